@@ -1,0 +1,1 @@
+"""A gameplay ability system."""

@@ -1,0 +1,1 @@
+"""Attributes: how a game declares them, and their values on an actor."""

@@ -1,0 +1,69 @@
+"""Time as a whole count of flicks, and timers in a heap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from heapq import heapify, heappop, heappush
+from typing import Any, TypeAlias
+
+FLICKS = 705_600_000
+"""Flicks in a second. The usual frame and tick rates divide it, so their steps add up exactly."""
+
+Timer: TypeAlias = list[Any]
+"""[due, order of creation, action, argument]. A list, so the heap compares it in C; spent: no action."""
+
+
+def to_flicks(seconds: float) -> int:
+    return round(seconds * FLICKS)
+
+
+class Clock:
+    """A present and the timers that lie after it. A world has one, and so has each remote player."""
+
+    __slots__ = ("_cancelled", "_created", "_on_error", "now", "timers")
+
+    def __init__(self, on_error: Callable[[Exception], None], now: int = 0) -> None:
+        self.now = now
+        self.timers: list[Timer] = []
+        self._created = 0
+        self._cancelled = 0
+        self._on_error = on_error
+
+    @property
+    def pending(self) -> int:
+        """How many timers have yet to fire."""
+        return len(self.timers) - self._cancelled
+
+    def at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
+        self._created = order = self._created + 1
+        timer = [due, order, action, argument]
+        heappush(self.timers, timer)
+        return timer
+
+    def cancel(self, timer: Timer) -> None:
+        if timer[2] is None:
+            return
+        timer[2] = timer[3] = None
+        self._cancelled += 1
+        # Cancelled timers wait in the heap for their turn, unless they come to outnumber the rest.
+        if self._cancelled > 32 and self._cancelled * 2 > len(self.timers):
+            self.timers[:] = [live for live in self.timers if live[2] is not None]
+            heapify(self.timers)
+            self._cancelled = 0
+
+    def run_until(self, end: int) -> None:
+        """Fire each timer due by `end`, in order of due time and then of creation."""
+        timers = self.timers
+        while timers and timers[0][0] <= end:
+            timer = heappop(timers)
+            due, _, action, argument = timer
+            if action is None:
+                self._cancelled -= 1
+                continue
+            timer[2] = None
+            self.now = due
+            try:
+                action(argument)
+            except Exception as error:
+                self._on_error(error)
+        self.now = end

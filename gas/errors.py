@@ -1,0 +1,76 @@
+"""Every error that the package raises on purpose, and the wording that they share."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections.abc import Collection, Iterable
+from os import PathLike
+
+
+class GasError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class DefinitionError(GasError, ValueError):
+    """A tag, attribute set, effect or ability is written wrongly."""
+
+
+class UsageError(GasError, ValueError):
+    """A call was given a bad argument, or came at a moment when it cannot work."""
+
+
+class LoopError(GasError):
+    """Callbacks or attributes feed each other without end. The message names the loop."""
+
+
+class DataError(GasError, ValueError):
+    """Bytes from a save, a recording or a peer are damaged, too new, or name something unknown."""
+
+
+class FileError(DataError):
+    """A file cannot be used. The message gives the file, the place in it and the cause."""
+
+    def __init__(self, path: str | PathLike[str], cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path = str(path)
+        self.cause = cause
+        self.line = line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.cause}"
+
+
+class Cancelled(BaseException):
+    """Raised inside an ability to stop it. It is no `Exception`, so `except Exception` lets it pass."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Give the end of a message about an unknown word: the nearest names, or a short list of all."""
+    spelling = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold(), spelling, n=3)
+    if nearest:
+        return "; did you mean " + " or ".join(repr(str(spelling[match])) for match in nearest) + "?"
+    if 0 < len(spelling) <= 16:
+        return "; choose from " + ", ".join(sorted(spelling.values()))
+    return ""
+
+
+def check_choice(what: str, word: object, choices: Collection[str]) -> None:
+    """Refuse a word that is not one of a closed set."""
+    if not isinstance(word, str) or word not in choices:
+        raise DefinitionError(f"{what} cannot be {word!r}{suggest(str(word), choices)}")
+
+
+def finite(what: str, value: object, error: type[GasError] = UsageError) -> float:
+    """Give a number as a float, and refuse NaN, infinity and anything that is no number."""
+    if isinstance(value, str | bool) or not hasattr(value, "__float__"):
+        raise error(f"{what} must be a number, not {value!r}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise error(f"{what} must be finite, not {number}")
+    return number
