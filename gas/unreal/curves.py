@@ -1,0 +1,56 @@
+"""Curve tables: a row for each curve, and a column for each level."""
+
+from __future__ import annotations
+
+import re
+from typing import get_args
+
+from gas.curves import Curve, Interpolation
+from gas.errors import FileError, check_choice
+from gas.unreal.files import StrPath, as_path, read
+from gas.unreal.formats import parse_sheet
+from gas.unreal.names import quote
+from gas.unreal.numbers import Numbers, is_word
+from gas.unreal.sheet import Row, Sheet
+from gas.unreal.table import Table
+
+_DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)+")
+
+
+def load_curves(path: StrPath, *, interpolation: Interpolation = "linear") -> Table[Curve]:
+    """Read a curve table, exported as CSV or JSON. An export does not record its `interpolation`."""
+    check_choice("a curve's interpolation", interpolation, get_args(Interpolation))
+    path = as_path(path)
+    sheet = parse_sheet(path, read(path))
+    _check_header(sheet)
+    numbers = Numbers(sheet)
+    return Table(path, {row.require_name(): Curve(_keys(row, numbers), interpolation) for row in sheet.rows})
+
+
+def _check_header(sheet: Sheet) -> None:
+    """Any word may head the names, so a table without a header would take its first curve for the levels."""
+    if sheet.header and _DOTTED_NAME.fullmatch(sheet.header[0]):
+        cause = f"{quote(sheet.header[0])} looks like a curve; the first row must be a header: '---,1,5,10'"
+        raise FileError(sheet.path, cause, sheet.header_line)
+    if sheet.header and not sheet.rows:
+        raise FileError(sheet.path, "the table has a header but no curves below it", sheet.header_line)
+
+
+def _keys(row: Row, numbers: Numbers) -> dict[float, float]:
+    cells = row.cells.values()
+    keys: dict[float, float] = {}
+    headings: dict[float, str] = {}
+    for cell in cells:
+        if len(cells) == 1 and is_word(cell.heading):
+            level = 0.0  # a table of constants, headed like `Stat,Value`
+        else:
+            level = numbers.parse(cell.heading.strip(), "should be a level, but", cell.heading_line)
+        if level in headings:
+            cause = f"{quote(headings[level])} and {quote(cell.heading)} are the same level"
+            raise FileError(row.path, cause, cell.heading_line)
+        headings[level] = cell.heading
+        if cell.text != "":
+            keys[level] = numbers.value(cell)
+    if not keys:
+        raise FileError(row.path, f"the row {quote(row.name)} has no values", row.line)
+    return keys

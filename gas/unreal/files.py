@@ -1,0 +1,85 @@
+"""Finding and opening Unreal's text files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from gas.errors import FileError, UsageError
+from gas.text import read_text
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_FOLDER_ENTRIES = 10_000
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+_BINARY = {
+    ".uasset": "this is an Unreal asset; export it from the editor as CSV or JSON",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "this is a workbook; save the sheet as CSV"),
+}
+
+
+def as_path(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"expected a path, not {path!r}")
+    return os.fsdecode(path)
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def read(path: str) -> str:
+    if suffix_of(path) in _BINARY:
+        raise FileError(path, _BINARY[suffix_of(path)])
+    return read_text(path, max_bytes=MAX_BYTES)
+
+
+def read_config_folder(folder: str) -> Iterator[tuple[str, str]]:
+    """Give the path and text of each .ini file in a folder and below it, in the same order everywhere."""
+    for path in _files_under(folder):
+        if suffix_of(path) != ".ini":
+            continue
+        try:
+            text = read(path)
+        except FileError as error:
+            # Only a fault of encoding has a line. It does no harm in a file of other settings.
+            if error.line is None or _mentions_tags(path):
+                raise
+        else:
+            yield path, text
+
+
+def _files_under(folder: str) -> list[str]:
+    def refuse(error: OSError) -> None:
+        raise FileError(error.filename, f"the folder cannot be read: {error.strerror}")
+
+    found: list[str] = []
+    visited: set[str] = set()
+    entries = 0
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        entries += len(folders) + len(files)
+        if entries > MAX_FOLDER_ENTRIES:
+            cause = f"the folder has more than {MAX_FOLDER_ENTRIES:,} entries; name the Config folder itself"
+            raise FileError(folder, cause)
+        folders[:] = _visible(folders)
+        found.extend(os.path.join(parent, name) for name in _visible(files))
+    return found
+
+
+def _visible(names: list[str]) -> list[str]:
+    return sorted((name for name in names if name[0] != "."), key=lambda name: (name.casefold(), name))
+
+
+def _mentions_tags(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            letters = file.read(MAX_BYTES).replace(b"\0", b"").lower()
+    except OSError:
+        return True
+    return b"gameplaytaglist" in letters or b"gameplaytagredirects" in letters
