@@ -50,7 +50,9 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
             elif index < len(header) and header[index]:
                 found[keys[index]] = Cell(header[index], cell, line, header_line)
             elif cell:
-                cause = f"{quote(cell)} has no heading above it; a cell that holds {separator!r} needs quotes"
+                cause = f"{quote(cell)} has no heading above it"
+                if index >= len(header):
+                    cause += f"; a cell that holds {separator!r} needs quotes"
                 raise FileError(path, cause, line)
         rows.append(Row(path, line, name, found))
     return Sheet(path, rows, separator, tuple(header), header_line)
@@ -75,8 +77,8 @@ def _records(path: str, text: str, separator: str) -> Iterator[tuple[int, list[s
                 yield line, [cell.strip() for cell in record]
             line = reader.line_num + 1
     except csv.Error as error:
-        cause = f"this row has a stray or unclosed quote, or an overlong cell ({error})"
-        raise FileError(path, cause, line) from None
+        fault = "an overlong cell" if "field limit" in str(error) else "a stray or unclosed quote"
+        raise FileError(path, f"this row has {fault}", line) from None
 
 
 def _name_column(keys: list[str], columns: Sequence[str]) -> int | None:

@@ -9,9 +9,9 @@ from gas.curves import Curve, Interpolation
 from gas.errors import FileError, check_choice
 from gas.unreal.files import StrPath, as_path, read
 from gas.unreal.formats import parse_sheet
-from gas.unreal.names import quote
-from gas.unreal.numbers import Numbers, is_word
-from gas.unreal.sheet import Row, Sheet
+from gas.unreal.names import loose, quote
+from gas.unreal.numbers import Numbers, is_number, is_word
+from gas.unreal.sheet import NAME_HEADINGS, Row, Sheet
 from gas.unreal.table import Table
 
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)+")
@@ -29,11 +29,18 @@ def load_curves(path: StrPath, *, interpolation: Interpolation = "linear") -> Ta
 
 def _check_header(sheet: Sheet) -> None:
     """Any word may head the names, so a table without a header would take its first curve for the levels."""
-    if sheet.header and _DOTTED_NAME.fullmatch(sheet.header[0]):
-        cause = f"{quote(sheet.header[0])} looks like a curve; the first row must be a header: '---,1,5,10'"
-        raise FileError(sheet.path, cause, sheet.header_line)
-    if sheet.header and not sheet.rows:
-        raise FileError(sheet.path, "the table has a header but no curves below it", sheet.header_line)
+    if not sheet.header:
+        return
+    first = sheet.header[0]
+    if _DOTTED_NAME.fullmatch(first):
+        cause = f"{quote(first)} looks like a curve; the first row must be a header: '---,1,5,10'"
+    elif is_number(first) and not any(loose(heading) in NAME_HEADINGS for heading in sheet.header):
+        cause = f"the first column must hold the names of the curves, not the level {quote(first)}"
+    elif not sheet.rows:
+        cause = "the table has a header but no curves below it"
+    else:
+        return
+    raise FileError(sheet.path, cause, sheet.header_line)
 
 
 def _keys(row: Row, numbers: Numbers) -> dict[float, float]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gas.errors import FileError
-from gas.unreal.names import loose
+from gas.unreal.names import loose, quote
 from gas.unreal.sheet import NAME_HEADINGS, Cell, Row, Sheet, check_headings, check_size
 
 MAX_DEPTH = 32
@@ -25,6 +25,8 @@ def parse_json(path: str, text: str, columns: Sequence[str]) -> Sheet:
         cause = f"this is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         if text[: error.pos].rstrip().endswith(",") and text.startswith(("]", "}"), error.pos):
             cause += "; remove the comma before it"
+        elif found := text[error.pos :].partition("\n")[0]:
+            cause += f", before {quote(found[:20])}"
         raise FileError(path, cause, error.lineno) from None
     if not isinstance(items, list):
         raise FileError(path, 'expected a list of rows, such as [{"Name": "First", ...}]', 1)

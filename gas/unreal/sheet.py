@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from gas.unreal.names import loose, misspelling_of, quote
 
 MAX_CELLS = 500_000
 NAME_HEADINGS = ("---", "name", "rowname")
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 class Cell(NamedTuple):
@@ -70,7 +73,7 @@ class Sheet:
             if key and key in seen:
                 cause = f"the row {quote(row.name)} is already on line {seen[key]}"
                 raise FileError(self.path, cause, row.line)
-            if not row.name.isprintable():
+            if _CONTROL.search(row.name):
                 raise FileError(self.path, f"the name {quote(row.name)} holds a control character", row.line)
             seen[key] = row.line
 

@@ -25,6 +25,10 @@ FORMS = {
     "spaces around cells": CSV.replace(",", " , "),
     "empty rows and columns": "\n,,\n" + "".join(f",{line},,\n\n" for line in CSV.splitlines()) + ",,,\n",
     "a typographic minus": CSV.replace("-1", "\u22121"),
+    "full-width digits": CSV.replace("12.5", "\uff11\uff12\uff0e\uff15"),
+    "thousands commas": CSV.replace("1e3", '"1,000.00"'),
+    "thousands points": CSV.replace(",", ";").replace(".5", ",5").replace("1e3", "1.000,00"),
+    "thousands spaces": CSV.replace("1e3", "1\u00a0000"),
     "json": JSON,
 }
 
@@ -100,6 +104,7 @@ def test_a_mark_that_might_group_thousands_is_not_guessed_at(write, refused, tex
         ("---,inf\nA,1", "not a finite number", 1),
         ("Balance sheet,,\n---,1,2\nA,1,2", "must be a header", 1),
         ("Damage.Fire,1,2\nDamage.Ice,3,4", "must be a header", 1),
+        ("1,2\n10,20", "must hold the names", 1),
         ("Fire,1,2", "no curves", 1),
         (",,\n", "empty", None),
         ("", "empty", None),
@@ -119,6 +124,7 @@ def test_bad_csv_is_reported_with_its_line(write, refused, text, cause, line):
         ('[{"Name": "A", "1": 1},\n{"1": 2}]', "has no name", 2),
         ('[{"Name": "A", "1": 1},\n7]', "expected a row", 2),
         ('[{"Name": "A", "1": 1},\n{"Name": "B"', "not valid JSON", 2),
+        ("// notes\n[]", "before '// notes'", 1),
         ('{"A": {"1": 1}}', "expected a list of rows", 1),
         pytest.param('[{"Name": "A", "1": ' + "9" * 5000 + "}]", "too large", 1, id="long number"),
         pytest.param("[" * 100_000, "nested deeper than the limit of 32", 1, id="deep nesting"),
