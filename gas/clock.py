@@ -6,6 +6,8 @@ from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from typing import Any, TypeAlias
 
+from gas.errors import UsageError
+
 FLICKS = 705_600_000
 """Flicks in a second. The usual frame and tick rates divide it, so their steps add up exactly."""
 
@@ -15,6 +17,14 @@ Timer: TypeAlias = list[Any]
 
 def to_flicks(seconds: float) -> int:
     return round(seconds * FLICKS)
+
+
+def tick_length(rate: int) -> int:
+    if type(rate) is not int or not 1 <= rate <= 1000 or FLICKS % rate:
+        raise UsageError(
+            f"a tick rate must divide {FLICKS:,}, as 20, 30, 60, 64, 120 and 128 do, not {rate!r}"
+        )
+    return FLICKS // rate
 
 
 class Clock:

@@ -49,7 +49,7 @@ class Curve:
             if level == following:
                 raise DefinitionError(f"a curve has two keys at level {level:g}")
         levels, values = zip(*pairs, strict=True)
-        self.__attrs_init__(levels, values, interpolation)  # type: ignore[attr-defined]
+        self.__attrs_init__(levels, values, interpolation)
 
     def __call__(self, level: float) -> float:
         levels, values = self.levels, self.values

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, Self, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
 from gas.errors import DefinitionError, UsageError, finite, suggest
 
@@ -43,19 +43,16 @@ class Member(Generic[T]):
             self.declared_in = owner
 
     @overload
-    def __get__(self, instance: None, owner: type) -> Self: ...
-    @overload
     def __get__(self, instance: AttributeSet, owner: type) -> T: ...
-    def __get__(self, instance: AttributeSet | None, owner: type) -> Self | T:
-        if instance is None:
+    @overload
+    def __get__(self, instance: object, owner: type) -> Self: ...
+    def __get__(self, instance: object, owner: type) -> Self | T:
+        if not isinstance(instance, AttributeSet):
             return self
         if instance._owner is None:
             value: T = instance._starting.get(self.field, self.default)
             return value
         return instance._owner[self]
-
-    def __set__(self, instance: AttributeSet, value: NoReturn) -> None:
-        raise UsageError(f"{self.name} cannot be assigned; use the owner's set_base, add_base or set")
 
     def __repr__(self) -> str:
         return self.name or f"<{type(self).__name__} outside any set>"
@@ -153,6 +150,14 @@ class AttributeSet:
                 raise DefinitionError(f"{type(self).__name__} has no {field!r}{suggest(field, self.members)}")
         self._starting = {field: self.members[field].check(value) for field, value in values.items()}
 
+    if not TYPE_CHECKING:  # a type checker would take this to allow any name
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name in self.members:
+                hint = "use the owner's set_base, add_base or set"
+                raise UsageError(f"{self.members[name]} cannot be assigned; {hint}")
+            super().__setattr__(name, value)
+
     @property
     def owner(self) -> AbilitySystem:
         """The actor that has this set, for use in hooks."""
@@ -237,7 +242,7 @@ def _limits_first(cls: type[AttributeSet], declared: dict[str, Member[Any]]) -> 
         raise DefinitionError(f"the limits in {cls.__name__} form a cycle: {path}") from None
 
 
-def _home(limit: Attribute, limited: Attribute) -> type:
+def _home(limit: Attribute, limited: Member[Any]) -> type:
     if not limit.field:
         raise DefinitionError(f"{limited.name} is limited by an attribute that is in no set")
     return limit.original.declared_in

@@ -1,0 +1,1 @@
+"""Abilities: their rules, their grants, and the coroutines that run them."""

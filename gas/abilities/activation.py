@@ -1,0 +1,309 @@
+"""One run of an ability."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gas.abilities.checks import check_cooldown, price, spec_for
+from gas.abilities.fiber import Fiber
+from gas.clock import to_flicks
+from gas.cues.cue import Cue
+from gas.effects.active import ActiveEffect
+from gas.effects.execute import execute
+from gas.errors import Cancelled
+from gas.listeners import Listeners, Subscription
+from gas.results import Refusal
+from gas.tags.tag import Tag
+
+if TYPE_CHECKING:
+    from gas.abilities.ability import Ability
+    from gas.abilities.events import Event
+    from gas.abilities.grant import Grant
+    from gas.prediction.keys import Origin
+
+
+class Activation:
+    """It has two halves. The *record* is state: that the ability is active, and what it holds. It
+    replicates, and is predicted and rebuilt like any other. The *body* is the coroutine, which only ever
+    goes forward. On a client either can be there without the other: an ability that runs on the server
+    alone has a record and no body.
+    """
+
+    __slots__ = (
+        "ability",
+        "announced",
+        "began",
+        "clock",
+        "cues",
+        "effects",
+        "ending",
+        "event_waits",
+        "events_heard",
+        "fiber",
+        "grant",
+        "id",
+        "idle_waits",
+        "input_mark",
+        "local",
+        "local_cues",
+        "locked",
+        "mirrored",
+        "present",
+        "reason",
+        "rules",
+        "running",
+        "subscriptions",
+        "system",
+        "tags",
+        "windows",
+    )
+
+    running: bool
+    """Whether the body is."""
+    windows: int
+    ability: Ability
+    id: Origin
+    """The same on the server and on the owner's client. Only a remote player's activations have one."""
+
+    def __init__(self, grant: Grant) -> None:
+        self.grant = grant
+        self.rules = rules = grant.rules
+        self.system = system = grant.system
+        self.clock = system._runtime.clock
+        self.began = self.clock.now
+        self.local = rules.net == "local"
+        self.mirrored = False
+        """Whether it has a body both on the server and on the owner's client."""
+        self.present = self.running = self.announced = self.ending = False
+        self.tags: tuple[Tag, ...] = ()
+        self.cues: tuple[Cue, ...] = ()
+        self.effects: tuple[ActiveEffect, ...] = ()
+        self.local_cues: tuple[Cue, ...] = ()
+        """These are no part of the record, and end with the body."""
+        self.fiber: Fiber | None = None
+        self.subscriptions: dict[Subscription, None] = {}
+        self.event_waits: dict[str, Listeners] | None = None
+        self.locked = self.windows = self.events_heard = self.idle_waits = self.input_mark = 0
+        self.reason = ""
+
+    # The record
+
+    def enter(self) -> None:
+        system, owned = self.system, self.rules.owned_tags
+        if self.present or not self.grant.usable:
+            return
+        self.present = True
+        system._abilities.active[self] = None
+        if owned:
+            self._count(owned, 1)
+            if system._tags.observed:
+                system._tags.announce(owned)
+
+    def hold_tag(self, tag: Tag) -> None:
+        if self.present:
+            self._record(self.hold_tag, tag)
+            self.tags += (tag,)
+            self._count((tag,), 1)
+            self.system._tags.announce((tag,))
+
+    def hold_cue(self, cue: Cue) -> None:
+        if cue.local and self.running:
+            self.local_cues += (cue,)
+            self.system._cues.hold(cue)
+        elif self.present and not cue.local:
+            self._record(self.hold_cue, cue)
+            self.cues += (cue,)
+            self.system._touch()
+            self.system._cues.hold(cue)
+
+    def hold_effect(self, active: ActiveEffect) -> None:
+        """Take charge of one stack of an effect that was just applied."""
+        self._record(self.hold_effect, active)
+        if self.present:
+            self.effects = (*(held for held in self.effects if held.stacks), active)
+        else:
+            self.system._effects.drop(active, 1)
+
+    def leave(self) -> tuple[Tag, ...]:
+        """Give up all that is held. The tags are uncounted, and returned for the caller to announce."""
+        system = self.system
+        if not self.present:
+            return ()
+        self.present = False
+        while self.cues:
+            cue, self.cues = self.cues[-1], self.cues[:-1]
+            system._cues.release(cue)
+        while self.effects:
+            active, self.effects = self.effects[-1], self.effects[:-1]
+            system._effects.drop(active, 1)
+        tags, self.tags = (self.rules.owned_tags + self.tags)[::-1], ()
+        if tags:
+            self._count(tags, -1)
+        del system._abilities.active[self]
+        if not self.grant.usable:
+            system._abilities.forget(self.grant)
+        return tags
+
+    def leave_quietly(self) -> None:
+        """An end, as a replay makes it."""
+        self.system._tags.announce(self.leave())
+
+    def _count(self, tags: tuple[Tag, ...], by: int) -> None:
+        if self.local:
+            self.system._tags.count_unshared(tags, by)
+        else:
+            self.system._tags.count(tags, by)
+
+    def _record(self, operation: Any, *arguments: object) -> None:
+        key = self.system._runtime.key
+        if key is not None and not self.local:
+            key.record(self.system, operation, *arguments)
+
+    # The body
+
+    def is_running(self) -> bool:
+        return self.running
+
+    def begin(self, ability: Ability) -> None:
+        """Owned tags, cancel others, *activate*, the body. A listener may end it at any of these steps."""
+        system, rules = self.system, self.rules
+        self.ability, self.running = ability, True
+        if system._peer is not None and not self.local:
+            system._peer.began(self)
+            self._record(self.enter)
+        self.enter()
+        if rules.cancels:
+            for other in tuple(system._abilities.active):
+                if self.running and other is not self and not other.locked:
+                    if any(tag.key in other.rules.keys for tag in rules.cancels):
+                        other.end(cancelled=True, reason=f"cancelled by {rules.name}")
+        self._run()
+
+    def follow(self, event: Event | None) -> None:
+        """On the owner's client, run a copy of what the server began. The record is the server's."""
+        self.ability = self.grant.instance or self.grant.instantiate()
+        self.ability.event = event
+        self.running = self.mirrored = True
+        self.input_mark = self.system._abilities.input.changes
+        self._run()
+
+    def _run(self) -> None:
+        self._announce()
+        if self.running:
+            self.ability._activation = self
+            self.fiber = Fiber(self, self.ability.activate(), self._finished)
+            self.fiber.resume()
+
+    def end(self, cancelled: bool, reason: str = "") -> None:
+        """`finally` blocks, held cues and effects, *end* or *cancel*, owned and held tags."""
+        system = self.system
+        runtime = system._runtime
+        if runtime.silent:
+            self.leave_quietly()  # a body that has lost its record is stopped once the state is whole
+            return
+        if self.ending or not (self.running or self.present):
+            return
+        self.ending = True
+        had_body = self.running
+        if had_body:
+            self._announce()
+            if self.fiber is not None:
+                self.fiber.kill()
+            self.running, self.fiber = False, None
+            while self.subscriptions:
+                next(iter(self.subscriptions)).cancel()
+            for cue in reversed(self.local_cues):
+                system._cues.release(cue)
+        reason = self.reason or reason
+        leaves = system._peer is None or self.local or system._peer.ended(self, cancelled, reason)
+        tags = self.leave() if leaves else ()
+        self.ending = False
+        if had_body:
+            system._abilities.tell("cancel" if cancelled else "end", self.grant, reason, self)
+        if tags and system._tags.observed:
+            system._tags.announce(tags)
+        if system._abilities.waiting:
+            system._abilities.after_end(self.grant, cancelled)
+
+    def commit(self, pay_cost: bool, start_cooldown: bool) -> None:
+        """Check cost and cooldown, cooldown, cost, *commit*."""
+        system, grant, ability = self.system, self.grant, self.ability
+        cooldown = self.rules.cooldown if start_cooldown else None
+        bill = price(grant, ability) if pay_cost else []
+        if isinstance(bill, Refusal):
+            self._fail(bill)
+        if cooldown is not None:
+            refusal = check_cooldown(grant)
+            if refusal is not None:
+                self._fail(refusal)
+            refilling = system._effects.instances(cooldown) if self.rules.charges > 1 else ()
+            # Past the checks nothing may refuse half of the payment, not even an immunity.
+            started = system._effects.apply(spec_for(grant, ability, cooldown), checked=False)
+            if refilling and isinstance(started, ActiveEffect) and started._expiry is not None:
+                ahead = max(active.remaining for active in refilling)  # charges refill one by one
+                system._effects.retime(started, to_flicks(ahead), relative=True)
+        for spec, writes in bill:
+            if system.alive:
+                execute(system, spec, writes)
+                if not spec.effect._simple:
+                    system._effects.follow_up(spec, None)
+        if pay_cost:
+            for cost in self.rules.own_costs:
+                system._runtime.call(type(cost).__name__, cost.pay, ability, within=system._runtime.running)
+        if self.running:
+            system._abilities.tell("commit", grant, "", self)
+
+    def reject(self, reason: str, detail: str, cancel: bool) -> None:
+        """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""
+        key = self.system._runtime.key
+        if key is not None and self.mirrored and key.peer is self.system._peer:
+            key.reject(reason, detail)
+            if cancel:
+                for other in key.begun_by(self):
+                    other.end(cancelled=True, reason=f"{self.rules.name} was rejected")
+        if cancel:
+            self.abort(f"{reason}: {detail}" if detail else reason)
+
+    def abort(self, reason: str) -> NoReturn:
+        """Cancel from inside. The body unwinds first, so its `finally` blocks come before the end."""
+        runtime = self.system._runtime
+        fiber = runtime.running
+        self.reason = reason
+        if fiber is not None and fiber.activation is self and fiber.depth == len(runtime.chain):
+            fiber.cancelled, fiber.interrupted = True, False
+        else:
+            self.end(cancelled=True)
+        raise Cancelled(reason)
+
+    def hear(self, event: Event, count: int | None = None) -> None:
+        """Wake the tasks that wait for an event.
+
+        Both copies of an ability count the events that woke them, and the server passes its own on. So a
+        client hears those that only the server saw, and none twice.
+        """
+        waits = self.event_waits or {}
+        waiting = [(waits[key], tuple(waits[key])) for key in event.tag.path if waits.get(key)]
+        if not waiting or (count is not None and count <= self.events_heard):
+            return
+        self.events_heard = count or self.events_heard + 1
+        if self.mirrored and self.system._peer is not None:
+            self.system._peer.heard(self, event)
+        for listeners, subscriptions in waiting:
+            listeners.tell(self.system._runtime, event.tag, event, only=subscriptions)
+
+    def _announce(self) -> None:
+        if not self.announced:
+            self.announced = True
+            self.system._abilities.tell("activate", self.grant, "", self)
+
+    def _fail(self, refusal: Refusal) -> NoReturn:
+        self.system._abilities.tell("fail", self.grant, str(refusal))
+        self.reject(refusal.reason, refusal.detail or ", ".join(refusal.tags), cancel=True)
+        raise AssertionError("a rejection that cancels does not return")
+
+    def _finished(self, _: object, error: BaseException | None) -> None:
+        if isinstance(error, Exception):
+            self.system._runtime.fail(error)
+            self.reject("error", "", cancel=False)
+            self.reason = "error"
+        self.end(cancelled=error is not None)

@@ -1,0 +1,48 @@
+"""Events that a game sends to an actor, and the triggers that start abilities."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args
+
+import attrs
+
+from gas.errors import UsageError, check_choice
+from gas.tags.tag import Tag
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+T = TypeVar("T")
+When: TypeAlias = Literal["event", "gained", "held"]
+
+
+@attrs.frozen
+class Event:
+    tag: Tag
+    payload: Any = None
+    source: AbilitySystem | None = None
+    target: AbilitySystem | None = None
+    magnitude: float = 0.0
+
+    def payload_as(self, kind: type[T]) -> T:
+        if not isinstance(self.payload, kind):
+            raise UsageError(f"the event {self.tag} carries {self.payload!r}, which is no {kind.__name__}")
+        return self.payload
+
+
+def _tag(name: str) -> Tag:
+    return Tag(name)
+
+
+@attrs.frozen
+class Trigger:
+    """Starts an ability: on an event, when its owner gains a tag, or for as long as the owner holds it.
+
+    In `triggers`, a plain string is an event.
+    """
+
+    tag: Tag = attrs.field(converter=_tag)
+    when: When = "event"
+
+    def __attrs_post_init__(self) -> None:
+        check_choice("a trigger's `when`", self.when, get_args(When))

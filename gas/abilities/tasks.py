@@ -1,0 +1,199 @@
+"""The few kinds of waiting from which every task is built."""
+
+from __future__ import annotations
+
+import inspect
+import weakref
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from gas.abilities.fiber import WAITING, Fiber, Task
+from gas.clock import Clock, Timer
+from gas.errors import Cancelled, LoopError, UsageError
+from gas.listeners import Subscription
+
+if TYPE_CHECKING:
+    from gas.prediction.keys import Key
+
+T = TypeVar("T")
+
+MAX_IDLE_WAITS = 1000
+"""How often in a row an ability may wait for no time at all."""
+
+
+class Delay(Task[None]):
+    """In `async for`, it comes round again and again."""
+
+    __slots__ = ("_clock", "_flicks", "_timer")
+
+    _clock: Clock
+    _timer: Timer
+
+    def __init__(self, flicks: int | None) -> None:
+        self._flicks = flicks
+
+    def arm(self, fiber: Fiber) -> object:
+        activation = fiber.activation
+        activation.idle_waits = activation.idle_waits + 1 if self._flicks == 0 else 0
+        if activation.idle_waits > MAX_IDLE_WAITS:
+            name = activation.rules.name
+            raise LoopError(f"{name} waited for no time {MAX_IDLE_WAITS} times in a row: {name} -> {name}")
+        if self._flicks is not None:
+            self._clock = clock = activation.clock
+            self._timer = clock.at(clock.now + self._flicks, fiber.resume)
+        return WAITING
+
+    def disarm(self) -> None:
+        if self._flicks is not None:
+            self._clock.cancel(self._timer)
+
+    def __aiter__(self) -> AsyncIterator[None]:
+        return Repeated(lambda: self)
+
+
+class Repeated(Generic[T]):
+    """An awaitable that starts afresh each time, and so can stand in `async for`."""
+
+    def __init__(self, start: Callable[[], Awaitable[T]]) -> None:
+        self._start = start
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        return self._start().__await__()
+
+    def __aiter__(self) -> AsyncIterator[T]:
+        return self
+
+    def __anext__(self) -> Awaitable[T]:
+        return self._start()
+
+
+class Signal(Task[T]):
+    """The next thing that a listener hears. In `async for`, each of them, with none missed meanwhile."""
+
+    __slots__ = ("_ready", "_subscribe", "_subscription")
+
+    _subscription: Subscription
+
+    def __init__(
+        self,
+        subscribe: Callable[[Callable[[T], object]], Subscription],
+        ready: Callable[[], object] = lambda: WAITING,
+    ) -> None:
+        self._subscribe = subscribe
+        self._ready = ready
+
+    def arm(self, fiber: Fiber) -> object:
+        def hear(value: T) -> None:
+            self._subscription.cancel()
+            fiber.resume(value)
+
+        result = self._ready()
+        if result is WAITING:
+            self._subscription = self._subscribe(hear)
+        return result
+
+    def disarm(self) -> None:
+        self._subscription.cancel()
+
+    def __aiter__(self) -> AsyncIterator[T]:
+        return _Stream(self._subscribe)
+
+
+class _Stream(Task[T]):
+    def __init__(self, subscribe: Callable[[Callable[[T], object]], Subscription]) -> None:
+        self._heard: deque[T] = deque()
+        self._fiber: Fiber | None = None
+        # Python does not tell an iterator of a `break`. Being dropped is the only sign of it.
+        alive = weakref.ref(self)
+
+        def hear(value: T) -> None:
+            stream = alive()
+            if stream is not None:
+                stream._hear(value)
+
+        self._subscription = subscribe(hear)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_subscription"):
+            self._subscription.cancel()
+
+    def _hear(self, value: T) -> None:
+        fiber, self._fiber = self._fiber, None
+        if fiber is None:
+            self._heard.append(value)
+        else:
+            fiber.resume(value)
+
+    def arm(self, fiber: Fiber) -> object:
+        if self._heard:
+            return self._heard.popleft()
+        self._fiber = fiber
+        return WAITING
+
+    def disarm(self) -> None:
+        self._fiber = None
+
+    def __aiter__(self) -> AsyncIterator[T]:
+        return self
+
+    def __anext__(self) -> Awaitable[T]:
+        return self
+
+
+class Join(Task[dict[int, Any]]):
+    """Runs awaitables side by side until `needed` have finished, and gives their results by position."""
+
+    def __init__(self, branches: Sequence[Awaitable[Any]], needed: int) -> None:
+        for branch in branches:
+            if not inspect.isawaitable(branch):
+                raise UsageError(f"expected a task such as self.wait(1), not {branch!r}")
+        self._unstarted = deque(branches)
+        self._needed = needed
+        self._fibers: list[Fiber] = []
+        self._results: dict[int, Any] = {}
+        self._error: BaseException | None = None
+        self._parent: Fiber | None = None
+        self._over = needed == 0
+        self._key: Key | None = None
+
+    def arm(self, fiber: Fiber) -> object:
+        runtime = fiber.activation.system._runtime
+        self._key = runtime.key
+        while self._unstarted and not self._over:
+            report = partial(self._finished, len(self._fibers))
+            self._fibers.append(Fiber(fiber.activation, _run(self._unstarted.popleft()), report))
+            self._fibers[-1].resume()
+        if not self._over:
+            self._parent = fiber
+            return WAITING
+        runtime.key = self._key  # the branch that finished may have opened a window, which stays open
+        if self._error is not None:
+            fiber.cancelled |= isinstance(self._error, Cancelled)
+            raise self._error
+        return self._results
+
+    def disarm(self) -> None:
+        self._over = True
+        while self._unstarted:
+            branch = self._unstarted.pop()
+            if inspect.iscoroutine(branch):
+                branch.close()
+        for fiber in self._fibers:
+            fiber.kill()
+
+    def _finished(self, position: int, value: object, error: BaseException | None) -> None:
+        self._results[position] = value
+        if error is None and len(self._results) < self._needed:
+            return
+        self._error = error
+        self._key = self._fibers[position].activation.system._runtime.key
+        self.disarm()
+        if self._parent is not None and self._parent.task is self:
+            self._parent.cancelled |= isinstance(error, Cancelled)
+            self._parent.resume(self._results, error)
+
+
+async def _run(branch: Awaitable[T]) -> T:
+    return await branch

@@ -1,0 +1,62 @@
+"""Abilities that start by themselves: passives, and those with triggers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gas.abilities.events import Event
+
+if TYPE_CHECKING:
+    from gas.abilities.container import Abilities
+    from gas.abilities.grant import Grant
+
+
+def welcome(grant: Grant) -> None:
+    rules, system = grant.rules, grant.system
+    if rules.passive or any(trigger.when != "event" for trigger in rules.triggers):
+        # A tag that was there before the grant was not gained, but it is held.
+        gained = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when == "gained")
+        grant.seen = frozenset(tag.key for tag in gained)
+        grant.armed = rules.passive
+        system._abilities.wait_for_change(grant)
+        system._runtime.call(rules.name, reconsider, grant)
+
+
+def on_event(abilities: Abilities, event: Event) -> None:
+    for grant in abilities:
+        if any(each.when == "event" and each.tag.key in event.tag.path for each in grant.rules.triggers):
+            abilities.system._runtime.call(event.tag, abilities.start_by_rule, grant, event)
+
+
+def reconsider(grant: Grant) -> None:
+    system, rules = grant.system, grant.rules
+    abilities, runtime = system._abilities, system._runtime
+    for trigger in rules.triggers:
+        key = trigger.tag.key
+        held = key in system._tags.implied
+        if trigger.when == "event" or held == (key in grant.seen):
+            continue
+        grant.seen ^= {key}
+        if trigger.when == "gained":
+            if held:
+                abilities.start_by_rule(grant, None)
+        elif held:
+            grant.armed = True
+        elif not any(each.when == "held" and each.tag.key in grant.seen for each in rules.triggers):
+            grant.armed = False
+            if runtime.authority or runtime.key is not None or rules.net == "local":
+                mine = (activation for activation in abilities.active if activation.grant is grant)
+                abilities.end_all(mine, f"lost {trigger.tag}")
+    if grant.armed:
+        grant.armed = False  # first, since starting is itself a change
+        started = abilities.start_by_rule(grant, None, quiet=True)
+        # A client may predict the first try. After that only the server knows whether it is still due.
+        if not started and (runtime.authority or rules.net == "local"):
+            grant.armed = rules.passive or started.reason != "already_active"
+
+
+def rearm_if_blocked(grant: Grant) -> None:
+    """A passive that is cancelled by something that also blocks it, such as death, resumes afterwards."""
+    decides = grant.system._runtime.authority or grant.rules.net == "local"
+    if decides and grant.usable and grant.system._abilities.examine(grant) is not None:
+        grant.armed = not any(activation.grant is grant for activation in grant.system._abilities.active)

@@ -1,0 +1,1 @@
+"""Cues: the cosmetic side of play, and the handlers that show it."""

@@ -1,0 +1,1 @@
+"""Effects: their definitions, their magnitudes, and their life on an actor."""

@@ -1,0 +1,382 @@
+"""The effects on one actor: applying, stacking, inhibiting and removing them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import attrs
+
+from gas.attributes import graph
+from gas.effects import timing
+from gas.effects.active import ActiveEffect, Numbers, live_slots, muted_modifiers, resolve_numbers
+from gas.effects.effect import Effect
+from gas.effects.execute import execute, resolve
+from gas.effects.spec import NO_VALUES, Context, Inputs, Spec
+from gas.listeners import Listeners
+from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas.tags.query import TagQuery
+from gas.tags.tag import Tag
+
+if TYPE_CHECKING:
+    from gas.abilities.ability import Ability
+    from gas.system import AbilitySystem
+
+EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume", "remove"]
+
+
+@attrs.frozen
+class EffectChange:
+    """What `on_effect` hears. An execution has no handle."""
+
+    kind: EffectEvent
+    effect: Effect
+    spec: Spec
+    handle: ActiveEffect | None
+    stacks: int
+
+
+def make_spec(
+    source: AbilitySystem,
+    effect: Effect,
+    level: float,
+    values: Mapping[str, float] = NO_VALUES,
+    context: Context | None = None,
+    ability: type[Ability] | None = None,
+) -> Spec:
+    definitions = source._runtime.definitions
+    if definitions is not None:
+        effect = definitions.effect(effect)
+    spec = Spec(effect, source, level, values, context, ability)
+    if effect._constants is None or effect._captures:
+        spec._capture_source()
+    return spec
+
+
+def matches(spec: Spec, query: TagQuery) -> bool:
+    return query.matches(spec.tags + spec.granted_tags)
+
+
+class ActiveEffects:
+    __slots__ = ("active", "listeners", "reactive", "system")
+
+    def __init__(self, system: AbilitySystem) -> None:
+        self.system = system
+        self.active: dict[ActiveEffect, None] = {}
+        """Oldest first."""
+        self.reactive: dict[ActiveEffect, None] = {}
+        """Those that depend on the actor's tags, or give it an immunity."""
+        self.listeners: Listeners | None = None
+
+    def instances(self, effect: Effect) -> list[ActiveEffect]:
+        name = effect.name
+        return [
+            active
+            for active in self.active
+            if active.effect is effect or (active.effect.name == name and active.effect == effect)
+        ]
+
+    def stack_for(self, spec: Spec) -> ActiveEffect | None:
+        """The instance that an application of this spec would join."""
+        stacking = spec.effect.stacking
+        if stacking is not None:
+            for active in self.instances(spec.effect):
+                if stacking.by == "target" or active.source is (spec.source or self.system):
+                    return active
+        return None
+
+    def apply(self, spec: Spec, checked: bool = True) -> Result:
+        """All that can refuse or raise comes before the first change."""
+        system, effect = self.system, spec.effect
+        slots = system._attributes.slots
+        for modifier in effect.modifiers:
+            if modifier.attribute not in slots:
+                return Refusal("missing_attribute", detail=modifier.attribute.name)
+        if effect._captures:
+            spec = spec._aimed_at(system)
+        if checked and (effect._guarded or self.reactive):
+            verdict = self._check(spec)
+            if verdict is not None:
+                return verdict
+        result = DONE
+        if effect.duration is None:
+            execute(system, spec, resolve(system, spec))
+        elif effect._simple:
+            result = self.attach(spec, Numbers(effect._constants or (), 0, effect._flicks, None))
+        else:
+            self._refuse_cycles(spec)
+            result = self.attach(spec, resolve_numbers(system, spec))
+        if not effect._simple and result:
+            self.follow_up(spec, result)
+        return result
+
+    def follow_up(self, spec: Spec, applied: Result | None) -> None:
+        removes = spec.effect.removes
+        if removes is not None:
+            for active in tuple(self.active):
+                if active is not applied and matches(active.spec, removes):
+                    self.remove(active, None)
+        self._chain(spec, spec.effect.on_apply)
+
+    def attach(self, spec: Spec, numbers: Numbers, active: ActiveEffect | None = None) -> Result:
+        """Add an instance or a stack. A replay passes the handle that the first run gave out."""
+        system, effect = self.system, spec.effect
+        runtime = system._runtime
+        if effect.stacking is not None and (stack := self.stack_for(spec)) is not None:
+            return self._restack(stack, spec, numbers)
+        key = runtime.key
+        clock = runtime.clock if key is None else key.clock_for(system)
+        if active is None or active.stacks:
+            active = ActiveEffect(system, spec, numbers, clock)
+        else:
+            active.spec, active._numbers, active._clock = spec, numbers, clock
+        if key is not None:
+            active._origin = key.origin_of(effect, system)
+            key.record(system, self.attach, spec, numbers, active)
+            key.made(active)
+        active.stacks = 1
+        active.inhibited = effect.active_if is not None and not system._tags.satisfy(effect.active_if)
+        self.enlist(active)
+        if numbers.duration is not None:
+            timing.set_expiry(active, clock.now + numbers.duration)
+        if numbers.period is not None:
+            timing.restart_period(active)
+        if effect._captures:
+            active._link()
+        self.announce(active)
+        active._switch()
+        if numbers.period is not None and effect.execute_on_apply:
+            timing.execute_now(active)
+        return active
+
+    def enlist(self, active: ActiveEffect) -> None:
+        runtime, effect = self.system._runtime, active.effect
+        active._serial = runtime.serial + 1
+        runtime.serial += len(effect.modifiers) or 1
+        self.active[active] = None
+        if effect._watched or effect.immune_to:
+            self.reactive[active] = None
+            self.system._tags.observed = True
+
+    def remove(self, active: ActiveEffect, stacks: int | None) -> None:
+        """`drop`, as an operation of the open key."""
+        key = self.system._runtime.key
+        if key is not None and active.stacks:
+            key.record(self.system, self.drop, active, stacks)
+        self.drop(active, stacks)
+
+    def drop(self, active: ActiveEffect, stacks: int | None, expired: bool = False) -> None:
+        """Take off some stacks, or with None the whole instance."""
+        if not active.stacks:
+            return
+        if stacks is not None and stacks < active.stacks:
+            active.stacks -= stacks
+            self._reweigh(active)
+            return
+        active.stacks = 0
+        del self.active[active]
+        if self.reactive:
+            self.reactive.pop(active, None)
+        if active._expiry is not None:
+            timing.set_expiry(active, None)
+        if active._tick is not None:
+            timing.set_tick(active, None)
+        if active._links:
+            active._unlink()
+        active._switch()
+        self.announce(active)
+        following = active.effect.on_expire if expired else active.effect.on_remove
+        if following:
+            self._chain(active.spec, following)
+
+    def retime(self, active: ActiveEffect, flicks: int | None, relative: bool) -> None:
+        """Set the time left, or add to it. With none left, the effect expires at once."""
+        if not active.stacks or (relative and active._expiry is None):
+            return
+        system, now = self.system, active._clock.now
+        if system._runtime.key is not None:
+            system._runtime.key.record(system, self.retime, active, flicks, relative)
+        start = active._expiry[0] if relative and active._expiry is not None else now
+        due = None if flicks is None else start + flicks
+        timing.set_expiry(active, due)
+        system._touch()
+        if due is not None and due <= now:
+            timing.lapse(active)
+
+    def stretch(self, active: ActiveEffect, duration: int | None) -> None:
+        """A live duration has changed, so the end moves by the same amount."""
+        old = active._numbers.duration
+        if old is not None and duration is not None and duration != old and active._expiry is not None:
+            active._numbers = active._numbers._replace(duration=duration)
+            timing.set_expiry(active, active._expiry[0] + duration - old)
+
+    def respec(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> None:
+        """Give a running effect other magnitudes. Its timers stay as they are."""
+        if active.stacks:
+            key = self.system._runtime.key
+            if key is not None:
+                key.record(self.system, self.respec, active, spec, numbers)
+            active.spec = spec
+            active._numbers = numbers._replace(duration=active._numbers.duration)
+            self._reweigh(active)
+
+    def reseat(self) -> None:
+        """Attribute sets came or went, so modifiers must find their slots again."""
+        for active in tuple(self.active):
+            active._link()
+            self.system._attributes.update(active._seat(), active.spec)
+
+    def react(self, changed: Iterable[Tag]) -> None:
+        keys = {key for tag in changed for key in tag.path}
+        for active in tuple(self.reactive):
+            if not keys.isdisjoint(active.effect._watched):
+                self.system._runtime.call(active.effect, self._reconsider, active)
+
+    def announce(self, active: ActiveEffect) -> None:
+        """Tell the trace and listeners how the effect differs from what they last heard."""
+        system = self.system
+        runtime = system._runtime
+        if runtime.outbox is not None:
+            runtime.outbox.touch(system)
+        if runtime.silent:
+            return
+        old = active._heard
+        new = active._heard = -active.stacks if active.inhibited else active.stacks
+        if old == new or not (runtime.tracer or self.listeners or system._abilities.waiting):
+            return
+        kinds: list[EffectEvent] = []
+        if abs(old) != abs(new):
+            kinds.append("apply" if not old else "stack" if new else "remove")
+        if new and (old < 0) != (new < 0):
+            kinds.append("inhibit" if new < 0 else "resume")
+        for kind in kinds:
+            if runtime.tracer is not None and active._heard == new:
+                traced: Any = f"effect.{kind}"
+                detail = {"stacks": abs(new)} if kind == "stack" or abs(new) > 1 else {}
+                runtime.emit(traced, system, active.effect.name, **detail)
+            if self.listeners and active._heard == new:
+                self.tell_listeners(kind, active.spec, active)
+        if "stack" in kinds and system._abilities.waiting:
+            system._abilities.retry()
+
+    def tell_listeners(self, kind: EffectEvent, spec: Spec, active: ActiveEffect | None) -> None:
+        assert self.listeners is not None
+        change = EffectChange(kind, spec.effect, spec, active, 0 if active is None else active.stacks)
+        # If a listener removes the effect, the others have heard of its end, and hear nothing after it.
+        current = None if active is None or kind == "remove" else lambda: active.active
+        self.listeners.tell(self.system._runtime, spec.effect, change, as_long_as=current)
+
+    def _check(self, spec: Spec) -> Result | None:
+        system, effect = self.system, spec.effect
+        tags, runtime = system._tags, system._runtime
+        for active in self.reactive:
+            immune_to = active.effect.immune_to
+            if immune_to is not None and not active.inhibited and matches(spec, immune_to):
+                own = spec.tags + spec.granted_tags
+                culprits = tuple(tag for tag in own if any(map(tag.matches, immune_to.tags)))
+                return Refusal("immune", culprits, f"{active.effect.name} blocks {immune_to}")
+        if effect.apply_if is not None and not tags.satisfy(effect.apply_if):
+            return Refusal("apply_if", effect.apply_if.tags, f"needs {effect.apply_if}")
+        if effect.remove_if is not None and tags.satisfy(effect.remove_if):
+            return Refusal("remove_if", tags.among(effect.remove_if.tags))
+        inputs = Inputs(spec, system)
+        chance = inputs._evaluate(effect.chance)
+        if chance < 1 and not runtime.authority:
+            return LEFT_TO_SERVER
+        if chance < 1 and runtime.random.random() >= chance:
+            return Refusal("chance")
+        if effect.check is not None and not effect.check(inputs):
+            return Refusal("check")
+        return None
+
+    def _refuse_cycles(self, spec: Spec) -> None:
+        system, effect = self.system, spec.effect
+        if effect._captures and effect.period is None:
+            edges = [
+                (source, system._attributes.slots[modifier.attribute])
+                for modifier in effect.modifiers
+                for source in live_slots(system, spec, modifier.magnitude)
+            ]
+            graph.refuse_cycles(edges)
+
+    def _restack(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> Result:
+        system, effect = self.system, spec.effect
+        runtime, stacking = system._runtime, effect.stacking
+        assert stacking is not None
+        key = runtime.key
+        full = stacking.limit is not None and active.stacks >= stacking.limit
+        denied = full and stacking.deny_overflow
+        if not denied:
+            if key is not None:
+                key.record(system, self.attach, spec, numbers, active)
+            if spec.granted_tags != active.spec.granted_tags:
+                spec = copy.copy(spec)
+                spec.granted_tags = active.spec.granted_tags  # they are counted, and count once
+            active.spec, active._numbers, active._fixed = spec, numbers, False
+            active.stacks += not full
+            if stacking.refresh:
+                clock = runtime.clock if key is None else key.clock_for(system)
+                if clock is not active._clock:
+                    timing.move(active, clock)
+                timing.restart_duration(active)
+            if stacking.reset_period:
+                timing.restart_period(active)
+            if effect._captures:
+                active._link()
+            self._reweigh(active)
+            if stacking.reset_period and effect.period is not None and effect.execute_on_apply:
+                timing.execute_now(active)
+        if full and not runtime.silent:
+            self._chain(spec, stacking.overflow)
+            if stacking.clear_on_overflow:
+                self.remove(active, None)
+        return Refusal("overflow", detail=f"the limit is {stacking.limit}") if denied else active
+
+    def _reweigh(self, active: ActiveEffect) -> None:
+        """The stacks or the magnitudes have changed. Values follow before anyone hears of it."""
+        runtime, attributes = self.system._runtime, self.system._attributes
+        slots = active._seat()
+        silent, runtime.silent = runtime.silent, True
+        attributes.update(slots, active.spec)
+        runtime.silent = silent
+        self.announce(active)
+        attributes.update(slots, active.spec)
+
+    def _reconsider(self, active: ActiveEffect) -> None:
+        system, effect = self.system, active.effect
+        if not active.stacks:
+            return
+        if effect.remove_if is not None and system._tags.satisfy(effect.remove_if):
+            self.drop(active, None)
+            return
+        muted = muted_modifiers(system, active.spec)
+        if muted != active._numbers.muted:
+            active._numbers = active._numbers._replace(muted=muted)
+            system._attributes.update(active._seat(), active.spec)
+        if not active.stacks or effect.active_if is None:
+            return
+        if active.inhibited == system._tags.satisfy(effect.active_if):
+            active.inhibited = not active.inhibited
+            resumed = not active.inhibited and effect.on_resume != "keep_phase"
+            if resumed:
+                timing.restart_period(active)
+            self.announce(active)
+            active._switch()
+            if resumed and effect.on_resume == "execute" and effect.period is not None:
+                timing.execute_now(active)
+
+    def _chain(self, spec: Spec, effects: tuple[Effect, ...]) -> None:
+        """Apply the effects that another sets off, with its source, level, values and context."""
+        system = self.system
+        runtime = system._runtime
+
+        def apply(effect: Effect) -> None:
+            source = spec.source or system
+            self.apply(
+                make_spec(source, effect, spec.level, spec.set_by_caller, spec._context, spec._ability)
+            )
+
+        for effect in effects:
+            if system.alive and not runtime.silent and (runtime.authority or runtime.key is not None):
+                runtime.call(effect, apply, effect)

@@ -1,0 +1,111 @@
+"""One execution of an instant or periodic effect: base values, hooks, *execute*, cues."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gas.attributes.definitions import Attribute
+from gas.attributes.formula import OPS, Op, stacked
+from gas.attributes.slot import Slot
+from gas.attributes.values import Write, may_run
+from gas.effects.modifiers import Modifier
+from gas.effects.spec import Inputs, Spec
+from gas.errors import UsageError, finite
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+
+@attrs.frozen
+class Executed:
+    """What an attribute set's execution hooks are told.
+
+    Before, it is one modifier. After, it is the last modifier of that attribute, with the magnitudes of
+    all those that have its op summed or multiplied in.
+    """
+
+    attribute: Attribute
+    op: Op
+    magnitude: float
+    spec: Spec
+    source: AbilitySystem
+
+
+def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> list[Write]:
+    """Work out what an execution would write, and change nothing."""
+    effect = spec.effect
+    inputs = Inputs(spec, system)
+    modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
+    for each in effect.executions:
+        if each.predictable or system._runtime.authority:
+            for output in each.function(Inputs(spec, system, each.adjustments)) or ():
+                if not isinstance(output, Modifier):
+                    raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
+                system._attributes.slot(output.attribute)
+                if output.source_tags is None or inputs.source._tags.satisfy(output.source_tags):
+                    modifiers.append(output)
+    return [
+        (each.attribute, each._code, stacked(each._code, inputs._evaluate(each.magnitude), stacks))
+        for each in modifiers
+        if each.target_tags is None or system._tags.satisfy(each.target_tags)
+    ]
+
+
+def execute(system: AbilitySystem, spec: Spec, writes: Sequence[Write]) -> None:
+    runtime, attributes = system._runtime, system._attributes
+    slots = attributes.slots
+    for attribute, _, _ in writes:
+        if attribute in slots and (attribute.meta or slots[attribute].home._hooked):
+            writes = _write_with_hooks(system, spec, writes)
+            break
+    else:
+        attributes.write(writes, spec)
+    if not system.alive:
+        return
+    effect = spec.effect
+    if runtime.tracer is not None:
+        runtime.emit("effect.execute", system, effect.name)
+    if system._effects.listeners:
+        system._effects.tell_listeners("execute", spec, None)
+    for tag in effect.cues:
+        if system.alive:
+            system._cues.execute(spec._cue(tag, "execute", system, writes[0][2] if writes else 0.0))
+
+
+def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
+    runtime, slots = system._runtime, system._attributes.slots
+    source = spec.source or system
+    writes: list[Write] = []
+    totals: dict[Slot, Executed] = {}
+    for attribute, op, amount in proposed:
+        slot = slots.get(attribute)
+        if slot is None:
+            continue
+        allowed = slot.home.before_execute(Executed(attribute, OPS[op], amount, spec, source))
+        if allowed is not None:
+            total = finite(f"what before_execute returns for {attribute}", allowed)
+            writes.append((attribute, op, total))
+            if slot in totals and totals[slot].op == OPS[op] != "override":
+                earlier = totals[slot].magnitude
+                total = earlier + total if OPS[op].startswith("add") else earlier * total
+            totals[slot] = Executed(attribute, OPS[op], total, spec, source)
+    # A hook may set off another execution. Each starts its meta attributes from zero and then puts back
+    # what it found, so each reads its own amount, and the outermost leaves zero.
+    found = {slot: slot.base for slot, each in totals.items() if each.attribute.meta}
+    outer = runtime.executing
+    try:
+        for slot in found:
+            slot.base = 0.0
+        system._attributes.write(writes, spec)
+        runtime.executing = spec
+        for slot, executed in totals.items():
+            if system.alive and may_run(system, slot.home.after_execute):
+                runtime.call(spec.effect, slot.home.after_execute, executed)
+    finally:
+        runtime.executing = outer
+        for slot, base in found.items():
+            slot.base = slot.value = base
+    return writes

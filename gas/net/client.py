@@ -1,0 +1,237 @@
+"""A player's machine: a world that mirrors the server's, with her predictions laid over it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from gas.catalog import Catalog
+from gas.clock import tick_length
+from gas.codec import MALFORMED, Codec, pack, unpack
+from gas.cues.cue import Phase
+from gas.cues.handlers import CueHandlers
+from gas.errors import DataError, UsageError
+from gas.net import wire
+from gas.net.link import Link
+from gas.net.replication import audience_of
+from gas.prediction import messages
+from gas.prediction.keys import Label
+from gas.prediction.limits import Limits
+from gas.prediction.predictor import Predictor
+from gas.prediction.reconcile import Mirror, Reconciler, Update
+from gas.state.coding import Present, StateCoder
+from gas.system import AbilitySystem
+from gas.tags.registry import TagRegistry
+from gas.targeting import Space
+from gas.world import World
+
+_PHASES: dict[int, Phase] = {wire.EXECUTE: "execute", wire.ADD: "add", wire.REMOVE: "remove"}
+_DATAGRAMS_PER_TICK = 8
+
+
+class Client:
+    """Pass what arrives to `receive`, and for each tick call `flush` and then `tick`."""
+
+    def __init__(
+        self,
+        name: str,
+        link: Link,
+        catalog: Catalog,
+        *,
+        tags: TagRegistry | None = None,
+        cues: CueHandlers | None = None,
+        space: Space | None = None,
+        on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
+    ) -> None:
+        self.name = name
+        self.tick_rate = 60
+        """The server's, once it has answered."""
+        self.left: str | None = None
+        """Why the connection ended, once it has."""
+        self.world = world = World(tags=tags, catalog=catalog, cues=cues, space=space)
+        self._link = link
+        self._on_spawn = on_spawn
+        self._codec = Codec(catalog, world._actors.get)
+        self._reader = wire.NamedCodec(catalog, world._actors.get)
+        self._tick = 0
+        self._inbox: list[bytes] = []
+        self._predictor: Predictor | None = None
+        self._reconciler: Reconciler | None = None
+        self._unacknowledged: deque[tuple[int, bytes]] = deque()
+        self._acknowledged = 0
+        self._server_busy = False
+        self._states = 0
+        world._encode = self._codec.encode
+        world._runtime.authority, world._runtime.observed = False, True
+        link.send(pack((wire.HELLO, wire.PROTOCOL, name)), True)
+
+    @property
+    def joined(self) -> bool:
+        """Whether it has the server's state, and is still connected."""
+        return self._states > 0 and self.left is None
+
+    @property
+    def actors(self) -> list[AbilitySystem]:
+        """The actors that this player owns."""
+        return [actor for actor in self.world.actors if actor.is_local]
+
+    @property
+    def open_keys(self) -> list[str]:
+        keys = self._predictor.open.values() if self._predictor else ()
+        return [f"{key.name} ({key.ability.name})" if key.ability else str(key.name) for key in keys]
+
+    def receive(self, data: bytes) -> None:
+        """Take bytes from the link. They are read at the next tick."""
+        if self.left is None:
+            self._inbox.append(data)
+
+    def flush(self) -> None:
+        """Send the present tick, with every command that the server has yet to acknowledge."""
+        predictor = self._predictor
+        if predictor is None or not (self._unacknowledged or self._server_busy or predictor.open):
+            return
+        now, first = self.world._clock.now, self._acknowledged
+        batch: list[bytes] = []
+        size, room = 0, _DATAGRAMS_PER_TICK
+        for stamp, command in self._unacknowledged:
+            if batch and size + len(command) > wire.DATAGRAM_BYTES - 32:
+                self._send_input(stamp, first, batch)  # it vouches only for the time up to the next command
+                first, batch, size, room = first + len(batch), [], 0, room - 1
+                if not room:
+                    return
+            batch.append(command)
+            size += len(command)
+        self._send_input(now, first, batch)
+
+    def tick(self) -> None:
+        """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""
+        runtime = self.world._runtime
+        if runtime.chain:
+            raise UsageError("a client cannot tick from inside an ability or a callback")
+        if self._inbox:
+            inbox, self._inbox = self._inbox, []
+            for data in inbox:
+                if self.left is None:
+                    self._read(data)
+        if self._predictor is not None:
+            runtime.clock.run_until(runtime.clock.now + self._tick)
+        if runtime.unsettled:
+            runtime.settle()
+
+    def disconnect(self, reason: str = "left") -> None:
+        """Tell the server, if it can still hear, and despawn every actor here."""
+        if self.left is None:
+            self._link.send(pack((wire.GOODBYE,)), True)
+            self._end(reason)
+            self.world._runtime.settle()
+
+    def _end(self, reason: str) -> None:
+        self.left = reason
+        if self._reconciler is not None:
+            self._reconciler.abandon_all()
+        self._predictor = self._reconciler = None
+        self._unacknowledged.clear()
+
+    def _queue(self, command: messages.Command) -> int:
+        now = self.world._clock.now
+        self._unacknowledged.append((now, wire.pack_command(now, command)))
+        return self._acknowledged + len(self._unacknowledged)
+
+    def _send_input(self, now: int, first: int, commands: list[bytes]) -> None:
+        header = pack((wire.INPUT, now, first))[1:]
+        self._link.send(wire.pack_array([header, *commands], 3 + len(commands)), False)
+
+    def _read(self, data: bytes) -> None:
+        try:
+            kind, *fields = unpack(data)
+            if kind == wire.GOODBYE:
+                return self._end(str(fields[0]))
+            if kind == wire.WELCOME and self._predictor is None:
+                return self._be_welcomed(*fields)
+            if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None:
+                raise DataError("it is of no kind that a server may send now")
+            update, spawned = self._parse(self._reconciler, *fields)
+        except MALFORMED as error:
+            self._link.send(pack((wire.GOODBYE,)), True)
+            return self._end(f"a bad message from the server: {error}")
+        self._server_busy = kind == wire.BUSY_STATE
+        self._states += 1
+        while self._acknowledged < update.ran and self._unacknowledged:
+            self._unacknowledged.popleft()
+            self._acknowledged += 1
+        return self._reconciler.apply(update, spawned, self._on_spawn)
+
+    def _be_welcomed(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
+        self.tick_rate, self._tick = tick_rate, tick_length(tick_rate)
+        # This clock shows the server's time as its news arrives. The tick that reads this moves it on by one.
+        self.world._clock.now = (tick - 1) * self._tick
+        self._predictor = Predictor(self.world, self.name, seed, Limits(**limits), self._codec, self._queue)
+        self._reconciler = Reconciler(self._predictor)
+        self._predictor.send(messages.Sync())  # so that the server learns the usual delay
+
+    def _parse(
+        self, reconciler: Reconciler, tick: int, lag: int, ran: int, *items: Any
+    ) -> tuple[Update, list[AbilitySystem]]:
+        """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
+        world, mirrors = self.world, reconciler.mirrors
+        present = Present(world._clock.now + self._tick, (tick - lag) * self._tick)
+        update, spawned = Update(present.timeline, ran, [], [], [], []), []
+        for item in items:
+            if type(item) is int:
+                update.verdicts.append(messages.Verdict(item))
+                continue
+            kind, subject, *fields = item
+            if kind == wire.VERDICT:
+                update.verdicts.append(messages.Verdict(subject, *fields))
+            elif kind == wire.NAME:
+                self._reader.names[subject] = str(fields[0])
+            elif kind == wire.SPAWN:
+                name, replication, owned = fields
+                system = world._system_type(
+                    world, subject, name, replication, self._predictor if owned else None
+                )
+                world._actors[subject] = system
+                mirrors[system] = Mirror(audience_of(replication, owned))
+                update.changed.append(system)
+                spawned.append(system)
+            elif subject in world._actors:  # a notice can outlive an actor that a new player never met
+                system = world._actors[subject]
+                coder = StateCoder(self._reader, system, present)
+                if kind == wire.CHANGES:
+                    coder.patch(mirrors[system].confirmed, fields)
+                    update.changed.append(system)
+                elif kind == wire.GONE:
+                    update.gone.append(system)
+                else:
+                    update.notices.append(self._notice(coder, kind, *fields))
+        keys = [verdict.key for verdict in update.verdicts]
+        if len(set(keys)) < len(keys) or (self._predictor and not self._predictor.open.keys() >= set(keys)):
+            raise DataError("it has a verdict on a key that is not open")
+        return update, spawned
+
+    def _notice(self, coder: StateCoder, kind: int, first: Any, *rest: Any) -> messages.Notice:
+        system = coder.system
+        if kind in _PHASES:
+            return messages.CuePlayed(coder.cue_in(rest, _PHASES[kind]), self._label(first))
+        if kind == wire.STARTED:
+            return messages.Started(system, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
+        if kind == wire.CANCELLED:
+            return messages.WasCancelled(system, coder.origin_in(first), str(rest[0]))
+        if kind == wire.HEARD:
+            return messages.Heard(system, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
+        if kind == wire.REFUSED:
+            return messages.Refused(system, self._reader.definition_in("ability", first), *rest)
+        if kind == wire.KEYLESS:
+            return messages.RanKeyless(system, self._reader.definition_in("ability", first))
+        raise DataError(f"it has an item of the unknown kind {kind}")
+
+    def _label(self, data: Any) -> Label | None:
+        if data is None or type(data) is int:
+            return None if data is None else (data, None, 0, 0)
+        origin, name, occurrence, ordinal = data
+        if ordinal:
+            return (origin, self._reader.definition_in("ability", name), occurrence, ordinal)
+        definitions = self.world._runtime.definitions
+        assert definitions is not None
+        return (origin, definitions.effect(self._reader.definition_in("effect", name)), occurrence, 0)

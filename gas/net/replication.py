@@ -1,0 +1,164 @@
+"""Turning what changed in a tick into the items of each client's state message."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gas.catalog import Catalog
+from gas.codec import pack
+from gas.cues.cue import Cue
+from gas.net import wire
+from gas.prediction import messages
+from gas.prediction.keys import Key, Peer
+from gas.state.coding import Present, StateCoder
+from gas.state.records import Audience, State, capture
+from gas.system import AbilitySystem
+from gas.world import World
+
+_PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.ADD, "remove": wire.REMOVE}
+
+
+class Item(NamedTuple):
+    """One packed item, and the numbers of the names that it uses."""
+
+    data: bytes
+    names: set[int]
+
+
+class Addressed(NamedTuple):
+    """What one player is sent, and what all the others are. Either may be nothing."""
+
+    player: Peer | None
+    hers: Item | None
+    others: Item | None
+
+
+class Replica:
+    """An actor as its owner and as everyone else were last told of it."""
+
+    __slots__ = ("owner", "public")
+
+    def __init__(self) -> None:
+        self.owner, self.public = State.empty(), State.empty()
+
+
+def audience_of(replication: str, owner: bool) -> Audience:
+    return Audience(owner, replication == "full" or (replication == "mixed" and owner))
+
+
+class Replicator:
+    """An actor that nothing touched costs nothing. One that was is compared with its replica, once for all."""
+
+    def __init__(self, world: World, catalog: Catalog) -> None:
+        self.codec = wire.NamingCodec(catalog, world._actors.get)
+        self.touched: dict[AbilitySystem, None] = {}
+        self.notices: list[Addressed] = []
+        self._runtime = world._runtime
+        self._replicas: dict[AbilitySystem, Replica] = {}
+        self._last_spawned = 0
+
+    def touch(self, system: AbilitySystem) -> None:
+        self.touched[system] = None
+
+    def cue(self, cue: Cue, key: Key | None) -> None:
+        coder = self._coder(cue.target)
+        head = (_PHASES[cue.phase], cue.target.id)
+        body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
+        public = self._item(*head, None, *body)
+        if key is None or cue.phase == "remove":
+            self.notices.append(Addressed(None, None, public))
+            return
+        origin, definition, occurrence, ordinal = key.label
+        self.codec.used = set(public.names)
+        name = definition and self.codec.definition_out(definition)
+        label = origin if definition is None else (origin, name, occurrence, ordinal)
+        self.notices.append(Addressed(key.peer, self._item(*head, label, *body), public))
+
+    def notify(self, player: Peer, notice: messages.Notice) -> None:
+        assert not isinstance(notice, messages.CuePlayed)
+        coder, actor = self._coder(notice.system), notice.system.id
+        if isinstance(notice, messages.Started):
+            item = self._item(
+                wire.STARTED,
+                actor,
+                coder.origin_out(notice.origin),
+                notice.grant,
+                coder.event_out(notice.event),
+            )
+        elif isinstance(notice, messages.WasCancelled):
+            item = self._item(wire.CANCELLED, actor, coder.origin_out(notice.origin), notice.reason)
+        elif isinstance(notice, messages.Heard):
+            item = self._item(
+                wire.HEARD,
+                actor,
+                coder.origin_out(notice.origin),
+                notice.ordinal,
+                coder.event_out(notice.event),
+            )
+        elif isinstance(notice, messages.Refused):
+            item = self._item(
+                wire.REFUSED, actor, self.codec.definition_out(notice.ability), notice.reason, notice.detail
+            )
+        else:
+            item = self._item(wire.KEYLESS, actor, self.codec.definition_out(notice.ability))
+        self.touch(notice.system)
+        self.notices.append(Addressed(player, item, None))
+
+    def changes(self, timelines: dict[Peer | None, int]) -> list[Addressed]:
+        """Bring the replicas up to date. `timelines` gives the moment that each player's header will name."""
+        touched, self.touched = self.touched, {}
+        spawns, changes, gone = [], [], []
+        for system in touched:
+            replica = self._replicas.get(system)
+            if replica is None:
+                if not system.alive and system.id <= self._last_spawned:
+                    continue
+                replica = self._replicas[system] = Replica()
+                spawns.append(self._spawn(system))
+            coder = self._coder(system, timelines)
+            public = capture(system, audience_of(system.replication, False))
+            others, hers = self._difference(coder, replica.public, public), None
+            replica.public = public
+            if system._peer in timelines and system._peer is not None:
+                owner = capture(system, audience_of(system.replication, True))
+                hers, replica.owner = self._difference(coder, replica.owner, owner), owner
+            if hers or others:
+                changes.append(Addressed(system._peer, hers, others))
+            if not system.alive:
+                del self._replicas[system]
+                gone.append(Addressed(None, None, self._item(wire.GONE, system.id)))
+        self._last_spawned = max([self._last_spawned, *(system.id for system in touched)])
+        return [*spawns, *changes, *gone]
+
+    def everything(self, player: Peer, timelines: dict[Peer | None, int]) -> Iterable[Addressed]:
+        """The present state, for a player who has just joined. Call it after `changes`."""
+        yield from map(self._spawn, self._replicas)
+        for system, replica in self._replicas.items():
+            state = replica.owner if system._peer is player else replica.public
+            yield Addressed(
+                None, None, self._difference(self._coder(system, timelines), State.empty(), state)
+            )
+
+    def name_items(self, numbers: Iterable[int]) -> list[bytes]:
+        return [pack((wire.NAME, number, self.codec.names[number])) for number in sorted(numbers)]
+
+    def _spawn(self, system: AbilitySystem) -> Addressed:
+        hers, others = (
+            self._item(wire.SPAWN, system.id, system.name, system.replication, it) for it in (True, False)
+        )
+        return Addressed(system._peer, hers, others)
+
+    def _difference(self, coder: StateCoder, old: State, new: State) -> Item | None:
+        difference = coder.difference(old, new)
+        return self._item(wire.CHANGES, coder.system.id, *difference) if difference else None
+
+    def _coder(self, system: AbilitySystem, timelines: dict[Peer | None, int] | None = None) -> StateCoder:
+        now = self._runtime.clock.now
+        return StateCoder(
+            self.codec, system, Present(now, timelines.get(system._peer, now) if timelines else now)
+        )
+
+    def _item(self, *fields: object) -> Item:
+        names, self.codec.used = self.codec.used, set()
+        return Item(pack(fields), names)

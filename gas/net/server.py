@@ -1,0 +1,305 @@
+"""The authority: a world, and the players who are connected to it."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import attrs
+
+from gas.abilities.ability import Ability
+from gas.attributes.definitions import AttributeSet
+from gas.catalog import Catalog
+from gas.clock import FLICKS, tick_length
+from gas.codec import MALFORMED, Codec, expect, pack, unpack
+from gas.cues.handlers import CueHandlers
+from gas.errors import DataError, UsageError
+from gas.net import wire
+from gas.net.link import Link
+from gas.net.replication import Addressed, Item, Replicator
+from gas.prediction.keys import Peer
+from gas.prediction.limits import Allowance, Limits
+from gas.prediction.timeline import Timeline
+from gas.system import AbilitySystem, Replication
+from gas.tags.registry import TagRegistry
+from gas.targeting import Space
+from gas.world import World
+
+MAX_NAME = 64
+MAX_HELLO_BYTES = 2**20
+
+_log = logging.getLogger("gas")
+
+
+class Player:
+    """One connection to the server. It has a name, and can own actors, once it has been welcomed."""
+
+    def __init__(self, server: Server, link: Link) -> None:
+        self.name = ""
+        self.left: str | None = None
+        """Why the connection ended, once it has."""
+        self.dropped = 0
+        """How many of its messages were repeats, or came out of turn, and were ignored."""
+        self._server = server
+        self._link = link
+        self._timeline: Timeline | None = None
+        self._inbox: list[bytes] = []
+        self._allowance = Allowance(server.limits.commands_per_second, server.world._clock.now)
+        self._received = self._last_key = self._last_stamp = 0
+        self._names: set[int] = set()
+        self._joined_at: int | None = None
+        """Until her first state message: how many of this tick's notices came before she did."""
+        self._told = (0, False)
+        """What the last header said: the commands run, and whether her timeline is busy."""
+        self._sent = 0
+        self._verdicts_sent = 0
+
+    @property
+    def actors(self) -> list[AbilitySystem]:
+        actors = self._server.world.actors
+        return [actor for actor in actors if actor._peer is self._timeline is not None]
+
+    @property
+    def delay(self) -> float:
+        """Her usual round trip in seconds, as the server measures it."""
+        return 0.0 if self._timeline is None else self._timeline.pace.usual / FLICKS
+
+    def spawn(
+        self,
+        name: str | None = None,
+        attributes: Iterable[AttributeSet | type[AttributeSet]] = (),
+        abilities: Iterable[type[Ability]] = (),
+        *,
+        replication: Replication = "mixed",
+    ) -> AbilitySystem:
+        """Make an actor that she owns and predicts. It is despawned when she leaves."""
+        if self._timeline is None or self.left is not None:
+            raise UsageError("only a player who is in the game can own an actor")
+        world = self._server.world
+        system = world._spawn(name or self.name, attributes, abilities, replication, self._timeline)
+        world._runtime.settle()
+        return system
+
+    def receive(self, data: bytes) -> None:
+        """Take bytes from her link. They are read at the next tick."""
+        if self.left is None:
+            if len(self._inbox) < self._server.limits.messages_per_tick:
+                self._inbox.append(data)
+            else:
+                self.dropped += 1
+
+    def disconnect(self, reason: str) -> None:
+        """End the connection, tell her why, and free all that she held."""
+        if self.left is None:
+            self.left = reason
+            self._server._part_with(self)
+
+    def __repr__(self) -> str:
+        return f"<Player {self.name!r}>"
+
+
+class Server:
+    """Call `connect` for each new link, pass what arrives to that player's `receive`, and call `tick`.
+
+    With `cues` it is a listen host, which shows cues. An exception in the game's code never stops a tick:
+    it goes to `on_error`, which by default logs it.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        *,
+        on_join: Callable[[Player], object],
+        on_leave: Callable[[Player], object] = lambda player: None,
+        on_error: Callable[[Exception], object] | None = None,
+        tick_rate: int = 60,
+        seed: int = 0,
+        limits: Limits | None = None,
+        tags: TagRegistry | None = None,
+        cues: CueHandlers | None = None,
+        space: Space | None = None,
+    ) -> None:
+        self.tick_rate = tick_rate
+        self.ticks = 0
+        self.limits = limits or Limits()
+        self.world = world = World(seed, tags=tags, catalog=catalog, cues=cues, space=space)
+        self._tick = tick_length(tick_rate)
+        self._seed = seed
+        self._joins = 0
+        self._on_join, self._on_leave, self._on_error = on_join, on_leave, on_error or _log_error
+        self._codec = Codec(catalog, world._actors.get)
+        self._replicator = Replicator(world, catalog)
+        self._connections: list[Player] = []
+        world._encode = self._codec.encode
+        world._runtime.outbox, world._runtime.observed = self._replicator, True
+
+    @property
+    def players(self) -> list[Player]:
+        return [player for player in self._connections if player._timeline is not None]
+
+    def connect(self, link: Link) -> Player:
+        player = Player(self, link)
+        self._connections.append(player)
+        return player
+
+    def tick(self) -> None:
+        """Advance the world by one tick, run what the players sent, and send each at most one message."""
+        runtime = self.world._runtime
+        if runtime.chain:
+            raise UsageError("a server cannot tick from inside an ability or a callback")
+        self.ticks += 1
+        runtime.clock.run_until(self.ticks * self._tick)
+        for player in tuple(self._connections):
+            if runtime.unsettled:
+                self._report_errors()
+            if player._inbox:
+                self._read(player)
+            if player._timeline is not None and player.left is None:
+                player._timeline.run(self._tick)
+        self._send_state()
+        if runtime.unsettled:
+            self._report_errors()
+
+    def _report_errors(self) -> None:
+        for error in self.world._runtime.take_errors():
+            self._on_error(error)
+
+    def _read(self, player: Player) -> None:
+        inbox, player._inbox = player._inbox, []
+        for data in inbox:
+            if player.left is not None:
+                return
+            try:
+                limit = MAX_HELLO_BYTES if player._timeline is None else wire.MAX_INPUT_BYTES
+                if len(data) > limit:
+                    raise DataError(f"it has {len(data)} bytes, and the limit is {limit}")
+                message = expect(unpack(data), tuple)
+                if message[0] == wire.INPUT and player._timeline is not None:
+                    self._take_input(player, player._timeline, *message[1:])
+                elif message[0] == wire.GOODBYE:
+                    player.disconnect("left")
+                elif message[0] == wire.HELLO and player._timeline is None:
+                    self._greet(player, *message[1:])
+                else:
+                    raise DataError("it is of no kind that a client may send now")
+            except MALFORMED as error:
+                player.disconnect(
+                    f"a bad message: {error if isinstance(error, DataError) else 'the wrong shape'}"
+                )
+
+    def _greet(self, player: Player, protocol: object, *hello: Any) -> None:
+        if protocol != wire.PROTOCOL:
+            theirs = expect(protocol, int)
+            return player.disconnect(f"the server speaks protocol {wire.PROTOCOL}, and the client {theirs}")
+        name = expect(hello[0], str)
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+            return player.disconnect(f"a name is 1 to {MAX_NAME} printable characters")
+        if any(other.name == name for other in self._connections):
+            return player.disconnect(f"the name {name!r} is taken")
+        self._joins += 1
+        # A hash, so that her seed tells her nothing of the world's.
+        seed = int.from_bytes(hashlib.sha256(f"{self._seed}/{self._joins}".encode()).digest()[:8], "big")
+        timeline = Timeline(self.world, name, seed, self.limits, self._codec)
+        timeline.notify = partial(self._replicator.notify, timeline)
+        player.name, player._timeline, player._joined_at = name, timeline, len(self._replicator.notices)
+        welcome = (wire.WELCOME, self.tick_rate, self.ticks, seed, attrs.asdict(self.limits))
+        player._link.send(pack(welcome), True)
+        return self.world._runtime.call("on_join", self._on_join, player)
+
+    def _take_input(
+        self, player: Player, timeline: Timeline, now: int, first: int, *commands: object
+    ) -> None:
+        """Every datagram repeats the commands not yet acknowledged, so most of what comes is known."""
+        world = self.world._clock.now
+        known = player._received - expect(first, int)
+        if known < 0 or (expect(now, int) <= timeline.pace.horizon and known >= len(commands)):
+            player.dropped += 1
+            return None
+        timeline.pace.hear(now, world, timeline.busy)
+        for data in commands[known:]:
+            stamp, command = wire.read_command(data)
+            key = getattr(command, "key", None)
+            if key is not None and (key or not hasattr(command, "by_input")):
+                if key != player._last_key + 1:
+                    raise DataError(f"key {key} came where key {player._last_key + 1} was due")
+                player._last_key = key
+            if not player._last_stamp <= stamp <= now:
+                raise DataError("its commands are not in order of time")
+            if not player._allowance.spend(min(stamp, world)):
+                return player.disconnect(f"more than {self.limits.commands_per_second} commands a second")
+            if len(timeline.queue) >= self.limits.commands_per_second * 4:
+                return player.disconnect("too many commands stamped ahead of time")
+            player._received += 1
+            player._last_stamp = stamp
+            timeline.queue.append((stamp, command))
+        return None
+
+    def _send_state(self) -> None:
+        replicator, tick = self._replicator, self._tick
+        players = [(player, player._timeline) for player in self._connections if player._timeline is not None]
+        changes: list[Addressed] = []
+        moments: dict[Peer | None, int] = {}
+        if replicator.touched or any(player._joined_at is not None for player, _ in players):
+            moments = {timeline: timeline.clock.now // tick * tick for _, timeline in players}
+            changes = replicator.changes(moments)
+        notices, replicator.notices = replicator.notices, []
+        addressed = {each.player for each in changes} | {each.player for each in notices}
+        common = _bundle(None, changes, notices)
+        for player, timeline in players:
+            told = (timeline.ran, timeline.busy)
+            if player._joined_at is not None:
+                everything = list(replicator.everything(timeline, moments))
+                bundle = _bundle(timeline, everything, notices[player._joined_at :])
+            elif timeline in addressed:
+                bundle = _bundle(timeline, changes, notices)
+            elif common[1] or timeline.verdicts or told != player._told:
+                bundle = common
+            else:
+                continue
+            if bundle[1] or timeline.verdicts or told != player._told or player._joined_at is not None:
+                player._told, player._joined_at = told, None
+                self._send_bundle(player, timeline, *bundle)
+
+    def _send_bundle(
+        self, player: Player, timeline: Timeline, body: bytes, count: int, names: set[int]
+    ) -> None:
+        parts = []
+        if not names <= player._names:
+            parts = self._replicator.name_items(names - player._names)
+            player._names |= names
+        for verdict in timeline.verdicts:
+            parts.append(pack((wire.VERDICT, *verdict) if verdict.reason is not None else verdict.key))
+        player._verdicts_sent += len(timeline.verdicts)
+        timeline.verdicts.clear()
+        ran, busy = player._told
+        lag = self.ticks - timeline.clock.now // self._tick
+        header = pack((wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran))[1:]
+        player._sent += 1
+        player._link.send(wire.pack_array([header, *parts, body], 4 + len(parts) + count), True)
+        if player._link.backlog > self.limits.backlog_bytes:
+            player.disconnect(f"more than {self.limits.backlog_bytes} bytes sent to it are unacknowledged")
+
+    def _part_with(self, player: Player) -> None:
+        runtime = self.world._runtime
+        self._connections.remove(player)
+        player._inbox.clear()
+        player._link.send(pack((wire.GOODBYE, player.left)), True)
+        if player._timeline is not None:
+            runtime.call("on_leave", self._on_leave, player)
+            for actor in player.actors:
+                runtime.call("a disconnect", actor.despawn)
+            player._timeline.queue.clear()
+
+
+def _bundle(player: Peer | None, *lists: list[Addressed]) -> tuple[bytes, int, set[int]]:
+    """One player's items, joined; how many they are; and the names that they use."""
+    chosen = (each.hers if each.player is player is not None else each.others for it in lists for each in it)
+    items: list[Item] = [item for item in chosen if item is not None]
+    return b"".join([item.data for item in items]), len(items), set().union(*[item.names for item in items])
+
+
+def _log_error(error: Exception) -> None:
+    _log.error("the game's code raised; the server goes on", exc_info=error)

@@ -1,0 +1,94 @@
+"""The messages on the wire. Each is one msgpack array that starts with its kind."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from gas.catalog import Catalog
+from gas.codec import Codec, expect, pack
+from gas.errors import DataError, UsageError
+from gas.prediction.messages import Command
+from gas.system import AbilitySystem
+
+PROTOCOL = 1
+
+HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE = range(6)
+"""`BUSY_STATE` is a state message that also asks for the client's ticks, even if they are empty."""
+
+# The items of a state message, in the order in which they come.
+NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
+EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, KEYLESS = range(5, 13)
+
+DATAGRAM_BYTES = 1100
+"""Commands are packed into datagrams of at most this size. A bigger command travels alone."""
+MAX_COMMAND_BYTES = 8000
+MAX_INPUT_BYTES = MAX_COMMAND_BYTES + 100
+MAX_TEXT = 256
+
+_COMMANDS: tuple[Any, ...] = typing.get_args(Command)
+_CODES = {kind: code for code, kind in enumerate(_COMMANDS)}
+_FIELDS = [tuple(typing.get_type_hints(kind).values()) for kind in _COMMANDS]
+
+
+def pack_array(parts: Sequence[bytes], count: int) -> bytes:
+    """Join values that are already packed, so that what many clients are sent is packed once."""
+    header = (
+        bytes([0x90 | count])
+        if count < 16
+        else b"\xdc" + count.to_bytes(2, "big")
+        if count < 2**16
+        else b"\xdd" + count.to_bytes(4, "big")
+    )
+    return b"".join([header, *parts])
+
+
+def pack_command(time: int, command: Command) -> bytes:
+    data = pack((time, _CODES[type(command)], *command))
+    if len(data) > MAX_COMMAND_BYTES:
+        raise UsageError(
+            f"this would send {len(data)} bytes to the server, and the limit is {MAX_COMMAND_BYTES}"
+        )
+    return data
+
+
+def read_command(data: Any) -> tuple[int, Command]:
+    time, code, *fields = expect(data, tuple)
+    if not 0 <= expect(code, int) < len(_COMMANDS) or len(fields) != len(_FIELDS[code]):
+        raise DataError("an unknown command")
+    for value, kind in zip(fields, _FIELDS[code], strict=True):
+        if kind is not object:
+            expect(value, kind)
+        if kind is str and not (len(value) <= MAX_TEXT and value.isprintable()):
+            raise DataError("a name that is too long or not printable")
+    return expect(time, int), _COMMANDS[code](*fields)
+
+
+class NamingCodec(Codec):
+    """The server's. It numbers names, and notes which it has used, so that a client is told only those."""
+
+    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
+        super().__init__(catalog, actors)
+        self.names: list[str] = []
+        self.used: set[int] = set()
+        self._numbers: dict[str, int] = {}
+
+    def name_out(self, name: str) -> object:
+        number = self._numbers.get(name)
+        if number is None:
+            number = self._numbers[name] = len(self.names)
+            self.names.append(name)
+        self.used.add(number)
+        return number
+
+
+class NamedCodec(Codec):
+    """A client's, for reading. What a client sends spells its names out."""
+
+    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
+        super().__init__(catalog, actors)
+        self.names: dict[Any, str] = {}
+
+    def name_in(self, reference: object) -> str:
+        return self.names[reference]

@@ -1,0 +1,192 @@
+"""Prediction keys, and what the core asks of the machine at the other end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import attrs
+
+from gas.clock import Clock
+from gas.trace import Kind, TraceEvent
+
+if TYPE_CHECKING:
+    from gas.abilities.ability import Ability
+    from gas.abilities.activation import Activation
+    from gas.abilities.events import Event
+    from gas.abilities.grant import Grant
+    from gas.abilities.windows import OpenWindow
+    from gas.cues.cue import Cue
+    from gas.effects.active import ActiveEffect
+    from gas.results import Result
+    from gas.runtime import Runtime
+    from gas.system import AbilitySystem
+
+Origin: TypeAlias = tuple[int, Any, int]
+"""Names an activation or an effect on both sides, with no message: the key under which it began, its
+definition, and how many like it came before under that key. What the server began has a negative key."""
+
+Label: TypeAlias = tuple[int, Any, int, int]
+"""Names a window on both sides, even if its key comes too late: an origin, and the window's ordinal."""
+
+
+@attrs.frozen
+class Rejection:
+    """Why the server turned something down. `reason` is a refusal's, or what the ability gave `reject`."""
+
+    ability: type[Ability] | None
+    reason: str
+    detail: str
+    key: str | None
+
+
+class Key:
+    """What one prediction window does, it does under one of these.
+
+    A key with the id 0 is a stand-in, which gets no verdict: for a window that the server ran without its
+    key, or for a period that both sides run.
+    """
+
+    __slots__ = (
+        "_counts",
+        "_randoms",
+        "ability",
+        "draws",
+        "id",
+        "label",
+        "owner",
+        "peer",
+        "started",
+        "system",
+    )
+
+    predicted: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        peer: Peer,
+        id: int,
+        system: AbilitySystem | None,
+        ability: type[Ability] | None,
+        label: Label | None = None,
+    ) -> None:
+        self.peer = peer
+        self.id = id
+        self.system = system
+        self.ability = ability
+        self.label: Label = label or (id, None, 0, 0)
+        self.owner: Activation | None = None
+        """The activation whose later window this is."""
+        self.started: list[Activation] = []
+        self.draws = 0
+        """How many of this ability's windows were accepted before this one."""
+        self._counts: dict[object, int] = {}
+        self._randoms: dict[str, Random] = {}
+
+    @property
+    def name(self) -> str | None:
+        return f"{self.peer.name}:{self.id}" if self.id else None
+
+    def count(self) -> None:
+        """Take this window as accepted, until it turns out otherwise."""
+        self.draws = self.peer.accepted.get(self.ability, 0)
+        self.peer.accepted[self.ability] = self.draws + 1
+
+    def discount(self) -> None:
+        self.peer.accepted[self.ability] -= 1
+
+    def random_for(self, ability: str) -> Random:
+        if ability not in self._randoms:
+            opener = self.ability.name if self.ability else ""
+            self._randoms[ability] = Random(f"{self.peer.seed}/{opener}/{self.draws}/{ability}")
+        return self._randoms[ability]
+
+    def origin_of(self, definition: object, system: AbilitySystem) -> Origin | None:
+        """Name the next effect or activation on an actor, if this key's player can have predicted it."""
+        if not self.id or system._peer is not self.peer:
+            return None
+        count = self._counts.get(definition, 0)
+        self._counts[definition] = count + 1
+        return (self.id, definition, count)
+
+    def begun_by(self, activation: Activation) -> list[Activation]:
+        """The activations that one may have caused under this key, the latest first."""
+        if activation in self.started:
+            return self.started[: self.started.index(activation) : -1]
+        return self.started[::-1] if activation is self.owner else []
+
+    def trace(self, runtime: Runtime, kind: Kind, **detail: object) -> None:
+        """Write an event about the key itself."""
+        tracer = runtime.tracer
+        if tracer is not None:
+            actor = self.peer.name if self.system is None else self.system.name
+            name = "" if self.ability is None else self.ability.name
+            predicted = self.predicted and kind == "key.open"
+            said = {field: value for field, value in detail.items() if value}
+            tracer.write(
+                TraceEvent(tracer.time(), tracer.machine, kind, actor, name, self.name, predicted, said)
+            )
+
+    def clock_for(self, system: AbilitySystem) -> Clock:
+        """The clock for an effect applied under this key."""
+        return system._runtime.clock
+
+    def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
+        """On a client, add to this key's layer a call that will make the same change again in silence."""
+
+    def made(self, active: ActiveEffect) -> None:
+        """On a client, keep a predicted effect's handle for the server's effect."""
+
+    def first_to_play(self, cue: Cue) -> bool:
+        """Note a cue, and say whether this machine has yet to play it."""
+        return True
+
+    def reject(self, reason: str, detail: str = "") -> None:
+        """Only the server decides."""
+
+
+class Peer:
+    """The other end of an actor's predictions. The server has one for each remote player, and she has one."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name = name
+        """The player's."""
+        self.seed = seed
+        self.accepted: dict[type[Ability] | None, int] = {}
+
+    def began(self, activation: Activation) -> None:
+        raise NotImplementedError
+
+    def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
+        """Say whether the activation's record goes with its body."""
+        raise NotImplementedError
+
+    def open_window(self, window: OpenWindow) -> Key | None:
+        """Give the window's key, or None and a promise to call `window.open_late`."""
+        raise NotImplementedError
+
+    def forget_window(self, window: OpenWindow) -> None:
+        """The ability no longer waits for that window."""
+
+    def heard(self, activation: Activation, event: Event) -> None:
+        """An event woke one copy of an ability."""
+
+    def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
+        """Run a period that both sides run."""
+        raise NotImplementedError
+
+    # A client's alone
+
+    def ask_to_start(self, grant: Grant, by_input: bool, launch: Callable[[], None]) -> Result:
+        raise NotImplementedError
+
+    def ask_to_cancel(self, activations: list[Activation]) -> Result:
+        raise NotImplementedError
+
+    def ask_to_send(self, system: AbilitySystem, event: Event) -> Result | None:
+        """None if the event is not sendable."""
+        raise NotImplementedError
+
+    def pass_input(self, system: AbilitySystem, name: str, down: bool) -> Result:
+        raise NotImplementedError

@@ -1,0 +1,102 @@
+"""What a client has predicted, as operations that can be made again over newer confirmed state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from gas.clock import Clock
+from gas.cues.cue import Cue
+from gas.effects.active import ActiveEffect
+from gas.prediction.keys import Key, Label, Origin
+
+if TYPE_CHECKING:
+    from gas.prediction.predictor import Predictor
+    from gas.system import AbilitySystem
+
+Tally: TypeAlias = dict[tuple[str, str, int], list[int]]
+"""For each phase, tag and target: how often one window played it here, and how often on the server."""
+
+
+class Operation(NamedTuple):
+    time: int
+    holder: Key | int
+    """Its key; or for an end that needs none, how many commands the server must have run to know of it."""
+    system: AbilitySystem
+    action: Callable[..., object]
+    arguments: tuple[object, ...]
+
+
+class ClientKey(Key):
+    __slots__ = ("dropped", "handles", "operations", "parent")
+
+    predicted = True
+    peer: Predictor
+
+    def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
+        self.operations = operations
+        """Where its operations go."""
+        self.parent = parent
+        """The activations without which it cannot be confirmed."""
+        self.handles: dict[Origin, ActiveEffect] = {}
+        self.dropped = False
+        return self
+
+    def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
+        self.operations.append(Operation(system._runtime.clock.now, self, system, operation, arguments))
+
+    def made(self, active: ActiveEffect) -> None:
+        if active._origin is not None:
+            self.handles[active._origin] = active
+
+    def first_to_play(self, cue: Cue) -> bool:
+        return self.peer.layers.first_to_play(self.label, cue, here=True)
+
+
+class Layers:
+    """All open keys' operations in one list, as keys can nest and order matters between them."""
+
+    def __init__(self) -> None:
+        self.operations: list[Operation] = []
+        self.periods: dict[tuple[ActiveEffect, int], list[Operation]] = {}
+        """What each predicted period did. It is made again only if that period falls again in the replay."""
+        self.tallies: dict[Label, Tally] = {}
+
+    def drop(self, ran: int, timeline: int, open_keys: dict[int, ClientKey]) -> dict[AbilitySystem, None]:
+        """Let go of all that the server has now answered, and give the actors that it had changed."""
+        changed: dict[AbilitySystem, None] = {}
+        kept = []
+        for operation in self.operations:
+            holder = operation.holder
+            if holder.dropped if isinstance(holder, ClientKey) else holder <= ran:  # type: ignore[operator]
+                changed[operation.system] = None
+            else:
+                kept.append(operation)
+        self.operations[:] = kept
+        for active, due in tuple(self.periods):
+            if due <= timeline and (active._origin is None or active._origin[0] not in open_keys):
+                del self.periods[active, due]
+                changed[active.target] = None
+        return changed
+
+    def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
+        for operation in self.operations:
+            if operation.system is system:
+                clock.run_until(operation.time)
+                redo(operation)
+        clock.run_until(now)
+
+    def first_to_play(self, label: Label, cue: Cue, here: bool) -> bool:
+        """The nth time that a window plays a cue is shown once, for whichever side gets there first."""
+        counts = self.tallies.setdefault(label, {}).setdefault(
+            (cue.phase, cue.tag.key, cue.target.id), [0, 0]
+        )
+        counts[not here] += 1
+        return counts[not here] > counts[here]
+
+
+def redo(operation: Operation) -> None:
+    try:
+        operation.action(*operation.arguments)
+    except Exception as error:
+        operation.system._runtime.fail(error)

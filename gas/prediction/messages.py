@@ -1,0 +1,128 @@
+"""What a client and the server say to each other, before it becomes bytes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from gas.abilities.events import Event
+from gas.cues.cue import Cue
+from gas.prediction.keys import Label, Origin
+
+if TYPE_CHECKING:
+    from gas.abilities.ability import Ability
+    from gas.system import AbilitySystem
+
+# Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
+# them. A key of 0 is no key. An activation is named by the three parts of its origin.
+
+
+class Sync(NamedTuple):
+    """Asks only to be acknowledged."""
+
+
+class Start(NamedTuple):
+    key: int
+    actor: int
+    ability: str
+    grant: int
+    by_input: bool
+
+
+class Cancel(NamedTuple):
+    key: int
+    actor: int
+    ability: str
+
+
+class Window(NamedTuple):
+    key: int
+    actor: int
+    origin: int
+    ability: str
+    occurrence: int
+    ordinal: int
+    data: object
+
+
+class SendEvent(NamedTuple):
+    key: int
+    actor: int
+    tag: str
+    payload: object
+    source: int
+    target: int
+    magnitude: float
+
+
+class InputChange(NamedTuple):
+    actor: int
+    name: str
+    down: bool
+
+
+class Abandon(NamedTuple):
+    """The client's copy of an ability is over, so the server need not wait for its keys."""
+
+    actor: int
+    origin: int
+    ability: str
+    occurrence: int
+
+
+Command: TypeAlias = Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon
+
+# Notices, from the server. They travel in order with the state that they belong to.
+
+
+class Verdict(NamedTuple):
+    key: int
+    reason: str | None = None
+    """None confirms the key."""
+    detail: str = ""
+
+
+class CuePlayed(NamedTuple):
+    cue: Cue
+    label: Label | None
+    """For the player in whose window it was played."""
+
+
+class Started(NamedTuple):
+    """The server started an ability of which the owner runs a copy, unless she has predicted it."""
+
+    system: AbilitySystem
+    origin: Origin
+    grant: int
+    event: Event | None
+
+
+class WasCancelled(NamedTuple):
+    system: AbilitySystem
+    origin: Origin
+    reason: str
+
+
+class Heard(NamedTuple):
+    system: AbilitySystem
+    origin: Origin
+    ordinal: int
+    event: Event | None
+
+
+class Refused(NamedTuple):
+    """The answer to a request that had no key."""
+
+    system: AbilitySystem
+    ability: type[Ability]
+    reason: str
+    detail: str
+
+
+class RanKeyless(NamedTuple):
+    """A window ran without its key. It counts towards the ability's random numbers all the same."""
+
+    system: AbilitySystem
+    ability: type[Ability]
+
+
+Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless

@@ -1,0 +1,300 @@
+"""Taking in the server's word: drop the layers that it answers, rebuild, and announce the difference."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gas.abilities.activation import Activation
+from gas.cues.cue import Cue
+from gas.effects.active import ActiveEffect
+from gas.prediction import messages
+from gas.prediction.keys import Origin, Rejection
+from gas.prediction.layers import ClientKey
+from gas.prediction.messages import Notice, Verdict
+from gas.prediction.predictor import Predictor
+from gas.state.rebuild import Rebuild
+from gas.state.records import Audience, State
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+
+class Mirror:
+    """The server's last word on one actor."""
+
+    __slots__ = ("audience", "confirmed", "handles")
+
+    def __init__(self, audience: Audience) -> None:
+        self.audience = audience
+        self.confirmed = State.empty()
+        self.handles: dict[int, ActiveEffect] = {}
+
+
+class Update(NamedTuple):
+    """One message from the server. Its state is already in the mirrors."""
+
+    timeline: int
+    ran: int
+    """How many of this client's commands the server has run."""
+    changed: list[AbilitySystem]
+    gone: list[AbilitySystem]
+    verdicts: list[Verdict]
+    notices: list[Notice]
+
+
+class Reconciler:
+    """The whole message is applied, to every actor, before any callback runs."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.mirrors: dict[AbilitySystem, Mirror] = {}
+        self._predictor = predictor
+        self._runtime = predictor.runtime
+        self._abandoned: set[Activation] = set()
+
+    def apply(
+        self, update: Update, spawned: list[AbilitySystem], on_spawn: Callable[[AbilitySystem], object]
+    ) -> None:
+        predictor, runtime = self._predictor, self._runtime
+        decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
+        for key, verdict in decided.items():
+            key.dropped = True
+            if verdict.reason is not None:
+                key.discount()
+        self._drop_orphans()
+        changed = dict.fromkeys(update.changed) | predictor.layers.drop(
+            update.ran, update.timeline, predictor.open
+        )
+        runtime.silent = True
+        try:
+            rebuilds = [self._rebuild(system, decided) for system in changed if system in self.mirrors]
+        finally:
+            runtime.silent = False
+        fresh = self._count_cues(update.notices)
+        self._trace_verdicts(decided)
+        for system in spawned:
+            runtime.call("on_spawn", on_spawn, system)
+        self._stop_bodies(update, decided)
+        cause = "rejection" if any(verdict.reason is not None for verdict in update.verdicts) else "server"
+        for rebuild in rebuilds:
+            rebuild.announce_values(cause)
+        self._resume_cues(spawned, update.notices)
+        self._follow(update.notices, fresh, decided)
+        for rebuild in rebuilds:
+            rebuild.announce_ends()
+        for notice in fresh:
+            if notice.cue.phase != "execute":
+                notice.cue.target._cues.sync((notice.cue.tag.key, False))
+        for key, verdict in decided.items():
+            if verdict.reason is not None and key.system is not None:
+                _tell(key.system, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
+        for system in update.gone:
+            self._despawn(system)
+        if predictor.activations or predictor.layers.tallies:
+            self._tidy()
+
+    def abandon_all(self) -> None:
+        """The connection has ended, so no verdict will come, and no actor is left."""
+        for key in self._predictor.open.values():
+            key.trace(self._runtime, "key.reject", reason="disconnected")
+        self._predictor.open.clear()
+        for system in tuple(self.mirrors):
+            self._despawn(system)
+
+    def _drop_orphans(self) -> None:
+        """A key falls with the activation that it belongs to. Its own verdict still comes from the server."""
+        open_keys = self._predictor.open
+        for key in open_keys.values():
+            if key.parent and key.system in self.mirrors:
+                running = self.mirrors[key.system].confirmed.running
+                key.dropped |= not any(
+                    origin in running or (origin[0] in open_keys and not open_keys[origin[0]].dropped)
+                    for origin in key.parent
+                )
+
+    def _rebuild(self, system: AbilitySystem, decided: dict[ClientKey, Verdict]) -> Rebuild:
+        runtime, mirror = self._runtime, self.mirrors[system]
+        confirmed = mirror.confirmed
+        predicted = {origin: active for key in decided for origin, active in key.handles.items()}
+        mirror.handles = {serial: it for serial, it in mirror.handles.items() if serial in confirmed.effects}
+        activations = self._predictor.activations.setdefault(system, {}) if confirmed.running else {}
+        rebuild = Rebuild(system)
+        rebuild.load(
+            confirmed,
+            mirror.audience,
+            mirror.handles,
+            activations,
+            lambda record: predicted.get(record.origin) if record.origin else None,
+        )
+        if mirror.audience.owner:
+            clock, runtime.clock = runtime.clock, rebuild.clock
+            try:
+                self._predictor.layers.replay(system, rebuild.clock, clock.now)
+            finally:
+                runtime.clock = clock
+        rebuild.finish()
+        return rebuild
+
+    def _count_cues(self, notices: list[Notice]) -> list[messages.CuePlayed]:
+        """The server's cues that this client has not played itself."""
+        layers = self._predictor.layers
+        return [
+            notice
+            for notice in notices
+            if isinstance(notice, messages.CuePlayed)
+            and (notice.label is None or layers.first_to_play(notice.label, notice.cue, here=False))
+        ]
+
+    def _trace_verdicts(self, decided: dict[ClientKey, Verdict]) -> None:
+        if self._runtime.tracer is None:
+            return
+        for key, verdict in decided.items():
+            tally = self._predictor.layers.tallies.get(key.label, {})
+            unplayed = [
+                str(self._runtime.tag(tag))
+                for (phase, tag, _), (here, there) in tally.items()
+                if phase == "execute" and here > there
+            ]
+            detail: dict[str, object] = {"owner_only": unplayed} if unplayed else {}
+            if verdict.reason is None:
+                key.trace(self._runtime, "key.confirm", **detail)
+            else:
+                key.trace(self._runtime, "key.reject", reason=verdict.reason, detail=verdict.detail, **detail)
+
+    def _stop_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> None:
+        """A body whose record has gone is over: it was rejected, or the server ended it."""
+        for system, activations in tuple(self._predictor.activations.items()):
+            for each in reversed(tuple(activations.values())):
+                if each.running and not each.present:
+                    reason = (
+                        "despawned" if system in update.gone else self._why_cancelled(each, update, decided)
+                    )
+                    each.end(cancelled=reason is not None, reason=reason or "")
+
+    def _why_cancelled(
+        self, activation: Activation, update: Update, decided: dict[ClientKey, Verdict]
+    ) -> str | None:
+        started = False
+        for notice in update.notices:
+            if (
+                isinstance(notice, messages.WasCancelled | messages.Started)
+                and notice.origin == activation.id
+            ):
+                if isinstance(notice, messages.WasCancelled):
+                    return notice.reason or "cancelled by the server"
+                started = True
+        for key, verdict in decided.items():
+            if activation in key.started and not started:
+                if verdict.reason is not None:
+                    return f"rejected: {verdict.reason}"
+                asked_for = (
+                    key.owner is None and not key.parent and key.ability and key.started[0] is activation
+                )
+                return None if asked_for else "the server did not start it"
+        if activation.id[0] in self._predictor.open or not activation.grant.usable:
+            return "what it depended on is gone"
+        return None
+
+    def _resume_cues(self, spawned: list[AbilitySystem], notices: list[Notice]) -> None:
+        """What was already running when this client first heard of an actor has no opening burst."""
+        for system in spawned:
+            cues = (notice.cue for notice in notices if isinstance(notice, messages.CuePlayed))
+            added = {cue.tag.key for cue in cues if cue.target is system and cue.phase == "add"}
+            for (key, _), holders in tuple(system._cues.holders.items()):
+                if key not in added:
+                    system._cues.resume(holders[0])
+
+    def _follow(
+        self, notices: list[Notice], fresh: list[messages.CuePlayed], decided: dict[ClientKey, Verdict]
+    ) -> None:
+        """Go through the notices in the server's order."""
+        predictor = self._predictor
+        unplayed = {id(notice) for notice in fresh}
+        last_add = {_place(notice.cue): notice for notice in fresh if notice.cue.phase == "add"}
+        followers = []
+        for notice in notices:
+            if isinstance(notice, messages.CuePlayed):
+                if id(notice) in unplayed:
+                    if last_add.get(_place(notice.cue)) is notice:
+                        del last_add[_place(notice.cue)]
+                    _play(notice.cue, added_again=_place(notice.cue) in last_add)
+            elif isinstance(notice, messages.Started):
+                if not any(each.id == notice.origin for key in decided for each in key.started):
+                    followers.append(self._start_copy(notice))
+            elif isinstance(notice, messages.Heard):
+                activation = predictor.activations.get(notice.system, {}).get(notice.origin)
+                if activation is not None and activation.running and notice.event is not None:
+                    activation.hear(notice.event, notice.ordinal)
+            elif isinstance(notice, messages.WasCancelled):
+                for each in followers:
+                    if each is not None and each.id == notice.origin:
+                        each.end(cancelled=True, reason=notice.reason)
+            elif isinstance(notice, messages.RanKeyless):
+                predictor.accepted[notice.ability] = predictor.accepted.get(notice.ability, 0) + 1
+            else:
+                _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
+        for each in followers:
+            if each is not None and not each.present:
+                each.end(cancelled=False)
+
+    def _start_copy(self, notice: messages.Started) -> Activation | None:
+        system = notice.system
+        activations = self._predictor.activations.setdefault(system, {})
+        activation = activations.get(notice.origin)
+        if activation is None:
+            # It is over already on the server. The copy still runs up to its first wait.
+            grant = system._abilities.numbered(notice.origin[1], notice.grant)
+            if grant is None:
+                return None
+            activation = activations[notice.origin] = Activation(grant)
+            activation.id = notice.origin
+        self._runtime.call(activation.rules.name, activation.follow, notice.event)
+        return activation
+
+    def _despawn(self, system: AbilitySystem) -> None:
+        if self.mirrors.pop(system, None) is not None:
+            self._abandoned.difference_update(self._predictor.activations.pop(system, {}).values())
+            system.world._despawn(system)
+
+    def _tidy(self) -> None:
+        """Forget what can no longer be heard of, and tell the server of copies that are over."""
+        predictor = self._predictor
+        alive: set[Origin] = set()
+        for system, activations in predictor.activations.items():
+            running = self.mirrors[system].confirmed.running
+            for origin, each in tuple(activations.items()):
+                if not (each.running or each.present or origin in running or origin[0] in predictor.open):
+                    del activations[origin]
+                    self._abandoned.discard(each)
+                elif each.present and not each.running and each.rules.net != "server":
+                    if each not in self._abandoned:
+                        self._abandoned.add(each)
+                        predictor.send(messages.Abandon(system.id, origin[0], each.rules.name, origin[2]))
+            alive.update(activations)
+        for system, mirror in self.mirrors.items() if predictor.layers.tallies else ():
+            if mirror.audience.owner:
+                alive.update(record.origin for record in mirror.confirmed.effects.values() if record.origin)
+                alive.update(active._origin for active in system._effects.active if active._origin)
+        open_labels = {key.label for key in predictor.open.values()}
+        for label in tuple(predictor.layers.tallies):
+            if label[:3] not in alive and label not in open_labels and label[0] not in predictor.open:
+                del predictor.layers.tallies[label]
+
+
+def _place(cue: Cue) -> tuple[int, str]:
+    return (cue.target.id, cue.tag.key)
+
+
+def _play(cue: Cue, added_again: bool) -> None:
+    player, place = cue.target._cues, (cue.tag.key, False)
+    if cue.phase == "execute":
+        player.play(cue, {})
+    elif cue.phase == "add":
+        player.start(cue)
+    elif added_again or place not in player.holders:  # otherwise a prediction still holds it
+        player.stop(place)
+
+
+def _tell(system: AbilitySystem, rejection: Rejection) -> None:
+    if system._rejections:
+        system._rejections.tell(system._runtime, "a rejection", rejection)

@@ -1,0 +1,163 @@
+"""What all the actors of one world share: the clock, the open window, and the guard around game code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING, Any, Protocol
+
+from gas.clock import Clock
+from gas.errors import Cancelled, LoopError
+from gas.tags.tag import Tag
+from gas.trace import Kind, TraceEvent, Tracer
+
+if TYPE_CHECKING:
+    from gas.abilities.fiber import Fiber
+    from gas.cues.cue import Cue
+    from gas.cues.handlers import CueHandlers
+    from gas.definitions import Definitions
+    from gas.effects.spec import Spec
+    from gas.prediction.keys import Key
+    from gas.system import AbilitySystem
+    from gas.tags.registry import TagRegistry
+
+MAX_DEPTH = 40
+"""How deeply callbacks may nest. It leaves room within Python's own limit on recursion."""
+
+
+class Outbox(Protocol):
+    """What a server needs to hear in order to replicate a world."""
+
+    def touch(self, system: AbilitySystem) -> None:
+        """The actor's state may have changed."""
+
+    def cue(self, cue: Cue, key: Key | None) -> None:
+        """A cue was executed, added or removed."""
+
+
+class Runtime:
+    """The inside of a `World`.
+
+    Game code (listeners, hooks, abilities) runs through `call`, which never raises: an exception waits
+    in `errors` while the framework finishes what it began, and the outermost public call raises it in
+    `settle`. So no operation is left half done, and none needs code to undo itself.
+    """
+
+    __slots__ = (
+        "_spellings",
+        "authority",
+        "chain",
+        "clock",
+        "cue_handlers",
+        "definitions",
+        "errors",
+        "executing",
+        "key",
+        "looping",
+        "observed",
+        "outbox",
+        "random",
+        "registry",
+        "running",
+        "serial",
+        "silent",
+        "tracer",
+        "unsettled",
+    )
+
+    def __init__(self, seed: int, registry: TagRegistry | None, cue_handlers: CueHandlers | None) -> None:
+        self.clock = Clock(self.fail)
+        self.random = Random(seed)
+        self.registry = registry
+        self.cue_handlers = cue_handlers
+        self.definitions: Definitions | None = None
+        self.tracer: Tracer | None = None
+        self.outbox: Outbox | None = None
+        self.authority = True
+        self.observed = False
+        """Whether a trace or a network needs to hear of every change."""
+        self.key: Key | None = None
+        """The key of the open prediction window."""
+        self.running: Fiber | None = None
+        """The ability whose code is running."""
+        self.executing: Spec | None = None
+        """The effect whose hooks are running, which is the cause of what they write."""
+        self.silent = False
+        """True while state is being rebuilt. Nothing is announced until it is whole again."""
+        self.chain: list[object] = []
+        self.looping = False
+        self.errors: list[Exception] = []
+        self.unsettled = False
+        self.serial = 0
+        self._spellings: dict[str, Tag] = {}
+
+    def tag(self, name: str) -> Tag:
+        """The tag for a name: checked against the registry, and in its first spelling in this world."""
+        try:
+            return self._spellings[name]
+        except (KeyError, TypeError):
+            tag = Tag(name) if self.registry is None else self.registry.resolve(name)
+            tag = self._spellings[str(name)] = self._spellings.setdefault(tag.key, tag)
+            return tag
+
+    def emit(self, kind: Kind, system: AbilitySystem, name: str, **detail: object) -> None:
+        """Write to the trace. Callers test `tracer` first, so that an unheard event costs only that test."""
+        tracer, key = self.tracer, self.key
+        if tracer is not None:
+            label, predicted = (None, False) if key is None else (key.name, key.predicted)
+            tracer.write(
+                TraceEvent(tracer.time(), tracer.machine, kind, system.name, name, label, predicted, detail)
+            )
+
+    def call(
+        self, label: object, callback: Callable[..., Any], *arguments: object, within: Fiber | None = None
+    ) -> None:
+        """Run game code. `label` names it if it turns out to be part of a loop."""
+        if self.too_deep(label):
+            return
+        outer = self.running
+        self.running = within
+        self.chain.append(label)
+        try:
+            callback(*arguments)
+        except Cancelled:
+            pass  # the ability that made this callback has ended, which is all that it means
+        except Exception as error:
+            self.fail(error)
+        finally:
+            self.chain.pop()
+            self.running = outer
+
+    def too_deep(self, label: object) -> bool:
+        """Whether game code may not run. After one overflow none does, so that branching loops end too."""
+        if len(self.chain) >= MAX_DEPTH and not self.looping:
+            names = [str(link) for link in [*self.chain, label]]
+            start = max((at for at, name in enumerate(names[:-1]) if name == names[-1]), default=0)
+            self.stop_loop(" -> ".join(names[start:]))
+        return self.looping
+
+    def stop_loop(self, path: str) -> None:
+        self.looping = True
+        self.fail(LoopError(f"an endless chain was stopped after {MAX_DEPTH} steps: {path}"))
+
+    def fail(self, error: Exception) -> None:
+        self.errors.append(error)
+        self.unsettled = True
+
+    def settle(self) -> None:
+        """End a public call: stop the calling ability if the call cancelled it, or raise what went wrong."""
+        fiber = self.running
+        if fiber is not None and fiber.interrupted and fiber.depth == len(self.chain):
+            fiber.interrupted = False
+            raise Cancelled
+        if not self.chain:
+            errors = self.take_errors()
+            if errors:
+                for other in errors[1:4]:
+                    errors[0].add_note(f"Also raised in the same call: {other!r}")
+                raise errors[0]
+
+    def take_errors(self) -> list[Exception]:
+        errors, self.errors = self.errors, []
+        self.unsettled = self.looping = False
+        return errors

@@ -1,0 +1,1 @@
+"""An actor's state as plain data: what is replicated, rebuilt under predictions, and saved."""

@@ -1,0 +1,221 @@
+"""Replacing an actor's state, so that listeners hear only the net difference."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from gas.abilities.activation import Activation
+from gas.attributes import graph
+from gas.attributes.definitions import Attribute
+from gas.attributes.formula import ADD_FINAL
+from gas.attributes.slot import Slot
+from gas.attributes.values import announce
+from gas.clock import Clock, Timer
+from gas.effects import timing
+from gas.effects.active import CUEING, OFF, ActiveEffect
+from gas.prediction.keys import Origin
+from gas.state.records import Audience, EffectRecord, State
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+
+class Rebuild:
+    """Wipes an actor when it is made. Then `load`, replay any predictions, `finish` and announce.
+
+    The runtime must be silent from the wipe to `finish`. Until then effects keep time on a `clock` of their
+    own, which a replay can run through the past without waking any ability.
+    """
+
+    def __init__(self, system: AbilitySystem) -> None:
+        self.system = system
+        self.clock = Clock(system._runtime.fail)
+        effects, tags, abilities = system._effects, system._tags, system._abilities
+        self.timers = {active: (active._expiry, active._tick) for active in effects.active}
+        """The effects that were there, each with its timers."""
+        self._clocks = {active: active._clock for active in effects.active}
+        self._tags = dict(tags.held)
+        self._arrived: list[Slot] = []
+        self._spread: Iterable[Slot] = ()
+        self._grants = [grant for grant in abilities if grant.usable]
+        for active in effects.active:
+            active._unlink()
+            active.stacks, active.inhibited, active._stage = 0, False, OFF
+            active._expiry = active._tick = None
+            active._cues = active._grants = ()
+        effects.active.clear()
+        effects.reactive.clear()
+        for counts in (tags.held, tags.implied, tags.loose):
+            counts.clear()
+        for key, count in tags.unshared.items():
+            tags.count((system._runtime.tag(key),), count)
+        system._cues.holders = {place: cues for place, cues in system._cues.holders.items() if place[1]}
+        for activation in [each for each in abilities.active if not each.local]:
+            del abilities.active[activation]
+            activation.present = False
+            activation.tags = activation.cues = activation.effects = ()
+        abilities.spare = {(grant.ability, grant.number): grant for grant in abilities}
+        abilities.grants = {}
+        for grant in abilities.spare.values():
+            grant.given, grant.lenders = False, ()
+
+    def load(
+        self,
+        state: State,
+        audience: Audience,
+        handles: dict[int, ActiveEffect],
+        activations: dict[Origin, Activation],
+        find_handle: Callable[[EffectRecord], ActiveEffect | None] = lambda record: None,
+    ) -> None:
+        """`handles` and `activations` hold the objects that stand for records, and gain any that are new."""
+        system = self.system
+        attributes, tags = system._attributes, system._tags
+        if state.sets.keys() != {type(home) for home in attributes.sets}:
+            self._load_sets(state, audience)
+        for slot in attributes:
+            slot.terms = None
+        for (ability, number), granted in state.grants.items():
+            grant = system._abilities.obtain(ability, granted.source, number)
+            grant.level, grant.input, grant.given = granted.level, granted.input, granted.given
+        for key, count in state.tags.items():
+            tags.count((system._runtime.tag(key),), count)
+        tags.loose.update(state.tags)
+        for cue in state.cues.values():
+            system._cues.hold(cue)
+        for serial, record in state.effects.items():
+            handle = self._stack_like(record) or handles.get(serial) or find_handle(record)
+            handles[serial] = self._load_effect(record, handle, audience.derives)
+        for origin in state.running:
+            self._load_running(state, origin, handles, activations)
+        self._load_values(state, audience)
+
+    def finish(self) -> None:
+        """Hand the effects back to the world's clock. A timer that did not move keeps its turn among equals."""
+        clock = self.system._runtime.clock
+        for active, old_timers in self.timers.items():
+            for old, new in zip(old_timers, (active._expiry, active._tick), strict=True):
+                if old is not None and (new is None or new[0] != old[0]):
+                    self._clocks[active].cancel(old)
+        for active in self.system._effects.active:
+            expiry, tick = self.timers.get(active, (None, None))
+            active._clock = clock
+            active._expiry = _carry_over(active._expiry, expiry, clock)
+            active._tick = _carry_over(active._tick, tick, clock)
+        self.system._abilities.spare = None
+
+    def announce_values(self, cause: str) -> None:
+        """Effects that came or changed, attributes and tags, in the order of an application."""
+        system = self.system
+        for active in tuple(system._effects.active):
+            system._effects.announce(active)
+        for slot in (*system._attributes, *self._spread):
+            if slot.heard != slot.value:
+                announce(slot, cause)
+        held = system._tags.held
+        changed = [key for key in {**self._tags, **held} if self._tags.get(key) != held.get(key)]
+        if changed:
+            system._tags.announce(tuple(map(system._runtime.tag, changed)), react=False)
+
+    def announce_ends(self) -> None:
+        """Lasting cues, the effects that went, and what follows from changed grants."""
+        system = self.system
+        for place in (*system._cues.playing, *system._cues.holders):
+            system._cues.sync(place)
+        for active in reversed(self.timers):
+            system._effects.announce(active)
+        abilities = system._abilities
+        orphans = [each for each in abilities.active if each.local and each.grant not in abilities]
+        abilities.end_all(orphans, "revoked")
+        for grant in abilities:
+            if grant not in self._grants:
+                abilities.welcome(grant)
+
+    def _load_sets(self, state: State, audience: Audience) -> None:
+        attributes = self.system._attributes
+        for home in [home for home in attributes.sets if type(home) not in state.sets]:
+            attributes.discard(home)
+        kept = set(attributes.sets)
+        present = {type(home) for home in kept}
+        attributes.add([kind for kind in state.sets if kind not in present], hide_private=not audience.owner)
+        self._arrived = [slot for slot in attributes if slot.home not in kept]
+
+    def _stack_like(self, record: EffectRecord) -> ActiveEffect | None:
+        """A stack is the same stack whoever began it, so it keeps the handle that the game has."""
+        stacking = record.spec.effect.stacking
+        for active in self.timers if stacking is not None else ():
+            if active.effect == record.spec.effect and stacking is not None:
+                if stacking.by == "target" or active.source is (record.spec.source or self.system):
+                    return active
+        return None
+
+    def _load_effect(self, record: EffectRecord, active: ActiveEffect | None, derives: bool) -> ActiveEffect:
+        system = self.system
+        if active is None or active.stacks:
+            active = ActiveEffect(system, record.spec, record.numbers, self.clock)
+        active.spec, active._numbers, active._clock = record.spec, record.numbers, self.clock
+        active.stacks, active.inhibited = record.stacks, record.inhibited
+        active._origin, active._fixed = record.origin, record.fixed
+        if not derives:
+            # It is only there to be seen. Values, tags and cues are sent, and so is its removal.
+            system._effects.active[active] = None
+            active._expiry = None if record.end is None else [record.end, 0, None, None]
+            return active
+        system._effects.enlist(active)
+        timing.set_expiry(active, record.end)
+        timing.set_tick(active, record.tick)
+        if not active.inhibited:
+            active._stage = CUEING
+            active._seat()
+            system._tags.count(active.spec.granted_tags, 1)
+            active._grant()
+            active._hold_cues()
+        return active
+
+    def _load_running(
+        self,
+        state: State,
+        origin: Origin,
+        handles: dict[int, ActiveEffect],
+        activations: dict[Origin, Activation],
+    ) -> None:
+        system, record = self.system, state.running[origin]
+        ability: Any = origin[1]
+        grant = system._abilities.obtain(ability, None, record.number)
+        activation = activations.get(origin)
+        if activation is None:
+            activation = activations[origin] = Activation(grant)
+            activation.id = origin
+        activation.grant, activation.present = grant, True
+        activation.tags, activation.cues = record.tags, record.cues
+        activation.effects = tuple(handles[serial] for serial in record.effects if serial in handles)
+        system._abilities.active[activation] = None
+        system._tags.count(grant.rules.owned_tags + record.tags, 1)
+        for cue in record.cues:
+            system._cues.hold(cue)
+
+    def _load_values(self, state: State, audience: Audience) -> None:
+        """Bases go in last, so that no clamp sees them with only some of the modifiers."""
+        system = self.system
+        numeric = []
+        for slot in system._attributes:
+            member = slot.member
+            slot.base = state.bases.get(member.original, member.default)
+            slot.value = state.shown.get(member.original, slot.base)
+            if slot.value != slot.base:
+                slot.terms = {0: (ADD_FINAL, slot.value - slot.base, None)}
+            if isinstance(member, Attribute):
+                numeric.append(slot)
+        if audience.derives:
+            for active in system._effects.active:
+                if active.effect._captures:
+                    active._link()
+            self._spread = graph.spread(numeric)
+        for slot in self._arrived:
+            slot.heard = slot.value  # a set that arrives has not changed
+
+
+def _carry_over(new: Timer | None, old: Timer | None, clock: Clock) -> Timer | None:
+    if new is None or new[2] is None:
+        return new
+    return old if old is not None and old[2] is not None else clock.at(max(new[0], clock.now), new[2], new[3])

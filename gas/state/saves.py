@@ -1,0 +1,188 @@
+"""An actor's state as versioned bytes."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from gas.catalog import Catalog
+from gas.codec import MALFORMED, Codec, expect, pack, unpack
+from gas.effects import timing
+from gas.effects.active import ActiveEffect
+from gas.errors import DataError, GasError, UsageError
+from gas.state.coding import Present, StateCoder
+from gas.state.rebuild import Rebuild
+from gas.state.records import EVERYTHING, State, capture
+from gas.system import AbilitySystem
+
+if TYPE_CHECKING:
+    from gas.clock import Timer
+
+MAGIC = b"gas-save"
+VERSION = 1
+MAX_BYTES = 16 * 2**20
+_HEADER = len(MAGIC) + 2 + 4
+"""The magic, a version of two bytes, and a CRC-32 of the rest, which is msgpack."""
+
+
+class _SaveCodec(Codec):
+    """Ids do not outlive a world, so a save names other actors, and calls its own actor None."""
+
+    def __init__(self, system: AbilitySystem, catalog: Catalog) -> None:
+        super().__init__(catalog, self._find)
+        self._system = system
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        return None if actor is self._system else [actor.name, actor.id if actor.alive else 0]
+
+    def definition_out(self, definition: object) -> object:
+        return self.catalog._admit(definition)
+
+    def _find(self, data: Any) -> AbilitySystem | None:
+        if data is None:
+            return self._system
+        name, id = data
+        named = [actor for actor in self._system.world.actors if actor.name == name and id]
+        return next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
+
+
+def save(system: AbilitySystem) -> bytes:
+    """Running abilities are code in mid-flight and cannot be saved, so nor is what they hold."""
+    if not system._runtime.authority:
+        raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
+    now = system._runtime.clock.now
+    state = capture(system, EVERYTHING)
+    state.running.clear()
+    held = Counter(active for activation in system._abilities.active for active in activation.effects)
+    timers: list[tuple[Timer, int, int]] = []
+    for active in system._effects.active:
+        record, serial = state.effects[active._serial], active._serial
+        if active.stacks <= held[active]:
+            del state.effects[serial]
+            continue
+        shift = now - active._clock.now
+        end, tick = (None if timer is None else timer[0] + shift for timer in (active._expiry, active._tick))
+        state.effects[serial] = record._replace(
+            stacks=active.stacks - held[active], end=end, tick=tick, on_timeline=False, origin=None
+        )
+        timers += [
+            (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer
+        ]
+    coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
+    body = pack(
+        {
+            "state": coder.difference(State.empty(), state),
+            "local tags": {coder.tag_out(key): count for key, count in system._tags.local.items()},
+            "timer order": [[serial, which] for _, serial, which in sorted(timers, key=lambda it: it[0][1])],
+        }
+    )
+    return MAGIC + VERSION.to_bytes(2, "big") + zlib.crc32(body).to_bytes(4, "big") + body
+
+
+def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
+    runtime = system._runtime
+    if not system._writable:
+        raise UsageError("only the authority loads a save, into an actor that has not been despawned")
+    if runtime.chain:
+        raise UsageError("a save cannot be loaded from inside an ability or a callback")
+    body = _open(data)
+    now = runtime.clock.now
+    coder = StateCoder(
+        _SaveCodec(system, catalog or _at_hand(system)), system, Present(now, now), trusted=True
+    )
+    state = State.empty()
+    try:
+        coder.patch(state, body["state"])
+        local = {coder.tag_in(tag): max(1, expect(count, int)) for tag, count in body["local tags"].items()}
+        order = [(serial, bool(which)) for serial, which in body["timer order"] if serial in state.effects]
+        _check_fits(system, state)
+    except GasError as error:
+        raise DataError(f"the save does not fit this game: {error}") from None
+    except MALFORMED as error:
+        raise DataError(f"the save is damaged: it has the wrong shape ({type(error).__name__})") from None
+    _replace(system, state, local, order)
+
+
+def _open(data: bytes) -> Any:
+    if not isinstance(data, bytes | bytearray) or not data.startswith(MAGIC):
+        raise DataError("this is not a save: it does not begin as one")
+    if len(data) > MAX_BYTES:
+        raise DataError(f"the save has {len(data)} bytes, and the limit is {MAX_BYTES}")
+    version = int.from_bytes(data[len(MAGIC) : len(MAGIC) + 2], "big")
+    if version > VERSION:
+        raise DataError(
+            f"the save is of version {version}, newer than this gas reads ({VERSION}); upgrade gas"
+        )
+    body = bytes(data[_HEADER:])
+    if version < 1 or not body or zlib.crc32(body).to_bytes(4, "big") != data[_HEADER - 4 : _HEADER]:
+        raise DataError("the save is damaged or cut short: its checksum does not match")
+    return unpack(body)
+
+
+def _at_hand(system: AbilitySystem) -> Catalog:
+    """With no catalog given, the world's; or else the definitions that the actor already has."""
+    definitions = system._runtime.definitions
+    if definitions is not None and definitions.catalog is not None:
+        return definitions.catalog
+    effects = (active.effect for active in system._effects.active)
+    return Catalog(*system._attributes.sets, *system.abilities, *effects)
+
+
+def _check_fits(system: AbilitySystem, state: State) -> None:
+    """Find now all that would stop the load half way, such as an effect that has changed since."""
+    trial = AbilitySystem(system.world, 0, system.name, system.replication, None)
+    trial._attributes.add(state.sets)
+    for member in state.bases:
+        trial._attributes.slot(member)
+    for ability, _ in state.grants:
+        system._abilities.rules_of(ability)
+    if state.running or state.shown or state.cues:
+        raise DataError("it holds what no save does")
+    for record in state.effects.values():
+        effect, numbers = record.spec.effect, record.numbers
+        snapshots = {each._label for each in effect._captures if each.snapshot}
+        periodic = {effect.period is None, record.tick is None, not numbers.period or numbers.period < 0}
+        if len(numbers.magnitudes) != len(effect.modifiers) or len(periodic) > 1 or record.stacks < 1:
+            raise DataError(f"{effect} had other modifiers or another kind of period when it was saved")
+        if not snapshots <= record.spec._snapshots.keys():
+            raise DataError(f"{effect} had other captures when it was saved")
+
+
+def _replace(
+    system: AbilitySystem, state: State, local: dict[Any, int], order: list[tuple[int, bool]]
+) -> None:
+    runtime, abilities, tags = system._runtime, system._abilities, system._tags
+    abilities.waiting.clear()
+    for grant in abilities:
+        grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
+    abilities.end_all(abilities.active, "a save was loaded")
+    tags.spelt()
+    runtime.silent = True
+    try:
+        rebuild = Rebuild(system)
+        for key, count in tuple(tags.local.items()):
+            tags.change_local(runtime.tag(key), -count)
+        for tag, count in local.items():
+            tags.change_local(tag, count)
+        handles: dict[int, ActiveEffect] = {}
+        rebuild.load(state, EVERYTHING, handles, {})
+        rebuild.finish()
+        # Timers due at one moment fire in the order of their creation, so they are made again in that order.
+        for serial, is_tick in order:
+            active = handles[serial]
+            timer, renew = (active._tick, timing.set_tick) if is_tick else (active._expiry, timing.set_expiry)
+            renew(active, timer[0] if timer else None)
+    finally:
+        runtime.silent = False
+    tags.spelt()
+    system._touch()
+    rebuild.announce_values("load")
+    for place, holders in tuple(system._cues.holders.items()):
+        if place in system._cues.holders:
+            system._cues.resume(holders[0])
+    rebuild.announce_ends()
+    # What a running ability held was not saved, and an effect may have depended on it.
+    system._effects.react(
+        runtime.tag(key) for active in system._effects.reactive for key in active.effect._watched
+    )

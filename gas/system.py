@@ -1,0 +1,647 @@
+"""An actor's ability system: the one front over its attributes, effects, tags and abilities."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+
+from gas.abilities.checks import charges_left
+from gas.abilities.container import Abilities, AbilityChange, check_ability
+from gas.abilities.events import Event
+from gas.abilities.sets import AbilitySet, GivenSet
+from gas.attributes.definitions import Attribute, AttributeSet, Member, Replicated
+from gas.attributes.formula import ADD, OVERRIDE, Explanation
+from gas.attributes.slot import Change
+from gas.attributes.values import AttributeValues
+from gas.clock import to_flicks
+from gas.cues.cue import Vector
+from gas.cues.player import CuePlayer
+from gas.effects.active import ActiveEffect, resolve_numbers
+from gas.effects.container import ActiveEffects, EffectChange, make_spec, matches
+from gas.effects.effect import INFINITE, MAX_SECONDS, Effect
+from gas.effects.spec import Context, Spec, check_values
+from gas.errors import UsageError, finite
+from gas.listeners import Listeners, Subscription
+from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas.tags.counts import TagCounts
+from gas.tags.query import TagQuery, all_of
+from gas.tags.tag import Tag, Tags, freeze_tags
+
+if TYPE_CHECKING:
+    from gas.abilities.ability import Ability
+    from gas.abilities.grant import Grant
+    from gas.catalog import Catalog
+    from gas.prediction.keys import Peer, Rejection
+    from gas.world import World
+
+T = TypeVar("T")
+
+Replication: TypeAlias = Literal["full", "mixed", "minimal"]
+Effects: TypeAlias = Effect | Result | str | TagQuery
+"""Some active effects: those of a definition, the one behind a handle, or those with a tag or granted tag."""
+AbilityOrTag: TypeAlias = "type[Ability] | str"
+
+MAX_INPUT_NAME = 64
+
+
+class AbilitySystem:
+    """One actor on one machine. `World.spawn` makes it.
+
+    On a client, a write inside a prediction window is predicted, one between an ability's windows is left
+    to the server, and any other is refused.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_abilities",
+        "_attributes",
+        "_cues",
+        "_effects",
+        "_peer",
+        "_rejections",
+        "_runtime",
+        "_slots",
+        "_tags",
+        "_writable",
+        "aim",
+        "alive",
+        "id",
+        "name",
+        "replication",
+        "world",
+    )
+
+    def __init__(self, world: World, id: int, name: str, replication: Replication, peer: Peer | None) -> None:
+        self.world = world
+        self.id = id
+        """The same on every machine."""
+        self.name = name
+        self.replication = replication
+        self.alive = True
+        self.aim: Vector | None = None
+        """The point at which the player aims. Targeting reads it on her machine, and it does not replicate."""
+        self._runtime = world._runtime
+        self._peer = peer
+        """The other end of this actor's predictions: on the server its remote owner, and for her the server."""
+        self._writable = self._runtime.authority
+        self._rejections: Listeners | None = None
+        self._attributes = AttributeValues(self)
+        self._slots = self._attributes.slots
+        self._tags = TagCounts(self)
+        self._effects = ActiveEffects(self)
+        self._abilities = Abilities(self)
+        self._cues = CuePlayer(self)
+
+    def __repr__(self) -> str:
+        return f"<AbilitySystem {self.name!r}>"
+
+    @property
+    def is_authority(self) -> bool:
+        return self._runtime.authority
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the actor is played on this machine. The server plays those that no remote player owns."""
+        return self._runtime.authority == (self._peer is None)
+
+    # Attributes
+
+    def __getitem__(self, attribute: Member[T]) -> T:
+        try:
+            return self._slots[attribute].value  # type: ignore[no-any-return]
+        except (KeyError, TypeError):
+            return self._attributes.slot(attribute).value  # type: ignore[no-any-return]
+
+    def base(self, attribute: Attribute) -> float:
+        base: float = self._attributes.slot(attribute).base
+        return base
+
+    def set_base(self, attribute: Attribute, value: float) -> Result:
+        return self._write(attribute, OVERRIDE, value)
+
+    def add_base(self, attribute: Attribute, amount: float) -> Result:
+        """Change a base by an amount. When predicted, it combines with what the server does meanwhile."""
+        return self._write(attribute, ADD, amount)
+
+    def set(self, field: Replicated[T], value: T) -> Result:
+        member = self._attributes.slot(field).member
+        if not isinstance(member, Replicated):
+            raise UsageError(f"{member} is an attribute; use set_base")
+        self._check_sendable(member.check(value))
+        return self._do(self._attributes.set_field, member.original, value)
+
+    def explain(self, attribute: Attribute) -> Explanation:
+        """The base, each modifier with its effect and source, and the clamp."""
+        return self._attributes.slot(attribute).explain(attribute)
+
+    def on_change(self, attribute: Member[T], callback: Callable[[T, T], object]) -> Subscription:
+        return self.watch(attribute, _adapt(callback, lambda change: callback(change.old, change.new)))
+
+    def watch(self, attribute: Member[T], callback: Callable[[Change[T]], object]) -> Subscription:
+        return self._attributes.listen(attribute, callback)
+
+    def has_attributes(self, kind: type[AttributeSet]) -> bool:
+        return any(isinstance(home, kind) for home in self._attributes.sets)
+
+    def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
+        return self._reshape(self._attributes.add, sets)
+
+    def remove_attributes(self, kind: type[AttributeSet]) -> Result:
+        """Effects that modify the set stay, and count again if it comes back."""
+        return self._reshape(self._attributes.remove, kind)
+
+    # Effects
+
+    def apply(
+        self,
+        effect: Effect | Spec,
+        source: AbilitySystem | None = None,
+        level: float = 1,
+        set_by_caller: Mapping[str, float] | None = None,
+        *,
+        context: Context | None = None,
+    ) -> Result:
+        """Apply an effect or a spec to this actor. For a lasting effect the result is its handle.
+
+        With no `source`, the source is the owner of the ability that is running, or else this actor.
+        """
+        runtime = self._runtime
+        if not self._writable and (barred := self._bar()) is not None:
+            return barred
+        bare = source is None and level == 1 and set_by_caller is None and context is None
+        if (
+            type(effect) is Effect
+            and bare
+            and effect._simple
+            and not (runtime.running or runtime.definitions)
+        ):
+            spec = effect._spec
+        elif isinstance(effect, Spec):
+            if not bare:
+                raise UsageError("a spec already has its source, level, values and context")
+            spec = effect
+            self._check_neighbour(spec.source or self)
+        else:
+            origin = source or (runtime.running.activation.system if runtime.running else self)
+            self._check_neighbour(origin)
+            spec = origin.make_spec(effect, level, set_by_caller, context=context)
+        result = self._effects.apply(spec)
+        if runtime.unsettled:
+            runtime.settle()
+        return result
+
+    def make_spec(
+        self,
+        effect: Effect,
+        level: float = 1,
+        set_by_caller: Mapping[str, float] | None = None,
+        *,
+        context: Context | None = None,
+        tags: Tags = (),
+        granted_tags: Tags = (),
+    ) -> Spec:
+        """Ready an effect with this actor as its source, to be applied later and to anyone."""
+        if not isinstance(effect, Effect):
+            raise UsageError(f"expected an Effect, not {effect!r}")
+        runtime = self._runtime
+        if context is not None:
+            if not isinstance(context, Context):
+                raise UsageError(f"a context must derive from gas.Context, and {context!r} does not")
+            self._check_sendable(context)
+        if level != 1:
+            level = finite("a level", level)
+        ability = runtime.running.activation.grant.ability if runtime.running else None
+        spec = make_spec(self, effect, level, check_values(set_by_caller), context, ability)
+        if tags or granted_tags:
+            if granted_tags and effect.duration is None:
+                raise UsageError(f"{effect} is instant, so it cannot grant tags")
+            spec.tags = freeze_tags([*spec.tags, *map(runtime.tag, freeze_tags(tags))])
+            spec.granted_tags = freeze_tags(
+                [*spec.granted_tags, *map(runtime.tag, freeze_tags(granted_tags))]
+            )
+        return spec
+
+    def effects(
+        self, which: Effects | None = None, *, source: AbilitySystem | None = None
+    ) -> list[ActiveEffect]:
+        """The active effects, oldest first: all, or some, or those from one source."""
+        active = self._effects.active
+        if isinstance(which, Result):
+            found = [which] if isinstance(which, ActiveEffect) and which in active else []
+        elif isinstance(which, Effect):
+            definitions = self._runtime.definitions
+            found = self._effects.instances(which if definitions is None else definitions.effect(which))
+        elif which is None:
+            found = list(active)
+        else:
+            query = self._query(which)
+            found = [each for each in active if matches(each.spec, query)]
+        return found if source is None else [each for each in found if each.source is source]
+
+    def remove(
+        self, effect: Effects | None, stacks: int | None = None, *, source: AbilitySystem | None = None
+    ) -> Result:
+        """Remove every matching instance, or that many stacks of each."""
+        if stacks is not None and (type(stacks) is not int or stacks < 1):
+            raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
+        if not self._writable and (barred := self._bar()) is not None:
+            return barred
+        effects = self._effects
+        if type(effect) is ActiveEffect and source is None:
+            if effect.target is self:
+                effects.remove(effect, stacks)
+        elif effect is not None or source is not None:
+            for active in self.effects(effect, source=source):
+                effects.remove(active, stacks)
+        if self._runtime.unsettled:
+            self._runtime.settle()
+        return DONE
+
+    def stacks(self, effect: Effects) -> int:
+        """The stacks of all matching instances together."""
+        return sum(active.stacks for active in self.effects(effect))
+
+    def remaining(self, effect: Effects) -> float:
+        """Seconds until the last matching instance expires, or 0 if there is none."""
+        return max((active.remaining for active in self.effects(effect)), default=0.0)
+
+    def adjust(
+        self,
+        effect: Effects,
+        *,
+        level: float | None = None,
+        set_by_caller: Mapping[str, float] | None = None,
+        remaining: float | None = None,
+    ) -> Result:
+        """Change running effects. A new level or value changes their modifiers, and not their time left."""
+        flicks = None if remaining is None or remaining == INFINITE else _flicks("the time left", remaining)
+        if (barred := self._bar()) is not None:
+            return barred
+        found, changes = self.effects(effect), []
+        for active in found if level is not None or set_by_caller else ():
+            if not active._fixed:
+                spec = copy.copy(active.spec)
+                spec.level = spec.level if level is None else finite("a level", level)
+                spec.set_by_caller = check_values({**spec.set_by_caller, **check_values(set_by_caller)})
+                changes.append((active, spec, resolve_numbers(self, spec)))
+        for change in changes:
+            self._effects.respec(*change)
+        for active in found if remaining is not None else ():
+            self._effects.retime(active, flicks, relative=False)
+        self._runtime.settle()
+        return DONE
+
+    def on_effect(
+        self, effect: Effect | str | TagQuery | None, callback: Callable[[EffectChange], object]
+    ) -> Subscription:
+        """Hear all that happens to one effect, to those with a tag, or with None to any."""
+        query = None if effect is None or isinstance(effect, Effect) else self._query(effect)
+        if isinstance(effect, Effect) and self._runtime.definitions is not None:
+            effect = self._runtime.definitions.effect(effect)
+
+        def hear(change: EffectChange) -> None:
+            if matches(change.spec, query) if query else effect in (None, change.effect):
+                callback(change)
+
+        self._effects.listeners = listeners = self._effects.listeners or Listeners()
+        return Subscription(self._runtime, listeners, _adapt(callback, hear))
+
+    # Tags
+
+    @property
+    def tags(self) -> tuple[Tag, ...]:
+        """The tags held, without their parents, in alphabetical order."""
+        return tuple(sorted(self._tags.spelt(), key=str.casefold))
+
+    def has_tag(self, tag: str | TagQuery, *, exact: bool = False) -> bool:
+        """Whether the actor holds the tag or (unless `exact`) a child of it, or satisfies a query."""
+        if isinstance(tag, TagQuery):
+            return self._tags.satisfy(self._query(tag))
+        return self._runtime.tag(tag).key in (self._tags.held if exact else self._tags.implied)
+
+    def tag_count(self, tag: str, *, exact: bool = False) -> int:
+        return (self._tags.held if exact else self._tags.implied).get(self._runtime.tag(tag).key, 0)
+
+    def add_tag(self, tag: str, *, replicate: bool = True) -> Result:
+        """Add one to a loose tag's count. One that a client adds outside an ability stays on that client."""
+        return self._change_tag(self._runtime.tag(tag), 1, local=not replicate)
+
+    def remove_tag(self, tag: str) -> Result:
+        """Take one from a loose tag's count. What effects and abilities grant is not loose, and stays."""
+        known, tags = self._runtime.tag(tag), self._tags
+        return self._change_tag(known, -1, local=known.key in tags.local and known.key not in tags.loose)
+
+    def on_tag(
+        self, tag: str, callback: Callable[[int], object], *, every_count: bool = False
+    ) -> Subscription:
+        """Hear the count when the tag (or any child) is gained and when it is lost, or at every change."""
+        return self._tags.listen(self._runtime.tag(tag), callback, every_count)
+
+    # Abilities
+
+    @property
+    def abilities(self) -> tuple[type[Ability], ...]:
+        """The abilities granted."""
+        return tuple(dict.fromkeys(grant.ability for grant in self._abilities if grant.usable))
+
+    def give(
+        self, ability: type[Ability], level: float = 1, input: str | None = None, source: object = None
+    ) -> Result:
+        """Grant an ability. Giving it again with the same source only changes its level and input."""
+        check_ability(ability)
+        finite("a level", level)
+        self._check_sendable(source)
+        return self._do(self._abilities.give, ability, level, input and _input_name(input), source)
+
+    def revoke(self, ability: AbilityOrTag | GivenSet, *, source: object = None) -> Result:
+        """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
+        if isinstance(ability, GivenSet):
+            if not self._writable:
+                return self._leave_to_authority()
+            if ability._system is not self:
+                raise UsageError(f"that set was given to {ability._system.name}, not to {self.name}")
+            return self._do(self._runtime.call, "an ability set", ability._take_back)
+        return self._do(_for_each, self._grants(ability, source), self._abilities.revoke)
+
+    def give_set(self, kit: AbilitySet, level: float = 1, source: object = None) -> GivenSet:
+        """Grant a set's attributes, effects and abilities, all or none. Only the authority does."""
+        self._check_sendable(source)
+        given = GivenSet(self)
+        if self._writable:
+            given._give(kit, finite("a level", level), source)
+            self._runtime.settle()
+        return given
+
+    def activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
+        """Start an ability, or each that has a tag. If none starts, the result is the first refusal."""
+        abilities = self._abilities
+        grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
+        result = None
+        for grant in grants or self._grants(ability, source):
+            tried = abilities.request(grant)
+            if result is None or not isinstance(tried, Refusal):
+                result = tried
+            if tried is result and not isinstance(tried, Refusal) and not isinstance(ability, str):
+                break
+        if result is None:
+            result = self._not_granted(ability)
+        if self._runtime.unsettled:
+            self._runtime.settle()
+        return result
+
+    def can_activate(self, ability: AbilityOrTag) -> Result:
+        """Run the activation checks, and start nothing."""
+        refusals = [self._abilities.examine(grant) for grant in self._grants(ability)]
+        return (
+            DONE
+            if None in refusals
+            else next((it for it in refusals if it is not None), Refusal("not_granted"))
+        )
+
+    def cancel(self, ability: AbilityOrTag) -> Result:
+        grants = self._grants(ability)
+        result = self._abilities.cancel([each for each in self._abilities.active if each.grant in grants])
+        self._runtime.settle()
+        return result
+
+    def is_active(self, ability: AbilityOrTag) -> bool:
+        grants = self._grants(ability)
+        return any(each.grant in grants for each in self._abilities.active)
+
+    def cooldown(self, ability: type[Ability]) -> float:
+        """Seconds until the ability's cooldown ends, or until its next charge is back."""
+        times = [active.remaining for active in self._cooldowns(ability)]
+        return (min if ability.charges > 1 else max)(times, default=0.0)
+
+    def charges(self, ability: type[Ability]) -> int:
+        return max(map(charges_left, self._grants(ability)), default=0)
+
+    def shorten_cooldown(self, ability: type[Ability], seconds: float) -> Result:
+        """Bring the end of a running cooldown nearer, or with negative seconds push it away."""
+        flicks, running = -_flicks("a time", seconds), self._cooldowns(ability)
+        return self._do(_for_each, running, self._effects.retime, flicks, True)
+
+    def reset_cooldown(self, ability: type[Ability]) -> Result:
+        return self._do(_for_each, self._cooldowns(ability), self._effects.remove, None)
+
+    def press(self, input: str) -> Result:
+        """Press an input: wake the abilities that wait for it, and start those that are bound to it."""
+        return self._input(input, True)
+
+    def release(self, input: str) -> Result:
+        return self._input(input, False)
+
+    def send_event(
+        self,
+        tag: str,
+        payload: object = None,
+        *,
+        source: AbilitySystem | None = None,
+        target: AbilitySystem | None = None,
+        magnitude: float = 0,
+    ) -> Result:
+        """Send an event to this actor. A client's event reaches the server only if its tag is sendable."""
+        runtime, peer = self._runtime, self._peer
+        event = Event(runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude))
+        for actor in (source, target):
+            self._check_neighbour(actor or self)
+        if peer is not None:
+            self._check_sendable(payload)
+        result = self._bar()
+        if result is None:
+            self._abilities.send(event)
+        elif result.reason == "not_authority":
+            result = None if peer is None else peer.ask_to_send(self, event)
+            if result is None:
+                self._abilities.send(event)
+        runtime.settle()
+        return DONE if result is None else result
+
+    def on_event(self, tag: str, callback: Callable[[Event], object]) -> Subscription:
+        key, abilities = self._runtime.tag(tag).key, self._abilities
+        abilities.event_listeners = listeners = abilities.event_listeners or Listeners()
+        return Subscription(
+            self._runtime, listeners, _adapt(callback, lambda it: key in it.tag.path and callback(it))
+        )
+
+    def on_ability(
+        self, ability: AbilityOrTag | None, callback: Callable[[AbilityChange], object]
+    ) -> Subscription:
+        """Hear of each activation, commit, end, cancel and failure of one ability, a tag's, or any."""
+        key = self._runtime.tag(ability).key if isinstance(ability, str) else None
+
+        def hear(change: AbilityChange) -> None:
+            if ability in (None, change.ability) or key in self._abilities.rules_of(change.ability).keys:
+                callback(change)
+
+        self._abilities.listeners = listeners = self._abilities.listeners or Listeners()
+        return Subscription(self._runtime, listeners, _adapt(callback, hear))
+
+    def on_reject(self, callback: Callable[[Rejection], object]) -> Subscription:
+        """On the owner's client, hear why the server turned down a prediction or a request."""
+        self._rejections = listeners = self._rejections or Listeners()
+        return Subscription(self._runtime, listeners, callback)
+
+    # The whole actor
+
+    def save(self) -> bytes:
+        """Bases, fields, active effects, loose tags and grants, as versioned bytes."""
+        from gas.state import saves
+
+        return saves.save(self)
+
+    def load(self, data: bytes, catalog: Catalog | None = None) -> None:
+        """Replace this actor's state with a save's. A save that is refused changes nothing."""
+        from gas.state import saves
+
+        saves.load(self, data, catalog)
+        self._runtime.settle()
+
+    def despawn(self) -> Result:
+        """End the actor's abilities, effects and listeners. Its attributes keep their last values."""
+        if not self._writable:
+            return self._leave_to_authority()
+        self.world._despawn(self)
+        self._runtime.settle()
+        return DONE
+
+    # Who may write
+
+    def _bar(self) -> Result | None:
+        """What a write must answer instead of going ahead, if anything."""
+        if self._writable:
+            return None
+        if not self.alive:
+            return Refusal("despawned")
+        if self._runtime.key is not None:
+            return None if self._peer is not None else LEFT_TO_SERVER
+        return LEFT_TO_SERVER if self._in_shared_ability() else Refusal("not_authority")
+
+    def _leave_to_authority(self) -> Result:
+        """The answer, away from the authority, to a write that is never predicted."""
+        barred = self._bar()
+        return LEFT_TO_SERVER if barred is None else barred
+
+    def _in_shared_ability(self) -> bool:
+        """Whether the code that is running belongs to an ability that the server runs too."""
+        fiber = self._runtime.running
+        return fiber is not None and not fiber.activation.local
+
+    def _do(self, write: Callable[..., object], *arguments: object) -> Result:
+        barred = self._bar()
+        if barred is not None:
+            return barred
+        write(*arguments)
+        self._runtime.settle()
+        return DONE
+
+    def _touch(self) -> None:
+        if self._runtime.outbox is not None:
+            self._runtime.outbox.touch(self)
+
+    def _check_sendable(self, value: object) -> None:
+        """Refuse now what could not be replicated later, while the caller is there to be told."""
+        if value is not None and self.world._encode is not None:
+            self.world._encode(value)
+
+    def _check_neighbour(self, other: AbilitySystem) -> None:
+        if not isinstance(other, AbilitySystem):
+            raise UsageError(f"expected an actor's AbilitySystem, not {other!r}")
+        if other._runtime is not self._runtime:
+            raise UsageError(f"{other.name} is of another world or machine than {self.name}")
+
+    def _write(self, attribute: Attribute, op: int, amount: float) -> Result:
+        member = self._attributes.slot(attribute).member
+        if not isinstance(member, Attribute):
+            raise UsageError(f"{member} is a replicated field; use set")
+        if member.meta:
+            raise UsageError(f"{member} is a meta attribute: an effect fills it, and it empties by itself")
+        write = (member.original, op, member.check(amount))
+        return self._do(self._attributes.write, [write], self._runtime.executing or "set")
+
+    def _reshape(self, change: Callable[[Any], object], argument: object) -> Result:
+        if not self._writable:
+            return self._leave_to_authority()
+        change(argument)
+        self._touch()
+        for grant in tuple(self._abilities.waiting):
+            self._abilities.wait_for_change(grant)
+        return self._do(self._effects.reseat)
+
+    def _change_tag(self, tag: Tag, by: int, local: bool) -> Result:
+        barred = self._bar()
+        if self.alive and (local or (barred is not None and not barred)):
+            self._tags.change_local(tag, by)
+            self._runtime.settle()
+            return DONE
+        return self._do(self._tags.change_loose, tag, by)
+
+    def _input(self, name: str, down: bool) -> Result:
+        runtime, peer, name = self._runtime, self._peer, _input_name(name)
+        if not self._writable:
+            barred = self._bar()
+            if barred is None or barred.reason != "not_authority" or peer is None:
+                return LEFT_TO_SERVER if barred is None else barred
+            if not (sent := peer.pass_input(self, name, down)):
+                return sent
+        input = self._abilities.input
+        result = input.press(name) if down else input.release(name)
+        runtime.settle()
+        return result
+
+    def _query(self, query: str | TagQuery) -> TagQuery:
+        if not isinstance(query, TagQuery):
+            return all_of(self._runtime.tag(query))
+        return query if self._runtime.registry is None else query.renamed(self._runtime.tag)
+
+    def _grants(self, ability: AbilityOrTag, source: object = None) -> list[Grant]:
+        grants: Iterable[Grant]
+        if isinstance(ability, str):
+            key = self._runtime.tag(ability).key
+            grants = (grant for grant in self._abilities if key in grant.rules.keys)
+        else:
+            check_ability(ability)
+            grants = self._abilities.grants.get(ability, ())
+        return [grant for grant in grants if source is None or grant.source == source]
+
+    def _not_granted(self, ability: AbilityOrTag) -> Result:
+        if self._peer is None and not self._runtime.authority and (barred := self._bar()):
+            return barred  # another's actor, whose grants this client is not told
+        name = ability if isinstance(ability, str) else ability.name
+        refusal = Refusal("not_granted" if self.alive else "despawned", detail=name)
+        if self.alive:
+            self._runtime.emit("ability.fail", self, name, reason=refusal.reason)
+        return refusal
+
+    def _cooldowns(self, ability: type[Ability]) -> list[ActiveEffect]:
+        """The effects that hold the ability back: any that grants a tag of its cooldown."""
+        check_ability(ability)
+        cooldown = self._abilities.rules_of(ability).cooldown
+        keys = {tag.key for tag in cooldown.granted_tags} if cooldown else set()
+        return [
+            active
+            for active in self._effects.active
+            if not active.inhibited and any(keys.intersection(tag.path) for tag in active.spec.granted_tags)
+        ]
+
+
+def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any], object]:
+    if not callable(callback):
+        raise UsageError(f"a listener must be callable, not {callback!r}")
+    return adapter
+
+
+def _for_each(items: Iterable[object], action: Callable[..., object], *arguments: object) -> None:
+    for item in items:
+        action(item, *arguments)
+
+
+def _flicks(what: str, seconds: float) -> int:
+    return to_flicks(max(-MAX_SECONDS, min(MAX_SECONDS, finite(what, seconds))))
+
+
+def _input_name(name: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_INPUT_NAME or not name.isprintable():
+        raise UsageError(f"an input's name is 1 to {MAX_INPUT_NAME} printable characters, not {name!r}")
+    return name

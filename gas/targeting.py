@@ -1,0 +1,250 @@
+"""Choosing targets: the queries that a game's space answers, and the shapes that an ability aims."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Protocol
+
+import attrs
+
+from gas.attributes.definitions import AttributeSet, Replicated
+from gas.cues.cue import Vector
+from gas.effects.spec import Hit
+from gas.errors import DefinitionError, UsageError, finite
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+
+class Space(Protocol):
+    """What targeting asks of a game's geometry. Points have as many dimensions as the game has."""
+
+    def position(self, actor: AbilitySystem) -> Vector | None:
+        """Where the actor is, or None if it is nowhere."""
+
+    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
+        """The actors of the asker's world within a radius."""
+
+    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+        """The first thing on a line, other than the asker."""
+
+    def ground(self, point: Vector) -> Vector | None:
+        """The place to stand at a point, or None if there is none."""
+
+
+class Placement(AttributeSet):
+    """Where an actor is in an `OpenSpace`."""
+
+    position: Replicated[Vector] = Replicated((0.0, 0.0))
+    radius: Replicated[float] = Replicated(0.5)
+
+
+class OpenSpace:
+    """The default space: no walls, ground everywhere, and each actor with a `Placement` is a ball."""
+
+    def position(self, actor: AbilitySystem) -> Vector | None:
+        return actor[Placement.position] if actor.alive and actor.has_attributes(Placement) else None
+
+    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
+        placed = ((actor, self.position(actor)) for actor in asker.world.actors)
+        return [actor for actor, at in placed if at is not None and math.dist(at, centre) <= radius]
+
+    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+        length, heading = math.dist(start, end), _heading(start, end)
+        nearest: tuple[float, AbilitySystem] | None = None
+        for actor in asker.world.actors:
+            at = self.position(actor)
+            if actor is asker or at is None:
+                continue
+            along = _dot(_between(start, at), heading)
+            depth = actor[Placement.radius] ** 2 - (math.dist(start, at) ** 2 - along**2)
+            if depth >= 0 and along + math.sqrt(depth) >= 0:
+                entry = max(0.0, along - math.sqrt(depth))
+                if entry <= length and (nearest is None or entry < nearest[0]):
+                    nearest = (entry, actor)
+        if nearest is None:
+            return None
+        location = _step(start, heading, nearest[0])
+        return Hit(nearest[1], location, _heading(nearest[1][Placement.position], location))
+
+    def ground(self, point: Vector) -> Vector | None:
+        return point
+
+
+@attrs.frozen
+class TargetData:
+    """What was aimed at: the point chosen, and the actors and hits found there."""
+
+    point: Vector
+    actors: tuple[AbilitySystem, ...] = ()
+    hits: tuple[Hit, ...] = ()
+
+
+def _size(value: float) -> float:
+    if finite("a range, radius or angle", value, DefinitionError) < 0:
+        raise DefinitionError(f"a range, radius or angle cannot be negative, and this one is {value:g}")
+    return float(value)
+
+
+@attrs.frozen(kw_only=True)
+class Targeting:
+    """The base of the shapes. Each aims at the owner's `aim`, a point that only her own machine needs."""
+
+    range: float = attrs.field(converter=_size)
+    confirm: bool = False
+    """Wait for the input `confirm` before aiming."""
+    filter: Callable[[AbilitySystem], bool] | None = None
+    include_owner: bool = False
+    tolerance: float = attrs.field(default=0.0, converter=_size)
+    """How far from where the owner saw them the server may find things, since they move meanwhile."""
+
+    def find(self, owner: AbilitySystem) -> TargetData:
+        """Aim, on the owner's machine."""
+        origin = owner.world.space.position(owner)
+        if origin is None:
+            raise UsageError(
+                f"{owner.name} cannot aim from nowhere; give it a Placement, or the world a space"
+            )
+        aim = origin if owner.aim is None else tuple(finite("an aim", part) for part in owner.aim)
+        if len(aim) != len(origin):
+            raise UsageError(
+                f"{owner.name} is at {origin}, so its aim needs {len(origin)} numbers, not {aim}"
+            )
+        data = self._gather(owner, origin, aim)
+        actors = tuple(actor for actor in data.actors if self._accepts(owner, actor))
+        hits = tuple(hit for hit in data.hits if hit.actor is None or hit.actor in actors)
+        return TargetData(data.point, actors, hits)
+
+    def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
+        """Why the authority does not believe this data, if it does not."""
+        space = owner.world.space
+        origin = space.position(owner)
+        places = [data.point, *(hit.location for hit in data.hits)]
+        if origin is None or any(len(place) != len(origin) for place in places):
+            return "the aim is not a place"
+        if any(math.dist(origin, place) > self.range + self.tolerance + 1e-9 for place in places):
+            return "out of range"
+        if len(set(data.actors)) < len(data.actors) or any(
+            hit.actor not in (None, *data.actors) for hit in data.hits
+        ):
+            return "the targets do not add up"
+        for actor in data.actors:
+            at = space.position(actor)
+            if (
+                at is None
+                or not self._accepts(owner, actor)
+                or not self._covers(owner, origin, data, actor, at)
+            ):
+                return f"{actor.name} is not a valid target"
+        return None
+
+    def _accepts(self, owner: AbilitySystem, actor: AbilitySystem) -> bool:
+        return (self.include_owner or actor is not owner) and (self.filter is None or self.filter(actor))
+
+    def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
+        raise NotImplementedError
+
+    def _covers(
+        self, owner: AbilitySystem, origin: Vector, data: TargetData, actor: AbilitySystem, at: Vector
+    ) -> bool:
+        return False
+
+
+@attrs.frozen(kw_only=True)
+class GroundPoint(Targeting):
+    """The ground at the aim. An aim beyond `range` is rejected, unless `clamp` pulls it in."""
+
+    clamp: bool = False
+
+    def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
+        if self.clamp and math.dist(origin, aim) > self.range:
+            aim = _step(origin, _heading(origin, aim), self.range)
+        return TargetData(owner.world.space.ground(aim) or aim)
+
+    def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
+        return super().fault(owner, data) or (None if owner.world.space.ground(data.point) else "no ground")
+
+
+@attrs.frozen(kw_only=True)
+class Sphere(Targeting):
+    """The actors within `radius` of the aim, or with no `range`, of the owner."""
+
+    radius: float = attrs.field(converter=_size)
+    range: float = attrs.field(default=0.0, converter=_size)
+
+    def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
+        centre = aim if self.range else origin
+        return TargetData(centre, tuple(owner.world.space.near(owner, centre, self.radius)))
+
+    def _covers(
+        self, owner: AbilitySystem, origin: Vector, data: TargetData, actor: AbilitySystem, at: Vector
+    ) -> bool:
+        return actor in owner.world.space.near(owner, data.point, self.radius + self.tolerance)
+
+
+@attrs.frozen(kw_only=True)
+class Cone(Targeting):
+    """The actors within `range`, in a cone towards the aim that is `angle` degrees wide."""
+
+    angle: float = attrs.field(converter=_size)
+
+    def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
+        space = owner.world.space
+        tip = _step(origin, _heading(origin, aim), self.range)
+        near = ((actor, space.position(actor)) for actor in space.near(owner, origin, self.range))
+        return TargetData(tip, tuple(actor for actor, at in near if at and self._within(origin, tip, at, 0)))
+
+    def _covers(
+        self, owner: AbilitySystem, origin: Vector, data: TargetData, actor: AbilitySystem, at: Vector
+    ) -> bool:
+        near = owner.world.space.near(owner, origin, self.range + self.tolerance)
+        return actor in near and self._within(origin, data.point, at, self.tolerance)
+
+    def _within(self, origin: Vector, tip: Vector, at: Vector, slack: float) -> bool:
+        distance = math.dist(origin, at)
+        if distance <= slack:
+            return True
+        cosine = _dot(_heading(origin, tip), _heading(origin, at))
+        off_axis = math.acos(max(-1.0, min(1.0, cosine)))
+        return off_axis <= math.radians(self.angle / 2) + math.asin(slack / distance) + 1e-9
+
+
+@attrs.frozen(kw_only=True)
+class Line(Targeting):
+    """The first thing on a line towards the aim."""
+
+    def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
+        end = _step(origin, _heading(origin, aim), self.range)
+        hit = owner.world.space.trace(owner, origin, end)
+        return TargetData(end) if hit is None else TargetData(end, (hit.actor,) if hit.actor else (), (hit,))
+
+    def _covers(
+        self, owner: AbilitySystem, origin: Vector, data: TargetData, actor: AbilitySystem, at: Vector
+    ) -> bool:
+        space = owner.world.space
+        if len(data.actors) != 1 or len(data.hits) != 1:
+            return False
+        # The server's own trace settles it. Failing that, a clear line to the actor must end near the hit.
+        for end in (data.point, at):
+            seen = space.trace(owner, origin, end)
+            if seen is not None and seen.actor is actor:
+                return end is data.point or math.dist(seen.location, data.hits[0].location) <= self.tolerance
+        return False
+
+
+def _between(start: Vector, end: Vector) -> Vector:
+    return tuple(to - origin for origin, to in zip(start, end, strict=True))
+
+
+def _heading(start: Vector, end: Vector) -> Vector:
+    length = math.dist(start, end) or 1.0
+    return tuple(part / length for part in _between(start, end))
+
+
+def _step(start: Vector, heading: Vector, distance: float) -> Vector:
+    return tuple(origin + part * distance for origin, part in zip(start, heading, strict=True))
+
+
+def _dot(one: Vector, other: Vector) -> float:
+    return sum(left * right for left, right in zip(one, other, strict=True))

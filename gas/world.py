@@ -1,0 +1,206 @@
+"""A world: its clock and its actors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import TYPE_CHECKING, get_args
+
+from gas.abilities.ability import Ability
+from gas.abilities.container import check_ability
+from gas.attributes.definitions import AttributeSet
+from gas.catalog import Catalog
+from gas.clock import FLICKS
+from gas.cues.handlers import CueHandlers
+from gas.definitions import Definitions
+from gas.errors import UsageError, check_choice, finite
+from gas.runtime import Runtime
+from gas.system import AbilitySystem, Replication
+from gas.tags.registry import TagRegistry
+from gas.targeting import OpenSpace, Space
+from gas.trace import Trace, Tracer
+
+if TYPE_CHECKING:
+    from gas.prediction.keys import Peer
+
+
+class World:
+    """One machine's game. Only `advance` moves its clock, and only `seed` feeds its randomness.
+
+    With `tags`, an undeclared tag is an error. With a `catalog`, so is a definition that is not in it.
+    With `trace`, all that happens is kept in `world.trace`.
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        *,
+        tags: TagRegistry | None = None,
+        catalog: Catalog | None = None,
+        cues: CueHandlers | None = None,
+        space: Space | None = None,
+        trace: bool = False,
+    ) -> None:
+        self.space: Space = space or OpenSpace()
+        self._runtime = runtime = Runtime(seed, tags, cues)
+        self._clock = runtime.clock
+        self._actors: dict[int, AbilitySystem] = {}
+        self._last_id = 0
+        self._system_type = AbilitySystem
+        self._encode: Callable[[object], object] | None = None
+        self._scale = 1.0
+        self._paused = False
+        self._step: float | None = None
+        self._step_flicks = 0
+        """The last step that came to a whole number of flicks, as a game loop repeats its step."""
+        self._remainder = 0.0
+        self._trace = Trace() if trace else None
+        if tags is not None or catalog is not None:
+            runtime.definitions = Definitions(runtime.tag, catalog)
+        if self._trace is not None:
+            runtime.tracer = Tracer("world", lambda: self.time, self._trace.events.append)
+            runtime.observed = True
+
+    @property
+    def time(self) -> float:
+        """Seconds on this world's clock. In a timer, it is the moment at which the timer was due."""
+        return self._clock.now / FLICKS
+
+    @property
+    def random(self) -> Random:
+        return self._runtime.random
+
+    @property
+    def actors(self) -> tuple[AbilitySystem, ...]:
+        return tuple(self._actors.values())
+
+    @property
+    def trace(self) -> Trace:
+        if self._trace is None:
+            raise UsageError("this world keeps no trace; make it with World(trace=True), or read lab.trace")
+        return self._trace
+
+    @property
+    def time_scale(self) -> float:
+        """How many seconds of play each second given to `advance` makes."""
+        return self._scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        if finite("a time scale", scale) < 0:
+            raise UsageError(f"time cannot run backwards, so its scale cannot be {scale:g}")
+        self._check_alone()
+        self._scale, self._step = scale, None
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._check_alone()
+        self._paused, self._step = paused, None
+
+    def advance(self, seconds: float) -> None:
+        """Move the clock, and fire the timers that fall due, each at its own time."""
+        runtime, clock = self._runtime, self._clock
+        if runtime.chain:
+            raise UsageError("the clock cannot be advanced from inside an ability or a callback")
+        end = clock.now + (self._step_flicks if seconds == self._step else self._measure(seconds))
+        timers = clock.timers
+        if timers and timers[0][0] <= end:
+            clock.run_until(end)
+            if runtime.unsettled:
+                runtime.settle()
+        else:
+            clock.now = end
+
+    def spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]] = (),
+        abilities: Iterable[type[Ability]] = (),
+        *,
+        replication: Replication = "minimal",
+    ) -> AbilitySystem:
+        if not self._runtime.authority:
+            raise UsageError("only the authority spawns actors; check `is_authority` first")
+        system = self._spawn(name, attributes, abilities, replication, None)
+        self._runtime.settle()
+        return system
+
+    def _spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]],
+        abilities: Iterable[type[Ability]],
+        replication: Replication,
+        peer: Peer | None,
+    ) -> AbilitySystem:
+        if not isinstance(name, str) or not name or not name.isprintable():
+            raise UsageError(f"an actor's name is a string of printable characters, not {name!r}")
+        check_choice("`replication`", replication, get_args(Replication))
+        if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
+            raise UsageError("`attributes` and `abilities` are lists, even of one")
+        system = self._system_type(self, self._last_id + 1, name, replication, peer)
+        system._attributes.add(attributes)
+        grants = []
+        for ability in dict.fromkeys(abilities):
+            check_ability(ability)
+            grants.append(system._abilities.obtain(ability, None))
+            grants[-1].given = True
+        self._last_id = system.id
+        self._actors[system.id] = system
+        system._touch()
+        for grant in grants:
+            system._abilities.welcome(grant)
+        return system
+
+    def _despawn(self, system: AbilitySystem) -> None:
+        """Abilities, effects and tags end as usual, and listeners hear that. Nothing new can start."""
+        last = [(slot, slot.base, slot.value) for slot in system._attributes]
+        system.alive = system._writable = False
+        self._actors.pop(system.id, None)
+        system._touch()
+        for slot, _, _ in last:
+            # What follows these values on other actors keeps the last ones, rather than see them fall.
+            slot.followers = None
+        abilities, tags = system._abilities, system._tags
+        abilities.waiting.clear()
+        abilities.end_all(abilities.active, "despawned")
+        for active in reversed(tuple(system._effects.active)):
+            system._effects.drop(active, None)
+        system._cues.holders.clear()
+        for place in tuple(system._cues.playing):
+            system._cues.stop(place)
+        tags.clear()
+        abilities.grants.clear()
+        abilities.input.clear()
+        heard = [slot.listeners for slot, _, _ in last] + [watch.listeners for watch in tags.watches.values()]
+        heard += [
+            system._effects.listeners,
+            abilities.listeners,
+            abilities.event_listeners,
+            system._rejections,
+        ]
+        for listeners in filter(None, heard):
+            listeners.cancel_all()
+        for slot, base, value in last:
+            slot.base, slot.value = base, value
+
+    def _measure(self, seconds: float) -> int:
+        """A step in whole flicks. What rounding leaves over goes into the next step."""
+        if finite("a step", seconds) < 0:
+            raise UsageError(f"time cannot run backwards, so a step cannot be {seconds:g}")
+        self._check_alone()
+        exact = 0.0 if self._paused else finite("a step in flicks", seconds * self._scale * FLICKS)
+        if abs(exact - round(exact)) < 1e-6:
+            self._step, self._step_flicks = seconds, round(exact)
+            return self._step_flicks
+        flicks = max(0, round(exact + self._remainder))
+        self._remainder += exact - flicks
+        return flicks
+
+    def _check_alone(self) -> None:
+        if self._encode is not None:
+            raise UsageError("this world's clock belongs to its server or client, which moves it by ticks")
