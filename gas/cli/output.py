@@ -1,0 +1,101 @@
+"""How every command prints: errors, JSON, timelines and plain lines."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NoReturn
+
+from gas.errors import GasError
+from gas.lab.wording import as_data, printable
+from gas.trace import TraceEvent
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+__all__ = ["events_json", "fail", "game_output_to_stderr", "print_json", "reporting_errors", "say", "show"]
+
+_PIPED_WIDTH = 110
+
+
+def fail(error: GasError | str) -> NoReturn:
+    """Say on standard error what is wrong with the user's input, and exit with 2."""
+    lines = [*str(error).split("\n"), *getattr(error, "__notes__", ())]
+    _write("error: " + "\n".join(map(printable, lines)) + "\n", error=True)
+    raise SystemExit(2)
+
+
+@contextlib.contextmanager
+def reporting_errors() -> Iterator[None]:
+    """`fail` on any error that the package raises on purpose."""
+    try:
+        yield
+    except GasError as error:
+        fail(error)
+
+
+def events_json(events: Iterable[TraceEvent]) -> list[dict[str, object]]:
+    return [as_data(event) for event in events]
+
+
+def print_json(report: Mapping[str, object]) -> None:
+    """Print one object, in ASCII so that its bytes are the same on every console."""
+    _write(json.dumps(report, indent=1) + "\n")
+
+
+def say(text: str = "", style: str = "", *, error: bool = False) -> None:
+    """Print text as it is: never read as markup, never wrapped, and with control characters spelt out."""
+    text = "\n".join(map(printable, text.split("\n")))
+    if style and not error:
+        from rich.text import Text
+
+        show(Text(text, style, no_wrap=True, overflow="ignore"))
+    else:
+        _write(text + "\n", error=error)
+
+
+def show(renderable: RenderableType) -> None:
+    """Print a Rich renderable, such as a `Timeline`."""
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
+        console.width = _PIPED_WIDTH
+    if console.legacy_windows:  # its colours are calls, which cannot be captured as text
+        console.print(renderable, crop=False)
+        return
+    with console.capture() as captured:
+        console.print(renderable, crop=False)
+    _write(captured.get())
+
+
+@contextlib.contextmanager
+def game_output_to_stderr() -> Iterator[None]:
+    """Keep what a game prints, even from C or a child process, out of a command's own output."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError, ValueError):  # under a test runner there may be no descriptors
+            real, out, err = sys.stdout, sys.stdout.fileno(), sys.stderr.fileno()
+            real.flush()
+            saved = os.dup(out)
+            stack.callback(os.close, saved)
+            stack.callback(os.dup2, saved, out)
+            stack.callback(real.flush)
+            os.dup2(err, out)
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
+
+
+def _write(text: str, *, error: bool = False) -> None:
+    stream = sys.stderr if error else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Carry on in silence, so that the exit status still gives the verdict.
+        with contextlib.suppress(io.UnsupportedOperation), open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())

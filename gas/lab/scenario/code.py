@@ -1,0 +1,191 @@
+"""Loading a game's Python files, without letting them into the process's own imports.
+
+Putting the game's folder on `sys.path` would let its `random.py` or `effects.py` hide ours, and would give a
+second game the first one's modules. So each load makes private packages, whose modules get an `__import__`
+that looks among their siblings.
+"""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import importlib.util
+import itertools
+import os
+import re
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from gas.errors import FileError, GasError, suggest
+from gas.text import read_text
+
+__all__ = ["game_frames", "load_code", "summary"]
+
+MAX_SOURCE_BYTES = 2**24
+
+_PREFIX = "_gas_game_"
+_NEVER_HIDDEN = sys.stdlib_module_names | {"gas", "attr", "attrs"}
+_DOT = "/"
+"""Stands for a dot in a file's name, which in a module's name would mean a package."""
+_numbers = itertools.count(1)
+
+
+def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
+    """Give a module for each entry: a `Path` is a Python file, and a string a module's name.
+
+    Files are run afresh by each call, from source. Any error is a `FileError` with the game's file and line.
+    """
+    files = {entry: _checked(entry) for entry in entries if isinstance(entry, Path)}
+    packages = _make_packages(list(files.values()))
+    modules = []
+    for entry in entries:
+        try:
+            if isinstance(entry, Path):
+                root = next(root for root in packages if files[entry].is_relative_to(root))
+                name = _module_name(packages[root], files[entry].relative_to(root))
+            else:
+                homes = (_home_of(entry.partition(".")[0], package) for package in packages.values())
+                name = next((f"{home}.{entry}" for home in homes if home), entry)
+            modules.append(importlib.import_module(name))
+        except (Exception, SystemExit) as error:
+            raise _blame(error, entry) from None
+    return modules
+
+
+def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """An error's traceback, without the frames of this package and of Python's own library."""
+    ours = str(Path(__file__).parents[2]) + os.sep
+    library = sysconfig.get_path("stdlib") + os.sep
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((ours, "<"))
+        and (not frame.filename.startswith(library) or "site-packages" in frame.filename)
+    ]
+
+
+def summary(error: BaseException) -> str:
+    """An error in a line, with the nearest name if it is about a misspelt one."""
+    if isinstance(error, GasError):
+        return str(error)
+    text = error.msg if isinstance(error, SyntaxError) else re.sub(rf"{_PREFIX}\d+\.", "", str(error))
+    if isinstance(error, AttributeError) and error.name:
+        text += suggest(error.name, (name for name in dir(error.obj) if not name.startswith("_")))
+    elif isinstance(error, NameError) and error.name and error.__traceback__:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        text += suggest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def _checked(path: Path) -> Path:
+    read_text(path, max_bytes=MAX_SOURCE_BYTES)
+    if path.suffix != ".py":
+        raise FileError(path, "a game's code must be in a .py file")
+    return path.parent.resolve() / path.name
+
+
+def _make_packages(files: list[Path]) -> dict[Path, str]:
+    """A package for each outermost folder, so that a file has one name however it is reached."""
+    if files and _Finder not in sys.meta_path:
+        sys.meta_path.insert(0, _Finder)
+    roots = {next((it for it in file.parents if not _is_package(it)), file.parent) for file in files}
+    packages: dict[Path, str] = {}
+    for root in sorted(roots):
+        if not any(root.is_relative_to(outer) for outer in packages):
+            name = packages[root] = f"{_PREFIX}{next(_numbers)}"
+            sys.modules[name] = importlib.util.module_from_spec(_folder_spec(name, root))
+    return packages
+
+
+def _module_name(package: str, relative: Path) -> str:
+    parts = relative.parts[:-1] if relative.stem == "__init__" else (*relative.parts[:-1], relative.stem)
+    return ".".join([package, *(part.replace(".", _DOT) for part in parts)])
+
+
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").is_file()
+
+
+def _source(folder: Path, name: str) -> Path | None:
+    return next((it for it in (folder / name / "__init__.py", folder / f"{name}.py") if it.is_file()), None)
+
+
+def _folder_spec(name: str, folder: Path) -> ModuleSpec:
+    spec = ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    return spec
+
+
+def _enclosing(package: str) -> Iterator[tuple[str, Path]]:
+    while package:
+        yield package, Path(sys.modules[package].__path__[0])
+        package = package.rpartition(".")[0]
+
+
+def _home_of(name: str, package: str) -> str | None:
+    """The private package in which code of `package` finds a top-level name, if it is the game's own."""
+    if name in _NEVER_HIDDEN or not name:
+        return None
+    folders = list(_enclosing(package))
+    for home, folder in folders:
+        if not _is_package(folder) and _source(folder, name):
+            return home
+    # As in Python, neither a module inside a package nor a bare folder hides what is installed.
+    if name in sys.modules or importlib.util.find_spec(name):
+        return None
+    return next((home for home, folder in folders if _source(folder, name) or (folder / name).is_dir()), None)
+
+
+def _import(
+    name: str,
+    globals: Mapping[str, Any] | None = None,
+    locals: Mapping[str, Any] | None = None,
+    fromlist: Sequence[str] | None = (),
+    level: int = 0,
+) -> ModuleType:
+    top, package = name.partition(".")[0], (globals or {}).get("__package__") or ""
+    home = _home_of(top, package) if level == 0 and package.startswith(_PREFIX) else None
+    if home is None:
+        return builtins.__import__(name, globals, locals, fromlist or (), level)
+    module = builtins.__import__(f"{home}.{name}", globals, locals, fromlist or ())
+    return module if fromlist else sys.modules[f"{home}.{top}"]
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        """Never from bytecode, which goes stale when an edit keeps a file's size within one second."""
+        return compile(read_text(self.path, max_bytes=MAX_SOURCE_BYTES), self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import}
+        super().exec_module(module)
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if not path or not name.startswith(_PREFIX):
+            return None
+        folder, tail = Path(path[0]), name.rpartition(".")[2].replace(_DOT, ".")
+        if (source := _source(folder, tail)) is not None:
+            return importlib.util.spec_from_file_location(name, source, loader=_Loader(name, str(source)))
+        return _folder_spec(name, folder / tail) if (folder / tail).is_dir() else None
+
+
+def _blame(error: BaseException, entry: Path | str) -> FileError:
+    if isinstance(error, FileError) and error.path.endswith(".py"):
+        return error
+    if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
+        return FileError(error.filename, summary(error), error.lineno)
+    frames = game_frames(error)
+    # The last frames may be a library's that the game misused.
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    if not own:
+        return FileError(entry, summary(error))
+    return FileError(own[-1].filename, summary(error), own[-1].lineno)

@@ -1,0 +1,251 @@
+"""A trace drawn as text, with a lane for each machine."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from gas.lab.wording import Role, describe, printable, with_roles
+from gas.trace import TraceEvent
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions, RenderResult
+
+__all__ = ["Note", "Timeline", "render"]
+
+Look: TypeAlias = Role | Literal["frame", "heading", "note"]
+Piece: TypeAlias = tuple[str, Look]
+
+MIN_WIDTH, MAX_WIDTH = 40, 160
+_MIN_LANE = 20
+_MAX_NAMED = 3
+"""How many machines a shared lane names before it only counts them."""
+
+# Each role has a mark or capitals of its own, so that colour adds nothing that a log file would lose.
+_MARKS: dict[Look, str] = {
+    "predicted": "? ",
+    "confirmed": "= ",
+    "rejected": "X ",
+    "undone": "< ",
+    "refused": "! ",
+    "finding": "! ",
+}
+_LEGEND: dict[Look, str] = {
+    "predicted": "predicted",
+    "confirmed": "confirmed",
+    "rejected": "rejected",
+    "undone": "undone",
+    "refused": "refused",
+}
+_STYLES: dict[Look, str] = {
+    "predicted": "yellow",
+    "confirmed": "bold green",
+    "rejected": "bold reverse red",
+    "undone": "bold magenta",
+    "refused": "red",
+    "finding": "bold red",
+    "frame": "dim",
+    "heading": "bold",
+    "note": "cyan",
+}
+
+
+class Note(NamedTuple):
+    """A remark that runs across the lanes, ahead of the events of its moment."""
+
+    time: float
+    text: str
+
+
+def render(
+    events: Iterable[TraceEvent],
+    *,
+    width: int = 100,
+    machines: Sequence[str] = (),
+    notes: Iterable[Note] = (),
+    ascii_only: bool = False,
+) -> str:
+    """The timeline as plain text. `machines` get a lane even if nothing happened on them."""
+    lines = Timeline(events, machines=machines, notes=notes).lines(width, ascii_only)
+    return "\n".join("".join(text for text, _ in line) for line in lines)
+
+
+class Timeline:
+    """A Rich renderable. Those who predict come first, then the server, then those who only watch.
+
+    When there are more machines than fit, the last lane is shared, and those that saw the same are merged.
+    """
+
+    def __init__(
+        self, events: Iterable[TraceEvent], *, machines: Sequence[str] = (), notes: Iterable[Note] = ()
+    ) -> None:
+        events = list(events)
+        predicting = {event.machine for event in events if event.predicted}
+        self._machines = sorted(
+            dict.fromkeys([*machines, *(event.machine for event in events)]),
+            key=lambda machine: 0 if machine in predicting else 1 if machine == "server" else 2,
+        )
+        actors = {event.actor for event in events}
+        self._only_actor = actors.pop() if len(actors) == 1 else None
+        self._notes = sorted(notes, key=lambda note: note.time)
+        self._moments: dict[float, dict[str, list[Piece]]] = {}
+        self._roles: set[Look] = set()
+        for event, role in with_roles(events):
+            words = describe(event._replace(detail={}) if _is_undone_ability(event, role) else event)
+            whose = "" if self._only_actor or event.actor == event.machine else f"{event.actor}: "
+            text = _MARKS.get(role, "  ") + ("UNDO " if role == "undone" else "") + whose + words
+            self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
+            self._roles.add(role)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        from rich.segment import Segment
+
+        styles = {look: console.get_style(style) for look, style in _STYLES.items()}
+        for line in self.lines(options.max_width, options.ascii_only):
+            yield from (Segment(text, styles.get(look)) for text, look in line)
+            yield Segment.line()
+
+    def lines(self, width: int, ascii_only: bool = False) -> Iterator[list[Piece]]:
+        """Each line as pieces of text, with how each should look."""
+        page = _Page(max(MIN_WIDTH, min(MAX_WIDTH, width)), ascii_only, [*self._moments, 0.0])
+        notes = deque(self._notes)
+        if not self._moments:
+            yield from (line for note in notes for line in page.note(note))
+            yield [("(no events)", "frame")]
+            return
+        lanes = self._lanes(page.room // (_MIN_LANE + 2))
+        rows = {time: [_cells(lane, seen) for lane in lanes] for time, seen in sorted(self._moments.items())}
+        headings: list[list[Piece]] = [[(f"  {self._heading(lane)}", "heading")] for lane in lanes]
+        page.fit([headings, *rows.values()])
+        yield from page.row("time", headings)
+        for time, cells in rows.items():
+            yield page.rule()
+            if notes and notes[0].time <= time:
+                while notes and notes[0].time <= time:
+                    yield from page.note(notes.popleft())
+                yield page.rule()
+            yield from page.row(f"{time:.3f}", cells)
+        yield page.rule()
+        yield from (line for note in notes for line in page.note(note))
+        yield from page.legend([role for role in _LEGEND if role in self._roles], self._only_actor)
+
+    def _lanes(self, most: int) -> list[list[str]]:
+        machines = self._machines
+        if len(machines) <= most:
+            return [[machine] for machine in machines]
+        alone = sorted(machines, key=lambda machine: machine != "server")[: most - 1]
+        return [*([it] for it in machines if it in alone), [it for it in machines if it not in alone]]
+
+    @staticmethod
+    def _heading(lane: list[str]) -> str:
+        if len(lane) > 1:
+            return f"{len(lane)} machines"
+        return lane[0] if lane[0] in ("server", "world") else f"{lane[0]}'s client"
+
+
+class _Page:
+    """Widths, wrapping and rules."""
+
+    def __init__(self, width: int, ascii_only: bool, times: list[float]) -> None:
+        self._ascii_only = ascii_only
+        self._bar, self._dash, self._cross = "|-+" if ascii_only else "│─┼"
+        self._margin = len(f"{max(times):.3f}")
+        self._widths: list[int] = []
+        self.room = width - self._margin
+
+    def fit(self, rows: list[list[list[Piece]]]) -> None:
+        """Give each lane what its longest text needs, and take from the widest until all fit."""
+        self._widths = widths = [
+            min(self.room, max(_length(self._clean(text)) for cell in lane for text, _ in cell))
+            for lane in zip(*rows, strict=True)
+        ]
+        while sum(widths) + 2 * len(widths) > self.room:
+            widths[len(widths) - 1 - widths[::-1].index(max(widths))] -= 1
+
+    def rule(self) -> list[Piece]:
+        spans = [self._margin + 1, *(width + 1 for width in self._widths)]
+        return [(self._cross.join(self._dash * span for span in spans)[:-1], "frame")]
+
+    def row(self, label: str, cells: list[list[Piece]]) -> Iterator[list[Piece]]:
+        columns = [
+            [(line, look) for text, look in cell for line in _wrap(self._clean(text), width, 4)]
+            for cell, width in zip(cells, self._widths, strict=True)
+        ]
+        blank: Piece = ("", "plain")
+        for pieces in zip_longest(*columns, fillvalue=blank):
+            line: list[Piece] = [(label.rjust(self._margin), "heading")]
+            gap = 0
+            for (text, look), width in zip(pieces, self._widths, strict=True):
+                line += [(" " * (gap + 1) + self._bar, "frame"), (text, look)]
+                gap = width - _length(text)
+            yield line
+            label = ""
+
+    def note(self, note: Note) -> Iterator[list[Piece]]:
+        label = f"{note.time:.3f}"
+        for text in _wrap(self._clean(" ".join(note.text.split())), self.room - 4, 0):
+            yield [(label.rjust(self._margin), "heading"), (f" # {text}", "note")]
+            label = ""
+
+    def legend(self, roles: list[Look], actor: str | None) -> Iterator[list[Piece]]:
+        pieces: list[Piece] = [(_MARKS[role] + _LEGEND[role], role) for role in roles]
+        if actor is not None:
+            pieces += [
+                (it, "frame") for it in _wrap(self._clean(f"(every lane shows {actor})"), self.room, 0)
+            ]
+        line: list[Piece] = []
+        for piece in pieces:
+            if line and sum(_length(text) for text, _ in [*line, piece]) + 3 > self.room + self._margin:
+                yield line
+                line = []
+            line += [("   ", "plain"), piece] if line else [piece]
+        if line:
+            yield line
+
+    def _clean(self, text: str) -> str:
+        text = printable(text)
+        return text.encode("ascii", "backslashreplace").decode() if self._ascii_only else text
+
+
+def _is_undone_ability(event: TraceEvent, role: Role) -> bool:
+    """Its reason would only repeat the verdict above it."""
+    return role == "undone" and event.kind == "ability.cancel"
+
+
+def _cells(lane: list[str], seen: dict[str, list[Piece]]) -> list[Piece]:
+    if len(lane) == 1:
+        return seen.get(lane[0], [])
+    alike: dict[tuple[Piece, ...], list[str]] = {}
+    for machine in lane:
+        if machine in seen:
+            alike.setdefault(tuple(seen[machine]), []).append(machine)
+    cells: list[Piece] = []
+    for pieces, machines in alike.items():
+        more = f" and {len(machines) - _MAX_NAMED} more" if len(machines) > _MAX_NAMED else ""
+        cells += [(f" on {', '.join(machines[:_MAX_NAMED])}{more}:", "heading"), *pieces]
+    return cells
+
+
+def _length(text: str) -> int:
+    """In terminal cells, of which a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _wrap(text: str, width: int, indent: int) -> Iterator[str]:
+    """Break at a space, or else after a dot in a tag, or else anywhere."""
+    while _length(text) > width:
+        end = min(width, len(text))
+        while _length(text[:end]) > width:
+            end -= 1
+        cut = text.rfind(" ", indent + 1, end + 1)
+        if cut < 0 or _length(text[cut + 1 :].partition(" ")[0]) > width - indent:
+            cut = text.rfind(".", max(cut, indent) + 1, end) + 1 or (cut if cut > 0 else end)
+        yield text[:cut]
+        text = " " * indent + text[cut:].lstrip(" ")
+    yield text

@@ -1,0 +1,100 @@
+"""Trace events in words and as plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, TypeAlias
+
+from gas.trace import TraceEvent
+
+__all__ = ["Role", "as_data", "describe", "printable", "with_roles"]
+
+Role: TypeAlias = Literal["plain", "predicted", "confirmed", "rejected", "undone", "refused", "finding"]
+
+_VERBS = {
+    "ability.activate": "activate",
+    "ability.commit": "commit",
+    "ability.end": "end",
+    "ability.cancel": "cancel",
+    "ability.fail": "refuse",
+    "effect.apply": "+effect",
+    "effect.execute": "execute",
+    "effect.stack": "stack",
+    "effect.inhibit": "inhibit",
+    "effect.resume": "resume",
+    "effect.remove": "-effect",
+    "tag.add": "+tag",
+    "tag.remove": "-tag",
+    "cue.execute": "play",
+    "cue.add": "start",
+    "cue.remove": "stop",
+    "finding": "FINDING",
+}
+_ROLES: dict[str, Role] = {
+    "key.confirm": "confirmed",
+    "key.reject": "rejected",
+    "ability.fail": "refused",
+    "finding": "finding",
+}
+_SHOWN_DETAILS = ("reason", "message", "stacks", "magnitude")
+
+
+def as_data(event: TraceEvent) -> dict[str, Any]:
+    """An event as JSON can hold it. Its time is rounded to the microsecond."""
+    return {**event._asdict(), "time": round(event.time, 6), "detail": dict(event.detail)}
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot move the cursor or start a line."""
+    if text.isprintable():
+        return text
+    return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
+
+
+def describe(event: TraceEvent) -> str:
+    """What happened, in a few words that leave out when, where and to whom."""
+    kind, detail = event.kind, event.detail
+    if kind in ("attribute.change", "field.change"):
+        return f"{event.name.rpartition('.')[2]} {_value(detail.get('old'))} -> {_value(detail.get('new'))}"
+    if kind == "key.open":
+        return f"{'predict' if event.predicted else 'check'} {event.key}"
+    if kind == "key.confirm":
+        return f"CONFIRMED {event.key}"
+    if kind == "key.reject":
+        why = ": ".join(str(detail[part]) for part in ("reason", "detail") if detail.get(part))
+        return f"REJECTED {event.key}" + (f" ({why})" if why else "")
+    extras = [
+        str(value) if isinstance(value := detail[part], str) else f"{part} {_value(value)}"
+        for part in _SHOWN_DETAILS
+        if detail.get(part) and (part != "stacks" or kind == "effect.stack")
+    ]
+    return f"{_VERBS.get(kind, kind)} {event.name}" + (f" ({', '.join(extras)})" if extras else "")
+
+
+def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]]:
+    """Each event with its part in prediction.
+
+    A rejection's changes carry no key, as they are only the net difference. They are known by coming with
+    the verdict, and by touching what the key had touched.
+    """
+    touched: dict[tuple[str, str | None], set[tuple[str, str, str]]] = {}
+    undoing: dict[str, tuple[float, set[tuple[str, str, str]]]] = {}
+    for event in events:
+        subject = (event.actor, event.kind.partition(".")[0], event.name)
+        time, subjects = undoing.get(event.machine, (None, set()))
+        subjects = subjects if time == event.time else set()
+        role = _ROLES.get(event.kind, "predicted" if event.predicted else "plain")
+        if role == "predicted":
+            touched.setdefault((event.machine, event.key), set()).add(subject)
+        elif role in ("confirmed", "rejected"):
+            predicted = touched.pop((event.machine, event.key), set())
+            if role == "rejected":
+                undoing[event.machine] = (event.time, subjects | predicted)
+        elif role == "plain" and not event.kind.endswith((".execute", ".end")):
+            if subject in subjects or event.detail.get("cause") == "rejection":
+                role = "undone"
+        yield event, role
+
+
+def _value(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
