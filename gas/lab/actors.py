@@ -1,8 +1,11 @@
-"""One actor across the lab's machines."""
+"""One actor across the lab's machines, and the link of the player who owns it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+import attrs
 
 from gas.errors import UsageError
 from gas.lab.pipe import Pipe
@@ -12,6 +15,47 @@ from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
+
+
+@attrs.frozen(eq=False)
+class Link:
+    """A remote player's machine, the server's end of her connection, and the pipes between them."""
+
+    client: Client
+    connection: Player
+    up: Pipe
+    down: Pipe
+
+    @property
+    def commands_made(self) -> int:
+        """A client that is still joining is about to make one, from which the server learns her delay."""
+        return max(1, self.client._acknowledged + len(self.client._unacknowledged))
+
+    def server_has_run(self, commands: int) -> bool:
+        """Whether the server has run that many of her commands, and knows it if she has left."""
+        timeline = self.connection._timeline
+        ran = self.client.left is None and timeline is not None and timeline.ran >= commands
+        return ran or self.connection.left is not None
+
+    def client_has_heard(self, messages: int) -> bool:
+        """Whether she has that many of the server's messages, and a verdict on each of her keys."""
+        return self.client.left is not None or (
+            self.down._has_delivered(messages) and not self.client.open_keys
+        )
+
+    def outstanding(self) -> Iterator[str]:
+        client, name = self.client, self.client.name
+        if not client.joined and client.left is None:
+            yield f"{name} has not joined"
+        if client.open_keys:
+            yield f"{name} has open keys: {', '.join(client.open_keys)}"
+        if client._unacknowledged or self.up.backlog:
+            yield f"the server has not acknowledged all that {name} sent"
+        if self.down.backlog and client.left is None:
+            yield f"{self.down.backlog} bytes have not reached {name}"
+        for direction, pipe in (("up", self.up), ("down", self.down)):
+            if pipe._held:
+                yield f"{name}.{direction} holds messages until release()"
 
 
 class LabActor:
@@ -30,7 +74,8 @@ class LabActor:
 
     def seen_by(self, player: LabPlayer) -> AbilitySystem:
         """This actor on a player's machine."""
-        seen = player._seen.get(self.server.id) if player._client else self.server
+        self._lab._check_player(player)
+        seen = self.server if player._link is None else player._seen.get(self.server.id)
         if seen is None:
             raise UsageError(f"{player.name}'s machine has not heard of {self.name}; run the lab")
         return seen
@@ -44,9 +89,7 @@ class LabPlayer(LabActor):
 
     def __init__(self, lab: Lab, name: str) -> None:
         super().__init__(lab, name)
-        self._client: Client | None = None
-        self._connection: Player | None = None
-        self._pipes: tuple[Pipe, Pipe] | None = None
+        self._link: Link | None = None
         self._seen: dict[int, AbilitySystem] = {}
         """Despawned actors stay, so that a test can still look at them."""
 
@@ -57,27 +100,37 @@ class LabPlayer(LabActor):
     @property
     def machine(self) -> str:
         """Her machine's name in the trace."""
-        return "server" if self._client is None else self.name
+        return "server" if self._link is None else self.name
 
     @property
     def world(self) -> World:
-        return self._lab.server.world if self._client is None else self._client.world
+        return self._lab.server.world if self._link is None else self._link.client.world
 
     @property
     def up(self) -> Pipe:
         """Her link towards the server."""
-        return self._link()[0]
+        return self._remote().up
 
     @property
     def down(self) -> Pipe:
-        return self._link()[1]
+        return self._remote().down
 
     @property
     def left(self) -> str | None:
         """Why her connection ended, once either end has ended it."""
-        return (self._connection and self._connection.left) or (self._client and self._client.left) or None
+        if self._connection is None or self._client is None:
+            return None
+        return self._client.left if self._connection.left is None else self._connection.left
 
-    def _link(self) -> tuple[Pipe, Pipe]:
-        if self._pipes is None:
+    @property
+    def _client(self) -> Client | None:
+        return None if self._link is None else self._link.client
+
+    @property
+    def _connection(self) -> Player | None:
+        return None if self._link is None else self._link.connection
+
+    def _remote(self) -> Link:
+        if self._link is None:
             raise UsageError(f"{self.name} is the host, and has no link")
-        return self._pipes
+        return self._link

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, get_args
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from gas.abilities.ability import Ability
 from gas.abilities.container import check_ability
@@ -13,17 +14,24 @@ from gas.catalog import Catalog
 from gas.clock import FLICKS, Clock, tick_length, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.errors import GasError, UsageError, check_choice, finite
-from gas.lab.actors import LabActor, LabPlayer
-from gas.lab.network import Network, Preset
-from gas.lab.pipe import Pipe
+from gas.lab.actors import LabActor, LabPlayer, Link
+from gas.lab.network import MAX_WAIT, Network, Preset
+from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Limits, Player, Server
+from gas.net.server import MAX_NAME
+from gas.runtime import Runtime
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
 from gas.targeting import Space
-from gas.trace import Trace, Tracer
+from gas.trace import Trace, TraceEvent, Tracer
 from gas.world import World
 
+if TYPE_CHECKING:
+    from gas.lab.recording.recorder import Recorder
+
 Attributes = Iterable[AttributeSet | type[AttributeSet]]
+
+_ARRIVAL_TIMEOUT = 60
 
 
 class LabTimeout(GasError, TimeoutError):
@@ -36,6 +44,9 @@ class Lab:
     `network` is a preset's name or a `Network`, and the conditions given beside it override it in both
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
     a dedicated server. `sendable` is as in `Catalog`.
+
+    With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
+    and the names of the modules that define the game, for `gas replay` to load.
     """
 
     def __init__(
@@ -57,7 +68,11 @@ class Lab:
         space: Space | None = None,
         limits: Limits | None = None,
         trace: bool = True,
+        record: str | PathLike[str] | None = None,
+        code: Iterable[str | PathLike[str]] = (),
     ) -> None:
+        if host is not None:
+            _check_name(host)
         self.seed = seed
         self.tick_rate = tick_rate
         self.host = host
@@ -74,15 +89,21 @@ class Lab:
         self._errors: list[Exception] = []
         self._clock = Clock(self._errors.append)
         self._origin = 0
-        self._traced = trace
+        self._keeps_messages = trace
+        self._write_event: Callable[[TraceEvent], object] | None = self.trace.events.append if trace else None
         self._shared: dict[str, Any] = {"tags": tags, "space": space}
         self._cues = cues
-        self._linked: list[tuple[Client, Player, Pipe, Pipe]] = []
-        self._arriving: dict[str, Callable[[Player], None]] = {}
-        self._links_made = 0
+        self._links: list[Link] = []
+        """Every link there has been. The first is machine 1, and the server is machine 0."""
+        self._linked: list[Link] = []
+        """Those of which an end is still open."""
+        self._runtimes: list[Runtime] = []
+        self._arriving: dict[Player, Callable[[], None]] = {}
+        self._on_machine: Callable[[int, World], object] = lambda number, world: None
+        self._recorder: Recorder | None = None
         self.server = Server(
             self.catalog,
-            on_join=lambda player: self._arriving.pop(player.name)(player),
+            on_join=lambda player: self._arriving.pop(player)(),
             on_error=self._errors.append,
             tick_rate=tick_rate,
             seed=seed,
@@ -90,7 +111,22 @@ class Lab:
             cues=None if host is None else cues,
             **self._shared,
         )
+        if record is not None:
+            from gas.lab.recording.recorder import Recorder
+
+            self._recorder = Recorder(self, record, code)
         self._adopt("server", self.server.world)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Finish the recording, if there is one. The lab can still be read and run."""
+        if self._recorder is not None:
+            self._recorder.close()
 
     @property
     def time(self) -> float:
@@ -107,28 +143,17 @@ class Lab:
         wait: bool = True,
     ) -> LabPlayer:
         """Connect a player with one actor. With `wait`, run until every machine knows of her."""
-        if name == "server" or (name in self.players and self.players[name].left is None):
-            raise UsageError(f"the name {name!r} is taken")
-        # Her actor is made when she reaches the server. A mistake in it should be raised here instead.
-        attributes, abilities = self._try_out(name, attributes, abilities, replication)
-        player = LabPlayer(self, name)
-        if name == self.host:
-            player._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
-        else:
-
-            def arrive(connection: Player) -> None:
-                player._system = connection.spawn(name, attributes, abilities, replication=replication)
-
-            self._arriving[name] = arrive
-            self._connect(player, self.network if network is None else _network(network))
-        self.players[name] = player
-        self.actors.append(player)
+        attributes, abilities = _listed(attributes, abilities)
+        chosen = self.network if network is None else _network(network)
+        player = self._add_player(name, attributes, abilities, replication, chosen)
         if wait:
             client = player._client
-            self._run_until(lambda: client is None or client._acknowledged > 0 or bool(player.left), 60, name)
+            self._await_arrival(
+                name, lambda: client is None or client._acknowledged > 0 or player.left is not None
+            )
             if player.left is not None:
                 raise UsageError(f"{name} could not join: {player.left}")
-            self._wait_for_news(player.server)
+            self._await_news(player.server)
         return player
 
     def spawn(
@@ -142,20 +167,20 @@ class Lab:
     ) -> LabActor:
         """Make an actor that the server owns. With `wait`, run until every machine knows of it."""
         actor = LabActor(self, name)
-        actor._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
+        actor._system = self.server.world.spawn(
+            name, *_listed(attributes, abilities), replication=replication
+        )
         self.actors.append(actor)
         if wait:
-            self._wait_for_news(actor.server)
+            self._await_news(actor.server)
         return actor
 
     def disconnect(self, player: LabPlayer) -> None:
         """Cut a player off. Both ends know at once."""
-        if player._client is None or player._connection is None:
+        self._check_player(player)
+        if player._link is None:
             raise UsageError(f"{player.name} is the host, and cannot leave her own server")
-        self._arriving.pop(player.name, None)
-        player._connection.disconnect("disconnected")
-        player._client.disconnect("disconnected")
-        self.server.world._runtime.settle()
+        self._cut(self._links.index(player._link) + 1)
 
     def set_network(
         self,
@@ -178,75 +203,72 @@ class Lab:
 
         if player is None:
             self.network = changed(self.network)
-        for up, down in self._pipes(player):
-            new = changed(Network(up.conditions, down.conditions))
-            up.conditions, down.conditions = new.up, new.down
+        for link in self._links_of(player):
+            new = changed(Network(link.up.conditions, link.down.conditions))
+            link.up.conditions, link.down.conditions = new.up, new.down
 
     def outage(self, seconds: float, player: LabPlayer | None = None) -> None:
-        """Lose everything in both directions for a while, on one player's link or on all."""
-        for pipes in self._pipes(player):
-            for pipe in pipes:
-                pipe.outage(seconds)
+        """Lose everything in both directions for a while, on one player's link or on all there are now."""
+        outage_length(seconds)
+        for link in self._links_of(player):
+            link.up.outage(seconds)
+            link.down.outage(seconds)
 
     def step(self) -> None:
         """One tick on every machine. An exception in the game's code is raised when the tick is over."""
+        for runtime in self._runtimes:
+            if runtime.chain:
+                raise UsageError("the lab cannot run from inside an ability or a callback")
         linked = self._linked
-        for client, _, _, _ in linked:
-            client.flush()
+        for link in linked:
+            link.client.flush()
         self._clock.now += self._tick
-        for _, connection, up, _ in linked:
-            up.deliver(connection.receive)
+        for link in linked:
+            link.up.deliver(link.connection.receive)
         self.server.tick()
-        for client, _, _, down in linked:
-            down.deliver(client.receive)
+        for link in linked:
+            client = link.client
+            link.down.deliver(client.receive)
             try:
                 client.tick()
             except Exception as error:
                 self._errors.append(error)
         if len(linked) != len(self.server._connections):
-            self._linked = [link for link in linked if link[0].left is None or link[1].left is None]
+            self._forget_closed_links()
         if self._errors:
-            first = self._errors[0]
+            first, *others = self._errors
             self._errors.clear()
+            for other in others[:3]:
+                first.add_note(f"Also raised in the same tick: {other!r}")
             raise first
 
     def run(self, seconds: float) -> None:
         """Run for this long, rounded up to whole ticks."""
-        if finite("a time", seconds) < 0:
+        if not 0 <= finite("a time", seconds) <= MAX_WAIT:
             raise UsageError(f"the lab cannot run for {seconds:g} s")
         for _ in range(math.ceil(seconds * self.tick_rate - 1e-6)):
             self.step()
 
     def settle(self, timeout: float = 30) -> None:
-        """Run until all that has been done has reached every machine, and no key is open.
+        """Run until all that was done before the call has reached every machine, and no key is open.
 
-        It does not wait for timers or running abilities.
+        It does not wait for timers or running abilities. So each of its two stages waits for a count that
+        is fixed when the stage begins, and what happens afterwards cannot keep it running.
         """
-        asked = [(client, client._acknowledged + len(client._unacknowledged)) for client, *_ in self._linked]
-        due: dict[Client, int] = {}
-        progress: object = None
+        if not 0 <= finite("a timeout", timeout) <= MAX_WAIT:
+            raise UsageError(f"a timeout cannot be {timeout:g} s")
+        deadline = self._clock.now + to_flicks(timeout)
+        failure = f"the lab did not settle within {timeout:g} s"
 
-        def settled() -> bool:
-            nonlocal progress
-            live = [(client, connection) for client, connection, _, _ in self._linked if client.left is None]
-            run = {client: min(count, _ran(self._linked, client)) for client, count in asked}
-            now = (run, [connection._verdicts_sent for _, connection in live], len(self._arriving))
-            if now != progress:  # the server has done more of what was asked, so more must reach everyone
-                progress = now
-                due.update((client, connection._sent) for client, connection in live)
-            return all(
-                client.joined
-                and connection.left is None
-                and client._states >= due.get(client, 0)
-                and client._acknowledged >= dict(asked).get(client, 0)
-                and not client.open_keys
-                for client, connection in live
-            )
-
-        replicator = self.server._replicator
-        if replicator.touched or replicator.notices:
+        made = {link: link.commands_made for link in self._linked}
+        self._run_until(
+            lambda: not any(link.up._forged or link.down._forged for link in made), deadline, failure
+        )
+        self._run_until(lambda: all(link.server_has_run(made[link]) for link in made), deadline, failure)
+        if self.server._replicator.touched or self.server._replicator.notices:
             self.step()
-        self._run_until(settled, timeout, "settle")
+        sent = {link: link.down._count for link in self._linked}
+        self._run_until(lambda: all(link.client_has_heard(sent[link]) for link in sent), deadline, failure)
 
     def restart_clock(self) -> None:
         """Make this moment time 0, so that set-up takes no time. All that has happened is traced at 0."""
@@ -254,31 +276,49 @@ class Lab:
         self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
 
     def _adopt(self, machine: str, world: World) -> None:
-        if self._traced:
-            world._runtime.tracer = Tracer(machine, lambda: self.time, self.trace.events.append)
+        self._runtimes.append(world._runtime)
+        if self._write_event is not None:
+            world._runtime.tracer = Tracer(machine, lambda: self.time, self._write_event)
+        self._on_machine(len(self._links), world)
 
-    def _try_out(
-        self, name: str, attributes: Attributes, abilities: Iterable[type[Ability]], replication: Replication
-    ) -> tuple[list[Any], list[type[Ability]]]:
+    def _add_player(
+        self,
+        name: str,
+        attributes: list[AttributeSet | type[AttributeSet]],
+        abilities: list[type[Ability]],
+        replication: Replication,
+        network: Network,
+    ) -> LabPlayer:
+        _check_name(name)
+        if name in self.players and self.players[name].left is None:
+            raise UsageError(f"the name {name!r} is taken")
+        # Her actor is made when she reaches the server. A mistake in it should be raised here instead.
         check_choice("`replication`", replication, get_args(Replication))
-        if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
-            raise UsageError("`attributes` and `abilities` are lists, even of one")
-        attributes, abilities = list(attributes), list(abilities)
         trial = AbilitySystem(self.server.world, 0, name, replication, None)
         trial._attributes.add(attributes)
         for ability in abilities:
             trial._abilities.rules_of(check_ability(ability))
-        return attributes, abilities
 
-    def _connect(self, player: LabPlayer, network: Network) -> None:
-        self._links_made += 1
-        up, down = player._pipes = (
-            Pipe(self._clock, network.up, f"{self.seed}/{self._links_made}/up", self._traced),
-            Pipe(self._clock, network.down, f"{self.seed}/{self._links_made}/down", self._traced),
-        )
+        player = LabPlayer(self, name)
+        if name == self.host:
+            player._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
+        else:
+            link = player._link = self._connect(player, network)
+
+            def arrive() -> None:
+                player._system = link.connection.spawn(name, attributes, abilities, replication=replication)
+
+            self._arriving[link.connection] = arrive
+        self.players[name] = player
+        self.actors.append(player)
+        return player
+
+    def _connect(self, player: LabPlayer, network: Network) -> Link:
+        seed = f"{self.seed}/{len(self._links) + 1}"
+        up = Pipe(self._clock, network.up, f"{seed}/up", self._keeps_messages)
+        down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages)
         up.opposite, down.opposite = down, up
-        player._connection = connection = self.server.connect(down)
-        player._client = client = Client(
+        client = Client(
             player.name,
             up,
             self.catalog,
@@ -286,40 +326,65 @@ class Lab:
             on_spawn=lambda system: player._seen.setdefault(system.id, system),
             **self._shared,
         )
+        link = Link(client, self.server.connect(down), up, down)
+        self._links.append(link)
+        self._linked.append(link)
         self._adopt(player.name, client.world)
-        self._linked.append((client, connection, up, down))
+        return link
 
-    def _pipes(self, player: LabPlayer | None) -> list[tuple[Pipe, Pipe]]:
-        return [(up, down) for _, _, up, down in self._linked] if player is None else [player._link()]
+    def _cut(self, machine: int) -> None:
+        link = self._links[machine - 1]
+        link.connection.disconnect("disconnected")
+        link.client.disconnect("disconnected")
+        self.server.world._runtime.settle()
 
-    def _wait_for_news(self, system: AbilitySystem) -> None:
-        watching = [player for player in self.players.values() if player._client is not None]
-        self._run_until(lambda: all(it.left or system.id in it._seen for it in watching), 60, system.name)
+    def _forget_closed_links(self) -> None:
+        self._linked = [it for it in self._linked if it.client.left is None or it.connection.left is None]
+        self._runtimes = [self.server.world._runtime, *(it.client.world._runtime for it in self._linked)]
+        self._arriving = {player: arrive for player, arrive in self._arriving.items() if player.left is None}
 
-    def _run_until(self, done: Callable[[], bool], timeout: float, what: str) -> None:
-        deadline = self._clock.now + to_flicks(finite("a timeout", timeout))
+    def _check_player(self, player: LabPlayer) -> None:
+        if not isinstance(player, LabPlayer) or player._lab is not self:
+            raise UsageError(f"expected a player whom this lab's `join` returned, not {player!r}")
+
+    def _links_of(self, player: LabPlayer | None) -> list[Link]:
+        if player is None:
+            return self._linked
+        self._check_player(player)
+        return [player._remote()]
+
+    def _await_news(self, system: AbilitySystem) -> None:
+        remote = [player for player in self.players.values() if player._link is not None]
+        # One who joins after the actor is gone never hears of it.
+        self._await_arrival(
+            system.name,
+            lambda: not system.alive or all(it.left is not None or system.id in it._seen for it in remote),
+        )
+
+    def _await_arrival(self, name: str, arrived: Callable[[], bool]) -> None:
+        failure = f"{name} did not reach every machine within {_ARRIVAL_TIMEOUT} s"
+        self._run_until(arrived, self._clock.now + to_flicks(_ARRIVAL_TIMEOUT), failure)
+
+    def _run_until(self, done: Callable[[], bool], deadline: int, failure: str) -> None:
         while not done():
             if self._clock.now >= deadline:
-                waited = (
-                    "the lab did not settle" if what == "settle" else f"{what} did not reach every machine"
-                )
-                raise LabTimeout(f"{waited} within {timeout:g} s: {'; '.join(self._outstanding())}")
+                causes = "; ".join(cause for link in self._linked for cause in link.outstanding())
+                raise LabTimeout(f"{failure}: {causes}" if causes else failure)
             self.step()
-
-    def _outstanding(self) -> Iterable[str]:
-        for client, _, up, down in self._linked:
-            if client.open_keys:
-                yield f"{client.name} has open keys: {', '.join(client.open_keys)}"
-            if client._unacknowledged or up.backlog:
-                yield f"the server has not acknowledged all that {client.name} sent"
-            if down.backlog:
-                yield f"{down.backlog} bytes have not reached {client.name}"
 
 
 def _network(network: Network | str) -> Network:
     return network if isinstance(network, Network) else Network.named(network)
 
 
-def _ran(linked: list[tuple[Client, Player, Pipe, Pipe]], client: Client) -> int:
-    timelines = (connection._timeline for each, connection, _, _ in linked if each is client)
-    return next((timeline.ran for timeline in timelines if timeline is not None), 0)
+def _listed(attributes: Attributes, abilities: Iterable[type[Ability]]) -> tuple[list[Any], list[Any]]:
+    if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
+        raise UsageError("`attributes` and `abilities` are lists, even of one")
+    return list(attributes), list(abilities)
+
+
+def _check_name(name: str) -> None:
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        raise UsageError(f"a player's name is 1 to {MAX_NAME} printable characters, not {name!r}")
+    if name == "server":
+        raise UsageError("the name 'server' is taken")

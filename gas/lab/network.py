@@ -11,6 +11,8 @@ from gas.errors import UsageError, finite, suggest
 Preset: TypeAlias = Literal["perfect", "average", "bad"]
 
 MAX_SECONDS = 60.0
+MAX_WAIT = 1e9
+"""The longest run, timeout or outage, in seconds."""
 
 
 @attrs.frozen(kw_only=True)
@@ -33,6 +35,7 @@ class Conditions:
             if not 0 <= finite(name, value) <= most:
                 unit = "a chance" if most == 1 else "in seconds,"
                 raise UsageError(f"{name} is {unit} from 0 to {most:g}, and cannot be {value:g}")
+            object.__setattr__(self, name, float(value))
 
 
 @attrs.frozen
@@ -42,9 +45,14 @@ class Network:
     up: Conditions = Conditions()
     down: Conditions = Conditions()
 
+    def __attrs_post_init__(self) -> None:
+        for direction in (self.up, self.down):
+            if not isinstance(direction, Conditions):
+                raise UsageError(f"each direction of a network takes Conditions, not {direction!r}")
+
     @classmethod
     def named(cls, preset: str) -> Network:
-        if preset not in PRESETS:
+        if not isinstance(preset, str) or preset not in PRESETS:
             raise UsageError(f"no network is called {preset!r}{suggest(str(preset), PRESETS)}")
         return PRESETS[preset]
 

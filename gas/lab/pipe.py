@@ -8,10 +8,12 @@ from heapq import heappop, heappush
 from random import Random
 from typing import Any, Literal, TypeAlias
 
+import attrs
+
 from gas.clock import FLICKS, Clock, to_flicks
 from gas.codec import unpack
 from gas.errors import UsageError, finite
-from gas.lab.network import Conditions
+from gas.lab.network import MAX_WAIT, Conditions
 
 Fate: TypeAlias = Literal["hold", "drop"]
 
@@ -42,30 +44,56 @@ class Message:
         return f"<message {self.number} of {len(self.data)} bytes, sent at {self.sent / FLICKS:.3f}>"
 
 
+@attrs.define
+class _Rule:
+    fate: Fate
+    when: Callable[[Message], bool] | None
+    left: int | None
+
+
 class Pipe:
     """A lost datagram is gone. A lost reliable message is sent again a round trip later, and holds up
     those behind it.
     """
 
     def __init__(self, clock: Clock, conditions: Conditions, seed: str, keep: bool) -> None:
-        self.conditions = conditions
         self.messages: list[Message] = []
         """All that was sent, if the lab keeps a trace."""
         self.bytes_sent = 0
         self.backlog = 0
+        """The bytes of reliable messages that have yet to arrive."""
         self.opposite = self
-        self.on_action: Callable[..., None] = lambda *action: None
-        """Told of all that a test does here, for a recording."""
+        self._on_fate: Callable[[int, Fate], object] = lambda number, fate: None
+        """A rule is a test's own code, so a recording keeps what it decided instead."""
+        self._conditions = conditions
         self._clock = clock
         self._random = Random(seed)
         self._keep = keep
         self._count = 0
         self._datagrams: list[tuple[int, int, bytes]] = []
         self._stream: deque[Message] = deque()
-        self._lost: list[tuple[int, Message]] = []
+        self._lost: list[tuple[int, int, Message]] = []
         self._held: list[Message] = []
-        self._rules: list[list[Any]] = []
+        self._rules: list[_Rule] = []
+        self._forged = 0
+        """How many messages have been forged since the last tick."""
         self._last_arrival = self._down_until = self._queued = 0
+
+    @property
+    def conditions(self) -> Conditions:
+        """What is sent from now on meets these. What is on its way keeps its time of arrival."""
+        return self._conditions
+
+    @conditions.setter
+    def conditions(self, conditions: Conditions) -> None:
+        if not isinstance(conditions, Conditions):
+            raise UsageError(f"one direction of a link takes Conditions, not {conditions!r}")
+        self._change(conditions)
+
+    @property
+    def held(self) -> list[Message]:
+        """What waits for `release`."""
+        return list(self._held)
 
     def send(self, data: bytes, reliable: bool) -> None:
         message = Message(self._count, data, reliable, self._clock.now)
@@ -84,46 +112,60 @@ class Pipe:
 
     def hold(self, when: Callable[[Message], bool] | None = None, *, count: int | None = None) -> None:
         """Hold messages back until `release`: all from now on, or the next `count` that `when` chooses."""
-        self._rules.append(["hold", when, count])
+        self._add_rule("hold", when, count)
 
     def drop(self, when: Callable[[Message], bool] | None = None, *, count: int | None = 1) -> None:
-        """Lose the next message, or the next `count` that `when` chooses."""
-        self._rules.append(["drop", when, count])
+        """Lose the next message, or the next `count` that `when` chooses. A reliable one is sent again."""
+        self._add_rule("drop", when, count)
 
     def release(self) -> None:
         """Stop holding and dropping, and send on what was held."""
-        self.on_action("release")
-        self._rules.clear()
         self._send_held()
+        self._rules.clear()
 
     def forge(self, data: bytes) -> None:
         """Deliver these bytes at the next tick, as if the other end had sent them."""
-        self.on_action("forge", data)
+        if not isinstance(data, bytes | bytearray):
+            raise UsageError(f"a forged message is bytes, not {data!r}; msgpack.packb makes them")
+        self._forged += 1
         self._enqueue(self._clock.now, bytes(data))
 
     def outage(self, seconds: float) -> None:
-        """Lose all that is sent for a while."""
-        if finite("an outage", seconds) < 0:
-            raise UsageError(f"an outage cannot last {seconds:g} s")
-        self.on_action("outage", seconds)
-        self._down_until = self._clock.now + to_flicks(seconds)
+        """Lose all that is sent for a while. It does not shorten an outage that has begun."""
+        self._down_until = max(self._down_until, self._clock.now + outage_length(seconds))
 
     def deliver(self, receive: Callable[[bytes], object]) -> None:
         """Hand over all that has arrived."""
         now = self._clock.now
-        if self._lost and any(due <= now for due, _ in self._lost):
-            again = [message for due, message in self._lost if due <= now]
-            self._lost = [(due, message) for due, message in self._lost if due > now]
-            for message in again:
-                self._transmit(message, lose=False)
-        stream, datagrams = self._stream, self._datagrams
+        lost, stream, datagrams = self._lost, self._stream, self._datagrams
+        while lost and lost[0][0] <= now:
+            self._transmit(heappop(lost)[2], lose=False)
         while stream and (arrives := stream[0].arrives) is not None and arrives <= now:
             message = stream.popleft()
             message.arrives = now
             self.backlog -= len(message.data)
             receive(message.data)
         while datagrams and datagrams[0][0] <= now:
+            self._forged = 0
             receive(heappop(datagrams)[2])
+
+    def _has_delivered(self, count: int) -> bool:
+        """Whether every reliable message among the first `count` has arrived."""
+        return not self._stream or self._stream[0].number >= count
+
+    def _bytes_on_the_way(self) -> int:
+        held = sum(len(message.data) for message in self._held if not message.reliable)
+        return self.backlog + held + sum(len(data) for _, _, data in self._datagrams)
+
+    def _change(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+
+    def _add_rule(self, fate: Fate, when: Callable[[Message], bool] | None, count: int | None) -> None:
+        if when is not None and not callable(when):
+            raise UsageError(f"`when` is a function of a message, not {when!r}; a number goes in `count=`")
+        if count is not None and (type(count) is not int or count < 1):
+            raise UsageError(f"`count` is a whole number from 1, or None for all, not {count!r}")
+        self._rules.append(_Rule(fate, when, count))
 
     def _send_held(self) -> None:
         held, self._held = self._held, []
@@ -131,20 +173,27 @@ class Pipe:
             self._transmit(message, lose=False)
 
     def _fate_of(self, message: Message) -> Fate | None:
-        for rule in self._rules:
-            fate: Fate = rule[0]
-            if rule[2] != 0 and (rule[1] is None or rule[1](message)):
-                rule[2] = rule[2] and rule[2] - 1
-                self.on_action("fate", message.number, fate)
-                return fate
+        for index, rule in enumerate(self._rules):
+            try:
+                chosen = rule.when is None or rule.when(message)
+            except Exception as error:  # the sender is in the middle of a tick, which must finish
+                self._clock._on_error(error)
+                continue
+            if chosen:
+                if rule.left is not None:
+                    rule.left -= 1
+                    if not rule.left:
+                        del self._rules[index]
+                self._on_fate(message.number, rule.fate)
+                return rule.fate
         return None
 
     def _transmit(self, message: Message, lose: bool) -> None:
-        conditions, chance, now = self.conditions, self._random.random, self._clock.now
+        conditions, chance, now = self._conditions, self._random.random, self._clock.now
         if lose or now < self._down_until or (conditions.loss and chance() < conditions.loss):
             if message.reliable:
-                round_trip = to_flicks(conditions.latency + self.opposite.conditions.latency)
-                self._lost.append((now + round_trip + _RETRANSMISSION_MARGIN, message))
+                round_trip = to_flicks(conditions.latency + self.opposite._conditions.latency)
+                heappush(self._lost, (now + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
             return
         delay = conditions.latency + (conditions.jitter * (2 * chance() - 1) if conditions.jitter else 0)
         arrives = self._last_arrival = max(now + round(delay * FLICKS), now, self._last_arrival)
@@ -159,3 +208,9 @@ class Pipe:
     def _enqueue(self, arrives: int, data: bytes) -> None:
         self._queued += 1
         heappush(self._datagrams, (arrives, self._queued, data))
+
+
+def outage_length(seconds: float) -> int:
+    if not 0 <= finite("an outage", seconds) <= MAX_WAIT:
+        raise UsageError(f"an outage cannot last {seconds:g} s")
+    return to_flicks(seconds)

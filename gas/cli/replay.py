@@ -1,0 +1,132 @@
+"""`gas replay`: run a recording again."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gas.cli import output
+from gas.errors import FileError
+from gas.lab.recording import Difference, Replay, trust
+from gas.lab.recording.driver import Unplayable
+from gas.lab.recording.playback import TIMEOUT, open_recording, play
+from gas.lab.recording.steps import Recording
+from gas.lab.scenario.code import game_frames, load_code, summary
+from gas.lab.timeline import Timeline
+from gas.trace import TraceEvent
+
+__all__ = ["replay"]
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A recording, as `gas run --record` writes.", readable=False)],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    load: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE_OR_MODULE",
+            help="The game's code, in place of what the recording lists. Repeatable.",
+        ),
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = TIMEOUT,
+) -> None:
+    """Run a recording again, and report the first event that differs.
+
+    Exits with 0 if the trace is the same, 1 if it differs, and 2 if the file cannot be replayed.
+    """
+    with output.reporting_errors(), output.game_output_to_stderr():
+        recording = open_recording(file)
+        entries = trust.entries_of(load) if load else _named_code(recording, file)
+        result = play(recording, load_code(entries), timeout=timeout)
+        error = result.difference and result.difference.error
+        if isinstance(error, Unplayable) and not entries:
+            raise FileError(file, f"{error}\nThe recording lists no code. Name the game's with --load.")
+    if as_json:
+        output.print_json(_report(result))
+    else:
+        _print(result)
+    if not result.same:
+        raise typer.Exit(1)
+
+
+def _named_code(recording: Recording, file: Path) -> list[trust.Entry]:
+    entries = trust.from_listed(recording.opening.files_and_modules if recording.opening else (), file)
+    missing = [entry for entry in entries if isinstance(entry, Path) and not os.path.isfile(entry)]
+    if missing:
+        raise FileError(file, f"its code is not where it was:{_list(missing)}\nSay where it is with --load.")
+    if unnamed := trust.unnamed(entries):
+        command = shlex.join(["gas", "replay", str(file), *(f"--load={entry}" for entry in entries)])
+        raise FileError(
+            file,
+            f"it needs code that you have not named on this machine, so nothing was run:{_list(unnamed)}\n"
+            f"If you trust that code, pass --load:\n  {command}",
+        )
+    return entries
+
+
+def _list(entries: list[Path] | list[trust.Entry]) -> str:
+    return "".join(f"\n  {entry}" for entry in entries)
+
+
+def _report(result: Replay) -> dict[str, object]:
+    def event(given: TraceEvent | None) -> object:
+        return None if given is None else output.events_json([given])[0]
+
+    difference = result.difference
+    return {
+        "same": result.same,
+        "cut_at": result.cut_at,
+        "time": result.lab.time,
+        "difference": difference
+        and {
+            "index": difference.index,
+            "recorded": event(difference.recorded),
+            "now": event(difference.now),
+            "error": difference.error and _blamed(difference.error),
+        },
+        "errors": [_blamed(error) for error in result.errors],
+        "events": output.events_json(result.trace),
+    }
+
+
+def _print(result: Replay) -> None:
+    machines = ["server", *(player.machine for player in result.lab.players.values())]
+    output.show(Timeline(result.trace, machines=machines))
+    output.say()
+    for error in result.errors:
+        output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")
+    if result.cut_at is not None:
+        reached = f", and was replayed up to {result.lab.time:.3f} s" if result.same else ""
+        output.say(f"The recording is cut short at byte {result.cut_at}{reached}.", "yellow")
+    if result.difference is None:
+        count = len(result.trace)
+        output.say(f"Same as recorded: {count} event{'s' * (count != 1)}.", "bold green")
+    else:
+        _print_difference(result.difference)
+
+
+def _print_difference(difference: Difference) -> None:
+    output.say(f"Event {difference.index + 1} differs from the recording:", "bold red")
+    output.say(f"  recorded  {_line(difference.recorded)}")
+    output.say(f"  now       {_line(difference.now)}")
+    if difference.error is not None:
+        output.say(f"  raised    {_blamed(difference.error)}")
+
+
+def _line(event: TraceEvent | None) -> str:
+    """Every field, since any of them may be the one that differs."""
+    if event is None:
+        return "nothing at that moment"
+    notes = [f"{name}={value!r}" for name, value in event.detail.items()]
+    notes += [f"key={event.key}"] * (event.key is not None) + ["predicted"] * event.predicted
+    line = f"{event.time:.3f} on {event.machine}: {event.actor} {event.kind} {event.name}"
+    return f"{line} ({', '.join(notes)})" if notes else line
+
+
+def _blamed(error: Exception) -> str:
+    frames = [frame for frame in game_frames(error) if "site-packages" not in frame.filename]
+    return f"{frames[-1].filename}:{frames[-1].lineno}: {summary(error)}" if frames else summary(error)

@@ -1,0 +1,112 @@
+"""Doing to a new lab what a recording says was done to the old one."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from gas.errors import DataError, GasError
+from gas.lab.lab import Lab
+from gas.lab.pipe import Fate, Message
+from gas.lab.recording.steps import METHODS, Call, Step
+from gas.lab.recording.values import Arguments, Listener
+from gas.system import AbilitySystem
+from gas.trace import TraceEvent
+from gas.world import World
+
+__all__ = ["LabDriver", "Unplayable"]
+
+
+class Unplayable(GasError):
+    """A recorded call names a definition, an actor or a machine that this run does not have."""
+
+
+class LabDriver:
+    def __init__(self, lab: Lab, hear: Callable[[TraceEvent], object]) -> None:
+        self.lab = lab
+        self._arguments = Arguments(lab, self._react)
+        self._worlds: list[World] = []
+        self._fates: dict[tuple[int, str, int], Fate] = {}
+        self._reactions: dict[tuple[int, int], list[Call]] = {}
+        lab._write_event, lab._on_machine = hear, self._watch_machine
+        lab._adopt("server", lab.server.world)
+
+    def prepare(self, step: Step) -> None:
+        """Stand in for the test's rules and listeners during one step."""
+        self._fates = {(machine, direction, number): fate for machine, direction, number, fate in step.fates}
+        self._reactions = {}
+        for listener, turn, call in step.reactions:
+            self._reactions.setdefault((listener, turn), []).append(call)
+
+    def perform(self, call: Call) -> None:
+        try:
+            method = self._method(call)
+            arguments = [self._arguments.decode(each) for each in call.arguments]
+            keywords = {name: self._arguments.decode(each) for name, each in call.keywords.items()}
+        except DataError as error:
+            raise Unplayable(f"the recorded call of {call.method} cannot be made: {error}") from None
+        result = method(*arguments, **keywords)
+        if call.method == "give_set":
+            self._arguments.given.append(result)
+
+    def bytes_on_the_way(self) -> int:
+        return sum(link.up._bytes_on_the_way() + link.down._bytes_on_the_way() for link in self.lab._links)
+
+    def _method(self, call: Call) -> Callable[..., Any]:
+        target = self._target(call)
+        if call.method == "aim":
+            return functools.partial(setattr, target, "aim")
+        if call.method == "allow_events":
+            return self._allow_events
+        method: Callable[..., Any] = getattr(target, METHODS[call.target][call.method])
+        return method
+
+    def _target(self, call: Call) -> object:
+        if call.target == "lab":
+            return self.lab
+        if call.target == "actor":
+            return self._arguments.actor(call.machine, call.actor)
+        on_a_link = call.target not in ("world", "random")
+        if not on_a_link <= call.machine < len(self._worlds):
+            raise DataError(f"there is no machine {call.machine}")
+        if on_a_link:
+            return getattr(self.lab._links[call.machine - 1], call.target)
+        world = self._worlds[call.machine]
+        return world if call.target == "world" else world.random
+
+    def _allow_events(self, sendable: dict[str, type | None]) -> None:
+        for tag, payload in sendable.items():
+            self.lab.catalog.allow_event(tag, payload)
+
+    def _react(self, listener: Listener, *heard: object) -> None:
+        for call in self._reactions.pop((listener.number, listener.turns), ()):
+            try:
+                self.perform(call)
+            except Unplayable:
+                raise
+            except GasError:
+                pass  # the listener may have caught it too, and if it matters the trace differs
+
+    def _watch_machine(self, machine: int, world: World) -> None:
+        actors = self._arguments.actors
+
+        class Remembered(AbilitySystem):
+            """A world forgets an actor that is despawned, but a later call can still name it."""
+
+            __slots__ = ()
+
+            def __init__(self, *arguments: Any, **keywords: Any) -> None:
+                super().__init__(*arguments, **keywords)
+                actors[machine, self.id] = self
+
+        world._system_type = Remembered
+        self._worlds.append(world)
+        if machine:
+            link = self.lab._links[machine - 1]
+            for direction, pipe in (("up", link.up), ("down", link.down)):
+                pipe.hold(functools.partial(self._is_fated, machine, direction, "hold"))
+                pipe.drop(functools.partial(self._is_fated, machine, direction, "drop"), count=None)
+
+    def _is_fated(self, machine: int, direction: str, fate: Fate, message: Message) -> bool:
+        return self._fates.get((machine, direction, message.number)) == fate

@@ -1,0 +1,214 @@
+"""Running a recording again, and comparing what happens with what happened."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from os import PathLike
+from types import ModuleType
+from typing import Any
+
+import attrs
+
+from gas.catalog import Catalog
+from gas.codec import MALFORMED
+from gas.cues.handlers import CueHandlers
+from gas.errors import FileError, GasError, UsageError, finite
+from gas.lab.lab import Lab
+from gas.lab.recording.driver import LabDriver
+from gas.lab.recording.frames import HEADER, FrameReader
+from gas.lab.recording.settings import lab_from
+from gas.lab.recording.steps import Opening, Recording, Step, as_recorded
+from gas.targeting import Space
+from gas.trace import Trace, TraceEvent
+
+__all__ = ["TIMEOUT", "Difference", "Replay", "open_recording", "play", "replay"]
+
+TIMEOUT = 300.0
+MAX_BYTES_ON_THE_WAY = 2**27
+_TICKS_BETWEEN_WEIGHINGS = 64
+_ERRORS_KEPT = 10
+
+
+@attrs.frozen
+class Difference:
+    """The first place at which a replay departs from its recording."""
+
+    index: int
+    """How many events were the same."""
+    recorded: TraceEvent | None
+    now: TraceEvent | None
+    """None if nothing happened in that tick or call. So too `recorded`."""
+    error: Exception | None = None
+    """What was raised there now, and was not then."""
+
+
+@attrs.frozen
+class Replay:
+    """What came of a replay. It stops at the first difference."""
+
+    lab: Lab
+    difference: Difference | None
+    cut_at: int | None
+    """The size of the file, if it was cut short."""
+    errors: tuple[Exception, ...] = ()
+    """The first exceptions that were raised both then and now."""
+
+    @property
+    def same(self) -> bool:
+        return self.difference is None
+
+    @property
+    def trace(self) -> Trace:
+        return self.lab.trace
+
+
+def replay(
+    path: str | PathLike[str],
+    catalog: Catalog | ModuleType | Iterable[object],
+    *,
+    cues: CueHandlers | None = None,
+    space: Space | None = None,
+    timeout: float = TIMEOUT,
+) -> Replay:
+    """Run a recording again with the definitions of a catalog, a module or a list. No code is loaded.
+
+    If the run had cue handlers or a space of its own, give them, or a module that holds them at its top
+    level. A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
+    """
+    definitions = [catalog] if isinstance(catalog, Catalog) or not isinstance(catalog, Iterable) else catalog
+    return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout)
+
+
+def open_recording(path: str | PathLike[str]) -> Recording:
+    recording = Recording(FrameReader(path))
+    if recording.opening is not None and recording.opening.run != "lab":
+        run = recording.opening.run[:40]
+        raise FileError(
+            path, f"it records a run of the kind {run!r}, which this gas cannot replay; upgrade gas"
+        )
+    return recording
+
+
+def play(
+    recording: Recording,
+    definitions: Iterable[object],
+    *,
+    cues: CueHandlers | None = None,
+    space: Space | None = None,
+    timeout: float = TIMEOUT,
+) -> Replay:
+    if finite("a timeout", timeout) <= 0:
+        raise UsageError(f"a timeout cannot be {timeout:g} s")
+    cut_at = None if recording.complete else recording.reader.size
+    if recording.opening is None:
+        return Replay(Lab(), None, cut_at)
+    lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
+    run = _Run(recording, lab, timeout)
+    return Replay(lab, run.first_difference(), cut_at, tuple(run.errors))
+
+
+class _Run:
+    def __init__(self, recording: Recording, lab: Lab, timeout: float) -> None:
+        self.errors: list[Exception] = []
+        self._recording = recording
+        self._lab = lab
+        self._driver = LabDriver(lab, self._hear)
+        self._timeout, self._deadline = timeout, time.monotonic() + timeout
+        self._heard: list[TraceEvent] = []
+        self._room = self._ticks = 0
+
+    def first_difference(self) -> Difference | None:
+        for step in self._recording:
+            before, self._heard = len(self._lab.trace), []
+            self._room = step.event_total + 1
+            self._driver.prepare(step)
+            error = self._take(step)
+            if error is not None and type(error).__name__ == step.error:
+                if len(self.errors) < _ERRORS_KEPT:
+                    self.errors.append(error)
+                error = None
+            index = _first_unequal(step, self._heard)
+            if index is None and error is None:
+                continue
+            index = len(step.events) if index is None else index
+            recorded = step.events[index] if index < len(step.events) else None
+            now = self._heard[index] if index < len(self._heard) else None
+            return Difference(before + index, recorded, now, error)
+        return None
+
+    def _hear(self, event: TraceEvent) -> None:
+        """One event too many is a difference, so there is no need to keep all that a runaway step makes."""
+        if len(self._heard) < self._room:
+            self._heard.append(event)
+            self._lab.trace.events.append(event)
+
+    def _take(self, step: Step) -> Exception | None:
+        action = step.action
+        if not isinstance(action, int):
+            self._check_time()
+            return _raised_by(lambda: self._driver.perform(action))
+        for _ in range(action):
+            self._check_time()
+            self._ticks += 1
+            if not self._ticks % _TICKS_BETWEEN_WEIGHINGS:
+                self._check_memory()
+            error = _raised_by(self._lab.step)
+            if error is not None or len(self._heard) >= self._room:
+                return error
+        return None
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            self._give_up(f"it has run for {self._timeout:g} s, which is its timeout")
+
+    def _check_memory(self) -> None:
+        if self._driver.bytes_on_the_way() > MAX_BYTES_ON_THE_WAY:
+            self._give_up(f"more than {MAX_BYTES_ON_THE_WAY:,} bytes are on their way between machines")
+
+    def _give_up(self, cause: str) -> None:
+        raise FileError(
+            self._recording.reader.path, f"the replay is stopped at {self._lab.time:.3f} s: {cause}"
+        )
+
+
+def _raised_by(action: Callable[[], object]) -> Exception | None:
+    try:
+        action()
+    except Exception as error:
+        return error
+    return None
+
+
+def _first_unequal(step: Step, heard: list[TraceEvent]) -> int | None:
+    for index, (recorded, now) in enumerate(zip(step.events, heard, strict=False)):
+        if recorded != now and recorded != as_recorded(now):
+            return index
+    cut = len(step.events) < step.event_total
+    if len(heard) < len(step.events) or (len(heard) > len(step.events) and not cut):
+        return min(len(heard), len(step.events))
+    return None
+
+
+def _make_lab(
+    recording: Recording,
+    opening: Opening,
+    definitions: list[object],
+    cues: CueHandlers | None,
+    space: Space | None,
+) -> Lab:
+    catalog, settings = Catalog(*definitions), opening.settings
+    modules = [each for each in definitions if isinstance(each, ModuleType)]
+    at_top_level: list[Any] = [value for module in modules for value in vars(module).values()]
+    if cues is None and settings.get("cues"):
+        cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
+    if space is None and isinstance(kind := settings.get("space"), str):
+        space = next((each for each in at_top_level if type(each).__name__ == kind), None)
+        if space is None:
+            cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
+            raise FileError(recording.reader.path, f"{cause} at its top level")
+    try:
+        return lab_from(settings, catalog, cues, space)
+    except MALFORMED as error:
+        cause = str(error)[:200] if isinstance(error, GasError) else "they have the wrong shape"
+        raise recording.reader.damaged(len(HEADER), f"the lab's settings cannot be used: {cause}") from None

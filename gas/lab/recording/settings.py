@@ -1,0 +1,53 @@
+"""A lab's settings as plain data, and the lab that they make again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import NoneType
+from typing import Any
+
+import attrs
+
+from gas.catalog import Catalog
+from gas.codec import expect
+from gas.cues.handlers import CueHandlers
+from gas.errors import UsageError
+from gas.lab.lab import Lab
+from gas.net import Limits
+from gas.tags.registry import TagRegistry
+from gas.targeting import OpenSpace, Space
+
+__all__ = ["lab_from", "settings_of"]
+
+
+def settings_of(lab: Lab) -> dict[str, object]:
+    """The network is not among them, since each join gives its own."""
+    if type(lab.seed) is not int:
+        raise UsageError(f"a recorded lab's seed is a whole number, not {lab.seed!r}")
+    tags, space = lab._shared["tags"], lab._shared["space"]
+    return {
+        "seed": str(lab.seed),  # it need not fit 64 bits
+        "tick_rate": lab.tick_rate,
+        "host": lab.host,
+        "limits": attrs.asdict(lab.server.limits),
+        "tags": None if tags is None else {"tags": list(tags), "redirects": tags._redirects},
+        "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
+        "cues": lab._cues is not None,
+    }
+
+
+def lab_from(
+    settings: Mapping[str, Any], catalog: Catalog, cues: CueHandlers | None, space: Space | None
+) -> Lab:
+    tags = settings["tags"]
+    return Lab(
+        seed=int(expect(settings["seed"], str)),
+        tick_rate=settings["tick_rate"],
+        host=expect(settings["host"], str, NoneType),
+        limits=Limits(**settings["limits"]),
+        tags=None if tags is None else TagRegistry(tags["tags"], redirects=tags["redirects"]),
+        catalog=catalog,
+        cues=cues,
+        space=space,
+        trace=False,
+    )

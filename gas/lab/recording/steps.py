@@ -1,0 +1,237 @@
+"""What the frames of a recording say, and how much they may say.
+
+The first frame names the kind of run, its code and its settings. Each step is then one frame, followed by
+frames of the events that it caused. Only the settings and the calls depend on the kind of run.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from types import NoneType
+from typing import Any, NamedTuple, get_args
+
+import msgpack
+
+from gas.codec import MALFORMED, expect, pack, unpack
+from gas.errors import DataError, FileError
+from gas.lab.pipe import Fate
+from gas.lab.recording.frames import Frame, FrameReader
+from gas.trace import KINDS, TraceEvent
+
+__all__ = ["END", "LISTENING", "METHODS", "Budget", "Call", "Opening", "Recording", "Step", "as_recorded"]
+
+END = pack(("end",))
+_EVENTS_PER_FRAME = 256
+
+LIMITS = {
+    "ticks": 1_000_000,
+    "ticks of all machines together": 20_000_000,
+    "events": 1_000_000,
+    "actions": 1_000_000,
+    "actors on all machines together": 100_000,
+}
+MAX_CODE_ENTRIES = 256
+
+
+def _named(*names: str, **renamed: str) -> Mapping[str, str]:
+    return {name: name for name in names} | renamed
+
+
+LISTENING = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject")
+_PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
+METHODS: Mapping[str, Mapping[str, str]] = {
+    "lab": _named("restart_clock", "allow_events", join="_add_player", disconnect="_cut"),
+    "world": _named("spawn"),
+    "random": _named("random", "getrandbits", "seed"),
+    "connection": _named("spawn", "receive", "disconnect"),
+    "up": _PIPE,
+    "down": _PIPE,
+    "actor": _named(
+        *("set_base", "add_base", "set", "add_attributes", "remove_attributes"),
+        *("apply", "remove", "adjust", "add_tag", "remove_tag", "give", "give_set", "revoke"),
+        *("activate", "can_activate", "cancel", "shorten_cooldown", "reset_cooldown"),
+        *("press", "release", "send_event", "load", "despawn", "aim"),
+        *LISTENING,
+    ),
+}
+"""All that a recording can call: for each kind of target, the names in the file and those in Python."""
+
+
+class Opening(NamedTuple):
+    run: str
+    files_and_modules: tuple[tuple[str, str], ...]
+    settings: Mapping[str, Any]
+
+
+class Call(NamedTuple):
+    """One action from outside the game. Its arguments are encoded."""
+
+    target: str
+    machine: int
+    actor: int
+    method: str
+    arguments: Any
+    keywords: Any
+
+
+class Step(NamedTuple):
+    """A call or a count of ticks, with what the test's own code did meanwhile, and what came of it."""
+
+    action: Call | int
+    fates: list[tuple[int, str, int, Fate]]
+    """The machine, the direction, the message's number, and what a rule chose for it."""
+    reactions: list[tuple[int, int, Call]]
+    """A listener's number, how often it had been called, and a call that it then made."""
+    error: str | None
+    event_total: int
+    events: list[TraceEvent]
+    """Fewer than `event_total` if the file is cut among them."""
+
+    def frames(self) -> list[bytes]:
+        kind = "ticks" if isinstance(self.action, int) else "call"
+        starts = range(0, len(self.events), _EVENTS_PER_FRAME)
+        batches = (("events", *self.events[start : start + _EVENTS_PER_FRAME]) for start in starts)
+        return [_pack_leniently(frame) for frame in ((kind, *self[:-1]), *batches)]
+
+
+def as_recorded(event: TraceEvent) -> TraceEvent:
+    """An event as it would come back from a file."""
+    return TraceEvent(*unpack(_pack_leniently(event)))
+
+
+def _pack_leniently(value: object) -> bytes:
+    """Whatever a game puts in an event's detail is recorded, as text if need be."""
+    return msgpack.packb(value, default=repr, unicode_errors="backslashreplace") or b""
+
+
+class Budget:
+    """The recorder and the reader count alike, so whatever is written can be read."""
+
+    def __init__(self) -> None:
+        self._used = dict.fromkeys(LIMITS, 0)
+        self._machines, self._actors = 1, 0
+
+    def spend(self, step: Step) -> None:
+        used, action = self._used, step.action
+        calls = [call for _, _, call in step.reactions]
+        if isinstance(action, int):
+            used["ticks"] += action
+            used["ticks of all machines together"] += action * self._machines
+        else:
+            calls.append(action)
+        for call in calls:
+            self._machines += call.method == "join"
+            self._actors += call.method in ("join", "spawn")
+        used["actors on all machines together"] = self._machines * self._actors
+        used["actions"] += len(calls) + len(step.fates)
+        used["events"] += step.event_total
+        for what, limit in LIMITS.items():
+            if used[what] > limit:
+                raise DataError(f"a recording holds at most {limit:,} {what}")
+
+
+class Recording:
+    """A file that has been checked from end to end, before any of it runs and any code is loaded."""
+
+    def __init__(self, reader: FrameReader) -> None:
+        self.reader = reader
+        self.opening: Opening | None = None
+        """None if the file is cut before it."""
+        self.complete = False
+        budget = Budget()
+        for offset, step in self._read():
+            try:
+                budget.spend(step)
+            except DataError as error:
+                raise FileError(reader.path, f"too long at byte {offset}: {error}") from None
+
+    def __iter__(self) -> Iterator[Step]:
+        return (step for _, step in self._read())
+
+    def _read(self) -> Iterator[tuple[int, Step]]:
+        step, offset = None, 0
+        for index, frame in enumerate(self.reader):
+            try:
+                if index == 0:
+                    self.opening = _opening(frame.value)
+                elif step is None:
+                    step, offset = self._step(frame), frame.offset
+                else:
+                    _add_events(step, *expect(frame.value, tuple))
+            except MALFORMED as error:
+                cause = str(error) if isinstance(error, DataError) else "a frame has the wrong shape"
+                raise self.reader.damaged(frame.offset, cause) from None
+            if step is not None and len(step.events) == step.event_total:
+                yield offset, step
+                step = None
+        if step is not None:
+            yield offset, step
+
+    def _step(self, frame: Frame) -> Step | None:
+        kind, *fields = expect(frame.value, tuple)
+        if kind == "end":
+            if not self.reader.is_last(frame):
+                raise DataError("there is more after the end of the run")
+            self.complete = True
+            return None
+        if kind not in ("ticks", "call"):
+            raise DataError("a frame is of no kind that can come here")
+        action, fates, reactions, error, total = fields
+        if _count(total) > LIMITS["events"]:
+            raise DataError(f"a recording holds at most {LIMITS['events']:,} events")
+        return Step(
+            _count(action) if kind == "ticks" else _call(*action),
+            [_fate(*fate) for fate in fates],
+            [(_count(listener), _count(turn), _call(*call)) for listener, turn, call in reactions],
+            expect(error, str, NoneType),
+            total,
+            [],
+        )
+
+
+def _opening(value: object) -> Opening:
+    run, code, settings = expect(value, tuple)
+    if len(expect(code, tuple)) > MAX_CODE_ENTRIES:
+        raise DataError(f"a recording lists at most {MAX_CODE_ENTRIES} files and modules")
+    for kind, name in code:
+        if kind not in ("file", "module") or not expect(name, str) or "\0" in name:
+            raise DataError("its list of code holds what is neither a file nor a module")
+    return Opening(expect(run, str), code, expect(settings, dict))
+
+
+def _count(value: object) -> int:
+    count: int = expect(value, int)
+    if count < 0:
+        raise DataError(f"a count cannot be {count}")
+    return count
+
+
+def _call(target: str, machine: int, actor: int, method: str, arguments: Any, keywords: Any) -> Call:
+    if expect(method, str) not in METHODS.get(expect(target, str), ()):
+        raise DataError(f"{target[:40]!r} has no action {method[:40]!r}")
+    for name in expect(keywords, dict):
+        expect(name, str)
+    return Call(target, _count(machine), _count(actor), method, expect(arguments, tuple), keywords)
+
+
+def _fate(machine: int, direction: str, number: int, fate: Fate) -> tuple[int, str, int, Fate]:
+    if direction not in ("up", "down") or fate not in get_args(Fate):
+        raise DataError("a message has an unknown fate")
+    return _count(machine), direction, _count(number), fate
+
+
+def _add_events(step: Step, kind: str, *events: Any) -> None:
+    if kind != "events" or len(step.events) + len(events) > step.event_total:
+        raise DataError("a step is not followed by as many events as it says")
+    # A detail is printed as JSON if it differs.
+    json.dumps([event[-1] for event in events])
+    for fields in events:
+        event = TraceEvent(*fields)
+        expect(event.time, float)
+        expect(event.key, str, NoneType)
+        expect(event.predicted, bool)
+        expect(event.detail, dict)
+        if event.kind not in KINDS or not type(event.machine) is type(event.actor) is type(event.name) is str:
+            raise DataError("an event is malformed")
+        step.events.append(event)

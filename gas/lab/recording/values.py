@@ -1,0 +1,153 @@
+"""The arguments of recorded calls: all that can cross the wire, and what only a caller has."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
+from typing import Any
+
+import attrs
+
+from gas.abilities.sets import AbilitySet, GivenSet
+from gas.attributes.definitions import AttributeSet
+from gas.catalog import Catalog
+from gas.codec import MAX_NESTING, Codec
+from gas.effects.active import ActiveEffect
+from gas.effects.effect import GrantedAbility
+from gas.effects.spec import Spec, check_values
+from gas.errors import DataError, UsageError
+from gas.lab.lab import Lab
+from gas.lab.network import Conditions, Network
+from gas.results import DONE, Result
+from gas.system import AbilitySystem
+from gas.tags.query import TagQuery
+from gas.world import World
+
+__all__ = ["Arguments", "Listener"]
+
+_NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
+_OUR_TYPES: tuple[Any, ...] = (Conditions, Network, TagQuery, AbilitySet, GrantedAbility)
+
+
+@attrs.define
+class Listener:
+    """A callback given from outside. It is known by its number, and what it does by its turn."""
+
+    number: int
+    react: Callable[..., object]
+    turns: int = 0
+
+    def __call__(self, *heard: object) -> object:
+        self.turns += 1
+        return self.react(self, *heard)
+
+
+class Arguments(Codec):
+    """An actor is its machine's number and its id. A handle is its place among its target's effects."""
+
+    def __init__(self, lab: Lab, react: Callable[..., object]) -> None:
+        super().__init__(lab.catalog, lambda place: self.actor(*place))
+        self.machines: dict[World, int] = {}
+        self.actors: dict[tuple[int, int], AbilitySystem] = {}
+        self.given: list[GivenSet] = []
+        """What each recorded `give_set` returned."""
+        self._definitions = lab.server.world._runtime.definitions
+        self._react = react
+
+    def actor(self, machine: int, id: int) -> AbilitySystem:
+        if (machine, id) not in self.actors:
+            raise DataError(f"machine {machine} does not have actor {id} now")
+        return self.actors[machine, id]
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        if actor.world not in self.machines:
+            raise UsageError(f"{actor.name} is not of this lab")
+        return [self.machines[actor.world], actor.id]
+
+    def encode(self, value: Any, depth: int = 0) -> object:
+        taken_apart = self._take_apart(value) if depth <= MAX_NESTING else None
+        if taken_apart is not None:
+            return [taken_apart[0], *(self.encode(part, depth + 1) for part in taken_apart[1:])]
+        if isinstance(value, Mapping):
+            value = dict(value)
+        elif isinstance(value, KeysView | ValuesView):
+            value = list(value)
+        elif isinstance(value, bytearray):
+            value = bytes(value)
+        elif isinstance(value, Iterator):
+            raise UsageError("an iterator would be used up; pass a list")
+        return super().encode(value, depth)
+
+    def _take_apart(self, value: Any) -> list[Any] | None:
+        if isinstance(value, float):
+            return None if math.isfinite(value) else [_NON_FINITE, str(value)]
+        if type(value) in _OUR_TYPES:
+            return [_OURS, _OUR_TYPES.index(type(value)), attrs.asdict(value, recurse=False)]
+        if isinstance(value, AttributeSet):
+            if extra := sorted(vars(value).keys() - {"_starting", "_owner"}):
+                raise UsageError(f"{type(value).__name__}.{extra[0]} is a plain Python field")
+            return [_STARTING, type(value), value._starting]
+        if isinstance(value, ActiveEffect) and value in value.target._effects.active:
+            return [_HANDLE, value.target, list(value.target._effects.active).index(value)]
+        if isinstance(value, Result):
+            return [_HANDLE]
+        if isinstance(value, Spec):
+            if value.effect.name not in self.catalog._named["effect"]:
+                self.catalog.add(value.effect)
+            return [
+                *(_SPEC, value.effect.name, value.source, value.level, value.set_by_caller, value._context),
+                *(value._ability, value.tags, value.granted_tags, value._snapshots, value._excluded),
+            ]
+        if isinstance(value, GivenSet):
+            if value not in self.given:
+                raise UsageError("that set was given by the game's own code")
+            return [_GIVEN, self.given.index(value)]
+        if isinstance(value, Catalog):
+            self.catalog.add(value)
+            return [_CATALOG]
+        if isinstance(value, Listener):
+            return [_LISTENER, value.number]
+        if type(value) is set:
+            return [_SET, frozenset(value)]
+        if isinstance(value, type) and attrs.has(value):
+            return [_TYPE, self.catalog._admit(value)]
+        return None
+
+    def _decode(self, data: Any, depth: int) -> Any:
+        if not isinstance(data, tuple) or data[0] < _NON_FINITE or depth > MAX_NESTING:
+            return super()._decode(data, depth)
+        code, parts = data[0], [self._decode(part, depth + 1) for part in data[1:]]
+        if code == _NON_FINITE:
+            return float(parts[0])
+        if code == _OURS:
+            return _OUR_TYPES[parts[0]](**parts[1])
+        if code == _STARTING:
+            # A game's own `__init__` may take other arguments. It has already worked out these values.
+            starting = AttributeSet.__new__(parts[0])
+            AttributeSet.__init__(starting, **parts[1])
+            return starting
+        if code == _HANDLE:
+            actives = list(parts[0]._effects.active) if parts else []
+            return actives[parts[1]] if parts and parts[1] < len(actives) else DONE
+        if code == _SPEC:
+            return self._spec(*parts)
+        if code == _GIVEN:
+            return self.given[parts[0]]
+        if code == _CATALOG:
+            return self.catalog
+        if code == _LISTENER:
+            return Listener(parts[0], self._react)
+        if code == _SET:
+            return set(parts[0])
+        if code == _TYPE:
+            return self.catalog.find("type", parts[0])
+        raise DataError(f"a value has the unknown code {code}")
+
+    def _spec(
+        self, name: str, source: Any, level: float, values: Any, context: Any, ability: Any, *rest: Any
+    ) -> Spec:
+        assert self._definitions is not None
+        effect = self._definitions.effect(self.catalog.find("effect", name))
+        spec = Spec(effect, source, level, check_values(values), context, ability)
+        spec.tags, spec.granted_tags, spec._snapshots, spec._excluded = rest
+        return spec
