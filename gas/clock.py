@@ -6,10 +6,13 @@ from collections.abc import Callable
 from heapq import heapify, heappop, heappush
 from typing import Any, TypeAlias
 
-from gas.errors import UsageError
+from gas.errors import LoopError, UsageError
 
 FLICKS = 705_600_000
 """Flicks in a second. The usual frame and tick rates divide it, so their steps add up exactly."""
+
+MAX_ROUNDS = 2000
+"""How many generations of timers may fire with no time passing."""
 
 Timer: TypeAlias = list[Any]
 """[due, order of creation, action, argument]. A list, so the heap compares it in C; spent: no action."""
@@ -64,16 +67,29 @@ class Clock:
     def run_until(self, end: int) -> None:
         """Fire each timer due by `end`, in order of due time and then of creation."""
         timers = self.timers
+        made, rounds = self._created, 0
         while timers and timers[0][0] <= end:
             timer = heappop(timers)
-            due, _, action, argument = timer
+            due, order, action, argument = timer
             if action is None:
                 self._cancelled -= 1
                 continue
+            if due != self.now:
+                self.now, made, rounds = due, self._created, 0
+            elif order > made:  # it was made at this very moment, by a timer
+                made, rounds = self._created, rounds + 1
+                if rounds > MAX_ROUNDS:
+                    self._put_off(timer, end + 1)
+                    continue
             timer[2] = None
-            self.now = due
             try:
                 action(argument)
             except Exception as error:
                 self._on_error(error)
         self.now = end
+
+    def _put_off(self, timer: Timer, due: int) -> None:
+        timer[0] = due
+        heappush(self.timers, timer)
+        path = f"{timer[3]} -> {timer[3]}"
+        self._on_error(LoopError(f"timers of no length renewed each other {MAX_ROUNDS} times: {path}"))

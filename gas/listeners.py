@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gas.errors import UsageError
+from gas.runtime import MAX_DEPTH, Runtime
 
-if TYPE_CHECKING:
-    from gas.runtime import Runtime
+_MOST_NEWS = 10_000
+"""Stops a loop that doubles with each round long before its depth would."""
 
 
 class Subscription:
@@ -45,18 +46,42 @@ class Listeners(dict[Subscription, None]):
     __slots__ = ()
 
     def tell(
-        self,
-        runtime: Runtime,
-        label: object,
-        *arguments: object,
-        only: tuple[Subscription, ...] | None = None,
-        as_long_as: Callable[[], bool] | None = None,
+        self, runtime: Runtime, label: object, *arguments: object, only: tuple[Subscription, ...] | None = None
     ) -> None:
         """Call those that listen now, or `only` those that did a moment ago and still do."""
         for subscription in only or tuple(self):
-            if subscription in self and (as_long_as is None or as_long_as()):
+            if subscription in self:
                 runtime.call(label, subscription._callback, *arguments, within=subscription._fiber)
 
     def cancel_all(self) -> None:
         for subscription in tuple(self):
             subscription.cancel()
+
+
+class OrderedListeners(Listeners):
+    """What a listener causes waits for the present round to end, so that all hear the same sequence."""
+
+    __slots__ = ("_queue",)
+
+    def __init__(self) -> None:
+        self._queue: list[tuple[object, object, tuple[Subscription, ...]]] | None = None
+
+    def post(self, runtime: Runtime, label: object, news: object) -> None:
+        if self._queue is not None:
+            self._queue.append((label, news, tuple(self)))
+            return
+        self._queue = [(label, news, tuple(self))]
+        told = 0
+        try:
+            for _ in range(MAX_DEPTH):
+                batch, self._queue = self._queue, []
+                for label, news, audience in batch:
+                    self.tell(runtime, label, news, only=audience)
+                told += len(batch)
+                if not self._queue:
+                    return
+                if told > _MOST_NEWS:
+                    break
+            runtime.stop_loop(f"{label} -> its listeners -> {label}")
+        finally:
+            self._queue = None

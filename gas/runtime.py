@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from random import Random
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gas.clock import Clock
 from gas.errors import Cancelled, LoopError
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from gas.prediction.keys import Key
     from gas.system import AbilitySystem
     from gas.tags.registry import TagRegistry
+
+T = TypeVar("T")
 
 MAX_DEPTH = 40
 """How deeply callbacks may nest. It leaves room within Python's own limit on recursion."""
@@ -128,17 +130,35 @@ class Runtime:
             self.chain.pop()
             self.running = outer
 
+    def ask(self, label: object, question: Callable[..., T], *arguments: object) -> T:
+        """Run game code whose answer is needed before anything changes, so its exception can just pass."""
+        if len(self.chain) >= MAX_DEPTH:
+            raise _loop_error(self._loop_path(label))
+        self.chain.append(label)
+        try:
+            return question(*arguments)
+        finally:
+            self.chain.pop()
+
     def too_deep(self, label: object) -> bool:
-        """Whether game code may not run. After one overflow none does, so that branching loops end too."""
-        if len(self.chain) >= MAX_DEPTH and not self.looping:
-            names = [str(link) for link in [*self.chain, label]]
-            start = max((at for at, name in enumerate(names[:-1]) if name == names[-1]), default=0)
-            self.stop_loop(" -> ".join(names[start:]))
+        """Whether game code may not run. Until a chain that overflowed has unwound, none does.
+
+        Otherwise a loop that branches would take for ever to reach the limit along every branch.
+        """
+        if not self.chain:
+            self.looping = False
+        elif len(self.chain) >= MAX_DEPTH and not self.looping:
+            self.stop_loop(self._loop_path(label))
         return self.looping
 
     def stop_loop(self, path: str) -> None:
         self.looping = True
-        self.fail(LoopError(f"an endless chain was stopped after {MAX_DEPTH} steps: {path}"))
+        self.fail(_loop_error(path))
+
+    def _loop_path(self, label: object) -> str:
+        names = [str(link) for link in [*self.chain, label]]
+        start = max((at for at, name in enumerate(names[:-1]) if name == names[-1]), default=0)
+        return " -> ".join(names[start:])
 
     def fail(self, error: Exception) -> None:
         self.errors.append(error)
@@ -161,3 +181,7 @@ class Runtime:
         errors, self.errors = self.errors, []
         self.unsettled = self.looping = False
         return errors
+
+
+def _loop_error(path: str) -> LoopError:
+    return LoopError(f"an endless chain was stopped after {MAX_DEPTH} steps: {path}")

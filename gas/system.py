@@ -12,17 +12,18 @@ from gas.abilities.events import Event
 from gas.abilities.sets import AbilitySet, GivenSet
 from gas.attributes.definitions import Attribute, AttributeSet, Member, Replicated
 from gas.attributes.formula import ADD, OVERRIDE, Explanation
+from gas.attributes.graph import refuse_cycles
 from gas.attributes.slot import Change
 from gas.attributes.values import AttributeValues
 from gas.clock import to_flicks
 from gas.cues.cue import Vector
 from gas.cues.player import CuePlayer
-from gas.effects.active import ActiveEffect, resolve_numbers
+from gas.effects.active import ActiveEffect, live_edges, resolve_numbers
 from gas.effects.container import ActiveEffects, EffectChange, make_spec, matches
 from gas.effects.effect import INFINITE, MAX_SECONDS, Effect
 from gas.effects.spec import Context, Spec, check_values
-from gas.errors import UsageError, finite
-from gas.listeners import Listeners, Subscription
+from gas.errors import LoopError, UsageError, finite
+from gas.listeners import Listeners, OrderedListeners, Subscription
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas.tags.counts import TagCounts
 from gas.tags.query import TagQuery, all_of
@@ -145,7 +146,7 @@ class AbilitySystem:
         return any(isinstance(home, kind) for home in self._attributes.sets)
 
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
-        return self._reshape(self._attributes.add, sets)
+        return self._reshape(self._add_sets, sets)
 
     def remove_attributes(self, kind: type[AttributeSet]) -> Result:
         """Effects that modify the set stay, and count again if it comes back."""
@@ -304,8 +305,9 @@ class AbilitySystem:
             if matches(change.spec, query) if query else effect in (None, change.effect):
                 callback(change)
 
-        self._effects.listeners = listeners = self._effects.listeners or Listeners()
-        return Subscription(self._runtime, listeners, _adapt(callback, hear))
+        if self._effects.listeners is None:
+            self._effects.listeners = OrderedListeners()
+        return Subscription(self._runtime, self._effects.listeners, _adapt(callback, hear))
 
     # Tags
 
@@ -475,8 +477,9 @@ class AbilitySystem:
             if ability in (None, change.ability) or key in self._abilities.rules_of(change.ability).keys:
                 callback(change)
 
-        self._abilities.listeners = listeners = self._abilities.listeners or Listeners()
-        return Subscription(self._runtime, listeners, _adapt(callback, hear))
+        if self._abilities.listeners is None:
+            self._abilities.listeners = OrderedListeners()
+        return Subscription(self._runtime, self._abilities.listeners, _adapt(callback, hear))
 
     def on_reject(self, callback: Callable[[Rejection], object]) -> Subscription:
         """On the owner's client, hear why the server turned down a prediction or a request."""
@@ -559,6 +562,17 @@ class AbilitySystem:
             raise UsageError(f"{member} is a meta attribute: an effect fills it, and it empties by itself")
         write = (member.original, op, member.check(amount))
         return self._do(self._attributes.write, [write], self._runtime.executing or "set")
+
+    def _add_sets(self, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:
+        attributes = self._attributes
+        had = set(attributes.sets)
+        attributes.add(sets)
+        try:
+            refuse_cycles([edge for it in self._effects.touching() for edge in live_edges(it.target, it.spec)])
+        except LoopError:
+            for home in [home for home in attributes.sets if home not in had]:
+                attributes.discard(home)
+            raise
 
     def _reshape(self, change: Callable[[Any], object], argument: object) -> Result:
         if not self._writable:

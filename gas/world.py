@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from random import Random
 from typing import TYPE_CHECKING, get_args
@@ -41,6 +42,11 @@ class World:
         space: Space | None = None,
         trace: bool = False,
     ) -> None:
+        if type(seed) is not int:
+            raise UsageError(f"a seed is a whole number, not {seed!r}")
+        for name, given, kind in (("tags", tags, TagRegistry), ("catalog", catalog, Catalog), ("cues", cues, CueHandlers)):
+            if given is not None and not isinstance(given, kind):
+                raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
         self.space: Space = space or OpenSpace()
         self._runtime = runtime = Runtime(seed, tags, cues)
         self._clock = runtime.clock
@@ -50,7 +56,7 @@ class World:
         self._encode: Callable[[object], object] | None = None
         self._scale = 1.0
         self._paused = False
-        self._step: float | None = None
+        self._step = math.nan
         self._step_flicks = 0
         """The last step that came to a whole number of flicks, as a game loop repeats its step."""
         self._remainder = 0.0
@@ -90,7 +96,7 @@ class World:
         if finite("a time scale", scale) < 0:
             raise UsageError(f"time cannot run backwards, so its scale cannot be {scale:g}")
         self._check_alone()
-        self._scale, self._step = scale, None
+        self._scale, self._step = scale, math.nan
 
     @property
     def paused(self) -> bool:
@@ -99,7 +105,7 @@ class World:
     @paused.setter
     def paused(self, paused: bool) -> None:
         self._check_alone()
-        self._paused, self._step = paused, None
+        self._paused, self._step = paused, math.nan
 
     def advance(self, seconds: float) -> None:
         """Move the clock, and fire the timers that fall due, each at its own time."""
@@ -173,7 +179,7 @@ class World:
         system._cues.holders.clear()
         for place in tuple(system._cues.playing):
             system._cues.stop(place)
-        tags.clear()
+        tags.clear_loose()
         abilities.grants.clear()
         abilities.input.clear()
         heard = [slot.listeners for slot, _, _ in last] + [watch.listeners for watch in tags.watches.values()]
@@ -186,7 +192,13 @@ class World:
         for listeners in filter(None, heard):
             listeners.cancel_all()
         for slot, base, value in last:
-            slot.base, slot.value = base, value
+            slot.base, slot.value, slot.heard = base, value, value
+
+    def _stand_in(self, name: str) -> AbilitySystem:
+        """A despawned actor, for a reference to one that this world does not have."""
+        system = AbilitySystem(self, 0, name, "minimal", None)
+        system.alive = system._writable = False
+        return system
 
     def _measure(self, seconds: float) -> int:
         """A step in whole flicks. What rounding leaves over goes into the next step."""

@@ -119,10 +119,10 @@ class Activation:
     def hold_effect(self, active: ActiveEffect) -> None:
         """Take charge of one stack of an effect that was just applied."""
         self._record(self.hold_effect, active)
-        if self.present:
-            self.effects = (*(held for held in self.effects if held.stacks), active)
-        else:
+        if not self.present:
             self.system._effects.drop(active, 1)
+        elif active.stacks:
+            self.effects += (active,)
 
     def leave(self) -> tuple[Tag, ...]:
         """Give up all that is held. The tags are uncounted, and returned for the caller to announce."""
@@ -161,9 +161,6 @@ class Activation:
 
     # The body
 
-    def is_running(self) -> bool:
-        return self.running
-
     def begin(self, ability: Ability) -> None:
         """Owned tags, cancel others, *activate*, the body. A listener may end it at any of these steps."""
         system, rules = self.system, self.rules
@@ -181,7 +178,10 @@ class Activation:
 
     def follow(self, event: Event | None) -> None:
         """On the owner's client, run a copy of what the server began. The record is the server's."""
-        self.ability = self.grant.instance or self.grant.instantiate()
+        grant = self.grant
+        # Her own guess may be running the actor's one instance, until the server answers it.
+        busy = any(each.running and each.grant is grant for each in self.system._abilities.active)
+        self.ability = grant.instantiate(keep=False) if busy else grant.instance or grant.instantiate()
         self.ability.event = event
         self.running = self.mirrored = True
         self.input_mark = self.system._abilities.input.changes
@@ -219,7 +219,7 @@ class Activation:
         tags = self.leave() if leaves else ()
         self.ending = False
         if had_body:
-            system._abilities.tell("cancel" if cancelled else "end", self.grant, reason, self)
+            system._abilities.tell("cancel" if cancelled else "end", self.grant, reason)
         if tags and system._tags.observed:
             system._tags.announce(tags)
         if system._abilities.waiting:
@@ -251,7 +251,7 @@ class Activation:
             for cost in self.rules.own_costs:
                 system._runtime.call(type(cost).__name__, cost.pay, ability, within=system._runtime.running)
         if self.running:
-            system._abilities.tell("commit", grant, "", self)
+            system._abilities.tell("commit", grant, "")
 
     def reject(self, reason: str, detail: str, cancel: bool) -> None:
         """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""
@@ -294,7 +294,7 @@ class Activation:
     def _announce(self) -> None:
         if not self.announced:
             self.announced = True
-            self.system._abilities.tell("activate", self.grant, "", self)
+            self.system._abilities.tell("activate", self.grant, "")
 
     def _fail(self, refusal: Refusal) -> NoReturn:
         self.system._abilities.tell("fail", self.grant, str(refusal))

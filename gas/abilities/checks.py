@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from gas.attributes.formula import execute_on
@@ -9,7 +10,7 @@ from gas.attributes.slot import SMALLEST, Slot
 from gas.attributes.values import Write
 from gas.effects.container import make_spec
 from gas.effects.execute import resolve
-from gas.effects.spec import Spec, check_values
+from gas.effects.spec import NO_VALUES, Spec, check_values
 from gas.results import Refusal
 from gas.tags.tag import Tag
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from gas.effects.effect import Effect
     from gas.system import AbilitySystem
 
-Bill: TypeAlias = list[tuple[Spec, list[Write]]]
+Bill: TypeAlias = list[tuple[Spec, Sequence[Write]]]
 """Each cost effect with what it will write."""
 
 _ROUNDING = 1e-9
@@ -56,7 +57,9 @@ def check_start(grant: Grant, ability: Ability, ask_ability: bool = True) -> Ref
             blocks = tuple(tag for tag in activation.rules.blocks if tag.key in rules.keys)
             if blocks:
                 return Refusal("blocked_by_ability", blocks, f"{activation.rules.name} blocks {blocks[0]}")
-    return Refusal("can_activate") if ask_ability and not ability.can_activate() else None
+    if ask_ability and rules.has_check and not system._runtime.ask(rules.name, ability.can_activate):
+        return Refusal("can_activate")
+    return None
 
 
 def check_cooldown(grant: Grant) -> Refusal | None:
@@ -83,35 +86,43 @@ def charges_left(grant: Grant) -> int:
 
 def spec_for(grant: Grant, ability: Ability, effect: Effect) -> Spec:
     if effect._simple:
-        return Spec(effect, grant.system, grant.level, ability=grant.ability)
+        return Spec(effect, grant.system, grant.level, NO_VALUES, None, grant.ability)
     values = check_values(ability.set_by_caller())
     return make_spec(grant.system, effect, grant.level, values, ability=grant.ability)
 
 
+def draw_up(grant: Grant, ability: Ability) -> Bill:
+    """Resolve the cost effects. A bill of plain numbers is the same at every cast, so the grant keeps it."""
+    bill = []
+    for effect in grant.rules.cost_effects:
+        spec = spec_for(grant, ability, effect)._aimed_at(grant.system)
+        bill.append((spec, resolve(grant.system, spec)))
+    if all(effect._simple for effect in grant.rules.cost_effects):
+        grant.bill = bill
+    return bill
+
+
 def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     """Work out the costs together, and refuse if they would take a base or a current value too low."""
-    system = grant.system
-    slots = system._attributes.slots
-    bill: Bill = []
+    system, bill = grant.system, grant.bill
+    if not bill or bill[0][0].level != grant.level:
+        bill = draw_up(grant, ability)
+    slots = system._slots
     bases: dict[Slot, float] = {}
-    for effect in grant.rules.cost_effects:
-        spec = spec_for(grant, ability, effect)
-        if effect._captures:
-            spec = spec._aimed_at(system)
-        writes = resolve(system, spec)
-        bill.append((spec, writes))
+    for _, writes in bill:
         for attribute, op, amount in writes:
             slot = slots.get(attribute)
             if slot is None:
                 return Refusal("cost", detail=f"{system.name} has no {attribute}")
-            bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)
+            base = bases[slot] if slot in bases else slot.base
+            bases[slot] = execute_on(base, op, amount) if op else base + amount
     for slot, base in bases.items():
         least = slot.floor.value if slot.floor is not None else 0.0 if slot.low == SMALLEST else slot.low
         least -= _ROUNDING
         if base < slot.base and (base < least or (slot.terms and slot.unclamped(base) < least)):
             return Refusal("cost", detail=f"needs {slot.base - base:g} {slot.member}")
     for cost in grant.rules.own_costs:
-        if not cost.can_pay(ability):
+        if not system._runtime.ask(grant.rules.name, cost.can_pay, ability):
             return Refusal("cost", detail=type(cost).__name__)
     return bill
 

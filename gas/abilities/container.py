@@ -18,7 +18,7 @@ from gas.abilities.rules import Rules
 from gas.effects.active import ActiveEffect
 from gas.effects.effect import GrantedAbility
 from gas.errors import UsageError
-from gas.listeners import Listeners
+from gas.listeners import Listeners, OrderedListeners
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Abilities:
         """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
         self.spare: dict[tuple[type[Ability], int], Grant] | None = None
         """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
-        self.listeners: Listeners | None = None
+        self.listeners: OrderedListeners | None = None
         self.event_listeners: Listeners | None = None
         self._input: Input | None = None
 
@@ -269,19 +269,14 @@ class Abilities:
                 activation.hear(event)
         triggers.on_event(self, event)
 
-    def tell(
-        self, kind: AbilityEvent, grant: Grant, reason: str, activation: Activation | None = None
-    ) -> None:
+    def tell(self, kind: AbilityEvent, grant: Grant, reason: str) -> None:
         runtime = self.system._runtime
         if runtime.observed:
             self.system._touch()
             traced: Any = f"ability.{kind}"
             runtime.emit(traced, self.system, grant.rules.name, **({"reason": reason} if reason else {}))
         if self.listeners:
-            # If a listener ends the ability, the others have heard of its end, and hear nothing after it.
-            current = activation.is_running if activation is not None and activation.running else None
-            change = AbilityChange(kind, grant.ability, reason)
-            self.listeners.tell(runtime, grant.rules.name, change, as_long_as=current)
+            self.listeners.post(runtime, grant.rules.name, AbilityChange(kind, grant.ability, reason))
 
     def wait_for_change(self, grant: Grant) -> None:
         self.waiting[grant] = None

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
+    from gas.abilities.checks import Bill
     from gas.abilities.rules import Rules
     from gas.effects.effect import OnRemoval
     from gas.system import AbilitySystem
@@ -17,6 +18,7 @@ class Grant:
     __slots__ = (
         "ability",
         "armed",
+        "bill",
         "given",
         "input",
         "instance",
@@ -42,6 +44,7 @@ class Grant:
         """Given for good, rather than lent by an effect or an ability set."""
         self.lenders: tuple[tuple[object, OnRemoval], ...] = ()
         self.instance: Ability | None = None
+        self.bill: Bill | None = None
         self.armed = False
         """A passive, or an ability with a held tag, that should start as soon as it can."""
         self.seen: frozenset[str] = _NONE
@@ -52,12 +55,12 @@ class Grant:
         """False once it is revoked, or only kept until its running activations finish."""
         return self.given or bool(self.lenders)
 
-    def instantiate(self) -> Ability:
+    def instantiate(self, keep: bool = True) -> Ability:
         """The actor's one instance, or a new one for an ability that has one per activation."""
         ability = self.ability.__new__(self.ability)
         ability._grant = self
         ability.__init__()  # type: ignore[misc]
-        if self.rules.per_actor:
+        if keep and self.rules.per_actor:
             self.instance = ability
         return ability
 

@@ -80,6 +80,7 @@ class Rules:
     client_cancels: bool
     per_actor: bool
     retrigger: bool
+    has_check: bool
     keys: frozenset[str] = attrs.field(init=False)
     """What the ability's `tags` match."""
 
@@ -143,6 +144,7 @@ def _compile(cls: type[Ability]) -> Rules:
         client_cancels=security in ("client_or_server", "server_only_execution"),
         per_actor=cls.instancing == "per_actor",
         retrigger=cls.retrigger,
+        has_check=sum("can_activate" in vars(parent) for parent in cls.__mro__) > 1,
         **tags,
     )
     _check_policies(rules)

@@ -30,6 +30,7 @@ class Member(Generic[T]):
     def __init__(self, default: T, owner_only: bool) -> None:
         self.default = default
         self.owner_only = owner_only
+        self.select: Selector | None = None
         self.field = ""
         self.name = ""
         """`Set.field`, after the set that first declares it."""

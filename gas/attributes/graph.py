@@ -54,18 +54,21 @@ def unlink(source: Slot, follower: Follower) -> None:
 
 def spread(slots: Iterable[Slot]) -> Iterable[Slot]:
     """Refresh the slots and all that follows them, and give them in the order in which that was done."""
-    seen = dict.fromkeys(slots)
-    queue = [(slot.rank, order, slot) for order, slot in enumerate(seen)]
+    due: dict[Slot | None, dict[Follower, None]] = {slot: {} for slot in slots}
+    queue = [(slot.rank, order, slot) for order, slot in enumerate(due) if slot is not None]
     heapify(queue)
     done = []
     while queue:
         slot = heappop(queue)[2]
+        for follower in due[slot]:
+            follower.follow()
         slot.refresh()
         done.append(slot)
         if slot.followers:
-            for follower, target in tuple(slot.followers.items()):
-                follower.follow()
-                if target is not None and target not in seen:
-                    seen[target] = None
-                    heappush(queue, (target.rank, len(seen), target))
+            for follower, target in slot.followers.items():
+                if target is not None and target not in due:
+                    heappush(queue, (target.rank, len(due), target))
+                due.setdefault(target, {})[follower] = None
+    for follower in due.get(None, ()):
+        follower.follow()
     return done

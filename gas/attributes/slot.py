@@ -57,7 +57,6 @@ class Slot:
         "member",
         "plain",
         "rank",
-        "select",
         "telling",
         "terms",
         "value",
@@ -80,12 +79,11 @@ class Slot:
         self.rank = 0
         """Above the rank of every slot that this one follows."""
         self.listeners: Listeners | None = None
-        self.telling = False
+        self.telling: Spec | str | None = None
+        """While a change is being announced, the cause of the latest one."""
         self.plain = True
         """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
-        self.select = None
         if isinstance(member, Attribute):
-            self.select = member.select
             self.low = member.min if isinstance(member.min, float) else SMALLEST
             self.high = member.max if isinstance(member.max, float) else LARGEST
 
@@ -105,7 +103,7 @@ class Slot:
         if not low <= value <= high:
             value = self.base = max(low, min(high, value))
         if self.terms:
-            value = combine(value, self.terms.values() if self.select is None else self._selected())
+            value = combine(value, self.terms.values() if self.member.select is None else self._selected())
             if not low <= value <= high:
                 value = max(low, min(high, value))
         self.value = value
@@ -129,11 +127,12 @@ class Slot:
 
     def _selected(self) -> list[Term]:
         terms = list((self.terms or {}).values())
-        if self.select is None:
+        select = self.member.select
+        if select is None:
             return terms
         offered = [Contribution.of(term) for term in terms]
         try:
-            chosen = set(self.select(offered))
+            chosen = set(select(offered))
         except Exception as error:
             self.home.owner._runtime.fail(error)
             return terms

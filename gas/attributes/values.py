@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from gas.attributes import graph
 from gas.attributes.definitions import Attribute, AttributeSet, Limit, Member, limit_field
 from gas.attributes.formula import ADD, execute_on
-from gas.attributes.slot import Change, Slot
+from gas.attributes.slot import LARGEST, SMALLEST, Change, Slot
 from gas.errors import UsageError, finite
 from gas.listeners import Listeners, Subscription
 from gas.runtime import MAX_DEPTH
@@ -108,18 +108,31 @@ class AttributeValues:
         for slot, base in bases.items():
             member: Any = slot.member
             if slot.home._hooked and not runtime.silent and not member.meta:
-                bases[slot] = slot.home.before_change(member.original, slot.base, base)
+                bases[slot] = runtime.ask(member, slot.home.before_change, member.original, slot.base, base)
                 if bases[slot] != base:
                     # A replay runs no hook, so the layer holds what the hook made of the change.
                     others = [each for each in writes if self.slots.get(each[0]) is not slot]
                     writes = [*others, (member.original, ADD, finite(member.name, bases[slot]) - slot.base)]
             if bases[slot] - bases[slot] != 0:
                 finite(member.name, bases[slot])
+        if not self.system.alive:
+            return
         if runtime.key is not None:
             runtime.key.record(self.system, self.write, [each for each in writes if not each[0].meta], cause)
         for slot, base in bases.items():
             slot.base = base
         self.update(bases, cause)
+
+    def write_unheard(self, writes: Sequence[Write]) -> bool:
+        """The short way for the commonest write: one addition that nothing hears, hooks or follows."""
+        if len(writes) == 1:
+            attribute, op, amount = writes[0]
+            slot = self.slots.get(attribute)
+            if slot is not None and slot.plain and op == ADD and SMALLEST <= slot.base + amount <= LARGEST:
+                slot.base += amount
+                slot.refresh()
+                return True
+        return False
 
     def set_field(self, member: Member[Any], value: object) -> None:
         slot = self.slots.get(member)
@@ -164,6 +177,8 @@ class AttributeValues:
         member = limit.original if isinstance(limit, Attribute) else slot.home.members[field]
         if member not in slots:
             raise UsageError(f"{slot.member} is limited by {member}, which {self.system.name} lacks")
+        if getattr(member, "meta", False):
+            raise UsageError(f"{slot.member} cannot be limited by {member}, which is a meta attribute")
         return slots[member]
 
 
@@ -175,16 +190,18 @@ def announce(slot: Slot, cause: Cause) -> None:
         runtime.outbox.touch(system)
     member: Any = slot.member
     is_attribute = isinstance(member, Attribute)
-    if slot.plain or slot.telling or runtime.silent or (is_attribute and member.meta):
+    if slot.plain or runtime.silent or (is_attribute and member.meta):
         return
-    name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
-    slot.telling = True
+    busy, slot.telling = slot.telling is not None, cause
+    if busy:
+        return
     try:
         for _ in range(MAX_DEPTH):
             old, new = slot.heard, slot.value
             if old == new:
                 break
-            slot.heard = new
+            slot.heard, cause = new, slot.telling
+            name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
             if runtime.tracer is not None:
                 if is_attribute:
                     runtime.emit("attribute.change", system, member.name, old=old, new=new, cause=name)
@@ -195,7 +212,7 @@ def announce(slot: Slot, cause: Cause) -> None:
             if slot.listeners or slot.home._hooked:
                 predicted = runtime.key is not None and runtime.key.predicted
                 change = Change(member.original, old, new, name, spec, predicted)
-                if is_attribute and may_run(system, slot.home.after_change):
+                if is_attribute and system.alive and may_run(system, slot.home.after_change):
                     runtime.call(member, slot.home.after_change, change)
                 if slot.listeners:
                     slot.listeners.tell(runtime, member, change)
@@ -203,7 +220,7 @@ def announce(slot: Slot, cause: Cause) -> None:
             slot.heard = slot.value
             runtime.stop_loop(f"{member} -> its listeners -> {member}")
     finally:
-        slot.telling = False
+        slot.telling = None
     if system._abilities.waiting:
         system._abilities.retry()
 

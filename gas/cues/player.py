@@ -23,12 +23,13 @@ _KINDS: dict[str, Kind] = {"execute": "cue.execute", "remove": "cue.remove"}
 class CuePlayer:
     """`holders` says which lasting cues should be playing, and `sync` makes `playing` agree."""
 
-    __slots__ = ("holders", "playing", "system")
+    __slots__ = ("_starting", "holders", "playing", "system")
 
     def __init__(self, system: AbilitySystem) -> None:
         self.system = system
         self.holders: dict[Place, list[Cue]] = {}
         self.playing: dict[Place, tuple[Cue, dict[str, Function]]] = {}
+        self._starting: tuple[Place, ...] = ()
 
     def execute(self, cue: Cue) -> None:
         key = self.system._runtime.key
@@ -66,14 +67,20 @@ class CuePlayer:
         if place not in self.playing:
             instances: dict[str, Function] = {}
             self.playing[place] = (cue, instances)
+            self._starting += (place,)
+            holders = place in self.holders
             self.play(cue, instances)
+            self._starting = self._starting[:-1]
+            if holders and place not in self.holders:
+                self.stop(place)
 
     def resume(self, cue: Cue) -> None:
         """Start a cue that began before this machine knew of it."""
         self.start(attrs.evolve(cue, phase="present"))
 
     def stop(self, place: Place) -> None:
-        if place in self.playing:
+        # Its handlers must have heard all of the start first, or one could begin a loop after its end.
+        if place in self.playing and place not in self._starting:
             cue, instances = self.playing.pop(place)
             self.play(attrs.evolve(cue, phase="remove"), instances)
 

@@ -12,7 +12,7 @@ from gas.clock import FLICKS, Clock, Timer, to_flicks
 from gas.cues.cue import Cue
 from gas.effects.effect import MAX_SECONDS, MIN_PERIOD
 from gas.effects.magnitudes import Magnitude, captures_of
-from gas.effects.spec import Inputs, Spec
+from gas.effects.spec import Inputs, Numbers, Spec
 from gas.errors import UsageError
 from gas.results import Result
 
@@ -23,16 +23,6 @@ if TYPE_CHECKING:
 
 OFF, MODIFYING, TAGGING, GRANTING, CUEING = range(5)
 """How far an effect is switched on. It goes up these steps in order, and down them in reverse."""
-
-
-class Numbers(NamedTuple):
-    """A spec's magnitudes, resolved for one target. Times are in flicks; None is for ever, or never."""
-
-    magnitudes: tuple[float, ...]
-    muted: int
-    """A bit for each modifier whose tag requirements fail."""
-    duration: int | None
-    period: int | None
 
 
 def resolve_numbers(system: AbilitySystem, spec: Spec) -> Numbers:
@@ -72,9 +62,21 @@ def live_slots(system: AbilitySystem, spec: Spec, magnitude: Magnitude | None) -
     found = []
     for capture in captures_of(magnitude):
         actor = spec.source or system if capture.of == "source" else system
-        if not capture.snapshot and actor.alive and capture.attribute in actor._attributes.slots:
-            found.append(actor._attributes.slots[capture.attribute])
+        live = not capture.snapshot and not capture.attribute.meta
+        if live and actor.alive and capture.attribute in actor._slots:
+            found.append(actor._slots[capture.attribute])
     return found
+
+
+def live_edges(system: AbilitySystem, spec: Spec) -> list[tuple[Slot, Slot]]:
+    """The pairs of a followed and a following value that a lasting effect adds to the graph."""
+    modifiers = spec.effect.modifiers if spec.effect.period is None else ()
+    return [
+        (source, system._slots[modifier.attribute])
+        for modifier in modifiers
+        if modifier.attribute in system._slots
+        for source in live_slots(system, spec, modifier.magnitude)
+    ]
 
 
 class ActiveEffect(Result):
@@ -152,42 +154,31 @@ class ActiveEffect(Result):
         Each step is noted before anyone hears of it, and the goal is read again after it. So a listener
         can remove or inhibit the effect in the middle: its own call walks back just the steps made.
         """
-        target, spec = self.target, self.spec
+        target, effect = self.target, self.effect
+        top = CUEING if effect.cues or effect.granted_abilities else TAGGING
         while True:
             stage = self._stage
             if self.stacks and not self.inhibited:
-                if stage == OFF:
-                    self._stage = MODIFYING
-                    if self.effect.modifiers:
-                        target._attributes.update(self._seat(), spec)
-                elif stage == MODIFYING:
-                    self._stage = TAGGING
-                    self._count_tags(1)
-                elif stage == TAGGING:
-                    self._stage = GRANTING
-                    self._grant()
-                elif stage == GRANTING:
-                    self._stage = CUEING
-                    self._hold_cues()
-                else:
+                if stage >= top:
                     return
-            elif stage == OFF:
-                return
+                self._stage = step = stage + 1
+                by = 1
+            elif stage:
+                self._stage, step, by = stage - 1, stage, -1
             else:
-                self._stage = stage - 1
-                if stage == CUEING:
-                    while self._cues and self._stage < CUEING:
-                        cue, self._cues = self._cues[-1], self._cues[:-1]
-                        target._cues.release(cue)
-                elif stage == GRANTING:
-                    while self._grants and self._stage < GRANTING:
-                        grant, self._grants = self._grants[-1], self._grants[:-1]
-                        target._abilities.withdraw(grant, self)
-                elif stage == TAGGING:
-                    self._count_tags(-1)
-                elif self.effect.modifiers:
-                    target._attributes.update(self._seat(), spec)
-            spec = self.spec
+                return
+            if step == MODIFYING:
+                if effect.modifiers:
+                    target._attributes.update(self._seat(), self.spec)
+            elif step == TAGGING:
+                granted, tags = self.spec.granted_tags, target._tags
+                tags.count(granted, by)
+                if tags.observed and granted:
+                    tags.announce(granted[::by])
+            elif step == GRANTING:
+                self._sync_grants()
+            else:
+                self._sync_cues()
 
     def _seat(self) -> list[Slot]:
         """Make the slots' terms agree with this effect, and give the slots that need an update."""
@@ -198,6 +189,7 @@ class ActiveEffect(Result):
         magnitudes, muted, _, _ = self._numbers
         stacks = self.stacks if self._stage else 0
         touched = []
+        newest = self.target._runtime.serial
         for index, modifier in enumerate(effect.modifiers):
             slot = slots.get(modifier.attribute)
             if slot is None:
@@ -209,34 +201,36 @@ class ActiveEffect(Result):
             if not stacks or muted >> index & 1:
                 terms.pop(age, None)
                 continue
-            out_of_turn = bool(terms) and age not in terms and age < next(reversed(terms))
-            terms[age] = (modifier._code, stacked(modifier._code, magnitudes[index], stacks), self)
+            out_of_turn = age < newest and age not in terms and age < max(terms, default=0)
+            op, amount = modifier._code, magnitudes[index]
+            terms[age] = (op, amount if stacks == 1 else stacked(op, amount, stacks), self)
             if out_of_turn:
                 slot.terms = dict(sorted(terms.items()))
         return touched
 
-    def _count_tags(self, by: int) -> None:
-        granted = self.spec.granted_tags
-        if granted:
-            tags = self.target._tags
-            tags.count(granted, by)
-            if tags.observed:
-                tags.announce(granted if by > 0 else granted[::-1])
+    def _sync_grants(self) -> None:
+        abilities, lent = self.target._abilities, self.effect.granted_abilities
+        while len(self._grants) != (len(lent) if self._stage >= GRANTING else 0):
+            if self._stage >= GRANTING:
+                grant = abilities.lend(lent[len(self._grants)], self)
+                self._grants += (grant,)
+                abilities.welcome(grant)
+            else:
+                grant, self._grants = self._grants[-1], self._grants[:-1]
+                abilities.withdraw(grant, self)
 
-    def _grant(self) -> None:
-        abilities = self.target._abilities
-        while self._stage >= GRANTING and len(self._grants) < len(self.effect.granted_abilities):
-            grant = abilities.lend(self.effect.granted_abilities[len(self._grants)], self)
-            self._grants += (grant,)
-            abilities.welcome(grant)
-
-    def _hold_cues(self) -> None:
-        effect, magnitudes = self.effect, self._numbers.magnitudes
-        while self._stage == CUEING and len(self._cues) < len(effect.cues):
-            tag = effect.cues[len(self._cues)]
-            cue = self.spec._cue(tag, "add", self.target, magnitudes[0] if magnitudes else 0.0)
-            self._cues += (cue,)
-            self.target._cues.hold(cue)
+    def _sync_cues(self) -> None:
+        player, tags, magnitudes = self.target._cues, self.effect.cues, self._numbers.magnitudes
+        while len(self._cues) != (len(tags) if self._stage == CUEING else 0):
+            if self._stage == CUEING:
+                cue = self.spec._cue(
+                    tags[len(self._cues)], "add", self.target, magnitudes[0] if magnitudes else 0.0
+                )
+                self._cues += (cue,)
+                player.hold(cue)
+            else:
+                cue, self._cues = self._cues[-1], self._cues[:-1]
+                player.release(cue)
 
     def _link(self) -> None:
         """Follow the live captures, for as long as the effect is on its target."""
@@ -250,8 +244,8 @@ class ActiveEffect(Result):
                 links.append(_Link(self, index, live_slots(target, self.spec, modifier.magnitude)))
         self._links = tuple(link for link in links if link.sources)
         for link in self._links:
-            slots, index = target._attributes.slots, link.index
-            modified = None if index is None else slots.get(effect.modifiers[index].attribute)
+            slots = target._attributes.slots
+            modified = None if link.index is None else slots.get(effect.modifiers[link.index].attribute)
             for source in link.sources:
                 graph.link(source, link, modified)
 

@@ -10,17 +10,18 @@ import attrs
 
 from gas.attributes import graph
 from gas.effects import timing
-from gas.effects.active import ActiveEffect, Numbers, live_slots, muted_modifiers, resolve_numbers
+from gas.effects.active import ActiveEffect, live_edges, muted_modifiers, resolve_numbers
 from gas.effects.effect import Effect
 from gas.effects.execute import execute, resolve
-from gas.effects.spec import NO_VALUES, Context, Inputs, Spec
-from gas.listeners import Listeners
+from gas.effects.spec import NO_VALUES, Context, Inputs, Numbers, Spec
+from gas.listeners import OrderedListeners
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas.tags.query import TagQuery
 from gas.tags.tag import Tag
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
+    from gas.prediction.keys import Origin
     from gas.system import AbilitySystem
 
 EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume", "remove"]
@@ -67,7 +68,7 @@ class ActiveEffects:
         """Oldest first."""
         self.reactive: dict[ActiveEffect, None] = {}
         """Those that depend on the actor's tags, or give it an immunity."""
-        self.listeners: Listeners | None = None
+        self.listeners: OrderedListeners | None = None
 
     def instances(self, effect: Effect) -> list[ActiveEffect]:
         name = effect.name
@@ -101,12 +102,14 @@ class ActiveEffects:
                 return verdict
         result = DONE
         if effect.duration is None:
-            execute(system, spec, resolve(system, spec))
+            execute(system, spec, effect._writes or resolve(system, spec))
         elif effect._simple:
-            result = self.attach(spec, Numbers(effect._constants or (), 0, effect._flicks, None))
+            result = self.attach(spec, effect._numbers)
         else:
-            self._refuse_cycles(spec)
-            result = self.attach(spec, resolve_numbers(system, spec))
+            if effect._captures:
+                graph.refuse_cycles(live_edges(system, spec))
+            numbers = resolve_numbers(system, spec)
+            result = self.attach(spec, numbers) if system.alive else Refusal("despawned")
         if not effect._simple and result:
             self.follow_up(spec, result)
         return result
@@ -119,8 +122,10 @@ class ActiveEffects:
                     self.remove(active, None)
         self._chain(spec, spec.effect.on_apply)
 
-    def attach(self, spec: Spec, numbers: Numbers, active: ActiveEffect | None = None) -> Result:
-        """Add an instance or a stack. A replay passes the handle that the first run gave out."""
+    def attach(
+        self, spec: Spec, numbers: Numbers, active: ActiveEffect | None = None, origin: Origin | None = None
+    ) -> Result:
+        """Add an instance or a stack. A replay passes the handle and the origin that the first run gave it."""
         system, effect = self.system, spec.effect
         runtime = system._runtime
         if effect.stacking is not None and (stack := self.stack_for(spec)) is not None:
@@ -131,15 +136,16 @@ class ActiveEffects:
             active = ActiveEffect(system, spec, numbers, clock)
         else:
             active.spec, active._numbers, active._clock = spec, numbers, clock
+            active._origin, active._fixed = origin, False
         if key is not None:
             active._origin = key.origin_of(effect, system)
-            key.record(system, self.attach, spec, numbers, active)
+            key.record(system, self.attach, spec, numbers, active, active._origin)
             key.made(active)
         active.stacks = 1
         active.inhibited = effect.active_if is not None and not system._tags.satisfy(effect.active_if)
         self.enlist(active)
         if numbers.duration is not None:
-            timing.set_expiry(active, clock.now + numbers.duration)
+            active._expiry = clock.at(clock.now + numbers.duration, timing.expire, active)
         if numbers.period is not None:
             timing.restart_period(active)
         if effect._captures:
@@ -184,6 +190,9 @@ class ActiveEffects:
             timing.set_tick(active, None)
         if active._links:
             active._unlink()
+        for activation in self.system._abilities.active:
+            if active in activation.effects:
+                activation.effects = tuple(held for held in activation.effects if held is not active)
         active._switch()
         self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
@@ -222,10 +231,18 @@ class ActiveEffects:
             self._reweigh(active)
 
     def reseat(self) -> None:
-        """Attribute sets came or went, so modifiers must find their slots again."""
-        for active in tuple(self.active):
+        """This actor's attribute sets came or went, so modifiers and captures must find their slots again."""
+        for active in self.touching():
             active._link()
-            self.system._attributes.update(active._seat(), active.spec)
+            for link in active._links:
+                link.follow()
+            active.target._attributes.update(active._seat(), active.spec)
+
+    def touching(self) -> list[ActiveEffect]:
+        """The effects on this actor, and those on others that capture from it."""
+        system = self.system
+        others = (active for actor in system.world.actors if actor is not system for active in actor._effects.active)
+        return [*self.active, *(active for active in others if active.source is system and active.effect._captures)]
 
     def react(self, changed: Iterable[Tag]) -> None:
         keys = {key for tag in changed for key in tag.path}
@@ -250,11 +267,11 @@ class ActiveEffects:
             kinds.append("apply" if not old else "stack" if new else "remove")
         if new and (old < 0) != (new < 0):
             kinds.append("inhibit" if new < 0 else "resume")
+        for kind in kinds if runtime.tracer is not None else ():
+            traced: Any = f"effect.{kind}"
+            detail = {"stacks": abs(new)} if kind == "stack" or abs(new) > 1 else {}
+            runtime.emit(traced, system, active.effect.name, **detail)
         for kind in kinds:
-            if runtime.tracer is not None and active._heard == new:
-                traced: Any = f"effect.{kind}"
-                detail = {"stacks": abs(new)} if kind == "stack" or abs(new) > 1 else {}
-                runtime.emit(traced, system, active.effect.name, **detail)
             if self.listeners and active._heard == new:
                 self.tell_listeners(kind, active.spec, active)
         if "stack" in kinds and system._abilities.waiting:
@@ -263,9 +280,7 @@ class ActiveEffects:
     def tell_listeners(self, kind: EffectEvent, spec: Spec, active: ActiveEffect | None) -> None:
         assert self.listeners is not None
         change = EffectChange(kind, spec.effect, spec, active, 0 if active is None else active.stacks)
-        # If a listener removes the effect, the others have heard of its end, and hear nothing after it.
-        current = None if active is None or kind == "remove" else lambda: active.active
-        self.listeners.tell(self.system._runtime, spec.effect, change, as_long_as=current)
+        self.listeners.post(self.system._runtime, spec.effect, change)
 
     def _check(self, spec: Spec) -> Result | None:
         system, effect = self.system, spec.effect
@@ -286,19 +301,9 @@ class ActiveEffects:
             return LEFT_TO_SERVER
         if chance < 1 and runtime.random.random() >= chance:
             return Refusal("chance")
-        if effect.check is not None and not effect.check(inputs):
+        if effect.check is not None and not runtime.ask(effect, effect.check, inputs):
             return Refusal("check")
-        return None
-
-    def _refuse_cycles(self, spec: Spec) -> None:
-        system, effect = self.system, spec.effect
-        if effect._captures and effect.period is None:
-            edges = [
-                (source, system._attributes.slots[modifier.attribute])
-                for modifier in effect.modifiers
-                for source in live_slots(system, spec, modifier.magnitude)
-            ]
-            graph.refuse_cycles(edges)
+        return None if system.alive else Refusal("despawned")
 
     def _restack(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> Result:
         system, effect = self.system, spec.effect

@@ -18,13 +18,14 @@ from gas.effects.magnitudes import (
     to_magnitude,
 )
 from gas.effects.modifiers import Execution, Modifier
-from gas.effects.spec import Inputs, Spec
+from gas.effects.spec import Inputs, Numbers, Spec
 from gas.errors import DefinitionError, check_choice, finite
 from gas.tags.query import TagQuery, needing_all, needing_any
 from gas.tags.tag import Tag, freeze_tags
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
+    from gas.attributes.values import Write
 
 T = TypeVar("T")
 
@@ -158,6 +159,10 @@ class Effect:
     _simple: bool = _derived()
     """It has only numbers, modifiers and tags, so most of an application can be skipped."""
     _flicks: int | None = _derived()
+    _writes: tuple[Write, ...] | None = _derived()
+    """What one execution writes, if that is always the same."""
+    _numbers: Numbers = _derived()
+    """Those of every application of a simple effect."""
     _spec: Spec = _derived()
     """The spec of every application with no source, level or values, made once."""
 
@@ -183,15 +188,20 @@ class Effect:
             self.on_apply,
         )
         fixed = self.duration if isinstance(self.duration, float) else None
+        flicks = None if fixed is None or fixed == INFINITE else to_flicks(fixed)
+        constants: Any = tuple(each.magnitude for each in modifiers) if constant else None
+        writes = tuple((each.attribute, each._code, each.magnitude) for each in modifiers)
         derived = {
             "_captures": tuple(dict.fromkeys(captures)),
-            "_constants": tuple(each.magnitude for each in modifiers) if constant else None,
+            "_constants": constants,
+            "_writes": writes if constant and not self.executions else None,
+            "_numbers": Numbers(constants, 0, flicks, None),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
             "_guarded": guarded,
             "_simple": constant
             and fixed == self.duration
             and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
-            "_flicks": None if fixed is None or fixed == INFINITE else to_flicks(fixed),
+            "_flicks": flicks,
             "_spec": Spec(self),
         }
         for name, value in derived.items():

@@ -11,11 +11,12 @@ from gas.attributes.definitions import Attribute
 from gas.attributes.formula import OPS, Op, stacked
 from gas.attributes.slot import Slot
 from gas.attributes.values import Write, may_run
-from gas.effects.modifiers import Modifier
+from gas.effects.modifiers import Execution, Modifier
 from gas.effects.spec import Inputs, Spec
 from gas.errors import UsageError, finite
 
 if TYPE_CHECKING:
+    from gas.effects.active import ActiveEffect
     from gas.system import AbilitySystem
 
 
@@ -34,14 +35,16 @@ class Executed:
     source: AbilitySystem
 
 
-def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> list[Write]:
+def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> Sequence[Write]:
     """Work out what an execution would write, and change nothing."""
     effect = spec.effect
+    if effect._writes is not None and stacks == 1:
+        return effect._writes
     inputs = Inputs(spec, system)
     modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
     for each in effect.executions:
         if each.predictable or system._runtime.authority:
-            for output in each.function(Inputs(spec, system, each.adjustments)) or ():
+            for output in system._runtime.ask(effect, _outputs, each, Inputs(spec, system, each.adjustments)):
                 if not isinstance(output, Modifier):
                     raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
                 system._attributes.slot(output.attribute)
@@ -54,25 +57,35 @@ def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> list[Write]:
     ]
 
 
-def execute(system: AbilitySystem, spec: Spec, writes: Sequence[Write]) -> None:
+def _outputs(execution: Execution, inputs: Inputs) -> list[object]:
+    return list(execution.function(inputs) or ())
+
+
+def execute(system: AbilitySystem, spec: Spec, writes: Sequence[Write], active: ActiveEffect | None = None) -> None:
+    """Any step can despawn the actor or remove the periodic effect, and nothing is heard after that."""
     runtime, attributes = system._runtime, system._attributes
-    slots = attributes.slots
-    for attribute, _, _ in writes:
-        if attribute in slots and (attribute.meta or slots[attribute].home._hooked):
-            writes = _write_with_hooks(system, spec, writes)
-            break
-    else:
-        attributes.write(writes, spec)
     if not system.alive:
         return
+    if not attributes.write_unheard(writes):
+        slots = attributes.slots
+        if any(it in slots and (it.meta or slots[it].home._hooked) for it, _, _ in writes):
+            writes = _write_with_hooks(system, spec, writes)
+        else:
+            attributes.write(writes, spec)
+        if not _goes_on(system, active):
+            return
     effect = spec.effect
     if runtime.tracer is not None:
         runtime.emit("effect.execute", system, effect.name)
     if system._effects.listeners:
         system._effects.tell_listeners("execute", spec, None)
     for tag in effect.cues:
-        if system.alive:
+        if _goes_on(system, active):
             system._cues.execute(spec._cue(tag, "execute", system, writes[0][2] if writes else 0.0))
+
+
+def _goes_on(system: AbilitySystem, active: ActiveEffect | None) -> bool:
+    return system.alive and (active is None or active.stacks > 0)
 
 
 def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
@@ -84,7 +97,8 @@ def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Writ
         slot = slots.get(attribute)
         if slot is None:
             continue
-        allowed = slot.home.before_execute(Executed(attribute, OPS[op], amount, spec, source))
+        proposal = Executed(attribute, OPS[op], amount, spec, source)
+        allowed = runtime.ask(spec.effect, slot.home.before_execute, proposal)
         if allowed is not None:
             total = finite(f"what before_execute returns for {attribute}", allowed)
             writes.append((attribute, op, total))

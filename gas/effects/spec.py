@@ -6,7 +6,7 @@ import copy
 from collections.abc import Mapping
 from random import Random
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import attrs
 
@@ -46,6 +46,16 @@ class Context:
     causer: object = None
     ability: type[Ability] | None = None
     hit: Hit | None = None
+
+
+class Numbers(NamedTuple):
+    """A spec's magnitudes, resolved for one target. Times are in flicks; None is for ever, or never."""
+
+    magnitudes: tuple[float, ...]
+    muted: int
+    """A bit for each modifier whose tag requirements fail."""
+    duration: int | None
+    period: int | None
 
 
 class Spec:
@@ -199,10 +209,12 @@ class Inputs:
         spec = self.spec
         if capture not in spec.effect._captures:
             raise UsageError(f"{spec.effect} reads {capture} without listing it among the captures")
-        if capture.snapshot:
+        actor = self.source if capture.of == "source" else self.target
+        # A save keeps the last values of a source, for when it is loaded into a world that lacks it.
+        if capture.snapshot or (not actor.alive and capture._label in spec._snapshots):
             value = spec._snapshots[capture._label]
         else:
-            value = read(self.source if capture.of == "source" else self.target, capture)
+            value = read(actor, capture)
         if self._adjustments:
             plain = Inputs(spec, self.target)
             changes = (change for adjusted, change in self._adjustments if adjusted == capture)
@@ -216,5 +228,8 @@ class Inputs:
             return magnitude(self.spec.level)
         if isinstance(magnitude, SetByCaller):
             return self.set_by_caller(magnitude.key)
-        value = self[magnitude] if isinstance(magnitude, FromAttribute) else magnitude.function(self)
+        if isinstance(magnitude, FromAttribute):
+            value = self[magnitude]
+        else:
+            value = self.target._runtime.ask(self.spec.effect, magnitude.function, self)
         return finite(f"a magnitude of {self.spec.effect}", value)

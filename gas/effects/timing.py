@@ -15,7 +15,7 @@ def set_expiry(active: ActiveEffect, due: int | None) -> None:
     clock = active._clock
     if active._expiry is not None:
         clock.cancel(active._expiry)
-    active._expiry = None if due is None else clock.at(max(due, clock.now), _expire, active)
+    active._expiry = None if due is None else clock.at(max(due, clock.now), expire, active)
 
 
 def set_tick(active: ActiveEffect, due: int | None) -> None:
@@ -61,7 +61,7 @@ def execute_now(active: ActiveEffect) -> None:
 
 def _execute(active: ActiveEffect) -> None:
     if not active._fixed:
-        execute(active.target, active.spec, resolve(active.target, active.spec, active.stacks))
+        execute(active.target, active.spec, resolve(active.target, active.spec, active.stacks), active)
 
 
 def _tick(active: ActiveEffect) -> None:
@@ -78,7 +78,7 @@ def _tick(active: ActiveEffect) -> None:
         _execute(active)
 
 
-def _expire(active: ActiveEffect) -> None:
+def expire(active: ActiveEffect) -> None:
     tick, expiry = active._tick, active._expiry
     if tick is not None and tick[0] <= active._clock.now + _ROUNDING:
         active._clock.cancel(tick)

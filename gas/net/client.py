@@ -53,7 +53,7 @@ class Client:
         self._link = link
         self._on_spawn = on_spawn
         self._codec = Codec(catalog, world._actors.get)
-        self._reader = wire.NamedCodec(catalog, world._actors.get)
+        self._reader = wire.NamedCodec(catalog, lambda id: world._actors.get(id) or world._stand_in("gone"))
         self._tick = 0
         self._inbox: list[bytes] = []
         self._predictor: Predictor | None = None

@@ -47,6 +47,16 @@ def audience_of(replication: str, owner: bool) -> Audience:
     return Audience(owner, replication == "full" or (replication == "mixed" and owner))
 
 
+def _derived_by(cue: Cue) -> Peer | None:
+    """The owner, if she holds this cue through an effect that she predicted, and so needs no word of it."""
+    target = cue.target
+    if cue.phase == "add" and target.replication != "minimal":
+        for active in target._effects.active:
+            if active._origin is not None and any(held is cue for held in active._cues):
+                return target._peer
+    return None
+
+
 class Replicator:
     """An actor that nothing touched costs nothing. One that was is compared with its replica, once for all."""
 
@@ -67,7 +77,7 @@ class Replicator:
         body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
         public = self._item(*head, None, *body)
         if key is None or cue.phase == "remove":
-            self.notices.append(Addressed(None, None, public))
+            self.notices.append(Addressed(_derived_by(cue), None, public))
             return
         origin, definition, occurrence, ordinal = key.label
         self.codec.used = set(public.names)

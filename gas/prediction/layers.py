@@ -27,6 +27,12 @@ class Operation(NamedTuple):
     arguments: tuple[object, ...]
 
 
+class Period(NamedTuple):
+    system: AbilitySystem
+    origin: Origin
+    due: int
+
+
 class ClientKey(Key):
     __slots__ = ("dropped", "handles", "operations", "parent")
 
@@ -58,7 +64,7 @@ class Layers:
 
     def __init__(self) -> None:
         self.operations: list[Operation] = []
-        self.periods: dict[tuple[ActiveEffect, int], list[Operation]] = {}
+        self.periods: dict[Period, list[Operation]] = {}
         """What each predicted period did. It is made again only if that period falls again in the replay."""
         self.tallies: dict[Label, Tally] = {}
 
@@ -73,10 +79,10 @@ class Layers:
             else:
                 kept.append(operation)
         self.operations[:] = kept
-        for active, due in tuple(self.periods):
-            if due <= timeline and (active._origin is None or active._origin[0] not in open_keys):
-                del self.periods[active, due]
-                changed[active.target] = None
+        for period in tuple(self.periods):
+            if period.due <= timeline and period.origin[0] not in open_keys:
+                del self.periods[period]
+                changed[period.system] = None
         return changed
 
     def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
@@ -96,7 +102,13 @@ class Layers:
 
 
 def redo(operation: Operation) -> None:
+    effects = operation.system._effects
+    # A stack that ended and began again has had two handles, and only one of them stands for it now.
+    arguments = [
+        effects.stack_for(each.spec) or each if isinstance(each, ActiveEffect) else each
+        for each in operation.arguments
+    ]
     try:
-        operation.action(*operation.arguments)
+        operation.action(*arguments)
     except Exception as error:
         operation.system._runtime.fail(error)

@@ -13,7 +13,7 @@ from gas.effects.active import ActiveEffect
 from gas.errors import UsageError
 from gas.prediction import messages
 from gas.prediction.keys import Key, Label, Origin, Peer
-from gas.prediction.layers import ClientKey, Layers, Operation, redo
+from gas.prediction.layers import ClientKey, Layers, Operation, Period, redo
 from gas.prediction.limits import Allowance, Limits
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 
@@ -136,7 +136,7 @@ class Predictor(Peer):
 
     def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
         assert active._origin is not None
-        moment = (active, self.runtime.clock.now)
+        moment = Period(active.target, active._origin, self.runtime.clock.now)
         if active.inhibited:
             return
         if self.runtime.silent:

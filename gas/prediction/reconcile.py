@@ -153,7 +153,8 @@ class Reconciler:
             unplayed = [
                 str(self._runtime.tag(tag))
                 for (phase, tag, _), (here, there) in tally.items()
-                if phase == "execute" and here > there
+                if phase == "execute"
+                for _ in range(here - there)
             ]
             detail: dict[str, object] = {"owner_only": unplayed} if unplayed else {}
             if verdict.reason is None:

@@ -11,9 +11,8 @@ from gas.abilities.events import Event
 from gas.attributes.definitions import Attribute, Member
 from gas.codec import Codec, expect, short
 from gas.cues.cue import Cue, Phase
-from gas.effects.active import Numbers
 from gas.effects.effect import Effect
-from gas.effects.spec import Context, Spec, Values
+from gas.effects.spec import Context, Numbers, Spec, Values
 from gas.errors import DataError
 from gas.prediction.keys import Origin
 from gas.state.records import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
@@ -194,7 +193,7 @@ class StateCoder:
         options = expect(data[2], dict)
         source = codec.decode(options[_SOURCE]) if _SOURCE in options else system
         context = codec.decode(options.get(_CONTEXT))
-        if not isinstance(context, Context | None) or not isinstance(source, type(system) | None):
+        if not isinstance(context, Context | None) or not isinstance(source, type(system)):
             raise DataError(f"{effect} has a malformed source or context")
         spec = Spec(
             effect, source, _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {})), context
@@ -220,14 +219,9 @@ class StateCoder:
         end, tick = (
             None if left is None else now + expect(left, int) for left in (data[1], options.get(_TICK))
         )
-        # With its source gone, an effect keeps the magnitudes that it had.
-        fixed = _FIXED in options or (
-            source is None and any(each.of == "source" for each in effect._captures)
-        )
         stacks = expect(options.get(_STACKS, 1), int)
         return EffectRecord(
-            spec, numbers, stacks, _INHIBITED in options, end, tick, on_timeline, origin, fixed
-        )
+            spec, numbers, stacks, _INHIBITED in options, end, tick, on_timeline, origin, _FIXED in options)
 
     def _running_out(self, _: Origin, record: RunningRecord) -> object:
         if not (record.tags or record.cues or record.effects):

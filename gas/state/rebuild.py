@@ -168,8 +168,8 @@ class Rebuild:
             active._stage = CUEING
             active._seat()
             system._tags.count(active.spec.granted_tags, 1)
-            active._grant()
-            active._hold_cues()
+            active._sync_grants()
+            active._sync_cues()
         return active
 
     def _load_running(

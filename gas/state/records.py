@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from gas.attributes.definitions import Attribute, AttributeSet, Member
 from gas.cues.cue import Cue
-from gas.effects.active import ActiveEffect, Numbers
-from gas.effects.spec import Spec
+from gas.effects.active import ActiveEffect
+from gas.effects.spec import Numbers, Spec
 from gas.prediction.keys import Origin
 from gas.tags.tag import Tag
 
@@ -125,7 +125,7 @@ def _capture_abilities(system: AbilitySystem, state: State, derives: bool) -> No
             )
     if system._peer is not None:
         for each in system._abilities.active:
-            effects = tuple(active._serial for active in each.effects if active.stacks and derives)
+            effects = tuple(active._serial for active in each.effects if derives)
             state.running[each.id] = RunningRecord(each.grant.number, each.tags, each.cues, effects)
 
 

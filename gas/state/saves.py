@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import zlib
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from gas.attributes.graph import refuse_cycles
 from gas.catalog import Catalog
 from gas.codec import MALFORMED, Codec, expect, pack, unpack
 from gas.effects import timing
-from gas.effects.active import ActiveEffect
+from gas.effects.active import ActiveEffect, live_edges
+from gas.effects.spec import Spec, read
 from gas.errors import DataError, GasError, UsageError
 from gas.state.coding import Present, StateCoder
 from gas.state.rebuild import Rebuild
@@ -32,9 +35,13 @@ class _SaveCodec(Codec):
     def __init__(self, system: AbilitySystem, catalog: Catalog) -> None:
         super().__init__(catalog, self._find)
         self._system = system
+        self._gone: dict[tuple[str, int], AbilitySystem] = {}
+        self._numbers: dict[AbilitySystem, int] = {}
 
     def actor_out(self, actor: AbilitySystem) -> object:
-        return None if actor is self._system else [actor.name, actor.id if actor.alive else 0]
+        if actor is self._system:
+            return None
+        return [actor.name, actor.id if actor.alive else -self._numbers.setdefault(actor, len(self._numbers))]
 
     def definition_out(self, definition: object) -> object:
         return self.catalog._admit(definition)
@@ -42,9 +49,10 @@ class _SaveCodec(Codec):
     def _find(self, data: Any) -> AbilitySystem | None:
         if data is None:
             return self._system
-        name, id = data
-        named = [actor for actor in self._system.world.actors if actor.name == name and id]
-        return next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
+        name, id = expect(data[0], str), expect(data[1], int)
+        named = [actor for actor in self._system.world.actors if actor.name == name and id > 0]
+        found = next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
+        return found or self._gone.setdefault((name, id), self._system.world._stand_in(name))
 
 
 def save(system: AbilitySystem) -> bytes:
@@ -64,7 +72,7 @@ def save(system: AbilitySystem) -> bytes:
         shift = now - active._clock.now
         end, tick = (None if timer is None else timer[0] + shift for timer in (active._expiry, active._tick))
         state.effects[serial] = record._replace(
-            stacks=active.stacks - held[active], end=end, tick=tick, on_timeline=False, origin=None
+            spec=_with_last_values(active), stacks=active.stacks - held[active], end=end, tick=tick, on_timeline=False, origin=None
         )
         timers += [
             (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer
@@ -78,6 +86,15 @@ def save(system: AbilitySystem) -> bytes:
         }
     )
     return MAGIC + VERSION.to_bytes(2, "big") + zlib.crc32(body).to_bytes(4, "big") + body
+
+
+def _with_last_values(active: ActiveEffect) -> Spec:
+    """The source may be missing from the world that loads this."""
+    spec, source = copy.copy(active.spec), active.source
+    live = (each for each in active.effect._captures if each.of == "source" and not each.snapshot)
+    last = {each._label: read(source, each) for each in live if each.attribute in source._slots}
+    spec._snapshots = {**spec._snapshots, **({} if source is active.target else last)}
+    return spec
 
 
 def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
@@ -139,14 +156,33 @@ def _check_fits(system: AbilitySystem, state: State) -> None:
         system._abilities.rules_of(ability)
     if state.running or state.shown or state.cues:
         raise DataError("it holds what no save does")
-    for record in state.effects.values():
+    for serial, record in state.effects.items():
         effect, numbers = record.spec.effect, record.numbers
+        limit = 1 if effect.stacking is None else effect.stacking.limit or record.stacks
+        state.effects[serial] = record._replace(stacks=min(record.stacks, limit))
         snapshots = {each._label for each in effect._captures if each.snapshot}
         periodic = {effect.period is None, record.tick is None, not numbers.period or numbers.period < 0}
         if len(numbers.magnitudes) != len(effect.modifiers) or len(periodic) > 1 or record.stacks < 1:
             raise DataError(f"{effect} had other modifiers or another kind of period when it was saved")
         if not snapshots <= record.spec._snapshots.keys():
             raise DataError(f"{effect} had other captures when it was saved")
+    _check_graph(system, state, trial)
+
+
+def _check_graph(system: AbilitySystem, state: State, trial: AbilitySystem) -> None:
+    """Look for a cycle as things will be: without the present effects, and with the sets still to come."""
+    lent = [member for member in trial._slots if member not in system._slots]
+    system._slots.update((member, trial._slots[member]) for member in lent)
+    linked = [active for active in system._effects.active if active._links]
+    for active in linked:
+        active._unlink()
+    try:
+        refuse_cycles([edge for record in state.effects.values() for edge in live_edges(system, record.spec)])
+    finally:
+        for member in lent:
+            del system._slots[member]
+        for active in linked:
+            active._link()
 
 
 def _replace(

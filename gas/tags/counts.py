@@ -81,11 +81,10 @@ class TagCounts:
             # The server knows nothing of a client's own tags, so they may not inhibit or remove its effects.
             self.announce((tag,), react=self.system._runtime.authority)
 
-    def clear(self) -> None:
-        gone = tuple(self.spelt())
-        for counts in (self.held, self.implied, self.loose, self.local, self.unshared):
-            counts.clear()
-        self.announce(gone)
+    def clear_loose(self) -> None:
+        for change, counts in ((self.change_loose, self.loose), (self.change_local, self.local)):
+            for key, count in tuple(counts.items()):
+                change(self.system._runtime.tag(key), -count)
 
     def spelt(self) -> list[Tag]:
         """The tags held, in the world's spelling. An unheard change does not note that, so it is done here."""

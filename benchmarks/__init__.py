@@ -1,0 +1,1 @@
+"""Speed, memory and bandwidth. Run them with `python dev.py bench`."""

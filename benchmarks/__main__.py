@@ -1,0 +1,38 @@
+"""Print each benchmark beside its baseline and its target. Arguments choose benchmarks by name."""
+
+import platform
+import sys
+
+from benchmarks import core, network
+
+REFERENCE = 3.5
+"""Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
+
+RATIOS = [core.read, core.lasting, core.instant, core.idle, core.periodic, core.cast]
+BUDGETS = [
+    network.server_tick,
+    network.lab_speed,
+    network.bandwidth,
+    network.memory,
+    network.soak,
+    network.start_up,
+]
+
+
+def main(chosen):
+    names = [benchmark.__name__ for benchmark in RATIOS + BUDGETS]
+    if not set(chosen) <= set(names):
+        sys.exit(f"Choose from: {' '.join(names)}")
+    floor = core.lasting_times()[1]
+    scale = floor / REFERENCE
+    print(f"Python {platform.python_version()} on {platform.machine()}. Budgets are scaled by {scale:.2f}.\n")
+    print(f"{'':13}{'':56}{'measured':26}{'baseline':19}target")
+    for benchmark in RATIOS + BUDGETS:
+        if not chosen or benchmark.__name__ in chosen:
+            for line in benchmark() if benchmark in RATIOS else benchmark(scale):
+                verdict = {True: "met", False: "MISSED", None: ""}[line.met]
+                row = f"{line.what:56}{line.measured:25} {line.baseline:19}{line.target:14}{verdict}"
+                print(f"{benchmark.__name__:13}{row}", flush=True)
+
+
+main(sys.argv[1:])
