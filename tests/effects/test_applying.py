@@ -113,14 +113,14 @@ def test_equal_definitions_are_one_effect_and_namesakes_are_not(hero):
     assert (hero.stacks(attrs.evolve(plate)), hero.stacks(attrs.evolve(plate, duration=6))) == (1, 0)
 
 
-def test_effects_whose_calculations_close_over_different_values_each_use_their_own():
-    def blow(amount):
-        return Effect("blow", modifiers=[add(Vitals.health, lambda inputs: -amount)])
+def test_calculations_compare_by_qualified_name():
+    def blow(calculation=lambda inputs: -1):
+        return Effect("blow", modifiers=[add(Vitals.health, calculation)])
 
-    hero = gas.World(tags=gas.TagRegistry("A")).spawn("hero", attributes=[Vitals])
-    hero.apply(blow(1))
-    hero.apply(blow(10))
-    assert hero[Vitals.health] == 89
+    def made_afresh():
+        return blow(lambda inputs: -1)
+
+    assert made_afresh() == made_afresh() != blow()
 
 
 @pytest.mark.parametrize(
