@@ -120,7 +120,7 @@ def _print_difference(difference: Difference) -> None:
 def _line(event: TraceEvent | None) -> str:
     """Every field, since any of them may be the one that differs."""
     if event is None:
-        return "nothing at that moment"
+        return "no more events"
     notes = [f"{name}={value!r}" for name, value in event.detail.items()]
     notes += [f"key={event.key}"] * (event.key is not None) + ["predicted"] * event.predicted
     line = f"{event.time:.3f} on {event.machine}: {event.actor} {event.kind} {event.name}"

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @attrs.frozen(eq=False)
-class Link:
+class LabLink:
     """A remote player's machine, the server's end of her connection, and the pipes between them."""
 
     client: Client
@@ -89,7 +89,7 @@ class LabPlayer(LabActor):
 
     def __init__(self, lab: Lab, name: str) -> None:
         super().__init__(lab, name)
-        self._link: Link | None = None
+        self._link: LabLink | None = None
         self._seen: dict[int, AbilitySystem] = {}
         """Despawned actors stay, so that a test can still look at them."""
 
@@ -130,7 +130,7 @@ class LabPlayer(LabActor):
     def _connection(self) -> Player | None:
         return None if self._link is None else self._link.connection
 
-    def _remote(self) -> Link:
+    def _remote(self) -> LabLink:
         if self._link is None:
             raise UsageError(f"{self.name} is the host, and has no link")
         return self._link

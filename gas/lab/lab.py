@@ -14,7 +14,7 @@ from gas.catalog import Catalog
 from gas.clock import FLICKS, Clock, tick_length, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.errors import GasError, UsageError, check_choice, finite
-from gas.lab.actors import LabActor, LabPlayer, Link
+from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.network import MAX_WAIT, Network, Preset
 from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Limits, Player, Server
@@ -93,9 +93,9 @@ class Lab:
         self._write_event: Callable[[TraceEvent], object] | None = self.trace.events.append if trace else None
         self._shared: dict[str, Any] = {"tags": tags, "space": space}
         self._cues = cues
-        self._links: list[Link] = []
+        self._links: list[LabLink] = []
         """Every link there has been. The first is machine 1, and the server is machine 0."""
-        self._linked: list[Link] = []
+        self._linked: list[LabLink] = []
         """Those of which an end is still open."""
         self._runtimes: list[Runtime] = []
         self._arriving: dict[Player, Callable[[], None]] = {}
@@ -313,7 +313,7 @@ class Lab:
         self.actors.append(player)
         return player
 
-    def _connect(self, player: LabPlayer, network: Network) -> Link:
+    def _connect(self, player: LabPlayer, network: Network) -> LabLink:
         seed = f"{self.seed}/{len(self._links) + 1}"
         up = Pipe(self._clock, network.up, f"{seed}/up", self._keeps_messages)
         down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages)
@@ -326,7 +326,7 @@ class Lab:
             on_spawn=lambda system: player._seen.setdefault(system.id, system),
             **self._shared,
         )
-        link = Link(client, self.server.connect(down), up, down)
+        link = LabLink(client, self.server.connect(down), up, down)
         self._links.append(link)
         self._linked.append(link)
         self._adopt(player.name, client.world)
@@ -347,7 +347,7 @@ class Lab:
         if not isinstance(player, LabPlayer) or player._lab is not self:
             raise UsageError(f"expected a player whom this lab's `join` returned, not {player!r}")
 
-    def _links_of(self, player: LabPlayer | None) -> list[Link]:
+    def _links_of(self, player: LabPlayer | None) -> list[LabLink]:
         if player is None:
             return self._linked
         self._check_player(player)

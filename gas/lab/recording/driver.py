@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from gas.codec import expect
 from gas.errors import DataError, GasError
 from gas.lab.lab import Lab
 from gas.lab.pipe import Fate, Message
@@ -16,6 +17,8 @@ from gas.trace import TraceEvent
 from gas.world import World
 
 __all__ = ["LabDriver", "Unplayable"]
+
+_MAX_RANDOM_BITS = 2**23
 
 
 class Unplayable(GasError):
@@ -44,6 +47,8 @@ class LabDriver:
             method = self._method(call)
             arguments = [self._arguments.decode(each) for each in call.arguments]
             keywords = {name: self._arguments.decode(each) for name, each in call.keywords.items()}
+            if call.method == "getrandbits" and arguments and expect(arguments[0], int) > _MAX_RANDOM_BITS:
+                raise DataError(f"it draws more than {_MAX_RANDOM_BITS:,} bits")
         except DataError as error:
             raise Unplayable(f"the recorded call of {call.method} cannot be made: {error}") from None
         result = method(*arguments, **keywords)

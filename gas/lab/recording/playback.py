@@ -38,7 +38,7 @@ class Difference:
     """How many events were the same."""
     recorded: TraceEvent | None
     now: TraceEvent | None
-    """None if nothing happened in that tick or call. So too `recorded`."""
+    """None if no more happened. So too `recorded`."""
     error: Exception | None = None
     """What was raised there now, and was not then."""
 
@@ -119,22 +119,31 @@ class _Run:
         self._room = self._ticks = 0
 
     def first_difference(self) -> Difference | None:
-        for step in self._recording:
-            before, self._heard = len(self._lab.trace), []
-            self._room = step.event_total + 1
-            self._driver.prepare(step)
-            error = self._take(step)
-            if error is not None and type(error).__name__ == step.error:
-                if len(self.errors) < _ERRORS_KEPT:
-                    self.errors.append(error)
-                error = None
+        steps = iter(self._recording)
+        for step in steps:
+            before = len(self._lab.trace)
+            error = self._new_error_in(step)
             index = _first_unequal(step, self._heard)
             if index is None and error is None:
                 continue
             index = len(step.events) if index is None else index
-            recorded = step.events[index] if index < len(step.events) else None
-            now = self._heard[index] if index < len(self._heard) else None
-            return Difference(before + index, recorded, now, error)
+            # An event that has only moved in time is best shown beside itself, so look ahead for it.
+            to_come = (event for later in steps for event in later.events)
+            recorded = step.events[index] if index < len(step.events) else next(to_come, None)
+            heard = self._heard[index:]
+            while not heard and error is None and (following := next(steps, None)) is not None:
+                error, heard = self._new_error_in(following), self._heard
+            return Difference(before + index, recorded, heard[0] if heard else None, error)
+        return None
+
+    def _new_error_in(self, step: Step) -> Exception | None:
+        self._heard, self._room = [], step.event_total + 1
+        self._driver.prepare(step)
+        error = self._take(step)
+        if error is None or type(error).__name__ != step.error:
+            return error
+        if len(self.errors) < _ERRORS_KEPT:
+            self.errors.append(error)
         return None
 
     def _hear(self, event: TraceEvent) -> None:

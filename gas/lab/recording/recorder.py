@@ -6,13 +6,19 @@ puts itself in front of the methods of this one lab's objects, so a lab that is 
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
+import sys
 from collections.abc import Callable, Iterable
 from os import PathLike
+from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
+from gas.catalog import Catalog
 from gas.codec import pack
-from gas.errors import DataError, FileError, UsageError
+from gas.errors import DataError, DefinitionError, FileError, UsageError
 from gas.lab.lab import Lab
 from gas.lab.pipe import Fate
 from gas.lab.recording import trust
@@ -39,6 +45,7 @@ class Recorder:
         trust.remember(entries)
         self._lab = lab
         self._arguments = Arguments(lab, self._react)
+        self._arguments.in_the_code = _effects_in(lab.catalog, entries)
         self._budget = Budget()
         self._open = True
         self._outside = True
@@ -220,6 +227,19 @@ class Recorder:
             return method(*arguments, **keywords)
 
         setattr(target, name, guarded)
+
+
+def _effects_in(catalog: Catalog, entries: list[trust.Entry]) -> set[str]:
+    """The effects of the lab's catalog, and of as much of the listed code as this process has imported."""
+    known = Catalog(catalog)
+    files = {entry.name: entry for entry in entries if isinstance(entry, Path)}
+    for name, module in list(sys.modules.items()) if entries else ():
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        listed = files.get(os.path.basename(file)) if isinstance(file, str) else None
+        with contextlib.suppress(DefinitionError, OSError):
+            if name in entries or (listed is not None and listed.samefile(str(file))):
+                known.add(module)
+    return set(known.names("effect"))
 
 
 class _RecordedSystem(AbilitySystem):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable, Iterator, KeysView, Mapping, ValuesView
+from collections.abc import Callable, Container, Iterator, KeysView, Mapping, ValuesView
 from typing import Any
 
 import attrs
@@ -12,8 +13,11 @@ from gas.abilities.sets import AbilitySet, GivenSet
 from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
 from gas.codec import MAX_NESTING, Codec
+from gas.curves import Curve
 from gas.effects.active import ActiveEffect
-from gas.effects.effect import GrantedAbility
+from gas.effects.effect import Effect, GrantedAbility, Stacking
+from gas.effects.magnitudes import FromAttribute, SetByCaller
+from gas.effects.modifiers import Modifier
 from gas.effects.spec import Spec, check_values
 from gas.errors import DataError, UsageError
 from gas.lab.lab import Lab
@@ -26,7 +30,11 @@ from gas.world import World
 __all__ = ["Arguments", "Listener"]
 
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
-_OUR_TYPES: tuple[Any, ...] = (Conditions, Network, TagQuery, AbilitySet, GrantedAbility)
+_EFFECT, _CURVE = range(42, 44)
+_OUR_TYPES: tuple[Any, ...] = (
+    *(Conditions, Network, TagQuery, AbilitySet, GrantedAbility),
+    *(Modifier, Stacking, SetByCaller, FromAttribute),
+)
 
 
 @attrs.define
@@ -51,6 +59,8 @@ class Arguments(Codec):
         self.actors: dict[tuple[int, int], AbilitySystem] = {}
         self.given: list[GivenSet] = []
         """What each recorded `give_set` returned."""
+        self.in_the_code: Container[str] = ()
+        """The names of the effects that a replay will find. Others, made by the test itself, are spelt out."""
         self._definitions = lab.server.world._runtime.definitions
         self._react = react
 
@@ -65,6 +75,9 @@ class Arguments(Codec):
         return [self.machines[actor.world], actor.id]
 
     def encode(self, value: Any, depth: int = 0) -> object:
+        if isinstance(value, Effect) and value.name not in self.in_the_code:
+            with contextlib.suppress(UsageError):  # one with a calculation in it can only go by name
+                return [_EFFECT, self.catalog._admit(value), self.encode(_fields(value), depth + 1)]
         taken_apart = self._take_apart(value) if depth <= MAX_NESTING else None
         if taken_apart is not None:
             return [taken_apart[0], *(self.encode(part, depth + 1) for part in taken_apart[1:])]
@@ -82,7 +95,9 @@ class Arguments(Codec):
         if isinstance(value, float):
             return None if math.isfinite(value) else [_NON_FINITE, str(value)]
         if type(value) in _OUR_TYPES:
-            return [_OURS, _OUR_TYPES.index(type(value)), attrs.asdict(value, recurse=False)]
+            return [_OURS, _OUR_TYPES.index(type(value)), _fields(value)]
+        if isinstance(value, Curve):
+            return [_CURVE, tuple(zip(value.levels, value.values, strict=True)), value.interpolation]
         if isinstance(value, AttributeSet):
             if extra := sorted(vars(value).keys() - {"_starting", "_owner"}):
                 raise UsageError(f"{type(value).__name__}.{extra[0]} is a plain Python field")
@@ -92,10 +107,10 @@ class Arguments(Codec):
         if isinstance(value, Result):
             return [_HANDLE]
         if isinstance(value, Spec):
-            if value.effect.name not in self.catalog._named["effect"]:
-                self.catalog.add(value.effect)
+            # A registry may have renamed the tags of the spec's own copy.
+            effect = self.catalog._named["effect"].get(value.effect.name, value.effect)
             return [
-                *(_SPEC, value.effect.name, value.source, value.level, value.set_by_caller, value._context),
+                *(_SPEC, effect, value.source, value.level, value.set_by_caller, value._context),
                 *(value._ability, value.tags, value.granted_tags, value._snapshots, value._excluded),
             ]
         if isinstance(value, GivenSet):
@@ -116,11 +131,16 @@ class Arguments(Codec):
     def _decode(self, data: Any, depth: int) -> Any:
         if not isinstance(data, tuple) or data[0] < _NON_FINITE or depth > MAX_NESTING:
             return super()._decode(data, depth)
+        if data[0] == _EFFECT:
+            known = self.catalog._named["effect"].get(data[1])
+            return known or Effect(**self._decode(data[2], depth + 1))
         code, parts = data[0], [self._decode(part, depth + 1) for part in data[1:]]
         if code == _NON_FINITE:
             return float(parts[0])
         if code == _OURS:
             return _OUR_TYPES[parts[0]](**parts[1])
+        if code == _CURVE:
+            return Curve(*parts)
         if code == _STARTING:
             # A game's own `__init__` may take other arguments. It has already worked out these values.
             starting = AttributeSet.__new__(parts[0])
@@ -143,11 +163,15 @@ class Arguments(Codec):
             return self.catalog.find("type", parts[0])
         raise DataError(f"a value has the unknown code {code}")
 
-    def _spec(
-        self, name: str, source: Any, level: float, values: Any, context: Any, ability: Any, *rest: Any
-    ) -> Spec:
+    def _spec(self, effect: Effect, *parts: Any) -> Spec:
         assert self._definitions is not None
-        effect = self._definitions.effect(self.catalog.find("effect", name))
-        spec = Spec(effect, source, level, check_values(values), context, ability)
+        source, level, values, context, ability, *rest = parts
+        spec = Spec(self._definitions.effect(effect), source, level, check_values(values), context, ability)
         spec.tags, spec.granted_tags, spec._snapshots, spec._excluded = rest
         return spec
+
+
+def _fields(value: Any) -> dict[str, object]:
+    """The arguments that make an attrs instance again."""
+    given = ((field, getattr(value, field.name)) for field in attrs.fields(type(value)) if field.init)
+    return {field.name: it for field, it in given if it != field.default}
