@@ -1,1 +1,11 @@
-def main() -> None: ...
+"""The `gas` command. Another package adds commands through the entry-point group `gas.commands`."""
+
+__all__ = ["main"]
+
+
+def main() -> None:
+    import sys
+
+    from gas.cli.app import make_app
+
+    make_app(sys.argv[1:])(prog_name="gas")

@@ -15,9 +15,18 @@ from gas.lab.wording import as_data, printable
 from gas.trace import TraceEvent
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
+    from rich.console import Console, RenderableType
 
-__all__ = ["events_json", "fail", "game_output_to_stderr", "print_json", "reporting_errors", "say", "show"]
+__all__ = [
+    "events_json",
+    "fail",
+    "game_output_to_stderr",
+    "paragraphs",
+    "print_json",
+    "reporting_errors",
+    "say",
+    "show",
+]
 
 _PIPED_WIDTH = 110
 
@@ -58,13 +67,17 @@ def say(text: str = "", style: str = "", *, error: bool = False) -> None:
         _write(text + "\n", error=error)
 
 
+def paragraphs(text: str) -> None:
+    """Print a user's prose, wrapped to the console, and a blank line."""
+    import textwrap
+
+    for block in text.strip().split("\n\n"):
+        say(textwrap.fill(" ".join(block.split()), min(_console().width, _PIPED_WIDTH)) + "\n")
+
+
 def show(renderable: RenderableType) -> None:
     """Print a Rich renderable, such as a `Timeline`."""
-    from rich.console import Console
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
-        console.width = _PIPED_WIDTH
+    console = _console()
     if console.legacy_windows:  # its colours are calls, which cannot be captured as text
         console.print(renderable, crop=False)
         return
@@ -87,6 +100,15 @@ def game_output_to_stderr() -> Iterator[None]:
             os.dup2(err, out)
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         yield
+
+
+def _console() -> Console:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
+        console.width = _PIPED_WIDTH
+    return console
 
 
 def _write(text: str, *, error: bool = False) -> None:

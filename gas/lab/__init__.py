@@ -1,7 +1,44 @@
 """The lab: a server and its clients over simulated networks, with scenarios and recordings."""
 
-from gas.lab.actors import LabActor, LabPlayer
-from gas.lab.lab import Lab, LabTimeout
-from gas.lab.network import Conditions, Network
+from __future__ import annotations
 
-__all__ = ["Conditions", "Lab", "LabActor", "LabPlayer", "LabTimeout", "Network"]
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gas.lab.actors import LabActor, LabPlayer
+    from gas.lab.assertions import assert_count, assert_never, assert_order
+    from gas.lab.lab import Lab, LabTimeout
+    from gas.lab.network import Conditions, Network
+else:
+    _HOMES = {
+        "Conditions": "network",
+        "Lab": "lab",
+        "LabActor": "actors",
+        "LabPlayer": "actors",
+        "LabTimeout": "lab",
+        "Network": "network",
+        "assert_count": "assertions",
+        "assert_never": "assertions",
+        "assert_order": "assertions",
+    }
+
+    def __getattr__(name: str) -> object:
+        """Names load when first used, because every pytest run imports this package for its plugin."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return value
+
+
+__all__ = [
+    "Conditions",
+    "Lab",
+    "LabActor",
+    "LabPlayer",
+    "LabTimeout",
+    "Network",
+    "assert_count",
+    "assert_never",
+    "assert_order",
+]

@@ -1,14 +1,161 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every pytest run loads it, so it imports the lab only when a test asks for it."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from gas.lab.lab import Lab
+from gas.errors import UsageError
+
+if TYPE_CHECKING:
+    from gas.lab.lab import Lab
+    from gas.lab.network import Network
+    from gas.trace import TraceEvent
+
+_DEFAULT_RTT = 0.2
+_MAX_EVENTS_SHOWN = 150
+_LAB: pytest.StashKey[Lab] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("gas_scenarios", "Patterns of scenario files to collect as tests", type="args")
+    parser.getgroup("gas").addoption(
+        "--gas-update-golden", action="store_true", help="Write golden traces instead of comparing with them."
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "gas_lab(**options): make the `lab` fixture with these options")
+    config.addinivalue_line(
+        "markers",
+        "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
+        "on a dedicated server and, if a host is named, on her listen server too",
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix != ".toml":
+        return None
+    from gas.lab.collection import ScenarioFile, is_scenario, matches
+
+    config = parent.config
+    wanted = parent.session.isinitpath(file_path) or any(
+        matches(PurePath(os.path.relpath(file_path, config.rootpath)).parts, PurePath(pattern).parts)
+        for pattern in config.getini("gas_scenarios")
+    )
+    return ScenarioFile.from_parent(parent, path=file_path) if wanted and is_scenario(file_path) else None
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("gas_networks")
+    if marker is None or "_gas_conditions" not in metafunc.fixturenames:
+        return
+    try:
+        runs = dict(_runs(*marker.args, **marker.kwargs))
+    except (UsageError, TypeError) as error:
+        cause = str(error).replace("_runs()", "it")
+        raise pytest.fail.Exception(f"gas_networks on {metafunc.definition.name}: {cause}", False) from None
+    metafunc.parametrize("_gas_conditions", list(runs.values()), ids=list(runs), indirect=True)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    """Show the timeline under any failure of a test that used the lab."""
+    report = (yield).get_result()
+    lab = item.stash.get(_LAB, None)
+    if lab is None or call.when != "call":
+        return
+    if (
+        report.failed
+        and lab.trace.events
+        and not getattr(call.excinfo and call.excinfo.value, "has_timeline", 0)
+    ):
+        from gas.lab.timeline import render
+
+        events = lab.trace.events[-_MAX_EVENTS_SHOWN:]
+        title = "timeline" if len(events) == len(lab.trace) else f"timeline (the last {len(events)} events)"
+        report.sections.append((title, render(events, ascii_only=True)))
+    conditions = getattr(item, "funcargs", {}).get("_gas_conditions", {})
+    if report.passed and (host := conditions.get("host")) and host not in lab.players:
+        report.outcome = "failed"
+        report.longrepr = f"gas_networks names {host!r} as the host, and no such player joined"
 
 
 @pytest.fixture
-def lab() -> Lab:
-    return Lab(rtt=0.2)
+def _gas_conditions(request: pytest.FixtureRequest) -> dict[str, Any]:
+    return getattr(request, "param", {})
+
+
+@pytest.fixture
+def lab(request: pytest.FixtureRequest, _gas_conditions: dict[str, Any]) -> Iterator[Lab]:
+    """A `gas.Lab` with a round trip of 0.2 s. The markers `gas_lab` and `gas_networks` change it."""
+    from gas.lab.lab import Lab
+
+    options: dict[str, Any] = {}
+    for marker in reversed(list(request.node.iter_markers("gas_lab"))):
+        if marker.args:
+            pytest.fail("gas_lab takes only keywords, as in gas_lab(rtt=0.1)", pytrace=False)
+        options |= marker.kwargs
+    options |= _gas_conditions
+    if "network" not in options:
+        options.setdefault("rtt", _DEFAULT_RTT)
+    made = request.node.stash[_LAB] = Lab(**options)
+    yield made
+    del request.node.stash[_LAB]
+    made.close()
+
+
+@pytest.fixture
+def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
+    """Call it with a lab or some events to compare them with a file in `golden/`, beside the test."""
+    from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
+
+    used: set[Path] = set()
+
+    def compare(source: Lab | Iterable[TraceEvent], name: str = "") -> None:
+        __tracebackhide__ = True
+        events = source if isinstance(source, Iterable) else source.trace
+        test = request.node.nodeid.partition("::")[2].replace("::", ".")
+        path = request.path.parent / "golden" / request.path.stem / _file_name(test, name)
+        if path in used:
+            raise UsageError("a test's second golden trace needs a `name` of its own")
+        used.add(path)
+        if request.config.getoption(UPDATE_FLAG):
+            write_golden(path, events)
+        elif (fault := golden_fault(path, events)) is not None:
+            pytest.fail(fault)
+
+    return compare
+
+
+def _runs(
+    *networks: str | Network, host: str | None = None, seeds: int | Iterable[int] | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each run's id, and its options for the lab."""
+    from gas.lab.network import PRESETS, Network
+
+    numbers = [None] if seeds is None else list(range(seeds) if isinstance(seeds, int) else seeds)
+    topologies: list[dict[str, Any]] = [{}] if host is None else [{"host": None}, {"host": host}]
+    for position, network in enumerate(networks or PRESETS, 1):
+        label = network if isinstance(network, str) else f"network{position}"
+        options = {"network": network if isinstance(network, Network) else Network.named(network)}
+        for topology in topologies:
+            where = "" if host is None else "-listen" if topology["host"] else "-dedicated"
+            for seed in numbers:
+                if seed is None:
+                    yield f"{label}{where}", {**options, **topology}
+                else:
+                    yield f"{label}{where}-seed{seed}", {**options, **topology, "seed": seed}
+
+
+def _file_name(test: str, name: str) -> str:
+    """Safe on every file system. A checksum keeps apart the names that had to be changed."""
+    wanted = f"{test}.{name}" if name else test
+    safe = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", wanted)[:120]
+    return f"{safe}.txt" if safe == wanted else f"{safe}-{zlib.crc32(wanted.encode()):08x}.txt"

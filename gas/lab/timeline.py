@@ -68,8 +68,7 @@ def render(
     ascii_only: bool = False,
 ) -> str:
     """The timeline as plain text. `machines` get a lane even if nothing happened on them."""
-    lines = Timeline(events, machines=machines, notes=notes).lines(width, ascii_only)
-    return "\n".join("".join(text for text, _ in line) for line in lines)
+    return Timeline(events, machines=machines, notes=notes).text(width, ascii_only=ascii_only)
 
 
 class Timeline:
@@ -95,7 +94,7 @@ class Timeline:
         for event, role in with_roles(events):
             words = describe(event._replace(detail={}) if _is_undone_ability(event, role) else event)
             whose = "" if self._only_actor or event.actor == event.machine else f"{event.actor}: "
-            text = _MARKS.get(role, "  ") + ("UNDO " if role == "undone" else "") + whose + words
+            text = _MARKS.get(role, "  ") + ("UNDO: " if role == "undone" else "") + whose + words
             self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
             self._roles.add(role)
 
@@ -106,6 +105,9 @@ class Timeline:
         for line in self.lines(options.max_width, options.ascii_only):
             yield from (Segment(text, styles.get(look)) for text, look in line)
             yield Segment.line()
+
+    def text(self, width: int = 100, *, ascii_only: bool = False) -> str:
+        return "\n".join("".join(text for text, _ in line) for line in self.lines(width, ascii_only))
 
     def lines(self, width: int, ascii_only: bool = False) -> Iterator[list[Piece]]:
         """Each line as pieces of text, with how each should look."""
@@ -122,11 +124,12 @@ class Timeline:
         yield from page.row("time", headings)
         for time, cells in rows.items():
             yield page.rule()
-            if notes and notes[0].time <= time:
-                while notes and notes[0].time <= time:
-                    yield from page.note(notes.popleft())
-                yield page.rule()
-            yield from page.row(f"{time:.3f}", cells)
+            label = f"{time:.3f}"
+            while notes and notes[0].time <= time:
+                note = notes.popleft()
+                yield from page.note(note)
+                label = "" if note.time == time else label
+            yield from page.row(label, cells)
         yield page.rule()
         yield from (line for note in notes for line in page.note(note))
         yield from page.legend([role for role in _LEGEND if role in self._roles], self._only_actor)

@@ -1,0 +1,80 @@
+"""`gas run`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import attrs
+import typer
+
+from gas.cli import output
+from gas.errors import UsageError
+
+if TYPE_CHECKING:
+    from gas.lab.scenario import Outcome, Verdict
+
+__all__ = ["run"]
+
+
+def run(
+    file: Annotated[Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)],
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")] = False,
+    seed: Annotated[
+        int | None, typer.Option(help="Use this seed instead of the file's.", metavar="N")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Record the run, for `gas replay`.", metavar="FILE")
+    ] = None,
+) -> None:
+    """Run a scenario, and print its timeline and each expectation's verdict.
+
+    Exits with 0 if all hold, 1 if one fails or the game raises, and 2 on a bad file.
+    """
+    from gas.lab import scenario as scenarios
+
+    with output.reporting_errors(), output.game_output_to_stderr():
+        if seed is not None and not -(2**63) <= seed < 2**63:
+            raise UsageError("--seed must fit in 64 bits")
+        if file.suffix == ".py":
+            raise UsageError(f"{file} is Python; `gas run` takes a TOML scenario that names it under `load`")
+        scenario = scenarios.read(file)
+        if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
+            raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
+        outcome = scenarios.run(
+            scenario if seed is None else attrs.evolve(scenario, seed=seed), record=record
+        )
+    if json:
+        output.print_json(_as_data(outcome))
+    else:
+        _print(outcome)
+    raise typer.Exit(0 if outcome.passed else 1)
+
+
+def _print(outcome: Outcome) -> None:
+    if outcome.scenario.note:
+        output.paragraphs(outcome.scenario.note)
+    output.show(outcome.timeline)
+    output.say()
+    for good, text in outcome.report():
+        output.say(text, "green" if good else "red")
+    held, total = sum(it.fault is None for it in outcome.verdicts), len(outcome.verdicts)
+    if outcome.crash is None:
+        tally = f"{held} of {total} expectations hold" if total else "Nothing is expected"
+        skipped = ", but not every step was taken" if outcome.skipped else ""
+        output.say(f"{tally}{skipped} (seed {outcome.scenario.seed}).", "bold")
+
+
+def _as_data(outcome: Outcome) -> dict[str, object]:
+    def verdict(it: Verdict) -> dict[str, object]:
+        return {"place": str(it.place), "claim": it.claim, "passed": it.fault is None, "instead": it.fault}
+
+    return {
+        "passed": outcome.passed,
+        "seed": outcome.scenario.seed,
+        "expectations": [verdict(it) for it in outcome.verdicts],
+        "skipped": [verdict(it) for it in outcome.skipped],
+        "error": outcome.traceback,
+        "notes": [{"time": round(note.time, 6), "text": note.text} for note in outcome.notes],
+        "events": output.events_json(outcome.lab.trace),
+    }

@@ -1,0 +1,164 @@
+"""The game that a scenario loads, and what its names stand for."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gas.abilities.ability import Ability
+from gas.attributes.definitions import AttributeSet, Member
+from gas.catalog import Catalog, Kind
+from gas.cues.handlers import CueHandlers
+from gas.errors import FileError, suggest
+from gas.lab.scenario.code import load_code
+from gas.lab.scenario.limits import check_name
+from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.places import Place
+from gas.tags.registry import TagRegistry
+from gas.tags.tag import Tag
+
+__all__ = ["Game"]
+
+T = TypeVar("T")
+
+
+class Game:
+    """Each look-up takes the place to blame if the name is unknown."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        place = scenario.place / "load"
+        self.code = [_locate(entry, place / number) for number, entry in enumerate(scenario.load)]
+        """What `load_code` was given."""
+        try:
+            self._modules = load_code(self.code)
+        except FileError as error:
+            if error.path in self.code:  # a module that is not there has no file to blame
+                raise (place / self.code.index(error.path)).error(error.cause) from None
+            raise
+        with place:
+            self.catalog = Catalog(*self._modules)
+        self.tags = self._only(TagRegistry)
+        self.cues = self._only(CueHandlers)
+        self.space = next((it.space for it in self._modules if _is_space(vars(it).get("space"))), None)
+        for tag, payload in scenario.sendable.items():
+            where = scenario.place / "sendable" / tag
+            with where:
+                kind = self.find("type", payload, where) if payload else None
+                self.catalog.allow_event(self.tag(tag, where), kind)
+
+    def find(self, kind: Kind, name: str, place: Place) -> Any:
+        names = self.catalog.names(kind)
+        if name not in names and f"gas.{name}" in names:
+            name = f"gas.{name}"
+        if name in names:
+            return self.catalog.find(kind, name)
+        # A user is as likely to know a definition by its variable as by its name.
+        for variable, value in self._variables():
+            if variable == name and any(value is self.catalog.find(kind, known) for known in names):
+                return value
+        own = [known for known in names if not known.startswith("gas.")]
+        hint = suggest(name, own) if own else f"; no file in `load` has any {kind} at its top level"
+        raise place.error(f"unknown {kind} {name!r}{hint}")
+
+    def ability_or_tag(self, name: str, place: Place) -> type[Ability] | str:
+        names = self.catalog.names("ability")
+        if name not in names:
+            with place:
+                tags = (tag for it in names for tag in self.catalog.find("ability", it).tags)
+                if any(name.casefold() in Tag(tag).path for tag in tags):
+                    return name
+        ability: type[Ability] = self.find("ability", name, place)
+        return ability
+
+    def tag(self, name: str, place: Place) -> Tag:
+        with place:
+            return Tag(name) if self.tags is None else self.tags.resolve(name)
+
+    def actor(self, name: str, place: Place) -> str:
+        return check_name("actor", name, self.scenario.cast, place)
+
+    def machine(self, name: str, place: Place) -> str:
+        """Its name in the trace."""
+        machines = self.scenario.machines
+        return machines[check_name("machine", name, machines, place)]
+
+    def function(self, name: str, place: Place) -> Callable[..., object]:
+        functions = {key: it for key, it in self._variables() if callable(it) and not isinstance(it, type)}
+        function: Callable[..., object] = functions[check_name("function", name, functions, place)]
+        return function
+
+    def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:
+        place = self.scenario.place / ("players" if actor in self.scenario.players else "actors") / actor
+        return [
+            self.find("attribute set", name, place / "attributes" / number)
+            for number, name in enumerate(self.scenario.cast[actor].attributes)
+        ]
+
+    def members(
+        self, actor: str, table: Mapping[str, Any], place: Place
+    ) -> Iterator[tuple[Member[Any], Any, Place]]:
+        """Each attribute that a table names as `mana` or `Vitals.mana`, with its value and place."""
+        sets = self.attribute_sets(actor)
+        for name, value in table.items():
+            if name in self.catalog.names("attribute set") and isinstance(value, dict):
+                yield from self.members(actor, {f"{name}.{key}": it for key, it in value.items()}, place)
+                continue
+            home, _, field = name.rpartition(".")
+            kinds = [self.find("attribute set", home, place / name)] if home else sets
+            found = list({kind.members[field].original: None for kind in kinds if field in kind.members})
+            if len(found) > 1:
+                raise (place / name).error(f"this could be {' or '.join(it.name for it in found)}; say which")
+            if not found:
+                fields = [field for kind in kinds for field in kind.members]
+                hint = suggest(field, fields) if fields else "; list its sets under `attributes`"
+                raise (place / name).error(f"{home or actor} has no attribute {field!r}{hint}")
+            yield found[0], value, place / name
+
+    def _variables(self) -> Iterator[tuple[str, Any]]:
+        return (pair for module in self._modules for pair in vars(module).items() if pair[0][:2] != "__")
+
+    def _only(self, kind: type[T]) -> T | None:
+        found = {id(value): (name, value) for name, value in self._variables() if isinstance(value, kind)}
+        if len(found) > 1:
+            names = " and ".join(name for name, _ in found.values())
+            raise (self.scenario.place / "load").error(
+                f"a game has one {kind.__name__}, and here are {names}"
+            )
+        return next((value for _, value in found.values()), None)
+
+
+def _is_space(value: object) -> bool:
+    return hasattr(value, "position") and not isinstance(value, type)
+
+
+def _locate(entry: str, place: Place) -> Path | str:
+    """A file is found from the scenario's folder. So is a module, if it is there or is not installed."""
+    folder = place.path.absolute().parent
+    parts = entry.split(".")
+    is_module = parts[-1] != "py" and all(part.isidentifier() for part in parts)
+    if not is_module:
+        path = folder / entry.replace("\\", "/")
+        if _is_file(path):
+            return path.parent.resolve() / path.name
+    else:
+        installed = parts[0] in sys.modules or importlib.util.find_spec(parts[0]) is not None
+        for root in [folder] if installed else [folder, *folder.parents]:
+            module = root.joinpath(*parts)
+            for path in (module / "__init__.py", module.with_suffix(".py")):
+                if _is_file(path):
+                    return path.resolve()
+        if installed:
+            return entry
+    beside = [it.stem if is_module else it.name for it in sorted(folder.glob("*.py"))]
+    raise place.error(f"there is no {'module' if is_module else 'file'} {entry!r}{suggest(entry, beside)}")
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # such as a name that is too long
+        return False

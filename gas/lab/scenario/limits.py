@@ -1,0 +1,101 @@
+"""The checks that need none of the game's code: sizes, times, networks and who is who."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import attrs
+
+from gas.clock import tick_length
+from gas.errors import suggest
+from gas.lab.network import Network
+from gas.lab.scenario.model import Direction, Link, Scenario
+from gas.lab.scenario.places import Place
+
+__all__ = ["check", "check_link", "check_name"]
+
+MAX_DURATION = 600
+MAX_PLAYERS = 64
+MAX_ACTORS = 1000
+MAX_STEPS = 10_000
+MAX_EXPECTATIONS = 1000
+MAX_NAME = 64
+MAX_MACHINE_TICKS = 2_500_000
+"""Ticks times machines, which is what a run costs. The longest run of the most players fits at 60 Hz."""
+
+
+def check(scenario: Scenario) -> None:
+    place = scenario.place
+    if scenario.version < 1:
+        raise (place / "version").error(f"versions start at 1, not {scenario.version}")
+    for key, size, most in (
+        ("players", len(scenario.players), MAX_PLAYERS),
+        ("actors", len(scenario.actors), MAX_ACTORS),
+        ("step", len(scenario.step), MAX_STEPS),
+        ("expect", len(scenario.expect), MAX_EXPECTATIONS),
+    ):
+        if size > most:
+            raise (place / key).error(f"there are {size:,}, and the limit is {most:,}")
+    _check_cast(scenario)
+    _check_times(scenario)
+    check_link(scenario.network, place / "network")
+
+
+def check_name(what: str, name: str, names: Collection[str], place: Place) -> str:
+    if name not in names:
+        raise place.error(f"unknown {what} {name!r}{suggest(name, names)}")
+    return name
+
+
+def check_link(link: Link | Direction, place: Place) -> None:
+    for key, value in attrs.asdict(link, recurse=False).items():
+        if isinstance(value, Direction):
+            check_link(value, place / key)
+        elif key != "preset":
+            with place / key:
+                Network().changed(**{key: value})
+
+
+def _check_cast(scenario: Scenario) -> None:
+    place = scenario.place
+    if not scenario.cast:
+        raise place.error("a scenario needs someone in it; add a table such as [players.alice]")
+    for name in scenario.cast:
+        where = place / ("actors" if name in scenario.actors else "players") / name
+        if name == "server" or (name in scenario.actors and name in scenario.players):
+            raise where.error(f"the name {name!r} is taken")
+        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+            raise where.error(f"a name is 1 to {MAX_NAME} printable characters")
+    if scenario.host is not None:
+        check_name("player", scenario.host, scenario.players, place / "host")
+    for name, player in scenario.players.items():
+        if player.network is not None:
+            if name == scenario.host:
+                raise (place / "players" / name / "network").error(f"{name} is the host, and has no link")
+            check_link(player.network, place / "players" / name / "network")
+
+
+def _check_times(scenario: Scenario) -> None:
+    place = scenario.place
+    with place / "tick_rate":
+        tick_length(scenario.tick_rate)
+    times = [
+        (scenario.duration, place / "duration"),
+        *((step.at, place / "step" / number / "at") for number, step in enumerate(scenario.step)),
+        *((it.at, place / "expect" / number / "at") for number, it in enumerate(scenario.expect)),
+        *((it.since, place / "expect" / number / "since") for number, it in enumerate(scenario.expect)),
+    ]
+    for time, where in times:
+        if time is None:
+            continue
+        if time < 0:
+            raise where.error(f"a time cannot be negative, and this is {time:g}")
+        if time > MAX_DURATION:
+            raise where.error(f"times are in seconds, and the limit is {MAX_DURATION}, not {time:g}")
+        if time > scenario.end:
+            raise where.error(f"{time:g} s is after the end; raise `duration`, which is {scenario.end:g}")
+    ticks = round(scenario.end * scenario.tick_rate * (len(scenario.players) + 1))
+    if ticks > MAX_MACHINE_TICKS:
+        raise (place / "duration").error(
+            f"duration x tick_rate x machines is {ticks:,}, and the limit is {MAX_MACHINE_TICKS:,}"
+        )

@@ -1,0 +1,180 @@
+"""A scenario as plain, frozen data. Each field is a key of the file, and names are still strings."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+import attrs
+
+from gas.lab.network import Network, Preset
+from gas.lab.scenario.places import Place
+from gas.system import Replication
+
+__all__ = ["VERSION", "Actor", "Direction", "Expectation", "Link", "Player", "Scenario", "Step"]
+
+VERSION = 1
+DEFAULT_TAIL = 2.0
+"""Seconds for which a scenario with no `duration` runs on after the last time that it mentions."""
+
+Way: TypeAlias = Literal["up", "down"]
+
+
+@attrs.frozen(kw_only=True)
+class Direction:
+    """Conditions in one direction. Those left out stay as they are."""
+
+    latency: float | None = None
+    jitter: float | None = None
+    loss: float | None = None
+    duplication: float | None = None
+    reordering: float | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Link:
+    """A change to a network: first the preset, then what holds both ways, then each direction's own."""
+
+    preset: Preset | None = None
+    rtt: float | None = None
+    jitter: float | None = None
+    loss: float | None = None
+    duplication: float | None = None
+    reordering: float | None = None
+    up: Direction = Direction()
+    down: Direction = Direction()
+
+    def over(self, network: Network) -> Network:
+        both = (Network.named(self.preset) if self.preset else network).changed(
+            rtt=self.rtt,
+            jitter=self.jitter,
+            loss=self.loss,
+            duplication=self.duplication,
+            reordering=self.reordering,
+        )
+        return Network(both.changed(**attrs.asdict(self.up)).up, both.changed(**attrs.asdict(self.down)).down)
+
+
+@attrs.frozen(kw_only=True)
+class Actor:
+    """An actor that the server owns. `values` are its attributes' starting values."""
+
+    attributes: tuple[str, ...] = ()
+    abilities: tuple[str, ...] = ()
+    values: dict[str, Any] = attrs.Factory(dict)
+    replication: Replication = "minimal"
+
+
+@attrs.frozen(kw_only=True)
+class Player(Actor):
+    replication: Replication = "mixed"
+    network: Link | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Step:
+    """One action at one time. `steps.ACTIONS` says which keys are actions, and which others each takes."""
+
+    at: float
+    note: str | None = None
+    player: str | None = None
+    actor: str | None = None
+    machine: str | None = None
+
+    activate: str | None = None
+    cancel: str | None = None
+    press: str | None = None
+    release: str | None = None
+    aim: tuple[float, ...] | None = None
+    event: str | None = None
+    apply: str | None = None
+    remove: str | None = None
+    add_tag: str | None = None
+    remove_tag: str | None = None
+    set_base: dict[str, float] | None = None
+    add_base: dict[str, float] | None = None
+    set: dict[str, Any] | None = None
+    give: str | None = None
+    revoke: str | None = None
+    join: str | None = None
+    disconnect: str | None = None
+    spawn: str | None = None
+    despawn: str | None = None
+    network: Link | None = None
+    outage: float | None = None
+    hold: Way | None = None
+    drop: Way | None = None
+    release_held: Way | None = None
+    forge: Way | None = None
+    call: str | None = None
+
+    level: float | None = None
+    set_by_caller: dict[str, float] | None = None
+    source: str | None = None
+    target: str | None = None
+    magnitude: float | None = None
+    payload_type: str | None = None
+    payload: dict[str, Any] | None = None
+    stacks: int | None = None
+    input: str | None = None
+    replicate: bool | None = None
+    count: int | None = None
+    reliable: bool | None = None
+    containing: str | None = None
+    message: tuple[Any, ...] | None = None
+    hex: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Expectation:
+    """What must hold at the end, or `at` a time. Events count from `since`."""
+
+    note: str | None = None
+    machine: str | None = None
+    actor: str | None = None
+    at: float | None = None
+    since: float | None = None
+
+    order: tuple[str, ...] = ()
+    count: dict[str, int] = attrs.Factory(dict)
+    never: tuple[str, ...] = ()
+    attributes: dict[str, Any] = attrs.Factory(dict)
+    tags: tuple[str, ...] = ()
+    no_tags: tuple[str, ...] = ()
+    effects: dict[str, int] = attrs.Factory(dict)
+
+
+@attrs.frozen(kw_only=True)
+class Scenario:
+    """A run of the lab, and what to expect of it. Vary one with `attrs.evolve`."""
+
+    version: int = VERSION
+    note: str | None = None
+    load: tuple[str, ...] = ()
+    duration: float | None = None
+    seed: int = 0
+    tick_rate: int = 60
+    host: str | None = None
+    sendable: dict[str, str] = attrs.Factory(dict)
+    network: Link = Link()
+    players: dict[str, Player] = attrs.Factory(dict)
+    actors: dict[str, Actor] = attrs.Factory(dict)
+    step: tuple[Step, ...] = ()
+    expect: tuple[Expectation, ...] = ()
+    place: Place = attrs.field(default=Place(), eq=False)
+    """The file, which is no key of it. Paths in `load` start from its folder."""
+
+    @property
+    def end(self) -> float:
+        if self.duration is not None:
+            return self.duration
+        times = [*(step.at for step in self.step), *(it.at or it.since or 0 for it in self.expect)]
+        return max(times, default=0) + DEFAULT_TAIL
+
+    @property
+    def cast(self) -> dict[str, Actor]:
+        return {**self.actors, **self.players}
+
+    @property
+    def machines(self) -> dict[str, str]:
+        """Each name for a machine, with its name in the trace. A host's machine is the server."""
+        return {"server": "server"} | {it: "server" if it == self.host else it for it in self.players}

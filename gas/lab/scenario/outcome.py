@@ -1,0 +1,66 @@
+"""How a run of a scenario went."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import attrs
+
+from gas.lab.lab import Lab
+from gas.lab.scenario.code import game_frames, summary
+from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.places import Place
+from gas.lab.timeline import Note, Timeline
+
+__all__ = ["Outcome", "Verdict"]
+
+
+class Verdict(NamedTuple):
+    place: Place
+    claim: str
+    fault: str | None
+    """What happened instead, or None if the claim held."""
+
+
+@attrs.define
+class Outcome:
+    scenario: Scenario
+    lab: Lab
+    notes: list[Note] = attrs.Factory(list)
+    verdicts: list[Verdict] = attrs.Factory(list)
+    """In the order of the file. After a crash, only those that were due by then."""
+    skipped: list[Verdict] = attrs.Factory(list)
+    """Steps that could not be taken, because the network had not yet brought their actor."""
+    crash: BaseException | None = None
+    """What the game's code raised, which ended the run."""
+
+    @property
+    def passed(self) -> bool:
+        return self.crash is None and not self.skipped and not any(it.fault for it in self.verdicts)
+
+    @property
+    def timeline(self) -> Timeline:
+        machines = [*self.scenario.machines.values()]
+        return Timeline(self.lab.trace, machines=machines, notes=self.notes)
+
+    @property
+    def traceback(self) -> str | None:
+        """The crash, with the game's own frames. If it has none, the fault is ours, and all are shown."""
+        if self.crash is None:
+            return None
+        frames = game_frames(self.crash) or traceback.extract_tb(self.crash.__traceback__)
+        notes = getattr(self.crash, "__notes__", ())
+        return "".join(traceback.format_list(frames)) + "\n".join([summary(self.crash), *notes])
+
+    def report(self) -> Iterator[tuple[bool, str]]:
+        """Each verdict in words, with whether it is good."""
+        for place, claim, fault in [*self.skipped, *self.verdicts]:
+            if fault is None:
+                yield True, f"pass  {claim}"
+            else:
+                where = place.path if place.line is None else f"{place.path}:{place.line}"
+                yield False, f"FAIL  {claim}\n{where}: {fault}".replace("\n", "\n      ")
+        if self.crash is not None:
+            yield False, f"CRASH at {self.lab.time:.3f} s, in the game's code:\n{self.traceback}"

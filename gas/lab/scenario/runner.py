@@ -1,0 +1,131 @@
+"""Running a scenario in the lab."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+
+from gas.errors import FileError, GasError
+from gas.lab.lab import Lab
+from gas.lab.network import Network
+from gas.lab.scenario import limits
+from gas.lab.scenario.code import game_frames
+from gas.lab.scenario.expectations import Check, plan_checks
+from gas.lab.scenario.game import Game
+from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.outcome import Outcome, Verdict
+from gas.lab.scenario.places import Place
+from gas.lab.scenario.stage import Absent, Part, Stage, cast_parts
+from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
+from gas.lab.timeline import Note
+from gas.results import Refusal
+
+__all__ = ["run"]
+
+
+def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Outcome:
+    """Load the game afresh, check the whole scenario, and run it.
+
+    A bad scenario raises `FileError`. A failed expectation or an exception in the game is in the outcome.
+    """
+    limits.check(scenario)
+    game = Game(scenario)
+    parts, actions, checks = cast_parts(game), plan_steps(game), plan_checks(game)
+    with Lab(
+        seed=scenario.seed,
+        tick_rate=scenario.tick_rate,
+        network=scenario.network.over(Network()),
+        host=scenario.host,
+        catalog=game.catalog,
+        tags=game.tags,
+        cues=game.cues,
+        space=game.space,
+        record=record,
+        code=game.code,
+    ) as lab:
+        playing = _Run(Outcome(scenario, lab), Stage(lab, game, parts))
+        try:
+            playing.set_up(parts)
+            playing.play(actions, checks)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, FileError) and not game_frames(error):
+                raise
+            playing.outcome.crash = error
+    playing.outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
+    return playing.outcome
+
+
+class _Run:
+    def __init__(self, outcome: Outcome, stage: Stage) -> None:
+        self.outcome = outcome
+        self.verdicts: dict[int, Verdict] = {}
+        self._scenario = outcome.scenario
+        self._stage = stage
+        self._lab = stage.lab
+        self._left: set[object] = set()
+
+    def set_up(self, parts: dict[str, Part]) -> None:
+        late = late_arrivals(self._scenario)
+        for name, part in parts.items():
+            if name not in late:
+                with _blaming(part.place):
+                    self._stage.enter(name, wait=True)
+        self._lab.restart_clock()
+
+    def play(self, actions: list[Action], checks: list[Check]) -> None:
+        """At each tick, steps come before expectations."""
+        end = self._scenario.end
+        agenda = [(self._tick(action.step.at), False, number) for number, action in enumerate(actions)]
+        agenda += [(self._tick(end if it.at is None else it.at), True, n) for n, it in enumerate(checks)]
+        for tick, is_check, number in sorted(agenda):
+            self._run_to(tick)
+            if is_check:
+                check = checks[number]
+                self.verdicts[number] = Verdict(check.place, check.claim, check.fault(self._stage))
+            else:
+                self._take(actions[number])
+        self._run_to(self._tick(end))
+
+    def _tick(self, time: float) -> int:
+        return math.ceil(time * self._scenario.tick_rate - 1e-6)
+
+    def _run_to(self, tick: int) -> None:
+        lab = self._lab
+        for _ in range(tick - round(lab.time * lab.tick_rate)):
+            with _blaming(self._scenario.place):
+                lab.step()
+            # No event tells of a player who is thrown out, and her silence would be a puzzle.
+            for player in lab.players.values():
+                if player.left not in (None, "disconnected") and player not in self._left:
+                    self._left.add(player)
+                    self._note(f"{player.name} is disconnected: {player.left}")
+
+    def _take(self, action: Action) -> None:
+        if action.step.note or not action.traced:
+            self._note(action.step.note or action.words)
+        traced = len(self._lab.trace)
+        with _blaming(action.place):
+            try:
+                result = action.do(self._stage)
+            except Absent as error:
+                self.outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
+                self._note(f"{action.words} (not done: {error})")
+                return
+        if isinstance(result, Refusal) and len(self._lab.trace) == traced:
+            self._note(f"{action.words} (refused: {result})")
+
+    def _note(self, text: str) -> None:
+        self.outcome.notes.append(Note(self._lab.time, text))
+
+
+@contextmanager
+def _blaming(place: Place) -> Iterator[None]:
+    """An error of ours that passed through none of the game's code comes of what the scenario asked."""
+    try:
+        yield
+    except GasError as error:
+        if isinstance(error, FileError) or game_frames(error):
+            raise
+        raise place.error(str(error)) from None

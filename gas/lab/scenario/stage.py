@@ -1,0 +1,87 @@
+"""A scenario's cast in a lab."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from gas.abilities.ability import Ability
+from gas.attributes.definitions import AttributeSet
+from gas.errors import GasError
+from gas.lab.actors import LabActor, LabPlayer
+from gas.lab.lab import Lab
+from gas.lab.scenario.game import Game
+from gas.lab.scenario.model import Player
+from gas.lab.scenario.places import Place
+from gas.lab.scenario.values import Values
+from gas.system import AbilitySystem
+
+__all__ = ["Absent", "Part", "Stage", "cast_parts"]
+
+
+class Absent(GasError):
+    """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""
+
+
+class Part(NamedTuple):
+    """What one actor starts with."""
+
+    attributes: list[AttributeSet]
+    abilities: list[type[Ability]]
+    place: Place
+
+
+def cast_parts(game: Game) -> dict[str, Part]:
+    parts = {}
+    for name, actor in game.scenario.cast.items():
+        place = game.scenario.place / ("players" if isinstance(actor, Player) else "actors") / name
+        starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in game.attribute_sets(name)}
+        for member, value, where in game.members(name, actor.values, place / "values"):
+            home = next((kind for kind in starting if issubclass(kind, member.declared_in)), None)
+            if home is None:
+                raise where.error(f"{name} has no {member.declared_in.__name__}; list it under `attributes`")
+            starting[home][member.field] = Values(game).of_member(member, value, where)
+        abilities = [
+            game.find("ability", ability, place / "abilities" / number)
+            for number, ability in enumerate(actor.abilities)
+        ]
+        parts[name] = Part([kind(**values) for kind, values in starting.items()], abilities, place)
+    return parts
+
+
+class Stage:
+    def __init__(self, lab: Lab, game: Game, parts: dict[str, Part]) -> None:
+        self.lab = lab
+        self._cast = game.scenario.cast
+        self._parts = parts
+        self._entered: dict[str, LabActor] = {}
+
+    def enter(self, name: str, *, wait: bool) -> None:
+        lab, actor, (attributes, abilities, _) = self.lab, self._cast[name], self._parts[name]
+        if isinstance(actor, Player):
+            network = None if actor.network is None else actor.network.over(lab.network)
+            self._entered[name] = lab.join(
+                name, attributes, abilities, replication=actor.replication, network=network, wait=wait
+            )
+        else:
+            self._entered[name] = lab.spawn(
+                name, attributes, abilities, replication=actor.replication, wait=wait
+            )
+
+    def player(self, name: str) -> LabPlayer:
+        if name not in self.lab.players:
+            raise Absent(f"{name} has not joined")
+        return self.lab.players[name]
+
+    def connected(self) -> list[LabPlayer]:
+        """The players who have a link."""
+        return [it for it in self.lab.players.values() if it.machine != "server" and it.left is None]
+
+    def system(self, actor: str, machine: str) -> AbilitySystem:
+        entered = self._entered.get(actor)
+        if entered is None or entered._system is None:
+            raise Absent(f"{actor} has not reached the server yet")
+        if machine == "server":
+            return entered.server
+        if entered.server.id not in self.player(machine)._seen:
+            raise Absent(f"{machine}'s machine has not heard of {actor} yet")
+        return entered.seen_by(self.player(machine))
