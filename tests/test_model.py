@@ -423,7 +423,8 @@ actions = st.one_of(
     st.tuples(st.just("set_base"), st.sampled_from(ATTRIBUTES), st.integers(-10, 200)),
     st.tuples(st.just("empower_witch"), st.integers(0, 50)),
 )
-subjects = st.sampled_from(["apply", "execute", "stack", "remove", *TAGS, Stats.strength, Stats.health])
+SUBJECTS = ["apply", "execute", "stack", "remove", *TAGS, Stats.strength, Stats.health]
+STEPS = [0, 1, 6, 15, 30, 42, 60, 200]
 
 
 class Game(RuleBasedStateMachine):
@@ -433,6 +434,7 @@ class Game(RuleBasedStateMachine):
         for _ in range(EFFECTS):
             self.effects.append(invent_effect(random, self.effects))
         self.model, self.real = Model(), Real(trace)
+        self.brawl(seed)
 
     def resolve(self, action):
         name, first, *rest = action
@@ -454,12 +456,12 @@ class Game(RuleBasedStateMachine):
         for side in (self.real, self.model):
             getattr(side, name)(*arguments)
 
-    @rule(subject=subjects, action=actions)
+    @rule(subject=st.sampled_from(SUBJECTS), action=actions)
     def act_from_a_listener(self, subject, action):
         self.real.arm(subject, self.resolve(action))
         self.model.trap = (subject, self.model.look(subject), self.resolve(action))
 
-    @rule(frames=st.sampled_from([0, 1, 6, 15, 30, 42, 60, 200]), steps=st.sampled_from([1, 2, 7]))
+    @rule(frames=st.sampled_from(STEPS), steps=st.sampled_from([1, 2, 7]))
     def advance(self, frames, steps):
         for _ in range(steps):
             self.real.world.advance(frames / FRAMES / steps)
@@ -474,6 +476,25 @@ class Game(RuleBasedStateMachine):
             self.real = Real(trace)
         self.real.witch.load(witch)
         self.real.hero.load(hero, gas.Catalog(Stats, *self.effects))
+
+    @rule(seed=st.integers(0, 2**32))
+    def brawl(self, seed):
+        """Many steps for the price of one. Hypothesis favours plain runs, in which little overlaps."""
+        random = Random(seed)
+        for _ in range(40):
+            effect = random.randrange(EFFECTS)
+            application = ("apply", effect, random.choice(["hero", "witch"]), random.choice([-10, 2, 25]))
+            tagging = (random.choice(["add_tag", "remove_tag", "remove_tag"]), random.choice(TAGS))
+            action = random.choice([application, application, tagging, tagging, ("remove", effect, 1)])
+            if random.random() < 0.2:
+                self.act_from_a_listener(random.choice(SUBJECTS), action)
+            else:
+                self.act(action)
+            if random.random() < 0.4:
+                self.advance(random.choice(STEPS), random.choice([1, 2, 7]))
+            if random.random() < 0.05:
+                self.save_and_load(random.random() < 0.5, random.random() < 0.5)
+            self.both_agree()
 
     @invariant()
     def both_agree(self):
@@ -497,5 +518,5 @@ class Game(RuleBasedStateMachine):
 
 TestTheSystemAgreesWithANaiveModel = Game.TestCase
 TestTheSystemAgreesWithANaiveModel.settings = settings(
-    max_examples=60, stateful_step_count=40, derandomize=True, database=None, deadline=None
+    max_examples=100, stateful_step_count=10, derandomize=True, database=None, deadline=None
 )

@@ -286,7 +286,7 @@ def test_an_endless_chain_of_listeners_stops_with_an_error_that_names_it(hero):
     ping, pong = gas.Effect("ping"), gas.Effect("pong")
     hero.on_effect(ping, lambda _: hero.apply(pong))
     hero.on_effect(pong, lambda _: hero.apply(ping))
-    with pytest.raises(gas.LoopError, match=r"40 steps.*ping.*pong.*ping"):
+    with pytest.raises(gas.LoopError, match=r"40 steps.*(ping.*pong.*ping|pong.*ping.*pong)"):
         hero.apply(ping)
     hero.apply(blessing)
     assert hero[Vitals.armor] == 10

@@ -225,3 +225,8 @@ def test_with_no_source_the_target_is_the_instigator(hero):
 def test_a_context_of_the_wrong_kind_is_an_error_that_names_both(hero):
     with pytest.raises(gas.UsageError, match="needs a Shot, and has a Context"):
         hero.make_spec(armoring(1)).context_as(Shot)
+
+
+def test_a_set_by_caller_value_can_be_negated(hero):
+    hero.apply(armoring(-gas.SetByCaller("x")), set_by_caller={"x": 3})
+    assert hero[Vitals.armor] == -3

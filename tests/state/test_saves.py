@@ -272,6 +272,26 @@ def test_a_load_sets_off_no_execution_and_no_further_effect(hero):
     assert hero[Vitals.health] == 98
 
 
+def test_a_passive_ability_starts_afresh(hero):
+    class Stance(gas.Ability):
+        passive = True
+
+        async def activate(self):
+            self.hold(shield)
+            await self.wait(100)
+
+    hero.give(Stance)
+    hero.load(hero.save())
+    assert (hero.is_active(Stance), hero.stacks(shield)) == (True, 1)
+
+
+def test_stacks_are_cut_to_a_limit_that_has_since_been_lowered(hero):
+    save = busy(hero).save()
+    lowered = attrs.evolve(shield, stacking=gas.Stacking(limit=1))
+    hero.load(save, gas.Catalog(lowered, *(each for each in catalog if each is not shield)))
+    assert hero.stacks(lowered) == 1
+
+
 def test_the_worlds_catalog_serves_when_none_is_given(hero):
     copy = gas.World(catalog=catalog).spawn("hero")
     copy.load(busy(hero).save())
