@@ -33,8 +33,9 @@ def test_an_exact_match_ignores_parents():
 
 def test_a_tag_ignores_case_and_keeps_its_spelling():
     tag = Tag("State.Stunned")
-    assert tag == "STATE.stunned"
-    assert tag in {Tag("state.stunned")}
+    assert tag.matches("STATE.stunned", exact=True)
+    assert "State.Stunned" in {tag}
+    assert gas.Effect("e", tags=tag, apply_if=tag) == gas.Effect("e", tags=tag.lower(), apply_if=tag.upper())
     assert (str(tag), str(tag.parent), tag.parent.parent) == ("State.Stunned", "State", None)
 
 
