@@ -62,7 +62,7 @@ def say(text: str = "", style: str = "", *, error: bool = False) -> None:
     if style and not error:
         from rich.text import Text
 
-        show(Text(text, style, no_wrap=True, overflow="ignore"))
+        show(Text(text, style))
     else:
         _write(text + "\n", error=error)
 
@@ -79,10 +79,10 @@ def show(renderable: RenderableType) -> None:
     """Print a Rich renderable, such as a `Timeline`."""
     console = _console()
     if console.legacy_windows:  # its colours are calls, which cannot be captured as text
-        console.print(renderable, crop=False)
+        console.print(renderable, soft_wrap=True)
         return
     with console.capture() as captured:
-        console.print(renderable, crop=False)
+        console.print(renderable, soft_wrap=True)
     _write(captured.get())
 
 

@@ -24,7 +24,9 @@ def test_the_demo_shows_a_confirmed_cast_and_an_undone_one_in_80_columns(command
     status, out, err = command("run", DEMO)
     assert (status, err) == (0, "")
     assert out.index("CONFIRMED") < out.index("REJECTED") < out.index("UNDO: mana 40 -> 70")
-    assert max(map(len, out.splitlines())) <= 80
+    timeline, _, verdicts = out.partition("\npass ")
+    assert max(map(len, timeline.splitlines())) <= 80
+    assert verdicts.splitlines()[0].endswith("key.reject")
 
 
 def test_a_failed_expectation_exits_1(command, demo):

@@ -94,7 +94,7 @@ class _Run:
     def _run_to(self, tick: int) -> None:
         lab = self._lab
         for _ in range(tick - round(lab.time * lab.tick_rate)):
-            with _blaming(self._scenario.place):
+            with _blaming(self._scenario.place, lab):
                 lab.step()
             # No event tells of a player who is thrown out, and her silence would be a puzzle.
             for player in lab.players.values():
@@ -121,11 +121,11 @@ class _Run:
 
 
 @contextmanager
-def _blaming(place: Place) -> Iterator[None]:
+def _blaming(place: Place, lab: Lab | None = None) -> Iterator[None]:
     """An error of ours that passed through none of the game's code comes of what the scenario asked."""
     try:
         yield
     except GasError as error:
         if isinstance(error, FileError) or game_frames(error):
             raise
-        raise place.error(str(error)) from None
+        raise place.error(str(error) if lab is None else f"at {lab.time:.3f} s: {error}") from None

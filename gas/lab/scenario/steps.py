@@ -51,7 +51,8 @@ class _Planner:
         words = f"{self.key} {self.value}" if isinstance(self.value, str) else self.key
         if kind.subject in ("input", "state"):
             self._find_subject(kind.subject)
-            words = f"{self.actor} on {self.machine}: {words}"
+            where = "" if self.machine == self.actor else f" on {self.machine}"
+            words = f"{self.actor}{where}: {words}"
         elif kind.subject == "link":
             if step.player is not None:
                 self._linked(step.player, self.place / "player")
