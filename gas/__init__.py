@@ -9,7 +9,7 @@ from gas.abilities.ability import Ability
 from gas.abilities.container import AbilityChange
 from gas.abilities.events import Event, Trigger
 from gas.abilities.rules import Cost
-from gas.abilities.sets import AbilitySet, GivenSet
+from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import Attribute, AttributeSet, Replicated, predictable
 from gas.attributes.formula import Contribution, Explanation, strongest_slow_only
 from gas.attributes.slot import Change
@@ -84,7 +84,6 @@ __all__ = [
     "FileError",
     "FromAttribute",
     "GasError",
-    "GivenSet",
     "GrantedAbility",
     "GroundPoint",
     "Hit",

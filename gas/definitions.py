@@ -28,8 +28,11 @@ class Definitions:
 
     def effect(self, given: Effect) -> Effect:
         known = self._effects.get(given.name)
-        if known is not None and (given is known[0] or given in known):
+        # An equal effect is not swapped for the known one: its calculations may close over other values.
+        if known is not None and (given is known[0] or given is known[1]):
             return known[1]
+        if known is not None and given == known[1]:
+            return given
         if self.catalog is not None:
             self.catalog._admit(given)
         try:

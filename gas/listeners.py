@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gas.errors import UsageError
-from gas.runtime import MAX_DEPTH, Runtime
+from gas.runtime import MAX_DEPTH, Runtime, loop_in
 
 _MOST_NEWS = 10_000
 """Stops a loop that doubles with each round long before its depth would."""
@@ -46,7 +46,11 @@ class Listeners(dict[Subscription, None]):
     __slots__ = ()
 
     def tell(
-        self, runtime: Runtime, label: object, *arguments: object, only: tuple[Subscription, ...] | None = None
+        self,
+        runtime: Runtime,
+        label: object,
+        *arguments: object,
+        only: tuple[Subscription, ...] | None = None,
     ) -> None:
         """Call those that listen now, or `only` those that did a moment ago and still do."""
         for subscription in only or tuple(self):
@@ -61,9 +65,10 @@ class Listeners(dict[Subscription, None]):
 class OrderedListeners(Listeners):
     """What a listener causes waits for the present round to end, so that all hear the same sequence."""
 
-    __slots__ = ("_queue",)
+    __slots__ = ("_closing", "_queue")
 
     def __init__(self) -> None:
+        self._closing = False
         self._queue: list[tuple[object, object, tuple[Subscription, ...]]] | None = None
 
     def post(self, runtime: Runtime, label: object, news: object) -> None:
@@ -71,17 +76,26 @@ class OrderedListeners(Listeners):
             self._queue.append((label, news, tuple(self)))
             return
         self._queue = [(label, news, tuple(self))]
-        told = 0
+        told, labels = 0, []
         try:
             for _ in range(MAX_DEPTH):
                 batch, self._queue = self._queue, []
                 for label, news, audience in batch:
                     self.tell(runtime, label, news, only=audience)
                 told += len(batch)
+                labels.append(str(label))
                 if not self._queue:
                     return
                 if told > _MOST_NEWS:
                     break
-            runtime.stop_loop(f"{label} -> its listeners -> {label}")
+            runtime.stop_loop(loop_in(labels))
         finally:
             self._queue = None
+            if self._closing:
+                self.cancel_all()
+
+    def cancel_all(self) -> None:
+        """News that is still queued, such as the ends that a despawn causes, is told first."""
+        self._closing = self._queue is not None
+        if not self._closing:
+            super().cancel_all()

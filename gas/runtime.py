@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -46,6 +46,7 @@ class Runtime:
     """
 
     __slots__ = (
+        "_keys",
         "_spellings",
         "authority",
         "chain",
@@ -92,6 +93,7 @@ class Runtime:
         self.unsettled = False
         self.serial = 0
         self._spellings: dict[str, Tag] = {}
+        self._keys: dict[str, str] = {}
 
     def tag(self, name: str) -> Tag:
         """The tag for a name: checked against the registry, and in its first spelling in this world."""
@@ -101,6 +103,16 @@ class Runtime:
             tag = Tag(name) if self.registry is None else self.registry.resolve(name)
             tag = self._spellings[str(name)] = self._spellings.setdefault(tag.key, tag)
             return tag
+
+    def key_of(self, name: str) -> str:
+        """A tag's key. Merely asking about a tag does not settle its spelling."""
+        try:
+            return self._keys[name]
+        except (KeyError, TypeError):
+            key = self._keys[str(name)] = (
+                Tag(name) if self.registry is None else self.registry.resolve(name)
+            ).key
+            return key
 
     def emit(self, kind: Kind, system: AbilitySystem, name: str, **detail: object) -> None:
         """Write to the trace. Callers test `tracer` first, so that an unheard event costs only that test."""
@@ -133,7 +145,7 @@ class Runtime:
     def ask(self, label: object, question: Callable[..., T], *arguments: object) -> T:
         """Run game code whose answer is needed before anything changes, so its exception can just pass."""
         if len(self.chain) >= MAX_DEPTH:
-            raise _loop_error(self._loop_path(label))
+            raise _loop_error(loop_in([*self.chain, label]))
         self.chain.append(label)
         try:
             return question(*arguments)
@@ -148,17 +160,12 @@ class Runtime:
         if not self.chain:
             self.looping = False
         elif len(self.chain) >= MAX_DEPTH and not self.looping:
-            self.stop_loop(self._loop_path(label))
+            self.stop_loop(loop_in([*self.chain, label]))
         return self.looping
 
     def stop_loop(self, path: str) -> None:
         self.looping = True
         self.fail(_loop_error(path))
-
-    def _loop_path(self, label: object) -> str:
-        names = [str(link) for link in [*self.chain, label]]
-        start = max((at for at, name in enumerate(names[:-1]) if name == names[-1]), default=0)
-        return " -> ".join(names[start:])
 
     def fail(self, error: Exception) -> None:
         self.errors.append(error)
@@ -181,6 +188,17 @@ class Runtime:
         errors, self.errors = self.errors, []
         self.unsettled = self.looping = False
         return errors
+
+
+def loop_in(chain: Sequence[object]) -> str:
+    """One turn of the loop in which a chain ends, from where the chain first entered it."""
+    names = [str(link) for link in chain]
+    previous = max((at for at, name in enumerate(names[:-1]) if name == names[-1]), default=None)
+    if previous is None:
+        return " -> ".join(names)
+    turn = names[previous:-1]
+    entry = turn.index(min(turn, key=names.index))
+    return " -> ".join(turn[entry:] + turn[: entry + 1])
 
 
 def _loop_error(path: str) -> LoopError:

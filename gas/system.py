@@ -134,7 +134,9 @@ class AbilitySystem:
 
     def explain(self, attribute: Attribute) -> Explanation:
         """The base, each modifier with its effect and source, and the clamp."""
-        return self._attributes.slot(attribute).explain(attribute)
+        explanation = self._attributes.slot(attribute).explain(attribute)
+        self._runtime.settle()
+        return explanation
 
     def on_change(self, attribute: Member[T], callback: Callable[[T, T], object]) -> Subscription:
         return self.watch(attribute, _adapt(callback, lambda change: callback(change.old, change.new)))
@@ -177,12 +179,12 @@ class AbilitySystem:
             and effect._simple
             and not (runtime.running or runtime.definitions)
         ):
-            spec = effect._spec
+            spec = Spec(effect, self)
         elif isinstance(effect, Spec):
             if not bare:
                 raise UsageError("a spec already has its source, level, values and context")
             spec = effect
-            self._check_neighbour(spec.source or self)
+            self._check_neighbour(spec.source)
         else:
             origin = source or (runtime.running.activation.system if runtime.running else self)
             self._check_neighbour(origin)
@@ -320,10 +322,10 @@ class AbilitySystem:
         """Whether the actor holds the tag or (unless `exact`) a child of it, or satisfies a query."""
         if isinstance(tag, TagQuery):
             return self._tags.satisfy(self._query(tag))
-        return self._runtime.tag(tag).key in (self._tags.held if exact else self._tags.implied)
+        return self._runtime.key_of(tag) in (self._tags.held if exact else self._tags.implied)
 
     def tag_count(self, tag: str, *, exact: bool = False) -> int:
-        return (self._tags.held if exact else self._tags.implied).get(self._runtime.tag(tag).key, 0)
+        return (self._tags.held if exact else self._tags.implied).get(self._runtime.key_of(tag), 0)
 
     def add_tag(self, tag: str, *, replicate: bool = True) -> Result:
         """Add one to a loose tag's count. One that a client adds outside an ability stays on that client."""
@@ -356,7 +358,7 @@ class AbilitySystem:
         self._check_sendable(source)
         return self._do(self._abilities.give, ability, level, input and _input_name(input), source)
 
-    def revoke(self, ability: AbilityOrTag | GivenSet, *, source: object = None) -> Result:
+    def revoke(self, ability: AbilityOrTag | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
         if isinstance(ability, GivenSet):
             if not self._writable:
@@ -364,15 +366,20 @@ class AbilitySystem:
             if ability._system is not self:
                 raise UsageError(f"that set was given to {ability._system.name}, not to {self.name}")
             return self._do(self._runtime.call, "an ability set", ability._take_back)
+        if isinstance(ability, Result):
+            return DONE  # a set that was refused
         return self._do(_for_each, self._grants(ability, source), self._abilities.revoke)
 
-    def give_set(self, kit: AbilitySet, level: float = 1, source: object = None) -> GivenSet:
-        """Grant a set's attributes, effects and abilities, all or none. Only the authority does."""
+    def give_set(self, kit: AbilitySet, level: float = 1, source: object = None) -> Result:
+        """Grant a set's attributes, effects and abilities, all or none. Keep the result for `revoke`."""
+        if not isinstance(kit, AbilitySet):
+            raise UsageError(f"expected an AbilitySet, not {kit!r}")
         self._check_sendable(source)
+        if not self._writable:
+            return self._leave_to_authority()
         given = GivenSet(self)
-        if self._writable:
-            given._give(kit, finite("a level", level), source)
-            self._runtime.settle()
+        given._give(kit, finite("a level", level), source)
+        self._runtime.settle()
         return given
 
     def activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
@@ -392,23 +399,23 @@ class AbilitySystem:
             self._runtime.settle()
         return result
 
-    def can_activate(self, ability: AbilityOrTag) -> Result:
+    def can_activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
         """Run the activation checks, and start nothing."""
-        refusals = [self._abilities.examine(grant) for grant in self._grants(ability)]
+        refusals = [self._abilities.examine_request(grant) for grant in self._grants(ability, source)]
         return (
             DONE
             if None in refusals
             else next((it for it in refusals if it is not None), Refusal("not_granted"))
         )
 
-    def cancel(self, ability: AbilityOrTag) -> Result:
-        grants = self._grants(ability)
+    def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:
+        grants = self._grants(ability, source)
         result = self._abilities.cancel([each for each in self._abilities.active if each.grant in grants])
         self._runtime.settle()
         return result
 
-    def is_active(self, ability: AbilityOrTag) -> bool:
-        grants = self._grants(ability)
+    def is_active(self, ability: AbilityOrTag, *, source: object = None) -> bool:
+        grants = self._grants(ability, source)
         return any(each.grant in grants for each in self._abilities.active)
 
     def cooldown(self, ability: type[Ability]) -> float:
@@ -471,7 +478,9 @@ class AbilitySystem:
         self, ability: AbilityOrTag | None, callback: Callable[[AbilityChange], object]
     ) -> Subscription:
         """Hear of each activation, commit, end, cancel and failure of one ability, a tag's, or any."""
-        key = self._runtime.tag(ability).key if isinstance(ability, str) else None
+        key = self._runtime.key_of(ability) if isinstance(ability, str) else None
+        if ability is not None and not isinstance(ability, str):
+            check_ability(ability)
 
         def hear(change: AbilityChange) -> None:
             if ability in (None, change.ability) or key in self._abilities.rules_of(change.ability).keys:
@@ -568,7 +577,9 @@ class AbilitySystem:
         had = set(attributes.sets)
         attributes.add(sets)
         try:
-            refuse_cycles([edge for it in self._effects.touching() for edge in live_edges(it.target, it.spec)])
+            refuse_cycles(
+                [edge for it in self._effects.touching() for edge in live_edges(it.target, it.spec)]
+            )
         except LoopError:
             for home in [home for home in attributes.sets if home not in had]:
                 attributes.discard(home)

@@ -99,6 +99,10 @@ class Targeting:
     tolerance: float = attrs.field(default=0.0, converter=_size)
     """How far from where the owner saw them the server may find things, since they move meanwhile."""
 
+    def __attrs_post_init__(self) -> None:
+        if self.filter is not None and not callable(self.filter):
+            raise DefinitionError(f"a targeting's `filter` is a function of an actor, not {self.filter!r}")
+
     def find(self, owner: AbilitySystem) -> TargetData:
         """Aim, on the owner's machine."""
         origin = owner.world.space.position(owner)
@@ -106,6 +110,8 @@ class Targeting:
             raise UsageError(
                 f"{owner.name} cannot aim from nowhere; give it a Placement, or the world a space"
             )
+        if not isinstance(owner.aim, Iterable | None):
+            raise UsageError(f"an aim is a point such as {origin}, not {owner.aim!r}")
         aim = origin if owner.aim is None else tuple(finite("an aim", part) for part in owner.aim)
         if len(aim) != len(origin):
             raise UsageError(
@@ -225,12 +231,10 @@ class Line(Targeting):
         space = owner.world.space
         if len(data.actors) != 1 or len(data.hits) != 1:
             return False
-        # The server's own trace settles it. Failing that, a clear line to the actor must end near the hit.
-        for end in (data.point, at):
-            seen = space.trace(owner, origin, end)
-            if seen is not None and seen.actor is actor:
-                return end is data.point or math.dist(seen.location, data.hits[0].location) <= self.tolerance
-        return False
+        # A line along the aim, or failing that a line to the actor, must strike it near where she says.
+        hits = (space.trace(owner, origin, end) for end in (data.point, at))
+        claimed, slack = data.hits[0].location, self.tolerance + 1e-6
+        return any(hit and hit.actor is actor and math.dist(hit.location, claimed) <= slack for hit in hits)
 
 
 def _between(start: Vector, end: Vector) -> Vector:

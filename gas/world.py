@@ -44,7 +44,11 @@ class World:
     ) -> None:
         if type(seed) is not int:
             raise UsageError(f"a seed is a whole number, not {seed!r}")
-        for name, given, kind in (("tags", tags, TagRegistry), ("catalog", catalog, Catalog), ("cues", cues, CueHandlers)):
+        for name, given, kind in (
+            ("tags", tags, TagRegistry),
+            ("catalog", catalog, Catalog),
+            ("cues", cues, CueHandlers),
+        ):
             if given is not None and not isinstance(given, kind):
                 raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
         self.space: Space = space or OpenSpace()
@@ -176,6 +180,9 @@ class World:
         abilities.end_all(abilities.active, "despawned")
         for active in reversed(tuple(system._effects.active)):
             system._effects.drop(active, None)
+        for active in tuple(system._effects.leaving):
+            active._switch()
+            system._effects.announce(active)
         system._cues.holders.clear()
         for place in tuple(system._cues.playing):
             system._cues.stop(place)

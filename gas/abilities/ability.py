@@ -224,6 +224,8 @@ class Ability(Waits):
         input `cancel`, if the targeting waits for `confirm`.
         """
         owner = self.owner
+        if not isinstance(targeting, Targeting):
+            raise UsageError(f"expected a targeting such as gas.Line(range=10), not {targeting!r}")
 
         async def aim() -> TargetData | None:
             if targeting.confirm and await self._input_signal((CONFIRM, CANCEL), True) == CANCEL:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from gas.abilities.checks import check_cooldown, price, spec_for
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
     from gas.prediction.keys import Origin
 
 
+_NONE: Mapping[str, int] = MappingProxyType({})
+
+
 class Activation:
     """It has two halves. The *record* is state: that the ability is active, and what it holds. It
     replicates, and is predicted and rebuilt like any other. The *body* is the coroutine, which only ever
@@ -38,7 +43,6 @@ class Activation:
         "effects",
         "ending",
         "event_waits",
-        "events_heard",
         "fiber",
         "grant",
         "id",
@@ -50,6 +54,7 @@ class Activation:
         "mirrored",
         "present",
         "reason",
+        "releases",
         "rules",
         "running",
         "subscriptions",
@@ -61,6 +66,8 @@ class Activation:
     running: bool
     """Whether the body is."""
     windows: int
+    releases: Mapping[str, int]
+    """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
     ability: Ability
     id: Origin
     """The same on the server and on the owner's client. Only a remote player's activations have one."""
@@ -83,8 +90,9 @@ class Activation:
         self.fiber: Fiber | None = None
         self.subscriptions: dict[Subscription, None] = {}
         self.event_waits: dict[str, Listeners] | None = None
-        self.locked = self.windows = self.events_heard = self.idle_waits = self.input_mark = 0
+        self.locked = self.windows = self.idle_waits = self.input_mark = 0
         self.reason = ""
+        self.releases = _NONE
 
     # The record
 
@@ -170,10 +178,7 @@ class Activation:
             self._record(self.enter)
         self.enter()
         if rules.cancels:
-            for other in tuple(system._abilities.active):
-                if self.running and other is not self and not other.locked:
-                    if any(tag.key in other.rules.keys for tag in rules.cancels):
-                        other.end(cancelled=True, reason=f"cancelled by {rules.name}")
+            self._cancel_others()
         self._run()
 
     def follow(self, event: Event | None) -> None:
@@ -190,7 +195,7 @@ class Activation:
     def _run(self) -> None:
         self._announce()
         if self.running:
-            self.ability._activation = self
+            self.ability._latest = self
             self.fiber = Fiber(self, self.ability.activate(), self._finished)
             self.fiber.resume()
 
@@ -264,6 +269,12 @@ class Activation:
         if cancel:
             self.abort(f"{reason}: {detail}" if detail else reason)
 
+    def cancel_itself(self) -> None:
+        fiber = self.system._runtime.running
+        if fiber is not None and fiber.depth == len(self.system._runtime.chain):
+            self.abort("")
+        self.end(cancelled=True)  # from one of its listeners, which may finish what it is doing
+
     def abort(self, reason: str) -> NoReturn:
         """Cancel from inside. The body unwinds first, so its `finally` blocks come before the end."""
         runtime = self.system._runtime
@@ -275,21 +286,26 @@ class Activation:
             self.end(cancelled=True)
         raise Cancelled(reason)
 
-    def hear(self, event: Event, count: int | None = None) -> None:
-        """Wake the tasks that wait for an event.
-
-        Both copies of an ability count the events that woke them, and the server passes its own on. So a
-        client hears those that only the server saw, and none twice.
-        """
-        waits = self.event_waits or {}
+    def hear(self, event: Event, from_server: bool = False) -> None:
+        """Wake the tasks that wait for an event. The server passes its own on to the owner's copy."""
+        waits, peer = self.event_waits or {}, self.system._peer
         waiting = [(waits[key], tuple(waits[key])) for key in event.tag.path if waits.get(key)]
-        if not waiting or (count is not None and count <= self.events_heard):
+        if waiting and self.mirrored and peer is not None and not from_server and not peer.heard(self, event):
             return
-        self.events_heard = count or self.events_heard + 1
-        if self.mirrored and self.system._peer is not None:
-            self.system._peer.heard(self, event)
         for listeners, subscriptions in waiting:
             listeners.tell(self.system._runtime, event.tag, event, only=subscriptions)
+
+    def _cancel_others(self) -> None:
+        abilities, runtime, rules = self.system._abilities, self.system._runtime, self.rules
+        for other in tuple(abilities.active):
+            doomed = other is not self and any(tag.key in other.rules.keys for tag in rules.cancels)
+            if doomed and self.running and self.local and not runtime.authority:
+                # The server never runs this ability, so it has to be asked like any other cancel.
+                key, runtime.key = runtime.key, None
+                runtime.call(rules.name, abilities.cancel, [other])
+                runtime.key = key
+            elif doomed and self.running and not other.locked:
+                other.end(cancelled=True, reason=f"cancelled by {rules.name}")
 
     def _announce(self) -> None:
         if not self.announced:

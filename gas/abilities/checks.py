@@ -80,8 +80,13 @@ def charges_left(grant: Grant) -> int:
     system, rules = grant.system, grant.rules
     if rules.cooldown is None or not system._tags.among(rules.cooldown.granted_tags):
         return rules.charges
-    spent = len(system._effects.instances(rules.cooldown))
-    return max(0, rules.charges - spent) if spent else 0
+    # Anything else that grants a tag of the cooldown locks every charge.
+    own = system._effects.instances(rules.cooldown)
+    held = max(system._tags.implied.get(tag.key, 0) for tag in rules.cooldown.granted_tags)
+    mine = max(
+        sum(tag.matches(of) for tag in rules.cooldown.granted_tags) for of in rules.cooldown.granted_tags
+    )
+    return 0 if held > len(own) * mine else max(0, rules.charges - len(own))
 
 
 def spec_for(grant: Grant, ability: Ability, effect: Effect) -> Spec:

@@ -194,6 +194,12 @@ class Abilities:
     def examine(self, grant: Grant) -> Refusal | None:
         return self._check(grant, grant.instance or grant.instantiate(), None)
 
+    def examine_request(self, grant: Grant) -> Refusal | None:
+        """What `request` would say from outside any ability."""
+        system, rules = self.system, grant.rules
+        allowed = system.is_local if rules.net == "local" else system.is_authority or rules.client_starts
+        return self.examine(grant) if allowed or not grant.usable else Refusal("net_policy")
+
     def refuse(self, grant: Grant, refusal: Refusal, quiet: bool) -> Refusal:
         if not quiet:
             self.tell("fail", grant, str(refusal))
@@ -231,16 +237,19 @@ class Abilities:
         """Cancel because a player or the game's code asked."""
         system = self.system
         runtime, peer = system._runtime, system._peer
+        activations = [activation for activation in activations if not activation.ending]
         if not activations:
             return Refusal("not_active")
         free = [activation for activation in activations if not activation.locked]
         if not free:
             return Refusal("uncancellable")
         result = DONE
-        caller = runtime.running and runtime.running.activation
+        caller = runtime.running.activation if runtime.running else None
         asked: dict[type[Ability], list[Activation]] = {}
         for activation in free:
-            if runtime.authority or runtime.key is not None or activation.local or activation is caller:
+            if activation is caller:
+                continue
+            if runtime.authority or runtime.key is not None or activation.local:
                 activation.end(cancelled=True)
             elif system._in_shared_ability():
                 result = LEFT_TO_SERVER
@@ -251,6 +260,8 @@ class Abilities:
         for group in asked.values():
             assert peer is not None
             result = peer.ask_to_cancel(group)
+        if caller is not None and caller in free:
+            caller.cancel_itself()
         return result
 
     def end_all(self, activations: Iterable[Activation], reason: str) -> None:

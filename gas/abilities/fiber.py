@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Coroutine, Generator
-from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar
 
-from gas.errors import Cancelled, UsageError
+from gas.errors import Cancelled, LoopError, UsageError
 
 if TYPE_CHECKING:
     from gas.abilities.activation import Activation
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 WAITING: Final = object()
+MAX_TURNS = 10_000
 
 _NOT_ASYNCIO = "The world drives abilities, not asyncio: await self.wait(seconds) or another of their tasks"
 
@@ -81,9 +83,11 @@ class Fiber:
             runtime.key = None
         try:
             try:
+                turns = 0
                 while True:
                     awaited = coroutine.send(value) if error is None else coroutine.throw(error)
-                    value, error = self._wait_for(awaited)
+                    turns += 1
+                    value, error = self._wait_for(awaited) if turns < MAX_TURNS else self._give_up()
                     if value is WAITING:
                         return
             except StopIteration as stop:
@@ -92,6 +96,10 @@ class Fiber:
                 value, error = None, cancel
             except Exception as raised:
                 value, error = None, _explain(raised)
+            except BaseException:  # Ctrl-C, or a test's own failure: it cannot wait in the runtime's errors
+                self.coroutine, self.depth = None, 0
+                activation.end(cancelled=True, reason="interrupted")
+                raise
             self.coroutine, self.depth, runtime.running = None, 0, outer
             if self.on_done is not None:
                 self.on_done(value, Cancelled() if self.cancelled and error is None else error)
@@ -134,6 +142,18 @@ class Fiber:
                 return value, None
         self.interrupted = False
         return None, Cancelled()
+
+    def _give_up(self) -> NoReturn:
+        name = self.activation.rules.name
+        error = LoopError(
+            f"{name} awaited {MAX_TURNS} tasks in a row that were ready at once: {name} -> {name}"
+        )
+        self.activation.system._runtime.fail(error)
+        self.cancelled = True
+        assert self.coroutine is not None
+        with contextlib.suppress(Cancelled, StopIteration):
+            self.coroutine.throw(Cancelled())
+        raise Cancelled
 
     def _misuse(self, what: str) -> UsageError:
         place, link = "", self.coroutine

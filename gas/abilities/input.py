@@ -46,7 +46,10 @@ class Input:
         abilities = self.system._abilities
         # A press that a running ability takes, as in a combo, does not start that ability again.
         busy = {each.grant for each in abilities.active if each.rules.per_actor and not each.rules.retrigger}
+        waiting = tuple(self.listeners)
+        takers = [each._fiber.activation.grant if each._fiber else None for each in waiting]
         self.change(name, True)
+        took = {grant for each, grant in zip(waiting, takers, strict=True) if not each.active}
         results = []
         for grant in abilities:
             if grant.input != name or not grant.usable:
@@ -54,9 +57,12 @@ class Input:
             result = DONE if grant in busy else abilities.request(grant, by_input=True)
             results.append(result)
             rules, now = grant.rules, self.system._runtime.clock.now
+            started = bool(result) and grant not in busy
             if rules.repeat:
-                self._want(grant, None, now + REPEAT_GAP if result and grant not in busy else now)
-            elif rules.buffer and (grant in busy or not result):
+                self._want(grant, None, now + REPEAT_GAP if started else now)
+            elif started or grant in took:
+                self._forget(grant)
+            elif rules.buffer:
                 self._want(grant, now + to_flicks(rules.buffer), now)
         return next((result for result in results if result), results[0] if results else DONE)
 
@@ -87,23 +93,31 @@ class Input:
                 clock.cancel(self._timer)
             self._timer = clock.at(due, self._retry)
 
+    def _forget(self, grant: Grant) -> None:
+        self.wanted.pop(grant, None)
+        self._not_before.pop(grant, None)
+
     def _retry(self, _: None) -> None:
         self._timer = None
-        abilities, now = self.system._abilities, self.system._runtime.clock.now
-        for grant, deadline in tuple(self.wanted.items()):
-            over = grant.input not in self.held if deadline is None else now > deadline
-            if not over and grant.usable:
-                if now < self._not_before[grant]:
-                    self._wake_at(self._not_before[grant])
-                    continue
-                if any(each.grant is grant for each in abilities.active) or not abilities.request(
-                    grant, by_input=True, quiet=True
-                ):
-                    continue
-                if deadline is None:
-                    self._not_before[grant] = now + REPEAT_GAP
-                    if self.system._runtime.authority or grant.rules.net in ("predicted", "local"):
-                        self._wake_at(now + REPEAT_GAP)
-                    continue
-            self.wanted.pop(grant, None)
-            self._not_before.pop(grant, None)
+        for grant in tuple(self.wanted):
+            if grant in self.wanted:
+                self.system._runtime.call(grant.rules.name, self._try_again, grant)
+
+    def _try_again(self, grant: Grant) -> None:
+        abilities, runtime = self.system._abilities, self.system._runtime
+        now, deadline = runtime.clock.now, self.wanted[grant]
+        if not grant.usable or (grant.input not in self.held if deadline is None else now > deadline):
+            return self._forget(grant)
+        if now < self._not_before[grant]:
+            return self._wake_at(self._not_before[grant])
+        if any(each.grant is grant for each in abilities.active):
+            return None
+        if not abilities.request(grant, by_input=True, quiet=True):
+            return None
+        if deadline is not None:
+            return self._forget(grant)
+        self._not_before[grant] = now + REPEAT_GAP
+        # A request that only the server runs is repeated when its answer comes.
+        if runtime.authority or grant.rules.net in ("predicted", "local"):
+            self._wake_at(now + REPEAT_GAP)
+        return None

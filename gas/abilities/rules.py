@@ -41,6 +41,15 @@ FIELDS = (
     *("net", "security", "instancing", "retrigger"),
 )
 OVERRIDABLE = ("activate", "can_activate", "set_by_caller")
+_UNREALS = {
+    "net_policy": "net",
+    "net_execution_policy": "net",
+    "security_policy": "security",
+    "net_security_policy": "security",
+    "instancing_policy": "instancing",
+    "activate_ability": "activate",
+    "can_activate_ability": "can_activate",
+}
 
 
 class Cost:
@@ -110,19 +119,27 @@ def compile_rules(cls: type[Ability], base: type) -> Rules:
 def _compile(cls: type[Ability]) -> Rules:
     if not inspect.iscoroutinefunction(cls.activate):
         raise DefinitionError("`activate` must be written `async def`, and must not yield")
-    if inspect.iscoroutinefunction(cls.can_activate):
-        raise DefinitionError("`can_activate` must answer at once, so it cannot be async")
+    for name in OVERRIDABLE:
+        _check_method(name, getattr(cls, name))
+    for flag in ("passive", "repeat", "retrigger"):
+        if type(getattr(cls, flag)) is not bool:
+            raise DefinitionError(f"`{flag}` is True or False, not {getattr(cls, flag)!r}")
     cls.name = vars(cls).get("name", cls.__name__)
-    if not isinstance(cls.name, str) or not cls.name or not isinstance(cls.input, str | None):
-        raise DefinitionError("`name` and `input` must be strings")
+    if (
+        not isinstance(cls.name, str)
+        or not cls.name
+        or not isinstance(cls.input, str | None)
+        or cls.input == ""
+    ):
+        raise DefinitionError("`name` and `input` must be strings, and not empty")
     check_choice("`net`", cls.net, get_args(NetPolicy))
     check_choice("`instancing`", cls.instancing, get_args(Instancing))
     if finite("`buffer`", cls.buffer, DefinitionError) < 0:
         raise DefinitionError("`buffer` is in seconds, and cannot be negative")
     tags = {field: _tags(cls, field) for field in TAG_FIELDS}
-    cls.triggers = triggers = tuple(
-        each if isinstance(each, Trigger) else Trigger(each) for each in _several(cls.triggers)
-    )
+    triggers = tuple(each if isinstance(each, Trigger) else Trigger(each) for each in _several(cls.triggers))
+    if triggers:
+        cls.triggers = triggers
     costs = _costs(cls)
     # What starts by itself is the server's to start and to stop, unless a player has a button for it.
     automatic = (cls.passive or triggers) and cls.input is None and cls.net != "local"
@@ -151,6 +168,17 @@ def _compile(cls: type[Ability]) -> Rules:
     return rules
 
 
+def _check_method(name: str, method: Any) -> None:
+    if not callable(method):
+        raise DefinitionError(f"`{name}` is a method, not {method!r}")
+    if name != "activate" and inspect.iscoroutinefunction(method):
+        raise DefinitionError(f"`{name}` must answer at once, so it cannot be async")
+    try:
+        inspect.signature(method).bind(None)
+    except TypeError:
+        raise DefinitionError(f"`{name}` takes only `self`; a triggering event is in `self.event`") from None
+
+
 def _several(given: object) -> tuple[Any, ...]:
     if given is None:
         return ()
@@ -172,6 +200,8 @@ def _costs(cls: type[Ability]) -> tuple[Effect | Cost, ...]:
     for cost in costs:
         if not isinstance(cost, Effect | Cost):
             raise DefinitionError(f"`cost` takes an instant Effect, a Cost or a list of them, not {cost!r}")
+        if isinstance(cost, Cost) and (type(cost).can_pay is Cost.can_pay or type(cost).pay is Cost.pay):
+            raise DefinitionError(f"the cost {type(cost).__name__} must define `can_pay` and `pay`")
         if isinstance(cost, Effect) and cost.duration is not None:
             raise DefinitionError(f"the cost {cost.name!r} must be instant")
     return costs
@@ -209,19 +239,24 @@ def _check_policies(rules: Rules) -> None:
 
 def _check_names(cls: type, base: type) -> None:
     """A class may have fields of its own, so only those that look like one of ours are mistakes."""
-    known = (*FIELDS, *OVERRIDABLE)
-    for name, value in vars(cls).items():
-        if name in known or name.startswith("_"):
-            continue
-        if hasattr(base, name):
-            raise DefinitionError(f"`{name}` would hide Ability.{name}; choose another name")
-        if name in inspect.get_annotations(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
-            continue
-        if inspect.isfunction(value):
-            near = difflib.get_close_matches(name, OVERRIDABLE, cutoff=0.91)
-        else:
-            near = difflib.get_close_matches(name.lower(), FIELDS, cutoff=0.8)
-            near += [field for field in FIELDS if sorted(field) == sorted(name) and len(name) > 3]
-        if near or (name.endswith("_tags") and isinstance(value, str | list | tuple)):
-            own = "" if inspect.isfunction(value) else " (If it is your own, give it a type annotation.)"
-            raise DefinitionError(f"an ability has no `{name}`{suggest(name, near or TAG_FIELDS)}{own}")
+    for holder in cls.__mro__:
+        if holder is cls or not (issubclass(holder, base) or issubclass(base, holder)):
+            for name, value in vars(holder).items():
+                if name not in FIELDS and name not in OVERRIDABLE and not name.startswith("_"):
+                    _check_name(holder, base, name, value)
+
+
+def _check_name(cls: type, base: type, name: str, value: object) -> None:
+    if hasattr(base, name):
+        raise DefinitionError(f"`{name}` would hide Ability.{name}; choose another name")
+    if name in inspect.get_annotations(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
+        return
+    is_method = inspect.isfunction(value)
+    ours, word = OVERRIDABLE if is_method else FIELDS, name.lower()
+    near = [_UNREALS[word]] if word in _UNREALS else []
+    near += difflib.get_close_matches(word, ours, cutoff=0.91 if is_method else 0.8)
+    near += [each for each in ours if sorted(each) == sorted(word) and len(word) > 3]
+    if near or (name.endswith("_tags") and isinstance(value, str | list | tuple)):
+        hint = f"; did you mean {near[0]!r}?" if near else suggest(name, TAG_FIELDS)
+        own = "" if is_method else " (If it is your own, give it a type annotation.)"
+        raise DefinitionError(f"an ability has no `{name}`{hint}{own}")

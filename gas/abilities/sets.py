@@ -9,6 +9,7 @@ import attrs
 
 from gas.attributes.definitions import AttributeSet
 from gas.effects.effect import Effect, GrantedAbility, freeze, freeze_grants
+from gas.errors import DefinitionError
 from gas.results import Result
 
 if TYPE_CHECKING:
@@ -19,7 +20,11 @@ if TYPE_CHECKING:
 def _attributes(
     given: Iterable[AttributeSet | type[AttributeSet]],
 ) -> tuple[AttributeSet | type[AttributeSet], ...]:
-    return tuple(given)
+    sets = tuple(given) if isinstance(given, Iterable) else (given,)
+    for each in sets:
+        if not issubclass(each if isinstance(each, type) else type(each), AttributeSet):
+            raise DefinitionError(f"expected an AttributeSet class or instance, not {each!r}")
+    return sets
 
 
 def _effects(given: Iterable[Effect]) -> tuple[Effect, ...]:
@@ -35,12 +40,12 @@ class AbilitySet:
     abilities: tuple[GrantedAbility, ...] = attrs.field(default=(), converter=freeze_grants)
 
 
-class GivenSet:
+class GivenSet(Result):
     """What one `give_set` gave. Pass it to `revoke` to take it all back."""
 
     def __init__(self, system: AbilitySystem) -> None:
         self._system = system
-        self._attributes: list[type[AttributeSet]] = []
+        self._attributes: list[AttributeSet] = []
         self._effects: list[Result] = []
         self._grants: list[Grant] = []
 
@@ -49,8 +54,12 @@ class GivenSet:
         kinds = {each: each if isinstance(each, type) else type(each) for each in kit.attributes}
         missing = [each for each, kind in kinds.items() if not system.has_attributes(kind)]
         try:
+            had = set(system._attributes.sets)
             system.add_attributes(*missing)
-            self._attributes = [kinds[each] for each in missing]
+            for home in system._attributes.sets:
+                if home not in had or (home._lenders and isinstance(home, tuple(kinds.values()))):
+                    home._lenders += 1
+                    self._attributes.append(home)
             for effect in kit.effects:
                 self._effects.append(system.apply(effect, level=level))
             for lent in kit.abilities:
@@ -69,4 +78,7 @@ class GivenSet:
         while self._effects:
             system.remove(self._effects.pop(), 1)
         while self._attributes:
-            system.remove_attributes(self._attributes.pop())
+            home = self._attributes.pop()
+            home._lenders -= 1
+            if not home._lenders and home in system._attributes.sets:
+                system.remove_attributes(type(home))

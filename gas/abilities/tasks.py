@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import weakref
 from collections import deque
@@ -23,7 +24,21 @@ MAX_IDLE_WAITS = 1000
 """How often in a row an ability may wait for no time at all."""
 
 
-class Delay(Task[None]):
+class Reusable(Task[T]):
+    """A task that keeps what it needs to withdraw. Awaited again, perhaps in two branches, it is copied."""
+
+    __slots__ = ("_used",)
+
+    _used: bool
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        task = copy.copy(self) if self._used else self
+        self._used = True
+        result: T = yield task
+        return result
+
+
+class Delay(Reusable[None]):
     """In `async for`, it comes round again and again."""
 
     __slots__ = ("_clock", "_flicks", "_timer")
@@ -32,7 +47,7 @@ class Delay(Task[None]):
     _timer: Timer
 
     def __init__(self, flicks: int | None) -> None:
-        self._flicks = flicks
+        self._flicks, self._used = flicks, False
 
     def arm(self, fiber: Fiber) -> object:
         activation = fiber.activation
@@ -44,6 +59,10 @@ class Delay(Task[None]):
             self._clock = clock = activation.clock
             self._timer = clock.at(clock.now + self._flicks, fiber.resume)
         return WAITING
+
+    @property
+    def due(self) -> int | None:
+        return None if self._flicks is None else self._timer[0]
 
     def disarm(self) -> None:
         if self._flicks is not None:
@@ -69,7 +88,7 @@ class Repeated(Generic[T]):
         return self._start()
 
 
-class Signal(Task[T]):
+class Signal(Reusable[T]):
     """The next thing that a listener hears. In `async for`, each of them, with none missed meanwhile."""
 
     __slots__ = ("_ready", "_subscribe", "_subscription")
@@ -83,6 +102,7 @@ class Signal(Task[T]):
     ) -> None:
         self._subscribe = subscribe
         self._ready = ready
+        self._used = False
 
     def arm(self, fiber: Fiber) -> object:
         def hear(value: T) -> None:

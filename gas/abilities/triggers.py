@@ -44,12 +44,17 @@ def reconsider(grant: Grant) -> None:
             grant.armed = True
         elif not any(each.when == "held" and each.tag.key in grant.seen for each in rules.triggers):
             grant.armed = False
-            if runtime.authority or runtime.key is not None or rules.net == "local":
-                mine = (activation for activation in abilities.active if activation.grant is grant)
-                abilities.end_all(mine, f"lost {trigger.tag}")
+            # With no key a client ends only what it predicted, which the server ends at the same moment.
+            decides = runtime.authority or runtime.key is not None or rules.net == "local"
+            mine = (each for each in abilities.active if each.grant is grant and (decides or each.id[0] > 0))
+            abilities.end_all(mine, f"lost {trigger.tag}")
     if grant.armed:
         grant.armed = False  # first, since starting is itself a change
-        started = abilities.start_by_rule(grant, None, quiet=True)
+        try:
+            started = abilities.start_by_rule(grant, None, quiet=True)
+        except Exception:
+            grant.armed = True
+            raise
         # A client may predict the first try. After that only the server knows whether it is still due.
         if not started and (runtime.authority or rules.net == "local"):
             grant.armed = rules.passive or started.reason != "already_active"

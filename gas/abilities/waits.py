@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
 
 from gas.abilities.events import Event
 from gas.abilities.fiber import WAITING
@@ -14,8 +14,8 @@ from gas.attributes.definitions import Member
 from gas.attributes.slot import Change
 from gas.clock import FLICKS
 from gas.effects.container import EffectChange, EffectEvent
-from gas.effects.effect import Effect
-from gas.errors import UsageError, finite
+from gas.effects.effect import MAX_SECONDS, Effect
+from gas.errors import UsageError, finite, suggest
 from gas.listeners import Listeners, Subscription
 
 if TYPE_CHECKING:
@@ -40,14 +40,22 @@ class Winner(NamedTuple, Generic[T]):
 class Waits:
     """The half of `Ability` that waits. Those that watch an actor watch the owner, or the one given as `on`."""
 
-    _activation: Activation
+    _latest: Activation
+
+    @property
+    def _activation(self) -> Activation:
+        """An old run's `finally` block can still be unwinding when the same instance has started again."""
+        fiber = self._latest.system._runtime.running
+        return fiber.activation if fiber is not None and fiber.activation.ability is self else self._latest
 
     def wait(self, seconds: float) -> Delay:
         """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
         if seconds == math.inf:
             return Delay(None)
-        if finite("a wait", seconds) < 0:
-            raise UsageError(f"a wait cannot be negative, and this one is {seconds:g} s")
+        if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
+            raise UsageError(
+                f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
+            )
         return Delay(round(seconds * FLICKS))
 
     def prediction_window(self) -> PredictionWindow:
@@ -128,6 +136,10 @@ class Waits:
     ) -> Signal[EffectChange]:
         """The next change, or the next of one kind, of an effect or of any that has a tag."""
         actor = on or self._activation.system
+        if kind is not None and kind not in get_args(EffectEvent):
+            raise UsageError(
+                f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
+            )
         return Signal(lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)))
 
     def wait_end(
@@ -180,10 +192,12 @@ class Waits:
         input = activation.system._abilities.input
 
         async def wait() -> float:
-            already = not down and input.released.get(name, 0) > activation.input_mark
+            already = not down and input.released.get(name, 0) > activation.releases.get(
+                name, activation.input_mark
+            )
             await self._input_signal((name,), down, already)
             if not down:
-                activation.input_mark = input.changes  # each release is heard once
+                activation.releases = {**activation.releases, name: input.changes}  # each is heard once
             seconds = (activation.clock.now - activation.began) / FLICKS
             await OpenWindow(activation)
             return seconds

@@ -88,8 +88,15 @@ class Attribute(Member[float]):
         self.select = select
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise DefinitionError(f"an attribute's min ({self.min:g}) is above its max ({self.max:g})")
-        if meta and self.default:
-            raise DefinitionError("a meta attribute reads zero between executions, so its default must be 0")
+        excludes_zero = (isinstance(self.min, float) and self.min > 0) or (
+            isinstance(self.max, float) and self.max < 0
+        )
+        if meta and (self.default or excludes_zero):
+            raise DefinitionError(
+                "a meta attribute reads zero between executions; its default and limits must allow that"
+            )
+        if select is not None and not callable(select):
+            raise DefinitionError(f"an attribute's `select` is a function of its modifiers, not {select!r}")
 
     def check(self, value: object) -> float:
         return finite(self.name, value)
@@ -130,6 +137,8 @@ class AttributeSet:
     _hooked: ClassVar[bool] = False
 
     _owner: AbilitySystem | None = None
+    _lenders = 0
+    """How many ability sets keep it on its owner. With none, it was given for good."""
     _starting: Mapping[str, Any] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:

@@ -128,7 +128,7 @@ class Slot:
     def _selected(self) -> list[Term]:
         terms = list((self.terms or {}).values())
         select = self.member.select
-        if select is None:
+        if select is None or not terms:
             return terms
         offered = [Contribution.of(term) for term in terms]
         try:

@@ -80,7 +80,7 @@ def _report(result: Replay) -> dict[str, object]:
     return {
         "same": result.same,
         "cut_at": result.cut_at,
-        "time": result.lab.time,
+        "time": result.time,
         "difference": difference
         and {
             "index": difference.index,
@@ -94,13 +94,14 @@ def _report(result: Replay) -> dict[str, object]:
 
 
 def _print(result: Replay) -> None:
-    machines = ["server", *(player.machine for player in result.lab.players.values())]
+    players = result.lab.players.values() if result.lab else ()
+    machines = ["server", *(player.machine for player in players)]
     output.show(Timeline(result.trace, machines=machines))
     output.say()
     for error in result.errors:
         output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")
     if result.cut_at is not None:
-        reached = f", and was replayed up to {result.lab.time:.3f} s" if result.same else ""
+        reached = f", and was replayed up to {result.time:.3f} s" if result.same else ""
         output.say(f"The recording is cut short at byte {result.cut_at}{reached}.", "yellow")
     if result.difference is None:
         count = len(result.trace)

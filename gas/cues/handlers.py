@@ -59,7 +59,9 @@ class CueHandlers:
             if not callable(handler) or (isinstance(handler, type) and not issubclass(handler, CueHandler)):
                 raise DefinitionError(f"the handler of {tag!r} must be a function or a CueHandler class")
             if inspect.iscoroutinefunction(handler):
-                raise DefinitionError(f"the handler of {tag!r} is called and not awaited, so it cannot be async")
+                raise DefinitionError(
+                    f"the handler of {tag!r} is called and not awaited, so it cannot be async"
+                )
             if key in self._handlers:
                 raise DefinitionError(f"the cue {tag!r} already has a handler")
             self._handlers[key] = handler

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gas.attributes import graph
 from gas.attributes.formula import stacked
@@ -61,7 +61,7 @@ def live_slots(system: AbilitySystem, spec: Spec, magnitude: Magnitude | None) -
     """The values that a magnitude follows."""
     found = []
     for capture in captures_of(magnitude):
-        actor = spec.source or system if capture.of == "source" else system
+        actor = spec.source if capture.of == "source" else system
         live = not capture.snapshot and not capture.attribute.meta
         if live and actor.alive and capture.attribute in actor._slots:
             found.append(actor._slots[capture.attribute])
@@ -132,7 +132,7 @@ class ActiveEffect(Result):
 
     @property
     def source(self) -> AbilitySystem:
-        return self.spec.source or self.target
+        return self.spec.source
 
     @property
     def remaining(self) -> float:

@@ -60,7 +60,7 @@ def matches(spec: Spec, query: TagQuery) -> bool:
 
 
 class ActiveEffects:
-    __slots__ = ("active", "listeners", "reactive", "system")
+    __slots__ = ("active", "leaving", "listeners", "reactive", "system")
 
     def __init__(self, system: AbilitySystem) -> None:
         self.system = system
@@ -68,6 +68,8 @@ class ActiveEffects:
         """Oldest first."""
         self.reactive: dict[ActiveEffect, None] = {}
         """Those that depend on the actor's tags, or give it an immunity."""
+        self.leaving: list[ActiveEffect] = []
+        """Those half way through their removal, which a despawn has to finish."""
         self.listeners: OrderedListeners | None = None
 
     def instances(self, effect: Effect) -> list[ActiveEffect]:
@@ -83,7 +85,7 @@ class ActiveEffects:
         stacking = spec.effect.stacking
         if stacking is not None:
             for active in self.instances(spec.effect):
-                if stacking.by == "target" or active.source is (spec.source or self.system):
+                if stacking.by == "target" or active.source is spec.source:
                     return active
         return None
 
@@ -193,7 +195,9 @@ class ActiveEffects:
         for activation in self.system._abilities.active:
             if active in activation.effects:
                 activation.effects = tuple(held for held in activation.effects if held is not active)
+        self.leaving.append(active)
         active._switch()
+        self.leaving.pop()
         self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:
@@ -218,7 +222,10 @@ class ActiveEffects:
         old = active._numbers.duration
         if old is not None and duration is not None and duration != old and active._expiry is not None:
             active._numbers = active._numbers._replace(duration=duration)
-            timing.set_expiry(active, active._expiry[0] + duration - old)
+            # A charge that waits for others to refill has several durations left, and each one changes.
+            due = active._expiry[0]
+            turns = max(1, -((active._clock.now - due) // old)) if old else 1
+            timing.set_expiry(active, due + (duration - old) * turns)
 
     def respec(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> None:
         """Give a running effect other magnitudes. Its timers stay as they are."""
@@ -241,8 +248,13 @@ class ActiveEffects:
     def touching(self) -> list[ActiveEffect]:
         """The effects on this actor, and those on others that capture from it."""
         system = self.system
-        others = (active for actor in system.world.actors if actor is not system for active in actor._effects.active)
-        return [*self.active, *(active for active in others if active.source is system and active.effect._captures)]
+        others = (
+            active for actor in system.world.actors if actor is not system for active in actor._effects.active
+        )
+        return [
+            *self.active,
+            *(active for active in others if active.source is system and active.effect._captures),
+        ]
 
     def react(self, changed: Iterable[Tag]) -> None:
         keys = {key for tag in changed for key in tag.path}
@@ -315,7 +327,7 @@ class ActiveEffects:
         if not denied:
             if key is not None:
                 key.record(system, self.attach, spec, numbers, active)
-            if spec.granted_tags != active.spec.granted_tags:
+            if spec.granted_tags is not active.spec.granted_tags:
                 spec = copy.copy(spec)
                 spec.granted_tags = active.spec.granted_tags  # they are counted, and count once
             active.spec, active._numbers, active._fixed = spec, numbers, False
@@ -377,7 +389,7 @@ class ActiveEffects:
         runtime = system._runtime
 
         def apply(effect: Effect) -> None:
-            source = spec.source or system
+            source = spec.source
             self.apply(
                 make_spec(source, effect, spec.level, spec.set_by_caller, spec._context, spec._ability)
             )

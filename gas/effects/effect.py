@@ -18,10 +18,10 @@ from gas.effects.magnitudes import (
     to_magnitude,
 )
 from gas.effects.modifiers import Execution, Modifier
-from gas.effects.spec import Inputs, Numbers, Spec
+from gas.effects.spec import Inputs, Numbers
 from gas.errors import DefinitionError, check_choice, finite
 from gas.tags.query import TagQuery, needing_all, needing_any
-from gas.tags.tag import Tag, freeze_tags
+from gas.tags.tag import Tag, folded, freeze_tags
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
@@ -129,10 +129,10 @@ class Effect:
     execute_on_apply: bool = True
     modifiers: tuple[Modifier, ...] = attrs.field(default=(), converter=_modifiers)
     executions: tuple[Execution, ...] = attrs.field(default=(), converter=_executions)
-    tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags)
-    granted_tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags)
+    tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    granted_tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
     granted_abilities: tuple[GrantedAbility, ...] = attrs.field(default=(), converter=freeze_grants)
-    cues: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags)
+    cues: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
     stacking: Stacking | None = None
     apply_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
     active_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
@@ -163,8 +163,6 @@ class Effect:
     """What one execution writes, if that is always the same."""
     _numbers: Numbers = _derived()
     """Those of every application of a simple effect."""
-    _spec: Spec = _derived()
-    """The spec of every application with no source, level or values, made once."""
 
     def __attrs_post_init__(self) -> None:
         self._check()
@@ -202,7 +200,6 @@ class Effect:
             and fixed == self.duration
             and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
             "_flicks": flicks,
-            "_spec": Spec(self),
         }
         for name, value in derived.items():
             object.__setattr__(self, name, value)

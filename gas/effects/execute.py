@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import attrs
@@ -58,10 +58,13 @@ def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> Sequence[Writ
 
 
 def _outputs(execution: Execution, inputs: Inputs) -> list[object]:
-    return list(execution.function(inputs) or ())
+    outputs = execution.function(inputs)
+    return [] if outputs is None else list(outputs) if isinstance(outputs, Iterable) else [outputs]
 
 
-def execute(system: AbilitySystem, spec: Spec, writes: Sequence[Write], active: ActiveEffect | None = None) -> None:
+def execute(
+    system: AbilitySystem, spec: Spec, writes: Sequence[Write], active: ActiveEffect | None = None
+) -> None:
     """Any step can despawn the actor or remove the periodic effect, and nothing is heard after that."""
     runtime, attributes = system._runtime, system._attributes
     if not system.alive:
@@ -90,7 +93,7 @@ def _goes_on(system: AbilitySystem, active: ActiveEffect | None) -> bool:
 
 def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
     runtime, slots = system._runtime, system._attributes.slots
-    source = spec.source or system
+    source = spec.source
     writes: list[Write] = []
     totals: dict[Slot, Executed] = {}
     for attribute, op, amount in proposed:

@@ -42,10 +42,14 @@ def _number(value: float) -> float:
 class SetByCaller:
     """A number that whoever applies the effect supplies: `apply(effect, set_by_caller={key: 25})`.
 
-    Keys ignore letter case, since they are often tags.
+    Keys ignore letter case, since they are often tags. `-SetByCaller(key)` negates the number.
     """
 
     key: str = attrs.field()
+    coefficient: float = attrs.field(default=1, converter=_number)
+
+    def __neg__(self) -> SetByCaller:
+        return SetByCaller(self.key, -self.coefficient)
 
     @key.validator
     def _check(self, _: object, key: object) -> None:
@@ -83,7 +87,8 @@ def freeze_captures(captures: Iterable[FromAttribute]) -> tuple[FromAttribute, .
     frozen = tuple(captures)
     for capture in frozen:
         if not isinstance(capture, FromAttribute):
-            raise DefinitionError(f"a capture is a FromAttribute, not {capture!r}")
+            hint = "; a decorator needs its parentheses even with none" if callable(capture) else ""
+            raise DefinitionError(f"a capture is a FromAttribute, not {capture!r}{hint}")
     return frozen
 
 

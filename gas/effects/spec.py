@@ -80,7 +80,7 @@ class Spec:
     def __init__(
         self,
         effect: Effect,
-        source: AbilitySystem | None = None,
+        source: AbilitySystem,
         level: float = 1,
         set_by_caller: Mapping[str, float] = NO_VALUES,
         context: Context | None = None,
@@ -88,7 +88,6 @@ class Spec:
     ) -> None:
         self.effect = effect
         self.source = source
-        """None when the target is its own source."""
         self.level = level
         self.set_by_caller = set_by_caller
         self.tags: tuple[Tag, ...] = effect.tags
@@ -115,12 +114,10 @@ class Spec:
         return context
 
     def __repr__(self) -> str:
-        source = "" if self.source is None else f" from {self.source.name}"
-        return f"<spec of {self.effect.name!r} at level {self.level:g}{source}>"
+        return f"<spec of {self.effect.name!r} at level {self.level:g} from {self.source.name}>"
 
     def _capture_source(self) -> None:
         source, effect = self.source, self.effect
-        assert source is not None
         self._snapshots = {
             each._label: read(source, each)
             for each in effect._captures
@@ -144,9 +141,7 @@ class Spec:
         hit = context.hit if context else None
         at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
         tag = target._runtime.tag(tag)
-        return Cue(
-            tag, phase, target, self.source or target, magnitude, self.level, at, normal, surface, context
-        )
+        return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
 
 
 class Values(dict[str, float]):
@@ -187,7 +182,7 @@ class Inputs:
 
     @property
     def source(self) -> AbilitySystem:
-        return self.spec.source or self.target
+        return self.spec.source
 
     @property
     def level(self) -> float:
@@ -227,7 +222,7 @@ class Inputs:
         if isinstance(magnitude, Curve):
             return magnitude(self.spec.level)
         if isinstance(magnitude, SetByCaller):
-            return self.set_by_caller(magnitude.key)
+            return magnitude.coefficient * self.set_by_caller(magnitude.key)
         if isinstance(magnitude, FromAttribute):
             value = self[magnitude]
         else:

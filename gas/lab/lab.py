@@ -17,7 +17,7 @@ from gas.errors import GasError, UsageError, check_choice, finite
 from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.network import MAX_WAIT, Network, Preset
 from gas.lab.pipe import Pipe, outage_length
-from gas.net import Client, Limits, Player, Server
+from gas.net import Client, Game, Limits, Player, Server
 from gas.net.server import MAX_NAME
 from gas.runtime import Runtime
 from gas.system import AbilitySystem, Replication
@@ -91,8 +91,6 @@ class Lab:
         self._origin = 0
         self._keeps_messages = trace
         self._write_event: Callable[[TraceEvent], object] | None = self.trace.events.append if trace else None
-        self._shared: dict[str, Any] = {"tags": tags, "space": space}
-        self._cues = cues
         self._links: list[LabLink] = []
         """Every link there has been. The first is machine 1, and the server is machine 0."""
         self._linked: list[LabLink] = []
@@ -101,15 +99,17 @@ class Lab:
         self._arriving: dict[Player, Callable[[], None]] = {}
         self._on_machine: Callable[[int, World], object] = lambda number, world: None
         self._recorder: Recorder | None = None
-        self.server = Server(
+        self._game = Game(
             self.catalog,
             on_join=lambda player: self._arriving.pop(player)(),
-            on_error=self._errors.append,
             tick_rate=tick_rate,
-            seed=seed,
-            limits=limits,
-            cues=None if host is None else cues,
-            **self._shared,
+            limits=limits or Limits(),
+            tags=tags,
+            cues=cues,
+            space=space,
+        )
+        self.server = Server(
+            self._game, seed=seed, listen_host=host is not None, on_error=self._errors.append
         )
         if record is not None:
             from gas.lab.recording.recorder import Recorder
@@ -318,14 +318,7 @@ class Lab:
         up = Pipe(self._clock, network.up, f"{seed}/up", self._keeps_messages)
         down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages)
         up.opposite, down.opposite = down, up
-        client = Client(
-            player.name,
-            up,
-            self.catalog,
-            cues=self._cues,
-            on_spawn=lambda system: player._seen.setdefault(system.id, system),
-            **self._shared,
-        )
+        client = Client(player.name, up, self._game, on_spawn=lambda it: player._seen.setdefault(it.id, it))
         link = LabLink(client, self.server.connect(down), up, down)
         self._links.append(link)
         self._linked.append(link)

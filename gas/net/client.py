@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from gas.catalog import Catalog
 from gas.clock import tick_length
 from gas.codec import MALFORMED, Codec, pack, unpack
 from gas.cues.cue import Phase
-from gas.cues.handlers import CueHandlers
 from gas.errors import DataError, UsageError
 from gas.net import wire
+from gas.net.contents import contents
+from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import audience_of
 from gas.prediction import messages
@@ -22,8 +22,6 @@ from gas.prediction.predictor import Predictor
 from gas.prediction.reconcile import Mirror, Reconciler, Update
 from gas.state.coding import Present, StateCoder
 from gas.system import AbilitySystem
-from gas.tags.registry import TagRegistry
-from gas.targeting import Space
 from gas.world import World
 
 _PHASES: dict[int, Phase] = {wire.EXECUTE: "execute", wire.ADD: "add", wire.REMOVE: "remove"}
@@ -37,19 +35,18 @@ class Client:
         self,
         name: str,
         link: Link,
-        catalog: Catalog,
+        game: Game,
         *,
-        tags: TagRegistry | None = None,
-        cues: CueHandlers | None = None,
-        space: Space | None = None,
         on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
     ) -> None:
+        catalog = game.catalog
         self.name = name
-        self.tick_rate = 60
-        """The server's, once it has answered."""
+        self.tick_rate = game.tick_rate
+        self.lead: int | None = None
+        """By how many ticks this clock was past the server's latest message when it read it."""
         self.left: str | None = None
         """Why the connection ended, once it has."""
-        self.world = world = World(tags=tags, catalog=catalog, cues=cues, space=space)
+        self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues, space=game.space)
         self._link = link
         self._on_spawn = on_spawn
         self._codec = Codec(catalog, world._actors.get)
@@ -64,7 +61,7 @@ class Client:
         self._states = 0
         world._encode = self._codec.encode
         world._runtime.authority, world._runtime.observed = False, True
-        link.send(pack((wire.HELLO, wire.PROTOCOL, name)), True)
+        link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents(catalog))), True)
 
     @property
     def joined(self) -> bool:
@@ -163,12 +160,17 @@ class Client:
         return self._reconciler.apply(update, spawned, self._on_spawn)
 
     def _be_welcomed(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
-        self.tick_rate, self._tick = tick_rate, tick_length(tick_rate)
+        if tick_rate != self.tick_rate:
+            return self.disconnect(
+                f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
+            )
+        self._tick = tick_length(tick_rate)
         # This clock shows the server's time as its news arrives. The tick that reads this moves it on by one.
         self.world._clock.now = (tick - 1) * self._tick
         self._predictor = Predictor(self.world, self.name, seed, Limits(**limits), self._codec, self._queue)
         self._reconciler = Reconciler(self._predictor)
         self._predictor.send(messages.Sync())  # so that the server learns the usual delay
+        return None
 
     def _parse(
         self, reconciler: Reconciler, tick: int, lag: int, ran: int, *items: Any
@@ -176,6 +178,7 @@ class Client:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         world, mirrors = self.world, reconciler.mirrors
         present = Present(world._clock.now + self._tick, (tick - lag) * self._tick)
+        self.lead = present.world // self._tick - tick
         update, spawned = Update(present.timeline, ran, [], [], [], []), []
         for item in items:
             if type(item) is int:
@@ -218,8 +221,8 @@ class Client:
             return messages.Started(system, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
         if kind == wire.CANCELLED:
             return messages.WasCancelled(system, coder.origin_in(first), str(rest[0]))
-        if kind == wire.HEARD:
-            return messages.Heard(system, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
+        if kind == wire.HEARD and (event := coder.event_in(rest[1])) is not None:
+            return messages.Heard(system, coder.origin_in(first), self._label(rest[0]), event)
         if kind == wire.REFUSED:
             return messages.Refused(system, self._reader.definition_in("ability", first), *rest)
         if kind == wire.KEYLESS:

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from typing import Protocol
 
+from gas.errors import GasError
+
+
+class NetworkError(GasError, ConnectionError):
+    """A server cannot listen, or a client cannot join. The message says why."""
+
 
 class Link(Protocol):
     """One end of a connection. Whoever drives it hands what arrives to `receive` at the other end."""

@@ -10,7 +10,7 @@ from gas.codec import pack
 from gas.cues.cue import Cue
 from gas.net import wire
 from gas.prediction import messages
-from gas.prediction.keys import Key, Peer
+from gas.prediction.keys import Key, Label, Peer
 from gas.state.coding import Present, StateCoder
 from gas.state.records import Audience, State, capture
 from gas.system import AbilitySystem
@@ -79,39 +79,26 @@ class Replicator:
         if key is None or cue.phase == "remove":
             self.notices.append(Addressed(_derived_by(cue), None, public))
             return
-        origin, definition, occurrence, ordinal = key.label
         self.codec.used = set(public.names)
-        name = definition and self.codec.definition_out(definition)
-        label = origin if definition is None else (origin, name, occurrence, ordinal)
-        self.notices.append(Addressed(key.peer, self._item(*head, label, *body), public))
+        self.notices.append(Addressed(key.peer, self._item(*head, self._label(key.label), *body), public))
 
     def notify(self, player: Peer, notice: messages.Notice) -> None:
         assert not isinstance(notice, messages.CuePlayed)
         coder, actor = self._coder(notice.system), notice.system.id
-        if isinstance(notice, messages.Started):
-            item = self._item(
-                wire.STARTED,
-                actor,
-                coder.origin_out(notice.origin),
-                notice.grant,
-                coder.event_out(notice.event),
-            )
+        fields: tuple[object, ...]
+        if isinstance(notice, messages.Refused):
+            name = self.codec.definition_out(notice.ability)
+            kind, fields = wire.REFUSED, (name, notice.reason, notice.detail)
+        elif isinstance(notice, messages.RanKeyless):
+            kind, fields = wire.KEYLESS, (self.codec.definition_out(notice.ability),)
         elif isinstance(notice, messages.WasCancelled):
-            item = self._item(wire.CANCELLED, actor, coder.origin_out(notice.origin), notice.reason)
-        elif isinstance(notice, messages.Heard):
-            item = self._item(
-                wire.HEARD,
-                actor,
-                coder.origin_out(notice.origin),
-                notice.ordinal,
-                coder.event_out(notice.event),
-            )
-        elif isinstance(notice, messages.Refused):
-            item = self._item(
-                wire.REFUSED, actor, self.codec.definition_out(notice.ability), notice.reason, notice.detail
-            )
+            kind, fields = wire.CANCELLED, (coder.origin_out(notice.origin), notice.reason)
         else:
-            item = self._item(wire.KEYLESS, actor, self.codec.definition_out(notice.ability))
+            started = isinstance(notice, messages.Started)
+            which = notice.grant if isinstance(notice, messages.Started) else self._label(notice.label)
+            kind = wire.STARTED if started else wire.HEARD
+            fields = (coder.origin_out(notice.origin), which, coder.event_out(notice.event))
+        item = self._item(kind, actor, *fields)
         self.touch(notice.system)
         self.notices.append(Addressed(player, item, None))
 
@@ -152,6 +139,11 @@ class Replicator:
 
     def name_items(self, numbers: Iterable[int]) -> list[bytes]:
         return [pack((wire.NAME, number, self.codec.names[number])) for number in sorted(numbers)]
+
+    def _label(self, label: Label | None) -> object:
+        if label is None or label[1] is None:
+            return label and label[0]
+        return (label[0], self.codec.definition_out(label[1]), *label[2:])
 
     def _spawn(self, system: AbilitySystem) -> Addressed:
         hers, others = (

@@ -12,20 +12,18 @@ import attrs
 
 from gas.abilities.ability import Ability
 from gas.attributes.definitions import AttributeSet
-from gas.catalog import Catalog
 from gas.clock import FLICKS, tick_length
 from gas.codec import MALFORMED, Codec, expect, pack, unpack
-from gas.cues.handlers import CueHandlers
 from gas.errors import DataError, UsageError
 from gas.net import wire
+from gas.net.contents import contents, first_difference
+from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import Addressed, Item, Replicator
 from gas.prediction.keys import Peer
-from gas.prediction.limits import Allowance, Limits
+from gas.prediction.limits import Allowance
 from gas.prediction.timeline import Timeline
 from gas.system import AbilitySystem, Replication
-from gas.tags.registry import TagRegistry
-from gas.targeting import Space
 from gas.world import World
 
 MAX_NAME = 64
@@ -104,32 +102,29 @@ class Player:
 class Server:
     """Call `connect` for each new link, pass what arrives to that player's `receive`, and call `tick`.
 
-    With `cues` it is a listen host, which shows cues. An exception in the game's code never stops a tick:
-    it goes to `on_error`, which by default logs it.
+    A `listen_host` shows cues, and a dedicated server does not. An exception in the game's code never stops
+    a tick: it goes to `on_error`, which by default logs it.
     """
 
     def __init__(
         self,
-        catalog: Catalog,
+        game: Game,
         *,
-        on_join: Callable[[Player], object],
-        on_leave: Callable[[Player], object] = lambda player: None,
-        on_error: Callable[[Exception], object] | None = None,
-        tick_rate: int = 60,
         seed: int = 0,
-        limits: Limits | None = None,
-        tags: TagRegistry | None = None,
-        cues: CueHandlers | None = None,
-        space: Space | None = None,
+        listen_host: bool = False,
+        on_error: Callable[[Exception], object] | None = None,
     ) -> None:
-        self.tick_rate = tick_rate
+        catalog, cues = game.catalog, game.cues if listen_host else None
+        self.game = game
+        self.tick_rate = game.tick_rate
         self.ticks = 0
-        self.limits = limits or Limits()
-        self.world = world = World(seed, tags=tags, catalog=catalog, cues=cues, space=space)
-        self._tick = tick_length(tick_rate)
+        self.limits = game.limits
+        self.world = world = World(seed, tags=game.tags, catalog=catalog, cues=cues, space=game.space)
+        self._tick = tick_length(game.tick_rate)
         self._seed = seed
+        self._contents = None if catalog.grows else contents(catalog)
         self._joins = 0
-        self._on_join, self._on_leave, self._on_error = on_join, on_leave, on_error or _log_error
+        self._on_error = on_error or _log_error
         self._codec = Codec(catalog, world._actors.get)
         self._replicator = Replicator(world, catalog)
         self._connections: list[Player] = []
@@ -150,18 +145,27 @@ class Server:
         runtime = self.world._runtime
         if runtime.chain:
             raise UsageError("a server cannot tick from inside an ability or a callback")
+        if not self.ticks:
+            runtime.call("on_start", self.game.on_start, self)
+        self._shed_backlogs()
         self.ticks += 1
         runtime.clock.run_until(self.ticks * self._tick)
         for player in tuple(self._connections):
             if runtime.unsettled:
                 self._report_errors()
-            if player._inbox:
+            if player._inbox and player.left is None:
                 self._read(player)
             if player._timeline is not None and player.left is None:
                 player._timeline.run(self._tick)
+        runtime.call("on_tick", self.game.on_tick, self)
         self._send_state()
         if runtime.unsettled:
             self._report_errors()
+
+    def _shed_backlogs(self) -> None:
+        most = self.limits.backlog_bytes
+        for player in [player for player in self._connections if player._link.backlog > most]:
+            player.disconnect(f"more than {most} bytes sent to it are unacknowledged")
 
     def _report_errors(self) -> None:
         for error in self.world._runtime.take_errors():
@@ -199,6 +203,8 @@ class Server:
             return player.disconnect(f"a name is 1 to {MAX_NAME} printable characters")
         if any(other.name == name for other in self._connections):
             return player.disconnect(f"the name {name!r} is taken")
+        if self._contents is not None and (difference := first_difference(self._contents, hello[1])):
+            return player.disconnect(f"the catalogs differ: {difference}")
         self._joins += 1
         # A hash, so that her seed tells her nothing of the world's.
         seed = int.from_bytes(hashlib.sha256(f"{self._seed}/{self._joins}".encode()).digest()[:8], "big")
@@ -207,7 +213,7 @@ class Server:
         player.name, player._timeline, player._joined_at = name, timeline, len(self._replicator.notices)
         welcome = (wire.WELCOME, self.tick_rate, self.ticks, seed, attrs.asdict(self.limits))
         player._link.send(pack(welcome), True)
-        return self.world._runtime.call("on_join", self._on_join, player)
+        return self.world._runtime.call("on_join", self.game.on_join, player)
 
     def _take_input(
         self, player: Player, timeline: Timeline, now: int, first: int, *commands: object
@@ -279,8 +285,6 @@ class Server:
         header = pack((wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran))[1:]
         player._sent += 1
         player._link.send(wire.pack_array([header, *parts, body], 4 + len(parts) + count), True)
-        if player._link.backlog > self.limits.backlog_bytes:
-            player.disconnect(f"more than {self.limits.backlog_bytes} bytes sent to it are unacknowledged")
 
     def _part_with(self, player: Player) -> None:
         runtime = self.world._runtime
@@ -288,7 +292,7 @@ class Server:
         player._inbox.clear()
         player._link.send(pack((wire.GOODBYE, player.left)), True)
         if player._timeline is not None:
-            runtime.call("on_leave", self._on_leave, player)
+            runtime.call("on_leave", self.game.on_leave, player)
             for actor in player.actors:
                 runtime.call("a disconnect", actor.despawn)
             player._timeline.queue.clear()

@@ -169,8 +169,9 @@ class Peer:
     def forget_window(self, window: OpenWindow) -> None:
         """The ability no longer waits for that window."""
 
-    def heard(self, activation: Activation, event: Event) -> None:
-        """An event woke one copy of an ability."""
+    def heard(self, activation: Activation, event: Event) -> bool:
+        """An event is about to wake one copy of an ability. Say whether it is news to that copy."""
+        raise NotImplementedError
 
     def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
         """Run a period that both sides run."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from gas.abilities.events import Event
 from gas.clock import Clock
 from gas.cues.cue import Cue
 from gas.effects.active import ActiveEffect
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
     from gas.prediction.predictor import Predictor
     from gas.system import AbilitySystem
 
-Tally: TypeAlias = dict[tuple[str, str, int], list[int]]
-"""For each phase, tag and target: how often one window played it here, and how often on the server."""
+Tally: TypeAlias = dict[tuple[str, str, object], list[int]]
+"""How often one window did a thing here, and how often on the server. The thing is a cue's phase, tag and
+target, or an event's tag and the activation that it woke."""
 
 
 class Operation(NamedTuple):
@@ -94,9 +96,23 @@ class Layers:
 
     def first_to_play(self, label: Label, cue: Cue, here: bool) -> bool:
         """The nth time that a window plays a cue is shown once, for whichever side gets there first."""
-        counts = self.tallies.setdefault(label, {}).setdefault(
-            (cue.phase, cue.tag.key, cue.target.id), [0, 0]
-        )
+        return self._first(label, (cue.phase, cue.tag.key, cue.target.id), here)
+
+    def first_to_hear(self, label: Label | None, listener: Origin, event: Event, here: bool) -> bool:
+        """Likewise for an event that wakes an ability.
+
+        One that a game sends on both machines, outside any window, counts once if the client's comes first.
+        """
+        thing = ("event", event.tag.key, listener)
+        if label is not None:
+            return self._first(label, thing, here)
+        unmatched = self.tallies.setdefault((*listener, 0), {}).setdefault(thing, [0, 0])
+        news = here or not unmatched[0]
+        unmatched[0] = max(0, unmatched[0] + (1 if here else -1))
+        return news
+
+    def _first(self, label: Label, thing: tuple[str, str, object], here: bool) -> bool:
+        counts = self.tallies.setdefault(label, {}).setdefault(thing, [0, 0])
         counts[not here] += 1
         return counts[not here] > counts[here]
 

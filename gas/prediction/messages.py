@@ -103,10 +103,12 @@ class WasCancelled(NamedTuple):
 
 
 class Heard(NamedTuple):
+    """An event woke the server's copy of an ability. The owner skips it if it woke hers too."""
+
     system: AbilitySystem
     origin: Origin
-    ordinal: int
-    event: Event | None
+    label: Label | None
+    event: Event
 
 
 class Refused(NamedTuple):

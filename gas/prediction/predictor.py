@@ -123,6 +123,10 @@ class Predictor(Peer):
             self.layers.operations.append(Operation(now, known_at, system, activation.leave_quietly, ()))
         return True
 
+    def heard(self, activation: Activation, event: Event) -> bool:
+        key = self.runtime.key
+        return self.layers.first_to_hear(None if key is None else key.label, activation.id, event, here=True)
+
     def open_window(self, window: OpenWindow) -> Key:
         activation = window.activation
         system, (origin, _, occurrence) = activation.system, activation.id

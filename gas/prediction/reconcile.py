@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from gas.abilities.activation import Activation
+from gas.abilities.tasks import Delay
+from gas.clock import FLICKS
 from gas.cues.cue import Cue
 from gas.effects.active import ActiveEffect
 from gas.prediction import messages
@@ -18,6 +20,9 @@ from gas.state.records import Audience, State
 
 if TYPE_CHECKING:
     from gas.system import AbilitySystem
+
+
+_GRACE = FLICKS // 10
 
 
 class Mirror:
@@ -50,6 +55,7 @@ class Reconciler:
         self.mirrors: dict[AbilitySystem, Mirror] = {}
         self._predictor = predictor
         self._runtime = predictor.runtime
+        self._ran = 0
         self._abandoned: set[Activation] = set()
 
     def apply(
@@ -74,7 +80,7 @@ class Reconciler:
         self._trace_verdicts(decided)
         for system in spawned:
             runtime.call("on_spawn", on_spawn, system)
-        self._stop_bodies(update, decided)
+        finished = self._cancel_bodies(update, decided)
         cause = "rejection" if any(verdict.reason is not None for verdict in update.verdicts) else "server"
         for rebuild in rebuilds:
             rebuild.announce_values(cause)
@@ -82,6 +88,8 @@ class Reconciler:
         self._follow(update.notices, fresh, decided)
         for rebuild in rebuilds:
             rebuild.announce_ends()
+        for activation in finished:
+            self._finish(activation)
         for notice in fresh:
             if notice.cue.phase != "execute":
                 notice.cue.target._cues.sync((notice.cue.tag.key, False))
@@ -90,6 +98,10 @@ class Reconciler:
                 _tell(key.system, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
         for system in update.gone:
             self._despawn(system)
+        for system, mirror in self.mirrors.items() if update.ran != self._ran else ():
+            if mirror.audience.owner and system._abilities.waiting:
+                system._abilities.retry()  # a held input may have been waiting for the server's answer
+        self._ran = update.ran
         if predictor.activations or predictor.layers.tallies:
             self._tidy()
 
@@ -162,15 +174,27 @@ class Reconciler:
             else:
                 key.trace(self._runtime, "key.reject", reason=verdict.reason, detail=verdict.detail, **detail)
 
-    def _stop_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> None:
-        """A body whose record has gone is over: it was rejected, or the server ended it."""
+    def _cancel_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Activation]:
+        """A body whose record has gone is over. Those that ended normally are left to hear the news first."""
+        finished = []
         for system, activations in tuple(self._predictor.activations.items()):
             for each in reversed(tuple(activations.values())):
                 if each.running and not each.present:
-                    reason = (
-                        "despawned" if system in update.gone else self._why_cancelled(each, update, decided)
-                    )
-                    each.end(cancelled=reason is not None, reason=reason or "")
+                    why = "despawned" if system in update.gone else self._why_cancelled(each, update, decided)
+                    if why is None:
+                        finished.append(each)
+                    else:
+                        each.end(cancelled=True, reason=why)
+        return finished
+
+    def _finish(self, activation: Activation) -> None:
+        """A copy that follows the server's ends about when the news comes. Jitter must not cut its last line."""
+        task, clock = activation.fiber.task if activation.fiber else None, self._runtime.clock
+        due = task.due if isinstance(task, Delay) and activation.id[0] < 0 else None
+        if due is not None and due <= clock.now + _GRACE:
+            clock.at(due, activation.end, False)
+        else:
+            activation.end(cancelled=False)
 
     def _why_cancelled(
         self, activation: Activation, update: Update, decided: dict[ClientKey, Verdict]
@@ -224,8 +248,9 @@ class Reconciler:
                     followers.append(self._start_copy(notice))
             elif isinstance(notice, messages.Heard):
                 activation = predictor.activations.get(notice.system, {}).get(notice.origin)
-                if activation is not None and activation.running and notice.event is not None:
-                    activation.hear(notice.event, notice.ordinal)
+                news = predictor.layers.first_to_hear(notice.label, notice.origin, notice.event, here=False)
+                if news and activation is not None and activation.running:
+                    activation.hear(notice.event, from_server=True)
             elif isinstance(notice, messages.WasCancelled):
                 for each in followers:
                     if each is not None and each.id == notice.origin:
@@ -236,7 +261,7 @@ class Reconciler:
                 _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
         for each in followers:
             if each is not None and not each.present:
-                each.end(cancelled=False)
+                self._finish(each)
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
         system = notice.system

@@ -146,8 +146,11 @@ class Timeline(Peer):
             self.notify(messages.WasCancelled(activation.system, activation.id, reason[:200]))
         return True
 
-    def heard(self, activation: Activation, event: Event) -> None:
-        self.notify(messages.Heard(activation.system, activation.id, activation.events_heard, event))
+    def heard(self, activation: Activation, event: Event) -> bool:
+        key = self.runtime.key
+        label = key.label if key is not None and key.peer is self else None
+        self.notify(messages.Heard(activation.system, activation.id, label, event))
+        return True
 
     def open_window(self, window: OpenWindow) -> Key | None:
         activation = window.activation

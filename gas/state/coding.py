@@ -143,7 +143,7 @@ class StateCoder:
     def _effect_out(self, _: int, record: EffectRecord) -> list[object]:
         spec, numbers, codec = record.spec, record.numbers, self.codec
         effect, now = spec.effect, self.present.on(record.on_timeline)
-        source = spec.source or self.system
+        source = spec.source
         shown_only = numbers is UNTOLD
         fixed = source is not self.system and not self.trusted and bool(effect._captures)
         options: dict[int, object] = {}
@@ -221,7 +221,8 @@ class StateCoder:
         )
         stacks = expect(options.get(_STACKS, 1), int)
         return EffectRecord(
-            spec, numbers, stacks, _INHIBITED in options, end, tick, on_timeline, origin, _FIXED in options)
+            spec, numbers, stacks, _INHIBITED in options, end, tick, on_timeline, origin, _FIXED in options
+        )
 
     def _running_out(self, _: Origin, record: RunningRecord) -> object:
         if not (record.tags or record.cues or record.effects):

@@ -130,6 +130,8 @@ class Rebuild:
         for grant in abilities:
             if grant not in self._grants:
                 abilities.welcome(grant)
+        if abilities.waiting:
+            abilities.retry()
 
     def _load_sets(self, state: State, audience: Audience) -> None:
         attributes = self.system._attributes
@@ -145,7 +147,7 @@ class Rebuild:
         stacking = record.spec.effect.stacking
         for active in self.timers if stacking is not None else ():
             if active.effect == record.spec.effect and stacking is not None:
-                if stacking.by == "target" or active.source is (record.spec.source or self.system):
+                if stacking.by == "target" or active.source is record.spec.source:
                     return active
         return None
 

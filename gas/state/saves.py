@@ -72,7 +72,12 @@ def save(system: AbilitySystem) -> bytes:
         shift = now - active._clock.now
         end, tick = (None if timer is None else timer[0] + shift for timer in (active._expiry, active._tick))
         state.effects[serial] = record._replace(
-            spec=_with_last_values(active), stacks=active.stacks - held[active], end=end, tick=tick, on_timeline=False, origin=None
+            spec=_with_last_values(active),
+            stacks=active.stacks - held[active],
+            end=end,
+            tick=tick,
+            on_timeline=False,
+            origin=None,
         )
         timers += [
             (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer

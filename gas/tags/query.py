@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from gas.tags.tag import Tag, Tags, freeze_tags, keys_of
+from gas.tags.tag import Tag, Tags, folded, freeze_tags, keys_of
 
 Mode: TypeAlias = Literal["all_of", "any_of", "none_of"]
 
@@ -17,7 +17,7 @@ class TagQuery:
     """Built with `all_of`, `any_of` and `none_of`. It prints as it was written."""
 
     mode: Mode
-    terms: tuple[Tag | TagQuery, ...]
+    terms: tuple[Tag | TagQuery, ...] = attrs.field(eq=folded)
     exact: bool = False
 
     def matches(self, tags: Tags) -> bool:

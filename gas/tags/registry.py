@@ -25,7 +25,9 @@ class TagRegistry:
         for tag in freeze_tags(tags):
             self._add(tag)
         self._comments = {Tag(name).key: text for name, text in (comments or {}).items()}
-        self._redirects = _collapse({Tag(old): Tag(new) for old, new in (redirects or {}).items()})
+        renames = {Tag(old).key: Tag(new) for old, new in (redirects or {}).items()}
+        # A redirect that only changes letter case is none.
+        self._redirects = _collapse({old: new for old, new in renames.items() if old != new.key})
 
     def resolve(self, name: str) -> Tag:
         """Give the declared tag for a name or an old name. An unknown name is an error."""
@@ -61,18 +63,15 @@ class TagRegistry:
         return self._tags[tag.key]
 
 
-def _collapse(redirects: dict[Tag, Tag]) -> dict[str, Tag]:
+def _collapse(redirects: dict[str, Tag]) -> dict[str, Tag]:
     """Follow each chain of renames to its end."""
     final: dict[str, Tag] = {}
-    for old in redirects:
-        chain: dict[Tag, None] = {}
-        name = old
-        # A redirect that only changes letter case points at itself, and is the end of its chain.
-        while name.key not in final and redirects.get(name, name) != name:
-            if name in chain:
-                raise DefinitionError("tag redirects form a loop: " + " -> ".join([*chain, name]))
-            chain[name] = None
-            name = redirects[name]
-        end = final.get(name.key, name)
-        final.update((link.key, end) for link in chain)
+    for old, name in redirects.items():
+        chain = {old: name}
+        while name.key in redirects and name.key not in final:
+            if name.key in chain:
+                raise DefinitionError("tag redirects form a loop: " + " -> ".join([name, *chain.values()]))
+            chain[name.key] = redirects[name.key]
+            name = redirects[name.key]
+        final.update(dict.fromkeys(chain, final.get(name.key, name)))
     return final

@@ -16,7 +16,10 @@ Tags: TypeAlias = str | Iterable[str]
 
 
 class Tag(str):
-    """A dotted, hierarchical name that ignores letter case. Wherever one is wanted, a string will do."""
+    """A dotted, hierarchical name. Wherever one is wanted, a string will do.
+
+    The framework ignores its letter case, and so does `matches`. With `==` it is the string that it spells.
+    """
 
     __slots__ = ("key", "path")
 
@@ -45,15 +48,6 @@ class Tag(str):
         key = Tag(other).key
         return key == self.key if exact else key in self.path
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, str) and self.key == other.casefold()
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
 
 def freeze_tags(tags: Tags) -> tuple[Tag, ...]:
     """Turn a string, list or tuple into tags, without repeats. A string is one tag."""
@@ -61,9 +55,15 @@ def freeze_tags(tags: Tags) -> tuple[Tag, ...]:
         return (Tag(tags),)
     if not isinstance(tags, Iterable):
         raise DefinitionError(f"expected a tag or a list of tags, not {tags!r}")
-    frozen = dict.fromkeys(Tag(tag) for tag in tags)
-    # A set's order changes with the hash seed, and the order of tags shows in the trace.
-    return tuple(sorted(frozen) if isinstance(tags, set | frozenset) else frozen)
+    first: dict[str, Tag] = {}
+    for tag in map(Tag, sorted(tags, key=str) if isinstance(tags, set | frozenset) else tags):
+        first.setdefault(tag.key, tag)  # a set was sorted, as its own order changes with the hash seed
+    return tuple(first.values())
+
+
+def folded(terms: Iterable[object]) -> tuple[object, ...]:
+    """How tags are compared within a definition."""
+    return tuple(term.key if isinstance(term, Tag) else term for term in terms)
 
 
 def keys_of(tags: Iterable[Tag]) -> frozenset[str]:

@@ -40,6 +40,10 @@ class _Listed:
     comment: str = ""
     renamed_to: Tag | None = None
 
+    @property
+    def goal(self) -> str | None:
+        return None if self.renamed_to is None else self.renamed_to.key
+
 
 class _Lists:
     """The lists that files add to and remove from.
@@ -49,7 +53,7 @@ class _Lists:
     """
 
     def __init__(self) -> None:
-        self._lists: dict[tuple[str, ...], dict[Tag, list[_Listed]]] = {}
+        self._lists: dict[tuple[str, ...], dict[str, list[_Listed]]] = {}
 
     def add_ini(self, path: str, text: str) -> bool:
         """Apply a file's entries, and say whether it is about tags at all."""
@@ -66,9 +70,9 @@ class _Lists:
             else:
                 item = _Listed(path, entry.line, tag, entry.detail)
             if entry.operator == "-":
-                listed[tag] = [kept for kept in listed.get(tag, ()) if kept.renamed_to != item.renamed_to]
+                listed[tag.key] = [kept for kept in listed.get(tag.key, ()) if kept.goal != item.goal]
             else:
-                listed.setdefault(tag, []).append(item)
+                listed.setdefault(tag.key, []).append(item)
         return bool(entries) or has_tag_section(text)
 
     def add_table(self, path: str, text: str) -> None:
@@ -77,7 +81,7 @@ class _Lists:
             cell, comment = row.require("Tag"), row.cell("DevComment")
             tag = _tag(path, cell.read(path), cell.line)
             item = _Listed(path, cell.line, tag, comment.read(path) if comment else "")
-            listed.setdefault(tag, []).append(item)
+            listed.setdefault(tag.key, []).append(item)
 
     def registry(self) -> TagRegistry:
         items = [item for listed in self._lists.values() for same in listed.values() for item in same]
@@ -102,16 +106,16 @@ def _redirects(items: list[_Listed]) -> dict[str, str]:
     for item in items:
         if item.renamed_to is None:
             continue
-        earlier = first.setdefault(item.tag, item)
-        if earlier.renamed_to != item.renamed_to:
+        earlier = first.setdefault(item.tag.key, item)
+        if earlier.goal != item.goal:
             cause = f"{item.tag!r} is already redirected to {earlier.renamed_to!r}"
             raise FileError(item.path, f"{cause}, at {earlier.path}:{earlier.line}", item.line)
         redirects[item.tag] = item.renamed_to
     try:
-        TopologicalSorter({old: [new] for old, new in redirects.items() if old != new}).prepare()
+        TopologicalSorter({old: [item.goal] for old, item in first.items() if old != item.goal}).prepare()
     except CycleError as cycle:
-        loop = cycle.args[1][::-1]
-        last = max((first[tag] for tag in loop), key=lambda item: item.line)
+        loop = [first[key].tag for key in cycle.args[1][::-1]]
+        last = max((first[tag.key] for tag in loop), key=lambda item: item.line)
         shown = loop if len(loop) <= 8 else [*loop[:6], "...", loop[-1]]
         raise FileError(last.path, "tag redirects form a loop: " + " -> ".join(shown), last.line) from None
     return redirects

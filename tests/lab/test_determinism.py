@@ -3,8 +3,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import gas
 
 RUN = """
@@ -56,7 +54,6 @@ def test_one_seed_gives_the_same_bytes_in_any_process_and_another_seed_does_not(
     assert run_in_a_process(tmp_path, 6, 0)[0] != first[0]
 
 
-@pytest.mark.xfail(reason="field.change shows a frozenset in the order of its hashes", strict=False)
 def test_a_replicated_set_is_traced_alike_under_any_hash_seed(tmp_path):
     program = RUN.replace("tuple(choose", "frozenset(choose")
     assert len({run_in_a_process(tmp_path, 5, hash_seed, program) for hash_seed in (0, 1)}) == 1

@@ -13,7 +13,7 @@ from gas.lab.pipe import Fate, Message
 from gas.lab.recording.steps import METHODS, Call, Step
 from gas.lab.recording.values import Arguments, Listener
 from gas.system import AbilitySystem
-from gas.trace import TraceEvent
+from gas.trace import Trace, TraceEvent
 from gas.world import World
 
 __all__ = ["LabDriver", "Unplayable"]
@@ -34,6 +34,17 @@ class LabDriver:
         self._reactions: dict[tuple[int, int], list[Call]] = {}
         lab._write_event, lab._on_machine = hear, self._watch_machine
         lab._adopt("server", lab.server.world)
+
+    @property
+    def trace(self) -> Trace:
+        return self.lab.trace
+
+    @property
+    def time(self) -> float:
+        return self.lab.time
+
+    def step(self) -> None:
+        self.lab.step()
 
     def prepare(self, step: Step) -> None:
         """Stand in for the test's rules and listeners during one step."""

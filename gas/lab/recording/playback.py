@@ -17,8 +17,10 @@ from gas.errors import FileError, GasError, UsageError, finite
 from gas.lab.lab import Lab
 from gas.lab.recording.driver import LabDriver
 from gas.lab.recording.frames import HEADER, FrameReader
+from gas.lab.recording.served import ServerDriver
 from gas.lab.recording.settings import lab_from
 from gas.lab.recording.steps import Opening, Recording, Step, as_recorded
+from gas.net import Game
 from gas.targeting import Space
 from gas.trace import Trace, TraceEvent
 
@@ -47,7 +49,11 @@ class Difference:
 class Replay:
     """What came of a replay. It stops at the first difference."""
 
-    lab: Lab
+    trace: Trace
+    time: float
+    """How far it came."""
+    lab: Lab | None
+    """The lab as the replay left it. A real server's run has none."""
     difference: Difference | None
     cut_at: int | None
     """The size of the file, if it was cut short."""
@@ -58,20 +64,18 @@ class Replay:
     def same(self) -> bool:
         return self.difference is None
 
-    @property
-    def trace(self) -> Trace:
-        return self.lab.trace
-
 
 def replay(
     path: str | PathLike[str],
-    catalog: Catalog | ModuleType | Iterable[object],
+    catalog: Catalog | Game | ModuleType | Iterable[object],
     *,
     cues: CueHandlers | None = None,
     space: Space | None = None,
     timeout: float = TIMEOUT,
 ) -> Replay:
     """Run a recording again with the definitions of a catalog, a module or a list. No code is loaded.
+
+    A real server's run needs its `Game`, or a module that holds it.
 
     If the run had cue handlers or a space of its own, give them, or a module that holds them at its top
     level. A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
@@ -82,7 +86,7 @@ def replay(
 
 def open_recording(path: str | PathLike[str]) -> Recording:
     recording = Recording(FrameReader(path))
-    if recording.opening is not None and recording.opening.run != "lab":
+    if recording.opening is not None and recording.opening.run not in ("lab", "server"):
         run = recording.opening.run[:40]
         raise FileError(
             path, f"it records a run of the kind {run!r}, which this gas cannot replay; upgrade gas"
@@ -102,18 +106,24 @@ def play(
         raise UsageError(f"a timeout cannot be {timeout:g} s")
     cut_at = None if recording.complete else recording.reader.size
     if recording.opening is None:
-        return Replay(Lab(), None, cut_at)
-    lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
-    run = _Run(recording, lab, timeout)
-    return Replay(lab, run.first_difference(), cut_at, tuple(run.errors))
+        return Replay(Trace(), 0.0, Lab(), None, cut_at)
+    run, lab = _Run(recording, timeout), None
+    if recording.opening.run == "server":
+        run.driver = _make_server(recording, recording.opening, list(definitions), run.hear)
+        run.errors = run.driver.errors
+    else:
+        lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
+        run.driver = LabDriver(lab, run.hear)
+    difference = run.first_difference()
+    return Replay(run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors))
 
 
 class _Run:
-    def __init__(self, recording: Recording, lab: Lab, timeout: float) -> None:
+    driver: LabDriver | ServerDriver
+
+    def __init__(self, recording: Recording, timeout: float) -> None:
         self.errors: list[Exception] = []
         self._recording = recording
-        self._lab = lab
-        self._driver = LabDriver(lab, self._hear)
         self._timeout, self._deadline = timeout, time.monotonic() + timeout
         self._heard: list[TraceEvent] = []
         self._room = self._ticks = 0
@@ -121,7 +131,7 @@ class _Run:
     def first_difference(self) -> Difference | None:
         steps = iter(self._recording)
         for step in steps:
-            before = len(self._lab.trace)
+            before = len(self.driver.trace)
             error = self._new_error_in(step)
             index = _first_unequal(step, self._heard)
             if index is None and error is None:
@@ -138,7 +148,7 @@ class _Run:
 
     def _new_error_in(self, step: Step) -> Exception | None:
         self._heard, self._room = [], step.event_total + 1
-        self._driver.prepare(step)
+        self.driver.prepare(step)
         error = self._take(step)
         if error is None or type(error).__name__ != step.error:
             return error
@@ -146,23 +156,23 @@ class _Run:
             self.errors.append(error)
         return None
 
-    def _hear(self, event: TraceEvent) -> None:
+    def hear(self, event: TraceEvent) -> None:
         """One event too many is a difference, so there is no need to keep all that a runaway step makes."""
         if len(self._heard) < self._room:
             self._heard.append(event)
-            self._lab.trace.events.append(event)
+            self.driver.trace.events.append(event)
 
     def _take(self, step: Step) -> Exception | None:
         action = step.action
         if not isinstance(action, int):
             self._check_time()
-            return _raised_by(lambda: self._driver.perform(action))
+            return _raised_by(lambda: self.driver.perform(action))
         for _ in range(action):
             self._check_time()
             self._ticks += 1
             if not self._ticks % _TICKS_BETWEEN_WEIGHINGS:
                 self._check_memory()
-            error = _raised_by(self._lab.step)
+            error = _raised_by(self.driver.step)
             if error is not None or len(self._heard) >= self._room:
                 return error
         return None
@@ -172,12 +182,12 @@ class _Run:
             self._give_up(f"it has run for {self._timeout:g} s, which is its timeout")
 
     def _check_memory(self) -> None:
-        if self._driver.bytes_on_the_way() > MAX_BYTES_ON_THE_WAY:
+        if self.driver.bytes_on_the_way() > MAX_BYTES_ON_THE_WAY:
             self._give_up(f"more than {MAX_BYTES_ON_THE_WAY:,} bytes are on their way between machines")
 
     def _give_up(self, cause: str) -> None:
         raise FileError(
-            self._recording.reader.path, f"the replay is stopped at {self._lab.time:.3f} s: {cause}"
+            self._recording.reader.path, f"the replay is stopped at {self.driver.time:.3f} s: {cause}"
         )
 
 
@@ -197,6 +207,22 @@ def _first_unequal(step: Step, heard: list[TraceEvent]) -> int | None:
     if len(heard) < len(step.events) or (len(heard) > len(step.events) and not cut):
         return min(len(heard), len(step.events))
     return None
+
+
+def _make_server(
+    recording: Recording, opening: Opening, definitions: list[object], hear: Callable[[TraceEvent], object]
+) -> ServerDriver:
+    modules = [each for each in definitions if isinstance(each, ModuleType)]
+    given = [*definitions, *(value for module in modules for value in vars(module).values())]
+    game = next((each for each in given if isinstance(each, Game)), None)
+    if game is None:
+        raise FileError(
+            recording.reader.path, "it is a server's run, and the code given holds no gas.net.Game"
+        )
+    try:
+        return ServerDriver(game, opening.settings, hear)
+    except MALFORMED:
+        raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
 
 
 def _make_lab(

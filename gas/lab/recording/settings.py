@@ -24,7 +24,7 @@ def settings_of(lab: Lab) -> dict[str, object]:
     """The network is not among them, since each join gives its own."""
     if type(lab.seed) is not int:
         raise UsageError(f"a recorded lab's seed is a whole number, not {lab.seed!r}")
-    tags, space = lab._shared["tags"], lab._shared["space"]
+    tags, space = lab._game.tags, lab._game.space
     return {
         "seed": str(lab.seed),  # it need not fit 64 bits
         "tick_rate": lab.tick_rate,
@@ -32,7 +32,7 @@ def settings_of(lab: Lab) -> dict[str, object]:
         "limits": attrs.asdict(lab.server.limits),
         "tags": None if tags is None else {"tags": list(tags), "redirects": tags._redirects},
         "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
-        "cues": lab._cues is not None,
+        "cues": lab._game.cues is not None,
     }
 
 

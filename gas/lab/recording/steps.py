@@ -42,6 +42,7 @@ LISTENING = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_abilit
 _PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
 METHODS: Mapping[str, Mapping[str, str]] = {
     "lab": _named("restart_clock", "allow_events", join="_add_player", disconnect="_cut"),
+    "server": _named("arrive"),
     "world": _named("spawn"),
     "random": _named("random", "getrandbits", "seed"),
     "connection": _named("spawn", "receive", "disconnect"),

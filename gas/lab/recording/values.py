@@ -104,7 +104,7 @@ class Arguments(Codec):
             return [_STARTING, type(value), value._starting]
         if isinstance(value, ActiveEffect) and value in value.target._effects.active:
             return [_HANDLE, value.target, list(value.target._effects.active).index(value)]
-        if isinstance(value, Result):
+        if isinstance(value, Result) and not isinstance(value, GivenSet):
             return [_HANDLE]
         if isinstance(value, Spec):
             # A registry may have renamed the tags of the spec's own copy.

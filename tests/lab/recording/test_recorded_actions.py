@@ -4,6 +4,7 @@ import attrs
 import pytest
 
 import gas
+from gas.abilities.sets import GivenSet
 from gas.lab import Conditions, Network
 from gas.lab.recording import replay, steps
 from gas.net import Limits
@@ -278,7 +279,7 @@ def test_a_replay_needs_the_space_that_the_run_had(path):
         lambda lab, actor: actor.send_event("Event.Shout", object()),
         lambda lab, actor: actor.send_event("Event.Shout", Shout("x" * 2**22)),
         lambda lab, actor: actor.apply(haste, source=gas.World().spawn("stranger")),
-        lambda lab, actor: actor.revoke(gas.GivenSet(actor)),
+        lambda lab, actor: actor.revoke(GivenSet(actor)),
         lambda lab, actor: lab.server.tick(),
     ],
 )

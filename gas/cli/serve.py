@@ -1,0 +1,149 @@
+"""`gas serve`: run a game on a real network."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import math
+import secrets
+import signal
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import gas.net
+from gas.cli import output
+from gas.errors import FileError, UsageError
+from gas.lab.recording import trust
+from gas.lab.recording.served import RecordedServer
+from gas.lab.scenario.code import load_code
+from gas.net import Game, Server
+
+if TYPE_CHECKING:
+    from gas.net import Host
+
+__all__ = ["serve"]
+
+_REPORT_EVERY = 10.0
+
+_log = logging.getLogger("gas")
+
+
+def serve(
+    game: Annotated[str, typer.Argument(help="A Python file or module that holds one gas.net.Game.")],
+    address: Annotated[
+        str, typer.Option(help="Where to listen. 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="The UDP port. 0 takes a free one.")] = 7777,
+    token: Annotated[
+        str | None,
+        typer.Option(envvar="GAS_TOKEN", help="The join token; a new one if not given, '' for none."),
+    ] = None,
+    max_players: Annotated[int, typer.Option(min=1)] = 16,
+    certificate: Annotated[
+        Path | None, typer.Option(help="A PEM certificate; a new one if not given.")
+    ] = None,
+    key: Annotated[
+        Path | None, typer.Option(help="Its PEM private key, if that is a file of its own.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The world's seed; a secret one if not given.")] = None,
+    record: Annotated[Path | None, typer.Option(help="Write the run to this file, for `gas replay`.")] = None,
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds of silence after which a player has left.")] = 5,
+    rtt: Annotated[float, typer.Option(help="Seconds of round trip to add for every player.")] = 0,
+    jitter: Annotated[float, typer.Option(help="Seconds by which each packet's delay may vary.")] = 0,
+    loss: Annotated[float, typer.Option(help="The chance, from 0 to 1, that a packet is lost.")] = 0,
+) -> None:
+    """Serve a game at a fixed tick, until Ctrl-C. It prints the invitation, and logs to standard error."""
+    with output.reporting_errors(), _logging(), contextlib.ExitStack() as stack:
+        entries = trust.entries_of([game])
+        with output.game_output_to_stderr():
+            found = _find_game(game, entries)
+        seed = secrets.randbits(63) if seed is None else seed
+        host = gas.net.Host(
+            Server(found, seed=seed),
+            address=address,
+            port=port,
+            token=token,
+            max_players=max_players,
+            certificate=certificate,
+            key=key,
+            timeout=timeout,
+            rtt=rtt,
+            jitter=jitter,
+            loss=loss,
+        )
+        stack.callback(host.close)
+        if record is not None:  # only now, so that a server which cannot start leaves an old recording alone
+            host.server = recorded = RecordedServer(found, record, entries, seed=seed)
+            stack.callback(recorded.close)
+            stack.callback(host.close)  # first, so that the players' leaving is recorded
+        _run(host, math.inf if seconds is None else seconds)
+
+
+def _find_game(name: str, entries: list[trust.Entry]) -> Game:
+    (module,) = load_code(entries)
+    games = list({id(value): value for value in vars(module).values() if isinstance(value, Game)}.values())
+    if len(games) != 1:
+        raise FileError(name, f"it must hold one gas.net.Game at its top level, and has {len(games)}")
+    return games[0]
+
+
+def _run(host: Host, seconds: float) -> None:
+    if math.isnan(seconds):
+        raise UsageError("--seconds must be a number")
+    asked_to_stop: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        """Let the tick finish. A second Ctrl-C is for a tick that never does."""
+        if asked_to_stop:
+            raise KeyboardInterrupt
+        asked_to_stop.append(number)
+
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        output.say(str(host.invitation))
+        _log.info(
+            "serving at %d ticks a second; the line that starts gas:// is the invitation",
+            host.server.tick_rate,
+        )
+        end = time.monotonic() + seconds
+        while not asked_to_stop and (left := end - time.monotonic()) > 0:
+            host.run(min(left, _REPORT_EVERY), until=lambda: asked_to_stop)
+            _report(host)
+        _log.info("stopping")
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _report(host: Host) -> None:
+    if host.tick_times:
+        mean, longest = statistics.fmean(host.tick_times) * 1000, max(host.tick_times) * 1000
+        _log.info(
+            "players: %d; tick time: mean %.2f ms, longest %.2f ms", len(host.server.players), mean, longest
+        )
+
+
+class _Plain(logging.Handler):
+    """A player's name is hers to choose, so a line goes out with its control characters spelt."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        output.say(self.format(record), error=True)
+
+
+@contextlib.contextmanager
+def _logging() -> Iterator[None]:
+    handler, level = _Plain(), _log.level
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    _log.addHandler(handler)
+    _log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        _log.removeHandler(handler)
+        _log.setLevel(level)

@@ -1,0 +1,76 @@
+"""What is in a catalog, in a form that two processes can compare."""
+
+from __future__ import annotations
+
+import hashlib
+from enum import Enum
+from typing import Any
+
+import attrs
+
+from gas.abilities.ability import Ability
+from gas.attributes.definitions import Attribute, AttributeSet, Member
+from gas.catalog import Catalog, identify
+from gas.codec import expect
+from gas.effects.effect import Effect
+from gas.errors import DataError
+from gas.tags.tag import Tag
+
+
+def contents(catalog: Catalog) -> dict[str, bytes]:
+    """For each definition, a digest of its value. Code counts by its name, and never by its body."""
+    described = {
+        " ".join(identify(each)): _describe(each) for each in catalog if not isinstance(each, Member)
+    }
+    described |= {f"sendable event {tag}": _plain(payload) for tag, payload in catalog._sendable.items()}
+    return {
+        name: hashlib.sha256(repr(value).encode()).digest()[:8] for name, value in sorted(described.items())
+    }
+
+
+def first_difference(ours: dict[str, bytes], theirs: object) -> str | None:
+    given: dict[str, object] = expect(theirs, dict)
+    if not all(type(name) is str and name.isprintable() for name in given):
+        raise DataError("a catalog's names must be printable")
+    for name in sorted(ours.keys() | given.keys()):
+        if name not in ours or name not in given:
+            return f"only the {'server' if name in ours else 'client'} has the {name[:120]}"
+        if ours[name] != given[name]:
+            return f"the {name} is not the same on the server and the client"
+    return None
+
+
+def _describe(definition: Any) -> object:
+    if isinstance(definition, Effect):
+        return _plain(definition)
+    if issubclass(definition, Ability):
+        return _plain(definition._rules)
+    if issubclass(definition, AttributeSet):
+        return sorted((field, repr(_declaration(member))) for field, member in definition.members.items())
+    if issubclass(definition, Enum):
+        return [(member.name, _plain(member.value)) for member in definition]
+    return [field.name for field in attrs.fields(definition) if field.init]
+
+
+def _declaration(member: Member[Any]) -> object:
+    limits = (member.min, member.max, member.meta, member.select) if isinstance(member, Attribute) else ()
+    return _plain((member.name, member.default, member.owner_only, *limits))
+
+
+def _plain(value: Any) -> object:
+    """Modules are left out of names, since one game can be `__main__` here and `game` there."""
+    if isinstance(value, Tag):
+        return value.key
+    if value is None or isinstance(value, bool | str | bytes | Enum):
+        return str(value)
+    if isinstance(value, int | float):
+        return float(value)
+    if isinstance(value, tuple | list | frozenset):
+        items = [_plain(item) for item in value]
+        return sorted(items, key=repr) if isinstance(value, frozenset) else items
+    if isinstance(value, Member):
+        return value.name
+    if not isinstance(value, type) and attrs.has(type(value)):
+        fields = (field for field in attrs.fields(type(value)) if field.init)
+        return [type(value).__name__, *(_plain(getattr(value, field.name)) for field in fields)]
+    return getattr(value, "__qualname__", type(value).__qualname__)

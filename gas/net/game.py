@@ -1,0 +1,48 @@
+"""A game, as a server and its clients both need to know it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gas.catalog import Catalog
+from gas.clock import tick_length
+from gas.cues.handlers import CueHandlers
+from gas.errors import UsageError
+from gas.prediction.limits import Limits
+from gas.tags.registry import TagRegistry
+from gas.targeting import Space
+
+if TYPE_CHECKING:
+    from gas.net.server import Player, Server
+
+
+def _nothing(_: object) -> None:
+    """The default callback."""
+
+
+@attrs.frozen
+class Game:
+    """Its definitions and settings, and what the server does at its start and as players come and go."""
+
+    catalog: Catalog
+    on_join: Callable[[Player], object] = _nothing
+    """Usually spawns her actor: `player.spawn(attributes=[...], abilities=[...])`."""
+    on_leave: Callable[[Player], object] = _nothing
+    """Runs before her actors are despawned."""
+    on_start: Callable[[Server], object] = _nothing
+    on_tick: Callable[[Server], object] = _nothing
+    """Runs after the players' input, and before the tick's changes are sent."""
+    tick_rate: int = 60
+    limits: Limits = Limits()
+    tags: TagRegistry | None = None
+    cues: CueHandlers | None = None
+    """They run on clients and on a listen host."""
+    space: Space | None = None
+
+    def __attrs_post_init__(self) -> None:
+        tick_length(self.tick_rate)
+        if not isinstance(self.catalog, Catalog):
+            raise UsageError(f"a game's first argument is a gas.Catalog, not {self.catalog!r}")

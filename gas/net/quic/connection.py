@@ -1,0 +1,193 @@
+"""A client on a real socket."""
+
+from __future__ import annotations
+
+import asyncio
+import ssl
+import time
+from collections.abc import Callable
+from typing import Self
+
+from qh3.quic.connection import QuicConnection
+
+from gas.errors import UsageError
+from gas.net.client import Client
+from gas.net.game import Game
+from gas.net.invitation import Invitation
+from gas.net.link import NetworkError
+from gas.net.quic.channel import Channel, configure
+from gas.net.quic.udp import Udp
+from gas.net.ticker import Ticker
+from gas.system import AbilitySystem
+from gas.world import World
+
+_MAX_MESSAGE = 2**26
+
+
+class Connection:
+    """A player's way into a game. Making one does not wait: call `poll` at every frame, or use asyncio.
+
+    However it ends, `left` gets the reason and `on_disconnect` is told once. `rtt`, `jitter` and `loss` put
+    a bad network under this player.
+    """
+
+    def __init__(
+        self,
+        invitation: Invitation | str,
+        game: Game,
+        name: str,
+        *,
+        on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
+        on_disconnect: Callable[[str], object] = lambda reason: None,
+        timeout: float = 5,
+        rtt: float = 0,
+        jitter: float = 0,
+        loss: float = 0,
+    ) -> None:
+        if not isinstance(invitation, Invitation):
+            invitation = Invitation.parse(invitation)
+        configuration = configure(is_client=True, timeout=timeout)
+        # The pinned fingerprint takes the place of a chain of authorities and a host name.
+        configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
+        configuration.assert_fingerprint = invitation.fingerprint
+        now = time.monotonic()
+        self._channel = Channel(QuicConnection(configuration=configuration), now, _MAX_MESSAGE)
+        self._unsent = _Unsent()
+        self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
+        self._udp = Udp(invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss)
+        self._channel.quic.connect(self._udp.address, now)
+        self._invitation = invitation
+        self._on_disconnect = on_disconnect
+        self._ticker = Ticker(game.tick_rate, now)
+        self._deadline = now + 2 * timeout
+        self._open = True
+
+    @property
+    def joined(self) -> bool:
+        return self.client.joined
+
+    @property
+    def left(self) -> str | None:
+        return self.client.left
+
+    @property
+    def world(self) -> World:
+        return self.client.world
+
+    @property
+    def actor(self) -> AbilitySystem:
+        """The first actor that this player owns."""
+        if not self.client.actors:
+            why = self.left or ("the server gave her none" if self.joined else "she has not joined yet")
+            raise UsageError(f"{self.client.name} has no actor: {why}")
+        return self.client.actors[0]
+
+    def poll(self) -> None:
+        """Read the socket, run the ticks that are due, and send. It never waits."""
+        if not self._open:
+            return
+        now, client, channel = time.monotonic(), self.client, self._channel
+        for packet, address in self._udp.receive(now):
+            channel.take(packet, address, now)
+        arrived = list(channel.messages(now))
+        if channel.secure and client._link is self._unsent:
+            # Not before: the token is only for the server that the fingerprint names.
+            for data in (self._invitation.token.encode(), *self._unsent):
+                channel.send(data, True)
+            client._link = channel
+        if self._udp.refused and not channel.secure:
+            channel.close(f"no server is listening at {self._invitation.host}:{self._invitation.port}")
+        elif not client._states and now > self._deadline:
+            channel.close("timed out: the server did not let this player in")
+        try:
+            self._run_ticks(arrived, now)
+        finally:
+            channel.transmit(self._udp, now)
+            self._udp.flush(now)
+            if channel.closed is not None or client.left is not None:
+                self.close(client.left or str(channel.closed))
+
+    def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
+        """Poll and sleep for this long, or until something holds or the connection ends."""
+        end = time.monotonic() + seconds
+        self.poll()
+        while self._open and not until() and (now := time.monotonic()) < end:
+            self._udp.pause(min(self._ticker.until_next(now), end - now), now)
+            self.poll()
+
+    def join(self) -> Self:
+        """Wait until the player is in the game, or raise a `NetworkError` that says why she is not."""
+        self.run(float("inf"), until=lambda: self.joined)
+        return self._or_raise()
+
+    async def play(self, until: Callable[[], object] = lambda: False) -> str | None:
+        """Poll from asyncio until something holds, or the connection ends. Then it gives the reason."""
+        self.poll()
+        while self._open and not until():
+            await asyncio.sleep(self._ticker.until_next(time.monotonic()))
+            self.poll()
+        return self.left
+
+    def close(self, reason: str = "left") -> None:
+        if self._open:
+            self._open = False
+            self._channel.close(reason)
+            self._channel.transmit(self._udp, time.monotonic())
+            self._udp.close()
+            try:
+                self.client.disconnect(reason)
+            finally:
+                self._on_disconnect(str(self.left))
+
+    def __enter__(self) -> Self:
+        return self.join()
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        """Join, and go on polling in a task of its own until the block ends."""
+        try:
+            await self.play(until=lambda: self.joined)
+            self._or_raise()
+        except BaseException:
+            self.close()
+            raise
+        self._task = asyncio.create_task(self.play())
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+        await self._task  # it raises what the game's code raised in it
+
+    def _run_ticks(self, arrived: list[bytes], now: float) -> None:
+        """What has arrived is news of the present, so after a stall it goes with the last tick due."""
+        client = self.client
+        due = self._ticker.due(now)
+        for tick in range(due):
+            if tick == due - 1:
+                for data in arrived:
+                    client.receive(data)
+                arrived = []
+            client.tick()
+        for data in arrived:
+            client.receive(data)
+        if client.lead is not None:
+            self._ticker.note_lead(client.lead)
+            client.lead = None
+        if due:
+            client.flush()
+
+    def _or_raise(self) -> Self:
+        if not self.joined:
+            raise NetworkError(f"{self.client.name} could not join: {self.left}")
+        return self
+
+
+class _Unsent(list[bytes]):
+    """The client's link until the server has proved who it is."""
+
+    backlog = 0
+
+    def send(self, data: bytes, reliable: bool) -> None:
+        self.append(data)

@@ -1,0 +1,102 @@
+"""A UDP socket that never blocks, and that can be made as bad as the lab's links."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import socket
+import time
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from random import Random
+from typing import Any, TypeAlias
+
+from gas.errors import UsageError, finite
+from gas.net.link import NetworkError
+
+Address: TypeAlias = tuple[Any, ...]
+
+_READS_PER_POLL = 2048
+"""So that a flood cannot keep a server from its tick."""
+_MAX_DELAYED = 65_536
+
+
+class Lag:
+    """Delay and loss put on each packet, in both directions. QUIC then retransmits as it really would."""
+
+    def __init__(self, rtt: float, jitter: float, loss: float) -> None:
+        for name, value, most in (("rtt", rtt, 10), ("jitter", jitter, 10), ("loss", loss, 1)):
+            if not 0 <= finite(name, value) <= most:
+                raise UsageError(
+                    f"{name} is from 0 to {most}{' seconds' * (most > 1)}, and cannot be {value:g}"
+                )
+        self._rtt, self._jitter, self._loss = rtt, jitter, loss
+        self._random = Random()
+        self._order = itertools.count()
+        self.waiting: list[tuple[float, int, bytes, Address]] = []
+
+    def put(self, data: bytes, address: Address, now: float) -> None:
+        if self._random.random() >= self._loss and len(self.waiting) < _MAX_DELAYED:
+            due = now + self._rtt / 2 + self._random.uniform(-self._jitter, self._jitter)
+            heappush(self.waiting, (due, next(self._order), data, address))
+
+    def take(self, now: float) -> Iterator[tuple[bytes, Address]]:
+        while self.waiting and self.waiting[0][0] <= now:
+            yield heappop(self.waiting)[2:]
+
+
+class Udp:
+    def __init__(self, host: str, port: int, *, listen: bool, rtt: float, jitter: float, loss: float) -> None:
+        self._inward, self._outward = Lag(rtt, jitter, loss), Lag(rtt, jitter, loss)
+        self._listen = listen
+        self.refused = False
+        """Whether the other machine has said that nothing listens on that port."""
+        try:
+            if not 0 <= port < 2**16:
+                raise OSError(0, "a port is from 0 to 65535")
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
+            family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+            with contextlib.ExitStack() as unless_it_works:
+                self._socket = unless_it_works.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+                (self._socket.bind if listen else self._socket.connect)(address)
+                unless_it_works.pop_all()
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", None) or "that is no host name"
+            raise NetworkError(
+                f"cannot {'listen on' if listen else 'reach'} {host}:{port}: {cause}"
+            ) from None
+        self._socket.setblocking(False)
+        self.address: Address = self._socket.getsockname() if listen else address
+        """Its own if it listens, and otherwise the server's."""
+
+    def receive(self, now: float) -> Iterator[tuple[bytes, Address]]:
+        for _ in range(_READS_PER_POLL):
+            try:
+                self._inward.put(*self._socket.recvfrom(65_535), now)
+            except BlockingIOError:
+                break
+            except OSError as error:
+                self._note(error)
+        return self._inward.take(now)
+
+    def send(self, data: bytes, address: Address, now: float) -> None:
+        self._outward.put(data, address, now)
+
+    def flush(self, now: float) -> None:
+        for data, address in self._outward.take(now):
+            try:
+                self._socket.sendto(data, address) if self._listen else self._socket.send(data)
+            except OSError as error:
+                self._note(error)  # to QUIC it is one more lost packet
+
+    def pause(self, seconds: float, now: float) -> None:
+        """Sleep this long, or until a delayed packet is due."""
+        due = [lag.waiting[0][0] - now for lag in (self._inward, self._outward) if lag.waiting]
+        time.sleep(max(0.0, min([seconds, *due])))
+
+    def close(self) -> None:
+        self.flush(float("inf"))
+        self._socket.close()
+
+    def _note(self, error: OSError) -> None:
+        self.refused |= isinstance(error, ConnectionRefusedError | ConnectionResetError)
