@@ -90,7 +90,9 @@ class Catalog:
         if known is None:
             self._named[kind][name] = definition
         elif known != definition:
-            raise DefinitionError(f"two different {kind} definitions are named {name!r}; rename one")
+            built = getattr(definition, "_built_at", None)
+            hint = ", or define it once and pass what varies with gas.SetByCaller" if built else ""
+            raise DefinitionError(f"two different {kind} definitions are named {name!r}; rename one{hint}")
         return known is None
 
 

@@ -66,6 +66,7 @@ class Runtime:
         "silent",
         "tracer",
         "unsettled",
+        "witness",
     )
 
     def __init__(self, seed: int, registry: TagRegistry | None, cue_handlers: CueHandlers | None) -> None:
@@ -75,6 +76,8 @@ class Runtime:
         self.cue_handlers = cue_handlers
         self.definitions: Definitions | None = None
         self.tracer: Tracer | None = None
+        self.witness: Callable[[str, AbilitySystem, object], None] | None = None
+        """Told of each write that is asked for, even if nothing comes of it. The lab's checker is one."""
         self.outbox: Outbox | None = None
         self.authority = True
         self.observed = False

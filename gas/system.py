@@ -130,6 +130,7 @@ class AbilitySystem:
         if not isinstance(member, Replicated):
             raise UsageError(f"{member} is an attribute; use set_base")
         self._check_sendable(member.check(value))
+        self._note("write", member)
         return self._do(self._attributes.set_field, member.original, value)
 
     def explain(self, attribute: Attribute) -> Explanation:
@@ -170,6 +171,8 @@ class AbilitySystem:
         With no `source`, the source is the owner of the ability that is running, or else this actor.
         """
         runtime = self._runtime
+        if runtime.witness is not None:
+            runtime.witness("apply", self, effect)
         if not self._writable and (barred := self._bar()) is not None:
             return barred
         bare = source is None and level == 1 and set_by_caller is None and context is None
@@ -248,6 +251,8 @@ class AbilitySystem:
         """Remove every matching instance, or that many stacks of each."""
         if stacks is not None and (type(stacks) is not int or stacks < 1):
             raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
+        if self._runtime.witness is not None:
+            self._runtime.witness("remove", self, effect)
         if not self._writable and (barred := self._bar()) is not None:
             return barred
         effects = self._effects
@@ -385,6 +390,8 @@ class AbilitySystem:
     def activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
         """Start an ability, or each that has a tag. If none starts, the result is the first refusal."""
         abilities = self._abilities
+        if self._runtime.witness is not None:
+            self._runtime.witness("activate", self, ability)
         grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
         for grant in grants or self._grants(ability, source):
@@ -548,6 +555,10 @@ class AbilitySystem:
         self._runtime.settle()
         return DONE
 
+    def _note(self, verb: str, subject: object) -> None:
+        if self._runtime.witness is not None:
+            self._runtime.witness(verb, self, subject)
+
     def _touch(self) -> None:
         if self._runtime.outbox is not None:
             self._runtime.outbox.touch(self)
@@ -569,6 +580,7 @@ class AbilitySystem:
             raise UsageError(f"{member} is a replicated field; use set")
         if member.meta:
             raise UsageError(f"{member} is a meta attribute: an effect fills it, and it empties by itself")
+        self._note("write", member)
         write = (member.original, op, member.check(amount))
         return self._do(self._attributes.write, [write], self._runtime.executing or "set")
 
@@ -596,6 +608,8 @@ class AbilitySystem:
 
     def _change_tag(self, tag: Tag, by: int, local: bool) -> Result:
         barred = self._bar()
+        if not local:
+            self._note("add_tag" if by > 0 else "remove_tag", tag)
         if self.alive and (local or (barred is not None and not barred)):
             self._tags.change_local(tag, by)
             self._runtime.settle()

@@ -135,6 +135,8 @@ class World:
     ) -> AbilitySystem:
         if not self._runtime.authority:
             raise UsageError("only the authority spawns actors; check `is_authority` first")
+        if self._runtime.running is not None:
+            self._runtime.running.activation.system._note("spawn", name)
         system = self._spawn(name, attributes, abilities, replication, None)
         self._runtime.settle()
         return system

@@ -135,6 +135,8 @@ class Ability(Waits):
     def commit(self, *, cost: bool = True, cooldown: bool = True) -> Result:
         """Pay the cost and start the cooldown, all or nothing. If it cannot, the ability is cancelled here."""
         system = self._grant.system
+        if system._runtime.witness is not None:
+            system._runtime.witness("commit", system, "")
         if not system._writable and (barred := system._bar()) is not None:
             return barred
         self._activation.commit(cost, cooldown)
@@ -161,6 +163,7 @@ class Ability(Waits):
         """Play a one-shot cue once on every machine, or if `local` on this one alone."""
         cue = self._cue(tag, "execute", local, target, magnitude, location, normal, surface, context)
         runtime = self.owner._runtime
+        cue.target._note("local cue" if cue.local else "cue", cue.tag)
         if not (cue.local or runtime.authority or runtime.key is not None):
             return LEFT_TO_SERVER
         if cue.target.alive:
@@ -181,6 +184,7 @@ class Ability(Waits):
     ) -> Result:
         """Keep a lasting cue on the owner until the ability ends."""
         cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
+        self.owner._note("local hold_cue" if cue.local else "hold_cue", cue.tag)
         if not cue.local and (barred := self.owner._bar()) is not None:
             return barred
         self._activation.hold_cue(cue)
@@ -190,6 +194,7 @@ class Ability(Waits):
     def hold(self, held: str | Effect | Spec) -> Result:
         """Give the owner a tag or a lasting effect until the ability ends."""
         system, activation = self.owner, self._activation
+        system._note("hold", held)
         if not (isinstance(held, str) and activation.local) and (barred := system._bar()) is not None:
             return barred
         result = DONE

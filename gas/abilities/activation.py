@@ -224,6 +224,8 @@ class Activation:
         tags = self.leave() if leaves else ()
         self.ending = False
         if had_body:
+            if runtime.witness is not None:
+                runtime.witness("cancel" if cancelled else "end", system, self)
             system._abilities.tell("cancel" if cancelled else "end", self.grant, reason)
         if tags and system._tags.observed:
             system._tags.announce(tags)
@@ -310,6 +312,8 @@ class Activation:
     def _announce(self) -> None:
         if not self.announced:
             self.announced = True
+            if self.system._runtime.witness is not None:
+                self.system._runtime.witness("begin", self.system, self)
             self.system._abilities.tell("activate", self.grant, "")
 
     def _fail(self, refusal: Refusal) -> NoReturn:

@@ -119,7 +119,7 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
             slot = slots.get(attribute)
             if slot is None:
                 return Refusal("cost", detail=f"{system.name} has no {attribute}")
-            base = bases[slot] if slot in bases else slot.base
+            base = bases.get(slot, slot.base)
             bases[slot] = execute_on(base, op, amount) if op else base + amount
     for slot, base in bases.items():
         least = slot.floor.value if slot.floor is not None else 0.0 if slot.low == SMALLEST else slot.low

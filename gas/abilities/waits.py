@@ -50,6 +50,7 @@ class Waits:
 
     def wait(self, seconds: float) -> Delay:
         """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
+        self._latest.system._note("wait", seconds)
         if seconds == math.inf:
             return Delay(None)
         if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:

@@ -26,10 +26,13 @@ def run(
     record: Annotated[
         Path | None, typer.Option(help="Record the run, for `gas replay`.", metavar="FILE")
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(help="Write the timeline as a web page.", metavar="PAGE")
+    ] = None,
 ) -> None:
-    """Run a scenario, and print its timeline and each expectation's verdict.
+    """Run a scenario, and print its timeline, each expectation's verdict and the checker's findings.
 
-    Exits with 0 if all hold, 1 if one fails or the game raises, and 2 on a bad file.
+    Exits with 0 if all is as expected, 1 if not or if the game raises, and 2 on a bad file.
     """
     from gas.lab import scenario as scenarios
 
@@ -41,9 +44,15 @@ def run(
         scenario = scenarios.read(file)
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
+        if html is not None:
+            from gas.lab import page
+
+            page.check_page_path(html, [file, *filter(None, [record])])
         outcome = scenarios.run(
             scenario if seed is None else attrs.evolve(scenario, seed=seed), record=record
         )
+        if html is not None:
+            page.write_page(html, outcome.lab, title=file.name, notes=outcome.notes)
     if json:
         output.print_json(_as_data(outcome))
     else:
@@ -62,6 +71,8 @@ def _print(outcome: Outcome) -> None:
     if outcome.crash is None:
         tally = f"{held} of {total} expectations hold" if total else "Nothing is expected"
         skipped = ", but not every step was taken" if outcome.skipped else ""
+        count = len(outcome.unexpected)
+        skipped += f"; the checker found {count} mistake{'s' * (count > 1)}" if count else ""
         output.say(f"{tally}{skipped} (seed {outcome.scenario.seed}).", "bold")
 
 
@@ -74,6 +85,9 @@ def _as_data(outcome: Outcome) -> dict[str, object]:
         "seed": outcome.scenario.seed,
         "expectations": [verdict(it) for it in outcome.verdicts],
         "skipped": [verdict(it) for it in outcome.skipped],
+        "findings": [
+            attrs.asdict(it) | {"expected": it not in outcome.unexpected} for it in outcome.findings
+        ],
         "error": outcome.traceback,
         "notes": [{"time": round(note.time, 6), "text": note.text} for note in outcome.notes],
         "events": output.events_json(outcome.lab.trace),

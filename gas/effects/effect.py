@@ -20,6 +20,7 @@ from gas.effects.magnitudes import (
 from gas.effects.modifiers import Execution, Modifier
 from gas.effects.spec import Inputs, Numbers
 from gas.errors import DefinitionError, check_choice, finite
+from gas.sites import Site, sites_in_ability
 from gas.tags.query import TagQuery, needing_all, needing_any
 from gas.tags.tag import Tag, folded, freeze_tags
 
@@ -159,6 +160,8 @@ class Effect:
     _simple: bool = _derived()
     """It has only numbers, modifiers and tags, so most of an application can be skipped."""
     _flicks: int | None = _derived()
+    _built_at: Site | None = _derived()
+    """The line that built it, if a running ability did."""
     _writes: tuple[Write, ...] | None = _derived()
     """What one execution writes, if that is always the same."""
     _numbers: Numbers = _derived()
@@ -192,6 +195,7 @@ class Effect:
         derived = {
             "_captures": tuple(dict.fromkeys(captures)),
             "_constants": constants,
+            "_built_at": next(iter(sites_in_ability()), None),
             "_writes": writes if constant and not self.executions else None,
             "_numbers": Numbers(constants, 0, flicks, None),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),

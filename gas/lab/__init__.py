@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gas.lab.actors import LabActor, LabPlayer
     from gas.lab.assertions import assert_count, assert_never, assert_order
+    from gas.lab.checker import Finding
     from gas.lab.lab import Lab, LabTimeout
     from gas.lab.network import Conditions, Network
+    from gas.lab.page import write_page
 else:
     _HOMES = {
         "Conditions": "network",
+        "Finding": "checker",
         "Lab": "lab",
         "LabActor": "actors",
         "LabPlayer": "actors",
@@ -21,6 +24,7 @@ else:
         "assert_count": "assertions",
         "assert_never": "assertions",
         "assert_order": "assertions",
+        "write_page": "page",
     }
 
     def __getattr__(name: str) -> object:
@@ -33,6 +37,7 @@ else:
 
 __all__ = [
     "Conditions",
+    "Finding",
     "Lab",
     "LabActor",
     "LabPlayer",
@@ -41,4 +46,5 @@ __all__ = [
     "assert_count",
     "assert_never",
     "assert_order",
+    "write_page",
 ]

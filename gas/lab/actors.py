@@ -90,6 +90,8 @@ class LabPlayer(LabActor):
     def __init__(self, lab: Lab, name: str) -> None:
         super().__init__(lab, name)
         self._link: LabLink | None = None
+        self._joined_at: int | None = None
+        """How long the trace was when the server let her in."""
         self._seen: dict[int, AbilitySystem] = {}
         """Despawned actors stay, so that a test can still look at them."""
 

@@ -14,7 +14,10 @@ from gas.catalog import Catalog
 from gas.clock import FLICKS, Clock, tick_length, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.errors import GasError, UsageError, check_choice, finite
+from gas.lab import checker
 from gas.lab.actors import LabActor, LabLink, LabPlayer
+from gas.lab.checker.findings import Finding
+from gas.lab.checker.witness import Witness
 from gas.lab.network import MAX_WAIT, Network, Preset
 from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Game, Limits, Player, Server
@@ -89,6 +92,9 @@ class Lab:
         self._errors: list[Exception] = []
         self._clock = Clock(self._errors.append)
         self._origin = 0
+        self._witness = Witness(self._clock)
+        self._reported: set[object] = set()
+        """The findings that `check` has returned."""
         self._keeps_messages = trace
         self._write_event: Callable[[TraceEvent], object] | None = self.trace.events.append if trace else None
         self._links: list[LabLink] = []
@@ -270,15 +276,37 @@ class Lab:
         sent = {link: link.down._count for link in self._linked}
         self._run_until(lambda: all(link.client_has_heard(sent[link]) for link in sent), deadline, failure)
 
+    def check(self) -> list[Finding]:
+        """Name what is wrong with the run so far. Each finding also goes into the trace, once.
+
+        It does not run the lab. Machines are compared only if the network is quiet, as after `settle`.
+        """
+        if not self._keeps_messages:
+            raise UsageError("the checker reads the trace, and this lab was made with trace=False")
+        findings = checker.check(self)
+        for it in findings:
+            if it.identity not in self._reported:
+                self._reported.add(it.identity)
+                detail = {"message": it.message, "file": it.file, "line": it.line, "at": it.time}
+                event = TraceEvent(self.time, it.machine, "finding", it.actor, it.kind, None, False, detail)
+                self.trace.events.append(event)
+        return findings
+
     def restart_clock(self) -> None:
         """Make this moment time 0, so that set-up takes no time. All that has happened is traced at 0."""
         self._origin = self._clock.now
         self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
 
+    def _is_quiet(self, link: LabLink) -> bool:
+        replicator = self.server._replicator
+        return not (replicator.touched or replicator.notices or link.client._inbox or any(link.outstanding()))
+
     def _adopt(self, machine: str, world: World) -> None:
         self._runtimes.append(world._runtime)
         if self._write_event is not None:
             world._runtime.tracer = Tracer(machine, lambda: self.time, self._write_event)
+        if self._keeps_messages:
+            world._runtime.witness = self._witness.of(machine, world._runtime)
         self._on_machine(len(self._links), world)
 
     def _add_player(
@@ -306,6 +334,7 @@ class Lab:
             link = player._link = self._connect(player, network)
 
             def arrive() -> None:
+                player._joined_at = len(self.trace)
                 player._system = link.connection.spawn(name, attributes, abilities, replication=replication)
 
             self._arriving[link.connection] = arrive

@@ -34,6 +34,10 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "gas_lab(**options): make the `lab` fixture with these options")
     config.addinivalue_line(
         "markers",
+        "gas_allow(*kinds): do not fail on the checker's findings of these kinds, or with none of any",
+    )
+    config.addinivalue_line(
+        "markers",
         "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
         "on a dedicated server and, if a host is named, on her listen server too",
     )
@@ -71,6 +75,9 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     lab = item.stash.get(_LAB, None)
     if lab is None or call.when != "call":
         return
+    if report.passed and not hasattr(report, "wasxfail") and (findings := _new_findings(item, lab)):
+        report.outcome = "failed"
+        report.longrepr = "\n".join(["the lab's checker found:", *findings])
     if (
         report.failed
         and lab.trace.events
@@ -85,6 +92,15 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     if report.passed and (host := conditions.get("host")) and host not in lab.players:
         report.outcome = "failed"
         report.longrepr = f"gas_networks names {host!r} as the host, and no such player joined"
+
+
+def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
+    """Those that the test neither allowed nor saw for itself by calling `lab.check()`."""
+    markers = list(item.iter_markers("gas_allow"))
+    if not lab._keeps_messages or any(not marker.args for marker in markers):
+        return []
+    seen, allowed = set(lab._reported), {kind for marker in markers for kind in marker.args}
+    return [str(it) for it in lab.check() if it.identity not in seen and it.kind not in allowed]
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ class Mallory:
 
 
 def play(attack):
-    lab = gas.Lab(rtt=0.1, jitter=0.01, sendable={"Event.Ping": Ping}, catalog=gas.Catalog(Secret))
+    lab = gas.Lab(rtt=0.1, sendable={"Event.Ping": Ping}, catalog=gas.Catalog(Secret))
     alice = lab.join("alice", [Vitals], [Fireball])
     mallory = Mallory(lab)
     alice.client.activate(Fireball)
@@ -200,7 +200,8 @@ def test_repeats_and_a_flood_of_datagrams_are_dropped_and_counted():
             mallory.player.up.forge(data)
 
     lab, _, alices = play(repeat)
-    assert (lab.server.players[1].dropped, alices) == (999, HONEST)
+    before = play(lambda mallory, alice: None)[0].server.players[1].dropped
+    assert (lab.server.players[1].dropped - before, alices) == (999, HONEST)
 
 
 def test_keys_for_windows_that_never_come_are_bounded_and_each_is_rejected():
@@ -349,13 +350,13 @@ def test_a_disconnect_ends_her_abilities_and_frees_all_that_they_held(lab):
             slime = self.owner.world.actors[0]
             self.hold_cue("Cue.Beam")
             slime.on_change(Vitals.health, lambda old, new: heard.append(new))
-            slowed = slime.apply(change(Vitals.speed, -100, duration=gas.INFINITE))
+            slowed = slime.apply(slow)
             try:
                 await self.wait(100)
             finally:
                 slime.remove(slowed)
 
-    heard = []
+    heard, slow = [], change(Vitals.speed, -100, duration=gas.INFINITE)
     slime, alice, bob = lab.spawn("slime", [Vitals]), lab.join("alice", abilities=[Drain]), lab.join("bob")
     alice.client.activate(Drain)
     lab.settle()

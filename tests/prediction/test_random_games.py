@@ -242,6 +242,7 @@ def test_once_the_network_is_quiet_every_machine_agrees(seed):
         kinds = Counter(event.kind for event in lab.trace.select(machine=machine))
         assert kinds["ability.activate"] == kinds["ability.end"] + kinds["ability.cancel"]
         assert kinds["effect.apply"] == kinds["effect.remove"]
+    assert [it for it in lab.check() if "fault in gas" in it.message or it.kind == "disagreement"] == []
     assert_one_verdict_for_each_key(lab)
     assert_no_cue_twice_for_one_key(lab)
 
@@ -291,3 +292,4 @@ def test_left_in_peace_a_client_lives_exactly_what_the_server_later_does(seed):
         ]
 
     assert story("alice") == story("server")
+    assert lab.check() == []

@@ -193,9 +193,11 @@ def test_layers_are_replayed_in_order_and_run_no_game_code(lab):
 
     def double(ability):
         ran.append(("ability", ability.is_authority))
-        ability.owner.apply(change(Vitals.mana, -30, cues="Cue.Pay"))
-        ability.owner.apply(gas.Effect("double", modifiers=[gas.Modifier(Vitals.mana, "multiply", 2)]))
+        ability.owner.apply(stake)
+        ability.owner.apply(win)
 
+    stake = change(Vitals.mana, -30, cues="Cue.Pay")
+    win = gas.Effect("double", modifiers=[gas.Modifier(Vitals.mana, "multiply", 2)])
     ran, gamble = [], doing(double)
     alice = lab.join("alice", [Hooked], [gamble])
     alice.up.hold()
@@ -250,7 +252,8 @@ def test_a_hook_that_is_marked_safe_runs_in_the_prediction_and_only_once(lab):
             ran.append(self.owner.is_authority)
             self.owner.add_base(Vitals.health, -self.damage)
 
-    ran, hurt = [], doing(lambda it: it.owner.apply(change(Frail.damage, 10)))
+    wound = change(Frail.damage, 10)
+    ran, hurt = [], doing(lambda it: it.owner.apply(wound))
     alice = lab.join("alice", [Frail], [hurt])
     health = history(alice.client, Vitals.health)
 
@@ -262,7 +265,8 @@ def test_a_hook_that_is_marked_safe_runs_in_the_prediction_and_only_once(lab):
 
 
 def test_a_rejection_restores_what_a_falling_maximum_took(lab):
-    wither = doing(lambda it: it.owner.apply(change(Vitals.max_health, -60, duration=5)))
+    curse = change(Vitals.max_health, -60, duration=5)
+    wither = doing(lambda it: it.owner.apply(curse))
     alice = lab.join("alice", [Vitals], [wither])
     health = history(alice.client, Vitals.health)
     alice.server.add_tag("State.Stunned")
@@ -298,10 +302,10 @@ def test_the_owners_normal_end_never_cuts_the_servers_copy_short():
     class Swing(gas.Ability):
         async def activate(self):
             await self.wait(0.45)
-            self.owner.world.actors[0].apply(change(Vitals.health, -25))
+            self.owner.world.actors[0].apply(blow)
             await self.wait(0.05)
 
-    lab = gas.Lab(rtt=0.3)
+    lab, blow = gas.Lab(rtt=0.3), change(Vitals.health, -25)
     slime, alice = lab.spawn("slime", [Vitals]), lab.join("alice", abilities=[Swing])
     alice.client.activate(Swing)
     lab.run(0.2)

@@ -57,9 +57,9 @@ def test_between_windows_a_clients_writes_are_left_to_the_server(lab):
 def test_what_a_window_does_to_another_actor_is_left_to_the_server(lab):
     def strike(ability):
         other = ability.owner.world.actors[0]
-        results.append((other.apply(change(Vitals.health, -10)), other.remove(haste), other[Vitals.health]))
+        results.append((other.apply(blow), other.remove(haste), other[Vitals.health]))
 
-    results, hit = [], doing(strike)
+    results, hit, blow = [], doing(strike), change(Vitals.health, -10)
     slime, alice = lab.spawn("slime", [Vitals]), lab.join("alice", abilities=[hit])
 
     alice.client.activate(hit)

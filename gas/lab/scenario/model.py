@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
+from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset
 from gas.lab.scenario.places import Place
 from gas.system import Replication
@@ -160,6 +161,8 @@ class Scenario:
     actors: dict[str, Actor] = attrs.Factory(dict)
     step: tuple[Step, ...] = ()
     expect: tuple[Expectation, ...] = ()
+    findings: tuple[FindingKind, ...] = ()
+    """The kinds of finding that the checker must make. Any other fails the run."""
     place: Place = attrs.field(default=Place(), eq=False)
     """The file, which is no key of it. Paths in `load` start from its folder."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
+from gas.lab.checker import Finding
 from gas.lab.lab import Lab
 from gas.lab.scenario.code import game_frames, summary
 from gas.lab.scenario.model import Scenario
@@ -35,10 +36,15 @@ class Outcome:
     """Steps that could not be taken, because the network had not yet brought their actor."""
     crash: BaseException | None = None
     """What the game's code raised, which ended the run."""
+    findings: list[Finding] = attrs.Factory(list)
+
+    @property
+    def unexpected(self) -> list[Finding]:
+        return [it for it in self.findings if it.kind not in self.scenario.findings]
 
     @property
     def passed(self) -> bool:
-        return self.crash is None and not self.skipped and not any(it.fault for it in self.verdicts)
+        return all(good for good, _ in self.report())
 
     @property
     def timeline(self) -> Timeline:
@@ -62,5 +68,12 @@ class Outcome:
             else:
                 where = place.path if place.line is None else f"{place.path}:{place.line}"
                 yield False, f"FAIL  {claim}\n{where}: {fault}".replace("\n", "\n      ")
+        for finding in self.findings:
+            expected = finding.kind in self.scenario.findings
+            where = f"at {finding.time:.3f} s on {finding.machine}"
+            yield expected, f"{'found, as expected,' if expected else 'FOUND'} {where}\n      {finding}"
+        for kind in self.scenario.findings if self.crash is None else ():
+            if not any(finding.kind == kind for finding in self.findings):
+                yield False, f"FAIL  the checker finds {kind}\n      {self.scenario.place.path}: it did not"
         if self.crash is not None:
             yield False, f"CRASH at {self.lab.time:.3f} s, in the game's code:\n{self.traceback}"

@@ -49,6 +49,7 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
         try:
             playing.set_up(parts)
             playing.play(actions, checks)
+            playing.outcome.findings = lab.check()
         except (Exception, SystemExit) as error:
             if isinstance(error, FileError) and not game_frames(error):
                 raise

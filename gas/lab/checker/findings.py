@@ -1,0 +1,57 @@
+"""What the checker reports."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from typing import Literal, TypeAlias, get_args
+
+import attrs
+
+FindingKind: TypeAlias = Literal[
+    "lost_commit",
+    "client_only",
+    "cue_twice",
+    "cue_cut_short",
+    "cue_lost",
+    "both_sides",
+    "outlives_holder",
+    "flicker",
+    "definition_in_ability",
+    "disagreement",
+    "verdict",
+]
+KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+
+
+@attrs.frozen
+class Finding:
+    """What is wrong and the usual remedy, with the line to look at, and when and where it first happened."""
+
+    kind: FindingKind
+    message: str
+    file: str
+    line: int
+    time: float
+    machine: str
+    actor: str
+
+    @property
+    def identity(self) -> object:
+        """The same line is the same mistake, whoever ran it. With no line, the words must do."""
+        return (self.kind, self.file, self.line) if self.line else (self.kind, self.actor, self.message)
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else ""
+        return f"{place}{self.message} [{self.kind}]"
+
+
+def place_of(definition: type | None) -> tuple[str, int]:
+    """Where a class is written, for a fault that no one line of it caused."""
+    activate = getattr(definition, "activate", None)
+    if activate is not None and not activate.__module__.startswith("gas."):
+        return activate.__code__.co_filename, activate.__code__.co_firstlineno
+    if definition is not None:
+        with contextlib.suppress(OSError, TypeError):
+            return inspect.getfile(definition), inspect.getsourcelines(definition)[1]
+    return "", 0

@@ -1,0 +1,133 @@
+"""Reading an ability's source, to tell a branch on the machine from a branch on the game's state.
+
+A client and the server often take different branches for good reason: the client's news is old. Only a
+branch on `is_local` or `is_authority` makes them differ on every network, and so is a mistake.
+"""
+
+from __future__ import annotations
+
+import ast
+import functools
+import linecache
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+from gas.sites import Site
+
+Role: TypeAlias = Mapping[str, bool]
+
+SERVER: Role = {"is_authority": True, "is_local": False}
+CLIENT: Role = {"is_authority": False, "is_local": True}
+
+_Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_LEAVING = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+
+
+def barred(sites: Iterable[Site], role: Role) -> bool:
+    """Whether a machine in this role can never come this way."""
+    return any(_barred(site, role) for site in sites)
+
+
+def calls_later(site: Site, method: str) -> int | None:
+    """The next line of the same function that calls a method of this name, outside any `finally`."""
+    path = _path_to(site)
+    if not path:
+        return None
+    safe = {
+        node
+        for each in ast.walk(path[0])
+        if isinstance(each, ast.Try)
+        for it in each.finalbody
+        for node in ast.walk(it)
+    }
+    calls = (node for node in ast.walk(path[0]) if isinstance(node, ast.Call) and node not in safe)
+    lines = (call.lineno for call in calls if getattr(call.func, "attr", None) == method)
+    return min((line for line in lines if line > site.line), default=None)
+
+
+def _barred(site: Site, role: Role) -> bool:
+    path = _path_to(site)
+    if not path:  # with no source, any function that asks where it runs is under suspicion
+        return not role.keys().isdisjoint(site.code.co_names)
+    known = _with_aliases(path[0], role)
+    return any(_value(test, known) is (not needed) for test, needed in _conditions(path))
+
+
+def _conditions(path: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
+    """Each test on the way down to a call, and what it must give for the call to be reached."""
+    for parent, child in zip(path, path[1:], strict=False):  # noqa: RUF007
+        if isinstance(parent, ast.If | ast.While | ast.IfExp) and child is not parent.test:
+            yield (
+                parent.test,
+                child is parent.body or (isinstance(parent.body, list) and child in parent.body),
+            )
+        elif isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
+            for earlier in parent.values[: parent.values.index(child)]:
+                yield earlier, isinstance(parent.op, ast.And)
+        for _, block in ast.iter_fields(parent):
+            for earlier in block[: block.index(child)] if isinstance(block, list) and child in block else ():
+                if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], _LEAVING):
+                    yield earlier.test, False
+                elif (
+                    isinstance(earlier, ast.If)
+                    and earlier.orelse
+                    and isinstance(earlier.orelse[-1], _LEAVING)
+                ):
+                    yield earlier.test, True
+
+
+def _value(test: ast.expr, known: Role) -> bool | None:
+    """None if it depends on more than the machine."""
+    if isinstance(test, ast.Attribute):
+        owners = ast.unparse(test.value) in ("self", "self.owner", "owner", "ability", "ability.owner")
+        return known.get(test.attr) if owners or test.attr == "is_authority" else None
+    if isinstance(test, ast.Name):
+        return known.get(f"${test.id}")
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        inner = _value(test.operand, known)
+        return None if inner is None else not inner
+    if isinstance(test, ast.BoolOp):
+        values, decisive = [_value(each, known) for each in test.values], isinstance(test.op, ast.Or)
+        return decisive if decisive in values else None if None in values else not decisive
+    return None
+
+
+def _with_aliases(function: ast.AST, role: Role) -> Role:
+    """Follow `mine = self.is_local`, where that is the name's only value."""
+    stores = [
+        it.id for it in ast.walk(function) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
+    ]
+    known = dict(role)
+    for node in ast.walk(function):
+        if isinstance(node, ast.Assign) and isinstance(name := node.targets[0], ast.Name):
+            value = _value(node.value, known)
+            if value is not None and stores.count(name.id) == 1:
+                known[f"${name.id}"] = value
+    return known
+
+
+def _path_to(site: Site) -> list[ast.AST]:
+    return _find("".join(linecache.getlines(site.file)), site.line)
+
+
+@functools.lru_cache(maxsize=1024)
+def _find(source: str, line: int) -> list[ast.AST]:
+    """The nodes from the innermost function down to the last call that covers a line."""
+    best: list[ast.AST] = []
+    paths: list[list[ast.AST]] = [[_parse(source)]]
+    while paths:
+        path = paths.pop(0)
+        if isinstance(path[-1], ast.Call) and not any(isinstance(node, ast.Call) for node in path[-2:-1]):
+            best = path
+        for child in ast.iter_child_nodes(path[-1]):
+            if getattr(child, "lineno", line) <= line <= (getattr(child, "end_lineno", line) or line):
+                paths.append([child] if isinstance(child, _Function) else [*path, child])
+    return best if best and isinstance(best[0], _Function) else []
+
+
+@functools.lru_cache(maxsize=64)
+def _parse(source: str) -> ast.AST:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):  # the file has changed since it was loaded
+        return ast.Module([], [])

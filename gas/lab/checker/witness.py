@@ -1,0 +1,71 @@
+"""Notes on what abilities asked for, and from which line. The trace has only what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from gas.abilities.activation import Activation
+from gas.clock import FLICKS, Clock
+from gas.prediction.keys import Label
+from gas.runtime import Runtime
+from gas.sites import Site, sites_in_ability
+from gas.system import AbilitySystem
+
+Ending: TypeAlias = Literal["end", "cancel"]
+
+
+class Deed(NamedTuple):
+    verb: str
+    """The method that was called."""
+    target: AbilitySystem
+    subject: object
+    """Its effect, tag, attribute or ability."""
+    sites: tuple[Site, ...]
+    """The line that called it, and the lines that led there."""
+    window: Label | None
+    key: str | None
+    time: float
+    """On the lab's clock before any restart."""
+
+    @property
+    def name(self) -> str:
+        return str(getattr(getattr(self.subject, "effect", self.subject), "name", self.subject))
+
+    @property
+    def act(self) -> tuple[str, int, str]:
+        """What two deeds share if they do the same thing."""
+        return (self.verb, self.target.id, self.name.casefold())
+
+
+class Run:
+    """One copy of one activation."""
+
+    def __init__(self, machine: str, activation: Activation) -> None:
+        self.machine = machine
+        self.activation = activation
+        self.deeds: list[Deed] = []
+        self.ending: Ending | None = None
+
+
+class Witness:
+    def __init__(self, clock: Clock) -> None:
+        self.runs: dict[Activation, Run] = {}
+        self._clock = clock
+
+    def of(self, machine: str, runtime: Runtime) -> Callable[[str, AbilitySystem, object], None]:
+        def note(verb: str, target: AbilitySystem, subject: object) -> None:
+            if isinstance(subject, Activation):
+                if verb == "begin":
+                    self.runs[subject] = Run(machine, subject)
+                elif subject in self.runs:
+                    self.runs[subject].ending = "cancel" if verb == "cancel" else "end"
+            elif runtime.running is not None and (run := self.runs.get(runtime.running.activation)):
+                key = runtime.key
+                window, name = (None, None) if key is None else (key.label, key.name)
+                if sites := sites_in_ability():
+                    run.deeds.append(
+                        Deed(verb, target, subject, sites, window, name, self._clock.now / FLICKS)
+                    )
+
+        return note

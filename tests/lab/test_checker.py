@@ -1,0 +1,328 @@
+import inspect
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import attrs
+import pytest
+
+import gas
+from gas.lab import scenario
+from gas.prediction.layers import Layers
+from gas.prediction.timeline import Timeline
+from tests.game import Fireball, Vitals, haste
+
+GALLERY = Path(__file__).parents[2] / "examples" / "pitfalls"
+
+rage = gas.Effect("rage", gas.INFINITE)
+
+
+def findings_of(ability, host=None, cancel_at=None):
+    lab = gas.Lab(rtt=0.2, host=host)
+    alice = lab.join("alice", [Vitals], [ability])
+    lab.join("bob")
+    alice.client.activate(ability)
+    if cancel_at is not None:
+        lab.run(cancel_at)
+        alice.server.cancel(ability)
+    lab.run(5)
+    return lab.check()
+
+
+def marked_line(ability):
+    lines, first = inspect.getsourcelines(ability)
+    return next(first + at for at, line in enumerate(lines) if "# <-" in line)
+
+
+class CommitUnlessAuthority(gas.Ability):
+    cost = Fireball.cost
+
+    async def activate(self):
+        if not self.is_authority:
+            self.commit()  # <-
+
+
+class CommitAfterAnEarlyReturn(CommitUnlessAuthority):
+    async def activate(self):
+        if self.is_authority:
+            return
+        self.commit()  # <-
+
+
+class CommitInAHelperBehindAnAlias(CommitUnlessAuthority):
+    async def activate(self):
+        mine = self.is_local and self.owner.alive
+        if mine:
+            self.pay()
+
+    def pay(self):
+        self.commit()  # <-
+
+
+class CommitInALaterWindow(CommitUnlessAuthority):
+    async def activate(self):
+        await self.wait(0.2)
+        async with self.prediction_window():
+            _ = self.is_local and self.commit()  # <-
+
+
+class CommitBetweenWindows(CommitUnlessAuthority):
+    async def activate(self):
+        await self.wait(0.2)
+        if self.is_local:
+            self.commit()  # <-
+        await self.wait(gas.INFINITE)
+
+
+class ApplyOutsideAWindow(gas.Ability):
+    async def activate(self):
+        await self.wait(0.2)
+        if self.is_local:
+            self.owner.apply(haste)  # <-
+
+
+class ApplyOnTheClientAlone(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.owner.apply(haste)  # <-
+
+
+class CueEarlyAndLate(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.cue("Cue.Bang")  # <-
+        await self.wait(0.2)
+        if self.is_authority:
+            self.cue("Cue.Bang")
+
+
+class CueHeldByTheClientAlone(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.hold_cue("Cue.Glow")  # <-
+        await self.wait(1)
+
+
+class ApplyEarlyAndLate(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.owner.apply(haste)  # <-
+        await self.wait(0.5)
+        if self.is_authority:
+            self.owner.apply(haste)
+
+
+class WaitOnTheServerAlone(gas.Ability):
+    owned_tags = "State.Busy"
+
+    async def activate(self):
+        if self.is_authority:
+            await self.wait(1)  # <-
+
+
+class BuildAnEffect(gas.Ability):
+    async def activate(self):
+        self.owner.apply(gas.Effect("on the spot", 1))  # <-
+
+
+class ApplyForEachSide(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.owner.apply(haste)
+        if self.is_authority:
+            self.owner.apply(haste)  # <-
+
+
+class TagByHand(gas.Ability):
+    async def activate(self):
+        self.owner.add_tag("State.Busy")  # <-
+        await self.wait(1)
+        self.owner.remove_tag("State.Busy")
+
+
+class EffectByHand(gas.Ability):
+    async def activate(self):
+        handle = self.owner.apply(rage)  # <-
+        await self.wait(1)
+        self.owner.remove(handle)
+
+
+@pytest.mark.parametrize(
+    ("ability", "kind", "remedy", "how"),
+    [
+        (CommitUnlessAuthority, "lost_commit", "on both sides", {}),
+        (CommitAfterAnEarlyReturn, "lost_commit", "on both sides", {}),
+        (CommitInAHelperBehindAnAlias, "lost_commit", "on both sides", {}),
+        (CommitInALaterWindow, "lost_commit", "on both sides", {}),
+        (CommitBetweenWindows, "lost_commit", "on both sides", {}),
+        (ApplyOutsideAWindow, "client_only", "inside a window", {}),
+        (ApplyOnTheClientAlone, "client_only", "on both sides", {}),
+        (CueEarlyAndLate, "cue_twice", "one prediction window", {}),
+        (CueHeldByTheClientAlone, "cue_cut_short", "local=True", {}),
+        (ApplyEarlyAndLate, "flicker", "one prediction window", {}),
+        (WaitOnTheServerAlone, "flicker", "Wait on both sides", {}),
+        (BuildAnEffect, "definition_in_ability", "SetByCaller", {}),
+        (ApplyForEachSide, "both_sides", "Do it once", {"host": "alice"}),
+        (TagByHand, "outlives_holder", "self.hold", {"cancel_at": 0.5}),
+        (EffectByHand, "outlives_holder", "self.hold", {"cancel_at": 0.5}),
+    ],
+)
+def test_a_mistake_is_named_with_its_line_and_its_remedy(ability, kind, remedy, how):
+    (finding,) = findings_of(ability, **how)
+    assert (finding.kind, finding.file, finding.line) == (kind, __file__, marked_line(ability))
+    assert ability.name in finding.message
+    assert remedy in finding.message
+
+
+class BranchesThatAreRight(Fireball):
+    async def activate(self):
+        if self.is_authority:
+            self.commit()
+            self.owner.apply(haste)
+        else:
+            self.commit()
+        if self.is_local:
+            self.cue("Cue.Shake", local=True)
+        self.owner.add_tag("State.Busy")
+        try:
+            await self.wait(1)
+            self.cue("Cue.LeftToTheServer")
+        finally:
+            self.owner.remove_tag("State.Busy")
+
+
+class Toggle(gas.Ability):
+    async def activate(self):
+        self.owner.add_tag("State.Lit")
+        await self.wait(1)
+
+
+@pytest.mark.parametrize("ability", [Fireball, BranchesThatAreRight, Toggle])
+@pytest.mark.parametrize("how", [{}, {"host": "alice"}, {"cancel_at": 0.3}])
+def test_it_is_silent_on_what_is_right(ability, how):
+    assert findings_of(ability, **how) == []
+
+
+def test_a_branch_on_old_news_is_no_mistake(lab):
+    class Finisher(gas.Ability):
+        async def activate(self):
+            if self.is_local:
+                self.cue("Cue.Shake", local=True)
+            if not self.owner.has_tag("State.Weak"):
+                self.owner.apply(haste)
+
+    alice = lab.join("alice", [Vitals], [Finisher])
+    alice.server.add_tag("State.Weak")
+    alice.client.activate(Finisher)
+    lab.settle()
+    assert lab.check() == []
+
+
+def test_a_mistake_is_found_once_and_goes_into_the_trace_once(lab):
+    alice = lab.join("alice", [Vitals], [CommitUnlessAuthority])
+    for _ in range(3):
+        alice.client.activate(CommitUnlessAuthority)
+        lab.settle()
+
+    (finding,) = lab.check()
+
+    assert lab.check() == [finding]
+    (event,) = lab.trace.select(kind="finding")
+    assert (event.name, event.detail["line"]) == ("lost_commit", finding.line)
+
+
+def test_an_ability_with_no_source_is_checked_too():
+    namespace = {"gas": gas, "Fireball": Fireball}
+    source = "class Typed(Fireball):\n  async def activate(self):\n    if self.is_local:\n      self.commit()"
+    exec(compile(source, "<stdin>", "exec"), namespace)
+    assert [(it.kind, it.line) for it in findings_of(namespace["Typed"])] == [("lost_commit", 4)]
+
+
+def test_machines_that_disagree_are_found_once_the_network_is_quiet(lab):
+    @gas.calculation(gas.FromAttribute(Vitals.mana, of="target"))
+    def impure(inputs):
+        return 10 if inputs.target.is_authority else 20
+
+    alice = lab.join("alice", [Vitals])
+    alice.server.apply(gas.Effect("odd", 10, modifiers=[gas.Modifier(Vitals.speed, "add", impure)]))
+    assert lab.check() == []
+
+    lab.settle()
+    (finding,) = lab.check()
+    assert "Vitals.speed is 520.0 on alice's client and 510.0 on the server" in finding.message
+    assert finding.file == inspect.getfile(Vitals)
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "fault", "kind"),
+    [
+        (Layers, "first_to_play", lambda *_, here: True, "cue_twice"),
+        (Layers, "drop", lambda *_: {}, "disagreement"),
+        (Timeline, "decide", lambda *_: None, "verdict"),
+    ],
+)
+def test_a_broken_promise_of_the_framework_is_found(monkeypatch, owner, method, fault, kind):
+    monkeypatch.setattr(owner, method, fault)
+    lab = gas.Lab(rtt=0.2)
+    lab.join("alice", [Vitals], [Fireball]).client.activate(Fireball)
+    lab.run(5)
+    assert kind in {finding.kind for finding in lab.check()}
+
+
+def test_the_fixture_fails_on_a_finding_unless_told_otherwise(pytester):
+    pytester.makepyfile(
+        """
+        import gas, pytest
+
+        class Free(gas.Ability):
+            async def activate(self):
+                if self.is_local:
+                    self.commit()
+
+        def cast(lab):
+            lab.join("alice", abilities=[Free]).client.activate(Free)
+            lab.settle()
+
+        def test_unaware(lab): cast(lab)
+        @pytest.mark.gas_allow("flicker")
+        def test_allows_another(lab): cast(lab)
+        @pytest.mark.gas_allow("lost_commit")
+        def test_allows_it(lab): cast(lab)
+        @pytest.mark.gas_allow
+        def test_allows_all(lab): cast(lab)
+        def test_looks_itself(lab):
+            cast(lab)
+            assert len(lab.check()) == 1
+        """
+    )
+    result = pytester.runpytest()
+    result.assert_outcomes(failed=2, passed=3)
+    result.stdout.fnmatch_lines(["*.py:6: Free commits in a branch that only the client runs*"])
+
+
+def test_a_scenario_fails_on_a_finding_that_it_does_not_expect_and_on_one_that_does_not_come(tmp_path):
+    wrong, right = (
+        scenario.read(GALLERY / "lost_commit.wrong.toml"),
+        scenario.read(GALLERY / "lost_commit.toml"),
+    )
+    assert not scenario.run(attrs.evolve(right, findings=wrong.findings)).passed
+
+    text = (GALLERY / "lost_commit.wrong.toml").read_text().replace('findings = ["lost_commit"]', "")
+    (tmp_path / "unaware.toml").write_text(text)
+    (tmp_path / "lost_commit.py").write_text((GALLERY / "lost_commit.py").read_text())
+    command = [sys.executable, "-m", "gas", "run", "unaware.toml"]
+    plain, data = (
+        subprocess.run(command + more, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False)
+        for more in ([], ["--json"])
+    )
+    assert (plain.returncode, "lost_commit.py:18: WrongBlink commits" in plain.stdout) == (1, True)
+    assert [(it["kind"], it["expected"]) for it in json.loads(data.stdout)["findings"]] == [
+        ("lost_commit", False)
+    ]
+
+
+def test_a_misspelt_kind_of_finding_is_a_bad_scenario(tmp_path):
+    (tmp_path / "typo.toml").write_text('findings = ["lost_comit"]\n[players.alice]')
+    with pytest.raises(gas.FileError, match=r"typo\.toml:1: .*did you mean 'lost_commit'"):
+        scenario.read(tmp_path / "typo.toml")
