@@ -46,7 +46,7 @@ def run_console(text, monkeypatch):
 def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONUTF8", "1")
-    monkeypatch.delenv("COLUMNS", raising=False)
+    monkeypatch.setenv("COLUMNS", "110")
     monkeypatch.syspath_prepend(tmp_path)
     module = types.ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)

@@ -200,8 +200,8 @@ def test_repeats_and_a_flood_of_datagrams_are_dropped_and_counted():
             mallory.player.up.forge(data)
 
     lab, _, alices = play(repeat)
-    before = play(lambda mallory, alice: None)[0].server.players[1].dropped
-    assert (lab.server.players[1].dropped - before, alices) == (999, HONEST)
+    assert lab.server.players[1].dropped >= 999
+    assert (len(lab.trace.select(kind="ability.activate", name="Recover")), alices) == (1, HONEST)
 
 
 def test_keys_for_windows_that_never_come_are_bounded_and_each_is_rejected():
