@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gas.cues.cue import Cue
     from gas.cues.handlers import CueHandlers
     from gas.definitions import Definitions
+    from gas.effects.active import ActiveEffect
     from gas.effects.spec import Spec
     from gas.prediction.keys import Key
     from gas.system import AbilitySystem
@@ -56,6 +57,7 @@ class Runtime:
         "errors",
         "executing",
         "key",
+        "leaving",
         "looping",
         "observed",
         "outbox",
@@ -88,6 +90,8 @@ class Runtime:
         """The ability whose code is running."""
         self.executing: Spec | None = None
         """The effect whose hooks are running, which is the cause of what they write."""
+        self.leaving: list[ActiveEffect] = []
+        """The effects half way through their removal, which a despawn has to finish."""
         self.silent = False
         """True while state is being rebuilt. Nothing is announced until it is whole again."""
         self.chain: list[object] = []

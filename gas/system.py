@@ -57,7 +57,7 @@ class AbilitySystem:
         "__weakref__",
         "_abilities",
         "_attributes",
-        "_cues",
+        "_cue_player",
         "_effects",
         "_peer",
         "_rejections",
@@ -92,7 +92,7 @@ class AbilitySystem:
         self._tags = TagCounts(self)
         self._effects = ActiveEffects(self)
         self._abilities = Abilities(self)
-        self._cues = CuePlayer(self)
+        self._cue_player: CuePlayer | None = None
 
     def __repr__(self) -> str:
         return f"<AbilitySystem {self.name!r}>"
@@ -524,6 +524,12 @@ class AbilitySystem:
         self.world._despawn(self)
         self._runtime.settle()
         return DONE
+
+    @property
+    def _cues(self) -> CuePlayer:
+        if self._cue_player is None:
+            self._cue_player = CuePlayer(self)
+        return self._cue_player
 
     # Who may write
 

@@ -182,7 +182,7 @@ class World:
         abilities.end_all(abilities.active, "despawned")
         for active in reversed(tuple(system._effects.active)):
             system._effects.drop(active, None)
-        for active in tuple(system._effects.leaving):
+        for active in [each for each in self._runtime.leaving if each.target is system]:
             active._switch()
             system._effects.announce(active)
         system._cues.holders.clear()

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from gas.attributes.definitions import NO_FLOOR
 from gas.attributes.formula import execute_on
-from gas.attributes.slot import SMALLEST, Slot
+from gas.attributes.slot import Slot
 from gas.attributes.values import Write
 from gas.effects.container import make_spec
 from gas.effects.execute import resolve
@@ -122,8 +123,7 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
             base = bases.get(slot, slot.base)
             bases[slot] = execute_on(base, op, amount) if op else base + amount
     for slot, base in bases.items():
-        least = slot.floor.value if slot.floor is not None else 0.0 if slot.low == SMALLEST else slot.low
-        least -= _ROUNDING
+        least = (0.0 if slot.floor is NO_FLOOR else slot.floor.value) - _ROUNDING
         if base < slot.base and (base < least or (slot.terms and slot.unclamped(base) < least)):
             return Refusal("cost", detail=f"needs {slot.base - base:g} {slot.member}")
     for cost in grant.rules.own_costs:

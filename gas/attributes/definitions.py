@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copy
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
@@ -23,6 +23,21 @@ Selector: TypeAlias = "Callable[[Sequence[Contribution]], Iterable[Contribution]
 
 HOOKS = ("before_change", "after_change", "before_execute", "after_execute")
 
+LARGEST = sys.float_info.max
+"""The limit of an attribute that declares none, so that no pile of modifiers makes it infinite."""
+
+
+class Bound:
+    """A limit that is a number. It reads like one that is another attribute."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: float) -> None:
+        self.value = value
+
+
+NO_FLOOR, NO_CEILING = Bound(-LARGEST), Bound(LARGEST)
+
 
 class Member(Generic[T]):
     """What attributes and replicated fields share: a place in a set, a default and an audience."""
@@ -31,6 +46,7 @@ class Member(Generic[T]):
         self.default = default
         self.owner_only = owner_only
         self.select: Selector | None = None
+        self._floor, self._ceiling = NO_FLOOR, NO_CEILING
         self.field = ""
         self.name = ""
         """`Set.field`, after the set that first declares it."""
@@ -84,6 +100,8 @@ class Attribute(Member[float]):
         super().__init__(finite("an attribute's default", default, DefinitionError), owner_only)
         self.min = _limit("min", min)
         self.max = _limit("max", max)
+        self._floor = Bound(self.min) if isinstance(self.min, float) else NO_FLOOR
+        self._ceiling = Bound(self.max) if isinstance(self.max, float) else NO_CEILING
         self.meta = meta
         self.select = select
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
@@ -158,7 +176,8 @@ class AttributeSet:
         for field in values:
             if field not in self.members:
                 raise DefinitionError(f"{type(self).__name__} has no {field!r}{suggest(field, self.members)}")
-        self._starting = {field: self.members[field].check(value) for field, value in values.items()}
+        if values:
+            self._starting = {field: self.members[field].check(value) for field, value in values.items()}
 
     if not TYPE_CHECKING:  # a type checker would take this to allow any name
 
@@ -191,8 +210,9 @@ class AttributeSet:
 
     def _bound_to(self, owner: AbilitySystem) -> Self:
         """An instance is only a template, which many actors may share. Each gets a copy."""
-        bound = copy.copy(self)
-        bound._owner = owner
+        bound = object.__new__(type(self))
+        for name, value in {**vars(self), "_owner": owner}.items():
+            setattr(bound, name, value)
         return bound
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
+import math
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import attrs
 
-from gas.attributes.definitions import Attribute, AttributeSet, Member
+from gas.attributes.definitions import LARGEST, Attribute, AttributeSet, Bound, Member
 from gas.attributes.formula import Contribution, Explanation, Term, combine
 
 if TYPE_CHECKING:
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
     from gas.listeners import Listeners
 
 T_co = TypeVar("T_co", covariant=True)
-
-LARGEST = sys.float_info.max
-"""The limit of an attribute that declares none, so that no pile of modifiers makes it infinite."""
-SMALLEST = -LARGEST
 
 
 @attrs.frozen
@@ -50,10 +46,8 @@ class Slot:
         "floor",
         "followers",
         "heard",
-        "high",
         "home",
         "listeners",
-        "low",
         "member",
         "plain",
         "rank",
@@ -71,9 +65,8 @@ class Slot:
         """The value that listeners last heard. It is kept only while the slot is not plain."""
         self.terms: dict[int, Term] | None = None
         """Lasting modifiers by age. Their order is the same on every machine, and so is the rounding."""
-        self.low, self.high = SMALLEST, LARGEST
-        self.floor: Slot | None = None
-        self.ceiling: Slot | None = None
+        self.floor: Slot | Bound = member._floor
+        self.ceiling: Slot | Bound = member._ceiling
         self.followers: dict[Follower, Slot | None] | None = None
         """What follows this value, and the slot that each of them changes."""
         self.rank = 0
@@ -83,9 +76,6 @@ class Slot:
         """While a change is being announced, the cause of the latest one."""
         self.plain = True
         """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
-        if isinstance(member, Attribute):
-            self.low = member.min if isinstance(member.min, float) else SMALLEST
-            self.high = member.max if isinstance(member.max, float) else LARGEST
 
     def observe(self) -> None:
         if self.plain:
@@ -97,9 +87,7 @@ class Slot:
 
     def refresh(self) -> None:
         """Clamp the base, and compute the current value afresh. If the limits cross, the minimum wins."""
-        low = self.low if self.floor is None else self.floor.value
-        high = self.high if self.ceiling is None else self.ceiling.value
-        value = self.base
+        low, high, value = self.floor.value, self.ceiling.value, self.base
         if not low <= value <= high:
             value = self.base = max(low, min(high, value))
         if self.terms:
@@ -112,17 +100,16 @@ class Slot:
         return combine(base, self._selected())
 
     @property
-    def limits(self) -> tuple[float, float]:
-        return (
-            self.low if self.floor is None else self.floor.value,
-            self.high if self.ceiling is None else self.ceiling.value,
-        )
+    def limiters(self) -> list[Slot]:
+        """The other attributes that clamp this one."""
+        return [limit for limit in (self.floor, self.ceiling) if isinstance(limit, Slot)]
 
     def explain(self, attribute: Attribute) -> Explanation:
         counted = {id(term) for term in self._selected()}
         terms = (self.terms or {}).values()
         modifiers = tuple(attrs.evolve(Contribution.of(term), counted=id(term) in counted) for term in terms)
-        low, high = (limit * 2 if abs(limit) == LARGEST else limit for limit in self.limits)
+        limits = (self.floor.value, self.ceiling.value)
+        low, high = (math.copysign(math.inf, it) if abs(it) == LARGEST else it for it in limits)
         return Explanation(attribute, self.base, modifiers, self.unclamped(self.base), low, high, self.value)
 
     def _selected(self) -> list[Term]:

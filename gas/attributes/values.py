@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import attrs
 
 from gas.attributes import graph
-from gas.attributes.definitions import Attribute, AttributeSet, Limit, Member, limit_field
+from gas.attributes.definitions import LARGEST, Attribute, AttributeSet, Limit, Member, limit_field
 from gas.attributes.formula import ADD, execute_on
-from gas.attributes.slot import LARGEST, SMALLEST, Change, Slot
+from gas.attributes.slot import Change, Slot
 from gas.errors import UsageError, finite
 from gas.listeners import Listeners, Subscription
 from gas.runtime import MAX_DEPTH
@@ -61,9 +61,9 @@ class AttributeValues:
         edges = []
         for slot in fresh:
             if isinstance(slot.member, Attribute):
-                slot.floor = self._limit(slot, slot.member.min, slots)
-                slot.ceiling = self._limit(slot, slot.member.max, slots)
-                edges += [(limit, slot) for limit in (slot.floor, slot.ceiling) if limit is not None]
+                slot.floor = self._limit(slot, slot.member.min, slots) or slot.floor
+                slot.ceiling = self._limit(slot, slot.member.max, slots) or slot.ceiling
+                edges += [(limit, slot) for limit in slot.limiters]
         if any(limit.home is not slot.home for limit, slot in edges):
             graph.refuse_cycles(edges)  # a cycle within one set was refused when its class was made
         for limit, slot in edges:
@@ -82,18 +82,15 @@ class AttributeValues:
         if home is None:
             return False
         for slot in self:
-            if slot.home is not home and any(
-                each and each.home is home for each in (slot.floor, slot.ceiling)
-            ):
+            if slot.home is not home and any(limit.home is home for limit in slot.limiters):
                 raise UsageError(f"{kind.__name__} cannot be removed while it limits {slot.member}")
         self.discard(home)
         return True
 
     def discard(self, home: AttributeSet) -> None:
         for slot in self.sets.pop(home):
-            for limit in (slot.floor, slot.ceiling):
-                if limit is not None:
-                    graph.unlink(limit, slot)
+            for limit in slot.limiters:
+                graph.unlink(limit, slot)
             if slot.listeners:
                 slot.listeners.cancel_all()
         for member in [member for member, slot in self.slots.items() if slot.home is home]:
@@ -130,7 +127,7 @@ class AttributeValues:
         if len(writes) == 1:
             attribute, op, amount = writes[0]
             slot = self.slots.get(attribute)
-            if slot is not None and slot.plain and op == ADD and SMALLEST <= slot.base + amount <= LARGEST:
+            if slot is not None and slot.plain and op == ADD and abs(slot.base + amount) <= LARGEST:
                 slot.base += amount
                 slot.refresh()
                 return True

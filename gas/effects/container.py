@@ -60,7 +60,7 @@ def matches(spec: Spec, query: TagQuery) -> bool:
 
 
 class ActiveEffects:
-    __slots__ = ("active", "leaving", "listeners", "reactive", "system")
+    __slots__ = ("active", "listeners", "reactive", "system")
 
     def __init__(self, system: AbilitySystem) -> None:
         self.system = system
@@ -68,8 +68,6 @@ class ActiveEffects:
         """Oldest first."""
         self.reactive: dict[ActiveEffect, None] = {}
         """Those that depend on the actor's tags, or give it an immunity."""
-        self.leaving: list[ActiveEffect] = []
-        """Those half way through their removal, which a despawn has to finish."""
         self.listeners: OrderedListeners | None = None
 
     def instances(self, effect: Effect) -> list[ActiveEffect]:
@@ -195,9 +193,10 @@ class ActiveEffects:
         for activation in self.system._abilities.active:
             if active in activation.effects:
                 activation.effects = tuple(held for held in activation.effects if held is not active)
-        self.leaving.append(active)
+        leaving = self.system._runtime.leaving
+        leaving.append(active)
         active._switch()
-        self.leaving.pop()
+        leaving.pop()
         self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:

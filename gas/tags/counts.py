@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gas.listeners import Listeners, Subscription
@@ -26,6 +27,10 @@ class _Watch:
         self.listeners = Listeners()
 
 
+_UNWATCHED: Mapping[str, _Watch] = MappingProxyType({})
+"""Most actors have no listener, and share this."""
+
+
 class TagCounts:
     """Counts by key. `count` changes them and `announce` tells the world, so a caller can do both or wait."""
 
@@ -43,8 +48,8 @@ class TagCounts:
         """The part that `add_tag` gave and that stays on this machine."""
         self.unshared: dict[str, int] = {}
         """All that stays on this machine: `local`, and what local abilities hold."""
-        self.watches: dict[str, _Watch] = {}
-        self.traced: dict[str, None] = {}
+        self.watches: Mapping[str, _Watch] = _UNWATCHED
+        self.traced: tuple[str, ...] = ()
         self.observed = system._runtime.observed
         """Whether anything here cares about a change. If not, `announce` need not be called."""
 
@@ -107,7 +112,8 @@ class TagCounts:
     def listen(self, tag: Tag, callback: Callable[[int], object], every_count: bool) -> Subscription:
         watch = self.watches.get(tag.key)
         if watch is None:
-            watch = self.watches[tag.key] = _Watch(tag, self.implied.get(tag.key, 0))
+            watch = _Watch(tag, self.implied.get(tag.key, 0))
+            self.watches = {**self.watches, tag.key: watch}
         self.observed = True
 
         def hear(old: int, new: int) -> None:
@@ -140,10 +146,10 @@ class TagCounts:
     def _trace(self, tag: Tag) -> None:
         runtime = self.system._runtime
         if tag.key in self.held and tag.key not in self.traced:
-            self.traced[tag.key] = None
+            self.traced += (tag.key,)
             runtime.emit("tag.add", self.system, str(runtime.tag(tag)))
         elif tag.key in self.traced and tag.key not in self.held:
-            del self.traced[tag.key]
+            self.traced = tuple(key for key in self.traced if key != tag.key)
             runtime.emit("tag.remove", self.system, str(runtime.tag(tag)))
 
     def _tell(self, watch: _Watch) -> None:
