@@ -11,12 +11,13 @@ import typer
 
 from gas.cli import output
 from gas.errors import FileError
+from gas.lab.page import check_page_path, write_page
 from gas.lab.recording import Difference, Replay, trust
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import TIMEOUT, open_recording, play
 from gas.lab.recording.steps import Recording
 from gas.lab.scenario.code import game_frames, load_code, summary
-from gas.lab.timeline import Timeline
+from gas.lab.timeline import Note, Timeline
 from gas.trace import TraceEvent
 
 __all__ = ["replay"]
@@ -33,6 +34,9 @@ def replay(
         ),
     ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = TIMEOUT,
+    html: Annotated[
+        Path | None, typer.Option(metavar="PAGE", help="Also write the timeline as a page.", readable=False)
+    ] = None,
 ) -> None:
     """Run a recording again, and report the first event that differs.
 
@@ -41,10 +45,14 @@ def replay(
     with output.reporting_errors(), output.game_output_to_stderr():
         recording = open_recording(file)
         entries = trust.entries_of(load) if load else _named_code(recording, file)
-        result = play(recording, load_code(entries), timeout=timeout)
+        if html is not None:
+            check_page_path(html, [file, *(entry for entry in entries if isinstance(entry, Path))])
+        result = play(recording, load_code(entries), timeout=timeout, keep_messages=html is not None)
         error = result.difference and result.difference.error
         if isinstance(error, Unplayable) and not entries:
             raise FileError(file, f"{error}\nThe recording lists no code. Name the game's with --load.")
+        if html is not None:
+            write_page(html, result.lab or result.trace, title=file.name, notes=_notes(result))
     if as_json:
         output.print_json(_report(result))
     else:
@@ -70,6 +78,14 @@ def _named_code(recording: Recording, file: Path) -> list[trust.Entry]:
 
 def _list(entries: list[Path] | list[trust.Entry]) -> str:
     return "".join(f"\n  {entry}" for entry in entries)
+
+
+def _notes(result: Replay) -> list[Note]:
+    """Why the page ends where it does."""
+    if result.difference is not None:
+        recorded, now = _line(result.difference.recorded), _line(result.difference.now)
+        return [Note(result.time, f"The replay differs here. Recorded: {recorded}. Now: {now}.")]
+    return [] if result.cut_at is None else [Note(result.time, "The recording is cut short here.")]
 
 
 def _report(result: Replay) -> dict[str, object]:

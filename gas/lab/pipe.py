@@ -24,7 +24,7 @@ _RETRANSMISSION_MARGIN = to_flicks(0.03)
 class Message:
     """Bytes on their way. Times are on the lab's clock, in flicks."""
 
-    __slots__ = ("arrives", "data", "number", "reliable", "sent")
+    __slots__ = ("arrives", "data", "departed", "lost_at", "number", "reliable", "sent")
 
     def __init__(self, number: int, data: bytes, reliable: bool, sent: int) -> None:
         self.number = number
@@ -34,6 +34,10 @@ class Message:
         self.sent = sent
         self.arrives: int | None = None
         """None if it was lost, or is held or waiting to be sent again."""
+        self.departed: int | None = None
+        """When the attempt that got through began: later than `sent` if it was held or sent again."""
+        self.lost_at: tuple[int, ...] = ()
+        """When each attempt that was lost began."""
 
     @property
     def fields(self) -> Any:
@@ -191,6 +195,7 @@ class Pipe:
     def _transmit(self, message: Message, lose: bool) -> None:
         conditions, chance, now = self._conditions, self._random.random, self._clock.now
         if lose or now < self._down_until or (conditions.loss and chance() < conditions.loss):
+            message.lost_at += (now,)
             if message.reliable:
                 round_trip = to_flicks(conditions.latency + self.opposite._conditions.latency)
                 heappush(self._lost, (now + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
@@ -199,7 +204,7 @@ class Pipe:
         arrives = self._last_arrival = max(now + round(delay * FLICKS), now, self._last_arrival)
         if conditions.reordering and chance() < conditions.reordering:
             arrives += _OVERTAKEN_FOR
-        message.arrives = arrives
+        message.departed, message.arrives = now, arrives
         if not message.reliable:
             self._enqueue(arrives, message.data)
             if conditions.duplication and chance() < conditions.duplication:

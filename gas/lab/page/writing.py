@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import html
+import json
 import os
+import string
 from collections.abc import Iterable
+from importlib import resources
 from os import PathLike
 from pathlib import Path
 
 from gas.errors import FileError, UsageError
 from gas.lab.lab import Lab
-from gas.lab.recording.frames import HEADER
-from gas.lab.timeline import Note, render
+from gas.lab.page.content import content_of
+from gas.lab.recording.frames import MAGIC
+from gas.lab.timeline import Note
 from gas.lab.wording import printable
 from gas.trace import Trace
 
 __all__ = ["check_page_path", "write_page"]
 
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")
+_SCRIPTS = ("run.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")
 
 
 def write_page(
@@ -27,12 +34,27 @@ def write_page(
     if not isinstance(run, Lab | Trace):
         raise UsageError(f"a page is drawn from a Lab or a Trace, not from a {type(run).__name__}")
     check_page_path(path)
-    text = render(run.trace if isinstance(run, Lab) else run, notes=notes)
-    page = f"<!doctype html><meta charset=utf-8><title>{html.escape(printable(title))}</title><pre>{html.escape(text)}</pre>"
+    page = _page(content_of(run, notes), title)
     try:
         Path(path).write_bytes(page.encode())
     except OSError as error:
         raise FileError(path, f"the page cannot be written: {error.strerror}") from None
+
+
+def _page(content: dict[str, object], title: str) -> str:
+    """A user's text reaches the page only as JSON with no `<` in it, and as the escaped title."""
+    script = '"use strict";\n' + "\n".join(map(_part, _SCRIPTS))
+    return string.Template(_part("page.html")).substitute(
+        title=html.escape(printable(title) or "Timeline"),
+        style=_part("page.css"),
+        content=json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _part(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def check_page_path(path: str | PathLike[str], inputs: Iterable[str | PathLike[str]] = ()) -> None:
@@ -69,5 +91,5 @@ def _is_for_a_page(real: Path) -> bool:
     with real.open("rb") as file:
         start = file.read(64)
     if suffix in (".html", ".htm"):
-        return not start.startswith(HEADER[:6])
+        return not start.startswith(MAGIC)
     return not start or start.lower().startswith(b"<!doctype html")

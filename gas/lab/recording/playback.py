@@ -101,6 +101,7 @@ def play(
     cues: CueHandlers | None = None,
     space: Space | None = None,
     timeout: float = TIMEOUT,
+    keep_messages: bool = False,
 ) -> Replay:
     if finite("a timeout", timeout) <= 0:
         raise UsageError(f"a timeout cannot be {timeout:g} s")
@@ -113,6 +114,7 @@ def play(
         run.errors = run.driver.errors
     else:
         lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
+        lab._keeps_messages = keep_messages
         run.driver = LabDriver(lab, run.hear)
     difference = run.first_difference()
     return Replay(run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors))

@@ -1,0 +1,142 @@
+"""What crossed a link, as arrows with a few words on each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from gas.clock import FLICKS
+from gas.codec import MALFORMED
+from gas.errors import DataError
+from gas.lab.actors import LabLink
+from gas.lab.lab import Lab
+from gas.lab.pipe import Message, Pipe
+from gas.net import wire
+from gas.prediction import messages
+
+__all__ = ["Arrow", "arrows_of"]
+
+Tone: TypeAlias = Literal["idle", "plain", "predicted", "confirmed", "rejected"]
+
+_GREETINGS = {wire.HELLO: "hello", wire.WELCOME: "welcome", wire.GOODBYE: "goodbye"}
+_ITEMS = {
+    wire.SPAWN: "spawn",
+    wire.CHANGES: "state",
+    wire.GONE: "despawn",
+    wire.EXECUTE: "cue",
+    wire.ADD: "cue",
+    wire.REMOVE: "cue",
+    wire.STARTED: "start",
+    wire.CANCELLED: "cancel",
+    wire.HEARD: "event",
+    wire.REFUSED: "refusal",
+    wire.KEYLESS: "window without a key",
+}
+
+
+class Arrow(NamedTuple):
+    """One attempt to send a message. Times are those of the trace."""
+
+    start: float
+    end: float
+    """When it was read. If it never was, when it would have been."""
+    up: bool
+    fate: Literal["arrived", "lost", "held", "on its way"]
+    again: bool
+    """Whether it makes up for an attempt that was lost or overtaken."""
+    tone: Tone
+    """`idle` if it tells the other end nothing new but the time."""
+    size: int
+    words: str
+
+
+class _Gist(NamedTuple):
+    words: str
+    tone: Tone = "plain"
+    again: bool = False
+
+
+def arrows_of(lab: Lab, link: LabLink) -> list[Arrow]:
+    """Both directions, in the order of departure, less what was over before time 0."""
+    arrows = [*_arrows(lab, link, link.up), *_arrows(lab, link, link.down)]
+    return sorted((it for it in arrows if it.end > 0 or it.start >= 0), key=lambda it: it.start)
+
+
+def _arrows(lab: Lab, link: LabLink, pipe: Pipe) -> Iterator[Arrow]:
+    def seconds(flicks: int) -> float:
+        return round((flicks - lab._origin) / FLICKS, 6)
+
+    up, tick, reader = pipe is link.up, lab._tick, _Reader(link.client.name)
+    undelivered = {message.number for message in pipe._stream}
+    flight = max(tick, round(pipe.conditions.latency * FLICKS))
+    for message in pipe.messages:
+        words, tone, again = reader.read(message)
+        size = len(message.data)
+        for start in message.lost_at:
+            yield Arrow(seconds(start), seconds(start + flight), up, "lost", again, tone, size, words)
+            again = True
+        if message.departed is not None and message.arrives is not None:
+            flight = max(tick, message.arrives - message.departed)
+            # A machine reads at its ticks, and the server's next is one after a client's.
+            end = -(-max(message.arrives, message.departed + up) // tick) * tick
+            waiting = end > lab._clock.now or message.number in undelivered
+            fate: Any = "on its way" if waiting else "arrived"
+            yield Arrow(seconds(message.departed), seconds(end), up, fate, again, tone, size, words)
+        elif not message.lost_at:
+            start = message.sent
+            yield Arrow(seconds(start), seconds(start + flight), up, "held", False, tone, size, words)
+
+
+class _Reader:
+    """The messages of one direction, in the order in which they were sent."""
+
+    def __init__(self, player: str) -> None:
+        self._player = player
+        self._arrivals: dict[int, float] = {}
+        """For each command, the earliest that a datagram so far brings it."""
+
+    def read(self, message: Message) -> _Gist:
+        try:
+            kind, *fields = message.fields
+            if kind == wire.INPUT:
+                return self._input(math.inf if message.arrives is None else message.arrives, *fields[1:])
+            if kind in (wire.STATE, wire.BUSY_STATE):
+                return self._state(fields[3:])
+            return _Gist(_GREETINGS[kind])
+        except (*MALFORMED, DataError):  # a test can put any bytes in a pipe
+            return _Gist("unreadable")
+
+    def _input(self, arrives: float, first: int, *commands: object) -> _Gist:
+        """Every datagram repeats what is not yet acknowledged. A repeat counts only if it is needed."""
+        news, again = [], True
+        for number, data in enumerate(commands, first):
+            earliest = self._arrivals.get(number, math.inf)
+            if earliest == math.inf or arrives < earliest:
+                again &= number in self._arrivals
+                self._arrivals[number] = arrives
+                news.append(wire.read_command(data)[1])
+        news = [command for command in news if not isinstance(command, messages.Sync)]
+        if not news:
+            return _Gist("repeat" if commands else "empty tick", "idle")
+        keyed = any(getattr(command, "key", 0) for command in news)
+        return _Gist(", ".join(map(self._command, news)), "predicted" if keyed else "plain", again)
+
+    def _command(self, command: messages.Command) -> str:
+        if isinstance(command, messages.InputChange):
+            return f"{'press' if command.down else 'release'} {command.name}"
+        if isinstance(command, messages.SendEvent):
+            words = f"event {command.tag}"
+        else:
+            words = f"{type(command).__name__.lower()} {getattr(command, 'ability', '')}"
+        key = getattr(command, "key", 0)
+        return f"{words} ({self._player}:{key})" if key else words
+
+    def _state(self, items: list[Any]) -> _Gist:
+        confirmed = [f"confirm {self._player}:{it}" for it in items if type(it) is int]
+        others = [it for it in items if type(it) is not int]
+        rejected = [f"reject {self._player}:{it[1]}" for it in others if it[0] == wire.VERDICT]
+        words = [*rejected, *confirmed, *dict.fromkeys(_ITEMS[it[0]] for it in others if it[0] in _ITEMS)]
+        if not words:
+            return _Gist("acknowledgement", "idle")
+        return _Gist(", ".join(words), "rejected" if rejected else "confirmed" if confirmed else "plain")

@@ -1,0 +1,167 @@
+// Painting the whole chart. The canvas is only as large as its window, however long the run.
+
+const chart = byId("chart");
+
+function fitCanvas() {
+  view.width = chart.clientWidth;
+  view.height = chart.clientHeight;
+  view.left = Math.round(clamp(view.width * 0.26, 104, 196));
+  canvas.width = Math.round(view.width * devicePixelRatio);
+  canvas.height = Math.round(view.height * devicePixelRatio);
+  canvas.style.width = `${view.width}px`;
+  canvas.style.height = `${view.height}px`;
+  fitExtent();
+}
+
+function fitExtent() {
+  byId("extent").style.height = `${Math.max(0, topHeight() + view.extent - view.height)}px`;
+}
+
+/** Round times, at least 70 pixels apart, each with its label. */
+function ticks() {
+  const rough = ((view.to - view.from) * 70) / plotWidth();
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const digits = clamp(-Math.floor(Math.log10(step)), 0, 9);
+  const found = [];
+  for (let count = Math.ceil(view.from / step); count * step <= view.to + 1e-9; count++) {
+    found.push([Math.round(xOf(count * step)), `${(count * step).toFixed(digits)} s`]);
+  }
+  return found;
+}
+
+function paint() {
+  const offset = topHeight() - Math.round(chart.scrollTop);
+  const strips = view.strips.slice(
+    countWhile(view.strips, (it) => it.top + it.height + offset < topHeight()),
+    countWhile(view.strips, (it) => it.top + offset < view.height),
+  );
+  const lanes = [...view.lanes].filter(([, it]) => it.bottom + offset > 0 && it.top + offset < view.height + SIZE.lane);
+  targets = [];
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.textBaseline = "middle";
+  box(0, 0, view.width, view.height, colours.paper);
+  for (const strip of strips) paintGround(strip, strip.top + offset);
+  for (const [x] of ticks()) box(x, 0, 1, view.extent + offset, colours.rule);
+  for (const strip of strips) paintLabel(strip, strip.top + offset);
+
+  pen.save();
+  pen.beginPath();
+  pen.rect(view.left, 0, view.width, view.height);
+  pen.clip();
+  for (const [machine, lane] of lanes) paintMistakes(machine, lane.top + offset, lane.bottom - lane.top);
+  box(Math.round(xOf(view.cursor)), 0, 1, view.height, colours.cursor);
+  for (const strip of strips) {
+    const place = [strip.top + offset, strip.height];
+    if (strip.type === "link") {
+      paintLink(strip, ...place);
+    } else if (strip.row?.plotted) {
+      paintPlot(strip.row, ...place);
+    } else if (strip.row) {
+      paintSpans(strip.row, ...place);
+      paintMarks(strip.row, ...place);
+    }
+  }
+  for (const [machine, lane] of lanes) paintBanners(machine, lane.top + offset - SIZE.lane);
+  pen.restore();
+
+  const [covered] = lanes.find(([, it]) => it.top - SIZE.lane + offset < topHeight() && it.bottom + offset > topHeight()) ?? [];
+  paintAxis(covered);
+  if (!view.strips.some((strip) => strip.row)) {
+    const words = run.events.length ? "Nothing passes the filters." : "Nothing happened in this run.";
+    write(words, view.width / 2, view.extent + offset + 30, colours.faint, { align: "center" });
+  }
+}
+
+function paintGround(strip, top) {
+  if (strip.type === "lane") box(0, top, view.width, strip.height, colours.head);
+  if (strip.type === "link") box(0, top, view.width, strip.height, colours.band);
+  if (strip.type === "actor") box(0, top, view.width, 1, colours.rule);
+  if (strip.type === "row") box(view.left, top + strip.height - 1, view.width, 1, colours.band);
+}
+
+function paintLabel(strip, top) {
+  const y = top + strip.height / 2;
+  const room = view.left - 14;
+  if (strip.type === "lane") {
+    const font = "600 13px system-ui, sans-serif";
+    const width = write(machineTitle(strip.machine), 10, y, colours.ink, { room: view.width / 2, font });
+    if (strip.actor) write(`sees ${strip.actor}`, 18 + width, y, colours.faint, { room: view.width / 3 });
+  } else if (strip.type === "actor") {
+    write(strip.actor, 10, y, colours.ink, { room, font: BOLD });
+  } else if (strip.type === "link") {
+    const [upper, lower] = strip.above ? [strip.machine, "server"] : ["server", strip.machine];
+    [upper, "⇅ messages", lower].forEach((words, place) => {
+      write(words, view.left - 6, y + (place - 1) * 16, colours.faint, { room, align: "right" });
+    });
+  } else {
+    const { group, name } = strip.row;
+    const indent = view.left > 150 && name ? 46 : 0;
+    let words = group === "attribute" ? lastWord(name) : name || (group === "finding" ? "findings" : view.left > 150 ? "prediction keys" : "keys");
+    // The end of a tag tells more than its start.
+    while (words.includes(".", 1) && widthOf(words) > room - indent) words = `…${words.slice(words.indexOf(".") + 1)}`;
+    if (indent) write(group === "attribute" ? "value" : group, 10, y, colours.faint);
+    write(words, 10 + indent, y, colours.ink, { room: room - indent, font: name ? FONT : BOLD });
+    if (name) targets.push([0, top, view.left, strip.height, () => `${group} ${name}`]);
+  }
+}
+
+/** A wash over the whole lane, for as long as its player saw something that was not so. */
+function paintMistakes(machine, top, height) {
+  let painted = -Infinity;
+  for (const span of overlapping(run.mistakes.get(machine) ?? [], ...timesInView())) {
+    if (!showsActor(span.first.actor)) continue;
+    const x = Math.max(painted, Math.floor(inView(span.start)));
+    const end = Math.ceil(inView(span.end));
+    if (end <= x) continue;
+    box(x, top, end - x, height, colours["rejected-wash"]);
+    painted = end;
+  }
+}
+
+/** Each problem is named in its lane's heading, or only marked there if the words have no room. */
+function paintBanners(machine, top) {
+  const problems = between(run.problems, ...timesInView()).filter((it) => it.machine === machine && showsActor(it.actor));
+  let taken = view.left + 2;
+  for (const event of thinned(problems, (it) => it.time, 3)) {
+    const x = xOf(event.time);
+    const { title, cause } = problemWords(event);
+    const short = `${ROLE_SIGNS[event.role]} ${title}`;
+    const choices = problems.length > 12 ? [] : [event.role === "finding" ? short : `${short} (${cause})`, short];
+    const fits = (words) => widthOf(words, BOLD) + 14 <= Math.min(x + 60, view.width - 2) - taken;
+    const words = choices.find(fits) ?? "";
+    const width = words ? widthOf(words, BOLD) + 14 : 3;
+    const left = words ? Math.max(taken, x - width) : x - 1;
+    box(left, top + 2, width, SIZE.lane - 4, colourOf(event.role));
+    if (words) write(words, left + 7, top + SIZE.lane / 2, colours.paper, { font: BOLD });
+    targets.push([left - 2, top, width + 4, SIZE.lane, () => eventTip(event)]);
+    taken = left + width + 3;
+  }
+}
+
+function paintAxis(coveredMachine) {
+  const y = SIZE.axis / 2;
+  const x = xOf(view.cursor);
+  targets = targets.filter(([, top, , height]) => top + height > topHeight());
+  box(0, 0, view.width, topHeight(), colours.paper);
+  box(0, topHeight() - 1, view.width, 1, colours.rule);
+  if (coveredMachine) write(machineTitle(coveredMachine), 10, y, colours.ink, { room: view.left - 24, font: BOLD });
+  for (const [at, words] of ticks()) {
+    if (Math.abs(at - x) > 48) write(words, Math.min(at, view.width - 18), y, colours.faint, { align: "center" });
+  }
+  if (run.notes.length) write("notes", 10, SIZE.axis + 9, colours.faint);
+  const notes = thinned(between(run.notes, view.from, view.to), (note) => note.time, 4);
+  notes.forEach((note, place) => {
+    const left = xOf(note.time);
+    const room = (notes[place + 1] ? xOf(notes[place + 1].time) : view.width) - left;
+    box(left - 1, SIZE.axis + 2, 2, SIZE.notes - 6, colours.line);
+    if (room > 70) write(note.words, left + 5, SIZE.axis + 9, colours.faint, { room: room - 10 });
+    targets.push([left - 2, SIZE.axis, room, SIZE.notes, () => note.words]);
+  });
+  if (view.cursor >= view.from && view.cursor <= view.to) {
+    const width = widthOf(seconds(view.cursor), BOLD) + 10;
+    const left = Math.min(x - width / 2, view.width - width);
+    box(left, 3, width, SIZE.axis - 6, colours.cursor);
+    write(seconds(view.cursor), left + 5, y, colours.paper, { font: BOLD });
+  }
+}

@@ -1,0 +1,72 @@
+"""A trace sorted into rows: one for each thing that each machine knows of each actor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from gas.lab.wording import Role
+from gas.trace import TraceEvent
+
+__all__ = ["Row", "rows_of", "verdicts_of"]
+
+_STARTS = {"key.open", "ability.activate", "effect.apply", "tag.add", "cue.add"}
+_ENDS = {
+    "key.confirm",
+    "key.reject",
+    "ability.end",
+    "ability.cancel",
+    "effect.remove",
+    "tag.remove",
+    "cue.remove",
+}
+
+
+@attrs.define
+class Row:
+    """Events are given by their places in the trace."""
+
+    machine: str
+    actor: str
+    group: str
+    """The first word of its events' kinds. A replicated field counts as an attribute."""
+    name: str
+    spans: list[list[int]] = attrs.Factory(list)
+    """The event that began each, and the one that ended it, or -1."""
+    marks: list[int] = attrs.Factory(list)
+
+
+def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
+    rows: dict[tuple[str, str, str, str], Row] = {}
+    running: dict[object, list[list[int]]] = {}
+    for number, event in enumerate(events):
+        group = event.kind.partition(".")[0].replace("field", "attribute")
+        name = "" if group in ("key", "finding") else event.name
+        place = (event.machine, event.actor, group, name.casefold() if group in ("tag", "cue") else name)
+        row = rows.get(place)
+        if row is None:
+            row = rows[place] = Row(event.machine, event.actor, group, name)
+        subject = (event.machine, event.key) if group == "key" else place
+        if event.kind in _STARTS:
+            row.spans.append([number, -1])
+            running.setdefault(subject, []).append(row.spans[-1])
+        elif event.kind in _ENDS and (spans := running.get(subject)):
+            # Events do not say which of several alike has ended. Time ends the oldest, and undoing the newest.
+            spans.pop(-1 if roles[number] == "undone" else 0)[1] = number
+        else:
+            row.marks.append(number)
+    return list(rows.values())
+
+
+def verdicts_of(events: Sequence[TraceEvent]) -> list[int]:
+    """For each predicted event, the place of its key's verdict on the same machine. Otherwise -1."""
+    verdicts = [-1] * len(events)
+    waiting: dict[tuple[str, str | None], list[int]] = {}
+    for number, event in enumerate(events):
+        if event.predicted:
+            waiting.setdefault((event.machine, event.key), []).append(number)
+        elif event.kind in ("key.confirm", "key.reject"):
+            for each in waiting.pop((event.machine, event.key), ()):
+                verdicts[each] = number
+    return verdicts
