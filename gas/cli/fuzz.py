@@ -1,0 +1,161 @@
+"""`gas fuzz`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import attrs
+import typer
+
+from gas.cli import output
+from gas.errors import UsageError
+
+if TYPE_CHECKING:
+    from gas.lab.fuzz import Failure, Progress, Report
+
+__all__ = ["fuzz"]
+
+_INTERRUPTED = 130
+
+
+def fuzz(
+    file: Annotated[Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)],
+    seeds: Annotated[int, typer.Option(help="How many seeds to try.", metavar="N")] = 100,
+    seed: Annotated[int, typer.Option(help="The first seed.", metavar="FIRST")] = 0,
+    random: Annotated[
+        bool, typer.Option("--random", help="Play at random, even if the file has steps.")
+    ] = False,
+    out: Annotated[Path, typer.Option(help="Where to write a failure.", metavar="DIR")] = Path("failures"),
+    jobs: Annotated[
+        int | None, typer.Option(help="How many processes. By default, one for each core.", metavar="N")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="Send the seeds to this Dask cluster.", metavar="ADDRESS")
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(help="Real seconds after which a seed has hung. By default, 10 or more.", metavar="S"),
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")] = False,
+) -> None:
+    """Run a scenario, or random input, under many networks, and shrink the first failure to a scenario.
+
+    A seed passes if nothing raises, the checker is silent, and the machines agree in the end.
+
+    Exits with 0 if every seed passes, 1 if one fails, and 2 on bad input.
+    """
+    from gas.lab import fuzz as fuzzer
+    from gas.lab.fuzz.saving import check_folder
+
+    latest = fuzzer.Progress("search", 0)
+    with output.reporting_errors():
+        if file.suffix == ".py":
+            raise UsageError(f"{file} is Python; `gas fuzz` takes a TOML scenario that names it under `load`")
+        check_folder(out)
+        try:
+            with _progress_bar(seeds, seed) as show:
+
+                def note(progress: Progress) -> None:
+                    nonlocal latest
+                    latest = progress
+                    show(progress)
+
+                report = fuzzer.run(
+                    file,
+                    seeds,
+                    first=seed,
+                    random=random,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    timeout=timeout,
+                    on_progress=note,
+                )
+        except KeyboardInterrupt:
+            failed = f" Seed {seed + latest.seeds} fails." if latest.stage == "shrink" else ""
+            passed = _count(latest.seeds, "seed")
+            output.say(
+                f"Stopped after {passed} passed.{failed} Go on with --seed {seed + latest.seeds}.", error=True
+            )
+            raise typer.Exit(_INTERRUPTED) from None
+        saved = None if report.failure is None else fuzzer.save(report.failure, out)
+    if json:
+        output.print_json(_as_data(report, seed, saved))
+    elif report.failure is None:
+        _print_success(report, seed)
+    else:
+        _print_failure(report.failure, report.seeds - 1, saved)
+    raise typer.Exit(0 if report.passed else 1)
+
+
+@contextlib.contextmanager
+def _progress_bar(seeds: int, first: int) -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield lambda progress: None
+        return
+    from rich import console, progress
+
+    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
+    with progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=console.Console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("Trying seeds", total=seeds)
+
+        def show(it: Progress) -> None:
+            shrinking = f"Seed {first + it.seeds} fails; shrinking it, now {_count(it.steps, 'step')}"
+            bar.update(task, completed=it.seeds, description=shrinking if it.stage == "shrink" else None)
+
+        yield show
+
+
+def _print_success(report: Report, first: int) -> None:
+    which = (
+        f"Seed {first} passes" if report.seeds == 1 else f"Seeds {first} to {first + report.seeds - 1} pass"
+    )
+    how = "random input" if report.random else "the file's steps"
+    output.say(f"{which}, with {how}: no exception, no finding and no disagreement.", "green")
+    if report.never_quiet:
+        count = _count(report.never_quiet, "seed")
+        output.say(f"In {count} the network never went quiet, so some machines were not compared.", "yellow")
+
+
+def _print_failure(failure: Failure, passed: int, saved: Path | None) -> None:
+    output.say(f"FAIL  seed {failure.seed}, after {_count(passed, 'seed')} passed", "red")
+    output.say("\n".join(filter(None, [str(failure.fault), failure.fault.detail])) + "\n")
+    if failure.repeats:
+        steps = len(failure.scenario.step)
+        output.say(f"Shrunk from {_count(failure.steps_before, 'step')} to {steps}. To see it happen:")
+    else:
+        output.say(
+            "It did not fail again in a new process, so it is not shrunk. Look for state that outlives a run, "
+            "or for the real clock or unseeded random numbers; a slow seed needs a longer --timeout. Its scenario:"
+        )
+    path = str(saved)
+    output.say(f'  gas run "{path}"' if " " in path else f"  gas run {path}", "bold")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _as_data(report: Report, first: int, saved: Path | None) -> dict[str, object]:
+    failure = report.failure
+    return {
+        "passed": report.passed,
+        "first": first,
+        "seeds": report.seeds,
+        "random": report.random,
+        "never_quiet": report.never_quiet,
+        "failure": failure
+        and {
+            "seed": failure.seed,
+            **attrs.asdict(failure.fault),
+            "repeats": failure.repeats,
+            "steps_before": failure.steps_before,
+            "steps": len(failure.scenario.step),
+            "scenario": str(saved),
+        },
+    }

@@ -1,0 +1,126 @@
+"""Trying seeds on a Dask cluster.
+
+A task brings all that it needs and leaves nothing behind, so Dask can run it again anywhere. It runs the game
+in a process of its own, so that a hang or a death never reaches Dask's worker.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import pickle
+import tempfile
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from gas.errors import UsageError
+from gas.lab.fuzz.parcel import Parcel
+from gas.lab.fuzz.processes import Worker
+from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
+
+__all__ = ["check_installed", "search"]
+
+CONNECT_SECONDS = 10.0
+EMPTY_SECONDS = 60.0
+"""How long a cluster may have no worker."""
+MAX_BATCH = 100
+
+
+def check_installed() -> None:
+    if importlib.util.find_spec("distributed") is None:
+        raise UsageError(
+            "fuzzing on a cluster needs the extra `cluster`: in the folder that gas came from, run "
+            'pip install ".[cluster]"'
+        )
+
+
+def search(parcel: Parcel, seeds: range, timeout: float, address: str) -> Generator[Trial, None, None]:
+    """Each seed's trial, in order, up to the first that fails. Closing the generator cancels the rest."""
+    dask = importlib.import_module("distributed")
+    try:
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        try:
+            yield from _Search(dask, client, parcel, timeout).trials(seeds)
+        except (Exception, CancelledError) as error:
+            if isinstance(error, UsageError):
+                raise
+            raise UsageError(
+                f"the cluster at {address} failed: {type(error).__name__}: {error}\n"
+                "Its scheduler and workers must stay up, and have the same gas as this machine."
+            ) from None
+
+
+class _Search:
+    def __init__(self, dask: Any, client: Any, parcel: Parcel, timeout: float) -> None:
+        self._dask, self._client, self._timeout = dask, client, timeout
+        # A task's result can be made again if its worker is lost, and scattered data cannot.
+        self._parcel = client.submit(bytes, pickle.dumps(parcel), pure=False)
+        self._threads = self._count_threads()
+
+    def trials(self, seeds: range) -> Iterator[Trial]:
+        size = max(1, min(MAX_BATCH, len(seeds) // (4 * max(1, self._threads))))
+        waiting: deque[tuple[range, Any]] = deque()
+        while seeds or waiting:
+            while seeds and len(waiting) < 4 * max(1, self._threads):
+                waiting.append(self._submit(seeds[:size]))
+                seeds = seeds[size:]
+            batch, future = waiting.popleft()
+            try:
+                yield from self._result(future)
+            except self._dask.KilledWorker:
+                if len(batch) == 1:
+                    yield Trial((Fault("death", "every Dask worker that ran it died"),))
+                else:
+                    half = len(batch) // 2
+                    waiting.extendleft([self._submit(batch[half:]), self._submit(batch[:half])])
+
+    def _submit(self, batch: range) -> tuple[range, Any]:
+        return batch, self._client.submit(_try_batch, self._parcel, batch, self._timeout, pure=False)
+
+    def _result(self, future: Any) -> list[Trial]:
+        staffed = time.monotonic()
+        while True:
+            try:
+                trials: list[Trial] = future.result(timeout=1)
+                return trials
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+            self._threads = self._count_threads()
+            if self._threads:
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > EMPTY_SECONDS:
+                raise UsageError(f"the cluster has had no worker for {EMPTY_SECONDS:g} s")
+
+    def _count_threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+
+def _try_batch(packed: bytes, seeds: range, timeout: float) -> list[Trial]:
+    parcel: Parcel = pickle.loads(packed)
+    trials = []
+    with tempfile.TemporaryDirectory(prefix="gas-fuzz-") as name, Worker() as worker:
+        folder = Path(name).resolve()
+        plan = parcel.unpack(folder)
+        for seed in seeds:
+            trial = worker.attempt(timeout, attempt_seed, plan, seed)
+            faults = tuple(_at_home(fault, str(folder), parcel.root) for fault in trial.faults)
+            trials.append(Trial(faults, quiet=trial.quiet))
+            if faults:
+                break
+    return trials
+
+
+def _at_home(fault: Fault, folder: str, root: str) -> Fault:
+    """The fault, with the paths of the user's own machine."""
+    message, file, detail = (it.replace(folder, root) for it in (fault.message, fault.file, fault.detail))
+    return attrs.evolve(fault, message=message, file=file and str(Path(file)), detail=detail)

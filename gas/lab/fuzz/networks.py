@@ -1,0 +1,41 @@
+"""Drawing a network from a seed."""
+
+from __future__ import annotations
+
+from random import Random
+
+from gas.lab.scenario.model import Direction, Link
+
+__all__ = ["draw_link"]
+
+MAX_LATENCY = 1.0
+"""Seconds, each way."""
+MAX_LOSS = 0.3
+
+
+def draw_link(random: Random) -> Link:
+    """One in twelve is perfect, and three have only latency. Short delays are likelier than long ones."""
+    share = random.randrange(12)
+    if share == 0:
+        return Link()
+    latency = _up_to(random, MAX_LATENCY)
+    if share <= 3:
+        return Link(rtt=2 * latency)
+
+    def sometimes(chance: float, most: float) -> float | None:
+        return _up_to(random, most) if random.random() < chance else None
+
+    lopsided = random.random() < 0.2
+    return Link(
+        rtt=2 * latency,
+        jitter=sometimes(0.6, min(latency, 0.2)),
+        loss=sometimes(0.7, MAX_LOSS),
+        duplication=sometimes(0.3, 0.5),
+        reordering=sometimes(0.3, 0.5),
+        up=Direction(latency=_up_to(random, MAX_LATENCY)) if lopsided else Direction(),
+    )
+
+
+def _up_to(random: Random, most: float) -> float:
+    """The limit itself has a share, since faults gather at the ends."""
+    return most if random.random() < 0.05 else max(0.01, round(most * random.random() ** 2.5, 2))

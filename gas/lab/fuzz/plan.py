@@ -1,0 +1,92 @@
+"""From a seed to the scenario that it stands for."""
+
+from __future__ import annotations
+
+from random import Random
+
+import attrs
+
+from gas.lab.fuzz.networks import draw_link
+from gas.lab.fuzz.play import draw_steps
+from gas.lab.fuzz.repertoire import Role, find_roles
+from gas.lab.scenario import limits
+from gas.lab.scenario.expectations import plan_checks
+from gas.lab.scenario.game import Game
+from gas.lab.scenario.model import Link, Scenario, Step
+from gas.lab.scenario.places import Place
+from gas.lab.scenario.stage import cast_parts
+from gas.lab.scenario.steps import plan_steps
+
+__all__ = ["Plan", "make_plan"]
+
+RANDOM_DURATION = 5.0
+"""Seconds of random play, for a scenario with neither steps nor a duration."""
+
+
+@attrs.frozen
+class Plan:
+    """Plain data, so that a process that never loads the game can hold it."""
+
+    scenario: Scenario
+    """With no expectations, and with each file in `load` by its full path."""
+    roles: dict[str, Role] | None
+    """None if the scenario's own steps are played."""
+
+    def case(self, seed: int) -> Scenario:
+        # Text, because a number and its negative would seed alike.
+        random, base = Random(f"fuzz/{seed}"), self.scenario
+        network, players = draw_link(random), {}
+        for name, player in base.players.items():
+            own = name != base.host and len(base.players) > 1 and random.random() < 0.1
+            link = attrs.evolve(draw_link(random), preset="perfect") if own else None
+            players[name] = attrs.evolve(player, network=link)
+        if self.roles is None:
+            steps, end = sorted(base.step, key=lambda step: step.at), base.end
+        else:
+            steps = draw_steps(base, self.roles, random)
+            end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
+        steps += _calming(steps, end)
+        return attrs.evolve(
+            base, seed=seed, network=network, players=players, step=tuple(steps), duration=end
+        )
+
+
+def make_plan(scenario: Scenario, random: bool) -> Plan:
+    """Load the game and check the whole scenario, as a run would."""
+    limits.check(scenario)
+    game = Game(scenario)
+    parts, _, _ = cast_parts(game), plan_steps(game), plan_checks(game)
+    idle = all(step == Step(at=step.at, note=step.note) for step in scenario.step)
+    roles = find_roles(game, parts) if random or idle else None
+    if roles is not None and not any(any(role) for role in roles.values()):
+        raise scenario.place.error("there is nothing to play; give a player `abilities`, or add a [[step]]")
+    duration = RANDOM_DURATION if idle and scenario.duration is None else scenario.end
+    base = attrs.evolve(
+        scenario,
+        load=tuple(map(str, game.code)),
+        duration=duration,
+        note=None,
+        step=scenario.step if roles is None else (),
+        expect=(),
+        place=Place(scenario.place.path.absolute()),
+    )
+    limits.check(base)
+    return Plan(base, roles)
+
+
+def _calming(steps: list[Step], at: float) -> list[Step]:
+    """Let go of every input and every message that is held, and heal the network."""
+    held: dict[tuple[str | None, ...], Step] = {}
+    for step in steps:
+        whose = step.player or step.actor
+        if step.press:
+            held[whose, step.machine, step.press] = attrs.evolve(
+                step, at=at, note=None, press=None, release=step.press
+            )
+        elif step.release:
+            held.pop((whose, step.machine, step.release), None)
+        elif gone := step.disconnect or step.despawn:
+            held = {key: it for key, it in held.items() if key[0] != gone}
+        elif way := step.hold or step.drop:
+            held[None, way] = Step(at=at, release_held=way)
+    return [*held.values(), Step(at=at, network=Link(preset="perfect"))]

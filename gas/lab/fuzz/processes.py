@@ -1,0 +1,173 @@
+"""Worker processes that can hang or die without taking the fuzzer with them.
+
+They are plain subprocesses. Those of `multiprocessing` would run the user's main script again, and a Dask
+worker may not start them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, Self, TypeVar
+
+from gas.errors import GasError
+from gas.lab.fuzz.plan import Plan
+from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
+
+__all__ = ["Lost", "Worker", "count_cores", "search"]
+
+T = TypeVar("T")
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from gas.lab.fuzz.worker import serve; serve()"
+_GRACE = 60
+"""Seconds beyond its timeout after which a worker that has not stopped itself is killed."""
+_AHEAD = 8
+"""How many seeds wait for each worker, so that one slow seed leaves none idle."""
+
+
+class Lost(GasError):
+    """A worker hung or died."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+class Worker:
+    """One process, started when it is first needed and again after it is lost. Any thread may `close` it."""
+
+    def __init__(self) -> None:
+        self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def call(self, timeout: float, function: Callable[..., T], *arguments: object) -> T:
+        process = self._start()
+        assert process.stdin is not None
+        assert process.stdout is not None
+        watchdog = threading.Timer(timeout + _GRACE, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            process.stdin.write(pickle.dumps((timeout, function, arguments)))
+            process.stdin.flush()
+            answer: T | GasError = pickle.load(process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            raise Lost(_cause(*self._stop(), timeout)) from None
+        finally:
+            watchdog.cancel()
+        if isinstance(answer, GasError):
+            raise answer
+        return answer
+
+    def attempt(self, timeout: float, function: Callable[..., Trial], *arguments: object) -> Trial:
+        """As `call`, but a hang or a death is the trial's fault."""
+        try:
+            return self.call(timeout, function, *arguments)
+        except Lost as lost:
+            return Trial((lost.fault,))
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise Lost(Fault("death", "the worker was closed"))
+            if self._running is None:
+                log = tempfile.TemporaryFile()  # noqa: SIM115
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _START, *map(str, sys.path)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    start_new_session=True,
+                )
+                self._running = process, log
+            return self._running[0]
+
+    def _stop(self) -> tuple[int, str]:
+        """End the process and any that the game started, and give its status and last words."""
+        with self._lock:
+            running, self._running = self._running, None
+        if running is None:
+            return 0, ""
+        process, log = running
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            elif process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        with contextlib.suppress(OSError), process:
+            process.wait()
+        with log:
+            log.seek(0)
+            return process.returncode, log.read().decode(errors="replace")
+
+
+def search(
+    plan: Plan, seeds: Sequence[int], timeout: float, jobs: int, first: Worker
+) -> Generator[Trial, None, None]:
+    """Each seed's trial, in order. Closing the generator ends the workers, and `first` with them."""
+    workers = [first, *(Worker() for _ in range(jobs - 1))]
+    idle: SimpleQueue[Worker] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def attempt(seed: int) -> Trial:
+        worker = idle.get()
+        try:
+            return worker.attempt(timeout, attempt_seed, plan, seed)
+        finally:
+            idle.put(worker)
+
+    waiting: deque[Future[Trial]] = deque()
+    with ThreadPoolExecutor(jobs) as threads:
+        try:
+            for seed in seeds:
+                waiting.append(threads.submit(attempt, seed))
+                if len(waiting) >= jobs * _AHEAD:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            for worker in workers:
+                worker.close()
+
+
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cause(status: int, last_words: str, timeout: float) -> Fault:
+    """`faulthandler` lists frames with the innermost first."""
+    ours = (str(Path(__file__).parents[2]) + os.sep, sysconfig.get_path("stdlib") + os.sep, "<")
+    frames = re.findall(r'File "(.*)", line (\d+) in ', last_words)
+    file, line = next(((file, int(line)) for file, line in frames if not file.startswith(ours)), ("", 0))
+    if last_words.startswith("Timeout ("):
+        return Fault("hang", f"still running after {timeout:g} s", file, line)
+    how = f"exited with status {status}"
+    if status < 0:
+        how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+    return Fault("death", f"its process {how}", file, line, "" if frames else last_words.strip())

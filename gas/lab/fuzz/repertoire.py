@@ -1,0 +1,147 @@
+"""What random play can do in a game, read from its definitions and kept as steps with no time yet."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+import attrs
+
+from gas.abilities.ability import Ability
+from gas.effects.effect import Effect
+from gas.lab.scenario.game import Game
+from gas.lab.scenario.model import Step
+from gas.lab.scenario.stage import Part
+from gas.lab.scenario.steps import ACTIONS
+from gas.world import World
+
+__all__ = ["Move", "Role", "find_roles"]
+
+
+class Move(NamedTuple):
+    """A step, and the one that takes it back, if any does."""
+
+    do: Step
+    undo: Step | None = None
+
+
+class Skill(NamedTuple):
+    """All that bears on one ability."""
+
+    starts: list[Move]
+    stops: list[Move]
+    """Its owner's cancel."""
+    obstacles: list[Move]
+    """What the server can do to make a start fail, or to cut it short."""
+    needs: list[Move]
+    """The tags that it requires."""
+
+
+class Role(NamedTuple):
+    """What can be done by or to one actor."""
+
+    skills: list[Skill]
+    inputs: list[Move]
+    """The rest of what its owner can do."""
+    upsets: list[Move]
+    """The rest of what the server can do."""
+
+
+def find_roles(game: Game, parts: dict[str, Part]) -> dict[str, Role]:
+    return {name: _Finder(game, name, part).role() for name, part in parts.items()}
+
+
+class _Finder:
+    def __init__(self, game: Game, name: str, part: Part) -> None:
+        self._game, self._name, self._part = game, name, part
+        self._is_player = name in game.scenario.players
+        effects = (game.catalog.find("effect", it) for it in game.catalog.names("effect"))
+        self._effects = {effect: move for effect in effects if (move := self._applying(effect))}
+
+    def role(self) -> Role:
+        scenario = self._game.scenario
+        abilities = [(it, it.input) for it in self._part.abilities]
+        lent = (grant for effect in self._effects for grant in effect.granted_abilities)
+        abilities += [(it.ability, it.input or it.ability.input) for it in lent]
+        role = Role([self._skill(*it) for it in dict.fromkeys(abilities)], [], [*self._effects.values()])
+        if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):
+            role.inputs.extend(map(self._pressing, ("confirm", "cancel")))
+        if self._is_player:
+            sendable = self._game.catalog._sendable
+            role.inputs.extend(Move(self._step(event=tag)) for tag, kind in sendable.items() if kind is None)
+        # The file's own steps know what cannot be guessed: payloads, aims, and numbers set by the caller.
+        for step in scenario.step:
+            if self._name in (step.player, step.actor):
+                action = next(key for key in ACTIONS if getattr(step, key) is not None)
+                move = self._pressing(step.press) if step.press else Move(attrs.evolve(step, at=0, note=None))
+                if ACTIONS[action].subject == "input" and step.machine is None:
+                    role.inputs.append(move)
+                elif ACTIONS[action].subject != "link":
+                    role.upsets.append(move)
+        return role
+
+    def _skill(self, ability: type[Ability], input: str | None) -> Skill:
+        rules, name = ability._rules, ability.name
+        skill = Skill([], [], [], [self._tagging(tag) for tag in rules.required_tags])
+        on_server = "server" if self._is_player else None
+        if input is not None:
+            skill.starts.append(self._pressing(input))
+        elif not (rules.triggers or rules.passive):
+            skill.starts.append(
+                Move(self._step(activate=name, machine=None if rules.client_starts else on_server))
+            )
+        for trigger in rules.triggers:
+            if trigger.when != "event":
+                skill.starts.append(self._tagging(trigger.tag))
+            elif not _mentions(ability, "event", "payload_as"):  # a made-up event has nothing in it to read
+                skill.starts.append(Move(self._step(event=str(trigger.tag), machine=on_server)))
+        if rules.client_cancels:
+            skill.stops.append(Move(self._step(cancel=name)))
+        if rules.net != "local":
+            skill.obstacles.append(Move(self._step(cancel=name, machine=on_server)))
+        skill.obstacles.extend(map(self._tagging, rules.blocked_tags))
+        for effect, move in self._effects.items():
+            blocks = any(tag.matches(other) for tag in effect.granted_tags for other in rules.blocked_tags)
+            if blocks or effect in (*rules.cost_effects, rules.cooldown):
+                skill.obstacles.append(move)
+        return skill
+
+    def _step(self, **keys: Any) -> Step:
+        return Step(at=0, **{"player" if self._is_player else "actor": self._name}, **keys)  # type: ignore[arg-type]
+
+    def _pressing(self, input: str) -> Move:
+        return Move(self._step(press=input), self._step(release=input))
+
+    def _tagging(self, tag: str) -> Move:
+        return Move(self._step(add_tag=str(tag)), self._step(remove_tag=str(tag)))
+
+    def _applying(self, effect: Effect) -> Move | None:
+        """An effect that needs more than a source, or attributes that this actor lacks, is left out."""
+        game = self._game
+        for with_source in (False, True):
+            world = World(tags=game.tags, space=game.space)
+            try:
+                system = world.spawn(self._name, self._part.attributes)
+                system.apply(effect, system if with_source else None)
+                world.advance(min(system.remaining(effect), 1))
+            except Exception:
+                continue
+            undo = None if effect.duration is None else self._step(remove=effect.name)
+            return Move(self._step(apply=effect.name, source=self._name if with_source else None), undo)
+        return None
+
+
+def _mentions(ability: type[Ability], *names: str) -> bool:
+    """Whether the game's own methods of an ability use any of these attributes."""
+    own = (vars(it).values() for it in ability.__mro__ if it not in Ability.__mro__)
+    methods = (it for values in own for it in values if inspect.isfunction(it))
+    return any(name in names for method in methods for name in _names(inspect.unwrap(method).__code__))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

@@ -1,0 +1,161 @@
+"""Making a failing scenario as small and plain as it can be while it still fails in the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
+from typing import Any
+
+import attrs
+
+from gas.lab.fuzz.trial import Fault, Trial, longest
+from gas.lab.scenario.model import Direction, Link, Scenario, Step
+from gas.lab.scenario.writing import dumps
+
+__all__ = ["shrink"]
+
+# Counts rather than seconds, so that the result does not depend on the machine.
+MAX_TRIALS = 1500
+MAX_HANGS = 12
+
+_ROUND_TRIPS = (0.1, 0.2, 0.5, 1.0, 2.0)
+_CHANCES = (0.05, 0.1, 0.2)
+_FEW = 8
+
+
+def shrink(scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> Scenario | None:
+    """Give the smallest, ready for `gas run`; or None if nothing smaller fails."""
+    shrinker = _Shrinker(scenario, fault, attempt)
+    before = None
+    while before != shrinker.best:
+        before = shrinker.best
+        shrinker.take_first(_plain_networks(shrinker.best))
+        shrinker.drop_steps()
+        for simpler in (_smaller_casts, _fewer_conditions, _without_pairs, _tidier_times):
+            while shrinker.take_first(simpler(shrinker.best)):
+                pass
+    return shrinker.finish()
+
+
+class _Shrinker:
+    """A trial runs on until the network is quiet, so a candidate can end at its last step."""
+
+    def __init__(self, scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> None:
+        self.best = scenario
+        self._failing: Scenario | None = None
+        """The same, for as long as it takes to fail."""
+        self._fault = fault
+        self._attempt = attempt
+        self._tried: set[str] = set()
+        self._hangs = 0
+
+    def take_first(self, candidates: Iterable[Scenario]) -> bool:
+        for candidate in candidates:
+            if len(self._tried) >= MAX_TRIALS or self._hangs >= MAX_HANGS:
+                break
+            if (text := dumps(candidate)) not in self._tried:
+                self._tried.add(text)
+                trial = self._attempt(candidate)
+                self._hangs += any(fault.kind == "hang" for fault in trial.faults)
+                if any(map(self._fault.is_like, trial.faults)):
+                    self.best, self._failing = candidate, trial.scenario or longest(candidate)
+                    return True
+        return False
+
+    def drop_steps(self) -> None:
+        """Take out halves, then quarters, and so on down to single steps. Later ones go first."""
+        size = len(self.best.step)
+        while size:
+            end = len(self.best.step)
+            while end > 0:
+                steps, start = self.best.step, max(0, end - size)
+                self.take_first([_with_steps(self.best, steps[:start] + steps[end:])])
+                end = start
+            size = 0 if size == 1 else (min(size, len(self.best.step)) + 1) // 2
+
+    def finish(self) -> Scenario | None:
+        if self.best.seed:
+            self.take_first([attrs.evolve(self.best, seed=0)])
+        return self._failing
+
+
+def _with_steps(scenario: Scenario, steps: Iterable[Step]) -> Scenario:
+    kept = tuple(steps)
+    return attrs.evolve(scenario, step=kept, duration=max((step.at for step in kept), default=0.0))
+
+
+def _plain_networks(scenario: Scenario) -> Iterator[Scenario]:
+    """No network at all, then only a round trip, from the shortest up."""
+    players = {name: attrs.evolve(it, network=None) for name, it in scenario.players.items()}
+    for link in (Link(), *(Link(rtt=rtt) for rtt in _ROUND_TRIPS)):
+        if players == scenario.players and scenario.network in (link, Link(rtt=scenario.network.rtt)):
+            if (scenario.network.rtt or 0) <= (link.rtt or 0):
+                return
+        yield attrs.evolve(scenario, network=link, players=players)
+
+
+def _fewer_conditions(scenario: Scenario) -> Iterator[Scenario]:
+    for name, player in scenario.players.items():
+        if player.network is not None:
+            for link in (None, *_milder(player.network)):
+                yield attrs.evolve(
+                    scenario, players=scenario.players | {name: attrs.evolve(player, network=link)}
+                )
+    for link in _milder(scenario.network):
+        yield attrs.evolve(scenario, network=link)
+    for number, step in enumerate(scenario.step):
+        for link in _milder(step.network) if step.network else ():
+            yield _with_step(scenario, number, network=link)
+
+
+def _milder(link: Link) -> Iterator[Link]:
+    if link.up != Direction() or link.down != Direction():
+        yield attrs.evolve(link, up=Direction(), down=Direction())
+    for key in ("duplication", "reordering", "jitter", "loss", "rtt"):
+        if (value := getattr(link, key)) is not None:
+            lower = [it for it in (_ROUND_TRIPS if key == "rtt" else _CHANCES) if it < value]
+            for choice in (None, *lower):
+                change: dict[str, Any] = {key: choice}
+                yield attrs.evolve(link, **change)
+
+
+def _smaller_casts(scenario: Scenario) -> Iterator[Scenario]:
+    """A candidate that names someone who is gone is refused, which is no failure of the same kind."""
+    for group in ("actors", "players"):
+        members = getattr(scenario, group)
+        for name, actor in reversed(members.items()):
+            steps = [step for step in scenario.step if name not in attrs.astuple(step, recurse=False)]
+            without: dict[str, Any] = {group: {key: it for key, it in members.items() if key != name}}
+            if len(scenario.cast) > 1:
+                host = None if name == scenario.host else scenario.host
+                yield attrs.evolve(_with_steps(scenario, steps), host=host, **without)
+            fewer = [tuple(it for it in actor.abilities if it != other) for other in actor.abilities]
+            for abilities in ((), *fewer) if actor.abilities else ():
+                changed: dict[str, Any] = {group: members | {name: attrs.evolve(actor, abilities=abilities)}}
+                yield attrs.evolve(scenario, **changed)
+    if scenario.host is not None:
+        yield attrs.evolve(scenario, host=None)
+
+
+def _without_pairs(scenario: Scenario) -> Iterator[Scenario]:
+    """Some steps can only go together, such as a tag's adding and its removal."""
+    steps = scenario.step
+    for pair in combinations(range(len(steps)), 2) if len(steps) <= _FEW else ():
+        yield _with_steps(scenario, (step for number, step in enumerate(steps) if number not in pair))
+
+
+def _tidier_times(scenario: Scenario) -> Iterator[Scenario]:
+    """Close the gap before each step, moving all that follow with it."""
+    steps = scenario.step
+    for number, step in enumerate(steps if len(steps) <= 2 * _FEW else ()):
+        gap = round(step.at - (steps[number - 1].at if number else 0), 6)
+        for shorter in (it for it in (0, 0.1, 0.5) if it < gap):
+            moved = (attrs.evolve(it, at=abs(round(it.at - gap + shorter, 6))) for it in steps[number:])
+            yield _with_steps(scenario, (*steps[:number], *moved))
+
+
+def _with_step(scenario: Scenario, number: int, **changes: Any) -> Scenario:
+    steps = scenario.step
+    return _with_steps(
+        scenario, (*steps[:number], attrs.evolve(steps[number], **changes), *steps[number + 1 :])
+    )

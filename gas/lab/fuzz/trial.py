@@ -1,0 +1,139 @@
+"""Running one scenario until its network is quiet, and saying what went wrong."""
+
+from __future__ import annotations
+
+import math
+import re
+import traceback
+from typing import NamedTuple
+
+import attrs
+
+from gas.errors import FileError
+from gas.lab.fuzz.plan import Plan
+from gas.lab.lab import Lab
+from gas.lab.scenario import limits
+from gas.lab.scenario.code import game_frames, summary
+from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.outcome import Outcome
+from gas.lab.scenario.runner import run
+
+__all__ = ["Fault", "Trial", "attempt", "attempt_exactly", "attempt_seed", "longest"]
+
+MAX_WAIT = 20.0
+"""Seconds for which a run goes on after its end, waiting for quiet."""
+_PATIENCE = 6.0
+"""How much of that it spends waiting for abilities and effects to end as well."""
+_SILENCE = 1.25
+"""Seconds with no event, after which they are taken to be waiting for something that will not come."""
+
+
+@attrs.frozen
+class Fault:
+    """What went wrong in a run, and the line to look at if there is one."""
+
+    kind: str
+    """A finding's kind, or `exception`, `error` (gas refused to go on), `hang` or `death`."""
+    message: str
+    file: str = ""
+    line: int = 0
+    detail: str = ""
+    """A traceback."""
+
+    def is_like(self, other: Fault) -> bool:
+        """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
+        if self.kind != other.kind or self.kind == "hang":  # a loop can be stopped on any of its lines
+            return self.kind == other.kind
+        return (self.file, self.line, self._gist) == (other.file, other.line, other._gist)
+
+    @property
+    def _gist(self) -> str:
+        if self.kind == "exception":
+            return self.message.partition(":")[0]
+        return re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else ""
+        return f"{place}{self.message} [{self.kind}]"
+
+
+class Trial(NamedTuple):
+    faults: tuple[Fault, ...]
+    scenario: Scenario | None = None
+    """If there are faults: the scenario, with the `duration` and `findings` for `gas run` to show just those."""
+    quiet: bool = True
+
+
+def attempt_seed(plan: Plan, seed: int) -> Trial:
+    return attempt(plan.case(seed))
+
+
+def attempt(scenario: Scenario) -> Trial:
+    """Run a scenario, and go on past its end until the network is quiet."""
+    try:
+        outcome = run(scenario)
+    except FileError as error:
+        return _refused(scenario, error)
+    if outcome.crash is not None or outcome.unexpected:
+        return _judge(outcome)
+    lab = outcome.lab
+    try:
+        _await_quiet(lab, longest(scenario).end)
+        if all(finding.kind in scenario.findings for finding in lab.check()):
+            return Trial((), quiet=_is_quiet(lab))
+    except (Exception, SystemExit):
+        pass
+    # The verdict is always that of a plain run, so that it is also the verdict of `gas run`.
+    return attempt_exactly(attrs.evolve(scenario, duration=max(scenario.end, _now(lab))))
+
+
+def attempt_exactly(scenario: Scenario) -> Trial:
+    try:
+        return _judge(run(scenario))
+    except FileError as error:
+        return _refused(scenario, error)
+
+
+def longest(scenario: Scenario) -> Scenario:
+    """The scenario, for as long as `attempt` could run it."""
+    ticks = scenario.tick_rate * (len(scenario.players) + 1)
+    most = min(scenario.end + MAX_WAIT, limits.MAX_DURATION, limits.MAX_MACHINE_TICKS // ticks)
+    return attrs.evolve(scenario, duration=max(scenario.end, most))
+
+
+def _await_quiet(lab: Lab, deadline: float) -> None:
+    start = stirred = lab.time
+    events = len(lab.trace)
+    for _ in range(math.floor((deadline - start) * lab.tick_rate)):
+        lab.step()
+        if len(lab.trace) != events:
+            events, stirred = len(lab.trace), lab.time
+        if (lab.time - stirred > _SILENCE or lab.time - start > _PATIENCE) and _is_quiet(lab):
+            return
+
+
+def _is_quiet(lab: Lab) -> bool:
+    return all(map(lab._is_quiet, lab._linked))
+
+
+def _now(lab: Lab) -> float:
+    """Rounded down, since a scenario rounds its times up to a tick."""
+    scale = 100 if lab.tick_rate < 100 else 1e6
+    return math.floor(lab.time * scale + 1e-6) / scale
+
+
+def _judge(outcome: Outcome) -> Trial:
+    scenario, crash = outcome.scenario, outcome.crash
+    if crash is not None:
+        frame = (game_frames(crash) or traceback.extract_tb(crash.__traceback__))[-1]
+        words = summary(crash).removeprefix(f"{type(crash).__name__}").removeprefix(": ")
+        message = f"{type(crash).__name__}: {words}".removesuffix(": ")
+        faults = [Fault("exception", message, frame.filename, frame.lineno or 0, outcome.traceback or "")]
+    else:
+        faults = [Fault(it.kind, it.message, it.file, it.line) for it in outcome.unexpected]
+    made = tuple(kind for kind in scenario.findings if any(it.kind == kind for it in outcome.findings))
+    return Trial(tuple(faults), attrs.evolve(scenario, findings=made) if faults else None)
+
+
+def _refused(scenario: Scenario, error: FileError) -> Trial:
+    return Trial((Fault("error", error.cause),), scenario)
