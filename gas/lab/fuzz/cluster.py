@@ -29,7 +29,8 @@ __all__ = ["check_installed", "search"]
 CONNECT_SECONDS = 10.0
 EMPTY_SECONDS = 60.0
 """How long a cluster may have no worker."""
-MAX_BATCH = 100
+MIN_BATCH, MAX_BATCH = 10, 100
+"""Seeds in a task, each of which pays for starting a process."""
 
 
 def check_installed() -> None:
@@ -67,7 +68,7 @@ class _Search:
         self._threads = self._count_threads()
 
     def trials(self, seeds: range) -> Iterator[Trial]:
-        size = max(1, min(MAX_BATCH, len(seeds) // (4 * max(1, self._threads))))
+        size = max(MIN_BATCH, min(MAX_BATCH, len(seeds) // (4 * max(1, self._threads))))
         waiting: deque[tuple[range, Any]] = deque()
         while seeds or waiting:
             while seeds and len(waiting) < 4 * max(1, self._threads):

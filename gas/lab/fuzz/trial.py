@@ -108,8 +108,14 @@ def _await_quiet(lab: Lab, deadline: float) -> None:
         lab.step()
         if len(lab.trace) != events:
             events, stirred = len(lab.trace), lab.time
-        if (lab.time - stirred > _SILENCE or lab.time - start > _PATIENCE) and _is_quiet(lab):
+        if (_is_still(lab, lab.time - stirred) or lab.time - start > _PATIENCE) and _is_quiet(lab):
             return
+
+
+def _is_still(lab: Lab, silence: float) -> bool:
+    """The checker compares an owner who has timers running only once the server must have caught up."""
+    busy = (it.connection for it in lab._linked if it.connection._timeline and it.connection._timeline.busy)
+    return silence > _SILENCE and all(silence > player.delay + _SILENCE / 2 for player in busy)
 
 
 def _is_quiet(lab: Lab) -> bool:

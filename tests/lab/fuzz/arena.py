@@ -50,6 +50,8 @@ class Fireball(gas.Ability):
         async with self.prediction_window():
             self.cue("Cue.Release")
             self.owner.apply(haste)
+            if self.is_authority:
+                self.cue("Cue.Impact")
 
 
 class Bolt(gas.Ability):
