@@ -30,10 +30,16 @@ MALFORMED = (TypeError, ValueError, LookupError, AttributeError, OverflowError, 
 """What reading well-formed msgpack of the wrong shape can raise."""
 
 
-def unpack(data: bytes) -> Any:
-    """Read one msgpack value. No container can claim more items than there are bytes."""
+def unpack(data: bytes, maps: Literal["any", "names", "none"] = "any") -> Any:
+    """Read one msgpack value. No container can claim more items than there are bytes.
+
+    Keys other than strings can be chosen to hash alike, which is slow, so a stranger's `maps` are limited.
+    """
     try:
-        return msgpack.unpackb(data, use_list=False, strict_map_key=False, max_ext_len=0)
+        most = 0 if maps == "none" else -1
+        return msgpack.unpackb(
+            data, use_list=False, strict_map_key=maps != "any", max_map_len=most, max_ext_len=0
+        )
     except (*MALFORMED, msgpack.UnpackException) as error:
         raise DataError(f"not valid msgpack ({str(error) or type(error).__name__})") from None
 
@@ -81,16 +87,18 @@ class Codec:
 
     def encode(self, value: Any, depth: int = 0) -> object:
         kind = type(value)
-        if value is None or kind in (bool, bytes):
-            return value
         if depth > MAX_NESTING:
             raise UsageError(f"a value nested more than {MAX_NESTING} deep cannot be sent or saved")
+        if value is None or kind in (bool, bytes):
+            return value
         if isinstance(value, Enum):
             return [_ENUM, self.name_out(self.catalog._admit(kind)), self.encode(value.value, depth + 1)]
         if isinstance(value, Tag):
-            return [_TAG, self.name_out(str(value))]
+            return [_TAG, str(value)]  # spelt out, as a client may have made it up, and numbered names stay
         if isinstance(value, str):
-            return value.encode(errors="replace").decode()
+            if value.encode(errors="replace").decode() != value:
+                raise UsageError(f"{value[:40]!r} cannot be sent or saved: it holds half of a surrogate pair")
+            return str.__str__(value)
         if isinstance(value, int | float):
             if not (-(2**63) <= value < 2**64 if isinstance(value, int) else math.isfinite(value)):
                 raise UsageError(f"{value} cannot be sent or saved: a number must be finite, and fit 64 bits")
@@ -126,15 +134,15 @@ class Codec:
             raise DataError(f"a malformed value ({type(error).__name__}: {str(error)[:80]})") from None
 
     def _decode(self, data: Any, depth: int) -> Any:
-        if not isinstance(data, tuple | list):
-            return expect(data, str, float, int, bool, bytes, NoneType)
         if depth > MAX_NESTING:
             raise DataError(f"a value is nested more than {MAX_NESTING} deep")
+        if not isinstance(data, tuple | list):
+            return expect(data, str, float, int, bool, bytes, NoneType)
         code, *parts = data
         if code == _ACTOR:
             return self.actor_in(parts[0])
         if code == _TAG:
-            return Tag(self.name_in(parts[0]))
+            return Tag(expect(parts[0], str))
         if code == _DEFINITION:
             return self.definition_in(_KINDS[parts[0]], parts[1])
         kind = self.definition_in("type", parts.pop(0)) if code in (_OBJECT, _ENUM) else None

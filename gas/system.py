@@ -191,6 +191,8 @@ class AbilitySystem:
         else:
             origin = source or (runtime.running.activation.system if runtime.running else self)
             self._check_neighbour(origin)
+            if not origin.is_local and not runtime.authority and getattr(effect, "_private", False):
+                return LEFT_TO_SERVER
             spec = origin.make_spec(effect, level, set_by_caller, context=context)
         result = self._effects.apply(spec)
         if runtime.unsettled:
@@ -626,6 +628,10 @@ class AbilitySystem:
         runtime, peer, name = self._runtime, self._peer, _input_name(name)
         if not self._writable:
             barred = self._bar()
+            if barred is None and runtime.running is None:
+                # A listener in an open window. Input is a command of its own, so it waits for that to close.
+                runtime.clock.at(runtime.clock.now, lambda _: runtime.call(name, self._input, name, down))
+                return DONE
             if barred is None or barred.reason != "not_authority" or peer is None:
                 return LEFT_TO_SERVER if barred is None else barred
             if not (sent := peer.pass_input(self, name, down)):

@@ -40,6 +40,7 @@ class Activation:
         "began",
         "clock",
         "cues",
+        "debt",
         "effects",
         "ending",
         "event_waits",
@@ -66,6 +67,9 @@ class Activation:
     running: bool
     """Whether the body is."""
     windows: int
+    debt: int | None
+    """Time that the server has spent waiting for keys, which comes off its next waits so that the ability keeps
+    its schedule. None if its last wait was for something other than time."""
     releases: Mapping[str, int]
     """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
     ability: Ability
@@ -91,7 +95,7 @@ class Activation:
         self.subscriptions: dict[Subscription, None] = {}
         self.event_waits: dict[str, Listeners] | None = None
         self.locked = self.windows = self.idle_waits = self.input_mark = 0
-        self.reason = ""
+        self.reason, self.debt = "", 0
         self.releases = _NONE
 
     # The record
@@ -176,6 +180,8 @@ class Activation:
         if system._peer is not None and not self.local:
             system._peer.began(self)
             self._record(self.enter)
+        elif system._runtime.key is not None and system._runtime.key.predicted:
+            system._runtime.key.local_runs.append(self)
         self.enter()
         if rules.cancels:
             self._cancel_others()
@@ -268,6 +274,8 @@ class Activation:
             if cancel:
                 for other in key.begun_by(self):
                     other.end(cancelled=True, reason=f"{self.rules.name} was rejected")
+        elif key is None and self.mirrored and self.system._peer is not None:
+            self.system._peer.rejected(self, reason, detail)
         if cancel:
             self.abort(f"{reason}: {detail}" if detail else reason)
 

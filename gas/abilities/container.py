@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import attrs
@@ -38,7 +37,17 @@ class AbilityChange:
 
 
 class Abilities:
-    __slots__ = ("_input", "active", "event_listeners", "grants", "listeners", "spare", "system", "waiting")
+    __slots__ = (
+        "_input",
+        "active",
+        "event_listeners",
+        "grants",
+        "last_number",
+        "listeners",
+        "spare",
+        "system",
+        "waiting",
+    )
 
     def __init__(self, system: AbilitySystem) -> None:
         self.system = system
@@ -48,6 +57,7 @@ class Abilities:
         """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
         self.spare: dict[tuple[type[Ability], int], Grant] | None = None
         """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
+        self.last_number = 0
         self.listeners: OrderedListeners | None = None
         self.event_listeners: Listeners | None = None
         self._input: Input | None = None
@@ -77,8 +87,9 @@ class Abilities:
             if grant.source == source if number is None else grant.number == number:
                 return grant
         if number is None:
-            taken = {grant.number for grant in others}
-            number = 0 if source is None else next(free for free in count(1) if free not in taken)
+            number = 0 if source is None else self.last_number + 1
+        # A number is never used twice, so a command for a grant that is gone cannot start the next.
+        self.last_number = max(self.last_number, number)
         grant = (self.spare or {}).get((ability, number)) or Grant(
             system, ability, self.rules_of(ability), number
         )
@@ -131,6 +142,7 @@ class Abilities:
         """Drop a grant that is no longer usable, once its last activation has gone."""
         if grant.usable or any(activation.grant is grant for activation in self.active):
             return
+        self.system._runtime.serial += 1
         others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
         if others:
             self.grants[grant.ability] = others
@@ -245,7 +257,7 @@ class Abilities:
             return Refusal("uncancellable")
         result = DONE
         caller = runtime.running.activation if runtime.running else None
-        asked: dict[type[Ability], list[Activation]] = {}
+        asked: dict[Grant, list[Activation]] = {}
         for activation in free:
             if activation is caller:
                 continue
@@ -256,7 +268,7 @@ class Abilities:
             elif not activation.rules.client_cancels:
                 result = Refusal("net_policy")
             else:
-                asked.setdefault(activation.grant.ability, []).append(activation)
+                asked.setdefault(activation.grant, []).append(activation)
         for group in asked.values():
             assert peer is not None
             result = peer.ask_to_cancel(group)

@@ -19,6 +19,7 @@ class Grant:
         "ability",
         "armed",
         "bill",
+        "generation",
         "given",
         "input",
         "instance",
@@ -37,6 +38,8 @@ class Grant:
         self.rules = rules
         self.number = number
         """0 with no source. Otherwise it tells this grant from others of the same ability, on the wire."""
+        self.generation = system._runtime.serial if system._runtime.authority else -1
+        """Tells a grant from one that was revoked in the same tick. A client learns it from the server."""
         self.level: float = 1
         self.input = rules.input
         self.source: object = None

@@ -57,7 +57,9 @@ class Delay(Reusable[None]):
             raise LoopError(f"{name} waited for no time {MAX_IDLE_WAITS} times in a row: {name} -> {name}")
         if self._flicks is not None:
             self._clock = clock = activation.clock
-            self._timer = clock.at(clock.now + self._flicks, fiber.resume)
+            debt = activation.debt or 0
+            activation.debt = max(0, debt - self._flicks)
+            self._timer = clock.at(clock.now + max(0, self._flicks - debt), fiber.resume)
         return WAITING
 
     @property
@@ -107,6 +109,7 @@ class Signal(Reusable[T]):
     def arm(self, fiber: Fiber) -> object:
         def hear(value: T) -> None:
             self._subscription.cancel()
+            fiber.activation.debt = None
             fiber.resume(value)
 
         result = self._ready()
@@ -144,6 +147,7 @@ class _Stream(Task[T]):
         if fiber is None:
             self._heard.append(value)
         else:
+            fiber.activation.debt = None
             fiber.resume(value)
 
     def arm(self, fiber: Fiber) -> object:

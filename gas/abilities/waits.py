@@ -96,7 +96,9 @@ class Waits:
         if not isinstance(data, kind):
             if system.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
-            activation.reject("bad_data", f"expected {kind.__name__}", cancel=True)
+            activation.reject(
+                "no_data" if data is None else "bad_data", f"expected {kind.__name__}", cancel=True
+            )
         result: T = data
         return result
 

@@ -36,6 +36,9 @@ class OpenWindow(Task[Any]):
         self.fiber = fiber
         if system._peer is None or not (self.activation.mirrored or self.expects_data):
             return self.data
+        if system._peer.declines(self):
+            system._runtime.key = None
+            return None
         key = system._peer.open_window(self)
         if key is None:
             return WAITING

@@ -157,6 +157,8 @@ class Effect:
     _watched: frozenset[str] = _derived()
     """The keys of the target's tags on which an active instance depends."""
     _guarded: bool = _derived()
+    _private: bool = _derived()
+    """It captures an owner-only attribute, which its magnitudes could give away."""
     _simple: bool = _derived()
     """It has only numbers, modifiers and tags, so most of an application can be skipped."""
     _flicks: int | None = _derived()
@@ -200,6 +202,7 @@ class Effect:
             "_numbers": Numbers(constants, 0, flicks, None),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
             "_guarded": guarded,
+            "_private": any(capture.attribute.owner_only for capture in captures),
             "_simple": constant
             and fixed == self.duration
             and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),

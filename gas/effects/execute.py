@@ -82,7 +82,9 @@ def execute(
         runtime.emit("effect.execute", system, effect.name)
     if system._effects.listeners:
         system._effects.tell_listeners("execute", spec, None)
-    for tag in effect.cues:
+    # A cue carries the amount, which a client that skipped an execution does not know.
+    known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)
+    for tag in effect.cues if known else ():
         if _goes_on(system, active):
             system._cues.execute(spec._cue(tag, "execute", system, writes[0][2] if writes else 0.0))
 

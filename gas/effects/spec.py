@@ -140,7 +140,9 @@ class Spec:
         context = None if self._context is None else self.context
         hit = context.hit if context else None
         at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
-        tag = target._runtime.tag(tag)
+        tag, effect = target._runtime.tag(tag), self.effect
+        if effect._private or any(each.attribute.owner_only for each in effect.modifiers[:1]):
+            magnitude = 0.0  # everyone gets a cue
         return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
 
 

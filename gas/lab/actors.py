@@ -31,6 +31,11 @@ class LabLink:
         """A client that is still joining is about to make one, from which the server learns her delay."""
         return max(1, self.client._acknowledged + len(self.client._unacknowledged))
 
+    @property
+    def tampered(self) -> bool:
+        """Whether a test has forged a message on it."""
+        return self.up._ever_forged or self.down._ever_forged
+
     def server_has_run(self, commands: int) -> bool:
         """Whether the server has run that many of her commands, and knows it if she has left."""
         timeline = self.connection._timeline

@@ -79,6 +79,7 @@ class Pipe:
         self._lost: list[tuple[int, int, Message]] = []
         self._held: list[Message] = []
         self._rules: list[_Rule] = []
+        self._ever_forged = False
         self._forged = 0
         """How many messages have been forged since the last tick."""
         self._last_arrival = self._down_until = self._queued = 0
@@ -132,6 +133,7 @@ class Pipe:
         if not isinstance(data, bytes | bytearray):
             raise UsageError(f"a forged message is bytes, not {data!r}; msgpack.packb makes them")
         self._forged += 1
+        self._ever_forged = True
         self._enqueue(self._clock.now, bytes(data))
 
     def outage(self, seconds: float) -> None:

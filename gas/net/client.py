@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from gas.clock import tick_length
+from gas.clock import FLICKS, tick_length
 from gas.codec import MALFORMED, Codec, pack, unpack
 from gas.cues.cue import Phase
 from gas.errors import DataError, UsageError
@@ -26,6 +26,8 @@ from gas.world import World
 
 _PHASES: dict[int, Phase] = {wire.EXECUTE: "execute", wire.ADD: "add", wire.REMOVE: "remove"}
 _DATAGRAMS_PER_TICK = 8
+_ROOM = wire.DATAGRAM_BYTES - 32
+_STREAM_AGAIN_AFTER = 5 * FLICKS
 
 
 class Client:
@@ -57,6 +59,8 @@ class Client:
         self._reconciler: Reconciler | None = None
         self._unacknowledged: deque[tuple[int, bytes]] = deque()
         self._acknowledged = 0
+        self._last_big = self._streamed = self._streamed_at = 0
+        """The count of commands up to the last that fits no datagram, and of those sent reliably, and when."""
         self._server_busy = False
         self._states = 0
         world._encode = self._codec.encode
@@ -88,18 +92,18 @@ class Client:
         predictor = self._predictor
         if predictor is None or not (self._unacknowledged or self._server_busy or predictor.open):
             return
-        now, first = self.world._clock.now, self._acknowledged
-        batch: list[bytes] = []
-        size, room = 0, _DATAGRAMS_PER_TICK
-        for stamp, command in self._unacknowledged:
-            if batch and size + len(command) > wire.DATAGRAM_BYTES - 32:
-                self._send_input(stamp, first, batch)  # it vouches only for the time up to the next command
-                first, batch, size, room = first + len(batch), [], 0, room - 1
-                if not room:
-                    return
-            batch.append(command)
-            size += len(command)
-        self._send_input(now, first, batch)
+        now, waiting = self.world._clock.now, list(self._unacknowledged)
+        if self._last_big > self._acknowledged:
+            # A big command goes reliably, and once. So must those before it, or it could overtake them.
+            if now - self._streamed_at > _STREAM_AGAIN_AFTER:
+                self._streamed = 0  # a server with too much to read may have dropped it
+            first = max(self._streamed, self._acknowledged)
+            if first < self._last_big:
+                big = waiting[first - self._acknowledged : self._last_big - self._acknowledged]
+                self._send_input(big, first, big[-1][0], reliable=True)
+                self._streamed, self._streamed_at = self._last_big, now
+        first = max(self._last_big, self._acknowledged)
+        self._send_input(waiting[first - self._acknowledged :], first, now, reliable=False)
 
     def tick(self) -> None:
         """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""
@@ -130,14 +134,31 @@ class Client:
         self._predictor = self._reconciler = None
         self._unacknowledged.clear()
 
-    def _queue(self, command: messages.Command) -> int:
+    def _queue(self, command: messages.Command) -> tuple[int, int]:
         now = self.world._clock.now
-        self._unacknowledged.append((now, wire.pack_command(now, command)))
-        return self._acknowledged + len(self._unacknowledged)
+        data = wire.pack_command(now, command)
+        self._unacknowledged.append((now, data))
+        count = self._acknowledged + len(self._unacknowledged)
+        if len(data) > _ROOM:
+            self._last_big = count
+        return count, len(data)
 
-    def _send_input(self, now: int, first: int, commands: list[bytes]) -> None:
-        header = pack((wire.INPUT, now, first))[1:]
-        self._link.send(wire.pack_array([header, *commands], 3 + len(commands)), False)
+    def _send_input(self, commands: list[tuple[int, bytes]], first: int, now: int, reliable: bool) -> None:
+        def send(batch: list[bytes], until: int) -> None:
+            header = pack((wire.INPUT, until, first))[1:]
+            self._link.send(wire.pack_array([header, *batch], 3 + len(batch)), reliable)
+
+        batch: list[bytes] = []
+        size = sent = 0
+        for stamp, command in commands:
+            if batch and size + len(command) > _ROOM:
+                send(batch, stamp)  # it vouches only for the time up to the next command
+                first, batch, size, sent = first + len(batch), [], 0, sent + 1
+                if sent == _DATAGRAMS_PER_TICK and not reliable:
+                    return
+            batch.append(command)
+            size += len(command)
+        send(batch, now)
 
     def _read(self, data: bytes) -> None:
         try:
@@ -177,7 +198,7 @@ class Client:
     ) -> tuple[Update, list[AbilitySystem]]:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         world, mirrors = self.world, reconciler.mirrors
-        present = Present(world._clock.now + self._tick, (tick - lag) * self._tick)
+        present = Present(world._clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
         self.lead = present.world // self._tick - tick
         update, spawned = Update(present.timeline, ran, [], [], [], []), []
         for item in items:
@@ -226,7 +247,9 @@ class Client:
         if kind == wire.REFUSED:
             return messages.Refused(system, self._reader.definition_in("ability", first), *rest)
         if kind == wire.KEYLESS:
-            return messages.RanKeyless(system, self._reader.definition_in("ability", first))
+            return messages.RanKeyless(system, coder.origin_in(first), int(rest[0]))
+        if kind == wire.DREW:
+            return messages.Drew(system, self._reader.definition_in("ability", first), int(rest[0]))
         raise DataError(f"it has an item of the unknown kind {kind}")
 
     def _label(self, data: Any) -> Label | None:

@@ -11,6 +11,7 @@ from gas.cues.cue import Cue
 from gas.net import wire
 from gas.prediction import messages
 from gas.prediction.keys import Key, Label, Peer
+from gas.prediction.timeline import Timeline
 from gas.state.coding import Present, StateCoder
 from gas.state.records import Audience, State, capture
 from gas.system import AbilitySystem
@@ -48,9 +49,9 @@ def audience_of(replication: str, owner: bool) -> Audience:
 
 
 def _derived_by(cue: Cue) -> Peer | None:
-    """The owner, if she holds this cue through an effect that she predicted, and so needs no word of it."""
-    target = cue.target
-    if cue.phase == "add" and target.replication != "minimal":
+    """The owner, if her own ticks set off this cue of an effect that she predicted. She has it already."""
+    target, peer = cue.target, cue.target._peer
+    if cue.phase == "add" and target.replication != "minimal" and isinstance(peer, Timeline) and peer.running:
         for active in target._effects.active:
             if active._origin is not None and any(held is cue for held in active._cues):
                 return target._peer
@@ -89,8 +90,10 @@ class Replicator:
         if isinstance(notice, messages.Refused):
             name = self.codec.definition_out(notice.ability)
             kind, fields = wire.REFUSED, (name, notice.reason, notice.detail)
+        elif isinstance(notice, messages.Drew):
+            kind, fields = wire.DREW, (self.codec.definition_out(notice.ability), notice.windows)
         elif isinstance(notice, messages.RanKeyless):
-            kind, fields = wire.KEYLESS, (self.codec.definition_out(notice.ability),)
+            kind, fields = wire.KEYLESS, (coder.origin_out(notice.origin), notice.ordinal)
         elif isinstance(notice, messages.WasCancelled):
             kind, fields = wire.CANCELLED, (coder.origin_out(notice.origin), notice.reason)
         else:

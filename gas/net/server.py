@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -44,7 +45,10 @@ class Player:
         self._server = server
         self._link = link
         self._timeline: Timeline | None = None
-        self._inbox: list[bytes] = []
+        self._inbox: deque[bytes] = deque()
+        self._queued: deque[int] = deque()
+        """A running total of the bytes of the commands that wait for their time."""
+        self._bytes = Allowance(server.limits.bytes_per_second, server.world._clock.now)
         self._allowance = Allowance(server.limits.commands_per_second, server.world._clock.now)
         self._received = self._last_key = self._last_stamp = 0
         self._names: set[int] = set()
@@ -84,7 +88,7 @@ class Player:
     def receive(self, data: bytes) -> None:
         """Take bytes from her link. They are read at the next tick."""
         if self.left is None:
-            if len(self._inbox) < self._server.limits.messages_per_tick:
+            if len(self._inbox) < self._server.limits.unread_messages:
                 self._inbox.append(data)
             else:
                 self.dropped += 1
@@ -172,27 +176,30 @@ class Server:
             self._on_error(error)
 
     def _read(self, player: Player) -> None:
-        inbox, player._inbox = player._inbox, []
-        for data in inbox:
-            if player.left is not None:
-                return
-            try:
-                limit = MAX_HELLO_BYTES if player._timeline is None else wire.MAX_INPUT_BYTES
-                if len(data) > limit:
-                    raise DataError(f"it has {len(data)} bytes, and the limit is {limit}")
-                message = expect(unpack(data), tuple)
-                if message[0] == wire.INPUT and player._timeline is not None:
-                    self._take_input(player, player._timeline, *message[1:])
-                elif message[0] == wire.GOODBYE:
-                    player.disconnect("left")
-                elif message[0] == wire.HELLO and player._timeline is None:
-                    self._greet(player, *message[1:])
-                else:
-                    raise DataError("it is of no kind that a client may send now")
-            except MALFORMED as error:
-                player.disconnect(
-                    f"a bad message: {error if isinstance(error, DataError) else 'the wrong shape'}"
-                )
+        budget = wire.READ_BYTES_PER_TICK
+        while player._inbox and budget > 0 and player.left is None:
+            data = player._inbox.popleft()
+            budget -= len(data)
+            self._read_message(player, data)
+
+    def _read_message(self, player: Player, data: bytes) -> None:
+        timeline = player._timeline
+        try:
+            limit = MAX_HELLO_BYTES if timeline is None else wire.MAX_INPUT_BYTES
+            if len(data) > limit:
+                raise DataError(f"it has {len(data)} bytes, and the limit is {limit}")
+            message = expect(unpack(data, maps="names" if timeline is None else "none"), tuple)
+            if message[0] == wire.INPUT and timeline is not None:
+                self._take_input(player, timeline, *message[1:])
+            elif message[0] == wire.GOODBYE:
+                player.disconnect("left")
+            elif message[0] == wire.HELLO and timeline is None:
+                self._greet(player, *message[1:])
+            else:
+                raise DataError("it is of no kind that a client may send now")
+        except MALFORMED as error:
+            cause = error if isinstance(error, DataError) else "the wrong shape"
+            player.disconnect(f"a bad message: {cause}")
 
     def _greet(self, player: Player, protocol: object, *hello: Any) -> None:
         if protocol != wire.PROTOCOL:
@@ -201,7 +208,7 @@ class Server:
         name = expect(hello[0], str)
         if not 0 < len(name) <= MAX_NAME or not name.isprintable():
             return player.disconnect(f"a name is 1 to {MAX_NAME} printable characters")
-        if any(other.name == name for other in self._connections):
+        if name == "server" or any(other.name == name for other in self._connections):
             return player.disconnect(f"the name {name!r} is taken")
         if self._contents is not None and (difference := first_difference(self._contents, hello[1])):
             return player.disconnect(f"the catalogs differ: {difference}")
@@ -236,7 +243,15 @@ class Server:
                 raise DataError("its commands are not in order of time")
             if not player._allowance.spend(min(stamp, world)):
                 return player.disconnect(f"more than {self.limits.commands_per_second} commands a second")
-            if len(timeline.queue) >= self.limits.commands_per_second * 4:
+            size = len(pack(data))
+            if not player._bytes.spend(min(stamp, world), size):
+                return player.disconnect(
+                    f"more than {self.limits.bytes_per_second} bytes of commands a second"
+                )
+            while len(player._queued) > len(timeline.queue):
+                player._queued.popleft()
+            player._queued.append(size + (player._queued[-1] if player._queued else 0))
+            if player._queued[-1] - player._queued[0] > self.limits.bytes_per_second * 2:
                 return player.disconnect("too many commands stamped ahead of time")
             player._received += 1
             player._last_stamp = stamp

@@ -19,12 +19,14 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE = range(6)
 
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
-EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, KEYLESS = range(5, 13)
+EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS = range(5, 14)
 
 DATAGRAM_BYTES = 1100
-"""Commands are packed into datagrams of at most this size. A bigger command travels alone."""
+"""Commands are packed into datagrams of at most this size. A bigger command travels alone, and reliably."""
 MAX_COMMAND_BYTES = 8000
 MAX_INPUT_BYTES = MAX_COMMAND_BYTES + 100
+READ_BYTES_PER_TICK = 20_000
+"""What a server reads of one connection in a tick. The rest waits for the next."""
 MAX_TEXT = 256
 
 _COMMANDS: tuple[Any, ...] = typing.get_args(Command)

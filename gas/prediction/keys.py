@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Origin: TypeAlias = tuple[int, Any, int]
 """Names an activation or an effect on both sides, with no message: the key under which it began, its
-definition, and how many like it came before under that key. What the server began has a negative key."""
+definition, and how many like it came before on that actor under that key. What the server began has a negative key."""
 
 Label: TypeAlias = tuple[int, Any, int, int]
 """Names a window on both sides, even if its key comes too late: an origin, and the window's ordinal."""
@@ -52,9 +52,9 @@ class Key:
         "_counts",
         "_randoms",
         "ability",
-        "draws",
         "id",
         "label",
+        "local_runs",
         "owner",
         "peer",
         "started",
@@ -79,8 +79,8 @@ class Key:
         self.owner: Activation | None = None
         """The activation whose later window this is."""
         self.started: list[Activation] = []
-        self.draws = 0
-        """How many of this ability's windows were accepted before this one."""
+        self.local_runs: list[Activation] = []
+        """The local abilities that it set off on a client. No server will ever check those."""
         self._counts: dict[object, int] = {}
         self._randoms: dict[str, Random] = {}
 
@@ -88,26 +88,21 @@ class Key:
     def name(self) -> str | None:
         return f"{self.peer.name}:{self.id}" if self.id else None
 
-    def count(self) -> None:
-        """Take this window as accepted, until it turns out otherwise."""
-        self.draws = self.peer.accepted.get(self.ability, 0)
-        self.peer.accepted[self.ability] = self.draws + 1
-
-    def discount(self) -> None:
-        self.peer.accepted[self.ability] -= 1
-
     def random_for(self, ability: str) -> Random:
+        """The seed moves on only with an accepted window in which this ability drew, so no other rerolls it."""
         if ability not in self._randoms:
-            opener = self.ability.name if self.ability else ""
-            self._randoms[ability] = Random(f"{self.peer.seed}/{opener}/{self.draws}/{ability}")
+            self._randoms[ability] = Random(f"{self.peer.seed}/{ability}/{self._draws_before(ability)}")
         return self._randoms[ability]
+
+    def _draws_before(self, ability: str) -> int:
+        raise NotImplementedError
 
     def origin_of(self, definition: object, system: AbilitySystem) -> Origin | None:
         """Name the next effect or activation on an actor, if this key's player can have predicted it."""
         if not self.id or system._peer is not self.peer:
             return None
-        count = self._counts.get(definition, 0)
-        self._counts[definition] = count + 1
+        count = self._counts.get((system, definition), 0)
+        self._counts[system, definition] = count + 1
         return (self.id, definition, count)
 
     def begun_by(self, activation: Activation) -> list[Activation]:
@@ -153,7 +148,8 @@ class Peer:
         self.name = name
         """The player's."""
         self.seed = seed
-        self.accepted: dict[type[Ability] | None, int] = {}
+        self.draws: dict[str, int] = {}
+        """For each ability, in how many windows the server has let it draw random numbers."""
 
     def began(self, activation: Activation) -> None:
         raise NotImplementedError
@@ -165,6 +161,13 @@ class Peer:
     def open_window(self, window: OpenWindow) -> Key | None:
         """Give the window's key, or None and a promise to call `window.open_late`."""
         raise NotImplementedError
+
+    def declines(self, window: OpenWindow) -> bool:
+        """Whether a client is too far ahead to open this window, and leaves the ability to the server."""
+        return False
+
+    def rejected(self, activation: Activation, reason: str, detail: str) -> None:
+        """An ability rejected itself outside any window."""
 
     def forget_window(self, window: OpenWindow) -> None:
         """The ability no longer waits for that window."""

@@ -46,16 +46,20 @@ class ClientKey(Key):
         """Where its operations go."""
         self.parent = parent
         """The activations without which it cannot be confirmed."""
-        self.handles: dict[Origin, ActiveEffect] = {}
+        self.handles: dict[tuple[AbilitySystem, Origin], ActiveEffect] = {}
         self.dropped = False
         return self
 
     def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
         self.operations.append(Operation(system._runtime.clock.now, self, system, operation, arguments))
 
+    def _draws_before(self, ability: str) -> int:
+        guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
+        return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+
     def made(self, active: ActiveEffect) -> None:
         if active._origin is not None:
-            self.handles[active._origin] = active
+            self.handles[active.target, active._origin] = active
 
     def first_to_play(self, cue: Cue) -> bool:
         return self.peer.layers.first_to_play(self.label, cue, here=True)
@@ -86,6 +90,9 @@ class Layers:
                 del self.periods[period]
                 changed[period.system] = None
         return changed
+
+    def forget(self, system: AbilitySystem) -> None:
+        self.periods = {period: done for period, done in self.periods.items() if period.system is not system}
 
     def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
         for operation in self.operations:

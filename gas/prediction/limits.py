@@ -21,8 +21,10 @@ class Limits:
     open_keys: int = 64
     commands_per_second: int = 600
     """Counted by the time at which they are stamped, with a burst of as many. A client stops at half."""
-    messages_per_tick: int = 256
-    """What one connection sends beyond this is dropped unread."""
+    bytes_per_second: int = 64_000
+    """Of commands, counted in the same way."""
+    unread_messages: int = 256
+    """What one connection has waiting beyond this is dropped."""
     backlog_bytes: int = 2**23
     """How much may be sent to a client and not acknowledged."""
 
@@ -47,7 +49,7 @@ class Allowance:
             self._time = now
         return self._left
 
-    def spend(self, now: int) -> bool:
-        """Take one, and say whether there was one to take."""
-        self._left = self.left(now) - 1
+    def spend(self, now: int, amount: int = 1) -> bool:
+        """Take some, and say whether there was as much to take."""
+        self._left = self.left(now) - amount
         return self._left >= 0

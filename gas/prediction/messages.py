@@ -32,6 +32,7 @@ class Cancel(NamedTuple):
     key: int
     actor: int
     ability: str
+    grant: int
 
 
 class Window(NamedTuple):
@@ -112,7 +113,7 @@ class Heard(NamedTuple):
 
 
 class Refused(NamedTuple):
-    """The answer to a request that had no key."""
+    """The answer to a request that had no key, or a rejection outside any window."""
 
     system: AbilitySystem
     ability: type[Ability]
@@ -121,10 +122,19 @@ class Refused(NamedTuple):
 
 
 class RanKeyless(NamedTuple):
-    """A window ran without its key. It counts towards the ability's random numbers all the same."""
+    """The server has run a window without waiting any longer for its key."""
+
+    system: AbilitySystem
+    origin: Origin
+    ordinal: int
+
+
+class Drew(NamedTuple):
+    """In how many accepted windows an ability has now drawn random numbers."""
 
     system: AbilitySystem
     ability: type[Ability]
+    windows: int
 
 
-Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless
+Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless | Drew

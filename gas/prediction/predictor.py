@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Predictor(Peer):
-    """`send` queues a command for the server, and gives how many it has queued in all."""
+    """`send` queues a command for the server, and gives how many it has queued in all, and its size."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Predictor(Peer):
         seed: int,
         limits: Limits,
         codec: Codec,
-        send: Callable[[messages.Command], int],
+        send: Callable[[messages.Command], tuple[int, int]],
     ) -> None:
         super().__init__(name, seed)
         self.runtime = world._runtime
@@ -44,12 +44,14 @@ class Predictor(Peer):
         self._limits = limits
         self._codec = codec
         self._send = send
+        self._bytes = Allowance(limits.bytes_per_second / 2, self.runtime.clock.now)
         self._last_key = 0
         # The other half is for what cannot be refused: the windows and ends of what is already running.
         self._allowance = Allowance(limits.commands_per_second / 2, self.runtime.clock.now)
 
     def send(self, command: messages.Command) -> int:
-        count = self._send(command)
+        count, size = self._send(command)
+        self._bytes.spend(self.runtime.clock.now, size)
         self._allowance.spend(self.runtime.clock.now)
         return count
 
@@ -68,7 +70,7 @@ class Predictor(Peer):
         if (refusal := self._at_limit(needs_key=True)) is not None:
             return refusal
         system, grant = activations[0].system, activations[0].grant
-        self.send(messages.Cancel(self._last_key + 1, system.id, grant.rules.name))
+        self.send(messages.Cancel(self._last_key + 1, system.id, grant.rules.name, grant.number))
         key = self._open(system, grant.ability, parent=tuple(each.id for each in activations))
         self._under(key, system._abilities.end_all, activations, "")
         return DONE
@@ -127,6 +129,16 @@ class Predictor(Peer):
         key = self.runtime.key
         return self.layers.first_to_hear(None if key is None else key.label, activation.id, event, here=True)
 
+    def declines(self, window: OpenWindow) -> bool:
+        activation = window.activation
+        if window.expects_data or self._at_limit(needs_key=True) is None:
+            return False
+        activation.mirrored = False
+        self.send(
+            messages.Abandon(activation.system.id, activation.id[0], activation.rules.name, activation.id[2])
+        )
+        return True
+
     def open_window(self, window: OpenWindow) -> Key:
         activation = window.activation
         system, (origin, _, occurrence) = activation.system, activation.id
@@ -157,7 +169,8 @@ class Predictor(Peer):
     def _at_limit(self, needs_key: bool) -> Refusal | None:
         if needs_key and len(self.open) >= self._limits.open_keys:
             return Refusal("too_many_keys", detail=f"{len(self.open)} predictions await the server")
-        if self._allowance.left(self.runtime.clock.now) < 1:
+        now = self.runtime.clock.now
+        if self._allowance.left(now) < 1 or self._bytes.left(now) < 1:
             return Refusal("too_many_commands")
         return None
 
@@ -167,7 +180,6 @@ class Predictor(Peer):
         self._last_key += 1
         key = ClientKey(self, self._last_key, system, ability, label).prepare(self.layers.operations, parent)
         self.open[key.id] = key
-        key.count()
         key.trace(self.runtime, "key.open")
         return key
 

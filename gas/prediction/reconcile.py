@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 _GRACE = FLICKS // 10
+_WINDOWS_REMEMBERED = 64
 
 
 class Mirror:
@@ -63,10 +64,12 @@ class Reconciler:
     ) -> None:
         predictor, runtime = self._predictor, self._runtime
         decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
-        for key, verdict in decided.items():
+        for key in decided:
             key.dropped = True
-            if verdict.reason is not None:
-                key.discount()
+        predictor.draws.update(
+            (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
+        )
+        self._drop_overtaken(update.notices)
         self._drop_orphans()
         changed = dict.fromkeys(update.changed) | predictor.layers.drop(
             update.ran, update.timeline, predictor.open
@@ -81,6 +84,7 @@ class Reconciler:
         for system in spawned:
             runtime.call("on_spawn", on_spawn, system)
         finished = self._cancel_bodies(update, decided)
+        self._cancel_local_runs(decided)
         cause = "rejection" if any(verdict.reason is not None for verdict in update.verdicts) else "server"
         for rebuild in rebuilds:
             rebuild.announce_values(cause)
@@ -113,6 +117,16 @@ class Reconciler:
         for system in tuple(self.mirrors):
             self._despawn(system)
 
+    def _drop_overtaken(self, notices: list[Notice]) -> None:
+        """The state in this message has what these windows did, so their layers would count it twice."""
+        for notice in notices:
+            if isinstance(notice, messages.RanKeyless):
+                for key in self._predictor.open.values():
+                    key.dropped |= key.system is notice.system and key.label == (
+                        *notice.origin,
+                        notice.ordinal,
+                    )
+
     def _drop_orphans(self) -> None:
         """A key falls with the activation that it belongs to. Its own verdict still comes from the server."""
         open_keys = self._predictor.open
@@ -136,7 +150,7 @@ class Reconciler:
             mirror.audience,
             mirror.handles,
             activations,
-            lambda record: predicted.get(record.origin) if record.origin else None,
+            lambda record: predicted.get((system, record.origin)) if record.origin else None,
         )
         if mirror.audience.owner:
             clock, runtime.clock = runtime.clock, rebuild.clock
@@ -187,10 +201,20 @@ class Reconciler:
                         each.end(cancelled=True, reason=why)
         return finished
 
+    def _cancel_local_runs(self, decided: dict[ClientKey, Verdict]) -> None:
+        """A local ability falls with the rejected key that set it off, or that gave it a tag which it requires."""
+        for key, verdict in decided.items():
+            if verdict.reason is not None and key.system is not None:
+                abilities, tags = key.system._abilities, key.system._tags
+                unfounded = [
+                    it for it in abilities.active if it.local and tags.lacking(it.rules.required_tags)
+                ]
+                abilities.end_all([*key.local_runs, *unfounded], f"rejected: {verdict.reason}")
+
     def _finish(self, activation: Activation) -> None:
-        """A copy that follows the server's ends about when the news comes. Jitter must not cut its last line."""
+        """A copy that trails the server's ends about when the news comes. Jitter must not cut its last line."""
         task, clock = activation.fiber.task if activation.fiber else None, self._runtime.clock
-        due = task.due if isinstance(task, Delay) and activation.id[0] < 0 else None
+        due = task.due if isinstance(task, Delay) else None
         if due is not None and due <= clock.now + _GRACE:
             clock.at(due, activation.end, False)
         else:
@@ -201,9 +225,9 @@ class Reconciler:
     ) -> str | None:
         started = False
         for notice in update.notices:
-            if (
-                isinstance(notice, messages.WasCancelled | messages.Started)
-                and notice.origin == activation.id
+            if isinstance(notice, messages.WasCancelled | messages.Started) and notice[:2] == (
+                activation.system,
+                activation.id,
             ):
                 if isinstance(notice, messages.WasCancelled):
                     return notice.reason or "cancelled by the server"
@@ -238,13 +262,15 @@ class Reconciler:
         last_add = {_place(notice.cue): notice for notice in fresh if notice.cue.phase == "add"}
         followers = []
         for notice in notices:
+            if not self.mirrors:
+                return  # a listener has ended the connection
             if isinstance(notice, messages.CuePlayed):
                 if id(notice) in unplayed:
                     if last_add.get(_place(notice.cue)) is notice:
                         del last_add[_place(notice.cue)]
                     _play(notice.cue, added_again=_place(notice.cue) in last_add)
             elif isinstance(notice, messages.Started):
-                if not any(each.id == notice.origin for key in decided for each in key.started):
+                if not any((each.system, each.id) == notice[:2] for key in decided for each in key.started):
                     followers.append(self._start_copy(notice))
             elif isinstance(notice, messages.Heard):
                 activation = predictor.activations.get(notice.system, {}).get(notice.origin)
@@ -253,15 +279,21 @@ class Reconciler:
                     activation.hear(notice.event, from_server=True)
             elif isinstance(notice, messages.WasCancelled):
                 for each in followers:
-                    if each is not None and each.id == notice.origin:
+                    if each is not None and (each.system, each.id) == notice[:2]:
                         each.end(cancelled=True, reason=notice.reason)
             elif isinstance(notice, messages.RanKeyless):
-                predictor.accepted[notice.ability] = predictor.accepted.get(notice.ability, 0) + 1
-            else:
+                self._catch_up(notice)
+            elif isinstance(notice, messages.Refused):
                 _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
         for each in followers:
             if each is not None and not each.present:
                 self._finish(each)
+
+    def _catch_up(self, notice: messages.RanKeyless) -> None:
+        """The server's copy can be woken more often than hers, which then has a turn to skip."""
+        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
+        if activation is not None and activation.fiber and not isinstance(activation.fiber.task, Delay):
+            activation.windows = max(activation.windows, notice.ordinal)
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
         system = notice.system
@@ -281,11 +313,13 @@ class Reconciler:
         if self.mirrors.pop(system, None) is not None:
             self._abandoned.difference_update(self._predictor.activations.pop(system, {}).values())
             system.world._despawn(system)
+            self._predictor.layers.forget(system)
 
     def _tidy(self) -> None:
         """Forget what can no longer be heard of, and tell the server of copies that are over."""
         predictor = self._predictor
-        alive: set[Origin] = set()
+        alive: dict[Origin, int] = {}
+        """For each origin that may yet play a cue, the ordinal before which none can be matched any more."""
         for system, activations in predictor.activations.items():
             running = self.mirrors[system].confirmed.running
             for origin, each in tuple(activations.items()):
@@ -295,15 +329,20 @@ class Reconciler:
                 elif each.present and not each.running and each.rules.net != "server":
                     if each not in self._abandoned:
                         self._abandoned.add(each)
+                        system._note("come back", each)
                         predictor.send(messages.Abandon(system.id, origin[0], each.rules.name, origin[2]))
-            alive.update(activations)
+            for origin, each in activations.items():
+                if each.running or origin[0] in predictor.open:
+                    alive[origin] = each.windows - _WINDOWS_REMEMBERED
         for system, mirror in self.mirrors.items() if predictor.layers.tallies else ():
             if mirror.audience.owner:
-                alive.update(record.origin for record in mirror.confirmed.effects.values() if record.origin)
-                alive.update(active._origin for active in system._effects.active if active._origin)
+                origins = [record.origin for record in mirror.confirmed.effects.values()]
+                origins += [active._origin for active in system._effects.active]
+                alive.update((origin, 0) for origin in origins if origin)
         open_labels = {key.label for key in predictor.open.values()}
         for label in tuple(predictor.layers.tallies):
-            if label[:3] not in alive and label not in open_labels and label[0] not in predictor.open:
+            recent = label[:3] in alive and (not label[3] or label[3] >= alive[label[:3]])
+            if not (recent or label in open_labels or label[0] in predictor.open):
                 del predictor.layers.tallies[label]
 
 

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from gas.abilities.activation import Activation
 from gas.abilities.events import Event
 from gas.abilities.windows import OpenWindow
-from gas.clock import Clock, Timer, to_flicks
+from gas.clock import Clock
 from gas.effects.active import ActiveEffect
 from gas.errors import DataError
 from gas.prediction import messages
-from gas.prediction.keys import Key, Label, Peer
+from gas.prediction.keys import Key, Peer
 from gas.prediction.limits import Limits
+from gas.prediction.matching import WindowMatcher
 from gas.prediction.messages import Command, Notice, Verdict
 from gas.prediction.pace import Pace
+from gas.prediction.server_key import ServerKey
 from gas.results import Refusal
 
 if TYPE_CHECKING:
@@ -26,29 +28,6 @@ if TYPE_CHECKING:
 
 MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
-
-Place: TypeAlias = tuple[Activation, int]
-"""An activation, and the ordinal of one of its windows."""
-
-
-class ServerKey(Key):
-    __slots__ = ("verdict",)
-
-    peer: Timeline
-
-    def __init__(
-        self, peer: Timeline, id: int, system: AbilitySystem | None, ability: Any, label: Label | None = None
-    ) -> None:
-        super().__init__(peer, id, system, ability, label)
-        self.verdict: Verdict | None = None
-
-    def clock_for(self, system: AbilitySystem) -> Clock:
-        return self.peer.clock if self.id and system._peer is self.peer else system._runtime.clock
-
-    def reject(self, reason: str, detail: str = "") -> None:
-        if self.id and self.verdict is None:
-            self.discount()
-            self.peer.decide(self, Verdict(self.id, reason[:200], detail[:200]))
 
 
 class Timeline(Peer):
@@ -76,13 +55,11 @@ class Timeline(Peer):
         """Running activations on this clock."""
         self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
-        self._waiting: dict[Place, tuple[OpenWindow, Timer | None]] = {}
-        """Windows that wait for their keys."""
-        self._early: dict[Place, tuple[ServerKey, object, Timer]] = {}
-        """Keys that wait for their windows, with their data. One that waited too long stays, rejected."""
-        self._passed: dict[Activation, int] = {}
-        """The last ordinal that each activation has run."""
-        self._abandoned: set[Activation] = set()
+        self._windows = WindowMatcher(self, limits, codec)
+        self._lateness = 0
+        """By how much the running command missed its time."""
+        self.running = False
+        """Whether the code that is running was set off by her ticks, so that her client has run it too."""
 
     @property
     def busy(self) -> bool:
@@ -91,21 +68,30 @@ class Timeline(Peer):
 
     def run(self, tick: int) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
-        clock, queue = self.clock, self.queue
-        earliest, goal = self.pace.span(self.runtime.clock.now, self.busy)
-        if earliest - tick > clock.now:
-            clock.run_until(earliest - tick)
+        clock, queue, pace, world = self.clock, self.queue, self.pace, self.runtime.clock.now
+        self.running = True
+        if (overdue := pace.earliest(world) - tick) > clock.now:
+            clock.run_until(overdue)
+        goal = pace.goal(world)
         while queue and queue[0][0] <= max(goal, clock.now):
             clock.run_until(max(clock.now, queue[0][0]))
             # A timer may have reached a window, and taken its key out of the queue.
             if queue and queue[0][0] <= clock.now:
                 self.ran += 1
-                self._obey(queue.popleft()[1])
+                stamp, command = queue.popleft()
+                self._lateness = clock.now - stamp
+                self._obey(command)
                 self._confirm_open()
+                if self._riders or clock.pending:
+                    pace.note_busy(world, clock.now)
+                    goal = pace.goal(world)
         if goal > clock.now:
             clock.run_until(goal)
+        if self._riders or clock.pending:
+            pace.note_busy(world, clock.now)
         if self._open:
             self._confirm_open()
+        self.running = False
 
     def decide(self, key: ServerKey, verdict: Verdict) -> None:
         key.verdict = verdict
@@ -124,6 +110,7 @@ class Timeline(Peer):
             key.started.append(activation)
             activation.clock, activation.began = self.clock, self.clock.now
             self._riders += 1
+            self._windows.late_by[activation] = self._lateness
         else:
             self.runtime.serial += 1
             origin = (-self.runtime.serial, ability, 0)
@@ -136,12 +123,7 @@ class Timeline(Peer):
 
     def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
         self._riders -= activation.clock is self.clock
-        self._passed.pop(activation, None)
-        self._abandoned.discard(activation)
-        for place in [place for place in self._early if place[0] is activation]:
-            key, _, timer = self._early.pop(place)
-            self.runtime.clock.cancel(timer)
-            self._turn_down(key, "not_active")
+        self._windows.close(activation)
         if cancelled and activation.mirrored:
             self.notify(messages.WasCancelled(activation.system, activation.id, reason[:200]))
         return True
@@ -152,25 +134,14 @@ class Timeline(Peer):
         self.notify(messages.Heard(activation.system, activation.id, label, event))
         return True
 
+    def rejected(self, activation: Activation, reason: str, detail: str) -> None:
+        self.notify(messages.Refused(activation.system, activation.grant.ability, reason[:200], detail[:200]))
+
     def open_window(self, window: OpenWindow) -> Key | None:
-        activation = window.activation
-        place = (activation, window.ordinal)
-        if place not in self._early:
-            self._take_from_queue(place)
-        if place in self._early:
-            key, window.data, timer = self._early.pop(place)
-            self.runtime.clock.cancel(timer)
-            return self._enter(place, key if key.verdict is None else None)
-        if activation in self._abandoned:
-            return self._enter(place, None)
-        timeout = None if window.expects_data else self._after_bound(self._run_keyless, place)
-        self._waiting[place] = (window, timeout)
-        return None
+        return self._windows.open(window)
 
     def forget_window(self, window: OpenWindow) -> None:
-        _, timer = self._waiting.pop((window.activation, window.ordinal), (None, None))
-        if timer is not None:
-            self.runtime.clock.cancel(timer)
+        self._windows.forget(window)
 
     def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
         assert active._origin is not None
@@ -186,11 +157,11 @@ class Timeline(Peer):
         system = self._world._actors.get(command.actor)
         if system is None or system._peer is not self:
             if key := getattr(command, "key", 0):
-                self._turn_down(ServerKey(self, key, None, None), "not_owner")
+                self.turn_down(ServerKey(self, key, None, None), "not_owner")
         elif isinstance(command, messages.Window):
-            self._offer(system, command)
+            self._windows.offer(system, command)
         elif isinstance(command, messages.Abandon):
-            self._abandon(system, command)
+            self._windows.abandon(system, command)
         elif isinstance(command, messages.InputChange):
             input = system._abilities.input
             known = command.name in input.held or command.name in input.released
@@ -199,7 +170,7 @@ class Timeline(Peer):
         else:
             name = None if isinstance(command, messages.SendEvent) else command.ability
             ability = self._codec.catalog._named["ability"].get(name or "")
-            key = self._accept(ServerKey(self, command.key, system, ability)) if command.key else None
+            key = self.accept(ServerKey(self, command.key, system, ability)) if command.key else None
             self._under(key, self._try, system, ability, command, key)
 
     def _try(self, system: AbilitySystem, ability: Any, command: Any, key: ServerKey | None) -> None:
@@ -211,7 +182,7 @@ class Timeline(Peer):
             elif isinstance(command, messages.Start):
                 outcome = _why(self._start(system, ability, command, key))
             else:
-                outcome = _why(self._cancel(system, ability))
+                outcome = _why(self._cancel(system, ability, command.grant))
         finally:
             self._starting = None
             if outcome is not None and key is not None:
@@ -234,8 +205,9 @@ class Timeline(Peer):
         self._starting = key
         return abilities.start(grant, None, command.by_input, quiet=False)
 
-    def _cancel(self, system: AbilitySystem, ability: Any) -> object:
-        running = [each for each in system._abilities.active if each.grant.ability is ability]
+    def _cancel(self, system: AbilitySystem, ability: Any, number: int) -> object:
+        grant = system._abilities.numbered(ability, number)
+        running = [each for each in system._abilities.active if each.grant is grant]
         if running and not running[0].rules.client_cancels:
             return Refusal("net_policy")
         return system._abilities.cancel(running)
@@ -257,97 +229,17 @@ class Timeline(Peer):
         system._abilities.send(Event(tag, payload, source, target, command.magnitude))
         return None
 
-    # Matching keys with windows
-
-    def _find(self, system: AbilitySystem, command: messages.Window | messages.Abandon) -> Activation | None:
-        named = (command.origin, command.ability, command.occurrence)
-        for each in system._abilities.active:
-            if each.mirrored and (each.id[0], each.rules.name, each.id[2]) == named:
-                return each
-        return None
-
-    def _offer(self, system: AbilitySystem, command: messages.Window) -> None:
-        activation = self._find(system, command)
-        key = ServerKey(self, command.key, system, self._codec.catalog._named["ability"].get(command.ability))
-        if activation is None:
-            return self._turn_down(key, "not_active")
-        place = (activation, command.ordinal)
-        passed = place not in self._waiting and command.ordinal <= self._passed.get(activation, 0)
-        if passed or place in self._early or len(self._early) >= self._limits.open_keys:
-            return self._turn_down(key, "late" if passed else "no_window")
-        try:
-            data = self._codec.decode(command.data)
-        except DataError as error:
-            self._turn_down(key, "bad_data", str(error))
-            return activation.end(cancelled=True, reason="bad_data")
-        if place in self._waiting:
-            return self._open_late(place, key, data)
-        self._early[place] = (key, data, self._after_bound(self._give_up, key))
-        return None
-
-    def _take_from_queue(self, place: Place) -> None:
-        """The client made this key at this very moment, so it is next in the queue, ahead of other timers."""
-        activation, ordinal = place
-        for index, (time, command) in enumerate(self.queue):
-            if time > self.clock.now:
-                return
-            if isinstance(command, messages.Window) and command.ordinal == ordinal:
-                if (
-                    command.actor == activation.system.id
-                    and self._find(activation.system, command) is activation
-                ):
-                    self.queue[index] = (time, messages.Sync())
-                    self._offer(activation.system, command)
-                    return
-
-    def _abandon(self, system: AbilitySystem, command: messages.Abandon) -> None:
-        activation = self._find(system, command)
-        if activation is not None:
-            self._abandoned.add(activation)
-            for place in [place for place in self._waiting if place[0] is activation]:
-                self._run_keyless(place)
-
-    def _after_bound(self, action: Callable[[Any], None], argument: object) -> Timer:
-        clock = self.runtime.clock
-        return clock.at(clock.now + self.pace.usual + to_flicks(self._limits.key_wait), action, argument)
-
-    def _give_up(self, key: ServerKey) -> None:
-        self._turn_down(key, "no_window")
-
-    def _run_keyless(self, place: Place) -> None:
-        if place in self._waiting:
-            self._open_late(place, None, None)
-
-    def _open_late(self, place: Place, key: ServerKey | None, data: object) -> None:
-        window = self._waiting[place][0]
-        self.forget_window(window)
-        window.data = data
-        window.open_late(self._enter(place, key))
-
-    def _enter(self, place: Place, key: ServerKey | None) -> ServerKey:
-        activation, ordinal = place
-        self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
-        if key is None:
-            key = ServerKey(self, 0, activation.system, activation.grant.ability)
-            key.count()
-            self.notify(messages.RanKeyless(activation.system, activation.grant.ability))
-        else:
-            self._accept(key)
-        key.owner, key.label = activation, (*activation.id, ordinal)
-        return key
-
     # Verdicts
 
-    def _accept(self, key: ServerKey) -> ServerKey:
+    def accept(self, key: ServerKey) -> ServerKey:
         """Open a key. It is confirmed when the command or the tick is over, unless it has been rejected."""
-        key.count()
         self._open.append(key)
         key.trace(self.runtime, "key.open")
         return key
 
-    def _turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
+    def turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
         if key.verdict is None:
-            self._accept(key).reject(reason, detail)
+            self.accept(key).reject(reason, detail)
 
     def _confirm_open(self) -> None:
         for key in self._open:

@@ -52,6 +52,8 @@ class Present(NamedTuple):
 
     world: int
     timeline: int
+    sender: int = 0
+    """For a reader, `world` as the writer had it."""
 
     def on(self, timeline: bool) -> int:
         return self.timeline if timeline else self.world
@@ -88,12 +90,16 @@ class StateCoder:
     def patch(self, state: State, changes: Any) -> None:
         items = iter(changes)
         for index in items:
-            part, entries = _PARTS[max(index, ~index)], state[max(index, ~index)]
+            part = _PARTS[max(index, ~index)]
+            entries: dict[Any, Any] = state[max(index, ~index)]
             key = part.key_in(self, next(items, None))
             if index < 0:
                 del entries[key]
             else:
-                entries[key] = part.value_in(self, key, next(items, None))
+                value = part.value_in(self, key, next(items, None))
+                entries[key] = (
+                    _same_end(entries.get(key), value) if isinstance(value, EffectRecord) else value
+                )
 
     def tag_out(self, tag: str) -> object:
         return self.codec.name_out(str(self.system._runtime.tag(tag)))
@@ -145,7 +151,11 @@ class StateCoder:
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
         shown_only = numbers is UNTOLD
-        fixed = source is not self.system and not self.trusted and bool(effect._captures)
+        fixed = (
+            source is not self.system
+            and not self.trusted
+            and any(it.of == "source" for it in effect._captures)
+        )
         options: dict[int, object] = {}
         if record.origin is not None:
             options[_ORIGIN] = [record.origin[0], record.origin[2]] if record.origin[2] else record.origin[0]
@@ -219,9 +229,19 @@ class StateCoder:
         end, tick = (
             None if left is None else now + expect(left, int) for left in (data[1], options.get(_TICK))
         )
+        sent_end = None if end is None or on_timeline else self.present.sender + data[1]
         stacks = expect(options.get(_STACKS, 1), int)
         return EffectRecord(
-            spec, numbers, stacks, _INHIBITED in options, end, tick, on_timeline, origin, _FIXED in options
+            spec,
+            numbers,
+            stacks,
+            _INHIBITED in options,
+            end,
+            tick,
+            on_timeline,
+            origin,
+            _FIXED in options,
+            sent_end,
         )
 
     def _running_out(self, _: Origin, record: RunningRecord) -> object:
@@ -240,13 +260,24 @@ class StateCoder:
         return RunningRecord(number, tuple(map(self.tag_in, tags)), held, tuple(effects))
 
     def _grant_out(self, _: object, record: GrantRecord) -> list[object]:
-        return [short(record.level), record.input, self.codec.encode(record.source), record.given]
+        data = [short(record.level), record.input, self.codec.encode(record.source), record.given]
+        return data if self.trusted else [*data, record.generation]
 
     def _grant_in(self, _: object, data: Any) -> GrantRecord:
-        level, input, source, given = data
+        level, input, source, given, generation = (*data, 0) if self.trusted else data
         return GrantRecord(
-            _number(level), expect(input, str, type(None)), self.codec.decode(source), bool(given)
+            _number(level),
+            expect(input, str, type(None)),
+            self.codec.decode(source),
+            bool(given),
+            expect(generation, int),
         )
+
+
+def _same_end(old: Any, new: EffectRecord) -> EffectRecord:
+    """An end counts from a message's arrival, so a delayed message must not move one that has not moved."""
+    unmoved = old is not None and new.sent_end is not None and old.sent_end == new.sent_end
+    return new._replace(end=old.end) if unmoved else new
 
 
 def _number(data: object) -> float:

@@ -78,6 +78,10 @@ class Rebuild:
         for (ability, number), granted in state.grants.items():
             grant = system._abilities.obtain(ability, granted.source, number)
             grant.level, grant.input, grant.given = granted.level, granted.input, granted.given
+            if not system._runtime.authority:
+                if grant.generation not in (-1, granted.generation):
+                    grant.instance = None
+                grant.generation = granted.generation
         for key, count in state.tags.items():
             tags.count((system._runtime.tag(key),), count)
         tags.loose.update(state.tags)

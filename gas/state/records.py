@@ -46,6 +46,8 @@ class EffectRecord(NamedTuple):
     """Whether those two times are on its owner's timeline, rather than the world's clock."""
     origin: Origin | None
     fixed: bool = False
+    sent_end: int | None = None
+    """On a client, `end` as the server has it."""
 
 
 class RunningRecord(NamedTuple):
@@ -60,6 +62,7 @@ class GrantRecord(NamedTuple):
     input: str | None
     source: object
     given: bool
+    generation: int
 
 
 class State(NamedTuple):
@@ -121,7 +124,7 @@ def _capture_abilities(system: AbilitySystem, state: State, derives: bool) -> No
                 not (derives and isinstance(lender, ActiveEffect)) for lender, _ in grant.lenders
             )
             state.grants[grant.ability, grant.number] = GrantRecord(
-                grant.level, grant.input, grant.source, given
+                grant.level, grant.input, grant.source, given, grant.generation
             )
     if system._peer is not None:
         for each in system._abilities.active:

@@ -73,8 +73,9 @@ def play(attack):
     alice = lab.join("alice", [Vitals], [Fireball])
     mallory = Mallory(lab)
     alice.client.activate(Fireball)
+    end = lab.time + 3
     attack(mallory, alice.server.id)
-    lab.run(3)
+    lab.run(end - lab.time)
     return lab, mallory.player, [event for event in lab.trace if event.actor == "alice"]
 
 
@@ -84,6 +85,16 @@ HONEST = play(lambda mallory, alice: None)[2]
 def flood(mallory, alice):
     for _ in range(20):
         mallory.send(*[messages.InputChange(mallory.id, "fire", True)] * 50)
+
+
+def bulk(count, ahead, pause=0):
+    def attack(mallory, alice):
+        for key in range(1, count):
+            command = messages.Window(key, mallory.id, 7, "Fireball", 0, 1, bytes(7000))
+            mallory.send(command, now=mallory.now + ahead)
+            mallory.lab.run(pause)
+
+    return attack
 
 
 def forge(data):
@@ -100,7 +111,7 @@ REFUSED = {
     "another's actor": (lambda it, alice: it.send(it.start(1, "Fireball", alice)), ["not_owner"]),
     "no actor at all": (lambda it, alice: it.send(it.start(1, "Fireball", 999)), ["not_owner"]),
     "cancelling for another": (
-        lambda it, alice: it.send(messages.Cancel(1, alice, "Fireball")),
+        lambda it, alice: it.send(messages.Cancel(1, alice, "Fireball", 0)),
         ["not_owner"],
     ),
     "input for another": (lambda it, alice: it.send(messages.InputChange(alice, "fire", True)), []),
@@ -112,15 +123,18 @@ REFUSED = {
         ["net_policy"],
     ),
     "local ability": (lambda it, alice: it.send(it.start(1, "Menu"), it.start(0, "Menu")), ["net_policy"]),
-    "cancelling a passive": (lambda it, alice: it.send(messages.Cancel(1, it.id, "Curse")), ["net_policy"]),
+    "cancelling a passive": (
+        lambda it, alice: it.send(messages.Cancel(1, it.id, "Curse", 0)),
+        ["net_policy"],
+    ),
     "uncancellable": (
-        lambda it, alice: it.send(it.start(1, "Recover"), messages.Cancel(2, it.id, "Recover")),
+        lambda it, alice: it.send(it.start(1, "Recover"), messages.Cancel(2, it.id, "Recover", 0)),
         ["confirm", "uncancellable"],
     ),
     "on cooldown": (
         lambda it, alice: (
             it.send(it.start(1, "Fireball")),
-            it.send(messages.Cancel(2, it.id, "Fireball"), it.start(3, "Fireball")),
+            it.send(messages.Cancel(2, it.id, "Fireball", 0), it.start(3, "Fireball")),
         ),
         ["confirm", "confirm", "cooldown"],
     ),
@@ -133,6 +147,12 @@ REFUSED = {
             it.start(1, "Recover"), messages.Window(2, it.id, 1, "Recover", 0, 5, None)
         ),
         ["confirm", "no_window"],
+    ),
+    "undecodable data for a window": (
+        lambda it, alice: it.send(
+            it.start(1, "Recover"), messages.Window(2, it.id, 1, "Recover", 0, 1, [99])
+        ),
+        ["confirm", "bad_data"],
     ),
     "another's window": (
         lambda it, alice: it.send(messages.Window(1, alice, 1, "Fireball", 0, 1, None)),
@@ -155,10 +175,13 @@ REFUSED = {
 ENDED = {
     "reused key": (lambda it, alice: it.send(it.start(1, "Recover"), it.start(1, "Fireball")), "key 1 came"),
     "skipped key": (lambda it, alice: it.send(it.start(5, "Fireball")), "key 5 came"),
-    "negative key": (lambda it, alice: it.send(messages.Cancel(-1, it.id, "Curse")), "key -1 came"),
+    "negative key": (lambda it, alice: it.send(messages.Cancel(-1, it.id, "Curse", 0)), "key -1 came"),
     "time running backwards": (lambda it, alice: it.send(it.start(1, "Fireball"), stamp=-5), "order of time"),
     "flood": (flood, "more than 600 commands a second"),
     "non-finite": (event("Event.Ping", magnitude=float("inf")), "expected float"),
+    "bulk": (bulk(60, 0), "more than 64000 bytes of commands a second"),
+    "bulk stamped ahead": (bulk(22, 2**62, pause=0.12), "too many commands stamped ahead"),
+    "a map": (event("Event.Ping", {"x": 2}), "msgpack"),
     "long name": (lambda it, alice: it.send(it.start(1, "A" * 999)), "too long"),
     "control characters": (lambda it, alice: it.send(it.start(1, "\x1b[2J")), "not printable"),
     "truncated": (lambda it, alice: it.player.up.forge(it.datagram(it.start(1, "Fireball"))[:-3]), "msgpack"),
@@ -180,6 +203,7 @@ def test_a_command_that_she_may_not_give_is_rejected_and_she_plays_on(attack):
     decided = [it.detail.get("reason", "confirm") for it in hers if it.kind in ("key.confirm", "key.reject")]
     assert (decided, mallory.left) == (expected, None)
     assert (mallory.server[Vitals.gold], mallory.server.has_tag("State.Cursed")) == (0, True)
+    assert lab.trace.select(machine="server", kind="ability.cancel", name="Recover") == []
     assert alices == HONEST
 
 
@@ -255,7 +279,7 @@ def test_no_mutation_of_a_real_message_raises_in_the_server_or_touches_another_p
                 3, mallory.id, "Event.Ping", [6, "Ping", [0, 1.0, 2.0]], mallory.id, alice, 1.0
             ),
             messages.Abandon(mallory.id, 1, "Fireball", 0),
-            messages.Cancel(4, mallory.id, "Fireball"),
+            messages.Cancel(4, mallory.id, "Fireball", 0),
         ]
         data = mallory.datagram(*commands[: random.randint(1, 5)])
         if seed % 2:
@@ -332,6 +356,38 @@ def test_a_command_that_is_too_big_is_an_error_for_its_sender_and_opens_no_key()
     assert alice.client.send_event("Event.Essay", Essay("x" * 7000))
     lab.settle()
     assert verdicts(lab) == ["confirm"]
+
+
+def test_a_command_that_fits_no_datagram_is_sent_once_and_runs_in_its_turn():
+    @attrs.frozen
+    class Essay:
+        text: str
+
+    lab = gas.Lab(rtt=0.2, sendable={"Event.Essay": Essay})
+    alice, heard = lab.join("alice"), []
+    alice.server.on_event("Event", lambda event: heard.append(len(event.payload.text)))
+    lab.set_network(loss=0.3)
+
+    for size in (1, 5000, 2, 6000, 3):
+        alice.client.send_event("Event.Essay", Essay("x" * size))
+        lab.run(0.05)
+    lab.settle()
+
+    assert heard == [1, 5000, 2, 6000, 3]
+    assert [message.reliable for message in alice.up.messages if len(message.data) > 1100] == [True, True]
+
+
+def test_tags_that_a_client_makes_up_are_not_kept_by_the_server():
+    @attrs.frozen
+    class Shout:
+        word: str
+
+    echo = doing(lambda it: None, triggers="Event.Shout")
+    lab = gas.Lab(sendable={"Event.Shout": Shout})
+    alice = lab.join("alice", abilities=[echo])
+    alice.client.send_event("Event.Shout", Shout(gas.Tag("Made.Up")))
+    lab.settle()
+    assert (verdicts(lab), "Made.Up" in lab.server._replicator.codec.names) == (["confirm"], False)
 
 
 def test_a_client_that_acknowledges_nothing_is_cut_off_before_the_backlog_grows():

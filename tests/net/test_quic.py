@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import socket
+import subprocess
+import sys
 import time
 from random import Random
 
@@ -200,6 +202,31 @@ def test_a_client_joins_and_plays_from_asyncio(table):
         return alice.left
 
     assert asyncio.run(asyncio.wait_for(play(), 20)) == "left"
+
+
+def test_under_asyncio_an_exception_in_the_game_ends_the_connection_and_is_raised(table):
+    host = table.host()
+
+    async def play():
+        connection = table.connect(host.invitation)
+        table.polled.remove(connection)
+        async with connection:
+            connection.actor.on_tag("Boom", lambda count: 1 / 0)
+            host.server.world.actors[0].add_tag("Boom")
+            while connection.left is None:
+                host.poll()
+                await asyncio.sleep(0.002)
+
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(asyncio.wait_for(play(), 20))
+
+
+def test_without_the_extra_the_error_says_how_to_install_it():
+    program = "import sys; sys.modules['qh3'] = None; import gas; gas.Lab().join('alice'); gas.net.Host"
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60, check=False
+    )
+    assert 'pip install ".[net]"' in done.stderr
 
 
 def test_the_labs_latency_and_loss_can_be_put_on_a_real_link(table):

@@ -181,3 +181,24 @@ def test_a_client_sends_ticks_while_the_server_times_something_for_her_and_then_
     assert times == pytest.approx([0.1, 0.6, 1.1, 1.6, 2.1])
     assert alice.up.messages[-1].sent / 705_600_000 - start < 2.3
     assert names(lab, "alice", "key.confirm") == ["Act"]
+
+
+def test_a_client_cannot_bank_time_while_something_is_pending():
+    ward = gas.Effect("ward", 60)
+    shelter = doing(lambda it: it.owner.apply(ward))
+    lab = gas.Lab(rtt=0.3)
+    alice = lab.join("alice", abilities=[Bolt, shelter])
+    alice.client.activate(shelter)
+    tick = alice._client.tick
+    for turn in range(1200):  # her clock runs slow, and then catches up all at once
+        alice._client.tick = tick if turn % 8 else lambda: None
+        lab.step()
+    alice._client.tick = tick
+    alice.client.press("fire")
+
+    run_fast(lab, alice, 10, lambda tick: 600 * (tick == 0))
+
+    times = [event.time for event in lab.trace.select(machine="server", kind="ability.commit")]
+    assert len(times) > 10
+    for (first, early), (last, late) in itertools.combinations(enumerate(times), 2):
+        assert late - early >= (last - first) * 0.5 - 0.25 - 0.02

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gas.lab.checker import abilities, agreement, guarantees
+from gas.lab.checker import abilities, agreement, guarantees, steadiness
 from gas.lab.checker.findings import KINDS, Finding
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ __all__ = ["KINDS", "Finding", "check"]
 
 def check(lab: Lab) -> list[Finding]:
     """One finding for each mistake, however often it was made, in the order in which they first were."""
-    found = [*abilities.check(lab), *guarantees.check(lab), *agreement.check(lab)]
+    found = [*abilities.check(lab), *guarantees.check(lab), *steadiness.check(lab), *agreement.check(lab)]
     first: dict[object, Finding] = {}
     for finding in sorted(found, key=lambda finding: finding.time):
         first.setdefault(finding.identity, finding)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,12 @@ _IMPURE = (
 
 def check(lab: Lab) -> Iterator[Finding]:
     truth = lab.server.world._actors
+    for link in lab._links:
+        for reason in (link.connection.left, link.client.left):
+            if reason and reason.startswith("a bad message") and not link.tampered:
+                name = link.client.name
+                message = f"{name}'s connection was ended by {reason}. {OUR_FAULT}"
+                yield Finding("disagreement", message, "", 0, lab.time, name, name)
     for link in lab._linked:
         timeline = link.connection._timeline
         if timeline is None or not link.client.joined or not lab._is_quiet(link):
@@ -31,9 +38,15 @@ def check(lab: Lab) -> Iterator[Finding]:
             yield Finding("disagreement", message, "", 0, lab.time, machine, actor.name)
         for id in sorted(truth.keys() & seen.keys()):
             owner = seen[id].is_local
-            # While anything is timed on her timeline, she is rightly ahead of the server.
-            if not (owner and timeline.busy):
+            # While anything is timed on her timeline she is rightly ahead, until the server has caught up.
+            ahead = link.connection.delay + lab.server.limits.max_lag + 0.1
+            if not (owner and timeline.busy and _stirred(lab, truth[id].name, lab.time - ahead)):
                 yield from _compare(lab, machine, truth[id], seen[id], owner)
+
+
+def _stirred(lab: Lab, actor: str, since: float) -> bool:
+    recent = itertools.takewhile(lambda event: event.time >= since, reversed(lab.trace.events))
+    return any(event.actor == actor and event.kind != "finding" for event in recent)
 
 
 def _compare(

@@ -52,7 +52,11 @@ def _all_answered(link: LabLink) -> bool:
     if timeline is None or not client.joined or link.connection.left is not None:
         return False
     return not (
-        client._unacknowledged or timeline._early or timeline._open or timeline.verdicts or link.down.backlog
+        client._unacknowledged
+        or timeline._windows.early
+        or timeline._open
+        or timeline.verdicts
+        or link.down.backlog
     )
 
 

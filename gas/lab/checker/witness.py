@@ -46,6 +46,11 @@ class Run:
         self.activation = activation
         self.deeds: list[Deed] = []
         self.ending: Ending | None = None
+        self.ended_at = self.ended_when = 0
+        """In flicks: on the lab's clock before any restart, and on the clock that timed it."""
+        self.ended_under: str | None = None
+        self.came_back = False
+        """Whether the server's word brought its record back after its body had ended."""
 
 
 class Witness:
@@ -58,8 +63,12 @@ class Witness:
             if isinstance(subject, Activation):
                 if verb == "begin":
                     self.runs[subject] = Run(machine, subject)
-                elif subject in self.runs:
-                    self.runs[subject].ending = "cancel" if verb == "cancel" else "end"
+                elif (over := self.runs.get(subject)) and verb == "come back":
+                    over.came_back = True
+                elif over:
+                    over.ending = "cancel" if verb == "cancel" else "end"
+                    over.ended_at, over.ended_when = self._clock.now, subject.clock.now
+                    over.ended_under = runtime.key.name if runtime.key else None
             elif runtime.running is not None and (run := self.runs.get(runtime.running.activation)):
                 key = runtime.key
                 window, name = (None, None) if key is None else (key.label, key.name)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Any
 
-from gas.codec import MALFORMED, expect, pack
+from gas.codec import MALFORMED, expect, pack, unpack
 from gas.errors import DataError, GasError, UsageError
 from gas.lab.recording import trust
 from gas.lab.recording.driver import Unplayable
@@ -60,15 +60,16 @@ class RecordedServer(Server):
 
     def tick(self) -> None:
         super()._shed_backlogs()  # it depends on the links, so it counts as coming from outside
-        self._arrived += [
-            (self._numbers[player], data) for player in self._connections for data in player._inbox
-        ]
         self._write_arrivals()
         self._ticking = True
         try:
             super().tick()
         finally:
             self._ticking = False
+        if self._arrived:  # what this tick read goes before it, and its events after
+            events, self._events = self._events, []
+            self._write_arrivals()
+            self._events = events
         self._idle_ticks += 1
         if self._events or self._idle_ticks >= self.tick_rate:
             self._write_ticks()
@@ -79,11 +80,25 @@ class RecordedServer(Server):
         if self._writer is not None:
             self._write(None)
 
+    def _read_message(self, player: Player, data: bytes) -> None:
+        """Most input is repeats. Only what is new is kept, so that nobody can fill the file with those."""
+        number, timeline, received = self._numbers[player], player._timeline, player._received
+        horizon = timeline and timeline.pace.horizon
+        super()._read_message(player, data)
+        if timeline is None or player.left is not None:
+            self._arrived.append((number, data))
+        elif (received, horizon) != (player._received, timeline.pace.horizon):
+            kind, now, first, *commands = unpack(data)
+            self._arrived.append((number, pack((kind, now, received, *commands[received - first :]))))
+
     def _part_with(self, player: Player) -> None:
         number = self._numbers.pop(player)
-        if not self._ticking:
-            self._arrived.append((number, str(player.left)))
+        if self._ticking:
+            return super()._part_with(player)
+        self._write_arrivals()  # an end causes events, so it is a step of its own
+        self._arrived.append((number, str(player.left)))
         super()._part_with(player)
+        return self._write_arrivals()
 
     def _write_arrivals(self) -> None:
         arrived, self._arrived = self._arrived, []
@@ -95,7 +110,6 @@ class RecordedServer(Server):
             while count < len(arrived) and size < _BATCH_BYTES:
                 size, count = size + 8 + len(arrived[count][1] or ""), count + 1
             batch, arrived = arrived[:count], arrived[count:]
-            # Ends come before messages, and only they cause events.
             self._write(Step(Call("server", 0, 0, "arrive", batch, {}), [], [], None, len(events), events))
             events = []
         self._events = events

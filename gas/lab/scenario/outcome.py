@@ -11,7 +11,7 @@ import attrs
 from gas.lab.checker import Finding
 from gas.lab.lab import Lab
 from gas.lab.scenario.code import game_frames, summary
-from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.model import Scenario, Step
 from gas.lab.scenario.places import Place
 from gas.lab.timeline import Note, Timeline
 
@@ -36,6 +36,8 @@ class Outcome:
     """Steps that could not be taken, because the network had not yet brought their actor."""
     crash: BaseException | None = None
     """What the game's code raised, which ended the run."""
+    taken: list[tuple[Step, float, range]] = attrs.Factory(list)
+    """Each step that was taken, with its time and the places in the trace of what it did at once."""
     findings: list[Finding] = attrs.Factory(list)
 
     @property

@@ -114,6 +114,7 @@ class _Run:
                 self.outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
                 self._note(f"{action.words} (not done: {error})")
                 return
+        self.outcome.taken.append((action.step, self._lab.time, range(traced, len(self._lab.trace))))
         if isinstance(result, Refusal) and len(self._lab.trace) == traced:
             self._note(f"{action.words} (refused: {result})")
 

@@ -11,7 +11,6 @@ from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection, QuicConnectionError
 
 from gas.errors import UsageError, finite
-from gas.net import wire
 from gas.net.quic.udp import Address, Udp
 
 _STREAM = 0
@@ -54,7 +53,7 @@ class Channel:
         return 0 if self.closed else self.quic.get_send_buffer_size()
 
     def send(self, data: bytes, reliable: bool) -> None:
-        if reliable or len(data) > wire.DATAGRAM_BYTES:
+        if reliable:
             self._sending(self.quic.send_stream_data, _STREAM, len(data).to_bytes(4, "big") + data)
         elif self.secure:
             self._sending(self.quic.send_datagram_frame, data)

@@ -153,12 +153,20 @@ class Connection:
         except BaseException:
             self.close()
             raise
-        self._task = asyncio.create_task(self.play())
+        self._task = asyncio.create_task(self._play_or_close())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         self.close()
         await self._task  # it raises what the game's code raised in it
+
+    async def _play_or_close(self) -> None:
+        """Nobody watches this task, so an exception must show as the end of the connection."""
+        try:
+            await self.play()
+        except Exception as error:
+            self.close(f"the game's code raised {type(error).__name__}")
+            raise
 
     def _run_ticks(self, arrived: list[bytes], now: float) -> None:
         """What has arrived is news of the present, so after a stall it goes with the last tick due."""

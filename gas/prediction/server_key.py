@@ -1,0 +1,45 @@
+"""A key on the server, which is where verdicts are made."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from gas.clock import Clock
+from gas.prediction.keys import Key, Label
+from gas.prediction.messages import Drew, Verdict
+
+if TYPE_CHECKING:
+    from gas.prediction.timeline import Timeline
+    from gas.system import AbilitySystem
+
+
+class ServerKey(Key):
+    __slots__ = ("verdict",)
+
+    peer: Timeline
+
+    def __init__(
+        self, peer: Timeline, id: int, system: AbilitySystem | None, ability: Any, label: Label | None = None
+    ) -> None:
+        super().__init__(peer, id, system, ability, label)
+        self.verdict: Verdict | None = None
+
+    def clock_for(self, system: AbilitySystem) -> Clock:
+        return self.peer.clock if self.id and system._peer is self.peer else system._runtime.clock
+
+    def reject(self, reason: str, detail: str = "") -> None:
+        if self.id and self.verdict is None:
+            for name in self._randoms:  # so that the next key draws the same, and burning keys buys no luck
+                self._count_draw(name, -1)
+            self.peer.decide(self, Verdict(self.id, reason[:200], detail[:200]))
+
+    def _draws_before(self, ability: str) -> int:
+        draws = self.peer.draws.get(ability, 0)
+        if self.verdict is None:
+            self._count_draw(ability, 1)
+        return draws
+
+    def _count_draw(self, ability: str, by: int) -> None:
+        self.peer.draws[ability] = draws = self.peer.draws.get(ability, 0) + by
+        assert self.system is not None
+        self.peer.notify(Drew(self.system, self.peer._codec.catalog.find("ability", ability), draws))
