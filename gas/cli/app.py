@@ -13,7 +13,7 @@ from gas.cli.output import fail, say
 __all__ = ["make_app"]
 
 GROUP = "gas.commands"
-_OWN = ("run", "fuzz", "replay", "new", "serve")
+_OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
 """Each is a function in the module of its name."""
 
 
