@@ -127,7 +127,7 @@ function paintBanners(machine, top) {
     const x = xOf(event.time);
     const { title, cause } = problemWords(event);
     const short = `${ROLE_SIGNS[event.role]} ${title}`;
-    const choices = problems.length > 12 ? [] : [event.role === "finding" ? short : `${short} (${cause})`, short];
+    const choices = problems.length > 12 ? [] : [event.role === "finding" || !cause ? short : `${short} (${cause})`, short];
     const fits = (words) => widthOf(words, BOLD) + 14 <= Math.min(x + 60, view.width - 2) - taken;
     const words = choices.find(fits) ?? "";
     const width = words ? widthOf(words, BOLD) + 14 : 3;

@@ -41,7 +41,7 @@ def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
         return [texts[it] if isinstance(it, str) else it for it in fields]
 
     content: dict[str, object] = {
-        "end": max([lab.time if lab else 0, *(it.time for it in [*events[-1:], *notes[-1:]])]),
+        "end": max([lab.time if lab else 0, *(it.time for it in events[-1:]), *(it.time for it in notes)]),
         "about": printable(_about(lab)) if lab else "",
         "machines": packed(*_machines(events, lab)),
         "events": [

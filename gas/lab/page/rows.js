@@ -237,12 +237,13 @@ function paintLink({ link, above }, top, height) {
   const [from, to] = timesInView();
   const news = overlapping(link.news, from, to);
   const idle = view.hidden.has("idle") ? [] : overlapping(link.idle, from, to);
+  const gap = news.length > plotWidth() / 6 ? 14 : 4;
   const rank = (it) => (it.tone === "rejected" ? 3 : it.fate !== "arrived" || it.again ? 2 : 1);
   const painted = [];
   for (const group of [idle, ...[1, 2, 3].map((wanted) => news.filter((it) => rank(it) === wanted))]) {
     for (const up of [true, false]) {
       const ends = up === above ? [top + 1, top + height - 1] : [top + height - 1, top + 1];
-      for (const arrow of thinned(group.filter((it) => it.up === up), (it) => it.start, 5)) {
+      for (const arrow of thinned(group.filter((it) => it.up === up), (it) => it.start, gap)) {
         painted.push(paintArrow(arrow, ...ends));
       }
     }
