@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from benchmarks import core, network
+from benchmarks import core, fuzzing, network
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -12,6 +12,7 @@ RATIOS = [core.read, core.lasting, core.instant, core.idle, core.periodic, core.
 BUDGETS = [
     network.server_tick,
     network.lab_speed,
+    fuzzing.fuzz,
     network.bandwidth,
     network.memory,
     network.soak,

@@ -249,6 +249,11 @@ class ActiveEffect(Result):
             for source in link.sources:
                 graph.link(source, link, modified)
 
+    def _refollow(self) -> None:
+        for link in self._links:
+            link.follow()
+        self.target._attributes.update(self._seat(), self.spec)
+
     def _unlink(self) -> None:
         for link in self._links:
             for source in link.sources:

@@ -240,9 +240,7 @@ class ActiveEffects:
         """This actor's attribute sets came or went, so modifiers and captures must find their slots again."""
         for active in self.touching():
             active._link()
-            for link in active._links:
-                link.follow()
-            active.target._attributes.update(active._seat(), active.spec)
+            active._refollow()
 
     def touching(self) -> list[ActiveEffect]:
         """The effects on this actor, and those on others that capture from it."""

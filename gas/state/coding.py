@@ -63,7 +63,7 @@ class StateCoder:
     """Writes and reads the state of one actor at one moment.
 
     With `trusted`, as in a save, nothing is held back. Otherwise what an effect captured from another
-    actor is left out, since it may be owner-only, and its magnitudes are sent ready made.
+    player's actor is left out, since it may be owner-only, and its magnitudes are sent ready made.
     """
 
     def __init__(self, codec: Codec, system: AbilitySystem, present: Present, trusted: bool = False) -> None:
@@ -151,11 +151,8 @@ class StateCoder:
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
         shown_only = numbers is UNTOLD
-        fixed = (
-            source is not self.system
-            and not self.trusted
-            and any(it.of == "source" for it in effect._captures)
-        )
+        hers = self.trusted or source is self.system or source._peer is self.system._peer is not None
+        fixed = not hers and any(capture.of == "source" for capture in effect._captures)
         options: dict[int, object] = {}
         if record.origin is not None:
             options[_ORIGIN] = [record.origin[0], record.origin[2]] if record.origin[2] else record.origin[0]

@@ -97,6 +97,8 @@ class Rebuild:
     def finish(self) -> None:
         """Hand the effects back to the world's clock. A timer that did not move keeps its turn among equals."""
         clock = self.system._runtime.clock
+        for active in [each for each in self.system._effects.active if each._links]:
+            active._refollow()  # its numbers are from before the replay, here and on the actors that it reads
         for active, old_timers in self.timers.items():
             for old, new in zip(old_timers, (active._expiry, active._tick), strict=True):
                 if old is not None and (new is None or new[0] != old[0]):

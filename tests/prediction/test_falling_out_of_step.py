@@ -263,6 +263,25 @@ def test_anothers_buff_follows_her_own_predicted_attribute(lab):
     assert alice.client[Vitals.speed] == 570
 
 
+def test_her_pets_buff_follows_her_own_predictions_without_a_flicker(lab):
+    bond = gas.Effect(
+        "bond", 10, modifiers=[gas.Modifier(Vitals.speed, "add", gas.FromAttribute(Vitals.mana))]
+    )
+    bind = doing(lambda it: it.owner.world.actors[1].apply(bond), "Bind")
+    sip = doing(lambda it: it.commit(), cost=change(Vitals.mana, -10))
+    alice = lab.join("alice", [Vitals], [bind, sip])
+    lab.server.players[0].spawn("pet", [Vitals])
+    lab.settle()
+    speed = history(alice.world.actors[1], Vitals.speed)
+
+    for ability in (bind, sip, sip, sip):
+        alice.client.activate(ability)
+        lab.run(0.15)
+    lab.settle()
+
+    assert speed == [600, 590, 580, 570]
+
+
 def test_an_effect_that_reads_anothers_secret_is_left_to_the_server_and_its_cue_keeps_it(lab):
     tithe = gas.Effect(
         "tithe",
