@@ -200,6 +200,8 @@ def announce(slot: Slot, cause: Cause) -> None:
             if old == new:
                 break
             slot.heard, cause = new, slot.telling
+            if runtime.key is not None:
+                runtime.key.changed(slot)
             name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
             if runtime.tracer is not None:
                 if is_attribute:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gas.abilities.events import Event
     from gas.abilities.grant import Grant
     from gas.abilities.windows import OpenWindow
+    from gas.attributes.slot import Slot
     from gas.cues.cue import Cue
     from gas.effects.active import ActiveEffect
     from gas.results import Result
@@ -129,6 +130,9 @@ class Key:
 
     def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
         """On a client, add to this key's layer a call that will make the same change again in silence."""
+
+    def changed(self, slot: Slot) -> None:
+        """On a client, note a value that a rejection of this key would take back."""
 
     def made(self, active: ActiveEffect) -> None:
         """On a client, keep a predicted effect's handle for the server's effect."""

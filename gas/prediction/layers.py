@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from gas.abilities.events import Event
+from gas.attributes.slot import Slot
 from gas.clock import Clock
 from gas.cues.cue import Cue
 from gas.effects.active import ActiveEffect
@@ -36,7 +37,7 @@ class Period(NamedTuple):
 
 
 class ClientKey(Key):
-    __slots__ = ("dropped", "handles", "operations", "parent")
+    __slots__ = ("dropped", "handles", "operations", "parent", "slots")
 
     predicted = True
     peer: Predictor
@@ -47,6 +48,7 @@ class ClientKey(Key):
         self.parent = parent
         """The activations without which it cannot be confirmed."""
         self.handles: dict[tuple[AbilitySystem, Origin], ActiveEffect] = {}
+        self.slots: set[Slot] = set()
         self.dropped = False
         return self
 
@@ -56,6 +58,9 @@ class ClientKey(Key):
     def _draws_before(self, ability: str) -> int:
         guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
         return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+
+    def changed(self, slot: Slot) -> None:
+        self.slots.add(slot)
 
     def made(self, active: ActiveEffect) -> None:
         if active._origin is not None:

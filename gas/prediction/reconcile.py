@@ -85,9 +85,11 @@ class Reconciler:
             runtime.call("on_spawn", on_spawn, system)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
-        cause = "rejection" if any(verdict.reason is not None for verdict in update.verdicts) else "server"
+        fallen = [key for key, verdict in decided.items() if verdict.reason is not None]
+        fallen += [key for key in predictor.open.values() if key.dropped] if fallen else ()
+        undone = {slot for key in fallen for slot in key.slots}
         for rebuild in rebuilds:
-            rebuild.announce_values(cause)
+            rebuild.announce_values("server", undone)
         self._resume_cues(spawned, update.notices)
         self._follow(update.notices, fresh, decided)
         for rebuild in rebuilds:

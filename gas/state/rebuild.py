@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import TYPE_CHECKING, Any
 
 from gas.abilities.activation import Activation
@@ -110,14 +110,14 @@ class Rebuild:
             active._tick = _carry_over(active._tick, tick, clock)
         self.system._abilities.spare = None
 
-    def announce_values(self, cause: str) -> None:
+    def announce_values(self, cause: str, undone: Container[Slot] = ()) -> None:
         """Effects that came or changed, attributes and tags, in the order of an application."""
         system = self.system
         for active in tuple(system._effects.active):
             system._effects.announce(active)
         for slot in (*system._attributes, *self._spread):
             if slot.heard != slot.value:
-                announce(slot, cause)
+                announce(slot, "rejection" if slot in undone else cause)
         held = system._tags.held
         changed = [key for key in {**self._tags, **held} if self._tags.get(key) != held.get(key)]
         if changed:

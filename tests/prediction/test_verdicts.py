@@ -109,6 +109,20 @@ def test_a_rejection_undoes_all_that_carried_the_key_and_says_why(lab):
     assert rejections == [gas.Rejection(Rush, "blocked_tags", "State.Stunned", "alice:1")]
 
 
+def test_news_that_comes_with_a_rejection_is_not_blamed_on_it(lab):
+    alice, causes = lab.join("alice", [Vitals], [Fireball]), {}
+    for attribute in (Vitals.mana, Vitals.health):
+        alice.client.watch(attribute, lambda it: causes.update({it.attribute: it.cause}))
+    alice.server.add_tag("State.Stunned")
+    alice.client.activate(Fireball)
+    lab.run(5 / 60)
+
+    alice.server.add_base(Vitals.health, -1)
+    lab.settle()
+
+    assert causes == {Vitals.mana: "rejection", Vitals.health: "server"}
+
+
 def test_a_rejection_leaves_other_predictions_standing(lab):
     sip = doing(lambda it: it.commit(), cost=change(Vitals.mana, -5), blocked_tags=())
     alice = lab.join("alice", [Vitals], [Fireball, sip])
