@@ -10,6 +10,7 @@ from gas.lab.fuzz.trial import attempt_seed
 from gas.lab.network import Network
 from gas.lab.scenario.steps import ACTIONS
 
+CAST = '[[step]]\nat = 0\nplayer = "alice"\nactivate = "Cast"'
 PRESS = '[[step]]\nat = 0.1\nplayer = "alice"\npress = "jump"\n'
 
 
@@ -77,9 +78,8 @@ def test_a_files_expectations_are_not_held_against_other_networks(game):
 
 def test_findings_that_the_file_expects_are_allowed(game):
     body = ("if not self.is_authority:", "    self.commit()")
-    cast = '[[step]]\nat = 0\nplayer = "alice"\nactivate = "Cast"'
-    assert attempt_seed(plan_of(game(*body, steps=cast)), 0).faults[0].kind == "lost_commit"
-    assert not attempt_seed(plan_of(game(*body, steps=cast, top='findings = ["lost_commit"]')), 0).faults
+    assert attempt_seed(plan_of(game(*body, steps=CAST)), 0).faults[0].kind == "lost_commit"
+    assert not attempt_seed(plan_of(game(*body, steps=CAST, top='findings = ["lost_commit"]')), 0).faults
 
 
 def test_a_game_that_never_goes_quiet_is_said_to_and_does_not_fail(game):
@@ -89,8 +89,11 @@ def test_a_game_that_never_goes_quiet_is_said_to_and_does_not_fail(game):
         "    async with self.prediction_window():",
         "        pass",
     )
-    plan = plan_of(
-        game(*body, top="tick_rate = 10", steps='[[step]]\nat = 0\nplayer = "alice"\nactivate = "Cast"')
-    )
+    plan = plan_of(game(*body, top="tick_rate = 10", steps=CAST))
     trial = attempt_seed(plan, 0)
     assert (trial.faults, trial.quiet) == ((), False)
+
+
+def test_an_exception_after_the_scenarios_end_lengthens_the_scenario_to_reach_it(game):
+    trial = attempt_seed(plan_of(game("await self.wait(1)", "1 / 0", top="duration = 0.2", steps=CAST)), 0)
+    assert isinstance(scenario.run(trial.scenario).crash, ZeroDivisionError)

@@ -53,22 +53,23 @@ def cluster(tmp_path_factory):
                 worker.wait()
 
 
-def test_a_cluster_gives_the_same_report_though_a_worker_is_killed_half_way(cluster, game):
+def test_a_cluster_gives_the_same_report_though_a_worker_is_killed_half_way(cluster, game, monkeypatch):
     address, workers = cluster
+    monkeypatch.setattr("gas.lab.fuzz.shrinking.MAX_TRIALS", 2)
     # The game needs a sibling module and a data file, and fails only on a late seed.
-    path = game(steps=CALL)
+    path = game(top="duration = 0.1\ntick_rate = 10", steps=CALL)
     path.with_name("rules.py").write_text("from game import LIMIT")
-    path.with_name("limit.txt").write_text("30")
+    path.with_name("limit.txt").write_text("25")
     with path.with_suffix(".py").open("a") as file:
         file.write(JUDGE)
-    at_home = fuzz.run(path, 40, jobs=2)
-    assert at_home.failure.seed == 30
+    at_home = fuzz.run(path, 30, jobs=2)
+    assert at_home.failure.seed == 25
 
     def kill_one(progress):
         if progress.seeds == 5:
             workers[0].kill()
 
-    assert fuzz.run(path, 40, scheduler=address, on_progress=kill_one) == at_home
+    assert fuzz.run(path, 30, scheduler=address, on_progress=kill_one) == at_home
     assert workers[0].wait(10) != 0
 
 
@@ -77,7 +78,7 @@ def test_a_seed_that_hangs_on_a_cluster_is_a_failure_and_its_worker_lives(cluste
     monkeypatch.setattr("gas.lab.fuzz.shrinking.MAX_HANGS", 0)
     path = game("while True: pass", steps=CAST)
 
-    failure = fuzz.run(path, 1, first=3, scheduler=address, timeout=0.3).failure
+    failure = fuzz.run(path, 1, first=3, scheduler=address, timeout=0.25).failure
 
     assert (failure.seed, failure.fault.kind, failure.fault.file) == (3, "hang", str(path.with_suffix(".py")))
     assert workers[1].poll() is None

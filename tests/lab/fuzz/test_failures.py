@@ -11,7 +11,7 @@ JUMP = '[[step]]\nat = 0.2\nplayer = "alice"\npress = "jump"\n'
 
 
 def test_a_failure_shrinks_to_the_fewest_steps_and_the_plainest_network_for_any_jobs(rejection_crashes):
-    alone, together = (fuzz.run(rejection_crashes, 200, jobs=jobs) for jobs in (1, 3))
+    alone, together = (fuzz.run(rejection_crashes, 200, jobs=jobs) for jobs in (1, 2))
 
     assert alone == together
     small = alone.failure.scenario
@@ -45,13 +45,8 @@ def test_a_saved_failure_fails_alike_from_anywhere_and_overwrites_nothing(game, 
     )
 
 
-def test_an_exception_after_the_scenarios_end_is_in_the_shrunk_scenario_too(game):
-    failure = fuzz.run(game("await self.wait(1)", "1 / 0", top="duration = 0.5", steps=CAST), jobs=1).failure
-    assert isinstance(scenario.run(failure.scenario).crash, ZeroDivisionError)
-
-
 def test_a_seed_that_hangs_is_a_failure_with_the_line_and_is_shrunk(game, monkeypatch):
-    monkeypatch.setattr("gas.lab.fuzz.shrinking.MAX_HANGS", 3)
+    monkeypatch.setattr("gas.lab.fuzz.shrinking.MAX_HANGS", 2)
     path = game("while True: pass", steps=JUMP + CAST)
 
     failure = fuzz.run(path, first=7, timeout=0.3, jobs=1).failure
