@@ -45,6 +45,8 @@ class Ability(Waits):
     """Abilities with these tags cannot start while this one is active."""
     cancels: ClassVar[Tags] = ()
     """Abilities with these tags are cancelled when this one starts."""
+    cancelled_by: ClassVar[Tags] = ()
+    """It is cancelled when its owner gains one of these, and cannot start while she has it."""
     cost: ClassVar[Effect | Cost | Sequence[Effect | Cost] | None] = None
     cooldown: ClassVar[Effect | None] = None
     charges: ClassVar[int] = 1

@@ -10,6 +10,7 @@ from gas.abilities.checks import check_cooldown, price, spec_for
 from gas.abilities.fiber import Fiber
 from gas.clock import to_flicks
 from gas.cues.cue import Cue
+from gas.effects import timing
 from gas.effects.active import ActiveEffect
 from gas.effects.execute import execute
 from gas.errors import Cancelled
@@ -147,6 +148,7 @@ class Activation:
             system._cues.release(cue)
         while self.effects:
             active, self.effects = self.effects[-1], self.effects[:-1]
+            timing.run_due_period(active)
             system._effects.drop(active, 1)
         tags, self.tags = (self.rules.owned_tags + self.tags)[::-1], ()
         if tags:
@@ -203,6 +205,8 @@ class Activation:
         if self.running:
             self.ability._latest = self
             self.fiber = Fiber(self, self.ability.activate(), self._finished)
+            for tag in self.rules.cancelled_by:
+                self._cancel_on(tag)
             self.fiber.resume()
 
     def end(self, cancelled: bool, reason: str = "") -> None:
@@ -316,6 +320,18 @@ class Activation:
                 runtime.key = key
             elif doomed and self.running and not other.locked:
                 other.end(cancelled=True, reason=f"cancelled by {rules.name}")
+
+    def _cancel_on(self, tag: Tag) -> None:
+        runtime = self.system._runtime
+
+        def hear(count: int) -> None:
+            # With no key, a client has either the server's word already or a tag that is only its own.
+            if count and not self.locked and (runtime.authority or runtime.key is not None or self.local):
+                self.end(cancelled=True, reason=f"cancelled by {tag}")
+
+        outer, runtime.running = runtime.running, self.fiber  # so that the listener ends with the ability
+        self.system._tags.listen(tag, hear, every_count=False)
+        runtime.running = outer
 
     def _announce(self) -> None:
         if not self.announced:

@@ -34,6 +34,7 @@ TAG_FIELDS = (
     "target_blocked_tags",
     "blocks",
     "cancels",
+    "cancelled_by",
 )
 FIELDS = (
     *TAG_FIELDS,
@@ -75,6 +76,7 @@ class Rules:
     target_blocked_tags: tuple[Tag, ...]
     blocks: tuple[Tag, ...]
     cancels: tuple[Tag, ...]
+    cancelled_by: tuple[Tag, ...]
     cost_effects: tuple[Effect, ...]
     own_costs: tuple[Cost, ...]
     cooldown: Effect | None
@@ -137,6 +139,7 @@ def _compile(cls: type[Ability]) -> Rules:
     if finite("`buffer`", cls.buffer, DefinitionError) < 0:
         raise DefinitionError("`buffer` is in seconds, and cannot be negative")
     tags = {field: _tags(cls, field) for field in TAG_FIELDS}
+    tags["blocked_tags"] = freeze_tags(tags["blocked_tags"] + tags["cancelled_by"])
     triggers = tuple(each if isinstance(each, Trigger) else Trigger(each) for each in _several(cls.triggers))
     if triggers:
         cls.triggers = triggers

@@ -78,17 +78,23 @@ def _tick(active: ActiveEffect) -> None:
         _execute(active)
 
 
-def expire(active: ActiveEffect) -> None:
-    tick, expiry = active._tick, active._expiry
+def run_due_period(active: ActiveEffect) -> None:
+    """An effect that ends at the very moment of a period still has that period."""
+    tick = active._tick
     if tick is not None and tick[0] <= active._clock.now + _ROUNDING:
         active._clock.cancel(tick)
         try:
             _tick(active)
         except Exception as error:
             active.target._runtime.fail(error)
-        if active._expiry is not expiry:
-            return  # that last period removed or refreshed the effect
-    lapse(active)
+
+
+def expire(active: ActiveEffect) -> None:
+    expiry = active._expiry
+    if active._tick is not None:
+        run_due_period(active)
+    if active._expiry is expiry:  # unless that last period removed or refreshed the effect
+        lapse(active)
 
 
 def lapse(active: ActiveEffect) -> None:

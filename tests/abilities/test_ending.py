@@ -350,3 +350,38 @@ def test_a_despawned_actor_starts_nothing(game):
     game.server.despawn()
     game.settle()
     assert hero.activate(Guard).reason == "despawned"
+
+
+def test_gaining_a_tag_can_cancel_an_ability_and_keep_it_from_starting(game):
+    class Channel(Guard):
+        cancelled_by = "State.Stunned"
+
+    class Faint(gas.Ability):
+        async def activate(self):
+            self.owner.add_tag("State.Stunned.Asleep")
+
+    hero = game.start(Channel, Faint)
+    hero.activate(Channel)
+    game.run(0.1)
+
+    hero.activate(Faint)
+
+    assert (hero.is_active(Channel), hero.has_tag("State.Slow")) == (False, False)
+    assert hero.activate(Channel).reason == "blocked_tags"
+
+
+def test_a_held_effect_has_the_period_that_falls_as_its_ability_ends(game):
+    drain = gas.Effect(
+        "drain", gas.INFINITE, 0.5, False, [gas.Modifier(Vitals.mana, "add", -1)], predictable=True
+    )
+
+    class Channel(gas.Ability):
+        async def activate(self):
+            self.hold(drain)
+            await self.wait(3)
+
+    hero = game.start(Channel)
+    before = hero[Vitals.mana]
+    hero.activate(Channel)
+    game.run(4)
+    assert hero[Vitals.mana] == before - 6

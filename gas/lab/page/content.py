@@ -30,7 +30,10 @@ class _Texts(dict[str, int]):
 
 def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
     lab = run if isinstance(run, Lab) else None
-    events = sorted(run.trace if isinstance(run, Lab) else run, key=lambda event: event.time)
+    # A finding enters the trace when the checker runs, and belongs where it happened.
+    trace = run.trace if isinstance(run, Lab) else run
+    placed = (it._replace(time=it.detail.get("at", it.time)) if it.kind == "finding" else it for it in trace)
+    events = sorted(placed, key=lambda event: event.time)
     roles = [role for _, role in with_roles(events)]
     rows, texts, notes = rows_of(events, roles), _Texts(), sorted(notes)
     links = _links(lab) if lab else {}
