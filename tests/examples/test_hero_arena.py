@@ -1,0 +1,180 @@
+"""The arena's scenarios pin exact moments on one network. These tests play it on the others."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import attrs
+import pytest
+
+import gas
+from examples.hero_arena.game import HERO
+from examples.hero_arena.skills import Aura, Dash, Mend, poison, slash, stun
+from examples.hero_arena.stats import Stats
+from gas.lab import assert_count, assert_never, scenario
+
+ROOT = Path(__file__).parents[2]
+SCENARIOS = sorted((ROOT / "examples/hero_arena/scenarios").glob("*.toml"))
+
+everywhere = pytest.mark.gas_networks("perfect", "average", "bad", host="alice", seeds=2)
+
+
+@pytest.fixture
+def alice(lab):
+    return lab.join("alice", [Stats(health=20), gas.Placement], HERO)
+
+
+@pytest.fixture
+def bob(lab, alice):
+    bob = lab.join("bob", [Stats, gas.Placement(position=(1.5, 0.0))], HERO)
+    alice.client.aim = (1.5, 0.0)
+    return bob
+
+
+def tap(lab, player, input, then=0.0):
+    assert player.client.press(input)
+    player.client.release(input)
+    lab.run(then)
+
+
+def finish(lab):
+    lab.settle()
+    assert_never(lab, "key.reject")
+    assert lab.check() == []
+
+
+def history(player, attribute):
+    """Each value that the player sees from now on, so that a flicker shows."""
+    seen = []
+    player.client.on_change(attribute, lambda old, new: seen.append(new))
+    return seen
+
+
+@pytest.mark.parametrize("host", [None, "alice", "bob"])
+@pytest.mark.parametrize("network", ["perfect", "average", "bad"])
+@pytest.mark.parametrize("path", SCENARIOS, ids=lambda path: path.stem)
+def test_no_scenario_has_a_finding_on_any_network(path, network, host):
+    played = attrs.evolve(scenario.read(path), network=scenario.Link(preset=network), host=host, expect=())
+    outcome = scenario.run(played)
+    assert outcome.passed, list(outcome.report())
+
+
+@everywhere
+def test_a_stun_interrupts_a_channel_and_blocks_skills(lab, alice, bob):
+    bob.client.press("mend")
+    lab.settle()
+    tap(lab, alice, "bash")
+    lab.settle()
+    assert not bob.client.is_active(Mend)
+    assert not bob.server.is_active(Mend)
+    assert bob.client.press("barrier").reason == "blocked_tags"
+    lab.run(2)
+    tap(lab, bob, "barrier")
+    finish(lab)
+
+
+@everywhere
+def test_poison_stops_at_three_stacks(lab, alice, bob):
+    mana = history(alice, Stats.mana)
+    for _ in range(4):
+        tap(lab, alice, "dart", then=0.05)
+    lab.settle()
+    assert bob.client.stacks(poison) == 3
+    lab.run(5)
+    finish(lab)
+    assert mana == [95, 90, 85, 80]
+    assert bob.client[Stats.health] == 100 - 4 * 6
+
+
+@everywhere
+def test_a_shield_soaks_and_then_fades(lab, alice, bob):
+    shield = history(alice, Stats.shield)
+    tap(lab, alice, "barrier")
+    lab.settle()
+    alice.server.apply(slash, bob.server, set_by_caller={"damage": 20})
+    lab.run(5)
+    finish(lab)
+    assert shield == [30, 10, 0]
+    assert alice.client[Stats.health] == 20
+
+
+@everywhere
+def test_a_combo_under_bloodlust_steals_half(lab, alice, bob):
+    tap(lab, alice, "bloodlust")
+    for _ in range(3):
+        tap(lab, alice, "attack", then=0.3)
+    finish(lab)
+    assert (alice.client[Stats.health], bob.client[Stats.health]) == (45, 50)
+    assert_count(lab, "cue.execute Cue.Slash", 3, machine="alice")
+    assert_count(lab, "cue.execute Cue.Slash", 3, machine="bob")
+
+
+@everywhere
+@pytest.mark.parametrize(("held", "ticks"), [(1.25, 2), (4, 6)])
+def test_each_tick_of_a_channel_is_seen_once(lab, alice, held, ticks):
+    health = history(alice, Stats.health)
+    alice.client.press("mend")
+    lab.run(held)
+    alice.client.release("mend")
+    finish(lab)
+    assert health == [30, 40, 50, 60, 70, 80][:ticks]
+    assert alice.server[Stats.health] == health[-1]
+
+
+@everywhere
+def test_a_dash_never_snaps_back(lab, alice):
+    places = history(alice, gas.Placement.position)
+    alice.client.aim = (20, 0)
+    tap(lab, alice, "dash")
+    tap(lab, alice, "dash", then=1)
+    assert alice.client.charges(Dash) == 0
+    lab.run(1)
+    tap(lab, alice, "dash")
+    finish(lab)
+    assert places == [(4, 0), (8, 0), (12, 0)]
+
+
+@everywhere
+def test_an_aura_is_unbroken_until_she_leaves(lab, alice):
+    power = history(alice, Stats.power)
+    lab.spawn("banner", [gas.Placement], [Aura])
+    lab.run(10)
+    assert power == [1.5]
+    alice.client.aim = (4, 0)
+    tap(lab, alice, "dash", then=2)
+    finish(lab)
+    assert power == [1.5, 1]
+
+
+def test_an_aura_ends_with_its_bearer(lab, alice):
+    banner = lab.spawn("banner", [gas.Placement], [Aura])
+    assert alice.client[Stats.power] == 1.5
+    banner.server.despawn()
+    finish(lab)
+    assert alice.client[Stats.power] == 1
+
+
+@everywhere
+def test_she_can_act_as_soon_as_she_has_cleansed(lab, alice, bob):
+    alice.server.apply(stun, bob.server)
+    alice.server.apply(poison, bob.server)
+    lab.settle()
+    tap(lab, alice, "cleanse")
+    assert alice.client.stacks("Debuff") == 0
+    tap(lab, alice, "dash")
+    finish(lab)
+    assert alice.server.stacks("Debuff") == 0
+    assert_count(lab, "tag.add State.Stunned", 1, machine="alice")
+
+
+def test_the_bot_beats_the_dummy_on_a_real_server():
+    pytest.importorskip("qh3")
+    serve = [sys.executable, "-m", "gas", "serve", "examples/hero_arena/game.py", "--port=0", "--seconds=60"]
+    with subprocess.Popen(serve, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            bot = [sys.executable, "-m", "examples.hero_arena.bot", server.stdout.readline().strip(), "alice"]
+            played = subprocess.run(bot, cwd=ROOT, capture_output=True, text=True, timeout=30, check=False)
+        finally:
+            server.kill()
+    assert (played.returncode, played.stderr) == (0, "")
+    assert played.stdout.splitlines()[-1] == "the dummy has 0 health"
