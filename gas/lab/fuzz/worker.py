@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -24,6 +25,7 @@ def serve() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     faulthandler.enable(log, all_threads=False)
+    gc.set_threshold(50_000, 2)  # a run's trace lives until the run ends, so frequent passes free nothing
     while True:
         try:
             timeout, function, arguments = pickle.load(calls)
