@@ -58,6 +58,7 @@ class Runtime:
         "executing",
         "key",
         "leaving",
+        "loads",
         "looping",
         "observed",
         "outbox",
@@ -92,6 +93,8 @@ class Runtime:
         """The effect whose hooks are running, which is the cause of what they write."""
         self.leaving: list[ActiveEffect] = []
         """The effects half way through their removal, which a despawn has to finish."""
+        self.loads: dict[int, int] = {}
+        """How often each actor, by id, has loaded a save."""
         self.silent = False
         """True while state is being rebuilt. Nothing is announced until it is whole again."""
         self.chain: list[object] = []

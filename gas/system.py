@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 from gas.abilities.checks import charges_left
 from gas.abilities.container import Abilities, AbilityChange, check_ability
 from gas.abilities.events import Event
-from gas.abilities.sets import AbilitySet, GivenSet
+from gas.abilities.sets import AbilitySet, GivenSet, take_back
 from gas.attributes.definitions import Attribute, AttributeSet, Member, Replicated
 from gas.attributes.formula import ADD, OVERRIDE, Explanation
 from gas.attributes.graph import refuse_cycles
@@ -365,17 +365,13 @@ class AbilitySystem:
         self._check_sendable(source)
         return self._do(self._abilities.give, ability, level, input and _input_name(input), source)
 
-    def revoke(self, ability: AbilityOrTag | Result, *, source: object = None) -> Result:
+    def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
-        if isinstance(ability, GivenSet):
-            if not self._writable:
-                return self._leave_to_authority()
-            if ability._system is not self:
-                raise UsageError(f"that set was given to {ability._system.name}, not to {self.name}")
-            return self._do(self._runtime.call, "an ability set", ability._take_back)
-        if isinstance(ability, Result):
-            return DONE  # a set that was refused
-        return self._do(_for_each, self._grants(ability, source), self._abilities.revoke)
+        if not isinstance(ability, AbilitySet | Result):
+            return self._do(_for_each, self._grants(ability, source), self._abilities.revoke)
+        if not self._writable:
+            return self._leave_to_authority()
+        return self._do(self._runtime.call, "an ability set", take_back, self, ability, source)
 
     def give_set(self, kit: AbilitySet, level: float = 1, source: object = None) -> Result:
         """Grant a set's attributes, effects and abilities, all or none. Keep the result for `revoke`."""
@@ -384,8 +380,7 @@ class AbilitySystem:
         self._check_sendable(source)
         if not self._writable:
             return self._leave_to_authority()
-        given = GivenSet(self)
-        given._give(kit, finite("a level", level), source)
+        given = GivenSet(self, kit, source)._give(finite("a level", level))
         self._runtime.settle()
         return given
 

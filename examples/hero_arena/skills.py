@@ -160,7 +160,6 @@ rallied = gas.Effect(
     "rallied",
     duration=gas.INFINITE,
     modifiers=[gas.Modifier(Stats.power, "multiply", 1.5)],
-    stacking=gas.Stacking(by="source", limit=1),
     cues="Cue.Rallied",
 )
 
@@ -172,19 +171,9 @@ class Aura(gas.Ability):
     net = "server"
 
     async def activate(self) -> None:
-        try:
-            while True:
-                self.rally(gas.Sphere(radius=3).find(self.owner).actors)
-                await self.wait(0.5)
-        finally:
-            self.rally(())
-
-    def rally(self, near: tuple[gas.AbilitySystem, ...]) -> None:
-        for hero in self.owner.world.actors:
-            if hero in near:
-                hero.apply(rallied)
-            else:
-                hero.remove(rallied, source=self.owner)
+        while True:
+            self.hold_on(gas.Sphere(radius=3).find(self.owner).actors, rallied)
+            await self.wait(0.5)
 
 
 purity = gas.Effect("purity", duration=1, removes="Debuff", immune_to="Debuff", cues="Cue.Purity")

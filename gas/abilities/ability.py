@@ -11,6 +11,7 @@ from gas.abilities.events import Event, Trigger
 from gas.abilities.rules import Cost, Instancing, NetPolicy, Rules, Security, compile_rules
 from gas.abilities.waits import CANCEL, CONFIRM, Waits
 from gas.cues.cue import Cue, Phase, Vector
+from gas.effects import loans
 from gas.effects.active import ActiveEffect
 from gas.effects.effect import Effect
 from gas.effects.spec import NO_VALUES, Context, Spec
@@ -211,8 +212,38 @@ class Ability(Waits):
             result = system._effects.apply(spec)
             if isinstance(result, ActiveEffect) and result.stacks > before:
                 activation.hold_effect(result)
+            elif isinstance(result, ActiveEffect) and result not in activation.standby:
+                activation.standby += (result,)
         system._runtime.settle()
         return result
+
+    def hold_on(self, actors: Iterable[AbilitySystem], effect: Effect) -> Result:
+        """Keep a lasting effect on just these actors, until the next call or the ability's end: an aura.
+
+        It is never predicted.
+        """
+        owner, activation, wanted = self.owner, self._activation, dict.fromkeys(actors)
+        if not owner._writable:
+            return owner._leave_to_authority()
+        spec = owner.make_spec(effect, level=self.level)
+        if effect.duration is None:
+            raise UsageError(f"{effect} is instant, so there is nothing to hold; apply it instead")
+        for actor in wanted:
+            owner._check_neighbour(actor)
+        activation.end_loans(
+            pair
+            for pair, loan in tuple(activation.loans.items())
+            if pair[1] == effect
+            and not (pair[0] in wanted and isinstance(loan, ActiveEffect) and loan.active)
+        )
+        for actor in wanted:
+            if actor.alive and (actor, effect) not in activation.loans:
+                activation.loans = {**activation.loans, (actor, effect): loans.lend(actor, spec)}
+            if not activation.running:  # a listener has just ended it
+                activation.end_loans(tuple(activation.loans))
+                break
+        owner._runtime.settle()
+        return DONE
 
     @contextmanager
     def uncancellable(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -10,22 +10,24 @@ from gas.abilities.checks import check_cooldown, price, spec_for
 from gas.abilities.fiber import Fiber
 from gas.clock import to_flicks
 from gas.cues.cue import Cue
-from gas.effects import timing
+from gas.effects import loans, timing
 from gas.effects.active import ActiveEffect
 from gas.effects.execute import execute
 from gas.errors import Cancelled
 from gas.listeners import Listeners, Subscription
-from gas.results import Refusal
+from gas.results import Refusal, Result
 from gas.tags.tag import Tag
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
     from gas.abilities.events import Event
     from gas.abilities.grant import Grant
+    from gas.effects.effect import Effect
     from gas.prediction.keys import Origin
+    from gas.system import AbilitySystem
 
 
-_NONE: Mapping[str, int] = MappingProxyType({})
+_NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
 class Activation:
@@ -50,6 +52,7 @@ class Activation:
         "id",
         "idle_waits",
         "input_mark",
+        "loans",
         "local",
         "local_cues",
         "locked",
@@ -59,6 +62,7 @@ class Activation:
         "releases",
         "rules",
         "running",
+        "standby",
         "subscriptions",
         "system",
         "tags",
@@ -68,6 +72,8 @@ class Activation:
     running: bool
     """Whether the body is."""
     windows: int
+    loans: Mapping[tuple[AbilitySystem, Effect], Result]
+    """The effects that its body keeps on actors, on the authority."""
     debt: int | None
     """Time that the server has spent waiting for keys, which comes off its next waits so that the ability keeps
     its schedule. None if its last wait was for something other than time."""
@@ -90,6 +96,8 @@ class Activation:
         self.tags: tuple[Tag, ...] = ()
         self.cues: tuple[Cue, ...] = ()
         self.effects: tuple[ActiveEffect, ...] = ()
+        self.standby: tuple[ActiveEffect, ...] = ()
+        """Those that it asked to hold when they were at their limit. It takes over when their holder ends."""
         self.local_cues: tuple[Cue, ...] = ()
         """These are no part of the record, and end with the body."""
         self.fiber: Fiber | None = None
@@ -97,7 +105,7 @@ class Activation:
         self.event_waits: dict[str, Listeners] | None = None
         self.locked = self.windows = self.idle_waits = self.input_mark = 0
         self.reason, self.debt = "", 0
-        self.releases = _NONE
+        self.releases = self.loans = _NONE
 
     # The record
 
@@ -148,8 +156,13 @@ class Activation:
             system._cues.release(cue)
         while self.effects:
             active, self.effects = self.effects[-1], self.effects[:-1]
-            timing.run_due_period(active)
-            system._effects.drop(active, 1)
+            heirs = (it for it in system._abilities.active if it.present and active in it.standby)
+            heir = next((it for it in heirs if active not in it.effects), None)
+            if heir is not None:
+                heir.effects += (active,)
+            else:
+                timing.run_due_period(active)
+                system._effects.drop(active, 1)
         tags, self.tags = (self.rules.owned_tags + self.tags)[::-1], ()
         if tags:
             self._count(tags, -1)
@@ -229,6 +242,8 @@ class Activation:
                 next(iter(self.subscriptions)).cancel()
             for cue in reversed(self.local_cues):
                 system._cues.release(cue)
+            if self.loans:
+                self.end_loans(tuple(self.loans))
         reason = self.reason or reason
         leaves = system._peer is None or self.local or system._peer.ended(self, cancelled, reason)
         tags = self.leave() if leaves else ()
@@ -241,6 +256,13 @@ class Activation:
             system._tags.announce(tags)
         if system._abilities.waiting:
             system._abilities.after_end(self.grant, cancelled)
+
+    def end_loans(self, ended: Iterable[tuple[AbilitySystem, Effect]]) -> None:
+        for pair in ended:
+            loan = self.loans.get(pair)
+            self.loans = {other: each for other, each in self.loans.items() if other != pair}
+            if loan is not None:
+                loans.take_back(loan)
 
     def commit(self, pay_cost: bool, start_cooldown: bool) -> None:
         """Check cost and cooldown, cooldown, cost, *commit*."""

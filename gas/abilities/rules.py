@@ -48,6 +48,8 @@ _UNREALS = {
     "security_policy": "security",
     "net_security_policy": "security",
     "instancing_policy": "instancing",
+    "cancel_abilities_with_tag": "cancels",
+    "block_abilities_with_tag": "blocks",
     "activate_ability": "activate",
     "can_activate_ability": "can_activate",
 }

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from gas.abilities.grant import Grant
 
 
-def welcome(grant: Grant) -> None:
+def welcome(grant: Grant, run_passive: bool = True) -> None:
     rules, system = grant.rules, grant.system
     if rules.passive or any(trigger.when != "event" for trigger in rules.triggers):
         # A tag that was there before the grant was not gained, but it is held.
         gained = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when == "gained")
         grant.seen = frozenset(tag.key for tag in gained)
-        grant.armed = rules.passive
+        grant.armed = rules.passive and run_passive
         system._abilities.wait_for_change(grant)
         system._runtime.call(rules.name, reconsider, grant)
 

@@ -94,6 +94,7 @@ class ActiveEffect(Result):
         "_origin",
         "_serial",
         "_stage",
+        "_surplus",
         "_tick",
         "effect",
         "inhibited",
@@ -114,6 +115,8 @@ class ActiveEffect(Result):
         self._serial = 0
         """Its age. The terms of its modifiers are keyed by this and the numbers that follow it."""
         self._stage = OFF
+        self._surplus = 0
+        """Loans of it beyond its stacks."""
         self._heard = 0
         """What listeners last heard: the stacks, negated if it was inhibited."""
         self._expiry: Timer | None = None

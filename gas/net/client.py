@@ -24,7 +24,12 @@ from gas.state.coding import Present, StateCoder
 from gas.system import AbilitySystem
 from gas.world import World
 
-_PHASES: dict[int, Phase] = {wire.EXECUTE: "execute", wire.ADD: "add", wire.REMOVE: "remove"}
+_PHASES: dict[int, Phase] = {
+    wire.EXECUTE: "execute",
+    wire.ADD: "add",
+    wire.PRESENT: "present",
+    wire.REMOVE: "remove",
+}
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
 _STREAM_AGAIN_AFTER = 5 * FLICKS

@@ -17,7 +17,7 @@ from gas.state.records import Audience, State, capture
 from gas.system import AbilitySystem
 from gas.world import World
 
-_PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.ADD, "remove": wire.REMOVE}
+_PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.PRESENT, "remove": wire.REMOVE}
 
 
 class Item(NamedTuple):

@@ -19,7 +19,7 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE = range(6)
 
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
-EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS = range(5, 14)
+EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT = range(5, 15)
 
 DATAGRAM_BYTES = 1100
 """Commands are packed into datagrams of at most this size. A bigger command travels alone, and reliably."""

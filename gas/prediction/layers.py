@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from gas.abilities.events import Event
+from gas.abilities.grant import Grant
 from gas.attributes.slot import Slot
 from gas.clock import Clock
 from gas.cues.cue import Cue
@@ -129,13 +130,17 @@ class Layers:
         return counts[not here] > counts[here]
 
 
+def _as_now(system: AbilitySystem, argument: object) -> object:
+    """A stack or a grant that ended and began again has had two objects, and one of them stands for it now."""
+    if isinstance(argument, ActiveEffect):
+        return system._effects.stack_for(argument.spec) or argument
+    if isinstance(argument, Grant):
+        return system._abilities.numbered(argument.ability, argument.number) or argument
+    return argument
+
+
 def redo(operation: Operation) -> None:
-    effects = operation.system._effects
-    # A stack that ended and began again has had two handles, and only one of them stands for it now.
-    arguments = [
-        effects.stack_for(each.spec) or each if isinstance(each, ActiveEffect) else each
-        for each in operation.arguments
-    ]
+    arguments = [_as_now(operation.system, each) for each in operation.arguments]
     try:
         operation.action(*arguments)
     except Exception as error:

@@ -76,7 +76,7 @@ class Predictor(Peer):
         return DONE
 
     def ask_to_send(self, system: AbilitySystem, event: Event) -> Result | None:
-        sendable = self._codec.catalog._sendable
+        sendable = self._codec.catalog._sendable_in(self.runtime)
         if event.tag.key not in sendable:
             return None
         kind = sendable[event.tag.key] or type(None)

@@ -356,7 +356,7 @@ def _play(cue: Cue, added_again: bool) -> None:
     player, place = cue.target._cues, (cue.tag.key, False)
     if cue.phase == "execute":
         player.play(cue, {})
-    elif cue.phase == "add":
+    elif cue.phase != "remove":
         player.start(cue)
     elif added_again or place not in player.holders:  # otherwise a prediction still holds it
         player.stop(place)

@@ -41,7 +41,8 @@ if TYPE_CHECKING:
     _PERIOD,
     _TICK,
     _FIXED,
-) = range(19)
+    _REVOKED,
+) = range(20)
 
 _CUE_OPTIONS = ("magnitude", "level", "location", "normal", "surface", "context")
 _CUE_DEFAULTS = tuple(attrs.fields_dict(Cue)[name].default for name in _CUE_OPTIONS)
@@ -174,7 +175,7 @@ class StateCoder:
             options[_GRANTED] = list(map(self.tag_out, spec.granted_tags))
         if record.tick is not None:
             options[_TICK] = record.tick - now
-        flags = {_INHIBITED: record.inhibited, _VALUES: dict(spec.set_by_caller)}
+        flags = {_INHIBITED: record.inhibited, _VALUES: dict(spec.set_by_caller), _REVOKED: record.revoked}
         if not effect._simple and not shown_only:
             flags |= {
                 _FIXED: fixed,
@@ -239,6 +240,7 @@ class StateCoder:
             origin,
             _FIXED in options,
             sent_end,
+            expect(options.get(_REVOKED, 0), int),
         )
 
     def _running_out(self, _: Origin, record: RunningRecord) -> object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable
 from typing import TYPE_CHECKING, Any
 
+from gas.abilities import triggers
 from gas.abilities.activation import Activation
 from gas.attributes import graph
 from gas.attributes.definitions import Attribute
@@ -90,6 +91,9 @@ class Rebuild:
         for serial, record in state.effects.items():
             handle = self._stack_like(record) or handles.get(serial) or find_handle(record)
             handles[serial] = self._load_effect(record, handle, audience.derives)
+        for grant in system._abilities if state.effects else ():
+            if (kept := state.grants.get((grant.ability, grant.number))) is not None:
+                grant.level, grant.input = kept.level, kept.input  # lending it again has reset them
         for origin in state.running:
             self._load_running(state, origin, handles, activations)
         self._load_values(state, audience)
@@ -123,8 +127,11 @@ class Rebuild:
         if changed:
             system._tags.announce(tuple(map(system._runtime.tag, changed)), react=False)
 
-    def announce_ends(self) -> None:
-        """Lasting cues, the effects that went, and what follows from changed grants."""
+    def announce_ends(self, finished: Container[tuple[str, int]] = ()) -> None:
+        """Lasting cues, the effects that went, and what follows from changed grants.
+
+        `finished` has the name and number of each passive that has run already.
+        """
         system = self.system
         for place in (*system._cues.playing, *system._cues.holders):
             system._cues.sync(place)
@@ -134,8 +141,8 @@ class Rebuild:
         orphans = [each for each in abilities.active if each.local and each.grant not in abilities]
         abilities.end_all(orphans, "revoked")
         for grant in abilities:
-            if grant not in self._grants:
-                abilities.welcome(grant)
+            if grant not in self._grants and grant.usable:
+                triggers.welcome(grant, run_passive=(grant.rules.name, grant.number) not in finished)
         if abilities.waiting:
             abilities.retry()
 
@@ -177,6 +184,10 @@ class Rebuild:
             active._seat()
             system._tags.count(active.spec.granted_tags, 1)
             active._sync_grants()
+            for index, grant in enumerate(active._grants):
+                if record.revoked >> index & 1:
+                    grant.lenders = tuple(pair for pair in grant.lenders if pair[0] is not active)
+                    system._abilities.forget(grant)
             active._sync_cues()
         return active
 

@@ -48,6 +48,8 @@ class EffectRecord(NamedTuple):
     fixed: bool = False
     sent_end: int | None = None
     """On a client, `end` as the server has it."""
+    revoked: int = 0
+    """A bit for each ability that it granted and that was revoked since."""
 
 
 class RunningRecord(NamedTuple):
@@ -114,7 +116,11 @@ def record_of(active: ActiveEffect, for_owner: bool) -> EffectRecord:
     tick = active._tick[0] if active._tick and origin and active.effect.predictable else None
     end = active._expiry[0] if active._expiry else None
     numbers = active._numbers if for_owner else UNTOLD
-    return EffectRecord(active.spec, numbers, active.stacks, active.inhibited, end, tick, on_timeline, origin)
+    lending = (any(lender is active for lender, _ in grant.lenders) for grant in active._grants)
+    revoked = sum(1 << index for index, lends in enumerate(lending) if not lends) if active._grants else 0
+    return EffectRecord(
+        active.spec, numbers, active.stacks, active.inhibited, end, tick, on_timeline, origin, revoked=revoked
+    )
 
 
 def _capture_abilities(system: AbilitySystem, state: State, derives: bool) -> None:

@@ -63,6 +63,8 @@ def save(system: AbilitySystem) -> bytes:
     state = capture(system, EVERYTHING)
     state.running.clear()
     held = Counter(active for activation in system._abilities.active for active in activation.effects)
+    runs = (activation for actor in system.world.actors for activation in actor._abilities.active)
+    held.update(loan for run in runs for loan in run.loans.values() if isinstance(loan, ActiveEffect))
     timers: list[tuple[Timer, int, int]] = []
     for active in system._effects.active:
         record, serial = state.effects[active._serial], active._serial
@@ -83,10 +85,13 @@ def save(system: AbilitySystem) -> bytes:
             (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer
         ]
     coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
+    running = {activation.grant for activation in system._abilities.active}
+    finished = [it for it in system._abilities if it.rules.passive and not it.armed and it not in running]
     body = pack(
         {
             "state": coder.difference(State.empty(), state),
             "local tags": {coder.tag_out(key): count for key, count in system._tags.local.items()},
+            **({"finished passives": [[it.rules.name, it.number] for it in finished]} if finished else {}),
             "timer order": [[serial, which] for _, serial, which in sorted(timers, key=lambda it: it[0][1])],
         }
     )
@@ -118,12 +123,13 @@ def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
         coder.patch(state, body["state"])
         local = {coder.tag_in(tag): max(1, expect(count, int)) for tag, count in body["local tags"].items()}
         order = [(serial, bool(which)) for serial, which in body["timer order"] if serial in state.effects]
+        finished = {(name, number) for name, number in body.get("finished passives", ())}
         _check_fits(system, state)
     except GasError as error:
         raise DataError(f"the save does not fit this game: {error}") from None
     except MALFORMED as error:
         raise DataError(f"the save is damaged: it has the wrong shape ({type(error).__name__})") from None
-    _replace(system, state, local, order)
+    _replace(system, state, local, order, finished)
 
 
 def _open(data: bytes) -> Any:
@@ -191,9 +197,14 @@ def _check_graph(system: AbilitySystem, state: State, trial: AbilitySystem) -> N
 
 
 def _replace(
-    system: AbilitySystem, state: State, local: dict[Any, int], order: list[tuple[int, bool]]
+    system: AbilitySystem,
+    state: State,
+    local: dict[Any, int],
+    order: list[tuple[int, bool]],
+    finished: set[tuple[str, int]],
 ) -> None:
     runtime, abilities, tags = system._runtime, system._abilities, system._tags
+    runtime.loads[system.id] = runtime.loads.get(system.id, 0) + 1
     abilities.waiting.clear()
     for grant in abilities:
         grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
@@ -222,7 +233,7 @@ def _replace(
     for place, holders in tuple(system._cues.holders.items()):
         if place in system._cues.holders:
             system._cues.resume(holders[0])
-    rebuild.announce_ends()
+    rebuild.announce_ends(finished)
     # What a running ability held was not saved, and an effect may have depended on it.
     system._effects.react(
         runtime.tag(key) for active in system._effects.reactive for key in active.effect._watched
