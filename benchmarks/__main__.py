@@ -1,5 +1,6 @@
 """Print each benchmark beside its baseline and its target. Arguments choose benchmarks by name."""
 
+import math
 import platform
 import sys
 
@@ -24,16 +25,18 @@ def main(chosen):
     names = [benchmark.__name__ for benchmark in RATIOS + BUDGETS]
     if not set(chosen) <= set(names):
         sys.exit(f"Choose from: {' '.join(names)}")
-    floor = core.lasting_times()[1]
-    scale = floor / REFERENCE
-    print(f"Python {platform.python_version()} on {platform.machine()}. Budgets are scaled by {scale:.2f}.\n")
+    print(f"Python {platform.python_version()} on {platform.machine()}\n")
     print(f"{'':13}{'':56}{'measured':26}{'baseline':19}target")
+    scale = math.inf
     for benchmark in RATIOS + BUDGETS:
         if not chosen or benchmark.__name__ in chosen:
+            # A shared machine's speed wanders. Its best moment gives the strictest budgets.
+            scale = min(scale, core.lasting_times()[1] / REFERENCE)
             for line in benchmark() if benchmark in RATIOS else benchmark(scale):
                 verdict = {True: "met", False: "MISSED", None: ""}[line.met]
                 row = f"{line.what:56}{line.measured:25} {line.baseline:19}{line.target:14}{verdict}"
                 print(f"{benchmark.__name__:13}{row}", flush=True)
+    print(f"\nBudgets are scaled by {scale:.2f}.")
 
 
 main(sys.argv[1:])

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from array import array
 
 import gas
 from benchmarks.measure import Line, budget, timed
@@ -120,24 +121,24 @@ def memory(scale):
 
 
 def soak(scale):
-    """An hour of play, in which one of four players leaves and another joins every 20 seconds."""
+    """An hour of play, in which one player stays, and of three others one is replaced every 20 seconds."""
     lab = gas.Lab(rtt=0.2, jitter=0.02, loss=0.05, trace=False)
     server = lab.server
-    players, sizes = casting(lab, 4), []
+    players, sizes = casting(lab, 4), array("q", [0] * 180)  # made now, or it would count as growth
     tracemalloc.start()
     for turn in range(180):
-        lab.disconnect(players.pop(0))
+        lab.disconnect(players.pop(1))
         players.append(lab.join(f"guest {turn}", [Vitals], [Bolt], wait=False))
         lab.run(5)
         players[-1].client.press("cast")
         lab.run(15)
         # The lab remembers who has left, for tests to look at. The server and the clients must not.
         lab.players = {player.name: player for player in players}
-        lab.actors[:] = players
+        lab.actors[:], lab._links[:] = players, lab._linked
         for player in players:
             player._seen = {id: actor for id, actor in player._seen.items() if actor.alive}
         gc.collect()
-        sizes.append(tracemalloc.get_traced_memory()[0])
+        sizes[turn] = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert len(server.players) == 4
     middle, end = statistics.fmean(sizes[80:100]), statistics.fmean(sizes[160:])

@@ -605,7 +605,7 @@ class AbilitySystem:
             return self._leave_to_authority()
         change(argument)
         self._touch()
-        for grant in tuple(self._abilities.waiting):
+        for grant in self._abilities.waiting:
             self._abilities.wait_for_change(grant)
         return self._do(self._effects.reseat)
 

@@ -180,7 +180,7 @@ class World:
             # What follows these values on other actors keeps the last ones, rather than see them fall.
             slot.followers = None
         abilities, tags = system._abilities, system._tags
-        abilities.waiting.clear()
+        abilities.waiting = ()
         abilities.end_all(abilities.active, "despawned")
         for active in reversed(tuple(system._effects.active)):
             system._effects.drop(active, None)

@@ -53,7 +53,7 @@ class Abilities:
         self.system = system
         self.grants: dict[type[Ability], tuple[Grant, ...]] = {}
         self.active: dict[Activation, None] = {}
-        self.waiting: dict[Grant, None] = {}
+        self.waiting: tuple[Grant, ...] = ()
         """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
         self.spare: dict[tuple[type[Ability], int], Grant] | None = None
         """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
@@ -302,7 +302,8 @@ class Abilities:
             self.listeners.post(runtime, grant.rules.name, AbilityChange(kind, grant.ability, reason))
 
     def wait_for_change(self, grant: Grant) -> None:
-        self.waiting[grant] = None
+        if grant not in self.waiting:
+            self.waiting += (grant,)
         self.system._tags.observed = True
         for slot in self.system._attributes:
             slot.observe()
@@ -311,9 +312,9 @@ class Abilities:
         """Something has changed, so a waiting grant may be able to start."""
         if self._input is not None:
             self._input.retry_soon()
-        for grant in tuple(self.waiting):
+        for grant in self.waiting:
             if not grant.usable:
-                self.waiting.pop(grant, None)
+                self.waiting = tuple(each for each in self.waiting if each is not grant)
             elif grant.armed or grant.rules.triggers:
                 self.system._runtime.call(grant.rules.name, triggers.reconsider, grant)
 

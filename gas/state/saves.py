@@ -205,7 +205,7 @@ def _replace(
 ) -> None:
     runtime, abilities, tags = system._runtime, system._abilities, system._tags
     runtime.loads[system.id] = runtime.loads.get(system.id, 0) + 1
-    abilities.waiting.clear()
+    abilities.waiting = ()
     for grant in abilities:
         grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
     abilities.end_all(abilities.active, "a save was loaded")
