@@ -106,11 +106,13 @@ class Ability(Waits):
 
     @property
     def is_authority(self) -> bool:
+        self._grant.system._note("ask", "")
         return self._grant.system._runtime.authority
 
     @property
     def is_local(self) -> bool:
         """Whether the owner is played on this machine."""
+        self._grant.system._note("ask", "")
         return self._grant.system.is_local
 
     @property
@@ -276,7 +278,7 @@ class Ability(Waits):
         if not isinstance(data, TargetData):
             fault: str | None = "that is no target data"
         else:
-            fault = targeting.fault(owner, data) if self.is_authority else None
+            fault = targeting.fault(owner, data) if owner.is_authority else None
             if fault is None:
                 return data
         self._activation.reject("bad_target", fault or "", cancel=True)

@@ -108,6 +108,7 @@ class Waits:
         """The next event sent to the owner with this tag, or a child of it."""
         activation = self._activation
         runtime = activation.system._runtime
+        activation.system._note("wait", tag)
         if activation.event_waits is None:
             activation.event_waits = {}
         listeners = activation.event_waits.setdefault(runtime.tag(tag).key, Listeners())
@@ -193,6 +194,7 @@ class Waits:
     def _timed_input(self, name: str, down: bool) -> Repeated[float]:
         activation = self._activation
         input = activation.system._abilities.input
+        activation.system._note("wait", name)
 
         async def wait() -> float:
             already = not down and input.released.get(name, 0) > activation.releases.get(

@@ -127,7 +127,8 @@ def _print_failure(failure: Failure, passed: int, saved: Path | None) -> None:
     output.say("\n".join(filter(None, [str(failure.fault), failure.fault.detail])) + "\n")
     if failure.repeats:
         steps = len(failure.scenario.step)
-        output.say(f"Shrunk from {_count(failure.steps_before, 'step')} to {steps}. To see it happen:")
+        how = " (it hangs, so end it with Ctrl-C)" if failure.fault.kind == "hang" else ""
+        output.say(f"Shrunk from {_count(failure.steps_before, 'step')} to {steps}. To see it happen{how}:")
     else:
         output.say(
             "It did not fail again in a new process, so it is not shrunk. Look for state that outlives a run, "

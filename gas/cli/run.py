@@ -69,7 +69,7 @@ def _print(outcome: Outcome) -> None:
         output.say(text, "green" if good else "red")
     held, total = sum(it.fault is None for it in outcome.verdicts), len(outcome.verdicts)
     if outcome.crash is None:
-        tally = f"{held} of {total} expectations hold" if total else "Nothing is expected"
+        tally = f"{held} of {total} expectations hold" if total else "The file has no [[expect]]"
         skipped = ", but not every step was taken" if outcome.skipped else ""
         count = len(outcome.unexpected)
         skipped += f"; the checker found {count} mistake{'s' * (count > 1)}" if count else ""

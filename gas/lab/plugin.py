@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from gas.errors import UsageError
+from gas.errors import UsageError, suggest
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
@@ -99,7 +99,11 @@ def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     markers = list(item.iter_markers("gas_allow"))
     if not lab._keeps_messages or any(not marker.args for marker in markers):
         return []
+    from gas.lab.checker import KINDS
+
     seen, allowed = set(lab._reported), {kind for marker in markers for kind in marker.args}
+    if unknown := sorted(map(str, allowed - set(KINDS))):
+        return [f"(gas_allow names no kind of finding, {unknown[0]!r}{suggest(unknown[0], KINDS)})"]
     return [str(it) for it in lab.check() if it.identity not in seen and it.kind not in allowed]
 
 

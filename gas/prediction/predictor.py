@@ -127,6 +127,8 @@ class Predictor(Peer):
 
     def heard(self, activation: Activation, event: Event) -> bool:
         key = self.runtime.key
+        if key is None:
+            activation.system._note("woken alone", activation)
         return self.layers.first_to_hear(None if key is None else key.label, activation.id, event, here=True)
 
     def declines(self, window: OpenWindow) -> bool:

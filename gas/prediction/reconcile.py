@@ -220,6 +220,7 @@ class Reconciler:
         if due is not None and due <= clock.now + _GRACE:
             clock.at(due, activation.end, False)
         else:
+            activation.system._note("cut off", activation)
             activation.end(cancelled=False)
 
     def _why_cancelled(

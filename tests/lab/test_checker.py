@@ -134,6 +134,59 @@ class ApplyForEachSide(gas.Ability):
             self.owner.apply(haste)  # <-
 
 
+class CommitInAWindowOfHerOwn(CommitUnlessAuthority):
+    async def activate(self):
+        await self.wait(0.3)
+        if not self.is_authority:
+            async with self.prediction_window():
+                self.commit()  # <-
+
+
+class CommitBehindAQuestion(CommitUnlessAuthority):
+    def mine(self):
+        return self.is_authority is False
+
+    async def activate(self):
+        if self.mine():
+            self.commit()  # <-
+
+
+class ApplyInALocalAbility(gas.Ability):
+    net = "local"
+
+    async def activate(self):
+        self.owner.apply(haste)  # <-
+
+
+class ApplyAfterTheServersWait(gas.Ability):
+    async def activate(self):
+        if self.is_authority:
+            await self.wait(0.5)
+        self.owner.apply(haste)  # <-
+
+
+class WaitOnTheClientAlone(gas.Ability):
+    async def activate(self):
+        self.hold_cue("Cue.Glow")
+        if self.is_local:
+            await self.wait(1)  # <-
+
+
+class CueAgainForTheOthers(gas.Ability):
+    async def activate(self):
+        self.cue("Cue.Bang")
+        if self.is_authority:
+            self.cue("Cue.Bang")  # <-
+
+
+class TagPastAReturn(gas.Ability):
+    async def activate(self):
+        self.owner.add_tag("State.Busy")  # <-
+        if self.owner[Vitals.mana] > 50:
+            return
+        self.owner.remove_tag("State.Busy")
+
+
 class TagByHand(gas.Ability):
     async def activate(self):
         self.owner.add_tag("State.Busy")  # <-
@@ -164,6 +217,14 @@ class EffectByHand(gas.Ability):
         (WaitOnTheServerAlone, "flicker", "Wait on both sides", {}),
         (BuildAnEffect, "definition_in_ability", "SetByCaller", {}),
         (ApplyForEachSide, "both_sides", "Do it once", {"host": "alice"}),
+        (ApplyForEachSide, "both_sides", "Do it once", {}),
+        (CommitInAWindowOfHerOwn, "lost_commit", "on both sides", {}),
+        (CommitBehindAQuestion, "lost_commit", "on both sides", {}),
+        (ApplyInALocalAbility, "client_only", "a predicted ability", {}),
+        (ApplyAfterTheServersWait, "flicker", "one prediction window", {}),
+        (WaitOnTheClientAlone, "cue_cut_short", "Wait on both sides", {}),
+        (CueAgainForTheOthers, "cue_twice", "remove this", {}),
+        (TagPastAReturn, "outlives_holder", "self.hold", {}),
         (TagByHand, "outlives_holder", "self.hold", {"cancel_at": 0.5}),
         (EffectByHand, "outlives_holder", "self.hold", {"cancel_at": 0.5}),
     ],
@@ -194,8 +255,12 @@ class BranchesThatAreRight(Fireball):
 
 class Toggle(gas.Ability):
     async def activate(self):
-        self.owner.add_tag("State.Lit")
-        await self.wait(1)
+        if not self.owner.has_tag("State.Lit"):
+            self.owner.add_tag("State.Lit")
+            await self.wait(1)
+            self.owner.remove_tag("State.Dark")
+        else:
+            self.owner.remove_tag("State.Lit")
 
 
 @pytest.mark.parametrize("ability", [Fireball, BranchesThatAreRight, Toggle])

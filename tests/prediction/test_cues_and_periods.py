@@ -34,6 +34,7 @@ def test_the_owner_skips_only_the_occurrences_that_she_played_herself(lab):
     )
 
 
+@pytest.mark.gas_allow("client_only")
 def test_the_same_cue_on_another_target_is_not_skipped(lab):
     shoot = doing(lambda it: it.cue("Cue.Impact", target=it.owner.world.actors[it.is_authority]))
     lab.spawn("left")

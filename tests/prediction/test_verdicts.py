@@ -64,6 +64,7 @@ def test_what_has_ended_locally_comes_back_if_the_server_gives_it_a_later_end(la
     assert counts == [1, 0, 1, 0]
 
 
+@pytest.mark.gas_allow("flicker")
 def test_an_ability_that_outlasts_its_owners_copy_shows_as_active_again(lab):
     class Linger(gas.Ability):
         owned_tags = "State.Busy"

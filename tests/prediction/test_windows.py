@@ -220,6 +220,7 @@ def test_a_late_key_is_rejected_without_a_cancel_or_a_second_cue(lab):
         assert names(lab, machine, "cue.execute") == ["Cue.Paid"]
 
 
+@pytest.mark.gas_allow("client_only")
 def test_a_key_that_no_window_takes_is_rejected_and_the_ability_goes_on(lab):
     class OneSided(gas.Ability):
         async def activate(self):

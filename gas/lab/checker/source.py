@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
 import linecache
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
@@ -18,6 +19,7 @@ Role: TypeAlias = Mapping[str, bool]
 
 SERVER: Role = {"is_authority": True, "is_local": False}
 CLIENT: Role = {"is_authority": False, "is_local": True}
+HOST: Role = {"is_authority": True, "is_local": True}
 
 _Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _LEAVING = (ast.Return, ast.Raise, ast.Continue, ast.Break)
@@ -28,34 +30,46 @@ def barred(sites: Iterable[Site], role: Role) -> bool:
     return any(_barred(site, role) for site in sites)
 
 
-def calls_later(site: Site, method: str) -> int | None:
-    """The next line of the same function that calls a method of this name, outside any `finally`."""
+def calls_later(site: Site, method: str, same_subject: bool = False) -> int | None:
+    """The first line that calls a method of this name in a statement that follows this one, outside any `finally`.
+
+    With `same_subject`, its argument must be this call's, or the name that this call's result was given.
+    """
     path = _path_to(site)
-    if not path:
+    if not path or not isinstance(call := path[-1], ast.Call):
         return None
-    safe = {
-        node
-        for each in ast.walk(path[0])
-        if isinstance(each, ast.Try)
-        for it in each.finalbody
-        for node in ast.walk(it)
-    }
-    calls = (node for node in ast.walk(path[0]) if isinstance(node, ast.Call) and node not in safe)
-    lines = (call.lineno for call in calls if getattr(call.func, "attr", None) == method)
-    return min((line for line in lines if line > site.line), default=None)
+    subjects = [*call.args[:1], *(node.targets[0] for node in path if isinstance(node, ast.Assign))]
+    following: list[ast.stmt] = []
+    for parent, child in itertools.pairwise(path):
+        for _, block in ast.iter_fields(parent):
+            if isinstance(child, ast.stmt) and isinstance(block, list) and child in block:
+                following += block[block.index(child) + 1 :]
+    # With `same_subject`, one that is itself under a condition may be meant not to run.
+    plain = [it for it in following if not (same_subject and isinstance(it, ast.If | ast.Try | ast.Match))]
+    calls = (node for statement in plain for node in ast.walk(statement) if isinstance(node, ast.Call))
+    names = {ast.unparse(subject) for subject in subjects}
+    return min(
+        (
+            it.lineno
+            for it in calls
+            if getattr(it.func, "attr", None) == method
+            and (not same_subject or (it.args and ast.unparse(it.args[0]) in names))
+        ),
+        default=None,
+    )
 
 
 def _barred(site: Site, role: Role) -> bool:
     path = _path_to(site)
     if not path:  # with no source, any function that asks where it runs is under suspicion
-        return not role.keys().isdisjoint(site.code.co_names)
+        return role is not HOST and not role.keys().isdisjoint(site.code.co_names)
     known = _with_aliases(path[0], role)
     return any(_value(test, known) is (not needed) for test, needed in _conditions(path))
 
 
 def _conditions(path: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
     """Each test on the way down to a call, and what it must give for the call to be reached."""
-    for parent, child in zip(path, path[1:], strict=False):  # noqa: RUF007
+    for parent, child in itertools.pairwise(path):
         if isinstance(parent, ast.If | ast.While | ast.IfExp) and child is not parent.test:
             yield (
                 parent.test,

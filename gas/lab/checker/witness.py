@@ -25,6 +25,8 @@ class Deed(NamedTuple):
     """The line that called it, and the lines that led there."""
     window: Label | None
     key: str | None
+    waits: int
+    """How many waits its run had begun before it."""
     time: float
     """On the lab's clock before any restart."""
 
@@ -49,6 +51,11 @@ class Run:
         self.ended_at = self.ended_when = 0
         """In flicks: on the lab's clock before any restart, and on the clock that timed it."""
         self.ended_under: str | None = None
+        self.waits = 0
+        self.asked = False
+        """Whether it asked on which machine it runs."""
+        self.cut_off = False
+        """Whether it was still waiting when the server's copy ended normally."""
         self.came_back = False
         """Whether the server's word brought its record back after its body had ended."""
 
@@ -65,6 +72,12 @@ class Witness:
                     self.runs[subject] = Run(machine, subject)
                 elif (over := self.runs.get(subject)) and verb == "come back":
                     over.came_back = True
+                elif over and verb == "cut off":
+                    over.cut_off = over.ending is None
+                elif over and verb == "woken alone":
+                    over.deeds.append(
+                        Deed(verb, target, "", (), None, None, over.waits, self._clock.now / FLICKS)
+                    )
                 elif over:
                     over.ending = "cancel" if verb == "cancel" else "end"
                     over.ended_at, over.ended_when = self._clock.now, subject.clock.now
@@ -72,9 +85,11 @@ class Witness:
             elif runtime.running is not None and (run := self.runs.get(runtime.running.activation)):
                 key = runtime.key
                 window, name = (None, None) if key is None else (key.label, key.name)
-                if sites := sites_in_ability():
-                    run.deeds.append(
-                        Deed(verb, target, subject, sites, window, name, self._clock.now / FLICKS)
-                    )
+                if verb == "ask":
+                    run.asked = True
+                elif sites := sites_in_ability():
+                    now = self._clock.now / FLICKS
+                    run.deeds.append(Deed(verb, target, subject, sites, window, name, run.waits, now))
+                    run.waits += verb == "wait"
 
         return note
