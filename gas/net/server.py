@@ -56,8 +56,6 @@ class Player:
         """Until her first state message: how many of this tick's notices came before she did."""
         self._told = (0, False)
         """What the last header said: the commands run, and whether her timeline is busy."""
-        self._sent = 0
-        self._verdicts_sent = 0
 
     @property
     def actors(self) -> list[AbilitySystem]:
@@ -293,12 +291,10 @@ class Server:
             player._names |= names
         for verdict in timeline.verdicts:
             parts.append(pack((wire.VERDICT, *verdict) if verdict.reason is not None else verdict.key))
-        player._verdicts_sent += len(timeline.verdicts)
         timeline.verdicts.clear()
         ran, busy = player._told
         lag = self.ticks - timeline.clock.now // self._tick
         header = pack((wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran))[1:]
-        player._sent += 1
         player._link.send(wire.pack_array([header, *parts, body], 4 + len(parts) + count), True)
 
     def _part_with(self, player: Player) -> None:

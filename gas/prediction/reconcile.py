@@ -321,8 +321,8 @@ class Reconciler:
     def _tidy(self) -> None:
         """Forget what can no longer be heard of, and tell the server of copies that are over."""
         predictor = self._predictor
+        # For each origin that may yet play a cue, the ordinal before which none can be matched any more.
         alive: dict[Origin, int] = {}
-        """For each origin that may yet play a cue, the ordinal before which none can be matched any more."""
         for system, activations in predictor.activations.items():
             running = self.mirrors[system].confirmed.running
             for origin, each in tuple(activations.items()):
