@@ -15,7 +15,6 @@ from gas.attributes.definitions import AttributeSet, Member
 from gas.effects.effect import Effect
 from gas.effects.spec import Context, Hit
 from gas.errors import DataError, DefinitionError, suggest
-from gas.runtime import Runtime
 from gas.tags.tag import Tag
 from gas.targeting import Placement, TargetData
 
@@ -74,12 +73,6 @@ class Catalog:
         if found is None:
             raise DataError(f"unknown {kind} {name!r}{suggest(name, self._named[kind])}")
         return found
-
-    def _sendable_in(self, runtime: Runtime) -> Mapping[str, type | None]:
-        """The sendable events under the names that one world's registry gives their tags."""
-        if runtime.registry is None:
-            return self._sendable
-        return {runtime.key_of(key): payload for key, payload in self._sendable.items()}
 
     def _admit(self, definition: object) -> str:
         """Make sure that a definition in use is this catalog's, and give its name."""

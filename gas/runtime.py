@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -123,6 +123,10 @@ class Runtime:
                 Tag(name) if self.registry is None else self.registry.resolve(name)
             ).key
             return key
+
+    def redirected(self, by_key: Mapping[str, T]) -> Mapping[str, T]:
+        """A table of tags under the keys that this world's registry gives them."""
+        return by_key if self.registry is None else {self.key_of(key): it for key, it in by_key.items()}
 
     def emit(self, kind: Kind, system: AbilitySystem, name: str, **detail: object) -> None:
         """Write to the trace. Callers test `tracer` first, so that an unheard event costs only that test."""

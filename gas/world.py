@@ -66,7 +66,7 @@ class World:
         self._remainder = 0.0
         self._trace = Trace() if trace else None
         if cues is not None:
-            cues._by_key(runtime)  # a handler of an undeclared tag would never be called
+            runtime.redirected(cues._handlers)  # a handler of an undeclared tag would never be called
         if tags is not None or catalog is not None:
             runtime.definitions = Definitions(runtime.tag, catalog)
         if self._trace is not None:

@@ -8,7 +8,6 @@ from typing import Final, TypeAlias, TypeVar
 
 from gas.cues.cue import Cue
 from gas.errors import DefinitionError
-from gas.runtime import Runtime
 from gas.tags.tag import Tag
 
 PASS_TO_PARENT: Final = object()
@@ -70,14 +69,8 @@ class CueHandlers:
 
         return register
 
-    def _by_key(self, runtime: Runtime) -> Mapping[str, Handler]:
-        """The handlers under the names that one world's registry gives their tags."""
-        if runtime.registry is None:
-            return self._handlers
-        return {runtime.key_of(key): handler for key, handler in self._handlers.items()}
-
     def _dispatch(self, cue: Cue, instances: dict[str, Function]) -> None:
-        handlers = self._by_key(cue.target._runtime)
+        handlers = cue.target._runtime.redirected(self._handlers)
         for key in cue.tag.path:
             handler = instances.get(key) or handlers.get(key)
             if isinstance(handler, type):

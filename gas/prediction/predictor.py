@@ -76,7 +76,7 @@ class Predictor(Peer):
         return DONE
 
     def ask_to_send(self, system: AbilitySystem, event: Event) -> Result | None:
-        sendable = self._codec.catalog._sendable_in(self.runtime)
+        sendable = self.runtime.redirected(self._codec.catalog._sendable)
         if event.tag.key not in sendable:
             return None
         kind = sendable[event.tag.key] or type(None)
@@ -136,10 +136,12 @@ class Predictor(Peer):
         if window.expects_data or self._at_limit(needs_key=True) is None:
             return False
         activation.mirrored = False
-        self.send(
-            messages.Abandon(activation.system.id, activation.id[0], activation.rules.name, activation.id[2])
-        )
+        self.abandon(activation)
         return True
+
+    def abandon(self, activation: Activation) -> None:
+        key, _, occurrence = activation.id
+        self.send(messages.Abandon(activation.system.id, key, activation.rules.name, occurrence))
 
     def open_window(self, window: OpenWindow) -> Key:
         activation = window.activation

@@ -333,7 +333,7 @@ class Reconciler:
                     if each not in self._abandoned:
                         self._abandoned.add(each)
                         system._note("come back", each)
-                        predictor.send(messages.Abandon(system.id, origin[0], each.rules.name, origin[2]))
+                        predictor.abandon(each)
             for origin, each in activations.items():
                 if each.running or origin[0] in predictor.open:
                     alive[origin] = each.windows - _WINDOWS_REMEMBERED

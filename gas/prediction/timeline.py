@@ -213,7 +213,7 @@ class Timeline(Peer):
         return system._abilities.cancel(running)
 
     def _send_event(self, system: AbilitySystem, command: messages.SendEvent) -> tuple[str, str] | None:
-        sendable, actors = self._codec.catalog._sendable_in(self.runtime), self._world._actors
+        sendable, actors = self.runtime.redirected(self._codec.catalog._sendable), self._world._actors
         if command.tag.casefold() not in sendable:
             return ("not_sendable", "")
         source, kind = actors.get(command.source), sendable[command.tag.casefold()]

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import gas
+from tests.solo import Vitals
 
 
 class Stats(gas.AttributeSet):
@@ -17,22 +18,6 @@ class Stats(gas.AttributeSet):
 
 class Gear(gas.AttributeSet):
     weight = gas.Attribute(5)
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    armor = gas.Attribute(0)
-
-
-@pytest.fixture(params=[True, False], ids=["traced", "untraced"])
-def world(request):
-    return gas.World(trace=request.param)
-
-
-@pytest.fixture
-def hero(world):
-    return world.spawn("hero", attributes=[Vitals])
 
 
 @pytest.fixture

@@ -6,28 +6,13 @@ import pytest
 
 import gas
 from gas import Modifier
+from tests.solo import Vitals
 
 
 class Body(gas.AttributeSet):
     size = gas.Attribute(100)
     pace = gas.Attribute(600, min=150, max=1000)
     speed = gas.Attribute(100, select=gas.strongest_slow_only)
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    armor = gas.Attribute(0)
-
-
-@pytest.fixture(params=[True, False], ids=["traced", "untraced"])
-def world(request):
-    return gas.World(trace=request.param)
-
-
-@pytest.fixture
-def hero(world):
-    return world.spawn("hero", attributes=[Vitals])
 
 
 @pytest.fixture

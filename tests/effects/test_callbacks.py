@@ -5,22 +5,7 @@ import contextlib
 import pytest
 
 import gas
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    armor = gas.Attribute(0)
-
-
-@pytest.fixture(params=[True, False], ids=["traced", "untraced"])
-def world(request):
-    return gas.World(trace=request.param)
-
-
-@pytest.fixture
-def hero(world):
-    return world.spawn("hero", attributes=[Vitals])
+from tests.solo import Vitals
 
 
 def add(attribute, amount):

@@ -5,26 +5,11 @@ import pytest
 
 import gas
 from gas import Effect, FromAttribute, Modifier
+from tests.solo import Vitals
 
 
 class Might(gas.AttributeSet):
     power = gas.Attribute(10)
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    armor = gas.Attribute(0)
-
-
-@pytest.fixture(params=[True, False], ids=["traced", "untraced"])
-def world(request):
-    return gas.World(trace=request.param)
-
-
-@pytest.fixture
-def hero(world):
-    return world.spawn("hero", attributes=[Vitals])
 
 
 @pytest.fixture

@@ -4,23 +4,6 @@ import pytest
 
 import gas
 
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    armor = gas.Attribute(0)
-
-
-@pytest.fixture(params=[True, False], ids=["traced", "untraced"])
-def world(request):
-    return gas.World(trace=request.param)
-
-
-@pytest.fixture
-def hero(world):
-    return world.spawn("hero", attributes=[Vitals])
-
-
 stun = gas.Effect("stun", duration=1, granted_tags=["State.Stunned"])
 registry = gas.TagRegistry(["State.Stunned", "State.Wet"], redirects={"State.Dazed": "State.Stunned"})
 
