@@ -37,15 +37,15 @@ from gas.trace import Trace, TraceEvent
 from gas.world import World
 
 if TYPE_CHECKING:
-    from gas import lab, net, unreal
+    from gas import files, lab, net, scene, unreal
     from gas.lab import Lab
 else:
 
     def __getattr__(name: str) -> object:
-        """The lab, the network and the file readers load when first used, which keeps `import gas` quick."""
+        """The lab, the network, the scene and the file readers load when first used, which keeps `import gas` quick."""
         if name == "Lab":
             return importlib.import_module("gas.lab").Lab
-        if name in ("lab", "net", "unreal"):
+        if name in ("files", "lab", "net", "scene", "unreal"):
             return importlib.import_module(f"gas.{name}")
         raise AttributeError(f"module 'gas' has no attribute {name!r}")
 
@@ -118,10 +118,12 @@ __all__ = [
     "any_of",
     "calculation",
     "execution",
+    "files",
     "lab",
     "net",
     "none_of",
     "predictable",
+    "scene",
     "strongest_slow_only",
     "unreal",
 ]

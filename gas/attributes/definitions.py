@@ -84,7 +84,7 @@ class Attribute(Member[float]):
 
     `min` and `max` are numbers, or other attributes of the set (or their field names). A `meta`
     attribute carries an amount to a hook, reads zero afterwards and never replicates. `select` chooses
-    which modifiers count.
+    which modifiers count. `moves` says that predicted movement reads it: see `Effect.moves`.
     """
 
     def __init__(
@@ -96,6 +96,7 @@ class Attribute(Member[float]):
         *,
         owner_only: bool = False,
         select: Selector | None = None,
+        moves: bool = False,
     ) -> None:
         super().__init__(finite("an attribute's default", default, DefinitionError), owner_only)
         self.min = _limit("min", min)
@@ -104,6 +105,7 @@ class Attribute(Member[float]):
         self._ceiling = Bound(self.max) if isinstance(self.max, float) else NO_CEILING
         self.meta = meta
         self.select = select
+        self.moves = moves
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise DefinitionError(f"an attribute's min ({self.min:g}) is above its max ({self.max:g})")
         excludes_zero = (isinstance(self.min, float) and self.min > 0) or (

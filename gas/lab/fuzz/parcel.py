@@ -10,10 +10,10 @@ from typing import Any
 import attrs
 
 from gas.errors import UsageError
+from gas.files.places import Place
 from gas.lab.fuzz.plan import Plan
 from gas.lab.scenario.code import _PREFIX
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.places import Place
 
 __all__ = ["Parcel", "pack"]
 

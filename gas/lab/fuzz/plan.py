@@ -6,6 +6,7 @@ from random import Random
 
 import attrs
 
+from gas.files.places import Place
 from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.play import draw_steps
 from gas.lab.fuzz.repertoire import Role, find_roles
@@ -13,7 +14,6 @@ from gas.lab.scenario import limits
 from gas.lab.scenario.expectations import plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Link, Scenario, Step
-from gas.lab.scenario.places import Place
 from gas.lab.scenario.stage import cast_parts
 from gas.lab.scenario.steps import plan_steps
 

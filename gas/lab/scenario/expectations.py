@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, TypeAlias
 from gas.attributes.definitions import Attribute, Member
 from gas.effects.effect import Effect
 from gas.errors import UsageError
+from gas.files.places import Place
 from gas.lab.assertions import Pattern, count_fault, order_fault
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Expectation
-from gas.lab.scenario.places import Place
 from gas.lab.scenario.stage import Absent, Stage
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem

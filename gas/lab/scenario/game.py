@@ -13,10 +13,10 @@ from gas.attributes.definitions import AttributeSet, Member
 from gas.catalog import Catalog, Kind
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, suggest
+from gas.files.places import Place
 from gas.lab.scenario.code import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.places import Place
 from gas.tags.registry import TagRegistry
 from gas.tags.tag import Tag
 

@@ -8,9 +8,9 @@ import attrs
 
 from gas.clock import tick_length
 from gas.errors import suggest
+from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.scenario.model import Direction, Link, Scenario
-from gas.lab.scenario.places import Place
 
 __all__ = ["check", "check_link", "check_name"]
 

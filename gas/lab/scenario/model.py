@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import attrs
 
+from gas.files.places import Place
 from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset
-from gas.lab.scenario.places import Place
 from gas.system import Replication
 
 __all__ = ["VERSION", "Actor", "Direction", "Expectation", "Link", "Player", "Scenario", "Step"]
@@ -34,6 +34,8 @@ class Direction:
 @attrs.frozen(kw_only=True)
 class Link:
     """A change to a network: first the preset, then what holds both ways, then each direction's own."""
+
+    shorthand: ClassVar[str] = "preset"
 
     preset: Preset | None = None
     rtt: float | None = None

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from os import PathLike
 
 from gas.errors import FileError, GasError
+from gas.files.places import Place
 from gas.lab.lab import Lab
 from gas.lab.network import Network
 from gas.lab.scenario import limits
@@ -16,7 +17,6 @@ from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
-from gas.lab.scenario.places import Place
 from gas.lab.scenario.stage import Absent, Part, Stage, cast_parts
 from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
 from gas.lab.timeline import Note

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from gas.abilities.ability import Ability
 from gas.attributes.definitions import AttributeSet
 from gas.errors import GasError
+from gas.files.places import Place
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Player
-from gas.lab.scenario.places import Place
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem
 

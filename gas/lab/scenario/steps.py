@@ -10,12 +10,12 @@ import attrs
 
 from gas.attributes.definitions import Attribute
 from gas.codec import pack
+from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.pipe import Message, Pipe
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name
 from gas.lab.scenario.model import Scenario, Step
-from gas.lab.scenario.places import Place
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem, _input_name

@@ -15,11 +15,11 @@ from gas.attributes.definitions import Attribute, Member
 from gas.codec import MAX_NESTING, Codec, conforms
 from gas.effects.effect import Effect
 from gas.errors import FileError, suggest
+from gas.files.places import Place
+from gas.files.structure import shown
 from gas.lab.scenario.code import summary
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
-from gas.lab.scenario.places import Place
-from gas.lab.scenario.reading import shown
 from gas.system import AbilitySystem
 from gas.tags.tag import Tag
 from gas.world import World

@@ -7,8 +7,8 @@ from typing import Any
 
 import attrs
 
+from gas.files.places import quoted
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.places import quoted
 
 __all__ = ["dumps"]
 

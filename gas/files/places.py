@@ -1,4 +1,4 @@
-"""Where in a scenario's file a key is. tomllib gives values without their lines."""
+"""Where in a TOML file a key is. tomllib gives values without their lines."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from typing import TypeAlias
 import attrs
 
 from gas.errors import FileError, GasError
-
-__all__ = ["Place", "quoted"]
 
 Keys: TypeAlias = tuple[str | int, ...]
 

@@ -1,0 +1,1 @@
+"""The shooter kit: its features, a folder or a file each."""

@@ -1,0 +1,10 @@
+"""What movement reads."""
+
+import gas
+
+
+class Mobility(gas.AttributeSet):
+    move_speed = gas.Attribute(600, min=0, max=10_000, moves=True)
+    """Forward at a walk, in cm/s. Gaits, stances and directions scale it."""
+    max_stamina = gas.Attribute(100, min=0, owner_only=True)
+    stamina = gas.Attribute(100, min=0, max=max_stamina, owner_only=True)

@@ -1,0 +1,1 @@
+"""The shooter kit: its effects and execution calculations."""

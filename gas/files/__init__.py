@@ -1,0 +1,60 @@
+"""A game's data files: TOML, read into frozen attrs classes. A mistake gets its file, line, field and cause."""
+
+from __future__ import annotations
+
+import math
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import attrs
+
+from gas.files.parsing import parse
+from gas.files.places import Place
+from gas.files.structure import FieldError, structure
+from gas.text import read_text
+
+__all__ = ["FieldError", "Place", "load", "number", "structure"]
+
+T = TypeVar("T")
+
+MAX_BYTES = 2**20
+
+
+def load(path: str | PathLike[str], kind: type[T], *, version: int = 1) -> T:
+    """Read a file of at most 1 MiB as an attrs class.
+
+    Fields can be numbers, text, `Literal`s, tuples, dicts, `gas.Curve`s and other attrs classes. A field of
+    the type `Place` is no key: it is given the file. The key `version` is refused if it is above `version`.
+    """
+    place = Place(Path(path), read_text(path, max_bytes=MAX_BYTES))
+    data = parse(place)
+    fields: Any = attrs.fields_dict(kind)  # type: ignore[arg-type]
+    stated = data.get("version", version)
+    if type(stated) is int and stated > version:
+        raise (place / "version").error(f"this gas reads version {version}, not {stated}; upgrade it")
+    if "version" not in fields and structure(data.pop("version", version), int, place / "version") < 1:
+        raise (place / "version").error("versions count from 1")
+    loaded: Any = structure(data, kind, place)
+    with place:
+        placed: T = attrs.evolve(loaded, place=place) if "place" in fields else loaded
+    return placed
+
+
+def number(
+    default: Any = attrs.NOTHING, least: float = -math.inf, most: float = math.inf, *, above: bool = False
+) -> Any:
+    """An attrs field for a number from `least` (or `above` it) to `most`. None passes, and a tuple by item."""
+    limits = [f"{'above' if above else 'at least'} {least:g}"] * (least > -math.inf)
+    limits += [f"at most {most:g}"] * (most < math.inf)
+
+    def check(_: object, field: Any, given: Any) -> None:
+        for value in given if isinstance(given, tuple) else () if given is None else (given,):
+            if isinstance(value, bool) or not isinstance(value, int | float):
+                raise FieldError(field.name, f"expected a number, not {value!r}")
+            if not least <= value <= most or (above and value == least) or math.isinf(value):
+                raise FieldError(
+                    field.name, f"this must be {' and '.join(limits) or 'finite'}, not {value:g}"
+                )
+
+    return attrs.field(default=default, validator=check)

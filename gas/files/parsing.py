@@ -1,0 +1,52 @@
+"""From TOML to plain tables, with a hint for each usual slip."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from typing import Any
+
+from gas.errors import FileError
+from gas.files.places import Place
+
+_MAX_DOTS = 64
+
+
+def parse(place: Place) -> dict[str, Any]:
+    """The tables of a file's text."""
+    lines = place.text.split("\n")
+    for number, line in enumerate(lines, 1):
+        # tomllib takes time and memory by the square of a dotted key's length.
+        if line.count(".") > _MAX_DOTS and re.search(rf"(?:\.[^.,=#]{{1,40}}){{{_MAX_DOTS}}}", line):
+            if not line.lstrip().startswith("#"):
+                raise FileError(place.path, "this key is nested too deeply", number)
+    try:
+        return tomllib.loads(place.text)
+    except RecursionError:
+        raise FileError(place.path, "this is nested too deeply") from None
+    except ValueError as error:
+        cause = re.sub(r" \(at (line \d+, column \d+|end of document)\)$", "", str(error))
+        position = re.search(r"at line (\d+), column (\d+)\)$", str(error))
+        if position is None:
+            raise FileError(
+                place.path, f"not valid TOML: {cause}", place.text.rstrip().count("\n") + 1
+            ) from None
+        number, line = int(position[1]), lines[int(position[1]) - 1]
+        cause = f"not valid TOML at column {position[2]}: {cause}{_toml_hint(line, cause)}"
+        raise FileError(place.path, f"{cause}\n  {line.strip()[:100]}", number) from None
+
+
+def _toml_hint(line: str, cause: str) -> str:
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return '; use straight quotes (")'
+    if "\xa0" in line:
+        return "; the line holds a no-break space"
+    if re.search(r"=\s*\d+,\d+\s*(#|$)", line):
+        return "; write a decimal point, not a comma"
+    if "\\" in line:
+        return "; write a path with / or in single quotes"
+    if re.match(r"\s*\[(step|expect)]", line):
+        return "; write it with double brackets, as in [[step]]"
+    if cause == "Invalid value" and re.search(r"[=\[]\s*[A-Za-z]", line):
+        return "; text needs quotes, and true and false are in lower case"
+    return ""

@@ -1,0 +1,1 @@
+"""Levels, collision, bodies and predicted movement."""
