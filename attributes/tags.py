@@ -23,3 +23,19 @@ class Tags:
     # Abilities. Each of the kit's is below `ABILITY`, so that death can cancel them all.
     ABILITY: Final = "Ability"
     RELOAD: Final = "Ability.Weapon.Reload"
+
+    # Events, which the server sends to the player whom they concern.
+    OUT_OF_HEALTH: Final = "Event.OutOfHealth"
+    """Health has reached zero. The payload is the context of the effect that did it."""
+    DIED: Final = "Event.Died"
+    """Her other abilities have been cancelled, and she still has her pawn. The source is the killer."""
+    RESTARTED: Final = "Event.Restarted"
+    """A new life has begun, after a death or a change of class, with a new pawn and full health."""
+
+    # Cues of damage and death.
+    DAMAGE_CUE: Final = "Cue.Damage"
+    HEALING_CUE: Final = "Cue.Healing"
+    DEATH_CUE: Final = "Cue.Death"
+    """Lasts on the player until she is restarted."""
+    CORPSE_CUE: Final = "Cue.Corpse"
+    """Lasts on her dead pawn, which has a `Corpse`, until that is cleared away."""

@@ -1,0 +1,54 @@
+"""What every machine is told about a dead body. The death ability writes it, and presentation reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import attrs
+
+import gas
+from gas.files import number
+from gas.scene.vectors import Vec3
+
+
+@attrs.frozen
+class Impulse:
+    """The killing hit, as a push on the ragdoll."""
+
+    bone: str
+    point: Vec3
+    push: Vec3
+    """Direction times strength, in kg cm/s."""
+
+
+@attrs.frozen(kw_only=True)
+class DeathCamera:
+    """From where the dead player watches her body."""
+
+    distance: float = number(250.0, 0, 10_000)
+    height: float = number(120.0, 0, 10_000)
+    blend: float = number(0.6, 0, 60)
+    """Seconds from her eyes to there."""
+
+
+class Corpse(gas.AttributeSet):
+    """The server adds this to a pawn when its player dies. It stays after she has moved on to a new one."""
+
+    ragdoll = gas.Replicated(False)
+    impulse: gas.Replicated[Impulse | None] = gas.Replicated(None)
+    """None for a death that nothing struck, such as by poison."""
+    camera = gas.Replicated(DeathCamera())
+
+
+def on_killing_impulse(corpse: gas.AbilitySystem, apply: Callable[[Impulse], object]) -> None:
+    """Call `apply` exactly once, when this machine has both the ragdoll and the hit, whichever came first."""
+
+    def check(_: object = None) -> None:
+        impulse = corpse[Corpse.impulse]
+        if watching and corpse[Corpse.ragdoll] and impulse is not None:
+            while watching:
+                watching.pop().cancel()
+            apply(impulse)
+
+    watching = [corpse.watch(Corpse.ragdoll, check), corpse.watch(Corpse.impulse, check)]
+    check()

@@ -1,0 +1,77 @@
+"""What a HUD shows of a character, pushed to it on change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import attrs
+
+import gas
+from attributes.mobility import Mobility
+from attributes.vitals import Vitals
+
+_SHOWN = (
+    Vitals.health,
+    Vitals.max_health,
+    Vitals.armor,
+    Vitals.armor_penetration,
+    Mobility.stamina,
+    Mobility.max_stamina,
+    Mobility.move_speed,
+)
+
+
+@attrs.frozen(kw_only=True)
+class VitalsView:
+    """A value is None if the actor lacks it, or if it is another player's secret."""
+
+    health: float | None = None
+    max_health: float | None = None
+    armor: float | None = None
+    armor_penetration: float | None = None
+    stamina: float | None = None
+    max_stamina: float | None = None
+    move_speed: float | None = None
+
+    @property
+    def health_fraction(self) -> float:
+        return _fraction(self.health, self.max_health)
+
+    @property
+    def stamina_fraction(self) -> float:
+        return _fraction(self.stamina, self.max_stamina)
+
+
+class VitalsViewModel:
+    """Calls `show` with the present view, and again whenever that changes, until `close`."""
+
+    def __init__(self, actor: gas.AbilitySystem, show: Callable[[VitalsView], object]) -> None:
+        self._actor = actor
+        self._show = show
+        knows_all = actor.is_authority or actor.is_local
+        self._known = [
+            each
+            for each in _SHOWN
+            if actor.has_attributes(each.declared_in) and (knows_all or not each.owner_only)
+        ]
+        self._subscriptions = [actor.watch(each, self._refresh) for each in self._known]
+        self.view = self._read()
+        show(self.view)
+
+    def close(self) -> None:
+        while self._subscriptions:
+            self._subscriptions.pop().cancel()
+
+    def _read(self) -> VitalsView:
+        return VitalsView(**{each.field: self._actor[each] for each in self._known})
+
+    def _refresh(self, _: object) -> None:
+        """One effect can change several attributes, and the first callback already sees them all."""
+        view = self._read()
+        if view != self.view:
+            self.view = view
+            self._show(view)
+
+
+def _fraction(part: float | None, whole: float | None) -> float:
+    return part / whole if part and whole else 0.0

@@ -1,0 +1,64 @@
+"""The one calculation that all damage goes through, and the effects that reach health."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import attrs
+
+import gas
+from attributes import Tags, Vitals
+from gas.scene.vectors import Vec3
+
+_ARMOR = gas.FromAttribute(Vitals.armor, of="target")
+_ARMOR_CONSTANT = gas.FromAttribute(Vitals.armor_constant, of="target")
+_ARMOR_CAP = gas.FromAttribute(Vitals.armor_cap, of="target")
+_PENETRATION = gas.FromAttribute(Vitals.armor_penetration, of="source")
+
+
+@attrs.frozen(kw_only=True)
+class DamageContext(gas.Context):
+    """How a blow arrived. Every machine gets it with the damage cue."""
+
+    distance: float = 0.0
+    """How far it flew, or how far the target was from the blast."""
+    direction: Vec3 | None = None
+    """Which way it was going."""
+    shield: float | None = None
+    """The multiplier of the shield that it passed through, if it did."""
+
+
+def before_armor(values: Mapping[str, float], context: gas.Context) -> float:
+    """Base damage, times the falloff, the material's multiplier and the shield's."""
+    shield = context.shield if isinstance(context, DamageContext) else None
+    amount = values["damage"] * values.get("falloff", 1) * values.get("material", 1)
+    return max(0.0, amount if shield is None else amount * shield)
+
+
+@gas.execution(_ARMOR, _ARMOR_CONSTANT, _ARMOR_CAP, _PENETRATION)
+def calculate_damage(inputs: gas.Inputs) -> Iterator[gas.Modifier]:
+    # Damage with no source is its target's own, and her penetration is no use against her own armor.
+    attacked = inputs.source is not inputs.target and inputs.source.has_attributes(Vitals)
+    armor = inputs[_ARMOR] * (1 - inputs[_PENETRATION] / 100 if attacked else 1)
+    stopped = min(inputs[_ARMOR_CAP], armor / (armor + inputs[_ARMOR_CONSTANT]))
+    values = {**inputs.spec.set_by_caller, "damage": inputs.set_by_caller("damage")}
+    yield gas.Modifier(Vitals.damage, "add", before_armor(values, inputs.spec.context) * (1 - stopped))
+
+
+damage_effect = gas.Effect(
+    "damage",
+    executions=[calculate_damage],
+    tags="Effect.Damage",
+    apply_if=gas.none_of(Tags.DEAD),
+    cues=[Tags.DAMAGE_CUE],
+)
+"""Set by the caller: `damage`, and if they are not 1, `falloff` and `material`."""
+
+healing_effect = gas.Effect(
+    "healing",
+    modifiers=[gas.Modifier(Vitals.healing, "add", gas.SetByCaller("healing"))],
+    tags="Effect.Healing",
+    apply_if=gas.none_of(Tags.DEAD),
+    cues=[Tags.HEALING_CUE],
+)
+"""Set by the caller: `healing`."""

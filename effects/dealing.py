@@ -1,0 +1,89 @@
+"""Dealing damage to whatever was hit, whether or not it has vitals."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import attrs
+
+import gas
+from attributes import Vitals
+from effects.calculation import DamageContext, before_armor, damage_effect, healing_effect
+from gas.files import FieldError, number
+
+
+@attrs.frozen
+class Damage:
+    """What a weapon, a kick or a trap does, as a table of its data file gives it."""
+
+    base: float = number(least=0, most=1e9)
+    falloff: gas.Curve | None = None
+    """A multiplier, by the distance in centimetres."""
+    materials: dict[str, float] = attrs.field(factory=dict, hash=False)
+    """Multipliers, by the body part that was hit or else by its surface. Any other counts as 1."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.falloff is not None and min(self.falloff.values) < 0:
+            raise FieldError("falloff", "a multiplier cannot be negative")
+        for material, multiplier in self.materials.items():
+            if not 0 <= multiplier <= 1e6:
+                raise FieldError("materials", f"{material!r} must be from 0 to 1e+06, not {multiplier:g}")
+
+    def values(self, context: DamageContext) -> dict[str, float]:
+        """What the damage effect is given for one hit."""
+        struck = (context.hit.part, context.hit.surface) if context.hit else ()
+        return {
+            "damage": self.base,
+            "falloff": self.falloff(context.distance) if self.falloff else 1.0,
+            "material": next((self.materials[it] for it in struck if it in self.materials), 1.0),
+        }
+
+
+class Damageable(Protocol):
+    """Anything that has no ability system, and can be hurt all the same."""
+
+    def take_damage(self, amount: float, context: DamageContext) -> None: ...
+
+
+class DamageReceiver(gas.AttributeSet):
+    """Derive from this to make a `Damageable` of an actor with no vitals, such as a window or a target."""
+
+    def take_damage(self, amount: float, context: DamageContext) -> None:
+        """Runs on the server."""
+        raise NotImplementedError
+
+
+def deal_damage(
+    target: gas.AbilitySystem | Damageable | None,
+    damage: Damage | float,
+    source: gas.AbilitySystem | None = None,
+    context: DamageContext | None = None,
+) -> float:
+    """Give the health that the target lost, or the amount that a plain one was handed.
+
+    Only the authority deals damage. On a client, or to what cannot be hurt, this does nothing and gives 0.
+    """
+    if target is None or any(_is_copy(each) for each in (target, source)):
+        return 0.0
+    context = context or DamageContext()
+    values = (damage if isinstance(damage, Damage) else Damage(damage)).values(context)
+    if isinstance(target, gas.AbilitySystem):
+        if target.has_attributes(Vitals):
+            health = target[Vitals.health]
+            target.apply(damage_effect, source or target, set_by_caller=values, context=context)
+            return max(0.0, health - target[Vitals.health])
+        target = target.attributes(DamageReceiver) if target.alive else None
+        if target is None:
+            return 0.0
+    amount = before_armor(values, context)
+    target.take_damage(amount, attrs.evolve(context, instigator=context.instigator or source))
+    return amount
+
+
+def heal(target: gas.AbilitySystem, amount: float, source: gas.AbilitySystem | None = None) -> gas.Result:
+    """Restore health, up to the maximum. The dead are refused."""
+    return target.apply(healing_effect, source, set_by_caller={"healing": amount})
+
+
+def _is_copy(party: object) -> bool:
+    return isinstance(party, gas.AbilitySystem) and not party.is_authority
