@@ -1,0 +1,60 @@
+"""All that travels of a shot. Each machine works out the rest."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Sequence
+from typing import Final
+
+import attrs
+
+import gas
+from abilities.ballistics.projectile import DIGEST_BYTES, Projectile, digest, projectile_with
+from gas.scene.vectors import Vec3, angles_of, direction, length, vec3, wrap
+
+_HEAD: Final = struct.Struct(f"<{DIGEST_BYTES}s3f")
+_AIM: Final = struct.Struct("<2h")
+_YAW_STEP: Final = 180 / 32_760
+_PITCH_STEP: Final = 90 / 32_760
+"""Right angles are whole numbers of steps, so a level or square shot stays exactly that."""
+
+
+@attrs.frozen(kw_only=True)
+class Launch(gas.Context):
+    """The context of a shot's cue. The server flies these rounded values too, so all paths are the same."""
+
+    packed: bytes = attrs.field()
+
+    @packed.validator
+    def _check(self, _: object, packed: bytes) -> None:
+        if len(packed) <= _HEAD.size or (len(packed) - _HEAD.size) % _AIM.size:
+            raise gas.DataError(f"launch values cannot be {len(packed)} bytes long")
+        if not all(map(math.isfinite, self.origin)):
+            raise gas.DataError("a launch's origin must be finite")
+
+    @classmethod
+    def of(cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3]) -> Launch:
+        if len(origin) != 3 or not all(abs(part) < 1e30 for part in origin):
+            raise gas.UsageError(f"a launch's origin is three finite numbers, not {origin!r}")
+        if not directions or not all(0 < length(aim) < math.inf for aim in directions):
+            raise gas.UsageError(f"a launch needs a finite direction for each bullet, not {directions!r}")
+        aims = (
+            _AIM.pack(round(wrap(yaw) / _YAW_STEP), round(pitch / _PITCH_STEP))
+            for yaw, pitch in map(angles_of, directions)
+        )
+        return cls(packed=_HEAD.pack(digest(projectile), *origin) + b"".join(aims))
+
+    @property
+    def projectile(self) -> Projectile | None:
+        """None on a machine that has not loaded it."""
+        return projectile_with(self.packed[:DIGEST_BYTES])
+
+    @property
+    def origin(self) -> Vec3:
+        return vec3(_HEAD.unpack_from(self.packed)[1:])
+
+    @property
+    def directions(self) -> list[Vec3]:
+        aims = _AIM.iter_unpack(self.packed[_HEAD.size :])
+        return [direction(yaw * _YAW_STEP, pitch * _PITCH_STEP) for yaw, pitch in aims]

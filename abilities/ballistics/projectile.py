@@ -1,0 +1,108 @@
+"""How a projectile flies and what it does where it lands: the `[projectile]` table of a weapon file."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+from typing import Final
+
+import attrs
+
+import gas
+from gas.files import FieldError, number
+
+DIGEST_BYTES: Final = 3
+
+
+@attrs.frozen(kw_only=True)
+class Blast:
+    """Radial damage in place of a hit's: all of it within `inner_radius`, falling to none at `radius`."""
+
+    radius: float = number(least=0, most=10_000, above=True)
+    inner_radius: float = number(0.0, 0)
+    impulse: float = number(0.0, 0, 1e9)
+    """On loose bodies, in kg cm/s. It falls off as the damage does."""
+    cue: str = "Cue.Explosion"
+    fuse: float | None = number(None, 0, above=True)
+    """It goes off this many seconds after the launch, if it has not already."""
+
+    def __attrs_post_init__(self) -> None:
+        _check_tag("cue", self.cue)
+        if self.inner_radius > self.radius:
+            raise FieldError("inner_radius", f"this must be at most the radius, {self.radius:g}")
+
+    def strength_at(self, distance: float) -> float:
+        if distance <= self.inner_radius:
+            return 1.0
+        return (self.radius - distance) / (self.radius - self.inner_radius) if distance < self.radius else 0.0
+
+
+@attrs.frozen(kw_only=True)
+class Bounce:
+    restitution: float = number(0.4, 0, 1)
+    """The share of its speed into a surface that it keeps."""
+    friction: float = number(0.3, 0, 1)
+    """The share of its speed along a surface that it loses."""
+    rest_speed: float = number(40.0, 0)
+    """Slower than this it bounces in silence, and comes to rest on a floor."""
+
+
+@attrs.frozen(kw_only=True)
+class Projectile:
+    """A bullet, rocket, grenade, flame or blade. Lengths are in centimetres, and times in seconds."""
+
+    speed: float = number(least=0, most=1e7, above=True)
+    drag_per_metre: float = number(0.0, 0, 100)
+    """It slows by this times the square of its speed in metres a second."""
+    gravity_scale: float = number(1.0, -100, 100)
+    substep: float = number(1 / 60, 0.001, 0.05)
+    range: float = number(50_000.0, 0, 1e7, above=True)
+    """Measured along its path."""
+    lifetime: float = number(3.0, 0, 120, above=True)
+    radius: float = number(0.0, 0, 500)
+    max_rewind: float = number(0.2, 0, 0.25)
+    """The bound on lag compensation. Zero switches it off."""
+    tracer: str = "bullet"
+    """What a renderer should draw, if anything."""
+    impacts: dict[str, str] = attrs.field(factory=dict, hash=False)
+    """The cue for each surface, and under `default` for the rest."""
+    blast: Blast | None = None
+    bounce: Bounce | None = None
+
+    def __attrs_post_init__(self) -> None:
+        for tag in self.impacts.values():
+            _check_tag("impacts", tag)
+        if self.fuse is not None and self.fuse > self.lifetime:
+            raise FieldError("lifetime", f"this must be at least the blast's fuse, {self.fuse:g}")
+        if _known.setdefault(digest(self), self) != self:
+            raise FieldError("speed", "another projectile has the same digest; change any value slightly")
+
+    @property
+    def fuse(self) -> float | None:
+        return None if self.blast is None else self.blast.fuse
+
+    def impact_cue(self, surface: str | None) -> str | None:
+        return self.impacts.get(surface or "default", self.impacts.get("default"))
+
+
+_known: dict[bytes, Projectile] = {}
+"""Every projectile defined in this process. A digest follows from the values, so no game can disturb another."""
+
+
+@functools.cache
+def digest(projectile: Projectile) -> bytes:
+    """A name for the wire, on which all machines that have loaded the same values agree."""
+    values = attrs.asdict(projectile, value_serializer=lambda _, __, it: float(it) if type(it) is int else it)
+    return hashlib.blake2s(json.dumps(values, sort_keys=True).encode(), digest_size=DIGEST_BYTES).digest()
+
+
+def projectile_with(digest: bytes) -> Projectile | None:
+    return _known.get(digest)
+
+
+def _check_tag(field: str, tag: str) -> None:
+    try:
+        gas.Tag(tag)
+    except gas.GasError as error:
+        raise FieldError(field, str(error)) from None
