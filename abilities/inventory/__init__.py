@@ -1,0 +1,7 @@
+"""Items with counts, which the server keeps and only their owner sees."""
+
+from abilities.inventory.inventory import Inventory, Pocket
+from abilities.inventory.items import Items, load_items, save_items
+from abilities.inventory.lives import LoseItemsAtDeath
+
+__all__ = ["Inventory", "Items", "LoseItemsAtDeath", "Pocket", "load_items", "save_items"]

@@ -1,0 +1,143 @@
+"""An actor's items."""
+
+from __future__ import annotations
+
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+from typing import Protocol
+
+import gas
+from abilities.inventory.items import MAX_COUNT, MAX_KINDS, Items, check_item, checked, load_items, save_items
+
+_NOTHING: tuple[tuple[str, int], ...] = ()
+
+
+class Pocket(Protocol):
+    """A place outside the list where an actor keeps items, such as the rounds in a magazine."""
+
+    def contents(self) -> Items: ...
+
+    def empty(self) -> None: ...
+
+
+class Inventory(gas.AttributeSet):
+    """`Inventory({"key": 1})` starts with those items, and has them again after `reset`.
+
+    With `saved_at` it starts with what was saved there, if anything was. The server changes it, and a client
+    only predicts a change that an ability makes in a window. A call that is refused changes nothing.
+    """
+
+    stacks = gas.Replicated(_NOTHING, owner_only=True)
+    """Each item with its count, in the order in which they came. Watch this to hear of changes."""
+
+    pockets: tuple[Pocket, ...] = ()
+    """What these hold is saved with the list, and is lost when the list is replaced."""
+
+    def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
+        self.starting = checked({} if starting is None else starting)
+        self.saved_at = None if saved_at is None else Path(saved_at)
+        saved = self.saved_at is not None and self.saved_at.exists()
+        super().__init__(stacks=tuple((load_items(self._path(None)) if saved else self.starting).items()))
+
+    @staticmethod
+    def of(actor: gas.AbilitySystem) -> Inventory:
+        inventory = actor.attributes(Inventory)
+        if inventory is None:
+            raise gas.UsageError(f"{actor.name} has no Inventory; add it to the actor's attributes")
+        return inventory
+
+    @property
+    def items(self) -> dict[str, int]:
+        """A copy of the list."""
+        return dict(self.stacks)
+
+    def count(self, item: str) -> int:
+        return self.items.get(item, 0)
+
+    def add(self, item: str, count: int = 1) -> bool:
+        """Make new items. To hand over ones that exist, use `move_to`."""
+        check_item(item, count)
+        items = self._with({item: count})
+        return items is not None and self._store(items)
+
+    def take(self, item: str, count: int = 1) -> bool:
+        """Use up so many, or none if there are fewer."""
+        check_item(item, count)
+        items = self._with({item: -count})
+        return items is not None and self._store(items)
+
+    def move_to(self, other: Inventory, items: Items | None = None) -> dict[str, int]:
+        """On the server, hand over everything, or as many of `items` as there are. It gives what was moved.
+
+        What the other has no room for stays here.
+        """
+        wanted = self.items if items is None else checked(items)
+        if other is self or not all(it.owner.is_authority and it.owner.alive for it in (self, other)):
+            return {}
+        ours, theirs, moved = self.items, other.items, {}
+        for item, count in wanted.items():
+            room = MAX_COUNT - theirs.get(item, 0) if item in theirs or len(theirs) < MAX_KINDS else 0
+            if amount := min(count, ours.get(item, 0), room):
+                moved[item] = amount
+                ours[item] -= amount
+                theirs[item] = theirs.get(item, 0) + amount
+        self._store(ours)
+        # Listeners have run meanwhile, and may have changed the other list or despawned its owner.
+        arrived = other._with(moved)
+        if arrived is not None and other._store(arrived):
+            return moved
+        self._store(self._with(moved) or self.items)
+        return {}
+
+    def replace(self, items: Items) -> bool:
+        """On the server, have these items and no others."""
+        fresh = checked(items)
+        if not self.owner.is_authority:
+            return False
+        for pocket in self.pockets:
+            pocket.empty()
+        self._store({})  # so that whatever follows the list starts afresh, even if it ends as it was
+        return self._store(fresh)
+
+    def reset(self) -> bool:
+        return self.replace(self.starting)
+
+    def save(self, path: str | PathLike[str] | None = None) -> None:
+        """Write the list, and what the pockets hold, to a file or to `saved_at`."""
+        everything = Counter(self.items)
+        for pocket in self.pockets:
+            everything.update(pocket.contents())
+        save_items(everything, self._path(path))
+
+    def load(self, path: str | PathLike[str] | None = None) -> bool:
+        """Replace the list with a file's. A file that is refused changes nothing."""
+        return self.replace(load_items(self._path(path)))
+
+    def discard(self) -> bool:
+        """On the server, lose every item, and the file at `saved_at`."""
+        if not self.replace({}):
+            return False
+        if self.saved_at is not None:
+            try:
+                self.saved_at.unlink(missing_ok=True)
+            except OSError as error:
+                raise gas.FileError(self.saved_at, f"the file cannot be removed: {error.strerror}") from None
+        return True
+
+    def _path(self, given: str | PathLike[str] | None) -> str | PathLike[str]:
+        path = self.saved_at if given is None else given
+        if path is None:
+            raise gas.UsageError("name a file, or make the inventory with `saved_at`")
+        return path
+
+    def _with(self, changes: Items) -> dict[str, int] | None:
+        """The list after these changes, or None if it cannot take them all."""
+        items = self.items
+        for item, change in changes.items():
+            items[item] = items.get(item, 0) + change
+        fits = len(items) <= MAX_KINDS and all(0 <= count <= MAX_COUNT for count in items.values())
+        return items if fits else None
+
+    def _store(self, items: Items) -> bool:
+        return bool(self.owner.set(Inventory.stacks, tuple(stack for stack in items.items() if stack[1])))
