@@ -9,11 +9,11 @@ class Vitals(gas.AttributeSet):
     health = gas.Attribute(100, min=0, max=max_health)
 
     armor = gas.Attribute(0, min=0)
-    armor_constant = gas.Attribute(100, min=1, owner_only=True)
+    armor_constant = gas.Attribute(100, min=1)
     """The armor that halves damage."""
-    armor_cap = gas.Attribute(0.8, min=0, max=1, owner_only=True)
+    armor_cap = gas.Attribute(0.8, min=0, max=1)
     """The largest share of damage that any armor stops."""
-    armor_penetration = gas.Attribute(0, min=0, max=100, owner_only=True)
+    armor_penetration = gas.Attribute(0, min=0, max=100)
     """The percentage of a target's armor that this actor's hits ignore."""
 
     damage = gas.Attribute(min=0, meta=True)
