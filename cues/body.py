@@ -1,0 +1,79 @@
+"""The third-person rig: from a pose to the place of every bone in the world."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from cues.animation import AnimationState
+from cues.clips import Pose
+from cues.holding import Hold, arm_bones, hands
+from cues.ik import two_bone
+from cues.rig import Rig
+from cues.transforms import Transform
+from gas.scene.vectors import ZERO, Rotation, Vec3, add, combine, lerp, rotate, rotation, step, wrap
+
+__all__ = ["Body", "pose_body"]
+
+
+class Body(NamedTuple):
+    bones: tuple[Transform, ...]
+    """In the order of `BONES`."""
+    weapon: Transform
+
+
+def pose_body(
+    rig: Rig, state: AnimationState, pose: Pose, hold: Hold, lift: float = 0.0, lift_pitch: float = 0.0
+) -> Body:
+    """`lift` is the weight of wall avoidance, which blends the aim's pitch to `lift_pitch`."""
+    motion, offsets, root_yaw = state.locomotion.before, rig.skeleton.offsets, state.root_yaw
+    root = Transform(motion.position, rotation(root_yaw))
+    yaw, view_pitch = root_yaw + wrap(motion.view[0] - root_yaw), motion.view[1]
+    pitch = view_pitch + (lift_pitch - view_pitch) * lift
+
+    # The chest faces the aim whatever the root does, which is what undoes the lag of a turn in place.
+    upright = 1 - pose.weights[0]
+    hips = add(pose.pelvis_angles, (root_yaw, 0.0, 0.0))
+    bend = add(pose.chest_angles, (yaw + hold.twist * upright, 0.0, 0.0))
+    pelvis = Transform(root.point(pose.pelvis), rotation(*hips))
+    lean = rotation(*lerp(hips, bend, rig.aim.spine_share))
+    tilt = pitch * rig.aim.chest_share * upright
+    spine = Transform(pelvis.point(offsets[1]), _tilted(lean, yaw, tilt * rig.aim.spine_share))
+    chest = Transform(spine.point(offsets[2]), _tilted(rotation(*bend), yaw, tilt))
+    head = Transform(chest.point(offsets[3]), rotation(yaw, view_pitch))
+
+    weapon = _weapon(rig, pose, hold, Transform(head.position, rotation(yaw, pitch)) if lift else head)
+    animated = _weapon(rig, pose, hold, head) if lift else weapon
+    free = (ZERO, ZERO)
+    if hold.left < 1 or hold.right < 1 or pose.weights[1]:
+        neck = Transform(head.position, rotation(bend[0]))
+        free = (neck.point(pose.hand_l), neck.point(pose.hand_r))
+    targets = hands(pose, hold, state.hand_ik, animated, weapon, free)
+    arms = arm_bones(rig, chest, head.rotation, targets, 1 - upright)
+
+    legs: list[Transform] = []
+    for first, ankle, (foot_yaw, foot_pitch, flare), stride in (
+        (10, pose.foot_l, pose.foot_l_angles, pose.stride[0]),
+        (13, pose.foot_r, pose.foot_r_angles, pose.stride[1]),
+    ):
+        hip, knee, foot = offsets[first : first + 3]
+        target = root.point(step(ankle, state.locomotion.heading, stride))
+        turned = rotation(root_yaw + foot_yaw, foot_pitch, flare)
+        hinge = rotate((0.0, 1.0, 0.0), turned)
+        thigh, shin, end = two_bone(pelvis.point(hip), target, -knee[2], -foot[2], hinge)
+        legs += thigh, shin, Transform(end, turned)
+    return Body((pelvis, spine, chest, head, *arms, *legs), weapon)
+
+
+def _tilted(turned: Rotation, yaw: float, pitch: float) -> Rotation:
+    """Bent back about the aim's own axis, however the body is twisted."""
+    around, sine = math.radians(yaw), math.sin(math.radians(pitch) / 2)
+    cosine = math.cos(math.radians(pitch) / 2)
+    return combine((cosine, math.sin(around) * sine, -math.cos(around) * sine, 0.0), turned)
+
+
+def _weapon(rig: Rig, pose: Pose, hold: Hold, aim: Transform) -> Transform:
+    angles: Vec3 = step(add(hold.angles, pose.weapon_angles), rig.aim.lowered, pose.weights[2])
+    return aim.attach(
+        add(add(hold.grip, pose.carry), pose.weapon), rotation(*angles) if any(angles) else None
+    )

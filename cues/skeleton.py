@@ -1,0 +1,78 @@
+"""The bones that every figure has."""
+
+from __future__ import annotations
+
+import functools
+from typing import Final
+
+import attrs
+
+from gas.files import FieldError, number
+from gas.scene.vectors import ZERO, Vec3, add
+
+__all__ = ["ARM_BONES", "BONES", "Bone", "Skeleton"]
+
+ARM_BONES: Final = ("upper_arm_l", "forearm_l", "hand_l", "upper_arm_r", "forearm_r", "hand_r")
+LEG_BONES: Final = ("thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r")
+BONES: Final = ("pelvis", "spine", "chest", "head", *ARM_BONES, *LEG_BONES)
+
+
+@attrs.frozen(kw_only=True)
+class Bone:
+    """Its origin is its joint. At rest no bone is rotated: the figure faces +X, and its limbs hang."""
+
+    name: str
+    parent: str | None = None
+    offset: Vec3 = number(least=-500, most=500)
+    """From the parent's joint, or from the floor."""
+    centre: Vec3 = number(ZERO, -500, 500)
+    size: Vec3 = number(least=0, most=500, above=True)
+    """Of the box around `centre` that is drawn, and that falls in a ragdoll."""
+    mass: float = number(least=0, most=1000, above=True)
+    hinge: tuple[float, float] | None = number(None, -180, 180)
+    """How far a knee or an elbow turns about its Y in a ragdoll."""
+    cone: float = number(30.0, 0, 180)
+    """How far any other joint does."""
+
+
+@attrs.frozen(kw_only=True)
+class Skeleton:
+    bones: tuple[Bone, ...]
+    eye: Vec3 = number(least=-100, most=100)
+    """A socket on the head."""
+    collapsed: str
+    """The owner does not see this bone, or any that hangs from it."""
+    struck: dict[str, str]
+    """The bone that takes a blow to each part of the hitboxes."""
+
+    def __attrs_post_init__(self) -> None:
+        if tuple(bone.name for bone in self.bones) != BONES:
+            raise FieldError("bones", f"the bones must be, in this order: {', '.join(BONES)}")
+        for index, bone in enumerate(self.bones):
+            if bone.parent not in (BONES[:index] or (None,)):
+                raise FieldError("bones", f"the parent of {bone.name} must be a bone that comes before it")
+            if bone.parent in ARM_BONES + LEG_BONES and (bone.offset[:2] != (0, 0) or bone.offset[2] >= 0):
+                raise FieldError("bones", f"{bone.name} must hang straight down from its parent")
+        for field, names in ("collapsed", [self.collapsed]), ("struck", self.struck.values()):
+            for name in names:
+                if name not in BONES:
+                    raise FieldError(field, f"there is no bone called {name!r}")
+
+    def __getitem__(self, name: str) -> Bone:
+        return self.bones[BONES.index(name)]
+
+    def at_rest(self, name: str | None) -> Vec3:
+        """Where a joint is in the rest pose, from the floor."""
+        return ZERO if name is None else add(self.at_rest(self[name].parent), self[name].offset)
+
+    @functools.cached_property
+    def offsets(self) -> tuple[Vec3, ...]:
+        return tuple(bone.offset for bone in self.bones)
+
+    @functools.cached_property
+    def seen_by_owner(self) -> frozenset[str]:
+        hidden = {self.collapsed}
+        for bone in self.bones:
+            if bone.parent in hidden:
+                hidden.add(bone.name)
+        return frozenset(BONES) - hidden
