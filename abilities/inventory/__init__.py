@@ -3,5 +3,6 @@
 from abilities.inventory.inventory import Inventory, Pocket
 from abilities.inventory.items import Items, load_items, save_items
 from abilities.inventory.lives import LoseItemsAtDeath
+from abilities.inventory.loose import Loose
 
-__all__ = ["Inventory", "Items", "LoseItemsAtDeath", "Pocket", "load_items", "save_items"]
+__all__ = ["Inventory", "Items", "Loose", "LoseItemsAtDeath", "Pocket", "load_items", "save_items"]

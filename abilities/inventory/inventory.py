@@ -55,6 +55,9 @@ class Inventory(gas.AttributeSet):
     def count(self, item: str) -> int:
         return self.items.get(item, 0)
 
+    def has_room_for(self, items: Items) -> bool:
+        return self._with(checked(items)) is not None
+
     def add(self, item: str, count: int = 1) -> bool:
         """Make new items. To hand over ones that exist, use `move_to`."""
         check_item(item, count)
