@@ -1,0 +1,45 @@
+"""Run the animation with no world."""
+
+import math
+
+from cues.animation import animate, evaluate
+from cues.body import pose_body
+from cues.holding import hold_of
+from cues.locomotion import Motion
+from cues.rig import RIG
+from cues.skeleton import BONES
+from gas.scene.vectors import direction, dot, rotate, scale, step
+
+
+def going(speed, angle=0, **others):
+    return Motion(velocity=scale(direction(angle), speed), accelerating=True, **others)
+
+
+def play(motion, seconds, state=None, fps=60):
+    """The state after each frame of a figure that keeps up one motion."""
+    states = []
+    for frame in range(1, round(seconds * fps) + 1):
+        moved = motion._replace(position=step(motion.position, motion.velocity, frame / fps))
+        state = animate(RIG, state, moved, 1 / fps)
+        states.append(state)
+    return states
+
+
+def settled(motion):
+    return play(motion, 1)[-1]
+
+
+def body_of(state, layer="rifle", **lift):
+    return pose_body(RIG, state, evaluate(RIG, state), hold_of(RIG.layers[layer]), **lift)
+
+
+def bone(body, name):
+    return body.bones[BONES.index(name)]
+
+
+def pointing(transform):
+    return rotate((1, 0, 0), transform.rotation)
+
+
+def degrees_between(a, b):
+    return math.degrees(math.acos(max(-1, min(1, dot(a, b)))))
