@@ -44,8 +44,8 @@ def on_killing_impulse(corpse: gas.AbilitySystem, apply: Callable[[Impulse], obj
     """Call `apply` exactly once, when this machine has both the ragdoll and the hit, whichever came first."""
 
     def check(_: object = None) -> None:
-        impulse = corpse[Corpse.impulse]
-        if watching and corpse[Corpse.ragdoll] and impulse is not None:
+        ragdoll, impulse = corpse[Corpse.ragdoll], corpse[Corpse.impulse]
+        if watching and ragdoll and impulse is not None:
             while watching:
                 watching.pop().cancel()
             apply(impulse)

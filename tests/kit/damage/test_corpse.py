@@ -7,7 +7,7 @@ from attributes import Corpse, Impulse, on_killing_impulse
 HIT = Impulse("head", (0.0, 0.0, 170.0), (100.0, 0.0, 0.0))
 
 
-@pytest.mark.parametrize("order", itertools.permutations(["ragdoll", "hit", "listen"]))
+@pytest.mark.parametrize("order", list(itertools.permutations(["ragdoll", "hit", "listen"])))
 def test_the_impulse_is_applied_once_when_ragdoll_and_hit_are_both_there(lab, order):
     bob, body, applied = lab.join("bob"), lab.spawn("body", [Corpse]), []
     steps = {
