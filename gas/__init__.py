@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gas.abilities.ability import Ability
 from gas.abilities.container import AbilityChange
 from gas.abilities.events import Event, Trigger
+from gas.abilities.montages import Animation, Montage
 from gas.abilities.rules import Cost
 from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import Attribute, AttributeSet, Replicated, predictable
@@ -59,6 +60,7 @@ __all__ = [
     "AbilitySet",
     "AbilitySystem",
     "ActiveEffect",
+    "Animation",
     "Attribute",
     "AttributeSet",
     "Calculation",
@@ -92,6 +94,7 @@ __all__ = [
     "Line",
     "LoopError",
     "Modifier",
+    "Montage",
     "Placement",
     "Refusal",
     "Rejection",

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import attrs
 
 from gas.abilities.ability import Ability
+from gas.abilities.montages import Animation, Performance
 from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import AttributeSet, Member
 from gas.effects.effect import Effect
@@ -34,7 +35,7 @@ class Catalog:
         self.grows = grows
         self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
         self._sendable: dict[str, type | None] = {}
-        self.add(Context, Hit, TargetData, Placement, *definitions)
+        self.add(Context, Hit, TargetData, Placement, Animation, Performance, *definitions)
         for tag, payload in (sendable or {}).items():
             self.allow_event(tag, payload)
 

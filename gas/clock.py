@@ -53,6 +53,12 @@ class Clock:
         heappush(self.timers, timer)
         return timer
 
+    def first_at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
+        """A timer that fires before the others due then, whenever they were made. Keep one at a time."""
+        timer = [due, 0, action, argument]
+        heappush(self.timers, timer)
+        return timer
+
     def cancel(self, timer: Timer) -> None:
         if timer[2] is None:
             return

@@ -16,6 +16,18 @@ class DefinitionError(GasError, ValueError):
     """A tag, attribute set, effect or ability is written wrongly."""
 
 
+class FieldError(DefinitionError):
+    """Raise it in a validator or in `__attrs_post_init__` to blame one field. A file's error then has its line."""
+
+    def __init__(self, field: str, cause: str) -> None:
+        super().__init__(field, cause)
+        self.field = field
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.cause}"
+
+
 class UsageError(GasError, ValueError):
     """A call was given a bad argument, or came at a moment when it cannot work."""
 

@@ -40,6 +40,25 @@ class Subscription:
             self._fiber = None
 
 
+class Alarm(Subscription):
+    """A callback that runs once, later."""
+
+    __slots__ = ("_clock", "_timer")
+
+    def __init__(self, runtime: Runtime, flicks: int, callback: Callable[[], object]) -> None:
+        def ring(_: None) -> None:
+            self._listeners.tell(runtime, "a timer")
+            self.cancel()
+
+        super().__init__(runtime, Listeners(), callback)
+        self._clock = runtime.clock
+        self._timer = runtime.clock.at(runtime.clock.now + flicks, ring)
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._clock.cancel(self._timer)
+
+
 class Listeners(dict[Subscription, None]):
     """Subscriptions in the order in which they were made."""
 

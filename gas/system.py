@@ -17,7 +17,7 @@ from gas.attributes.slot import Change
 from gas.attributes.values import AttributeValues
 from gas.clock import to_flicks
 from gas.cues.cue import Vector
-from gas.cues.player import CuePlayer
+from gas.cues.player import CuePlayer, make_cue
 from gas.effects.active import ActiveEffect, live_edges, resolve_numbers
 from gas.effects.container import ActiveEffects, EffectChange, make_spec, matches
 from gas.effects.effect import INFINITE, MAX_SECONDS, Effect
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from gas.world import World
 
 T = TypeVar("T")
+S = TypeVar("S", bound=AttributeSet)
 
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]
 Effects: TypeAlias = Effect | Result | str | TagQuery
@@ -147,6 +148,13 @@ class AbilitySystem:
 
     def has_attributes(self, kind: type[AttributeSet]) -> bool:
         return any(isinstance(home, kind) for home in self._attributes.sets)
+
+    def attributes(self, kind: type[S]) -> S | None:
+        """The actor's own instance of a set, on which its methods can be called. None if it lacks the set."""
+        for home in self._attributes.sets:
+            if isinstance(home, kind):
+                return home
+        return None
 
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
         return self._reshape(self._add_sets, sets)
@@ -384,15 +392,22 @@ class AbilitySystem:
         self._runtime.settle()
         return given
 
-    def activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
-        """Start an ability, or each that has a tag. If none starts, the result is the first refusal."""
+    def activate(self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None) -> Result:
+        """Start an ability, or each that has a tag. If none starts, the result is the first refusal.
+
+        With an `event` it starts as a trigger would start it: a client can only predict that, in a window.
+        """
         abilities = self._abilities
         if self._runtime.witness is not None:
             self._runtime.witness("activate", self, ability)
         grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
         for grant in grants or self._grants(ability, source):
-            tried = abilities.request(grant)
+            tried = (
+                abilities.request(grant)
+                if event is None
+                else abilities.start_by_rule(grant, self._checked(event))
+            )
             if result is None or not isinstance(tried, Refusal):
                 result = tried
             if tried is result and not isinstance(tried, Refusal) and not isinstance(ability, str):
@@ -403,9 +418,12 @@ class AbilitySystem:
             self._runtime.settle()
         return result
 
-    def can_activate(self, ability: AbilityOrTag, *, source: object = None) -> Result:
+    def can_activate(
+        self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None
+    ) -> Result:
         """Run the activation checks, and start nothing."""
-        refusals = [self._abilities.examine_request(grant) for grant in self._grants(ability, source)]
+        abilities, grants = self._abilities, self._grants(ability, source)
+        refusals = [abilities.examine(it, event) if event else abilities.examine_request(it) for it in grants]
         return (
             DONE
             if None in refusals
@@ -444,6 +462,22 @@ class AbilitySystem:
 
     def release(self, input: str) -> Result:
         return self._input(input, False)
+
+    def steer(
+        self,
+        forward: float | None = None,
+        right: float | None = None,
+        yaw: float | None = None,
+        pitch: float | None = None,
+    ) -> Result:
+        """Set the stick (-1 to 1) and the view (degrees) of the actor's pawn. Each holds until it is set again."""
+        if self.world._scene is None:
+            raise UsageError(f"{self.name} has no level to move in; give the world a gas.scene.Levels")
+        given = {"forward": forward, "right": right, "yaw": yaw, "pitch": pitch}
+        changes = {name: finite(f"`{name}`", it) for name, it in given.items() if it is not None}
+        if not self.alive or not self.is_local:
+            return Refusal("not_authority" if self.alive else "despawned")
+        return self.world._scene._steer(self, changes)
 
     def send_event(
         self,
@@ -501,6 +535,25 @@ class AbilitySystem:
 
     # The whole actor
 
+    def cue(
+        self,
+        tag: str,
+        local: bool = False,
+        *,
+        magnitude: float = 0,
+        location: Vector | None = None,
+        normal: Vector | None = None,
+        surface: str | None = None,
+        context: Context | None = None,
+    ) -> Result:
+        """Play a one-shot cue from outside an ability. A `local` one plays on any machine, even after a despawn."""
+        cue = make_cue(self, tag, "execute", local, None, magnitude, 1, location, normal, surface, context)
+        if not local and (barred := self._bar()) is not None:
+            return barred
+        self._cues.execute(cue)
+        self._runtime.settle()
+        return DONE
+
     def save(self) -> bytes:
         """Bases, fields, active effects, loose tags and grants, as versioned bytes."""
         from gas.state import saves
@@ -520,6 +573,15 @@ class AbilitySystem:
             return self._leave_to_authority()
         self.world._despawn(self)
         self._runtime.settle()
+        return DONE
+
+    def disconnect(self, reason: str) -> Result:
+        """On the server, end the connection of the actor's remote player, if it has one."""
+        if not self._writable:
+            return self._leave_to_authority()
+        if self._peer is not None:
+            self._peer.disconnect(str(reason))
+            self._runtime.settle()
         return DONE
 
     @property
@@ -571,6 +633,13 @@ class AbilitySystem:
         if value is not None and self.world._encode is not None:
             self.world._encode(value)
 
+    def _checked(self, event: Event) -> Event:
+        if not isinstance(event, Event):
+            raise UsageError(f"expected a gas.Event, not {event!r}")
+        if self._peer is not None:
+            self._check_sendable(event.payload)
+        return event
+
     def _check_neighbour(self, other: AbilitySystem) -> None:
         if not isinstance(other, AbilitySystem):
             raise UsageError(f"expected an actor's AbilitySystem, not {other!r}")
@@ -605,6 +674,7 @@ class AbilitySystem:
             return self._leave_to_authority()
         change(argument)
         self._touch()
+        self.world._sync(self)
         for grant in self._abilities.waiting:
             self._abilities.wait_for_change(grant)
         return self._do(self._effects.reseat)

@@ -112,7 +112,10 @@ class Targeting:
             )
         if not isinstance(owner.aim, Iterable | None):
             raise UsageError(f"an aim is a point such as {origin}, not {owner.aim!r}")
-        aim = origin if owner.aim is None else tuple(finite("an aim", part) for part in owner.aim)
+        if owner.aim is None:
+            aim = (owner.world._scene and owner.world._scene._gaze(owner, self.range)) or origin
+        else:
+            aim = tuple(finite("an aim", part) for part in owner.aim)
         if len(aim) != len(origin):
             raise UsageError(
                 f"{owner.name} is at {origin}, so its aim needs {len(origin)} numbers, not {aim}"

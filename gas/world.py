@@ -11,11 +11,14 @@ from gas.abilities.ability import Ability
 from gas.abilities.container import check_ability
 from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
-from gas.clock import FLICKS
+from gas.clock import FLICKS, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.definitions import Definitions
+from gas.effects.effect import MAX_SECONDS
 from gas.errors import UsageError, check_choice, finite
+from gas.listeners import Alarm, Listeners, Subscription
 from gas.runtime import Runtime
+from gas.scenery import LiveSpace, Scenery
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
 from gas.targeting import OpenSpace, Space
@@ -39,7 +42,7 @@ class World:
         tags: TagRegistry | None = None,
         catalog: Catalog | None = None,
         cues: CueHandlers | None = None,
-        space: Space | None = None,
+        space: Space | Scenery | None = None,
         trace: bool = False,
     ) -> None:
         if type(seed) is not int:
@@ -51,7 +54,10 @@ class World:
         ):
             if given is not None and not isinstance(given, kind):
                 raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
-        self.space: Space = space or OpenSpace()
+        self.space: Space = OpenSpace()
+        self._scene: LiveSpace | None = None
+        self._begun = False
+        self._spawned, self._despawned = Listeners(), Listeners()
         self._runtime = runtime = Runtime(seed, tags, cues)
         self._clock = runtime.clock
         self._actors: dict[int, AbilitySystem] = {}
@@ -72,6 +78,12 @@ class World:
         if self._trace is not None:
             runtime.tracer = Tracer("world", lambda: self.time, self._trace.events.append)
             runtime.observed = True
+        if space is not None:
+            if catalog is not None and isinstance(space, Scenery):
+                catalog.add(*space._definitions())
+            self._use(space, None)
+            self._begin()
+            runtime.settle()
 
     @property
     def time(self) -> float:
@@ -143,6 +155,37 @@ class World:
         self._runtime.settle()
         return system
 
+    def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:
+        """Call back once, on this machine's clock. Made inside an ability, it is cancelled with that."""
+        if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
+            raise UsageError(
+                f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
+            )
+        return Alarm(self._runtime, to_flicks(seconds), callback)
+
+    def on_spawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        """Hear of each new actor, with its first state in place. It runs on a listen host as on a client."""
+        return Subscription(self._runtime, self._spawned, callback)
+
+    def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        return Subscription(self._runtime, self._despawned, callback)
+
+    def _use(self, space: Space | Scenery | None, tick_rate: int | None) -> None:
+        if isinstance(space, Scenery):
+            self.space = self._scene = space._open(self, tick_rate)
+        elif space is not None:
+            self.space = space
+
+    def _begin(self) -> None:
+        """Fill the level. A server does it late, so that whoever traces it can listen first."""
+        if self._scene is not None and not self._begun:
+            self._begun = True
+            self._runtime.call("the level", self._scene._begin)
+
+    def _sync(self, system: AbilitySystem) -> None:
+        if self._scene is not None:
+            self._runtime.call("the scene", self._scene._sync, system)
+
     def _spawn(
         self,
         name: str,
@@ -166,6 +209,9 @@ class World:
         self._last_id = system.id
         self._actors[system.id] = system
         system._touch()
+        self._sync(system)
+        if self._spawned:
+            self._spawned.tell(self._runtime, "on_spawn", system)
         for grant in grants:
             system._abilities.welcome(grant)
         return system
@@ -204,6 +250,9 @@ class World:
             listeners.cancel_all()
         for slot, base, value in last:
             slot.base, slot.value, slot.heard = base, value, value
+        self._despawned.tell(self._runtime, "on_despawn", system)
+        if self._scene is not None:
+            self._runtime.call("the scene", self._scene._leave, system)
 
     def _stand_in(self, name: str) -> AbilitySystem:
         """A despawned actor, for a reference to one that this world does not have."""

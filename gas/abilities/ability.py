@@ -11,11 +11,12 @@ from gas.abilities.events import Event, Trigger
 from gas.abilities.rules import Cost, Instancing, NetPolicy, Rules, Security, compile_rules
 from gas.abilities.waits import CANCEL, CONFIRM, Waits
 from gas.cues.cue import Cue, Phase, Vector
+from gas.cues.player import make_cue
 from gas.effects import loans
 from gas.effects.active import ActiveEffect
 from gas.effects.effect import Effect
 from gas.effects.spec import NO_VALUES, Context, Spec
-from gas.errors import UsageError, finite
+from gas.errors import UsageError
 from gas.results import DONE, LEFT_TO_SERVER, Result
 from gas.tags.tag import Tags
 from gas.targeting import TargetData, Targeting
@@ -114,6 +115,12 @@ class Ability(Waits):
         """Whether the owner is played on this machine."""
         self._grant.system._note("ask", "")
         return self._grant.system.is_local
+
+    @property
+    def key(self) -> str | None:
+        """The name of the open window's key, as a `Rejection` or the trace gives it."""
+        key = self._grant.system._runtime.key
+        return None if key is None else key.name
 
     @property
     def random(self) -> Random:
@@ -296,19 +303,6 @@ class Ability(Waits):
         surface: str | None,
         context: Context | None,
     ) -> Cue:
-        owner = self.owner
-        runtime = owner._runtime
         local = local or self._activation.local
-        location, normal = (
-            None if vector is None else tuple(finite("a cue's place or normal", part) for part in vector)
-            for vector in (location, normal)
-        )
-        if not local and (context is not None or surface is not None):
-            owner._check_sendable((context, surface))
-        if target is not None:
-            owner._check_neighbour(target)
-        amount = finite("a cue's magnitude", magnitude)
         place = (location, normal, surface)
-        return Cue(
-            runtime.tag(tag), phase, target or owner, owner, amount, self.level, *place, context, local
-        )
+        return make_cue(self.owner, tag, phase, local, target, magnitude, self.level, *place, context)

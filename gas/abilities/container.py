@@ -203,8 +203,8 @@ class Abilities:
         self._launch(grant, ability, event, by_input)
         return DONE
 
-    def examine(self, grant: Grant) -> Refusal | None:
-        return self._check(grant, grant.instance or grant.instantiate(), None)
+    def examine(self, grant: Grant, event: Event | None = None) -> Refusal | None:
+        return self._check(grant, grant.instance or grant.instantiate(), event)
 
     def examine_request(self, grant: Grant) -> Refusal | None:
         """What `request` would say from outside any ability."""

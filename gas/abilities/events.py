@@ -15,10 +15,17 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 When: TypeAlias = Literal["event", "gained", "held"]
 
+ENTERED, LEFT = Tag("Event.Overlap.Enter"), Tag("Event.Overlap.Leave")
+"""Sent to an actor whose pawn crosses the edge of a volume, with the volume's name as the payload."""
+
+
+def _tag(name: str) -> Tag:
+    return name if isinstance(name, Tag) else Tag(name)
+
 
 @attrs.frozen
 class Event:
-    tag: Tag
+    tag: Tag = attrs.field(converter=_tag)
     payload: Any = None
     source: AbilitySystem | None = None
     target: AbilitySystem | None = None
@@ -28,10 +35,6 @@ class Event:
         if not isinstance(self.payload, kind):
             raise UsageError(f"the event {self.tag} carries {self.payload!r}, which is no {kind.__name__}")
         return self.payload
-
-
-def _tag(name: str) -> Tag:
-    return Tag(name)
 
 
 @attrs.frozen

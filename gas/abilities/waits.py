@@ -6,8 +6,9 @@ import math
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
 
-from gas.abilities.events import Event
+from gas.abilities.events import ENTERED, LEFT, Event
 from gas.abilities.fiber import WAITING
+from gas.abilities.montages import Montage, Playing
 from gas.abilities.tasks import Delay, Join, Repeated, Signal
 from gas.abilities.windows import OpenWindow, PredictionWindow
 from gas.attributes.definitions import Member
@@ -63,6 +64,17 @@ class Waits:
         """`async with` this to predict again after a wait. The block itself must not wait."""
         return PredictionWindow(self._activation)
 
+    @property
+    def time(self) -> float:
+        """Seconds on the ability's clock. If its owner predicted it, they are the same on both sides."""
+        return self._activation.clock.now / FLICKS
+
+    def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
+        """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
+        playing = Playing(self._activation, montage, rate, section)
+        self._activation.system._runtime.settle()
+        return playing
+
     # The owner's input. Each of these opens a prediction window, which lasts until the next wait.
 
     def wait_press(self, input: str | None = None) -> Repeated[float]:
@@ -113,6 +125,13 @@ class Waits:
             activation.event_waits = {}
         listeners = activation.event_waits.setdefault(runtime.tag(tag).key, Listeners())
         return Signal(lambda hear: Subscription(runtime, listeners, hear))
+
+    async def wait_overlap(self, volume: str | None = None, *, leaving: bool = False) -> str:
+        """Until the owner's pawn next enters, or leaves, that volume of the level or any. It gives the name."""
+        while True:
+            name = (await self.wait_event(LEFT if leaving else ENTERED)).payload_as(str)
+            if volume in (None, name):
+                return name
 
     def wait_tag(self, tag: str, *, present: bool = True, on: AbilitySystem | None = None) -> Signal[int]:
         """Until the actor has the tag, or lacks it; at once if that is so already. It gives the count."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +72,8 @@ class PredictionWindow:
     async def __aenter__(self) -> None:
         runtime = self._activation.system._runtime
         fiber = runtime.running
+        if isinstance(sys.exception(), GeneratorExit):
+            raise GeneratorExit  # from a `finally` block, while Python collects a world that was dropped
         if fiber is None or fiber.activation is not self._activation:
             raise UsageError("a prediction window can only be opened by its own ability, while that runs")
         if fiber.in_window or fiber.cancelled:

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
+from gas.attributes.shown import show
 from gas.errors import DefinitionError, UsageError, finite, suggest
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Member(Generic[T]):
     def __init__(self, default: T, owner_only: bool) -> None:
         self.default = default
         self.owner_only = owner_only
+        self.transient = False
         self.select: Selector | None = None
         self._floor, self._ceiling = NO_FLOOR, NO_CEILING
         self.field = ""
@@ -125,11 +127,13 @@ class Attribute(Member[float]):
 class Replicated(Member[T]):
     """A game's own state (ammunition, a toggle) that is predicted, replicated and saved like an attribute.
 
-    Values must be immutable: numbers, strings, tuples, enums, actors or frozen attrs instances.
+    Values must be immutable: numbers, strings, tuples, enums, actors or frozen attrs instances. A `transient`
+    field is left out of saves and of the trace, and a load leaves it as it is.
     """
 
-    def __init__(self, default: T, *, owner_only: bool = False) -> None:
+    def __init__(self, default: T, *, owner_only: bool = False, transient: bool = False) -> None:
         super().__init__(default, owner_only)
+        self.transient = transient
         if not _immutable(default):
             raise DefinitionError(f"a replicated field needs an immutable default, not {default!r}")
 
@@ -140,6 +144,10 @@ class Replicated(Member[T]):
             finite(self.name, value)
         checked: T = value
         return checked
+
+    def trace(self, system: AbilitySystem, old: T, new: T, cause: str) -> None:
+        if not self.transient:
+            system._runtime.emit("field.change", system, self.name, old=show(old), new=show(new), cause=cause)
 
 
 def predictable(hook: Hook) -> Hook:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import attrs
-
 from gas.attributes import graph
 from gas.attributes.definitions import LARGEST, Attribute, AttributeSet, Limit, Member, limit_field
 from gas.attributes.formula import ADD, execute_on
@@ -207,9 +205,7 @@ def announce(slot: Slot, cause: Cause) -> None:
                 if is_attribute:
                     runtime.emit("attribute.change", system, member.name, old=old, new=new, cause=name)
                 else:
-                    runtime.emit(
-                        "field.change", system, member.name, old=_show(old), new=_show(new), cause=name
-                    )
+                    member.trace(system, old, new, name)
             if slot.listeners or slot.home._hooked:
                 predicted = runtime.key is not None and runtime.key.predicted
                 change = Change(member.original, old, new, name, spec, predicted)
@@ -238,20 +234,3 @@ def _template(given: AttributeSet | type[AttributeSet]) -> AttributeSet:
     if not isinstance(given, AttributeSet):
         raise UsageError(f"expected an AttributeSet class or instance, not {given!r}")
     return given
-
-
-def _show(value: object) -> object:
-    return value if value is None or type(value) in (bool, int, float, str) else _spell(value)
-
-
-def _spell(value: object) -> str:
-    """Like `repr`, but the same in every process: a set's own order changes with the hash seed."""
-    if isinstance(value, frozenset):
-        return "{" + ", ".join(sorted(map(_spell, value))) + "}"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_spell, value))})"
-    kind = type(value)
-    if attrs.has(kind):
-        fields = (f"{it.name}={_spell(getattr(value, it.name))}" for it in attrs.fields(kind) if it.repr)
-        return f"{kind.__name__}({', '.join(fields)})"
-    return repr(value)

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
 
-from gas.cues.cue import Cue
+from gas.cues.cue import Cue, Phase, Vector
 from gas.cues.handlers import CueHandlers, Function
+from gas.errors import finite
 from gas.trace import Kind
 
 if TYPE_CHECKING:
+    from gas.effects.spec import Context
     from gas.system import AbilitySystem
 
 Place: TypeAlias = tuple[str, bool]
@@ -97,6 +99,34 @@ class CuePlayer:
             key, runtime.key = runtime.key, None
             runtime.call(cue.tag, _show, runtime.cue_handlers, cue, instances)
             runtime.key = key
+
+
+def make_cue(
+    source: AbilitySystem,
+    tag: str,
+    phase: Phase,
+    local: bool,
+    target: AbilitySystem | None,
+    magnitude: float,
+    level: float,
+    location: Vector | None,
+    normal: Vector | None,
+    surface: str | None,
+    context: Context | None,
+) -> Cue:
+    """Check what a game gave, while it is there to be told."""
+    location, normal = (
+        None if vector is None else tuple(finite("a cue's place or normal", part) for part in vector)
+        for vector in (location, normal)
+    )
+    if not local and (context is not None or surface is not None):
+        source._check_sendable((context, surface))
+    if target is not None:
+        source._check_neighbour(target)
+    known, amount = source._runtime.tag(tag), finite("a cue's magnitude", magnitude)
+    return Cue(
+        known, phase, target or source, source, amount, level, location, normal, surface, context, local
+    )
 
 
 def _show(handlers: CueHandlers, cue: Cue, instances: dict[str, Function]) -> None:

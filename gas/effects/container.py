@@ -131,7 +131,7 @@ class ActiveEffects:
         if effect.stacking is not None and (stack := self.stack_for(spec)) is not None:
             return self._restack(stack, spec, numbers)
         key = runtime.key
-        clock = runtime.clock if key is None else key.clock_for(system)
+        clock = runtime.clock if system._peer is None else system._peer.clock_for(effect, runtime)
         if active is None or active.stacks:
             active = ActiveEffect(system, spec, numbers, clock)
         else:
@@ -330,7 +330,7 @@ class ActiveEffects:
             active.spec, active._numbers, active._fixed = spec, numbers, False
             active.stacks += not full
             if stacking.refresh:
-                clock = runtime.clock if key is None else key.clock_for(system)
+                clock = runtime.clock if system._peer is None else system._peer.clock_for(effect, runtime)
                 if clock is not active._clock:
                     timing.move(active, clock)
                 timing.restart_duration(active)

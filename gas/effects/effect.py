@@ -150,6 +150,9 @@ class Effect:
     """Applied when the effect is removed before its time."""
     predictable: bool = False
     """Whether the owner's client runs the periods of this effect too, when it predicted the effect."""
+    moves: bool = False
+    """It changes how its target moves, so it keeps time on her timeline whoever applies it, and she can
+    predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
 
     _captures: tuple[FromAttribute, ...] = _derived()
     _constants: tuple[float, ...] | None = _derived()
@@ -157,6 +160,7 @@ class Effect:
     _watched: frozenset[str] = _derived()
     """The keys of the target's tags on which an active instance depends."""
     _guarded: bool = _derived()
+    _moves: bool = _derived()
     _private: bool = _derived()
     """It captures an owner-only attribute, which its magnitudes could give away."""
     _simple: bool = _derived()
@@ -202,6 +206,7 @@ class Effect:
             "_numbers": Numbers(constants, 0, flicks, None),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
             "_guarded": guarded,
+            "_moves": self.moves or any(each.attribute.moves for each in modifiers),
             "_private": any(capture.attribute.owner_only for capture in captures),
             "_simple": constant
             and fixed == self.duration

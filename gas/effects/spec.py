@@ -36,6 +36,8 @@ class Hit:
     location: Vector
     normal: Vector | None = None
     surface: str | None = None
+    part: str | None = None
+    """The part of the actor's body."""
 
 
 @attrs.frozen(kw_only=True)

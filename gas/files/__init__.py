@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 import attrs
 
+from gas.errors import FieldError
 from gas.files.parsing import parse
 from gas.files.places import Place
-from gas.files.structure import FieldError, structure
+from gas.files.structure import structure
 from gas.text import read_text
 
 __all__ = ["FieldError", "Place", "load", "number", "structure"]

@@ -16,7 +16,7 @@ from cattrs.errors import ClassValidationError, IterableValidationError
 from cattrs.gen import make_mapping_structure_fn
 
 from gas.curves import Curve
-from gas.errors import DataError, DefinitionError, GasError, suggest
+from gas.errors import DataError, FieldError, GasError, suggest
 from gas.files.places import Place
 
 T = TypeVar("T")
@@ -35,18 +35,6 @@ _CONFUSED = {
 """Words that a user may try, and that are spelt nothing like the right one."""
 
 _outermost: ContextVar[type | None] = ContextVar("outermost", default=None)
-
-
-class FieldError(DefinitionError):
-    """Raise it in a validator or in `__attrs_post_init__` to blame one field. A file's error then has its line."""
-
-    def __init__(self, field: str, cause: str) -> None:
-        super().__init__(field, cause)
-        self.field = field
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return f"{self.field}: {self.cause}"
 
 
 def structure(data: object, kind: type[T], place: Place) -> T:

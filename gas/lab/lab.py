@@ -23,6 +23,7 @@ from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Game, Limits, Player, Server
 from gas.net.server import MAX_NAME
 from gas.runtime import Runtime
+from gas.scenery import Scenery
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
 from gas.targeting import Space
@@ -68,7 +69,7 @@ class Lab:
         sendable: Mapping[str, type | None] | None = None,
         tags: TagRegistry | None = None,
         cues: CueHandlers | None = None,
-        space: Space | None = None,
+        space: Space | Scenery | None = None,
         limits: Limits | None = None,
         trace: bool = True,
         record: str | PathLike[str] | None = None,
@@ -122,6 +123,8 @@ class Lab:
 
             self._recorder = Recorder(self, record, code)
         self._adopt("server", self.server.world)
+        self.server.world._begin()
+        self.server.world._runtime.settle()
 
     def __enter__(self) -> Self:
         return self

@@ -11,7 +11,7 @@ from gas.codec import MALFORMED, Codec, pack, unpack
 from gas.cues.cue import Phase
 from gas.errors import DataError, UsageError
 from gas.net import wire
-from gas.net.contents import contents
+from gas.net.contents import contents_of
 from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import audience_of
@@ -53,7 +53,7 @@ class Client:
         """By how many ticks this clock was past the server's latest message when it read it."""
         self.left: str | None = None
         """Why the connection ended, once it has."""
-        self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues, space=game.space)
+        self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)
         self._link = link
         self._on_spawn = on_spawn
         self._codec = Codec(catalog, world._actors.get)
@@ -70,7 +70,8 @@ class Client:
         self._states = 0
         world._encode = self._codec.encode
         world._runtime.authority, world._runtime.observed = False, True
-        link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents(catalog))), True)
+        world._use(game.space, game.tick_rate)
+        link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents_of(game))), True)
 
     @property
     def joined(self) -> bool:
@@ -95,6 +96,8 @@ class Client:
     def flush(self) -> None:
         """Send the present tick, with every command that the server has yet to acknowledge."""
         predictor = self._predictor
+        if predictor is not None:
+            predictor.send_steering()
         if predictor is None or not (self._unacknowledged or self._server_busy or predictor.open):
             return
         now, waiting = self.world._clock.now, list(self._unacknowledged)
@@ -139,8 +142,7 @@ class Client:
         self._predictor = self._reconciler = None
         self._unacknowledged.clear()
 
-    def _queue(self, command: messages.Command) -> tuple[int, int]:
-        now = self.world._clock.now
+    def _queue(self, now: int, command: messages.Command) -> tuple[int, int]:
         data = wire.pack_command(now, command)
         self._unacknowledged.append((now, data))
         count = self._acknowledged + len(self._unacknowledged)
@@ -170,6 +172,8 @@ class Client:
             kind, *fields = unpack(data)
             if kind == wire.GOODBYE:
                 return self._end(str(fields[0]))
+            if kind == wire.POSES and self.world._scene is not None:
+                return self.world._scene._hear(fields) if self._states else None
             if kind == wire.WELCOME and self._predictor is None:
                 return self._be_welcomed(*fields)
             if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None:

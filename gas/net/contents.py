@@ -14,6 +14,8 @@ from gas.catalog import Catalog, identify
 from gas.codec import expect
 from gas.effects.effect import Effect
 from gas.errors import DataError
+from gas.net.game import Game
+from gas.scenery import Scenery
 from gas.tags.tag import Tag
 
 
@@ -26,6 +28,10 @@ def contents(catalog: Catalog) -> dict[str, bytes]:
     return {
         name: hashlib.sha256(repr(value).encode()).digest()[:8] for name, value in sorted(described.items())
     }
+
+
+def contents_of(game: Game) -> dict[str, bytes]:
+    return contents(game.catalog) | (game.space._contents() if isinstance(game.space, Scenery) else {})
 
 
 def first_difference(ours: dict[str, bytes], theirs: object) -> str | None:

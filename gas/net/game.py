@@ -12,6 +12,7 @@ from gas.clock import tick_length
 from gas.cues.handlers import CueHandlers
 from gas.errors import UsageError
 from gas.prediction.limits import Limits
+from gas.scenery import Scenery
 from gas.tags.registry import TagRegistry
 from gas.targeting import Space
 
@@ -40,9 +41,11 @@ class Game:
     tags: TagRegistry | None = None
     cues: CueHandlers | None = None
     """They run on clients and on a listen host."""
-    space: Space | None = None
+    space: Space | Scenery | None = None
 
     def __attrs_post_init__(self) -> None:
         tick_length(self.tick_rate)
         if not isinstance(self.catalog, Catalog):
             raise UsageError(f"a game's first argument is a gas.Catalog, not {self.catalog!r}")
+        if isinstance(self.space, Scenery):
+            self.catalog.add(*self.space._definitions())

@@ -17,13 +17,14 @@ from gas.clock import FLICKS, tick_length
 from gas.codec import MALFORMED, Codec, expect, pack, unpack
 from gas.errors import DataError, UsageError
 from gas.net import wire
-from gas.net.contents import contents, first_difference
+from gas.net.contents import contents_of, first_difference
 from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import Addressed, Item, Replicator
 from gas.prediction.keys import Peer
 from gas.prediction.limits import Allowance
 from gas.prediction.timeline import Timeline
+from gas.scenery import LiveSpace
 from gas.system import AbilitySystem, Replication
 from gas.world import World
 
@@ -121,10 +122,10 @@ class Server:
         self.tick_rate = game.tick_rate
         self.ticks = 0
         self.limits = game.limits
-        self.world = world = World(seed, tags=game.tags, catalog=catalog, cues=cues, space=game.space)
+        self.world = world = World(seed, tags=game.tags, catalog=catalog, cues=cues)
         self._tick = tick_length(game.tick_rate)
         self._seed = seed
-        self._contents = None if catalog.grows else contents(catalog)
+        self._contents = None if catalog.grows else contents_of(game)
         self._joins = 0
         self._on_error = on_error or _log_error
         self._codec = Codec(catalog, world._actors.get)
@@ -132,6 +133,7 @@ class Server:
         self._connections: list[Player] = []
         world._encode = self._codec.encode
         world._runtime.outbox, world._runtime.observed = self._replicator, True
+        world._use(game.space, game.tick_rate)
 
     @property
     def players(self) -> list[Player]:
@@ -148,6 +150,7 @@ class Server:
         if runtime.chain:
             raise UsageError("a server cannot tick from inside an ability or a callback")
         if not self.ticks:
+            self.world._begin()
             runtime.call("on_start", self.game.on_start, self)
         self._shed_backlogs()
         self.ticks += 1
@@ -160,9 +163,16 @@ class Server:
             if player._timeline is not None and player.left is None:
                 player._timeline.run(self._tick)
         runtime.call("on_tick", self.game.on_tick, self)
+        if self.world._scene is not None:
+            runtime.call("the scene", self._send_poses, self.world._scene)
         self._send_state()
         if runtime.unsettled:
             self._report_errors()
+
+    def _send_poses(self, scene: LiveSpace) -> None:
+        links: dict[Peer, Link] = {it._timeline: it._link for it in self._connections if it._timeline}
+        for peer, fields in scene._datagrams(list(links)):
+            links[peer].send(pack((wire.POSES, *fields)), False)
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes
@@ -215,6 +225,7 @@ class Server:
         seed = int.from_bytes(hashlib.sha256(f"{self._seed}/{self._joins}".encode()).digest()[:8], "big")
         timeline = Timeline(self.world, name, seed, self.limits, self._codec)
         timeline.notify = partial(self._replicator.notify, timeline)
+        timeline.disconnect = player.disconnect
         player.name, player._timeline, player._joined_at = name, timeline, len(self._replicator.notices)
         welcome = (wire.WELCOME, self.tick_rate, self.ticks, seed, attrs.asdict(self.limits))
         player._link.send(pack(welcome), True)
@@ -229,7 +240,7 @@ class Server:
         if known < 0 or (expect(now, int) <= timeline.pace.horizon and known >= len(commands)):
             player.dropped += 1
             return None
-        timeline.pace.hear(now, world, timeline.busy)
+        timeline.hear(now)
         for data in commands[known:]:
             stamp, command = wire.read_command(data)
             key = getattr(command, "key", None)

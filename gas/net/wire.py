@@ -14,8 +14,9 @@ from gas.system import AbilitySystem
 
 PROTOCOL = 1
 
-HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE = range(6)
-"""`BUSY_STATE` is a state message that also asks for the client's ticks, even if they are empty."""
+HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
+"""`BUSY_STATE` is a state message that also asks for the client's ticks, even if they are empty.
+`POSES` is the only one that the server sends unreliably."""
 
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gas.attributes.slot import Slot
     from gas.cues.cue import Cue
     from gas.effects.active import ActiveEffect
+    from gas.effects.effect import Effect
     from gas.results import Result
     from gas.runtime import Runtime
     from gas.system import AbilitySystem
@@ -124,10 +125,6 @@ class Key:
                 TraceEvent(tracer.time(), tracer.machine, kind, actor, name, self.name, predicted, said)
             )
 
-    def clock_for(self, system: AbilitySystem) -> Clock:
-        """The clock for an effect applied under this key."""
-        return system._runtime.clock
-
     def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
         """On a client, add to this key's layer a call that will make the same change again in silence."""
 
@@ -154,6 +151,14 @@ class Peer:
         self.seed = seed
         self.draws: dict[str, int] = {}
         """For each ability, in how many windows the server has let it draw random numbers."""
+
+    def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
+        """The clock for an effect that is being applied to one of the player's actors."""
+        return runtime.clock
+
+    def open_moment(self, system: AbilitySystem) -> Key | None:
+        """A key for what a move sets off. Both sides come to it by the timeline, with no ability."""
+        raise NotImplementedError
 
     def began(self, activation: Activation) -> None:
         raise NotImplementedError
@@ -184,7 +189,14 @@ class Peer:
         """Run a period that both sides run."""
         raise NotImplementedError
 
+    # The server's alone
+
+    disconnect: Callable[[str], None]
+
     # A client's alone
+
+    def steer(self, system: AbilitySystem, steering: int) -> None:
+        raise NotImplementedError
 
     def ask_to_start(self, grant: Grant, by_input: bool, launch: Callable[[], None]) -> Result:
         raise NotImplementedError

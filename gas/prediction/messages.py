@@ -70,7 +70,21 @@ class Abandon(NamedTuple):
     occurrence: int
 
 
-Command: TypeAlias = Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon
+class Steer(NamedTuple):
+    """The stick and the view, which hold until the next. So one command stands for any number of like moves."""
+
+    actor: int
+    steering: int
+
+
+class Moment(NamedTuple):
+    """The key of what the move at this time set off."""
+
+    key: int
+    actor: int
+
+
+Command: TypeAlias = Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment
 
 # Notices, from the server. They travel in order with the state that they belong to.
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Predictor(Peer):
-    """`send` queues a command for the server, and gives how many it has queued in all, and its size."""
+    """`send` queues a command with its time, and gives how many it has queued in all, and its size."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Predictor(Peer):
         seed: int,
         limits: Limits,
         codec: Codec,
-        send: Callable[[messages.Command], tuple[int, int]],
+        send: Callable[[int, messages.Command], tuple[int, int]],
     ) -> None:
         super().__init__(name, seed)
         self.runtime = world._runtime
@@ -46,11 +46,34 @@ class Predictor(Peer):
         self._send = send
         self._bytes = Allowance(limits.bytes_per_second / 2, self.runtime.clock.now)
         self._last_key = 0
+        self._steered: tuple[int, messages.Steer] | None = None
         # The other half is for what cannot be refused: the windows and ends of what is already running.
         self._allowance = Allowance(limits.commands_per_second / 2, self.runtime.clock.now)
 
     def send(self, command: messages.Command) -> int:
-        count, size = self._send(command)
+        self.send_steering()
+        return self._queue(self.runtime.clock.now, command)
+
+    def steer(self, system: AbilitySystem, steering: int) -> None:
+        """A mouse can move many times in a tick, so only the last before another command or moment is sent."""
+        now = self.runtime.clock.now
+        if self._steered is not None and (self._steered[0], self._steered[1].actor) != (now, system.id):
+            self.send_steering()
+        self._steered = (now, messages.Steer(system.id, steering))
+
+    def send_steering(self) -> None:
+        if self._steered is not None:
+            steered, self._steered = self._steered, None
+            self._queue(*steered)
+
+    def open_moment(self, system: AbilitySystem) -> Key | None:
+        if self._at_limit(needs_key=True) is not None:
+            return None
+        self.send(messages.Moment(self._last_key + 1, system.id))
+        return self._open(system, None)
+
+    def _queue(self, time: int, command: messages.Command) -> int:
+        count, size = self._send(time, command)
         self._bytes.spend(self.runtime.clock.now, size)
         self._allowance.spend(self.runtime.clock.now)
         return count

@@ -79,10 +79,14 @@ class Reconciler:
             rebuilds = [self._rebuild(system, decided) for system in changed if system in self.mirrors]
         finally:
             runtime.silent = False
+        for system in changed:
+            if system.world._scene is not None and system.alive:
+                runtime.call("the scene", system.world._scene._sync, system)
         fresh = self._count_cues(update.notices)
         self._trace_verdicts(decided)
         for system in spawned:
             runtime.call("on_spawn", on_spawn, system)
+            system.world._spawned.tell(runtime, "on_spawn", system)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
         fallen = [key for key, verdict in decided.items() if verdict.reason is not None]

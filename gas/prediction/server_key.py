@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gas.clock import Clock
 from gas.prediction.keys import Key, Label
 from gas.prediction.messages import Drew, Verdict
 
@@ -23,9 +22,6 @@ class ServerKey(Key):
     ) -> None:
         super().__init__(peer, id, system, ability, label)
         self.verdict: Verdict | None = None
-
-    def clock_for(self, system: AbilitySystem) -> Clock:
-        return self.peer.clock if self.id and system._peer is self.peer else system._runtime.clock
 
     def reject(self, reason: str, detail: str = "") -> None:
         if self.id and self.verdict is None:

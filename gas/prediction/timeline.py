@@ -23,6 +23,8 @@ from gas.results import Refusal
 
 if TYPE_CHECKING:
     from gas.codec import Codec
+    from gas.effects.effect import Effect
+    from gas.runtime import Runtime
     from gas.system import AbilitySystem
     from gas.world import World
 
@@ -56,6 +58,8 @@ class Timeline(Peer):
         self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
         self._windows = WindowMatcher(self, limits, codec)
+        self.beating = self.moved = False
+        """Whether one of the clock's timers is that of her moves, and whether one has lately got her anywhere."""
         self._lateness = 0
         """By how much the running command missed its time."""
         self.running = False
@@ -65,6 +69,16 @@ class Timeline(Peer):
     def busy(self) -> bool:
         """Whether anything is timed here, so that the client should send its ticks even if they are empty."""
         return bool(self._riders or self.queue or self.clock.pending)
+
+    @property
+    def timed(self) -> bool:
+        """Whether anything other than her moves would gain by a fast clock."""
+        return bool(self._riders) or self.clock.pending > self.beating
+
+    def hear(self, claimed: int) -> None:
+        """Her client says that it has reached this time."""
+        self.pace.hear(claimed, self.runtime.clock.now, self.timed or bool(self.queue), self.moved)
+        self.moved = False
 
     def run(self, tick: int) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
@@ -82,12 +96,12 @@ class Timeline(Peer):
                 self._lateness = clock.now - stamp
                 self._obey(command)
                 self._confirm_open()
-                if self._riders or clock.pending:
+                if self.timed:
                     pace.note_busy(world, clock.now)
                     goal = pace.goal(world)
         if goal > clock.now:
             clock.run_until(goal)
-        if self._riders or clock.pending:
+        if self.timed:
             pace.note_busy(world, clock.now)
         if self._open:
             self._confirm_open()
@@ -102,6 +116,21 @@ class Timeline(Peer):
             key.trace(self.runtime, "key.reject", reason=verdict.reason, detail=verdict.detail)
 
     # What the core tells and asks
+
+    def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
+        key = runtime.key
+        predicted = key is not None and key.id and key.peer is self
+        return self.clock if predicted or effect._moves else runtime.clock
+
+    def open_moment(self, system: AbilitySystem) -> Key | None:
+        """If her client came to the same moment, its key is among the commands that are due."""
+        for index, (time, command) in enumerate(self.queue):
+            if time > self.clock.now:
+                break
+            if isinstance(command, messages.Moment) and command.actor == system.id:
+                self.queue[index] = (time, messages.Sync())
+                return self.accept(ServerKey(self, command.key, system, None))
+        return None
 
     def began(self, activation: Activation) -> None:
         key, ability, net = self.runtime.key, activation.grant.ability, activation.rules.net
@@ -158,6 +187,11 @@ class Timeline(Peer):
         if system is None or system._peer is not self:
             if key := getattr(command, "key", 0):
                 self.turn_down(ServerKey(self, key, None, None), "not_owner")
+        elif isinstance(command, messages.Steer):
+            if self._world._scene is not None:
+                self._world._scene._obey(system, command.steering)
+        elif isinstance(command, messages.Moment):
+            self.accept(ServerKey(self, command.key, system, None))  # the server's move set nothing off
         elif isinstance(command, messages.Window):
             self._windows.offer(system, command)
         elif isinstance(command, messages.Abandon):

@@ -1,1 +1,49 @@
-"""Levels, collision, bodies and predicted movement."""
+"""Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
+
+from gas.scene import vectors
+from gas.scene.avatar import Avatar, Hitbox
+from gas.scene.level import Level, Placed, load_level
+from gas.scene.levels import Levels, Placeable, placeable
+from gas.scene.motion import Handling, Intent, Stance
+from gas.scene.pawns import Pawn
+from gas.scene.queries import Contact
+from gas.scene.ragdolls import Bone, Ragdoll
+from gas.scene.routes import Route
+from gas.scene.scene import Scene
+from gas.scene.shapes import Ball, Box, Capsule, Channel, Ramp, Shape
+from gas.scene.solids import Bounds, Solid
+from gas.scene.things import Hinge, Thing
+from gas.scene.vectors import Rotation, Vec3
+
+__all__ = [
+    "Avatar",
+    "Ball",
+    "Bone",
+    "Bounds",
+    "Box",
+    "Capsule",
+    "Channel",
+    "Contact",
+    "Handling",
+    "Hinge",
+    "Hitbox",
+    "Intent",
+    "Level",
+    "Levels",
+    "Pawn",
+    "Placeable",
+    "Placed",
+    "Ragdoll",
+    "Ramp",
+    "Rotation",
+    "Route",
+    "Scene",
+    "Shape",
+    "Solid",
+    "Stance",
+    "Thing",
+    "Vec3",
+    "load_level",
+    "placeable",
+    "vectors",
+]

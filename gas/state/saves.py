@@ -84,6 +84,10 @@ def save(system: AbilitySystem) -> bytes:
         timers += [
             (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer
         ]
+    for member in [member for member in state.bases if member.transient]:
+        del state.bases[member]
+    if system.world._scene is not None:
+        system.world._scene._omit(system, state)
     coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
     running = {activation.grant for activation in system._abilities.active}
     finished = [it for it in system._abilities if it.rules.passive and not it.armed and it not in running]
@@ -210,6 +214,7 @@ def _replace(
         grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
     abilities.end_all(abilities.active, "a save was loaded")
     tags.spelt()
+    state.bases.update((it.member.original, it.base) for it in system._attributes if it.member.transient)
     runtime.silent = True
     try:
         rebuild = Rebuild(system)
@@ -229,6 +234,8 @@ def _replace(
         runtime.silent = False
     tags.spelt()
     system._touch()
+    if system.world._scene is not None:
+        runtime.call("the scene", system.world._scene._loaded, system)
     rebuild.announce_values("load")
     for place, holders in tuple(system._cues.holders.items()):
         if place in system._cues.holders:

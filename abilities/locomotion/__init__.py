@@ -1,0 +1,37 @@
+"""Gaits, stances, jumping, vaulting and climbing, as abilities over `gas.scene`'s predicted movement."""
+
+import gas
+from abilities.locomotion.character import Character
+from abilities.locomotion.gaits import FastWalk, Sprint, Walk, drain, recovery
+from abilities.locomotion.jumping import Climb, Jump, Vault
+from abilities.locomotion.noclip import CHEATS, Noclip
+from abilities.locomotion.settings import Movement, load_movement
+from abilities.locomotion.stances import Crouch, GoProne, Stand
+from attributes import Mobility
+
+__all__ = [
+    "CHEATS",
+    "LOCOMOTION",
+    "Character",
+    "Climb",
+    "Crouch",
+    "FastWalk",
+    "GoProne",
+    "Jump",
+    "Movement",
+    "Noclip",
+    "Sprint",
+    "Stand",
+    "Vault",
+    "Walk",
+    "catalog",
+    "load_movement",
+    "runner",
+]
+
+LOCOMOTION = (Walk, FastWalk, Sprint, Crouch, GoProne, Stand, Jump, Vault, Climb, Noclip)
+
+runner = gas.AbilitySet(attributes=[Mobility, Character], abilities=LOCOMOTION)
+"""All that an actor needs to move about."""
+
+catalog = gas.Catalog(runner, drain, recovery)

@@ -1,0 +1,42 @@
+"""Standing, crouched and prone. An ability holds the wish, and the capsule rises once there is room."""
+
+import gas
+from abilities.locomotion.wishes import Wish
+from attributes import Tags
+
+_STANCE = "Ability.Move.Stance"
+
+
+class Crouch(gas.Ability):
+    """While the input is held."""
+
+    input = "crouch"
+    tags = [f"{_STANCE}.Crouch"]
+    cancels = [_STANCE]
+    owned_tags = [Wish.CROUCH]
+    cancelled_by = [Tags.DEAD]
+
+    async def activate(self) -> None:
+        await self.wait_release()
+
+
+class GoProne(gas.Ability):
+    """From one press to the next."""
+
+    input = "prone"
+    tags = [f"{_STANCE}.Prone"]
+    cancels = [_STANCE]
+    owned_tags = [Wish.PRONE]
+    blocked_tags = [Tags.FALLING, Tags.VAULTING, Tags.CLIMBING]
+    cancelled_by = [Tags.DEAD]
+
+    async def activate(self) -> None:
+        await self.wait_press()
+
+
+class Stand(gas.Ability):
+    """End either of the others."""
+
+    input = "stand"
+    tags = [f"{_STANCE}.Stand"]
+    cancels = [_STANCE]

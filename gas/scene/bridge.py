@@ -1,0 +1,125 @@
+"""A scene as the core and the network see it: a space to aim in, and a sender of poses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from gas.cues.cue import Vector
+from gas.effects.spec import Hit
+from gas.errors import UsageError
+from gas.prediction.keys import Peer
+from gas.results import DONE, Result
+from gas.scene.avatar import Avatar
+from gas.scene.mover import Mover
+from gas.scene.pawns import Pawn
+from gas.scene.scene import Scene
+from gas.scene.vectors import step, vec3
+from gas.state.records import State
+from gas.system import AbilitySystem
+
+_POSES_PER_DATAGRAM = 24
+_DEEPEST = 10_000.0
+"""How far below an aim the ground is looked for."""
+
+
+class Bridge:
+    """A datagram is [tick, the owner's words, then an actor's id and a pose for each thing]."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+
+    # Targeting
+
+    def position(self, actor: AbilitySystem) -> Vector | None:
+        thing = self.scene.thing(actor)
+        return thing.eye if isinstance(thing, Pawn) else None if thing is None else thing.position
+
+    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
+        return self.scene.near(vec3(centre), radius)
+
+    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+        contact = self.scene.trace(
+            vec3(start), vec3(end), ignore=[asker], rewind=self.scene.rewind_for(asker)
+        )
+        return None if contact is None else contact.hit
+
+    def ground(self, point: Vector) -> Vector | None:
+        x, y, z = point
+        pawns = [pawn.actor for pawn in self.scene.pawns]
+        floor = self.scene.trace((x, y, z + 1), (x, y, z - _DEEPEST), "move", ignore=pawns)
+        return floor.point if floor is not None and floor.normal[2] > 0.5 else None
+
+    def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
+        if (pawn := self.scene.pawn(actor)) is None:
+            return None
+        contact = self.scene.trace(pawn.eye, step(pawn.eye, pawn.forward, reach), ignore=[actor])
+        return step(pawn.eye, pawn.forward, reach if contact is None else max(0.01, contact.distance - 0.01))
+
+    # Actors
+
+    def _begin(self) -> None:
+        self.scene._begin()
+
+    def _sync(self, system: AbilitySystem) -> None:
+        self.scene._sync(system)
+
+    def _leave(self, system: AbilitySystem) -> None:
+        self.scene._leave(system)
+
+    def _omit(self, system: AbilitySystem, state: State) -> None:
+        if system in self.scene._movers:
+            self.scene._movers[system].consequences.omit(state)
+
+    def _loaded(self, system: AbilitySystem) -> None:
+        if system in self.scene._movers:
+            self.scene._movers[system].consequences.forget()
+        self.scene._sync(system)
+
+    def _steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
+        if system not in self.scene._movers:
+            raise UsageError(f"{system.name} has no pawn to steer; give it a gas.scene.Avatar set")
+        self.scene._movers[system].steer(changes)
+        return DONE
+
+    def _obey(self, system: AbilitySystem, steering: int) -> None:
+        if system in self.scene._movers:
+            self.scene._movers[system].obey(steering)
+
+    # The network
+
+    def _datagrams(self, players: Sequence[Peer]) -> Iterator[tuple[Peer, Sequence[object]]]:
+        scene = self.scene
+        things, now = scene._record(), scene.world._clock.now
+        if now % scene._interval:
+            return
+        poses = [(thing._target._peer, (thing.actor.id, thing._packed())) for thing in things]
+        words: dict[Peer | None, list[object]] = {}
+        for system, mover in scene._movers.items() if not now % scene._delay else ():
+            if system._peer is not None and mover.pawn is not None and (word := _word_due(mover)):
+                words.setdefault(system._peer, []).append((system.id, *word))
+        for player in players:
+            others = [part for owner, pose in poses if owner is not player for part in pose]
+            hers, size = words.get(player, ()), 2 * _POSES_PER_DATAGRAM
+            for first in range(0, max(len(others), bool(hers)), size):
+                yield player, (now // scene._tick, () if first else hers, *others[first : first + size])
+
+    def _hear(self, datagram: Sequence[Any]) -> None:
+        scene, (tick, words, *poses) = self.scene, datagram
+        for actor, *word in words:
+            if (system := scene.world._actors.get(actor)) in scene._movers:
+                scene._movers[system].hear(word)
+        for actor, pose in zip(poses[::2], poses[1::2], strict=True):
+            if (thing := scene._things.get(actor)) is not None:
+                thing._hear(int(tick) * scene._tick, pose, held=False)
+                if thing not in scene._watched:
+                    scene._watch(thing)
+
+
+def _word_due(mover: Mover) -> tuple[object, ...] | None:
+    """While she is active her motion goes by datagram. The last one goes reliably, and then nothing does."""
+    mover.notice_commands()
+    mover.quiet += 1
+    if mover.quiet == 3:
+        mover.system.set(Avatar.last_word, mover.word())
+    return mover.word() if mover.quiet < 3 else None

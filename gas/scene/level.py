@@ -1,0 +1,201 @@
+"""A level, and its file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import attrs
+
+from gas import files
+from gas.files import FieldError, Place, number
+from gas.scene.bullet import Collider
+from gas.scene.shapes import CHANNELS, REACH, Box, Channel, Ramp
+from gas.scene.solids import Bounds, Solid
+from gas.scene.vectors import UNROTATED, Rotation, Vec3, add, rotate, rotation
+
+MAX_SOLIDS = 20_000
+MAX_ACTORS = 10_000
+MAX_VOLUMES = 256
+
+
+def _point(default: Any = attrs.NOTHING) -> Any:
+    return number(default, -REACH, REACH)
+
+
+def _check_name(_: object, field: Any, name: str) -> None:
+    if not 0 < len(name) <= 64 or not name.isprintable():
+        raise FieldError(field.name, "a name is 1 to 64 printable characters")
+
+
+def _name(default: Any = attrs.NOTHING) -> Any:
+    return attrs.field(default=default, validator=_check_name)
+
+
+@attrs.frozen(kw_only=True)
+class Piece:
+    """A box or a ramp. `at` is the centre of its `size`, which is measured before it is turned by `yaw`."""
+
+    at: Vec3 = _point()
+    size: Vec3 = number(least=0.1, most=REACH)
+    yaw: float = 0.0
+    surface: str = _name("default")
+    blocks: tuple[Channel, ...] = CHANNELS
+
+    @property
+    def rotation(self) -> Rotation:
+        return rotation(self.yaw) if self.yaw else UNROTATED
+
+
+@attrs.frozen(kw_only=True)
+class Stairs(Piece):
+    """They fill `size` as a ramp would, rising towards +X."""
+
+    steps: int = number(least=1, most=200)
+
+    def __attrs_post_init__(self) -> None:
+        if min(self.size[0], self.size[2]) / self.steps < 0.1:
+            raise FieldError("steps", "so many would each be less than 0.1 cm")
+
+    def _treads(self) -> Iterator[tuple[Box, Vec3]]:
+        run, width, rise = self.size
+        for number_ in range(self.steps):
+            depth, height = run / self.steps, rise * (number_ + 1) / self.steps
+            centre = (depth * (number_ + 0.5) - run / 2, 0.0, (height - rise) / 2)
+            yield Box((depth, width, height)), add(self.at, rotate(centre, self.rotation))
+
+
+@attrs.frozen(kw_only=True)
+class Platform(Piece):
+    """It goes from `at` through the points of `to` and back to `at`, for ever."""
+
+    name: str = _name()
+    to: tuple[Vec3, ...] = attrs.field()
+    speed: float = number(200.0, 0, 10_000, above=True)
+    wait: float = number(0.0, 0, 3600)
+
+    @to.validator
+    def _check_to(self, _: object, points: tuple[Vec3, ...]) -> None:
+        if not 0 < len(points) <= 64 or any(abs(part) > REACH for point in points for part in point):
+            raise FieldError("to", f"this takes 1 to 64 points, each within {REACH:g} of the origin")
+
+
+@attrs.frozen(kw_only=True)
+class Loose(Piece):
+    """A box that falls, and can be pushed."""
+
+    name: str = _name()
+    mass: float = number(20.0, 0.01, 100_000)
+
+
+@attrs.frozen(kw_only=True)
+class Spawn:
+    """Where a pawn's feet start."""
+
+    name: str = _name("start")
+    at: Vec3 = _point()
+    yaw: float = 0.0
+
+
+@attrs.frozen(kw_only=True)
+class Volume:
+    """A box along the axes. An endless `effect` lasts while a pawn is inside; any other is applied on entry."""
+
+    name: str = _name()
+    at: Vec3 = _point()
+    size: Vec3 = number(least=0.1, most=REACH)
+    effect: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Placed:
+    """An actor of one of the game's own kinds. Once in `Levels`, `settings` is of that kind's class."""
+
+    kind: str
+    name: str = _name()
+    at: Vec3 = _point()
+    yaw: float = 0.0
+    settings: Any = attrs.Factory(dict)
+
+
+@attrs.frozen(kw_only=True)
+class _File:
+    name: str | None = None
+    box: tuple[Piece, ...] = ()
+    ramp: tuple[Piece, ...] = ()
+    stairs: tuple[Stairs, ...] = ()
+    platform: tuple[Platform, ...] = ()
+    body: tuple[Loose, ...] = ()
+    spawn: tuple[Spawn, ...] = ()
+    volume: tuple[Volume, ...] = ()
+    actor: tuple[Placed, ...] = ()
+    place: Place = attrs.field(default=Place(), repr=False)
+
+
+class Level:
+    """What `load_level` gives. Nothing changes it, so the machines of a lab can share one."""
+
+    def __init__(self, file: _File) -> None:
+        self.name = file.name or file.place.path.stem
+        self.solids = tuple(_solids(file))
+        self.spawns = file.spawn
+        self.volumes = file.volume
+        self._file = file
+
+    def __repr__(self) -> str:
+        return f"<Level {self.name!r}>"
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        lows, highs = zip(*(solid.bounds for solid in self.solids), strict=True)
+        (x, y, z), (right, back, top) = map(min, zip(*lows, strict=True)), map(max, zip(*highs, strict=True))
+        return (x, y, z), (right, back, top)
+
+    @cached_property
+    def _collider(self) -> Collider:
+        return Collider(self.solids)
+
+
+def load_level(path: str | PathLike[str]) -> Level:
+    """Read a level file. A mistake is a `FileError` that gives its line and field."""
+    file = files.load(path, _File)
+    place = file.place
+    counts = (
+        (
+            "boxes, ramps and steps",
+            len(file.box + file.ramp) + sum(it.steps for it in file.stairs),
+            MAX_SOLIDS,
+        ),
+        ("platforms, bodies and actors", len(file.platform + file.body + file.actor), MAX_ACTORS),
+        ("volumes", len(file.volume), MAX_VOLUMES),
+    )
+    for what, count, most in counts:
+        if count > most:
+            raise place.error(f"there are {count:,} {what}, and the limit is {most:,}")
+    if not (file.box or file.ramp or file.stairs):
+        raise place.error("there is nothing to stand on; add a [[box]]")
+    if not file.spawn:
+        raise place.error("there is nowhere to start; add a [[spawn]]")
+    for tables in (("volume",), ("platform", "body", "actor")):
+        _refuse_twins(file, tables)
+    return Level(file)
+
+
+def _refuse_twins(file: _File, tables: tuple[str, ...]) -> None:
+    taken = set()
+    for table in tables:
+        for index, entry in enumerate(getattr(file, table)):
+            if entry.name in taken:
+                raise (file.place / table / index / "name").error(f"the name {entry.name!r} is used twice")
+            taken.add(entry.name)
+
+
+def _solids(file: _File) -> Iterator[Solid]:
+    for pieces, kind in ((file.box, Box), (file.ramp, Ramp)):
+        for piece in pieces:
+            yield Solid(kind(piece.size), piece.at, piece.rotation, piece.surface, piece.blocks)
+    for stairs in file.stairs:
+        for tread, centre in stairs._treads():
+            yield Solid(tread, centre, stairs.rotation, stairs.surface, stairs.blocks)

@@ -1,0 +1,125 @@
+"""A game's levels, with the effects and kinds of actor that their files name."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import attrs
+
+from gas import files
+from gas.catalog import Catalog
+from gas.clock import tick_length
+from gas.effects.effect import Effect
+from gas.errors import DefinitionError, UsageError, suggest
+from gas.scene.avatar import Avatar
+from gas.scene.bridge import Bridge
+from gas.scene.level import Level, Placed
+from gas.scene.routes import Route
+from gas.scene.scene import Scene, Venue
+from gas.scene.shapes import Ball, Box, Capsule, Ramp
+from gas.scene.things import Body, Build, Hinge
+from gas.scene.volumes import InVolume
+from gas.scenery import LiveSpace, Scenery
+
+if TYPE_CHECKING:
+    from gas.world import World
+
+S = TypeVar("S")
+
+
+@attrs.frozen
+class Placeable(Generic[S]):
+    """A kind of actor that a level can place. `placeable` makes one."""
+
+    kind: str
+    settings: type[S]
+    place: Callable[[Scene, Placed, S], object]
+
+
+def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed, S], object]], Placeable[S]]:
+    """Decorate the function that spawns one such actor, on the server. `settings` is an attrs class."""
+    if not isinstance(kind, str) or not hasattr(settings, "__attrs_attrs__"):
+        raise DefinitionError('write @placeable("kind", Settings), where Settings is an attrs class')
+    return lambda place: Placeable(kind, settings, place)
+
+
+class Levels(Scenery):
+    """Give it as the `space` of a `World`, a `Game` or a `Lab`. Play starts in the first level.
+
+    `uses` lists effects and placeables, or modules and catalogs that hold them. `tick_rate` is for a world
+    on its own; a server and its clients keep their game's.
+    """
+
+    def __init__(self, *levels: Level, uses: Iterable[object] = (), tick_rate: int = 60) -> None:
+        if not levels or not all(isinstance(level, Level) for level in levels):
+            raise UsageError("expected one or more levels, as gas.scene.load_level gives")
+        tick_length(tick_rate)
+        self._tick_rate = tick_rate
+        self._levels: dict[str, Level] = {}
+        self._effects: dict[str, Effect] = {}
+        self._actors: dict[str, tuple[Placed, ...]] = {}
+        found = list(_found_in(uses))
+        self._kinds = {it.kind: it for it in found if isinstance(it, Placeable)}
+        effects = {it.name: it for it in found if isinstance(it, Effect)}
+        for level in levels:
+            if self._levels.setdefault(level.name, level) is not level:
+                raise level._file.place.error(f"another level is also named {level.name!r}")
+            self._actors[level.name] = tuple(self._settled(level))
+            for index, name in enumerate(volume.effect for volume in level.volumes):
+                if name is not None and name not in effects:
+                    where = level._file.place / "volume" / index / "effect"
+                    raise where.error(f"unknown effect {name!r}{suggest(name, effects) or _LIST_IT}")
+                if name is not None:
+                    self._effects[name] = effects[name]
+
+    def __iter__(self) -> Iterator[Level]:
+        return iter(self._levels.values())
+
+    def _settled(self, level: Level) -> Iterator[Placed]:
+        for index, placed in enumerate(level._file.actor):
+            where = level._file.place / "actor" / index
+            if placed.kind not in self._kinds:
+                hint = suggest(placed.kind, self._kinds) or _LIST_IT
+                raise (where / "kind").error(f"unknown kind of actor {placed.kind!r}{hint}")
+            settings = files.structure(placed.settings, self._kinds[placed.kind].settings, where / "settings")
+            yield attrs.evolve(placed, settings=settings)
+
+    def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
+        return Bridge(Scene(world, self, tick_length(tick_rate or self._tick_rate)))
+
+    def _definitions(self) -> Iterable[object]:
+        return (
+            Venue,
+            Avatar,
+            Body,
+            Build,
+            Hinge,
+            Route,
+            InVolume,
+            Box,
+            Ramp,
+            Ball,
+            Capsule,
+            *self._effects.values(),
+        )
+
+    def _contents(self) -> dict[str, bytes]:
+        return {f"level {it.name}": hashlib.sha256(repr(it._file).encode()).digest()[:8] for it in self}
+
+
+_LIST_IT = "; list it in the `uses` of gas.scene.Levels"
+
+
+def _found_in(uses: Iterable[Any]) -> Iterator[object]:
+    for each in uses:
+        if isinstance(each, ModuleType):
+            values = [value for name, value in vars(each).items() if not name.startswith("__")]
+            yield from values
+            yield from (item for value in values if type(value) in (list, tuple) for item in value)
+        elif isinstance(each, Catalog | list | tuple):
+            yield from _found_in(each)
+        else:
+            yield each

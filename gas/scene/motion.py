@@ -1,0 +1,135 @@
+"""What a move is made of. All of it is plain data, so that a move can be saved and made again."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import attrs
+
+from gas.files import FieldError, number
+from gas.scene.vectors import ZERO, Vec3, lerp, wrap
+
+WALKING, FALLING, FOLLOWING, FLYING = range(4)
+
+LOOSE = -1
+
+_STICK, _TURN, _TILT = 127, 2**16, 2**14
+
+
+@attrs.frozen(kw_only=True)
+class Stance:
+    """A size of the capsule. `eye` is the height above the feet."""
+
+    half_height: float = number(88.0, 1, 255)
+    eye: float = number(160.0, 1, 510)
+    least_pitch: float = number(-89.0, -90, 0)
+    most_pitch: float = number(89.0, 0, 90)
+
+    def __attrs_post_init__(self) -> None:
+        if self.eye > self.half_height * 2:
+            raise FieldError("eye", f"this is above the capsule, which is {self.half_height * 2:g} tall")
+
+
+@attrs.frozen(kw_only=True)
+class Handling:
+    """How a character moves, whatever it is doing."""
+
+    radius: float = number(34.0, 5, 255)
+    acceleration: float = number(2048.0, 0, 1e6, above=True)
+    braking: float = number(2048.0, 0, 1e6, above=True)
+    friction: float = number(8.0, 0, 1000, above=True)
+    jump_speed: float = number(420.0, 0, 10_000)
+    gravity: float = number(980.0, 0, 100_000)
+    fall_speed: float = number(4000.0, 0, 100_000, above=True)
+    air_control: float = number(0.05, 0, 1)
+    step_height: float = number(45.0, 0, 255)
+    slope: float = number(44.8, 0, 75)
+    """The steepest that can be walked, in degrees."""
+    turn_rate: float = number(720.0, 0, 1e6, above=True)
+    eye_speed: float = number(300.0, 0, 1e6, above=True)
+    """How fast the eye glides to the height of a new stance."""
+    tolerance: float = number(1.7, 0, 1000, above=True)
+    """How far the owner may be from the server before she is corrected."""
+    smoothing: float = number(0.1, 0, 10, above=True)
+    """Seconds in which what is drawn closes all but 1/e of a correction."""
+
+
+class Intent(NamedTuple):
+    """What a game's attributes and tags make of one move."""
+
+    speed: float = 600.0
+    """At full stick."""
+    stance: Stance = Stance()
+    faces_view: bool = False
+    flying: bool = False
+    """Along the view, and through everything."""
+    frozen: bool = False
+
+
+class Steering(NamedTuple):
+    """A player's stick and view."""
+
+    forward: float = 0.0
+    right: float = 0.0
+    yaw: float = 0.0
+    pitch: float = 0.0
+
+    def packed(self) -> int:
+        forward, right = (round(part * _STICK) + _STICK for part in self[:2])
+        yaw, pitch = round(self.yaw / 360 * _TURN) % _TURN, round(self.pitch / 90 * _TILT) + _TILT
+        return forward | right << 8 | yaw << 16 | pitch << 32
+
+    @classmethod
+    def unpacked(cls, bits: int) -> Steering:
+        """Any number at all gives a stick within the unit circle, and a view within its limits."""
+        forward, right = (((bits >> shift & 255) - _STICK) / _STICK for shift in (0, 8))
+        size = max(1.0, math.hypot(forward, right))
+        pitch = min(90.0, ((bits >> 32 & 0xFFFF) - _TILT) * 90 / _TILT)
+        return cls(forward / size, right / size, wrap((bits >> 16 & 0xFFFF) * 360 / _TURN), pitch)
+
+
+class Path(NamedTuple):
+    """A way for the feet to go at an even pace, as offsets from where they start."""
+
+    name: str
+    points: tuple[Vec3, ...]
+    seconds: float
+
+    def at(self, elapsed: float) -> Vec3:
+        legs = list(pairwise((ZERO, *self.points)))
+        left = sum(math.dist(*leg) for leg in legs) * elapsed / self.seconds
+        for start, end in legs:
+            if left < (length := math.dist(start, end)):
+                return lerp(start, end, left / length)
+            left -= length
+        return self.points[-1]
+
+
+class Motion(NamedTuple):
+    """All that one move leaves to the next."""
+
+    position: Vec3
+    """Of the feet. On a platform, it and the velocity are relative to that."""
+    velocity: Vec3
+    yaw: float
+    half_height: float
+    eye: float
+    eye_goal: float
+    mode: int = FALLING
+    base: int = 0
+    """The id of the platform's actor, or `LOOSE` on any other thing."""
+    path: Path | None = None
+    elapsed: float = 0.0
+    """On the path."""
+
+
+class Move(NamedTuple):
+    """One tick of one character. It covers the tick that ends at `time`."""
+
+    time: int
+    steering: Steering
+    intent: Intent
+    launch: Vec3 | None = None
+    path: Path | None = None

@@ -1,0 +1,279 @@
+"""The saved-move loop. An actor with an `Avatar` has a mover on the server, and one on its owner's machine.
+
+Both run a move at each tick of her timeline, before anything else that is due then. So both see the same
+input, attributes and tags, and come to the same place. The server tells her where it has got to, and if
+her saved move for that tick differs, she starts from the server's and makes her later moves again.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gas.clock import FLICKS
+from gas.prediction import messages
+from gas.prediction.predictor import Predictor
+from gas.prediction.timeline import Timeline
+from gas.scene.avatar import Avatar
+from gas.scene.bullet import Collider
+from gas.scene.level import Volume
+from gas.scene.motion import FLYING, Intent, Motion, Move, Path, Steering
+from gas.scene.pawns import Pawn
+from gas.scene.poses import motion_in, motion_out
+from gas.scene.solids import Bounds, Solid
+from gas.scene.vectors import ZERO, Vec3, add, length, scale, sub, wrap
+from gas.scene.volumes import Consequences, holding
+from gas.scene.walking import advance
+
+if TYPE_CHECKING:
+    from gas.scene.scene import Scene
+    from gas.system import AbilitySystem
+
+SAVED = 4 * FLICKS
+"""How far back a client keeps the moves that the server has not spoken of."""
+_SNAP = 250.0
+"""A correction larger than this is not eased."""
+_ABYSS = 2000.0
+"""A pawn that falls this far below the level is put back at a spawn point."""
+
+
+class Saved(NamedTuple):
+    move: Move
+    result: Motion | None
+    """None if she had no pawn to move."""
+
+
+class Word(NamedTuple):
+    """The server's motion of one pawn at one time."""
+
+    time: int
+    pawn: int
+    placing: int
+    """It counts possessions and teleports, and is negative if the last one turned her view."""
+    motion: Motion
+
+
+class Mover:
+    def __init__(self, scene: Scene, system: AbilitySystem, avatar: Avatar) -> None:
+        self.system = system
+        self.avatar = avatar
+        self.pawn: Pawn | None = None
+        self.controls = self.steering = Steering()
+        """As the player gave them, and as they cross the wire."""
+        self.launch: Vec3 | None = None
+        self.path: Path | None = None
+        self.accelerating = False
+        self.ease = ZERO
+        self.corrections = 0
+        self.quiet = 0
+        """On the server, for how many reports nothing has happened that her pawn could have felt."""
+        self._scene = scene
+        self._stance = avatar.standing
+        self._time = self._placing = self._ran = 0
+        self._saved: deque[Saved] = deque(maxlen=SAVED // scene._tick)
+        self._word: Word | None = None
+        self._word_time = -1
+        self._moving = False
+        self.consequences = Consequences(system, scene._levels._effects)
+
+    @property
+    def view(self) -> tuple[float, float]:
+        return self.steering.yaw, max(
+            self._stance.least_pitch, min(self._stance.most_pitch, self.steering.pitch)
+        )
+
+    def steer(self, changes: Mapping[str, float]) -> None:
+        forward, right, yaw, pitch = self.controls._replace(**changes)
+        stick = (max(-1.0, min(1.0, part)) for part in (forward, right))
+        pitch = max(self._stance.least_pitch, min(self._stance.most_pitch, pitch))
+        self.controls = Steering(next(stick), next(stick), wrap(yaw), pitch)
+        packed = self.controls.packed()
+        if (steering := Steering.unpacked(packed)) != self.steering:
+            self.steering = steering
+            if isinstance(self.system._peer, Predictor):
+                self.system._peer.steer(self.system, packed)
+
+    def obey(self, packed: int) -> None:
+        self.controls = self.steering = Steering.unpacked(packed)
+
+    def possess(self, pawn: Pawn | None) -> None:
+        old, self.pawn, self.launch, self.path = self.pawn, pawn, None, None
+        self._stance, self.accelerating, self.ease = self.avatar.standing, False, ZERO
+        if old is not None and old._mover is self:
+            old._mover = None
+        if self.system.is_authority:
+            if self.system.alive:
+                self.consequences.change((), ())
+            if pawn is not None:
+                pawn._mover = self
+                self.begin(turn=True)
+        else:
+            self.consequences.forget()
+            if old is not None:
+                old._motion = None
+                old._start()
+
+    def begin(self, turn: bool) -> None:
+        """On the server, hold the pawn until the tick at which its owner will hear of it."""
+        assert self.pawn is not None
+        self._time = self._scene.world._clock.now // self._scene._tick * self._scene._tick
+        self._placing = (abs(self._placing) + 1) * (-1 if turn else 1)
+        self.launch = self.path = None
+        if not self.system.is_local:
+            self.system.set(Avatar.last_word, self.word())
+        elif turn:
+            self.steer({"yaw": self.pawn.yaw, "pitch": 0.0})
+
+    def run(self, time: int) -> None:
+        """Make the move that ends at this time."""
+        predicting = not self.system.is_authority
+        if predicting:
+            self.reconcile()
+        pawn = self.pawn
+        if pawn is None or pawn._motion is None or time <= self._time:
+            if predicting:
+                self._saved.append(Saved(Move(time, self.steering, Intent()), None))
+            return
+        move, before = (
+            Move(time, self.steering, self.avatar.intent(pawn), self.launch, self.path),
+            pawn._motion,
+        )
+        self.launch = self.path = None
+        motion = advance(before, move, self.avatar.handling, self, self._scene._tick)
+        self._time, self.accelerating = time, not move.intent.frozen and any(move.steering[:2])
+        if motion.half_height == move.intent.stance.half_height:
+            self._stance = move.intent.stance
+        pawn._take(motion)
+        if predicting:
+            self._save(move, before, motion)
+        elif motion != before or self.accelerating:
+            self._note_progress(pawn, before, motion)
+        volumes = holding(self._scene.level.volumes, pawn._feet(pawn._state, time), motion.half_height * 2)
+        self._publish(volumes, self.avatar.doing(pawn))
+
+    # What a move meets
+
+    @property
+    def level(self) -> Collider:
+        return self._scene.level._collider
+
+    def nearby(self, bounds: Bounds, time: int) -> Sequence[Solid]:
+        return self._scene._solids_within(bounds, "move", time, self.pawn)
+
+    def platform(self, base: int, time: int) -> Vec3:
+        return self._scene._platform(base, time) if base > 0 else ZERO
+
+    # The server's side
+
+    def word(self) -> tuple[object, ...]:
+        assert self.pawn is not None
+        assert self.pawn._motion is not None
+        return (
+            self._time // self._scene._tick,
+            self.pawn.actor.id,
+            self._placing,
+            *motion_out(self.pawn._motion),
+        )
+
+    def notice_commands(self) -> None:
+        """Any command may have moved her pawn on her machine, even if it did not here."""
+        assert isinstance(self.system._peer, Timeline)
+        if self._ran != self.system._peer.ran:
+            self._ran, self.quiet = self.system._peer.ran, 0
+
+    def _note_progress(self, pawn: Pawn, before: Motion, motion: Motion) -> None:
+        self.quiet = 0
+        if isinstance(self.system._peer, Timeline) and motion.position != before.position:
+            self.system._peer.moved = True
+        if (
+            motion.mode != FLYING
+            and not motion.base
+            and motion.position[2] < self._scene.level.bounds[0][2] - _ABYSS
+        ):
+            start = self._scene._spawn_point(self.avatar.start)
+            pawn.teleport(start.at, start.yaw)
+
+    # The owner's side
+
+    def hear(self, fields: Sequence[Any]) -> None:
+        tick, pawn, placing, *motion = fields
+        word = Word(int(tick) * self._scene._tick, int(pawn), int(placing), motion_in(*motion))
+        newer = (abs(word.placing), word.time) >= (abs(self._placing), self._word_time)
+        if newer and self.pawn is not None and word.pawn == self.pawn.actor.id:
+            self._word, self._word_time = word, word.time
+            if word.placing != self._placing:
+                self.reconcile()
+
+    def reconcile(self) -> None:
+        word, pawn, saved = self._word, self.pawn, self._saved
+        if word is None or pawn is None:
+            return
+        placed = word.placing != self._placing
+        if word.time > self._time and not placed:
+            return  # she has yet to make that move
+        self._word = None
+        while saved and saved[0].move.time < word.time:
+            saved.popleft()
+        guess = saved[0].result if saved and saved[0].move.time == word.time else None
+        if placed:
+            self._placing, self.ease, pawn._mover = word.placing, ZERO, self
+            self._replay(pawn, word)
+            if word.placing < 0:
+                self.steer({"yaw": word.motion.yaw, "pitch": 0.0})
+        elif guess is None or not self._agree(guess, word.motion):
+            drawn = pawn.drawn
+            self._replay(pawn, word)
+            self.ease = sub(drawn, pawn.position) if math.dist(drawn, pawn.position) <= _SNAP else ZERO
+            self.corrections += 1
+            error = math.dist(
+                self._in_the_world(guess or word.motion, word), self._in_the_world(word.motion, word)
+            )
+            self.system._runtime.emit("move.correct", self.system, "", distance=round(error, 1))
+
+    def _agree(self, guess: Motion, truth: Motion) -> bool:
+        return (
+            max(0, guess.base) == max(0, truth.base)
+            and math.dist(guess.position, truth.position) <= self.avatar.handling.tolerance
+            and abs(guess.half_height - truth.half_height) < 0.01
+            and (guess.path is None) == (truth.path is None)
+        )
+
+    def _in_the_world(self, motion: Motion, word: Word) -> Vec3:
+        return add(motion.position, self.platform(motion.base, word.time))
+
+    def _replay(self, pawn: Pawn, word: Word) -> None:
+        """Only `advance` runs, on what was saved, so no cue, notify or ability can fire again."""
+        motion, later = word.motion, [it for it in self._saved if it.move.time > word.time]
+        self._saved.clear()
+        self._saved.append(Saved(Move(word.time, self.steering, Intent()), motion))
+        pawn._take(motion)
+        self._time = word.time
+        for move, result in later:
+            made = move if result is not None else move._replace(intent=self.avatar.intent(pawn))
+            motion = advance(motion, made, self.avatar.handling, self, self._scene._tick)
+            self._saved.append(Saved(made, motion))
+            self._time = move.time
+        pawn._take(motion)
+
+    def _save(self, move: Move, before: Motion, motion: Motion) -> None:
+        self._saved.append(Saved(move, motion))
+        fade = math.exp(-self._scene.tick / self.avatar.handling.smoothing)
+        self.ease = scale(self.ease, fade) if length(self.ease) > 0.01 else ZERO
+        moving, self._moving = self._moving, motion.position != before.position
+        if moving and not self._moving and isinstance(self.system._peer, Predictor):
+            self.system._peer.send(messages.Sync())  # so that the server says where she has come to rest
+
+    # Both sides
+
+    def _publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
+        consequences, system = self.consequences, self.system
+        if volumes == consequences.volumes and tags == consequences.tags:
+            return
+        runtime = system._runtime
+        key = None if system._peer is None else system._peer.open_moment(system)
+        if key is not None or runtime.authority:
+            runtime.key = key
+            runtime.call("a move", consequences.change, volumes, tags)
+            runtime.key = None

@@ -1,0 +1,219 @@
+"""Rigid bodies and hinges, by Bullet. Only the authority simulates them."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from gas.scene.bullet import METRE, bullet, centimetres, core, form, metres, node_of, transform
+from gas.scene.level import Level
+from gas.scene.poses import RigidPose
+from gas.scene.solids import Solid
+from gas.scene.vectors import ZERO, Vec3, cross, length, rotate, scale, sub
+
+if TYPE_CHECKING:
+    from gas.scene.things import Thing
+
+GRAVITY = 980.0
+MARGIN = 1.0
+SUBSTEP = 1 / 120
+
+_FIXED, _LOOSE, _HINGED = core.BitMask32(0xFFFFFFFE), core.BitMask32(0b11), core.BitMask32(0b01)
+"""Two nodes collide if their masks share a bit. A door and its frame do not, so a tight fit cannot jam it."""
+_FASTEST = 10_000.0
+
+
+class Dynamics:
+    """A Bullet world with the level in it, and the things that bodies should rest against."""
+
+    def __init__(self, level: Level) -> None:
+        self.world = bullet.BulletWorld()
+        self.world.set_gravity(metres((0.0, 0.0, -GRAVITY)))
+        self.world.force_update_all_aabbs = False
+        self._obstacles: dict[Thing, tuple[bullet.BulletRigidBodyNode, Solid]] = {}
+        for solid in level.solids:
+            if "move" in solid.blocks:
+                self._fix(solid, kinematic=False)
+
+    def show(self, thing: Thing, time: int) -> bool:
+        """Bring an obstacle up to date, and say whether that changed anything."""
+        solids, (node, was) = thing._solids("move", time, 0), self._obstacles.get(thing, (None, None))
+        if not solids or not thing.actor.alive:
+            return self.forget(thing)
+        if was is not None and (was.position, was.rotation) == (solids[0].position, solids[0].rotation):
+            return False
+        if node is not None and not node.kinematic:
+            self.forget(thing)
+        if node is None or not node.kinematic:
+            node = self._fix(solids[0], kinematic=was is not None)
+        node.set_transform(transform(solids[0].position, solids[0].rotation))
+        self._obstacles[thing] = (node, solids[0])
+        return True
+
+    def forget(self, thing: Thing) -> bool:
+        node, _ = self._obstacles.pop(thing, (None, None))
+        if node is not None:
+            self.world.remove(node)
+        return node is not None
+
+    def step(self, seconds: float) -> None:
+        steps = math.ceil(seconds / SUBSTEP - 1e-6)
+        self.world.do_physics(seconds * 1.0001, steps, seconds / steps)
+
+    def _fix(self, solid: Solid, kinematic: bool) -> bullet.BulletRigidBodyNode:
+        node = node_of(solid, margin=MARGIN)
+        node.friction, node.restitution, node.kinematic = 0.9, 0.3, kinematic
+        node.deactivation_enabled = not kinematic
+        node.set_into_collide_mask(_FIXED)
+        self.world.attach(node)
+        return node
+
+
+class Physics:
+    """It costs nothing while every body sleeps."""
+
+    def __init__(self, level: Level) -> None:
+        self.dynamics = Dynamics(level)
+        self.bodies: dict[Thing, Rigid] = {}
+        self.awake = False
+
+    def add(self, thing: Thing) -> Rigid:
+        self.bodies[thing] = rigid = Rigid(self, thing)
+        return rigid
+
+    def remove(self, thing: Thing) -> None:
+        if (rigid := self.bodies.pop(thing, None)) is not None:
+            rigid.remove()
+        if rigid is not None or self.dynamics.forget(thing):
+            self._wake_near(thing)
+
+    def show(self, thing: Thing, time: int) -> None:
+        if self.dynamics.show(thing, time):
+            self._wake_near(thing)
+
+    def step(self, seconds: float) -> None:
+        if self.awake:
+            for rigid in self.bodies.values():
+                rigid.drive(seconds)
+            self.dynamics.step(seconds)
+            self.awake = any([rigid.report() for rigid in self.bodies.values()])  # noqa: C419 - each must report
+
+    def _wake_near(self, thing: Thing) -> None:
+        for other, rigid in self.bodies.items():
+            if (
+                other.hinge is None
+                and math.dist(other._centre, thing._centre) < other._radius + thing._radius + 5
+            ):
+                rigid.wake()
+
+
+class Rigid:
+    def __init__(self, physics: Physics, thing: Thing) -> None:
+        assert thing.shape is not None
+        self._physics, self._thing, world = physics, thing, physics.dynamics.world
+        self._goal: tuple[float, float] | None = None
+        self._locked = self._weightless = False
+        self._node = node = bullet.BulletRigidBodyNode(thing.actor.name)
+        node.add_shape(form(thing.shape, MARGIN))
+        node.mass, node.friction, node.restitution = thing.mass, 0.7, 0.3
+        node.linear_damping, node.angular_damping = 0.02, 0.8 if thing.hinge else 0.3
+        node.linear_sleep_threshold, node.angular_sleep_threshold = 0.1, 0.3
+        node.set_transform(transform(thing.position, thing.rotation))
+        node.set_into_collide_mask(_HINGED if thing.hinge else _LOOSE)
+        world.attach(node)
+        self._joint: bullet.BulletHingeConstraint | None = None
+        if thing.hinge is None:
+            thinnest = min(thing.shape.half) / METRE
+            node.set_ccd_motion_threshold(thinnest)
+            node.set_ccd_swept_sphere_radius(thinnest * 0.8)
+        else:
+            self._joint = bullet.BulletHingeConstraint(
+                node, core.LPoint3f(metres(thing.hinge.pivot)), (0, 0, 1), True
+            )
+            shut = self._joint.get_hinge_angle()
+            self._joint.set_limit(shut - thing.hinge.most, shut - thing.hinge.least, 0.9, 0.3, 0.2)
+            world.attach(self._joint)
+            self.weightless = True
+        self.wake()
+
+    @property
+    def velocity(self) -> Vec3:
+        return centimetres(self._node.linear_velocity)
+
+    @velocity.setter
+    def velocity(self, velocity: Vec3) -> None:
+        if not self._locked:
+            self._node.linear_velocity = metres(scale(velocity, _FASTEST / max(_FASTEST, length(velocity))))
+            self.wake()
+
+    @property
+    def weightless(self) -> bool:
+        return self._weightless
+
+    @weightless.setter
+    def weightless(self, weightless: bool) -> None:
+        self._weightless = weightless
+        self._node.gravity = metres(ZERO if weightless else (0.0, 0.0, -GRAVITY))
+        self.wake()
+
+    def push(self, impulse: Vec3, at: Vec3) -> None:
+        most = _FASTEST * self._thing.mass
+        self._goal, impulse = None, scale(impulse, most / max(most, length(impulse)))
+        self._node.apply_impulse(metres(impulse), core.LPoint3f(metres(sub(at, self._thing.position))))
+        self.wake()
+
+    def place(self, pose: RigidPose) -> None:
+        self._node.set_transform(transform(*pose))
+        self._halt()
+        self.wake()
+
+    def swing(self, angle: float, speed: float) -> None:
+        self._goal = None if self._locked else (angle, speed)
+        self.wake()
+
+    def lock(self, locked: bool) -> None:
+        self._locked, self._goal = locked, None
+        self._node.linear_factor = self._node.angular_factor = core.LVector3f(0.0 if locked else 1.0)
+        self._halt()
+        self.wake()
+
+    def wake(self) -> None:
+        self._node.set_active(True, True)
+        self._node.deactivation_time = 0.0
+        self._physics.awake = True
+
+    def drive(self, seconds: float) -> None:
+        """A swing sets the speed afresh at each tick, so whatever is in the way still stops it."""
+        thing = self._thing
+        if self._goal is None or thing.hinge is None:
+            return None
+        left, speed = self._goal[0] - thing.angle, self._goal[1]
+        if abs(left) < 0.2:
+            self._goal = None
+            return self._halt()
+        spin = (0.0, 0.0, math.radians(max(-speed, min(speed, left / seconds))))
+        self._node.angular_velocity = core.LVector3f(*spin)
+        self.velocity = cross(rotate(thing.hinge.pivot, thing.rotation), spin)
+        return None
+
+    def report(self) -> bool:
+        """Show where it has got to, and say whether it is still awake."""
+        if not self._node.active:
+            return False
+        state, was = self._node.transform, self._thing._pose
+        w, x, y, z = state.get_norm_quat()
+        pose = RigidPose(centimetres(state.get_pos()), (w, x, y, z))
+        turned = 1 - abs(sum(a * b for a, b in zip(pose.rotation, was.rotation, strict=True)))
+        if math.dist(pose.position, was.position) > 0.05 or turned > 1e-6:
+            self._thing._moved(pose)
+        if pose.position[2] < self._thing._scene.level.bounds[0][2] - 2000 and not self._locked:
+            self.lock(True)  # it has fallen out of the level, and would fall for ever
+        return True
+
+    def remove(self) -> None:
+        if self._joint is not None:
+            self._physics.dynamics.world.remove(self._joint)
+        self._physics.dynamics.world.remove(self._node)
+
+    def _halt(self) -> None:
+        self._node.linear_velocity = self._node.angular_velocity = core.LVector3f(0.0)

@@ -1,0 +1,170 @@
+"""Where a thing is, as others are told it, and its recent past."""
+
+from __future__ import annotations
+
+import struct
+from collections import deque
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+
+from gas.clock import FLICKS
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
+from gas.scene.vectors import ZERO, Rotation, Vec3, blend, lerp, scale, sub, vec3, wrap
+
+MEMORY = FLICKS
+"""How far back a track goes."""
+
+_RIGID = struct.Struct("<7f")
+_MOTION = struct.Struct("<10fB")
+
+_FIELDS = (
+    *[(21, -(2**18), 0.25)] * 3,
+    (9, -180, 360 / 2**9),
+    (11, -180, 360 / 2**11),
+    (10, -90, 180 / (2**10 - 2)),
+    (8, 0, 1),
+    (9, 0, 1),
+    (6, 0, 1 / 63),
+    (1, 0, 1),
+    (1, 0, 1),
+    (2, 0, 1),
+)
+"""For each number of a `PawnPose`, in order: its bits, its least value and its step. They fill 15 bytes."""
+
+
+class Pose(Protocol):
+    @property
+    def position(self) -> Vec3: ...
+
+    def towards(self, other: Self, part: float) -> Self: ...
+
+    def packed(self) -> bytes: ...
+
+
+class RigidPose(NamedTuple):
+    position: Vec3
+    rotation: Rotation
+
+    def towards(self, other: RigidPose, part: float) -> RigidPose:
+        return RigidPose(
+            lerp(self.position, other.position, part), blend(self.rotation, other.rotation, part)
+        )
+
+    def packed(self) -> bytes:
+        return _RIGID.pack(*self.position, *self.rotation)
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> RigidPose:
+        x, y, z, *turn = _unpack(_RIGID, data)
+        return cls((x, y, z), (turn[0], turn[1], turn[2], turn[3]))
+
+
+class PawnPose(NamedTuple):
+    position: Vec3
+    yaw: float
+    view_yaw: float
+    pitch: float
+    half_height: float
+    eye: float
+    progress: float
+    grounded: bool
+    accelerating: bool
+    epoch: int
+    """It changes at a teleport, across which nothing is drawn."""
+    base: int
+
+    def towards(self, other: PawnPose, part: float) -> PawnPose:
+        if self[-2:] != other[-2:]:
+            return self if part < 1 else other
+        return PawnPose(
+            lerp(self.position, other.position, part),
+            wrap(self.yaw + wrap(other.yaw - self.yaw) * part),
+            wrap(self.view_yaw + wrap(other.view_yaw - self.view_yaw) * part),
+            self.pitch + (other.pitch - self.pitch) * part,
+            self.half_height + (other.half_height - self.half_height) * part,
+            self.eye + (other.eye - self.eye) * part,
+            self.progress + max(0.0, other.progress - self.progress) * part,
+            *other[7:],
+        )
+
+    def packed(self) -> bytes:
+        bits = 0
+        for value, (width, least, size) in zip((*self.position, *self[1:-1]), _FIELDS, strict=True):
+            bits = bits << width | max(0, min(2**width - 1, round((value - least) / size)))
+        return bits.to_bytes(15, "big") + (self.base.to_bytes(4, "big") if self.base else b"")
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> PawnPose:
+        bits, numbers = int.from_bytes(data[:15], "big"), []
+        for width, least, size in reversed(_FIELDS):
+            numbers.append(float((bits & 2**width - 1) * size + least))
+            bits >>= width
+        epoch, accelerating, grounded, progress, eye, half_height, pitch, view_yaw, yaw, z, y, x = numbers
+        flags = bool(grounded), bool(accelerating), int(epoch), int.from_bytes(data[15:], "big")
+        return cls((x, y, z), yaw, view_yaw, pitch, half_height, eye, progress, *flags)
+
+
+P = TypeVar("P", bound=Pose)
+
+
+class Track(Generic[P]):
+    """Poses by time. A client draws between them, and the server looks back along them for a shot."""
+
+    def __init__(self, time: int, pose: P) -> None:
+        self.samples: deque[tuple[int, P]] = deque([(time, pose)])
+        self._held = True
+
+    @property
+    def end(self) -> int:
+        return self.samples[-1][0]
+
+    def add(self, time: int, pose: P, gap: int, held: bool) -> None:
+        """A pose that is `held` lasts until `gap` before the next. Otherwise a longer gap is one of loss."""
+        samples = self.samples
+        if time == self.end:
+            samples[-1] = (time, pose)
+        elif time > self.end:
+            if self._held and time - gap > self.end:
+                samples.append((time - gap, samples[-1][1]))
+            samples.append((time, pose))
+            while samples[1][0] < time - MEMORY:
+                samples.popleft()
+        if time >= self.end:
+            self._held = held
+
+    def at(self, time: int) -> tuple[P, Vec3]:
+        """The pose, and the velocity."""
+        until, later = self.samples[-1]
+        if time <= until:
+            for since, pose in reversed(self.samples):
+                if since < time:
+                    halfway = pose.towards(later, 0.5).position
+                    velocity = scale(sub(halfway, pose.position), 2 * FLICKS / (until - since))
+                    return pose.towards(later, (time - since) / (until - since)), velocity
+                until, later = since, pose
+        return later, ZERO
+
+
+def motion_out(motion: Motion) -> tuple[object, ...]:
+    """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
+    fixed = _MOTION.pack(*motion.position, *motion.velocity, *motion[2:7])
+    return (fixed, motion.base, *((*motion.path, motion.elapsed) if motion.path else ()))
+
+
+def motion_in(fixed: bytes, base: int, *path: object) -> Motion:
+    *numbers, yaw, half_height, eye, eye_goal, mode = _unpack(_MOTION, fixed)
+    if mode not in (WALKING, FALLING, FOLLOWING, FLYING) or not 1 <= half_height <= 255:
+        raise ValueError("a motion that cannot be")
+    motion = Motion(
+        vec3(numbers[:3]), vec3(numbers[3:]), yaw, half_height, eye, eye_goal, int(mode), int(base)
+    )
+    match path:
+        case (str(name), tuple(points), float(seconds), float(elapsed)) if points and seconds > 0:
+            return motion._replace(path=Path(name, tuple(map(vec3, points)), seconds), elapsed=elapsed)
+    return motion
+
+
+def _unpack(layout: struct.Struct, data: bytes) -> tuple[float, ...]:
+    numbers = layout.unpack(data) if len(data) == layout.size else ()
+    if not numbers or not all(abs(number) < 1e9 for number in numbers):
+        raise ValueError("a pose that cannot be")
+    return numbers

@@ -1,0 +1,192 @@
+"""Asking a scene what is where: traces, sweeps and overlaps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gas.clock import to_flicks
+from gas.effects.spec import Hit
+from gas.errors import UsageError, check_choice
+from gas.prediction.timeline import Timeline
+from gas.scene import bullet
+from gas.scene.grid import Grid
+from gas.scene.level import Level
+from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Round, Shape
+from gas.scene.solids import Bounds, Solid, Touch, around, overlap
+from gas.scene.things import Thing
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, step, sub
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+    from gas.world import World
+
+
+@attrs.frozen
+class Contact:
+    """What a trace or a sweep met first."""
+
+    point: Vec3
+    normal: Vec3
+    distance: float
+    """How far the ray, or the shape's centre, had gone."""
+    actor: AbilitySystem | None
+    """For a pawn, the actor that possesses it. None for the level."""
+    part: str | None
+    surface: str
+
+    @property
+    def hit(self) -> Hit:
+        return Hit(self.actor, self.point, self.normal, self.surface, self.part)
+
+
+class Queries:
+    """The half of `Scene` that answers questions. In `ignore`, a player stands for her pawn."""
+
+    world: World
+    level: Level
+    _grid: Grid
+    _things: dict[int, Thing]
+    _still_boxes: dict[Channel, tuple[int, tuple[Bounds, ...]]]
+
+    def trace(
+        self,
+        start: Vec3,
+        end: Vec3,
+        channel: Channel = "shot",
+        *,
+        ignore: Collection[AbilitySystem | None] = (),
+        rewind: float = 0.0,
+    ) -> Contact | None:
+        """The first thing on a line. On the server, `rewind` puts pawns where they were that many seconds ago."""
+        return self._first(None, start, end, channel, ignore, rewind)
+
+    def sweep(
+        self,
+        shape: Round,
+        start: Vec3,
+        end: Vec3,
+        channel: Channel = "shot",
+        *,
+        ignore: Collection[AbilitySystem | None] = (),
+        rewind: float = 0.0,
+    ) -> Contact | None:
+        """The first thing that a ball or an upright capsule meets, as its centre goes along a line."""
+        if not isinstance(shape, Ball | Capsule):
+            raise UsageError(f"only a Ball or a Capsule can be swept, not {shape!r}")
+        return self._first(shape, start, end, channel, ignore, rewind)
+
+    def overlaps(
+        self,
+        shape: Shape,
+        at: Vec3,
+        channel: Channel = "move",
+        *,
+        ignore: Collection[AbilitySystem | None] = (),
+        rotation: Rotation = UNROTATED,
+    ) -> bool:
+        """Whether a shape with its centre here would be inside anything."""
+        check_choice("a channel", channel, CHANNELS)
+        probe = Solid(shape, at, rotation)
+        return self.level._collider.overlaps(probe, channel) or any(
+            bullet.way_out(probe, solid)
+            for solid in self._solids_within(probe.bounds, channel, self._now(), None)
+            if solid.thing and not _ignored(solid.thing, ignore)
+        )
+
+    def near(self, centre: Vec3, radius: float) -> list[AbilitySystem]:
+        """The actors whose things have their centres within a radius. A pawn counts from its feet to its head."""
+        found = []
+        for thing in self._grid.within(around(centre, centre, (radius, radius, radius))):
+            x, y, z = thing.position
+            if thing._build.pawn and thing.shape is not None:
+                z = max(z, min(z + 2 * thing.shape.half[2], centre[2]))
+            if math.dist((x, y, z), centre) <= radius:
+                found.append(thing._target)
+        return sorted(found, key=lambda actor: actor.id)
+
+    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[tuple[Bounds, ...], list[Bounds]]:
+        """For a broad phase of a game's own: the bounds of the things at rest, and of the others.
+
+        The first is the very same tuple for as long as it holds, so what is made from it can be kept.
+        """
+        grid = self._grid
+        if self._still_boxes.get(channel, (-1,))[0] != grid.version:
+            self._still_boxes[channel] = (grid.version, tuple(_boxes(grid.still, channel, 0.0)))
+        return self._still_boxes[channel][1], _boxes(grid.roaming, channel, rewind)
+
+    def _now(self) -> int:
+        """In a player's ability or move, platforms are where her timeline has them."""
+        runtime = self.world._runtime
+        if runtime.running is not None:
+            return runtime.running.activation.clock.now
+        peer = runtime.key and runtime.key.peer
+        return peer.clock.now if isinstance(peer, Timeline) else runtime.clock.now
+
+    def _platform(self, base: int, time: int) -> Vec3:
+        return self._things[base]._position_at(time) if base in self._things else ZERO
+
+    def _solids_within(self, bounds: Bounds, channel: Channel, time: int, but: Thing | None) -> list[Solid]:
+        (west, south, _), (east, north, _) = bounds
+        found = []
+        for thing in self._grid.within(bounds):
+            (x, y, _), spread = thing._centre, thing._spread(0)
+            if west - spread < x < east + spread and south - spread < y < north + spread and thing is not but:
+                found += [it for it in thing._solids(channel, time, 0) if overlap(bounds, it.bounds)]
+        return found
+
+    def _first(
+        self,
+        shape: Round | None,
+        start: Vec3,
+        end: Vec3,
+        channel: Channel,
+        ignore: Collection[AbilitySystem | None],
+        rewind: float,
+    ) -> Contact | None:
+        if channel not in CHANNELS:
+            check_choice("a channel", channel, CHANNELS)
+        if len(start) != 3 or len(end) != 3 or not (reach := math.dist(start, end)) < 1e9:
+            raise UsageError(
+                f"a query goes between two finite points of three numbers, not {start} and {end}"
+            )
+        if reach < 1e-6:
+            return None
+        heading, collider = scale(sub(end, start), 1 / reach), self.level._collider
+        if shape is None:
+            touch = collider.trace(start, heading, reach, channel)
+        else:
+            touch = collider.sweep(shape, start, heading, reach, channel)
+        back = to_flicks(rewind) if self.world._runtime.authority else 0
+        half, reach = ZERO if shape is None else shape.half, reach if touch is None else touch.distance
+        (east, north, up), girth, now = heading, length(half), self._now()
+        for thing in self._grid.along(start, step(start, heading, reach), half):
+            x, y, z = sub(thing._centre, start)
+            along = max(0.0, min(reach, x * east + y * north + z * up))
+            miss = math.hypot(x - east * along, y - north * along, z - up * along) - girth
+            if miss < thing._spread(back) and not _ignored(thing, ignore):
+                for solid in thing._solids(channel, now, back):
+                    if (nearer := _meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
+                        touch, reach = nearer, max(nearer.distance, 1e-3)
+        if touch is None:
+            return None
+        distance, point, normal, solid = touch
+        actor = None if solid.thing is None else solid.thing._target
+        return Contact(point, normal, max(0.0, distance), actor, solid.part, solid.surface)
+
+
+def _meet(solid: Solid, shape: Round | None, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
+    if shape is None:
+        return solid._pierce(start, heading, reach)
+    return bullet.sweep_one(solid, shape, start, heading, reach) if reach > 0 else None
+
+
+def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:
+    return thing.actor in ignore or thing._target in ignore
+
+
+def _boxes(things: Iterable[Thing], channel: Channel, rewind: float) -> list[Bounds]:
+    return [box for thing in things if (box := thing.bounds(channel, rewind)) is not None]

@@ -1,0 +1,192 @@
+"""A capsule among solids: it slides along them, steps up, and finds its floor. Places are those of its feet."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from gas.scene import bullet
+from gas.scene.motion import Handling
+from gas.scene.shapes import Box, Capsule, capsule
+from gas.scene.solids import Solid, Touch, around, overlap
+from gas.scene.vectors import ZERO, Vec3, add, cross, dot, length, scale, step, unit
+
+SKIN = 0.5
+"""The gap that the capsule keeps from everything, its floor too. Bullet cannot tell touching from entering."""
+
+_PERCH = 0.2
+"""An edge holds the capsule's round end while their contact's normal points this much upwards."""
+_FOOTHOLD = 2.0
+"""How far a step up goes in at the least, so that it ends on such a perch."""
+_TURNS = 4
+
+
+class Slider:
+    """`nearby` has the solids of the things that one move could reach."""
+
+    def __init__(
+        self, level: bullet.Collider, nearby: Sequence[Solid], handling: Handling, half_height: float
+    ) -> None:
+        self.level = level
+        self.nearby = nearby
+        self.handling = handling
+        self.shape = capsule(handling.radius, max(handling.radius, half_height))
+        self.walls: list[Vec3] = []
+        """The normals of what has turned the capsule aside."""
+        self._walkable = math.cos(math.radians(handling.slope)) - 1e-6
+
+    def sweep(self, feet: Vec3, heading: Vec3, reach: float) -> Touch | None:
+        shape = self.shape
+        centre = (feet[0], feet[1], feet[2] + shape.half_height + SKIN)
+        touch = self.level.sweep(shape, centre, heading, reach, "move")
+        if self.nearby:
+            swept = around(centre, step(centre, heading, reach), shape.half)
+            for solid in self.nearby:
+                other = overlap(swept, solid.bounds) and bullet.sweep_one(
+                    solid, shape, centre, heading, reach
+                )
+                if other and (touch is None or other.distance < touch.distance):
+                    touch = other
+        return touch
+
+    def advance(self, feet: Vec3, by: Vec3) -> tuple[Vec3, Vec3, Touch | None]:
+        """Go straight until something is in the way. It gives the place, what is left of the move, and the touch."""
+        reach = length(by)
+        if reach < 1e-6:
+            return feet, ZERO, None
+        heading = scale(by, 1 / reach)
+        touch = self.sweep(feet, heading, reach + SKIN)
+        if touch is None:
+            return add(feet, by), ZERO, None
+        gone = min(reach, max(0.0, touch.distance - SKIN / max(1e-3, -dot(touch.normal, heading))))
+        return step(feet, heading, gone), scale(heading, reach - gone), touch
+
+    def slide(self, feet: Vec3, by: Vec3) -> tuple[Vec3, Touch | None]:
+        """Move through the air. It stops early, and gives the floor, if it comes down on one."""
+        walls: list[Vec3] = []
+        for _ in range(_TURNS):
+            feet, left, touch = self.advance(feet, by)
+            if touch is None:
+                break
+            if by[2] < 0 and self.supports(touch):
+                return feet, touch
+            normal = touch.normal
+            if normal[2] > 0 and not self.supports(touch) and _along(left, [normal])[2] > max(0.0, left[2]):
+                normal = _upright(normal)  # a steep slope lifts nobody
+            walls.append(normal)
+            self.walls.append(normal)
+            by = _along(left, walls)
+        return feet, None
+
+    def walk(self, feet: Vec3, by: Vec3) -> Vec3:
+        """Move on a floor, by a level offset."""
+        walls: list[Vec3] = []
+        may_step = True
+        for _ in range(_TURNS):
+            feet, left, touch = self.advance(feet, by)
+            if touch is None:
+                break
+            (x, y, _), normal = left, touch.normal
+            if normal[2] >= self._walkable:
+                by = (x, y, 0.01 - (normal[0] * x + normal[1] * y) / normal[2])
+                continue
+            if may_step and self._could_step(feet, touch):
+                may_step = False
+                if (stepped := self._step_up(feet, (x, y, 0.0), normal)) is not None:
+                    return stepped
+            walls.append(_upright(normal))
+            by = _along((x, y, 0.0), walls)
+        self.walls += walls
+        return feet
+
+    def settle(self, feet: Vec3, drop: float) -> tuple[Vec3, Touch] | None:
+        """The floor within a drop, and the place on it. Two steep faces that hold the capsule count as one."""
+        touch = self.sweep(feet, (0.0, 0.0, -1.0), drop + 3 * SKIN)
+        if touch is None:
+            return None
+        if self.supports(touch):
+            sinks = touch.distance - SKIN / touch.normal[2]
+            sinks = sinks if touch.normal[2] >= self._walkable else max(0.0, sinks)
+            return (feet if abs(sinks) < 0.01 else (feet[0], feet[1], feet[2] - max(-SKIN * 2, sinks))), touch
+        walls, self.walls = self.walls, []
+        lower, floor = self.slide(feet, (0.0, 0.0, -max(drop, 5.0)))
+        wedged, self.walls = len(self.walls) > 1 and feet[2] - lower[2] < 0.05, walls
+        return (feet, touch) if wedged else None if floor is None else (lower, floor)
+
+    def supports(self, touch: Touch) -> bool:
+        if touch.normal[2] < _PERCH:
+            return False
+        face = touch.solid._top_at(touch.point)
+        return (touch.normal if face is None else face[0])[2] >= self._walkable
+
+    def fits(self, feet: Vec3) -> bool:
+        return not self.level.overlaps(self._at(feet), "move")
+
+    def push_out(self, feet: Vec3) -> Vec3:
+        """Give way to the things that have moved into the capsule, but never into the level."""
+        for solid in self.nearby:
+            own = self._at(feet)
+            if overlap(own.bounds, solid.bounds) and (out := bullet.way_out(own, solid)) is not None:
+                if isinstance(solid.shape, Capsule):
+                    out = scale(_upright(out), min(length(out), 4.0))  # the other gives way too
+                feet = self.carry(feet, step(out, unit(out), SKIN))
+        return feet
+
+    def carry(self, feet: Vec3, by: Vec3) -> Vec3:
+        """Move as a thing pushes, which only the level can stop."""
+        return Slider(self.level, (), self.handling, self.shape.half_height).slide(feet, by)[0]
+
+    def _at(self, feet: Vec3) -> Solid:
+        return Solid(self.shape, (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN))
+
+    def _could_step(self, feet: Vec3, touch: Touch) -> bool:
+        """Saves five sweeps at a plain wall."""
+        solid, handling = touch.solid, self.handling
+        upright_box = isinstance(solid.shape, Box) and solid.rotation[1] == solid.rotation[2] == 0
+        tall = upright_box and solid.bounds[1][2] > feet[2] + handling.step_height + handling.radius
+        return not tall and touch.normal[2] > -0.1 and not isinstance(solid.shape, Capsule)
+
+    def _step_up(self, feet: Vec3, by: Vec3, normal: Vec3) -> Vec3 | None:
+        height, inwards = self.handling.step_height, scale(_upright(normal), -1)
+        if dot(by, inwards) <= 0:
+            return None
+        if normal[2] < _PERCH + 0.05:
+            by = step(by, inwards, max(0.0, _FOOTHOLD - dot(by, inwards)))
+        below = self.sweep(feet, (0.0, 0.0, -1.0), 6 * SKIN)
+        floor = below.point[2] if below is not None and self.supports(below) else feet[2]
+        raised = self.advance(feet, (0.0, 0.0, height))[0]
+        over, left, wall = self.advance(raised, by)
+        if wall is not None:
+            over = self.advance(over, _along(left, [_upright(wall.normal)]))[0]
+        landed, _, touch = self.advance(over, (0.0, 0.0, feet[2] - raised[2] - SKIN))
+        if touch is None or not self.supports(touch) or landed[2] <= feet[2] + 1e-3:
+            return None
+        face = touch.solid._top_at(touch.point)
+        top = touch.point if face is None else step(touch.point, face[0], face[1] - dot(face[0], touch.point))
+        return landed if top[2] - floor <= height + 0.05 else None
+
+
+def deflected(velocity: Vec3, walls: Sequence[Vec3]) -> Vec3:
+    for wall in walls:
+        velocity = step(velocity, wall, max(0.0, -dot(velocity, wall)))
+    return ZERO if any(dot(velocity, wall) < -1e-3 for wall in walls) else velocity
+
+
+def _upright(normal: Vec3) -> Vec3:
+    level = unit((normal[0], normal[1], 0.0))
+    return (1.0, 0.0, 0.0) if level == ZERO else level
+
+
+def _along(by: Vec3, walls: Sequence[Vec3]) -> Vec3:
+    """What the newest wall leaves of a move: its plane, the crease with an earlier wall, or nothing."""
+    *earlier, wall = walls
+    left = step(by, wall, max(0.0, -dot(by, wall)))
+    for other in earlier:
+        if dot(left, other) < -1e-6 and dot(wall, other) < 0.999:
+            crease = unit(cross(wall, other))
+            left = scale(crease, dot(by, crease))
+            if length(left) < 1e-3 or any(dot(left, third) < -1e-6 for third in earlier):
+                return ZERO
+            return step(left, add(wall, other), 0.005)
+    # A hair outwards, or rounding would make the same wall stop the next sweep.
+    return ZERO if length(left) < 1e-3 else step(left, wall, 0.005 * 4 ** len(earlier))

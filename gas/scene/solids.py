@@ -1,0 +1,140 @@
+"""A shape in its place, and the exact geometry with which Bullet's answers are sharpened."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import attrs
+
+from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Shape
+from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, scale, step, sub, unit
+
+if TYPE_CHECKING:
+    from gas.scene.things import Thing
+
+Bounds: TypeAlias = tuple[Vec3, Vec3]
+"""The least and the greatest corner of a box along the axes."""
+
+_ON_FACE = 1.0
+"""How far from a face Bullet may put a point that lies on it."""
+
+
+@attrs.define(eq=False, slots=False)
+class Solid:
+    """A piece of a level, or of a thing at one moment."""
+
+    shape: Shape
+    position: Vec3
+    rotation: Rotation = UNROTATED
+    surface: str = "default"
+    blocks: tuple[Channel, ...] = CHANNELS
+    part: str | None = None
+    thing: Thing | None = None
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        half = self.shape.half
+        if self.rotation != UNROTATED:
+            edges = ((half[0], 0.0, 0.0), (0.0, half[1], 0.0), (0.0, 0.0, half[2]))
+            x, y, z = (rotate(edge, self.rotation) for edge in edges)
+            half = (
+                abs(x[0]) + abs(y[0]) + abs(z[0]),
+                abs(x[1]) + abs(y[1]) + abs(z[1]),
+                abs(x[2]) + abs(y[2]) + abs(z[2]),
+            )
+        return sub(self.position, half), add(self.position, half)
+
+    @cached_property
+    def _planes(self) -> list[Plane]:
+        turned = ((rotate(normal, self.rotation), offset) for normal, offset in self.shape._planes())
+        return [(normal, offset + dot(normal, self.position)) for normal, offset in turned]
+
+    def _face_along(self, normal: Vec3) -> Plane | None:
+        x, y, z = normal
+        for plane in self._planes:
+            own = plane[0]
+            if own[0] * x + own[1] * y + own[2] * z > 0.9999:
+                return plane
+        return None
+
+    def _top_at(self, point: Vec3) -> Plane | None:
+        """Of the faces that meet at a point, the one that looks most upwards."""
+        meeting = [plane for plane in self._planes if abs(dot(plane[0], point) - plane[1]) < _ON_FACE]
+        return max(meeting, key=lambda plane: plane[0][2], default=None)
+
+    def _pierce(self, start: Vec3, heading: Vec3, reach: float, girth: float = 0.0) -> Touch | None:
+        """Where a ray enters. A round solid can also be met by a ball of the radius `girth`."""
+        if isinstance(self.shape, Ball | Capsule):
+            return self._pierce_round(self.shape, start, heading, reach, girth)
+        enter, leave, normal = 0.0, reach, scale(heading, -1)
+        for outward, offset in self._planes:
+            gap, approach = dot(outward, start) - offset, -dot(outward, heading)
+            if approach > 1e-12:
+                if gap > enter * approach:
+                    enter, normal = gap / approach, outward
+            elif approach < -1e-12:
+                leave = min(leave, gap / approach)
+            elif gap > 0:
+                return None
+        return Touch(enter, step(start, heading, enter), normal, self) if enter < leave else None
+
+    def _pierce_round(
+        self, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float
+    ) -> Touch | None:
+        axis, spine, radius = (
+            rotate(UP, self.rotation),
+            shape.half_height - shape.radius,
+            shape.radius + girth,
+        )
+        offset = sub(start, self.position)
+        height, climb = dot(offset, axis), dot(heading, axis)
+        entries = [_enter(step(offset, axis, end), heading, radius) for end in {spine, -spine}]
+        side = _enter(step(offset, axis, -height), step(heading, axis, -climb), radius)
+        if side < math.inf and abs(height + climb * side) <= spine:
+            entries.append(side)
+        if (distance := min(entries)) > reach:
+            return None
+        core = step(self.position, axis, max(-spine, min(spine, height + climb * distance)))
+        normal = unit(sub(step(start, heading, distance), core))
+        return Touch(distance, step(core, normal, shape.radius), normal, self)
+
+
+class Touch(NamedTuple):
+    """Where a ray or a swept shape first meets a solid."""
+
+    distance: float
+    """Below zero if the shape began a little way inside a face."""
+    point: Vec3
+    normal: Vec3
+    solid: Solid
+
+
+def overlap(one: Bounds, other: Bounds) -> bool:
+    (low, high), (least, most) = one, other
+    return (
+        low[0] < most[0]
+        and least[0] < high[0]
+        and low[1] < most[1]
+        and least[1] < high[1]
+        and low[2] < most[2]
+        and least[2] < high[2]
+    )
+
+
+def around(start: Vec3, end: Vec3, half: Vec3) -> Bounds:
+    """The bounds of a box that moves from one point to another."""
+    return (
+        (min(start[0], end[0]) - half[0], min(start[1], end[1]) - half[1], min(start[2], end[2]) - half[2]),
+        (max(start[0], end[0]) + half[0], max(start[1], end[1]) + half[1], max(start[2], end[2]) + half[2]),
+    )
+
+
+def _enter(offset: Vec3, heading: Vec3, radius: float) -> float:
+    """When a point that moves from `offset` first comes within a radius of the origin."""
+    outside, speed, along = dot(offset, offset) - radius * radius, dot(heading, heading), dot(offset, heading)
+    if outside <= 0:
+        return 0.0
+    square = along * along - speed * outside
+    return (-along - math.sqrt(square)) / speed if along < 0 and square >= 0 and speed > 1e-12 else math.inf

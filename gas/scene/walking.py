@@ -1,0 +1,164 @@
+"""One function from a motion and a move to the next motion. The server, the owner and her replays all run it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+from gas.clock import FLICKS
+from gas.scene.bullet import Collider
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move
+from gas.scene.sliding import Slider, deflected
+from gas.scene.solids import Bounds, Solid, Touch
+from gas.scene.vectors import ZERO, Vec3, add, angles_of, direction, length, scale, step, sub, turn, unit
+
+
+class Surroundings(Protocol):
+    """The scene, as one character's move meets it."""
+
+    @property
+    def level(self) -> Collider: ...
+
+    def nearby(self, bounds: Bounds, time: int) -> Sequence[Solid]:
+        """The solids of other things."""
+
+    def platform(self, base: int, time: int) -> Vec3:
+        """Where a platform is. With no base, the origin."""
+
+
+def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings, tick: int) -> Motion:
+    intent, steering, seconds = move.intent, move.steering, tick / FLICKS
+    if intent.frozen:
+        return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
+    before, base_now = scene.platform(motion.base, move.time - tick), scene.platform(motion.base, move.time)
+    feet, carried = add(motion.position, before), sub(base_now, before)
+    nearby = scene.nearby(_reach(feet, carried, motion, move, handling, seconds), move.time)
+    wish = _wish(move)
+    if wish == ZERO and not (nearby or motion.base) and _at_ease(motion, move):
+        return motion
+
+    body = Slider(scene.level, nearby, handling, motion.half_height)
+    if motion.mode == FLYING and not intent.flying and body.fits(feet):
+        motion = motion._replace(mode=FALLING, velocity=ZERO)
+    if intent.flying or motion.mode == FLYING:
+        ahead, aside = direction(steering.yaw, steering.pitch), direction(steering.yaw - 90)
+        velocity = scale(step(scale(ahead, steering.forward), aside, steering.right), intent.speed)
+        flown = step(feet, velocity, seconds)
+        return Motion(flown, velocity, steering.yaw, motion.half_height, motion.eye, motion.eye_goal, FLYING)
+
+    feet = body.push_out(body.carry(feet, carried) if carried != ZERO else feet)
+    half_height, eye_goal = motion.half_height, motion.eye_goal
+    growth = 2 * (intent.stance.half_height - half_height)
+    if growth < 1e-3 or body.advance(feet, (0.0, 0.0, growth))[2] is None:
+        half_height, eye_goal = intent.stance.half_height, intent.stance.eye
+        body = Slider(scene.level, nearby, handling, half_height) if growth else body
+    glide = handling.eye_speed * seconds
+    eye = max(motion.eye - glide, min(motion.eye + glide, eye_goal))
+
+    path, elapsed = (move.path, 0.0) if move.path else (motion.path, motion.elapsed)
+    floor: Touch | None = None
+    if path is not None:
+        # The path was clear when it was found, but a door may have closed since.
+        feet, velocity = body.slide(feet, sub(path.at(elapsed + seconds), path.at(elapsed)))[0], ZERO
+        elapsed += seconds
+        if elapsed < path.seconds - 1e-6:
+            at = sub(feet, base_now)
+            return Motion(
+                at, ZERO, motion.yaw, half_height, eye, eye_goal, FOLLOWING, motion.base, path, elapsed
+            )
+        feet, floor = body.settle(feet, handling.step_height) or (feet, None)
+    elif motion.mode == WALKING and move.launch is None:
+        velocity, offset = _on_foot(motion.velocity, wish, intent.speed, handling, seconds)
+        feet = body.walk(feet, offset)
+        velocity = deflected(velocity, body.walls)
+        feet, floor = body.settle(feet, handling.step_height) or (feet, None)
+    else:
+        launched = add(motion.velocity, move.launch or ZERO)
+        feet, velocity, floor = _fall(body, feet, launched, wish, intent.speed, seconds)
+
+    base = floor.solid.thing._base if floor is not None and floor.solid.thing is not None else 0
+    now = scene.platform(base, move.time)
+    if base != motion.base:
+        gained = sub(carried, sub(now, scene.platform(base, move.time - tick)))
+        velocity = step(velocity, gained, 1 / seconds)
+    if floor is not None:
+        velocity = (velocity[0], velocity[1], 0.0)
+    facing = steering.yaw if intent.faces_view else angles_of(wish)[0] if wish != ZERO else motion.yaw
+    yaw = turn(motion.yaw, facing, handling.turn_rate * seconds)
+    return Motion(
+        sub(feet, now), velocity, yaw, half_height, eye, eye_goal, WALKING if floor else FALLING, base
+    )
+
+
+def _wish(move: Move) -> Vec3:
+    """The stick, turned by the view. Its length is at most 1."""
+    forward, right, yaw, _ = move.steering
+    if not (forward or right):
+        return ZERO
+    x, y, _ = direction(yaw)
+    return (x * forward + y * right, y * forward - x * right, 0.0)
+
+
+def _at_ease(motion: Motion, move: Move) -> bool:
+    intent = move.intent
+    return (
+        motion.mode == WALKING
+        and motion.velocity == ZERO
+        and not (move.launch or move.path or intent.flying)
+        and (motion.half_height, motion.eye) == (intent.stance.half_height, intent.stance.eye)
+        and (not intent.faces_view or motion.yaw == move.steering.yaw)
+    )
+
+
+def _reach(
+    feet: Vec3, carried: Vec3, motion: Motion, move: Move, handling: Handling, seconds: float
+) -> Bounds:
+    speed = length(motion.velocity) + length(move.launch or ZERO) + handling.acceleration * seconds
+    gone = speed * seconds + length(carried) + (50.0 if motion.path or move.path else 5.0)
+    wide, step_height = handling.radius + gone, handling.step_height + gone
+    tall = 2 * max(motion.half_height, move.intent.stance.half_height)
+    x, y, z = feet
+    return (x - wide, y - wide, z - step_height), (x + wide, y + wide, z + tall + step_height)
+
+
+def _on_foot(
+    velocity: Vec3, wish: Vec3, speed: float, handling: Handling, seconds: float
+) -> tuple[Vec3, Vec3]:
+    """The new velocity, and how far it goes. Braking is solved exactly, so it is the same at any tick rate."""
+    pace, limit = length(velocity), speed * length(wish)
+    if limit and pace:
+        grip = 1 - math.exp(-handling.friction * seconds)
+        velocity = step(velocity, sub(scale(unit(wish), pace), velocity), grip)
+    if length(velocity) > limit:
+        slower, distance = _brake(length(velocity), limit, handling, seconds)
+        return scale(unit(velocity), slower), scale(unit(velocity), distance)
+    faster = _within(step(velocity, unit(wish), handling.acceleration * seconds), limit)
+    return faster, scale(add(velocity, faster), seconds / 2)
+
+
+def _brake(pace: float, least: float, handling: Handling, seconds: float) -> tuple[float, float]:
+    """dv/dt = -friction x v - braking, until the speed is down to `least`."""
+    friction, offset = handling.friction, handling.braking / handling.friction
+    until = math.log((pace + offset) / (least + offset)) / friction
+    braked = min(seconds, until)
+    slower = least if until <= seconds else (pace + offset) * math.exp(-friction * braked) - offset
+    return slower, (pace - slower) / friction - offset * braked + least * (seconds - braked)
+
+
+def _fall(
+    body: Slider, feet: Vec3, velocity: Vec3, wish: Vec3, speed: float, seconds: float
+) -> tuple[Vec3, Vec3, Touch | None]:
+    handling, level = body.handling, (velocity[0], velocity[1], 0.0)
+    steered = step(level, wish, handling.acceleration * handling.air_control * seconds)
+    x, y, _ = _within(steered, max(speed, length(level)))
+    faster = (x, y, max(-handling.fall_speed, velocity[2] - handling.gravity * seconds))
+    offset = scale(add(velocity, faster), seconds / 2)
+    lower, floor = body.slide(feet, offset)
+    if floor is not None or (len(body.walls) > 1 and offset[2] < 0 and feet[2] - lower[2] < 0.05):
+        lower, floor = body.settle(lower, 0.0) or (lower, floor)
+    return lower, deflected(faster, body.walls), floor
+
+
+def _within(velocity: Vec3, most: float) -> Vec3:
+    return scale(unit(velocity), most) if length(velocity) > most else velocity
