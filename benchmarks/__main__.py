@@ -4,7 +4,7 @@ import math
 import platform
 import sys
 
-from benchmarks import core, fuzzing, network
+from benchmarks import core, fuzzing, interaction, network
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -18,6 +18,7 @@ BUDGETS = [
     network.memory,
     network.soak,
     network.start_up,
+    interaction.interaction,
 ]
 
 

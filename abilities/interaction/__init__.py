@@ -1,0 +1,103 @@
+"""One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
+
+from abilities.interaction.act.arbiters import Arbiter, QueueLock
+from abilities.interaction.act.behaviors import (
+    Behavior,
+    HoldBehavior,
+    InstantBehavior,
+    ToggleBehavior,
+    swap_behavior,
+)
+from abilities.interaction.act.deeds import Deed, Use
+from abilities.interaction.focus.prompt import Marker, Prompt
+from abilities.interaction.interactor import Interactor
+from abilities.interaction.kit import INTERACTION, INTERACTION_ABILITIES, INTERACTION_CATALOG, PLACEABLES
+from abilities.interaction.profiling import profiling
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.interact import Interact
+from abilities.interaction.request.messages import Step
+from abilities.interaction.request.reasons import OUTCOMES, Outcome, Reason
+from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
+from abilities.interaction.shipped.doors import Door
+from abilities.interaction.shipped.loot import LootContainer, Pickup
+from abilities.interaction.shipped.stations import ClassSelector, Station
+from abilities.interaction.shipped.switches import Lever, LightSwitch
+from abilities.interaction.shipped.transit import CallButton, Car
+from abilities.interaction.tags import InteractionTags, TargetEvents
+from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.placing import place
+from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.states import TRANSITIONS, State
+from abilities.interaction.trigger.triggers import (
+    Automatic,
+    CountedMash,
+    Gestures,
+    Hold,
+    Hover,
+    Mash,
+    Press,
+    Progress,
+    Trigger,
+)
+
+__all__ = [
+    "INTERACTION",
+    "INTERACTION_ABILITIES",
+    "INTERACTION_CATALOG",
+    "OUTCOMES",
+    "PLACEABLES",
+    "TRANSITIONS",
+    "Arbiter",
+    "Automatic",
+    "Behavior",
+    "Bucket",
+    "CallButton",
+    "Car",
+    "ClassSelector",
+    "Condition",
+    "CountedMash",
+    "Deed",
+    "DetectionSphere",
+    "Door",
+    "Failure",
+    "Gestures",
+    "Hold",
+    "HoldBehavior",
+    "Hover",
+    "InSight",
+    "InstantBehavior",
+    "Interact",
+    "Interactable",
+    "InteractionTags",
+    "Interactor",
+    "InteractorSettings",
+    "Lever",
+    "LightSwitch",
+    "LootContainer",
+    "Marker",
+    "Mash",
+    "Option",
+    "Outcome",
+    "Pickup",
+    "Press",
+    "Progress",
+    "Prompt",
+    "Query",
+    "QueueLock",
+    "Reason",
+    "State",
+    "Station",
+    "Step",
+    "Tagged",
+    "TargetEvents",
+    "TargetSettings",
+    "ToggleBehavior",
+    "Trigger",
+    "Use",
+    "Within",
+    "place",
+    "profiling",
+    "swap_behavior",
+]

@@ -1,0 +1,1 @@
+"""The fourth stage: the game's own code, which a request sets off."""

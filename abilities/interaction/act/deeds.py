@@ -1,0 +1,89 @@
+"""The ability of an option."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import attrs
+
+import gas
+from abilities.interaction.tags import InteractionTags
+from attributes import Tags
+
+if TYPE_CHECKING:
+    from abilities.interaction.target.options import Option
+    from abilities.interaction.target.query import Query
+
+LENT = "interaction"
+"""The source of the grants that interaction makes, which keeps them apart from a game's own."""
+
+
+@attrs.frozen
+class Use:
+    """The payload of the event that starts a deed. A target's `extend` can put a subclass in its place."""
+
+    option: str
+    gesture: str = ""
+
+
+class Deed(gas.Ability):
+    """Its cost, cooldown and tag fields decide whether its option can be used. Only a request starts it.
+
+    After an instant request the user's machine predicts `activate`, but never `act`.
+    """
+
+    tags = InteractionTags.DEED
+    blocked_tags = Tags.DEAD
+    security = "server_only"
+    instancing = "per_activation"
+
+    async def activate(self) -> None:
+        self.commit()
+        if self.is_authority:
+            self.act()
+
+    def act(self) -> None:
+        """What it does to the target, on the server."""
+
+    @property
+    def use(self) -> Use:
+        return self.payload_as(Use)
+
+    @property
+    def user(self) -> gas.AbilitySystem:
+        return self._party(self.event and self.event.source)
+
+    @property
+    def target(self) -> gas.AbilitySystem:
+        return self._party(self.event and self.event.target)
+
+    def _party(self, actor: object) -> gas.AbilitySystem:
+        if not isinstance(actor, gas.AbilitySystem):
+            raise gas.UsageError(
+                f"{self.name} was not started by an interaction, so it has no user or target"
+            )
+        return actor
+
+
+def runner(query: Query, option: Option) -> gas.AbilitySystem:
+    return query.user if option.runs_on == "user" else query.target
+
+
+def event_for(query: Query, option: Option, gesture: str) -> gas.Event:
+    event = gas.Event(gas.Tag(InteractionTags.USE), Use(option.name, gesture), query.user, query.target)
+    return query.interactable.extend(event)
+
+
+def refusal(query: Query, option: Option, gesture: str = "") -> gas.Result | None:
+    """Why the option's ability cannot start. A machine that does not have the grant leaves it to the server."""
+    if option.ability is None:
+        return None
+    event = event_for(query, option, gesture)
+    result = runner(query, option).can_activate(option.ability, source=LENT, event=event)
+    return None if result or result.reason == "not_granted" else result
+
+
+def start(query: Query, option: Option, gesture: str) -> None:
+    actor = runner(query, option)
+    if option.ability is not None and option.ability in actor.abilities:
+        actor.activate(option.ability, source=LENT, event=event_for(query, option, gesture))

@@ -1,0 +1,62 @@
+"""Lends a player the abilities of the options that are in her reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from abilities.interaction.act.deeds import LENT, Deed
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Query
+from gas.scene import Scene
+
+if TYPE_CHECKING:
+    from abilities.interaction.interactor import Interactor
+
+
+class Grants:
+    """Reach is wider than a target's range, so a grant is on her machine by the time that she can use it."""
+
+    def __init__(self, interactor: Interactor) -> None:
+        self._interactor = interactor
+        self._user = interactor.owner
+        self._scene = Scene.of(self._user)
+        self._lent: dict[type[Deed], None] = {}
+
+    def refresh(self) -> None:
+        wanted = self._in_reach()
+        for ability in wanted:
+            self._lend(ability)
+        for ability in tuple(self._lent):
+            if ability not in wanted and not self._user.is_active(ability, source=LENT):
+                self._take_back(ability)
+
+    def cover(self, query: Query, option: Option) -> None:
+        """Make the grant for a request that is in range, which may have come before the next refresh."""
+        if option.ability is not None and option.runs_on == "target":
+            query.target.give(option.ability, source=LENT)
+        elif option.ability is not None:
+            self._lend(option.ability)
+
+    def close(self) -> None:
+        for ability in tuple(self._lent):
+            self._take_back(ability)
+
+    def _in_reach(self) -> dict[type[Deed], None]:
+        user, session, options = self._user, self._interactor.judge.session, list[Option]()
+        if session is not None:
+            options.append(session.option)
+        pawn = self._scene.pawn(user)
+        for actor in self._scene.near(pawn.eye, self._interactor.settings.reach) if pawn else ():
+            if pawn is not None and (target := actor.attributes(Interactable)) is not None:
+                options += target.options_for(target.query(user, pawn))
+        return {each.ability: None for each in options if each.ability and each.runs_on == "user"}
+
+    def _lend(self, ability: type[Deed]) -> None:
+        if ability not in self._lent or ability not in self._user.abilities:
+            self._lent[ability] = None
+            self._user.give(ability, source=LENT)
+
+    def _take_back(self, ability: type[Deed]) -> None:
+        del self._lent[ability]
+        self._user.revoke(ability, source=LENT)

@@ -1,0 +1,40 @@
+"""Which of several targets gets the focus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from abilities.interaction.settings import Choice
+
+if TYPE_CHECKING:
+    from abilities.interaction.target.query import Query
+
+
+class Candidate(NamedTuple):
+    query: Query
+    id: int
+    """Its actor's, which is the same on every run, and breaks the ties that remain."""
+    distance: float
+    priority: int
+    off_centre: float
+    """Degrees from the middle of the view."""
+
+
+def _priority_when_close(it: Candidate, close: float) -> tuple[float, ...]:
+    return (0, -it.priority, it.distance) if it.distance <= close else (1, it.distance)
+
+
+_RANKS: Mapping[Choice, Callable[[Candidate, float], tuple[float, ...]]] = {
+    "nearest": lambda it, close: (it.distance,),
+    "priority": lambda it, close: (-it.priority,),
+    "nearest then priority": lambda it, close: (round(it.distance), -it.priority),  # level to the centimetre
+    "priority then nearest": lambda it, close: (-it.priority, it.distance),
+    "priority when close": _priority_when_close,
+    "centre": lambda it, close: (it.off_centre,),
+}
+
+
+def choose(candidates: Iterable[Candidate], choice: Choice, close: float) -> Candidate | None:
+    rank = _RANKS[choice]
+    return min(candidates, key=lambda it: (rank(it, close), it.id), default=None)

@@ -1,0 +1,139 @@
+"""The one target, and the one option of it, that the use key stands for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from abilities.interaction.focus.choice import choose
+from abilities.interaction.focus.detection import detect
+from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
+from abilities.interaction.request import checks
+from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.trigger.gauge import Gauge
+from attributes import Tags
+from gas.scene import Pawn, Scene
+
+if TYPE_CHECKING:
+    from abilities.interaction.interactor import Interactor
+
+
+class Selection(NamedTuple):
+    query: Query
+    option: Option
+    blocked: Failure | None
+    options: list[Option]
+
+
+class Focus:
+    def __init__(self, interactor: Interactor) -> None:
+        self.selection: Selection | None = None
+        self.prompt = Prompt()
+        self._interactor = interactor
+        self._user = interactor.owner
+        self._scene = Scene.of(self._user)
+        self._detected: list[Interactable] = []
+        self._markers: tuple[Marker, ...] = ()
+        self._cycled_to: str | None = None
+
+    @property
+    def target(self) -> Interactable | None:
+        return self.selection.query.interactable if self.selection else None
+
+    def scan(self) -> None:
+        """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
+        pawn, settings = self._pawn(), self._interactor.settings
+        found = detect(self._user, pawn, settings, self._interactor.cursor) if pawn else []
+        found = [it for it in found if it.distance <= it.query.interactable.rules.attention]
+        found = [it for it in found if it.query.interactable.offered(it.query)]
+        self._detected = [it.query.interactable for it in found]
+        usable = [it for it in found if widget_for(it.query) != "none"]
+        winner, gauge = choose(usable or found, settings.choice, settings.close), self._gauge()
+        self._settle_on(gauge.target if gauge else winner.query.interactable if winner else None)
+
+    def refresh(self) -> None:
+        """Ask the focused target again, with no new detection."""
+        self._settle_on(self.target)
+
+    def cycle(self) -> None:
+        """Select the target's next option."""
+        if self.selection is not None and self._gauge() is None:
+            options = self.selection.options
+            self._cycled_to = options[(options.index(self.selection.option) + 1) % len(options)].name
+            self.refresh()
+
+    def clear(self) -> None:
+        self._detected = []
+        self._settle_on(None)
+
+    def tick(self) -> None:
+        """Progress moves on every tick. Nothing else is asked again, unless the target has gone."""
+        if self.target is not None and not self.target.owner.alive:
+            self.refresh()
+        elif self.target is not None:
+            self._publish()
+
+    def _settle_on(self, target: Interactable | None) -> None:
+        old, pawn = self.target, self._pawn()
+        if target is not old:
+            self._cycled_to = None
+        self.selection = None
+        if pawn is not None and target is not None and target.owner.alive:
+            self.selection = self._select(target.query(self._user, pawn))
+        queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.owner.alive)
+        marked = (it for it in queries if widget_for(it) != "none" and it.interactable.offered(it))
+        self._markers = tuple(Marker(it.target, it.anchor) for it in marked)
+        new = self.target
+        if new is not old:
+            for told, event in ((old, TargetEvents.LOST), (new, TargetEvents.FOUND)):
+                if told is not None:
+                    told.owner.send_event(event, source=self._user)
+        self._publish()
+
+    def _select(self, query: Query) -> Selection | None:
+        """The option in use, or the one that she cycled to, or else the first that can be used."""
+        options, gauge = query.interactable.offered(query), self._gauge()
+        if not options:
+            return None
+        wanted = gauge.option.name if gauge else self._cycled_to
+        option = next((it for it in options if it.name == wanted), None)
+        if option is None and len(options) > 1:
+            option = next((it for it in options if checks.unmet(query, it) is None), None)
+        option = option or options[0]
+        return Selection(query, option, checks.blocked(query, option, self._interactor.settings), options)
+
+    def _publish(self) -> None:
+        prompt = Prompt(markers=self._markers)
+        if self.selection is not None:
+            (query, option, blocked, options), gauge = self.selection, self._gauge()
+            target = query.interactable
+            prompt = prompt._replace(
+                target=query.target,
+                text=option.prompt,
+                trigger=option.trigger.kind,
+                anchor=query.anchor,
+                state=target.state,
+                widget=widget_for(query),
+                blocked=blocked,
+                gauge=gauge is not None,
+                progress=gauge.progress.fraction if gauge else self._others_progress(target),
+                actions=tuple(it.prompt for it in options),
+            )
+        if prompt != self.prompt:
+            self.prompt = prompt
+            self._interactor._prompts.tell(prompt)
+
+    def _others_progress(self, target: Interactable) -> float:
+        """What is replicated of a hold that she has let go of is old news."""
+        only_hers = target.slots and all(slot.user is self._user for slot in target.slots)
+        return 0 if only_hers else target.progress
+
+    def _gauge(self) -> Gauge | None:
+        pending = self._interactor.requests.open
+        return pending.gauge if pending and pending.gauge.showing and not pending.gauge.instant else None
+
+    def _pawn(self) -> Pawn | None:
+        user = self._user
+        return self._scene.pawn(user) if user.alive and not user.has_tag(Tags.DEAD) else None

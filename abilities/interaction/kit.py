@@ -1,0 +1,42 @@
+"""Interaction, assembled: what a player, a level and a catalog each need."""
+
+import gas
+from abilities import inventory
+from abilities.interaction.act.deeds import Use
+from abilities.interaction.focus.attend import Attend, NextAction, UseKey
+from abilities.interaction.interactor import Interactor
+from abilities.interaction.request.interact import Interact, InteractInput, KeepReach
+from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
+from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
+from abilities.interaction.shipped import doors, loot, stations, switches, transit
+from abilities.interaction.target.interactable import Interactable, UseSlot, UseSpan, cooldown
+from abilities.interaction.target.placing import DependOnTarget
+from abilities.interaction.trigger.triggers import Gestures
+
+INTERACTION_ABILITIES = (Attend, UseKey, NextAction, Interact, InteractInput, KeepReach, loot.SpotLooseItems)
+INTERACTION = gas.AbilitySet(attributes=[Interactor], abilities=INTERACTION_ABILITIES)
+
+PLACEABLES = (
+    doors.door,
+    transit.elevator,
+    transit.monorail,
+    loot.loot_container,
+    loot.pickup,
+    switches.light_switch,
+    switches.lever,
+    stations.workbench,
+    stations.class_selector,
+    stations.station,
+)
+
+INTERACTION_CATALOG = gas.Catalog(
+    INTERACTION,
+    *(InteractorSettings, DetectionSphere, UseRequest, UseInput, UseAnswer, Use),
+    *(Interactable, TargetSettings, UseSlot, UseSpan, cooldown, DependOnTarget),
+    *(kind.settings for kind in PLACEABLES),
+    *(doors.Door, doors.PushDoor, Gestures, switches.LightSwitch, switches.Lever),
+    *(loot.Pickup, loot.LootContainer, loot.TakeItems, inventory.Inventory, inventory.Loose),
+    *(stations.Station, stations.StationAction, stations.DoStationAction),
+    *(stations.ClassSelector, stations.SelectClass),
+    *(transit.Car, transit.RunCar, transit.CallButton, transit.CallCar),
+)

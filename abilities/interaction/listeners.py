@@ -1,0 +1,37 @@
+"""Callbacks for what stays on one machine, and so is no event of the ability system's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from abilities.interaction.act.hooks import log
+
+T = TypeVar("T")
+
+
+class Listening:
+    def __init__(self, cancel: Callable[[Listening], object]) -> None:
+        self._cancel = cancel
+
+    def cancel(self) -> None:
+        self._cancel(self)
+
+
+class Listeners(Generic[T]):
+    """As with a cue's handler, an exception is logged and play goes on: a broken UI must not strand a request."""
+
+    def __init__(self) -> None:
+        self._callbacks: dict[Listening, Callable[[T], object]] = {}
+
+    def add(self, callback: Callable[[T], object]) -> Listening:
+        listening = Listening(lambda it: self._callbacks.pop(it, None))
+        self._callbacks[listening] = callback
+        return listening
+
+    def tell(self, news: T) -> None:
+        for callback in tuple(self._callbacks.values()):
+            try:
+                callback(news)
+            except Exception:
+                log.exception("a listener of interaction raised")

@@ -1,0 +1,1 @@
+"""The third stage: the player asks, and the server decides."""

@@ -1,0 +1,74 @@
+"""Whether an option can be used. The prompt, the press and the server all ask here, so they cannot drift apart."""
+
+from __future__ import annotations
+
+import math
+
+import gas
+from abilities.interaction.act import deeds
+from abilities.interaction.request.reasons import Reason
+from abilities.interaction.settings import InteractorSettings
+from abilities.interaction.target.conditions import first_failure
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Failure, Query
+
+
+def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | None = None) -> Failure | None:
+    """State, cooldown and slots. Her own slot does not count: on her machine it can be old news."""
+    state = target.state
+    if state == "cooldown":
+        return Failure("on cooldown", "Not ready yet")
+    if state not in ("awake", "active") or target.cycles_left == 0:
+        return Failure("not usable", "It cannot be used")
+    others = [slot for slot in target.slots if slot.user is not user]
+    if option is not None and any(slot.option != option for slot in others):
+        return Failure("sibling active", "It is being used for something else")
+    return Failure("occupied", "It is in use") if len(others) >= target.rules.slots else None
+
+
+def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
+    rules = target.rules
+    if rules.required_tags and not any(map(user.has_tag, rules.required_tags)):
+        return Failure("tag gated", f"You need {' or '.join(rules.required_tags)}")
+    excluded = [tag for tag in rules.excluded_tags if user.has_tag(tag)]
+    return Failure("tag gated", f"You have {', '.join(excluded)}") if excluded else None
+
+
+def out_of_range(query: Query, tolerance: float) -> Failure | None:
+    return (
+        Failure("out of range", "Too far")
+        if query.distance > query.interactable.rules.range + tolerance
+        else None
+    )
+
+
+def out_of_sight(query: Query, settings: InteractorSettings) -> Failure | None:
+    near_enough = math.dist(query.eye, query.anchor) <= settings.sight_length
+    seen = near_enough and query.is_clear(query.eye, settings.sight_channel)
+    return None if seen else Failure("no line of sight", "Something is in the way")
+
+
+def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
+    """The option's conditions, and then the checks of its ability."""
+    failure = first_failure(option.conditions, query)
+    if failure is None and (refusal := deeds.refusal(query, option, gesture)) is not None:
+        why = ", ".join(refusal.tags) or refusal.reason
+        return Failure(reason_for(refusal.reason), f"Not possible: {why}")
+    return failure
+
+
+def reason_for(refusal: str | None) -> Reason:
+    """The protocol's word for a refusal of the ability system's."""
+    return "tag gated" if refusal in ("blocked_tags", "required_tags", "blocked_by_ability") else "not usable"
+
+
+def blocked(query: Query, option: Option, settings: InteractorSettings) -> Failure | None:
+    """All that the player's machine can know, in the server's order, and with none of its tolerance."""
+    return (
+        unavailable(query.interactable, query.user, option.name)
+        or gated(query.interactable, query.user)
+        or out_of_range(query, 0)
+        or out_of_sight(query, settings)
+        or unmet(query, option)
+    )

@@ -1,0 +1,238 @@
+"""The player's side of the protocol: each of her requests, from the press to its one resolution."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import gas
+from abilities.interaction.act import deeds
+from abilities.interaction.request import checks
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
+from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
+from abilities.interaction.tags import InteractionTags
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Query
+from abilities.interaction.trigger.gauge import Gauge
+from gas.scene import Scene
+from gas.scene.vectors import direction
+
+if TYPE_CHECKING:
+    from abilities.interaction.interactor import Interactor
+
+
+@dataclass(eq=False)
+class Pending:
+    request: UseRequest
+    query: Query
+    gauge: Gauge
+    deadline: float
+    acknowledged: bool = False
+    keys: tuple[str | None, ...] = ()
+    """A verdict against any of them is a verdict against the request."""
+    interrupted: bool = False
+    """Her copy of Interact has been cancelled."""
+
+
+class Requests:
+    """One request is open at a time. Those that she has let go of wait for their answers in a ring."""
+
+    def __init__(self, interactor: Interactor) -> None:
+        settings = interactor.settings
+        self.bucket = Bucket(settings.requests_per_second, settings.burst)
+        self.open: Pending | None = None
+        self.released: deque[Pending] = deque()
+        self._interactor = interactor
+        self._user = interactor.owner
+        self._scene = Scene.of(self._user)
+        self._statistics = interactor.statistics
+        self._serial = 0
+        self._outgoing: UseRequest | UseInput | None = None
+
+    # Sending
+
+    def send(self, query: Query, option: Option, gesture: str = "") -> Reason | None:
+        """Ask for an option, or give the reason why nothing was sent."""
+        request, now = self.draft(query, option.name, gesture), self._user.world.time
+        if reason := self._refusal(query, option):
+            return self.refuse(reason, request.serial)
+        settings = self._interactor.settings
+        pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
+        self._statistics.requests += 1
+        self._statistics.pending_serial, self._statistics.phase = request.serial, "sent"
+        self._interactor._tell(Step("predicted start", request.serial))
+        if self.open is pending and not self.transmit(request):
+            self._resolve(pending, "rejected", "none", "locally resolved")
+            return "none"
+        return None
+
+    def refuse(self, reason: Reason, serial: int | None = None) -> Reason:
+        """Resolve a press for which nothing is sent."""
+        reason = legal("rejected", reason)
+        self._statistics.rejections[reason] += 1
+        self._interactor._tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        return reason
+
+    def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
+        pawn, epoch = self._scene.pawn(self._user), self._interactor.epoch
+        view = (query.eye, direction(*query.view))
+        return UseRequest(
+            self._next_serial(), epoch, pawn.actor if pawn else None, query.target, option, gesture, *view
+        )
+
+    def transmit(self, message: UseRequest | UseInput) -> bool:
+        """Start the ability that carries a message, with no check of the protocol's. True if it took it."""
+        self._outgoing = message
+        try:
+            self._user.activate(
+                InteractionTags.INTERACT if type(message) is UseRequest else InteractionTags.INPUT
+            )
+            return self._outgoing is not message
+        finally:
+            self._outgoing = None
+
+    def feed(self, kind: InputKind) -> None:
+        """Pass a press or a release to the open request's trigger, here and on the server."""
+        pending = self.open
+        if pending is None:
+            return
+        gauge = pending.gauge
+        changed = kind == "end" or (gauge.press() if kind == "press" else gauge.release())
+        if kind == "end" or gauge.progress.phase == "cancelled":
+            self._let_go(pending, "released")
+        elif changed:
+            self.transmit(UseInput(pending.request.serial, kind))
+
+    # For the abilities that carry the messages
+
+    @property
+    def ready(self) -> bool:
+        return self._outgoing is not None
+
+    def hand_over(self) -> UseRequest | UseInput | None:
+        message, self._outgoing = self._outgoing, None
+        return message
+
+    def predict(self, serial: int, keys: tuple[str | None, ...]) -> Pending | None:
+        """Inside the request's window. An instant request's deed starts here and now, and falls with its key."""
+        pending = self._find(serial)
+        if pending is not None:
+            pending.keys, option = keys, pending.gauge.option
+            if pending.gauge.instant and option.runs_on == "user":
+                deeds.start(pending.query, option, pending.request.gesture)
+        return pending
+
+    # Hearing
+
+    def hear(self, answer: UseAnswer) -> None:
+        pending = self._find(answer.serial)
+        if pending is not None and answer.outcome is not None:
+            self._resolve(pending, answer.outcome, answer.reason, "server resolved")
+        elif pending is not None and not pending.acknowledged:
+            pending.acknowledged = True
+            pending.deadline = self._user.world.time + self._interactor.settings.timeout
+            if pending is self.open:
+                self._statistics.phase = "acknowledged"
+            if answer.hold_time != pending.gauge.progress.length:
+                self._statistics.hold_mismatches += 1
+                pending.gauge.retime(answer.hold_time)
+
+    def hear_rejection(self, rejection: gas.Rejection) -> None:
+        """The reason is the protocol's, or the ability system's if it would not even start Interact."""
+        for pending in self._all():
+            if rejection.key is not None and rejection.key in pending.keys:
+                ours = next((each for each in OUTCOMES if each == rejection.reason), None)
+                self._resolve(
+                    pending, "rejected", ours or checks.reason_for(rejection.reason), "server resolved"
+                )
+
+    def tick(self, seconds: float) -> None:
+        now = self._user.world.time
+        if self.open is not None:
+            self._advance(self.open, seconds, now)
+        for pending in self._all():
+            if now >= pending.deadline:
+                self._give_up(pending, "timeout")
+
+    def close(self) -> None:
+        """She is gone, or can no longer interact, so no answer will be heard."""
+        for pending in self._all():
+            self._give_up(pending, "interactor lost")
+
+    def _advance(self, pending: Pending, seconds: float, now: float) -> None:
+        gauge = pending.gauge
+        gauge.update(seconds)
+        if pending.acknowledged and (gauge.running or gauge.waiting):
+            pending.deadline = now + self._interactor.settings.timeout
+        if pending.interrupted:
+            self._let_go(pending, "predicted cancel")
+        elif gauge.progress.phase == "cancelled":
+            self._let_go(pending, "released")
+        elif gauge.showing and (doubt := gauge.doubt(self._scene.pawn(self._user))):
+            self._hide(pending, doubt)
+
+    def _let_go(self, pending: Pending, stop: GaugeStop) -> None:
+        self._vacate(pending)
+        self.released.append(pending)
+        self._hide(pending, stop)
+        self.transmit(UseInput(pending.request.serial, "end"))
+        if len(self.released) > self._interactor.settings.ring:
+            self._give_up(self.released[0], "timeout")
+
+    def _give_up(self, pending: Pending, reason: Reason) -> None:
+        still_held = pending is self.open and not pending.gauge.instant
+        self._resolve(
+            pending, "cancelled" if pending.acknowledged else "rejected", reason, "locally resolved"
+        )
+        if still_held and self.open is None:
+            self.transmit(UseInput(pending.request.serial, "end"))
+
+    def _resolve(self, pending: Pending, outcome: Outcome, reason: Reason, stop: GaugeStop) -> None:
+        if pending not in self._all():
+            return
+        self._vacate(pending)
+        self._statistics.latency = self._user.world.time - pending.gauge.started
+        if outcome == "rejected":
+            self._statistics.rejections[reason] += 1
+        self._hide(pending, stop)
+        self._interactor._tell(Step("resolved", pending.request.serial, outcome, reason))
+        self._interactor.focus.refresh()
+
+    def _hide(self, pending: Pending, stop: GaugeStop) -> None:
+        if pending.gauge.showing:
+            pending.gauge.showing = False
+            self._interactor._tell(Step("predicted end", pending.request.serial, stop=stop))
+
+    def _vacate(self, pending: Pending) -> None:
+        with contextlib.suppress(ValueError):
+            self.released.remove(pending)
+        if pending is self.open:
+            self.open = None
+            self._statistics.pending_serial, self._statistics.phase = None, "idle"
+
+    def _refusal(self, query: Query, option: Option) -> Reason | None:
+        user = self._user
+        if not user.alive or self._scene.pawn(user) is None:
+            return "not replicated"
+        if self.open is not None:
+            return "request pending"
+        if failure := checks.blocked(query, option, self._interactor.settings):
+            return failure.kind
+        # With nothing to carry, Interact's own last check says no. Any other refusal comes before that one.
+        refusal = user.can_activate(InteractionTags.INTERACT).reason
+        if refusal not in (None, "can_activate", "not_granted"):
+            return checks.reason_for(refusal)
+        return None if self.bucket.take(user.world.time) else "throttled"
+
+    def _next_serial(self) -> int:
+        self._serial += 1
+        return self._serial
+
+    def _find(self, serial: int) -> Pending | None:
+        return next((each for each in self._all() if each.request.serial == serial), None)
+
+    def _all(self) -> list[Pending]:
+        return [*self.released, self.open] if self.open else [*self.released]

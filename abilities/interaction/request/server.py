@@ -1,0 +1,133 @@
+"""The server's side of one interactor: which of her requests begin."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import TYPE_CHECKING
+
+from abilities.interaction.act.grants import Grants
+from abilities.interaction.act.hooks import log
+from abilities.interaction.request import checks
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.messages import Step, UseAnswer, UseInput, UseRequest
+from abilities.interaction.request.reasons import Reason, legal
+from abilities.interaction.request.session import Session
+from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target.interactable import Interactable
+from attributes import Tags
+from gas.scene import Pawn, Scene
+from gas.scene.vectors import direction, dot, unit
+
+if TYPE_CHECKING:
+    from abilities.interaction.interactor import Interactor
+
+
+class _Turns:
+    """Numbers the interactors of a server, by which their periodic work is spread over the ticks."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.numbers = itertools.count()
+
+
+class Judge:
+    """Times are on the player's timeline, so jitter cannot bunch an honest player's requests together."""
+
+    def __init__(self, interactor: Interactor) -> None:
+        settings = interactor.settings
+        self.interactor = interactor
+        self.user = interactor.owner
+        self.scene = Scene.of(self.user)
+        self.statistics = interactor.statistics
+        self.grants = Grants(interactor)
+        self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
+        self.session: Session | None = None
+        self.turn = next(self.scene.part(_Turns).numbers)
+        self._last_serial = 0
+
+    def new_epoch(self) -> None:
+        self._last_serial = 0
+        self.user.set(type(self.interactor).epoch, self.interactor.epoch + 1)
+
+    def admit(self, request: UseRequest, now: float) -> Session | Reason | None:
+        """A session that is ready to begin, the reason why not, or None for a request that gets no answer."""
+        thing = request.pawn and self.scene.thing(request.pawn)
+        if isinstance(thing, Pawn) and thing.controller not in (None, self.user):
+            self.statistics.dropped += 1
+            return None
+        self.statistics.server_requests += 1
+        self.interactor._tell(Step("validate", request.serial))
+        verdict = self._validate(request, now)
+        if isinstance(verdict, Session):
+            self.session = verdict
+            return verdict
+        reason = legal("rejected", verdict)
+        self.statistics.server_rejections[reason] += 1
+        self.interactor._tell(Step("rejected", request.serial, "rejected", reason))
+        if request.target is not None and reason != "throttled":
+            request.target.send_event(TargetEvents.REJECTED, reason, source=self.user)
+        return reason
+
+    def hear(self, given: UseInput, now: float) -> None:
+        if given.kind == "end":
+            self._within_rate(now)  # it is counted, and still obeyed: letting go is always safe
+        if self.session is not None and self.session.serial == given.serial:
+            self.session.feed(given.kind, now)
+
+    def answer(self, answer: UseAnswer) -> None:
+        """A remote player reads it from a field, which has room for every request that she can be waiting on."""
+        interactor = self.interactor
+        if self.user.is_local:
+            interactor.requests.hear(answer)
+        else:
+            earlier = [each for each in interactor.answers if each.serial != answer.serial]
+            self.user.set(type(interactor).answers, (*earlier[-interactor.settings.ring :], answer))
+
+    def _validate(self, request: UseRequest, now: float) -> Session | Reason:
+        """Cheapest first. The manual lists this order."""
+        user, settings = self.user, self.interactor.settings
+        if not self._within_rate(now):
+            return "throttled"
+        if request.serial <= 0:
+            user.disconnect(f"an interaction with the serial {request.serial}")
+            return "stale serial"
+        if request.epoch != self.interactor.epoch or request.serial <= self._last_serial:
+            return "stale serial"
+        self._last_serial = request.serial
+        if self.session is not None:
+            return "request pending"
+        pawn = self.scene.pawn(user)
+        if pawn is None or pawn.actor is not request.pawn or user.has_tag(Tags.DEAD):
+            return "interactor lost"
+        self._measure_divergence(request, pawn)
+
+        target = request.target.attributes(Interactable) if request.target else None
+        if target is None or self.scene.thing(target.owner) is None:
+            return "invalid target"
+        if failure := checks.unavailable(target, user, request.option) or checks.gated(target, user):
+            return failure.kind
+        query = target.query(user, pawn)
+        option = next((each for each in target.offered(query) if each.name == request.option), None)
+        if option is None or request.gesture not in (option.trigger.gestures or ("",)):
+            return "not usable"
+        tolerance = settings.tolerance_for(target.rules.range)
+        if failure := checks.out_of_range(query, tolerance) or checks.out_of_sight(query, settings):
+            return failure.kind
+        self.grants.cover(query, option)
+        if failure := checks.unmet(query, option, request.gesture):
+            return failure.kind
+        session = Session(self, request, pawn, query, option)
+        return session.consult() or session
+
+    def _within_rate(self, now: float) -> bool:
+        if self.bucket.take(now):
+            return True
+        self.statistics.violations += 1
+        if self.statistics.violations == self.interactor.settings.warn_at:
+            log.warning("%s has been throttled %d times", self.user.name, self.statistics.violations)
+        return False
+
+    def _measure_divergence(self, request: UseRequest, pawn: Pawn) -> None:
+        cosine = dot(unit(request.direction), direction(*pawn.view))
+        self.statistics.origin_divergence = math.dist(request.origin, pawn.eye)
+        self.statistics.direction_divergence = math.degrees(math.acos(max(-1, min(1, cosine))))

@@ -1,0 +1,190 @@
+"""One request on the server, from the moment that it is admitted to its one answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from abilities.interaction.act import deeds
+from abilities.interaction.act.arbiters import Arbiter
+from abilities.interaction.act.behaviors import Behavior
+from abilities.interaction.act.hooks import Hooks, log
+from abilities.interaction.request import checks
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseRequest
+from abilities.interaction.request.reasons import Outcome, Reason, legal
+from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target import occupancy
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Query
+from abilities.interaction.trigger.triggers import Progress
+from attributes import Tags
+from gas.scene import Pawn
+
+if TYPE_CHECKING:
+    from abilities.interaction.request.server import Judge
+
+T = TypeVar("T")
+
+
+class Session:
+    """The users of one target work together: they share its progress, and complete as one."""
+
+    behavior: Behavior
+
+    def __init__(self, judge: Judge, request: UseRequest, pawn: Pawn, query: Query, option: Option) -> None:
+        self.judge = judge
+        self.settings = settings = judge.interactor.settings
+        self.serial, self.gesture = request.serial, request.gesture
+        self.user, self.pawn, self.target = query.user, pawn, query.interactable
+        self.began, self.option = query, option
+        self.progress = Progress()
+        self.outcome: Outcome | None = None
+        self.hooks = judge.scene.part(Hooks)
+        self._arbiter: Arbiter | None = None
+        self._presses = Bucket(settings.presses_per_second, settings.burst)
+        self._tolerance = settings.tolerance_for(self.target.rules.range)
+        # Each player's sight traces fall on ticks of her own, so that many holds do not all trace at once.
+        self._sight_ticks = max(1, round(settings.sight_interval / judge.scene.tick))
+        self._ticks = round(self.user.world.time / judge.scene.tick) + judge.turn
+
+    def consult(self) -> Reason | None:
+        """The last two checks, which are the game's own: the arbiter, and then the behavior."""
+        target, query = self.target, self.began
+        if len(target.arbiters) > 1:
+            log.warning("%s is misconfigured: it has %d arbiters", target.owner.name, len(target.arbiters))
+            return "arbiter denied"
+        for arbiter in target.arbiters:
+            if not self._call(arbiter, arbiter.allows, query):
+                return "arbiter denied"
+            self._arbiter = arbiter
+        behavior, willing = target.behavior, False
+        try:
+            if behavior is not None:
+                self.behavior = behavior
+                self.progress = self.option.begin(
+                    self._call(behavior, behavior.hold_time, query, self.option)
+                )
+                willing = self._call(behavior, behavior.begin, query, self.option)
+        finally:
+            if not willing:
+                self._tell_arbiter("rejected")
+        return None if willing else "no behavior" if behavior is None else "behavior refused"
+
+    def begin(self) -> None:
+        target, hold_time = self.target, self.progress.length
+        self.progress = self.progress._replace(elapsed=target.elapsed) if hold_time else self.progress
+        target._sessions.append(self)
+        if target.owner.alive:
+            occupancy.join(target, self.user, self.option.name, hold_time)
+        self.judge.interactor._tell(Step("began", self.serial))
+        target.owner.send_event(TargetEvents.STARTED, self.option.name, source=self.user)
+        if self.outcome is None and self.progress.phase == "completed" and self._has_quorum():
+            self._complete()
+        elif self.outcome is None:
+            self.judge.interactor._tell(Step("acknowledged", self.serial))
+            self.judge.answer(UseAnswer(self.serial, None, hold_time=hold_time))
+
+    def tick(self, seconds: float) -> None:
+        if reason := self._lost():
+            return self.cancel(reason)
+        query = self.target.query(self.user, self.pawn)
+        self._ticks += 1
+        failure = checks.gated(self.target, self.user) or checks.out_of_range(query, self._tolerance)
+        if failure is None and self._ticks % self._sight_ticks == 0:
+            failure = checks.out_of_sight(query, self.settings)
+        if failure is not None:
+            return self.cancel(failure.kind)
+        if self.target.state == "paused":
+            return None
+        if not self._has_quorum():
+            self.progress = self.option.begin(self.progress.length)
+            return None
+        if self.progress.phase == "running":
+            self.progress = self.option.trigger.update(self.progress, seconds)
+        behavior = self.behavior
+        reason = self._call(behavior, behavior.hold_tick, query, self.began, self.progress.fraction)
+        return self.cancel(reason) if reason else self._follow_trigger()
+
+    def feed(self, kind: InputKind, now: float) -> None:
+        if kind == "end":
+            self.cancel("released")
+        elif self.progress.phase == "running" and self.target.state == "active" and self._has_quorum():
+            if kind == "release":
+                self.progress = self.option.trigger.stop(self.progress)
+            elif self._presses.take(now):
+                self.progress = self.option.press(self.progress)
+
+    def cancel(self, reason: Reason) -> None:
+        """It does nothing to a session that has its outcome already."""
+        if self.outcome is None:
+            self.outcome, reason = "cancelled", legal("cancelled", reason)
+            try:
+                self._call(self.behavior, self.behavior.cancel, self.began, reason)
+            finally:
+                self._end(reason)
+
+    def _follow_trigger(self) -> None:
+        if self.progress.phase == "cancelled":
+            self.cancel("released")
+        elif self.progress.phase == "completed" and self.outcome is None:
+            self._complete()
+
+    def _complete(self) -> None:
+        target = self.target
+        for each in tuple(target._sessions):
+            if target.owner.alive and (failure := checks.unmet(each._latest(), each.option, each.gesture)):
+                each.cancel(failure.kind)
+        if self.outcome is not None or not self._has_quorum():
+            return
+        crew = tuple(target._sessions)
+        for each in crew:
+            each.outcome = "completed"
+        rest = 0.0
+        try:  # whatever a deed does, even to its own user, the slots are freed and everyone is answered
+            for each in crew:
+                deeds.start(each._latest(), each.option, each.gesture)
+            rest = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
+        finally:
+            if target.owner.alive:
+                occupancy.finish_cycle(target, self.user, rest)
+            for each in crew:
+                each._end("none")
+
+    def _end(self, reason: Reason) -> None:
+        target, outcome = self.target, self.outcome
+        assert outcome is not None
+        self.judge.session = None
+        if self in target._sessions:
+            target._sessions.remove(self)
+        try:
+            if target.owner.alive:
+                occupancy.leave(target, self.user)
+            told = TargetEvents.COMPLETED if outcome == "completed" else TargetEvents.CANCELLED
+            target.owner.send_event(told, reason, source=self.user)
+            target.owner.send_event(TargetEvents.STOPPED, reason, source=self.user)
+            self._tell_arbiter(outcome)
+        finally:
+            self.judge.interactor._tell(Step("ended", self.serial, outcome, reason))
+            self.judge.answer(UseAnswer(self.serial, outcome, reason))
+
+    def _lost(self) -> Reason | None:
+        if not self.target.owner.alive:
+            return "target lost"
+        if self.judge.scene.pawn(self.user) is not self.pawn or self.user.has_tag(Tags.DEAD):
+            return "interactor lost"
+        return None if self.target.state in ("active", "paused") else "not usable"
+
+    def _has_quorum(self) -> bool:
+        return len(self.target._sessions) >= self.target.rules.quorum
+
+    def _latest(self) -> Query:
+        present = self.target.owner.alive and self.pawn.actor.alive
+        return self.target.query(self.user, self.pawn) if present else self.began
+
+    def _tell_arbiter(self, outcome: Outcome) -> None:
+        if self._arbiter is not None:
+            self._call(self._arbiter, self._arbiter.ended, self.began, outcome)
+
+    def _call(self, owner: object, hook: Callable[..., T], *arguments: object) -> T:
+        return self.hooks.call(owner, self.target, hook, *arguments)

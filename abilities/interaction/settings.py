@@ -1,0 +1,148 @@
+"""Every number of interaction. Distances are in centimetres, and times in seconds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias, get_args
+
+import attrs
+
+import gas
+from gas.files import FieldError, number
+from gas.scene import Channel
+from gas.scene.vectors import ZERO, Vec3
+
+Mode: TypeAlias = Literal["trace", "volume"]
+Choice: TypeAlias = Literal[
+    "nearest", "priority", "nearest then priority", "priority then nearest", "priority when close", "centre"
+]
+
+FAR = 100_000
+HOUR = 3600
+
+
+def one_of(default: str, choices: Any) -> Any:
+    """An attrs field for one word of a `Literal`."""
+
+    def check(_: object, field: Any, given: object) -> None:
+        if given not in get_args(choices):
+            raise FieldError(
+                field.name, f"this cannot be {given!r}; choose from {', '.join(get_args(choices))}"
+            )
+
+    return attrs.field(default=default, validator=check)
+
+
+def tag_list() -> Any:
+    """An attrs field for tags, of which one can be given without a list."""
+
+    def freeze(given: str | Iterable[str]) -> tuple[str, ...]:
+        return (given,) if isinstance(given, str) else tuple(given)
+
+    def check(_: object, field: Any, given: tuple[str, ...]) -> None:
+        try:
+            for name in given:
+                gas.Tag(name)
+        except gas.GasError as error:
+            raise FieldError(field.name, str(error)) from None
+
+    return attrs.field(default=(), converter=freeze, validator=check)
+
+
+@attrs.frozen(kw_only=True)
+class DetectionSphere:
+    radius: float = number(500, 0, FAR, above=True)
+    offset: Vec3 = number(ZERO, -FAR, FAR)
+    """From the eye: forward, left and up, turning with the view's yaw."""
+
+
+@attrs.frozen(kw_only=True)
+class InteractorSettings:
+    """How one player finds targets and asks for them."""
+
+    mode: Mode = one_of("trace", Mode)
+    interval: float = number(0.1, 0.01, 5)
+    reach: float = number(500, 0, FAR, above=True)
+    """The length of the trace, and how near a target must be for the server to grant its abilities."""
+    spheres: tuple[DetectionSphere, ...] = attrs.field(default=(DetectionSphere(),), converter=tuple)
+    field_of_view: float = number(90, 1, 179)
+    """Degrees from the screen's left edge to its right."""
+    aspect: float = number(16 / 9, 0.1, 10)
+    choice: Choice = one_of("centre", Choice)
+    close: float = number(150, 0, FAR)
+    """The threshold of the choice `priority when close`."""
+
+    sight_channel: Channel = one_of("sight", Channel)
+    sight_length: float = number(20_000, 0, FAR, above=True)
+    sight_interval: float = number(0.25, 0.01, 5)
+    """How often the server repeats its sight trace during a hold."""
+    grant_interval: float = number(0.2, 0.01, 5)
+
+    tolerance: float = number(50, 0, 1000)
+    tolerance_part: float = number(0.1, 0, 1)
+    requests_per_second: float = number(4, 0, 20, above=True)
+    burst: int = number(3, 1, 20)
+    slack: float = number(2, 1, 4)
+    """The server's bucket is the client's times this."""
+    presses_per_second: float = number(12, 0, 30, above=True)
+    """The most that a mash counts."""
+    warn_at: int = number(10, 1, 10_000)
+    """The throttle violation at which the server logs its one warning."""
+    timeout: float = number(2, 0.1, 60)
+    ring: int = number(4, 1, 16)
+    """How many released requests can wait for their answer."""
+    cue_seconds: float = number(0.25, 0, 5)
+    """How long the cue for using lasts after an instant request."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.mode == "volume" and not self.spheres:
+            raise FieldError("spheres", "the mode 'volume' needs at least one")
+
+    def tolerance_for(self, range: float) -> float:
+        """How far beyond a target's range the server still lets her be."""
+        return max(self.tolerance, self.tolerance_part * range)
+
+
+@attrs.frozen(kw_only=True)
+class TargetSettings:
+    """What every interactable has. A kind with numbers of its own derives from this."""
+
+    range: float = number(200, 0, FAR, above=True)
+    attention: float = number(500, 0, FAR, above=True)
+    priority: int = number(0, -1000, 1000)
+
+    anchor: str = ""
+    """One of the interactable's named `points`."""
+    anchor_actor: str = ""
+    """Failing that, the name of another thing in the level."""
+    anchor_offset: Vec3 = number(ZERO, -FAR, FAR)
+    """Failing both, an offset from its own origin, which turns with it."""
+
+    cycles: int = number(0, 0, 1_000_000)
+    """How often it can be used: 1 is once, and 0 is without limit."""
+    cooldown: float = number(0, 0, HOUR)
+    depends_on: str = ""
+    """The name of an interactable. This one is suppressed until that one is done."""
+
+    slots: int = number(1, 1, 64)
+    quorum: int = number(1, 1, 64)
+    """How many slots must be filled for progress to run."""
+    required_tags: tuple[str, ...] = tag_list()
+    """A user needs at least one of these."""
+    excluded_tags: tuple[str, ...] = tag_list()
+    drift: float = number(0, 0, FAR)
+    """If above 0, a hold is cancelled when its user has moved this far."""
+    queue: float = number(0, 0, HOUR)
+    """If above 0, it has a `QueueLock`, which keeps a turn for this long."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.attention < self.range:
+            cause = f"this must be at least the range, {self.range:g}, not {self.attention:g}"
+            raise FieldError("attention", cause)
+        if self.quorum > self.slots:
+            raise FieldError("quorum", f"this must be from 1 to the slots, {self.slots}, not {self.quorum}")
+        if self.queue and (self.slots < 2 or self.quorum > 1):
+            cause = (
+                "a queue needs `slots` of 2 or more and a `quorum` of 1, as a full target turns everyone away"
+            )
+            raise FieldError("queue", cause)

@@ -1,0 +1,141 @@
+"""A pickup and a loot container. Items are only ever moved, on the server, so no race can copy one."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+import gas
+from abilities.interaction.act.deeds import Deed
+from abilities.interaction.settings import HOUR, TargetSettings
+from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target.conditions import Condition
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.placing import place
+from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.trigger.triggers import Hold
+from abilities.inventory import Inventory, Loose
+from gas.files import FieldError, number
+from gas.scene import Placed, Scene, placeable
+from gas.scene.vectors import Vec3
+
+
+def item_table(**default: int) -> Any:
+    """An attrs field for counts by item."""
+
+    def check(_: object, field: Any, items: dict[str, int]) -> None:
+        try:
+            Inventory(items)
+        except gas.UsageError as error:
+            raise FieldError(field.name, str(error)) from None
+
+    return attrs.field(factory=default.copy, validator=check, hash=False)
+
+
+@attrs.frozen(kw_only=True)
+class PickupSettings(TargetSettings):
+    """With a `cooldown`, it comes back after that long. With none, it is gone once it is empty."""
+
+    size: Vec3 = number((30, 30, 30), 1, 2000)
+    items: dict[str, int] = item_table()
+    label: str = ""
+    """What it looks like. By default, its first item."""
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if not any(self.items.values()):
+            raise FieldError("items", "a pickup needs something to pick up, such as { key = 1 }")
+
+
+@attrs.frozen(kw_only=True)
+class LootSettings(TargetSettings):
+    size: Vec3 = number((60, 100, 60), 1, 2000)
+    items: dict[str, int] = item_table()
+    seconds: float = number(1, 0, HOUR)
+
+
+class HasInventory(Condition):
+    def met(self, query: Query) -> bool:
+        return query.user.has_attributes(Inventory)
+
+    def explain(self, query: Query) -> Failure:
+        return Failure("not usable", "You cannot carry anything")
+
+
+class TakeItems(Deed):
+    def act(self) -> None:
+        contents = Inventory.of(self.target)
+        contents.move_to(Inventory.of(self.user))
+        if not contents.items:
+            Stash.of(self.target).emptied()
+
+
+class Stash(Interactable):
+    """Everyone is told whether it is empty, and nobody what it holds."""
+
+    taken = gas.Replicated(False)
+
+    def emptied(self) -> None:
+        self.owner.set(Stash.taken, True)
+
+
+class Pickup(Stash):
+    def options_for(self, query: Query) -> list[Option]:
+        prompt = f"Take {self.owner[Loose.label]}"
+        return [] if self.taken else [Option(prompt, TakeItems, conditions=[HasInventory()], name="take")]
+
+    def emptied(self) -> None:
+        super().emptied()
+        if not self.rules.cooldown or self.cycles_left == 1:
+            self.owner.despawn()
+        else:
+            self.thing.set_blocks(())
+
+    def restock(self) -> None:
+        Inventory.of(self.owner).reset()
+        self.owner.set(Stash.taken, False)
+        self.thing.set_blocks(("sight",))
+
+
+class LootContainer(Stash):
+    settings: gas.Replicated[LootSettings] = gas.Replicated(LootSettings())
+
+    def options_for(self, query: Query) -> list[Option]:
+        return (
+            [] if self.taken else [Option("Search", TakeItems, Hold(self.settings.seconds), [HasInventory()])]
+        )
+
+
+class SpotLooseItems(gas.Ability):
+    """Makes a pickup of whatever is dropped. Each player has it, and the first to hear does the work."""
+
+    passive = True
+    net = "server"
+
+    async def activate(self) -> None:
+        def spot(actor: gas.AbilitySystem) -> None:
+            if all(map(actor.has_attributes, (Loose, Inventory))) and not actor.has_attributes(Interactable):
+                actor.add_attributes(Pickup)
+
+        for actor in self.owner.world.actors:
+            spot(actor)
+        self.owner.world.on_spawn(spot)
+        with self.uncancellable():
+            await self.wait(gas.INFINITE)
+
+
+@placeable("pickup", PickupSettings)
+def pickup(scene: Scene, placed: Placed, settings: PickupSettings) -> None:
+    contents = [Inventory(settings.items), Loose(label=settings.label or next(iter(settings.items)))]
+    thing = place(
+        scene, placed, Pickup(settings=settings), settings.size, attributes=contents, blocks=("sight",)
+    )
+    thing.actor.on_event(TargetEvents.COOLDOWN_COMPLETED, lambda _: Pickup.of(thing.actor).restock())
+
+
+@placeable("loot container", LootSettings)
+def loot_container(scene: Scene, placed: Placed, settings: LootSettings) -> None:
+    container = LootContainer(settings=attrs.evolve(settings, items={}))
+    place(scene, placed, container, settings.size, attributes=[Inventory(settings.items)])

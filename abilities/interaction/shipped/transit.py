@@ -1,0 +1,164 @@
+"""An elevator and a monorail: a car on a track, a call button at each stop, and a panel that rides along."""
+
+from __future__ import annotations
+
+import attrs
+
+import gas
+from abilities.interaction.act.deeds import Deed
+from abilities.interaction.settings import FAR, HOUR, TargetSettings
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.placing import place
+from abilities.interaction.target.query import Query
+from gas.files import FieldError, number
+from gas.scene import Box, Placed, Route, Scene, Thing, placeable
+from gas.scene.vectors import ZERO, Vec3, add, rotate, rotation
+
+
+@attrs.frozen(kw_only=True)
+class TransitStop:
+    name: str = ""
+    """With none, it is only a bend in the track."""
+    at: Vec3 = number(ZERO, -FAR, FAR)
+    """Of the car, from where the level places it."""
+    button: Vec3 | None = number(None, -FAR, FAR)
+    """From the car at this stop, if not where the other stops have theirs."""
+
+
+@attrs.frozen(kw_only=True)
+class ElevatorSettings:
+    """Offsets turn with the entry's yaw. The car starts at the first stop."""
+
+    stops: tuple[TransitStop, ...] = (TransitStop(name="ground"), TransitStop(name="top", at=(0, 0, 400)))
+    size: Vec3 = number((250, 250, 20), 1, 5000)
+    speed: float = number(200, 0, 10_000, above=True)
+    dwell: float = number(1, 0, HOUR)
+    """The least that it stays at a stop."""
+    button: Vec3 = number((-160, 110, 140), -FAR, FAR)
+    panel: Vec3 = number((110, 0, 140), -FAR, FAR)
+    button_size: Vec3 = number((20, 20, 30), 1, 2000)
+    buttons: TargetSettings = TargetSettings()
+
+    def __attrs_post_init__(self) -> None:
+        names = [stop.name for stop in self.stops if stop.name]
+        if not 2 <= len(set(names)) == len(names) <= len(self.stops) <= 64 or not self.stops[0].name:
+            raise FieldError(
+                "stops", "this takes 2 to 64, with two or more different names, and one on the first"
+            )
+
+
+@attrs.frozen(kw_only=True)
+class MonorailSettings(ElevatorSettings):
+    stops: tuple[TransitStop, ...] = (TransitStop(name="home"), TransitStop(name="away", at=(2000, 0, 0)))
+    size: Vec3 = number((400, 200, 20), 1, 5000)
+    speed: float = number(500, 0, 10_000, above=True)
+    button: Vec3 = number((0, 150, 140), -FAR, FAR)
+
+
+class Car(gas.AttributeSet):
+    stop = gas.Replicated("")
+    """Where it stands, or nothing while it is under way."""
+    calls: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
+    """The stops that it has yet to reach, in the order in which they were asked for."""
+
+    track: tuple[tuple[str, Vec3], ...]
+    settings: ElevatorSettings
+    panel: Thing
+    """These three are the server's alone."""
+
+    def call(self, stop: str) -> None:
+        if stop != self.stop and stop not in self.calls:
+            self.owner.set(Car.calls, (*self.calls, stop))
+
+    def way(self, start: str, end: str) -> list[Vec3]:
+        names = [name for name, _ in self.track]
+        first, last = names.index(start), names.index(end)
+        points = [point for _, point in self.track[min(first, last) : max(first, last) + 1]]
+        return points if first < last else points[::-1]
+
+
+class RunCar(gas.Ability):
+    """Serves the calls in order."""
+
+    passive = True
+    net = "server"
+
+    async def activate(self) -> None:
+        with self.uncancellable():
+            while True:
+                if not self.owner[Car.calls]:
+                    await self.wait_change(Car.calls)
+                await self._serve(self.owner[Car.calls][0])
+
+    async def _serve(self, stop: str) -> None:
+        car, body = self.owner.attributes(Car), Scene.of(self.owner).thing(self.owner)
+        assert car is not None
+        assert body is not None
+        settings, way = car.settings, car.way(car.stop, stop)
+        offset = rotate(settings.panel, body.rotation)
+        self.owner.set(Car.stop, "")
+        body.follow(Route(way, settings.speed))
+        car.panel.follow(Route([add(point, offset) for point in way], settings.speed))
+        await self.wait(body.arrival)
+        self.owner.set(Car.stop, stop)
+        self.owner.set(Car.calls, car.calls[1:])
+        await self.wait(settings.dwell)
+
+
+class CallCar(Deed):
+    def act(self) -> None:
+        car = CallButton.of(self.target).car
+        if car is not None:
+            car.call(self.use.option)
+
+
+class CallButton(Interactable):
+    """It offers each of its stops, unless the car is there or has been called there."""
+
+    serves: gas.Replicated[gas.AbilitySystem | None] = gas.Replicated(None)
+    stops: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
+
+    @property
+    def car(self) -> Car | None:
+        return self.serves.attributes(Car) if self.serves else None
+
+    @property
+    def lit(self) -> bool:
+        return self.car is not None and any(stop in self.car.calls for stop in self.stops)
+
+    def options_for(self, query: Query) -> list[Option]:
+        car = self.car
+        wanted = [it for it in self.stops if car and it != car.stop and it not in car.calls]
+        return [Option("Call" if len(self.stops) == 1 else f"Go to {it}", CallCar, name=it) for it in wanted]
+
+
+def _build(scene: Scene, placed: Placed, settings: ElevatorSettings) -> None:
+    def beside(point: Vec3, offset: Vec3) -> Vec3:
+        return add(point, rotate(offset, rotation(placed.yaw)))
+
+    def button(name: str, at: Vec3, *stops: str, route: Route | None = None) -> Thing:
+        target = CallButton(settings=settings.buttons, serves=body.actor, stops=stops)
+        entry = attrs.evolve(placed, name=f"{placed.name} {name}", at=at)
+        return place(scene, entry, target, settings.button_size, blocks=("sight",), route=route, placed=None)
+
+    car = Car(stop=settings.stops[0].name)
+    car.settings, car.track = settings, tuple((it.name, beside(placed.at, it.at)) for it in settings.stops)
+    start = car.track[0][1]
+    parked = Route([start], settings.speed)
+    body = scene.spawn(
+        placed.name, start, Box(settings.size), yaw=placed.yaw, surface="metal", route=parked, placed=placed
+    )
+    for stop, (name, point) in zip(settings.stops, car.track, strict=True):
+        if name:
+            button(name, beside(point, stop.button or settings.button), name)
+    panel = beside(start, settings.panel)
+    car.panel = button(
+        "panel", panel, *(name for name, _ in car.track if name), route=Route([panel], settings.speed)
+    )
+    body.actor.add_attributes(car)
+    body.actor.give(RunCar)
+
+
+elevator = placeable("elevator", ElevatorSettings)(_build)
+monorail = placeable("monorail", MonorailSettings)(_build)

@@ -1,0 +1,39 @@
+"""The tags and inputs of interaction."""
+
+from typing import Final
+
+USE_KEY: Final = "interact"
+CYCLE_KEY: Final = "next_action"
+
+
+class InteractionTags:
+    INTERACT: Final = "Ability.Interaction.Interact"
+    INPUT: Final = "Interaction.Input"
+    """Not below `Ability`, so that a player who has just died can still let go."""
+    DEED: Final = "Ability.Interaction.Deed"
+    USING_CUE: Final = "Cue.Interaction.Using"
+    LOCKED: Final = "State.Locked"
+    USE: Final = "Event.Use"
+    """The event that starts an option's ability."""
+
+
+class TargetEvents:
+    """Sent to an interactable's actor, with the user as the source. `ANY` is the parent of them all."""
+
+    ANY: Final = "Event.Interaction"
+
+    # Where the player plays
+    FOUND: Final = "Event.Interaction.Found"
+    LOST: Final = "Event.Interaction.Lost"
+
+    # On the server
+    REJECTED: Final = "Event.Interaction.Rejected"
+    STARTED: Final = "Event.Interaction.Started"
+    STOPPED: Final = "Event.Interaction.Stopped"
+    CANCELLED: Final = "Event.Interaction.Cancelled"
+    COMPLETED: Final = "Event.Interaction.Completed"
+    CYCLE_COMPLETED: Final = "Event.Interaction.CycleCompleted"
+    LIFECYCLE_COMPLETED: Final = "Event.Interaction.LifecycleCompleted"
+    COOLDOWN_COMPLETED: Final = "Event.Interaction.CooldownCompleted"
+    SLOTS_CHANGED: Final = "Event.Interaction.SlotsChanged"
+    STATE_CHANGED: Final = "Event.Interaction.StateChanged"

@@ -1,0 +1,78 @@
+"""What must hold for an option to be used. A condition knows nothing of input or progress."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from abilities.interaction.settings import FAR, one_of, tag_list
+from abilities.interaction.target.query import Failure, Query
+from gas.files import number
+from gas.scene import Channel
+from gas.scene.vectors import UP, step
+
+
+class Condition:
+    """It is asked on the player's machine and on the server, so it should read only what both know."""
+
+    def met(self, query: Query) -> bool:
+        raise NotImplementedError
+
+    def explain(self, query: Query) -> Failure:
+        """Called only after `met` has said no."""
+        return Failure("not usable", "Not now")
+
+
+def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | None:
+    return next((condition.explain(query) for condition in conditions if not condition.met(query)), None)
+
+
+@attrs.frozen
+class Within(Condition):
+    """Nearer than the target's own range asks."""
+
+    distance: float = number(least=0, most=FAR, above=True)
+
+    def met(self, query: Query) -> bool:
+        return query.distance <= self.distance
+
+    def explain(self, query: Query) -> Failure:
+        return Failure("out of range", f"Too far: {query.distance:.0f} cm, of at most {self.distance:g}")
+
+
+@attrs.frozen(kw_only=True)
+class Tagged(Condition):
+    """The user has all of `required` and none of `blocked`, and likewise the target."""
+
+    required: tuple[str, ...] = tag_list()
+    blocked: tuple[str, ...] = tag_list()
+    target_required: tuple[str, ...] = tag_list()
+    target_blocked: tuple[str, ...] = tag_list()
+
+    def met(self, query: Query) -> bool:
+        return not any(tags for _, tags in self._faults(query))
+
+    def explain(self, query: Query) -> Failure:
+        faults = (f"{what} {', '.join(tags)}" for what, tags in self._faults(query) if tags)
+        return Failure("tag gated", ". ".join(faults))
+
+    def _faults(self, query: Query) -> Iterator[tuple[str, list[str]]]:
+        yield "You need", [tag for tag in self.required if not query.user.has_tag(tag)]
+        yield "You have", [tag for tag in self.blocked if query.user.has_tag(tag)]
+        yield "It needs", [tag for tag in self.target_required if not query.target.has_tag(tag)]
+        yield "It has", [tag for tag in self.target_blocked if query.target.has_tag(tag)]
+
+
+@attrs.frozen
+class InSight(Condition):
+    """A trace of its own, from `height` above the eye: -100 asks whether a hand could reach."""
+
+    height: float = number(0, -1000, 1000)
+    channel: Channel = one_of("sight", Channel)
+
+    def met(self, query: Query) -> bool:
+        return query.is_clear(step(query.eye, UP, self.height), self.channel)
+
+    def explain(self, query: Query) -> Failure:
+        return Failure("no line of sight", "Something is in the way")

@@ -1,0 +1,59 @@
+"""One thing that can be done with a target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+import attrs
+
+from abilities.interaction.act.deeds import Deed
+from abilities.interaction.settings import one_of
+from abilities.interaction.target.conditions import Condition
+from abilities.interaction.trigger.triggers import Press, Progress, Trigger
+from gas.files import FieldError, number
+
+Runner: TypeAlias = Literal["user", "target"]
+
+
+def _or_press(trigger: Trigger | None) -> Trigger:
+    return Press() if trigger is None else trigger
+
+
+def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    return tuple(conditions)
+
+
+@attrs.frozen
+class Option:
+    prompt: str
+    ability: type[Deed] | None = None
+    trigger: Trigger = attrs.field(default=None, converter=_or_press)
+    conditions: tuple[Condition, ...] = attrs.field(default=(), converter=_frozen)
+    priority: int = number(0, -1000, 1000)
+    """It orders one target's options, the highest first."""
+    runs_on: Runner = one_of("user", Runner)
+    """Whose ability it is: granted to the user, or run by the target."""
+    name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
+    """What a request calls it. Options of one name are one action, whatever their prompts."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.ability is not None and not (
+            isinstance(self.ability, type) and issubclass(self.ability, Deed)
+        ):
+            raise FieldError("ability", f"expected a subclass of Deed, not {self.ability!r}")
+        if not isinstance(self.trigger, Trigger):
+            raise FieldError("trigger", f"expected a trigger such as Hold(1), not {self.trigger!r}")
+        for condition in self.conditions:
+            if not isinstance(condition, Condition):
+                raise FieldError("conditions", f"expected a condition such as Within(100), not {condition!r}")
+
+    def press(self, progress: Progress, length: float = 0) -> Progress:
+        """Go on from progress that is running for this option, and otherwise start afresh."""
+        if progress.phase != "running" or progress.option != self.name:
+            progress = Progress(self.name, length)
+        return self.trigger.start(progress)
+
+    def begin(self, hold_time: float) -> Progress:
+        """A request's first progress. A gesture is over by the time that it is asked for."""
+        return Progress(self.name).at(1) if self.trigger.gestures else self.press(Progress(), hold_time)

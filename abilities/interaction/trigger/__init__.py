@@ -1,0 +1,1 @@
+"""The second stage: input becomes progress."""

@@ -1,0 +1,97 @@
+"""Feeds the selected option's trigger from the use key, the focus or the cursor, and turns it into requests."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from abilities.interaction.focus.detection import pointed_at
+from abilities.interaction.focus.focus import Selection
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.trigger.triggers import Progress
+from gas.scene import Scene
+
+if TYPE_CHECKING:
+    from abilities.interaction.interactor import Interactor
+
+
+class Controls:
+    def __init__(self, interactor: Interactor) -> None:
+        self._interactor = interactor
+        self._focus, self._requests = interactor.focus, interactor.requests
+        self._let_go_of: int | None = None
+        """The serial that was open when the key last came up."""
+        self._gesture = Progress()
+        self._gesture_on: Selection | None = None
+        self._spent: tuple[Interactable, str] | None = None
+        """What has started with no key. It starts again only once it has been out of focus, or blocked."""
+
+    def press(self) -> None:
+        pending = self._requests.open
+        self._let_go_of = None
+        if pending is not None and pending.gauge.running:
+            if pending.gauge.option.trigger.fed_by == "key":
+                self._requests.feed("press")
+            return
+        self._focus.refresh()
+        selection = self._focus.selection
+        if selection is None or selection.option.trigger.fed_by != "key":
+            return
+        if not selection.option.trigger.gestures:
+            self._requests.send(selection.query, selection.option)
+        elif selection.blocked is not None:
+            self._requests.refuse(selection.blocked.kind)
+        else:
+            earlier, self._gesture_on = self._gesture_on, selection
+            same = earlier is not None and earlier.query.target is selection.query.target
+            if not same or self._gesture.phase != "running":
+                self._gesture = Progress()
+            self._recognise(selection.option.press(self._gesture))
+
+    def release(self) -> None:
+        pending = self._requests.open
+        if self._gesture_on is not None and self._gesture.phase == "running":
+            self._recognise(self._gesture_on.option.trigger.stop(self._gesture))
+        elif pending is not None and pending.gauge.option.trigger.fed_by == "key":
+            self._let_go_of = None if pending.gauge.running else pending.request.serial
+            self._requests.feed("release")
+
+    def tick(self, seconds: float) -> None:
+        pending = self._requests.open
+        if self._gesture_on is not None and self._gesture.phase == "running":
+            self._recognise(self._gesture_on.option.trigger.update(self._gesture, seconds))
+        # She let go of a full gauge, and the server has since said that the hold is longer.
+        if pending is not None and pending.request.serial == self._let_go_of and pending.gauge.running:
+            self.release()
+
+    def follow_focus(self) -> None:
+        """After each detection, for the triggers that need no key."""
+        pending, selection = self._requests.open, self._focus.selection
+        if pending is not None:
+            if pending.gauge.option.trigger.fed_by == "cursor" and not self._points_at(pending.gauge.target):
+                self._requests.feed("release")
+            return
+        fed_by = selection.option.trigger.fed_by if selection and not selection.blocked else "key"
+        if (
+            selection is None
+            or fed_by == "key"
+            or (fed_by == "cursor" and not self._points_at(selection.query.interactable))
+        ):
+            self._spent = None
+        elif self._spent != (wanted := (selection.query.interactable, selection.option.name)):
+            throttled = self._requests.send(selection.query, selection.option) == "throttled"
+            self._spent = None if throttled else wanted
+
+    def _recognise(self, progress: Progress) -> None:
+        """A gesture stays with the target on which it began, since a door swings out from under the crosshair."""
+        before, self._gesture = self._gesture, progress
+        # The beats of a held gesture keep coming, so one that would only be refused is left out.
+        skipped = progress.phase == "running" and self._requests.open is not None
+        if self._gesture_on is not None and progress.beats > before.beats and not skipped:
+            self._interactor.use(
+                self._gesture_on.query.target, self._gesture_on.option.name, progress.gesture
+            )
+
+    def _points_at(self, target: Interactable) -> bool:
+        interactor, user = self._interactor, self._interactor.owner
+        pawn = Scene.of(user).pawn(user)
+        return pawn is not None and pointed_at(user, pawn, interactor.settings, interactor.cursor) is target

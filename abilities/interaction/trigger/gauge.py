@@ -1,0 +1,77 @@
+"""The player's own guess at how one request is going."""
+
+from __future__ import annotations
+
+from abilities.interaction.request import checks
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.reasons import GaugeStop
+from abilities.interaction.settings import InteractorSettings
+from abilities.interaction.target.options import Option
+from abilities.interaction.target.query import Query
+from gas.scene import Pawn
+
+
+class Gauge:
+    """It runs the same trigger as the server does, from the moment of the press."""
+
+    def __init__(self, query: Query, option: Option, settings: InteractorSettings) -> None:
+        self.user, self.target, self.option = query.user, query.interactable, option
+        behavior = self.target.behavior
+        self.progress = option.begin(behavior.hold_time(query, option) if behavior else 0)
+        self.instant = self.progress.phase == "completed" and self.target.rules.quorum == 1
+        self.started = self.user.world.time
+        self.showing = True
+        self._presses = Bucket(settings.presses_per_second, settings.burst)
+        self._tolerance = settings.tolerance_for(self.target.rules.range)
+        self._shared = self.target.rules.quorum > 1
+        """Whether the target's time is no longer just the time since her press."""
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the server is holding progress back, for a pause or for more users."""
+        target = self.target
+        others = sum(slot.user is not self.user for slot in target.slots)
+        return target.state == "paused" or others + 1 < target.rules.quorum
+
+    @property
+    def running(self) -> bool:
+        return self.progress.phase == "running"
+
+    def update(self, seconds: float) -> None:
+        target, trigger = self.target, self.option.trigger
+        self._shared |= target.state == "paused" or any(slot.user is not self.user for slot in target.slots)
+        if self._shared and self.progress.length:
+            self.progress = trigger.update(self.option.begin(self.progress.length), target.elapsed)
+        elif self.running and not self.waiting:
+            self.progress = trigger.update(self.progress, seconds)
+
+    def retime(self, hold_time: float) -> None:
+        """Keep the press as the start, and take the server's length."""
+        self.progress, self.instant = self.option.begin(hold_time), False
+        if self.running:
+            self.progress = self.option.trigger.update(self.progress, self.user.world.time - self.started)
+
+    def press(self) -> bool:
+        """Whether it counts, as it then will on the server."""
+        counts = self.running and not self.waiting and self._presses.take(self.user.world.time)
+        if counts:
+            self.progress = self.option.press(self.progress)
+        return counts
+
+    def release(self) -> bool:
+        """Whether the trigger made anything of it."""
+        before = self.progress
+        if self.running:
+            self.progress = self.option.trigger.stop(before)
+        return self.progress != before
+
+    def doubt(self, pawn: Pawn | None) -> GaugeStop | None:
+        """Judged on what the target's state means. One that is awake has simply not heard of her yet."""
+        target = self.target
+        hers = any(slot.user is self.user for slot in target.slots)
+        paused = hers and target.state == "paused"
+        if not target.owner.alive or (not paused and checks.unavailable(target, self.user, self.option.name)):
+            return "retracted"
+        if pawn is None or checks.out_of_range(target.query(self.user, pawn), self._tolerance):
+            return "predicted cancel"
+        return None

@@ -1,0 +1,557 @@
+import pytest
+
+import gas
+from abilities.interaction import (
+    OUTCOMES,
+    Arbiter,
+    Behavior,
+    Bucket,
+    Condition,
+    Failure,
+    Hold,
+    Interact,
+    Interactable,
+    InteractionTags,
+    Option,
+    Step,
+    profiling,
+    swap_behavior,
+)
+from abilities.interaction.request.messages import UseInput
+from abilities.interaction.request.session import Session
+from attributes import Tags
+from tests.kit.interaction.room import (
+    TICK,
+    Button,
+    Count,
+    Room,
+    Tally,
+    Valve,
+    deeds,
+    events_of,
+    mine,
+    offering,
+    states_of,
+    theirs,
+)
+
+COMPLETED = ("completed", "none")
+
+
+def order_of(room, target):
+    """Every machine's steps, with the server's states and deeds among them."""
+    target.owner.on_change(Interactable.state, lambda old, new: room.log.append(f"state {new}"))
+    target.owner.on_change(Tally.deeds, lambda old, new: room.log.append("deed"))
+    return lambda: [
+        it if isinstance(it, str) else f"resolved {it.outcome}" if it.kind == "resolved" else it.kind
+        for it in room.log
+    ]
+
+
+def cues(room, player):
+    return [it.kind for it in room.lab.trace.select(machine=player.machine, name=InteractionTags.USING_CUE)]
+
+
+class Slow(Behavior):
+    def __init__(self, client, server):
+        self.times = {False: client, True: server}
+
+    def hold_time(self, query, option):
+        return self.times[query.user.is_authority]
+
+
+class Unwilling(Behavior):
+    def begin(self, query, option):
+        return False
+
+
+@pytest.mark.parametrize(("cooldown", "last"), [(0, "state awake"), (5, "state cooldown")])
+def test_the_order_of_an_instant_request(either, cooldown, last):
+    alice = either.join()
+    order = order_of(either, either.put(cooldown=cooldown))
+    either.tap(alice)
+    either.run(0.5)
+    assert order() == [
+        *("predicted start", "validate", "state active", "began", "deed", last, "ended"),
+        *("predicted end", "resolved completed"),
+    ]
+    assert cues(either, alice) == ["cue.add", "cue.remove"]
+
+
+def test_the_order_of_a_hold(either):
+    alice = either.join()
+    order = order_of(either, either.put(Valve))
+    alice.client.press("interact")
+    either.run(1.5)
+    alice.client.release("interact")
+    either.run(0.2)
+    assert order() == [
+        *(
+            "predicted start",
+            "validate",
+            "state active",
+            "began",
+            "acknowledged",
+            "deed",
+            "state awake",
+            "ended",
+        ),
+        *("predicted end", "resolved completed"),
+    ]
+    assert cues(either, alice) == ["cue.add", "cue.remove"]
+    assert either.lab.trace.select(kind="key.reject") == []
+
+
+def test_the_order_of_a_rejection_which_changes_nothing_anywhere(either):
+    alice, bob, target = either.join(), either.join("bob"), either.put(Valve)
+    order, events, seen = order_of(either, target), events_of(target), states_of(either.seen_by(bob))
+    with swap_behavior(Valve, Unwilling()):
+        alice.client.press("interact")
+        either.run(0.5)
+    assert order() == ["predicted start", "validate", "rejected", "predicted end", "resolved rejected"]
+    assert either.resolved(alice) == [("rejected", "behavior refused")]
+    assert (events, seen, cues(either, bob)) == (["Rejected"], [], [])
+    assert not mine(alice).prompt.gauge
+
+
+def test_only_the_gauge_and_the_cue_show_early_and_a_rejection_hides_them(room):
+    alice, target = room.join(), room.put(Valve)
+    target.disable()
+    alice.client.press("interact")
+    room.run(TICK)
+    assert (mine(alice).prompt.gauge, cues(room, alice)) == (True, ["cue.add"])
+    assert (room.seen_by(alice).state, room.seen_by(alice).slots) == ("awake", ())
+    room.run(0.2)
+    assert (mine(alice).prompt.gauge, cues(room, alice)) == (False, ["cue.add", "cue.remove"])
+    assert room.resolved(alice) == [("rejected", "not usable")]
+
+
+@pytest.mark.parametrize(("ticks", "outcome"), [(59, ("cancelled", "released")), (60, COMPLETED)])
+def test_a_release_is_judged_by_when_she_made_it_whatever_the_jitter(ticks, outcome):
+    room = Room(rtt=0.2, jitter=0.04, seed=2)
+    alice, _ = room.join(), room.put(Valve)
+    alice.client.press("interact")
+    room.run(ticks * TICK)
+    alice.client.release("interact")
+    room.run(0.5)
+    assert room.resolved(alice) == [outcome]
+
+
+def test_a_release_hides_the_gauge_at_once_and_the_answer_follows(room):
+    alice, target = room.join(), room.put(Valve)
+    alice.client.press("interact")
+    room.run(0.5)
+    alice.client.release("interact")
+    assert (room.stops(alice), room.resolved(alice), cues(room, alice)[-1]) == (
+        ["released"],
+        [],
+        "cue.remove",
+    )
+    room.run(0.2)
+    assert (room.resolved(alice), target.state, deeds(target)) == ([("cancelled", "released")], "awake", 0)
+
+
+@pytest.mark.parametrize("guess", [0, 0.05, 0.5, 4])
+def test_a_wrong_hold_time_keeps_the_press_as_its_start_and_is_counted(room, guess):
+    alice, target = room.join(), room.put(Valve)
+    room.misled = guess == 0
+    with swap_behavior(Valve, Slow(client=guess, server=2)):
+        alice.client.press("interact")
+        room.run(1)
+        assert mine(alice).prompt.progress == pytest.approx(0.5, abs=0.01)
+        room.run(0.95)
+        assert deeds(target) == 0
+        room.run(0.3)
+    assert (room.resolved(alice), mine(alice).statistics.hold_mismatches) == ([COMPLETED], 1)
+
+
+def test_letting_go_of_a_gauge_that_was_wrongly_full_ends_the_hold(room):
+    alice, target = room.join(), room.put(Valve)
+    room.misled = True
+    with swap_behavior(Valve, Slow(client=0, server=1)):
+        room.tap(alice)
+        room.run(1.5)
+    assert (room.resolved(alice), deeds(target)) == ([("cancelled", "released")], 0)
+
+
+def holding(room, kind=Valve, **settings):
+    alice, target = room.join(), room.put(kind, **settings)
+    alice.client.press("interact")
+    room.run(0.3)
+    return alice, target
+
+
+@pytest.mark.parametrize(
+    ("upset", "reason"),
+    [
+        (lambda room, alice, target: room.move(alice, (-101, 0, 0)), "out of range"),
+        (lambda room, alice, target: room.wall(), "no line of sight"),
+        (lambda room, alice, target: target.disable(), "not usable"),
+        (lambda room, alice, target: target.owner.despawn(), "target lost"),
+        (lambda room, alice, target: alice.server.add_tag("State.Cursed"), "tag gated"),
+        (lambda room, alice, target: alice.server.add_tag(Tags.DEAD), "interactor lost"),
+        (lambda room, alice, target: room.scene.restart(alice.server), "interactor lost"),
+        (lambda room, alice, target: alice.server.cancel(Interact), "interrupted"),
+        (lambda room, alice, target: alice.client.cancel(Interact), "interrupted"),
+    ],
+)
+def test_the_server_cancels_a_hold_that_no_longer_stands(either, upset, reason):
+    alice, target = holding(either, excluded_tags="State.Cursed")
+    upset(either, alice, target)
+    either.run(0.45)
+    assert either.resolved(alice) == [("cancelled", reason)]
+    assert not mine(alice).prompt.gauge
+    assert not target.owner.alive or (target.slots, target.span, deeds(target)) == ((), None, 0)
+
+
+def test_a_hold_goes_on_within_the_tolerance_and_wherever_she_looks(room):
+    alice, _ = holding(room)
+    room.move(alice, (-99, 0, 0))
+    alice.client.steer(yaw=180)
+    room.run(0.5)
+    assert mine(alice).prompt.gauge
+    room.run(0.5)
+    assert room.resolved(alice) == [COMPLETED]
+
+
+def test_a_disconnect_frees_the_slot_and_resolves_on_her_machine(room):
+    alice, target = holding(room)
+    room.lab.disconnect(alice)
+    assert (target.state, target.slots, room.verdicts()) == ("awake", (), ["interactor lost"])
+    assert room.resolved(alice) == [("cancelled", "interactor lost")]
+    assert mine(alice).use(target.owner) == "not replicated"
+
+
+def test_sight_is_traced_at_an_interval_and_not_for_everyone_at_once(room, monkeypatch):
+    players, _ = [room.join(name) for name in ("alice", "bob", "carol")], room.put(Valve, slots=3)
+    for player in players:
+        player.client.press("interact")
+    room.run(0.2)
+    times, trace = [], room.scene.trace
+    monkeypatch.setattr(
+        room.scene, "trace", lambda *it, **more: times.append(room.lab.time) or trace(*it, **more)
+    )
+    room.run(0.5)
+    assert len(times) == len(set(times)) == 6
+
+
+def test_a_gauge_is_retracted_when_another_fills_the_target_and_can_still_complete(room):
+    alice, bob, target = room.join(), room.join("bob"), room.put(Valve)
+    room.lab.set_network(rtt=0.8, player=alice)
+    room.run(1.5)
+    bob.client.press("interact")
+    room.run(0.1)
+    alice.client.press("interact")  # she has not heard of him, and he is gone before her request arrives
+    room.run(0.1)
+    bob.client.release("interact")
+    room.run(2.2)
+    assert (room.stops(alice), room.resolved(alice), deeds(target)) == (["retracted"], [COMPLETED], 1)
+
+
+def test_a_target_that_is_awake_with_no_user_does_not_retract(room):
+    alice, _ = room.join(), room.put(Valve)
+    alice.up.hold()
+    alice.client.press("interact")
+    room.run(0.8)
+    assert (room.seen_by(alice).state, mine(alice).prompt.gauge) == ("awake", True)
+    room.on_server().disable()
+    room.run(0.1)
+    assert (room.stops(alice), room.resolved(alice)) == (["retracted"], [])
+
+
+def test_walking_away_hides_the_gauge_before_the_server_decides(room):
+    alice, _ = holding(room)
+    alice.client.steer(forward=-1)
+    while not room.stops(alice):
+        room.lab.step()
+    assert (room.stops(alice), room.resolved(alice)) == (["predicted cancel"], [])
+    room.run(0.2)
+    assert room.resolved(alice) == [("cancelled", "out of range")]
+
+
+def test_the_client_sends_nothing_while_a_request_is_open_or_its_bucket_is_empty(room):
+    alice, _ = room.join(requests_per_second=0.1), room.put()
+    assert [room.ask(alice), room.ask(alice)] == [None, "request pending"]
+    outcomes = []
+    for _ in range(3):
+        room.run(0.2)
+        outcomes.append(room.ask(alice))
+    assert outcomes == [None, None, "throttled"]
+    assert theirs(alice).statistics.server_requests == mine(alice).statistics.requests == 3
+    assert mine(alice).statistics.rejections == {"request pending": 1, "throttled": 1}
+
+
+def test_a_send_that_fails_is_rejected_for_no_reason(room):
+    alice, _ = room.join(), room.put()
+    alice.server.revoke(Interact)
+    room.run(0.2)
+    room.tap(alice)
+    assert (room.resolved(alice), room.stops(alice)) == ([("rejected", "none")], ["locally resolved"])
+
+
+class Stun(gas.Ability):
+    net = "server"
+    blocks = InteractionTags.INTERACT
+
+    async def activate(self):
+        await self.wait(1)
+
+
+def test_a_refusal_of_the_ability_system_resolves_the_request_once(room):
+    alice, _ = room.join(abilities=[Stun]), room.put(Valve)
+    alice.server.activate(Stun)
+    alice.client.press("interact")
+    room.run(0.3)
+    assert room.resolved(alice) == [("rejected", "tag gated")]
+    assert room.ask(alice) == "tag gated"
+    assert mine(alice).statistics.requests == 1
+
+
+class Never(Condition):
+    on = True
+
+    def met(self, query):
+        return not self.on
+
+    def explain(self, query):
+        return Failure("interrupted", "No")
+
+
+class Veto(Arbiter):
+    def allows(self, query):
+        return False
+
+
+def test_the_server_checks_in_its_order(room):
+    """All is wrong at first, and each fault is mended once it has been named."""
+    never = Never()
+    kind = offering(Option("Press", Count, conditions=[never]))
+    alice = room.join(requests_per_second=20)
+    target, _ = room.put(kind, excluded_tags="State.Cursed"), room.put(Valve, (0, 100, 160), "valve")
+    room.inject(alice, "valve", "Turn")
+    room.run(0.1)
+    judge, wall = theirs(alice).judge, room.wall()
+    bucket, judge.bucket = judge.bucket, Bucket(0.001, 0)
+    target.disable()
+    target.arbiters.append(Veto())
+    alice.server.add_tag("State.Cursed")
+    room.move(alice, (-150, 0, 0))
+    wrong = {"epoch": 9, "target": None}
+    mends = {
+        "throttled": lambda: setattr(judge, "bucket", bucket),
+        "stale serial": lambda: wrong.pop("epoch"),
+        "request pending": theirs(alice).stop,
+        "invalid target": wrong.clear,
+        "not usable": target.wake,
+        "tag gated": lambda: alice.server.remove_tag("State.Cursed"),
+        "out of range": lambda: room.move(alice, (0, 0, 0)),
+        "no line of sight": wall.actor.despawn,
+        "interrupted": lambda: setattr(never, "on", False),
+        "arbiter denied": target.arbiters.clear,
+        "no behavior": lambda: delattr(kind, "behavior"),
+        "none": lambda: None,
+    }
+    kind.behavior = None
+    for reason, mend in mends.items():
+        room.inject(alice, **wrong)
+        room.run(0.15)
+        assert room.verdicts()[-1] == reason
+        mend()
+
+
+def test_the_server_uses_its_own_position_and_asks_nothing_of_her_facing(room):
+    alice, target = room.join(), room.put(at=(-150, 0, 160))
+    room.inject(alice, origin=(3000, 4000, 160), direction=(0, 1, 0))
+    room.run(0.2)
+    statistics = theirs(alice).statistics
+    assert deeds(target) == 1
+    assert (statistics.origin_divergence, statistics.direction_divergence) == pytest.approx((5000, 90), abs=1)
+    room.move(alice, (500, 0, 0))
+    room.inject(alice, origin=(-100, 0, 160))
+    room.run(0.2)
+    assert room.verdicts() == ["none", "out of range"]
+
+
+@pytest.mark.parametrize(("distance", "verdict"), [(10_990, "none"), (11_010, "out of range")])
+def test_a_room_sized_range_has_a_tenth_for_tolerance(room, distance, verdict):
+    alice, _ = room.join(), room.put(at=(distance, 0, 160), range=10_000, attention=10_000)
+    room.inject(alice)
+    room.run(0.2)
+    assert room.verdicts() == [verdict]
+
+
+@pytest.mark.parametrize("host", [None, "alice"])
+def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
+    room = Room(host=host, trace=False)
+    alice, target = room.join(), room.put()
+    mine(alice).requests.bucket = Bucket(1000, 1000)
+    for _ in range(600):
+        (room.ask if host else room.inject)(alice)
+        room.lab.step()
+    room.run(0.3)
+    statistics = theirs(alice).statistics
+    assert (deeds(target), alice.left) == (85, None)
+    assert (statistics.server_requests, statistics.violations) == (600, 515)
+    assert statistics.server_rejections == {"throttled": 515}
+    assert caplog.messages == ["alice has been throttled 10 times"]
+
+
+def test_the_servers_bucket_covers_requests_to_end(room):
+    alice, _ = room.join(), room.put()
+    for _ in range(6):
+        mine(alice).requests.transmit(UseInput(1, "end"))
+    room.inject(alice)
+    room.run(0.2)
+    assert room.verdicts() == ["throttled"]
+
+
+def test_a_player_at_her_own_limit_is_never_throttled_by_the_server():
+    room = Room(rtt=0.2, jitter=0.05, loss=0.1, seed=1)
+    alice, _ = room.join(), room.put(Valve)
+    for _ in range(100):
+        room.tap(alice)
+        room.run(2 * TICK)
+    room.run(1)
+    assert theirs(alice).statistics.server_requests >= 15
+    assert theirs(alice).statistics.violations == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "verdict"),
+    [
+        ({"target": None}, "invalid target"),
+        ({"serial": 1}, "stale serial"),
+        ({"option": "Explode"}, "not usable"),
+        ({"gesture": "wave"}, "not usable"),
+        ({"pawn": None}, "interactor lost"),
+    ],
+)
+def test_racy_input_gets_a_reason(room, changes, verdict):
+    alice, _ = room.join(), room.put()
+    room.inject(alice)
+    room.inject(alice, **changes)
+    room.run(0.2)
+    assert (room.verdicts(), alice.left) == (["none", verdict], None)
+
+
+@pytest.mark.parametrize("serial", [0, -1])
+def test_a_serial_that_no_honest_client_sends_disconnects(room, serial):
+    alice, target = room.join(), room.put()
+    room.inject(alice, serial=serial)
+    room.run(0.2)
+    assert (alice.left, deeds(target)) == (f"an interaction with the serial {serial}", 0)
+
+
+def test_a_request_for_the_pawn_of_another_is_dropped(room):
+    alice, _, target = room.join(), room.join("bob"), room.put()
+    room.inject(alice, pawn=room.actor("bob's pawn", alice))
+    room.run(0.4)
+    assert (room.log, deeds(target), theirs(alice).statistics.dropped, alice.left) == ([], 0, 1, None)
+
+
+def test_a_new_possession_makes_old_requests_stale_and_lets_serials_start_again(room):
+    alice, _ = room.join(), room.put()
+    room.inject(alice, serial=50)
+    room.run(0.2)
+    pawn = room.scene.pawn(alice.server)
+    room.scene.possess(alice.server, None)
+    room.scene.possess(alice.server, pawn)
+    room.tap(alice)
+    room.run(0.3)
+    room.tap(alice)
+    room.run(0.3)
+    assert room.resolved(alice) == [("rejected", "stale serial"), COMPLETED]
+
+
+@pytest.mark.parametrize("kind", [Button, Valve])
+def test_with_no_answer_a_request_times_out_and_a_late_one_changes_nothing(room, kind):
+    alice, _ = room.join(), room.put(kind)
+    alice.down.hold()
+    alice.client.press("interact")
+    room.run(1.95)
+    assert (room.resolved(alice), mine(alice).statistics.phase) == ([], "sent")
+    room.run(0.1)
+    alice.down.release()
+    room.run(0.5)
+    assert (room.resolved(alice), room.stops(alice)) == ([("rejected", "timeout")], ["locally resolved"])
+
+
+def test_an_accepted_hold_that_never_resolves_is_cancelled(room):
+    alice, _ = holding(room)
+    statistics = mine(alice).statistics
+    assert (statistics.pending_serial, statistics.phase) == (1, "acknowledged")
+    alice.down.hold()
+    room.run(2.6)
+    assert room.resolved(alice) == []
+    room.run(0.2)
+    alice.down.release()
+    room.run(0.3)
+    assert room.resolved(alice) == [("cancelled", "timeout")]
+    assert (statistics.pending_serial, statistics.phase) == (None, "idle")
+
+
+def test_released_requests_wait_for_their_answers_in_a_ring_of_four(room):
+    alice, _ = room.join(), room.put(Valve)
+    alice.down.hold()
+    for _ in range(5):
+        room.tap(alice)
+        room.run(0.25)
+    assert room.resolved(alice) == [("rejected", "timeout")]
+    alice.down.release()
+    room.run(0.2)
+    steps = [it for it in room.steps["alice"] if it.kind == "resolved"]
+    assert steps[1:] == [Step("resolved", serial, "cancelled", "released") for serial in (2, 3, 4, 5)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "reason"),
+    [
+        (Valve, {}, "occupied"),
+        (Button, {"cycles": 1}, "not usable"),
+        (Button, {"cooldown": 5}, "on cooldown"),
+    ],
+)
+@pytest.mark.parametrize("names", [("alice", "bob"), ("bob", "alice")])
+def test_of_two_who_press_in_one_tick_exactly_one_wins(room, names, kind, settings, reason):
+    players, target = [room.join(name) for name in names], room.put(kind, **settings)
+    for player in players:
+        player.client.press("interact")
+    room.run(1.3)
+    assert [room.resolved(player) for player in players] == [[COMPLETED], [("rejected", reason)]]
+    assert deeds(target) == 1
+
+
+def test_the_latency_of_a_request_is_measured(room):
+    alice, _ = room.join(), room.put()
+    room.tap(alice)
+    room.run(0.3)
+    assert mine(alice).statistics.latency == pytest.approx(0.1, abs=2 * TICK)
+
+
+def test_timing_brackets_are_there_only_while_profiling(host):
+    alice, _, plain = host.join(), host.put(Valve), Session.tick
+    with profiling() as timings:
+        alice.client.press("interact")
+        host.run(0.5)
+    host.run(0.2)
+    assert {name: len(it) for name, it in timings.items() if name != "grant"} == {
+        "detect": 5,
+        "validate": 1,
+        "begin": 1,
+        "hold tick": 30,
+    }
+    assert Session.tick is plain
+
+
+def test_an_outcome_never_comes_with_an_illegal_reason(host):
+    class Careless(Behavior):
+        def hold_tick(self, query, began, fraction):
+            return "stale serial"
+
+    alice, _ = host.join(), host.put(offering(Option("Turn", trigger=Hold(1))))
+    with swap_behavior(Interactable, Careless()):
+        alice.client.press("interact")
+        host.run(0.1)
+    ((outcome, reason),) = host.resolved(alice)
+    assert outcome == "cancelled"
+    assert outcome in OUTCOMES[reason]

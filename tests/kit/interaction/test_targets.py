@@ -1,0 +1,183 @@
+"""An interactable's state, lifecycle and slots."""
+
+import pytest
+
+import gas
+from abilities.interaction import TRANSITIONS, Hold, Interactable, Option
+from tests.kit.interaction.room import TICK, Valve, deeds, events_of, mine, offering, states_of
+
+COMPLETED = ("completed", "none")
+
+
+def hold(room, player, seconds):
+    player.client.press("interact")
+    room.run(seconds)
+
+
+def bring_to(state, room, alice):
+    settings = {"cooldown": {"cooldown": 9}, "completed": {"cycles": 1}}.get(state, {})
+    target = room.put(Valve, **settings) if state in ("active", "paused") else room.put(**settings)
+    if state in ("active", "paused", "cooldown", "completed"):
+        hold(room, alice, 0.2)
+    {"paused": target.pause, "disabled": target.disable, "suppressed": target.suppress}.get(state, bool)()
+    return target
+
+
+@pytest.mark.parametrize("state", [it for it in TRANSITIONS if it != "attention"])
+def test_each_move_by_hand_follows_the_table_or_names_both_states(either, state):
+    alice, bob = either.join(), either.join("bob")
+    target = bring_to(state, either, alice)
+    either.run(0.1)
+    assert target.state == either.seen_by(bob).state == state
+    moves = {"paused": target.pause, "suppressed": target.suppress, "disabled": target.disable}
+    for new, move in moves.items():
+        old = target.state
+        if new in TRANSITIONS[old]:
+            move()
+            assert target.state == new
+        else:
+            with pytest.raises(gas.UsageError, match=f"target cannot go from {old} to {new}"):
+                move()
+    if state == "completed":
+        with pytest.raises(gas.UsageError, match="from completed to awake"):
+            target.wake()
+    else:
+        target.wake()
+        either.run(0.2)
+        assert (either.seen_by(bob).state, target.slots) == ("awake", ())
+
+
+def test_waking_and_resuming_do_not_stand_in_for_each_other(host):
+    target = bring_to("active", host, host.join())
+    with pytest.raises(gas.UsageError, match="from active to awake"):
+        target.wake()
+    target.disable()
+    with pytest.raises(gas.UsageError, match="from disabled to active"):
+        target.resume()
+
+
+def test_only_the_server_writes_state(room):
+    alice, target = room.join(), room.put()
+    with pytest.raises(gas.UsageError, match="only the server"):
+        room.seen_by(alice).disable()
+    assert not room.actor(player=alice).set(Interactable.state, "disabled")
+    assert target.state == room.seen_by(alice).state == "awake"
+
+
+def test_a_pause_keeps_progress_and_ignores_input_until_it_is_resumed(room):
+    alice, bob, target = room.join(), room.join("bob"), room.put(Valve, slots=2)
+    hold(room, alice, 0.55)
+    target.pause()
+    room.tap(bob)
+    room.run(3)
+    assert room.resolved(bob) == [("rejected", "not usable")]
+    shown = [target.progress, room.seen_by(bob).progress, mine(alice).prompt.progress]
+    assert shown == pytest.approx([0.5] * 3, abs=2 * TICK)
+    target.resume()
+    room.run(0.4)
+    assert deeds(target) == 0
+    room.run(0.3)
+    assert room.resolved(alice) == [COMPLETED]
+
+
+def test_a_pause_traps_nobody(room):
+    alice, target = room.join(), room.put(Valve)
+    hold(room, alice, 0.5)
+    target.pause()
+    alice.client.release("interact")
+    room.run(0.2)
+    assert (room.resolved(alice), target.state) == ([("cancelled", "released")], "paused")
+    assert target.progress > 0.4
+    target.resume()
+    assert (target.state, target.progress) == ("awake", 0)
+
+
+def test_a_cycled_target_cools_down_counts_its_cycles_and_tells_of_each_step(host):
+    alice, target = host.join(), host.put(cycles=2, cooldown=0.5)
+    states, events = states_of(target), events_of(target)
+    host.tap(alice)
+    host.run(0.5 - TICK)
+    host.tap(alice)
+    assert (target.state, target.cycles_left) == ("cooldown", 1)
+    host.run(TICK)
+    assert events == [
+        *("SlotsChanged", "StateChanged", "Started", "SlotsChanged", "StateChanged", "CycleCompleted"),
+        *("Completed", "Stopped", "StateChanged", "CooldownCompleted"),
+    ]
+    host.tap(alice)
+    assert events[-4:] == ["CycleCompleted", "LifecycleCompleted", "Completed", "Stopped"]
+    assert (states, target.cycles_left) == (["active", "cooldown", "awake", "active", "completed"], 0)
+    assert host.resolved(alice) == [COMPLETED, ("rejected", "on cooldown"), COMPLETED]
+
+
+def test_a_cancelled_hold_is_no_cycle(host):
+    alice, target = host.join(), host.put(Valve, cooldown=5)
+    events = events_of(target)
+    host.tap(alice)
+    assert (events[-2:], target.state, target.cycles, target.cycles_left) == (
+        ["Cancelled", "Stopped"],
+        "awake",
+        0,
+        None,
+    )
+
+
+def test_a_cooldown_that_is_cut_short_does_not_wake_a_disabled_target(host):
+    target = bring_to("cooldown", host, host.join())
+    target.disable()
+    host.run(10)
+    assert target.state == "disabled"
+
+
+@pytest.mark.parametrize(
+    ("tags", "matched"),
+    [((), None), (("Team.Red", "State.Cursed"), None), (("Team.Red", "Other"), ("Team.Red",))],
+)
+def test_a_slot_needs_a_required_tag_and_no_excluded_one_and_records_them(host, tags, matched):
+    alice = host.join()
+    target = host.put(Valve, required_tags=["Team.Blue", "Team.Red"], excluded_tags="State.Cursed")
+    for tag in tags:
+        alice.server.add_tag(tag)
+    alice.client.press("interact")
+    if matched is None:
+        assert (host.resolved(alice), target.slots) == ([("rejected", "tag gated")], ())
+    else:
+        (slot,) = target.slots
+        assert (slot.user, slot.matched, slot.joined) == (alice.server, matched, alice.world.time)
+
+
+def test_the_users_of_two_slots_share_one_progress_and_a_third_is_turned_away(room):
+    (alice, bob, carol), target = map(room.join, ("alice", "bob", "carol")), room.put(Valve, slots=2)
+    hold(room, alice, 0.5)
+    hold(room, bob, 0.2)
+    assert mine(bob).prompt.progress == pytest.approx(0.6, abs=0.05)
+    hold(room, carol, 0.5)
+    assert [room.resolved(it) for it in (alice, bob, carol)] == [[COMPLETED]] * 2 + [
+        [("rejected", "occupied")]
+    ]
+    assert (deeds(target), target.cycles, target.completions) == (2, 1, 1)
+
+
+def test_a_late_joiner_works_out_the_progress_and_nothing_about_it_is_sent_meanwhile(room):
+    alice, target = room.join(), room.put(offering(Option("Turn", trigger=Hold(4))))
+    hold(room, alice, 1)
+    bob = room.join("bob")
+    assert room.seen_by(bob).progress == pytest.approx(target.progress - 0.05 / 4, abs=0.01)
+    assert mine(bob).prompt.progress == room.seen_by(bob).progress > 0.3
+    changes = len(room.lab.trace.select(actor="target"))
+    room.run(1)
+    assert len(room.lab.trace.select(actor="target")) == changes
+
+
+def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host):
+    alice = host.join()
+    host.place("light switch", name="mains")
+    lamp = host.place("light switch", (0, 150, 160), "lamp", depends_on="mains")
+    states = states_of(lamp)
+    assert host.ask(alice, "lamp") == "not usable"
+    lamp.wake()
+    assert lamp.state == "suppressed"
+    host.tap(alice)
+    assert host.ask(alice, "lamp") is None
+    host.tap(alice)
+    assert states[2:] == ["awake", "active", "awake", "suppressed"]
