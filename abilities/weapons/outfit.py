@@ -1,0 +1,25 @@
+"""All that a character needs to carry and use weapons."""
+
+from __future__ import annotations
+
+from typing import Final
+
+import gas
+from abilities.inventory import Inventory, Items, LoseItemsAtDeath, load_items
+from abilities.weapons.carry import Carry, Wield
+from abilities.weapons.equipping import Drop, Swap
+from abilities.weapons.loadout import Loadout
+from abilities.weapons.weapon import DATA
+
+STARTING_ITEMS: Final = load_items(DATA / "starting_items.toml")
+
+
+def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Loadout) -> gas.AbilitySet:
+    """A set for a character who starts each life with these items, and the first weapon of them in hand."""
+    return gas.AbilitySet(
+        attributes=[items if isinstance(items, Inventory) else Inventory(items), loadout],
+        abilities=[Carry, Wield, Swap, Drop, LoseItemsAtDeath],
+    )
+
+
+ARMED: Final = armed()

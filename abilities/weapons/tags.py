@@ -1,0 +1,22 @@
+"""The tags of the weapons' abilities and cues."""
+
+from typing import Final
+
+from attributes import Tags
+
+
+class WeaponTags:
+    FIRE: Final = "Ability.Weapon.Fire"
+    RELOAD: Final = Tags.RELOAD
+    AIM: Final = "Ability.Weapon.Aim"
+    SWAP: Final = "Ability.Loadout.Swap"
+    DROP: Final = "Ability.Loadout.Drop"
+
+    FIRE_CUE: Final = "Cue.Weapon.Fire"
+    """A shot's one replicated cue. Flash, sound, montage, tracers and impacts all follow from it."""
+    RELOAD_CUE: Final = "Cue.Weapon.Reload"
+    LOADED_CUE: Final = "Cue.Weapon.Loaded"
+    """A magazine or a shell has gone in."""
+    EQUIP_CUE: Final = "Cue.Weapon.Equip"
+    SHAKE_CUE: Final = "Cue.Camera.Shake"
+    """On the shooter's machine alone. Its magnitude is in degrees."""

@@ -1,0 +1,146 @@
+"""A weapon, as its file gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+from typing import Final, Literal
+
+import attrs
+
+import gas
+from abilities.ballistics import Projectile
+from abilities.inventory import Items
+from abilities.weapons.cadence import Firing
+from abilities.weapons.layer_rules import AnimationLayers
+from abilities.weapons.muzzle import Muzzle
+from abilities.weapons.recoil import Recoil
+from abilities.weapons.spread import Spread
+from abilities.weapons.sway_settings import SwaySettings
+from abilities.weapons.wall_avoidance import WallAvoidance
+from effects import Damage
+from gas.files import FieldError, number
+
+DATA: Final = Path(__file__).parent / "data"
+MAX_NAME: Final = 48
+ROUNDS_IN: Final = "rounds in"
+"""The notify of a reload's montage."""
+
+
+@attrs.frozen(kw_only=True)
+class Ammunition:
+    magazine: int = number(least=1, most=100_000)
+    reserve: int = number(0, 0, 1_000_000)
+    """The spare rounds that a new weapon is issued with."""
+    reload: Literal["magazine", "shells"] = "magazine"
+    reload_time: float = number(2.0, 0.02, 600)
+    """Seconds for the magazine, or for each shell."""
+    rounds_in_at: float | None = number(None, 0.01, 600)
+    """Seconds into that at which the rounds move. By default, at its end."""
+    automatic_reload: bool = True
+    """Reload by itself when it is empty."""
+
+    def __attrs_post_init__(self) -> None:
+        if (self.rounds_in_at or 0) > self.reload_time:
+            raise FieldError("rounds_in_at", f"this must be at most the reload_time, {self.reload_time:g}")
+
+
+@attrs.frozen(kw_only=True)
+class Sights:
+    zoom: float = number(1.25, 1, 100)
+    """The magnification while aiming."""
+
+
+@attrs.frozen(kw_only=True)
+class Cosmetics:
+    """Names for a renderer. An empty one shows nothing. The tracer and the impacts are the projectile's."""
+
+    fire_montage: str = "fire"
+    fire_montage_length: float = number(0.15, 0.01, 60)
+    flash: str = ""
+    sound: str = ""
+    camera_shake: float = number(0.0, 0, 45)
+    """Degrees."""
+
+
+@attrs.frozen(kw_only=True)
+class Dropped:
+    """The loose body that it becomes."""
+
+    size: tuple[float, float, float] = number((60.0, 8.0, 16.0), 1, 500)
+    mass: float = number(3.0, 0.01, 1000)
+    distance: float = number(90.0, 0, 1000)
+    """How far ahead of the eye it is let go, if there is room."""
+
+
+@attrs.frozen(kw_only=True)
+class Weapon:
+    """Without `ammunition` it never runs out, without `aim` it has no sights, and so on."""
+
+    name: str
+    """Also the name of its item in an inventory."""
+    equip_time: float = number(0.4, 0.01, 60)
+    fire: Firing
+    projectile: Projectile
+    damage: Damage
+    ammunition: Ammunition | None = None
+    muzzle: Muzzle = Muzzle()
+    spread: Spread = Spread()
+    recoil: Recoil = Recoil()
+    aim: Sights | None = None
+    wall_avoidance: WallAvoidance | None = None
+    sway: SwaySettings = SwaySettings()
+    layers: AnimationLayers = AnimationLayers()
+    cosmetics: Cosmetics = Cosmetics()
+    dropped: Dropped = Dropped()
+
+    def __attrs_post_init__(self) -> None:
+        name = self.name
+        if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
+            raise FieldError(
+                "name", f"this must be 1 to {MAX_NAME} printable characters, with no space around"
+            )
+        if name.endswith(" ammo"):
+            raise FieldError("name", 'a name that ends in " ammo" is that of a weapon\'s spare rounds')
+
+    def __repr__(self) -> str:
+        return f"<Weapon {self.name!r}>"
+
+    @property
+    def ammo_item(self) -> str:
+        """The name of its spare rounds in an inventory."""
+        return f"{self.name} ammo"
+
+    @property
+    def issue(self) -> Items:
+        """The items that a new one consists of: itself, a full magazine and its reserve."""
+        rounds = self.ammunition
+        return {self.name: 1} | ({self.ammo_item: rounds.magazine + rounds.reserve} if rounds else {})
+
+    @property
+    def equip_montage(self) -> gas.Montage:
+        return gas.Montage(f"{self.name} equip", self.equip_time)
+
+    @property
+    def reload_montage(self) -> gas.Montage:
+        rounds = self.ammunition
+        if rounds is None:
+            raise gas.UsageError(f"the {self.name} takes no ammunition")
+        name = f"{self.name} {'shell' if rounds.reload == 'shells' else 'reload'}"
+        return gas.Montage(name, rounds.reload_time, {ROUNDS_IN: rounds.rounds_in_at or rounds.reload_time})
+
+
+def load_weapon(path: str | PathLike[str]) -> Weapon:
+    """Read a weapon's file. A mistake is a `gas.FileError`, with its line, field and cause."""
+    return gas.files.load(path, Weapon)
+
+
+WEAPONS: Final[Mapping[str, Weapon]] = MappingProxyType(
+    {
+        name: load_weapon(DATA / f"{name.replace(' ', '_')}.toml")
+        for name in ("pistol", "rifle", "shotgun", "rocket launcher", "flamethrower", "grenade", "melee")
+    }
+)
+"""The kit's own, by name."""
