@@ -1,1 +1,34 @@
-"""The shooter kit: cosmetics, which read the game and never write to it."""
+"""The shooter kit: cosmetics, which read the game and never write to it. No renderer is imported."""
+
+from typing import Final
+
+from cues.camera import Camera
+from cues.combat import handlers
+from cues.frame import Arms, Figure, Flash, Frame, Held, Impact, Sound, Tracer
+from cues.presenter import Presenter
+from cues.rig import RIG, Rig, load_rig
+from cues.skeleton import ARM_BONES, BONES
+from cues.transforms import Transform
+
+SKELETON: Final = RIG.skeleton
+
+__all__ = [
+    "ARM_BONES",
+    "BONES",
+    "RIG",
+    "SKELETON",
+    "Arms",
+    "Camera",
+    "Figure",
+    "Flash",
+    "Frame",
+    "Held",
+    "Impact",
+    "Presenter",
+    "Rig",
+    "Sound",
+    "Tracer",
+    "Transform",
+    "handlers",
+    "load_rig",
+]

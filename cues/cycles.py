@@ -48,6 +48,8 @@ class Gait:
     bounce: float = number(0.0, -50, 50)
     """How far the pelvis dips over a foot that is down. A walk rises there."""
     lean: float = number(0.0, -60, 60)
+    setback: float = number(0.0, -50, 50)
+    """Of the whole figure, which keeps a leaning head in its hitbox."""
     twist: float = number(0.0, -45, 45)
     arm_swing: float = number(0.0, 0, 60)
     arm_lift: float = number(0.0, 0, 60)
@@ -66,20 +68,20 @@ def cycle(gait: Gait, cardinal: Cardinal, feet: tuple[Vec3, Vec3]) -> Cycle:
     stride, hips = gait.stride * cardinal.stride, gait.hips * cardinal.hips
 
     def make(parts: Rows) -> dict[str, Rows]:
-        controls, travels = {}, []
+        controls, travels, setback = {}, [], _columns(-gait.setback * cardinal.lean, 0, 0)
         for side, rest, phase in zip("lr", feet, (parts % 1, (parts + 0.5) % 1), strict=True):
             swing = np.clip((phase - gait.contact) / (1 - gait.contact), 0, 1)
             ahead = stride * (gait.contact / 2 - np.minimum(phase, gait.contact))
             travels.append(ahead + stride * gait.contact * (1 - np.cos(np.pi * swing)) / 2)
             arc = np.sin(np.pi * swing**0.75)
-            controls[f"foot_{side}"] = _circled(rest, hips, gait.lift * arc)
+            controls[f"foot_{side}"] = setback + _circled(rest, hips, gait.lift * arc)
             controls[f"foot_{side}_angles"] = _columns(hips, -gait.toe * arc * (1 - swing), 0)
         over_left = np.cos(2 * np.pi * (parts - gait.contact / 2))
         over_either = 2 * over_left**2 - 1
         left_ahead, lean = np.cos(2 * np.pi * parts), gait.lean * cardinal.lean
         return controls | {
             "stride": _columns(*travels, 0),
-            "pelvis": _columns(0, 0, -gait.sink - gait.bounce * over_either),
+            "pelvis": setback + _columns(0, 0, -gait.sink - gait.bounce * over_either),
             "pelvis_angles": _columns(hips - gait.twist * left_ahead, -lean / 2, 0),
             "chest_angles": _columns(gait.twist / 2 * left_ahead, -lean, 0),
             "hand_l": _columns(-gait.arm_swing * left_ahead, 0, gait.arm_lift * (1 - left_ahead / 3)),

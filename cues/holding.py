@@ -80,7 +80,7 @@ def arm_bones(
     """The six bones of `ARM_BONES`. The elbows point down from `facing`, and a little outwards."""
     offsets, (upright, prone) = rig.skeleton.offsets, rig.aim.elbow_flare
     flare = math.radians(upright + (prone - upright) * lying)
-    bones = []
+    bones: list[Transform] = []
     for first, side, target in (4, 1, targets[0]), (7, -1, targets[1]):
         shoulder, elbow, wrist = offsets[first : first + 3]
         hinge = rotate((0.0, math.cos(flare), side * math.sin(flare)), facing)

@@ -127,6 +127,8 @@ class ArmsSettings:
     """Where an empty left hand waits, from the eye. The right mirrors it."""
     aiming_bob: float = number(least=0, most=1)
     """The part of the head bob that is left while aiming."""
+    lift_pitch: float = number(least=0, most=1)
+    """The part of a weapon's pitch at a wall that its owner sees."""
     flashlight: Vec3 = number(least=-100, most=100)
 
 
@@ -173,6 +175,8 @@ class Rig:
     effects: EffectSettings
     stances: dict[str, Stance]
     layers: dict[str, Layer]
+    default_layer: str
+    """For a weapon that names a layer which is not here."""
     clips: dict[str, KeyedClip]
     montages: dict[str, str]
     """A montage plays the clip of the first of these words that is in its name."""
@@ -180,7 +184,7 @@ class Rig:
     def __attrs_post_init__(self) -> None:
         for field, given, needed in (
             ("stances", self.stances, get_args(StanceName)),
-            ("layers", self.layers, ["unarmed"]),
+            ("layers", self.layers, ["unarmed", self.default_layer]),
             ("clips", self.clips, [*NEEDED_CLIPS, *self.montages.values()]),
         ):
             for name in needed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from itertools import chain
 from typing import Final
 
 import attrs
@@ -31,7 +32,7 @@ class Bone:
     mass: float = number(least=0, most=1000, above=True)
     hinge: tuple[float, float] | None = number(None, -180, 180)
     """How far a knee or an elbow turns about its Y in a ragdoll."""
-    cone: float = number(30.0, 0, 180)
+    cone: float = number(30.0, 0, 170)
     """How far any other joint does."""
 
 
@@ -42,8 +43,8 @@ class Skeleton:
     """A socket on the head."""
     collapsed: str
     """The owner does not see this bone, or any that hangs from it."""
-    struck: dict[str, str]
-    """The bone that takes a blow to each part of the hitboxes."""
+    struck: dict[str, tuple[str, ...]]
+    """For each part of the hitboxes, the bones that can take a blow to it."""
 
     def __attrs_post_init__(self) -> None:
         if tuple(bone.name for bone in self.bones) != BONES:
@@ -53,7 +54,7 @@ class Skeleton:
                 raise FieldError("bones", f"the parent of {bone.name} must be a bone that comes before it")
             if bone.parent in ARM_BONES + LEG_BONES and (bone.offset[:2] != (0, 0) or bone.offset[2] >= 0):
                 raise FieldError("bones", f"{bone.name} must hang straight down from its parent")
-        for field, names in ("collapsed", [self.collapsed]), ("struck", self.struck.values()):
+        for field, names in ("collapsed", [self.collapsed]), ("struck", chain(*self.struck.values())):
             for name in names:
                 if name not in BONES:
                     raise FieldError(field, f"there is no bone called {name!r}")

@@ -43,3 +43,12 @@ def pointing(transform):
 
 def degrees_between(a, b):
     return math.degrees(math.acos(max(-1, min(1, dot(a, b)))))
+
+
+def figure_of(frame, name="alice"):
+    """Her newest figure."""
+    return max((it for it in frame.figures if it.pawn.actor.name.startswith(name)), key=lambda it: it.id)
+
+
+def sounds(frames, start=""):
+    return [sound for frame in frames for sound in frame.sounds if sound.name.startswith(start)]

@@ -1,0 +1,77 @@
+"""Cue handlers, and what the cues of a fight look and sound like."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+import gas
+from abilities.ballistics import fly_tracers
+from abilities.weapons import WeaponTags
+from cues.frame import Impact, Sound, Tracer
+from cues.rig import EffectSettings
+from gas.scene import Scene
+from gas.scene.vectors import UP, Vec3, length, step, unit, vec3
+
+__all__ = ["handlers"]
+
+MOST_UNSHOWN = 1024
+
+
+class Unshown:
+    """A machine's one-shot cues since its last frame. If it draws none, the oldest are forgotten."""
+
+    def __init__(self, _: Scene) -> None:
+        self.cues: deque[gas.Cue] = deque(maxlen=MOST_UNSHOWN)
+
+    def take(self) -> Iterator[gas.Cue]:
+        while self.cues:
+            yield self.cues.popleft()
+
+
+def handlers() -> gas.CueHandlers:
+    """The kit's handlers, for a world's `cues`.
+
+    They take the tag `Cue`. One that a game adds for a tag below it replaces them there, unless it returns
+    `gas.PASS_TO_PARENT`.
+    """
+    return gas.CueHandlers({"Cue": _keep})
+
+
+def _keep(cue: gas.Cue) -> None:
+    if cue.phase == "execute":
+        if cue.tag.matches(WeaponTags.FIRE_CUE):
+            fly_tracers(cue)
+        Scene.of(cue.target).part(Unshown).cues.append(cue)
+
+
+def impact_of(settings: EffectSettings, cue: gas.Cue) -> Impact | None:
+    if cue.location is None or not any(map(cue.tag.matches, settings.impacts)):
+        return None
+    hit = cue.context.hit if cue.context else None
+    normal = vec3(cue.normal) if cue.normal else UP
+    return Impact(
+        str(cue.tag), vec3(cue.location), normal, cue.surface, hit.actor if hit else None, cue.magnitude
+    )
+
+
+def sound_of(
+    settings: EffectSettings, cue: gas.Cue, impact: Impact | None, source: Vec3 | None
+) -> Sound | None:
+    """`source` is where the cue's target is, for a cue that has no place of its own."""
+    name = next((name for tag, name in settings.sounds.items() if cue.tag.matches(tag)), None)
+    if name is None and impact is not None:
+        name = f"impact.{impact.surface or 'default'}"
+    return Sound(name, source if cue.location is None else vec3(cue.location)) if name else None
+
+
+def tracer_of(
+    settings: EffectSettings, name: str, position: Vec3, velocity: Vec3, flown: float, to_muzzle: Vec3
+) -> Tracer:
+    """A bullet leaves the eye. Its tracer is drawn leaving the muzzle, and closing on the bullet's path."""
+
+    def at(distance: float) -> Vec3:
+        on_path = step(position, unit(velocity), distance - flown)
+        return step(on_path, to_muzzle, max(0.0, 1 - distance / settings.tracer_joins))
+
+    return Tracer(name, at(max(0.0, flown - length(velocity) * settings.tracer)), at(flown))

@@ -1,0 +1,53 @@
+"""From the game's state to the plain values that animation takes."""
+
+from __future__ import annotations
+
+import functools
+import logging
+
+import attrs
+
+import gas
+from abilities.weapons.layer_rules import AnimationLayers
+from attributes import Tags
+from cues.holding import Hold, hold_of
+from cues.locomotion import Motion
+from cues.rig import Layer, Rig
+from gas.scene import Pawn
+from gas.scene.vectors import Vec3
+
+__all__ = ["layer_named", "motion_of"]
+
+
+def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> Motion:
+    """`montage` is one that this machine has started by itself. It shows over the one that is replicated."""
+    player = pawn.controller or pawn.actor
+    has, progress = player.has_tag, pawn.progress
+    if montage is None and (playing := gas.Animation.of(player)):
+        name, seconds, length = playing
+        montage = (name, seconds / length)
+    return Motion(
+        position,
+        pawn.yaw,
+        pawn.view,
+        pawn.velocity,
+        pawn.grounded,
+        pawn.accelerating,
+        "prone" if has(Tags.PRONE) else "crouch" if has(Tags.CROUCHED) else "stand",
+        ("climb" if has(Tags.CLIMBING) else "vault", min(1.0, progress)) if progress else None,
+        montage,
+        has(Tags.RELOADING),
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def layer_named(rig: Rig, name: str, sockets: AnimationLayers | None) -> tuple[Layer, Hold]:
+    """A layer, with the sockets of the weapon that is in it."""
+    if name not in rig.layers:
+        known = ", ".join(rig.layers)
+        logging.getLogger("gas").warning("the rig has no animation layer %r; it has %s", name, known)
+    layer = rig.layers.get(name) or rig.layers[rig.default_layer]
+    if sockets is not None:
+        left_hand, muzzle = sockets.left_hand or layer.left_hand, sockets.muzzle or layer.muzzle
+        layer = attrs.evolve(layer, left_hand=left_hand, muzzle=muzzle)
+    return layer, hold_of(layer)

@@ -1,0 +1,145 @@
+import math
+from itertools import pairwise
+
+import pytest
+
+import cues
+from abilities.weapons import armed
+from attributes import Corpse, Impulse, Tags
+from cues.corpses import struck
+from effects import deal_damage
+from gas.scene import Ragdoll, Scene
+from gas.scene.vectors import direction, sub, unit
+from tests.kit.cues.figures import bone, degrees_between, figure_of, pointing, sounds
+
+
+@pytest.fixture
+def pushes(monkeypatch):
+    made, push = [], Ragdoll.push
+    monkeypatch.setattr(Ragdoll, "push", lambda *arguments: (made.append(arguments), push(*arguments)))
+    return made
+
+
+@pytest.mark.parametrize("host", [None, "alice", "bob"])
+def test_a_shot_has_one_flash_sound_tracer_and_impact_on_each_machine(make_show, host):
+    show = make_show(host=host)
+    show.tap("fire", 0.6)
+    assert show.hers[0].flashes[0].strength == 1
+    for frames, own in (show.hers, True), (show.his, False):
+        lit = [it for it in frames if it.flashes]
+        assert [it.flashes[0].strength for it in lit] == pytest.approx([1, 2 / 3, 1 / 3])
+        for frame in lit:
+            held = frame.arms.weapon if own else figure_of(frame).weapon
+            assert (frame.flashes[0].transform.position, frame.flashes[0].first_person) == (held.muzzle, own)
+        assert [it.name for it in sounds(frames)] == ["rifle", "impact.steel"]
+        assert (sounds(frames)[0].position is None) == own
+        assert {tracer.name for it in frames for tracer in it.tracers} == {"bullet"}
+        (impact,) = (impact for it in frames for impact in it.impacts)
+        assert (impact.name, impact.surface, impact.actor) == ("Cue.Impact.Sparks", "steel", None)
+        assert (impact.position[0], *impact.normal) == pytest.approx((2950, -1, 0, 0), abs=0.1)
+
+
+def test_a_rocket_leaves_the_muzzle_and_its_blast_has_a_radius(make_show):
+    show = make_show(armed({"rocket launcher": 1, "rocket launcher ammo": 1}))
+    show.run(0.5)
+    show.tap("fire", 3)
+    first = next(it for it in show.hers if it.tracers)
+    assert math.dist(first.tracers[0].tail, first.arms.weapon.muzzle) < 40
+    blasts = [impact for it in show.his for impact in it.impacts if impact.name == "Cue.Explosion"]
+    assert [it.radius > 100 for it in blasts] == [True]
+    assert len(sounds(show.his, "explosion")) == 1
+
+
+def test_the_camera_shakes_for_the_shooter_alone_and_comes_to_rest(show):
+    show.alice.client.press("fire")
+    show.alice.client.release("fire")
+    hers, his = [], []
+    for _ in range(40):
+        show.run(1 / 60)
+        for shakes, frame in (hers, show.hers[0]), (his, show.his[0]):
+            shakes.append(math.dist(frame.camera.rotation, frame.arms.pivot.rotation))
+    assert max(hers) > 1e-3
+    assert hers[-1] == max(his) == 0
+
+
+def test_at_death_the_arms_go_the_whole_body_falls_and_the_camera_watches(show):
+    eye = show.hers[-1].camera.position
+    deal_damage(show.alice.server, 1000)
+    show.run(3)
+    for figure in figure_of(show.hers[-1]), figure_of(show.his[-1]):
+        assert (figure.visible, figure.casts_shadow, figure.shadow_copy) == (set(cues.BONES), True, False)
+        assert (figure.ragdoll, figure.weapon) == (True, None)
+        assert all(-5 < it.position[2] < 60 for it in figure.bones)
+        for it in cues.SKELETON.bones[1:]:
+            assert math.dist(bone(figure, it.parent).point(it.offset), bone(figure, it.name).position) < 3
+
+    last, chest = show.hers[-1], bone(figure_of(show.hers[-1]), "chest").position
+    assert (last.arms, last.camera.mode, show.his[-1].camera.mode) == (None, "death", "first person")
+    assert degrees_between(pointing(last.camera), unit(sub(chest, last.camera.position))) < 2
+    assert math.dist(last.camera.position, chest) == pytest.approx(math.hypot(250, 120), abs=5)
+    assert max(math.dist(a, b) for a, b in pairwise([eye, *(it.camera.position for it in show.hers)])) < 15
+
+
+def test_the_death_camera_stays_out_of_walls(show):
+    Scene.of(show.alice.server).pawn(show.alice.server).teleport((2850, 0, 0), yaw=180)
+    show.run(0.4)
+    deal_damage(show.alice.server, 1000)
+    show.run(1.5)
+    assert 2900 < show.hers[-1].camera.position[0] < 2950
+
+
+def test_a_respawn_cuts_to_the_new_pawn_and_the_corpse_stays_until_it_is_cleared(show, monkeypatch):
+    deal_damage(show.alice.server, 1000)
+    show.run(4.5)
+    assert all(it.camera for it in show.hers)
+    reborn = next(after for before, after in pairwise(show.hers) if after.arms and not before.arms)
+    assert reborn.camera.position == pytest.approx(reborn.arms.pivot.position)
+    corpse = next(it for it in show.his[-1].figures if it.ragdoll)
+    assert (corpse.player.name, figure_of(show.his[-1]).ragdoll) == ("alice", False)
+
+    removed = []
+    monkeypatch.setattr(Ragdoll, "remove", lambda doll: removed.append(doll))
+    next(it for it in show.alice.server.world.actors if it.id == corpse.id).despawn()
+    show.run(0.3)
+    assert len(removed) == 2
+    assert not any(it.ragdoll for it in show.his[-1].figures)
+
+
+def test_the_killing_shot_throws_the_body_once_on_each_machine(show, pushes):
+    show.alice.client.steer(yaw=-90, pitch=-2)
+    show.alice.client.press("fire")
+    while not show.bob.server.has_tag(Tags.DEAD) and show.lab.time < 5:
+        show.run(1 / 60)
+    show.alice.client.release("fire")
+    show.run(2)
+    assert len({id(doll) for doll, *_ in pushes}) == len(pushes) == 2
+    assert all(degrees_between(unit(push), direction(-90)) < 10 for _, _, push, _ in pushes)
+    for frame in show.hers[-1], show.his[-1]:
+        assert -1400 < bone(figure_of(frame, "bob"), "chest").position[1] < -1080
+
+
+@pytest.mark.parametrize("hit_first", [True, False])
+def test_the_impulse_is_applied_once_whichever_of_ragdoll_and_hit_comes_first(show, pushes, hit_first):
+    body = Scene.of(show.alice.server).pawn(show.alice.server).actor
+    body.add_attributes(Corpse)
+    arrivals = [(Corpse.impulse, Impulse("head", (10, 0, 160), (-9000, 0, 0))), (Corpse.ragdoll, True)]
+    for field, value in arrivals if hit_first else reversed(arrivals):
+        assert not pushes
+        body.set(field, value)
+        show.run(0.3)
+    assert [bone for _, bone, *_ in pushes] == ["head", "head"]
+
+
+def test_a_late_joiner_finds_a_fallen_body(show):
+    deal_damage(show.alice.server, 1000)
+    show.run(0.5)
+    presenter = cues.Presenter(show.join("carol", start="bob").client)
+    assert figure_of(presenter.frame(1 / 60)).ragdoll
+
+
+def test_a_blow_lands_on_the_nearest_bone_of_its_part(show):
+    bones = figure_of(show.his[-1]).bones
+    name, point = struck(cues.SKELETON, bones, "legs", (100, 12, 60))
+    assert name == "thigh_l"
+    assert point[0] < 25
+    assert struck(cues.SKELETON, bones, "tail", (0, 0, 200))[0] == "head"
