@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 
 from gas.abilities.ability import Ability
 from gas.abilities.container import check_ability
+from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
 from gas.clock import FLICKS, Clock, tick_length, to_flicks
 from gas.cues.handlers import CueHandlers
-from gas.errors import GasError, UsageError, check_choice, finite
+from gas.errors import GasError, UsageError, check_choice, finite, suggest
 from gas.lab import checker
 from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.checker.findings import Finding
@@ -122,9 +123,14 @@ class Lab:
             from gas.lab.recording.recorder import Recorder
 
             self._recorder = Recorder(self, record, code)
+        self._named: dict[str, AbilitySystem] = {}
+        """The server's newest actor of each name."""
         self._adopt("server", self.server.world)
-        self.server.world._begin()
-        self.server.world._runtime.settle()
+        world = self.server.world
+        if world._scene is not None:
+            World.on_spawn(world, lambda system: self._named.__setitem__(system.name, system))
+        world._begin()
+        world._runtime.settle()
 
     def __enter__(self) -> Self:
         return self
@@ -147,6 +153,7 @@ class Lab:
         attributes: Attributes = (),
         abilities: Iterable[type[Ability]] = (),
         *,
+        sets: Iterable[AbilitySet] = (),
         replication: Replication = "mixed",
         network: Network | Preset | None = None,
         wait: bool = True,
@@ -154,7 +161,7 @@ class Lab:
         """Connect a player with one actor. With `wait`, run until every machine knows of her."""
         attributes, abilities = _listed(attributes, abilities)
         chosen = self.network if network is None else _network(network)
-        player = self._add_player(name, attributes, abilities, replication, chosen)
+        player = self._add_player(name, attributes, abilities, replication, chosen, _sets(sets))
         if wait:
             client = player._client
             self._await_arrival(
@@ -171,18 +178,28 @@ class Lab:
         attributes: Attributes = (),
         abilities: Iterable[type[Ability]] = (),
         *,
+        sets: Iterable[AbilitySet] = (),
         replication: Replication = "minimal",
         wait: bool = True,
     ) -> LabActor:
         """Make an actor that the server owns. With `wait`, run until every machine knows of it."""
-        actor = LabActor(self, name)
+        actor, sets = LabActor(self, name), _sets(sets)
         actor._system = self.server.world.spawn(
             name, *_listed(attributes, abilities), replication=replication
         )
+        _give(actor.server, sets)
         self.actors.append(actor)
         if wait:
             self._await_news(actor.server)
         return actor
+
+    def actor(self, name: str) -> LabActor:
+        """An actor by name, such as one that the level has placed. Of several, it is the newest."""
+        found = self._find(name)
+        if found is None:
+            known = [*(it.name for it in self.actors), *(it.name for it in self.server.world.actors)]
+            raise UsageError(f"unknown actor {name!r}{suggest(name, known)}")
+        return found
 
     def disconnect(self, player: LabPlayer) -> None:
         """Cut a player off. Both ends know at once."""
@@ -300,6 +317,14 @@ class Lab:
         self._origin = self._clock.now
         self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
 
+    def _find(self, name: str) -> LabActor | None:
+        found = next((it for it in reversed(self.actors) if it.name == name), None)
+        living = (it for it in reversed(self.server.world.actors) if it.name == name)
+        if found is None and (system := self._named.get(name) or next(living, None)) is not None:
+            found = LabActor(self, name)
+            found._system = system
+        return found
+
     def _is_quiet(self, link: LabLink) -> bool:
         replicator = self.server._replicator
         return not (replicator.touched or replicator.notices or link.client._inbox or any(link.outstanding()))
@@ -319,6 +344,7 @@ class Lab:
         abilities: list[type[Ability]],
         replication: Replication,
         network: Network,
+        sets: Iterable[AbilitySet] = (),
     ) -> LabPlayer:
         _check_name(name)
         if name in self.players and self.players[name].left is None:
@@ -333,12 +359,14 @@ class Lab:
         player = LabPlayer(self, name)
         if name == self.host:
             player._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
+            _give(player.server, sets)
         else:
             link = player._link = self._connect(player, network)
 
             def arrive() -> None:
                 player._joined_at = len(self.trace)
                 player._system = link.connection.spawn(name, attributes, abilities, replication=replication)
+                _give(player.server, sets)
 
             self._arriving[link.connection] = arrive
         self.players[name] = player
@@ -406,6 +434,19 @@ def _listed(attributes: Attributes, abilities: Iterable[type[Ability]]) -> tuple
     if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
         raise UsageError("`attributes` and `abilities` are lists, even of one")
     return list(attributes), list(abilities)
+
+
+def _sets(sets: Iterable[AbilitySet]) -> list[AbilitySet]:
+    listed = list(sets) if isinstance(sets, Iterable) else None
+    if listed is None or not all(isinstance(it, AbilitySet) for it in listed):
+        raise UsageError(f"`sets` is a list of gas.AbilitySet, even of one, not {sets!r}")
+    return listed
+
+
+def _give(system: AbilitySystem, sets: Iterable[AbilitySet]) -> None:
+    for kit in sets:
+        if not (given := system.give_set(kit)):
+            raise UsageError(f"{system.name} cannot be given an ability set: {given}")
 
 
 def _check_name(name: str) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,18 +12,22 @@ from gas.attributes.definitions import Attribute, Member
 from gas.effects.effect import Effect
 from gas.errors import UsageError
 from gas.files.places import Place
+from gas.files.structure import shown
 from gas.lab.assertions import Pattern, count_fault, order_fault
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Expectation
-from gas.lab.scenario.stage import Absent, Stage
+from gas.lab.scenario.places import Absent, thing_of
+from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
+from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
-from gas.system import AbilitySystem
+from gas.system import AbilityOrTag, AbilitySystem
 from gas.trace import TraceEvent
 
 __all__ = ["Check", "plan_checks"]
 
-TOLERANCE = 1e-6
+WITHIN = 2.0
+"""Centimetres by which a position may miss, unless `within` says otherwise."""
 
 Fault: TypeAlias = Callable[[Stage], str | None]
 StateFault: TypeAlias = Callable[[AbilitySystem, Values], str | None]
@@ -56,12 +61,15 @@ class _Planner:
     def plan(self) -> list[Check]:
         wanted, place = self.wanted, self.place
         about_events, about_state = list(self._about_events()), list(self._about_state())
+        if wanted.within is not None and wanted.position is None:
+            raise (place / "within").error("this goes only with position")
         if not about_events and not about_state:
             raise place.error(
-                "this expects nothing; add order, count, never, attributes, tags, no_tags or effects"
+                "this expects nothing; add order, count, never, attributes, tags, no_tags, effects, "
+                "active, inactive, position or corrections"
             )
         if wanted.since is not None and not about_events:
-            raise (place / "since").error("this goes only with order, count and never")
+            raise (place / "since").error("this goes only with order, count, never and corrections")
         if wanted.since is not None and wanted.at is not None and wanted.since > wanted.at:
             raise (place / "since").error(f"{wanted.since:g} s is later than `at`, so nothing would be seen")
         return about_events + about_state
@@ -91,6 +99,20 @@ class _Planner:
             yield self._on_events(
                 where, claim, partial(count_fault, pattern=self._pattern(text, where), count=count)
             )
+        if wanted.corrections is not None:
+            yield self._corrections(place / "corrections")
+
+    def _corrections(self, place: Place) -> Check:
+        self.game.need_levels(place)
+        if self.actor is not None:
+            self.game.need_body(self.actor, place, pawn=True)
+        if self.machine == "server" or (self.wanted.machine and self.actor not in (None, self.machine)):
+            raise (self.place / "machine").error("only a pawn's remote owner is corrected; leave this out")
+        allowed = read_range(self.wanted.corrections, place, _read_count)
+        pattern = Pattern.parse("move.correct", self.machine, self.actor)
+        return self._on_events(
+            place, f"corrections: {allowed}", partial(_corrections_fault, pattern, allowed)
+        )
 
     def _on_events(self, place: Place, claim: str, fault: Callable[[list[TraceEvent]], str | None]) -> Check:
         since = (self.wanted.since or 0) - TOLERANCE
@@ -107,8 +129,10 @@ class _Planner:
         with place:
             pattern = Pattern.parse(text, self.wanted.machine, self.actor)
         family, name = pattern.kind.partition(".")[0], pattern.name
-        if name is None or family == "finding" or (family == "key" and ":" in name):
+        if name is None or family in ("finding", "montage") or (family == "key" and ":" in name):
             pass
+        elif family == "move":
+            raise place.error("a correction has no name; say whose it is with `actor`")
         elif family in ("ability", "key"):
             found = game.ability_or_tag(name, place) if pattern.kind == "ability.fail" else None
             name = found if isinstance(found, str) else game.find("ability", name, place).name
@@ -125,14 +149,24 @@ class _Planner:
 
     def _about_state(self) -> Iterator[Check]:
         game, wanted, place = self.game, self.wanted, self.place
-        if not (wanted.attributes or wanted.tags or wanted.no_tags or wanted.effects):
+        listed = (
+            wanted.attributes,
+            wanted.tags,
+            wanted.no_tags,
+            wanted.effects,
+            wanted.active,
+            wanted.inactive,
+        )
+        if not any(listed) and wanted.position is None:
             return
         actor = self.actor or (wanted.machine if wanted.machine in game.scenario.players else None)
         if actor is None:
             raise place.error("say whose state this is, with `actor`")
         for member, value, where in game.members(actor, wanted.attributes, place / "attributes"):
             claim, fault = self._value(member, value, where)
-            yield self._on_state(where, actor, f"{actor}'s {member.field} is {claim}", fault)
+            yield self._on_state(
+                where, actor, f"{actor}'s {member.field} is {claim}", fault, not member.owner_only
+            )
         for key, present, words in (("tags", True, "has"), ("no_tags", False, "does not have")):
             for number, name in enumerate(getattr(wanted, key)):
                 fault = partial(_tag_fault, game.tag(name, place / key / number), present)
@@ -143,42 +177,55 @@ class _Planner:
                 raise where.error(f"stacks cannot be negative, and this is {stacks}")
             fault = partial(_stacks_fault, game.find("effect", name, where), stacks)
             yield self._on_state(where, actor, f"{actor} has {stacks} of {name}", fault)
+        for key, running in (("active", True), ("inactive", False)):
+            for number, name in enumerate(getattr(wanted, key)):
+                if self.machine not in (None, "server", actor):
+                    raise (place / "machine").error(f"{self.machine} is not told of {actor}'s abilities")
+                fault = partial(_activity_fault, game.ability_or_tag(name, place / key / number), running)
+                claim = f"{actor}'s {name} is {'active' if running else 'not active'}"
+                yield self._on_state(place / key / number, actor, claim, fault, observers=False)
+        if wanted.position is not None:
+            game.need_body(actor, place / "position")
+            claim, fault = self._position(place / "position")
+            yield self._on_state(place / "position", actor, f"{actor} is at {claim}", fault)
 
-    def _value(self, member: Member[Any], value: Any, place: Place) -> tuple[str, StateFault]:
-        trial = Values(self.game)
-        if not isinstance(member, Attribute):
-            claim = repr(trial.of_member(member, value, place))
+    def _position(self, place: Place) -> tuple[str, StateFault]:
+        given, within = self.wanted.position, WITHIN if self.wanted.within is None else self.wanted.within
+        if within < 0:
+            raise (self.place / "within").error(f"a distance cannot be negative, and this is {within:g}")
+        if isinstance(given, list | tuple) and len(given) == 3:
+            point = [read_number(part, place / number) for number, part in enumerate(given)]
             return (
-                claim,
-                lambda system, values: (
-                    None
-                    if system[member] == values.of_member(member, value, place)
-                    else f"it is {system[member]!r}"
-                ),
+                f"{_point(point)}, within {within:g}",
+                partial(_position_fault, lambda at: math.dist(at, point) <= within + TOLERANCE),
             )
-        if isinstance(value, dict) and value:
-            bounds = {
-                check_name("bound", key, ("min", "max"), place / key): trial.of_member(
-                    member, it, place / key
-                )
-                for key, it in value.items()
-            }
-            low, high = bounds.get("min", -math.inf), bounds.get("max", math.inf)
-            words = {"min": "at least", "max": "at most"}
-            claim = " and ".join(f"{words[key]} {bound:.10g}" for key, bound in bounds.items())
-        else:
-            low = high = trial.of_member(member, value, place)
-            claim = f"{low:.10g}"
+        if not isinstance(given, dict) or not given:
+            raise place.error("expected [x, y, z], or some of them, as in { x = { min = 300 }, z = 0 }")
+        axes = {
+            check_name("axis", it, tuple("xyz"), place / it): read_range(given[it], place / it)
+            for it in given
+        }
+        slack = {axis: 0 if isinstance(given[axis], dict) else within for axis in axes}
         return (
-            claim,
-            lambda system, _: (
-                None
-                if low - TOLERANCE <= system[member] <= high + TOLERANCE
-                else f"it is {system[member]:.10g}"
+            ", ".join(f"{axis} {allowed}" for axis, allowed in axes.items())
+            + (f", within {within:g}" if any(slack.values()) else ""),
+            partial(
+                _position_fault,
+                lambda at: all(it.holds(at["xyz".index(axis)], slack[axis]) for axis, it in axes.items()),
             ),
         )
 
-    def _on_state(self, place: Place, actor: str, claim: str, fault: StateFault) -> Check:
+    def _value(self, member: Member[Any], value: Any, place: Place) -> tuple[str, StateFault]:
+        trial = partial(Values(self.game).of_member, member)
+        counts = type(member.default) in (int, float) and isinstance(value, dict)
+        if isinstance(member, Attribute) or counts:
+            allowed = read_range(value, place, read_number if counts else trial)
+            return str(allowed), partial(_number_fault, member, allowed)
+        return _written(trial(value, place)), partial(_field_fault, member, value, place)
+
+    def _on_state(
+        self, place: Place, actor: str, claim: str, fault: StateFault, observers: bool = True
+    ) -> Check:
         def on(stage: Stage, machine: str) -> str | None:
             try:
                 return fault(
@@ -190,10 +237,68 @@ class _Planner:
         def everywhere(stage: Stage) -> str | None:
             if self.machine is not None:
                 return on(stage, self.machine)
-            faults = {it: on(stage, it) for it in ["server", *(player.name for player in stage.connected())]}
+            clients = [it.name for it in stage.connected() if observers or it.name == actor]
+            faults = {it: on(stage, it) for it in ["server", *clients]}
             return "\n".join(f"on {machine} {it}" for machine, it in faults.items() if it) or None
 
-        return self._check(place, "on every machine", claim, everywhere)
+        return self._check(
+            place, "on every machine" if observers else "on the server and for its owner", claim, everywhere
+        )
+
+
+def _read_count(value: object, place: Place) -> float:
+    if type(value) is not int or value < 0:
+        raise place.error(f"expected a count, or a range such as {{ min = 1, max = 3 }}, not {shown(value)}")
+    return read_number(value, place)
+
+
+def _corrections_fault(pattern: Pattern, allowed: Range, events: list[TraceEvent]) -> str | None:
+    found = list(filter(pattern.matches, events))
+    if allowed.holds(len(found)):
+        return None
+    lines = [f"\n  {it.time:.3f} {it.actor}, by {it.detail['distance']:g} cm" for it in found[:6]]
+    return ("there was 1" if len(found) == 1 else f"there were {len(found) or 'none'}") + "".join(lines)
+
+
+def _point(parts: Sequence[float]) -> str:
+    return f"[{', '.join(f'{round(part, 1) + 0:.10g}' for part in parts)}]"
+
+
+def _position_fault(fits: Callable[[Sequence[float]], bool], system: AbilitySystem, _: Values) -> str | None:
+    position = thing_of(system).position
+    return None if fits(position) else f"it is at {_point(position)}"
+
+
+def _activity_fault(ability: AbilityOrTag, running: bool, system: AbilitySystem, _: Values) -> str | None:
+    if system.is_active(ability) == running:
+        return None
+    others = ", ".join(dict.fromkeys(it.grant.ability.name for it in system._abilities.active))
+    return f"what is active is {others}" if others else "nothing is active"
+
+
+def _field_fault(
+    member: Member[Any], value: object, place: Place, system: AbilitySystem, values: Values
+) -> str | None:
+    """A field that defaults to None has no type to read, so an enum or an actor in it is matched by name."""
+    actual = system[member]
+    named = isinstance(actual, Enum | AbilitySystem) and value == actual.name
+    if named or actual == values.of_member(member, value, place):
+        return None
+    return f"it is {_written(actual)}"
+
+
+def _number_fault(member: Member[Any], allowed: Range, system: AbilitySystem, _: Values) -> str | None:
+    actual = system[member]
+    return None if isinstance(actual, int | float) and allowed.holds(actual) else f"it is {_written(actual)}"
+
+
+def _written(value: object) -> str:
+    """As the file would have it."""
+    if isinstance(value, Enum | AbilitySystem):
+        return value.name
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return str(value).lower() if isinstance(value, bool) else repr(value)
 
 
 def _tag_fault(tag: str, present: bool, system: AbilitySystem, _: Values) -> str | None:

@@ -6,9 +6,10 @@ import importlib.util
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gas.abilities.ability import Ability
+from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import AttributeSet, Member
 from gas.catalog import Catalog, Kind
 from gas.cues.handlers import CueHandlers
@@ -17,8 +18,13 @@ from gas.files.places import Place
 from gas.lab.scenario.code import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.places import is_file, load_levels, placed_names
+from gas.scenery import Scenery
 from gas.tags.registry import TagRegistry
 from gas.tags.tag import Tag
+
+if TYPE_CHECKING:
+    from gas.scene import Levels
 
 __all__ = ["Game"]
 
@@ -43,7 +49,14 @@ class Game:
             self.catalog = Catalog(*self._modules)
         self.tags = self._only(TagRegistry)
         self.cues = self._only(CueHandlers)
-        self.space = next((it.space for it in self._modules if _is_space(vars(it).get("space"))), None)
+        self.space = self._find_space()
+        self.levels = cast("Levels", self.space) if isinstance(self.space, Scenery) else None
+        self.placed = dict.fromkeys(placed_names(self.levels) if self.levels else ())
+        """The names of the actors that the levels bring."""
+        if self.levels is not None:
+            self.catalog.add(*self.levels._definitions())
+        for name in scenario.cast.keys() & self.placed:
+            raise self.place_of(name).error(f"the name {name!r} is taken by an actor of the level")
         for tag, payload in scenario.sendable.items():
             where = scenario.place / "sendable" / tag
             with where:
@@ -79,7 +92,27 @@ class Game:
             return Tag(name) if self.tags is None else self.tags.resolve(name)
 
     def actor(self, name: str, place: Place) -> str:
-        return check_name("actor", name, self.scenario.cast, place)
+        return check_name("actor", name, {**self.scenario.cast, **self.placed}, place)
+
+    def place_of(self, actor: str) -> Place:
+        """Where one of the cast is declared."""
+        return self.scenario.place / ("players" if actor in self.scenario.players else "actors") / actor
+
+    def need_levels(self, place: Place) -> Levels:
+        if self.levels is None:
+            raise place.error('this needs a level; add one at the top, as in level = "levels/yard.toml"')
+        return self.levels
+
+    def need_body(self, actor: str, place: Place, *, pawn: bool = False) -> None:
+        """Refuse an actor that will have no place in the level."""
+        self.need_levels(place)
+        if actor in self.scenario.cast or pawn:
+            from gas.scene import Avatar
+
+            if not any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor)):
+                raise place.error(
+                    f"{actor} has no pawn; give it a gas.scene.Avatar in `attributes` or `sets`"
+                )
 
     def machine(self, name: str, place: Place) -> str:
         """Its name in the trace."""
@@ -91,12 +124,34 @@ class Game:
         function: Callable[..., object] = functions[check_name("function", name, functions, place)]
         return function
 
-    def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:
-        place = self.scenario.place / ("players" if actor in self.scenario.players else "actors") / actor
-        return [
-            self.find("attribute set", name, place / "attributes" / number)
+    def ability_sets(self, actor: str) -> list[AbilitySet]:
+        """A set has no name of its own, so it is known by its variable."""
+        known = {name: it for name, it in self._variables() if isinstance(it, AbilitySet)}
+        names, place = self.scenario.cast[actor].sets, self.place_of(actor) / "sets"
+        for number, name in enumerate(names):
+            if name not in known:
+                hint = suggest(name, known) if known else "; no file in `load` has one at its top level"
+                raise (place / number).error(f"unknown ability set {name!r}{hint}")
+        return [known[name] for name in names]
+
+    def starting_sets(self, actor: str) -> dict[type[AttributeSet], AttributeSet | None]:
+        """The attribute sets of one of the cast, each with the starting values that an ability set gives."""
+        place = self.place_of(actor) / "attributes"
+        sets: dict[type[AttributeSet], AttributeSet | None] = {
+            self.find("attribute set", name, place / number): None
             for number, name in enumerate(self.scenario.cast[actor].attributes)
-        ]
+        }
+        for given in (it for kit in self.ability_sets(actor) for it in kit.attributes):
+            kind, values = (given, None) if isinstance(given, type) else (type(given), given)
+            if not any(issubclass(had, kind) for had in sets):
+                sets[kind] = values
+        return sets
+
+    def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:
+        """Only the game's code knows those of an actor that a level places, so it may have any."""
+        if actor in self.placed:
+            return [self.catalog.find("attribute set", it) for it in self.catalog.names("attribute set")]
+        return list(self.starting_sets(actor))
 
     def members(
         self, actor: str, table: Mapping[str, Any], place: Place
@@ -118,6 +173,12 @@ class Game:
                 raise (place / name).error(f"{home or actor} has no attribute {field!r}{hint}")
             yield found[0], value, place / name
 
+    def _find_space(self) -> Any:
+        if self.scenario.level:
+            return load_levels(self.scenario, [*self._modules, self.catalog])
+        named = (vars(module).get("space") for module in self._modules)
+        return next(filter(_is_space, named), None) or self._only(Scenery)
+
     def _variables(self) -> Iterator[tuple[str, Any]]:
         return (pair for module in self._modules for pair in vars(module).items() if pair[0][:2] != "__")
 
@@ -132,7 +193,7 @@ class Game:
 
 
 def _is_space(value: object) -> bool:
-    return hasattr(value, "position") and not isinstance(value, type)
+    return isinstance(value, Scenery) or (hasattr(value, "position") and not isinstance(value, type))
 
 
 def _locate(entry: str, place: Place) -> Path | str:
@@ -142,23 +203,16 @@ def _locate(entry: str, place: Place) -> Path | str:
     is_module = parts[-1] != "py" and all(part.isidentifier() for part in parts)
     if not is_module:
         path = folder / entry.replace("\\", "/")
-        if _is_file(path):
+        if is_file(path):
             return path.parent.resolve() / path.name
     else:
         installed = parts[0] in sys.modules or importlib.util.find_spec(parts[0]) is not None
         for root in [folder] if installed else [folder, *folder.parents]:
             module = root.joinpath(*parts)
             for path in (module / "__init__.py", module.with_suffix(".py")):
-                if _is_file(path):
+                if is_file(path):
                     return path.resolve()
         if installed:
             return entry
     beside = [it.stem if is_module else it.name for it in sorted(folder.glob("*.py"))]
     raise place.error(f"there is no {'module' if is_module else 'file'} {entry!r}{suggest(entry, beside)}")
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # such as a name that is too long
-        return False

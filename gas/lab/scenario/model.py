@@ -63,6 +63,7 @@ class Actor:
 
     attributes: tuple[str, ...] = ()
     abilities: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()
     values: dict[str, Any] = attrs.Factory(dict)
     replication: Replication = "minimal"
 
@@ -88,6 +89,8 @@ class Step:
     press: str | None = None
     release: str | None = None
     aim: tuple[float, ...] | None = None
+    move: tuple[float, float] | None = None
+    look: tuple[float, float] | None = None
     event: str | None = None
     apply: str | None = None
     remove: str | None = None
@@ -98,6 +101,9 @@ class Step:
     set: dict[str, Any] | None = None
     give: str | None = None
     revoke: str | None = None
+    teleport: tuple[float, float, float] | None = None
+    shift: tuple[float, float, float] | None = None
+    travel: str | None = None
     join: str | None = None
     disconnect: str | None = None
     spawn: str | None = None
@@ -144,6 +150,13 @@ class Expectation:
     tags: tuple[str, ...] = ()
     no_tags: tuple[str, ...] = ()
     effects: dict[str, int] = attrs.Factory(dict)
+    active: tuple[str, ...] = ()
+    inactive: tuple[str, ...] = ()
+    position: Any = None
+    """A point, or a table that gives some of x, y and z a number or a range."""
+    within: float | None = None
+    corrections: Any = None
+    """A count, or a range."""
 
 
 @attrs.frozen(kw_only=True)
@@ -153,6 +166,7 @@ class Scenario:
     version: int = VERSION
     note: str | None = None
     load: tuple[str, ...] = ()
+    level: tuple[str, ...] = ()
     duration: float | None = None
     seed: int = 0
     tick_rate: int = 60
@@ -166,7 +180,7 @@ class Scenario:
     findings: tuple[FindingKind, ...] = ()
     """The kinds of finding that the checker must make. Any other fails the run."""
     place: Place = attrs.field(default=Place(), eq=False)
-    """The file, which is no key of it. Paths in `load` start from its folder."""
+    """The file, which is no key of it. Paths in `load` and `level` start from its folder."""
 
     @property
     def end(self) -> float:

@@ -17,7 +17,8 @@ from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
-from gas.lab.scenario.stage import Absent, Part, Stage, cast_parts
+from gas.lab.scenario.places import Absent
+from gas.lab.scenario.stage import Part, Stage, cast_parts
 from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
 from gas.lab.timeline import Note
 from gas.results import Refusal

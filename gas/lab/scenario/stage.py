@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any, NamedTuple
 
 from gas.abilities.ability import Ability
+from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import AttributeSet
-from gas.errors import GasError
 from gas.files.places import Place
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Player
+from gas.lab.scenario.places import Absent
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem
 
-__all__ = ["Absent", "Part", "Stage", "cast_parts"]
-
-
-class Absent(GasError):
-    """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""
+__all__ = ["Part", "Stage", "cast_parts"]
 
 
 class Part(NamedTuple):
@@ -27,14 +25,15 @@ class Part(NamedTuple):
 
     attributes: list[AttributeSet]
     abilities: list[type[Ability]]
+    sets: list[AbilitySet]
     place: Place
 
 
 def cast_parts(game: Game) -> dict[str, Part]:
     parts = {}
     for name, actor in game.scenario.cast.items():
-        place = game.scenario.place / ("players" if isinstance(actor, Player) else "actors") / name
-        starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in game.attribute_sets(name)}
+        place, sets = game.place_of(name), game.starting_sets(name)
+        starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in sets}
         for member, value, where in game.members(name, actor.values, place / "values"):
             home = next((kind for kind in starting if issubclass(kind, member.declared_in)), None)
             if home is None:
@@ -44,8 +43,19 @@ def cast_parts(game: Game) -> dict[str, Part]:
             game.find("ability", ability, place / "abilities" / number)
             for number, ability in enumerate(actor.abilities)
         ]
-        parts[name] = Part([kind(**values) for kind, values in starting.items()], abilities, place)
+        attributes = [_starting_with(kind, sets[kind], values) for kind, values in starting.items()]
+        parts[name] = Part(attributes, abilities, game.ability_sets(name), place)
     return parts
+
+
+def _starting_with(
+    kind: type[AttributeSet], given: AttributeSet | None, values: dict[str, Any]
+) -> AttributeSet:
+    if given is None:
+        return kind(**values)
+    changed = copy.copy(given)
+    AttributeSet.__init__(changed, **{**given._starting, **values})
+    return changed
 
 
 class Stage:
@@ -54,17 +64,24 @@ class Stage:
         self._cast = game.scenario.cast
         self._parts = parts
         self._entered: dict[str, LabActor] = {}
+        self._placed = game.placed
 
     def enter(self, name: str, *, wait: bool) -> None:
-        lab, actor, (attributes, abilities, _) = self.lab, self._cast[name], self._parts[name]
+        lab, actor, (attributes, abilities, sets, _) = self.lab, self._cast[name], self._parts[name]
         if isinstance(actor, Player):
             network = None if actor.network is None else actor.network.over(lab.network)
             self._entered[name] = lab.join(
-                name, attributes, abilities, replication=actor.replication, network=network, wait=wait
+                name,
+                attributes,
+                abilities,
+                sets=sets,
+                replication=actor.replication,
+                network=network,
+                wait=wait,
             )
         else:
             self._entered[name] = lab.spawn(
-                name, attributes, abilities, replication=actor.replication, wait=wait
+                name, attributes, abilities, sets=sets, replication=actor.replication, wait=wait
             )
 
     def player(self, name: str) -> LabPlayer:
@@ -77,7 +94,9 @@ class Stage:
         return [it for it in self.lab.players.values() if it.machine != "server" and it.left is None]
 
     def system(self, actor: str, machine: str) -> AbilitySystem:
-        entered = self._entered.get(actor)
+        entered = self.lab._find(actor) if actor in self._placed else self._entered.get(actor)
+        if entered is None and actor in self._placed:
+            raise Absent(f"{actor} is not in this level")
         if entered is None or entered._system is None:
             raise Absent(f"{actor} has not reached the server yet")
         if machine == "server":

@@ -16,6 +16,7 @@ from gas.lab.pipe import Message, Pipe
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name
 from gas.lab.scenario.model import Scenario, Step
+from gas.lab.scenario.places import thing_of
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem, _input_name
@@ -23,6 +24,9 @@ from gas.system import AbilitySystem, _input_name
 __all__ = ["ACTIONS", "Action", "late_arrivals", "plan_steps"]
 
 Do: TypeAlias = Callable[[Stage], object]
+
+_MOVEMENT = ("move", "look", "teleport", "shift")
+_UNTRACED = ("press", "release", "event", "aim", *_MOVEMENT)
 
 
 class Action(NamedTuple):
@@ -49,6 +53,8 @@ class _Planner:
     def plan(self) -> Action:
         kind, step = ACTIONS[self.key], self.step
         words = f"{self.key} {self.value}" if isinstance(self.value, str) else self.key
+        if self.key in _MOVEMENT:
+            words += f" [{', '.join(f'{part:g}' for part in self.value)}]"
         if kind.subject in ("input", "state"):
             self._find_subject(kind.subject)
             where = "" if self.machine == self.actor else f" on {self.machine}"
@@ -61,7 +67,7 @@ class _Planner:
             elif self.key == "outage":
                 words += f" for {self.value:g} s"
             words = f"{step.player}'s link: {words}" if step.player else f"every link: {words}"
-        traced = kind.subject in ("input", "state") and self.key not in ("press", "release", "event", "aim")
+        traced = kind.subject in ("input", "state") and self.key not in _UNTRACED
         return Action(step, self.place, kind.plan(self), words, traced)
 
     def _find_subject(self, subject: str) -> None:
@@ -177,6 +183,46 @@ class _Planner:
 
         return do
 
+    # The level
+
+    def steer(self) -> Do:
+        self.game.need_body(self.actor, self.here, pawn=True)
+        first, second = self.value
+        if self.key == "move" and max(abs(first), abs(second)) > 1:
+            raise self.here.error("this is the stick, forward and right, each from -1 to 1")
+        if self.key == "look" and abs(second) > 90:
+            raise self.here.error(f"this is yaw and pitch, and a pitch is from -90 to 90, not {second:g}")
+        changes = (
+            {"forward": first, "right": second} if self.key == "move" else {"yaw": first, "pitch": second}
+        )
+        return lambda stage: self._system(stage).steer(**changes)
+
+    def relocate(self) -> Do:
+        self.game.need_body(self.actor, self.here)
+        if self.machine != "server":
+            raise (self.place / "machine").error(f"only the server can {self.key} an actor")
+        from gas.scene import Pawn, things, vectors
+
+        with self.here:
+            point = things.checked("a place", self.value)
+
+        def do(stage: Stage) -> None:
+            thing = thing_of(self._system(stage))
+            if self.key == "shift":
+                thing.place(vectors.add(thing.position, point))
+            elif isinstance(thing, Pawn):
+                thing.teleport(point)
+            else:
+                thing.place(point)
+
+        return do
+
+    def travel(self) -> Do:
+        check_name("level", self.value, [it.name for it in self.game.need_levels(self.here)], self.here)
+        from gas.scene import Scene
+
+        return lambda stage: Scene.of(stage.lab.server.world).travel(self.value)
+
     # The cast
 
     def join(self) -> Do:
@@ -192,7 +238,7 @@ class _Planner:
         return lambda stage: stage.enter(self.value, wait=False)
 
     def despawn(self) -> Do:
-        check_name("actor", self.value, self.game.scenario.actors, self.here)
+        check_name("actor", self.value, {**self.game.scenario.actors, **self.game.placed}, self.here)
         return lambda stage: stage.system(self.value, "server").despawn()
 
     def call(self) -> Do:
@@ -281,6 +327,8 @@ ACTIONS = {
     "press": _Kind("input", _Planner.input),
     "release": _Kind("input", _Planner.input),
     "aim": _Kind("input", _Planner.aim),
+    "move": _Kind("input", _Planner.steer),
+    "look": _Kind("input", _Planner.steer),
     "event": _Kind("input", _Planner.event, ("payload_type", "payload", "source", "target", "magnitude")),
     "apply": _Kind("state", _Planner.apply, ("level", "set_by_caller", "source")),
     "remove": _Kind("state", _Planner.remove, ("stacks", "source")),
@@ -291,6 +339,9 @@ ACTIONS = {
     "set": _Kind("state", _Planner.write),
     "give": _Kind("state", _Planner.give, ("level", "input")),
     "revoke": _Kind("state", _Planner.ability),
+    "teleport": _Kind("state", _Planner.relocate),
+    "shift": _Kind("state", _Planner.relocate),
+    "travel": _Kind("lab", _Planner.travel),
     "join": _Kind("lab", _Planner.join),
     "disconnect": _Kind("lab", _Planner.disconnect),
     "spawn": _Kind("lab", _Planner.spawn),
@@ -358,6 +409,8 @@ def _check_presence(scenario: Scenario, actions: list[Action]) -> None:
             if name in gone:
                 raise place.error(f"{name} has already gone at {step.at:g} s")
             gone.add(name)
+        elif step.travel:
+            gone &= scenario.cast.keys()  # the level places its actors afresh
 
 
 def _changes(table: dict[str, Any], prefix: str = "") -> str:

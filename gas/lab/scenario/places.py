@@ -1,0 +1,58 @@
+"""A scenario's levels. `gas.scene` is imported only for one that has some, since it needs Panda3D."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gas.errors import GasError, suggest
+from gas.lab.scenario.model import Scenario
+from gas.system import AbilitySystem
+
+if TYPE_CHECKING:
+    from gas.scene import Levels, Thing
+
+__all__ = ["Absent", "is_file", "load_levels", "placed_names", "thing_of"]
+
+
+class Absent(GasError):
+    """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""
+
+
+def load_levels(scenario: Scenario, uses: Iterable[object]) -> Levels:
+    """The levels that `level` lists. A mistake inside one is blamed on that file."""
+    place = scenario.place / "level"
+    with place:
+        from gas.scene import Levels, load_level
+    paths = [scenario.place.path.parent / entry.replace("\\", "/") for entry in scenario.level]
+    for number, (entry, path) in enumerate(zip(scenario.level, paths, strict=True)):
+        if not is_file(path):
+            folder = scenario.place.path.parent
+            beside = [it.relative_to(folder).as_posix() for it in sorted(folder.glob("levels/*.toml"))]
+            where = place / number if len(paths) > 1 else place
+            raise where.error(f"there is no file {entry!r}{suggest(entry, beside)}")
+    return Levels(*map(load_level, paths), uses=uses)
+
+
+def placed_names(levels: Levels) -> Iterator[str]:
+    """The platforms, bodies and actors of every level."""
+    for file in (level._file for level in levels):
+        yield from (entry.name for entries in (file.platform, file.body, file.actor) for entry in entries)
+
+
+def thing_of(system: AbilitySystem) -> Thing:
+    """An actor's thing, or its pawn."""
+    from gas.scene import Scene
+
+    thing = Scene.of(system).thing(system)
+    if thing is None:
+        raise Absent(f"{system.name} {'has no pawn or place' if system.alive else 'is despawned'}")
+    return thing
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except (OSError, ValueError):  # such as a name that is too long
+        return False
