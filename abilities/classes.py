@@ -1,0 +1,117 @@
+"""Classes of player, and changing from one to another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+import gas
+from abilities.death import restart
+from attributes import Tags, Vitals
+from gas.scene import Scene
+
+__all__ = ["SELECT_CLASS", "Classes", "PlayerClass", "TakeClass", "choose_class", "class_of"]
+
+SELECT_CLASS = "Event.Class.Select"
+"""Send it to a player on the server, with the name of a class as its payload."""
+
+MOST_REMEMBERED = 10_000
+
+
+@attrs.frozen
+class PlayerClass:
+    """A name, and what a player has while she is of that class."""
+
+    name: str
+    grants: gas.AbilitySet
+
+
+class Classes(gas.AttributeSet):
+    """The classes that a player can choose from. The first is hers until she does."""
+
+    current = gas.Replicated("")
+
+    offered: Sequence[PlayerClass] = ()
+    """Pass them in, or set this in a subclass."""
+    _given: gas.Result | None = None
+
+    def __init__(self, *offered: PlayerClass) -> None:
+        super().__init__()
+        self.offered = offered or self.offered
+        names = [each.name for each in self.offered]
+        if "" in names or len(set(names)) < len(names):
+            raise gas.DefinitionError(f"each class needs a name of its own, and these are {names}")
+
+    def find(self, name: str | None) -> PlayerClass | None:
+        return next((each for each in self.offered if each.name == name), None)
+
+
+class TakeClass(gas.Ability):
+    """Gives a player who joins the class that she last chose on this server, or else the first.
+
+    After that it changes her class at each `SELECT_CLASS` event.
+    """
+
+    passive = True
+    net = "server"
+
+    async def activate(self) -> None:
+        owner, classes = self.owner, self.owner.attributes(Classes)
+        if classes is None or not classes.offered:
+            raise gas.UsageError(f"{owner.name} has no class to take; give her Classes(first, ...)")
+        if not classes.current:
+            chosen = classes.find(Scene.of(owner).part(_Choices).by_player.get(owner.name))
+            unhurt = owner.has_attributes(Vitals) and owner[Vitals.health] == owner[Vitals.max_health]
+            _grant(classes, chosen or classes.offered[0])
+            if unhurt:
+                owner.set_base(Vitals.health, owner[Vitals.max_health])
+        async for event in self.wait_event(SELECT_CLASS):
+            choose_class(owner, event.payload_as(str))
+
+
+def class_of(actor: gas.AbilitySystem) -> str | None:
+    """The name of her class, on any machine."""
+    return (actor[Classes.current] or None) if actor.has_attributes(Classes) else None
+
+
+def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
+    """On the server, take back her old class, grant the new one and restart her. Her own class is a no-op."""
+    classes = actor.attributes(Classes)
+    if not actor.is_authority or not actor.alive:
+        return gas.Refusal("not_authority" if actor.alive else "despawned")
+    if classes is None:
+        return gas.Refusal("missing_attribute", detail=f"{actor.name} has no Classes")
+    if (chosen := classes.find(name)) is None:
+        return gas.Refusal("not_granted", detail=f"{name!r} is no class that {actor.name} is offered")
+    if actor.has_tag(Tags.DEAD):
+        return gas.Refusal("blocked_tags", (gas.Tag(Tags.DEAD),))
+    if name != classes.current:
+        Scene.of(actor).part(_Choices).remember(actor.name, name)
+        _grant(classes, chosen)
+        restart(actor)
+    return gas.Result()
+
+
+def _grant(classes: Classes, chosen: PlayerClass) -> None:
+    """The old set goes first, so that an attribute set which both have takes the new starting values."""
+    owner = classes.owner
+    if classes._given is not None:
+        owner.revoke(classes._given)
+    classes._given = given = owner.give_set(chosen.grants)
+    if not given:
+        raise gas.UsageError(f"{owner.name} cannot take the class {chosen.name!r}: {given}")
+    owner.set(Classes.current, chosen.name)
+
+
+class _Choices:
+    """Kept by the player's name, so that a choice outlasts her pawn, the level and her connection."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.by_player: dict[str, str] = {}
+
+    def remember(self, player: str, name: str) -> None:
+        self.by_player.pop(player, None)
+        self.by_player[player] = name
+        if len(self.by_player) > MOST_REMEMBERED:
+            del self.by_player[next(iter(self.by_player))]

@@ -1,0 +1,10 @@
+"""Death, the corpse that it leaves, and the next life."""
+
+import gas
+from abilities.death import dying, respawning
+from abilities.death.dying import Death, DeathSettings
+from abilities.death.respawning import restart
+
+__all__ = ["CATALOG", "Death", "DeathSettings", "restart"]
+
+CATALOG = gas.Catalog(dying, respawning)

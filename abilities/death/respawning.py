@@ -1,0 +1,70 @@
+"""From one life to the next: leaving the corpse behind, and starting again at a spawn point."""
+
+from __future__ import annotations
+
+import gas
+from attributes import Corpse, Mobility, Tags, Vitals
+from gas.scene import Avatar, Pawn, Scene
+
+DEATH = "Death"
+
+between_lives = gas.Effect("between lives", duration=gas.INFINITE, granted_tags=Tags.DEAD)
+
+
+def pawn_of(actor: gas.AbilitySystem) -> Pawn | None:
+    return Scene.of(actor).pawn(actor) if actor.has_attributes(Avatar) else None
+
+
+def restart(actor: gas.AbilitySystem) -> None:
+    """On the server, begin a new life now, whether she is dead or alive: a new pawn, and full vitals."""
+    if not actor.is_authority:
+        raise gas.UsageError(f"only the server can restart {actor.name}")
+    actor.apply(between_lives)
+    actor.cancel(DEATH)
+    actor.cancel(Respawn)
+    _leave_corpse_behind(actor)
+    _begin_life(actor)
+
+
+class Respawn(gas.Ability):
+    """Death hands over to this, since a player is restarted only after her death has ended."""
+
+    net = "server"
+    security = "server_only"
+
+    async def activate(self) -> None:
+        owner = self.owner
+        self.hold(between_lives)
+        await self.wait_end(DEATH)
+        _leave_corpse_behind(owner)
+        if owner.has_attributes(Avatar):
+            await self.wait(Scene.of(owner).tick)
+        _begin_life(owner)
+
+
+class Decay(gas.Ability):
+    """Clears a corpse away. Its source is the seconds to wait."""
+
+    net = "server"
+
+    async def activate(self) -> None:
+        await self.wait(self.source_as(float))
+        self.owner.despawn()
+
+
+def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
+    pawn = pawn_of(actor)
+    if pawn is not None and pawn.actor.has_attributes(Corpse):
+        Scene.of(actor).possess(actor, None)
+        pawn.actor.activate(Decay)
+
+
+def _begin_life(actor: gas.AbilitySystem) -> None:
+    """She counts as dead until she is whole, so that nothing acts on her half restored."""
+    if actor.has_attributes(Avatar):
+        Scene.of(actor).restart(actor)
+    for value, most in ((Vitals.health, Vitals.max_health), (Mobility.stamina, Mobility.max_stamina)):
+        if actor.has_attributes(value.declared_in):
+            actor.set_base(value, actor[most])
+    actor.remove(between_lives)
+    actor.send_event(Tags.RESTARTED)

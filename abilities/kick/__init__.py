@@ -1,0 +1,9 @@
+"""The kick, and a cage that it dents."""
+
+import gas
+from abilities.kick.denting import Cage, CageSettings, Dent, cage, lattice
+from abilities.kick.kicking import KICKED, Kick, KickSettings
+
+__all__ = ["CATALOG", "KICKED", "Cage", "CageSettings", "Kick", "KickSettings", "cage", "lattice"]
+
+CATALOG = gas.Catalog(Kick, Cage, Dent)

@@ -1,0 +1,97 @@
+"""The kick ability."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+
+import gas
+from attributes import Tags
+from effects import Damage, DamageContext, deal_damage
+from gas.files import FieldError, load, number
+from gas.scene import Ball, Contact, Scene
+from gas.scene.vectors import Vec3, direction, scale, step
+
+KICKED = "Event.Kicked"
+"""The server sends this to the actor that was struck, with a `DamageContext`."""
+
+
+@attrs.frozen(kw_only=True)
+class KickSettings:
+    reach: float = number(least=0, most=1000, above=True)
+    radius: float = number(least=0, most=200, above=True)
+    least_pitch: float = number(least=-90, most=0)
+    most_pitch: float = number(least=0, most=90)
+    cooldown: float = number(least=0, most=3600, above=True)
+    max_rewind: float = number(least=0, most=0.2)
+    """The bound on lag compensation, in seconds."""
+    impulse: float = number(least=0, most=1e7)
+    """In kg cm/s."""
+    body_multiplier: float = number(least=0, most=1000)
+    """Scales the impulse on a loose body."""
+    damage: Damage
+    montage: gas.Montage
+
+    def __attrs_post_init__(self) -> None:
+        if "contact" not in self.montage.notifies:
+            raise FieldError("montage", "it needs a notify named 'contact'")
+
+
+class Kick(gas.Ability):
+    """She predicts the swing and the thud. What the kick does to the world is the server's."""
+
+    settings: KickSettings = load(Path(__file__).with_name("kick.toml"), KickSettings)
+
+    input = "kick"
+    tags = "Ability.Kick"
+    blocked_tags = (
+        Tags.FALLING,
+        Tags.CROUCHED,
+        Tags.PRONE,
+        Tags.VAULTING,
+        Tags.CLIMBING,
+        Tags.GRABBING,
+        Tags.RELOADING,
+        Tags.DEAD,
+    )
+    cooldown = gas.Effect("kick cooldown", duration=gas.SetByCaller("cooldown"), granted_tags="Cooldown.Kick")
+
+    def set_by_caller(self) -> Mapping[str, float]:
+        return {"cooldown": self.settings.cooldown}
+
+    async def activate(self) -> None:
+        settings, scene = self.settings, Scene.of(self.owner)
+        if (pawn := scene.pawn(self.owner)) is None:
+            return
+        # Fixed now, so that nothing which moves her view during the montage shifts the kick.
+        origin, (yaw, pitch) = pawn.eye, pawn.view
+        heading = direction(yaw, min(max(pitch, settings.least_pitch), settings.most_pitch))
+
+        self.commit()
+        playing = self.play(settings.montage)
+        self.cue("Cue.Kick.Swing")
+
+        await playing.notify("contact")
+        rewind = scene.rewind_for(self.owner, settings.max_rewind) if self.is_authority else 0.0
+        end = step(origin, heading, settings.reach)
+        contact = scene.sweep(Ball(settings.radius), origin, end, "shot", ignore=[self.owner], rewind=rewind)
+        if contact is not None:
+            self.cue(
+                "Cue.Kick.Impact", location=contact.point, normal=contact.normal, surface=contact.surface
+            )
+            if self.is_authority:
+                self._strike(scene, contact, heading)
+        await playing
+
+    def _strike(self, scene: Scene, contact: Contact, heading: Vec3) -> None:
+        settings, struck = self.settings, contact.actor
+        if struck is None:
+            return
+        if (thing := scene.thing(struck)) is not None and thing.mass:
+            strength = settings.impulse * (1 if thing.hinge else settings.body_multiplier)
+            thing.push(scale(heading, strength), contact.point)
+        blow = DamageContext(hit=contact.hit, distance=contact.distance, direction=heading)
+        struck.send_event(KICKED, blow, source=self.owner)
+        deal_damage(struck, settings.damage, self.owner, blow)

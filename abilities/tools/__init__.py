@@ -1,0 +1,23 @@
+"""What a player carries besides weapons: her hands, a flashlight, night vision and a totem."""
+
+import gas
+from abilities.tools import grab, toggles, totem
+from abilities.tools.grab import HELD, NOT_GRABBABLE, Grab, GrabSettings
+from abilities.tools.toggles import Flashlight, NightVision, Tools
+from abilities.tools.totem import PlantTotem, Totem, TotemSettings
+
+__all__ = [
+    "CATALOG",
+    "HELD",
+    "NOT_GRABBABLE",
+    "Flashlight",
+    "Grab",
+    "GrabSettings",
+    "NightVision",
+    "PlantTotem",
+    "Tools",
+    "Totem",
+    "TotemSettings",
+]
+
+CATALOG = gas.Catalog(grab, toggles, totem)

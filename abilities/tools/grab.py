@@ -1,0 +1,104 @@
+"""Picking up a loose body, carrying it, and dropping or throwing it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import attrs
+
+import gas
+from attributes import Tags
+from gas.files import load, number
+from gas.scene import Pawn, Scene, Thing
+from gas.scene.vectors import length, scale, step, sub, unit
+
+HELD = "State.Held"
+"""A body has this while someone holds it."""
+NOT_GRABBABLE = "State.NotGrabbable"
+"""Give this to a body that nobody may pick up."""
+
+held = gas.Effect("held", duration=gas.INFINITE, granted_tags=HELD)
+
+
+@attrs.frozen(kw_only=True)
+class GrabSettings:
+    range: float = number(least=0, most=10_000, above=True)
+    most_mass: float = number(least=0, above=True)
+    hold_distance: float = number(least=0, most=10_000, above=True)
+    """How far ahead of her eye she holds it."""
+    response: float = number(least=0, most=30, above=True)
+    """Its speed towards that point, in cm/s for each centimetre that it is off."""
+    most_speed: float = number(least=0, most=10_000, above=True)
+    break_distance: float = number(least=0, most=10_000, above=True)
+    break_time: float = number(least=0, most=60)
+    """She loses hold when it has been further than `break_distance` from that point for this long."""
+    throw_speed: float = number(least=0, most=10_000)
+
+
+class Grab(gas.Ability):
+    """She predicts that her hands are full. Only the server moves the body."""
+
+    settings: GrabSettings = load(Path(__file__).with_name("grab.toml"), GrabSettings)
+
+    input = "grab"
+    tags = "Ability.Tool.Grab"
+    owned_tags = Tags.GRABBING
+    cancelled_by = (Tags.DEAD, Tags.VAULTING, Tags.CLIMBING)
+
+    def can_activate(self) -> bool:
+        return self._within_reach() is not None
+
+    async def activate(self) -> None:
+        self.commit()
+        found = self._within_reach() if self.is_authority else None
+        if found is None:
+            await self._let_go()
+            return
+        pawn, body = found
+        blocks, weightless = body.blocks, body.weightless
+        try:
+            self.hold_on([body.actor], held)
+            # Her client sees the body late, and would be corrected for walking into it.
+            body.set_blocks(channel for channel in blocks if channel != "move")
+            body.weightless = True
+            self._carry(pawn, body)
+            if await self._let_go():
+                body.velocity = step(pawn.velocity, pawn.forward, self.settings.throw_speed)
+        finally:
+            if body.actor.alive:
+                body.set_blocks(blocks)
+                body.weightless = weightless
+
+    async def _let_go(self) -> bool:
+        """Wait until she drops it or throws it, and say whether she threw."""
+        thrown = (await self.race(self.wait_press(), self.wait_press("throw"))).position == 1
+        if thrown:
+            self.cue("Cue.Grab.Throw")
+        return thrown
+
+    def _within_reach(self) -> tuple[Pawn, Thing] | None:
+        scene = Scene.of(self.owner)
+        if (pawn := scene.pawn(self.owner)) is None:
+            return None
+        reach = step(pawn.eye, pawn.forward, self.settings.range)
+        seen = scene.trace(pawn.eye, reach, "shot", ignore=[self.owner])
+        body = scene.thing(seen.actor) if seen else None
+        if body is None or body.hinge is not None or not 0 < body.mass <= self.settings.most_mass:
+            return None
+        return None if body.actor.has_tag(gas.any_of(HELD, NOT_GRABBABLE)) else (pawn, body)
+
+    def _carry(self, pawn: Pawn, body: Thing) -> None:
+        """The body is steered and not placed, so walls still stop it."""
+        settings, scene = self.settings, Scene.of(self.owner)
+        stuck = 0.0
+
+        def steer() -> None:
+            nonlocal stuck
+            gap = sub(step(pawn.eye, pawn.forward, settings.hold_distance), body.position)
+            stuck = stuck + scene.tick if length(gap) > settings.break_distance else 0.0
+            if stuck > settings.break_time or not body.actor.alive or pawn.controller is not self.owner:
+                self.owner.cancel(type(self))
+            else:
+                body.velocity = scale(unit(gap), min(length(gap) * settings.response, settings.most_speed))
+
+        scene.on_tick(steer)

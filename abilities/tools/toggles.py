@@ -1,0 +1,38 @@
+"""The flashlight and night vision. One press turns each on, and the next, or death, turns it off."""
+
+from __future__ import annotations
+
+import gas
+from attributes import Tags
+
+
+class Tools(gas.AttributeSet):
+    flashlight = gas.Replicated(False)
+    night_vision = gas.Replicated(False, owner_only=True)
+
+
+class Flashlight(gas.Ability):
+    input = "flashlight"
+    tags = "Ability.Tool.Flashlight"
+    blocked_tags = Tags.DEAD
+
+    async def activate(self) -> None:
+        await _on_until_pressed(self, Tools.flashlight)
+
+
+class NightVision(gas.Ability):
+    input = "night_vision"
+    tags = "Ability.Tool.NightVision"
+    blocked_tags = Tags.DEAD
+
+    async def activate(self) -> None:
+        await _on_until_pressed(self, Tools.night_vision)
+
+
+async def _on_until_pressed(ability: gas.Ability, switch: gas.Replicated[bool]) -> None:
+    ability.commit()
+    ability.owner.set(switch, True)
+    try:
+        await ability.wait_press()
+    finally:
+        ability.owner.set(switch, False)

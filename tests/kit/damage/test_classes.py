@@ -1,0 +1,92 @@
+import pytest
+
+import gas
+from abilities.classes import SELECT_CLASS, Classes, PlayerClass, TakeClass, choose_class, class_of
+from abilities.death import Death, restart
+from attributes import Tags, Vitals
+from effects import deal_damage
+from tests.kit.damage.yard import in_yard, join, pawn_of, scene_of
+
+pytestmark = in_yard
+
+
+class Dash(gas.Ability):
+    async def activate(self):
+        self.hold("State.Dashing")
+        await self.wait(30)
+
+
+class Brace(gas.Ability):
+    pass
+
+
+bulk = gas.Effect("bulk", duration=gas.INFINITE, modifiers=[gas.Modifier(Vitals.max_health, "add", 50)])
+SCOUT = PlayerClass("scout", gas.AbilitySet(abilities=[Dash]))
+HEAVY = PlayerClass("heavy", gas.AbilitySet(effects=[bulk], abilities=[Brace]))
+
+
+def enlist(lab, name):
+    return join(lab, name, [Death, TakeClass], [Classes(SCOUT, HEAVY)])
+
+
+def own_abilities(actor):
+    return {Dash, Brace} & set(actor.abilities)
+
+
+@pytest.mark.gas_networks("average", host="alice")
+def test_a_change_of_class_clears_the_old_replaces_the_pawn_and_grants_the_new(lab):
+    alice, bob = enlist(lab, "alice"), enlist(lab, "bob")
+    assert (class_of(alice.client), own_abilities(alice.client)) == ("scout", {Dash})
+    old = pawn_of(alice.server)
+    alice.client.activate(Dash)
+    lab.settle()
+
+    assert choose_class(alice.server, "heavy")
+    lab.settle()
+    assert not old.actor.alive
+    assert pawn_of(alice.client).actor.id == pawn_of(alice.server).actor.id
+    assert own_abilities(alice.client) == own_abilities(alice.server) == {Brace}
+    seen = alice.seen_by(bob)
+    assert (class_of(seen), seen[Vitals.health], seen.has_tag("State.Dashing")) == ("heavy", 150, False)
+    assert class_of(bob.server) == "scout"
+
+    alice.server.send_event(SELECT_CLASS, "scout")
+    lab.settle()
+    assert (own_abilities(alice.client), alice.client[Vitals.max_health]) == ({Dash}, 100)
+
+
+def test_the_choice_survives_death_travel_and_a_new_connection(lab):
+    alice = enlist(lab, "alice")
+    choose_class(alice.server, "heavy")
+    deal_damage(alice.server, 1000)
+    lab.run(Death.settings.wait + 0.3)
+    assert (class_of(alice.client), alice.client[Vitals.health]) == ("heavy", 150)
+
+    scene_of(lab).travel("roof")
+    lab.settle()
+    assert (class_of(alice.client), own_abilities(alice.client)) == ("heavy", {Brace})
+
+    lab.disconnect(alice)
+    alice, bob = enlist(lab, "alice"), enlist(lab, "bob")
+    assert (class_of(alice.client), own_abilities(alice.client)) == ("heavy", {Brace})
+    assert alice.client[Vitals.health] == 150
+    assert class_of(bob.client) == "scout"
+
+
+def test_a_refused_or_needless_choice_changes_nothing(lab):
+    alice, rock = enlist(lab, "alice"), lab.spawn("rock")
+    pawn = pawn_of(alice.server)
+    assert choose_class(alice.server, "scout")
+    assert choose_class(alice.server, "wizard").reason == "not_granted"
+    assert choose_class(alice.client, "heavy").reason == "not_authority"
+    assert choose_class(rock.server, "heavy").reason == "missing_attribute"
+    deal_damage(alice.server, 1000)
+    assert choose_class(alice.server, "heavy").tags == (Tags.DEAD,)
+    assert (class_of(alice.server), class_of(rock.server), pawn_of(alice.server)) == ("scout", None, pawn)
+    restart(alice.server)
+    assert choose_class(alice.server, "heavy")
+
+
+def test_two_classes_cannot_share_a_name():
+    with pytest.raises(gas.DefinitionError, match="a name of its own"):
+        Classes(SCOUT, SCOUT)
