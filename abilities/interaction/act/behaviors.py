@@ -29,6 +29,10 @@ class Behavior:
         """A reason cancels the hold."""
         return None
 
+    def watches(self, target: Interactable) -> bool:
+        """Whether `hold_tick` has anything to do for this target."""
+        return type(self).hold_tick is not Behavior.hold_tick
+
     def complete(self, query: Query, option: Option) -> float:
         """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
         target = query.interactable
@@ -52,6 +56,9 @@ class HoldBehavior(Behavior):
     def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
         drift = query.interactable.rules.drift
         return "interrupted" if drift and math.dist(query.feet, began.feet) > drift else None
+
+    def watches(self, target: Interactable) -> bool:
+        return target.rules.drift > 0 or type(self).hold_tick is not HoldBehavior.hold_tick
 
 
 class ToggleBehavior(HoldBehavior):

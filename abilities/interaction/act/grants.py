@@ -43,13 +43,14 @@ class Grants:
             self._take_back(ability)
 
     def _in_reach(self) -> dict[type[Deed], None]:
-        user, session, options = self._user, self._interactor.judge.session, list[Option]()
-        if session is not None:
-            options.append(session.option)
-        pawn = self._scene.pawn(user)
-        for actor in self._scene.near(pawn.eye, self._interactor.settings.reach) if pawn else ():
-            if pawn is not None and (target := actor.attributes(Interactable)) is not None:
-                options += target.options_for(target.query(user, pawn))
+        user, pawn = self._user, self._scene.pawn(self._user)
+        if pawn is None:
+            return {}
+        options: list[Option] = []
+        for actor in self._scene.near(pawn.eye, self._interactor.settings.reach):
+            if (target := actor.attributes(Interactable)) is not None:
+                fixed = type(target).options_for is Interactable.options_for
+                options += target.options if fixed else target.options_for(target.query(user, pawn))
         return {each.ability: None for each in options if each.ability and each.runs_on == "user"}
 
     def _lend(self, ability: type[Deed]) -> None:

@@ -10,38 +10,43 @@ from gas.scene import Scene
 
 
 class Attend(gas.Ability):
-    """Detects on a timer, moves the gauge, and listens for the server's answers."""
+    """Detects on a timer, moves the gauge, and hears the server's answers.
+
+    It is all done in listeners, so an exception in a game's condition or trigger does not end it.
+    """
 
     passive = True
     net = "local"
 
     async def activate(self) -> None:
-        interactor = Interactor.of(self.owner)
+        owner, interactor, scene = self.owner, Interactor.of(self.owner), Scene.of(self.owner)
+        requests, controls, focus = interactor.requests, interactor.controls, interactor.focus
+
+        def detect() -> None:
+            owner.world.after(interactor.settings.interval, detect)
+            focus.scan()
+            controls.follow_focus()
+
+        def tick() -> None:
+            requests.tick(scene.tick)
+            controls.tick(scene.tick)
+            focus.tick()
 
         def hear(_: object, answers: tuple[UseAnswer, ...]) -> None:
             for answer in answers:
-                interactor.requests.hear(answer)
+                requests.hear(answer)
 
-        self.owner.on_change(Interactor.answers, hear)
-        self.owner.on_reject(interactor.requests.hear_rejection)
+        owner.world.after(scene.tick, detect)
+        scene.on_tick(tick)
+        owner.on_change(Interactor.answers, hear)
+        owner.on_reject(requests.hear_rejection)
         try:
             with self.uncancellable():
-                await self._attend(interactor, Scene.of(self.owner).tick)
-        finally:
-            interactor.requests.close()
-            interactor.focus.clear()
-
-    async def _attend(self, interactor: Interactor, tick: float) -> None:
-        until_scan = 0.0
-        async for _ in self.wait(tick):
-            interactor.requests.tick(tick)
-            interactor.controls.tick(tick)
-            until_scan -= tick
-            if until_scan < tick / 2:
-                until_scan = interactor.settings.interval
-                interactor.focus.scan()
-                interactor.controls.follow_focus()
-            interactor.focus.tick()
+                await self.wait(gas.INFINITE)
+        except gas.Cancelled:
+            requests.close()
+            focus.clear()
+            raise
 
 
 class UseKey(gas.Ability):
@@ -50,11 +55,10 @@ class UseKey(gas.Ability):
 
     async def activate(self) -> None:
         controls = Interactor.of(self.owner).controls
-        try:
-            controls.press()
+        controls.press()
+        with self.uncancellable():
             await self.wait_release()
-        finally:
-            controls.release()
+        controls.release()
 
 
 class NextAction(gas.Ability):

@@ -6,6 +6,7 @@ import gas
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.interactor import Interactor
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
+from abilities.interaction.request.reasons import Reason
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import InteractionTags
 from attributes import Tags
@@ -55,37 +56,38 @@ class Interact(_Carrier):
             raise
 
     async def _decide(self, interactor: Interactor, request: UseRequest) -> None:
+        """A cancel is refused during a step, so that none is left half done."""
         scene = Scene.of(self.owner)
-        hooks, session = scene.part(Hooks), None
+        with self.uncancellable():
+            session = interactor.judge.admit(request, self.time)
+        if not isinstance(session, Session):
+            return self._turn_down(interactor, request, session)
         try:
-            # A cancel waits for the end of a step, so none is left half done.
             with self.uncancellable():
-                session = interactor.judge.admit(request, self.time)
-                if isinstance(session, Session):
-                    self.hold_cue(InteractionTags.USING_CUE)
-                    session.begin()
-            if isinstance(session, str):
-                if self.is_local:
-                    interactor.requests.hear(UseAnswer(request.serial, "rejected", session))
-                self.reject(session)
-            elif session is not None:
-                hooks.catch_up()
-                if session.outcome is not None:
-                    await self.wait(interactor.settings.cue_seconds)
-                await self._hold(session, scene.tick)
-        finally:
-            if isinstance(session, Session):
-                gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
-                session.cancel("interactor lost" if gone else "interrupted")
-            hooks.catch_up()
+                self.hold_cue(InteractionTags.USING_CUE)
+                session.begin()
+            session.hooks.catch_up()
+            if session.outcome is not None:
+                await self.wait(interactor.settings.cue_seconds)
+            while session.outcome is None:
+                await self.wait(scene.tick)
+                if session.outcome is None and session.tick(scene.tick):
+                    with self.uncancellable():
+                        session.follow_up()
+                    session.hooks.catch_up()
+        except (gas.Cancelled, Exception):
+            gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
+            session.cancel("interactor lost" if gone else "interrupted")
+            session.hooks.catch_up()
+            raise
 
-    async def _hold(self, session: Session, tick: float) -> None:
-        while session.outcome is None:
-            await self.wait(tick)
-            if session.outcome is None:
-                with self.uncancellable():
-                    session.tick(tick)
-                session.hooks.catch_up()
+    def _turn_down(self, interactor: Interactor, request: UseRequest, reason: Reason | None) -> None:
+        """A remote player hears it as the verdict on her key, which also takes back what she predicted."""
+        if reason is not None and self.is_local:
+            interactor.requests.hear(UseAnswer(request.serial, "rejected", reason))
+        Scene.of(self.owner).part(Hooks).catch_up()
+        if reason is not None:
+            self.reject(reason)
 
 
 class InteractInput(_Carrier):
@@ -111,17 +113,19 @@ class KeepReach(gas.Ability):
     net = "server"
 
     async def activate(self) -> None:
-        interactor = Interactor.of(self.owner)
-        judge, interval, tick = (
-            interactor.judge,
-            interactor.settings.grant_interval,
-            Scene.of(self.owner).tick,
-        )
-        self.owner.on_change(Avatar.pawn, lambda old, new: judge.new_epoch())
+        owner, interactor = self.owner, Interactor.of(self.owner)
+        judge, interval = interactor.judge, interactor.settings.grant_interval
+
+        def refresh() -> None:
+            owner.world.after(interval, refresh)
+            if judge.session is None:  # while one request runs, she can start no other
+                judge.grants.refresh()
+
+        owner.world.after(interval + judge.turn * Scene.of(owner).tick % interval, refresh)
+        owner.on_change(Avatar.pawn, lambda old, new: judge.new_epoch())
         try:
             with self.uncancellable():
-                await self.wait(judge.turn * tick % interval)
-                async for _ in self.wait(interval):
-                    judge.grants.refresh()
-        finally:
+                await self.wait(gas.INFINITE)
+        except gas.Cancelled:
             judge.grants.close()
+            raise

@@ -17,6 +17,7 @@ from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target import occupancy
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
+from abilities.interaction.target.states import State
 from abilities.interaction.trigger.triggers import Progress
 from attributes import Tags
 from gas.scene import Pawn
@@ -43,7 +44,10 @@ class Session:
         self.hooks = judge.scene.part(Hooks)
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
-        self._tolerance = settings.tolerance_for(self.target.rules.range)
+        self._rules = self.target.rules
+        self._places = (query.feet, query.anchor)
+        self._fault: Reason | None = None
+        self._watched = False
         # Each player's sight traces fall on ticks of her own, so that many holds do not all trace at once.
         self._sight_ticks = max(1, round(settings.sight_interval / judge.scene.tick))
         self._ticks = round(self.user.world.time / judge.scene.tick) + judge.turn
@@ -61,7 +65,7 @@ class Session:
         behavior, willing = target.behavior, False
         try:
             if behavior is not None:
-                self.behavior = behavior
+                self.behavior, self._watched = behavior, behavior.watches(target)
                 self.progress = self.option.begin(
                     self._call(behavior, behavior.hold_time, query, self.option)
                 )
@@ -85,26 +89,29 @@ class Session:
             self.judge.interactor._tell(Step("acknowledged", self.serial))
             self.judge.answer(UseAnswer(self.serial, None, hold_time=hold_time))
 
-    def tick(self, seconds: float) -> None:
-        if reason := self._lost():
-            return self.cancel(reason)
-        query = self.target.query(self.user, self.pawn)
-        self._ticks += 1
-        failure = checks.gated(self.target, self.user) or checks.out_of_range(query, self._tolerance)
-        if failure is None and self._ticks % self._sight_ticks == 0:
-            failure = checks.out_of_sight(query, self.settings)
-        if failure is not None:
-            return self.cancel(failure.kind)
-        if self.target.state == "paused":
-            return None
+    def tick(self, seconds: float) -> bool:
+        """Check and advance. It runs for every hold on every tick, so it only says whether `follow_up` is due."""
+        state = self.target.state
+        self._fault = self._lost(state) or self._strayed()
+        if self._fault is not None or state == "paused":
+            return self._fault is not None
         if not self._has_quorum():
             self.progress = self.option.begin(self.progress.length)
-            return None
+            return False
         if self.progress.phase == "running":
             self.progress = self.option.trigger.update(self.progress, seconds)
-        behavior = self.behavior
-        reason = self._call(behavior, behavior.hold_tick, query, self.began, self.progress.fraction)
-        return self.cancel(reason) if reason else self._follow_trigger()
+        return self._watched or self.progress.phase != "running"
+
+    def follow_up(self) -> None:
+        """The part of a tick that runs the game's code, or ends the request."""
+        behavior, progress = self.behavior, self.progress
+        reason = self._fault or self._call(
+            behavior, behavior.hold_tick, self._latest(), self.began, progress.fraction
+        )
+        if reason or progress.phase == "cancelled":
+            self.cancel(reason or "released")
+        elif progress.phase == "completed" and self.outcome is None:
+            self._complete()
 
     def feed(self, kind: InputKind, now: float) -> None:
         if kind == "end":
@@ -123,12 +130,6 @@ class Session:
                 self._call(self.behavior, self.behavior.cancel, self.began, reason)
             finally:
                 self._end(reason)
-
-    def _follow_trigger(self) -> None:
-        if self.progress.phase == "cancelled":
-            self.cancel("released")
-        elif self.progress.phase == "completed" and self.outcome is None:
-            self._complete()
 
     def _complete(self) -> None:
         target = self.target
@@ -168,15 +169,28 @@ class Session:
             self.judge.interactor._tell(Step("ended", self.serial, outcome, reason))
             self.judge.answer(UseAnswer(self.serial, outcome, reason))
 
-    def _lost(self) -> Reason | None:
+    def _lost(self, state: State) -> Reason | None:
         if not self.target.owner.alive:
             return "target lost"
-        if self.judge.scene.pawn(self.user) is not self.pawn or self.user.has_tag(Tags.DEAD):
+        if self.pawn.controller is not self.user or self.user.has_tag(Tags.DEAD):
             return "interactor lost"
-        return None if self.target.state in ("active", "paused") else "not usable"
+        return None if state in ("active", "paused") else "not usable"
+
+    def _strayed(self) -> Reason | None:
+        """Tags and range on every tick, and sight on some. The range is the same while neither of them moves."""
+        rules, failure = self._rules, None
+        self._ticks += 1
+        if rules.required_tags or rules.excluded_tags:
+            failure = checks.gated(self.target, self.user)
+        if (places := (self.pawn.position, self.target.anchor)) != self._places:
+            self._places = places
+            failure = failure or checks.out_of_range(self._latest(), self.settings.tolerance_for(rules.range))
+        if self._ticks % self._sight_ticks == 0:
+            failure = failure or checks.out_of_sight(self._latest(), self.settings)
+        return failure.kind if failure else None
 
     def _has_quorum(self) -> bool:
-        return len(self.target._sessions) >= self.target.rules.quorum
+        return len(self.target._sessions) >= self._rules.quorum
 
     def _latest(self) -> Query:
         present = self.target.owner.alive and self.pawn.actor.alive

@@ -97,7 +97,8 @@ class Interactable(gas.AttributeSet):
     @property
     def thing(self) -> Thing:
         """The last that it had, if it has despawned. For a player who can be used, it is her pawn."""
-        self._thing = self._scene.thing(self.owner) or self._thing
+        if self._thing is None or isinstance(self._thing, Pawn):
+            self._thing = self._scene.thing(self.owner) or self._thing
         if self._thing is None:
             raise gas.UsageError(f"{self.owner.name} is nowhere; make an interactable with scene.spawn")
         return self._thing
@@ -105,7 +106,7 @@ class Interactable(gas.AttributeSet):
     @property
     def anchor(self) -> Vec3:
         """Where its prompt is drawn, and to where range and sight are measured."""
-        rules, thing = self.rules, self.thing
+        rules, thing = self.settings, self.thing
         offset = self.points.get(rules.anchor) if rules.anchor else None
         if offset is None and rules.anchor_actor and (other := self.anchor_actor) is not None:
             return (self._scene.thing(other) or thing).position

@@ -80,8 +80,10 @@ class Hold(Trigger):
         return self.update(progress, 0)
 
     def update(self, progress: Progress, seconds: float) -> Progress:
-        elapsed = progress.elapsed + seconds
-        return progress._replace(elapsed=elapsed).at(elapsed / progress.length if progress.length else 1)
+        option, length, elapsed = progress.option, progress.length, progress.elapsed + seconds
+        if elapsed >= length - ROUNDING:
+            return Progress(option, length, "completed", 1, elapsed)
+        return Progress(option, length, "running", elapsed / length, elapsed)
 
     def stop(self, progress: Progress) -> Progress:
         return progress.cancelled()
