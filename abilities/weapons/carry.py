@@ -40,10 +40,11 @@ class Carry(gas.Ability):
         try:
             self._follow(inventory, loadout)
             await self.wait(gas.INFINITE)
-        finally:
+        except gas.Cancelled:
             inventory.pockets = tuple(it for it in inventory.pockets if it is not pocket)
             if self.owner.attributes(Loadout) is loadout:
                 equip(loadout, None)
+            raise
 
     def _follow(self, inventory: Inventory, loadout: Loadout) -> None:
         carried, owner = loadout.carried, self.owner

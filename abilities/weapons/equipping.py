@@ -13,7 +13,7 @@ from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
 from gas.scene import Box, Scene
-from gas.scene.vectors import direction, length, step
+from gas.scene.vectors import direction, step
 
 
 def abilities_of(weapon: Weapon | None) -> list[type[gas.Ability]]:

@@ -49,8 +49,7 @@ class Handling:
     def advance(self, weapon: Weapon | None, scene: Scene) -> None:
         """One tick."""
         actor = self._actor
-        pawn = None if weapon is None else scene.pawn(actor)
-        self.lift.advance(weapon and weapon.wall_avoidance, scene, pawn, scene.tick)
+        self.lift.advance(weapon.wall_avoidance if weapon else None, scene, scene.pawn(actor), scene.tick)
         if actor.is_local:
             self._hold_fire(self.lift.blocked)
             self._turn(self.recoil.recover(scene.tick))

@@ -5,10 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 import gas
-from abilities.inventory import Inventory, Items, LoseItemsAtDeath, load_items
+from abilities.ballistics import Launch
+from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
+from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
 from abilities.weapons.equipping import Drop, Swap
+from abilities.weapons.fire import Fire, FireAutomatic
 from abilities.weapons.loadout import Loadout
+from abilities.weapons.reload import ReloadMagazine, ReloadShells
 from abilities.weapons.weapon import DATA
 
 STARTING_ITEMS: Final = load_items(DATA / "starting_items.toml")
@@ -23,3 +27,6 @@ def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Lo
 
 
 ARMED: Final = armed()
+
+catalog: Final = gas.Catalog(ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch)
+"""What weapons add to a game's catalog, damage aside."""

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import attrs
 
 from gas import Curve
-from gas.files import number
+from gas.files import FieldError, number
 
 Turn: TypeAlias = tuple[float, float]
 """Degrees of yaw (to the left) and pitch (upwards)."""
@@ -33,6 +33,11 @@ class Kick:
     random_pitch: float = number(0.0, 0, 90)
     reset_after: float = number(0.4, 0, 3600)
     """After so many seconds with no shot, the pattern starts again."""
+
+    def __attrs_post_init__(self) -> None:
+        for field, curve in (("yaw_curve", self.yaw_curve), ("pitch_curve", self.pitch_curve)):
+            if curve is not None and max(map(abs, curve.values)) > 90:
+                raise FieldError(field, "this must be from -90 to 90 degrees at every shot")
 
     def turn(self, index: int, random: Random) -> Turn:
         return (
@@ -84,18 +89,18 @@ class RecoilState:
 
     def __init__(self) -> None:
         self.shake = NO_TURN
-        self._index = 0
+        self.index = 0
         self._last_shot = -math.inf
         self._recovery = 0.0
 
     def restart_pattern(self) -> None:
-        self._index = 0
+        self.index = 0
 
     def fire(self, recoil: Recoil, scale: float, now: float, random: Random) -> Turn:
         if now - self._last_shot > recoil.kick.reset_after:
             self.restart_pattern()
-        kick = recoil.kick.turn(self._index, random) if recoil.kick.enabled else NO_TURN
-        self._index, self._last_shot = self._index + 1, now
+        kick = recoil.kick.turn(self.index, random) if recoil.kick.enabled else NO_TURN
+        self.index, self._last_shot = self.index + 1, now
         shake = NO_TURN
         if recoil.shake.enabled:
             shake, self._recovery = recoil.shake.turn(random), recoil.shake.recovery

@@ -1,0 +1,85 @@
+"""A lab on the firing range, and people to stand in it."""
+
+from pathlib import Path
+
+import attrs
+
+import gas
+from abilities.inventory import Inventory
+from abilities.locomotion import LOCOMOTION, Character
+from abilities.weapons import WEAPONS, Loadout, armed
+from abilities.weapons.recoil import Recoil
+from abilities.weapons.spread import Spread
+from attributes import Mobility, Vitals
+from gas.scene import Levels, Scene, load_level
+
+SCENARIOS = Path(__file__).parents[3] / "examples/scenarios/combat"
+LEVELS = Levels(load_level(SCENARIOS / "levels/firing_range.toml"))
+HEALTH = 100_000
+
+
+def steady(weapon, name, **changes):
+    """A weapon that shoots exactly where it points, and stays there."""
+    return attrs.evolve(weapon, name=name, spread=Spread(), recoil=Recoil(), **changes)
+
+
+RIFLE = WEAPONS["rifle"]
+BELT = attrs.evolve(RIFLE.ammunition, magazine=500)
+BURST = attrs.evolve(RIFLE.fire, mode="burst", burst=3, burst_pause=0.3)
+
+
+class Armory(Loadout):
+    weapons = (
+        *Loadout.weapons,
+        steady(RIFLE, "machine gun", ammunition=BELT),
+        steady(RIFLE, "burst rifle", fire=BURST),
+        steady(RIFLE, "bare rifle", wall_avoidance=None),
+        steady(WEAPONS["pistol"], "bare pistol", wall_avoidance=None),
+    )
+
+
+def open_range(**options):
+    return gas.Lab(**{"rtt": 0.2, **options}, space=LEVELS)
+
+
+def stand(lab, name, at, *weapons, items=None):
+    """Join with these weapons as they are issued, or with just these items."""
+    if items is None:
+        items = {item: count for it in weapons for item, count in Armory.named(it).issue.items()}
+    body = [Mobility, Character(start=at), Vitals(max_health=HEALTH, health=HEALTH)]
+    player = lab.join(name, body, LOCOMOTION)
+    player.server.give_set(armed(items, Armory))
+    lab.settle()
+    lab.run(0.1)
+    return player
+
+
+def tap(player, input):
+    result = player.client.press(input)
+    player.client.release(input)
+    return result
+
+
+def pawn(actor):
+    return Scene.of(actor).pawn(actor)
+
+
+def rounds(actor):
+    """In the magazine, and in reserve."""
+    return Loadout.of(actor).rounds, Loadout.of(actor).reserve
+
+
+def all_rounds(actor, weapon):
+    return Inventory.of(actor).count(f"{weapon} ammo") + Loadout.of(actor).magazines.get(weapon, 0)
+
+
+def wounds(player):
+    return HEALTH - player.server[Vitals.health]
+
+
+def shots(lab, machine="server"):
+    return lab.trace.select(machine=machine, kind="cue.execute", name="Cue.Weapon.Fire")
+
+
+def refusals(lab):
+    return [event.detail["reason"] for event in lab.trace.select(machine="server", kind="key.reject")]

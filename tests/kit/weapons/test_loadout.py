@@ -1,0 +1,204 @@
+import pytest
+
+import abilities.ballistics
+import abilities.inventory
+import abilities.locomotion
+import abilities.weapons
+import gas
+from abilities.inventory import Inventory, Loose
+from abilities.locomotion import Character
+from abilities.weapons import ARMED, WEAPONS, Aim, Fire, FireAutomatic, Loadout, ReloadMagazine, ReloadShells
+from attributes import Mobility, Tags
+from gas.scene import Scene
+from tests.kit.weapons.firing_range import LEVELS, open_range, pawn, refusals, rounds, shots, stand, tap
+
+
+def granted(actor):
+    return set(actor.abilities) & {Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim}
+
+
+def loose_things(actor):
+    return [thing for thing in Scene.of(actor).things if thing.actor.has_attributes(Loose)]
+
+
+def test_a_character_starts_with_the_seven_weapons_loaded_and_the_first_in_hand():
+    lab = open_range(catalog=gas.Catalog(abilities.weapons.catalog, abilities.locomotion.catalog))
+    alice = lab.join("alice", [Mobility, Character])
+    alice.server.give_set(ARMED)
+    lab.settle()
+    loadout = Loadout.of(alice.client)
+    assert set(loadout.carried) == set(WEAPONS.values())
+    for weapon in loadout.carried:
+        assert loadout.weapon is weapon
+        stock = weapon.ammunition
+        assert rounds(alice.client) == ((stock.magazine, stock.reserve) if stock else (0, 0))
+        tap(alice, "swap")
+    assert loadout.equipped == "rifle"
+    tap(alice, "drop")
+    lab.run(1)
+    assert refusals(lab) == []
+
+
+def test_a_swap_is_predicted_with_its_abilities_and_others_see_the_weapon(any_server):
+    lab = any_server
+    alice, bob = stand(lab, "alice", "line", "rifle", "shotgun", "melee"), stand(lab, "bob", "aside")
+    assert granted(alice.client) == {FireAutomatic, ReloadMagazine, Aim}
+    tap(alice, "swap")
+    assert granted(alice.client) == {Fire, ReloadShells, Aim}
+    assert rounds(alice.client) == (6, 24)
+    assert Loadout.of(alice.client).select("melee")
+    lab.settle()
+    assert granted(alice.client) == granted(alice.server) == {Fire}
+    assert Loadout.of(alice.seen_by(bob)).weapon is WEAPONS["melee"]
+    with pytest.raises(gas.GasError):
+        rounds(alice.seen_by(bob))
+
+
+def test_there_must_be_another_weapon_to_swap_to(lab):
+    alice = stand(lab, "alice", "line", "rifle")
+    refused = [tap(alice, "swap"), *map(Loadout.of(alice.client).select, ("rifle", "pistol", "sword"))]
+    assert [result.reason for result in refused] == ["can_activate"] * 4
+
+
+def test_a_weapon_fires_once_it_is_out_and_each_keeps_its_own_rounds(lab):
+    alice = stand(lab, "alice", "line", "pistol", "rifle")
+    tap(alice, "fire")
+    tap(alice, "swap")
+    assert alice.client.press("fire").reason == "blocked_by_ability"
+    lab.run(0.4)
+    assert len(shots(lab, "alice")) == 1
+    lab.run(0.2)
+    tap(alice, "swap")
+    lab.settle()
+    assert Loadout.of(alice.server).magazines == {"pistol": 11, "rifle": 28}
+    assert refusals(lab) == []
+
+
+def test_a_swap_cancels_a_reload_and_resets_the_recoil_pattern(lab):
+    alice = stand(lab, "alice", "line", "rifle", "pistol")
+    recoil = Loadout.of(alice.client).handling.recoil
+    alice.client.press("fire")
+    lab.run(0.35)
+    tap(alice, "reload")
+    assert recoil.index == 4
+    tap(alice, "swap")
+    assert recoil.index == 0
+    assert not alice.client.has_tag(Tags.RELOADING)
+    lab.run(2.5)
+    assert Loadout.of(alice.server).magazines["rifle"] == 26
+
+
+def test_a_swap_to_a_weapon_that_she_has_just_lost_is_undone(lab):
+    alice = stand(lab, "alice", "line", "rifle", "shotgun")
+    Inventory.of(alice.server).take("shotgun")
+    tap(alice, "swap")
+    assert Loadout.of(alice.client).equipped == "shotgun"
+    lab.settle()
+    assert granted(alice.client) == {FireAutomatic, ReloadMagazine, Aim}
+    assert rounds(alice.client) == (30, 120)
+    assert Inventory.of(alice.client).count("shotgun ammo") == 30
+    assert tap(alice, "fire")
+    lab.settle()
+    assert len(shots(lab)) == 1
+
+
+def test_a_dropped_weapon_takes_its_rounds_to_whoever_picks_it_up(any_server):
+    lab = any_server
+    alice, bob = stand(lab, "alice", "line", "pistol", "melee"), stand(lab, "bob", "aside")
+    tap(alice, "fire")
+    tap(alice, "drop")
+    lab.run(1.5)
+    assert Inventory.of(alice.client).items == {"melee": 1}
+    assert Loadout.of(alice.client).equipped == "melee"
+    (seen,) = loose_things(bob.client)
+    assert seen.actor[Loose.label] == "pistol"
+    assert seen.position == pytest.approx((90, 0, 0), abs=15)
+
+    (thing,) = loose_things(bob.server)
+    assert Inventory.of(thing.actor).move_to(Inventory.of(bob.server)) == {"pistol": 1, "pistol ammo": 59}
+    lab.settle()
+    assert rounds(bob.client) == (12, 47)
+    assert tap(bob, "fire")
+
+
+def test_a_weapon_is_not_dropped_through_a_wall_and_the_last_leaves_empty_hands(lab):
+    alice = stand(lab, "alice", "at the screen", "rifle")
+    for _ in range(2):
+        tap(alice, "drop")
+        lab.run(0.8)
+    (thing,) = loose_things(alice.server)
+    assert thing.position[0] < 99
+    assert (Loadout.of(alice.client).weapon, granted(alice.client)) == (None, set())
+    assert not alice.client.has_tag(Tags.NO_FIRING)
+
+
+def test_a_save_keeps_the_rounds_that_were_loaded(lab, tmp_path):
+    alice, bob = stand(lab, "alice", "line", "pistol", "shotgun"), stand(lab, "bob", "aside", "pistol")
+    tap(alice, "fire")
+    lab.settle()
+    Inventory.of(alice.server).save(tmp_path / "alice.toml")
+    Inventory.of(bob.server).load(tmp_path / "alice.toml")
+    lab.settle()
+    assert Loadout.of(bob.client).magazines == {"pistol": 12, "shotgun": 6}
+    assert Inventory.of(bob.client).items == {
+        "pistol": 1,
+        "pistol ammo": 47,
+        "shotgun": 1,
+        "shotgun ammo": 24,
+    }
+
+
+def test_the_next_life_has_just_the_starting_items(lab):
+    alice = stand(lab, "alice", "line", "rifle", "pistol")
+    Inventory.of(alice.server).add("shotgun")
+    tap(alice, "swap")
+    lab.run(0.3)
+    tap(alice, "fire")
+    lab.settle()
+    alice.server.send_event(Tags.DIED)
+    lab.settle()
+    assert (Loadout.of(alice.client).weapon, granted(alice.client)) == (None, set())
+    for _ in range(2):
+        alice.server.send_event(Tags.RESTARTED)
+        lab.settle()
+        assert Loadout.of(alice.client).magazines == {"rifle": 30, "pistol": 12}
+        assert rounds(alice.client) == (30, 120)
+
+
+def test_taking_the_set_back_takes_the_weapon_s_abilities_too():
+    world = gas.World(space=LEVELS)
+    hero = world.spawn("hero", [Mobility, Character(start="at the screen")])
+    for _ in range(2):
+        given = hero.give_set(ARMED)
+        world.advance(0.2)
+        assert rounds(hero) == (30, 120)
+        assert hero.tag_count(Tags.NO_FIRING) == 1
+        hero.revoke(given)
+        world.advance(0.1)
+        assert hero.abilities == ()
+        assert not hero.has_tag(Tags.NO_FIRING)
+
+
+def test_an_actor_s_whole_save_brings_back_her_weapons_as_they_were():
+    world = gas.World(space=LEVELS)
+    hero = world.spawn("hero", [Mobility, Character(start="line"), *ARMED.attributes])
+    hero.give_set(ARMED)
+    hero.press("fire")
+    world.advance(0.25)
+    hero.release("fire")
+    saved, before = hero.save(), Loadout.of(hero).magazines
+    hero.press("swap")
+    hero.load(saved, gas.Catalog(abilities.weapons.catalog, abilities.locomotion.catalog))
+    world.advance(0.5)
+    assert Loadout.of(hero).magazines == before
+    assert granted(hero) == {FireAutomatic, ReloadMagazine, Aim}
+    assert pawn(hero)
+    hero.press("fire")
+    assert rounds(hero) == (26, 120)
+
+
+def test_two_weapons_cannot_share_a_name():
+    with pytest.raises(gas.DefinitionError, match="two weapons named 'rifle'"):
+
+        class Twice(Loadout):
+            weapons = (*Loadout.weapons, WEAPONS["rifle"])

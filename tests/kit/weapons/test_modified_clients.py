@@ -1,0 +1,145 @@
+"""Each test changes code that runs only on the shooter's machine. The server's stays as it ships."""
+
+import math
+import struct
+
+import pytest
+
+from abilities.ballistics import Launch
+from abilities.weapons import WEAPONS, Loadout, WeaponTags, fire
+from gas.scene.vectors import add
+from tests.kit.weapons.firing_range import (
+    RIFLE,
+    open_range,
+    pawn,
+    refusals,
+    rounds,
+    shots,
+    stand,
+    tap,
+    wounds,
+)
+
+AHEAD = (1.0, 0.0, 0.0)
+
+
+@pytest.fixture
+def lab():
+    return open_range()
+
+
+@pytest.fixture
+def send(monkeypatch):
+    """Make the client send `make(eye)` for each shot, whatever she has and wherever she is."""
+
+    def modify(make, gap=0.1):
+        async def next_shot(ability, weapon, first):
+            await ability.wait(gap)
+            return make(pawn(ability.owner).eye)
+
+        monkeypatch.setattr(fire.Trigger, "_next_shot", next_shot)
+
+    return modify
+
+
+def shot(origin, aims=(AHEAD,), weapon=RIFLE):
+    return Launch.of(weapon.projectile, origin, aims).packed
+
+
+def hold_fire(lab, player, seconds):
+    player.client.press("fire")
+    lab.run(seconds)
+    player.client.release("fire")
+    lab.settle()
+    lab.run(0.1)
+
+
+@pytest.mark.parametrize("seconds", [1, 4])
+@pytest.mark.parametrize("gap", [0.02, 0.09])
+def test_firing_too_fast_gains_the_tolerance_once(lab, send, seconds, gap):
+    alice = stand(lab, "alice", "line", "machine gun")
+    send(shot, gap)
+    hold_fire(lab, alice, seconds + gap)
+    honest, tolerated = seconds * 10 + 1, 1
+    assert honest <= len(shots(lab)) <= honest + tolerated
+    assert set(refusals(lab)) <= {"too_fast"}
+    assert rounds(alice.client)[0] == rounds(alice.server)[0] == 500 - len(shots(lab))
+
+
+@pytest.mark.parametrize(("weapon", "most"), [("pistol", 7), ("burst rifle", 6)])
+def test_pulling_again_and_again_gains_nothing(lab, send, monkeypatch, weapon, most):
+    alice = stand(lab, "alice", "line", weapon)
+    held = Loadout.of(alice.client).weapon
+    send(lambda eye: shot(eye, weapon=held), gap=0.001)
+    monkeypatch.setattr(fire.Fire, "can_activate", lambda _: True)
+    for _ in range(30):
+        tap(alice, "fire")
+        lab.run(1 / 30)
+    lab.settle()
+    assert 4 <= len(shots(lab)) <= most
+    assert set(refusals(lab)) == {"too_fast"}
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda eye: shot(add(eye, (800, 0, 0))), "far_origin"),
+        (lambda eye: shot(add(eye, (0, 55, 0))), "far_origin"),
+        (lambda eye: shot((1e29, 0, 0)), "far_origin"),
+        (lambda eye: shot(eye, [AHEAD] * 2), "bullet_count"),
+        (lambda eye: shot(eye, weapon=WEAPONS["rocket launcher"]), "wrong_weapon"),
+        (lambda eye: shot(eye)[:3] + struct.pack("<3f", math.nan, 0, 0) + shot(eye)[15:], "malformed"),
+        (lambda eye: shot(eye)[:3] + struct.pack("<3f", 0, math.inf, 0) + shot(eye)[15:], "malformed"),
+        (lambda eye: shot(eye) + shot(add(eye, (800, 0, 0))), "malformed"),
+        (lambda eye: shot(eye)[:15], "malformed"),
+        (lambda eye: ("hit", "bob"), "malformed"),
+        (lambda eye: None, "malformed"),
+    ],
+)
+def test_a_false_shot_spends_nothing_hurts_nobody_and_leaves_fire_running(lab, send, make, reason):
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "ten metres")
+    send(make)
+    alice.client.press("fire")
+    lab.run(0.45)
+    assert alice.server.is_active(WeaponTags.FIRE)
+    assert refusals(lab) == [reason] * 3
+    assert (shots(lab), shots(lab, "bob"), wounds(bob), rounds(alice.server)[0]) == ([], [], 0, 500)
+
+    send(shot)
+    lab.run(0.4)
+    assert wounds(bob) > 0
+
+
+@pytest.mark.parametrize(
+    ("origin", "aim"),
+    [((60, -8, -8), AHEAD), ((0, 0, 0), AHEAD), ((45, 0, 0), (-1.0, 0.0, 0.0))],
+    ids=["from beyond it", "from the eye", "back at it"],
+)
+def test_a_shot_through_a_wall_is_refused(lab, send, origin, aim):
+    alice = stand(lab, "alice", "at the screen", "bare rifle")
+    bob = stand(lab, "bob", "behind the screen")
+    send(lambda eye: shot(add(eye, origin), [aim]))
+    hold_fire(lab, alice, 0.35)
+    assert refusals(lab) == ["muzzle_blocked"] * 3
+    assert (shots(lab), wounds(bob), rounds(alice.server)[0]) == ([], 0, 30)
+
+
+def test_an_empty_weapon_fires_nothing(lab, send, monkeypatch):
+    alice = stand(lab, "alice", "line", items={"bare rifle": 1, "bare rifle ammo": 2})
+    honest = fire.Cartridge.can_pay
+    monkeypatch.setattr(fire.Cartridge, "can_pay", lambda cost, it: it.owner.is_local or honest(cost, it))
+    send(shot)
+    hold_fire(lab, alice, 0.55)
+    assert refusals(lab) == ["empty"] * 3
+    hold_fire(lab, alice, 0.25)
+    assert "cost" in refusals(lab)
+    assert len(shots(lab)) == 2
+
+
+def test_a_weapon_that_she_does_not_carry_cannot_be_taken_out(lab, monkeypatch):
+    alice = stand(lab, "alice", "line", "pistol")
+    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "rocket launcher")
+    tap(alice, "swap")
+    lab.settle()
+    assert refusals(lab) == ["not_carried"]
+    assert Loadout.of(alice.server).equipped == "pistol"
