@@ -35,7 +35,7 @@ class Launch(gas.Context):
 
     @classmethod
     def of(cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3]) -> Launch:
-        if len(origin) != 3 or not all(abs(part) < 1e30 for part in origin):
+        if len(origin) != 3 or not all(abs(part) < 1e8 for part in origin):
             raise gas.UsageError(f"a launch's origin is three finite numbers, not {origin!r}")
         if not directions or not all(0 < length(aim) < math.inf for aim in directions):
             raise gas.UsageError(f"a launch needs a finite direction for each bullet, not {directions!r}")

@@ -61,8 +61,9 @@ class Projectile:
     """Measured along its path."""
     lifetime: float = number(3.0, 0, 120, above=True)
     radius: float = number(0.0, 0, 500)
+    """Of the ball that is swept. At 0 it is a line."""
     max_rewind: float = number(0.2, 0, 0.25)
-    """The bound on lag compensation. Zero switches it off."""
+    """The most of a shooter's lag that is made up for. Zero switches lag compensation off."""
     tracer: str = "bullet"
     """What a renderer should draw, if anything."""
     impacts: dict[str, str] = attrs.field(factory=dict, hash=False)
@@ -73,6 +74,8 @@ class Projectile:
     def __attrs_post_init__(self) -> None:
         for tag in self.impacts.values():
             _check_tag("impacts", tag)
+        if 0 < self.radius < 0.1:
+            raise FieldError("radius", f"this must be 0, or at least 0.1, not {self.radius:g}")
         if self.fuse is not None and self.fuse > self.lifetime:
             raise FieldError("lifetime", f"this must be at least the blast's fuse, {self.fuse:g}")
         if _known.setdefault(digest(self), self) != self:
