@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -193,7 +194,8 @@ class Runtime:
             raise Cancelled
         if not self.chain:
             errors = self.take_errors()
-            if errors:
+            # Python runs the `finally` blocks of a world that was dropped, on what is left of it.
+            if errors and not isinstance(sys.exception(), GeneratorExit):
                 for other in errors[1:4]:
                     errors[0].add_note(f"Also raised in the same call: {other!r}")
                 raise errors[0]

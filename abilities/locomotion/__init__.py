@@ -2,7 +2,7 @@
 
 import gas
 from abilities.locomotion.character import Character
-from abilities.locomotion.gaits import FastWalk, Sprint, Walk, drain, recovery
+from abilities.locomotion.gaits import CatchBreath, FastWalk, Sprint, Walk, drain, recovery
 from abilities.locomotion.jumping import Climb, Jump, Vault
 from abilities.locomotion.noclip import CHEATS, Noclip
 from abilities.locomotion.settings import Movement, load_movement
@@ -12,6 +12,7 @@ from attributes import Mobility
 __all__ = [
     "CHEATS",
     "LOCOMOTION",
+    "CatchBreath",
     "Character",
     "Climb",
     "Crouch",
@@ -29,7 +30,7 @@ __all__ = [
     "runner",
 ]
 
-LOCOMOTION = (Walk, FastWalk, Sprint, Crouch, GoProne, Stand, Jump, Vault, Climb, Noclip)
+LOCOMOTION = (Walk, FastWalk, Sprint, CatchBreath, Crouch, GoProne, Stand, Jump, Vault, Climb, Noclip)
 
 runner = gas.AbilitySet(attributes=[Mobility, Character], abilities=LOCOMOTION)
 """All that an actor needs to move about."""

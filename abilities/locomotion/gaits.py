@@ -62,17 +62,33 @@ class Sprint(gas.Ability):
         return self.owner[Mobility.stamina] > 0
 
     async def activate(self) -> None:
-        self.hold(self.owner.make_spec(drain, set_by_caller={"rate": movement_of(self.owner).gaits.drain}))
-        self._recover(self.owner[Mobility.max_stamina])
+        owner = self.owner
+        self.hold(owner.make_spec(drain, set_by_caller={"rate": movement_of(owner).gaits.drain}))
+        _recover(owner, owner[Mobility.max_stamina])
         try:
             exhausted = self.wait_change(Mobility.stamina, until=lambda left: left <= 0)
             await self.race(self.wait_release(), exhausted)
         finally:
             async with self.prediction_window():
-                self._recover(self.owner[Mobility.max_stamina] - self.owner[Mobility.stamina])
+                _recover(owner, owner[Mobility.max_stamina] - owner[Mobility.stamina])
 
-    def _recover(self, amount: float) -> None:
-        rate = movement_of(self.owner).gaits.recovery
-        self.owner.remove(recovery)
-        if amount > 0:
-            self.owner.apply(recovery, set_by_caller={"rate": rate, "seconds": amount / rate + _PERIOD})
+
+class CatchBreath(gas.Ability):
+    """Start the recovery of stamina that anything other than a sprint has taken."""
+
+    passive = True
+    net = "server"
+    cancelled_by = [Tags.DEAD]
+
+    async def activate(self) -> None:
+        owner = self.owner
+        async for change in self.wait_change(Mobility.stamina):
+            if change.new < change.old and not owner.is_active(Sprint):
+                _recover(owner, owner[Mobility.max_stamina] - change.new)
+
+
+def _recover(owner: gas.AbilitySystem, amount: float) -> None:
+    rate = movement_of(owner).gaits.recovery
+    owner.remove(recovery)
+    if amount > 0:
+        owner.apply(recovery, set_by_caller={"rate": rate, "seconds": amount / rate + _PERIOD})

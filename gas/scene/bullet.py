@@ -8,12 +8,14 @@ import threading
 from collections.abc import Sequence
 
 from gas.errors import UsageError
-from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Round, Shape
+from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Plane, Round, Shape
 from gas.scene.solids import Solid, Touch
-from gas.scene.vectors import UNROTATED, Rotation, Vec3, dot, scale, step
+from gas.scene.vectors import UNROTATED, Rotation, Vec3, dot, length, scale, step
 
 try:
     from panda3d import bullet, core
+
+    from gas.scene.rays import RayIndex
 except ImportError:
     raise UsageError(
         'levels need the extra `shooter`; in the folder of gas, run: pip install ".[shooter]"'
@@ -23,7 +25,6 @@ __all__ = ["bullet", "core"]
 
 METRE = 100.0
 
-_RUN_UP = 3.0
 _MASKS = {channel: core.BitMask32.bit(number) for number, channel in enumerate(CHANNELS)}
 _ANY = core.BitMask32.all_on()
 _made = itertools.count()
@@ -79,6 +80,7 @@ class Collider:
 
     def __init__(self, solids: Sequence[Solid]) -> None:
         self._solids = {str(number): solid for number, solid in enumerate(solids)}
+        self._rays: dict[Channel, RayIndex] = {}
         self._world = bullet.BulletWorld()
         for name, solid in self._solids.items():
             node = node_of(solid, name)
@@ -86,23 +88,9 @@ class Collider:
             self._world.attach(node)
 
     def trace(self, start: Vec3, heading: Vec3, reach: float, channel: Channel) -> Touch | None:
-        """Bullet names the solid, and its faces give the answer. Bullet would miss one that a ray starts beside."""
-        origin, end = (
-            core.LPoint3f(metres(step(start, heading, far))) for far in (-_RUN_UP, reach + _RUN_UP)
-        )
-        result = self._world.ray_test_closest(origin, end, _MASKS[channel])
-        if not result.has_hit():
-            return None
-        touch = self._solids[result.node.name]._pierce(start, heading, reach)
-        if touch is not None:
-            return touch
-        # Bullet takes a ray that passes within a centimetre for a hit, and that hid what lies behind.
-        passed = (
-            self._solids[hit.node.name] for hit in self._world.ray_test_all(origin, end, _MASKS[channel]).hits
-        )
-        return min(
-            filter(None, (it._pierce(start, heading, reach) for it in passed)), key=_nearness, default=None
-        )
+        if channel not in self._rays:
+            self._rays[channel] = RayIndex([it for it in self._solids.values() if channel in it.blocks])
+        return self._rays[channel].trace(start, heading, reach)
 
     def sweep(self, shape: Round, start: Vec3, heading: Vec3, reach: float, channel: Channel) -> Touch | None:
         ends = transform(start), transform(step(start, heading, reach))
@@ -111,13 +99,17 @@ class Collider:
             return None
         return _touch(result, self._solids[result.node.name], shape, start, heading, reach)
 
-    def overlaps(self, solid: Solid, channel: Channel) -> bool:
+    def way_out(self, solid: Solid, channel: Channel) -> Vec3 | None:
+        """The shortest move that takes a solid out of the one that it is deepest in, if it is in any."""
         probe = node_of(solid, "probe")
-        for contact in self._world.contact_test(probe).contacts:
-            name = contact.node1.name if contact.node0.name == "probe" else contact.node0.name
-            if contact.manifold_point.distance < -1e-4 and channel in self._solids[name].blocks:
-                return True
-        return False
+        contacts = self._world.contact_test(probe).contacts
+        names = dict.fromkeys(node.name for contact in contacts for node in (contact.node0, contact.node1))
+        near = (self._solids[name] for name in names if name != "probe")
+        return max(
+            filter(None, (way_out(solid, it) for it in near if channel in it.blocks)),
+            key=length,
+            default=None,
+        )
 
 
 class _Bench(threading.local):
@@ -146,16 +138,25 @@ def sweep_one(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: flo
 
 def way_out(solid: Solid, of: Solid) -> Vec3 | None:
     """The shortest move that takes one solid out of another, if they overlap."""
-    contacts = _bench.world.contact_test_pair(node_of(solid, "probe"), node_of(of)).contacts
-    deepest = min(contacts, key=lambda contact: contact.manifold_point.distance, default=None)
-    if deepest is None or (point := deepest.manifold_point).distance > -1e-4:
+    shape = solid.shape if isinstance(solid.shape, Ball | Capsule) and solid.rotation == UNROTATED else None
+    if shape is not None and any(_gap(face, shape, solid.position) > -0.01 for face in of._planes):
         return None
-    outwards = -point.distance if deepest.node0.name == "probe" else point.distance
-    return scale(centimetres(point.normal_world_on_b), outwards)
+    # Panda3D's contacts all share one point, the last, so a test of many solids at once cannot give it.
+    nodes = node_of(solid, "probe"), node_of(of)  # a contact does not keep its nodes alive
+    contacts = list(_bench.world.contact_test_pair(*nodes).contacts)
+    if not contacts:
+        return None
+    point = contacts[-1].manifold_point
+    x, y, z = point.normal_world_on_b if contacts[-1].node0.name == "probe" else -point.normal_world_on_b
+    normal, gap, face = (x, y, z), point.distance * METRE, of._face_along((x, y, z))
+    if face is not None and shape is not None:
+        normal, gap = face[0], _gap(face, shape, solid.position)
+    return scale(normal, -gap) if gap < -0.01 else None
 
 
-def _nearness(touch: Touch) -> float:
-    return touch.distance
+def _gap(face: Plane, shape: Round, centre: Vec3) -> float:
+    normal, offset = face
+    return dot(normal, centre) - offset - shape.radius - abs(normal[2]) * (shape.half_height - shape.radius)
 
 
 def _touch(
@@ -175,6 +176,5 @@ def _touch(
     normal, offset = face
     approach = -dot(normal, heading)
     if approach > 0.02:
-        gap = dot(normal, start) - offset - shape.radius - abs(normal[2]) * (shape.half_height - shape.radius)
-        distance = min(reach, gap / approach)
+        distance = min(reach, _gap(face, shape, start) / approach)
     return Touch(distance, step(point, normal, offset - dot(normal, point)), normal, solid)

@@ -119,7 +119,7 @@ class Motion(NamedTuple):
     eye_goal: float
     mode: int = FALLING
     base: int = 0
-    """The id of the platform's actor, or `LOOSE` on any other thing."""
+    """The id of the actor that it stands on, or `LOOSE` on a rigid body or a pawn, which carry nobody."""
     path: Path | None = None
     elapsed: float = 0.0
     """On the path."""

@@ -200,7 +200,7 @@ class Mover:
     def hear(self, fields: Sequence[Any]) -> None:
         tick, pawn, placing, *motion = fields
         word = Word(int(tick) * self._scene._tick, int(pawn), int(placing), motion_in(*motion))
-        newer = (abs(word.placing), word.time) >= (abs(self._placing), self._word_time)
+        newer = (abs(word.placing), word.time) > (abs(self._placing), self._word_time)
         if newer and self.pawn is not None and word.pawn == self.pawn.actor.id:
             self._word, self._word_time = word, word.time
             if word.placing != self._placing:

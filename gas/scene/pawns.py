@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _LONGEST = 5.0
 """In radii, how far a body that lies down reaches."""
+_STRIDE = 100.0
+"""More than a pawn goes between two samples of its trail, unless it is thrown."""
 
 
 class Pawn(Thing):
@@ -140,6 +142,11 @@ class Pawn(Thing):
     def hitboxes(self) -> tuple[Hitbox, ...]:
         return self._hitboxes(self._state)
 
+    def position_before(self, rewind: float) -> Vec3:
+        """Its feet, as a query with that `rewind` finds them."""
+        back = to_flicks(rewind) if self.actor.is_authority else 0
+        return self._then(self._scene._now(), back)[1]
+
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
         if channel not in self._blocks:
             return None
@@ -229,6 +236,8 @@ class Pawn(Thing):
         self._state, self._velocity, self._solid = pose, velocity, None
         x, y, z = self._feet(pose, self._scene.world._clock.now)
         self._centre = (x, y, z + pose.half_height)
+        lying, riding = pose.half_height < self.radius * 1.3, 1000.0 if pose.base else 0.0
+        self._spread = (self._radius if lying else pose.half_height + self.radius) + riding
 
     def _hear(self, time: int, data: bytes, held: bool) -> None:
         self._trail.add(time, PawnPose.unpacked(data), self._scene._interval, held)
@@ -252,12 +261,17 @@ class Pawn(Thing):
     def _feet(self, pose: PawnPose, time: int) -> Vec3:
         return add(pose.position, self._scene._platform(pose.base, time)) if pose.base else pose.position
 
-    def _spread(self, rewind: int) -> float:
+    def _ball(self, rewind: int) -> tuple[Vec3, float]:
         if not rewind:
-            return max(self._radius, self._state.half_height) + (1000.0 if self._state.base else 0.0)
-        then = self._trail.at(self._scene.world._clock.now - rewind)[0]
-        moved = math.dist(then.position, self._state.position) + then.half_height
-        return math.inf if then.base or self._state.base else self._spread(0) + moved
+            return self._centre, self._spread
+        pose = self._trail.before(self._scene.world._clock.now - rewind)
+        x, y, z = pose.position
+        return (x, y, z + pose.half_height), math.inf if pose.base else self._radius + _STRIDE
+
+    def _then(self, time: int, rewind: int) -> tuple[PawnPose, Vec3]:
+        """Platforms are not drawn behind, so they are put back by less."""
+        pose = self._trail.at(self._scene.world._clock.now - rewind)[0] if rewind else self._state
+        return pose, self._feet(pose, time - max(0, rewind - self._scene._delay))
 
     def _hitboxes(self, pose: PawnPose) -> tuple[Hitbox, ...]:
         return self._kind.hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
@@ -265,8 +279,7 @@ class Pawn(Thing):
     def _solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
         if channel not in self._blocks:
             return ()
-        pose = self._trail.at(self._scene.world._clock.now - rewind)[0] if rewind else self._state
-        feet = self._feet(pose, time - max(0, rewind - self._scene._delay))
+        pose, feet = self._then(time, rewind)
         if channel == "move":
             centre = (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
             return (Solid(self.shape, centre, UNROTATED, self.surface, self._blocks, None, self),)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import struct
+from bisect import bisect_left
 from collections import deque
+from operator import itemgetter
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from gas.clock import FLICKS
@@ -130,6 +132,10 @@ class Track(Generic[P]):
                 samples.popleft()
         if time >= self.end:
             self._held = held
+
+    def before(self, time: int) -> P:
+        """The last sample before a time, which is quicker to find than `at`."""
+        return self.samples[max(0, bisect_left(self.samples, time, key=itemgetter(0)) - 1)][1]
 
     def at(self, time: int) -> tuple[P, Vec3]:
         """The pose, and the velocity."""

@@ -50,6 +50,8 @@ class Queries:
     level: Level
     _grid: Grid
     _things: dict[int, Thing]
+    _gone: dict[int, Vec3]
+    """Where the last few things were when they despawned. A pose or a saved move may still count from one."""
     _still_boxes: dict[Channel, tuple[int, tuple[Bounds, ...]]]
 
     def trace(
@@ -91,7 +93,7 @@ class Queries:
         """Whether a shape with its centre here would be inside anything."""
         check_choice("a channel", channel, CHANNELS)
         probe = Solid(shape, at, rotation)
-        return self.level._collider.overlaps(probe, channel) or any(
+        return self.level._collider.way_out(probe, channel) is not None or any(
             bullet.way_out(probe, solid)
             for solid in self._solids_within(probe.bounds, channel, self._now(), None)
             if solid.thing and not _ignored(solid.thing, ignore)
@@ -101,6 +103,8 @@ class Queries:
         """The actors whose things have their centres within a radius. A pawn counts from its feet to its head."""
         found = []
         for thing in self._grid.within(around(centre, centre, (radius, radius, radius))):
+            if math.dist(thing._centre, centre) > radius + thing._spread:
+                continue
             x, y, z = thing.position
             if thing._build.pawn and thing.shape is not None:
                 z = max(z, min(z + 2 * thing.shape.half[2], centre[2]))
@@ -127,13 +131,13 @@ class Queries:
         return peer.clock.now if isinstance(peer, Timeline) else runtime.clock.now
 
     def _platform(self, base: int, time: int) -> Vec3:
-        return self._things[base]._position_at(time) if base in self._things else ZERO
+        return self._things[base]._position_at(time) if base in self._things else self._gone.get(base, ZERO)
 
     def _solids_within(self, bounds: Bounds, channel: Channel, time: int, but: Thing | None) -> list[Solid]:
         (west, south, _), (east, north, _) = bounds
         found = []
         for thing in self._grid.within(bounds):
-            (x, y, _), spread = thing._centre, thing._spread(0)
+            (x, y, _), spread = thing._centre, thing._spread
             if west - spread < x < east + spread and south - spread < y < north + spread and thing is not but:
                 found += [it for it in thing._solids(channel, time, 0) if overlap(bounds, it.bounds)]
         return found
@@ -164,10 +168,11 @@ class Queries:
         half, reach = ZERO if shape is None else shape.half, reach if touch is None else touch.distance
         (east, north, up), girth, now = heading, length(half), self._now()
         for thing in self._grid.along(start, step(start, heading, reach), half):
-            x, y, z = sub(thing._centre, start)
+            centre, spread = thing._ball(back)
+            x, y, z = centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
             along = max(0.0, min(reach, x * east + y * north + z * up))
             miss = math.hypot(x - east * along, y - north * along, z - up * along) - girth
-            if miss < thing._spread(back) and not _ignored(thing, ignore):
+            if miss < spread and not _ignored(thing, ignore):
                 for solid in thing._solids(channel, now, back):
                     if (nearer := _meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
                         touch, reach = nearer, max(nearer.distance, 1e-3)

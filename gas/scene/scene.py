@@ -60,6 +60,7 @@ class Scene(Queries):
         self._visit = 0
         self._things = {}
         self._grid = Grid()
+        self._gone = {}
         self._still_boxes = {}
         self._watched: dict[Thing, None] = {}
         """Those that each tick brings up to date."""
@@ -330,6 +331,8 @@ class Scene(Queries):
             for book in (self._watched, self._stirred):
                 book.pop(thing, None)
             self._grid.remove(thing)
+            if any(pawn._state.base == actor.id for pawn in self.pawns):
+                self._gone = dict([*self._gone.items(), (actor.id, thing.position)][-64:])
             if self._physics is not None:
                 self._physics.remove(thing)
             if isinstance(thing, Pawn) and (controller := thing.controller) is not None:

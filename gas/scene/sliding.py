@@ -120,7 +120,17 @@ class Slider:
         return (touch.normal if face is None else face[0])[2] >= self._walkable
 
     def fits(self, feet: Vec3) -> bool:
-        return not self.level.overlaps(self._at(feet), "move")
+        return self.level.way_out(self._at(feet), "move") is None
+
+    def keep_clear(self, feet: Vec3, otherwise: Vec3) -> Vec3:
+        """Sliding past an edge wears the skin away, and a sweep from there can miss it. This restores half."""
+        padded = capsule(self.shape.radius + SKIN / 2, self.shape.half_height + SKIN / 2)
+        for _ in range(_TURNS):
+            out = self.level.way_out(Solid(padded, self._at(feet).position), "move")
+            if out is None:
+                return feet
+            feet = add(feet, out)
+        return feet if self.fits(feet) or not self.fits(otherwise) else otherwise
 
     def push_out(self, feet: Vec3) -> Vec3:
         """Give way to the things that have moved into the capsule, but never into the level."""

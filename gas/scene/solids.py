@@ -78,7 +78,7 @@ class Solid:
                 leave = min(leave, gap / approach)
             elif gap > 0:
                 return None
-        return Touch(enter, step(start, heading, enter), normal, self) if enter < leave else None
+        return Touch(enter, step(start, heading, enter), normal, self) if enter + 1e-6 < leave else None
 
     def _pierce_round(
         self, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float

@@ -81,7 +81,8 @@ class Thing:
         self._rested = actor[Body.rest]
         self._radius = 0.0 if self._build.shape is None else length(self._build.shape.half)
         self._centre: Vec3 = ZERO
-        """With `_radius`, a ball that holds the thing."""
+        self._spread = self._radius
+        """No part of it is farther than this from `_centre`, on any player's timeline."""
         self._rigid: Rigid | None = None
         self._solid: Solid | None = None
         self._start()
@@ -208,7 +209,7 @@ class Thing:
 
     @property
     def _base(self) -> int:
-        return LOOSE if self._journey is None else self.actor.id
+        return LOOSE if self.mass or self._build.pawn else self.actor.id
 
     @property
     def _target(self) -> AbilitySystem:
@@ -236,7 +237,7 @@ class Thing:
     def _draw(self, now: int) -> bool:
         """Bring it up to a tick, and say whether there is more to come."""
         if self._journey is not None:
-            self._centre = self._position_at(now)
+            self._centre, self._spread = self._position_at(now), self._radius + self._journey[0].speed
             return self.arrival > 0 or self._journey[1] + to_flicks(self._journey[0].duration + 1) > now
         if self.actor.is_authority:
             return self in self._scene._stirred
@@ -259,9 +260,9 @@ class Thing:
             return self._pose.position
         return self._journey[0].at((time - self._journey[1]) / FLICKS)
 
-    def _spread(self, rewind: int) -> float:
-        """How far from `_centre` any of it can be, on a player's timeline or `rewind` ago."""
-        return self._radius + (self._journey[0].speed if self._journey else 0.0)
+    def _ball(self, rewind: int) -> tuple[Vec3, float]:
+        """A centre and a radius that held all of it so long ago."""
+        return self._centre, self._spread
 
     def _solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
         shape = self._build.shape

@@ -115,7 +115,8 @@ def turn(angle: float, goal: float, most: float) -> float:
 def rotation(yaw: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Rotation:
     """The rotation that takes +X to `direction(yaw, pitch)`, after a roll about +X."""
     around, up, over = math.radians(yaw) / 2, math.radians(pitch) / 2, math.radians(roll) / 2
-    aimed = combine((math.cos(around), 0.0, 0.0, math.sin(around)), (math.cos(up), 0.0, -math.sin(up), 0.0))
+    east, north, level, rise = math.cos(around), math.sin(around), math.cos(up), math.sin(up)
+    aimed = (east * level, north * rise, -east * rise, north * level)
     return combine(aimed, (math.cos(over), math.sin(over), 0.0, 0.0)) if roll else aimed
 
 

@@ -33,6 +33,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
     before, base_now = scene.platform(motion.base, move.time - tick), scene.platform(motion.base, move.time)
     feet, carried = add(motion.position, before), sub(base_now, before)
+    start = feet
     nearby = scene.nearby(_reach(feet, carried, motion, move, handling, seconds), move.time)
     wish = _wish(move)
     if wish == ZERO and not (nearby or motion.base) and _at_ease(motion, move):
@@ -63,7 +64,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         feet, velocity = body.slide(feet, sub(path.at(elapsed + seconds), path.at(elapsed)))[0], ZERO
         elapsed += seconds
         if elapsed < path.seconds - 1e-6:
-            at = sub(feet, base_now)
+            at = sub(body.keep_clear(feet, otherwise=start), base_now)
             return Motion(
                 at, ZERO, motion.yaw, half_height, eye, eye_goal, FOLLOWING, motion.base, path, elapsed
             )
@@ -77,6 +78,8 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         launched = add(motion.velocity, move.launch or ZERO)
         feet, velocity, floor = _fall(body, feet, launched, wish, intent.speed, seconds)
 
+    if feet != start:
+        feet = body.keep_clear(feet, otherwise=start)
     base = floor.solid.thing._base if floor is not None and floor.solid.thing is not None else 0
     now = scene.platform(base, move.time)
     if base != motion.base:
@@ -155,7 +158,10 @@ def _fall(
     faster = (x, y, max(-handling.fall_speed, velocity[2] - handling.gravity * seconds))
     offset = scale(add(velocity, faster), seconds / 2)
     lower, floor = body.slide(feet, offset)
-    if floor is not None or (len(body.walls) > 1 and offset[2] < 0 and feet[2] - lower[2] < 0.05):
+    if floor is not None:
+        lower = body.walk(lower, (feet[0] + offset[0] - lower[0], feet[1] + offset[1] - lower[1], 0.0))
+        lower, floor = body.settle(lower, handling.step_height) or (lower, None)
+    elif len(body.walls) > 1 and offset[2] < 0 and feet[2] - lower[2] < 0.05:
         lower, floor = body.settle(lower, 0.0) or (lower, floor)
     return lower, deflected(faster, body.walls), floor
 

@@ -1,5 +1,6 @@
 import contextlib
 import gc
+import sys
 import weakref
 
 import pytest
@@ -385,3 +386,26 @@ def test_a_held_effect_has_the_period_that_falls_as_its_ability_ends(game):
     hero.activate(Channel)
     game.run(4)
     assert hero[Vitals.mana] == before - 6
+
+
+def test_dropping_a_world_with_abilities_in_mid_flight_raises_nothing(monkeypatch):
+    class Waiter(gas.Ability):
+        async def activate(self):
+            await self.wait(9)
+
+    class Tidy(gas.Ability):
+        async def activate(self):
+            try:
+                await self.wait(9)
+            finally:
+                self.owner.revoke(Waiter)
+                async with self.prediction_window():
+                    self.owner.add_tag("Tidied")
+
+    hero, raised = gas.World().spawn("hero", abilities=[Waiter, Tidy]), []
+    monkeypatch.setattr(sys, "unraisablehook", raised.append)
+    assert hero.activate(Waiter)
+    assert hero.activate(Tidy)
+    del hero
+    gc.collect()
+    assert raised == []

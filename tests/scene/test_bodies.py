@@ -1,0 +1,202 @@
+import math
+
+import pytest
+
+import gas
+from gas.scene import Ball, Bone, Box, Hinge, Levels, Route, Scene
+from gas.scene.vectors import inverse, rotate
+from tests.scene.grounds import alone, box, join, level, ticks
+
+CRATE = Box((60, 60, 60))
+
+
+def scene_of(text=""):
+    return Scene.of(gas.World(space=Levels(level(text))))
+
+
+def copy_of(thing, player):
+    return Scene.of(player.world).thing(player.world._actors[thing.actor.id])
+
+
+def door_in(scene, yaw=0):
+    return scene.spawn(
+        "door", (300, 0, 106), Box((6, 100, 210)), yaw=yaw, mass=30, hinge=Hinge((0, -50, 0), -20, 90)
+    )
+
+
+def test_a_body_falls_as_gravity_says_and_comes_to_rest():
+    scene = scene_of()
+    crate = scene.spawn("crate", (0, 0, 1000), CRATE, mass=10)
+    scene.world.advance(1)
+    assert crate.position[2] == pytest.approx(1000 - 490, abs=12)
+    scene.world.advance(6)
+    assert crate.position[2] == pytest.approx(30, abs=0.5)
+    assert crate.velocity == (0, 0, 0)
+
+
+def test_an_impulse_gives_its_velocity_and_a_fast_body_stays_this_side_of_a_wall():
+    scene = scene_of(box((800, 0, 500), (2, 2000, 1000)))
+    ball = scene.spawn("ball", (0, 0, 300), Ball(10), mass=2)
+    ball.weightless = True
+    ball.push((16_000, 0, 0))
+    assert ball.velocity == pytest.approx((8000, 0, 0))
+    scene.world.advance(0.5)
+    assert ball.position[0] < 800
+    assert ball.position[2] == pytest.approx(300, abs=1)
+
+
+def test_clients_follow_a_body_while_it_moves_and_at_rest_it_costs_nothing():
+    lab = gas.Lab(rtt=0.1, loss=0.1, space=Levels(level()))
+    alice = join(lab, start="east")
+    crate = Scene.of(alice.server).spawn("crate", (0, 0, 300), CRATE, mass=10)
+    crate.push((3000, 1000, 0), at=(0, 0, 320))
+    lab.run(0.5)
+    seen, heights = copy_of(crate, alice), set()
+    for _ in range(20):
+        lab.step()
+        heights.add(seen.position[2])
+    assert len(heights) >= 15
+
+    lab.run(8)
+    assert seen.position == pytest.approx(crate.position, abs=0.01)
+    assert seen.rotation == pytest.approx(crate.rotation, abs=1e-4)
+    sent = len(alice.down.messages)
+    lab.run(3)
+    assert len(alice.down.messages) == sent
+    assert copy_of(crate, join(lab, "late", "west")).position == seen.position
+
+
+@pytest.mark.parametrize("yaw", [0, 130])
+def test_a_door_swings_about_its_hinge_within_its_limits(yaw):
+    scene = scene_of()
+    door = door_in(scene, yaw)
+    pivot = gas.scene.vectors.add(door.position, rotate((0, -50, 0), door.rotation))
+    door.swing(60, speed=120)
+    scene.world.advance(0.25)
+    assert door.angle == pytest.approx(30, abs=2)
+    scene.world.advance(1)
+    assert door.angle == pytest.approx(60, abs=0.5)
+    assert math.dist(door.position, pivot) == pytest.approx(50, abs=0.2)
+
+    for push, limit in ((-1, 90), (1, -20)):
+        door.push(rotate((push * 8000, 0, 0), door.rotation))
+        angles = [door.angle for _ in range(120) if not scene.world.advance(1 / 60)]
+        assert (max if limit > 0 else min)(angles) == pytest.approx(limit, abs=5)
+
+
+def test_a_locked_door_does_not_give():
+    scene = scene_of()
+    door = door_in(scene)
+    door.lock()
+    door.push((-20_000, 0, 0))
+    door.swing(90, 90)
+    scene.world.advance(1)
+    assert door.angle == pytest.approx(0, abs=0.01)
+
+    door.lock(False)
+    door.push((-2000, 0, 0))
+    scene.world.advance(1)
+    assert door.angle > 10
+
+
+def test_a_shut_door_stops_a_pawn_and_an_open_one_does_not():
+    hero, pawn = alone("west", Levels(level()))
+    door = door_in(Scene.of(hero))
+    hero.steer(forward=1)
+    hero.world.advance(1)
+    assert pawn.position[0] == pytest.approx(297 - 34, abs=1)
+
+    door.swing(90, 90)  # towards her
+    assert not any(
+        Scene.of(hero).overlaps(gas.scene.Capsule(28, 80), (*pawn.position[:2], 90), ignore=[hero])
+        for _ in ticks(hero, 3)
+    )
+    assert pawn.position[0] > 400
+
+
+def test_a_body_rides_a_platform_and_falls_when_that_goes():
+    scene = scene_of()
+    lift = scene.spawn("lift", (0, 0, 100), Box((300, 300, 20)))
+    crate = scene.spawn("crate", (0, 0, 141), CRATE, mass=10)
+    scene.world.advance(4)
+    lift.follow(Route([(0, 0, 400)], speed=100))
+    assert lift.arrival == pytest.approx(3.1)
+    scene.world.advance(8)
+    assert (lift.arrival, lift.position) == (0, (0, 0, 400))
+    assert crate.position[2] == pytest.approx(440, abs=1)
+
+    lift.actor.despawn()
+    scene.world.advance(3)
+    assert crate.position[2] == pytest.approx(30, abs=1)
+
+
+def test_only_the_authority_moves_things():
+    lab = gas.Lab(space=Levels(level(box((300, 300, 30), (60, 60, 60), "body", name="crate"))))
+    alice = join(lab, start="west")
+    scene = Scene.of(alice.client)
+    crate = next(it for it in scene.things if it.mass)
+    for act in (
+        lambda: crate.push((1, 0, 0)),
+        lambda: crate.place((0, 0, 0)),
+        lambda: scene.spawn("mine", (0, 0, 0)),
+        lambda: scene.restart(alice.client),
+        lambda: scene.travel("yard"),
+        lambda: scene.pawn(alice.client).teleport((0, 0, 0)),
+    ):
+        with pytest.raises(gas.UsageError, match="only the authority"):
+            act()
+
+
+def leg():
+    def bone(name, parent, z, **joint):
+        return Bone(
+            name=name, parent=parent, position=(0, 0, z), centre=(0, 0, -20), size=(12, 12, 40), **joint
+        )
+
+    return [
+        bone("hips", None, 200),
+        bone("thigh", "hips", 160, cone=30),
+        bone("shin", "thigh", 120, hinge=(0, 100)),
+    ]
+
+
+def test_a_ragdoll_falls_in_one_piece_and_sleeps():
+    scene = scene_of()
+    doll = scene.ragdoll(leg(), velocity=(200, 0, 0))
+    doll.push("hips", (0, 1000, 0))
+    scene.world.advance(8)
+    poses = doll.poses
+    assert doll.asleep
+    assert all(3 < position[2] < 30 for position, _ in poses.values())
+    assert poses["hips"][0][0] > 80
+    assert poses["hips"][0][1] > 20
+    assert math.dist(poses["thigh"][0], poses["shin"][0]) == pytest.approx(40, abs=1)
+
+
+@pytest.mark.parametrize(("push", "least", "most"), [(-600, 30, 105), (600, -6, 105)])
+def test_a_knee_bends_one_way(push, least, most):
+    scene = scene_of()
+    doll = scene.ragdoll(leg())
+    doll.push("shin", (push, 0, 0), at=(0, 0, 80))
+    bends = []
+    for _ in range(20):
+        scene.world.advance(1 / 60)
+        thigh, shin = doll.poses["thigh"][1], doll.poses["shin"][1]
+        x, _, z = rotate(rotate((0, 0, -1), shin), inverse(thigh))
+        bends.append(math.degrees(math.atan2(-x, -z)))
+    assert min(bends) > -6
+    assert least < max(bends) < most
+
+
+def test_a_ragdoll_touches_nothing_of_the_game():
+    scene = scene_of()
+    crate = scene.spawn("crate", (0, 0, 30), CRATE, mass=0.1)
+    scene.world.advance(3)
+    before = crate.position
+    doll = scene.ragdoll(leg())
+    scene.world.advance(0.4)
+    assert crate.position == before
+    assert doll.poses["shin"][0][2] > 60
+    assert scene.trace((0, 0, 500), (0, 0, 0)).actor is crate.actor
+    doll.remove()
+    doll.remove()
