@@ -23,11 +23,12 @@ class Hooks:
 
     def __init__(self, scene: Scene) -> None:
         self._culprit: object = None
+        self._target: Interactable | None = None
         self._waiting: deque[Callable[[], object]] = deque()
         self._warned: set[type] = set()
 
     def call(self, owner: object, target: Interactable, hook: Callable[..., T], *arguments: object) -> T:
-        outer, self._culprit = self._culprit, owner
+        outer, self._culprit, self._target = (self._culprit, self._target), owner, target
         alive, state = target.owner.alive, target.state
         try:
             return hook(*arguments)
@@ -36,11 +37,11 @@ class Hooks:
                 self._warn("destroyed its target")
             elif target.state != state:
                 self._warn("wrote its target's state")
-            self._culprit = outer
+            self._culprit, self._target = outer
 
-    def puts_off(self, what: str, action: Callable[[], object]) -> bool:
-        """Whether a hook is running, in which case the action is kept for `catch_up`."""
-        if self._culprit is None:
+    def puts_off(self, what: str, action: Callable[[], object], on: Interactable | None = None) -> bool:
+        """Whether a hook is running, for that target if one is given. If so, the action is kept for `catch_up`."""
+        if self._culprit is None or on not in (None, self._target):
             return False
         self._warn(what)
         self._waiting.append(action)

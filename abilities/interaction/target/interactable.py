@@ -184,7 +184,7 @@ class Interactable(gas.AttributeSet):
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server writes the state of {self.owner.name}")
         hooks = self._scene.part(Hooks)
-        if hooks.puts_off("wrote its target's state", partial(self._ask, new, only_from)):
+        if hooks.puts_off("wrote its target's state", partial(self._ask, new, only_from), on=self):
             return
         if only_from and self.state not in only_from:
             only = " or ".join(only_from)

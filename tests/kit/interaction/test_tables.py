@@ -141,3 +141,8 @@ def test_settings_are_read_from_a_file(tmp_path):
 def test_an_option_cannot_be_changed():
     with pytest.raises(AttributeError):
         Option("use").prompt = "other"
+
+
+def test_the_manual_adds_an_interactable_in_under_thirty_lines():
+    page = (DOCS / "interaction.md").read_text(encoding="utf-8")
+    assert 10 < page.split('title="pump.py"\n')[1].split("```")[0].count("\n") < 30

@@ -169,7 +169,7 @@ def test_a_late_joiner_works_out_the_progress_and_nothing_about_it_is_sent_meanw
     assert len(room.lab.trace.select(actor="target")) == changes
 
 
-def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host):
+def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host, caplog):
     alice = host.join()
     host.place("light switch", name="mains")
     lamp = host.place("light switch", (0, 150, 160), "lamp", depends_on="mains")
@@ -181,3 +181,4 @@ def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host):
     assert host.ask(alice, "lamp") is None
     host.tap(alice)
     assert states[2:] == ["awake", "active", "awake", "suppressed"]
+    assert caplog.messages == []
