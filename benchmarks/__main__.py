@@ -4,7 +4,7 @@ import math
 import platform
 import sys
 
-from benchmarks import core, fuzzing, interaction, network
+from benchmarks import core, fuzzing, interaction, network, presentation, weapons
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -19,6 +19,8 @@ BUDGETS = [
     network.soak,
     network.start_up,
     interaction.interaction,
+    presentation.presentation,
+    weapons.rifles,
 ]
 
 

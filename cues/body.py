@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from cues.animation import AnimationState
@@ -11,7 +10,7 @@ from cues.holding import Hold, arm_bones, hands
 from cues.ik import two_bone
 from cues.rig import Rig
 from cues.transforms import Transform
-from gas.scene.vectors import ZERO, Rotation, Vec3, add, combine, lerp, rotate, rotation, step, wrap
+from gas.scene.vectors import ZERO, Vec3, add, blend, combine, rotate, rotation, step
 
 __all__ = ["Body", "pose_body"]
 
@@ -28,25 +27,23 @@ def pose_body(
     """`lift` is the weight of wall avoidance, which blends the aim's pitch to `lift_pitch`."""
     motion, offsets, root_yaw = state.locomotion.before, rig.skeleton.offsets, state.root_yaw
     root = Transform(motion.position, rotation(root_yaw))
-    yaw, view_pitch = root_yaw + wrap(motion.view[0] - root_yaw), motion.view[1]
+    yaw, view_pitch = motion.view
     pitch = view_pitch + (lift_pitch - view_pitch) * lift
 
     # The chest faces the aim whatever the root does, which is what undoes the lag of a turn in place.
     upright = 1 - pose.weights[0]
-    hips = add(pose.pelvis_angles, (root_yaw, 0.0, 0.0))
-    bend = add(pose.chest_angles, (yaw + hold.twist * upright, 0.0, 0.0))
-    pelvis = Transform(root.point(pose.pelvis), rotation(*hips))
-    lean = rotation(*lerp(hips, bend, rig.aim.spine_share))
-    tilt = pitch * rig.aim.chest_share * upright
-    spine = Transform(pelvis.point(offsets[1]), _tilted(lean, yaw, tilt * rig.aim.spine_share))
-    chest = Transform(spine.point(offsets[2]), _tilted(rotation(*bend), yaw, tilt))
+    facing, lean, roll = add(pose.chest_angles, (yaw, pitch * rig.aim.chest_share * upright, 0.0))
+    bent = combine(rotation(facing, lean, roll), rotation(hold.twist * upright))
+    pelvis = root.attach(pose.pelvis, rotation(*pose.pelvis_angles))
+    spine = Transform(pelvis.point(offsets[1]), blend(pelvis.rotation, bent, rig.aim.spine_share))
+    chest = Transform(spine.point(offsets[2]), bent)
     head = Transform(chest.point(offsets[3]), rotation(yaw, view_pitch))
 
     weapon = _weapon(rig, pose, hold, Transform(head.position, rotation(yaw, pitch)) if lift else head)
     animated = _weapon(rig, pose, hold, head) if lift else weapon
     free = (ZERO, ZERO)
     if hold.left < 1 or hold.right < 1 or pose.weights[1]:
-        neck = Transform(head.position, rotation(bend[0]))
+        neck = Transform(head.position, rotation(facing + hold.twist * upright))
         free = (neck.point(pose.hand_l), neck.point(pose.hand_r))
     targets = hands(pose, hold, state.hand_ik, animated, weapon, free)
     arms = arm_bones(rig, chest, head.rotation, targets, 1 - upright)
@@ -63,13 +60,6 @@ def pose_body(
         thigh, shin, end = two_bone(pelvis.point(hip), target, -knee[2], -foot[2], hinge)
         legs += thigh, shin, Transform(end, turned)
     return Body((pelvis, spine, chest, head, *arms, *legs), weapon)
-
-
-def _tilted(turned: Rotation, yaw: float, pitch: float) -> Rotation:
-    """Bent back about the aim's own axis, however the body is twisted."""
-    around, sine = math.radians(yaw), math.sin(math.radians(pitch) / 2)
-    cosine = math.cos(math.radians(pitch) / 2)
-    return combine((cosine, math.sin(around) * sine, -math.cos(around) * sine, 0.0), turned)
 
 
 def _weapon(rig: Rig, pose: Pose, hold: Hold, aim: Transform) -> Transform:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 
 import gas
-from abilities.ballistics import fly_tracers
+from abilities.ballistics import Bullet, fly_tracers
 from abilities.weapons import WeaponTags
 from cues.frame import Impact, Sound, Tracer
 from cues.rig import EffectSettings
@@ -16,6 +16,7 @@ from gas.scene.vectors import UP, Vec3, length, step, unit, vec3
 __all__ = ["handlers"]
 
 MOST_UNSHOWN = 1024
+FIRE, SHAKE = gas.Tag(WeaponTags.FIRE_CUE), gas.Tag(WeaponTags.SHAKE_CUE)
 
 
 class Unshown:
@@ -40,13 +41,13 @@ def handlers() -> gas.CueHandlers:
 
 def _keep(cue: gas.Cue) -> None:
     if cue.phase == "execute":
-        if cue.tag.matches(WeaponTags.FIRE_CUE):
+        if cue.tag.matches(FIRE):
             fly_tracers(cue)
         Scene.of(cue.target).part(Unshown).cues.append(cue)
 
 
 def impact_of(settings: EffectSettings, cue: gas.Cue) -> Impact | None:
-    if cue.location is None or not any(map(cue.tag.matches, settings.impacts)):
+    if cue.location is None or settings.impact_keys.isdisjoint(cue.tag.path):
         return None
     hit = cue.context.hit if cue.context else None
     normal = vec3(cue.normal) if cue.normal else UP
@@ -59,19 +60,19 @@ def sound_of(
     settings: EffectSettings, cue: gas.Cue, impact: Impact | None, source: Vec3 | None
 ) -> Sound | None:
     """`source` is where the cue's target is, for a cue that has no place of its own."""
-    name = next((name for tag, name in settings.sounds.items() if cue.tag.matches(tag)), None)
+    name = next((settings.sounds_by_key[key] for key in cue.tag.path if key in settings.sounds_by_key), None)
     if name is None and impact is not None:
         name = f"impact.{impact.surface or 'default'}"
     return Sound(name, source if cue.location is None else vec3(cue.location)) if name else None
 
 
-def tracer_of(
-    settings: EffectSettings, name: str, position: Vec3, velocity: Vec3, flown: float, to_muzzle: Vec3
-) -> Tracer:
-    """A bullet leaves the eye. Its tracer is drawn leaving the muzzle, and closing on the bullet's path."""
+def tracer_of(settings: EffectSettings, bullet: Bullet, to_muzzle: Vec3) -> Tracer:
+    """It leaves the muzzle that is drawn, which is `to_muzzle` from the bullet's start, and closes on its path."""
+    flown, heading = bullet.distance, unit(bullet.velocity)
 
     def at(distance: float) -> Vec3:
-        on_path = step(position, unit(velocity), distance - flown)
+        on_path = step(bullet.position, heading, distance - flown)
         return step(on_path, to_muzzle, max(0.0, 1 - distance / settings.tracer_joins))
 
-    return Tracer(name, at(max(0.0, flown - length(velocity) * settings.tracer)), at(flown))
+    tail = max(0.0, flown - length(bullet.velocity) * settings.tracer)
+    return Tracer(bullet.projectile.tracer, at(tail), at(flown))

@@ -6,16 +6,16 @@ import math
 
 import gas
 from abilities.ballistics import Bullets
-from abilities.weapons import WeaponTags, weapon_of
+from abilities.weapons import weapon_of
 from cues.camera import Camera
-from cues.combat import Unshown, impact_of, sound_of, tracer_of
+from cues.combat import FIRE, SHAKE, Unshown, impact_of, sound_of, tracer_of
 from cues.frame import Arms, Flash, Frame, Held, Impact, Sound, Tracer
 from cues.puppet import Puppet
 from cues.rig import RIG, Rig
 from cues.transforms import Transform
 from cues.viewpoint import Viewpoint
 from gas.scene import Pawn, Scene
-from gas.scene.vectors import ZERO, sub
+from gas.scene.vectors import ZERO, Vec3, sub
 
 __all__ = ["Presenter"]
 
@@ -47,22 +47,19 @@ class Presenter:
             )
         self._find_pawns()
         impacts, sounds, shaken_by = self._take_cues()
-        flashing = [it for it in self._puppets.values() if it.since_shot < self._rig.effects.flash]
-        strengths = [1 - it.since_shot / self._rig.effects.flash for it in flashing]
         for puppet in self._puppets.values():
-            if footstep := puppet.advance(seconds, between, self._player):
+            if footstep := puppet.advance(seconds, between, self._player, self._camera):
                 sounds.append(footstep)
         arms = self._view(seconds, shaken_by)
-
-        flashes = []
-        for puppet, strength in zip(flashing, strengths, strict=True):
-            held = _seen(puppet, arms)
-            if held and puppet.fired and (name := puppet.fired.cosmetics.flash):
-                muzzle = Transform(held.muzzle, held.transform.rotation)
-                flashes.append(Flash(name, muzzle, strength, puppet.figure.is_local))
         figures = tuple(puppet.figure for puppet in self._puppets.values())
         return Frame(
-            self._camera, figures, arms, tuple(flashes), self._tracers(arms), tuple(impacts), tuple(sounds)
+            self._camera,
+            figures,
+            arms,
+            self._flashes(arms),
+            self._tracers(arms),
+            tuple(impacts),
+            tuple(sounds),
         )
 
     def _find_pawns(self) -> None:
@@ -83,11 +80,11 @@ class Presenter:
         for cue in self._unshown.take():
             puppet, own = self._puppet_of(cue.target), cue.target is self._player
             source = None if own or puppet is None else puppet.pawn.eye
-            if cue.tag.matches(WeaponTags.SHAKE_CUE):
+            if cue.tag.matches(SHAKE):
                 shaken_by += cue.magnitude * own
-            elif cue.tag.matches(WeaponTags.FIRE_CUE):
+            elif cue.tag.matches(FIRE):
                 if puppet and (weapon := weapon_of(cue)):
-                    puppet.fired, puppet.since_shot = weapon, 0.0
+                    puppet.fire(weapon)
                     if weapon.cosmetics.sound:
                         sounds.append(Sound(weapon.cosmetics.sound, source))
             else:
@@ -107,19 +104,28 @@ class Presenter:
         self._camera, arms = viewpoint.advance(seconds, shaken_by)
         return arms
 
+    def _flashes(self, arms: Arms | None) -> tuple[Flash, ...]:
+        flashes = []
+        for puppet in self._puppets.values():
+            strength, held = 1 - puppet.since_shot / self._rig.effects.flash, _seen(puppet, arms)
+            if strength > 0 and held and puppet.fired and (name := puppet.fired.cosmetics.flash):
+                muzzle = Transform(held.muzzle, held.transform.rotation)
+                flashes.append(Flash(name, muzzle, strength, puppet.figure.is_local))
+        return tuple(flashes)
+
     def _tracers(self, arms: Arms | None) -> tuple[Tracer, ...]:
-        tracers = []
-        for bullet in Bullets.of(self._scene).in_flight():
-            if name := bullet.projectile.tracer:
-                puppet = self._puppet_of(bullet.shooter)
-                held = _seen(puppet, arms) if puppet else None
-                to_muzzle = sub(held.muzzle, puppet.eye) if puppet and held else ZERO
-                tracers.append(
-                    tracer_of(
-                        self._rig.effects, name, bullet.position, bullet.velocity, bullet.distance, to_muzzle
-                    )
-                )
-        return tuple(tracers)
+        return tuple(
+            tracer_of(self._rig.effects, bullet, _to_muzzle(self._puppet_of(bullet.shooter), arms))
+            for bullet in Bullets.of(self._scene).in_flight()
+            if bullet.projectile.tracer
+        )
+
+
+def _to_muzzle(puppet: Puppet | None, arms: Arms | None) -> Vec3:
+    """From where the game starts a pawn's bullets, to the muzzle that is drawn."""
+    if puppet is None or puppet.weapon is None or (held := _seen(puppet, arms)) is None:
+        return ZERO
+    return sub(held.muzzle, puppet.weapon.muzzle.position(puppet.eye, puppet.pawn.forward))
 
 
 def _seen(puppet: Puppet, arms: Arms | None) -> Held | None:

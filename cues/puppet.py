@@ -10,8 +10,10 @@ from attributes import Corpse
 from cues.animation import AnimationState, animate, evaluate
 from cues.blending import Stack, fade
 from cues.body import pose_body
+from cues.camera import Camera
 from cues.clips import Pose
 from cues.corpses import FallenBody
+from cues.detail import carried, pose_interval
 from cues.footsteps import footfall
 from cues.frame import Figure, Held, Sound
 from cues.holding import Hold, blend_holds
@@ -21,16 +23,13 @@ from cues.skeleton import BONES
 from cues.transforms import Transform
 from gas import AbilitySystem
 from gas.scene import Pawn, Scene
-from gas.scene.vectors import UP, Vec3, lerp, step
+from gas.scene.vectors import UP, Vec3, lerp, step, sub
 
 __all__ = ["Puppet"]
 
 _ALL, _NONE = frozenset(BONES), frozenset[str]()
-_HEAD, _HAND, _FEET = (
-    BONES.index("head"),
-    BONES.index("hand_r"),
-    (BONES.index("foot_l"), BONES.index("foot_r")),
-)
+_HEAD, _HAND, *_FEET = map(BONES.index, ("head", "hand_r", "foot_l", "foot_r"))
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Puppet:
@@ -58,36 +57,40 @@ class Puppet:
         self._holds: Stack[Hold] = ()
         self._since_step = math.inf
         self._ticks = [(-math.inf, pawn.drawn, 0.0)]
-        self._begun = False
+        self._feet = pawn.drawn
+        self._begun = self._just_fired = False
+        self._unposed = 0.0
+        self._beat = pawn.actor.id * _GOLDEN % 1
+        """It is posed when this comes to 1. Each pawn starts elsewhere, so that they share out the frames."""
 
-    def advance(self, seconds: float, between: float, local: AbilitySystem | None) -> Sound | None:
+    def fire(self, weapon: Weapon) -> None:
+        self.fired, self._just_fired = weapon, True
+
+    def advance(
+        self, seconds: float, between: float, local: AbilitySystem | None, camera: Camera | None
+    ) -> Sound | None:
         """Bring `figure` up to date. Gives the footstep that it has made, if any."""
         self._player = self.pawn.controller or self._player
-        is_local = local is not None and self._player is local
+        self.since_shot, self._just_fired = 0.0 if self._just_fired else self.since_shot + seconds, False
         corpse = self.pawn.actor.attributes(Corpse)
-        dead = corpse is not None and corpse.ragdoll
-        if not dead or not self._begun:
-            self._animate(seconds, between, is_local and self.pawn.controller is local)
-        if not dead:
-            self.remove()
-            return self._footstep(seconds)
-        if self.fallen is None:
-            velocity = self.state.locomotion.before.velocity
-            self.fallen = FallenBody(self._rig.skeleton, self.pawn, self.figure.bones, velocity)
-        self.figure = Figure(
-            self.pawn.actor.id,
-            self.pawn,
-            self._player,
-            is_local,
-            self.fallen.bones,
-            _ALL,
-            casts_shadow=True,
-            shadow_copy=False,
-            weapon=None,
-            flashlight=None,
-            ragdoll=True,
-        )
-        return None
+        if corpse is not None and corpse.ragdoll:
+            if not self._begun:
+                self._animate(0.0, self._place(between), owned=False)
+            self._fall(is_local=local is not None and self._player is local)
+            return None
+        self.remove()
+
+        owned = local is not None and self.pawn.controller is local
+        before, feet = self._feet, self._place(between)
+        interval = 0.0 if owned else pose_interval(self._rig.detail, camera, feet)
+        self._unposed += seconds
+        self._beat += seconds / interval if interval > seconds else 1
+        if self._begun and self._beat < 1:
+            self.figure = carried(self.figure, sub(feet, before))
+            return None
+        seconds, self._unposed, self._beat = self._unposed, 0.0, self._beat % 1
+        self._animate(seconds, feet, owned)
+        return self._footstep(seconds)
 
     def held(self, grip: Transform, hand: Transform) -> Held | None:
         if self.weapon is None:
@@ -101,13 +104,10 @@ class Puppet:
             self.fallen.remove()
             self.fallen = None
 
-    def _animate(self, seconds: float, between: float, owned: bool) -> None:
+    def _animate(self, seconds: float, feet: Vec3, owned: bool) -> None:
         rig, pawn = self._rig, self.pawn
         player = pawn.controller or pawn.actor
-        feet, eye = self._place(between)
-        self.eye = step(feet, UP, eye)
         motion = motion_of(pawn, feet, self._fire_montage())
-        self.since_shot += seconds
         self.state = animate(rig, self.state if self._begun else None, motion, seconds)
         self.pose, self._begun = evaluate(rig, self.state), True
         self._take_weapon(player, seconds)
@@ -129,14 +129,34 @@ class Puppet:
             ragdoll=False,
         )
 
-    def _place(self, between: float) -> tuple[Vec3, float]:
-        """The feet and the eye's height, on the way from the tick before to the newest."""
+    def _fall(self, is_local: bool) -> None:
+        if self.fallen is None:
+            velocity = self.state.locomotion.before.velocity
+            self.fallen = FallenBody(self._rig.skeleton, self.pawn, self.figure.bones, velocity)
+        self.figure = Figure(
+            self.pawn.actor.id,
+            self.pawn,
+            self._player,
+            is_local,
+            self.fallen.bones,
+            _ALL,
+            casts_shadow=True,
+            shadow_copy=False,
+            weapon=None,
+            flashlight=None,
+            ragdoll=True,
+        )
+
+    def _place(self, between: float) -> Vec3:
+        """Put the feet and the eye on the way from the tick before to the newest."""
         pawn, now = self.pawn, self._scene.world.time
         feet, eye = pawn.drawn, pawn.eye[2] - pawn.position[2]
         older = self._ticks[0 if self._ticks[-1][0] == now else -1]
         self._ticks = [older, (now, feet, eye)]
         back = (1 - between) * self._scene.tick / (now - older[0])
-        return lerp(feet, older[1], back), eye + (older[2] - eye) * back
+        self._feet = lerp(feet, older[1], back)
+        self.eye = step(self._feet, UP, eye + (older[2] - eye) * back)
+        return self._feet
 
     def _fire_montage(self) -> tuple[str, float] | None:
         if self.fired is None or self.since_shot >= self.fired.cosmetics.fire_montage_length:
@@ -157,7 +177,8 @@ class Puppet:
             self._layer_name = (last.layers.equipped if weapon else last.layers.unequipped).pick(
                 player.has_tag
             )
-        self.layer, hold = layer_named(self._rig, self._layer_name, weapon.layers if weapon else None)
+        sockets = (weapon.layers.left_hand, weapon.layers.muzzle) if weapon else (None, None)
+        self.layer, hold = layer_named(self._rig, self._layer_name, *sockets)
         self._holds = fade(self._holds, hold, seconds / self._rig.aim.blend)
         self.hold = blend_holds(self._holds)
 

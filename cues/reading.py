@@ -8,7 +8,6 @@ import logging
 import attrs
 
 import gas
-from abilities.weapons.layer_rules import AnimationLayers
 from attributes import Tags
 from cues.holding import Hold, hold_of
 from cues.locomotion import Motion
@@ -41,13 +40,11 @@ def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> 
 
 
 @functools.lru_cache(maxsize=1024)
-def layer_named(rig: Rig, name: str, sockets: AnimationLayers | None) -> tuple[Layer, Hold]:
-    """A layer, with the sockets of the weapon that is in it."""
+def layer_named(rig: Rig, name: str, left_hand: Vec3 | None, muzzle: Vec3 | None) -> tuple[Layer, Hold]:
+    """A layer, with any sockets that the weapon in it has of its own."""
     if name not in rig.layers:
         known = ", ".join(rig.layers)
         logging.getLogger("gas").warning("the rig has no animation layer %r; it has %s", name, known)
     layer = rig.layers.get(name) or rig.layers[rig.default_layer]
-    if sockets is not None:
-        left_hand, muzzle = sockets.left_hand or layer.left_hand, sockets.muzzle or layer.muzzle
-        layer = attrs.evolve(layer, left_hand=left_hand, muzzle=muzzle)
+    layer = attrs.evolve(layer, left_hand=left_hand or layer.left_hand, muzzle=muzzle or layer.muzzle)
     return layer, hold_of(layer)

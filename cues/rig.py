@@ -12,6 +12,7 @@ import attrs
 from cues.clips import KeyedClip, Pose, as_pose
 from cues.cycles import Cardinal, Cycle, Direction, Gait, Turns, cycle
 from cues.skeleton import Skeleton
+from gas import Curve, GasError, Tag
 from gas.files import FieldError, load, number
 from gas.scene.vectors import ZERO, Vec3
 
@@ -148,6 +149,14 @@ class CameraSettings:
 
 
 @attrs.frozen(kw_only=True)
+class DetailSettings:
+    interval: Curve
+    """From a figure's distance, as it looks in a view of 90 degrees, to the seconds between its poses."""
+    behind: float = number(least=0, most=1e6)
+    """A figure this far behind the camera counts as the most distant."""
+
+
+@attrs.frozen(kw_only=True)
 class EffectSettings:
     step_interval: float = number(least=0, most=10)
     """Plants that are closer than this count once."""
@@ -161,7 +170,22 @@ class EffectSettings:
     impacts: tuple[str, ...]
     """A cue at or below one of these tags is an impact."""
     sounds: dict[str, str]
-    """By the tag of a cue."""
+    """By the tag of a cue, or of a parent."""
+    impact_keys: frozenset[str] = attrs.field(init=False)
+    sounds_by_key: dict[str, str] = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "impact_keys", frozenset(_key("impacts", tag) for tag in self.impacts))
+        object.__setattr__(
+            self, "sounds_by_key", {_key("sounds", tag): it for tag, it in self.sounds.items()}
+        )
+
+
+def _key(field: str, tag: str) -> str:
+    try:
+        return Tag(tag).key
+    except GasError as error:
+        raise FieldError(field, str(error)) from None
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -172,6 +196,7 @@ class Rig:
     aim: AimSettings
     arms: ArmsSettings
     camera: CameraSettings
+    detail: DetailSettings
     effects: EffectSettings
     stances: dict[str, Stance]
     layers: dict[str, Layer]

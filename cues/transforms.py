@@ -17,7 +17,8 @@ class Transform(NamedTuple):
 
     def point(self, local: Vec3) -> Vec3:
         """Where a point that is fixed to it lies."""
-        (x, y, z), (ahead, left, up) = self.position, rotate(local, self.rotation)
+        (x, y, z), turned = self
+        ahead, left, up = rotate(local, turned)
         return (x + ahead, y + left, z + up)
 
     def attach(self, local: Vec3, turned: Rotation | None = None) -> Transform:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import attrs
 import pytest
 
 import cues
@@ -14,15 +15,16 @@ from gas.scene import Levels, load_level
 
 LEVEL = load_level(Path(__file__).parent / "levels" / "stage.toml")
 ARMS = armed({"rifle": 1, "rifle ammo": 90})
+EVERY_FRAME = attrs.evolve(cues.RIG, detail=attrs.evolve(cues.RIG.detail, interval=gas.Curve({0: 0})))
 
 
 class Show:
     """Alice and Bob, each with a presenter. `hers` and `his` are their frames since the last `run` began."""
 
-    def __init__(self, arms=ARMS, **lab):
+    def __init__(self, arms=ARMS, rig=EVERY_FRAME, **lab):
         self.lab = gas.Lab(space=Levels(LEVEL), cues=cues.handlers(), **{"rtt": 0.1, **lab})
         self.alice, self.bob = self.join("alice", arms), self.join("bob", arms)
-        self.presenters = cues.Presenter(self.alice.client), cues.Presenter(self.bob.client)
+        self.presenters = cues.Presenter(self.alice.client, rig), cues.Presenter(self.bob.client, rig)
         self.run(0.8)
 
     def join(self, name, arms=ARMS, start=None):

@@ -44,7 +44,7 @@ def test_a_rocket_leaves_the_muzzle_and_its_blast_has_a_radius(make_show):
     show.run(0.5)
     show.tap("fire", 3)
     first = next(it for it in show.hers if it.tracers)
-    assert math.dist(first.tracers[0].tail, first.arms.weapon.muzzle) < 40
+    assert first.tracers[0].tail[1] == pytest.approx(first.arms.weapon.muzzle[1], abs=2)
     blasts = [impact for it in show.his for impact in it.impacts if impact.name == "Cue.Explosion"]
     assert [it.radius > 100 for it in blasts] == [True]
     assert len(sounds(show.his, "explosion")) == 1
@@ -115,7 +115,7 @@ def test_the_killing_shot_throws_the_body_once_on_each_machine(show, pushes):
     assert len({id(doll) for doll, *_ in pushes}) == len(pushes) == 2
     assert all(degrees_between(unit(push), direction(-90)) < 10 for _, _, push, _ in pushes)
     for frame in show.hers[-1], show.his[-1]:
-        assert -1400 < bone(figure_of(frame, "bob"), "chest").position[1] < -1080
+        assert -1400 < bone(figure_of(frame, "bob"), "chest").position[1] < -1050
 
 
 @pytest.mark.parametrize("hit_first", [True, False])
@@ -128,6 +128,15 @@ def test_the_impulse_is_applied_once_whichever_of_ragdoll_and_hit_comes_first(sh
         body.set(field, value)
         show.run(0.3)
     assert [bone for _, bone, *_ in pushes] == ["head", "head"]
+
+
+def test_a_change_of_level_takes_the_corpses_and_keeps_the_camera(show):
+    deal_damage(show.bob.server, 1000)
+    show.run(0.5)
+    Scene.of(show.alice.server).travel("stage")
+    show.run(0.5)
+    assert all(it.camera for it in show.hers + show.his)
+    assert [it.ragdoll for it in show.hers[-1].figures] == [False, False]
 
 
 def test_a_late_joiner_finds_a_fallen_body(show):

@@ -129,6 +129,24 @@ def test_each_step_sounds_once_like_its_floor_and_alike_to_owner_and_others(show
     assert max(delays) - min(delays) <= 3
 
 
+@pytest.mark.parametrize(("distance", "yaw", "poses"), [(500, 90, 60), (5000, 90, 15), (500, -90, 15)])
+def test_a_figure_that_is_hard_to_see_is_posed_less_often_but_moves_and_steps_as_ever(
+    make_show, distance, yaw, poses
+):
+    show = make_show(rig=cues.RIG)
+    pawn_of(show.alice.server).teleport((-600, distance - 2500, 0), yaw=0)
+    pawn_of(show.bob.server).teleport((0, -2500, 0), yaw=yaw)
+    show.run(0.3)
+    show.alice.client.steer(forward=1)
+    show.run(0.6)
+    show.run(1)
+    figures = [figure_of(it) for it in show.his]
+    assert len({bone(it, "thigh_l").rotation for it in figures}) == pytest.approx(poses, abs=1)
+    for part in lambda it: bone(it, "pelvis").position, lambda it: it.weapon.muzzle:
+        assert [part(b)[0] - part(a)[0] for a, b in pairwise(figures)] == pytest.approx([10] * 59, abs=1)
+    assert len(sounds(show.his, "step")) in (3, 4)
+
+
 def test_a_landing_sounds(show):
     show.tap("jump", 1.5)
     assert [it.name for it in sounds(show.hers)] == [it.name for it in sounds(show.his)] == ["land.wood"]

@@ -83,7 +83,7 @@ def test_the_body_aims_by_bending_its_spine():
         return [angles_of(pointing(bone(body, name)))[1] for name in ("pelvis", "spine", "chest", "head")]
 
     bends = [up - level for up, level in zip(pitches(60), pitches(0), strict=True)]
-    assert bends == pytest.approx([0, 12, 24, 60])
+    assert bends == pytest.approx([0, 16.5, 33, 60], abs=0.1)
 
 
 @pytest.mark.parametrize("layer", TWO_HANDED)

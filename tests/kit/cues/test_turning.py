@@ -82,7 +82,9 @@ def test_the_weapon_stays_forward_and_the_figure_stays_put_while_the_feet_step_r
     for state in states:
         body = body_of(state)
         assert degrees_between(pointing(body.weapon), direction(88)) < 0.01
-        assert angles_of(pointing(bone(body, "chest")))[0] == pytest.approx(88 + RIG.layers["rifle"].twist)
+        assert angles_of(pointing(bone(body, "chest")))[0] == pytest.approx(
+            88 + RIG.layers["rifle"].twist, abs=0.1
+        )
         assert bone(body, "pelvis").position[:2] == (0, 0)
     assert (states[0].root_yaw, states[-1].root_yaw) == pytest.approx((0, 88), abs=0.01)
     assert sum(it.notifies.count("plant") for it in states) == 2

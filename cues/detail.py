@@ -1,0 +1,35 @@
+"""Figures that are hard to see are posed less often. In between, the last pose goes along with the pawn."""
+
+from __future__ import annotations
+
+import math
+
+from cues.camera import Camera
+from cues.frame import Figure, Held
+from cues.rig import DetailSettings
+from cues.transforms import Transform
+from gas.scene.vectors import Vec3, add, dot, rotate, sub
+
+__all__ = ["carried", "pose_interval"]
+
+
+def pose_interval(settings: DetailSettings, camera: Camera | None, position: Vec3) -> float:
+    if camera is None:
+        return 0.0
+    away = sub(position, camera.position)
+    if dot(away, rotate((1.0, 0.0, 0.0), camera.rotation)) < -settings.behind:
+        return settings.interval.values[-1]
+    return settings.interval(math.hypot(*away) * math.tan(math.radians(camera.field_of_view) / 2))
+
+
+def carried(figure: Figure, by: Vec3) -> Figure:
+    ahead, left, up = by
+    bones = [Transform((x + ahead, y + left, z + up), turned) for (x, y, z), turned in figure.bones]
+    weapon, light = figure.weapon, figure.flashlight
+    if weapon is not None:
+        weapon = Held(weapon.name, weapon.layer, _moved(weapon.transform, by), add(weapon.muzzle, by))
+    return figure._replace(bones=tuple(bones), weapon=weapon, flashlight=light and _moved(light, by))
+
+
+def _moved(transform: Transform, by: Vec3) -> Transform:
+    return Transform(add(transform.position, by), transform.rotation)
