@@ -32,7 +32,7 @@ from gas.trace import Trace, TraceEvent, Tracer
 from gas.world import World
 
 if TYPE_CHECKING:
-    from gas.lab.recording.recorder import Recorder
+    from gas.lab.recording.in_the_lab import LabRecorder
 
 Attributes = Iterable[AttributeSet | type[AttributeSet]]
 
@@ -53,6 +53,9 @@ class Lab:
     With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
     and the names of the modules that define the game, for `gas replay` to load.
     """
+
+    _begins = True
+    """Whether it fills its level when it is made. In a replay that is a step of the recording."""
 
     def __init__(
         self,
@@ -106,7 +109,7 @@ class Lab:
         self._runtimes: list[Runtime] = []
         self._arriving: dict[Player, Callable[[], None]] = {}
         self._on_machine: Callable[[int, World], object] = lambda number, world: None
-        self._recorder: Recorder | None = None
+        self._recorder: LabRecorder | None = None
         self._game = Game(
             self.catalog,
             on_join=lambda player: self._arriving.pop(player)(),
@@ -120,17 +123,14 @@ class Lab:
             self._game, seed=seed, listen_host=host is not None, on_error=self._errors.append
         )
         if record is not None:
-            from gas.lab.recording.recorder import Recorder
+            from gas.lab.recording.in_the_lab import LabRecorder
 
-            self._recorder = Recorder(self, record, code)
+            self._recorder = LabRecorder(self, record, code)
         self._named: dict[str, AbilitySystem] = {}
         """The server's newest actor of each name."""
         self._adopt("server", self.server.world)
-        world = self.server.world
-        if world._scene is not None:
-            World.on_spawn(world, lambda system: self._named.__setitem__(system.name, system))
-        world._begin()
-        world._runtime.settle()
+        if self._begins and self.server.world._scene is not None:
+            self._begin()
 
     def __enter__(self) -> Self:
         return self
@@ -316,6 +316,12 @@ class Lab:
         """Make this moment time 0, so that set-up takes no time. All that has happened is traced at 0."""
         self._origin = self._clock.now
         self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
+
+    def _begin(self) -> None:
+        world = self.server.world
+        world.on_spawn(lambda system: self._named.__setitem__(system.name, system))
+        world._begin()
+        world._runtime.settle()
 
     def _find(self, name: str) -> LabActor | None:
         found = next((it for it in reversed(self.actors) if it.name == name), None)

@@ -1,4 +1,4 @@
-"""Doing to a new lab what a recording says was done to the old one."""
+"""Doing to a new run what a recording says was done to the old one."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from gas.codec import expect
 from gas.errors import DataError, GasError
 from gas.lab.lab import Lab
 from gas.lab.pipe import Fate, Message
-from gas.lab.recording.steps import METHODS, Call, Step
+from gas.lab.recording.steps import METHODS, SETTERS, Call, Step
 from gas.lab.recording.values import Arguments, Listener
+from gas.net import Server
 from gas.system import AbilitySystem
 from gas.trace import Trace, TraceEvent
 from gas.world import World
 
-__all__ = ["LabDriver", "Unplayable"]
+__all__ = ["Driver", "LabDriver", "Unplayable"]
 
 _MAX_RANDOM_BITS = 2**23
 
@@ -25,30 +26,16 @@ class Unplayable(GasError):
     """A recorded call names a definition, an actor or a machine that this run does not have."""
 
 
-class LabDriver:
-    def __init__(self, lab: Lab, hear: Callable[[TraceEvent], object]) -> None:
-        self.lab = lab
-        self._arguments = Arguments(lab, self._react)
+class Driver:
+    """The calls that a lab and a real server have in common: those on worlds and on what is in them."""
+
+    def __init__(self, server: Server) -> None:
+        self._arguments = Arguments(server, self._react)
         self._worlds: list[World] = []
-        self._fates: dict[tuple[int, str, int], Fate] = {}
         self._reactions: dict[tuple[int, int], list[Call]] = {}
-        lab._write_event, lab._on_machine = hear, self._watch_machine
-        lab._adopt("server", lab.server.world)
-
-    @property
-    def trace(self) -> Trace:
-        return self.lab.trace
-
-    @property
-    def time(self) -> float:
-        return self.lab.time
-
-    def step(self) -> None:
-        self.lab.step()
 
     def prepare(self, step: Step) -> None:
-        """Stand in for the test's rules and listeners during one step."""
-        self._fates = {(machine, direction, number): fate for machine, direction, number, fate in step.fates}
+        """Stand in for the test's listeners during one step."""
         self._reactions = {}
         for listener, turn, call in step.reactions:
             self._reactions.setdefault((listener, turn), []).append(call)
@@ -66,34 +53,31 @@ class LabDriver:
         if call.method == "give_set":
             self._arguments.given.append(result)
 
-    def bytes_on_the_way(self) -> int:
-        return sum(link.up._bytes_on_the_way() + link.down._bytes_on_the_way() for link in self.lab._links)
-
     def _method(self, call: Call) -> Callable[..., Any]:
         target = self._target(call)
-        if call.method == "aim":
-            return functools.partial(setattr, target, "aim")
-        if call.method == "allow_events":
-            return self._allow_events
+        if call.method in SETTERS:
+            return functools.partial(setattr, target, call.method)
+        if call.method == "part":
+            from gas.lab.recording.scenes import make_part
+
+            return functools.partial(make_part, self._worlds[call.machine])
         method: Callable[..., Any] = getattr(target, METHODS[call.target][call.method])
         return method
 
     def _target(self, call: Call) -> object:
-        if call.target == "lab":
-            return self.lab
         if call.target == "actor":
             return self._arguments.actor(call.machine, call.actor)
-        on_a_link = call.target not in ("world", "random")
-        if not on_a_link <= call.machine < len(self._worlds):
+        if call.machine >= len(self._worlds):
             raise DataError(f"there is no machine {call.machine}")
-        if on_a_link:
-            return getattr(self.lab._links[call.machine - 1], call.target)
         world = self._worlds[call.machine]
-        return world if call.target == "world" else world.random
-
-    def _allow_events(self, sendable: dict[str, type | None]) -> None:
-        for tag, payload in sendable.items():
-            self.lab.catalog.allow_event(tag, payload)
+        if call.target == "thing":
+            found = self._arguments.things.get(self._arguments.actor(call.machine, call.actor))
+        else:
+            scene = getattr(world._scene, "scene", None)
+            found = {"world": world, "random": world.random, "scene": scene}.get(call.target)
+        if found is None:
+            raise DataError(f"machine {call.machine} has no such {call.target} now")
+        return found
 
     def _react(self, listener: Listener, *heard: object) -> None:
         for call in self._reactions.pop((listener.number, listener.turns), ()):
@@ -118,6 +102,55 @@ class LabDriver:
 
         world._system_type = Remembered
         self._worlds.append(world)
+        if world._scene is not None:
+            from gas.lab.recording.scenes import remember_things
+
+            remember_things(self._arguments.things, world)
+
+
+class LabDriver(Driver):
+    def __init__(self, lab: Lab, hear: Callable[[TraceEvent], object]) -> None:
+        super().__init__(lab.server)
+        self.lab = lab
+        self._fates: dict[tuple[int, str, int], Fate] = {}
+        lab._write_event, lab._on_machine = hear, self._watch_machine
+        lab._adopt("server", lab.server.world)
+
+    @property
+    def trace(self) -> Trace:
+        return self.lab.trace
+
+    @property
+    def time(self) -> float:
+        return self.lab.time
+
+    def step(self) -> None:
+        self.lab.step()
+
+    def prepare(self, step: Step) -> None:
+        """And for its rules."""
+        super().prepare(step)
+        self._fates = {(machine, direction, number): fate for machine, direction, number, fate in step.fates}
+
+    def bytes_on_the_way(self) -> int:
+        return sum(link.up._bytes_on_the_way() + link.down._bytes_on_the_way() for link in self.lab._links)
+
+    def _method(self, call: Call) -> Callable[..., Any]:
+        return self._allow_events if call.method == "allow_events" else super()._method(call)
+
+    def _target(self, call: Call) -> object:
+        if call.target == "lab":
+            return self.lab
+        if call.target in ("connection", "up", "down") and 0 < call.machine < len(self._worlds):
+            return getattr(self.lab._links[call.machine - 1], call.target)
+        return super()._target(call)
+
+    def _allow_events(self, sendable: dict[str, type | None]) -> None:
+        for tag, payload in sendable.items():
+            self.lab.catalog.allow_event(tag, payload)
+
+    def _watch_machine(self, machine: int, world: World) -> None:
+        super()._watch_machine(machine, world)
         if machine:
             link = self.lab._links[machine - 1]
             for direction, pipe in (("up", link.up), ("down", link.down)):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from gas.codec import unpack
 from gas.errors import DataError, FileError
 
-__all__ = ["MAX_FILE_BYTES", "MAX_FRAME_BYTES", "Frame", "FrameReader", "FrameWriter"]
+__all__ = ["MAX_FILE_BYTES", "MAX_FRAME_BYTES", "Frame", "FrameList", "FrameReader", "FrameWriter"]
 
 MAGIC = b"\x89gasrec\r\n\x1a\n"
 """The high byte and the line ends show when a file has been handled as text."""
@@ -72,6 +72,26 @@ class FrameWriter:
     def _unwritable(self, error: OSError) -> FileError:
         cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else _why(error)
         return FileError(self.path, f"the recording cannot be written: {cause}")
+
+
+class FrameList:
+    """Frames in memory, for a file that may be written later. They keep to its limits."""
+
+    def __init__(self) -> None:
+        self.bodies: list[bytes] = []
+        self._size = MAX_FRAME_BYTES
+        """It starts with room for the first frame and the last."""
+
+    def write(self, *bodies: bytes) -> None:
+        self._size += sum(_PREFIX.size + len(body) for body in bodies)
+        if self._size > MAX_FILE_BYTES or max(map(len, bodies)) > MAX_FRAME_BYTES:
+            raise DataError(
+                f"a recording holds at most {MAX_FILE_BYTES:,} bytes, and a frame {MAX_FRAME_BYTES:,}"
+            )
+        self.bodies += bodies
+
+    def close(self) -> None:
+        """They stay, to be saved."""
 
 
 class FrameReader:

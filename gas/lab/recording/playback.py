@@ -21,6 +21,7 @@ from gas.lab.recording.served import ServerDriver
 from gas.lab.recording.settings import lab_from
 from gas.lab.recording.steps import Opening, Recording, Step, as_recorded
 from gas.net import Game
+from gas.scenery import Scenery
 from gas.targeting import Space
 from gas.trace import Trace, TraceEvent
 
@@ -70,7 +71,7 @@ def replay(
     catalog: Catalog | Game | ModuleType | Iterable[object],
     *,
     cues: CueHandlers | None = None,
-    space: Space | None = None,
+    space: Space | Scenery | None = None,
     timeout: float = TIMEOUT,
 ) -> Replay:
     """Run a recording again with the definitions of a catalog, a module or a list. No code is loaded.
@@ -78,7 +79,8 @@ def replay(
     A real server's run needs its `Game`, or a module that holds it.
 
     If the run had cue handlers or a space of its own, give them, or a module that holds them at its top
-    level. A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
+    level. Levels are read from the files that the recording names, unless those hold the same ones.
+    A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
     """
     definitions = [catalog] if isinstance(catalog, Catalog) or not isinstance(catalog, Iterable) else catalog
     return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout)
@@ -99,7 +101,7 @@ def play(
     definitions: Iterable[object],
     *,
     cues: CueHandlers | None = None,
-    space: Space | None = None,
+    space: Space | Scenery | None = None,
     timeout: float = TIMEOUT,
     keep_messages: bool = False,
 ) -> Replay:
@@ -221,10 +223,24 @@ def _make_server(
         raise FileError(
             recording.reader.path, "it is a server's run, and the code given holds no gas.net.Game"
         )
+    if "levels" in opening.settings:
+        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
+        game = attrs.evolve(game, space=levels)
     try:
         return ServerDriver(game, opening.settings, hear)
     except MALFORMED:
         raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
+
+
+def _find_levels(recording: Recording, opening: Opening, held: list[object], uses: list[object]) -> Scenery:
+    from gas.lab.recording import levels
+
+    try:
+        return levels.from_listed(opening.settings["levels"], recording.reader.path, held, uses)
+    except FileError:
+        raise
+    except MALFORMED:
+        raise recording.reader.damaged(len(HEADER), "its list of levels has the wrong shape") from None
 
 
 def _make_lab(
@@ -232,14 +248,16 @@ def _make_lab(
     opening: Opening,
     definitions: list[object],
     cues: CueHandlers | None,
-    space: Space | None,
+    space: Space | Scenery | None,
 ) -> Lab:
     catalog, settings = Catalog(*definitions), opening.settings
     modules = [each for each in definitions if isinstance(each, ModuleType)]
     at_top_level: list[Any] = [value for module in modules for value in vars(module).values()]
     if cues is None and settings.get("cues"):
         cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
-    if space is None and isinstance(kind := settings.get("space"), str):
+    if "levels" in settings:
+        space = _find_levels(recording, opening, [space, *at_top_level], [*modules, catalog])
+    elif space is None and isinstance(kind := settings.get("space"), str):
         space = next((each for each in at_top_level if type(each).__name__ == kind), None)
         if space is None:
             cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"

@@ -1,18 +1,25 @@
-"""A real server's run: its seed, and the bytes that each tick read. The same game makes the rest again."""
+"""A real server's run: its seed, the bytes that each tick read, and what its program did between ticks."""
 
 from __future__ import annotations
 
+import functools
 import logging
+import os
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Any
 
 from gas.codec import MALFORMED, expect, pack, unpack
+from gas.cues.cue import Cue
+from gas.cues.handlers import CueHandlers, Function
 from gas.errors import DataError, GasError, UsageError
 from gas.lab.recording import trust
-from gas.lab.recording.driver import Unplayable
-from gas.lab.recording.frames import FrameWriter
+from gas.lab.recording.driver import Driver, Unplayable
+from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
+from gas.lab.recording.recorder import Recorder
+from gas.lab.recording.settings import levels_of
 from gas.lab.recording.steps import END, Budget, Call, Step
+from gas.lab.recording.values import Arguments, Listener
 from gas.net import Game, Link, Player, Server
 from gas.trace import Trace, TraceEvent, Tracer
 
@@ -22,63 +29,47 @@ _BATCH_BYTES = 2**20
 
 
 class RecordedServer(Server):
-    """A server that writes its run to a file. `code` lists the files or modules that hold the game.
+    """A server that records its run: to `path` as it goes, or without one to memory, for `save`.
 
-    What a program writes to its world between ticks is not recorded; the game's `on_tick` is the place for
-    that. If the recording fails or reaches its limit, that is logged and the server goes on.
+    `code` lists the files or modules that hold the game. If the recording fails or reaches its limit, that
+    is logged and the server goes on.
     """
 
     def __init__(
         self,
         game: Game,
-        path: str | PathLike[str],
+        path: str | PathLike[str] | None = None,
         code: Iterable[str | PathLike[str]] = (),
         *,
         seed: int = 0,
+        listen_host: bool = False,
+        on_error: Callable[[Exception], object] | None = None,
     ) -> None:
-        super().__init__(game, seed=seed)
-        entries = trust.entries_of(code)
-        self._writer: FrameWriter | None = FrameWriter(path)
-        self._writer.write(pack(("server", trust.as_listed(entries, path), {"seed": str(seed)})))
-        trust.remember(entries)
-        self._budget = Budget()
+        super().__init__(game, seed=seed, listen_host=listen_host, on_error=on_error)
+        self._recorder = _ServerRecorder(self, path, trust.entries_of(code))
         self._numbers: dict[Player, int] = {}
-        self._connected = self._idle_ticks = 0
-        self._arrived: list[tuple[int, bytes | str | None]] = []
-        """By connection: None for its opening, bytes for a message, and the reason for its end."""
-        self._events: list[TraceEvent] = []
-        self._ticking = False
-        self.world._runtime.tracer = Tracer(
-            "server", lambda: self.world.time, lambda it: self._events.append(it)
-        )
+        self._connected = 0
 
     def connect(self, link: Link) -> Player:
         player = super().connect(link)
         self._connected = self._numbers[player] = self._connected + 1
-        self._arrived.append((self._connected, None))
+        self._recorder.arrive(self._connected, None)
+        self._recorder.watch(player, "connection", self._connected, but=("receive", "disconnect"))
         return player
 
     def tick(self) -> None:
+        if not self._recorder.between_steps:
+            return super().tick()
         super()._shed_backlogs()  # it depends on the links, so it counts as coming from outside
-        self._write_arrivals()
-        self._ticking = True
-        try:
-            super().tick()
-        finally:
-            self._ticking = False
-        if self._arrived:  # what this tick read goes before it, and its events after
-            events, self._events = self._events, []
-            self._write_arrivals()
-            self._events = events
-        self._idle_ticks += 1
-        if self._events or self._idle_ticks >= self.tick_rate:
-            self._write_ticks()
+        return self._recorder.tick(super().tick)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the run so far as a whole recording. The server goes on, and goes on recording."""
+        self._recorder.save(path)
 
     def close(self) -> None:
-        self._write_arrivals()
-        self._write_ticks()
-        if self._writer is not None:
-            self._write(None)
+        """End the recording."""
+        self._recorder.close()
 
     def _read_message(self, player: Player, data: bytes) -> None:
         """Most input is repeats. Only what is new is kept, so that nobody can fill the file with those."""
@@ -86,53 +77,141 @@ class RecordedServer(Server):
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
         if timeline is None or player.left is not None:
-            self._arrived.append((number, data))
+            self._recorder.arrive(number, data)
         elif (received, horizon) != (player._received, timeline.pace.horizon):
             kind, now, first, *commands = unpack(data)
-            self._arrived.append((number, pack((kind, now, received, *commands[received - first :]))))
+            self._recorder.arrive(number, pack((kind, now, received, *commands[received - first :])))
 
     def _part_with(self, player: Player) -> None:
-        number = self._numbers.pop(player)
-        if self._ticking:
-            return super()._part_with(player)
-        self._write_arrivals()  # an end causes events, so it is a step of its own
-        self._arrived.append((number, str(player.left)))
-        super()._part_with(player)
-        return self._write_arrivals()
+        number, part = self._numbers.pop(player), functools.partial(super()._part_with, player)
+        if self._recorder.attentive:  # an end causes events, so it is a step of its own
+            self._recorder.record(_arrival([(number, str(player.left))]), part)
+        else:
+            part()
 
-    def _write_arrivals(self) -> None:
+
+def _arrival(batch: list[tuple[int, Any]]) -> Call:
+    """By connection: None for its opening, bytes for a message, and the reason for its end."""
+    return Call("server", 0, 0, "arrive", batch, {})
+
+
+class _ServerRecorder(Recorder):
+    def __init__(self, server: Server, path: str | PathLike[str] | None, code: list[trust.Entry]) -> None:
+        super().__init__(Arguments(server, self._react))
+        self._arguments.in_the_code = set(server.game.catalog.names("effect"))
+        self._server, self._code = server, code
+        self._frames = FrameList() if path is None else FrameWriter(path)
+        if path is not None:
+            self._frames.write(self._opening(path))
+        trust.remember(code)
+        self._budget = Budget()
+        self._idle_ticks = 0
+        self._arrived: list[tuple[int, bytes | None]] = []
+        self._events: list[TraceEvent] = []
+        world, runtime = server.world, server.world._runtime
+        runtime.tracer = Tracer("server", lambda: world.time, lambda it: self._events.append(it))
+        self.watch_world(0, world)
+        if runtime.cue_handlers is not None:
+            runtime.cue_handlers = _Shown(functools.partial(self._react, runtime.cue_handlers._dispatch))
+
+    def arrive(self, connection: int, data: bytes | None) -> None:
+        if self.open:
+            self._arrived.append((connection, data))
+
+    def tick(self, tick: Callable[[], None]) -> None:
+        if not self.open:
+            return tick()
+        try:
+            self.inside(tick)
+        except Exception as error:  # raised by the server's `on_error`
+            self._cannot_record("tick", repr(error))
+            raise
+        if self._arrived:  # what this tick read goes before it, and what came of that after
+            outcome, self._events, self._reactions = (self._events, self._reactions), [], []
+            self._catch_up()
+            self._events, self._reactions = outcome
+        self._idle_ticks += 1
+        if self._events or self._reactions or self._idle_ticks >= self._server.tick_rate:
+            self._write(self._idle_ticks, None)
+        return None
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """From inside a tick, it ends with the last step that was whole."""
+        if self.between_steps:
+            self._catch_up()
+        if isinstance(self._frames, FrameList):
+            bodies = self._frames.bodies
+        elif os.path.exists(path) and os.path.samefile(path, self._frames.path):
+            raise UsageError(f"the server is recording to {path}; save to another name")
+        else:
+            bodies = [pack(frame.value) for frame in FrameReader(self._frames.path)][1:]
+        writer = FrameWriter(path)
+        try:
+            writer.write(self._opening(path), *bodies, *[END] * self.open)
+        finally:
+            writer.close()
+
+    def close(self) -> None:
+        if self.open and not self.between_steps:
+            raise UsageError("a recording cannot be closed from inside an ability or a callback")
+        self._catch_up()
+        self._put(None)
+        self._stop()
+
+    def _opening(self, path: str | PathLike[str]) -> bytes:
+        settings = {"seed": str(self._server._seed), **levels_of(self._server.game, path)}
+        return pack(("server", trust.as_listed(self._code, path), settings))
+
+    def _catch_up(self) -> None:
         arrived, self._arrived = self._arrived, []
-        events, self._events = self._events, []
-        if arrived:
-            self._write_ticks()
+        if self._idle_ticks:
+            self._write(self._idle_ticks, None)
         while arrived:
             size = count = 0
             while count < len(arrived) and size < _BATCH_BYTES:
                 size, count = size + 8 + len(arrived[count][1] or ""), count + 1
             batch, arrived = arrived[:count], arrived[count:]
-            self._write(Step(Call("server", 0, 0, "arrive", batch, {}), [], [], None, len(events), events))
-            events = []
-        self._events = events
+            self._write(_arrival(batch), None)
 
-    def _write_ticks(self) -> None:
-        if self._idle_ticks:
-            self._write(Step(self._idle_ticks, [], [], None, len(self._events), self._events))
-            self._idle_ticks, self._events = 0, []
+    def _write(self, action: Call | int, error: Exception | None) -> None:
+        raised = None if error is None else type(error).__name__
+        step = Step(action, [], self._reactions, raised, len(self._events), self._events)
+        self._reactions, self._events, self._idle_ticks = [], [], 0
+        self._put(step)
 
-    def _write(self, step: Step | None) -> None:
-        writer = self._writer
-        if writer is None:
-            return
+    def _put(self, step: Step | None) -> None:
         try:
-            if step is not None:
+            if self.open and step is not None:
                 self._budget.spend(step)
-            writer.write(*([END] if step is None else step.frames()))
+            if self.open:
+                self._frames.write(*([END] if step is None else step.frames()))
         except DataError as error:
-            logging.getLogger("gas").error("the recording stops at %.3f s: %s", self.world.time, error)
-            step = None
-        if step is None:
-            self._writer = self.world._runtime.tracer = None
-            writer.close()
+            self._give_up(error)
+
+    def _cannot_record(self, method: str, cause: object) -> None:
+        """A match matters more than its recording."""
+        if self.between_steps and method != "tick":
+            self._catch_up()
+        self._give_up(f"a call of {method} cannot be recorded: {cause}")
+
+    def _give_up(self, cause: object) -> None:
+        logging.getLogger("gas").error("the recording stops at %.3f s: %s", self._server.world.time, cause)
+        self._stop()
+
+    def _stop(self) -> None:
+        self.open, self._server.world._runtime.tracer = False, None
+        self._frames.close()
+
+
+class _Shown(CueHandlers):
+    """A listen host's cue handlers belong to its window, which a replay lacks. They are listener 0."""
+
+    def __init__(self, react: Callable[..., object]) -> None:
+        super().__init__()
+        self._listener = Listener(0, react)
+
+    def _dispatch(self, cue: Cue, instances: dict[str, Function]) -> None:
+        self._listener(cue, instances)
 
 
 class _Nowhere:
@@ -142,15 +221,18 @@ class _Nowhere:
         """What a replayed server sends, nobody hears."""
 
 
-class ServerDriver:
+class ServerDriver(Driver):
     """Gives a new server what a recording says came to the old one."""
 
     def __init__(self, game: Game, settings: Mapping[str, Any], hear: Callable[[TraceEvent], object]) -> None:
         self.trace = Trace()
         self.errors: list[Exception] = []
         self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=self._note)
-        self._server.world._runtime.tracer = Tracer("server", lambda: self.time, hear)
+        super().__init__(self._server)
         self._players: dict[int, Player] = {}
+        runtime = self._server.world._runtime
+        runtime.tracer, runtime.cue_handlers = Tracer("server", lambda: self.time, hear), _Shown(self._react)
+        self._watch_machine(0, self._server.world)
 
     @property
     def time(self) -> float:
@@ -159,25 +241,28 @@ class ServerDriver:
     def step(self) -> None:
         self._server.tick()
 
-    def prepare(self, step: Step) -> None:
-        """A server's steps have no rules or listeners to stand in for."""
-
     def bytes_on_the_way(self) -> int:
         return sum(len(data) for player in self._server._connections for data in player._inbox)
 
     def perform(self, call: Call) -> None:
+        if call.target != "server":
+            return super().perform(call)
         try:
-            if call.target != "server":
-                raise UsageError(f"a server has no {call.target}")
             for number, what in call.arguments:
                 if what is None:
                     self._players[expect(number, int)] = self._server.connect(_Nowhere())
                 elif type(what) is str:
-                    self._players.pop(number).disconnect(what)
+                    self._players[number].disconnect(what)
                 else:
                     self._players[number].receive(expect(what, bytes))
         except (*MALFORMED, GasError) as error:
             raise Unplayable(f"what the server was sent cannot be given to it again: {error}") from None
+        return None
+
+    def _target(self, call: Call) -> object:
+        if call.target == "connection" and call.machine in self._players:
+            return self._players[call.machine]
+        return super()._target(call)
 
     def _note(self, error: Exception) -> None:
         self.errors += [error][: 10 - len(self.errors)]

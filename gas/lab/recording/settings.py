@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from os import PathLike
 from types import NoneType
 from typing import Any
 
@@ -13,14 +14,27 @@ from gas.codec import expect
 from gas.cues.handlers import CueHandlers
 from gas.errors import UsageError
 from gas.lab.lab import Lab
-from gas.net import Limits
+from gas.net import Game, Limits
+from gas.scenery import Scenery
 from gas.tags.registry import TagRegistry
 from gas.targeting import OpenSpace, Space
 
-__all__ = ["lab_from", "settings_of"]
+__all__ = ["lab_from", "levels_of", "settings_of"]
 
 
-def settings_of(lab: Lab) -> dict[str, object]:
+class _ReplayedLab(Lab):
+    _begins = False
+
+
+def levels_of(game: Game, recording: str | PathLike[str]) -> dict[str, object]:
+    if not isinstance(game.space, Scenery):
+        return {}
+    from gas.lab.recording import levels
+
+    return {"levels": levels.as_listed(game.space, recording)}
+
+
+def settings_of(lab: Lab, recording: str | PathLike[str]) -> dict[str, object]:
     """The network is not among them, since each join gives its own."""
     if type(lab.seed) is not int:
         raise UsageError(f"a recorded lab's seed is a whole number, not {lab.seed!r}")
@@ -33,14 +47,15 @@ def settings_of(lab: Lab) -> dict[str, object]:
         "tags": None if tags is None else {"tags": list(tags), "redirects": tags._redirects},
         "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
         "cues": lab._game.cues is not None,
+        **levels_of(lab._game, recording),
     }
 
 
 def lab_from(
-    settings: Mapping[str, Any], catalog: Catalog, cues: CueHandlers | None, space: Space | None
+    settings: Mapping[str, Any], catalog: Catalog, cues: CueHandlers | None, space: Space | Scenery | None
 ) -> Lab:
     tags = settings["tags"]
-    return Lab(
+    return _ReplayedLab(
         seed=int(expect(settings["seed"], str)),
         tick_rate=settings["tick_rate"],
         host=expect(settings["host"], str, NoneType),

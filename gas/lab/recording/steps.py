@@ -19,7 +19,18 @@ from gas.lab.pipe import Fate
 from gas.lab.recording.frames import Frame, FrameReader
 from gas.trace import KINDS, TraceEvent
 
-__all__ = ["END", "LISTENING", "METHODS", "Budget", "Call", "Opening", "Recording", "Step", "as_recorded"]
+__all__ = [
+    "END",
+    "LISTENING",
+    "METHODS",
+    "SETTERS",
+    "Budget",
+    "Call",
+    "Opening",
+    "Recording",
+    "Step",
+    "as_recorded",
+]
 
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256
@@ -38,12 +49,21 @@ def _named(*names: str, **renamed: str) -> Mapping[str, str]:
     return {name: name for name in names} | renamed
 
 
-LISTENING = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject")
+_ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject")
+_ON_WORLDS, _ON_SCENES = ("after", "on_spawn", "on_despawn"), ("on_tick", "on_level")
+LISTENING = frozenset(_ON_ACTORS + _ON_WORLDS + _ON_SCENES)
+SETTERS = ("aim", "velocity", "weightless")
+"""These are assigned to, and the rest are called."""
 _PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
 METHODS: Mapping[str, Mapping[str, str]] = {
-    "lab": _named("restart_clock", "allow_events", join="_add_player", disconnect="_cut"),
+    "lab": _named("restart_clock", "allow_events", join="_add_player", disconnect="_cut", begin="_begin"),
     "server": _named("arrive"),
-    "world": _named("spawn"),
+    "world": _named("spawn", *_ON_WORLDS),
+    "scene": _named("spawn", "restart", "possess", "travel", "part", *_ON_SCENES),
+    "thing": _named(
+        *("set_blocks", "place", "follow", "push", "swing", "lock", "velocity", "weightless"),
+        *("launch", "jump", "follow_path", "teleport"),
+    ),
     "random": _named("random", "getrandbits", "seed"),
     "connection": _named("spawn", "receive", "disconnect"),
     "up": _PIPE,
@@ -52,8 +72,8 @@ METHODS: Mapping[str, Mapping[str, str]] = {
         *("set_base", "add_base", "set", "add_attributes", "remove_attributes"),
         *("apply", "remove", "adjust", "add_tag", "remove_tag", "give", "give_set", "revoke"),
         *("activate", "can_activate", "cancel", "shorten_cooldown", "reset_cooldown"),
-        *("press", "release", "send_event", "load", "despawn", "aim"),
-        *LISTENING,
+        *("press", "release", "send_event", "load", "despawn", "aim", "steer", "cue", "disconnect"),
+        *_ON_ACTORS,
     ),
 }
 """All that a recording can call: for each kind of target, the names in the file and those in Python."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from gas.abilities.events import Event
 from gas.abilities.sets import AbilitySet, GivenSet
 from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
@@ -20,8 +21,8 @@ from gas.effects.magnitudes import FromAttribute, SetByCaller
 from gas.effects.modifiers import Modifier
 from gas.effects.spec import Spec, check_values
 from gas.errors import DataError, UsageError
-from gas.lab.lab import Lab
 from gas.lab.network import Conditions, Network
+from gas.net import Server
 from gas.results import DONE, Result
 from gas.system import AbilitySystem
 from gas.tags.query import TagQuery
@@ -30,10 +31,10 @@ from gas.world import World
 __all__ = ["Arguments", "Listener"]
 
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
-_EFFECT, _CURVE = range(42, 44)
+_EFFECT, _CURVE, _IN_A_SCENE = range(42, 45)
 _OUR_TYPES: tuple[Any, ...] = (
     *(Conditions, Network, TagQuery, AbilitySet, GrantedAbility),
-    *(Modifier, Stacking, SetByCaller, FromAttribute),
+    *(Modifier, Stacking, SetByCaller, FromAttribute, Event),
 )
 
 
@@ -53,15 +54,17 @@ class Listener:
 class Arguments(Codec):
     """An actor is its machine's number and its id. A handle is its place among its target's effects."""
 
-    def __init__(self, lab: Lab, react: Callable[..., object]) -> None:
-        super().__init__(lab.catalog, lambda place: self.actor(*place))
+    def __init__(self, server: Server, react: Callable[..., object]) -> None:
+        super().__init__(server.game.catalog, lambda place: self.actor(*place))
         self.machines: dict[World, int] = {}
         self.actors: dict[tuple[int, int], AbilitySystem] = {}
+        self.things: dict[AbilitySystem, Any] = {}
         self.given: list[GivenSet] = []
         """What each recorded `give_set` returned."""
         self.in_the_code: Container[str] = ()
         """The names of the effects that a replay will find. Others, made by the test itself, are spelt out."""
-        self._definitions = lab.server.world._runtime.definitions
+        self._world = server.world
+        self._definitions = server.world._runtime.definitions
         self._react = react
 
     def actor(self, machine: int, id: int) -> AbilitySystem:
@@ -71,7 +74,7 @@ class Arguments(Codec):
 
     def actor_out(self, actor: AbilitySystem) -> object:
         if actor.world not in self.machines:
-            raise UsageError(f"{actor.name} is not of this lab")
+            raise UsageError(f"{actor.name} is not of this run")
         return [self.machines[actor.world], actor.id]
 
     def encode(self, value: Any, depth: int = 0) -> object:
@@ -126,6 +129,11 @@ class Arguments(Codec):
             return [_SET, frozenset(value)]
         if isinstance(value, type) and attrs.has(value):
             return [_TYPE, self.catalog._admit(value)]
+        if type(value).__module__.startswith(("gas.scene.", "gas.lab.recording.scenes")):
+            from gas.lab.recording.scenes import take_apart
+
+            parts = take_apart(value, self._world)
+            return parts and [_IN_A_SCENE, *parts]
         return None
 
     def _decode(self, data: Any, depth: int) -> Any:
@@ -161,6 +169,10 @@ class Arguments(Codec):
             return set(parts[0])
         if code == _TYPE:
             return self.catalog.find("type", parts[0])
+        if code == _IN_A_SCENE:
+            from gas.lab.recording.scenes import put_together
+
+            return put_together(parts[0], self._world, self.things)
         raise DataError(f"a value has the unknown code {code}")
 
     def _spec(self, effect: Effect, *parts: Any) -> Spec:

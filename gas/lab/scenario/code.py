@@ -25,7 +25,7 @@ from typing import Any
 from gas.errors import FileError, GasError, suggest
 from gas.text import read_text
 
-__all__ = ["game_frames", "load_code", "summary"]
+__all__ = ["blame", "game_frames", "load_code", "public_name", "summary"]
 
 MAX_SOURCE_BYTES = 2**24
 
@@ -54,7 +54,7 @@ def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
                 name = next((f"{home}.{entry}" for home in homes if home), entry)
             modules.append(importlib.import_module(name))
         except (Exception, SystemExit) as error:
-            raise _blame(error, entry) from None
+            raise blame(error, entry) from None
     return modules
 
 
@@ -70,11 +70,16 @@ def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
     ]
 
 
+def public_name(text: str) -> str:
+    """With each of a game's modules named as its author knows it."""
+    return re.sub(rf"{_PREFIX}\d+\.", "", text)
+
+
 def summary(error: BaseException) -> str:
     """An error in a line, with the nearest name if it is about a misspelt one."""
     if isinstance(error, GasError):
         return str(error)
-    text = error.msg if isinstance(error, SyntaxError) else re.sub(rf"{_PREFIX}\d+\.", "", str(error))
+    text = error.msg if isinstance(error, SyntaxError) else public_name(str(error))
     if isinstance(error, AttributeError) and error.name:
         text += suggest(error.name, (name for name in dir(error.obj) if not name.startswith("_")))
     elif isinstance(error, NameError) and error.name and error.__traceback__:
@@ -178,7 +183,8 @@ class _Finder:
         return _folder_spec(name, folder / tail) if (folder / tail).is_dir() else None
 
 
-def _blame(error: BaseException, entry: Path | str) -> FileError:
+def blame(error: BaseException, entry: Path | str) -> FileError:
+    """An error at the line of the game's code that raised it, or else at `entry`."""
     if isinstance(error, FileError) and error.path.endswith(".py"):
         return error
     if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):

@@ -12,7 +12,7 @@ from gas.files.places import Place
 from gas.lab.lab import Lab
 from gas.lab.network import Network
 from gas.lab.scenario import limits
-from gas.lab.scenario.code import game_frames
+from gas.lab.scenario.code import blame, game_frames
 from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario
@@ -34,18 +34,7 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
     limits.check(scenario)
     game = Game(scenario)
     parts, actions, checks = cast_parts(game), plan_steps(game), plan_checks(game)
-    with Lab(
-        seed=scenario.seed,
-        tick_rate=scenario.tick_rate,
-        network=scenario.network.over(Network()),
-        host=scenario.host,
-        catalog=game.catalog,
-        tags=game.tags,
-        cues=game.cues,
-        space=game.space,
-        record=record,
-        code=game.code,
-    ) as lab:
+    with _open_lab(game, record) as lab:
         playing = _Run(Outcome(scenario, lab), Stage(lab, game, parts))
         try:
             playing.set_up(parts)
@@ -57,6 +46,27 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
             playing.outcome.crash = error
     playing.outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
     return playing.outcome
+
+
+def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:
+    scenario = game.scenario
+    try:
+        return Lab(
+            seed=scenario.seed,
+            tick_rate=scenario.tick_rate,
+            network=scenario.network.over(Network()),
+            host=scenario.host,
+            catalog=game.catalog,
+            tags=game.tags,
+            cues=game.cues,
+            space=game.space,
+            record=record,
+            code=game.code,
+        )
+    except Exception as error:
+        if not game_frames(error):
+            raise
+        raise blame(error, scenario.place.path) from None  # the game's code, as it filled the level
 
 
 class _Run:

@@ -1,0 +1,58 @@
+"""The level files that a recording names, and finding them again. It is imported only for a run with levels."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gas.codec import expect
+from gas.errors import DataError, FileError
+from gas.lab.recording import trust
+from gas.scene import Level, Levels, load_level
+
+__all__ = ["as_listed", "from_listed"]
+
+MAX_LEVELS = 256
+
+
+def as_listed(levels: Any, recording: str | PathLike[str]) -> list[tuple[str, bytes]]:
+    """Each level's file, from the recording's folder, and a digest of what it says."""
+    files = trust.as_listed([Path(os.path.realpath(it._file.place.path)) for it in levels], recording)
+    return [(file, _digest(level)) for (_, file), level in zip(files, levels, strict=True)]
+
+
+def from_listed(
+    listed: Any, recording: str | PathLike[str], held: Sequence[object], uses: Iterable[object]
+) -> Levels:
+    """What the code holds serves if it is unchanged, so a game's own levels are found wherever it is installed."""
+    if not 0 < len(expect(listed, tuple)) <= MAX_LEVELS:
+        raise DataError(f"a recording names 1 to {MAX_LEVELS} levels")
+    digests = [expect(digest, bytes) for _, digest in listed]
+    games = [it for it in held if isinstance(it, Levels)]
+    for levels in games:
+        if list(map(_digest, levels)) == digests:
+            return levels
+    loaded = [*(level for it in games for level in it), *(it for it in held if isinstance(it, Level))]
+    known = {_digest(level): level for level in loaded}
+    found = [known.get(digest) or _read(expect(file, str), digest, recording) for file, digest in listed]
+    theirs = [[*it._kinds.values(), *it._effects.values()] for it in games]
+    return Levels(*found, uses=[*uses, *theirs])
+
+
+def _read(file: str, digest: bytes, recording: str | PathLike[str]) -> Level:
+    (path,) = trust.from_listed([("file", file)], recording)
+    if not os.path.isfile(path):
+        raise FileError(recording, f"its level is not where it was: {path}")
+    level = load_level(path)
+    if _digest(level) != digest:
+        raise FileError(recording, f"its level has changed since it was recorded: {path}")
+    return level
+
+
+def _digest(level: Level) -> bytes:
+    """Of the level as it was read, so that comments and layout do not count."""
+    return hashlib.sha256(repr(level._file).encode()).digest()[:16]

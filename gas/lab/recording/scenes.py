@@ -1,0 +1,103 @@
+"""Calls on a scene and on its things, recorded and made again. It is imported only for a run with levels."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from gas.errors import DataError, UsageError
+from gas.lab.recording.steps import METHODS, SETTERS, Call
+from gas.lab.scenario.code import public_name
+from gas.scene import Placed, Scene, Thing
+from gas.system import AbilitySystem
+from gas.world import World
+
+if TYPE_CHECKING:
+    from gas.lab.recording.recorder import Recorder
+
+__all__ = ["make_part", "put_together", "remember_things", "take_apart", "watch_scene"]
+
+
+def watch_scene(recorder: Recorder, machine: int, world: World) -> None:
+    scene = Scene.of(world)
+    recorder.watch(scene, "scene", machine, but=("part",))
+    part = scene.part
+
+    def recorded_part(kind: Callable[[Scene], object]) -> object:
+        """A part is the game's own code, whoever asks for it first, and so are the listeners that it makes."""
+        if kind in scene._parts or not recorder.attentive:
+            return part(kind)
+        return recorder.record(Call("scene", machine, 0, "part", [_name_of(kind)], {}), lambda: part(kind))
+
+    @functools.cache
+    def recorded_kind(kind: Any) -> type[Thing]:
+        names = (name for name in METHODS["thing"] if hasattr(kind, name))
+        return type(kind.__name__, (kind,), {it: _recorded(recorder, machine, kind, it) for it in names})
+
+    vars(scene)["part"] = recorded_part
+    _on_thing(scene, lambda thing: setattr(thing, "__class__", recorded_kind(cast(Any, type(thing)))))
+
+
+def remember_things(things: dict[AbilitySystem, Any], world: World) -> None:
+    """A scene forgets a thing that is despawned, but a later call can still name it."""
+    _on_thing(Scene.of(world), lambda thing: things.__setitem__(thing.actor, thing))
+
+
+def make_part(world: World, name: str) -> None:
+    """A file must not choose what runs, so this is only for a loaded class that says it is made of a scene."""
+    home, _, qualified = name.partition(":")
+    for module in reversed([it for known, it in list(sys.modules.items()) if public_name(known) == home]):
+        kind = getattr(module, "__dict__", {}).get(qualified)
+        if isinstance(kind, type) and inspect.isfunction(start := getattr(kind, "__init__", None)):
+            hints = [it.annotation for it in inspect.signature(start).parameters.values()]
+            if hints[1:2] in ([Scene], ["Scene"]):
+                Scene.of(world).part(kind)
+            return
+
+
+def take_apart(value: object, world: World) -> list[object] | None:
+    """A thing goes by its actor, and an entry of the level by its place among the level's actors."""
+    if isinstance(value, Thing):
+        return [value.actor]
+    if not isinstance(value, Placed):
+        return None
+    for index, placed in enumerate(Scene.of(world)._placed()):
+        if placed is value:
+            return [index]
+    raise UsageError(f"{value.name} is no entry of the present level")
+
+
+def put_together(part: AbilitySystem | int, world: World, things: dict[AbilitySystem, Any]) -> object:
+    if isinstance(part, int):
+        return Scene.of(world)._placed()[part]
+    if part not in things:
+        raise DataError(f"{part.name} has no place in the level now")
+    return things[part]
+
+
+def _on_thing(scene: Scene, callback: Callable[[Thing], object]) -> None:
+    add = scene._add
+
+    def noted(thing: Thing) -> None:
+        callback(thing)
+        add(thing)
+
+    vars(scene)["_add"] = noted
+
+
+def _recorded(recorder: Recorder, machine: int, kind: type[Thing], name: str) -> object:
+    member = getattr(kind, name)
+    method = member.fset if name in SETTERS else member
+
+    def recorded(self: Thing, /, *arguments: Any, **keywords: Any) -> Any:
+        address = ("thing", machine, self.actor.id, name)
+        return recorder.call(address, method.__get__(self), *arguments, **keywords)
+
+    return member.setter(recorded) if name in SETTERS else recorded
+
+
+def _name_of(kind: object) -> str:
+    return f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
