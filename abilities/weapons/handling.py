@@ -6,6 +6,7 @@ import gas
 from abilities.weapons.cadence import Cadence
 from abilities.weapons.recoil import NO_TURN, RecoilState, Turn
 from abilities.weapons.spread import Heat
+from abilities.weapons.tags import WeaponTags
 from abilities.weapons.wall_avoidance import Lift
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
@@ -58,9 +59,9 @@ class Handling:
         if blocked != self._holds_fire:
             self._holds_fire = blocked
             if blocked:
-                self._actor.add_tag(Tags.NO_FIRING, replicate=False)
+                self._actor.add_tag(WeaponTags.AT_A_WALL, replicate=False)
             else:
-                self._actor.remove_tag(Tags.NO_FIRING)
+                self._actor.remove_tag(WeaponTags.AT_A_WALL)
 
     def _turn(self, turn: Turn) -> None:
         if turn != NO_TURN and (pawn := Scene.of(self._actor).pawn(self._actor)) is not None:

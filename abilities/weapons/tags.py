@@ -12,6 +12,9 @@ class WeaponTags:
     SWAP: Final = "Ability.Loadout.Swap"
     DROP: Final = "Ability.Loadout.Drop"
 
+    AT_A_WALL: Final = f"{Tags.NO_FIRING}.Wall"
+    """She has it on her own machine while her weapon is being lifted."""
+
     FIRE_CUE: Final = "Cue.Weapon.Fire"
     """A shot's one replicated cue. Flash, sound, montage, tracers and impacts all follow from it."""
     RELOAD_CUE: Final = "Cue.Weapon.Reload"

@@ -3,8 +3,10 @@
 import gas
 from abilities import locomotion, weapons
 from abilities.ballistics import fly_tracers
-from abilities.weapons import WEAPONS, WeaponTags, armed
+from abilities.inventory import Inventory, LoseItemsAtDeath
+from abilities.weapons import WEAPONS, Loadout, WeaponTags, armed
 from attributes import Vitals
+from gas.scene import Scene
 
 catalog = gas.Catalog(locomotion.catalog, weapons.catalog)
 
@@ -22,3 +24,37 @@ all_seven = weapons.ARMED
 
 cues = gas.CueHandlers()
 cues.on(WeaponTags.FIRE_CUE)(fly_tracers)
+
+
+class CountRounds(gas.Ability):
+    """Fails the run at the tick in which one of her rounds is made or lost. `gas fuzz` relies on it."""
+
+    net = "server"
+    passive = True
+
+    async def activate(self) -> None:
+        self.expected = self.count()
+        self.owner.on_ability(WeaponTags.FIRE, self.note_shot)
+        self.owner.on_ability(LoseItemsAtDeath, lambda _: setattr(self, "expected", self.count()))
+        Scene.of(self.owner).on_tick(self.audit)
+        await self.wait(gas.INFINITE)
+
+    def count(self) -> int:
+        """In her magazines, in her inventory and on the floor."""
+        holders = [self.owner, *(thing.actor for thing in Scene.of(self.owner).things)]
+        bags = filter(None, (holder.attributes(Inventory) for holder in holders))
+        spare = sum(bag.count(weapon.ammo_item) for bag in bags for weapon in WEAPONS.values())
+        return spare + sum(Loadout.of(self.owner).magazines.values())
+
+    def note_shot(self, change: gas.AbilityChange) -> None:
+        weapon = Loadout.of(self.owner).weapon
+        if change.kind == "commit" and weapon and weapon.ammunition:
+            self.expected -= 1
+
+    def audit(self) -> None:
+        assert self.count() == self.expected, (
+            f"there are {self.count()} rounds, and should be {self.expected}"
+        )
+
+
+counted = gas.AbilitySet(abilities=[CountRounds])

@@ -8,7 +8,7 @@ from abilities.locomotion import Character
 from abilities.weapons import ARMED, WEAPONS, Loadout, WeaponTags, weapon_of
 from attributes import Mobility, Tags
 from gas.lab import assert_count, assert_never, assert_order
-from gas.scene.vectors import angles_of
+from gas.scene.vectors import angles_of, sub
 from tests.kit.weapons.firing_range import (
     LEVELS,
     open_range,
@@ -21,7 +21,7 @@ from tests.kit.weapons.firing_range import (
     wounds,
 )
 
-HEADER = 16
+HEADER = 5
 """Bytes that a state message has whatever it holds."""
 
 
@@ -186,6 +186,33 @@ def test_the_aiming_trace_damages_nobody(lab):
     assert not wounds(bob)
     lab.run(0.4)
     assert wounds(bob) == 110
+
+
+@pytest.mark.parametrize("rtt", [0, 0.15])
+def test_a_strafing_target_is_hit_where_the_shooter_sees_it(rtt):
+    lab = open_range(rtt=rtt)
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "ten metres")
+    bob.client.steer(right=1)
+    lab.run(0.7)
+    for _ in range(5):
+        yaw, pitch = angles_of(sub(pawn(bob.seen_by(alice)).eye, pawn(alice.client).eye))
+        alice.client.steer(yaw=yaw, pitch=pitch - 2)
+        tap(alice, "fire")
+        lab.run(0.15)
+    lab.settle()
+    lab.run(0.1)
+    assert math.hypot(*pawn(bob.server).velocity) > 300
+    assert wounds(bob) == 5 * 20
+
+
+def test_one_throw_is_one_grenade(any_server):
+    lab = any_server
+    alice, _ = stand(lab, "alice", "line", "grenade"), stand(lab, "bob", "ten metres")
+    alice.client.steer(pitch=-50)
+    tap(alice, "fire")
+    lab.run(3)
+    assert_count(lab, "cue.execute Cue.Explosion", 1, machine="server")
+    assert_count(lab, "effect.execute damage", 1, machine="server", actor="bob")
 
 
 def test_heat_widens_the_cone_and_tags_scale_it(lab):
