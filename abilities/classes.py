@@ -34,7 +34,8 @@ class Classes(gas.AttributeSet):
 
     offered: Sequence[PlayerClass] = ()
     """Pass them in, or set this in a subclass."""
-    _given: gas.Result | None = None
+    _given: tuple[str, gas.Result] | None = None
+    """The class that was last granted here, and its handle."""
 
     def __init__(self, *offered: PlayerClass) -> None:
         super().__init__()
@@ -66,6 +67,7 @@ class TakeClass(gas.Ability):
             _grant(classes, chosen or classes.offered[0])
             if unhurt:
                 owner.set_base(Vitals.health, owner[Vitals.max_health])
+        owner.on_event(Tags.DIED, lambda _: _settle_in(classes))
         async for event in self.wait_event(SELECT_CLASS):
             choose_class(owner, event.payload_as(str))
 
@@ -96,12 +98,25 @@ def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
 def _grant(classes: Classes, chosen: PlayerClass) -> None:
     """The old set goes first, so that an attribute set which both have takes the new starting values."""
     owner = classes.owner
-    if classes._given is not None:
-        owner.revoke(classes._given)
-    classes._given = given = owner.give_set(chosen.grants)
+    if classes._given is not None and classes._given[0] == classes.current:
+        owner.revoke(classes._given[1])
+    elif old := classes.find(classes.current):
+        # It came from a save, which keeps no handles.
+        owner.revoke(old.grants)
+        for each in old.grants.attributes:
+            owner.remove_attributes(each if isinstance(each, type) else type(each))
+    given = owner.give_set(chosen.grants)
+    classes._given = (chosen.name, given)
     if not given:
         raise gas.UsageError(f"{owner.name} cannot take the class {chosen.name!r}: {given}")
     owner.set(Classes.current, chosen.name)
+
+
+def _settle_in(classes: Classes) -> None:
+    """A save lacks the plain state of a class's sets, such as its starting items, which her next life needs."""
+    loaded = classes.find(classes.current)
+    if loaded is not None and (classes._given is None or classes._given[0] != loaded.name):
+        _grant(classes, loaded)
 
 
 class _Choices:

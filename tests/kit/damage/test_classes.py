@@ -90,3 +90,15 @@ def test_a_refused_or_needless_choice_changes_nothing(lab):
 def test_two_classes_cannot_share_a_name():
     with pytest.raises(gas.DefinitionError, match="a name of its own"):
         Classes(SCOUT, SCOUT)
+
+
+def test_a_class_that_came_from_a_save_is_cleared_like_any_other(lab):
+    alice, bob = enlist(lab, "alice"), enlist(lab, "bob")
+    choose_class(alice.server, "heavy")
+    bob.server.load(alice.server.save())
+    lab.settle()
+    assert (class_of(bob.client), own_abilities(bob.client)) == ("heavy", {Brace})
+
+    bob.server.send_event(SELECT_CLASS, "scout")
+    lab.settle()
+    assert (own_abilities(bob.client), bob.client[Vitals.max_health]) == ({Dash}, 100)

@@ -309,3 +309,13 @@ def test_she_dies_once_a_life_on_any_network(seed):
         assert_count(lab, "cue.add Cue.Corpse", deaths, machine=machine)
     assert alice.seen_by(bob)[Vitals.health] == alice.client[Vitals.health] > 0
     assert lab.check() == []
+
+
+def test_a_game_can_restart_her_in_the_moment_that_she_dies(lab):
+    alice = join(lab, "alice", [QuickDeath])
+    alice.server.on_event(Tags.DIED, lambda event: restart(alice.server))
+    kill(alice)
+    lab.run(1.5)
+    assert (alice.client[Vitals.health], alice.client.has_tag(Tags.DEAD)) == (100, False)
+    assert len(Scene.of(alice.client).pawns) == 1
+    assert_never(lab, "ability.activate Respawn")

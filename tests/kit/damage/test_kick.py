@@ -166,3 +166,19 @@ def test_settings_that_cannot_work_are_refused():
         CageSettings(spacing=1)
     with pytest.raises(gas.files.FieldError, match="contact"):
         KickSettings(**attrs.asdict(Kick.settings, recurse=False) | {"montage": gas.Montage("kick", 1)})
+
+
+@pytest.mark.gas_lab(space=LEVELS, rtt=0.15)
+def test_she_kicks_one_who_runs_past_where_she_saw_him(lab):
+    alice, bob = join(lab, "alice", [Kick]), join(lab, "bob")
+    scene_of(lab).pawn(bob.server).teleport((130, -600, 0), yaw=90)
+    lab.run(0.3)
+    bob.client.steer(forward=1)
+    seen = thing_named(alice.client, "bob's pawn")
+    for _ in range(120):
+        lab.step()
+        if seen.position[1] < 0 < seen.position[1] + seen.velocity[1] * 0.25:
+            break
+    kick(lab, alice, 0.35)
+    assert scene_of(lab).pawn(bob.server).position[1] > 100
+    assert bob.server[Vitals.health] == 75

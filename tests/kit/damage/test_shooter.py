@@ -5,7 +5,7 @@ import pytest
 import gas
 from abilities import shooter
 from abilities.classes import choose_class, class_of
-from abilities.death import Death
+from abilities.death import Death, restart
 from abilities.death.respawning import Respawn
 from abilities.inventory import Inventory
 from abilities.tools import Tools
@@ -160,3 +160,20 @@ def test_a_bad_file_of_classes_names_the_field_and_the_cause(tmp_path, text, fau
     (path := tmp_path / "classes.toml").write_text(text)
     with pytest.raises(gas.FileError, match=fault):
         shooter.load_classes(path)
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_a_saved_heavy_loads_respawns_as_one_and_can_become_a_scout(lab, dies):
+    alice, bob = (lab.join(name, **shooter.outfit(start=name)) for name in ("alice", "bob"))
+    choose_class(alice.server, "heavy")
+    lab.run(0.8)
+    bob.server.load(alice.server.save())
+    if dies:
+        deal_damage(bob.server, 1000)
+        restart(bob.server)
+    lab.run(0.8)
+    assert belongings(bob.client) == belongings(alice.client)
+    choose_class(bob.server, "scout")
+    lab.run(0.8)
+    assert [it.name for it in Loadout.of(bob.client).carried] == ["pistol", "shotgun", "grenade", "melee"]
+    assert (bob.client[Vitals.health], bob.client[Vitals.armor]) == (80, 0)

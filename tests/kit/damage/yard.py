@@ -38,6 +38,7 @@ def thing_named(actor, name):
 
 
 def story(lab, machine, *kinds, actor="alice"):
-    """What one machine did to an actor, in order."""
+    """What one machine did to an actor, in order, apart from starting her passives."""
     events = lab.trace.select(machine="server" if machine == lab.host else machine, actor=actor)
-    return [f"{event.kind} {event.name}" for event in events if event.kind.startswith(kinds)]
+    passives = {each.name for each in LOCOMOTION if each.passive}
+    return [f"{it.kind} {it.name}" for it in events if it.kind.startswith(kinds) and it.name not in passives]
