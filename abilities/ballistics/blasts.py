@@ -76,7 +76,7 @@ def _sample(thing: Thing, centre: Vec3, rewind: float) -> Iterator[_Exposure]:
     if "shot" not in thing.blocks:
         return
     if isinstance(thing, Pawn):
-        feet = thing.position
+        feet = thing.position_before(rewind)
         for hitbox in thing.hitboxes:
             point = add(feet, hitbox.offset)
             yield _Exposure(max(0.0, math.dist(centre, point) - hitbox.shape.radius), point)

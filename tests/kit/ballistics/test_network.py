@@ -4,9 +4,20 @@ import attrs
 import pytest
 
 import gas
-from abilities.ballistics import FIRE_CUE, Blast, Bounce, Bullets, Launch, Projectile, fly_tracers, launch
+from abilities.ballistics import (
+    FIRE_CUE,
+    Blast,
+    Bounce,
+    Bullets,
+    Launch,
+    Projectile,
+    ShieldSettings,
+    fly_tracers,
+    launch,
+    raise_shield,
+)
 from abilities.locomotion import Character
-from attributes import Mobility, Vitals
+from attributes import Mobility, Tags, Vitals
 from gas.scene import Levels, Scene
 from gas.scene.vectors import sub
 from tests.kit.ballistics.firing_range import BULLET, CHEST, TEN, handlers, level, lost, wall
@@ -31,8 +42,10 @@ class Match:
                 aim = await self.from_owner(Aim, lambda: Aim(match.direction))
                 launch(self, projectile, (0, 0, CHEST), [aim.direction] * pellets, damage=TEN)
 
-        self.seen, self.ability = [], Fire
-        self.lab = gas.Lab(space=LEVELS, cues=handlers(self.seen), **conditions)
+        self.seen, self.wounds, self.ability = [], [], Fire
+        cues = handlers(self.seen)
+        cues.on(Tags.DAMAGE_CUE)(self.wounds.append)
+        self.lab = gas.Lab(space=LEVELS, cues=cues, **conditions)
         self.alice, self.bob = (
             self.lab.join(name, [Vitals, Mobility, Character], [Fire]) for name in ("alice", "bob")
         )
@@ -117,7 +130,7 @@ def test_a_grenade_goes_off_in_the_same_place_everywhere():
     assert len({cue.location for cue in match.seen}) == 1
 
 
-def strafing_hit(projectile, rtt, lead=0.0, pellets=1, **conditions):
+def strafing_hit(projectile, rtt, lead=0.0, pellets=1, short=0, height=CHEST, **conditions):
     """Alice aims at where her screen has Bob, plus the way that he will run in `lead` seconds."""
     match = Match(projectile, pellets, rtt=rtt, **conditions)
     match.put_bob(1000, -500)
@@ -126,7 +139,7 @@ def strafing_hit(projectile, rtt, lead=0.0, pellets=1, **conditions):
     pawn = match.bob_on_her_screen()
     assert math.hypot(*pawn.velocity) > 300
     x, y, _ = pawn.position
-    match.fire(sub((x, y + pawn.velocity[1] * lead, CHEST), (0, 0, CHEST)))
+    match.fire(sub((x - short, y + pawn.velocity[1] * lead, height), (0, 0, CHEST)))
     match.lab.run(1.2)
     return lost(match.bob.server)
 
@@ -155,6 +168,22 @@ def test_the_lead_that_a_target_needs_is_the_time_of_flight_and_not_the_ping(rtt
     quick = attrs.evolve(SLOW, speed=5000)
     assert strafing_hit(quick, rtt, lead=0) == 0
     assert strafing_hit(quick, rtt, lead=0.2) == 10
+
+
+@pytest.mark.parametrize("rtt", [0, 0.15])
+def test_a_splash_reaches_a_runner_where_the_shooter_saw_him(rtt):
+    shell = attrs.evolve(BULLET, blast=Blast(radius=55, inner_radius=55))
+    assert strafing_hit(shell, rtt, short=50, height=0) == 10
+
+
+def test_a_shields_mark_reaches_every_machine():
+    match = Match(BULLET, rtt=0.1)
+    raise_shield(Scene.of(match.bob.server), "screen", (500, 0, 125), ShieldSettings(multiplier=0.3))
+    match.put_bob(1000, 0)
+    match.fire()
+    match.lab.run(0.5)
+    assert lost(match.bob.client) == pytest.approx(3)
+    assert [cue.context.shield for cue in match.wounds] == [0.3] * 3
 
 
 def test_a_machine_that_lacks_the_projectile_shows_nothing_and_plays_on():
