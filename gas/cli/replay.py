@@ -22,6 +22,9 @@ from gas.trace import TraceEvent
 
 __all__ = ["replay"]
 
+MAX_PRINTED = 1000
+"""Events. A match has too many for a terminal, and a difference is always among the last."""
+
 
 def replay(
     file: Annotated[Path, typer.Argument(help="A recording, as `gas run --record` writes.", readable=False)],
@@ -112,7 +115,9 @@ def _report(result: Replay) -> dict[str, object]:
 def _print(result: Replay) -> None:
     players = result.lab.players.values() if result.lab else ()
     machines = ["server", *(player.machine for player in players)]
-    output.show(Timeline(result.trace, machines=machines))
+    if (earlier := len(result.trace) - MAX_PRINTED) > 0:
+        output.say(f"The first {earlier:,} events are left out; --html and --json give them all.\n", "dim")
+    output.show(Timeline(result.trace.events[-MAX_PRINTED:], machines=machines))
     output.say()
     for error in result.errors:
         output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")

@@ -29,7 +29,18 @@ class LabLink:
     @property
     def commands_made(self) -> int:
         """A client that is still joining is about to make one, from which the server learns her delay."""
-        return max(1, self.client._acknowledged + len(self.client._unacknowledged))
+        return max(1, self.client._acknowledged + len(self.client._unacknowledged) + self.steering_waits)
+
+    @property
+    def steering_waits(self) -> bool:
+        """Whether she has steered since the last tick. It becomes a command when the next begins."""
+        return self.client._predictor is not None and self.client._predictor._steered is not None
+
+    @property
+    def timed(self) -> bool:
+        """Whether anything waits on her timeline. Her moves always do, but what they change opens a key."""
+        timeline = self.connection._timeline
+        return timeline is not None and (timeline.timed or bool(timeline.queue))
 
     @property
     def tampered(self) -> bool:
@@ -54,7 +65,7 @@ class LabLink:
             yield f"{name} has not joined"
         if client.open_keys:
             yield f"{name} has open keys: {', '.join(client.open_keys)}"
-        if client._unacknowledged or self.up.backlog:
+        if client._unacknowledged or self.steering_waits or self.up.backlog:
             yield f"the server has not acknowledged all that {name} sent"
         if self.down.backlog and client.left is None:
             yield f"{self.down.backlog} bytes have not reached {name}"

@@ -278,8 +278,8 @@ class Lab:
     def settle(self, timeout: float = 30) -> None:
         """Run until all that was done before the call has reached every machine, and no key is open.
 
-        It does not wait for timers or running abilities. So each of its two stages waits for a count that
-        is fixed when the stage begins, and what happens afterwards cannot keep it running.
+        It does not wait for timers or running abilities, or for anything to stop moving. So each stage waits
+        for a count or a moment that is fixed when it begins, and what happens afterwards cannot keep it running.
         """
         if not 0 <= finite("a timeout", timeout) <= MAX_WAIT:
             raise UsageError(f"a timeout cannot be {timeout:g} s")
@@ -294,7 +294,13 @@ class Lab:
         if self.server._replicator.touched or self.server._replicator.notices:
             self.step()
         sent = {link: link.down._count for link in self._linked}
-        self._run_until(lambda: all(link.client_has_heard(sent[link]) for link in sent), deadline, failure)
+        unshown = self._awaited_motion()
+        self._run_until(
+            lambda: all(link.client_has_heard(sent[link]) for link in sent) and not unshown(),
+            deadline,
+            failure,
+            unshown,
+        )
 
     def check(self) -> list[Finding]:
         """Name what is wrong with the run so far. Each finding also goes into the trace, once.
@@ -331,7 +337,16 @@ class Lab:
             found._system = system
         return found
 
+    def _awaited_motion(self) -> Callable[[], list[str]]:
+        if self.server.world._scene is None:
+            return list
+        from gas.lab.motion import awaited_motion
+
+        waits = {link.client.name: awaited_motion(self, link) for link in self._linked}
+        return lambda: [f"{who} has not seen {it} move" for who, unshown in waits.items() for it in unshown()]
+
     def _is_quiet(self, link: LabLink) -> bool:
+        """Poses in passing do not count, or a level with a rolling ball would never be compared."""
         replicator = self.server._replicator
         return not (replicator.touched or replicator.notices or link.client._inbox or any(link.outstanding()))
 
@@ -424,10 +439,12 @@ class Lab:
         failure = f"{name} did not reach every machine within {_ARRIVAL_TIMEOUT} s"
         self._run_until(arrived, self._clock.now + to_flicks(_ARRIVAL_TIMEOUT), failure)
 
-    def _run_until(self, done: Callable[[], bool], deadline: int, failure: str) -> None:
+    def _run_until(
+        self, done: Callable[[], bool], deadline: int, failure: str, awaited: Callable[[], list[str]] = list
+    ) -> None:
         while not done():
             if self._clock.now >= deadline:
-                causes = "; ".join(cause for link in self._linked for cause in link.outstanding())
+                causes = "; ".join([*(it for link in self._linked for it in link.outstanding()), *awaited()])
                 raise LabTimeout(f"{failure}: {causes}" if causes else failure)
             self.step()
 

@@ -30,6 +30,7 @@ _MARKS: dict[Look, str] = {
     "rejected": "X ",
     "undone": "< ",
     "refused": "! ",
+    "corrected": "~ ",
     "finding": "! ",
 }
 _LEGEND: dict[Look, str] = {
@@ -38,6 +39,7 @@ _LEGEND: dict[Look, str] = {
     "rejected": "rejected",
     "undone": "undone",
     "refused": "refused",
+    "corrected": "corrected",
 }
 _STYLES: dict[Look, str] = {
     "predicted": "yellow",
@@ -45,6 +47,7 @@ _STYLES: dict[Look, str] = {
     "rejected": "bold reverse red",
     "undone": "bold magenta",
     "refused": "red",
+    "corrected": "bold red",
     "finding": "bold red",
     "frame": "dim",
     "heading": "bold",

@@ -7,9 +7,11 @@ from typing import Any, Literal, TypeAlias
 
 from gas.trace import TraceEvent
 
-__all__ = ["Role", "as_data", "describe", "printable", "with_roles"]
+__all__ = ["Role", "as_data", "describe", "point", "printable", "with_roles"]
 
-Role: TypeAlias = Literal["plain", "predicted", "confirmed", "rejected", "undone", "refused", "finding"]
+Role: TypeAlias = Literal[
+    "plain", "predicted", "confirmed", "rejected", "undone", "refused", "corrected", "finding"
+]
 
 _VERBS = {
     "ability.activate": "activate",
@@ -28,12 +30,16 @@ _VERBS = {
     "cue.execute": "play",
     "cue.add": "start",
     "cue.remove": "stop",
+    "montage.play": "+montage",
+    "montage.notify": "notify",
+    "montage.stop": "-montage",
     "finding": "FINDING",
 }
 _ROLES: dict[str, Role] = {
     "key.confirm": "confirmed",
     "key.reject": "rejected",
     "ability.fail": "refused",
+    "move.correct": "corrected",
     "finding": "finding",
 }
 _SHOWN_DETAILS = ("reason", "message", "stacks", "magnitude")
@@ -51,11 +57,18 @@ def printable(text: str) -> str:
     return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
 
 
+def point(parts: Iterable[float]) -> str:
+    """To the millimetre."""
+    return f"[{', '.join(_value(round(part, 1) + 0) for part in parts)}]"
+
+
 def describe(event: TraceEvent) -> str:
     """What happened, in a few words that leave out when, where and to whom."""
     kind, detail = event.kind, event.detail
     if kind in ("attribute.change", "field.change"):
         return f"{event.name.rpartition('.')[2]} {_value(detail.get('old'))} -> {_value(detail.get('new'))}"
+    if kind == "move.correct":
+        return f"CORRECTED by {_value(detail.get('distance'))} cm"
     if kind == "key.open":
         return f"{'predict' if event.predicted else 'check'} {event.key}"
     if kind == "key.confirm":

@@ -28,6 +28,7 @@ _DOES = {
     "hold_cue": "holds the cue {}",
     "activate": "activates {}",
     "spawn": "spawns {}",
+    "play": "plays the montage {}",
 }
 
 
@@ -132,7 +133,7 @@ class _Review:
 
     def _local_writes(self, run: Run) -> Iterator[Finding]:
         for deed in run.deeds:
-            if deed.verb in ("apply", "remove", "write"):
+            if deed.verb in ("apply", "remove", "write", "play"):
                 message = (
                     f"{_does(run, deed)}, but a local ability never runs on the server, so this happens only for "
                     "a listen host. Do it in a predicted ability."
@@ -175,6 +176,8 @@ class _Review:
             return self._finding("cue_cut_short", f"{does}, {remedy}", run, deed)
         if deed.key is None:
             outcome = "and outside any prediction window, so it happens nowhere"
+        elif deed.verb == "play":
+            outcome = "so nobody else sees it, and it stops when the server answers"
         elif deed.verb != "cue" and deed.target is not run.activation.system:
             outcome = "and to another's actor, so it happens nowhere"
         else:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from gas.lab.checker.findings import Finding, place_of
 from gas.lab.checker.guarantees import OUR_FAULT
+from gas.lab.wording import point
 from gas.net.replication import audience_of
 from gas.system import AbilitySystem
 
 if TYPE_CHECKING:
+    from gas.lab.actors import LabLink
     from gas.lab.lab import Lab
 
 _IMPURE = (
@@ -40,8 +42,20 @@ def check(lab: Lab) -> Iterator[Finding]:
             owner = seen[id].is_local
             # While anything is timed on her timeline she is rightly ahead, until the server has caught up.
             ahead = link.connection.delay + lab.server.limits.max_lag + 0.1
-            if not (owner and timeline.busy and _stirred(lab, truth[id].name, lab.time - ahead)):
+            if not (owner and link.timed and _stirred(lab, truth[id].name, lab.time - ahead)):
                 yield from _compare(lab, machine, truth[id], seen[id], owner)
+        if lab.server.world._scene is not None:
+            yield from _places(lab, link)
+
+
+def _places(lab: Lab, link: LabLink) -> Iterator[Finding]:
+    from gas.lab.motion import gaps
+
+    machine = link.client.name
+    for actor, hers, servers in gaps(lab, link):
+        differs = f"{actor} is at {point(hers)} on {machine}'s client and at {point(servers)} on the server"
+        message = f"{differs}, though it has come to rest and the network is quiet. {OUR_FAULT}"
+        yield Finding("disagreement", message, "", 0, lab.time, machine, actor)
 
 
 def _stirred(lab: Lab, actor: str, since: float) -> bool:

@@ -85,7 +85,7 @@ def run(
         scenario = read(scenario)
     if timeout is None:
         ticks = scenario.end * scenario.tick_rate * (len(scenario.players) + 1)
-        timeout = min(_TIMEOUT + max(0, ticks) // 2000, MAX_TIMEOUT)
+        timeout = min(_TIMEOUT + max(0, ticks) // (200 if scenario.level else 2000), MAX_TIMEOUT)
     numbers = range(first, first + seeds)
     with Worker() as worker:
         plan = _prepare(worker, scenario, timeout, make_plan, scenario, random)

@@ -9,15 +9,18 @@ from typing import Any
 
 import attrs
 
+from gas import text
 from gas.errors import UsageError
 from gas.files.places import Place
 from gas.lab.fuzz.plan import Plan
 from gas.lab.scenario.code import _PREFIX
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.places import level_paths
 
 __all__ = ["Parcel", "pack"]
 
 MAX_BYTES = 2**26
+_READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
 
 
 @attrs.frozen
@@ -26,36 +29,48 @@ class Parcel:
     root: str
     """The folder that holds the files, on the machine that packed them."""
     files: dict[str, bytes]
-    load: dict[str, str]
-    """The name among `files` of each entry of the scenario's `load` that is a file."""
+    named: dict[str, str]
+    """The name among `files` of each entry of the scenario's `load` and `level` that is a file."""
 
     def unpack(self, folder: Path) -> Plan:
         for name, data in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
         scenario = self.plan.scenario
-        load = tuple(str(folder / self.load[it]) if it in self.load else it for it in scenario.load)
-        moved = attrs.evolve(scenario, load=load, place=Place(folder / "scenario.toml"))
+        load, level = (
+            tuple(str(folder / self.named[it]) if it in self.named else it for it in entries)
+            for entries in (scenario.load, scenario.level)
+        )
+        moved = attrs.evolve(scenario, load=load, level=level, place=Place(folder / "scenario.toml"))
         return attrs.evolve(self.plan, scenario=moved)
 
 
 def pack(plan: Plan) -> Parcel:
-    """Take what the game reads from its own folder as it loads, and the modules that it could import later.
+    """Take what the game reads as it loads, and the modules, levels and data that it could read later.
 
     Call it in a worker that is about to end, since an audit hook cannot be removed.
     """
-    opened: list[Any] = []
-    sys.addaudithook(lambda event, arguments: opened.append(arguments[0]) if event == "open" else None)
-    code = [it for it in Game(plan.scenario).code if isinstance(it, Path)]
-    read = {Path(os.path.abspath(os.fsdecode(it))) for it in tuple(opened) if not isinstance(it, int)}
+    opened: dict[Path, bool] = {}
+    """With whether gas read it for the game, as it does a level or a data file."""
+
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            path = Path(os.path.abspath(os.fsdecode(arguments[0])))
+            opened[path] = opened.get(path) or sys._getframe(1).f_globals is vars(text)
+
+    sys.addaudithook(hear)
+    scenario = plan.scenario
+    named = [it for it in Game(scenario).code if isinstance(it, Path)] + level_paths(scenario)
     modules = (module for name, module in sys.modules.items() if name.startswith(_PREFIX))
     folders = {Path(folder) for module in modules for folder in getattr(module, "__path__", ())}
-    root = Path(os.path.commonpath([plan.scenario.place.path.parent.resolve(), *folders]))
-    libraries = (Path(sys.prefix), Path(__file__).parents[2])
-    paths = {it for it in read if it.is_relative_to(root) and not any(map(it.is_relative_to, libraries))}
+    home = Path(os.path.commonpath([scenario.place.path.parent.resolve(), *folders]))
+    libraries = [Path(sys.prefix), *(it for it in _installed() if not home.is_relative_to(it))]
+    read = [path for path, by_gas in tuple(opened.items()) if by_gas or path.is_relative_to(home)]
+    paths = {*named, *(it for it in read if not any(map(it.is_relative_to, libraries)))}
+    root = Path(os.path.commonpath([home, *(it.parent for it in paths)]))
     while folders:
         folder = folders.pop()
-        paths.update(folder.glob("*.py"))
+        paths.update(path for pattern in _READ_LATER for path in folder.glob(pattern))
         folders.update(it.parent for it in folder.glob("*/__init__.py") if not it.parent.is_symlink())
     files = sorted(path for path in paths if path.is_file())
     if (size := sum(path.stat().st_size for path in files)) > MAX_BYTES:
@@ -67,5 +82,13 @@ def pack(plan: Plan) -> Parcel:
         plan,
         str(root),
         {path.relative_to(root).as_posix(): path.read_bytes() for path in files},
-        {str(path): path.relative_to(root).as_posix() for path in code},
+        {str(path): path.relative_to(root).as_posix() for path in named},
     )
+
+
+def _installed() -> list[Path]:
+    """The folders of the packages that were imported in the usual way, which a worker has too."""
+    tops = (
+        module for name, module in sys.modules.items() if "." not in name and not name.startswith(_PREFIX)
+    )
+    return [Path(folder) for module in tops for folder in getattr(module, "__dict__", {}).get("__path__", ())]

@@ -14,6 +14,7 @@ from gas.lab.scenario import limits
 from gas.lab.scenario.expectations import plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Link, Scenario, Step
+from gas.lab.scenario.places import level_paths
 from gas.lab.scenario.stage import cast_parts
 from gas.lab.scenario.steps import plan_steps
 
@@ -28,7 +29,7 @@ class Plan:
     """Plain data, so that a process that never loads the game can hold it."""
 
     scenario: Scenario
-    """With no expectations, and with each file in `load` by its full path."""
+    """With no expectations, and with each file in `load` and `level` by its full path."""
     roles: dict[str, Role] | None
     """None if the scenario's own steps are played."""
 
@@ -64,6 +65,7 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
     base = attrs.evolve(
         scenario,
         load=tuple(map(str, game.code)),
+        level=tuple(str(path.resolve()) for path in level_paths(scenario)),
         duration=duration,
         note=None,
         step=scenario.step if roles is None else (),
@@ -75,7 +77,7 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
 
 
 def _calming(steps: list[Step], at: float) -> list[Step]:
-    """Let go of every input and every message that is held, and heal the network."""
+    """Let go of every input, every stick and every message that is held, and heal the network."""
     held: dict[tuple[str | None, ...], Step] = {}
     for step in steps:
         whose = step.player or step.actor
@@ -85,6 +87,10 @@ def _calming(steps: list[Step], at: float) -> list[Step]:
             )
         elif step.release:
             held.pop((whose, step.machine, step.release), None)
+        elif step.move and any(step.move):
+            held[whose, step.machine, None] = attrs.evolve(step, at=at, note=None, move=(0, 0))
+        elif step.move:
+            held.pop((whose, step.machine, None), None)
         elif gone := step.disconnect or step.despawn:
             held = {key: it for key, it in held.items() if key[0] != gone}
         elif way := step.hold or step.drop:

@@ -18,6 +18,9 @@ T = TypeVar("T")
 MAX_MOVES = 1000
 _GAPS = (0, 0, 0.02, 0.05, 0.1, 0.2, 0.4)
 _HOLDS = (0, 0.02, 0.1, 0.3, 0.6, 1.5)
+_STICKS = ((1, 0), (1, 0), (1, 0), (1, 0), (1, 1), (1, -1), (0, 1), (0, -1), (-1, 0), (0.4, 0), (0, 0))
+_TURNS = (0, 10, 45, 180)
+_SHIFTS = (0, 0, 5, -5, 30, -30, 100)
 
 
 def draw_steps(scenario: Scenario, roles: dict[str, Role], random: Random) -> list[Step]:
@@ -36,7 +39,7 @@ class _Play:
         self._random, self._end = random, scenario.end
         self._linked = [name for name in scenario.players if name != scenario.host]
         self._roles = {name: role._replace(skills=self._some(role.skills)) for name, role in roles.items()}
-        able = [name for name, role in self._roles.items() if role.skills or role.inputs]
+        able = [name for name, role in self._roles.items() if role.skills or role.inputs or role.pawn]
         self._players = self._some([name for name in able if name in scenario.players])
         self._others = [name for name in able if name not in scenario.players]
         self._steps: list[Step] = []
@@ -46,6 +49,11 @@ class _Play:
         in_peace = random.random() < 0.3
         extras = [self._ambush, self._ambush, self._interrupt, self._upset, self._trouble_a_link]
         kinds = [self._start] * 5 + [self._start_and_stop, self._other_input]
+        if pawns := [role.pawn for role in self._roles.values() if role.pawn]:
+            kinds += [self._walk] * 3 + [self._look] * 2
+            extras.append(self._shift)
+            for pawn in self._some(pawns):  # a level's obstacles are a run away from its spawn points
+                self._add(attrs.evolve(pawn, move=(1, 0)), 0)
         kinds += [] if in_peace else self._some(extras) * 2
         most, pace = random.choice((2, 5, 12, MAX_MOVES)), random.choice((0.5, 1, 1, 3))
         at = 0.0
@@ -95,6 +103,23 @@ class _Play:
 
     def _other_input(self, at: float) -> None:
         self._make(self._role().inputs, at)
+
+    def _walk(self, at: float) -> None:
+        if pawn := self._role().pawn:
+            stick, still = (attrs.evolve(pawn, move=it) for it in (self._random.choice(_STICKS), (0, 0)))
+            self._make([Move(stick, still)], at, kept=0.6)
+
+    def _look(self, at: float) -> None:
+        if pawn := self._role().pawn:
+            most = self._random.choice(_TURNS)
+            view = (self._random.randint(-most, most), self._random.choice((0, 0, -89, -30, 30, 89)))
+            self._add(attrs.evolve(pawn, look=view), at)
+
+    def _shift(self, at: float) -> None:
+        """It forces a correction. It is never downwards, where the floor is."""
+        if pawn := self._role().pawn:
+            x, y, z = self._random.choices(_SHIFTS, k=3)
+            self._add(attrs.evolve(pawn, shift=(x, y, abs(z))), at)
 
     def _ambush(self, at: float) -> None:
         """The server gets in the way just before she acts, so that she has not heard."""

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import attrs
 
 from gas.abilities.ability import Ability
-from gas.effects.effect import Effect
+from gas.abilities.sets import AbilitySet
+from gas.effects.effect import Effect, GrantedAbility
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.stage import Part
@@ -18,6 +19,9 @@ from gas.lab.scenario.steps import ACTIONS
 from gas.world import World
 
 __all__ = ["Move", "Role", "find_roles"]
+
+_MOST_SPAWNS = 3
+"""To how many spawn points a pawn may be teleported. More would crowd out the server's other moves."""
 
 
 class Move(NamedTuple):
@@ -47,10 +51,21 @@ class Role(NamedTuple):
     """The rest of what its owner can do."""
     upsets: list[Move]
     """The rest of what the server can do."""
+    pawn: Step | None = None
+    """If it has a pawn: a step that names it, and does nothing yet."""
 
 
 def find_roles(game: Game, parts: dict[str, Part]) -> dict[str, Role]:
-    return {name: _Finder(game, name, part).role() for name, part in parts.items()}
+    """An actor of the level has a role only in the file's own steps, since nothing else is known of it."""
+    roles = {name: _Finder(game, name, part).role() for name, part in parts.items()}
+    for step in game.scenario.step:
+        if step.actor is not None and step.actor in game.placed:
+            move = Move(attrs.evolve(step, at=0, note=None))
+            roles.setdefault(step.actor, Role([], [], [])).upsets.append(move)
+    levels = [level.name for level in game.levels or ()]
+    if len(levels) > 1:
+        roles[next(iter(parts))].upsets.extend(Move(Step(at=0, travel=name)) for name in levels)
+    return roles
 
 
 class _Finder:
@@ -63,7 +78,7 @@ class _Finder:
     def role(self) -> Role:
         scenario = self._game.scenario
         abilities = [(it, it.input) for it in self._part.abilities]
-        lent = (grant for effect in self._effects for grant in effect.granted_abilities)
+        lent = [grant for giver in (*self._part.sets, *self._effects) for grant in _grants_of(giver)]
         abilities += [(it.ability, it.input or it.ability.input) for it in lent]
         role = Role([self._skill(*it) for it in dict.fromkeys(abilities)], [], [*self._effects.values()])
         if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):
@@ -80,7 +95,11 @@ class _Finder:
                     role.inputs.append(move)
                 elif ACTIONS[action].subject != "link":
                     role.upsets.append(move)
-        return role
+        if self._game.levels is None or not self._game.has_pawn(self._name):
+            return role
+        spawns = next(iter(self._game.levels)).spawns[:_MOST_SPAWNS]
+        role.upsets.extend(Move(self._step(teleport=it.at)) for it in spawns)
+        return role._replace(pawn=self._step())
 
     def _skill(self, ability: type[Ability], input: str | None) -> Skill:
         rules, name = ability._rules, ability.name
@@ -121,8 +140,8 @@ class _Finder:
         """An effect that needs more than a source, or attributes that this actor lacks, is left out."""
         game = self._game
         for with_source in (False, True):
-            world = World(tags=game.tags, space=game.space)
             try:
+                world = World(tags=game.tags, space=game.space)
                 system = world.spawn(self._name, self._part.attributes)
                 system.apply(effect, system if with_source else None)
                 world.advance(min(system.remaining(effect), 1))
@@ -131,6 +150,10 @@ class _Finder:
             undo = None if effect.duration is None else self._step(remove=effect.name)
             return Move(self._step(apply=effect.name, source=self._name if with_source else None), undo)
         return None
+
+
+def _grants_of(giver: AbilitySet | Effect) -> tuple[GrantedAbility, ...]:
+    return giver.abilities if isinstance(giver, AbilitySet) else giver.granted_abilities
 
 
 def _mentions(ability: type[Ability], *names: str) -> bool:

@@ -23,8 +23,13 @@ def save(failure: Failure, folder: str | PathLike[str]) -> Path:
     note = f"Seed {failure.seed} of {source.name}, from `gas fuzz`: {failure.fault.message}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        load = tuple(_seen_from(folder.resolve(), entry) for entry in scenario.load)
-        data = dumps(attrs.evolve(scenario, load=load, note=note[:1000])).encode(errors="replace")
+        load, level = (
+            tuple(_seen_from(folder.resolve(), it) for it in entries)
+            for entries in (scenario.load, scenario.level)
+        )
+        data = dumps(attrs.evolve(scenario, load=load, level=level, note=note[:1000])).encode(
+            errors="replace"
+        )
         for copy in itertools.count(1):
             path = folder / f"{source.stem}-seed-{failure.seed}{f'-{copy}' * (copy > 1)}.toml"
             if _create(path, data):

@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from gas.lab.fuzz.trial import Fault, Trial, longest
-from gas.lab.scenario.model import Direction, Link, Scenario, Step
+from gas.lab.scenario.model import Actor, Direction, Link, Scenario, Step
 from gas.lab.scenario.writing import dumps
 
 __all__ = ["shrink"]
@@ -129,12 +129,20 @@ def _smaller_casts(scenario: Scenario) -> Iterator[Scenario]:
             if len(scenario.cast) > 1:
                 host = None if name == scenario.host else scenario.host
                 yield attrs.evolve(_with_steps(scenario, steps), host=host, **without)
-            fewer = [tuple(it for it in actor.abilities if it != other) for other in actor.abilities]
-            for abilities in ((), *fewer) if actor.abilities else ():
-                changed: dict[str, Any] = {group: members | {name: attrs.evolve(actor, abilities=abilities)}}
+            for plainer in _plainer_actors(actor):
+                changed: dict[str, Any] = {group: members | {name: plainer}}
                 yield attrs.evolve(scenario, **changed)
     if scenario.host is not None:
         yield attrs.evolve(scenario, host=None)
+
+
+def _plainer_actors(actor: Actor) -> Iterator[Actor]:
+    for key in ("abilities", "sets"):
+        names = getattr(actor, key)
+        fewer = [tuple(it for it in names if it != other) for other in names]
+        for kept in ((), *fewer) if names else ():
+            change: dict[str, Any] = {key: kept}
+            yield attrs.evolve(actor, **change)
 
 
 def _without_pairs(scenario: Scenario) -> Iterator[Scenario]:

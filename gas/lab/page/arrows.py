@@ -33,6 +33,8 @@ _ITEMS = {
     wire.REFUSED: "refusal",
     wire.KEYLESS: "window without a key",
 }
+_STEERING_PAUSE = FLICKS // 4
+"""Steering is news only after this long without any. A mouse would otherwise fill the link with arrows."""
 
 
 class Arrow(NamedTuple):
@@ -46,7 +48,7 @@ class Arrow(NamedTuple):
     again: bool
     """Whether it makes up for an attempt that was lost or overtaken."""
     tone: Tone
-    """`idle` if it tells the other end nothing new but the time."""
+    """`idle` if it tells the other end nothing but the time, poses, or more of a stream of steering."""
     size: int
     words: str
 
@@ -95,6 +97,9 @@ class _Reader:
         self._player = player
         self._arrivals: dict[int, float] = {}
         """For each command, the earliest that a datagram so far brings it."""
+        self._steered = -math.inf
+        self._streaming: set[int] = set()
+        """The commands that only go on steering."""
 
     def read(self, message: Message) -> _Gist:
         try:
@@ -103,20 +108,30 @@ class _Reader:
                 return self._input(math.inf if message.arrives is None else message.arrives, *fields[1:])
             if kind in (wire.STATE, wire.BUSY_STATE):
                 return self._state(fields[3:])
+            if kind == wire.POSES:
+                return _Gist("poses", "idle")
             return _Gist(_GREETINGS[kind])
         except (*MALFORMED, DataError):  # a test can put any bytes in a pipe
             return _Gist("unreadable")
 
     def _input(self, arrives: float, first: int, *commands: object) -> _Gist:
         """Every datagram repeats what is not yet acknowledged. A repeat counts only if it is needed."""
-        news, again = [], True
+        news, again, steers = [], True, False
         for number, data in enumerate(commands, first):
             earliest = self._arrivals.get(number, math.inf)
             if earliest == math.inf or arrives < earliest:
+                stamp, command = wire.read_command(data)
+                if isinstance(command, messages.Steer) and number not in self._arrivals:
+                    if stamp - self._steered < _STEERING_PAUSE:
+                        self._streaming.add(number)
+                    self._steered = stamp
                 again &= number in self._arrivals
                 self._arrivals[number] = arrives
-                news.append(wire.read_command(data)[1])
-        news = [command for command in news if not isinstance(command, messages.Sync)]
+                steers |= number in self._streaming
+                if not isinstance(command, messages.Sync) and number not in self._streaming:
+                    news.append(command)
+        if not news and steers:
+            return _Gist("steer", "idle")
         if not news:
             return _Gist("repeat" if commands else "empty tick", "idle")
         keyed = any(getattr(command, "key", 0) for command in news)
@@ -127,6 +142,8 @@ class _Reader:
             return f"{'press' if command.down else 'release'} {command.name}"
         if isinstance(command, messages.SendEvent):
             words = f"event {command.tag}"
+        elif isinstance(command, messages.Steer | messages.Moment):
+            words = "steer" if isinstance(command, messages.Steer) else "move"
         else:
             words = f"{type(command).__name__.lower()} {getattr(command, 'ability', '')}"
         key = getattr(command, "key", 0)

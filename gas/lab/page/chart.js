@@ -1,6 +1,7 @@
 // Painting the whole chart. The canvas is only as large as its window, however long the run.
 
 const chart = byId("chart");
+const ROW_TITLES = { finding: "findings", move: "corrections" };
 
 function fitCanvas() {
   view.width = chart.clientWidth;
@@ -96,8 +97,8 @@ function paintLabel(strip, top) {
     });
   } else {
     const { group, name } = strip.row;
-    const indent = view.left > 150 && name ? 46 : 0;
-    let words = group === "attribute" ? lastWord(name) : name || (group === "finding" ? "findings" : view.left > 150 ? "prediction keys" : "keys");
+    const indent = view.left > 150 && name ? 54 : 0;
+    let words = group === "attribute" ? lastWord(name) : name || (ROW_TITLES[group] ?? (view.left > 150 ? "prediction keys" : "keys"));
     // The end of a tag tells more than its start.
     while (words.includes(".", 1) && widthOf(words) > room - indent) words = `…${words.slice(words.indexOf(".") + 1)}`;
     if (indent) write(group === "attribute" ? "value" : group, 10, y, colours.faint);

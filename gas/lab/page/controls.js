@@ -158,9 +158,12 @@ function start() {
   dark.addEventListener("change", () => setTheme(dark.matches));
   for (const name of run.machines) byId("machine").add(new Option(machineTitle(name), name));
   for (const name of run.actors) byId("actor").add(new Option(name, name));
+  for (const group of ["montage", "move"].filter((it) => !run.rows.some((row) => row.group === it))) {
+    document.querySelector(`[name=${group}]`).parentElement.remove();
+  }
   const idle = document.querySelector("[name=idle]");
   idle.disabled = !run.keepsIdle || !run.links.size;
-  if (!run.keepsIdle) idle.parentElement.title = "This run has too many empty ticks for a page to hold.";
+  if (!run.keepsIdle) idle.parentElement.title = "This run has too many ticks and poses for a page to hold.";
   byId("filters").addEventListener("input", applyFilters);
   chart.addEventListener("scroll", repaint);
   listenToKeys();

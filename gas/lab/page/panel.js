@@ -1,7 +1,7 @@
 // The words beside the chart. Text goes in only as text nodes, so no name can be read as markup.
 
 const MOST = { problems: 100, events: 60, machines: 8, actors: 8 };
-const STATE_LABELS = { key: "open keys", ability: "abilities", effect: "effects", tag: "tags", cue: "cues" };
+const STATE_LABELS = { key: "open keys", ability: "abilities", montage: "montage", effect: "effects", tag: "tags", cue: "cues" };
 
 const rowsByMachine = grouped(run.rows, (row) => row.machine);
 const steadyByMachine = grouped(run.steady, (it) => it.machine);
@@ -18,6 +18,7 @@ function leftOut(count, most, noun, advice) {
 
 function problemWords(event) {
   if (event.role === "finding") return { title: event.name, cause: event.words };
+  if (event.role === "corrected") return { title: "position corrected", cause: `by ${distanceWords(event)}` };
   const cause = event.words.slice(`REJECTED ${event.key} (`.length, -1);
   return { title: `${event.name || event.key} rejected`, cause };
 }
@@ -29,6 +30,7 @@ function showTally() {
   const parts = [
     ["finding", count("finding"), `▲ ${counted(count("finding"), "finding")}`],
     ["rejected", count("rejected"), `✕ ${count("rejected").toLocaleString("en")} rejected`],
+    ["corrected", count("corrected"), `≠ ${counted(count("corrected"), "correction")}`],
     ["confirmed", confirmed, `✓ ${confirmed.toLocaleString("en")} confirmed`],
     ["lost", lost, `${counted(lost, "message")} lost`],
   ];

@@ -4,8 +4,8 @@ const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d");
 const FONT = "11px system-ui, sans-serif";
 const BOLD = `600 ${FONT}`;
-const ROLE_SIGNS = { confirmed: "✓", rejected: "✕", refused: "!", undone: "↩", finding: "▲" };
-const ROLE_COLOURS = { plain: "line", undone: "rejected", refused: "rejected", idle: "faint" };
+const ROLE_SIGNS = { confirmed: "✓", rejected: "✕", refused: "!", undone: "↩", corrected: "≠", finding: "▲" };
+const ROLE_COLOURS = { plain: "line", undone: "rejected", refused: "rejected", corrected: "rejected", idle: "faint" };
 
 const colours = {};
 /** What was painted last, with a function that gives the words for each, for the pointer to find. */
@@ -70,6 +70,8 @@ function eventWords(event) {
   return role + event.words.replace(" -> ", " → ");
 }
 
+const distanceWords = (correction) => correction.words.slice("CORRECTED by ".length);
+
 function eventTip(event) {
   const guess = event.role === "predicted" ? ` (predicted; ${event.verdict?.role ?? "no verdict yet"})` : "";
   return `${seconds(event.time)}  ${eventWords(event)}${guess}${event.more && `\n${event.more}`}`;
@@ -94,7 +96,7 @@ function thinned(items, timeOf, gap) {
   });
 }
 
-const isBad = (event) => wasWrong(event) || ["rejected", "refused", "undone", "finding"].includes(event.role);
+const isBad = (event) => wasWrong(event) || ["rejected", "refused", "undone", "corrected", "finding"].includes(event.role);
 
 function paintSpans(row, top, height) {
   const spans = overlapping(row.spans, ...timesInView());
@@ -165,6 +167,8 @@ function paintMarks(row, top, height) {
         pen.fill();
       }
       if (row.group === "finding") write(eventWords(event), x + 12, y, colours.finding, { room, font: BOLD });
+      if (row.group === "move") write(distanceWords(event), x + 12, y, colours.rejected, { room });
+      if (row.group === "montage") write(event.name, x + 8, y, colours.ink, { room });
       if (row.group === "attribute") write(shown(event.values[1]), x + 8, y, colours.ink, { room });
       targets.push([x - 6, y - 7, 12, 14, () => eventTip(event)]);
     });

@@ -32,23 +32,25 @@ class Row:
     group: str
     """The first word of its events' kinds. A replicated field counts as an attribute."""
     name: str
-    spans: list[list[int]] = attrs.Factory(list)
-    """The event that began each, and the one that ended it, or -1."""
+    spans: list[list[float]] = attrs.Factory(list)
+    """The event that began each, and the one that ended it, or -1. A montage's also has the time of its end."""
     marks: list[int] = attrs.Factory(list)
 
 
 def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
     rows: dict[tuple[str, str, str, str], Row] = {}
-    running: dict[object, list[list[int]]] = {}
+    running: dict[object, list[list[float]]] = {}
     for number, event in enumerate(events):
         group = event.kind.partition(".")[0].replace("field", "attribute")
-        name = "" if group in ("key", "finding") else event.name
+        name = "" if group in ("key", "finding") else event.detail.get("montage", event.name)
         place = (event.machine, event.actor, group, name.casefold() if group in ("tag", "cue") else name)
         row = rows.get(place)
         if row is None:
             row = rows[place] = Row(event.machine, event.actor, group, name)
         subject = (event.machine, event.key) if group == "key" else place
-        if event.kind in _STARTS:
+        if group == "montage":
+            _place_montage(event, number, row, running.setdefault(place[:3], []))
+        elif event.kind in _STARTS:
             row.spans.append([number, -1])
             running.setdefault(subject, []).append(row.spans[-1])
         elif event.kind in _ENDS and (spans := running.get(subject)):
@@ -57,6 +59,19 @@ def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
         else:
             row.marks.append(number)
     return list(rows.values())
+
+
+def _place_montage(event: TraceEvent, number: int, row: Row, played: list[list[float]]) -> None:
+    """An actor shows one montage at a time, and no event tells of one that runs to its end."""
+    showing = played[-1] if played and played[-1][1] < 0 and played[-1][2] > event.time else None
+    if event.kind == "montage.notify" or (event.kind == "montage.stop" and showing is None):
+        row.marks.append(number)
+        return
+    if showing is not None:
+        showing[1:] = (number if event.kind == "montage.stop" else -1, round(event.time, 6))
+    if event.kind == "montage.play":
+        played[:] = [[number, -1, round(event.time + event.detail.get("seconds", 0), 6)]]
+        row.spans.append(played[0])
 
 
 def verdicts_of(events: Sequence[TraceEvent]) -> list[int]:

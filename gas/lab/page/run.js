@@ -69,11 +69,11 @@ function unpack(content) {
   const rows = content.rows.map(([machine, actor, group, name, spans, marks]) => {
     const row = { machine: text[machine], actor: text[actor], group: text[group], name: text[name] };
     row.marks = marks.map((number) => events[number]);
-    row.spans = withReach(spans.map(([first, last]) => ({
-      first: events[first], last: events[last], start: events[first].time, end: events[last]?.time ?? Infinity,
+    row.spans = withReach(spans.map(([first, last, end]) => ({
+      first: events[first], last: events[last], start: events[first].time, end: end ?? events[last]?.time ?? Infinity,
     })));
     row.levels = stack(row.spans);
-    for (const number of [...marks, ...spans.flat()]) if (number >= 0) events[number].row = row;
+    for (const number of [...marks, ...spans.flatMap((span) => span.slice(0, 2))]) if (number >= 0) events[number].row = row;
     const values = row.group === "attribute" ? row.marks.flatMap((event) => event.values) : [];
     row.plotted = values.length > 0 && values.every((value) => typeof value === "number");
     if (row.plotted) row.range = values.reduce(widened, [Infinity, -Infinity]);
@@ -109,7 +109,7 @@ function unpack(content) {
     machines: content.machines.map((name) => text[name]),
     actors: [...new Set([...rows, ...steady].map((it) => it.actor))].filter(Boolean),
     notes: content.notes.map(([time, words]) => ({ time, words: text[words] })),
-    problems: events.filter((it) => it.role === "finding" || isRejection(it)),
+    problems: events.filter((it) => it.role === "finding" || it.role === "corrected" || isRejection(it)),
     mistakes: new Map([...grouped(mistakes, (it) => it.first.machine)].map(([machine, spans]) => [
       machine, withReach(spans.map((span) => ({ ...span }))),
     ])),

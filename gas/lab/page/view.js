@@ -1,7 +1,7 @@
 // What the reader has chosen to see, and where each part of it goes.
 
 const SIZE = { axis: 22, notes: 20, lane: 22, actor: 18, level: 16, key: 20, plot: 38, link: 54, margin: 14 };
-const GROUPS = ["finding", "key", "ability", "effect", "tag", "cue", "attribute"];
+const GROUPS = ["finding", "key", "move", "ability", "montage", "effect", "tag", "cue", "attribute"];
 const SHORTEST_VIEW = 0.02;
 
 const view = {
@@ -31,7 +31,7 @@ function showsRow(row) {
 
 function rowHeight(row) {
   if (row.plotted) return SIZE.plot;
-  return row.levels * (row.group === "key" || row.group === "finding" ? SIZE.key : SIZE.level);
+  return row.levels * (["key", "move", "finding"].includes(row.group) ? SIZE.key : SIZE.level);
 }
 
 /** Keys and links face the server, so that a key, its messages and its verdict are drawn side by side. */

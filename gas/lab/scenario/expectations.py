@@ -21,6 +21,7 @@ from gas.lab.scenario.places import Absent, thing_of
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
+from gas.lab.wording import point
 from gas.system import AbilityOrTag, AbilitySystem
 from gas.trace import TraceEvent
 
@@ -194,10 +195,10 @@ class _Planner:
         if within < 0:
             raise (self.place / "within").error(f"a distance cannot be negative, and this is {within:g}")
         if isinstance(given, list | tuple) and len(given) == 3:
-            point = [read_number(part, place / number) for number, part in enumerate(given)]
+            goal = [read_number(part, place / number) for number, part in enumerate(given)]
             return (
-                f"{_point(point)}, within {within:g}",
-                partial(_position_fault, lambda at: math.dist(at, point) <= within + TOLERANCE),
+                f"{point(goal)}, within {within:g}",
+                partial(_position_fault, lambda at: math.dist(at, goal) <= within + TOLERANCE),
             )
         if not isinstance(given, dict) or not given:
             raise place.error("expected [x, y, z], or some of them, as in { x = { min = 300 }, z = 0 }")
@@ -260,13 +261,9 @@ def _corrections_fault(pattern: Pattern, allowed: Range, events: list[TraceEvent
     return ("there was 1" if len(found) == 1 else f"there were {len(found) or 'none'}") + "".join(lines)
 
 
-def _point(parts: Sequence[float]) -> str:
-    return f"[{', '.join(f'{round(part, 1) + 0:.10g}' for part in parts)}]"
-
-
 def _position_fault(fits: Callable[[Sequence[float]], bool], system: AbilitySystem, _: Values) -> str | None:
     position = thing_of(system).position
-    return None if fits(position) else f"it is at {_point(position)}"
+    return None if fits(position) else f"it is at {point(position)}"
 
 
 def _activity_fault(ability: AbilityOrTag, running: bool, system: AbilitySystem, _: Values) -> str | None:

@@ -106,13 +106,13 @@ class Game:
     def need_body(self, actor: str, place: Place, *, pawn: bool = False) -> None:
         """Refuse an actor that will have no place in the level."""
         self.need_levels(place)
-        if actor in self.scenario.cast or pawn:
-            from gas.scene import Avatar
+        if (actor in self.scenario.cast or pawn) and not self.has_pawn(actor):
+            raise place.error(f"{actor} has no pawn; give it a gas.scene.Avatar in `attributes` or `sets`")
 
-            if not any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor)):
-                raise place.error(
-                    f"{actor} has no pawn; give it a gas.scene.Avatar in `attributes` or `sets`"
-                )
+    def has_pawn(self, actor: str) -> bool:
+        from gas.scene import Avatar
+
+        return any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor))
 
     def machine(self, name: str, place: Place) -> str:
         """Its name in the trace."""

@@ -13,11 +13,15 @@ from gas.system import AbilitySystem
 if TYPE_CHECKING:
     from gas.scene import Levels, Thing
 
-__all__ = ["Absent", "is_file", "load_levels", "placed_names", "thing_of"]
+__all__ = ["Absent", "is_file", "level_paths", "load_levels", "placed_names", "thing_of"]
 
 
 class Absent(GasError):
     """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""
+
+
+def level_paths(scenario: Scenario) -> list[Path]:
+    return [scenario.place.path.parent / entry.replace("\\", "/") for entry in scenario.level]
 
 
 def load_levels(scenario: Scenario, uses: Iterable[object]) -> Levels:
@@ -25,7 +29,7 @@ def load_levels(scenario: Scenario, uses: Iterable[object]) -> Levels:
     place = scenario.place / "level"
     with place:
         from gas.scene import Levels, load_level
-    paths = [scenario.place.path.parent / entry.replace("\\", "/") for entry in scenario.level]
+    paths = level_paths(scenario)
     for number, (entry, path) in enumerate(zip(scenario.level, paths, strict=True)):
         if not is_file(path):
             folder = scenario.place.path.parent

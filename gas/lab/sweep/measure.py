@@ -55,7 +55,7 @@ def measure(outcome: Outcome) -> Figures:
         [delay for delay in feedback if delay is not None],
         [delay for delay in verdict if delay is not None],
         rejections,
-        corrections,
+        corrections + sum(event.kind == "move.correct" for event in events),
         # In a tick, clients send before the clock moves on, and the server after.
         sum(_bytes(link.up, range(start, end)) for link in lab._links),
         sum(_bytes(link.down, range(start + 1, end + 1)) for link in lab._links),
