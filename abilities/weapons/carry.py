@@ -74,4 +74,4 @@ class Wield(gas.Ability):
     passive = True
 
     async def activate(self) -> None:
-        _ = Loadout.of(self.owner).handling
+        Loadout.of(self.owner).start_ticking()

@@ -68,12 +68,16 @@ class Loadout(gas.AttributeSet):
     @property
     def lift(self) -> float:
         """How far a wall has raised the weapon, from 0 to 1."""
+        self.start_ticking()
         return self.handling.lift.weight
 
     @functools.cached_property
     def handling(self) -> Handling:
-        Scene.of(self.owner).part(_Hands).loadouts.append(self)
         return Handling(self.owner)
+
+    def start_ticking(self) -> None:
+        """Only a machine that plays or draws her needs her lift and recoil, so a dedicated server is spared."""
+        Scene.of(self.owner).part(_Hands).loadouts[self] = None
 
     # For the owner and the server
 
@@ -137,10 +141,10 @@ def weapon_of(cue: gas.Cue) -> Weapon | None:
 
 
 class _Hands:
-    """Ticks the handling of every loadout on one machine."""
+    """One machine's tick for its loadouts. Reloading an empty weapon is a command, as if she had pressed the key."""
 
     def __init__(self, scene: Scene) -> None:
-        self.loadouts: list[Loadout] = []
+        self.loadouts: dict[Loadout, None] = {}
         self._scene = scene
         scene.on_tick(self._tick)
 
@@ -148,7 +152,7 @@ class _Hands:
         for loadout in tuple(self.loadouts):
             owner = loadout.owner
             if not owner.alive or owner.attributes(Loadout) is not loadout:
-                self.loadouts.remove(loadout)
+                del self.loadouts[loadout]
                 loadout.handling.advance(None, self._scene)
                 continue
             weapon = loadout.weapon

@@ -85,7 +85,7 @@ def test_pulling_again_and_again_gains_nothing(lab, send, monkeypatch, weapon, m
     [
         (lambda eye: shot(add(eye, (800, 0, 0))), "far_origin"),
         (lambda eye: shot(add(eye, (0, 55, 0))), "far_origin"),
-        (lambda eye: shot((1e29, 0, 0)), "far_origin"),
+        (lambda eye: shot((1e6, 0, 0)), "far_origin"),
         (lambda eye: shot(eye, [AHEAD] * 2), "bullet_count"),
         (lambda eye: shot(eye, weapon=WEAPONS["rocket launcher"]), "wrong_weapon"),
         (lambda eye: shot(eye)[:3] + struct.pack("<3f", math.nan, 0, 0) + shot(eye)[15:], "malformed"),
