@@ -41,9 +41,9 @@ def handlers() -> gas.CueHandlers:
 
 def _keep(cue: gas.Cue) -> None:
     if cue.phase == "execute":
+        Scene.of(cue.target).part(Unshown).cues.append(cue)
         if cue.tag.matches(FIRE):
             fly_tracers(cue)
-        Scene.of(cue.target).part(Unshown).cues.append(cue)
 
 
 def impact_of(settings: EffectSettings, cue: gas.Cue) -> Impact | None:

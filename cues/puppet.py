@@ -154,6 +154,8 @@ class Puppet:
         older = self._ticks[0 if self._ticks[-1][0] == now else -1]
         self._ticks = [older, (now, feet, eye)]
         back = (1 - between) * self._scene.tick / (now - older[0])
+        if math.dist(feet, older[1]) > self._rig.locomotion.teleport:
+            back = 0.0
         self._feet = lerp(feet, older[1], back)
         self.eye = step(self._feet, UP, eye + (older[2] - eye) * back)
         return self._feet

@@ -65,6 +65,8 @@ class LocomotionSettings:
     """By how many degrees a cycle is kept beyond its sector."""
     gait_hysteresis: float = number(least=0, most=1000)
     heading_rate: float = number(least=0, most=1000, above=True)
+    teleport: float = number(least=0, most=1e6)
+    """A figure that goes further than this from one frame to the next is not drawn on the way."""
     cardinals: dict[str, Cardinal]
 
     def __attrs_post_init__(self) -> None:

@@ -82,6 +82,13 @@ def test_frames_between_ticks_move_evenly(show):
     assert [b - a for a, b in pairwise(places)] == pytest.approx([2.5] * 15, abs=0.01)
 
 
+def test_a_teleport_is_not_drawn_on_the_way(make_show):
+    show = make_show(host="alice")
+    pawn_of(show.alice.server).teleport((1000, 0, 0))
+    show.lab.step()
+    assert show.presenters[0].frame(1 / 120, 0.5).camera.position[0] == pytest.approx(1000)
+
+
 def test_the_barrel_that_others_see_agrees_with_her_camera(show):
     show.alice.client.steer(forward=1, right=1, yaw=-130, pitch=55)
     show.run(0.6)
