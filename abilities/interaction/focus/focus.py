@@ -35,7 +35,7 @@ class Focus:
         self._user = interactor.owner
         self._scene = Scene.of(self._user)
         self._detected: list[Interactable] = []
-        self._markers: tuple[Marker, ...] = ()
+        self._marked: list[Interactable] = []
         self._cycled_to: str | None = None
 
     @property
@@ -69,10 +69,10 @@ class Focus:
         self._settle_on(None)
 
     def tick(self) -> None:
-        """Progress moves on every tick. Nothing else is asked again, unless the target has gone."""
+        """Progress and anchors move on every tick. Nothing else is asked again, unless the target has gone."""
         if self.target is not None and not self.target.owner.alive:
             self.refresh()
-        elif self.target is not None:
+        elif self.target is not None or self._marked:
             self._publish()
 
     def _settle_on(self, target: Interactable | None) -> None:
@@ -83,8 +83,9 @@ class Focus:
         if pawn is not None and target is not None and target.owner.alive:
             self.selection = self._select(target.query(self._user, pawn))
         queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.owner.alive)
-        marked = (it for it in queries if widget_for(it) != "none" and it.interactable.offered(it))
-        self._markers = tuple(Marker(it.target, it.anchor) for it in marked)
+        self._marked = [
+            it.interactable for it in queries if widget_for(it) != "none" and it.interactable.offered(it)
+        ]
         new = self.target
         if new is not old:
             for told, event in ((old, TargetEvents.LOST), (new, TargetEvents.FOUND)):
@@ -105,7 +106,7 @@ class Focus:
         return Selection(query, option, checks.blocked(query, option, self._interactor.settings), options)
 
     def _publish(self) -> None:
-        prompt = Prompt(markers=self._markers)
+        prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.owner.alive))
         if self.selection is not None:
             (query, option, blocked, options), gauge = self.selection, self._gauge()
             target = query.interactable
@@ -113,7 +114,7 @@ class Focus:
                 target=query.target,
                 text=option.prompt,
                 trigger=option.trigger.kind,
-                anchor=query.anchor,
+                anchor=target.anchor,
                 state=target.state,
                 widget=widget_for(query),
                 blocked=blocked,

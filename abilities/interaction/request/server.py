@@ -64,7 +64,7 @@ class Judge:
         reason = legal("rejected", verdict)
         self.statistics.server_rejections[reason] += 1
         self.interactor._tell(Step("rejected", request.serial, "rejected", reason))
-        if request.target is not None and reason != "throttled":
+        if request.target and request.target.has_attributes(Interactable) and reason != "throttled":
             request.target.send_event(TargetEvents.REJECTED, reason, source=self.user)
         return reason
 

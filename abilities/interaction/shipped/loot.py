@@ -94,9 +94,10 @@ class Pickup(Stash):
             self.thing.set_blocks(())
 
     def restock(self) -> None:
-        Inventory.of(self.owner).reset()
-        self.owner.set(Stash.taken, False)
-        self.thing.set_blocks(("sight",))
+        if self.taken and self.state == "awake":
+            Inventory.of(self.owner).reset()
+            self.owner.set(Stash.taken, False)
+            self.thing.set_blocks(("sight",))
 
 
 class LootContainer(Stash):
@@ -132,7 +133,7 @@ def pickup(scene: Scene, placed: Placed, settings: PickupSettings) -> None:
     thing = place(
         scene, placed, Pickup(settings=settings), settings.size, attributes=contents, blocks=("sight",)
     )
-    thing.actor.on_event(TargetEvents.COOLDOWN_COMPLETED, lambda _: Pickup.of(thing.actor).restock())
+    thing.actor.on_event(TargetEvents.STATE_CHANGED, lambda _: Pickup.of(thing.actor).restock())
 
 
 @placeable("loot container", LootSettings)

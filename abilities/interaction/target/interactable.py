@@ -176,6 +176,7 @@ class Interactable(gas.AttributeSet):
         return []
 
     def after_change(self, change: gas.Change[float]) -> None:
+        """It ends the cooldown, so an override must call it."""
         if change.attribute is Interactable.resting and not change.new and self.state == "cooldown":
             self._move("awake")
             self.owner.send_event(TargetEvents.COOLDOWN_COMPLETED)

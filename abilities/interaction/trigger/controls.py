@@ -22,12 +22,14 @@ class Controls:
         """The serial that was open when the key last came up."""
         self._gesture = Progress()
         self._gesture_on: Selection | None = None
+        self._key_on_gesture = False
+        """Whether the last press went to the gesture, which can still be waiting when the next goes elsewhere."""
         self._spent: tuple[Interactable, str] | None = None
         """What has started with no key. It starts again only once it has been out of focus, or blocked."""
 
     def press(self) -> None:
         pending = self._requests.open
-        self._let_go_of = None
+        self._let_go_of, self._key_on_gesture = None, False
         if pending is not None and pending.gauge.running:
             if pending.gauge.option.trigger.fed_by == "key":
                 self._requests.feed("press")
@@ -41,7 +43,7 @@ class Controls:
         elif selection.blocked is not None:
             self._requests.refuse(selection.blocked.kind)
         else:
-            earlier, self._gesture_on = self._gesture_on, selection
+            earlier, self._gesture_on, self._key_on_gesture = self._gesture_on, selection, True
             same = earlier is not None and earlier.query.target is selection.query.target
             if not same or self._gesture.phase != "running":
                 self._gesture = Progress()
@@ -49,7 +51,7 @@ class Controls:
 
     def release(self) -> None:
         pending = self._requests.open
-        if self._gesture_on is not None and self._gesture.phase == "running":
+        if self._gesture_on is not None and self._gesture.phase == "running" and self._key_on_gesture:
             self._recognise(self._gesture_on.option.trigger.stop(self._gesture))
         elif pending is not None and pending.gauge.option.trigger.fed_by == "key":
             self._let_go_of = None if pending.gauge.running else pending.request.serial

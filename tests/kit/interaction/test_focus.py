@@ -278,3 +278,22 @@ def test_a_listener_that_raises_strands_no_request(caplog):
     room.tap(alice)
     assert (room.resolved(alice), target.state) == ([("completed", "none")], "awake")
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_anchors_follow_a_moving_target_between_detections(host):
+    alice, target = host.join(interval=0.3), host.put()
+    for height in (161, 162, 163):
+        target.thing.place((150, 0, height))
+        host.lab.step()
+        assert mine(alice).prompt.anchor == mine(alice).prompt.markers[0].anchor == (150, 0, height)
+
+
+def test_a_condition_that_raises_once_does_not_end_detection():
+    room, spy = Room(host="alice"), Spy()
+    alice, _ = room.join(), room.put(offering(Option("Press", conditions=[spy])))
+    spy.asked = None
+    with pytest.raises(AttributeError):
+        room.run(0.1)
+    spy.asked, spy.answer = [], False
+    room.run(0.1)
+    assert mine(alice).prompt.blocked.message == "Because"

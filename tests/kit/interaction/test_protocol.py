@@ -424,6 +424,7 @@ def test_a_player_at_her_own_limit_is_never_throttled_by_the_server():
         ({"option": "Explode"}, "not usable"),
         ({"gesture": "wave"}, "not usable"),
         ({"pawn": None}, "interactor lost"),
+        ({"origin": (1.7e308,) * 3, "direction": (1.7e308,) * 3}, "none"),
     ],
 )
 def test_racy_input_gets_a_reason(room, changes, verdict):
@@ -449,7 +450,7 @@ def test_a_request_for_the_pawn_of_another_is_dropped(room):
     assert (room.log, deeds(target), theirs(alice).statistics.dropped, alice.left) == ([], 0, 1, None)
 
 
-def test_a_new_possession_makes_old_requests_stale_and_lets_serials_start_again(room):
+def test_a_new_possession_makes_old_requests_stale_and_starts_the_serials_again(room):
     alice, _ = room.join(), room.put()
     room.inject(alice, serial=50)
     room.run(0.2)

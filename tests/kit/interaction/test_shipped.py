@@ -16,7 +16,7 @@ from abilities.interaction import (
 )
 from abilities.inventory import Inventory, Loose
 from gas.scene import Avatar, Box, Levels, Scene, load_level
-from tests.kit.interaction.room import AHEAD, Room, mine
+from tests.kit.interaction.room import AHEAD, Room, Valve, mine
 
 COMPLETED = ("completed", "none")
 FLOOR = "[[box]]\nat = [0, 0, -10]\nsize = [9000, 9000, 20]\n[[spawn]]\nat = [0, 0, 0]\n"
@@ -319,3 +319,12 @@ def test_it_needs_no_other_feature_but_the_inventory():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     features = {name.split(".")[1] for name in loaded.split() if name.startswith("abilities.")}
     assert features == {"interaction", "inventory"}
+
+
+def test_a_tap_that_is_still_undecided_does_not_swallow_the_release_of_another_hold(host):
+    alice, _, valve = host.join(), a_door(host), host.put(Valve, (0, 150, 160), "valve")
+    host.tap(alice)
+    alice.client.steer(yaw=90)
+    host.run(0.1)
+    hold(host, alice, 0.05)
+    assert (host.resolved(alice), valve.state) == ([("cancelled", "released")], "awake")
