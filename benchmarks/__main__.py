@@ -4,7 +4,7 @@ import math
 import platform
 import sys
 
-from benchmarks import core, fuzzing, interaction, network, presentation, weapons
+from benchmarks import core, fuzzing, interaction, movement, network, presentation, weapons
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -18,6 +18,7 @@ BUDGETS = [
     network.memory,
     network.soak,
     network.start_up,
+    movement.movement,
     interaction.interaction,
     presentation.presentation,
     weapons.rifles,

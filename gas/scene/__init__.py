@@ -1,6 +1,6 @@
 """Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
 
-from gas.scene import vectors
+from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to install
 from gas.scene.avatar import Avatar, Hitbox
 from gas.scene.level import Level, Placed, load_level
 from gas.scene.levels import Levels, Placeable, placeable

@@ -1,21 +1,20 @@
-"""Collision queries, by Panda3D's Bullet. It is given metres: in centimetres its sweeps miss floors."""
+"""Shapes, sweeps and overlaps in Panda3D's Bullet. It is given metres: in centimetres its sweeps miss floors."""
 
 from __future__ import annotations
 
 import functools
 import itertools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from gas.errors import UsageError
-from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Plane, Round, Shape
-from gas.scene.solids import Solid, Touch
-from gas.scene.vectors import UNROTATED, Rotation, Vec3, dot, length, scale, step
+from gas.scene.shapes import Ball, Box, Capsule, Round, Shape
+from gas.scene.solids import Solid, Touch, gap_between
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, scale, step
 
 try:
+    import numpy  # noqa: F401 - it comes with the same extra
     from panda3d import bullet, core
-
-    from gas.scene.rays import RayIndex
 except ImportError:
     raise UsageError(
         'levels need the extra `shooter`; in the folder of gas, run: pip install ".[shooter]"'
@@ -25,7 +24,6 @@ __all__ = ["bullet", "core"]
 
 METRE = 100.0
 
-_MASKS = {channel: core.BitMask32.bit(number) for number, channel in enumerate(CHANNELS)}
 _ANY = core.BitMask32.all_on()
 _made = itertools.count()
 
@@ -75,106 +73,55 @@ def node_of(solid: Solid, name: str = "", margin: float = 0.0) -> bullet.BulletR
     return node
 
 
-class Collider:
-    """Solids that never move. It holds no state, so every machine of a process can share one."""
-
-    def __init__(self, solids: Sequence[Solid]) -> None:
-        self._solids = {str(number): solid for number, solid in enumerate(solids)}
-        self._rays: dict[Channel, RayIndex] = {}
-        self._world = bullet.BulletWorld()
-        for name, solid in self._solids.items():
-            node = node_of(solid, name)
-            node.set_into_collide_mask(core.BitMask32(sum(_MASKS[it].get_word() for it in set(solid.blocks))))
-            self._world.attach(node)
-
-    def trace(self, start: Vec3, heading: Vec3, reach: float, channel: Channel) -> Touch | None:
-        if channel not in self._rays:
-            self._rays[channel] = RayIndex([it for it in self._solids.values() if channel in it.blocks])
-        return self._rays[channel].trace(start, heading, reach)
-
-    def sweep(self, shape: Round, start: Vec3, heading: Vec3, reach: float, channel: Channel) -> Touch | None:
-        ends = transform(start), transform(step(start, heading, reach))
-        result = self._world.sweep_test_closest(form(shape), *ends, _MASKS[channel], 0.0)
-        if not result.has_hit():
-            return None
-        return _touch(result, self._solids[result.node.name], shape, start, heading, reach)
-
-    def way_out(self, solid: Solid, channel: Channel) -> Vec3 | None:
-        """The shortest move that takes a solid out of the one that it is deepest in, if it is in any."""
-        probe = node_of(solid, "probe")
-        contacts = self._world.contact_test(probe).contacts
-        names = dict.fromkeys(node.name for contact in contacts for node in (contact.node0, contact.node1))
-        near = (self._solids[name] for name in names if name != "probe")
-        return max(
-            filter(None, (way_out(solid, it) for it in near if channel in it.blocks)),
-            key=length,
-            default=None,
-        )
-
-
 class _Bench(threading.local):
-    """A Bullet world takes 4 MB and 9 ms to make, so one that is empty serves every solid that moves."""
+    """A Bullet world takes 4 MB and 9 ms to make, so one that is empty serves every query."""
 
     @functools.cached_property
     def world(self) -> bullet.BulletWorld:
         return bullet.BulletWorld()
 
+    @functools.cached_property
+    def nodes(self) -> Callable[[Shape, str], bullet.BulletRigidBodyNode]:
+        return functools.lru_cache(maxsize=1024)(lambda shape, name: node_of(Solid(shape, ZERO), name))
+
+    def node(self, solid: Solid, name: str = "") -> bullet.BulletRigidBodyNode:
+        node = self.nodes(solid.shape, name)
+        node.set_transform(transform(solid.position, solid.rotation))
+        return node
+
 
 _bench = _Bench()
 
 
-def sweep_one(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
-    if isinstance(shape, Ball) and isinstance(solid.shape, Ball | Capsule):
-        return solid._pierce(start, heading, reach, shape.radius)
-    world, node = _bench.world, node_of(solid)
+def sweep(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
+    world, node = _bench.world, _bench.node(solid)
     world.attach(node)
     try:
         ends = transform(start), transform(step(start, heading, reach))
         result = world.sweep_test_closest(form(shape), *ends, _ANY, 0.0)
-        return _touch(result, solid, shape, start, heading, reach) if result.has_hit() else None
     finally:
         world.remove(node)
+    if not result.has_hit():
+        return None
+    x, y, z = result.hit_normal
+    face = solid._face_along((x, y, z))
+    return Touch(
+        result.hit_fraction * reach, centimetres(result.hit_pos), face[0] if face else (x, y, z), solid
+    )
 
 
 def way_out(solid: Solid, of: Solid) -> Vec3 | None:
     """The shortest move that takes one solid out of another, if they overlap."""
     shape = solid.shape if isinstance(solid.shape, Ball | Capsule) and solid.rotation == UNROTATED else None
-    if shape is not None and any(_gap(face, shape, solid.position) > -0.01 for face in of._planes):
+    if shape is not None and any(gap_between(face, shape, solid.position) > -0.01 for face in of._planes):
         return None
-    # Panda3D's contacts all share one point, the last, so a test of many solids at once cannot give it.
-    nodes = node_of(solid, "probe"), node_of(of)  # a contact does not keep its nodes alive
+    nodes = _bench.node(solid, "probe"), _bench.node(of)  # a contact does not keep its nodes alive
     contacts = list(_bench.world.contact_test_pair(*nodes).contacts)
     if not contacts:
         return None
-    point = contacts[-1].manifold_point
+    point = contacts[-1].manifold_point  # Panda3D's contacts all share one point, the last
     x, y, z = point.normal_world_on_b if contacts[-1].node0.name == "probe" else -point.normal_world_on_b
     normal, gap, face = (x, y, z), point.distance * METRE, of._face_along((x, y, z))
     if face is not None and shape is not None:
-        normal, gap = face[0], _gap(face, shape, solid.position)
+        normal, gap = face[0], gap_between(face, shape, solid.position)
     return scale(normal, -gap) if gap < -0.01 else None
-
-
-def _gap(face: Plane, shape: Round, centre: Vec3) -> float:
-    normal, offset = face
-    return dot(normal, centre) - offset - shape.radius - abs(normal[2]) * (shape.half_height - shape.radius)
-
-
-def _touch(
-    result: bullet.BulletClosestHitSweepResult,
-    solid: Solid,
-    shape: Round,
-    start: Vec3,
-    heading: Vec3,
-    reach: float,
-) -> Touch:
-    """On a large face Bullet is out by up to half a centimetre, so the face's own plane gives the distance."""
-    x, y, z = result.hit_normal
-    point, distance = centimetres(result.hit_pos), result.hit_fraction * reach
-    face = solid._face_along((x, y, z))
-    if face is None:
-        return Touch(distance, point, (x, y, z), solid)
-    normal, offset = face
-    approach = -dot(normal, heading)
-    if approach > 0.02:
-        distance = min(reach, _gap(face, shape, start) / approach)
-    return Touch(distance, step(point, normal, offset - dot(normal, point)), normal, solid)

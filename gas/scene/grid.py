@@ -13,7 +13,7 @@ from gas.scene.vectors import Vec3, lerp
 if TYPE_CHECKING:
     from gas.scene.things import Thing
 
-_CELL = 400.0
+CELL = 400.0
 _MOST_CELLS = 64
 
 
@@ -34,7 +34,7 @@ class Grid:
 
     def rest(self, thing: Thing) -> None:
         reach = thing._radius
-        columns, rows = _span(around(thing._centre, thing._centre, (reach, reach, reach)))
+        columns, rows = span(around(thing._centre, thing._centre, (reach, reach, reach)))
         if len(columns) * len(rows) > _MOST_CELLS:
             return self.rouse(thing)
         self.remove(thing)
@@ -54,7 +54,7 @@ class Grid:
 
     def within(self, bounds: Bounds) -> Iterable[Thing]:
         """Every thing in the bounds, and some more."""
-        columns, rows = _span(bounds)
+        columns, rows = span(bounds)
         if len(columns) * len(rows) > len(self.still):
             return [*self.roaming, *self.still]
         found = dict(self.roaming)
@@ -64,16 +64,16 @@ class Grid:
         return found
 
     def along(self, start: Vec3, end: Vec3, half: Vec3) -> Iterable[Thing]:
-        legs = 1 + int(math.dist(start[:2], end[:2]) / _CELL / 2)
+        legs = 1 + int(math.dist(start[:2], end[:2]) / CELL / 2)
         if legs * 8 > len(self.still):
             return [*self.roaming, *self.still]
         points = (lerp(start, end, leg / legs) for leg in range(legs + 1))
         return {thing: None for leg in pairwise(points) for thing in self.within(around(*leg, half))}
 
 
-def _span(bounds: Bounds) -> tuple[range, range]:
+def span(bounds: Bounds) -> tuple[range, range]:
     low, high = bounds
     return (
-        range(int(low[0] // _CELL), int(high[0] // _CELL) + 1),
-        range(int(low[1] // _CELL), int(high[1] // _CELL) + 1),
+        range(int(low[0] // CELL), int(high[0] // CELL) + 1),
+        range(int(low[1] // CELL), int(high[1] // CELL) + 1),
     )

@@ -11,7 +11,7 @@ import attrs
 
 from gas import files
 from gas.files import FieldError, Place, number
-from gas.scene.bullet import Collider
+from gas.scene.collider import Collider
 from gas.scene.shapes import CHANNELS, REACH, Box, Channel, Ramp
 from gas.scene.solids import Bounds, Solid
 from gas.scene.vectors import UNROTATED, Rotation, Vec3, add, rotate, rotation
@@ -154,8 +154,10 @@ class Level:
         return (x, y, z), (right, back, top)
 
     @cached_property
-    def _collider(self) -> Collider:
-        return Collider(self.solids)
+    def _colliders(self) -> dict[Channel, Collider]:
+        sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
+        made = {solids: Collider(solids) for solids in set(sets.values())}
+        return {channel: made[solids] for channel, solids in sets.items()}
 
 
 def load_level(path: str | PathLike[str]) -> Level:

@@ -17,7 +17,7 @@ from gas.prediction import messages
 from gas.prediction.predictor import Predictor
 from gas.prediction.timeline import Timeline
 from gas.scene.avatar import Avatar
-from gas.scene.bullet import Collider
+from gas.scene.collider import Collider
 from gas.scene.level import Volume
 from gas.scene.motion import FLYING, Intent, Motion, Move, Path, Steering
 from gas.scene.pawns import Pawn
@@ -157,7 +157,7 @@ class Mover:
 
     @property
     def level(self) -> Collider:
-        return self._scene.level._collider
+        return self._scene.level._colliders["move"]
 
     def nearby(self, bounds: Bounds, time: int) -> Sequence[Solid]:
         return self._scene._solids_within(bounds, "move", time, self.pawn)

@@ -13,10 +13,11 @@ from gas.effects.spec import Hit
 from gas.errors import UsageError, check_choice
 from gas.prediction.timeline import Timeline
 from gas.scene import bullet
+from gas.scene.collider import meet
 from gas.scene.grid import Grid
 from gas.scene.level import Level
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Round, Shape
-from gas.scene.solids import Bounds, Solid, Touch, around, overlap
+from gas.scene.solids import Bounds, Solid, around, overlap
 from gas.scene.things import Thing
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, step, sub
 
@@ -93,7 +94,7 @@ class Queries:
         """Whether a shape with its centre here would be inside anything."""
         check_choice("a channel", channel, CHANNELS)
         probe = Solid(shape, at, rotation)
-        return self.level._collider.way_out(probe, channel) is not None or any(
+        return self.level._colliders[channel].way_out(probe) is not None or any(
             bullet.way_out(probe, solid)
             for solid in self._solids_within(probe.bounds, channel, self._now(), None)
             if solid.thing and not _ignored(solid.thing, ignore)
@@ -159,13 +160,13 @@ class Queries:
             )
         if reach < 1e-6:
             return None
-        heading, collider = scale(sub(end, start), 1 / reach), self.level._collider
-        if shape is None:
-            touch = collider.trace(start, heading, reach, channel)
-        else:
-            touch = collider.sweep(shape, start, heading, reach, channel)
+        heading = scale(sub(end, start), 1 / reach)
+        touch = self.level._colliders[channel].first(shape, start, heading, reach)
         back = to_flicks(rewind) if self.world._runtime.authority else 0
-        half, reach = ZERO if shape is None else shape.half, reach if touch is None else touch.distance
+        half, reach = (
+            ZERO if shape is None else shape.half,
+            reach if touch is None else max(touch.distance, 1e-3),
+        )
         (east, north, up), girth, now = heading, length(half), self._now()
         for thing in self._grid.along(start, step(start, heading, reach), half):
             centre, spread = thing._ball(back)
@@ -174,19 +175,13 @@ class Queries:
             miss = math.hypot(x - east * along, y - north * along, z - up * along) - girth
             if miss < spread and not _ignored(thing, ignore):
                 for solid in thing._solids(channel, now, back):
-                    if (nearer := _meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
+                    if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
                         touch, reach = nearer, max(nearer.distance, 1e-3)
         if touch is None:
             return None
         distance, point, normal, solid = touch
         actor = None if solid.thing is None else solid.thing._target
-        return Contact(point, normal, max(0.0, distance), actor, solid.part, solid.surface)
-
-
-def _meet(solid: Solid, shape: Round | None, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
-    if shape is None:
-        return solid._pierce(start, heading, reach)
-    return bullet.sweep_one(solid, shape, start, heading, reach) if reach > 0 else None
+        return Contact(point, normal, distance, actor, solid.part, solid.surface)
 
 
 def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:

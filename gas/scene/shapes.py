@@ -38,8 +38,12 @@ class Box:
         return (self.size[0] / 2, self.size[1] / 2, self.size[2] / 2)
 
     def _planes(self) -> list[Plane]:
-        axes: tuple[Vec3, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
-        pairs = zip(axes, self.half, strict=True)
+        axes: tuple[Vec3, ...] = (
+            (0.0, 0.0, 1.0),
+            (0.0, 1.0, 0.0),
+            (1.0, 0.0, 0.0),
+        )  # the top settles the most
+        pairs = zip(axes, self.half[::-1], strict=True)
         return [((x * side, y * side, z * side), half) for (x, y, z), half in pairs for side in (1, -1)]
 
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from gas.scene import bullet
+from gas.scene.collider import Collider, meet
 from gas.scene.motion import Handling
 from gas.scene.shapes import Box, Capsule, capsule
 from gas.scene.solids import Solid, Touch, around, overlap
@@ -25,7 +26,7 @@ class Slider:
     """`nearby` has the solids of the things that one move could reach."""
 
     def __init__(
-        self, level: bullet.Collider, nearby: Sequence[Solid], handling: Handling, half_height: float
+        self, level: Collider, nearby: Sequence[Solid], handling: Handling, half_height: float
     ) -> None:
         self.level = level
         self.nearby = nearby
@@ -38,13 +39,11 @@ class Slider:
     def sweep(self, feet: Vec3, heading: Vec3, reach: float) -> Touch | None:
         shape = self.shape
         centre = (feet[0], feet[1], feet[2] + shape.half_height + SKIN)
-        touch = self.level.sweep(shape, centre, heading, reach, "move")
+        touch = self.level.first(shape, centre, heading, reach)
         if self.nearby:
             swept = around(centre, step(centre, heading, reach), shape.half)
             for solid in self.nearby:
-                other = overlap(swept, solid.bounds) and bullet.sweep_one(
-                    solid, shape, centre, heading, reach
-                )
+                other = overlap(swept, solid.bounds) and meet(solid, shape, centre, heading, reach)
                 if other and (touch is None or other.distance < touch.distance):
                     touch = other
         return touch
@@ -120,13 +119,17 @@ class Slider:
         return (touch.normal if face is None else face[0])[2] >= self._walkable
 
     def fits(self, feet: Vec3) -> bool:
-        return self.level.way_out(self._at(feet), "move") is None
+        return self.level.way_out(self._at(feet)) is None
 
     def keep_clear(self, feet: Vec3, otherwise: Vec3) -> Vec3:
         """Sliding past an edge wears the skin away, and a sweep from there can miss it. This restores half."""
         padded = capsule(self.shape.radius + SKIN / 2, self.shape.half_height + SKIN / 2)
         for _ in range(_TURNS):
-            out = self.level.way_out(Solid(padded, self._at(feet).position), "move")
+            own = Solid(padded, (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN))
+            if not self.level.within(own.bounds):
+                return feet
+            # Bullet now and then overlooks a shallow overlap, and then finds one of another depth.
+            out = self.level.way_out(own) or self.level.way_out(self._at(feet))
             if out is None:
                 return feet
             feet = add(feet, out)

@@ -1,4 +1,4 @@
-"""A shape in its place, and the exact geometry with which Bullet's answers are sharpened."""
+"""A shape in its place, and its exact geometry."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import attrs
 
-from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Shape
+from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Round, Shape
 from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, scale, step, sub, unit
 
 if TYPE_CHECKING:
@@ -64,10 +64,44 @@ class Solid:
         meeting = [plane for plane in self._planes if abs(dot(plane[0], point) - plane[1]) < _ON_FACE]
         return max(meeting, key=lambda plane: plane[0][2], default=None)
 
-    def _pierce(self, start: Vec3, heading: Vec3, reach: float, girth: float = 0.0) -> Touch | None:
-        """Where a ray enters. A round solid can also be met by a ball of the radius `girth`."""
+    def _sweep(self, shape: Round, start: Vec3, heading: Vec3, reach: float) -> tuple[bool, Touch | None]:
+        """Whether the faces alone settle a sweep, and its result if so. They cannot near an edge."""
+        radius, spine = shape.radius, shape.half_height - shape.radius
         if isinstance(self.shape, Ball | Capsule):
-            return self._pierce_round(self.shape, start, heading, reach, girth)
+            return (
+                (False, None)
+                if spine
+                else (True, self._pierce_round(self.shape, start, heading, reach, radius))
+            )
+        (x, y, z), (east, north, up) = start, heading
+        enter, leave, met = -math.inf, reach, None
+        for face in self._planes:
+            (a, b, c), offset = face
+            gap, approach = (
+                a * x + b * y + c * z - offset - radius - abs(c) * spine,
+                -(a * east + b * north + c * up),
+            )
+            if gap >= 0 and gap >= approach * reach:
+                return True, None
+            if approach > 1e-9:
+                if gap / approach > enter:
+                    enter, met = gap / approach, face
+            elif approach < -1e-9:
+                leave = min(leave, gap / approach)
+        if enter > leave:
+            return True, None
+        if met is None or enter < 0:
+            return False, None
+        normal = met[0]
+        end = math.copysign(spine, normal[2]) if abs(normal[2]) > 1e-9 else 0.0
+        point = step((x + east * enter, y + north * enter, z + up * enter - end), normal, -radius)
+        on_face = all(dot(other, point) <= offset + 1e-6 for other, offset in self._planes)
+        return on_face, Touch(enter, point, normal, self)
+
+    def _pierce(self, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
+        """Where a ray enters. One that starts inside does so at once."""
+        if isinstance(self.shape, Ball | Capsule):
+            return self._pierce_round(self.shape, start, heading, reach, 0.0)
         enter, leave, normal = 0.0, reach, scale(heading, -1)
         for outward, offset in self._planes:
             gap, approach = dot(outward, start) - offset, -dot(outward, heading)
@@ -105,10 +139,15 @@ class Touch(NamedTuple):
     """Where a ray or a swept shape first meets a solid."""
 
     distance: float
-    """Below zero if the shape began a little way inside a face."""
     point: Vec3
     normal: Vec3
     solid: Solid
+
+
+def gap_between(face: Plane, shape: Round, centre: Vec3) -> float:
+    (x, y, z), offset = face
+    spine = shape.half_height - shape.radius
+    return x * centre[0] + y * centre[1] + z * centre[2] - offset - shape.radius - abs(z) * spine
 
 
 def overlap(one: Bounds, other: Bounds) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from gas.clock import FLICKS
-from gas.scene.bullet import Collider
+from gas.scene.collider import Collider
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move
 from gas.scene.sliding import Slider, deflected
 from gas.scene.solids import Bounds, Solid, Touch
