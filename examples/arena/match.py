@@ -1,0 +1,84 @@
+"""What the arena adds to the kit: the match, scores, mud, and choosing a weapon by its number."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import gas
+from abilities import shooter
+from abilities.weapons import WEAPONS, Loadout
+from attributes import Mobility
+
+OBITUARIES = 5
+
+
+class Match(gas.AttributeSet):
+    """On one actor, which whoever starts the server spawns. So a recording holds these choices too."""
+
+    bots = gas.Replicated(0)
+    host = gas.Replicated("")
+    """The name of the person who plays on the server, if anyone does."""
+    first_level = gas.Replicated("yard")
+    cheats = gas.Replicated(False)
+
+    obituaries: gas.Replicated[tuple[tuple[float, str, str], ...]] = gas.Replicated(())
+    """The latest deaths: when, the killer (or nothing), and the victim."""
+
+    @staticmethod
+    def of(world: gas.World) -> Match | None:
+        return next(filter(None, (actor.attributes(Match) for actor in world.actors)), None)
+
+    def announce(self, killer: str, victim: str) -> None:
+        latest = (*self.obituaries, (self.owner.world.time, killer, victim))
+        self.owner.set(Match.obituaries, latest[-OBITUARIES:])
+
+
+class Score(gas.AttributeSet):
+    kills = gas.Attribute(0, min=0)
+    deaths = gas.Attribute(0, min=0)
+    colour = gas.Replicated(0)
+    """Her place in the palette."""
+    round_trip = gas.Replicated(0, owner_only=True, transient=True)
+    """In milliseconds, as the server measures it."""
+
+
+mud = gas.Effect(
+    "mud",
+    duration=gas.INFINITE,
+    modifiers=[gas.Modifier(Mobility.move_speed, "multiply", 0.5)],
+    granted_tags="State.Muddy",
+)
+
+
+class Select(gas.Ability):
+    """Turns an input into the kit's predicted swap. Each weapon has a subclass, whose input is its name."""
+
+    net = "local"
+    weapon: ClassVar[str]
+
+    async def activate(self) -> None:
+        Loadout.of(self.owner).select(self.weapon)
+
+
+SELECTIONS: list[type[gas.Ability]] = [
+    type(f"Select{name.title().replace(' ', '')}", (Select,), {"input": name, "weapon": name})
+    for name in WEAPONS
+]
+
+
+def contestant() -> shooter.Outfit:
+    """What a person and a bot both have."""
+    outfit = shooter.outfit()
+    outfit["attributes"].append(Score)
+    outfit["abilities"] += SELECTIONS
+    return outfit
+
+
+def contestants(world: gas.World) -> list[gas.AbilitySystem]:
+    return [actor for actor in world.actors if actor.has_attributes(Score)]
+
+
+def standings(world: gas.World) -> list[tuple[str, int, int]]:
+    """Names, kills and deaths, with the leader first."""
+    rows = [(it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in contestants(world)]
+    return sorted(rows, key=lambda row: (-row[1], row[2], row[0]))

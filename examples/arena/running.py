@@ -1,0 +1,111 @@
+"""A match from its start to its end, with a window or without."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from random import Random
+
+from gas.cli.output import say
+from gas.net import NetworkError
+from gas.scene import Scene
+
+from .bots import Bot
+from .match import standings
+from .options import Options
+from .sessions import Session, open_session
+
+_LINGER = 1.0
+"""Seconds for which a server goes on after the winning kill, so that everyone hears of it."""
+
+
+def run(options: Options) -> None:
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_logging(logging.INFO if options.host or options.dedicated else logging.WARNING))
+        if not options.dedicated:
+            from .playing import Player  # only a window needs the renderer
+
+            player = stack.enter_context(contextlib.closing(Player(options)))
+        session = stack.enter_context(open_session(options))
+        if options.join is None and (options.host or options.dedicated):
+            say(str(session.invitation))
+        ending = _Ending(session, options)
+        stack.enter_context(_on_interrupt(ending.interrupt))
+        if options.dedicated:
+            _run_without_window(session, ending.reached)
+        else:
+            player.play(session, ending.reached)
+        for name, kills, deaths in ending.table:
+            say(f"{kills:3} kills {deaths:3} deaths  {name}")
+        if session.left is not None and not session.left.endswith("the server has stopped"):
+            raise NetworkError(f"the connection ended: {session.left}")
+
+
+def _run_without_window(session: Session, over: Callable[[], bool]) -> None:
+    scene = Scene.of(session.world)
+    if session.me is not None:
+        scene.on_tick(Bot(session.me, Random()).tick)
+    while not over():
+        session.poll()
+        time.sleep(scene.tick / 4)
+
+
+class _Ending:
+    """When to stop. It keeps the last table of scores, since a client's actors go with her connection."""
+
+    def __init__(self, session: Session, options: Options) -> None:
+        self.table: list[tuple[str, int, int]] = []
+        self._session, self._options = session, options
+        self._at = time.monotonic() + options.seconds
+        self._won = False
+
+    def interrupt(self) -> None:
+        self._at = -math.inf
+
+    def reached(self) -> bool:
+        if self._session.left is not None:
+            return True
+        if not self._won:
+            self.table = standings(self._session.world)
+            self._won = any(kills >= (self._options.kills or math.inf) for _, kills, _ in self.table)
+            if self._won:
+                self._at = min(self._at, time.monotonic() + _LINGER)
+        return time.monotonic() >= self._at
+
+
+@contextlib.contextmanager
+def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C lets the tick finish, so that the recording is whole. A second one does not wait."""
+
+    def handle(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stop()
+
+    previous = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class _PlainLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record), error=True)
+
+
+@contextlib.contextmanager
+def _logging(level: int) -> Iterator[None]:
+    logger, handler = logging.getLogger("gas"), _PlainLines()
+    before = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(level)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(before)

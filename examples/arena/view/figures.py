@@ -1,0 +1,109 @@
+"""The jointed figures, and the first-person arms."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+import cues
+import gas
+from gas.scene.vectors import add
+
+from ..match import Score
+from .meshes import Mesh, Node, place
+from .palette import CYAN, DARK, GUNMETAL, INK, PLAYERS, SILVER, WHITE, Colour, shaded
+from .stage import SEEN, Stage, flashlight
+from .weapons import model_of
+
+
+def colour_of(player: gas.AbilitySystem | None) -> Colour:
+    if player is None or not player.has_attributes(Score):
+        return SILVER
+    return PLAYERS[player[Score.colour] % len(PLAYERS)]
+
+
+@functools.cache
+def _model(name: str, colour: Colour) -> Node:
+    bone = cues.SKELETON.bones[cues.BONES.index(name)]
+    (deep, wide, tall), centre, part = bone.size, bone.centre, name.removesuffix("_l").removesuffix("_r")
+    paint = {
+        "head": WHITE,
+        "chest": colour,
+        "upper_arm": colour,
+        "forearm": shaded(colour, 0.8),
+        "thigh": GUNMETAL,
+        "shin": GUNMETAL,
+    }
+    mesh = Mesh().box(bone.size, centre, paint.get(part, DARK), bevel=min(bone.size) / 4)
+    match part:
+        case "head":
+            mesh.box((7, wide - 2, 7), add(centre, (deep / 2 - 2.5, 0, 1.5)), INK, bevel=1.5)
+            mesh.box((1, wide - 8, 1.6), add(centre, (deep / 2 + 1, 0, 1.5)), CYAN)
+            mesh.box((deep - 5, 5, 3), add(centre, (-1, 0, tall / 2)), colour, bevel=1)
+        case "chest":
+            mesh.box((4, wide - 16, tall - 14), add(centre, (deep / 2, 0, 1)), WHITE, bevel=1.5)
+            mesh.box((10, wide - 12, tall - 4), add(centre, (-deep / 2 - 3, 0, -2)), DARK, bevel=3)
+        case "upper_arm":
+            mesh.ball(wide * 0.68, (0, 0, -1), WHITE)
+        case "forearm":
+            mesh.ball(wide * 0.56, (0, 0, 0), DARK)
+            mesh.box((deep + 0.8, wide + 0.8, 3), add(centre, (0, 0, 7 - tall / 2)), WHITE, bevel=1)
+        case "shin":
+            mesh.ball(wide * 0.62, (1, 0, 0), colour)
+    return mesh.node()
+
+
+class _Body:
+    """Some bones, and the weapon that they hold."""
+
+    def __init__(self, parent: Node, names: Sequence[str], colour: Colour) -> None:
+        self.colour = colour
+        self.root = parent.attach_new_node("body")
+        self._bones = {name: _model(name, colour).copy_to(self.root) for name in names}
+        self._grip = self.root.attach_new_node("grip")
+        self._weapon = ""
+        self._visible = frozenset(names)
+
+    def pose(self, bones: Sequence[cues.Transform], held: cues.Held | None) -> None:
+        for node, bone in zip(self._bones.values(), bones, strict=True):
+            place(node, *bone)
+        if (name := held.name if held else "") != self._weapon:
+            self._weapon = name
+            self._grip.node().remove_all_children()
+            if name:
+                model_of(name).copy_to(self._grip)
+        if held is not None:
+            place(self._grip, *held.transform)
+
+    def reveal(self, visible: frozenset[str]) -> None:
+        """The rest are hidden from the camera alone, so they are her shadow copy."""
+        if visible != self._visible:
+            self._visible = visible
+            for name, node in (*self._bones.items(), ("hand_r", self._grip)):
+                (node.show if name in visible else node.hide)(SEEN)
+
+
+class Figures:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._bodies: dict[int, _Body] = {}
+        self._arms: _Body | None = None
+
+    def show(self, frame: cues.Frame) -> None:
+        stage, before, self._bodies = self._stage, self._bodies, {}
+        for figure in frame.figures:
+            body = before.pop(figure.id, None) or _Body(stage.world, cues.BONES, colour_of(figure.player))
+            self._bodies[figure.id] = body
+            body.pose(figure.bones, figure.weapon)
+            body.reveal(figure.visible)
+            if figure.is_local and self._arms is None:
+                self._arms = _Body(stage.arms, cues.ARM_BONES, body.colour)
+            if lit := frame.arms.flashlight if figure.is_local and frame.arms else figure.flashlight:
+                stage.lamps.append(flashlight(lit))
+        for body in before.values():
+            body.root.remove_node()
+
+        if self._arms is not None:
+            (self._arms.root.show if frame.arms else self._arms.root.hide)()
+            if frame.arms is not None:
+                self._arms.pose(frame.arms.bones, frame.arms.weapon)
