@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
+import attrs
 import typer
 
 from gas.cli import output
@@ -40,17 +41,20 @@ def replay(
     html: Annotated[
         Path | None, typer.Option(metavar="PAGE", help="Also write the timeline as a page.", readable=False)
     ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Also run the checker.")] = False,
 ) -> None:
     """Run a recording again, and report the first event that differs.
 
-    Exits with 0 if the trace is the same, 1 if it differs, and 2 if the file cannot be replayed.
+    Exits with 0 if the trace is the same, 1 if it differs or has a finding, and 2 if the file cannot be replayed.
     """
     with output.reporting_errors(), output.game_output_to_stderr():
         recording = open_recording(file)
         entries = trust.entries_of(load) if load else _named_code(recording, file)
         if html is not None:
             check_page_path(html, [file, *(entry for entry in entries if isinstance(entry, Path))])
-        result = play(recording, load_code(entries), timeout=timeout, keep_messages=html is not None)
+        result = play(
+            recording, load_code(entries), timeout=timeout, check=check, keep_messages=html is not None
+        )
         error = result.difference and result.difference.error
         if isinstance(error, Unplayable) and not entries:
             raise FileError(file, f"{error}\nThe recording lists no code. Name the game's with --load.")
@@ -60,7 +64,7 @@ def replay(
         output.print_json(_report(result))
     else:
         _print(result)
-    if not result.same:
+    if not result.same or result.findings:
         raise typer.Exit(1)
 
 
@@ -108,6 +112,7 @@ def _report(result: Replay) -> dict[str, object]:
             "error": difference.error and _blamed(difference.error),
         },
         "errors": [_blamed(error) for error in result.errors],
+        "findings": [attrs.asdict(finding) for finding in result.findings],
         "events": output.events_json(result.trace),
     }
 
@@ -121,6 +126,8 @@ def _print(result: Replay) -> None:
     output.say()
     for error in result.errors:
         output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")
+    for finding in result.findings:
+        output.say(f"FOUND at {finding.time:.3f} s on {finding.machine}\n      {finding}", "red")
     if result.cut_at is not None:
         reached = f", and was replayed up to {result.time:.3f} s" if result.same else ""
         output.say(f"The recording is cut short at byte {result.cut_at}{reached}.", "yellow")

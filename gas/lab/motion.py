@@ -38,6 +38,8 @@ def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
     """Note what moves now. The function that it gives names those of which this client has yet to show that much."""
     truth, seen, now = Scene.of(lab.server.world), Scene.of(link.client.world), lab.server.world._clock.now
     moving = {thing: mover._time if (mover := _owners(thing, link)) else now for thing in truth._stirred}
+    posed: dict[Thing, int] = {}
+    """The first later pose that has reached her. Until she draws it, she is between it and an older one."""
 
     def is_shown(thing: Thing, time: int) -> bool:
         hers = seen._things.get(thing.actor.id)
@@ -48,8 +50,9 @@ def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
             guess = seen._movers.get(seen.world._actors.get(mover.system.id))  # type: ignore[arg-type]
             heard = guess is not None and guess._word_time > time and guess._word is None
             return heard or (told_all and mover.quiet >= _LAST_WORD)
-        end = _track_end(hers)
-        return (end >= time or told_all) and seen.world._clock.now - seen._delay >= min(time, end)
+        if told_all or _track_end(hers) > time:
+            posed.setdefault(thing, _track_end(hers))
+        return seen.world._clock.now - seen._delay >= posed.get(thing, math.inf)
 
     def unshown() -> list[str]:
         for thing in [

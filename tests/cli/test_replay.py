@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import typer
@@ -9,6 +10,7 @@ import gas
 from gas.cli.replay import replay
 from gas.lab.recording import trust
 from gas.lab.scenario.code import load_code
+from tests.lab import yard
 
 GAME = """
 import gas
@@ -190,3 +192,35 @@ def test_only_so_much_code_is_remembered(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(trust, "MAX_MARKS", 5)
     trust.remember([folder / f"{number}.py" for number in range(20)])
     assert len(list((tmp_path / "state" / "named-code").iterdir())) == 5
+
+
+def test_a_scenario_with_levels_replays_until_its_level_changes(command, tmp_path):
+    yard.write_into(tmp_path)
+    (tmp_path / "walk.toml").write_text(
+        'load = ["yard.py"]\nlevel = "levels/yard.toml"\nduration = 1\nplayers.alice.sets = ["walker"]\n'
+        'step = [{ at = 0, player = "alice", move = [1, 0] }, { at = 0.3, player = "alice", shift = [0, 9, 0] }]'
+    )
+    assert command("run", "walk.toml", "--record", "walk.gasrec")[0] == 0
+    status, out, _ = command("replay", "walk.gasrec", "--check", "--html", "walk.html")
+    assert (status, "CORRECTED by" in out, "Same as recorded" in out) == (0, True, True)
+    (tmp_path / "levels" / "yard.toml").write_text(yard.YARD.replace("600, 0, 50", "700, 0, 50"))
+    status, _, errors = command("replay", "walk.gasrec")
+    assert (status, "its level has changed since it was recorded" in errors) == (2, True)
+
+
+def test_a_replay_is_checked_only_when_asked(command, tmp_path):
+    wrong = Path(__file__).parents[2] / "examples" / "pitfalls" / "lost_commit.wrong.toml"
+    command("run", wrong, "--record", "wrong.gasrec")
+    assert command("replay", "wrong.gasrec")[0] == 0
+    status, out, _ = command("replay", "wrong.gasrec", "--check")
+    assert (status, "[lost_commit]" in out) == (1, True)
+
+
+def test_only_the_end_of_a_long_replay_is_printed(command):
+    with gas.Lab(record="long.gasrec") as lab:
+        boss = lab.spawn("boss").server
+        for number in range(1003):
+            boss.cue(f"Cue.N{number}")
+    out = command("replay", "long.gasrec")[1]
+    assert "The first 3 events are left out" in out
+    assert ("Cue.N2\n" in out, "Cue.N3\n" in out) == (False, True)

@@ -263,3 +263,18 @@ def test_fifty_thousand_events_are_painted_by_the_pixel_and_one_rejection_among_
     assert press(page, "0") == "At 350.040 s"
     assert page.evaluate(STROKES) < 6000
     assert "✕ Shoot rejected" in page.evaluate(PAINTED_WORDS)
+
+
+def test_the_page_opens_on_a_correction_and_shows_the_montage_that_was_playing(show):
+    played = event(0.5, "montage.play", "reload", "alice", seconds=1)
+    notified = event(0.8, "montage.notify", "shell in", "alice", montage="reload")
+    corrected = event(1.2, "move.correct", "", "alice", distance=16.9)
+    page = show(trace_of([played, notified, corrected, event(2, "tag.add", "Late", "alice")]))
+    assert page.inner_text("#tally") == "≠ 1 correction"
+    assert "CORRECTED by 16.9 cm" in page.inner_text("#moment")
+    assert {"corrections", "16.9 cm", "reload", "shell in"} <= set(page.evaluate(PAINTED_WORDS))
+    assert states(page) == ["alice's client montage reload"]
+    press(page, "End")
+    assert states(page) == ["alice's client tags Late"]
+    page.uncheck("[name=montage]")
+    assert "shell in" not in page.evaluate(PAINTED_WORDS)

@@ -120,6 +120,7 @@ def _steady_values(lab: Lab, rows: list[Row]) -> Iterator[tuple[str, str, str, l
     for machine, world in worlds.items():
         for system in world._actors.values():
             for slot in system._attributes if system.name in actors else ():
-                traced = not slot.plain and not getattr(slot.member, "meta", False)
-                if traced and (machine, system.name, slot.member.name) not in changed:
+                untraced = slot.plain or any(getattr(slot.member, it, False) for it in ("meta", "transient"))
+                told = not slot.member.owner_only or system.is_authority or system.is_local
+                if told and not untraced and (machine, system.name, slot.member.name) not in changed:
                     yield machine, system.name, slot.member.name, [_value(slot.value)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable, Iterable
 from os import PathLike
@@ -14,6 +15,8 @@ from gas.catalog import Catalog
 from gas.codec import MALFORMED
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, GasError, UsageError, finite
+from gas.lab import checker
+from gas.lab.checker import Finding
 from gas.lab.lab import Lab
 from gas.lab.recording.driver import LabDriver
 from gas.lab.recording.frames import HEADER, FrameReader
@@ -60,6 +63,8 @@ class Replay:
     """The size of the file, if it was cut short."""
     errors: tuple[Exception, ...] = ()
     """The first exceptions that were raised both then and now."""
+    findings: tuple[Finding, ...] = ()
+    """The checker's, if `check` asked for them."""
 
     @property
     def same(self) -> bool:
@@ -73,6 +78,7 @@ def replay(
     cues: CueHandlers | None = None,
     space: Space | Scenery | None = None,
     timeout: float = TIMEOUT,
+    check: bool = False,
 ) -> Replay:
     """Run a recording again with the definitions of a catalog, a module or a list. No code is loaded.
 
@@ -83,7 +89,7 @@ def replay(
     A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
     """
     definitions = [catalog] if isinstance(catalog, Catalog) or not isinstance(catalog, Iterable) else catalog
-    return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout)
+    return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout, check=check)
 
 
 def open_recording(path: str | PathLike[str]) -> Recording:
@@ -103,6 +109,7 @@ def play(
     cues: CueHandlers | None = None,
     space: Space | Scenery | None = None,
     timeout: float = TIMEOUT,
+    check: bool = False,
     keep_messages: bool = False,
 ) -> Replay:
     if finite("a timeout", timeout) <= 0:
@@ -111,15 +118,20 @@ def play(
     if recording.opening is None:
         return Replay(Trace(), 0.0, Lab(), None, cut_at)
     run, lab = _Run(recording, timeout), None
+    find: Callable[[], list[Finding]]
     if recording.opening.run == "server":
         run.driver = _make_server(recording, recording.opening, list(definitions), run.hear)
         run.errors = run.driver.errors
+        find = run.driver.begin_checking() if check else list
     else:
         lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
-        lab._keeps_messages = keep_messages
+        lab._keeps_messages = keep_messages or check
+        find = functools.partial(checker.check, lab) if check else list
         run.driver = LabDriver(lab, run.hear)
     difference = run.first_difference()
-    return Replay(run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors))
+    return Replay(
+        run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors), tuple(find())
+    )
 
 
 class _Run:

@@ -13,6 +13,8 @@ from gas.codec import MALFORMED, expect, pack, unpack
 from gas.cues.cue import Cue
 from gas.cues.handlers import CueHandlers, Function
 from gas.errors import DataError, GasError, UsageError
+from gas.lab.checker import Finding, check_server
+from gas.lab.checker.witness import Witness
 from gas.lab.recording import trust
 from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
@@ -240,6 +242,12 @@ class ServerDriver(Driver):
 
     def step(self) -> None:
         self._server.tick()
+
+    def begin_checking(self) -> Callable[[], list[Finding]]:
+        runtime = self._server.world._runtime
+        witness = Witness(runtime.clock)
+        runtime.witness = witness.of("server", runtime)
+        return lambda: check_server(self._server, self.trace, witness)
 
     def bytes_on_the_way(self) -> int:
         return sum(len(data) for player in self._server._connections for data in player._inbox)

@@ -107,7 +107,13 @@ class _Planner:
         self.game.need_levels(place)
         if self.actor is not None:
             self.game.need_body(self.actor, place, pawn=True)
-        if self.machine == "server" or (self.wanted.machine and self.actor not in (None, self.machine)):
+            if self.game.scenario.machines.get(self.actor) is None:
+                raise (self.place / "actor").error(
+                    "only a pawn's remote owner is corrected, and this is no player"
+                )
+        if self.wanted.machine == "server" or (
+            self.wanted.machine and self.actor not in (None, self.wanted.machine)
+        ):
             raise (self.place / "machine").error("only a pawn's remote owner is corrected; leave this out")
         allowed = read_range(self.wanted.corrections, place, _read_count)
         pattern = Pattern.parse("move.correct", self.machine, self.actor)

@@ -151,7 +151,9 @@ class Match:
 
     def __init__(self, levels, path=None):
         cues = gas.CueHandlers({"Cue": self.show})
-        self.game = Game(gas.Catalog(yard), on_join=lambda it: it.spawn().give_set(walker), space=levels)
+        self.game = Game(
+            gas.Catalog(yard, Careless), on_join=lambda it: it.spawn().give_set(walker), space=levels
+        )
         self.server = RecordedServer(attrs.evolve(self.game, cues=cues), path, seed=7, listen_host=True)
         self.host, self.bot = (self.server.world.spawn(name, [Walker], [Reload]) for name in ("host", "bot"))
         self.up, self.down = Wire(), Wire()
@@ -199,6 +201,31 @@ def test_a_listen_hosts_match_is_saved_at_any_moment_and_goes_on(levels, tmp_pat
     assert len(early.trace.select(name="Echo")) == 4
     assert late.trace.select(name="Tame", kind="tag.add")
     assert late.trace.events[-1].name == "Last"
+
+
+class Careless(gas.Ability):
+    async def activate(self):
+        self.owner.add_tag("Busy")
+        await self.wait(1)
+        self.owner.remove_tag("Busy")
+
+
+def test_the_checker_reads_the_replay_of_a_server(levels, path):
+    match = Match(levels)
+    match.play(60)
+    match.server.save(path)
+    assert replay(path, [match.game], check=True).findings == ()
+    match.bot.give(Careless)
+    match.bot.activate(Careless)
+    match.bot.cancel(Careless)
+    match.server.save(path)
+    (finding,) = replay(path, [match.game], check=True).findings
+    assert (finding.kind, finding.actor, finding.time, finding.file) == (
+        "outlives_holder",
+        "bot",
+        1,
+        __file__,
+    )
 
 
 def test_a_match_saved_from_inside_a_tick_ends_with_the_last_whole_step(levels, path):
