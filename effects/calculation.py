@@ -18,7 +18,7 @@ _PENETRATION = gas.FromAttribute(Vitals.armor_penetration, of="source")
 
 @attrs.frozen(kw_only=True)
 class DamageContext(gas.Context):
-    """How a blow arrived. Every machine gets it with the damage cue."""
+    """How a blow arrived. Every machine gets it with the damage cue, less `hit`, `distance` and `direction`."""
 
     distance: float = 0.0
     """How far it flew, or how far the target was from the blast."""
@@ -50,7 +50,6 @@ damage_effect = gas.Effect(
     executions=[calculate_damage],
     tags="Effect.Damage",
     apply_if=gas.none_of(Tags.DEAD),
-    cues=[Tags.DAMAGE_CUE],
 )
 """Set by the caller: `damage`, and if they are not 1, `falloff` and `material`."""
 

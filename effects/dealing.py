@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Protocol
 
 import attrs
 
 import gas
-from attributes import Vitals
+from attributes import Tags, Vitals
 from effects.calculation import DamageContext, before_armor, damage_effect, healing_effect
 from gas.files import FieldError, number
 
@@ -69,9 +70,7 @@ def deal_damage(
     values = (damage if isinstance(damage, Damage) else Damage(damage)).values(context)
     if isinstance(target, gas.AbilitySystem):
         if target.has_attributes(Vitals):
-            health = target[Vitals.health]
-            target.apply(damage_effect, source or target, set_by_caller=values, context=context)
-            return max(0.0, health - target[Vitals.health])
+            return _wound(target, source or target, values, context)
         target = target.attributes(DamageReceiver) if target.alive else None
         if target is None:
             return 0.0
@@ -83,6 +82,23 @@ def deal_damage(
 def heal(target: gas.AbilitySystem, amount: float, source: gas.AbilitySystem | None = None) -> gas.Result:
     """Restore health, up to the maximum. The dead are refused."""
     return target.apply(healing_effect, source, set_by_caller={"healing": amount})
+
+
+def _wound(
+    target: gas.AbilitySystem, source: gas.AbilitySystem, values: dict[str, float], context: DamageContext
+) -> float:
+    health = target[Vitals.health]
+    if not target.apply(damage_effect, source, set_by_caller=values, context=context):
+        return 0.0
+    lost = max(0.0, health - target[Vitals.health])
+    # Everyone is told of every hit, and the geometry would be most of the bytes. Each machine has it anyway,
+    # from its own copy of the shot.
+    told = attrs.evolve(
+        context, instigator=context.instigator or source, hit=None, distance=0, direction=None
+    )
+    part = context.hit.part if context.hit else None
+    target.cue(Tags.DAMAGE_CUE, magnitude=math.ceil(round(lost, 6)), surface=part, context=told)
+    return lost
 
 
 def _is_copy(party: object) -> bool:

@@ -180,3 +180,19 @@ def test_the_view_model_of_another_player_leaves_out_her_secrets(lab):
     alice, bob = lab.join("alice", [Vitals(armor=5), Mobility]), lab.join("bob")
     view = VitalsViewModel(alice.seen_by(bob), lambda view: None).view
     assert (view.health, view.armor, view.stamina, view.stamina_fraction) == (100, 5, None, 0)
+
+
+def test_a_hit_tells_an_observer_who_where_and_how_much_in_few_bytes():
+    cues, seen = gas.CueHandlers(), []
+    cues.on(Tags.DAMAGE_CUE)(
+        lambda cue: seen.append((cue.context.instigator.name, cue.surface, cue.magnitude))
+    )
+    lab = gas.Lab(rtt=0.1, cues=cues)
+    bob, target = lab.join("bob"), lab.spawn("target", [Vitals])
+    blow = shot("legs", "flesh", distance=1234.5, direction=(0.6, 0.8, 0.0))
+    for _ in range(2):  # names are spelt out only the first time
+        before = bob.down.bytes_sent
+        deal_damage(target.server, 10.5, bob.server, blow)
+        lab.settle()
+    assert seen == [("bob", "legs", 11)] * 2
+    assert bob.down.bytes_sent - before < 60

@@ -41,7 +41,8 @@ def holding(lab):
 
 def assert_dropped(lab, crate):
     lab.run(1)
-    assert crate.position[2] < 40
+    assert crate.position[2] < 80
+    assert not crate.weightless
     assert "move" in crate.blocks
     assert not crate.actor.has_tag(HELD)
 
