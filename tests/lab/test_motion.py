@@ -78,7 +78,7 @@ def test_the_checker_is_silent_at_every_moment_of_right_moves_and_montages(meet,
     lab, alice, _ = meet(start, **network)
     for tick in range(300):
         if tick in (0, 20 if start == "deck" else 100):
-            alice.client.steer(forward=not tick)
+            alice.client.steer(forward=0 if tick else 1)
         if tick in (30, 200):
             alice.client.press("reload")
             alice.client.release("reload")
