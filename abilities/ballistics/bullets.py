@@ -9,7 +9,6 @@ from typing import Final, NamedTuple
 
 import gas
 from abilities.ballistics.blasts import explode
-from abilities.ballistics.broad_phase import Floats, near_any
 from abilities.ballistics.flights import Flights, Substep
 from abilities.ballistics.landing import resolve
 from abilities.ballistics.launch_values import Launch
@@ -21,9 +20,6 @@ from gas.scene import Level, Scene
 from gas.scene.vectors import Vec3, lerp
 
 FIRE_CUE: Final = "Cue.Weapon.Fire"
-
-_FEW: Final = 16
-"""For up to this many bullets, asking the scene about each is quicker than the broad phase."""
 
 
 def launch(
@@ -137,15 +133,11 @@ class Bullets:
 
     def _fly(self, flights: Flights[Shot], now: float, errors: list[Exception]) -> None:
         scene = self._scene
-        boxes: Floats | None = None
         while (substeps := flights.step(now)) is not None:
-            bullets = substeps.bullets
-            if len(bullets) > _FEW:
-                boxes = self._obstacles.boxes(self._most_rewind + scene.tick) if boxes is None else boxes
-                bullets = bullets[near_any(substeps.starts, substeps.ends, substeps.radii, boxes)]
-            for bullet, substep in zip(bullets.tolist(), flights.substeps(bullets), strict=True):
+            near = self._obstacles.near(substeps, flights.cargo, self._most_rewind + scene.tick)
+            for bullet, substep in zip(near, flights.substeps(list(near)), strict=True):
                 with _deferring(errors):
-                    resolve(scene, flights, bullet, substep)
+                    resolve(scene, flights, bullet, substep, near[bullet])
                 if flights is not self._flights:
                     return  # that hit ended the match, and the level is another
         ended = flights.retire(now)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from itertools import compress
-from typing import Final, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Final, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abilities.ballistics.broad_phase import Floats
+from abilities.ballistics.broad_phase import Floats, Indices
 from abilities.ballistics.projectile import Projectile
 from gas.scene.vectors import Vec3, scale
 
 T = TypeVar("T")
-Indices: TypeAlias = NDArray[np.intp]
 
 GRAVITY: Final = 980.0
 
@@ -80,9 +79,10 @@ class Flights(Generic[T]):
         over = (table[_AGE] >= table[_LIFETIME] - _INSTANT) & self._due(now)
         if not over.any():
             return []
-        retired = list(
-            zip(compress(self.cargo, over.tolist()), self.substeps(np.flatnonzero(over)), strict=True)
-        )
+        ended = np.flatnonzero(over).tolist()
+        retired = [
+            (self.cargo[bullet], last) for bullet, last in zip(ended, self.substeps(ended), strict=True)
+        ]
         self.cargo = list(compress(self.cargo, (~over).tolist()))
         self._flying = table.compress(~over, axis=1)
         return retired
@@ -99,7 +99,7 @@ class Flights(Generic[T]):
             table[:, bullets] = due
         return Substeps(bullets, due[_START], due[_POSITION], due[_RADIUS])
 
-    def substeps(self, bullets: Indices | slice = slice(None)) -> list[Substep]:
+    def substeps(self, bullets: list[int] | slice = slice(None)) -> list[Substep]:
         return [
             Substep((x, y, z), (i, j, k), (u, v, w), seconds, age, flown, launched, gravity)
             for x, y, z, i, j, k, u, v, w, seconds, age, flown, launched, _, _, _, gravity, _, _ in (

@@ -12,7 +12,7 @@ from abilities.ballistics.shields import Shields, combined
 from abilities.ballistics.shots import Impact, Shot
 from effects import DamageContext, deal_damage
 from gas import Hit
-from gas.scene import Ball, Contact, Scene
+from gas.scene import Ball, Contact, Scene, Thing
 from gas.scene.vectors import UP, ZERO, Vec3, dot, length, scale, step, sub
 
 _OVERLAP: Final = 0.25
@@ -23,12 +23,15 @@ _FLOOR: Final = 0.7
 """The least upward part of the normal of a surface on which something can lie."""
 
 
-def resolve(scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep) -> None:
+def resolve(
+    scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep, among: list[Thing] | None
+) -> None:
+    """`among` has the moving things that it may meet, if the broad phase has picked them out."""
     shot, reach = flights.cargo[bullet], math.dist(substep.start, substep.end)
     if not reach:
         return
     projectile, heading = shot.projectile, scale(sub(substep.end, substep.start), 1 / reach)
-    contact = _first_contact(scene, shot, substep, heading)
+    contact = _first_contact(scene, shot, substep, heading, among)
     gone = reach if contact is None else min(reach, contact.distance)
     reached = step(substep.start, heading, gone)
     if shot.damage is not None:
@@ -64,7 +67,9 @@ def resolve(scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep)
         deal_damage(contact.actor, shot.damage, shot.shooter, context)
 
 
-def _first_contact(scene: Scene, shot: Shot, substep: Substep, heading: Vec3) -> Contact | None:
+def _first_contact(
+    scene: Scene, shot: Shot, substep: Substep, heading: Vec3, among: list[Thing] | None
+) -> Contact | None:
     projectile, ignore = shot.projectile, shot.ignore
     if projectile.bounce is not None and projectile.blast is not None:
         # Each machine has the characters in a different place. A bounce off one would part the grenade
@@ -73,12 +78,12 @@ def _first_contact(scene: Scene, shot: Shot, substep: Substep, heading: Vec3) ->
     # A substep meets pawns as they were when it began, however late the tick that gets round to it.
     rewind = shot.rewind + max(0.0, scene.world.time - substep.began)
     start, end = substep.start, step(substep.end, heading, _OVERLAP)
-    if not projectile.radius:
-        return scene.trace(start, end, "shot", ignore=ignore, rewind=rewind)
+    among = among and [thing for thing in among if thing.actor.alive]  # an earlier bullet may have ended one
+    contact = None
+    if projectile.radius:
+        contact = scene.sweep(Ball(projectile.radius), start, end, ignore=ignore, rewind=rewind, among=among)
     # A ball that starts partly inside a wall may be swept clean through it, but its centre cannot be.
-    return scene.sweep(
-        Ball(projectile.radius), start, end, "shot", ignore=ignore, rewind=rewind
-    ) or scene.trace(start, end, "shot", ignore=ignore, rewind=rewind)
+    return contact or scene.trace(start, end, ignore=ignore, rewind=rewind, among=among)
 
 
 def _on_the_arc(contact: Contact, substep: Substep, early: float) -> Vec3:

@@ -265,3 +265,11 @@ def test_a_hit_can_fire_another_shot():
     target.on_change(Vitals.health, lambda old, new: place.shoot(origin=(600, 0, CHEST)))
     place.shoot(then=0.1)
     assert [cue.surface for cue in place.seen] == ["flesh", "brick"]
+
+
+def test_the_rest_of_a_volley_flies_on_past_what_its_first_pellet_destroyed():
+    place = Range(level(wall(1000)))
+    target = place.target(500)
+    target.on_change(Vitals.health, lambda old, new: target.despawn())
+    place.shoot(directions=[(1, 0, 0)] * 20, then=0.1)
+    assert [cue.surface for cue in place.seen] == ["flesh"] + ["brick"] * 19
