@@ -149,6 +149,10 @@ class AbilitySystem:
     def has_attributes(self, kind: type[AttributeSet]) -> bool:
         return any(isinstance(home, kind) for home in self._attributes.sets)
 
+    @property
+    def attribute_sets(self) -> tuple[AttributeSet, ...]:
+        return tuple(self._attributes.sets)
+
     def attributes(self, kind: type[S]) -> S | None:
         """The actor's own instance of a set, on which its methods can be called. None if it lacks the set."""
         for home in self._attributes.sets:

@@ -75,8 +75,10 @@ class _Showing(Replicated[Performance | None]):
     def trace(
         self, system: AbilitySystem, old: Performance | None, new: Performance | None, cause: str
     ) -> None:
-        if new is not None:
-            system._runtime.emit("montage.play", system, new.name)
+        undone = old is not None and new is not None and new.began < old.began
+        if new is not None and not undone:
+            seconds = round((new.end - new.start) / new.rate, 6)
+            system._runtime.emit("montage.play", system, new.name, seconds=seconds)
         elif old is not None:
             system._runtime.emit("montage.stop", system, old.name)
 

@@ -51,6 +51,8 @@ class Client:
         self.tick_rate = game.tick_rate
         self.lead: int | None = None
         """By how many ticks this clock was past the server's latest message when it read it."""
+        self.round_trip = 0.0
+        """Seconds that her commands have lately taken to be answered."""
         self.left: str | None = None
         """Why the connection ended, once it has."""
         self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)
@@ -185,7 +187,8 @@ class Client:
         self._server_busy = kind == wire.BUSY_STATE
         self._states += 1
         while self._acknowledged < update.ran and self._unacknowledged:
-            self._unacknowledged.popleft()
+            took = (self.world._clock.now + self._tick - self._unacknowledged.popleft()[0]) / FLICKS
+            self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged else 1)
             self._acknowledged += 1
         return self._reconciler.apply(update, spawned, self._on_spawn)
 

@@ -59,6 +59,11 @@ class Player:
         """What the last header said: the commands run, and whether her timeline is busy."""
 
     @property
+    def world(self) -> World:
+        """The server's."""
+        return self._server.world
+
+    @property
     def actors(self) -> list[AbilitySystem]:
         actors = self._server.world.actors
         return [actor for actor in actors if actor._peer is self._timeline is not None]

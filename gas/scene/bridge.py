@@ -15,6 +15,7 @@ from gas.scene.mover import Mover
 from gas.scene.pawns import Pawn
 from gas.scene.scene import Scene
 from gas.scene.vectors import step, vec3
+from gas.scene.venue import begin
 from gas.state.records import State
 from gas.system import AbilitySystem
 
@@ -59,7 +60,7 @@ class Bridge:
     # Actors
 
     def _begin(self) -> None:
-        self.scene._begin()
+        begin(self.scene)
 
     def _sync(self, system: AbilitySystem) -> None:
         self.scene._sync(system)

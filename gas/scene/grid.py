@@ -54,21 +54,20 @@ class Grid:
 
     def within(self, bounds: Bounds) -> Iterable[Thing]:
         """Every thing in the bounds, and some more."""
-        columns, rows = span(bounds)
-        if len(columns) * len(rows) > len(self.still):
-            return [*self.roaming, *self.still]
-        found = dict(self.roaming)
-        for cell in product(columns, rows):
-            if cell in self._cells:
-                found.update(self._cells[cell])
-        return found
+        return (*self.roaming, *self._still_within(bounds))
 
-    def along(self, start: Vec3, end: Vec3, half: Vec3) -> Iterable[Thing]:
+    def still_along(self, start: Vec3, end: Vec3, half: Vec3) -> Iterable[Thing]:
         legs = 1 + int(math.dist(start[:2], end[:2]) / CELL / 2)
         if legs * 8 > len(self.still):
-            return [*self.roaming, *self.still]
+            return self.still
         points = (lerp(start, end, leg / legs) for leg in range(legs + 1))
-        return {thing: None for leg in pairwise(points) for thing in self.within(around(*leg, half))}
+        return {thing: None for leg in pairwise(points) for thing in self._still_within(around(*leg, half))}
+
+    def _still_within(self, bounds: Bounds) -> Iterable[Thing]:
+        columns, rows = span(bounds)
+        if len(columns) * len(rows) > len(self.still):
+            return self.still
+        return {thing: None for cell in product(columns, rows) for thing in self._cells.get(cell, ())}
 
 
 def span(bounds: Bounds) -> tuple[range, range]:

@@ -18,9 +18,10 @@ from gas.scene.avatar import Avatar
 from gas.scene.bridge import Bridge
 from gas.scene.level import Level, Placed
 from gas.scene.routes import Route
-from gas.scene.scene import Scene, Venue
+from gas.scene.scene import Scene
 from gas.scene.shapes import Ball, Box, Capsule, Ramp
 from gas.scene.things import Body, Build, Hinge
+from gas.scene.venue import Venue
 from gas.scene.volumes import InVolume
 from gas.scenery import LiveSpace, Scenery
 

@@ -19,11 +19,12 @@ from gas.prediction.timeline import Timeline
 from gas.scene.avatar import Avatar
 from gas.scene.collider import Collider
 from gas.scene.level import Volume
-from gas.scene.motion import FLYING, Intent, Motion, Move, Path, Steering
+from gas.scene.motion import FLYING, WALKING, Intent, Motion, Move, Path, Steering
 from gas.scene.pawns import Pawn
 from gas.scene.poses import motion_in, motion_out
 from gas.scene.solids import Bounds, Solid
 from gas.scene.vectors import ZERO, Vec3, add, length, scale, sub, wrap
+from gas.scene.venue import spawn_point
 from gas.scene.volumes import Consequences, holding
 from gas.scene.walking import advance
 
@@ -72,6 +73,8 @@ class Mover:
         self._scene = scene
         self._stance = avatar.standing
         self._time = self._placing = self._ran = 0
+        self._beat = scene.world._clock.now // scene._tick * scene._tick
+        """The last tick that has been run, with a pawn or without."""
         self._saved: deque[Saved] = deque(maxlen=SAVED // scene._tick)
         self._word: Word | None = None
         self._word_time = -1
@@ -131,7 +134,7 @@ class Mover:
         predicting = not self.system.is_authority
         if predicting:
             self.reconcile()
-        pawn = self.pawn
+        pawn, self._beat = self.pawn, time
         if pawn is None or pawn._motion is None or time <= self._time:
             if predicting:
                 self._saved.append(Saved(Move(time, self.steering, Intent()), None))
@@ -146,6 +149,8 @@ class Mover:
         if motion.half_height == move.intent.stance.half_height:
             self._stance = move.intent.stance
         pawn._take(motion)
+        if self.system.is_local:
+            self._ease(before, motion)
         if predicting:
             self._save(move, before, motion)
         elif motion != before or self.accelerating:
@@ -192,7 +197,7 @@ class Mover:
             and not motion.base
             and motion.position[2] < self._scene.level.bounds[0][2] - _ABYSS
         ):
-            start = self._scene._spawn_point(self.avatar.start)
+            start = spawn_point(self._scene, self.avatar.start)
             pawn.teleport(start.at, start.yaw)
 
     # The owner's side
@@ -245,27 +250,37 @@ class Mover:
 
     def _replay(self, pawn: Pawn, word: Word) -> None:
         """Only `advance` runs, on what was saved, so no cue, notify or ability can fire again."""
-        motion, later = word.motion, [it for it in self._saved if it.move.time > word.time]
+        tick, motion, saved = self._scene._tick, word.motion, {it.move.time: it for it in self._saved}
         self._saved.clear()
         self._saved.append(Saved(Move(word.time, self.steering, Intent()), motion))
         pawn._take(motion)
         self._time = word.time
-        for move, result in later:
-            made = move if result is not None else move._replace(intent=self.avatar.intent(pawn))
-            motion = advance(motion, made, self.avatar.handling, self, self._scene._tick)
-            self._saved.append(Saved(made, motion))
-            self._time = move.time
+        for time in range(max(word.time, self._beat - SAVED) + tick, self._beat + 1, tick):
+            # Before she heard of her actor she saved nothing, and the server moved it with no input.
+            move, result = saved.get(time) or (Move(time, Steering(), Intent()), None)
+            if result is None:
+                move = move._replace(intent=self.avatar.intent(pawn))
+            motion = advance(motion, move, self.avatar.handling, self, tick)
+            self._saved.append(Saved(move, motion))
+            self._time = time
         pawn._take(motion)
 
     def _save(self, move: Move, before: Motion, motion: Motion) -> None:
         self._saved.append(Saved(move, motion))
-        fade = math.exp(-self._scene.tick / self.avatar.handling.smoothing)
-        self.ease = scale(self.ease, fade) if length(self.ease) > 0.01 else ZERO
         moving, self._moving = self._moving, motion.position != before.position
         if moving and not self._moving and isinstance(self.system._peer, Predictor):
             self.system._peer.send(messages.Sync())  # so that the server says where she has come to rest
 
     # Both sides
+
+    def _ease(self, before: Motion, motion: Motion) -> None:
+        """What is drawn closes on the capsule. A step up or down is eased as a correction is."""
+        x, y, z = self.ease
+        if before.mode == motion.mode == WALKING and before.base == motion.base:
+            east, north, rise = sub(motion.position, before.position)
+            z -= math.copysign(max(0.0, abs(rise) - math.hypot(east, north)), rise)
+        fade = math.exp(-self._scene.tick / self.avatar.handling.smoothing)
+        self.ease = scale((x, y, z), fade) if length((x, y, z)) > 0.01 else ZERO
 
     def _publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
         consequences, system = self.consequences, self.system

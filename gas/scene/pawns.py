@@ -58,7 +58,7 @@ class Pawn(Thing):
 
     @property
     def drawn(self) -> Vec3:
-        """Where to draw its feet. A correction moves `position` at once, and this smoothly."""
+        """Where to draw its feet. A correction or a step moves `position` at once, and this smoothly."""
         return self.position if self._mover is None else add(self.position, self._mover.ease)
 
     @property
@@ -256,7 +256,7 @@ class Pawn(Thing):
     def _since(self, time: int) -> list[PawnPose]:
         if not self.actor.is_authority:
             return []
-        return [self._trail.at(time)[0], *(pose for at, pose in self._trail.samples if at > time)]
+        return [self._trail.before(time), *(pose for at, pose in self._trail.samples if at >= time)]
 
     def _feet(self, pose: PawnPose, time: int) -> Vec3:
         return add(pose.position, self._scene._platform(pose.base, time)) if pose.base else pose.position

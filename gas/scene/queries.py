@@ -63,9 +63,13 @@ class Queries:
         *,
         ignore: Collection[AbilitySystem | None] = (),
         rewind: float = 0.0,
+        among: Iterable[Thing] | None = None,
     ) -> Contact | None:
-        """The first thing on a line. On the server, `rewind` puts pawns where they were that many seconds ago."""
-        return self._first(None, start, end, channel, ignore, rewind)
+        """The first thing on a line. On the server, `rewind` puts pawns where they were that many seconds ago.
+
+        With `among`, of the things on the move only those are looked at, as a broad phase would choose them.
+        """
+        return self._first(None, start, end, channel, ignore, rewind, among)
 
     def sweep(
         self,
@@ -76,11 +80,12 @@ class Queries:
         *,
         ignore: Collection[AbilitySystem | None] = (),
         rewind: float = 0.0,
+        among: Iterable[Thing] | None = None,
     ) -> Contact | None:
         """The first thing that a ball or an upright capsule meets, as its centre goes along a line."""
         if not isinstance(shape, Ball | Capsule):
             raise UsageError(f"only a Ball or a Capsule can be swept, not {shape!r}")
-        return self._first(shape, start, end, channel, ignore, rewind)
+        return self._first(shape, start, end, channel, ignore, rewind, among)
 
     def overlaps(
         self,
@@ -113,14 +118,14 @@ class Queries:
                 found.append(thing._target)
         return sorted(found, key=lambda actor: actor.id)
 
-    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[tuple[Bounds, ...], list[Bounds]]:
+    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[tuple[Bounds, ...], dict[Thing, Bounds]]:
         """For a broad phase of a game's own: the bounds of the things at rest, and of the others.
 
         The first is the very same tuple for as long as it holds, so what is made from it can be kept.
         """
         grid = self._grid
         if self._still_boxes.get(channel, (-1,))[0] != grid.version:
-            self._still_boxes[channel] = (grid.version, tuple(_boxes(grid.still, channel, 0.0)))
+            self._still_boxes[channel] = (grid.version, tuple(_boxes(grid.still, channel, 0.0).values()))
         return self._still_boxes[channel][1], _boxes(grid.roaming, channel, rewind)
 
     def _now(self) -> int:
@@ -151,6 +156,7 @@ class Queries:
         channel: Channel,
         ignore: Collection[AbilitySystem | None],
         rewind: float,
+        among: Iterable[Thing] | None,
     ) -> Contact | None:
         if channel not in CHANNELS:
             check_choice("a channel", channel, CHANNELS)
@@ -168,7 +174,8 @@ class Queries:
             reach if touch is None else max(touch.distance, 1e-3),
         )
         (east, north, up), girth, now = heading, length(half), self._now()
-        for thing in self._grid.along(start, step(start, heading, reach), half):
+        roaming = self._grid.roaming if among is None else among
+        for thing in (*roaming, *self._grid.still_along(start, step(start, heading, reach), half)):
             centre, spread = thing._ball(back)
             x, y, z = centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
             along = max(0.0, min(reach, x * east + y * north + z * up))
@@ -188,5 +195,5 @@ def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:
     return thing.actor in ignore or thing._target in ignore
 
 
-def _boxes(things: Iterable[Thing], channel: Channel, rewind: float) -> list[Bounds]:
-    return [box for thing in things if (box := thing.bounds(channel, rewind)) is not None]
+def _boxes(things: Iterable[Thing], channel: Channel, rewind: float) -> dict[Thing, Bounds]:
+    return {thing: box for thing in things if (box := thing.bounds(channel, rewind)) is not None}

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gas.abilities.ability import Ability
-from gas.attributes.definitions import AttributeSet, Replicated
-from gas.clock import FLICKS, Clock, Timer
+from gas.attributes.definitions import AttributeSet
+from gas.clock import FLICKS
 from gas.errors import UsageError, finite, suggest
 from gas.listeners import Listeners, Subscription
 from gas.prediction.timeline import Timeline
+from gas.scene import venue
 from gas.scene.avatar import Avatar
+from gas.scene.beats import Beats
 from gas.scene.grid import Grid
-from gas.scene.level import Level, Loose, Placed, Platform, Spawn
+from gas.scene.level import Level, Placed
 from gas.scene.motion import Motion
 from gas.scene.mover import Mover
 from gas.scene.pawns import Pawn
@@ -23,7 +24,7 @@ from gas.scene.poses import PawnPose, RigidPose
 from gas.scene.queries import Queries
 from gas.scene.ragdolls import Bone, Ragdoll, Ragdolls
 from gas.scene.routes import Route
-from gas.scene.shapes import CHANNELS, Box, Capsule, Channel, Shape
+from gas.scene.shapes import CHANNELS, Capsule, Channel, Shape
 from gas.scene.things import Body, Build, Hinge, Thing, checked, checked_channels
 from gas.scene.vectors import ZERO, Vec3, rotation, wrap
 from gas.system import AbilitySystem
@@ -38,12 +39,6 @@ REPORTS = 20
 """How many times a second the server sends the poses of what moves. Others are drawn two reports behind."""
 
 
-class Venue(AttributeSet):
-    """On the one actor named `level`: which level is played, and how many were before it."""
-
-    level: Replicated[tuple[str, int]] = Replicated(("", 0), transient=True)
-
-
 class Scene(Queries):
     """`Scene.of(actor)` gives it. What spawns, moves or travels is for the authority; queries work everywhere."""
 
@@ -56,7 +51,6 @@ class Scene(Queries):
         self._tick = tick
         self._interval = max(1, round(FLICKS / REPORTS / tick)) * tick
         self._delay = 2 * self._interval
-        self._venue: AbilitySystem | None = None
         self._visit = 0
         self._things = {}
         self._grid = Grid()
@@ -68,7 +62,7 @@ class Scene(Queries):
         """On the authority, those that have moved, each with the number of reports since it did."""
         self._possessed: dict[AbilitySystem, Pawn | None] = {}
         self._movers: dict[AbilitySystem, Mover] = {}
-        self._beats: dict[Clock, tuple[Timer, list[Mover]]] = {}
+        self._beats = Beats(world._runtime, tick, self._start_tick, self._end_tick)
         self._physics: Physics | None = None
         self._ragdolls: Ragdolls | None = None
         self._parts: dict[object, Any] = {}
@@ -180,7 +174,7 @@ class Scene(Queries):
         """Give an actor a new pawn, here or at a spawn point. The one that it possesses is despawned."""
         self._require_authority("restart a player")
         avatar, old = self._avatar_of(actor), self._possessed.get(actor)
-        start = self._spawn_point(avatar.start, but=old)
+        start = venue.spawn_point(self, avatar.start, but=old)
         feet = start.at if at is None else checked("a place", at)
         facing = wrap(start.yaw if yaw is None else finite("a yaw", yaw))
         radius, stance = avatar.handling.radius, avatar.standing
@@ -213,27 +207,10 @@ class Scene(Queries):
         self._require_authority("travel")
         if level not in self._levels._levels:
             raise UsageError(f"there is no level {level!r}{suggest(str(level), self._levels._levels)}")
-        self.world._runtime.call("travel", self._travel, level, keep)
+        self.world._runtime.call("travel", venue.travel, self, level, keep)
         self.world._runtime.settle()
 
     # Levels
-
-    def _begin(self) -> None:
-        self._venue = self.world.spawn("level", [Venue(level=(self.level.name, 0))])
-        self._populate()
-
-    def _travel(self, level: str, keep: Collection[AbilitySystem]) -> None:
-        self.world._begin()
-        assert self._venue is not None
-        for actor in self.world.actors:
-            stays = actor in self._possessed or actor._peer is not None or actor in (*keep, self._venue)
-            if not stays or actor.id in self._things:
-                actor.despawn()
-        self._venue.set(Venue.level, (level, self._visit + 1))
-        self._arrive(level, self._visit + 1)
-        self._populate()
-        for actor in tuple(self._possessed):
-            self.restart(actor)
 
     def _arrive(self, level: str, visit: int) -> None:
         if (level, visit) != (self.level.name, self._visit):
@@ -244,31 +221,6 @@ class Scene(Queries):
     def _placed(self) -> tuple[Placed, ...]:
         return self._levels._actors[self.level.name]
 
-    def _populate(self) -> None:
-        def spawn(it: Platform | Loose, mass: float = 0.0, route: Route | None = None) -> None:
-            looks: dict[str, Any] = {"yaw": it.yaw, "surface": it.surface, "blocks": it.blocks}
-            self.spawn(it.name, it.at, Box(it.size), mass=mass, route=route, **looks)
-
-        for platform in self.level._file.platform:
-            spawn(
-                platform, route=Route((platform.at, *platform.to), platform.speed, platform.wait, loop=True)
-            )
-        for body in self.level._file.body:
-            spawn(body, mass=body.mass)
-        for placed in self._placed():
-            self.world._runtime.call(
-                placed.kind, self._levels._kinds[placed.kind].place, self, placed, placed.settings
-            )
-
-    def _spawn_point(self, name: str, but: Pawn | None = None) -> Spawn:
-        """Of those with the name, the one farthest from any pawn."""
-        known = [spawn.name for level in self._levels for spawn in level.spawns]
-        if name and name not in known:
-            raise UsageError(f"no level has a spawn point {name!r}{suggest(name, known)}")
-        others = [pawn.position for pawn in self.pawns if pawn is not but and "move" in pawn.blocks]
-        choices = [spawn for spawn in self.level.spawns if spawn.name == name] or self.level.spawns
-        return max(choices, key=lambda it: min((math.dist(it.at, other) for other in others), default=0.0))
-
     # Keeping up with the actors
 
     def _sync(self, actor: AbilitySystem) -> None:
@@ -277,9 +229,9 @@ class Scene(Queries):
             self._things[actor.id]._sync()
         elif Body.build in actor._slots:
             self._add(Pawn(self, actor) if actor[Body.build].pawn else Thing(self, actor))
-        elif Venue.level in actor._slots:
-            self._arrive(*actor[Venue.level])
-            self._beat_on(self.world._clock)
+        elif venue.Venue.level in actor._slots:
+            self._arrive(*actor[venue.Venue.level])
+            self._beats.start(self.world._clock)
         elif (avatar := actor.attributes(Avatar)) is None:
             self._leave(actor)
         else:
@@ -287,7 +239,10 @@ class Scene(Queries):
             if new:
                 self._possessed[actor] = None
             if authority or actor.is_local:
-                self._enlist(actor, avatar)
+                if actor not in self._movers:
+                    self._movers[actor] = Mover(self, actor, avatar)
+                    self._beats.add(self._movers[actor])
+                self._movers[actor].avatar = avatar
             if not authority:
                 self._follow(actor, avatar)
             elif new:
@@ -343,7 +298,8 @@ class Scene(Queries):
             pawn = self._possessed[actor]
             self._link(actor, None)
             del self._possessed[actor]
-            self._discharge(actor)
+            if actor in self._movers:
+                self._beats.remove(self._movers.pop(actor))
             if pawn is not None and authority:
                 pawn.actor.despawn()
 
@@ -373,52 +329,18 @@ class Scene(Queries):
 
     # Ticks
 
-    def _enlist(self, actor: AbilitySystem, avatar: Avatar) -> None:
-        if actor not in self._movers:
-            peer = actor._peer
-            self._movers[actor] = Mover(self, actor, avatar)
-            self._beat_on(peer.clock if isinstance(peer, Timeline) else self.world._clock).append(
-                self._movers[actor]
-            )
-            if isinstance(peer, Timeline):
-                peer.beating = True
-        self._movers[actor].avatar = avatar
+    def _start_tick(self) -> None:
+        for thing in tuple(self._watched):
+            self._watch(thing)
 
-    def _discharge(self, actor: AbilitySystem) -> None:
-        if (mover := self._movers.pop(actor, None)) is not None:
-            peer = actor._peer
-            clock = peer.clock if isinstance(peer, Timeline) else self.world._clock
-            timer, movers = self._beats[clock]
-            movers.remove(mover)
-            if isinstance(peer, Timeline) and not movers:
-                peer.beating = False
-                clock.cancel(timer)
-                del self._beats[clock]
-
-    def _beat_on(self, clock: Clock) -> list[Mover]:
-        if clock not in self._beats:
-            due = (clock.now // self._tick + 1) * self._tick
-            self._beats[clock] = (clock.first_at(due, self._beat, clock), [])
-        return self._beats[clock][1]
-
-    def _beat(self, clock: Clock) -> None:
-        now, runtime, movers = clock.now, self.world._runtime, self._beats[clock][1]
-        self._beats[clock] = (clock.first_at(now + self._tick, self._beat, clock), movers)
-        own = clock is self.world._clock
-        if own:
-            for thing in tuple(self._watched):
-                self._watch(thing)
-        for mover in tuple(movers):
-            if mover.system.alive:
-                runtime.call("a move", mover.run, now)
-        if own:
-            if self._physics is not None:
-                self._physics.step(self.tick)
-            if self._ragdolls is not None:
-                self._ragdolls.step(now)
-            self._ticked.tell(runtime, "on_tick")
-            if self.world._encode is None:
-                self._record()
+    def _end_tick(self) -> None:
+        if self._physics is not None:
+            self._physics.step(self.tick)
+        if self._ragdolls is not None:
+            self._ragdolls.step(self.world._clock.now)
+        self._ticked.tell(self.world._runtime, "on_tick")
+        if self.world._encode is None:
+            self._record()  # a server does it once its players have moved too
 
     def _record(self) -> list[Thing]:
         """End the authority's tick: remember where pawns are, and give the things that are due to be reported."""

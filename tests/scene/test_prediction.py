@@ -3,7 +3,7 @@ import math
 import pytest
 
 import gas
-from abilities.locomotion import Sprint
+from abilities.locomotion import Character, Sprint
 from attributes import Mobility, Tags
 from examples.scenarios.locomotion import course
 from gas.clock import FLICKS
@@ -418,6 +418,17 @@ def test_news_of_something_else_long_after_she_stopped_is_no_correction():
     alice.server.add_tag("State.Bored")
     lab.run(1)
     assert corrections(alice) == 0
+
+
+def test_hearing_late_of_her_own_pawn_is_no_correction():
+    lab = lab_of(rtt=0.3)
+    alice = lab.join("alice", [Mobility, Character], wait=False)
+    alice.down.hold(lambda message: message.fields[0] != wire.WELCOME)
+    lab.run(0.8)
+    alice.down.release()
+    lab.run(1)
+    assert corrections(alice) == 0
+    assert alice._client.round_trip > 0.3
 
 
 @pytest.mark.parametrize("bits", [2**64 - 1, -1, 0xFFFF, 0x7FFF_FFFF_FFFF])

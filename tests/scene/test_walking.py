@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import pytest
 
@@ -91,6 +92,16 @@ def test_it_comes_down_without_leaving_the_ground(lane):
     hero.steer(yaw=180)
     assert all(pawn.grounded for _ in ticks(hero, 1.8))
     assert pawn.position[2] == pytest.approx(0, abs=0.02)
+
+
+@pytest.mark.parametrize("start", range(0, 100, 7))
+def test_on_stairs_what_is_drawn_rises_smoothly_wherever_she_starts(start):
+    hero, pawn = alone("west", Levels(level(box((400, 0, 80), (300, 400, 160), "stairs", steps=8))))
+    pawn.teleport((start, 0, 0))
+    hero.steer(forward=1)
+    heights = [pawn.drawn[2] for _ in ticks(hero, 1) if pawn.position[0] < 540]
+    assert heights[-1] > 150
+    assert all(-1 < after - before < 13 for before, after in pairwise(heights))
 
 
 def test_jumping_does_not_get_it_up_a_slope_that_is_too_steep():
