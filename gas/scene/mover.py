@@ -232,6 +232,7 @@ class Mover:
             self._replay(pawn, word)
             self.ease = sub(drawn, pawn.position) if math.dist(drawn, pawn.position) <= _SNAP else ZERO
             self.corrections += 1
+            self._moving = True  # the replay may have gone wrong again, so even at rest she asks once more
             error = math.dist(
                 self._in_the_world(guess or word.motion, word), self._in_the_world(word.motion, word)
             )

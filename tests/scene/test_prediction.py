@@ -431,6 +431,19 @@ def test_hearing_late_of_her_own_pawn_is_no_correction():
     assert alice._client.round_trip > 0.3
 
 
+def test_a_replay_against_a_stale_neighbour_is_checked_again():
+    lab = lab_of(rtt=2)
+    alice, bob = join(lab), join(lab, "bob", "stairs")
+    pawn_of(bob.server).teleport((2000, 0, 0))
+    lab.run(0.2)
+    pawn_of(alice.server).teleport((2000, 0, 0))
+    lab.run(0.3)
+    lab.set_network(rtt=0)
+    lab.run(8)
+    rest(lab, alice)
+    rest(lab, bob)
+
+
 @pytest.mark.parametrize("bits", [2**64 - 1, -1, 0xFFFF, 0x7FFF_FFFF_FFFF])
 def test_no_number_steers_beyond_the_limits(bits):
     forward, right, yaw, pitch = Steering.unpacked(bits)
