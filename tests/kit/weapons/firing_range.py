@@ -33,6 +33,7 @@ class Armory(Loadout):
         *Loadout.weapons,
         steady(RIFLE, "machine gun", ammunition=BELT),
         steady(RIFLE, "burst rifle", fire=BURST),
+        steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
         steady(RIFLE, "bare rifle", wall_avoidance=None),
         steady(WEAPONS["pistol"], "bare pistol", wall_avoidance=None),
     )

@@ -168,8 +168,8 @@ def test_bullets_go_where_the_camera_points_though_the_muzzle_is_aside(lab, wher
     assert wounds(bob) == 40  # in the head
 
 
-def test_someone_who_stands_against_the_barrel_is_shot(lab):
-    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "arm's length")
+def test_someone_who_stands_nearer_than_the_muzzle_is_shot(lab):
+    alice, bob = stand(lab, "alice", "line", "long rifle"), stand(lab, "bob", "arm's length")
     bob.client.steer(forward=1)
     lab.run(1)
     assert pawn(bob.server).position[0] < 75

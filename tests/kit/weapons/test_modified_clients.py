@@ -143,3 +143,9 @@ def test_a_weapon_that_she_does_not_carry_cannot_be_taken_out(lab, monkeypatch):
     lab.settle()
     assert refusals(lab) == ["not_carried"]
     assert Loadout.of(alice.server).equipped == "pistol"
+
+
+def test_she_cannot_cut_a_swap_short(lab):
+    alice = stand(lab, "alice", "line", "pistol", "rifle")
+    tap(alice, "swap")
+    assert alice.client.cancel(WeaponTags.SWAP).reason == "net_policy"
