@@ -4,7 +4,7 @@ import math
 import platform
 import sys
 
-from benchmarks import core, fuzzing, interaction, movement, network, presentation, weapons
+from benchmarks import bullets, core, fuzzing, interaction, movement, network, presentation, weapons
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -19,6 +19,7 @@ BUDGETS = [
     network.soak,
     network.start_up,
     movement.movement,
+    bullets.bullets,
     interaction.interaction,
     presentation.presentation,
     weapons.rifles,

@@ -63,7 +63,8 @@ def bullet_ticks(projectile, lowest, highest):
     gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
     ended = []
     for tick in range(480):
-        ended.append(IN_FLIGHT - len(flying))
+        wanted = IN_FLIGHT * min(tick, 32) // 32  # a first volley of all at once would end all at once
+        ended.append(wanted - len(flying))
         for number, player in enumerate(players):
             player.client.steer(forward=1, yaw=number * 22 + tick * 2)
             if pellets := (ended[-1] + number) // PLAYERS:
