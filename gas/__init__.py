@@ -29,23 +29,26 @@ from gas.errors import Cancelled, DataError, DefinitionError, FileError, GasErro
 from gas.listeners import Subscription
 from gas.prediction.keys import Rejection
 from gas.results import LEFT_TO_SERVER, Refusal, Result
+from gas.space import Placement, Space, TargetData
 from gas.system import AbilitySystem
 from gas.tags.query import TagQuery, all_of, any_of, none_of
 from gas.tags.registry import TagRegistry
 from gas.tags.tag import Tag
-from gas.targeting import Cone, GroundPoint, Line, Placement, Space, Sphere, TargetData, Targeting
 from gas.trace import Trace, TraceEvent
 from gas.world import World
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal
     from gas.lab import Lab
+    from gas.targeting import Cone, GroundPoint, Line, Sphere, Targeting
 else:
 
     def __getattr__(name: str) -> object:
-        """The lab, the network, the scene and the file readers load when first used, which keeps `import gas` quick."""
+        """What not every game needs loads when first used, which keeps `import gas` quick."""
         if name == "Lab":
             return importlib.import_module("gas.lab").Lab
+        if name in ("Cone", "GroundPoint", "Line", "Sphere", "Targeting"):
+            return getattr(importlib.import_module("gas.targeting"), name)
         if name in ("files", "lab", "net", "scene", "unreal"):
             return importlib.import_module(f"gas.{name}")
         raise AttributeError(f"module 'gas' has no attribute {name!r}")

@@ -16,8 +16,8 @@ from gas.attributes.definitions import AttributeSet, Member
 from gas.effects.effect import Effect
 from gas.effects.spec import Context, Hit
 from gas.errors import DataError, DefinitionError, suggest
+from gas.space import Placement, TargetData
 from gas.tags.tag import Tag
-from gas.targeting import Placement, TargetData
 
 Kind: TypeAlias = Literal["effect", "ability", "attribute set", "attribute", "type"]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import math
 from collections.abc import Collection, Iterable
 from os import PathLike
@@ -60,6 +59,8 @@ class Cancelled(BaseException):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Give the end of a message about an unknown word: the nearest names, or a short list of all."""
+    import difflib
+
     spelling = {choice.casefold(): choice for choice in choices}
     nearest = difflib.get_close_matches(word.casefold(), spelling, n=3)
     if nearest:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from gas.targeting import Space
+from gas.space import Space
 
 if TYPE_CHECKING:
     from gas.cues.cue import Vector

@@ -1,84 +1,19 @@
-"""Choosing targets: the queries that a game's space answers, and the shapes that an ability aims."""
+"""The shapes that an ability aims."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.attributes.definitions import AttributeSet, Replicated
 from gas.cues.cue import Vector
-from gas.effects.spec import Hit
 from gas.errors import DefinitionError, UsageError, finite
+from gas.space import TargetData, dot, heading_of, step
 
 if TYPE_CHECKING:
     from gas.system import AbilitySystem
-
-
-class Space(Protocol):
-    """What targeting asks of a game's geometry. Points have as many dimensions as the game has."""
-
-    def position(self, actor: AbilitySystem) -> Vector | None:
-        """Where the actor is, or None if it is nowhere."""
-
-    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        """The actors of the asker's world within a radius."""
-
-    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
-        """The first thing on a line, other than the asker."""
-
-    def ground(self, point: Vector) -> Vector | None:
-        """The place to stand at a point, or None if there is none."""
-
-
-class Placement(AttributeSet):
-    """Where an actor is in an `OpenSpace`."""
-
-    position: Replicated[Vector] = Replicated((0.0, 0.0))
-    radius: Replicated[float] = Replicated(0.5)
-
-
-class OpenSpace:
-    """The default space: no walls, ground everywhere, and each actor with a `Placement` is a ball."""
-
-    def position(self, actor: AbilitySystem) -> Vector | None:
-        return actor[Placement.position] if actor.alive and actor.has_attributes(Placement) else None
-
-    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        placed = ((actor, self.position(actor)) for actor in asker.world.actors)
-        return [actor for actor, at in placed if at is not None and math.dist(at, centre) <= radius]
-
-    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
-        length, heading = math.dist(start, end), _heading(start, end)
-        nearest: tuple[float, AbilitySystem] | None = None
-        for actor in asker.world.actors:
-            at = self.position(actor)
-            if actor is asker or at is None:
-                continue
-            along = _dot(_between(start, at), heading)
-            depth = actor[Placement.radius] ** 2 - (math.dist(start, at) ** 2 - along**2)
-            if depth >= 0 and along + math.sqrt(depth) >= 0:
-                entry = max(0.0, along - math.sqrt(depth))
-                if entry <= length and (nearest is None or entry < nearest[0]):
-                    nearest = (entry, actor)
-        if nearest is None:
-            return None
-        location = _step(start, heading, nearest[0])
-        return Hit(nearest[1], location, _heading(nearest[1][Placement.position], location))
-
-    def ground(self, point: Vector) -> Vector | None:
-        return point
-
-
-@attrs.frozen
-class TargetData:
-    """What was aimed at: the point chosen, and the actors and hits found there."""
-
-    point: Vector
-    actors: tuple[AbilitySystem, ...] = ()
-    hits: tuple[Hit, ...] = ()
 
 
 def _size(value: float) -> float:
@@ -168,7 +103,7 @@ class GroundPoint(Targeting):
 
     def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
         if self.clamp and math.dist(origin, aim) > self.range:
-            aim = _step(origin, _heading(origin, aim), self.range)
+            aim = step(origin, heading_of(origin, aim), self.range)
         return TargetData(owner.world.space.ground(aim) or aim)
 
     def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
@@ -200,7 +135,7 @@ class Cone(Targeting):
 
     def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
         space = owner.world.space
-        tip = _step(origin, _heading(origin, aim), self.range)
+        tip = step(origin, heading_of(origin, aim), self.range)
         near = ((actor, space.position(actor)) for actor in space.near(owner, origin, self.range))
         return TargetData(tip, tuple(actor for actor, at in near if at and self._within(origin, tip, at, 0)))
 
@@ -214,7 +149,7 @@ class Cone(Targeting):
         distance = math.dist(origin, at)
         if distance <= slack:
             return True
-        cosine = _dot(_heading(origin, tip), _heading(origin, at))
+        cosine = dot(heading_of(origin, tip), heading_of(origin, at))
         off_axis = math.acos(max(-1.0, min(1.0, cosine)))
         return off_axis <= math.radians(self.angle / 2) + math.asin(slack / distance) + 1e-9
 
@@ -224,7 +159,7 @@ class Line(Targeting):
     """The first thing on a line towards the aim."""
 
     def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
-        end = _step(origin, _heading(origin, aim), self.range)
+        end = step(origin, heading_of(origin, aim), self.range)
         hit = owner.world.space.trace(owner, origin, end)
         return TargetData(end) if hit is None else TargetData(end, (hit.actor,) if hit.actor else (), (hit,))
 
@@ -238,20 +173,3 @@ class Line(Targeting):
         hits = (space.trace(owner, origin, end) for end in (data.point, at))
         claimed, slack = data.hits[0].location, self.tolerance + 1e-6
         return any(hit and hit.actor is actor and math.dist(hit.location, claimed) <= slack for hit in hits)
-
-
-def _between(start: Vector, end: Vector) -> Vector:
-    return tuple(to - origin for origin, to in zip(start, end, strict=True))
-
-
-def _heading(start: Vector, end: Vector) -> Vector:
-    length = math.dist(start, end) or 1.0
-    return tuple(part / length for part in _between(start, end))
-
-
-def _step(start: Vector, heading: Vector, distance: float) -> Vector:
-    return tuple(origin + part * distance for origin, part in zip(start, heading, strict=True))
-
-
-def _dot(one: Vector, other: Vector) -> float:
-    return sum(left * right for left, right in zip(one, other, strict=True))

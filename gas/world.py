@@ -19,9 +19,9 @@ from gas.errors import UsageError, check_choice, finite
 from gas.listeners import Alarm, Listeners, Subscription
 from gas.runtime import Runtime
 from gas.scenery import LiveSpace, Scenery
+from gas.space import OpenSpace, Space
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
-from gas.targeting import OpenSpace, Space
 from gas.trace import Trace, Tracer
 
 if TYPE_CHECKING:

@@ -18,12 +18,13 @@ from gas.effects.effect import Effect
 from gas.effects.spec import NO_VALUES, Context, Spec
 from gas.errors import UsageError
 from gas.results import DONE, LEFT_TO_SERVER, Result
+from gas.space import TargetData
 from gas.tags.tag import Tags
-from gas.targeting import TargetData, Targeting
 
 if TYPE_CHECKING:
     from gas.abilities.grant import Grant
     from gas.system import AbilitySystem
+    from gas.targeting import Targeting
 
 T = TypeVar("T")
 
@@ -270,6 +271,8 @@ class Ability(Waits):
         Data that the targeting finds impossible rejects the window and cancels the ability. So does the
         input `cancel`, if the targeting waits for `confirm`.
         """
+        from gas.targeting import Targeting
+
         owner = self.owner
         if not isinstance(targeting, Targeting):
             raise UsageError(f"expected a targeting such as gas.Line(range=10), not {targeting!r}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import inspect
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
@@ -256,6 +255,8 @@ def _check_name(cls: type, base: type, name: str, value: object) -> None:
         raise DefinitionError(f"`{name}` would hide Ability.{name}; choose another name")
     if name in inspect.get_annotations(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
         return
+    import difflib
+
     is_method = inspect.isfunction(value)
     ours, word = OVERRIDABLE if is_method else FIELDS, name.lower()
     near = [_UNREALS[word]] if word in _UNREALS else []

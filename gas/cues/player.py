@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
@@ -133,4 +132,6 @@ def _show(handlers: CueHandlers, cue: Cue, instances: dict[str, Function]) -> No
     try:
         handlers._dispatch(cue, instances)
     except Exception:
+        import logging
+
         logging.getLogger("gas").exception("the handler of the cue %s raised; play goes on", cue.tag)

@@ -25,9 +25,9 @@ from gas.net import Client, Game, Limits, Player, Server
 from gas.net.server import MAX_NAME
 from gas.runtime import Runtime
 from gas.scenery import Scenery
+from gas.space import Space
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
-from gas.targeting import Space
 from gas.trace import Trace, TraceEvent, Tracer
 from gas.world import World
 

@@ -13,8 +13,8 @@ from gas.cues.handlers import CueHandlers
 from gas.errors import UsageError
 from gas.prediction.limits import Limits
 from gas.scenery import Scenery
+from gas.space import Space
 from gas.tags.registry import TagRegistry
-from gas.targeting import Space
 
 if TYPE_CHECKING:
     from gas.net.server import Player, Server

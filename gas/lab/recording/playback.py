@@ -25,7 +25,7 @@ from gas.lab.recording.settings import lab_from
 from gas.lab.recording.steps import Opening, Recording, Step, as_recorded
 from gas.net import Game
 from gas.scenery import Scenery
-from gas.targeting import Space
+from gas.space import Space
 from gas.trace import Trace, TraceEvent
 
 __all__ = ["TIMEOUT", "Difference", "Replay", "open_recording", "play", "replay"]

@@ -17,7 +17,7 @@ from gas.lab.lab import Lab
 from gas.net import Game, Limits
 from gas.scenery import Scenery
 from gas.tags.registry import TagRegistry
-from gas.targeting import OpenSpace, Space
+from gas.space import OpenSpace, Space
 
 __all__ = ["lab_from", "levels_of", "settings_of"]
 

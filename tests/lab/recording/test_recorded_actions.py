@@ -8,7 +8,7 @@ from gas.abilities.sets import GivenSet
 from gas.lab import Conditions, Network
 from gas.lab.recording import replay, steps
 from gas.net import Limits
-from gas.targeting import OpenSpace
+from gas.space import OpenSpace
 from tests import game
 from tests.game import Fireball, Vitals, haste
 
