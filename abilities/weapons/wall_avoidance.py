@@ -20,7 +20,7 @@ class WallAvoidance:
     raise_speed: float = number(6.0, 0.01, 1000)
     """In whole lifts a second."""
     lower_speed: float = number(4.0, 0.01, 1000)
-    offset: tuple[float, float, float] = number((-20.0, 0.0, 5.0), -200, 200)
+    offset: tuple[float, float, float] = number((-8.0, 0.0, -10.0), -200, 200)
     """Of the first-person weapon when it is fully lifted: centimetres forward, left and up."""
     pitch: float = number(60.0, -90, 90)
     """The third-person aim when it is fully lifted."""
