@@ -40,7 +40,9 @@ def arena(
     seed: Annotated[int | None, typer.Option(help="The world's seed; a secret one if not given.")] = None,
     record: Annotated[Path | None, typer.Option(help="Record the match here, for `gas replay`.")] = None,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
-    kills: Annotated[int | None, typer.Option(min=1, help="Stop once somebody has this many.")] = None,
+    kills: Annotated[
+        int | None, typer.Option(min=1, help="End the match once somebody has this many.")
+    ] = None,
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame as this PNG file.")] = None,
     size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT", help="Of the window.")] = "1280x720",
     sensitivity: Annotated[float, typer.Option(min=0.001, max=5, help="Degrees for each pixel.")] = 0.12,
@@ -49,9 +51,11 @@ def arena(
     """Play a first-person game made of the shooter kit: alone against bots, or over a network."""
     if any(math.isnan(number) for number in (rtt, loss, sensitivity, seconds or 0)):
         fail("--rtt, --loss, --seconds and --sensitivity take numbers")
-    if join is not None and (host or bots is not None or record or seed is not None or level != "yard"):
+    if join is not None and (
+        host or bots is not None or record or seed is not None or kills or level != "yard"
+    ):
         fail(
-            "with --join the server is another's, so --host, --bots, --level, --seed and --record do not apply"
+            "with --join the server is another's, so --host, --bots, --level, --kills, --seed and --record do not apply"
         )
     if name is not None and not (0 < len(name) <= 64 and name.isprintable() and name != "server"):
         fail("a name is 1 to 64 printable characters, and is not 'server'")

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import cues
+import gas
 from abilities import shooter
-from gas.net import Player, Server
 from gas.scene import Scene
 
 from .blows import note_blow
-from .match import SELECTIONS, Match, Score, contestant, mud
+from .match import SELECTIONS, Match, Score, mud
 from .referee import Referee
 
 LEVELS = ("yard", "depot")
@@ -17,13 +17,8 @@ CODE = __name__ if __package__ == "gas_arena" else __file__
 """What a recording lists: the installed module, or a copy's file."""
 
 
-def _referee(server: Server) -> Referee:
-    return Scene.of(server.world).part(Referee)
-
-
-def _welcome(player: Player) -> None:
-    actor = player.spawn(**contestant())
-    Scene.of(actor).part(Referee).welcome(actor)
+def _referee(world: gas.World) -> Referee:
+    return Scene.of(world).part(Referee)
 
 
 _handlers = cues.handlers()
@@ -34,7 +29,7 @@ game = shooter.game(
     uses=[mud],
     definitions=[Match, Score, *SELECTIONS],
     cues=_handlers,
-    on_start=lambda server: _referee(server).start(),
-    on_join=_welcome,
-    on_tick=lambda server: _referee(server).tick(server),
+    on_start=lambda server: _referee(server.world).start(),
+    on_join=lambda player: _referee(player.world).welcome(player),
+    on_tick=lambda server: _referee(server.world).tick(),
 )

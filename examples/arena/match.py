@@ -20,7 +20,10 @@ class Match(gas.AttributeSet):
     """The name of the person who plays on the server, if anyone does."""
     first_level = gas.Replicated("yard")
     cheats = gas.Replicated(False)
+    goal = gas.Replicated(0)
+    """The kills that win it. With 0 it has no end."""
 
+    winner = gas.Replicated("")
     obituaries: gas.Replicated[tuple[tuple[float, str, str], ...]] = gas.Replicated(())
     """The latest deaths: when, the killer (or nothing), and the victim."""
 
@@ -38,8 +41,6 @@ class Score(gas.AttributeSet):
     deaths = gas.Attribute(0, min=0)
     colour = gas.Replicated(0)
     """Her place in the palette."""
-    round_trip = gas.Replicated(0, owner_only=True, transient=True)
-    """In milliseconds, as the server measures it."""
 
 
 mud = gas.Effect(

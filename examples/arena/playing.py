@@ -33,7 +33,11 @@ class Player:
     def __init__(self, options: Options) -> None:
         self._options = options
         self.window = Window(options.size)
-        self.stage = Stage(self.window)
+        try:
+            self.stage = Stage(self.window)
+        except BaseException:
+            self.window.close()
+            raise
         self._speakers = Speakers(options.mute)
 
     def close(self) -> None:

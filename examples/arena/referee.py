@@ -10,7 +10,7 @@ from abilities.interaction import Interactable, InteractionTags, Lever
 from abilities.locomotion import CHEATS
 from attributes import Tags, Vitals
 from effects import heal
-from gas.net import Server
+from gas.net import Player
 from gas.scene import Scene
 
 from .bots import Bot
@@ -47,18 +47,14 @@ class Referee:
             actor = self._enter(world.spawn(name, **contestant()))
             self._bots.append(Bot(actor, Random(world.random.getrandbits(64))))
 
-    def welcome(self, actor: gas.AbilitySystem) -> None:
+    def welcome(self, player: Player) -> None:
         """The server keeps its clients' names apart, but knows nothing of the host's or the bots'."""
-        if any(other.name == actor.name for other in contestants(self._world) if other is not actor):
-            actor.disconnect(f"the name {actor.name!r} is taken")
+        if any(other.name == player.name for other in contestants(self._world)):
+            player.disconnect(f"the name {player.name!r} is taken")
         else:
-            self._enter(actor)
+            self._enter(player.spawn(**contestant()))
 
-    def tick(self, server: Server) -> None:
-        if server.ticks % server.tick_rate == 0:
-            for player in server.players:
-                for actor in player.actors:
-                    actor.set(Score.round_trip, round(player.delay * 1000))
+    def tick(self) -> None:
         if self._next_level is not None and self._match is not None:
             level, self._next_level = self._next_level, None
             self._scene.travel(level, keep=[self._match.owner])
@@ -79,13 +75,17 @@ class Referee:
         return actor
 
     def _score(self, killer: gas.AbilitySystem | None, victim: gas.AbilitySystem) -> None:
-        if killer is victim or killer is None or not killer.has_attributes(Score):
-            killer = None
-        else:
-            killer.add_base(Score.kills, 1)
+        match = self._match
+        if match is None or match.winner:
+            return
         victim.add_base(Score.deaths, 1)
-        if self._match is not None:
-            self._match.announce(killer.name if killer else "", victim.name)
+        if killer is victim or killer is None or not killer.has_attributes(Score):
+            match.announce("", victim.name)
+            return
+        killer.add_base(Score.kills, 1)
+        match.announce(killer.name, victim.name)
+        if 0 < match.goal <= killer[Score.kills]:
+            match.owner.set(Match.winner, killer.name)
 
     def _wire(self, actor: gas.AbilitySystem) -> None:
         if actor.has_attributes(Lever):

@@ -15,12 +15,12 @@ from gas.net import NetworkError
 from gas.scene import Scene
 
 from .bots import Bot
-from .match import standings
+from .match import Match, standings
 from .options import Options
 from .sessions import Session, open_session
 
-_LINGER = 1.0
-"""Seconds for which a server goes on after the winning kill, so that everyone hears of it."""
+_LINGER = 2.0
+"""Seconds for which the game goes on after the winning kill, so that everyone hears of it."""
 
 
 def run(options: Options) -> None:
@@ -33,7 +33,7 @@ def run(options: Options) -> None:
         session = stack.enter_context(open_session(options))
         if options.join is None and (options.host or options.dedicated):
             say(str(session.invitation))
-        ending = _Ending(session, options)
+        ending = _Ending(session, options.seconds)
         stack.enter_context(_on_interrupt(ending.interrupt))
         if options.dedicated:
             _run_without_window(session, ending.reached)
@@ -41,7 +41,9 @@ def run(options: Options) -> None:
             player.play(session, ending.reached)
         for name, kills, deaths in ending.table:
             say(f"{kills:3} kills {deaths:3} deaths  {name}")
-        if session.left is not None and not session.left.endswith("the server has stopped"):
+        if ending.winner:
+            say(f"{ending.winner} wins")
+        elif session.left is not None and not session.left.endswith("the server has stopped"):
             raise NetworkError(f"the connection ended: {session.left}")
 
 
@@ -57,11 +59,11 @@ def _run_without_window(session: Session, over: Callable[[], bool]) -> None:
 class _Ending:
     """When to stop. It keeps the last table of scores, since a client's actors go with her connection."""
 
-    def __init__(self, session: Session, options: Options) -> None:
+    def __init__(self, session: Session, seconds: float) -> None:
         self.table: list[tuple[str, int, int]] = []
-        self._session, self._options = session, options
-        self._at = time.monotonic() + options.seconds
-        self._won = False
+        self.winner = ""
+        self._session = session
+        self._at = time.monotonic() + seconds
 
     def interrupt(self) -> None:
         self._at = -math.inf
@@ -69,10 +71,10 @@ class _Ending:
     def reached(self) -> bool:
         if self._session.left is not None:
             return True
-        if not self._won:
-            self.table = standings(self._session.world)
-            self._won = any(kills >= (self._options.kills or math.inf) for _, kills, _ in self.table)
-            if self._won:
+        if not self.winner:
+            match = Match.of(self._session.world)
+            self.table, self.winner = standings(self._session.world), match.winner if match else ""
+            if self.winner:
                 self._at = min(self._at, time.monotonic() + _LINGER)
         return time.monotonic() >= self._at
 

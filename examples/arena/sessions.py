@@ -67,7 +67,11 @@ def _serve(
     server = RecordedServer(game, options.record, [CODE], seed=options.seed, listen_host=seated)
     stack.callback(server.close)
     match = Match(
-        bots=options.bots, host=options.name if seated else "", first_level=options.level, cheats=not public
+        bots=options.bots,
+        host=options.name if seated else "",
+        first_level=options.level,
+        cheats=not public,
+        goal=options.kills or 0,
     )
     server.world.spawn("match", [match])
     server.tick()

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cues
 import gas
-from gas.scene.vectors import add
+from gas.scene.vectors import UP, ZERO, add, step
 
 from ..match import Score
 from .meshes import Mesh, Node, place
@@ -53,16 +53,36 @@ def _model(name: str, colour: Colour) -> Node:
     return mesh.node()
 
 
+@functools.cache
+def _arm_model(name: str, colour: Colour) -> Node:
+    """So near the eye, a figure's own arm would fill the view."""
+    bone = cues.SKELETON.bones[cues.BONES.index(name)]
+    end = (0.0, 0.0, 2 * bone.centre[2])
+    if name.startswith("upper_arm"):
+        return Mesh().rod(ZERO, end, 4.2, colour, tip=3.8).node()
+    if name.startswith("forearm"):
+        cuff = step(end, UP, 7)
+        mesh = Mesh().ball(3.9, ZERO, colour).rod(ZERO, cuff, 3.8, colour, tip=2.9)
+        return (
+            mesh.rod(step(cuff, UP, 1.5), step(cuff, UP, -0.3), 3.3, WHITE)
+            .rod(cuff, end, 2.6, DARK, tip=2.3)
+            .node()
+        )
+    mesh = Mesh().box((6.5, 6, 7.4), (-0.6, 0, 0), DARK, bevel=1.6)
+    for finger in range(4):
+        mesh.box((3, 5.8, 1.7), (1.8, 0, 1.7 * finger - 2.55), shaded(DARK, 1.25), bevel=0.35)
+    return mesh.node()
+
+
 class _Body:
     """Some bones, and the weapon that they hold."""
 
-    def __init__(self, parent: Node, names: Sequence[str], colour: Colour) -> None:
-        self.colour = colour
+    def __init__(self, parent: Node, models: Mapping[str, Node]) -> None:
         self.root = parent.attach_new_node("body")
-        self._bones = {name: _model(name, colour).copy_to(self.root) for name in names}
+        self._bones = {name: model.copy_to(self.root) for name, model in models.items()}
         self._grip = self.root.attach_new_node("grip")
         self._weapon = ""
-        self._visible = frozenset(names)
+        self._visible = frozenset(models)
 
     def pose(self, bones: Sequence[cues.Transform], held: cues.Held | None) -> None:
         for node, bone in zip(self._bones.values(), bones, strict=True):
@@ -92,12 +112,15 @@ class Figures:
     def show(self, frame: cues.Frame) -> None:
         stage, before, self._bodies = self._stage, self._bodies, {}
         for figure in frame.figures:
-            body = before.pop(figure.id, None) or _Body(stage.world, cues.BONES, colour_of(figure.player))
+            colour = colour_of(figure.player)
+            body = before.pop(figure.id, None) or _Body(
+                stage.world, {it: _model(it, colour) for it in cues.BONES}
+            )
             self._bodies[figure.id] = body
             body.pose(figure.bones, figure.weapon)
             body.reveal(figure.visible)
             if figure.is_local and self._arms is None:
-                self._arms = _Body(stage.arms, cues.ARM_BONES, body.colour)
+                self._arms = _Body(stage.arms, {it: _arm_model(it, colour) for it in cues.ARM_BONES})
             if lit := frame.arms.flashlight if figure.is_local and frame.arms else figure.flashlight:
                 stage.lamps.append(flashlight(lit))
         for body in before.values():

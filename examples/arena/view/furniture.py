@@ -129,9 +129,10 @@ def _interactable(body: Mesh, lights: Mesh, size: Vec3, target: Interactable) ->
             body.box((20, 36, 16), (-10, wide / 4, tall / 2 + 8), RED, bevel=3)
         case _:
             body.box(size, ZERO, DARK, bevel=4)
-            lights.box(
-                (2, wide * 0.8, tall * 0.85), (front, 0, 0), GUNMETAL if target.state == "cooldown" else CYAN
-            )
+            tint = GUNMETAL if target.state == "cooldown" else CYAN
+            for ring in range(4):
+                panel = (2 + ring / 2, wide * (0.8 - 0.17 * ring), tall * (0.85 - 0.17 * ring))
+                lights.box(panel, (front, 0, 0), shaded(tint, 0.9 - 0.17 * ring))
 
 
 def _cage(body: Mesh, thing: Thing) -> None:

@@ -11,12 +11,12 @@ from abilities.interaction import Interactor
 from abilities.weapons import Loadout
 from attributes import Tags, VitalsView, VitalsViewModel
 from gas.scene import Scene
-from gas.scene.vectors import UP, step
+from gas.scene.vectors import UP, direction, scale, step
 
 from ..blows import Blows
 from ..controls import HELP
 from ..match import Match, standings
-from .meshes import Node
+from .meshes import Mesh, Node
 from .palette import AMBER, CYAN, GREEN, INK, RED, WHITE, Colour, faded
 from .stage import Stage
 from .widgets import Bar, Label, Panel, short, show
@@ -34,8 +34,7 @@ class Hud:
         self._window, self._stage, self._me, self._scene = window, stage, me, Scene.of(me)
         self._hurt = self._hit = self._notice_left = 0.0
         canvas = window.canvas
-        self._wound = Panel(canvas, RED)
-        self._wound.cover(-5000, -360, 10_000, 720)
+        self._wound = _vignette().node(canvas)
         self._names: list[Label] = []
         self._name_plates = canvas.attach_new_node("names")
         self._left, self._right = canvas.attach_new_node("left"), canvas.attach_new_node("right")
@@ -45,9 +44,9 @@ class Hud:
         self._health = Bar(self._left, 0, -316, 240, 14, GREEN)
         self._stamina = Bar(self._left, 0, -334, 240, 6, AMBER)
         self.health = Label(self._left, 0, -292, 40)
-        self.armor = Label(self._left, 240, -292, 19, "right", CYAN)
+        self.armor = Label(self._left, 235, -292, 19, "right", CYAN).backed()
         self.rounds = Label(self._right, 0, -330, 40, "right")
-        self.weapon = Label(self._right, 0, -292, 19, "right", AMBER)
+        self.weapon = Label(self._right, 0, -292, 19, "right", AMBER).backed()
 
         self._keys = self._left.attach_new_node("keys")
         backing = Panel(self._keys, _GLASS)
@@ -61,8 +60,8 @@ class Hud:
             Label(self._right, -190, 322, 15),
             Label(self._right, -2, 322, 15, "right"),
         )
-        self.news = Label(self._right, 0, 0, 16, "right")
-        self.notice = Label(canvas, 0, 200, 24, "centre")
+        self.news = Label(self._right, 0, 0, 16, "right").backed()
+        self.notice = Label(canvas, 0, 70, 24, "centre").backed()
         VitalsViewModel(me, self._show_vitals)
 
     def notify(self, text: str) -> None:
@@ -87,16 +86,17 @@ class Hud:
         self.armor.write(f"armor {vitals.armor or 0:.0f}")
 
     def _show_blows(self, seconds: float) -> None:
-        self._hurt, self._hit = max(0.0, self._hurt - 0.6 * seconds), max(0.0, self._hit - seconds)
+        self._hurt, self._hit = max(0.0, self._hurt - 1.2 * seconds), max(0.0, self._hit - seconds)
         blows = self._scene.part(Blows)
         while blows:
             blow = blows.popleft()
             if blow.target is self._me:
-                self._hurt = min(0.28, self._hurt + 0.1 + blow.magnitude / 300)
-            elif blow.source is self._me:
+                self._hurt = min(0.8, self._hurt + 0.3 + blow.magnitude / 100)
+            elif blow.context is not None and blow.context.instigator is self._me:
                 self._hit = 0.2
-        show(self._wound.node, self._hurt)
-        self._wound.node.set_alpha_scale(self._hurt)
+        show(self._wound, self._hurt)
+        self._wound.set_alpha_scale(self._hurt)
+        self._wound.set_scale(360 * self._window.aspect, 1, 360)
 
     def _show_weapon(self, alive: bool) -> None:
         loadout = self._me.attributes(Loadout) if alive else None
@@ -121,7 +121,9 @@ class Hud:
                 pawns = [self._me, figure.player]
                 if at and not self._scene.trace(frame.camera.position, head, "sight", ignore=pawns):
                     plates.append((short(figure.player.name), at))
-        self._names += [Label(self._name_plates, 0, 0, 14, "centre") for _ in plates[len(self._names) :]]
+        self._names += [
+            Label(self._name_plates, 0, 0, 14, "centre").backed() for _ in plates[len(self._names) :]
+        ]
         for label, (name, (x, y)) in zip(self._names, plates, strict=False):
             label.write(name)
             label.node.set_pos(x, 0, y)
@@ -146,7 +148,18 @@ class Hud:
         if self._notice_left <= 0:
             killer = next((by for by, of in reversed(deaths) if of == self._me.name), "")
             fate = "" if alive else f"Killed by {short(killer)}" if killer else "You died"
+            if match is not None and match.winner:
+                fate = f"{short(match.winner)} wins"
             self.notice.write(fate if self._window.has_mouse else "Click to play, or press Esc to quit")
+
+
+def _vignette() -> Mesh:
+    """Red at the window's edges, and clear where she aims."""
+    mesh, clear = Mesh(), faded(RED, 0)
+    for first in range(0, 360, 15):
+        corners = ((first, 0.6), (first, 1.5), (first + 15, 1.5), (first + 15, 0.6))
+        mesh.polygon([scale(direction(0, angle), far) for angle, far in corners], [clear, RED, RED, clear])
+    return mesh
 
 
 class _Crosshair:
@@ -193,7 +206,11 @@ class _Prompt:
 
     def show(self, me: gas.AbilitySystem, stage: Stage, alive: bool) -> None:
         prompt = Interactor.of(me).prompt
-        at = stage.on_canvas(prompt.anchor) if alive and prompt.anchor and prompt.widget != "none" else None
+        at = (
+            stage.on_canvas(prompt.anchor)
+            if alive and prompt.anchor and prompt.widget == "attention"
+            else None
+        )
         show(self._marker, at)
         if at is not None:
             self._marker.set_pos(at[0], 0, at[1])

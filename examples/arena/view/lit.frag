@@ -59,7 +59,7 @@ void main() {
 
     vec3 lit = colour.rgb * mix(1.0, tiles(), tiled) * pow(light, vec3(1.0 / 2.2));
     lit = mix(lit, colour.rgb, glow);
-    lit = mix(lit, haze.rgb, (1.0 - exp(-distance(position, eye) / 24000.0)) * haze.a * (indoors ? 0.0 : 1.0));
+    lit = mix(lit, haze.rgb, (1.0 - exp(-distance(position, eye) / 24000.0)) * (indoors ? 0.0 : 1.0));
     lit = mix(lit, vec3(0.3, 1.15, 0.4) * dot(lit, vec3(0.35, 0.5, 0.15)), night_vision);
     gl_FragColor = vec4(lit, colour.a);
 }

@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Iterable
 
 import gas
 from gas.scene import Scene
 
-from ..game import game
-from ..match import Score
 from ..sessions import Session
 from .palette import AMBER, INK, faded
 from .widgets import Label, Panel, show
 from .window import Window
 
 _EVERY = 0.1
-_WIDTH = 72
+_WIDTH = 66
 
 
 def describe(session: Session) -> dict[str, list[str]]:
     me, connection = session.me, session.connection
     assert me is not None
-    kinds = (it for it in game.catalog if isinstance(it, type) and issubclass(it, gas.AttributeSet))
-    members = {name: it for kind in kinds if me.has_attributes(kind) for name, it in kind.members.items()}
+    members = {name: it for each in me.attribute_sets for name, it in each.members.items()}
     return {
-        "round trip": [f"{me[Score.round_trip]} ms" if connection else "none, as this is the server"],
+        "round trip": [
+            f"{connection.client.round_trip * 1000:.0f} ms" if connection else "none, as this is the server"
+        ],
         "corrections": [str(Scene.of(me).corrections(me))],
         "open keys": connection.client.open_keys if connection else [],
         "attributes": [
@@ -46,7 +44,13 @@ def _effect(active: gas.ActiveEffect) -> str:
 
 
 def _wrapped(items: Iterable[str]) -> list[str]:
-    return textwrap.wrap(",  ".join(items), _WIDTH) or ["-"]
+    lines: list[str] = []
+    for item in items:
+        if lines and len(lines[-1]) + len(item) < _WIDTH:
+            lines[-1] += f",  {item}"
+        else:
+            lines.append(item)
+    return lines or ["-"]
 
 
 class Overlay:

@@ -57,6 +57,6 @@ class Daylight(NamedTuple):
     horizon: Colour
 
 
-NOON = Daylight(-125, 46, colour(0xDCCDB2), colour(0x9BA6BD), colour(0x4A8BD4), colour(0xD5E5EE))
-DUSK = Daylight(60, 27, colour(0xE0A070), colour(0x757CA3), colour(0x2C3466), colour(0xF0A878))
+NOON = Daylight(-120, 40, colour(0xDCCDB2), colour(0xA3A6B8), colour(0x4A8BD4), colour(0xD5E5EE))
+DUSK = Daylight(60, 33, colour(0xE8B27E), colour(0x8F95BA), colour(0x2C3466), colour(0xF0A878))
 DAYLIGHT = {"yard": NOON, "depot": DUSK}

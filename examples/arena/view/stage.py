@@ -23,7 +23,6 @@ from .window import Window
 SEEN, SHADOWS = core.BitMask32.bit(0), core.BitMask32.bit(1)
 """Hide a node from one of these to keep it from the camera, or from casting a shadow."""
 
-_SHADOW_MAP = 2048
 _LAMPS = 4
 _SKY = 40_000.0
 _FORWARD: Vec3 = (1.0, 0.0, 0.0)
@@ -46,6 +45,7 @@ class Stage:
         self.lamps: list[Lamp] = []
         """Those of this frame. The nearest few are used."""
         self._sky: Node = core.NodePath("sky")
+        self._shadow_size = 1536 if window.in_software else 4096
         self._sunlit = 1.0
         self._to_sun: Vec3 = ZERO
 
@@ -73,7 +73,7 @@ class Stage:
             root.set_antialias(core.AntialiasAttrib.M_multisample)
         self._set(
             shadow_map=self._make_shadow_map(),
-            shadow_texel=1 / _SHADOW_MAP,
+            shadow_texel=1 / self._shadow_size,
             lamps=self._lamps,
             room=self._room,
         )
@@ -85,9 +85,9 @@ class Stage:
         self._aim_sun(level.bounds)
         self._set(to_sun=self._to_sun, sun=daylight.sun, ambient=daylight.ambient, haze=daylight.horizon)
         self._sky.remove_node()
-        self._sky = glowing(_sky(daylight).node(self.world))
-        self._sky.set_shader_input("haze", (0, 0, 0, 0))
-        self._sky.set_bin("opaque", 1)
+        self._sky = _sky(daylight).node(self.world)
+        self._sky.set_shader_off()
+        self._sky.hide(SHADOWS)
         self.darken(None, 1)
 
     def darken(self, room: Bounds | None, left: float) -> None:
@@ -114,7 +114,9 @@ class Stage:
 
         me = next((it.player for it in frame.figures if it.is_local and it.player), None)
         tools = me.attributes(Tools) if me and me.alive else None
-        self._set(eye=camera.position, night_vision=float(bool(tools and tools.night_vision)))
+        night_vision = tools is not None and tools.night_vision
+        self._set(eye=camera.position, night_vision=float(night_vision))
+        self._sky.set_color_scale((0.3, 1, 0.3, 1) if night_vision else (1, 1, 1, 1))
         # The shadow map is too coarse for what is so near, and has her own head in it.
         shade = scene.trace(
             camera.position, step(camera.position, self._to_sun, 5000), "sight", ignore=[me] if me else []
@@ -141,7 +143,7 @@ class Stage:
         depth, output = core.Texture("shadow map"), self._window.output
         buffers = core.FrameBufferProperties()
         buffers.set_depth_bits(24)
-        size = core.WindowProperties(size=(_SHADOW_MAP, _SHADOW_MAP))
+        size = core.WindowProperties(size=(self._shadow_size, self._shadow_size))
         flags = core.GraphicsPipe.BF_refuse_window
         target = output.engine.make_output(
             output.pipe, "shadows", -10, buffers, size, flags, output.gsg, output

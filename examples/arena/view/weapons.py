@@ -34,7 +34,9 @@ def _rifle() -> Mesh:
     mesh.box((22, 5.2, 6), (29, 0, 7.2), TAN, bevel=1.4).box((38, 2, 1), (17, 0, 11.2), DARK)
     mesh.rod((40, 0, 8), (56, 0, 8), 1, DARK).rod((55, 0, 8), (60, 0, 8), 1.5, GUNMETAL)
     mesh.box((6, 2.8, 15), (12, 0, -2), DARK, rotation(pitch=12), bevel=0.6)
-    mesh.box((16, 3.8, 7), (-14, 0, 6.5), TAN, bevel=1.2).box((2.4, 2.6, 2), (2, 0, 12.4), DARK, bevel=0.4)
+    mesh.box((16, 3.8, 7), (-14, 0, 4.5), TAN, rotation(pitch=8), bevel=1.2).box(
+        (2.4, 2.6, 2), (2, 0, 12.4), DARK, bevel=0.4
+    )
     mesh.box((2, 1.4, 5), (42, 0, 10.5), DARK, bevel=0.3)
     for x in (22, 27, 32, 37):
         mesh.box((2.6, 5.4, 1), (x - 1, 0, 7.6), DARK)

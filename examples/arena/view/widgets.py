@@ -46,6 +46,12 @@ class Label:
         self.node.set_scale(size)
         self._size = size
 
+    def backed(self) -> Label:
+        """With a dark card behind it, for text that has no panel."""
+        self._text.set_card_color(faded(INK, 0.55))
+        self._text.set_card_as_margin(0.35, 0.35, 0.05, 0.05)
+        return self
+
     @property
     def height(self) -> float:
         return len(self.lines) * self._text.get_line_height() * self._size
@@ -53,6 +59,7 @@ class Label:
     def write(self, *lines: str) -> None:
         if lines != self.lines:
             self.lines = lines
+            show(self.node, any(lines))
             self._text.set_wtext("\n".join(map(plain, lines)))
 
 

@@ -22,6 +22,7 @@ text-page-size 512 512
 text-minfilter linear_mipmap_linear
 transform-cache false
 """
+_SOFTWARE = ("llvmpipe", "softpipe", "swiftshader")
 
 
 class Window:
@@ -29,7 +30,12 @@ class Window:
         core.load_prc_file_data("arena", _SETTINGS)
         self._engine = core.GraphicsEngine.get_global_ptr()
         with quietly():
-            self.output = self._open(size)
+            self.output = self._open(size, samples=4)
+            self.in_software = any(name in self.output.gsg.driver_renderer.lower() for name in _SOFTWARE)
+            """With no graphics card, smooth edges and fine shadows cost more than they give."""
+            if self.in_software:
+                self._engine.remove_all_windows()
+                self.output = self._open(size, samples=0)
         self.is_open = True
         self.has_mouse = self._had_focus = False
         self._pointer: tuple[float, float] | None = None
@@ -46,13 +52,13 @@ class Window:
         self._lens.set_near_far(-10, 10)
         self.add_pass(self.canvas.attach_new_node(core.Camera("canvas", self._lens)), sort=30)
 
-    def _open(self, size: tuple[int, int]) -> core.GraphicsWindow:
+    def _open(self, size: tuple[int, int], samples: int) -> core.GraphicsWindow:
         pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("pandagl")
         buffers = core.FrameBufferProperties()
         buffers.set_rgba_bits(8, 8, 8, 0)
         buffers.set_depth_bits(24)
         buffers.set_back_buffers(1)
-        buffers.set_multisamples(4)
+        buffers.set_multisamples(samples)
         properties = core.WindowProperties(size=size, title="gas arena", open=True)
         output = None
         if pipe is not None and pipe.is_valid():

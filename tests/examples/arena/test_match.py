@@ -1,0 +1,66 @@
+from random import Random
+
+import gas
+from abilities.locomotion import CHEATS
+from attributes import Tags
+from effects import deal_damage
+from examples.arena.bots import Bot
+from examples.arena.game import game
+from examples.arena.match import Match, Score, contestant, contestants, standings
+from gas.lab.recording import RecordedServer, replay
+from gas.scene import Scene
+
+
+def test_a_kill_scores_for_the_killer_and_a_suicide_for_nobody(sit):
+    seat = sit(bots=2)
+    deal_damage(seat.named("Ash"), 1000, source=seat.me)
+    deal_damage(seat.named("Birch"), 1000, source=seat.named("Birch"))
+    assert standings(seat.world) == [("alice", 1, 0), ("Ash", 0, 1), ("Birch", 0, 1)]
+    assert [entry[1:] for entry in Match.of(seat.world).obituaries] == [("alice", "Ash"), ("", "Birch")]
+
+
+def test_the_score_stands_once_the_match_is_won(sit):
+    seat = sit(bots=2, goal=1)
+    deal_damage(seat.named("Ash"), 1000, source=seat.me)
+    deal_damage(seat.me, 1000, source=seat.named("Birch"))
+    assert Match.of(seat.world).winner == "alice"
+    assert standings(seat.world) == [("alice", 1, 0), ("Birch", 0, 0), ("Ash", 0, 1)]
+
+
+def test_each_has_a_colour_of_her_own_and_cheats_only_if_the_match_allows(sit):
+    seat = sit(bots=3)
+    assert [actor[Score.colour] for actor in contestants(seat.world)] == [0, 1, 2, 3]
+    assert not seat.me.has_tag(CHEATS)
+    assert sit(cheats=True).me.has_tag(CHEATS)
+
+
+def test_a_listen_host_s_match_with_bots_replays_from_what_she_saved(sit, tmp_path):
+    seat = sit(RecordedServer(game, seed=2, listen_host=True), bots=3, first_level="depot")
+    seat.hold("shotgun")
+    seat.walk(1)
+    seat.hold("fire")
+    seat.run(6)
+    seat.server.save(tmp_path / "match.gasrec")
+    seat.server.close()
+    assert any(kills for _, kills, _ in standings(seat.world))
+    again = replay(tmp_path / "match.gasrec", game, check=True)
+    assert (again.difference, again.cut_at, again.errors, again.findings) == (None, None, (), ())
+
+
+def test_bots_on_clients_fight_over_a_bad_network_and_the_checker_finds_nothing():
+    lab = gas.Lab(rtt=0.15, loss=0.03, seed=1, catalog=game.catalog, cues=game.cues, space=game.space)
+    players = [lab.join(name, **contestant()) for name in ("alice", "bob")]
+    lab.settle()
+    playing = [Scene.of(it.client).on_tick(Bot(it.client, Random(it.name)).tick) for it in players]
+    for _ in range(60):
+        lab.run(0.5)
+        if any(it.server.has_tag(Tags.DEAD) for it in players):
+            break
+    for player, subscription in zip(players, playing, strict=True):
+        subscription.cancel()
+        player.client.steer(forward=0, right=0)
+        player.client.release("fire")
+    lab.run(1)
+    lab.settle()
+    assert any(it.server.has_tag(Tags.DEAD) for it in players)
+    assert lab.check() == []

@@ -1,0 +1,53 @@
+"""What can be told of the view without a window."""
+
+import io
+import wave
+
+import numpy as np
+import pytest
+from panda3d.core import NodePath
+
+import cues
+from abilities.weapons import WEAPONS
+from examples.arena.view import furniture
+from examples.arena.view.sounds import RECIPES, recipe_for, synthesise
+from examples.arena.view.weapons import model_of
+from examples.arena.view.widgets import Label
+from gas.scene import Pawn
+
+
+def test_a_name_is_drawn_as_text_whatever_is_in_it():
+    label = Label(NodePath("canvas"), 0, 0, 10)
+    label.write("\x01red\x01Zoë\x02\n<b>")
+    assert label.node.node().get_wtext() == "?red?Zoë??<b>"
+
+
+@pytest.mark.parametrize(
+    ("weapon", "layer"),
+    [("pistol", "pistol"), ("rifle", "rifle"), ("shotgun", "shotgun"), ("rocket launcher", "launcher")],
+)
+def test_a_weapon_ends_at_its_muzzle_and_keeps_below_the_line_of_sight(weapon, layer):
+    _, high = model_of(weapon).get_tight_bounds()
+    assert high.x == pytest.approx(cues.RIG.layers[layer].muzzle[0], abs=0.5)
+    assert high.z == pytest.approx(cues.RIG.layers[layer].sight, abs=0.1)
+
+
+def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weapon(seat):
+    seat.run(0.2)
+    seat.hold("totem", 1.5)
+    seat.hold("drop")
+    things = [thing for thing in seat.scene.things if not isinstance(thing, Pawn)]
+    assert {"totem", "dropped rifle"} <= {thing.actor.name for thing in things}
+    for thing in things:
+        node = NodePath("prop")
+        furniture.build(thing, node)
+        assert node.get_tight_bounds(), thing.actor.name
+
+
+def test_every_sound_that_the_kit_names_is_made():
+    named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [*cues.RIG.effects.sounds.values()]
+    for name in (*named, "step.unheard of", "land.mud", "impact.flesh"):
+        with wave.open(io.BytesIO(synthesise(RECIPES[recipe_for(name)]))) as file:
+            samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+        assert samples.std() > 200
+        assert abs(samples[-1]) < 50  # no click at its end
