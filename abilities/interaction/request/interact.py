@@ -37,38 +37,43 @@ class Interact(_Carrier):
         interactor, first_key = Interactor.of(self.owner), self.key
         request = await self.carry(interactor)
         if not isinstance(request, UseRequest):
-            return self.reject("invalid target")
+            self.reject("invalid target")
+            return
         if self.is_authority:
-            return await self._decide(interactor, request)
-        return await self._predict(interactor, request, first_key)
+            instant = await self._decide(interactor, request)
+        else:
+            instant = await self._predict(interactor, request, first_key)
+        if instant:
+            await self.wait(interactor.settings.cue_seconds)
 
-    async def _predict(self, interactor: Interactor, request: UseRequest, first_key: str | None) -> None:
+    async def _predict(self, interactor: Interactor, request: UseRequest, first_key: str | None) -> bool:
         requests = interactor.requests
         self.hold_cue(InteractionTags.USING_CUE)
         pending = requests.predict(request.serial, (first_key, self.key))
         if pending is None or pending.gauge.instant:
-            return await self.wait(interactor.settings.cue_seconds)
+            return True
         try:
             while requests.open is pending:
                 await self.wait(Scene.of(self.owner).tick)
         except gas.Cancelled:
             pending.interrupted = True
             raise
+        return False
 
-    async def _decide(self, interactor: Interactor, request: UseRequest) -> None:
+    async def _decide(self, interactor: Interactor, request: UseRequest) -> bool:
         """A cancel is refused during a step, so that none is left half done."""
         scene = Scene.of(self.owner)
         with self.uncancellable():
             session = interactor.judge.admit(request, self.time)
         if not isinstance(session, Session):
-            return self._turn_down(interactor, request, session)
+            self._turn_down(interactor, request, session)
+            return False
         try:
             with self.uncancellable():
                 self.hold_cue(InteractionTags.USING_CUE)
                 session.begin()
             session.hooks.catch_up()
-            if session.outcome is not None:
-                await self.wait(interactor.settings.cue_seconds)
+            instant = session.outcome is not None
             while session.outcome is None:
                 await self.wait(scene.tick)
                 if session.outcome is None and session.tick(scene.tick):
@@ -80,6 +85,7 @@ class Interact(_Carrier):
             session.cancel("interactor lost" if gone else "interrupted")
             session.hooks.catch_up()
             raise
+        return instant
 
     def _turn_down(self, interactor: Interactor, request: UseRequest, reason: Reason | None) -> None:
         """A remote player hears it as the verdict on her key, which also takes back what she predicted."""

@@ -15,6 +15,7 @@ from abilities.interaction.request.messages import InputKind, Step, UseAnswer, U
 from abilities.interaction.request.reasons import Outcome, Reason, legal
 from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target import occupancy
+from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
 from abilities.interaction.target.states import State
@@ -45,7 +46,9 @@ class Session:
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
         self._rules = self.target.rules
-        self._places = (query.feet, query.anchor)
+        self._actor, self._thing = query.target, self.target.thing
+        self._fixed_anchor = not self._rules.anchor_actor and not isinstance(self._thing, Pawn)
+        self._places: object = None
         self._fault: Reason | None = None
         self._watched = False
         # Each player's sight traces fall on ticks of her own, so that many holds do not all trace at once.
@@ -91,7 +94,7 @@ class Session:
 
     def tick(self, seconds: float) -> bool:
         """Check and advance. It runs for every hold on every tick, so it only says whether `follow_up` is due."""
-        state = self.target.state
+        state = self._actor[Interactable.state]
         self._fault = self._lost(state) or self._strayed()
         if self._fault is not None or state == "paused":
             return self._fault is not None
@@ -170,7 +173,7 @@ class Session:
             self.judge.answer(UseAnswer(self.serial, outcome, reason))
 
     def _lost(self, state: State) -> Reason | None:
-        if not self.target.owner.alive:
+        if not self._actor.alive:
             return "target lost"
         if self.pawn.controller is not self.user or self.user.has_tag(Tags.DEAD):
             return "interactor lost"
@@ -182,7 +185,8 @@ class Session:
         self._ticks += 1
         if rules.required_tags or rules.excluded_tags:
             failure = checks.gated(self.target, self.user)
-        if (places := (self.pawn.position, self.target.anchor)) != self._places:
+        places = (self.pawn.position, self._thing.position, self._thing.rotation)
+        if places != self._places or not self._fixed_anchor:
             self._places = places
             failure = failure or checks.out_of_range(self._latest(), self.settings.tolerance_for(rules.range))
         if self._ticks % self._sight_ticks == 0:

@@ -185,6 +185,7 @@ def holding(room, kind=Valve, **settings):
     ("upset", "reason"),
     [
         (lambda room, alice, target: room.move(alice, (-101, 0, 0)), "out of range"),
+        (lambda room, alice, target: target.thing.place((150, 0, 400)), "out of range"),
         (lambda room, alice, target: room.wall(), "no line of sight"),
         (lambda room, alice, target: target.disable(), "not usable"),
         (lambda room, alice, target: target.owner.despawn(), "target lost"),
@@ -556,3 +557,11 @@ def test_an_outcome_never_comes_with_an_illegal_reason(host):
     ((outcome, reason),) = host.resolved(alice)
     assert outcome == "cancelled"
     assert outcome in OUTCOMES[reason]
+
+
+def test_an_instant_request_that_runs_late_gives_the_checker_nothing_to_find(room):
+    alice, _ = room.join(), room.put()
+    room.lab.set_network(rtt=1)
+    room.tap(alice)
+    room.run(2.5)
+    assert (room.resolved(alice), room.lab.check()) == ([COMPLETED], [])
