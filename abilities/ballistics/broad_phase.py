@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gas.scene import Bounds, Solid
+from gas.scene.vectors import rotate
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -13,38 +17,71 @@ Indices: TypeAlias = NDArray[np.intp]
 _SLACK: Final = 1.0
 """Boxes are grown by this many centimetres, so that no rounding hides a contact that the scene would find."""
 
+# A table of boxes has a column for each, and these rows: its bounds, its own half size, and its yaw.
+_LOW: Final = slice(0, 3)
+_HIGH: Final = slice(3, 6)
+_HALF: Final = slice(6, 9)
+_COSINE, _SINE = 9, 10
+
+
+def boxes_of(bounds: Sequence[Bounds]) -> Floats:
+    boxes = np.zeros((_SINE + 1, len(bounds)))
+    boxes[:6] = np.reshape(bounds, (-1, 6)).T
+    boxes[_HALF], boxes[_COSINE] = (boxes[_HIGH] - boxes[_LOW]) / 2, 1
+    return boxes
+
+
+def turned_boxes_of(solids: Sequence[Solid]) -> Floats:
+    """A wall at an angle fills little of its bounds, so a solid that is upright keeps its own box."""
+    boxes = boxes_of([solid.bounds for solid in solids])
+    for box, solid in zip(boxes.T, solids, strict=True):
+        if solid.rotation[1] == solid.rotation[2] == 0:
+            box[_HALF] = solid.shape.half
+            box[_COSINE], box[_SINE], _ = rotate((1.0, 0.0, 0.0), solid.rotation)
+    return boxes
+
 
 def near_pairs(starts: Floats, ends: Floats, radii: Floats, boxes: Floats) -> tuple[Indices, Indices]:
-    """The segment and the box of each pair. Points are columns, and `boxes` is by corner, axis and box."""
+    """The segment and the box of each pair. Points are columns."""
     reach = radii + _SLACK
-    low, high = np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach
-
-    # Testing each against each is the costly step, so a segment that has left the level skips it.
-    least = boxes[0].min(axis=1, keepdims=True, initial=np.inf)
-    most = boxes[1].max(axis=1, keepdims=True, initial=-np.inf)
-    inside = np.flatnonzero(((least <= high) & (most >= low)).all(axis=0))
-    lows, highs = (corner.take(inside, axis=1).astype(np.float32) for corner in (low, high))
-    corners = boxes.astype(np.float32)[..., np.newaxis]
-    overlapping = np.ones((boxes.shape[2], len(inside)), dtype=np.bool_)
-    for axis in range(3):
-        overlapping &= corners[0, axis] <= highs[axis]
-        overlapping &= corners[1, axis] >= lows[axis]
-    box, column = np.divmod(np.flatnonzero(overlapping), len(inside) or 1)
-    segment = inside[column]
-
-    # A long slanting segment has far bigger bounds than itself, so the pairs that are left get a true test.
-    grown, paired = reach[segment], boxes.take(box, axis=2)
-    crossing = _crosses(
-        starts.take(segment, axis=1), ends.take(segment, axis=1), paired[0] - grown, paired[1] + grown
-    )
+    segment, box = _overlapping(np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach, boxes)
+    paired = boxes.take(box, axis=1)
+    start, end = (_seen_from(paired, points.take(segment, axis=1)) for points in (starts, ends))
+    crossing = _crosses(start, end, paired[_HALF] + reach[segment])
     return segment[crossing], box[crossing]
 
 
-def _crosses(starts: Floats, ends: Floats, low: Floats, high: Floats) -> NDArray[np.bool_]:
-    """Whether each segment touches its box: it must be between all three pairs of faces at once."""
+def _overlapping(low: Floats, high: Floats, boxes: Floats) -> tuple[Indices, Indices]:
+    """Sweep and prune: once segments are sorted along X, those that may overlap a box are one run of them."""
+    least, most = boxes[_LOW], boxes[_HIGH]
+    inside = np.flatnonzero(
+        (high >= least.min(axis=1, keepdims=True, initial=np.inf)).all(axis=0)
+        & (low <= most.max(axis=1, keepdims=True, initial=-np.inf)).all(axis=0)
+    )
+    order = inside[np.argsort(low[0][inside])]
+    west = low[0][order]
+    first = np.searchsorted(west, least[0] - (high[0][order] - west).max(initial=0))
+    counts = np.searchsorted(west, most[0], side="right") - first
+    box = np.repeat(np.arange(len(counts)), counts)
+    segment = order[np.arange(len(box)) + np.repeat(first + counts - np.cumsum(counts), counts)]
+    for axis in (1, 2, 0):
+        kept = np.flatnonzero(
+            (least[axis][box] <= high[axis][segment]) & (most[axis][box] >= low[axis][segment])
+        )
+        segment, box = segment[kept], box[kept]
+    return segment, box
+
+
+def _seen_from(boxes: Floats, points: Floats) -> Floats:
+    x, y, z = points - (boxes[_LOW] + boxes[_HIGH]) / 2
+    return np.array((x * boxes[_COSINE] + y * boxes[_SINE], y * boxes[_COSINE] - x * boxes[_SINE], z))
+
+
+def _crosses(starts: Floats, ends: Floats, half: Floats) -> NDArray[np.bool_]:
+    """Whether each segment touches a box round the origin: it must be between all its pairs of faces at once."""
     along = ends - starts
     along[along == 0] = 1e-12
-    to_low, to_high = (low - starts) / along, (high - starts) / along
+    to_low, to_high = (-half - starts) / along, (half - starts) / along
     enters = np.minimum(to_low, to_high).max(axis=0)
     leaves = np.maximum(to_low, to_high).min(axis=0)
     touching: NDArray[np.bool_] = np.maximum(enters, 0) <= np.minimum(leaves, 1)

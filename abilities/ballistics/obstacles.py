@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from abilities.ballistics.broad_phase import Floats, near_pairs
+from abilities.ballistics.broad_phase import Floats, boxes_of, near_pairs, turned_boxes_of
 from abilities.ballistics.flights import Substeps
 from abilities.ballistics.shields import Shields
 from abilities.ballistics.shots import Shot
@@ -20,10 +20,10 @@ _FEW: Final = 8
 class Obstacles:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._made_from: tuple[Level | None, Sequence[Bounds]] = (None, ())
-        self._still = _as_array(())
+        self._level: tuple[Level | None, Floats] = (None, boxes_of(()))
+        self._resting: tuple[Sequence[Bounds], Floats] = ((), boxes_of(()))
         self._surveyed: tuple[float, float] | None = None
-        self._found: tuple[list[Thing], Floats] = ([], self._still)
+        self._found: tuple[list[Thing], Floats] = ([], boxes_of(()))
 
     def near(self, substeps: Substeps, shots: Sequence[Shot], rewind: float) -> dict[int, list[Thing] | None]:
         """The bullets that may meet something, oldest first, each with the moving things that it passes.
@@ -48,17 +48,13 @@ class Obstacles:
         if self._surveyed != (scene.world.time, rewind):
             self._surveyed = (scene.world.time, rewind)
             resting, moving = scene.boxes("shot", rewind)
-            changing = _as_array([*moving.values(), *scene.part(Shields).bounds()])
-            self._found = list(moving), np.concatenate((changing, self._still_boxes(resting)), axis=2)
+            if self._level[0] is not scene.level:
+                self._level = (
+                    scene.level,
+                    turned_boxes_of([it for it in scene.level.solids if "shot" in it.blocks]),
+                )
+            if self._resting[0] is not resting:
+                self._resting = resting, boxes_of(resting)
+            changing = boxes_of([*moving.values(), *scene.part(Shields).bounds()])
+            self._found = list(moving), np.concatenate((changing, self._resting[1], self._level[1]), axis=1)
         return self._found
-
-    def _still_boxes(self, resting: Sequence[Bounds]) -> Floats:
-        level = self._scene.level
-        if self._made_from[0] is not level or self._made_from[1] is not resting:
-            self._made_from = (level, resting)
-            self._still = _as_array([*(it.bounds for it in level.solids if "shot" in it.blocks), *resting])
-        return self._still
-
-
-def _as_array(boxes: Sequence[Bounds]) -> Floats:
-    return np.array(boxes, dtype=np.float64).reshape(-1, 2, 3).transpose(1, 2, 0)

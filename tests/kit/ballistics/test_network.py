@@ -207,3 +207,18 @@ def test_a_shot_costs_an_observer_35_bytes_and_its_flight_and_impact_nothing():
     assert len(bullets_of(match.carol.client)) == 4
     assert sum(bytes_for(0) for _ in range(6)) == 0
     assert len(match.shown_to(match.carol)) == 4
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_hit_damages_once_over_a_link_that_loses_repeats_and_reorders(seed):
+    match = Match(BULLET, rtt=0.3, jitter=0.05, loss=0.2, duplication=0.3, reordering=0.3, seed=seed)
+    match.put_bob(1000, 0)
+    match.lab.settle()
+    for _ in range(5):
+        match.fire()
+        match.lab.run(0.1)
+    match.lab.settle()
+    match.lab.run(0.1)
+    match.lab.settle()
+    assert lost(match.bob.server) == lost(match.bob.client) == 50
+    assert [len(match.shown_to(each)) for each in (match.alice, match.carol)] == [5, 5]
