@@ -2,36 +2,38 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
+from gas.abilities import requests
 from gas.abilities.checks import charges_left
 from gas.abilities.container import Abilities, AbilityChange, check_ability
 from gas.abilities.events import Event
+from gas.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
 from gas.abilities.sets import AbilitySet, GivenSet, take_back
 from gas.attributes.definitions import Attribute, AttributeSet, Member, Replicated
 from gas.attributes.formula import ADD, OVERRIDE, Explanation
-from gas.attributes.graph import refuse_cycles
+from gas.attributes.reshaping import add_sets, reshape
 from gas.attributes.slot import Change
 from gas.attributes.values import AttributeValues
-from gas.clock import to_flicks
 from gas.cues.cue import Vector
 from gas.cues.player import CuePlayer, make_cue
-from gas.effects.active import ActiveEffect, live_edges, resolve_numbers
-from gas.effects.container import ActiveEffects, EffectChange, make_spec, matches
-from gas.effects.effect import INFINITE, MAX_SECONDS, Effect
-from gas.effects.spec import Context, Spec, check_values
-from gas.errors import LoopError, UsageError, finite
+from gas.effects import requests as effect_requests
+from gas.effects.active import ActiveEffect
+from gas.effects.container import ActiveEffects, EffectChange, matches
+from gas.effects.effect import Effect
+from gas.effects.requests import Effects
+from gas.effects.spec import Context, Spec
+from gas.errors import UsageError, finite
 from gas.listeners import Listeners, OrderedListeners, Subscription
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas.tags.counts import TagCounts
 from gas.tags.query import TagQuery, all_of
-from gas.tags.tag import Tag, Tags, freeze_tags
+from gas.tags.tag import Tag, Tags
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
-    from gas.abilities.grant import Grant
     from gas.catalog import Catalog
     from gas.prediction.keys import Peer, Rejection
     from gas.world import World
@@ -40,11 +42,6 @@ T = TypeVar("T")
 S = TypeVar("S", bound=AttributeSet)
 
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]
-Effects: TypeAlias = Effect | Result | str | TagQuery
-"""Some active effects: those of a definition, the one behind a handle, or those with a tag or granted tag."""
-AbilityOrTag: TypeAlias = "type[Ability] | str"
-
-MAX_INPUT_NAME = 64
 
 
 class AbilitySystem:
@@ -161,11 +158,11 @@ class AbilitySystem:
         return None
 
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
-        return self._reshape(self._add_sets, sets)
+        return reshape(self, partial(add_sets, self), sets)
 
     def remove_attributes(self, kind: type[AttributeSet]) -> Result:
         """Effects that modify the set stay, and count again if it comes back."""
-        return self._reshape(self._attributes.remove, kind)
+        return reshape(self, self._attributes.remove, kind)
 
     # Effects
 
@@ -222,42 +219,13 @@ class AbilitySystem:
         granted_tags: Tags = (),
     ) -> Spec:
         """Ready an effect with this actor as its source, to be applied later and to anyone."""
-        if not isinstance(effect, Effect):
-            raise UsageError(f"expected an Effect, not {effect!r}")
-        runtime = self._runtime
-        if context is not None:
-            if not isinstance(context, Context):
-                raise UsageError(f"a context must derive from gas.Context, and {context!r} does not")
-            self._check_sendable(context)
-        if level != 1:
-            level = finite("a level", level)
-        ability = runtime.running.activation.grant.ability if runtime.running else None
-        spec = make_spec(self, effect, level, check_values(set_by_caller), context, ability)
-        if tags or granted_tags:
-            if granted_tags and effect.duration is None:
-                raise UsageError(f"{effect} is instant, so it cannot grant tags")
-            spec.tags = freeze_tags([*spec.tags, *map(runtime.tag, freeze_tags(tags))])
-            spec.granted_tags = freeze_tags(
-                [*spec.granted_tags, *map(runtime.tag, freeze_tags(granted_tags))]
-            )
-        return spec
+        return effect_requests.ready(self, effect, level, set_by_caller, context, tags, granted_tags)
 
     def effects(
         self, which: Effects | None = None, *, source: AbilitySystem | None = None
     ) -> list[ActiveEffect]:
         """The active effects, oldest first: all, or some, or those from one source."""
-        active = self._effects.active
-        if isinstance(which, Result):
-            found = [which] if isinstance(which, ActiveEffect) and which in active else []
-        elif isinstance(which, Effect):
-            definitions = self._runtime.definitions
-            found = self._effects.instances(which if definitions is None else definitions.effect(which))
-        elif which is None:
-            found = list(active)
-        else:
-            query = self._query(which)
-            found = [each for each in active if matches(each.spec, query)]
-        return found if source is None else [each for each in found if each.source is source]
+        return effect_requests.find(self, which, source)
 
     def remove(
         self, effect: Effects | None, stacks: int | None = None, *, source: AbilitySystem | None = None
@@ -297,22 +265,7 @@ class AbilitySystem:
         remaining: float | None = None,
     ) -> Result:
         """Change running effects. A new level or value changes their modifiers, and not their time left."""
-        flicks = None if remaining is None or remaining == INFINITE else _flicks("the time left", remaining)
-        if (barred := self._bar()) is not None:
-            return barred
-        found, changes = self.effects(effect), []
-        for active in found if level is not None or set_by_caller else ():
-            if not active._fixed:
-                spec = copy.copy(active.spec)
-                spec.level = spec.level if level is None else finite("a level", level)
-                spec.set_by_caller = check_values({**spec.set_by_caller, **check_values(set_by_caller)})
-                changes.append((active, spec, resolve_numbers(self, spec)))
-        for change in changes:
-            self._effects.respec(*change)
-        for active in found if remaining is not None else ():
-            self._effects.retime(active, flicks, relative=False)
-        self._runtime.settle()
-        return DONE
+        return effect_requests.adjust(self, effect, level, set_by_caller, remaining)
 
     def on_effect(
         self, effect: Effect | str | TagQuery | None, callback: Callable[[EffectChange], object]
@@ -375,12 +328,12 @@ class AbilitySystem:
         check_ability(ability)
         finite("a level", level)
         self._check_sendable(source)
-        return self._do(self._abilities.give, ability, level, input and _input_name(input), source)
+        return self._do(self._abilities.give, ability, level, input and requests.input_name(input), source)
 
     def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
         if not isinstance(ability, AbilitySet | Result):
-            return self._do(_for_each, self._grants(ability, source), self._abilities.revoke)
+            return self._do(_for_each, grants_of(self, ability, source), self._abilities.revoke)
         if not self._writable:
             return self._leave_to_authority()
         return self._do(self._runtime.call, "an ability set", take_back, self, ability, source)
@@ -406,18 +359,18 @@ class AbilitySystem:
             self._runtime.witness("activate", self, ability)
         grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
-        for grant in grants or self._grants(ability, source):
+        for grant in grants or grants_of(self, ability, source):
             tried = (
                 abilities.request(grant)
                 if event is None
-                else abilities.start_by_rule(grant, self._checked(event))
+                else abilities.start_by_rule(grant, requests.check_event(self, event))
             )
             if result is None or not isinstance(tried, Refusal):
                 result = tried
             if tried is result and not isinstance(tried, Refusal) and not isinstance(ability, str):
                 break
         if result is None:
-            result = self._not_granted(ability)
+            result = requests.not_granted(self, ability)
         if self._runtime.unsettled:
             self._runtime.settle()
         return result
@@ -426,7 +379,7 @@ class AbilitySystem:
         self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None
     ) -> Result:
         """Run the activation checks, and start nothing."""
-        abilities, grants = self._abilities, self._grants(ability, source)
+        abilities, grants = self._abilities, grants_of(self, ability, source)
         refusals = [abilities.examine(it, event) if event else abilities.examine_request(it) for it in grants]
         return (
             DONE
@@ -435,37 +388,37 @@ class AbilitySystem:
         )
 
     def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:
-        grants = self._grants(ability, source)
+        grants = grants_of(self, ability, source)
         result = self._abilities.cancel([each for each in self._abilities.active if each.grant in grants])
         self._runtime.settle()
         return result
 
     def is_active(self, ability: AbilityOrTag, *, source: object = None) -> bool:
-        grants = self._grants(ability, source)
+        grants = grants_of(self, ability, source)
         return any(each.grant in grants for each in self._abilities.active)
 
     def cooldown(self, ability: type[Ability]) -> float:
         """Seconds until the ability's cooldown ends, or until its next charge is back."""
-        times = [active.remaining for active in self._cooldowns(ability)]
+        times = [active.remaining for active in cooldowns_of(self, ability)]
         return (min if ability.charges > 1 else max)(times, default=0.0)
 
     def charges(self, ability: type[Ability]) -> int:
-        return max(map(charges_left, self._grants(ability)), default=0)
+        return max(map(charges_left, grants_of(self, ability)), default=0)
 
     def shorten_cooldown(self, ability: type[Ability], seconds: float) -> Result:
         """Bring the end of a running cooldown nearer, or with negative seconds push it away."""
-        flicks, running = -_flicks("a time", seconds), self._cooldowns(ability)
+        flicks, running = -effect_requests.flicks_in("a time", seconds), cooldowns_of(self, ability)
         return self._do(_for_each, running, self._effects.retime, flicks, True)
 
     def reset_cooldown(self, ability: type[Ability]) -> Result:
-        return self._do(_for_each, self._cooldowns(ability), self._effects.remove, None)
+        return self._do(_for_each, cooldowns_of(self, ability), self._effects.remove, None)
 
     def press(self, input: str) -> Result:
         """Press an input: wake the abilities that wait for it, and start those that are bound to it."""
-        return self._input(input, True)
+        return requests.give_input(self, input, True)
 
     def release(self, input: str) -> Result:
-        return self._input(input, False)
+        return requests.give_input(self, input, False)
 
     def steer(
         self,
@@ -493,21 +446,10 @@ class AbilitySystem:
         magnitude: float = 0,
     ) -> Result:
         """Send an event to this actor. A client's event reaches the server only if its tag is sendable."""
-        runtime, peer = self._runtime, self._peer
-        event = Event(runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude))
-        for actor in (source, target):
-            self._check_neighbour(actor or self)
-        if peer is not None:
-            self._check_sendable(payload)
-        result = self._bar()
-        if result is None:
-            self._abilities.send(event)
-        elif result.reason == "not_authority":
-            result = None if peer is None else peer.ask_to_send(self, event)
-            if result is None:
-                self._abilities.send(event)
-        runtime.settle()
-        return DONE if result is None else result
+        event = Event(
+            self._runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude)
+        )
+        return requests.send(self, event)
 
     def on_event(self, tag: str, callback: Callable[[Event], object]) -> Subscription:
         key, abilities = self._runtime.tag(tag).key, self._abilities
@@ -637,13 +579,6 @@ class AbilitySystem:
         if value is not None and self.world._encode is not None:
             self.world._encode(value)
 
-    def _checked(self, event: Event) -> Event:
-        if not isinstance(event, Event):
-            raise UsageError(f"expected a gas.Event, not {event!r}")
-        if self._peer is not None:
-            self._check_sendable(event.payload)
-        return event
-
     def _check_neighbour(self, other: AbilitySystem) -> None:
         if not isinstance(other, AbilitySystem):
             raise UsageError(f"expected an actor's AbilitySystem, not {other!r}")
@@ -660,29 +595,6 @@ class AbilitySystem:
         write = (member.original, op, member.check(amount))
         return self._do(self._attributes.write, [write], self._runtime.executing or "set")
 
-    def _add_sets(self, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:
-        attributes = self._attributes
-        had = set(attributes.sets)
-        attributes.add(sets)
-        try:
-            refuse_cycles(
-                [edge for it in self._effects.touching() for edge in live_edges(it.target, it.spec)]
-            )
-        except LoopError:
-            for home in [home for home in attributes.sets if home not in had]:
-                attributes.discard(home)
-            raise
-
-    def _reshape(self, change: Callable[[Any], object], argument: object) -> Result:
-        if not self._writable:
-            return self._leave_to_authority()
-        change(argument)
-        self._touch()
-        self.world._sync(self)
-        for grant in self._abilities.waiting:
-            self._abilities.wait_for_change(grant)
-        return self._do(self._effects.reseat)
-
     def _change_tag(self, tag: Tag, by: int, local: bool) -> Result:
         barred = self._bar()
         if not local:
@@ -693,57 +605,10 @@ class AbilitySystem:
             return DONE
         return self._do(self._tags.change_loose, tag, by)
 
-    def _input(self, name: str, down: bool) -> Result:
-        runtime, peer, name = self._runtime, self._peer, _input_name(name)
-        if not self._writable:
-            barred = self._bar()
-            if barred is None and runtime.running is None:
-                # A listener in an open window. Input is a command of its own, so it waits for that to close.
-                runtime.clock.at(runtime.clock.now, lambda _: runtime.call(name, self._input, name, down))
-                return DONE
-            if barred is None or barred.reason != "not_authority" or peer is None:
-                return LEFT_TO_SERVER if barred is None else barred
-            if not (sent := peer.pass_input(self, name, down)):
-                return sent
-        input = self._abilities.input
-        result = input.press(name) if down else input.release(name)
-        runtime.settle()
-        return result
-
     def _query(self, query: str | TagQuery) -> TagQuery:
         if not isinstance(query, TagQuery):
             return all_of(self._runtime.tag(query))
         return query if self._runtime.registry is None else query.renamed(self._runtime.tag)
-
-    def _grants(self, ability: AbilityOrTag, source: object = None) -> list[Grant]:
-        grants: Iterable[Grant]
-        if isinstance(ability, str):
-            key = self._runtime.tag(ability).key
-            grants = (grant for grant in self._abilities if key in grant.rules.keys)
-        else:
-            check_ability(ability)
-            grants = self._abilities.grants.get(ability, ())
-        return [grant for grant in grants if source is None or grant.source == source]
-
-    def _not_granted(self, ability: AbilityOrTag) -> Result:
-        if self._peer is None and not self._runtime.authority and (barred := self._bar()):
-            return barred  # another's actor, whose grants this client is not told
-        name = ability if isinstance(ability, str) else ability.name
-        refusal = Refusal("not_granted" if self.alive else "despawned", detail=name)
-        if self.alive:
-            self._runtime.emit("ability.fail", self, name, reason=refusal.reason)
-        return refusal
-
-    def _cooldowns(self, ability: type[Ability]) -> list[ActiveEffect]:
-        """The effects that hold the ability back: any that grants a tag of its cooldown."""
-        check_ability(ability)
-        cooldown = self._abilities.rules_of(ability).cooldown
-        keys = {tag.key for tag in cooldown.granted_tags} if cooldown else set()
-        return [
-            active
-            for active in self._effects.active
-            if not active.inhibited and any(keys.intersection(tag.path) for tag in active.spec.granted_tags)
-        ]
 
 
 def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any], object]:
@@ -755,13 +620,3 @@ def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any]
 def _for_each(items: Iterable[object], action: Callable[..., object], *arguments: object) -> None:
     for item in items:
         action(item, *arguments)
-
-
-def _flicks(what: str, seconds: float) -> int:
-    return to_flicks(max(-MAX_SECONDS, min(MAX_SECONDS, finite(what, seconds))))
-
-
-def _input_name(name: str) -> str:
-    if not isinstance(name, str) or not 0 < len(name) <= MAX_INPUT_NAME or not name.isprintable():
-        raise UsageError(f"an input's name is 1 to {MAX_INPUT_NAME} printable characters, not {name!r}")
-    return name

@@ -111,7 +111,7 @@ class Activation:
 
     def enter(self) -> None:
         system, owned = self.system, self.rules.owned_tags
-        if self.present or not self.grant.usable:
+        if self.present or not (self.grant.given or self.grant.lenders):
             return
         self.present = True
         system._abilities.active[self] = None
@@ -167,7 +167,7 @@ class Activation:
         if tags:
             self._count(tags, -1)
         del system._abilities.active[self]
-        if not self.grant.usable:
+        if not (self.grant.given or self.grant.lenders):
             system._abilities.forget(self.grant)
         return tags
 
@@ -214,7 +214,9 @@ class Activation:
         self._run()
 
     def _run(self) -> None:
-        self._announce()
+        if self.system._runtime.observed or self.system._abilities.listeners:
+            self._announce()
+        self.announced = True
         if self.running:
             self.ability._latest = self
             self.fiber = Fiber(self, self.ability.activate(), self._finished)
@@ -234,8 +236,9 @@ class Activation:
         self.ending = True
         had_body = self.running
         if had_body:
-            self._announce()
-            if self.fiber is not None:
+            if not self.announced:
+                self._announce()
+            if self.fiber is not None and self.fiber.coroutine is not None:
                 self.fiber.kill()
             self.running, self.fiber = False, None
             while self.subscriptions:
@@ -248,7 +251,7 @@ class Activation:
         leaves = system._peer is None or self.local or system._peer.ended(self, cancelled, reason)
         tags = self.leave() if leaves else ()
         self.ending = False
-        if had_body:
+        if had_body and (runtime.observed or system._abilities.listeners):
             if runtime.witness is not None:
                 runtime.witness("cancel" if cancelled else "end", system, self)
             system._abilities.tell("cancel" if cancelled else "end", self.grant, reason)
@@ -272,12 +275,14 @@ class Activation:
         if isinstance(bill, Refusal):
             self._fail(bill)
         if cooldown is not None:
-            refusal = check_cooldown(grant)
-            if refusal is not None:
+            if system._tags.implied and (refusal := check_cooldown(grant)) is not None:
                 self._fail(refusal)
             refilling = system._effects.instances(cooldown) if self.rules.charges > 1 else ()
             # Past the checks nothing may refuse half of the payment, not even an immunity.
-            started = system._effects.apply(spec_for(grant, ability, cooldown), checked=False)
+            spec, effects = spec_for(grant, ability, cooldown), system._effects
+            started = (
+                effects.attach(spec, cooldown._numbers) if cooldown._only_tags else effects.apply(spec, False)
+            )
             if refilling and isinstance(started, ActiveEffect) and started._expiry is not None:
                 ahead = max(active.remaining for active in refilling)  # charges refill one by one
                 system._effects.retime(started, to_flicks(ahead), relative=True)
@@ -289,7 +294,7 @@ class Activation:
         if pay_cost:
             for cost in self.rules.own_costs:
                 system._runtime.call(type(cost).__name__, cost.pay, ability, within=system._runtime.running)
-        if self.running:
+        if self.running and (system._runtime.observed or system._abilities.listeners):
             system._abilities.tell("commit", grant, "")
 
     def reject(self, reason: str, detail: str, cancel: bool) -> None:

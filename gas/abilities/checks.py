@@ -35,7 +35,7 @@ def check_start(grant: Grant, ability: Ability, ask_ability: bool = True) -> Ref
         for activation in running:
             if activation.grant is grant and (not rules.retrigger or activation.locked or activation.ending):
                 return Refusal("already_active")
-    if rules.cooldown is not None and (refusal := check_cooldown(grant)) is not None:
+    if rules.cooldown is not None and system._tags.implied and (refusal := check_cooldown(grant)) is not None:
         return refusal
     if rules.cost_effects or rules.own_costs:
         bill = price(grant, ability)
@@ -114,6 +114,12 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     if not bill or bill[0][0].level != grant.level:
         bill = draw_up(grant, ability)
     slots = system._slots
+    if len(bill) == 1 == len(writes := bill[0][1]) and not grant.rules.own_costs:
+        # The commonest cost is one addition that a plain value can clearly afford.
+        attribute, op, amount = writes[0]
+        slot = slots.get(attribute)
+        if slot is not None and not (op or slot.terms) and slot.base + amount >= slot.floor.value >= 0:
+            return bill
     bases: dict[Slot, float] = {}
     for _, writes in bill:
         for attribute, op, amount in writes:

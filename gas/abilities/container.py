@@ -163,7 +163,7 @@ class Abilities:
         """Start an ability because a player or the game's code asked."""
         system, rules = self.system, grant.rules
         runtime, peer = system._runtime, system._peer
-        if not grant.usable:
+        if not (grant.given or grant.lenders):
             return self.refuse(grant, Refusal("not_granted"), quiet)
         if runtime.authority:
             if (rules.net == "local" and peer is not None) or (by_input and not rules.client_starts):
@@ -197,7 +197,8 @@ class Abilities:
 
     def start(self, grant: Grant, event: Event | None, by_input: bool, quiet: bool) -> Result:
         ability = grant.instance or grant.instantiate()
-        refusal = self._check(grant, ability, event)
+        plain = ability.event is event and grant.given and self.system.alive
+        refusal = check_start(grant, ability) if plain else self._check(grant, ability, event)
         if refusal is not None:
             return self.refuse(grant, refusal, quiet)
         self._launch(grant, ability, event, by_input)
@@ -220,7 +221,7 @@ class Abilities:
     def _check(
         self, grant: Grant, ability: Ability, event: Event | None, ask_ability: bool = True
     ) -> Refusal | None:
-        if not grant.usable or not self.system.alive:
+        if not ((grant.given or grant.lenders) and self.system.alive):
             return Refusal("not_granted")
         if ability.event is event:
             return check_start(grant, ability, ask_ability)

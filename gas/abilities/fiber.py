@@ -73,7 +73,11 @@ class Fiber:
             return
         runtime = activation.system._runtime
         self.task = None
-        if not self.cancelled and runtime.too_deep(activation.rules.name):
+        if (
+            not self.cancelled
+            and (runtime.chain or runtime.looping)
+            and runtime.too_deep(activation.rules.name)
+        ):
             activation.end(cancelled=True, reason="endless chain")
             return
         outer, key, chain = runtime.running, runtime.key, runtime.chain

@@ -10,7 +10,7 @@ import attrs
 
 from gas.attributes import graph
 from gas.effects import timing
-from gas.effects.active import ActiveEffect, live_edges, muted_modifiers, resolve_numbers
+from gas.effects.active import OFF, TAGGING, ActiveEffect, live_edges, muted_modifiers, resolve_numbers
 from gas.effects.effect import Effect
 from gas.effects.execute import execute, resolve
 from gas.effects.spec import NO_VALUES, Context, Inputs, Numbers, Spec
@@ -150,6 +150,10 @@ class ActiveEffects:
             timing.restart_period(active)
         if effect._captures:
             active._link()
+        if effect._only_tags and not (self.listeners or system._tags.observed):
+            active._heard, active._stage = 1, TAGGING
+            system._tags.count(spec.granted_tags, 1)
+            return active
         self.announce(active)
         active._switch()
         if numbers.period is not None and effect.execute_on_apply:
@@ -185,7 +189,8 @@ class ActiveEffects:
         if self.reactive:
             self.reactive.pop(active, None)
         if active._expiry is not None:
-            timing.set_expiry(active, None)
+            active._clock.cancel(active._expiry)
+            active._expiry = None
         if active._tick is not None:
             timing.set_tick(active, None)
         if active._links:
@@ -193,11 +198,15 @@ class ActiveEffects:
         for activation in self.system._abilities.active:
             if active in activation.effects:
                 activation.effects = tuple(held for held in activation.effects if held is not active)
-        leaving = self.system._runtime.leaving
-        leaving.append(active)
-        active._switch()
-        leaving.pop()
-        self.announce(active)
+        if active.effect._only_tags and active._stage and not (self.listeners or self.system._tags.observed):
+            active._heard, active._stage = 0, OFF
+            self.system._tags.count(active.spec.granted_tags, -1)
+        else:
+            leaving = self.system._runtime.leaving
+            leaving.append(active)
+            active._switch()
+            leaving.pop()
+            self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:
             self._chain(active.spec, following)

@@ -91,6 +91,10 @@ def run_due_period(active: ActiveEffect) -> None:
 
 def expire(active: ActiveEffect) -> None:
     expiry = active._expiry
+    if active.effect._simple:
+        active._expiry = None
+        active.target._effects.drop(active, None, expired=True)
+        return
     if active._tick is not None:
         run_due_period(active)
     if active._expiry is expiry:  # unless that last period removed or refreshed the effect

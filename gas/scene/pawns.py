@@ -256,7 +256,12 @@ class Pawn(Thing):
     def _since(self, time: int) -> list[PawnPose]:
         if not self.actor.is_authority:
             return []
-        return [self._trail.before(time), *(pose for at, pose in self._trail.samples if at >= time)]
+        poses = []
+        for at, pose in reversed(self._trail.samples):
+            poses.append(pose)
+            if at <= time:
+                break
+        return poses
 
     def _feet(self, pose: PawnPose, time: int) -> Vec3:
         return add(pose.position, self._scene._platform(pose.base, time)) if pose.base else pose.position

@@ -8,6 +8,7 @@ from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from gas.abilities.requests import AbilityOrTag
 from gas.attributes.definitions import Attribute, Member
 from gas.effects.effect import Effect
 from gas.errors import UsageError
@@ -22,7 +23,7 @@ from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
 from gas.lab.wording import point
-from gas.system import AbilityOrTag, AbilitySystem
+from gas.system import AbilitySystem
 from gas.trace import TraceEvent
 
 __all__ = ["Check", "plan_checks"]

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import attrs
 
+from gas.abilities.requests import input_name
 from gas.attributes.definitions import Attribute
 from gas.codec import pack
 from gas.files.places import Place
@@ -19,7 +20,7 @@ from gas.lab.scenario.model import Scenario, Step
 from gas.lab.scenario.places import thing_of
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
-from gas.system import AbilitySystem, _input_name
+from gas.system import AbilitySystem
 
 __all__ = ["ACTIONS", "Action", "late_arrivals", "plan_steps"]
 
@@ -116,14 +117,14 @@ class _Planner:
 
     def give(self) -> Do:
         with self.place / "input":
-            input = None if self.step.input is None else _input_name(self.step.input)
+            input = None if self.step.input is None else input_name(self.step.input)
         return self._call_with(
             self.game.find("ability", self.value, self.here), level=self.step.level, input=input
         )
 
     def input(self) -> Do:
         with self.here:
-            return self._call_with(_input_name(self.value))
+            return self._call_with(input_name(self.value))
 
     def aim(self) -> Do:
         if not self.value:

@@ -1,0 +1,38 @@
+"""Adding and removing attribute sets in play, and bringing along all that depends on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from gas.attributes.definitions import AttributeSet
+from gas.attributes.graph import refuse_cycles
+from gas.effects.active import live_edges
+from gas.errors import LoopError
+from gas.results import Result
+
+if TYPE_CHECKING:
+    from gas.system import AbilitySystem
+
+
+def add_sets(system: AbilitySystem, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:
+    attributes = system._attributes
+    had = set(attributes.sets)
+    attributes.add(sets)
+    try:
+        refuse_cycles([edge for it in system._effects.touching() for edge in live_edges(it.target, it.spec)])
+    except LoopError:
+        for home in [home for home in attributes.sets if home not in had]:
+            attributes.discard(home)
+        raise
+
+
+def reshape(system: AbilitySystem, change: Callable[[Any], object], argument: object) -> Result:
+    if not system._writable:
+        return system._leave_to_authority()
+    change(argument)
+    system._touch()
+    system.world._sync(system)
+    for grant in system._abilities.waiting:
+        system._abilities.wait_for_change(grant)
+    return system._do(system._effects.reseat)
