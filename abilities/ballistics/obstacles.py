@@ -49,10 +49,8 @@ class Obstacles:
             self._surveyed = (scene.world.time, rewind)
             resting, moving = scene.boxes("shot", rewind)
             if self._level[0] is not scene.level:
-                self._level = (
-                    scene.level,
-                    turned_boxes_of([it for it in scene.level.solids if "shot" in it.blocks]),
-                )
+                solids = [solid for solid in scene.level.solids if "shot" in solid.blocks]
+                self._level = scene.level, turned_boxes_of(solids)
             if self._resting[0] is not resting:
                 self._resting = resting, boxes_of(resting)
             changing = boxes_of([*moving.values(), *scene.part(Shields).bounds()])
