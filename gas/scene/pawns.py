@@ -206,8 +206,13 @@ class Pawn(Thing):
     def _target(self) -> AbilitySystem:
         return self.controller or self.actor
 
+    @property
+    def _standing(self) -> tuple[float, float]:
+        assert self._build.pawn is not None
+        return self._build.pawn
+
     def _start(self) -> None:
-        pose = PawnPose.unpacked(self._rested[1])
+        pose = PawnPose.unpacked(self._rested[1], self._standing)
         self._trail = Track(self._rested[0] * self._scene._tick, pose)
         self._radius = self.radius * _LONGEST
         self._show_pawn(pose, ZERO)
@@ -240,7 +245,7 @@ class Pawn(Thing):
         self._spread = (self._radius if lying else pose.half_height + self.radius) + riding
 
     def _hear(self, time: int, data: bytes, held: bool) -> None:
-        self._trail.add(time, PawnPose.unpacked(data), self._scene._interval, held)
+        self._trail.add(time, PawnPose.unpacked(data, self._standing), self._scene._interval, held)
 
     def _draw(self, now: int) -> bool:
         if self._motion is None:
@@ -251,7 +256,7 @@ class Pawn(Thing):
         self._trail.add(now, self._state, self._scene._tick, held=True)
 
     def _packed(self) -> bytes:
-        return self._state.packed()
+        return self._state.packed(self._standing)
 
     def _since(self, time: int) -> list[PawnPose]:
         if not self.actor.is_authority:

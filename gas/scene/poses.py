@@ -6,7 +6,7 @@ import struct
 from bisect import bisect_left
 from collections import deque
 from operator import itemgetter
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from gas.clock import FLICKS
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
@@ -18,19 +18,23 @@ MEMORY = FLICKS
 _RIGID = struct.Struct("<7f")
 _MOTION = struct.Struct("<10fB")
 
-_FIELDS = (
-    *[(21, -(2**18), 0.25)] * 3,
-    (9, -180, 360 / 2**9),
-    (11, -180, 360 / 2**11),
-    (10, -90, 180 / (2**10 - 2)),
-    (8, 0, 1),
-    (9, 0, 1),
-    (6, 0, 1 / 63),
-    (1, 0, 1),
-    (1, 0, 1),
-    (2, 0, 1),
+_Layout: TypeAlias = tuple[tuple[int, float, float], ...]
+"""For each number: its bits, its least value and its step."""
+
+_ALWAYS: _Layout = (
+    *[(21, -(2**18), 0.25)] * 3,  # position
+    (11, -180, 360 / 2**11),  # the view's yaw
+    (10, -90, 180 / (2**10 - 2)),  # pitch
+    (1, 0, 1),  # grounded
+    (1, 0, 1),  # accelerating
+    (2, 0, 1),  # epoch
 )
-"""For each number of a `PawnPose`, in order: its bits, its least value and its step. They fill 15 bytes."""
+_UNUSUAL: _Layout = (
+    (9, -180, 360 / 2**9),  # the body's yaw
+    (8, 0, 1),  # half height
+    (9, 0, 1),  # eye
+    (6, 0, 1 / 63),  # progress
+)
 
 
 class Pose(Protocol):
@@ -38,8 +42,6 @@ class Pose(Protocol):
     def position(self) -> Vec3: ...
 
     def towards(self, other: Self, part: float) -> Self: ...
-
-    def packed(self) -> bytes: ...
 
 
 class RigidPose(NamedTuple):
@@ -88,21 +90,26 @@ class PawnPose(NamedTuple):
             *other[7:],
         )
 
-    def packed(self) -> bytes:
-        bits = 0
-        for value, (width, least, size) in zip((*self.position, *self[1:-1]), _FIELDS, strict=True):
-            bits = bits << width | max(0, min(2**width - 1, round((value - least) / size)))
-        return bits.to_bytes(15, "big") + (self.base.to_bytes(4, "big") if self.base else b"")
+    def packed(self, standing: tuple[float, float]) -> bytes:
+        """11 bytes for one who stands and faces her view, 4 more for any other, and 4 more on a platform."""
+        data = _pack(
+            _ALWAYS, *self.position, self.view_yaw, self.pitch, self.grounded, self.accelerating, self.epoch
+        )
+        unusual = (self.yaw, self.half_height, self.eye, self.progress)
+        if self.base or unusual != (self.view_yaw, *standing, 0):
+            data += _pack(_UNUSUAL, *unusual)
+        return data + self.base.to_bytes(4, "big") if self.base else data
 
     @classmethod
-    def unpacked(cls, data: bytes) -> PawnPose:
-        bits, numbers = int.from_bytes(data[:15], "big"), []
-        for width, least, size in reversed(_FIELDS):
-            numbers.append(float((bits & 2**width - 1) * size + least))
-            bits >>= width
-        epoch, accelerating, grounded, progress, eye, half_height, pitch, view_yaw, yaw, z, y, x = numbers
+    def unpacked(cls, data: bytes, standing: tuple[float, float]) -> PawnPose:
+        if len(data) not in (11, 15, 19):
+            raise ValueError("a pose that cannot be")
+        x, y, z, view_yaw, pitch, grounded, accelerating, epoch = _numbers(_ALWAYS, data[:11])
+        yaw, half_height, eye, progress = (
+            _numbers(_UNUSUAL, data[11:15]) if data[11:] else (view_yaw, *standing, 0.0)
+        )
         flags = bool(grounded), bool(accelerating), int(epoch), int.from_bytes(data[15:], "big")
-        return cls((x, y, z), yaw, view_yaw, pitch, half_height, eye, progress, *flags)
+        return cls((x, y, z), yaw, view_yaw, pitch, max(1.0, half_height), eye, progress, *flags)
 
 
 P = TypeVar("P", bound=Pose)
@@ -167,6 +174,21 @@ def motion_in(fixed: bytes, base: int, *path: object) -> Motion:
         case (str(name), tuple(points), float(seconds), float(elapsed)) if points and seconds > 0:
             return motion._replace(path=Path(name, tuple(map(vec3, points)), seconds), elapsed=elapsed)
     return motion
+
+
+def _pack(layout: _Layout, *numbers: float) -> bytes:
+    bits = total = 0
+    for number, (width, least, size) in zip(numbers, layout, strict=True):
+        bits, total = bits << width | max(0, min(2**width - 1, round((number - least) / size))), total + width
+    return bits.to_bytes(total // 8, "big")
+
+
+def _numbers(layout: _Layout, data: bytes) -> list[float]:
+    bits, numbers = int.from_bytes(data, "big"), []
+    for width, least, size in reversed(layout):
+        numbers.append(float((bits & 2**width - 1) * size + least))
+        bits >>= width
+    return numbers[::-1]
 
 
 def _unpack(layout: struct.Struct, data: bytes) -> tuple[float, ...]:

@@ -178,9 +178,10 @@ class Scene(Queries):
         feet = start.at if at is None else checked("a place", at)
         facing = wrap(start.yaw if yaw is None else finite("a yaw", yaw))
         radius, stance = avatar.handling.radius, avatar.standing
-        build = Build(Capsule(radius, stance.half_height), avatar.surface, pawn=True)
+        standing = (stance.half_height, stance.eye)
+        build = Build(Capsule(radius, stance.half_height), avatar.surface, pawn=standing)
         pose = PawnPose(feet, facing, facing, 0.0, stance.half_height, stance.eye, 0.0, True, False, 0, 0)
-        body = Body(build=build, rest=(self.world._clock.now // self._tick, pose.packed()))
+        body = Body(build=build, rest=(self.world._clock.now // self._tick, pose.packed(standing)))
         pawn = self.pawn(self.world.spawn(f"{actor.name}'s pawn", [body]))
         assert pawn is not None
         pawn._motion = Motion(feet, ZERO, facing, stance.half_height, stance.eye, stance.eye)

@@ -49,7 +49,8 @@ class Build:
     hinge: Hinge | None = None
     placed: int | None = None
     """Its position among the level's actors."""
-    pawn: bool = False
+    pawn: tuple[float, float] | None = None
+    """For a pawn, its half height and eye when it stands."""
 
     def __attrs_post_init__(self) -> None:
         if self.mass and self.shape is None:
