@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _LONGEST = 5.0
 """In radii, how far a body that lies down reaches."""
+_FASTEST_RIDE = 1000.0
+"""In cm/s. On a faster platform, a query that looks back may miss her."""
 _STRIDE = 100.0
 """More than a pawn goes between two samples of its trail, unless it is thrown."""
 
@@ -150,12 +152,13 @@ class Pawn(Thing):
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
         if channel not in self._blocks:
             return None
-        now = self._scene._now()
-        poses = [self._state, *self._since(now - to_flicks(rewind))] if rewind else [self._state]
-        xs, ys, zs = zip(*[self._feet(pose, now) for pose in poses], strict=True)
-        heights = [pose.half_height for pose in poses]
+        poses = [self._state, *self._since(self._scene.world._clock.now - to_flicks(rewind))]
+        places, _, _, _, heights, *_, bases = zip(*poses, strict=True)
         wide = self.radius * (_LONGEST if min(heights) < self.radius * 1.3 else 1.0)
-        wide += 1000 * rewind if any(pose.base for pose in poses) else 0.0
+        if any(bases):
+            places = tuple(self._feet(pose, self._scene._now()) for pose in poses)
+            wide += _FASTEST_RIDE * rewind
+        xs, ys, zs = zip(*places, strict=True)
         low = (min(xs) - wide, min(ys) - wide, min(zs) - wide)
         return low, (max(xs) + wide, max(ys) + wide, max(zs) + 2 * max(heights) + wide)
 
@@ -241,7 +244,7 @@ class Pawn(Thing):
         self._state, self._velocity, self._solid = pose, velocity, None
         x, y, z = self._feet(pose, self._scene.world._clock.now)
         self._centre = (x, y, z + pose.half_height)
-        lying, riding = pose.half_height < self.radius * 1.3, 1000.0 if pose.base else 0.0
+        lying, riding = pose.half_height < self.radius * 1.3, _FASTEST_RIDE if pose.base else 0.0
         self._spread = (self._radius if lying else pose.half_height + self.radius) + riding
 
     def _hear(self, time: int, data: bytes, held: bool) -> None:
