@@ -43,7 +43,9 @@ def run(options: Options) -> None:
             say(f"{kills:3} kills {deaths:3} deaths  {name}")
         if ending.winner:
             say(f"{ending.winner} wins")
-        elif session.left is not None and not session.left.endswith("the server has stopped"):
+        elif session.left == "the server has stopped":
+            say("The server has stopped.", error=True)
+        elif session.left is not None:
             raise NetworkError(f"the connection ended: {session.left}")
 
 

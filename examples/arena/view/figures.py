@@ -82,11 +82,14 @@ class _Body:
         self._bones = {name: model.copy_to(self.root) for name, model in models.items()}
         self._grip = self.root.attach_new_node("grip")
         self._weapon = ""
+        self._posed: Sequence[cues.Transform] = ()
         self._visible = frozenset(models)
 
     def pose(self, bones: Sequence[cues.Transform], held: cues.Held | None) -> None:
-        for node, bone in zip(self._bones.values(), bones, strict=True):
-            place(node, *bone)
+        if bones != self._posed:  # a corpse soon lies still
+            self._posed = bones
+            for node, bone in zip(self._bones.values(), bones, strict=True):
+                place(node, *bone)
         if (name := held.name if held else "") != self._weapon:
             self._weapon = name
             self._grip.node().remove_all_children()

@@ -199,7 +199,7 @@ class _Prompt:
         Panel(self._marker, _GLASS).cover(-6, -6, 12, 12)
         Panel(self._marker, AMBER).cover(-4, -4, 8, 8)
         self.node = canvas.attach_new_node("prompt")
-        Panel(self.node, _GLASS).cover(-170, -132, 340, 72)
+        Panel(self.node, faded(INK, 0.8)).cover(-170, -132, 340, 72)
         self.text = Label(self.node, 0, -87, 22, "centre")
         self.hint = Label(self.node, 0, -110, 16, "centre", AMBER)
         self.gauge = Bar(self.node, -155, -124, 310, 6, CYAN)

@@ -31,8 +31,8 @@ float sunshine() {
 // Joints every two metres, and slabs that differ a little, give a sense of size and speed.
 float tiles() {
     vec3 n = abs(normal);
-    vec2 on_face = n.z > 0.5 ? position.xy / 200.0 : vec2(n.x > n.y ? position.y : position.x, position.z * 2.0) / 200.0;
-    on_face += 0.065;
+    vec2 on_wall = vec2(dot(position.xy, vec2(-normal.y, normal.x)), position.z * 2.0);
+    vec2 on_face = (n.z > 0.5 ? position.xy : on_wall) / 200.0 + 0.065;
     vec2 blur = fwidth(on_face) + 0.00001;
     vec2 joint = clamp((0.005 - abs(fract(on_face + 0.5) - 0.5)) / blur + 0.5, 0.0, 1.0) * min(vec2(1.0), 0.02 / blur);
     float slab = fract(dot(floor(on_face), floor(on_face.yx) * 0.137 + vec2(0.754, 0.569)));

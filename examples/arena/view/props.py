@@ -93,6 +93,6 @@ class Props:
         if room is not None:
             on = any((switch := thing.actor.attributes(LightSwitch)) and switch.on for thing in self._props)
             half = scale(room.size, 0.5)
-            self._stage.darken((sub(room.at, half), add(room.at, half)), 0.6 if on else 0.025)
+            self._stage.darken((sub(room.at, half), add(room.at, half)), 1.0 if on else 0.025)
             if on:
-                self._stage.lamps.append(Lamp(step(room.at, UP, half[2] - 60), 1.4 * half[0], palette.AMBER))
+                self._stage.lamps.append(Lamp(step(room.at, UP, half[2] - 60), 1.8 * half[0], palette.AMBER))

@@ -66,7 +66,7 @@ class Stage:
             core.PTA_LVecBase4f.empty_array(3 * _LAMPS),
             core.PTA_LVecBase4f.empty_array(2),
         )
-        sources = ((Path(__file__).parent / f"lit.{kind}").read_text() for kind in ("vert", "frag"))
+        sources = ((Path(__file__).parent / f"lit.{kind}").read_text("utf-8") for kind in ("vert", "frag"))
         shader = core.Shader.make(core.Shader.SL_GLSL, *sources)
         for root in (self.world, self.arms):
             root.set_shader(shader)

@@ -18,7 +18,8 @@ print-pipe-types false
 textures-power-2 none
 text-encoding utf8
 text-pixels-per-unit 48
-text-page-size 512 512
+text-page-size 1024 1024
+text-texture-margin 3
 text-minfilter linear_mipmap_linear
 transform-cache false
 """
@@ -30,12 +31,13 @@ class Window:
         core.load_prc_file_data("arena", _SETTINGS)
         self._engine = core.GraphicsEngine.get_global_ptr()
         with quietly():
-            self.output = self._open(size, samples=4)
+            pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("pandagl")
+            self.output = self._open(pipe, size, samples=4)
             self.in_software = any(name in self.output.gsg.driver_renderer.lower() for name in _SOFTWARE)
             """With no graphics card, smooth edges and fine shadows cost more than they give."""
             if self.in_software:
                 self._engine.remove_all_windows()
-                self.output = self._open(size, samples=0)
+                self.output = self._open(pipe, size, samples=0)
         self.is_open = True
         self.has_mouse = self._had_focus = False
         self._pointer: tuple[float, float] | None = None
@@ -52,8 +54,9 @@ class Window:
         self._lens.set_near_far(-10, 10)
         self.add_pass(self.canvas.attach_new_node(core.Camera("canvas", self._lens)), sort=30)
 
-    def _open(self, size: tuple[int, int], samples: int) -> core.GraphicsWindow:
-        pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("pandagl")
+    def _open(
+        self, pipe: core.GraphicsPipe | None, size: tuple[int, int], samples: int
+    ) -> core.GraphicsWindow:
         buffers = core.FrameBufferProperties()
         buffers.set_rgba_bits(8, 8, 8, 0)
         buffers.set_depth_bits(24)

@@ -52,7 +52,7 @@ def test_the_help_of_gas_lists_it_and_imports_no_extra_and_none_of_the_kit(start
 
 
 def test_a_file_that_hides_the_kit_is_named_and_not_run(start, tmp_path):
-    (tmp_path / "effects.py").write_text("raise SystemExit('it ran')")
+    (tmp_path / "effects.py").write_text("raise SystemExit('it ran')", "utf-8")
     process = start("--dedicated", "--seconds", 0)
     (line,) = process.communicate(timeout=60)[1].splitlines()
     assert process.returncode == 2
