@@ -107,6 +107,15 @@ def test_a_failed_expectation_says_what_is_so(faults):
     ]
 
 
+def test_values_reach_a_set_whose_init_takes_other_arguments(faults, folder):
+    (folder / "heat.py").write_text(
+        "import gas\nclass Heat(gas.AttributeSet):\n    heat = gas.Attribute(0)\n    fuel = gas.Attribute(0)\n"
+        "    def __init__(self, level=1):\n        super().__init__(heat=level * 10)\n"
+    )
+    top = 'load = ["heat.py"]\nplayers.alice = { attributes = ["Heat"], values = { fuel = 3 } }\n'
+    assert faults([], ['actor = "alice", attributes = { heat = 10, fuel = 3 }'], top=top) == [None, None]
+
+
 def test_a_modules_levels_serve_when_the_file_names_none(faults, folder):
     (folder / "whole.py").write_text(
         "from pathlib import Path\nimport yard\nfrom yard import Gate, walker\n"

@@ -16,8 +16,8 @@ from gas.errors import UsageError
 from gas.lab.lab import Lab
 from gas.net import Game, Limits
 from gas.scenery import Scenery
-from gas.tags.registry import TagRegistry
 from gas.space import OpenSpace, Space
+from gas.tags.registry import TagRegistry
 
 __all__ = ["lab_from", "levels_of", "settings_of"]
 

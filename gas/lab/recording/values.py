@@ -22,6 +22,7 @@ from gas.effects.modifiers import Modifier
 from gas.effects.spec import Spec, check_values
 from gas.errors import DataError, UsageError
 from gas.lab.network import Conditions, Network
+from gas.lab.recording.plain_fields import changed_fields, made_again, plain_fields
 from gas.net import Server
 from gas.results import DONE, Result
 from gas.system import AbilitySystem
@@ -31,7 +32,7 @@ from gas.world import World
 __all__ = ["Arguments", "Listener"]
 
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
-_EFFECT, _CURVE, _IN_A_SCENE = range(42, 45)
+_EFFECT, _CURVE, _IN_A_SCENE, _MADE = range(42, 46)
 _OUR_TYPES: tuple[Any, ...] = (
     *(Conditions, Network, TagQuery, AbilitySet, GrantedAbility),
     *(Modifier, Stacking, SetByCaller, FromAttribute, Event),
@@ -102,8 +103,8 @@ class Arguments(Codec):
         if isinstance(value, Curve):
             return [_CURVE, tuple(zip(value.levels, value.values, strict=True)), value.interpolation]
         if isinstance(value, AttributeSet):
-            if extra := sorted(vars(value).keys() - {"_starting", "_owner"}):
-                raise UsageError(f"{type(value).__name__}.{extra[0]} is a plain Python field")
+            if plain_fields(value):
+                return [_MADE, type(value), value._starting, changed_fields(value)]
             return [_STARTING, type(value), value._starting]
         if isinstance(value, ActiveEffect) and value in value.target._effects.active:
             return [_HANDLE, value.target, list(value.target._effects.active).index(value)]
@@ -154,6 +155,8 @@ class Arguments(Codec):
             starting = AttributeSet.__new__(parts[0])
             AttributeSet.__init__(starting, **parts[1])
             return starting
+        if code == _MADE:
+            return made_again(*parts)
         if code == _HANDLE:
             actives = list(parts[0]._effects.active) if parts else []
             return actives[parts[1]] if parts and parts[1] < len(actives) else DONE

@@ -52,7 +52,10 @@ def _starting_with(
     kind: type[AttributeSet], given: AttributeSet | None, values: dict[str, Any]
 ) -> AttributeSet:
     if given is None:
-        return kind(**values)
+        try:
+            return kind(**values)
+        except TypeError:  # its `__init__` takes other arguments
+            given = kind()
     changed = copy.copy(given)
     AttributeSet.__init__(changed, **{**given._starting, **values})
     return changed

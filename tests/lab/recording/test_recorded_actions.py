@@ -293,6 +293,43 @@ def test_an_action_that_cannot_be_recorded_is_refused_before_it_is_done(path, ac
     assert replay(path, CATALOG).same
 
 
+class Tally:
+    def __init__(self):
+        self.marks = []
+
+
+class Purse(gas.AttributeSet):
+    coins = gas.Attribute(0)
+
+    def __init__(self, coins=0, file=None):
+        super().__init__(coins=coins)
+        self.tally, self.first, self.file = Tally(), coins, file
+
+    def after_change(self, change):
+        self.tally.marks.append(change.new)
+
+
+def test_a_set_with_plain_state_is_recorded_if_only_its_numbers_and_collections_are_special(path):
+    with gas.Lab(record=path) as lab:
+        lab.spawn("boss", [Purse(coins=3)]).server.add_base(Purse.coins, 1)
+        marked = Purse()
+        marked.tally.marks.append(9)
+        with pytest.raises(gas.UsageError, match=r"Purse\.tally is a plain Python field"):
+            lab.spawn("cheat", [marked])
+        with pytest.raises(gas.UsageError, match=r"Purse\.file is a plain Python field"):
+            lab.spawn("miser", [Purse(file="coins.txt")])
+    again = replay(path, [Purse])
+    purse = again.lab.actor("boss").server.attributes(Purse)
+    assert (again.same, purse.first, purse.tally.marks) == (True, 3, [4])
+
+
+def test_a_recording_cannot_hand_a_set_a_path(path, monkeypatch):
+    monkeypatch.setattr("gas.lab.recording.values.changed_fields", lambda value: {"file": "coins.txt"})
+    with gas.Lab(record=path) as lab:
+        lab.spawn("boss", [Purse()])
+    assert "Purse.file cannot be set by a recording" in str(replay(path, [Purse]).difference.error)
+
+
 def test_a_closed_lab_runs_on_unrecorded(path):
     with gas.Lab(record=path) as lab:
         alice = lab.join("alice")
