@@ -5,6 +5,6 @@ import gas
 
 class Mobility(gas.AttributeSet):
     move_speed = gas.Attribute(600, min=0, max=10_000, moves=True)
-    """Forward at a walk, in cm/s. Gaits, stances and directions scale it."""
+    """Forward at the kit's walk, in cm/s. Every speed of a movement file is scaled by its ratio to 600."""
     max_stamina = gas.Attribute(100, min=0, owner_only=True)
     stamina = gas.Attribute(100, min=0, max=max_stamina, owner_only=True)

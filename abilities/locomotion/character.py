@@ -35,7 +35,7 @@ class Character(Avatar):
             stance = self._stance_of(pawn)
             speed = getattr(speeds, stance or self._gait(angle)) * movement.directions.at(angle)
         return Intent(
-            speed=speed * owner[Mobility.move_speed] / speeds.walk,
+            speed=speed * owner[Mobility.move_speed] / Mobility.move_speed.default,
             stance=movement.prone
             if has(Wish.PRONE)
             else movement.crouched

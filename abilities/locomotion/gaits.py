@@ -11,16 +11,18 @@ drain = gas.Effect(
     "stamina drain",
     duration=gas.INFINITE,
     period=_PERIOD,
-    execute_on_apply=False,
+    on_resume="execute",
     modifiers=[gas.Modifier(Mobility.stamina, "add", gas.SetByCaller("rate", coefficient=-_PERIOD))],
     active_if=Tags.SPRINTING,
     predictable=True,
 )
+"""Each period is paid for ahead, so no rhythm of starting and stopping is free."""
 recovery = gas.Effect(
     "stamina recovery",
     duration=gas.SetByCaller("seconds"),
     period=_PERIOD,
     execute_on_apply=False,
+    on_resume="restart",
     modifiers=[gas.Modifier(Mobility.stamina, "add", gas.SetByCaller("rate", coefficient=_PERIOD))],
     active_if=gas.none_of(Tags.SPRINTING),
     predictable=True,
@@ -62,33 +64,39 @@ class Sprint(gas.Ability):
         return self.owner[Mobility.stamina] > 0
 
     async def activate(self) -> None:
-        owner = self.owner
-        self.hold(owner.make_spec(drain, set_by_caller={"rate": movement_of(owner).gaits.drain}))
-        _recover(owner, owner[Mobility.max_stamina])
+        owner, gaits = self.owner, movement_of(self.owner).gaits
+        exhausted = self.wait_change(Mobility.stamina, until=lambda left: left <= 0)
+        owner.remove(recovery)
+        self.hold(owner.make_spec(recovery, set_by_caller={"rate": gaits.recovery, "seconds": 1e6}))
+        self.hold(owner.make_spec(drain, set_by_caller={"rate": gaits.drain}))
         try:
-            exhausted = self.wait_change(Mobility.stamina, until=lambda left: left <= 0)
-            await self.race(self.wait_release(), exhausted)
+            if owner[Mobility.stamina] > 0:
+                await self.race(self.wait_release(), exhausted)
         finally:
             async with self.prediction_window():
-                _recover(owner, owner[Mobility.max_stamina] - owner[Mobility.stamina])
+                _recover(owner)
 
 
 class CatchBreath(gas.Ability):
-    """Start the recovery of stamina that anything other than a sprint has taken."""
+    """Start the recovery of stamina that is missing for any other reason than a sprint."""
 
     passive = True
     net = "server"
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
-        owner = self.owner
-        async for change in self.wait_change(Mobility.stamina):
-            if change.new < change.old and not owner.is_active(Sprint):
-                _recover(owner, owner[Mobility.max_stamina] - change.new)
+        self.owner.on_change(Mobility.stamina, lambda old, new: self._rest(new < old))
+        self.owner.on_change(Mobility.max_stamina, lambda old, new: self._rest(new > old))
+        self._rest(short=True)
+        await self.wait(gas.INFINITE)
+
+    def _rest(self, short: bool) -> None:
+        if short and not self.owner.is_active(Sprint):
+            _recover(self.owner)
 
 
-def _recover(owner: gas.AbilitySystem, amount: float) -> None:
-    rate = movement_of(owner).gaits.recovery
+def _recover(owner: gas.AbilitySystem) -> None:
     owner.remove(recovery)
-    if amount > 0:
-        owner.apply(recovery, set_by_caller={"rate": rate, "seconds": amount / rate + _PERIOD})
+    if (missing := owner[Mobility.max_stamina] - owner[Mobility.stamina]) > 0:
+        rate = movement_of(owner).gaits.recovery
+        owner.apply(recovery, set_by_caller={"rate": rate, "seconds": missing / rate + 2 * _PERIOD})

@@ -28,7 +28,7 @@ class Jump(gas.Ability):
             return
         self.commit()
         if (way := find_way(pawn, movement)) is not None:
-            self.owner.send_event(_EVENTS[way.kind], way.points)
+            self.owner.send_event(_EVENTS[way.kind], way.points, target=way.on)
         if pawn.grounded and not pawn.path:
             pawn.jump()
 
@@ -39,10 +39,10 @@ class _Traverse(gas.Ability):
     blocked_tags = [Tags.DEAD]
 
     async def _follow(self, kind: str, seconds: float) -> None:
-        pawn = Scene.of(self.owner).pawn(self.owner)
-        if pawn is not None:
+        scene = Scene.of(self.owner)
+        if (pawn := scene.pawn(self.owner)) is not None and self.event is not None:
             self.commit()
-            pawn.follow_path(kind, self.payload_as(tuple), seconds)
+            pawn.follow_path(kind, self.payload_as(tuple), seconds, on=scene.thing(self.event.target))
             await self.wait(seconds)
 
 

@@ -6,6 +6,7 @@ import math
 from itertools import pairwise
 from typing import NamedTuple
 
+import gas
 from abilities.locomotion.character import CLIMB, VAULT
 from abilities.locomotion.settings import Movement
 from gas.scene import Ball, Capsule, Contact, Pawn, Scene, Vec3
@@ -21,6 +22,8 @@ class Way(NamedTuple):
     kind: str
     points: tuple[Vec3, ...]
     """Offsets from the feet."""
+    on: gas.AbilitySystem | None
+    """What the ledge is part of, unless that is the level."""
 
 
 def find_way(pawn: Pawn, movement: Movement) -> Way | None:
@@ -35,6 +38,7 @@ class _Probe:
         self.scene = Scene.of(pawn.actor)
         self.feet = pawn.position
         self.own = [pawn.actor]
+        self.ledge: gas.AbilitySystem | None = None
 
     def way(self) -> Way | None:
         if (wall := self.wall()) is None:
@@ -71,6 +75,7 @@ class _Probe:
             x, y, _ = step(wall.point, inwards, _MARGIN / 2 + lean * (top - wall.point[2]))
             found = self.trace((x, y, top), (x, y, wall.point[2]))
             if found is not None and found.distance > 0 and self.walkable(found):
+                self.ledge = found.actor
                 edge = step(wall.point, inwards, lean * (found.point[2] - wall.point[2]))
                 return (edge[0], edge[1], found.point[2])
             top -= 30.0  # it began inside something, such as the wall above a window
@@ -109,10 +114,10 @@ class _Probe:
     def if_clear(self, kind: str, *points: Vec3) -> Way | None:
         if any(self.sweep(self.pawn.shape, *leg) for leg in pairwise((self.feet, *points[:2]))):
             return None
-        return Way(kind, tuple(sub(point, self.feet) for point in points))
+        return Way(kind, tuple(sub(point, self.feet) for point in points), self.ledge)
 
     def walkable(self, floor: Contact) -> bool:
-        return floor.normal[2] >= math.cos(math.radians(self.movement.handling.slope)) - 1e-6
+        return self.movement.handling.can_walk(floor.normal)
 
     def trace(self, start: Vec3, end: Vec3) -> Contact | None:
         return self.scene.trace(start, end, "move", ignore=self.own)

@@ -88,18 +88,22 @@ class Animation(AttributeSet):
 
     montage: Replicated[Performance | None] = _Showing(None, transient=True)
 
+    _started: Performance | None = None
     _stopped: Performance | None = None
-    """On the owner's client, what has stopped here outside any window, ahead of the server's word."""
+    """On the owner's client, what has started and stopped outside any window, ahead of the server's word."""
 
     @staticmethod
     def of(actor: AbilitySystem) -> Progress | None:
         """What the actor is playing, as this machine should show it."""
         animation = actor.attributes(Animation)
-        if animation is None or (shown := animation.montage) is None or shown == animation._stopped:
+        if animation is None or (shown := animation._newest()) is None or shown == animation._stopped:
             return None
         elapsed = actor._runtime.clock.now - shown.began - (0 if actor.is_local else shown.late)
         position = shown.start + max(0, elapsed) / FLICKS * shown.rate
         return Progress(shown.name, position, shown.length) if position < shown.end else None
+
+    def _newest(self) -> Performance | None:
+        return max(filter(None, (self.montage, self._started)), key=lambda it: it.began, default=None)
 
 
 class Playing(Subscription):
@@ -113,7 +117,7 @@ class Playing(Subscription):
             raise UsageError(f"expected a gas.Montage, not {montage!r}")
         if not 1e-3 <= finite("a montage's rate", rate) <= 1e3:
             raise UsageError(f"a montage's rate is from 0.001 to 1000, not {rate:g}")
-        if not owner.has_attributes(Animation):
+        if (animation := owner.attributes(Animation)) is None:
             raise UsageError(f"{owner.name} cannot play {montage.name!r}; give it the set gas.Animation")
         self._activation, self._montage = activation, montage
         now = self._now()
@@ -121,7 +125,8 @@ class Playing(Subscription):
         self._shown = Performance(montage.name, montage.length, *montage.span(section), rate, now, late)
         super().__init__(owner._runtime, Listeners(), self.cancel)
         owner._note("play", montage.name)
-        self._show(self._shown)
+        if not self._show(self._shown) and owner.is_local:
+            animation._started = self._shown
 
     def __await__(self) -> Generator[Any, Any, None]:
         return self._until(self._shown.end).__await__()
@@ -142,7 +147,7 @@ class Playing(Subscription):
         super().cancel()
         animation = owner.attributes(Animation)
         if playing and owner.alive and animation is not None and self._due(shown.end) > self._now():
-            if animation.montage == shown and not self._show(None):
+            if animation._newest() == shown and (not self._show(None) or animation._started == shown):
                 animation._stopped = shown
 
     def _show(self, shown: Performance | None) -> bool:

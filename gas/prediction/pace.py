@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from gas.clock import to_flicks
 from gas.prediction.limits import Limits
 
@@ -12,8 +14,8 @@ class Pace:
     A client can lie about her time, so that must never pay. Her *delay* is the world's time less her
     timeline's, and any fall in it is time gained. So the delay never falls more than `max_lag` below its
     peak. The usual delay and the peak have to follow a route that changes, but they move only while nothing
-    is timed on her timeline, and by no more than the time that she spends so. While she only moves, they
-    may rise but not fall.
+    is timed on her timeline, and by no more than the time that she spends so. Her moves do not count as timed, or
+    a slower route would never be followed; they limit the fall instead.
     """
 
     __slots__ = ("_idle_since", "_lag", "_longest", "_peak", "horizon", "usual")
@@ -27,7 +29,7 @@ class Pace:
         self.horizon = now
         """The latest time that the client has reached, as far as the server believes."""
 
-    def hear(self, claimed: int, world: int, busy: bool, moving: bool = False) -> None:
+    def hear(self, claimed: int, world: int, busy: bool, most_fall: float = math.inf) -> None:
         claimed = min(claimed, world)
         if claimed <= self.horizon and self._idle_since is not None:
             return
@@ -37,7 +39,7 @@ class Pace:
             self.usual = self._peak = measured
         elif not busy:
             idle = world - self._idle_since
-            fall = 0 if moving else idle
+            fall = int(min(idle, most_fall))
             self.usual += max(-fall, min(idle, measured - self.usual))
             self._peak = max(self.usual, self._peak - fall)
         self._idle_since = world

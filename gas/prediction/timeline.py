@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gas.abilities.activation import Activation
 from gas.abilities.events import Event
 from gas.abilities.windows import OpenWindow
-from gas.clock import Clock
+from gas.clock import FLICKS, Clock
 from gas.effects.active import ActiveEffect
 from gas.errors import DataError
 from gas.prediction import messages
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 
 MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
+_STILL, _SIP = FLICKS // 2, FLICKS // 20
+"""One who can move catches up on her delay only once she has been still for so long, and by so much at a time.
+Otherwise she could save up time in a pause, and spend it on a dash."""
 
 
 class Timeline(Peer):
@@ -58,8 +62,10 @@ class Timeline(Peer):
         self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
         self._windows = WindowMatcher(self, limits, codec)
-        self.beating = self.moved = False
-        """Whether one of the clock's timers is that of her moves, and whether one has lately got her anywhere."""
+        self.beating = False
+        """Whether one of the clock's timers is that of her moves."""
+        self.moved_at = -_STILL
+        """When, on the world's clock, a move last got her anywhere."""
         self._lateness = 0
         """By how much the running command missed its time."""
         self.running = False
@@ -77,8 +83,9 @@ class Timeline(Peer):
 
     def hear(self, claimed: int) -> None:
         """Her client says that it has reached this time."""
-        self.pace.hear(claimed, self.runtime.clock.now, self.timed or bool(self.queue), self.moved)
-        self.moved = False
+        world = self.runtime.clock.now
+        most_fall = 0 if world - self.moved_at < _STILL else _SIP if self.beating else math.inf
+        self.pace.hear(claimed, world, self.timed or bool(self.queue), most_fall)
 
     def run(self, tick: int) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""

@@ -24,6 +24,10 @@ class Hitbox(NamedTuple):
     rotation: Rotation = UNROTATED
 
 
+def is_lying(radius: float, half_height: float) -> bool:
+    return half_height < radius * 1.3
+
+
 class Avatar(Animation):
     """An actor with this set gets a pawn when it spawns, and a new one in each level.
 
@@ -55,7 +59,7 @@ class Avatar(Animation):
     def hitboxes(radius: float, half_height: float, eye: float, yaw: float) -> tuple[Hitbox, ...]:
         """What shots and sight meet in place of the capsule. A capsule that is nearly a ball is lying down."""
         head = Hitbox("head", capsule(round(radius * 0.38), round(radius * 0.38)), (0.0, 0.0, eye + 2))
-        if half_height < radius * 1.3:
+        if is_lying(radius, half_height):
             limb, behind, lying = (
                 capsule(round(radius / 2), round(radius * 1.2)),
                 direction(yaw),

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from gas.clock import FLICKS
 from gas.cues.cue import Vector
 from gas.effects.spec import Hit
-from gas.errors import UsageError
+from gas.errors import DataError, UsageError
 from gas.prediction.keys import Peer
 from gas.results import DONE, Result
 from gas.scene.avatar import Avatar
@@ -107,6 +108,8 @@ class Bridge:
 
     def _hear(self, datagram: Sequence[Any]) -> None:
         scene, (tick, words, *poses) = self.scene, datagram
+        if int(tick) * scene._tick > scene.world._clock.now + 60 * FLICKS:
+            raise DataError("its poses are of the far future")
         for actor, *word in words:
             if (system := scene.world._actors.get(actor)) in scene._movers:
                 scene._movers[system].hear(word)

@@ -12,7 +12,7 @@ import attrs
 from gas import files
 from gas.files import FieldError, Place, number
 from gas.scene.collider import Collider
-from gas.scene.shapes import CHANNELS, REACH, Box, Channel, Ramp
+from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Channel, Ramp
 from gas.scene.solids import Bounds, Solid
 from gas.scene.vectors import UNROTATED, Rotation, Vec3, add, rotate, rotation
 
@@ -153,6 +153,11 @@ class Level:
         (x, y, z), (right, back, top) = map(min, zip(*lows, strict=True)), map(max, zip(*highs, strict=True))
         return (x, y, z), (right, back, top)
 
+    @property
+    def _abyss(self) -> float:
+        """What falls below this height has left the level."""
+        return self.bounds[0][2] - 2000.0
+
     @cached_property
     def _colliders(self) -> dict[Channel, Collider]:
         sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
@@ -182,7 +187,11 @@ def load_level(path: str | PathLike[str]) -> Level:
         raise place.error("there is nowhere to start; add a [[spawn]]")
     for tables in (("volume",), ("platform", "body", "actor")):
         _refuse_twins(file, tables)
-    return Level(file)
+    level = Level(file)
+    for index, spawn in enumerate(file.spawn):
+        if level._colliders["move"].way_out(Solid(Ball(10), add(spawn.at, (0.0, 0.0, 30.0)))):
+            raise (place / "spawn" / index / "at").error("this is inside a solid; give the place of the feet")
+    return level
 
 
 def _refuse_twins(file: _File, tables: tuple[str, ...]) -> None:

@@ -55,6 +55,9 @@ class Handling:
     smoothing: float = number(0.1, 0, 10, above=True)
     """Seconds in which what is drawn closes all but 1/e of a correction."""
 
+    def can_walk(self, normal: Vec3) -> bool:
+        return normal[2] >= math.cos(math.radians(self.slope)) - 1e-6
+
 
 class Intent(NamedTuple):
     """What a game's attributes and tags make of one move."""
@@ -96,6 +99,8 @@ class Path(NamedTuple):
     name: str
     points: tuple[Vec3, ...]
     seconds: float
+    base: int = 0
+    """The offsets move with this thing, as a `Motion` does with its base."""
 
     def at(self, elapsed: float) -> Vec3:
         legs = list(pairwise((ZERO, *self.points)))

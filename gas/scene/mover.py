@@ -36,8 +36,6 @@ SAVED = 4 * FLICKS
 """How far back a client keeps the moves that the server has not spoken of."""
 _SNAP = 250.0
 """A correction larger than this is not eased."""
-_ABYSS = 2000.0
-"""A pawn that falls this far below the level is put back at a spawn point."""
 
 
 class Saved(NamedTuple):
@@ -106,6 +104,9 @@ class Mover:
         self._stance, self.accelerating, self.ease = self.avatar.standing, False, ZERO
         if old is not None and old._mover is self:
             old._mover = None
+            if not self.system.is_authority:
+                old._motion = None
+                old._start()
         if self.system.is_authority:
             if self.system.alive:
                 self.consequences.change((), ())
@@ -114,9 +115,6 @@ class Mover:
                 self.begin(turn=True)
         else:
             self.consequences.forget()
-            if old is not None:
-                old._motion = None
-                old._start()
 
     def begin(self, turn: bool) -> None:
         """On the server, hold the pawn until the tick at which its owner will hear of it."""
@@ -155,7 +153,7 @@ class Mover:
             self._save(move, before, motion)
         elif motion != before or self.accelerating:
             self._note_progress(pawn, before, motion)
-        volumes = holding(self._scene.level.volumes, pawn._feet(pawn._state, time), motion.half_height * 2)
+        volumes = self._volumes_met(before, motion, time)
         self._publish(volumes, self.avatar.doing(pawn))
 
     # What a move meets
@@ -191,12 +189,8 @@ class Mover:
     def _note_progress(self, pawn: Pawn, before: Motion, motion: Motion) -> None:
         self.quiet = 0
         if isinstance(self.system._peer, Timeline) and motion.position != before.position:
-            self.system._peer.moved = True
-        if (
-            motion.mode != FLYING
-            and not motion.base
-            and motion.position[2] < self._scene.level.bounds[0][2] - _ABYSS
-        ):
+            self.system._peer.moved_at = self._scene.world._clock.now
+        if motion.mode != FLYING and not motion.base and motion.position[2] < self._scene.level._abyss:
             start = spawn_point(self._scene, self.avatar.start)
             pawn.teleport(start.at, start.yaw)
 
@@ -282,6 +276,12 @@ class Mover:
             z -= math.copysign(max(0.0, abs(rise) - math.hypot(east, north)), rise)
         fade = math.exp(-self._scene.tick / self.avatar.handling.smoothing)
         self.ease = scale((x, y, z), fade) if length((x, y, z)) > 0.01 else ZERO
+
+    def _volumes_met(self, before: Motion, motion: Motion, time: int) -> tuple[Volume, ...]:
+        if not (volumes := self._scene.level.volumes):
+            return ()
+        start, end = (add(it.position, self.platform(it.base, time)) for it in (before, motion))
+        return holding(volumes, start, end, motion.half_height * 2)
 
     def _publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
         consequences, system = self.consequences, self.system

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gas.clock import to_flicks
 from gas.errors import UsageError, finite
-from gas.scene.avatar import Avatar, Hitbox
+from gas.scene.avatar import Avatar, Hitbox, is_lying
 from gas.scene.motion import FALLING, FLYING, Motion, Path, Steering
 from gas.scene.poses import PawnPose, Track
 from gas.scene.shapes import Capsule, Channel, capsule
@@ -154,7 +154,7 @@ class Pawn(Thing):
             return None
         poses = [self._state, *self._since(self._scene.world._clock.now - to_flicks(rewind))]
         places, _, _, _, heights, *_, bases = zip(*poses, strict=True)
-        wide = self.radius * (_LONGEST if min(heights) < self.radius * 1.3 else 1.0)
+        wide = self.radius * (_LONGEST if is_lying(self.radius, min(heights)) else 1.0)
         if any(bases):
             places = tuple(self._feet(pose, self._scene._now()) for pose in poses)
             wide += _FASTEST_RIDE * rewind
@@ -174,11 +174,13 @@ class Pawn(Thing):
             x, y, z = mover.launch or ZERO
             mover.launch = (x, y, max(z, mover.avatar.handling.jump_speed))
 
-    def follow_path(self, name: str, points: Iterable[Vec3], seconds: float) -> None:
-        """From the next move, take the feet through these offsets from where they are. Likewise predicted."""
-        path = Path(
-            str(name), tuple(checked("a path's point", it) for it in points), finite("a time", seconds)
-        )
+    def follow_path(self, name: str, points: Iterable[Vec3], seconds: float, on: Thing | None = None) -> None:
+        """From the next move, take the feet through these offsets from where they are. Likewise predicted.
+
+        The path moves with the platform given as `on`, and with no other.
+        """
+        offsets = tuple(checked("a path's point", it) for it in points)
+        path = Path(str(name), offsets, finite("a time", seconds), 0 if on is None else max(0, on._base))
         if not 0 < len(path.points) <= 16 or path.seconds <= 0:
             raise UsageError("a path has 1 to 16 points, and takes more than no time")
         if (mover := self._predicting()) is not None:
@@ -244,7 +246,7 @@ class Pawn(Thing):
         self._state, self._velocity, self._solid = pose, velocity, None
         x, y, z = self._feet(pose, self._scene.world._clock.now)
         self._centre = (x, y, z + pose.half_height)
-        lying, riding = pose.half_height < self.radius * 1.3, _FASTEST_RIDE if pose.base else 0.0
+        lying, riding = is_lying(self.radius, pose.half_height), _FASTEST_RIDE if pose.base else 0.0
         self._spread = (self._radius if lying else pose.half_height + self.radius) + riding
 
     def _hear(self, time: int, data: bytes, held: bool) -> None:
@@ -270,6 +272,9 @@ class Pawn(Thing):
             if at <= time:
                 break
         return poses
+
+    def _position_at(self, time: int) -> Vec3:
+        return self._state.position
 
     def _feet(self, pose: PawnPose, time: int) -> Vec3:
         return add(pose.position, self._scene._platform(pose.base, time)) if pose.base else pose.position

@@ -206,8 +206,9 @@ class Rigid:
         turned = 1 - abs(sum(a * b for a, b in zip(pose.rotation, was.rotation, strict=True)))
         if math.dist(pose.position, was.position) > 0.05 or turned > 1e-6:
             self._thing._moved(pose)
-        if pose.position[2] < self._thing._scene.level.bounds[0][2] - 2000 and not self._locked:
-            self.lock(True)  # it has fallen out of the level, and would fall for ever
+        if pose.position[2] < self._thing._scene.level._abyss:
+            self._halt()
+            self._node.set_active(False, True)  # or it would fall, and be sent, for ever
         return True
 
     def remove(self) -> None:

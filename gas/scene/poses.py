@@ -160,7 +160,7 @@ class Track(Generic[P]):
 def motion_out(motion: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*motion.position, *motion.velocity, *motion[2:7])
-    return (fixed, motion.base, *((*motion.path, motion.elapsed) if motion.path else ()))
+    return (fixed, motion.base, *((*motion.path[:3], motion.elapsed) if motion.path else ()))
 
 
 def motion_in(fixed: bytes, base: int, *path: object) -> Motion:
@@ -172,6 +172,8 @@ def motion_in(fixed: bytes, base: int, *path: object) -> Motion:
     )
     match path:
         case (str(name), tuple(points), float(seconds), float(elapsed)) if points and seconds > 0:
+            if not all(abs(part) < 1e9 for point in (*points, (seconds, elapsed)) for part in point):
+                raise ValueError("a path that cannot be")
             return motion._replace(path=Path(name, tuple(map(vec3, points)), seconds), elapsed=elapsed)
     return motion
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from gas.scene.scene import Scene
 
 MAX_BONES = 31
+_RESTLESS = 2.5
+"""Seconds after which one that has stopped falling is put to sleep, however much it still twitches."""
 
 
 @attrs.frozen(kw_only=True)
@@ -46,6 +49,7 @@ class Ragdoll:
 
     def __init__(self, home: Ragdolls, bones: Sequence[Bone], velocity: Vec3) -> None:
         self._home = home
+        self._awake_for = 0.0
         self._bones = {bone.name: bone for bone in bones}
         if not 0 < len(self._bones) == len(bones) <= MAX_BONES:
             raise UsageError(f"a ragdoll has 1 to {MAX_BONES} bones, each with a name of its own")
@@ -82,7 +86,18 @@ class Ragdoll:
             for part in (*self._joints, *self._nodes.values()):
                 self._home.dynamics.world.remove(part)
 
+    @property
+    def _position(self) -> Vec3:
+        return centimetres(next(iter(self._nodes.values())).transform.get_pos())
+
+    def _tire(self, seconds: float) -> None:
+        self._awake_for += seconds
+        if self._awake_for > _RESTLESS and next(iter(self._nodes.values())).linear_velocity.length() < 1:
+            for node in self._nodes.values():
+                node.set_active(False, True)
+
     def _wake(self) -> None:
+        self._awake_for = 0.0
         for node in self._nodes.values():
             node.set_active(True, True)
 
@@ -143,6 +158,9 @@ class Ragdolls:
                 self.dynamics.forget(thing)
             elif self.dynamics.show(thing, time):
                 for doll in self.dolls:
-                    doll._wake()
-        if not all(doll.asleep for doll in self.dolls):
+                    if math.dist(doll._position, thing._centre) < thing._radius + 200:
+                        doll._wake()
+        if awake := [doll for doll in self.dolls if not doll.asleep]:
             self.dynamics.step(self._scene.tick)
+            for doll in awake:
+                doll._tire(self._scene.tick)

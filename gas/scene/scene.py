@@ -208,6 +208,10 @@ class Scene(Queries):
         self._require_authority("travel")
         if level not in self._levels._levels:
             raise UsageError(f"there is no level {level!r}{suggest(str(level), self._levels._levels)}")
+        if placed := [actor.name for actor in keep if actor.id in self._things]:
+            raise UsageError(
+                f"{placed[0]} has a place in this level, so it cannot be kept; spawn another there"
+            )
         self.world._runtime.call("travel", venue.travel, self, level, keep)
         self.world._runtime.settle()
 
@@ -267,7 +271,7 @@ class Scene(Queries):
             pawn.controller, pawn._kind = actor, type(self._avatar_of(actor))
         if actor in self._movers:
             self._movers[actor].possess(pawn)
-        if old is not None and old.actor.alive and old._motion is not None:
+        if old is not None and old.actor.alive and actor.is_authority and old._motion is not None:
             old._take(old._motion._replace(velocity=ZERO))
             self._rest(old)
 
@@ -287,8 +291,10 @@ class Scene(Queries):
             for book in (self._watched, self._stirred):
                 book.pop(thing, None)
             self._grid.remove(thing)
-            if any(pawn._state.base == actor.id for pawn in self.pawns):
+            for rider in [pawn for pawn in self.pawns if pawn._state.base == actor.id]:
                 self._gone = dict([*self._gone.items(), (actor.id, thing.position)][-64:])
+                if authority and rider._mover is None and rider._motion is not None:
+                    rider._take(rider._motion._replace(position=rider.position, base=0))
             if self._physics is not None:
                 self._physics.remove(thing)
             if isinstance(thing, Pawn) and (controller := thing.controller) is not None:

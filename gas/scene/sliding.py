@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from gas.scene import bullet
@@ -34,7 +33,6 @@ class Slider:
         self.shape = capsule(handling.radius, max(handling.radius, half_height))
         self.walls: list[Vec3] = []
         """The normals of what has turned the capsule aside."""
-        self._walkable = math.cos(math.radians(handling.slope)) - 1e-6
 
     def sweep(self, feet: Vec3, heading: Vec3, reach: float) -> Touch | None:
         shape = self.shape
@@ -86,7 +84,7 @@ class Slider:
             if touch is None:
                 break
             (x, y, _), normal = left, touch.normal
-            if normal[2] >= self._walkable:
+            if self.handling.can_walk(normal):
                 by = (x, y, 0.01 - (normal[0] * x + normal[1] * y) / normal[2])
                 continue
             if may_step and self._could_step(feet, touch):
@@ -105,7 +103,7 @@ class Slider:
             return None
         if self.supports(touch):
             sinks = touch.distance - SKIN / touch.normal[2]
-            sinks = sinks if touch.normal[2] >= self._walkable else max(0.0, sinks)
+            sinks = sinks if self.handling.can_walk(touch.normal) else max(0.0, sinks)
             return (feet if abs(sinks) < 0.01 else (feet[0], feet[1], feet[2] - max(-SKIN * 2, sinks))), touch
         walls, self.walls = self.walls, []
         lower, floor = self.slide(feet, (0.0, 0.0, -max(drop, 5.0)))
@@ -116,7 +114,7 @@ class Slider:
         if touch.normal[2] < _PERCH:
             return False
         face = touch.solid._top_at(touch.point)
-        return (touch.normal if face is None else face[0])[2] >= self._walkable
+        return self.handling.can_walk(touch.normal if face is None else face[0])
 
     def fits(self, feet: Vec3) -> bool:
         return self.level.way_out(self._at(feet)) is None
@@ -132,6 +130,9 @@ class Slider:
             out = self.level.way_out(own) or self.level.way_out(self._at(feet))
             if out is None:
                 return feet
+            if length(out) > self.shape.radius / 2 and not self.fits(otherwise):
+                # It was put deep inside something, from where the shortest way may lead under the floor.
+                out = (0.0, 0.0, max(it.bounds[1][2] for it in self.level.within(own.bounds)) - feet[2])
             feet = add(feet, out)
         return feet if self.fits(feet) or not self.fits(otherwise) else otherwise
 
@@ -142,12 +143,13 @@ class Slider:
             if overlap(own.bounds, solid.bounds) and (out := bullet.way_out(own, solid)) is not None:
                 if isinstance(solid.shape, Capsule):
                     out = scale(_upright(out), min(length(out), 4.0))  # the other gives way too
-                feet = self.carry(feet, step(out, unit(out), SKIN))
+                feet = self.carry(feet, step(out, unit(out), SKIN), solid)
         return feet
 
-    def carry(self, feet: Vec3, by: Vec3) -> Vec3:
-        """Move as a thing pushes, which only the level can stop."""
-        return Slider(self.level, (), self.handling, self.shape.half_height).slide(feet, by)[0]
+    def carry(self, feet: Vec3, by: Vec3, pusher: Solid | None = None) -> Vec3:
+        """Move as a thing pushes, which only the level and other fixed things can stop."""
+        fixed = [it for it in self.nearby if it is not pusher and it.thing is not None and it.thing._fixed]
+        return Slider(self.level, fixed, self.handling, self.shape.half_height).slide(feet, by)[0]
 
     def _at(self, feet: Vec3) -> Solid:
         return Solid(self.shape, (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN))

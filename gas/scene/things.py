@@ -174,6 +174,8 @@ class Thing:
 
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
         """Put it somewhere, and end any route."""
+        if self.hinge is not None:
+            raise UsageError(f"{self.actor.name} hangs on its hinge; swing it, or spawn another")
         pose = RigidPose(checked("a place", at), rotation or self.rotation)
         self._write(Body.journey, None)
         self._moved(pose)
@@ -211,6 +213,10 @@ class Thing:
     @property
     def _base(self) -> int:
         return LOOSE if self.mass or self._build.pawn else self.actor.id
+
+    @property
+    def _fixed(self) -> bool:
+        return self._journey is None and self._base != LOOSE
 
     @property
     def _target(self) -> AbilitySystem:

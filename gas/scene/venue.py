@@ -34,7 +34,7 @@ def travel(scene: Scene, level: str, keep: Collection[AbilitySystem]) -> None:
     venue = next(actor for actor in scene.world.actors if actor.has_attributes(Venue))
     for actor in scene.world.actors:
         stays = actor in scene._possessed or actor._peer is not None or actor is venue or actor in keep
-        if not stays or actor.id in scene._things:
+        if not stays:
             actor.despawn()
     venue.set(Venue.level, (level, scene._visit + 1))
     scene._sync(venue)

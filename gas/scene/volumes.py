@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import attrs
@@ -11,7 +12,8 @@ from gas.abilities.events import ENTERED, LEFT, Event
 from gas.effects.effect import INFINITE, Effect
 from gas.effects.spec import Context
 from gas.scene.level import Volume
-from gas.scene.vectors import Vec3
+from gas.scene.solids import around, overlap
+from gas.scene.vectors import ZERO, Vec3
 
 if TYPE_CHECKING:
     from gas.state.records import State
@@ -25,16 +27,18 @@ class InVolume(Context):
     volume: str
 
 
-def holding(volumes: tuple[Volume, ...], feet: Vec3, height: float) -> tuple[Volume, ...]:
-    """The volumes that the capsule's axis passes through."""
-    x, y, z = feet
-    return tuple(
-        it
-        for it in volumes
-        if abs(x - it.at[0]) * 2 <= it.size[0]
-        and abs(y - it.at[1]) * 2 <= it.size[1]
-        and abs(z + height / 2 - it.at[2]) * 2 <= it.size[2] + height
-    )
+def holding(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) -> tuple[Volume, ...]:
+    """The volumes that the capsule's axis ends a move in, and those so thin that it went right through."""
+
+    def meets(volume: Volume, one: Vec3, other: Vec3) -> bool:
+        (x, y, z), (wide, deep, tall) = volume.at, volume.size
+        centre = (x, y, z - height / 2)
+        return overlap(
+            around(one, other, ZERO), around(centre, centre, (wide / 2, deep / 2, (tall + height) / 2))
+        )
+
+    near = [it for it in volumes if meets(it, start, end)]
+    return tuple(it for it in near if meets(it, end, end) or not meets(it, start, start))
 
 
 class Consequences:
@@ -43,26 +47,22 @@ class Consequences:
     def __init__(self, system: AbilitySystem, effects: Mapping[str, Effect]) -> None:
         self.volumes: tuple[Volume, ...] = ()
         self.tags: Collection[str] = ()
+        self._goal: tuple[tuple[Volume, ...], Collection[str]] = ((), ())
         self._system = system
         self._effects = effects
 
     def change(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
         """It runs in a prediction window. What a server's message has already brought is not done again."""
-        system, (were_in, had) = self._system, (self.volumes, self.tags)
-        self.volumes, self.tags = volumes, tags
-        loose, key_of = system._tags.loose, system._runtime.key_of
-        for tag in sorted(tags):
-            if tag not in had and key_of(tag) not in loose:
-                system.add_tag(tag)
-        for tag in sorted(had):
-            if tag not in tags and key_of(tag) in loose:
-                system.remove_tag(tag)
-        for volume in were_in:
-            if volume not in volumes:
-                self._cross(volume, inwards=False)
-        for volume in volumes:
-            if volume not in were_in:
-                self._cross(volume, inwards=True)
+        self._goal = goal = (volumes, tags)
+        steps = [partial(self._tag, it, True) for it in sorted(tags) if it not in self.tags]
+        steps += [partial(self._tag, it, False) for it in sorted(self.tags) if it not in tags]
+        steps += [partial(self._cross, it, False) for it in self.volumes if it not in volumes]
+        steps += [partial(self._cross, it, True) for it in volumes if it not in self.volumes]
+        for step in steps:
+            step()
+            if self._goal is not goal:
+                return  # a listener has taken her pawn away, and that walked back the steps made so far
+        self.volumes, self.tags = goal
 
     def forget(self) -> None:
         self.volumes, self.tags = (), ()
@@ -74,7 +74,14 @@ class Consequences:
             if isinstance(record.spec._context, InVolume) and record.end is None:
                 del state.effects[serial]
 
+    def _tag(self, tag: str, held: bool) -> None:
+        system = self._system
+        self.tags = [it for it in self.tags if it != tag] + [tag] * held
+        if held != (system._runtime.key_of(tag) in system._tags.loose):
+            (system.add_tag if held else system.remove_tag)(tag)
+
     def _cross(self, volume: Volume, inwards: bool) -> None:
+        self.volumes = tuple(it for it in self.volumes if it != volume) + (volume,) * inwards
         system, context = self._system, InVolume(volume=volume.name)
         if volume.effect is not None:
             effect = self._effects[volume.effect]

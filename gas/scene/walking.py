@@ -31,6 +31,11 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
     intent, steering, seconds = move.intent, move.steering, tick / FLICKS
     if intent.frozen:
         return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
+    if move.path is not None:
+        shift = sub(
+            scene.platform(motion.base, move.time - tick), scene.platform(move.path.base, move.time - tick)
+        )
+        motion = motion._replace(position=add(motion.position, shift), base=move.path.base)
     before, base_now = scene.platform(motion.base, move.time - tick), scene.platform(motion.base, move.time)
     feet, carried = add(motion.position, before), sub(base_now, before)
     start = feet
@@ -78,7 +83,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         launched = add(motion.velocity, move.launch or ZERO)
         feet, velocity, floor = _fall(body, feet, launched, wish, intent.speed, seconds)
 
-    if feet != start:
+    if feet != start or motion.mode != WALKING:
         feet = body.keep_clear(feet, otherwise=start)
     base = floor.solid.thing._base if floor is not None and floor.solid.thing is not None else 0
     now = scene.platform(base, move.time)

@@ -121,6 +121,25 @@ def test_a_loop_of_plays_is_predicted_throughout():
     assert lab.check() == []
 
 
+def test_one_that_starts_outside_any_window_still_shows_at_once_for_its_owner():
+    class Dance(gas.Ability):
+        async def activate(self):
+            for _ in range(3):
+                await self.play(SWING, rate=2)
+
+    lab, alice, _ = swinging()
+    alice.server.give(Dance)
+    lab.settle()
+    alice.client.activate(Dance)
+    for tick in range(70):
+        assert position(alice.client) == tick % 30 / 30
+        lab.step()
+    alice.client.cancel(Dance)
+    for _ in range(30):
+        assert position(alice.client) is None
+        lab.step()
+
+
 def test_a_section_ends_where_the_next_begins():
     assert [SWING.span(it) for it in (None, "strike", "rest")] == [(0, 1), (0.3, 0.6), (0.6, 1)]
 

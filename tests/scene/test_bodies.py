@@ -130,6 +130,21 @@ def test_a_body_rides_a_platform_and_falls_when_that_goes():
     assert crate.position[2] == pytest.approx(30, abs=1)
 
 
+def test_a_body_that_falls_out_of_the_level_stops_and_can_be_put_back():
+    scene = scene_of()
+    crate = scene.spawn("crate", (6000, 0, 0), CRATE, mass=10)
+    scene.world.advance(10)
+    assert -2200 < crate.position[2] < -2000
+    crate.place((0, 0, 200))
+    scene.world.advance(3)
+    assert crate.position[2] == pytest.approx(30, abs=1)
+
+
+def test_a_door_cannot_be_taken_off_its_hinge():
+    with pytest.raises(gas.UsageError, match="hangs on its hinge"):
+        door_in(scene_of()).place((0, 0, 0))
+
+
 def test_only_the_authority_moves_things():
     lab = gas.Lab(space=Levels(level(box((300, 300, 30), (60, 60, 60), "body", name="crate"))))
     alice = join(lab, start="west")

@@ -75,6 +75,7 @@ def test_a_mistake_is_named_with_file_line_field_and_cause(tmp_path, text, line,
     [
         ("", "nothing to stand on"),
         (box((0, 0, 0), (1, 1, 1)), "nowhere to start"),
+        (FLOOR + box((0, 0, 100), (200, 200, 200)), r"spawn\[1\].at: this is inside a solid"),
         ("version = 2\n" + FLOOR, "this gas reads version 1, not 2"),
         (FLOOR + box((0, 0, 0), (99, 99, 99), "stairs", steps=200) * 101, "the limit is 20,000"),
     ],

@@ -8,7 +8,7 @@ from abilities.locomotion import LOCOMOTION, Character, catalog
 from attributes import Mobility, Tags
 from examples.scenarios.locomotion import course
 from gas.net import Client, Game, Server
-from gas.scene import Avatar, Box, Levels, Scene, placeable
+from gas.scene import Avatar, Box, Levels, Route, Scene, placeable
 from tests.scene.grounds import alone, box, corrections, join, level, on_the_course, pawn_of, tap
 
 
@@ -114,6 +114,47 @@ def test_possession_changes_hands():
     assert pawn_of(alice.seen_by(bob)).position == pytest.approx(his.position, abs=0.2)
     assert pawn_of(bob.seen_by(alice)).position == pytest.approx(hers.position, abs=0.2)
     assert corrections(alice) == corrections(bob) == 0
+
+
+def test_two_players_swap_pawns_in_one_tick():
+    lab = gas.Lab(rtt=0.2, space=Levels(level()))
+    alice, bob = join(lab, start="west"), join(lab, "bob", "east")
+    scene, hers, his = Scene.of(alice.server), pawn_of(alice.server), pawn_of(bob.server)
+    scene.possess(alice.server, his)
+    scene.possess(bob.server, hers)
+    lab.run(0.5)
+    for player in (alice, bob):
+        player.client.steer(right=1)
+    lab.run(1)
+    assert pawn_of(alice.client).position[1] > 300 > -300 > pawn_of(bob.client).position[1]
+    assert corrections(alice) == corrections(bob) == 0
+
+
+@pytest.mark.parametrize("possessed", [True, False])
+def test_a_rider_stays_where_it_was_when_its_platform_despawns(possessed):
+    lab = gas.Lab(rtt=0.2, space=Levels(level()))
+    alice = join(lab, start="west")
+    scene, pawn = Scene.of(alice.server), pawn_of(alice.server)
+    raft = scene.spawn("raft", (2000, 0, 100), Box((300, 300, 20)), route=Route([(2500, 0, 100)], speed=500))
+    pawn.teleport((2000, 0, 110))
+    lab.run(2)
+    x = pawn.position[0]
+    scene.possess(alice.server, pawn if possessed else None)
+    raft.actor.despawn()
+    lab.run(1.5)
+    for player in (alice, join(lab, "late", "east")):
+        seen = Scene.of(player.world).pawn(player.world._actors[pawn.actor.id])
+        assert seen.position == pytest.approx((x, 0, 0 if possessed else 110), abs=0.3)
+    assert x > 2300
+
+
+def test_travel_keeps_an_actor_with_no_place_and_refuses_one_that_has():
+    hero, pawn = alone("west", two_levels())
+    score = hero.world.spawn("score")
+    with pytest.raises(gas.UsageError, match="has a place in this level"):
+        Scene.of(hero).travel("cellar", keep=[pawn.actor])
+    Scene.of(hero).travel("cellar", keep=[score])
+    assert score.alive
 
 
 def test_a_pawn_that_is_left_stays_where_it_was_on_every_machine():

@@ -7,6 +7,7 @@ from abilities.locomotion import Character, Sprint
 from attributes import Mobility, Tags
 from examples.scenarios.locomotion import course
 from gas.clock import FLICKS
+from gas.codec import pack
 from gas.net import wire
 from gas.prediction import messages
 from gas.scene import Route, Scene
@@ -465,6 +466,47 @@ def test_a_fast_clock_gains_no_more_than_the_allowance_once(rtt, rate):
         lab.step()
     gained = (pawn_of(alice.server).position[0] - start) / 600 - 6
     assert gained <= lab.server.limits.max_lag + 1e-6
+
+
+@pytest.mark.parametrize("ticks_between", [6, 30, 150])
+def test_time_saved_up_in_a_pause_cannot_be_spent_on_a_dash(ticks_between):
+    lab = lab_of()
+    alice = join(lab)
+    lab.settle()
+    alice.up.drop(count=None)
+    tick, claimed, first = FLICKS // 60, alice.world._clock.now, alice._client._acknowledged
+    for _ in range(240):  # she stands, and lets her clock fall behind
+        claimed += 1
+        alice.up.forge(pack((wire.INPUT, max(claimed, alice._connection._timeline.clock.now), first)))
+        lab.step()
+    lab.run(ticks_between / 60)
+    claimed = alice._connection._timeline.clock.now
+    steer = (claimed, 7, alice.server.id, Steering(1.0).packed())
+    for turn in range(120):
+        if turn % ticks_between < 2:
+            claimed += 2 * tick * ticks_between if turn % ticks_between else 1
+            alice.up.forge(pack((wire.INPUT, claimed, first, steer)))
+        lab.step()
+        assert pawn_of(alice.server).position[0] <= 600 * ((turn + 1) / 60 + 2 * 0.25 + 0.1)
+    assert pawn_of(alice.server).position[0] > 500
+
+
+@pytest.mark.parametrize("poses", [(0, (), 3, b""), (10**9, ()), (0, [(1,)]), (0, (), 3)])
+def test_a_malformed_pose_ends_the_connection_with_a_reason(poses):
+    lab = lab_of()
+    alice = join(lab)
+    alice.down.forge(pack((wire.POSES, *poses[:1], [(alice.server.id, 1)] if poses[1] else (), *poses[2:])))
+    lab.run(0.1)
+    assert alice._client.left.startswith("a bad message from the server")
+
+
+def test_she_is_corrected_when_only_her_stance_differs():
+    lab = lab_of(rtt=0.2)
+    alice = join(lab)
+    alice.client.add_tag("Wish.Crouch")  # on her machine alone
+    alice.client.steer(yaw=10)
+    lab.run(0.6)
+    assert corrections(alice) > 0
 
 
 def test_a_listen_host_moves_with_no_delay_and_is_seen():

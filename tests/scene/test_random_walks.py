@@ -65,11 +65,11 @@ def test_nor_does_it_among_rubble(seed, tick_rate):
     for _ in range(40):
         size = [chance.choice([1, 20, 60, 150, 300]), chance.uniform(5, 300), chance.uniform(5, 200)]
         at = [
-            chance.uniform(300, 1100),
+            chance.uniform(-1100, -300),
             chance.uniform(-400, 400),
             size[2] / 2 + chance.choice([0, 0, 0, 130]),
         ]
         text += box(at, size, chance.choice(["box", "ramp"]), yaw=chance.uniform(0, 360))
     hero, pawn = alone("west", Levels(level(text), tick_rate=tick_rate))
-    wander(hero, pawn, chance, 15, (700, 0, 0))
+    wander(hero, pawn, chance, 15, (-700, 0, 0))
     assert can_get_away(hero, pawn)

@@ -3,7 +3,7 @@ import pytest
 import gas
 from attributes import Mobility
 from examples.scenarios.locomotion import course
-from gas.scene import Levels
+from gas.scene import Levels, Scene
 from tests.scene.grounds import alone, box, corrections, join, level
 
 slow = gas.Modifier(Mobility.move_speed, "multiply", 0.75)
@@ -81,3 +81,23 @@ def test_an_ability_waits_for_an_overlap_and_hears_it_once_on_each_side():
     assert hers[1].time - hers[0].time == pytest.approx(1, abs=0.02)
     assert corrections(alice) == 0
     assert lab.check() == []
+
+
+@pytest.mark.parametrize("start", range(0, 20, 4))
+def test_a_volume_thinner_than_a_stride_is_not_missed(start):
+    text = box((500 + start, 0, 50), (1, 400, 100), "volume", name="wire", effect="sting")
+    hero, _ = alone("west", Levels(level(text), uses=[sting], tick_rate=30))
+    speeds_across(hero)
+    assert hero[Mobility.max_stamina] == 90
+
+
+def test_a_restart_on_entering_one_volume_leaves_nothing_of_another():
+    text = "".join(
+        box((400, 0, 50), (200, 400, 100), "volume", name=name, **more)
+        for name, more in (("portal", {}), ("mud", {"effect": "mud"}))
+    )
+    hero, pawn = alone("west", Levels(level(text), uses=[course.mud]))
+    hero.on_event("Event.Overlap.Enter", lambda event: Scene.of(hero).restart(hero, (3000, 0, 0)))
+    hero.steer(forward=1)
+    hero.world.advance(1)
+    assert (pawn.actor.alive, hero[Mobility.move_speed], hero.tags) == (False, 600, ("Movement.Moving",))

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from gas.scene import Avatar, Box, Levels, Scene
+from gas.scene import Avatar, Box, Levels, Route, Scene
 from tests.scene.grounds import LANES, alone, box, level, speed, tap, ticks
 
 RATES = [30, 60, 120]
@@ -241,3 +241,26 @@ def test_it_knows_the_surface_under_its_feet():
     tap(hero, "jump")
     hero.world.advance(0.1)
     assert pawn.floor_surface is None
+
+
+def test_a_fall_has_a_top_speed():
+    hero, pawn = alone()
+    pawn.teleport((0, 0, 50_000))
+    hero.world.advance(6)
+    assert pawn.velocity[2] == -4000
+
+
+def test_one_that_is_put_inside_a_solid_comes_out_on_top():
+    hero, pawn = alone("west", Levels(level(box((2000, 0, 150), (900, 900, 300)))))
+    pawn.teleport((2000, 0, 0))
+    hero.steer(forward=0.2)
+    hero.world.advance(1)
+    assert pawn.position[2] == pytest.approx(300, abs=0.05)
+
+
+def test_a_platform_does_not_push_it_through_a_fixed_thing():
+    hero, pawn = alone("west", Levels(level()))
+    scene = Scene.of(hero)
+    scene.spawn("gate", (110, 0, 150), Box((20, 900, 300)))
+    scene.spawn("slab", (-300, 0, 150), Box((300, 900, 300)), route=Route([(-20, 0, 150)], speed=100))
+    assert 60 < max(pawn.position[0] for _ in ticks(hero, 4)) < 67

@@ -78,7 +78,7 @@ def test_stamina_drains_only_while_she_does_sprint_and_then_comes_back():
     assert (hero[Mobility.stamina], hero.has_tag(Tags.SPRINTING)) == (pytest.approx(60), True)
     hero.release("sprint")
     hero.world.advance(1)
-    assert hero[Mobility.stamina] == pytest.approx(85)
+    assert hero[Mobility.stamina] == pytest.approx(82.5)
     hero.world.advance(1)
     assert (hero[Mobility.stamina], hero.effects()) == (100, [])
 
@@ -94,7 +94,7 @@ def test_sprint_ends_at_zero_stamina():
     hero, _ = alone()
     hero.steer(forward=1)
     hero.press("sprint")
-    hero.world.advance(4.99)
+    hero.world.advance(4.91)
     assert hero.is_active(Sprint)
     hero.world.advance(0.01)
     assert (hero.is_active(Sprint), hero[Mobility.stamina]) == (False, 0)
@@ -173,3 +173,32 @@ def test_noclip_flies_through_walls_and_ends_only_in_the_open():
     assert pawn_of(alice.server).position[1:] == pytest.approx((LANES["wall"], 0), abs=0.05)
     assert pawn_of(alice.server).position[0] > 934
     assert corrections(alice) == 0
+
+
+@pytest.mark.parametrize(("input", "held"), [("sprint", False), ("walk", True)])
+def test_no_rhythm_of_presses_makes_a_sprint_free(input, held):
+    hero, _ = alone()
+    hero.steer(forward=1)
+    hero.press("sprint")
+    sprinted = 0
+    for tick, _ in enumerate(ticks(hero, 3)):
+        sprinted += hero.has_tag(Tags.SPRINTING) / 60
+        if tick % 5 == 0:
+            (hero.press if held else hero.release)(input)
+        elif tick % 5 == 1:
+            (hero.release if held else hero.press)(input)
+    assert 100 - hero[Mobility.stamina] >= 20 * sprinted > 30
+
+
+def test_stamina_fills_whenever_she_is_not_sprinting():
+    hero, _ = alone()
+    hero.press("sprint")
+    for forward, seconds in ((0, 9), (1, 3), (0, 4)):
+        hero.steer(forward)
+        hero.world.advance(seconds)
+    assert hero[Mobility.stamina] == 100
+
+    hero.release("sprint")
+    hero.set_base(Mobility.max_stamina, 150)
+    hero.world.advance(3)
+    assert hero[Mobility.stamina] == 150

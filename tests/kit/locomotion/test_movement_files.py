@@ -11,7 +11,7 @@ def test_the_shipped_file_states_the_defaults():
 
 def test_a_character_of_a_file_of_its_own_moves_by_it(tmp_path):
     (tmp_path / "imp.toml").write_text(
-        "[handling]\njump_speed = 700\n[standing]\nhalf_height = 64\neye = 110\n"
+        "[speeds]\nwalk = 400\n[handling]\njump_speed = 700\n[standing]\nhalf_height = 64\neye = 110\n"
     )
 
     class Imp(Character):
@@ -20,6 +20,9 @@ def test_a_character_of_a_file_of_its_own_moves_by_it(tmp_path):
     hero, pawn = alone(character=Imp)
     tap(hero, "jump")
     assert max(pawn.eye[2] for _ in ticks(hero, 1)) == pytest.approx(110 + 700**2 / 1960, abs=0.1)
+    hero.steer(forward=1)
+    hero.world.advance(1)
+    assert pawn.velocity[0] == pytest.approx(400)
 
 
 @pytest.mark.parametrize(

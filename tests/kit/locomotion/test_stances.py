@@ -62,3 +62,10 @@ def test_prone_limits_the_pitch_on_every_machine():
         assert actor.has_tag(Tags.PRONE)
     alice.client.steer(pitch=-80)
     assert pawn_of(alice.client).view[1] == pytest.approx(-25, abs=0.01)
+
+
+def test_she_cannot_go_prone_in_the_air():
+    hero, _ = alone()
+    tap(hero, "jump")
+    hero.world.advance(0.1)
+    assert hero.press("prone").reason == "blocked_tags"

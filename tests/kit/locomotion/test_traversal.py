@@ -2,7 +2,7 @@ import pytest
 
 from abilities.locomotion import Vault
 from attributes import Tags
-from gas.scene import Avatar, Levels, Scene
+from gas.scene import Avatar, Box, Levels, Route, Scene
 from tests.scene.grounds import alone, box, level, started, tap, ticks
 
 
@@ -128,3 +128,33 @@ def test_without_the_ability_it_is_a_plain_jump_and_no_command_starts_it():
     tap(hero, "jump")
     hero.world.advance(0.4)
     assert pawn.position[2] == pytest.approx(90, abs=1)
+
+
+@pytest.mark.parametrize("to", [(500, 900, 75), (1400, 0, 75), (500, 0, 975)])
+def test_a_climb_onto_a_moving_platform_ends_on_it(to):
+    hero, pawn = alone("west", Levels(level()))
+    platform = Scene.of(hero).spawn("platform", (500, 0, 75), Box((400, 400, 150)))
+    pawn.teleport((265, 0, 0))
+    platform.follow(Route([to], speed=200))
+    hero.world.advance(0.2)
+    assert jump(hero) == "Climb"
+    assert pawn.position[2] == pytest.approx(platform.position[2] + 75, abs=0.05)
+
+
+def test_a_climb_from_a_rising_lift_ends_on_the_ledge():
+    hero, pawn = alone("west", Levels(level(box((500, 0, 100), (400, 400, 200)))))
+    lift = Scene.of(hero).spawn("lift", (200, 0, 5), Box((190, 200, 10)))
+    pawn.teleport((265, 0, 10))
+    lift.follow(Route([(200, 0, 900)], speed=30))
+    hero.world.advance(0.5)
+    tap(hero, "jump")
+    hero.world.advance(0.9)
+    assert pawn.position == pytest.approx((335, 0, 200), abs=0.1)
+
+
+def test_what_comes_into_the_path_stops_her():
+    hero, pawn = at_the_obstacle("fence")
+    tap(hero, "jump")
+    hero.world.advance(0.1)
+    Scene.of(hero).spawn("shutter", (330, pawn.position[1], 260), Box((2, 300, 300)))
+    assert max(pawn.position[0] for _ in ticks(hero, 1)) < 329 - 34
