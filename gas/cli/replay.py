@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import subprocess
 from pathlib import Path
 from typing import Annotated
 
@@ -74,7 +75,8 @@ def _named_code(recording: Recording, file: Path) -> list[trust.Entry]:
     if missing:
         raise FileError(file, f"its code is not where it was:{_list(missing)}\nSay where it is with --load.")
     if unnamed := trust.unnamed(entries):
-        command = shlex.join(["gas", "replay", str(file), *(f"--load={entry}" for entry in entries)])
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        command = join(["gas", "replay", str(file), *(f"--load={entry}" for entry in entries)])
         raise FileError(
             file,
             f"it needs code that you have not named on this machine, so nothing was run:{_list(unnamed)}\n"

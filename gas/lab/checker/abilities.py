@@ -134,8 +134,9 @@ class _Review:
     def _local_writes(self, run: Run) -> Iterator[Finding]:
         for deed in run.deeds:
             if deed.verb in ("apply", "remove", "write", "play"):
+                outcome = "others see it only on" if deed.verb == "play" else "this happens only for"
                 message = (
-                    f"{_does(run, deed)}, but a local ability never runs on the server, so this happens only for "
+                    f"{_does(run, deed)}, but a local ability never runs on the server, so {outcome} "
                     "a listen host. Do it in a predicted ability."
                 )
                 yield self._finding("client_only", message, run, deed)
@@ -174,10 +175,10 @@ class _Review:
         if deed.verb == "hold_cue" and deed.key is not None:
             remedy = "so it is cut short when the server answers. Hold it on both sides, or pass local=True."
             return self._finding("cue_cut_short", f"{does}, {remedy}", run, deed)
-        if deed.key is None:
+        if deed.verb == "play":
+            outcome = "so nobody else sees it"
+        elif deed.key is None:
             outcome = "and outside any prediction window, so it happens nowhere"
-        elif deed.verb == "play":
-            outcome = "so nobody else sees it, and it stops when the server answers"
         elif deed.verb != "cue" and deed.target is not run.activation.system:
             outcome = "and to another's actor, so it happens nowhere"
         else:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
+import tomllib
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -54,5 +56,6 @@ def _read(file: str, digest: bytes, recording: str | PathLike[str]) -> Level:
 
 
 def _digest(level: Level) -> bytes:
-    """Of the level as it was read, so that comments and layout do not count."""
-    return hashlib.sha256(repr(level._file).encode()).digest()[:16]
+    """Of what the file says, so that neither its comments nor a later release's new fields count."""
+    said = json.dumps([level.name, tomllib.loads(level._file.place.text)], sort_keys=True, default=str)
+    return hashlib.sha256(json.dumps(json.loads(said, parse_int=float)).encode()).digest()[:16]

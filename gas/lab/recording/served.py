@@ -22,7 +22,7 @@ from gas.lab.recording.recorder import Recorder
 from gas.lab.recording.settings import levels_of
 from gas.lab.recording.steps import END, Budget, Call, Step
 from gas.lab.recording.values import Arguments, Listener
-from gas.net import Game, Link, Player, Server
+from gas.net import Game, Link, Player, Server, wire
 from gas.trace import Trace, TraceEvent, Tracer
 
 __all__ = ["RecordedServer", "ServerDriver"]
@@ -78,7 +78,10 @@ class RecordedServer(Server):
         number, timeline, received = self._numbers[player], player._timeline, player._received
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
-        if timeline is None or player.left is not None:
+        if timeline is None and player._timeline is not None:
+            # Her hello holds digests of the game, which a replay of changed code would refuse.
+            self._recorder.arrive(number, (player.name,))
+        elif timeline is None or player.left is not None:
             self._recorder.arrive(number, data)
         elif (received, horizon) != (player._received, timeline.pace.horizon):
             kind, now, first, *commands = unpack(data)
@@ -93,7 +96,7 @@ class RecordedServer(Server):
 
 
 def _arrival(batch: list[tuple[int, Any]]) -> Call:
-    """By connection: None for its opening, bytes for a message, and the reason for its end."""
+    """By connection: None for its opening, her name in a tuple for a welcome, bytes for a message, or why it ended."""
     return Call("server", 0, 0, "arrive", batch, {})
 
 
@@ -108,7 +111,7 @@ class _ServerRecorder(Recorder):
         trust.remember(code)
         self._budget = Budget()
         self._idle_ticks = 0
-        self._arrived: list[tuple[int, bytes | None]] = []
+        self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
         self._events: list[TraceEvent] = []
         world, runtime = server.world, server.world._runtime
         runtime.tracer = Tracer("server", lambda: world.time, lambda it: self._events.append(it))
@@ -116,7 +119,7 @@ class _ServerRecorder(Recorder):
         if runtime.cue_handlers is not None:
             runtime.cue_handlers = _Shown(functools.partial(self._react, runtime.cue_handlers._dispatch))
 
-    def arrive(self, connection: int, data: bytes | None) -> None:
+    def arrive(self, connection: int, data: bytes | tuple[str] | None) -> None:
         if self.open:
             self._arrived.append((connection, data))
 
@@ -261,6 +264,9 @@ class ServerDriver(Driver):
                     self._players[expect(number, int)] = self._server.connect(_Nowhere())
                 elif type(what) is str:
                     self._players[number].disconnect(what)
+                elif type(what) is tuple:
+                    hello = (wire.HELLO, wire.PROTOCOL, expect(what[0], str), self._server._contents)
+                    self._players[number].receive(pack(hello))
                 else:
                     self._players[number].receive(expect(what, bytes))
         except (*MALFORMED, GasError) as error:

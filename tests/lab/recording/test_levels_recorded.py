@@ -115,7 +115,7 @@ def test_every_public_write_to_a_world_a_scene_or_a_thing_is_recorded(kind, targ
 def test_a_level_that_has_changed_or_gone_is_named(path, levels, tmp_path):
     gas.Lab(space=levels, record=path).close()
     file = tmp_path / "levels" / "cellar.toml"
-    file.write_text("# only a comment is new\n" + yard.CELLAR)
+    file.write_text("# only a comment is new\n" + yard.CELLAR.replace("300,", "300.0,"))
     assert replay(path, yard).same
     file.write_text(yard.CELLAR.replace("300", "301"))
     with pytest.raises(gas.FileError, match=r"level has changed since it was recorded: .*cellar\.toml"):
@@ -226,6 +226,16 @@ def test_the_checker_reads_the_replay_of_a_server(levels, path):
         1,
         __file__,
     )
+
+
+def test_a_recorded_player_is_let_in_though_the_catalog_has_changed(levels, path):
+    match = Match(levels)
+    match.play(60)
+    match.server.save(path)
+    grown = attrs.evolve(match.game, catalog=gas.Catalog(match.game.catalog, gas.Effect("new")))
+    again = replay(path, [grown])
+    assert again.difference is None
+    assert again.trace.select(actor="bob")
 
 
 def test_a_match_saved_from_inside_a_tick_ends_with_the_last_whole_step(levels, path):
