@@ -49,6 +49,7 @@ class Runtime:
 
     __slots__ = (
         "_keys",
+        "_redirected",
         "_spellings",
         "authority",
         "chain",
@@ -105,6 +106,7 @@ class Runtime:
         self.serial = 0
         self._spellings: dict[str, Tag] = {}
         self._keys: dict[str, str] = {}
+        self._redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = {}
 
     def tag(self, name: str) -> Tag:
         """The tag for a name: checked against the registry, and in its first spelling in this world."""
@@ -127,7 +129,13 @@ class Runtime:
 
     def redirected(self, by_key: Mapping[str, T]) -> Mapping[str, T]:
         """A table of tags under the keys that this world's registry gives them."""
-        return by_key if self.registry is None else {self.key_of(key): it for key, it in by_key.items()}
+        if self.registry is None:
+            return by_key
+        known, size, table = self._redirected.get(id(by_key), (None, 0, by_key))
+        if known is not by_key or size != len(by_key):  # such a table only ever grows
+            table = {self.key_of(key): it for key, it in by_key.items()}
+            self._redirected[id(by_key)] = (by_key, len(by_key), table)
+        return table
 
     def emit(self, kind: Kind, system: AbilitySystem, name: str, **detail: object) -> None:
         """Write to the trace. Callers test `tracer` first, so that an unheard event costs only that test."""

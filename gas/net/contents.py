@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
 import attrs
 
 from gas.abilities.ability import Ability
+from gas.abilities.rules import FIELDS
 from gas.attributes.definitions import Attribute, AttributeSet, Member
 from gas.catalog import Catalog, identify
 from gas.codec import expect
@@ -50,12 +52,25 @@ def _describe(definition: Any) -> object:
     if isinstance(definition, Effect):
         return _plain(definition)
     if issubclass(definition, Ability):
-        return _plain(definition._rules)
+        return _plain(definition._rules), _settings(definition)
     if issubclass(definition, AttributeSet):
-        return sorted((field, repr(_declaration(member))) for field, member in definition.members.items())
+        members = sorted((field, repr(_declaration(member))) for field, member in definition.members.items())
+        return members, _settings(definition)
     if issubclass(definition, Enum):
         return [(member.name, _plain(member.value)) for member in definition]
     return [field.name for field in attrs.fields(definition) if field.init]
+
+
+def _settings(kind: type) -> list[object]:
+    """The data that a class keeps in attrs instances of its own, such as a weapon read from a file."""
+    fields = ((name, getattr(kind, name, None)) for name in dir(kind) if not name.startswith("_"))
+    return [(name, _plain(value)) for name, value in fields if name not in FIELDS and _is_data(value)]
+
+
+def _is_data(value: object) -> bool:
+    if isinstance(value, tuple | list | Mapping):
+        return any(map(_is_data, value.values() if isinstance(value, Mapping) else value))
+    return attrs.has(type(value))
 
 
 def _declaration(member: Member[Any]) -> object:
@@ -74,9 +89,11 @@ def _plain(value: Any) -> object:
     if isinstance(value, tuple | list | frozenset):
         items = [_plain(item) for item in value]
         return sorted(items, key=repr) if isinstance(value, frozenset) else items
+    if isinstance(value, Mapping):
+        return sorted(map(_plain, value.items()), key=repr)
     if isinstance(value, Member):
         return value.name
     if not isinstance(value, type) and attrs.has(type(value)):
-        fields = (field for field in attrs.fields(type(value)) if field.init)
+        fields = (field for field in attrs.fields(type(value)) if field.init and field.name != "place")
         return [type(value).__name__, *(_plain(getattr(value, field.name)) for field in fields)]
     return getattr(value, "__qualname__", type(value).__qualname__)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gas.abilities.activation import Activation
 from gas.abilities.tasks import Delay
+from gas.attributes.slot import Slot
 from gas.clock import FLICKS
 from gas.cues.cue import Cue
 from gas.effects.active import ActiveEffect
@@ -62,36 +63,16 @@ class Reconciler:
     def apply(
         self, update: Update, spawned: list[AbilitySystem], on_spawn: Callable[[AbilitySystem], object]
     ) -> None:
-        predictor, runtime = self._predictor, self._runtime
-        decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
-        for key in decided:
-            key.dropped = True
-        predictor.draws.update(
-            (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
-        )
-        self._drop_overtaken(update.notices)
-        self._drop_orphans()
-        changed = dict.fromkeys(update.changed) | predictor.layers.drop(
-            update.ran, update.timeline, predictor.open
-        )
-        runtime.silent = True
-        try:
-            rebuilds = [self._rebuild(system, decided) for system in changed if system in self.mirrors]
-        finally:
-            runtime.silent = False
-        for system in changed:
-            if system.world._scene is not None and system.alive:
-                runtime.call("the scene", system.world._scene._sync, system)
+        decided = self._take_verdicts(update)
+        rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
         self._trace_verdicts(decided)
         for system in spawned:
-            runtime.call("on_spawn", on_spawn, system)
-            system.world._spawned.tell(runtime, "on_spawn", system)
+            self._runtime.call("on_spawn", on_spawn, system)
+            system.world._spawned.tell(self._runtime, "on_spawn", system)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
-        fallen = [key for key, verdict in decided.items() if verdict.reason is not None]
-        fallen += [key for key in predictor.open.values() if key.dropped] if fallen else ()
-        undone = {slot for key in fallen for slot in key.slots}
+        undone = self._undone(decided)
         for rebuild in rebuilds:
             rebuild.announce_values("server", undone)
         self._resume_cues(spawned, update.notices)
@@ -108,12 +89,12 @@ class Reconciler:
                 _tell(key.system, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
         for system in update.gone:
             self._despawn(system)
-        for system, mirror in self.mirrors.items() if update.ran != self._ran else ():
-            if mirror.audience.owner and system._abilities.waiting:
-                system._abilities.retry()  # a held input may have been waiting for the server's answer
-        self._ran = update.ran
-        if predictor.activations or predictor.layers.tallies:
-            self._tidy()
+        if update.ran != self._ran:
+            self._ran = update.ran
+            self._retry_held_input()
+        if self._predictor.activations or self._predictor.layers.tallies:
+            self._tidy_activations()
+            self._tidy_tallies()
 
     def abandon_all(self) -> None:
         """The connection has ended, so no verdict will come, and no actor is left."""
@@ -122,6 +103,44 @@ class Reconciler:
         self._predictor.open.clear()
         for system in tuple(self.mirrors):
             self._despawn(system)
+
+    def _take_verdicts(self, update: Update) -> dict[ClientKey, Verdict]:
+        """Close the keys that are decided, and mark the open ones whose layers fall with them."""
+        predictor = self._predictor
+        decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
+        for key in decided:
+            key.dropped = True
+        predictor.draws.update(
+            (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
+        )
+        self._drop_overtaken(update.notices)
+        self._drop_orphans()
+        return decided
+
+    def _rebuild_all(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Rebuild]:
+        predictor, runtime = self._predictor, self._runtime
+        unlayered = predictor.layers.drop(update.ran, update.timeline, predictor.open)
+        changed = [system for system in dict.fromkeys(update.changed) | unlayered if system in self.mirrors]
+        runtime.silent = True
+        try:
+            rebuilds = [self._rebuild(system, decided) for system in changed]
+        finally:
+            runtime.silent = False
+        for system in changed:
+            system.world._sync(system)
+        return rebuilds
+
+    def _undone(self, decided: dict[ClientKey, Verdict]) -> set[Slot]:
+        """The values whose change is a rejection's doing."""
+        fallen = [key for key, verdict in decided.items() if verdict.reason is not None]
+        fallen += [key for key in self._predictor.open.values() if key.dropped] if fallen else ()
+        return {slot for key in fallen for slot in key.slots}
+
+    def _retry_held_input(self) -> None:
+        """It may have been waiting for the server's answer."""
+        for system, mirror in self.mirrors.items():
+            if mirror.audience.owner and system._abilities.waiting:
+                system._abilities.retry()
 
     def _drop_overtaken(self, notices: list[Notice]) -> None:
         """The state in this message has what these windows did, so their layers would count it twice."""
@@ -322,11 +341,9 @@ class Reconciler:
             system.world._despawn(system)
             self._predictor.layers.forget(system)
 
-    def _tidy(self) -> None:
+    def _tidy_activations(self) -> None:
         """Forget what can no longer be heard of, and tell the server of copies that are over."""
         predictor = self._predictor
-        # For each origin that may yet play a cue, the ordinal before which none can be matched any more.
-        alive: dict[Origin, int] = {}
         for system, activations in predictor.activations.items():
             running = self.mirrors[system].confirmed.running
             for origin, each in tuple(activations.items()):
@@ -338,6 +355,12 @@ class Reconciler:
                         self._abandoned.add(each)
                         system._note("come back", each)
                         predictor.abandon(each)
+
+    def _tidy_tallies(self) -> None:
+        predictor = self._predictor
+        # For each origin that may yet play a cue, the ordinal before which none can be matched any more.
+        alive: dict[Origin, int] = {}
+        for activations in predictor.activations.values():
             for origin, each in activations.items():
                 if each.running or origin[0] in predictor.open:
                     alive[origin] = each.windows - _WINDOWS_REMEMBERED

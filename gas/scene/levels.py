@@ -41,7 +41,10 @@ class Placeable(Generic[S]):
 
 
 def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed, S], object]], Placeable[S]]:
-    """Decorate the function that spawns one such actor, on the server. `settings` is an attrs class."""
+    """Decorate the function that spawns one such actor, on the server. `settings` is an attrs class.
+
+    If that has a method `check_level(entry, entries)`, it may raise a `FieldError` about the level's other actors.
+    """
     if not isinstance(kind, str) or not hasattr(settings, "__attrs_attrs__"):
         raise DefinitionError('write @placeable("kind", Settings), where Settings is an attrs class')
     return lambda place: Placeable(kind, settings, place)
@@ -69,6 +72,7 @@ class Levels(Scenery):
             if self._levels.setdefault(level.name, level) is not level:
                 raise level._file.place.error(f"another level is also named {level.name!r}")
             self._actors[level.name] = tuple(self._settled(level))
+            _cross_check(level, self._actors[level.name])
             for index, name in enumerate(volume.effect for volume in level.volumes):
                 if name is not None and name not in effects:
                     where = level._file.place / "volume" / index / "effect"
@@ -112,6 +116,16 @@ class Levels(Scenery):
 
 
 _LIST_IT = "; list it in the `uses` of gas.scene.Levels"
+
+
+def _cross_check(level: Level, entries: tuple[Placed, ...]) -> None:
+    for index, entry in enumerate(entries):
+        if hasattr(entry.settings, "check_level"):
+            try:
+                entry.settings.check_level(entry, entries)
+            except files.FieldError as error:
+                where = level._file.place / "actor" / index / "settings" / error.field
+                raise where.error(error.cause) from None
 
 
 def _found_in(uses: Iterable[Any]) -> Iterator[object]:

@@ -101,3 +101,17 @@ def test_without_the_extra_the_error_says_how_to_install_it():
     code = "import sys; sys.modules['panda3d'] = None; import gas; gas.Lab(); gas.scene"
     error = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False).stderr
     assert 'pip install ".[shooter]"' in error.splitlines()[-1]
+
+
+def test_settings_can_be_checked_against_the_rest_of_their_level(tmp_path):
+    @attrs.frozen
+    class Wired:
+        to: str
+
+        def check_level(self, entry, entries):
+            if self.to not in [it.name for it in entries]:
+                raise gas.files.FieldError("to", f"there is no {self.to!r}")
+
+    (tmp_path / "yard.toml").write_text(FLOOR + ACTOR + 'kind = "bell"\nsettings.to = "b"')
+    with pytest.raises(gas.FileError, match=rf":{LINE + 5}: actor\[1\].settings.to: there is no 'b'"):
+        Levels(load_level(tmp_path / "yard.toml"), uses=[placeable("bell", Wired)(print)])

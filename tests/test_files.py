@@ -1,0 +1,58 @@
+from typing import Literal
+
+import attrs
+import pytest
+
+import gas
+from gas.files import FieldError, Place, load, number
+from gas.net.contents import contents
+
+
+@attrs.frozen
+class Potion:
+    colour: Literal["red", "blue"] = "red"
+    size: tuple[float, float] = number((1.0, 1.0), 0, 9, above=True)
+    heals: gas.Curve = gas.Curve({0: 1})
+    prices: dict[str, int] = attrs.Factory(dict)
+    place: Place = Place()
+
+    def __attrs_post_init__(self):
+        if self.colour == "blue" and self.prices:
+            raise FieldError("prices", "blue ones are not for sale")
+
+
+def read(tmp_path, text, name="potion.toml"):
+    (tmp_path / name).write_text(text)
+    return load(tmp_path / name, Potion)
+
+
+def test_each_kind_of_field_is_read(tmp_path):
+    potion = read(tmp_path, "version = 1\ncolour = 'RED'\nsize = [2, 3]\nheals = 5\nprices.inn = 4")
+    assert potion == Potion("red", (2, 3), gas.Curve({0: 5}), {"inn": 4}, potion.place)
+    assert potion.place.path == tmp_path / "potion.toml"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("size = [1, 0]", ":1: size: this must be above 0 and at most 9, not 0"),
+        ("heals = [[1, 2], [1, 3]]", ":1: heals: a curve has two keys at level 1"),
+        ("heals = [1, 2]", ":1: heals: expected a curve such as"),
+        ("colour = 'blue'\nprices.inn = 4", ":2: prices: blue ones are not for sale"),
+        ("place = 1", ":1: place: unknown key"),
+        ("version = 0", ":1: version: versions count from 1"),
+        ("version = 'one'", ":1: version: expected a whole number"),
+    ],
+)
+def test_a_mistake_is_blamed_on_its_field(tmp_path, text, message):
+    with pytest.raises(gas.FileError, match=message):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("base", [gas.Ability, gas.AttributeSet])
+def test_the_handshake_compares_what_a_class_read_from_a_file_and_not_where_it_lay(tmp_path, base):
+    def digest(text, name):
+        return contents(gas.Catalog(type("Bar", (base,), {"stock": (read(tmp_path, text, name),)})))
+
+    assert digest("prices.inn = 4", "a.toml") == digest("# the same\nprices.inn = 4", "b.toml")
+    assert digest("prices.inn = 4", "a.toml") != digest("prices.inn = 5", "a.toml")

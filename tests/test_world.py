@@ -1,0 +1,92 @@
+"""What a game does with a world and its actors from outside any ability."""
+
+import pytest
+
+import gas
+
+
+class Purse(gas.AttributeSet):
+    coins = gas.Replicated(0)
+    jingle = gas.Replicated(0, transient=True)
+
+
+class Thank(gas.Ability):
+    security = "server_only"
+    target_blocked_tags = ["Rude"]
+
+    async def activate(self):
+        self.cue("Cue.Thanks", magnitude=self.payload_as(int))
+
+
+def test_a_timer_of_the_games_own_fires_once_at_its_time_unless_cancelled():
+    world, fired = gas.World(), []
+    world.after(1.5, lambda: fired.append(world.time))
+    world.after(1, lambda: fired.append("cancelled")).cancel()
+    world.advance(10)
+    assert fired == [1.5]
+    with pytest.raises(gas.UsageError, match="cannot be negative"):
+        world.after(-1, print)
+
+
+def test_a_timer_made_in_an_ability_ends_with_it():
+    fired = []
+
+    class Brief(gas.Ability):
+        async def activate(self):
+            self.owner.world.after(1, lambda: fired.append(1))
+
+    world = gas.World()
+    world.spawn("hero", abilities=[Brief]).activate(Brief)
+    world.advance(2)
+    assert fired == []
+
+
+def test_an_actor_gives_its_own_instance_of_a_set():
+    hero = gas.World().spawn("hero", [Purse(coins=3)])
+    assert hero.attributes(Purse).coins == 3
+    assert hero.attribute_sets == (hero.attributes(Purse),)
+    assert hero.attributes(gas.Animation) is None
+
+
+def test_a_transient_field_replicates_but_is_neither_traced_nor_saved(lab):
+    alice = lab.join("alice", [Purse])
+    alice.server.set(Purse.jingle, 1)
+    save = alice.server.save()
+    alice.server.set(Purse.jingle, 2)
+    alice.server.load(save)
+    lab.settle()
+    assert alice.client[Purse.jingle] == 2
+    assert lab.trace.select(kind="field.change") == []
+
+
+def test_a_cue_from_outside_is_the_authoritys_unless_it_is_local(lab):
+    alice, _ = lab.join("alice"), lab.join("bob")
+    assert alice.client.cue("Cue.Refused").reason == "not_authority"
+    alice.client.cue("Cue.Hers", local=True)
+    alice.server.cue("Cue.All")
+    lab.settle()
+    played = sorted((event.name, event.machine) for event in lab.trace.select(kind="cue.execute"))
+    assert played == [("Cue.All", "alice"), ("Cue.All", "bob"), ("Cue.All", "server"), ("Cue.Hers", "alice")]
+
+
+def test_an_event_starts_just_one_ability_as_a_trigger_would(lab):
+    keys = []
+
+    class Tip(gas.Ability):
+        async def activate(self):
+            keys.append(self.key)
+            self.owner.activate(Thank, event=gas.Event("Event.Tip", 5))
+
+    alice, oaf = lab.join("alice", abilities=[Tip, Thank]), lab.spawn("oaf")
+    oaf.server.add_tag("Rude")
+    assert alice.client.activate(Thank, event=gas.Event("Event.Tip", 9)) is gas.LEFT_TO_SERVER
+    alice.client.activate(Tip)
+    lab.settle()
+    assert keys == ["alice:1", "alice:1"]
+    assert [(it.machine, it.detail["magnitude"]) for it in lab.trace.select(kind="cue.execute")] == [
+        ("alice", 5),
+        ("server", 5),
+    ]
+    assert alice.client.can_activate(Thank, event=gas.Event("Event.Tip", target=oaf.seen_by(alice))).tags == (
+        "Rude",
+    )
