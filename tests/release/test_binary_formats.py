@@ -1,0 +1,204 @@
+"""What gas has written must open in every later release. `samples/` has one of each kind and version.
+
+A new version wants a new sample, which `ACCEPT` makes. No run changes a sample that is there.
+"""
+
+from pathlib import Path
+
+import attrs
+import msgpack
+import pytest
+
+import gas
+from gas.lab import scenario
+from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
+from gas.lab.recording import RecordedServer, frames, replay
+from gas.net import Client, Game, Server, wire
+from gas.state import saves
+from tests.release.samples import game
+
+SAMPLES = Path(__file__).with_name("samples")
+ACCEPT = f"python dev.py test tests/release {UPDATE_FLAG}"
+
+
+@pytest.fixture
+def sample(accepting):
+    """The path of the present version's sample, which `make` writes if it is missing and that was asked for."""
+
+    def sample(name, make):
+        path = SAMPLES / name
+        if accepting and not path.exists():
+            make(path)
+        assert path.exists(), f"this version has no sample; make {name} with: {ACCEPT}"
+        return path
+
+    return sample
+
+
+def with_earlier(path):
+    return sorted(SAMPLES.glob(f"{path.stem.rpartition('-')[0]}-[0-9]*{path.suffix}"))
+
+
+def walker():
+    from tests.release.samples import walker
+
+    return walker
+
+
+def walking_game():
+    return Game(
+        gas.Catalog(game.catalog, walker()),
+        on_join=lambda player: player.spawn(attributes=[walker().Walker]).give_set(game.mage),
+        space=gas.scene.Levels(gas.scene.load_level(SAMPLES / "level-1-floor.toml")),
+    )
+
+
+@attrs.define
+class Way:
+    """One direction of a link, which takes a tick and notes what it carries."""
+
+    name: str
+    noted: list[str]
+    waiting: list[bytes] = attrs.Factory(list)
+    backlog: int = 0
+
+    def send(self, data, reliable):
+        self.noted.append(f"{self.name} {'stream' if reliable else 'datagram'} {data.hex()}")
+        self.waiting.append(data)
+
+    def deliver(self, receive):
+        while self.waiting:
+            receive(self.waiting.pop(0))
+
+
+def play_a_match(server):
+    """A client joins, casts, is refused, shouts and is thrown out. It gives each message as a line."""
+    lines = []
+    up, down = Way("up", lines), Way("down", lines)
+    client, player = Client("zoë", up, server.game), server.connect(down)
+
+    def run(ticks):
+        for _ in range(ticks):
+            client.flush()
+            up.deliver(player.receive)
+            server.tick()
+            down.deliver(client.receive)
+            client.tick()
+
+    run(5)
+    (mine,), (theirs,) = client.actors, player.actors
+    if server.game.space is not None:
+        mine.steer(forward=1)
+    mine.press("fire")
+    run(20)
+    mine.release("fire")
+    mine.activate(game.Guard)
+    mine.send_event("Event.Shout", game.Shout(3))
+    theirs.set(game.Vitals.mood, game.Mood.ANGRY)
+    run(30)
+    mine.cancel(game.Guard)
+    theirs.apply(game.stun)
+    mine.activate(game.Fireball)
+    run(5)
+    player.disconnect("the match is over")
+    run(1)
+    return lines
+
+
+GAMES = {"plain": lambda: game.game, "level": walking_game}
+
+
+@pytest.mark.parametrize("kind", GAMES)
+def test_the_wire_changes_only_with_its_version(sample, kind):
+    text = "".join(f"{line}\n" for line in play_a_match(Server(GAMES[kind](), seed=7)))
+    path = sample(f"wire-{kind}-{wire.PROTOCOL}.txt", lambda path: path.write_bytes(text.encode()))
+    assert text == path.read_text(encoding="ascii"), (
+        f"if this is meant, raise wire.PROTOCOL and run: {ACCEPT}"
+    )
+
+
+@pytest.mark.parametrize("protocol", [wire.PROTOCOL - 1, wire.PROTOCOL + 1])
+def test_a_client_of_another_protocol_is_told_so_whatever_else_its_hello_holds(protocol):
+    server, down = Server(game.game), Way("down", [])
+    server.connect(down).receive(msgpack.packb([0, protocol, {"something": "else"}]))
+    server.tick()
+    reason = f"the server speaks protocol {wire.PROTOCOL}, and the client {protocol}"
+    assert [msgpack.unpackb(data) for data in down.waiting] == [[5, reason]]
+
+
+def replayed(path, *definitions):
+    result = replay(path, definitions)
+    assert (result.difference, result.cut_at, result.errors) == (None, None, ()), path.name
+    return result
+
+
+@pytest.mark.parametrize("kind", GAMES)
+def test_the_recordings_of_a_server_replay(sample, kind):
+    def record(path):
+        server = RecordedServer(GAMES[kind](), path, seed=7)
+        play_a_match(server)
+        server.close()
+
+    for path in with_earlier(sample(f"server-{kind}-{frames.VERSION}.gasrec", record)):
+        trace = replayed(path, GAMES[kind]()).trace
+        assert [len(trace.select(kind=it, actor="zoë")) for it in ("ability.commit", "key.reject")] == [1, 1]
+
+
+def recorder_of(name):
+    return lambda path: scenario.run(scenario.read(SAMPLES / name), record=path)
+
+
+def test_the_recordings_of_a_lab_replay(sample):
+    for path in with_earlier(sample(f"lab-plain-{frames.VERSION}.gasrec", recorder_of("scenario-1.toml"))):
+        result = replayed(path, game)
+        assert result.lab.actor("alice").server[game.Vitals.mana] == 50
+
+
+def test_the_recordings_of_a_lab_with_a_level_replay(sample):
+    for path in with_earlier(
+        sample(f"lab-level-{frames.VERSION}.gasrec", recorder_of("scenario-1-level.toml"))
+    ):
+        alice = replayed(path, walker()).lab.actor("alice").server
+        assert gas.scene.Scene.of(alice).pawn(alice).position == pytest.approx((-200, 0, 0), abs=5)
+
+
+def test_a_golden_trace_still_matches(sample):
+    lab = gas.Lab(rtt=0.2)
+    lab.join("zoë", sets=[game.mage]).client.activate(game.Fireball)
+    lab.run(1.5)
+    assert golden_fault(sample("golden.txt", lambda path: write_golden(path, lab.trace)), lab.trace) is None
+
+
+def save_a_hero(path):
+    world = gas.World()
+    hero, dragon = world.spawn("hero", [game.Vitals]), world.spawn("dragon")
+    hero.give(game.Fireball, level=2, input="cast")
+    hero.apply(game.burn, source=dragon, set_by_caller={"heat": -5}, context=game.Spark(critical=True))
+    hero.activate(game.Fireball)
+    hero.apply(game.vigour, level=3)
+    hero.set(game.Vitals.mood, game.Mood.ANGRY)
+    hero.set(game.Vitals.pack, ("épée", 2, game.Shout(3), dragon))
+    hero.add_tag("State.Wet")
+    hero.add_tag("Local.Note", replicate=False)
+    world.advance(0.5)
+    path.write_bytes(hero.save())
+
+
+def test_the_saves_load_whole(sample):
+    for path in with_earlier(sample(f"hero-{saves.VERSION}.gassave", save_a_hero)):
+        world = gas.World()
+        dragon, hero = world.spawn("dragon"), world.spawn("hero")
+        hero.load(path.read_bytes(), game.catalog)
+
+        assert [hero[it] for it in (game.Vitals.health, game.Vitals.mana)] == [95, 70]
+        assert hero[game.Vitals.mood] is game.Mood.ANGRY
+        assert hero[game.Vitals.pack] == ("épée", 2, game.Shout(3), dragon)
+        assert all(map(hero.has_tag, ["State.Wet", "Local.Note"]))
+        (burn,), (vigour,) = hero.effects(game.burn), hero.effects(game.vigour)
+        assert (burn.source, burn.remaining, vigour.stacks) == (dragon, 2.5, 2)
+        assert burn.spec.context_as(game.Spark).critical
+        assert hero.cooldown(game.Fireball) == 0.25
+
+        world.advance(0.5)
+        hero.press("cast")
+        assert [hero[it] for it in (game.Vitals.health, game.Vitals.mana)] == [90, 40]
