@@ -1,6 +1,7 @@
 """The server, the lab, the wire and memory, against budgets."""
 
 import gc
+import os
 import statistics
 import subprocess
 import sys
@@ -153,6 +154,8 @@ def soak(scale):
 
 
 def start_up(scale):
+    """With bytecode cached, as in an installed package. The first of the runs writes it."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     for what, arguments, most in (
         ("`import gas`", ["-c", "import gas"], 0.1),
         ("`gas run` on the demo", ["-m", "gas", "run", "examples/first_game/demo.toml"], 0.5),
@@ -160,7 +163,7 @@ def start_up(scale):
         seconds = []
         for _ in range(7):
             start = time.perf_counter()
-            subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+            subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
             seconds.append(time.perf_counter() - start)
         taken, allowed = statistics.median(seconds), most * scale
         yield Line(f"{what}, as a whole process", f"{taken:.3f} s", "", f"{allowed:.3f} s", taken <= allowed)
