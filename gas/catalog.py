@@ -125,7 +125,7 @@ def _references(definition: object) -> list[object]:
         fields = (getattr(definition, name, None) for name in dir(definition))
         return [*definition._rules.cost_effects, *(each for each in fields if isinstance(each, Effect))]
     if isinstance(definition, type) and issubclass(definition, AttributeSet):
-        return [member.original for member in definition.members.values()]
+        return [member._original for member in definition.members.values()]
     return []
 
 

@@ -114,7 +114,7 @@ class Codec:
         if isinstance(value, Effect | Member) or (
             isinstance(value, type) and issubclass(value, Ability | AttributeSet)
         ):
-            value = value.original if isinstance(value, Member) else value
+            value = value._original if isinstance(value, Member) else value
             return [_DEFINITION, _KINDS.index(identify(value)[0]), self.name_out(self.catalog._admit(value))]
         if attrs.has(kind):
             fields = [field for field in attrs.fields(kind) if field.init]

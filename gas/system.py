@@ -127,9 +127,9 @@ class AbilitySystem:
         member = self._attributes.slot(field).member
         if not isinstance(member, Replicated):
             raise UsageError(f"{member} is an attribute; use set_base")
-        self._check_sendable(member.check(value))
+        self._check_sendable(member._check(value))
         self._note("write", member)
-        return self._do(self._attributes.set_field, member.original, value)
+        return self._do(self._attributes.set_field, member._original, value)
 
     def explain(self, attribute: Attribute) -> Explanation:
         """The base, each modifier with its effect and source, and the clamp."""
@@ -592,7 +592,7 @@ class AbilitySystem:
         if member.meta:
             raise UsageError(f"{member} is a meta attribute: an effect fills it, and it empties by itself")
         self._note("write", member)
-        write = (member.original, op, member.check(amount))
+        write = (member._original, op, member._check(amount))
         return self._do(self._attributes.write, [write], self._runtime.executing or "set")
 
     def _change_tag(self, tag: Tag, by: int, local: bool) -> Result:
@@ -608,7 +608,7 @@ class AbilitySystem:
     def _query(self, query: str | TagQuery) -> TagQuery:
         if not isinstance(query, TagQuery):
             return all_of(self._runtime.tag(query))
-        return query if self._runtime.registry is None else query.renamed(self._runtime.tag)
+        return query if self._runtime.registry is None else query._renamed(self._runtime.tag)
 
 
 def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any], object]:

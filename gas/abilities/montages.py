@@ -72,7 +72,7 @@ class Progress(NamedTuple):
 
 
 class _Showing(Replicated[Performance | None]):
-    def trace(
+    def _trace(
         self, system: AbilitySystem, old: Performance | None, new: Performance | None, cause: str
     ) -> None:
         undone = old is not None and new is not None and new.began < old.began

@@ -52,14 +52,14 @@ class Member(Generic[T]):
         self.field = ""
         self.name = ""
         """`Set.field`, after the set that first declares it."""
-        self.original: Member[T] = self
+        self._original: Member[T] = self
         """The first declaration. A subclass that redeclares the field still means that one."""
 
     def __set_name__(self, owner: type, field: str) -> None:
         if not self.field:
             self.field = field
             self.name = f"{owner.__name__}.{field}"
-            self.declared_in = owner
+            self._declared_in = owner
 
     @overload
     def __get__(self, instance: AttributeSet, owner: type) -> T: ...
@@ -76,7 +76,7 @@ class Member(Generic[T]):
     def __repr__(self) -> str:
         return self.name or f"<{type(self).__name__} outside any set>"
 
-    def check(self, value: object) -> T:
+    def _check(self, value: object) -> T:
         """Give the value as it is stored, or refuse it."""
         raise NotImplementedError
 
@@ -120,7 +120,7 @@ class Attribute(Member[float]):
         if select is not None and not callable(select):
             raise DefinitionError(f"an attribute's `select` is a function of its modifiers, not {select!r}")
 
-    def check(self, value: object) -> float:
+    def _check(self, value: object) -> float:
         return finite(self.name, value)
 
 
@@ -137,7 +137,7 @@ class Replicated(Member[T]):
         if not _immutable(default):
             raise DefinitionError(f"a replicated field needs an immutable default, not {default!r}")
 
-    def check(self, value: Any) -> T:
+    def _check(self, value: Any) -> T:
         if not _immutable(value):
             raise UsageError(f"{self.name} needs an immutable value (a tuple, a frozen class), not {value!r}")
         if isinstance(value, float):
@@ -145,7 +145,7 @@ class Replicated(Member[T]):
         checked: T = value
         return checked
 
-    def trace(self, system: AbilitySystem, old: T, new: T, cause: str) -> None:
+    def _trace(self, system: AbilitySystem, old: T, new: T, cause: str) -> None:
         if not self.transient:
             system._runtime.emit("field.change", system, self.name, old=show(old), new=show(new), cause=cause)
 
@@ -187,7 +187,7 @@ class AttributeSet:
             if field not in self.members:
                 raise DefinitionError(f"{type(self).__name__} has no {field!r}{suggest(field, self.members)}")
         if values:
-            self._starting = {field: self.members[field].check(value) for field, value in values.items()}
+            self._starting = {field: self.members[field]._check(value) for field, value in values.items()}
 
     if not TYPE_CHECKING:  # a type checker would take this to allow any name
 
@@ -255,12 +255,12 @@ def _check_field(cls: type[AttributeSet], field: str, value: object, chain: list
         return
     if hasattr(AttributeSet, field):
         raise DefinitionError(f"{where}: every attribute set already has a {field!r}; choose another name")
-    if value.declared_in is not cls or value.field != field:
+    if value._declared_in is not cls or value.field != field:
         raise DefinitionError(f"{where} reuses {value.name}; each field needs a declaration of its own")
     if isinstance(value, Attribute) != isinstance(chain[0], Attribute):
         raise DefinitionError(f"{where} must be of the same kind as {chain[0].name}, which it redeclares")
-    value.original = chain[0].original
-    value.name = value.original.name
+    value._original = chain[0]._original
+    value.name = value._original.name
 
 
 def _limits_first(cls: type[AttributeSet], declared: dict[str, Member[Any]]) -> list[str]:
@@ -285,4 +285,4 @@ def _limits_first(cls: type[AttributeSet], declared: dict[str, Member[Any]]) -> 
 def _home(limit: Attribute, limited: Member[Any]) -> type:
     if not limit.field:
         raise DefinitionError(f"{limited.name} is limited by an attribute that is in no set")
-    return limit.original.declared_in
+    return limit._original._declared_in

@@ -37,10 +37,10 @@ class AttributeValues:
     def slot(self, member: Member[Any]) -> Slot:
         if not isinstance(member, Member):
             raise UsageError(f"expected an attribute such as Vitals.health, not {member!r}")
-        slot = self.slots.get(member) or self.slots.get(member.original)
+        slot = self.slots.get(member) or self.slots.get(member._original)
         if slot is None:
             name = self.system.name
-            if any(isinstance(home, member.original.declared_in) for home in self.sets):
+            if any(isinstance(home, member._original._declared_in) for home in self.sets):
                 raise UsageError(f"{member} is owner-only, so this machine is not told {name}'s value")
             raise UsageError(f"{name} has no {member}; give it that attribute set")
         return slot
@@ -105,11 +105,11 @@ class AttributeValues:
         for slot, base in bases.items():
             member: Any = slot.member
             if slot.home._hooked and not runtime.silent and not member.meta:
-                bases[slot] = runtime.ask(member, slot.home.before_change, member.original, slot.base, base)
+                bases[slot] = runtime.ask(member, slot.home.before_change, member._original, slot.base, base)
                 if bases[slot] != base:
                     # A replay runs no hook, so the layer holds what the hook made of the change.
                     others = [each for each in writes if self.slots.get(each[0]) is not slot]
-                    writes = [*others, (member.original, ADD, finite(member.name, bases[slot]) - slot.base)]
+                    writes = [*others, (member._original, ADD, finite(member.name, bases[slot]) - slot.base)]
             if bases[slot] - bases[slot] != 0:
                 finite(member.name, bases[slot])
         if not self.system.alive:
@@ -159,7 +159,7 @@ class AttributeValues:
 
     def _make_slots(self, home: AttributeSet, slots: dict[Member[Any], Slot]) -> Iterable[Slot]:
         for field, member in home.members.items():
-            if member.original in slots:
+            if member._original in slots:
                 raise UsageError(f"{self.system.name} already has {member}")
             slot = Slot(member, home, home._starting.get(field, member.default))
             meta = isinstance(member, Attribute) and member.meta
@@ -171,7 +171,7 @@ class AttributeValues:
         field = limit_field(limit)
         if field is None:
             return None
-        member = limit.original if isinstance(limit, Attribute) else slot.home.members[field]
+        member = limit._original if isinstance(limit, Attribute) else slot.home.members[field]
         if member not in slots:
             raise UsageError(f"{slot.member} is limited by {member}, which {self.system.name} lacks")
         if getattr(member, "meta", False):
@@ -205,10 +205,10 @@ def announce(slot: Slot, cause: Cause) -> None:
                 if is_attribute:
                     runtime.emit("attribute.change", system, member.name, old=old, new=new, cause=name)
                 else:
-                    member.trace(system, old, new, name)
+                    member._trace(system, old, new, name)
             if slot.listeners or slot.home._hooked:
                 predicted = runtime.key is not None and runtime.key.predicted
-                change = Change(member.original, old, new, name, spec, predicted)
+                change = Change(member._original, old, new, name, spec, predicted)
                 if is_attribute and system.alive and may_run(system, slot.home.after_change):
                     runtime.call(member, slot.home.after_change, change)
                 if slot.listeners:

@@ -18,10 +18,7 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
 __all__ = [
-    "events_json",
     "fail",
-    "game_output_to_stderr",
-    "paragraphs",
     "print_json",
     "reporting_errors",
     "say",

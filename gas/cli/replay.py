@@ -13,7 +13,7 @@ import typer
 
 from gas.cli import output
 from gas.errors import FileError
-from gas.lab.page import check_page_path, write_page
+from gas.lab.page.writing import check_page_path, write_page
 from gas.lab.recording import Difference, Replay, trust
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import TIMEOUT, open_recording, play

@@ -45,7 +45,7 @@ def run(
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
         if html is not None:
-            from gas.lab import page
+            from gas.lab.page import writing as page
 
             page.check_page_path(html, [file, *filter(None, [record])])
         outcome = scenarios.run(

@@ -264,7 +264,7 @@ class Effect:
         """The same effect with each tag as a registry has it."""
 
         def query(asked: TagQuery | None) -> TagQuery | None:
-            return asked and asked.renamed(rename)
+            return asked and asked._renamed(rename)
 
         changes: dict[str, Any] = {
             "modifiers": [

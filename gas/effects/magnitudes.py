@@ -27,11 +27,11 @@ def qualified_name(function: object) -> str | None:
 
 
 def first_declaration(attribute: Attribute) -> Attribute:
-    if not isinstance(attribute, Attribute) or not isinstance(attribute.original, Attribute):
+    if not isinstance(attribute, Attribute) or not isinstance(attribute._original, Attribute):
         raise DefinitionError(f"expected an attribute such as Vitals.health, not {attribute!r}")
     if not attribute.field:
         raise DefinitionError("an attribute must be declared in an AttributeSet before it is used")
-    return attribute.original
+    return attribute._original
 
 
 def _number(value: float) -> float:

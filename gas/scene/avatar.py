@@ -44,7 +44,7 @@ class Avatar(Animation):
     """The name of the spawn points to use. With none, or in a level that lacks them, any will do."""
     pawn: Replicated[AbilitySystem | None] = Replicated(None, transient=True)
     """The actor of the pawn that it possesses."""
-    last_word: Replicated[tuple[Any, ...]] = Replicated((), owner_only=True, transient=True)
+    _last_word: Replicated[tuple[Any, ...]] = Replicated((), owner_only=True, transient=True)
     """For the owner, the pawn's motion when it was placed or last came to rest."""
 
     def intent(self, pawn: Pawn) -> Intent:

@@ -125,5 +125,5 @@ def _word_due(mover: Mover) -> tuple[object, ...] | None:
     mover.notice_commands()
     mover.quiet += 1
     if mover.quiet == 3:
-        mover.system.set(Avatar.last_word, mover.word())
+        mover.system.set(Avatar._last_word, mover.word())
     return mover.word() if mover.quiet < 3 else None

@@ -123,7 +123,7 @@ class Mover:
         self._placing = (abs(self._placing) + 1) * (-1 if turn else 1)
         self.launch = self.path = None
         if not self.system.is_local:
-            self.system.set(Avatar.last_word, self.word())
+            self.system.set(Avatar._last_word, self.word())
         elif turn:
             self.steer({"yaw": self.pawn.yaw, "pitch": 0.0})
 

@@ -258,8 +258,8 @@ class Scene(Queries):
         if avatar.pawn is not None and avatar.pawn.alive and avatar.pawn.id not in self._things:
             self._sync(avatar.pawn)
         self._link(actor, self.pawn(avatar.pawn))
-        if actor in self._movers and avatar.last_word:
-            self._movers[actor].hear(avatar.last_word)
+        if actor in self._movers and avatar._last_word:
+            self._movers[actor].hear(avatar._last_word)
 
     def _link(self, actor: AbilitySystem, pawn: Pawn | None) -> None:
         old, self._possessed[actor] = self._possessed[actor], pawn

@@ -145,7 +145,7 @@ class StateCoder:
         return short(value) if isinstance(member, Attribute) else self.codec.encode(value)
 
     def _base_in(self, member: Member[Any], data: object) -> object:
-        return member.check(data if isinstance(member, Attribute) else self.codec.decode(data))
+        return member._check(data if isinstance(member, Attribute) else self.codec.decode(data))
 
     def _effect_out(self, _: int, record: EffectRecord) -> list[object]:
         spec, numbers, codec = record.spec, record.numbers, self.codec

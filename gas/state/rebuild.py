@@ -219,8 +219,8 @@ class Rebuild:
         numeric = []
         for slot in system._attributes:
             member = slot.member
-            slot.base = state.bases.get(member.original, member.default)
-            slot.value = state.shown.get(member.original, slot.base)
+            slot.base = state.bases.get(member._original, member.default)
+            slot.value = state.shown.get(member._original, slot.base)
             if slot.value != slot.base:
                 slot.terms = {0: (ADD_FINAL, slot.value - slot.base, None)}
             if isinstance(member, Attribute):

@@ -95,9 +95,9 @@ def capture(system: AbilitySystem, audience: Audience) -> State:
             if (audience.owner or not member.owner_only) and not (
                 isinstance(member, Attribute) and member.meta
             ):
-                state.bases[member.original] = slot.base
+                state.bases[member._original] = slot.base
                 if not derives and slot.value != slot.base:
-                    state.shown[member.original] = slot.value
+                    state.shown[member._original] = slot.value
     if audience.effects:
         for active in system._effects.active:
             state.effects[active._serial] = record_of(active, audience.owner)

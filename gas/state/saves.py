@@ -214,7 +214,7 @@ def _replace(
         grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
     abilities.end_all(abilities.active, "a save was loaded")
     tags.spelt()
-    state.bases.update((it.member.original, it.base) for it in system._attributes if it.member.transient)
+    state.bases.update((it.member._original, it.base) for it in system._attributes if it.member.transient)
     runtime.silent = True
     try:
         rebuild = Rebuild(system)

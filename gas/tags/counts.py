@@ -101,7 +101,7 @@ class TagCounts:
         return [system._runtime.tag(key) for key in self.held]
 
     def satisfy(self, query: TagQuery) -> bool:
-        return query.test(self.implied, self.held)
+        return query._test(self.implied, self.held)
 
     def among(self, tags: Iterable[Tag]) -> tuple[Tag, ...]:
         return tuple(tag for tag in tags if tag.key in self.implied)

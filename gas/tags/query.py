@@ -23,14 +23,14 @@ class TagQuery:
     def matches(self, tags: Tags) -> bool:
         """Whether someone who holds these tags satisfies the query."""
         held = freeze_tags(tags)
-        return self.test(keys_of(held), {tag.key for tag in held})
+        return self._test(keys_of(held), {tag.key for tag in held})
 
-    def test(self, implied: Container[str], held: Container[str]) -> bool:
+    def _test(self, implied: Container[str], held: Container[str]) -> bool:
         """Answer from keys: `held` has those of the tags themselves, and `implied` their parents' too."""
         keys = held if self.exact else implied
         decisive = self.mode != "all_of"
         for term in self.terms:
-            if (term.key in keys if isinstance(term, Tag) else term.test(implied, held)) is decisive:
+            if (term.key in keys if isinstance(term, Tag) else term._test(implied, held)) is decisive:
                 return self.mode == "any_of"
         return self.mode != "any_of"
 
@@ -39,8 +39,8 @@ class TagQuery:
         """Every tag that the query mentions."""
         return tuple(tag for term in self.terms for tag in ((term,) if isinstance(term, Tag) else term.tags))
 
-    def renamed(self, rename: Callable[[str], Tag]) -> TagQuery:
-        terms = (rename(term) if isinstance(term, Tag) else term.renamed(rename) for term in self.terms)
+    def _renamed(self, rename: Callable[[str], Tag]) -> TagQuery:
+        terms = (rename(term) if isinstance(term, Tag) else term._renamed(rename) for term in self.terms)
         return TagQuery(self.mode, tuple(terms), self.exact)
 
     def __repr__(self) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gas.net import Server
     from gas.trace import Trace
 
-__all__ = ["KINDS", "Finding", "check", "check_server"]
+__all__ = ["KINDS", "Finding", "check"]
 
 
 def check(lab: Lab) -> list[Finding]:

@@ -164,7 +164,7 @@ class Game:
                 continue
             home, _, field = name.rpartition(".")
             kinds = [self.find("attribute set", home, place / name)] if home else sets
-            found = list({kind.members[field].original: None for kind in kinds if field in kind.members})
+            found = list({kind.members[field]._original: None for kind in kinds if field in kind.members})
             if len(found) > 1:
                 raise (place / name).error(f"this could be {' or '.join(it.name for it in found)}; say which")
             if not found:

@@ -35,9 +35,9 @@ def cast_parts(game: Game) -> dict[str, Part]:
         place, sets = game.place_of(name), game.starting_sets(name)
         starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in sets}
         for member, value, where in game.members(name, actor.values, place / "values"):
-            home = next((kind for kind in starting if issubclass(kind, member.declared_in)), None)
+            home = next((kind for kind in starting if issubclass(kind, member._declared_in)), None)
             if home is None:
-                raise where.error(f"{name} has no {member.declared_in.__name__}; list it under `attributes`")
+                raise where.error(f"{name} has no {member._declared_in.__name__}; list it under `attributes`")
             starting[home][member.field] = Values(game).of_member(member, value, where)
         abilities = [
             game.find("ability", ability, place / "abilities" / number)

@@ -39,7 +39,7 @@ class Values:
         kind = float if isinstance(member, Attribute) else type(member.default)
         loose = kind in (NoneType, int) and not isinstance(value, str if kind is int else ())
         with place:
-            return member.check(self.build(value, Any if loose else kind, place))
+            return member._check(self.build(value, Any if loose else kind, place))
 
     def build(self, value: Any, hint: Any, place: Place) -> Any:
         origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
