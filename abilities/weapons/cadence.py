@@ -52,6 +52,9 @@ class Cadence:
         """Seconds until a shot is due. The `first` of a pull also waits for the pause after a burst."""
         return max(self._next_shot, self._next_pull if first else -math.inf) - now
 
+    def hold_until(self, time: float) -> None:
+        self._next_shot = max(self._next_shot, time)
+
     def add_shot(self, now: float, *, first: bool) -> None:
         firing = self._firing
         self._next_shot = max(self._next_shot, now) + firing.interval

@@ -60,6 +60,9 @@ class Swap(gas.Ability):
             self.reject("not_carried")
             return
         equip(loadout, weapon)
+        if not self.is_local:
+            # The montage is not enough to hold a client, who can end it by asking for a swap that fails.
+            loadout.handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
         playing = self.play(weapon.equip_montage)
         self.cue(WeaponTags.EQUIP_CUE)
         await playing
@@ -70,6 +73,16 @@ class Swap(gas.Ability):
         after = names.index(loadout.equipped) + 1 if loadout.equipped in names else 0
         others = [name for name in names[after:] + names[:after] if name != loadout.equipped]
         return next((name for name in others if loadout.choice in (None, name)), "")
+
+
+class Vanish(gas.Ability):
+    """Clears a dropped weapon away. Its source is the seconds to wait."""
+
+    net = "server"
+
+    async def activate(self) -> None:
+        await self.wait(self.source_as(float))
+        self.owner.despawn()
 
 
 class Drop(gas.Ability):
@@ -103,3 +116,6 @@ class Drop(gas.Ability):
         # As the weapon leaves, `Carry` empties its magazine into the inventory.
         for item in (weapon.name, weapon.ammo_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})
+        if body.lifetime:
+            thing.actor.give(Vanish, source=float(body.lifetime))
+            thing.actor.activate(Vanish)

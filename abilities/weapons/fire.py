@@ -13,7 +13,8 @@ from abilities.weapons.weapon import Weapon
 from attributes import Tags
 from gas.scene import Scene
 
-CEASE_FIRE = b""
+CEASE_FIRE = None
+"""In place of a shot. It is also what the server's copy is given, at once and for ever, when hers has ended."""
 
 
 class Cartridge(gas.Cost):
@@ -54,12 +55,12 @@ class Trigger(gas.Ability):
         while weapon is not None and tried < most:
             tried += 1
             data = await self.from_owner(object, functools.partial(self._next_shot, weapon, first))
-            if data == CEASE_FIRE:
+            if data is CEASE_FIRE:
                 return
             if self._shoot(data, weapon, first):
                 first = False
 
-    async def _next_shot(self, weapon: Weapon, first: bool) -> bytes:
+    async def _next_shot(self, weapon: Weapon, first: bool) -> bytes | None:
         """Where she is played: wait until a shot is due, and aim it."""
         owner, loadout = self.owner, Loadout.of(self.owner)
         wait = loadout.handling.cadence(weapon).early_by(self.time, first=first)
@@ -89,14 +90,7 @@ class Trigger(gas.Ability):
                 return False
         self.commit()
         cadence.add_shot(self.time, first=first)
-        launch(
-            self,
-            weapon.projectile,
-            shot.origin,
-            shot.directions,
-            damage=weapon.damage,
-            cue=WeaponTags.FIRE_CUE,
-        )
+        launch(self, weapon.projectile, shot.origin, shot.directions, damage=weapon.damage)
         if self.is_local:
             loadout.handling.feel_shot(weapon)
             if weapon.cosmetics.camera_shake:

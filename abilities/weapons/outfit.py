@@ -9,7 +9,7 @@ from abilities.ballistics import Launch
 from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
 from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
-from abilities.weapons.equipping import Drop, Swap
+from abilities.weapons.equipping import Drop, Swap, Vanish
 from abilities.weapons.fire import Fire, FireAutomatic
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
@@ -28,5 +28,7 @@ def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Lo
 
 ARMED: Final = armed()
 
-catalog: Final = gas.Catalog(ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch)
+catalog: Final = gas.Catalog(
+    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Vanish, Loose, Launch
+)
 """What weapons add to a game's catalog, damage aside."""

@@ -18,6 +18,7 @@ class Reload(gas.Ability):
     owned_tags = Tags.RELOADING
     cancelled_by = Tags.DEAD
     cancels = WeaponTags.FIRE
+    security = "server_only_termination"  # or a client could skip what follows the notify
 
     def can_activate(self) -> bool:
         return Loadout.of(self.owner).loadable > 0

@@ -13,7 +13,6 @@ from gas.scene import Pawn, Scene
 from gas.scene.vectors import Vec3, length, rotation, step, sub, unit
 
 Fault: TypeAlias = Literal[
-    "malformed",
     "wrong_weapon",
     "bullet_count",
     "no_firing",
@@ -69,6 +68,6 @@ def fault_in(shot: Launch, loadout: Loadout, weapon: Weapon, early_by: float) ->
         return "empty"
     if early_by > weapon.fire.rate_tolerance:
         return "too_fast"
-    if not weapon.muzzle.could_be_at(shot.origin, pawn.eye, aims[0]):
+    if not all(weapon.muzzle.could_be_at(shot.origin, pawn.eye, aim) for aim in aims):
         return "far_origin"
     return "muzzle_blocked" if is_blocked(shot, pawn, weapon) else None

@@ -45,6 +45,12 @@ class Spread:
         if min(self.cooling.values) <= 0:
             raise FieldError("cooling", "this must be above 0 at every heat, or the weapon would stay hot")
 
+    @property
+    def widest(self) -> float:
+        """No heat and no stance gives a wider cone."""
+        factors = (self.aiming, max(self.still, self.falling), self.crouched, self.prone)
+        return min(WIDEST, max(self.angle.values) * math.prod(max(1.0, factor) for factor in factors))
+
     def cone(self, heat: float, has_tag: Callable[[str], bool]) -> float:
         falling = has_tag(Tags.FALLING)
         factors = (

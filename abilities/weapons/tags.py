@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from abilities import ballistics
 from attributes import Tags
 
 
@@ -15,7 +16,7 @@ class WeaponTags:
     AT_A_WALL: Final = f"{Tags.NO_FIRING}.Wall"
     """She has it on her own machine while her weapon is being lifted."""
 
-    FIRE_CUE: Final = "Cue.Weapon.Fire"
+    FIRE_CUE: Final = ballistics.FIRE_CUE
     """A shot's one replicated cue. Flash, sound, montage, tracers and impacts all follow from it."""
     RELOAD_CUE: Final = "Cue.Weapon.Reload"
     LOADED_CUE: Final = "Cue.Weapon.Loaded"

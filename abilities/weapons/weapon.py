@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -73,6 +74,8 @@ class Dropped:
     mass: float = number(3.0, 0.01, 1000)
     distance: float = number(90.0, 0, 1000)
     """How far ahead of the eye it is let go, if there is room."""
+    lifetime: float = number(120.0, 0, 1e9)
+    """Seconds for which it lies there, or 0 for ever. Each life brings new weapons, so they would pile up."""
 
 
 @attrs.frozen(kw_only=True)
@@ -104,6 +107,12 @@ class Weapon:
             )
         if name.endswith(" ammo"):
             raise FieldError("name", 'a name that ends in " ammo" is that of a weapon\'s spare rounds')
+        if (needed := self.muzzle.error_at(self.spread.widest)) > self.muzzle.origin_tolerance:
+            raise FieldError(
+                "muzzle",
+                f"with this offset and spread it needs an origin_tolerance of at least {math.ceil(needed)}, "
+                "or the server would refuse honest shots",
+            )
 
     def __repr__(self) -> str:
         return f"<Weapon {self.name!r}>"

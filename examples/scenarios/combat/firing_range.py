@@ -1,5 +1,7 @@
 """The people on the firing range: one set for each weapon, and a body that can be shot."""
 
+from collections import Counter
+
 import gas
 from abilities import locomotion, weapons
 from abilities.ballistics import fly_tracers
@@ -27,13 +29,19 @@ cues.on(WeaponTags.FIRE_CUE)(fly_tracers)
 
 
 class CountRounds(gas.Ability):
-    """Fails the run at the tick in which one of her rounds is made or lost. `gas fuzz` relies on it."""
+    """Fails the run when one of her rounds is made or lost, or someone has more wounds than she has fired bullets.
+
+    `gas fuzz` relies on it.
+    """
 
     net = "server"
     passive = True
 
     async def activate(self) -> None:
-        self.expected = self.count()
+        self.expected, self.bullets, self.wounds = self.count(), 0, Counter()
+        for actor in self.owner.world.actors:
+            self.watch_over(actor)
+        self.owner.world.on_spawn(self.watch_over)
         self.owner.on_ability(WeaponTags.FIRE, self.note_shot)
         self.owner.on_ability(LoseItemsAtDeath, lambda _: setattr(self, "expected", self.count()))
         Scene.of(self.owner).on_tick(self.audit)
@@ -48,10 +56,20 @@ class CountRounds(gas.Ability):
 
     def note_shot(self, change: gas.AbilityChange) -> None:
         weapon = Loadout.of(self.owner).weapon
-        if change.kind == "commit" and weapon and weapon.ammunition:
-            self.expected -= 1
+        if change.kind == "commit" and weapon:
+            self.bullets += weapon.fire.bullets
+            self.expected -= weapon.ammunition is not None
+
+    def watch_over(self, actor: gas.AbilitySystem) -> None:
+        def note_wound(change: gas.Change[float]) -> None:
+            if change.new < change.old and change.spec and change.spec.source is self.owner:
+                self.wounds[actor] += 1
+
+        if actor.has_attributes(Vitals):
+            actor.watch(Vitals.health, note_wound)
 
     def audit(self) -> None:
+        assert max(self.wounds.values(), default=0) <= self.bullets, "a bullet has hurt someone twice"
         assert self.count() == self.expected, (
             f"there are {self.count()} rounds, and should be {self.expected}"
         )

@@ -36,6 +36,7 @@ class Armory(Loadout):
         steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
         steady(RIFLE, "bare rifle", wall_avoidance=None),
         steady(WEAPONS["pistol"], "bare pistol", wall_avoidance=None),
+        steady(WEAPONS["melee"], "icicle", dropped=attrs.evolve(RIFLE.dropped, lifetime=1)),
     )
 
 

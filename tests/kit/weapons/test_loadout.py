@@ -7,7 +7,10 @@ import abilities.weapons
 import gas
 from abilities.inventory import Inventory, Loose
 from abilities.locomotion import Character
-from abilities.weapons import ARMED, WEAPONS, Aim, Fire, FireAutomatic, Loadout, ReloadMagazine, ReloadShells
+from abilities.weapons import ARMED, WEAPONS, Loadout
+from abilities.weapons.aim import Aim
+from abilities.weapons.fire import Fire, FireAutomatic
+from abilities.weapons.reload import ReloadMagazine, ReloadShells
 from attributes import Mobility, Tags
 from gas.scene import Scene
 from tests.kit.weapons.firing_range import LEVELS, open_range, pawn, refusals, rounds, shots, stand, tap
@@ -119,6 +122,15 @@ def test_a_dropped_weapon_takes_its_rounds_to_whoever_picks_it_up(any_server):
     lab.settle()
     assert rounds(bob.client) == (12, 47)
     assert tap(bob, "fire")
+
+
+def test_a_dropped_weapon_is_cleared_away_after_its_lifetime(lab):
+    alice = stand(lab, "alice", "line", "icicle")
+    tap(alice, "drop")
+    lab.run(1)
+    assert len(loose_things(alice.client)) == 1
+    lab.run(0.4)
+    assert loose_things(alice.client) == loose_things(alice.server) == []
 
 
 def test_a_weapon_is_not_dropped_through_a_wall_and_the_last_leaves_empty_hands(lab):

@@ -3,10 +3,13 @@
 import math
 import struct
 
+import msgpack
 import pytest
 
 from abilities.ballistics import Launch
 from abilities.weapons import WEAPONS, Loadout, WeaponTags, fire
+from gas.net import wire
+from gas.prediction import messages
 from gas.scene.vectors import add
 from tests.kit.weapons.firing_range import (
     RIFLE,
@@ -44,6 +47,18 @@ def send(monkeypatch):
 
 def shot(origin, aims=(AHEAD,), weapon=RIFLE):
     return Launch.of(weapon.projectile, origin, aims).packed
+
+
+def forge(lab, player, *commands):
+    """Silence her own client, and send these as its next commands. Her next key is 2."""
+    inputs = [it.fields for it in player.up.messages if it.fields[0] == wire.INPUT]
+    _, now, _, *_ = inputs[-1]
+    following = max(first + len(sent) for _, _, first, *sent in inputs)
+    packed = [msgpack.unpackb(wire.pack_command(now, it)) for it in commands]
+    player.up.hold()
+    player.down.hold()
+    player.up.forge(msgpack.packb([wire.INPUT, now, following, *packed]))
+    lab.run(0.5)
 
 
 def hold_fire(lab, player, seconds):
@@ -93,7 +108,6 @@ def test_pulling_again_and_again_gains_nothing(lab, send, monkeypatch, weapon, m
         (lambda eye: shot(eye) + shot(add(eye, (800, 0, 0))), "malformed"),
         (lambda eye: shot(eye)[:15], "malformed"),
         (lambda eye: ("hit", "bob"), "malformed"),
-        (lambda eye: None, "malformed"),
     ],
 )
 def test_a_false_shot_spends_nothing_hurts_nobody_and_leaves_fire_running(lab, send, make, reason):
@@ -149,3 +163,50 @@ def test_she_cannot_cut_a_swap_short(lab):
     alice = stand(lab, "alice", "line", "pistol", "rifle")
     tap(alice, "swap")
     assert alice.client.cancel(WeaponTags.SWAP).reason == "net_policy"
+
+
+def test_she_cannot_end_a_swap_with_another_that_is_refused(lab, monkeypatch):
+    alice = stand(lab, "alice", "line", "pistol", "rocket launcher")
+    tap(alice, "swap")
+    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "nothing")
+    for input in ("swap", "fire"):
+        lab.step()
+        assert tap(alice, input)
+    lab.settle()
+    assert (refusals(lab)[:2], shots(lab)) == (["not_carried", "too_fast"], [])
+
+
+@pytest.mark.parametrize(("weapon", "rounds_in"), [("pistol", 1.0), ("shotgun", 0.35)])
+def test_she_cannot_cut_a_reload_short_once_its_rounds_are_in(lab, weapon, rounds_in):
+    alice = stand(lab, "alice", "line", weapon)
+    for input, seconds in (("fire", 0.8), ("reload", rounds_in + 0.05)):
+        tap(alice, input)
+        lab.run(seconds)
+    assert alice.client.cancel(WeaponTags.RELOAD).reason == "net_policy"
+
+
+def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send):
+    alice, bob = stand(lab, "alice", "line", "shotgun"), stand(lab, "bob", "five metres")
+    aims = [(0.0, 1.0, 0.0), *[(500.0, -108.0, 0.0)] * 7]
+    send(lambda eye: shot(add(eye, (0, 108, 0)), aims, WEAPONS["shotgun"]))
+    hold_fire(lab, alice, 0.3)
+    assert (refusals(lab), wounds(bob)) == (["far_origin"], 0)
+
+
+def test_automatic_fire_ends_when_its_owner_abandons_it(lab):
+    alice = stand(lab, "alice", "line", "rifle")
+    me = alice.server.id
+    press, start = messages.InputChange(me, "fire", True), messages.Start(2, me, "FireAutomatic", 0, True)
+    forge(lab, alice, press, start, messages.Abandon(me, 2, "FireAutomatic", 0))
+    assert lab.trace.select(machine="server", kind="ability.activate", name="FireAutomatic")
+    assert not alice.server.is_active(WeaponTags.FIRE)
+    assert (shots(lab), alice.left) == ([], None)
+
+
+def test_she_can_neither_start_nor_stop_what_keeps_count_of_her_items(lab):
+    alice = stand(lab, "alice", "line", "rifle")
+    me = alice.server.id
+    start = messages.Start(2, me, "LoseItemsAtDeath", 0, False)
+    forge(lab, alice, start, messages.Cancel(3, me, "Carry", 0))
+    assert refusals(lab) == ["net_policy"] * 2
+    assert rounds(alice.server) == (30, 120)

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+import gas
 from abilities.inventory import Inventory
 from abilities.weapons import Loadout, WeaponTags
 from attributes import Tags
@@ -97,8 +98,16 @@ def test_an_empty_weapon_reloads_by_itself_once_it_has_rounds(lab):
     assert rounds(alice.server) == (1, 1)
 
 
+class Flinch(gas.Ability):
+    cancels = WeaponTags.RELOAD
+
+
+def flinch(player):
+    assert player.client.activate(Flinch)
+
+
 ENDINGS = {
-    "the owner": lambda alice: alice.client.cancel(WeaponTags.RELOAD),
+    "an ability of hers": flinch,
     "the server": lambda alice: alice.server.cancel(WeaponTags.RELOAD),
     "a swap": lambda alice: tap(alice, "swap"),
     "death": lambda alice: alice.server.add_tag(Tags.DEAD),
@@ -109,6 +118,8 @@ ENDINGS = {
 @pytest.mark.parametrize(("weapon", "at"), [("pistol", 0.95), ("pistol", 1.05), ("shotgun", 0.9)])
 def test_no_round_is_made_or_lost_whoever_ends_a_reload_around_its_notify(lab, ending, weapon, at):
     alice = with_rounds(lab, weapon, 1, 20)
+    alice.server.give(Flinch)
+    lab.settle()
     tap(alice, "reload")
     lab.run(at)
     ENDINGS[ending](alice)
@@ -125,6 +136,7 @@ def test_no_round_is_made_or_lost_under_random_networks_and_input(seed):
     chance, carried = random.Random(seed), ("burst rifle", "shotgun", "rifle", "grenade")
     lab = open_range(seed=seed, rtt=0)
     alice = stand(lab, "alice", "aside", *carried)
+    alice.server.give(Flinch)
     issued = sum(all_rounds(alice.server, weapon) for weapon in carried)
     lab.set_network(rtt=chance.uniform(0, 0.8), jitter=chance.uniform(0, 0.08), loss=chance.uniform(0, 0.25))
     hers = Inventory.of(alice.server)
@@ -138,7 +150,7 @@ def test_no_round_is_made_or_lost_under_random_networks_and_input(seed):
         *[lambda: tap(alice, "reload"), lambda: tap(alice, "swap")] * 2,
         lambda: tap(alice, "drop"),
         lambda: [it.move_to(hers) for it in lying_about()],
-        lambda: alice.client.cancel(WeaponTags.RELOAD),
+        lambda: alice.client.activate(Flinch),
         lambda: alice.server.cancel(chance.choice([WeaponTags.RELOAD, WeaponTags.FIRE, WeaponTags.SWAP])),
         lambda: lab.outage(chance.uniform(0, 0.6)),
     ]

@@ -63,6 +63,11 @@ def test_the_kit_ships_seven_weapons():
         ("= 10", "= 10\n[spread]\ncooling = 0", r":9: spread.cooling: this must be above 0"),
         ("= 10", "= 10\n[recoil.kick]\nyaw_curve = 1e308", r":9: recoil.kick.yaw_curve: .* -90 to 90"),
         ("= 10", "= 10\n[muzzle]\noffset = [1, 2]", r":9: muzzle.offset: expected a list of 3, not of 2"),
+        (
+            "= 10",
+            "= 10\n[muzzle]\noffset = [150, -8, -8]\n[spread]\nangle = 30",
+            r":8: muzzle: .* needs an origin_tolerance of at least 1\d\d",
+        ),
     ],
 )
 def test_a_malformed_file_gets_its_file_field_and_cause(tmp_path, old, new, message):
