@@ -8,7 +8,6 @@ import attrs
 
 import gas
 from gas.files import number
-from gas.scene.vectors import Vec3
 
 
 @attrs.frozen
@@ -16,8 +15,8 @@ class Impulse:
     """The killing hit, as a push on the ragdoll."""
 
     bone: str
-    point: Vec3
-    push: Vec3
+    point: tuple[float, float, float]
+    push: tuple[float, float, float]
     """Direction times strength, in kg cm/s."""
 
 

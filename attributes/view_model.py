@@ -10,15 +10,10 @@ import gas
 from attributes.mobility import Mobility
 from attributes.vitals import Vitals
 
-_SHOWN = (
-    Vitals.health,
-    Vitals.max_health,
-    Vitals.armor,
-    Vitals.armor_penetration,
-    Mobility.stamina,
-    Mobility.max_stamina,
-    Mobility.move_speed,
-)
+_SHOWN = {
+    Vitals: (Vitals.health, Vitals.max_health, Vitals.armor, Vitals.armor_penetration),
+    Mobility: (Mobility.stamina, Mobility.max_stamina, Mobility.move_speed),
+}
 
 
 @attrs.frozen(kw_only=True)
@@ -48,13 +43,7 @@ class VitalsViewModel:
     def __init__(self, actor: gas.AbilitySystem, show: Callable[[VitalsView], object]) -> None:
         self._actor = actor
         self._show = show
-        knows_all = actor.is_authority or actor.is_local
-        self._known = [
-            each
-            for each in _SHOWN
-            if actor.has_attributes(each.declared_in) and (knows_all or not each.owner_only)
-        ]
-        self._subscriptions = [actor.watch(each, self._refresh) for each in self._known]
+        self._subscriptions = [actor.watch(each, self._refresh) for each in self._known()]
         self.view = self._read()
         show(self.view)
 
@@ -62,8 +51,14 @@ class VitalsViewModel:
         while self._subscriptions:
             self._subscriptions.pop().cancel()
 
+    def _known(self) -> list[gas.Attribute]:
+        actor = self._actor
+        knows_all = actor.is_authority or actor.is_local
+        held = (each for kind, shown in _SHOWN.items() if actor.has_attributes(kind) for each in shown)
+        return [each for each in held if knows_all or not each.owner_only]
+
     def _read(self) -> VitalsView:
-        return VitalsView(**{each.field: self._actor[each] for each in self._known})
+        return VitalsView(**{each.field: self._actor[each] for each in self._known()})
 
     def _refresh(self, _: object) -> None:
         """One effect can change several attributes, and the first callback already sees them all."""

@@ -8,7 +8,6 @@ import attrs
 
 import gas
 from attributes import Tags, Vitals
-from gas.scene.vectors import Vec3
 
 _ARMOR = gas.FromAttribute(Vitals.armor, of="target")
 _ARMOR_CONSTANT = gas.FromAttribute(Vitals.armor_constant, of="target")
@@ -22,7 +21,7 @@ class DamageContext(gas.Context):
 
     distance: float = 0.0
     """How far it flew, or how far the target was from the blast."""
-    direction: Vec3 | None = None
+    direction: tuple[float, float, float] | None = None
     """Which way it was going."""
     shield: float | None = None
     """The multiplier of the shield that it passed through, if it did."""

@@ -33,6 +33,8 @@ class Inventory(gas.AttributeSet):
 
     pockets: tuple[Pocket, ...] = ()
     """What these hold is saved with the list, and is lost when the list is replaced."""
+    _discarded = False
+    """From `discard` until the next change."""
 
     def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
         self.starting = checked({} if starting is None else starting)
@@ -107,8 +109,13 @@ class Inventory(gas.AttributeSet):
         return self.replace(self.starting)
 
     def save(self, path: str | PathLike[str] | None = None) -> None:
-        """Write the list, and what the pockets hold, to a file or to `saved_at`."""
-        everything = Counter(self.items)
+        """On the server, write the list and what the pockets hold, to a file or to `saved_at`.
+
+        After `discard` it writes the starting items, so that one who leaves while dead does not return with none.
+        """
+        if not self.owner.is_authority:
+            raise gas.UsageError(f"only the server can save the items of {self.owner.name}")
+        everything = Counter(self.starting if self._discarded else self.items)
         for pocket in self.pockets:
             everything.update(pocket.contents())
         save_items(everything, self._path(path))
@@ -121,6 +128,7 @@ class Inventory(gas.AttributeSet):
         """On the server, lose every item, and the file at `saved_at`."""
         if not self.replace({}):
             return False
+        self._discarded = True
         if self.saved_at is not None:
             try:
                 self.saved_at.unlink(missing_ok=True)
@@ -143,4 +151,5 @@ class Inventory(gas.AttributeSet):
         return items if fits else None
 
     def _store(self, items: Items) -> bool:
+        self._discarded = False
         return bool(self.owner.set(Inventory.stacks, tuple(stack for stack in items.items() if stack[1])))

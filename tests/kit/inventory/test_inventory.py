@@ -146,3 +146,27 @@ def test_a_refused_file_changes_nothing(world, tmp_path):
 def test_the_inventory_needs_no_weapons():
     code = "import sys, abilities.inventory; assert 'abilities.weapons' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_vitals_damage_and_items_need_no_physics():
+    code = "import sys, attributes, effects, abilities.inventory; assert 'panda3d' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_one_who_is_saved_while_dead_comes_back_with_the_starting_items(world, tmp_path):
+    path = tmp_path / "alice.toml"
+    inventory = bag(world, {"key": 1}, saved_at=path)
+    inventory.owner.send_event(Tags.DIED)
+    inventory.save()
+    assert bag(world, {"key": 1}, saved_at=path).items == {"key": 1}
+
+    inventory.owner.send_event(Tags.RESTARTED)
+    inventory.take("key")
+    inventory.save()
+    assert bag(world, {"key": 1}, saved_at=path).items == {}
+
+
+def test_a_client_cannot_save_since_it_lacks_the_pockets(lab, tmp_path):
+    alice = lab.join("alice", [Inventory({"key": 1})])
+    with pytest.raises(gas.UsageError, match="only the server"):
+        Inventory.of(alice.client).save(tmp_path / "alice.toml")
