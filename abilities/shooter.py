@@ -14,16 +14,17 @@ import effects
 import gas
 from abilities import ballistics, classes, death, interaction, inventory, kick, locomotion, tools, weapons
 from abilities.classes import Classes, PlayerClass, TakeClass
+from abilities.weapons import Loadout
 from attributes import Mobility, Vitals
 from gas.files import FieldError, load, number
 from gas.net import Game
 from gas.scene import Level, Levels, load_level
 
 __all__ = [
-    "CATALOG",
     "CLASSES",
     "PLACEABLES",
     "Outfit",
+    "catalog",
     "game",
     "levels",
     "load_classes",
@@ -46,7 +47,7 @@ class _ClassEntry:
         except gas.GasError as error:
             raise FieldError("items", str(error)) from None
 
-    def named(self, name: str) -> PlayerClass:
+    def named(self, name: str, loadout: type[Loadout]) -> PlayerClass:
         """The numbers are an effect, so a change of class leaves her vitals, and all who watch them, in place."""
         build = gas.Effect(
             f"{name} build",
@@ -58,7 +59,7 @@ class _ClassEntry:
                 gas.Modifier(Mobility.move_speed, "compound", self.speed),
             ],
         )
-        return PlayerClass(name, attrs.evolve(weapons.armed(self.items), effects=[build]))
+        return PlayerClass(name, attrs.evolve(weapons.armed(self.items, loadout), effects=[build]))
 
 
 @attrs.frozen
@@ -72,9 +73,9 @@ class _ClassFile:
             )
 
 
-def load_classes(path: str | PathLike[str]) -> tuple[PlayerClass, ...]:
-    """Read a file of classes, each with its numbers and its starting items."""
-    return tuple(entry.named(name) for name, entry in load(path, _ClassFile).classes.items())
+def load_classes(path: str | PathLike[str], loadout: type[Loadout] = Loadout) -> tuple[PlayerClass, ...]:
+    """Read a file of classes, each with its numbers and its starting items. `loadout` lists the weapons."""
+    return tuple(entry.named(name, loadout) for name, entry in load(path, _ClassFile).classes.items())
 
 
 CLASSES: Final = load_classes(Path(__file__).with_name("shooter.toml"))
@@ -115,21 +116,23 @@ shooter: Final = gas.AbilitySet(**outfit())
 
 PLACEABLES: Final = (*interaction.PLACEABLES, kick.cage, ballistics.shield)
 
-CATALOG: Final = gas.Catalog(
+_FEATURES: Final = gas.Catalog(
     attributes,
     effects,
     ballistics,
     classes,
     inventory,
-    kick.CATALOG,
-    weapons,
-    death.CATALOG,
-    tools.CATALOG,
+    kick.catalog,
+    weapons.catalog,
+    death.catalog,
+    tools.catalog,
     locomotion.catalog,
     interaction.INTERACTION_CATALOG,
     shooter,
-    *(each.grants for each in CLASSES),
 )
+"""All but the classes, since a game's own may have the names of the kit's."""
+
+catalog: Final = gas.Catalog(_FEATURES, *(each.grants for each in CLASSES))
 
 
 def levels(*files: Level | str | PathLike[str], uses: Iterable[object] = ()) -> Levels:
@@ -149,6 +152,6 @@ def game(
 
     `definitions` go into its catalog. `options` are `Game`'s own, such as `cues`, `on_start` or `on_join`.
     """
-    catalog = gas.Catalog(CATALOG, *(each.grants for each in offered), *definitions)
+    known = gas.Catalog(_FEATURES, *(each.grants for each in offered), *definitions)
     options.setdefault("on_join", lambda player: player.spawn(**outfit(offered)))
-    return Game(catalog, space=levels(*files, uses=uses), **options)
+    return Game(known, space=levels(*files, uses=uses), **options)

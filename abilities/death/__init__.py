@@ -5,6 +5,6 @@ from abilities.death import dying, respawning
 from abilities.death.dying import Death, DeathSettings
 from abilities.death.respawning import restart
 
-__all__ = ["CATALOG", "Death", "DeathSettings", "restart"]
+__all__ = ["Death", "DeathSettings", "catalog", "restart"]
 
-CATALOG = gas.Catalog(dying, respawning)
+catalog = gas.Catalog(dying, respawning)

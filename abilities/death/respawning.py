@@ -63,8 +63,9 @@ def _begin_life(actor: gas.AbilitySystem) -> None:
     """She counts as dead until she is whole, so that nothing acts on her half restored."""
     if actor.has_attributes(Avatar):
         Scene.of(actor).restart(actor)
-    for value, most in ((Vitals.health, Vitals.max_health), (Mobility.stamina, Mobility.max_stamina)):
-        if actor.has_attributes(value.declared_in):
-            actor.set_base(value, actor[most])
+    if actor.has_attributes(Vitals):
+        actor.set_base(Vitals.health, actor[Vitals.max_health])
+    if actor.has_attributes(Mobility):
+        actor.set_base(Mobility.stamina, actor[Mobility.max_stamina])
     actor.remove(between_lives)
     actor.send_event(Tags.RESTARTED)

@@ -4,6 +4,6 @@ import gas
 from abilities.kick.denting import Cage, CageSettings, Dent, cage, lattice
 from abilities.kick.kicking import KICKED, Kick, KickSettings
 
-__all__ = ["CATALOG", "KICKED", "Cage", "CageSettings", "Kick", "KickSettings", "cage", "lattice"]
+__all__ = ["KICKED", "Cage", "CageSettings", "Kick", "KickSettings", "cage", "catalog", "lattice"]
 
-CATALOG = gas.Catalog(Kick, Cage, Dent)
+catalog = gas.Catalog(Kick, Cage, Dent)

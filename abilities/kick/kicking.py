@@ -81,7 +81,8 @@ class Kick(gas.Ability):
             self.cue(
                 "Cue.Kick.Impact", location=contact.point, normal=contact.normal, surface=contact.surface
             )
-            if self.is_authority:
+            # With a new pawn she is somewhere else, perhaps in another level.
+            if self.is_authority and scene.pawn(self.owner) is pawn:
                 self._strike(scene, contact, heading)
         await playing
 

@@ -7,7 +7,6 @@ from abilities.tools.toggles import Flashlight, NightVision, Tools
 from abilities.tools.totem import PlantTotem, Totem, TotemSettings
 
 __all__ = [
-    "CATALOG",
     "HELD",
     "NOT_GRABBABLE",
     "Flashlight",
@@ -18,6 +17,7 @@ __all__ = [
     "Tools",
     "Totem",
     "TotemSettings",
+    "catalog",
 ]
 
-CATALOG = gas.Catalog(grab, toggles, totem)
+catalog = gas.Catalog(grab, toggles, totem)

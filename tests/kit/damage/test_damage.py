@@ -176,6 +176,14 @@ def test_the_view_model_reports_each_change_once_until_closed(lab):
     assert len(shown) == 2
 
 
+def test_the_view_model_outlives_a_set_that_is_taken_away(world):
+    actor = world.spawn("hero", [Vitals, Mobility])
+    model = VitalsViewModel(actor, lambda view: None)
+    actor.remove_attributes(Mobility)
+    deal_damage(actor, 5)
+    assert (model.view.health, model.view.stamina) == (95, None)
+
+
 def test_the_view_model_of_another_player_leaves_out_her_secrets(lab):
     alice, bob = lab.join("alice", [Vitals(armor=5), Mobility]), lab.join("bob")
     view = VitalsViewModel(alice.seen_by(bob), lambda view: None).view

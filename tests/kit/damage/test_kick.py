@@ -88,6 +88,14 @@ def test_the_origin_is_fixed_at_activation(lab):
     assert bob.server[Vitals.health] == 75
 
 
+def test_a_kick_does_not_land_once_its_pawn_is_gone(lab):
+    alice, bob = join(lab, "alice", [Kick]), join(lab, "bob", start="facing alice")
+    kick(lab, alice, 0.15)
+    scene_of(lab).restart(alice.server, at=(-900, 0, 0))
+    lab.run(0.5)
+    assert bob.server[Vitals.health] == 100
+
+
 @pytest.mark.parametrize(("pitch", "limit"), [(85, 20), (-85, -55), (-30, -30)])
 def test_the_pitch_is_limited(lab, pitch, limit):
     alice, blows = join(lab, "alice", [Kick]), []

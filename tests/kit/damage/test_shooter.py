@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import attrs
 import pytest
 
 import gas
@@ -9,7 +10,8 @@ from abilities.death import Death, restart
 from abilities.death.respawning import Respawn
 from abilities.inventory import Inventory
 from abilities.tools import Tools
-from abilities.weapons import Loadout
+from abilities.weapons import WEAPONS, Loadout, load_weapon
+from abilities.weapons.weapon import DATA
 from attributes import Mobility, Tags, Vitals
 from effects import deal_damage
 from gas.net import Client, Server
@@ -114,10 +116,11 @@ class Wire:
             receiver.receive(self.sent.pop(0))
 
 
-def test_the_game_plays_every_feature_with_its_strict_catalog():
-    game, errors, up, down = shooter.game(YARD), [], Wire(), Wire()
+def connect(game, clients_game=None):
+    """A real server and client, which know only what is in the game's catalog."""
+    errors, up, down = [], Wire(), Wire()
     server = Server(game, on_error=errors.append)
-    player, client = server.connect(down), Client("alice", up, game)
+    player, client = server.connect(down), Client("alice", up, clients_game or game)
 
     def run(seconds):
         for _ in range(round(seconds * 60)):
@@ -128,7 +131,42 @@ def test_the_game_plays_every_feature_with_its_strict_catalog():
             client.tick()
 
     run(0.6)
-    (me,), (there,), scene = client.actors, player.actors, Scene.of(server.world)
+    return client, player, run, errors
+
+
+def test_a_file_of_classes_can_change_the_soldier_and_give_her_a_weapon_of_the_games_own(tmp_path):
+    class Armory(Loadout):
+        weapons = (attrs.evolve(WEAPONS["pistol"], name="revolver"),)
+
+    text = '[classes.soldier]\nhealth = 200\nitems = { revolver = 1, "revolver ammo" = 6 }'
+    (path := tmp_path / "classes.toml").write_text(text)
+    client, player, run, errors = connect(shooter.game(YARD, offered=shooter.load_classes(path, Armory)))
+    (me,), (there,) = client.actors, player.actors
+    tap(me, "fire")
+    run(0.2)
+    assert (errors, me[Vitals.health], Loadout.of(there).magazines) == ([], 200, {"revolver": 5})
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("rate = 600", "rate = 900"), ("head = 2.0", "head = 3.0"), ("[1, 3.0]", "[1, 0.5]")]
+)
+def test_a_client_with_another_weapon_file_is_refused_when_it_joins(tmp_path, old, new):
+    def game_with(text):
+        (path := tmp_path / "rifle.toml").write_text(text)
+
+        class Armory(Loadout):
+            weapons = (load_weapon(path),)
+
+        return shooter.game(YARD, definitions=[Armory])
+
+    text = (DATA / "rifle.toml").read_text()
+    assert connect(game_with(text), game_with(text + "# a comment"))[0].left is None
+    assert "Armory is not the same" in connect(game_with(text), game_with(text.replace(old, new)))[1].left
+
+
+def test_the_game_plays_every_feature_with_its_strict_catalog():
+    client, player, run, errors = connect(shooter.game(YARD))
+    (me,), (there,), scene = client.actors, player.actors, Scene.of(player.world)
     scene.pawn(there).teleport((1000, 820, 0), yaw=90)
     run(0.3)
     for name in ["kick", "sprint", "totem", "flashlight", "night_vision", "reload", "drop"]:
