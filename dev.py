@@ -26,6 +26,8 @@ LOCK = ROOT / "requirements.lock"
 OVERRIDE = "panda3d; python_version < '3.15'"
 
 TEST = ["-m", "pytest", "--numprocesses=logical", "--maxprocesses=8", "--dist=worksteal"]
+if sys.version_info >= (3, 15):
+    TEST += ["-p", "tests.release.without_panda3d"]
 CHORES = {
     "demo": [["-m", "gas", "run", "examples/first_game/demo.toml"]],
     "test": [TEST],

@@ -95,7 +95,7 @@ def test_from_a_wheel(empty, wheel, tmp_path):
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is no git repository")
 def test_from_a_git_url(empty, tmp_path):
     """This takes what has been committed."""
-    address = f"git+{ROOT.as_uri()}"
+    address = ROOT.as_uri().replace("file://", "git+file://localhost", 1)  # an older pip wants a host
     empty.install(address)
     make_and_try_a_game(empty, tmp_path / "my game")
     empty.install(with_extras(address))
