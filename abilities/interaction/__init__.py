@@ -1,6 +1,6 @@
 """One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
 
-from abilities.interaction.act.arbiters import Arbiter, QueueLock
+from abilities.interaction.act.arbiters import Arbiter
 from abilities.interaction.act.behaviors import (
     Behavior,
     HoldBehavior,
@@ -20,7 +20,7 @@ from abilities.interaction.request.reasons import OUTCOMES, Outcome, Reason
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped.doors import Door
 from abilities.interaction.shipped.loot import LootContainer, Pickup
-from abilities.interaction.shipped.stations import ClassSelector, Station
+from abilities.interaction.shipped.stations import ClassSelector
 from abilities.interaction.shipped.switches import Lever, LightSwitch
 from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
@@ -29,7 +29,7 @@ from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.placing import place
 from abilities.interaction.target.query import Failure, Query
-from abilities.interaction.target.states import TRANSITIONS, State
+from abilities.interaction.target.states import State
 from abilities.interaction.trigger.triggers import (
     Automatic,
     CountedMash,
@@ -48,7 +48,6 @@ __all__ = [
     "INTERACTION_CATALOG",
     "OUTCOMES",
     "PLACEABLES",
-    "TRANSITIONS",
     "Arbiter",
     "Automatic",
     "Behavior",
@@ -85,10 +84,8 @@ __all__ = [
     "Progress",
     "Prompt",
     "Query",
-    "QueueLock",
     "Reason",
     "State",
-    "Station",
     "Step",
     "Tagged",
     "TargetEvents",

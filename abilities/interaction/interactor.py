@@ -11,6 +11,7 @@ from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.focus.focus import Focus
 from abilities.interaction.focus.prompt import Prompt
 from abilities.interaction.listeners import Listeners, Listening
+from abilities.interaction.request import checks
 from abilities.interaction.request.client import Requests
 from abilities.interaction.request.messages import Step, UseAnswer
 from abilities.interaction.request.reasons import Reason
@@ -53,35 +54,36 @@ class Interactor(gas.AttributeSet):
         return self._steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
-        """Ask for a target's option of that name, or its first, with no focus or key: a bot's way, or a menu's.
+        """Ask for the option of that name, or the first that can be used, with no focus or key.
 
         It gives the reason if nothing was sent. A hold then runs to its end, or until `stop`.
         """
         user, scene = self.owner, Scene.of(self.owner)
-        if scene.part(Hooks).puts_off("re-entered the protocol", partial(self.use, target, option, gesture)):
+        if scene.part(Hooks).puts_off_request(partial(self.use, target, option, gesture)):
             return None
         pawn = scene.pawn(user) if user.alive and user.is_local else None
         if pawn is None:
             return self.requests.refuse("not replicated")
         interactable = target.attributes(Interactable)
-        if interactable is None or not target.alive:
+        if interactable is None or not target.alive or interactable.owner in (user, pawn.actor):
             return self.requests.refuse("invalid target")
         query = interactable.query(user, pawn)
-        chosen = next((it for it in interactable.offered(query) if option in (None, it.name)), None)
-        if chosen is None:
+        options = [it for it in interactable.offered(query) if option in (None, it.name)]
+        if not options:
             return self.requests.refuse("not usable")
+        chosen = checks.first_usable(query, options)
         return self.requests.send(query, chosen, gesture or next(iter(chosen.trigger.gestures), ""))
 
     def stop(self) -> None:
         """End her request: as a release where she plays, and as an interruption on a dedicated server."""
         hooks = Scene.of(self.owner).part(Hooks)
-        if hooks.puts_off("re-entered the protocol", self.stop):
+        if hooks.puts_off_request(self.stop):
             return
         if self.owner.is_local:
             self.requests.feed("end")
         elif self.owner.is_authority and self.judge.session is not None:
-            self.judge.session.cancel("interrupted")
-            hooks.catch_up()
+            with hooks.step():
+                self.judge.session.cancel("interrupted")
 
     @cached_property
     def statistics(self) -> Statistics:

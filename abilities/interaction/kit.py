@@ -10,7 +10,7 @@ from abilities.interaction.request.messages import UseAnswer, UseInput, UseReque
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped import doors, loot, stations, switches, transit
 from abilities.interaction.target.interactable import Interactable, UseSlot, UseSpan, cooldown
-from abilities.interaction.target.placing import DependOnTarget
+from abilities.interaction.target.steward import DependOnTarget
 from abilities.interaction.trigger.triggers import Gestures
 
 INTERACTION_ABILITIES = (Attend, UseKey, NextAction, Interact, InteractInput, KeepReach, loot.SpotLooseItems)

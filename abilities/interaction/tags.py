@@ -28,6 +28,8 @@ class TargetEvents:
 
     # On the server
     REJECTED: Final = "Event.Interaction.Rejected"
+
+    # On every machine
     STARTED: Final = "Event.Interaction.Started"
     STOPPED: Final = "Event.Interaction.Stopped"
     CANCELLED: Final = "Event.Interaction.Cancelled"

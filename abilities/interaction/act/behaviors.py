@@ -36,6 +36,8 @@ class Behavior:
     def complete(self, query: Query, option: Option) -> float:
         """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
         target = query.interactable
+        if not target.present:
+            return 0
         query.target.set(type(target).completions, target.completions + 1)
         return target.rules.cooldown
 
@@ -66,7 +68,8 @@ class ToggleBehavior(HoldBehavior):
 
     def complete(self, query: Query, option: Option) -> float:
         target = query.interactable
-        query.target.set(type(target).on, not target.on)
+        if target.present:
+            query.target.set(type(target).on, not target.on)
         return super().complete(query, option)
 
 

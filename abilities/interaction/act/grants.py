@@ -23,6 +23,12 @@ class Grants:
         self._scene = Scene.of(self._user)
         self._lent: dict[type[Deed], None] = {}
 
+    def open(self) -> None:
+        """A save brings back what she had been lent, of which this knows nothing."""
+        for ability in self._user.abilities:
+            if issubclass(ability, Deed) and ability not in self._lent:
+                self._user.revoke(ability, source=LENT)
+
     def refresh(self) -> None:
         wanted = self._in_reach()
         for ability in wanted:

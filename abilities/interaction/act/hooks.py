@@ -1,10 +1,11 @@
-"""Keeps what a behavior or an arbiter does from nesting inside the protocol's own step."""
+"""Keeps what the game's code asks of the protocol from nesting inside one of the protocol's own steps."""
 
 from __future__ import annotations
 
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 import gas
@@ -19,36 +20,54 @@ log = logging.getLogger("gas.interaction")
 
 
 class Hooks:
-    """One for each machine. What a hook asks of the protocol waits until the step that called it is over."""
+    """One for each machine. A hook is a method of a behavior or an arbiter."""
 
     def __init__(self, scene: Scene) -> None:
         self._culprit: object = None
         self._target: Interactable | None = None
         self._waiting: deque[Callable[[], object]] = deque()
         self._warned: set[type] = set()
+        self._steps = 0
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """In this block a request is half begun or half ended. What was put off runs after it."""
+        self._steps += 1
+        try:
+            yield
+        finally:
+            self._steps -= 1
+            self._catch_up()
 
     def call(self, owner: object, target: Interactable, hook: Callable[..., T], *arguments: object) -> T:
         outer, self._culprit, self._target = (self._culprit, self._target), owner, target
-        alive, state = target.owner.alive, target.state
+        state = target.state if target.present else None
         try:
             return hook(*arguments)
         finally:
-            if target.owner.alive != alive:
+            if state is not None and not target.present:
                 self._warn("destroyed its target")
-            elif target.state != state:
+            elif state is not None and target.state != state:
                 self._warn("wrote its target's state")
             self._culprit, self._target = outer
 
-    def puts_off(self, what: str, action: Callable[[], object], on: Interactable | None = None) -> bool:
-        """Whether a hook is running, for that target if one is given. If so, the action is kept for `catch_up`."""
-        if self._culprit is None or on not in (None, self._target):
-            return False
-        self._warn(what)
-        self._waiting.append(action)
-        return True
+    def puts_off_request(self, action: Callable[[], object]) -> bool:
+        """Whether it has to wait. A deed or a listener may ask during a step, and only a hook is warned."""
+        if self._culprit is not None:
+            self._warn("re-entered the protocol")
+        if self._steps:
+            self._waiting.append(action)
+        return self._steps > 0
 
-    def catch_up(self) -> None:
-        while self._waiting and self._culprit is None:
+    def puts_off_write(self, target: Interactable, action: Callable[[], object]) -> bool:
+        """Whether it has to wait, because it comes from one of that target's own hooks."""
+        if self._target is target:
+            self._warn("wrote its target's state")
+            self._waiting.append(action)
+        return self._target is target
+
+    def _catch_up(self) -> None:
+        while self._waiting and not self._steps:
             try:
                 self._waiting.popleft()()
             except gas.UsageError as error:  # the step has made it illegal, which is no fault of the request

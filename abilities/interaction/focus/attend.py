@@ -6,6 +6,7 @@ import gas
 from abilities.interaction.interactor import Interactor
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
+from abilities.interaction.target.steward import Steward
 from gas.scene import Scene
 
 
@@ -21,6 +22,7 @@ class Attend(gas.Ability):
     async def activate(self) -> None:
         owner, interactor, scene = self.owner, Interactor.of(self.owner), Scene.of(self.owner)
         requests, controls, focus = interactor.requests, interactor.controls, interactor.focus
+        scene.part(Steward)
 
         def detect() -> None:
             owner.world.after(interactor.settings.interval, detect)

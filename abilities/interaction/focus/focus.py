@@ -70,7 +70,7 @@ class Focus:
 
     def tick(self) -> None:
         """Progress and anchors move on every tick. Nothing else is asked again, unless the target has gone."""
-        if self.target is not None and not self.target.owner.alive:
+        if self.target is not None and not self.target.present:
             self.refresh()
         elif self.target is not None or self._marked:
             self._publish()
@@ -80,9 +80,9 @@ class Focus:
         if target is not old:
             self._cycled_to = None
         self.selection = None
-        if pawn is not None and target is not None and target.owner.alive:
+        if pawn is not None and target is not None and target.present:
             self.selection = self._select(target.query(self._user, pawn))
-        queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.owner.alive)
+        queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.present)
         self._marked = [
             it.interactable for it in queries if widget_for(it) != "none" and it.interactable.offered(it)
         ]
@@ -100,14 +100,12 @@ class Focus:
             return None
         wanted = gauge.option.name if gauge else self._cycled_to
         option = next((it for it in options if it.name == wanted), None)
-        if option is None and len(options) > 1:
-            option = next((it for it in options if checks.unmet(query, it) is None), None)
-        option = option or options[0]
+        option = option or checks.first_usable(query, options)
         return Selection(query, option, checks.blocked(query, option, self._interactor.settings), options)
 
     def _publish(self) -> None:
-        prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.owner.alive))
-        if self.selection is not None:
+        prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.present))
+        if self.selection is not None and self.selection.query.interactable.present:
             (query, option, blocked, options), gauge = self.selection, self._gauge()
             target = query.interactable
             prompt = prompt._replace(

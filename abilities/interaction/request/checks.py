@@ -58,6 +58,12 @@ def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
     return failure
 
 
+def first_usable(query: Query, options: list[Option]) -> Option:
+    """With none that can be used, it is the first, so that the player is told why not."""
+    usable = (it for it in options if len(options) > 1 and unmet(query, it) is None)
+    return next(usable, options[0])
+
+
 def reason_for(refusal: str | None) -> Reason:
     """The protocol's word for a refusal of the ability system's."""
     return "tag gated" if refusal in ("blocked_tags", "required_tags", "blocked_by_ability") else "not usable"

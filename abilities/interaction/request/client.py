@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import gas
 from abilities.interaction.act import deeds
+from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
@@ -177,18 +178,21 @@ class Requests:
     def _let_go(self, pending: Pending, stop: GaugeStop) -> None:
         self._vacate(pending)
         self.released.append(pending)
-        self._hide(pending, stop)
-        self.transmit(UseInput(pending.request.serial, "end"))
+        with self._scene.part(
+            Hooks
+        ).step():  # a listener's next request must not overtake the end of this one
+            self._hide(pending, stop)
+            self.transmit(UseInput(pending.request.serial, "end"))
         if len(self.released) > self._interactor.settings.ring:
             self._give_up(self.released[0], "timeout")
 
     def _give_up(self, pending: Pending, reason: Reason) -> None:
         still_held = pending is self.open and not pending.gauge.instant
-        self._resolve(
-            pending, "cancelled" if pending.acknowledged else "rejected", reason, "locally resolved"
-        )
-        if still_held and self.open is None:
-            self.transmit(UseInput(pending.request.serial, "end"))
+        outcome: Outcome = "cancelled" if pending.acknowledged else "rejected"
+        with self._scene.part(Hooks).step():
+            self._resolve(pending, outcome, reason, "locally resolved")
+            if still_held:
+                self.transmit(UseInput(pending.request.serial, "end"))
 
     def _resolve(self, pending: Pending, outcome: Outcome, reason: Reason, stop: GaugeStop) -> None:
         if pending not in self._all():

@@ -6,9 +6,9 @@ import gas
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.interactor import Interactor
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
-from abilities.interaction.request.reasons import Reason
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import InteractionTags
+from abilities.interaction.target.steward import Steward
 from attributes import Tags
 from gas.scene import Avatar, Scene
 
@@ -63,37 +63,32 @@ class Interact(_Carrier):
     async def _decide(self, interactor: Interactor, request: UseRequest) -> bool:
         """A cancel is refused during a step, so that none is left half done."""
         scene = Scene.of(self.owner)
-        with self.uncancellable():
-            session = interactor.judge.admit(request, self.time)
-        if not isinstance(session, Session):
-            self._turn_down(interactor, request, session)
-            return False
+        hooks, session = scene.part(Hooks), None
         try:
-            with self.uncancellable():
-                self.hold_cue(InteractionTags.USING_CUE)
-                session.begin()
-            session.hooks.catch_up()
-            instant = session.outcome is not None
-            while session.outcome is None:
+            with hooks.step(), self.uncancellable():
+                verdict = interactor.judge.admit(request, self.time)
+                if isinstance(verdict, Session):
+                    session = verdict
+                    self.hold_cue(InteractionTags.USING_CUE)
+                    session.begin()
+                elif verdict is not None and self.is_local:
+                    interactor.requests.hear(UseAnswer(request.serial, "rejected", verdict))
+            if isinstance(verdict, str):
+                # A remote player hears it as the verdict on her key, which also takes back what she predicted.
+                self.reject(verdict)
+            instant = session is not None and session.outcome is not None
+            while session is not None and session.outcome is None:
                 await self.wait(scene.tick)
                 if session.outcome is None and session.tick(scene.tick):
-                    with self.uncancellable():
+                    with hooks.step(), self.uncancellable():
                         session.follow_up()
-                    session.hooks.catch_up()
         except (gas.Cancelled, Exception):
-            gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
-            session.cancel("interactor lost" if gone else "interrupted")
-            session.hooks.catch_up()
+            if session is not None:
+                gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
+                with hooks.step():
+                    session.cancel("interactor lost" if gone else "interrupted")
             raise
         return instant
-
-    def _turn_down(self, interactor: Interactor, request: UseRequest, reason: Reason | None) -> None:
-        """A remote player hears it as the verdict on her key, which also takes back what she predicted."""
-        if reason is not None and self.is_local:
-            interactor.requests.hear(UseAnswer(request.serial, "rejected", reason))
-        Scene.of(self.owner).part(Hooks).catch_up()
-        if reason is not None:
-            self.reject(reason)
 
 
 class InteractInput(_Carrier):
@@ -106,10 +101,11 @@ class InteractInput(_Carrier):
         given = await self.carry(interactor)
         if not isinstance(given, UseInput):
             return
-        if self.is_authority:
-            interactor.judge.hear(given, self.time)
-        if given.kind == "end":
-            self.owner.cancel(Interact)
+        with Scene.of(self.owner).part(Hooks).step():
+            if self.is_authority:
+                interactor.judge.hear(given, self.time)
+            if given.kind == "end":
+                self.owner.cancel(Interact)
 
 
 class KeepReach(gas.Ability):
@@ -121,6 +117,8 @@ class KeepReach(gas.Ability):
     async def activate(self) -> None:
         owner, interactor = self.owner, Interactor.of(self.owner)
         judge, interval = interactor.judge, interactor.settings.grant_interval
+        Scene.of(owner).part(Steward)
+        judge.grants.open()
 
         def refresh() -> None:
             owner.world.after(interval, refresh)

@@ -102,7 +102,7 @@ class Judge:
         self._measure_divergence(request, pawn)
 
         target = request.target.attributes(Interactable) if request.target else None
-        if target is None or self.scene.thing(target.owner) is None:
+        if target is None or self.scene.thing(target.owner) in (None, pawn):
             return "invalid target"
         if failure := checks.unavailable(target, user, request.option) or checks.gated(target, user):
             return failure.kind

@@ -50,7 +50,7 @@ class Session:
         self._fixed_anchor = not self._rules.anchor_actor and not isinstance(self._thing, Pawn)
         self._places: object = None
         self._fault: Reason | None = None
-        self._watched = False
+        self._watched = self._acknowledged = False
         # Each player's sight traces fall on ticks of her own, so that many holds do not all trace at once.
         self._sight_ticks = max(1, round(settings.sight_interval / judge.scene.tick))
         self._ticks = round(self.user.world.time / judge.scene.tick) + judge.turn
@@ -82,19 +82,21 @@ class Session:
         target, hold_time = self.target, self.progress.length
         self.progress = self.progress._replace(elapsed=target.elapsed) if hold_time else self.progress
         target._sessions.append(self)
-        if target.owner.alive:
+        if target.present:
             occupancy.join(target, self.user, self.option.name, hold_time)
         self.judge.interactor._tell(Step("began", self.serial))
-        target.owner.send_event(TargetEvents.STARTED, self.option.name, source=self.user)
+        target._tell(TargetEvents.STARTED, self.user, self.option.name)
         if self.outcome is None and self.progress.phase == "completed" and self._has_quorum():
             self._complete()
         elif self.outcome is None:
+            self._acknowledged = True
             self.judge.interactor._tell(Step("acknowledged", self.serial))
             self.judge.answer(UseAnswer(self.serial, None, hold_time=hold_time))
+            self._show_progress()
 
     def tick(self, seconds: float) -> bool:
         """Check and advance. It runs for every hold on every tick, so it only says whether `follow_up` is due."""
-        state = self._actor[Interactable.state]
+        state = self._actor[Interactable.state] if self.target.present else None
         self._fault = self._lost(state) or self._strayed()
         if self._fault is not None or state == "paused":
             return self._fault is not None
@@ -119,11 +121,14 @@ class Session:
     def feed(self, kind: InputKind, now: float) -> None:
         if kind == "end":
             self.cancel("released")
-        elif self.progress.phase == "running" and self.target.state == "active" and self._has_quorum():
+        elif self.progress.phase == "running" and self._takes_input():
+            before = self.progress
             if kind == "release":
                 self.progress = self.option.trigger.stop(self.progress)
             elif self._presses.take(now):
                 self.progress = self.option.press(self.progress)
+            if self.progress != before:
+                self._show_progress()
 
     def cancel(self, reason: Reason) -> None:
         """It does nothing to a session that has its outcome already."""
@@ -137,8 +142,8 @@ class Session:
     def _complete(self) -> None:
         target = self.target
         for each in tuple(target._sessions):
-            if target.owner.alive and (failure := checks.unmet(each._latest(), each.option, each.gesture)):
-                each.cancel(failure.kind)
+            if target.present and (reason := each._last_check()):
+                each.cancel(reason)
         if self.outcome is not None or not self._has_quorum():
             return
         crew = tuple(target._sessions)
@@ -150,10 +155,29 @@ class Session:
                 deeds.start(each._latest(), each.option, each.gesture)
             rest = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
         finally:
-            if target.owner.alive:
+            if target.present:
                 occupancy.finish_cycle(target, self.user, rest)
             for each in crew:
                 each._end("none")
+        if target.present:
+            target.used()
+
+    def _last_check(self) -> Reason | None:
+        """Just before the deed. While she held, the target may have stopped offering her the option."""
+        query = self._latest()
+        if self._acknowledged and all(it.name != self.option.name for it in self.target.options_for(query)):
+            return "not usable"
+        failure = checks.unmet(query, self.option, self.gesture)
+        return failure.kind if failure else None
+
+    def _show_progress(self) -> None:
+        """Progress that is not time, such as a mash's, is shown as where it stands and how it is drifting."""
+        target, progress, tick = self.target, self.progress, self.judge.scene.tick
+        if progress.length or progress.phase != "running" or not self._takes_input():
+            return
+        if all(progress.fraction >= each.progress.fraction for each in target._sessions):
+            rate = (self.option.trigger.update(progress, tick).fraction - progress.fraction) / tick
+            occupancy.show(target, progress.fraction, rate)
 
     def _end(self, reason: Reason) -> None:
         target, outcome = self.target, self.outcome
@@ -162,18 +186,18 @@ class Session:
         if self in target._sessions:
             target._sessions.remove(self)
         try:
-            if target.owner.alive:
+            if target.present:
                 occupancy.leave(target, self.user)
             told = TargetEvents.COMPLETED if outcome == "completed" else TargetEvents.CANCELLED
-            target.owner.send_event(told, reason, source=self.user)
-            target.owner.send_event(TargetEvents.STOPPED, reason, source=self.user)
+            target._tell(told, self.user, reason)
+            target._tell(TargetEvents.STOPPED, self.user, reason)
             self._tell_arbiter(outcome)
         finally:
             self.judge.interactor._tell(Step("ended", self.serial, outcome, reason))
             self.judge.answer(UseAnswer(self.serial, outcome, reason))
 
-    def _lost(self, state: State) -> Reason | None:
-        if not self._actor.alive:
+    def _lost(self, state: State | None) -> Reason | None:
+        if state is None:
             return "target lost"
         if self.pawn.controller is not self.user or self.user.has_tag(Tags.DEAD):
             return "interactor lost"
@@ -193,11 +217,14 @@ class Session:
             failure = failure or checks.out_of_sight(self._latest(), self.settings)
         return failure.kind if failure else None
 
+    def _takes_input(self) -> bool:
+        return self.target.present and self.target.state == "active" and self._has_quorum()
+
     def _has_quorum(self) -> bool:
         return len(self.target._sessions) >= self._rules.quorum
 
     def _latest(self) -> Query:
-        present = self.target.owner.alive and self.pawn.actor.alive
+        present = self.target.present and self.pawn.actor.alive
         return self.target.query(self.user, self.pawn) if present else self.began
 
     def _tell_arbiter(self, outcome: Outcome) -> None:

@@ -14,7 +14,7 @@ from abilities.interaction.target.options import Option
 from abilities.interaction.target.placing import place
 from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.triggers import Gestures
-from gas.files import number
+from gas.files import FieldError, number
 from gas.scene import Hinge, Placed, Scene, placeable
 from gas.scene.vectors import Vec3, dot, rotate, sub
 
@@ -38,6 +38,12 @@ class DoorSettings(TargetSettings):
     """For each push of a hold."""
     shove_speed: float = number(720, 0, 3600, above=True)
     gestures: Gestures = Gestures()
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.ajar >= self.opens_to:
+            cause = f"this must be below `opens_to`, {self.opens_to:g}, or a tap could never shut the door"
+            raise FieldError("ajar", cause)
 
 
 class Unlocked(Condition):

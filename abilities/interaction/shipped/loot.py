@@ -69,7 +69,7 @@ class TakeItems(Deed):
         contents = Inventory.of(self.target)
         contents.move_to(Inventory.of(self.user))
         if not contents.items:
-            Stash.of(self.target).emptied()
+            self.target.set(Stash.taken, True)
 
 
 class Stash(Interactable):
@@ -77,24 +77,20 @@ class Stash(Interactable):
 
     taken = gas.Replicated(False)
 
-    def emptied(self) -> None:
-        self.owner.set(Stash.taken, True)
-
 
 class Pickup(Stash):
     def options_for(self, query: Query) -> list[Option]:
         prompt = f"Take {self.owner[Loose.label]}"
         return [] if self.taken else [Option(prompt, TakeItems, conditions=[HasInventory()], name="take")]
 
-    def emptied(self) -> None:
-        super().emptied()
-        if not self.rules.cooldown or self.cycles_left == 1:
+    def used(self) -> None:
+        if self.taken and (not self.rules.cooldown or self.cycles_left == 0):
             self.owner.despawn()
-        else:
+        elif self.taken:
             self.thing.set_blocks(())
 
     def restock(self) -> None:
-        if self.taken and self.state == "awake":
+        if self.taken and self.rules.cooldown and self.state == "awake":
             Inventory.of(self.owner).reset()
             self.owner.set(Stash.taken, False)
             self.thing.set_blocks(("sight",))
@@ -129,7 +125,8 @@ class SpotLooseItems(gas.Ability):
 
 @placeable("pickup", PickupSettings)
 def pickup(scene: Scene, placed: Placed, settings: PickupSettings) -> None:
-    contents = [Inventory(settings.items), Loose(label=settings.label or next(iter(settings.items)))]
+    label = settings.label or next(item for item, count in settings.items.items() if count)
+    contents = [Inventory(settings.items), Loose(label=label)]
     thing = place(
         scene, placed, Pickup(settings=settings), settings.size, attributes=contents, blocks=("sight",)
     )

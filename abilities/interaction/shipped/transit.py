@@ -59,6 +59,8 @@ class MonorailSettings(ElevatorSettings):
 class Car(gas.AttributeSet):
     stop = gas.Replicated("")
     """Where it stands, or nothing while it is under way."""
+    last_stop = gas.Replicated("")
+    """Where it last stood. A save that was made under way sets out from there again."""
     calls: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
     """The stops that it has yet to reach, in the order in which they were asked for."""
 
@@ -95,12 +97,13 @@ class RunCar(gas.Ability):
         car, body = self.owner.attributes(Car), Scene.of(self.owner).thing(self.owner)
         assert car is not None
         assert body is not None
-        settings, way = car.settings, car.way(car.stop, stop)
+        settings, way = car.settings, car.way(car.last_stop, stop)
         offset = rotate(settings.panel, body.rotation)
         self.owner.set(Car.stop, "")
         body.follow(Route(way, settings.speed))
         car.panel.follow(Route([add(point, offset) for point in way], settings.speed))
         await self.wait(body.arrival)
+        self.owner.set(Car.last_stop, stop)
         self.owner.set(Car.stop, stop)
         self.owner.set(Car.calls, car.calls[1:])
         await self.wait(settings.dwell)
@@ -142,7 +145,7 @@ def _build(scene: Scene, placed: Placed, settings: ElevatorSettings) -> None:
         entry = attrs.evolve(placed, name=f"{placed.name} {name}", at=at)
         return place(scene, entry, target, settings.button_size, blocks=("sight",), route=route, placed=None)
 
-    car = Car(stop=settings.stops[0].name)
+    car = Car(stop=settings.stops[0].name, last_stop=settings.stops[0].name)
     car.settings, car.track = settings, tuple((it.name, beside(placed.at, it.at)) for it in settings.stops)
     start = car.track[0][1]
     parked = Route([start], settings.speed)

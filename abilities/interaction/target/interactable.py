@@ -14,7 +14,8 @@ from abilities.interaction.act.behaviors import Behavior, HoldBehavior, ToggleBe
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.news import NO_NEWS, Herald, News
+from abilities.interaction.target.options import Option, ranked
 from abilities.interaction.target.query import Query
 from abilities.interaction.target.states import State, check_transition
 from gas.scene import Pawn, Scene, Thing
@@ -40,6 +41,9 @@ class UseSpan:
     started: float
     length: float
     paused: float | None = None
+    fraction: float = 0
+    rate: float = 0
+    """With no length, the progress was `fraction` at the start, and gains this much a second."""
 
 
 class Interactable(gas.AttributeSet):
@@ -50,8 +54,10 @@ class Interactable(gas.AttributeSet):
 
     settings: gas.Replicated[Any] = gas.Replicated(TargetSettings())
     state: gas.Replicated[State] = gas.Replicated("awake")
-    slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated(())
-    span: gas.Replicated[UseSpan | None] = gas.Replicated(None)
+    slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)
+    span: gas.Replicated[UseSpan | None] = gas.Replicated(None, transient=True)
+    news: gas.Replicated[News] = gas.Replicated(NO_NEWS, transient=True)
+    """These three belong to requests, which no save holds."""
     cycles = gas.Replicated(0)
     """How many are over."""
     completions = gas.Replicated(0)
@@ -59,6 +65,10 @@ class Interactable(gas.AttributeSet):
     on = gas.Replicated(False)
     resting = gas.Attribute(0, owner_only=True)
     """1 while the effect of its cooldown lasts."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        ranked(cls.options, cls)
 
     @classmethod
     def of(cls, actor: gas.AbilitySystem) -> Self:
@@ -76,6 +86,9 @@ class Interactable(gas.AttributeSet):
         """The event that starts an option's ability, with whatever the target has to add."""
         return event
 
+    def used(self) -> None:
+        """On the server, once a cycle is over and all have been told. A target that is used up despawns here."""
+
     @property
     def points(self) -> Mapping[str, Vec3]:
         """Named points in the thing's own frame, for the setting `anchor`."""
@@ -87,6 +100,12 @@ class Interactable(gas.AttributeSet):
         return self.on if isinstance(self.behavior, ToggleBehavior) else self.cycles > 0
 
     # Reading, on any machine
+
+    @property
+    def present(self) -> bool:
+        """False once its actor has despawned, or has lost this set."""
+        actor = self.owner
+        return actor.alive and actor.attributes(Interactable) is self
 
     @property
     def rules(self) -> TargetSettings:
@@ -113,9 +132,11 @@ class Interactable(gas.AttributeSet):
         offset = offset or rules.anchor_offset
         return thing.position if offset == ZERO else add(thing.position, rotate(offset, thing.rotation))
 
-    @cached_property
+    @property
     def anchor_actor(self) -> gas.AbilitySystem | None:
-        return named(self.owner.world, self.rules.anchor_actor)
+        if self._anchor_actor is None or not self._anchor_actor.alive:
+            self._anchor_actor = named(self.owner.world, self.rules.anchor_actor)
+        return self._anchor_actor
 
     @property
     def elapsed(self) -> float:
@@ -126,9 +147,12 @@ class Interactable(gas.AttributeSet):
 
     @property
     def progress(self) -> float:
-        """How far a timed use has come, from 0 to 1."""
+        """How far its use has come, from 0 to 1."""
         span = self.span
-        return min(1, self.elapsed / span.length) if span and span.length else 0
+        if span is None:
+            return 0
+        reached = self.elapsed / span.length if span.length else span.fraction + span.rate * self.elapsed
+        return max(0, min(1, reached))
 
     @property
     def cycles_left(self) -> int | None:
@@ -139,7 +163,7 @@ class Interactable(gas.AttributeSet):
         return Query(user, self, pawn.position, pawn.eye, pawn.view, self.anchor)
 
     def offered(self, query: Query) -> list[Option]:
-        return sorted(self.options_for(query), key=lambda option: -option.priority)
+        return ranked(self.options_for(query), type(self))
 
     # Writing, on the server. A move that the table forbids is a `gas.UsageError`.
 
@@ -166,6 +190,7 @@ class Interactable(gas.AttributeSet):
     # The protocol's own
 
     _thing: Thing | None = None
+    _anchor_actor: gas.AbilitySystem | None = None
 
     @cached_property
     def _scene(self) -> Scene:
@@ -175,17 +200,27 @@ class Interactable(gas.AttributeSet):
     def _sessions(self) -> list[Session]:
         return []
 
+    @cached_property
+    def _herald(self) -> Herald:
+        return Herald(self._scene.tick)
+
+    def _tell(self, event: str, user: gas.AbilitySystem | None = None, payload: object = None) -> None:
+        """Send an event here, and on every other machine."""
+        actor = self.owner
+        if self.present:
+            actor.set(Interactable.news, self._herald.add(self.news, actor.world.time, event, user, payload))
+        actor.send_event(event, payload, source=user)
+
     def after_change(self, change: gas.Change[float]) -> None:
         """It ends the cooldown, so an override must call it."""
         if change.attribute is Interactable.resting and not change.new and self.state == "cooldown":
             self._move("awake")
-            self.owner.send_event(TargetEvents.COOLDOWN_COMPLETED)
+            self._tell(TargetEvents.COOLDOWN_COMPLETED)
 
     def _ask(self, new: State, only_from: tuple[State, ...] = ()) -> None:
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server writes the state of {self.owner.name}")
-        hooks = self._scene.part(Hooks)
-        if hooks.puts_off("wrote its target's state", partial(self._ask, new, only_from), on=self):
+        if self._scene.part(Hooks).puts_off_write(self, partial(self._ask, new, only_from)):
             return
         if only_from and self.state not in only_from:
             only = " or ".join(only_from)
@@ -200,12 +235,13 @@ class Interactable(gas.AttributeSet):
         if span is not None and new == "paused":
             span = attrs.evolve(span, paused=actor.world.time)
         elif span is not None:
-            span = UseSpan(actor.world.time - self.elapsed, span.length) if new == "active" else None
+            span = attrs.evolve(span, started=actor.world.time - self.elapsed, paused=None)
+            span = span if new == "active" else None
         actor.set(Interactable.span, span)
         actor.set(Interactable.state, new)
         if old == "cooldown":
             actor.remove(cooldown)
-        actor.send_event(TargetEvents.STATE_CHANGED, (old, new))
+        self._tell(TargetEvents.STATE_CHANGED, payload=(old, new))
 
 
 cooldown = gas.Effect(

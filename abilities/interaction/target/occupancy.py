@@ -22,8 +22,12 @@ def leave(target: Interactable, user: gas.AbilitySystem) -> None:
     _seat(target, tuple(slot for slot in target.slots if slot.user is not user), user)
     if target.state == "active" and not target.slots:
         target._move("awake")
-    elif target.state == "active" and len(target.slots) < target.rules.quorum:
+    elif target.state != "paused" and len(target.slots) < target.rules.quorum:
         target.owner.set(Interactable.span, None)
+
+
+def show(target: Interactable, fraction: float, rate: float) -> None:
+    target.owner.set(Interactable.span, UseSpan(target.owner.world.time, 0, fraction=fraction, rate=rate))
 
 
 def finish_cycle(target: Interactable, user: gas.AbilitySystem, rest: float) -> None:
@@ -36,12 +40,12 @@ def finish_cycle(target: Interactable, user: gas.AbilitySystem, rest: float) -> 
         target._move("completed" if last else "cooldown" if rest else "awake")
     if target.state == "cooldown":
         actor.apply(cooldown, source=actor, set_by_caller={"seconds": rest})
-    actor.send_event(TargetEvents.CYCLE_COMPLETED, source=user)
+    target._tell(TargetEvents.CYCLE_COMPLETED, user)
     if last:
-        actor.send_event(TargetEvents.LIFECYCLE_COMPLETED, source=user)
+        target._tell(TargetEvents.LIFECYCLE_COMPLETED, user)
 
 
 def _seat(target: Interactable, slots: tuple[UseSlot, ...], user: gas.AbilitySystem) -> None:
     if slots != target.slots:
         target.owner.set(Interactable.slots, slots)
-        target.owner.send_event(TargetEvents.SLOTS_CHANGED, source=user)
+        target._tell(TargetEvents.SLOTS_CHANGED, user)

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
+import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import one_of
 from abilities.interaction.target.conditions import Condition
@@ -35,7 +36,7 @@ class Option:
     runs_on: Runner = one_of("user", Runner)
     """Whose ability it is: granted to the user, or run by the target."""
     name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
-    """What a request calls it. Options of one name are one action, whatever their prompts."""
+    """What a request calls it. It can stay the same while the prompt changes."""
 
     def __attrs_post_init__(self) -> None:
         if self.ability is not None and not (
@@ -57,3 +58,17 @@ class Option:
     def begin(self, hold_time: float) -> Progress:
         """A request's first progress. A gesture is over by the time that it is asked for."""
         return Progress(self.name).at(1) if self.trigger.gestures else self.press(Progress(), hold_time)
+
+
+def ranked(options: Iterable[Option], kind: type) -> list[Option]:
+    """The highest priority first. A request has only a name to go by, so no two can share one."""
+    by_name: dict[str, Option] = {}
+    for option in options:
+        if not isinstance(option, Option):
+            raise gas.DefinitionError(f"{kind.__name__} offers {option!r}, which is no Option")
+        if option.name in by_name:
+            raise gas.DefinitionError(
+                f"{kind.__name__} has two options named {option.name!r}; give one a `name` of its own"
+            )
+        by_name[option.name] = option
+    return sorted(by_name.values(), key=lambda option: -option.priority)

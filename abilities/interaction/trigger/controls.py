@@ -39,7 +39,7 @@ class Controls:
         if selection is None or selection.option.trigger.fed_by != "key":
             return
         if not selection.option.trigger.gestures:
-            self._requests.send(selection.query, selection.option)
+            self._interactor.use(selection.query.target, selection.option.name)
         elif selection.blocked is not None:
             self._requests.refuse(selection.blocked.kind)
         else:

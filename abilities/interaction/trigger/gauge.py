@@ -30,6 +30,8 @@ class Gauge:
     def waiting(self) -> bool:
         """Whether the server is holding progress back, for a pause or for more users."""
         target = self.target
+        if not target.present:
+            return False
         others = sum(slot.user is not self.user for slot in target.slots)
         return target.state == "paused" or others + 1 < target.rules.quorum
 
@@ -39,7 +41,10 @@ class Gauge:
 
     def update(self, seconds: float) -> None:
         target, trigger = self.target, self.option.trigger
-        self._shared |= target.state == "paused" or any(slot.user is not self.user for slot in target.slots)
+        if not target.present:
+            self._shared = False
+        elif target.state == "paused" or any(slot.user is not self.user for slot in target.slots):
+            self._shared = True
         if self._shared and self.progress.length:
             self.progress = trigger.update(self.option.begin(self.progress.length), target.elapsed)
         elif self.running and not self.waiting:
@@ -68,9 +73,11 @@ class Gauge:
     def doubt(self, pawn: Pawn | None) -> GaugeStop | None:
         """Judged on what the target's state means. One that is awake has simply not heard of her yet."""
         target = self.target
+        if not target.present:
+            return "retracted"
         hers = any(slot.user is self.user for slot in target.slots)
         paused = hers and target.state == "paused"
-        if not target.owner.alive or (not paused and checks.unavailable(target, self.user, self.option.name)):
+        if not paused and checks.unavailable(target, self.user, self.option.name):
             return "retracted"
         if pawn is None or checks.out_of_range(target.query(self.user, pawn), self._tolerance):
             return "predicted cancel"

@@ -300,6 +300,7 @@ def test_it_works_in_a_world_with_no_network(tmp_path):
     [
         ("door", "{ range = 600 }", r"settings\.attention: .*at least the range, 600"),
         ("door", "{ opens_to = 200 }", r"level\.toml:10: .*opens_to: .*at least 1 and at most 170"),
+        ("door", "{ ajar = 60, opens_to = 45 }", "ajar: .*below `opens_to`, 45"),
         ("pickup", "{}", "items: a pickup needs something"),
         ("pickup", "{ items = { key = -1 } }", "items: a count is a whole number from 0"),
         ("lever", "{ slots = 1 }", "quorum: .*from 1 to the slots, 1"),

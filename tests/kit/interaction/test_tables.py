@@ -8,7 +8,6 @@ import pytest
 import gas
 from abilities.interaction import (
     OUTCOMES,
-    TRANSITIONS,
     Bucket,
     Hold,
     InteractorSettings,
@@ -20,7 +19,7 @@ from abilities.interaction import (
     TargetSettings,
 )
 from abilities.interaction.focus.choice import Candidate, choose
-from abilities.interaction.target.states import diagram
+from abilities.interaction.target.states import TRANSITIONS, diagram
 
 DOCS = Path(__file__).parents[3] / "docs"
 

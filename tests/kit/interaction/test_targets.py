@@ -3,8 +3,10 @@
 import pytest
 
 import gas
-from abilities.interaction import TRANSITIONS, Hold, Interactable, Option
-from tests.kit.interaction.room import TICK, Valve, deeds, events_of, mine, offering, states_of
+from abilities.interaction import INTERACTION, CountedMash, Hold, Interactable, Mash, Option, TargetEvents
+from abilities.interaction.target.states import TRANSITIONS
+from gas.scene import Avatar
+from tests.kit.interaction.room import TICK, Button, Room, Valve, deeds, events_of, mine, offering, states_of
 
 COMPLETED = ("completed", "none")
 
@@ -164,9 +166,11 @@ def test_a_late_joiner_works_out_the_progress_and_nothing_about_it_is_sent_meanw
     bob = room.join("bob")
     assert room.seen_by(bob).progress == pytest.approx(target.progress - 0.05 / 4, abs=0.01)
     assert mine(bob).prompt.progress == room.seen_by(bob).progress > 0.3
-    changes = len(room.lab.trace.select(actor="target"))
+    changes = []
+    for member in Interactable.members.values():
+        target.owner.watch(member, changes.append)
     room.run(1)
-    assert len(room.lab.trace.select(actor="target")) == changes
+    assert changes == []
 
 
 def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host, caplog):
@@ -182,3 +186,59 @@ def test_a_target_is_suppressed_until_the_one_that_it_depends_on_is_done(host, c
     host.tap(alice)
     assert states[2:] == ["awake", "active", "awake", "suppressed"]
     assert caplog.messages == []
+
+
+def heard_by(actor):
+    heard = []
+    actor.on_event(
+        TargetEvents.ANY, lambda it: heard.append((it.tag, it.source and it.source.name, it.payload))
+    )
+    return heard
+
+
+@pytest.mark.parametrize("kind", [Button, Valve])
+def test_every_machine_hears_the_same_events_and_a_late_joiner_no_old_ones(either, kind):
+    alice, bob, target = either.join(), either.join("bob"), either.put(kind, cycles=2, cooldown=0.3)
+    either.lab.set_network(rtt=0.1, jitter=0.04, loss=0.2)
+    server, *clients = map(heard_by, (target.owner, *(either.actor(player=it) for it in (alice, bob))))
+    for _ in range(2):
+        either.ask(alice)
+        either.run(1.8)
+        if target.state == "awake":
+            target.disable()
+            either.lab.step()
+            target.wake()
+            either.lab.settle()
+    assert (TargetEvents.LIFECYCLE_COMPLETED, "alice", None) in server
+    assert (TargetEvents.STATE_CHANGED, None, ("awake", "disabled")) in server
+    carol = either.lab.join("carol", [Avatar], wait=False)
+    either.lab.settle()
+    late = heard_by(either.actor(player=carol))
+    carol.server.give_set(INTERACTION)
+    either.lab.settle()
+    assert (clients, [it for it in late if it[0] != TargetEvents.FOUND]) == ([server] * 2, [])
+
+
+@pytest.mark.parametrize(("trigger", "later"), [(Mash(0.3, 0.2), 0.52), (CountedMash(4, 1), 0.5)])
+def test_others_see_how_far_a_mash_has_come(either, trigger, later):
+    alice, bob, target = (
+        either.join(),
+        either.join("bob"),
+        either.put(offering(Option("Pump", trigger=trigger))),
+    )
+    either.tap(alice)
+    either.tap(alice)
+    either.run(0.5)
+    assert mine(bob).prompt.progress == pytest.approx(later, abs=0.02)
+    target.pause()
+    either.run(0.3)
+    target.resume()
+    assert target.progress == pytest.approx(later, abs=0.03)
+    either.run(3)
+    assert mine(bob).prompt.progress == 0
+
+
+@pytest.mark.parametrize("name", ["lamp", "mians", "level"])
+def test_to_depend_on_anything_but_another_interactable_is_an_error(name):
+    with pytest.raises(gas.UsageError, match=f"lamp depends on '{name}', which is no other interactable"):
+        Room().place("light switch", name="lamp", depends_on=name)
