@@ -23,13 +23,14 @@ class Valve(Interactable):
 
 
 class Hall:
-    """Valves 3 m apart, so that each player has about ten in reach. With no `option`, she has no interaction."""
+    """Valves 3 m apart, so that each player has about ten in reach. With no `option`, they are mere boxes."""
 
     def __init__(self, level, valves, option):
         self.lab = lab = gas.Lab(rtt=0.1, space=Levels(level), trace=False)
         scene = Scene.of(lab.server.world)
         places = [(number % ROW * SPACING, number // ROW * SPACING, 160) for number in range(valves)]
-        self.valves = [scene.spawn("valve", at, Box((20, 20, 20)), attributes=[Valve]).actor for at in places]
+        sets = [Valve] if option else []
+        self.valves = [scene.spawn("valve", at, Box((20, 20, 20)), attributes=sets).actor for at in places]
         kit = ([Avatar, Interactor], INTERACTION_ABILITIES) if option else ([Avatar], ())
         players = [lab.join(f"player {number}", *kit, wait=False) for number in range(PLAYERS)]
         lab.settle()
@@ -61,9 +62,10 @@ def interaction(scale):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "hall.toml").write_text(LEVEL)
         level = load_level(Path(folder, "hall.toml"))
+    gc.disable()  # the set-up makes 100,000 actors, and no garbage worth looking for
     halls = [Hall(level, *it) for it in ((500, None), (500, "Turn"), (5000, "Turn"), (500, "Nudge"))]
-    gc.collect()
     gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
+    gc.enable()
     for _ in range(TICKS // 16 + 10):
         for hall in halls:  # in turn, so that a busy machine treats them alike
             for _ in range(16):

@@ -11,13 +11,14 @@ from abilities.interaction.act.grants import Grants
 from abilities.interaction.focus.focus import Focus
 from abilities.interaction.request.server import Judge
 from abilities.interaction.request.session import Session
+from abilities.interaction.request.watch import Watch
 
 _BRACKETS = {
     "detect": (Focus, "scan"),
     "grant": (Grants, "refresh"),
     "validate": (Judge, "admit"),
     "begin": (Session, "begin"),
-    "hold tick": (Session, "tick"),
+    "hold tick": (Watch, "fault"),
 }
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from typing import Any, Literal, TypeAlias, get_args
 
 import attrs
 
 import gas
 from gas.files import FieldError, number
-from gas.scene import Channel
+from gas.scene import Channel, Placed
 from gas.scene.vectors import ZERO, Vec3
 
 Mode: TypeAlias = Literal["trace", "volume"]
@@ -146,3 +147,18 @@ class TargetSettings:
                 "a queue needs `slots` of 2 or more and a `quorum` of 1, as a full target turns everyone away"
             )
             raise FieldError("queue", cause)
+
+    def check_level(self, entry: Placed, entries: Sequence[Placed]) -> None:
+        """`Levels` calls it. An entry's parts are named after it, as `lift top` is."""
+        names = [it.name for it in entries if it is not entry]
+        wanted = self.depends_on
+        if wanted and not any(f"{wanted} ".startswith(f"{name} ") for name in names):
+            hint = "".join(f"; did you mean {it!r}?" for it in get_close_matches(wanted, names, 1))
+            raise FieldError("depends_on", f"no other actor of this level is named {wanted!r}{hint}")
+        needs = {it.name: getattr(it.settings, "depends_on", "") for it in entries}
+        for _ in entries:
+            wanted = needs.get(wanted, "")
+            if wanted and wanted == entry.name:
+                raise FieldError(
+                    "depends_on", f"{self.depends_on!r} waits for this one in turn, so neither could wake"
+                )

@@ -77,11 +77,8 @@ class Interact(_Carrier):
                 # A remote player hears it as the verdict on her key, which also takes back what she predicted.
                 self.reject(verdict)
             instant = session is not None and session.outcome is not None
-            while session is not None and session.outcome is None:
-                await self.wait(scene.tick)
-                if session.outcome is None and session.tick(scene.tick):
-                    with hooks.step(), self.uncancellable():
-                        session.follow_up()
+            if session is not None:
+                await self._hold(session, scene.tick)
         except (gas.Cancelled, Exception):
             if session is not None:
                 gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
@@ -89,6 +86,20 @@ class Interact(_Carrier):
                     session.cancel("interactor lost" if gone else "interrupted")
             raise
         return instant
+
+    async def _hold(self, session: Session, tick: float) -> None:
+        """A sleep is cut short by her answer, whoever ends the request."""
+        sleeps = session.sleeps
+        while session.outcome is None:
+            seconds = session.seconds_left if sleeps else tick
+            if sleeps:
+                answered = self.wait_change(Interactor.answers, lambda _: session.outcome is not None)
+                await self.timeout(seconds, answered)
+            else:
+                await self.wait(seconds)
+            if session.outcome is None and session.tick(seconds):
+                with session.hooks.step(), self.uncancellable():
+                    session.follow_up()
 
 
 class InteractInput(_Carrier):

@@ -75,13 +75,13 @@ class Judge:
             self.session.feed(given.kind, now)
 
     def answer(self, answer: UseAnswer) -> None:
-        """A remote player reads it from a field, which has room for every request that she can be waiting on."""
+        """She reads it from a field, which has room for every request that she can be waiting on."""
         interactor = self.interactor
-        if self.user.is_local:
-            interactor.requests.hear(answer)
-        else:
+        if self.user.alive:
             earlier = [each for each in interactor.answers if each.serial != answer.serial]
             self.user.set(type(interactor).answers, (*earlier[-interactor.settings.ring :], answer))
+        if self.user.is_local:
+            interactor.requests.hear(answer)  # her listener is gone if she is
 
     def _validate(self, request: UseRequest, now: float) -> Session | Reason:
         """Cheapest first. The manual lists this order."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,14 +14,12 @@ from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseRequest
 from abilities.interaction.request.reasons import Outcome, Reason, legal
+from abilities.interaction.request.watch import Vigil, Watch
 from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target import occupancy
-from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
-from abilities.interaction.target.states import State
-from abilities.interaction.trigger.triggers import Progress
-from attributes import Tags
+from abilities.interaction.trigger.triggers import ROUNDING, Automatic, Hold, Hover, Progress
 from gas.scene import Pawn
 
 if TYPE_CHECKING:
@@ -45,15 +44,13 @@ class Session:
         self.hooks = judge.scene.part(Hooks)
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
-        self._rules = self.target.rules
-        self._actor, self._thing = query.target, self.target.thing
-        self._fixed_anchor = not self._rules.anchor_actor and not isinstance(self._thing, Pawn)
-        self._places: object = None
+        self._quorum = self.target.rules.quorum
+        self._watch = Watch(query, pawn, settings, judge.turn)
+        self._vigil = judge.scene.part(Vigil).sessions
         self._fault: Reason | None = None
         self._watched = self._acknowledged = False
-        # Each player's sight traces fall on ticks of her own, so that many holds do not all trace at once.
-        self._sight_ticks = max(1, round(settings.sight_interval / judge.scene.tick))
-        self._ticks = round(self.user.world.time / judge.scene.tick) + judge.turn
+        self._paused_for = 0.0
+        """How much of a sleep its target has spent paused."""
 
     def consult(self) -> Reason | None:
         """The last two checks, which are the game's own: the arbiter, and then the behavior."""
@@ -93,19 +90,47 @@ class Session:
             self.judge.interactor._tell(Step("acknowledged", self.serial))
             self.judge.answer(UseAnswer(self.serial, None, hold_time=hold_time))
             self._show_progress()
+            if self.sleeps and self.outcome is None:
+                self._vigil.append(self)
+
+    @property
+    def sleeps(self) -> bool:
+        """Whether only time can advance it, and no code of the game's has to run meanwhile."""
+        return (
+            type(self.option.trigger) in (Hold, Hover, Automatic) and self._quorum == 1 and not self._watched
+        )
+
+    @property
+    def seconds_left(self) -> float:
+        """If it sleeps, the least that it has yet to take, in whole ticks."""
+        tick, left = self.judge.scene.tick, self.progress.length - self.progress.elapsed
+        return max(1, math.ceil((left - ROUNDING) / tick)) * tick
+
+    def check(self) -> None:
+        """On each tick of its sleep."""
+        if self.outcome is not None:
+            return
+        if reason := self._watch.fault():
+            with self.hooks.step():
+                self.cancel(reason)
+        elif self._watch.paused:
+            self._paused_for += self.judge.scene.tick
 
     def tick(self, seconds: float) -> bool:
-        """Check and advance. It runs for every hold on every tick, so it only says whether `follow_up` is due."""
-        state = self._actor[Interactable.state] if self.target.present else None
-        self._fault = self._lost(state) or self._strayed()
-        if self._fault is not None or state == "paused":
-            return self._fault is not None
+        """Check and advance. It can run on every tick, so it only says whether `follow_up` is due."""
+        self._fault = self._watch.fault()
+        if self._fault is not None:
+            return True
+        if self.sleeps:
+            seconds, self._paused_for = max(0, seconds - self._paused_for), 0
+        elif self._watch.paused:
+            return False
         if not self._has_quorum():
             self.progress = self.option.begin(self.progress.length)
             return False
         if self.progress.phase == "running":
             self.progress = self.option.trigger.update(self.progress, seconds)
-        return self._watched or self.progress.phase != "running"
+        return not self._watch.paused and (self._watched or self.progress.phase != "running")
 
     def follow_up(self) -> None:
         """The part of a tick that runs the game's code, or ends the request."""
@@ -127,7 +152,9 @@ class Session:
                 self.progress = self.option.trigger.stop(self.progress)
             elif self._presses.take(now):
                 self.progress = self.option.press(self.progress)
-            if self.progress != before:
+            if self.progress.phase == "cancelled":
+                self.cancel("released")
+            elif self.progress != before:
                 self._show_progress()
 
     def cancel(self, reason: Reason) -> None:
@@ -183,8 +210,9 @@ class Session:
         target, outcome = self.target, self.outcome
         assert outcome is not None
         self.judge.session = None
-        if self in target._sessions:
-            target._sessions.remove(self)
+        for running in (target._sessions, self._vigil):
+            if self in running:
+                running.remove(self)
         try:
             if target.present:
                 occupancy.leave(target, self.user)
@@ -196,32 +224,11 @@ class Session:
             self.judge.interactor._tell(Step("ended", self.serial, outcome, reason))
             self.judge.answer(UseAnswer(self.serial, outcome, reason))
 
-    def _lost(self, state: State | None) -> Reason | None:
-        if state is None:
-            return "target lost"
-        if self.pawn.controller is not self.user or self.user.has_tag(Tags.DEAD):
-            return "interactor lost"
-        return None if state in ("active", "paused") else "not usable"
-
-    def _strayed(self) -> Reason | None:
-        """Tags and range on every tick, and sight on some. The range is the same while neither of them moves."""
-        rules, failure = self._rules, None
-        self._ticks += 1
-        if rules.required_tags or rules.excluded_tags:
-            failure = checks.gated(self.target, self.user)
-        places = (self.pawn.position, self._thing.position, self._thing.rotation)
-        if places != self._places or not self._fixed_anchor:
-            self._places = places
-            failure = failure or checks.out_of_range(self._latest(), self.settings.tolerance_for(rules.range))
-        if self._ticks % self._sight_ticks == 0:
-            failure = failure or checks.out_of_sight(self._latest(), self.settings)
-        return failure.kind if failure else None
-
     def _takes_input(self) -> bool:
         return self.target.present and self.target.state == "active" and self._has_quorum()
 
     def _has_quorum(self) -> bool:
-        return len(self.target._sessions) >= self._rules.quorum
+        return len(self.target._sessions) >= self._quorum
 
     def _latest(self) -> Query:
         present = self.target.present and self.pawn.actor.alive

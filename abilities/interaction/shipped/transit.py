@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import attrs
 
 import gas
@@ -46,6 +48,12 @@ class ElevatorSettings:
             raise FieldError(
                 "stops", "this takes 2 to 64, with two or more different names, and one on the first"
             )
+
+    def check_level(self, entry: Placed, entries: Sequence[Placed]) -> None:
+        try:
+            self.buttons.check_level(entry, entries)
+        except FieldError as error:
+            raise FieldError("buttons", f"{error.field}: {error.cause}") from None
 
 
 @attrs.frozen(kw_only=True)

@@ -9,6 +9,7 @@ from abilities.interaction import (
     Car,
     Deed,
     Hold,
+    Interact,
     Interactable,
     Interactor,
     Option,
@@ -184,3 +185,22 @@ def test_a_car_that_was_saved_under_way_still_arrives(host):
     lift.load(lift.save())
     host.run(1)
     assert (lift[Car.stop], host.scene.thing(lift).position) == ("top", (0, 500, 400))
+
+
+@pytest.mark.parametrize("drift", [0, 100])
+def test_a_client_that_starts_early_and_names_its_target_late_saves_no_time(room, monkeypatch, drift):
+    carry = Interact.carry
+
+    async def dawdle(ability, interactor):
+        if ability.is_authority:
+            return await carry(ability, interactor)
+        request = interactor.requests.hand_over()
+        await ability.wait(0.45)
+        return await ability.from_owner(object, lambda: request)
+
+    monkeypatch.setattr(Interact, "carry", dawdle)
+    alice, target, times = room.join(), room.put(Valve, drift=drift), []
+    target.owner.on_change(Interactable.state, lambda old, new: times.append(room.lab.time))
+    room.inject(alice, option="Turn")
+    room.run(2)
+    assert times[1] - times[0] == pytest.approx(1, abs=0.02)

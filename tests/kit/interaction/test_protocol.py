@@ -18,7 +18,7 @@ from abilities.interaction import (
     swap_behavior,
 )
 from abilities.interaction.request.messages import UseInput
-from abilities.interaction.request.session import Session
+from abilities.interaction.request.watch import Watch
 from attributes import Tags
 from tests.kit.interaction.room import (
     TICK,
@@ -531,7 +531,7 @@ def test_the_latency_of_a_request_is_measured(room):
 
 
 def test_timing_brackets_are_there_only_while_profiling(host):
-    alice, _, plain = host.join(), host.put(Valve), Session.tick
+    alice, _, plain = host.join(), host.put(Valve), Watch.fault
     with profiling() as timings:
         alice.client.press("interact")
         host.run(0.5)
@@ -542,7 +542,7 @@ def test_timing_brackets_are_there_only_while_profiling(host):
         "begin": 1,
         "hold tick": 30,
     }
-    assert Session.tick is plain
+    assert Watch.fault is plain
 
 
 def test_an_outcome_never_comes_with_an_illegal_reason(host):

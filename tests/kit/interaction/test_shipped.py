@@ -315,6 +315,21 @@ def test_a_mistake_in_a_level_names_its_field(tmp_path, kind, settings, message)
         level_with(tmp_path, (kind, settings))
 
 
+@pytest.mark.parametrize(
+    ("kind", "settings", "message"),
+    [
+        ("door", '{ depends_on = "levr" }', r"level\.toml:\d+: .*depends_on: .*did you mean 'lever'"),
+        ("door", '{ depends_on = "lever" }', "depends_on: .*waits for this one in turn"),
+        ("elevator", '{ buttons = { depends_on = "levr" } }', "buttons: depends_on: no other actor"),
+    ],
+)
+def test_a_dependence_that_could_never_be_met_is_found_before_the_level_starts(
+    tmp_path, kind, settings, message
+):
+    with pytest.raises(gas.FileError, match=message):
+        level_with(tmp_path, (kind, settings), ("lever", '{ depends_on = "door" }'))
+
+
 def test_it_needs_no_other_feature_but_the_inventory():
     code = "import sys, abilities.interaction; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
