@@ -100,7 +100,8 @@ def leaves_the_encoding_to_the_locale(call):
         return False
     if name == "open":
         modes = [it.value for it in call.args if isinstance(it, ast.Constant) and isinstance(it.value, str)]
-        is_a_file = "devnull" not in ast.unparse(call) and (modes or not method or not call.args)
+        # Other things open too. A bare `path.open()` is left to the warning that the commands run under.
+        is_a_file = "devnull" not in ast.unparse(call) and (modes or not method)
         return bool(is_a_file) and not any("b" in mode for mode in modes)
     return len(call.args) <= ENCODING_PLACES[name]
 
