@@ -41,7 +41,6 @@ class Trigger(gas.Ability):
     tags = WeaponTags.FIRE
     blocked_tags = Tags.NO_FIRING
     cancelled_by = Tags.DEAD
-    cancels = WeaponTags.RELOAD
     cost = Cartridge()
 
     def can_activate(self) -> bool:
@@ -88,6 +87,8 @@ class Trigger(gas.Ability):
             if fault := fault_in(shot, loadout, weapon, cadence.early_by(self.time, first=first)):
                 self.reject(fault, cancel=False)
                 return False
+        # The shot ends a reload, and not the pull, or a client could skip the rest of each shell for nothing.
+        self.owner.cancel(WeaponTags.RELOAD)
         self.commit()
         cadence.add_shot(self.time, first=first)
         launch(self, weapon.projectile, shot.origin, shot.directions, damage=weapon.damage)

@@ -7,6 +7,7 @@ import msgpack
 import pytest
 
 from abilities.ballistics import Launch
+from abilities.inventory import Inventory
 from abilities.weapons import WEAPONS, Loadout, WeaponTags, fire
 from gas.net import wire
 from gas.prediction import messages
@@ -210,3 +211,17 @@ def test_she_can_neither_start_nor_stop_what_keeps_count_of_her_items(lab):
     forge(lab, alice, start, messages.Cancel(3, me, "Carry", 0))
     assert refusals(lab) == ["net_policy"] * 2
     assert rounds(alice.server) == (30, 120)
+
+
+def test_a_pull_with_no_shot_does_not_end_a_shell_reload(lab, send):
+    alice = stand(lab, "alice", "line", items={"shotgun": 1, "shotgun ammo": 1})
+    Inventory.of(alice.server).add("shotgun ammo", 20)
+    lab.settle()
+    send(lambda eye: fire.CEASE_FIRE, gap=0.001)
+    for _ in range(4):
+        tap(alice, "reload")
+        lab.run(0.36)
+        tap(alice, "fire")
+        lab.step()
+    lab.settle()
+    assert rounds(alice.server)[0] == 4  # one was there, and at half a second each there is time for three
