@@ -105,7 +105,10 @@ class Waits:
             produced = produce()
             window.data = await produced if isinstance(produced, Awaitable) else produced
         data = await window
-        if not isinstance(data, kind):
+        key = system._runtime.key
+        # A window with no key of hers has nothing of hers, even for an ability that would take a None.
+        unanswered = not system.is_local and (key is None or not key.id)
+        if unanswered or not isinstance(data, kind):
             if system.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
             activation.reject(

@@ -295,3 +295,17 @@ def test_an_event_that_only_the_server_saw_wakes_the_owners_copy_too(lab):
     lab.settle()
 
     assert woke == [(False, 1), (True, 1), (True, 2), (False, 2)]
+
+
+def test_a_loop_that_asks_for_the_owners_data_ends_when_her_copy_has():
+    class Listen(gas.Ability):
+        async def activate(self):
+            if self.is_authority:
+                while True:
+                    await self.from_owner(object, lambda: None)
+
+    lab = gas.Lab(rtt=0.1)
+    alice = lab.join("alice", abilities=[Listen])
+    alice.client.activate(Listen)
+    lab.run(1)
+    assert not alice.server.is_active(Listen)

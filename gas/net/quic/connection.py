@@ -50,7 +50,7 @@ class Connection:
         # The pinned fingerprint takes the place of a chain of authorities and a host name.
         configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
         configuration.assert_fingerprint = invitation.fingerprint
-        now = time.monotonic()
+        now = time.perf_counter()
         self._channel = Channel(QuicConnection(configuration=configuration), now, _MAX_MESSAGE)
         self._unsent = _Unsent()
         self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
@@ -86,7 +86,7 @@ class Connection:
         """Read the socket, run the ticks that are due, and send. It never waits."""
         if not self._open:
             return
-        now, client, channel = time.monotonic(), self.client, self._channel
+        now, client, channel = time.perf_counter(), self.client, self._channel
         for packet, address in self._udp.receive(now):
             channel.take(packet, address, now)
         arrived = list(channel.messages(now))
@@ -109,9 +109,9 @@ class Connection:
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep for this long, or until something holds or the connection ends."""
-        end = time.monotonic() + seconds
+        end = time.perf_counter() + seconds
         self.poll()
-        while self._open and not until() and (now := time.monotonic()) < end:
+        while self._open and not until() and (now := time.perf_counter()) < end:
             self._udp.pause(min(self._ticker.until_next(now), end - now), now)
             self.poll()
 
@@ -124,7 +124,7 @@ class Connection:
         """Poll from asyncio until something holds, or the connection ends. Then it gives the reason."""
         self.poll()
         while self._open and not until():
-            await asyncio.sleep(self._ticker.until_next(time.monotonic()))
+            await asyncio.sleep(self._ticker.until_next(time.perf_counter()))
             self.poll()
         return self.left
 
@@ -132,7 +132,7 @@ class Connection:
         if self._open:
             self._open = False
             self._channel.close(reason)
-            self._channel.transmit(self._udp, time.monotonic())
+            self._channel.transmit(self._udp, time.perf_counter())
             self._udp.close()
             try:
                 self.client.disconnect(reason)

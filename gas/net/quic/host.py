@@ -87,14 +87,14 @@ class Host:
         self._timeout = timeout
         self._guests: list[_Guest] = []
         self._by_id: dict[bytes, _Guest] = {}
-        self._ticker = Ticker(self.server.tick_rate, time.monotonic())
+        self._ticker = Ticker(self.server.tick_rate, time.perf_counter())
         self._open = True
 
     def poll(self) -> None:
         """Read the socket, run the ticks that are due, and send. It never waits."""
         if not self._open:
             raise UsageError("this host has been closed")
-        now = time.monotonic()
+        now = time.perf_counter()
         for packet, address in self._udp.receive(now):
             guest = self._route(packet, address, now)
             if guest is not None:
@@ -109,8 +109,8 @@ class Host:
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep, for this long or until something holds."""
-        end = time.monotonic() + seconds
-        while not until() and (now := time.monotonic()) < end:
+        end = time.perf_counter() + seconds
+        while not until() and (now := time.perf_counter()) < end:
             # Input is only read at a tick, so waking for each packet would buy nothing.
             self._udp.pause(min(self._ticker.until_next(now), end - now), now)
             self.poll()
@@ -121,7 +121,7 @@ class Host:
             self._open = False
             for guest in self._guests:
                 guest.channel.close(reason)
-            self._speak(time.monotonic())
+            self._speak(time.perf_counter())
             self._udp.close()
 
     def __enter__(self) -> Self:
