@@ -1,52 +1,97 @@
-"""What it costs to work out a frame, with no drawing."""
+"""A client's whole frame in the match of sixteen rifles, with no drawing."""
 
-import tempfile
-from pathlib import Path
+import gc
+from functools import partial
+from unittest import mock
 
-import attrs
-
+import cues
 import gas
-from benchmarks.measure import budget, timed
+from abilities.locomotion import Character, runner
+from abilities.weapons import Loadout, armed
+from attributes import Mobility, Vitals
+from benchmarks.measure import Line, budget, timed
+from benchmarks.weapons import PLAYERS, SECONDS, yard
+from gas.net import Client
+from gas.scene import Scene
+from gas.scene.vectors import angles_of, sub
 
-PLAYERS = 16
-YARD = """
-box = [{ at = [0, 0, -50], size = [20000, 20000, 100] }]
-spawn = [%s]
-"""
+SHOVE_EVERY = 20
+"""Ticks, which is more than a round trip."""
+
+
+class Seat:
+    """Adds up all that one player's machine does in a frame: steer, send, read, tick and present."""
+
+    def __init__(self, actor):
+        self.frames, self.replays, self.presenting = [], [], []
+        self._actor, self._presenter = actor, cues.Presenter(actor)
+        self._spent, self._corrections = 0.0, Scene.of(actor).corrections(actor)
+
+    def do(self, work):
+        (seconds,) = timed(work, 1)
+        self._spent += seconds
+        return seconds
+
+    def end_frame(self):
+        self.presenting.append(self.do(lambda: self._presenter.frame(1 / 60)))
+        before, self._corrections = self._corrections, Scene.of(self._actor).corrections(self._actor)
+        self.frames.append(self._spent)
+        if self._corrections > before:
+            self.replays.append(self._spent)
+        self._spent = 0.0
+
+
+def charged(method, seats):
+    """The lab steps every machine in one call, so the time of each is taken inside its `Client`."""
+
+    def call(client):
+        seat = seats.get(client.world)
+        return seat.do(partial(method, client)) if seat else method(client)
+
+    return call
+
+
+def play(rtt, shoved=False):
+    """A shove on the server is one that its victim could not foresee, so she replays a round trip of moves."""
+    lab = gas.Lab(rtt=rtt, trace=False, space=yard(), cues=cues.handlers())
+    body = [Mobility, Character, Vitals(max_health=1e6, health=1e6)]
+    kit = [runner, armed({"rifle": 1, "rifle ammo": 1000})]
+    players = [lab.join(f"player {number}", body, sets=kit, wait=False) for number in range(PLAYERS)]
+    lab.run(1)
+    for player in players:
+        player.client.press("fire")
+        lab.run(0.3)  # so that they reload in turn
+
+    seats = {player.world: Seat(player.client) for player in players[::4]}
+    gc.collect()
+    gc.freeze()  # the other machines share this process, and no real client would have to scan them
+    with mock.patch.multiple(Client, flush=charged(Client.flush, seats), tick=charged(Client.tick, seats)):
+        for frame in range(SECONDS * 60):
+            for number, player in enumerate(players):
+                scene, foe = Scene.of(player.client), players[(number + 7) % PLAYERS].seen_by(player)
+                yaw, pitch = angles_of(sub(scene.pawn(foe).eye, scene.pawn(player.client).eye))
+                right = 1 if (frame + 7 * number) % 120 < 60 else -1
+                steer = partial(player.client.steer, right=right, yaw=yaw, pitch=pitch - 1)
+                if (seat := seats.get(player.world)) is None:
+                    steer()
+                    continue
+                seat.do(steer)
+                if shoved and frame % SHOVE_EVERY == number:
+                    Scene.of(player.server).pawn(player.server).launch((150, 150, 0))
+            lab.step()
+            for seat in seats.values():
+                seat.end_frame()
+    gc.unfreeze()
+    assert all(Loadout.of(player.server).reserve < 970 for player in players)
+    return seats.values()
 
 
 def presentation(scale):
-    """One client of a match in which everyone runs in a circle and fires a rifle, starting 10 m apart."""
-    import cues
-    from abilities.locomotion import runner
-    from abilities.weapons import armed
-    from gas.scene import Levels, load_level
-
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "yard.toml"
-        path.write_text(
-            YARD
-            % ", ".join(
-                f"{{ at = [{1000 * (index % 4)}, {1000 * (index // 4)}, 0] }}" for index in range(PLAYERS)
-            )
-        )
-        lab = gas.Lab(space=Levels(load_level(path)), cues=cues.handlers(), rtt=0.1, trace=False)
-    players = [lab.join(f"player {index}") for index in range(PLAYERS)]
-    for player in players:
-        player.server.give_set(runner)
-        player.server.give_set(armed({"rifle": 1, "rifle ammo": 1000}))
-    lab.run(1)
-
-    every_frame = attrs.evolve(cues.RIG, detail=attrs.evolve(cues.RIG.detail, interval=gas.Curve({0: 0})))
-    usual, thorough = cues.Presenter(players[5].client), cues.Presenter(players[6].client, every_frame)
-    seconds, at_most = [], []
-    for player in players:
-        player.client.press("fire")
-    for tick in range(180):
-        for index, player in enumerate(players):
-            player.client.steer(forward=1, right=index % 3 - 1, yaw=tick + 20 * index, pitch=-5)
-        lab.step()
-        seconds += timed(lambda: usual.frame(1 / 60), 1)
-        at_most += timed(lambda: thorough.frame(1 / 60), 1)
-    yield budget(f"a frame's poses and effects, {PLAYERS} players firing", seconds[30:], 3, scale)
-    yield budget("the same, with every figure posed in every frame", at_most[30:], 3, scale)
+    seats = play(rtt=0.1)
+    yield budget("A client's frame among 16 rifles", [it for seat in seats for it in seat.frames], 6, scale)
+    presenting = budget(
+        "  of which the presenter", [it for seat in seats for it in seat.presenting], 6, scale
+    )
+    yield Line(presenting.what, presenting.measured)
+    replays = [it for seat in play(rtt=0.2, shoved=True) for it in seat.replays]
+    yield budget(f"  the {len(replays)} frames that replay 200 ms of moves", replays, 12, scale)

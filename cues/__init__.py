@@ -1,7 +1,5 @@
 """The shooter kit: cosmetics, which read the game and never write to it. No renderer is imported."""
 
-from typing import Final
-
 from cues.camera import Camera
 from cues.combat import handlers
 from cues.frame import Arms, Figure, Flash, Frame, Held, Impact, Sound, Tracer
@@ -10,13 +8,10 @@ from cues.rig import RIG, Rig, load_rig
 from cues.skeleton import ARM_BONES, BONES
 from cues.transforms import Transform
 
-SKELETON: Final = RIG.skeleton
-
 __all__ = [
     "ARM_BONES",
     "BONES",
     "RIG",
-    "SKELETON",
     "Arms",
     "Camera",
     "Figure",

@@ -16,8 +16,6 @@ from cues.rig import Rig
 from cues.turning import Turning, turn_in_place
 from gas.scene.vectors import wrap
 
-__all__ = ["AnimationState", "animate", "evaluate"]
-
 
 class AnimationState(NamedTuple):
     locomotion: Locomotion

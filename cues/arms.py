@@ -11,8 +11,6 @@ from cues.sway import NO_OFFSET, Offset
 from cues.transforms import Transform
 from gas.scene.vectors import add, lerp, rotation, scale, step, sub
 
-__all__ = ["FirstPerson", "pose_arms"]
-
 
 class FirstPerson(NamedTuple):
     bones: tuple[Transform, ...]

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-__all__ = ["Blended", "Stack", "approach", "ease", "fade", "smooth", "weight_of"]
-
 T = TypeVar("T")
 
 

@@ -12,8 +12,6 @@ from cues.rig import Rig
 from cues.transforms import Transform
 from gas.scene.vectors import ZERO, Vec3, add, blend, combine, rotate, rotation, step
 
-__all__ = ["Body", "pose_body"]
-
 
 class Body(NamedTuple):
     bones: tuple[Transform, ...]

@@ -23,8 +23,6 @@ from gas.scene.vectors import (
     sub,
 )
 
-__all__ = ["Camera", "Shake"]
-
 Mode: TypeAlias = Literal["first person", "aiming", "death"]
 
 

@@ -18,8 +18,6 @@ from numpy.typing import NDArray
 from gas.files import FieldError, number
 from gas.scene.vectors import Vec3
 
-__all__ = ["Clip", "KeyedClip", "Pose"]
-
 Rows: TypeAlias = NDArray[np.float64]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import gas
 from abilities.ballistics import Bullet, fly_tracers
@@ -11,9 +11,7 @@ from abilities.weapons import WeaponTags
 from cues.frame import Impact, Sound, Tracer
 from cues.rig import EffectSettings
 from gas.scene import Scene
-from gas.scene.vectors import UP, Vec3, length, step, unit, vec3
-
-__all__ = ["handlers"]
+from gas.scene.vectors import UP, Vec3, length, step, vec3
 
 MOST_UNSHOWN = 1024
 FIRE, SHAKE = gas.Tag(WeaponTags.FIRE_CUE), gas.Tag(WeaponTags.SHAKE_CUE)
@@ -66,13 +64,16 @@ def sound_of(
     return Sound(name, source if cue.location is None else vec3(cue.location)) if name else None
 
 
-def tracer_of(settings: EffectSettings, bullet: Bullet, to_muzzle: Vec3) -> Tracer:
-    """It leaves the muzzle that is drawn, which is `to_muzzle` from the bullet's start, and closes on its path."""
-    flown, heading = bullet.distance, unit(bullet.velocity)
+def tracer_of(settings: EffectSettings, bullet: Bullet, to_muzzle: Callable[[Bullet], Vec3]) -> Tracer:
+    """It leaves the muzzle that is drawn, and closes on the bullet's path.
 
-    def at(distance: float) -> Vec3:
-        on_path = step(bullet.position, heading, distance - flown)
-        return step(on_path, to_muzzle, max(0.0, 1 - distance / settings.tracer_joins))
-
-    tail = max(0.0, flown - length(bullet.velocity) * settings.tracer)
-    return Tracer(bullet.projectile.tracer, at(tail), at(flown))
+    `to_muzzle` gives the way from the bullet's start to that muzzle. Most bullets are too far on to need it.
+    """
+    head, flown, speed = bullet.position, bullet.distance, length(bullet.velocity)
+    trail = min(flown, speed * settings.tracer)
+    tail = step(head, bullet.velocity, -trail / speed) if speed else head
+    if flown - trail < settings.tracer_joins:
+        aside = to_muzzle(bullet)
+        tail = step(tail, aside, 1 - (flown - trail) / settings.tracer_joins)
+        head = step(head, aside, max(0.0, 1 - flown / settings.tracer_joins))
+    return Tracer(bullet.projectile.tracer, tail, head)

@@ -11,8 +11,6 @@ from cues.transforms import Transform
 from gas.scene import Bone, Pawn, Scene
 from gas.scene.vectors import Vec3, inverse, rotate, sub
 
-__all__ = ["FallenBody"]
-
 
 class FallenBody:
     def __init__(self, skeleton: Skeleton, pawn: Pawn, bones: Sequence[Transform], velocity: Vec3) -> None:

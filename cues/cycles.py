@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 import attrs
@@ -12,8 +13,6 @@ from cues.clips import Clip, Rows
 from gas import Curve
 from gas.files import FieldError, number
 from gas.scene.vectors import Vec3
-
-__all__ = ["Cardinal", "Cycle", "Gait", "Turn", "Turns"]
 
 Direction: TypeAlias = Literal["forward", "left", "backward", "right"]
 PLANT: Final = "plant"
@@ -58,12 +57,26 @@ class Gait:
     weapon_bob: tuple[float, float] = number((0.0, 0.0), 0, 20)
 
 
+@attrs.frozen(kw_only=True)
+class CycleShape:
+    """What every gait has in common."""
+
+    foot_peak: float = number(least=0.05, most=0.95)
+    """The part of its swing at which a foot is highest."""
+    pelvis_lean: float = number(least=0, most=1)
+    """The pelvis's share of the lean."""
+    chest_twist: float = number(least=0, most=2)
+    """How far the chest twists against the hips, as a scale on their twist."""
+    hand_rise: float = number(least=0, most=1)
+    """The part of its lift that a free hand gains in front, and loses behind."""
+
+
 class Cycle(NamedTuple):
     clip: Clip
     stride: float
 
 
-def cycle(gait: Gait, cardinal: Cardinal, feet: tuple[Vec3, Vec3]) -> Cycle:
+def cycle(gait: Gait, cardinal: Cardinal, shape: CycleShape, feet: tuple[Vec3, Vec3]) -> Cycle:
     """The left foot lands at part 0 and the right at a half. A foot that is down keeps pace with the ground."""
     stride, hips = gait.stride * cardinal.stride, gait.hips * cardinal.hips
 
@@ -73,19 +86,20 @@ def cycle(gait: Gait, cardinal: Cardinal, feet: tuple[Vec3, Vec3]) -> Cycle:
             swing = np.clip((phase - gait.contact) / (1 - gait.contact), 0, 1)
             ahead = stride * (gait.contact / 2 - np.minimum(phase, gait.contact))
             travels.append(ahead + stride * gait.contact * (1 - np.cos(np.pi * swing)) / 2)
-            arc = np.sin(np.pi * swing**0.75)
+            arc = np.sin(np.pi * swing ** math.log(0.5, shape.foot_peak))
             controls[f"foot_{side}"] = setback + _circled(rest, hips, gait.lift * arc)
             controls[f"foot_{side}_angles"] = _columns(hips, -gait.toe * arc * (1 - swing), 0)
         over_left = np.cos(2 * np.pi * (parts - gait.contact / 2))
         over_either = 2 * over_left**2 - 1
         left_ahead, lean = np.cos(2 * np.pi * parts), gait.lean * cardinal.lean
+        rise = shape.hand_rise * left_ahead
         return controls | {
             "stride": _columns(*travels, 0),
             "pelvis": setback + _columns(0, 0, -gait.sink - gait.bounce * over_either),
-            "pelvis_angles": _columns(hips - gait.twist * left_ahead, -lean / 2, 0),
-            "chest_angles": _columns(gait.twist / 2 * left_ahead, -lean, 0),
-            "hand_l": _columns(-gait.arm_swing * left_ahead, 0, gait.arm_lift * (1 - left_ahead / 3)),
-            "hand_r": _columns(gait.arm_swing * left_ahead, 0, gait.arm_lift * (1 + left_ahead / 3)),
+            "pelvis_angles": _columns(hips - gait.twist * left_ahead, -lean * shape.pelvis_lean, 0),
+            "chest_angles": _columns(gait.twist * shape.chest_twist * left_ahead, -lean, 0),
+            "hand_l": _columns(-gait.arm_swing * left_ahead, 0, gait.arm_lift * (1 - rise)),
+            "hand_r": _columns(gait.arm_swing * left_ahead, 0, gait.arm_lift * (1 + rise)),
             "head": _columns(0, gait.bob[0] * over_left, -gait.bob[1] * over_either),
             "weapon": _columns(0, gait.weapon_bob[0] * over_left, -gait.weapon_bob[1] * over_either),
         }

@@ -10,8 +10,6 @@ from cues.rig import DetailSettings
 from cues.transforms import Transform
 from gas.scene.vectors import Vec3, add, dot, rotate, sub
 
-__all__ = ["carried", "pose_interval"]
-
 
 def pose_interval(settings: DetailSettings, camera: Camera | None, position: Vec3) -> float:
     if camera is None:

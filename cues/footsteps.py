@@ -7,8 +7,6 @@ from typing import Literal
 
 from cues.cycles import PLANT
 
-__all__ = ["footfall"]
-
 
 def footfall(notifies: Sequence[str], since_last: float, interval: float) -> Literal["step", "land"] | None:
     """The one sound, if any, that a frame's notifies make."""

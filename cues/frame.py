@@ -10,8 +10,6 @@ from gas import AbilitySystem
 from gas.scene import Pawn
 from gas.scene.vectors import Vec3
 
-__all__ = ["Arms", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer"]
-
 
 class Held(NamedTuple):
     name: str

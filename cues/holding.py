@@ -12,8 +12,6 @@ from cues.rig import Layer, Rig
 from cues.transforms import Transform
 from gas.scene.vectors import ZERO, Rotation, Vec3, add, lerp, rotate, step
 
-__all__ = ["Hold", "hold_of"]
-
 
 class Hold(NamedTuple):
     """Layers blended into one. The fields are those of `Layer`."""

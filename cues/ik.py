@@ -7,8 +7,6 @@ import math
 from cues.transforms import Transform
 from gas.scene.vectors import Rotation, Vec3
 
-__all__ = ["two_bone"]
-
 _TINY = 1e-6
 
 

@@ -11,8 +11,6 @@ from cues.cycles import Cycle, Direction
 from cues.rig import LocomotionSettings, Rig, StanceName
 from gas.scene.vectors import ZERO, Vec3, lerp, wrap
 
-__all__ = ["Locomotion", "Motion", "locomote"]
-
 
 class Motion(NamedTuple):
     """What a character is doing, as far as its animation cares."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 import gas
-from abilities.ballistics import Bullets
+from abilities.ballistics import Bullet, Bullets
 from abilities.weapons import weapon_of
 from cues.camera import Camera
 from cues.combat import FIRE, SHAKE, Unshown, impact_of, sound_of, tracer_of
@@ -16,8 +16,6 @@ from cues.transforms import Transform
 from cues.viewpoint import Viewpoint
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import ZERO, Vec3, sub
-
-__all__ = ["Presenter"]
 
 
 class Presenter:
@@ -114,18 +112,14 @@ class Presenter:
         return tuple(flashes)
 
     def _tracers(self, arms: Arms | None) -> tuple[Tracer, ...]:
-        return tuple(
-            tracer_of(self._rig.effects, bullet, _to_muzzle(self._puppet_of(bullet.shooter), arms))
-            for bullet in Bullets.of(self._scene).in_flight()
-            if bullet.projectile.tracer
-        )
+        def to_muzzle(bullet: Bullet) -> Vec3:
+            puppet = self._puppet_of(bullet.shooter)
+            if puppet is None or puppet.weapon is None or (held := _seen(puppet, arms)) is None:
+                return ZERO
+            return sub(held.muzzle, puppet.weapon.muzzle.position(puppet.eye, puppet.pawn.forward))
 
-
-def _to_muzzle(puppet: Puppet | None, arms: Arms | None) -> Vec3:
-    """From where the game starts a pawn's bullets, to the muzzle that is drawn."""
-    if puppet is None or puppet.weapon is None or (held := _seen(puppet, arms)) is None:
-        return ZERO
-    return sub(held.muzzle, puppet.weapon.muzzle.position(puppet.eye, puppet.pawn.forward))
+        bullets = Bullets.of(self._scene).in_flight()
+        return tuple([tracer_of(self._rig.effects, it, to_muzzle) for it in bullets if it.projectile.tracer])
 
 
 def _seen(puppet: Puppet, arms: Arms | None) -> Held | None:

@@ -6,7 +6,7 @@ import math
 
 from abilities.tools import Tools
 from abilities.weapons import Loadout, Weapon
-from attributes import Corpse
+from attributes import Corpse, Tags
 from cues.animation import AnimationState, animate, evaluate
 from cues.blending import Stack, fade
 from cues.body import pose_body
@@ -24,8 +24,6 @@ from cues.transforms import Transform
 from gas import AbilitySystem
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import UP, Vec3, lerp, step, sub
-
-__all__ = ["Puppet"]
 
 _ALL, _NONE = frozenset(BONES), frozenset[str]()
 _HEAD, _HAND, *_FEET = map(BONES.index, ("head", "hand_r", "foot_l", "foot_r"))
@@ -93,7 +91,7 @@ class Puppet:
         return self._footstep(seconds)
 
     def held(self, grip: Transform, hand: Transform) -> Held | None:
-        if self.weapon is None:
+        if self.weapon is None or (self.layer.thrown and self._is_empty()):
             return None
         if self.hold.right < 1:  # the hand is still on its way up
             grip = Transform(hand.position, grip.rotation)
@@ -103,6 +101,13 @@ class Puppet:
         if self.fallen is not None:
             self.fallen.remove()
             self.fallen = None
+
+    def _is_empty(self) -> bool:
+        """Only its owner is told what a magazine holds. Others go by the reload."""
+        player = self.pawn.controller or self.pawn.actor
+        if player.is_local or player.is_authority:
+            return not Loadout.of(player).rounds
+        return player.has_tag(Tags.RELOADING)
 
     def _animate(self, seconds: float, feet: Vec3, owned: bool) -> None:
         rig, pawn = self._rig, self.pawn

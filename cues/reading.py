@@ -15,8 +15,6 @@ from cues.rig import Layer, Rig
 from gas.scene import Pawn
 from gas.scene.vectors import Vec3
 
-__all__ = ["layer_named", "motion_of"]
-
 
 def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> Motion:
     """`montage` is one that this machine has started by itself. It shows over the one that is replicated."""

@@ -10,13 +10,11 @@ from typing import Final, Literal, TypeAlias, get_args
 import attrs
 
 from cues.clips import KeyedClip, Pose, as_pose
-from cues.cycles import Cardinal, Cycle, Direction, Gait, Turns, cycle
+from cues.cycles import Cardinal, Cycle, CycleShape, Direction, Gait, Turns, cycle
 from cues.skeleton import Skeleton
 from gas import Curve, GasError, Tag
 from gas.files import FieldError, load, number
 from gas.scene.vectors import ZERO, Vec3
-
-__all__ = ["RIG", "Layer", "Rig", "load_rig"]
 
 StanceName: TypeAlias = Literal["stand", "crouch", "prone"]
 NEEDED_CLIPS: Final = ("jump", "fall", "land", "stop", "vault", "climb")
@@ -67,6 +65,7 @@ class LocomotionSettings:
     heading_rate: float = number(least=0, most=1000, above=True)
     teleport: float = number(least=0, most=1e6)
     """A figure that goes further than this from one frame to the next is not drawn on the way."""
+    shape: CycleShape
     cardinals: dict[str, Cardinal]
 
     def __attrs_post_init__(self) -> None:
@@ -118,6 +117,8 @@ class Layer:
     sight: float | None = number(None, 0, 100)
     """The height above the grip of the line that the eye aims along."""
     sight_distance: float = number(30.0, 0, 100)
+    thrown: bool = False
+    """The weapon is its own round, so the hand is empty from a throw until the next is loaded."""
 
 
 @attrs.frozen(kw_only=True)
@@ -222,7 +223,7 @@ class Rig:
     def cycles(self) -> dict[tuple[str, str, str], Cycle]:
         """By stance, gait and direction."""
         return {
-            (stance_name, gait_name, direction): cycle(gait, cardinal, stance.feet)
+            (stance_name, gait_name, direction): cycle(gait, cardinal, self.locomotion.shape, stance.feet)
             for stance_name, stance in self.stances.items()
             for gait_name, gait in stance.gaits.items()
             for direction, cardinal in self.locomotion.cardinals.items()

@@ -11,8 +11,6 @@ import attrs
 from gas.files import FieldError, number
 from gas.scene.vectors import ZERO, Vec3, add
 
-__all__ = ["ARM_BONES", "BONES", "Bone", "Skeleton"]
-
 ARM_BONES: Final = ("upper_arm_l", "forearm_l", "hand_l", "upper_arm_r", "forearm_r", "hand_r")
 LEG_BONES: Final = ("thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r")
 BONES: Final = ("pelvis", "spine", "chest", "head", *ARM_BONES, *LEG_BONES)

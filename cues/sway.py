@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from abilities.weapons.sway_settings import SwayChannel, SwaySettings
 from gas.scene.vectors import ZERO, Vec3, add, length, rotate, rotation, scale, wrap
 
-__all__ = ["NO_OFFSET", "Offset", "SwayState", "sway"]
+__all__ = ["Offset", "SwayState", "sway"]
 
 
 class Follower(NamedTuple):

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, combine, rotate
 
-__all__ = ["Transform"]
-
 
 class Transform(NamedTuple):
     """Its own axes point forward, left and up."""

@@ -9,8 +9,6 @@ from cues.cycles import Turn, Turns
 from cues.rig import TurnSettings
 from gas.scene.vectors import wrap
 
-__all__ = ["Turning", "turn_in_place"]
-
 
 class Turning(NamedTuple):
     yaw: float

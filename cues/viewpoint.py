@@ -16,8 +16,6 @@ from cues.transforms import Transform
 from gas.scene import Ball, Scene
 from gas.scene.vectors import UP, Vec3, lerp, rotation, scale, step, sub, unit
 
-__all__ = ["Viewpoint"]
-
 _STILL = SwaySettings()
 
 

@@ -19,6 +19,8 @@ from gas.files import number
 from gas.scene import Ball, Pawn, Scene
 from gas.scene.vectors import UP, Vec3, angles_of, direction, lerp, step, sub, turn, wrap
 
+from .match import Match
+
 # From how near to how far she likes each weapon.
 _RANGES = {
     "melee": (0, 130),
@@ -75,6 +77,8 @@ class Bot:
     def _think(self, pawn: Pawn) -> None:
         skill, random = self._skill, self._random
         others = [it for it in self._scene.pawns if it is not pawn and it.controller and it.blocks]
+        if (match := Match.of(self._scene.world)) and match.winner:
+            others = []
         others.sort(key=lambda it: math.dist(it.position, pawn.position))
         foe = next((it for it in others[:3] if self._sees(pawn, it)), None)
         self._seen_for = self._seen_for + skill.thinking if foe and foe is self._foe else 0.0

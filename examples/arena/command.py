@@ -24,7 +24,7 @@ def arena(
     bots: Annotated[
         int | None, typer.Option(min=0, max=15, help="How many bots the server runs: 3, or 0 if dedicated.")
     ] = None,
-    level: Annotated[str, typer.Option(help="Where to start: yard or depot.")] = "yard",
+    level: Annotated[str | None, typer.Option(help="Where to start: yard, or depot.")] = None,
     name: Annotated[str | None, typer.Option(help="Your name in the game.")] = None,
     host: Annotated[bool, typer.Option("--host", help="Let others join, and print an invitation.")] = False,
     join: Annotated[str | None, typer.Option(metavar="INVITATION", help="Play on another's server.")] = None,
@@ -32,16 +32,18 @@ def arena(
         bool, typer.Option("--dedicated", help="No window: serve, or with --join, let a bot play.")
     ] = False,
     address: Annotated[
-        str, typer.Option(help="Where to listen. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The UDP port. 0 takes a free one.")] = 7777,
+        str | None, typer.Option(help="Where to listen: 127.0.0.1, or 0.0.0.0 to let other machines in.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="The UDP port: 7777, or 0 for a free one.")
+    ] = None,
     rtt: Annotated[float, typer.Option(min=0, max=2, help="Seconds of round trip to add.")] = 0,
     loss: Annotated[float, typer.Option(min=0, max=0.5, help="The chance that a packet is lost.")] = 0,
     seed: Annotated[int | None, typer.Option(help="The world's seed; a secret one if not given.")] = None,
     record: Annotated[Path | None, typer.Option(help="Record the match here, for `gas replay`.")] = None,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
     kills: Annotated[
-        int | None, typer.Option(min=1, help="End the match once somebody has this many.")
+        int | None, typer.Option(min=1, max=1_000_000, help="End the match once somebody has this many.")
     ] = None,
     screenshot: Annotated[Path | None, typer.Option(help="Save the last frame as this PNG file.")] = None,
     size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT", help="Of the window.")] = "1280x720",
@@ -51,14 +53,24 @@ def arena(
     """Play a first-person game made of the shooter kit: alone against bots, or over a network."""
     if any(math.isnan(number) for number in (rtt, loss, sensitivity, seconds or 0)):
         fail("--rtt, --loss, --seconds and --sensitivity take numbers")
-    if join is not None and (
-        host or bots is not None or record or seed is not None or kills or level != "yard"
-    ):
-        fail(
-            "with --join the server is another's, so --host, --bots, --level, --kills, --seed and --record do not apply"
+    if join is not None:
+        _refuse(
+            "does not apply with --join, as the server is another's",
+            host=host or None,
+            bots=bots,
+            level=level,
+            address=address,
+            port=port,
+            kills=kills,
+            seed=seed,
+            record=record,
         )
-    if name is not None and not (0 < len(name) <= 64 and name.isprintable() and name != "server"):
-        fail("a name is 1 to 64 printable characters, and is not 'server'")
+    elif not (host or dedicated):
+        _refuse("needs --host or --dedicated, or nobody can join", address=address, port=port)
+    if name is not None and not (
+        name.strip() and len(name) <= 64 and name.isprintable() and name != "server"
+    ):
+        fail("a name is up to 64 printable characters, and is not blank or 'server'")
     if screenshot is not None:
         _check_screenshot(screenshot, dedicated)
     window = _parse_size(size)
@@ -71,12 +83,12 @@ def arena(
         name=name
         or ("player" if join is None else f"{'bot' if dedicated else 'guest'} {secrets.token_hex(2)}"),
         bots=(0 if dedicated else 3) if bots is None else bots,
-        level=level,
+        level="yard" if level is None else level,
         host=host,
         join=join,
         dedicated=dedicated,
-        address=address,
-        port=port,
+        address="127.0.0.1" if address is None else address,
+        port=7777 if port is None else port,
         rtt=rtt,
         loss=loss,
         seed=secrets.randbits(63) if seed is None else seed,
@@ -92,6 +104,12 @@ def arena(
         from .running import run
 
         run(options)
+
+
+def _refuse(reason: str, **options: object) -> None:
+    for option, value in options.items():
+        if value is not None:
+            fail(f"--{option} {reason}")
 
 
 def _check_screenshot(path: Path, dedicated: bool) -> None:

@@ -18,6 +18,8 @@ class Match(gas.AttributeSet):
     bots = gas.Replicated(0)
     host = gas.Replicated("")
     """The name of the person who plays on the server, if anyone does."""
+    guest = gas.Replicated("")
+    """The name of someone who is about to join, which no bot may take."""
     first_level = gas.Replicated("yard")
     cheats = gas.Replicated(False)
     goal = gas.Replicated(0)

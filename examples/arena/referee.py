@@ -18,7 +18,7 @@ from .match import Match, Score, contestant, contestants
 
 BOT_NAMES = (
     *("Ash", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Holly", "Larch"),
-    *("Maple", "Oak", "Pine", "Rowan", "Spruce", "Willow", "Yew"),
+    *("Lime", "Maple", "Oak", "Pine", "Rowan", "Spruce", "Willow", "Yew"),
 )
 
 
@@ -43,13 +43,16 @@ class Referee:
             self._scene.travel(match.first_level, keep=[match.owner])
         if match.host:
             self._enter(world.spawn(match.host, **contestant()))
-        for name in [name for name in BOT_NAMES if name != match.host][: match.bots]:
+        taken = {_look_of(match.host), _look_of(match.guest)}
+        for name in [name for name in BOT_NAMES if _look_of(name) not in taken][: match.bots]:
             actor = self._enter(world.spawn(name, **contestant()))
             self._bots.append(Bot(actor, Random(world.random.getrandbits(64))))
 
     def welcome(self, player: Player) -> None:
         """The server keeps its clients' names apart, but knows nothing of the host's or the bots'."""
-        if any(other.name == player.name for other in contestants(self._world)):
+        if not (look := _look_of(player.name)):
+            player.disconnect("a name cannot be blank")
+        elif any(_look_of(other.name) == look for other in contestants(self._world)):
             player.disconnect(f"the name {player.name!r} is taken")
         else:
             self._enter(player.spawn(**contestant()))
@@ -68,7 +71,6 @@ class Referee:
             actor.add_tag(CHEATS)
         actor.on_event(Tags.DIED, lambda event: self._score(event.source, actor))
         # The stations of the level files send these to whoever uses them.
-        actor.on_event("Event.Workbench.Repair", lambda _: heal(actor, actor[Vitals.max_health]))
         actor.on_event("Event.Arena.Heal", lambda _: heal(actor, actor[Vitals.max_health]))
         actor.on_event("Event.Arena.Unlock", lambda _: self._unlock_doors())
         actor.on_event("Event.Arena.Travel", lambda _: self._move_on())
@@ -99,3 +101,8 @@ class Referee:
     def _move_on(self) -> None:
         """Not at once: the gate that asks for it is in the middle of being used."""
         self._next_level = "depot" if self._scene.level.name == "yard" else "yard"
+
+
+def _look_of(name: str) -> str:
+    """Names that differ only in case or spaces would be mistaken for each other in the table."""
+    return "".join(name.casefold().split())

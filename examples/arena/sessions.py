@@ -69,6 +69,7 @@ def _serve(
     match = Match(
         bots=options.bots,
         host=options.name if seated else "",
+        guest="" if seated or options.dedicated else options.name,
         first_level=options.level,
         cheats=not public,
         goal=options.kills or 0,

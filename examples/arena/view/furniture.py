@@ -106,6 +106,7 @@ def _interactable(body: Mesh, lights: Mesh, size: Vec3, target: Interactable) ->
                 body.rod((0, side, 0), knob, 2, SILVER).ball(5, knob, GREEN if target.on else RED)
         case LootContainer():
             body.box((deep, wide, tall * 0.7), (0, 0, -tall * 0.15), OLIVE, bevel=3)
+            body.box((deep - 10, wide - 10, 1), (0, 0, tall * 0.2), DARK)
             lid = Transform((-front, 0, tall * 0.2), rotation(pitch=70 * target.taken))
             body.box(
                 (deep, wide, tall * 0.3),

@@ -8,7 +8,9 @@ import cues
 import gas
 from abilities.classes import class_of
 from abilities.interaction import Interactor
-from abilities.weapons import Loadout
+from abilities.inventory import Inventory
+from abilities.tools import Tools
+from abilities.weapons import WEAPONS, Loadout
 from attributes import Tags, VitalsView, VitalsViewModel
 from gas.scene import Scene
 from gas.scene.vectors import UP, direction, scale, step
@@ -25,6 +27,7 @@ from .window import Window
 _MARGIN = 24
 _NEWS_LASTS = 6.0
 _HOW = {"hold": "Hold E", "mash": "Tap E again and again", "hover": "Keep looking", "automatic": "Wait"}
+_ARSENAL = {item for weapon in WEAPONS.values() for item in (weapon.name, weapon.ammo_item)}
 _GLASS = faded(INK, 0.55)
 
 
@@ -35,7 +38,7 @@ class Hud:
         self._hurt = self._hit = self._notice_left = 0.0
         canvas = window.canvas
         self._wound = _vignette().node(canvas)
-        self._names: list[Label] = []
+        self.names: list[Label] = []
         self._name_plates = canvas.attach_new_node("names")
         self._left, self._right = canvas.attach_new_node("left"), canvas.attach_new_node("right")
         self._crosshair = _Crosshair(canvas)
@@ -47,6 +50,7 @@ class Hud:
         self.armor = Label(self._left, 235, -292, 19, "right", CYAN).backed()
         self.rounds = Label(self._right, 0, -330, 40, "right")
         self.weapon = Label(self._right, 0, -292, 19, "right", AMBER).backed()
+        self.items = Label(self._right, 0, -262, 16, "right").backed()
 
         self._keys = self._left.attach_new_node("keys")
         backing = Panel(self._keys, _GLASS)
@@ -75,6 +79,7 @@ class Hud:
         show(self._keys, keys and self.shows_keys)
         self._show_blows(seconds)
         self._show_weapon(alive)
+        self.items.write(_carried(self._me) if alive else "")
         self._show_names(frame)
         self._show_match(alive, seconds)
         self.prompt.show(self._me, self._stage, alive)
@@ -119,15 +124,17 @@ class Hud:
                 head = figure.bones[cues.BONES.index("head")].position
                 at = self._stage.on_canvas(step(head, UP, 42))
                 pawns = [self._me, figure.player]
-                if at and not self._scene.trace(frame.camera.position, head, "sight", ignore=pawns):
+                if at is None or (self._stage.is_dark(head) and not self._me[Tools.night_vision]):
+                    continue
+                if not self._scene.trace(frame.camera.position, head, "sight", ignore=pawns):
                     plates.append((short(figure.player.name), at))
-        self._names += [
-            Label(self._name_plates, 0, 0, 14, "centre").backed() for _ in plates[len(self._names) :]
+        self.names += [
+            Label(self._name_plates, 0, 0, 14, "centre").backed() for _ in plates[len(self.names) :]
         ]
-        for label, (name, (x, y)) in zip(self._names, plates, strict=False):
+        for label, (name, (x, y)) in zip(self.names, plates, strict=False):
             label.write(name)
             label.node.set_pos(x, 0, y)
-        for label in self._names[len(plates) :]:
+        for label in self.names[len(plates) :]:
             label.write()
 
     def _show_match(self, alive: bool, seconds: float) -> None:
@@ -151,6 +158,14 @@ class Hud:
             if match is not None and match.winner:
                 fate = f"{short(match.winner)} wins"
             self.notice.write(fate if self._window.has_mouse else "Click to play, or press Esc to quit")
+
+
+def _carried(me: gas.AbilitySystem) -> str:
+    """What she has besides weapons and their ammunition, such as a key."""
+    items = Inventory.of(me).items.items()
+    return ",  ".join(
+        f"{item} x{count}" if count > 1 else item for item, count in items if item not in _ARSENAL
+    )
 
 
 def _vignette() -> Mesh:

@@ -15,6 +15,7 @@ from . import palette
 from .meshes import Mesh, Node, facing, place
 from .palette import AMBER, BLOOD, DARK, FIRE, INK, OLIVE, SMOKE, WHITE, Colour, faded
 from .stage import Lamp, Stage, glowing, see_through
+from .weapons import model_of
 
 _MOST_PUFFS, _MOST_MARKS = 160, 120
 _FLASH_SIZES = {"pistol": 8.0, "rifle": 11.0, "shotgun": 16.0, "rocket": 20.0, "flame": 6.0}
@@ -93,9 +94,10 @@ class Sparks:
                     tint = self._random.choice((FIRE, AMBER))
                     self._puff(tracer.head, self._scatter(50), (5, 26), 0.16, faded(tint, 0.7), glows=True)
             case "grenade":
-                node = self._ball.copy_to(self._now)
-                node.set_pos_hpr_scale(tracer.head, ZERO, (5, 5, 5))
-                node.set_color_scale(OLIVE)
+                node = model_of("grenade").copy_to(self._now)
+                node.set_shader_input("glow", 0.0)
+                node.set_depth_write(True)
+                node.set_pos(sub(tracer.head, (2, 0, 5)))  # the middle of the model's body
             case "rocket":
                 place(self._rocket.copy_to(self._now), tracer.head, facing(along))
                 if trails:

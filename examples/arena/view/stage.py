@@ -94,6 +94,10 @@ class Stage:
         low, high = room or (ZERO, ZERO)
         self._room[0], self._room[1] = core.LVecBase4f(*low, left), core.LVecBase4f(*high, 0)
 
+    def is_dark(self, point: Vec3) -> bool:
+        low, high = self._room
+        return low[3] < 1 and all(low[axis] < point[axis] < high[axis] for axis in range(3))
+
     def show(self, frame: cues.Frame, scene: Scene, seconds: float) -> None:
         lamps, self.lamps = self.lamps, []
         if (camera := frame.camera) is None:

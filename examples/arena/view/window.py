@@ -30,8 +30,12 @@ class Window:
     def __init__(self, size: tuple[int, int]) -> None:
         core.load_prc_file_data("arena", _SETTINGS)
         self._engine = core.GraphicsEngine.get_global_ptr()
+        # Left to itself, Panda3D would try the machine's first screen, which may be somebody else's.
+        headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
         with quietly():
-            pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("pandagl")
+            pipe = (
+                None if headless else core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("pandagl")
+            )
             self.output = self._open(pipe, size, samples=4)
             self.in_software = any(name in self.output.gsg.driver_renderer.lower() for name in _SOFTWARE)
             """With no graphics card, smooth edges and fine shadows cost more than they give."""

@@ -17,19 +17,29 @@ def run(*arguments):
     ("arguments", "said"),
     [
         (["--join", "nonsense", "--dedicated"], "not a whole invitation"),
-        (["--join", "nonsense", "--bots", "2"], "do not apply"),
+        (["--join", "nonsense", "--bots", "2"], "--bots does not apply"),
         (["--dedicated", "--level", "depo"], "depot"),
         (["--dedicated", "--screenshot", "a.png"], "needs a window"),
         (["--screenshot", "no such folder/a.png"], "a folder that exists"),
         (["--size", "big"], "WIDTHxHEIGHT"),
         (["--name", "a\x01b"], "printable"),
+        (["--name", "  "], "not blank"),
+        (["--port", "7000"], "--host or --dedicated"),
+        (["--join", "nonsense", "--port", "7000"], "--port"),
+        (["--join", "nonsense", "--level", "yard"], "--level"),
     ],
 )
 def test_a_bad_option_gets_one_sentence(arguments, said):
-    result = run(*arguments)
+    result = run(*arguments, "--seconds", "0")
     assert result.exit_code == 2
     (line,) = result.output.splitlines()
     assert said in line
+
+
+def test_a_number_of_kills_that_cannot_be_sent_is_refused_by_its_name():
+    result = run("--dedicated", "--port", "0", "--seconds", "0", "--kills", str(10**30))
+    assert result.exit_code == 2
+    assert "--kills" in result.output
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,14 @@ def test_the_gates_take_everyone_there_and_back_with_their_scores(seat):
         assert seat.scene.level.name == level
     assert seat.me[Score.kills] == 3
     assert Match.of(seat.world).host == "alice"
+
+
+def test_every_action_of_the_workbench_does_something(seat):
+    Inventory.of(seat.me).add("scrap", 2)
+    seat.me.set_base(Vitals.health, 10)
+    seat.go((-2180, 1350, 1), 180)
+    seat.look_at("workbench")
+    assert len(Interactor.of(seat.me).prompt.actions) == 2
+    seat.hold("interact", 2.2)
+    seat.hold("interact", 2.2)
+    assert seat.me[Vitals.health] == 100

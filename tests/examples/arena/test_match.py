@@ -64,3 +64,12 @@ def test_bots_on_clients_fight_over_a_bad_network_and_the_checker_finds_nothing(
     lab.settle()
     assert any(it.server.has_tag(Tags.DEAD) for it in players)
     assert lab.check() == []
+
+
+def test_the_bots_lay_down_their_arms_once_the_match_is_won(sit):
+    seat = sit(bots=2, goal=1, first_level="depot")
+    seat.run(1)
+    deal_damage(seat.me, 1000, source=seat.named("Ash"))
+    seat.run(1.5)
+    bots = [seat.named(name) for name in ("Ash", "Birch")]
+    assert [seat.scene.pawn(bot).velocity for bot in bots] == [(0, 0, 0)] * 2

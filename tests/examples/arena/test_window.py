@@ -1,11 +1,14 @@
 """The game in a real window, on a virtual screen."""
 
+import json
 import os
 import subprocess
 import time
+from pathlib import Path
 
 from panda3d.core import Filename, PNMImage
 
+from abilities.weapons import WEAPONS
 from examples.arena.game import game
 from gas.lab.recording import replay
 
@@ -69,3 +72,15 @@ def test_real_keys_and_the_mouse_play_it_and_save_a_recording(start, display, tm
     xdotool(display, "key Escape sleep 0.5 key Escape")
     _, complaints = process.communicate(timeout=60)
     assert (process.returncode, complaints) == (0, "")
+
+
+def test_the_hud_follows_a_tour_of_the_dark_room_the_chest_and_every_weapon(start, display):
+    process = start(command=[Path(__file__).with_name("tour.py")], display=display)
+    printed, complaints = process.communicate(timeout=120)
+    assert (process.returncode, complaints) == (0, "")
+    shown = json.loads(printed)
+    assert (shown["in the dark"], shown["with night vision"]) == ([], ["bob"])
+    assert shown["in mid-hold"] == ["Search", "Hold E", True]
+    assert shown["found"] == ["key,  scrap x4"]
+    assert shown["1"] == ["soldier: pistol", "11 / 48"]
+    assert [shown[key][0].split(",")[0] for key in "1234567"] == [f"soldier: {name}" for name in WEAPONS]

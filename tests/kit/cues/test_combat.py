@@ -4,8 +4,10 @@ from itertools import pairwise
 import pytest
 
 import cues
-from abilities.weapons import armed
+from abilities.ballistics import Bullet
+from abilities.weapons import WEAPONS, armed
 from attributes import Corpse, Impulse, Tags
+from cues.combat import tracer_of
 from cues.corpses import struck
 from effects import deal_damage
 from gas.scene import Ragdoll, Scene
@@ -70,7 +72,7 @@ def test_at_death_the_arms_go_the_whole_body_falls_and_the_camera_watches(show):
         assert (figure.visible, figure.casts_shadow, figure.shadow_copy) == (set(cues.BONES), True, False)
         assert (figure.ragdoll, figure.weapon) == (True, None)
         assert all(-5 < it.position[2] < 60 for it in figure.bones)
-        for it in cues.SKELETON.bones[1:]:
+        for it in cues.RIG.skeleton.bones[1:]:
             assert math.dist(bone(figure, it.parent).point(it.offset), bone(figure, it.name).position) < 3
 
     last, chest = show.hers[-1], bone(figure_of(show.hers[-1]), "chest").position
@@ -148,7 +150,31 @@ def test_a_late_joiner_finds_a_fallen_body(show):
 
 def test_a_blow_lands_on_the_nearest_bone_of_its_part(show):
     bones = figure_of(show.his[-1]).bones
-    name, point = struck(cues.SKELETON, bones, "legs", (100, 12, 60))
+    name, point = struck(cues.RIG.skeleton, bones, "legs", (100, 12, 60))
     assert name == "thigh_l"
     assert point[0] < 25
-    assert struck(cues.SKELETON, bones, "tail", (0, 0, 200))[0] == "head"
+    assert struck(cues.RIG.skeleton, bones, "tail", (0, 0, 200))[0] == "head"
+
+
+def test_a_grenade_that_has_been_thrown_is_no_longer_in_her_hand(make_show):
+    show = make_show(armed({"grenade": 1, "grenade ammo": 2}))
+    show.run(0.5)
+
+    def in_hand():
+        return [it is not None for it in (show.hers[-1].arms.weapon, figure_of(show.his[-1]).weapon)]
+
+    assert in_hand() == [True, True]
+    show.tap("fire", 0.5)
+    assert in_hand() == [False, False]
+    show.run(1.2)
+    assert in_hand() == [True, True]
+
+
+def test_a_tracer_leaves_the_drawn_muzzle_and_joins_its_bullet_s_path():
+    settings, rifle = cues.RIG.effects, WEAPONS["rifle"].projectile
+
+    def tracer(flown, to_muzzle):
+        return tracer_of(settings, Bullet((flown, 0, 0), (10_000, 0, 0), flown, rifle, None, True), to_muzzle)
+
+    assert tracer(40, lambda _: (0, 20, 0))[1:] == ((0, 20, 0), (40, 19, 0))
+    assert tracer(2000, pytest.fail)[1:] == ((1920, 0, 0), (2000, 0, 0))

@@ -1,9 +1,11 @@
 import math
 from itertools import pairwise
 
+import attrs
 import pytest
 
 from cues.animation import animate
+from cues.clips import as_pose
 from cues.footsteps import footfall
 from cues.locomotion import Motion
 from cues.rig import RIG
@@ -105,3 +107,19 @@ def test_a_frame_of_any_length_leaves_a_sound_pose(seconds):
     for motion in going(900), Motion(yaw=90, view=(90, 0)), Motion(grounded=False), going(90, stance="prone"):
         state = animate(RIG, state, motion, seconds)
         assert all(math.hypot(*it.position) < 200 for it in body_of(state).bones)
+
+
+@pytest.mark.parametrize(
+    ("field", "control"),
+    [
+        ("foot_peak", "foot_l"),
+        ("pelvis_lean", "pelvis_angles"),
+        ("chest_twist", "chest_angles"),
+        ("hand_rise", "hand_l"),
+    ],
+)
+def test_the_shape_of_a_cycle_is_in_the_rig_s_file(field, control):
+    shape = attrs.evolve(RIG.locomotion.shape, **{field: 0.8})
+    changed = attrs.evolve(RIG, locomotion=attrs.evolve(RIG.locomotion, shape=shape))
+    before, after = (as_pose(rig.cycles["stand", "run", "forward"].clip.at(0.4)) for rig in (RIG, changed))
+    assert getattr(before, control) != pytest.approx(getattr(after, control), abs=0.5)

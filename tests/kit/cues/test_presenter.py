@@ -46,7 +46,7 @@ def test_the_head_that_is_drawn_is_where_a_shot_finds_it(show, input, forward):
     show.run(1.2)
     seen = figure_of(show.his[-1])
     box = next(it for it in seen.pawn.hitboxes if it.part == "head")
-    drawn = bone(seen, "head").point(cues.SKELETON["head"].centre)
+    drawn = bone(seen, "head").point(cues.RIG.skeleton["head"].centre)
     assert math.dist(drawn, add(seen.pawn.position, box.offset)) < box.shape.radius
 
 

@@ -1,0 +1,67 @@
+"""Plays in a window, tick by tick, and prints what the HUD says.
+
+It is a process of its own, because one that loses its display is ended.
+"""
+
+import contextlib
+import json
+from types import SimpleNamespace
+
+from gas_arena.game import game
+from gas_arena.match import Match, contestant, contestants
+from gas_arena.playing import Player
+from gas_arena.sessions import Session
+
+from gas.net import Server
+from gas.scene import Scene
+
+
+def tour(player):
+    server = Server(game, seed=1, listen_host=True)
+    world, scene = server.world, Scene.of(server.world)
+    world.spawn("match", [Match(host="alice")])
+    server.tick()
+    (me,), bob = contestants(world), world.spawn("bob", **contestant())
+    player.sit(Session(world, server.tick, me))
+    hud = player.hud
+
+    def play(seconds, key=None, down=True):
+        player.take_input([(key, down)] if key else [], (0, 0))
+        for _ in range(round(seconds * 60)):
+            server.tick()
+        player.draw(seconds)
+
+    def names():
+        return [line for label in hud.names for line in label.lines]
+
+    play(0.1)
+    scene.pawn(bob).teleport((-2100, 1300, 1), 0)
+    scene.pawn(me).teleport((-1600, 1300, 1), 180)
+    play(0.5)
+    yield "in the dark", names()
+    play(0.2, "n")
+    yield "with night vision", names()
+
+    scene.pawn(me).teleport((-1950, 1600, 1), 90)
+    me.steer(pitch=-43)
+    play(0.5)
+    play(0.5, "e")
+    yield (
+        "in mid-hold",
+        [*hud.prompt.text.lines, *hud.prompt.hint.lines, not hud.prompt.gauge.node.is_hidden()],
+    )
+    play(1.5)
+    yield "found", hud.items.lines
+
+    scene.pawn(me).teleport((-1750, -150, 1), 0)
+    for number in "1234567":
+        play(1, number)
+        play(0.05, "mouse1")
+        yield number, [*hud.weapon.lines, *hud.rounds.lines]
+        play(0.5, "mouse1", down=False)
+
+
+if __name__ == "__main__":
+    options = SimpleNamespace(size=(160, 100), mute=True, sensitivity=0.1)
+    with contextlib.closing(Player(options)) as player:
+        print(json.dumps(dict(tour(player))))
