@@ -56,7 +56,8 @@ class Interactor(gas.AttributeSet):
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
         """Ask for the option of that name, or the first that can be used, with no focus or key.
 
-        It gives the reason if nothing was sent. A hold then runs to its end, or until `stop`.
+        It gives the reason if nothing was sent. A hold runs to its end, or until `stop`. A call from inside
+        another request's step is made after that step, and gives None.
         """
         user, scene = self.owner, Scene.of(self.owner)
         if scene.part(Hooks).puts_off_request(partial(self.use, target, option, gesture)):

@@ -134,7 +134,7 @@ class TargetSettings:
     drift: float = number(0, 0, FAR)
     """If above 0, a hold is cancelled when its user has moved this far."""
     queue: float = number(0, 0, HOUR)
-    """If above 0, it has a `QueueLock`, which keeps a turn for this long."""
+    """If above 0, it has a queue lock, which keeps a turn for this long."""
 
     def __attrs_post_init__(self) -> None:
         if self.attention < self.range:

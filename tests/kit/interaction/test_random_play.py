@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 import gas
-from abilities.interaction import PLACEABLES, Interact, Interactable, Interactor
+from abilities.interaction import INTERACTION_CATALOG, PLACEABLES, Interact, Interactable, Interactor
 from abilities.inventory import Inventory
 from examples.scenarios.interaction import audit, works
 from gas.lab import fuzz
-from gas.scene import Levels, load_level
+from gas.scene import Levels, Scene, load_level
 
 SCENARIOS = Path(works.__file__).parent
 CROWD = Levels(load_level(SCENARIOS / "levels" / "crowd.toml"), uses=PLACEABLES)
@@ -25,10 +25,24 @@ def play(seed, seconds=8):
         "loss": random.choice([0, 0.2]),
     }
     lab = gas.Lab(**conditions, seed=seed, space=CROWD, host=random.choice([None, "alice"]))
-    players = [lab.join(name, sets=[works.rummager, audit.audited]) for name in ("alice", "bob", "carol")]
-    steps = {player.name: [] for player in players}
-    for player in players:
-        Interactor.of(player.client).on_step(steps[player.name].append)
+    scene, players, steps = Scene.of(lab.server.world), [], {}
+
+    def join(name):
+        players.append(lab.join(name, sets=[works.rummager, audit.audited]))
+        Interactor.of(players[-1].client).on_step(steps.setdefault(name, []).append)
+
+    def travel():
+        """The level is filled again, so what they carry would count as copies."""
+        for actor in lab.server.world.actors:
+            if actor.has_attributes(Inventory):
+                Inventory.of(actor).replace({})
+        scene.travel(scene.level.name)
+
+    def reload(target):
+        target.owner.load(target.owner.save(), gas.Catalog(lab.catalog, INTERACTION_CATALOG))
+
+    for name in ("alice", "bob", "carol"):
+        join(name)
 
     def some_target():
         actors = [actor for actor in lab.server.world.actors if actor.has_attributes(Interactable)]
@@ -55,6 +69,10 @@ def play(seed, seconds=8):
         lambda it: it.server.apply(audit.smite): 0.7,
         lambda it: it.machine == "server" or lab.disconnect(it): 0.2,
         lambda it: len(lab.server.world.actors) > 14 and some_target().owner.despawn(): 0.2,
+        lambda it: scene.restart(it.server): 0.4,
+        lambda it: travel(): 0.3,
+        lambda it: reload(some_target()): 1,
+        lambda it: len(players) < 4 and join("dave"): 0.4,
     }
     for _ in range(seconds * 30):
         player = random.choice(players)

@@ -242,3 +242,17 @@ def test_others_see_how_far_a_mash_has_come(either, trigger, later):
 def test_to_depend_on_anything_but_another_interactable_is_an_error(name):
     with pytest.raises(gas.UsageError, match=f"lamp depends on '{name}', which is no other interactable"):
         Room().place("light switch", name="lamp", depends_on=name)
+
+
+@pytest.mark.parametrize("drift", [0, 100])
+@pytest.mark.parametrize("pause", [0.1, 0.7, 1.5])
+def test_a_pause_puts_the_end_off_by_its_own_length(host, pause, drift):
+    alice, target = host.join(), host.put(Valve, drift=drift)
+    hold(host, alice, 0.3)
+    target.pause()
+    host.run(pause)
+    target.resume()
+    host.run(0.7 - 2 * TICK)
+    assert deeds(target) == 0
+    host.run(3 * TICK)
+    assert deeds(target) == 1
