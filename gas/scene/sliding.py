@@ -9,7 +9,7 @@ from gas.scene.collider import Collider, meet
 from gas.scene.motion import Handling
 from gas.scene.shapes import Box, Capsule, capsule
 from gas.scene.solids import Solid, Touch, around, overlap
-from gas.scene.vectors import ZERO, Vec3, add, cross, dot, length, scale, step, unit
+from gas.scene.vectors import UNROTATED, UP, ZERO, Vec3, add, cross, dot, length, scale, step, unit
 
 SKIN = 0.5
 """The gap that the capsule keeps from everything, its floor too. Bullet cannot tell touching from entering."""
@@ -95,6 +95,17 @@ class Slider:
             by = _along((x, y, 0.0), walls)
         self.walls += walls
         return feet
+
+    def open_floor(self, feet: Vec3, end: Vec3) -> Touch | None:
+        """Most moves cross one flat floor with nothing else near. This gives that floor, and saves every sweep."""
+        (x, y, z), wide, tall = end, self.shape.radius + 2 * SKIN, 2 * self.shape.half_height + 4 * SKIN
+        low = (min(x, feet[0]) - wide, min(y, feet[1]) - wide, z - SKIN)
+        high = (max(x, feet[0]) + wide, max(y, feet[1]) + wide, z + tall)
+        if self.nearby or len(near := self.level.within((low, high))) != 1:
+            return None
+        (west, south, _), (east, north, top) = near[0].bounds
+        flat = type(near[0].shape) is Box and near[0].rotation == UNROTATED and abs(top - z) < 0.01
+        return Touch(SKIN, end, UP, near[0]) if flat and west < x < east and south < y < north else None
 
     def settle(self, feet: Vec3, drop: float) -> tuple[Vec3, Touch] | None:
         """The floor within a drop, and the place on it. Two steep faces that hold the capsule count as one."""

@@ -76,9 +76,12 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         feet, floor = body.settle(feet, handling.step_height) or (feet, None)
     elif motion.mode == WALKING and move.launch is None:
         velocity, offset = _on_foot(motion.velocity, wish, intent.speed, handling, seconds)
-        feet = body.walk(feet, offset)
-        velocity = deflected(velocity, body.walls)
-        feet, floor = body.settle(feet, handling.step_height) or (feet, None)
+        if (floor := body.open_floor(feet, add(feet, offset))) is not None:
+            feet = start = floor.point
+        else:
+            feet = body.walk(feet, offset)
+            velocity = deflected(velocity, body.walls)
+            feet, floor = body.settle(feet, handling.step_height) or (feet, None)
     else:
         launched = add(motion.velocity, move.launch or ZERO)
         feet, velocity, floor = _fall(body, feet, launched, wish, intent.speed, seconds)
