@@ -180,6 +180,8 @@ class Codec:
 
 def conforms(value: object, hint: Any) -> bool:
     """Whether a decoded value has the type that its field declares."""
+    if type(value) is hint:
+        return True
     origin, parts = typing.get_origin(hint), typing.get_args(hint)
     if origin in (Union, UnionType):
         return any(conforms(value, part) for part in parts)

@@ -31,6 +31,9 @@ class LiveSpace(Space, Protocol):
     def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""
 
+    def _definitions(self) -> Iterable[object]:
+        """Its own, which a save may hold though the game's catalog does not."""
+
     def _omit(self, system: AbilitySystem, state: State) -> None:
         """Take out of a save the tags and effects that come from where the actor is."""
 

@@ -69,6 +69,9 @@ class Bridge:
     def _leave(self, system: AbilitySystem) -> None:
         self.scene._leave(system)
 
+    def _definitions(self) -> Iterable[object]:
+        return self.scene._levels._definitions()
+
     def _omit(self, system: AbilitySystem, state: State) -> None:
         if system in self.scene._movers:
             self.scene._movers[system].consequences.omit(state)

@@ -117,11 +117,11 @@ def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
         raise UsageError("only the authority loads a save, into an actor that has not been despawned")
     if runtime.chain:
         raise UsageError("a save cannot be loaded from inside an ability or a callback")
-    body = _open(data)
+    body, catalog = _open(data), catalog or _at_hand(system)
+    if system.world._scene is not None:
+        catalog = Catalog(catalog, *system.world._scene._definitions(), grows=catalog.grows)
     now = runtime.clock.now
-    coder = StateCoder(
-        _SaveCodec(system, catalog or _at_hand(system)), system, Present(now, now), trusted=True
-    )
+    coder = StateCoder(_SaveCodec(system, catalog), system, Present(now, now), trusted=True)
     state = State.empty()
     try:
         coder.patch(state, body["state"])

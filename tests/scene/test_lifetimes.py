@@ -238,6 +238,14 @@ def test_a_save_leaves_out_what_comes_from_where_she_is():
     assert (other.tags, other[Mobility.move_speed]) == ((), 600)
 
 
+def test_a_things_save_loads_with_a_catalog_of_only_the_games_own():
+    thing = Scene.of(alone()[0]).spawn("lamp", (1, 2, 3), attributes=[Lamp(lit=True)])
+    data = thing.actor.save()
+    thing.actor.set(Lamp.lit, False)
+    thing.actor.load(data, gas.Catalog(Lamp))
+    assert (thing.actor[Lamp.lit], thing.position) == (True, (1, 2, 3))
+
+
 class Wire:
     backlog = 0
 
