@@ -7,12 +7,13 @@ from typing import Final
 
 from abilities.ballistics.blasts import explode
 from abilities.ballistics.flights import Flights, Substep
+from abilities.ballistics.obstacles import Candidates
 from abilities.ballistics.projectile import Bounce
 from abilities.ballistics.shields import Shields, combined
 from abilities.ballistics.shots import Impact, Shot
 from effects import DamageContext, deal_damage
 from gas import Hit
-from gas.scene import Ball, Contact, Scene, Thing
+from gas.scene import Ball, Contact, Scene, Solid
 from gas.scene.vectors import UP, ZERO, Vec3, dot, length, scale, step, sub
 
 _OVERLAP: Final = 0.25
@@ -24,9 +25,9 @@ _FLOOR: Final = 0.7
 
 
 def resolve(
-    scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep, among: list[Thing] | None
+    scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep, among: Candidates | None
 ) -> None:
-    """`among` has the moving things that it may meet, if the broad phase has picked them out."""
+    """`among` has what it may meet, if the broad phase has picked them out."""
     shot, reach = flights.cargo[bullet], math.dist(substep.start, substep.end)
     if not reach:
         return
@@ -68,7 +69,7 @@ def resolve(
 
 
 def _first_contact(
-    scene: Scene, shot: Shot, substep: Substep, heading: Vec3, among: list[Thing] | None
+    scene: Scene, shot: Shot, substep: Substep, heading: Vec3, among: Candidates | None
 ) -> Contact | None:
     projectile, ignore = shot.projectile, shot.ignore
     if projectile.bounce is not None and projectile.blast is not None:
@@ -78,7 +79,8 @@ def _first_contact(
     # A substep meets pawns as they were when it began, however late the tick that gets round to it.
     rewind = shot.rewind + max(0.0, scene.world.time - substep.began)
     start, end = substep.start, step(substep.end, heading, _OVERLAP)
-    among = among and [thing for thing in among if thing.actor.alive]  # an earlier bullet may have ended one
+    # An earlier bullet may have ended one of the things.
+    among = among and [it for it in among if isinstance(it, Solid) or it.actor.alive]
     contact = None
     if projectile.radius:
         contact = scene.sweep(Ball(projectile.radius), start, end, ignore=ignore, rewind=rewind, among=among)

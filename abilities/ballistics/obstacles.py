@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Final
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Final, TypeAlias
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from abilities.ballistics.broad_phase import Floats, boxes_of, near_pairs, turne
 from abilities.ballistics.flights import Substeps
 from abilities.ballistics.shields import Shields
 from abilities.ballistics.shots import Shot
-from gas.scene import Bounds, Level, Scene, Thing
+from gas.scene import Level, Scene, Solid, Thing
+
+Candidates: TypeAlias = list[Thing | Solid]
 
 _FEW: Final = 8
 """For up to this many bullets, asking the scene about each is quicker than the broad phase."""
@@ -20,39 +23,46 @@ _FEW: Final = 8
 class Obstacles:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._level: tuple[Level | None, Floats] = (None, boxes_of(()))
-        self._resting: tuple[Sequence[Bounds], Floats] = ((), boxes_of(()))
+        self._fixed_for: tuple[object, object] = (None, None)
+        self._fixed: tuple[Candidates, Floats] = ([], boxes_of(()))
         self._surveyed: tuple[float, float] | None = None
-        self._found: tuple[list[Thing], Floats] = ([], boxes_of(()))
+        self._found: tuple[Candidates, Floats] = self._fixed
 
-    def near(self, substeps: Substeps, shots: Sequence[Shot], rewind: float) -> dict[int, list[Thing] | None]:
-        """The bullets that may meet something, oldest first, each with the moving things that it passes.
+    def near(
+        self, substeps: Substeps, shots: Sequence[Shot], rewind: float
+    ) -> Mapping[int, Candidates | None]:
+        """The bullets that may meet something, oldest first, each with all that it passes.
 
-        None stands for all of them. A thing counts wherever it has been in the last `rewind` seconds.
+        None stands for everything. A thing counts wherever it has been in the last `rewind` seconds.
         """
         if len(substeps.bullets) <= _FEW:
             return dict.fromkeys(substeps.bullets.tolist())
-        things, boxes = self._survey(rewind)
+        candidates, boxes = self._survey(rewind)
         segments, met = near_pairs(substeps.starts, substeps.ends, substeps.radii, boxes)
-        near: dict[int, list[Thing]] = {}
+        near: dict[int, Candidates] = {}
         for bullet, box in sorted(zip(substeps.bullets[segments].tolist(), met.tolist(), strict=True)):
-            if box >= len(things):
-                near.setdefault(bullet, [])
-            elif things[box].actor not in shots[bullet].ignore:
-                near.setdefault(bullet, []).append(things[box])
-        return dict(near)
+            if box >= len(candidates):
+                near.setdefault(bullet, [])  # a shield, which stops nothing
+            elif isinstance(it := candidates[box], Solid) or it.actor not in shots[bullet].ignore:
+                near.setdefault(bullet, []).append(it)
+        return near
 
-    def _survey(self, rewind: float) -> tuple[list[Thing], Floats]:
-        """The moving things, and all boxes with theirs first. One survey serves all the substeps of a tick."""
+    def _survey(self, rewind: float) -> tuple[Candidates, Floats]:
+        """The candidates and their boxes, then the shields' boxes. One survey serves all the substeps of a tick."""
         scene = self._scene
         if self._surveyed != (scene.world.time, rewind):
             self._surveyed = (scene.world.time, rewind)
             resting, moving = scene.boxes("shot", rewind)
-            if self._level[0] is not scene.level:
-                solids = [solid for solid in scene.level.solids if "shot" in solid.blocks]
-                self._level = scene.level, turned_boxes_of(solids)
-            if self._resting[0] is not resting:
-                self._resting = resting, boxes_of(resting)
+            if self._fixed_for[0] is not scene.level or self._fixed_for[1] is not resting:
+                solids, turned = _solids_of(scene.level)
+                boxes = np.concatenate((turned, boxes_of(list(resting.values()))), axis=1)
+                self._fixed_for, self._fixed = (scene.level, resting), ([*solids, *resting], boxes)
             changing = boxes_of([*moving.values(), *scene.part(Shields).bounds()])
-            self._found = list(moving), np.concatenate((changing, self._resting[1], self._level[1]), axis=1)
+            self._found = [*self._fixed[0], *moving], np.concatenate((self._fixed[1], changing), axis=1)
         return self._found
+
+
+@functools.lru_cache(maxsize=4)
+def _solids_of(level: Level) -> tuple[list[Solid], Floats]:
+    solids = [solid for solid in level.solids if "shot" in solid.blocks]
+    return solids, turned_boxes_of(solids)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
 
@@ -24,6 +24,8 @@ from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, st
 if TYPE_CHECKING:
     from gas.system import AbilitySystem
     from gas.world import World
+
+_Boxes: TypeAlias = Mapping[Thing, Bounds]
 
 
 @attrs.frozen
@@ -53,7 +55,7 @@ class Queries:
     _things: dict[int, Thing]
     _gone: dict[int, Vec3]
     """Where the last few things were when they despawned. A pose or a saved move may still count from one."""
-    _still_boxes: dict[Channel, tuple[int, tuple[Bounds, ...]]]
+    _still_boxes: dict[Channel, tuple[int, _Boxes]]
 
     def trace(
         self,
@@ -63,11 +65,11 @@ class Queries:
         *,
         ignore: Collection[AbilitySystem | None] = (),
         rewind: float = 0.0,
-        among: Iterable[Thing] | None = None,
+        among: Iterable[Thing | Solid] | None = None,
     ) -> Contact | None:
         """The first thing on a line. On the server, `rewind` puts pawns where they were that many seconds ago.
 
-        With `among`, of the things on the move only those are looked at, as a broad phase would choose them.
+        With `among`, only those things and solids of the level are looked at, as a broad phase picked them.
         """
         return self._first(None, start, end, channel, ignore, rewind, among)
 
@@ -80,7 +82,7 @@ class Queries:
         *,
         ignore: Collection[AbilitySystem | None] = (),
         rewind: float = 0.0,
-        among: Iterable[Thing] | None = None,
+        among: Iterable[Thing | Solid] | None = None,
     ) -> Contact | None:
         """The first thing that a ball or an upright capsule meets, as its centre goes along a line."""
         if not isinstance(shape, Ball | Capsule):
@@ -118,14 +120,14 @@ class Queries:
                 found.append(thing._target)
         return sorted(found, key=lambda actor: actor.id)
 
-    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[tuple[Bounds, ...], dict[Thing, Bounds]]:
+    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[_Boxes, _Boxes]:
         """For a broad phase of a game's own: the bounds of the things at rest, and of the others.
 
-        The first is the very same tuple for as long as it holds, so what is made from it can be kept.
+        The first is the very same mapping for as long as it holds, so what is made from it can be kept.
         """
         grid = self._grid
         if self._still_boxes.get(channel, (-1,))[0] != grid.version:
-            self._still_boxes[channel] = (grid.version, tuple(_boxes(grid.still, channel, 0.0).values()))
+            self._still_boxes[channel] = (grid.version, _boxes(grid.still, channel, 0.0))
         return self._still_boxes[channel][1], _boxes(grid.roaming, channel, rewind)
 
     def _now(self) -> int:
@@ -156,7 +158,7 @@ class Queries:
         channel: Channel,
         ignore: Collection[AbilitySystem | None],
         rewind: float,
-        among: Iterable[Thing] | None,
+        among: Iterable[Thing | Solid] | None,
     ) -> Contact | None:
         if channel not in CHANNELS:
             check_choice("a channel", channel, CHANNELS)
@@ -166,24 +168,22 @@ class Queries:
             )
         if reach < 1e-6:
             return None
-        heading = scale(sub(end, start), 1 / reach)
-        touch = self.level._colliders[channel].first(shape, start, heading, reach)
+        heading, half, touch = scale(sub(end, start), 1 / reach), ZERO if shape is None else shape.half, None
+        if among is None:
+            if (touch := self.level._colliders[channel].first(shape, start, heading, reach)) is not None:
+                reach = max(touch.distance, 1e-3)
+            among = (*self._grid.roaming, *self._grid.still_along(start, step(start, heading, reach), half))
         back = to_flicks(rewind) if self.world._runtime.authority else 0
-        half, reach = (
-            ZERO if shape is None else shape.half,
-            reach if touch is None else max(touch.distance, 1e-3),
-        )
-        (east, north, up), girth, now = heading, length(half), self._now()
-        roaming = self._grid.roaming if among is None else among
-        for thing in (*roaming, *self._grid.still_along(start, step(start, heading, reach), half)):
-            centre, spread = thing._ball(back)
-            x, y, z = centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
-            along = max(0.0, min(reach, x * east + y * north + z * up))
-            miss = math.hypot(x - east * along, y - north * along, z - up * along) - girth
-            if miss < spread and not _ignored(thing, ignore):
-                for solid in thing._solids(channel, now, back):
-                    if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
-                        touch, reach = nearer, max(nearer.distance, 1e-3)
+        for it in among:
+            if isinstance(it, Solid):
+                solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
+            elif _passes(start, heading, reach, *it._ball(back)) < length(half) and not _ignored(it, ignore):
+                solids = it._solids(channel, self._now(), back)
+            else:
+                continue
+            for solid in solids:
+                if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
+                    touch, reach = nearer, max(nearer.distance, 1e-3)
         if touch is None:
             return None
         distance, point, normal, solid = touch
@@ -191,9 +191,17 @@ class Queries:
         return Contact(point, normal, distance, actor, solid.part, solid.surface)
 
 
+def _passes(start: Vec3, heading: Vec3, reach: float, centre: Vec3, radius: float) -> float:
+    """By how much a line misses a ball."""
+    (east, north, up), x, y, z = heading, centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
+    along = x * east + y * north + z * up
+    along = 0.0 if along < 0 else reach if along > reach else along
+    return math.hypot(x - east * along, y - north * along, z - up * along) - radius
+
+
 def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:
     return thing.actor in ignore or thing._target in ignore
 
 
-def _boxes(things: Iterable[Thing], channel: Channel, rewind: float) -> dict[Thing, Bounds]:
+def _boxes(things: Iterable[Thing], channel: Channel, rewind: float) -> _Boxes:
     return {thing: box for thing in things if (box := thing.bounds(channel, rewind)) is not None}

@@ -131,12 +131,14 @@ def test_the_boxes_of_still_things_are_kept_until_one_changes():
     scene = scene_of()
     crate = scene.spawn("crate", (0, 0, 50), Box((100, 100, 100)))
     still, moving = scene.boxes("shot")
-    assert (still, moving) == ((((-50, -50, 0), (50, 50, 100)),), {})
+    assert (still, moving) == ({crate: ((-50, -50, 0), (50, 50, 100))}, {})
+    assert scene.trace((0, 0, 500), (0, 0, -9), among=[crate]).actor is crate.actor
+    assert scene.trace((0, 0, 500), (0, 0, -9), among=scene.level.solids).surface == "concrete"
     scene.world.advance(1)
     assert scene.boxes("shot")[0] is still
 
     crate.set_blocks(["move"])
-    assert scene.boxes("shot") == ((), {})
+    assert scene.boxes("shot") == ({}, {})
 
 
 @pytest.mark.parametrize("rtt", [0, 0.15])
