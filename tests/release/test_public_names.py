@@ -91,7 +91,7 @@ def members(kind):
 def describe_class(name, kind, public):
     bases = [base for base in kind.__mro__[1:] if base in public]
     errors = [base for base in kind.__bases__ if issubclass(base, BaseException) and not is_ours(base)]
-    yield from (f"{name} is a {base.__name__}" for base in [*bases, *errors])
+    yield from (f"{name} extends {base.__name__}" for base in [*bases, *errors])
     if issubclass(kind, enum.Enum):
         yield from (f"{name}.{it.name} = {it.value!r}" for it in kind)
         return
