@@ -65,7 +65,7 @@ class Hud:
             Label(self._right, -2, 322, 15, "right"),
         )
         self.news = Label(self._right, 0, 0, 16, "right").backed()
-        self.notice = Label(canvas, 0, 70, 24, "centre").backed()
+        self.notice = Label(canvas, 0, -190, 24, "centre").backed()  # clear of the overlay and the prompt
         VitalsViewModel(me, self._show_vitals)
 
     def notify(self, text: str) -> None:

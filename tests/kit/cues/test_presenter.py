@@ -136,6 +136,24 @@ def test_each_step_sounds_once_like_its_floor_and_alike_to_owner_and_others(show
     assert max(delays) - min(delays) <= 3
 
 
+def test_a_step_sounds_like_what_is_under_the_foot_and_not_under_the_middle_of_the_body(show):
+    pawn_of(show.alice.server).teleport((500, -2000, 0), yaw=90)  # along the seam, with wood to her left
+    show.run(0.5)
+    show.alice.client.steer(forward=1)
+    show.run(1.5)
+    names = [it.name for it in sounds(show.hers, "step")]
+    assert set(names) == {"step.wood", "step.gravel"}
+    assert all(one != other for one, other in pairwise(names))
+
+
+def test_a_figure_s_steps_are_never_closer_than_the_least_interval(make_show):
+    show = make_show(rig=attrs.evolve(cues.RIG, effects=attrs.evolve(cues.RIG.effects, step_interval=0.5)))
+    show.alice.client.steer(forward=1)
+    show.run(2.2)
+    frames = [number for number, frame in enumerate(show.hers) if frame.sounds]
+    assert min(later - sooner for sooner, later in pairwise(frames)) >= 30
+
+
 @pytest.mark.parametrize(("distance", "yaw", "poses"), [(500, 90, 60), (5000, 90, 15), (500, -90, 15)])
 def test_a_figure_that_is_hard_to_see_is_posed_less_often_but_moves_and_steps_as_ever(
     make_show, distance, yaw, poses
@@ -204,6 +222,16 @@ def test_the_weapon_sways_behind_a_turn(show):
     assert 76 - angles_of(pointing(show.hers[-1].arms.weapon.transform))[0] == pytest.approx(3, abs=0.7)
 
 
+def test_aiming_steadies_the_weapon_through_a_turn(show):
+    show.alice.client.press("aim")
+    show.run(0.5)
+    for frame in range(1, 20):
+        show.alice.client.steer(yaw=4 * frame)
+        show.run(1 / 60)
+    lag = 76 - angles_of(pointing(show.hers[-1].arms.weapon.transform))[0]
+    assert lag == pytest.approx(3 * WEAPONS["rifle"].sway.aiming_scale, abs=0.3)
+
+
 def carrying(layers):
     class Odd(Loadout):
         weapons = (attrs.evolve(WEAPONS["rifle"], layers=layers),)
@@ -248,6 +276,16 @@ def test_a_flashlight_shines_along_her_view(show):
     show.tap("flashlight", 0.5)
     for light in show.hers[-1].arms.flashlight, figure_of(show.his[-1]).flashlight:
         assert degrees_between(pointing(light), direction(20, 30)) < 0.5
+
+
+def test_her_flashlight_hangs_from_the_pivot_and_so_does_not_bob(show):
+    show.tap("flashlight", 0.1)
+    show.alice.client.steer(forward=1, pitch=-30)
+    show.run(1)
+    for frame in show.hers:
+        assert (
+            math.dist(frame.arms.flashlight.position, frame.arms.pivot.point(cues.RIG.arms.flashlight)) < 1e-6
+        )
 
 
 def test_a_world_can_be_shown_with_no_player(show):

@@ -88,3 +88,9 @@ def test_the_weapon_stays_forward_and_the_figure_stays_put_while_the_feet_step_r
         assert bone(body, "pelvis").position[:2] == (0, 0)
     assert (states[0].root_yaw, states[-1].root_yaw) == pytest.approx((0, 88), abs=0.01)
     assert sum(it.notifies.count("plant") for it in states) == 2
+
+
+@pytest.mark.parametrize(("stance", "turns"), [("stand", STAND), ("crouch", CROUCH)])
+def test_a_figure_takes_its_turns_from_its_stance(stance, turns):
+    state = animate(RIG, settled(Motion(stance=stance)), facing(-80, stance=stance), 1 / 60)
+    assert state.turning.turn in turns.right
