@@ -10,8 +10,6 @@ import typer
 
 from gas.cli.output import fail, say
 
-__all__ = ["make_app"]
-
 GROUP = "gas.commands"
 _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
 """Each is a function in the module of its name."""

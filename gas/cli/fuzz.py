@@ -12,18 +12,16 @@ import attrs
 import typer
 
 from gas.cli import output
-from gas.errors import UsageError
+from gas.cli.arguments import ScenarioPath, refuse_python
 
 if TYPE_CHECKING:
     from gas.lab.fuzz import Failure, Progress, Report
-
-__all__ = ["fuzz"]
 
 _INTERRUPTED = 130
 
 
 def fuzz(
-    file: Annotated[Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)],
+    file: ScenarioPath,
     seeds: Annotated[int, typer.Option(help="How many seeds to try.", metavar="N")] = 100,
     seed: Annotated[int, typer.Option(help="The first seed.", metavar="FIRST")] = 0,
     random: Annotated[
@@ -53,8 +51,7 @@ def fuzz(
 
     latest = fuzzer.Progress("search", 0)
     with output.reporting_errors():
-        if file.suffix == ".py":
-            raise UsageError(f"{file} is Python; `gas fuzz` takes a TOML scenario that names it under `load`")
+        refuse_python(file, "fuzz")
         check_folder(out)
         try:
             with _progress_bar(seeds, seed) as show:
@@ -83,7 +80,7 @@ def fuzz(
             raise typer.Exit(_INTERRUPTED) from None
         saved = None if report.failure is None else fuzzer.save(report.failure, out)
     if json:
-        output.print_json(_as_data(report, seed, saved))
+        output.print_json(_report(report, seed, saved))
     elif report.failure is None:
         _print_success(report, seed)
     else:
@@ -142,7 +139,7 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _as_data(report: Report, first: int, saved: Path | None) -> dict[str, object]:
+def _report(report: Report, first: int, saved: Path | None) -> dict[str, object]:
     failure = report.failure
     return {
         "passed": report.passed,

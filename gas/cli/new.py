@@ -14,8 +14,6 @@ import typer
 
 from gas.cli import output
 
-__all__ = ["new"]
-
 _TEMPLATES = Path(__file__).with_name("templates")
 _FILES = {
     "README.md": "readme.txt",

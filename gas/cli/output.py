@@ -7,12 +7,11 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NoReturn
 
 from gas.errors import GasError
-from gas.lab.wording import as_data, printable
-from gas.trace import TraceEvent
+from gas.lab.wording import printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -42,10 +41,6 @@ def reporting_errors() -> Iterator[None]:
         yield
     except GasError as error:
         fail(error)
-
-
-def events_json(events: Iterable[TraceEvent]) -> list[dict[str, object]]:
-    return [as_data(event) for event in events]
 
 
 def print_json(report: Mapping[str, object]) -> None:

@@ -13,16 +13,16 @@ import typer
 
 from gas.cli import output
 from gas.errors import FileError
+from gas.lab.blame import game_frames, summary
+from gas.lab.loading import load_code
 from gas.lab.page.writing import check_page_path, write_page
 from gas.lab.recording import Difference, Replay, trust
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import TIMEOUT, open_recording, play
 from gas.lab.recording.steps import Recording
-from gas.lab.scenario.code import game_frames, load_code, summary
 from gas.lab.timeline import Note, Timeline
+from gas.lab.wording import as_data
 from gas.trace import TraceEvent
-
-__all__ = ["replay"]
 
 MAX_PRINTED = 1000
 """Events. A match has too many for a terminal, and a difference is always among the last."""
@@ -99,7 +99,7 @@ def _notes(result: Replay) -> list[Note]:
 
 def _report(result: Replay) -> dict[str, object]:
     def event(given: TraceEvent | None) -> object:
-        return None if given is None else output.events_json([given])[0]
+        return None if given is None else as_data(given)
 
     difference = result.difference
     return {
@@ -115,7 +115,7 @@ def _report(result: Replay) -> dict[str, object]:
         },
         "errors": [_blamed(error) for error in result.errors],
         "findings": [attrs.asdict(finding) for finding in result.findings],
-        "events": output.events_json(result.trace),
+        "events": [as_data(it) for it in result.trace],
     }
 
 

@@ -9,16 +9,16 @@ import attrs
 import typer
 
 from gas.cli import output
+from gas.cli.arguments import ScenarioPath, refuse_python
 from gas.errors import UsageError
+from gas.lab.wording import as_data
 
 if TYPE_CHECKING:
     from gas.lab.scenario import Outcome, Verdict
 
-__all__ = ["run"]
-
 
 def run(
-    file: Annotated[Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)],
+    file: ScenarioPath,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")] = False,
     seed: Annotated[
         int | None, typer.Option(help="Use this seed instead of the file's.", metavar="N")
@@ -39,8 +39,7 @@ def run(
     with output.reporting_errors(), output.game_output_to_stderr():
         if seed is not None and not -(2**63) <= seed < 2**63:
             raise UsageError("--seed must fit in 64 bits")
-        if file.suffix == ".py":
-            raise UsageError(f"{file} is Python; `gas run` takes a TOML scenario that names it under `load`")
+        refuse_python(file, "run")
         scenario = scenarios.read(file)
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
@@ -54,7 +53,7 @@ def run(
         if html is not None:
             page.write_page(html, outcome.lab, title=file.name, notes=outcome.notes)
     if json:
-        output.print_json(_as_data(outcome))
+        output.print_json(_report(outcome))
     else:
         _print(outcome)
     raise typer.Exit(0 if outcome.passed else 1)
@@ -76,7 +75,7 @@ def _print(outcome: Outcome) -> None:
         output.say(f"{tally}{skipped} (seed {outcome.scenario.seed}).", "bold")
 
 
-def _as_data(outcome: Outcome) -> dict[str, object]:
+def _report(outcome: Outcome) -> dict[str, object]:
     def verdict(it: Verdict) -> dict[str, object]:
         return {"place": str(it.place), "claim": it.claim, "passed": it.fault is None, "instead": it.fault}
 
@@ -90,5 +89,5 @@ def _as_data(outcome: Outcome) -> dict[str, object]:
         ],
         "error": outcome.traceback,
         "notes": [{"time": round(note.time, 6), "text": note.text} for note in outcome.notes],
-        "events": output.events_json(outcome.lab.trace),
+        "events": [as_data(event) for event in outcome.lab.trace],
     }

@@ -18,15 +18,13 @@ import typer
 import gas.net
 from gas.cli import output
 from gas.errors import FileError, UsageError
+from gas.lab.loading import load_code
 from gas.lab.recording import trust
 from gas.lab.recording.served import RecordedServer
-from gas.lab.scenario.code import load_code
 from gas.net import Game, Server
 
 if TYPE_CHECKING:
     from gas.net import Host
-
-__all__ = ["serve"]
 
 _REPORT_EVERY = 10.0
 

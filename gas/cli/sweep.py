@@ -11,17 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gas.cli import output
+from gas.cli.arguments import ScenarioPath, refuse_python
 from gas.errors import FileError, UsageError
 
 if TYPE_CHECKING:
     from gas.lab.scenario import Scenario
     from gas.lab.sweep import Cell
 
-__all__ = ["sweep"]
-
 
 def sweep(
-    file: Annotated[Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)],
+    file: ScenarioPath,
     rtt: Annotated[
         list[str] | None,
         typer.Option(
@@ -52,10 +51,7 @@ def sweep(
             loss=_numbers("--loss", loss, "%", 100) if loss else usual.loss,
             seeds=seeds,
         )
-        if file.suffix == ".py":
-            raise UsageError(
-                f"{file} is Python; `gas sweep` takes a TOML scenario that names it under `load`"
-            )
+        refuse_python(file, "sweep")
         scenario = scenarios.read(file)
         table, plot = (out / f"{file.stem}-sweep.{kind}" for kind in ("csv", "svg"))
         _prepare(out, [table, plot])

@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from gas.lab.actors import LabActor, LabPlayer
     from gas.lab.assertions import assert_count, assert_never, assert_order
     from gas.lab.checker import Finding
-    from gas.lab.lab import Lab, LabTimeout
+    from gas.lab.lab import Lab
     from gas.lab.network import Conditions, Network
     from gas.lab.page import write_page
+    from gas.lab.waiting import LabTimeout
 else:
     _HOMES = {
         "Conditions": "network",
@@ -19,7 +20,7 @@ else:
         "Lab": "lab",
         "LabActor": "actors",
         "LabPlayer": "actors",
-        "LabTimeout": "lab",
+        "LabTimeout": "waiting",
         "Network": "network",
         "assert_count": "assertions",
         "assert_never": "assertions",

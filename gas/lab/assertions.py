@@ -12,8 +12,6 @@ from gas.trace import KINDS, TraceEvent, is_named
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
 
-__all__ = ["Pattern", "assert_count", "assert_never", "assert_order", "count_fault", "order_fault"]
-
 Source: TypeAlias = "Lab | Iterable[TraceEvent]"
 
 _MAX_LISTED = 6

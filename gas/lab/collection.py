@@ -12,8 +12,6 @@ import pytest
 from gas.errors import FileError
 from gas.text import read_text
 
-__all__ = ["ScenarioFile", "is_scenario", "matches"]
-
 _MAX_BYTES = 2**24
 _SIGNS = re.compile(r"""^[ \t\["']*(load|duration|players|actors|step|expect)["' \t]*[].=]""", re.MULTILINE)
 

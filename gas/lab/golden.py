@@ -12,8 +12,6 @@ from gas.lab.wording import printable
 from gas.text import read_text
 from gas.trace import TraceEvent
 
-__all__ = ["golden_fault", "write_golden"]
-
 UPDATE_FLAG = "--gas-update-golden"
 _MAX_BYTES = 2**28
 _MAX_DIFF_LINES = 60

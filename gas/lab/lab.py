@@ -5,24 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Self
 
 from gas.abilities.ability import Ability
-from gas.abilities.container import check_ability
 from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
-from gas.clock import FLICKS, Clock, tick_length, to_flicks
+from gas.clock import FLICKS, Clock, tick_length
 from gas.cues.handlers import CueHandlers
-from gas.errors import GasError, UsageError, check_choice, finite, suggest
-from gas.lab import checker
+from gas.errors import UsageError, finite, suggest
+from gas.lab import checker, entrants, waiting
 from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.checker.findings import Finding
 from gas.lab.checker.witness import Witness
-from gas.lab.network import MAX_WAIT, Network, Preset
+from gas.lab.entrants import Attributes
+from gas.lab.network import MAX_WAIT, Network, Preset, as_network
 from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Game, Limits, Player, Server
-from gas.net.server import MAX_NAME
 from gas.runtime import Runtime
 from gas.scenery import Scenery
 from gas.space import Space
@@ -33,14 +32,6 @@ from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.recording.in_the_lab import LabRecorder
-
-Attributes = Iterable[AttributeSet | type[AttributeSet]]
-
-_ARRIVAL_TIMEOUT = 60
-
-
-class LabTimeout(GasError, TimeoutError):
-    """The lab did not settle. The message names what is still open."""
 
 
 class Lab:
@@ -80,11 +71,11 @@ class Lab:
         code: Iterable[str | PathLike[str]] = (),
     ) -> None:
         if host is not None:
-            _check_name(host)
+            entrants.check_name(host)
         self.seed = seed
         self.tick_rate = tick_rate
         self.host = host
-        self.network = _network(network).changed(
+        self.network = as_network(network).changed(
             rtt=rtt, jitter=jitter, loss=loss, duplication=duplication, reordering=reordering
         )
         """What a player who joins now gets."""
@@ -159,17 +150,13 @@ class Lab:
         wait: bool = True,
     ) -> LabPlayer:
         """Connect a player with one actor. With `wait`, run until every machine knows of her."""
-        attributes, abilities = _listed(attributes, abilities)
-        chosen = self.network if network is None else _network(network)
-        player = self._add_player(name, attributes, abilities, replication, chosen, _sets(sets))
+        attributes, abilities = entrants.listed(attributes, abilities)
+        chosen = self.network if network is None else as_network(network)
+        player = self._add_player(
+            name, attributes, abilities, replication, chosen, entrants.listed_sets(sets)
+        )
         if wait:
-            client = player._client
-            self._await_arrival(
-                name, lambda: client is None or client._acknowledged > 0 or player.left is not None
-            )
-            if player.left is not None:
-                raise UsageError(f"{name} could not join: {player.left}")
-            self._await_news(player.server)
+            waiting.await_player(self, player)
         return player
 
     def spawn(
@@ -183,14 +170,14 @@ class Lab:
         wait: bool = True,
     ) -> LabActor:
         """Make an actor that the server owns. With `wait`, run until every machine knows of it."""
-        actor, sets = LabActor(self, name), _sets(sets)
+        actor, sets = LabActor(self, name), entrants.listed_sets(sets)
         actor._system = self.server.world.spawn(
-            name, *_listed(attributes, abilities), replication=replication
+            name, *entrants.listed(attributes, abilities), replication=replication
         )
-        _give(actor.server, sets)
+        entrants.give_sets(actor.server, sets)
         self.actors.append(actor)
         if wait:
-            self._await_news(actor.server)
+            waiting.await_news(self, actor.server)
         return actor
 
     def actor(self, name: str) -> LabActor:
@@ -222,7 +209,7 @@ class Lab:
         """Change one player's link, or everyone's. Conditions that are not given stay as they are."""
 
         def changed(old: Network) -> Network:
-            start = old if network is None else _network(network)
+            start = old if network is None else as_network(network)
             return start.changed(
                 rtt=rtt, jitter=jitter, loss=loss, duplication=duplication, reordering=reordering
             )
@@ -278,29 +265,11 @@ class Lab:
     def settle(self, timeout: float = 30) -> None:
         """Run until all that was done before the call has reached every machine, and no key is open.
 
-        It does not wait for timers or running abilities, or for anything to stop moving. So each stage waits
-        for a count or a moment that is fixed when it begins, and what happens afterwards cannot keep it running.
+        It does not wait for timers or running abilities, or for anything to stop moving.
         """
         if not 0 <= finite("a timeout", timeout) <= MAX_WAIT:
             raise UsageError(f"a timeout cannot be {timeout:g} s")
-        deadline = self._clock.now + to_flicks(timeout)
-        failure = f"the lab did not settle within {timeout:g} s"
-
-        made = {link: link.commands_made for link in self._linked}
-        self._run_until(
-            lambda: not any(link.up._forged or link.down._forged for link in made), deadline, failure
-        )
-        self._run_until(lambda: all(link.server_has_run(made[link]) for link in made), deadline, failure)
-        if self.server._replicator.touched or self.server._replicator.notices:
-            self.step()
-        sent = {link: link.down._count for link in self._linked}
-        unshown = self._awaited_motion()
-        self._run_until(
-            lambda: all(link.client_has_heard(sent[link]) for link in sent) and not unshown(),
-            deadline,
-            failure,
-            unshown,
-        )
+        waiting.settle(self, timeout)
 
     def check(self) -> list[Finding]:
         """Name what is wrong with the run so far. Each finding also goes into the trace, once.
@@ -337,19 +306,6 @@ class Lab:
             found._system = system
         return found
 
-    def _awaited_motion(self) -> Callable[[], list[str]]:
-        if self.server.world._scene is None:
-            return list
-        from gas.lab.motion import awaited_motion
-
-        waits = {link.client.name: awaited_motion(self, link) for link in self._linked}
-        return lambda: [f"{who} has not seen {it} move" for who, unshown in waits.items() for it in unshown()]
-
-    def _is_quiet(self, link: LabLink) -> bool:
-        """Poses in passing do not count, or a level with a rolling ball would never be compared."""
-        replicator = self.server._replicator
-        return not (replicator.touched or replicator.notices or link.client._inbox or any(link.outstanding()))
-
     def _adopt(self, machine: str, world: World) -> None:
         self._runtimes.append(world._runtime)
         if self._write_event is not None:
@@ -367,27 +323,22 @@ class Lab:
         network: Network,
         sets: Iterable[AbilitySet] = (),
     ) -> LabPlayer:
-        _check_name(name)
+        entrants.check_name(name)
         if name in self.players and self.players[name].left is None:
             raise UsageError(f"the name {name!r} is taken")
-        # Her actor is made when she reaches the server. A mistake in it should be raised here instead.
-        check_choice("`replication`", replication, get_args(Replication))
-        trial = AbilitySystem(self.server.world, 0, name, replication, None)
-        trial._attributes.add(attributes)
-        for ability in abilities:
-            trial._abilities.rules_of(check_ability(ability))
+        entrants.rehearse(self.server.world, name, attributes, abilities, replication)
 
         player = LabPlayer(self, name)
         if name == self.host:
             player._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
-            _give(player.server, sets)
+            entrants.give_sets(player.server, sets)
         else:
             link = player._link = self._connect(player, network)
 
             def arrive() -> None:
                 player._joined_at = len(self.trace)
                 player._system = link.connection.spawn(name, attributes, abilities, replication=replication)
-                _give(player.server, sets)
+                entrants.give_sets(player.server, sets)
 
             self._arriving[link.connection] = arrive
         self.players[name] = player
@@ -426,54 +377,3 @@ class Lab:
             return self._linked
         self._check_player(player)
         return [player._remote()]
-
-    def _await_news(self, system: AbilitySystem) -> None:
-        remote = [player for player in self.players.values() if player._link is not None]
-        # One who joins after the actor is gone never hears of it.
-        self._await_arrival(
-            system.name,
-            lambda: not system.alive or all(it.left is not None or system.id in it._seen for it in remote),
-        )
-
-    def _await_arrival(self, name: str, arrived: Callable[[], bool]) -> None:
-        failure = f"{name} did not reach every machine within {_ARRIVAL_TIMEOUT} s"
-        self._run_until(arrived, self._clock.now + to_flicks(_ARRIVAL_TIMEOUT), failure)
-
-    def _run_until(
-        self, done: Callable[[], bool], deadline: int, failure: str, awaited: Callable[[], list[str]] = list
-    ) -> None:
-        while not done():
-            if self._clock.now >= deadline:
-                causes = "; ".join([*(it for link in self._linked for it in link.outstanding()), *awaited()])
-                raise LabTimeout(f"{failure}: {causes}" if causes else failure)
-            self.step()
-
-
-def _network(network: Network | str) -> Network:
-    return network if isinstance(network, Network) else Network.named(network)
-
-
-def _listed(attributes: Attributes, abilities: Iterable[type[Ability]]) -> tuple[list[Any], list[Any]]:
-    if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
-        raise UsageError("`attributes` and `abilities` are lists, even of one")
-    return list(attributes), list(abilities)
-
-
-def _sets(sets: Iterable[AbilitySet]) -> list[AbilitySet]:
-    listed = list(sets) if isinstance(sets, Iterable) else None
-    if listed is None or not all(isinstance(it, AbilitySet) for it in listed):
-        raise UsageError(f"`sets` is a list of gas.AbilitySet, even of one, not {sets!r}")
-    return listed
-
-
-def _give(system: AbilitySystem, sets: Iterable[AbilitySet]) -> None:
-    for kit in sets:
-        if not (given := system.give_set(kit)):
-            raise UsageError(f"{system.name} cannot be given an ability set: {given}")
-
-
-def _check_name(name: str) -> None:
-    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise UsageError(f"a player's name is 1 to {MAX_NAME} printable characters, not {name!r}")
-    if name == "server":
-        raise UsageError("the name 'server' is taken")

@@ -18,8 +18,6 @@ from gas.scene.mover import Mover
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
 
-__all__ = ["Gap", "awaited_motion", "gaps"]
-
 _GRAIN = 1.0
 """Centimetres by which an observer may be off, since the poses that she is sent are rounded."""
 _LAST_WORD = 3

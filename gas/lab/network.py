@@ -66,6 +66,10 @@ class Network:
         return Network(attrs.evolve(self.up, **given), attrs.evolve(self.down, **given))
 
 
+def as_network(network: Network | str) -> Network:
+    return network if isinstance(network, Network) else Network.named(network)
+
+
 def _both_ways(**conditions: float) -> Network:
     return Network(Conditions(**conditions), Conditions(**conditions))
 

@@ -158,13 +158,13 @@ def _runs(
     *networks: str | Network, host: str | None = None, seeds: int | Iterable[int] | None = None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each run's id, and its options for the lab."""
-    from gas.lab.network import PRESETS, Network
+    from gas.lab.network import PRESETS, as_network
 
     numbers = [None] if seeds is None else list(range(seeds) if isinstance(seeds, int) else seeds)
     topologies: list[dict[str, Any]] = [{}] if host is None else [{"host": None}, {"host": host}]
     for position, network in enumerate(networks or PRESETS, 1):
         label = network if isinstance(network, str) else f"network{position}"
-        options = {"network": network if isinstance(network, Network) else Network.named(network)}
+        options = {"network": as_network(network)}
         for topology in topologies:
             where = "" if host is None else "-listen" if topology["host"] else "-dedicated"
             for seed in numbers:

@@ -7,8 +7,6 @@ from typing import Any, Literal, TypeAlias
 
 from gas.trace import TraceEvent
 
-__all__ = ["Role", "as_data", "describe", "point", "printable", "with_roles"]
-
 Role: TypeAlias = Literal[
     "plain", "predicted", "confirmed", "rejected", "undone", "refused", "corrected", "finding"
 ]

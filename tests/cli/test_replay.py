@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 import gas
 from gas.cli.replay import replay
+from gas.lab.loading import load_code
 from gas.lab.recording import trust
-from gas.lab.scenario.code import load_code
 from tests.lab import yard
 
 GAME = """

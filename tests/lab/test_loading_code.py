@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import gas
-from gas.lab.scenario.code import load_code
+from gas.lab.loading import load_code
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gas.net import Server
     from gas.trace import Trace
 
-__all__ = ["KINDS", "Finding", "check"]
+__all__ = ["KINDS", "Finding"]
 
 
 def check(lab: Lab) -> list[Finding]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gas.lab.checker.findings import Finding, place_of
 from gas.lab.checker.guarantees import OUR_FAULT
+from gas.lab.waiting import is_quiet
 from gas.lab.wording import point
 from gas.net.replication import audience_of
 from gas.system import AbilitySystem
@@ -31,7 +32,7 @@ def check(lab: Lab) -> Iterator[Finding]:
                 yield Finding("disagreement", message, "", 0, lab.time, name, name)
     for link in lab._linked:
         timeline = link.connection._timeline
-        if timeline is None or not link.client.joined or not lab._is_quiet(link):
+        if timeline is None or not link.client.joined or not is_quiet(lab, link):
             continue
         machine, seen = link.client.name, link.client.world._actors
         for id in truth.keys() ^ seen.keys():

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gas.lab.checker.findings import Finding, FindingKind, place_of
+from gas.lab.waiting import is_quiet
 from gas.trace import TraceEvent
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def check(lab: Lab) -> Iterator[Finding]:
     for link in lab._links:
         if link.client.name in by_machine:
             events = by_machine[link.client.name]
-            quiet = link.client.joined and link.connection.left is None and lab._is_quiet(link)
+            quiet = link.client.joined and link.connection.left is None and is_quiet(lab, link)
             yield from _verdicts(lab, link.client.name, events, server, _all_answered(link))
             yield from _cues(lab, link.client.name, events, server, quiet)
             yield from _confirmations(lab, events, server)

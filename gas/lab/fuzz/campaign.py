@@ -20,8 +20,6 @@ from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.reading import read
 from gas.lab.scenario.runner import run as run_scenario
 
-__all__ = ["Failure", "Progress", "Report", "run"]
-
 T = TypeVar("T")
 
 MAX_SEEDS = 10**9

@@ -24,8 +24,6 @@ from gas.lab.fuzz.parcel import Parcel
 from gas.lab.fuzz.processes import Worker
 from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
 
-__all__ = ["check_installed", "search"]
-
 CONNECT_SECONDS = 10.0
 EMPTY_SECONDS = 60.0
 """How long a cluster may have no worker."""

@@ -6,8 +6,6 @@ from random import Random
 
 from gas.lab.scenario.model import Direction, Link
 
-__all__ = ["draw_link"]
-
 MAX_LATENCY = 1.0
 """Seconds, each way."""
 MAX_LOSS = 0.3

@@ -12,12 +12,10 @@ import attrs
 from gas import text
 from gas.errors import UsageError
 from gas.files.places import Place
+from gas.lab.blame import GAME_PREFIX
 from gas.lab.fuzz.plan import Plan
-from gas.lab.scenario.code import _PREFIX
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.places import level_paths
-
-__all__ = ["Parcel", "pack"]
 
 MAX_BYTES = 2**26
 _READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
@@ -61,7 +59,7 @@ def pack(plan: Plan) -> Parcel:
     sys.addaudithook(hear)
     scenario = plan.scenario
     named = [it for it in Game(scenario).code if isinstance(it, Path)] + level_paths(scenario)
-    modules = (module for name, module in sys.modules.items() if name.startswith(_PREFIX))
+    modules = (module for name, module in sys.modules.items() if name.startswith(GAME_PREFIX))
     folders = {Path(folder) for module in modules for folder in getattr(module, "__path__", ())}
     home = Path(os.path.commonpath([scenario.place.path.parent.resolve(), *folders]))
     libraries = [Path(sys.prefix), *(it for it in _installed() if not home.is_relative_to(it))]
@@ -89,6 +87,6 @@ def pack(plan: Plan) -> Parcel:
 def _installed() -> list[Path]:
     """The folders of the packages that were imported in the usual way, which a worker has too."""
     tops = (
-        module for name, module in sys.modules.items() if "." not in name and not name.startswith(_PREFIX)
+        module for name, module in sys.modules.items() if "." not in name and not name.startswith(GAME_PREFIX)
     )
     return [Path(folder) for module in tops for folder in getattr(module, "__dict__", {}).get("__path__", ())]

@@ -18,8 +18,6 @@ from gas.lab.scenario.places import level_paths
 from gas.lab.scenario.stage import cast_parts
 from gas.lab.scenario.steps import plan_steps
 
-__all__ = ["Plan", "make_plan"]
-
 RANDOM_DURATION = 5.0
 """Seconds of random play, for a scenario with neither steps nor a duration."""
 

@@ -11,8 +11,6 @@ from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.repertoire import Move, Role, Skill
 from gas.lab.scenario.model import Scenario, Step
 
-__all__ = ["draw_steps"]
-
 T = TypeVar("T")
 
 MAX_MOVES = 1000

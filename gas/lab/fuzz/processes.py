@@ -27,8 +27,6 @@ from gas.errors import GasError
 from gas.lab.fuzz.plan import Plan
 from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
 
-__all__ = ["Lost", "Worker", "count_cores", "search"]
-
 T = TypeVar("T")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from gas.lab.fuzz.worker import serve; serve()"

@@ -12,13 +12,11 @@ import attrs
 from gas.abilities.ability import Ability
 from gas.abilities.sets import AbilitySet
 from gas.effects.effect import Effect, GrantedAbility
+from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.stage import Part
-from gas.lab.scenario.steps import ACTIONS
 from gas.world import World
-
-__all__ = ["Move", "Role", "find_roles"]
 
 _MOST_SPAWNS = 3
 """To how many spawn points a pawn may be teleported. More would crowd out the server's other moves."""

@@ -13,8 +13,6 @@ from gas.errors import FileError
 from gas.lab.fuzz.campaign import Failure
 from gas.lab.scenario.writing import dumps
 
-__all__ = ["check_folder", "save"]
-
 
 def save(failure: Failure, folder: str | PathLike[str]) -> Path:
     """Write the failure's scenario in a folder, under a name that no other file has, and give its path."""

@@ -12,8 +12,6 @@ from gas.lab.fuzz.trial import Fault, Trial, longest
 from gas.lab.scenario.model import Actor, Direction, Link, Scenario, Step
 from gas.lab.scenario.writing import dumps
 
-__all__ = ["shrink"]
-
 # Counts rather than seconds, so that the result does not depend on the machine.
 MAX_TRIALS = 1500
 MAX_HANGS = 12

@@ -10,15 +10,14 @@ from typing import NamedTuple
 import attrs
 
 from gas.errors import FileError
+from gas.lab.blame import game_frames, summary
 from gas.lab.fuzz.plan import Plan
 from gas.lab.lab import Lab
 from gas.lab.scenario import limits
-from gas.lab.scenario.code import game_frames, summary
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.scenario.runner import run
-
-__all__ = ["Fault", "Trial", "attempt", "attempt_exactly", "attempt_seed", "longest"]
+from gas.lab.waiting import is_quiet
 
 MAX_WAIT = 20.0
 """Seconds for which a run goes on after its end, waiting for quiet."""
@@ -119,7 +118,7 @@ def _is_still(lab: Lab, silence: float) -> bool:
 
 
 def _is_quiet(lab: Lab) -> bool:
-    return all(map(lab._is_quiet, lab._linked))
+    return all(is_quiet(lab, link) for link in lab._linked)
 
 
 def _now(lab: Lab) -> float:

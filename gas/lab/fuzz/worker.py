@@ -11,9 +11,7 @@ import sys
 import traceback
 
 from gas.errors import GasError
-from gas.lab.scenario.code import _PREFIX
-
-__all__ = ["serve"]
+from gas.lab.blame import GAME_PREFIX
 
 
 def serve() -> None:
@@ -46,5 +44,5 @@ def serve() -> None:
 
 def _forget_games() -> None:
     """Each run loads the game under a new name, and Python would keep them all."""
-    for name in [name for name in sys.modules if name.startswith(_PREFIX)]:
+    for name in [name for name in sys.modules if name.startswith(GAME_PREFIX)]:
         del sys.modules[name]

@@ -15,8 +15,6 @@ from gas.lab.pipe import Message, Pipe
 from gas.net import wire
 from gas.prediction import messages
 
-__all__ = ["Arrow", "arrows_of"]
-
 Tone: TypeAlias = Literal["idle", "plain", "predicted", "confirmed", "rejected"]
 
 _GREETINGS = {wire.HELLO: "hello", wire.WELCOME: "welcome", wire.GOODBYE: "goodbye"}

@@ -14,8 +14,6 @@ from gas.lab.timeline import Note
 from gas.lab.wording import describe, printable, with_roles
 from gas.trace import Trace, TraceEvent
 
-__all__ = ["content_of"]
-
 MAX_IDLE_ARROWS = 100_000
 """A run with more empty ticks than this has none of them on its page."""
 

@@ -9,8 +9,6 @@ import attrs
 from gas.lab.wording import Role
 from gas.trace import TraceEvent
 
-__all__ = ["Row", "rows_of", "verdicts_of"]
-
 _STARTS = {"key.open", "ability.activate", "effect.apply", "tag.add", "cue.add"}
 _ENDS = {
     "key.confirm",

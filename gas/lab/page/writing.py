@@ -21,8 +21,6 @@ from gas.lab.timeline import Note
 from gas.lab.wording import printable
 from gas.trace import Trace
 
-__all__ = ["check_page_path", "write_page"]
-
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")
 _SCRIPTS = ("run.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")
 

@@ -17,8 +17,6 @@ from gas.system import AbilitySystem
 from gas.trace import Trace, TraceEvent
 from gas.world import World
 
-__all__ = ["Driver", "LabDriver", "Unplayable"]
-
 _MAX_RANDOM_BITS = 2**23
 
 

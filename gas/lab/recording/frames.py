@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 from gas.codec import unpack
 from gas.errors import DataError, FileError
 
-__all__ = ["MAX_FILE_BYTES", "MAX_FRAME_BYTES", "Frame", "FrameList", "FrameReader", "FrameWriter"]
-
 MAGIC = b"\x89gasrec\r\n\x1a\n"
 """The high byte and the line ends show when a file has been handled as text."""
 VERSION = 1

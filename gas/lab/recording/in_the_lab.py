@@ -25,8 +25,6 @@ from gas.lab.recording.values import Arguments
 from gas.trace import TraceEvent
 from gas.world import World
 
-__all__ = ["LabRecorder"]
-
 
 class LabRecorder(Recorder):
     def __init__(self, lab: Lab, path: str | PathLike[str], code: Iterable[str | PathLike[str]]) -> None:

@@ -16,8 +16,6 @@ from gas.errors import DataError, FileError
 from gas.lab.recording import trust
 from gas.scene import Level, Levels, load_level
 
-__all__ = ["as_listed", "from_listed"]
-
 MAX_LEVELS = 256
 
 

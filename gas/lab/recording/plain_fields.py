@@ -12,8 +12,6 @@ from gas.attributes.definitions import AttributeSet
 from gas.codec import MAX_NESTING
 from gas.errors import DataError, UsageError
 
-__all__ = ["changed_fields", "made_again", "plain_fields"]
-
 _REPLACEABLE = (bool, int, float, tuple, list, dict, set, frozenset)
 
 

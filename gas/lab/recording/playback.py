@@ -7,28 +7,24 @@ import time
 from collections.abc import Callable, Iterable
 from os import PathLike
 from types import ModuleType
-from typing import Any
 
 import attrs
 
 from gas.catalog import Catalog
-from gas.codec import MALFORMED
 from gas.cues.handlers import CueHandlers
-from gas.errors import FileError, GasError, UsageError, finite
+from gas.errors import FileError, UsageError, finite
 from gas.lab import checker
 from gas.lab.checker import Finding
 from gas.lab.lab import Lab
 from gas.lab.recording.driver import LabDriver
-from gas.lab.recording.frames import HEADER, FrameReader
-from gas.lab.recording.served import ServerDriver
-from gas.lab.recording.settings import lab_from
-from gas.lab.recording.steps import Opening, Recording, Step, as_recorded
+from gas.lab.recording.frames import FrameReader
+from gas.lab.recording.rebuilding import make_lab, make_server
+from gas.lab.recording.server_driver import ServerDriver
+from gas.lab.recording.steps import Recording, Step, as_recorded
 from gas.net import Game
 from gas.scenery import Scenery
 from gas.space import Space
 from gas.trace import Trace, TraceEvent
-
-__all__ = ["TIMEOUT", "Difference", "Replay", "open_recording", "play", "replay"]
 
 TIMEOUT = 300.0
 MAX_BYTES_ON_THE_WAY = 2**27
@@ -120,11 +116,11 @@ def play(
     run, lab = _Run(recording, timeout), None
     find: Callable[[], list[Finding]]
     if recording.opening.run == "server":
-        run.driver = _make_server(recording, recording.opening, list(definitions), run.hear)
+        run.driver = make_server(recording, recording.opening, list(definitions), run.hear)
         run.errors = run.driver.errors
         find = run.driver.begin_checking() if check else list
     else:
-        lab = _make_lab(recording, recording.opening, list(definitions), cues, space)
+        lab = make_lab(recording, recording.opening, list(definitions), cues, space)
         lab._keeps_messages = keep_messages or check
         find = functools.partial(checker.check, lab) if check else list
         run.driver = LabDriver(lab, run.hear)
@@ -223,59 +219,3 @@ def _first_unequal(step: Step, heard: list[TraceEvent]) -> int | None:
     if len(heard) < len(step.events) or (len(heard) > len(step.events) and not cut):
         return min(len(heard), len(step.events))
     return None
-
-
-def _make_server(
-    recording: Recording, opening: Opening, definitions: list[object], hear: Callable[[TraceEvent], object]
-) -> ServerDriver:
-    modules = [each for each in definitions if isinstance(each, ModuleType)]
-    given = [*definitions, *(value for module in modules for value in vars(module).values())]
-    game = next((each for each in given if isinstance(each, Game)), None)
-    if game is None:
-        raise FileError(
-            recording.reader.path, "it is a server's run, and the code given holds no gas.net.Game"
-        )
-    if "levels" in opening.settings:
-        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
-        game = attrs.evolve(game, space=levels)
-    try:
-        return ServerDriver(game, opening.settings, hear)
-    except MALFORMED:
-        raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
-
-
-def _find_levels(recording: Recording, opening: Opening, held: list[object], uses: list[object]) -> Scenery:
-    from gas.lab.recording import levels
-
-    try:
-        return levels.from_listed(opening.settings["levels"], recording.reader.path, held, uses)
-    except FileError:
-        raise
-    except MALFORMED:
-        raise recording.reader.damaged(len(HEADER), "its list of levels has the wrong shape") from None
-
-
-def _make_lab(
-    recording: Recording,
-    opening: Opening,
-    definitions: list[object],
-    cues: CueHandlers | None,
-    space: Space | Scenery | None,
-) -> Lab:
-    catalog, settings = Catalog(*definitions), opening.settings
-    modules = [each for each in definitions if isinstance(each, ModuleType)]
-    at_top_level: list[Any] = [value for module in modules for value in vars(module).values()]
-    if cues is None and settings.get("cues"):
-        cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
-    if "levels" in settings:
-        space = _find_levels(recording, opening, [space, *at_top_level], [*modules, catalog])
-    elif space is None and isinstance(kind := settings.get("space"), str):
-        space = next((each for each in at_top_level if type(each).__name__ == kind), None)
-        if space is None:
-            cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
-            raise FileError(recording.reader.path, f"{cause} at its top level")
-    try:
-        return lab_from(settings, catalog, cues, space)
-    except MALFORMED as error:
-        cause = str(error)[:200] if isinstance(error, GasError) else "they have the wrong shape"
-        raise recording.reader.damaged(len(HEADER), f"the lab's settings cannot be used: {cause}") from None

@@ -18,8 +18,6 @@ from gas.lab.recording.values import Arguments, Listener
 from gas.system import AbilitySystem
 from gas.world import World
 
-__all__ = ["Address", "Recorder"]
-
 Address = tuple[str, int, int, str]
 """The kind of target, its machine, its id if it is an actor or a thing, and the method."""
 

@@ -9,16 +9,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 from gas.errors import DataError, UsageError
+from gas.lab.blame import public_name
 from gas.lab.recording.steps import METHODS, SETTERS, Call
-from gas.lab.scenario.code import public_name
 from gas.scene import Placed, Scene, Thing
 from gas.system import AbilitySystem
 from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.recording.recorder import Recorder
-
-__all__ = ["make_part", "put_together", "remember_things", "take_apart", "watch_scene"]
 
 
 def watch_scene(recorder: Recorder, machine: int, world: World) -> None:

@@ -5,27 +5,22 @@ from __future__ import annotations
 import functools
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
-from gas.codec import MALFORMED, expect, pack, unpack
+from gas.codec import pack, unpack
 from gas.cues.cue import Cue
 from gas.cues.handlers import CueHandlers, Function
-from gas.errors import DataError, GasError, UsageError
-from gas.lab.checker import Finding, check_server
-from gas.lab.checker.witness import Witness
+from gas.errors import DataError, UsageError
 from gas.lab.recording import trust
-from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
 from gas.lab.recording.recorder import Recorder
 from gas.lab.recording.settings import levels_of
 from gas.lab.recording.steps import END, Budget, Call, Step
 from gas.lab.recording.values import Arguments, Listener
-from gas.net import Game, Link, Player, Server, wire
-from gas.trace import Trace, TraceEvent, Tracer
-
-__all__ = ["RecordedServer", "ServerDriver"]
+from gas.net import Game, Link, Player, Server
+from gas.trace import TraceEvent, Tracer
 
 _BATCH_BYTES = 2**20
 
@@ -117,7 +112,7 @@ class _ServerRecorder(Recorder):
         runtime.tracer = Tracer("server", lambda: world.time, lambda it: self._events.append(it))
         self.watch_world(0, world)
         if runtime.cue_handlers is not None:
-            runtime.cue_handlers = _Shown(functools.partial(self._react, runtime.cue_handlers._dispatch))
+            runtime.cue_handlers = HostCues(functools.partial(self._react, runtime.cue_handlers._dispatch))
 
     def arrive(self, connection: int, data: bytes | tuple[str] | None) -> None:
         if self.open:
@@ -208,7 +203,7 @@ class _ServerRecorder(Recorder):
         self._frames.close()
 
 
-class _Shown(CueHandlers):
+class HostCues(CueHandlers):
     """A listen host's cue handlers belong to its window, which a replay lacks. They are listener 0."""
 
     def __init__(self, react: Callable[..., object]) -> None:
@@ -217,66 +212,3 @@ class _Shown(CueHandlers):
 
     def _dispatch(self, cue: Cue, instances: dict[str, Function]) -> None:
         self._listener(cue, instances)
-
-
-class _Nowhere:
-    backlog = 0
-
-    def send(self, data: bytes, reliable: bool) -> None:
-        """What a replayed server sends, nobody hears."""
-
-
-class ServerDriver(Driver):
-    """Gives a new server what a recording says came to the old one."""
-
-    def __init__(self, game: Game, settings: Mapping[str, Any], hear: Callable[[TraceEvent], object]) -> None:
-        self.trace = Trace()
-        self.errors: list[Exception] = []
-        self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=self._note)
-        super().__init__(self._server)
-        self._players: dict[int, Player] = {}
-        runtime = self._server.world._runtime
-        runtime.tracer, runtime.cue_handlers = Tracer("server", lambda: self.time, hear), _Shown(self._react)
-        self._watch_machine(0, self._server.world)
-
-    @property
-    def time(self) -> float:
-        return self._server.world.time
-
-    def step(self) -> None:
-        self._server.tick()
-
-    def begin_checking(self) -> Callable[[], list[Finding]]:
-        runtime = self._server.world._runtime
-        witness = Witness(runtime.clock)
-        runtime.witness = witness.of("server", runtime)
-        return lambda: check_server(self._server, self.trace, witness)
-
-    def bytes_on_the_way(self) -> int:
-        return sum(len(data) for player in self._server._connections for data in player._inbox)
-
-    def perform(self, call: Call) -> None:
-        if call.target != "server":
-            return super().perform(call)
-        try:
-            for number, what in call.arguments:
-                if what is None:
-                    self._players[expect(number, int)] = self._server.connect(_Nowhere())
-                elif type(what) is str:
-                    self._players[number].disconnect(what)
-                elif type(what) is tuple:
-                    hello = (wire.HELLO, wire.PROTOCOL, expect(what[0], str), self._server._contents)
-                    self._players[number].receive(pack(hello))
-                else:
-                    self._players[number].receive(expect(what, bytes))
-        except (*MALFORMED, GasError) as error:
-            raise Unplayable(f"what the server was sent cannot be given to it again: {error}") from None
-        return None
-
-    def _target(self, call: Call) -> object:
-        if call.target == "connection" and call.machine in self._players:
-            return self._players[call.machine]
-        return super()._target(call)
-
-    def _note(self, error: Exception) -> None:
-        self.errors += [error][: 10 - len(self.errors)]

@@ -19,8 +19,6 @@ from gas.scenery import Scenery
 from gas.space import OpenSpace, Space
 from gas.tags.registry import TagRegistry
 
-__all__ = ["lab_from", "levels_of", "settings_of"]
-
 
 class _ReplayedLab(Lab):
     _begins = False

@@ -19,19 +19,6 @@ from gas.lab.pipe import Fate
 from gas.lab.recording.frames import Frame, FrameReader
 from gas.trace import KINDS, TraceEvent
 
-__all__ = [
-    "END",
-    "LISTENING",
-    "METHODS",
-    "SETTERS",
-    "Budget",
-    "Call",
-    "Opening",
-    "Recording",
-    "Step",
-    "as_recorded",
-]
-
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256
 

@@ -17,16 +17,14 @@ from os import PathLike
 from pathlib import Path
 
 from gas.errors import GasError, UsageError
+from gas.lab.loading import MAX_SOURCE_BYTES
 from gas.lab.recording.steps import MAX_CODE_ENTRIES
 from gas.text import read_text
-
-__all__ = ["Entry", "as_listed", "entries_of", "from_listed", "remember", "unnamed"]
 
 Entry = Path | str
 """A Python file, or a module's name."""
 
 MAX_MARKS = 2000
-_MAX_SOURCE_BYTES = 2**24
 _MAX_IMPORTED_FILES = 500
 _UNREADABLE = (OSError, GasError, SyntaxError, ValueError, RuntimeError, ImportError, MemoryError)
 
@@ -132,7 +130,7 @@ def _contents(files: Iterable[Path], home: Path) -> list[tuple[str, str]]:
         if file not in texts:
             if len(texts) >= _MAX_IMPORTED_FILES or not file.is_file():
                 raise ValueError(file)
-            texts[file] = text = read_text(file, max_bytes=_MAX_SOURCE_BYTES)
+            texts[file] = text = read_text(file, max_bytes=MAX_SOURCE_BYTES)
             names = {"__init__", *_imported(text)}
             waiting += [
                 found for folder in file.parents for name in names for found in _sources(folder, name)

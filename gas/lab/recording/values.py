@@ -29,8 +29,6 @@ from gas.system import AbilitySystem
 from gas.tags.query import TagQuery
 from gas.world import World
 
-__all__ = ["Arguments", "Listener"]
-
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
 _EFFECT, _CURVE, _IN_A_SCENE, _MADE = range(42, 46)
 _OUR_TYPES: tuple[Any, ...] = (

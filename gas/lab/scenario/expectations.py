@@ -26,8 +26,6 @@ from gas.lab.wording import point
 from gas.system import AbilitySystem
 from gas.trace import TraceEvent
 
-__all__ = ["Check", "plan_checks"]
-
 WITHIN = 2.0
 """Centimetres by which a position may miss, unless `within` says otherwise."""
 

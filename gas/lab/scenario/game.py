@@ -15,7 +15,7 @@ from gas.catalog import Catalog, Kind
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, suggest
 from gas.files.places import Place
-from gas.lab.scenario.code import load_code
+from gas.lab.loading import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.places import is_file, load_levels, placed_names
@@ -25,8 +25,6 @@ from gas.tags.tag import Tag
 
 if TYPE_CHECKING:
     from gas.scene import Levels
-
-__all__ = ["Game"]
 
 T = TypeVar("T")
 

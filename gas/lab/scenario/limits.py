@@ -11,15 +11,13 @@ from gas.errors import suggest
 from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.scenario.model import Direction, Link, Scenario
-
-__all__ = ["check", "check_link", "check_name"]
+from gas.net.server import MAX_NAME
 
 MAX_DURATION = 600
 MAX_PLAYERS = 64
 MAX_ACTORS = 1000
 MAX_STEPS = 10_000
 MAX_EXPECTATIONS = 1000
-MAX_NAME = 64
 MAX_MACHINE_TICKS = 2_500_000
 """Ticks times machines, which is what a run costs. The longest run of the most players fits at 60 Hz."""
 

@@ -11,8 +11,6 @@ from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset
 from gas.system import Replication
 
-__all__ = ["VERSION", "Actor", "Direction", "Expectation", "Link", "Player", "Scenario", "Step"]
-
 VERSION = 1
 DEFAULT_TAIL = 2.0
 """Seconds for which a scenario with no `duration` runs on after the last time that it mentions."""

@@ -9,13 +9,11 @@ from typing import NamedTuple
 import attrs
 
 from gas.files.places import Place
+from gas.lab.blame import game_frames, summary
 from gas.lab.checker import Finding
 from gas.lab.lab import Lab
-from gas.lab.scenario.code import game_frames, summary
 from gas.lab.scenario.model import Scenario, Step
 from gas.lab.timeline import Note, Timeline
-
-__all__ = ["Outcome", "Verdict"]
 
 
 class Verdict(NamedTuple):

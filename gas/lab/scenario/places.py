@@ -13,8 +13,6 @@ from gas.system import AbilitySystem
 if TYPE_CHECKING:
     from gas.scene import Levels, Thing
 
-__all__ = ["Absent", "is_file", "level_paths", "load_levels", "placed_names", "thing_of"]
-
 
 class Absent(GasError):
     """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""

@@ -10,8 +10,6 @@ from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.scenario.limits import check_name
 
-__all__ = ["TOLERANCE", "Range", "read_number", "read_range"]
-
 TOLERANCE = 1e-6
 
 

@@ -7,8 +7,6 @@ from os import PathLike
 from gas import files
 from gas.lab.scenario.model import VERSION, Scenario
 
-__all__ = ["read"]
-
 
 def read(path: str | PathLike[str]) -> Scenario:
     """Read a scenario file. A mistake is a `FileError` that gives its line and key."""

@@ -9,21 +9,20 @@ from os import PathLike
 
 from gas.errors import FileError, GasError
 from gas.files.places import Place
+from gas.lab.blame import blame, game_frames
 from gas.lab.lab import Lab
 from gas.lab.network import Network
 from gas.lab.scenario import limits
-from gas.lab.scenario.code import blame, game_frames
 from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
 from gas.lab.scenario.places import Absent
+from gas.lab.scenario.presence import late_arrivals
 from gas.lab.scenario.stage import Part, Stage, cast_parts
-from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
+from gas.lab.scenario.steps import Action, plan_steps
 from gas.lab.timeline import Note
 from gas.results import Refusal
-
-__all__ = ["run"]
 
 
 def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Outcome:

@@ -17,8 +17,6 @@ from gas.lab.scenario.places import Absent
 from gas.lab.scenario.values import Values
 from gas.system import AbilitySystem
 
-__all__ = ["Part", "Stage", "cast_parts"]
-
 
 class Part(NamedTuple):
     """What one actor starts with."""

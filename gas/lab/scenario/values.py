@@ -17,14 +17,12 @@ from gas.effects.effect import Effect
 from gas.errors import FileError, suggest
 from gas.files.places import Place
 from gas.files.structure import shown
-from gas.lab.scenario.code import summary
+from gas.lab.blame import summary
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
 from gas.system import AbilitySystem
 from gas.tags.tag import Tag
 from gas.world import World
-
-__all__ = ["Values"]
 
 
 class Values:

@@ -10,8 +10,6 @@ import attrs
 from gas.files.places import quoted
 from gas.lab.scenario.model import Scenario
 
-__all__ = ["dumps"]
-
 
 def dumps(scenario: Scenario) -> str:
     """Text that reads back as the same scenario. Keys at their defaults are left out, and `load` is kept."""

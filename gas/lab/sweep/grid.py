@@ -10,14 +10,12 @@ from typing import NamedTuple
 import attrs
 
 from gas.errors import FileError, UsageError, finite
-from gas.lab.lab import LabTimeout
 from gas.lab.scenario import limits
 from gas.lab.scenario.model import Link, Scenario
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.scenario.runner import run
 from gas.lab.sweep.measure import Figures, measure
-
-__all__ = ["Cell", "Grid", "sweep"]
+from gas.lab.waiting import LabTimeout
 
 MAX_RTT, MAX_LOSS = 5.0, 0.9
 MAX_RTTS, MAX_LOSSES = 50, 8

@@ -14,8 +14,6 @@ from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
 from gas.trace import TraceEvent
 
-__all__ = ["Figures", "measure"]
-
 _VERDICTS = ("key.confirm", "key.reject")
 _CHANGES = ("attribute.change", "field.change")
 _ENDS = ("ability.end", "ability.cancel")

@@ -9,8 +9,6 @@ from html import escape
 from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
 
-__all__ = ["as_svg"]
-
 _PANELS = (
     ("feedback", "Input to first feedback, mean ms", 1000),
     ("rejections", "Rejections in a run", 1),

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
 
-__all__ = ["as_csv", "as_text"]
-
 _HEADINGS = (
     ("rtt", "ms"),
     ("loss", "%"),

@@ -8,7 +8,7 @@ from gas.lab import scenario
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.trial import attempt_seed
 from gas.lab.network import Network
-from gas.lab.scenario.steps import ACTIONS
+from gas.lab.scenario.actions import ACTIONS
 
 CAST = '[[step]]\nat = 0\nplayer = "alice"\nactivate = "Cast"'
 PRESS = '[[step]]\nat = 0.1\nplayer = "alice"\npress = "jump"\n'

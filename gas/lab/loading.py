@@ -11,25 +11,19 @@ import builtins
 import importlib
 import importlib.util
 import itertools
-import os
-import re
 import sys
-import sysconfig
-import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from gas.errors import FileError, GasError, suggest
+from gas.errors import FileError
+from gas.lab.blame import GAME_PREFIX, blame
 from gas.text import read_text
-
-__all__ = ["blame", "game_frames", "load_code", "public_name", "summary"]
 
 MAX_SOURCE_BYTES = 2**24
 
-_PREFIX = "_gas_game_"
 _NEVER_HIDDEN = sys.stdlib_module_names | {"gas", "attr", "attrs"}
 _DOT = "/"
 """Stands for a dot in a file's name, which in a module's name would mean a package."""
@@ -58,36 +52,6 @@ def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
     return modules
 
 
-def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    """An error's traceback, without the frames of this package and of Python's own library."""
-    ours = str(Path(__file__).parents[2]) + os.sep
-    library = sysconfig.get_path("stdlib") + os.sep
-    return [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((ours, "<"))
-        and (not frame.filename.startswith(library) or "site-packages" in frame.filename)
-    ]
-
-
-def public_name(text: str) -> str:
-    """With each of a game's modules named as its author knows it."""
-    return re.sub(rf"{_PREFIX}\d+\.", "", text)
-
-
-def summary(error: BaseException) -> str:
-    """An error in a line, with the nearest name if it is about a misspelt one."""
-    if isinstance(error, GasError):
-        return str(error)
-    text = error.msg if isinstance(error, SyntaxError) else public_name(str(error))
-    if isinstance(error, AttributeError) and error.name:
-        text += suggest(error.name, (name for name in dir(error.obj) if not name.startswith("_")))
-    elif isinstance(error, NameError) and error.name and error.__traceback__:
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        text += suggest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
-    return f"{type(error).__name__}: {text}" if text else type(error).__name__
-
-
 def _checked(path: Path) -> Path:
     read_text(path, max_bytes=MAX_SOURCE_BYTES)
     if path.suffix != ".py":
@@ -103,7 +67,7 @@ def _make_packages(files: list[Path]) -> dict[Path, str]:
     packages: dict[Path, str] = {}
     for root in sorted(roots):
         if not any(root.is_relative_to(outer) for outer in packages):
-            name = packages[root] = f"{_PREFIX}{next(_numbers)}"
+            name = packages[root] = f"{GAME_PREFIX}{next(_numbers)}"
             sys.modules[name] = importlib.util.module_from_spec(_folder_spec(name, root))
     return packages
 
@@ -155,7 +119,7 @@ def _import(
     level: int = 0,
 ) -> ModuleType:
     top, package = name.partition(".")[0], (globals or {}).get("__package__") or ""
-    home = _home_of(top, package) if level == 0 and package.startswith(_PREFIX) else None
+    home = _home_of(top, package) if level == 0 and package.startswith(GAME_PREFIX) else None
     if home is None:
         return builtins.__import__(name, globals, locals, fromlist or (), level)
     module = builtins.__import__(f"{home}.{name}", globals, locals, fromlist or ())
@@ -175,23 +139,9 @@ class _Loader(SourceFileLoader):
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not path or not name.startswith(_PREFIX):
+        if not path or not name.startswith(GAME_PREFIX):
             return None
         folder, tail = Path(path[0]), name.rpartition(".")[2].replace(_DOT, ".")
         if (source := _source(folder, tail)) is not None:
             return importlib.util.spec_from_file_location(name, source, loader=_Loader(name, str(source)))
         return _folder_spec(name, folder / tail) if (folder / tail).is_dir() else None
-
-
-def blame(error: BaseException, entry: Path | str) -> FileError:
-    """An error at the line of the game's code that raised it, or else at `entry`."""
-    if isinstance(error, FileError) and error.path.endswith(".py"):
-        return error
-    if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
-        return FileError(error.filename, summary(error), error.lineno)
-    frames = game_frames(error)
-    # The last frames may be a library's that the game misused.
-    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    if not own:
-        return FileError(entry, summary(error))
-    return FileError(own[-1].filename, summary(error), own[-1].lineno)

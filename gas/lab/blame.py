@@ -1,0 +1,58 @@
+"""An error in a game's code, told in the game's own files, lines and names."""
+
+from __future__ import annotations
+
+import os
+import re
+import sysconfig
+import traceback
+from pathlib import Path
+
+from gas.errors import FileError, GasError, suggest
+
+GAME_PREFIX = "_gas_game_"
+"""Starts the name of each private package into which a game's files are loaded."""
+
+
+def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """An error's traceback, without the frames of this package and of Python's own library."""
+    ours = str(Path(__file__).parents[1]) + os.sep
+    library = sysconfig.get_path("stdlib") + os.sep
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((ours, "<"))
+        and (not frame.filename.startswith(library) or "site-packages" in frame.filename)
+    ]
+
+
+def public_name(text: str) -> str:
+    """With each of a game's modules named as its author knows it."""
+    return re.sub(rf"{GAME_PREFIX}\d+\.", "", text)
+
+
+def summary(error: BaseException) -> str:
+    """An error in a line, with the nearest name if it is about a misspelt one."""
+    if isinstance(error, GasError):
+        return str(error)
+    text = error.msg if isinstance(error, SyntaxError) else public_name(str(error))
+    if isinstance(error, AttributeError) and error.name:
+        text += suggest(error.name, (name for name in dir(error.obj) if not name.startswith("_")))
+    elif isinstance(error, NameError) and error.name and error.__traceback__:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        text += suggest(error.name, [*frame.f_locals, *frame.f_globals, *frame.f_builtins])
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def blame(error: BaseException, entry: Path | str) -> FileError:
+    """An error at the line of the game's code that raised it, or else at `entry`."""
+    if isinstance(error, FileError) and error.path.endswith(".py"):
+        return error
+    if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
+        return FileError(error.filename, summary(error), error.lineno)
+    frames = game_frames(error)
+    # The last frames may be a library's that the game misused.
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    if not own:
+        return FileError(entry, summary(error))
+    return FileError(own[-1].filename, summary(error), own[-1].lineno)

@@ -1,0 +1,58 @@
+"""What a player or an actor enters a lab with, checked where the test gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from gas.abilities.ability import Ability
+from gas.abilities.container import check_ability
+from gas.abilities.sets import AbilitySet
+from gas.attributes.definitions import AttributeSet
+from gas.errors import UsageError, check_choice
+from gas.net.server import MAX_NAME
+from gas.system import AbilitySystem, Replication
+from gas.world import World
+
+Attributes = Iterable[AttributeSet | type[AttributeSet]]
+
+
+def listed(attributes: Attributes, abilities: Iterable[type[Ability]]) -> tuple[list[Any], list[Any]]:
+    if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
+        raise UsageError("`attributes` and `abilities` are lists, even of one")
+    return list(attributes), list(abilities)
+
+
+def listed_sets(sets: Iterable[AbilitySet]) -> list[AbilitySet]:
+    given = list(sets) if isinstance(sets, Iterable) else None
+    if given is None or not all(isinstance(it, AbilitySet) for it in given):
+        raise UsageError(f"`sets` is a list of gas.AbilitySet, even of one, not {sets!r}")
+    return given
+
+
+def give_sets(system: AbilitySystem, sets: Iterable[AbilitySet]) -> None:
+    for kit in sets:
+        if not (given := system.give_set(kit)):
+            raise UsageError(f"{system.name} cannot be given an ability set: {given}")
+
+
+def check_name(name: str) -> None:
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        raise UsageError(f"a player's name is 1 to {MAX_NAME} printable characters, not {name!r}")
+    if name == "server":
+        raise UsageError("the name 'server' is taken")
+
+
+def rehearse(
+    world: World,
+    name: str,
+    attributes: Attributes,
+    abilities: Iterable[type[Ability]],
+    replication: Replication,
+) -> None:
+    """A player's actor is made when she reaches the server. This raises a mistake in it at once instead."""
+    check_choice("`replication`", replication, get_args(Replication))
+    trial = AbilitySystem(world, 0, name, replication, None)
+    trial._attributes.add(attributes)
+    for ability in abilities:
+        trial._abilities.rules_of(check_ability(ability))

@@ -1,0 +1,84 @@
+"""Making again the lab or the server that a recording began with, from the game's present code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import attrs
+
+from gas.catalog import Catalog
+from gas.codec import MALFORMED
+from gas.cues.handlers import CueHandlers
+from gas.errors import FileError, GasError
+from gas.lab.lab import Lab
+from gas.lab.recording.frames import HEADER
+from gas.lab.recording.server_driver import ServerDriver
+from gas.lab.recording.settings import lab_from
+from gas.lab.recording.steps import Opening, Recording
+from gas.net import Game
+from gas.scenery import Scenery
+from gas.space import Space
+from gas.trace import TraceEvent
+
+
+def make_server(
+    recording: Recording, opening: Opening, definitions: list[object], hear: Callable[[TraceEvent], object]
+) -> ServerDriver:
+    modules, at_top_level = _modules_among(definitions)
+    given = [*definitions, *at_top_level]
+    game = next((each for each in given if isinstance(each, Game)), None)
+    if game is None:
+        raise FileError(
+            recording.reader.path, "it is a server's run, and the code given holds no gas.net.Game"
+        )
+    if "levels" in opening.settings:
+        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
+        game = attrs.evolve(game, space=levels)
+    try:
+        return ServerDriver(game, opening.settings, hear)
+    except MALFORMED:
+        raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
+
+
+def _find_levels(recording: Recording, opening: Opening, held: list[object], uses: list[object]) -> Scenery:
+    from gas.lab.recording import levels
+
+    try:
+        return levels.from_listed(opening.settings["levels"], recording.reader.path, held, uses)
+    except FileError:
+        raise
+    except MALFORMED:
+        raise recording.reader.damaged(len(HEADER), "its list of levels has the wrong shape") from None
+
+
+def make_lab(
+    recording: Recording,
+    opening: Opening,
+    definitions: list[object],
+    cues: CueHandlers | None,
+    space: Space | Scenery | None,
+) -> Lab:
+    catalog, settings = Catalog(*definitions), opening.settings
+    modules, at_top_level = _modules_among(definitions)
+    if cues is None and settings.get("cues"):
+        cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
+    if "levels" in settings:
+        space = _find_levels(recording, opening, [space, *at_top_level], [*modules, catalog])
+    elif space is None and isinstance(kind := settings.get("space"), str):
+        space = next((each for each in at_top_level if type(each).__name__ == kind), None)
+        if space is None:
+            cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
+            raise FileError(recording.reader.path, f"{cause} at its top level")
+    try:
+        return lab_from(settings, catalog, cues, space)
+    except MALFORMED as error:
+        cause = str(error)[:200] if isinstance(error, GasError) else "they have the wrong shape"
+        raise recording.reader.damaged(len(HEADER), f"the lab's settings cannot be used: {cause}") from None
+
+
+def _modules_among(definitions: list[object]) -> tuple[list[ModuleType], list[Any]]:
+    """The modules, and all that they hold at their top level."""
+    modules = [each for each in definitions if isinstance(each, ModuleType)]
+    return modules, [value for module in modules for value in vars(module).values()]

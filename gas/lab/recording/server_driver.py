@@ -1,0 +1,82 @@
+"""Replaying a real server's run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gas.codec import MALFORMED, expect, pack
+from gas.errors import GasError
+from gas.lab.checker import Finding, check_server
+from gas.lab.checker.witness import Witness
+from gas.lab.recording.driver import Driver, Unplayable
+from gas.lab.recording.served import HostCues
+from gas.lab.recording.steps import Call
+from gas.net import Game, Player, Server, wire
+from gas.trace import Trace, TraceEvent, Tracer
+
+
+class _Nowhere:
+    backlog = 0
+
+    def send(self, data: bytes, reliable: bool) -> None:
+        """What a replayed server sends, nobody hears."""
+
+
+class ServerDriver(Driver):
+    """Gives a new server what a recording says came to the old one."""
+
+    def __init__(self, game: Game, settings: Mapping[str, Any], hear: Callable[[TraceEvent], object]) -> None:
+        self.trace = Trace()
+        self.errors: list[Exception] = []
+        self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=self._note)
+        super().__init__(self._server)
+        self._players: dict[int, Player] = {}
+        runtime = self._server.world._runtime
+        runtime.tracer, runtime.cue_handlers = (
+            Tracer("server", lambda: self.time, hear),
+            HostCues(self._react),
+        )
+        self._watch_machine(0, self._server.world)
+
+    @property
+    def time(self) -> float:
+        return self._server.world.time
+
+    def step(self) -> None:
+        self._server.tick()
+
+    def begin_checking(self) -> Callable[[], list[Finding]]:
+        runtime = self._server.world._runtime
+        witness = Witness(runtime.clock)
+        runtime.witness = witness.of("server", runtime)
+        return lambda: check_server(self._server, self.trace, witness)
+
+    def bytes_on_the_way(self) -> int:
+        return sum(len(data) for player in self._server._connections for data in player._inbox)
+
+    def perform(self, call: Call) -> None:
+        if call.target != "server":
+            return super().perform(call)
+        try:
+            for number, what in call.arguments:
+                if what is None:
+                    self._players[expect(number, int)] = self._server.connect(_Nowhere())
+                elif type(what) is str:
+                    self._players[number].disconnect(what)
+                elif type(what) is tuple:
+                    hello = (wire.HELLO, wire.PROTOCOL, expect(what[0], str), self._server._contents)
+                    self._players[number].receive(pack(hello))
+                else:
+                    self._players[number].receive(expect(what, bytes))
+        except (*MALFORMED, GasError) as error:
+            raise Unplayable(f"what the server was sent cannot be given to it again: {error}") from None
+        return None
+
+    def _target(self, call: Call) -> object:
+        if call.target == "connection" and call.machine in self._players:
+            return self._players[call.machine]
+        return super()._target(call)
+
+    def _note(self, error: Exception) -> None:
+        self.errors += [error][: 10 - len(self.errors)]

@@ -1,0 +1,317 @@
+"""What each kind of step does."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from gas.abilities.requests import input_name
+from gas.attributes.definitions import Attribute
+from gas.codec import pack
+from gas.files.places import Place
+from gas.lab.network import Network
+from gas.lab.pipe import Message, Pipe
+from gas.lab.scenario.game import Game
+from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name
+from gas.lab.scenario.model import Step
+from gas.lab.scenario.places import thing_of
+from gas.lab.scenario.stage import Stage
+from gas.lab.scenario.values import Values
+from gas.system import AbilitySystem
+
+Do: TypeAlias = Callable[[Stage], object]
+
+
+class Planner:
+    """One step, and whom it is for. `ACTIONS` says which method plans each kind."""
+
+    def __init__(self, game: Game, step: Step, place: Place, key: str) -> None:
+        self.game, self.step, self.place, self.key = game, step, place, key
+        self.value: Any = getattr(step, key)
+        self.here = place / key
+        self.actor = self.machine = ""
+        subject = ACTIONS[key].subject
+        if subject in ("input", "state"):
+            self._find_subject(subject)
+        elif subject == "link" and step.player is not None:
+            self._linked(step.player, place / "player")
+
+    def _find_subject(self, subject: str) -> None:
+        game, step, place = self.game, self.step, self.place
+        if step.player is not None and step.actor is None:
+            self.actor = check_name("player", step.player, game.scenario.players, place / "player")
+        elif step.actor is not None and step.player is None:
+            self.actor = game.actor(step.actor, place / "actor")
+        else:
+            raise place.error(f"say whose {self.key!r} this is, with either `player` or `actor`")
+        own = self.actor if subject == "input" and self.actor in game.scenario.players else "server"
+        self.machine = game.machine(own if step.machine is None else step.machine, place / "machine")
+
+    def _linked(self, name: str, place: Place) -> None:
+        if check_name("player", name, self.game.scenario.players, place) == self.game.scenario.host:
+            raise place.error(f"{name} is the host, and has no link")
+
+    def _system(self, stage: Stage) -> AbilitySystem:
+        return stage.system(self.actor, self.machine)
+
+    def _other(self, key: str) -> Callable[[Stage], AbilitySystem | None]:
+        name = getattr(self.step, key)
+        if name is None:
+            return lambda stage: None
+        self.game.actor(name, self.place / key)
+        return lambda stage: stage.system(name, self.machine)
+
+    def _values(self, stage: Stage) -> Values:
+        return Values(self.game, lambda name: stage.system(name, self.machine))
+
+    def _positive(self, key: str) -> int | None:
+        number: int | None = getattr(self.step, key)
+        if number is not None and number < 1:
+            raise (self.place / key).error(f"this is a whole number from 1, not {number}")
+        return number
+
+    def _call_with(self, argument: object, **options: object) -> Do:
+        """Call the actor's method that has the action's name."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return lambda stage: getattr(self._system(stage), self.key)(argument, **given)
+
+    # An actor
+
+    def ability(self) -> Do:
+        return self._call_with(self.game.ability_or_tag(self.value, self.here))
+
+    def give(self) -> Do:
+        with self.place / "input":
+            input = None if self.step.input is None else input_name(self.step.input)
+        return self._call_with(
+            self.game.find("ability", self.value, self.here), level=self.step.level, input=input
+        )
+
+    def input(self) -> Do:
+        with self.here:
+            return self._call_with(input_name(self.value))
+
+    def aim(self) -> Do:
+        if not self.value:
+            raise self.here.error("a point needs its coordinates, as in [3, 4]")
+        return lambda stage: setattr(self._system(stage), "aim", self.value)
+
+    def tag(self) -> Do:
+        return self._call_with(self.game.tag(self.value, self.here), replicate=self.step.replicate)
+
+    def event(self) -> Do:
+        game, step, place = self.game, self.step, self.place
+        tag, source, target = game.tag(self.value, self.here), self._other("source"), self._other("target")
+        kind = game.catalog._sendable.get(tag.key)
+        if step.payload_type is not None:
+            kind = game.find("type", step.payload_type, place / "payload_type")
+        elif step.payload is not None and kind is None:
+            raise (place / "payload").error("name the payload's attrs class with `payload_type`")
+
+        def payload(values: Values) -> object:
+            return kind and values.build(step.payload or {}, kind, place / "payload")
+
+        payload(Values(game))
+        return lambda stage: self._system(stage).send_event(
+            tag,
+            payload(self._values(stage)),
+            source=source(stage),
+            target=target(stage),
+            magnitude=step.magnitude or 0,
+        )
+
+    def apply(self) -> Do:
+        effect, source, step = (
+            self.game.find("effect", self.value, self.here),
+            self._other("source"),
+            self.step,
+        )
+        level = 1 if step.level is None else step.level
+        return lambda stage: self._system(stage).apply(effect, source(stage), level, step.set_by_caller)
+
+    def remove(self) -> Do:
+        effect, source = self.game.find("effect", self.value, self.here), self._other("source")
+        stacks = self._positive("stacks")
+        return lambda stage: self._system(stage).remove(effect, stacks, source=source(stage))
+
+    def write(self) -> Do:
+        members = list(self.game.members(self.actor, self.value, self.here))
+        for member, value, place in members:
+            if isinstance(member, Attribute) == (self.key == "set"):
+                right = "an attribute; use set_base" if self.key == "set" else "a replicated field; use set"
+                raise place.error(f"{member} is {right}")
+            Values(self.game).of_member(member, value, place)
+
+        def do(stage: Stage) -> object:
+            write, values = getattr(self._system(stage), self.key), self._values(stage)
+            results = [write(each[0], values.of_member(*each)) for each in members]
+            return next((result for result in results if not result), None)
+
+        return do
+
+    # The level
+
+    def steer(self) -> Do:
+        self.game.need_body(self.actor, self.here, pawn=True)
+        first, second = self.value
+        if self.key == "move" and max(abs(first), abs(second)) > 1:
+            raise self.here.error("this is the stick, forward and right, each from -1 to 1")
+        if self.key == "look" and abs(second) > 90:
+            raise self.here.error(f"this is yaw and pitch, and a pitch is from -90 to 90, not {second:g}")
+        changes = (
+            {"forward": first, "right": second} if self.key == "move" else {"yaw": first, "pitch": second}
+        )
+        return lambda stage: self._system(stage).steer(**changes)
+
+    def relocate(self) -> Do:
+        self.game.need_body(self.actor, self.here)
+        if self.machine != "server":
+            raise (self.place / "machine").error(f"only the server can {self.key} an actor")
+        from gas.scene import Pawn, things, vectors
+
+        with self.here:
+            point = things.checked("a place", self.value)
+
+        def do(stage: Stage) -> None:
+            thing = thing_of(self._system(stage))
+            if self.key == "shift":
+                thing.place(vectors.add(thing.position, point))
+            elif isinstance(thing, Pawn):
+                thing.teleport(point)
+            else:
+                thing.place(point)
+
+        return do
+
+    def travel(self) -> Do:
+        check_name("level", self.value, [it.name for it in self.game.need_levels(self.here)], self.here)
+        from gas.scene import Scene
+
+        return lambda stage: Scene.of(stage.lab.server.world).travel(self.value)
+
+    # The cast
+
+    def join(self) -> Do:
+        check_name("player", self.value, self.game.scenario.players, self.here)
+        return lambda stage: stage.enter(self.value, wait=False)
+
+    def disconnect(self) -> Do:
+        self._linked(self.value, self.here)
+        return lambda stage: stage.lab.disconnect(stage.player(self.value))
+
+    def spawn(self) -> Do:
+        check_name("actor", self.value, self.game.scenario.actors, self.here)
+        return lambda stage: stage.enter(self.value, wait=False)
+
+    def despawn(self) -> Do:
+        check_name("actor", self.value, {**self.game.scenario.actors, **self.game.placed}, self.here)
+        return lambda stage: stage.system(self.value, "server").despawn()
+
+    def call(self) -> Do:
+        function = self.game.function(self.value, self.here)
+        try:
+            inspect.signature(function).bind("lab")
+        except (TypeError, ValueError):
+            raise self.here.error(f"{self.value} must take one argument, the lab") from None
+        if inspect.iscoroutinefunction(function):
+            raise self.here.error(f"{self.value} must be a plain function, not an async one")
+        return lambda stage: function(stage.lab)
+
+    # Links
+
+    def network(self) -> Do:
+        check_link(self.value, self.here)
+
+        def do(stage: Stage) -> None:
+            lab, name = stage.lab, self.step.player
+            for player in stage.connected() if name is None else [stage.player(name)]:
+                old = Network(player.up.conditions, player.down.conditions)
+                lab.set_network(self.value.over(old), player=player)
+            if name is None:
+                lab.network = self.value.over(lab.network)
+
+        return do
+
+    def outage(self) -> Do:
+        if not 0 <= self.value <= MAX_DURATION:
+            raise self.here.error(f"an outage lasts from 0 to {MAX_DURATION} seconds, not {self.value:g}")
+        name = self.step.player
+        return lambda stage: stage.lab.outage(self.value, None if name is None else stage.player(name))
+
+    def _on_pipes(self, act: Callable[[Pipe], None]) -> Do:
+        def do(stage: Stage) -> None:
+            name = self.step.player
+            for player in stage.connected() if name is None else [stage.player(name)]:
+                act(player.up if self.value == "up" else player.down)
+
+        return do
+
+    def intercept(self) -> Do:
+        step, count = self.step, self._positive("count")
+        text = (step.containing or "").encode()
+
+        def chosen(message: Message) -> bool:
+            return step.reliable in (None, message.reliable) and text in message.data
+
+        if self.key == "hold":
+            return self._on_pipes(lambda pipe: pipe.hold(chosen, count=count))
+        return self._on_pipes(lambda pipe: pipe.drop(chosen, count=count or 1))
+
+    def release_held(self) -> Do:
+        return self._on_pipes(lambda pipe: pipe.release())
+
+    def forge(self) -> Do:
+        step = self.step
+        if (step.message is None) == (step.hex is None):
+            raise self.here.error("give what to forge, as either `message` or `hex`")
+        if step.hex is None:
+            data = pack(Values(self.game).build(step.message, Any, self.place / "message"))
+        else:
+            try:
+                data = bytes.fromhex(step.hex)
+            except ValueError:
+                raise (self.place / "hex").error("expected pairs of hexadecimal digits") from None
+        return self._on_pipes(lambda pipe: pipe.forge(data))
+
+
+class _Kind(NamedTuple):
+    subject: Literal["input", "state", "link", "lab"]
+    """Unless the step names a machine, a player's input happens on hers, and a change of state on the server."""
+    plan: Callable[[Planner], Do]
+    options: tuple[str, ...] = ()
+
+
+ACTIONS = {
+    "activate": _Kind("input", Planner.ability),
+    "cancel": _Kind("input", Planner.ability),
+    "press": _Kind("input", Planner.input),
+    "release": _Kind("input", Planner.input),
+    "aim": _Kind("input", Planner.aim),
+    "move": _Kind("input", Planner.steer),
+    "look": _Kind("input", Planner.steer),
+    "event": _Kind("input", Planner.event, ("payload_type", "payload", "source", "target", "magnitude")),
+    "apply": _Kind("state", Planner.apply, ("level", "set_by_caller", "source")),
+    "remove": _Kind("state", Planner.remove, ("stacks", "source")),
+    "add_tag": _Kind("state", Planner.tag, ("replicate",)),
+    "remove_tag": _Kind("state", Planner.tag),
+    "set_base": _Kind("state", Planner.write),
+    "add_base": _Kind("state", Planner.write),
+    "set": _Kind("state", Planner.write),
+    "give": _Kind("state", Planner.give, ("level", "input")),
+    "revoke": _Kind("state", Planner.ability),
+    "teleport": _Kind("state", Planner.relocate),
+    "shift": _Kind("state", Planner.relocate),
+    "travel": _Kind("lab", Planner.travel),
+    "join": _Kind("lab", Planner.join),
+    "disconnect": _Kind("lab", Planner.disconnect),
+    "spawn": _Kind("lab", Planner.spawn),
+    "despawn": _Kind("lab", Planner.despawn),
+    "call": _Kind("lab", Planner.call),
+    "network": _Kind("link", Planner.network),
+    "outage": _Kind("link", Planner.outage),
+    "hold": _Kind("link", Planner.intercept, ("count", "reliable", "containing")),
+    "drop": _Kind("link", Planner.intercept, ("count", "reliable", "containing")),
+    "release_held": _Kind("link", Planner.release_held),
+    "forge": _Kind("link", Planner.forge, ("message", "hex")),
+}
