@@ -15,6 +15,8 @@ from gas.net import Client
 from gas.scene import Scene
 from gas.scene.vectors import angles_of, sub
 
+REPLAY_RTT = 0.22
+"""Over 200 ms, since the newest move is made and not replayed."""
 SHOVE_EVERY = 20
 """Ticks, which is more than a round trip."""
 
@@ -93,5 +95,5 @@ def presentation(scale):
         "  of which the presenter", [it for seat in seats for it in seat.presenting], 6, scale
     )
     yield Line(presenting.what, presenting.measured)
-    replays = [it for seat in play(rtt=0.2, shoved=True) for it in seat.replays]
+    replays = [it for seat in play(rtt=REPLAY_RTT, shoved=True) for it in seat.replays]
     yield budget(f"  the {len(replays)} frames that replay 200 ms of moves", replays, 12, scale)
