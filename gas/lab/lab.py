@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Self
@@ -259,7 +258,7 @@ class Lab:
         """Run for this long, rounded up to whole ticks."""
         if not 0 <= finite("a time", seconds) <= MAX_WAIT:
             raise UsageError(f"the lab cannot run for {seconds:g} s")
-        for _ in range(math.ceil(seconds * self.tick_rate - 1e-6)):
+        for _ in range(waiting.ticks_in(seconds, self.tick_rate)):
             self.step()
 
     def settle(self, timeout: float = 30) -> None:

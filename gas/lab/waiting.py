@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,11 @@ _ARRIVAL_TIMEOUT = 60
 
 class LabTimeout(GasError, TimeoutError):
     """The lab did not settle. The message names what is still open."""
+
+
+def ticks_in(seconds: float, tick_rate: int) -> int:
+    """Rounded up, but not for a float's last digits."""
+    return math.ceil(seconds * tick_rate - 1e-6)
 
 
 def settle(lab: Lab, timeout: float) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -22,6 +21,7 @@ from gas.lab.scenario.presence import late_arrivals
 from gas.lab.scenario.stage import Part, Stage, cast_parts
 from gas.lab.scenario.steps import Action, plan_steps
 from gas.lab.timeline import Note
+from gas.lab.waiting import ticks_in
 from gas.results import Refusal
 
 
@@ -100,7 +100,7 @@ class _Run:
         self._run_to(self._tick(end))
 
     def _tick(self, time: float) -> int:
-        return math.ceil(time * self._scenario.tick_rate - 1e-6)
+        return ticks_in(time, self._scenario.tick_rate)
 
     def _run_to(self, tick: int) -> None:
         lab = self._lab

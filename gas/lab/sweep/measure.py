@@ -12,6 +12,7 @@ from gas.lab.lab import Lab
 from gas.lab.pipe import Pipe
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
+from gas.lab.waiting import ticks_in
 from gas.trace import TraceEvent
 
 _VERDICTS = ("key.confirm", "key.reject")
@@ -42,7 +43,7 @@ def measure(outcome: Outcome) -> Figures:
     """The lab should have settled, or the slowest answers, which come after the end, would go uncounted."""
     lab, inputs = outcome.lab, list(_inputs(outcome))
     events = lab.trace.events
-    ticks = math.ceil(outcome.scenario.end * lab.tick_rate - 1e-6)
+    ticks = ticks_in(outcome.scenario.end, lab.tick_rate)
     start, end = lab._origin, lab._origin + ticks * lab._tick
     answered: set[int] = set()
     feedback = [_feedback(lab, it, answered) for it in inputs]
