@@ -164,3 +164,20 @@ def test_a_mistake_is_named(sets, section, notify, message):
 def test_a_notify_beyond_the_end_is_refused():
     with pytest.raises(gas.DefinitionError, match="'hit' is at 2 s, and the montage lasts 1"):
         gas.Montage("swing", 1, notifies={"hit": 2})
+
+
+@pytest.mark.parametrize(("patience", "ends"), [(0.3, 0.3), (0.5, 0.4)])
+def test_a_notify_can_be_given_a_timeout_like_any_task(patience, ends):
+    class Hurried(gas.Ability):
+        async def activate(self):
+            await self.timeout(patience, self.play(SWING).notify("hit"))
+            self.cue("Cue.Done")
+
+    lab = gas.Lab(rtt=0.2)
+    alice = lab.join("alice", [gas.Animation], [Hurried])
+    alice.client.activate(Hurried)
+    lab.run(1.5)
+    for machine in ("alice", "server"):
+        (start,), (end,) = times(lab, machine, "ability.activate"), times(lab, machine, "ability.end")
+        assert (end - start, len(times(lab, machine, "cue.execute"))) == (pytest.approx(ends, abs=0.02), 1)
+    assert (lab.trace.select(kind="key.reject"), lab.check()) == ([], [])

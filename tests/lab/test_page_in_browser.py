@@ -23,6 +23,13 @@ PAINTED_WORDS = """() => {
   delete pen.fillText;
   return words;
 }"""
+PLOTS = """() => {
+  const [plots, real] = [[], paintPlot];
+  paintPlot = (row) => plots.push([row.name, row.range]);
+  paint();
+  paintPlot = real;
+  return plots;
+}"""
 STROKES = """() => {
   let count = 0;
   const names = ["fillRect", "fill", "stroke", "fillText"];
@@ -138,6 +145,12 @@ def test_keys_move_the_cursor_and_each_machines_state_follows(show, demo):
     assert "tags Cooldown.Fireball" in states(page)[2]
     assert press(page, "End", "ArrowLeft") == "At 2.750 s"
     assert press(page, "Home", "n") == "At 2.750 s"
+
+
+def test_an_attribute_is_plotted_on_one_scale_for_every_machine(show, demo):
+    page = show(demo.lab)
+    plots = page.evaluate(PLOTS)
+    assert [scale for name, scale in plots if name.endswith("mana")] == [[40, 100]] * 3
 
 
 def test_zoom_keeps_the_cursor_in_view_and_stays_inside_the_run(show, demo):

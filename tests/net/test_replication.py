@@ -374,3 +374,53 @@ def test_a_listen_host_predicts_nothing_and_shows_cues_where_a_dedicated_server_
 
     assert handled(host="alice") == ([True], 0)
     assert handled(host=None) == ([False], 4)
+
+
+def test_two_games_in_one_process_may_each_have_their_own_effect_of_one_name():
+    labs = [gas.Lab(rtt=0.2), gas.Lab(rtt=0.2)]
+    players = [lab.join("alice", [Vitals]) for lab in labs]
+
+    for lab, alice, amount in zip(labs, players, (10, 20), strict=True):
+        alice.server.apply(change(Vitals.speed, amount, name="boost", duration=5))
+        lab.settle()
+
+    assert [alice.client[Vitals.speed] for alice in players] == [510, 520]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_nobody_else_sees_what_abilities_a_player_has(lab, mode):
+    ambush = doing(lambda it: it.cue("Cue.Rustle"), "Ambush")
+    alice, bob = lab.join("alice", abilities=[ambush], replication=mode), lab.join("bob")
+
+    alice.client.activate(ambush)
+    lab.settle()
+
+    assert (alice.client.abilities, alice.seen_by(bob).abilities) == ((ambush,), ())
+    assert names(lab, "bob", "cue.execute") == ["Cue.Rustle"]
+
+
+def test_a_cue_handler_that_raises_on_a_client_disturbs_neither_her_prediction_nor_her_connection(caplog):
+    lab = gas.Lab(rtt=0.2, cues=gas.CueHandlers({"Cue": lambda cue: 1 / 0}))
+    alice, bob = lab.join("alice", [Vitals], [Fireball]), lab.join("bob")
+
+    assert alice.client.activate(Fireball)
+    lab.run(1)
+
+    assert (verdicts(lab), alice.left, bob.left) == (["confirm", "confirm"], None, None)
+    assert alice.client[Vitals.speed] == alice.seen_by(bob)[Vitals.speed] == 550
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_the_owners_data_reaches_the_server_with_its_types_and_the_servers_own_actors():
+    class Strike(gas.Ability):
+        async def activate(self):
+            victim = self.owner.world.actors[0]
+            given.append(await self.from_owner(Wound, lambda: Wound(Element.ICE, victim, (1.5, 2.0))))
+
+    given, lab = [], gas.Lab(rtt=0.2, catalog=gas.Catalog(Wound))
+    slime, alice = lab.spawn("slime"), lab.join("alice", abilities=[Strike])
+
+    alice.client.activate(Strike)
+    lab.settle()
+
+    assert given == [Wound(Element.ICE, it, (1.5, 2.0)) for it in (slime.seen_by(alice), slime.server)]

@@ -224,3 +224,31 @@ def test_client_and_server_draw_the_same_numbers_under_one_key():
 def test_burning_keys_buys_no_luck():
     mine, servers = rolls(1, ["burn", "burn", "cast", "cast"])
     assert servers == mine[4:] == rolls(1, ["cast", "cast"])[1]
+
+
+def test_each_ability_draws_its_own_numbers_so_casting_another_rerolls_nothing():
+    def first_draws(*order):
+        drawn = {}
+
+        def draw(ability):
+            if ability.is_authority:
+                drawn[ability.name] = ability.random.random()
+
+        abilities = [doing(draw, name) for name in order]
+        lab = gas.Lab(rtt=0.2)
+        alice = lab.join("alice", abilities=abilities)
+        for ability in abilities:
+            alice.client.activate(ability)
+            lab.settle()
+        return drawn
+
+    drawn = first_draws("Spray", "Scatter")
+    assert drawn["Spray"] != drawn["Scatter"]
+    assert drawn == first_draws("Scatter", "Spray")
+
+
+def test_a_client_cannot_foresee_the_worlds_generator():
+    secret = 0x1234_5678_9ABC_DEF0
+    alice = gas.Lab(seed=secret).join("alice")
+    assert alice.client.world.random.random() != alice.server.world.random.random()
+    assert not any(secret.to_bytes(8, "big") in message.data for message in alice.down.messages)

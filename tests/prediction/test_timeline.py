@@ -202,3 +202,10 @@ def test_a_client_cannot_bank_time_while_something_is_pending():
     assert len(times) > 10
     for (first, early), (last, late) in itertools.combinations(enumerate(times), 2):
         assert late - early >= (last - first) * 0.5 - 0.25 - 0.02
+
+
+@pytest.mark.parametrize("rtt", [0, 0.2])
+def test_ten_seconds_of_holding_are_twenty_casts(rtt):
+    lab = gas.Lab(rtt=rtt)
+    hold_fire(lab, lab.join("alice", abilities=[Bolt]), 10)
+    assert (casts(lab), verdicts(lab)) == (20, ["confirm"] * 20)

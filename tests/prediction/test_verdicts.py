@@ -357,3 +357,32 @@ def test_an_exception_on_the_server_rejects_the_key_and_reaches_the_test(lab):
         lab.settle()
     lab.settle()
     assert verdicts(lab) == ["error"]
+
+
+def test_an_explanation_has_a_predicted_modifier_until_it_is_rejected(lab):
+    quicken = doing(lambda it: it.owner.apply(haste))
+    alice = lab.join("alice", [Vitals], [quicken])
+    alice.server.add_tag("State.Stunned")
+
+    alice.client.activate(quicken)
+    assert "multiply 1.1 from haste (alice)" in str(alice.client.explain(Vitals.speed))
+
+    lab.settle()
+    assert "haste" not in str(alice.client.explain(Vitals.speed))
+
+
+def test_an_inhibition_that_she_predicted_is_undone_by_a_rejection(lab):
+    guard = change(Vitals.speed, 100, duration=10, cues="Cue.Guard", active_if=gas.none_of("State.Hasted"))
+    quicken = doing(lambda it: it.owner.apply(haste))
+    alice = lab.join("alice", [Vitals], [quicken])
+    alice.server.apply(guard)
+    lab.settle()
+    alice.server.add_tag("State.Stunned")
+
+    alice.client.activate(quicken)
+    assert alice.client[Vitals.speed] == 550
+    lab.settle()
+
+    assert alice.client[Vitals.speed] == 600
+    heard = [event.kind for event in lab.trace.select(machine="alice", name="Cue.Guard")]
+    assert heard == ["cue.add", "cue.remove", "cue.add"]

@@ -384,3 +384,22 @@ def test_a_context_that_cannot_be_saved_says_so(hero):
     hero.apply(vigour, context=gas.Context(causer=object()))
     with pytest.raises(gas.UsageError, match="cannot be sent or saved"):
         hero.save()
+
+
+def test_spent_charges_go_on_refilling_one_by_one_after_a_load():
+    class Blink(gas.Ability):
+        charges = 3
+        cooldown = gas.Effect("blink cooldown", 1, granted_tags="Cooldown.Blink")
+
+    hero, copy = gas.World().spawn("hero", abilities=[Blink]), gas.World().spawn("hero")
+    for _ in range(3):
+        hero.activate(Blink)
+    hero.world.advance(0.5)
+
+    copy.load(hero.save(), gas.Catalog(Blink))
+
+    counts = []
+    for _ in range(4):
+        counts.append(copy.charges(Blink))
+        copy.world.advance(1)
+    assert counts == [0, 1, 2, 3]
