@@ -110,6 +110,7 @@ class Player:
 class Server:
     """Call `connect` for each new link, pass what arrives to that player's `receive`, and call `tick`.
 
+    Whoever knows the `seed` can foresee the world's random numbers, so outside a test use `secrets.randbits(63)`.
     A `listen_host` shows cues, and a dedicated server does not. An exception in the game's code never stops
     a tick: it goes to `on_error`, which by default logs it.
     """
@@ -118,7 +119,7 @@ class Server:
         self,
         game: Game,
         *,
-        seed: int = 0,
+        seed: int,
         listen_host: bool = False,
         on_error: Callable[[Exception], object] | None = None,
     ) -> None:

@@ -427,7 +427,9 @@ def test_a_disconnect_ends_her_abilities_and_frees_all_that_they_held(lab):
 
 
 def test_a_real_server_logs_an_exception_in_the_games_code_and_goes_on(caplog):
-    server = gas.net.Server(gas.net.Game(gas.Catalog(), on_tick=lambda server: 1 / (server.ticks - 2)))
+    server = gas.net.Server(
+        gas.net.Game(gas.Catalog(), on_tick=lambda server: 1 / (server.ticks - 2)), seed=0
+    )
     for _ in range(3):
         server.tick()
     assert (server.ticks, [record.exc_info[0] for record in caplog.records]) == (3, [ZeroDivisionError])

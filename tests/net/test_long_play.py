@@ -58,7 +58,7 @@ def test_a_server_keeps_nothing_of_a_player_who_has_left():
     game = gas.net.Game(
         gas.Catalog(Vitals, Bolt, haste, grow), on_join=lambda it: it.spawn(it.name, [Vitals], [Bolt])
     )
-    server, up, down = gas.net.Server(game), Wire(), Wire()
+    server, up, down = gas.net.Server(game, seed=0), Wire(), Wire()
     player = server.connect(down)
     up.receive = player.receive
     client = gas.net.Client("alice", up, game)

@@ -119,7 +119,7 @@ def test_the_wire_changes_only_with_its_version(sample, kind):
 
 @pytest.mark.parametrize("protocol", [wire.PROTOCOL - 1, wire.PROTOCOL + 1])
 def test_a_client_of_another_protocol_is_told_so_whatever_else_its_hello_holds(protocol):
-    server, down = Server(game.game), Way("down", [])
+    server, down = Server(game.game, seed=0), Way("down", [])
     server.connect(down).receive(msgpack.packb([0, protocol, {"something": "else"}]))
     server.tick()
     reason = f"the server speaks protocol {wire.PROTOCOL}, and the client {protocol}"

@@ -264,7 +264,7 @@ def test_a_client_needs_the_very_same_level(text, left):
         spawn = lambda player: player.spawn(None, [Mobility, Character], LOCOMOTION)  # noqa: E731
         return Game(gas.Catalog(catalog), on_join=spawn, space=Levels(level(text)))
 
-    up, down, server = Wire(), Wire(), Server(game(""), on_error=pytest.fail)
+    up, down, server = Wire(), Wire(), Server(game(""), seed=0, on_error=pytest.fail)
     client, player = Client("alice", up, game(text)), server.connect(down)
     for _ in range(30):
         for actor in client.actors:

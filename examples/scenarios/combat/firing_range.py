@@ -38,7 +38,8 @@ class CountRounds(gas.Ability):
     passive = True
 
     async def activate(self) -> None:
-        self.expected, self.bullets, self.wounds = self.count(), 0, Counter()
+        self.expected, self.bullets = self.count(), 0
+        self.wounds: Counter[object] = Counter()
         for actor in self.owner.world.actors:
             self.watch_over(actor)
         self.owner.world.on_spawn(self.watch_over)

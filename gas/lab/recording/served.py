@@ -38,7 +38,7 @@ class RecordedServer(Server):
         path: str | PathLike[str] | None = None,
         code: Iterable[str | PathLike[str]] = (),
         *,
-        seed: int = 0,
+        seed: int,
         listen_host: bool = False,
         on_error: Callable[[Exception], object] | None = None,
     ) -> None:

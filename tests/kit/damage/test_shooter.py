@@ -119,7 +119,7 @@ class Wire:
 def connect(game, clients_game=None):
     """A real server and client, which know only what is in the game's catalog."""
     errors, up, down = [], Wire(), Wire()
-    server = Server(game, on_error=errors.append)
+    server = Server(game, seed=0, on_error=errors.append)
     player, client = server.connect(down), Client("alice", up, clients_game or game)
 
     def run(seconds):
