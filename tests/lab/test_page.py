@@ -8,9 +8,9 @@ import gas
 from gas.errors import FileError, UsageError
 from gas.lab import Lab
 from gas.lab.page import content, write_page
-from gas.lab.page.writing import check_page_path
 from gas.lab.page.arrows import arrows_of
 from gas.lab.page.rows import rows_of
+from gas.lab.page.writing import check_page_path
 from gas.lab.wording import with_roles
 
 glow = gas.Effect("glow", duration=5)
