@@ -46,10 +46,10 @@ class Player:
 
     def play(self, session: Session, over: Callable[[], bool]) -> None:
         self.sit(session)
-        last = time.monotonic()
+        last = time.perf_counter()
         while self.window.is_open:
-            time.sleep(max(0.0, last + _SHORTEST_FRAME - time.monotonic()))
-            now = time.monotonic()
+            time.sleep(max(0.0, last + _SHORTEST_FRAME - time.perf_counter()))
+            now = time.perf_counter()
             session.poll()
             if session.left is None:
                 self.take_input(self.window.keys(), self.window.mouse())

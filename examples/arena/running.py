@@ -65,7 +65,7 @@ class _Ending:
         self.table: list[tuple[str, int, int]] = []
         self.winner = ""
         self._session = session
-        self._at = time.monotonic() + seconds
+        self._at = time.perf_counter() + seconds
 
     def interrupt(self) -> None:
         self._at = -math.inf
@@ -77,8 +77,8 @@ class _Ending:
             match = Match.of(self._session.world)
             self.table, self.winner = standings(self._session.world), match.winner if match else ""
             if self.winner:
-                self._at = min(self._at, time.monotonic() + _LINGER)
-        return time.monotonic() >= self._at
+                self._at = min(self._at, time.perf_counter() + _LINGER)
+        return time.perf_counter() >= self._at
 
 
 @contextlib.contextmanager

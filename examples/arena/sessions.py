@@ -109,10 +109,10 @@ class _Metronome:
 
     def __init__(self, server: gas.net.Server) -> None:
         self._server = server
-        self._ticked_to = time.monotonic()
+        self._ticked_to = time.perf_counter()
 
     def poll(self) -> None:
-        now, tick = time.monotonic(), 1 / self._server.tick_rate
+        now, tick = time.perf_counter(), 1 / self._server.tick_rate
         self._ticked_to = max(self._ticked_to, now - _MOST_CATCH_UP)
         while self._ticked_to + tick <= now:
             self._ticked_to += tick
