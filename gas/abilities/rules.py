@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
@@ -35,6 +36,18 @@ TAG_FIELDS = (
     "cancels",
     "cancelled_by",
 )
+if sys.version_info >= (3, 14):  # annotations are lazy, and may name what is not defined yet
+    from annotationlib import Format, get_annotations
+
+    _UNEVALUATED: dict[str, Any] = {"annotation_format": Format.FORWARDREF}
+
+    def _annotations_of(cls: type) -> dict[str, Any]:
+        return get_annotations(cls, format=Format.FORWARDREF)
+else:
+    _UNEVALUATED: dict[str, Any] = {}
+    _annotations_of = inspect.get_annotations
+
+
 FIELDS = (
     *TAG_FIELDS,
     *("name", "cost", "cooldown", "charges", "input", "repeat", "buffer", "triggers", "passive"),
@@ -178,7 +191,7 @@ def _check_method(name: str, method: Any) -> None:
     if name != "activate" and inspect.iscoroutinefunction(method):
         raise DefinitionError(f"`{name}` must answer at once, so it cannot be async")
     try:
-        inspect.signature(method).bind(None)
+        inspect.signature(method, **_UNEVALUATED).bind(None)
     except TypeError:
         raise DefinitionError(f"`{name}` takes only `self`; a triggering event is in `self.event`") from None
 
@@ -245,7 +258,7 @@ def _check_names(cls: type, base: type) -> None:
     """A class may have fields of its own, so only those that look like one of ours are mistakes."""
     for holder in cls.__mro__:
         if holder is cls or not (issubclass(holder, base) or issubclass(base, holder)):
-            for name, value in vars(holder).items():
+            for name, value in tuple(vars(holder).items()):  # reading its annotations adds to it
                 if name not in FIELDS and name not in OVERRIDABLE and not name.startswith("_"):
                     _check_name(holder, base, name, value)
 
@@ -253,7 +266,7 @@ def _check_names(cls: type, base: type) -> None:
 def _check_name(cls: type, base: type, name: str, value: object) -> None:
     if hasattr(base, name):
         raise DefinitionError(f"`{name}` would hide Ability.{name}; choose another name")
-    if name in inspect.get_annotations(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
+    if name in _annotations_of(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
         return
     import difflib
 
