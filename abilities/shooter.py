@@ -127,7 +127,7 @@ _FEATURES: Final = gas.Catalog(
     death.catalog,
     tools.catalog,
     locomotion.catalog,
-    interaction.INTERACTION_CATALOG,
+    interaction.catalog,
     shooter,
 )
 """All but the classes, since a game's own may have the names of the kit's."""

@@ -11,7 +11,7 @@ from abilities.interaction.act.behaviors import (
 from abilities.interaction.act.deeds import Deed, Use
 from abilities.interaction.focus.prompt import Marker, Prompt
 from abilities.interaction.interactor import Interactor
-from abilities.interaction.kit import INTERACTION, INTERACTION_ABILITIES, INTERACTION_CATALOG, PLACEABLES
+from abilities.interaction.kit import INTERACTION, INTERACTION_ABILITIES, PLACEABLES, catalog
 from abilities.interaction.profiling import profiling
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.interact import Interact
@@ -45,7 +45,6 @@ from abilities.interaction.trigger.triggers import (
 __all__ = [
     "INTERACTION",
     "INTERACTION_ABILITIES",
-    "INTERACTION_CATALOG",
     "OUTCOMES",
     "PLACEABLES",
     "Arbiter",
@@ -94,6 +93,7 @@ __all__ = [
     "Trigger",
     "Use",
     "Within",
+    "catalog",
     "place",
     "profiling",
     "swap_behavior",

@@ -29,7 +29,7 @@ PLACEABLES = (
     stations.station,
 )
 
-INTERACTION_CATALOG = gas.Catalog(
+catalog = gas.Catalog(
     INTERACTION,
     *(InteractorSettings, DetectionSphere, UseRequest, UseInput, UseAnswer, Use),
     *(Interactable, TargetSettings, UseSlot, UseSpan, cooldown, DependOnTarget),

@@ -17,7 +17,7 @@ from gas.scene.collider import meet
 from gas.scene.grid import Grid
 from gas.scene.level import Level
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Round, Shape
-from gas.scene.solids import Bounds, Solid, around, overlap
+from gas.scene.solids import Bounds, Solid, around, miss, overlap
 from gas.scene.things import Thing
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, step, sub
 
@@ -177,7 +177,7 @@ class Queries:
         for it in among:
             if isinstance(it, Solid):
                 solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
-            elif _passes(start, heading, reach, *it._ball(back)) < length(half) and not _ignored(it, ignore):
+            elif miss(start, heading, reach, *it._ball(back)) < length(half) and not _ignored(it, ignore):
                 solids = it._solids(channel, self._now(), back)
             else:
                 continue
@@ -189,14 +189,6 @@ class Queries:
         distance, point, normal, solid = touch
         actor = None if solid.thing is None else solid.thing._target
         return Contact(point, normal, distance, actor, solid.part, solid.surface)
-
-
-def _passes(start: Vec3, heading: Vec3, reach: float, centre: Vec3, radius: float) -> float:
-    """By how much a line misses a ball."""
-    (east, north, up), x, y, z = heading, centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
-    along = x * east + y * north + z * up
-    along = 0.0 if along < 0 else reach if along > reach else along
-    return math.hypot(x - east * along, y - north * along, z - up * along) - radius
 
 
 def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:

@@ -117,6 +117,8 @@ class Solid:
     def _pierce_round(
         self, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float
     ) -> Touch | None:
+        if miss(start, heading, reach, self.position, shape.half_height + girth) > 0:
+            return None
         axis, spine, radius = (
             rotate(UP, self.rotation),
             shape.half_height - shape.radius,
@@ -148,6 +150,14 @@ def gap_between(face: Plane, shape: Round, centre: Vec3) -> float:
     (x, y, z), offset = face
     spine = shape.half_height - shape.radius
     return x * centre[0] + y * centre[1] + z * centre[2] - offset - shape.radius - abs(z) * spine
+
+
+def miss(start: Vec3, heading: Vec3, reach: float, centre: Vec3, radius: float) -> float:
+    """By how much a line misses a ball."""
+    (east, north, up), x, y, z = heading, centre[0] - start[0], centre[1] - start[1], centre[2] - start[2]
+    along = x * east + y * north + z * up
+    along = 0.0 if along < 0 else reach if along > reach else along
+    return math.hypot(x - east * along, y - north * along, z - up * along) - radius
 
 
 def overlap(one: Bounds, other: Bounds) -> bool:

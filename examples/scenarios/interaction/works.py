@@ -5,7 +5,6 @@ from abilities import death
 from abilities.classes import Classes, PlayerClass, TakeClass
 from abilities.interaction import (
     INTERACTION_ABILITIES,
-    INTERACTION_CATALOG,
     PLACEABLES,
     Hold,
     HoldBehavior,
@@ -16,6 +15,7 @@ from abilities.interaction import (
     Query,
     Step,
     TargetSettings,
+    catalog,
     place,
 )
 from abilities.inventory import Inventory
@@ -23,7 +23,7 @@ from abilities.locomotion import Character
 from attributes import Mobility, Vitals
 from gas.scene import Placed, Scene, placeable
 
-__all__ = ["INTERACTION_CATALOG", "PLACEABLES"]
+__all__ = ["PLACEABLES", "catalog"]
 
 
 class Logbook(gas.AttributeSet):

@@ -5,7 +5,6 @@ import pytest
 import gas
 from abilities.interaction import (
     INTERACTION,
-    INTERACTION_CATALOG,
     Car,
     Deed,
     Hold,
@@ -16,6 +15,7 @@ from abilities.interaction import (
     Tagged,
     TargetEvents,
     TargetSettings,
+    catalog,
 )
 from abilities.inventory import Inventory
 from gas.scene import Avatar, Box
@@ -170,7 +170,7 @@ def test_a_load_leaves_no_use_without_its_request(either, saved_in_use, loaded_i
 
 def test_a_grant_that_was_saved_with_its_player_is_still_taken_back(host):
     alice, _ = host.join(), host.put(Button)
-    alice.server.load(alice.server.save(), gas.Catalog(host.lab.catalog, INTERACTION_CATALOG))
+    alice.server.load(alice.server.save(), gas.Catalog(host.lab.catalog, catalog))
     host.move(alice, (-600, 0, 0))
     host.notice()
     assert Count not in alice.server.abilities

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import gas
-from abilities.interaction import INTERACTION_CATALOG, PLACEABLES, Interact, Interactable, Interactor
+from abilities.interaction import PLACEABLES, Interact, Interactable, Interactor, catalog
 from abilities.inventory import Inventory
 from examples.scenarios.interaction import audit, works
 from gas.lab import fuzz
@@ -39,7 +39,7 @@ def play(seed, seconds=8):
         scene.travel(scene.level.name)
 
     def reload(target):
-        target.owner.load(target.owner.save(), gas.Catalog(lab.catalog, INTERACTION_CATALOG))
+        target.owner.load(target.owner.save(), gas.Catalog(lab.catalog, catalog))
 
     for name in ("alice", "bob", "carol"):
         join(name)

@@ -6,13 +6,13 @@ import pytest
 import gas
 from abilities.interaction import (
     INTERACTION,
-    INTERACTION_CATALOG,
     PLACEABLES,
     CallButton,
     Car,
     Interactable,
     Interactor,
     Pickup,
+    catalog,
 )
 from abilities.inventory import Inventory, Loose
 from gas.scene import Avatar, Box, Levels, Scene, load_level
@@ -265,10 +265,10 @@ def level_with(tmp_path, *entries):
 
 def test_the_catalog_holds_all_that_every_kind_needs(tmp_path):
     entries = [(it.kind, SETTINGS.get(it.kind, "{}")) for it in PLACEABLES]
-    lab = gas.Lab(space=level_with(tmp_path, *entries), catalog=INTERACTION_CATALOG)
+    lab = gas.Lab(space=level_with(tmp_path, *entries), catalog=catalog)
     alice = lab.join("alice", [Avatar, Inventory])
     before = list(lab.catalog)
-    assert {it for it in before if "interaction" in getattr(it, "__module__", "")} <= set(INTERACTION_CATALOG)
+    assert {it for it in before if "interaction" in getattr(it, "__module__", "")} <= set(catalog)
     alice.server.give_set(INTERACTION)
     used = 0
     for actor in lab.server.world.actors:
