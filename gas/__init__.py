@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 from gas.abilities.ability import Ability
 from gas.abilities.container import AbilityChange
 from gas.abilities.events import Event, Trigger
-from gas.abilities.montages import Animation, Montage
 from gas.abilities.rules import Cost
 from gas.abilities.sets import AbilitySet
 from gas.attributes.definitions import Attribute, AttributeSet, Replicated, predictable
 from gas.attributes.formula import Contribution, Explanation, strongest_slow_only
 from gas.attributes.slot import Change
-from gas.catalog import Catalog
 from gas.cues.cue import Cue, Vector
 from gas.cues.handlers import PASS_TO_PARENT, CueHandler, CueHandlers
 from gas.curves import Curve
@@ -27,7 +25,6 @@ from gas.effects.modifiers import Execution, Modifier, execution
 from gas.effects.spec import Context, Hit, Inputs, Spec
 from gas.errors import Cancelled, DataError, DefinitionError, FileError, GasError, LoopError, UsageError
 from gas.listeners import Subscription
-from gas.prediction.keys import Rejection
 from gas.results import LEFT_TO_SERVER, Refusal, Result
 from gas.space import Placement, Space, TargetData
 from gas.system import AbilitySystem
@@ -39,16 +36,25 @@ from gas.world import World
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal
+    from gas.abilities.montages import Animation, Montage
+    from gas.catalog import Catalog
     from gas.lab import Lab
+    from gas.prediction.keys import Rejection
     from gas.targeting import Cone, GroundPoint, Line, Sphere, Targeting
 else:
+    _LATE = {
+        **dict.fromkeys(("Cone", "GroundPoint", "Line", "Sphere", "Targeting"), "targeting"),
+        **dict.fromkeys(("Animation", "Montage"), "abilities.montages"),
+        "Catalog": "catalog",
+        "Lab": "lab",
+        "Rejection": "prediction.keys",
+    }
 
     def __getattr__(name: str) -> object:
         """What not every game needs loads when first used, which keeps `import gas` quick."""
-        if name == "Lab":
-            return importlib.import_module("gas.lab").Lab
-        if name in ("Cone", "GroundPoint", "Line", "Sphere", "Targeting"):
-            return getattr(importlib.import_module("gas.targeting"), name)
+        if name in _LATE:
+            found = globals()[name] = getattr(importlib.import_module(f"gas.{_LATE[name]}"), name)
+            return found
         if name in ("files", "lab", "net", "scene", "unreal"):
             return importlib.import_module(f"gas.{name}")
         raise AttributeError(f"module 'gas' has no attribute {name!r}")

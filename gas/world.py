@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from random import Random
 from typing import TYPE_CHECKING, get_args
 
+import gas
 from gas.abilities.ability import Ability
 from gas.abilities.container import check_ability
 from gas.attributes.definitions import AttributeSet
-from gas.catalog import Catalog
 from gas.clock import FLICKS, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.definitions import Definitions
@@ -25,6 +25,7 @@ from gas.tags.registry import TagRegistry
 from gas.trace import Trace, Tracer
 
 if TYPE_CHECKING:
+    from gas.catalog import Catalog
     from gas.prediction.keys import Peer
 
 
@@ -48,12 +49,12 @@ class World:
         if type(seed) is not int:
             raise UsageError(f"a seed is a whole number, not {seed!r}")
         for name, given, kind in (
-            ("tags", tags, TagRegistry),
-            ("catalog", catalog, Catalog),
-            ("cues", cues, CueHandlers),
+            ("tags", tags, "TagRegistry"),
+            ("catalog", catalog, "Catalog"),
+            ("cues", cues, "CueHandlers"),
         ):
-            if given is not None and not isinstance(given, kind):
-                raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
+            if given is not None and not isinstance(given, getattr(gas, kind)):
+                raise UsageError(f"`{name}` takes a gas.{kind}, not a {type(given).__name__}")
         self.space: Space = OpenSpace()
         self._scene: LiveSpace | None = None
         self._begun = False

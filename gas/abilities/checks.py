@@ -37,10 +37,8 @@ def check_start(grant: Grant, ability: Ability, ask_ability: bool = True) -> Ref
                 return Refusal("already_active")
     if rules.cooldown is not None and system._tags.implied and (refusal := check_cooldown(grant)) is not None:
         return refusal
-    if rules.cost_effects or rules.own_costs:
-        bill = price(grant, ability)
-        if isinstance(bill, Refusal):
-            return bill
+    if (rules.cost_effects or rules.own_costs) and type(bill := price(grant, ability)) is Refusal:
+        return bill
     if rules.blocked_tags or rules.required_tags:
         refusal = _check_tags(system, rules.blocked_tags, rules.required_tags)
         if refusal is not None:

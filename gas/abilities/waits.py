@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
 
 from gas.abilities.events import ENTERED, LEFT, Event
 from gas.abilities.fiber import WAITING
-from gas.abilities.montages import Montage, Playing
 from gas.abilities.tasks import Delay, Join, Repeated, Signal
 from gas.abilities.windows import OpenWindow, PredictionWindow
 from gas.attributes.definitions import Member
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from gas.abilities.ability import Ability
     from gas.abilities.activation import Activation
     from gas.abilities.container import AbilityChange
+    from gas.abilities.montages import Montage, Playing
     from gas.system import AbilitySystem
 
 T = TypeVar("T")
@@ -71,6 +71,8 @@ class Waits:
 
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
         """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
+        from gas.abilities.montages import Playing
+
         playing = Playing(self._activation, montage, rate, section)
         self._activation.system._runtime.settle()
         return playing
