@@ -365,9 +365,10 @@ class AbilitySystem:
                 if event is None
                 else abilities.start_by_rule(grant, requests.check_event(self, event))
             )
-            if result is None or not isinstance(tried, Refusal):
+            started = type(tried) is not Refusal
+            if started or result is None:
                 result = tried
-            if tried is result and not isinstance(tried, Refusal) and not isinstance(ability, str):
+            if started and not isinstance(ability, str):
                 break
         if result is None:
             result = requests.not_granted(self, ability)

@@ -163,8 +163,8 @@ class Activation:
             else:
                 timing.run_due_period(active)
                 system._effects.drop(active, 1)
-        tags, self.tags = (self.rules.owned_tags + self.tags)[::-1], ()
-        if tags:
+        if tags := self.rules.owned_tags + self.tags:
+            tags, self.tags = tags[::-1], ()
             self._count(tags, -1)
         del system._abilities.active[self]
         if not (self.grant.given or self.grant.lenders):
@@ -243,7 +243,7 @@ class Activation:
             self.running, self.fiber = False, None
             while self.subscriptions:
                 next(iter(self.subscriptions)).cancel()
-            for cue in reversed(self.local_cues):
+            for cue in reversed(self.local_cues) if self.local_cues else ():
                 system._cues.release(cue)
             if self.loans:
                 self.end_loans(tuple(self.loans))
@@ -373,8 +373,8 @@ class Activation:
         raise AssertionError("a rejection that cancels does not return")
 
     def _finished(self, _: object, error: BaseException | None) -> None:
-        if isinstance(error, Exception):
+        if error is not None and isinstance(error, Exception):
             self.system._runtime.fail(error)
             self.reject("error", "", cancel=False)
             self.reason = "error"
-        self.end(cancelled=error is not None)
+        self.end(error is not None)

@@ -82,6 +82,8 @@ def execute(
         runtime.emit("effect.execute", system, effect.name)
     if system._effects.listeners:
         system._effects.tell_listeners("execute", spec, None)
+    if not effect.cues:
+        return
     # A cue carries the amount, which a client that skipped an execution does not know.
     known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)
     for tag in effect.cues if known else ():
