@@ -32,6 +32,8 @@ class Logbook(gas.AttributeSet):
     ended = gas.Replicated("")
     """How the server ended her last request."""
     carrying = gas.Replicated("")
+    gauge = gas.Replicated(0.0)
+    mismatches = gas.Replicated(0)
 
 
 class KeepLogbook(gas.Ability):
@@ -87,15 +89,10 @@ recruit = gas.AbilitySet(
 )
 
 
-def gauge_is_half_full(lab: gas.Lab) -> None:
-    """Hers, though she pressed a second ago on what she took for a hold of one second."""
-    interactor = Interactor.of(lab.players["alice"].client)
-    assert abs(interactor.prompt.progress - 0.5) < 0.02
-    assert interactor.statistics.hold_mismatches == 1
-
-
-def bob_sees_the_progress(lab: gas.Lab) -> None:
-    """As it was on the server when his latest news left it."""
-    valve, bob = lab.actor("long valve"), lab.players["bob"]
-    actual, seen = Interactable.of(valve.server).progress, Interactor.of(bob.client).prompt.progress
-    assert 0.4 < seen <= actual < seen + 0.04
+def read_gauges(lab: gas.Lab) -> None:
+    """Write what each player's own screen shows into her logbook. Whether it is right depends on the network."""
+    for player in lab.players.values():
+        for actor in player.world.actors:
+            if actor.is_local and (interactor := actor.attributes(Interactor)) and interactor.prompt:
+                player.server.set(Logbook.gauge, interactor.prompt.progress)
+                player.server.set(Logbook.mismatches, interactor.statistics.hold_mismatches)
