@@ -1,6 +1,5 @@
 """Two thousand bullets in flight, among running players and boxes."""
 
-import gc
 import random
 import statistics
 import tempfile
@@ -11,7 +10,7 @@ import gas
 from abilities.ballistics import Bullets, Projectile, launch
 from abilities.locomotion import Character
 from attributes import Mobility, Vitals
-from benchmarks.measure import budget
+from benchmarks.measure import budget, frozen_heap
 from effects import Damage
 from gas.scene import Levels, Scene, load_level
 from gas.scene.vectors import direction
@@ -59,18 +58,16 @@ def bullet_ticks(projectile, lowest, highest):
     flying = Bullets.of(scene)  # listeners are called in order, so its tick lies between these two
     scene.on_tick(lambda: marks.append(time.process_time()))
 
-    gc.collect()
-    gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
-    ended = []
-    for tick in range(480):
-        wanted = IN_FLIGHT * min(tick, 32) // 32  # a first volley of all at once would end all at once
-        ended.append(wanted - len(flying))
-        for number, player in enumerate(players):
-            player.client.steer(forward=1, yaw=number * 22 + tick * 2)
-            if pellets := (ended[-1] + number) // PLAYERS:
-                assert player.server.activate(Volley)
-        lab.step()
-    gc.unfreeze()
+    with frozen_heap():
+        ended = []
+        for tick in range(480):
+            wanted = IN_FLIGHT * min(tick, 32) // 32  # a first volley of all at once would end all at once
+            ended.append(wanted - len(flying))
+            for number, player in enumerate(players):
+                player.client.steer(forward=1, yaw=number * 22 + tick * 2)
+                if pellets := (ended[-1] + number) // PLAYERS:
+                    assert player.server.activate(Volley)
+            lab.step()
     assert any(player.server[Vitals.health] < 1e9 for player in players)
     seconds = [after - before for before, after in zip(marks[::2], marks[1::2], strict=True)]
     return seconds[180:], statistics.fmean(ended[180:])

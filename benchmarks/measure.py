@@ -1,7 +1,9 @@
 """Timing, and the shape of a result."""
 
+import gc
 import statistics
 import time
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -48,3 +50,21 @@ def timed(work, times):
         work()
         seconds.append(time.process_time() - start)
     return seconds
+
+
+def timing(machine):
+    """From now on, the processor time of each of its ticks goes into the list that this gives."""
+    seconds, tick = [], machine.tick
+    machine.tick = lambda: seconds.extend(timed(tick, 1))
+    return seconds
+
+
+@contextmanager
+def frozen_heap():
+    """Every machine's world shares this process, and no real machine would have to scan the others."""
+    gc.collect()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

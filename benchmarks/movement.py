@@ -1,6 +1,5 @@
 """Sixteen players on the move, with no weapons."""
 
-import gc
 import math
 import random
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import gas
 from abilities.locomotion import LOCOMOTION, Character
 from attributes import Mobility
-from benchmarks.measure import Line, budget, timed
+from benchmarks.measure import Line, budget, frozen_heap, timing
 from gas.scene import Levels, Scene, load_level
 from gas.scene.vectors import angles_of, sub, turn
 
@@ -47,21 +46,12 @@ def play(lab, roamers, seconds):
         lab.step()
 
 
-def timing(machine):
-    """From now on, the processor time of each of its ticks goes into the list that this gives."""
-    seconds, tick = [], machine.tick
-    machine.tick = lambda: seconds.extend(timed(tick, 1))
-    return seconds
-
-
 def measured(lab, players, roamers):
     """The server's ticks, and the most bytes a second that a client is sent."""
     play(lab, roamers, 2)
     sent, seconds = [player.down.bytes_sent for player in players], timing(lab.server)
-    gc.collect()
-    gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
-    play(lab, roamers, SECONDS)
-    gc.unfreeze()
+    with frozen_heap():
+        play(lab, roamers, SECONDS)
     return seconds, max(it.down.bytes_sent - was for it, was in zip(players, sent, strict=True)) / SECONDS
 
 

@@ -10,7 +10,7 @@ import tracemalloc
 from array import array
 
 import gas
-from benchmarks.measure import Line, budget, timed
+from benchmarks.measure import Line, budget, frozen_heap, timed, timing
 
 
 class Vitals(gas.AttributeSet):
@@ -52,12 +52,9 @@ def server_tick(scale):
         for number in range(idle):
             lab.spawn(f"idle {number}", [Vitals], wait=False)
         casting(lab, 64)
-        seconds, tick = [], lab.server.tick
-        lab.server.tick = lambda seconds=seconds, tick=tick: seconds.extend(timed(tick, 1))
-        gc.collect()
-        gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
-        lab.run(5)
-        gc.unfreeze()
+        seconds = timing(lab.server)
+        with frozen_heap():
+            lab.run(5)
         yield budget(f"A server's tick: 64 players casting, {idle} idle actors", seconds, 2, scale)
 
 

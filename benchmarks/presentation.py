@@ -1,19 +1,15 @@
 """A client's whole frame in the match of sixteen rifles, with no drawing."""
 
-import gc
 from functools import partial
 from unittest import mock
 
 import cues
 import gas
-from abilities.locomotion import Character, runner
-from abilities.weapons import Loadout, armed
-from attributes import Mobility, Vitals
-from benchmarks.measure import Line, budget, timed
-from benchmarks.weapons import PLAYERS, SECONDS, yard
+from abilities.weapons import Loadout
+from benchmarks.measure import Line, budget, frozen_heap, timed
+from benchmarks.weapons import SECONDS, join_armed, strafing, yard
 from gas.net import Client
 from gas.scene import Scene
-from gas.scene.vectors import angles_of, sub
 
 REPLAY_RTT = 0.22
 """Over 200 ms, since the newest move is made and not replayed."""
@@ -56,24 +52,19 @@ def charged(method, seats):
 def play(rtt, shoved=False):
     """A shove on the server is one that its victim could not foresee, so she replays a round trip of moves."""
     lab = gas.Lab(rtt=rtt, trace=False, space=yard(), cues=cues.handlers())
-    body = [Mobility, Character, Vitals(max_health=1e6, health=1e6)]
-    kit = [runner, armed({"rifle": 1, "rifle ammo": 1000})]
-    players = [lab.join(f"player {number}", body, sets=kit, wait=False) for number in range(PLAYERS)]
-    lab.run(1)
+    players = join_armed(lab)
     for player in players:
         player.client.press("fire")
         lab.run(0.3)  # so that they reload in turn
 
     seats = {player.world: Seat(player.client) for player in players[::4]}
-    gc.collect()
-    gc.freeze()  # the other machines share this process, and no real client would have to scan them
-    with mock.patch.multiple(Client, flush=charged(Client.flush, seats), tick=charged(Client.tick, seats)):
+    charging = mock.patch.multiple(
+        Client, flush=charged(Client.flush, seats), tick=charged(Client.tick, seats)
+    )
+    with frozen_heap(), charging:
         for frame in range(SECONDS * 60):
             for number, player in enumerate(players):
-                scene, foe = Scene.of(player.client), players[(number + 7) % PLAYERS].seen_by(player)
-                yaw, pitch = angles_of(sub(scene.pawn(foe).eye, scene.pawn(player.client).eye))
-                right = 1 if (frame + 7 * number) % 120 < 60 else -1
-                steer = partial(player.client.steer, right=right, yaw=yaw, pitch=pitch - 1)
+                steer = partial(player.client.steer, **strafing(players, number, frame))
                 if (seat := seats.get(player.world)) is None:
                     steer()
                     continue
@@ -83,7 +74,6 @@ def play(rtt, shoved=False):
             lab.step()
             for seat in seats.values():
                 seat.end_frame()
-    gc.unfreeze()
     assert all(Loadout.of(player.server).reserve < 970 for player in players)
     return seats.values()
 

@@ -1,6 +1,5 @@
 """Sixteen players who move and fire rifles at each other, with nobody dying."""
 
-import gc
 import math
 import random
 import statistics
@@ -11,7 +10,7 @@ import gas
 from abilities.locomotion import Character, runner
 from abilities.weapons import Loadout, WeaponTags, armed
 from attributes import Mobility, Vitals
-from benchmarks.measure import Line, budget, timed
+from benchmarks.measure import Line, budget, frozen_heap, timing
 from gas.scene import Levels, Scene, load_level
 from gas.scene.vectors import angles_of, sub
 
@@ -35,13 +34,26 @@ def yard():
         return Levels(load_level(path))
 
 
-def play(firing):
-    """The server's ticks in seconds, the bytes a second to a client, and the shots and hits a second."""
-    lab = gas.Lab(rtt=0.1, trace=False, space=yard())
+def join_armed(lab):
     body = [Mobility, Character, Vitals(max_health=1e6, health=1e6)]
     kit = [runner, armed({"rifle": 1, "rifle ammo": 1000})]
     players = [lab.join(f"player {number}", body, sets=kit, wait=False) for number in range(PLAYERS)]
     lab.run(1)
+    return players
+
+
+def strafing(players, number, frame):
+    """How a player steers in a frame: from side to side, with her aim on a foe across the ring."""
+    player = players[number]
+    scene, foe = Scene.of(player.client), players[(number + 7) % PLAYERS].seen_by(player)
+    yaw, pitch = angles_of(sub(scene.pawn(foe).eye, scene.pawn(player.client).eye))
+    return {"right": 1 if (frame + 7 * number) % 120 < 60 else -1, "yaw": yaw, "pitch": pitch - 1}
+
+
+def play(firing):
+    """The server's ticks in seconds, the bytes a second to a client, and the shots and hits a second."""
+    lab = gas.Lab(rtt=0.1, trace=False, space=yard())
+    players = join_armed(lab)
     shots, hits = [], []
     for player in players:
         player.server.on_ability(WeaponTags.FIRE, lambda it: it.kind == "commit" and shots.append(it))
@@ -50,19 +62,14 @@ def play(firing):
             player.client.press("fire")
         lab.run(0.3)  # so that they reload in turn
 
-    seconds, tick = [], lab.server.tick
-    lab.server.tick = lambda: seconds.extend(timed(tick, 1))
+    seconds = timing(lab.server)
     before = [player.down.bytes_sent for player in players]
     del shots[:], hits[:]
-    gc.collect()
-    gc.freeze()  # the clients' worlds share this process, and no real server would have to scan them
-    for frame in range(SECONDS * 60):
-        for number, player in enumerate(players):
-            scene, foe = Scene.of(player.client), players[(number + 7) % PLAYERS].seen_by(player)
-            yaw, pitch = angles_of(sub(scene.pawn(foe).eye, scene.pawn(player.client).eye))
-            player.client.steer(right=1 if (frame + 7 * number) % 120 < 60 else -1, yaw=yaw, pitch=pitch - 1)
-        lab.step()
-    gc.unfreeze()
+    with frozen_heap():
+        for frame in range(SECONDS * 60):
+            for number, player in enumerate(players):
+                player.client.steer(**strafing(players, number, frame))
+            lab.step()
     assert all(Loadout.of(player.server).reserve < 970 for player in players) == firing
     sent = statistics.fmean(player.down.bytes_sent - was for player, was in zip(players, before, strict=True))
     return seconds, sent / SECONDS, len(shots) / SECONDS, len(hits) / SECONDS

@@ -144,7 +144,7 @@ class AbilitySystem:
         return self._attributes.listen(attribute, callback)
 
     def has_attributes(self, kind: type[AttributeSet]) -> bool:
-        return any(isinstance(home, kind) for home in self._attributes.sets)
+        return self.attributes(kind) is not None
 
     @property
     def attribute_sets(self) -> tuple[AttributeSet, ...]:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, get_args
 import gas
 from gas.abilities.ability import Ability
 from gas.abilities.container import check_ability
+from gas.abilities.waits import check_wait
 from gas.attributes.definitions import AttributeSet
 from gas.clock import FLICKS, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.definitions import Definitions
-from gas.effects.effect import MAX_SECONDS
 from gas.errors import UsageError, check_choice, finite
 from gas.listeners import Alarm, Listeners, Subscription
 from gas.runtime import Runtime
@@ -158,10 +158,7 @@ class World:
 
     def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:
         """Call back once, on this machine's clock. Made inside an ability, it is cancelled with that."""
-        if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
-            raise UsageError(
-                f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
-            )
+        check_wait(seconds)
         return Alarm(self._runtime, to_flicks(seconds), callback)
 
     def on_spawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:

@@ -54,10 +54,7 @@ class Waits:
         self._latest.system._note("wait", seconds)
         if seconds == math.inf:
             return Delay(None)
-        if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
-            raise UsageError(
-                f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
-            )
+        check_wait(seconds)
         return Delay(round(seconds * FLICKS))
 
     def prediction_window(self) -> PredictionWindow:
@@ -232,3 +229,10 @@ class Waits:
             return seconds
 
         return Repeated(wait)
+
+
+def check_wait(seconds: float) -> None:
+    if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
+        raise UsageError(
+            f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
+        )

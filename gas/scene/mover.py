@@ -81,15 +81,15 @@ class Mover:
 
     @property
     def view(self) -> tuple[float, float]:
-        return self.steering.yaw, max(
-            self._stance.least_pitch, min(self._stance.most_pitch, self.steering.pitch)
-        )
+        return self.steering.yaw, self._allowed(self.steering.pitch)
+
+    def _allowed(self, pitch: float) -> float:
+        return max(self._stance.least_pitch, min(self._stance.most_pitch, pitch))
 
     def steer(self, changes: Mapping[str, float]) -> None:
         forward, right, yaw, pitch = self.controls._replace(**changes)
         stick = (max(-1.0, min(1.0, part)) for part in (forward, right))
-        pitch = max(self._stance.least_pitch, min(self._stance.most_pitch, pitch))
-        self.controls = Steering(next(stick), next(stick), wrap(yaw), pitch)
+        self.controls = Steering(next(stick), next(stick), wrap(yaw), self._allowed(pitch))
         packed = self.controls.packed()
         if (steering := Steering.unpacked(packed)) != self.steering:
             self.steering = steering
@@ -228,7 +228,8 @@ class Mover:
             self.corrections += 1
             self._moving = True  # the replay may have gone wrong again, so even at rest she asks once more
             error = math.dist(
-                self._in_the_world(guess or word.motion, word), self._in_the_world(word.motion, word)
+                self._in_the_world(guess or word.motion, word.time),
+                self._in_the_world(word.motion, word.time),
             )
             self.system._runtime.emit("move.correct", self.system, "", distance=round(error, 1))
 
@@ -240,8 +241,8 @@ class Mover:
             and (guess.path is None) == (truth.path is None)
         )
 
-    def _in_the_world(self, motion: Motion, word: Word) -> Vec3:
-        return add(motion.position, self.platform(motion.base, word.time))
+    def _in_the_world(self, motion: Motion, time: int) -> Vec3:
+        return add(motion.position, self.platform(motion.base, time))
 
     def _replay(self, pawn: Pawn, word: Word) -> None:
         """Only `advance` runs, on what was saved, so no cue, notify or ability can fire again."""
@@ -280,7 +281,7 @@ class Mover:
     def _volumes_met(self, before: Motion, motion: Motion, time: int) -> tuple[Volume, ...]:
         if not (volumes := self._scene.level.volumes):
             return ()
-        start, end = (add(it.position, self.platform(it.base, time)) for it in (before, motion))
+        start, end = self._in_the_world(before, time), self._in_the_world(motion, time)
         return holding(volumes, start, end, motion.half_height * 2)
 
     def _publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:

@@ -15,7 +15,7 @@ from gas.scene.shapes import Capsule, Channel, capsule
 from gas.scene.sliding import SKIN
 from gas.scene.solids import Bounds, Solid
 from gas.scene.things import Thing, checked
-from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, direction, rotation
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, direction, rotation, sub
 
 if TYPE_CHECKING:
     from gas.scene.mover import Mover
@@ -190,8 +190,7 @@ class Pawn(Thing):
         """Shift it, and let it go on as it was. For its owner that is a correction."""
         self._scene._require_authority(f"move {self.actor.name}")
         assert self._motion is not None
-        shift = [to - was for to, was in zip(checked("a place", at), self.position, strict=True)]
-        position = add(self._motion.position, (shift[0], shift[1], shift[2]))
+        position = add(self._motion.position, sub(checked("a place", at), self.position))
         mode = self._motion.mode if self._motion.path else FALLING
         self._take(self._motion._replace(position=position, mode=mode))
 
@@ -243,7 +242,7 @@ class Pawn(Thing):
         self._show_pawn(pose, velocity)
 
     def _show_pawn(self, pose: PawnPose, velocity: Vec3) -> None:
-        self._state, self._velocity, self._solid = pose, velocity, None
+        self._state, self._velocity = pose, velocity
         x, y, z = self._feet(pose, self._scene.world._clock.now)
         self._centre = (x, y, z + pose.half_height)
         lying, riding = is_lying(self.radius, pose.half_height), _FASTEST_RIDE if pose.base else 0.0

@@ -17,7 +17,7 @@ from gas.scene.motion import LOOSE
 from gas.scene.poses import RigidPose, Track
 from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Capsule, Channel, Ramp, Shape
-from gas.scene.solids import Bounds, Solid
+from gas.scene.solids import Bounds, Solid, around
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
 
 if TYPE_CHECKING:
@@ -159,15 +159,10 @@ class Thing:
 
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
         """A box round all that it blocked in the last `rewind` seconds. None if it does not block."""
-        boxes = [solid.bounds for solid in self._solids(channel, self._scene._now(), 0)]
-        if not boxes:
+        if not (solids := self._solids(channel, self._scene._now(), 0)):
             return None
-        (low, high), slack = boxes[0], self._journey[0].speed * rewind if self._journey else 0.0
-        return (low[0] - slack, low[1] - slack, low[2] - slack), (
-            high[0] + slack,
-            high[1] + slack,
-            high[2] + slack,
-        )
+        slack = self._journey[0].speed * rewind if self._journey else 0.0
+        return around(*solids[0].bounds, (slack, slack, slack))
 
     def set_blocks(self, channels: Iterable[Channel]) -> None:
         self._write(Body.blocks, checked_channels(channels))
