@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from typing import Any, TypeAlias
 
 from gas.errors import LoopError, UsageError
@@ -15,7 +15,7 @@ MAX_ROUNDS = 2000
 """How many generations of timers may fire with no time passing."""
 
 Timer: TypeAlias = list[Any]
-"""[due, order of creation, action, argument]. A list, so the heap compares it in C; spent: no action."""
+"""[due, order of creation, action, argument]. One that has fired or is cancelled has no action."""
 
 
 def to_flicks(seconds: float) -> int:
@@ -31,71 +31,88 @@ def tick_length(rate: int) -> int:
 
 
 class Clock:
-    """A present and the timers that lie after it. A world has one, and so has each remote player."""
+    """A present and the timers that lie after it. A world has one, and so has each remote player.
 
-    __slots__ = ("_cancelled", "_created", "_on_error", "now", "timers")
+    The heap holds moments, each with its timers in order of creation. A game that runs by ticks has many
+    timers to a moment, and each of those then costs the same however many there are.
+    """
+
+    __slots__ = ("_cancelled", "_created", "_on_error", "_timers", "moments", "now", "pending")
 
     def __init__(self, on_error: Callable[[Exception], None], now: int = 0) -> None:
         self.now = now
-        self.timers: list[Timer] = []
+        self.moments: list[int] = []
+        self.pending = 0
+        """How many timers have yet to fire."""
+        self._timers: dict[int, list[Timer]] = {}
         self._created = 0
         self._cancelled = 0
+        """Since they were last swept out."""
         self._on_error = on_error
-
-    @property
-    def pending(self) -> int:
-        """How many timers have yet to fire."""
-        return len(self.timers) - self._cancelled
 
     def at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
         self._created = order = self._created + 1
+        self.pending += 1
         timer = [due, order, action, argument]
-        heappush(self.timers, timer)
+        if due in self._timers:
+            self._timers[due].append(timer)
+        else:
+            self._timers[due] = [timer]
+            heappush(self.moments, due)
         return timer
 
     def first_at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
-        """A timer that fires before the others due then, whenever they were made. Keep one at a time."""
-        timer = [due, 0, action, argument]
-        heappush(self.timers, timer)
+        """A timer that fires before the others due then, whenever they were made."""
+        timer = self.at(due, action, argument)
+        self._timers[due].insert(0, self._timers[due].pop())
         return timer
 
     def cancel(self, timer: Timer) -> None:
         if timer[2] is None:
             return
         timer[2] = timer[3] = None
+        self.pending -= 1
         self._cancelled += 1
-        # Cancelled timers wait in the heap for their turn, unless they come to outnumber the rest.
-        if self._cancelled > 32 and self._cancelled * 2 > len(self.timers):
-            self.timers[:] = [live for live in self.timers if live[2] is not None]
-            heapify(self.timers)
+        # Cancelled timers wait for their moment, unless they may have come to outnumber the rest.
+        if self._cancelled > 32 + self.pending:
+            live = {due: [it for it in all if it[2] is not None] for due, all in self._timers.items()}
+            self._timers = {due: timers for due, timers in live.items() if timers}
+            self.moments[:] = sorted(self._timers)
             self._cancelled = 0
 
     def run_until(self, end: int) -> None:
         """Fire each timer due by `end`, in order of due time and then of creation."""
-        timers = self.timers
-        made, rounds = self._created, 0
-        while timers and timers[0][0] <= end:
-            timer = heappop(timers)
-            due, order, action, argument = timer
-            if action is None:
-                self._cancelled -= 1
+        moments, rounds = self.moments, 0
+        while moments and moments[0] <= end:
+            due = heappop(moments)
+            timers = self._timers.pop(due)
+            rounds = rounds + 1 if due == self.now else 0  # timers have made more for this very moment
+            if rounds > MAX_ROUNDS:
+                self._stop_loop(timers, end + 1)
                 continue
-            if due != self.now:
-                self.now, made, rounds = due, self._created, 0
-            elif order > made:  # it was made at this very moment, by a timer
-                made, rounds = self._created, rounds + 1
-                if rounds > MAX_ROUNDS:
-                    self._put_off(timer, end + 1)
-                    continue
-            timer[2] = None
-            try:
-                action(argument)
-            except Exception as error:
-                self._on_error(error)
+            self.now = due
+            for timer in timers:
+                if (action := timer[2]) is not None:
+                    timer[2] = None
+                    self.pending -= 1
+                    try:
+                        action(timer[3])
+                    except Exception as error:
+                        self._on_error(error)
+                    except BaseException:  # Ctrl-C, or a test's own failure: the rest still have their turn
+                        self._put_back(timers, due)
+                        raise
         self.now = end
 
-    def _put_off(self, timer: Timer, due: int) -> None:
-        timer[0] = due
-        heappush(self.timers, timer)
-        path = f"{timer[3]} -> {timer[3]}"
-        self._on_error(LoopError(f"timers of no length renewed each other {MAX_ROUNDS} times: {path}"))
+    def _put_back(self, timers: list[Timer], due: int) -> None:
+        for timer in timers:
+            timer[0] = due
+        if due not in self._timers:
+            heappush(self.moments, due)
+        self._timers[due] = timers + self._timers.get(due, [])
+
+    def _stop_loop(self, timers: list[Timer], until: int) -> None:
+        self._put_back(timers, until)
+        for culprit in [timer[3] for timer in timers if timer[2] is not None][:1]:
+            path = f"{culprit} -> {culprit}"
+            self._on_error(LoopError(f"timers of no length renewed each other {MAX_ROUNDS} times: {path}"))

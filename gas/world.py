@@ -132,8 +132,8 @@ class World:
         if runtime.chain:
             raise UsageError("the clock cannot be advanced from inside an ability or a callback")
         end = clock.now + (self._step_flicks if seconds == self._step else self._measure(seconds))
-        timers = clock.timers
-        if timers and timers[0][0] <= end:
+        moments = clock.moments
+        if moments and moments[0] <= end:
             clock.run_until(end)
             if runtime.unsettled:
                 runtime.settle()

@@ -140,3 +140,29 @@ def test_an_execution_cannot_advance_the_clock(world, hero):
 def test_an_untraced_world_says_how_to_get_a_trace():
     with pytest.raises(gas.UsageError, match="trace=True"):
         gas.World().trace.select()
+
+
+def test_an_interrupt_costs_the_other_timers_of_its_moment_nothing(world):
+    def interrupt():
+        world.after(0, lambda: log.append("made meanwhile"))
+        raise KeyboardInterrupt
+
+    log = []
+    world.after(1, lambda: log.append("before"))
+    world.after(1, interrupt)
+    world.after(1, lambda: log.append("after"))
+    with pytest.raises(KeyboardInterrupt):
+        world.advance(2)
+    assert (log, world.time) == (["before"], 1)
+    world.advance(0)
+    assert log == ["before", "after", "made meanwhile"]
+
+
+def test_a_timer_can_cancel_a_crowd_of_others_of_its_own_moment(world):
+    log = []
+    world.after(1, lambda: [alarm.cancel() for alarm in crowd[::2] + later])
+    crowd = [world.after(1, lambda number=number: log.append(number)) for number in range(100)]
+    later = [world.after(2 + number, lambda: log.append("cancelled")) for number in range(200)]
+    world.after(3, lambda: log.append("kept"))
+    world.advance(1000)
+    assert log == [*range(1, 100, 2), "kept"]

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from gas.abilities.checks import check_cooldown, price, spec_for
+from gas.abilities.checks import check_cooldown
+from gas.abilities.costs import price, spec_for
 from gas.abilities.fiber import Fiber
 from gas.clock import to_flicks
 from gas.cues.cue import Cue
@@ -271,22 +272,25 @@ class Activation:
         """Check cost and cooldown, cooldown, cost, *commit*."""
         system, grant, ability = self.system, self.grant, self.ability
         cooldown = self.rules.cooldown if start_cooldown else None
-        bill = price(grant, ability) if pay_cost else []
+        bill = price(grant, ability) if pay_cost else None
         if isinstance(bill, Refusal):
             self._fail(bill)
         if cooldown is not None:
             if system._tags.implied and (refusal := check_cooldown(grant)) is not None:
                 self._fail(refusal)
-            refilling = system._effects.instances(cooldown) if self.rules.charges > 1 else ()
+            effects, spec = system._effects, grant.cooldown
+            refilling = effects.instances(cooldown) if self.rules.charges > 1 else ()
+            if spec is None or spec.level != grant.level:
+                spec = spec_for(grant, ability, cooldown)
+                grant.cooldown = spec if cooldown._simple else None
             # Past the checks nothing may refuse half of the payment, not even an immunity.
-            spec, effects = spec_for(grant, ability, cooldown), system._effects
             started = (
                 effects.attach(spec, cooldown._numbers) if cooldown._only_tags else effects.apply(spec, False)
             )
             if refilling and isinstance(started, ActiveEffect) and started._expiry is not None:
                 ahead = max(active.remaining for active in refilling)  # charges refill one by one
-                system._effects.retime(started, to_flicks(ahead), relative=True)
-        for spec, writes in bill:
+                effects.retime(started, to_flicks(ahead), relative=True)
+        for spec, writes in () if bill is None else bill.items:
             if system.alive:
                 execute(system, spec, writes)
                 if not spec.effect._simple:

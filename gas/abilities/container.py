@@ -176,7 +176,7 @@ class Abilities:
         if peer is None or not rules.client_starts:
             return self.refuse(grant, Refusal("net_policy"), quiet)
         ability = grant.instance or grant.instantiate()
-        refusal = self._check(grant, ability, None, ask_ability=rules.net == "predicted")
+        refusal = check_start(grant, ability, None, ask_ability=rules.net == "predicted")
         if refusal is None:
             result = peer.ask_to_start(grant, by_input, lambda: self._launch(grant, ability, None, by_input))
             if not isinstance(result, Refusal):
@@ -197,15 +197,13 @@ class Abilities:
 
     def start(self, grant: Grant, event: Event | None, by_input: bool, quiet: bool) -> Result:
         ability = grant.instance or grant.instantiate()
-        plain = ability.event is event and grant.given and self.system.alive
-        refusal = check_start(grant, ability) if plain else self._check(grant, ability, event)
-        if refusal is not None:
+        if (refusal := check_start(grant, ability, event)) is not None:
             return self.refuse(grant, refusal, quiet)
         self._launch(grant, ability, event, by_input)
         return DONE
 
     def examine(self, grant: Grant, event: Event | None = None) -> Refusal | None:
-        return self._check(grant, grant.instance or grant.instantiate(), event)
+        return check_start(grant, grant.instance or grant.instantiate(), event)
 
     def examine_request(self, grant: Grant) -> Refusal | None:
         """What `request` would say from outside any ability."""
@@ -217,19 +215,6 @@ class Abilities:
         if not quiet:
             self.tell("fail", grant, str(refusal))
         return refusal
-
-    def _check(
-        self, grant: Grant, ability: Ability, event: Event | None, ask_ability: bool = True
-    ) -> Refusal | None:
-        if not ((grant.given or grant.lenders) and self.system.alive):
-            return Refusal("not_granted")
-        if ability.event is event:
-            return check_start(grant, ability, ask_ability)
-        previous, ability.event = ability.event, event
-        try:
-            return check_start(grant, ability, ask_ability)
-        finally:
-            ability.event = previous
 
     def _launch(self, grant: Grant, ability: Ability, event: Event | None, by_input: bool) -> None:
         if grant.rules.retrigger:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gas.abilities.ability import Ability
-    from gas.abilities.checks import Bill
+    from gas.abilities.costs import Bill
     from gas.abilities.rules import Rules
     from gas.effects.effect import OnRemoval
+    from gas.effects.spec import Spec
     from gas.system import AbilitySystem
 
 
@@ -19,6 +20,7 @@ class Grant:
         "ability",
         "armed",
         "bill",
+        "cooldown",
         "generation",
         "given",
         "input",
@@ -48,6 +50,8 @@ class Grant:
         self.lenders: tuple[tuple[object, OnRemoval], ...] = ()
         self.instance: Ability | None = None
         self.bill: Bill | None = None
+        self.cooldown: Spec | None = None
+        """This and the bill are kept if they are plain numbers, and hold until the level changes."""
         self.armed = False
         """A passive, or an ability with a held tag, that should start as soon as it can."""
         self.seen: frozenset[str] = _NONE

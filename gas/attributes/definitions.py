@@ -50,6 +50,7 @@ class Member(Generic[T]):
         self.select: Selector | None = None
         self._floor, self._ceiling = NO_FLOOR, NO_CEILING
         self.field = ""
+        """Its name within its set, such as `health`."""
         self.name = ""
         """`Set.field`, after the set that first declares it."""
         self._original: Member[T] = self

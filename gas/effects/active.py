@@ -29,7 +29,8 @@ def resolve_numbers(system: AbilitySystem, spec: Spec) -> Numbers:
     effect = spec.effect
     inputs = Inputs(spec, system)
     magnitudes = effect._constants or tuple(inputs._evaluate(each.magnitude) for each in effect.modifiers)
-    return Numbers(magnitudes, muted_modifiers(system, spec), _duration(inputs), resolve_period(inputs))
+    numbers = Numbers(magnitudes, muted_modifiers(system, spec), _duration(inputs), resolve_period(inputs))
+    return effect._numbers if numbers == effect._numbers else numbers  # a crowd then reads one copy
 
 
 def muted_modifiers(system: AbilitySystem, spec: Spec) -> int:

@@ -66,7 +66,7 @@ class ActiveEffects:
         self.system = system
         self.active: dict[ActiveEffect, None] = {}
         """Oldest first."""
-        self.reactive: dict[ActiveEffect, None] = {}
+        self.reactive: tuple[ActiveEffect, ...] = ()
         """Those that depend on the actor's tags, or give it an immunity."""
         self.listeners: OrderedListeners | None = None
 
@@ -144,9 +144,9 @@ class ActiveEffects:
         active.stacks = 1
         active.inhibited = effect.active_if is not None and not system._tags.satisfy(effect.active_if)
         self.enlist(active)
-        if numbers.duration is not None:
-            active._expiry = clock.at(clock.now + numbers.duration, timing.expire, active)
-        if numbers.period is not None:
+        if (duration := numbers.duration) is not None:
+            active._expiry = clock.at(clock.now + duration, timing.expire, active)
+        if effect.period is not None:
             timing.restart_period(active)
         if effect._captures:
             active._link()
@@ -166,7 +166,7 @@ class ActiveEffects:
         runtime.serial += len(effect.modifiers) or 1
         self.active[active] = None
         if effect._watched or effect.immune_to:
-            self.reactive[active] = None
+            self.reactive += (active,)
             self.system._tags.observed = True
 
     def remove(self, active: ActiveEffect, stacks: int | None) -> None:
@@ -186,8 +186,8 @@ class ActiveEffects:
             return
         active.stacks = 0
         del self.active[active]
-        if self.reactive:
-            self.reactive.pop(active, None)
+        if active in self.reactive:
+            self.reactive = tuple(other for other in self.reactive if other is not active)
         if active._expiry is not None:
             active._clock.cancel(active._expiry)
             active._expiry = None
@@ -264,7 +264,7 @@ class ActiveEffects:
 
     def react(self, changed: Iterable[Tag]) -> None:
         keys = {key for tag in changed for key in tag.path}
-        for active in tuple(self.reactive):
+        for active in self.reactive:
             if not keys.isdisjoint(active.effect._watched):
                 self.system._runtime.call(active.effect, self._reconsider, active)
 

@@ -167,13 +167,12 @@ class Effect:
     """It has only numbers, modifiers and tags, so most of an application can be skipped."""
     _only_tags: bool = _derived()
     """It is simple and has no modifiers, as most cooldowns are. If nobody listens, it has no steps to take."""
-    _flicks: int | None = _derived()
     _built_at: Site | None = _derived()
     """The line that built it, if a running ability did."""
     _writes: tuple[Write, ...] | None = _derived()
     """What one execution writes, if that is always the same."""
     _numbers: Numbers = _derived()
-    """Those of every application of a simple effect."""
+    """As far as they are plain numbers. They are those of every application of a simple effect."""
 
     def __attrs_post_init__(self) -> None:
         self._check()
@@ -198,6 +197,7 @@ class Effect:
         )
         fixed = self.duration if isinstance(self.duration, float) else None
         flicks = None if fixed is None or fixed == INFINITE else to_flicks(fixed)
+        period = to_flicks(self.period) if isinstance(self.period, float) else None
         constants: Any = tuple(each.magnitude for each in modifiers) if constant else None
         writes = tuple((each.attribute, each._code, each.magnitude) for each in modifiers)
         derived = {
@@ -205,7 +205,7 @@ class Effect:
             "_constants": constants,
             "_built_at": next(iter(sites_in_ability()), None),
             "_writes": writes if constant and not self.executions else None,
-            "_numbers": Numbers(constants, 0, flicks, None),
+            "_numbers": Numbers(constants, 0, flicks, period),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
             "_guarded": guarded,
             "_moves": self.moves or any(each.attribute.moves for each in modifiers),
@@ -213,7 +213,6 @@ class Effect:
             "_simple": constant
             and fixed == self.duration
             and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
-            "_flicks": flicks,
         }
         derived["_only_tags"] = derived["_simple"] and not modifiers
         for name, value in derived.items():

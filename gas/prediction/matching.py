@@ -121,16 +121,13 @@ class WindowMatcher:
             window.ordinal = activation.windows = activation.windows + 1
 
     def _take_from_queue(self, place: Place) -> None:
-        """The client made this key at this very moment, so it is next in the queue, ahead of other timers."""
-        (activation, ordinal), queue = place, self._timeline.queue
-        for index, (time, command) in enumerate(queue):
-            if time > self._timeline.clock.now:
-                return
-            if isinstance(command, messages.Window) and command.ordinal == ordinal:
-                if command.actor == activation.system.id and _find(activation.system, command) is activation:
-                    queue[index] = (time, messages.Sync())
-                    self.offer(activation.system, command)
-                    return
+        (activation, ordinal), system = place, place[0].system
+        command = self._timeline.take_due(
+            messages.Window,
+            lambda it: (it.actor, it.ordinal) == (system.id, ordinal) and _find(system, it) is activation,
+        )
+        if command is not None:
+            self.offer(system, command)
 
     def _bound(self) -> int:
         return self._timeline.pace.usual + to_flicks(self._limits.key_wait)

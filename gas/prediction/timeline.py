@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gas.abilities.activation import Activation
 from gas.abilities.events import Event
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from gas.runtime import Runtime
     from gas.system import AbilitySystem
     from gas.world import World
+
+C = TypeVar("C", bound=Command)
 
 MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
@@ -114,6 +116,16 @@ class Timeline(Peer):
             self._confirm_open()
         self.running = False
 
+    def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
+        """Take a command out of turn. A key that her client made at this very moment is among those due."""
+        for index, (time, command) in enumerate(self.queue):
+            if time > self.clock.now:
+                break
+            if isinstance(command, kind) and wanted(command):
+                self.queue[index] = (time, messages.Sync())
+                return command
+        return None
+
     def decide(self, key: ServerKey, verdict: Verdict) -> None:
         key.verdict = verdict
         self.verdicts.append(verdict)
@@ -130,14 +142,8 @@ class Timeline(Peer):
         return self.clock if predicted or effect._moves else runtime.clock
 
     def open_moment(self, system: AbilitySystem) -> Key | None:
-        """If her client came to the same moment, its key is among the commands that are due."""
-        for index, (time, command) in enumerate(self.queue):
-            if time > self.clock.now:
-                break
-            if isinstance(command, messages.Moment) and command.actor == system.id:
-                self.queue[index] = (time, messages.Sync())
-                return self.accept(ServerKey(self, command.key, system, None))
-        return None
+        moment = self.take_due(messages.Moment, lambda it: it.actor == system.id)
+        return moment and self.accept(ServerKey(self, moment.key, system, None))
 
     def began(self, activation: Activation) -> None:
         key, ability, net = self.runtime.key, activation.grant.ability, activation.rules.net

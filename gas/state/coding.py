@@ -185,7 +185,7 @@ class StateCoder:
                 _PERIOD: numbers.period,
                 _MAGNITUDES: numbers.magnitudes != effect._constants and list(map(short, numbers.magnitudes)),
             }
-            if numbers.duration != effect._flicks:
+            if numbers.duration != effect._numbers.duration:
                 options[_DURATION] = numbers.duration
         options.update((option, value) for option, value in flags.items() if value)
         left = None if record.end is None else record.end - now
@@ -217,7 +217,7 @@ class StateCoder:
         numbers = Numbers(
             tuple(map(_number, options.get(_MAGNITUDES, effect._constants or ()))),
             expect(options.get(_MUTED, 0), int),
-            expect(options.get(_DURATION, effect._flicks), int, type(None)),
+            expect(options.get(_DURATION, effect._numbers.duration), int, type(None)),
             expect(options.get(_PERIOD), int, type(None)),
         )
         key = options.get(_ORIGIN)

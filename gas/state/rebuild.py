@@ -46,7 +46,7 @@ class Rebuild:
             active._expiry = active._tick = None
             active._cues = active._grants = ()
         effects.active.clear()
-        effects.reactive.clear()
+        effects.reactive = ()
         for counts in (tags.held, tags.implied, tags.loose):
             counts.clear()
         for key, count in tags.unshared.items():
