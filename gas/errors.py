@@ -78,6 +78,8 @@ def check_choice(what: str, word: object, choices: Collection[str]) -> None:
 
 def finite(what: str, value: object, error: type[GasError] = UsageError) -> float:
     """Give a number as a float, and refuse NaN, infinity and anything that is no number."""
+    if type(value) is float and value - value == 0:
+        return value
     if isinstance(value, str | bool) or not hasattr(value, "__float__"):
         raise error(f"{what} must be a number, not {value!r}")
     try:

@@ -54,22 +54,22 @@ def near_pairs(starts: Floats, ends: Floats, radii: Floats, boxes: Floats) -> tu
 def _overlapping(low: Floats, high: Floats, boxes: Floats) -> tuple[Indices, Indices]:
     """Sweep and prune: once segments are sorted along X, those that may overlap a box are one run of them."""
     least, most = boxes[_LOW], boxes[_HIGH]
-    inside = np.flatnonzero(
-        (high >= least.min(axis=1, keepdims=True, initial=np.inf)).all(axis=0)
-        & (low <= most.max(axis=1, keepdims=True, initial=-np.inf)).all(axis=0)
-    )
-    order = inside[np.argsort(low[0][inside])]
-    west = low[0][order]
-    first = np.searchsorted(west, least[0] - (high[0][order] - west).max(initial=0))
-    counts = np.searchsorted(west, most[0], side="right") - first
-    box = np.repeat(np.arange(len(counts)), counts)
-    segment = order[np.arange(len(box)) + np.repeat(first + counts - np.cumsum(counts), counts)]
-    for axis in (1, 2, 0):
-        kept = np.flatnonzero(
-            (least[axis][box] <= high[axis][segment]) & (most[axis][box] >= low[axis][segment])
-        )
-        segment, box = segment[kept], box[kept]
-    return segment, box
+    outer = least.min(axis=1, keepdims=True, initial=np.inf), most.max(axis=1, keepdims=True, initial=-np.inf)
+    inside = ((high >= outer[0]) & (low <= outer[1])).all(axis=0).nonzero()[0]
+    order = inside.take(low[0].take(inside).argsort())
+    (west, south, bottom), (east, north, top) = low.take(order, axis=1), high.take(order, axis=1)
+    last = west.searchsorted(most[0], side="right")
+    counts = last - west.searchsorted(least[0] - (east - west).max(initial=0))
+    # The runs are laid end to end. Each entry is a segment's rank along X.
+    ends = counts.cumsum()
+    rank = (last - ends).repeat(counts)
+    rank += np.arange(len(rank))
+    kept = (
+        (least[1].repeat(counts) <= north.take(rank)) & (most[1].repeat(counts) >= south.take(rank))
+    ).nonzero()[0]
+    rank, box = rank.take(kept), ends.searchsorted(kept, side="right")
+    level = (least[2].take(box) <= top.take(rank)) & (most[2].take(box) >= bottom.take(rank))
+    return order.take(rank[level]), box[level]
 
 
 def _seen_from(boxes: Floats, points: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Final, NamedTuple
 
 import gas
@@ -70,7 +70,7 @@ class Bullets:
         self._scene = scene
         self._obstacles = Obstacles(scene)
         self._flights: Flights[Shot] = Flights()
-        self._just_ended: list[tuple[Shot, Substep]] = []
+        self._just_ended: list[Flights[Shot]] = []
         self._most_rewind = 0.0
         self._advancing = False
         scene.on_tick(self._tick)
@@ -85,20 +85,12 @@ class Bullets:
 
     def in_flight(self) -> list[Bullet]:
         """Those that ended in the latest tick are still here, so that even the shortest flight is drawn."""
-        now, seen = self._scene.world.time, []
-        for shot, substep in (
-            *zip(self._flights.cargo, self._flights.substeps(), strict=True),
-            *self._just_ended,
-        ):
-            done = min(1.0, (now - substep.began) / substep.seconds) if substep.seconds > 0 else 1.0
-            position = lerp(substep.start, substep.end, done)
-            distance = max(0.0, substep.flown - math.dist(position, substep.end))
-            seen.append(
-                Bullet(
-                    position, substep.velocity, distance, shot.projectile, shot.shooter, shot.damage is None
-                )
-            )
-        return seen
+        now = self._scene.world.time
+        return [
+            _seen(shot, substep, now)
+            for flights in (self._flights, *self._just_ended)
+            for shot, substep in zip(flights.cargo, flights.substeps(), strict=True)
+        ]
 
     def _start(
         self, shooter: gas.AbilitySystem, projectile: Projectile, values: Launch, damage: Damage | None
@@ -122,40 +114,40 @@ class Bullets:
         # A hit runs the game's code, which may fire again.
         if self._advancing:
             return
-        self._advancing = True
-        errors: list[Exception] = []
+        self._advancing, flights, errors = True, self._flights, []
         try:
-            self._fly(self._flights, self._scene.world.time, errors)
+            for outcome in self._fly(flights, self._scene.world.time):
+                # All bullets have moved by now. If one's listener raises, the others must still meet their walls.
+                try:
+                    outcome()
+                except Exception as error:
+                    errors.append(error)
+                if flights is not self._flights:
+                    break  # that hit ended the match, and the level is another
         finally:
             self._advancing = False
         if errors:
             raise errors[0]
 
-    def _fly(self, flights: Flights[Shot], now: float, errors: list[Exception]) -> None:
+    def _fly(self, flights: Flights[Shot], now: float) -> Iterator[Callable[[], None]]:
+        """Move the bullets up to now, and give in turn each thing to do that may run the game's code."""
         scene = self._scene
         while (substeps := flights.step(now)) is not None:
             near = self._obstacles.near(substeps, flights.cargo, self._most_rewind + scene.tick)
             for bullet, substep in zip(near, flights.substeps(list(near)), strict=True):
-                with _deferring(errors):
-                    resolve(scene, flights, bullet, substep, near[bullet])
-                if flights is not self._flights:
-                    return  # that hit ended the match, and the level is another
+                yield partial(resolve, scene, flights, bullet, substep, near[bullet])
         ended = flights.retire(now)
-        self._just_ended += ended
-        for shot, substep in ended:
-            blast = shot.projectile.blast
-            if blast is not None and blast.fuse is not None and not shot.landed and flights is self._flights:
-                with _deferring(errors):
-                    explode(scene, shot, blast, substep.end)
+        self._just_ended.append(ended)
+        for bullet, shot in enumerate(ended.cargo):
+            if (blast := shot.projectile.blast) and blast.fuse is not None and not shot.landed:
+                yield partial(explode, scene, shot, blast, ended.substeps([bullet])[0].end)
 
     def _clear(self, _: Level) -> None:
         self._flights, self._just_ended = Flights(), []
 
 
-@contextlib.contextmanager
-def _deferring(errors: list[Exception]) -> Iterator[None]:
-    """All bullets have moved by now. If one's listener raises, the others must still meet their walls."""
-    try:
-        yield
-    except Exception as error:
-        errors.append(error)
+def _seen(shot: Shot, substep: Substep, now: float) -> Bullet:
+    done = min(1.0, (now - substep.began) / substep.seconds) if substep.seconds > 0 else 1.0
+    position = lerp(substep.start, substep.end, done)
+    distance = max(0.0, substep.flown - math.dist(position, substep.end))
+    return Bullet(position, substep.velocity, distance, shot.projectile, shot.shooter, shot.damage is None)

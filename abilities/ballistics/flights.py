@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import compress
 from typing import Final, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -73,24 +72,20 @@ class Flights(Generic[T]):
         self._joining.append((*motion, *limits, *forces, projectile.radius))
         self.cargo.append(cargo)
 
-    def retire(self, now: float) -> list[tuple[T, Substep]]:
-        """Take out the bullets whose last substep is over."""
+    def retire(self, now: float) -> Flights[T]:
+        """Take out the bullets whose last substep is over, and give them."""
         table = self._table
+        ended: Flights[T] = Flights()
         over = (table[_AGE] >= table[_LIFETIME] - _INSTANT) & self._due(now)
-        if not over.any():
-            return []
-        ended = np.flatnonzero(over).tolist()
-        retired = [
-            (self.cargo[bullet], last) for bullet, last in zip(ended, self.substeps(ended), strict=True)
-        ]
-        self.cargo = list(compress(self.cargo, (~over).tolist()))
-        self._flying = table.compress(~over, axis=1)
-        return retired
+        if bullets := over.nonzero()[0].tolist():
+            ended.cargo = [self.cargo.pop(bullet) for bullet in reversed(bullets)][::-1]
+            ended._flying, self._flying = table.take(bullets, axis=1), table.compress(~over, axis=1)
+        return ended
 
     def step(self, now: float) -> Substeps | None:
         """Fly the next substep of each bullet for which it has begun."""
         table = self._table
-        bullets = np.flatnonzero(self._due(now) & (table[_AGE] < table[_LIFETIME] - _INSTANT))
+        bullets = (self._due(now) & (table[_AGE] < table[_LIFETIME] - _INSTANT)).nonzero()[0]
         if not len(bullets):
             return None
         due = table if len(bullets) == len(self.cargo) else table.take(bullets, axis=1)

@@ -35,8 +35,8 @@ def resolve(
     contact = _first_contact(scene, shot, substep, heading, among)
     gone = reach if contact is None else min(reach, contact.distance)
     reached = step(substep.start, heading, gone)
-    if shot.damage is not None:
-        shot.shields |= scene.part(Shields).between(substep.start, reached)
+    if shot.damage is not None and (shields := scene.part(Shields)).raised:
+        shot.shields |= shields.between(substep.start, reached)
     if contact is None:
         return
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ import attrs
 import gas
 from gas.files import number
 from gas.scene import Bounds, Box, Placed, Scene, Solid, Thing, placeable
-from gas.scene.vectors import Vec3, inverse, rotate, sub
+from gas.scene.vectors import Vec3
 
 
 @attrs.frozen(kw_only=True)
@@ -47,7 +48,7 @@ def raise_shield(
         placed=placed,
         attributes=[strength],
     )
-    scene.part(Shields).raised[thing] = Box(settings.size)
+    scene.part(Shields).raised.append(thing)
     return thing
 
 
@@ -60,35 +61,29 @@ class Shields:
     """The server's shields. They block no channel, so the scene's queries know nothing of them."""
 
     def __init__(self, scene: Scene) -> None:
-        self.raised: dict[Thing, Box] = {}
+        self.raised: list[Thing] = []
         scene.world.on_despawn(self._forget)
 
     def bounds(self) -> list[Bounds]:
-        return [Solid(box, thing.position, thing.rotation).bounds for thing, box in self.raised.items()]
+        return [_solid_of(thing).bounds for thing in self.raised]
 
     def between(self, start: Vec3, end: Vec3) -> dict[Thing, float]:
         """Those on a line, with their multipliers."""
-        return {
-            thing: thing.actor[Shield.multiplier]
-            for thing, box in self.raised.items()
-            if _crosses(thing, box, start, end)
-        }
+        return {it: it.actor[Shield.multiplier] for it in self.raised if _solid_of(it).crosses(start, end)}
 
     def _forget(self, actor: gas.AbilitySystem) -> None:
-        self.raised = {thing: box for thing, box in self.raised.items() if thing.actor is not actor}
+        self.raised = [thing for thing in self.raised if thing.actor is not actor]
+
+
+def _solid_of(shield: Thing) -> Solid:
+    return _kept_solid(shield.shape, shield.position, shield.rotation)
+
+
+_kept_solid = functools.lru_cache(maxsize=256)(Solid)
+"""A solid works out its faces once, and most shields stand still."""
 
 
 def combined(multipliers: Iterable[float]) -> float | None:
     """The mark for the damage calculation: None if no shield was crossed."""
     crossed = list(multipliers)
     return math.prod(crossed) if crossed else None
-
-
-def _crosses(thing: Thing, box: Box, start: Vec3, end: Vec3) -> bool:
-    unturn = inverse(thing.rotation)
-    origin, along = rotate(sub(start, thing.position), unturn), rotate(sub(end, start), unturn)
-    enters, leaves = 0.0, 1.0
-    for at, run, half in zip(origin, along, box.half, strict=True):
-        first, last = sorted((side - at) / (run or 1e-12) for side in (-half, half))
-        enters, leaves = max(enters, first), min(leaves, last)
-    return enters <= leaves

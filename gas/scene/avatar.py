@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import functools
+import math
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from gas.abilities.montages import Animation
@@ -22,10 +24,6 @@ class Hitbox(NamedTuple):
     offset: Vec3
     """Of its centre from the feet, along the world's axes."""
     rotation: Rotation = UNROTATED
-
-
-def is_lying(radius: float, half_height: float) -> bool:
-    return half_height < radius * 1.3
 
 
 class Avatar(Animation):
@@ -59,7 +57,7 @@ class Avatar(Animation):
     def hitboxes(radius: float, half_height: float, eye: float, yaw: float) -> tuple[Hitbox, ...]:
         """What shots and sight meet in place of the capsule. A capsule that is nearly a ball is lying down."""
         head = Hitbox("head", capsule(round(radius * 0.38), round(radius * 0.38)), (0.0, 0.0, eye + 2))
-        if is_lying(radius, half_height):
+        if half_height < radius * 1.3:
             limb, behind, lying = (
                 capsule(round(radius / 2), round(radius * 1.2)),
                 direction(yaw),
@@ -67,13 +65,24 @@ class Avatar(Animation):
             )
             torso, legs = (step((0.0, 0.0, radius / 2), behind, -radius * far) for far in (1.3, 3.4))
             return head, Hitbox("torso", limb, torso, lying), Hitbox("legs", limb, legs, lying)
-        hips, neck, girth = eye * 0.53, eye - radius * 0.25, round(radius * 0.62)
+        hips, neck, waist = eye * 0.53, eye - radius * 0.25, round(radius * 0.62)
         return (
             head,
             Hitbox(
                 "torso",
-                capsule(girth, max(girth, round((neck - hips) / 2 + 4))),
+                capsule(waist, max(waist, round((neck - hips) / 2 + 4))),
                 (0.0, 0.0, (neck + hips) / 2 - 4),
             ),
-            Hitbox("legs", capsule(girth - 2, max(girth, round(hips / 2 + 4))), (0.0, 0.0, hips / 2 + 4)),
+            Hitbox("legs", capsule(waist - 2, max(waist, round(hips / 2 + 4))), (0.0, 0.0, hips / 2 + 4)),
         )
+
+
+@functools.lru_cache(maxsize=1024)
+def girth(hitboxes: Callable[..., tuple[Hitbox, ...]], radius: float, half_height: int, eye: float) -> float:
+    """How far from its axis a pawn reaches, when its half height is within a centimetre above this."""
+    boxes = (*hitboxes(radius, half_height, eye, 0.0), *hitboxes(radius, half_height + 1, eye, 0.0))
+    return max([radius, *(math.hypot(*box.offset[:2]) + _width(box) for box in boxes)])
+
+
+def _width(box: Hitbox) -> float:
+    return box.shape.radius if box.rotation == UNROTATED else box.shape.half_height

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from gas.clock import to_flicks
 from gas.errors import UsageError, finite
-from gas.scene.avatar import Avatar, Hitbox, is_lying
+from gas.scene.avatar import Avatar, Hitbox, girth
 from gas.scene.motion import FALLING, FLYING, Motion, Path, Steering
 from gas.scene.poses import PawnPose, Track
 from gas.scene.shapes import Capsule, Channel, capsule
 from gas.scene.sliding import SKIN
-from gas.scene.solids import Bounds, Solid
+from gas.scene.solids import Bounds, Solid, miss_axis
 from gas.scene.things import Thing, checked
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, direction, rotation, sub
 
@@ -21,12 +21,8 @@ if TYPE_CHECKING:
     from gas.scene.mover import Mover
     from gas.system import AbilitySystem
 
-_LONGEST = 5.0
-"""In radii, how far a body that lies down reaches."""
 _FASTEST_RIDE = 1000.0
 """In cm/s. On a faster platform, a query that looks back may miss her."""
-_STRIDE = 100.0
-"""More than a pawn goes between two samples of its trail, unless it is thrown."""
 
 
 class Pawn(Thing):
@@ -36,6 +32,8 @@ class Pawn(Thing):
     """The actor that possesses it."""
 
     _state: PawnPose
+    _wide: float
+    """How far it reaches from its axis."""
     _mover: Mover | None = None
     _motion: Motion | None = None
     _kind: type[Avatar] = Avatar
@@ -152,15 +150,19 @@ class Pawn(Thing):
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
         if channel not in self._blocks:
             return None
-        poses = [self._state, *self._since(self._scene.world._clock.now - to_flicks(rewind))]
-        places, _, _, _, heights, *_, bases = zip(*poses, strict=True)
-        wide = self.radius * (_LONGEST if is_lying(self.radius, min(heights)) else 1.0)
+        poses = (
+            self._trail.since(self._scene.world._clock.now - to_flicks(rewind))
+            if self.actor.is_authority
+            else []
+        )
+        places, _, _, _, heights, eyes, _, _, _, _, bases = zip(self._state, *poses, strict=True)
+        wide = max(map(self._girth, set(heights)))
         if any(bases):
-            places = tuple(self._feet(pose, self._scene._now()) for pose in poses)
+            places = tuple(self._feet(pose, self._scene._now()) for pose in (self._state, *poses))
             wide += _FASTEST_RIDE * rewind
         xs, ys, zs = zip(*places, strict=True)
-        low = (min(xs) - wide, min(ys) - wide, min(zs) - wide)
-        return low, (max(xs) + wide, max(ys) + wide, max(zs) + 2 * max(heights) + wide)
+        top = max(zs) + max(2 * max(heights), *eyes)
+        return (min(xs) - wide, min(ys) - wide, min(zs) - wide), (max(xs) + wide, max(ys) + wide, top + wide)
 
     def launch(self, velocity: Vec3) -> None:
         """Add a velocity, and leave the ground, at the next move. In a prediction window it is predicted."""
@@ -218,7 +220,6 @@ class Pawn(Thing):
     def _start(self) -> None:
         pose = PawnPose.unpacked(self._rested[1], self._standing)
         self._trail = Track(self._rested[0] * self._scene._tick, pose)
-        self._radius = self.radius * _LONGEST
         self._show_pawn(pose, ZERO)
 
     def _take(self, motion: Motion) -> None:
@@ -245,8 +246,12 @@ class Pawn(Thing):
         self._state, self._velocity = pose, velocity
         x, y, z = self._feet(pose, self._scene.world._clock.now)
         self._centre = (x, y, z + pose.half_height)
-        lying, riding = is_lying(self.radius, pose.half_height), _FASTEST_RIDE if pose.base else 0.0
-        self._spread = (self._radius if lying else pose.half_height + self.radius) + riding
+        self._wide = self._girth(pose.half_height)
+        tall = max(pose.half_height, pose.eye - pose.half_height)
+        self._spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
+
+    def _girth(self, half_height: float) -> float:
+        return girth(self._kind.hitboxes, self.radius, int(half_height), self._standing[1])
 
     def _hear(self, time: int, data: bytes, held: bool) -> None:
         self._trail.add(time, PawnPose.unpacked(data, self._standing), self._scene._interval, held)
@@ -262,28 +267,27 @@ class Pawn(Thing):
     def _packed(self) -> bytes:
         return self._state.packed(self._standing)
 
-    def _since(self, time: int) -> list[PawnPose]:
-        if not self.actor.is_authority:
-            return []
-        poses = []
-        for at, pose in reversed(self._trail.samples):
-            poses.append(pose)
-            if at <= time:
-                break
-        return poses
-
     def _position_at(self, time: int) -> Vec3:
         return self._state.position
 
     def _feet(self, pose: PawnPose, time: int) -> Vec3:
         return add(pose.position, self._scene._platform(pose.base, time)) if pose.base else pose.position
 
-    def _ball(self, rewind: int) -> tuple[Vec3, float]:
+    def _miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
         if not rewind:
-            return self._centre, self._spread
-        pose = self._trail.before(self._scene.world._clock.now - rewind)
-        x, y, z = pose.position
-        return (x, y, z + pose.half_height), math.inf if pose.base else self._radius + _STRIDE
+            return miss_axis(start, heading, reach, self._centre) - (
+                self._spread if self._state.base else self._wide
+            )
+        earlier, later = self._trail.about(self._scene.world._clock.now - rewind)
+        if earlier.base or later.base:
+            return -math.inf
+        alike = earlier.half_height == later.half_height == self._state.half_height
+        wide = self._wide if alike else max(self._girth(earlier.half_height), self._girth(later.half_height))
+        return (
+            miss_axis(start, heading, reach, earlier.position)
+            - wide
+            - math.dist(earlier.position, later.position)
+        )
 
     def _then(self, time: int, rewind: int) -> tuple[PawnPose, Vec3]:
         """Platforms are not drawn behind, so they are put back by less."""
@@ -299,10 +303,9 @@ class Pawn(Thing):
         pose, feet = self._then(time, rewind)
         if channel == "move":
             centre = (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
-            return (Solid(self.shape, centre, UNROTATED, self.surface, self._blocks, None, self),)
+            return (self._piece(self.shape, centre, UNROTATED),)
         return [
-            Solid(box.shape, add(feet, box.offset), box.rotation, self.surface, self._blocks, box.part, self)
-            for box in self._hitboxes(pose)
+            self._piece(it.shape, add(feet, it.offset), it.rotation, it.part) for it in self._hitboxes(pose)
         ]
 
     def _predicting(self) -> Mover | None:

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import struct
-from bisect import bisect_left
-from collections import deque
-from operator import itemgetter
+from bisect import bisect_left, bisect_right
 from typing import Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from gas.clock import FLICKS
@@ -41,12 +39,17 @@ class Pose(Protocol):
     @property
     def position(self) -> Vec3: ...
 
+    def jumps_to(self, other: Self) -> bool: ...
+
     def towards(self, other: Self, part: float) -> Self: ...
 
 
 class RigidPose(NamedTuple):
     position: Vec3
     rotation: Rotation
+
+    def jumps_to(self, other: RigidPose) -> bool:
+        return False
 
     def towards(self, other: RigidPose, part: float) -> RigidPose:
         return RigidPose(
@@ -76,8 +79,11 @@ class PawnPose(NamedTuple):
     """It changes at a teleport, across which nothing is drawn."""
     base: int
 
+    def jumps_to(self, other: PawnPose) -> bool:
+        return self.epoch != other.epoch or self.base != other.base
+
     def towards(self, other: PawnPose, part: float) -> PawnPose:
-        if self[-2:] != other[-2:]:
+        if self.jumps_to(other):
             return self if part < 1 else other
         return PawnPose(
             lerp(self.position, other.position, part),
@@ -119,42 +125,50 @@ class Track(Generic[P]):
     """Poses by time. A client draws between them, and the server looks back along them for a shot."""
 
     def __init__(self, time: int, pose: P) -> None:
-        self.samples: deque[tuple[int, P]] = deque([(time, pose)])
+        self._times = [time]
+        self._poses = [pose]
         self._held = True
 
     @property
     def end(self) -> int:
-        return self.samples[-1][0]
+        return self._times[-1]
 
     def add(self, time: int, pose: P, gap: int, held: bool) -> None:
         """A pose that is `held` lasts until `gap` before the next. Otherwise a longer gap is one of loss."""
-        samples = self.samples
-        if time == self.end:
-            samples[-1] = (time, pose)
-        elif time > self.end:
-            if self._held and time - gap > self.end:
-                samples.append((time - gap, samples[-1][1]))
-            samples.append((time, pose))
-            while samples[1][0] < time - MEMORY:
-                samples.popleft()
-        if time >= self.end:
-            self._held = held
+        times, poses = self._times, self._poses
+        if time < times[-1]:
+            return
+        if time == times[-1]:
+            poses[-1] = pose
+        else:
+            if self._held and time - gap > times[-1]:
+                times.append(time - gap)
+                poses.append(poses[-1])
+            times.append(time)
+            poses.append(pose)
+            while times[1] < time - MEMORY:
+                del times[0], poses[0]
+        self._held = held
 
-    def before(self, time: int) -> P:
-        """The last sample before a time, which is quicker to find than `at`."""
-        return self.samples[max(0, bisect_left(self.samples, time, key=itemgetter(0)) - 1)][1]
+    def since(self, time: int) -> list[P]:
+        """The samples between which every pose from then on lies."""
+        return self._poses[max(0, bisect_right(self._times, time) - 1) :]
+
+    def about(self, time: int) -> tuple[P, P]:
+        """The samples on either side of a time."""
+        poses, index = self._poses, bisect_left(self._times, time)
+        return poses[index - 1 if index else 0], poses[index if index < len(poses) else -1]
 
     def at(self, time: int) -> tuple[P, Vec3]:
         """The pose, and the velocity."""
-        until, later = self.samples[-1]
-        if time <= until:
-            for since, pose in reversed(self.samples):
-                if since < time:
-                    halfway = pose.towards(later, 0.5).position
-                    velocity = scale(sub(halfway, pose.position), 2 * FLICKS / (until - since))
-                    return pose.towards(later, (time - since) / (until - since)), velocity
-                until, later = since, pose
-        return later, ZERO
+        times, index = self._times, bisect_left(self._times, time)
+        if not 0 < index < len(times):
+            return self._poses[index and -1], ZERO
+        (since, until), (pose, later) = times[index - 1 : index + 1], self._poses[index - 1 : index + 1]
+        between = pose.towards(later, (time - since) / (until - since))
+        if pose.jumps_to(later):
+            return between, ZERO
+        return between, scale(sub(later.position, pose.position), FLICKS / (until - since))
 
 
 def motion_out(motion: Motion) -> tuple[object, ...]:

@@ -17,7 +17,7 @@ from gas.scene.collider import meet
 from gas.scene.grid import Grid
 from gas.scene.level import Level
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Round, Shape
-from gas.scene.solids import Bounds, Solid, around, miss, overlap
+from gas.scene.solids import Bounds, Solid, around, overlap
 from gas.scene.things import Thing
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, step, sub
 
@@ -104,7 +104,7 @@ class Queries:
         return self.level._colliders[channel].way_out(probe) is not None or any(
             bullet.way_out(probe, solid)
             for solid in self._solids_within(probe.bounds, channel, self._now(), None)
-            if solid.thing and not _ignored(solid.thing, ignore)
+            if solid._thing and not _ignored(solid._thing, ignore)
         )
 
     def near(self, centre: Vec3, radius: float) -> list[AbilitySystem]:
@@ -174,10 +174,11 @@ class Queries:
                 reach = max(touch.distance, 1e-3)
             among = (*self._grid.roaming, *self._grid.still_along(start, step(start, heading, reach), half))
         back = to_flicks(rewind) if self.world._runtime.authority else 0
+        thick = length(half)
         for it in among:
             if isinstance(it, Solid):
                 solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
-            elif miss(start, heading, reach, *it._ball(back)) < length(half) and not _ignored(it, ignore):
+            elif it._miss(start, heading, reach, back) < thick and not _ignored(it, ignore):
                 solids = it._solids(channel, self._now(), back)
             else:
                 continue
@@ -187,8 +188,8 @@ class Queries:
         if touch is None:
             return None
         distance, point, normal, solid = touch
-        actor = None if solid.thing is None else solid.thing._target
-        return Contact(point, normal, distance, actor, solid.part, solid.surface)
+        actor = None if solid._thing is None else solid._thing._target
+        return Contact(point, normal, distance, actor, solid._part, solid.surface)
 
 
 def _ignored(thing: Thing, ignore: Collection[AbilitySystem | None]) -> bool:

@@ -109,10 +109,8 @@ class Scene(Queries):
         """This machine's one instance of a service, such as its bullets. The first call makes it."""
         if kind not in self._parts:
             runtime = self.world._runtime
-            outer, runtime.running = (
-                runtime.running,
-                None,
-            )  # its listeners outlive the ability that asks first
+            # Its listeners must outlive the ability that asks first.
+            outer, runtime.running = runtime.running, None
             try:
                 self._parts[kind] = kind(self)
             finally:
@@ -269,6 +267,7 @@ class Scene(Queries):
             old.controller = None
         if pawn is not None:
             pawn.controller, pawn._kind = actor, type(self._avatar_of(actor))
+            pawn._show_pawn(pawn._state, pawn._velocity)  # the hitboxes are that avatar's
         if actor in self._movers:
             self._movers[actor].possess(pawn)
         if old is not None and old.actor.alive and actor.is_authority and old._motion is not None:
@@ -291,8 +290,9 @@ class Scene(Queries):
             for book in (self._watched, self._stirred):
                 book.pop(thing, None)
             self._grid.remove(thing)
-            for rider in [pawn for pawn in self.pawns if pawn._state.base == actor.id]:
+            if riders := [pawn for pawn in self.pawns if pawn._state.base == actor.id]:
                 self._gone = dict([*self._gone.items(), (actor.id, thing.position)][-64:])
+            for rider in riders:
                 if authority and rider._mover is None and rider._motion is not None:
                     rider._take(rider._motion._replace(position=rider.position, base=0))
             if self._physics is not None:

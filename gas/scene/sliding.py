@@ -35,8 +35,7 @@ class Slider:
         """The normals of what has turned the capsule aside."""
 
     def sweep(self, feet: Vec3, heading: Vec3, reach: float) -> Touch | None:
-        shape = self.shape
-        centre = (feet[0], feet[1], feet[2] + shape.half_height + SKIN)
+        shape, centre = self.shape, self._centre(feet)
         touch = self.level.first(shape, centre, heading, reach)
         if self.nearby:
             swept = around(centre, step(centre, heading, reach), shape.half)
@@ -134,8 +133,8 @@ class Slider:
         """Sliding past an edge wears the skin away, and a sweep from there can miss it. This restores half."""
         padded = capsule(self.shape.radius + SKIN / 2, self.shape.half_height + SKIN / 2)
         for _ in range(_TURNS):
-            own = Solid(padded, (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN))
-            if not self.level.within(own.bounds):
+            own = Solid(padded, self._centre(feet))
+            if not (near := self.level.within(own.bounds)):
                 return feet
             # Bullet now and then overlooks a shallow overlap, and then finds one of another depth.
             out = self.level.way_out(own) or self.level.way_out(self._at(feet))
@@ -143,7 +142,7 @@ class Slider:
                 return feet
             if length(out) > self.shape.radius / 2 and not self.fits(otherwise):
                 # It was put deep inside something, from where the shortest way may lead under the floor.
-                out = (0.0, 0.0, max(it.bounds[1][2] for it in self.level.within(own.bounds)) - feet[2])
+                out = (0.0, 0.0, max(it.bounds[1][2] for it in near) - feet[2])
             feet = add(feet, out)
         return feet if self.fits(feet) or not self.fits(otherwise) else otherwise
 
@@ -159,11 +158,14 @@ class Slider:
 
     def carry(self, feet: Vec3, by: Vec3, pusher: Solid | None = None) -> Vec3:
         """Move as a thing pushes, which only the level and other fixed things can stop."""
-        fixed = [it for it in self.nearby if it is not pusher and it.thing is not None and it.thing._fixed]
+        fixed = [it for it in self.nearby if it is not pusher and it._thing is not None and it._thing._fixed]
         return Slider(self.level, fixed, self.handling, self.shape.half_height).slide(feet, by)[0]
 
     def _at(self, feet: Vec3) -> Solid:
-        return Solid(self.shape, (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN))
+        return Solid(self.shape, self._centre(feet))
+
+    def _centre(self, feet: Vec3) -> Vec3:
+        return (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
 
     def _could_step(self, feet: Vec3, touch: Touch) -> bool:
         """Saves five sweeps at a plain wall."""

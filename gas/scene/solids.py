@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import attrs
 
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Round, Shape
-from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, scale, step, sub, unit
+from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, step, sub, unit
 
 if TYPE_CHECKING:
     from gas.scene.things import Thing
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Bounds: TypeAlias = tuple[Vec3, Vec3]
 """The least and the greatest corner of a box along the axes."""
 
+_HAIR = 1e-5
 _ON_FACE = 1.0
 """How far from a face Bullet may put a point that lies on it."""
 
@@ -30,8 +31,8 @@ class Solid:
     rotation: Rotation = UNROTATED
     surface: str = "default"
     blocks: tuple[Channel, ...] = CHANNELS
-    part: str | None = None
-    thing: Thing | None = None
+    _part: str | None = attrs.field(default=None, init=False)
+    _thing: Thing | None = attrs.field(default=None, init=False)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -45,6 +46,10 @@ class Solid:
                 abs(x[2]) + abs(y[2]) + abs(z[2]),
             )
         return sub(self.position, half), add(self.position, half)
+
+    def crosses(self, start: Vec3, end: Vec3) -> bool:
+        """Whether any of a line is inside it, whatever it blocks."""
+        return self._pierce(start, unit(sub(end, start)), math.dist(start, end) + _HAIR) is not None
 
     @cached_property
     def _planes(self) -> list[Plane]:
@@ -102,9 +107,11 @@ class Solid:
         """Where a ray enters. One that starts inside does so at once."""
         if isinstance(self.shape, Ball | Capsule):
             return self._pierce_round(self.shape, start, heading, reach, 0.0)
-        enter, leave, normal = 0.0, reach, scale(heading, -1)
+        (x, y, z), (east, north, up) = start, heading
+        enter, leave, normal = 0.0, reach, (-east, -north, -up)
         for outward, offset in self._planes:
-            gap, approach = dot(outward, start) - offset, -dot(outward, heading)
+            a, b, c = outward
+            gap, approach = a * x + b * y + c * z - offset, -(a * east + b * north + c * up)
             if approach > 1e-12:
                 if gap > enter * approach:
                     enter, normal = gap / approach, outward
@@ -158,6 +165,14 @@ def miss(start: Vec3, heading: Vec3, reach: float, centre: Vec3, radius: float) 
     along = x * east + y * north + z * up
     along = 0.0 if along < 0 else reach if along > reach else along
     return math.hypot(x - east * along, y - north * along, z - up * along) - radius
+
+
+def miss_axis(start: Vec3, heading: Vec3, reach: float, foot: Vec3) -> float:
+    """By how much a line misses the upright through a point."""
+    (east, north, _), x, y = heading, foot[0] - start[0], foot[1] - start[1]
+    along = (x * east + y * north) / (east * east + north * north or 1.0)
+    along = 0.0 if along < 0 else reach if along > reach else along
+    return math.hypot(x - east * along, y - north * along)
 
 
 def overlap(one: Bounds, other: Bounds) -> bool:

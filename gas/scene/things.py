@@ -17,7 +17,7 @@ from gas.scene.motion import LOOSE
 from gas.scene.poses import RigidPose, Track
 from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Capsule, Channel, Ramp, Shape
-from gas.scene.solids import Bounds, Solid, around
+from gas.scene.solids import Bounds, Solid, around, miss
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
 
 if TYPE_CHECKING:
@@ -262,9 +262,9 @@ class Thing:
             return self._pose.position
         return self._journey[0].at((time - self._journey[1]) / FLICKS)
 
-    def _ball(self, rewind: int) -> tuple[Vec3, float]:
-        """A centre and a radius that held all of it so long ago."""
-        return self._centre, self._spread
+    def _miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
+        """By at least how much a line misses it, as it was so long ago. It is quick, and may be far too low."""
+        return miss(start, heading, reach, self._centre, self._spread)
 
     def _solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
         shape = self._build.shape
@@ -273,8 +273,13 @@ class Thing:
         position = self._position_at(time - max(0, rewind - self._scene._delay))
         if self._solid is None or self._solid.position != position:
             rotation = UNROTATED if abs(self.rotation[0]) == 1 else self.rotation
-            self._solid = Solid(shape, position, rotation, self.surface, self._blocks, None, self)
+            self._solid = self._piece(shape, position, rotation)
         return (self._solid,)
+
+    def _piece(self, shape: Shape, position: Vec3, rotation: Rotation, part: str | None = None) -> Solid:
+        solid = Solid(shape, position, rotation, self._build.surface, self._blocks)
+        solid._thing, solid._part = self, part
+        return solid
 
     def _write(self, field: Replicated[Any], value: object) -> None:
         self._scene._require_authority(f"change {self.actor.name}")

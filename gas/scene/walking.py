@@ -88,7 +88,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
 
     if feet != start or motion.mode != WALKING:
         feet = body.keep_clear(feet, otherwise=start)
-    base = floor.solid.thing._base if floor is not None and floor.solid.thing is not None else 0
+    base = floor.solid._thing._base if floor is not None and floor.solid._thing is not None else 0
     now = scene.platform(base, move.time)
     if base != motion.base:
         gained = sub(carried, sub(now, scene.platform(base, move.time - tick)))

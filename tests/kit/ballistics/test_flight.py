@@ -8,7 +8,7 @@ import gas
 from abilities.ballistics import Bullets, Projectile
 from attributes import Vitals
 from effects import Damage, DamageReceiver
-from gas.scene import Box
+from gas.scene import Avatar, Ball, Box, Hitbox
 from tests.kit.ballistics.firing_range import BULLET, CHEST, Gun, Range, level, lost, wall
 
 # Range in metres, drop in centimetres and seconds of flight, by py-ballisticcalc 3.1.1: sea-level air, level barrel.
@@ -273,3 +273,19 @@ def test_the_rest_of_a_volley_flies_on_past_what_its_first_pellet_destroyed():
     target.on_change(Vitals.health, lambda old, new: target.despawn())
     place.shoot(directions=[(1, 0, 0)] * 20, then=0.1)
     assert [cue.surface for cue in place.seen] == ["flesh"] + ["brick"] * 19
+
+
+class Winged(Avatar):
+    @staticmethod
+    def hitboxes(radius, half_height, eye, yaw):
+        return (Hitbox("wing", Ball(30), (0, 250, CHEST)),)
+
+
+@pytest.mark.parametrize("together", [1, 40])
+def test_a_hitbox_far_outside_the_capsule_is_hit_by_one_bullet_as_by_a_crowd(together):
+    place = Range(OPEN)
+    bird = place.world.spawn("bird", [Vitals(max_health=1000, health=1000), Winged])
+    place.scene.pawn(bird).teleport((1000, -250, 0))
+    place.world.advance(0.2)
+    place.shoot(attrs.evolve(STRAIGHT, speed=1000), directions=[(1, 0, 0)] * together, then=1.5)
+    assert lost(bird) == 10 * together
