@@ -156,9 +156,10 @@ def start_up(scale):
     for what, arguments, most in (
         ("`import gas`", ["-c", "import gas"], 0.1),
         ("`gas run` on the demo", ["-m", "gas", "run", "examples/first_game/demo.toml"], 0.5),
+        ("  with an option", ["-m", "gas", "run", "examples/first_game/demo.toml", "--seed=1"], 0.5),
     ):
         seconds = []
-        for _ in range(7):
+        for _ in range(15):
             start = time.perf_counter()
             subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
             seconds.append(time.perf_counter() - start)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 import typing
 from collections.abc import Callable
 from enum import Enum
@@ -44,8 +45,18 @@ def unpack(data: bytes, maps: Literal["any", "names", "none"] = "any") -> Any:
         raise DataError(f"not valid msgpack ({str(error) or type(error).__name__})") from None
 
 
+class _Packers(threading.local):
+    """Making a packer takes longer than packing most messages."""
+
+    def __init__(self) -> None:
+        self.pack: Callable[[object], bytes] = msgpack.Packer().pack
+
+
+_packers = _Packers()
+
+
 def pack(value: object) -> bytes:
-    return msgpack.packb(value) or b""
+    return _packers.pack(value)
 
 
 def expect(value: Any, *kinds: type) -> Any:

@@ -153,21 +153,18 @@ class Client:
         return count, len(data)
 
     def _send_input(self, commands: list[tuple[int, bytes]], first: int, now: int, reliable: bool) -> None:
-        def send(batch: list[bytes], until: int) -> None:
-            header = pack((wire.INPUT, until, first))[1:]
-            self._link.send(wire.pack_array([header, *batch], 3 + len(batch)), reliable)
-
         batch: list[bytes] = []
         size = sent = 0
         for stamp, command in commands:
             if batch and size + len(command) > _ROOM:
-                send(batch, stamp)  # it vouches only for the time up to the next command
+                # It vouches only for the time up to the next command.
+                self._link.send(wire.pack_list((wire.INPUT, stamp, first), batch), reliable)
                 first, batch, size, sent = first + len(batch), [], 0, sent + 1
                 if sent == _DATAGRAMS_PER_TICK and not reliable:
                     return
             batch.append(command)
             size += len(command)
-        send(batch, now)
+        self._link.send(wire.pack_list((wire.INPUT, now, first), batch), reliable)
 
     def _read(self, data: bytes) -> None:
         try:

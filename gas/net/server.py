@@ -31,6 +31,7 @@ from gas.world import World
 MAX_NAME = 64
 MAX_HELLO_BYTES = 2**20
 
+_NOTHING: tuple[bytes, int, set[int]] = (b"", 0, set())
 _log = logging.getLogger("gas")
 
 
@@ -282,8 +283,8 @@ class Server:
             moments = {timeline: timeline.clock.now // tick * tick for _, timeline in players}
             changes = replicator.changes(moments)
         notices, replicator.notices = replicator.notices, []
-        addressed = {each.player for each in changes} | {each.player for each in notices}
-        common = _bundle(None, changes, notices)
+        addressed = {each.player for each in changes + notices} if changes or notices else ()
+        common = _bundle(None, changes, notices) if addressed else _NOTHING
         for player, timeline in players:
             told = (timeline.ran, timeline.busy)
             if player._joined_at is not None:
@@ -311,8 +312,8 @@ class Server:
         timeline.verdicts.clear()
         ran, busy = player._told
         lag = self.ticks - timeline.clock.now // self._tick
-        header = pack((wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran))[1:]
-        player._link.send(wire.pack_array([header, *parts, body], 4 + len(parts) + count), True)
+        head = (wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran)
+        player._link.send(wire.pack_list(head, [*parts, body], len(parts) + count), True)
 
     def _part_with(self, player: Player) -> None:
         runtime = self.world._runtime

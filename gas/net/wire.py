@@ -35,16 +35,19 @@ _CODES = {kind: code for code, kind in enumerate(_COMMANDS)}
 _FIELDS = [tuple(typing.get_type_hints(kind).values()) for kind in _COMMANDS]
 
 
-def pack_array(parts: Sequence[bytes], count: int) -> bytes:
-    """Join values that are already packed, so that what many clients are sent is packed once."""
-    header = (
-        bytes([0x90 | count])
-        if count < 16
-        else b"\xdc" + count.to_bytes(2, "big")
-        if count < 2**16
-        else b"\xdd" + count.to_bytes(4, "big")
-    )
-    return b"".join([header, *parts])
+def pack_list(head: tuple[object, ...], parts: Sequence[bytes], count: int | None = None) -> bytes:
+    """One array of a few values and then of `count` that are already packed, by default one to a part.
+
+    So what many clients are sent is packed once.
+    """
+    if not parts:
+        return pack(head)
+    total = len(head) + (len(parts) if count is None else count)
+    if total < 16:
+        header = bytes([0x90 | total])
+    else:
+        header = b"\xdc" + total.to_bytes(2, "big") if total < 2**16 else b"\xdd" + total.to_bytes(4, "big")
+    return b"".join([header, pack(head)[1:], *parts])
 
 
 def pack_command(time: int, command: Command) -> bytes:

@@ -72,6 +72,7 @@ class State(NamedTuple):
 
     sets: dict[type[AttributeSet], bool]
     bases: dict[Member[Any], Any]
+    """One that is absent is its default."""
     shown: dict[Member[Any], float]
     """Current values that differ from their bases. Empty for an audience that derives them."""
     tags: dict[str, int]
@@ -86,18 +87,20 @@ class State(NamedTuple):
         return cls({}, {}, {}, {}, {}, {}, {}, {})
 
 
-def capture(system: AbilitySystem, audience: Audience) -> State:
+def capture(system: AbilitySystem, audience: Audience, *, defaults: bool = False) -> State:
+    """A base that is its default is left out, unless the reader may have other `defaults`."""
     state, derives = State.empty(), audience.derives
     for home, slots in system._attributes.sets.items():
         state.sets[type(home)] = True
         for slot in slots:
-            member = slot.member
-            if (audience.owner or not member.owner_only) and not (
-                isinstance(member, Attribute) and member.meta
-            ):
-                state.bases[member._original] = slot.base
-                if not derives and slot.value != slot.base:
-                    state.shown[member._original] = slot.value
+            member, base = slot.member, slot.base
+            if member.owner_only and not audience.owner:
+                continue
+            if defaults or base != member.default or type(base) is not type(member.default):
+                if not (isinstance(member, Attribute) and member.meta):
+                    state.bases[member._original] = base
+            if not derives and slot.value != base:
+                state.shown[member._original] = slot.value
     if audience.effects:
         for active in system._effects.active:
             state.effects[active._serial] = record_of(active, audience.owner)

@@ -60,7 +60,7 @@ def save(system: AbilitySystem) -> bytes:
     if not system._runtime.authority:
         raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
     now = system._runtime.clock.now
-    state = capture(system, EVERYTHING)
+    state = capture(system, EVERYTHING, defaults=True)
     state.running.clear()
     held = Counter(active for activation in system._abilities.active for active in activation.effects)
     runs = (activation for actor in system.world.actors for activation in actor._abilities.active)

@@ -93,6 +93,7 @@ def test_an_idle_game_sends_nothing_either_way(lab):
 def test_a_tick_makes_one_message_which_holds_only_what_changed(lab):
     alice = lab.join("alice")
     slimes = [lab.spawn(f"slime {number}", [Vitals]) for number in range(20)]
+    slimes[-1].server.set_base(Vitals.mana, 1)  # so that the name has been sent
     lab.settle()
     before = len(alice.down.messages)
 
@@ -105,6 +106,18 @@ def test_a_tick_makes_one_message_which_holds_only_what_changed(lab):
     (message,) = alice.down.messages[before:]
     assert len(message.fields[4:]) == 2
     assert len(message.data) < 25
+
+
+def test_a_default_is_not_sent_and_a_value_can_return_to_it(lab):
+    class Boss(Vitals):
+        mana = gas.Attribute(500, min=0)
+
+    alice, boss = lab.join("alice"), lab.spawn("boss", [Boss])
+    assert b"Vitals.mana" not in sent_to(alice)
+    for mana in (500, 100, 500):
+        boss.server.set_base(Vitals.mana, mana)
+        lab.settle()
+        assert boss.seen_by(alice)[Vitals.mana] == mana
 
 
 def test_a_message_is_applied_whole_before_any_callback_runs(lab):
