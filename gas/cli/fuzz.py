@@ -47,12 +47,11 @@ def fuzz(
     Exits with 0 if every seed passes, 1 if one fails, and 2 on bad input.
     """
     from gas.lab import fuzz as fuzzer
-    from gas.lab.fuzz.saving import check_folder
 
     latest = fuzzer.Progress("search", 0)
     with output.reporting_errors():
         refuse_python(file, "fuzz")
-        check_folder(out)
+        fuzzer.check_folder(out)
         try:
             with _progress_bar(seeds, seed) as show:
 

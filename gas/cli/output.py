@@ -16,13 +16,7 @@ from gas.lab.wording import printable
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-__all__ = [
-    "fail",
-    "print_json",
-    "reporting_errors",
-    "say",
-    "show",
-]
+__all__ = ["fail", "reporting_errors", "say"]
 
 _PIPED_WIDTH = 110
 

@@ -12,10 +12,10 @@ import attrs
 from gas.errors import FieldError
 from gas.files.parsing import parse
 from gas.files.places import Place
-from gas.files.structure import structure
+from gas.files.structure import structure as structure
 from gas.text import read_text
 
-__all__ = ["FieldError", "Place", "load", "number", "structure"]
+__all__ = ["FieldError", "Place", "load", "number"]
 
 T = TypeVar("T")
 

@@ -14,14 +14,14 @@ _MAX_DOTS = 64
 
 def parse(place: Place) -> dict[str, Any]:
     """The tables of a file's text."""
-    lines = place.text.split("\n")
+    lines = place._text.split("\n")
     for number, line in enumerate(lines, 1):
         # tomllib takes time and memory by the square of a dotted key's length.
         if line.count(".") > _MAX_DOTS and re.search(rf"(?:\.[^.,=#]{{1,40}}){{{_MAX_DOTS}}}", line):
             if not line.lstrip().startswith("#"):
                 raise FileError(place.path, "this key is nested too deeply", number)
     try:
-        return tomllib.loads(place.text)
+        return tomllib.loads(place._text)
     except RecursionError:
         raise FileError(place.path, "this is nested too deeply") from None
     except ValueError as error:
@@ -29,7 +29,7 @@ def parse(place: Place) -> dict[str, Any]:
         position = re.search(r"at line (\d+), column (\d+)\)$", str(error))
         if position is None:
             raise FileError(
-                place.path, f"not valid TOML: {cause}", place.text.rstrip().count("\n") + 1
+                place.path, f"not valid TOML: {cause}", place._text.rstrip().count("\n") + 1
             ) from None
         number, line = int(position[1]), lines[int(position[1]) - 1]
         cause = f"not valid TOML at column {position[2]}: {cause}{_toml_hint(line, cause)}"

@@ -27,27 +27,27 @@ _TOKEN = re.compile(
 class Place:
     """A key in a file. As a context manager it blames that key for any `GasError` raised inside."""
 
-    path: Path = Path("scenario.toml")
-    text: str = attrs.field(default="", repr=False)
-    keys: Keys = ()
+    path: Path = Path("<no file>")
+    _text: str = attrs.field(default="", repr=False)
+    _keys: Keys = ()
 
     def __truediv__(self, key: str | int) -> Place:
-        return Place(self.path, self.text, (*self.keys, key))
+        return Place(self.path, self._text, (*self._keys, key))
 
     def __str__(self) -> str:
         """Such as `step[2].activate`. Items are counted from 1."""
-        parts = (f"[{key + 1}]" if isinstance(key, int) else f".{quoted(key)}" for key in self.keys)
+        parts = (f"[{key + 1}]" if isinstance(key, int) else f".{quoted(key)}" for key in self._keys)
         return "".join(parts).removeprefix(".")
 
     @property
     def line(self) -> int | None:
         """The key's line, or if the key is missing, that of the table that lacks it."""
-        lines = _Scanner(self.text).scan()
-        enclosing = (self.keys[:end] for end in range(len(self.keys), 0, -1))
+        lines = _Scanner(self._text).scan()
+        enclosing = (self._keys[:end] for end in range(len(self._keys), 0, -1))
         return next((lines[keys] for keys in enclosing if keys in lines), None)
 
     def error(self, cause: str) -> FileError:
-        return FileError(self.path, f"{self}: {cause}" if self.keys else cause, self.line)
+        return FileError(self.path, f"{self}: {cause}" if self._keys else cause, self.line)
 
     def __enter__(self) -> None:
         pass

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from gas.errors import UsageError, suggest
-from gas.lab.timeline import render
+from gas.lab.timeline import draw_timeline
 from gas.trace import KINDS, TraceEvent, is_named
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _read(
 def _check(events: list[TraceEvent], fault: str | None) -> None:
     __tracebackhide__ = True
     if fault is not None:
-        error = AssertionError(f"{fault}\n\n{render(events, ascii_only=True)}")
+        error = AssertionError(f"{fault}\n\n{draw_timeline(events, ascii_only=True)}")
         vars(error)["has_timeline"] = True  # so that the pytest plugin does not print it again
         raise error
 

@@ -15,7 +15,7 @@ from gas.cues.handlers import CueHandlers
 from gas.errors import UsageError, finite, suggest
 from gas.lab import checker, entrants, waiting
 from gas.lab.actors import LabActor, LabLink, LabPlayer
-from gas.lab.checker.findings import Finding
+from gas.lab.checker.findings import Finding, identity
 from gas.lab.checker.witness import Witness
 from gas.lab.entrants import Attributes
 from gas.lab.network import MAX_WAIT, Network, Preset, as_network
@@ -236,11 +236,11 @@ class Lab:
             link.client.flush()
         self._clock.now += self._tick
         for link in linked:
-            link.up.deliver(link.connection.receive)
+            link.up._deliver(link.connection.receive)
         self.server.tick()
         for link in linked:
             client = link.client
-            link.down.deliver(client.receive)
+            link.down._deliver(client.receive)
             try:
                 client.tick()
             except Exception as error:
@@ -279,8 +279,8 @@ class Lab:
             raise UsageError("the checker reads the trace, and this lab was made with trace=False")
         findings = checker.check(self)
         for it in findings:
-            if it.identity not in self._reported:
-                self._reported.add(it.identity)
+            if identity(it) not in self._reported:
+                self._reported.add(identity(it))
                 detail = {"message": it.message, "file": it.file, "line": it.line, "at": it.time}
                 event = TraceEvent(self.time, it.machine, "finding", it.actor, it.kind, None, False, detail)
                 self.trace.events.append(event)
@@ -348,7 +348,7 @@ class Lab:
         seed = f"{self.seed}/{len(self._links) + 1}"
         up = Pipe(self._clock, network.up, f"{seed}/up", self._keeps_messages)
         down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages)
-        up.opposite, down.opposite = down, up
+        up._opposite, down._opposite = down, up
         client = Client(player.name, up, self._game, on_spawn=lambda it: player._seen.setdefault(it.id, it))
         link = LabLink(client, self.server.connect(down), up, down)
         self._links.append(link)

@@ -22,21 +22,21 @@ _RETRANSMISSION_MARGIN = to_flicks(0.03)
 
 
 class Message:
-    """Bytes on their way. Times are on the lab's clock, in flicks."""
+    """Bytes on their way. Its private times are on the lab's clock, in flicks."""
 
-    __slots__ = ("arrives", "data", "departed", "lost_at", "number", "reliable", "sent")
+    __slots__ = ("_arrives", "_departed", "_lost_at", "_sent", "data", "number", "reliable")
 
     def __init__(self, number: int, data: bytes, reliable: bool, sent: int) -> None:
         self.number = number
         """How many messages this pipe carried before it."""
         self.data = data
         self.reliable = reliable
-        self.sent = sent
-        self.arrives: int | None = None
+        self._sent = sent
+        self._arrives: int | None = None
         """None if it was lost, or is held or waiting to be sent again."""
-        self.departed: int | None = None
-        """When the attempt that got through began: later than `sent` if it was held or sent again."""
-        self.lost_at: tuple[int, ...] = ()
+        self._departed: int | None = None
+        """When the attempt that got through began: later than `_sent` if it was held or sent again."""
+        self._lost_at: tuple[int, ...] = ()
         """When each attempt that was lost began."""
 
     @property
@@ -45,7 +45,7 @@ class Message:
         return unpack(self.data)
 
     def __repr__(self) -> str:
-        return f"<message {self.number} of {len(self.data)} bytes, sent at {self.sent / FLICKS:.3f}>"
+        return f"<message {self.number} of {len(self.data)} bytes, sent at {self._sent / FLICKS:.3f}>"
 
 
 @attrs.define
@@ -66,7 +66,7 @@ class Pipe:
         self.bytes_sent = 0
         self.backlog = 0
         """The bytes of reliable messages that have yet to arrive."""
-        self.opposite = self
+        self._opposite = self
         self._on_fate: Callable[[int, Fate], object] = lambda number, fate: None
         """A rule is a test's own code, so a recording keeps what it decided instead."""
         self._conditions = conditions
@@ -140,15 +140,15 @@ class Pipe:
         """Lose all that is sent for a while. It does not shorten an outage that has begun."""
         self._down_until = max(self._down_until, self._clock.now + outage_length(seconds))
 
-    def deliver(self, receive: Callable[[bytes], object]) -> None:
+    def _deliver(self, receive: Callable[[bytes], object]) -> None:
         """Hand over all that has arrived."""
         now = self._clock.now
         lost, stream, datagrams = self._lost, self._stream, self._datagrams
         while lost and lost[0][0] <= now:
             self._transmit(heappop(lost)[2], lose=False)
-        while stream and (arrives := stream[0].arrives) is not None and arrives <= now:
+        while stream and (arrives := stream[0]._arrives) is not None and arrives <= now:
             message = stream.popleft()
-            message.arrives = now
+            message._arrives = now
             self.backlog -= len(message.data)
             receive(message.data)
         while datagrams and datagrams[0][0] <= now:
@@ -197,16 +197,16 @@ class Pipe:
     def _transmit(self, message: Message, lose: bool) -> None:
         conditions, chance, now = self._conditions, self._random.random, self._clock.now
         if lose or now < self._down_until or (conditions.loss and chance() < conditions.loss):
-            message.lost_at += (now,)
+            message._lost_at += (now,)
             if message.reliable:
-                round_trip = to_flicks(conditions.latency + self.opposite._conditions.latency)
+                round_trip = to_flicks(conditions.latency + self._opposite._conditions.latency)
                 heappush(self._lost, (now + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
             return
         delay = conditions.latency + (conditions.jitter * (2 * chance() - 1) if conditions.jitter else 0)
         arrives = self._last_arrival = max(now + round(delay * FLICKS), now, self._last_arrival)
         if conditions.reordering and chance() < conditions.reordering:
             arrives += _OVERTAKEN_FOR
-        message.departed, message.arrives = now, arrives
+        message._departed, message._arrives = now, arrives
         if not message.reliable:
             self._enqueue(arrives, message.data)
             if conditions.duplication and chance() < conditions.duplication:

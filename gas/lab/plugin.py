@@ -83,11 +83,11 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         and lab.trace.events
         and not getattr(call.excinfo and call.excinfo.value, "has_timeline", 0)
     ):
-        from gas.lab.timeline import render
+        from gas.lab.timeline import draw_timeline
 
         events = lab.trace.events[-_MAX_EVENTS_SHOWN:]
         title = "timeline" if len(events) == len(lab.trace) else f"timeline (the last {len(events)} events)"
-        report.sections.append((title, render(events, ascii_only=True)))
+        report.sections.append((title, draw_timeline(events, ascii_only=True)))
     conditions = getattr(item, "funcargs", {}).get("_gas_conditions", {})
     if report.passed and (host := conditions.get("host")) and host not in lab.players:
         report.outcome = "failed"
@@ -99,12 +99,12 @@ def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     markers = list(item.iter_markers("gas_allow"))
     if not lab._keeps_messages or any(not marker.args for marker in markers):
         return []
-    from gas.lab.checker import KINDS
+    from gas.lab.checker.findings import KINDS, identity
 
     seen, allowed = set(lab._reported), {kind for marker in markers for kind in marker.args}
     if unknown := sorted(map(str, allowed - set(KINDS))):
         return [f"(gas_allow names no kind of finding, {unknown[0]!r}{suggest(unknown[0], KINDS)})"]
-    return [str(it) for it in lab.check() if it.identity not in seen and it.kind not in allowed]
+    return [str(it) for it in lab.check() if identity(it) not in seen and it.kind not in allowed]
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from gas.trace import TraceEvent
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
 
-__all__ = ["Note", "Timeline", "render"]
+    from gas.lab.lab import Lab
 
 Look: TypeAlias = Role | Literal["frame", "heading", "note"]
 Piece: TypeAlias = tuple[str, Look]
@@ -33,14 +33,7 @@ _MARKS: dict[Look, str] = {
     "corrected": "~ ",
     "finding": "! ",
 }
-_LEGEND: dict[Look, str] = {
-    "predicted": "predicted",
-    "confirmed": "confirmed",
-    "rejected": "rejected",
-    "undone": "undone",
-    "refused": "refused",
-    "corrected": "corrected",
-}
+_LEGEND: tuple[Look, ...] = ("predicted", "confirmed", "rejected", "undone", "refused", "corrected")
 _STYLES: dict[Look, str] = {
     "predicted": "yellow",
     "confirmed": "bold green",
@@ -62,20 +55,22 @@ class Note(NamedTuple):
     text: str
 
 
-def render(
-    events: Iterable[TraceEvent],
-    *,
-    width: int = 100,
-    machines: Sequence[str] = (),
-    notes: Iterable[Note] = (),
-    ascii_only: bool = False,
-) -> str:
-    """The timeline as plain text. `machines` get a lane even if nothing happened on them."""
-    return Timeline(events, machines=machines, notes=notes).text(width, ascii_only=ascii_only)
+def draw_timeline(run: Lab | Iterable[TraceEvent], *, width: int = 100, ascii_only: bool = False) -> str:
+    """The timeline of a lab, a trace or some events, as plain text."""
+    return Timeline(run if isinstance(run, Iterable) else run.trace).text(width, ascii_only=ascii_only)
+
+
+def in_lane_order(known: Iterable[str], events: Sequence[TraceEvent]) -> list[str]:
+    """Those machines and the events': first those that predict, then the server, then those that only watch."""
+    predicting = {event.machine for event in events if event.predicted}
+    return sorted(
+        dict.fromkeys([*known, *(event.machine for event in events)]),
+        key=lambda machine: 0 if machine in predicting else 1 if machine == "server" else 2,
+    )
 
 
 class Timeline:
-    """A Rich renderable. Those who predict come first, then the server, then those who only watch.
+    """A Rich renderable. `machines` get a lane even if nothing happened on them.
 
     When there are more machines than fit, the last lane is shared, and those that saw the same are merged.
     """
@@ -84,11 +79,7 @@ class Timeline:
         self, events: Iterable[TraceEvent], *, machines: Sequence[str] = (), notes: Iterable[Note] = ()
     ) -> None:
         events = list(events)
-        predicting = {event.machine for event in events if event.predicted}
-        self._machines = sorted(
-            dict.fromkeys([*machines, *(event.machine for event in events)]),
-            key=lambda machine: 0 if machine in predicting else 1 if machine == "server" else 2,
-        )
+        self._machines = in_lane_order(machines, events)
         actors = {event.actor for event in events}
         self._only_actor = actors.pop() if len(actors) == 1 else None
         self._notes = sorted(notes, key=lambda note: note.time)
@@ -196,7 +187,7 @@ class _Page:
             label = ""
 
     def legend(self, roles: list[Look], actor: str | None) -> Iterator[list[Piece]]:
-        pieces: list[Piece] = [(_MARKS[role] + _LEGEND[role], role) for role in roles]
+        pieces: list[Piece] = [(_MARKS[role] + role, role) for role in roles]
         if actor is not None:
             pieces += [
                 (it, "frame") for it in _wrap(self._clean(f"(every lane shows {actor})"), self.room, 0)

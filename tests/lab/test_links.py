@@ -28,7 +28,7 @@ class Wire:
     def wait(self, milliseconds=1000):
         for _ in range(milliseconds):
             self.clock.now += to_flicks(0.001)
-            self.pipe.deliver(lambda data: self.arrived.append((msgpack.unpackb(data), self.now)))
+            self.pipe._deliver(lambda data: self.arrived.append((msgpack.unpackb(data), self.now)))
         return self
 
     @property

@@ -8,7 +8,7 @@ import gas
 from gas.lab.page.arrows import arrows_of
 from gas.lab.page.content import content_of
 from gas.lab.page.rows import rows_of
-from gas.lab.timeline import render
+from gas.lab.timeline import draw_timeline
 from gas.scene import Scene
 from gas.scene.mover import Mover
 from gas.scene.pawns import Pawn
@@ -173,7 +173,7 @@ def busy(meet):
 
 
 def test_the_timeline_shows_corrections_and_montages(busy):
-    text = render(busy.trace, width=160)
+    text = draw_timeline(busy, width=160)
     for words in (
         "? +montage reloading",
         "? notify shell in",

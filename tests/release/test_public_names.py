@@ -19,7 +19,6 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("gas", "attributes", "effects", "abilities", "cues")
 MODULES = (
     "gas.cli.output",
-    "gas.lab.timeline",
     "gas.scene.vectors",
     "abilities.classes",
     "abilities.shooter",

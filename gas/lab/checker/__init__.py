@@ -6,15 +6,13 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
 from gas.lab.checker import abilities, agreement, guarantees, steadiness
-from gas.lab.checker.findings import KINDS, Finding
+from gas.lab.checker.findings import Finding, identity
 
 if TYPE_CHECKING:
     from gas.lab.checker.witness import Witness
     from gas.lab.lab import Lab
     from gas.net import Server
     from gas.trace import Trace
-
-__all__ = ["KINDS", "Finding"]
 
 
 def check(lab: Lab) -> list[Finding]:
@@ -34,5 +32,5 @@ def check_server(server: Server, trace: Trace, witness: Witness) -> list[Finding
 def _firsts(found: list[Finding]) -> list[Finding]:
     first: dict[object, Finding] = {}
     for finding in sorted(found, key=lambda finding: finding.time):
-        first.setdefault(finding.identity, finding)
+        first.setdefault(identity(finding), finding)
     return list(first.values())

@@ -36,14 +36,16 @@ class Finding:
     machine: str
     actor: str
 
-    @property
-    def identity(self) -> object:
-        """The same line is the same mistake, whoever ran it. With no line, the words must do."""
-        return (self.kind, self.file, self.line) if self.line else (self.kind, self.actor, self.message)
-
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.line else ""
         return f"{place}{self.message} [{self.kind}]"
+
+
+def identity(finding: Finding) -> object:
+    """The same line is the same mistake, whoever ran it. With no line, the words must do."""
+    if finding.line:
+        return finding.kind, finding.file, finding.line
+    return finding.kind, finding.actor, finding.message
 
 
 def place_of(definition: type | None) -> tuple[str, int]:

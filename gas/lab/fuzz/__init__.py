@@ -1,7 +1,12 @@
-"""The fuzzer: `run` a scenario under many seeded networks, and `save` the smallest form of what fails."""
+"""The fuzzer: `run` a scenario under many seeded networks, and `save` the smallest form of what fails.
 
-from gas.lab.fuzz.campaign import Failure, Progress, Report, run
-from gas.lab.fuzz.saving import save
-from gas.lab.fuzz.trial import Fault
+Nothing here is public. Games call `gas.lab.fuzz_scenario`.
+"""
 
-__all__ = ["Failure", "Fault", "Progress", "Report", "run", "save"]
+from gas.lab.fuzz.campaign import Failure as Failure
+from gas.lab.fuzz.campaign import Progress as Progress
+from gas.lab.fuzz.campaign import Report as Report
+from gas.lab.fuzz.campaign import run as run
+from gas.lab.fuzz.saving import check_folder as check_folder
+from gas.lab.fuzz.saving import save as save
+from gas.lab.fuzz.trial import Fault as Fault

@@ -1,5 +1,3 @@
 """A run drawn as one HTML page, which needs no other file and no network."""
 
-from gas.lab.page.writing import write_page
-
-__all__ = ["write_page"]
+from gas.lab.page.writing import write_page as write_page

@@ -73,18 +73,18 @@ def _arrows(lab: Lab, link: LabLink, pipe: Pipe) -> Iterator[Arrow]:
     for message in pipe.messages:
         words, tone, again = reader.read(message)
         size = len(message.data)
-        for start in message.lost_at:
+        for start in message._lost_at:
             yield Arrow(seconds(start), seconds(start + flight), up, "lost", again, tone, size, words)
             again = True
-        if message.departed is not None and message.arrives is not None:
-            flight = max(tick, message.arrives - message.departed)
+        if message._departed is not None and message._arrives is not None:
+            flight = max(tick, message._arrives - message._departed)
             # A machine reads at its ticks, and the server's next is one after a client's.
-            end = -(-max(message.arrives, message.departed + up) // tick) * tick
+            end = -(-max(message._arrives, message._departed + up) // tick) * tick
             waiting = end > lab._clock.now or message.number in undelivered
             fate: Any = "on its way" if waiting else "arrived"
-            yield Arrow(seconds(message.departed), seconds(end), up, fate, again, tone, size, words)
-        elif not message.lost_at:
-            start = message.sent
+            yield Arrow(seconds(message._departed), seconds(end), up, fate, again, tone, size, words)
+        elif not message._lost_at:
+            start = message._sent
             yield Arrow(seconds(start), seconds(start + flight), up, "held", False, tone, size, words)
 
 
@@ -103,7 +103,7 @@ class _Reader:
         try:
             kind, *fields = message.fields
             if kind == wire.INPUT:
-                return self._input(math.inf if message.arrives is None else message.arrives, *fields[1:])
+                return self._input(math.inf if message._arrives is None else message._arrives, *fields[1:])
             if kind in (wire.STATE, wire.BUSY_STATE):
                 return self._state(fields[3:])
             if kind == wire.POSES:

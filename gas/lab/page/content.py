@@ -10,7 +10,7 @@ import attrs
 from gas.lab.lab import Lab
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.rows import Row, rows_of, verdicts_of
-from gas.lab.timeline import Note
+from gas.lab.timeline import in_lane_order
 from gas.lab.wording import describe, printable, with_roles
 from gas.trace import Trace, TraceEvent
 
@@ -26,7 +26,7 @@ class _Texts(dict[str, int]):
         return number
 
 
-def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
+def content_of(run: Lab | Trace, notes: Iterable[tuple[float, str]]) -> dict[str, object]:
     lab = run if isinstance(run, Lab) else None
     # A finding enters the trace when the checker runs, and belongs where it happened.
     trace = run.trace if isinstance(run, Lab) else run
@@ -34,6 +34,7 @@ def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
     events = sorted(placed, key=lambda event: event.time)
     roles = [role for _, role in with_roles(events)]
     rows, texts, notes = rows_of(events, roles), _Texts(), sorted(notes)
+    machines = ["server", *(player.machine for player in lab.players.values())] if lab else []
     links = _links(lab) if lab else {}
     idle = sum(arrow.tone == "idle" for arrows in links.values() for arrow in arrows)
     keeps_idle = idle <= MAX_IDLE_ARROWS
@@ -42,9 +43,9 @@ def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
         return [texts[it] if isinstance(it, str) else it for it in fields]
 
     content: dict[str, object] = {
-        "end": max([lab.time if lab else 0, *(it.time for it in events[-1:]), *(it.time for it in notes)]),
-        "about": printable(_about(lab)) if lab else "",
-        "machines": packed(*_machines(events, lab)),
+        "end": max([lab.time if lab else 0, *(it.time for it in events[-1:]), *(time for time, _ in notes)]),
+        "about": printable(f"seed {lab.seed} · {lab.tick_rate} Hz") if lab else "",
+        "machines": packed(*in_lane_order(machines, events)),
         "events": [
             [*packed(round(it.time, 6), *_subject(it), role, *_words(it), verdict), *_values(it)]
             for it, role, verdict in zip(events, roles, verdicts_of(events), strict=True)
@@ -56,19 +57,9 @@ def content_of(run: Lab | Trace, notes: Iterable[Note]) -> dict[str, object]:
             for machine, arrows in links.items()
         ],
         "keepsIdle": keeps_idle,
-        "notes": [packed(round(note.time, 6), " ".join(note.text.split())) for note in notes],
+        "notes": [packed(round(time, 6), " ".join(text.split())) for time, text in notes],
     }
     return content | {"texts": [printable(text) for text in texts]}
-
-
-def _machines(events: list[TraceEvent], lab: Lab | None) -> list[str]:
-    """Those who predict come first, then the server, then those who only watch."""
-    known = ["server", *(player.machine for player in lab.players.values())] if lab else []
-    predicting = {event.machine for event in events if event.predicted}
-    return sorted(
-        dict.fromkeys([*known, *(event.machine for event in events)]),
-        key=lambda machine: 0 if machine in predicting else 1 if machine == "server" else 2,
-    )
 
 
 def _links(lab: Lab) -> dict[str, list[Arrow]]:
@@ -77,10 +68,6 @@ def _links(lab: Lab) -> dict[str, list[Arrow]]:
     for link in lab._links:
         links.setdefault(link.client.name, []).extend(arrows_of(lab, link))
     return {machine: sorted(arrows) for machine, arrows in links.items() if arrows}
-
-
-def _about(lab: Lab) -> str:
-    return f"seed {lab.seed} · {lab.tick_rate} Hz"
 
 
 def _subject(event: TraceEvent) -> tuple[str, ...]:

@@ -17,7 +17,6 @@ from gas.errors import FileError, UsageError
 from gas.lab.lab import Lab
 from gas.lab.page.content import content_of
 from gas.lab.recording.frames import MAGIC
-from gas.lab.timeline import Note
 from gas.lab.wording import printable
 from gas.trace import Trace
 
@@ -26,9 +25,9 @@ _SCRIPTS = ("run.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js
 
 
 def write_page(
-    path: str | PathLike[str], run: Lab | Trace, *, title: str = "", notes: Iterable[Note] = ()
+    path: str | PathLike[str], run: Lab | Trace, *, title: str = "", notes: Iterable[tuple[float, str]] = ()
 ) -> None:
-    """Write a run's timeline. A bare trace holds no messages, so its page has no arrows."""
+    """Write a run's timeline, with `notes` as pairs of a time and a text. A bare trace's page has no arrows."""
     if not isinstance(run, Lab | Trace):
         raise UsageError(f"a page is drawn from a Lab or a Trace, not from a {type(run).__name__}")
     check_page_path(path)

@@ -55,5 +55,5 @@ def _read(file: str, digest: bytes, recording: str | PathLike[str]) -> Level:
 
 def _digest(level: Level) -> bytes:
     """Of what the file says, so that neither its comments nor a later release's new fields count."""
-    said = json.dumps([level.name, tomllib.loads(level._file.place.text)], sort_keys=True, default=str)
+    said = json.dumps([level.name, tomllib.loads(level._file.place._text)], sort_keys=True, default=str)
     return hashlib.sha256(json.dumps(json.loads(said, parse_int=float)).encode()).digest()[:16]

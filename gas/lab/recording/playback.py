@@ -14,7 +14,7 @@ from gas.catalog import Catalog
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, UsageError, finite
 from gas.lab import checker
-from gas.lab.checker import Finding
+from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab
 from gas.lab.recording.driver import LabDriver
 from gas.lab.recording.frames import FrameReader

@@ -7,7 +7,8 @@ from typing import Any
 
 from gas.codec import MALFORMED, expect, pack
 from gas.errors import GasError
-from gas.lab.checker import Finding, check_server
+from gas.lab.checker import check_server
+from gas.lab.checker.findings import Finding
 from gas.lab.checker.witness import Witness
 from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues

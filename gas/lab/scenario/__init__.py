@@ -1,22 +1,17 @@
-"""Scenario files: `read` one, vary it with `attrs.evolve`, `run` it, and write it back with `dumps`."""
+"""Scenario files: `read` one, vary it with `attrs.evolve`, `run` it, and write it back with `dumps`.
 
-from gas.lab.scenario.model import Actor, Direction, Expectation, Link, Player, Scenario, Step
-from gas.lab.scenario.outcome import Outcome, Verdict
-from gas.lab.scenario.reading import read
-from gas.lab.scenario.runner import run
-from gas.lab.scenario.writing import dumps
+The model follows the file's keys and is not public. Games call `gas.lab.run_scenario`.
+"""
 
-__all__ = [
-    "Actor",
-    "Direction",
-    "Expectation",
-    "Link",
-    "Outcome",
-    "Player",
-    "Scenario",
-    "Step",
-    "Verdict",
-    "dumps",
-    "read",
-    "run",
-]
+from gas.lab.scenario.model import Actor as Actor
+from gas.lab.scenario.model import Direction as Direction
+from gas.lab.scenario.model import Expectation as Expectation
+from gas.lab.scenario.model import Link as Link
+from gas.lab.scenario.model import Player as Player
+from gas.lab.scenario.model import Scenario as Scenario
+from gas.lab.scenario.model import Step as Step
+from gas.lab.scenario.outcome import Outcome as Outcome
+from gas.lab.scenario.outcome import Verdict as Verdict
+from gas.lab.scenario.reading import read as read
+from gas.lab.scenario.runner import run as run
+from gas.lab.scenario.writing import dumps as dumps

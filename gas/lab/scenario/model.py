@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import attrs
@@ -44,6 +45,10 @@ class Link:
     up: Direction = Direction()
     down: Direction = Direction()
 
+    @classmethod
+    def of(cls, network: Network) -> Link:
+        return cls(up=Direction(**attrs.asdict(network.up)), down=Direction(**attrs.asdict(network.down)))
+
     def over(self, network: Network) -> Network:
         both = (Network.named(self.preset) if self.preset else network).changed(
             rtt=self.rtt,
@@ -74,7 +79,7 @@ class Player(Actor):
 
 @attrs.frozen(kw_only=True)
 class Step:
-    """One action at one time. `steps.ACTIONS` says which keys are actions, and which others each takes."""
+    """One action at one time. `actions.ACTIONS` says which keys are actions, and which others each takes."""
 
     at: float
     note: str | None = None
@@ -177,7 +182,7 @@ class Scenario:
     expect: tuple[Expectation, ...] = ()
     findings: tuple[FindingKind, ...] = ()
     """The kinds of finding that the checker must make. Any other fails the run."""
-    place: Place = attrs.field(default=Place(), eq=False)
+    place: Place = attrs.field(default=Place(Path("scenario.toml")), eq=False)
     """The file, which is no key of it. Paths in `load` and `level` start from its folder."""
 
     @property

@@ -10,7 +10,7 @@ import attrs
 
 from gas.files.places import Place
 from gas.lab.blame import game_frames, summary
-from gas.lab.checker import Finding
+from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab
 from gas.lab.scenario.model import Scenario, Step
 from gas.lab.timeline import Note, Timeline

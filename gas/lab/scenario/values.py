@@ -41,7 +41,7 @@ class Values:
 
     def build(self, value: Any, hint: Any, place: Place) -> Any:
         origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
-        if len(place.keys) > MAX_NESTING:
+        if len(place._keys) > MAX_NESTING:
             raise place.error("this is nested too deeply")
         if origin in (typing.Union, UnionType):
             return self._first_that_fits(value, [it for it in parts if it is not NoneType], place)

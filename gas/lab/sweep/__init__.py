@@ -1,7 +1,8 @@
-"""One scenario over a grid of round trips and losses: what its players wait for, and what it costs."""
+"""`gas sweep`: one scenario over a grid of round trips and losses, with what its players wait for and its cost."""
 
-from gas.lab.sweep.grid import Cell, Grid, sweep
-from gas.lab.sweep.plot import as_svg
-from gas.lab.sweep.table import as_csv, as_text
-
-__all__ = ["Cell", "Grid", "as_csv", "as_svg", "as_text", "sweep"]
+from gas.lab.sweep.grid import Cell as Cell
+from gas.lab.sweep.grid import Grid as Grid
+from gas.lab.sweep.grid import sweep as sweep
+from gas.lab.sweep.plot import as_svg as as_svg
+from gas.lab.sweep.table import as_csv as as_csv
+from gas.lab.sweep.table import as_text as as_text

@@ -134,7 +134,7 @@ def _first_arrival(lab: Lab, player: str, way: str, time: float) -> float:
     """When the first of what is sent from this time on gets there."""
     sent = lab._origin + round(time * lab.tick_rate) * lab._tick
     pipes: list[Pipe] = [getattr(link, way) for link in lab._links if link.client.name == player]
-    arrivals = (it.arrives for pipe in pipes for it in pipe.messages if it.sent >= sent and it.arrives)
+    arrivals = (it._arrives for pipe in pipes for it in pipe.messages if it._sent >= sent and it._arrives)
     return (min(arrivals, default=math.inf) - lab._origin) / FLICKS
 
 
@@ -195,6 +195,6 @@ def _bytes(pipe: Pipe, during: range) -> int:
     return sum(
         len(message.data)
         for message in pipe.messages
-        for start in (*message.lost_at, message.departed)
+        for start in (*message._lost_at, message._departed)
         if start is not None and start in during
     )
