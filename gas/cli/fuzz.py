@@ -11,13 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 import attrs
 import typer
 
-from gas.cli import output
-from gas.cli.arguments import ScenarioPath, refuse_python
+from gas.cli import INTERRUPTED, output
+from gas.cli.arguments import ScenarioPath
 
 if TYPE_CHECKING:
     from gas.lab.fuzz import Failure, Progress, Report
-
-_INTERRUPTED = 130
 
 
 def fuzz(
@@ -50,7 +48,6 @@ def fuzz(
 
     latest = fuzzer.Progress("search", 0)
     with output.reporting_errors():
-        refuse_python(file, "fuzz")
         fuzzer.check_folder(out)
         try:
             with _progress_bar(seeds, seed) as show:
@@ -76,7 +73,7 @@ def fuzz(
             output.say(
                 f"Stopped after {passed} passed.{failed} Go on with --seed {seed + latest.seeds}.", error=True
             )
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
         saved = None if report.failure is None else fuzzer.save(report.failure, out)
     if json:
         output.print_json(_report(report, seed, saved))

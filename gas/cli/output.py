@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 __all__ = ["fail", "reporting_errors", "say"]
 
+JSON_VERSION = 1
+"""Of what `--json` prints. A new key does not raise it."""
 _PIPED_WIDTH = 110
 
 
@@ -39,7 +41,7 @@ def reporting_errors() -> Iterator[None]:
 
 def print_json(report: Mapping[str, object]) -> None:
     """Print one object, in ASCII so that its bytes are the same on every console."""
-    _write(json.dumps(report, indent=1) + "\n")
+    _write(json.dumps({"version": JSON_VERSION, **report}, indent=1) + "\n")
 
 
 def say(text: str = "", style: str = "", *, error: bool = False) -> None:

@@ -8,12 +8,12 @@ import subprocess
 from pathlib import Path
 from typing import Annotated
 
-import attrs
 import typer
 
 from gas.cli import output
 from gas.errors import FileError
 from gas.lab.blame import game_frames, summary
+from gas.lab.checker.findings import finding_as_data
 from gas.lab.loading import load_code
 from gas.lab.page.writing import check_page_path, write_page
 from gas.lab.recording import Difference, Replay, trust
@@ -105,7 +105,7 @@ def _report(result: Replay) -> dict[str, object]:
     return {
         "same": result.same,
         "cut_at": result.cut_at,
-        "time": result.time,
+        "time": round(result.time, 6),
         "difference": difference
         and {
             "index": difference.index,
@@ -114,7 +114,7 @@ def _report(result: Replay) -> dict[str, object]:
             "error": difference.error and _blamed(difference.error),
         },
         "errors": [_blamed(error) for error in result.errors],
-        "findings": [attrs.asdict(finding) for finding in result.findings],
+        "findings": [finding_as_data(finding) for finding in result.findings],
         "events": [as_data(it) for it in result.trace],
     }
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gas.cli import output
-from gas.cli.arguments import ScenarioPath, refuse_python
+from gas.cli.arguments import ScenarioPath
 from gas.errors import FileError, UsageError
 
 if TYPE_CHECKING:
@@ -51,7 +51,6 @@ def sweep(
             loss=_numbers("--loss", loss, "%", 100) if loss else usual.loss,
             seeds=seeds,
         )
-        refuse_python(file, "sweep")
         scenario = scenarios.read(file)
         table, plot = (out / f"{file.stem}-sweep.{kind}" for kind in ("csv", "svg"))
         _prepare(out, [table, plot])

@@ -5,28 +5,33 @@ from __future__ import annotations
 import difflib
 import itertools
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from gas.errors import FileError
 from gas.lab.wording import printable
 from gas.text import read_text
 from gas.trace import TraceEvent
 
+VERSION = 1
 UPDATE_FLAG = "--gas-update-golden"
+_HEADING = "# gas golden trace, version "
 _MAX_BYTES = 2**28
 _MAX_DIFF_LINES = 60
 
 
 def write_golden(path: Path, events: Iterable[TraceEvent]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{_line(event)}\n" for event in events), "utf-8", newline="\n")
+    lines = [f"{_HEADING}{VERSION}", *map(_line, events)]
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
 
 
 def golden_fault(path: Path, events: Iterable[TraceEvent]) -> str | None:
-    """How the events differ from the saved ones, or None if they do not."""
+    """How the events differ from the saved ones, or None if they do not. A bad file is a `FileError`."""
     if not path.exists():
         return f"there is no golden trace {path}; run pytest with {UPDATE_FLAG} to write it"
-    saved, now = read_text(path, max_bytes=_MAX_BYTES).splitlines(), [_line(event) for event in events]
+    saved, now = _saved_lines(path), [_line(event) for event in events]
     if saved == now:
         return None
     diff = difflib.unified_diff(saved, now, "golden", "this run", lineterm="")
@@ -34,11 +39,23 @@ def golden_fault(path: Path, events: Iterable[TraceEvent]) -> str | None:
     return "\n".join([heading, *itertools.islice(diff, _MAX_DIFF_LINES)])
 
 
+def _saved_lines(path: Path) -> list[str]:
+    first, _, rest = read_text(path, max_bytes=_MAX_BYTES).partition("\n")
+    stated = re.fullmatch(rf"{_HEADING}([1-9]\d{{0,8}})\s*", first)
+    if stated is None:
+        cause = f"a golden trace starts with '{_HEADING}{VERSION}'; run pytest with {UPDATE_FLAG} to write it again"
+        raise FileError(path, cause, 1)
+    if int(stated[1]) > VERSION:
+        raise FileError(path, f"this gas reads version {VERSION}, not {stated[1]}; upgrade it", 1)
+    return rest.splitlines()
+
+
 def _line(event: TraceEvent) -> str:
     """One line an event, so that a review of the file shows just what changed."""
     parts = [f"{event.time:.4f} {event.machine}: {event.kind} {event.name} for {event.actor}"]
     if event.key is not None:
         parts.append(f"[{event.key}{', predicted' if event.predicted else ''}]")
-    if event.detail:
+    # A finding's details are a message, which may be reworded, and a path, which differs between machines.
+    if event.detail and event.kind != "finding":
         parts.append(json.dumps(dict(event.detail), sort_keys=True, ensure_ascii=False))
     return printable(" ".join(parts))

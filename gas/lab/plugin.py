@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from gas.errors import UsageError, suggest
+from gas.errors import FileError, UsageError, suggest
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
@@ -148,7 +148,12 @@ def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
         used.add(path)
         if request.config.getoption(UPDATE_FLAG):
             write_golden(path, events)
-        elif (fault := golden_fault(path, events)) is not None:
+            return
+        try:
+            fault = golden_fault(path, events)
+        except FileError as error:
+            fault = str(error)
+        if fault is not None:
             pytest.fail(fault)
 
     return compare

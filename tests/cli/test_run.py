@@ -93,3 +93,15 @@ def test_a_closed_pipe_is_no_error(process):
     done = process("run", DEMO, stdout=write)
     os.close(write)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_run_with_no_option_prints_the_same_and_does_not_load_typer(process):
+    plain, parsed = (process("run", DEMO, *more, PYTHONPROFILEIMPORTTIME="1") for more in ([], ["--seed", 0]))
+    assert (plain.returncode, plain.stdout) == (0, parsed.stdout)
+    assert (b"typer" in plain.stderr, b"typer" in parsed.stderr) == (False, True)
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_ctrl_c_exits_130_with_no_traceback(command, demo, options):
+    status, _, err = command("run", demo(code="raise KeyboardInterrupt"), *options)
+    assert (status, err.strip()) == (130, "")

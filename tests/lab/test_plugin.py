@@ -54,14 +54,47 @@ def test_a_golden_trace_is_written_only_when_asked_and_then_compared(pytester):
     pytester.makepyfile(test_game=test.format("A"))
     pytester.runpytest().stdout.fnmatch_lines(["*no golden trace*--gas-update-golden*"])
     pytester.runpytest("--gas-update-golden").assert_outcomes(passed=1)
-    assert (
-        pytester.path / "golden/test_game/test_it.txt"
-    ).read_text() == "0.0000 server: tag.add A for boss\n"
+    written = (pytester.path / "golden/test_game/test_it.txt").read_text()
+    assert written == "# gas golden trace, version 1\n0.0000 server: tag.add A for boss\n"
     pytester.runpytest().assert_outcomes(passed=1)
     pytester.makepyfile(test_game=test.format("Other"))
     pytester.runpytest().stdout.fnmatch_lines(
         ["*-0.0000 server: tag.add A *", "*+0.0000 server: tag.add Other *"]
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("# gas golden trace, version 2\n", "version 1, not 2; upgrade"), ("", "starts with '# gas")],
+)
+def test_a_golden_trace_of_a_newer_version_or_of_none_is_refused(pytester, text, cause):
+    pytester.makepyfile(test_game="def test_it(golden_trace): golden_trace([])")
+    pytester.makefile(".txt", **{"golden/test_game/test_it": text})
+    result = pytester.runpytest()
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines([f"*test_it.txt:1: *{cause}*"])
+
+
+def test_a_golden_trace_with_a_finding_holds_no_path_of_this_machine(pytester):
+    pytester.makepyfile(
+        test_game="""
+        import gas
+
+        class Free(gas.Ability):
+            async def activate(self):
+                if self.is_local:
+                    self.commit()
+
+        def test_it(lab, golden_trace):
+            lab.join("alice", abilities=[Free]).client.activate(Free)
+            lab.settle()
+            lab.check()
+            golden_trace(lab)
+    """
+    )
+    pytester.runpytest("--gas-update-golden").assert_outcomes(passed=1)
+    written = (pytester.path / "golden/test_game/test_it.txt").read_text()
+    assert written.endswith(" alice: finding lost_commit for alice\n")
 
 
 def test_scenarios_that_match_the_patterns_are_tests(pytester):

@@ -10,7 +10,7 @@ import msgpack
 import pytest
 
 import gas
-from gas.lab import scenario
+from gas.lab import golden, scenario
 from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
 from gas.lab.recording import RecordedServer, frames, replay
 from gas.net import Client, Game, Server, wire
@@ -166,7 +166,8 @@ def test_a_golden_trace_still_matches(sample):
     lab = gas.Lab(rtt=0.2)
     lab.join("zoë", sets=[game.mage]).client.activate(game.Fireball)
     lab.run(1.5)
-    assert golden_fault(sample("golden.txt", lambda path: write_golden(path, lab.trace)), lab.trace) is None
+    for path in with_earlier(sample(f"golden-{golden.VERSION}.txt", lambda it: write_golden(it, lab.trace))):
+        assert golden_fault(path, lab.trace) is None
 
 
 def save_a_hero(path):

@@ -41,6 +41,11 @@ class Finding:
         return f"{place}{self.message} [{self.kind}]"
 
 
+def finding_as_data(finding: Finding) -> dict[str, object]:
+    """As JSON can hold it. Its time is rounded as an event's is."""
+    return {**attrs.asdict(finding), "time": round(finding.time, 6)}
+
+
 def identity(finding: Finding) -> object:
     """The same line is the same mistake, whoever ran it. With no line, the words must do."""
     if finding.line:

@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
 
+CSV_VERSION = 1
+"""A new column does not raise it."""
+
 _HEADINGS = (
     ("rtt", "ms"),
     ("loss", "%"),
@@ -47,10 +50,10 @@ def as_csv(cells: Sequence[Cell], name: str) -> str:
         name = "'" + name
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["scenario", *_COLUMNS])
+    writer.writerow(["scenario", *_COLUMNS, "version"])
     for cell in cells:
         values = [getattr(cell, column) for column in _COLUMNS]
-        writer.writerow([name, *("" if it is None else f"{round(it, 6):.15g}" for it in values)])
+        writer.writerow([name, *("" if it is None else f"{round(it, 6):.15g}" for it in values), CSV_VERSION])
     return text.getvalue()
 
 
