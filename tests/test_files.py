@@ -1,3 +1,4 @@
+import enum
 from typing import Literal
 
 import attrs
@@ -8,6 +9,19 @@ from gas.files import FieldError, Place, load, number
 from gas.net.contents import contents
 
 
+class Taste(enum.Enum):
+    SWEET = 1
+    BITTER = 2
+
+
+@attrs.frozen
+class Cork:
+    shorthand = "wood"
+
+    wood: str = "oak"
+    width: int = attrs.field(default=1, validator=attrs.validators.ge(1))
+
+
 @attrs.frozen
 class Potion:
     colour: Literal["red", "blue"] = "red"
@@ -15,6 +29,9 @@ class Potion:
     heals: gas.Curve = gas.Curve({0: 1})
     prices: dict[str, int] = attrs.Factory(dict)
     place: Place = Place()
+    taste: Taste = Taste.SWEET
+    doses: Literal[1, 2] = 1
+    cork: Cork | None = None
 
     def __attrs_post_init__(self):
         if self.colour == "blue" and self.prices:
@@ -40,6 +57,10 @@ def test_each_kind_of_field_is_read(tmp_path):
         ("heals = [1, 2]", ":1: heals: expected a curve such as"),
         ("colour = 'blue'\nprices.inn = 4", ":2: prices: blue ones are not for sale"),
         ("place = 1", ":1: place: unknown key"),
+        ("taste = 'biter'", ":1: taste: this cannot be 'biter'; did you mean 'BITTER'"),
+        ("\ncork.width = 0", ":2: cork: 'width' must be >= 1: 0"),
+        ("doses = true", ":1: doses: this cannot be true"),
+        ("version = 2.0", ":1: version: this gas reads version 1, not 2; upgrade"),
         ("version = 0", ":1: version: versions count from 1"),
         ("version = 'one'", ":1: version: expected a whole number"),
     ],
@@ -47,6 +68,30 @@ def test_each_kind_of_field_is_read(tmp_path):
 def test_a_mistake_is_blamed_on_its_field(tmp_path, text, message):
     with pytest.raises(gas.FileError, match=message):
         read(tmp_path, text)
+
+
+def test_an_enum_is_read_by_name_and_text_alone_stands_for_a_table(tmp_path):
+    potion = read(tmp_path, "taste = 'bitter'\ncork = 'ash'")
+    assert (potion.taste, potion.cork) == (Taste.BITTER, Cork("ash"))
+
+
+def test_a_place_blames_its_line_after_the_file_is_read(tmp_path):
+    potion = read(tmp_path, "\n[prices]\ninn = 4")
+    assert str((potion.place / "prices" / "inn").error("no such shop")).endswith(
+        ":3: prices.inn: no such shop"
+    )
+
+
+@pytest.mark.parametrize("hint", [list[str], frozenset[str], tuple, tuple[str, int], int | str, gas.Tag])
+def test_a_type_that_would_be_misread_is_refused(tmp_path, hint):
+    (tmp_path / "odd.toml").write_text("odd = 'abc'")
+    with pytest.raises(gas.FileError, match=":1: odd: a file cannot fill a field of the type"):
+        load(tmp_path / "odd.toml", attrs.make_class("Odd", {"odd": attrs.field(type=hint)}))
+
+
+def test_only_an_attrs_class_is_read(tmp_path):
+    with pytest.raises(gas.UsageError, match="attrs class, not as <class 'dict'>"):
+        load(tmp_path / "any.toml", dict)
 
 
 @pytest.mark.parametrize("base", [gas.Ability, gas.AttributeSet])

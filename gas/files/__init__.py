@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from gas.errors import FieldError
+from gas.errors import FieldError, UsageError
 from gas.files.parsing import parse
 from gas.files.places import Place
 from gas.files.structure import structure as structure
@@ -25,17 +25,20 @@ MAX_BYTES = 2**20
 def load(path: str | PathLike[str], kind: type[T], *, version: int = 1) -> T:
     """Read a file of at most 1 MiB as an attrs class.
 
-    Fields can be numbers, text, `Literal`s, tuples, dicts, `gas.Curve`s and other attrs classes. A field of
-    the type `Place` is no key: it is given the file. The key `version` is refused if it is above `version`.
+    Fields can be numbers, text, `Literal`s, enums, tuples, dicts, `gas.Curve`s and other attrs classes. A
+    field `place` of the type `Place` is no key: it is given the file. A file above `version` is refused.
     """
+    if not (isinstance(kind, type) and attrs.has(kind)):
+        raise UsageError(f"a file is read as an attrs class, not as {kind!r}")
     place = Place(Path(path), read_text(path, max_bytes=MAX_BYTES))
-    data = parse(place)
-    fields: Any = attrs.fields_dict(kind)  # type: ignore[arg-type]
-    stated = data.get("version", version)
-    if type(stated) is int and stated > version:
+    data, fields = parse(place), attrs.fields_dict(kind)
+    stated = structure(data.get("version", 1), int, place / "version")
+    if stated > version:
         raise (place / "version").error(f"this gas reads version {version}, not {stated}; upgrade it")
-    if "version" not in fields and structure(data.pop("version", version), int, place / "version") < 1:
+    if stated < 1:
         raise (place / "version").error("versions count from 1")
+    if "version" not in fields:
+        data.pop("version", None)
     loaded: Any = structure(data, kind, place)
     with place:
         placed: T = attrs.evolve(loaded, place=place) if "place" in fields else loaded

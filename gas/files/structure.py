@@ -7,6 +7,7 @@ import math
 import typing
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from enum import Enum
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar
 
@@ -16,12 +17,13 @@ from cattrs.errors import ClassValidationError, IterableValidationError
 from cattrs.gen import make_mapping_structure_fn
 
 from gas.curves import Curve
-from gas.errors import DataError, FieldError, GasError, suggest
+from gas.errors import DataError, DefinitionError, FieldError, GasError, suggest
 from gas.files.places import Place
 
 T = TypeVar("T")
 
 _WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
+_READABLE = "use a number, str, bool, Literal, enum, Curve or attrs class, or a tuple or dict of one of those"
 _CONFUSED = {
     "steps": "step",
     "latency": "rtt",
@@ -81,6 +83,7 @@ def _converter() -> cattrs.Converter:
     for kind in _WANTED:
         converter.register_structure_hook(kind, _scalar)
     converter.register_structure_hook_func(_is_a(Literal), _choice)
+    converter.register_structure_hook_func(_is_enum, _member)
     converter.register_structure_hook_factory(_is_a(tuple), lambda kind: _list_hook(kind, converter))
     converter.register_structure_hook_factory(_is_a(dict), lambda kind: _mapping_hook(kind, converter))
     converter.register_structure_hook_factory(attrs.has, lambda kind: _table_hook(kind, converter))
@@ -90,6 +93,20 @@ def _converter() -> cattrs.Converter:
 
 def _is_a(origin: object) -> Callable[[object], bool]:
     return lambda hint: typing.get_origin(hint) is origin
+
+
+def _is_enum(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Enum)
+
+
+def _is_readable(hint: Any) -> bool:
+    """Whether a hook above checks it. cattrs would make something of many other types, but not with care."""
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if origin is tuple:
+        return len(set(parts) - {Ellipsis}) == 1 and _is_readable(parts[0])
+    if origin is dict:
+        return all(map(_is_readable, parts))
+    return origin is Literal or hint in (*_WANTED, Curve, Any) or _is_enum(hint) or attrs.has(hint)
 
 
 def _scalar(value: object, kind: type) -> object:
@@ -106,9 +123,18 @@ def _scalar(value: object, kind: type) -> object:
 
 def _choice(value: object, kind: object) -> object:
     for choice in typing.get_args(kind):
-        if value == choice or (isinstance(value, str) and value.casefold() == str(choice).casefold()):
+        same = value == choice and isinstance(value, bool) == isinstance(choice, bool)
+        if same or (isinstance(value, str) and value.casefold() == str(choice).casefold()):
             return choice
-    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), typing.get_args(kind))}")
+    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), map(str, typing.get_args(kind)))}")
+
+
+def _member(value: object, kind: type[Enum]) -> Enum:
+    """By its name, in any letter case."""
+    for name, member in kind.__members__.items():
+        if isinstance(value, str) and value.casefold() == name.casefold():
+            return member
+    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), kind.__members__)}")
 
 
 def _curve(value: object, _: object) -> Curve:
@@ -162,9 +188,15 @@ def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
 def _table_hook(kind: Any, converter: cattrs.Converter) -> Any:
     """Fields are structured as they are met: most of a step's fifty keys are in no given file."""
     given = [field for field in attrs.fields(kind) if field.init]
-    declared = typing.get_type_hints(kind)
-    hints = {it.name: _unless_none(declared[it.name]) for it in given if declared[it.name] is not Place}
-    required = [field.name for field in given if field.default is attrs.NOTHING]
+    try:
+        declared = typing.get_type_hints(kind)
+    except NameError as error:
+        raise DefinitionError(
+            f"a file cannot fill {kind.__name__}, whose types are not all known: {error}"
+        ) from None
+    annotated = {it.alias: declared.get(it.name, it.type or Any) for it in given}
+    hints = {key: _unless_none(hint) for key, hint in annotated.items() if hint is not Place}
+    required = [field.alias for field in given if field.default is attrs.NOTHING]
     shorthand = getattr(kind, "shorthand", None)
 
     def hook(value: object, _: object) -> object:
@@ -181,11 +213,20 @@ def _table_hook(kind: Any, converter: cattrs.Converter) -> Any:
         fields = {}
         for key, item in value.items():
             try:
+                if not _is_readable(hints[key]):
+                    raise DefinitionError(f"a file cannot fill a field of the type {hints[key]}; {_READABLE}")
                 fields[key] = converter.structure(item, hints[key])
             except (cattrs.BaseValidationError, GasError) as error:
                 error.add_note(cattrs.AttributeValidationNote(f"in {key}", key, hints[key]))
                 raise ClassValidationError(kind.__name__, [error], kind) from None
-        return kind(**fields)
+        try:
+            return kind(**fields)
+        except ValueError as error:
+            if isinstance(error, GasError):
+                raise
+            raise DataError(
+                str(error.args[0] if error.args else error)
+            ) from None  # from a validator of attrs
 
     return hook
 
@@ -200,6 +241,5 @@ def _nearest_key(key: str, kind: type, keys: list[str]) -> str:
 
 
 def _unless_none(hint: Any) -> Any:
-    if typing.get_origin(hint) in (typing.Union, UnionType):
-        return next(part for part in typing.get_args(hint) if part is not NoneType)
-    return hint
+    parts = [part for part in typing.get_args(hint) if part is not NoneType]
+    return parts[0] if typing.get_origin(hint) in (typing.Union, UnionType) and len(parts) == 1 else hint

@@ -24,8 +24,6 @@ MAX_MACHINE_TICKS = 2_500_000
 
 def check(scenario: Scenario) -> None:
     place = scenario.place
-    if scenario.version < 1:
-        raise (place / "version").error(f"versions start at 1, not {scenario.version}")
     for key, size, most in (
         ("players", len(scenario.players), MAX_PLAYERS),
         ("actors", len(scenario.actors), MAX_ACTORS),
