@@ -122,4 +122,4 @@ def _try_batch(packed: bytes, seeds: range, timeout: float) -> list[Trial]:
 def _at_home(fault: Fault, folder: str, root: str) -> Fault:
     """The fault, with the paths of the user's own machine."""
     message, file, detail = (it.replace(folder, root) for it in (fault.message, fault.file, fault.detail))
-    return attrs.evolve(fault, message=message, file=file and str(Path(file)), detail=detail)
+    return attrs.evolve(fault, message=message, file=file, detail=detail)

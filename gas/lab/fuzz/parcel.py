@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,14 @@ import attrs
 from gas import text
 from gas.errors import UsageError
 from gas.files.places import Place
+from gas.files.structure import structure
 from gas.lab.blame import GAME_PREFIX
 from gas.lab.fuzz.plan import Plan
+from gas.lab.fuzz.repertoire import Role
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.places import level_paths
+from gas.lab.scenario.writing import dumps
 
 MAX_BYTES = 2**26
 _READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
@@ -23,7 +28,11 @@ _READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
 
 @attrs.frozen
 class Parcel:
-    plan: Plan
+    """It holds no `Path`, since one system's cannot be unpickled on another."""
+
+    scenario: str
+    """As TOML."""
+    roles: dict[str, Role] | None
     root: str
     """The folder that holds the files, on the machine that packed them."""
     files: dict[str, bytes]
@@ -34,13 +43,13 @@ class Parcel:
         for name, data in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        scenario = self.plan.scenario
+        place = Place(folder / "scenario.toml")
+        scenario = structure(tomllib.loads(self.scenario), Scenario, place)
         load, level = (
             tuple(str(folder / self.named[it]) if it in self.named else it for it in entries)
             for entries in (scenario.load, scenario.level)
         )
-        moved = attrs.evolve(scenario, load=load, level=level, place=Place(folder / "scenario.toml"))
-        return attrs.evolve(self.plan, scenario=moved)
+        return Plan(attrs.evolve(scenario, load=load, level=level, place=place), self.roles)
 
 
 def pack(plan: Plan) -> Parcel:
@@ -61,11 +70,11 @@ def pack(plan: Plan) -> Parcel:
     named = [it for it in Game(scenario).code if isinstance(it, Path)] + level_paths(scenario)
     modules = (module for name, module in sys.modules.items() if name.startswith(GAME_PREFIX))
     folders = {Path(folder) for module in modules for folder in getattr(module, "__path__", ())}
-    home = Path(os.path.commonpath([scenario.place.path.parent.resolve(), *folders]))
+    home = _folder_above([scenario.place.path.parent.resolve(), *folders])
     libraries = [Path(sys.prefix), *(it for it in _installed() if not home.is_relative_to(it))]
     read = [path for path, by_gas in tuple(opened.items()) if by_gas or path.is_relative_to(home)]
     paths = {*named, *(it for it in read if not any(map(it.is_relative_to, libraries)))}
-    root = Path(os.path.commonpath([home, *(it.parent for it in paths)]))
+    root = _folder_above([home, *(it.parent for it in paths)])
     while folders:
         folder = folders.pop()
         paths.update(path for pattern in _READ_LATER for path in folder.glob(pattern))
@@ -77,11 +86,20 @@ def pack(plan: Plan) -> Parcel:
             "install it on the workers, and name its modules under `load`"
         )
     return Parcel(
-        plan,
+        dumps(scenario),
+        plan.roles,
         str(root),
         {path.relative_to(root).as_posix(): path.read_bytes() for path in files},
         {str(path): path.relative_to(root).as_posix() for path in named},
     )
+
+
+def _folder_above(folders: list[Path]) -> Path:
+    if len(drives := sorted({folder.drive.upper() for folder in folders})) > 1:
+        raise UsageError(
+            f"the game's files are on {' and '.join(drives)}; put them on one drive to send them"
+        )
+    return Path(os.path.commonpath(folders))
 
 
 def _installed() -> list[Path]:

@@ -30,6 +30,7 @@ from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
 T = TypeVar("T")
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from gas.lab.fuzz.worker import serve; serve()"
+_ESCAPED = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 _GRACE = 60
 """Seconds beyond its timeout after which a worker that has not stopped itself is killed."""
 _AHEAD = 8
@@ -159,9 +160,11 @@ def count_cores() -> int:
 
 
 def _cause(status: int, last_words: str, timeout: float) -> Fault:
-    """`faulthandler` lists frames with the innermost first."""
+    """`faulthandler` lists frames with the innermost first, and writes only ASCII."""
     ours = (str(Path(__file__).parents[2]) + os.sep, sysconfig.get_path("stdlib") + os.sep, "<")
-    frames = re.findall(r'File "(.*)", line (\d+) in ', last_words)
+    frames = re.findall(
+        r'File "(.*)", line (\d+) in ', _ESCAPED.sub(lambda it: chr(int(it[1][1:], 16)), last_words)
+    )
     file, line = next(((file, int(line)) for file, line in frames if not file.startswith(ours)), ("", 0))
     if last_words.startswith("Timeout ("):
         return Fault("hang", f"still running after {timeout:g} s", file, line)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import traceback
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import attrs
@@ -43,7 +44,12 @@ class Fault:
         """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
         if self.kind != other.kind or self.kind == "hang":  # a loop can be stopped on any of its lines
             return self.kind == other.kind
-        return (self.file, self.line, self._gist) == (other.file, other.line, other._gist)
+        return self._mark == other._mark
+
+    @property
+    def _mark(self) -> tuple[str, int, str]:
+        """The file goes by its name alone, since a cluster's worker has it in another folder."""
+        return PureWindowsPath(self.file).name, self.line, self._gist
 
     @property
     def _gist(self) -> str:

@@ -5,6 +5,8 @@ import pytest
 
 import gas
 from gas.lab import fuzz, scenario
+from gas.lab.fuzz.processes import Worker
+from gas.lab.fuzz.trial import attempt_exactly
 
 CAST = '[[step]]\nat = 0.5\nplayer = "alice"\nactivate = "Cast"\n'
 JUMP = '[[step]]\nat = 0.2\nplayer = "alice"\npress = "jump"\n'
@@ -81,3 +83,24 @@ def test_a_step_that_no_network_could_take_is_a_bad_file(game):
     lacking = '[[step]]\nat = 0\nplayer = "bob"\nset_base = { Vitals.mana = 1 }'
     with pytest.raises(gas.GasError, match=r"game.toml:\d+: step\[1\]"):
         fuzz.run(game(steps=lacking), jobs=1)
+
+
+def test_a_hang_is_blamed_on_its_line_in_a_folder_whose_name_is_not_ascii(tmp_path):
+    game = tmp_path / "Zoë 游戏" / "game.py"
+    game.parent.mkdir()
+    game.write_text("def spin(lab):\n    while True: pass")
+    game.with_name("spin.toml").write_text(
+        'load = "game.py"\nplayers.alice = {}\nstep = [{at = 0, call = "spin"}]'
+    )
+    with Worker() as worker:
+        worker.call(
+            60, attempt_exactly, scenario.Scenario(players={"alice": scenario.Player()})
+        )  # warms it up
+        (fault,) = worker.attempt(1, attempt_exactly, scenario.read(game.with_name("spin.toml"))).faults
+    assert (fault.kind, fault.file, fault.line) == ("hang", str(game.resolve()), 2)
+
+
+def test_a_fault_on_a_worker_of_another_system_is_like_the_same_one_here():
+    here = fuzz.Fault("lost_commit", "", r"C:\venv\abilities\kick.py", 7)
+    assert here.is_like(fuzz.Fault("lost_commit", "", "/opt/venv/abilities/kick.py", 7))
+    assert not here.is_like(fuzz.Fault("lost_commit", "", "/opt/venv/abilities/grab.py", 7))

@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import pytest
@@ -66,6 +67,7 @@ def test_a_parcel_carries_levels_and_data_and_nothing_that_is_installed(write, t
         parcel = worker.call(60, pack, make_plan(scenario.read(path), random=True))
     game = {"yard.py", "more.py", "data/later.toml", *yard.FILES}
     assert parcel.files.keys() == {"shared.toml", *(f"game/{name}" for name in game)}
+    assert type(tmp_path).__name__.encode() not in pickle.dumps(parcel)  # another system could not load it
     shutil.rmtree(tmp_path / "game")
     (tmp_path / "shared.toml").unlink()
     assert attempt_seed(parcel.unpack(tmp_path / "worker"), 0).faults == ()
