@@ -8,9 +8,12 @@ import attrs
 import pytest
 
 import gas
+from gas.abilities.fiber import Fiber
+from gas.cues.player import CuePlayer
 from gas.lab import scenario
 from gas.prediction.layers import Layers
 from gas.prediction.timeline import Timeline
+from gas.tags.counts import TagCounts
 from tests.game import Fireball, Vitals, haste
 
 GALLERY = Path(__file__).parents[2] / "examples" / "pitfalls"
@@ -333,6 +336,71 @@ def test_a_broken_promise_of_the_framework_is_found(monkeypatch, owner, method, 
     lab.join("alice", [Vitals], [Fireball]).client.activate(Fireball)
     lab.run(5)
     assert kind in {finding.kind for finding in lab.check()}
+
+
+class Glow(gas.Ability):
+    owned_tags = "State.Glowing"
+
+    async def activate(self):
+        self.hold_cue("Cue.Glow")
+        while True:
+            await self.wait(0.4)
+
+
+def count_only_up(tags, given, by, count=TagCounts.count):
+    count(tags, given if by > 0 else (), by)
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "fault", "words"),
+    [
+        (CuePlayer, "release", lambda *_: None, "still has the cue Cue.Glow"),
+        (TagCounts, "count", count_only_up, "still has the tag State.Glowing"),
+        (Fiber, "kill", lambda *_: None, "Glow ran this line after it had ended"),
+    ],
+)
+def test_a_cue_a_tag_or_a_task_that_outlives_its_ability_is_found(monkeypatch, owner, method, fault, words):
+    assert findings_of(Glow, host="alice", cancel_at=0.5) == []
+    monkeypatch.setattr(owner, method, fault)
+    finding = next(it for it in findings_of(Glow, host="alice", cancel_at=0.5) if words in it.message)
+    assert (finding.kind, finding.file) == ("outlives_holder", __file__)
+
+
+def test_a_cue_that_outlives_its_effect_is_found(monkeypatch):
+    monkeypatch.setattr(CuePlayer, "release", lambda *_: None)
+    lab = gas.Lab()
+    lab.spawn("boss").server.apply(gas.Effect("spark", 1, cues="Cue.Spark"))
+    assert lab.check() == []
+    lab.run(2)
+    assert [(it.kind, "the cue Cue.Spark" in it.message) for it in lab.check()] == [("outlives_holder", True)]
+
+
+class TagInHelpers(gas.Ability):
+    async def activate(self):
+        self.begin()
+        await self.wait(1)
+        if self.owner[Vitals.mana]:
+            self.finish()
+
+    def begin(self):
+        self.owner.add_tag("State.Busy")  # <-
+
+    def finish(self):
+        self.owner.remove_tag("State.Busy")
+
+
+@pytest.mark.parametrize(("manas", "found"), [([100], True), ([100, 0], False), ([], False)])
+def test_a_tag_is_left_behind_if_every_run_that_returned_took_it_back(lab, manas, found):
+    boss = lab.spawn("boss", [Vitals], [TagInHelpers]).server
+    for mana in manas:
+        boss.set_base(Vitals.mana, mana)
+        boss.activate(TagInHelpers)
+        lab.run(2)
+    boss.activate(TagInHelpers)
+    boss.cancel(TagInHelpers)
+    assert [(it.kind, it.line) for it in lab.check()] == [
+        ("outlives_holder", marked_line(TagInHelpers))
+    ] * found
 
 
 def test_the_fixture_fails_on_a_finding_unless_told_otherwise(pytester):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
-from gas.lab.checker import abilities, agreement, guarantees, steadiness
+import attrs
+
+from gas.clock import FLICKS
+from gas.lab.checker import agreement, guarantees, holders, slips, steadiness, twins
 from gas.lab.checker.findings import Finding, identity
 
 if TYPE_CHECKING:
@@ -17,16 +19,29 @@ if TYPE_CHECKING:
 
 def check(lab: Lab) -> list[Finding]:
     """One finding for each mistake, however often it was made, in the order in which they first were."""
+    witness, origin = lab._witness, lab._origin / FLICKS
+    at_deeds = [*twins.check(lab), *slips.check(witness), *holders.check(witness)]
     return _firsts(
-        [*abilities.check(lab), *guarantees.check(lab), *steadiness.check(lab), *agreement.check(lab)]
+        [
+            *(attrs.evolve(it, time=max(0.0, it.time - origin)) for it in at_deeds),
+            *guarantees.check(lab),
+            *steadiness.check(lab),
+            *holders.orphans(lab.server.world, witness, lab.time),
+            *agreement.check(lab),
+        ]
     )
 
 
 def check_server(server: Server, trace: Trace, witness: Witness) -> list[Finding]:
-    """What can be told from a server alone, with no client's copy to compare. It is read as a lab with no links."""
-    alone = SimpleNamespace(trace=trace, catalog=server.game.catalog, _witness=witness, _origin=0, _links=[])
-    lab = cast("Lab", alone)
-    return _firsts([*abilities.check(lab), *guarantees.check(lab)])
+    """What can be told from a server alone, with no client's copy to compare."""
+    return _firsts(
+        [
+            *slips.check(witness),
+            *holders.check(witness),
+            *guarantees.check_server(trace, server.game.catalog),
+            *holders.orphans(server.world, witness, server.world.time),
+        ]
+    )
 
 
 def _firsts(found: list[Finding]) -> list[Finding]:

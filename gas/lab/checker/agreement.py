@@ -6,8 +6,7 @@ import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gas.lab.checker.findings import Finding, place_of
-from gas.lab.checker.guarantees import OUR_FAULT
+from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
 from gas.lab.waiting import is_quiet
 from gas.lab.wording import point
 from gas.net.replication import audience_of

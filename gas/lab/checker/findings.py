@@ -22,6 +22,7 @@ FindingKind: TypeAlias = Literal[
     "verdict",
 ]
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+OUR_FAULT = "No game should be able to cause this; please report it as a fault in gas."
 
 
 @attrs.frozen

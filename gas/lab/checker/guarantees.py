@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from gas.lab.checker.findings import Finding, FindingKind, place_of
+from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
 from gas.lab.waiting import is_quiet
-from gas.trace import TraceEvent
+from gas.trace import Trace, TraceEvent
 
 if TYPE_CHECKING:
+    from gas.catalog import Catalog
     from gas.lab.actors import LabLink
     from gas.lab.lab import Lab
-
-OUR_FAULT = "No game should be able to cause this; please report it as a fault in gas."
 
 _STARTS = {"cue.add": "cue", "tag.add": "tag", "effect.apply": "effect", "ability.activate": "ability"}
 _ENDS = {
@@ -26,7 +25,31 @@ _ENDS = {
 }
 
 
+class _Breach(NamedTuple):
+    kind: FindingKind
+    what: str
+    event: TraceEvent
+
+
 def check(lab: Lab) -> Iterator[Finding]:
+    return _as_findings(_breaches(lab), lab.trace, lab.catalog)
+
+
+def check_server(trace: Trace, catalog: Catalog) -> Iterator[Finding]:
+    return _as_findings(_starts_and_ends(trace.events), trace, catalog)
+
+
+def _as_findings(breaches: Iterable[_Breach], trace: Trace, catalog: Catalog) -> Iterator[Finding]:
+    """Each is placed at the ability that opened its key."""
+    for kind, what, event in breaches:
+        keyed = (it.name for it in trace if it.kind == "key.open" and it.key == event.key)
+        ability = catalog._named["ability"].get(next(keyed, event.name))
+        yield Finding(
+            kind, f"{what}. {OUR_FAULT}", *place_of(ability), event.time, event.machine, event.actor
+        )
+
+
+def _breaches(lab: Lab) -> Iterator[_Breach]:
     # A player who leaves and comes back has two machines under one name, and her keys start again.
     links = Counter(link.client.name for link in lab._links)
     by_machine: dict[str, list[TraceEvent]] = {"server": []} | {
@@ -37,14 +60,14 @@ def check(lab: Lab) -> Iterator[Finding]:
             by_machine[event.machine].append(event)
     server = by_machine["server"]
     for events in by_machine.values():
-        yield from _starts_and_ends(lab, events)
+        yield from _starts_and_ends(events)
     for link in lab._links:
         if link.client.name in by_machine:
             events = by_machine[link.client.name]
             quiet = link.client.joined and link.connection.left is None and is_quiet(lab, link)
-            yield from _verdicts(lab, link.client.name, events, server, _all_answered(link))
+            yield from _verdicts(link.client.name, events, server, _all_answered(link))
             yield from _cues(lab, link.client.name, events, server, quiet)
-            yield from _confirmations(lab, events, server)
+            yield from _confirmations(events, server)
 
 
 def _all_answered(link: LabLink) -> bool:
@@ -61,13 +84,7 @@ def _all_answered(link: LabLink) -> bool:
     )
 
 
-def _fault(lab: Lab, kind: FindingKind, what: str, event: TraceEvent) -> Finding:
-    keyed = (it.name for it in lab.trace if it.kind == "key.open" and it.key == event.key)
-    ability = lab.catalog._named["ability"].get(next(keyed, event.name))
-    return Finding(kind, f"{what}. {OUR_FAULT}", *place_of(ability), event.time, event.machine, event.actor)
-
-
-def _starts_and_ends(lab: Lab, events: list[TraceEvent]) -> Iterator[Finding]:
+def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Breach]:
     running: Counter[tuple[str, str, str]] = Counter()
     for event in events:
         if event.kind in _STARTS:
@@ -77,13 +94,11 @@ def _starts_and_ends(lab: Lab, events: list[TraceEvent]) -> Iterator[Finding]:
             running[subject] -= 1
             if running[subject] < 0:
                 what = f"on {event.machine}, the {subject[0]} {event.name} ended more often than it began"
-                yield _fault(lab, "outlives_holder", what, event)
+                yield _Breach("outlives_holder", what, event)
                 return
 
 
-def _verdicts(
-    lab: Lab, name: str, mine: list[TraceEvent], server: list[TraceEvent], quiet: bool
-) -> Iterator[Finding]:
+def _verdicts(name: str, mine: list[TraceEvent], server: list[TraceEvent], quiet: bool) -> Iterator[_Breach]:
     stories: dict[str | None, tuple[list[TraceEvent], list[TraceEvent]]] = {}
     for side, events in enumerate((mine, server)):
         for event in events:
@@ -93,12 +108,12 @@ def _verdicts(
         heard, given = ([it.kind for it in story if it.kind != "key.open"] for story in (hers, servers))
         if hers and (len(given) > 1 or heard != given[: len(heard)] or (quiet and len(heard) != 1)):
             what = f"the key {key} had the verdicts {given} on the server, and {heard} on {name}'s client"
-            yield _fault(lab, "verdict", what, hers[-1])
+            yield _Breach("verdict", what, hers[-1])
 
 
 def _cues(
     lab: Lab, name: str, mine: list[TraceEvent], server: list[TraceEvent], quiet: bool
-) -> Iterator[Finding]:
+) -> Iterator[_Breach]:
     """She plays each of the server's one-shots once, and beyond them only her own wrong guesses."""
     player = lab.players[name]
     joined = player._joined_at
@@ -119,18 +134,17 @@ def _cues(
         for cue in counts - due - guesses:
             event = next(it for it in reversed(played) if it.name.casefold() == cue)
             what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
-            yield _fault(lab, "cue_twice", what, event)
+            yield _Breach("cue_twice", what, event)
     for cue in due - counts if quiet else ():
         event = next(it for it in reversed(one_shots(since)) if it.name.casefold() == cue)
-        yield _fault(
-            lab,
+        yield _Breach(
             "cue_lost",
             f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}",
             event,
         )
 
 
-def _confirmations(lab: Lab, mine: list[TraceEvent], server: list[TraceEvent]) -> Iterator[Finding]:
+def _confirmations(mine: list[TraceEvent], server: list[TraceEvent]) -> Iterator[_Breach]:
     """A verdict travels with its state, so what both sides did under a key stands when it is confirmed."""
     predicted: dict[str | None, list[TraceEvent]] = {}
     confirmed: list[TraceEvent] = []
@@ -146,7 +160,7 @@ def _confirmations(lab: Lab, mine: list[TraceEvent], server: list[TraceEvent]) -
             for guess in confirmed:
                 if _reverses(event, guess) and _stood_on_the_server(guess, event.time, server, mine):
                     what = f"{event.name} went back to {event.detail['new']:g} when {guess.key} was confirmed"
-                    yield _fault(lab, "flicker", what, guess._replace(time=event.time))
+                    yield _Breach("flicker", what, guess._replace(time=event.time))
 
 
 def _reverses(event: TraceEvent, guess: TraceEvent) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gas.clock import FLICKS
-from gas.lab.checker.findings import Finding, FindingKind, place_of
-from gas.lab.checker.guarantees import OUR_FAULT
+from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
 from gas.lab.checker.witness import Run
 from gas.trace import TraceEvent
 
@@ -18,19 +17,13 @@ _WRITES = ("attribute.change", "field.change")
 
 
 def check(lab: Lab) -> Iterator[Finding]:
-    runs = [run for run in lab._witness.runs.values() if run.activation.mirrored and run.activation.id[0] > 0]
-    servers = {(it.activation.system.id, it.activation.id): it for it in runs if it.machine == "server"}
     rejected = {it.key: it.time for it in lab.trace if it.kind == "key.reject" and it.machine != "server"}
     names = [link.client.name for link in lab._links]
     on_time: dict[tuple[str, str], bool] = {}
-    for run in runs:
-        activation = run.activation
-        if names.count(run.machine) != 1:
+    for run, twin in lab._witness.with_twins():
+        activation, whose = run.activation, (run.machine, run.activation.system.name)
+        if not activation.mirrored or activation.id[0] <= 0 or names.count(run.machine) != 1:
             continue
-        twin, whose = (
-            servers.get((activation.system.id, activation.id)),
-            (run.machine, activation.system.name),
-        )
         if twin is None:
             told = rejected.get(f"{run.machine}:{activation.id[0]}")
             if told is not None and (run.ending is None or _on_the_lab(lab, run.ended_at) > told + 1e-6):

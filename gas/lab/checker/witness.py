@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from gas.abilities.activation import Activation
@@ -65,6 +65,16 @@ class Witness:
         self.runs: dict[Activation, Run] = {}
         self._clock = clock
 
+    def with_twins(self) -> Iterator[tuple[Run, Run | None]]:
+        """Each run, and if it is a client's, the server's copy of it."""
+        runs = list(self.runs.values())
+        servers = {_origin(run): run for run in runs if run.machine == "server" and run.activation.mirrored}
+        for run in runs:
+            yield (
+                run,
+                servers.get(_origin(run)) if run.machine != "server" and run.activation.mirrored else None,
+            )
+
     def of(self, machine: str, runtime: Runtime) -> Callable[[str, AbilitySystem, object], None]:
         def note(verb: str, target: AbilitySystem, subject: object) -> None:
             if isinstance(subject, Activation):
@@ -93,3 +103,7 @@ class Witness:
                     run.waits += verb == "wait"
 
         return note
+
+
+def _origin(run: Run) -> object:
+    return run.activation.system.id, run.activation.id
