@@ -2,6 +2,8 @@
 
 import gas
 
+lob = gas.Montage("lob", length=0.6, notifies={"let go": 0.3})
+
 
 class Fuse(gas.Ability):
     passive = True
@@ -23,7 +25,7 @@ class Release(gas.Ability):
 
 class WrongLob(gas.Ability):
     async def activate(self) -> None:
-        await self.wait(0.3)  # the throw reaches its notify on every machine that plays it
+        await self.play(lob).notify("let go")  # on every machine that plays it
         if self.is_local:
             self.owner.activate(Release)
         if self.is_authority:
@@ -32,6 +34,6 @@ class WrongLob(gas.Ability):
 
 class Lob(gas.Ability):
     async def activate(self) -> None:
-        await self.wait(0.3)
+        await self.play(lob).notify("let go")
         if self.is_authority:
             self.owner.world.spawn("grenade", abilities=[Fuse])

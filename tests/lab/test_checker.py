@@ -326,6 +326,7 @@ def test_machines_that_disagree_are_found_once_the_network_is_quiet(lab):
     ("owner", "method", "fault", "kind"),
     [
         (Layers, "first_to_play", lambda *_, here: True, "cue_twice"),
+        (Layers, "first_to_play", lambda *_, here: False, "cue_lost"),
         (Layers, "drop", lambda *_: {}, "disagreement"),
         (Timeline, "decide", lambda *_: None, "verdict"),
     ],

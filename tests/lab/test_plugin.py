@@ -75,6 +75,22 @@ def test_a_golden_trace_of_a_newer_version_or_of_none_is_refused(pytester, text,
     result.stdout.fnmatch_lines([f"*test_it.txt:1: *{cause}*"])
 
 
+def test_a_second_golden_trace_needs_a_name(pytester):
+    test = "def test_{}(golden_trace):\n golden_trace([])\n golden_trace([], {!r})\n"
+    pytester.makepyfile(test_game=test.format("named", "a/b") + test.format("unnamed", ""))
+    result = pytester.runpytest("--gas-update-golden")
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*second golden trace needs a `name`*"])
+    assert len(list(pytester.path.glob("golden/test_game/test_named*.txt"))) == 2
+
+
+def test_a_misspelt_kind_of_finding_is_not_allowed_in_silence(pytester):
+    pytester.makepyfile("import pytest\n@pytest.mark.gas_allow('flickr')\ndef test_it(lab): lab.step()")
+    result = pytester.runpytest()
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*did you mean 'flicker'*"])
+
+
 def test_a_golden_trace_with_a_finding_holds_no_path_of_this_machine(pytester):
     pytester.makepyfile(
         test_game="""

@@ -104,3 +104,11 @@ def test_a_fault_on_a_worker_of_another_system_is_like_the_same_one_here():
     here = fuzz.Fault("lost_commit", "", r"C:\venv\abilities\kick.py", 7)
     assert here.is_like(fuzz.Fault("lost_commit", "", "/opt/venv/abilities/kick.py", 7))
     assert not here.is_like(fuzz.Fault("lost_commit", "", "/opt/venv/abilities/grab.py", 7))
+
+
+def test_by_default_the_seeds_are_shared_among_a_process_for_each_core(game, monkeypatch, tmp_path):
+    monkeypatch.setattr("gas.lab.fuzz.processes.count_cores", lambda: 2)
+    body = f"(Path({str(tmp_path)!r}) / f'{{os.getpid()}}.pid').touch()"
+    path = game(body, top="duration = 0.1", steps='[[step]]\nat = 0\nplayer = "alice"\nactivate = "Cast"')
+    assert fuzz.run(path, seeds=4).passed
+    assert len(list(tmp_path.glob("*.pid"))) == 2
