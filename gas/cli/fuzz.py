@@ -11,13 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 import attrs
 import typer
 
-from gas.cli import output
-from gas.cli.arguments import ScenarioPath, refuse_python
+from gas.cli import INTERRUPTED, output
+from gas.cli.arguments import ScenarioPath
 
 if TYPE_CHECKING:
     from gas.lab.fuzz import Failure, Progress, Report
-
-_INTERRUPTED = 130
 
 
 def fuzz(
@@ -47,12 +45,10 @@ def fuzz(
     Exits with 0 if every seed passes, 1 if one fails, and 2 on bad input.
     """
     from gas.lab import fuzz as fuzzer
-    from gas.lab.fuzz.saving import check_folder
 
     latest = fuzzer.Progress("search", 0)
     with output.reporting_errors():
-        refuse_python(file, "fuzz")
-        check_folder(out)
+        fuzzer.check_folder(out)
         try:
             with _progress_bar(seeds, seed) as show:
 
@@ -77,7 +73,7 @@ def fuzz(
             output.say(
                 f"Stopped after {passed} passed.{failed} Go on with --seed {seed + latest.seeds}.", error=True
             )
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
         saved = None if report.failure is None else fuzzer.save(report.failure, out)
     if json:
         output.print_json(_report(report, seed, saved))

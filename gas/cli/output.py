@@ -16,14 +16,10 @@ from gas.lab.wording import printable
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-__all__ = [
-    "fail",
-    "print_json",
-    "reporting_errors",
-    "say",
-    "show",
-]
+__all__ = ["fail", "reporting_errors", "say"]
 
+JSON_VERSION = 1
+"""Of what `--json` prints. A new key does not raise it."""
 _PIPED_WIDTH = 110
 
 
@@ -45,7 +41,7 @@ def reporting_errors() -> Iterator[None]:
 
 def print_json(report: Mapping[str, object]) -> None:
     """Print one object, in ASCII so that its bytes are the same on every console."""
-    _write(json.dumps(report, indent=1) + "\n")
+    _write(json.dumps({"version": JSON_VERSION, **report}, indent=1) + "\n")
 
 
 def say(text: str = "", style: str = "", *, error: bool = False) -> None:

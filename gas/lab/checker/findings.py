@@ -22,6 +22,7 @@ FindingKind: TypeAlias = Literal[
     "verdict",
 ]
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+OUR_FAULT = "No game should be able to cause this; please report it as a fault in gas."
 
 
 @attrs.frozen
@@ -36,14 +37,21 @@ class Finding:
     machine: str
     actor: str
 
-    @property
-    def identity(self) -> object:
-        """The same line is the same mistake, whoever ran it. With no line, the words must do."""
-        return (self.kind, self.file, self.line) if self.line else (self.kind, self.actor, self.message)
-
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.line else ""
         return f"{place}{self.message} [{self.kind}]"
+
+
+def finding_as_data(finding: Finding) -> dict[str, object]:
+    """As JSON can hold it. Its time is rounded as an event's is."""
+    return {**attrs.asdict(finding), "time": round(finding.time, 6)}
+
+
+def identity(finding: Finding) -> object:
+    """The same line is the same mistake, whoever ran it. With no line, the words must do."""
+    if finding.line:
+        return finding.kind, finding.file, finding.line
+    return finding.kind, finding.actor, finding.message
 
 
 def place_of(definition: type | None) -> tuple[str, int]:
