@@ -158,10 +158,12 @@ class AbilitySystem:
         return None
 
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
+        self._note("give", "attributes")
         return reshape(self, partial(add_sets, self), sets)
 
     def remove_attributes(self, kind: type[AttributeSet]) -> Result:
         """Effects that modify the set stay, and count again if it comes back."""
+        self._note("revoke", "attributes")
         return reshape(self, self._attributes.remove, kind)
 
     # Effects
@@ -265,6 +267,7 @@ class AbilitySystem:
         remaining: float | None = None,
     ) -> Result:
         """Change running effects. A new level or value changes their modifiers, and not their time left."""
+        self._note("write", effect)
         return effect_requests.adjust(self, effect, level, set_by_caller, remaining)
 
     def on_effect(
@@ -328,12 +331,15 @@ class AbilitySystem:
         check_ability(ability)
         finite("a level", level)
         self._check_sendable(source)
+        self._note("give", ability)
         return self._do(self._abilities.give, ability, level, input and requests.input_name(input), source)
 
     def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
         if not isinstance(ability, AbilitySet | Result):
+            self._note("revoke", ability)
             return self._do(_for_each, grants_of(self, ability, source), self._abilities.revoke)
+        self._note("revoke", "an ability set")
         if not self._writable:
             return self._leave_to_authority()
         return self._do(self._runtime.call, "an ability set", take_back, self, ability, source)
@@ -343,6 +349,7 @@ class AbilitySystem:
         if not isinstance(kit, AbilitySet):
             raise UsageError(f"expected an AbilitySet, not {kit!r}")
         self._check_sendable(source)
+        self._note("give", "an ability set")
         if not self._writable:
             return self._leave_to_authority()
         given = GivenSet(self, kit, source)._give(finite("a level", level))
@@ -390,6 +397,8 @@ class AbilitySystem:
 
     def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:
         grants = grants_of(self, ability, source)
+        for grant in grants:
+            self._note("cancel", grant.ability)
         result = self._abilities.cancel([each for each in self._abilities.active if each.grant in grants])
         self._runtime.settle()
         return result
@@ -409,9 +418,11 @@ class AbilitySystem:
     def shorten_cooldown(self, ability: type[Ability], seconds: float) -> Result:
         """Bring the end of a running cooldown nearer, or with negative seconds push it away."""
         flicks, running = -effect_requests.flicks_in("a time", seconds), cooldowns_of(self, ability)
+        self._note("cooldown", ability)
         return self._do(_for_each, running, self._effects.retime, flicks, True)
 
     def reset_cooldown(self, ability: type[Ability]) -> Result:
+        self._note("cooldown", ability)
         return self._do(_for_each, cooldowns_of(self, ability), self._effects.remove, None)
 
     def press(self, input: str) -> Result:
@@ -450,6 +461,7 @@ class AbilitySystem:
         event = Event(
             self._runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude)
         )
+        self._note("send_event", event.tag)
         return requests.send(self, event)
 
     def on_event(self, tag: str, callback: Callable[[Event], object]) -> Subscription:
@@ -495,8 +507,10 @@ class AbilitySystem:
     ) -> Result:
         """Play a one-shot cue from outside an ability. A `local` one plays on any machine, even after a despawn."""
         cue = make_cue(self, tag, "execute", local, None, magnitude, 1, location, normal, surface, context)
-        if not local and (barred := self._bar()) is not None:
-            return barred
+        if not local:
+            self._note("cue", cue.tag)
+            if (barred := self._bar()) is not None:
+                return barred
         self._cues.execute(cue)
         self._runtime.settle()
         return DONE
@@ -516,6 +530,7 @@ class AbilitySystem:
 
     def despawn(self) -> Result:
         """End the actor's abilities, effects and listeners. Its attributes keep their last values."""
+        self._note("despawn", self.name)
         if not self._writable:
             return self._leave_to_authority()
         self.world._despawn(self)

@@ -239,6 +239,31 @@ def test_a_mistake_is_named_with_its_line_and_its_remedy(ability, kind, remedy, 
     assert remedy in finding.message
 
 
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        *((it, [Fireball]) for it in ("give", "revoke", "cancel", "reset_cooldown")),
+        ("shorten_cooldown", [Fireball, 1]),
+        ("send_event", ["Event.Hit"]),
+        ("cue", ["Cue.Bang"]),
+        ("despawn", []),
+        ("adjust", ["Cooldown"]),
+        *((it, [gas.AbilitySet(abilities=[Fireball])]) for it in ("give_set", "revoke")),
+        *((it, [Vitals]) for it in ("add_attributes", "remove_attributes")),
+    ],
+)
+def test_any_side_effect_that_only_the_client_asks_for_between_windows_is_found(lab, method, arguments):
+    class Lonely(gas.Ability):
+        async def activate(self):
+            await self.wait(0.2)
+            if self.is_local:
+                getattr(self.owner, method)(*arguments)
+
+    lab.join("alice", [Vitals], [Lonely, Fireball]).client.activate(Lonely)
+    lab.run(1)
+    assert [it.kind for it in lab.check()] == ["client_only"]
+
+
 class BranchesThatAreRight(Fireball):
     async def activate(self):
         if self.is_authority:

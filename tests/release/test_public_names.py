@@ -25,6 +25,13 @@ MODULES = (
 )
 """The manual sends users to these. The `__all__` of any other plain module is for its own package."""
 
+HANDED_OUT = {
+    *(f"gas.{name}" for name in ("AbilitySystem", "ActiveEffect", "Inputs", "Spec", "Subscription")),
+    *(f"gas.scene.{name}" for name in ("Level", "Pawn", "Placeable", "Ragdoll", "Scene", "Thing")),
+    "gas.net.Player",
+}
+"""Only gas makes these, so their constructors are no promise."""
+
 OPERATORS = {
     f"__{name}__"
     for name in (
@@ -99,7 +106,7 @@ def describe_class(name, kind, public):
     maker = next((it for it in functions if inspect.isfunction(it) and it.__module__ != "typing"), None)
     inherited = {member for base in bases for member in members(base)}
     own = maker and not any(maker is base.__init__ for base in bases)
-    yield name + (signature(maker, name, bound=True) if own else "")
+    yield name + (signature(maker, name, bound=True) if own and name not in HANDED_OUT else "")
     for member, value in members(kind).items():
         function = value.__func__ if isinstance(value, classmethod | staticmethod) else value
         if member in inherited:

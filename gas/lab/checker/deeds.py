@@ -17,7 +17,13 @@ DOES = {
     "cue": "plays {}",
     "hold_cue": "holds the cue {}",
     "activate": "activates {}",
+    "cancel": "cancels {}",
+    "give": "gives {}",
+    "revoke": "revokes {}",
+    "cooldown": "changes the cooldown of {}",
+    "send_event": "sends {}",
     "spawn": "spawns {}",
+    "despawn": "despawns {}",
     "play": "plays the montage {}",
 }
 """The verbs that change something."""

@@ -46,6 +46,8 @@ class _Twins:
             woken_alone |= deed.verb == "woken alone"
             if deed.verb not in DOES or getattr(deed.subject, "net", None) == "local":
                 continue
+            if deed.verb == "send_event" and deed.key is not None:
+                continue  # in a window it is delivered, and may be meant for her own local abilities
             same = [other for other in self._servers.deeds if other.act == deed.act]
             if not (
                 self._went_unmatched(deed, same, woken_alone)
