@@ -8,7 +8,7 @@ from typing import Protocol
 
 from gas.clock import FLICKS
 from gas.scene.collider import Collider
-from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected
 from gas.scene.solids import Bounds, Solid, Touch
 from gas.scene.vectors import ZERO, Vec3, add, angles_of, direction, length, scale, step, sub, turn, unit
@@ -28,7 +28,7 @@ class Surroundings(Protocol):
 
 
 def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings, tick: int) -> Motion:
-    intent, steering, seconds = move.intent, move.steering, tick / FLICKS
+    intent, seconds = move.intent, tick / FLICKS
     if intent.frozen:
         return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
     if move.path is not None:
@@ -48,19 +48,12 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
     if motion.mode == FLYING and not intent.flying and body.fits(feet):
         motion = motion._replace(mode=FALLING, velocity=ZERO)
     if intent.flying or motion.mode == FLYING:
-        ahead, aside = direction(steering.yaw, steering.pitch), direction(steering.yaw - 90)
-        velocity = scale(step(scale(ahead, steering.forward), aside, steering.right), intent.speed)
-        flown = step(feet, velocity, seconds)
-        return Motion(flown, velocity, steering.yaw, motion.half_height, motion.eye, motion.eye_goal, FLYING)
+        return _fly(feet, motion, move, seconds)
 
     feet = body.push_out(body.carry(feet, carried) if carried != ZERO else feet)
-    half_height, eye_goal = motion.half_height, motion.eye_goal
-    growth = 2 * (intent.stance.half_height - half_height)
-    if growth < 1e-3 or body.advance(feet, (0.0, 0.0, growth))[2] is None:
-        half_height, eye_goal = intent.stance.half_height, intent.stance.eye
-        body = Slider(scene.level, nearby, handling, half_height) if growth else body
-    glide = handling.eye_speed * seconds
-    eye = max(motion.eye - glide, min(motion.eye + glide, eye_goal))
+    half_height, eye, eye_goal = _take_stance(body, feet, motion, intent.stance, seconds)
+    if half_height != motion.half_height:
+        body = Slider(scene.level, nearby, handling, half_height)
 
     path, elapsed = (move.path, 0.0) if move.path else (motion.path, motion.elapsed)
     floor: Touch | None = None
@@ -95,7 +88,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         velocity = step(velocity, gained, 1 / seconds)
     if floor is not None:
         velocity = (velocity[0], velocity[1], 0.0)
-    facing = steering.yaw if intent.faces_view else angles_of(wish)[0] if wish != ZERO else motion.yaw
+    facing = move.steering.yaw if intent.faces_view else angles_of(wish)[0] if wish != ZERO else motion.yaw
     yaw = turn(motion.yaw, facing, handling.turn_rate * seconds)
     return Motion(
         sub(feet, now), velocity, yaw, half_height, eye, eye_goal, WALKING if floor else FALLING, base
@@ -131,6 +124,27 @@ def _reach(
     tall = 2 * max(motion.half_height, move.intent.stance.half_height)
     x, y, z = feet
     return (x - wide, y - wide, z - step_height), (x + wide, y + wide, z + tall + step_height)
+
+
+def _fly(feet: Vec3, motion: Motion, move: Move, seconds: float) -> Motion:
+    """Along the view, through anything."""
+    forward, right, yaw, pitch = move.steering
+    heading = step(scale(direction(yaw, pitch), forward), direction(yaw - 90), right)
+    velocity = scale(heading, move.intent.speed)
+    flown = step(feet, velocity, seconds)
+    return Motion(flown, velocity, yaw, motion.half_height, motion.eye, motion.eye_goal, FLYING)
+
+
+def _take_stance(
+    body: Slider, feet: Vec3, motion: Motion, stance: Stance, seconds: float
+) -> tuple[float, float, float]:
+    """The half height, the eye, and where the eye is going. The capsule grows only if there is room."""
+    half_height, eye_goal = motion.half_height, motion.eye_goal
+    growth = 2 * (stance.half_height - half_height)
+    if growth < 1e-3 or body.advance(feet, (0.0, 0.0, growth))[2] is None:
+        half_height, eye_goal = stance.half_height, stance.eye
+    glide = body.handling.eye_speed * seconds
+    return half_height, max(motion.eye - glide, min(motion.eye + glide, eye_goal)), eye_goal
 
 
 def _on_foot(
