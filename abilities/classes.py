@@ -11,10 +11,7 @@ from abilities.death import restart
 from attributes import Tags, Vitals
 from gas.scene import Scene
 
-__all__ = ["SELECT_CLASS", "Classes", "PlayerClass", "TakeClass", "choose_class", "class_of"]
-
-SELECT_CLASS = "Event.Class.Select"
-"""Send it to a player on the server, with the name of a class as its payload."""
+__all__ = ["Classes", "PlayerClass", "TakeClass", "choose_class", "class_of"]
 
 MOST_REMEMBERED = 10_000
 
@@ -31,6 +28,7 @@ class Classes(gas.AttributeSet):
     """The classes that a player can choose from. The first is hers until she does."""
 
     current = gas.Replicated("")
+    """The name of her class. Watch this to hear of a change."""
 
     offered: Sequence[PlayerClass] = ()
     """Pass them in, or set this in a subclass."""
@@ -44,14 +42,11 @@ class Classes(gas.AttributeSet):
         if "" in names or len(set(names)) < len(names):
             raise gas.DefinitionError(f"each class needs a name of its own, and these are {names}")
 
-    def find(self, name: str | None) -> PlayerClass | None:
-        return next((each for each in self.offered if each.name == name), None)
-
 
 class TakeClass(gas.Ability):
     """Gives a player who joins the class that she last chose on this server, or else the first.
 
-    After that it changes her class at each `SELECT_CLASS` event.
+    After that it changes her class at each `Tags.SELECT_CLASS` event.
     """
 
     passive = True
@@ -62,13 +57,13 @@ class TakeClass(gas.Ability):
         if classes is None or not classes.offered:
             raise gas.UsageError(f"{owner.name} has no class to take; give her Classes(first, ...)")
         if not classes.current:
-            chosen = classes.find(Scene.of(owner).part(_Choices).by_player.get(owner.name))
+            chosen = _find(classes, Scene.of(owner).part(_Choices).by_player.get(owner.name))
             unhurt = owner.has_attributes(Vitals) and owner[Vitals.health] == owner[Vitals.max_health]
             _grant(classes, chosen or classes.offered[0])
             if unhurt:
                 owner.set_base(Vitals.health, owner[Vitals.max_health])
         owner.on_event(Tags.DIED, lambda _: _settle_in(classes))
-        async for event in self.wait_event(SELECT_CLASS):
+        async for event in self.wait_event(Tags.SELECT_CLASS):
             choose_class(owner, event.payload_as(str))
 
 
@@ -84,7 +79,7 @@ def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
         return gas.Refusal("not_authority" if actor.alive else "despawned")
     if classes is None:
         return gas.Refusal("missing_attribute", detail=f"{actor.name} has no Classes")
-    if (chosen := classes.find(name)) is None:
+    if (chosen := _find(classes, name)) is None:
         return gas.Refusal("not_granted", detail=f"{name!r} is no class that {actor.name} is offered")
     if actor.has_tag(Tags.DEAD):
         return gas.Refusal("blocked_tags", (gas.Tag(Tags.DEAD),))
@@ -95,12 +90,16 @@ def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
     return gas.Result()
 
 
+def _find(classes: Classes, name: str | None) -> PlayerClass | None:
+    return next((each for each in classes.offered if each.name == name), None)
+
+
 def _grant(classes: Classes, chosen: PlayerClass) -> None:
     """The old set goes first, so that an attribute set which both have takes the new starting values."""
     owner = classes.owner
     if classes._given is not None and classes._given[0] == classes.current:
         owner.revoke(classes._given[1])
-    elif old := classes.find(classes.current):
+    elif old := _find(classes, classes.current):
         # It came from a save, which keeps no handles.
         owner.revoke(old.grants)
         for each in old.grants.attributes:
@@ -114,7 +113,7 @@ def _grant(classes: Classes, chosen: PlayerClass) -> None:
 
 def _settle_in(classes: Classes) -> None:
     """A save lacks the plain state of a class's sets, such as its starting items, which her next life needs."""
-    loaded = classes.find(classes.current)
+    loaded = _find(classes, classes.current)
     if loaded is not None and (classes._given is None or classes._given[0] != loaded.name):
         _grant(classes, loaded)
 

@@ -82,6 +82,8 @@ CLASSES: Final = load_classes(Path(__file__).with_name("shooter.toml"))
 
 
 class Outfit(TypedDict):
+    """Keyword arguments for `spawn` or `join`. A game can append its own to either list."""
+
     attributes: list[gas.AttributeSet | type[gas.AttributeSet]]
     abilities: list[type[gas.Ability]]
 

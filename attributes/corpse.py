@@ -34,6 +34,7 @@ class Corpse(gas.AttributeSet):
     """The server adds this to a pawn when its player dies. It stays after she has moved on to a new one."""
 
     ragdoll = gas.Replicated(False)
+    """Whether the body is limp."""
     impulse: gas.Replicated[Impulse | None] = gas.Replicated(None)
     """None for a death that nothing struck, such as by poison."""
     camera = gas.Replicated(DeathCamera())

@@ -4,6 +4,8 @@ from typing import Final
 
 
 class Tags:
+    """Names for the tags through which the kit's features meet."""
+
     # What a character is doing. Movement publishes these, and anyone may read them.
     MOVING: Final = "Movement.Moving"
     FALLING: Final = "Movement.Falling"
@@ -20,9 +22,8 @@ class Tags:
     NO_FIRING: Final = "State.NoFiring"
     DEAD: Final = "State.Dead"
 
-    # Abilities. Each of the kit's is below `ABILITY`, so that death can cancel them all.
     ABILITY: Final = "Ability"
-    RELOAD: Final = "Ability.Weapon.Reload"
+    """Each of the kit's abilities is tagged below this, so that death can cancel and block them all."""
 
     # Events, which the server sends to the player whom they concern.
     OUT_OF_HEALTH: Final = "Event.OutOfHealth"
@@ -31,6 +32,8 @@ class Tags:
     """Her other abilities have been cancelled, and she still has her pawn. The source is the killer."""
     RESTARTED: Final = "Event.Restarted"
     """A new life has begun, after a death or a change of class, with a new pawn and full health."""
+    SELECT_CLASS: Final = "Event.Class.Select"
+    """Asks for a change of class. The payload is its name."""
 
     # Cues of damage and death.
     DAMAGE_CUE: Final = "Cue.Damage"

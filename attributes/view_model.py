@@ -30,10 +30,12 @@ class VitalsView:
 
     @property
     def health_fraction(self) -> float:
+        """From 0 to 1, for a bar. It is 0 if health is not known."""
         return _fraction(self.health, self.max_health)
 
     @property
     def stamina_fraction(self) -> float:
+        """Likewise."""
         return _fraction(self.stamina, self.max_stamina)
 
 
@@ -45,9 +47,11 @@ class VitalsViewModel:
         self._show = show
         self._subscriptions = [actor.watch(each, self._refresh) for each in self._known()]
         self.view = self._read()
+        """The last that was shown."""
         show(self.view)
 
     def close(self) -> None:
+        """Stop calling `show`."""
         while self._subscriptions:
             self._subscriptions.pop().cancel()
 

@@ -5,6 +5,8 @@ from attributes.tags import Tags
 
 
 class Vitals(gas.AttributeSet):
+    """Effects reach `health` through `damage` and `healing`, which the dead ignore."""
+
     max_health = gas.Attribute(100, min=1)
     health = gas.Attribute(100, min=0, max=max_health)
 

@@ -36,6 +36,7 @@ def before_armor(values: Mapping[str, float], context: gas.Context) -> float:
 
 @gas.execution(_ARMOR, _ARMOR_CONSTANT, _ARMOR_CAP, _PENETRATION)
 def calculate_damage(inputs: gas.Inputs) -> Iterator[gas.Modifier]:
+    """The execution of `damage_effect`, which a game's own effects can use with the same values."""
     # Damage with no source is its target's own, and her penetration is no use against her own armor.
     attacked = inputs.source is not inputs.target and inputs.source.has_attributes(Vitals)
     armor = inputs[_ARMOR] * (1 - inputs[_PENETRATION] / 100 if attacked else 1)

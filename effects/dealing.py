@@ -30,20 +30,12 @@ class Damage:
             if not 0 <= multiplier <= 1e6:
                 raise FieldError("materials", f"{material!r} must be from 0 to 1e+06, not {multiplier:g}")
 
-    def values(self, context: DamageContext) -> dict[str, float]:
-        """What the damage effect is given for one hit."""
-        struck = (context.hit.part, context.hit.surface) if context.hit else ()
-        return {
-            "damage": self.base,
-            "falloff": self.falloff(context.distance) if self.falloff else 1.0,
-            "material": next((self.materials[it] for it in struck if it in self.materials), 1.0),
-        }
-
 
 class Damageable(Protocol):
     """Anything that has no ability system, and can be hurt all the same."""
 
-    def take_damage(self, amount: float, context: DamageContext) -> None: ...
+    def take_damage(self, amount: float, context: DamageContext) -> None:
+        """It has no armor, so the amount is the damage before that."""
 
 
 class DamageReceiver(gas.AttributeSet):
@@ -67,7 +59,7 @@ def deal_damage(
     if target is None or any(_is_copy(each) for each in (target, source)):
         return 0.0
     context = context or DamageContext()
-    values = (damage if isinstance(damage, Damage) else Damage(damage)).values(context)
+    values = _factors(damage if isinstance(damage, Damage) else Damage(damage), context)
     if isinstance(target, gas.AbilitySystem):
         if target.has_attributes(Vitals):
             return _wound(target, source or target, values, context)
@@ -82,6 +74,16 @@ def deal_damage(
 def heal(target: gas.AbilitySystem, amount: float, source: gas.AbilitySystem | None = None) -> gas.Result:
     """Restore health, up to the maximum. The dead are refused."""
     return target.apply(healing_effect, source, set_by_caller={"healing": amount})
+
+
+def _factors(damage: Damage, context: DamageContext) -> dict[str, float]:
+    """What the damage effect is given for one hit."""
+    struck = (context.hit.part, context.hit.surface) if context.hit else ()
+    return {
+        "damage": damage.base,
+        "falloff": damage.falloff(context.distance) if damage.falloff else 1.0,
+        "material": next((damage.materials[it] for it in struck if it in damage.materials), 1.0),
+    }
 
 
 def _wound(

@@ -7,7 +7,8 @@ from pathlib import Path
 import attrs
 
 import gas
-from abilities.death.respawning import DEATH, Decay, Respawn, pawn_of
+from abilities.death.respawning import DEATH, Respawn, pawn_of
+from abilities.lifespan import Expire
 from attributes import Corpse, DeathCamera, Impulse, Tags
 from effects import DamageContext
 from gas.files import load, number
@@ -17,6 +18,8 @@ from gas.scene.vectors import ZERO, scale, unit, vec3
 
 @attrs.frozen(kw_only=True)
 class DeathSettings:
+    """The keys of `death.toml`."""
+
     wait: float = number(least=0, most=3600)
     """Seconds from the death to the respawn."""
     respawns: bool = True
@@ -74,7 +77,7 @@ class Death(gas.Ability):
                 Corpse(ragdoll=True, impulse=self._impulse(blow), camera=self.settings.camera)
             )
             body.apply(lifeless, source=self.owner)
-            body.give(Decay, source=float(self.settings.corpse_time))
+            body.give(Expire, source=float(self.settings.corpse_time))  # it starts when she leaves the body
 
     def _impulse(self, blow: gas.Context) -> Impulse | None:
         hit = blow.hit

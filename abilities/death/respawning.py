@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gas
+from abilities.lifespan import Expire
 from attributes import Corpse, Mobility, Tags, Vitals
 from gas.scene import Avatar, Pawn, Scene
 
@@ -42,21 +43,11 @@ class Respawn(gas.Ability):
         _begin_life(owner)
 
 
-class Decay(gas.Ability):
-    """Clears a corpse away. Its source is the seconds to wait."""
-
-    net = "server"
-
-    async def activate(self) -> None:
-        await self.wait(self.source_as(float))
-        self.owner.despawn()
-
-
 def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
     pawn = pawn_of(actor)
     if pawn is not None and pawn.actor.has_attributes(Corpse):
         Scene.of(actor).possess(actor, None)
-        pawn.actor.activate(Decay)
+        pawn.actor.activate(Expire)
 
 
 def _begin_life(actor: gas.AbilitySystem) -> None:

@@ -16,9 +16,11 @@ _NOTHING: tuple[tuple[str, int], ...] = ()
 class Pocket(Protocol):
     """A place outside the list where an actor keeps items, such as the rounds in a magazine."""
 
-    def contents(self) -> Items: ...
+    def contents(self) -> Items:
+        """The items that it would add to the list."""
 
-    def empty(self) -> None: ...
+    def empty(self) -> None:
+        """Lose them."""
 
 
 class Inventory(gas.AttributeSet):
@@ -37,13 +39,17 @@ class Inventory(gas.AttributeSet):
     """From `discard` until the next change."""
 
     def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
-        self.starting = checked({} if starting is None else starting)
+        self._starting_items = checked({} if starting is None else starting)
         self.saved_at = None if saved_at is None else Path(saved_at)
+        """The file that `save` and `load` use by default, and that `discard` deletes."""
         saved = self.saved_at is not None and self.saved_at.exists()
-        super().__init__(stacks=tuple((load_items(self._path(None)) if saved else self.starting).items()))
+        super().__init__(
+            stacks=tuple((load_items(self._path(None)) if saved else self._starting_items).items())
+        )
 
     @staticmethod
     def of(actor: gas.AbilitySystem) -> Inventory:
+        """The actor's own. It is an error if it has none."""
         inventory = actor.attributes(Inventory)
         if inventory is None:
             raise gas.UsageError(f"{actor.name} has no Inventory; add it to the actor's attributes")
@@ -55,9 +61,11 @@ class Inventory(gas.AttributeSet):
         return dict(self.stacks)
 
     def count(self, item: str) -> int:
+        """How many are in the list, which may be 0."""
         return self.items.get(item, 0)
 
     def has_room_for(self, items: Items) -> bool:
+        """Whether all of these could be added."""
         return self._with(checked(items)) is not None
 
     def add(self, item: str, count: int = 1) -> bool:
@@ -106,7 +114,8 @@ class Inventory(gas.AttributeSet):
         return self._store(fresh)
 
     def reset(self) -> bool:
-        return self.replace(self.starting)
+        """On the server, have just the starting items."""
+        return self.replace(self._starting_items)
 
     def save(self, path: str | PathLike[str] | None = None) -> None:
         """On the server, write the list and what the pockets hold, to a file or to `saved_at`.
@@ -115,7 +124,7 @@ class Inventory(gas.AttributeSet):
         """
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server can save the items of {self.owner.name}")
-        everything = Counter(self.starting if self._discarded else self.items)
+        everything = Counter(self._starting_items if self._discarded else self.items)
         for pocket in self.pockets:
             everything.update(pocket.contents())
         save_items(everything, self._path(path))

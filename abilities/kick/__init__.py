@@ -1,9 +1,9 @@
 """The kick, and a cage that it dents."""
 
 import gas
-from abilities.kick.denting import Cage, CageSettings, Dent, cage, lattice
+from abilities.kick.denting import Cage, Dent, cage, lattice
 from abilities.kick.kicking import KICKED, Kick, KickSettings
 
-__all__ = ["KICKED", "Cage", "CageSettings", "Kick", "KickSettings", "cage", "catalog", "lattice"]
+__all__ = ["KICKED", "Cage", "Kick", "KickSettings", "cage", "catalog", "lattice"]
 
 catalog = gas.Catalog(Kick, Cage, Dent)

@@ -51,6 +51,8 @@ class CageSettings:
 
 
 class Cage(gas.AttributeSet):
+    """What marks an actor as a cage. To draw one, watch `dents` and read `lattice`."""
+
     dents: gas.Replicated[tuple[tuple[Node, tuple[int, ...]], ...]] = gas.Replicated(())
     """Each joint that has moved, and by how many millimetres. Its size is bounded, however often it is kicked."""
 
@@ -80,6 +82,7 @@ class Dent(gas.Ability):
 
 @placeable("cage", CageSettings)
 def cage(scene: Scene, placed: Placed, settings: CageSettings) -> None:
+    """Its dents are for the eye. It collides as a whole box, so a kick corrects nobody's predicted movement."""
     scene.spawn(
         placed.name,
         placed.at,

@@ -20,6 +20,8 @@ KICKED = "Event.Kicked"
 
 @attrs.frozen(kw_only=True)
 class KickSettings:
+    """The keys of `kick.toml`."""
+
     reach: float = number(least=0, most=1000, above=True)
     radius: float = number(least=0, most=200, above=True)
     least_pitch: float = number(least=-90, most=0)

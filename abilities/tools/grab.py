@@ -22,6 +22,8 @@ held = gas.Effect("held", duration=gas.INFINITE, granted_tags=HELD)
 
 @attrs.frozen(kw_only=True)
 class GrabSettings:
+    """The keys of `grab.toml`."""
+
     range: float = number(least=0, most=10_000, above=True)
     most_mass: float = number(least=0, above=True)
     hold_distance: float = number(least=0, most=10_000, above=True)

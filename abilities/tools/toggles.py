@@ -7,11 +7,15 @@ from attributes import Tags
 
 
 class Tools(gas.AttributeSet):
+    """Which are on. A player needs this set to use either."""
+
     flashlight = gas.Replicated(False)
     night_vision = gas.Replicated(False, owner_only=True)
 
 
 class Flashlight(gas.Ability):
+    """Sets `Tools.flashlight`, which everyone is told."""
+
     input = "flashlight"
     tags = "Ability.Tool.Flashlight"
     blocked_tags = Tags.DEAD
@@ -21,6 +25,8 @@ class Flashlight(gas.Ability):
 
 
 class NightVision(gas.Ability):
+    """Sets `Tools.night_vision`, which only she is told."""
+
     input = "night_vision"
     tags = "Ability.Tool.NightVision"
     blocked_tags = Tags.DEAD

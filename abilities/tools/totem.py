@@ -9,6 +9,7 @@ from pathlib import Path
 import attrs
 
 import gas
+from abilities.lifespan import expire_after
 from attributes import Mobility, Tags, Vitals
 from gas.files import FieldError, load, number
 from gas.scene import Ball, Box, Pawn, Scene
@@ -17,6 +18,8 @@ from gas.scene.vectors import UP, Vec3, direction, step
 
 @attrs.frozen(kw_only=True)
 class TotemSettings:
+    """The keys of `totem.toml`."""
+
     stamina: float = number(least=0)
     """Its cost."""
     cooldown: float = number(least=0, most=3600, above=True)
@@ -41,9 +44,9 @@ class Totem(gas.AttributeSet):
     """What marks an actor as a totem, on every machine."""
 
     radius = gas.Attribute(0, min=0)
+    """How far its ward reaches."""
     armor = gas.Attribute(0, min=0)
-    lifetime = gas.Attribute(0, min=0)
-    interval = gas.Attribute(0.1, min=0.01)
+    """What it gives to those within that."""
 
 
 warded = gas.Effect(
@@ -57,23 +60,19 @@ warded = gas.Effect(
 
 
 class Ward(gas.Ability):
-    """The totem's own life."""
+    """What a totem does. Its source is the seconds between its looks for who is near."""
 
     passive = True
     net = "server"
 
     async def activate(self) -> None:
-        await self.timeout(self.owner[Totem.lifetime], self._guard())
-        self.owner.despawn()
-
-    async def _guard(self) -> None:
         totem, scene = self.owner, Scene.of(self.owner)
         while thing := scene.thing(totem):
             near = scene.near(thing.position, totem[Totem.radius])
             self.hold_on(
                 [it for it in near if it.has_attributes(Vitals) and not it.has_tag(Tags.DEAD)], warded
             )
-            await self.wait(totem[Totem.interval])
+            await self.wait(self.source_as(float))
 
 
 class PlantTotem(gas.Ability):
@@ -120,20 +119,15 @@ class PlantTotem(gas.Ability):
 
     def _spawn(self, scene: Scene, ground: Vec3) -> None:
         settings = self.settings
-        totem = Totem(
-            radius=settings.radius,
-            armor=settings.armor,
-            lifetime=settings.lifetime,
-            interval=settings.interval,
-        )
         centre = step(ground, UP, settings.size[2] / 2)
         # It stops no one's movement, as its planter's client could not have predicted that.
-        scene.spawn(
+        totem = scene.spawn(
             "totem",
             centre,
             Box(settings.size),
             surface="wood",
             blocks=("shot",),
-            attributes=[totem],
-            abilities=[Ward],
-        )
+            attributes=[Totem(radius=settings.radius, armor=settings.armor)],
+        ).actor
+        totem.give(Ward, source=float(settings.interval))
+        expire_after(totem, settings.lifetime)

@@ -1,6 +1,5 @@
 """Weapons as data files, and the abilities that fire, reload, aim, swap and drop them."""
 
-from abilities.weapons.equipping import Drop, Swap
 from abilities.weapons.loadout import Loadout, weapon_of
 from abilities.weapons.outfit import ARMED, armed, catalog
 from abilities.weapons.tags import WeaponTags
@@ -9,9 +8,7 @@ from abilities.weapons.weapon import WEAPONS, Weapon, load_weapon
 __all__ = [
     "ARMED",
     "WEAPONS",
-    "Drop",
     "Loadout",
-    "Swap",
     "Weapon",
     "WeaponTags",
     "armed",

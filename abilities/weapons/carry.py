@@ -5,7 +5,8 @@ from __future__ import annotations
 import gas
 from abilities.inventory import Inventory, Items
 from abilities.weapons.equipping import equip
-from abilities.weapons.loadout import Loadout
+from abilities.weapons.hands import WeaponHands, hands_of
+from abilities.weapons.loadout import Loadout, start_ticking
 
 
 class Magazines:
@@ -20,7 +21,7 @@ class Magazines:
 
     def empty(self) -> None:
         equip(self._loadout, None)
-        self._loadout.owner.set(Loadout.stowed, ())
+        self._loadout.owner.set(WeaponHands.stowed, ())
 
 
 class Carry(gas.Ability):
@@ -52,16 +53,16 @@ class Carry(gas.Ability):
             equip(loadout, None)
         # Each step changes the loadout first, since changing the inventory leads here again.
         for weapon in loadout.weapons:
-            stowed = dict(loadout.stowed)
+            stowed = dict(hands_of(owner).stowed)
             if weapon.name in stowed and not inventory.count(weapon.name):
                 rounds = stowed.pop(weapon.name)
-                owner.set(Loadout.stowed, tuple(stowed.items()))
+                owner.set(WeaponHands.stowed, tuple(stowed.items()))
                 inventory.add(weapon.ammo_item, rounds)
             elif weapon.name not in loadout.magazines and inventory.count(weapon.name):
                 rounds = min(
                     weapon.ammunition.magazine if weapon.ammunition else 0, inventory.count(weapon.ammo_item)
                 )
-                owner.set(Loadout.stowed, (*stowed.items(), (weapon.name, rounds)))
+                owner.set(WeaponHands.stowed, (*stowed.items(), (weapon.name, rounds)))
                 inventory.take(weapon.ammo_item, rounds)
         if loadout.weapon is None and loadout.carried:
             equip(loadout, loadout.carried[0])
@@ -74,4 +75,4 @@ class Wield(gas.Ability):
     passive = True
 
     async def activate(self) -> None:
-        Loadout.of(self.owner).start_ticking()
+        start_ticking(Loadout.of(self.owner))

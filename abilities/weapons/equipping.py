@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gas
 from abilities.inventory import Inventory, Loose
+from abilities.lifespan import expire_after
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
+from abilities.weapons.hands import WeaponHands, hands_of
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.obstacles import first_obstacle
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
@@ -32,12 +34,12 @@ def equip(loadout: Loadout, weapon: Weapon | None) -> None:
         owner.revoke(ability)
     magazines, name = loadout.magazines, "" if weapon is None else weapon.name
     owner.set_base(Loadout.magazine, magazines.pop(name, 0))
-    owner.set(Loadout.stowed, tuple(magazines.items()))
+    owner.set(WeaponHands.stowed, tuple(magazines.items()))
     owner.set(Loadout.equipped, name)
     for ability in abilities_of(weapon):
         owner.give(ability)
     if owner.is_local:
-        loadout.handling.recoil.restart_pattern()
+        hands_of(owner).handling.recoil.restart_pattern()
 
 
 class Swap(gas.Ability):
@@ -55,15 +57,16 @@ class Swap(gas.Ability):
 
     async def activate(self) -> None:
         loadout = Loadout.of(self.owner)
-        weapon = loadout.named(await self.from_owner(str, self._wanted))
-        if weapon is None or weapon not in loadout.carried:
+        wanted = await self.from_owner(str, self._wanted)
+        weapon = next((it for it in loadout.carried if it.name == wanted), None)
+        if weapon is None:
             self.reject("not_carried")
             return
         equip(loadout, weapon)
         if not self.is_local:
             # The montage is not enough to hold a client, who can end it by asking for a swap that fails.
-            loadout.handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
-        playing = self.play(weapon.equip_montage)
+            hands_of(self.owner).handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
+        playing = self.play(gas.Montage(f"{weapon.name} equip", weapon.equip_time))
         self.cue(WeaponTags.EQUIP_CUE)
         await playing
 
@@ -72,17 +75,7 @@ class Swap(gas.Ability):
         names = [weapon.name for weapon in loadout.carried]
         after = names.index(loadout.equipped) + 1 if loadout.equipped in names else 0
         others = [name for name in names[after:] + names[:after] if name != loadout.equipped]
-        return next((name for name in others if loadout.choice in (None, name)), "")
-
-
-class Vanish(gas.Ability):
-    """Clears a dropped weapon away. Its source is the seconds to wait."""
-
-    net = "server"
-
-    async def activate(self) -> None:
-        await self.wait(self.source_as(float))
-        self.owner.despawn()
+        return next((name for name in others if hands_of(self.owner).choice in (None, name)), "")
 
 
 class Drop(gas.Ability):
@@ -117,5 +110,4 @@ class Drop(gas.Ability):
         for item in (weapon.name, weapon.ammo_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})
         if body.lifetime:
-            thing.actor.give(Vanish, source=float(body.lifetime))
-            thing.actor.activate(Vanish)
+            expire_after(thing.actor, body.lifetime)

@@ -6,6 +6,7 @@ import functools
 
 import gas
 from abilities.ballistics import launch
+from abilities.weapons.hands import hands_of
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.shots import fault_in, is_blocked, read_shot, take_aim
 from abilities.weapons.tags import WeaponTags
@@ -48,8 +49,7 @@ class Trigger(gas.Ability):
 
     async def fire(self, most: float) -> None:
         """Fire up to so many shots. One that the server refuses is a miss, and the rest follow."""
-        loadout = Loadout.of(self.owner)
-        weapon = loadout.weapon
+        weapon = Loadout.of(self.owner).weapon
         tried, first = 0, True
         while weapon is not None and tried < most:
             tried += 1
@@ -62,7 +62,7 @@ class Trigger(gas.Ability):
     async def _next_shot(self, weapon: Weapon, first: bool) -> bytes | None:
         """Where she is played: wait until a shot is due, and aim it."""
         owner, loadout = self.owner, Loadout.of(self.owner)
-        wait = loadout.handling.cadence(weapon).early_by(self.time, first=first)
+        wait = hands_of(owner).handling.cadence(weapon).early_by(self.time, first=first)
         while True:
             if wait > 0:
                 await self.wait(wait)
@@ -78,13 +78,13 @@ class Trigger(gas.Ability):
             wait = weapon.fire.interval
 
     def _shoot(self, data: object, weapon: Weapon, first: bool) -> bool:
-        loadout = Loadout.of(self.owner)
-        shot, cadence = read_shot(data), loadout.handling.cadence(weapon)
+        handling = hands_of(self.owner).handling
+        shot, cadence = read_shot(data), handling.cadence(weapon)
         if shot is None:
             self.reject("malformed", cancel=False)
             return False
         if self.is_authority:
-            if fault := fault_in(shot, loadout, weapon, cadence.early_by(self.time, first=first)):
+            if fault := fault_in(shot, self.owner, weapon, cadence.early_by(self.time, first=first)):
                 self.reject(fault, cancel=False)
                 return False
         # The shot ends a reload, and not the pull, or a client could skip the rest of each shell for nothing.
@@ -93,7 +93,7 @@ class Trigger(gas.Ability):
         cadence.add_shot(self.time, first=first)
         launch(self, weapon.projectile, shot.origin, shot.directions, damage=weapon.damage)
         if self.is_local:
-            loadout.handling.feel_shot(weapon)
+            handling.feel_shot(weapon)
             if weapon.cosmetics.camera_shake:
                 self.cue(WeaponTags.SHAKE_CUE, local=True, magnitude=weapon.cosmetics.camera_shake)
         return True
@@ -103,18 +103,20 @@ class Fire(Trigger):
     """One shot, or one burst, to a pull."""
 
     def can_activate(self) -> bool:
-        owner, loadout = self.owner, Loadout.of(self.owner)
-        scene, weapon = Scene.of(owner), loadout.weapon
+        owner = self.owner
+        scene, weapon = Scene.of(owner), Loadout.of(owner).weapon
         pawn = scene.pawn(owner)
         if pawn is None or weapon is None:
             return False
         if not owner.is_local:
             return True  # the server judges the shot, and not the pull
-        facing = pawn.forward
-        due = loadout.handling.cadence(weapon).early_by(owner.world.time, first=True) <= weapon.fire.buffer
-        return due and not weapon.muzzle.is_blocked(
-            scene, pawn, weapon.muzzle.position(pawn.eye, facing), facing
-        )
+        if (
+            hands_of(owner).handling.cadence(weapon).early_by(owner.world.time, first=True)
+            > weapon.fire.buffer
+        ):
+            return False
+        muzzle, facing = weapon.muzzle, pawn.forward
+        return not muzzle.is_blocked(scene, pawn, muzzle.position(pawn.eye, facing), facing)
 
     async def activate(self) -> None:
         if weapon := Loadout.of(self.owner).weapon:

@@ -9,8 +9,6 @@ import attrs
 import gas
 from gas.files import FieldError, number
 
-__all__ = ["AnimationLayers", "LayerRule", "LayerRules"]
-
 
 @attrs.frozen
 class LayerRule:

@@ -2,38 +2,29 @@
 
 from __future__ import annotations
 
-import functools
 from typing import ClassVar
 
 import gas
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory
 from abilities.weapons.handling import Handling
+from abilities.weapons.hands import hands_of
 from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import WEAPONS, Weapon
 from attributes import Tags
 from gas.scene import Scene
 
-_NO_MAGAZINES: tuple[tuple[str, int], ...] = ()
-
 
 class Loadout(gas.AttributeSet):
-    """She carries whichever of `weapons` are in her inventory. A game with weapons of its own subclasses this.
-
-    Every round is in one place: the inventory, `magazine` or `stowed`.
-    """
+    """She carries whichever of `weapons` are in her inventory. A game with weapons of its own subclasses this."""
 
     weapons: ClassVar[tuple[Weapon, ...]] = tuple(WEAPONS.values())
+    """All that she could carry."""
 
     equipped = gas.Replicated("")
     """The name of the weapon in her hands, which everyone is told."""
     magazine = gas.Attribute(0, min=0, owner_only=True)
     """Its rounds. As an attribute, each predicted shot is a -1 that can be refused by itself."""
-    stowed = gas.Replicated(_NO_MAGAZINES, owner_only=True)
-    """The rounds in each of her other weapons."""
-
-    choice: str | None = None
-    """Where she is played, what `select` has asked the swap for."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -45,74 +36,60 @@ class Loadout(gas.AttributeSet):
 
     @staticmethod
     def of(actor: gas.AbilitySystem) -> Loadout:
+        """The actor's own. It is an error if she has none."""
         loadout = actor.attributes(Loadout)
         if loadout is None:
             raise gas.UsageError(f"{actor.name} has no Loadout; give it the set ARMED")
         return loadout
 
-    @classmethod
-    def named(cls, name: object) -> Weapon | None:
-        return next((weapon for weapon in cls.weapons if weapon.name == name), None)
-
     # On any machine
 
     @property
     def weapon(self) -> Weapon | None:
-        return self.named(self.equipped)
+        """The one in her hands."""
+        return self._named(self.equipped)
 
     @property
     def zoom(self) -> float:
+        """The magnification of her view, which is 1 unless she aims."""
         weapon = self.weapon
         return weapon.aim.zoom if weapon and weapon.aim and self.owner.has_tag(Tags.AIMING) else 1.0
 
     @property
     def lift(self) -> float:
         """How far a wall has raised the weapon, from 0 to 1."""
-        self.start_ticking()
-        return self.handling.lift.weight
-
-    @functools.cached_property
-    def handling(self) -> Handling:
-        return Handling(self.owner)
-
-    def start_ticking(self) -> None:
-        """Only a machine that plays or draws her needs her lift and recoil, so a dedicated server is spared."""
-        Scene.of(self.owner).part(_Hands).loadouts[self] = None
+        return start_ticking(self).lift.weight
 
     # For the owner and the server
 
     @property
     def carried(self) -> tuple[Weapon, ...]:
-        return tuple(filter(None, map(self.named, Inventory.of(self.owner).items)))
+        """Her weapons, in the order in which she got them."""
+        return tuple(filter(None, map(self._named, Inventory.of(self.owner).items)))
 
     @property
     def rounds(self) -> int:
+        """In the weapon that she holds."""
         return int(self.magazine)
 
     @property
     def reserve(self) -> int:
+        """Her spare rounds for it."""
         weapon = self.weapon
         return 0 if weapon is None else Inventory.of(self.owner).count(weapon.ammo_item)
 
     @property
-    def loadable(self) -> int:
-        """How many rounds a reload could put in."""
-        weapon = self.weapon
-        if weapon is None or weapon.ammunition is None:
-            return 0
-        return max(0, min(weapon.ammunition.magazine - self.rounds, self.reserve))
-
-    @property
     def magazines(self) -> dict[str, int]:
         """The rounds in each weapon that she carries."""
-        return dict(self.stowed) | ({self.equipped: self.rounds} if self.equipped else {})
+        return dict(hands_of(self.owner).stowed) | ({self.equipped: self.rounds} if self.equipped else {})
 
     # Where she is played
 
     @property
     def heat(self) -> float:
-        weapon = self.weapon
-        return 0.0 if weapon is None else self.handling.heat(weapon).at(self.owner.world.time)
+        """Of the weapon that she holds, from 0 to its `spread.max_heat`."""
+        owner, weapon = self.owner, self.weapon
+        return 0.0 if weapon is None else hands_of(owner).handling.heat(weapon).at(owner.world.time)
 
     @property
     def spread(self) -> float:
@@ -122,11 +99,15 @@ class Loadout(gas.AttributeSet):
 
     def select(self, name: str) -> gas.Result:
         """Swap to a weapon, as the input `swap` does to the next."""
-        self.choice = name
+        hands = hands_of(self.owner)
+        hands.choice = name
         try:
             return self.owner.activate(WeaponTags.SWAP)
         finally:
-            self.choice = None
+            hands.choice = None
+
+    def _named(self, name: str) -> Weapon | None:
+        return next((weapon for weapon in self.weapons if weapon.name == name), None)
 
 
 def weapon_of(cue: gas.Cue) -> Weapon | None:
@@ -140,23 +121,31 @@ def weapon_of(cue: gas.Cue) -> Weapon | None:
     return next((it for it in (loadout.weapon, *loadout.weapons) if it and it.projectile == fired), None)
 
 
-class _Hands:
+def start_ticking(loadout: Loadout) -> Handling:
+    """Only a machine that plays or draws her needs her lift and recoil, so a dedicated server is spared."""
+    ticking = Scene.of(loadout.owner).part(_Ticker).loadouts
+    if loadout not in ticking:
+        ticking[loadout] = hands_of(loadout.owner).handling
+    return ticking[loadout]
+
+
+class _Ticker:
     """One machine's tick for its loadouts. Reloading an empty weapon is a command, as if she had pressed the key."""
 
     def __init__(self, scene: Scene) -> None:
-        self.loadouts: dict[Loadout, None] = {}
+        self.loadouts: dict[Loadout, Handling] = {}
         self._scene = scene
         scene.on_tick(self._tick)
 
     def _tick(self) -> None:
-        for loadout in tuple(self.loadouts):
+        for loadout, handling in tuple(self.loadouts.items()):
             owner = loadout.owner
             if not owner.alive or owner.attributes(Loadout) is not loadout:
                 del self.loadouts[loadout]
-                loadout.handling.advance(None, self._scene)
+                handling.advance(None, self._scene)
                 continue
             weapon = loadout.weapon
-            loadout.handling.advance(weapon, self._scene)
+            handling.advance(weapon, self._scene)
             if owner.is_local and weapon and weapon.ammunition and weapon.ammunition.automatic_reload:
                 if not loadout.rounds and owner.can_activate(WeaponTags.RELOAD):
                     owner.activate(WeaponTags.RELOAD)

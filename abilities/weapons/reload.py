@@ -6,8 +6,11 @@ import gas
 from abilities.inventory import Inventory
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.tags import WeaponTags
-from abilities.weapons.weapon import ROUNDS_IN, Weapon
+from abilities.weapons.weapon import Ammunition, Weapon
 from attributes import Tags
+
+ROUNDS_IN = "rounds in"
+"""The notify of a reload's montage."""
 
 
 class Reload(gas.Ability):
@@ -21,10 +24,19 @@ class Reload(gas.Ability):
     security = "server_only_termination"  # or a client could skip what follows the notify
 
     def can_activate(self) -> bool:
-        return Loadout.of(self.owner).loadable > 0
+        return self.loadable > 0
+
+    @property
+    def loadable(self) -> int:
+        """How many rounds could go in."""
+        loadout = Loadout.of(self.owner)
+        weapon = loadout.weapon
+        if weapon is None or weapon.ammunition is None:
+            return 0
+        return max(0, min(weapon.ammunition.magazine - loadout.rounds, loadout.reserve))
 
     def load(self, weapon: Weapon, most: int) -> None:
-        rounds = min(most, Loadout.of(self.owner).loadable)
+        rounds = min(most, self.loadable)
         self.commit()
         if rounds and Inventory.of(self.owner).take(weapon.ammo_item, rounds):
             self.owner.add_base(Loadout.magazine, rounds)
@@ -37,12 +49,12 @@ class ReloadMagazine(Reload):
     blocks = WeaponTags.FIRE
 
     async def activate(self) -> None:
-        loadout = Loadout.of(self.owner)
-        if weapon := loadout.weapon:
-            playing = self.play(weapon.reload_montage)
+        weapon = Loadout.of(self.owner).weapon
+        if weapon and weapon.ammunition:
+            playing = self.play(_montage(f"{weapon.name} reload", weapon.ammunition))
             self.cue(WeaponTags.RELOAD_CUE)
             await playing.notify(ROUNDS_IN)
-            self.load(weapon, loadout.loadable)
+            self.load(weapon, self.loadable)
             await playing
 
 
@@ -50,15 +62,21 @@ class ReloadShells(Reload):
     """Load one shell at a time, until the weapon is full or fires."""
 
     async def activate(self) -> None:
-        loadout = Loadout.of(self.owner)
-        if weapon := loadout.weapon:
-            playing = self.play(weapon.reload_montage)
+        weapon = Loadout.of(self.owner).weapon
+        if weapon and weapon.ammunition:
+            montage = _montage(f"{weapon.name} shell", weapon.ammunition)
+            playing = self.play(montage)
             self.cue(WeaponTags.RELOAD_CUE)
             while True:
                 await playing.notify(ROUNDS_IN)
                 self.load(weapon, 1)
                 await playing
-                if not loadout.loadable:
+                if not self.loadable:
                     return
                 async with self.prediction_window():
-                    playing = self.play(weapon.reload_montage)
+                    playing = self.play(montage)
+
+
+def _montage(name: str, ammunition: Ammunition) -> gas.Montage:
+    seconds = ammunition.reload_time
+    return gas.Montage(name, seconds, {ROUNDS_IN: ammunition.rounds_in_at or seconds})

@@ -54,17 +54,16 @@ def is_blocked(shot: Launch, pawn: Pawn, weapon: Weapon) -> bool:
     return weapon.muzzle.is_blocked(Scene.of(pawn.actor), pawn, shot.origin, shot.directions[0])
 
 
-def fault_in(shot: Launch, loadout: Loadout, weapon: Weapon, early_by: float) -> Fault | None:
+def fault_in(shot: Launch, owner: gas.AbilitySystem, weapon: Weapon, early_by: float) -> Fault | None:
     """Why the server must refuse a shot, if it must."""
-    owner, aims = loadout.owner, shot.directions
-    pawn = Scene.of(owner).pawn(owner)
+    aims, pawn = shot.directions, Scene.of(owner).pawn(owner)
     if shot.projectile != weapon.projectile:
         return "wrong_weapon"
     if len(aims) != weapon.fire.bullets:
         return "bullet_count"
     if pawn is None or owner.has_tag(Tags.NO_FIRING):
         return "no_firing"
-    if weapon.ammunition is not None and not loadout.rounds:
+    if weapon.ammunition is not None and not Loadout.of(owner).rounds:
         return "empty"
     if early_by > weapon.fire.rate_tolerance:
         return "too_fast"

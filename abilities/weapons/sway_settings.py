@@ -9,8 +9,6 @@ import attrs
 from gas import Curve
 from gas.files import number
 
-__all__ = ["SwayChannel", "SwaySettings"]
-
 
 @attrs.frozen(kw_only=True)
 class SwayChannel:

@@ -7,8 +7,10 @@ from attributes import Tags
 
 
 class WeaponTags:
+    """The first five name abilities, for `cancel`, `is_active` or another ability's `blocks`."""
+
     FIRE: Final = "Ability.Weapon.Fire"
-    RELOAD: Final = Tags.RELOAD
+    RELOAD: Final = "Ability.Weapon.Reload"
     AIM: Final = "Ability.Weapon.Aim"
     SWAP: Final = "Ability.Loadout.Swap"
     DROP: Final = "Ability.Loadout.Drop"

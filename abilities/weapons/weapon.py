@@ -26,8 +26,6 @@ from gas.files import FieldError, number
 
 DATA: Final = Path(__file__).parent / "data"
 MAX_NAME: Final = 48
-ROUNDS_IN: Final = "rounds in"
-"""The notify of a reload's montage."""
 
 
 @attrs.frozen(kw_only=True)
@@ -80,7 +78,10 @@ class Dropped:
 
 @attrs.frozen(kw_only=True)
 class Weapon:
-    """Without `ammunition` it never runs out, without `aim` it has no sights, and so on."""
+    """Its fields are the keys and tables of its file, and so are theirs: `weapon.fire.rate`.
+
+    Without `ammunition` it never runs out, without `aim` it has no sights, and so on.
+    """
 
     name: str
     """Also the name of its item in an inventory."""
@@ -127,18 +128,6 @@ class Weapon:
         """The items that a new one consists of: itself, a full magazine and its reserve."""
         rounds = self.ammunition
         return {self.name: 1} | ({self.ammo_item: rounds.magazine + rounds.reserve} if rounds else {})
-
-    @property
-    def equip_montage(self) -> gas.Montage:
-        return gas.Montage(f"{self.name} equip", self.equip_time)
-
-    @property
-    def reload_montage(self) -> gas.Montage:
-        rounds = self.ammunition
-        if rounds is None:
-            raise gas.UsageError(f"the {self.name} takes no ammunition")
-        name = f"{self.name} {'shell' if rounds.reload == 'shells' else 'reload'}"
-        return gas.Montage(name, rounds.reload_time, {ROUNDS_IN: rounds.rounds_in_at or rounds.reload_time})
 
 
 def load_weapon(path: str | PathLike[str]) -> Weapon:

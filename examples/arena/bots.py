@@ -154,7 +154,8 @@ class Bot:
 
         actor.steer(forward=1, right=0)
         self._hold(["sprint"] if math.dist(goal, pawn.position) > skill.sight else [])
-        if loadout.loadable > loadout.rounds:
+        stock = loadout.weapon.ammunition if loadout.weapon else None
+        if stock and min(stock.magazine - loadout.rounds, loadout.reserve) > loadout.rounds:
             self._tap("reload")
 
     def _is_clear(self, pawn: Pawn, yaw: float) -> bool:

@@ -18,13 +18,12 @@ from abilities.interaction.target.placing import place
 from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger import triggers
 from abilities.inventory import Inventory
+from attributes import Tags
 from gas.files import FieldError, number
 from gas.scene import Placed, Scene, placeable
 from gas.scene.vectors import Vec3
 
 TriggerName: TypeAlias = Literal["press", "hold", "mash", "counted mash", "automatic", "hover"]
-
-SELECT_CLASS = "Event.Class.Select"
 
 
 @attrs.frozen(kw_only=True)
@@ -145,7 +144,7 @@ class Station(Interactable):
 
 class SelectClass(Deed):
     def act(self) -> None:
-        self.user.send_event(SELECT_CLASS, self.use.option, source=self.target)
+        self.user.send_event(Tags.SELECT_CLASS, self.use.option, source=self.target)
 
 
 class ClassSelector(Interactable):

@@ -1,7 +1,7 @@
 import pytest
 
 import gas
-from abilities.classes import SELECT_CLASS, Classes, PlayerClass, TakeClass, choose_class, class_of
+from abilities.classes import Classes, PlayerClass, TakeClass, choose_class, class_of
 from abilities.death import Death, restart
 from attributes import Tags, Vitals
 from effects import deal_damage
@@ -50,7 +50,7 @@ def test_a_change_of_class_clears_the_old_replaces_the_pawn_and_grants_the_new(l
     assert (class_of(seen), seen[Vitals.health], seen.has_tag("State.Dashing")) == ("heavy", 150, False)
     assert class_of(bob.server) == "scout"
 
-    alice.server.send_event(SELECT_CLASS, "scout")
+    alice.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(alice.client), alice.client[Vitals.max_health]) == ({Dash}, 100)
 
@@ -99,6 +99,6 @@ def test_a_class_that_came_from_a_save_is_cleared_like_any_other(lab):
     lab.settle()
     assert (class_of(bob.client), own_abilities(bob.client)) == ("heavy", {Brace})
 
-    bob.server.send_event(SELECT_CLASS, "scout")
+    bob.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(bob.client), bob.client[Vitals.max_health]) == ({Dash}, 100)

@@ -4,7 +4,8 @@ import attrs
 import pytest
 
 import gas
-from abilities.kick import KICKED, CageSettings, Kick, KickSettings, lattice
+from abilities.kick import KICKED, Kick, KickSettings, lattice
+from abilities.kick.denting import CageSettings
 from attributes import Tags, Vitals
 from effects import DamageReceiver
 from gas.lab import assert_count, assert_never

@@ -47,7 +47,8 @@ def open_range(**options):
 def stand(lab, name, at, *weapons, items=None):
     """Join with these weapons as they are issued, or with just these items."""
     if items is None:
-        items = {item: count for it in weapons for item, count in Armory.named(it).issue.items()}
+        issues = {weapon.name: weapon.issue for weapon in Armory.weapons}
+        items = {item: count for it in weapons for item, count in issues[it].items()}
     body = [Mobility, Character(start=at), Vitals(max_health=HEALTH, health=HEALTH)]
     player = lab.join(name, body, LOCOMOTION)
     player.server.give_set(armed(items, Armory))

@@ -10,6 +10,7 @@ from abilities.locomotion import Character
 from abilities.weapons import ARMED, WEAPONS, Loadout
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
+from abilities.weapons.hands import hands_of
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
 from attributes import Mobility, Tags
 from gas.scene import Scene
@@ -79,7 +80,7 @@ def test_a_weapon_fires_once_it_is_out_and_each_keeps_its_own_rounds(lab):
 
 def test_a_swap_cancels_a_reload_and_resets_the_recoil_pattern(lab):
     alice = stand(lab, "alice", "line", "rifle", "pistol")
-    recoil = Loadout.of(alice.client).handling.recoil
+    recoil = hands_of(alice.client).handling.recoil
     alice.client.press("fire")
     lab.run(0.35)
     tap(alice, "reload")

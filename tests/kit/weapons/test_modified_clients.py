@@ -153,7 +153,7 @@ def test_an_empty_weapon_fires_nothing(lab, send, monkeypatch):
 
 def test_a_weapon_that_she_does_not_carry_cannot_be_taken_out(lab, monkeypatch):
     alice = stand(lab, "alice", "line", "pistol")
-    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "rocket launcher")
+    monkeypatch.setattr("abilities.weapons.equipping.Swap._wanted", lambda _: "rocket launcher")
     tap(alice, "swap")
     lab.settle()
     assert refusals(lab) == ["not_carried"]
@@ -169,7 +169,7 @@ def test_she_cannot_cut_a_swap_short(lab):
 def test_she_cannot_end_a_swap_with_another_that_is_refused(lab, monkeypatch):
     alice = stand(lab, "alice", "line", "pistol", "rocket launcher")
     tap(alice, "swap")
-    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "nothing")
+    monkeypatch.setattr("abilities.weapons.equipping.Swap._wanted", lambda _: "nothing")
     for input in ("swap", "fire"):
         lab.step()
         assert tap(alice, input)

@@ -1,0 +1,34 @@
+"""The part of a loadout that only the weapons' own abilities use."""
+
+from __future__ import annotations
+
+import functools
+
+import gas
+from abilities.weapons.handling import Handling
+
+_NO_MAGAZINES: tuple[tuple[str, int], ...] = ()
+
+
+class WeaponHands(gas.AttributeSet):
+    """It comes and goes with her `Loadout`.
+
+    Every round is in one place: the inventory, `Loadout.magazine` or `stowed`.
+    """
+
+    stowed = gas.Replicated(_NO_MAGAZINES, owner_only=True)
+    """The rounds in each weapon that she carries and does not hold."""
+
+    choice: str | None = None
+    """Where she is played, the weapon that `Loadout.select` is asking a swap for."""
+
+    @functools.cached_property
+    def handling(self) -> Handling:
+        return Handling(self.owner)
+
+
+def hands_of(actor: gas.AbilitySystem) -> WeaponHands:
+    hands = actor.attributes(WeaponHands)
+    if hands is None:
+        raise gas.UsageError(f"{actor.name} has a Loadout that did not come from `armed`; give her that set")
+    return hands
