@@ -34,15 +34,15 @@ class Inventory(gas.AttributeSet):
     """Each item with its count, in the order in which they came. Watch this to hear of changes."""
 
     pockets: tuple[Pocket, ...] = ()
-    """What these hold is saved with the list, and is lost when the list is replaced."""
+    """What these hold is saved and handed over with the whole list, and is lost when that is replaced."""
     _discarded = False
     """From `discard` until the next change."""
 
     def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
         self._starting_items = checked({} if starting is None else starting)
-        self.saved_at = None if saved_at is None else Path(saved_at)
+        self.saved_at = saved_at
         """The file that `save` and `load` use by default, and that `discard` deletes."""
-        saved = self.saved_at is not None and self.saved_at.exists()
+        saved = saved_at is not None and Path(saved_at).exists()
         super().__init__(
             stacks=tuple((load_items(self._path(None)) if saved else self._starting_items).items())
         )
@@ -81,20 +81,24 @@ class Inventory(gas.AttributeSet):
         return items is not None and self._store(items)
 
     def move_to(self, other: Inventory, items: Items | None = None) -> dict[str, int]:
-        """On the server, hand over everything, or as many of `items` as there are. It gives what was moved.
+        """On the server, hand over as many of `items` as the list has, or else everything, with the pockets'.
 
-        What the other has no room for stays here.
+        It gives what was moved. What the other has no room for stays here.
         """
-        wanted = self.items if items is None else checked(items)
+        wanted = None if items is None else checked(items)
         if other is self or not all(it.owner.is_authority and it.owner.alive for it in (self, other)):
             return {}
-        ours, theirs, moved = self.items, other.items, {}
-        for item, count in wanted.items():
+        ours, theirs, moved = self._with_pockets() if wanted is None else self.items, other.items, {}
+        for item, count in (dict(ours) if wanted is None else wanted).items():
             room = MAX_COUNT - theirs.get(item, 0) if item in theirs or len(theirs) < MAX_KINDS else 0
             if amount := min(count, ours.get(item, 0), room):
                 moved[item] = amount
                 ours[item] -= amount
                 theirs[item] = theirs.get(item, 0) + amount
+        if not moved:
+            return {}
+        if wanted is None:
+            self._empty()
         self._store(ours)
         # Listeners have run meanwhile, and may have changed the other list or despawned its owner.
         arrived = other._with(moved)
@@ -108,9 +112,7 @@ class Inventory(gas.AttributeSet):
         fresh = checked(items)
         if not self.owner.is_authority:
             return False
-        for pocket in self.pockets:
-            pocket.empty()
-        self._store({})  # so that whatever follows the list starts afresh, even if it ends as it was
+        self._empty()
         return self._store(fresh)
 
     def reset(self) -> bool:
@@ -124,10 +126,7 @@ class Inventory(gas.AttributeSet):
         """
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server can save the items of {self.owner.name}")
-        everything = Counter(self._starting_items if self._discarded else self.items)
-        for pocket in self.pockets:
-            everything.update(pocket.contents())
-        save_items(everything, self._path(path))
+        save_items(self._starting_items if self._discarded else self._with_pockets(), self._path(path))
 
     def load(self, path: str | PathLike[str] | None = None) -> bool:
         """Replace the list with a file's. A file that is refused changes nothing."""
@@ -140,7 +139,7 @@ class Inventory(gas.AttributeSet):
         self._discarded = True
         if self.saved_at is not None:
             try:
-                self.saved_at.unlink(missing_ok=True)
+                Path(self.saved_at).unlink(missing_ok=True)
             except OSError as error:
                 raise gas.FileError(self.saved_at, f"the file cannot be removed: {error.strerror}") from None
         return True
@@ -150,6 +149,18 @@ class Inventory(gas.AttributeSet):
         if path is None:
             raise gas.UsageError("name a file, or make the inventory with `saved_at`")
         return path
+
+    def _with_pockets(self) -> dict[str, int]:
+        everything = Counter(self.items)
+        for pocket in self.pockets:
+            everything.update(pocket.contents())
+        return dict(everything)
+
+    def _empty(self) -> None:
+        """Whatever follows the list hears that it is empty, and so starts afresh even if it ends as it was."""
+        for pocket in self.pockets:
+            pocket.empty()
+        self._store({})
 
     def _with(self, changes: Items) -> dict[str, int] | None:
         """The list after these changes, or None if it cannot take them all."""

@@ -7,6 +7,7 @@ from abilities.inventory import Inventory, Items
 from abilities.weapons.equipping import equip
 from abilities.weapons.hands import WeaponHands, hands_of
 from abilities.weapons.loadout import Loadout, start_ticking
+from abilities.weapons.weapon import Weapon
 
 
 class Magazines:
@@ -16,8 +17,9 @@ class Magazines:
         self._loadout = loadout
 
     def contents(self) -> Items:
-        loadout = self._loadout
-        return {it.ammo_item: rounds for it in loadout.weapons if (rounds := loadout.magazines.get(it.name))}
+        magazines = self._loadout.magazines
+        carried = (it for it in self._loadout.weapons if it.name in magazines)
+        return {item: count for it in carried for item, count in _as_items(it, magazines[it.name]).items()}
 
     def empty(self) -> None:
         equip(self._loadout, None)
@@ -27,7 +29,8 @@ class Magazines:
 class Carry(gas.Ability):
     """A weapon that enters the inventory is loaded from it, and one that leaves gives its rounds back.
 
-    So whatever moves items can arm or disarm a character, and need not know of weapons.
+    So whatever moves items can arm or disarm a character, and need not know of weapons. An item has no state,
+    so what a magazine lacks goes along as an item too, or putting a weapon down would reload it.
     """
 
     net = "server"
@@ -48,22 +51,26 @@ class Carry(gas.Ability):
             raise
 
     def _follow(self, inventory: Inventory, loadout: Loadout) -> None:
-        carried, owner = loadout.carried, self.owner
-        if loadout.weapon is not None and loadout.weapon not in carried:
+        owner = self.owner
+        if loadout.weapon is not None and loadout.weapon not in loadout.carried:
             equip(loadout, None)
         # Each step changes the loadout first, since changing the inventory leads here again.
         for weapon in loadout.weapons:
             stowed = dict(hands_of(owner).stowed)
-            if weapon.name in stowed and not inventory.count(weapon.name):
+            if inventory.count(weapon.name):
+                if weapon.name not in loadout.magazines:
+                    room = max(0, _capacity(weapon) - inventory.count(weapon.spent_item))
+                    rounds = min(room, inventory.count(weapon.ammo_item))
+                    owner.set(WeaponHands.stowed, (*stowed.items(), (weapon.name, rounds)))
+                    inventory.take(weapon.ammo_item, rounds)
+                # That of a second one goes too: she has one magazine for a kind of weapon.
+                if spent := inventory.count(weapon.spent_item):
+                    inventory.take(weapon.spent_item, spent)
+            elif weapon.name in stowed:
                 rounds = stowed.pop(weapon.name)
                 owner.set(WeaponHands.stowed, tuple(stowed.items()))
-                inventory.add(weapon.ammo_item, rounds)
-            elif weapon.name not in loadout.magazines and inventory.count(weapon.name):
-                rounds = min(
-                    weapon.ammunition.magazine if weapon.ammunition else 0, inventory.count(weapon.ammo_item)
-                )
-                owner.set(WeaponHands.stowed, (*stowed.items(), (weapon.name, rounds)))
-                inventory.take(weapon.ammo_item, rounds)
+                for item, count in _as_items(weapon, rounds).items():
+                    inventory.add(item, count)
         if loadout.weapon is None and loadout.carried:
             equip(loadout, loadout.carried[0])
 
@@ -76,3 +83,13 @@ class Wield(gas.Ability):
 
     async def activate(self) -> None:
         start_ticking(Loadout.of(self.owner))
+
+
+def _capacity(weapon: Weapon) -> int:
+    return weapon.ammunition.magazine if weapon.ammunition else 0
+
+
+def _as_items(weapon: Weapon, rounds: int) -> Items:
+    """A magazine with so many rounds in it."""
+    items = {weapon.ammo_item: rounds, weapon.spent_item: _capacity(weapon) - rounds}
+    return {item: count for item, count in items.items() if count > 0}

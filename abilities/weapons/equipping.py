@@ -107,7 +107,7 @@ class Drop(gas.Ability):
             attributes=[Loose(label=weapon.name), Inventory],
         )
         # As the weapon leaves, `Carry` empties its magazine into the inventory.
-        for item in (weapon.name, weapon.ammo_item):
+        for item in (weapon.name, weapon.ammo_item, weapon.spent_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})
         if body.lifetime:
             expire_after(thing.actor, body.lifetime)

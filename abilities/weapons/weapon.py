@@ -106,8 +106,8 @@ class Weapon:
             raise FieldError(
                 "name", f"this must be 1 to {MAX_NAME} printable characters, with no space around"
             )
-        if name.endswith(" ammo"):
-            raise FieldError("name", 'a name that ends in " ammo" is that of a weapon\'s spare rounds')
+        if name.endswith((" ammo", " spent")):
+            raise FieldError("name", 'items that end in " ammo" or " spent" count a weapon\'s rounds')
         if (needed := self.muzzle.error_at(self.spread.widest)) > self.muzzle.origin_tolerance:
             raise FieldError(
                 "muzzle",
@@ -122,6 +122,11 @@ class Weapon:
     def ammo_item(self) -> str:
         """The name of its spare rounds in an inventory."""
         return f"{self.name} ammo"
+
+    @property
+    def spent_item(self) -> str:
+        """The name of the item that counts what its magazine lacks, while nobody carries it."""
+        return f"{self.name} spent"
 
     @property
     def issue(self) -> Items:

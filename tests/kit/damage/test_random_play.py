@@ -18,6 +18,7 @@ from gas.scene import Scene
 from gas.scene.vectors import angles_of, sub
 
 LEVELS = shooter.levels(*(Path(__file__).with_name(f"{it}.toml") for it in ("pit", "roof")))
+GAPS_IN_MAGAZINES = {weapon.spent_item for weapon in Loadout.weapons}
 INPUTS = [
     *["fire"] * 6,
     *["reload", "swap", "drop"] * 2,
@@ -27,7 +28,8 @@ INPUTS = [
 
 def holdings(actor):
     inventory = Inventory.of(actor)
-    return sum((Counter(pocket.contents()) for pocket in inventory.pockets), Counter(inventory.items))
+    held = sum((Counter(pocket.contents()) for pocket in inventory.pockets), Counter(inventory.items))
+    return Counter({item: count for item, count in held.items() if item not in GAPS_IN_MAGAZINES})
 
 
 class Match:

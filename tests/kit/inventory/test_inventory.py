@@ -118,6 +118,23 @@ def test_a_save_holds_the_pockets_and_a_load_empties_them(world, tmp_path):
     assert (inventory.items, quiver.arrows) == ({"arrow": 5}, 0)
 
 
+def test_moving_everything_empties_the_pockets_and_moving_some_items_does_not(world):
+    inventory, chest, quiver = bag(world, {"arrow": 3, "key": 1}), bag(world), Quiver(2)
+    inventory.pockets += (quiver,)
+    assert (inventory.move_to(chest, {"arrow": 9}), quiver.arrows) == ({"arrow": 3}, 2)
+    assert (inventory.move_to(chest), quiver.arrows) == ({"key": 1, "arrow": 2}, 0)
+    assert (inventory.items, chest.items) == ({}, {"arrow": 5, "key": 1})
+
+
+def test_a_file_that_is_named_later_is_saved_to_and_discarded(world, tmp_path):
+    inventory = bag(world, {"key": 1})
+    inventory.saved_at = path = tmp_path / "alice.toml"
+    inventory.save()
+    assert path.exists()
+    inventory.owner.send_event(Tags.DIED)
+    assert not path.exists()
+
+
 def test_a_character_starts_with_her_save_and_a_death_discards_it(world, tmp_path):
     path = tmp_path / "saves" / "alice.toml"
     before = bag(world, {"key": 1}, saved_at=path)

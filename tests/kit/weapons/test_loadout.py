@@ -7,7 +7,7 @@ import abilities.weapons
 import gas
 from abilities.inventory import Inventory, Loose
 from abilities.locomotion import Character
-from abilities.weapons import ARMED, WEAPONS, Loadout
+from abilities.weapons import ARMED, WEAPONS, Loadout, armed
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
 from abilities.weapons.hands import hands_of
@@ -119,10 +119,45 @@ def test_a_dropped_weapon_takes_its_rounds_to_whoever_picks_it_up(any_server):
     assert seen.position == pytest.approx((90, 0, 0), abs=15)
 
     (thing,) = loose_things(bob.server)
-    assert Inventory.of(thing.actor).move_to(Inventory.of(bob.server)) == {"pistol": 1, "pistol ammo": 59}
+    moved = Inventory.of(thing.actor).move_to(Inventory.of(bob.server))
+    assert moved == {"pistol": 1, "pistol ammo": 59, "pistol spent": 1}
     lab.settle()
-    assert rounds(bob.client) == (12, 47)
+    assert rounds(bob.client) == (11, 48)
+    assert Inventory.of(bob.client).items == {"pistol": 1, "pistol ammo": 48}
     assert tap(bob, "fire")
+
+
+@pytest.mark.parametrize("loaded", [0, 5, 12])
+def test_dropping_a_weapon_and_picking_it_up_does_not_reload_it(loaded):
+    hero = gas.World(space=LEVELS).spawn("hero", [Mobility, Character(start="line")])
+    hero.give_set(armed({"pistol": 1, "pistol ammo": 40, "pistol spent": 12 - loaded}))
+    assert rounds(hero) == (loaded, 40 - loaded)
+    hero.press("drop")
+    assert Inventory.of(hero).items == {}
+    (thing,) = loose_things(hero)
+    Inventory.of(thing.actor).move_to(Inventory.of(hero))
+    assert rounds(hero) == (loaded, 40 - loaded)
+
+
+def test_a_second_weapon_of_a_kind_adds_its_rounds_to_the_reserve(lab):
+    alice, bob = stand(lab, "alice", "line", "pistol"), stand(lab, "bob", "aside", "pistol")
+    tap(alice, "fire")
+    lab.settle()
+    Inventory.of(alice.server).move_to(Inventory.of(bob.server))
+    assert Inventory.of(bob.server).items == {"pistol": 2, "pistol ammo": 48 + 59}
+    assert Loadout.of(bob.server).magazines == {"pistol": 12}
+
+
+def test_handing_over_everything_hands_over_each_magazine_as_it_is(lab):
+    alice, bob = stand(lab, "alice", "line", "pistol", "shotgun"), stand(lab, "bob", "aside")
+    tap(alice, "fire")
+    lab.settle()
+    Inventory.of(alice.server).move_to(Inventory.of(bob.server))
+    lab.settle()
+    assert (Inventory.of(alice.client).items, Loadout.of(alice.client).magazines) == ({}, {})
+    assert granted(alice.client) == set()
+    assert Loadout.of(bob.client).magazines == {"pistol": 11, "shotgun": 6}
+    assert rounds(bob.client) == (11, 48)
 
 
 def test_a_dropped_weapon_is_cleared_away_after_its_lifetime(lab):
@@ -152,10 +187,10 @@ def test_a_save_keeps_the_rounds_that_were_loaded(lab, tmp_path):
     Inventory.of(alice.server).save(tmp_path / "alice.toml")
     Inventory.of(bob.server).load(tmp_path / "alice.toml")
     lab.settle()
-    assert Loadout.of(bob.client).magazines == {"pistol": 12, "shotgun": 6}
+    assert Loadout.of(bob.client).magazines == {"pistol": 11, "shotgun": 6}
     assert Inventory.of(bob.client).items == {
         "pistol": 1,
-        "pistol ammo": 47,
+        "pistol ammo": 48,
         "shotgun": 1,
         "shotgun ammo": 24,
     }
