@@ -8,7 +8,7 @@ import gas
 from abilities.ballistics import launch
 from abilities.weapons.hands import hands_of
 from abilities.weapons.loadout import Loadout
-from abilities.weapons.shots import fault_in, is_blocked, read_shot, take_aim
+from abilities.weapons.shots import is_blocked, judge, read_shot, take_aim
 from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
@@ -84,9 +84,11 @@ class Trigger(gas.Ability):
             self.reject("malformed", cancel=False)
             return False
         if self.is_authority:
-            if fault := fault_in(shot, self.owner, weapon, cadence.early_by(self.time, first=first)):
-                self.reject(fault, cancel=False)
+            verdict = judge(shot, self.owner, weapon, cadence.early_by(self.time, first=first))
+            if isinstance(verdict, str):
+                self.reject(verdict, cancel=False)
                 return False
+            shot = verdict
         # The shot ends a reload, and not the pull, or a client could skip the rest of each shell for nothing.
         self.owner.cancel(WeaponTags.RELOAD)
         self.commit()

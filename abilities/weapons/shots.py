@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal, TypeAlias
 
 import gas
@@ -22,24 +23,33 @@ Fault: TypeAlias = Literal[
     "muzzle_blocked",
 ]
 
+LONGEST_ROUND_TRIP = 1.0
+"""Seconds for which the server looks back to see whether a shooter has moved."""
+
 
 def take_aim(pawn: Pawn, loadout: Loadout, weapon: Weapon) -> Launch:
-    """Each bullet goes from the muzzle to what a ray from the eye, deflected by the spread, comes to."""
-    scene, eye, muzzle = Scene.of(loadout.owner), pawn.eye, weapon.muzzle
-    origin = muzzle.position(eye, pawn.forward)
-    if origin != eye and scene.trace(eye, origin, "shot", ignore=[pawn.actor]) is not None:
+    """Where she is played: a ray for each bullet, deflected from her view by the spread."""
+    view, cone, random = rotation(*pawn.view), loadout.spread, loadout.owner.world.random
+    rays = [weapon.spread.deflect(view, cone, random) for _ in range(weapon.fire.bullets)]
+    return _along(rays, pawn, weapon, pawn.forward)
+
+
+def _along(rays: list[Vec3], pawn: Pawn, weapon: Weapon, facing: Vec3, rewind: float = 0.0) -> Launch:
+    """Each bullet goes from the muzzle to what a ray from the eye comes to."""
+    eye, muzzle = pawn.eye, weapon.muzzle
+    origin = muzzle.position(eye, facing)
+    if origin != eye and Scene.of(pawn.actor).trace(eye, origin, "shot", ignore=[pawn.actor]) is not None:
         origin = eye  # or the bullet would start beyond someone who stands very close
     nearest = length(sub(origin, eye)) + muzzle.nearest_aim
-    farthest = max(nearest, weapon.projectile.range)
-    view, cone = rotation(*pawn.view), loadout.spread
+    marks = (_mark(eye, ray, pawn, weapon, nearest, rewind) for ray in rays)
+    return Launch.of(weapon.projectile, origin, [unit(sub(mark, origin)) for mark in marks])
 
-    def aim() -> Vec3:
-        ray = weapon.spread.deflect(view, cone, loadout.owner.world.random)
-        contact = scene.trace(eye, step(eye, ray, farthest), "shot", ignore=[pawn.actor])
-        distance = farthest if contact is None else max(nearest, contact.distance)
-        return unit(sub(step(eye, ray, distance), origin))
 
-    return Launch.of(weapon.projectile, origin, [aim() for _ in range(weapon.fire.bullets)])
+def _mark(start: Vec3, ray: Vec3, pawn: Pawn, weapon: Weapon, nearest: float, rewind: float) -> Vec3:
+    """The point that a ray is aimed at."""
+    end = step(start, ray, max(nearest, weapon.projectile.range))
+    contact = Scene.of(pawn.actor).trace(start, end, "shot", ignore=[pawn.actor], rewind=rewind)
+    return end if contact is None else step(start, ray, max(nearest, contact.distance))
 
 
 def read_shot(data: object) -> Launch | None:
@@ -54,12 +64,12 @@ def is_blocked(shot: Launch, pawn: Pawn, weapon: Weapon) -> bool:
     return weapon.muzzle.is_blocked(Scene.of(pawn.actor), pawn, shot.origin, shot.directions[0])
 
 
-def fault_in(shot: Launch, owner: gas.AbilitySystem, weapon: Weapon, early_by: float) -> Fault | None:
-    """Why the server must refuse a shot, if it must."""
-    aims, pawn = shot.directions, Scene.of(owner).pawn(owner)
+def judge(shot: Launch, owner: gas.AbilitySystem, weapon: Weapon, early_by: float) -> Launch | Fault:
+    """On the server: the shot to fire, or why there is none."""
+    pawn = Scene.of(owner).pawn(owner)
     if shot.projectile != weapon.projectile:
         return "wrong_weapon"
-    if len(aims) != weapon.fire.bullets:
+    if len(shot.directions) != weapon.fire.bullets:
         return "bullet_count"
     if pawn is None or owner.has_tag(Tags.NO_FIRING):
         return "no_firing"
@@ -67,6 +77,29 @@ def fault_in(shot: Launch, owner: gas.AbilitySystem, weapon: Weapon, early_by: f
         return "empty"
     if early_by > weapon.fire.rate_tolerance:
         return "too_fast"
-    if not all(weapon.muzzle.could_be_at(shot.origin, pawn.eye, aim) for aim in aims):
-        return "far_origin"
-    return "muzzle_blocked" if is_blocked(shot, pawn, weapon) else None
+    if not _starts_at_her_barrel(shot, pawn, weapon):
+        moved = _from_where_she_is(shot, owner, pawn, weapon)
+        if moved is None or not _starts_at_her_barrel(moved, pawn, weapon):
+            return "far_origin"
+        shot = moved
+    return "muzzle_blocked" if is_blocked(shot, pawn, weapon) else shot
+
+
+def _starts_at_her_barrel(shot: Launch, pawn: Pawn, weapon: Weapon) -> bool:
+    origin, eye = shot.origin, pawn.eye
+    return all(weapon.muzzle.could_be_at(origin, eye, aim) for aim in shot.directions)
+
+
+def _from_where_she_is(shot: Launch, owner: gas.AbilitySystem, pawn: Pawn, weapon: Weapon) -> Launch | None:
+    """A shot at the same marks, for one whom the server may have pushed or slowed without her knowing yet.
+
+    It is one that she could have fired herself, so claiming a false origin gains her nothing.
+    """
+    scene, origin, eye = Scene.of(owner), shot.origin, pawn.eye
+    before = pawn.position_before(scene.rewind_for(owner, LONGEST_ROUND_TRIP))
+    if math.dist(before, pawn.position) < 1 or math.dist(origin, eye) > weapon.muzzle.push_tolerance:
+        return None
+    rewind = scene.rewind_for(owner)
+    marks = (_mark(origin, aim, pawn, weapon, weapon.muzzle.nearest_aim, rewind) for aim in shot.directions)
+    rays = [unit(sub(mark, eye)) for mark in marks]
+    return _along(rays, pawn, weapon, rays[0], rewind)

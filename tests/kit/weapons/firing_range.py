@@ -8,7 +8,7 @@ import gas
 from abilities.inventory import Inventory
 from abilities.locomotion import LOCOMOTION, Character
 from abilities.weapons import WEAPONS, Loadout, armed
-from abilities.weapons.recoil import Recoil
+from abilities.weapons.recoil import Kick, Recoil
 from abilities.weapons.spread import Spread
 from attributes import Mobility, Vitals
 from gas.scene import Levels, Scene, load_level
@@ -26,12 +26,14 @@ def steady(weapon, name, **changes):
 RIFLE = WEAPONS["rifle"]
 BELT = attrs.evolve(RIFLE.ammunition, magazine=500)
 BURST = attrs.evolve(RIFLE.fire, mode="burst", burst=3, burst_pause=0.3)
+JUMPY = Recoil(kick=Kick(pitch=1), aiming=2, moving=3, crouched=4, prone=5, falling=6)
 
 
 class Armory(Loadout):
     weapons = (
         *Loadout.weapons,
         steady(RIFLE, "machine gun", ammunition=BELT),
+        attrs.evolve(RIFLE, name="jumpy rifle", recoil=JUMPY),
         steady(RIFLE, "burst rifle", fire=BURST),
         steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
         steady(RIFLE, "bare rifle", wall_avoidance=None),
@@ -42,6 +44,12 @@ class Armory(Loadout):
 
 def open_range(**options):
     return gas.Lab(**{"rtt": 0.2, **options}, space=LEVELS)
+
+
+def listening():
+    heard, cues = [], gas.CueHandlers()
+    cues.on("Cue.Weapon")(heard.append)
+    return heard, cues
 
 
 def stand(lab, name, at, *weapons, items=None):

@@ -10,7 +10,9 @@ from attributes import Mobility, Tags
 from gas.lab import assert_count, assert_never, assert_order
 from gas.scene.vectors import angles_of, sub
 from tests.kit.weapons.firing_range import (
+    JUMPY,
     LEVELS,
+    listening,
     open_range,
     pawn,
     refusals,
@@ -23,12 +25,6 @@ from tests.kit.weapons.firing_range import (
 
 HEADER = 5
 """Bytes that a state message has whatever it holds."""
-
-
-def listening():
-    heard, cues = [], gas.CueHandlers()
-    cues.on("Cue.Weapon")(heard.append)
-    return heard, cues
 
 
 def test_a_shot_commits_and_then_cues_once_on_each_machine(any_server):
@@ -242,11 +238,12 @@ def test_recoil_turns_the_view_that_everyone_sees_and_only_the_kick_stays(lab):
     assert pawn(alice.seen_by(bob)).view == pytest.approx(pawn(alice.client).view, abs=0.8)
 
 
-def test_aiming_scales_the_recoil(lab):
-    alice = stand(lab, "alice", "line", "shotgun")
-    alice.client.press("aim")
+@pytest.mark.parametrize("state", ["aiming", "moving", "crouched", "prone", "falling"])
+def test_her_tags_scale_the_recoil(lab, state):
+    alice = stand(lab, "alice", "line", "jumpy rifle")
+    alice.client.add_tag(getattr(Tags, state.upper()))
     tap(alice, "fire")
-    assert pawn(alice.client).view[1] == pytest.approx(4 * 0.8, abs=0.01)
+    assert pawn(alice.client).view[1] == pytest.approx(getattr(JUMPY, state), abs=0.01)
 
 
 def test_a_refused_shot_is_a_miss_whose_round_comes_back_while_fire_goes_on(lab):
@@ -262,6 +259,44 @@ def test_a_refused_shot_is_a_miss_whose_round_comes_back_while_fire_goes_on(lab)
     assert rounds(alice.client)[0] == 491
     assert_never(lab, "ability.cancel")
     assert_never(lab, "ability.fail")
+
+
+@pytest.mark.parametrize("push", [(0, 700, 200), (-700, 0, 200)], ids=["aside", "back"])
+def test_shots_fired_before_she_hears_of_a_knock_back_hit_what_she_aimed_at(lab, push):
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "ten metres")
+    alice.client.steer(pitch=-2)
+    lab.run(0.2)
+    pawn(alice.server).launch(push)
+    tap(alice, "fire")
+    lab.run(0.5)
+    assert (refusals(lab), wounds(bob)) == ([], 20)
+    assert len(shots(lab, "alice")) == len(shots(lab, "bob")) == 1
+
+
+def test_a_knock_back_loses_no_shot_of_a_held_trigger():
+    lab = open_range(rtt=0.3)
+    alice = stand(lab, "alice", "line", "rifle")
+    alice.client.press("fire")
+    lab.run(0.53)
+    pawn(alice.server).launch((0, 1000, 300))
+    lab.run(1)
+    alice.client.release("fire")
+    lab.settle()
+    assert (len(shots(lab, "alice")), len(shots(lab)), refusals(lab)) == (16, 16, [])
+
+
+@pytest.mark.parametrize(("outage", "refused"), [(0.35, 0), (1, 6)])
+def test_an_outage_costs_only_the_shots_that_are_too_late_and_gives_their_rounds_back(lab, outage, refused):
+    alice = stand(lab, "alice", "line", "machine gun")
+    alice.client.press("fire")
+    lab.run(0.53)
+    lab.outage(outage)
+    lab.run(outage + 1)
+    alice.client.release("fire")
+    lab.settle()
+    assert refusals(lab) == ["too_fast"] * refused
+    assert len(shots(lab)) == len(shots(lab, "alice")) - refused
+    assert rounds(alice.client)[0] == rounds(alice.server)[0] == 500 - len(shots(lab))
 
 
 def test_a_blade_needs_no_ammunition_and_reaches_only_so_far(lab):

@@ -14,6 +14,7 @@ from gas.prediction import messages
 from gas.scene.vectors import add
 from tests.kit.weapons.firing_range import (
     RIFLE,
+    listening,
     open_range,
     pawn,
     refusals,
@@ -137,6 +138,20 @@ def test_a_shot_through_a_wall_is_refused(lab, send, origin, aim):
     hold_fire(lab, alice, 0.35)
     assert refusals(lab) == ["muzzle_blocked"] * 3
     assert (shots(lab), wounds(bob), rounds(alice.server)[0]) == ([], 0, 30)
+
+
+@pytest.mark.parametrize(("aside", "refused"), [(300, []), (450, ["far_origin"])])
+def test_a_false_origin_on_the_move_is_refused_or_replaced_by_her_own_muzzle(send, aside, refused):
+    heard, cues = listening()
+    lab = open_range(cues=cues)
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "aside")
+    send(lambda eye: shot(add(eye, (0, aside, 0))))
+    alice.client.steer(forward=0.2)
+    lab.run(0.3)
+    hold_fire(lab, alice, 0.15)
+    assert refusals(lab) == refused
+    origins = [cue.context.origin for cue in heard if cue.target is alice.seen_by(bob)]
+    assert [abs(y) < 20 for _, y, _ in origins] == ([] if refused else [True])
 
 
 def test_an_empty_weapon_fires_nothing(lab, send, monkeypatch):
