@@ -38,6 +38,9 @@ class Classes(gas.AttributeSet):
     def __init__(self, *offered: PlayerClass) -> None:
         super().__init__()
         self.offered = offered or self.offered
+        for each in self.offered:
+            if not isinstance(each, PlayerClass):
+                raise gas.DefinitionError(f"Classes takes a PlayerClass for each argument, not {each!r:.80}")
         names = [each.name for each in self.offered]
         if "" in names or len(set(names)) < len(names):
             raise gas.DefinitionError(f"each class needs a name of its own, and these are {names}")

@@ -7,16 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Final, TypedDict
 
-import attrs
-
 import attributes
 import effects
 import gas
 from abilities import ballistics, classes, death, interaction, inventory, kick, locomotion, tools, weapons
+from abilities.class_files import load_classes
 from abilities.classes import Classes, PlayerClass, TakeClass
-from abilities.weapons import Loadout
 from attributes import Mobility, Vitals
-from gas.files import FieldError, load, number
 from gas.net import Game
 from gas.scene import Level, Levels, load_level
 
@@ -32,53 +29,8 @@ __all__ = [
     "shooter",
 ]
 
-
-@attrs.frozen(kw_only=True)
-class _ClassEntry:
-    health: float = number(100.0, 1, 1e6)
-    armor: float = number(0.0, 0, 1e6)
-    armor_penetration: float = number(0.0, 0, 100)
-    speed: float = number(1.0, 0, 10, above=True)
-    items: dict[str, int] = attrs.Factory(dict)
-
-    def __attrs_post_init__(self) -> None:
-        try:
-            inventory.Inventory(self.items)
-        except gas.GasError as error:
-            raise FieldError("items", str(error)) from None
-
-    def named(self, name: str, loadout: type[Loadout]) -> PlayerClass:
-        """The numbers are an effect, so a change of class leaves her vitals, and all who watch them, in place."""
-        build = gas.Effect(
-            f"{name} build",
-            duration=gas.INFINITE,
-            modifiers=[
-                gas.Modifier(Vitals.max_health, "add", self.health - Vitals.max_health.default),
-                gas.Modifier(Vitals.armor, "add", self.armor),
-                gas.Modifier(Vitals.armor_penetration, "add", self.armor_penetration),
-                gas.Modifier(Mobility.move_speed, "compound", self.speed),
-            ],
-        )
-        return PlayerClass(name, attrs.evolve(weapons.armed(self.items, loadout), effects=[build]))
-
-
-@attrs.frozen
-class _ClassFile:
-    classes: dict[str, _ClassEntry]
-
-    def __attrs_post_init__(self) -> None:
-        if not self.classes or not all(0 < len(name) <= 32 and name.isprintable() for name in self.classes):
-            raise FieldError(
-                "classes", "this takes one or more, each named with 1 to 32 printable characters"
-            )
-
-
-def load_classes(path: str | PathLike[str], loadout: type[Loadout] = Loadout) -> tuple[PlayerClass, ...]:
-    """Read a file of classes, each with its numbers and its starting items. `loadout` lists the weapons."""
-    return tuple(entry.named(name, loadout) for name, entry in load(path, _ClassFile).classes.items())
-
-
 CLASSES: Final = load_classes(Path(__file__).with_name("shooter.toml"))
+"""The soldier, the scout and the heavy."""
 
 
 class Outfit(TypedDict):
@@ -117,6 +69,7 @@ shooter: Final = gas.AbilitySet(**outfit())
 """The same as one set, which a scenario can name."""
 
 PLACEABLES: Final = (*interaction.PLACEABLES, kick.cage, ballistics.shield)
+"""Every kind of actor that the kit lets a level place."""
 
 _FEATURES: Final = gas.Catalog(
     attributes,
@@ -135,6 +88,7 @@ _FEATURES: Final = gas.Catalog(
 """All but the classes, since a game's own may have the names of the kit's."""
 
 catalog: Final = gas.Catalog(_FEATURES, *(each.grants for each in CLASSES))
+"""Every definition of the kit."""
 
 
 def levels(*files: Level | str | PathLike[str], uses: Iterable[object] = ()) -> Levels:
@@ -154,6 +108,8 @@ def game(
 
     `definitions` go into its catalog. `options` are `Game`'s own, such as `cues`, `on_start` or `on_join`.
     """
+    if not offered:
+        raise gas.UsageError("a shooter needs a class to offer, such as those of `load_classes`")
     known = gas.Catalog(_FEATURES, *(each.grants for each in offered), *definitions)
     options.setdefault("on_join", lambda player: player.spawn(**outfit(offered)))
     return Game(known, space=levels(*files, uses=uses), **options)

@@ -59,6 +59,8 @@ def deal_damage(
     if target is None or any(_is_copy(each) for each in (target, source)):
         return 0.0
     context = context or DamageContext()
+    if not isinstance(context, DamageContext):
+        raise gas.UsageError(f"the context of damage is a DamageContext or a subclass, not {context!r}")
     values = _factors(damage if isinstance(damage, Damage) else Damage(damage), context)
     if isinstance(target, gas.AbilitySystem):
         if target.has_attributes(Vitals):
@@ -66,6 +68,8 @@ def deal_damage(
         target = target.attributes(DamageReceiver) if target.alive else None
         if target is None:
             return 0.0
+    elif not hasattr(target, "take_damage"):
+        raise gas.UsageError(f"{target!r} is no actor and has no `take_damage`, so it cannot be dealt damage")
     amount = before_armor(values, context)
     target.take_damage(amount, attrs.evolve(context, instigator=context.instigator or source))
     return amount

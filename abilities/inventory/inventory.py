@@ -85,6 +85,8 @@ class Inventory(gas.AttributeSet):
 
         It gives what was moved. What the other has no room for stays here.
         """
+        if not isinstance(other, Inventory):
+            raise gas.UsageError(f"expected an inventory, as `Inventory.of(actor)` gives, not {other!r}")
         wanted = None if items is None else checked(items)
         if other is self or not all(it.owner.is_authority and it.owner.alive for it in (self, other)):
             return {}

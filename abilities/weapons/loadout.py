@@ -99,6 +99,8 @@ class Loadout(gas.AttributeSet):
 
     def select(self, name: str) -> gas.Result:
         """Swap to a weapon, as the input `swap` does to the next."""
+        if not isinstance(name, str):
+            raise gas.UsageError(f"expected a weapon's name, not {name!r}")
         hands = hands_of(self.owner)
         hands.choice = name
         try:

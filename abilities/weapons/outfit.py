@@ -22,10 +22,27 @@ STARTING_ITEMS: Final = load_items(DATA / "starting_items.toml")
 
 def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Loadout) -> gas.AbilitySet:
     """A set for a character who starts each life with these items, and the first weapon of them in hand."""
+    if not (isinstance(loadout, type) and issubclass(loadout, Loadout)):
+        raise gas.UsageError(f"expected Loadout or a subclass of it, not {loadout!r}")
+    inventory = items if isinstance(items, Inventory) else Inventory(items)
+    if not isinstance(items, Inventory):
+        _check_spelling(items, loadout)
     return gas.AbilitySet(
-        attributes=[items if isinstance(items, Inventory) else Inventory(items), loadout, WeaponHands],
-        abilities=[Carry, Wield, Swap, Drop, LoseItemsAtDeath],
+        attributes=[inventory, loadout, WeaponHands], abilities=[Carry, Wield, Swap, Drop, LoseItemsAtDeath]
     )
+
+
+def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
+    """Any name is an item, so `Rifle` or `rifle_ammo` would leave her unarmed without a word."""
+
+    def letters(name: str) -> str:
+        return "".join(filter(str.isalnum, name.casefold()))
+
+    known = [name for it in loadout.weapons for name in (it.name, it.ammo_item, it.spent_item)]
+    spellings = {letters(name): name for name in known}
+    for item in items:
+        if item not in known and (meant := spellings.get(letters(item))):
+            raise gas.UsageError(f"{item!r} is no weapon's item; did you mean {meant!r}?")
 
 
 ARMED: Final = armed()

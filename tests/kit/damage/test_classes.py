@@ -102,3 +102,8 @@ def test_a_class_that_came_from_a_save_is_cleared_like_any_other(lab):
     bob.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(bob.client), bob.client[Vitals.max_health]) == ({Dash}, 100)
+
+
+def test_classes_are_passed_one_by_one():
+    with pytest.raises(gas.DefinitionError, match="a PlayerClass for each argument"):
+        Classes((SCOUT, HEAVY))

@@ -204,3 +204,10 @@ def test_a_hit_tells_an_observer_who_where_and_how_much_in_few_bytes():
         lab.settle()
     assert seen == [("bob", "legs", 11)] * 2
     assert bob.down.bytes_sent - before < 60
+
+
+def test_a_target_or_a_context_of_the_wrong_kind_is_named(world):
+    with pytest.raises(gas.UsageError, match="'bob' is no actor"):
+        deal_damage("bob", 5)
+    with pytest.raises(gas.UsageError, match="is a DamageContext"):
+        deal_damage(world.spawn("bob", [Vitals]), 5, context=gas.Context())

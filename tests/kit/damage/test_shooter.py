@@ -191,7 +191,9 @@ def test_the_game_plays_every_feature_with_its_strict_catalog():
     [
         ("[classes]", "classes: this takes one or more"),
         ("[classes.medic]\nhealth = 0", "classes.medic.health: this must be at least 1"),
-        ("[classes.medic]\nitems = { pistol = -1 }", "classes.medic.items"),
+        ('[classes.medic]\n[classes.""]', ':2: classes."": a class\'s name is 1 to 32'),
+        ("[classes.medic.items]\nkey = 1\npistol = -1", ":3: classes.medic.items.pistol: a count is"),
+        ("[classes.medic.items]\nrocket_launcher = 1", ":2: .* did you mean 'rocket launcher'"),
     ],
 )
 def test_a_bad_file_of_classes_names_the_field_and_the_cause(tmp_path, text, fault):
@@ -215,3 +217,8 @@ def test_a_saved_heavy_loads_respawns_as_one_and_can_become_a_scout(lab, dies):
     lab.run(0.8)
     assert [it.name for it in Loadout.of(bob.client).carried] == ["pistol", "shotgun", "grenade", "melee"]
     assert (bob.client[Vitals.health], bob.client[Vitals.armor]) == (80, 0)
+
+
+def test_a_game_needs_a_class_to_offer():
+    with pytest.raises(gas.UsageError, match="needs a class"):
+        shooter.game(YARD, offered=[])

@@ -187,3 +187,8 @@ def test_a_client_cannot_save_since_it_lacks_the_pockets(lab, tmp_path):
     alice = lab.join("alice", [Inventory({"key": 1})])
     with pytest.raises(gas.UsageError, match="only the server"):
         Inventory.of(alice.client).save(tmp_path / "alice.toml")
+
+
+def test_items_move_to_an_inventory_and_not_to_its_actor(world):
+    with pytest.raises(gas.UsageError, match="expected an inventory"):
+        bag(world, {"key": 1}).move_to(bag(world).owner)

@@ -250,3 +250,22 @@ def test_two_weapons_cannot_share_a_name():
 
         class Twice(Loadout):
             weapons = (*Loadout.weapons, WEAPONS["rifle"])
+
+
+@pytest.mark.parametrize(("item", "meant"), [("Rifle", "rifle"), ("rifle_ammo", "rifle ammo")])
+def test_a_starting_item_that_is_nearly_a_weapon_s_is_an_error(item, meant):
+    with pytest.raises(gas.UsageError, match=f"did you mean '{meant}'"):
+        armed({"key": 1, item: 1})
+
+
+def test_a_weapon_is_neither_a_loadout_nor_a_name(lab):
+    with pytest.raises(gas.UsageError, match="expected Loadout or a subclass"):
+        armed({}, WEAPONS["rifle"])
+    with pytest.raises(gas.UsageError, match="expected a weapon's name"):
+        Loadout.of(stand(lab, "alice", "line", "rifle").client).select(WEAPONS["rifle"])
+
+
+def test_a_loadout_that_was_given_by_itself_says_what_it_lacks():
+    hero = gas.World(space=LEVELS).spawn("hero", [Loadout])
+    with pytest.raises(gas.UsageError, match="did not come from `armed`"):
+        Loadout.of(hero).select("rifle")
