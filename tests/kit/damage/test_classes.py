@@ -107,3 +107,17 @@ def test_a_class_that_came_from_a_save_is_cleared_like_any_other(lab):
 def test_classes_are_passed_one_by_one():
     with pytest.raises(gas.DefinitionError, match="a PlayerClass for each argument"):
         Classes((SCOUT, HEAVY))
+
+
+def test_her_first_class_does_not_heal_one_who_joins_hurt(lab):
+    alice = join(lab, "alice", [TakeClass], [Classes(HEAVY)], vitals=Vitals(health=40))
+    assert (alice.client[Vitals.health], alice.client[Vitals.max_health]) == (40, 150)
+
+
+def test_the_oldest_choice_is_forgotten_when_too_many_have_chosen(lab, monkeypatch):
+    monkeypatch.setattr("abilities.classes.MOST_REMEMBERED", 1)
+    for name in ("alice", "bob"):
+        player = enlist(lab, name)
+        choose_class(player.server, "heavy")
+        lab.disconnect(player)
+    assert [class_of(enlist(lab, name).server) for name in ("alice", "bob")] == ["scout", "heavy"]

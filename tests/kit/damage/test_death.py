@@ -16,7 +16,12 @@ pytestmark = in_yard
 
 class QuickDeath(Death):
     settings = attrs.evolve(
-        Death.settings, wait=1, corpse_time=1, impulse=500, camera=DeathCamera(distance=77)
+        Death.settings,
+        wait=1,
+        corpse_time=1,
+        impulse=500,
+        default_bone="hips",
+        camera=DeathCamera(distance=77),
     )
 
 
@@ -149,11 +154,13 @@ def test_each_machine_applies_the_killing_impulse_once_and_so_does_a_late_joiner
     assert pushes == [(Impulse("head", (1, 2, 160), (0, -500, 0)), 77)] * 3
 
 
-def test_a_hit_with_no_direction_or_part_pushes_the_torso_along_its_normal_and_poison_pushes_nothing(lab):
+def test_a_hit_with_no_direction_or_part_pushes_the_default_bone_along_its_normal_and_poison_pushes_nothing(
+    lab,
+):
     alice, bob = join(lab, "alice", [QuickDeath]), join(lab, "bob", [QuickDeath])
     kill(alice, hit=gas.Hit(alice.server, (0, 0, 90), normal=(1, 0, 0)))
     bob.server.set_base(Vitals.health, 0)
-    assert pawn_of(alice.server).actor[Corpse.impulse] == Impulse("torso", (0, 0, 90), (-500, 0, 0))
+    assert pawn_of(alice.server).actor[Corpse.impulse] == Impulse("hips", (0, 0, 90), (-500, 0, 0))
     assert (pawn_of(bob.server).actor[Corpse.ragdoll], pawn_of(bob.server).actor[Corpse.impulse]) == (
         True,
         None,

@@ -191,3 +191,28 @@ def test_she_kicks_one_who_runs_past_where_she_saw_him(lab):
     kick(lab, alice, 0.35)
     assert scene_of(lab).pawn(bob.server).position[1] > 100
     assert bob.server[Vitals.health] == 75
+
+
+def test_the_next_kick_waits_for_the_cooldown(lab):
+    alice = join(lab, "alice", [Kick])
+    kick(lab, alice, Kick.settings.cooldown - 0.1)
+    assert alice.client.activate(Kick).reason == "cooldown"
+    lab.run(0.15)
+    assert alice.client.activate(Kick)
+
+
+def test_a_door_takes_no_part_of_a_loose_body_s_multiplier():
+    class MuleKick(Kick):
+        settings = attrs.evolve(Kick.settings, body_multiplier=9)
+
+    def opened(ability):
+        lab = gas.Lab(rtt=0.1, space=LEVELS)
+        alice = join(lab, "alice", [ability])
+        door = scene_of(lab).spawn(
+            "door", (110, 0, 107), Box((6, 100, 210)), mass=40, hinge=Hinge((0, 50, 0))
+        )
+        kick(lab, alice, 0.4)
+        return door.angle
+
+    assert opened(MuleKick) == pytest.approx(opened(Kick))
+    assert opened(Kick) != 0

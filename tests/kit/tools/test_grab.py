@@ -115,10 +115,12 @@ def test_it_drops_when_it_is_stuck_behind_a_wall(lab, holding):
         lambda lab, alice: deal_damage(alice.server, 100),
         lambda lab, alice: lab.disconnect(alice),
         lambda lab, alice: scene_of(lab).restart(alice.server),
+        lambda lab, alice: alice.server.add_tag(Tags.VAULTING),
+        lambda lab, alice: alice.server.add_tag(Tags.CLIMBING),
     ],
-    ids=["death", "disconnect", "new pawn"],
+    ids=["death", "disconnect", "new pawn", "vault", "climb"],
 )
-def test_it_drops_when_its_holder_is_gone(lab, holding, end):
+def test_it_drops_when_its_holder_is_gone_or_needs_her_hands(lab, holding, end):
     alice, crate = holding
     end(lab, alice)
     assert_dropped(lab, crate)

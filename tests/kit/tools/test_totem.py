@@ -3,7 +3,7 @@ import pytest
 
 from abilities.death import Death
 from abilities.tools import PlantTotem, Totem
-from attributes import Mobility, Vitals
+from attributes import Mobility, Tags, Vitals
 from effects import deal_damage
 from gas.lab import assert_count, assert_order
 from gas.scene import Scene
@@ -34,6 +34,7 @@ def test_one_totem_is_spawned_and_paid_for_at_the_notify(lab):
     lab.settle()
 
     assert spawned == [("totem", 70)]
+    assert alice.client.activate(PlantTotem).reason == "cooldown"
     assert_order(
         lab, "montage.notify plant", "ability.commit", "cue.execute Cue.Totem.Plant", machine="server"
     )
@@ -45,8 +46,12 @@ def test_one_totem_is_spawned_and_paid_for_at_the_notify(lab):
 
 @pytest.mark.parametrize(
     "spoil",
-    [lambda actor: deal_damage(actor, 100), lambda actor: actor.set_base(Mobility.stamina, 10)],
-    ids=["killed", "exhausted"],
+    [
+        lambda actor: deal_damage(actor, 100),
+        lambda actor: actor.set_base(Mobility.stamina, 10),
+        lambda actor: actor.add_tag(Tags.FALLING),
+    ],
+    ids=["killed", "exhausted", "falling"],
 )
 def test_a_planting_that_fails_before_the_notify_costs_nothing_and_spawns_nothing(lab, spoil):
     alice = join(lab, "alice", [PlantTotem, Death])
@@ -97,3 +102,13 @@ def test_it_stands_short_of_a_wall_and_never_over_a_drop(lab, start, least, most
     (totem,) = totems(alice.server)
     assert least < totem.position[0] < most
     assert totem.position[2] == pytest.approx(55, abs=3)
+
+
+def test_the_dead_lose_the_buff(lab):
+    alice = join(lab, "alice", [PlantTotem, Death])
+    alice.client.press("totem")
+    lab.run(0.8)
+    assert alice.server[Vitals.armor] == 50
+    deal_damage(alice.server, 1000)
+    lab.run(0.2)
+    assert alice.server[Vitals.armor] == 0

@@ -36,6 +36,8 @@ class Armory(Loadout):
         attrs.evolve(RIFLE, name="jumpy rifle", recoil=JUMPY),
         steady(RIFLE, "burst rifle", fire=BURST),
         steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
+        steady(RIFLE, "lazy rifle", wall_avoidance=attrs.evolve(RIFLE.wall_avoidance, interval=0.5)),
+        steady(RIFLE, "manual rifle", ammunition=attrs.evolve(RIFLE.ammunition, automatic_reload=False)),
         steady(RIFLE, "bare rifle", wall_avoidance=None),
         steady(WEAPONS["pistol"], "bare pistol", wall_avoidance=None),
         steady(WEAPONS["melee"], "icicle", dropped=attrs.evolve(RIFLE.dropped, lifetime=1)),

@@ -3,7 +3,7 @@ import pytest
 from abilities.weapons import Loadout
 from attributes import Tags
 from gas.lab import assert_never
-from tests.kit.weapons.firing_range import open_range, refusals, rounds, shots, stand, tap
+from tests.kit.weapons.firing_range import open_range, pawn, refusals, rounds, shots, stand, tap
 
 
 @pytest.mark.parametrize("rtt", [0, 0.5])
@@ -124,3 +124,40 @@ def test_walking_into_a_wall_while_firing_loses_no_shot_to_the_server():
     alice.client.release("fire")
     lab.settle()
     assert 2 < len(shots(lab, "alice")) == len(shots(lab)) < 14
+
+
+@pytest.mark.parametrize(("gap", "fired"), [(5, False), (15, True)])
+def test_the_muzzle_needs_its_block_distance_of_room(lab, gap, fired):
+    alice = stand(lab, "alice", "at the screen", "bare rifle")
+    pawn(alice.server).teleport((99 - 60 - gap, -600, 0))  # the screen's face, less the muzzle's offset
+    lab.run(0.4)
+    tap(alice, "fire")
+    lab.settle()
+    assert (bool(shots(lab, "alice")), bool(shots(lab)), refusals(lab)) == (fired, fired, [])
+
+
+@pytest.mark.parametrize(("beside", "lift"), [(5, 1), (15, 0)])
+def test_an_edge_within_the_sweep_s_radius_lifts_the_weapon(lab, beside, lift):
+    alice = stand(lab, "alice", "line", "rifle")
+    pawn(alice.server).teleport((50, -500 + beside, 0))
+    lab.run(0.6)
+    assert Loadout.of(alice.client).lift == lift
+
+
+def test_walls_are_looked_for_only_at_the_weapon_s_interval(lab):
+    alice, changes = stand(lab, "alice", "at the screen", "lazy rifle"), []
+    alice.client.on_tag(Tags.NO_FIRING, lambda _: changes.append(lab.time))
+    for _ in range(100):
+        alice.client.steer(yaw=180 if alice.client.has_tag(Tags.NO_FIRING) else 0)
+        lab.step()
+    assert [changes[1] - changes[0], changes[2] - changes[1]] == pytest.approx([0.5, 0.5])
+
+
+def test_an_aim_that_is_pressed_during_a_swap_starts_once_the_weapon_is_out(lab):
+    alice = stand(lab, "alice", "line", "rifle", "pistol")
+    tap(alice, "swap")
+    alice.client.press("aim")
+    lab.run(0.1)
+    assert not alice.client.has_tag(Tags.AIMING)
+    lab.run(0.6)
+    assert alice.client.has_tag(Tags.AIMING)

@@ -273,6 +273,19 @@ def test_shots_fired_before_she_hears_of_a_knock_back_hit_what_she_aimed_at(lab,
     assert len(shots(lab, "alice")) == len(shots(lab, "bob")) == 1
 
 
+def test_a_shot_during_a_knock_back_hits_a_strafing_target_where_she_saw_it():
+    lab = open_range(rtt=0.15)
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "ten metres")
+    bob.client.steer(right=1)
+    lab.run(0.7)
+    yaw, pitch = angles_of(sub(pawn(bob.seen_by(alice)).eye, pawn(alice.client).eye))
+    alice.client.steer(yaw=yaw, pitch=pitch - 2)
+    pawn(alice.server).launch((0, 1500, 200))
+    tap(alice, "fire")
+    lab.run(0.5)
+    assert (refusals(lab), wounds(bob)) == ([], 20)
+
+
 def test_a_knock_back_loses_no_shot_of_a_held_trigger():
     lab = open_range(rtt=0.3)
     alice = stand(lab, "alice", "line", "rifle")
@@ -297,6 +310,19 @@ def test_an_outage_costs_only_the_shots_that_are_too_late_and_gives_their_rounds
     assert refusals(lab) == ["too_fast"] * refused
     assert len(shots(lab)) == len(shots(lab, "alice")) - refused
     assert rounds(alice.client)[0] == rounds(alice.server)[0] == 500 - len(shots(lab))
+
+
+@pytest.mark.parametrize("tag", [Tags.NO_FIRING, Tags.DEAD])
+def test_a_held_trigger_stops_on_her_own_machine_once_she_may_not_fire(lab, tag):
+    alice = stand(lab, "alice", "line", "machine gun")
+    alice.client.press("fire")
+    lab.run(0.25)
+    alice.server.add_tag(tag)
+    lab.run(0.2)
+    fired = len(shots(lab, "alice"))
+    lab.run(0.5)
+    assert len(shots(lab, "alice")) == fired
+    assert not alice.server.is_active(WeaponTags.FIRE)
 
 
 def test_a_blade_needs_no_ammunition_and_reaches_only_so_far(lab):

@@ -269,3 +269,14 @@ def test_a_loadout_that_was_given_by_itself_says_what_it_lacks():
     hero = gas.World(space=LEVELS).spawn("hero", [Loadout])
     with pytest.raises(gas.UsageError, match="did not come from `armed`"):
         Loadout.of(hero).select("rifle")
+
+
+def test_a_weapon_that_is_still_coming_out_cannot_be_reloaded_or_dropped(lab):
+    items = {"melee": 1, "rifle": 1, "rifle ammo": 50, "rifle spent": 5}
+    alice = stand(lab, "alice", "line", items=items)
+    tap(alice, "swap")
+    assert tap(alice, "reload").reason == "blocked_by_ability"
+    tap(alice, "drop")
+    lab.run(0.6)
+    assert Loadout.of(alice.server).equipped == "rifle"
+    assert tap(alice, "reload")

@@ -201,8 +201,10 @@ def test_she_cannot_cut_a_reload_short_once_its_rounds_are_in(lab, weapon, round
     assert alice.client.cancel(WeaponTags.RELOAD).reason == "net_policy"
 
 
-def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send):
+@pytest.mark.parametrize("walk", [0, 0.2])
+def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send, walk):
     alice, bob = stand(lab, "alice", "line", "shotgun"), stand(lab, "bob", "five metres")
+    alice.client.steer(forward=walk)
     aims = [(0.0, 1.0, 0.0), *[(500.0, -108.0, 0.0)] * 7]
     send(lambda eye: shot(add(eye, (0, 108, 0)), aims, WEAPONS["shotgun"]))
     hold_fire(lab, alice, 0.3)

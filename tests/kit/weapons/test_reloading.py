@@ -98,6 +98,16 @@ def test_an_empty_weapon_reloads_by_itself_once_it_has_rounds(lab):
     assert rounds(alice.server) == (1, 1)
 
 
+def test_without_automatic_reload_it_stays_empty_until_she_reloads(lab):
+    alice = with_rounds(lab, "manual rifle", 1, 5)
+    tap(alice, "fire")
+    lab.run(2.5)
+    assert rounds(alice.client) == (0, 5)
+    tap(alice, "reload")
+    lab.run(2.5)
+    assert rounds(alice.server) == (5, 0)
+
+
 class Flinch(gas.Ability):
     cancels = WeaponTags.RELOAD
 
