@@ -7,10 +7,12 @@ from typing import Final
 import gas
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
+from abilities.lifespan import Expire
 from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
-from abilities.weapons.equipping import Drop, Swap, Vanish
+from abilities.weapons.equipping import Drop, Swap
 from abilities.weapons.fire import Fire, FireAutomatic
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
 from abilities.weapons.weapon import DATA
@@ -20,15 +22,33 @@ STARTING_ITEMS: Final = load_items(DATA / "starting_items.toml")
 
 def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Loadout) -> gas.AbilitySet:
     """A set for a character who starts each life with these items, and the first weapon of them in hand."""
+    if not (isinstance(loadout, type) and issubclass(loadout, Loadout)):
+        raise gas.UsageError(f"expected Loadout or a subclass of it, not {loadout!r}")
+    inventory = items if isinstance(items, Inventory) else Inventory(items)
+    if not isinstance(items, Inventory):
+        _check_spelling(items, loadout)
     return gas.AbilitySet(
-        attributes=[items if isinstance(items, Inventory) else Inventory(items), loadout],
-        abilities=[Carry, Wield, Swap, Drop, LoseItemsAtDeath],
+        attributes=[inventory, loadout, WeaponHands], abilities=[Carry, Wield, Swap, Drop, LoseItemsAtDeath]
     )
 
 
+def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
+    """Any name is an item, so `Rifle` or `rifle_ammo` would leave her unarmed without a word."""
+
+    def letters(name: str) -> str:
+        return "".join(filter(str.isalnum, name.casefold()))
+
+    known = [name for it in loadout.weapons for name in (it.name, it.ammo_item, it.spent_item)]
+    spellings = {letters(name): name for name in known}
+    for item in items:
+        if item not in known and (meant := spellings.get(letters(item))):
+            raise gas.UsageError(f"{item!r} is no weapon's item; did you mean {meant!r}?")
+
+
 ARMED: Final = armed()
+"""With all seven of the kit's weapons."""
 
 catalog: Final = gas.Catalog(
-    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Vanish, Loose, Launch
+    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Expire, Loose, Launch
 )
 """What weapons add to a game's catalog, damage aside."""

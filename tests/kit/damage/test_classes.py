@@ -1,7 +1,7 @@
 import pytest
 
 import gas
-from abilities.classes import SELECT_CLASS, Classes, PlayerClass, TakeClass, choose_class, class_of
+from abilities.classes import Classes, PlayerClass, TakeClass, choose_class, class_of
 from abilities.death import Death, restart
 from attributes import Tags, Vitals
 from effects import deal_damage
@@ -50,7 +50,7 @@ def test_a_change_of_class_clears_the_old_replaces_the_pawn_and_grants_the_new(l
     assert (class_of(seen), seen[Vitals.health], seen.has_tag("State.Dashing")) == ("heavy", 150, False)
     assert class_of(bob.server) == "scout"
 
-    alice.server.send_event(SELECT_CLASS, "scout")
+    alice.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(alice.client), alice.client[Vitals.max_health]) == ({Dash}, 100)
 
@@ -99,6 +99,25 @@ def test_a_class_that_came_from_a_save_is_cleared_like_any_other(lab):
     lab.settle()
     assert (class_of(bob.client), own_abilities(bob.client)) == ("heavy", {Brace})
 
-    bob.server.send_event(SELECT_CLASS, "scout")
+    bob.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(bob.client), bob.client[Vitals.max_health]) == ({Dash}, 100)
+
+
+def test_classes_are_passed_one_by_one():
+    with pytest.raises(gas.DefinitionError, match="a PlayerClass for each argument"):
+        Classes((SCOUT, HEAVY))
+
+
+def test_her_first_class_does_not_heal_one_who_joins_hurt(lab):
+    alice = join(lab, "alice", [TakeClass], [Classes(HEAVY)], vitals=Vitals(health=40))
+    assert (alice.client[Vitals.health], alice.client[Vitals.max_health]) == (40, 150)
+
+
+def test_the_oldest_choice_is_forgotten_when_too_many_have_chosen(lab, monkeypatch):
+    monkeypatch.setattr("abilities.classes.MOST_REMEMBERED", 1)
+    for name in ("alice", "bob"):
+        player = enlist(lab, name)
+        choose_class(player.server, "heavy")
+        lab.disconnect(player)
+    assert [class_of(enlist(lab, name).server) for name in ("alice", "bob")] == ["scout", "heavy"]

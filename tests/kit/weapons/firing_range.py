@@ -8,7 +8,7 @@ import gas
 from abilities.inventory import Inventory
 from abilities.locomotion import LOCOMOTION, Character
 from abilities.weapons import WEAPONS, Loadout, armed
-from abilities.weapons.recoil import Recoil
+from abilities.weapons.recoil import Kick, Recoil
 from abilities.weapons.spread import Spread
 from attributes import Mobility, Vitals
 from gas.scene import Levels, Scene, load_level
@@ -26,14 +26,18 @@ def steady(weapon, name, **changes):
 RIFLE = WEAPONS["rifle"]
 BELT = attrs.evolve(RIFLE.ammunition, magazine=500)
 BURST = attrs.evolve(RIFLE.fire, mode="burst", burst=3, burst_pause=0.3)
+JUMPY = Recoil(kick=Kick(pitch=1), aiming=2, moving=3, crouched=4, prone=5, falling=6)
 
 
 class Armory(Loadout):
     weapons = (
         *Loadout.weapons,
         steady(RIFLE, "machine gun", ammunition=BELT),
+        attrs.evolve(RIFLE, name="jumpy rifle", recoil=JUMPY),
         steady(RIFLE, "burst rifle", fire=BURST),
         steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
+        steady(RIFLE, "lazy rifle", wall_avoidance=attrs.evolve(RIFLE.wall_avoidance, interval=0.5)),
+        steady(RIFLE, "manual rifle", ammunition=attrs.evolve(RIFLE.ammunition, automatic_reload=False)),
         steady(RIFLE, "bare rifle", wall_avoidance=None),
         steady(WEAPONS["pistol"], "bare pistol", wall_avoidance=None),
         steady(WEAPONS["melee"], "icicle", dropped=attrs.evolve(RIFLE.dropped, lifetime=1)),
@@ -44,10 +48,17 @@ def open_range(**options):
     return gas.Lab(**{"rtt": 0.2, **options}, space=LEVELS)
 
 
+def listening():
+    heard, cues = [], gas.CueHandlers()
+    cues.on("Cue.Weapon")(heard.append)
+    return heard, cues
+
+
 def stand(lab, name, at, *weapons, items=None):
     """Join with these weapons as they are issued, or with just these items."""
     if items is None:
-        items = {item: count for it in weapons for item, count in Armory.named(it).issue.items()}
+        issues = {weapon.name: weapon.issue for weapon in Armory.weapons}
+        items = {item: count for it in weapons for item, count in issues[it].items()}
     body = [Mobility, Character(start=at), Vitals(max_health=HEALTH, health=HEALTH)]
     player = lab.join(name, body, LOCOMOTION)
     player.server.give_set(armed(items, Armory))

@@ -14,6 +14,7 @@ from gas.prediction import messages
 from gas.scene.vectors import add
 from tests.kit.weapons.firing_range import (
     RIFLE,
+    listening,
     open_range,
     pawn,
     refusals,
@@ -139,6 +140,20 @@ def test_a_shot_through_a_wall_is_refused(lab, send, origin, aim):
     assert (shots(lab), wounds(bob), rounds(alice.server)[0]) == ([], 0, 30)
 
 
+@pytest.mark.parametrize(("aside", "refused"), [(300, []), (450, ["far_origin"])])
+def test_a_false_origin_on_the_move_is_refused_or_replaced_by_her_own_muzzle(send, aside, refused):
+    heard, cues = listening()
+    lab = open_range(cues=cues)
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "aside")
+    send(lambda eye: shot(add(eye, (0, aside, 0))))
+    alice.client.steer(forward=0.2)
+    lab.run(0.3)
+    hold_fire(lab, alice, 0.15)
+    assert refusals(lab) == refused
+    origins = [cue.context.origin for cue in heard if cue.target is alice.seen_by(bob)]
+    assert [abs(y) < 20 for _, y, _ in origins] == ([] if refused else [True])
+
+
 def test_an_empty_weapon_fires_nothing(lab, send, monkeypatch):
     alice = stand(lab, "alice", "line", items={"bare rifle": 1, "bare rifle ammo": 2})
     honest = fire.Cartridge.can_pay
@@ -153,7 +168,7 @@ def test_an_empty_weapon_fires_nothing(lab, send, monkeypatch):
 
 def test_a_weapon_that_she_does_not_carry_cannot_be_taken_out(lab, monkeypatch):
     alice = stand(lab, "alice", "line", "pistol")
-    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "rocket launcher")
+    monkeypatch.setattr("abilities.weapons.equipping.Swap._wanted", lambda _: "rocket launcher")
     tap(alice, "swap")
     lab.settle()
     assert refusals(lab) == ["not_carried"]
@@ -169,7 +184,7 @@ def test_she_cannot_cut_a_swap_short(lab):
 def test_she_cannot_end_a_swap_with_another_that_is_refused(lab, monkeypatch):
     alice = stand(lab, "alice", "line", "pistol", "rocket launcher")
     tap(alice, "swap")
-    monkeypatch.setattr("abilities.weapons.Swap._wanted", lambda _: "nothing")
+    monkeypatch.setattr("abilities.weapons.equipping.Swap._wanted", lambda _: "nothing")
     for input in ("swap", "fire"):
         lab.step()
         assert tap(alice, input)
@@ -186,8 +201,10 @@ def test_she_cannot_cut_a_reload_short_once_its_rounds_are_in(lab, weapon, round
     assert alice.client.cancel(WeaponTags.RELOAD).reason == "net_policy"
 
 
-def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send):
+@pytest.mark.parametrize("walk", [0, 0.2])
+def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send, walk):
     alice, bob = stand(lab, "alice", "line", "shotgun"), stand(lab, "bob", "five metres")
+    alice.client.steer(forward=walk)
     aims = [(0.0, 1.0, 0.0), *[(500.0, -108.0, 0.0)] * 7]
     send(lambda eye: shot(add(eye, (0, 108, 0)), aims, WEAPONS["shotgun"]))
     hold_fire(lab, alice, 0.3)
