@@ -38,6 +38,8 @@ class Corpse(gas.AttributeSet):
     impulse: gas.Replicated[Impulse | None] = gas.Replicated(None)
     """None for a death that nothing struck, such as by poison."""
     camera = gas.Replicated(DeathCamera())
+    lifetime = gas.Replicated(0.0)
+    """Seconds for which the body stays once she has left it."""
 
 
 def on_killing_impulse(corpse: gas.AbilitySystem, apply: Callable[[Impulse], object]) -> None:

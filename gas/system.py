@@ -12,11 +12,13 @@ from gas.abilities.container import Abilities, AbilityChange, check_ability
 from gas.abilities.events import Event
 from gas.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
 from gas.abilities.sets import AbilitySet, GivenSet, take_back
+from gas.abilities.waits import check_wait
 from gas.attributes.definitions import Attribute, AttributeSet, Member, Replicated
 from gas.attributes.formula import ADD, OVERRIDE, Explanation
 from gas.attributes.reshaping import add_sets, reshape
 from gas.attributes.slot import Change
 from gas.attributes.values import AttributeValues
+from gas.clock import to_flicks
 from gas.cues.cue import Vector
 from gas.cues.player import CuePlayer, make_cue
 from gas.effects import requests as effect_requests
@@ -528,12 +530,20 @@ class AbilitySystem:
         saves.load(self, data, catalog)
         self._runtime.settle()
 
-    def despawn(self) -> Result:
-        """End the actor's abilities, effects and listeners. Its attributes keep their last values."""
+    def despawn(self, *, after: float | None = None) -> Result:
+        """End the actor's abilities, effects and listeners. Its attributes keep their last values.
+
+        With `after`, do so in that many seconds, whether or not the ability that asks is still running.
+        """
+        if after is not None:
+            check_wait(after)
         self._note("despawn", self.name)
         if not self._writable:
             return self._leave_to_authority()
-        self.world._despawn(self)
+        if after is None:
+            self.world._despawn(self)
+        else:
+            self._runtime.clock.at(self._runtime.clock.now + to_flicks(after), _despawn_late, self)
         self._runtime.settle()
         return DONE
 
@@ -631,6 +641,11 @@ def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any]
     if not callable(callback):
         raise UsageError(f"a listener must be callable, not {callback!r}")
     return adapter
+
+
+def _despawn_late(system: AbilitySystem) -> None:
+    if system.alive:
+        system._runtime.call("a despawn", system.world._despawn, system)
 
 
 def _for_each(items: Iterable[object], action: Callable[..., object], *arguments: object) -> None:

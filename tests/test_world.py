@@ -90,3 +90,31 @@ def test_an_event_starts_just_one_ability_as_a_trigger_would(lab):
     assert alice.client.can_activate(Thank, event=gas.Event("Event.Tip", target=oaf.seen_by(alice))).tags == (
         "Rude",
     )
+
+
+def test_a_late_despawn_outlives_the_ability_that_asked_for_it(world):
+    class Plant(gas.Ability):
+        async def activate(self):
+            world.spawn("totem").despawn(after=2)
+
+    world.spawn("hero", abilities=[Plant]).activate(Plant)
+    world.advance(1.9)
+    assert [actor.name for actor in world.actors] == ["hero", "totem"]
+    world.advance(0.1)
+    assert [actor.name for actor in world.actors] == ["hero"]
+
+
+def test_an_actor_that_goes_before_its_time_is_despawned_once(world, hero):
+    gone = []
+    world.on_despawn(gone.append)
+    hero.despawn(after=1)
+    hero.despawn()
+    world.advance(2)
+    assert gone == [hero]
+
+
+@pytest.mark.parametrize("seconds", [-1, float("nan"), "soon"])
+def test_a_despawn_cannot_be_put_off_by_what_is_no_time(hero, seconds):
+    with pytest.raises(gas.UsageError):
+        hero.despawn(after=seconds)
+    assert hero.alive

@@ -8,7 +8,6 @@ import attrs
 
 import gas
 from abilities.death.respawning import DEATH, Respawn, pawn_of
-from abilities.lifespan import Expire
 from attributes import Corpse, DeathCamera, Impulse, Tags
 from effects import DamageContext
 from gas.files import load, number
@@ -73,11 +72,9 @@ class Death(gas.Ability):
         body = pawn.actor
         if not body.has_attributes(Corpse):
             pawn.set_blocks(())
-            body.add_attributes(
-                Corpse(ragdoll=True, impulse=self._impulse(blow), camera=self.settings.camera)
-            )
+            impulse, camera, lifetime = self._impulse(blow), self.settings.camera, self.settings.corpse_time
+            body.add_attributes(Corpse(ragdoll=True, impulse=impulse, camera=camera, lifetime=lifetime))
             body.apply(lifeless, source=self.owner)
-            body.give(Expire, source=float(self.settings.corpse_time))  # it starts when she leaves the body
 
     def _impulse(self, blow: gas.Context) -> Impulse | None:
         hit = blow.hit

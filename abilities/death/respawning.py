@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gas
-from abilities.lifespan import Expire
 from attributes import Corpse, Mobility, Tags, Vitals
 from gas.scene import Avatar, Pawn, Scene
 
@@ -47,7 +46,7 @@ def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
     pawn = pawn_of(actor)
     if pawn is not None and pawn.actor.has_attributes(Corpse):
         Scene.of(actor).possess(actor, None)
-        pawn.actor.activate(Expire)
+        pawn.actor.despawn(after=pawn.actor[Corpse.lifetime])
 
 
 def _begin_life(actor: gas.AbilitySystem) -> None:

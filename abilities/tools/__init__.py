@@ -1,7 +1,6 @@
 """What a player carries besides weapons: her hands, a flashlight, night vision and a totem."""
 
 import gas
-from abilities.lifespan import Expire
 from abilities.tools import grab, toggles, totem
 from abilities.tools.grab import HELD, NOT_GRABBABLE, Grab, GrabSettings
 from abilities.tools.toggles import Flashlight, NightVision, Tools
@@ -21,4 +20,4 @@ __all__ = [
     "catalog",
 ]
 
-catalog = gas.Catalog(grab, toggles, totem, Expire)
+catalog = gas.Catalog(grab, toggles, totem)

@@ -9,7 +9,6 @@ from pathlib import Path
 import attrs
 
 import gas
-from abilities.lifespan import expire_after
 from attributes import Mobility, Tags, Vitals
 from gas.files import FieldError, load, number
 from gas.scene import Ball, Box, Pawn, Scene
@@ -130,4 +129,4 @@ class PlantTotem(gas.Ability):
             attributes=[Totem(radius=settings.radius, armor=settings.armor)],
         ).actor
         totem.give(Ward, source=float(settings.interval))
-        expire_after(totem, settings.lifetime)
+        totem.despawn(after=settings.lifetime)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gas
 from abilities.inventory import Inventory, Loose
-from abilities.lifespan import expire_after
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
 from abilities.weapons.hands import WeaponHands, hands_of
@@ -110,4 +109,4 @@ class Drop(gas.Ability):
         for item in (weapon.name, weapon.ammo_item, weapon.spent_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})
         if body.lifetime:
-            expire_after(thing.actor, body.lifetime)
+            thing.actor.despawn(after=body.lifetime)

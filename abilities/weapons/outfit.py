@@ -7,7 +7,6 @@ from typing import Final
 import gas
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
-from abilities.lifespan import Expire
 from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
 from abilities.weapons.equipping import Drop, Swap
@@ -48,7 +47,5 @@ def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
 ARMED: Final = armed()
 """With all seven of the kit's weapons."""
 
-catalog: Final = gas.Catalog(
-    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Expire, Loose, Launch
-)
+catalog: Final = gas.Catalog(ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch)
 """What weapons add to a game's catalog, damage aside."""

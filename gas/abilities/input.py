@@ -70,6 +70,11 @@ class Input:
         self.change(name, False)
         return DONE
 
+    def welcome(self, grant: Grant) -> None:
+        """An ability that repeats while its input is held need not have been there for the press."""
+        if grant.rules.repeat and grant.input in self.held and self.system.is_local:
+            self._want(grant, None, self.system._runtime.clock.now)
+
     def retry_soon(self) -> None:
         """Try once the change in progress is over, so that each try is a command with a key of its own."""
         self._wake_at(self.system._runtime.clock.now)

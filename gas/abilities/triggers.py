@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 def welcome(grant: Grant, run_passive: bool = True) -> None:
     rules, system = grant.rules, grant.system
+    if system._abilities._input is not None:
+        system._abilities.input.welcome(grant)
     if rules.passive or any(trigger.when != "event" for trigger in rules.triggers):
         # A tag that was there before the grant was not gained, but it is held.
         gained = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when == "gained")

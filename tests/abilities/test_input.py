@@ -65,6 +65,18 @@ def test_a_held_input_repeats_at_the_cooldowns_pace_until_it_is_released(game):
     assert (starts(game, Spray), game.timers()) == (6, 0)
 
 
+@pytest.mark.parametrize(("ability", "casts"), [(Spray, 2), (Shoot, 0)])
+def test_an_ability_granted_while_its_input_is_held_starts_only_if_it_repeats(game, ability, casts):
+    hero = game.start()
+    hero.press("fire")
+    game.run(0.5)
+    game.server.give(ability)
+    game.run(0.9)
+    hero.release("fire")
+    game.run(1)
+    assert (starts(game, ability), game.timers()) == (casts, 0)
+
+
 def test_a_held_input_repeats_as_each_run_ends(game):
     class Swing(gas.Ability):
         input = "fire"

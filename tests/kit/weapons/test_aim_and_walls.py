@@ -161,3 +161,12 @@ def test_an_aim_that_is_pressed_during_a_swap_starts_once_the_weapon_is_out(lab)
     assert not alice.client.has_tag(Tags.AIMING)
     lab.run(0.6)
     assert alice.client.has_tag(Tags.AIMING)
+
+
+def test_an_aim_that_is_held_through_a_swap_comes_back_with_the_new_weapon(lab):
+    alice = stand(lab, "alice", "line", "rifle", "pistol")
+    alice.client.press("aim")
+    tap(alice, "swap")
+    lab.run(1)
+    assert [it.has_tag(Tags.AIMING) for it in (alice.client, alice.server)] == [True, True]
+    assert not lab.trace.select(kind="key.reject")
