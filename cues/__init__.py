@@ -1,11 +1,10 @@
 """The shooter kit: cosmetics, which read the game and never write to it. No renderer is imported."""
 
-from cues.camera import Camera
 from cues.combat import handlers
-from cues.frame import Arms, Figure, Flash, Frame, Held, Impact, Sound, Tracer
+from cues.frame import Arms, Camera, Figure, Flash, Frame, Held, Impact, Sound, Tracer
 from cues.presenter import Presenter
 from cues.rig import RIG, Rig, load_rig
-from cues.skeleton import ARM_BONES, BONES
+from cues.skeleton import ARM_BONES, BONES, Bone
 from cues.transforms import Transform
 
 __all__ = [
@@ -13,6 +12,7 @@ __all__ = [
     "BONES",
     "RIG",
     "Arms",
+    "Bone",
     "Camera",
     "Figure",
     "Flash",

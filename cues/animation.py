@@ -12,7 +12,7 @@ from cues.blending import Blended, Stack, approach, fade
 from cues.clips import Clip, KeyedClip, Pose, as_pose
 from cues.cycles import turn_clip
 from cues.locomotion import Locomotion, Motion, locomote
-from cues.rig import Rig
+from cues.settings import RigFile
 from cues.turning import Turning, turn_in_place
 from gas.scene.vectors import wrap
 
@@ -31,7 +31,7 @@ class AnimationState(NamedTuple):
         return wrap(self.turning.yaw - self.turning.lag)
 
 
-def animate(rig: Rig, state: AnimationState | None, motion: Motion, seconds: float) -> AnimationState:
+def animate(rig: RigFile, state: AnimationState | None, motion: Motion, seconds: float) -> AnimationState:
     """One step. A figure that has just been seen for the first time has no state yet."""
     twist, most = wrap(motion.view[0] - motion.yaw), rig.aim.most_twist
     facing = motion.yaw if motion.stance == "prone" else motion.view[0] - max(-most, min(most, twist))
@@ -54,11 +54,21 @@ def animate(rig: Rig, state: AnimationState | None, motion: Motion, seconds: flo
     amount = seconds / rig.aim.blend
     montage, part = (rig.clip_for(motion.montage[0]), motion.montage[1]) if motion.montage else (None, 0.0)
     montages = fade(state.montages, montage, amount, part)
+    notifies += _passed(state.montages, montages) + _passed(state.locomotion.air, locomotion.air)
     hand_ik = approach(state.hand_ik, 0.0 if motion.reloading else 1.0, amount)
     return AnimationState(locomotion, turning, turns, montages, hand_ik, notifies)
 
 
-def evaluate(rig: Rig, state: AnimationState) -> Pose:
+def _passed(before: Stack[KeyedClip | None], after: Stack[KeyedClip | None]) -> tuple[str, ...]:
+    """The notifies of a clip that the game's own progress drives: a montage, a vault or a climb."""
+    keyed, _, part = after[-1]
+    if keyed is None or not keyed.notifies:
+        return ()
+    last, _, start = before[-1]
+    return tuple(keyed.clip.passed(start if last is keyed and start <= part else 0.0, part))
+
+
+def evaluate(rig: RigFile, state: AnimationState) -> Pose:
     legs = state.locomotion
     terms = [(rig.stances[name].pose.clip, weight, 0.0) for name, weight, _ in legs.stances]
     terms += [(cycle.clip, weight, legs.phase) for cycle, weight, _ in legs.cycles if cycle]

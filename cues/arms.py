@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cues.clips import Pose
 from cues.holding import Hold, arm_bones, hands
-from cues.rig import Rig
+from cues.settings import RigFile
 from cues.sway import NO_OFFSET, Offset
 from cues.transforms import Transform
 from gas.scene.vectors import add, lerp, rotation, scale, step, sub
@@ -22,7 +22,7 @@ class FirstPerson(NamedTuple):
 
 
 def pose_arms(
-    rig: Rig,
+    rig: RigFile,
     pivot: Transform,
     pose: Pose,
     hold: Hold,

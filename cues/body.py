@@ -8,7 +8,7 @@ from cues.animation import AnimationState
 from cues.clips import Pose
 from cues.holding import Hold, arm_bones, hands
 from cues.ik import two_bone
-from cues.rig import Rig
+from cues.settings import RigFile
 from cues.transforms import Transform
 from gas.scene.vectors import ZERO, Vec3, add, blend, combine, rotate, rotation, step
 
@@ -20,7 +20,7 @@ class Body(NamedTuple):
 
 
 def pose_body(
-    rig: Rig, state: AnimationState, pose: Pose, hold: Hold, lift: float = 0.0, lift_pitch: float = 0.0
+    rig: RigFile, state: AnimationState, pose: Pose, hold: Hold, lift: float = 0.0, lift_pitch: float = 0.0
 ) -> Body:
     """`lift` is the weight of wall avoidance, which blends the aim's pitch to `lift_pitch`."""
     motion, offsets, root_yaw = state.locomotion.before, rig.skeleton.offsets, state.root_yaw
@@ -60,7 +60,7 @@ def pose_body(
     return Body((pelvis, spine, chest, head, *arms, *legs), weapon)
 
 
-def _weapon(rig: Rig, pose: Pose, hold: Hold, aim: Transform) -> Transform:
+def _weapon(rig: RigFile, pose: Pose, hold: Hold, aim: Transform) -> Transform:
     angles: Vec3 = step(add(hold.angles, pose.weapon_angles), rig.aim.lowered, pose.weights[2])
     return aim.attach(
         add(add(hold.grip, pose.carry), pose.weapon), rotation(*angles) if any(angles) else None

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
+
+import attrs
 
 from attributes import DeathCamera
 from cues.blending import Stack, smooth
-from cues.rig import CameraSettings
+from cues.frame import Camera, Mode
+from cues.settings import CameraSettings
 from gas.scene.vectors import (
     UP,
     Rotation,
@@ -22,17 +25,6 @@ from gas.scene.vectors import (
     step,
     sub,
 )
-
-Mode: TypeAlias = Literal["first person", "aiming", "death"]
-
-
-class Camera(NamedTuple):
-    position: Vec3
-    rotation: Rotation
-    field_of_view: float
-    """Horizontal, in degrees."""
-    mode: Mode
-    """While modes blend, the newest."""
 
 
 class Shake(NamedTuple):
@@ -78,4 +70,4 @@ def shaken(settings: CameraSettings, camera: Camera, state: Shake) -> Camera:
     if not state.degrees:
         return camera
     angles = (state.degrees * math.sin(math.tau * it * state.time) for it in settings.shake_frequencies)
-    return camera._replace(rotation=combine(camera.rotation, rotation(*angles)))
+    return attrs.evolve(camera, rotation=combine(camera.rotation, rotation(*angles)))

@@ -52,6 +52,8 @@ class Pose(NamedTuple):
     """How far the body lies down, the left hand lets go of the weapon, and the weapon is lowered."""
 
 
+PLANT: Final = "plant"
+LAND: Final = "land"
 SAMPLES: Final = 256
 _PARTS: Final = np.linspace(0, 1, SAMPLES + 1)
 _COLUMNS: Final = {name: slice(3 * index, 3 * index + 3) for index, name in enumerate(Pose._fields)}
@@ -108,6 +110,9 @@ class KeyedClip:
             parts = [key[0] for key in keys]
             if not parts or parts[0] < 0 or parts[-1] > 1 or any(a >= b for a, b in pairwise(parts)):
                 raise FieldError("keys", f"the keys of {control} must be at rising parts from 0 to 1")
+        for name in self.notifies:
+            if name not in (PLANT, LAND):
+                raise FieldError("notifies", f"there is no notify {name!r}; choose from {PLANT}, {LAND}")
         if not all(0 <= part < 1 for parts in self.notifies.values() for part in parts):
             raise FieldError("notifies", "a notify must be at a part from 0 up to 1")
         object.__setattr__(self, "clip", Clip(self._eased, self.notifies))

@@ -9,7 +9,7 @@ import gas
 from abilities.ballistics import Bullet, fly_tracers
 from abilities.weapons import WeaponTags
 from cues.frame import Impact, Sound, Tracer
-from cues.rig import EffectSettings
+from cues.settings import EffectSettings
 from gas.scene import Scene
 from gas.scene.vectors import UP, Vec3, length, step, vec3
 

@@ -1,21 +1,23 @@
-"""The clips that are worked out and not keyed: each gait's four cycles, and the turns in place."""
+"""The clips that are worked out and not keyed: each gait's four cycles, and the turns in place.
+
+`data/rig.toml` says what each of their numbers means.
+"""
 
 from __future__ import annotations
 
 import functools
 import math
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
 
-from cues.clips import Clip, Rows
+from cues.clips import PLANT, Clip, Rows
 from gas import Curve
 from gas.files import FieldError, number
 from gas.scene.vectors import Vec3
 
 Direction: TypeAlias = Literal["forward", "left", "backward", "right"]
-PLANT: Final = "plant"
 
 
 @attrs.frozen(kw_only=True)
@@ -23,37 +25,26 @@ class Cardinal:
     """How a gait differs in one direction."""
 
     stride: float = number(1.0, 0.1, 2)
-    """A scale."""
     hips: float = number(0.0, -90, 90)
-    """Their yaw."""
     lean: float = number(1.0, -2, 2)
-    """A scale."""
 
 
 @attrs.frozen(kw_only=True)
 class Gait:
     speed: float = number(least=1, most=10_000)
-    """Of a stance's gaits, the one whose speed is nearest to the figure's is played."""
     stride: float = number(least=1, most=2000)
-    """The ground that two steps cover."""
     contact: float = number(least=0.05, most=0.9)
-    """The part of the cycle for which each foot is down."""
     hips: float = number(1.0, 0, 1)
-    """A scale on their yaw when it goes sideways."""
     lift: float = number(0.0, 0, 100)
     toe: float = number(0.0, 0, 90)
-    """How far a foot tips as it leaves the ground."""
     sink: float = number(0.0, -50, 50)
     bounce: float = number(0.0, -50, 50)
-    """How far the pelvis dips over a foot that is down. A walk rises there."""
     lean: float = number(0.0, -60, 60)
     setback: float = number(0.0, -50, 50)
-    """Of the whole figure, which keeps a leaning head in its hitbox."""
     twist: float = number(0.0, -45, 45)
     arm_swing: float = number(0.0, 0, 60)
     arm_lift: float = number(0.0, 0, 60)
     bob: tuple[float, float] = number((0.0, 0.0), 0, 20)
-    """Of the first-person head, sideways and down."""
     weapon_bob: tuple[float, float] = number((0.0, 0.0), 0, 20)
 
 
@@ -62,13 +53,9 @@ class CycleShape:
     """What every gait has in common."""
 
     foot_peak: float = number(least=0.05, most=0.95)
-    """The part of its swing at which a foot is highest."""
     pelvis_lean: float = number(least=0, most=1)
-    """The pelvis's share of the lean."""
     chest_twist: float = number(least=0, most=2)
-    """How far the chest twists against the hips, as a scale on their twist."""
     hand_rise: float = number(least=0, most=1)
-    """The part of its lift that a free hand gains in front, and loses behind."""
 
 
 class Cycle(NamedTuple):
@@ -110,7 +97,6 @@ def cycle(gait: Gait, cardinal: Cardinal, shape: CycleShape, feet: tuple[Vec3, V
 @attrs.frozen(kw_only=True)
 class Turn:
     angle: float = number(least=-180, most=180)
-    """Positive to the left."""
     length: float = number(least=0.05, most=10)
 
 
@@ -121,10 +107,8 @@ class Turns:
     left: tuple[Turn, ...]
     right: tuple[Turn, ...]
     yaw: Curve
-    """From the part of a turn's length to the part of its angle."""
     lift: float = number(least=0, most=50)
     steps: tuple[float, float, float] = number(least=0, most=0.99)
-    """The parts at which the inner foot lifts, it lands and the outer lifts, and the outer lands."""
 
     def __attrs_post_init__(self) -> None:
         for field, turns, sign in ("left", self.left, 1), ("right", self.right, -1):

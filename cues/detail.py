@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 
-from cues.camera import Camera
-from cues.frame import Figure, Held
-from cues.rig import DetailSettings
+from cues.frame import Camera, Figure, Held
+from cues.settings import DetailSettings
 from cues.transforms import Transform
 from gas.scene.vectors import Vec3, add, dot, rotate, sub
 
@@ -26,7 +25,18 @@ def carried(figure: Figure, by: Vec3) -> Figure:
     weapon, light = figure.weapon, figure.flashlight
     if weapon is not None:
         weapon = Held(weapon.name, weapon.layer, _moved(weapon.transform, by), add(weapon.muzzle, by))
-    return figure._replace(bones=tuple(bones), weapon=weapon, flashlight=light and _moved(light, by))
+    return Figure(  # `attrs.evolve` takes twice as long, and most figures come this way in most frames
+        figure.id,
+        figure.pawn,
+        figure.player,
+        figure.is_local,
+        tuple(bones),
+        figure.visible,
+        figure.shadow_copy,
+        weapon,
+        light and _moved(light, by),
+        figure.ragdoll,
+    )
 
 
 def _moved(transform: Transform, by: Vec3) -> Transform:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cues.blending import Stack
 from cues.clips import Pose
 from cues.ik import two_bone
-from cues.rig import Layer, Rig
+from cues.settings import Layer, RigFile
 from cues.transforms import Transform
 from gas.scene.vectors import ZERO, Rotation, Vec3, add, lerp, rotate, step
 
@@ -73,7 +73,7 @@ def hands(
 
 
 def arm_bones(
-    rig: Rig, chest: Transform, facing: Rotation, targets: tuple[Vec3, Vec3], lying: float = 0.0
+    rig: RigFile, chest: Transform, facing: Rotation, targets: tuple[Vec3, Vec3], lying: float = 0.0
 ) -> list[Transform]:
     """The six bones of `ARM_BONES`. The elbows point down from `facing`, and a little outwards."""
     offsets, (upright, prone) = rig.skeleton.offsets, rig.aim.elbow_flare

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from cues.blending import Blended, Stack, ease, fade
 from cues.clips import KeyedClip
 from cues.cycles import Cycle, Direction
-from cues.rig import LocomotionSettings, Rig, StanceName
+from cues.settings import LocomotionSettings, RigFile, StanceName
 from gas.scene.vectors import ZERO, Vec3, lerp, wrap
 
 
@@ -48,7 +48,7 @@ class Locomotion(NamedTuple):
     """Those that the last step passed."""
 
 
-def locomote(rig: Rig, state: Locomotion, motion: Motion, root_yaw: float, seconds: float) -> Locomotion:
+def locomote(rig: RigFile, state: Locomotion, motion: Motion, root_yaw: float, seconds: float) -> Locomotion:
     settings, amount = rig.locomotion, seconds / rig.locomotion.blend
     speed = math.hypot(motion.velocity[0], motion.velocity[1])
     on_foot = motion.grounded and motion.traversal is None
@@ -85,7 +85,7 @@ def locomote(rig: Rig, state: Locomotion, motion: Motion, root_yaw: float, secon
     )
 
 
-def _gait(rig: Rig, stance: StanceName, speed: float, last: str) -> str:
+def _gait(rig: RigFile, stance: StanceName, speed: float, last: str) -> str:
     gaits, margin = rig.stances[stance].gaits, rig.locomotion.gait_hysteresis
     return min(gaits, key=lambda name: abs(gaits[name].speed - speed) - margin * (name == last))
 
@@ -99,7 +99,9 @@ def _direction(settings: LocomotionSettings, angle: float, last: Direction) -> D
     return "left" if angle > 0 else "right"
 
 
-def _new_accent(rig: Rig, state: Locomotion, motion: Motion, still: bool) -> tuple[Blended[KeyedClip], ...]:
+def _new_accent(
+    rig: RigFile, state: Locomotion, motion: Motion, still: bool
+) -> tuple[Blended[KeyedClip], ...]:
     before, settings = state.before, rig.locomotion
     if motion.traversal is not None:
         return ()

@@ -7,9 +7,8 @@ import math
 import gas
 from abilities.ballistics import Bullet, Bullets
 from abilities.weapons import weapon_of
-from cues.camera import Camera
 from cues.combat import FIRE, SHAKE, Unshown, impact_of, sound_of, tracer_of
-from cues.frame import Arms, Flash, Frame, Held, Impact, Sound, Tracer
+from cues.frame import Arms, Camera, Flash, Frame, Held, Impact, Sound, Tracer
 from cues.puppet import Puppet
 from cues.rig import RIG, Rig
 from cues.transforms import Transform
@@ -25,7 +24,9 @@ class Presenter:
     """
 
     def __init__(self, viewer: gas.AbilitySystem | gas.World, rig: Rig = RIG) -> None:
-        self._scene, self._rig = Scene.of(viewer), rig
+        if not isinstance(rig, Rig):
+            raise gas.UsageError(f"a presenter takes a rig from `cues.load_rig`, not {rig!r}")
+        self._scene, self._rig = Scene.of(viewer), rig._file
         self._player = viewer if isinstance(viewer, gas.AbilitySystem) else None
         self._puppets: dict[Pawn, Puppet] = {}
         self._viewpoint: Viewpoint | None = None

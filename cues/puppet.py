@@ -10,15 +10,14 @@ from attributes import Corpse, Tags
 from cues.animation import AnimationState, animate, evaluate
 from cues.blending import Stack, fade
 from cues.body import pose_body
-from cues.camera import Camera
 from cues.clips import Pose
 from cues.corpses import FallenBody
 from cues.detail import carried, pose_interval
 from cues.footsteps import footfall
-from cues.frame import Figure, Held, Sound
+from cues.frame import Camera, Figure, Held, Sound
 from cues.holding import Hold, blend_holds
 from cues.reading import layer_named, motion_of
-from cues.rig import Layer, Rig
+from cues.settings import Layer, RigFile
 from cues.skeleton import BONES
 from cues.transforms import Transform
 from gas import AbilitySystem
@@ -41,7 +40,7 @@ class Puppet:
     eye: Vec3
     """As drawn, so with the smoothing of corrections."""
 
-    def __init__(self, rig: Rig, pawn: Pawn) -> None:
+    def __init__(self, rig: RigFile, pawn: Pawn) -> None:
         self.pawn = pawn
         self.weapon: Weapon | None = None
         self.lift = 0.0
@@ -127,7 +126,6 @@ class Puppet:
             owned,
             bones,
             visible=_ALL if not owned else _NONE if motion.stance == "prone" else rig.skeleton.seen_by_owner,
-            casts_shadow=not owned,
             shadow_copy=owned,
             weapon=self.held(grip, bones[_HAND]),
             flashlight=bones[_HEAD].attach(rig.aim.flashlight) if tools and tools.flashlight else None,
@@ -145,7 +143,6 @@ class Puppet:
             is_local,
             self.fallen.bones,
             _ALL,
-            casts_shadow=True,
             shadow_copy=False,
             weapon=None,
             flashlight=None,

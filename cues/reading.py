@@ -11,7 +11,7 @@ import gas
 from attributes import Tags
 from cues.holding import Hold, hold_of
 from cues.locomotion import Motion
-from cues.rig import Layer, Rig
+from cues.settings import Layer, RigFile
 from gas.scene import Pawn
 from gas.scene.vectors import Vec3
 
@@ -38,7 +38,7 @@ def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> 
 
 
 @functools.lru_cache(maxsize=1024)
-def layer_named(rig: Rig, name: str, left_hand: Vec3 | None, muzzle: Vec3 | None) -> tuple[Layer, Hold]:
+def layer_named(rig: RigFile, name: str, left_hand: Vec3 | None, muzzle: Vec3 | None) -> tuple[Layer, Hold]:
     """A layer, with any sockets that the weapon in it has of its own."""
     if name not in rig.layers:
         known = ", ".join(rig.layers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Final
 
 import attrs
@@ -14,6 +14,17 @@ from gas.scene.vectors import ZERO, Vec3, add
 ARM_BONES: Final = ("upper_arm_l", "forearm_l", "hand_l", "upper_arm_r", "forearm_r", "hand_r")
 LEG_BONES: Final = ("thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r")
 BONES: Final = ("pelvis", "spine", "chest", "head", *ARM_BONES, *LEG_BONES)
+_PARENTS: Final = {
+    child: parent
+    for limb in (
+        BONES[:4],
+        ("chest", *ARM_BONES[:3]),
+        ("chest", *ARM_BONES[3:]),
+        ("pelvis", *LEG_BONES[:3]),
+        ("pelvis", *LEG_BONES[3:]),
+    )
+    for parent, child in pairwise(limb)
+}
 
 
 @attrs.frozen(kw_only=True)
@@ -27,11 +38,19 @@ class Bone:
     centre: Vec3 = number(ZERO, -500, 500)
     size: Vec3 = number(least=0, most=500, above=True)
     """Of the box around `centre` that is drawn, and that falls in a ragdoll."""
-    mass: float = number(least=0, most=1000, above=True)
+    mass: float = number(least=0.01, most=1000)
     hinge: tuple[float, float] | None = number(None, -180, 180)
     """How far a knee or an elbow turns about its Y in a ragdoll."""
     cone: float = number(30.0, 0, 170)
     """How far any other joint does."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.name in BONES and self.parent != _PARENTS.get(self.name):
+            raise FieldError("parent", f"{self.name} must hang from {_PARENTS.get(self.name, 'nothing')}")
+        if self.parent in ARM_BONES + LEG_BONES and (self.offset[:2] != (0, 0) or self.offset[2] >= 0):
+            raise FieldError("offset", f"{self.name} must hang straight down from its parent")
+        if self.hinge is not None and self.hinge[0] > self.hinge[1]:
+            raise FieldError("hinge", "the lower limit comes first")
 
 
 @attrs.frozen(kw_only=True)
@@ -47,11 +66,6 @@ class Skeleton:
     def __attrs_post_init__(self) -> None:
         if tuple(bone.name for bone in self.bones) != BONES:
             raise FieldError("bones", f"the bones must be, in this order: {', '.join(BONES)}")
-        for index, bone in enumerate(self.bones):
-            if bone.parent not in (BONES[:index] or (None,)):
-                raise FieldError("bones", f"the parent of {bone.name} must be a bone that comes before it")
-            if bone.parent in ARM_BONES + LEG_BONES and (bone.offset[:2] != (0, 0) or bone.offset[2] >= 0):
-                raise FieldError("bones", f"{bone.name} must hang straight down from its parent")
         for field, names in ("collapsed", [self.collapsed]), ("struck", chain(*self.struck.values())):
             for name in names:
                 if name not in BONES:

@@ -8,8 +8,6 @@ from typing import Final, NamedTuple
 from abilities.weapons.sway_settings import SwayChannel, SwaySettings
 from gas.scene.vectors import ZERO, Vec3, add, length, rotate, rotation, scale, wrap
 
-__all__ = ["Offset", "SwayState", "sway"]
-
 
 class Follower(NamedTuple):
     value: Vec3 = ZERO

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cues.blending import approach
 from cues.cycles import Turn, Turns
-from cues.rig import TurnSettings
+from cues.settings import TurnSettings
 from gas.scene.vectors import wrap
 
 

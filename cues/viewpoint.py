@@ -6,10 +6,10 @@ from abilities.weapons.sway_settings import SwaySettings
 from attributes import Corpse, Tags
 from cues.arms import pose_arms
 from cues.blending import Stack, ease, fade, smooth, weight_of
-from cues.camera import Camera, Mode, Shake, blend_modes, looking_at, shake, shaken, watching_from, zoomed
-from cues.frame import Arms
+from cues.camera import Shake, blend_modes, looking_at, shake, shaken, watching_from, zoomed
+from cues.frame import Arms, Camera, Mode
 from cues.puppet import Puppet
-from cues.rig import Rig
+from cues.settings import RigFile
 from cues.skeleton import BONES
 from cues.sway import NO_OFFSET, Offset, SwayState, sway
 from cues.transforms import Transform
@@ -22,7 +22,7 @@ _STILL = SwaySettings()
 class Viewpoint:
     """It lasts as long as one pawn, so a respawn is a cut and not a flight across the level."""
 
-    def __init__(self, rig: Rig, puppet: Puppet) -> None:
+    def __init__(self, rig: RigFile, puppet: Puppet) -> None:
         self.puppet = puppet
         self._rig = rig
         self._modes: Stack[Mode] = ()

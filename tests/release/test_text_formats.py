@@ -34,7 +34,7 @@ READERS = {
     "items": lambda path: {"items": later("abilities.inventory:load_items")(path)},
     "movement": later("abilities.locomotion:load_movement"),
     "weapon": later("abilities.weapons:load_weapon"),
-    "rig": later("cues:load_rig"),
+    "rig": lambda path: later("cues:load_rig")(path)._file,
     "death": settings("abilities.death:DeathSettings"),
     "kick": settings("abilities.kick:KickSettings"),
     "grab": settings("abilities.tools:GrabSettings"),

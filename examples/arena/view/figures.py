@@ -24,7 +24,7 @@ def colour_of(player: gas.AbilitySystem | None) -> Colour:
 
 @functools.cache
 def _model(name: str, colour: Colour) -> Node:
-    bone = cues.RIG.skeleton[name]
+    bone = cues.RIG.bones[name]
     (deep, wide, tall), centre, part = bone.size, bone.centre, name.removesuffix("_l").removesuffix("_r")
     paint = {
         "head": WHITE,
@@ -56,7 +56,7 @@ def _model(name: str, colour: Colour) -> Node:
 @functools.cache
 def _arm_model(name: str, colour: Colour) -> Node:
     """So near the eye, a figure's own arm would fill the view."""
-    bone = cues.RIG.skeleton[name]
+    bone = cues.RIG.bones[name]
     end = (0.0, 0.0, 2 * bone.centre[2])
     if name.startswith("upper_arm"):
         return Mesh().rod(ZERO, end, 4.2, colour, tip=3.8).node()

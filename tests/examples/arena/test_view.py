@@ -28,8 +28,8 @@ def test_a_name_is_drawn_as_text_whatever_is_in_it():
 )
 def test_a_weapon_ends_at_its_muzzle_and_keeps_below_the_line_of_sight(weapon, layer):
     _, high = model_of(weapon).get_tight_bounds()
-    assert high.x == pytest.approx(cues.RIG.layers[layer].muzzle[0], abs=0.5)
-    assert high.z == pytest.approx(cues.RIG.layers[layer].sight, abs=0.1)
+    assert high.x == pytest.approx(cues.RIG._file.layers[layer].muzzle[0], abs=0.5)
+    assert high.z == pytest.approx(cues.RIG._file.layers[layer].sight, abs=0.1)
 
 
 def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weapon(seat):
@@ -45,7 +45,9 @@ def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weap
 
 
 def test_every_sound_that_the_kit_names_is_made():
-    named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [*cues.RIG.effects.sounds.values()]
+    named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [
+        *cues.RIG._file.effects.sounds.values()
+    ]
     for name in (*named, "step.unheard of", "land.mud", "impact.flesh"):
         with wave.open(io.BytesIO(synthesise(RECIPES[recipe_for(name)]))) as file:
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")

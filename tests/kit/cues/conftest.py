@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import attrs
 import pytest
 
 import cues
@@ -12,10 +11,11 @@ from abilities.tools import Flashlight, Tools
 from abilities.weapons import armed
 from attributes import Mobility, Vitals
 from gas.scene import Levels, load_level
+from tests.kit.cues.figures import edited_rig
 
 LEVEL = load_level(Path(__file__).parent / "levels" / "stage.toml")
 ARMS = armed({"rifle": 1, "rifle ammo": 90})
-EVERY_FRAME = attrs.evolve(cues.RIG, detail=attrs.evolve(cues.RIG.detail, interval=gas.Curve({0: 0})))
+EVERY_FRAME = edited_rig("interval = [[600, 0], [1200, 0.034], [3000, 0.067]]", "interval = 0")
 
 
 class Show:

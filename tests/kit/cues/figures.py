@@ -1,14 +1,28 @@
 """Run the animation with no world."""
 
 import math
+import tempfile
+from pathlib import Path
 
+import cues
 from cues.animation import animate, evaluate
 from cues.body import pose_body
 from cues.holding import hold_of
 from cues.locomotion import Motion
-from cues.rig import RIG
 from cues.skeleton import BONES
 from gas.scene.vectors import direction, dot, rotate, scale, step
+
+RIG = cues.RIG._file
+
+
+def edited_rig(old, new):
+    """The kit's own, as a game would copy and change it."""
+    text = (Path(cues.__file__).parent / "data" / "rig.toml").read_text("utf-8")
+    assert old in text
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rig.toml")
+        path.write_text(text.replace(old, new), "utf-8")
+        return cues.load_rig(path)
 
 
 def going(speed, angle=0, **others):

@@ -12,7 +12,7 @@ from cues.corpses import struck
 from effects import deal_damage
 from gas.scene import Ragdoll, Scene
 from gas.scene.vectors import direction, sub, unit
-from tests.kit.cues.figures import bone, degrees_between, figure_of, pointing, sounds
+from tests.kit.cues.figures import RIG, bone, degrees_between, figure_of, pointing, sounds
 
 
 @pytest.fixture
@@ -69,10 +69,10 @@ def test_at_death_the_arms_go_the_whole_body_falls_and_the_camera_watches(show):
     deal_damage(show.alice.server, 1000)
     show.run(3)
     for figure in figure_of(show.hers[-1]), figure_of(show.his[-1]):
-        assert (figure.visible, figure.casts_shadow, figure.shadow_copy) == (set(cues.BONES), True, False)
+        assert (figure.visible, figure.shadow_copy) == (set(cues.BONES), False)
         assert (figure.ragdoll, figure.weapon) == (True, None)
         assert all(-5 < it.position[2] < 60 for it in figure.bones)
-        for it in cues.RIG.skeleton.bones[1:]:
+        for it in RIG.skeleton.bones[1:]:
             assert math.dist(bone(figure, it.parent).point(it.offset), bone(figure, it.name).position) < 3
 
     last, chest = show.hers[-1], bone(figure_of(show.hers[-1]), "chest").position
@@ -150,10 +150,10 @@ def test_a_late_joiner_finds_a_fallen_body(show):
 
 def test_a_blow_lands_on_the_nearest_bone_of_its_part(show):
     bones = figure_of(show.his[-1]).bones
-    name, point = struck(cues.RIG.skeleton, bones, "legs", (100, 12, 60))
+    name, point = struck(RIG.skeleton, bones, "legs", (100, 12, 60))
     assert name == "thigh_l"
     assert point[0] < 25
-    assert struck(cues.RIG.skeleton, bones, "tail", (0, 0, 200))[0] == "head"
+    assert struck(RIG.skeleton, bones, "tail", (0, 0, 200))[0] == "head"
 
 
 def test_a_grenade_that_has_been_thrown_is_no_longer_in_her_hand(make_show):
@@ -171,10 +171,10 @@ def test_a_grenade_that_has_been_thrown_is_no_longer_in_her_hand(make_show):
 
 
 def test_a_tracer_leaves_the_drawn_muzzle_and_joins_its_bullet_s_path():
-    settings, rifle = cues.RIG.effects, WEAPONS["rifle"].projectile
+    settings, rifle = RIG.effects, WEAPONS["rifle"].projectile
 
     def tracer(flown, to_muzzle):
         return tracer_of(settings, Bullet((flown, 0, 0), (10_000, 0, 0), flown, rifle, None, True), to_muzzle)
 
-    assert tracer(40, lambda _: (0, 20, 0))[1:] == ((0, 20, 0), (40, 19, 0))
-    assert tracer(2000, pytest.fail)[1:] == ((1920, 0, 0), (2000, 0, 0))
+    assert tracer(40, lambda _: (0, 20, 0)) == cues.Tracer(rifle.tracer, (0, 20, 0), (40, 19, 0))
+    assert tracer(2000, pytest.fail) == cues.Tracer(rifle.tracer, (1920, 0, 0), (2000, 0, 0))

@@ -8,8 +8,7 @@ from cues.animation import animate
 from cues.clips import as_pose
 from cues.footsteps import footfall
 from cues.locomotion import Motion
-from cues.rig import RIG
-from tests.kit.cues.figures import body_of, bone, going, play, settled
+from tests.kit.cues.figures import RIG, body_of, bone, going, play, settled
 
 
 def notifies(states):

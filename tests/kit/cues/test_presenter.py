@@ -13,7 +13,7 @@ from abilities.weapons.layer_rules import AnimationLayers, LayerRule, LayerRules
 from attributes import Tags
 from gas.scene import Scene
 from gas.scene.vectors import add, angles_of, direction
-from tests.kit.cues.figures import bone, degrees_between, figure_of, pointing, sounds
+from tests.kit.cues.figures import RIG, bone, degrees_between, edited_rig, figure_of, pointing, sounds
 
 LEGS = {"pelvis", "thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r"}
 
@@ -24,8 +24,8 @@ def pawn_of(actor):
 
 def test_others_see_a_whole_body_and_the_owner_her_legs_arms_and_whole_shadow(show):
     own, seen = figure_of(show.hers[-1]), figure_of(show.his[-1])
-    assert (seen.visible, seen.casts_shadow, seen.shadow_copy) == (set(cues.BONES), True, False)
-    assert (own.visible, own.casts_shadow, own.shadow_copy) == (LEGS, False, True)
+    assert (seen.visible, seen.shadow_copy) == (set(cues.BONES), False)
+    assert (own.visible, own.shadow_copy) == (LEGS, True)
     assert (own.is_local, seen.is_local) == (True, False)
     assert show.hers[-1].arms.weapon.name == seen.weapon.name == "rifle"
     assert max(math.dist(a.position, b.position) for a, b in zip(own.bones, seen.bones, strict=True)) < 1
@@ -46,7 +46,7 @@ def test_the_head_that_is_drawn_is_where_a_shot_finds_it(show, input, forward):
     show.run(1.2)
     seen = figure_of(show.his[-1])
     box = next(it for it in seen.pawn.hitboxes if it.part == "head")
-    drawn = bone(seen, "head").point(cues.RIG.skeleton["head"].centre)
+    drawn = bone(seen, "head").point(cues.RIG.bones["head"].centre)
     assert math.dist(drawn, add(seen.pawn.position, box.offset)) < box.shape.radius
 
 
@@ -147,7 +147,7 @@ def test_a_step_sounds_like_what_is_under_the_foot_and_not_under_the_middle_of_t
 
 
 def test_a_figure_s_steps_are_never_closer_than_the_least_interval(make_show):
-    show = make_show(rig=attrs.evolve(cues.RIG, effects=attrs.evolve(cues.RIG.effects, step_interval=0.5)))
+    show = make_show(rig=edited_rig("step_interval = 0.18", "step_interval = 0.5"))
     show.alice.client.steer(forward=1)
     show.run(2.2)
     frames = [number for number, frame in enumerate(show.hers) if frame.sounds]
@@ -196,7 +196,7 @@ def test_a_kick_is_posed_for_owner_and_others(show):
 def test_a_reload_takes_the_left_hand_off_the_weapon(show):
     show.tap("fire", 0.3)
     show.tap("reload", 2.5)
-    socket = cues.RIG.layers["rifle"].left_hand
+    socket = RIG.layers["rifle"].left_hand
     gaps = [
         math.dist(bone(it, "hand_l").position, it.weapon.transform.point(socket))
         for it in map(figure_of, show.his)
@@ -283,9 +283,7 @@ def test_her_flashlight_hangs_from_the_pivot_and_so_does_not_bob(show):
     show.alice.client.steer(forward=1, pitch=-30)
     show.run(1)
     for frame in show.hers:
-        assert (
-            math.dist(frame.arms.flashlight.position, frame.arms.pivot.point(cues.RIG.arms.flashlight)) < 1e-6
-        )
+        assert math.dist(frame.arms.flashlight.position, frame.arms.pivot.point(RIG.arms.flashlight)) < 1e-6
 
 
 def test_a_world_can_be_shown_with_no_player(show):

@@ -1,23 +1,19 @@
 import math
 from itertools import product
-from pathlib import Path
 from random import Random
 
 import pytest
 
-import cues
-import gas
 from abilities.weapons.layer_rules import LayerRule, LayerRules
 from cues.animation import evaluate
 from cues.arms import pose_arms
 from cues.holding import hold_of
 from cues.ik import two_bone
 from cues.locomotion import Motion
-from cues.rig import RIG, load_rig
 from cues.sway import Offset
 from cues.transforms import Transform
 from gas.scene.vectors import ZERO, angles_of, direction, inverse, rotate, rotation, sub
-from tests.kit.cues.figures import body_of, bone, degrees_between, going, play, pointing, settled
+from tests.kit.cues.figures import RIG, body_of, bone, degrees_between, going, play, pointing, settled
 
 TWO_HANDED = [name for name, layer in RIG.layers.items() if layer.left_hand]
 MOTIONS = [
@@ -156,24 +152,3 @@ def test_the_first_rule_whose_tags_are_all_held_picks_the_layer(hero):
     assert rules.pick(hero.has_tag) == "hip"
     hero.add_tag("Body.Big")
     assert rules.pick(hero.has_tag) == "launcher"
-
-
-@pytest.mark.parametrize(
-    ("right", "wrong", "message"),
-    [
-        ("threshold = 50", "threshold = -1", "threshold.*at least 1"),
-        ('collapsed = "spine"', 'collapsed = "neck"', "no bone called 'neck'"),
-        ('name = "shin_l"', 'name = "calf"', "the bones must be"),
-        ("\nreach = ", "\nraech = ", "no control 'raech'"),
-        ("[clips.stop]", "[clips.halt]", "'stop' is missing"),
-        ("{ angle = 60,", "{ angle = -60,", "angles above 0"),
-        ("[0.5, 0.55], [0.8", "[0.5, 0.05], [0.8", "must rise"),
-        ("plant = [0.45]", "plant = [1.5]", "a notify must be"),
-        ("version = 1", "version = 2", "upgrade"),
-    ],
-)
-def test_a_mistake_in_a_rig_is_named(tmp_path, right, wrong, message):
-    text = (Path(cues.__file__).parent / "data" / "rig.toml").read_text()
-    (tmp_path / "rig.toml").write_text(text.replace(right, wrong))
-    with pytest.raises(gas.FileError, match=message):
-        load_rig(tmp_path / "rig.toml")

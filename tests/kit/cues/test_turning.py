@@ -5,10 +5,9 @@ import pytest
 
 from cues.animation import animate
 from cues.locomotion import Motion
-from cues.rig import RIG
 from cues.turning import Turning, turn_in_place
 from gas.scene.vectors import angles_of, direction
-from tests.kit.cues.figures import body_of, bone, degrees_between, play, pointing, settled
+from tests.kit.cues.figures import RIG, body_of, bone, degrees_between, play, pointing, settled
 
 STAND, CROUCH = RIG.stances["stand"].turns, RIG.stances["crouch"].turns
 
