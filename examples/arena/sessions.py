@@ -10,7 +10,6 @@ import attrs
 
 import gas
 import gas.net
-from gas.errors import suggest
 from gas.lab.recording import RecordedServer
 
 from .game import CODE, LEVELS, game
@@ -56,7 +55,7 @@ def _serve(
 ) -> Session:
     """`seated` makes a listen host."""
     if options.level not in LEVELS:
-        raise gas.UsageError(f"there is no level {options.level!r}{suggest(options.level, LEVELS)}")
+        raise gas.UsageError(f"there is no level {options.level!r}; choose from {', '.join(LEVELS)}")
     public = options.host or options.dedicated
     host = None
     if public or not seated:

@@ -7,13 +7,16 @@ from collections.abc import Mapping, Sequence
 
 import cues
 import gas
-from gas.scene.vectors import UP, ZERO, add, step
+from gas.scene.vectors import UP, ZERO, add, direction, scale, step
 
 from ..match import Score
 from .meshes import Mesh, Node, place
 from .palette import CYAN, DARK, GUNMETAL, INK, PLAYERS, SILVER, WHITE, Colour, shaded
 from .stage import SEEN, Stage, flashlight
 from .weapons import model_of
+
+_OWN_SETBACK = 30.0
+"""As she looks down, her body is drawn up to this far back. From straight above, its hips hide its legs."""
 
 
 def colour_of(player: gas.AbilitySystem | None) -> Colour:
@@ -122,6 +125,9 @@ class Figures:
             self._bodies[figure.id] = body
             body.pose(figure.bones, figure.weapon)
             body.reveal(figure.visible)
+            yaw, pitch = figure.pawn.view
+            behind = _OWN_SETBACK * max(0.0, -pitch / 90) if figure.shadow_copy else 0.0
+            body.root.set_pos(scale(direction(yaw), -behind))
             if figure.is_local and self._arms is None:
                 self._arms = _Body(stage.arms, {it: _arm_model(it, colour) for it in cues.ARM_BONES})
             if lit := frame.arms.flashlight if figure.is_local and frame.arms else figure.flashlight:

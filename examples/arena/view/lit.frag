@@ -12,7 +12,7 @@ uniform vec4 sun;
 uniform vec4 ambient;
 uniform vec4 haze;
 uniform vec4 room[2];  // the corners of the dark room. The first's w is how much of the sky's light is left there
-uniform vec4 lamps[12];  // each is a place and its reach, a colour, and a way and the cosine of its cone
+uniform vec4 lamps[12];  // each is a place and its reach, a colour and its side of the room, and a way and its cone
 
 varying vec3 position;
 varying vec3 normal;
@@ -47,7 +47,7 @@ void main() {
     vec3 light = pow(ambient.rgb * sky, vec3(2.2)) * (indoors ? room[0].w : 1.0);
     light += pow(sun.rgb, vec3(2.2)) * max(0.0, dot(normal, to_sun)) * (sunlit < 0.0 ? sunshine() : sunlit) * 1.3;
     for (int i = 0; i < 12; i += 3) {
-        if (lamps[i].w > 0.0) {
+        if (lamps[i].w > 0.0 && lamps[i + 1].w * (indoors ? 1.0 : -1.0) >= 0.0) {
             vec3 away = position - lamps[i].xyz;
             float near = max(0.0, 1.0 - length(away) / lamps[i].w);
             away = normalize(away);

@@ -24,6 +24,7 @@ SEEN, SHADOWS = core.BitMask32.bit(0), core.BitMask32.bit(1)
 """Hide a node from one of these to keep it from the camera, or from casting a shadow."""
 
 _LAMPS = 4
+_AT_HAND = 40.0
 _SKY = 40_000.0
 _FORWARD: Vec3 = (1.0, 0.0, 0.0)
 
@@ -95,8 +96,7 @@ class Stage:
         self._room[0], self._room[1] = core.LVecBase4f(*low, left), core.LVecBase4f(*high, 0)
 
     def is_dark(self, point: Vec3) -> bool:
-        low, high = self._room
-        return low[3] < 1 and all(low[axis] < point[axis] < high[axis] for axis in range(3))
+        return self._room[0][3] < 1 and self._is_indoors(point)
 
     def show(self, frame: cues.Frame, scene: Scene, seconds: float) -> None:
         lamps, self.lamps = self.lamps, []
@@ -112,7 +112,8 @@ class Stage:
 
         lamps.sort(key=lambda lamp: math.dist(lamp.position, camera.position) - lamp.reach)
         for index, lamp in enumerate([*lamps, *[Lamp(ZERO, 0, palette.INK)] * _LAMPS][:_LAMPS]):
-            parts = ((*lamp.position, lamp.reach), lamp.colour, (*lamp.way, lamp.cone))
+            side = self._side_lit(lamp, camera.position, scene)
+            parts = ((*lamp.position, lamp.reach), (*lamp.colour[:3], side), (*lamp.way, lamp.cone))
             for offset, part in enumerate(parts):
                 self._lamps[3 * index + offset] = core.LVecBase4f(*part)
 
@@ -138,6 +139,25 @@ class Stage:
     def canvas_span(self, degrees: float) -> float:
         """How far from the canvas's middle an angle off the view is."""
         return 360 * math.tan(math.radians(degrees)) / math.tan(math.radians(self._lens.get_vfov() / 2))
+
+    def _is_indoors(self, point: Vec3) -> bool:
+        low, high = self._room
+        return all(low[axis] < point[axis] < high[axis] for axis in range(3))
+
+    def _side_lit(self, lamp: Lamp, eye: Vec3, scene: Scene) -> float:
+        """Lamps cast no shadows, so each keeps to its side of the dark room's walls: 1 in, -1 out, 0 both.
+
+        A beam that goes through the door lights both. So does one at the eye, which sees only what it would light.
+        """
+        if math.dist(lamp.position, eye) < _AT_HAND:
+            return 0.0
+        indoors = self._is_indoors(lamp.position)
+        if any(lamp.way):
+            end = step(lamp.position, lamp.way, lamp.reach)
+            spot = scene.trace(lamp.position, end, "sight", ignore=[pawn.actor for pawn in scene.pawns])
+            if self._is_indoors(spot.point if spot else end) != indoors:
+                return 0.0
+        return 1.0 if indoors else -1.0
 
     def _set(self, **inputs: Any) -> None:
         self.world.set_shader_inputs(**inputs)

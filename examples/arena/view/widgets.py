@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from panda3d import core
 
+from .lettering import marked_up
 from .meshes import Mesh, Node
 from .palette import INK, WHITE, Colour, faded
 
@@ -14,11 +15,6 @@ _ALIGNMENTS: dict[str, Any] = {
     "centre": core.TextNode.A_center,
     "right": core.TextNode.A_right,
 }
-
-
-def plain(text: str) -> str:
-    """Panda3D reads some control characters as markup, and a name is a stranger's to choose."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
 def short(name: str, most: int = 18) -> str:
@@ -60,7 +56,7 @@ class Label:
         if lines != self.lines:
             self.lines = lines
             show(self.node, any(lines))
-            self._text.set_wtext("\n".join(map(plain, lines)))
+            self._text.set_wtext("\n".join(map(marked_up, lines)))
 
 
 class Panel:

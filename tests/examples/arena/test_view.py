@@ -1,7 +1,9 @@
 """What can be told of the view without a window."""
 
 import io
+import math
 import wave
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,17 +11,36 @@ from panda3d.core import NodePath
 
 import cues
 from abilities.weapons import WEAPONS
-from examples.arena.view import furniture
+from examples.arena.view import furniture, lettering
+from examples.arena.view.figures import Figures
 from examples.arena.view.sounds import RECIPES, recipe_for, synthesise
+from examples.arena.view.stage import SEEN, SHADOWS
 from examples.arena.view.weapons import model_of
 from examples.arena.view.widgets import Label
 from gas.scene import Pawn
+from gas.scene.vectors import direction, dot, sub
+
+IN_NO_FONT = "\N{CUNEIFORM SIGN A}"
 
 
 def test_a_name_is_drawn_as_text_whatever_is_in_it():
     label = Label(NodePath("canvas"), 0, 0, 10)
     label.write("\x01red\x01Zoë\x02\n<b>")
     assert label.node.node().get_wtext() == "?red?Zoë??<b>"
+
+
+@pytest.mark.parametrize("letter", "ŁЖΣ")
+def test_a_letter_that_the_hud_s_font_lacks_comes_from_the_system_s(letter):
+    if not lettering._installed():
+        pytest.skip("this needs one of the fonts that desktops come with")
+
+    def width(text):
+        label = Label(NodePath("canvas"), 0, 0, 10)
+        label.write(text)
+        return label.node.node().get_width()
+
+    assert width(letter) != width(IN_NO_FONT) > 0
+    assert width(f"a{letter}b") == pytest.approx(width("a") + width(letter) + width("b"))
 
 
 @pytest.mark.parametrize(
@@ -53,3 +74,22 @@ def test_every_sound_that_the_kit_names_is_made():
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
         assert samples.std() > 200
         assert abs(samples[-1]) < 50  # no click at its end
+
+
+def test_the_camera_sees_her_legs_ahead_of_her_hips_and_the_sun_sees_all_of_her(seat):
+    seat.me.steer(pitch=-75)
+    seat.run(0.5)
+    frame = cues.Presenter(seat.me).frame(0)
+    stage = SimpleNamespace(world=NodePath("world"), arms=NodePath("arms"), lamps=[])
+    Figures(stage).show(frame)
+    (body,) = stage.world.children
+    parts = dict(zip((*cues.BONES, "weapon"), body.children, strict=True))
+    assert {name for name, node in parts.items() if not node.is_hidden(SEEN)} == frame.figures[0].visible
+    assert not any(node.is_hidden(SHADOWS) for node in parts.values())
+
+    def degrees_down(name, ahead):
+        at = stage.world.get_relative_point(parts[name], (ahead, 0, 0))
+        away = sub(tuple(at), frame.camera.position)
+        return math.degrees(math.atan2(-away[2], dot(away, direction(seat.pawn.view[0]))))
+
+    assert degrees_down("foot_l", 6) < degrees_down("pelvis", 10)

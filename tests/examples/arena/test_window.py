@@ -6,6 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
 from panda3d.core import Filename, PNMImage
 
 from abilities.weapons import WEAPONS
@@ -74,12 +75,14 @@ def test_real_keys_and_the_mouse_play_it_and_save_a_recording(start, display, tm
     assert (process.returncode, complaints) == (0, "")
 
 
-def test_the_hud_follows_a_tour_of_the_dark_room_the_chest_and_every_weapon(start, display):
+def test_the_hud_and_the_picture_follow_a_tour_of_the_dark_room_the_chest_and_every_weapon(start, display):
     process = start(command=[Path(__file__).with_name("tour.py")], display=display)
     printed, complaints = process.communicate(timeout=120)
     assert (process.returncode, complaints) == (0, "")
     shown = json.loads(printed)
     assert (shown["in the dark"], shown["with night vision"]) == ([], ["bob"])
+    assert shown["lit from behind a wall"] < 1.05 < 1.5 < shown["lit from in the room"]
+    assert shown["knife at a wall"] == pytest.approx(1, abs=0.1)
     assert shown["in mid-hold"] == ["Search", "Hold E", True]
     assert shown["found"] == ["key,  scrap x4"]
     assert shown["1"] == ["soldier: pistol", "11 / 48"]

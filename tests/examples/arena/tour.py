@@ -1,4 +1,4 @@
-"""Plays in a window, tick by tick, and prints what the HUD says.
+"""Plays in a window, tick by tick, and prints what the HUD says and the picture shows.
 
 It is a process of its own, because one that loses its display is ended.
 """
@@ -11,6 +11,7 @@ from gas_arena.game import game
 from gas_arena.match import Match, contestant, contestants
 from gas_arena.playing import Player
 from gas_arena.sessions import Session
+from panda3d.core import PNMImage
 
 from gas.net import Server
 from gas.scene import Scene
@@ -34,11 +35,36 @@ def tour(player):
     def names():
         return [line for label in hud.names for line in label.lines]
 
+    def picture():
+        image = PNMImage()
+        for _ in range(2):  # the window shows the frame before
+            player.draw(0)
+        player.window.output.get_screenshot(image)
+        return [image.get_xel(x, y) for x in range(image.get_x_size()) for y in range(image.get_y_size())]
+
+    def brightness():
+        return sum(sum(pixel) for pixel in picture())
+
+    def covered_by(node):
+        """How many pixels change if it is hidden."""
+        shown = picture()
+        node.hide()
+        hidden = picture()
+        node.show()
+        return sum(a != b for a, b in zip(shown, hidden, strict=True))
+
     play(0.1)
     scene.pawn(bob).teleport((-2100, 1300, 1), 0)
     scene.pawn(me).teleport((-1600, 1300, 1), 180)
     play(0.5)
     yield "in the dark", names()
+    dark = brightness()
+    bob.press("flashlight")
+    for where, at in {"behind a wall": (-1300, 1100, 1), "in the room": (-1550, 1100, 1)}.items():
+        scene.pawn(bob).teleport(at, 180)
+        play(0.2)
+        yield f"lit from {where}", brightness() / dark
+    scene.pawn(bob).teleport((-2100, 1300, 1), 0)
     play(0.2, "n")
     yield "with night vision", names()
 
@@ -59,6 +85,12 @@ def tour(player):
         play(0.05, "mouse1")
         yield number, [*hud.weapon.lines, *hud.rounds.lines]
         play(0.5, "mouse1", down=False)
+
+    play(1)
+    in_the_open = covered_by(player.stage.arms)
+    scene.pawn(me).teleport((-1366, 1100, 1), 180)
+    play(0.5)
+    yield "knife at a wall", covered_by(player.stage.arms) / in_the_open
 
 
 if __name__ == "__main__":
