@@ -31,6 +31,7 @@ __all__ = [
 ]
 
 LOCOMOTION = (Walk, FastWalk, Sprint, CatchBreath, Crouch, GoProne, Stand, Jump, Vault, Climb, Noclip)
+"""The abilities alone, for a game with its own subclass of `Character`."""
 
 runner = gas.AbilitySet(attributes=[Mobility, Character], abilities=LOCOMOTION)
 """All that an actor needs to move about."""

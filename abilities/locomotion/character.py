@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from pathlib import Path
 from typing import ClassVar
 
 import gas
@@ -19,10 +20,15 @@ VAULT, CLIMB = "vault", "climb"
 class Character(Avatar):
     """For other numbers, subclass it: `movement = load_movement("heavy.toml")`. Its owner needs `Mobility` too."""
 
-    movement: ClassVar[Movement] = load_movement()
+    movement: ClassVar[Movement] = load_movement(Path(__file__).with_name("movement.toml"))
     handling, standing = movement.handling, movement.standing
 
     def __init_subclass__(cls) -> None:
+        for name in ("handling", "standing"):
+            if name in vars(cls):
+                raise gas.DefinitionError(
+                    f"{cls.__name__} sets `{name}`, which a Character takes from its `movement`"
+                )
         cls.handling, cls.standing = cls.movement.handling, cls.movement.standing
         super().__init_subclass__()
 
@@ -34,13 +40,10 @@ class Character(Avatar):
         else:
             stance = self._stance_of(pawn)
             speed = getattr(speeds, stance or self._gait(angle)) * movement.directions.at(angle)
+        upright = movement.crouched if has(Wish.CROUCH) else movement.standing
         return Intent(
             speed=speed * owner[Mobility.move_speed] / Mobility.move_speed.default,
-            stance=movement.prone
-            if has(Wish.PRONE)
-            else movement.crouched
-            if has(Wish.CROUCH)
-            else movement.standing,
+            stance=movement.prone if has(Wish.PRONE) else upright,
             faces_view=self._faces_view(),
             flying=has(Wish.NOCLIP),
             frozen=has(Tags.DEAD),

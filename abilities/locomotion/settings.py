@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import pairwise
 from os import PathLike
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 import attrs
@@ -12,8 +11,6 @@ import attrs
 from gas import files
 from gas.files import FieldError, number
 from gas.scene import Handling, Stance
-
-_OURS = Path(__file__).with_name("movement.toml")
 
 Gait: TypeAlias = Literal["walk", "fast_walk", "sprint"]
 
@@ -95,7 +92,7 @@ class Prone(Stance):
 
 @attrs.frozen(kw_only=True)
 class Movement:
-    """What a file leaves out is as in the kit's own."""
+    """A movement file, with a field for each table. What a file leaves out is as in the kit's own."""
 
     faces: Literal["view", "movement"] = "view"
     handling: Handling = Handling()
@@ -115,6 +112,6 @@ class Movement:
                 raise FieldError(lower, f"its half_height must be at least 1 below that of {higher}")
 
 
-def load_movement(path: str | PathLike[str] = _OURS) -> Movement:
-    """Read a movement file, or the kit's own. A mistake is a `gas.FileError` that gives its line and field."""
+def load_movement(path: str | PathLike[str]) -> Movement:
+    """Read a movement file. A mistake is a `gas.FileError` that gives its line and field."""
     return files.load(path, Movement)

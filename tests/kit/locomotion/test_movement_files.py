@@ -2,11 +2,19 @@ import pytest
 
 import gas
 from abilities.locomotion import Character, Movement, load_movement
+from gas.scene import Handling
 from tests.scene.grounds import alone, tap, ticks
 
 
 def test_the_shipped_file_states_the_defaults():
-    assert load_movement() == Movement()
+    assert Character.movement == Movement()
+
+
+def test_a_character_s_handling_cannot_be_set_apart_from_its_movement():
+    with pytest.raises(gas.DefinitionError, match="Floaty sets `handling`"):
+
+        class Floaty(Character):
+            handling = Handling(gravity=200)
 
 
 def test_a_character_of_a_file_of_its_own_moves_by_it(tmp_path):
