@@ -181,13 +181,17 @@ class RigFile:
             raise FieldError("stances", f"these must be {', '.join(get_args(StanceName))}")
         if self.stances["prone"].turns is not None:
             raise FieldError("stances", "a prone figure does not turn in place; remove prone.turns")
-        for field, given, needed in (
-            ("layers", self.layers, ["unarmed", self.default_layer]),
-            ("clips", self.clips, [*NEEDED_CLIPS, *self.montages.values()]),
-        ):
+        for field, given, needed in ("layers", self.layers, ["unarmed"]), ("clips", self.clips, NEEDED_CLIPS):
             for name in needed:
                 if name not in given:
                     raise FieldError(field, f"{name!r} is missing")
+        for field, kind, known, named in (
+            ("default_layer", "layer", self.layers, [self.default_layer]),
+            ("montages", "clip", self.clips, list(self.montages.values())),
+        ):
+            for name in named:
+                if name not in known:
+                    raise FieldError(field, f"there is no {kind} {name!r}; choose from {', '.join(known)}")
 
     @functools.cached_property
     def cycles(self) -> dict[tuple[str, str, str], Cycle]:

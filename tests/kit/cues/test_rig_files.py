@@ -60,6 +60,8 @@ def test_a_plant_in_a_vault_s_clip_is_one_footstep(make_show):
         ("mass = 12", "mass = 0.001", "mass: this must be at least 0.01"),
         ("hinge = [0, 145]", "hinge = [145, 0]", "hinge: the lower limit comes first"),
         ("\nreach = ", "\nraech = ", "no control 'raech'"),
+        ('default_layer = "rifle"', 'default_layer = "RIFLE"', "default_layer: there is no layer 'RIFLE'"),
+        ('melee = "swing"', 'melee = "slash"', "montages: there is no clip 'slash'"),
         ("[clips.stop]", "[clips.halt]", "'stop' is missing"),
         ("[stances.prone", "[stances.lying", "stances: these must be stand, crouch, prone"),
         ("[stances.crouch.turns]", "[stances.prone.turns]", "a prone figure does not turn in place"),
