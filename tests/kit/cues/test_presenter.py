@@ -11,8 +11,8 @@ import gas
 from abilities.weapons import WEAPONS, Loadout, armed
 from abilities.weapons.layer_rules import AnimationLayers, LayerRule, LayerRules
 from attributes import Tags
-from gas.scene import Scene
-from gas.scene.vectors import add, angles_of, direction
+from gas.scene import Box, Scene
+from gas.scene.vectors import add, angles_of, direction, rotate
 from tests.kit.cues.figures import RIG, bone, degrees_between, edited_rig, figure_of, pointing, sounds
 
 LEGS = {"pelvis", "thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r"}
@@ -82,6 +82,23 @@ def test_frames_between_ticks_move_evenly(show):
     assert [b - a for a, b in pairwise(places)] == pytest.approx([2.5] * 15, abs=0.01)
 
 
+def test_the_eye_sinks_evenly_between_ticks_too(show):
+    show.alice.client.press("crouch")
+    show.run(0.05)
+    heights = []
+    for _ in range(3):
+        show.lab.step()
+        heights += [show.presenters[0].frame(1 / 240, part / 4).arms.pivot.position[2] for part in range(4)]
+    assert [b - a for a, b in pairwise(heights)] == pytest.approx([-1.25] * 11, abs=0.01)
+
+
+def test_the_camera_bobs_about_the_pivot_as_she_runs(show):
+    show.alice.client.steer(forward=1)
+    show.run(1.5)
+    bobs = [it.camera.position[2] - it.arms.pivot.position[2] for it in show.hers]
+    assert (min(bobs), max(bobs)) == pytest.approx((-1.1, 1.1), abs=0.1)
+
+
 def test_a_teleport_is_not_drawn_on_the_way(make_show):
     show = make_show(host="alice")
     pawn_of(show.alice.server).teleport((1000, 0, 0))
@@ -121,6 +138,12 @@ def test_others_see_her_turn_in_place(show):
     assert angles_of(pointing(bone(figure_of(show.his[-1]), "pelvis")))[0] > 50
     assert sounds(show.his, "step")
     assert pawn_of(show.alice.server).position[:2] == (0, 0)
+
+
+def test_the_feet_of_one_who_runs_keep_up_with_her_turn(show):
+    show.alice.client.steer(forward=1, yaw=40)
+    show.run(1)
+    assert angles_of(pointing(bone(figure_of(show.his[-1]), "foot_l")))[0] == pytest.approx(46, abs=1)
 
 
 def test_each_step_sounds_once_like_its_floor_and_alike_to_owner_and_others(show):
@@ -172,6 +195,13 @@ def test_a_figure_that_is_hard_to_see_is_posed_less_often_but_moves_and_steps_as
     assert len(sounds(show.his, "step")) in (3, 4)
 
 
+def test_a_crouch_softens_her_steps(show):
+    show.alice.client.press("crouch")
+    show.alice.client.steer(forward=1)
+    show.run(1.5)
+    assert {it.volume for it in sounds(show.his, "step")} == {0.5}
+
+
 def test_a_landing_sounds(show):
     show.tap("jump", 1.5)
     assert [it.name for it in sounds(show.hers)] == [it.name for it in sounds(show.his)] == ["land.wood"]
@@ -184,6 +214,29 @@ def test_a_vault_is_posed_for_others(show):
     figures = [figure_of(it) for it in show.his]
     assert min(bone(it, "pelvis").position[2] - bone(it, "foot_l").position[2] for it in figures) < 30
     assert bone(figures[-1], "pelvis").position[0] > 215
+
+
+def test_a_climb_is_posed_for_others_with_a_hand_above_her_head(show):
+    Scene.of(show.alice.server).spawn("ledge", (250, 0, 100), Box((400, 400, 200)))
+    show.run(0.5)
+    show.tap("jump", 1.5)
+    figures = [figure_of(it) for it in show.his]
+    assert max(bone(it, "hand_l").position[2] - bone(it, "head").position[2] for it in figures) > 5
+    assert bone(figures[-1], "foot_l").position[2] > 200
+
+
+def test_a_shot_kicks_the_weapon_back_in_both_rigs(show):
+    def reach(hers, his):
+        seen = figure_of(his)
+        return (
+            math.dist(hers.arms.weapon.transform.position, hers.arms.pivot.position),
+            math.dist(seen.weapon.transform.position, bone(seen, "head").position),
+        )
+
+    rest = reach(show.hers[-1], show.his[-1])
+    show.tap("fire", 0.5)
+    for at_rest, moving in zip(rest, zip(*map(reach, show.hers, show.his), strict=True), strict=True):
+        assert min(moving) < at_rest - 1
 
 
 def test_a_kick_is_posed_for_owner_and_others(show):
@@ -203,6 +256,13 @@ def test_a_reload_takes_the_left_hand_off_the_weapon(show):
     ]
     assert max(gaps) > 30
     assert gaps[-1] < 0.01
+    own = [math.dist(it.arms.bones[2].position, it.arms.weapon.transform.point(socket)) for it in show.hers]
+    assert own[-1] < 0.01 < 30 < max(own)
+
+
+def test_the_left_hand_goes_to_the_weapon_s_own_socket_if_it_has_one(make_show):
+    seen = figure_of(make_show(carrying(AnimationLayers(left_hand=(15, 0, -4)))).his[-1])
+    assert bone(seen, "hand_l").position == pytest.approx(seen.weapon.transform.point((15, 0, -4)))
 
 
 def test_a_wall_lifts_the_weapon_in_both_rigs_and_leaves_the_camera(show):
@@ -220,6 +280,14 @@ def test_the_weapon_sways_behind_a_turn(show):
         show.alice.client.steer(yaw=4 * frame)
         show.run(1 / 60)
     assert 76 - angles_of(pointing(show.hers[-1].arms.weapon.transform))[0] == pytest.approx(3, abs=0.7)
+
+
+def test_the_weapon_leans_into_a_strafe(show):
+    show.alice.client.steer(right=1)
+    show.run(1.5)
+    assert abs(rotate((0, 1, 0), show.hers[-1].arms.weapon.transform.rotation)[2]) == pytest.approx(
+        math.sin(math.radians(4 * 510 / 600)), abs=0.005
+    )
 
 
 def test_aiming_steadies_the_weapon_through_a_turn(show):

@@ -25,7 +25,10 @@ def test_below_the_threshold_the_root_stays_and_no_turn_plays():
     assert (last.root_yaw, last.turning.lag, last.turning.turn) == (0, 40, None)
 
 
-@pytest.mark.parametrize("others", [{"grounded": False}, {"accelerating": True}, {"stance": "prone"}])
+@pytest.mark.parametrize(
+    "others",
+    [{"grounded": False}, {"accelerating": True}, {"stance": "prone"}, {"traversal": ("vault", 0.1)}],
+)
 def test_the_root_lags_only_a_figure_that_stands_on_the_ground(others):
     assert play(facing(40, **others), 1 / 60, settled(Motion(**others)))[-1].root_yaw == 40
 
@@ -64,6 +67,15 @@ def test_a_turn_stops_when_the_actor_turns_back():
     state = turned(0, turned(70))
     assert state.turn is None
     assert abs(state.lag) < 5
+
+
+def test_a_change_of_stance_gives_up_the_old_stance_s_turn():
+    assert turned(95, turned(95), CROUCH).turn in CROUCH.left
+
+
+def test_a_body_that_faces_away_from_its_view_is_drawn_turned_towards_it():
+    assert settled(Motion(yaw=0, view=(170, 0))).root_yaw == 170 - RIG.aim.most_twist
+    assert settled(Motion(yaw=0, view=(170, 0), stance="prone")).root_yaw == 0
 
 
 def test_chained_turns_blend_and_the_feet_never_jump():

@@ -50,6 +50,28 @@ def test_each_gait_has_its_speed(held, expected):
     assert speed_towards(0, *held) == pytest.approx(expected)
 
 
+def test_the_file_picks_the_gait_that_needs_no_input():
+    class Brisk(Character):
+        movement = attrs.evolve(
+            Character.movement, gaits=attrs.evolve(Character.movement.gaits, usual="fast_walk")
+        )
+
+    hero, pawn = alone(character=Brisk)
+    hero.steer(forward=1)
+    hero.world.advance(1)
+    assert speed(pawn) == pytest.approx(750)
+
+
+@pytest.mark.parametrize(("forward", "held"), [(0, []), (1, ["crouch"]), (1, ["prone"])])
+def test_she_neither_sprints_nor_pays_while_she_stands_still_or_keeps_low(forward, held):
+    hero, _ = alone()
+    for input in (*held, "sprint"):
+        hero.press(input)
+    hero.steer(forward)
+    hero.world.advance(1)
+    assert (hero[Mobility.stamina], hero.has_tag(Tags.SPRINTING)) == (100, False)
+
+
 def test_a_gait_ends_with_its_input():
     hero, pawn = alone()
     hero.steer(forward=1)
@@ -154,6 +176,17 @@ def test_the_server_refuses_noclip_unless_cheats_are_on():
         "required_tags"
     ]
     assert pawn_of(alice.client).position[0] < 270
+
+
+def test_noclip_ends_when_cheats_are_turned_off():
+    hero, pawn = alone()
+    hero.add_tag(CHEATS)
+    tap(hero, "noclip")
+    hero.world.advance(0.1)
+    assert pawn.flying
+    hero.remove_tag(CHEATS)
+    hero.world.advance(0.1)
+    assert not pawn.flying
 
 
 def test_noclip_flies_through_walls_and_ends_only_in_the_open():

@@ -64,6 +64,13 @@ def test_prone_limits_the_pitch_on_every_machine():
     assert pawn_of(alice.client).view[1] == pytest.approx(-25, abs=0.01)
 
 
+def test_she_cannot_jump_while_prone():
+    hero, _ = alone()
+    tap(hero, "prone")
+    hero.world.advance(0.1)
+    assert hero.press("jump").reason == "blocked_tags"
+
+
 def test_she_cannot_go_prone_in_the_air():
     hero, _ = alone()
     tap(hero, "jump")
