@@ -25,7 +25,7 @@ def carried(figure: Figure, by: Vec3) -> Figure:
     weapon, light = figure.weapon, figure.flashlight
     if weapon is not None:
         weapon = Held(weapon.name, weapon.layer, _moved(weapon.transform, by), add(weapon.muzzle, by))
-    return Figure(  # `attrs.evolve` takes twice as long, and most figures come this way in most frames
+    return Figure(  # `attrs.evolve` is slower, and most figures come this way in most frames
         figure.id,
         figure.pawn,
         figure.player,

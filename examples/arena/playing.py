@@ -113,7 +113,7 @@ class Player:
     def _save_recording(self) -> str:
         server = self._session.server
         if server is None:
-            return "Only the server has the recording"
+            return "Only the server has the recording: F5 there, or --record"
         names = (Path(f"arena-{number}.gasrec") for number in itertools.count(1))
         path = next(name for name in names if not name.exists())
         try:

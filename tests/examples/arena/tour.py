@@ -58,6 +58,9 @@ def tour(player):
     scene.pawn(me).teleport((-1600, 1300, 1), 180)
     play(0.5)
     yield "in the dark", names()
+    play(0.1, "f5")
+    yield "F5 with no server", hud.notice.lines
+    play(5, "f5", down=False)
     dark = brightness()
     bob.press("flashlight")
     for where, at in {"behind a wall": (-1300, 1100, 1), "in the room": (-1550, 1100, 1)}.items():

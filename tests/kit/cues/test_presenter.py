@@ -216,12 +216,13 @@ def test_a_vault_is_posed_for_others(show):
     assert bone(figures[-1], "pelvis").position[0] > 215
 
 
-def test_a_climb_is_posed_for_others_with_a_hand_above_her_head(show):
+def test_a_climb_is_posed_for_others_with_a_hand_up_and_no_swing_of_the_legs(show):
     Scene.of(show.alice.server).spawn("ledge", (250, 0, 100), Box((400, 400, 200)))
     show.run(0.5)
     show.tap("jump", 1.5)
     figures = [figure_of(it) for it in show.his]
     assert max(bone(it, "hand_l").position[2] - bone(it, "head").position[2] for it in figures) > 5
+    assert max(abs(bone(it, "foot_r").position[1]) for it in figures) < 15
     assert bone(figures[-1], "foot_l").position[2] > 200
 
 
