@@ -24,7 +24,7 @@ class Presenter:
     """
 
     def __init__(self, viewer: gas.AbilitySystem | gas.World, rig: Rig = RIG) -> None:
-        if not isinstance(rig, Rig):
+        if not hasattr(rig, "_file"):
             raise gas.UsageError(f"a presenter takes a rig from `cues.load_rig`, not {rig!r}")
         self._scene, self._rig = Scene.of(viewer), rig._file
         self._player = viewer if isinstance(viewer, gas.AbilitySystem) else None

@@ -29,9 +29,9 @@ def marked_up(text: str) -> str:
 def _letter(letter: str) -> str:
     if not letter.isprintable():  # some are markup, and a name is a stranger's to choose
         return "?"
-    if letter.isascii() or core.TextNode("own font").has_exact_character(letter):
+    if letter.isascii() or _has(core.TextNode.get_default_font(), letter):
         return letter
-    name = next((path.name for path in _installed() if _sample(path).has_exact_character(letter)), None)
+    name = next((path.name for path in _installed() if _has(_font(path), letter)), None)
     return letter if name is None else f"\x01{name}\x01{letter}\x02"
 
 
@@ -42,13 +42,14 @@ def _installed() -> list[Path]:
 
 
 @functools.cache
-def _sample(path: Path) -> core.TextNode:
-    """Text in a font, which markup can from now on ask for by its file's name."""
-    sample = core.TextNode(path.name)
-    font = core.DynamicTextFont(core.Filename.from_os_specific(str(path)))
-    if font.is_valid():
-        style = core.TextProperties()
-        style.set_font(font)
-        sample.set_font(font)
-        core.TextPropertiesManager.get_global_ptr().set_properties(path.name, style)
-    return sample
+def _font(path: Path) -> core.TextFont:
+    """Markup can from now on ask for it by its file's name."""
+    font, style = core.DynamicTextFont(core.Filename.from_os_specific(str(path))), core.TextProperties()
+    style.set_font(font)
+    core.TextPropertiesManager.get_global_ptr().set_properties(path.name, style)
+    return font
+
+
+def _has(font: core.TextFont, letter: str) -> bool:
+    """The box that stands for a missing letter is a glyph of the plain kind."""
+    return font.is_valid() and isinstance(font.get_glyph(ord(letter)), core.DynamicTextGlyph)

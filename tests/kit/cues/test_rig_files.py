@@ -16,9 +16,10 @@ def test_a_rig_gives_a_renderer_its_bones_in_the_order_of_a_figure_s(make_show):
     assert math.dist(bone(figure, "chest").position, bone(figure, "head").position) == pytest.approx(40)
 
 
-def test_a_path_is_no_rig(show):
-    with pytest.raises(gas.UsageError, match=r"from `cues.load_rig`, not 'rig.toml'"):
-        cues.Presenter(show.alice.client, "rig.toml")
+@pytest.mark.parametrize("rig", ["rig.toml", cues.Rig()], ids=["a path", "an empty one"])
+def test_a_rig_must_have_been_loaded(show, rig):
+    with pytest.raises(gas.UsageError, match=r"takes a rig from `cues\.load_rig`"):
+        cues.Presenter(show.alice.client, rig)
 
 
 def test_a_montage_s_word_matches_in_any_letter_case(make_show):
