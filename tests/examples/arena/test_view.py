@@ -1,7 +1,9 @@
 """What can be told of the view without a window."""
 
 import io
+import math
 import wave
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,11 +11,16 @@ from panda3d.core import NodePath
 
 import cues
 from abilities.weapons import WEAPONS
-from examples.arena.view import furniture
+from examples.arena.view import furniture, lettering
+from examples.arena.view.figures import Figures
 from examples.arena.view.sounds import RECIPES, recipe_for, synthesise
+from examples.arena.view.stage import SEEN, SHADOWS
 from examples.arena.view.weapons import model_of
 from examples.arena.view.widgets import Label
 from gas.scene import Pawn
+from gas.scene.vectors import direction, dot, sub
+
+IN_NO_FONT = "\N{CUNEIFORM SIGN A}"
 
 
 def test_a_name_is_drawn_as_text_whatever_is_in_it():
@@ -22,14 +29,28 @@ def test_a_name_is_drawn_as_text_whatever_is_in_it():
     assert label.node.node().get_wtext() == "?red?Zoë??<b>"
 
 
+@pytest.mark.parametrize("letter", "ŁЖΣ")
+def test_a_letter_that_the_hud_s_font_lacks_comes_from_the_system_s(letter):
+    if not lettering._installed():
+        pytest.skip("this needs one of the fonts that desktops come with")
+
+    def width(text):
+        label = Label(NodePath("canvas"), 0, 0, 10)
+        label.write(text)
+        return label.node.node().get_width()
+
+    assert width(letter) != width(IN_NO_FONT) > 0
+    assert width(f"a{letter}b") == pytest.approx(width("a") + width(letter) + width("b"))
+
+
 @pytest.mark.parametrize(
     ("weapon", "layer"),
     [("pistol", "pistol"), ("rifle", "rifle"), ("shotgun", "shotgun"), ("rocket launcher", "launcher")],
 )
 def test_a_weapon_ends_at_its_muzzle_and_keeps_below_the_line_of_sight(weapon, layer):
     _, high = model_of(weapon).get_tight_bounds()
-    assert high.x == pytest.approx(cues.RIG.layers[layer].muzzle[0], abs=0.5)
-    assert high.z == pytest.approx(cues.RIG.layers[layer].sight, abs=0.1)
+    assert high.x == pytest.approx(cues.RIG._file.layers[layer].muzzle[0], abs=0.5)
+    assert high.z == pytest.approx(cues.RIG._file.layers[layer].sight, abs=0.1)
 
 
 def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weapon(seat):
@@ -45,9 +66,30 @@ def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weap
 
 
 def test_every_sound_that_the_kit_names_is_made():
-    named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [*cues.RIG.effects.sounds.values()]
+    named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [
+        *cues.RIG._file.effects.sounds.values()
+    ]
     for name in (*named, "step.unheard of", "land.mud", "impact.flesh"):
         with wave.open(io.BytesIO(synthesise(RECIPES[recipe_for(name)]))) as file:
             samples = np.frombuffer(file.readframes(file.getnframes()), "<i2")
         assert samples.std() > 200
         assert abs(samples[-1]) < 50  # no click at its end
+
+
+def test_the_camera_sees_her_legs_ahead_of_her_hips_and_the_sun_sees_all_of_her(seat):
+    seat.me.steer(pitch=-75)
+    seat.run(0.5)
+    frame = cues.Presenter(seat.me).frame(0)
+    stage = SimpleNamespace(world=NodePath("world"), arms=NodePath("arms"), lamps=[])
+    Figures(stage).show(frame)
+    (body,) = stage.world.children
+    parts = dict(zip((*cues.BONES, "weapon"), body.children, strict=True))
+    assert {name for name, node in parts.items() if not node.is_hidden(SEEN)} == frame.figures[0].visible
+    assert not any(node.is_hidden(SHADOWS) for node in parts.values())
+
+    def degrees_down(name, ahead):
+        at = stage.world.get_relative_point(parts[name], (ahead, 0, 0))
+        away = sub(tuple(at), frame.camera.position)
+        return math.degrees(math.atan2(-away[2], dot(away, direction(seat.pawn.view[0]))))
+
+    assert degrees_down("foot_l", 6) < degrees_down("pelvis", 10)
