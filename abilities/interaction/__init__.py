@@ -1,22 +1,15 @@
 """One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
 
 from abilities.interaction.act.arbiters import Arbiter
-from abilities.interaction.act.behaviors import (
-    Behavior,
-    HoldBehavior,
-    InstantBehavior,
-    ToggleBehavior,
-    swap_behavior,
-)
+from abilities.interaction.act.behaviors import Behavior, HoldBehavior, InstantBehavior, ToggleBehavior
 from abilities.interaction.act.deeds import Deed, Use
 from abilities.interaction.focus.prompt import Marker, Prompt
 from abilities.interaction.interactor import Interactor
 from abilities.interaction.kit import INTERACTION, INTERACTION_ABILITIES, PLACEABLES, catalog
 from abilities.interaction.profiling import profiling
-from abilities.interaction.request.buckets import Bucket
-from abilities.interaction.request.interact import Interact
 from abilities.interaction.request.messages import Step
 from abilities.interaction.request.reasons import OUTCOMES, Outcome, Reason
+from abilities.interaction.request.statistics import InteractorStatistics
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped.doors import Door
 from abilities.interaction.shipped.loot import LootContainer, Pickup
@@ -26,10 +19,12 @@ from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
 from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
 from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.ledger import UseSlot
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.placing import place
 from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.target.states import State
+from abilities.interaction.testing import bypass_bucket, inject_request, swap_behavior
 from abilities.interaction.trigger.triggers import (
     Automatic,
     CountedMash,
@@ -50,7 +45,6 @@ __all__ = [
     "Arbiter",
     "Automatic",
     "Behavior",
-    "Bucket",
     "CallButton",
     "Car",
     "ClassSelector",
@@ -66,11 +60,11 @@ __all__ = [
     "Hover",
     "InSight",
     "InstantBehavior",
-    "Interact",
     "Interactable",
     "InteractionTags",
     "Interactor",
     "InteractorSettings",
+    "InteractorStatistics",
     "Lever",
     "LightSwitch",
     "LootContainer",
@@ -92,8 +86,11 @@ __all__ = [
     "ToggleBehavior",
     "Trigger",
     "Use",
+    "UseSlot",
     "Within",
+    "bypass_bucket",
     "catalog",
+    "inject_request",
     "place",
     "profiling",
     "swap_behavior",

@@ -9,7 +9,8 @@ from abilities.interaction.request.interact import Interact, InteractInput, Keep
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped import doors, loot, stations, switches, transit
-from abilities.interaction.target.interactable import Interactable, UseSlot, UseSpan, cooldown
+from abilities.interaction.target.interactable import Interactable, cooldown
+from abilities.interaction.target.ledger import UseSlot, UseSpan
 from abilities.interaction.target.steward import DependOnTarget
 from abilities.interaction.trigger.triggers import Gestures
 

@@ -99,10 +99,6 @@ class InteractorSettings:
         if self.mode == "volume" and not self.spheres:
             raise FieldError("spheres", "the mode 'volume' needs at least one")
 
-    def tolerance_for(self, range: float) -> float:
-        """How far beyond a target's range the server still lets her be."""
-        return max(self.tolerance, self.tolerance_part * range)
-
 
 @attrs.frozen(kw_only=True)
 class TargetSettings:

@@ -5,14 +5,19 @@ from typing import Final
 USE_KEY: Final = "interact"
 CYCLE_KEY: Final = "next_action"
 
+INPUT: Final = "Interaction.Input"
+"""Of the ability that carries a release. It is not below `Ability`, so one who has just died can still let go."""
+
 
 class InteractionTags:
+    """What a game can block, cancel, handle or add."""
+
     INTERACT: Final = "Ability.Interaction.Interact"
-    INPUT: Final = "Interaction.Input"
-    """Not below `Ability`, so that a player who has just died can still let go."""
+    """Of the ability that is active for as long as a request runs."""
     DEED: Final = "Ability.Interaction.Deed"
     USING_CUE: Final = "Cue.Interaction.Using"
     LOCKED: Final = "State.Locked"
+    """A door that has it is locked."""
     USE: Final = "Event.Use"
     """The event that starts an option's ability."""
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,17 +27,13 @@ class Behavior:
         """A reason cancels the hold."""
         return None
 
-    def watches(self, target: Interactable) -> bool:
-        """Whether `hold_tick` has anything to do for this target."""
-        return type(self).hold_tick is not Behavior.hold_tick
-
     def complete(self, query: Query, option: Option) -> float:
         """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
         target = query.interactable
         if not target.present:
             return 0
         query.target.set(type(target).completions, target.completions + 1)
-        return target.rules.cooldown
+        return target.settings.cooldown
 
     def cancel(self, query: Query, reason: Reason) -> None:
         """`query` is as it was when the request began, since its user or its target may be gone."""
@@ -56,11 +50,8 @@ class HoldBehavior(Behavior):
     """Takes as long as the option's trigger, and keeps its user within the target's `drift`."""
 
     def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
-        drift = query.interactable.rules.drift
+        drift = query.interactable.settings.drift
         return "interrupted" if drift and math.dist(query.feet, began.feet) > drift else None
-
-    def watches(self, target: Interactable) -> bool:
-        return target.rules.drift > 0 or type(self).hold_tick is not HoldBehavior.hold_tick
 
 
 class ToggleBehavior(HoldBehavior):
@@ -73,15 +64,9 @@ class ToggleBehavior(HoldBehavior):
         return super().complete(query, option)
 
 
-@contextmanager
-def swap_behavior(kind: type[Interactable], behavior: Behavior | None) -> Iterator[None]:
-    """Give a kind of target another behavior, or none, for a block. It holds on every machine of a lab."""
-    inherited, before = "behavior" not in vars(kind), kind.behavior
-    kind.behavior = behavior
-    try:
-        yield
-    finally:
-        if inherited:
-            del kind.behavior
-        else:
-            kind.behavior = before
+def watches(behavior: Behavior, target: Interactable) -> bool:
+    """Whether `hold_tick` has anything to do for this target."""
+    hold_tick = type(behavior).hold_tick
+    if hold_tick is HoldBehavior.hold_tick:
+        return target.settings.drift > 0
+    return hold_tick is not Behavior.hold_tick

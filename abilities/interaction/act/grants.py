@@ -11,15 +11,15 @@ from abilities.interaction.target.query import Query
 from gas.scene import Scene
 
 if TYPE_CHECKING:
-    from abilities.interaction.interactor import Interactor
+    from abilities.interaction.parts import Parts
 
 
 class Grants:
     """Reach is wider than a target's range, so a grant is on her machine by the time that she can use it."""
 
-    def __init__(self, interactor: Interactor) -> None:
-        self._interactor = interactor
-        self._user = interactor.owner
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._user = parts.user
         self._scene = Scene.of(self._user)
         self._lent: dict[type[Deed], None] = {}
 
@@ -53,7 +53,7 @@ class Grants:
         if pawn is None:
             return {}
         options: list[Option] = []
-        for actor in self._scene.near(pawn.eye, self._interactor.settings.reach):
+        for actor in self._scene.near(pawn.eye, self._parts.settings.reach):
             if (target := actor.attributes(Interactable)) is not None:
                 fixed = type(target).options_for is Interactable.options_for
                 options += target.options if fixed else target.options_for(target.query(user, pawn))

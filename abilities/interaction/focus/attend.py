@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gas
-from abilities.interaction.interactor import Interactor
+from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
 from abilities.interaction.target.steward import Steward
@@ -20,12 +20,12 @@ class Attend(gas.Ability):
     net = "local"
 
     async def activate(self) -> None:
-        owner, interactor, scene = self.owner, Interactor.of(self.owner), Scene.of(self.owner)
-        requests, controls, focus = interactor.requests, interactor.controls, interactor.focus
+        owner, parts, scene = self.owner, parts_of(self.owner), Scene.of(self.owner)
+        requests, controls, focus = parts.requests, parts.controls, parts.focus
         scene.part(Steward)
 
         def detect() -> None:
-            owner.world.after(interactor.settings.interval, detect)
+            owner.world.after(parts.settings.interval, detect)
             focus.scan()
             controls.follow_focus()
 
@@ -40,7 +40,7 @@ class Attend(gas.Ability):
 
         owner.world.after(scene.tick, detect)
         scene.on_tick(tick)
-        owner.on_change(Interactor.answers, hear)
+        owner.on_change(parts.answers_field, hear)
         owner.on_reject(requests.hear_rejection)
         try:
             with self.uncancellable():
@@ -56,7 +56,7 @@ class UseKey(gas.Ability):
     net = "local"
 
     async def activate(self) -> None:
-        controls = Interactor.of(self.owner).controls
+        controls = parts_of(self.owner).controls
         controls.press()
         with self.uncancellable():
             await self.wait_release()
@@ -68,4 +68,4 @@ class NextAction(gas.Ability):
     net = "local"
 
     async def activate(self) -> None:
-        Interactor.of(self.owner).focus.cycle()
+        parts_of(self.owner).focus.cycle()

@@ -54,4 +54,4 @@ def _in_volume(user: gas.AbilitySystem, pawn: Pawn, settings: InteractorSettings
 
 
 def _candidate(query: Query, off_centre: float) -> Candidate:
-    return Candidate(query, query.target.id, query.distance, query.interactable.rules.priority, off_centre)
+    return Candidate(query, query.target.id, query.distance, query.interactable.settings.priority, off_centre)

@@ -10,14 +10,14 @@ from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
 from abilities.interaction.request import checks
 from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.options import Option, offered
 from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.gauge import Gauge
 from attributes import Tags
 from gas.scene import Pawn, Scene
 
 if TYPE_CHECKING:
-    from abilities.interaction.interactor import Interactor
+    from abilities.interaction.parts import Parts
 
 
 class Selection(NamedTuple):
@@ -28,11 +28,11 @@ class Selection(NamedTuple):
 
 
 class Focus:
-    def __init__(self, interactor: Interactor) -> None:
+    def __init__(self, parts: Parts) -> None:
         self.selection: Selection | None = None
         self.prompt = Prompt()
-        self._interactor = interactor
-        self._user = interactor.owner
+        self._parts = parts
+        self._user = parts.user
         self._scene = Scene.of(self._user)
         self._detected: list[Interactable] = []
         self._marked: list[Interactable] = []
@@ -44,10 +44,10 @@ class Focus:
 
     def scan(self) -> None:
         """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
-        pawn, settings = self._pawn(), self._interactor.settings
-        found = detect(self._user, pawn, settings, self._interactor.cursor) if pawn else []
-        found = [it for it in found if it.distance <= it.query.interactable.rules.attention]
-        found = [it for it in found if it.query.interactable.offered(it.query)]
+        pawn, settings = self._pawn(), self._parts.settings
+        found = detect(self._user, pawn, settings, self._parts.interactor.cursor) if pawn else []
+        found = [it for it in found if it.distance <= it.query.interactable.settings.attention]
+        found = [it for it in found if offered(it.query)]
         self._detected = [it.query.interactable for it in found]
         usable = [it for it in found if widget_for(it.query) != "none"]
         winner, gauge = choose(usable or found, settings.choice, settings.close), self._gauge()
@@ -83,9 +83,7 @@ class Focus:
         if pawn is not None and target is not None and target.present:
             self.selection = self._select(target.query(self._user, pawn))
         queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.present)
-        self._marked = [
-            it.interactable for it in queries if widget_for(it) != "none" and it.interactable.offered(it)
-        ]
+        self._marked = [it.interactable for it in queries if widget_for(it) != "none" and offered(it)]
         new = self.target
         if new is not old:
             for told, event in ((old, TargetEvents.LOST), (new, TargetEvents.FOUND)):
@@ -95,13 +93,13 @@ class Focus:
 
     def _select(self, query: Query) -> Selection | None:
         """The option in use, or the one that she cycled to, or else the first that can be used."""
-        options, gauge = query.interactable.offered(query), self._gauge()
+        options, gauge = offered(query), self._gauge()
         if not options:
             return None
         wanted = gauge.option.name if gauge else self._cycled_to
         option = next((it for it in options if it.name == wanted), None)
         option = option or checks.first_usable(query, options)
-        return Selection(query, option, checks.blocked(query, option, self._interactor.settings), options)
+        return Selection(query, option, checks.blocked(query, option, self._parts.settings), options)
 
     def _publish(self) -> None:
         prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.present))
@@ -122,7 +120,7 @@ class Focus:
             )
         if prompt != self.prompt:
             self.prompt = prompt
-            self._interactor._prompts.tell(prompt)
+            self._parts.prompts.tell(prompt)
 
     def _others_progress(self, target: Interactable) -> float:
         """What is replicated of a hold that she has let go of is old news."""
@@ -130,7 +128,7 @@ class Focus:
         return 0 if only_hers else target.progress
 
     def _gauge(self) -> Gauge | None:
-        pending = self._interactor.requests.open
+        pending = self._parts.requests.open
         return pending.gauge if pending and pending.gauge.showing and not pending.gauge.instant else None
 
     def _pawn(self) -> Pawn | None:

@@ -40,7 +40,7 @@ class Prompt(NamedTuple):
 
 
 def widget_for(query: Query) -> Widget:
-    rules, distance = query.interactable.rules, query.distance
-    if distance > rules.attention or checks.unavailable(query.interactable, query.user):
+    settings, distance = query.interactable.settings, query.distance
+    if distance > settings.attention or checks.unavailable(query.interactable, query.user):
         return "none"
-    return "interaction" if distance <= rules.range else "attention"
+    return "interaction" if distance <= settings.range else "attention"

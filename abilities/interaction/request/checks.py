@@ -24,23 +24,25 @@ def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | Non
     others = [slot for slot in target.slots if slot.user is not user]
     if option is not None and any(slot.option != option for slot in others):
         return Failure("sibling active", "It is being used for something else")
-    return Failure("occupied", "It is in use") if len(others) >= target.rules.slots else None
+    return Failure("occupied", "It is in use") if len(others) >= target.settings.slots else None
 
 
 def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
-    rules = target.rules
-    if rules.required_tags and not any(map(user.has_tag, rules.required_tags)):
-        return Failure("tag gated", f"You need {' or '.join(rules.required_tags)}")
-    excluded = [tag for tag in rules.excluded_tags if user.has_tag(tag)]
+    settings = target.settings
+    if settings.required_tags and not any(map(user.has_tag, settings.required_tags)):
+        return Failure("tag gated", f"You need {' or '.join(settings.required_tags)}")
+    excluded = [tag for tag in settings.excluded_tags if user.has_tag(tag)]
     return Failure("tag gated", f"You have {', '.join(excluded)}") if excluded else None
 
 
-def out_of_range(query: Query, tolerance: float) -> Failure | None:
-    return (
-        Failure("out of range", "Too far")
-        if query.distance > query.interactable.rules.range + tolerance
-        else None
-    )
+def tolerance(target: Interactable, settings: InteractorSettings) -> float:
+    """How far beyond a target's range the server still lets her be."""
+    return max(settings.tolerance, settings.tolerance_part * target.settings.range)
+
+
+def out_of_range(query: Query, slack: float) -> Failure | None:
+    too_far = query.distance > query.interactable.settings.range + slack
+    return Failure("out of range", "Too far") if too_far else None
 
 
 def out_of_sight(query: Query, settings: InteractorSettings) -> Failure | None:

@@ -14,7 +14,7 @@ from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
-from abilities.interaction.tags import InteractionTags
+from abilities.interaction.tags import INPUT, InteractionTags
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.gauge import Gauge
@@ -22,7 +22,7 @@ from gas.scene import Scene
 from gas.scene.vectors import direction
 
 if TYPE_CHECKING:
-    from abilities.interaction.interactor import Interactor
+    from abilities.interaction.parts import Parts
 
 
 @dataclass(eq=False)
@@ -41,15 +41,15 @@ class Pending:
 class Requests:
     """One request is open at a time. Those that she has let go of wait for their answers in a ring."""
 
-    def __init__(self, interactor: Interactor) -> None:
-        settings = interactor.settings
+    def __init__(self, parts: Parts) -> None:
+        settings = parts.settings
         self.bucket = Bucket(settings.requests_per_second, settings.burst)
         self.open: Pending | None = None
         self.released: deque[Pending] = deque()
-        self._interactor = interactor
-        self._user = interactor.owner
+        self._parts = parts
+        self._user = parts.user
         self._scene = Scene.of(self._user)
-        self._statistics = interactor.statistics
+        self._statistics = parts.statistics
         self._serial = 0
         self._outgoing: UseRequest | UseInput | None = None
 
@@ -60,11 +60,11 @@ class Requests:
         request, now = self.draft(query, option.name, gesture), self._user.world.time
         if reason := self._refusal(query, option):
             return self.refuse(reason, request.serial)
-        settings = self._interactor.settings
+        settings = self._parts.settings
         pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
         self._statistics.requests += 1
         self._statistics.pending_serial, self._statistics.phase = request.serial, "sent"
-        self._interactor._tell(Step("predicted start", request.serial))
+        self._parts.steps.tell(Step("predicted start", request.serial))
         if self.open is pending and not self.transmit(request):
             self._resolve(pending, "rejected", "none", "locally resolved")
             return "none"
@@ -74,11 +74,11 @@ class Requests:
         """Resolve a press for which nothing is sent."""
         reason = legal("rejected", reason)
         self._statistics.rejections[reason] += 1
-        self._interactor._tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        self._parts.steps.tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
-        pawn, epoch = self._scene.pawn(self._user), self._interactor.epoch
+        pawn, epoch = self._scene.pawn(self._user), self._parts.epoch
         view = (query.eye, direction(*query.view))
         return UseRequest(
             self._next_serial(), epoch, pawn.actor if pawn else None, query.target, option, gesture, *view
@@ -88,9 +88,7 @@ class Requests:
         """Start the ability that carries a message, with no check of the protocol's. True if it took it."""
         self._outgoing = message
         try:
-            self._user.activate(
-                InteractionTags.INTERACT if type(message) is UseRequest else InteractionTags.INPUT
-            )
+            self._user.activate(InteractionTags.INTERACT if type(message) is UseRequest else INPUT)
             return self._outgoing is not message
         finally:
             self._outgoing = None
@@ -134,7 +132,7 @@ class Requests:
             self._resolve(pending, answer.outcome, answer.reason, "server resolved")
         elif pending is not None and not pending.acknowledged:
             pending.acknowledged = True
-            pending.deadline = self._user.world.time + self._interactor.settings.timeout
+            pending.deadline = self._user.world.time + self._parts.settings.timeout
             if pending is self.open:
                 self._statistics.phase = "acknowledged"
             if answer.hold_time != pending.gauge.progress.length:
@@ -167,7 +165,7 @@ class Requests:
         gauge = pending.gauge
         gauge.update(seconds)
         if pending.acknowledged and (gauge.running or gauge.waiting):
-            pending.deadline = now + self._interactor.settings.timeout
+            pending.deadline = now + self._parts.settings.timeout
         if pending.interrupted:
             self._let_go(pending, "predicted cancel")
         elif gauge.progress.phase == "cancelled":
@@ -178,12 +176,11 @@ class Requests:
     def _let_go(self, pending: Pending, stop: GaugeStop) -> None:
         self._vacate(pending)
         self.released.append(pending)
-        with self._scene.part(
-            Hooks
-        ).step():  # a listener's next request must not overtake the end of this one
+        # A listener's next request must not overtake the end of this one.
+        with self._scene.part(Hooks).step():
             self._hide(pending, stop)
             self.transmit(UseInput(pending.request.serial, "end"))
-        if len(self.released) > self._interactor.settings.ring:
+        if len(self.released) > self._parts.settings.ring:
             self._give_up(self.released[0], "timeout")
 
     def _give_up(self, pending: Pending, reason: Reason) -> None:
@@ -202,13 +199,13 @@ class Requests:
         if outcome == "rejected":
             self._statistics.rejections[reason] += 1
         self._hide(pending, stop)
-        self._interactor._tell(Step("resolved", pending.request.serial, outcome, reason))
-        self._interactor.focus.refresh()
+        self._parts.steps.tell(Step("resolved", pending.request.serial, outcome, reason))
+        self._parts.focus.refresh()
 
     def _hide(self, pending: Pending, stop: GaugeStop) -> None:
         if pending.gauge.showing:
             pending.gauge.showing = False
-            self._interactor._tell(Step("predicted end", pending.request.serial, stop=stop))
+            self._parts.steps.tell(Step("predicted end", pending.request.serial, stop=stop))
 
     def _vacate(self, pending: Pending) -> None:
         with contextlib.suppress(ValueError):
@@ -223,7 +220,7 @@ class Requests:
             return "not replicated"
         if self.open is not None:
             return "request pending"
-        if failure := checks.blocked(query, option, self._interactor.settings):
+        if failure := checks.blocked(query, option, self._parts.settings):
             return failure.kind
         # With nothing to carry, Interact's own last check says no. Any other refusal comes before that one.
         refusal = user.can_activate(InteractionTags.INTERACT).reason

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import gas
 from abilities.interaction.act.hooks import Hooks
-from abilities.interaction.interactor import Interactor
+from abilities.interaction.interactor import Interactor, parts_of
+from abilities.interaction.parts import Parts
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.session import Session
-from abilities.interaction.tags import InteractionTags
+from abilities.interaction.tags import INPUT, InteractionTags
 from abilities.interaction.target.steward import Steward
 from attributes import Tags
 from gas.scene import Avatar, Scene
@@ -19,12 +20,12 @@ class _Carrier(gas.Ability):
     instancing = "per_activation"
 
     def can_activate(self) -> bool:
-        interactor = self.owner.attributes(Interactor)
-        return interactor is not None and (not self.owner.is_local or interactor.requests.ready)
+        owner = self.owner
+        return owner.has_attributes(Interactor) and (not owner.is_local or parts_of(owner).requests.ready)
 
-    async def carry(self, interactor: Interactor) -> object:
-        handed = self.from_owner(object, lambda: interactor.requests.hand_over())
-        return await self.timeout(interactor.settings.timeout, handed)
+    async def carry(self, parts: Parts) -> object:
+        handed = self.from_owner(object, lambda: parts.requests.hand_over())
+        return await self.timeout(parts.settings.timeout, handed)
 
 
 class Interact(_Carrier):
@@ -34,20 +35,20 @@ class Interact(_Carrier):
     cancelled_by = Tags.DEAD
 
     async def activate(self) -> None:
-        interactor, first_key = Interactor.of(self.owner), self.key
-        request = await self.carry(interactor)
+        parts, first_key = parts_of(self.owner), self.key
+        request = await self.carry(parts)
         if not isinstance(request, UseRequest):
             self.reject("invalid target")
             return
         if self.is_authority:
-            instant = await self._decide(interactor, request)
+            instant = await self._decide(parts, request)
         else:
-            instant = await self._predict(interactor, request, first_key)
+            instant = await self._predict(parts, request, first_key)
         if instant:
-            await self.wait(interactor.settings.cue_seconds)
+            await self.wait(parts.settings.cue_seconds)
 
-    async def _predict(self, interactor: Interactor, request: UseRequest, first_key: str | None) -> bool:
-        requests = interactor.requests
+    async def _predict(self, parts: Parts, request: UseRequest, first_key: str | None) -> bool:
+        requests = parts.requests
         self.hold_cue(InteractionTags.USING_CUE)
         pending = requests.predict(request.serial, (first_key, self.key))
         if pending is None or pending.gauge.instant:
@@ -60,19 +61,19 @@ class Interact(_Carrier):
             raise
         return False
 
-    async def _decide(self, interactor: Interactor, request: UseRequest) -> bool:
+    async def _decide(self, parts: Parts, request: UseRequest) -> bool:
         """A cancel is refused during a step, so that none is left half done."""
         scene = Scene.of(self.owner)
         hooks, session = scene.part(Hooks), None
         try:
             with hooks.step(), self.uncancellable():
-                verdict = interactor.judge.admit(request, self.time)
+                verdict = parts.judge.admit(request, self.time)
                 if isinstance(verdict, Session):
                     session = verdict
                     self.hold_cue(InteractionTags.USING_CUE)
                     session.begin()
                 elif verdict is not None and self.is_local:
-                    interactor.requests.hear(UseAnswer(request.serial, "rejected", verdict))
+                    parts.requests.hear(UseAnswer(request.serial, "rejected", verdict))
             if isinstance(verdict, str):
                 # A remote player hears it as the verdict on her key, which also takes back what she predicted.
                 self.reject(verdict)
@@ -93,7 +94,9 @@ class Interact(_Carrier):
         while session.outcome is None:
             seconds = session.seconds_left if sleeps else tick
             if sleeps:
-                answered = self.wait_change(Interactor.answers, lambda _: session.outcome is not None)
+                answered = self.wait_change(
+                    session.judge.parts.answers_field, lambda _: session.outcome is not None
+                )
                 await self.timeout(seconds, answered)
             else:
                 await self.wait(seconds)
@@ -105,16 +108,16 @@ class Interact(_Carrier):
 class InteractInput(_Carrier):
     """A press or a release during a request, or its end."""
 
-    tags = InteractionTags.INPUT
+    tags = INPUT
 
     async def activate(self) -> None:
-        interactor = Interactor.of(self.owner)
-        given = await self.carry(interactor)
+        parts = parts_of(self.owner)
+        given = await self.carry(parts)
         if not isinstance(given, UseInput):
             return
         with Scene.of(self.owner).part(Hooks).step():
             if self.is_authority:
-                interactor.judge.hear(given, self.time)
+                parts.judge.hear(given, self.time)
             if given.kind == "end":
                 self.owner.cancel(Interact)
 
@@ -126,8 +129,8 @@ class KeepReach(gas.Ability):
     net = "server"
 
     async def activate(self) -> None:
-        owner, interactor = self.owner, Interactor.of(self.owner)
-        judge, interval = interactor.judge, interactor.settings.grant_interval
+        owner, parts = self.owner, parts_of(self.owner)
+        judge, interval = parts.judge, parts.settings.grant_interval
         Scene.of(owner).part(Steward)
         judge.grants.open()
 

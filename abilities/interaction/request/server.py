@@ -15,12 +15,13 @@ from abilities.interaction.request.reasons import Reason, legal
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import offered
 from attributes import Tags
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import direction, dot, unit
 
 if TYPE_CHECKING:
-    from abilities.interaction.interactor import Interactor
+    from abilities.interaction.parts import Parts
 
 
 class _Turns:
@@ -33,13 +34,13 @@ class _Turns:
 class Judge:
     """Times are on the player's timeline, so jitter cannot bunch an honest player's requests together."""
 
-    def __init__(self, interactor: Interactor) -> None:
-        settings = interactor.settings
-        self.interactor = interactor
-        self.user = interactor.owner
+    def __init__(self, parts: Parts) -> None:
+        settings = parts.settings
+        self.parts = parts
+        self.user = parts.user
         self.scene = Scene.of(self.user)
-        self.statistics = interactor.statistics
-        self.grants = Grants(interactor)
+        self.statistics = parts.statistics
+        self.grants = Grants(parts)
         self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
         self.session: Session | None = None
         self.turn = next(self.scene.part(_Turns).numbers)
@@ -47,7 +48,7 @@ class Judge:
 
     def new_epoch(self) -> None:
         self._last_serial = 0
-        self.user.set(type(self.interactor).epoch, self.interactor.epoch + 1)
+        self.user.set(self.parts.epoch_field, self.parts.epoch + 1)
 
     def admit(self, request: UseRequest, now: float) -> Session | Reason | None:
         """A session that is ready to begin, the reason why not, or None for a request that gets no answer."""
@@ -56,14 +57,14 @@ class Judge:
             self.statistics.dropped += 1
             return None
         self.statistics.server_requests += 1
-        self.interactor._tell(Step("validate", request.serial))
+        self.parts.steps.tell(Step("validate", request.serial))
         verdict = self._validate(request, now)
         if isinstance(verdict, Session):
             self.session = verdict
             return verdict
         reason = legal("rejected", verdict)
         self.statistics.server_rejections[reason] += 1
-        self.interactor._tell(Step("rejected", request.serial, "rejected", reason))
+        self.parts.steps.tell(Step("rejected", request.serial, "rejected", reason))
         if request.target and request.target.has_attributes(Interactable) and reason != "throttled":
             request.target.send_event(TargetEvents.REJECTED, reason, source=self.user)
         return reason
@@ -76,22 +77,22 @@ class Judge:
 
     def answer(self, answer: UseAnswer) -> None:
         """She reads it from a field, which has room for every request that she can be waiting on."""
-        interactor = self.interactor
+        parts = self.parts
         if self.user.alive:
-            earlier = [each for each in interactor.answers if each.serial != answer.serial]
-            self.user.set(type(interactor).answers, (*earlier[-interactor.settings.ring :], answer))
+            earlier = [each for each in self.user[parts.answers_field] if each.serial != answer.serial]
+            self.user.set(parts.answers_field, (*earlier[-parts.settings.ring :], answer))
         if self.user.is_local:
-            interactor.requests.hear(answer)  # her listener is gone if she is
+            parts.requests.hear(answer)  # her listener is gone if she is
 
     def _validate(self, request: UseRequest, now: float) -> Session | Reason:
         """Cheapest first. The manual lists this order."""
-        user, settings = self.user, self.interactor.settings
+        user, settings = self.user, self.parts.settings
         if not self._within_rate(now):
             return "throttled"
         if request.serial <= 0:
             user.disconnect(f"an interaction with the serial {request.serial}")
             return "stale serial"
-        if request.epoch != self.interactor.epoch or request.serial <= self._last_serial:
+        if request.epoch != self.parts.epoch or request.serial <= self._last_serial:
             return "stale serial"
         self._last_serial = request.serial
         if self.session is not None:
@@ -107,10 +108,10 @@ class Judge:
         if failure := checks.unavailable(target, user, request.option) or checks.gated(target, user):
             return failure.kind
         query = target.query(user, pawn)
-        option = next((each for each in target.offered(query) if each.name == request.option), None)
+        option = next((each for each in offered(query) if each.name == request.option), None)
         if option is None or request.gesture not in (option.trigger.gestures or ("",)):
             return "not usable"
-        tolerance = settings.tolerance_for(target.rules.range)
+        tolerance = checks.tolerance(target, settings)
         if failure := checks.out_of_range(query, tolerance) or checks.out_of_sight(query, settings):
             return failure.kind
         self.grants.cover(query, option)
@@ -123,7 +124,7 @@ class Judge:
         if self.bucket.take(now):
             return True
         self.statistics.violations += 1
-        if self.statistics.violations == self.interactor.settings.warn_at:
+        if self.statistics.violations == self.parts.settings.warn_at:
             log.warning("%s has been throttled %d times", self.user.name, self.statistics.violations)
         return False
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from abilities.interaction.act import deeds
 from abilities.interaction.act.arbiters import Arbiter
-from abilities.interaction.act.behaviors import Behavior
+from abilities.interaction.act.behaviors import Behavior, watches
 from abilities.interaction.act.hooks import Hooks, log
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
@@ -16,8 +16,8 @@ from abilities.interaction.request.messages import InputKind, Step, UseAnswer, U
 from abilities.interaction.request.reasons import Outcome, Reason, legal
 from abilities.interaction.request.watch import Vigil, Watch
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target import occupancy
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import ledger_of
+from abilities.interaction.target.options import Option, after_press, first_progress
 from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.triggers import ROUNDING, Automatic, Hold, Hover, Progress
 from gas.scene import Pawn
@@ -35,16 +35,17 @@ class Session:
 
     def __init__(self, judge: Judge, request: UseRequest, pawn: Pawn, query: Query, option: Option) -> None:
         self.judge = judge
-        self.settings = settings = judge.interactor.settings
+        self.settings = settings = judge.parts.settings
         self.serial, self.gesture = request.serial, request.gesture
         self.user, self.pawn, self.target = query.user, pawn, query.interactable
         self.began, self.option = query, option
         self.progress = Progress()
         self.outcome: Outcome | None = None
         self.hooks = judge.scene.part(Hooks)
+        self._ledger = ledger_of(self.target)
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
-        self._quorum = self.target.rules.quorum
+        self._quorum = self.target.settings.quorum
         self._watch = Watch(query, pawn, settings, judge.turn)
         self._vigil = judge.scene.part(Vigil).sessions
         self._fault: Reason | None = None
@@ -65,10 +66,9 @@ class Session:
         behavior, willing = target.behavior, False
         try:
             if behavior is not None:
-                self.behavior, self._watched = behavior, behavior.watches(target)
-                self.progress = self.option.begin(
-                    self._call(behavior, behavior.hold_time, query, self.option)
-                )
+                self.behavior, self._watched = behavior, watches(behavior, target)
+                hold_time = self._call(behavior, behavior.hold_time, query, self.option)
+                self.progress = first_progress(self.option, hold_time)
                 willing = self._call(behavior, behavior.begin, query, self.option)
         finally:
             if not willing:
@@ -77,17 +77,17 @@ class Session:
 
     def begin(self) -> None:
         target, hold_time = self.target, self.progress.length
-        self.progress = self.progress._replace(elapsed=target.elapsed) if hold_time else self.progress
-        target._sessions.append(self)
+        self.progress = self.progress._replace(elapsed=self._ledger.elapsed) if hold_time else self.progress
+        self._ledger.sessions.append(self)
         if target.present:
-            occupancy.join(target, self.user, self.option.name, hold_time)
-        self.judge.interactor._tell(Step("began", self.serial))
-        target._tell(TargetEvents.STARTED, self.user, self.option.name)
+            self._ledger.join(self.user, self.option.name, hold_time)
+        self.judge.parts.steps.tell(Step("began", self.serial))
+        self._ledger.herald.tell(TargetEvents.STARTED, self.user, self.option.name)
         if self.outcome is None and self.progress.phase == "completed" and self._has_quorum():
             self._complete()
         elif self.outcome is None:
             self._acknowledged = True
-            self.judge.interactor._tell(Step("acknowledged", self.serial))
+            self.judge.parts.steps.tell(Step("acknowledged", self.serial))
             self.judge.answer(UseAnswer(self.serial, None, hold_time=hold_time))
             self._show_progress()
             if self.sleeps and self.outcome is None:
@@ -126,7 +126,7 @@ class Session:
         elif self._watch.paused:
             return False
         if not self._has_quorum():
-            self.progress = self.option.begin(self.progress.length)
+            self.progress = first_progress(self.option, self.progress.length)
             return False
         if self.progress.phase == "running":
             self.progress = self.option.trigger.update(self.progress, seconds)
@@ -151,7 +151,7 @@ class Session:
             if kind == "release":
                 self.progress = self.option.trigger.stop(self.progress)
             elif self._presses.take(now):
-                self.progress = self.option.press(self.progress)
+                self.progress = after_press(self.option, self.progress)
             if self.progress.phase == "cancelled":
                 self.cancel("released")
             elif self.progress != before:
@@ -168,12 +168,12 @@ class Session:
 
     def _complete(self) -> None:
         target = self.target
-        for each in tuple(target._sessions):
+        for each in tuple(self._ledger.sessions):
             if target.present and (reason := each._last_check()):
                 each.cancel(reason)
         if self.outcome is not None or not self._has_quorum():
             return
-        crew = tuple(target._sessions)
+        crew = tuple(self._ledger.sessions)
         for each in crew:
             each.outcome = "completed"
         rest = 0.0
@@ -183,7 +183,7 @@ class Session:
             rest = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
         finally:
             if target.present:
-                occupancy.finish_cycle(target, self.user, rest)
+                self._ledger.finish_cycle(self.user, rest)
             for each in crew:
                 each._end("none")
         if target.present:
@@ -199,36 +199,36 @@ class Session:
 
     def _show_progress(self) -> None:
         """Progress that is not time, such as a mash's, is shown as where it stands and how it is drifting."""
-        target, progress, tick = self.target, self.progress, self.judge.scene.tick
+        progress, tick = self.progress, self.judge.scene.tick
         if progress.length or progress.phase != "running" or not self._takes_input():
             return
-        if all(progress.fraction >= each.progress.fraction for each in target._sessions):
+        if all(progress.fraction >= each.progress.fraction for each in self._ledger.sessions):
             rate = (self.option.trigger.update(progress, tick).fraction - progress.fraction) / tick
-            occupancy.show(target, progress.fraction, rate)
+            self._ledger.show(progress.fraction, rate)
 
     def _end(self, reason: Reason) -> None:
         target, outcome = self.target, self.outcome
         assert outcome is not None
         self.judge.session = None
-        for running in (target._sessions, self._vigil):
+        for running in (self._ledger.sessions, self._vigil):
             if self in running:
                 running.remove(self)
         try:
             if target.present:
-                occupancy.leave(target, self.user)
+                self._ledger.leave(self.user)
             told = TargetEvents.COMPLETED if outcome == "completed" else TargetEvents.CANCELLED
-            target._tell(told, self.user, reason)
-            target._tell(TargetEvents.STOPPED, self.user, reason)
+            self._ledger.herald.tell(told, self.user, reason)
+            self._ledger.herald.tell(TargetEvents.STOPPED, self.user, reason)
             self._tell_arbiter(outcome)
         finally:
-            self.judge.interactor._tell(Step("ended", self.serial, outcome, reason))
+            self.judge.parts.steps.tell(Step("ended", self.serial, outcome, reason))
             self.judge.answer(UseAnswer(self.serial, outcome, reason))
 
     def _takes_input(self) -> bool:
         return self.target.present and self.target.state == "active" and self._has_quorum()
 
     def _has_quorum(self) -> bool:
-        return len(self.target._sessions) >= self._quorum
+        return len(self._ledger.sessions) >= self._quorum
 
     def _latest(self) -> Query:
         present = self.target.present and self.pawn.actor.alive

@@ -7,8 +7,10 @@ from typing import Literal
 from abilities.interaction.request.reasons import Reason
 
 
-@dataclass
-class Statistics:
+@dataclass(kw_only=True)
+class InteractorStatistics:
+    """Each field is counted on one side only. A listen host's own player has both."""
+
     # Where she plays
     requests: int = 0
     rejections: Counter[Reason] = field(default_factory=Counter)

@@ -23,9 +23,9 @@ class Watch:
         self.paused = False
         self._user, self._pawn, self._settings = query.user, pawn, settings
         self._target, self._actor = query.interactable, query.target
-        self._thing, rules, tick = self._target.thing, self._target.rules, Scene.of(query.user).tick
+        self._thing, rules, tick = self._target.thing, self._target.settings, Scene.of(query.user).tick
         self._gated = bool(rules.required_tags or rules.excluded_tags)
-        self._tolerance = settings.tolerance_for(rules.range)
+        self._tolerance = checks.tolerance(self._target, settings)
         self._fixed_anchor = not rules.anchor_actor and not isinstance(self._thing, Pawn)
         self._places: object = None
         self._sight_ticks = max(1, round(settings.sight_interval / tick))

@@ -22,7 +22,7 @@ from gas.scene import Placed, Scene, placeable
 from gas.scene.vectors import Vec3
 
 
-def item_table(**default: int) -> Any:
+def item_table() -> Any:
     """An attrs field for counts by item."""
 
     def check(_: object, field: Any, items: dict[str, int]) -> None:
@@ -31,7 +31,7 @@ def item_table(**default: int) -> Any:
         except gas.UsageError as error:
             raise FieldError(field.name, str(error)) from None
 
-    return attrs.field(factory=default.copy, validator=check, hash=False)
+    return attrs.field(factory=dict, validator=check, hash=False)
 
 
 @attrs.frozen(kw_only=True)
@@ -79,24 +79,28 @@ class Stash(Interactable):
 
 
 class Pickup(Stash):
+    """Moves the items of its actor's `Inventory` to its user. Its actor is `Loose` too."""
+
     def options_for(self, query: Query) -> list[Option]:
         prompt = f"Take {self.owner[Loose.label]}"
         return [] if self.taken else [Option(prompt, TakeItems, conditions=[HasInventory()], name="take")]
 
     def used(self) -> None:
-        if self.taken and (not self.rules.cooldown or self.cycles_left == 0):
+        if self.taken and (not self.settings.cooldown or self.cycles_left == 0):
             self.owner.despawn()
         elif self.taken:
             self.thing.set_blocks(())
 
-    def restock(self) -> None:
-        if self.taken and self.rules.cooldown and self.state == "awake":
+    def _restock(self) -> None:
+        if self.taken and self.settings.cooldown and self.state == "awake":
             Inventory.of(self.owner).reset()
             self.owner.set(Stash.taken, False)
             self.thing.set_blocks(("sight",))
 
 
 class LootContainer(Stash):
+    """A hold moves the items of its actor's `Inventory` to its user. It stays, `taken`."""
+
     settings: gas.Replicated[LootSettings] = gas.Replicated(LootSettings())
 
     def options_for(self, query: Query) -> list[Option]:
@@ -130,7 +134,7 @@ def pickup(scene: Scene, placed: Placed, settings: PickupSettings) -> None:
     thing = place(
         scene, placed, Pickup(settings=settings), settings.size, attributes=contents, blocks=("sight",)
     )
-    thing.actor.on_event(TargetEvents.STATE_CHANGED, lambda _: Pickup.of(thing.actor).restock())
+    thing.actor.on_event(TargetEvents.STATE_CHANGED, lambda _: Pickup.of(thing.actor)._restock())
 
 
 @placeable("loot container", LootSettings)

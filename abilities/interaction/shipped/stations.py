@@ -149,6 +149,8 @@ class SelectClass(Deed):
 
 
 class ClassSelector(Interactable):
+    """Sends its user `Event.Class.Select`, with the name of the class that she chose."""
+
     settings: gas.Replicated[ClassSelectorSettings] = gas.Replicated(
         ClassSelectorSettings(classes=("default",))
     )

@@ -24,6 +24,8 @@ class SwitchSettings(TargetSettings):
 
 
 class LightSwitch(Interactable):
+    """Each press flips `on`."""
+
     behavior = ToggleBehavior()
 
     def options_for(self, query: Query) -> list[Option]:
@@ -39,6 +41,8 @@ class LeverSettings(TargetSettings):
 
 
 class Lever(Interactable):
+    """Flips `on` once its quorum, two by default, have held it together."""
+
     behavior = ToggleBehavior()
     settings: gas.Replicated[LeverSettings] = gas.Replicated(LeverSettings())
 

@@ -64,28 +64,37 @@ class MonorailSettings(ElevatorSettings):
     button: Vec3 = number((0, 150, 140), -FAR, FAR)
 
 
-class Car(gas.AttributeSet):
-    stop = gas.Replicated("")
-    """Where it stands, or nothing while it is under way."""
-    last_stop = gas.Replicated("")
-    """Where it last stood. A save that was made under way sets out from there again."""
-    calls: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
-    """The stops that it has yet to reach, in the order in which they were asked for."""
+@attrs.frozen
+class _Line:
+    """What only the server knows of a car."""
 
-    track: tuple[tuple[str, Vec3], ...]
     settings: ElevatorSettings
+    track: tuple[tuple[str, Vec3], ...]
     panel: Thing
-    """These three are the server's alone."""
-
-    def call(self, stop: str) -> None:
-        if stop != self.stop and stop not in self.calls:
-            self.owner.set(Car.calls, (*self.calls, stop))
 
     def way(self, start: str, end: str) -> list[Vec3]:
         names = [name for name, _ in self.track]
         first, last = names.index(start), names.index(end)
         points = [point for _, point in self.track[min(first, last) : max(first, last) + 1]]
         return points if first < last else points[::-1]
+
+
+class Car(gas.AttributeSet):
+    """The part of an elevator or a monorail that moves."""
+
+    stop = gas.Replicated("")
+    """Where it stands, or nothing while it is under way."""
+    calls: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
+    """The stops that it has yet to reach, in the order in which they were asked for."""
+
+    _last_stop = gas.Replicated("")
+    """A save that was made under way sets out from there again."""
+    _line: _Line
+
+    def call(self, stop: str) -> None:
+        """On the server, send it to the stop of that name, after those that it has been called to."""
+        if stop != self.stop and stop not in self.calls:
+            self.owner.set(Car.calls, (*self.calls, stop))
 
 
 class RunCar(gas.Ability):
@@ -105,13 +114,14 @@ class RunCar(gas.Ability):
         car, body = self.owner.attributes(Car), Scene.of(self.owner).thing(self.owner)
         assert car is not None
         assert body is not None
-        settings, way = car.settings, car.way(car.last_stop, stop)
+        line = car._line
+        settings, way = line.settings, line.way(car._last_stop, stop)
         offset = rotate(settings.panel, body.rotation)
         self.owner.set(Car.stop, "")
         body.follow(Route(way, settings.speed))
-        car.panel.follow(Route([add(point, offset) for point in way], settings.speed))
+        line.panel.follow(Route([add(point, offset) for point in way], settings.speed))
         await self.wait(body.arrival)
-        self.owner.set(Car.last_stop, stop)
+        self.owner.set(Car._last_stop, stop)
         self.owner.set(Car.stop, stop)
         self.owner.set(Car.calls, car.calls[1:])
         await self.wait(settings.dwell)
@@ -119,27 +129,28 @@ class RunCar(gas.Ability):
 
 class CallCar(Deed):
     def act(self) -> None:
-        car = CallButton.of(self.target).car
-        if car is not None:
+        if (car := CallButton.of(self.target)._car) is not None:
             car.call(self.use.option)
 
 
 class CallButton(Interactable):
     """It offers each of its stops, unless the car is there or has been called there."""
 
-    serves: gas.Replicated[gas.AbilitySystem | None] = gas.Replicated(None)
+    car: gas.Replicated[gas.AbilitySystem | None] = gas.Replicated(None)
+    """The actor that it calls."""
     stops: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
 
     @property
-    def car(self) -> Car | None:
-        return self.serves.attributes(Car) if self.serves else None
+    def _car(self) -> Car | None:
+        return self.car.attributes(Car) if self.car else None
 
     @property
     def lit(self) -> bool:
-        return self.car is not None and any(stop in self.car.calls for stop in self.stops)
+        """Whether the car has been called to one of its stops."""
+        return self._car is not None and any(stop in self._car.calls for stop in self.stops)
 
     def options_for(self, query: Query) -> list[Option]:
-        car = self.car
+        car = self._car
         wanted = [it for it in self.stops if car and it != car.stop and it not in car.calls]
         return [Option("Call" if len(self.stops) == 1 else f"Go to {it}", CallCar, name=it) for it in wanted]
 
@@ -149,24 +160,24 @@ def _build(scene: Scene, placed: Placed, settings: ElevatorSettings) -> None:
         return add(point, rotate(offset, rotation(placed.yaw)))
 
     def button(name: str, at: Vec3, *stops: str, route: Route | None = None) -> Thing:
-        target = CallButton(settings=settings.buttons, serves=body.actor, stops=stops)
+        target = CallButton(settings=settings.buttons, car=body.actor, stops=stops)
         entry = attrs.evolve(placed, name=f"{placed.name} {name}", at=at)
         return place(scene, entry, target, settings.button_size, blocks=("sight",), route=route, placed=None)
 
-    car = Car(stop=settings.stops[0].name, last_stop=settings.stops[0].name)
-    car.settings, car.track = settings, tuple((it.name, beside(placed.at, it.at)) for it in settings.stops)
-    start = car.track[0][1]
+    track = tuple((it.name, beside(placed.at, it.at)) for it in settings.stops)
+    first, start = track[0]
     parked = Route([start], settings.speed)
     body = scene.spawn(
         placed.name, start, Box(settings.size), yaw=placed.yaw, surface="metal", route=parked, placed=placed
     )
-    for stop, (name, point) in zip(settings.stops, car.track, strict=True):
+    for stop, (name, point) in zip(settings.stops, track, strict=True):
         if name:
             button(name, beside(point, stop.button or settings.button), name)
-    panel = beside(start, settings.panel)
-    car.panel = button(
-        "panel", panel, *(name for name, _ in car.track if name), route=Route([panel], settings.speed)
-    )
+    on_board = beside(start, settings.panel)
+    stops = (name for name, _ in track if name)
+    panel = button("panel", on_board, *stops, route=Route([on_board], settings.speed))
+    car = Car(stop=first, _last_stop=first)
+    car._line = _Line(settings, track, panel)
     body.actor.add_attributes(car)
     body.actor.give(RunCar)
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import gas
 from abilities.interaction.tags import TargetEvents
+from gas.scene import Scene
+
+if TYPE_CHECKING:
+    from abilities.interaction.target.interactable import Interactable
 
 Item: TypeAlias = tuple[int, gas.AbilitySystem | None, object]
 """An event's place in `_SHARED`, its source and its payload."""
@@ -24,22 +27,27 @@ _SHARED = (
 
 
 class Herald:
-    """Only a tick's last value of a field is sent, so an event is kept until its tick is surely over."""
+    """Sends one target's events on the server, and again on each machine that relays them."""
 
-    def __init__(self, tick: float) -> None:
-        self._keep = 1.5 * tick
+    def __init__(self, target: Interactable, field: gas.Replicated[News]) -> None:
+        self._target, self._actor, self._field = target, target.owner, field
         self._recent: deque[tuple[float, Item]] = deque()
 
-    def add(
-        self, news: News, now: float, event: str, user: gas.AbilitySystem | None, payload: object
-    ) -> News:
-        self._recent.append((now, (_SHARED.index(event), user, payload)))
-        while self._recent[0][0] < now - self._keep:
-            self._recent.popleft()
-        return news[0] + 1, tuple(item for _, item in self._recent)
+    def tell(self, event: str, user: gas.AbilitySystem | None = None, payload: object = None) -> None:
+        """Only a tick's last value of a field is sent, so an event is kept until its tick is surely over."""
+        actor, recent, now = self._actor, self._recent, self._actor.world.time
+        if self._target.present:
+            recent.append((now, (_SHARED.index(event), user, payload)))
+            while recent[0][0] < now - 1.5 * Scene.of(actor).tick:
+                recent.popleft()
+            actor.set(self._field, (actor[self._field][0] + 1, tuple(item for _, item in recent)))
+        actor.send_event(event, payload, source=user)
 
+    def relay(self) -> None:
+        """On a client, from now on."""
+        self._actor.on_change(self._field, self._hear)
 
-def since(old: News, new: News) -> Iterator[tuple[str, gas.AbilitySystem | None, object]]:
-    unheard = new[0] - old[0]
-    for number, user, payload in new[1][-unheard:] if unheard > 0 else ():
-        yield _SHARED[number], user, payload
+    def _hear(self, old: News, new: News) -> None:
+        unheard = new[0] - old[0]
+        for number, user, payload in new[1][-unheard:] if unheard > 0 else ():
+            self._actor.send_event(_SHARED[number], payload, source=user)

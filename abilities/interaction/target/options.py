@@ -1,4 +1,4 @@
-"""One thing that can be done with a target."""
+"""A target's options."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import one_of
 from abilities.interaction.target.conditions import Condition
+from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.triggers import Press, Progress, Trigger
 from gas.files import FieldError, number
 
@@ -27,6 +28,8 @@ def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
 
 @attrs.frozen
 class Option:
+    """One thing that can be done with a target. With no `trigger` it acts at once."""
+
     prompt: str
     ability: type[Deed] | None = None
     trigger: Trigger = attrs.field(default=None, converter=_or_press)
@@ -49,15 +52,23 @@ class Option:
             if not isinstance(condition, Condition):
                 raise FieldError("conditions", f"expected a condition such as Within(100), not {condition!r}")
 
-    def press(self, progress: Progress, length: float = 0) -> Progress:
-        """Go on from progress that is running for this option, and otherwise start afresh."""
-        if progress.phase != "running" or progress.option != self.name:
-            progress = Progress(self.name, length)
-        return self.trigger.start(progress)
 
-    def begin(self, hold_time: float) -> Progress:
-        """A request's first progress. A gesture is over by the time that it is asked for."""
-        return Progress(self.name).at(1) if self.trigger.gestures else self.press(Progress(), hold_time)
+def after_press(option: Option, progress: Progress, length: float = 0) -> Progress:
+    """Go on from progress that is running for this option, and otherwise start afresh."""
+    if progress.phase != "running" or progress.option != option.name:
+        progress = Progress(option.name, length)
+    return option.trigger.start(progress)
+
+
+def first_progress(option: Option, hold_time: float) -> Progress:
+    """A gesture is over by the time that it is asked for."""
+    return (
+        Progress(option.name).at(1) if option.trigger.gestures else after_press(option, Progress(), hold_time)
+    )
+
+
+def offered(query: Query) -> list[Option]:
+    return ranked(query.interactable.options_for(query), type(query.interactable))
 
 
 def ranked(options: Iterable[Option], kind: type) -> list[Option]:

@@ -18,6 +18,8 @@ _TOUCHING = 1.0
 
 
 class Query(NamedTuple):
+    """One user and one target, as this machine has them at one moment."""
+
     user: gas.AbilitySystem
     interactable: Interactable
     feet: Vec3
@@ -41,7 +43,8 @@ class Query(NamedTuple):
         contact = Scene.of(self.user).trace(start, self.anchor, channel, ignore=[self.user])
         if contact is None or math.dist(contact.point, self.anchor) <= _TOUCHING:
             return True
-        return contact.actor is not None and contact.actor in (self.target, self.interactable.anchor_actor)
+        met = contact.actor
+        return met is not None and (met is self.target or met.name == self.interactable.settings.anchor_actor)
 
 
 class Failure(NamedTuple):

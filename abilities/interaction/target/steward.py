@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import gas
+from abilities.interaction.act.behaviors import ToggleBehavior
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target import news
-from abilities.interaction.target.interactable import Interactable, named
+from abilities.interaction.target.interactable import Interactable, ledger_of, named
 from gas.scene import Scene
 
 
@@ -19,30 +19,28 @@ class Steward:
 
     def _adopt(self, actor: gas.AbilitySystem) -> None:
         target = actor.attributes(Interactable)
-        if target is not None:
-            (_keep if actor.is_authority else _relay)(target)
+        if target is not None and actor.is_authority:
+            _keep(target)
+        elif target is not None:
+            ledger_of(target).herald.relay()
 
 
 def _keep(target: Interactable) -> None:
     def wake_if_unused() -> None:
         """A save that was made during a use brings back the state, and not the request."""
         if target.state == "active" and not target.slots:
-            target._move("awake")
+            ledger_of(target).move("awake")
 
     wake_if_unused()
     target.owner.watch(
         Interactable.state, lambda change: wake_if_unused() if change.cause == "load" else None
     )
-    if target.rules.depends_on:
+    if target.settings.depends_on:
         target.owner.give(DependOnTarget)
 
 
-def _relay(target: Interactable) -> None:
-    def hear(old: news.News, new: news.News) -> None:
-        for event, user, payload in news.since(old, new):
-            target.owner.send_event(event, payload, source=user)
-
-    target.owner.on_change(Interactable.news, hear)
+def _done(target: Interactable) -> bool:
+    return target.on if isinstance(target.behavior, ToggleBehavior) else target.cycles > 0
 
 
 class DependOnTarget(gas.Ability):
@@ -54,21 +52,18 @@ class DependOnTarget(gas.Ability):
     async def activate(self) -> None:
         await self.wait(0)  # until the rest of the level is there
         target = Interactable.of(self.owner)
-        actor = named(self.owner.world, target.rules.depends_on)
+        actor = named(self.owner.world, target.settings.depends_on)
         if actor is None or actor is self.owner or not actor.has_attributes(Interactable):
             raise gas.UsageError(
-                f"{self.owner.name} depends on {target.rules.depends_on!r}, which is no other interactable"
+                f"{self.owner.name} depends on {target.settings.depends_on!r}, which is no other interactable"
             )
         other = Interactable.of(actor)
 
         def follow(*_: object) -> None:
-            if other.done and target.state == "suppressed":
+            """A cooldown runs out first."""
+            if _done(other) and target.state == "suppressed":
                 target.wake()
-            elif not other.done and target.state in (
-                "awake",
-                "active",
-                "paused",
-            ):  # a cooldown runs out first
+            elif not _done(other) and target.state in ("awake", "active", "paused"):
                 target.suppress()
 
         follow()

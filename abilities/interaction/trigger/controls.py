@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 from abilities.interaction.focus.detection import pointed_at
 from abilities.interaction.focus.focus import Selection
 from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.options import after_press
 from abilities.interaction.trigger.triggers import Progress
 from gas.scene import Scene
 
 if TYPE_CHECKING:
-    from abilities.interaction.interactor import Interactor
+    from abilities.interaction.parts import Parts
 
 
 class Controls:
-    def __init__(self, interactor: Interactor) -> None:
-        self._interactor = interactor
-        self._focus, self._requests = interactor.focus, interactor.requests
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._focus, self._requests = parts.focus, parts.requests
         self._let_go_of: int | None = None
         """The serial that was open when the key last came up."""
         self._gesture = Progress()
@@ -39,7 +40,7 @@ class Controls:
         if selection is None or selection.option.trigger.fed_by != "key":
             return
         if not selection.option.trigger.gestures:
-            self._interactor.use(selection.query.target, selection.option.name)
+            self._parts.interactor.use(selection.query.target, selection.option.name)
         elif selection.blocked is not None:
             self._requests.refuse(selection.blocked.kind)
         else:
@@ -47,7 +48,7 @@ class Controls:
             same = earlier is not None and earlier.query.target is selection.query.target
             if not same or self._gesture.phase != "running":
                 self._gesture = Progress()
-            self._recognise(selection.option.press(self._gesture))
+            self._recognise(after_press(selection.option, self._gesture))
 
     def release(self) -> None:
         pending = self._requests.open
@@ -89,11 +90,11 @@ class Controls:
         # The beats of a held gesture keep coming, so one that would only be refused is left out.
         skipped = progress.phase == "running" and self._requests.open is not None
         if self._gesture_on is not None and progress.beats > before.beats and not skipped:
-            self._interactor.use(
+            self._parts.interactor.use(
                 self._gesture_on.query.target, self._gesture_on.option.name, progress.gesture
             )
 
     def _points_at(self, target: Interactable) -> bool:
-        interactor, user = self._interactor, self._interactor.owner
+        parts, user = self._parts, self._parts.user
         pawn = Scene.of(user).pawn(user)
-        return pawn is not None and pointed_at(user, pawn, interactor.settings, interactor.cursor) is target
+        return pawn is not None and pointed_at(user, pawn, parts.settings, parts.interactor.cursor) is target

@@ -6,7 +6,8 @@ from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.reasons import GaugeStop
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import ledger_of
+from abilities.interaction.target.options import Option, after_press, first_progress
 from abilities.interaction.target.query import Query
 from gas.scene import Pawn
 
@@ -17,13 +18,13 @@ class Gauge:
     def __init__(self, query: Query, option: Option, settings: InteractorSettings) -> None:
         self.user, self.target, self.option = query.user, query.interactable, option
         behavior = self.target.behavior
-        self.progress = option.begin(behavior.hold_time(query, option) if behavior else 0)
-        self.instant = self.progress.phase == "completed" and self.target.rules.quorum == 1
+        self.progress = first_progress(option, behavior.hold_time(query, option) if behavior else 0)
+        self.instant = self.progress.phase == "completed" and self.target.settings.quorum == 1
         self.started = self.user.world.time
         self.showing = True
         self._presses = Bucket(settings.presses_per_second, settings.burst)
-        self._tolerance = settings.tolerance_for(self.target.rules.range)
-        self._shared = self.target.rules.quorum > 1
+        self._tolerance = checks.tolerance(self.target, settings)
+        self._shared = self.target.settings.quorum > 1
         """Whether the target's time is no longer just the time since her press."""
 
     @property
@@ -33,7 +34,7 @@ class Gauge:
         if not target.present:
             return False
         others = sum(slot.user is not self.user for slot in target.slots)
-        return target.state == "paused" or others + 1 < target.rules.quorum
+        return target.state == "paused" or others + 1 < target.settings.quorum
 
     @property
     def running(self) -> bool:
@@ -46,13 +47,15 @@ class Gauge:
         elif target.state == "paused" or any(slot.user is not self.user for slot in target.slots):
             self._shared = True
         if self._shared and self.progress.length:
-            self.progress = trigger.update(self.option.begin(self.progress.length), target.elapsed)
+            self.progress = trigger.update(
+                first_progress(self.option, self.progress.length), ledger_of(target).elapsed
+            )
         elif self.running and not self.waiting:
             self.progress = trigger.update(self.progress, seconds)
 
     def retime(self, hold_time: float) -> None:
         """Keep the press as the start, and take the server's length."""
-        self.progress, self.instant = self.option.begin(hold_time), False
+        self.progress, self.instant = first_progress(self.option, hold_time), False
         if self.running:
             self.progress = self.option.trigger.update(self.progress, self.user.world.time - self.started)
 
@@ -60,7 +63,7 @@ class Gauge:
         """Whether it counts, as it then will on the server."""
         counts = self.running and not self.waiting and self._presses.take(self.user.world.time)
         if counts:
-            self.progress = self.option.press(self.progress)
+            self.progress = after_press(self.option, self.progress)
         return counts
 
     def release(self) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import gas
-from abilities.interaction import OUTCOMES, Interact, Interactable, Interactor, Step
+from abilities.interaction import OUTCOMES, Interactable, InteractionTags, Interactor, Step
 from abilities.inventory import Inventory
 from attributes import Vitals
 from gas.scene import Scene
@@ -40,7 +40,7 @@ class AuditRequests(gas.Ability):
                     sent = unresolved.pop(step.serial, None) is not None
                     assert told["predicted end", step.serial] == sent, f"a gauge is left showing: {step}"
             open_serial = interactor.statistics.pending_serial
-            if open_serial is not None and self.owner.is_active(Interact):
+            if open_serial is not None and self.owner.is_active(InteractionTags.INTERACT):
                 unresolved[open_serial] = world.time
             assert all(world.time - since < LONGEST for since in unresolved.values()), "never resolved"
             assert open_serial is not None or not interactor.prompt.gauge, "a gauge is left showing"
@@ -74,7 +74,7 @@ class _TargetAudit:
             for slot in target.slots:
                 assert slot.user is not None
                 assert slot.user.alive, f"one who has left holds {target.owner.name}"
-                assert slot.user.is_active(Interact), (
+                assert slot.user.is_active(InteractionTags.INTERACT), (
                     f"{slot.user.name} holds {target.owner.name} with no request"
                 )
 

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import attrs
-
 import gas
 from abilities.interaction import (
     INTERACTION_ABILITIES,
@@ -16,6 +14,7 @@ from abilities.interaction import (
     Option,
     TargetEvents,
     TargetSettings,
+    inject_request,
 )
 from gas.scene import Avatar, Box, Levels, Placed, Scene, load_level
 
@@ -115,10 +114,8 @@ class Room:
         return mine(player).use(self.actor(name, player), option)
 
     def inject(self, player, name="target", option="Press", **changes):
-        """Send a request that her own machine has not checked, and does not wait for."""
-        query = self.seen_by(player, name).query(player.client, Scene.of(player.world).pawn(player.client))
-        requests, self.misled = mine(player).requests, True
-        assert requests.transmit(attrs.evolve(requests.draft(query, option), **changes))
+        self.misled = True
+        assert inject_request(player.client, self.actor(name, player), option, **changes)
 
     def resolved(self, player):
         return [(it.outcome, it.reason) for it in self.steps[player.name] if it.kind == "resolved"]

@@ -8,7 +8,6 @@ from abilities.interaction import (
     Car,
     Deed,
     Hold,
-    Interact,
     Interactable,
     Interactor,
     Option,
@@ -17,6 +16,7 @@ from abilities.interaction import (
     TargetSettings,
     catalog,
 )
+from abilities.interaction.request.interact import Interact
 from abilities.inventory import Inventory
 from gas.scene import Avatar, Box
 from tests.kit.interaction.room import Button, Count, Valve, deeds, events_of, mine, offering
@@ -191,10 +191,10 @@ def test_a_car_that_was_saved_under_way_still_arrives(host):
 def test_a_client_that_starts_early_and_names_its_target_late_saves_no_time(room, monkeypatch, drift):
     carry = Interact.carry
 
-    async def dawdle(ability, interactor):
+    async def dawdle(ability, parts):
         if ability.is_authority:
-            return await carry(ability, interactor)
-        request = interactor.requests.hand_over()
+            return await carry(ability, parts)
+        request = parts.requests.hand_over()
         await ability.wait(0.45)
         return await ability.from_owner(object, lambda: request)
 

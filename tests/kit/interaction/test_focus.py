@@ -13,6 +13,7 @@ from abilities.interaction import (
     TargetEvents,
     Within,
 )
+from abilities.interaction.interactor import parts_of
 from attributes import Tags
 from tests.kit.interaction.room import AHEAD, Button, Count, Room, Valve, deeds, mine, offering, theirs
 
@@ -45,7 +46,7 @@ def test_the_packet_has_all_that_a_ui_draws(room):
 def test_detection_runs_on_its_timer(host, monkeypatch):
     alice = host.join()
     scans = []
-    monkeypatch.setattr(mine(alice).focus, "scan", lambda: scans.append(host.lab.time))
+    monkeypatch.setattr(parts_of(alice.client).focus, "scan", lambda: scans.append(host.lab.time))
     host.run(1)
     assert len(scans) == 10
 

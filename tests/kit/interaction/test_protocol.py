@@ -5,18 +5,20 @@ from abilities.interaction import (
     OUTCOMES,
     Arbiter,
     Behavior,
-    Bucket,
     Condition,
     Failure,
     Hold,
-    Interact,
     Interactable,
     InteractionTags,
     Option,
     Step,
+    bypass_bucket,
     profiling,
     swap_behavior,
 )
+from abilities.interaction.interactor import parts_of
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.interact import Interact
 from abilities.interaction.request.messages import UseInput
 from abilities.interaction.request.watch import Watch
 from attributes import Tags
@@ -202,7 +204,7 @@ def test_the_server_cancels_a_hold_that_no_longer_stands(either, upset, reason):
     either.run(0.45)
     assert either.resolved(alice) == [("cancelled", reason)]
     assert not mine(alice).prompt.gauge
-    assert not target.owner.alive or (target.slots, target.span, deeds(target)) == ((), None, 0)
+    assert not target.owner.alive or (target.slots, target.progress, deeds(target)) == ((), 0, 0)
 
 
 def test_a_hold_goes_on_within_the_tolerance_and_wherever_she_looks(room):
@@ -331,7 +333,7 @@ def test_the_server_checks_in_its_order(room):
     target, _ = room.put(kind, excluded_tags="State.Cursed"), room.put(Valve, (0, 100, 160), "valve")
     room.inject(alice, "valve", "Turn")
     room.run(0.1)
-    judge, wall = theirs(alice).judge, room.wall()
+    judge, wall = parts_of(alice.server).judge, room.wall()
     bucket, judge.bucket = judge.bucket, Bucket(0.001, 0)
     target.disable()
     target.arbiters.append(Veto())
@@ -373,9 +375,17 @@ def test_the_server_uses_its_own_position_and_asks_nothing_of_her_facing(room):
     assert room.verdicts() == ["none", "out of range"]
 
 
-@pytest.mark.parametrize(("distance", "verdict"), [(10_990, "none"), (11_010, "out of range")])
-def test_a_room_sized_range_has_a_tenth_for_tolerance(room, distance, verdict):
-    alice, _ = room.join(), room.put(at=(distance, 0, 160), range=10_000, attention=10_000)
+@pytest.mark.parametrize(
+    ("range", "distance", "verdict"),
+    [
+        (250, 299, "none"),
+        (250, 301, "out of range"),
+        (10_000, 10_990, "none"),
+        (10_000, 11_010, "out of range"),
+    ],
+)
+def test_the_tolerance_is_the_greater_of_fifty_and_a_tenth_and_not_their_sum(room, range, distance, verdict):
+    alice, _ = room.join(), room.put(at=(distance, 0, 160), range=range, attention=range)
     room.inject(alice)
     room.run(0.2)
     assert room.verdicts() == [verdict]
@@ -385,7 +395,7 @@ def test_a_room_sized_range_has_a_tenth_for_tolerance(room, distance, verdict):
 def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
     room = Room(host=host, trace=False)
     alice, target = room.join(), room.put()
-    mine(alice).requests.bucket = Bucket(1000, 1000)
+    bypass_bucket(alice.client)
     for _ in range(600):
         (room.ask if host else room.inject)(alice)
         room.lab.step()
@@ -400,7 +410,7 @@ def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
 def test_the_servers_bucket_covers_requests_to_end(room):
     alice, _ = room.join(), room.put()
     for _ in range(6):
-        mine(alice).requests.transmit(UseInput(1, "end"))
+        parts_of(alice.client).requests.transmit(UseInput(1, "end"))
     room.inject(alice)
     room.run(0.2)
     assert room.verdicts() == ["throttled"]

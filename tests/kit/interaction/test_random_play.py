@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import gas
-from abilities.interaction import PLACEABLES, Interact, Interactable, Interactor, catalog
+from abilities.interaction import PLACEABLES, Interactable, InteractionTags, Interactor, catalog
 from abilities.inventory import Inventory
 from examples.scenarios.interaction import audit, works
 from gas.lab import fuzz
@@ -64,7 +64,7 @@ def play(seed, seconds=8):
             yaw=random.choice([-30, 0, 0, 30, 90, 180]), pitch=random.uniform(-10, 15)
         ): 8,
         lambda it: it.client.steer(forward=random.choice([-0.5, 0, 0, 0, 0.3])): 2,
-        lambda it: random.choice([it.client, it.server]).cancel(Interact): 2,
+        lambda it: random.choice([it.client, it.server]).cancel(InteractionTags.INTERACT): 2,
         lambda it: upset(some_target()): 12,
         lambda it: it.server.apply(audit.smite): 0.7,
         lambda it: it.machine == "server" or lab.disconnect(it): 0.2,
@@ -96,7 +96,7 @@ def judge(lab, players, steps):
             started
         )
         assert not Interactor.of(player.client).prompt.gauge
-        assert not player.client.is_active(Interact)
+        assert not player.client.is_active(InteractionTags.INTERACT)
     for actor in lab.server.world.actors:
         assert not actor.has_attributes(Interactable) or actor[Interactable.slots] == ()
     assert [finding.message for finding in lab.check()] == []
@@ -120,7 +120,7 @@ def test_the_audit_would_notice_a_copied_item_or_a_stuck_slot(monkeypatch):
     with pytest.raises(AssertionError, match="copied"):
         lab.step()
     Inventory.of(alice.server).take("gem")
-    monkeypatch.setattr("abilities.interaction.target.occupancy.leave", lambda target, user: None)
+    monkeypatch.setattr("abilities.interaction.target.ledger.Ledger.leave", lambda ledger, user: None)
     assert Interactor.of(alice.client).use(lab.actor("locker").seen_by(alice)) is None
     Interactor.of(alice.client).stop()
     with pytest.raises(AssertionError, match="with no request"):

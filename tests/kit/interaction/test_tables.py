@@ -8,7 +8,6 @@ import pytest
 import gas
 from abilities.interaction import (
     OUTCOMES,
-    Bucket,
     Hold,
     InteractorSettings,
     Mash,
@@ -19,6 +18,7 @@ from abilities.interaction import (
     TargetSettings,
 )
 from abilities.interaction.focus.choice import Candidate, choose
+from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.target.states import TRANSITIONS, diagram
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -65,11 +65,6 @@ def test_a_bucket_gives_its_burst_then_its_rate_and_never_saves_up_more():
     assert [bucket.take(0) for _ in range(4)] == [True, True, True, False]
     assert [bucket.take(now) for now in (0.2, 0.25, 0.25)] == [False, True, False]
     assert sum(bucket.take(100) for _ in range(10)) == 3
-
-
-@pytest.mark.parametrize(("range", "tolerance"), [(250, 50), (10_000, 1000)])
-def test_the_tolerance_is_the_greater_and_not_the_sum(range, tolerance):
-    assert InteractorSettings().tolerance_for(range) == tolerance
 
 
 def candidates(**fields):

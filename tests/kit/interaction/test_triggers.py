@@ -11,12 +11,14 @@ from abilities.interaction import (
     Progress,
     Trigger,
 )
+from abilities.interaction.interactor import parts_of
+from abilities.interaction.target.options import after_press
 from gas.scene import vectors
 from tests.kit.interaction.room import TICK, Count, deeds, mine, offering
 
 
 def pressed(trigger, progress=Progress(), name="option"):  # noqa: B008
-    return Option(name, trigger=trigger).press(progress, trigger.hold_time)
+    return after_press(Option(name, trigger=trigger), progress, trigger.hold_time)
 
 
 def after(trigger, progress, seconds):
@@ -27,7 +29,7 @@ def after(trigger, progress, seconds):
 
 
 def test_an_option_with_no_trigger_and_a_hold_of_no_time_complete_on_the_press():
-    assert Option("use").press(Progress()).phase == "completed"
+    assert after_press(Option("use"), Progress()).phase == "completed"
     assert pressed(Hold(0)).phase == "completed"
 
 
@@ -108,12 +110,12 @@ def test_a_mash_that_is_given_up_frees_its_target(room):
 def test_the_server_bounds_the_rate_of_a_mash_whatever_the_client_sends(room):
     alice, target = room.join(), room.put(offering(Option("Crank", Count, CountedMash(20))))
     room.tap(alice)
-    bucket = mine(alice).requests.open.gauge._presses
+    bucket = parts_of(alice.client).requests.open.gauge._presses
     bucket.rate = 1000
     mash(room, alice, 19, TICK)
     room.run(0.1)
     assert deeds(target) == 0
-    assert target._sessions[0].progress.presses == 1 + 3 + 3  # the first, a burst, and 12 a second for 0.3 s
+    assert target.progress == pytest.approx((1 + 3 + 3) / 20)  # the first, a burst, and 12 a second for 0.3 s
 
 
 def test_an_automatic_option_runs_once_with_no_input_until_she_looks_again(room):
