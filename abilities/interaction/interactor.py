@@ -66,6 +66,12 @@ class Interactor(gas.AttributeSet):
         another request's step is made after that step, and gives None.
         """
         user, scene, requests = self.owner, Scene.of(self.owner), self._parts.requests
+        if not isinstance(target, gas.AbilitySystem):
+            raise gas.UsageError(f"a target is an actor, such as `interactable.owner`, not {target!r}")
+        if target.world is not user.world:
+            raise gas.UsageError(f"{target.name} is of another world or machine than {user.name}")
+        if not isinstance(option, str | None):
+            raise gas.UsageError(f"an option is asked for by its name, not as {option!r}")
         if scene.part(Hooks).puts_off_request(partial(self.use, target, option, gesture)):
             return None
         pawn = scene.pawn(user) if user.alive and user.is_local else None
@@ -77,7 +83,7 @@ class Interactor(gas.AttributeSet):
         query = interactable.query(user, pawn)
         options = [it for it in offered(query) if option in (None, it.name)]
         if not options:
-            return requests.refuse("not usable")
+            return requests.refuse("not usable", interactable)
         chosen = checks.first_usable(query, options)
         return requests.send(query, chosen, gesture or next(iter(chosen.trigger.gestures), ""))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+import gas
 from abilities.interaction.act.hooks import log
 
 T = TypeVar("T")
@@ -25,6 +26,8 @@ class Listeners(Generic[T]):
         self._callbacks: dict[Listening, Callable[[T], object]] = {}
 
     def add(self, callback: Callable[[T], object]) -> Listening:
+        if not callable(callback):
+            raise gas.UsageError(f"a listener must be callable, not {callback!r}")
         listening = Listening(lambda it: self._callbacks.pop(it, None))
         self._callbacks[listening] = callback
         return listening

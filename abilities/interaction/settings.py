@@ -52,6 +52,8 @@ def tag_list() -> Any:
 
 @attrs.frozen(kw_only=True)
 class DetectionSphere:
+    """Where the mode `volume` looks for targets."""
+
     radius: float = number(500, 0, FAR, above=True)
     offset: Vec3 = number(ZERO, -FAR, FAR)
     """From the eye: forward, left and up, turning with the view's yaw."""
@@ -78,6 +80,7 @@ class InteractorSettings:
     sight_interval: float = number(0.25, 0.01, 5)
     """How often the server repeats its sight trace during a hold."""
     grant_interval: float = number(0.2, 0.01, 5)
+    """How often the server lends and takes back the abilities of the options in reach."""
 
     tolerance: float = number(50, 0, 1000)
     tolerance_part: float = number(0.1, 0, 1)

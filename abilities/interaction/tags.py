@@ -31,7 +31,7 @@ class TargetEvents:
     FOUND: Final = "Event.Interaction.Found"
     LOST: Final = "Event.Interaction.Lost"
 
-    # On the server
+    # Where she plays, and on the server if her request got there
     REJECTED: Final = "Event.Interaction.Rejected"
 
     # On every machine

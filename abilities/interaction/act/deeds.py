@@ -47,10 +47,12 @@ class Deed(gas.Ability):
 
     @property
     def use(self) -> Use:
+        """Which option was asked for, and with which gesture."""
         return self.payload_as(Use)
 
     @property
     def user(self) -> gas.AbilitySystem:
+        """Who asked. It is the `owner`, unless the option runs on its target."""
         return self._party(self.event and self.event.source)
 
     @property

@@ -14,6 +14,8 @@ Widget: TypeAlias = Literal["none", "attention", "interaction"]
 
 
 class Marker(NamedTuple):
+    """A target that the UI should point out, and where."""
+
     target: gas.AbilitySystem
     anchor: Vec3
 

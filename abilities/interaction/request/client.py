@@ -15,6 +15,8 @@ from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
 from abilities.interaction.tags import INPUT, InteractionTags
+from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.news import tell_rejected
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.gauge import Gauge
@@ -59,7 +61,7 @@ class Requests:
         """Ask for an option, or give the reason why nothing was sent."""
         request, now = self.draft(query, option.name, gesture), self._user.world.time
         if reason := self._refusal(query, option):
-            return self.refuse(reason, request.serial)
+            return self.refuse(reason, query.interactable, request.serial)
         settings = self._parts.settings
         pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
         self._statistics.requests += 1
@@ -70,11 +72,12 @@ class Requests:
             return "none"
         return None
 
-    def refuse(self, reason: Reason, serial: int | None = None) -> Reason:
+    def refuse(self, reason: Reason, target: Interactable | None = None, serial: int | None = None) -> Reason:
         """Resolve a press for which nothing is sent."""
         reason = legal("rejected", reason)
         self._statistics.rejections[reason] += 1
         self._parts.steps.tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        tell_rejected(target, self._user, reason)
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
@@ -200,6 +203,9 @@ class Requests:
             self._statistics.rejections[reason] += 1
         self._hide(pending, stop)
         self._parts.steps.tell(Step("resolved", pending.request.serial, outcome, reason))
+        told_by_judge = stop == "server resolved" and self._user.is_authority
+        if outcome == "rejected" and not told_by_judge:
+            tell_rejected(pending.query.interactable, self._user, reason)
         self._parts.focus.refresh()
 
     def _hide(self, pending: Pending, stop: GaugeStop) -> None:

@@ -13,8 +13,8 @@ from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import Reason, legal
 from abilities.interaction.request.session import Session
-from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.news import tell_rejected
 from abilities.interaction.target.options import offered
 from attributes import Tags
 from gas.scene import Pawn, Scene
@@ -65,8 +65,7 @@ class Judge:
         reason = legal("rejected", verdict)
         self.statistics.server_rejections[reason] += 1
         self.parts.steps.tell(Step("rejected", request.serial, "rejected", reason))
-        if request.target and request.target.has_attributes(Interactable) and reason != "throttled":
-            request.target.send_event(TargetEvents.REJECTED, reason, source=self.user)
+        tell_rejected(request.target.attributes(Interactable) if request.target else None, self.user, reason)
         return reason
 
     def hear(self, given: UseInput, now: float) -> None:

@@ -70,6 +70,7 @@ class Door(Interactable):
 
     @property
     def is_open(self) -> bool:
+        """Whether it stands further from shut than `ajar`."""
         return abs(self.thing.angle) > self.settings.ajar
 
     def options_for(self, query: Query) -> list[Option]:
@@ -78,6 +79,8 @@ class Door(Interactable):
 
     def push(self, user: gas.AbilitySystem, gesture: str) -> None:
         """On the server. But for a tap that shuts it, it always swings away from her."""
+        if gesture not in Gestures.gestures:
+            raise gas.UsageError(f"{gesture!r} is no gesture; choose from {', '.join(Gestures.gestures)}")
         settings, thing = self.settings, self.thing
         pawn = Scene.of(user).pawn(user)
         in_front = (

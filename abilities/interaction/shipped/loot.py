@@ -56,12 +56,17 @@ class LootSettings(TargetSettings):
     seconds: float = number(1, 0, HOUR)
 
 
-class HasInventory(Condition):
+class CanCarry(Condition):
+    """Only the server knows what the target holds, so only there can a lack of room fail it."""
+
     def met(self, query: Query) -> bool:
-        return query.user.has_attributes(Inventory)
+        bag = query.user.attributes(Inventory)
+        items = Inventory.of(query.target).items if query.target.is_authority else {}
+        return bag is not None and (not items or any(bag.has_room_for({item: 1}) for item in items))
 
     def explain(self, query: Query) -> Failure:
-        return Failure("not usable", "You cannot carry anything")
+        full = query.user.has_attributes(Inventory)
+        return Failure("not usable", "You have no room" if full else "You cannot carry anything")
 
 
 class TakeItems(Deed):
@@ -83,7 +88,7 @@ class Pickup(Stash):
 
     def options_for(self, query: Query) -> list[Option]:
         prompt = f"Take {self.owner[Loose.label]}"
-        return [] if self.taken else [Option(prompt, TakeItems, conditions=[HasInventory()], name="take")]
+        return [] if self.taken else [Option(prompt, TakeItems, conditions=[CanCarry()], name="take")]
 
     def used(self) -> None:
         if self.taken and (not self.settings.cooldown or self.cycles_left == 0):
@@ -104,9 +109,7 @@ class LootContainer(Stash):
     settings: gas.Replicated[LootSettings] = gas.Replicated(LootSettings())
 
     def options_for(self, query: Query) -> list[Option]:
-        return (
-            [] if self.taken else [Option("Search", TakeItems, Hold(self.settings.seconds), [HasInventory()])]
-        )
+        return [] if self.taken else [Option("Search", TakeItems, Hold(self.settings.seconds), [CanCarry()])]
 
 
 class SpotLooseItems(gas.Ability):

@@ -9,7 +9,7 @@ import attrs
 
 import gas
 from abilities.interaction.act.deeds import Deed
-from abilities.interaction.settings import FAR, HOUR, TargetSettings, one_of, tag_list
+from abilities.interaction.settings import FAR, TargetSettings, one_of, tag_list
 from abilities.interaction.shipped.loot import item_table
 from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
 from abilities.interaction.target.interactable import Interactable
@@ -24,6 +24,16 @@ from gas.scene.vectors import Vec3
 
 TriggerName: TypeAlias = Literal["press", "hold", "mash", "counted mash", "automatic", "hover"]
 
+_TRIGGERS: dict[TriggerName, type[triggers.Trigger]] = {
+    "press": triggers.Press,
+    "hold": triggers.Hold,
+    "mash": triggers.Mash,
+    "counted mash": triggers.CountedMash,
+    "automatic": triggers.Automatic,
+    "hover": triggers.Hover,
+}
+_TRIGGER_NUMBERS = ("seconds", "gain", "decay", "presses", "window")
+
 SELECT_CLASS = "Event.Class.Select"
 
 
@@ -33,11 +43,12 @@ class StationAction:
     priority: int = number(0, -1000, 1000)
 
     trigger: TriggerName = one_of("press", TriggerName)
-    seconds: float = number(1, 0, HOUR)
-    gain: float = number(0.2, 0, 1, above=True)
-    decay: float = number(0.3, 0.01, 100)
-    presses: int = number(5, 1, 1000)
-    window: float = number(0.5, 0, 60, above=True)
+    seconds: float | None = None
+    gain: float | None = None
+    decay: float | None = None
+    presses: int | None = None
+    window: float | None = None
+    """These five go to the trigger, which has their defaults and their ranges."""
 
     required_tags: tuple[str, ...] = tag_list()
     blocked_tags: tuple[str, ...] = tag_list()
@@ -49,20 +60,23 @@ class StationAction:
     events: tuple[str, ...] = tag_list()
     """Sent to the user on the server, with the prompt as their payload."""
 
+    def __attrs_post_init__(self) -> None:
+        self._trigger()
+
     def option(self) -> Option:
         conditions: list[Condition] = [Tagged(required=self.required_tags, blocked=self.blocked_tags)]
         conditions += [] if self.within is None else [Within(self.within)]
         conditions += [] if self.sight_height is None else [InSight(self.sight_height)]
         conditions += [CanTrade(self)] if self.takes or self.gives else []
-        trigger = {
-            "press": triggers.Press(),
-            "hold": triggers.Hold(self.seconds),
-            "mash": triggers.Mash(self.gain, self.decay),
-            "counted mash": triggers.CountedMash(self.presses, self.window),
-            "automatic": triggers.Automatic(self.seconds),
-            "hover": triggers.Hover(self.seconds),
-        }[self.trigger]
-        return Option(self.prompt, DoStationAction, trigger, conditions, self.priority)
+        return Option(self.prompt, DoStationAction, self._trigger(), conditions, self.priority)
+
+    def _trigger(self) -> triggers.Trigger:
+        kind = _TRIGGERS[self.trigger]
+        given = {name: value for name in _TRIGGER_NUMBERS if (value := getattr(self, name)) is not None}
+        for name in given:
+            if not hasattr(kind, name):
+                raise FieldError(name, f"the trigger {self.trigger!r} has no use for this; set `trigger`")
+        return kind(**given)
 
 
 @attrs.frozen

@@ -93,6 +93,10 @@ class Car(gas.AttributeSet):
 
     def call(self, stop: str) -> None:
         """On the server, send it to the stop of that name, after those that it has been called to."""
+        if not self.owner.is_authority:
+            raise gas.UsageError(f"only the server can call {self.owner.name}; a player uses its button")
+        if stop not in (stops := [name for name, _ in self._line.track if name]):
+            raise gas.UsageError(f"{self.owner.name} has no stop {stop!r}; choose from {', '.join(stops)}")
         if stop != self.stop and stop not in self.calls:
             self.owner.set(Car.calls, (*self.calls, stop))
 

@@ -17,6 +17,7 @@ class Condition:
     """It is asked on the player's machine and on the server, so it should read only what both know."""
 
     def met(self, query: Query) -> bool:
+        """It is asked at each detection while its target has the focus, so it should be cheap."""
         raise NotImplementedError
 
     def explain(self, query: Query) -> Failure:

@@ -48,6 +48,18 @@ class Interactable(gas.AttributeSet):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         ranked(cls.options, cls)
+        if not isinstance(cls.behavior, Behavior | None):
+            raise gas.DefinitionError(
+                f"{cls.__name__}.behavior: expected an instance such as ToggleBehavior(), not {cls.behavior!r}"
+            )
+
+    def __init__(self, **values: object) -> None:
+        super().__init__(**values)
+        wanted, given = type(self.members["settings"].default), type(self.settings)
+        if not issubclass(given, wanted):
+            raise gas.DefinitionError(
+                f"{type(self).__name__}.settings: expected {wanted.__name__}, not {given.__name__}"
+            )
 
     @classmethod
     def of(cls, actor: gas.AbilitySystem) -> Self:

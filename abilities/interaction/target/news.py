@@ -10,6 +10,7 @@ from abilities.interaction.tags import TargetEvents
 from gas.scene import Scene
 
 if TYPE_CHECKING:
+    from abilities.interaction.request.reasons import Reason
     from abilities.interaction.target.interactable import Interactable
 
 Item: TypeAlias = tuple[int, gas.AbilitySystem | None, object]
@@ -51,3 +52,9 @@ class Herald:
         unheard = new[0] - old[0]
         for number, user, payload in new[1][-unheard:] if unheard > 0 else ():
             self._actor.send_event(_SHARED[number], payload, source=user)
+
+
+def tell_rejected(target: Interactable | None, user: gas.AbilitySystem, reason: Reason) -> None:
+    """On this machine only, since a rejection changes nothing. A flood must not run the game's code."""
+    if target is not None and target.present and reason != "throttled":
+        target.owner.send_event(TargetEvents.REJECTED, reason, source=user)

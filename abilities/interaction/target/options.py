@@ -23,6 +23,8 @@ def _or_press(trigger: Trigger | None) -> Trigger:
 
 
 def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    if not isinstance(conditions, Iterable):
+        raise FieldError("conditions", f"expected a list of conditions, not {conditions!r}")
     return tuple(conditions)
 
 
@@ -42,6 +44,8 @@ class Option:
     """What a request calls it. It can stay the same while the prompt changes."""
 
     def __attrs_post_init__(self) -> None:
+        if not isinstance(self.prompt, str):
+            raise FieldError("prompt", f"expected the text that the UI shows, not {self.prompt!r}")
         if self.ability is not None and not (
             isinstance(self.ability, type) and issubclass(self.ability, Deed)
         ):
@@ -73,6 +77,8 @@ def offered(query: Query) -> list[Option]:
 
 def ranked(options: Iterable[Option], kind: type) -> list[Option]:
     """The highest priority first. A request has only a name to go by, so no two can share one."""
+    if not isinstance(options, Iterable):
+        raise gas.DefinitionError(f"{kind.__name__} must offer a list of options, not {options!r}")
     by_name: dict[str, Option] = {}
     for option in options:
         if not isinstance(option, Option):

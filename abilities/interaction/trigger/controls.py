@@ -42,7 +42,7 @@ class Controls:
         if not selection.option.trigger.gestures:
             self._parts.interactor.use(selection.query.target, selection.option.name)
         elif selection.blocked is not None:
-            self._requests.refuse(selection.blocked.kind)
+            self._requests.refuse(selection.blocked.kind, selection.query.interactable)
         else:
             earlier, self._gesture_on, self._key_on_gesture = self._gesture_on, selection, True
             same = earlier is not None and earlier.query.target is selection.query.target

@@ -14,6 +14,8 @@ ROUNDING = 1e-6
 
 
 class Progress(NamedTuple):
+    """How far one player has come. A trigger keeps what it needs here, with `_replace`."""
+
     option: str = ""
     length: float = 0
     """The hold time. A behavior can make it other than the trigger's `seconds`."""
@@ -33,6 +35,7 @@ class Progress(NamedTuple):
         return self._replace(phase="running", fraction=fraction)
 
     def cancelled(self) -> Progress:
+        """Given up, which ends the request as `released`."""
         return self._replace(phase="cancelled", fraction=0)
 
 
@@ -42,6 +45,7 @@ class Trigger:
     kind: ClassVar[str] = "custom"
     """For the UI."""
     fed_by: ClassVar[Literal["key", "focus", "cursor"]] = "key"
+    """What stands for a press: the use key, the target coming into focus, or the cursor coming to rest on it."""
     gestures: ClassVar[tuple[str, ...]] = ()
     """With any, it runs only on the player's machine, and each of its `beats` is one instant request."""
 
@@ -55,6 +59,7 @@ class Trigger:
         return progress.at(1)
 
     def update(self, progress: Progress, seconds: float) -> Progress:
+        """Time has passed."""
         return progress
 
     def stop(self, progress: Progress) -> Progress:
@@ -64,11 +69,15 @@ class Trigger:
 
 @attrs.frozen
 class Press(Trigger):
+    """Completes in the tick of the press."""
+
     kind = "press"
 
 
 @attrs.frozen
 class Hold(Trigger):
+    """Completes after `seconds`. An early release cancels it."""
+
     kind = "hold"
     seconds: float = number(1, 0, HOUR)
 

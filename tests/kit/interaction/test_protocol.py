@@ -12,7 +12,9 @@ from abilities.interaction import (
     InteractionTags,
     Option,
     Step,
+    TargetEvents,
     bypass_bucket,
+    inject_request,
     profiling,
     swap_behavior,
 )
@@ -114,6 +116,31 @@ def test_the_order_of_a_rejection_which_changes_nothing_anywhere(either):
     assert either.resolved(alice) == [("rejected", "behavior refused")]
     assert (events, seen, cues(either, bob)) == (["Rejected"], [], [])
     assert not mine(alice).prompt.gauge
+
+
+def rejections_at(actor):
+    heard = []
+    actor.on_event(TargetEvents.REJECTED, lambda it: heard.append((it.source.name, it.payload)))
+    return heard
+
+
+def test_a_target_hears_of_a_rejection_once_on_the_server_and_once_where_she_plays(either):
+    alice, bob, target = either.join(), either.join("bob"), either.put()
+    heard = [rejections_at(either.actor(player=it)) for it in (None, alice, bob)]
+    target.arbiters.append(Veto())
+    either.tap(alice)
+    either.run(0.3)
+    assert heard == [[("alice", "arbiter denied")]] * 2 + [[]]
+
+
+def test_a_target_hears_of_her_own_machines_refusal_only_there(room):
+    alice, _ = room.join(), room.place("door", (150, 0, 106), locked=True)
+    heard = [rejections_at(room.actor(player=it)) for it in (None, alice)]
+    room.tap(alice)
+    room.ask(alice)
+    room.ask(alice, option="kick")
+    room.run(0.3)
+    assert heard == [[], [("alice", "tag gated")] * 2 + [("alice", "not usable")]]
 
 
 def test_only_the_gauge_and_the_cue_show_early_and_a_rejection_hides_them(room):
@@ -219,10 +246,11 @@ def test_a_hold_goes_on_within_the_tolerance_and_wherever_she_looks(room):
 
 def test_a_disconnect_frees_the_slot_and_resolves_on_her_machine(room):
     alice, target = holding(room)
+    seen = room.actor(player=alice)
     room.lab.disconnect(alice)
     assert (target.state, target.slots, room.verdicts()) == ("awake", (), ["interactor lost"])
     assert room.resolved(alice) == [("cancelled", "interactor lost")]
-    assert mine(alice).use(target.owner) == "not replicated"
+    assert mine(alice).use(seen) == "not replicated"
 
 
 def test_sight_is_traced_at_an_interval_and_not_for_everyone_at_once(room, monkeypatch):
@@ -395,13 +423,14 @@ def test_the_tolerance_is_the_greater_of_fifty_and_a_tenth_and_not_their_sum(roo
 def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
     room = Room(host=host, trace=False)
     alice, target = room.join(), room.put()
+    heard = rejections_at(target.owner)
     bypass_bucket(alice.client)
     for _ in range(600):
         (room.ask if host else room.inject)(alice)
         room.lab.step()
     room.run(0.3)
     statistics = theirs(alice).statistics
-    assert (deeds(target), alice.left) == (85, None)
+    assert (deeds(target), alice.left, heard) == (85, None, [])
     assert (statistics.server_requests, statistics.violations) == (600, 515)
     assert statistics.server_rejections == {"throttled": 515}
     assert caplog.messages == ["alice has been throttled 10 times"]
@@ -575,3 +604,24 @@ def test_an_instant_request_that_runs_late_gives_the_checker_nothing_to_find(roo
     room.tap(alice)
     room.run(2.5)
     assert (room.resolved(alice), room.lab.check()) == ([COMPLETED], [])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda room, alice: mine(alice).use(room.seen_by(alice)), "a target is an actor"),
+        (
+            lambda room, alice: mine(alice).use(room.actor()),
+            "target is of another world or machine than alice",
+        ),
+        (lambda room, alice: room.ask(alice, option=Button.options[0]), "by its name"),
+        (lambda room, alice: mine(alice).on_prompt(None), "must be callable"),
+        (lambda room, alice: bypass_bucket(alice.server), "pass `player.client`"),
+        (lambda room, alice: inject_request(alice.server, room.actor(), "Press"), "pass `player.client`"),
+        (lambda room, alice: room.inject(alice, cereal=1), "no 'cereal'; choose from serial"),
+    ],
+)
+def test_a_mistaken_call_says_what_it_needs(room, call, message):
+    alice, _ = room.join(), room.put()
+    with pytest.raises(gas.UsageError, match=message):
+        call(room, alice)

@@ -15,8 +15,9 @@ from abilities.interaction import (
     catalog,
 )
 from abilities.inventory import Inventory, Loose
+from abilities.inventory.items import MAX_COUNT
 from gas.scene import Avatar, Box, Levels, Scene, load_level
-from tests.kit.interaction.room import AHEAD, Room, Valve, mine
+from tests.kit.interaction.room import AHEAD, Room, Valve, events_of, mine
 
 COMPLETED = ("completed", "none")
 FLOOR = "[[box]]\nat = [0, 0, -10]\nsize = [9000, 9000, 20]\n[[spawn]]\nat = [0, 0, 0]\n"
@@ -144,6 +145,22 @@ def test_a_player_with_no_inventory_is_told_so(host):
     assert mine(alice).prompt.blocked.message == "You cannot carry anything"
 
 
+def test_a_pickup_is_not_used_up_by_one_who_has_no_room_for_it(room):
+    alice = room.join(attributes=[Inventory({"key": MAX_COUNT})])
+    pickup = room.place("pickup", items={"key": 1}, cycles=1)
+    room.tap(alice)
+    room.run(0.3)
+    assert (room.resolved(alice), pickup.state) == ([("rejected", "not usable")], "awake")
+
+
+def test_a_client_hears_the_last_events_of_a_pickup_as_it_goes(room):
+    alice, bob = room.join(attributes=[Inventory]), room.join("bob")
+    server, client = events_of(room.place("pickup", items={"key": 1})), events_of(room.seen_by(bob))
+    room.tap(alice)
+    room.run(0.3)
+    assert (client, client[-2:]) == (server, ["Completed", "Stopped"])
+
+
 @pytest.mark.parametrize("early", [True, False])
 def test_what_is_dropped_becomes_a_pickup(room, early):
     def drop():
@@ -247,6 +264,17 @@ def test_a_monorail_follows_its_bends_and_serves_its_calls_in_order(host):
     )
 
 
+def test_a_car_or_a_door_refuses_an_order_that_it_could_not_follow(room):
+    alice, door = room.join(), a_door(room)
+    room.place("elevator", (0, 500, 0), "lift")
+    with pytest.raises(gas.UsageError, match="lift has no stop 'roof'; choose from ground, top"):
+        room.actor("lift").attributes(Car).call("roof")
+    with pytest.raises(gas.UsageError, match="only the server can call lift"):
+        room.actor("lift", alice).attributes(Car).call("top")
+    with pytest.raises(gas.UsageError, match="'shove' is no gesture"):
+        door.push(alice.server, "shove")
+
+
 SETTINGS = {
     "pickup": "{ items = { key = 1 } }",
     "class selector": '{ classes = ["scout"] }',
@@ -306,6 +334,16 @@ def test_it_works_in_a_world_with_no_network(tmp_path):
         ("lever", "{ slots = 1 }", "quorum: .*from 1 to the slots, 1"),
         ("station", '{ actions = [{ prompt = "a" }, { prompt = "a" }] }', "actions: .*same prompt"),
         ("station", '{ actions = [{ prompt = "a", trigger = "hod" }] }', "trigger: .*did you mean 'hold'"),
+        (
+            "station",
+            '{ actions = [{ prompt = "a", seconds = 2 }] }',
+            r"toml:10: .*seconds: .*'press' has no use",
+        ),
+        (
+            "station",
+            '{ actions = [{ prompt = "a", trigger = "mash", gain = 2 }] }',
+            r"toml:10: .*gain: .*at most 1",
+        ),
         ("class selector", "{}", "classes: list each class"),
         ("elevator", '{ stops = [{ name = "only" }] }', "stops: this takes 2 to 64"),
     ],

@@ -8,7 +8,10 @@ import pytest
 import gas
 from abilities.interaction import (
     OUTCOMES,
+    Deed,
+    Door,
     Hold,
+    Interactable,
     InteractorSettings,
     Mash,
     Option,
@@ -16,6 +19,7 @@ from abilities.interaction import (
     State,
     Tagged,
     TargetSettings,
+    ToggleBehavior,
 )
 from abilities.interaction.focus.choice import Candidate, choose
 from abilities.interaction.request.buckets import Bucket
@@ -116,6 +120,11 @@ def test_beyond_the_threshold_distance_decides():
         (lambda: Option("use", gas.Ability), "ability: .*Deed"),
         (lambda: Option("use", trigger=Hold), "trigger: "),
         (lambda: Option("use", conditions=[bool]), "conditions: "),
+        (lambda: Option("use", conditions=Tagged()), "conditions: expected a list"),
+        (lambda: Option(Deed), "prompt: expected the text"),
+        (lambda: type("Bell", (Interactable,), {"options": Option("Ring")}), "Bell must offer a list"),
+        (lambda: type("Bell", (Interactable,), {"behavior": ToggleBehavior}), r"Bell\.behavior: .*instance"),
+        (lambda: Door(settings=TargetSettings()), r"Door\.settings: expected DoorSettings"),
     ],
 )
 def test_a_bad_setting_names_its_field_and_its_range(make, message):

@@ -104,7 +104,7 @@ def test_a_cycled_target_cools_down_counts_its_cycles_and_tells_of_each_step(hos
     host.run(TICK)
     assert events == [
         *("SlotsChanged", "StateChanged", "Started", "SlotsChanged", "StateChanged", "CycleCompleted"),
-        *("Completed", "Stopped", "StateChanged", "CooldownCompleted"),
+        *("Completed", "Stopped", "Rejected", "StateChanged", "CooldownCompleted"),
     ]
     host.tap(alice)
     assert events[-4:] == ["CycleCompleted", "LifecycleCompleted", "Completed", "Stopped"]

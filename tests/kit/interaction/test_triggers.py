@@ -170,3 +170,13 @@ def test_the_server_runs_a_trigger_of_the_games_own(either, seconds, outcome):
     alice.client.release("interact")
     either.run(0.3)
     assert (either.resolved(alice)[0][0], deeds(target)) == (outcome, outcome == "completed")
+
+
+def test_two_who_mash_one_target_each_have_their_own_progress_and_finish_together(room):
+    alice, bob = room.join(), room.join("bob")
+    target = room.put(offering(Option("Crank", Count, CountedMash(3, 2))), slots=2)
+    for player in (alice, bob):
+        mash(room, player, 2, 0.2)
+    assert (deeds(target), target.progress) == (0, pytest.approx(2 / 3))
+    mash(room, bob, 1, 0.3)
+    assert room.resolved(alice) == room.resolved(bob) == [("completed", "none")]
