@@ -334,3 +334,25 @@ def test_a_hook_that_raises_leaves_the_target_free_and_the_request_resolved(hook
     room.run(0.3)
     assert (room.on_server().state, room.on_server().slots) == ("awake", ())
     assert len(room.resolved(room.lab.players["alice"])) == 1
+
+
+def test_a_queue_does_not_wait_for_one_who_has_left(room):
+    (alice, bob, carol), _ = map(room.join, ("alice", "bob", "carol")), room.put(Valve, slots=3, queue=60)
+    for player in (alice, bob):
+        room.ask(player)
+        room.run(0.2)
+    room.lab.disconnect(bob)
+    room.run(1)
+    room.ask(carol)
+    room.run(1.2)
+    assert room.resolved(carol) == [COMPLETED]
+
+
+def test_a_hook_that_sets_the_state_field_is_warned_once_however_often_it_does(host, caplog):
+    alice, target = host.join(), host.put()
+    with swap_behavior(Button, meddler("complete", lambda it: it.target.set(Interactable.state, "disabled"))):
+        for _ in range(2):
+            host.ask(alice)
+            target.wake()
+    assert host.resolved(alice) == [COMPLETED] * 2
+    assert [it.partition(" in the")[0] for it in caplog.messages] == ["Meddler wrote its target's state"]

@@ -11,10 +11,12 @@ from abilities.interaction import (
     Prompt,
     Tagged,
     TargetEvents,
+    TargetSettings,
     Within,
 )
 from abilities.interaction.interactor import parts_of
 from attributes import Tags
+from gas.scene import Box
 from tests.kit.interaction.room import AHEAD, Button, Count, Room, Valve, deeds, mine, offering, theirs
 
 
@@ -298,3 +300,98 @@ def test_a_condition_that_raises_once_does_not_end_detection():
     spy.asked, spy.answer = [], False
     room.run(0.1)
     assert mine(alice).prompt.blocked.message == "Because"
+
+
+def test_the_spheres_turn_with_her(host):
+    alice = host.join(mode="volume", spheres=[DetectionSphere(radius=50, offset=(150, 0, 0))])
+    host.put(at=(0, 150, 160))
+    alice.client.steer(yaw=90)
+    host.run(0.1)
+    assert focused(alice) == "target"
+
+
+def test_she_does_not_detect_herself(host):
+    alice = host.join(mode="volume")
+    alice.server.add_attributes(Button(settings=TargetSettings(anchor_offset=(100, 0, 160))))
+    host.run(0.2)
+    assert mine(alice).prompt == Prompt()
+
+
+def test_a_target_with_no_options_does_not_take_the_focus_from_one_that_has_some(host):
+    alice, _ = host.join(mode="volume"), host.put(offering())
+    host.put(at=(150, 80, 160), name="aside")
+    assert (focused(alice), marked(alice)) == ("aside", ["aside"])
+
+
+def test_a_target_beyond_its_attention_range_has_no_focus(host):
+    alice, _ = host.join(), host.put(range=100, attention=149)
+    assert mine(alice).prompt == Prompt()
+
+
+def test_what_she_cycled_to_is_forgotten_when_she_looks_away(host):
+    alice, _ = host.join(), host.put(offering(Option("First"), Option("Second")))
+    host.tap(alice, "next_action")
+    for yaw in (90, 0):
+        alice.client.steer(yaw=yaw)
+        host.run(0.1)
+    assert mine(alice).prompt.text == "First"
+
+
+def test_the_option_in_use_is_the_one_shown_and_she_cannot_cycle_meanwhile(host):
+    options = (Option(prompt, trigger=Hold(0.5)) for prompt in ("First", "Second", "Third"))
+    alice, _ = host.join(), host.put(offering(*options))
+    host.ask(alice, option="Second")
+    host.run(0.2)
+    host.tap(alice, "next_action")
+    assert mine(alice).prompt.text == "Second"
+    host.run(0.5)
+    assert mine(alice).prompt.text == "First"
+
+
+def test_a_hold_that_she_has_let_go_of_shows_no_progress_while_the_answer_is_on_its_way(room):
+    alice, _ = room.join(), room.put(Valve)
+    alice.client.press("interact")
+    room.run(0.5)
+    alice.client.release("interact")
+    room.lab.step()
+    assert mine(alice).prompt.progress == 0 < room.seen_by(alice).progress
+
+
+def test_a_press_between_detections_takes_the_option_that_is_offered_by_then(host):
+    alice, target = host.join(interval=5), host.put(Fuse, wait=False)
+    host.run(5)
+    target.owner.set(Interactable.cycles, 1)
+    host.tap(alice)
+    assert host.resolved(alice) == [("completed", "none")]
+
+
+def test_her_own_machine_refuses_what_is_out_of_range_or_out_of_sight(room):
+    alice, _, _ = room.join(), room.put(), room.put(at=(0, 201, 160), name="far")
+    room.wall()
+    room.notice()
+    assert [room.ask(alice, "far"), room.ask(alice)] == ["out of range", "no line of sight"]
+
+
+def test_detection_and_the_server_trace_on_the_channel_of_her_settings(room):
+    alice, target, _ = room.join(sight_channel="move"), room.put(), room.wall()
+    room.notice()
+    room.tap(alice)
+    room.run(0.3)
+    assert deeds(target) == 1
+
+
+@pytest.mark.parametrize(("height", "outcome"), [(10, None), (160, None), (300, "out of range")])
+def test_range_is_measured_from_the_nearest_point_between_her_feet_and_her_eye(host, height, outcome):
+    alice, _ = host.join(), host.put(at=(190, 0, height))
+    assert host.ask(alice) == outcome
+
+
+def test_a_surface_on_which_the_anchor_lies_does_not_hide_it(host):
+    alice, _ = host.join(), host.put(at=(150, 0, 300), anchor_offset=(0, 0, -300.2))
+    assert host.ask(alice) is None
+
+
+def test_an_anchors_offset_turns_with_its_target(host):
+    button = Button(settings=TargetSettings(anchor_offset=(10, 0, 0)))
+    host.scene.spawn("target", AHEAD, Box((20, 20, 20)), yaw=90, attributes=[button])
+    assert host.on_server().anchor == pytest.approx((150, 10, 160))

@@ -6,6 +6,7 @@ from abilities.interaction import (
     Arbiter,
     Behavior,
     Condition,
+    CountedMash,
     Failure,
     Hold,
     Interactable,
@@ -24,6 +25,7 @@ from abilities.interaction.request.interact import Interact
 from abilities.interaction.request.messages import UseInput
 from abilities.interaction.request.watch import Watch
 from attributes import Tags
+from gas.scene import Box
 from tests.kit.interaction.room import (
     TICK,
     Button,
@@ -625,3 +627,93 @@ def test_a_mistaken_call_says_what_it_needs(room, call, message):
     alice, _ = room.join(), room.put()
     with pytest.raises(gas.UsageError, match=message):
         call(room, alice)
+
+
+def test_a_pause_neither_retracts_her_gauge_nor_times_her_out(room):
+    alice, target = holding(room)
+    target.pause()
+    room.run(3)
+    assert (mine(alice).prompt.gauge, room.stops(alice)) == (True, [])
+
+
+def test_a_gauge_is_retracted_when_its_target_goes_before_any_answer(room):
+    alice, target = room.join(), room.put(Valve)
+    alice.up.hold()
+    alice.client.press("interact")
+    target.owner.despawn()
+    room.run(0.2)
+    assert (room.stops(alice), room.resolved(alice)) == (["retracted"], [])
+
+
+def test_the_dead_cannot_begin_a_request(room):
+    alice, _ = room.join(), room.put(offering(Option("Press")))
+    alice.server.add_tag(Tags.DEAD)
+    room.tap(alice)
+    room.run(0.3)
+    assert room.resolved(alice) == [("rejected", "tag gated")]
+
+
+def test_a_press_for_another_serial_does_not_count(room):
+    alice, target = holding(room, offering(Option("Crank", Count, CountedMash(2, 5))))
+    parts_of(alice.client).requests.transmit(UseInput(7, "press"))
+    room.run(0.2)
+    assert (deeds(target), target.state) == (0, "active")
+
+
+class Confused(Condition):
+    def met(self, query):
+        return False
+
+    def explain(self, query):
+        return Failure("released", "No rejection can have this reason")
+
+
+def test_a_condition_cannot_give_a_rejection_an_illegal_reason_on_either_side(room):
+    alice, _ = room.join(), room.put(offering(Option("Press", conditions=[Confused()])))
+    assert room.ask(alice) == "not usable"
+    room.inject(alice)
+    room.run(0.2)
+    assert room.verdicts() == ["not usable"]
+
+
+def test_the_slack_sets_the_servers_burst(room):
+    alice, target = room.join(burst=1, slack=4), room.put()
+    for _ in range(5):
+        room.inject(alice)
+    room.run(0.2)
+    assert deeds(target) == 4
+
+
+def test_a_request_to_end_is_obeyed_even_when_it_is_throttled(room):
+    alice, target = room.join(burst=1, slack=1, requests_per_second=0.1), room.put(Valve)
+    room.tap(alice)
+    room.run(0.3)
+    assert (room.verdicts(), theirs(alice).statistics.violations, target.state) == (["released"], 1, "awake")
+
+
+def test_a_hold_that_times_out_on_her_machine_is_ended_on_the_server(room):
+    alice, target = room.join(), room.put(offering(Option("Turn", Count, Hold(5))))
+    alice.down.hold()
+    alice.client.press("interact")
+    room.run(2.3)
+    alice.down.release()
+    room.run(0.3)
+    assert (room.verdicts(), target.state) == (["released"], "awake")
+    assert mine(alice).statistics.rejections == {"timeout": 1}
+
+
+def test_a_hold_ends_when_the_thing_that_anchors_it_moves_away(host):
+    knob = host.scene.spawn("knob", (150, 30, 160), Box((5, 5, 5)))
+    alice, _ = holding(host, anchor_actor="knob")
+    knob.place((150, 400, 160))
+    host.run(2 * TICK)
+    assert host.resolved(alice) == [("cancelled", "out of range")]
+
+
+def test_the_cue_of_an_instant_request_lasts_as_long_as_her_settings_say(either):
+    alice, _ = either.join(cue_seconds=0.6), either.put()
+    either.tap(alice)
+    either.run(0.5)
+    assert cues(either, alice) == ["cue.add"]
+    either.run(0.3)
+    assert cues(either, alice) == ["cue.add", "cue.remove"]

@@ -382,3 +382,50 @@ def test_a_tap_that_is_still_undecided_does_not_swallow_the_release_of_another_h
     host.run(0.1)
     hold(host, alice, 0.05)
     assert (host.resolved(alice), valve.state) == ([("cancelled", "released")], "awake")
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ({"required_tags": ["Has.Card"]}, "You need Has.Card"),
+        ({"blocked_tags": ["State.Banned"]}, "You have State.Banned"),
+        ({"within": 100}, "Too far: 150 cm, of at most 100"),
+        ({"sight_height": -120}, "Something is in the way"),
+        ({"gives": {"coin": 1}}, "You have no room"),
+    ],
+)
+def test_the_keys_of_a_stations_action_are_its_conditions(host, action, message):
+    alice = host.join(attributes=[Inventory({"coin": MAX_COUNT})])
+    alice.server.add_tag("State.Banned")
+    host.wall(at=(75, 0, 60), size=(10, 100, 120))
+    host.place("station", actions=[{"prompt": "Use", **action}])
+    assert mine(alice).prompt.blocked.message == message
+
+
+def test_a_pickup_that_is_away_hides_nothing_behind_it(host):
+    alice, _ = host.join(attributes=[Inventory]), host.put(at=(190, 0, 160), name="behind")
+    host.place("pickup", (100, 0, 160), items={"coin": 1}, cooldown=5)
+    host.tap(alice)
+    host.run(0.1)
+    assert mine(alice).prompt.target.name == "behind"
+
+
+def test_a_car_dwells_at_a_stop_before_it_serves_the_next_call(host):
+    host.place("elevator", (0, 500, 0), "lift", speed=800, dwell=1)
+    car = host.actor("lift").attributes(Car)
+    car.call("top")
+    host.run(0.6)
+    car.call("ground")
+    host.run(0.8)
+    assert car.stop == "top"
+    host.run(1)
+    assert car.stop == "ground"
+
+
+def test_one_who_can_no_longer_interact_is_left_with_no_prompt(host):
+    hero, _ = host.lab.server.world.spawn("hero", [Avatar(start="alice")]), host.put()
+    given, texts = hero.give_set(INTERACTION), []
+    Interactor.of(hero).on_prompt(lambda prompt: texts.append(prompt.text))
+    host.run(0.2)
+    hero.revoke(given)
+    assert texts == ["Press", ""]

@@ -149,3 +149,8 @@ def test_an_option_cannot_be_changed():
 def test_the_manual_adds_an_interactable_in_under_thirty_lines():
     page = (DOCS / "interaction.md").read_text(encoding="utf-8")
     assert 10 < page.split('title="pump.py"\n')[1].split("```")[0].count("\n") < 30
+
+
+def test_distances_within_a_centimetre_are_a_tie_that_priority_breaks():
+    found = candidates(near=(100, 0, 0), better=(100.3, 1, 0))
+    assert choose(found, "nearest then priority", 150).query == "better"

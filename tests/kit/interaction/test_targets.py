@@ -3,7 +3,16 @@
 import pytest
 
 import gas
-from abilities.interaction import INTERACTION, CountedMash, Hold, Interactable, Mash, Option, TargetEvents
+from abilities.interaction import (
+    INTERACTION,
+    CountedMash,
+    Hold,
+    Interactable,
+    Mash,
+    Option,
+    Tagged,
+    TargetEvents,
+)
 from abilities.interaction.target.states import TRANSITIONS
 from gas.scene import Avatar
 from tests.kit.interaction.room import TICK, Button, Room, Valve, deeds, events_of, mine, offering, states_of
@@ -256,3 +265,38 @@ def test_a_pause_puts_the_end_off_by_its_own_length(host, pause, drift):
     assert deeds(target) == 0
     host.run(3 * TICK)
     assert deeds(target) == 1
+
+
+def test_a_quorum_is_not_made_up_by_one_who_fails_the_last_check(host):
+    kind = offering(Option("Pull", trigger=Hold(0.5), conditions=[Tagged(blocked="State.Weak")]))
+    alice, bob, target = host.join(), host.join("bob"), host.put(kind, slots=2, quorum=2)
+    host.ask(alice)
+    host.ask(bob)
+    host.run(0.3)
+    bob.server.add_tag("State.Weak")
+    host.run(0.6)
+    assert (host.resolved(bob), host.resolved(alice), target.cycles) == ([("cancelled", "tag gated")], [], 0)
+
+
+def test_one_who_joins_a_hold_finishes_it_on_time_when_the_first_has_left(room):
+    alice, bob, _ = room.join(), room.join("bob"), room.put(Valve, slots=2)
+    hold(room, alice, 0.6)
+    hold(room, bob, 0.2)
+    alice.client.release("interact")
+    room.run(0.45)
+    assert room.resolved(bob) == [COMPLETED]
+
+
+def test_waking_a_target_gives_it_no_more_cycles(host):
+    alice, target = host.join(), host.put(cycles=1)
+    target.owner.on_event(TargetEvents.STARTED, lambda _: target.disable())
+    host.tap(alice)
+    target.wake()
+    assert (target.cycles_left, host.ask(alice)) == (0, "not usable")
+
+
+def test_waking_a_target_ends_the_effect_of_its_cooldown(host):
+    alice, target = host.join(), host.put(cooldown=5)
+    host.tap(alice)
+    target.wake()
+    assert target.owner.effects() == []

@@ -14,7 +14,7 @@ from abilities.interaction import (
 from abilities.interaction.interactor import parts_of
 from abilities.interaction.target.options import after_press
 from gas.scene import vectors
-from tests.kit.interaction.room import TICK, Count, deeds, mine, offering
+from tests.kit.interaction.room import TICK, Count, Room, deeds, mine, offering
 
 
 def pressed(trigger, progress=Progress(), name="option"):  # noqa: B008
@@ -175,8 +175,54 @@ def test_the_server_runs_a_trigger_of_the_games_own(either, seconds, outcome):
 def test_two_who_mash_one_target_each_have_their_own_progress_and_finish_together(room):
     alice, bob = room.join(), room.join("bob")
     target = room.put(offering(Option("Crank", Count, CountedMash(3, 2))), slots=2)
-    for player in (alice, bob):
-        mash(room, player, 2, 0.2)
+    mash(room, alice, 2, 0.2)
+    mash(room, bob, 1, 0.2)
     assert (deeds(target), target.progress) == (0, pytest.approx(2 / 3))
-    mash(room, bob, 1, 0.3)
+    mash(room, alice, 1, 0.3)
     assert room.resolved(alice) == room.resolved(bob) == [("completed", "none")]
+
+
+def test_an_automatic_option_that_was_throttled_tries_again(host):
+    alice, _ = host.join(burst=1, requests_per_second=1), host.put(at=(0, 150, 160), name="button")
+    host.ask(alice, "button")
+    target = host.put(offering(Option("Scan", Count, Automatic(0))))
+    assert (deeds(target), host.resolved(alice)[-1]) == (0, ("rejected", "throttled"))
+    host.run(1)
+    assert deeds(target) == 1
+
+
+def test_the_beats_of_a_held_gesture_wait_for_the_last_answer():
+    room = Room(rtt=0.4)
+    alice, _ = room.join(), room.put(offering(Option("Push", Count, Gestures())))
+    alice.client.press("interact")
+    room.run(1.5)
+    assert set(room.resolved(alice)) == {("completed", "none")}
+
+
+def test_taps_on_two_targets_are_no_double_tap(host):
+    kind = offering(Option("Push", Count, Gestures(window=0.5)))
+    alice, _, second = host.join(), host.put(kind), host.put(kind, (0, 150, 160), "second")
+    host.tap(alice)
+    alice.client.steer(yaw=90)
+    host.run(0.1)
+    host.tap(alice)
+    assert deeds(second) == 0
+    host.run(0.6)
+    assert deeds(second) == 1
+
+
+def test_her_gauge_counts_no_more_presses_than_the_server_will(room):
+    alice, target = room.join(), room.put(offering(Option("Crank", Count, CountedMash(20))))
+    mash(room, alice, 20, TICK)
+    room.run(0.2)
+    assert mine(alice).prompt.progress == target.progress < 0.5
+
+
+def test_a_paused_mash_takes_no_press_even_from_one_who_has_not_heard(room):
+    alice, target = room.join(), room.put(offering(Option("Crank", Count, CountedMash(2, 5))))
+    mash(room, alice, 1, 0.2)
+    target.pause()
+    mash(room, alice, 1, 0.2)
+    target.resume()
+    room.run(0.2)
+    assert (deeds(target), target.progress) == (0, 0.5)
