@@ -16,7 +16,6 @@ from abilities.interaction.request.session import Session
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.news import tell_rejected
 from abilities.interaction.target.options import offered
-from attributes import Tags
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import direction, dot, unit
 
@@ -97,7 +96,7 @@ class Judge:
         if self.session is not None:
             return "request pending"
         pawn = self.scene.pawn(user)
-        if pawn is None or pawn.actor is not request.pawn or user.has_tag(Tags.DEAD):
+        if pawn is None or pawn.actor is not request.pawn:
             return "interactor lost"
         self._measure_divergence(request, pawn)
 

@@ -300,3 +300,12 @@ def test_waking_a_target_ends_the_effect_of_its_cooldown(host):
     host.tap(alice)
     target.wake()
     assert target.owner.effects() == []
+
+
+def test_a_press_that_is_short_of_its_quorum_waits_beyond_the_timeout(room):
+    alice, bob, target = room.join(), room.join("bob"), room.put(slots=2, quorum=2)
+    room.tap(alice)
+    room.run(3)
+    room.tap(bob)
+    room.run(0.3)
+    assert (room.resolved(alice), room.resolved(bob), target.cycles) == ([COMPLETED], [COMPLETED], 1)
