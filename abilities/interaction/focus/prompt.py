@@ -14,6 +14,8 @@ Widget: TypeAlias = Literal["none", "attention", "interaction"]
 
 
 class Marker(NamedTuple):
+    """A target that the UI should point out, and where."""
+
     target: gas.AbilitySystem
     anchor: Vec3
 
@@ -40,7 +42,7 @@ class Prompt(NamedTuple):
 
 
 def widget_for(query: Query) -> Widget:
-    rules, distance = query.interactable.rules, query.distance
-    if distance > rules.attention or checks.unavailable(query.interactable, query.user):
+    settings, distance = query.interactable.settings, query.distance
+    if distance > settings.attention or checks.unavailable(query.interactable, query.user):
         return "none"
-    return "interaction" if distance <= rules.range else "attention"
+    return "interaction" if distance <= settings.range else "attention"

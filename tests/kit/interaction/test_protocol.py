@@ -5,21 +5,27 @@ from abilities.interaction import (
     OUTCOMES,
     Arbiter,
     Behavior,
-    Bucket,
     Condition,
+    CountedMash,
     Failure,
     Hold,
-    Interact,
     Interactable,
     InteractionTags,
     Option,
     Step,
+    TargetEvents,
+    bypass_bucket,
+    inject_request,
     profiling,
     swap_behavior,
 )
+from abilities.interaction.interactor import parts_of
+from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.interact import Interact
 from abilities.interaction.request.messages import UseInput
 from abilities.interaction.request.watch import Watch
 from attributes import Tags
+from gas.scene import Box
 from tests.kit.interaction.room import (
     TICK,
     Button,
@@ -114,6 +120,31 @@ def test_the_order_of_a_rejection_which_changes_nothing_anywhere(either):
     assert not mine(alice).prompt.gauge
 
 
+def rejections_at(actor):
+    heard = []
+    actor.on_event(TargetEvents.REJECTED, lambda it: heard.append((it.source.name, it.payload)))
+    return heard
+
+
+def test_a_target_hears_of_a_rejection_once_on_the_server_and_once_where_she_plays(either):
+    alice, bob, target = either.join(), either.join("bob"), either.put()
+    heard = [rejections_at(either.actor(player=it)) for it in (None, alice, bob)]
+    target.arbiters.append(Veto())
+    either.tap(alice)
+    either.run(0.3)
+    assert heard == [[("alice", "arbiter denied")]] * 2 + [[]]
+
+
+def test_a_target_hears_of_her_own_machines_refusal_only_there(room):
+    alice, _ = room.join(), room.place("door", (150, 0, 106), locked=True)
+    heard = [rejections_at(room.actor(player=it)) for it in (None, alice)]
+    room.tap(alice)
+    room.ask(alice)
+    room.ask(alice, option="kick")
+    room.run(0.3)
+    assert heard == [[], [("alice", "tag gated")] * 2 + [("alice", "not usable")]]
+
+
 def test_only_the_gauge_and_the_cue_show_early_and_a_rejection_hides_them(room):
     alice, target = room.join(), room.put(Valve)
     target.disable()
@@ -202,7 +233,7 @@ def test_the_server_cancels_a_hold_that_no_longer_stands(either, upset, reason):
     either.run(0.45)
     assert either.resolved(alice) == [("cancelled", reason)]
     assert not mine(alice).prompt.gauge
-    assert not target.owner.alive or (target.slots, target.span, deeds(target)) == ((), None, 0)
+    assert not target.owner.alive or (target.slots, target.progress, deeds(target)) == ((), 0, 0)
 
 
 def test_a_hold_goes_on_within_the_tolerance_and_wherever_she_looks(room):
@@ -217,10 +248,11 @@ def test_a_hold_goes_on_within_the_tolerance_and_wherever_she_looks(room):
 
 def test_a_disconnect_frees_the_slot_and_resolves_on_her_machine(room):
     alice, target = holding(room)
+    seen = room.actor(player=alice)
     room.lab.disconnect(alice)
     assert (target.state, target.slots, room.verdicts()) == ("awake", (), ["interactor lost"])
     assert room.resolved(alice) == [("cancelled", "interactor lost")]
-    assert mine(alice).use(target.owner) == "not replicated"
+    assert mine(alice).use(seen) == "not replicated"
 
 
 def test_sight_is_traced_at_an_interval_and_not_for_everyone_at_once(room, monkeypatch):
@@ -331,7 +363,7 @@ def test_the_server_checks_in_its_order(room):
     target, _ = room.put(kind, excluded_tags="State.Cursed"), room.put(Valve, (0, 100, 160), "valve")
     room.inject(alice, "valve", "Turn")
     room.run(0.1)
-    judge, wall = theirs(alice).judge, room.wall()
+    judge, wall = parts_of(alice.server).judge, room.wall()
     bucket, judge.bucket = judge.bucket, Bucket(0.001, 0)
     target.disable()
     target.arbiters.append(Veto())
@@ -373,9 +405,17 @@ def test_the_server_uses_its_own_position_and_asks_nothing_of_her_facing(room):
     assert room.verdicts() == ["none", "out of range"]
 
 
-@pytest.mark.parametrize(("distance", "verdict"), [(10_990, "none"), (11_010, "out of range")])
-def test_a_room_sized_range_has_a_tenth_for_tolerance(room, distance, verdict):
-    alice, _ = room.join(), room.put(at=(distance, 0, 160), range=10_000, attention=10_000)
+@pytest.mark.parametrize(
+    ("range", "distance", "verdict"),
+    [
+        (250, 299, "none"),
+        (250, 301, "out of range"),
+        (10_000, 10_990, "none"),
+        (10_000, 11_010, "out of range"),
+    ],
+)
+def test_the_tolerance_is_the_greater_of_fifty_and_a_tenth_and_not_their_sum(room, range, distance, verdict):
+    alice, _ = room.join(), room.put(at=(distance, 0, 160), range=range, attention=range)
     room.inject(alice)
     room.run(0.2)
     assert room.verdicts() == [verdict]
@@ -385,13 +425,14 @@ def test_a_room_sized_range_has_a_tenth_for_tolerance(room, distance, verdict):
 def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
     room = Room(host=host, trace=False)
     alice, target = room.join(), room.put()
-    mine(alice).requests.bucket = Bucket(1000, 1000)
+    heard = rejections_at(target.owner)
+    bypass_bucket(alice.client)
     for _ in range(600):
         (room.ask if host else room.inject)(alice)
         room.lab.step()
     room.run(0.3)
     statistics = theirs(alice).statistics
-    assert (deeds(target), alice.left) == (85, None)
+    assert (deeds(target), alice.left, heard) == (85, None, [])
     assert (statistics.server_requests, statistics.violations) == (600, 515)
     assert statistics.server_rejections == {"throttled": 515}
     assert caplog.messages == ["alice has been throttled 10 times"]
@@ -400,7 +441,7 @@ def test_a_flood_admits_85_and_disconnects_nobody(host, caplog):
 def test_the_servers_bucket_covers_requests_to_end(room):
     alice, _ = room.join(), room.put()
     for _ in range(6):
-        mine(alice).requests.transmit(UseInput(1, "end"))
+        parts_of(alice.client).requests.transmit(UseInput(1, "end"))
     room.inject(alice)
     room.run(0.2)
     assert room.verdicts() == ["throttled"]
@@ -565,3 +606,114 @@ def test_an_instant_request_that_runs_late_gives_the_checker_nothing_to_find(roo
     room.tap(alice)
     room.run(2.5)
     assert (room.resolved(alice), room.lab.check()) == ([COMPLETED], [])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda room, alice: mine(alice).use(room.seen_by(alice)), "a target is an actor"),
+        (
+            lambda room, alice: mine(alice).use(room.actor()),
+            "target is of another world or machine than alice",
+        ),
+        (lambda room, alice: room.ask(alice, option=Button.options[0]), "by its name"),
+        (lambda room, alice: mine(alice).on_prompt(None), "must be callable"),
+        (lambda room, alice: bypass_bucket(alice.server), "pass `player.client`"),
+        (lambda room, alice: inject_request(alice.server, room.actor(), "Press"), "pass `player.client`"),
+        (lambda room, alice: room.inject(alice, cereal=1), "no 'cereal'; choose from serial"),
+    ],
+)
+def test_a_mistaken_call_says_what_it_needs(room, call, message):
+    alice, _ = room.join(), room.put()
+    with pytest.raises(gas.UsageError, match=message):
+        call(room, alice)
+
+
+def test_a_pause_neither_retracts_her_gauge_nor_times_her_out(room):
+    alice, target = holding(room)
+    target.pause()
+    room.run(3)
+    assert (mine(alice).prompt.gauge, room.stops(alice)) == (True, [])
+
+
+def test_a_gauge_is_retracted_when_its_target_goes_before_any_answer(room):
+    alice, target = room.join(), room.put(Valve)
+    alice.up.hold()
+    alice.client.press("interact")
+    target.owner.despawn()
+    room.run(0.2)
+    assert (room.stops(alice), room.resolved(alice)) == (["retracted"], [])
+
+
+def test_the_dead_cannot_begin_a_request(room):
+    alice, _ = room.join(), room.put(offering(Option("Press")))
+    alice.server.add_tag(Tags.DEAD)
+    room.tap(alice)
+    room.run(0.3)
+    assert room.resolved(alice) == [("rejected", "tag gated")]
+
+
+def test_a_press_for_another_serial_does_not_count(room):
+    alice, target = holding(room, offering(Option("Crank", Count, CountedMash(2, 5))))
+    parts_of(alice.client).requests.transmit(UseInput(7, "press"))
+    room.run(0.2)
+    assert (deeds(target), target.state) == (0, "active")
+
+
+class Confused(Condition):
+    def met(self, query):
+        return False
+
+    def explain(self, query):
+        return Failure("released", "No rejection can have this reason")
+
+
+def test_a_condition_cannot_give_a_rejection_an_illegal_reason_on_either_side(room):
+    alice, _ = room.join(), room.put(offering(Option("Press", conditions=[Confused()])))
+    assert room.ask(alice) == "not usable"
+    room.inject(alice)
+    room.run(0.2)
+    assert room.verdicts() == ["not usable"]
+
+
+def test_the_slack_sets_the_servers_burst(room):
+    alice, target = room.join(burst=1, slack=4), room.put()
+    for _ in range(5):
+        room.inject(alice)
+    room.run(0.2)
+    assert deeds(target) == 4
+
+
+def test_a_request_to_end_is_obeyed_even_when_it_is_throttled(room):
+    alice, target = room.join(burst=1, slack=1, requests_per_second=0.1), room.put(Valve)
+    room.tap(alice)
+    room.run(0.3)
+    assert (room.verdicts(), theirs(alice).statistics.violations, target.state) == (["released"], 1, "awake")
+
+
+def test_a_hold_that_times_out_on_her_machine_is_ended_on_the_server(room):
+    alice, target = room.join(), room.put(offering(Option("Turn", Count, Hold(5))))
+    alice.down.hold()
+    alice.client.press("interact")
+    room.run(2.3)
+    alice.down.release()
+    room.run(0.3)
+    assert (room.verdicts(), target.state) == (["released"], "awake")
+    assert mine(alice).statistics.rejections == {"timeout": 1}
+
+
+def test_a_hold_ends_when_the_thing_that_anchors_it_moves_away(host):
+    knob = host.scene.spawn("knob", (150, 30, 160), Box((5, 5, 5)))
+    alice, _ = holding(host, anchor_actor="knob")
+    knob.place((150, 400, 160))
+    host.run(2 * TICK)
+    assert host.resolved(alice) == [("cancelled", "out of range")]
+
+
+def test_the_cue_of_an_instant_request_lasts_as_long_as_her_settings_say(either):
+    alice, _ = either.join(cue_seconds=0.6), either.put()
+    either.tap(alice)
+    either.run(0.5)
+    assert cues(either, alice) == ["cue.add"]
+    either.run(0.3)
+    assert cues(either, alice) == ["cue.add", "cue.remove"]

@@ -15,8 +15,9 @@ from abilities.interaction import (
     catalog,
 )
 from abilities.inventory import Inventory, Loose
+from abilities.inventory.items import MAX_COUNT
 from gas.scene import Avatar, Box, Levels, Scene, load_level
-from tests.kit.interaction.room import AHEAD, Room, Valve, mine
+from tests.kit.interaction.room import AHEAD, Room, Valve, events_of, mine
 
 COMPLETED = ("completed", "none")
 FLOOR = "[[box]]\nat = [0, 0, -10]\nsize = [9000, 9000, 20]\n[[spawn]]\nat = [0, 0, 0]\n"
@@ -144,6 +145,22 @@ def test_a_player_with_no_inventory_is_told_so(host):
     assert mine(alice).prompt.blocked.message == "You cannot carry anything"
 
 
+def test_a_pickup_is_not_used_up_by_one_who_has_no_room_for_it(room):
+    alice = room.join(attributes=[Inventory({"key": MAX_COUNT})])
+    pickup = room.place("pickup", items={"key": 1}, cycles=1)
+    room.tap(alice)
+    room.run(0.3)
+    assert (room.resolved(alice), pickup.state) == ([("rejected", "not usable")], "awake")
+
+
+def test_a_client_hears_the_last_events_of_a_pickup_as_it_goes(room):
+    alice, bob = room.join(attributes=[Inventory]), room.join("bob")
+    server, client = events_of(room.place("pickup", items={"key": 1})), events_of(room.seen_by(bob))
+    room.tap(alice)
+    room.run(0.3)
+    assert (client, client[-2:]) == (server, ["Completed", "Stopped"])
+
+
 @pytest.mark.parametrize("early", [True, False])
 def test_what_is_dropped_becomes_a_pickup(room, early):
     def drop():
@@ -247,6 +264,17 @@ def test_a_monorail_follows_its_bends_and_serves_its_calls_in_order(host):
     )
 
 
+def test_a_car_or_a_door_refuses_an_order_that_it_could_not_follow(room):
+    alice, door = room.join(), a_door(room)
+    room.place("elevator", (0, 500, 0), "lift")
+    with pytest.raises(gas.UsageError, match="lift has no stop 'roof'; choose from ground, top"):
+        room.actor("lift").attributes(Car).call("roof")
+    with pytest.raises(gas.UsageError, match="only the server can call lift"):
+        room.actor("lift", alice).attributes(Car).call("top")
+    with pytest.raises(gas.UsageError, match="'shove' is no gesture"):
+        door.push(alice.server, "shove")
+
+
 SETTINGS = {
     "pickup": "{ items = { key = 1 } }",
     "class selector": '{ classes = ["scout"] }',
@@ -306,6 +334,16 @@ def test_it_works_in_a_world_with_no_network(tmp_path):
         ("lever", "{ slots = 1 }", "quorum: .*from 1 to the slots, 1"),
         ("station", '{ actions = [{ prompt = "a" }, { prompt = "a" }] }', "actions: .*same prompt"),
         ("station", '{ actions = [{ prompt = "a", trigger = "hod" }] }', "trigger: .*did you mean 'hold'"),
+        (
+            "station",
+            '{ actions = [{ prompt = "a", seconds = 2 }] }',
+            r"toml:10: .*seconds: .*'press' has no use",
+        ),
+        (
+            "station",
+            '{ actions = [{ prompt = "a", trigger = "mash", gain = 2 }] }',
+            r"toml:10: .*gain: .*at most 1",
+        ),
         ("class selector", "{}", "classes: list each class"),
         ("elevator", '{ stops = [{ name = "only" }] }', "stops: this takes 2 to 64"),
     ],
@@ -344,3 +382,50 @@ def test_a_tap_that_is_still_undecided_does_not_swallow_the_release_of_another_h
     host.run(0.1)
     hold(host, alice, 0.05)
     assert (host.resolved(alice), valve.state) == ([("cancelled", "released")], "awake")
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ({"required_tags": ["Has.Card"]}, "You need Has.Card"),
+        ({"blocked_tags": ["State.Banned"]}, "You have State.Banned"),
+        ({"within": 100}, "Too far: 150 cm, of at most 100"),
+        ({"sight_height": -120}, "Something is in the way"),
+        ({"gives": {"coin": 1}}, "You have no room"),
+    ],
+)
+def test_the_keys_of_a_stations_action_are_its_conditions(host, action, message):
+    alice = host.join(attributes=[Inventory({"coin": MAX_COUNT})])
+    alice.server.add_tag("State.Banned")
+    host.wall(at=(75, 0, 60), size=(10, 100, 120))
+    host.place("station", actions=[{"prompt": "Use", **action}])
+    assert mine(alice).prompt.blocked.message == message
+
+
+def test_a_pickup_that_is_away_hides_nothing_behind_it(host):
+    alice, _ = host.join(attributes=[Inventory]), host.put(at=(190, 0, 160), name="behind")
+    host.place("pickup", (100, 0, 160), items={"coin": 1}, cooldown=5)
+    host.tap(alice)
+    host.run(0.1)
+    assert mine(alice).prompt.target.name == "behind"
+
+
+def test_a_car_dwells_at_a_stop_before_it_serves_the_next_call(host):
+    host.place("elevator", (0, 500, 0), "lift", speed=800, dwell=1)
+    car = host.actor("lift").attributes(Car)
+    car.call("top")
+    host.run(0.6)
+    car.call("ground")
+    host.run(0.8)
+    assert car.stop == "top"
+    host.run(1)
+    assert car.stop == "ground"
+
+
+def test_one_who_can_no_longer_interact_is_left_with_no_prompt(host):
+    hero, _ = host.lab.server.world.spawn("hero", [Avatar(start="alice")]), host.put()
+    given, texts = hero.give_set(INTERACTION), []
+    Interactor.of(hero).on_prompt(lambda prompt: texts.append(prompt.text))
+    host.run(0.2)
+    hero.revoke(given)
+    assert texts == ["Press", ""]

@@ -8,8 +8,10 @@ import pytest
 import gas
 from abilities.interaction import (
     OUTCOMES,
-    Bucket,
+    Deed,
+    Door,
     Hold,
+    Interactable,
     InteractorSettings,
     Mash,
     Option,
@@ -17,8 +19,10 @@ from abilities.interaction import (
     State,
     Tagged,
     TargetSettings,
+    ToggleBehavior,
 )
 from abilities.interaction.focus.choice import Candidate, choose
+from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.target.states import TRANSITIONS, diagram
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -65,11 +69,6 @@ def test_a_bucket_gives_its_burst_then_its_rate_and_never_saves_up_more():
     assert [bucket.take(0) for _ in range(4)] == [True, True, True, False]
     assert [bucket.take(now) for now in (0.2, 0.25, 0.25)] == [False, True, False]
     assert sum(bucket.take(100) for _ in range(10)) == 3
-
-
-@pytest.mark.parametrize(("range", "tolerance"), [(250, 50), (10_000, 1000)])
-def test_the_tolerance_is_the_greater_and_not_the_sum(range, tolerance):
-    assert InteractorSettings().tolerance_for(range) == tolerance
 
 
 def candidates(**fields):
@@ -121,6 +120,11 @@ def test_beyond_the_threshold_distance_decides():
         (lambda: Option("use", gas.Ability), "ability: .*Deed"),
         (lambda: Option("use", trigger=Hold), "trigger: "),
         (lambda: Option("use", conditions=[bool]), "conditions: "),
+        (lambda: Option("use", conditions=Tagged()), "conditions: expected a list"),
+        (lambda: Option(Deed), "prompt: expected the text"),
+        (lambda: type("Bell", (Interactable,), {"options": Option("Ring")}), "Bell must offer a list"),
+        (lambda: type("Bell", (Interactable,), {"behavior": ToggleBehavior}), r"Bell\.behavior: .*instance"),
+        (lambda: Door(settings=TargetSettings()), r"Door\.settings: expected DoorSettings"),
     ],
 )
 def test_a_bad_setting_names_its_field_and_its_range(make, message):
@@ -145,3 +149,8 @@ def test_an_option_cannot_be_changed():
 def test_the_manual_adds_an_interactable_in_under_thirty_lines():
     page = (DOCS / "interaction.md").read_text(encoding="utf-8")
     assert 10 < page.split('title="pump.py"\n')[1].split("```")[0].count("\n") < 30
+
+
+def test_distances_within_a_centimetre_are_a_tie_that_priority_breaks():
+    found = candidates(near=(100, 0, 0), better=(100.3, 1, 0))
+    assert choose(found, "nearest then priority", 150).query == "better"
