@@ -20,7 +20,7 @@ def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> 
     """`montage` is one that this machine has started by itself. It shows over the one that is replicated."""
     player = pawn.controller or pawn.actor
     has, progress = player.has_tag, pawn.progress
-    if montage is None and (playing := gas.Animation.of(player)):
+    if montage is None and (playing := gas.Animation.playing(player)):
         name, seconds, length = playing
         montage = (name, seconds / length)
     return Motion(

@@ -10,8 +10,8 @@ import attrs
 from cues.clips import KeyedClip, Pose, as_pose
 from cues.cycles import Cardinal, Cycle, CycleShape, Direction, Gait, Turns, cycle
 from cues.skeleton import Skeleton
-from gas import Curve, GasError, Tag
-from gas.files import FieldError, number
+from gas import Curve
+from gas.files import FieldError, check_tag, number
 from gas.scene.vectors import ZERO, Vec3
 
 StanceName: TypeAlias = Literal["stand", "crouch", "prone"]
@@ -147,17 +147,12 @@ class EffectSettings:
     sounds_by_key: dict[str, str] = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        object.__setattr__(self, "impact_keys", frozenset(_key("impacts", tag) for tag in self.impacts))
         object.__setattr__(
-            self, "sounds_by_key", {_key("sounds", tag): it for tag, it in self.sounds.items()}
+            self, "impact_keys", frozenset(check_tag("impacts", tag).key for tag in self.impacts)
         )
-
-
-def _key(field: str, tag: str) -> str:
-    try:
-        return Tag(tag).key
-    except GasError as error:
-        raise FieldError(field, str(error)) from None
+        object.__setattr__(
+            self, "sounds_by_key", {check_tag("sounds", tag).key: it for tag, it in self.sounds.items()}
+        )
 
 
 @attrs.frozen(kw_only=True, eq=False)

@@ -125,8 +125,24 @@ def _references(definition: object) -> list[object]:
         fields = (getattr(definition, name, None) for name in dir(definition))
         return [*definition._rules.cost_effects, *(each for each in fields if isinstance(each, Effect))]
     if isinstance(definition, type) and issubclass(definition, AttributeSet):
-        return [member._original for member in definition.members.values()]
+        members = definition.members.values()
+        return [
+            *(it._original for it in members),
+            *(kind for it in members for kind in _types_in(it.default)),
+        ]
     return []
+
+
+def _types_in(value: Any) -> Iterator[type]:
+    """The attrs classes and enums of which a value is made."""
+    if isinstance(value, Enum):
+        yield type(value)
+    elif attrs.has(type(value)) and not isinstance(value, Effect):
+        yield type(value)
+        yield from _types_in(tuple(getattr(value, it.name) for it in attrs.fields(type(value)) if it.init))
+    elif isinstance(value, tuple | frozenset):
+        for item in value:
+            yield from _types_in(item)
 
 
 def _defined_in(module: ModuleType) -> Iterator[object]:

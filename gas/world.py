@@ -58,7 +58,7 @@ class World:
         self.space: Space = OpenSpace()
         self._scene: LiveSpace | None = None
         self._begun = False
-        self._spawned, self._despawned = Listeners(), Listeners()
+        self._spawned, self._gained, self._despawned = Listeners(), Listeners(), Listeners()
         self._runtime = runtime = Runtime(seed, tags, cues)
         self._clock = runtime.clock
         self._actors: dict[int, AbilitySystem] = {}
@@ -165,6 +165,10 @@ class World:
         """Hear of each new actor, with its first state in place. It runs on a listen host as on a client."""
         return Subscription(self._runtime, self._spawned, callback)
 
+    def on_attributes(self, callback: Callable[[AttributeSet], object]) -> Subscription:
+        """Hear of each attribute set that an actor gains, after `on_spawn` or later. It runs on every machine."""
+        return Subscription(self._runtime, self._gained, callback)
+
     def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
         return Subscription(self._runtime, self._despawned, callback)
 
@@ -208,11 +212,20 @@ class World:
         self._actors[system.id] = system
         system._touch()
         self._sync(system)
+        sets = system.attribute_sets
         if self._spawned:
             self._spawned.tell(self._runtime, "on_spawn", system)
+        self._tell_gained(sets)
         for grant in grants:
             system._abilities.welcome(grant)
         return system
+
+    def _tell_gained(self, sets: Iterable[AttributeSet]) -> None:
+        for home in sets if self._gained else ():
+            if (
+                home.owner.alive and home in home.owner._attributes.sets
+            ):  # unless a listener has taken it away
+                self._gained.tell(self._runtime, "on_attributes", home)
 
     def _despawn(self, system: AbilitySystem) -> None:
         """Abilities, effects and tags end as usual, and listeners hear that. Nothing new can start."""

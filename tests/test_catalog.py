@@ -48,6 +48,13 @@ def test_a_set_brings_its_attributes():
     assert gas.Catalog(Vitals(mana=1)).find("attribute", "Vitals.mana") is Vitals.mana
 
 
+def test_a_set_brings_the_types_of_its_defaults():
+    class Memory(gas.AttributeSet):
+        hits = gas.Replicated((Hit(Element.FIRE),))
+
+    assert {"Hit", "Element"} <= set(gas.Catalog(Memory).names("type"))
+
+
 def test_a_module_stands_for_its_definitions_at_the_top_or_one_step_down():
     module = ModuleType("game")
     vars(module).update(

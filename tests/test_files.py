@@ -5,7 +5,7 @@ import attrs
 import pytest
 
 import gas
-from gas.files import FieldError, Place, load, number
+from gas.files import FieldError, Place, load, number, one_of, tag_list
 from gas.net.contents import contents
 
 
@@ -101,3 +101,23 @@ def test_the_handshake_compares_what_a_class_read_from_a_file_and_not_where_it_l
 
     assert digest("prices.inn = 4", "a.toml") == digest("# the same\nprices.inn = 4", "b.toml")
     assert digest("prices.inn = 4", "a.toml") != digest("prices.inn = 5", "a.toml")
+
+
+@attrs.frozen
+class Label:
+    copies: int = number(1, least=1)
+    ink: Literal["red", "black"] = one_of("red", Literal["red", "black"])
+    tags: tuple[str, ...] = tag_list()
+
+
+@pytest.mark.parametrize(
+    ("given", "fault"),
+    [
+        ({"copies": 1.5}, "copies: expected a whole number"),
+        ({"ink": "blak"}, "ink: this cannot be 'blak'; did you mean 'black'"),
+        ({"tags": "A..B"}, "tags: the tag 'A..B' has an empty level"),
+    ],
+)
+def test_a_field_checks_a_value_that_comes_from_code_too(given, fault):
+    with pytest.raises(FieldError, match=fault):
+        Label(**given)

@@ -118,3 +118,10 @@ def test_a_despawn_cannot_be_put_off_by_what_is_no_time(hero, seconds):
     with pytest.raises(gas.UsageError):
         hero.despawn(after=seconds)
     assert hero.alive
+
+
+def test_a_set_finds_an_actors_own_instance_or_says_what_is_missing(world):
+    rich, poor = world.spawn("rich", [Purse(coins=5)]), world.spawn("poor")
+    assert Purse.of(rich).coins == 5
+    with pytest.raises(gas.UsageError, match="poor has no Purse"):
+        Purse.of(poor)

@@ -25,6 +25,7 @@ class Launch(gas.Context):
     """The context of a shot's cue. The server flies these rounded values too, so all paths are the same."""
 
     packed: bytes = attrs.field()
+    """All of it, for a client to send in the fewest bytes. Its layout is the wire's, and may change with that."""
 
     @packed.validator
     def _check(self, _: object, packed: bytes) -> None:

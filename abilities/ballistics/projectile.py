@@ -9,8 +9,7 @@ from typing import Final
 
 import attrs
 
-import gas
-from gas.files import FieldError, number
+from gas.files import FieldError, check_tag, number
 
 DIGEST_BYTES: Final = 3
 
@@ -28,7 +27,7 @@ class Blast:
     """It goes off this many seconds after the launch, if it has not already."""
 
     def __attrs_post_init__(self) -> None:
-        _check_tag("cue", self.cue)
+        check_tag("cue", self.cue)
         if self.inner_radius > self.radius:
             raise FieldError("inner_radius", f"this must be at most the radius, {self.radius:g}")
 
@@ -73,7 +72,7 @@ class Projectile:
 
     def __attrs_post_init__(self) -> None:
         for tag in self.impacts.values():
-            _check_tag("impacts", tag)
+            check_tag("impacts", tag)
         if 0 < self.radius < 0.1:
             raise FieldError("radius", f"this must be 0, or at least 0.1, not {self.radius:g}")
         if self.fuse is not None and self.fuse > self.lifetime:
@@ -102,10 +101,3 @@ def digest(projectile: Projectile) -> bytes:
 
 def projectile_with(digest: bytes) -> Projectile | None:
     return _known.get(digest)
-
-
-def _check_tag(field: str, tag: str) -> None:
-    try:
-        gas.Tag(tag)
-    except gas.GasError as error:
-        raise FieldError(field, str(error)) from None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Self
 
 import gas
 from abilities.interaction.act.hooks import Hooks
@@ -32,14 +31,6 @@ class Interactor(gas.AttributeSet):
 
     cursor: Vec3 | None = None
     """A unit direction from the eye, for a game with a pointer. With None, it is the crosshair."""
-
-    @classmethod
-    def of(cls, actor: gas.AbilitySystem) -> Self:
-        """The actor's own instance. It is an error if it has none."""
-        found = actor.attributes(cls)
-        if found is None:
-            raise gas.UsageError(f"{actor.name} has no Interactor; give it the ability set INTERACTION")
-        return found
 
     @property
     def prompt(self) -> Prompt:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 import attrs
 
-import gas
-from gas.files import FieldError, number
+from gas.files import FieldError, number, one_of, tag_list
 from gas.scene import Channel, Placed
 from gas.scene.vectors import ZERO, Vec3
 
@@ -20,34 +19,6 @@ Choice: TypeAlias = Literal[
 
 FAR = 100_000
 HOUR = 3600
-
-
-def one_of(default: str, choices: Any) -> Any:
-    """An attrs field for one word of a `Literal`."""
-
-    def check(_: object, field: Any, given: object) -> None:
-        if given not in get_args(choices):
-            raise FieldError(
-                field.name, f"this cannot be {given!r}; choose from {', '.join(get_args(choices))}"
-            )
-
-    return attrs.field(default=default, validator=check)
-
-
-def tag_list() -> Any:
-    """An attrs field for tags, of which one can be given without a list."""
-
-    def freeze(given: str | Iterable[str]) -> tuple[str, ...]:
-        return (given,) if isinstance(given, str) else tuple(given)
-
-    def check(_: object, field: Any, given: tuple[str, ...]) -> None:
-        try:
-            for name in given:
-                gas.Tag(name)
-        except gas.GasError as error:
-            raise FieldError(field.name, str(error)) from None
-
-    return attrs.field(default=(), converter=freeze, validator=check)
 
 
 @attrs.frozen(kw_only=True)

@@ -47,14 +47,6 @@ class Inventory(gas.AttributeSet):
             stacks=tuple((load_items(self._path(None)) if saved else self._starting_items).items())
         )
 
-    @staticmethod
-    def of(actor: gas.AbilitySystem) -> Inventory:
-        """The actor's own. It is an error if it has none."""
-        inventory = actor.attributes(Inventory)
-        if inventory is None:
-            raise gas.UsageError(f"{actor.name} has no Inventory; add it to the actor's attributes")
-        return inventory
-
     @property
     def items(self) -> dict[str, int]:
         """A copy of the list."""

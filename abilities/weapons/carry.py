@@ -5,7 +5,7 @@ from __future__ import annotations
 import gas
 from abilities.inventory import Inventory, Items
 from abilities.weapons.equipping import equip
-from abilities.weapons.hands import WeaponHands, hands_of
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout, start_ticking
 from abilities.weapons.weapon import Weapon
 
@@ -56,7 +56,7 @@ class Carry(gas.Ability):
             equip(loadout, None)
         # Each step changes the loadout first, since changing the inventory leads here again.
         for weapon in loadout.weapons:
-            stowed = dict(hands_of(owner).stowed)
+            stowed = dict(WeaponHands.of(owner).stowed)
             if inventory.count(weapon.name):
                 if weapon.name not in loadout.magazines:
                     room = max(0, _capacity(weapon) - inventory.count(weapon.spent_item))

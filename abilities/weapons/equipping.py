@@ -6,7 +6,7 @@ import gas
 from abilities.inventory import Inventory, Loose
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
-from abilities.weapons.hands import WeaponHands, hands_of
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.obstacles import first_obstacle
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
@@ -38,7 +38,7 @@ def equip(loadout: Loadout, weapon: Weapon | None) -> None:
     for ability in abilities_of(weapon):
         owner.give(ability)
     if owner.is_local:
-        hands_of(owner).handling.recoil.restart_pattern()
+        WeaponHands.of(owner).handling.recoil.restart_pattern()
 
 
 class Swap(gas.Ability):
@@ -64,7 +64,7 @@ class Swap(gas.Ability):
         equip(loadout, weapon)
         if not self.is_local:
             # The montage is not enough to hold a client, who can end it by asking for a swap that fails.
-            hands_of(self.owner).handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
+            WeaponHands.of(self.owner).handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
         playing = self.play(gas.Montage(f"{weapon.name} equip", weapon.equip_time))
         self.cue(WeaponTags.EQUIP_CUE)
         await playing
@@ -74,7 +74,7 @@ class Swap(gas.Ability):
         names = [weapon.name for weapon in loadout.carried]
         after = names.index(loadout.equipped) + 1 if loadout.equipped in names else 0
         others = [name for name in names[after:] + names[:after] if name != loadout.equipped]
-        return next((name for name in others if hands_of(self.owner).choice in (None, name)), "")
+        return next((name for name in others if WeaponHands.of(self.owner).choice in (None, name)), "")
 
 
 class Drop(gas.Ability):

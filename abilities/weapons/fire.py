@@ -6,7 +6,7 @@ import functools
 
 import gas
 from abilities.ballistics import launch
-from abilities.weapons.hands import hands_of
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.shots import is_blocked, judge, read_shot, take_aim
 from abilities.weapons.tags import WeaponTags
@@ -62,7 +62,7 @@ class Trigger(gas.Ability):
     async def _next_shot(self, weapon: Weapon, first: bool) -> bytes | None:
         """Where she is played: wait until a shot is due, and aim it."""
         owner, loadout = self.owner, Loadout.of(self.owner)
-        wait = hands_of(owner).handling.cadence(weapon).early_by(self.time, first=first)
+        wait = WeaponHands.of(owner).handling.cadence(weapon).early_by(self.time, first=first)
         while True:
             if wait > 0:
                 await self.wait(wait)
@@ -78,7 +78,7 @@ class Trigger(gas.Ability):
             wait = weapon.fire.interval
 
     def _shoot(self, data: object, weapon: Weapon, first: bool) -> bool:
-        handling = hands_of(self.owner).handling
+        handling = WeaponHands.of(self.owner).handling
         shot, cadence = read_shot(data), handling.cadence(weapon)
         if shot is None:
             self.reject("malformed", cancel=False)
@@ -113,7 +113,7 @@ class Fire(Trigger):
         if not owner.is_local:
             return True  # the server judges the shot, and not the pull
         if (
-            hands_of(owner).handling.cadence(weapon).early_by(owner.world.time, first=True)
+            WeaponHands.of(owner).handling.cadence(weapon).early_by(owner.world.time, first=True)
             > weapon.fire.buffer
         ):
             return False

@@ -25,10 +25,3 @@ class WeaponHands(gas.AttributeSet):
     @functools.cached_property
     def handling(self) -> Handling:
         return Handling(self.owner)
-
-
-def hands_of(actor: gas.AbilitySystem) -> WeaponHands:
-    hands = actor.attributes(WeaponHands)
-    if hands is None:
-        raise gas.UsageError(f"{actor.name} has a Loadout that did not come from `armed`; give her that set")
-    return hands

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 import attrs
 
-import gas
-from gas.files import FieldError, number
+from gas.files import FieldError, check_tag, number
 
 
 @attrs.frozen
@@ -20,11 +19,8 @@ class LayerRule:
     def __attrs_post_init__(self) -> None:
         if not self.tags:
             raise FieldError("tags", "a rule needs a tag; the layer for everyone else is `default`")
-        try:
-            for tag in self.tags:
-                gas.Tag(tag)
-        except gas.GasError as error:
-            raise FieldError("tags", str(error)) from None
+        for tag in self.tags:
+            check_tag("tags", tag)
 
 
 @attrs.frozen

@@ -8,7 +8,7 @@ import gas
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory
 from abilities.weapons.handling import Handling
-from abilities.weapons.hands import hands_of
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import WEAPONS, Weapon
 from attributes import Tags
@@ -33,14 +33,6 @@ class Loadout(gas.AttributeSet):
         names = [weapon.name for weapon in cls.weapons]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise gas.DefinitionError(f"{cls.__name__} has two weapons named {twice!r}")
-
-    @staticmethod
-    def of(actor: gas.AbilitySystem) -> Loadout:
-        """The actor's own. It is an error if she has none."""
-        loadout = actor.attributes(Loadout)
-        if loadout is None:
-            raise gas.UsageError(f"{actor.name} has no Loadout; give it the set ARMED")
-        return loadout
 
     # On any machine
 
@@ -81,7 +73,9 @@ class Loadout(gas.AttributeSet):
     @property
     def magazines(self) -> dict[str, int]:
         """The rounds in each weapon that she carries."""
-        return dict(hands_of(self.owner).stowed) | ({self.equipped: self.rounds} if self.equipped else {})
+        return dict(WeaponHands.of(self.owner).stowed) | (
+            {self.equipped: self.rounds} if self.equipped else {}
+        )
 
     # Where she is played
 
@@ -89,7 +83,7 @@ class Loadout(gas.AttributeSet):
     def heat(self) -> float:
         """Of the weapon that she holds, from 0 to its `spread.max_heat`."""
         owner, weapon = self.owner, self.weapon
-        return 0.0 if weapon is None else hands_of(owner).handling.heat(weapon).at(owner.world.time)
+        return 0.0 if weapon is None else WeaponHands.of(owner).handling.heat(weapon).at(owner.world.time)
 
     @property
     def spread(self) -> float:
@@ -101,7 +95,7 @@ class Loadout(gas.AttributeSet):
         """Swap to a weapon, as the input `swap` does to the next."""
         if not isinstance(name, str):
             raise gas.UsageError(f"expected a weapon's name, not {name!r}")
-        hands = hands_of(self.owner)
+        hands = WeaponHands.of(self.owner)
         hands.choice = name
         try:
             return self.owner.activate(WeaponTags.SWAP)
@@ -127,7 +121,7 @@ def start_ticking(loadout: Loadout) -> Handling:
     """Only a machine that plays or draws her needs her lift and recoil, so a dedicated server is spared."""
     ticking = Scene.of(loadout.owner).part(_Ticker).loadouts
     if loadout not in ticking:
-        ticking[loadout] = hands_of(loadout.owner).handling
+        ticking[loadout] = WeaponHands.of(loadout.owner).handling
     return ticking[loadout]
 
 

@@ -77,7 +77,7 @@ class Bot:
     def _think(self, pawn: Pawn) -> None:
         skill, random = self._skill, self._random
         others = [it for it in self._scene.pawns if it is not pawn and it.controller and it.blocks]
-        if (match := Match.of(self._scene.world)) and match.winner:
+        if (match := Match.within(self._scene.world)) and match.winner:
             others = []
         others.sort(key=lambda it: math.dist(it.position, pawn.position))
         foe = next((it for it in others[:3] if self._sees(pawn, it)), None)

@@ -30,7 +30,7 @@ class Match(gas.AttributeSet):
     """The latest deaths: when, the killer (or nothing), and the victim."""
 
     @staticmethod
-    def of(world: gas.World) -> Match | None:
+    def within(world: gas.World) -> Match | None:
         return next(filter(None, (actor.attributes(Match) for actor in world.actors)), None)
 
     def announce(self, killer: str, victim: str) -> None:

@@ -35,7 +35,7 @@ class Referee:
     def start(self) -> None:
         """A server that was given no `Match`, as under `gas serve`, has the default one."""
         world = self._world
-        self._match = match = Match.of(world) or world.spawn("match", [Match]).attributes(Match)
+        self._match = match = Match.within(world) or world.spawn("match", [Match]).attributes(Match)
         assert match is not None
         for actor in world.actors:
             self._wire(actor)

@@ -74,7 +74,7 @@ class _Ending:
         if self._session.left is not None:
             return True
         if not self.winner:
-            match = Match.of(self._session.world)
+            match = Match.within(self._session.world)
             self.table, self.winner = standings(self._session.world), match.winner if match else ""
             if self.winner:
                 self._at = min(self._at, time.perf_counter() + _LINGER)

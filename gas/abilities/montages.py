@@ -86,14 +86,14 @@ class _Showing(Replicated[Performance | None]):
 class Animation(AttributeSet):
     """An actor needs this set to play montages. It shows one at a time, the newest."""
 
-    montage: Replicated[Performance | None] = _Showing(None, transient=True)
+    _montage: Replicated[Performance | None] = _Showing(None, transient=True)
 
     _started: Performance | None = None
     _stopped: Performance | None = None
     """On the owner's client, what has started and stopped outside any window, ahead of the server's word."""
 
     @staticmethod
-    def of(actor: AbilitySystem) -> Progress | None:
+    def playing(actor: AbilitySystem) -> Progress | None:
         """What the actor is playing, as this machine should show it."""
         animation = actor.attributes(Animation)
         if animation is None or (shown := animation._newest()) is None or shown == animation._stopped:
@@ -103,7 +103,7 @@ class Animation(AttributeSet):
         return Progress(shown.name, position, shown.length) if position < shown.end else None
 
     def _newest(self) -> Performance | None:
-        return max(filter(None, (self.montage, self._started)), key=lambda it: it.began, default=None)
+        return max(filter(None, (self._montage, self._started)), key=lambda it: it.began, default=None)
 
 
 class Playing(Subscription):
@@ -154,7 +154,7 @@ class Playing(Subscription):
         owner = self._activation.system
         allowed = owner._bar() is None
         if allowed:
-            owner._attributes.set_field(Animation.montage, shown)
+            owner._attributes.set_field(Animation._montage, shown)
         return allowed
 
     def _now(self) -> int:

@@ -198,6 +198,15 @@ class AttributeSet:
                 raise UsageError(f"{self.members[name]} cannot be assigned; {hint}")
             super().__setattr__(name, value)
 
+    @classmethod
+    def of(cls, actor: AbilitySystem) -> Self:
+        """An actor's own instance, as `actor.attributes` gives it, or an error if it has none."""
+        if (found := actor.attributes(cls)) is None:
+            raise UsageError(
+                f"{actor.name} has no {cls.__name__}; give it that set, or an ability set that has it"
+            )
+        return found
+
     @property
     def owner(self) -> AbilitySystem:
         """The actor that has this set, for use in hooks."""

@@ -30,9 +30,12 @@ def add_sets(system: AbilitySystem, sets: Iterable[AttributeSet | type[Attribute
 def reshape(system: AbilitySystem, change: Callable[[Any], object], argument: object) -> Result:
     if not system._writable:
         return system._leave_to_authority()
+    had = system.attribute_sets
     change(argument)
+    gained = [home for home in system.attribute_sets if home not in had]
     system._touch()
     system.world._sync(system)
     for grant in system._abilities.waiting:
         system._abilities.wait_for_change(grant)
-    return system._do(system._effects.reseat)
+    system._effects.reseat()
+    return system._do(system.world._tell_gained, gained)

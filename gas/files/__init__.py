@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,12 +9,13 @@ from typing import Any, TypeVar
 import attrs
 
 from gas.errors import FieldError, UsageError
+from gas.files.fields import check_tag, number, one_of, tag_list
 from gas.files.parsing import parse
 from gas.files.places import Place
 from gas.files.structure import structure as structure
 from gas.text import read_text
 
-__all__ = ["FieldError", "Place", "load", "number"]
+__all__ = ["FieldError", "Place", "check_tag", "load", "number", "one_of", "tag_list"]
 
 T = TypeVar("T")
 
@@ -43,22 +43,3 @@ def load(path: str | PathLike[str], kind: type[T], *, version: int = 1) -> T:
     with place:
         placed: T = attrs.evolve(loaded, place=place) if "place" in fields else loaded
     return placed
-
-
-def number(
-    default: Any = attrs.NOTHING, least: float = -math.inf, most: float = math.inf, *, above: bool = False
-) -> Any:
-    """An attrs field for a number from `least` (or `above` it) to `most`. None passes, and a tuple by item."""
-    limits = [f"{'above' if above else 'at least'} {least:g}"] * (least > -math.inf)
-    limits += [f"at most {most:g}"] * (most < math.inf)
-
-    def check(_: object, field: Any, given: Any) -> None:
-        for value in given if isinstance(given, tuple) else () if given is None else (given,):
-            if isinstance(value, bool) or not isinstance(value, int | float):
-                raise FieldError(field.name, f"expected a number, not {value!r}")
-            if not least <= value <= most or (above and value == least) or math.isinf(value):
-                raise FieldError(
-                    field.name, f"this must be {' and '.join(limits) or 'finite'}, not {value:g}"
-                )
-
-    return attrs.field(default=default, validator=check)

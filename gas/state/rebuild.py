@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gas.abilities import triggers
 from gas.abilities.activation import Activation
 from gas.attributes import graph
-from gas.attributes.definitions import Attribute
+from gas.attributes.definitions import Attribute, AttributeSet
 from gas.attributes.formula import ADD_FINAL
 from gas.attributes.slot import Slot
 from gas.attributes.values import announce
@@ -37,7 +37,7 @@ class Rebuild:
         """The effects that were there, each with its timers."""
         self._clocks = {active: active._clock for active in effects.active}
         self._tags = dict(tags.held)
-        self._arrived: list[Slot] = []
+        self._arrived: list[AttributeSet] = []
         self._spread: Iterable[Slot] = ()
         self._grants = [grant for grant in abilities if grant.usable]
         for active in effects.active:
@@ -115,8 +115,9 @@ class Rebuild:
         self.system._abilities.spare = None
 
     def announce_values(self, cause: str, undone: Container[Slot] = ()) -> None:
-        """Effects that came or changed, attributes and tags, in the order of an application."""
+        """New sets, and then effects that came or changed, attributes and tags, as in an application."""
         system = self.system
+        system.world._tell_gained(self._arrived)
         for active in tuple(system._effects.active):
             system._effects.announce(active)
         for slot in (*system._attributes, *self._spread):
@@ -153,7 +154,7 @@ class Rebuild:
         kept = set(attributes.sets)
         present = {type(home) for home in kept}
         attributes.add([kind for kind in state.sets if kind not in present], hide_private=not audience.owner)
-        self._arrived = [slot for slot in attributes if slot.home not in kept]
+        self._arrived = [home for home in attributes.sets if home not in kept]
 
     def _stack_like(self, record: EffectRecord) -> ActiveEffect | None:
         """A stack is the same stack whoever began it, so it keeps the handle that the game has."""
@@ -230,8 +231,9 @@ class Rebuild:
                 if active.effect._captures:
                     active._link()
             self._spread = graph.spread(numeric)
-        for slot in self._arrived:
-            slot.heard = slot.value  # a set that arrives has not changed
+        for home in self._arrived:
+            for slot in system._attributes.sets[home]:
+                slot.heard = slot.value  # a set that arrives has not changed
 
 
 def _carry_over(new: Timer | None, old: Timer | None, clock: Clock) -> Timer | None:

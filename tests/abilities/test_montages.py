@@ -18,7 +18,7 @@ class Swing(gas.Ability):
 
 
 def position(actor):
-    playing = gas.Animation.of(actor)
+    playing = gas.Animation.playing(actor)
     return playing and pytest.approx(playing.position)
 
 
@@ -36,7 +36,7 @@ def times(lab, machine, kind):
 def test_it_starts_at_once_for_the_owner_and_its_notify_fires_on_both_sides():
     lab, alice, _ = swinging()
     alice.client.activate(Swing)
-    assert gas.Animation.of(alice.client) == ("swing", 0, 1)
+    assert gas.Animation.playing(alice.client) == ("swing", 0, 1)
     lab.run(1.5)
     arrived = times(lab, "server", "montage.play")[0]
     assert times(lab, "alice", "montage.play") == [0]
@@ -53,7 +53,7 @@ def test_others_see_it_from_its_start_and_in_step_with_its_cues(host):
     alice.client.activate(Swing)
     while not times(lab, bob.machine, "cue.execute"):
         lab.step()
-    assert gas.Animation.of(alice.seen_by(bob)).position == pytest.approx(0.4, abs=0.02)
+    assert gas.Animation.playing(alice.seen_by(bob)).position == pytest.approx(0.4, abs=0.02)
 
 
 def test_one_who_joins_halfway_is_in_step():
@@ -61,8 +61,8 @@ def test_one_who_joins_halfway_is_in_step():
     alice.client.activate(Swing)
     lab.run(0.2)
     late = lab.join("late")
-    assert gas.Animation.of(alice.seen_by(late)).position == position(alice.seen_by(bob))
-    assert gas.Animation.of(alice.seen_by(late)).position > 0.3
+    assert gas.Animation.playing(alice.seen_by(late)).position == position(alice.seen_by(bob))
+    assert gas.Animation.playing(alice.seen_by(late)).position > 0.3
 
 
 def test_a_rejection_stops_it_and_nobody_else_saw_it():

@@ -196,7 +196,7 @@ def test_poses_and_a_stream_of_steering_are_no_news_on_the_page(busy):
 def test_the_page_leaves_out_the_fields_that_only_carry_motion(busy):
     texts = content_of(busy, ())["texts"]
     assert "Avatar.start" in texts
-    assert not {"Avatar.last_word", "Avatar.pawn", "Animation.montage"} & set(texts)
+    assert not {"Avatar._last_word", "Avatar.pawn", "Animation._montage"} & set(texts)
 
 
 def test_a_montages_span_ends_at_its_length_or_a_stop_or_the_next_montage():

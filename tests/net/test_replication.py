@@ -360,6 +360,24 @@ def test_attribute_sets_that_come_and_go_replicate(lab):
     assert not alice.client.has_attributes(Vitals)
 
 
+def test_every_machine_hears_once_of_each_set_that_an_actor_gains(lab):
+    class Belt(gas.AttributeSet):
+        potions = gas.Replicated(0)
+
+    alice = lab.join("alice")
+    heard = {lab.server.world: [], alice.world: []}
+    for world, log in heard.items():
+        world.on_spawn(lambda actor, log=log: log.append(actor.name))
+        world.on_attributes(lambda home, log=log: log.append((type(home), getattr(home, "potions", None))))
+    slime = lab.spawn("slime", [Vitals]).server
+    slime.add_attributes(Belt(potions=3))
+    lab.settle()
+    slime.set(Belt.potions, 2)
+    slime.remove_attributes(Vitals)
+    lab.settle()
+    assert list(heard.values()) == [["slime", (Vitals, None), (Belt, 3)]] * 2
+
+
 def test_a_despawn_reaches_every_machine_with_the_last_values_and_ends_the_cues(lab):
     alice, slime = lab.join("alice"), lab.spawn("slime", [Vitals])
     slime.server.apply(haste)

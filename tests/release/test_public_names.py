@@ -28,7 +28,18 @@ MODULES = (
 HANDED_OUT = {
     *(f"gas.{name}" for name in ("AbilitySystem", "ActiveEffect", "Inputs", "Spec", "Subscription")),
     *(f"gas.scene.{name}" for name in ("Level", "Pawn", "Placeable", "Ragdoll", "Scene", "Thing")),
-    "gas.net.Player",
+    *(f"gas.lab.{name}" for name in ("Finding", "FuzzFailure", "LabActor", "LabPlayer", "Message", "Pipe")),
+    *("gas.lab.ScenarioResult", "gas.lab.recording.Difference", "gas.lab.recording.Replay"),
+    *(
+        f"abilities.interaction.{name}"
+        for name in ("InteractorStatistics", "Marker", "Prompt", "Query", "Step")
+    ),
+    *("abilities.interaction.UseSlot", "abilities.ballistics.Bullet", "abilities.ballistics.Bullets"),
+    *(
+        f"cues.{name}"
+        for name in ("Arms", "Camera", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer")
+    ),
+    *("gas.net.Player", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""
 

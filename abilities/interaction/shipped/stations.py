@@ -9,7 +9,7 @@ import attrs
 
 import gas
 from abilities.interaction.act.deeds import Deed
-from abilities.interaction.settings import FAR, TargetSettings, one_of, tag_list
+from abilities.interaction.settings import FAR, TargetSettings
 from abilities.interaction.shipped.loot import item_table
 from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
 from abilities.interaction.target.interactable import Interactable
@@ -19,7 +19,7 @@ from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger import triggers
 from abilities.inventory import Inventory
 from attributes import Tags
-from gas.files import FieldError, number
+from gas.files import FieldError, number, one_of, tag_list
 from gas.scene import Placed, Scene, placeable
 from gas.scene.vectors import Vec3
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
-from abilities.interaction.settings import FAR, one_of, tag_list
+from abilities.interaction.settings import FAR
 from abilities.interaction.target.query import Failure, Query
-from gas.files import number
+from gas.files import number, one_of, tag_list
 from gas.scene import Channel
 from gas.scene.vectors import UP, step
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import gas
 from abilities.interaction.act.arbiters import Arbiter, QueueLock
@@ -60,14 +60,6 @@ class Interactable(gas.AttributeSet):
             raise gas.DefinitionError(
                 f"{type(self).__name__}.settings: expected {wanted.__name__}, not {given.__name__}"
             )
-
-    @classmethod
-    def of(cls, actor: gas.AbilitySystem) -> Self:
-        """The actor's own instance. It is an error if it has none."""
-        found = actor.attributes(cls)
-        if found is None:
-            raise gas.UsageError(f"{actor.name} is no {cls.__name__}; give it that attribute set")
-        return found
 
     # For a kind of target to override
 

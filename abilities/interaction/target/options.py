@@ -9,11 +9,10 @@ import attrs
 
 import gas
 from abilities.interaction.act.deeds import Deed
-from abilities.interaction.settings import one_of
 from abilities.interaction.target.conditions import Condition
 from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.triggers import Press, Progress, Trigger
-from gas.files import FieldError, number
+from gas.files import FieldError, number, one_of
 
 Runner: TypeAlias = Literal["user", "target"]
 

@@ -10,18 +10,17 @@ from gas.scene import Scene
 
 
 class Steward:
-    """One for each machine. It takes on every interactable as it spawns."""
+    """One for each machine. It takes on every interactable as it comes."""
 
     def __init__(self, scene: Scene) -> None:
         for actor in scene.world.actors:
-            self._adopt(actor)
-        scene.world.on_spawn(self._adopt)
+            self._adopt(actor.attributes(Interactable))
+        scene.world.on_attributes(self._adopt)
 
-    def _adopt(self, actor: gas.AbilitySystem) -> None:
-        target = actor.attributes(Interactable)
-        if target is not None and actor.is_authority:
+    def _adopt(self, target: gas.AttributeSet | None) -> None:
+        if isinstance(target, Interactable) and target.owner.is_authority:
             _keep(target)
-        elif target is not None:
+        elif isinstance(target, Interactable):
             ledger_of(target).herald.relay()
 
 

@@ -139,7 +139,7 @@ class Hud:
 
     def _show_match(self, alive: bool, seconds: float) -> None:
         world = self._me.world
-        rows, match = standings(world), Match.of(world)
+        rows, match = standings(world), Match.within(world)
         self.players.write(*(short(name) for name, _, _ in rows))
         self.scores.write(*(f"{kills} / {deaths}" for _, kills, deaths in rows))
         self._table.cover(-200, 326 - self.players.height, 208, self.players.height + 18)

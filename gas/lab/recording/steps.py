@@ -37,7 +37,7 @@ def _named(*names: str, **renamed: str) -> Mapping[str, str]:
 
 
 _ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject")
-_ON_WORLDS, _ON_SCENES = ("after", "on_spawn", "on_despawn"), ("on_tick", "on_level")
+_ON_WORLDS, _ON_SCENES = ("after", "on_spawn", "on_attributes", "on_despawn"), ("on_tick", "on_level")
 LISTENING = frozenset(_ON_ACTORS + _ON_WORLDS + _ON_SCENES)
 SETTERS = ("aim", "velocity", "weightless")
 """These are assigned to, and the rest are called."""

@@ -151,7 +151,7 @@ def test_the_gates_take_everyone_there_and_back_with_their_scores(seat):
         seat.hold("interact", 2.2)
         assert seat.scene.level.name == level
     assert seat.me[Score.kills] == 3
-    assert Match.of(seat.world).host == "alice"
+    assert Match.within(seat.world).host == "alice"
 
 
 def test_every_action_of_the_workbench_does_something(seat):

@@ -16,14 +16,14 @@ def test_a_kill_scores_for_the_killer_and_a_suicide_for_nobody(sit):
     deal_damage(seat.named("Ash"), 1000, source=seat.me)
     deal_damage(seat.named("Birch"), 1000, source=seat.named("Birch"))
     assert standings(seat.world) == [("alice", 1, 0), ("Ash", 0, 1), ("Birch", 0, 1)]
-    assert [entry[1:] for entry in Match.of(seat.world).obituaries] == [("alice", "Ash"), ("", "Birch")]
+    assert [entry[1:] for entry in Match.within(seat.world).obituaries] == [("alice", "Ash"), ("", "Birch")]
 
 
 def test_the_score_stands_once_the_match_is_won(sit):
     seat = sit(bots=2, goal=1)
     deal_damage(seat.named("Ash"), 1000, source=seat.me)
     deal_damage(seat.me, 1000, source=seat.named("Birch"))
-    assert Match.of(seat.world).winner == "alice"
+    assert Match.within(seat.world).winner == "alice"
     assert standings(seat.world) == [("alice", 1, 0), ("Birch", 0, 0), ("Ash", 0, 1)]
 
 

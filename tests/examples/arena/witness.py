@@ -44,7 +44,7 @@ def run_and_witness(session, over, run=running._run_without_window):
 
     def over_and_seen():
         nonlocal written
-        match = Match.of(session.world)
+        match = Match.within(session.world)
         if match is None or not match.winner:
             return over()
         if time.monotonic() > written + 0.1:

@@ -19,7 +19,7 @@ from abilities.interaction import (
 from abilities.interaction.request.interact import Interact
 from abilities.inventory import Inventory
 from gas.scene import Avatar, Box
-from tests.kit.interaction.room import Button, Count, Valve, deeds, events_of, mine, offering
+from tests.kit.interaction.room import Button, Count, Tally, Valve, deeds, events_of, mine, offering
 
 COMPLETED = ("completed", "none")
 
@@ -204,3 +204,18 @@ def test_a_client_that_starts_early_and_names_its_target_late_saves_no_time(room
     room.inject(alice, option="Turn")
     room.run(2)
     assert times[1] - times[0] == pytest.approx(1, abs=0.02)
+
+
+def test_a_thing_that_becomes_a_target_later_is_heard_and_held_like_any_other(room):
+    alice = room.join()
+    room.put(name="mains", at=(0, 150, 160))
+    lamp = room.scene.spawn("lamp", (150, 0, 160), Box((20, 20, 20)), attributes=[Tally]).actor
+    room.notice()
+    lamp.add_attributes(Button(settings=TargetSettings(depends_on="mains")))
+    room.notice()
+    assert room.seen_by(alice, "lamp").state == "suppressed"
+
+    heard = events_of(room.seen_by(alice, "lamp"))
+    assert room.ask(alice, "mains") is None
+    room.notice()
+    assert heard == ["StateChanged"]

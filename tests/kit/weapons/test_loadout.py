@@ -10,7 +10,7 @@ from abilities.locomotion import Character
 from abilities.weapons import ARMED, WEAPONS, Loadout, armed
 from abilities.weapons.aim import Aim
 from abilities.weapons.fire import Fire, FireAutomatic
-from abilities.weapons.hands import hands_of
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.reload import ReloadMagazine, ReloadShells
 from attributes import Mobility, Tags
 from gas.scene import Scene
@@ -80,7 +80,7 @@ def test_a_weapon_fires_once_it_is_out_and_each_keeps_its_own_rounds(lab):
 
 def test_a_swap_cancels_a_reload_and_resets_the_recoil_pattern(lab):
     alice = stand(lab, "alice", "line", "rifle", "pistol")
-    recoil = hands_of(alice.client).handling.recoil
+    recoil = WeaponHands.of(alice.client).handling.recoil
     alice.client.press("fire")
     lab.run(0.35)
     tap(alice, "reload")
@@ -267,7 +267,7 @@ def test_a_weapon_is_neither_a_loadout_nor_a_name(lab):
 
 def test_a_loadout_that_was_given_by_itself_says_what_it_lacks():
     hero = gas.World(space=LEVELS).spawn("hero", [Loadout])
-    with pytest.raises(gas.UsageError, match="did not come from `armed`"):
+    with pytest.raises(gas.UsageError, match="has no WeaponHands"):
         Loadout.of(hero).select("rifle")
 
 
