@@ -90,3 +90,32 @@ def test_an_event_starts_just_one_ability_as_a_trigger_would(lab):
     assert alice.client.can_activate(Thank, event=gas.Event("Event.Tip", target=oaf.seen_by(alice))).tags == (
         "Rude",
     )
+
+
+def test_timers_at_many_moments_of_one_step_are_no_loop(world):
+    times = []
+
+    def again():
+        times.append(world.time)
+        world.after(0.001, again)
+
+    world.after(0.001, again)
+    world.advance(3)
+    assert len(times) == 3000
+
+
+def test_a_timer_that_a_stopped_loop_put_off_fires_in_the_next_step(world):
+    looping, rounds = [True], []
+
+    def again():
+        rounds.append(world.time)
+        if looping:
+            world.after(0, again)
+
+    world.after(0.5, again)
+    with pytest.raises(gas.LoopError):
+        world.advance(1)
+    looping.clear()
+    rounds.clear()
+    world.advance(1)
+    assert rounds == [pytest.approx(1)]

@@ -387,3 +387,96 @@ def test_a_rejected_activation_gives_its_charge_back(client):
     assert hero.charges(Roll) == 2
     client.settle()
     assert hero.charges(Roll) == 3
+
+
+def test_a_plain_cost_and_cooldown_carry_the_level_of_each_cast(game):
+    hero = game.start(Fireball)
+    levels = []
+    hero.on_effect(None, lambda it: it.kind in ("apply", "execute") and levels.append(it.spec.level))
+    for level in (1, 3):
+        game.server.give(Fireball, level=level)
+        game.settle()
+        hero.activate(Fireball)
+        game.run(2)
+    assert levels == [1, 1, 3, 3]
+
+
+def test_adjusting_a_running_cooldown_leaves_the_next_one_alone(alone):
+    hero = alone.start(Fireball)
+    hero.activate(Fireball)
+    hero.adjust("Cooldown.Spell", level=7, remaining=0)
+    hero.activate(Fireball)
+    assert [(active.spec.level, active.remaining) for active in hero.effects()] == [(1, 2)]
+
+
+def test_a_cost_and_a_cooldown_that_vary_are_worked_out_at_each_cast(game):
+    tenth = gas.FromAttribute(Vitals.health, of="target", snapshot=True, coefficient=-0.1)
+
+    class Pact(gas.Ability):
+        cost = gas.Effect("pact cost", modifiers=[gas.Modifier(Vitals.health, "add", tenth)])
+        cooldown = gas.Effect("pact cooldown", gas.SetByCaller("seconds"), granted_tags="Cooldown.Pact")
+
+        def set_by_caller(self):
+            return {"seconds": self.owner[Vitals.health] / 100}
+
+    hero = game.start(Pact)
+    casts = []
+    for _ in range(2):
+        hero.activate(Pact)
+        casts.append((hero[Vitals.health], hero.cooldown(Pact)))
+        game.run(1)
+    assert casts == [(90, 1), (81, 0.9)]
+
+
+def test_a_games_own_cost_is_asked_beside_one_that_can_plainly_be_paid(game):
+    spell = costing(spend(1, Vitals.health), Shell())
+    hero = game.start(spell, attributes=[Vitals(shells=0)])
+    assert str(hero.activate(spell)) == "cost: Shell"
+
+
+def test_a_cost_that_multiplies_is_held_to_the_minimum_too(game):
+    spell = costing(gas.Effect("toll", modifiers=[gas.Modifier(Vitals.stamina, "multiply", 0.1)]))
+    hero = game.start(spell)
+    assert hero.activate(spell).reason == "cost"
+
+
+@pytest.mark.parametrize(("base", "bonus"), [(100, -80), (10, 80)])
+def test_both_the_base_and_the_current_value_must_cover_a_cost(game, base, bonus):
+    spell = costing(spend(30, Vitals.health))
+    hero = game.start(spell, attributes=[Vitals(health=base)])
+    game.server.apply(gas.Effect("aura", gas.INFINITE, modifiers=[gas.Modifier(Vitals.health, "add", bonus)]))
+    game.settle()
+    assert hero.activate(spell).reason == "cost"
+
+
+def test_a_cost_may_give_to_an_attribute_that_stays_below_zero(game):
+    spell = costing(spend(-10))
+    hero = game.start(spell, attributes=[Vitals(mana=-50)])
+    assert hero.activate(spell)
+    assert hero[Vitals.mana] == -40
+
+
+def test_rounding_does_not_refuse_the_last_payment(game):
+    sip = type("Sip", (gas.Ability,), {"cost": spend(0.1, Vitals.health)})
+    hero = game.start(sip, attributes=[Vitals(health=0.3)])
+    assert [bool(hero.activate(sip)) for _ in range(4)] == [True, True, True, False]
+    assert hero[Vitals.health] == 0
+
+
+def test_a_cost_sets_off_its_further_effects_and_ignores_its_conditions(game):
+    winded = gas.Effect("winded", duration=1, granted_tags="State.Winded")
+    toll = gas.Effect("toll", modifiers=spend(30).modifiers, apply_if="State.Never", on_apply=[winded])
+    spell = costing(toll)
+    hero = game.start(spell)
+    hero.activate(spell)
+    assert (hero[Vitals.mana], hero.has_tag("State.Winded")) == (70, True)
+
+
+def test_a_cost_is_taken_from_a_set_that_has_been_replaced_since_the_last_cast(alone):
+    sip = type("Sip", (gas.Ability,), {"cost": spend(30, Vitals.health)})
+    hero = alone.start(sip)
+    hero.activate(sip)
+    hero.remove_attributes(Vitals)
+    hero.add_attributes(Vitals(health=40))
+    assert [bool(hero.activate(sip)) for _ in range(2)] == [True, False]
+    assert hero[Vitals.health] == 10

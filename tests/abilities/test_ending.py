@@ -409,3 +409,34 @@ def test_dropping_a_world_with_abilities_in_mid_flight_raises_nothing(monkeypatc
     del hero
     gc.collect()
     assert raised == []
+
+
+class Vault(gas.Ability):
+    tags = "Ability.Vault"
+    blocks = "Ability"
+    cancelled_by = "State.Stunned"
+    retrigger = True
+
+    async def activate(self):
+        with self.uncancellable():
+            await self.wait(1)
+        await self.wait(1)
+
+
+def test_a_tag_that_would_cancel_spares_an_uncancellable_stretch(game):
+    hero = game.start(Vault)
+    hero.activate(Vault)
+    game.run(0.5)
+    game.server.add_tag("State.Stunned")
+    game.settle()
+    assert hero.is_active(Vault)
+    assert game.server.is_active(Vault)
+
+
+def test_a_retrigger_waits_out_an_uncancellable_stretch_and_is_not_blocked_by_the_old_run(game):
+    hero = game.start(Vault)
+    hero.activate(Vault)
+    assert hero.activate(Vault).reason == "already_active"
+    game.run(1.5)
+    assert hero.activate(Vault)
+    assert game.story(Vault) == ["activate", "fail", "cancel", "activate"]

@@ -259,3 +259,14 @@ def test_an_attribute_that_the_actor_lacks_is_an_error(body, attribute):
     for call in (body.__getitem__, body.base, body.explain):
         with pytest.raises(gas.UsageError):
             call(attribute)
+
+
+def test_a_refreshed_override_does_not_become_the_newest(hero):
+    def override(value, **fields):
+        modifiers = [gas.Modifier(Vitals.armor, "override", value)]
+        return gas.Effect(f"armor {value}", duration=9, modifiers=modifiers, **fields)
+
+    older = override(1, stacking=gas.Stacking(limit=1))
+    for effect in (older, override(2), older):
+        hero.apply(effect)
+    assert hero[Vitals.armor] == 2
