@@ -433,3 +433,40 @@ def test_a_real_server_logs_an_exception_in_the_games_code_and_goes_on(caplog):
     for _ in range(3):
         server.tick()
     assert (server.ticks, [record.exc_info[0] for record in caplog.records]) == (3, [ZeroDivisionError])
+
+
+def test_inputs_beyond_the_limit_are_ignored_and_she_plays_on():
+    class Listen(gas.Ability):
+        net = "server"
+
+        async def activate(self):
+            first = await self.race(self.wait_press("input 256"), self.wait_press("input 255"))
+            self.cue(f"Cue.Heard{first.position}")
+
+    lab = gas.Lab(rtt=0.1)
+    alice = lab.join("alice", abilities=[Listen])
+    for number in range(256):
+        alice.client.press(f"input {number}")
+    lab.run(1)
+    alice.server.activate(Listen)
+    alice.client.press("input 256")
+    alice.client.press("input 255")
+    lab.run(2)
+
+    assert names(lab, "server", "cue.execute") == ["Cue.Heard1"]
+    assert alice.left is None
+
+
+def test_no_player_may_take_the_servers_name():
+    class ToPlayer:
+        backlog = 0
+
+        def send(self, data, reliable):
+            player.receive(data)
+
+    game = gas.net.Game(gas.Catalog())
+    server = gas.net.Server(game, seed=0)
+    player = server.connect(ToPlayer())
+    gas.net.Client("server", ToPlayer(), game)
+    server.tick()
+    assert player.left == "the name 'server' is taken"

@@ -1,5 +1,6 @@
 import enum
 import pickle
+import struct
 
 import attrs
 import pytest
@@ -424,3 +425,61 @@ def test_the_owners_data_reaches_the_server_with_its_types_and_the_servers_own_a
     lab.settle()
 
     assert given == [Wound(Element.ICE, it, (1.5, 2.0)) for it in (slime.seen_by(alice), slime.server)]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_what_an_effect_captured_of_an_owner_only_attribute_is_sent_to_nobody_else(lab, mode):
+    secret = 1234.56789
+    gold = gas.FromAttribute(Vitals.gold, snapshot=True, coefficient=0)
+    envy = gas.Effect("envy", duration=5, modifiers=[gas.Modifier(Vitals.speed, "add", gold)])
+    interest = gas.FromAttribute(Vitals.mana, coefficient=secret)
+    loan = gas.Effect("loan", duration=5, modifiers=[gas.Modifier(Vitals.gold, "add", interest)])
+    alice = lab.join("alice", [Vitals(gold=secret)], replication=mode)
+    bob = lab.join("bob", [Vitals], replication=mode)
+
+    bob.server.apply(envy, source=alice.server)
+    alice.server.apply(loan)
+    lab.settle()
+
+    assert struct.pack(">d", secret) in sent_to(alice)
+    assert struct.pack(">d", secret) not in sent_to(bob)
+    assert struct.pack(">d", secret * 100) not in sent_to(bob)
+
+
+def test_a_clients_own_tag_neither_inhibits_nor_removes_the_servers_effects(lab):
+    calm = change(Vitals.speed, 10, name="calm", duration=5, active_if=gas.none_of("State.Menu"))
+    ward = change(Vitals.speed, 1, name="ward", duration=5, remove_if="State.Menu")
+    alice = lab.join("alice", [Vitals])
+    alice.server.apply(calm)
+    alice.server.apply(ward)
+    lab.settle()
+
+    alice.client.add_tag("State.Menu")
+
+    assert alice.client[Vitals.speed] == 511
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("host", [None, "alice", "bob"])
+def test_what_one_player_does_to_another_is_cued_once_on_each_machine(host, mode):
+    slow = change(Vitals.speed, -100, duration=1, cues="Cue.Slow")
+    hit = change(Vitals.health, -5, cues="Cue.Hit")
+
+    def strike(ability):
+        [victim] = [actor for actor in ability.owner.world.actors if actor.name == "bob"]
+        victim.apply(slow)
+        victim.apply(hit)
+        ability.cue("Cue.Mark", target=victim)
+
+    ability = doing(strike)
+    lab = gas.Lab(rtt=0.2, loss=0.2, host=host, seed=3)
+    alice = lab.join("alice", [Vitals], [ability], replication=mode)
+    bob = lab.join("bob", [Vitals], replication=mode)
+
+    alice.client.activate(ability)
+    lab.run(3)
+    lab.settle()
+
+    for machine in ("server", alice.machine, bob.machine):
+        assert sorted(names(lab, machine, "cue.execute")) == ["Cue.Hit", "Cue.Mark"]
+        assert names(lab, machine, "cue.add") == names(lab, machine, "cue.remove") == ["Cue.Slow"]

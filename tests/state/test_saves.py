@@ -403,3 +403,18 @@ def test_spent_charges_go_on_refilling_one_by_one_after_a_load():
         counts.append(copy.charges(Blink))
         copy.world.advance(1)
     assert counts == [0, 1, 2, 3]
+
+
+def test_an_effect_that_a_held_tag_inhibited_resumes_since_the_tag_is_not_saved(world, hero):
+    class Swim(gas.Ability):
+        owned_tags = "State.Wet"
+
+        async def activate(self):
+            await self.wait(5)
+
+    hero.give(Swim)
+    hero.apply(regrowth)
+    hero.activate(Swim)
+    assert hero.effects(regrowth)[0].inhibited
+    hero.load(hero.save())
+    assert not hero.effects(regrowth)[0].inhibited
