@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from inspect import iscoroutinefunction
 from typing import Any
 
 from gas.errors import UsageError
@@ -12,14 +13,26 @@ _MOST_NEWS = 10_000
 """Stops a loop that doubles with each round long before its depth would."""
 
 
+def check_listener(callback: object) -> None:
+    if not callable(callback):
+        raise UsageError(f"a listener must be callable, not {callback!r}")
+    if iscoroutinefunction(callback):
+        raise UsageError(
+            f"nothing would await the listener {_name_of(callback)}; make it a plain def, or an ability"
+        )
+
+
+def _name_of(callback: object) -> str:
+    return getattr(callback, "__name__", type(callback).__name__)
+
+
 class Subscription:
     """A listener's tie to what it hears. One made inside an ability ends with that ability."""
 
     __slots__ = ("_callback", "_fiber", "_listeners")
 
     def __init__(self, runtime: Runtime, listeners: Listeners, callback: Callable[..., Any]) -> None:
-        if not callable(callback):
-            raise UsageError(f"a listener must be callable, not {callback!r}")
+        check_listener(callback)
         self._listeners = listeners
         self._callback = callback
         self._fiber = fiber = runtime.running
@@ -46,13 +59,13 @@ class Alarm(Subscription):
     __slots__ = ("_clock", "_timer")
 
     def __init__(self, runtime: Runtime, flicks: int, callback: Callable[[], object]) -> None:
-        def ring(_: None) -> None:
+        def ring(_: str) -> None:
             self._listeners.tell(runtime, "a timer")
             self.cancel()
 
         super().__init__(runtime, Listeners(), callback)
         self._clock = runtime.clock
-        self._timer = runtime.clock.at(runtime.clock.now + flicks, ring)
+        self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, _name_of(callback))
 
     def cancel(self) -> None:
         super().cancel()

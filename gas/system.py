@@ -28,7 +28,7 @@ from gas.effects.effect import Effect
 from gas.effects.requests import Effects
 from gas.effects.spec import Context, Spec
 from gas.errors import UsageError, finite
-from gas.listeners import Listeners, OrderedListeners, Subscription
+from gas.listeners import Listeners, OrderedListeners, Subscription, check_listener
 from gas.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas.tags.counts import TagCounts
 from gas.tags.query import TagQuery, all_of
@@ -338,6 +338,10 @@ class AbilitySystem:
 
     def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
+        if ability is DONE or isinstance(ability, ActiveEffect):
+            raise UsageError(
+                f"expected an ability, a tag, an AbilitySet or what give_set gave, not {ability!r}"
+            )
         if not isinstance(ability, AbilitySet | Result):
             self._note("revoke", ability)
             return self._do(_for_each, grants_of(self, ability, source), self._abilities.revoke)
@@ -346,15 +350,15 @@ class AbilitySystem:
             return self._leave_to_authority()
         return self._do(self._runtime.call, "an ability set", take_back, self, ability, source)
 
-    def give_set(self, kit: AbilitySet, level: float = 1, source: object = None) -> Result:
+    def give_set(self, ability_set: AbilitySet, level: float = 1, source: object = None) -> Result:
         """Grant a set's attributes, effects and abilities, all or none. Keep the result for `revoke`."""
-        if not isinstance(kit, AbilitySet):
-            raise UsageError(f"expected an AbilitySet, not {kit!r}")
+        if not isinstance(ability_set, AbilitySet):
+            raise UsageError(f"expected an AbilitySet, not {ability_set!r}")
         self._check_sendable(source)
         self._note("give", "an ability set")
         if not self._writable:
             return self._leave_to_authority()
-        given = GivenSet(self, kit, source)._give(finite("a level", level))
+        given = GivenSet(self, ability_set, source)._give(finite("a level", level))
         self._runtime.settle()
         return given
 
@@ -369,11 +373,7 @@ class AbilitySystem:
         grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
         for grant in grants or grants_of(self, ability, source):
-            tried = (
-                abilities.request(grant)
-                if event is None
-                else abilities.start_by_rule(grant, requests.check_event(self, event))
-            )
+            tried = abilities.request(grant) if event is None else requests.start_with(grant, event)
             started = type(tried) is not Refusal
             if started or result is None:
                 result = tried
@@ -638,8 +638,7 @@ class AbilitySystem:
 
 
 def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any], object]:
-    if not callable(callback):
-        raise UsageError(f"a listener must be callable, not {callback!r}")
+    check_listener(callback)
     return adapter
 
 

@@ -79,7 +79,7 @@ def test_an_event_starts_just_one_ability_as_a_trigger_would(lab):
 
     alice, oaf = lab.join("alice", abilities=[Tip, Thank]), lab.spawn("oaf")
     oaf.server.add_tag("Rude")
-    assert alice.client.activate(Thank, event=gas.Event("Event.Tip", 9)) is gas.LEFT_TO_SERVER
+    assert alice.client.activate(Thank, event=gas.Event("Event.Tip", 9)).reason == "not_authority"
     alice.client.activate(Tip)
     lab.settle()
     assert keys == ["alice:1", "alice:1"]
@@ -154,3 +154,37 @@ def test_a_timer_that_a_stopped_loop_put_off_fires_in_the_next_step(world):
     rounds.clear()
     world.advance(1)
     assert rounds == [pytest.approx(1)]
+
+
+def test_a_loop_of_the_games_own_timers_is_named(world):
+    def again():
+        world.after(0, again)
+
+    again()
+    with pytest.raises(gas.LoopError, match="again -> again"):
+        world.advance(1)
+
+
+async def never_awaited(*_):
+    pass
+
+
+@pytest.mark.parametrize(
+    "listen",
+    [
+        lambda actor: actor.on_change(Purse.coins, never_awaited),
+        lambda actor: actor.on_tag("State", never_awaited),
+        lambda actor: actor.world.after(1, never_awaited),
+    ],
+)
+def test_an_async_listener_is_an_error(world, listen):
+    with pytest.raises(gas.GasError, match="never_awaited"):
+        listen(world.spawn("hero", [Purse]))
+
+
+def test_revoking_what_give_returned_is_an_error(hero):
+    class Dash(gas.Ability):
+        pass
+
+    with pytest.raises(gas.UsageError, match="what give_set gave"):
+        hero.revoke(hero.give(Dash))

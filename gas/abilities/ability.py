@@ -264,6 +264,7 @@ class Ability(Waits):
             yield
         finally:
             activation.locked -= 1
+        activation.catch_up_on_tags()
 
     async def wait_target(self, targeting: Targeting) -> TargetData:
         """Aim where the owner plays, and give both copies of the ability what she aimed at.

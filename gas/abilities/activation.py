@@ -276,7 +276,9 @@ class Activation:
         if isinstance(bill, Refusal):
             self._fail(bill)
         if cooldown is not None:
-            if system._tags.implied and (refusal := check_cooldown(grant)) is not None:
+            if (system._tags.implied or cooldown.modifiers) and (
+                refusal := check_cooldown(grant)
+            ) is not None:
                 self._fail(refusal)
             effects, spec = system._effects, grant.cooldown
             refilling = effects.instances(cooldown) if self.rules.charges > 1 else ()
@@ -313,6 +315,11 @@ class Activation:
             self.system._peer.rejected(self, reason, detail)
         if cancel:
             self.abort(f"{reason}: {detail}" if detail else reason)
+
+    def catch_up_on_tags(self) -> None:
+        """An uncancellable stretch is over, and a tag of `cancelled_by` may have come during it."""
+        if self.running and self._heeds_tags() and (held := self.system._tags.among(self.rules.cancelled_by)):
+            self.abort(f"cancelled by {held[0]}")
 
     def cancel_itself(self) -> None:
         fiber = self.system._runtime.running
@@ -356,13 +363,17 @@ class Activation:
         runtime = self.system._runtime
 
         def hear(count: int) -> None:
-            # With no key, a client has either the server's word already or a tag that is only its own.
-            if count and not self.locked and (runtime.authority or runtime.key is not None or self.local):
+            if count and self._heeds_tags():
                 self.end(cancelled=True, reason=f"cancelled by {tag}")
 
         outer, runtime.running = runtime.running, self.fiber  # so that the listener ends with the ability
         self.system._tags.listen(tag, hear, every_count=False)
         runtime.running = outer
+
+    def _heeds_tags(self) -> bool:
+        """With no key, a client has either the server's word already or a tag that is only its own."""
+        runtime = self.system._runtime
+        return not self.locked and (runtime.authority or runtime.key is not None or self.local)
 
     def _announce(self) -> None:
         if not self.announced:

@@ -33,8 +33,9 @@ def check_start(
         for activation in running:
             if activation.grant is grant and (not rules.retrigger or activation.locked or activation.ending):
                 return Refusal("already_active")
-    if rules.cooldown is not None and system._tags.implied and (refusal := check_cooldown(grant)) is not None:
-        return refusal
+    if rules.cooldown is not None and (system._tags.implied or rules.cooldown.modifiers):
+        if (refusal := check_cooldown(grant)) is not None:
+            return refusal
     if (rules.cost_effects or rules.own_costs) and type(bill := price(grant, ability)) is Refusal:
         return bill
     if rules.blocked_tags or rules.required_tags:
@@ -62,6 +63,9 @@ def check_start(
 def check_cooldown(grant: Grant) -> Refusal | None:
     system, cooldown = grant.system, grant.rules.cooldown
     assert cooldown is not None
+    for modifier in cooldown.modifiers:
+        if modifier.attribute not in system._slots:
+            return Refusal("missing_attribute", detail=modifier.attribute.name)
     implied = system._tags.implied
     for tag in cooldown.granted_tags:
         if tag.key in implied:

@@ -50,6 +50,15 @@ def grants_of(system: AbilitySystem, ability: AbilityOrTag, source: object = Non
     return [grant for grant in grants if source is None or grant.source == source]
 
 
+def start_with(grant: Grant, event: Event) -> Result:
+    """Such a start is never sent, so outside an ability a client can make only a local one."""
+    system = grant.system
+    check_event(system, event)
+    if grant.rules.net != "local" and isinstance(barred := system._bar(), Refusal):
+        return barred
+    return system._abilities.start_by_rule(grant, event)
+
+
 def not_granted(system: AbilitySystem, ability: AbilityOrTag) -> Result:
     if system._peer is None and not system._runtime.authority and (barred := system._bar()):
         return barred  # another's actor, whose grants this client is not told

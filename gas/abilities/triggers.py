@@ -11,15 +11,17 @@ if TYPE_CHECKING:
     from gas.abilities.grant import Grant
 
 
-def welcome(grant: Grant, run_passive: bool = True) -> None:
+def welcome(grant: Grant, finished: bool = False) -> None:
+    """A grant from a save may have `finished` the run that being passive or a held tag gave it."""
     rules, system = grant.rules, grant.system
     if system._abilities._input is not None:
         system._abilities.input.welcome(grant)
     if rules.passive or any(trigger.when != "event" for trigger in rules.triggers):
         # A tag that was there before the grant was not gained, but it is held.
-        gained = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when == "gained")
-        grant.seen = frozenset(tag.key for tag in gained)
-        grant.armed = rules.passive and run_passive
+        known = ("gained", "held") if finished else ("gained",)
+        seen = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when in known)
+        grant.seen = frozenset(tag.key for tag in seen)
+        grant.armed = rules.passive and not finished
         system._abilities.wait_for_change(grant)
         system._runtime.call(rules.name, reconsider, grant)
 

@@ -79,7 +79,7 @@ class Contribution:
     counted: bool = True
 
     @classmethod
-    def of(cls, term: Term) -> Contribution:
+    def _of(cls, term: Term) -> Contribution:
         op, amount, active = term
         if active is None:
             return cls(OPS[op], amount, None, None)

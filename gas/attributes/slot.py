@@ -107,7 +107,7 @@ class Slot:
     def explain(self, attribute: Attribute) -> Explanation:
         counted = {id(term) for term in self._selected()}
         terms = (self.terms or {}).values()
-        modifiers = tuple(attrs.evolve(Contribution.of(term), counted=id(term) in counted) for term in terms)
+        modifiers = tuple(attrs.evolve(Contribution._of(term), counted=id(term) in counted) for term in terms)
         limits = (self.floor.value, self.ceiling.value)
         low, high = (math.copysign(math.inf, it) if abs(it) == LARGEST else it for it in limits)
         return Explanation(attribute, self.base, modifiers, self.unclamped(self.base), low, high, self.value)
@@ -117,7 +117,7 @@ class Slot:
         select = self.member.select
         if select is None or not terms:
             return terms
-        offered = [Contribution.of(term) for term in terms]
+        offered = [Contribution._of(term) for term in terms]
         try:
             chosen = set(select(offered))
         except Exception as error:

@@ -120,8 +120,8 @@ def _run(host: Host, seconds: float) -> None:
 
 
 def _report(host: Host) -> None:
-    if host.tick_times:
-        mean, longest = statistics.fmean(host.tick_times) * 1000, max(host.tick_times) * 1000
+    if host._tick_times:
+        mean, longest = statistics.fmean(host._tick_times) * 1000, max(host._tick_times) * 1000
         _log.info(
             "players: %d; tick time: mean %.2f ms, longest %.2f ms", len(host.server.players), mean, longest
         )

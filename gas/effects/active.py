@@ -36,7 +36,7 @@ def resolve_numbers(system: AbilitySystem, spec: Spec) -> Numbers:
 def muted_modifiers(system: AbilitySystem, spec: Spec) -> int:
     muted = spec._excluded
     for index, modifier in enumerate(spec.effect.modifiers):
-        if modifier.target_tags is not None and not system._tags.satisfy(modifier.target_tags):
+        if modifier.target_tags is not None and not system._tags.shared_satisfy(modifier.target_tags):
             muted |= 1 << index
     return muted
 

@@ -142,7 +142,7 @@ class ActiveEffects:
             key.record(system, self.attach, spec, numbers, active, active._origin)
             key.made(active)
         active.stacks = 1
-        active.inhibited = effect.active_if is not None and not system._tags.satisfy(effect.active_if)
+        active.inhibited = effect.active_if is not None and not system._tags.shared_satisfy(effect.active_if)
         self.enlist(active)
         if (duration := numbers.duration) is not None:
             active._expiry = clock.at(clock.now + duration, timing.expire, active)
@@ -309,9 +309,9 @@ class ActiveEffects:
                 own = spec.tags + spec.granted_tags
                 culprits = tuple(tag for tag in own if any(map(tag.matches, immune_to.tags)))
                 return Refusal("immune", culprits, f"{active.effect.name} blocks {immune_to}")
-        if effect.apply_if is not None and not tags.satisfy(effect.apply_if):
+        if effect.apply_if is not None and not tags.shared_satisfy(effect.apply_if):
             return Refusal("apply_if", effect.apply_if.tags, f"needs {effect.apply_if}")
-        if effect.remove_if is not None and tags.satisfy(effect.remove_if):
+        if effect.remove_if is not None and tags.shared_satisfy(effect.remove_if):
             return Refusal("remove_if", tags.among(effect.remove_if.tags))
         inputs = Inputs(spec, system)
         chance = inputs._evaluate(effect.chance)
@@ -370,7 +370,7 @@ class ActiveEffects:
         system, effect = self.system, active.effect
         if not active.stacks:
             return
-        if effect.remove_if is not None and system._tags.satisfy(effect.remove_if):
+        if effect.remove_if is not None and system._tags.shared_satisfy(effect.remove_if):
             self.drop(active, None)
             return
         muted = muted_modifiers(system, active.spec)
@@ -379,7 +379,7 @@ class ActiveEffects:
             system._attributes.update(active._seat(), active.spec)
         if not active.stacks or effect.active_if is None:
             return
-        if active.inhibited == system._tags.satisfy(effect.active_if):
+        if active.inhibited == system._tags.shared_satisfy(effect.active_if):
             active.inhibited = not active.inhibited
             resumed = not active.inhibited and effect.on_resume != "keep_phase"
             if resumed:

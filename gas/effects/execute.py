@@ -48,12 +48,12 @@ def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> Sequence[Writ
                 if not isinstance(output, Modifier):
                     raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
                 system._attributes.slot(output.attribute)
-                if output.source_tags is None or inputs.source._tags.satisfy(output.source_tags):
+                if output.source_tags is None or inputs.source._tags.shared_satisfy(output.source_tags):
                     modifiers.append(output)
     return [
         (each.attribute, each._code, stacked(each._code, inputs._evaluate(each.magnitude), stacks))
         for each in modifiers
-        if each.target_tags is None or system._tags.satisfy(each.target_tags)
+        if each.target_tags is None or system._tags.shared_satisfy(each.target_tags)
     ]
 
 

@@ -126,7 +126,7 @@ class Spec:
             if each.snapshot and each.of == "source"
         }
         for index, modifier in enumerate(effect.modifiers):
-            if modifier.source_tags is not None and not source._tags.satisfy(modifier.source_tags):
+            if modifier.source_tags is not None and not source._tags.shared_satisfy(modifier.source_tags):
                 self._excluded |= 1 << index
 
     def _aimed_at(self, target: AbilitySystem) -> Spec:

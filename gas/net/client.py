@@ -49,7 +49,7 @@ class Client:
         catalog = game.catalog
         self.name = name
         self.tick_rate = game.tick_rate
-        self.lead: int | None = None
+        self._lead: int | None = None
         """By how many ticks this clock was past the server's latest message when it read it."""
         self.round_trip = 0.0
         """Seconds that her commands have lately taken to be answered."""
@@ -208,7 +208,7 @@ class Client:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         world, mirrors = self.world, reconciler.mirrors
         present = Present(world._clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
-        self.lead = present.world // self._tick - tick
+        self._lead = present.world // self._tick - tick
         update, spawned = Update(present.timeline, ran, [], [], [], []), []
         for item in items:
             if type(item) is int:

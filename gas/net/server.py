@@ -70,7 +70,7 @@ class Player:
         return [actor for actor in actors if actor._peer is self._timeline is not None]
 
     @property
-    def delay(self) -> float:
+    def round_trip(self) -> float:
         """Her usual round trip in seconds, as the server measures it."""
         return 0.0 if self._timeline is None else self._timeline.pace.usual / FLICKS
 

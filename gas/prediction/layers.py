@@ -29,6 +29,8 @@ class Operation(NamedTuple):
     system: AbilitySystem
     action: Callable[..., object]
     arguments: tuple[object, ...]
+    early: bool = False
+    """It came before an effect's expiry that was due at the same moment."""
 
 
 class Period(NamedTuple):
@@ -54,7 +56,9 @@ class ClientKey(Key):
         return self
 
     def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
-        self.operations.append(Operation(system._runtime.clock.now, self, system, operation, arguments))
+        now = system._runtime.clock.now
+        early = any(it._expiry and it._expiry[0] == now and it._expiry[2] for it in system._effects.active)
+        self.operations.append(Operation(now, self, system, operation, arguments, early))
 
     def _draws_before(self, ability: str) -> int:
         guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
@@ -103,7 +107,8 @@ class Layers:
     def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
         for operation in self.operations:
             if operation.system is system:
-                clock.run_until(operation.time)
+                clock.run_until(operation.time - operation.early)
+                clock.now = operation.time
                 redo(operation)
         clock.run_until(now)
 

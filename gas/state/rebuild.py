@@ -131,7 +131,7 @@ class Rebuild:
     def announce_ends(self, finished: Container[tuple[str, int]] = ()) -> None:
         """Lasting cues, the effects that went, and what follows from changed grants.
 
-        `finished` has the name and number of each passive that has run already.
+        `finished` has the name and number of each ability that starts by itself and has run already.
         """
         system = self.system
         for place in (*system._cues.playing, *system._cues.holders):
@@ -143,7 +143,7 @@ class Rebuild:
         abilities.end_all(orphans, "revoked")
         for grant in abilities:
             if grant not in self._grants and grant.usable:
-                triggers.welcome(grant, run_passive=(grant.rules.name, grant.number) not in finished)
+                triggers.welcome(grant, finished=(grant.rules.name, grant.number) in finished)
         if abilities.waiting:
             abilities.retry()
 

@@ -7,6 +7,8 @@ import zlib
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from gas.attributes.definitions import Attribute
+from gas.attributes.formula import ADD
 from gas.attributes.graph import refuse_cycles
 from gas.catalog import Catalog
 from gas.codec import MALFORMED, Codec, expect, pack, unpack
@@ -90,12 +92,15 @@ def save(system: AbilitySystem) -> bytes:
         system.world._scene._omit(system, state)
     coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
     running = {activation.grant for activation in system._abilities.active}
-    finished = [it for it in system._abilities if it.rules.passive and not it.armed and it not in running]
+    idle = (it for it in system._abilities if not it.armed and it not in running)
+    finished = [
+        it for it in idle if it.rules.passive or any(each.when == "held" for each in it.rules.triggers)
+    ]
     body = pack(
         {
             "state": coder.difference(State.empty(), state),
             "local tags": {coder.tag_out(key): count for key, count in system._tags.local.items()},
-            **({"finished passives": [[it.rules.name, it.number] for it in finished]} if finished else {}),
+            **({"finished": [[it.rules.name, it.number] for it in finished]} if finished else {}),
             "timer order": [[serial, which] for _, serial, which in sorted(timers, key=lambda it: it[0][1])],
         }
     )
@@ -127,7 +132,7 @@ def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
         coder.patch(state, body["state"])
         local = {coder.tag_in(tag): max(1, expect(count, int)) for tag, count in body["local tags"].items()}
         order = [(serial, bool(which)) for serial, which in body["timer order"] if serial in state.effects]
-        finished = {(name, number) for name, number in body.get("finished passives", ())}
+        finished = {(name, number) for name, number in body.get("finished", ())}
         _check_fits(system, state)
     except GasError as error:
         raise DataError(f"the save does not fit this game: {error}") from None
@@ -212,6 +217,8 @@ def _replace(
     abilities.waiting = ()
     for grant in abilities:
         grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
+    for activation in abilities.active:
+        activation.effects = ()  # the rebuild takes them off, and sets off nothing
     abilities.end_all(abilities.active, "a save was loaded")
     tags.spelt()
     state.bases.update((it.member._original, it.base) for it in system._attributes if it.member.transient)
@@ -232,6 +239,8 @@ def _replace(
             renew(active, timer[0] if timer else None)
     finally:
         runtime.silent = False
+    numbers = ((it, base) for it, base in state.bases.items() if isinstance(it, Attribute))
+    clamped = [(it, ADD, base - system.base(it)) for it, base in numbers if base != system.base(it)]
     tags.spelt()
     system._touch()
     if system.world._scene is not None:
@@ -241,6 +250,9 @@ def _replace(
         if place in system._cues.holders:
             system._cues.resume(holders[0])
     rebuild.announce_ends(finished)
+    system._effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
+    # Passives have started again, and may have raised a maximum that was missing when the bases went in.
+    system._attributes.write(clamped, "load")
     # What a running ability held was not saved, and an effect may have depended on it.
     system._effects.react(
         runtime.tag(key) for active in system._effects.reactive for key in active.effect._watched

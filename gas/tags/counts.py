@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from gas.listeners import Listeners, Subscription
+from gas.listeners import Listeners, Subscription, check_listener
 from gas.runtime import MAX_DEPTH
 from gas.tags.tag import Tag
 
@@ -103,6 +103,17 @@ class TagCounts:
     def satisfy(self, query: TagQuery) -> bool:
         return query._test(self.implied, self.held)
 
+    def shared_satisfy(self, query: TagQuery) -> bool:
+        """As the server will judge it, which knows nothing of a client's own tags."""
+        runtime = self.system._runtime
+        if runtime.authority or not self.unshared:
+            return query._test(self.implied, self.held)
+        shared = TagCounts(self.system)
+        for key, count in self.held.items():
+            if count := count - self.unshared.get(key, 0):
+                shared.count((runtime.tag(key),), count)
+        return shared.satisfy(query)
+
     def among(self, tags: Iterable[Tag]) -> tuple[Tag, ...]:
         return tuple(tag for tag in tags if tag.key in self.implied)
 
@@ -110,6 +121,7 @@ class TagCounts:
         return tuple(tag for tag in tags if tag.key not in self.implied)
 
     def listen(self, tag: Tag, callback: Callable[[int], object], every_count: bool) -> Subscription:
+        check_listener(callback)
         watch = self.watches.get(tag.key)
         if watch is None:
             watch = _Watch(tag, self.implied.get(tag.key, 0))
@@ -120,7 +132,7 @@ class TagCounts:
             if every_count or not old or not new:
                 callback(new)
 
-        return Subscription(self.system._runtime, watch.listeners, hear if callable(callback) else callback)
+        return Subscription(self.system._runtime, watch.listeners, hear)
 
     def announce(self, tags: tuple[Tag, ...], react: bool = True) -> None:
         """Trace the tags' gain or loss, let effects react, and then tell listeners."""

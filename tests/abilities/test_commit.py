@@ -480,3 +480,12 @@ def test_a_cost_is_taken_from_a_set_that_has_been_replaced_since_the_last_cast(a
     hero.add_attributes(Vitals(health=40))
     assert [bool(hero.activate(sip)) for _ in range(2)] == [True, False]
     assert hero[Vitals.health] == 10
+
+
+def test_a_cooldown_that_cannot_be_applied_refuses_the_ability(alone):
+    slow = gas.Modifier(Vitals.mana, "add", -1)
+
+    class Dash(gas.Ability):
+        cooldown = gas.Effect("winded", duration=2, modifiers=[slow], granted_tags="Cooldown.Dash")
+
+    assert alone.start(Dash, attributes=()).activate(Dash).reason == "missing_attribute"

@@ -440,3 +440,23 @@ def test_a_retrigger_waits_out_an_uncancellable_stretch_and_is_not_blocked_by_th
     game.run(1.5)
     assert hero.activate(Vault)
     assert game.story(Vault) == ["activate", "fail", "cancel", "activate"]
+
+
+@pytest.mark.parametrize(("stays", "notes"), [(True, ["done"]), (False, ["done", "went on"])])
+def test_a_cancelling_tag_that_outlasts_an_uncancellable_stretch_cancels_at_its_end(alone, stays, notes):
+    class Leap(gas.Ability):
+        cancelled_by = "State.Dead"
+
+        async def activate(self):
+            with self.uncancellable():
+                await self.wait(1)
+                alone.note(self, "done")
+            alone.note(self, "went on")
+
+    hero = alone.start(Leap)
+    hero.activate(Leap)
+    hero.add_tag("State.Dead")
+    if not stays:
+        hero.remove_tag("State.Dead")
+    alone.run(2)
+    assert (alone.notes, hero.is_active(Leap)) == (notes, False)

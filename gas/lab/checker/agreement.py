@@ -41,7 +41,7 @@ def check(lab: Lab) -> Iterator[Finding]:
         for id in sorted(truth.keys() & seen.keys()):
             owner = seen[id].is_local
             # While anything is timed on her timeline she is rightly ahead, until the server has caught up.
-            ahead = link.connection.delay + lab.server.limits.max_lag + 0.1
+            ahead = link.connection.round_trip + lab.server.limits.max_lag + 0.1
             if not (owner and link.timed and _stirred(lab, truth[id].name, lab.time - ahead)):
                 yield from _compare(lab, machine, truth[id], seen[id], owner)
         if lab.server.world._scene is not None:

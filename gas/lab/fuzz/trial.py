@@ -120,7 +120,7 @@ def _await_quiet(lab: Lab, deadline: float) -> None:
 def _is_still(lab: Lab, silence: float) -> bool:
     """The checker compares an owner who has timers running only once the server must have caught up."""
     busy = (it.connection for it in lab._linked if it.timed)
-    return silence > _SILENCE and all(silence > player.delay + _SILENCE / 2 for player in busy)
+    return silence > _SILENCE and all(silence > player.round_trip + _SILENCE / 2 for player in busy)
 
 
 def _is_quiet(lab: Lab) -> bool:

@@ -180,9 +180,9 @@ class Connection:
             client.tick()
         for data in arrived:
             client.receive(data)
-        if client.lead is not None:
-            self._ticker.note_lead(client.lead)
-            client.lead = None
+        if client._lead is not None:
+            self._ticker.note_lead(client._lead)
+            client._lead = None
         if due:
             client.flush()
 

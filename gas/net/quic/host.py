@@ -75,7 +75,7 @@ class Host:
         self._configuration = configure(is_client=False, timeout=timeout)
         self._configuration.load_cert_chain(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
-        self.tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
+        self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
         """Seconds that each of the last ten seconds' ticks took."""
         self._udp = Udp(address, port, listen=True, rtt=rtt, jitter=jitter, loss=loss)
         bound, port = self._udp.address[:2]
@@ -104,7 +104,7 @@ class Host:
         for _ in range(self._ticker.due(now)):
             start = time.perf_counter()
             self.server.tick()
-            self.tick_times.append(time.perf_counter() - start)
+            self._tick_times.append(time.perf_counter() - start)
         self._speak(now)
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:

@@ -1,0 +1,66 @@
+"""Cases in which a client must judge as the server will."""
+
+import gas
+
+
+class Vitals(gas.AttributeSet):
+    max_health = gas.Attribute(100, min=1)
+    health = gas.Attribute(100, min=0, max=max_health)
+    mana = gas.Attribute(100, min=0)
+    speed = gas.Attribute(500)
+
+
+def add(name, attribute, amount, **fields):
+    return gas.Effect(name, modifiers=[gas.Modifier(attribute, "add", amount)], **fields)
+
+
+def history(system, attribute):
+    values = []
+    system.on_change(attribute, lambda old, new: values.append(new))
+    return values
+
+
+def test_a_clients_activation_with_an_event_outside_a_window_is_refused():
+    class Thank(gas.Ability):
+        pass
+
+    lab = gas.Lab(rtt=0.2)
+    alice = lab.join("alice", abilities=[Thank])
+    assert alice.client.activate(Thank, event=gas.Event("Event.Gift")).reason == "not_authority"
+
+
+def test_a_stack_added_just_before_its_expiry_at_the_same_moment_does_not_flicker():
+    rage = add("rage", Vitals.speed, 10, duration=0.3, stacking=gas.Stacking())
+
+    class Roar(gas.Ability):
+        async def activate(self):
+            self.owner.apply(rage)
+
+    class Swing(gas.Ability):
+        async def activate(self):
+            await self.wait(0.5)
+            async with self.prediction_window():
+                self.owner.apply(rage)
+
+    lab = gas.Lab(rtt=0.4)
+    alice = lab.join("alice", [Vitals], [Roar, Swing])
+    here, there = history(alice.client, Vitals.speed), history(alice.server, Vitals.speed)
+    alice.client.activate(Swing)
+    lab.run(0.2)
+    alice.client.activate(Roar)
+    lab.run(2)
+    assert here == there == [510, 520, 500]
+
+
+def test_a_clients_own_tag_does_not_inhibit_what_she_predicts():
+    calm = add("calm", Vitals.speed, 50, duration=9, active_if=gas.none_of("State.Menu"))
+
+    class Breathe(gas.Ability):
+        async def activate(self):
+            self.owner.apply(calm)
+
+    lab = gas.Lab(rtt=0.2)
+    alice = lab.join("alice", [Vitals], [Breathe])
+    alice.client.add_tag("State.Menu")
+    alice.client.activate(Breathe)
+    assert alice.client[Vitals.speed] == 550
