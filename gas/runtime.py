@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gas.definitions import Definitions
     from gas.effects.active import ActiveEffect
     from gas.effects.spec import Spec
+    from gas.listeners import Subscription
     from gas.prediction.keys import Key
     from gas.system import AbilitySystem
     from gas.tags.registry import TagRegistry
@@ -51,6 +52,7 @@ class Runtime:
         "_keys",
         "_redirected",
         "_spellings",
+        "abandoned",
         "authority",
         "chain",
         "clock",
@@ -95,6 +97,8 @@ class Runtime:
         """The effect whose hooks are running, which is the cause of what they write."""
         self.leaving: list[ActiveEffect] = []
         """The effects half way through their removal, which a despawn has to finish."""
+        self.abandoned: list[Subscription] = []
+        """Those of `async for` loops that were left, until an ability next waits."""
         self.loads: dict[int, int] = {}
         """How often each actor, by id, has loaded a save."""
         self.silent = False

@@ -127,6 +127,9 @@ class Fiber:
             self.resume(error=Cancelled())
 
     def _wait_for(self, awaited: object) -> tuple[object, BaseException | None]:
+        abandoned = self.activation.system._runtime.abandoned
+        while abandoned:
+            abandoned.pop().cancel()
         if not self.interrupted:
             if self.cancelled:
                 return None, self._misuse("awaits after it was cancelled; let gas.Cancelled pass")

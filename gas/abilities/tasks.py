@@ -132,15 +132,18 @@ class _Stream(Task[T]):
         alive = weakref.ref(self)
 
         def hear(value: T) -> None:
-            stream = alive()
-            if stream is not None:
+            if (stream := alive()) is not None:
                 stream._hear(value)
+                del stream
+            if alive() is None:
+                subscription.cancel()
 
-        self._subscription = subscribe(hear)
+        self._subscription = subscription = subscribe(hear)
 
     def __del__(self) -> None:
-        if hasattr(self, "_subscription"):
-            self._subscription.cancel()
+        """The collector can run this in the middle of any loop over listeners, so the next wait does the rest."""
+        if hasattr(self, "_subscription") and (fiber := self._subscription._fiber) is not None:
+            fiber.activation.system._runtime.abandoned.append(self._subscription)
 
     def _hear(self, value: T) -> None:
         fiber, self._fiber = self._fiber, None

@@ -460,3 +460,20 @@ def test_a_cancelling_tag_that_outlasts_an_uncancellable_stretch_cancels_at_its_
         hero.remove_tag("State.Dead")
     alone.run(2)
     assert (alone.notes, hero.is_active(Leap)) == (notes, False)
+
+
+def test_collecting_a_loop_that_was_left_changes_no_listeners_until_the_next_wait(alone):
+    class Watch(gas.Ability):
+        async def activate(self):
+            cycle = [aiter(self.wait_effect(rage))]
+            cycle.append(cycle)
+            del cycle
+            listeners = self.owner._effects.listeners
+            for _ in listeners:  # as the framework might be doing when the collector runs
+                gc.collect()
+            await self.wait(1)
+            alone.note(self, len(listeners))
+
+    alone.start(Watch).activate(Watch)
+    alone.run(2)
+    assert alone.notes == [0]
