@@ -51,7 +51,7 @@ class Catalog:
                 self.add(*definition.attributes, *definition.effects)
                 self.add(*(lent.ability for lent in definition.abilities))
             elif isinstance(definition, AttributeSet):
-                self.add(type(definition))
+                self.add(type(definition), *_types_in(tuple(definition._starting.values())))
             elif self._register(definition):
                 self.add(*_references(definition))
 

@@ -52,6 +52,8 @@ class AttributeValues:
         sets: dict[AttributeSet, tuple[Slot, ...]] = {}
         for each in given:
             home = _template(each)._bound_to(system)
+            for value in home._starting.values():
+                system._check_sendable(value)
             if system._runtime.definitions is not None:
                 system._runtime.definitions.attribute_set(type(home))
             sets[home] = tuple(self._make_slots(home, slots))

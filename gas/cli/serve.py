@@ -58,7 +58,7 @@ def serve(
 ) -> None:
     """Serve a game at a fixed tick, until Ctrl-C. It prints the invitation, and logs to standard error."""
     with output.reporting_errors(), _logging(), contextlib.ExitStack() as stack:
-        entries = trust.entries_of([game])
+        entries = trust.entries_of([_in_this_folder(game) or game])
         with output.game_output_to_stderr():
             found = _find_game(game, entries)
         seed = secrets.randbits(63) if seed is None else seed
@@ -81,6 +81,14 @@ def serve(
             stack.callback(recorded.close)
             stack.callback(host.close)  # first, so that the players' leaving is recorded
         _run(host, math.inf if seconds is None else seconds)
+
+
+def _in_this_folder(module: str) -> Path | None:
+    """An installed command does not look for modules in the current folder, as `python -m` does."""
+    parts = module.split(".")
+    if module.endswith(".py") or not all(part.isidentifier() for part in parts):
+        return None
+    return next(filter(Path.is_file, (Path(*parts, "__init__.py"), Path(*parts).with_suffix(".py"))), None)
 
 
 def _find_game(name: str, entries: list[trust.Entry]) -> Game:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gas.catalog import Catalog
 from gas.codec import pack
 from gas.cues.cue import Cue
+from gas.errors import GasError
 from gas.net import wire
 from gas.prediction import messages
 from gas.prediction.keys import Key, Label, Peer
@@ -116,15 +117,10 @@ class Replicator:
                     continue
                 replica = self._replicas[system] = Replica()
                 spawns.append(self._spawn(system))
-            coder = self._coder(system, timelines)
-            public = capture(system, audience_of(system.replication, False))
-            others, hers = self._difference(coder, replica.public, public), None
-            replica.public = public
-            if system._peer in timelines and system._peer is not None:
-                owner = capture(system, audience_of(system.replication, True))
-                hers, replica.owner = self._difference(coder, replica.owner, owner), owner
-            if hers or others:
-                changes.append(Addressed(system._peer, hers, others))
+            try:
+                changes += self._update(system, replica, timelines)
+            except GasError as error:  # such as a context that was changed after it was checked
+                self._runtime.fail(error)
             if not system.alive:
                 del self._replicas[system]
                 gone.append(Addressed(None, None, self._item(wire.GONE, system.id)))
@@ -142,6 +138,18 @@ class Replicator:
 
     def name_items(self, numbers: Iterable[int]) -> list[bytes]:
         return [pack((wire.NAME, number, self.codec.names[number])) for number in sorted(numbers)]
+
+    def _update(
+        self, system: AbilitySystem, replica: Replica, timelines: dict[Peer | None, int]
+    ) -> list[Addressed]:
+        coder, owner, hers = self._coder(system, timelines), replica.owner, None
+        public = capture(system, audience_of(system.replication, False))
+        others = self._difference(coder, replica.public, public)
+        if system._peer in timelines and system._peer is not None:
+            owner = capture(system, audience_of(system.replication, True))
+            hers = self._difference(coder, replica.owner, owner)
+        replica.owner, replica.public = owner, public
+        return [Addressed(system._peer, hers, others)] if hers or others else []
 
     def _label(self, label: Label | None) -> object:
         if label is None or label[1] is None:

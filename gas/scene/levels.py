@@ -53,8 +53,8 @@ def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed
 class Levels(Scenery):
     """Give it as the `space` of a `World`, a `Game` or a `Lab`. Play starts in the first level.
 
-    `uses` lists effects and placeables, or modules and catalogs that hold them. `tick_rate` is for a world
-    on its own; a server and its clients keep their game's.
+    `uses` lists effects and placeables, or modules, catalogs and other `Levels` that hold them.
+    `tick_rate` is for a world on its own; a server and its clients keep their game's.
     """
 
     def __init__(self, *levels: Level, uses: Iterable[object] = (), tick_rate: int = 60) -> None:
@@ -134,6 +134,8 @@ def _found_in(uses: Iterable[Any]) -> Iterator[object]:
             values = [value for name, value in vars(each).items() if not name.startswith("__")]
             yield from values
             yield from (item for value in values if type(value) in (list, tuple) for item in value)
+        elif isinstance(each, Levels):
+            yield from (*each._kinds.values(), *each._effects.values())
         elif isinstance(each, Catalog | list | tuple):
             yield from _found_in(each)
         else:

@@ -125,3 +125,13 @@ def test_a_server_that_cannot_start_says_why(folder, arguments, message):
     assert message in result.stderr
     assert "Traceback" not in result.stderr
     assert (folder / "client.py").read_text() == CLIENT
+
+
+def test_a_module_of_the_current_folder_is_served_by_name(folder):
+    (folder / "siege").mkdir()
+    (folder / "siege" / "__init__.py").write_text("")
+    (folder / "siege" / "rules.py").write_text(GAME)
+    # -P keeps the folder off the path, as the installed command does.
+    command = [sys.executable, "-P", "-m", "gas", "serve", "siege.rules", "--port=0", "--seconds=0.1"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60, check=False)
+    assert (result.returncode, result.stdout[:6]) == (0, "gas://")

@@ -6,6 +6,8 @@ import pytest
 
 import gas
 from gas.lab import scenario, sweep
+from gas.lab.loading import load_code
+from gas.lab.recording import replay
 from tests.lab import yard
 
 TOP = """\
@@ -235,3 +237,37 @@ except gas.FileError as error:
         [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True, check=True
     )
     assert "level: levels need the extra `shooter`" in result.stdout
+
+
+@pytest.mark.parametrize("level", ["", 'level = "hall.toml"'])
+def test_a_scenario_plays_and_replays_in_the_catalog_and_levels_of_a_servers_game(tmp_path, level):
+    (tmp_path / "hall.toml").write_text(
+        "box = [{ at = [0, 0, -50], size = [4000, 4000, 100] }]\nspawn = [{ at = [0, 0, 0] }]\n"
+        'actor = [{ kind = "door", name = "door", at = [200, 0, 100] }]'
+    )
+    (tmp_path / "siege.py").write_text(
+        "from pathlib import Path\nimport gas\nfrom abilities import shooter\n"
+        "game = shooter.game(Path(__file__).with_name('hall.toml'))\n"
+        "player = gas.AbilitySet(**shooter.outfit())"
+    )
+    (tmp_path / "case.toml").write_text(
+        f'load = ["siege.py"]\nduration = 0.2\n{level}\nplayers.alice.sets = ["player"]'
+    )
+    outcome = scenario.run(scenario.read(tmp_path / "case.toml"), record=tmp_path / "run.gasrec")
+    assert outcome.passed
+    assert "door" in [actor.name for actor in outcome.lab.server.world.actors]
+    assert replay(tmp_path / "run.gasrec", load_code([tmp_path / "siege.py"])).difference is None
+
+
+def test_a_replay_finds_the_definitions_that_an_ability_set_keeps_in_plain_fields(tmp_path):
+    (tmp_path / "hall.toml").write_text(
+        "box = [{ at = [0, 0, -50], size = [400, 400, 100] }]\nspawn = [{ at = [0, 0, 0] }]"
+    )
+    (tmp_path / "siege.py").write_text(
+        "import gas\nfrom abilities import shooter\nplayer = gas.AbilitySet(**shooter.outfit())"
+    )
+    (tmp_path / "case.toml").write_text(
+        'load = ["siege.py"]\nlevel = "hall.toml"\nduration = 0.2\nplayers.alice.sets = ["player"]'
+    )
+    assert scenario.run(scenario.read(tmp_path / "case.toml"), record=tmp_path / "run.gasrec").passed
+    assert replay(tmp_path / "run.gasrec", load_code([tmp_path / "siege.py"])).difference is None

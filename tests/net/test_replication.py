@@ -324,6 +324,35 @@ def test_what_cannot_be_sent_is_refused_to_its_caller_and_never_pickled(lab, mon
     assert alice.server.effects() == []
 
 
+def test_a_starting_value_that_is_not_in_the_catalog_is_refused_at_the_spawn():
+    class Chest(gas.AttributeSet):
+        held = gas.Replicated(None)
+
+    @attrs.frozen
+    class Gem:
+        carats: int = 1
+
+    server = gas.net.Server(gas.net.Game(gas.Catalog(Chest)), seed=0)
+    with pytest.raises(gas.DefinitionError, match="'Gem' is not in the game's catalog"):
+        server.world.spawn("chest", [Chest(held=Gem())])
+    server.tick()
+    assert server.world.actors == ()
+    assert "Gem" in gas.Catalog(Chest(held=Gem())).names("type")
+
+
+def test_an_actor_that_can_no_longer_be_sent_stops_neither_the_tick_nor_the_others(lab):
+    alice, slime = lab.join("alice", [Vitals]), lab.spawn("slime", [Vitals])
+    causers = []
+    alice.server.apply(haste, context=gas.Context(causer=causers))
+    causers.append(object())
+    slime.server.set_base(Vitals.mana, 5)
+    with pytest.raises(gas.UsageError, match="cannot be sent"):
+        lab.step()
+    alice.server.remove(haste)
+    lab.settle()
+    assert slime.seen_by(alice)[Vitals.mana] == 5
+
+
 def test_a_replicated_field_is_predicted_undone_and_seen_by_others(lab):
     def fire(ability):
         ability.owner.set(Vitals.ammo, ability.owner[Vitals.ammo] - 1)

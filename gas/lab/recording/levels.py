@@ -39,8 +39,7 @@ def from_listed(
     loaded = [*(level for it in games for level in it), *(it for it in held if isinstance(it, Level))]
     known = {_digest(level): level for level in loaded}
     found = [known.get(digest) or _read(expect(file, str), digest, recording) for file, digest in listed]
-    theirs = [[*it._kinds.values(), *it._effects.values()] for it in games]
-    return Levels(*found, uses=[*uses, *theirs])
+    return Levels(*found, uses=[*uses, *games])
 
 
 def _read(file: str, digest: bytes, recording: str | PathLike[str]) -> Level:

@@ -8,10 +8,13 @@ from typing import Any
 
 import attrs
 
+from gas.abilities.sets import AbilitySet
+from gas.attributes.definitions import AttributeSet
 from gas.catalog import Catalog
 from gas.codec import MALFORMED
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, GasError
+from gas.lab.holdings import definitions_within, variables_of
 from gas.lab.lab import Lab
 from gas.lab.recording.frames import HEADER
 from gas.lab.recording.server_driver import ServerDriver
@@ -60,8 +63,10 @@ def make_lab(
     cues: CueHandlers | None,
     space: Space | Scenery | None,
 ) -> Lab:
-    catalog, settings = Catalog(*definitions), opening.settings
     modules, at_top_level = _modules_among(definitions)
+    catalog = Catalog(*definitions, *(each for each in at_top_level if isinstance(each, Catalog)))
+    catalog.add(*definitions_within([it for it in at_top_level if isinstance(it, AbilitySet | AttributeSet)]))
+    settings = opening.settings
     if cues is None and settings.get("cues"):
         cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
     if "levels" in settings:
@@ -81,4 +86,4 @@ def make_lab(
 def _modules_among(definitions: list[object]) -> tuple[list[ModuleType], list[Any]]:
     """The modules, and all that they hold at their top level."""
     modules = [each for each in definitions if isinstance(each, ModuleType)]
-    return modules, [value for module in modules for value in vars(module).values()]
+    return modules, [value for _, value in variables_of(modules)]

@@ -15,6 +15,7 @@ from gas.catalog import Catalog, Kind
 from gas.cues.handlers import CueHandlers
 from gas.errors import FileError, suggest
 from gas.files.places import Place
+from gas.lab.holdings import variables_of
 from gas.lab.loading import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
@@ -44,7 +45,7 @@ class Game:
                 raise (place / self.code.index(error.path)).error(error.cause) from None
             raise
         with place:
-            self.catalog = Catalog(*self._modules)
+            self.catalog = Catalog(*self._modules, *self._all(Catalog))
         self.tags = self._only(TagRegistry)
         self.cues = self._only(CueHandlers)
         self.space = self._find_space()
@@ -173,12 +174,15 @@ class Game:
 
     def _find_space(self) -> Any:
         if self.scenario.level:
-            return load_levels(self.scenario, [*self._modules, self.catalog])
-        named = (vars(module).get("space") for module in self._modules)
+            return load_levels(self.scenario, [*self._modules, self.catalog, *self._all(Scenery)])
+        named = (value for name, value in self._variables() if name.rpartition(".")[2] == "space")
         return next(filter(_is_space, named), None) or self._only(Scenery)
 
     def _variables(self) -> Iterator[tuple[str, Any]]:
-        return (pair for module in self._modules for pair in vars(module).items() if pair[0][:2] != "__")
+        return variables_of(self._modules)
+
+    def _all(self, kind: type) -> list[object]:
+        return [value for _, value in self._variables() if isinstance(value, kind)]
 
     def _only(self, kind: type[T]) -> T | None:
         found = {id(value): (name, value) for name, value in self._variables() if isinstance(value, kind)}
