@@ -51,7 +51,7 @@ class Catalog:
                 self.add(*definition.attributes, *definition.effects)
                 self.add(*(lent.ability for lent in definition.abilities))
             elif isinstance(definition, AttributeSet):
-                self.add(type(definition), *_types_in(tuple(definition._starting.values())))
+                self.add(type(definition), *_named_in(tuple(definition._starting.values())))
             elif self._register(definition):
                 self.add(*_references(definition))
 
@@ -128,21 +128,25 @@ def _references(definition: object) -> list[object]:
         members = definition.members.values()
         return [
             *(it._original for it in members),
-            *(kind for it in members for kind in _types_in(it.default)),
+            *(each for it in members for each in _named_in(it.default)),
         ]
     return []
 
 
-def _types_in(value: Any) -> Iterator[type]:
-    """The attrs classes and enums of which a value is made."""
-    if isinstance(value, Enum):
+def _named_in(value: Any) -> Iterator[object]:
+    """The definitions, attrs classes and enums that a value needs in order to be sent."""
+    if isinstance(value, Effect) or (isinstance(value, type) and issubclass(value, Ability | AttributeSet)):
+        yield value
+    elif isinstance(value, Member):
+        yield value._original
+    elif isinstance(value, Enum):
         yield type(value)
-    elif attrs.has(type(value)) and not isinstance(value, Effect):
+    elif attrs.has(type(value)):
         yield type(value)
-        yield from _types_in(tuple(getattr(value, it.name) for it in attrs.fields(type(value)) if it.init))
+        yield from _named_in(tuple(getattr(value, it.name) for it in attrs.fields(type(value)) if it.init))
     elif isinstance(value, tuple | frozenset):
         for item in value:
-            yield from _types_in(item)
+            yield from _named_in(item)
 
 
 def _defined_in(module: ModuleType) -> Iterator[object]:

@@ -110,3 +110,11 @@ def test_a_world_refuses_a_namesake_of_an_effect_in_its_catalog():
     hero.apply(burst)
     with pytest.raises(gas.DefinitionError, match="burst"):
         hero.apply(gas.Effect("burst", duration=1))
+
+
+@pytest.mark.parametrize("default", [burst, Zap, Vitals, Vitals.mana], ids=repr)
+def test_a_set_brings_a_definition_that_is_a_default(default):
+    class Wand(gas.AttributeSet):
+        spell = gas.Replicated(default)
+
+    assert default in list(gas.Catalog(Wand))

@@ -188,3 +188,21 @@ def test_revoking_what_give_returned_is_an_error(hero):
 
     with pytest.raises(gas.UsageError, match="what give_set gave"):
         hero.revoke(hero.give(Dash))
+
+
+def test_a_listener_hears_of_a_sets_attributes_once_all_of_it_is_given(world):
+    class Pay(gas.Ability):
+        pass
+
+    class Ledger(gas.AttributeSet):
+        debt = gas.Attribute(0)
+
+    def open_ledger(home):
+        if isinstance(home, Purse):
+            assert home.owner.abilities == (Pay,)
+            home.owner.add_attributes(Ledger)
+
+    world.on_attributes(open_ledger)
+    clerk = world.spawn("clerk")
+    clerk.revoke(clerk.give_set(gas.AbilitySet(attributes=[Purse], abilities=[Pay])))
+    assert [type(home) for home in clerk.attribute_sets] == [Ledger]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import attrs
 
 from gas.attributes.definitions import AttributeSet
+from gas.attributes.reshaping import add_sets, reshape_untold
 from gas.effects import loans
 from gas.effects.effect import Effect, GrantedAbility, freeze, freeze_grants
 from gas.errors import DefinitionError, UsageError
@@ -56,10 +58,10 @@ class GivenSet(Result):
     def _give(self, level: float) -> Result:
         system, kit = self._system, self._kit
         kinds = {each: each if isinstance(each, type) else type(each) for each in kit.attributes}
-        had = set(system._attributes.sets)
-        system.add_attributes(*(each for each, kind in kinds.items() if not system.has_attributes(kind)))
+        missing = [each for each, kind in kinds.items() if not system.has_attributes(kind)]
+        gained = reshape_untold(system, partial(add_sets, system), missing)
         for home in system._attributes.sets:
-            if home not in had or (home._lenders and isinstance(home, tuple(kinds.values()))):
+            if home in gained or (home._lenders and isinstance(home, tuple(kinds.values()))):
                 home._lenders += 1
                 self._attributes.append(home)
         try:
@@ -73,6 +75,7 @@ class GivenSet(Result):
         except Exception:
             self._take_back()
             raise
+        system.world._tell_gained(gained)
         for grant in self._grants:
             system._abilities.welcome(grant)
         return self

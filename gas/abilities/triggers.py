@@ -26,6 +26,11 @@ def welcome(grant: Grant, finished: bool = False) -> None:
         system._runtime.call(rules.name, reconsider, grant)
 
 
+def holds_a_tag(grant: Grant) -> bool:
+    """Whether the tag of one of its `held` triggers was there when it last looked."""
+    return any(each.when == "held" and each.tag.key in grant.seen for each in grant.rules.triggers)
+
+
 def on_event(abilities: Abilities, event: Event) -> None:
     for grant in abilities:
         if any(each.when == "event" and each.tag.key in event.tag.path for each in grant.rules.triggers):
@@ -46,7 +51,7 @@ def reconsider(grant: Grant) -> None:
                 abilities.start_by_rule(grant, None)
         elif held:
             grant.armed = True
-        elif not any(each.when == "held" and each.tag.key in grant.seen for each in rules.triggers):
+        elif not holds_a_tag(grant):
             grant.armed = False
             # With no key a client ends only what it predicted, which the server ends at the same moment.
             decides = runtime.authority or runtime.key is not None or rules.net == "local"

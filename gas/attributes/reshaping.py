@@ -30,6 +30,13 @@ def add_sets(system: AbilitySystem, sets: Iterable[AttributeSet | type[Attribute
 def reshape(system: AbilitySystem, change: Callable[[Any], object], argument: object) -> Result:
     if not system._writable:
         return system._leave_to_authority()
+    return system._do(system.world._tell_gained, reshape_untold(system, change, argument))
+
+
+def reshape_untold(
+    system: AbilitySystem, change: Callable[[Any], object], argument: object
+) -> list[AttributeSet]:
+    """Give the sets gained, of which the world has yet to be told."""
     had = system.attribute_sets
     change(argument)
     gained = [home for home in system.attribute_sets if home not in had]
@@ -38,4 +45,4 @@ def reshape(system: AbilitySystem, change: Callable[[Any], object], argument: ob
     for grant in system._abilities.waiting:
         system._abilities.wait_for_change(grant)
     system._effects.reseat()
-    return system._do(system.world._tell_gained, gained)
+    return gained

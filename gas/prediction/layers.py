@@ -11,6 +11,8 @@ from gas.attributes.slot import Slot
 from gas.clock import Clock
 from gas.cues.cue import Cue
 from gas.effects.active import ActiveEffect
+from gas.effects.effect import Effect
+from gas.effects.timing import set_expiry
 from gas.prediction.keys import Key, Label, Origin
 
 if TYPE_CHECKING:
@@ -29,8 +31,8 @@ class Operation(NamedTuple):
     system: AbilitySystem
     action: Callable[..., object]
     arguments: tuple[object, ...]
-    early: bool = False
-    """It came before an effect's expiry that was due at the same moment."""
+    expiring: tuple[Effect, ...] = ()
+    """The effects that were due to expire at that very moment, and had yet to."""
 
 
 class Period(NamedTuple):
@@ -57,8 +59,8 @@ class ClientKey(Key):
 
     def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
         now = system._runtime.clock.now
-        early = any(it._expiry and it._expiry[0] == now and it._expiry[2] for it in system._effects.active)
-        self.operations.append(Operation(now, self, system, operation, arguments, early))
+        expiring = tuple(active.effect for active in _expiring(system, now))
+        self.operations.append(Operation(now, self, system, operation, arguments, expiring))
 
     def _draws_before(self, ability: str) -> int:
         guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
@@ -107,8 +109,7 @@ class Layers:
     def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
         for operation in self.operations:
             if operation.system is system:
-                clock.run_until(operation.time - operation.early)
-                clock.now = operation.time
+                _run_up_to(operation, clock)
                 redo(operation)
         clock.run_until(now)
 
@@ -133,6 +134,23 @@ class Layers:
         counts = self.tallies.setdefault(label, {}).setdefault(thing, [0, 0])
         counts[not here] += 1
         return counts[not here] > counts[here]
+
+
+def _run_up_to(operation: Operation, clock: Clock) -> None:
+    """Fire the timers that had fired when the operation was first made."""
+    spared = []
+    if operation.expiring:
+        clock.run_until(operation.time - 1)
+        spared = [it for it in _expiring(operation.system, operation.time) if it.effect in operation.expiring]
+    for active in spared:
+        set_expiry(active, None)
+    clock.run_until(operation.time)
+    for active in spared:
+        set_expiry(active, operation.time)
+
+
+def _expiring(system: AbilitySystem, now: int) -> list[ActiveEffect]:
+    return [it for it in system._effects.active if it._expiry and it._expiry[0] == now and it._expiry[2]]
 
 
 def _as_now(system: AbilitySystem, argument: object) -> object:

@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from gas.abilities import triggers
 from gas.attributes.definitions import Attribute
 from gas.attributes.formula import ADD
 from gas.attributes.graph import refuse_cycles
@@ -93,9 +94,7 @@ def save(system: AbilitySystem) -> bytes:
     coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
     running = {activation.grant for activation in system._abilities.active}
     idle = (it for it in system._abilities if not it.armed and it not in running)
-    finished = [
-        it for it in idle if it.rules.passive or any(each.when == "held" for each in it.rules.triggers)
-    ]
+    finished = [it for it in idle if it.rules.passive or triggers.holds_a_tag(it)]
     body = pack(
         {
             "state": coder.difference(State.empty(), state),

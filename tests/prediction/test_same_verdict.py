@@ -64,3 +64,30 @@ def test_a_clients_own_tag_does_not_inhibit_what_she_predicts():
     alice.client.add_tag("State.Menu")
     alice.client.activate(Breathe)
     assert alice.client[Vitals.speed] == 550
+
+
+def test_a_stack_that_expired_just_before_a_window_is_not_kept_by_another_effects_later_expiry():
+    rage = add("rage", Vitals.speed, 100, duration=1, stacking=gas.Stacking())
+    mark = gas.Effect("mark", duration=0.5)
+
+    class Renew(gas.Ability):
+        async def activate(self):
+            self.owner.apply(rage)
+            await self.wait(1)
+            async with self.prediction_window():
+                self.owner.apply(rage)
+
+    class Mark(gas.Ability):
+        async def activate(self):
+            self.owner.apply(mark)
+
+    lab = gas.Lab(rtt=0.2)
+    alice = lab.join("alice", [Vitals], [Renew, Mark])
+    here, there = history(alice.client, Vitals.speed), history(alice.server, Vitals.speed)
+    alice.client.activate(Renew)
+    lab.run(0.5)
+    alice.client.activate(Mark)
+    lab.run(0.45)
+    alice.server.add_base(Vitals.mana, 1)  # so that she replays that moment
+    lab.run(3)
+    assert here == there == [600, 500, 600, 500]

@@ -203,3 +203,34 @@ def test_the_saves_load_whole(sample):
         world.advance(0.5)
         hero.press("cast")
         assert [hero[it] for it in (game.Vitals.health, game.Vitals.mana)] == [90, 40]
+
+
+def test_every_save_of_a_shooter_loads_with_her_class_wounds_and_items(sample):
+    """The kit's saved fields, effects and abilities go by name, the private ones too."""
+    from abilities import shooter
+    from abilities.classes import choose_class
+    from abilities.inventory import Inventory
+    from abilities.weapons import Loadout
+    from attributes import Vitals
+
+    def start():
+        served = shooter.game(SAMPLES / "level-1-floor.toml")
+        world = gas.World(catalog=served.catalog, space=served.space)
+        return world, world.spawn("zoë", **shooter.outfit())
+
+    def make(path):
+        world, actor = start()
+        choose_class(actor, "scout")
+        world.advance(1)
+        actor.set_base(Vitals.health, 41)
+        actor.set_base(Loadout.magazine, 3)
+        Inventory.of(actor).add("clé")
+        path.write_bytes(actor.save())
+
+    for path in with_earlier(sample(f"shooter-{saves.VERSION}.gassave", make)):
+        world, actor = start()
+        actor.load(path.read_bytes())
+        world.advance(0.5)
+        loadout = Loadout.of(actor)
+        assert [it.name for it in loadout.carried] == ["pistol", "shotgun", "grenade", "melee"]
+        assert (actor[Vitals.health], loadout.rounds, Inventory.of(actor).count("clé")) == (41, 3, 1)

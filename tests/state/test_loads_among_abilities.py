@@ -78,3 +78,26 @@ def test_a_load_sets_off_nothing_that_a_running_ability_held():
     health = history(hero, Vitals.health)
     hero.load(data)
     assert (health, world.trace.select(kind="cue.execute")) == ([], [])
+
+
+def test_a_held_trigger_whose_tag_a_passive_gives_again_after_a_load_starts():
+    glow = gas.Effect("glow", duration=1, granted_tags="State.Glowing")
+
+    class Pulse(gas.Ability):
+        passive = True
+
+        async def activate(self):
+            self.owner.apply(glow)
+            await self.wait(gas.INFINITE)
+
+    class Shine(gas.Ability):
+        triggers = gas.Trigger("State.Glowing", "held")
+
+        async def activate(self):
+            await self.wait(gas.INFINITE)
+
+    world = gas.World()
+    hero = world.spawn("hero", abilities=[Pulse, Shine])
+    world.advance(2)
+    hero.load(hero.save())
+    assert hero.is_active(Shine)

@@ -27,7 +27,9 @@ from .window import Window
 _MARGIN = 24
 _NEWS_LASTS = 6.0
 _HOW = {"hold": "Hold E", "mash": "Tap E again and again", "hover": "Keep looking", "automatic": "Wait"}
-_ARSENAL = {item for weapon in WEAPONS.values() for item in (weapon.name, weapon.ammo_item)}
+_ARSENAL = {
+    item for weapon in WEAPONS.values() for item in (weapon.name, weapon.ammo_item, weapon.spent_item)
+}
 _GLASS = faded(INK, 0.55)
 
 

@@ -10,8 +10,10 @@ import pytest
 from panda3d.core import NodePath
 
 import cues
+import gas
+from abilities.inventory import Inventory
 from abilities.weapons import WEAPONS
-from examples.arena.view import furniture, lettering
+from examples.arena.view import furniture, hud, lettering
 from examples.arena.view.figures import Figures
 from examples.arena.view.sounds import RECIPES, recipe_for, synthesise
 from examples.arena.view.stage import SEEN, SHADOWS
@@ -93,3 +95,8 @@ def test_the_camera_sees_her_legs_ahead_of_her_hips_and_the_sun_sees_all_of_her(
         return math.degrees(math.atan2(-away[2], dot(away, direction(seat.pawn.view[0]))))
 
     assert degrees_down("foot_l", 6) < degrees_down("pelvis", 10)
+
+
+def test_the_list_of_what_she_carries_leaves_out_all_of_a_weapons_items():
+    items = {"rifle": 1, "rifle ammo": 9, "rifle spent": 3, "key": 2}
+    assert hud._carried(gas.World().spawn("alice", [Inventory(items)])) == "key x2"
