@@ -121,3 +121,11 @@ class Label:
 def test_a_field_checks_a_value_that_comes_from_code_too(given, fault):
     with pytest.raises(FieldError, match=fault):
         Label(**given)
+
+
+@pytest.mark.parametrize("base", [enum.Enum, enum.StrEnum, enum.IntEnum])
+def test_an_enum_of_any_base_is_read_by_name(tmp_path, base):
+    size = base("Size", ["SMALL", "LARGE"])
+    flask = attrs.make_class("Flask", {"size": attrs.field(type=size)})
+    (tmp_path / "flask.toml").write_text('size = "Large"')
+    assert load(tmp_path / "flask.toml", flask).size is size.LARGE

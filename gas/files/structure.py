@@ -80,10 +80,9 @@ def _causes(error: BaseException, place: Place) -> Iterator[tuple[Place, str]]:
 def _converter() -> cattrs.Converter:
     """By itself cattrs would read `"abc"` as three names and `true` as 1, so each hook checks first."""
     converter = cattrs.Converter()
-    for kind in _WANTED:
+    for kind in (*_WANTED, Enum):  # a StrEnum is found under `str`, so one hook serves both
         converter.register_structure_hook(kind, _scalar)
     converter.register_structure_hook_func(_is_a(Literal), _choice)
-    converter.register_structure_hook_func(_is_enum, _member)
     converter.register_structure_hook_factory(_is_a(tuple), lambda kind: _list_hook(kind, converter))
     converter.register_structure_hook_factory(_is_a(dict), lambda kind: _mapping_hook(kind, converter))
     converter.register_structure_hook_factory(attrs.has, lambda kind: _table_hook(kind, converter))
@@ -110,6 +109,8 @@ def _is_readable(hint: Any) -> bool:
 
 
 def _scalar(value: object, kind: type) -> object:
+    if issubclass(kind, Enum):
+        return _member(value, kind)
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         raise DataError("this number is too large")
     if kind is int and type(value) is float and value.is_integer() and abs(value) < 2**53:

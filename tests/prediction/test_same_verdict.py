@@ -1,23 +1,7 @@
 """Cases in which a client must judge as the server will."""
 
 import gas
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    mana = gas.Attribute(100, min=0)
-    speed = gas.Attribute(500)
-
-
-def add(name, attribute, amount, **fields):
-    return gas.Effect(name, modifiers=[gas.Modifier(attribute, "add", amount)], **fields)
-
-
-def history(system, attribute):
-    values = []
-    system.on_change(attribute, lambda old, new: values.append(new))
-    return values
+from tests.game import Vitals, change, history
 
 
 def test_a_clients_activation_with_an_event_outside_a_window_is_refused():
@@ -30,7 +14,7 @@ def test_a_clients_activation_with_an_event_outside_a_window_is_refused():
 
 
 def test_a_stack_added_just_before_its_expiry_at_the_same_moment_does_not_flicker():
-    rage = add("rage", Vitals.speed, 10, duration=0.3, stacking=gas.Stacking())
+    rage = change(Vitals.speed, 10, name="rage", duration=0.3, stacking=gas.Stacking())
 
     class Roar(gas.Ability):
         async def activate(self):
@@ -53,7 +37,7 @@ def test_a_stack_added_just_before_its_expiry_at_the_same_moment_does_not_flicke
 
 
 def test_a_clients_own_tag_does_not_inhibit_what_she_predicts():
-    calm = add("calm", Vitals.speed, 50, duration=9, active_if=gas.none_of("State.Menu"))
+    calm = change(Vitals.speed, 50, name="calm", duration=9, active_if=gas.none_of("State.Menu"))
 
     class Breathe(gas.Ability):
         async def activate(self):
@@ -67,7 +51,7 @@ def test_a_clients_own_tag_does_not_inhibit_what_she_predicts():
 
 
 def test_a_stack_that_expired_just_before_a_window_is_not_kept_by_another_effects_later_expiry():
-    rage = add("rage", Vitals.speed, 100, duration=1, stacking=gas.Stacking())
+    rage = change(Vitals.speed, 100, name="rage", duration=1, stacking=gas.Stacking())
     mark = gas.Effect("mark", duration=0.5)
 
     class Renew(gas.Ability):

@@ -1,27 +1,11 @@
 """Loads that meet passives, triggers, held effects and other actors."""
 
 import gas
-
-
-class Vitals(gas.AttributeSet):
-    max_health = gas.Attribute(100, min=1)
-    health = gas.Attribute(100, min=0, max=max_health)
-    mana = gas.Attribute(100, min=0)
-    speed = gas.Attribute(500)
-
-
-def add(name, attribute, amount, **fields):
-    return gas.Effect(name, modifiers=[gas.Modifier(attribute, "add", amount)], **fields)
-
-
-def history(system, attribute):
-    values = []
-    system.on_change(attribute, lambda old, new: values.append(new))
-    return values
+from tests.game import Vitals, change, history
 
 
 def test_a_load_keeps_health_above_the_plain_maximum_that_a_passive_raises():
-    vigour = add("vigour", Vitals.max_health, 50, duration=gas.INFINITE)
+    vigour = change(Vitals.max_health, 50, name="vigour", duration=gas.INFINITE)
 
     class Tough(gas.Ability):
         passive = True
@@ -37,7 +21,9 @@ def test_a_load_keeps_health_above_the_plain_maximum_that_a_passive_raises():
 
 
 def test_a_live_capture_follows_a_source_that_is_loaded_after_its_target():
-    bond = add("bond", Vitals.speed, gas.FromAttribute(Vitals.mana), duration=gas.INFINITE)
+    bond = gas.Effect(
+        "bond", gas.INFINITE, modifiers=[gas.Modifier(Vitals.speed, "add", gas.FromAttribute(Vitals.mana))]
+    )
     world = gas.World()
     hero, witch = world.spawn("hero", [Vitals]), world.spawn("witch", [Vitals])
     hero.apply(bond, source=witch)
@@ -54,7 +40,7 @@ def test_a_live_capture_follows_a_source_that_is_loaded_after_its_target():
 def test_a_held_trigger_that_has_finished_does_not_run_again_after_a_load():
     class Shiver(gas.Ability):
         triggers = gas.Trigger("State.Wet", "held")
-        cost = add("shiver", Vitals.mana, -10)
+        cost = change(Vitals.mana, -10, name="shiver")
 
     hero = gas.World().spawn("hero", [Vitals], [Shiver])
     hero.add_tag("State.Wet")
@@ -63,7 +49,7 @@ def test_a_held_trigger_that_has_finished_does_not_run_again_after_a_load():
 
 
 def test_a_load_sets_off_nothing_that_a_running_ability_held():
-    boom = add("boom", Vitals.health, -100, cues="Cue.Boom")
+    boom = change(Vitals.health, -100, name="boom", cues="Cue.Boom")
     fuse = gas.Effect("fuse", duration=9, on_remove=[boom])
 
     class Carry(gas.Ability):
