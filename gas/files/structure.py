@@ -108,7 +108,7 @@ def _is_readable(hint: Any) -> bool:
     return origin is Literal or hint in (*_WANTED, Curve, Any) or _is_enum(hint) or attrs.has(hint)
 
 
-def _scalar(value: object, kind: type) -> object:
+def _scalar(value: object, kind: type[Any]) -> object:
     if issubclass(kind, Enum):
         return _member(value, kind)
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
