@@ -63,9 +63,8 @@ def check_start(
 def check_cooldown(grant: Grant) -> Refusal | None:
     system, cooldown = grant.system, grant.rules.cooldown
     assert cooldown is not None
-    for modifier in cooldown.modifiers:
-        if modifier.attribute not in system._slots:
-            return Refusal("missing_attribute", detail=modifier.attribute.name)
+    if (missing := system._effects.check_attributes(cooldown)) is not None:
+        return missing
     implied = system._tags.implied
     for tag in cooldown.granted_tags:
         if tag.key in implied:

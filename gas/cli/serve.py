@@ -18,7 +18,7 @@ import typer
 import gas.net
 from gas.cli import output
 from gas.errors import FileError, UsageError
-from gas.lab.loading import load_code
+from gas.lab.loading import load_code, source_of
 from gas.lab.recording import trust
 from gas.lab.recording.served import RecordedServer
 from gas.net import Game, Server
@@ -88,7 +88,7 @@ def _in_this_folder(module: str) -> Path | None:
     parts = module.split(".")
     if module.endswith(".py") or not all(part.isidentifier() for part in parts):
         return None
-    return next(filter(Path.is_file, (Path(*parts, "__init__.py"), Path(*parts).with_suffix(".py"))), None)
+    return source_of(Path(*parts[:-1]), parts[-1])
 
 
 def _find_game(name: str, entries: list[trust.Entry]) -> Game:

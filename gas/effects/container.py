@@ -87,13 +87,18 @@ class ActiveEffects:
                     return active
         return None
 
-    def apply(self, spec: Spec, checked: bool = True) -> Result:
-        """All that can refuse or raise comes before the first change."""
-        system, effect = self.system, spec.effect
-        slots = system._attributes.slots
+    def check_attributes(self, effect: Effect) -> Refusal | None:
+        slots = self.system._slots
         for modifier in effect.modifiers:
             if modifier.attribute not in slots:
                 return Refusal("missing_attribute", detail=modifier.attribute.name)
+        return None
+
+    def apply(self, spec: Spec, checked: bool = True) -> Result:
+        """All that can refuse or raise comes before the first change."""
+        system, effect = self.system, spec.effect
+        if (missing := self.check_attributes(effect)) is not None:
+            return missing
         if effect._captures:
             spec = spec._aimed_at(system)
         if checked and (effect._guarded or self.reactive):

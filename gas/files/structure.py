@@ -109,7 +109,7 @@ def _is_readable(hint: Any) -> bool:
 
 
 def _scalar(value: object, kind: type[Any]) -> object:
-    if issubclass(kind, Enum):
+    if _is_enum(kind):
         return _member(value, kind)
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         raise DataError("this number is too large")
@@ -197,6 +197,7 @@ def _table_hook(kind: Any, converter: cattrs.Converter) -> Any:
         ) from None
     annotated = {it.alias: declared.get(it.name, it.type or Any) for it in given}
     hints = {key: _unless_none(hint) for key, hint in annotated.items() if hint is not Place}
+    unreadable = {key for key, hint in hints.items() if not _is_readable(hint)}
     required = [field.alias for field in given if field.default is attrs.NOTHING]
     shorthand = getattr(kind, "shorthand", None)
 
@@ -214,7 +215,7 @@ def _table_hook(kind: Any, converter: cattrs.Converter) -> Any:
         fields = {}
         for key, item in value.items():
             try:
-                if not _is_readable(hints[key]):
+                if key in unreadable:
                     raise DefinitionError(f"a file cannot fill a field of the type {hints[key]}; {_READABLE}")
                 fields[key] = converter.structure(item, hints[key])
             except (cattrs.BaseValidationError, GasError) as error:

@@ -81,7 +81,7 @@ def _is_package(folder: Path) -> bool:
     return (folder / "__init__.py").is_file()
 
 
-def _source(folder: Path, name: str) -> Path | None:
+def source_of(folder: Path, name: str) -> Path | None:
     return next((it for it in (folder / name / "__init__.py", folder / f"{name}.py") if it.is_file()), None)
 
 
@@ -103,12 +103,14 @@ def _home_of(name: str, package: str) -> str | None:
         return None
     folders = list(_enclosing(package))
     for home, folder in folders:
-        if not _is_package(folder) and _source(folder, name):
+        if not _is_package(folder) and source_of(folder, name):
             return home
     # As in Python, neither a module inside a package nor a bare folder hides what is installed.
     if name in sys.modules or importlib.util.find_spec(name):
         return None
-    return next((home for home, folder in folders if _source(folder, name) or (folder / name).is_dir()), None)
+    return next(
+        (home for home, folder in folders if source_of(folder, name) or (folder / name).is_dir()), None
+    )
 
 
 def _import(
@@ -142,6 +144,6 @@ class _Finder:
         if not path or not name.startswith(GAME_PREFIX):
             return None
         folder, tail = Path(path[0]), name.rpartition(".")[2].replace(_DOT, ".")
-        if (source := _source(folder, tail)) is not None:
+        if (source := source_of(folder, tail)) is not None:
             return importlib.util.spec_from_file_location(name, source, loader=_Loader(name, str(source)))
         return _folder_spec(name, folder / tail) if (folder / tail).is_dir() else None

@@ -283,7 +283,7 @@ class Server:
             moments = {timeline: timeline.clock.now // tick * tick for _, timeline in players}
             changes = replicator.changes(moments)
         notices, replicator.notices = replicator.notices, []
-        addressed = {each.player for each in changes + notices} if changes or notices else ()
+        addressed = {each.player for each in changes + notices}
         common = _bundle(None, changes, notices) if addressed else _NOTHING
         for player, timeline in players:
             told = (timeline.ran, timeline.busy)

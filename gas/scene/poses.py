@@ -163,7 +163,7 @@ class Track(Generic[P]):
         """The pose, and the velocity."""
         times, index = self._times, bisect_left(self._times, time)
         if not 0 < index < len(times):
-            return self._poses[index and -1], ZERO
+            return self._poses[-1 if index else 0], ZERO
         (since, until), (pose, later) = times[index - 1 : index + 1], self._poses[index - 1 : index + 1]
         between = pose.towards(later, (time - since) / (until - since))
         if pose.jumps_to(later):
