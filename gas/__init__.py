@@ -23,7 +23,7 @@ from gas.effects.execute import Executed
 from gas.effects.magnitudes import Calculation, FromAttribute, SetByCaller, calculation
 from gas.effects.modifiers import Execution, Modifier, execution
 from gas.effects.spec import Context, Hit, Inputs, Spec
-from gas.errors import Cancelled, DataError, DefinitionError, FileError, GasError, LoopError, UsageError
+from gas.errors import Cancelled, DataError, DefinitionError, FileError, GasError, Gone, LoopError, UsageError
 from gas.listeners import Subscription
 from gas.results import LEFT_TO_SERVER, Refusal, Result
 from gas.space import Placement, Space, TargetData
@@ -95,6 +95,7 @@ __all__ = [
     "FileError",
     "FromAttribute",
     "GasError",
+    "Gone",
     "GrantedAbility",
     "GroundPoint",
     "Hit",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import Any, TypeAlias
 
-from gas.errors import LoopError, UsageError
+from gas.errors import LoopError, UsageError, as_exception
 
 FLICKS = 705_600_000
 """Flicks in a second. The usual frame and tick rates divide it, so their steps add up exactly."""
@@ -37,18 +37,35 @@ class Clock:
     timers to a moment, and each of those then costs the same however many there are.
     """
 
-    __slots__ = ("_cancelled", "_created", "_on_error", "_timers", "moments", "now", "pending")
+    __slots__ = ("_cancelled", "_created", "_on_error", "_timers", "moments", "now", "pending", "skipped")
 
     def __init__(self, on_error: Callable[[Exception], None], now: int = 0) -> None:
         self.now = now
         self.moments: list[int] = []
         self.pending = 0
         """How many timers have yet to fire."""
+        self.skipped = 0
+        """How far `skip` has set it forward in all."""
         self._timers: dict[int, list[Timer]] = {}
         self._created = 0
         self._cancelled = 0
         """Since they were last swept out."""
         self._on_error = on_error
+
+    @property
+    def elapsed(self) -> int:
+        """The time that has passed. Unlike `now`, it does not jump at a `skip`, so it measures durations."""
+        return self.now - self.skipped
+
+    def skip(self, flicks: int) -> None:
+        """Set the clock forward, or back, with no time passing: each timer keeps the time that it had left."""
+        self.now += flicks
+        self.skipped += flicks
+        self.moments[:] = [due + flicks for due in self.moments]
+        self._timers = {due + flicks: timers for due, timers in self._timers.items()}
+        for timers in self._timers.values():
+            for timer in timers:
+                timer[0] += flicks
 
     def at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
         self._created = order = self._created + 1
@@ -97,11 +114,11 @@ class Clock:
                     self.pending -= 1
                     try:
                         action(timer[3])
-                    except Exception as error:
+                    except BaseException as raised:
+                        if (error := as_exception(raised)) is None:
+                            self._put_back(timers, due)  # the rest still have their turn
+                            raise
                         self._on_error(error)
-                    except BaseException:  # Ctrl-C, or a test's own failure: the rest still have their turn
-                        self._put_back(timers, due)
-                        raise
         self.now = end
 
     def _put_back(self, timers: list[Timer], due: int) -> None:

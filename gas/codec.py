@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import reprlib
 import threading
 import typing
 from collections.abc import Callable
@@ -171,9 +172,10 @@ class Codec:
         fields = [field for field in attrs.fields(kind) if field.init]
         if len(items) > len(fields):
             raise DataError(f"{kind.__name__} has {len(fields)} fields, and was given {len(items)}")
-        for field, item in zip(fields, items, strict=False):
-            if not conforms(item, self._hints[kind].get(field.name, Any)):
-                raise DataError(f"{kind.__name__}.{field.name} cannot be {str(item)[:40]!r}")
+        for index, (field, item) in enumerate(zip(fields, items, strict=False)):
+            hint = self._hints[kind].get(field.name, Any)
+            if not conforms(item, hint):
+                items[index] = _without_gone_actors(item, hint, f"{kind.__name__}.{field.name}")
         return kind(**{field.alias: item for field, item in zip(fields, items, strict=False)})
 
     def _read_hints(self, kind: type) -> dict[str, Any]:
@@ -187,6 +189,17 @@ class Codec:
             except (TypeError, AttributeError):
                 break
         return {}
+
+
+def _without_gone_actors(value: object, hint: Any, place: str) -> object:
+    """An actor that has gone reads as None. It drops out of a collection of actors, and anything else is an error."""
+    if value is None and hint is AbilitySystem:
+        raise DataError(f"{place} names an actor that has despawned")
+    if isinstance(value, tuple | list | frozenset) and typing.get_args(hint)[:1] == (AbilitySystem,):
+        left = type(value)(item for item in value if item is not None)
+        if conforms(left, hint):
+            return left
+    raise DataError(f"{place} cannot be {reprlib.repr(value)}")
 
 
 def conforms(value: object, hint: Any) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Collection, Iterable
 from os import PathLike
 
@@ -55,6 +56,28 @@ class FileError(DataError):
 
 class Cancelled(BaseException):
     """Raised inside an ability to stop it. It is no `Exception`, so `except Exception` lets it pass."""
+
+
+class Gone(Cancelled):
+    """Raised by a wait that can never end, since the actor has despawned or has lost the attribute.
+
+    Unless the ability catches it, it is cancelled. In a `race`, the other tasks go on.
+    """
+
+
+def as_exception(raised: BaseException) -> Exception | None:
+    """What a game's code raised, as an error to report. None if it must pass, as Ctrl-C or a test's failure must.
+
+    asyncio's CancelledError is no `Exception`, but a game's code is never a task of asyncio's, so it is a mistake.
+    """
+    if isinstance(raised, Exception):
+        return raised
+    asyncio = sys.modules.get("asyncio")  # it is slow to import, and without it nothing can have raised this
+    if asyncio is None or not isinstance(raised, asyncio.CancelledError):
+        return None
+    error = UsageError("the game's code raised asyncio.CancelledError; to stop an ability, cancel it")
+    error.__cause__ = raised
+    return error.with_traceback(raised.__traceback__)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -36,7 +36,7 @@ class Subscription:
         self._listeners = listeners
         self._callback = callback
         self._fiber = fiber = runtime.running
-        if fiber is None:
+        if fiber is None or fiber.outlives:
             listeners[self] = None
         elif fiber.activation.running:
             listeners[self] = fiber.activation.subscriptions[self] = None
@@ -54,20 +54,25 @@ class Subscription:
 
 
 class Alarm(Subscription):
-    """A callback that runs once, later."""
+    """A callback that runs once, later. One made inside an ability outlives it, unless it is rejected."""
 
     __slots__ = ("_clock", "_timer")
 
     def __init__(self, runtime: Runtime, flicks: int, callback: Callable[[], object]) -> None:
         def ring(_: str) -> None:
-            self._listeners.tell(runtime, "a timer")
+            runtime.call("a timer", callback, within=self._fiber and self._fiber.stand_in())
             self.cancel()
 
-        super().__init__(runtime, Listeners(), callback)
+        check_listener(callback)
+        self._listeners, self._fiber = Listeners({self: None}), runtime.running
         self._clock = runtime.clock
         self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, _name_of(callback))
+        if self._fiber is not None:
+            self._fiber.activation.add_alarm(self)
 
     def cancel(self) -> None:
+        if self._fiber is not None and self._fiber.activation.alarms:
+            self._fiber.activation.alarms.pop(self, None)
         super().cancel()
         self._clock.cancel(self._timer)
 

@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gas.clock import Clock
-from gas.errors import Cancelled, LoopError
+from gas.errors import Cancelled, LoopError, as_exception
 from gas.tags.tag import Tag
 from gas.trace import Kind, TraceEvent, Tracer
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gas.definitions import Definitions
     from gas.effects.active import ActiveEffect
     from gas.effects.spec import Spec
+    from gas.history import History
     from gas.listeners import Subscription
     from gas.prediction.keys import Key
     from gas.system import AbilitySystem
@@ -60,6 +61,7 @@ class Runtime:
         "definitions",
         "errors",
         "executing",
+        "history",
         "key",
         "leaving",
         "loads",
@@ -86,6 +88,7 @@ class Runtime:
         self.witness: Callable[[str, AbilitySystem, object], None] | None = None
         """Told of each write that is asked for, even if nothing comes of it. The lab's checker is one."""
         self.outbox: Outbox | None = None
+        self.history: History | None = None
         self.authority = True
         self.observed = False
         """Whether a trace or a network needs to hear of every change."""
@@ -163,7 +166,9 @@ class Runtime:
             callback(*arguments)
         except Cancelled:
             pass  # the ability that made this callback has ended, which is all that it means
-        except Exception as error:
+        except BaseException as raised:
+            if (error := as_exception(raised)) is None:
+                raise
             self.fail(error)
         finally:
             self.chain.pop()
@@ -176,6 +181,10 @@ class Runtime:
         self.chain.append(label)
         try:
             return question(*arguments)
+        except BaseException as raised:
+            if (error := as_exception(raised)) is None or error is raised:
+                raise
+            raise error from raised
         finally:
             self.chain.pop()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
 from gas.space import Space
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 class LiveSpace(Space, Protocol):
     """One machine's. All that lasts is in replicated fields, and only poses in passing go by datagram."""
 
+    _precision: float
+    """How far from the server's a client may draw a thing, at the same moment."""
+
     def _begin(self) -> None:
         """On the authority, spawn what the first level holds."""
 
@@ -30,6 +34,12 @@ class LiveSpace(Space, Protocol):
 
     def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""
+
+    def _shown_time(self) -> int:
+        """On a client, the server's time as of the poses that are drawn now."""
+
+    def _rewinding(self, viewer: AbilitySystem, time: int) -> AbstractContextManager[None]:
+        """On the server, answer targeting with all but the viewer's own pawn where it was at that time."""
 
     def _definitions(self) -> Iterable[object]:
         """Its own, which a save may hold though the game's catalog does not."""

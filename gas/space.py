@@ -11,19 +11,32 @@ import attrs
 from gas.attributes.definitions import AttributeSet, Replicated
 from gas.cues.cue import Vector
 from gas.effects.spec import Hit
+from gas.spatial_index import Ball, SpatialIndex
 
 if TYPE_CHECKING:
     from gas.system import AbilitySystem
+    from gas.world import World
+
+_MOST_BODIES = 256
+"""How many bodies a line may pass through on its way to a wall."""
 
 
 class Space(Protocol):
-    """What targeting asks of a game's geometry. Points have as many dimensions as the game has."""
+    """What targeting asks of a game's geometry. Points have as many dimensions as the game has.
+
+    Answer from the actors' attributes and replicated fields, and `world.time`: the server puts those back to
+    what a player saw while it judges that player's aim. A space may also have any of these methods.
+
+    - `moved(actor)`, if it keeps an index. It is called when an actor's values are put back, and restored.
+    - `wall(asker, start, end)` gives the first `Hit` that is no character, if some walls are actors.
+    - `nearest(actor, point)` gives the point of the actor's body that is nearest, if bodies are not balls.
+    """
 
     def position(self, actor: AbilitySystem) -> Vector | None:
         """Where the actor is, or None if it is nowhere."""
 
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        """The actors of the asker's world within a radius."""
+        """The actors of the asker's world whose bodies touch a ball."""
 
     def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
         """The first thing on a line, other than the asker."""
@@ -42,17 +55,32 @@ class Placement(AttributeSet):
 class OpenSpace:
     """The default space: no walls, ground everywhere, and each actor with a `Placement` is a ball."""
 
+    def index(self, world: World) -> SpatialIndex[AbilitySystem]:
+        if world._placements is None:
+            world._placements = SpatialIndex(_ball_of, world.actors)
+        return world._placements
+
     def position(self, actor: AbilitySystem) -> Vector | None:
         return actor[Placement.position] if actor.alive and actor.has_attributes(Placement) else None
 
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        placed = ((actor, self.position(actor)) for actor in asker.world.actors)
-        return [actor for actor, at in placed if at is not None and math.dist(at, centre) <= radius]
+        world, touching = asker.world, []
+        for actor in {*self.index(world).near(centre, radius), *world._rewound}:
+            ball = _ball_of(actor)
+            if ball is not None and math.dist(ball.centre, centre) <= radius + ball.radius:
+                touching.append(actor)
+        return sorted(touching, key=lambda actor: actor.id)
+
+    def nearest(self, actor: AbilitySystem, point: Vector) -> Vector:
+        centre, radius = actor[Placement.position], actor[Placement.radius]
+        return (
+            point if math.dist(centre, point) <= radius else step(centre, heading_of(centre, point), radius)
+        )
 
     def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
         length, heading = math.dist(start, end), heading_of(start, end)
         nearest: tuple[float, AbilitySystem] | None = None
-        for actor in asker.world.actors:
+        for actor in self.near(asker, step(start, heading, length / 2), length / 2 + 1e-9):
             at = self.position(actor)
             if actor is asker or at is None:
                 continue
@@ -69,6 +97,43 @@ class OpenSpace:
 
     def ground(self, point: Vector) -> Vector | None:
         return point
+
+
+def _ball_of(actor: AbilitySystem) -> Ball | None:
+    slots = actor._slots
+    if not actor.alive or Placement.position not in slots:
+        return None
+    return Ball(slots[Placement.position].value, slots[Placement.radius].value)
+
+
+def first_wall(asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+    """Unless the space says otherwise, a wall is a hit with no actor, and the line goes on through each body."""
+    space = asker.world.space
+    if hasattr(space, "wall"):
+        wall: Hit | None = space.wall(asker, start, end)
+        return wall
+    heading, length = heading_of(start, end), math.dist(start, end)
+    for _ in range(_MOST_BODIES):
+        hit = space.trace(asker, start, end)
+        if hit is None or hit.actor is None:
+            return hit
+        if math.dist(start, hit.location) > 1e-9:
+            start = hit.location
+        elif math.dist(start, end) > length / 100:
+            start = step(start, heading, length / 100)  # it is inside two bodies, and can ignore only one
+        else:
+            break
+        asker = hit.actor
+    return None
+
+
+def nearest_point(actor: AbilitySystem, point: Vector) -> Vector:
+    """Of the actor's body. A space that cannot say is asked only whether the point is inside it."""
+    space = actor.world.space
+    if hasattr(space, "nearest"):
+        nearest: Vector = space.nearest(actor, point)
+        return nearest
+    return point if actor in space.near(actor, point, 0.0) else space.position(actor) or point
 
 
 @attrs.frozen

@@ -59,6 +59,7 @@ class AbilitySystem:
         "_attributes",
         "_cue_player",
         "_effects",
+        "_losses",
         "_peer",
         "_rejections",
         "_runtime",
@@ -87,6 +88,8 @@ class AbilitySystem:
         """The other end of this actor's predictions: on the server its remote owner, and for her the server."""
         self._writable = self._runtime.authority
         self._rejections: Listeners | None = None
+        self._losses: Listeners | None = None
+        """Told when it has despawned or may have lost attributes, so that no task waits on it for ever."""
         self._attributes = AttributeValues(self)
         self._slots = self._attributes.slots
         self._tags = TagCounts(self)
@@ -327,11 +330,19 @@ class AbilitySystem:
         return tuple(dict.fromkeys(grant.ability for grant in self._abilities if grant.usable))
 
     def give(
-        self, ability: type[Ability], level: float = 1, input: str | None = None, source: object = None
+        self,
+        ability: type[Ability],
+        level: float | None = None,
+        input: str | None = None,
+        source: object = None,
     ) -> Result:
-        """Grant an ability. Giving it again with the same source only changes its level and input."""
+        """Grant an ability, by default at level 1 and on its own input.
+
+        Giving it again with the same source changes only the level or the input that is given.
+        """
         check_ability(ability)
-        finite("a level", level)
+        if level is not None:
+            finite("a level", level)
         self._check_sendable(source)
         self._note("give", ability)
         return self._do(self._abilities.give, ability, level, input and requests.input_name(input), source)
@@ -595,6 +606,10 @@ class AbilitySystem:
     def _note(self, verb: str, subject: object) -> None:
         if self._runtime.witness is not None:
             self._runtime.witness(verb, self, subject)
+
+    def _tell_losses(self) -> None:
+        if self._losses:
+            self._losses.tell(self._runtime, "a despawn")
 
     def _touch(self) -> None:
         if self._runtime.outbox is not None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from random import Random
 from typing import TYPE_CHECKING, get_args
 
@@ -16,10 +17,12 @@ from gas.clock import FLICKS, to_flicks
 from gas.cues.handlers import CueHandlers
 from gas.definitions import Definitions
 from gas.errors import UsageError, check_choice, finite
+from gas.history import History, swapped_in
 from gas.listeners import Alarm, Listeners, Subscription
 from gas.runtime import Runtime
 from gas.scenery import LiveSpace, Scenery
-from gas.space import OpenSpace, Space
+from gas.space import OpenSpace, Placement, Space
+from gas.spatial_index import SpatialIndex
 from gas.system import AbilitySystem, Replication
 from gas.tags.registry import TagRegistry
 from gas.trace import Trace, Tracer
@@ -57,6 +60,10 @@ class World:
                 raise UsageError(f"`{name}` takes a gas.{kind}, not a {type(given).__name__}")
         self.space: Space = OpenSpace()
         self._scene: LiveSpace | None = None
+        self._placements: SpatialIndex[AbilitySystem] | None = None
+        """The default space's index, from its first query on."""
+        self._rewound: Collection[AbilitySystem] = ()
+        """While an aim is judged, the actors whose values have been put back. The index has their present."""
         self._begun = False
         self._spawned, self._gained, self._despawned = Listeners(), Listeners(), Listeners()
         self._runtime = runtime = Runtime(seed, tags, cues)
@@ -157,7 +164,7 @@ class World:
         return system
 
     def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:
-        """Call back once, on this machine's clock. Made inside an ability, it is cancelled with that."""
+        """Call back once, on this machine's clock. Made inside an ability, it outlives that unless it is rejected."""
         check_wait(seconds)
         return Alarm(self._runtime, to_flicks(seconds), callback)
 
@@ -184,7 +191,50 @@ class World:
             self._begun = True
             self._runtime.call("the level", self._scene._begin)
 
+    def _keep_history(self, span: int) -> None:
+        """For a server. A level keeps the past of its own things."""
+        if self._scene is None:
+            only = set(Placement().members.values()) if type(self.space) is OpenSpace else None
+            self._runtime.history = History(span, only)
+
+    @contextmanager
+    def _as_seen_by(self, actor: AbilitySystem) -> Iterator[None]:
+        """Have the space answer as it did on the actor's client, when that made the command that is running."""
+        peer, history, clock = actor._peer, self._runtime.history, self._clock
+        if peer is None or not self._runtime.authority:
+            yield
+        elif self._scene is not None:
+            with self._scene._rewinding(actor, peer.view().news):
+                yield
+        else:
+            assert history is not None
+            view, now = peer.view(), clock.now
+            shown = history.shown_to(peer, view.news)
+            if isinstance(self.space, OpenSpace):
+                self.space.index(self).refresh()
+            self._rewound = rewound = dict.fromkeys(slot.home.owner for slot in shown)
+            try:
+                with swapped_in(shown):
+                    clock.now = view.time
+                    self._tell_space(rewound)
+                    yield
+            finally:
+                self._rewound, clock.now = (), now
+                self._tell_space(rewound)
+
+    def _tell_space(self, moved: Iterable[AbilitySystem]) -> None:
+        if hasattr(self.space, "moved"):
+            for actor in moved:
+                if actor.alive:
+                    self.space.moved(actor)
+
+    def _note_move(self, system: AbilitySystem) -> None:
+        """The actor's `Placement` may have changed."""
+        if self._placements is not None and system.alive:
+            self._placements.moved(system)
+
     def _sync(self, system: AbilitySystem) -> None:
+        self._note_move(system)
         if self._scene is not None:
             self._runtime.call("the scene", self._scene._sync, system)
 
@@ -232,6 +282,8 @@ class World:
         last = [(slot, slot.base, slot.value) for slot in system._attributes]
         system.alive = system._writable = False
         self._actors.pop(system.id, None)
+        if self._placements is not None:
+            self._placements.remove(system)
         system._touch()
         for slot, _, _ in last:
             # What follows these values on other actors keeps the last ones, rather than see them fall.
@@ -261,6 +313,7 @@ class World:
             listeners.cancel_all()
         for slot, base, value in last:
             slot.base, slot.value, slot.heard = base, value, value
+        system._tell_losses()
         self._despawned.tell(self._runtime, "on_despawn", system)
         if self._scene is not None:
             self._runtime.call("the scene", self._scene._leave, system)

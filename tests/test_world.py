@@ -28,19 +28,6 @@ def test_a_timer_of_the_games_own_fires_once_at_its_time_unless_cancelled():
         world.after(-1, print)
 
 
-def test_a_timer_made_in_an_ability_ends_with_it():
-    fired = []
-
-    class Brief(gas.Ability):
-        async def activate(self):
-            self.owner.world.after(1, lambda: fired.append(1))
-
-    world = gas.World()
-    world.spawn("hero", abilities=[Brief]).activate(Brief)
-    world.advance(2)
-    assert fired == []
-
-
 def test_an_actor_gives_its_own_instance_of_a_set():
     hero = gas.World().spawn("hero", [Purse(coins=3)])
     assert hero.attributes(Purse).coins == 3

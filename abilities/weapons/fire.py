@@ -113,7 +113,7 @@ class Fire(Trigger):
         if not owner.is_local:
             return True  # the server judges the shot, and not the pull
         if (
-            WeaponHands.of(owner).handling.cadence(weapon).early_by(owner.world.time, first=True)
+            WeaponHands.of(owner).handling.cadence(weapon).early_by(self.time, first=True)
             > weapon.fire.buffer
         ):
             return False

@@ -20,11 +20,10 @@ from gas.errors import UsageError
 from gas.results import DONE, LEFT_TO_SERVER, Result
 from gas.space import TargetData
 from gas.tags.tag import Tags
+from gas.targeting import Targeting
 
 if TYPE_CHECKING:
-    from gas.abilities.grant import Grant
     from gas.system import AbilitySystem
-    from gas.targeting import Targeting
 
 T = TypeVar("T")
 
@@ -72,7 +71,6 @@ class Ability(Waits):
     """The event that triggered this run."""
 
     _rules: ClassVar[Rules]
-    _grant: Grant
 
     def __init_subclass__(cls) -> None:
         cls._rules = compile_rules(cls, Ability)
@@ -267,13 +265,11 @@ class Ability(Waits):
         activation.catch_up_on_tags()
 
     async def wait_target(self, targeting: Targeting) -> TargetData:
-        """Aim where the owner plays, and give both copies of the ability what she aimed at.
+        """Aim where the owner plays. The server finds the actors at that aim, in the world that the player saw.
 
-        Data that the targeting finds impossible rejects the window and cancels the ability. So does the
-        input `cancel`, if the targeting waits for `confirm`.
+        An aim that is out of range rejects the window and cancels the ability. The input `cancel` cancels it
+        too, if the targeting waits for `confirm`.
         """
-        from gas.targeting import Targeting
-
         owner = self.owner
         if not isinstance(targeting, Targeting):
             raise UsageError(f"expected a targeting such as gas.Line(range=10), not {targeting!r}")
@@ -286,13 +282,10 @@ class Ability(Waits):
         data = await self.from_owner(object, aim)
         if data is None:
             self._activation.abort("targeting was cancelled")
-        if not isinstance(data, TargetData):
-            fault: str | None = "that is no target data"
-        else:
-            fault = targeting.fault(owner, data) if owner.is_authority else None
-            if fault is None:
-                return data
-        self._activation.reject("bad_target", fault or "", cancel=True)
+        found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"
+        if isinstance(found, TargetData):
+            return found
+        self._activation.reject("bad_target", found, cancel=True)
         raise AssertionError("a rejection that cancels does not return")
 
     def _cue(

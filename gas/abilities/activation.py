@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from gas.abilities.checks import check_cooldown
 from gas.abilities.costs import price, spec_for
 from gas.abilities.fiber import Fiber
-from gas.clock import to_flicks
+from gas.clock import Clock, to_flicks
 from gas.cues.cue import Cue
 from gas.effects import loans, timing
 from gas.effects.active import ActiveEffect
 from gas.effects.execute import execute
-from gas.errors import Cancelled
+from gas.errors import Cancelled, Gone
 from gas.listeners import Listeners, Subscription
 from gas.results import Refusal, Result
 from gas.tags.tag import Tag
@@ -40,6 +40,7 @@ class Activation:
 
     __slots__ = (
         "ability",
+        "alarms",
         "announced",
         "began",
         "clock",
@@ -58,8 +59,11 @@ class Activation:
         "local_cues",
         "locked",
         "mirrored",
+        "pause",
+        "paused_after",
         "present",
         "reason",
+        "rejected",
         "releases",
         "rules",
         "running",
@@ -70,6 +74,7 @@ class Activation:
         "windows",
     )
 
+    clock: Clock
     running: bool
     """Whether the body is."""
     windows: int
@@ -78,6 +83,10 @@ class Activation:
     debt: int | None
     """Time that the server has spent waiting for keys, which comes off its next waits so that the ability keeps
     its schedule. None if its last wait was for something other than time."""
+    pause: int
+    """On a client, time to add to its next wait, so that the server's copy can catch up."""
+    paused_after: int
+    """The last window that it opened before such a pause."""
     releases: Mapping[str, int]
     """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
     ability: Ability
@@ -89,11 +98,11 @@ class Activation:
         self.rules = rules = grant.rules
         self.system = system = grant.system
         self.clock = system._runtime.clock
-        self.began = self.clock.now
+        self.began = self.clock.elapsed
         self.local = rules.net == "local"
         self.mirrored = False
         """Whether it has a body both on the server and on the owner's client."""
-        self.present = self.running = self.announced = self.ending = False
+        self.present = self.running = self.announced = self.ending = self.rejected = False
         self.tags: tuple[Tag, ...] = ()
         self.cues: tuple[Cue, ...] = ()
         self.effects: tuple[ActiveEffect, ...] = ()
@@ -103,8 +112,10 @@ class Activation:
         """These are no part of the record, and end with the body."""
         self.fiber: Fiber | None = None
         self.subscriptions: dict[Subscription, None] = {}
+        self.alarms: dict[Subscription, None] | None = None
+        """Its timers from `world.after` that have yet to fire."""
         self.event_waits: dict[str, Listeners] | None = None
-        self.locked = self.windows = self.idle_waits = self.input_mark = 0
+        self.locked = self.windows = self.idle_waits = self.input_mark = self.pause = self.paused_after = 0
         self.reason, self.debt = "", 0
         self.releases = self.loans = _NONE
 
@@ -303,13 +314,28 @@ class Activation:
         if self.running and (system._runtime.observed or system._abilities.listeners):
             system._abilities.tell("commit", grant, "")
 
-    def reject(self, reason: str, detail: str, cancel: bool) -> None:
+    def add_alarm(self, alarm: Subscription) -> None:
+        self.alarms = self.alarms or {}
+        self.alarms[alarm] = None
+        if self.rejected:
+            alarm.cancel()
+
+    def note_rejected(self) -> None:
+        """Its timers outlive any other end."""
+        self.rejected = True
+        for alarm in tuple(self.alarms or ()):
+            alarm.cancel()
+
+    def reject(self, reason: str, detail: str, cancel: bool, by_commit: bool = False) -> None:
         """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""
         key = self.system._runtime.key
+        if cancel:
+            self.note_rejected()
         if key is not None and self.mirrored and key.peer is self.system._peer:
-            key.reject(reason, detail)
+            (key.commit_failed if by_commit else key.reject)(reason, detail)
             if cancel:
                 for other in key.begun_by(self):
+                    other.note_rejected()
                     other.end(cancelled=True, reason=f"{self.rules.name} was rejected")
         elif key is None and self.mirrored and self.system._peer is not None:
             self.system._peer.rejected(self, reason, detail)
@@ -384,12 +410,15 @@ class Activation:
 
     def _fail(self, refusal: Refusal) -> NoReturn:
         self.system._abilities.tell("fail", self.grant, str(refusal))
-        self.reject(refusal.reason, refusal.detail or ", ".join(refusal.tags), cancel=True)
+        self.reject(refusal.reason, refusal.detail or ", ".join(refusal.tags), cancel=True, by_commit=True)
         raise AssertionError("a rejection that cancels does not return")
 
     def _finished(self, _: object, error: BaseException | None) -> None:
         if error is not None and isinstance(error, Exception):
             self.system._runtime.fail(error)
             self.reject("error", "", cancel=False)
+            self.note_rejected()
             self.reason = "error"
+        elif isinstance(error, Gone):
+            self.reason = str(error)
         self.end(error is not None)

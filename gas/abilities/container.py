@@ -97,13 +97,16 @@ class Abilities:
         self.grants[ability] = (*others, grant)
         return grant
 
-    def give(self, ability: type[Ability], level: float, input: str | None, source: object) -> None:
+    def give(self, ability: type[Ability], level: float | None, input: str | None, source: object) -> None:
         system = self.system
         if system._runtime.key is not None:
             system._runtime.key.record(system, self.give, ability, level, input, source)
         grant = self.obtain(ability, source)
         known = grant.usable
-        grant.given, grant.level, grant.input = True, level, input or grant.rules.input
+        if not known:
+            grant.level, grant.input = 1, grant.rules.input
+        grant.given, grant.level = True, grant.level if level is None else level
+        grant.input = input or grant.input
         system._touch()
         if not known:
             self.welcome(grant)

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable, Coroutine, Generator
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar
 
-from gas.errors import Cancelled, LoopError, UsageError
+from gas.errors import Cancelled, LoopError, UsageError, as_exception
 
 if TYPE_CHECKING:
     from gas.abilities.activation import Activation
@@ -45,13 +45,14 @@ class Fiber:
         "in_window",
         "interrupted",
         "on_done",
+        "outlives",
         "task",
     )
 
     def __init__(
         self,
         activation: Activation,
-        coroutine: Coroutine[Any, Any, Any],
+        coroutine: Coroutine[Any, Any, Any] | None,
         on_done: Callable[[Any, BaseException | None], object] | None,
     ) -> None:
         self.activation = activation
@@ -65,6 +66,16 @@ class Fiber:
         self.cancelled = False
         self.interrupted = False
         """It was killed while running, and has yet to be told."""
+        self.outlives = False
+        """It stands for an ability that has ended, while one of that ability's timers fires."""
+
+    def stand_in(self) -> Fiber:
+        """What a timer runs within, so that its effects have the ability's source even after the ability's end."""
+        if self.activation.running:
+            return self
+        fiber = Fiber(self.activation, None, None)
+        fiber.outlives = True
+        return fiber
 
     def resume(self, value: object = None, error: BaseException | None = None) -> None:
         """Run until the next wait. A window that opens meanwhile closes then."""
@@ -98,12 +109,12 @@ class Fiber:
                 value, error = stop.value, None
             except Cancelled as cancel:
                 value, error = None, cancel
-            except Exception as raised:
-                value, error = None, _explain(raised)
-            except BaseException:  # Ctrl-C, or a test's own failure: it cannot wait in the runtime's errors
-                self.coroutine, self.depth = None, 0
-                activation.end(cancelled=True, reason="interrupted")
-                raise
+            except BaseException as raised:
+                if (error := as_exception(raised)) is None:  # it cannot wait in the runtime's errors
+                    self.coroutine, self.depth = None, 0
+                    activation.end(cancelled=True, reason="interrupted")
+                    raise
+                value, error = None, _explain(error)
             self.coroutine, self.depth, runtime.running = None, 0, outer
             if self.on_done is not None:
                 self.on_done(value, Cancelled() if self.cancelled and error is None else error)

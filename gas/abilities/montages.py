@@ -109,7 +109,7 @@ class Animation(AttributeSet):
 class Playing(Subscription):
     """What `Ability.play` gives. Await it for the montage's end. It stops with its ability, or on `cancel`."""
 
-    __slots__ = ("_activation", "_montage", "_shown")
+    __slots__ = ("_activation", "_began", "_montage", "_shown")
 
     def __init__(self, activation: Activation, montage: Montage, rate: float, section: str | None) -> None:
         owner = activation.system
@@ -120,7 +120,8 @@ class Playing(Subscription):
         if (animation := owner.attributes(Animation)) is None:
             raise UsageError(f"{owner.name} cannot play {montage.name!r}; give it the set gas.Animation")
         self._activation, self._montage = activation, montage
-        now = self._now()
+        self._began = self._now()
+        now = self._began + activation.clock.skipped
         late = owner._runtime.clock.now - now
         self._shown = Performance(montage.name, montage.length, *montage.span(section), rate, now, late)
         super().__init__(owner._runtime, Listeners(), self.cancel)
@@ -159,10 +160,10 @@ class Playing(Subscription):
 
     def _now(self) -> int:
         """The moment that the ability's schedule has reached, even if the server had to wait for a key."""
-        return self._activation.clock.now - (self._activation.debt or 0)
+        return self._activation.clock.elapsed - (self._activation.debt or 0)
 
     def _due(self, position: float) -> int:
-        return self._shown.began + to_flicks((position - self._shown.start) / self._shown.rate)
+        return self._began + to_flicks((position - self._shown.start) / self._shown.rate)
 
     def _until(self, position: float) -> Delay:
         self._activation.system._note("wait", position)

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from gas.abilities.fiber import WAITING, Fiber, Task
 from gas.clock import Clock, Timer
-from gas.errors import Cancelled, LoopError, UsageError
-from gas.listeners import Subscription
+from gas.errors import Cancelled, Gone, LoopError, UsageError
+from gas.listeners import Listeners, Subscription
 
 if TYPE_CHECKING:
     from gas.prediction.keys import Key
+    from gas.system import AbilitySystem
 
 T = TypeVar("T")
 
@@ -58,6 +59,8 @@ class Delay(Reusable[None]):
         if self._flicks is not None:
             self._clock = clock = activation.clock
             debt = activation.debt or 0
+            if activation.pause:
+                debt, activation.pause, activation.paused_after = -activation.pause, 0, activation.windows
             activation.debt = max(0, debt - self._flicks)
             self._timer = clock.at(clock.now + max(0, self._flicks - debt), fiber.resume)
         return WAITING
@@ -90,42 +93,90 @@ class Repeated(Generic[T]):
         return self._start()
 
 
+class _Watch:
+    """A task's subscription to an actor. `on_gone` is called if the actor ends it, by despawning or losing a set."""
+
+    __slots__ = ("_loss", "subscription")
+
+    def __init__(
+        self, subscription: Subscription, actor: AbilitySystem | None, on_gone: Callable[[], object]
+    ) -> None:
+        def check() -> None:
+            if actor is not None and not (actor.alive and subscription.active):
+                self.cancel()
+                on_gone()
+
+        self.subscription = subscription
+        self._loss: Subscription | None = None
+        if actor is not None:
+            actor._losses = actor._losses or Listeners()
+            self._loss = Subscription(actor._runtime, actor._losses, check)
+
+    @property
+    def subscriptions(self) -> list[Subscription]:
+        return [self.subscription] if self._loss is None else [self.subscription, self._loss]
+
+    def cancel(self) -> None:
+        for subscription in self.subscriptions:
+            subscription.cancel()
+
+
+def _gone(actor: AbilitySystem | None) -> Gone:
+    assert actor is not None
+    return Gone(f"{actor.name} has {'lost what was watched' if actor.alive else 'despawned'}")
+
+
 class Signal(Reusable[T]):
-    """The next thing that a listener hears. In `async for`, each of them, with none missed meanwhile."""
+    """The next thing that a listener hears. In `async for`, each of them, with none missed meanwhile.
 
-    __slots__ = ("_ready", "_subscribe", "_subscription")
+    If it listens `on` an actor, it raises `Gone` once nothing more can be heard from that.
+    """
 
-    _subscription: Subscription
+    __slots__ = ("_on", "_ready", "_subscribe", "_watch")
+
+    _watch: _Watch
 
     def __init__(
         self,
         subscribe: Callable[[Callable[[T], object]], Subscription],
         ready: Callable[[], object] = lambda: WAITING,
+        on: AbilitySystem | None = None,
     ) -> None:
+        self._on = on
         self._subscribe = subscribe
         self._ready = ready
         self._used = False
 
     def arm(self, fiber: Fiber) -> object:
         def hear(value: T) -> None:
-            self._subscription.cancel()
-            fiber.activation.debt = None
-            fiber.resume(value)
+            self._watch.cancel()
+            _wake(fiber, value, None)
 
-        result = self._ready()
+        result, actor = self._ready(), self._on
         if result is WAITING:
-            self._subscription = self._subscribe(hear)
+            if actor is not None and not actor.alive:
+                raise _gone(actor)
+            self._watch = _Watch(self._subscribe(hear), actor, lambda: _wake(fiber, None, _gone(actor)))
         return result
 
     def disarm(self) -> None:
-        self._subscription.cancel()
+        self._watch.cancel()
 
     def __aiter__(self) -> AsyncIterator[T]:
-        return _Stream(self._subscribe)
+        return _Stream(self._subscribe, self._on)
+
+
+def _wake(fiber: Fiber, value: object, error: Gone | None) -> None:
+    fiber.activation.debt = None
+    fiber.resume(value, error)
 
 
 class _Stream(Task[T]):
-    def __init__(self, subscribe: Callable[[Callable[[T], object]], Subscription]) -> None:
+    def __init__(
+        self, subscribe: Callable[[Callable[[T], object]], Subscription], on: AbilitySystem | None
+    ) -> None:
+        self._on = on
+        self._over = on is not None and not on.alive
         self._heard: deque[T] = deque()
         self._fiber: Fiber | None = None
         # Python does not tell an iterator of a `break`. Being dropped is the only sign of it.
@@ -136,26 +187,36 @@ class _Stream(Task[T]):
                 stream._hear(value)
                 del stream
             if alive() is None:
-                subscription.cancel()
+                watch.cancel()
 
-        self._subscription = subscription = subscribe(hear)
+        def end() -> None:
+            if (stream := alive()) is not None:
+                stream._end()
+
+        self._watch = watch = _Watch(subscribe(hear), on, end)
 
     def __del__(self) -> None:
         """The collector can run this in the middle of any loop over listeners, so the next wait does the rest."""
-        if hasattr(self, "_subscription") and (fiber := self._subscription._fiber) is not None:
-            fiber.activation.system._runtime.abandoned.append(self._subscription)
+        if hasattr(self, "_watch") and (fiber := self._watch.subscription._fiber) is not None:
+            fiber.activation.system._runtime.abandoned.extend(self._watch.subscriptions)
 
     def _hear(self, value: T) -> None:
         fiber, self._fiber = self._fiber, None
         if fiber is None:
             self._heard.append(value)
         else:
-            fiber.activation.debt = None
-            fiber.resume(value)
+            _wake(fiber, value, None)
+
+    def _end(self) -> None:
+        fiber, self._fiber, self._over = self._fiber, None, True
+        if fiber is not None:
+            _wake(fiber, None, _gone(self._on))
 
     def arm(self, fiber: Fiber) -> object:
         if self._heard:
             return self._heard.popleft()
+        if self._over:
+            raise _gone(self._on)
         self._fiber = fiber
         return WAITING
 
@@ -178,6 +239,8 @@ class Join(Task[dict[int, Any]]):
                 raise UsageError(f"expected a task such as self.wait(1), not {branch!r}")
         self._unstarted = deque(branches)
         self._needed = needed
+        self._spare = len(branches) - needed
+        """How many more branches may find their actors gone, with enough left to finish."""
         self._fibers: list[Fiber] = []
         self._results: dict[int, Any] = {}
         self._error: BaseException | None = None
@@ -197,7 +260,7 @@ class Join(Task[dict[int, Any]]):
             return WAITING
         runtime.key = self._key  # the branch that finished may have opened a window, which stays open
         if self._error is not None:
-            fiber.cancelled |= isinstance(self._error, Cancelled)
+            fiber.cancelled |= type(self._error) is Cancelled
             raise self._error
         return self._results
 
@@ -211,6 +274,9 @@ class Join(Task[dict[int, Any]]):
             fiber.kill()
 
     def _finished(self, position: int, value: object, error: BaseException | None) -> None:
+        if isinstance(error, Gone) and self._spare:
+            self._spare -= 1
+            return
         self._results[position] = value
         if error is None and len(self._results) < self._needed:
             return
@@ -218,7 +284,7 @@ class Join(Task[dict[int, Any]]):
         self._key = self._fibers[position].activation.system._runtime.key
         self.disarm()
         if self._parent is not None and self._parent.task is self:
-            self._parent.cancelled |= isinstance(error, Cancelled)
+            self._parent.cancelled |= type(error) is Cancelled
             self._parent.resume(self._results, error)
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gas.abilities.ability import Ability
     from gas.abilities.activation import Activation
     from gas.abilities.container import AbilityChange
+    from gas.abilities.grant import Grant
     from gas.abilities.montages import Montage, Playing
     from gas.system import AbilitySystem
 
@@ -41,6 +42,7 @@ class Winner(NamedTuple, Generic[T]):
 class Waits:
     """The half of `Ability` that waits. Those that watch an actor watch the owner, or the one given as `on`."""
 
+    _grant: Grant
     _latest: Activation
 
     @property
@@ -63,8 +65,15 @@ class Waits:
 
     @property
     def time(self) -> float:
-        """Seconds on the ability's clock. If its owner predicted it, they are the same on both sides."""
-        return self._activation.clock.now / FLICKS
+        """Seconds on the ability's clock. If its owner predicted it, they are the same on both sides.
+
+        Compare it with another `self.time`, and not with `world.time`. It works in `can_activate` too.
+        """
+        runtime, peer = self._grant.system._runtime, self._grant.system._peer
+        on_the_world_clock = hasattr(self, "_latest") and self._activation.clock is runtime.clock
+        if peer is None or (runtime.authority and on_the_world_clock):
+            return runtime.clock.now / FLICKS
+        return peer.time / FLICKS
 
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
         """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
@@ -141,6 +150,7 @@ class Waits:
         return Signal(
             lambda hear: actor.on_tag(tag, lambda count: bool(count) == present and hear(count)),
             lambda: actor.tag_count(tag) if actor.has_tag(tag) == present else WAITING,
+            on=on,
         )
 
     def wait_change(
@@ -153,7 +163,8 @@ class Waits:
         """The next change of an attribute or field, or the next whose new value satisfies `until`."""
         actor = on or self._activation.system
         return Signal(
-            lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it))
+            lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it)),
+            on=actor,
         )
 
     def wait_effect(
@@ -165,7 +176,9 @@ class Waits:
             raise UsageError(
                 f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
             )
-        return Signal(lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)))
+        return Signal(
+            lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)), on=on
+        )
 
     def wait_end(
         self, ability: type[Ability] | str, *, on: AbilitySystem | None = None
@@ -173,7 +186,8 @@ class Waits:
         """The next end or cancel of an ability, or of any that has a tag."""
         actor = on or self._activation.system
         return Signal(
-            lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it))
+            lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it)),
+            on=on,
         )
 
     # Composition
@@ -224,7 +238,7 @@ class Waits:
             await self._input_signal((name,), down, already)
             if not down:
                 activation.releases = {**activation.releases, name: input.changes}  # each is heard once
-            seconds = (activation.clock.now - activation.began) / FLICKS
+            seconds = (activation.clock.elapsed - activation.began) / FLICKS
             await OpenWindow(activation)
             return seconds
 

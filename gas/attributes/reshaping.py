@@ -45,4 +45,5 @@ def reshape_untold(
     for grant in system._abilities.waiting:
         system._abilities.wait_for_change(grant)
     system._effects.reseat()
+    system._tell_losses()
     return gained

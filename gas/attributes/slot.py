@@ -9,6 +9,7 @@ import attrs
 
 from gas.attributes.definitions import LARGEST, Attribute, AttributeSet, Bound, Member
 from gas.attributes.formula import Contribution, Explanation, Term, combine
+from gas.errors import as_exception
 
 if TYPE_CHECKING:
     from gas.effects.spec import Spec
@@ -120,7 +121,9 @@ class Slot:
         offered = [Contribution._of(term) for term in terms]
         try:
             chosen = set(select(offered))
-        except Exception as error:
+        except BaseException as raised:
+            if (error := as_exception(raised)) is None:
+                raise
             self.home.owner._runtime.fail(error)
             return terms
         return [term for term, each in zip(terms, offered, strict=True) if each in chosen]

@@ -140,6 +140,7 @@ class AttributeValues:
             if runtime.key is not None:
                 runtime.key.record(self.system, self.set_field, member, value)
             slot.base = slot.value = value
+            self.system.world._note_move(self.system)
             announce(slot, runtime.executing or "set")
 
     def update(self, slots: Iterable[Slot], cause: Cause) -> None:
@@ -202,6 +203,9 @@ def announce(slot: Slot, cause: Cause) -> None:
             slot.heard, cause = new, slot.telling
             if runtime.key is not None:
                 runtime.key.changed(slot)
+            if runtime.history is not None:
+                key = runtime.key
+                runtime.history.note(slot, old, key is not None and key.id > 0 and key.peer is system._peer)
             name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
             if runtime.tracer is not None:
                 if is_attribute:

@@ -8,7 +8,7 @@ import attrs
 
 from gas.cues.cue import Cue, Phase, Vector
 from gas.cues.handlers import CueHandlers, Function
-from gas.errors import finite
+from gas.errors import as_exception, finite
 from gas.trace import Kind
 
 if TYPE_CHECKING:
@@ -131,7 +131,9 @@ def make_cue(
 def _show(handlers: CueHandlers, cue: Cue, instances: dict[str, Function]) -> None:
     try:
         handlers._dispatch(cue, instances)
-    except Exception:
+    except BaseException as raised:
+        if as_exception(raised) is None:
+            raise
         import logging
 
         logging.getLogger("gas").exception("the handler of the cue %s raised; play goes on", cue.tag)

@@ -69,6 +69,7 @@ def execute(
     runtime, attributes = system._runtime, system._attributes
     if not system.alive:
         return
+    proposed = writes
     if not attributes.write_unheard(writes):
         slots = attributes.slots
         if any(it in slots and (it.meta or slots[it].home._hooked) for it, _, _ in writes):
@@ -82,7 +83,7 @@ def execute(
         runtime.emit("effect.execute", system, effect.name)
     if system._effects.listeners:
         system._effects.tell_listeners("execute", spec, None)
-    if not effect.cues:
+    if not effect.cues or (proposed and not writes):  # or `before_execute` has vetoed every modifier
         return
     # A cue carries the amount, which a client that skipped an execution does not know.
     known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from gas.clock import FLICKS, tick_length
+from gas.clock import FLICKS, tick_length, to_flicks
 from gas.codec import MALFORMED, Codec, pack, unpack
 from gas.cues.cue import Phase
 from gas.errors import DataError, UsageError
@@ -15,6 +15,7 @@ from gas.net.contents import contents_of
 from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import audience_of
+from gas.net.ticker import MAX_CATCH_UP
 from gas.prediction import messages
 from gas.prediction.keys import Label
 from gas.prediction.limits import Limits
@@ -33,6 +34,8 @@ _PHASES: dict[int, Phase] = {
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
 _STREAM_AGAIN_AFTER = 5 * FLICKS
+_MOST_BEHIND = FLICKS // 8
+"""News from further ahead of the client's clock than this is not jitter: the clock has fallen behind."""
 
 
 class Client:
@@ -171,6 +174,10 @@ class Client:
             kind, *fields = unpack(data)
             if kind == wire.GOODBYE:
                 return self._end(str(fields[0]))
+            if kind in (wire.STATE, wire.BUSY_STATE, wire.POSES) and self._predictor is not None:
+                self._keep_up_with(fields[0])
+                if self.left is not None:
+                    return None  # the game has left from one of those ticks
             if kind == wire.POSES and self.world._scene is not None:
                 return self.world._scene._hear(fields) if self._states else None
             if kind == wire.WELCOME and self._predictor is None:
@@ -188,6 +195,14 @@ class Client:
             self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged else 1)
             self._acknowledged += 1
         return self._reconciler.apply(update, spawned, self._on_spawn)
+
+    def _keep_up_with(self, tick: int) -> None:
+        """Run the ticks that this client has missed, as after a stall, or when its route has become faster."""
+        clock = self.world._clock
+        behind = (tick - 1) * self._tick - clock.now
+        if behind > _MOST_BEHIND:
+            clock.run_until(clock.now + min(behind, to_flicks(MAX_CATCH_UP)))
+        self._lead = clock.now // self._tick + 1 - tick
 
     def _be_welcomed(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
         if tick_rate != self.tick_rate:
@@ -208,7 +223,9 @@ class Client:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         world, mirrors = self.world, reconciler.mirrors
         present = Present(world._clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
-        self._lead = present.world // self._tick - tick
+        predictor = self._predictor
+        assert predictor is not None
+        predictor.news = present.sender
         update, spawned = Update(present.timeline, ran, [], [], [], []), []
         for item in items:
             if type(item) is int:
@@ -217,13 +234,13 @@ class Client:
             kind, subject, *fields = item
             if kind == wire.VERDICT:
                 update.verdicts.append(messages.Verdict(subject, *fields))
+            elif kind == wire.SKIPPED:
+                predictor.skipped = int(subject) * self._tick
             elif kind == wire.NAME:
                 self._reader.names[subject] = str(fields[0])
             elif kind == wire.SPAWN:
                 name, replication, owned = fields
-                system = world._system_type(
-                    world, subject, name, replication, self._predictor if owned else None
-                )
+                system = world._system_type(world, subject, name, replication, predictor if owned else None)
                 world._actors[subject] = system
                 mirrors[system] = Mirror(audience_of(replication, owned))
                 update.changed.append(system)
@@ -239,7 +256,7 @@ class Client:
                 else:
                     update.notices.append(self._notice(coder, kind, *fields))
         keys = [verdict.key for verdict in update.verdicts]
-        if len(set(keys)) < len(keys) or (self._predictor and not self._predictor.open.keys() >= set(keys)):
+        if len(set(keys)) < len(keys) or not predictor.open.keys() >= set(keys):
             raise DataError("it has a verdict on a key that is not open")
         return update, spawned
 
@@ -257,6 +274,8 @@ class Client:
             return messages.Refused(system, self._reader.definition_in("ability", first), *rest)
         if kind == wire.KEYLESS:
             return messages.RanKeyless(system, coder.origin_in(first), int(rest[0]))
+        if kind == wire.AHEAD:
+            return messages.Ahead(system, coder.origin_in(first), int(rest[0]), int(rest[1]))
         if kind == wire.DREW:
             return messages.Drew(system, self._reader.definition_in("ability", first), int(rest[0]))
         raise DataError(f"it has an item of the unknown kind {kind}")

@@ -95,6 +95,8 @@ class Replicator:
             kind, fields = wire.DREW, (self.codec.definition_out(notice.ability), notice.windows)
         elif isinstance(notice, messages.RanKeyless):
             kind, fields = wire.KEYLESS, (coder.origin_out(notice.origin), notice.ordinal)
+        elif isinstance(notice, messages.Ahead):
+            kind, fields = wire.AHEAD, (coder.origin_out(notice.origin), notice.ordinal, notice.flicks)
         elif isinstance(notice, messages.WasCancelled):
             kind, fields = wire.CANCELLED, (coder.origin_out(notice.origin), notice.reason)
         else:

@@ -13,7 +13,7 @@ import attrs
 
 from gas.abilities.ability import Ability
 from gas.attributes.definitions import AttributeSet
-from gas.clock import FLICKS, tick_length
+from gas.clock import FLICKS, tick_length, to_flicks
 from gas.codec import MALFORMED, Codec, expect, pack, unpack
 from gas.errors import DataError, UsageError
 from gas.net import wire
@@ -56,8 +56,8 @@ class Player:
         self._names: set[int] = set()
         self._joined_at: int | None = None
         """Until her first state message: how many of this tick's notices came before she did."""
-        self._told = (0, False)
-        """What the last header said: the commands run, and whether her timeline is busy."""
+        self._told = (0, False, 0)
+        """What the client was last told: the commands run, whether its timeline is busy, and its re-basing."""
 
     @property
     def world(self) -> World:
@@ -141,6 +141,7 @@ class Server:
         world._encode = self._codec.encode
         world._runtime.outbox, world._runtime.observed = self._replicator, True
         world._use(game.space, game.tick_rate)
+        world._keep_history(to_flicks(game.limits.max_rewind))
 
     @property
     def players(self) -> list[Player]:
@@ -168,7 +169,7 @@ class Server:
             if player._inbox and player.left is None:
                 self._read(player)
             if player._timeline is not None and player.left is None:
-                player._timeline.run(self._tick)
+                player._timeline.run()
         runtime.call("on_tick", self.game.on_tick, self)
         if self.world._scene is not None:
             runtime.call("the scene", self._send_poses, self.world._scene)
@@ -230,7 +231,7 @@ class Server:
         self._joins += 1
         # A hash, so that her seed tells her nothing of the world's.
         seed = int.from_bytes(hashlib.sha256(f"{self._seed}/{self._joins}".encode()).digest()[:8], "big")
-        timeline = Timeline(self.world, name, seed, self.limits, self._codec)
+        timeline = Timeline(self.world, name, seed, self.limits, self._codec, self._tick)
         timeline.notify = partial(self._replicator.notify, timeline)
         timeline.disconnect = player.disconnect
         player.name, player._timeline, player._joined_at = name, timeline, len(self._replicator.notices)
@@ -282,11 +283,13 @@ class Server:
         if replicator.touched or any(player._joined_at is not None for player, _ in players):
             moments = {timeline: timeline.clock.now // tick * tick for _, timeline in players}
             changes = replicator.changes(moments)
+        if (history := self.world._runtime.history) is not None:
+            history.end_tick(self.world._clock.now)
         notices, replicator.notices = replicator.notices, []
         addressed = {each.player for each in changes + notices}
         common = _bundle(None, changes, notices) if addressed else _NOTHING
         for player, timeline in players:
-            told = (timeline.ran, timeline.busy)
+            told = (timeline.ran, timeline.busy, timeline.clock.skipped)
             if player._joined_at is not None:
                 everything = list(replicator.everything(timeline, moments))
                 bundle = _bundle(timeline, everything, notices[player._joined_at :])
@@ -297,8 +300,8 @@ class Server:
             else:
                 continue
             if bundle[1] or timeline.verdicts or told != player._told or player._joined_at is not None:
-                player._told, player._joined_at = told, None
                 self._send_bundle(player, timeline, *bundle)
+                player._told, player._joined_at = told, None
 
     def _send_bundle(
         self, player: Player, timeline: Timeline, body: bytes, count: int, names: set[int]
@@ -310,9 +313,10 @@ class Server:
         for verdict in timeline.verdicts:
             parts.append(pack((wire.VERDICT, *verdict) if verdict.reason is not None else verdict.key))
         timeline.verdicts.clear()
-        ran, busy = player._told
+        if timeline.clock.skipped != player._told[2]:
+            parts.append(pack((wire.SKIPPED, timeline.clock.skipped // self._tick)))
         lag = self.ticks - timeline.clock.now // self._tick
-        head = (wire.BUSY_STATE if busy else wire.STATE, self.ticks, lag, ran)
+        head = (wire.BUSY_STATE if timeline.busy else wire.STATE, self.ticks, lag, timeline.ran)
         player._link.send(wire.pack_list(head, [*parts, body], len(parts) + count), True)
 
     def _part_with(self, player: Player) -> None:

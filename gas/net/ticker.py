@@ -6,6 +6,7 @@ MAX_CATCH_UP = 2.0
 """After a longer stall than this many seconds, the rest of the lost time is let go."""
 
 _NUDGE = 0.05
+_LARGE = 0.125
 _SLACK = 2
 _WINDOW = 1.0
 
@@ -14,12 +15,14 @@ class Ticker:
     """Says how many ticks are due. A client's also keeps in step with the server's, as clocks drift.
 
     A client should reach each tick as the server's message for that tick arrives. Jitter and retransmission
-    only ever make a message late, so it goes by the earliest of each second's messages.
+    only ever make a message late, so it goes by the earliest of each second's messages. A client that is far
+    behind does not wait for this: `Client` catches up as soon as it reads such a message.
     """
 
     def __init__(self, tick_rate: int, now: float) -> None:
         self._rate = tick_rate
         self._last = self._window_start = now
+        """The window in which leads are compared opens with its first, so that one late message never decides."""
         self._owed = 0.0
         self._error = 0.0
         """Ticks by which it is ahead, and which it has yet to make up for."""
@@ -30,9 +33,9 @@ class Ticker:
         self._last = now
         if self._least_lead is not None and now - self._window_start >= _WINDOW:
             self._error = self._least_lead if abs(self._least_lead) > _SLACK else 0
-            self._least_lead, self._window_start = None, now
-        # A small error is made up unnoticeably. One of over half a second is worth a pause or a sprint.
-        most = passed * (1 if abs(self._error) > self._rate / 2 else _NUDGE)
+            self._least_lead = None
+        # A small error is made up unnoticeably. One that would take seconds that way is worth a pause or a sprint.
+        most = passed * (1 if abs(self._error) > self._rate * _LARGE else _NUDGE)
         correction = max(-most, min(most, self._error))
         self._error -= correction
         ticks, self._owed = divmod(self._owed + passed - correction, 1)
@@ -43,4 +46,6 @@ class Ticker:
 
     def note_lead(self, ticks: int) -> None:
         """A message came when this clock was so many ticks past the one in which it was sent."""
-        self._least_lead = ticks if self._least_lead is None else min(self._least_lead, ticks)
+        if self._least_lead is None:
+            self._least_lead, self._window_start = ticks, self._last
+        self._least_lead = min(self._least_lead, ticks)

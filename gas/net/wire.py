@@ -12,7 +12,7 @@ from gas.errors import DataError, UsageError
 from gas.prediction.messages import Command
 from gas.system import AbilitySystem
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 """`BUSY_STATE` is a state message that also asks for the client's ticks, even if they are empty.
@@ -20,7 +20,9 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
-EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT = range(5, 15)
+EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED = range(
+    5, 17
+)
 
 DATAGRAM_BYTES = 1100
 """Commands are packed into datagrams of at most this size. A bigger command travels alone, and reliably."""
@@ -61,9 +63,10 @@ def pack_command(time: int, command: Command) -> bytes:
 
 def read_command(data: Any) -> tuple[int, Command]:
     time, code, *fields = expect(data, tuple)
-    if not 0 <= expect(code, int) < len(_COMMANDS) or len(fields) != len(_FIELDS[code]):
+    known = 0 <= expect(code, int) < len(_COMMANDS)
+    if not known or not 0 <= len(_FIELDS[code]) - len(fields) <= len(_COMMANDS[code]._field_defaults):
         raise DataError("an unknown command")
-    for value, kind in zip(fields, _FIELDS[code], strict=True):
+    for value, kind in zip(fields, _FIELDS[code], strict=False):
         if kind is not object:
             expect(value, kind)
         if kind is str and not (len(value) <= MAX_TEXT and value.isprintable()):

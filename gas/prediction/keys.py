@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 import attrs
 
@@ -33,6 +33,15 @@ Label: TypeAlias = tuple[int, Any, int, int]
 """Names a window on both sides, even if its key comes too late: an origin, and the window's ordinal."""
 
 
+class View(NamedTuple):
+    """What a client was showing when it made a command, as far back as the server will look."""
+
+    time: int
+    """Its own clock."""
+    news: int
+    """The server's time as of the state, or the poses, that it showed."""
+
+
 @attrs.frozen
 class Rejection:
     """Why the server turned something down. `reason` is a refusal's, or what the ability gave `reject`."""
@@ -59,6 +68,7 @@ class Key:
         "local_runs",
         "owner",
         "peer",
+        "seen",
         "started",
         "system",
     )
@@ -80,6 +90,8 @@ class Key:
         self.label: Label = label or (id, None, 0, 0)
         self.owner: Activation | None = None
         """The activation whose later window this is."""
+        self.seen: int | None = None
+        """On the server, for a window with data: the time of the world that the client says it was showing."""
         self.started: list[Activation] = []
         self.local_runs: list[Activation] = []
         """The local abilities that it set off on a client. No server will ever check those."""
@@ -141,6 +153,9 @@ class Key:
     def reject(self, reason: str, detail: str = "") -> None:
         """Only the server decides."""
 
+    def commit_failed(self, reason: str, detail: str) -> None:
+        """A `commit` has failed under this key. The server rejects it, unless the client's failed too."""
+
 
 class Peer:
     """The other end of an actor's predictions. The server has one for each remote player, and she has one."""
@@ -151,6 +166,11 @@ class Peer:
         self.seed = seed
         self.draws: dict[str, int] = {}
         """For each ability, in how many windows the server has let it draw random numbers."""
+
+    @property
+    def time(self) -> int:
+        """The time that has passed on the player's timeline. It is the same at both ends."""
+        raise NotImplementedError
 
     def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
         """The clock for an effect that is being applied to one of the player's actors."""
@@ -192,6 +212,10 @@ class Peer:
     # The server's alone
 
     disconnect: Callable[[str], None]
+
+    def view(self) -> View:
+        """The client's, for the command that is running."""
+        raise NotImplementedError
 
     # A client's alone
 

@@ -14,6 +14,7 @@ from gas.effects.active import ActiveEffect
 from gas.effects.effect import Effect
 from gas.effects.timing import set_expiry
 from gas.prediction.keys import Key, Label, Origin
+from gas.prediction.messages import CommitFailed
 
 if TYPE_CHECKING:
     from gas.prediction.predictor import Predictor
@@ -65,6 +66,10 @@ class ClientKey(Key):
     def _draws_before(self, ability: str) -> int:
         guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
         return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+
+    def commit_failed(self, reason: str, detail: str) -> None:
+        if self.id:
+            self.peer.send(CommitFailed(self.id))
 
     def changed(self, slot: Slot) -> None:
         self.slots.add(slot)

@@ -16,6 +16,8 @@ class Limits:
     """Seconds by which a player's timeline may trail, or lead, her usual delay."""
     max_delay: float = 3.0
     """The longest round trip that the server takes as usual."""
+    max_rewind: float = 1.0
+    """Seconds by which the server looks back, at most, to judge an aim in the world that the player saw."""
     key_wait: float = 0.5
     """Seconds, on top of the usual delay, for which a window waits for its key, or a key for its window."""
     open_keys: int = 64
@@ -32,6 +34,8 @@ class Limits:
         for name, value in attrs.asdict(self).items():
             if not 0 < finite(name, value) <= 1e9:
                 raise UsageError(f"the limit {name} must be above 0 and at most a billion, not {value}")
+        if self.max_rewind > 1:
+            raise UsageError(f"the server remembers 1 s, so max_rewind cannot be {self.max_rewind:g}")
 
 
 class Allowance:

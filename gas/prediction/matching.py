@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from gas.abilities.activation import Activation
 from gas.abilities.windows import OpenWindow
-from gas.clock import Timer, to_flicks
+from gas.clock import FLICKS, Timer, to_flicks
 from gas.errors import DataError
 from gas.prediction import messages
 from gas.prediction.limits import Limits
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = tuple[Activation, int]
 """An activation, and the ordinal of one of its windows."""
+_TOLERATED_WAIT = FLICKS // 20
 
 
 class _Waiting(NamedTuple):
@@ -33,6 +34,7 @@ class _Early(NamedTuple):
 
     key: ServerKey
     data: object
+    since: int
     timeout: Timer
 
 
@@ -58,15 +60,16 @@ class WindowMatcher:
         if place not in self.early:
             self._take_from_queue(place)
         if place in self.early:
-            key, window.data, timeout = self.early.pop(place)
+            key, window.data, since, timeout = self.early.pop(place)
             self._clock.cancel(timeout)
+            self._report_wait(place, self._timeline.time - since)
             return self._enter(place, key)
         # The bound is for the activation and not for each window, or withholding keys would slow a channel.
         patience = self._bound() - (activation.debt or 0)
         if activation in self._abandoned or (patience <= 0 and not window.expects_data):
             return self._enter(place, None)
         timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
-        self._waiting[place] = _Waiting(window, activation.clock.now, timer)
+        self._waiting[place] = _Waiting(window, activation.clock.elapsed, timer)
         return None
 
     def forget(self, window: OpenWindow) -> None:
@@ -79,6 +82,7 @@ class WindowMatcher:
         key = ServerKey(
             timeline, command.key, system, self._codec.catalog._named["ability"].get(command.ability)
         )
+        key.seen = command.seen or None
         if activation is None:
             return timeline.turn_down(key, "not_active")
         place = (activation, command.ordinal)
@@ -94,7 +98,7 @@ class WindowMatcher:
         if place in self._waiting:
             return self._open_late(place, key, data)
         patience = self._bound() + self.late_by.get(activation, 0)
-        self.early[place] = _Early(key, data, self._after(patience, self._give_up, key))
+        self.early[place] = _Early(key, data, timeline.time, self._after(patience, self._give_up, key))
         return None
 
     def abandon(self, system: AbilitySystem, command: messages.Abandon) -> None:
@@ -104,14 +108,29 @@ class WindowMatcher:
             for place in [place for place in self._waiting if place[0] is activation]:
                 self._run_keyless(place)
 
+    def note_failed_commit(self, key: int) -> None:
+        for early in self.early.values():
+            early.key.failure_predicted |= early.key.id == key
+
+    def allow_for(self, skipped: int) -> None:
+        """The timeline has skipped forward, which leaves each running ability that far behind its client's copy."""
+        self.late_by = {activation: late + skipped for activation, late in self.late_by.items()}
+
     def close(self, activation: Activation) -> None:
         self._passed.pop(activation, None)
         self.late_by.pop(activation, None)
         self._abandoned.discard(activation)
         for place in [place for place in self.early if place[0] is activation]:
-            key, _, timeout = self.early.pop(place)
+            key, _, _, timeout = self.early.pop(place)
             self._clock.cancel(timeout)
             self._timeline.turn_down(key, "not_active")
+
+    def _report_wait(self, place: Place, flicks: int) -> None:
+        """A loop that began late may not run fast, so it would stay late. The client's copy pauses instead."""
+        activation, ordinal = place
+        timed = activation.debt is not None and activation in self.late_by
+        if timed and ordinal > 1 and flicks > _TOLERATED_WAIT:
+            self._timeline.notify(messages.Ahead(activation.system, activation.id, ordinal, flicks))
 
     def _skip_missed(self, window: OpenWindow) -> None:
         """Her copy can be woken more often than this one. A key that gave up long ago was for such a turn."""
@@ -146,7 +165,7 @@ class WindowMatcher:
         (window, since, _), activation = self._waiting[place], place[0]
         self.forget(window)
         if not window.expects_data:
-            activation.debt = (activation.debt or 0) + activation.clock.now - since
+            activation.debt = (activation.debt or 0) + activation.clock.elapsed - since
         window.data = data
         window.open_late(self._enter(place, key))
 

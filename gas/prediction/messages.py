@@ -43,6 +43,8 @@ class Window(NamedTuple):
     occurrence: int
     ordinal: int
     data: object
+    seen: int = 0
+    """With data: the time of the world that the client was showing. 0 is the command's own time."""
 
 
 class SendEvent(NamedTuple):
@@ -84,7 +86,15 @@ class Moment(NamedTuple):
     actor: int
 
 
-Command: TypeAlias = Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment
+class CommitFailed(NamedTuple):
+    """The client has predicted that a `commit` fails under this key, so the same failure is no rejection."""
+
+    under: int
+
+
+Command: TypeAlias = (
+    Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment | CommitFailed
+)
 
 # Notices, from the server. They travel in order with the state that they belong to.
 
@@ -143,6 +153,15 @@ class RanKeyless(NamedTuple):
     ordinal: int
 
 
+class Ahead(NamedTuple):
+    """A key had to wait for its window, since the server's copy of the ability is behind the client's."""
+
+    system: AbilitySystem
+    origin: Origin
+    ordinal: int
+    flicks: int
+
+
 class Drew(NamedTuple):
     """In how many accepted windows an ability has now drawn random numbers."""
 
@@ -151,4 +170,4 @@ class Drew(NamedTuple):
     windows: int
 
 
-Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless | Drew
+Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless | Ahead | Drew

@@ -1,53 +1,96 @@
-"""How far a player's timeline may be from the world's clock."""
+"""How fast a player's timeline may run, and when it is re-based.
+
+A client stamps its commands with its own time, and can lie about it. Its *delay* is the world's time less
+the latest stamp. While anything is timed on the timeline (a cooldown, a wait, a pawn's moves), two rules hold:
+
+1. **The timeline keeps the world's pace, give or take `max_lag`.** It follows the stamps, but never gets
+   `max_lag` further behind than it has been at its closest, nor `max_lag` closer than it has been at its
+   furthest. Past the first edge it runs empty ticks, and past the second the commands wait.
+2. **A delay that lasts is followed by re-basing, never by running.** If for half a second the delay stays
+   well away from the usual one, the timeline's clock is set back or forward by the difference. Its timers
+   move with it, so no time passes for any of them.
+
+The first rule is why lying does not pay: over any stretch, a cooldown or a walk gains or loses `max_lag` at
+most, whatever the stamps say. The second is why lag does not outlast its cause, and it cannot undo the first,
+since it changes only which stamp counts as now.
+
+While nothing is timed, there is nothing to gain, and the timeline simply follows each stamp. The edges follow
+by no more than the idle time that has passed, so that a moment between two cooldowns does not renew `max_lag`.
+"""
 
 from __future__ import annotations
 
-import math
-
-from gas.clock import to_flicks
+from gas.clock import FLICKS, to_flicks
 from gas.prediction.limits import Limits
+
+_REVIEW = FLICKS // 2
+"""For how long a delay must last. Jitter and loss only ever add to it, so the shortest in that time counts."""
+_TOLERATED_WAIT = FLICKS // 30
+"""Re-basing costs the player a correction, so commands that wait no longer than this are left to wait."""
 
 
 class Pace:
-    """The timeline follows the client's ticks, within `max_lag` of her usual delay.
+    __slots__ = (
+        "_idle_since",
+        "_lag",
+        "_longest",
+        "_peak",
+        "_review_at",
+        "_shortest",
+        "_tick",
+        "horizon",
+        "skipped",
+        "usual",
+    )
 
-    A client can lie about her time, so that must never pay. Her *delay* is the world's time less her
-    timeline's, and any fall in it is time gained. So the delay never falls more than `max_lag` below its
-    peak. The usual delay and the peak have to follow a route that changes, but they move only while nothing
-    is timed on her timeline, and by no more than the time that she spends so. Her moves do not count as timed, or
-    a slower route would never be followed; they limit the fall instead.
-    """
-
-    __slots__ = ("_idle_since", "_lag", "_longest", "_peak", "horizon", "usual")
-
-    def __init__(self, limits: Limits, now: int) -> None:
+    def __init__(self, limits: Limits, now: int, tick: int) -> None:
+        self.horizon = now
+        """The latest time that the client has reached, as far as the server believes."""
+        self.usual = 0
+        """The delay of the client's quickest commands. The timeline is at most `max_lag` further behind."""
+        self.skipped = 0
+        """How far re-basing has set the timeline's clock forward in all. It is a whole number of ticks."""
+        self._peak = 0
+        """The furthest that the timeline has been behind the world. It is at most `max_lag` closer."""
+        self._tick = tick
         self._lag = to_flicks(limits.max_lag)
         self._longest = to_flicks(limits.max_delay)
         self._idle_since: int | None = None
-        """None until she has first been heard."""
-        self._peak = self.usual = 0
-        self.horizon = now
-        """The latest time that the client has reached, as far as the server believes."""
+        """None until the client has first been heard."""
+        self._review_at: int | None = None
+        self._shortest = 0
+        """The shortest delay that has been heard for the review."""
 
-    def hear(self, claimed: int, world: int, busy: bool, most_fall: float = math.inf) -> None:
+    def hear(self, claimed: int, world: int, busy: bool) -> None:
+        """The client says that it has reached a time. `busy` is whether anything is timed on the timeline."""
         claimed = min(claimed, world)
         if claimed <= self.horizon and self._idle_since is not None:
             return
         self.horizon = max(self.horizon, claimed)
-        measured = min(world - self.horizon, self._longest)
+        delay = min(world - self.horizon, self._longest)
         if self._idle_since is None:
-            self.usual = self._peak = measured
+            self.usual = self._peak = delay
         elif not busy:
-            idle = world - self._idle_since
-            fall = int(min(idle, most_fall))
-            self.usual += max(-fall, min(idle, measured - self.usual))
-            self._peak = max(self.usual, self._peak - fall)
+            self._follow(delay, world - self._idle_since)
+        elif self._review_at is None:
+            self._review_at, self._shortest = world + _REVIEW, delay
+        else:
+            self._shortest = min(self._shortest, delay)
         self._idle_since = world
 
+    def review(self, world: int) -> None:
+        """Re-base, if the delay has used up half of the room for late commands, or makes them all wait."""
+        if self._review_at is not None and world >= self._review_at:
+            self._review_at = None
+            if not -_TOLERATED_WAIT <= self._shortest - self.usual <= self._lag // 2:
+                self._skip(self.usual - self._shortest)
+
     def note_busy(self, world: int, timeline: int) -> None:
+        """The timeline has reached this time, with something timed on it."""
         if self._idle_since is not None:
             self._idle_since = world
             self._peak = max(self._peak, min(world - timeline, self.usual + self._lag))
+            self.usual = min(self.usual, world - timeline)
 
     def earliest(self, world: int) -> int:
         """The time that the timeline must have reached by now."""
@@ -57,3 +100,17 @@ class Pace:
         """The time to run it to."""
         latest = min(world, world - self._peak + self._lag)
         return min(max(self.horizon, self.earliest(world)), latest)
+
+    def _follow(self, delay: int, idle: int) -> None:
+        # A delay that goes back to what it was undoes its re-basing first, so that `skipped` does not pile up.
+        low, high = sorted((0, -self.skipped))
+        self._skip(max(low, min(high, self.usual - delay)))
+        self.usual += max(-idle, min(idle, delay - self.usual))
+        self._peak = max(self.usual, self._peak - idle)
+        self._review_at = None
+
+    def _skip(self, flicks: int) -> None:
+        whole = int(flicks / self._tick) * self._tick
+        self.skipped += whole
+        self.usual -= whole
+        self._peak -= whole

@@ -41,6 +41,11 @@ class Predictor(Peer):
         self.open: dict[int, ClientKey] = {}
         self.activations: dict[AbilitySystem, dict[Origin, Activation]] = {}
         """For each of her actors, the activations that are running or may yet be heard of."""
+        self.skipped = 0
+        """How far the server has re-based the player's timeline."""
+        self.news = 0
+        """The server's time when it sent the latest state that has been applied."""
+        self._world = world
         self._limits = limits
         self._codec = codec
         self._send = send
@@ -49,6 +54,10 @@ class Predictor(Peer):
         self._steered: tuple[int, messages.Steer] | None = None
         # The other half is for what cannot be refused: the windows and ends of what is already running.
         self._allowance = Allowance(limits.commands_per_second / 2, self.runtime.clock.now)
+
+    @property
+    def time(self) -> int:
+        return self.runtime.clock.now - self.skipped
 
     def send(self, command: messages.Command) -> int:
         self.send_steering()
@@ -170,9 +179,8 @@ class Predictor(Peer):
         activation = window.activation
         system, (origin, _, occurrence) = activation.system, activation.id
         data, name = self._codec.encode(window.data), activation.rules.name
-        self.send(
-            messages.Window(self._last_key + 1, system.id, origin, name, occurrence, window.ordinal, data)
-        )
+        place = (system.id, origin, name, occurrence, window.ordinal)
+        self.send(messages.Window(self._last_key + 1, *place, data, 0 if data is None else self._seen()))
         key = self._open(system, activation.grant.ability, (*activation.id, window.ordinal), (activation.id,))
         key.owner = activation
         return key
@@ -192,6 +200,11 @@ class Predictor(Peer):
                 execute,
                 active,
             )
+
+    def _seen(self) -> int:
+        """The time of the world that this client shows. A level's things are drawn from poses, and not from state."""
+        scene = self._world._scene
+        return self.news if scene is None else scene._shown_time()
 
     def _at_limit(self, needs_key: bool) -> Refusal | None:
         if needs_key and len(self.open) >= self._limits.open_keys:

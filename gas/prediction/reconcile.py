@@ -70,6 +70,7 @@ class Reconciler:
         for system in spawned:
             self._runtime.call("on_spawn", on_spawn, system)
             system.world._spawned.tell(self._runtime, "on_spawn", system)
+        self._note_rejected(update, decided)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
         undone = self._undone(decided)
@@ -213,6 +214,20 @@ class Reconciler:
             else:
                 key.trace(self._runtime, "key.reject", reason=verdict.reason, detail=verdict.detail, **detail)
 
+    def _note_rejected(self, update: Update, decided: dict[ClientKey, Verdict]) -> None:
+        """Tell the activations that fall with a rejected key, even those that have ended here already."""
+        for key, verdict in decided.items():
+            if verdict.reason is not None:
+                begun = {it[:2] for it in update.notices if isinstance(it, messages.Started)}
+                cancelled = {it[:2] for it in update.notices if isinstance(it, messages.WasCancelled)}
+                for each in (*key.started, *filter(None, [key.owner])):
+                    if (each.system, each.id) in cancelled or not (
+                        each is key.owner or (each.system, each.id) in begun
+                    ):
+                        each.note_rejected()
+                for each in key.local_runs:
+                    each.note_rejected()
+
     def _cancel_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Activation]:
         """A body whose record has gone is over. Those that ended normally are left to hear the news first."""
         finished = []
@@ -309,6 +324,8 @@ class Reconciler:
                         each.end(cancelled=True, reason=notice.reason)
             elif isinstance(notice, messages.RanKeyless):
                 self._catch_up(notice)
+            elif isinstance(notice, messages.Ahead):
+                self._hold_back(notice)
             elif isinstance(notice, messages.Refused):
                 _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
         for each in followers:
@@ -320,6 +337,12 @@ class Reconciler:
         activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
         if activation is not None and activation.fiber and not isinstance(activation.fiber.task, Delay):
             activation.windows = max(activation.windows, notice.ordinal)
+
+    def _hold_back(self, notice: messages.Ahead) -> None:
+        """Lengthen the copy's next wait. The keys that it makes until then are early too, which is no news."""
+        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
+        if activation is not None and not activation.pause and notice.ordinal > activation.paused_after:
+            activation.pause = notice.flicks
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
         system = notice.system

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gas.prediction.keys import Key, Label
-from gas.prediction.messages import Drew, Verdict
+from gas.prediction.messages import CommitFailed, Drew, Verdict
 
 if TYPE_CHECKING:
     from gas.prediction.timeline import Timeline
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class ServerKey(Key):
-    __slots__ = ("verdict",)
+    __slots__ = ("failure_predicted", "verdict")
 
     peer: Timeline
 
@@ -22,6 +22,14 @@ class ServerKey(Key):
     ) -> None:
         super().__init__(peer, id, system, ability, label)
         self.verdict: Verdict | None = None
+        self.failure_predicted = False
+        """Whether the client has said that its own `commit` failed under this key."""
+
+    def commit_failed(self, reason: str, detail: str) -> None:
+        if self.peer.take_due(CommitFailed, lambda command: command.under == self.id):
+            self.failure_predicted = True
+        if not self.failure_predicted:
+            self.reject(reason, detail)
 
     def reject(self, reason: str, detail: str = "") -> None:
         if self.id and self.verdict is None:

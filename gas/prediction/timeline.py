@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gas.abilities.activation import Activation
 from gas.abilities.events import Event
 from gas.abilities.windows import OpenWindow
-from gas.clock import FLICKS, Clock
+from gas.clock import Clock, to_flicks
 from gas.effects.active import ActiveEffect
 from gas.errors import DataError
 from gas.prediction import messages
-from gas.prediction.keys import Key, Peer
+from gas.prediction.keys import Key, Peer, View
 from gas.prediction.limits import Limits
 from gas.prediction.matching import WindowMatcher
 from gas.prediction.messages import Command, Notice, Verdict
@@ -33,9 +32,6 @@ C = TypeVar("C", bound=Command)
 
 MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
-_STILL, _SIP = FLICKS // 2, FLICKS // 20
-"""One who can move catches up on her delay only once she has been still for so long, and by so much at a time.
-Otherwise she could save up time in a pause, and spend it on a dash."""
 
 
 class Timeline(Peer):
@@ -47,16 +43,17 @@ class Timeline(Peer):
     notify: Callable[[Notice], None]
     """Where notices for the player go."""
 
-    def __init__(self, world: World, name: str, seed: int, limits: Limits, codec: Codec) -> None:
+    def __init__(self, world: World, name: str, seed: int, limits: Limits, codec: Codec, tick: int) -> None:
         super().__init__(name, seed)
         self.runtime = runtime = world._runtime
         self.clock = Clock(runtime.fail, runtime.clock.now)
-        self.pace = Pace(limits, runtime.clock.now)
+        self.pace = Pace(limits, runtime.clock.now, tick)
         self.queue: deque[tuple[int, Command]] = deque()
         self.ran = 0
         """How many commands have been run."""
         self.verdicts: list[Verdict] = []
         self._world = world
+        self._tick = tick
         self._limits = limits
         self._codec = codec
         self._riders = 0
@@ -66,8 +63,6 @@ class Timeline(Peer):
         self._windows = WindowMatcher(self, limits, codec)
         self.beating = False
         """Whether one of the clock's timers is that of her moves."""
-        self.moved_at = -_STILL
-        """When, on the world's clock, a move last got her anywhere."""
         self._lateness = 0
         """By how much the running command missed its time."""
         self.running = False
@@ -80,20 +75,21 @@ class Timeline(Peer):
 
     @property
     def timed(self) -> bool:
-        """Whether anything other than her moves would gain by a fast clock."""
+        """Whether anything other than a pawn's moves is timed here."""
         return bool(self._riders) or self.clock.pending > self.beating
 
     def hear(self, claimed: int) -> None:
         """Her client says that it has reached this time."""
-        world = self.runtime.clock.now
-        most_fall = 0 if world - self.moved_at < _STILL else _SIP if self.beating else math.inf
-        self.pace.hear(claimed, world, self.timed or bool(self.queue), most_fall)
+        self.pace.hear(claimed, self.runtime.clock.now, self.busy)
 
-    def run(self, tick: int) -> None:
+    def run(self) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
         clock, queue, pace, world = self.clock, self.queue, self.pace, self.runtime.clock.now
+        pace.review(world)
+        if pace.skipped != clock.skipped:
+            self._rebase(pace.skipped - clock.skipped)
         self.running = True
-        if (overdue := pace.earliest(world) - tick) > clock.now:
+        if (overdue := pace.earliest(world) - self._tick) > clock.now:
             clock.run_until(overdue)
         goal = pace.goal(world)
         while queue and queue[0][0] <= max(goal, clock.now):
@@ -105,16 +101,23 @@ class Timeline(Peer):
                 self._lateness = clock.now - stamp
                 self._obey(command)
                 self._confirm_open()
-                if self.timed:
+                if self._riders or clock.pending:
                     pace.note_busy(world, clock.now)
                     goal = pace.goal(world)
         if goal > clock.now:
             clock.run_until(goal)
-        if self.timed:
+        if self._riders or clock.pending:
             pace.note_busy(world, clock.now)
         if self._open:
             self._confirm_open()
         self.running = False
+
+    def _rebase(self, flicks: int) -> None:
+        self.clock.skip(flicks)
+        self._windows.allow_for(max(0, flicks))
+        for actor in self._world._actors.values():
+            if actor._peer is self:
+                actor._touch()  # its effects now end at other stamps, which the client must be told
 
     def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
         """Take a command out of turn. A key that her client made at this very moment is among those due."""
@@ -136,6 +139,18 @@ class Timeline(Peer):
 
     # What the core tells and asks
 
+    @property
+    def time(self) -> int:
+        return self.clock.elapsed
+
+    def view(self) -> View:
+        """The client says how old its news was. It may be as old as one lost message can make it, and no more."""
+        key, limits, now = self.runtime.key, self._limits, self.clock.now
+        oldest = self.runtime.clock.now - to_flicks(limits.max_rewind)
+        said = key.seen if key is not None and key.peer is self and key.seen is not None else now
+        news = max(said, now - self.pace.usual - to_flicks(limits.max_lag), oldest)
+        return View(max(now, oldest), min(news, self.runtime.clock.now))
+
     def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
         key = runtime.key
         predicted = key is not None and key.id and key.peer is self
@@ -150,7 +165,7 @@ class Timeline(Peer):
         origin = key.origin_of(ability, activation.system) if key and net == "predicted" else None
         if key is not None and origin is not None:
             key.started.append(activation)
-            activation.clock, activation.began = self.clock, self.clock.now
+            activation.clock, activation.began = self.clock, self.clock.elapsed
             self._riders += 1
             self._windows.late_by[activation] = self._lateness
         else:
@@ -195,6 +210,9 @@ class Timeline(Peer):
 
     def _obey(self, command: Command) -> None:
         if isinstance(command, messages.Sync):
+            return
+        if isinstance(command, messages.CommitFailed):
+            self._windows.note_failed_commit(command.under)
             return
         system = self._world._actors.get(command.actor)
         if system is None or system._peer is not self:

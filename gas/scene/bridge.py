@@ -1,4 +1,4 @@
-"""A scene as the core and the network see it: a space to aim in, and a sender of poses."""
+"""A scene as the core and the network see it: what it hears of actors, and the poses that it sends."""
 
 from __future__ import annotations
 
@@ -6,57 +6,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gas.clock import FLICKS
-from gas.cues.cue import Vector
-from gas.effects.spec import Hit
 from gas.errors import DataError, UsageError
 from gas.prediction.keys import Peer
 from gas.results import DONE, Result
 from gas.scene.avatar import Avatar
+from gas.scene.level_space import LevelSpace
 from gas.scene.mover import Mover
-from gas.scene.pawns import Pawn
-from gas.scene.scene import Scene
-from gas.scene.vectors import step, vec3
 from gas.scene.venue import begin
 from gas.state.records import State
 from gas.system import AbilitySystem
 
 _POSES_PER_DATAGRAM = 24
-_DEEPEST = 10_000.0
-"""How far below an aim the ground is looked for."""
 
 
-class Bridge:
+class Bridge(LevelSpace):
     """A datagram is [tick, the owner's words, then an actor's id and a pose for each thing]."""
-
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-
-    # Targeting
-
-    def position(self, actor: AbilitySystem) -> Vector | None:
-        thing = self.scene.thing(actor)
-        return thing.eye if isinstance(thing, Pawn) else None if thing is None else thing.position
-
-    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        return self.scene.near(vec3(centre), radius)
-
-    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
-        contact = self.scene.trace(
-            vec3(start), vec3(end), ignore=[asker], rewind=self.scene.rewind_for(asker)
-        )
-        return None if contact is None else contact.hit
-
-    def ground(self, point: Vector) -> Vector | None:
-        x, y, z = point
-        pawns = [pawn.actor for pawn in self.scene.pawns]
-        floor = self.scene.trace((x, y, z + 1), (x, y, z - _DEEPEST), "move", ignore=pawns)
-        return floor.point if floor is not None and floor.normal[2] > 0.5 else None
-
-    def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
-        if (pawn := self.scene.pawn(actor)) is None:
-            return None
-        contact = self.scene.trace(pawn.eye, step(pawn.eye, pawn.forward, reach), ignore=[actor])
-        return step(pawn.eye, pawn.forward, reach if contact is None else max(0.01, contact.distance - 0.01))
 
     # Actors
 

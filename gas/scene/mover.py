@@ -51,6 +51,8 @@ class Word(NamedTuple):
     pawn: int
     placing: int
     """It counts possessions and teleports, and is negative if the last one turned her view."""
+    skipped: int
+    """How far the owner's timeline had been re-based, which can give a later word an earlier time."""
     motion: Motion
 
 
@@ -76,7 +78,7 @@ class Mover:
         self._saved: deque[Saved] = deque(maxlen=SAVED // scene._tick)
         self._word: Word | None = None
         self._word_time = -1
-        self._moving = False
+        self._moving = self._held = False
         self.consequences = Consequences(system, scene._levels._effects)
 
     @property
@@ -120,6 +122,7 @@ class Mover:
         """On the server, hold the pawn until the tick at which its owner will hear of it."""
         assert self.pawn is not None
         self._time = self._scene.world._clock.now // self._scene._tick * self._scene._tick
+        self._held = True
         self._placing = (abs(self._placing) + 1) * (-1 if turn else 1)
         self.launch = self.path = None
         if not self.system.is_local:
@@ -133,7 +136,7 @@ class Mover:
         if predicting:
             self.reconcile()
         pawn, self._beat = self.pawn, time
-        if pawn is None or pawn._motion is None or time <= self._time:
+        if pawn is None or pawn._motion is None or (time <= self._time and (predicting or self._held)):
             if predicting:
                 self._saved.append(Saved(Move(time, self.steering, Intent()), None))
             return
@@ -141,7 +144,7 @@ class Mover:
             Move(time, self.steering, self.avatar.intent(pawn), self.launch, self.path),
             pawn._motion,
         )
-        self.launch = self.path = None
+        self.launch, self.path, self._held = None, None, False
         motion = advance(before, move, self.avatar.handling, self, self._scene._tick)
         self._time, self.accelerating = time, not move.intent.frozen and any(move.steering[:2])
         if motion.half_height == move.intent.stance.half_height:
@@ -152,7 +155,7 @@ class Mover:
         if predicting:
             self._save(move, before, motion)
         elif motion != before or self.accelerating:
-            self._note_progress(pawn, before, motion)
+            self._note_progress(pawn, motion)
         volumes = self._volumes_met(before, motion, time)
         self._publish(volumes, self.avatar.doing(pawn))
 
@@ -173,10 +176,12 @@ class Mover:
     def word(self) -> tuple[object, ...]:
         assert self.pawn is not None
         assert self.pawn._motion is not None
+        assert isinstance(self.system._peer, Timeline)
         return (
             self._time // self._scene._tick,
             self.pawn.actor.id,
             self._placing,
+            self.system._peer.clock.skipped // self._scene._tick,
             *motion_out(self.pawn._motion),
         )
 
@@ -186,10 +191,8 @@ class Mover:
         if self._ran != self.system._peer.ran:
             self._ran, self.quiet = self.system._peer.ran, 0
 
-    def _note_progress(self, pawn: Pawn, before: Motion, motion: Motion) -> None:
+    def _note_progress(self, pawn: Pawn, motion: Motion) -> None:
         self.quiet = 0
-        if isinstance(self.system._peer, Timeline) and motion.position != before.position:
-            self.system._peer.moved_at = self._scene.world._clock.now
         if motion.mode != FLYING and not motion.base and motion.position[2] < self._scene.level._abyss:
             start = spawn_point(self._scene, self.avatar.start)
             pawn.teleport(start.at, start.yaw)
@@ -197,11 +200,11 @@ class Mover:
     # The owner's side
 
     def hear(self, fields: Sequence[Any]) -> None:
-        tick, pawn, placing, *motion = fields
-        word = Word(int(tick) * self._scene._tick, int(pawn), int(placing), motion_in(*motion))
-        newer = (abs(word.placing), word.time) > (abs(self._placing), self._word_time)
+        (time, pawn, placing, skipped, *motion), tick = fields, self._scene._tick
+        word = Word(int(time) * tick, int(pawn), int(placing), int(skipped) * tick, motion_in(*motion))
+        newer = (abs(word.placing), word.time - word.skipped) > (abs(self._placing), self._word_time)
         if newer and self.pawn is not None and word.pawn == self.pawn.actor.id:
-            self._word, self._word_time = word, word.time
+            self._word, self._word_time = word, word.time - word.skipped
             if word.placing != self._placing:
                 self.reconcile()
 
@@ -213,9 +216,7 @@ class Mover:
         if word.time > self._time and not placed:
             return  # she has yet to make that move
         self._word = None
-        while saved and saved[0].move.time < word.time:
-            saved.popleft()
-        guess = saved[0].result if saved and saved[0].move.time == word.time else None
+        guess = next((it.result for it in reversed(saved) if it.move.time == word.time), None)
         if placed:
             self._placing, self.ease, pawn._mover = word.placing, ZERO, self
             self._replay(pawn, word)
@@ -247,8 +248,10 @@ class Mover:
     def _replay(self, pawn: Pawn, word: Word) -> None:
         """Only `advance` runs, on what was saved, so no cue, notify or ability can fire again."""
         tick, motion, saved = self._scene._tick, word.motion, {it.move.time: it for it in self._saved}
-        self._saved.clear()
-        self._saved.append(Saved(Move(word.time, self.steering, Intent()), motion))
+        while self._saved and self._saved[-1].move.time >= word.time:
+            self._saved.pop()
+        answered = saved[word.time].move if word.time in saved else Move(word.time, Steering(), Intent())
+        self._saved.append(Saved(answered, motion))
         pawn._take(motion)
         self._time = word.time
         for time in range(max(word.time, self._beat - SAVED) + tick, self._beat + 1, tick):

@@ -213,6 +213,10 @@ class Pawn(Thing):
         return self.controller or self.actor
 
     @property
+    def _heard_until(self) -> int:
+        return self._trail.end
+
+    @property
     def _standing(self) -> tuple[float, float]:
         assert self._build.pawn is not None
         return self._build.pawn
@@ -290,9 +294,17 @@ class Pawn(Thing):
         )
 
     def _then(self, time: int, rewind: int) -> tuple[PawnPose, Vec3]:
-        """Platforms are not drawn behind, so they are put back by less."""
         pose = self._trail.at(self._scene.world._clock.now - rewind)[0] if rewind else self._state
-        return pose, self._feet(pose, time - max(0, rewind - self._scene._delay))
+        return pose, self._feet(pose, self._scene._platform_time(time, rewind))
+
+    def _aim_point(self, time: int, rewind: int) -> Vec3:
+        pose, (x, y, z) = self._then(time, rewind)
+        return (x, y, z + pose.eye)
+
+    def _nearest(self, point: Vec3, time: int, rewind: int) -> Vec3:
+        pose, (x, y, z) = self._then(time, rewind)
+        body = Capsule(self.radius, max(self.radius, pose.half_height))
+        return Solid(body, (x, y, z + body.half_height))._nearest(point)
 
     def _hitboxes(self, pose: PawnPose) -> tuple[Hitbox, ...]:
         return self._kind.hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)

@@ -51,6 +51,8 @@ class Queries:
 
     world: World
     level: Level
+    _delay: int
+    """How far behind its clock a client draws what the server moves."""
     _grid: Grid
     _things: dict[int, Thing]
     _gone: dict[int, Vec3]
@@ -67,7 +69,7 @@ class Queries:
         rewind: float = 0.0,
         among: Iterable[Thing | Solid] | None = None,
     ) -> Contact | None:
-        """The first thing on a line. On the server, `rewind` puts pawns where they were that many seconds ago.
+        """The first thing on a line. On the server, `rewind` puts things where they were that many seconds ago.
 
         With `among`, only those things and solids of the level are looked at, as a broad phase picked them.
         """
@@ -137,6 +139,10 @@ class Queries:
             return runtime.running.activation.clock.now
         peer = runtime.key and runtime.key.peer
         return peer.clock.now if isinstance(peer, Timeline) else runtime.clock.now
+
+    def _platform_time(self, time: int, rewind: int) -> int:
+        """A client draws platforms at its own time, with no delay. A player's timeline is that time already."""
+        return time if time < self.world._clock.now else time - max(0, rewind - self._delay)
 
     def _platform(self, base: int, time: int) -> Vec3:
         return self._things[base]._position_at(time) if base in self._things else self._gone.get(base, ZERO)

@@ -350,11 +350,10 @@ class Scene(Queries):
             self._record()  # a server does it once its players have moved too
 
     def _record(self) -> list[Thing]:
-        """End the authority's tick: remember where pawns are, and give the things that are due to be reported."""
+        """End the authority's tick: remember where things are, and give the things that are due to be reported."""
         now = self.world._clock.now
         for thing in self._stirred:
-            if isinstance(thing, Pawn):
-                thing._remember(now)
+            thing._remember(now)
         if now % self._interval:
             return []
         for thing, quiet in tuple(self._stirred.items()):

@@ -51,6 +51,16 @@ class Solid:
         """Whether any of a line is inside it, whatever it blocks."""
         return self._pierce(start, unit(sub(end, start)), math.dist(start, end) + _HAIR) is not None
 
+    def _nearest(self, point: Vec3) -> Vec3:
+        """Its point that is nearest to another. Near a ramp's edges it is a little further off than need be."""
+        if isinstance(self.shape, Ball | Capsule):
+            axis, spine = rotate(UP, self.rotation), self.shape.half_height - self.shape.radius
+            core = step(self.position, axis, max(-spine, min(spine, dot(sub(point, self.position), axis))))
+            return step(core, unit(sub(point, core)), min(self.shape.radius, math.dist(point, core)))
+        for normal, offset in self._planes * 3:
+            point = step(point, normal, min(0.0, offset - dot(normal, point)))
+        return point
+
     @cached_property
     def _planes(self) -> list[Plane]:
         turned = ((rotate(normal, self.rotation), offset) for normal, offset in self.shape._planes())

@@ -14,7 +14,7 @@ from gas.errors import UsageError, check_choice, finite
 from gas.files import FieldError, number
 from gas.scene.level import Placed
 from gas.scene.motion import LOOSE
-from gas.scene.poses import RigidPose, Track
+from gas.scene.poses import MEMORY, RigidPose, Track
 from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid, around, miss
@@ -86,6 +86,8 @@ class Thing:
         """No part of it is farther than this from `_centre`, on any player's timeline."""
         self._rigid: Rigid | None = None
         self._solid: Solid | None = None
+        self._moved_at = -MEMORY
+        """On the authority, the last tick in which it moved."""
         self._start()
 
     def __repr__(self) -> str:
@@ -162,6 +164,9 @@ class Thing:
         if not (solids := self._solids(channel, self._scene._now(), 0)):
             return None
         slack = self._journey[0].speed * rewind if self._journey else 0.0
+        if rewind and self._has_a_past:
+            poses = self._track.since(self._scene.world._clock.now - to_flicks(rewind))
+            slack = self._radius + max(math.dist(pose.position, self._centre) for pose in poses)
         return around(*solids[0].bounds, (slack, slack, slack))
 
     def set_blocks(self, channels: Iterable[Channel]) -> None:
@@ -218,6 +223,16 @@ class Thing:
         """The actor that a query reports."""
         return self.actor
 
+    @property
+    def _heard_until(self) -> int:
+        """On a client, the time of the latest pose that has come."""
+        return self._track.end
+
+    @property
+    def _has_a_past(self) -> bool:
+        """Whether a query that looks back may find it elsewhere, other than along a route."""
+        return self._journey is None and self._scene.world._clock.now - self._moved_at < MEMORY
+
     def _start(self) -> None:
         pose = RigidPose.unpacked(self._rested[1])
         self._track = Track(self._rested[0] * self._scene._tick, pose)
@@ -242,7 +257,7 @@ class Thing:
             self._centre, self._spread = self._position_at(now), self._radius + self._journey[0].speed
             return self.arrival > 0 or self._journey[1] + to_flicks(self._journey[0].duration + 1) > now
         if self.actor.is_authority:
-            return self in self._scene._stirred
+            return self in self._scene._stirred or self._has_a_past
         pose, self._velocity = self._track.at(now - self._scene._delay)
         self._show(pose)
         return self._track.end >= now - self._scene._delay
@@ -254,6 +269,10 @@ class Thing:
         self._show(pose)
         self._scene._stir(self)
 
+    def _remember(self, now: int) -> None:
+        self._moved_at = now
+        self._track.add(now, self._pose, self._scene._tick, held=True)
+
     def _packed(self) -> bytes:
         return self._pose.packed()
 
@@ -264,15 +283,32 @@ class Thing:
 
     def _miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
         """By at least how much a line misses it, as it was so long ago. It is quick, and may be far too low."""
-        return miss(start, heading, reach, self._centre, self._spread)
+        centre = self._pose_then(0, rewind).position if rewind and self._has_a_past else self._centre
+        return miss(start, heading, reach, centre, self._spread)
+
+    def _pose_then(self, time: int, rewind: int) -> RigidPose:
+        if self._journey is not None:
+            return RigidPose(self._position_at(self._scene._platform_time(time, rewind)), self.rotation)
+        if rewind and self._has_a_past:
+            return self._track.at(self._scene.world._clock.now - rewind)[0]
+        return self._pose
+
+    def _aim_point(self, time: int, rewind: int) -> Vec3:
+        """Where targeting takes it to be."""
+        return self._pose_then(time, rewind).position
+
+    def _nearest(self, point: Vec3, time: int, rewind: int) -> Vec3:
+        """The point of its body that is nearest to another, whatever it blocks."""
+        pose, shape = self._pose_then(time, rewind), self._build.shape
+        return pose.position if shape is None else Solid(shape, *pose)._nearest(point)
 
     def _solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
         shape = self._build.shape
         if shape is None or channel not in self._blocks:
             return ()
-        position = self._position_at(time - max(0, rewind - self._scene._delay))
-        if self._solid is None or self._solid.position != position:
-            rotation = UNROTATED if abs(self.rotation[0]) == 1 else self.rotation
+        position, rotation = self._pose_then(time, rewind)
+        rotation = UNROTATED if abs(rotation[0]) == 1 else rotation
+        if self._solid is None or self._solid.position != position or self._solid.rotation != rotation:
             self._solid = self._piece(shape, position, rotation)
         return (self._solid,)
 

@@ -38,6 +38,7 @@ class Rebuild:
         self._clocks = {active: active._clock for active in effects.active}
         self._tags = dict(tags.held)
         self._arrived: list[AttributeSet] = []
+        self._lost_a_set = False
         self._spread: Iterable[Slot] = ()
         self._grants = [grant for grant in abilities if grant.usable]
         for active in effects.active:
@@ -113,6 +114,7 @@ class Rebuild:
             active._expiry = _carry_over(active._expiry, expiry, clock)
             active._tick = _carry_over(active._tick, tick, clock)
         self.system._abilities.spare = None
+        self.system.world._note_move(self.system)
 
     def announce_values(self, cause: str, undone: Container[Slot] = ()) -> None:
         """New sets, and then effects that came or changed, attributes and tags, as in an application."""
@@ -138,6 +140,8 @@ class Rebuild:
             system._cues.sync(place)
         for active in reversed(self.timers):
             system._effects.announce(active)
+        if self._lost_a_set:
+            system._tell_losses()
         abilities = system._abilities
         orphans = [each for each in abilities.active if each.local and each.grant not in abilities]
         abilities.end_all(orphans, "revoked")
@@ -151,6 +155,7 @@ class Rebuild:
         attributes = self.system._attributes
         for home in [home for home in attributes.sets if type(home) not in state.sets]:
             attributes.discard(home)
+            self._lost_a_set = True
         kept = set(attributes.sets)
         present = {type(home) for home in kept}
         attributes.add([kind for kind in state.sets if kind not in present], hide_private=not audience.owner)

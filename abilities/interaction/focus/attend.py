@@ -24,7 +24,11 @@ class Attend(gas.Ability):
         requests, controls, focus = parts.requests, parts.controls, parts.focus
         scene.part(Steward)
 
+        running = True
+
         def detect() -> None:
+            if not running:
+                return
             owner.world.after(parts.settings.interval, detect)
             focus.scan()
             controls.follow_focus()
@@ -46,6 +50,7 @@ class Attend(gas.Ability):
             with self.uncancellable():
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
+            running = False
             requests.close()
             focus.clear()
             raise

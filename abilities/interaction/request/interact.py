@@ -134,7 +134,11 @@ class KeepReach(gas.Ability):
         Scene.of(owner).part(Steward)
         judge.grants.open()
 
+        running = True
+
         def refresh() -> None:
+            if not running:
+                return
             owner.world.after(interval, refresh)
             if judge.session is None:  # while one request runs, she can start no other
                 judge.grants.refresh()
@@ -145,5 +149,6 @@ class KeepReach(gas.Ability):
             with self.uncancellable():
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
+            running = False
             judge.grants.close()
             raise

@@ -13,6 +13,7 @@ from gas.lab.checker.deeds import DOES, blame, does
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.source import CLIENT, SERVER, Role, barred
 from gas.lab.checker.witness import Deed, Run
+from gas.targeting import Aimed
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
@@ -110,6 +111,8 @@ class _Twins:
         mine, servers = self._mine, self._servers
         if mine.activation.began != servers.activation.began or mine.activation.id[0] < 0:
             return False
+        if any(one != other for one, other in zip(_targets(mine), _targets(servers), strict=False)):
+            return False
         origin, own = self._lab._origin / FLICKS, f"{mine.machine}:"
         start, end = mine.deeds[0].time - origin - _NEWS_STAYS_FRESH, servers.ended_at / FLICKS - origin
         caused = {deed.time - origin for deed in servers.deeds}
@@ -119,6 +122,11 @@ class _Twins:
                 if event.kind == "key.reject" or not (hers or event.kind in ("ability.end", "finding")):
                     return False
         return True
+
+
+def _targets(run: Run) -> list[object]:
+    results = (deed.subject.result for deed in run.deeds if isinstance(deed.subject, Aimed))
+    return [it if isinstance(it, str) else {actor.id for actor in it.actors} for it in results]
 
 
 def _never_on_the_server(run: Run, deed: Deed) -> Finding:

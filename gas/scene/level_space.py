@@ -1,0 +1,94 @@
+"""A scene as a `Space` to aim in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from gas.clock import FLICKS, to_flicks
+from gas.cues.cue import Vector
+from gas.effects.spec import Hit
+from gas.scene.scene import Scene
+from gas.scene.solids import around
+from gas.scene.things import Thing
+from gas.scene.vectors import step, vec3
+from gas.system import AbilitySystem
+
+_DEEPEST = 10_000.0
+"""How far below an aim the ground is looked for."""
+
+
+class LevelSpace:
+    """A player stands for the pawn that it possesses, and is at that pawn's eye."""
+
+    _precision = 3.0
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._viewer: AbilitySystem | None = None
+        self._rewind = 0
+
+    def position(self, actor: AbilitySystem) -> Vector | None:
+        thing = self.scene.thing(actor)
+        return None if thing is None else thing._aim_point(*self._when(thing))
+
+    def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
+        point = vec3(centre)
+        touching = [
+            thing._target
+            for thing in self.scene._grid.within(around(point, point, (radius, radius, radius)))
+            if math.dist(thing._nearest(point, *self._when(thing)), point) <= radius
+        ]
+        return sorted(touching, key=lambda actor: actor.id)
+
+    def nearest(self, actor: AbilitySystem, point: Vector) -> Vector:
+        thing = self.scene.thing(actor)
+        assert thing is not None
+        return thing._nearest(vec3(point), *self._when(thing))
+
+    def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+        return self._first(asker, start, end, [asker])
+
+    def wall(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
+        """A door or a crate is cover too."""
+        return self._first(asker, start, end, self._characters())
+
+    def ground(self, point: Vector) -> Vector | None:
+        x, y, z = point
+        above, below, rewind = (x, y, z + 1), (x, y, z - _DEEPEST), self._rewind / FLICKS
+        floor = self.scene.trace(above, below, "move", ignore=self._characters(), rewind=rewind)
+        return floor.point if floor is not None and floor.normal[2] > 0.5 else None
+
+    def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
+        if (pawn := self.scene.pawn(actor)) is None:
+            return None
+        contact = self.scene.trace(pawn.eye, step(pawn.eye, pawn.forward, reach), ignore=[actor])
+        return step(pawn.eye, pawn.forward, reach if contact is None else max(0.01, contact.distance - 0.01))
+
+    def _shown_time(self) -> int:
+        """When poses are late, things are drawn at the last that came."""
+        drawn = self.scene.world._clock.now - self.scene._delay
+        return min(drawn, max((thing._heard_until for thing in self.scene._watched), default=drawn))
+
+    @contextmanager
+    def _rewinding(self, viewer: AbilitySystem, time: int) -> Iterator[None]:
+        self._viewer, self._rewind = viewer, self.scene.world._clock.now - time
+        try:
+            yield
+        finally:
+            self._viewer, self._rewind = None, 0
+
+    def _when(self, thing: Thing) -> tuple[int, int]:
+        """The time and the rewind at which to look at a thing. The viewer predicts its own pawn."""
+        return self.scene._now(), 0 if thing._target is self._viewer else self._rewind
+
+    def _first(
+        self, asker: AbilitySystem, start: Vector, end: Vector, ignore: list[AbilitySystem]
+    ) -> Hit | None:
+        rewind = to_flicks(self.scene.rewind_for(asker)) if self._viewer is None else self._rewind
+        contact = self.scene.trace(vec3(start), vec3(end), ignore=ignore, rewind=rewind / FLICKS)
+        return None if contact is None else contact.hit
+
+    def _characters(self) -> list[AbilitySystem]:
+        return [pawn.actor for pawn in self.scene.pawns]
