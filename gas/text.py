@@ -2,40 +2,40 @@
 
 from __future__ import annotations
 
-import codecs
+import math
 import stat
 from os import PathLike
 from pathlib import Path
 
+import charset_normalizer
+
 from gas.errors import FileError
 
-# UTF-32's little-endian mark begins with UTF-16's, so it must be tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
-    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
-    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
-    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+class NotTextError(FileError):
+    """A file's bytes are not text in any encoding that gas reads."""
 
 
 def read_text(path: str | PathLike[str], *, max_bytes: int) -> str:
-    """Give the text of a UTF-8 or UTF-16 file, without its byte order mark and with `\\n` for each line end.
+    """Give the text of a UTF-8, UTF-16 or Windows-1252 file, with no byte order mark and `\\n` for each line end.
 
     A file that cannot be read, is not such text, or is larger than `max_bytes` is a `FileError`.
     """
     data = _read_bytes(path, max_bytes)
-    encoding = _encoding_of(data)
-    try:
-        text = _normalise(data.decode(encoding))
-    except UnicodeDecodeError as error:
-        line = _normalise(data[: error.start].decode(encoding)).count("\n") + 1
-        cause = f"this is not {encoding} text (byte 0x{data[error.start]:02X}); save the file as UTF-8"
-        raise FileError(path, cause, line) from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise FileError(path, "this is not text (it holds a zero byte); save the file as UTF-8", line)
-    return text
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # With no threshold, the library gives every reading that decodes. Its own `best()` takes some short UTF-8,
+    # such as a table with a row named "€", for Windows-1252, and some Windows-1252 for UTF-16.
+    texts = (it for it in readings if "\0" not in str(it))
+    best = min(texts, key=lambda it: (it.encoding != "utf_8", it.encoding != "cp1252"), default=None)
+    # Nearly any even number of bytes decodes as UTF-16, but a real file has a zero in each comma and line end.
+    if best is None or (best.encoding in ("utf_16_le", "utf_16_be") and data.count(0) < 2):
+        cause = "this is not UTF-8, UTF-16 or Windows-1252 text, or it is damaged; save the file as UTF-8"
+        raise NotTextError(path, cause)
+    return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_bytes(path: str | PathLike[str], max_bytes: int) -> bytes:
@@ -58,19 +58,3 @@ def _read_bytes(path: str | PathLike[str], max_bytes: int) -> bytes:
     if len(data) > max_bytes:
         raise FileError(path, f"the file is larger than the limit of {max_bytes:,} bytes")
     return data
-
-
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in its ASCII characters, half of whose bytes are zero. A few stray
-    # zeros are damage to a UTF-8 file, which must not be read as a page of Chinese.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if abs(even - odd) * 32 > len(data) and even + odd > 1:
-        return "UTF-16-BE" if even > odd else "UTF-16-LE"
-    return "UTF-8"
-
-
-def _normalise(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,4 +1,6 @@
 import os
+import random
+import subprocess
 import sys
 
 import pytest
@@ -31,7 +33,27 @@ def test_every_way_of_saving_gives_the_same_text(path, encoding, mark, newline):
 
 def test_utf_32_is_not_taken_for_utf_16(path):
     path.write_bytes(("\ufeff" + TEXT).encode("utf-32-le"))
-    assert read_text(path, max_bytes=1000) == TEXT
+    assert "save the file as UTF-8" in refusal(path).cause
+
+
+def test_valid_utf_8_is_never_misread(path):
+    chance = random.Random(0)
+    blocks = [0x20, 0xA0, 0x100, 0x300, 0x390, 0x410, 0x5D0, 0x620, 0xE00, 0x2000, 0x3040, 0x4E00, 0xAC00]
+    blocks += [0xE000, 0x1F600]
+    frames = ["{}", "---,1,5\n{},10,20\n", 'name = "{}"', "# coding: cp1252\n{}\n", "x = 1\n" * 600 + "{}"]
+    for _ in range(3000):
+        mixed = chance.sample(blocks, chance.randint(1, 3))
+        letters = [
+            chr(chance.choice(mixed) + chance.randrange(96)) for _ in range(chance.choice([1, 2, 5, 30]))
+        ]
+        text = chance.choice(frames).format("".join(letters))
+        path.write_bytes(text.encode(chance.choice(["utf-8", "utf-8", "utf-8-sig"])))
+        assert read_text(path, max_bytes=10_000) == text
+
+
+def test_importing_gas_does_not_load_the_decoder():
+    code = "import sys, gas; sys.exit('charset_normalizer' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_an_empty_file_is_empty_text(path):
@@ -39,23 +61,28 @@ def test_an_empty_file_is_empty_text(path):
     assert read_text(path, max_bytes=1000) == ""
 
 
-def test_a_legacy_code_page_is_refused_at_its_first_odd_line(path):
-    path.write_bytes("one\r\ntwo\r\ncafé\r\n".encode("cp1252"))
-    error = refusal(path)
-    assert error.line == 3
-    assert "not UTF-8 text (byte 0xE9)" in error.cause
+@pytest.mark.parametrize("end", ["", "\n"])
+@pytest.mark.parametrize("word", ["Résistance", "Größe", "Daño", "Épée", "Poção", "5 €", "“big”", "ÄÖÜ", "é"])
+def test_windows_1252_is_read(path, word, end):
+    text = f"---,1,5\n{word},10,20{end}"
+    path.write_bytes(text.encode("cp1252"))
+    assert read_text(path, max_bytes=1000) == text
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_bytes_of_no_known_encoding_are_refused(path, end):
+    path.write_bytes(f"name = '一刀両断、最大の一撃'{end}".encode("shift_jis"))
+    assert "not UTF-8, UTF-16 or Windows-1252" in refusal(path).cause
 
 
 def test_utf_16_that_is_cut_short_is_refused(path):
     path.write_bytes("one\ntwo".encode("utf-16")[:-1])
-    assert refusal(path).line == 2
+    assert "save the file as UTF-8" in refusal(path).cause
 
 
 def test_a_stray_zero_byte_does_not_turn_a_file_into_utf_16(path):
     path.write_bytes(b"one\ntw\0\n")
-    error = refusal(path)
-    assert error.line == 2
-    assert "zero byte" in error.cause
+    assert "damaged" in refusal(path).cause
 
 
 def test_a_file_may_reach_the_limit_but_not_pass_it(path):

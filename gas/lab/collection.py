@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from gas.errors import FileError
-from gas.text import read_text
+from gas.text import NotTextError, read_text
 
 _MAX_BYTES = 2**24
 _SIGNS = re.compile(r"""^[ \t\["']*(load|duration|players|actors|step|expect)["' \t]*[].=]""", re.MULTILINE)
@@ -26,15 +26,13 @@ def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
 
 
 def is_scenario(path: Path) -> bool:
-    """Judged by its keys and without parsing, so that a scenario with broken TOML fails and is not passed by."""
+    """Judged by its keys and without parsing, so that one with broken TOML or text fails and is not passed by."""
     if path.name == "pyproject.toml":
         return False
     try:
         text = read_text(path, max_bytes=_MAX_BYTES)
     except FileError as error:
-        if error.line is None:
-            return False
-        text = path.read_text("latin-1")
+        return isinstance(error, NotTextError)
     return len(set(_SIGNS.findall(text))) >= 2
 
 

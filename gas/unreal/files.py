@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from gas.errors import FileError, UsageError
-from gas.text import read_text
+from gas.text import NotTextError, read_text
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 10_000
@@ -43,9 +43,9 @@ def read_config_folder(folder: str) -> Iterator[tuple[str, str]]:
             continue
         try:
             text = read(path)
-        except FileError as error:
-            # Only a fault of encoding has a line. It does no harm in a file of other settings.
-            if error.line is None or _mentions_tags(path):
+        except NotTextError:
+            # A file of other settings may be in any code page.
+            if _mentions_tags(path):
                 raise
         else:
             yield path, text

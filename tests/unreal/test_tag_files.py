@@ -127,10 +127,18 @@ def test_a_config_folder_is_read_whole_and_its_other_files_do_no_harm(write, tmp
     assert unreal.load_tags(tmp_path).resolve("Old") == "B"
 
 
-def test_an_undecodable_tag_file_in_a_folder_is_reported(write, refused, tmp_path):
+def test_a_tag_file_in_windows_1252_keeps_its_accents(write, tmp_path):
+    write("Tags/French.ini", LIST + tag("B", comment="été"), "cp1252")
+    assert unreal.load_tags(tmp_path).comment("B") == "été"
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_an_undecodable_file_in_a_folder_is_reported_only_if_it_lists_tags(write, refused, tmp_path, end):
     write("DefaultGameplayTags.ini", SETTINGS + tag("A"))
-    path = write("Tags/French.ini", LIST + tag("B", comment="été"), "cp1252")
-    assert refused(unreal.load_tags, tmp_path, "not UTF-8", 2).path == str(path)
+    write("DefaultGame.ini", f"[Project]\nCompany=毒、炎{end}", "shift_jis")
+    assert names(tmp_path) == ["A"]
+    path = write("Tags/Japanese.ini", LIST + tag("B", comment="毒、炎") + end, "shift_jis")
+    assert refused(unreal.load_tags, tmp_path, "not UTF-8", None).path == str(path)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
