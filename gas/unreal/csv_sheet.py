@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 
 from gas.errors import FileError
+from gas.unreal.header import find_header, is_comment_row
 from gas.unreal.names import loose, quote
 from gas.unreal.sheet import NAME_HEADINGS, Cell, Row, Sheet, check_headings, check_size
 
 _DECLARATION = re.compile(r'"?sep=([\t,;|])[",;\t ]*$', re.IGNORECASE | re.MULTILINE)
-_QUOTED = re.compile(r'"[^"]*"')
 
 
 def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
@@ -20,14 +19,18 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
     declared = _DECLARATION.match(text)
     if declared:
         text = text[declared.end() :]  # the line's end stays, and keeps the count of lines
-    separator = declared[1] if declared else _separator_of(text)
-    records = list(_records(path, text, separator))
+    lines = text.split("\n")
+    above, separator = find_header(lines, declared[1] if declared else None, columns)
+    records = list(_records(path, [""] * above + lines[above:], separator))
     if not records:
         raise FileError(path, "the file is empty")
-    margin = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in records)
-    (header_line, header), *body = ((line, cells[margin:]) for line, cells in records)
+    (header_line, header), *body = records
     while not header[-1]:
         header.pop()
+    # The table starts at the first column with a value in it, but keeps a column each for names and values.
+    starts = (next(index for index, cell in enumerate(cells) if cell) for _, cells in body or records)
+    margin = min(max(0, len(header) - 2), *starts)
+    header, body = header[margin:], [(line, cells[margin:]) for line, cells in body]
     check_headings(path, ((heading, header_line) for heading in header if heading), columns)
     keys = [loose(heading) for heading in header]
     is_header = loose(columns[0]) in keys if columns else len(header) > 1
@@ -39,10 +42,6 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
 
     rows = []
     for line, cells in body:
-        # Where every cell is read, there is no telling which of them a short row has lost.
-        if not columns and len(cells) < len(header):
-            cause = f"this row has {len(cells)} of {len(header)} cells; leave a cell empty if it has no value"
-            raise FileError(path, cause, line)
         name, found = "", {}
         for index, cell in enumerate(cells):
             if index == names:
@@ -58,23 +57,18 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
     return Sheet(path, rows, separator, tuple(header), header_line)
 
 
-def _separator_of(text: str) -> str:
-    """Judge by the header. A comma comes last, since beside another separator it is a decimal mark."""
-    header = _QUOTED.sub("x", next((line for line in io.StringIO(text) if line.strip()), ""))
-    return next((mark for part in (header.strip(), header) for mark in "\t;|," if mark in part), ",")
-
-
-def _records(path: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Give each row that holds anything, with the line on which it starts."""
-    lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _records(path: str, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Give each row that is not empty or a comment, with the line on which it starts."""
+    ended = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     line, count = 1, 0
     try:
         for record in reader:
-            if "".join(record).strip():
+            cells = [cell.strip() for cell in record]
+            if any(cells) and not (count and is_comment_row(cells)):
                 count += len(record)
                 check_size(path, count, line)
-                yield line, [cell.strip() for cell in record]
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         fault = "an overlong cell" if "field limit" in str(error) else "a stray or unclosed quote"

@@ -83,3 +83,8 @@ def test_a_bad_row_is_reported_with_its_line(write, refused, text, cause, line):
 def test_starting_values_are_asked_of_a_class(write):
     with pytest.raises(UsageError, match="attribute set's class"):
         unreal.load_attributes(write("Attributes.csv", CSV)).starting_values(Vitals())
+
+
+def test_an_attribute_table_may_have_a_title(write):
+    path = write("Attributes.csv", "Base values, tuned\n\n;---;BaseValue\n;Vitals.Health;1,5\n")
+    assert unreal.load_attributes(path)["Vitals.Health"].base_value == 1.5

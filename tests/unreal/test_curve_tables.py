@@ -24,6 +24,7 @@ FORMS = {
     "a declared separator": "sep=;\n" + CSV.replace(",", ";"),
     "spaces around cells": CSV.replace(",", " , "),
     "empty rows and columns": "\n,,\n" + "".join(f",{line},,\n\n" for line in CSV.splitlines()) + ",,,\n",
+    "an empty first column with a heading": "Notes" + "".join(f",{line}\n" for line in CSV.splitlines()),
     "a typographic minus": CSV.replace("-1", "\u22121"),
     "full-width digits": CSV.replace("12.5", "\uff11\uff12\uff0e\uff15"),
     "thousands commas": CSV.replace("1e3", '"1,000.00"'),
@@ -54,6 +55,54 @@ def test_the_caller_chooses_the_interpolation(write):
 
 def test_an_empty_cell_is_no_key(write):
     assert unreal.load_curves(write("Curves.csv", "---,1,2,3,4\nA,1,,3,"))["A"].levels == (1, 3)
+
+
+def test_a_row_that_stops_early_has_fewer_keys(write):
+    curves = unreal.load_curves(write("Curves.csv", "---,1,5,10\nHealth,10,20,30\nArmor,1,2"))
+    assert curves["Armor"] == Curve({1: 1, 5: 2})
+
+
+def test_a_table_in_windows_1252_loads(write):
+    assert list(unreal.load_curves(write("Curves.csv", "---,1\r\nRésistance,5\r\n", "cp1252"))) == [
+        "Résistance"
+    ]
+
+
+@pytest.mark.parametrize("form", [form for form in FORMS if form not in ("json", "a declared separator")])
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Balance sheet",
+        "Balance sheet,,,\n,,,",
+        "Damage, by level",
+        '"Big" numbers',
+        '"Two\nlines",,',
+        "# tuned by hand; ask Ann, or Bob\n// draft",
+        "; draft",
+    ],
+)
+def test_a_title_or_a_comment_above_the_header_is_passed_over(write, above, form):
+    assert unreal.load_curves(write("Curves.csv", f"{above}\n{FORMS[form]}")) == CURVES
+
+
+@pytest.mark.parametrize("above", ["Season,2024", "Author,Ann,draft", "# ---,1,2,3"])
+def test_any_cells_may_stand_above_a_header_that_is_marked(write, above):
+    assert unreal.load_curves(write("Curves.csv", f"{above}\n{CSV}")) == CURVES
+
+
+def test_a_comment_between_the_rows_is_passed_over(write):
+    assert (
+        unreal.load_curves(write("Curves.csv", CSV.replace("\nDamage.Ice", "\n# cold,,\nDamage.Ice")))
+        == CURVES
+    )
+
+
+@pytest.mark.parametrize(
+    "header", ["#,1", ",1", ",Value", "# Stat,Value", "Stats\nStat,Value", "Stat, Value"]
+)
+def test_a_short_header_is_not_taken_for_a_title(write, header):
+    curves = unreal.load_curves(write("Curves.csv", f"{header}\nReach,150\nSpeed,2"))
+    assert {name: curve(1) for name, curve in curves.items()} == {"Reach": 150, "Speed": 2}
 
 
 def test_one_column_under_a_word_is_a_table_of_constants(write):
@@ -93,7 +142,7 @@ def test_a_mark_that_might_group_thousands_is_not_guessed_at(write, refused, tex
         ("---,1,2\nA,1,1_0", "not a number", 2),
         ("---;1;2\nA;1;12.500.002", "thousands separators", 2),
         ("---,1,2\nA,1,2,5", "no heading", 2),
-        ("---,1,2\nA,1", "2 of 3 cells", 2),
+        ("---,1,2\nA", "has no values", 2),
         ("---,1,2\nA,,", "has no values", 2),
         ("---,1,2\n,1,2", "has no name", 2),
         ("---,1,2\nA,1,2\na,3,4", "already on line 2", 3),
@@ -102,7 +151,12 @@ def test_a_mark_that_might_group_thousands_is_not_guessed_at(write, refused, tex
         ("---,1,1.0\nA,1,2", "the same level", 1),
         ("---,1,Notes\nA,1,2", "'Notes' should be a level", 1),
         ("---,inf\nA,1", "not a finite number", 1),
-        ("Balance sheet,,\n---,1,2\nA,1,2", "must be a header", 1),
+        ("Balance sheet\n# draft\n---,1,2\nA,1,x", "not a number", 4),
+        ("Balance sheet,,", "must be a header", 1),
+        ("Title\nLevel,1,5O\nA,1,2\nB,3,4", "'5O' should be a level", 2),
+        ("Stat,Low,High\nA,1,2\nB,3,4", "'Low' should be a level", 1),
+        ("Stat,Value\nA,1,5\nB,2,5", "no heading", 2),
+        ("Level,1,2\nA,1,2,5\nB,3,4,5", "no heading", 2),
         ("Damage.Fire,1,2\nDamage.Ice,3,4", "must be a header", 1),
         ("1,2\n10,20", "must hold the names", 1),
         ("Fire,1,2", "no curves", 1),

@@ -189,3 +189,8 @@ def test_a_bad_row_of_a_tag_table_is_reported_with_its_line(write, refused, name
 def test_something_that_is_no_path_is_the_callers_fault():
     with pytest.raises(UsageError, match="expected a path"):
         unreal.load_tags(["Tags.ini"])
+
+
+@pytest.mark.parametrize("above", ["Tags", "Our tags; a draft, by Ann", "# columns: Name,Tag,DevComment"])
+def test_a_tag_table_may_have_a_title_and_an_empty_first_column(write, above):
+    assert names(write("Tags.csv", f"{above}\n,---,Tag,DevComment\n,0,A,\n,1,B,\n")) == ["A", "B"]
