@@ -6,6 +6,7 @@ import difflib
 import itertools
 import json
 import re
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +20,28 @@ UPDATE_FLAG = "--gas-update-golden"
 _HEADING = "# gas golden trace, version "
 _MAX_BYTES = 2**28
 _MAX_DIFF_LINES = 60
+
+
+def golden_path(folder: Path, name: str, *, update: bool) -> Path:
+    """The file of the trace with this name, valid and distinct on every file system.
+
+    It is `NAME.txt` where possible. A checksum is added if the name had to be changed, or if another trace's
+    file differs from it only in letter case, which Windows and macOS ignore. `update` claims the file.
+    """
+    safe = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", name)[:120]
+    plain, with_checksum = folder / f"{safe}.txt", folder / f"{safe}-{zlib.crc32(name.encode()):08x}.txt"
+    if safe != name or with_checksum.exists():
+        return with_checksum
+    if update:
+        # Create it before listing the folder, so that of two parallel tests at least one sees the other's.
+        folder.mkdir(parents=True, exist_ok=True)
+        plain.touch()
+    spellings = {it.name for it in folder.glob("*") if it.name.lower() == plain.name.lower()}
+    if spellings <= {plain.name} or (plain.name in spellings and not update):
+        return plain
+    if plain.name in spellings:
+        plain.unlink()
+    return with_checksum
 
 
 def write_golden(path: Path, events: Iterable[TraceEvent]) -> None:

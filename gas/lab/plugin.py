@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
@@ -39,7 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
         "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
-        "on a dedicated server and, if a host is named, on her listen server too",
+        "on a dedicated server and, if a host is named, on that player's listen server too",
     )
 
 
@@ -68,6 +66,20 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("_gas_conditions", list(runs.values()), ids=list(runs), indirect=True)
 
 
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """Run the checker as the test's last step, so that `xfail` treats a finding like any other failure."""
+    yield
+    lab = item.stash.get(_LAB, None)
+    if lab is None:
+        return
+    if findings := _new_findings(item, lab):
+        pytest.fail("\n".join(["the lab's checker found:", *findings]), pytrace=False)
+    host = getattr(item, "funcargs", {}).get("_gas_conditions", {}).get("host")
+    if host and host not in lab.players:
+        pytest.fail(f"gas_networks names {host!r} as the host, and no such player joined", pytrace=False)
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     """Show the timeline under any failure of a test that used the lab."""
@@ -75,9 +87,6 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     lab = item.stash.get(_LAB, None)
     if lab is None or call.when != "call":
         return
-    if report.passed and not hasattr(report, "wasxfail") and (findings := _new_findings(item, lab)):
-        report.outcome = "failed"
-        report.longrepr = "\n".join(["the lab's checker found:", *findings])
     if (
         report.failed
         and lab.trace.events
@@ -88,10 +97,6 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
         events = lab.trace.events[-_MAX_EVENTS_SHOWN:]
         title = "timeline" if len(events) == len(lab.trace) else f"timeline (the last {len(events)} events)"
         report.sections.append((title, draw_timeline(events, ascii_only=True)))
-    conditions = getattr(item, "funcargs", {}).get("_gas_conditions", {})
-    if report.passed and (host := conditions.get("host")) and host not in lab.players:
-        report.outcome = "failed"
-        report.longrepr = f"gas_networks names {host!r} as the host, and no such player joined"
 
 
 def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
@@ -134,19 +139,23 @@ def lab(request: pytest.FixtureRequest, _gas_conditions: dict[str, Any]) -> Iter
 @pytest.fixture
 def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
     """Call it with a lab or some events to compare them with a file in `golden/`, beside the test."""
-    from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
+    from gas.lab.golden import UPDATE_FLAG, golden_fault, golden_path, write_golden
 
-    used: set[Path] = set()
+    used: set[str] = set()
 
     def compare(source: Lab | Iterable[TraceEvent], name: str = "") -> None:
         __tracebackhide__ = True
         events = source if isinstance(source, Iterable) else source.trace
         test = request.node.nodeid.partition("::")[2].replace("::", ".")
-        path = request.path.parent / "golden" / request.path.stem / _file_name(test, name)
-        if path in used:
+        if name in used:
             raise UsageError("a test's second golden trace needs a `name` of its own")
-        used.add(path)
-        if request.config.getoption(UPDATE_FLAG):
+        used.add(name)
+        folder, update = (
+            request.path.parent / "golden" / request.path.stem,
+            request.config.getoption(UPDATE_FLAG),
+        )
+        path = golden_path(folder, f"{test}.{name}" if name else test, update=update)
+        if update:
             write_golden(path, events)
             return
         try:
@@ -177,10 +186,3 @@ def _runs(
                     yield f"{label}{where}", {**options, **topology}
                 else:
                     yield f"{label}{where}-seed{seed}", {**options, **topology, "seed": seed}
-
-
-def _file_name(test: str, name: str) -> str:
-    """Safe on every file system. A checksum keeps apart the names that had to be changed."""
-    wanted = f"{test}.{name}" if name else test
-    safe = re.sub(r"[^A-Za-z0-9_.\[\]-]", "_", wanted)[:120]
-    return f"{safe}.txt" if safe == wanted else f"{safe}-{zlib.crc32(wanted.encode()):08x}.txt"

@@ -84,6 +84,126 @@ def test_a_second_golden_trace_needs_a_name(pytester):
     assert len(list(pytester.path.glob("golden/test_game/test_named*.txt"))) == 2
 
 
+CASED = """
+import pytest
+@pytest.mark.parametrize("tag", ["a", "A"])
+def test_it(lab, golden_trace, tag):
+    lab.spawn("boss").server.add_tag("Upper" if tag.isupper() else "Lower")
+    golden_trace(lab)
+"""
+
+
+def golden_names(pytester):
+    return sorted(it.name for it in pytester.path.glob("golden/test_game/*"))
+
+
+def test_golden_traces_whose_names_differ_only_in_case_get_files_that_differ_by_more(pytester):
+    named = "def test_named(golden_trace):\n golden_trace([], 'x')\n golden_trace([], 'X')\n"
+    pytester.makepyfile(test_game=CASED + named)
+    pytester.runpytest("--gas-update-golden").assert_outcomes(passed=3)
+    written = golden_names(pytester)
+    assert len({name.lower() for name in written}) == 4
+    pytester.runpytest("test_game.py::test_it[A]").assert_outcomes(passed=1)
+    pytester.runpytest("--gas-update-golden").assert_outcomes(passed=3)
+    assert golden_names(pytester) == written
+
+
+def test_a_golden_trace_keeps_its_plain_name_if_no_other_is_like_it(pytester):
+    pytester.makepyfile(test_game=CASED)
+    pytester.runpytest("test_game.py::test_it[A]", "--gas-update-golden").assert_outcomes(passed=1)
+    assert golden_names(pytester) == ["test_it[A].txt"]
+
+
+def test_stored_golden_traces_that_differ_only_in_case_still_match_and_an_update_parts_them(pytester):
+    pytester.makepyfile(test_game=CASED)
+    for name, tag in ("a", "Lower"), ("A", "Upper"):
+        text = f"# gas golden trace, version 1\n0.0000 server: tag.add {tag} for boss"
+        pytester.makefile(".txt", **{f"golden/test_game/test_it[{name}]": text})
+    if len(golden_names(pytester)) == 1:
+        pytest.skip("needs a file system that tells letter case apart")
+    pytester.runpytest().assert_outcomes(passed=2)
+    pytester.runpytest("--gas-update-golden").assert_outcomes(passed=2)
+    assert len({name.lower() for name in golden_names(pytester)}) == len(golden_names(pytester)) == 2
+    pytester.runpytest().assert_outcomes(passed=2)
+
+
+WITH_A_FINDING = """
+import gas, pytest, unittest
+
+class Free(gas.Ability):
+    async def activate(self):
+        if self.is_local:
+            self.commit()
+
+def play(lab):
+    lab.join("alice", abilities=[Free]).client.activate(Free)
+    lab.settle()
+"""
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_finding_is_the_failure_that_xfail_expects(pytester, strict):
+    pytester.makepyfile(f"{WITH_A_FINDING}@pytest.mark.xfail(strict={strict})\ndef test_it(lab): play(lab)")
+    pytester.runpytest().assert_outcomes(xfailed=1)
+    result = pytester.runpytest("--runxfail")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["the lab's checker found:", "*timeline*"])
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="needs subtests")
+@pytest.mark.parametrize(
+    "test",
+    [
+        """
+def test_it(lab, subtests):
+    play(lab)
+    for _ in range(2):
+        with subtests.test():
+            pass
+    print("findings so far:", len(lab.trace.select(kind="finding")))
+""",
+        """
+class TestIt(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def keep(self, lab):
+        self.lab = lab
+
+    def test_it(self):
+        play(self.lab)
+        for _ in range(2):
+            with self.subTest():
+                pass
+        print("findings so far:", len(self.lab.trace.select(kind="finding")))
+""",
+    ],
+    ids=["pytest", "unittest"],
+)
+def test_the_checker_runs_once_after_the_last_subtest(pytester, test):
+    pytester.makepyfile(WITH_A_FINDING + test)
+    result = pytester.runpytest("-rN")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["findings so far: 0"])
+    assert result.stdout.str().count("the lab's checker found:") == 1
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="needs subtests")
+def test_the_host_may_join_after_a_subtest(pytester):
+    pytester.makepyfile("""
+        import pytest
+        @pytest.mark.gas_networks("perfect", host="alice")
+        def test_it(lab, subtests):
+            with subtests.test():
+                pass
+            lab.join("alice")
+    """)
+    pytester.runpytest().assert_outcomes(passed=2)
+
+
+def test_a_scenario_that_is_not_text_fails_and_is_not_passed_by(pytester):
+    (pytester.path / "damaged.toml").write_bytes(GOOD.encode() + b"\0")
+    pytester.runpytest("damaged.toml").assert_outcomes(failed=1)
+
+
 def test_a_misspelt_kind_of_finding_is_not_allowed_in_silence(pytester):
     pytester.makepyfile("import pytest\n@pytest.mark.gas_allow('flickr')\ndef test_it(lab): lab.step()")
     result = pytester.runpytest()
