@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from gas.errors import FileError
 from gas.unreal.header import find_header, is_comment_row
 from gas.unreal.names import loose, quote
+from gas.unreal.numbers import is_number
 from gas.unreal.sheet import NAME_HEADINGS, Cell, Row, Sheet, check_headings, check_size
 
 _DECLARATION = re.compile(r'"?sep=([\t,;|])[",;\t ]*$', re.IGNORECASE | re.MULTILINE)
@@ -27,9 +28,7 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
     (header_line, header), *body = records
     while not header[-1]:
         header.pop()
-    # The table starts at the first column with a value in it, but keeps a column each for names and values.
-    starts = (next(index for index, cell in enumerate(cells) if cell) for _, cells in body or records)
-    margin = min(max(0, len(header) - 2), *starts)
+    margin = _margin(header, [cells for _, cells in body])
     header, body = header[margin:], [(line, cells[margin:]) for line, cells in body]
     check_headings(path, ((heading, header_line) for heading in header if heading), columns)
     keys = [loose(heading) for heading in header]
@@ -55,6 +54,13 @@ def parse_csv(path: str, text: str, columns: Sequence[str]) -> Sheet:
                 raise FileError(path, cause, line)
         rows.append(Row(path, line, name, found))
     return Sheet(path, rows, separator, tuple(header), header_line)
+
+
+def _margin(header: list[str], rows: list[list[str]]) -> int:
+    """The count of empty columns on the left. A column for names and one for values stay, even if empty."""
+    first_value = (next(index for index, cell in enumerate(cells) if cell) for cells in rows or [header])
+    first_level = next((index for index, cell in enumerate(header) if is_number(cell)), len(header) - 1)
+    return min(max(0, first_level - 1), *first_value)
 
 
 def _records(path: str, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
