@@ -9,6 +9,7 @@ import attrs
 import gas
 from abilities.death import restart
 from attributes import Tags, Vitals
+from gas.files import look_up
 from gas.scene import Scene
 
 __all__ = ["Classes", "PlayerClass", "TakeClass", "choose_class", "class_of"]
@@ -86,15 +87,15 @@ def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
         return gas.Refusal("not_granted", detail=f"{name!r} is no class that {actor.name} is offered")
     if actor.has_tag(Tags.DEAD):
         return gas.Refusal("blocked_tags", (gas.Tag(Tags.DEAD),))
-    if name != classes.current:
-        Scene.of(actor).part(_Choices).remember(actor.name, name)
+    if chosen.name != classes.current:
+        Scene.of(actor).part(_Choices).remember(actor.name, chosen.name)
         _grant(classes, chosen)
         restart(actor)
     return gas.Result()
 
 
 def _find(classes: Classes, name: str | None) -> PlayerClass | None:
-    return next((each for each in classes.offered if each.name == name), None)
+    return look_up({each.name: each for each in classes.offered}, name)
 
 
 def _grant(classes: Classes, chosen: PlayerClass) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from attributes import Impulse, on_killing_impulse
 from cues.skeleton import BONES, Skeleton
 from cues.transforms import Transform
+from gas.files import look_up
 from gas.scene import Bone, Pawn, Scene
 from gas.scene.vectors import Vec3, inverse, rotate, sub
 
@@ -66,5 +67,5 @@ def struck(skeleton: Skeleton, bones: Sequence[Transform], part: str, point: Vec
         )
         return placed.point((x, y, z))
 
-    names = skeleton.struck.get(part) or ((part,) if part in BONES else BONES)
+    names = look_up(skeleton.struck, part) or [it for it in BONES if it == part.casefold()] or BONES
     return min(((name, nearest_in(name)) for name in names), key=lambda it: math.dist(it[1], point))

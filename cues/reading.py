@@ -12,6 +12,7 @@ from attributes import Tags
 from cues.holding import Hold, hold_of
 from cues.locomotion import Motion
 from cues.settings import Layer, RigFile
+from gas.files import look_up
 from gas.scene import Pawn
 from gas.scene.vectors import Vec3
 
@@ -40,9 +41,10 @@ def motion_of(pawn: Pawn, position: Vec3, montage: tuple[str, float] | None) -> 
 @functools.lru_cache(maxsize=1024)
 def layer_named(rig: RigFile, name: str, left_hand: Vec3 | None, muzzle: Vec3 | None) -> tuple[Layer, Hold]:
     """A layer, with any sockets that the weapon in it has of its own."""
-    if name not in rig.layers:
+    layer = look_up(rig.layers, name)
+    if layer is None:
         known = ", ".join(rig.layers)
         logging.getLogger("gas").warning("the rig has no animation layer %r; it has %s", name, known)
-    layer = rig.layers.get(name) or rig.layers[rig.default_layer]
+        layer = rig.layers[rig.default_layer]
     layer = attrs.evolve(layer, left_hand=left_hand or layer.left_hand, muzzle=muzzle or layer.muzzle)
     return layer, hold_of(layer)

@@ -8,7 +8,8 @@ from typing import Final
 
 import attrs
 
-from gas.files import FieldError, number
+from effects.dealing import BODY_PARTS
+from gas.files import FieldError, check_names, number
 from gas.scene.vectors import ZERO, Vec3, add
 
 ARM_BONES: Final = ("upper_arm_l", "forearm_l", "hand_l", "upper_arm_r", "forearm_r", "hand_r")
@@ -66,6 +67,7 @@ class Skeleton:
     def __attrs_post_init__(self) -> None:
         if tuple(bone.name for bone in self.bones) != BONES:
             raise FieldError("bones", f"the bones must be, in this order: {', '.join(BONES)}")
+        check_names("struck", self.struck, BODY_PARTS)
         for field, names in ("collapsed", [self.collapsed]), ("struck", chain(*self.struck.values())):
             for name in names:
                 if name not in BONES:

@@ -10,7 +10,10 @@ import attrs
 import gas
 from attributes import Tags, Vitals
 from effects.calculation import DamageContext, before_armor, damage_effect, healing_effect
-from gas.files import FieldError, number
+from gas.files import FieldError, check_names, look_up, number
+
+BODY_PARTS = ("head", "torso", "legs")
+"""The parts of the default hitboxes."""
 
 
 @attrs.frozen
@@ -26,6 +29,7 @@ class Damage:
     def __attrs_post_init__(self) -> None:
         if self.falloff is not None and min(self.falloff.values) < 0:
             raise FieldError("falloff", "a multiplier cannot be negative")
+        check_names("materials", self.materials, BODY_PARTS)
         for material, multiplier in self.materials.items():
             if not 0 <= multiplier <= 1e6:
                 raise FieldError("materials", f"{material!r} must be from 0 to 1e+06, not {multiplier:g}")
@@ -83,10 +87,11 @@ def heal(target: gas.AbilitySystem, amount: float, source: gas.AbilitySystem | N
 def _factors(damage: Damage, context: DamageContext) -> dict[str, float]:
     """What the damage effect is given for one hit."""
     struck = (context.hit.part, context.hit.surface) if context.hit else ()
+    multipliers = (look_up(damage.materials, name) for name in struck)
     return {
         "damage": damage.base,
         "falloff": damage.falloff(context.distance) if damage.falloff else 1.0,
-        "material": next((damage.materials[it] for it in struck if it in damage.materials), 1.0),
+        "material": next((it for it in multipliers if it is not None), 1.0),
     }
 
 

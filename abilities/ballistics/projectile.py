@@ -9,7 +9,7 @@ from typing import Final
 
 import attrs
 
-from gas.files import FieldError, check_tag, number
+from gas.files import FieldError, check_names, check_tag, look_up, number
 
 DIGEST_BYTES: Final = 3
 
@@ -71,6 +71,7 @@ class Projectile:
     bounce: Bounce | None = None
 
     def __attrs_post_init__(self) -> None:
+        check_names("impacts", self.impacts, ["default"])
         for tag in self.impacts.values():
             check_tag("impacts", tag)
         if 0 < self.radius < 0.1:
@@ -85,7 +86,7 @@ class Projectile:
         return None if self.blast is None else self.blast.fuse
 
     def impact_cue(self, surface: str | None) -> str | None:
-        return self.impacts.get(surface or "default", self.impacts.get("default"))
+        return look_up(self.impacts, surface) or look_up(self.impacts, "default")
 
 
 _known: dict[bytes, Projectile] = {}

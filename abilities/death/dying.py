@@ -10,7 +10,8 @@ import gas
 from abilities.death.respawning import DEATH, Respawn, pawn_of
 from attributes import Corpse, DeathCamera, Impulse, Tags
 from effects import DamageContext
-from gas.files import load, number
+from effects.dealing import BODY_PARTS
+from gas.files import check_names, load, number
 from gas.scene import Pawn
 from gas.scene.vectors import ZERO, scale, unit, vec3
 
@@ -30,6 +31,9 @@ class DeathSettings:
     default_bone: str = "torso"
     """Where a hit that names no body part pushes, such as a blast."""
     camera: DeathCamera = DeathCamera()
+
+    def __attrs_post_init__(self) -> None:
+        check_names("default_bone", [self.default_bone], BODY_PARTS)
 
 
 lifeless = gas.Effect("lifeless", duration=gas.INFINITE, cues=[Tags.CORPSE_CUE])

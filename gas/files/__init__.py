@@ -10,12 +10,23 @@ import attrs
 
 from gas.errors import FieldError, UsageError
 from gas.files.fields import check_tag, number, one_of, tag_list
+from gas.files.names import check_names, look_up
 from gas.files.parsing import parse
 from gas.files.places import Place
 from gas.files.structure import structure as structure
 from gas.text import read_text
 
-__all__ = ["FieldError", "Place", "check_tag", "load", "number", "one_of", "tag_list"]
+__all__ = [
+    "FieldError",
+    "Place",
+    "check_names",
+    "check_tag",
+    "load",
+    "look_up",
+    "number",
+    "one_of",
+    "tag_list",
+]
 
 T = TypeVar("T")
 

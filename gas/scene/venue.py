@@ -46,10 +46,11 @@ def travel(scene: Scene, level: str, keep: Collection[AbilitySystem]) -> None:
 def spawn_point(scene: Scene, name: str, but: Pawn | None = None) -> Spawn:
     """Of those with the name, the one farthest from any pawn."""
     known = [spawn.name for level in scene._levels for spawn in level.spawns]
-    if name and name not in known:
+    wanted = name.casefold()
+    if name and wanted not in map(str.casefold, known):
         raise UsageError(f"no level has a spawn point {name!r}{suggest(name, known)}")
     others = [pawn.position for pawn in scene.pawns if pawn is not but and "move" in pawn.blocks]
-    choices = [spawn for spawn in scene.level.spawns if spawn.name == name] or scene.level.spawns
+    choices = [spawn for spawn in scene.level.spawns if spawn.name.casefold() == wanted] or scene.level.spawns
     return max(choices, key=lambda it: min((math.dist(it.at, other) for other in others), default=0.0))
 
 

@@ -216,6 +216,10 @@ def test_an_unknown_spawn_point_is_named():
         alone("wets", two_levels())
 
 
+def test_a_spawn_point_matches_in_any_letter_case():
+    assert alone("WEST", two_levels())[1].position == alone("west", two_levels())[1].position
+
+
 def test_with_no_name_players_start_far_apart():
     world = gas.World(space=Levels(level()))
     starts = [pawn_of(world.spawn(name, [Avatar])).position for name in "ab"]

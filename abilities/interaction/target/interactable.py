@@ -17,6 +17,7 @@ from abilities.interaction.target.news import NO_NEWS, News
 from abilities.interaction.target.options import Option, ranked
 from abilities.interaction.target.query import Query
 from abilities.interaction.target.states import State
+from gas.files import look_up
 from gas.scene import Pawn, Scene, Thing
 from gas.scene.vectors import ZERO, Vec3, add, rotate
 
@@ -100,7 +101,7 @@ class Interactable(gas.AttributeSet):
     def anchor(self) -> Vec3:
         """Where its prompt is drawn, and to where range and sight are measured."""
         settings, thing = self.settings, self.thing
-        offset = self.points.get(settings.anchor) if settings.anchor else None
+        offset = look_up(self.points, settings.anchor) if settings.anchor else None
         if offset is None and settings.anchor_actor:
             if self._anchor_actor is None or not self._anchor_actor.alive:
                 self._anchor_actor = named(self.owner.world, settings.anchor_actor)
@@ -191,4 +192,4 @@ def ledger_of(target: Interactable) -> Ledger:
 
 
 def named(world: gas.World, name: str) -> gas.AbilitySystem | None:
-    return next((actor for actor in world.actors if actor.name == name), None)
+    return look_up({actor.name: actor for actor in reversed(world.actors)}, name)

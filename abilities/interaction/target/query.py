@@ -44,7 +44,8 @@ class Query(NamedTuple):
         if contact is None or math.dist(contact.point, self.anchor) <= _TOUCHING:
             return True
         met = contact.actor
-        return met is not None and (met is self.target or met.name == self.interactable.settings.anchor_actor)
+        holder = self.interactable.settings.anchor_actor
+        return met is not None and (met is self.target or met.name.casefold() == holder.casefold())
 
 
 class Failure(NamedTuple):

@@ -124,7 +124,7 @@ def _interactable(body: Mesh, lights: Mesh, size: Vec3, target: Interactable) ->
             for index in range(len(target.settings.classes)):
                 tint = palette.PLAYERS[index % len(palette.PLAYERS)]
                 lights.box((2, wide - 16, 18), (front, 0, tall / 2 - 24 * (index + 1)), tint)
-        case _ if target.thing.surface == "wood":
+        case _ if target.thing.surface.casefold() == "wood":
             body.box((deep, wide, 10), (0, 0, tall / 2 - 5), WOOD, bevel=2)
             body.box((deep - 10, wide - 16, tall - 10), (0, 0, -5), GUNMETAL, bevel=2)
             body.box((20, 36, 16), (-10, wide / 4, tall / 2 + 8), RED, bevel=3)

@@ -44,7 +44,7 @@ PLAYERS = tuple(map(colour, (0x3C82E0, 0xE8503F, 0xF2B632, 0x46B86B, 0x9B62D9, 0
 
 
 def of_surface(surface: str | None) -> Colour:
-    return SURFACES.get(surface or "", SILVER)
+    return SURFACES.get((surface or "").casefold(), SILVER)
 
 
 class Daylight(NamedTuple):

@@ -76,11 +76,12 @@ class Props:
         self._level.node().remove_all_children()
         built, grown, glass = Mesh(), Mesh(), Mesh()
         for solid in level.solids:
-            paint, size = palette.of_surface(solid.surface), scale(solid.shape.half, 2)
+            surface = solid.surface.casefold()
+            paint, size = palette.of_surface(surface), scale(solid.shape.half, 2)
             if isinstance(solid.shape, Ramp):
                 built.ramp(size, solid.position, paint, solid.rotation)
-            elif solid.surface in ("mud", "grass", "hedge"):
-                grown.box(size, solid.position, paint, solid.rotation, bevel=25 * (solid.surface == "hedge"))
+            elif surface in ("mud", "grass", "hedge"):
+                grown.box(size, solid.position, paint, solid.rotation, bevel=25 * (surface == "hedge"))
             else:
                 (glass if paint[3] < 1 else built).box(size, solid.position, paint, solid.rotation)
         built.node(self._level).set_shader_input("tiled", 1.0)

@@ -67,6 +67,7 @@ RECIPES = {
 
 def recipe_for(name: str) -> str | None:
     """A surface with no sound of its own has its kind's."""
+    name = name.casefold()
     return next((it for it in (name, name.partition(".")[0]) if it in RECIPES), None)
 
 

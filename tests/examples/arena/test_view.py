@@ -67,6 +67,10 @@ def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weap
         assert node.get_tight_bounds(), thing.actor.name
 
 
+def test_a_surface_has_its_sound_in_any_letter_case():
+    assert recipe_for("impact.STEEL") == "impact.steel"
+
+
 def test_every_sound_that_the_kit_names_is_made():
     named = [weapon.cosmetics.sound for weapon in WEAPONS.values()] + [
         *cues.RIG._file.effects.sounds.values()

@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 import cues
+import gas
 from abilities.ballistics import Bullet
 from abilities.weapons import WEAPONS, armed
 from attributes import Corpse, Impulse, Tags
@@ -12,7 +13,7 @@ from cues.corpses import struck
 from effects import deal_damage
 from gas.scene import Ragdoll, Scene
 from gas.scene.vectors import direction, sub, unit
-from tests.kit.cues.figures import RIG, bone, degrees_between, figure_of, pointing, sounds
+from tests.kit.cues.figures import RIG, bone, degrees_between, edited_rig, figure_of, pointing, sounds
 
 
 @pytest.fixture
@@ -154,6 +155,8 @@ def test_a_blow_lands_on_the_nearest_bone_of_its_part(show):
     assert name == "thigh_l"
     assert point[0] < 25
     assert struck(RIG.skeleton, bones, "tail", (0, 0, 200))[0] == "head"
+    assert struck(RIG.skeleton, bones, "Torso", (0, 0, 200))[0] == "chest"
+    assert struck(RIG.skeleton, bones, "PELVIS", (0, 0, 200))[0] == "pelvis"
 
 
 def test_a_grenade_that_has_been_thrown_is_no_longer_in_her_hand(make_show):
@@ -178,3 +181,8 @@ def test_a_tracer_leaves_the_drawn_muzzle_and_joins_its_bullet_s_path():
 
     assert tracer(40, lambda _: (0, 20, 0)) == cues.Tracer(rifle.tracer, (0, 20, 0), (40, 19, 0))
     assert tracer(2000, pytest.fail) == cues.Tracer(rifle.tracer, (1920, 0, 0), (2000, 0, 0))
+
+
+def test_a_near_miss_of_a_body_part_in_the_rig_is_an_error():
+    with pytest.raises(gas.FileError, match=r"skeleton.struck: .* did you mean 'legs'"):
+        edited_rig('legs = ["pelvis"', 'leg = ["pelvis"')

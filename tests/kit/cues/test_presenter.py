@@ -339,6 +339,11 @@ def test_a_layer_that_the_rig_lacks_is_named_once_and_the_default_serves(make_sh
     assert figure_of(show.his[-1]).weapon.muzzle[0] > 80
 
 
+def test_a_layer_matches_in_any_letter_case(make_show, caplog):
+    make_show(carrying(AnimationLayers(equipped=LayerRules("Rifle Hip"))))
+    assert "no animation layer" not in caplog.text
+
+
 def test_a_flashlight_shines_along_her_view(show):
     assert show.hers[-1].arms.flashlight is figure_of(show.his[-1]).flashlight is None
     show.alice.client.steer(yaw=20, pitch=30)

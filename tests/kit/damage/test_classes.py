@@ -121,3 +121,11 @@ def test_the_oldest_choice_is_forgotten_when_too_many_have_chosen(lab, monkeypat
         choose_class(player.server, "heavy")
         lab.disconnect(player)
     assert [class_of(enlist(lab, name).server) for name in ("alice", "bob")] == ["scout", "heavy"]
+
+
+def test_a_class_matches_in_any_letter_case(lab):
+    alice = enlist(lab, "alice")
+    assert choose_class(alice.server, "Heavy")
+    pawn = pawn_of(alice.server)
+    assert choose_class(alice.server, "HEAVY")
+    assert (class_of(alice.server), pawn_of(alice.server)) == ("heavy", pawn)

@@ -4,6 +4,7 @@ import pytest
 import attributes
 import effects
 import gas
+from abilities.death import DeathSettings
 from attributes import Mobility, Tags, Vitals, VitalsViewModel
 from effects import Damage, DamageContext, DamageReceiver, damage_effect, deal_damage, heal
 
@@ -211,3 +212,8 @@ def test_a_target_or_a_context_of_the_wrong_kind_is_named(world):
         deal_damage("bob", 5)
     with pytest.raises(gas.UsageError, match="is a DamageContext"):
         deal_damage(world.spawn("bob", [Vitals]), 5, context=gas.Context())
+
+
+def test_a_near_miss_of_a_body_part_in_the_death_settings_is_an_error():
+    with pytest.raises(gas.DefinitionError, match=r"default_bone: .* did you mean 'torso'"):
+        DeathSettings(wait=1, corpse_time=1, impulse=1, default_bone="toros")

@@ -186,6 +186,8 @@ class Handled(Button):
     [
         ({"anchor": "handle", "anchor_actor": "sign"}, (150, 5, 160)),
         ({"anchor": "no such point", "anchor_actor": "sign"}, (140, 60, 160)),
+        ({"anchor": "Handle"}, (150, 5, 160)),
+        ({"anchor_actor": "SIGN"}, (140, 60, 160)),
         ({"anchor_actor": "nothing"}, (150, 0, 167)),
     ],
 )

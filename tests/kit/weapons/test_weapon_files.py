@@ -2,6 +2,7 @@ import pytest
 
 import gas
 from abilities.weapons import WEAPONS, load_weapon
+from effects import DamageContext, deal_damage
 
 LEAST = """\
 name = "sling"
@@ -74,3 +75,54 @@ def test_the_kit_ships_seven_weapons():
 def test_a_malformed_file_gets_its_file_field_and_cause(tmp_path, old, new, message):
     with pytest.raises(gas.FileError, match=r"sling\.toml" + message):
         load(tmp_path, LEAST.replace(old, new))
+
+
+def test_a_body_part_or_a_surface_matches_in_any_letter_case(tmp_path):
+    sling = load(tmp_path, LEAST + "materials = { Head = 2, concrete = 0 }")
+
+    class Dummy:
+        def take_damage(self, amount, context):
+            pass
+
+    def dealt(**hit):
+        return deal_damage(Dummy(), sling.damage, context=DamageContext(hit=gas.Hit(None, (0, 0, 0), **hit)))
+
+    assert (dealt(part="head"), dealt(surface="CONCRETE"), dealt(part="legs", surface="flesh")) == (20, 0, 10)
+
+
+def test_an_impact_matches_its_surface_in_any_letter_case(tmp_path):
+    impacts = 'impacts = { Concrete = "Cue.Dust", DEFAULT = "Cue.Hole" }\n[damage]'
+    projectile = load(tmp_path, LEAST.replace("[damage]", impacts)).projectile
+    assert [projectile.impact_cue(it) for it in ("CONCRETE", "wood", None)] == [
+        "Cue.Dust",
+        "Cue.Hole",
+        "Cue.Hole",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("haed", "head"),
+        ("Heads", "head"),
+        ("hed", "head"),
+        ("'head '", "head"),
+        ("leg", "legs"),
+        ("torzo", "torso"),
+    ],
+)
+def test_a_near_miss_of_a_body_part_is_an_error(tmp_path, name, meant):
+    with pytest.raises(gas.FileError, match=f":8: damage.materials: .* did you mean '{meant}'"):
+        load(tmp_path, LEAST + f"materials = {{ {name} = 2 }}")
+
+
+@pytest.mark.parametrize("name", ["lead", "logs", "heat", "hand", "hedge", "thread", "leg = 1, legs"])
+def test_a_game_may_have_parts_and_surfaces_of_its_own(tmp_path, name):
+    load(tmp_path, LEAST + f"materials = {{ {name} = 2 }}")
+
+
+def test_a_name_in_two_letter_cases_or_a_misspelt_default_is_an_error(tmp_path):
+    with pytest.raises(gas.FileError, match="'head' and 'Head' are the same name"):
+        load(tmp_path, LEAST + "materials = { head = 2, Head = 3 }")
+    with pytest.raises(gas.FileError, match=r":6: projectile.impacts: .* did you mean 'default'"):
+        load(tmp_path, LEAST.replace("[damage]", 'impacts = { defualt = "Cue.Hole" }\n[damage]'))
