@@ -81,6 +81,8 @@ def signature(function, home, *, bound=False):
     plain = (bool, str, type(None), *((int, float) if home.startswith("gas") else ()))
     parameters = []
     for it in list(inspect.signature(function).parameters.values())[bound:]:
+        if it.kind is it.KEYWORD_ONLY and it.name.startswith("_"):
+            continue
         default = it.default if it.default is it.empty or type(it.default) in plain else Spelt("...")
         parameters.append(it.replace(annotation=it.empty, default=default))
     return f"{inspect.Signature(parameters)}{' async' * inspect.iscoroutinefunction(function)}"

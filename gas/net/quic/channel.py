@@ -11,7 +11,8 @@ from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection, QuicConnectionError
 
 from gas.errors import UsageError, finite
-from gas.net.quic.udp import Address, Udp
+from gas.net.quic.machine import Address
+from gas.net.quic.udp import Udp
 
 _STREAM = 0
 _PINGS_PER_TIMEOUT = 5

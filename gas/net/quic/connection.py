@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import ssl
-import time
 from collections.abc import Callable
 from typing import Self
 
@@ -16,6 +15,7 @@ from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
 from gas.net.quic.channel import Channel, configure
+from gas.net.quic.machine import THIS_MACHINE, Machine
 from gas.net.quic.udp import Udp
 from gas.net.ticker import Ticker
 from gas.system import AbilitySystem
@@ -43,18 +43,22 @@ class Connection:
         rtt: float = 0,
         jitter: float = 0,
         loss: float = 0,
+        _machine: Machine = THIS_MACHINE,
     ) -> None:
+        self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
         configuration = configure(is_client=True, timeout=timeout)
         # The pinned fingerprint takes the place of a chain of authorities and a host name.
         configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
         configuration.assert_fingerprint = invitation.fingerprint
-        now = time.perf_counter()
+        now = self._now()
         self._channel = Channel(QuicConnection(configuration=configuration), now, _MAX_MESSAGE)
         self._unsent = _Unsent()
         self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
-        self._udp = Udp(invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss)
+        self._udp = Udp(
+            _machine, invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss
+        )
         self._channel.quic.connect(self._udp.address, now)
         self._invitation = invitation
         self._on_disconnect = on_disconnect
@@ -86,7 +90,7 @@ class Connection:
         """Read the socket, run the ticks that are due, and send. It never waits."""
         if not self._open:
             return
-        now, client, channel = time.perf_counter(), self.client, self._channel
+        now, client, channel = self._now(), self.client, self._channel
         for packet, address in self._udp.receive(now):
             channel.take(packet, address, now)
         arrived = list(channel.messages(now))
@@ -109,9 +113,9 @@ class Connection:
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep for this long, or until something holds or the connection ends."""
-        end = time.perf_counter() + seconds
+        end = self._now() + seconds
         self.poll()
-        while self._open and not until() and (now := time.perf_counter()) < end:
+        while self._open and not until() and (now := self._now()) < end:
             self._udp.pause(min(self._ticker.until_next(now), end - now), now)
             self.poll()
 
@@ -124,7 +128,7 @@ class Connection:
         """Poll from asyncio until something holds, or the connection ends. Then it gives the reason."""
         self.poll()
         while self._open and not until():
-            await asyncio.sleep(self._ticker.until_next(time.perf_counter()))
+            await asyncio.sleep(self._ticker.until_next(self._now()))
             self.poll()
         return self.left
 
@@ -132,7 +136,7 @@ class Connection:
         if self._open:
             self._open = False
             self._channel.close(reason)
-            self._channel.transmit(self._udp, time.perf_counter())
+            self._channel.transmit(self._udp, self._now())
             self._udp.close()
             try:
                 self.client.disconnect(reason)

@@ -7,7 +7,6 @@ import logging
 import math
 import secrets
 import socket
-import time
 from collections import deque
 from collections.abc import Callable
 from os import PathLike
@@ -21,7 +20,8 @@ from gas.net.game import Game
 from gas.net.invitation import Invitation, check_token
 from gas.net.quic.certificates import load_identity, make_identity
 from gas.net.quic.channel import Channel, configure
-from gas.net.quic.udp import Address, Udp
+from gas.net.quic.machine import THIS_MACHINE, Address, Machine
+from gas.net.quic.udp import Udp
 from gas.net.server import MAX_HELLO_BYTES, Player, Server
 from gas.net.ticker import Ticker
 
@@ -65,7 +65,9 @@ class Host:
         rtt: float = 0,
         jitter: float = 0,
         loss: float = 0,
+        _machine: Machine = THIS_MACHINE,
     ) -> None:
+        self._now = _machine.now
         if type(max_players) is not int or max_players < 1:
             raise UsageError(f"max_players is a whole number from 1, not {max_players!r}")
         if key is not None and certificate is None:
@@ -77,7 +79,7 @@ class Host:
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
         """Seconds that each of the last ten seconds' ticks took."""
-        self._udp = Udp(address, port, listen=True, rtt=rtt, jitter=jitter, loss=loss)
+        self._udp = Udp(_machine, address, port, listen=True, rtt=rtt, jitter=jitter, loss=loss)
         bound, port = self._udp.address[:2]
         everywhere = bound in ("0.0.0.0", "::")
         self.invitation = Invitation(
@@ -87,14 +89,14 @@ class Host:
         self._timeout = timeout
         self._guests: list[_Guest] = []
         self._by_id: dict[bytes, _Guest] = {}
-        self._ticker = Ticker(self.server.tick_rate, time.perf_counter())
+        self._ticker = Ticker(self.server.tick_rate, self._now())
         self._open = True
 
     def poll(self) -> None:
         """Read the socket, run the ticks that are due, and send. It never waits."""
         if not self._open:
             raise UsageError("this host has been closed")
-        now = time.perf_counter()
+        now = self._now()
         for packet, address in self._udp.receive(now):
             guest = self._route(packet, address, now)
             if guest is not None:
@@ -102,15 +104,15 @@ class Host:
         for guest in self._guests:
             self._listen_to(guest, now)
         for _ in range(self._ticker.due(now)):
-            start = time.perf_counter()
+            start = self._now()
             self.server.tick()
-            self._tick_times.append(time.perf_counter() - start)
+            self._tick_times.append(self._now() - start)
         self._speak(now)
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep, for this long or until something holds."""
-        end = time.perf_counter() + seconds
-        while not until() and (now := time.perf_counter()) < end:
+        end = self._now() + seconds
+        while not until() and (now := self._now()) < end:
             # Input is only read at a tick, so waking for each packet would buy nothing.
             self._udp.pause(min(self._ticker.until_next(now), end - now), now)
             self.poll()
@@ -121,7 +123,7 @@ class Host:
             self._open = False
             for guest in self._guests:
                 guest.channel.close(reason)
-            self._speak(time.perf_counter())
+            self._speak(self._now())
             self._udp.close()
 
     def __enter__(self) -> Self:

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
-import socket
-import time
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from random import Random
-from typing import Any, TypeAlias
 
 from gas.errors import UsageError, finite
 from gas.net.link import NetworkError
-
-Address: TypeAlias = tuple[Any, ...]
+from gas.net.quic.machine import Address, Machine
 
 _READS_PER_POLL = 2048
 """So that a flood cannot keep a server from its tick."""
@@ -46,7 +41,10 @@ class Lag:
 
 
 class Udp:
-    def __init__(self, host: str, port: int, *, listen: bool, rtt: float, jitter: float, loss: float) -> None:
+    def __init__(
+        self, machine: Machine, host: str, port: int, *, listen: bool, rtt: float, jitter: float, loss: float
+    ) -> None:
+        self._machine = machine
         self._inward, self._outward = Lag(rtt, jitter, loss), Lag(rtt, jitter, loss)
         self._listen = listen
         self.refused = False
@@ -54,19 +52,13 @@ class Udp:
         try:
             if not 0 <= port < 2**16:
                 raise OSError(0, "a port is from 0 to 65535")
-            found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
-            family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-            with contextlib.ExitStack() as unless_it_works:
-                self._socket = unless_it_works.enter_context(socket.socket(family, socket.SOCK_DGRAM))
-                (self._socket.bind if listen else self._socket.connect)(address)
-                unless_it_works.pop_all()
+            self._socket, address = machine.open(host, port, listen=listen)
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or "that is no host name"
             raise NetworkError(
                 f"cannot {'listen on' if listen else 'reach'} {host}:{port}: {cause}"
             ) from None
-        self._socket.setblocking(False)
-        self.address: Address = self._socket.getsockname() if listen else address
+        self.address = address
         """Its own if it listens, and otherwise the server's."""
 
     def receive(self, now: float) -> Iterator[tuple[bytes, Address]]:
@@ -92,7 +84,7 @@ class Udp:
     def pause(self, seconds: float, now: float) -> None:
         """Sleep this long, or until a delayed packet is due."""
         due = [lag.waiting[0][0] - now for lag in (self._inward, self._outward) if lag.waiting]
-        time.sleep(max(0.0, min([seconds, *due])))
+        self._machine.sleep(max(0.0, min([seconds, *due])))
 
     def close(self) -> None:
         self.flush(float("inf"))
