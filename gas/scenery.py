@@ -46,8 +46,11 @@ class LiveSpace(Space, Protocol):
     def _obey(self, system: AbilitySystem, steering: int) -> None:
         """Likewise on the server, from a remote player."""
 
-    def _datagrams(self, players: Sequence[Peer]) -> Iterable[tuple[Peer, Sequence[object]]]:
-        """At the end of a server's tick: what to send to whom, unreliably."""
+    def _datagrams(self, players: Sequence[Peer], room: int) -> Iterable[tuple[Peer, Sequence[object]]]:
+        """At the end of a server's tick: what to send to whom, unreliably, with the most important first.
+
+        The fields of each datagram pack into `room` bytes, unless one item alone is bigger.
+        """
 
     def _hear(self, datagram: Sequence[Any]) -> None:
         """On a client, one of those."""

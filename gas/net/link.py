@@ -6,6 +6,9 @@ from typing import Protocol
 
 from gas.errors import GasError
 
+PACKET_OVERHEAD = 60
+"""About how many bytes IP, UDP and QUIC add to each packet."""
+
 
 class NetworkError(GasError, ConnectionError):
     """A server cannot listen, or a client cannot join. The message says why."""
@@ -15,7 +18,12 @@ class Link(Protocol):
     """One end of a connection. Whoever drives it hands what arrives to `receive` at the other end."""
 
     def send(self, data: bytes, reliable: bool) -> None:
-        """Reliable messages arrive once and in order. Others may be lost, repeated or overtaken."""
+        """Reliable messages arrive once and in order. Others may be lost, repeated or overtaken.
+
+        An unreliable message has at most `wire.DATAGRAM_BYTES`. The server sends each tick's messages in order of
+        importance, so a server's link that is short of room drops the later unreliable ones, rather than delay a
+        reliable one behind them. A client's unreliable messages are its input, and give way to nothing.
+        """
 
     @property
     def backlog(self) -> int:

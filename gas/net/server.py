@@ -31,6 +31,8 @@ from gas.world import World
 MAX_NAME = 64
 MAX_HELLO_BYTES = 2**20
 
+_POSES_HEADER = 4
+"""The most bytes that a list's length and the kind of message take."""
 _NOTHING: tuple[bytes, int, set[int]] = (b"", 0, set())
 _log = logging.getLogger("gas")
 
@@ -170,16 +172,29 @@ class Server:
             if player._timeline is not None and player.left is None:
                 player._timeline.run(self._tick)
         runtime.call("on_tick", self.game.on_tick, self)
+        # Ending the scene's tick changes state, as when a body comes to rest. So poses are made first, and sent last.
+        poses: list[tuple[Link, bytes]] = []
         if self.world._scene is not None:
-            runtime.call("the scene", self._send_poses, self.world._scene)
+            runtime.call("the scene", self._make_poses, self.world._scene, poses)
         self._send_state()
+        if poses:
+            runtime.call("the scene", self._send_poses, poses)
         if runtime.unsettled:
             self._report_errors()
 
-    def _send_poses(self, scene: LiveSpace) -> None:
+    def _make_poses(self, scene: LiveSpace, poses: list[tuple[Link, bytes]]) -> None:
         links: dict[Peer, Link] = {it._timeline: it._link for it in self._connections if it._timeline}
-        for peer, fields in scene._datagrams(list(links)):
-            links[peer].send(pack((wire.POSES, *fields)), False)
+        for peer, fields in scene._datagrams(list(links), wire.DATAGRAM_BYTES - _POSES_HEADER):
+            poses.append((links[peer], pack((wire.POSES, *fields))))
+
+    def _send_poses(self, poses: list[tuple[Link, bytes]]) -> None:
+        for link, data in poses:
+            if len(data) <= wire.DATAGRAM_BYTES:
+                link.send(data, False)
+            elif link.backlog < len(data):
+                link.send(
+                    data, True
+                )  # one motion that fits no datagram; it gives way until the last has arrived
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes

@@ -12,7 +12,7 @@ from gas.errors import DataError, UsageError
 from gas.prediction.messages import Command
 from gas.system import AbilitySystem
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 """`BUSY_STATE` is a state message that also asks for the client's ticks, even if they are empty.
@@ -23,7 +23,7 @@ NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
 EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT = range(5, 15)
 
 DATAGRAM_BYTES = 1100
-"""Commands are packed into datagrams of at most this size. A bigger command travels alone, and reliably."""
+"""Commands and poses are packed into datagrams of at most this size. One that is bigger travels reliably."""
 MAX_COMMAND_BYTES = 8000
 MAX_INPUT_BYTES = MAX_COMMAND_BYTES + 100
 READ_BYTES_PER_TICK = 20_000

@@ -12,6 +12,7 @@ from gas.errors import DataError, UsageError
 from gas.prediction.keys import Peer
 from gas.results import DONE, Result
 from gas.scene.avatar import Avatar
+from gas.scene.datagrams import Report, into_datagrams
 from gas.scene.mover import Mover
 from gas.scene.pawns import Pawn
 from gas.scene.scene import Scene
@@ -20,7 +21,6 @@ from gas.scene.venue import begin
 from gas.state.records import State
 from gas.system import AbilitySystem
 
-_POSES_PER_DATAGRAM = 24
 _DEEPEST = 10_000.0
 """How far below an aim the ground is looked for."""
 
@@ -93,21 +93,21 @@ class Bridge:
 
     # The network
 
-    def _datagrams(self, players: Sequence[Peer]) -> Iterator[tuple[Peer, Sequence[object]]]:
+    def _datagrams(self, players: Sequence[Peer], room: int) -> Iterator[tuple[Peer, Sequence[object]]]:
         scene = self.scene
         things, now = scene._record(), scene.world._clock.now
         if now % scene._interval:
             return
-        poses = [(thing._target._peer, (thing.actor.id, thing._packed())) for thing in things]
+        poses = [(thing._target._peer, Report.of(thing.actor.id, thing._packed())) for thing in things]
         words: dict[Peer | None, list[object]] = {}
         for system, mover in scene._movers.items() if not now % scene._delay else ():
             if system._peer is not None and mover.pawn is not None and (word := _word_due(mover)):
                 words.setdefault(system._peer, []).append((system.id, *word))
+        tick, turn = now // scene._tick, now // scene._interval
         for player in players:
-            others = [part for owner, pose in poses if owner is not player for part in pose]
-            hers, size = words.get(player, ()), 2 * _POSES_PER_DATAGRAM
-            for first in range(0, max(len(others), bool(hers)), size):
-                yield player, (now // scene._tick, () if first else hers, *others[first : first + size])
+            others = [pose for owner, pose in poses if owner is not player]
+            for datagram in into_datagrams(tick, words.get(player, ()), others, room, turn):
+                yield player, datagram
 
     def _hear(self, datagram: Sequence[Any]) -> None:
         scene, (tick, words, *poses) = self.scene, datagram

@@ -111,7 +111,7 @@ def test_another_protocol_version_is_refused_with_both_versions(table, monkeypat
         connection = Connection(host.invitation, GAME, "alice")
     table.polled.append(connection)
     table.until(lambda: connection.left)
-    assert connection.left == "the server speaks protocol 1, and the client 99"
+    assert connection.left == f"the server speaks protocol {wire.PROTOCOL}, and the client 99"
 
 
 @pytest.mark.parametrize(

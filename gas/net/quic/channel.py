@@ -1,4 +1,13 @@
-"""One QUIC connection as a `Link`: reliable messages on one stream, and the rest in datagrams."""
+"""One QUIC connection as a `Link`, with its timeout and its reason for closing.
+
+QUIC gives the handshake, encryption and acknowledgements. Messages go in its datagrams, as `delivery` explains.
+Only a client's token and hello take a stream, and a refusal is the reason in QUIC's own close, so that the two
+ends of any versions can tell each other that they differ.
+
+qh3 reports the acknowledgement of a ping, and not of a datagram. So each packet's datagrams go between two pings
+that bear its number. With one ping, a frame of qh3's own could push the ping and the datagrams into separate
+packets, and the ping would vouch for datagrams that were lost.
+"""
 
 from __future__ import annotations
 
@@ -10,26 +19,39 @@ from qh3.quic import events
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection, QuicConnectionError
 
-from gas.errors import UsageError, finite
+from gas.errors import DataError, UsageError, finite
+from gas.net import wire
+from gas.net.quic.delivery import Receiver, Sender, take_message, unreliable, with_length
 from gas.net.quic.machine import Address
 from gas.net.quic.udp import Udp
 
+PACKET_BYTES = 1200
+"""What every path must carry (RFC 9000, section 14)."""
+
 _STREAM = 0
-_PINGS_PER_TIMEOUT = 5
+_CLOSE_COPIES = 3
+"""A close is never acknowledged, and whoever sends it may be about to exit."""
+_MAX_REASON = 250
 
 # qh3 warns of every ordinary close, and with no handler Python would print that on a player's console.
 logging.getLogger("quic").addHandler(logging.NullHandler())
 
 
-def configure(*, is_client: bool, timeout: float) -> QuicConfiguration:
+def checked_timeout(timeout: float) -> float:
     if not 0.1 <= finite("a timeout", timeout) <= 600:
         raise UsageError(f"a timeout is from 0.1 to 600 seconds, not {timeout:g}")
+    return float(timeout)
+
+
+def configure(*, is_client: bool) -> QuicConfiguration:
     return QuicConfiguration(
         is_client=is_client,
         alpn_protocols=["gas"],
-        idle_timeout=timeout,
+        # None. QUIC's is the shorter of the two ends', stretches with the round trip, and tells nobody why.
+        idle_timeout=0,
         initial_rtt=0.1,
         max_datagram_frame_size=1500,
+        max_datagram_size=PACKET_BYTES,
         probe_datagram_size=False,
     )
 
@@ -37,105 +59,166 @@ def configure(*, is_client: bool, timeout: float) -> QuicConfiguration:
 class Channel:
     """Whatever the other end does, nothing here raises: the channel closes, with a reason."""
 
-    def __init__(self, quic: QuicConnection, now: float, max_message: int) -> None:
+    def __init__(
+        self, quic: QuicConnection, now: float, *, timeout: float, tick_rate: int, max_message: int
+    ) -> None:
         self.quic = quic
+        self.timeout = timeout
         self.max_message = max_message
         self.secure = False
         """The handshake is done, so a client knows whom it is talking to."""
+        self.muted = False
+        """While it is, messages wait."""
         self.closed: str | None = None
+        self.close_packets: list[tuple[bytes, Address]] = []
+        """What told the other end the reason, if this end closed."""
+        self.age = 0.0
+        """Seconds for which it has listened. A stall of this process does not count against the other."""
         self.on_id: Callable[[bytes, bool], None] = lambda id, issued: None
-        self._timeout = quic.configuration.idle_timeout
-        self._buffer = bytearray()
-        self._pinged = self._heard = now
+        self._is_client = quic.configuration.is_client
+        self._sender, self._receiver = Sender(1 / tick_rate), Receiver()
+        self._input: list[bytes] = []
+        self._stream = bytearray()
+        self._last_ping_answered = -1
+        self._polled = now
+        self._heard = self._probed = 0.0
+        """Both are on the scale of `age`."""
 
     @property
     def backlog(self) -> int:
-        """What is waiting to be sent. The congestion window bounds what has been, and is unacknowledged."""
-        return 0 if self.closed else self.quic.get_send_buffer_size()
+        return 0 if self.closed is not None else self._sender.backlog
 
     def send(self, data: bytes, reliable: bool) -> None:
-        if reliable:
-            self._sending(self.quic.send_stream_data, _STREAM, len(data).to_bytes(4, "big") + data)
-        elif self.secure:
-            self._sending(self.quic.send_datagram_frame, data)
+        if self.closed is not None:
+            return
+        if reliable or not self._is_client:
+            self._sender.send(data, reliable)
+        elif len(data) <= wire.DATAGRAM_BYTES:
+            self._input.append(unreliable(data))  # a client's input gives way to nothing
+
+    def send_on_stream(self, data: bytes) -> None:
+        self._guarded(self.quic.send_stream_data, _STREAM, with_length(data))
 
     def take(self, packet: bytes, address: Address, now: float) -> None:
         self._guarded(self.quic.receive_datagram, packet, address, now)
 
-    def messages(self, now: float) -> Iterator[bytes]:
+    def messages(self, now: float) -> Iterator[tuple[bytes, bool]]:
+        """Each that has arrived, and whether it was sent reliably."""
+        self.age += min(now - self._polled, self.timeout / 5)
+        self._polled = now
         timer = self.quic.get_timer()
         if timer is not None and timer <= now:
             self._guarded(self.quic.handle_timer, now)
-        while self.closed is None and (event := self.quic.next_event()) is not None:
-            if isinstance(event, events.ConnectionTerminated):
-                self.closed = self._explain(event, now)
-                return
-            self._heard = now
-            if isinstance(event, events.DatagramFrameReceived):
-                yield event.data
-            elif isinstance(event, events.StreamDataReceived):
-                yield from self._unframe(event)
-            elif isinstance(event, events.HandshakeCompleted):
-                self.secure = True
-            elif isinstance(event, events.ConnectionIdIssued | events.ConnectionIdRetired):
-                self.on_id(event.connection_id, isinstance(event, events.ConnectionIdIssued))
-            elif isinstance(event, events.StreamReset | events.StopSendingReceived):
-                self.close("the stream was reset")
-        # QUIC's own timeout stretches with the round trip, and a game wants the one that it asked for.
-        if now - self._heard > self._timeout:
-            self.close(self._silence())
+        try:
+            while self.closed is None and (event := self.quic.next_event()) is not None:
+                self._heard = self.age
+                yield from self._handle(event, now)
+        except DataError as error:
+            self.close(str(error))
+        if self.age - self._heard > self.timeout:
+            self._time_out()
 
     def transmit(self, udp: Udp, now: float) -> None:
-        if self.secure and now - max(self._pinged, self._heard) > self._timeout / _PINGS_PER_TIMEOUT:
-            self._pinged = now
-            self._sending(self.quic.send_ping, 0)
+        packets: list[tuple[bytes, Address]] = []
+        if self.secure:
+            self._guarded(self._send_messages, packets, now)
         try:
-            for packet, address in self.quic.datagrams_to_send(now):
-                udp.send(packet, address, now)
+            packets += self.quic.datagrams_to_send(now)
         except Exception as error:
             self.closed = self.closed or f"a QUIC error: {error}"
+        if self.closed is not None and packets:
+            self.close_packets = packets
+            packets = packets * _CLOSE_COPIES
+        for packet, address in packets:
+            udp.send(packet, address, now)
 
-    def close(self, reason: str) -> None:
-        """The reason goes to the other end with the next `transmit`."""
+    def close(self, reason: str, told: str | None = None) -> None:
+        """The reason goes to the other end with the next `transmit`, or `told` in its place."""
         if self.closed is None:
             self.closed = reason
-            self.quic.close(reason_phrase=reason[:250])
+            self.quic.close(reason_phrase=_printable(told or reason))
 
-    def _unframe(self, event: events.StreamDataReceived) -> Iterator[bytes]:
-        if event.stream_id != _STREAM or event.end_stream:
-            self.close("a stream was opened or ended")
-        buffer = self._buffer
-        buffer += event.data
-        while len(buffer) >= 4 and self.closed is None:
-            size = int.from_bytes(buffer[:4], "big")
-            if size > self.max_message:
-                self.close(f"a message of {size} bytes, where the limit is {self.max_message}")
-            elif len(buffer) < 4 + size:
-                return
-            else:
-                message = bytes(buffer[4 : 4 + size])
-                del buffer[: 4 + size]
-                yield message
+    def _send_messages(self, packets: list[tuple[bytes, Address]], now: float) -> None:
+        quic, waiting, self._input = self.quic, self._input, []
+        for datagram in waiting:
+            quic.send_datagram_frame(datagram)
+        # After a second of silence, ask for a sign of life, and keep asking in case that is lost.
+        quiet = min(1, self.timeout / 5)
+        probe = self.age - self._heard > quiet and self.age - self._probed > quiet / 5
+        if probe:
+            self._probed = self.age
+        if self.muted:
+            if probe:
+                quic.send_ping(0)
+            return
+        for packet in self._sender.packets(now, probe=probe):
+            quic.send_ping(2 * packet.number + 1)
+            for datagram in packet.datagrams:
+                quic.send_datagram_frame(datagram)
+            quic.send_ping(2 * packet.number + 2)
+            packets += quic.datagrams_to_send(now)
 
-    def _explain(self, event: events.ConnectionTerminated, now: float) -> str:
-        if "fingerprint" in event.reason_phrase.lower() and not self.secure:
+    def _handle(self, event: events.QuicEvent, now: float) -> Iterator[tuple[bytes, bool]]:
+        if isinstance(event, events.PingAcknowledged):
+            if event.uid % 2 == 0 and self._last_ping_answered == event.uid - 1:
+                self._sender.acknowledge(event.uid // 2 - 1, now)
+            self._last_ping_answered = event.uid
+        elif isinstance(event, events.DatagramFrameReceived):
+            if (message := self._receiver.take(event.data)) is not None:
+                yield message, False
+            yield from self._whole_messages(self._receiver.in_order)
+        elif isinstance(event, events.StreamDataReceived):
+            if event.stream_id != _STREAM or event.end_stream:
+                raise DataError("a stream was opened or ended")
+            self._stream += event.data
+            yield from self._whole_messages(self._stream)
+        elif isinstance(event, events.HandshakeCompleted):
+            self.secure = True
+        elif isinstance(event, events.ConnectionIdIssued | events.ConnectionIdRetired):
+            self.on_id(event.connection_id, isinstance(event, events.ConnectionIdIssued))
+        elif isinstance(event, events.StreamReset | events.StopSendingReceived):
+            raise DataError("the stream was reset")
+        elif isinstance(event, events.ConnectionTerminated):
+            self.closed = self._explain(event)
+
+    def _whole_messages(self, buffer: bytearray) -> Iterator[tuple[bytes, bool]]:
+        while self.closed is None and (message := take_message(buffer, self.max_message)) is not None:
+            yield message, True
+
+    def _explain(self, event: events.ConnectionTerminated) -> str:
+        if self._is_client and not self.secure and "fingerprint" in event.reason_phrase.lower():
             return "the server's certificate does not have the invitation's fingerprint"
-        if event.reason_phrase.lower() in ("", "idle timeout"):
-            return self._silence() if now - self._heard >= self._timeout / 2 else "the other end closed"
-        return "".join(letter if letter.isprintable() else "?" for letter in event.reason_phrase[:250])
+        return _printable(event.reason_phrase) or "the other end closed"
 
-    def _silence(self) -> str:
-        return f"timed out: nothing was heard for {self._timeout:g} s"
-
-    def _sending(self, action: Callable[..., object], *arguments: object) -> None:
-        """This fails once the other end has closed. Its reason follows as an event, so nothing is said here."""
-        if self.closed is None:
-            with contextlib.suppress(QuicConnectionError):
-                action(*arguments)
+    def _time_out(self) -> None:
+        self._guarded(
+            self.quic.send_ping, 0
+        )  # it fails if the other end has closed, whose reason is the true one
+        who = "client" if self._is_client else "server"
+        self.close(
+            f"timed out: nothing was heard for {self.timeout:g} s",
+            told=f"timed out: the {who} heard nothing for {self.timeout:g} s",
+        )
 
     def _guarded(self, action: Callable[..., object], *arguments: object) -> None:
         if self.closed is None:
             try:
                 action(*arguments)
             except Exception as error:
-                self.close(f"a QUIC error: {error}")
+                if not (isinstance(error, QuicConnectionError) and self._learn_why_closed()):
+                    self.close(f"a QUIC error: {error}")
+
+    def _learn_why_closed(self) -> bool:
+        """Once a close has arrived qh3 refuses to send, but gives the reason only at its next timer. Skip to that."""
+        timer = self.quic.get_timer()
+        if timer is not None:
+            with contextlib.suppress(QuicConnectionError):
+                self.quic.handle_timer(timer + 0.001)
+        while (event := self.quic.next_event()) is not None:
+            if isinstance(event, events.ConnectionTerminated):
+                self.closed = self._explain(event)
+        return self.closed is not None
+
+
+def _printable(reason: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in reason[:_MAX_REASON])

@@ -9,12 +9,13 @@ from typing import Self
 
 from qh3.quic.connection import QuicConnection
 
+from gas.codec import MALFORMED, unpack
 from gas.errors import UsageError
 from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
-from gas.net.quic.channel import Channel, configure
+from gas.net.quic.channel import Channel, checked_timeout, configure
 from gas.net.quic.machine import THIS_MACHINE, Machine
 from gas.net.quic.udp import Udp
 from gas.net.ticker import Ticker
@@ -22,13 +23,16 @@ from gas.system import AbilitySystem
 from gas.world import World
 
 _MAX_MESSAGE = 2**26
+_JOIN_TIMEOUT = 5
+"""In force until the server has said what its own is."""
 
 
 class Connection:
     """A player's way into a game. Making one does not wait: call `poll` at every frame, or use asyncio.
 
-    However it ends, `left` gets the reason and `on_disconnect` is told once. `rtt`, `jitter` and `loss` put
-    a bad network under this player.
+    However it ends, `left` gets the reason and `on_disconnect` is told once. It gives up on a silent server
+    after the server's own timeout, unless given a `timeout`. `rtt`, `jitter` and `loss` put a bad network under
+    this player.
     """
 
     def __init__(
@@ -39,7 +43,7 @@ class Connection:
         *,
         on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
         on_disconnect: Callable[[str], object] = lambda reason: None,
-        timeout: float = 5,
+        timeout: float | None = None,
         rtt: float = 0,
         jitter: float = 0,
         loss: float = 0,
@@ -48,12 +52,20 @@ class Connection:
         self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
-        configuration = configure(is_client=True, timeout=timeout)
+        configuration = configure(is_client=True)
         # The pinned fingerprint takes the place of a chain of authorities and a host name.
         configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
         configuration.assert_fingerprint = invitation.fingerprint
         now = self._now()
-        self._channel = Channel(QuicConnection(configuration=configuration), now, _MAX_MESSAGE)
+        self._channel = Channel(
+            QuicConnection(configuration=configuration),
+            now,
+            timeout=_JOIN_TIMEOUT if timeout is None else checked_timeout(timeout),
+            tick_rate=game.tick_rate,
+            max_message=_MAX_MESSAGE,
+        )
+        self._has_own_timeout = timeout is not None
+        self._knows_servers_timeout = False
         self._unsent = _Unsent()
         self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
         self._udp = Udp(
@@ -63,7 +75,6 @@ class Connection:
         self._invitation = invitation
         self._on_disconnect = on_disconnect
         self._ticker = Ticker(game.tick_rate, now)
-        self._deadline = now + 2 * timeout
         self._open = True
 
     @property
@@ -93,15 +104,15 @@ class Connection:
         now, client, channel = self._now(), self.client, self._channel
         for packet, address in self._udp.receive(now):
             channel.take(packet, address, now)
-        arrived = list(channel.messages(now))
+        arrived = self._arrivals(now)
         if channel.secure and client._link is self._unsent:
             # Not before: the token is only for the server that the fingerprint names.
             for data in (self._invitation.token.encode(), *self._unsent):
-                channel.send(data, True)
+                channel.send_on_stream(data)
             client._link = channel
         if self._udp.refused and not channel.secure:
             channel.close(f"no server is listening at {self._invitation.host}:{self._invitation.port}")
-        elif not client._states and now > self._deadline:
+        elif not client._states and channel.age > 2 * channel.timeout:
             channel.close("timed out: the server did not let this player in")
         try:
             self._run_ticks(arrived, now)
@@ -171,6 +182,21 @@ class Connection:
         except Exception as error:
             self.close(f"the game's code raised {type(error).__name__}")
             raise
+
+    def _arrivals(self, now: float) -> list[bytes]:
+        """The messages for the client. The server's first reliable one is its timeout, and is for the channel."""
+        channel, arrived = self._channel, []
+        for message, reliable in channel.messages(now):
+            if self._knows_servers_timeout or not reliable:
+                arrived.append(message)
+                continue
+            self._knows_servers_timeout = True
+            try:
+                if not self._has_own_timeout:
+                    channel.timeout = checked_timeout(unpack(message))
+            except (UsageError, *MALFORMED):
+                channel.close("a bad message from the server: it is no timeout")
+        return arrived
 
     def _run_ticks(self, arrived: list[bytes], now: float) -> None:
         """What has arrived is news of the present, so after a stall it goes with the last tick due."""

@@ -14,12 +14,14 @@ from typing import Self
 
 from qh3.quic.connection import QuicConnection
 
+from gas.codec import pack
 from gas.errors import UsageError
 from gas.net import wire
 from gas.net.game import Game
 from gas.net.invitation import Invitation, check_token
 from gas.net.quic.certificates import load_identity, make_identity
-from gas.net.quic.channel import Channel, configure
+from gas.net.quic.channel import Channel, checked_timeout, configure
+from gas.net.quic.closes import RecentCloses
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
 from gas.net.quic.udp import Udp
 from gas.net.server import MAX_HELLO_BYTES, Player, Server
@@ -32,12 +34,15 @@ _log = logging.getLogger("gas")
 
 
 class _Guest:
-    """A connection. Its first message is the token, and only then does the server hear of it."""
+    """A connection. Its first message is the token, and only then does the server hear of it.
 
-    def __init__(self, channel: Channel, address: Address, now: float) -> None:
+    The first message back is the timeout. It waits until the server has accepted the hello, because a client of
+    another protocol could not read it.
+    """
+
+    def __init__(self, channel: Channel, address: Address) -> None:
         self.channel = channel
         self.address = address
-        self.since = now
         self.ids: set[bytes] = set()
         self.player: Player | None = None
         self.joined = False
@@ -74,7 +79,8 @@ class Host:
             raise UsageError("a key needs its certificate")
         token = secrets.token_urlsafe(16) if token is None else check_token(token)
         identity = make_identity() if certificate is None else load_identity(certificate, key)
-        self._configuration = configure(is_client=False, timeout=timeout)
+        self._timeout = checked_timeout(timeout)
+        self._configuration = configure(is_client=False)
         self._configuration.load_cert_chain(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
@@ -86,9 +92,9 @@ class Host:
             socket.gethostname() if everywhere else bound, port, identity.fingerprint, token
         )
         self._max_players = max_players
-        self._timeout = timeout
         self._guests: list[_Guest] = []
         self._by_id: dict[bytes, _Guest] = {}
+        self._closes = RecentCloses()
         self._ticker = Ticker(self.server.tick_rate, self._now())
         self._open = True
 
@@ -122,7 +128,8 @@ class Host:
         if self._open:
             self._open = False
             for guest in self._guests:
-                guest.channel.close(reason)
+                player = guest.player  # one who has just been thrown out is told that instead
+                guest.channel.close(reason if player is None or player.left is None else player.left)
             self._speak(self._now())
             self._udp.close()
 
@@ -142,15 +149,23 @@ class Host:
             if long_header
             else packet[1 : 1 + self._configuration.connection_id_length]
         )
+        if id in self._closes:
+            for close, old_address in self._closes.answer(id, now):
+                self._udp.send(close, old_address, now)
+            return None
         initial = packet[0] & 0xB0 == 0x80 and packet[1:5] == b"\0\0\0\1" and len(packet) >= 1200
         if id in self._by_id or not initial or not 8 <= len(id) <= 20:
             return self._by_id.get(id)
         strangers = [guest for guest in self._guests if guest.player is None]
         if len(strangers) >= MAX_STRANGERS:
             strangers[0].channel.close("too many are connecting at once")
-            self._drop(strangers[0])
+            strangers[0].channel.transmit(self._udp, now)
+            self._drop(strangers[0], now)
         quic = QuicConnection(configuration=self._configuration, original_destination_connection_id=id)
-        guest = _Guest(Channel(quic, now, max_message=256), address, now)
+        channel = Channel(quic, now, timeout=self._timeout, tick_rate=self.server.tick_rate, max_message=256)
+        channel.muted = True
+        channel.send(pack(self._timeout), True)
+        guest = _Guest(channel, address)
 
         def note(id: bytes, issued: bool) -> None:
             if issued:
@@ -160,7 +175,7 @@ class Host:
                 guest.ids.remove(id)
                 del self._by_id[id]
 
-        guest.channel.on_id = note
+        channel.on_id = note
         note(id, True)
         note(quic.host_cid, True)
         self._guests.append(guest)
@@ -168,7 +183,7 @@ class Host:
 
     def _listen_to(self, guest: _Guest, now: float) -> None:
         channel = guest.channel
-        for message in channel.messages(now):
+        for message, _ in channel.messages(now):
             if guest.player is not None:
                 guest.player.receive(message)
             elif not hmac.compare_digest(message, self.invitation.token.encode()) and self.invitation.token:
@@ -177,26 +192,28 @@ class Host:
                 channel.close(f"the server is full, with {self._max_players} players")
             else:
                 guest.player, channel.max_message = self.server.connect(channel), MAX_HELLO_BYTES
-        if not guest.joined and now - guest.since > 2 * self._timeout:
+        if not guest.joined and channel.age > 2 * self._timeout:
             channel.close("took too long to join")
 
     def _speak(self, now: float) -> None:
         for guest in tuple(self._guests):
             channel, player = guest.channel, guest.player
             if player is not None and player.name and not guest.joined:
-                guest.joined, channel.max_message = True, wire.MAX_INPUT_BYTES
+                guest.joined, channel.muted, channel.max_message = True, False, wire.MAX_INPUT_BYTES
                 _log.info("%s joined from %s", player.name, guest.address[0])
             if player is not None and player.left is not None:
                 channel.close(player.left)
             channel.transmit(self._udp, now)
             if channel.closed is not None:
-                self._drop(guest)
+                self._drop(guest, now)
         self._udp.flush(now)
 
-    def _drop(self, guest: _Guest) -> None:
+    def _drop(self, guest: _Guest, now: float) -> None:
         self._guests.remove(guest)
         for id in guest.ids:
             self._by_id.pop(id, None)
+        if guest.channel.secure and guest.channel.close_packets:
+            self._closes.add(guest.ids, guest.channel.close_packets, now)
         reason, player = str(guest.channel.closed), guest.player
         if player is not None:
             player.disconnect(reason)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
+from collections import deque
 from collections.abc import Iterator
-from heapq import heappop, heappush
 from random import Random
 
 from gas.errors import UsageError, finite
@@ -17,7 +16,7 @@ _MAX_DELAYED = 65_536
 
 
 class Lag:
-    """Delay and loss put on each packet, in both directions. QUIC then retransmits as it really would."""
+    """Delay and loss put on each packet, in both directions. As in the lab, jitter keeps packets in order."""
 
     def __init__(self, rtt: float, jitter: float, loss: float) -> None:
         for name, value, most in (("rtt", rtt, 10), ("jitter", jitter, 10), ("loss", loss, 1)):
@@ -27,17 +26,16 @@ class Lag:
                 )
         self._rtt, self._jitter, self._loss = rtt, jitter, loss
         self._random = Random()
-        self._order = itertools.count()
-        self.waiting: list[tuple[float, int, bytes, Address]] = []
+        self.waiting: deque[tuple[float, bytes, Address]] = deque()
 
     def put(self, data: bytes, address: Address, now: float) -> None:
         if self._random.random() >= self._loss and len(self.waiting) < _MAX_DELAYED:
             due = now + self._rtt / 2 + self._random.uniform(-self._jitter, self._jitter)
-            heappush(self.waiting, (due, next(self._order), data, address))
+            self.waiting.append((due, data, address))
 
     def take(self, now: float) -> Iterator[tuple[bytes, Address]]:
         while self.waiting and self.waiting[0][0] <= now:
-            yield heappop(self.waiting)[2:]
+            yield self.waiting.popleft()[1:]
 
 
 class Udp:
