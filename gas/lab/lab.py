@@ -57,6 +57,8 @@ class Lab:
         *,
         duplication: float | None = None,
         reordering: float | None = None,
+        bandwidth: float | None = None,
+        packet_size: int | None = None,
         network: Network | Preset = "perfect",
         host: str | None = None,
         catalog: Catalog | None = None,
@@ -75,7 +77,13 @@ class Lab:
         self.tick_rate = tick_rate
         self.host = host
         self.network = as_network(network).changed(
-            rtt=rtt, jitter=jitter, loss=loss, duplication=duplication, reordering=reordering
+            rtt=rtt,
+            jitter=jitter,
+            loss=loss,
+            duplication=duplication,
+            reordering=reordering,
+            bandwidth=bandwidth,
+            packet_size=packet_size,
         )
         """What a player who joins now gets."""
         self.trace = Trace()
@@ -204,13 +212,21 @@ class Lab:
         loss: float | None = None,
         duplication: float | None = None,
         reordering: float | None = None,
+        bandwidth: float | None = None,
+        packet_size: int | None = None,
     ) -> None:
         """Change one player's link, or everyone's. Conditions that are not given stay as they are."""
 
         def changed(old: Network) -> Network:
             start = old if network is None else as_network(network)
             return start.changed(
-                rtt=rtt, jitter=jitter, loss=loss, duplication=duplication, reordering=reordering
+                rtt=rtt,
+                jitter=jitter,
+                loss=loss,
+                duplication=duplication,
+                reordering=reordering,
+                bandwidth=bandwidth,
+                packet_size=packet_size,
             )
 
         if player is None:
@@ -347,7 +363,7 @@ class Lab:
     def _connect(self, player: LabPlayer, network: Network) -> LabLink:
         seed = f"{self.seed}/{len(self._links) + 1}"
         up = Pipe(self._clock, network.up, f"{seed}/up", self._keeps_messages)
-        down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages)
+        down = Pipe(self._clock, network.down, f"{seed}/down", self._keeps_messages, gives_way=True)
         up._opposite, down._opposite = down, up
         client = Client(player.name, up, self._game, on_spawn=lambda it: player._seen.setdefault(it.id, it))
         link = LabLink(client, self.server.connect(down), up, down)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import attrs
 
@@ -13,14 +13,19 @@ Preset: TypeAlias = Literal["perfect", "average", "bad"]
 MAX_SECONDS = 60.0
 MAX_WAIT = 1e9
 """The longest run, timeout or outage, in seconds."""
+_LEAST_BANDWIDTH = 1000
+"""Less is a figure in kilobits or megabits, given by mistake."""
 
 
 @attrs.frozen(kw_only=True)
 class Conditions:
     """One direction of a link. Each message takes `latency` seconds, give or take up to `jitter`.
 
-    The rest are chances for each message, from 0 to 1. One that is reordered is overtaken by those that
-    follow within 50 ms; otherwise messages keep their order.
+    `loss`, `duplication` and `reordering` are chances for each packet, from 0 to 1. One that is reordered is
+    overtaken by those that follow within 50 ms; otherwise packets keep their order.
+
+    `bandwidth` is in bits a second, and `packet_size` is the most bytes of a message that one packet carries.
+    For either, 0 means no limit.
     """
 
     latency: float = 0.0
@@ -28,14 +33,26 @@ class Conditions:
     loss: float = 0.0
     duplication: float = 0.0
     reordering: float = 0.0
+    bandwidth: float = 0.0
+    packet_size: int = 0
 
     def __attrs_post_init__(self) -> None:
-        for name, value in attrs.asdict(self).items():
-            most = MAX_SECONDS if name in ("latency", "jitter") else 1
+        for name in ("latency", "jitter", "loss", "duplication", "reordering"):
+            value, most = getattr(self, name), MAX_SECONDS if name in ("latency", "jitter") else 1
             if not 0 <= finite(name, value) <= most:
                 unit = "a chance" if most == 1 else "in seconds,"
                 raise UsageError(f"{name} is {unit} from 0 to {most:g}, and cannot be {value:g}")
             object.__setattr__(self, name, float(value))
+        if finite("bandwidth", self.bandwidth) != 0 and self.bandwidth < _LEAST_BANDWIDTH:
+            raise UsageError(
+                f"bandwidth is in bits a second, from {_LEAST_BANDWIDTH} or 0 for no limit, "
+                f"and cannot be {self.bandwidth:g}"
+            )
+        object.__setattr__(self, "bandwidth", float(self.bandwidth))
+        if type(self.packet_size) is not int or self.packet_size < 0:
+            raise UsageError(
+                f"packet_size is a whole number of bytes, or 0 for no limit, and cannot be {self.packet_size!r}"
+            )
 
 
 @attrs.frozen
@@ -58,7 +75,7 @@ class Network:
 
     def changed(self, *, rtt: float | None = None, **conditions: float | None) -> Network:
         """The same, with some conditions set in both directions. `rtt` is the two latencies together."""
-        given = {name: value for name, value in conditions.items() if value is not None}
+        given: dict[str, Any] = {name: value for name, value in conditions.items() if value is not None}
         if rtt is not None:
             if not 0 <= finite("rtt", rtt) <= MAX_SECONDS:
                 raise UsageError(f"rtt is in seconds, from 0 to {MAX_SECONDS:g}, and cannot be {rtt:g}")
@@ -70,7 +87,7 @@ def as_network(network: Network | str) -> Network:
     return network if isinstance(network, Network) else Network.named(network)
 
 
-def _both_ways(**conditions: float) -> Network:
+def _both_ways(**conditions: Any) -> Network:
     return Network(Conditions(**conditions), Conditions(**conditions))
 
 

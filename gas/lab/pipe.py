@@ -1,4 +1,13 @@
-"""One direction of a simulated link."""
+"""One direction of a simulated link.
+
+A message is cut into packets, which wait their turn if the link has a bandwidth. Then each is lost or delayed by
+chance. A lost datagram is gone. A reliable message's lost packets are sent again a round trip later, and it holds
+up the reliable messages behind it.
+
+A link with a bandwidth treats datagrams as the real transport does. The server's give way: they are dropped once
+the queue is 50 ms long, so they never delay state by much more. A client's input waits in the queue like anything
+else, and is lost only if that is over a second long, as at a full router.
+"""
 
 from __future__ import annotations
 
@@ -14,17 +23,20 @@ from gas.clock import FLICKS, Clock, to_flicks
 from gas.codec import unpack
 from gas.errors import UsageError, finite
 from gas.lab.network import MAX_WAIT, Conditions
+from gas.net.link import PACKET_OVERHEAD
 
 Fate: TypeAlias = Literal["hold", "drop"]
 
 _OVERTAKEN_FOR = to_flicks(0.05)
 _RETRANSMISSION_MARGIN = to_flicks(0.03)
+_POSES_WAIT_AT_MOST = to_flicks(0.05)
+_INPUT_WAITS_AT_MOST = to_flicks(1)
 
 
 class Message:
     """Bytes on their way. Its private times are on the lab's clock, in flicks."""
 
-    __slots__ = ("_arrives", "_departed", "_lost_at", "_sent", "data", "number", "reliable")
+    __slots__ = ("_arrives", "_departed", "_lost_at", "_missing", "_sent", "data", "number", "reliable")
 
     def __init__(self, number: int, data: bytes, reliable: bool, sent: int) -> None:
         self.number = number
@@ -38,6 +50,8 @@ class Message:
         """When the attempt that got through began: later than `_sent` if it was held or sent again."""
         self._lost_at: tuple[int, ...] = ()
         """When each attempt that was lost began."""
+        self._missing: list[int] = []
+        """The sizes of the packets that are to be sent again."""
 
     @property
     def fields(self) -> Any:
@@ -56,11 +70,11 @@ class _Rule:
 
 
 class Pipe:
-    """A lost datagram is gone. A lost reliable message is sent again a round trip later, and holds up
-    those behind it.
-    """
+    """What one end sends to the other. A test can hold, drop and forge its messages."""
 
-    def __init__(self, clock: Clock, conditions: Conditions, seed: str, keep: bool) -> None:
+    def __init__(
+        self, clock: Clock, conditions: Conditions, seed: str, keep: bool, gives_way: bool = False
+    ) -> None:
         self.messages: list[Message] = []
         """All that was sent, if the lab keeps a trace."""
         self.bytes_sent = 0
@@ -73,6 +87,9 @@ class Pipe:
         self._clock = clock
         self._random = Random(seed)
         self._keep = keep
+        self._longest_wait = _POSES_WAIT_AT_MOST if gives_way else _INPUT_WAITS_AT_MOST
+        self._busy_until = 0
+        """When the last packet in the queue will have left."""
         self._count = 0
         self._datagrams: list[tuple[int, int, bytes]] = []
         self._stream: deque[Message] = deque()
@@ -196,14 +213,21 @@ class Pipe:
 
     def _transmit(self, message: Message, lose: bool) -> None:
         conditions, chance, now = self._conditions, self._random.random, self._clock.now
-        if lose or now < self._down_until or (conditions.loss and chance() < conditions.loss):
+        packets = message._missing or _packets(len(message.data), conditions.packet_size)
+        no_room = not message.reliable and (len(packets) > 1 or self._busy_until - now > self._longest_wait)
+        leaves, lost = now, packets
+        if not (lose or no_room or now < self._down_until):
+            leaves = self._wait_in_queue(packets)
+            lost = [size for size in packets if chance() < conditions.loss] if conditions.loss else []
+        message._missing = lost
+        if lost:
             message._lost_at += (now,)
             if message.reliable:
                 round_trip = to_flicks(conditions.latency + self._opposite._conditions.latency)
-                heappush(self._lost, (now + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
+                heappush(self._lost, (leaves + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
             return
         delay = conditions.latency + (conditions.jitter * (2 * chance() - 1) if conditions.jitter else 0)
-        arrives = self._last_arrival = max(now + round(delay * FLICKS), now, self._last_arrival)
+        arrives = self._last_arrival = max(leaves + round(delay * FLICKS), leaves, self._last_arrival)
         if conditions.reordering and chance() < conditions.reordering:
             arrives += _OVERTAKEN_FOR
         message._departed, message._arrives = now, arrives
@@ -212,9 +236,25 @@ class Pipe:
             if conditions.duplication and chance() < conditions.duplication:
                 self._enqueue(arrives + round(chance() * _OVERTAKEN_FOR), message.data)
 
+    def _wait_in_queue(self, packets: list[int]) -> int:
+        """Give the time at which the last of them leaves."""
+        now, bandwidth = self._clock.now, self._conditions.bandwidth
+        if not bandwidth:
+            return now
+        bits = 8 * (sum(packets) + PACKET_OVERHEAD * len(packets))
+        self._busy_until = max(now, self._busy_until) + round(bits / bandwidth * FLICKS)
+        return self._busy_until
+
     def _enqueue(self, arrives: int, data: bytes) -> None:
         self._queued += 1
         heappush(self._datagrams, (arrives, self._queued, data))
+
+
+def _packets(size: int, most: int) -> list[int]:
+    """The sizes of the packets that carry a message."""
+    if not most or size <= most:
+        return [size]
+    return [min(most, size - start) for start in range(0, size, most)]
 
 
 def outage_length(seconds: float) -> int:

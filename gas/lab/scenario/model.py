@@ -28,6 +28,8 @@ class Direction:
     loss: float | None = None
     duplication: float | None = None
     reordering: float | None = None
+    bandwidth: float | None = None
+    packet_size: int | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -42,6 +44,8 @@ class Link:
     loss: float | None = None
     duplication: float | None = None
     reordering: float | None = None
+    bandwidth: float | None = None
+    packet_size: int | None = None
     up: Direction = Direction()
     down: Direction = Direction()
 
@@ -56,6 +60,8 @@ class Link:
             loss=self.loss,
             duplication=self.duplication,
             reordering=self.reordering,
+            bandwidth=self.bandwidth,
+            packet_size=self.packet_size,
         )
         return Network(both.changed(**attrs.asdict(self.up)).up, both.changed(**attrs.asdict(self.down)).down)
 
