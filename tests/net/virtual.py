@@ -157,6 +157,12 @@ class VirtualNetwork:
     def outage(self, connection, seconds):
         self.change(connection, down_until=self.time + seconds)
 
+    def move(self, connection):
+        """Give a client a new port, as a NAT may. What is sent to the old one still reaches it."""
+        process = self.of(connection)
+        process.address = ("127.0.0.1", 1000 + len(self.processes))
+        self.processes[process.address] = process
+
     def pause(self, program, seconds):
         self.of(program).paused_until = self.time + seconds
 
@@ -165,7 +171,7 @@ class VirtualNetwork:
 
     def step(self):
         self.frames += 1
-        for process in self.processes.values():
+        for process in dict.fromkeys(self.processes.values()):
             while self._packets and self._packets[0][0] <= self.time:
                 _, _, data, sender, receiver = heappop(self._packets)
                 if len(receiver.inbox) < SOCKET_PACKETS:

@@ -13,12 +13,19 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
+from qh3.quic.connection import QuicConnection
+from qh3.quic.events import ConnectionTerminated, HandshakeCompleted
 
 from gas.errors import FileError
+from gas.net.quic.settings import configure_client, configure_server
 
 T = TypeVar("T")
 
 _MAX_BYTES = 2**20
+_CURVES = (ec.SECP256R1, ec.SECP384R1, ec.SECP521R1)
+_LEAST_RSA_BITS = 1024
+_SAFE_CERTIFICATE_BYTES = 4000
+"""A server may send only so much before a client has proved its address, and qh3 fails at that limit."""
 
 
 class Identity(NamedTuple):
@@ -45,9 +52,48 @@ def load_identity(certificate_file: str | PathLike[str], key_file: str | PathLik
     )
     if not isinstance(key, ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey):
         raise FileError(key_file, "the key must be ECDSA or RSA")
+    if isinstance(key, ec.EllipticCurvePrivateKey) and not isinstance(key.curve, _CURVES):
+        raise FileError(
+            key_file, f"the key's curve is {key.curve.name}, and TLS 1.3 needs P-256, P-384 or P-521"
+        )
+    if isinstance(key, rsa.RSAPrivateKey) and key.key_size < _LEAST_RSA_BITS:
+        raise FileError(
+            key_file, f"the key has {key.key_size} bits, and RSA needs at least {_LEAST_RSA_BITS}"
+        )
     if key.public_key() != certificate.public_key():
         raise FileError(key_file, f"this is not the key of the certificate in {certificate_file}")
-    return _identity(certificate, key)
+    identity = _identity(certificate, key)
+    if (fault := _handshake_fault(identity)) is not None:
+        size = len(certificate.public_bytes(serialization.Encoding.DER))
+        if size > _SAFE_CERTIFICATE_BYTES:
+            fault = f"it has {size} bytes, which is too many for a handshake; keep it under {_SAFE_CERTIFICATE_BYTES}"
+        raise FileError(certificate_file, f"no client could join with this certificate: {fault}")
+    return identity
+
+
+def _handshake_fault(identity: Identity) -> str | None:
+    """Try a handshake in memory, so that a server never starts with an identity that qh3 cannot use."""
+    address = ("127.0.0.1", 1)  # only a label: there is no socket
+    try:
+        client = QuicConnection(configuration=configure_client(identity.fingerprint))
+        server = QuicConnection(
+            configuration=configure_server(identity.certificate, identity.key),
+            original_destination_connection_id=client.original_destination_connection_id,
+        )
+        client.connect(address, 0)
+        for now in range(10):
+            for sender, receiver in ((client, server), (server, client)):
+                for packet, _ in sender.datagrams_to_send(now):
+                    receiver.receive_datagram(packet, address, now)
+            client.handle_timer(now)
+            while (event := client.next_event()) is not None:
+                if isinstance(event, HandshakeCompleted):
+                    return None
+                if isinstance(event, ConnectionTerminated):
+                    return event.reason_phrase
+    except Exception as error:
+        return str(error)
+    return "the handshake does not finish"
 
 
 def _read(path: str | PathLike[str], what: str, parse: Callable[[bytes], T]) -> T:

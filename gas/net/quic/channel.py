@@ -4,9 +4,9 @@ QUIC gives the handshake, encryption and acknowledgements. Messages go in its da
 Only a client's token and hello take a stream, and a refusal is the reason in QUIC's own close, so that the two
 ends of any versions can tell each other that they differ.
 
-qh3 reports the acknowledgement of a ping, and not of a datagram. So each packet's datagrams go between two pings
-that bear its number. With one ping, a frame of qh3's own could push the ping and the datagrams into separate
-packets, and the ping would vouch for datagrams that were lost.
+qh3 reports the acknowledgement of a ping, and not of a datagram. So a ping goes on either side of each datagram,
+and a packet has arrived once all its pings have. qh3 may split what it is given over two packets, and then a single
+ping could vouch for a datagram that was lost.
 """
 
 from __future__ import annotations
@@ -16,44 +16,23 @@ import logging
 from collections.abc import Callable, Iterator
 
 from qh3.quic import events
-from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection, QuicConnectionError
 
-from gas.errors import DataError, UsageError, finite
+from gas.errors import DataError
 from gas.net import wire
 from gas.net.quic.delivery import Receiver, Sender, take_message, unreliable, with_length
 from gas.net.quic.machine import Address
 from gas.net.quic.udp import Udp
 
-PACKET_BYTES = 1200
-"""What every path must carry (RFC 9000, section 14)."""
-
 _STREAM = 0
 _CLOSE_COPIES = 3
 """A close is never acknowledged, and whoever sends it may be about to exit."""
 _MAX_REASON = 250
+_MAX_PINGS = 1024
+"""A ping's id is its packet's number times this, plus the number of pings in that packet."""
 
 # qh3 warns of every ordinary close, and with no handler Python would print that on a player's console.
 logging.getLogger("quic").addHandler(logging.NullHandler())
-
-
-def checked_timeout(timeout: float) -> float:
-    if not 0.1 <= finite("a timeout", timeout) <= 600:
-        raise UsageError(f"a timeout is from 0.1 to 600 seconds, not {timeout:g}")
-    return float(timeout)
-
-
-def configure(*, is_client: bool) -> QuicConfiguration:
-    return QuicConfiguration(
-        is_client=is_client,
-        alpn_protocols=["gas"],
-        # None. QUIC's is the shorter of the two ends', stretches with the round trip, and tells nobody why.
-        idle_timeout=0,
-        initial_rtt=0.1,
-        max_datagram_frame_size=1500,
-        max_datagram_size=PACKET_BYTES,
-        probe_datagram_size=False,
-    )
 
 
 class Channel:
@@ -79,7 +58,8 @@ class Channel:
         self._sender, self._receiver = Sender(1 / tick_rate), Receiver()
         self._input: list[bytes] = []
         self._stream = bytearray()
-        self._last_ping_answered = -1
+        self._last_ping = self._same_pings = 0
+        """The id of the last ping that was acknowledged, and how many in a row have had it."""
         self._polled = now
         self._heard = self._probed = 0.0
         """Both are on the scale of `age`."""
@@ -100,6 +80,8 @@ class Channel:
         self._guarded(self.quic.send_stream_data, _STREAM, with_length(data))
 
     def take(self, packet: bytes, address: Address, now: float) -> None:
+        if not self.secure:
+            self._heard = self.age  # most of a handshake makes no events
         self._guarded(self.quic.receive_datagram, packet, address, now)
 
     def messages(self, now: float) -> Iterator[tuple[bytes, bool]]:
@@ -123,7 +105,7 @@ class Channel:
         if self.secure:
             self._guarded(self._send_messages, packets, now)
         try:
-            packets += self.quic.datagrams_to_send(now)
+            packets += self._built_packets(now)
         except Exception as error:
             self.closed = self.closed or f"a QUIC error: {error}"
         if self.closed is not None and packets:
@@ -152,17 +134,30 @@ class Channel:
                 quic.send_ping(0)
             return
         for packet in self._sender.packets(now, probe=probe):
-            quic.send_ping(2 * packet.number + 1)
+            ping = packet.number * _MAX_PINGS + len(packet.datagrams) + 1
+            quic.send_ping(ping)
             for datagram in packet.datagrams:
                 quic.send_datagram_frame(datagram)
-            quic.send_ping(2 * packet.number + 2)
-            packets += quic.datagrams_to_send(now)
+                quic.send_ping(ping)
+            packets += self._built_packets(now)
+
+    def _built_packets(self, now: float) -> list[tuple[bytes, Address]]:
+        try:
+            return self.quic.datagrams_to_send(now)
+        except QuicConnectionError as error:
+            # An address that is not yet validated may be sent only so much (RFC 9000, section 8), and qh3
+            # raises at that limit. What it had built is lost, and more may go once the other end has sent more.
+            if "capacity" in error.reason_phrase:
+                return []
+            raise
 
     def _handle(self, event: events.QuicEvent, now: float) -> Iterator[tuple[bytes, bool]]:
         if isinstance(event, events.PingAcknowledged):
-            if event.uid % 2 == 0 and self._last_ping_answered == event.uid - 1:
-                self._sender.acknowledge(event.uid // 2 - 1, now)
-            self._last_ping_answered = event.uid
+            self._same_pings = self._same_pings + 1 if event.uid == self._last_ping else 1
+            self._last_ping = event.uid
+            packet, pings = divmod(event.uid, _MAX_PINGS)
+            if self._same_pings == pings:
+                self._sender.acknowledge(packet, now)
         elif isinstance(event, events.DatagramFrameReceived):
             if (message := self._receiver.take(event.data)) is not None:
                 yield message, False

@@ -8,7 +8,7 @@ It is judged once a *round*, which lasts at least a round trip and ten packets. 
 quickest packet waited in a queue, or if over a quarter of its packets were lost, which is how a router with a
 short queue shows that it is full. One such round may be an outage or a slow frame, so it takes two in a row.
 
-    Two congested rounds          Shrink by enough to empty the queue, and by at most half.
+    Two congested rounds          Shrink by enough to empty the queue.
     The same, with nothing to cut The path itself has become slower: take its round trip as the new base.
     A clear round, window full    Double until the first congestion, and after that add 25 ms of sending.
 """
@@ -74,5 +74,5 @@ class CongestionWindow:
         if used <= _LEAST_BYTES:
             self._base_rtt, self._doubling = rtt, True
         else:
-            self.size = max(_LEAST_BYTES, used * max(0.5, base / rtt * (1 - loss)))
+            self.size = max(_LEAST_BYTES, used * base / rtt * (1 - loss))
             self._doubling = False

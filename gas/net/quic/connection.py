@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import ssl
 from collections.abc import Callable
 from typing import Self
 
@@ -15,8 +14,9 @@ from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
-from gas.net.quic.channel import Channel, checked_timeout, configure
+from gas.net.quic.channel import Channel
 from gas.net.quic.machine import THIS_MACHINE, Machine
+from gas.net.quic.settings import checked_timeout, configure_client
 from gas.net.quic.udp import Udp
 from gas.net.ticker import Ticker
 from gas.system import AbilitySystem
@@ -52,10 +52,7 @@ class Connection:
         self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
-        configuration = configure(is_client=True)
-        # The pinned fingerprint takes the place of a chain of authorities and a host name.
-        configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
-        configuration.assert_fingerprint = invitation.fingerprint
+        configuration = configure_client(invitation.fingerprint)
         now = self._now()
         self._channel = Channel(
             QuicConnection(configuration=configuration),

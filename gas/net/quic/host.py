@@ -20,9 +20,10 @@ from gas.net import wire
 from gas.net.game import Game
 from gas.net.invitation import Invitation, check_token
 from gas.net.quic.certificates import load_identity, make_identity
-from gas.net.quic.channel import Channel, checked_timeout, configure
+from gas.net.quic.channel import Channel
 from gas.net.quic.closes import RecentCloses
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
+from gas.net.quic.settings import checked_timeout, configure_server
 from gas.net.quic.udp import Udp
 from gas.net.server import MAX_HELLO_BYTES, Player, Server
 from gas.net.ticker import Ticker
@@ -80,8 +81,7 @@ class Host:
         token = secrets.token_urlsafe(16) if token is None else check_token(token)
         identity = make_identity() if certificate is None else load_identity(certificate, key)
         self._timeout = checked_timeout(timeout)
-        self._configuration = configure(is_client=False)
-        self._configuration.load_cert_chain(identity.certificate, identity.key)
+        self._configuration = configure_server(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
         """Seconds that each of the last ten seconds' ticks took."""
