@@ -25,7 +25,7 @@ EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT
 )
 
 DATAGRAM_BYTES = 1100
-"""Commands are packed into datagrams of at most this size. A bigger command travels alone, and reliably."""
+"""Commands and poses are packed into datagrams of at most this size. One that is bigger travels reliably."""
 MAX_COMMAND_BYTES = 8000
 MAX_INPUT_BYTES = MAX_COMMAND_BYTES + 100
 READ_BYTES_PER_TICK = 20_000

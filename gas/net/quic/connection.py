@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import asyncio
-import ssl
-import time
 from collections.abc import Callable
 from typing import Self
 
 from qh3.quic.connection import QuicConnection
 
+from gas.codec import MALFORMED, unpack
 from gas.errors import UsageError
 from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
-from gas.net.quic.channel import Channel, configure
+from gas.net.quic.channel import Channel
+from gas.net.quic.machine import THIS_MACHINE, Machine
+from gas.net.quic.settings import checked_timeout, configure_client
 from gas.net.quic.udp import Udp
 from gas.net.ticker import Ticker
 from gas.system import AbilitySystem
 from gas.world import World
 
 _MAX_MESSAGE = 2**26
+_JOIN_TIMEOUT = 5
+"""In force until the server has said what its own is."""
 
 
 class Connection:
     """A player's way into a game. Making one does not wait: call `poll` at every frame, or use asyncio.
 
-    However it ends, `left` gets the reason and `on_disconnect` is told once. `rtt`, `jitter` and `loss` put
-    a bad network under this player.
+    However it ends, `left` gets the reason and `on_disconnect` is told once. It gives up on a silent server
+    after the server's own timeout, unless given a `timeout`. `rtt`, `jitter` and `loss` put a bad network under
+    this player.
     """
 
     def __init__(
@@ -39,27 +43,35 @@ class Connection:
         *,
         on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
         on_disconnect: Callable[[str], object] = lambda reason: None,
-        timeout: float = 5,
+        timeout: float | None = None,
         rtt: float = 0,
         jitter: float = 0,
         loss: float = 0,
+        _machine: Machine = THIS_MACHINE,
     ) -> None:
+        self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
-        configuration = configure(is_client=True, timeout=timeout)
-        # The pinned fingerprint takes the place of a chain of authorities and a host name.
-        configuration.verify_mode, configuration.verify_hostname = ssl.CERT_NONE, False
-        configuration.assert_fingerprint = invitation.fingerprint
-        now = time.perf_counter()
-        self._channel = Channel(QuicConnection(configuration=configuration), now, _MAX_MESSAGE)
+        configuration = configure_client(invitation.fingerprint)
+        now = self._now()
+        self._channel = Channel(
+            QuicConnection(configuration=configuration),
+            now,
+            timeout=_JOIN_TIMEOUT if timeout is None else checked_timeout(timeout),
+            tick_rate=game.tick_rate,
+            max_message=_MAX_MESSAGE,
+        )
+        self._has_own_timeout = timeout is not None
+        self._knows_servers_timeout = False
         self._unsent = _Unsent()
         self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
-        self._udp = Udp(invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss)
+        self._udp = Udp(
+            _machine, invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss
+        )
         self._channel.quic.connect(self._udp.address, now)
         self._invitation = invitation
         self._on_disconnect = on_disconnect
         self._ticker = Ticker(game.tick_rate, now)
-        self._deadline = now + 2 * timeout
         self._open = True
 
     @property
@@ -86,18 +98,18 @@ class Connection:
         """Read the socket, run the ticks that are due, and send. It never waits."""
         if not self._open:
             return
-        now, client, channel = time.perf_counter(), self.client, self._channel
+        now, client, channel = self._now(), self.client, self._channel
         for packet, address in self._udp.receive(now):
             channel.take(packet, address, now)
-        arrived = list(channel.messages(now))
+        arrived = self._arrivals(now)
         if channel.secure and client._link is self._unsent:
             # Not before: the token is only for the server that the fingerprint names.
             for data in (self._invitation.token.encode(), *self._unsent):
-                channel.send(data, True)
+                channel.send_on_stream(data)
             client._link = channel
         if self._udp.refused and not channel.secure:
             channel.close(f"no server is listening at {self._invitation.host}:{self._invitation.port}")
-        elif not client._states and now > self._deadline:
+        elif not client._states and channel.age > 2 * channel.timeout:
             channel.close("timed out: the server did not let this player in")
         try:
             self._run_ticks(arrived, now)
@@ -109,9 +121,9 @@ class Connection:
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep for this long, or until something holds or the connection ends."""
-        end = time.perf_counter() + seconds
+        end = self._now() + seconds
         self.poll()
-        while self._open and not until() and (now := time.perf_counter()) < end:
+        while self._open and not until() and (now := self._now()) < end:
             self._udp.pause(min(self._ticker.until_next(now), end - now), now)
             self.poll()
 
@@ -124,7 +136,7 @@ class Connection:
         """Poll from asyncio until something holds, or the connection ends. Then it gives the reason."""
         self.poll()
         while self._open and not until():
-            await asyncio.sleep(self._ticker.until_next(time.perf_counter()))
+            await asyncio.sleep(self._ticker.until_next(self._now()))
             self.poll()
         return self.left
 
@@ -132,7 +144,7 @@ class Connection:
         if self._open:
             self._open = False
             self._channel.close(reason)
-            self._channel.transmit(self._udp, time.perf_counter())
+            self._channel.transmit(self._udp, self._now())
             self._udp.close()
             try:
                 self.client.disconnect(reason)
@@ -167,6 +179,21 @@ class Connection:
         except Exception as error:
             self.close(f"the game's code raised {type(error).__name__}")
             raise
+
+    def _arrivals(self, now: float) -> list[bytes]:
+        """The messages for the client. The server's first reliable one is its timeout, and is for the channel."""
+        channel, arrived = self._channel, []
+        for message, reliable in channel.messages(now):
+            if self._knows_servers_timeout or not reliable:
+                arrived.append(message)
+                continue
+            self._knows_servers_timeout = True
+            try:
+                if not self._has_own_timeout:
+                    channel.timeout = checked_timeout(unpack(message))
+            except (UsageError, *MALFORMED):
+                channel.close("a bad message from the server: it is no timeout")
+        return arrived
 
     def _run_ticks(self, arrived: list[bytes], now: float) -> None:
         """What has arrived is news of the present, so after a stall it goes with the last tick due."""
