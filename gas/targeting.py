@@ -111,7 +111,7 @@ class Targeting:
             origin = world.space.position(owner)
             in_range = origin is not None and _near(origin, claimed.point, self.range + _ROUNDING)
             population = (len(world._actors), next(reversed(world._actors), 0))
-            owner._note("target", Aimed(claimed, found, result, in_range, population))
+            owner._note("target", Aimed(claimed, found, result, origin, in_range, population))
         return result
 
     def _filtered(self, owner: AbilitySystem, data: TargetData) -> TargetData:
@@ -281,10 +281,11 @@ class Line(Targeting):
         if said is None or said.actor is None or said.actor in found.actors:
             return found
         at = owner.world.space.position(said.actor)
-        if at is None or not (_near(at, said.location, 1e15) and _near(said.normal, [0.0] * len(at), 2)):
+        normal = said.normal or [0.0] * len(origin)
+        if at is None or not (_near(at, said.location, 1e15) and _near(normal, [0.0] * len(at), 2)):
             return found
         # A near miss counts if a line to just inside the client's hit strikes, or one to the actor does near it.
-        for aim in (step(said.location, said.normal, -slack), at):
+        for aim in (step(said.location, tuple(normal), -slack), at):
             end = step(origin, heading_of(origin, aim), self.range + self.tolerance)
             hit = owner.world.space.trace(owner, origin, end)
             if hit is not None and hit.actor is said.actor:
@@ -300,6 +301,7 @@ class Aimed(NamedTuple):
     found: TargetData | str
     """Before the filter."""
     result: TargetData | str
+    origin: Vector | None
     in_range: bool
     population: tuple[int, int]
     """How many actors there were, and the newest one's id."""

@@ -286,14 +286,15 @@ class Lab:
             raise UsageError(f"a timeout cannot be {timeout:g} s")
         waiting.settle(self, timeout)
 
-    def check(self) -> list[Finding]:
+    def check(self, *, fair_play: bool = False) -> list[Finding]:
         """Name what is wrong with the run so far. Each finding also goes into the trace, once.
 
         It does not run the lab. Machines are compared only if the network is quiet, as after `settle`.
+        With `fair_play`, it also names lag, rejections and misses for which a healthy link gave no cause.
         """
         if not self._keeps_messages:
             raise UsageError("the checker reads the trace, and this lab was made with trace=False")
-        findings = checker.check(self)
+        findings = checker.check(self, fair_play)
         for it in findings:
             if identity(it) not in self._reported:
                 self._reported.add(identity(it))

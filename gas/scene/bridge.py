@@ -10,13 +10,12 @@ from gas.errors import DataError, UsageError
 from gas.prediction.keys import Peer
 from gas.results import DONE, Result
 from gas.scene.avatar import Avatar
-from gas.scene.level_space import LevelSpace
 from gas.scene.datagrams import Report, into_datagrams
+from gas.scene.level_space import LevelSpace
 from gas.scene.mover import Mover
 from gas.scene.venue import begin
 from gas.state.records import State
 from gas.system import AbilitySystem
-
 
 
 class Bridge(LevelSpace):

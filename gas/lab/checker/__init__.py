@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from gas.clock import FLICKS
-from gas.lab.checker import agreement, guarantees, holders, slips, steadiness, twins
+from gas.lab.checker import agreement, fair_play, guarantees, holders, slips, steadiness, twins
 from gas.lab.checker.findings import Finding, identity
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gas.trace import Trace
 
 
-def check(lab: Lab) -> list[Finding]:
+def check(lab: Lab, judge_play: bool = False) -> list[Finding]:
     """One finding for each mistake, however often it was made, in the order in which they first were."""
     witness, origin = lab._witness, lab._origin / FLICKS
     at_deeds = [*twins.check(lab), *slips.check(witness), *holders.check(witness)]
@@ -28,6 +28,7 @@ def check(lab: Lab) -> list[Finding]:
             *steadiness.check(lab),
             *holders.orphans(lab.server.world, witness, lab.time),
             *agreement.check(lab),
+            *(fair_play.check(lab) if judge_play else ()),
         ]
     )
 

@@ -20,6 +20,9 @@ FindingKind: TypeAlias = Literal[
     "definition_in_ability",
     "disagreement",
     "verdict",
+    "lasting_lag",
+    "unfair_rejection",
+    "unfair_miss",
 ]
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 OUR_FAULT = "No game should be able to cause this; please report it as a fault in gas."

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from gas.abilities.activation import Activation
 from gas.clock import FLICKS, Clock
-from gas.prediction.keys import Label
+from gas.prediction.keys import Key, Label
 from gas.runtime import Runtime
 from gas.sites import Site, sites_in_ability
 from gas.system import AbilitySystem
@@ -43,9 +43,13 @@ class Deed(NamedTuple):
 class Run:
     """One copy of one activation."""
 
-    def __init__(self, machine: str, activation: Activation) -> None:
+    def __init__(self, machine: str, activation: Activation, began_at: int, key: Key | None) -> None:
         self.machine = machine
         self.activation = activation
+        self.began_at = began_at
+        """In flicks, on the lab's clock before any restart."""
+        self.began_by_input = key is not None and key.id > 0 and key.owner is None
+        """Whether it began under the key of a command, and not in a later window or by the server."""
         self.deeds: list[Deed] = []
         self.ending: Ending | None = None
         self.ended_at = self.ended_when = 0
@@ -79,7 +83,7 @@ class Witness:
         def note(verb: str, target: AbilitySystem, subject: object) -> None:
             if isinstance(subject, Activation):
                 if verb == "begin":
-                    self.runs[subject] = Run(machine, subject)
+                    self.runs[subject] = Run(machine, subject, self._clock.now, runtime.key)
                 elif (over := self.runs.get(subject)) and verb == "come back":
                     over.came_back = True
                 elif over and verb == "cut off":

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from random import Random
 
 import attrs
 
 from gas.files.places import Place
+from gas.lab.checker.fair_play import RECOVERY
 from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.play import draw_steps
 from gas.lab.fuzz.repertoire import Role, find_roles
 from gas.lab.scenario import limits
+from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.expectations import plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Link, Scenario, Step
@@ -20,6 +23,10 @@ from gas.lab.scenario.steps import plan_steps
 
 RANDOM_DURATION = 5.0
 """Seconds of random play, for a scenario with neither steps nor a duration."""
+_ENCORE = RECOVERY + 1.5
+"""Seconds for which play goes on after the network has healed."""
+_ENCORE_EVERY = 4
+"""One seed in so many has an encore, as it doubles the cost of a seed."""
 
 
 @attrs.frozen
@@ -44,9 +51,11 @@ class Plan:
         else:
             steps = draw_steps(base, self.roles, random)
             end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
+        if seed % _ENCORE_EVERY == _ENCORE_EVERY - 1 and (encore := _encore(base, steps, end, random)):
+            steps, end = steps + encore, round(end + _ENCORE, 2)
         steps += _calming(steps, end)
         return attrs.evolve(
-            base, seed=seed, network=network, players=players, step=tuple(steps), duration=end
+            base, seed=seed, network=network, players=players, step=tuple(steps), duration=end, fair_play=True
         )
 
 
@@ -72,6 +81,34 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
     )
     limits.check(base)
     return Plan(base, roles)
+
+
+def _encore(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:
+    """Heal the network, and have the players repeat their input, so that lag that lingers has something to delay."""
+    gone = {step.disconnect or step.despawn for step in steps} - {None}
+    inputs = [
+        step
+        for step in steps
+        if step.player is not None
+        and step.machine is None
+        and not gone & {step.player, step.source, step.target}
+        and any(getattr(step, key) is not None for key, kind in ACTIONS.items() if kind.subject == "input")
+    ]
+    if not inputs or at + _ENCORE > limits.longest_duration(base):
+        return []
+    first, period = inputs[0].at, inputs[-1].at - inputs[0].at + 0.25
+    rounds = range(math.ceil(_ENCORE / period))
+    again = (
+        attrs.evolve(it, at=round(at + n * period + it.at - first, 2), note=None)
+        for n in rounds
+        for it in inputs
+    )
+    encore = [
+        *(step for step in _calming(steps, at) if step.release_held),
+        Step(at=at, network=Link(preset="perfect", rtt=random.choice((0.03, 0.1, 0.2)))),
+        *(step for step in again if step.at < at + _ENCORE),
+    ]
+    return encore if len(steps) + len(encore) < limits.MAX_STEPS // 2 else []
 
 
 def _calming(steps: list[Step], at: float) -> list[Step]:

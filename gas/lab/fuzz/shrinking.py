@@ -72,6 +72,7 @@ class _Shrinker:
             size = 0 if size == 1 else (min(size, len(self.best.step)) + 1) // 2
 
     def finish(self) -> Scenario | None:
+        self.take_first([attrs.evolve(self.best, fair_play=False)])
         if self.best.seed:
             self.take_first([attrs.evolve(self.best, seed=0)])
         return self._failing

@@ -84,7 +84,7 @@ def attempt(scenario: Scenario) -> Trial:
     lab = outcome.lab
     try:
         _await_quiet(lab, longest(scenario).end)
-        if all(finding.kind in scenario.findings for finding in lab.check()):
+        if all(finding.kind in scenario.findings for finding in lab.check(fair_play=scenario.fair_play)):
             return Trial((), quiet=_is_quiet(lab))
     except (Exception, SystemExit):
         pass
@@ -101,8 +101,7 @@ def attempt_exactly(scenario: Scenario) -> Trial:
 
 def longest(scenario: Scenario) -> Scenario:
     """The scenario, for as long as `attempt` could run it."""
-    ticks = scenario.tick_rate * (len(scenario.players) + 1)
-    most = min(scenario.end + MAX_WAIT, limits.MAX_DURATION, limits.MAX_MACHINE_TICKS // ticks)
+    most = min(scenario.end + MAX_WAIT, limits.longest_duration(scenario))
     return attrs.evolve(scenario, duration=max(scenario.end, most))
 
 

@@ -37,6 +37,10 @@ def check(scenario: Scenario) -> None:
     check_link(scenario.network, place / "network")
 
 
+def longest_duration(scenario: Scenario) -> int:
+    return min(MAX_DURATION, MAX_MACHINE_TICKS // (scenario.tick_rate * (len(scenario.players) + 1)))
+
+
 def check_name(what: str, name: str, names: Collection[str], place: Place) -> str:
     if name not in names:
         raise place.error(f"unknown {what} {name!r}{suggest(name, names)}")

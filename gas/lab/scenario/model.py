@@ -188,6 +188,8 @@ class Scenario:
     expect: tuple[Expectation, ...] = ()
     findings: tuple[FindingKind, ...] = ()
     """The kinds of finding that the checker must make. Any other fails the run."""
+    fair_play: bool = False
+    """Whether the checker also judges play on healthy links."""
     place: Place = attrs.field(default=Place(Path("scenario.toml")), eq=False)
     """The file, which is no key of it. Paths in `load` and `level` start from its folder."""
 

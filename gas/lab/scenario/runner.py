@@ -38,7 +38,7 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
         try:
             playing.set_up(parts)
             playing.play(actions, checks)
-            playing.outcome.findings = lab.check()
+            playing.outcome.findings = lab.check(fair_play=scenario.fair_play)
         except (Exception, SystemExit) as error:
             if isinstance(error, FileError) and not game_frames(error):
                 raise
