@@ -12,7 +12,7 @@ class Skill(gas.Ability):
     cancelled_by = "State.Stunned"
 
 
-MELEE = gas.Cone(range=2, angle=90, tolerance=1)
+MELEE = gas.Cone(range=2, angle=90)
 
 stun = gas.Effect("stun", duration=1.5, tags="Debuff.Stun", granted_tags="State.Stunned", cues="Cue.Stunned")
 
@@ -50,7 +50,7 @@ class Dart(Skill):
     cost = mana(5)
 
     async def activate(self) -> None:
-        target = await self.wait_target(gas.Line(range=10, tolerance=1))
+        target = await self.wait_target(gas.Line(range=10))
         self.commit()
         self.cue("Cue.Dart", location=target.point)
         for enemy in target.actors:

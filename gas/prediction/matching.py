@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = tuple[Activation, int]
 """An activation, and the ordinal of one of its windows."""
-_TOLERATED_WAIT = FLICKS // 20
+_TOLERATED_LEAD = FLICKS // 20
 
 
 class _Waiting(NamedTuple):
@@ -34,7 +34,7 @@ class _Early(NamedTuple):
 
     key: ServerKey
     data: object
-    since: int
+    stamp: int
     timeout: Timer
 
 
@@ -60,9 +60,9 @@ class WindowMatcher:
         if place not in self.early:
             self._take_from_queue(place)
         if place in self.early:
-            key, window.data, since, timeout = self.early.pop(place)
+            key, window.data, stamp, timeout = self.early.pop(place)
             self._clock.cancel(timeout)
-            self._report_wait(place, self._timeline.time - since)
+            self._report_lead(place, stamp)
             return self._enter(place, key)
         # The bound is for the activation and not for each window, or withholding keys would slow a channel.
         patience = self._bound() - (activation.debt or 0)
@@ -77,7 +77,7 @@ class WindowMatcher:
         if waiting is not None and waiting.timeout is not None:
             self._clock.cancel(waiting.timeout)
 
-    def offer(self, system: AbilitySystem, command: messages.Window) -> None:
+    def offer(self, system: AbilitySystem, command: messages.Window, stamp: int) -> None:
         timeline, activation = self._timeline, _find(system, command)
         key = ServerKey(
             timeline, command.key, system, self._codec.catalog._named["ability"].get(command.ability)
@@ -98,7 +98,7 @@ class WindowMatcher:
         if place in self._waiting:
             return self._open_late(place, key, data)
         patience = self._bound() + self.late_by.get(activation, 0)
-        self.early[place] = _Early(key, data, timeline.time, self._after(patience, self._give_up, key))
+        self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key))
         return None
 
     def abandon(self, system: AbilitySystem, command: messages.Abandon) -> None:
@@ -125,12 +125,13 @@ class WindowMatcher:
             self._clock.cancel(timeout)
             self._timeline.turn_down(key, "not_active")
 
-    def _report_wait(self, place: Place, flicks: int) -> None:
+    def _report_lead(self, place: Place, stamp: int) -> None:
         """A loop that began late may not run fast, so it would stay late. The client's copy pauses instead."""
         activation, ordinal = place
-        timed = activation.debt is not None and activation in self.late_by
-        if timed and ordinal > 1 and flicks > _TOLERATED_WAIT:
-            self._timeline.notify(messages.Ahead(activation.system, activation.id, ordinal, flicks))
+        if ordinal > 1 and activation.debt is not None and activation.clock is self._timeline.clock:
+            lead = activation.clock.now - activation.debt - stamp
+            if lead > _TOLERATED_LEAD:
+                self._timeline.notify(messages.Ahead(activation.system, activation.id, ordinal, lead))
 
     def _skip_missed(self, window: OpenWindow) -> None:
         """Her copy can be woken more often than this one. A key that gave up long ago was for such a turn."""
@@ -146,7 +147,7 @@ class WindowMatcher:
             lambda it: (it.actor, it.ordinal) == (system.id, ordinal) and _find(system, it) is activation,
         )
         if command is not None:
-            self.offer(system, command)
+            self.offer(system, command, self._timeline.clock.now)
 
     def _bound(self) -> int:
         return self._timeline.pace.usual + to_flicks(self._limits.key_wait)

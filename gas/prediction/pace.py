@@ -6,8 +6,8 @@ the latest stamp. While anything is timed on the timeline (a cooldown, a wait, a
 1. **The timeline keeps the world's pace, give or take `max_lag`.** It follows the stamps, but never gets
    `max_lag` further behind than it has been at its closest, nor `max_lag` closer than it has been at its
    furthest. Past the first edge it runs empty ticks, and past the second the commands wait.
-2. **A delay that lasts is followed by re-basing, never by running.** If for half a second the delay stays
-   well away from the usual one, the timeline's clock is set back or forward by the difference. Its timers
+2. **A delay that lasts is followed by re-basing, never by running.** If for half a second every stamp
+   comes late or early, the timeline's clock is set back or forward by the difference. Its timers
    move with it, so no time passes for any of them.
 
 The first rule is why lying does not pay: over any stretch, a cooldown or a walk gains or loses `max_lag` at
@@ -25,18 +25,16 @@ from gas.prediction.limits import Limits
 
 _REVIEW = FLICKS // 2
 """For how long a delay must last. Jitter and loss only ever add to it, so the shortest in that time counts."""
-_TOLERATED_WAIT = FLICKS // 30
-"""Re-basing costs the player a correction, so commands that wait no longer than this are left to wait."""
 
 
 class Pace:
     __slots__ = (
+        "_heard",
         "_idle_since",
         "_lag",
         "_longest",
         "_peak",
         "_review_at",
-        "_shortest",
         "_tick",
         "horizon",
         "skipped",
@@ -58,10 +56,10 @@ class Pace:
         self._idle_since: int | None = None
         """None until the client has first been heard."""
         self._review_at: int | None = None
-        self._shortest = 0
-        """The shortest delay that has been heard for the review."""
+        self._heard = (0, 0)
+        """The shortest and the longest delay that have been heard for the review."""
 
-    def hear(self, claimed: int, world: int, busy: bool) -> None:
+    def hear(self, claimed: int, world: int, timeline: int, busy: bool) -> None:
         """The client says that it has reached a time. `busy` is whether anything is timed on the timeline."""
         claimed = min(claimed, world)
         if claimed <= self.horizon and self._idle_since is not None:
@@ -71,19 +69,20 @@ class Pace:
         if self._idle_since is None:
             self.usual = self._peak = delay
         elif not busy:
-            self._follow(delay, world - self._idle_since)
+            # A stale stamp, such as the first of a burst, cannot take back the empty ticks that have been run.
+            self._follow(min(delay, max(self.usual, world - timeline - self._tick)), world - self._idle_since)
         elif self._review_at is None:
-            self._review_at, self._shortest = world + _REVIEW, delay
+            self._review_at, self._heard = world + _REVIEW, (delay, delay)
         else:
-            self._shortest = min(self._shortest, delay)
+            self._heard = (min(self._heard[0], delay), max(self._heard[1], delay))
         self._idle_since = world
 
     def review(self, world: int) -> None:
-        """Re-base, if the delay has used up half of the room for late commands, or makes them all wait."""
+        """Re-base, if every stamp has used up half of the room for late ones, or every one has had to wait."""
         if self._review_at is not None and world >= self._review_at:
-            self._review_at = None
-            if not -_TOLERATED_WAIT <= self._shortest - self.usual <= self._lag // 2:
-                self._skip(self.usual - self._shortest)
+            self._review_at, (shortest, longest) = None, self._heard
+            if shortest > self.usual + self._lag // 2 or longest < self.usual:
+                self._skip(self.usual - shortest)
 
     def note_busy(self, world: int, timeline: int) -> None:
         """The timeline has reached this time, with something timed on it."""

@@ -80,7 +80,7 @@ class Timeline(Peer):
 
     def hear(self, claimed: int) -> None:
         """Her client says that it has reached this time."""
-        self.pace.hear(claimed, self.runtime.clock.now, self.busy)
+        self.pace.hear(claimed, self.runtime.clock.now, self.clock.now, self.busy)
 
     def run(self) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
@@ -224,7 +224,7 @@ class Timeline(Peer):
         elif isinstance(command, messages.Moment):
             self.accept(ServerKey(self, command.key, system, None))  # the server's move set nothing off
         elif isinstance(command, messages.Window):
-            self._windows.offer(system, command)
+            self._windows.offer(system, command, self.clock.now - self._lateness)
         elif isinstance(command, messages.Abandon):
             self._windows.abandon(system, command)
         elif isinstance(command, messages.InputChange):

@@ -51,8 +51,8 @@ class Word(NamedTuple):
     pawn: int
     placing: int
     """It counts possessions and teleports, and is negative if the last one turned her view."""
-    skipped: int
-    """How far the owner's timeline had been re-based, which can give a later word an earlier time."""
+    sent: int
+    """On the world's clock. It orders the words, since a timeline that is re-based can go back."""
     motion: Motion
 
 
@@ -77,7 +77,7 @@ class Mover:
         """The last tick that has been run, with a pawn or without."""
         self._saved: deque[Saved] = deque(maxlen=SAVED // scene._tick)
         self._word: Word | None = None
-        self._word_time = -1
+        self._word_time = self._word_sent = -1
         self._moving = self._held = False
         self.consequences = Consequences(system, scene._levels._effects)
 
@@ -176,12 +176,11 @@ class Mover:
     def word(self) -> tuple[object, ...]:
         assert self.pawn is not None
         assert self.pawn._motion is not None
-        assert isinstance(self.system._peer, Timeline)
         return (
             self._time // self._scene._tick,
             self.pawn.actor.id,
             self._placing,
-            self.system._peer.clock.skipped // self._scene._tick,
+            (self._scene.world._clock.now - self._time) // self._scene._tick,
             *motion_out(self.pawn._motion),
         )
 
@@ -200,11 +199,11 @@ class Mover:
     # The owner's side
 
     def hear(self, fields: Sequence[Any]) -> None:
-        (time, pawn, placing, skipped, *motion), tick = fields, self._scene._tick
-        word = Word(int(time) * tick, int(pawn), int(placing), int(skipped) * tick, motion_in(*motion))
-        newer = (abs(word.placing), word.time - word.skipped) > (abs(self._placing), self._word_time)
+        (time, pawn, placing, age, *motion), tick = fields, self._scene._tick
+        word = Word(int(time) * tick, int(pawn), int(placing), int(time + age) * tick, motion_in(*motion))
+        newer = (abs(word.placing), word.sent) > (abs(self._placing), self._word_sent)
         if newer and self.pawn is not None and word.pawn == self.pawn.actor.id:
-            self._word, self._word_time = word, word.time - word.skipped
+            self._word, self._word_time, self._word_sent = word, word.time, word.sent
             if word.placing != self._placing:
                 self.reconcile()
 

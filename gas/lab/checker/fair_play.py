@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gas.trace import TraceEvent
 
 RECOVERY = 3.0
-_SPARE_DELAY = 0.04
+_SPARE_DELAY = 0.02
 """Seconds that a command may wait on the server, on top of the ticks that it takes to arrive."""
 _FORESEEABLE = ("cooldown", "cost", "blocked_tags", "blocked_by_ability", "already_active")
 """The refusals that follow from replicated state alone. A game's own reasons may rest on its secrets."""
