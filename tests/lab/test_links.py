@@ -10,25 +10,31 @@ from gas.lab.pipe import Pipe
 from tests.game import Fireball, Vitals
 
 
+def number_in(data):
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(data)
+    return next(unpacker)
+
+
 class Wire:
     """One pipe on a clock of milliseconds. Each message is its own number."""
 
-    def __init__(self, **conditions):
+    def __init__(self, gives_way=False, **conditions):
         self.errors = []
         self.clock = Clock(self.errors.append)
-        self.pipe = Pipe(self.clock, Conditions(**conditions), "seed", True)
+        self.pipe = Pipe(self.clock, Conditions(**conditions), "seed", True, gives_way)
         self.sent, self.arrived = [], []
 
-    def send(self, count=1, *, reliable=False, every=1):
+    def send(self, count=1, *, reliable=False, every=1, size=0):
         for _ in range(count):
-            self.pipe.send(msgpack.packb(len(self.sent)), reliable)
+            self.pipe.send(msgpack.packb(len(self.sent)).ljust(size, b"\0"), reliable)
             self.sent.append(self.now)
             self.wait(every)
 
     def wait(self, milliseconds=1000):
         for _ in range(milliseconds):
             self.clock.now += to_flicks(0.001)
-            self.pipe._deliver(lambda data: self.arrived.append((msgpack.unpackb(data), self.now)))
+            self.pipe._deliver(lambda data: self.arrived.append((number_in(data), self.now)))
         return self
 
     @property
@@ -259,3 +265,56 @@ def test_a_mistake_in_the_network_is_named(mistake, words):
     lab = gas.Lab()
     with pytest.raises(gas.UsageError, match=words):
         mistake(lab, lab.join("alice"))
+
+
+def test_messages_queue_on_a_link_with_a_bandwidth():
+    wire = Wire(latency=0.01, bandwidth=80_000)  # with its headers, each message takes 20 ms
+    wire.send(3, reliable=True, every=0, size=140)
+    assert wire.wait().delays == [30, 50, 70]
+
+
+def test_the_servers_datagrams_give_way_on_a_full_link():
+    wire = Wire(gives_way=True, bandwidth=80_000)
+    wire.send(10, every=0, size=140)
+    wire.send(reliable=True, size=140)
+    assert (wire.wait().order, wire.delays[-1]) == ([0, 1, 2, 10], 80)
+
+
+def test_a_clients_datagrams_wait_until_the_router_is_full():
+    wire = Wire(bandwidth=80_000)
+    wire.send(100, every=0, size=140)
+    assert wire.wait(3000).order == list(range(51))
+
+
+def test_a_datagram_that_is_bigger_than_a_packet_does_not_get_through():
+    wire = Wire(packet_size=100)
+    wire.send(size=101)
+    wire.send(size=100)
+    wire.send(size=101, reliable=True)
+    assert wire.wait().order == [1, 2]
+
+
+def test_each_packet_of_a_big_reliable_message_can_be_lost_and_only_those_go_again():
+    wire = Wire(loss=0.1, packet_size=100)
+    wire.send(200, reliable=True, every=200, size=1000)
+    on_time = sum(delay <= 1 for delay in wire.wait().delays)
+    assert on_time / 200 == pytest.approx(0.9**10, abs=0.1)
+    assert max(wire.delays) <= 125  # four more tries
+
+
+def test_a_bandwidth_stays_until_it_is_changed_and_0_lifts_it():
+    lab = gas.Lab(bandwidth=200_000, packet_size=1200)
+    alice = lab.join("alice")
+    lab.set_network(loss=0.1)
+    assert alice.down.conditions == Conditions(loss=0.1, bandwidth=200_000, packet_size=1200)
+    lab.set_network(bandwidth=0, packet_size=0)
+    assert alice.down.conditions == Conditions(loss=0.1)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"bandwidth": 200}, {"bandwidth": -1}, {"bandwidth": "1M"}, {"packet_size": -1}, {"packet_size": 1.5}],
+)
+def test_a_bandwidth_or_a_packet_size_that_cannot_be_is_refused(bad):
+    with pytest.raises(gas.UsageError, match=next(iter(bad))):
+        gas.Lab(**bad)

@@ -69,8 +69,6 @@ class Crowd:
 
     def measure(self, seconds):
         seen = Scene.of(self.client.world)
-        while self.client.left is None and len(self.client.world.actors) < len(self.server.world.actors):
-            self.run(0.1)
         counter = self.client.world._actors[self.counter.id]
         tracks = [seen._things[body.actor.id]._track for body in self.bodies]
         state_ages, pose_ages, poses, ends = [], [], 0, [track.end for track in tracks]

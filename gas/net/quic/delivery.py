@@ -123,10 +123,10 @@ class Sender:
             self._loaded_in_flight -= bool(packet.datagrams)
             if packet.number < number:
                 self._lost += packet.segments
-                self._window.note_loss()
+                self._window.note_loss(packet.size)
             else:
                 self.backlog -= sum(len(self._unacknowledged.pop(it)) for it in packet.segments)
-                self._window.note_arrival(packet.sent, now)
+                self._window.note_arrival(packet.size, packet.sent, now)
 
     def _segment_due(self) -> int | None:
         if self._lost:

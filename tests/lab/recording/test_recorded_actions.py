@@ -176,6 +176,12 @@ def weather(lab, alice, bob):
     lab.set_network(Network(), duplication=0.5)
 
 
+def congestion(lab, alice, bob):
+    lab.set_network(bandwidth=8000, packet_size=40, loss=0.2)
+    alice.client.activate(Fireball)
+    lab.run(1)
+
+
 def meddling(lab, alice, bob):
     alice.up.drop(lambda message: message.number % 3, count=9)
     bob.down.hold(count=1)
@@ -225,7 +231,7 @@ def mistakes(lab, alice, bob):
     "play",
     [
         *(writes, abilities, events, aim, handles, specs, given_sets, saves, effects_made_on_the_spot),
-        *(comings_and_goings, weather, meddling, draws, listeners, mistakes),
+        *(comings_and_goings, weather, congestion, meddling, draws, listeners, mistakes),
     ],
 )
 def test_a_replay_does_all_that_the_test_did_and_recording_changes_nothing(path, play):
