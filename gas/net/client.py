@@ -18,7 +18,7 @@ from gas.net.replication import audience_of
 from gas.net.ticker import MAX_CATCH_UP
 from gas.prediction import messages
 from gas.prediction.keys import Label
-from gas.prediction.limits import Limits
+from gas.prediction.limits import Allowance, Limits
 from gas.prediction.predictor import Predictor
 from gas.prediction.reconcile import Mirror, Reconciler, Update
 from gas.state.coding import Present, StateCoder
@@ -33,6 +33,10 @@ _PHASES: dict[int, Phase] = {
 }
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
+_REPEATED_TICKS = 6
+_REPEATED_BYTES_PER_SECOND = 4000
+"""A datagram always has the commands of the last few ticks, and older ones only up to this rate. Otherwise
+a narrow link would fill with repeats, and the delay that they add would call for more of them."""
 _STREAM_AGAIN_AFTER = 5 * FLICKS
 _MOST_BEHIND = FLICKS // 8
 """News from further ahead of the client's clock than this is not jitter: the clock has fallen behind."""
@@ -71,6 +75,7 @@ class Client:
         self._acknowledged = 0
         self._last_big = self._streamed = self._streamed_at = 0
         """The count of commands up to the last that fits no datagram, and of those sent reliably, and when."""
+        self._repeats = Allowance(_REPEATED_BYTES_PER_SECOND, 0)
         self._server_busy = False
         self._states = 0
         world._encode = self._codec.encode
@@ -99,7 +104,7 @@ class Client:
             self._inbox.append(data)
 
     def flush(self) -> None:
-        """Send the present tick, with every command that the server has yet to acknowledge."""
+        """Send the present tick, with the commands that the server has yet to acknowledge."""
         predictor = self._predictor
         if predictor is not None:
             predictor.send_steering()
@@ -116,7 +121,13 @@ class Client:
                 self._send_input(big, first, big[-1][0], reliable=True)
                 self._streamed, self._streamed_at = self._last_big, now
         first = max(self._last_big, self._acknowledged)
-        self._send_input(waiting[first - self._acknowledged :], first, now, reliable=False)
+        waiting = waiting[first - self._acknowledged :]
+        old = [data for stamp, data in waiting if stamp <= now - _REPEATED_TICKS * self._tick]
+        if self._repeats.left(now) > 0:
+            self._repeats.spend(now, sum(map(len, old)))
+        else:
+            waiting, first = waiting[len(old) :], first + len(old)
+        self._send_input(waiting, first, now, reliable=False)
 
     def tick(self) -> None:
         """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""

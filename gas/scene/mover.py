@@ -215,7 +215,7 @@ class Mover:
         if word.time > self._time and not placed:
             return  # she has yet to make that move
         self._word = None
-        guess = next((it.result for it in reversed(saved) if it.move.time == word.time), None)
+        guess = next((it.result for it in reversed(saved) if it.move.time == word.time and it.result), None)
         if placed:
             self._placing, self.ease, pawn._mover = word.placing, ZERO, self
             self._replay(pawn, word)

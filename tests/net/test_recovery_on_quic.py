@@ -1,10 +1,14 @@
 """After trouble on the real transport, a player who keeps casting is soon as quick as before."""
 
+import statistics
+
 import pytest
 
 import gas
+from gas.scene import Levels
 from tests.net.virtual import VirtualNetwork
 from tests.prediction.test_recovery import Shelter, ward
+from tests.scene.grounds import level
 
 
 def slow_route(net, host, alice):
@@ -55,3 +59,23 @@ def test_within_five_seconds_input_is_as_quick_as_before_and_nothing_is_rejected
 
     assert (len(after) >= 15, rejected) == (True, [])
     assert max(after) <= max(before) + 2 / 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("rtt", [0.1, 0.3])
+def test_steering_at_every_tick_does_not_fill_a_narrow_uplink(rtt, seed):
+    game = gas.net.Game(
+        gas.Catalog(), lambda it: it.spawn(attributes=[gas.scene.Avatar]), space=Levels(level())
+    )
+    net = VirtualNetwork(seed, rtt=rtt, loss=0.05, bandwidth=200_000)
+    alice, waiting = net.join(net.host(game), game), []
+
+    def look_about():
+        alice.actor.steer(yaw=net.time * 100)
+        waiting.append(len(alice.client._unacknowledged))
+
+    net.run(2, look_about)
+    net.outage(alice, 1.5)
+    net.run(12, look_about)
+
+    assert statistics.median(waiting[-240:]) / 60 < 2 * rtt + 0.1
