@@ -34,7 +34,7 @@ _PHASES: dict[int, Phase] = {
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
 _REPEATED_TICKS = 6
-_REPEATED_BYTES_PER_SECOND = 4000
+_REPEATED_BYTES_PER_SECOND, _REPEATED_BURST = 4000, 32_000
 """A datagram always has the commands of the last few ticks, and older ones only up to this rate. Otherwise
 a narrow link would fill with repeats, and the delay that they add would call for more of them."""
 _STREAM_AGAIN_AFTER = 5 * FLICKS
@@ -75,7 +75,7 @@ class Client:
         self._acknowledged = 0
         self._last_big = self._streamed = self._streamed_at = 0
         """The count of commands up to the last that fits no datagram, and of those sent reliably, and when."""
-        self._repeats = Allowance(_REPEATED_BYTES_PER_SECOND, 0)
+        self._repeats = Allowance(_REPEATED_BYTES_PER_SECOND, 0, _REPEATED_BURST)
         self._server_busy = False
         self._states = 0
         world._encode = self._codec.encode

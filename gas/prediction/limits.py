@@ -41,15 +41,16 @@ class Limits:
 class Allowance:
     """A token bucket that fills with a player's own time."""
 
-    __slots__ = ("_left", "_rate", "_time")
+    __slots__ = ("_left", "_most", "_rate", "_time")
 
-    def __init__(self, per_second: float, now: int) -> None:
-        self._rate = self._left = per_second
+    def __init__(self, per_second: float, now: int, burst: float | None = None) -> None:
+        self._rate = per_second
+        self._most = self._left = per_second if burst is None else burst
         self._time = now
 
     def left(self, now: int) -> float:
         if now > self._time:
-            self._left = min(self._rate, self._left + self._rate * (now - self._time) / FLICKS)
+            self._left = min(self._most, self._left + self._rate * (now - self._time) / FLICKS)
             self._time = now
         return self._left
 
