@@ -5,49 +5,58 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
-from gas.abilities.ability import Ability
-from gas.abilities.container import AbilityChange
-from gas.abilities.events import Event, Trigger
-from gas.abilities.rules import Cost
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import Attribute, AttributeSet, Replicated, predictable
-from gas.attributes.formula import Contribution, Explanation, strongest_slow_only
-from gas.attributes.slot import Change
-from gas.cues.cue import Cue, Vector
-from gas.cues.handlers import PASS_TO_PARENT, CueHandler, CueHandlers
-from gas.curves import Curve
-from gas.effects.active import ActiveEffect
-from gas.effects.container import EffectChange
-from gas.effects.effect import INFINITE, Effect, GrantedAbility, Stacking
-from gas.effects.execute import Executed
-from gas.effects.magnitudes import Calculation, FromAttribute, SetByCaller, calculation
-from gas.effects.modifiers import Execution, Modifier, execution
-from gas.effects.spec import Context, Hit, Inputs, Spec
-from gas.errors import Cancelled, DataError, DefinitionError, FileError, GasError, Gone, LoopError, UsageError
-from gas.listeners import Subscription
-from gas.results import LEFT_TO_SERVER, Refusal, Result
-from gas.space import Placement, Space, TargetData
-from gas.system import AbilitySystem
-from gas.tags.query import TagQuery, all_of, any_of, none_of
-from gas.tags.registry import TagRegistry
-from gas.tags.tag import Tag
-from gas.trace import Trace, TraceEvent
-from gas.world import World
+from gas._base.curves import Curve
+from gas._base.errors import (
+    Cancelled,
+    DataError,
+    DefinitionError,
+    FileError,
+    GasError,
+    Gone,
+    LoopError,
+    UsageError,
+)
+from gas._base.trace import Trace, TraceEvent
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.container import AbilityChange
+from gas._core.abilities.sets import AbilitySet
+from gas._core.attributes.slot import Change
+from gas._core.cues.cue import Cue, Vector
+from gas._core.cues.handlers import PASS_TO_PARENT, CueHandler, CueHandlers
+from gas._core.effects.active import ActiveEffect
+from gas._core.effects.container import EffectChange
+from gas._core.effects.execute import Executed
+from gas._core.effects.spec import Context, Hit, Inputs, Spec
+from gas._core.listeners import Subscription
+from gas._core.results import LEFT_TO_SERVER, Refusal, Result
+from gas._core.space import Placement, Space, TargetData
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._definitions.attributes import Attribute, AttributeSet, Replicated, predictable
+from gas._definitions.effect import INFINITE, Effect, GrantedAbility, Stacking
+from gas._definitions.events import Event, Trigger
+from gas._definitions.formula import Contribution, Explanation, strongest_slow_only
+from gas._definitions.magnitudes import Calculation, FromAttribute, SetByCaller, calculation
+from gas._definitions.modifiers import Execution, Modifier, execution
+from gas._definitions.rules import Cost
+from gas._definitions.tag import Tag
+from gas._definitions.tag_query import TagQuery, all_of, any_of, none_of
+from gas._definitions.tag_registry import TagRegistry
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal
-    from gas.abilities.montages import Animation, Montage
-    from gas.catalog import Catalog
+    from gas._core.abilities.montages import Animation, Montage
+    from gas._core.catalog import Catalog
+    from gas._core.keys import Rejection
+    from gas._core.targeting import Cone, GroundPoint, Line, Sphere, Targeting
     from gas.lab import Lab
-    from gas.prediction.keys import Rejection
-    from gas.targeting import Cone, GroundPoint, Line, Sphere, Targeting
 else:
     _LATE = {
-        **dict.fromkeys(("Cone", "GroundPoint", "Line", "Sphere", "Targeting"), "targeting"),
-        **dict.fromkeys(("Animation", "Montage"), "abilities.montages"),
-        "Catalog": "catalog",
+        **dict.fromkeys(("Cone", "GroundPoint", "Line", "Sphere", "Targeting"), "_core.targeting"),
+        **dict.fromkeys(("Animation", "Montage"), "_core.abilities.montages"),
+        "Catalog": "_core.catalog",
         "Lab": "lab",
-        "Rejection": "prediction.keys",
+        "Rejection": "_core.keys",
     }
 
     def __getattr__(name: str) -> object:

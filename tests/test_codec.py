@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gas
-from gas.codec import Codec, pack, unpack
+from gas._state.codec import Codec, pack, unpack
 
 
 class Vitals(gas.AttributeSet):

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from gas.errors import FileError
-from gas.text import read_text
+from gas._base.errors import FileError
+from gas.files.text import read_text
 
 TEXT = "name = 'Éowyn'\n# 一刀両断、最大の一撃 🗡\n"
 
@@ -102,7 +102,7 @@ def test_an_unreadable_file_gives_the_systems_reason(path, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     path.touch()
-    monkeypatch.setattr("gas.text.open", deny, raising=False)
+    monkeypatch.setattr("gas.files.text.open", deny, raising=False)
     assert "Permission denied" in refusal(path).cause
 
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NoReturn
 
-from gas.errors import GasError
+from gas._base.errors import GasError
 from gas.lab.wording import printable
 
 if TYPE_CHECKING:

@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
+from gas._base.errors import FileError
+from gas._base.trace import TraceEvent
 from gas.cli import output
-from gas.errors import FileError
 from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import finding_as_data
 from gas.lab.loading import load_code
@@ -22,7 +23,6 @@ from gas.lab.recording.playback import TIMEOUT, open_recording, play
 from gas.lab.recording.steps import Recording
 from gas.lab.timeline import Note, Timeline
 from gas.lab.wording import as_data
-from gas.trace import TraceEvent
 
 MAX_PRINTED = 1000
 """Events. A match has too many for a terminal, and a difference is always among the last."""

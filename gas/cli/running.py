@@ -6,8 +6,8 @@ from pathlib import Path
 
 import attrs
 
+from gas._base.errors import UsageError
 from gas.cli import output
-from gas.errors import UsageError
 from gas.lab import scenario as scenarios
 from gas.lab.checker.findings import finding_as_data
 from gas.lab.scenario import Outcome, Verdict

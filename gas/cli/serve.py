@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import gas.net
+from gas._base.errors import FileError, UsageError
 from gas.cli import output
-from gas.errors import FileError, UsageError
 from gas.lab.loading import load_code, source_of
 from gas.lab.recording import trust
 from gas.lab.recording.served import RecordedServer

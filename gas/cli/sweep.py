@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gas._base.errors import FileError, UsageError
 from gas.cli import output
 from gas.cli.arguments import ScenarioPath
-from gas.errors import FileError, UsageError
 
 if TYPE_CHECKING:
     from gas.lab.scenario import Scenario

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 import attrs
 
-from gas.errors import FieldError, UsageError
+from gas._base.errors import FieldError, UsageError
 from gas.files.fields import check_tag, number, one_of, tag_list
 from gas.files.names import check_names, look_up
 from gas.files.parsing import parse
 from gas.files.places import Place
 from gas.files.structure import structure as structure
-from gas.text import read_text
+from gas.files.text import read_text
 
 __all__ = [
     "FieldError",

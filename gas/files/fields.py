@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 import attrs
 
-from gas.errors import FieldError, GasError, suggest
-from gas.tags.tag import Tag
+from gas._base.errors import FieldError, GasError, suggest
+from gas._definitions.tag import Tag
 
 
 def number(

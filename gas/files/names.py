@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from gas.errors import FieldError
+from gas._base.errors import FieldError
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ import re
 import tomllib
 from typing import Any
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.files.places import Place
 
 _MAX_DOTS = 64

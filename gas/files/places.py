@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import attrs
 
-from gas.errors import FileError, GasError
+from gas._base.errors import FileError, GasError
 
 Keys: TypeAlias = tuple[str | int, ...]
 

@@ -16,8 +16,8 @@ import cattrs
 from cattrs.errors import ClassValidationError, IterableValidationError
 from cattrs.gen import make_mapping_structure_fn
 
-from gas.curves import Curve
-from gas.errors import DataError, DefinitionError, FieldError, GasError, suggest
+from gas._base.curves import Curve
+from gas._base.errors import DataError, DefinitionError, FieldError, GasError, suggest
 from gas.files.places import Place
 
 T = TypeVar("T")

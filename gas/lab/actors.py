@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._core.system import AbilitySystem
+from gas._core.world import World
 from gas.lab.pipe import Pipe
 from gas.net import Client, Player
-from gas.system import AbilitySystem
-from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from gas.errors import UsageError, suggest
+from gas._base.errors import UsageError, suggest
+from gas._base.trace import KINDS, TraceEvent, is_named
 from gas.lab.timeline import draw_timeline
-from gas.trace import KINDS, TraceEvent, is_named
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab

@@ -8,7 +8,7 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-from gas.errors import FileError, GasError, suggest
+from gas._base.errors import FileError, GasError, suggest
 
 GAME_PREFIX = "_gas_game_"
 """Starts the name of each private package into which a game's files are loaded."""

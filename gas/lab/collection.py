@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from gas.errors import FileError
-from gas.text import NotTextError, read_text
+from gas._base.errors import FileError
+from gas.files.text import NotTextError, read_text
 
 _MAX_BYTES = 2**24
 _SIGNS = re.compile(r"""^[ \t\["']*(load|duration|players|actors|step|expect)["' \t]*[].=]""", re.MULTILINE)

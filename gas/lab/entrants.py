@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from gas.abilities.ability import Ability
-from gas.abilities.container import check_ability
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import AttributeSet
-from gas.errors import UsageError, check_choice
+from gas._base.errors import UsageError, check_choice
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.container import check_ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.system import AbilitySystem, Replication
+from gas._core.world import World
+from gas._definitions.attributes import AttributeSet
 from gas.net.server import MAX_NAME
-from gas.system import AbilitySystem, Replication
-from gas.world import World
 
 Attributes = Iterable[AttributeSet | type[AttributeSet]]
 

@@ -10,10 +10,10 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from gas.errors import FileError
+from gas._base.errors import FileError
+from gas._base.trace import TraceEvent
+from gas.files.text import read_text
 from gas.lab.wording import printable
-from gas.text import read_text
-from gas.trace import TraceEvent
 
 VERSION = 1
 UPDATE_FLAG = "--gas-update-golden"

@@ -9,10 +9,10 @@ from typing import Any
 
 import attrs
 
-from gas.abilities.ability import Ability
-from gas.attributes.definitions import AttributeSet
-from gas.codec import MAX_NESTING
-from gas.effects.effect import Effect
+from gas._core.abilities.ability import Ability
+from gas._definitions.attributes import AttributeSet
+from gas._definitions.effect import Effect
+from gas._state.codec import MAX_NESTING
 from gas.net.game import Game
 
 

@@ -6,13 +6,20 @@ from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Self
 
-from gas.abilities.ability import Ability
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import AttributeSet
-from gas.catalog import Catalog
-from gas.clock import FLICKS, Clock, tick_length
-from gas.cues.handlers import CueHandlers
-from gas.errors import UsageError, finite, suggest
+from gas._base.clock import FLICKS, Clock, tick_length
+from gas._base.errors import UsageError, finite, suggest
+from gas._base.trace import Trace, TraceEvent, Tracer
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
+from gas._core.runtime import Runtime
+from gas._core.scenery import Scenery
+from gas._core.space import Space
+from gas._core.system import AbilitySystem, Replication
+from gas._core.world import World
+from gas._definitions.attributes import AttributeSet
+from gas._definitions.tag_registry import TagRegistry
 from gas.lab import checker, entrants, waiting
 from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.checker.findings import Finding, identity
@@ -21,13 +28,6 @@ from gas.lab.entrants import Attributes
 from gas.lab.network import MAX_WAIT, Network, Preset, as_network
 from gas.lab.pipe import Pipe, outage_length
 from gas.net import Client, Game, Limits, Player, Server
-from gas.runtime import Runtime
-from gas.scenery import Scenery
-from gas.space import Space
-from gas.system import AbilitySystem, Replication
-from gas.tags.registry import TagRegistry
-from gas.trace import Trace, TraceEvent, Tracer
-from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.recording.in_the_lab import LabRecorder

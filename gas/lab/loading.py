@@ -18,9 +18,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from gas.errors import FileError
+from gas._base.errors import FileError
+from gas.files.text import read_text
 from gas.lab.blame import GAME_PREFIX, blame
-from gas.text import read_text
 
 MAX_SOURCE_BYTES = 2**24
 

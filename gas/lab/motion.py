@@ -10,8 +10,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from gas._prediction.server.timeline import Timeline
 from gas.lab.actors import LabLink
-from gas.prediction.timeline import Timeline
 from gas.scene import Pawn, Scene, Thing, Vec3
 from gas.scene.mover import Mover
 

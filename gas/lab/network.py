@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-from gas.errors import UsageError, finite, suggest
+from gas._base.errors import UsageError, finite, suggest
 
 Preset: TypeAlias = Literal["perfect", "average", "bad"]
 

@@ -19,9 +19,9 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
-from gas.clock import FLICKS, Clock, to_flicks
-from gas.codec import unpack
-from gas.errors import UsageError, finite
+from gas._base.clock import FLICKS, Clock, to_flicks
+from gas._base.errors import UsageError, finite
+from gas._state.codec import unpack
 from gas.lab.network import MAX_WAIT, Conditions
 from gas.net.link import PACKET_OVERHEAD
 

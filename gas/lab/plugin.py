@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from gas.errors import FileError, UsageError, suggest
+from gas._base.errors import FileError, UsageError, suggest
 
 if TYPE_CHECKING:
+    from gas._base.trace import TraceEvent
     from gas.lab.lab import Lab
     from gas.lab.network import Network
-    from gas.trace import TraceEvent
 
 _DEFAULT_RTT = 0.2
 _MAX_EVENTS_SHOWN = 150

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 from gas.lab import scenario as scenarios
 from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab

@@ -6,13 +6,13 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from gas.clock import to_flicks
-from gas.errors import GasError, UsageError
+from gas._base.clock import to_flicks
+from gas._base.errors import GasError, UsageError
 
 if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
     from gas.lab.actors import LabLink, LabPlayer
     from gas.lab.lab import Lab
-    from gas.system import AbilitySystem
 
 _ARRIVAL_TIMEOUT = 60
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
-from gas.trace import TraceEvent
+from gas._base.trace import TraceEvent
 
 Role: TypeAlias = Literal[
     "plain", "predicted", "confirmed", "rejected", "undone", "refused", "corrected", "finding"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
+from gas._prediction.limits import Limits
 from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import Link, NetworkError
 from gas.net.server import Player, Server
-from gas.prediction.limits import Limits
 
 if TYPE_CHECKING:
     from gas.net.quic.connection import Connection

@@ -6,24 +6,24 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from gas.clock import FLICKS, tick_length, to_flicks
-from gas.codec import MALFORMED, Codec, pack, unpack
-from gas.cues.cue import Phase
-from gas.errors import DataError, UsageError
+from gas._base.clock import FLICKS, tick_length, to_flicks
+from gas._base.errors import DataError, UsageError
+from gas._core.cues.cue import Phase
+from gas._core.keys import Label
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._prediction import messages
+from gas._prediction.client.predictor import Predictor
+from gas._prediction.client.reconcile import Mirror, Reconciler, Update
+from gas._prediction.limits import Allowance, Limits
+from gas._state.codec import MALFORMED, Codec, pack, unpack
+from gas._state.coding import Present, StateCoder
 from gas.net import wire
 from gas.net.contents import contents_of
 from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import audience_of
 from gas.net.ticker import MAX_CATCH_UP
-from gas.prediction import messages
-from gas.prediction.keys import Label
-from gas.prediction.limits import Allowance, Limits
-from gas.prediction.predictor import Predictor
-from gas.prediction.reconcile import Mirror, Reconciler, Update
-from gas.state.coding import Present, StateCoder
-from gas.system import AbilitySystem
-from gas.world import World
 
 _PHASES: dict[int, Phase] = {
     wire.EXECUTE: "execute",

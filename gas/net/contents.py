@@ -9,16 +9,16 @@ from typing import Any
 
 import attrs
 
-from gas.abilities.ability import Ability
-from gas.abilities.rules import FIELDS
-from gas.attributes.definitions import Attribute, AttributeSet, Member
-from gas.catalog import Catalog, identify
-from gas.codec import expect
-from gas.effects.effect import Effect
-from gas.errors import DataError
+from gas._base.errors import DataError
+from gas._core.abilities.ability import Ability
+from gas._core.catalog import Catalog, identify
+from gas._core.scenery import Scenery
+from gas._definitions.attributes import Attribute, AttributeSet, Member
+from gas._definitions.effect import Effect
+from gas._definitions.rules import FIELDS
+from gas._definitions.tag import Tag
+from gas._state.codec import expect
 from gas.net.game import Game
-from gas.scenery import Scenery
-from gas.tags.tag import Tag
 
 
 def contents(catalog: Catalog) -> dict[str, bytes]:

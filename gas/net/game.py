@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.catalog import Catalog
-from gas.clock import tick_length
-from gas.cues.handlers import CueHandlers
-from gas.errors import UsageError
-from gas.prediction.limits import Limits
-from gas.scenery import Scenery
-from gas.space import Space
-from gas.tags.registry import TagRegistry
+from gas._base.clock import tick_length
+from gas._base.errors import UsageError
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
+from gas._core.scenery import Scenery
+from gas._core.space import Space
+from gas._definitions.tag_registry import TagRegistry
+from gas._prediction.limits import Limits
 
 if TYPE_CHECKING:
     from gas.net.server import Player, Server

@@ -6,7 +6,7 @@ import re
 
 import attrs
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 
 _FORM = re.compile(
     r"gas://(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<host>[a-z0-9._-]+)):(?P<port>[0-9]{1,5})"

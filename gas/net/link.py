@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from gas.errors import GasError
+from gas._base.errors import GasError
 
 PACKET_OVERHEAD = 60
 """About how many bytes IP, UDP and QUIC add to each packet."""

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gas.catalog import Catalog
-from gas.codec import pack
-from gas.cues.cue import Cue
-from gas.errors import GasError
+from gas._base.errors import GasError
+from gas._core.catalog import Catalog
+from gas._core.cues.cue import Cue
+from gas._core.keys import Key, Label, Peer
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._prediction import messages
+from gas._prediction.server.timeline import Timeline
+from gas._state.codec import pack
+from gas._state.coding import Present, StateCoder
+from gas._state.records import Audience, State, capture
 from gas.net import wire
-from gas.prediction import messages
-from gas.prediction.keys import Key, Label, Peer
-from gas.prediction.timeline import Timeline
-from gas.state.coding import Present, StateCoder
-from gas.state.records import Audience, State, capture
-from gas.system import AbilitySystem
-from gas.world import World
 
 _PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.PRESENT, "remove": wire.REMOVE}
 

@@ -11,22 +11,22 @@ from typing import Any
 
 import attrs
 
-from gas.abilities.ability import Ability
-from gas.attributes.definitions import AttributeSet
-from gas.clock import FLICKS, tick_length, to_flicks
-from gas.codec import MALFORMED, Codec, expect, pack, unpack
-from gas.errors import DataError, UsageError
+from gas._base.clock import FLICKS, tick_length, to_flicks
+from gas._base.errors import DataError, UsageError
+from gas._core.abilities.ability import Ability
+from gas._core.keys import Peer
+from gas._core.scenery import LiveSpace
+from gas._core.system import AbilitySystem, Replication
+from gas._core.world import World
+from gas._definitions.attributes import AttributeSet
+from gas._prediction.limits import Allowance
+from gas._prediction.server.timeline import Timeline
+from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas.net import wire
 from gas.net.contents import contents_of, first_difference
 from gas.net.game import Game
 from gas.net.link import Link
 from gas.net.replication import Addressed, Item, Replicator
-from gas.prediction.keys import Peer
-from gas.prediction.limits import Allowance
-from gas.prediction.timeline import Timeline
-from gas.scenery import LiveSpace
-from gas.system import AbilitySystem, Replication
-from gas.world import World
 
 MAX_NAME = 64
 MAX_HELLO_BYTES = 2**20

@@ -6,11 +6,11 @@ import typing
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gas.catalog import Catalog
-from gas.codec import Codec, expect, pack
-from gas.errors import DataError, UsageError
-from gas.prediction.messages import Command
-from gas.system import AbilitySystem
+from gas._base.errors import DataError, UsageError
+from gas._core.catalog import Catalog
+from gas._core.system import AbilitySystem
+from gas._prediction.messages import Command
+from gas._state.codec import Codec, expect, pack
 
 PROTOCOL = 2
 

@@ -7,12 +7,12 @@ import math
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from gas.abilities.montages import Animation
-from gas.attributes.definitions import Replicated
+from gas._core.abilities.montages import Animation
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Replicated
 from gas.scene.motion import Handling, Intent, Stance
 from gas.scene.shapes import Round, capsule
 from gas.scene.vectors import UNROTATED, Rotation, Vec3, direction, rotation, step
-from gas.system import AbilitySystem
 
 if TYPE_CHECKING:
     from gas.scene.pawns import Pawn

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gas.clock import Clock, Timer
-from gas.prediction.timeline import Timeline
-from gas.runtime import Runtime
+from gas._base.clock import Clock, Timer
+from gas._core.runtime import Runtime
+from gas._prediction.server.timeline import Timeline
 from gas.scene.mover import Mover
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gas.clock import FLICKS
-from gas.errors import DataError, UsageError
-from gas.prediction.keys import Peer
-from gas.results import DONE, Result
+from gas._base.clock import FLICKS
+from gas._base.errors import DataError, UsageError
+from gas._core.keys import Peer
+from gas._core.results import DONE, Result
+from gas._core.system import AbilitySystem
+from gas._state.records import State
 from gas.scene.avatar import Avatar
 from gas.scene.datagrams import Report, into_datagrams
 from gas.scene.level_space import LevelSpace
 from gas.scene.mover import Mover
 from gas.scene.venue import begin
-from gas.state.records import State
-from gas.system import AbilitySystem
 
 
 class Bridge(LevelSpace):

@@ -7,7 +7,7 @@ import itertools
 import threading
 from collections.abc import Callable
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 from gas.scene.shapes import Ball, Box, Capsule, Round, Shape
 from gas.scene.solids import Solid, Touch, gap_between
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, scale, step

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gas.codec import pack
+from gas._state.codec import pack
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 """Each report starts this share further round the list. A step of whole datagrams would starve some things on a

@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from gas.clock import FLICKS, to_flicks
-from gas.cues.cue import Vector
-from gas.effects.spec import Hit
+from gas._base.clock import FLICKS, to_flicks
+from gas._core.cues.cue import Vector
+from gas._core.effects.spec import Hit
+from gas._core.system import AbilitySystem
 from gas.scene.scene import Scene
 from gas.scene.solids import around
 from gas.scene.things import Thing
 from gas.scene.vectors import step, vec3
-from gas.system import AbilitySystem
 
 _DEEPEST = 10_000.0
 """How far below an aim the ground is looked for."""

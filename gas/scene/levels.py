@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import attrs
 
 from gas import files
-from gas.catalog import Catalog
-from gas.clock import tick_length
-from gas.effects.effect import Effect
-from gas.errors import DefinitionError, UsageError, suggest
+from gas._base.clock import tick_length
+from gas._base.errors import DefinitionError, UsageError, suggest
+from gas._core.catalog import Catalog
+from gas._core.scenery import LiveSpace, Scenery
+from gas._definitions.effect import Effect
 from gas.scene.avatar import Avatar
 from gas.scene.bridge import Bridge
 from gas.scene.level import Level, Placed
@@ -23,10 +24,9 @@ from gas.scene.shapes import Ball, Box, Capsule, Ramp
 from gas.scene.things import Body, Build, Hinge
 from gas.scene.venue import Venue
 from gas.scene.volumes import InVolume
-from gas.scenery import LiveSpace, Scenery
 
 if TYPE_CHECKING:
-    from gas.world import World
+    from gas._core.world import World
 
 S = TypeVar("S")
 

@@ -12,10 +12,10 @@ from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gas.clock import FLICKS
-from gas.prediction import messages
-from gas.prediction.predictor import Predictor
-from gas.prediction.timeline import Timeline
+from gas._base.clock import FLICKS
+from gas._prediction import messages
+from gas._prediction.client.predictor import Predictor
+from gas._prediction.server.timeline import Timeline
 from gas.scene.avatar import Avatar
 from gas.scene.collider import Collider
 from gas.scene.level import Volume
@@ -29,8 +29,8 @@ from gas.scene.volumes import Consequences, holding
 from gas.scene.walking import advance
 
 if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
     from gas.scene.scene import Scene
-    from gas.system import AbilitySystem
 
 SAVED = 4 * FLICKS
 """How far back a client keeps the moves that the server has not spoken of."""

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from gas.clock import to_flicks
-from gas.errors import UsageError, finite
+from gas._base.clock import to_flicks
+from gas._base.errors import UsageError, finite
 from gas.scene.avatar import Avatar, Hitbox, girth
 from gas.scene.motion import FALLING, FLYING, Motion, Path, Steering
 from gas.scene.poses import PawnPose, Track
@@ -18,8 +18,8 @@ from gas.scene.things import Thing, checked
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, direction, rotation, sub
 
 if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
     from gas.scene.mover import Mover
-    from gas.system import AbilitySystem
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. On a faster platform, a query that looks back may miss her."""

@@ -6,7 +6,7 @@ import struct
 from bisect import bisect_left, bisect_right
 from typing import Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
 from gas.scene.vectors import ZERO, Rotation, Vec3, blend, lerp, scale, sub, vec3, wrap
 

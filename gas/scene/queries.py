@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
 
-from gas.clock import to_flicks
-from gas.effects.spec import Hit
-from gas.errors import UsageError, check_choice
-from gas.prediction.timeline import Timeline
+from gas._base.clock import to_flicks
+from gas._base.errors import UsageError, check_choice
+from gas._core.effects.spec import Hit
+from gas._prediction.server.timeline import Timeline
 from gas.scene import bullet
 from gas.scene.collider import meet
 from gas.scene.grid import Grid
@@ -22,8 +22,8 @@ from gas.scene.things import Thing
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, length, scale, step, sub
 
 if TYPE_CHECKING:
-    from gas.system import AbilitySystem
-    from gas.world import World
+    from gas._core.system import AbilitySystem
+    from gas._core.world import World
 
 _Boxes: TypeAlias = Mapping[Thing, Bounds]
 

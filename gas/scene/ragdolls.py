@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.errors import UsageError, suggest
+from gas._base.errors import UsageError, suggest
 from gas.files import number
 from gas.scene.bullet import bullet, centimetres, core, form, metres, transform
 from gas.scene.physics import MARGIN, Dynamics

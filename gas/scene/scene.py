@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gas.abilities.ability import Ability
-from gas.attributes.definitions import AttributeSet
-from gas.clock import FLICKS
-from gas.errors import UsageError, finite, suggest
-from gas.listeners import Listeners, Subscription
-from gas.prediction.timeline import Timeline
+from gas._base.clock import FLICKS
+from gas._base.errors import UsageError, finite, suggest
+from gas._core.abilities.ability import Ability
+from gas._core.listeners import Listeners, Subscription
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._definitions.attributes import AttributeSet
+from gas._prediction.server.timeline import Timeline
 from gas.scene import venue
 from gas.scene.avatar import Avatar
 from gas.scene.beats import Beats
@@ -27,8 +29,6 @@ from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, Capsule, Channel, Shape
 from gas.scene.things import Body, Build, Hinge, Thing, checked, checked_channels
 from gas.scene.vectors import ZERO, Vec3, rotation, wrap
-from gas.system import AbilitySystem
-from gas.world import World
 
 if TYPE_CHECKING:
     from gas.scene.levels import Levels

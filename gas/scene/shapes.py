@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, get_args
 
 import attrs
 
-from gas.errors import FieldError
+from gas._base.errors import FieldError
 from gas.files import number
 from gas.scene.vectors import Vec3, vec3
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from gas.attributes.definitions import AttributeSet, Replicated
-from gas.clock import FLICKS, to_flicks
-from gas.errors import UsageError, check_choice, finite
+from gas._base.clock import FLICKS, to_flicks
+from gas._base.errors import UsageError, check_choice, finite
+from gas._definitions.attributes import AttributeSet, Replicated
 from gas.files import FieldError, number
 from gas.scene.level import Placed
 from gas.scene.motion import LOOSE
@@ -21,9 +21,9 @@ from gas.scene.solids import Bounds, Solid, around, miss
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
 
 if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
     from gas.scene.physics import Rigid
     from gas.scene.scene import Scene
-    from gas.system import AbilitySystem
 
 NOTICE = 0.1
 """Seconds between the order to a platform and its start, so that a rider's machine hears of it in time."""

@@ -6,16 +6,16 @@ import math
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from gas.attributes.definitions import AttributeSet, Replicated
-from gas.errors import UsageError, suggest
+from gas._base.errors import UsageError, suggest
+from gas._definitions.attributes import AttributeSet, Replicated
 from gas.scene.level import Loose, Platform, Spawn
 from gas.scene.routes import Route
 from gas.scene.shapes import Box
 
 if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
     from gas.scene.pawns import Pawn
     from gas.scene.scene import Scene
-    from gas.system import AbilitySystem
 
 
 class Venue(AttributeSet):

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.abilities.events import ENTERED, LEFT, Event
-from gas.effects.effect import INFINITE, Effect
-from gas.effects.spec import Context
+from gas._core.effects.spec import Context
+from gas._definitions.effect import INFINITE, Effect
+from gas._definitions.events import ENTERED, LEFT, Event
 from gas.scene.level import Volume
 from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3
 
 if TYPE_CHECKING:
-    from gas.state.records import State
-    from gas.system import AbilitySystem
+    from gas._core.system import AbilitySystem
+    from gas._state.records import State
 
 
 @attrs.frozen(kw_only=True)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
 from gas.scene.collider import Collider
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected

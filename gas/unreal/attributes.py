@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import attrs
 
-from gas.attributes.definitions import Attribute, AttributeSet
-from gas.errors import FileError, UsageError, suggest
+from gas._base.errors import FileError, UsageError, suggest
+from gas._definitions.attributes import Attribute, AttributeSet
 from gas.unreal.files import StrPath, as_path, read
 from gas.unreal.formats import parse_sheet
 from gas.unreal.names import loose, quote

@@ -6,7 +6,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.header import find_header, is_comment_row
 from gas.unreal.names import loose, quote
 from gas.unreal.numbers import is_number

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import get_args
 
-from gas.curves import Curve, Interpolation
-from gas.errors import FileError, check_choice
+from gas._base.curves import Curve, Interpolation
+from gas._base.errors import FileError, check_choice
 from gas.unreal.files import StrPath, as_path, read
 from gas.unreal.formats import parse_sheet
 from gas.unreal.names import loose, quote

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from gas.errors import FileError, UsageError
-from gas.text import NotTextError, read_text
+from gas._base.errors import FileError, UsageError
+from gas.files.text import NotTextError, read_text
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 10_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.csv_sheet import parse_csv
 from gas.unreal.files import suffix_of
 from gas.unreal.json_sheet import parse_json

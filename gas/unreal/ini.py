@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.names import loose, misspelling_of, quote
 from gas.unreal.sheet import check_headings
 

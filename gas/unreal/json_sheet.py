@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.names import loose, quote
 from gas.unreal.sheet import NAME_HEADINGS, Cell, Row, Sheet, check_headings, check_size
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.names import quote
 from gas.unreal.sheet import Cell, Sheet
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import attrs
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.unreal.names import loose, misspelling_of, quote
 
 MAX_CELLS = 500_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import TypeVar
 
-from gas.errors import GasError, suggest
+from gas._base.errors import GasError, suggest
 
 T = TypeVar("T")
 

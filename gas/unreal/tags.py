@@ -7,9 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 
 import attrs
 
-from gas.errors import DefinitionError, FileError
-from gas.tags.registry import TagRegistry
-from gas.tags.tag import Tag
+from gas._base.errors import DefinitionError, FileError
+from gas._definitions.tag import Tag
+from gas._definitions.tag_registry import TagRegistry
 from gas.unreal.files import StrPath, as_path, read, read_config_folder
 from gas.unreal.formats import is_ini, parse_sheet
 from gas.unreal.ini import REDIRECTS, has_tag_section, parse_ini

@@ -8,12 +8,12 @@ import attrs
 import pytest
 
 import gas
-from gas.abilities.fiber import Fiber
-from gas.cues.player import CuePlayer
+from gas._core.abilities.fiber import Fiber
+from gas._core.cues.player import CuePlayer
+from gas._core.tags import TagCounts
+from gas._prediction.client.layers import Layers
+from gas._prediction.server.timeline import Timeline
 from gas.lab import scenario
-from gas.prediction.layers import Layers
-from gas.prediction.timeline import Timeline
-from gas.tags.counts import TagCounts
 from tests.game import Fireball, Vitals, haste
 
 GALLERY = Path(__file__).parents[2] / "examples" / "pitfalls"

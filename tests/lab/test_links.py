@@ -4,7 +4,7 @@ import msgpack
 import pytest
 
 import gas
-from gas.clock import FLICKS, Clock, to_flicks
+from gas._base.clock import FLICKS, Clock, to_flicks
 from gas.lab import Conditions, Network
 from gas.lab.pipe import Pipe
 from tests.game import Fireball, Vitals

@@ -5,6 +5,7 @@ import math
 import pytest
 
 import gas
+from gas._base.trace import TraceEvent
 from gas.lab.page.arrows import arrows_of
 from gas.lab.page.content import content_of
 from gas.lab.page.rows import rows_of
@@ -13,7 +14,6 @@ from gas.scene import Scene
 from gas.scene.mover import Mover
 from gas.scene.pawns import Pawn
 from gas.scene.things import Thing
-from gas.trace import TraceEvent
 from tests.lab.yard import Walker, reloading, walker
 
 

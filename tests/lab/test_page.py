@@ -5,7 +5,7 @@ import os
 import pytest
 
 import gas
-from gas.errors import FileError, UsageError
+from gas._base.errors import FileError, UsageError
 from gas.lab import Lab
 from gas.lab.page import content, write_page
 from gas.lab.page.arrows import arrows_of

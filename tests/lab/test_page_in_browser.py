@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import gas
+from gas._base.trace import Trace, TraceEvent
 from gas.lab import Lab, scenario
 from gas.lab.page import write_page
 from gas.lab.timeline import Note
-from gas.trace import Trace, TraceEvent
 
 DEMO = Path(__file__).parents[2] / "examples" / "first_game" / "demo.toml"
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

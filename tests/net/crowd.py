@@ -7,7 +7,7 @@ import statistics
 from typing import NamedTuple
 
 import gas
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
 from gas.net import Game
 from gas.scene import Ball, Levels, Scene
 from tests.net.virtual import VirtualNetwork

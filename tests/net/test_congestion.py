@@ -3,7 +3,7 @@
 import pytest
 
 import gas
-from gas.codec import pack
+from gas._state.codec import pack
 from gas.net import Game, wire
 from gas.scene import Avatar, Box, Levels, Scene
 from gas.scene.datagrams import Report, into_datagrams

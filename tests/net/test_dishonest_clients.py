@@ -7,8 +7,8 @@ import msgpack
 import pytest
 
 import gas
+from gas._prediction import messages
 from gas.net import wire
-from gas.prediction import messages
 from tests.game import Fireball, Vitals, change, doing, names, verdicts
 
 

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 import gas
-from gas.clock import FLICKS
-from gas.codec import pack
+from gas._base.clock import FLICKS
+from gas._state.codec import pack
 from gas.net import wire
 from tests.game import Vitals, change, doing, verdicts
 

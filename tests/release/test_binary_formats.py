@@ -10,11 +10,11 @@ import msgpack
 import pytest
 
 import gas
+from gas._state import saves
 from gas.lab import golden, scenario
 from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
 from gas.lab.recording import RecordedServer, frames, replay
 from gas.net import Client, Game, Server, wire
-from gas.state import saves
 from tests.release.samples import game
 
 SAMPLES = Path(__file__).with_name("samples")

@@ -6,10 +6,10 @@ import gas
 from abilities.locomotion import Character, Sprint
 from attributes import Mobility, Tags
 from examples.scenarios.locomotion import course
-from gas.clock import FLICKS
-from gas.codec import pack
+from gas._base.clock import FLICKS
+from gas._prediction import messages
+from gas._state.codec import pack
 from gas.net import wire
-from gas.prediction import messages
 from gas.scene import Route, Scene
 from gas.scene.motion import Steering
 from tests.scene.grounds import LANES, corrections, join, on_the_course, pawn_of, speed, tap

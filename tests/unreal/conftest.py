@@ -1,6 +1,6 @@
 import pytest
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
 from gas import unreal
-from gas.attributes.definitions import Attribute, AttributeSet
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._definitions.attributes import Attribute, AttributeSet
 
 CSV = """---,BaseValue,MinValue,MaxValue,DerivedAttributeInfo,bCanStack
 Vitals.MaxHealth,"500.000000","0.000000","1.000000","","False"

@@ -3,8 +3,8 @@ import pickle
 import pytest
 
 from gas import unreal
-from gas.curves import Curve
-from gas.errors import DefinitionError, GasError
+from gas._base.curves import Curve
+from gas._base.errors import DefinitionError, GasError
 
 CSV = "---,1,2.5,10\nDamage.Fire,10,12.5,40\nDamage.Ice,-1,0,1e3\n"
 CURVES = {"Damage.Fire": Curve({1: 10, 2.5: 12.5, 10: 40}), "Damage.Ice": Curve({1: -1, 2.5: 0, 10: 1000})}

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from gas import unreal
-from gas.attributes.definitions import Attribute, AttributeSet
-from gas.errors import FileError
+from gas._base.errors import FileError
+from gas._definitions.attributes import Attribute, AttributeSet
 
 
 class Vitals(AttributeSet):

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from gas import unreal
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 
 SETTINGS = "[/Script/GameplayTags.GameplayTagsSettings]\n"
 LIST = "[/Script/GameplayTags.GameplayTagsList]\n"

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
 from gas.lab.checker import agreement, fair_play, guarantees, holders, slips, steadiness, twins
 from gas.lab.checker.findings import Finding, identity
 
 if TYPE_CHECKING:
+    from gas._base.trace import Trace
     from gas.lab.checker.witness import Witness
     from gas.lab.lab import Lab
     from gas.net import Server
-    from gas.trace import Trace
 
 
 def check(lab: Lab, judge_play: bool = False) -> list[Finding]:

@@ -6,11 +6,11 @@ import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gas._core.system import AbilitySystem
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
 from gas.lab.waiting import is_quiet
 from gas.lab.wording import point
 from gas.net.replication import audience_of
-from gas.system import AbilitySystem
 
 if TYPE_CHECKING:
     from gas.lab.actors import LabLink

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from gas._base.sites import Site
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.witness import Deed, Run
-from gas.sites import Site
 
 DOES = {
     "commit": "commits",

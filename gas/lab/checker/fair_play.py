@@ -13,17 +13,17 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
+from gas._core.targeting import Aimed
 from gas.lab.checker.deeds import blame
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
 from gas.lab.checker.witness import Run
-from gas.targeting import Aimed
 
 if TYPE_CHECKING:
+    from gas._base.trace import TraceEvent
     from gas.lab.actors import LabLink
     from gas.lab.lab import Lab
     from gas.lab.pipe import Pipe
-    from gas.trace import TraceEvent
 
 RECOVERY = 3.0
 _SPARE_DELAY = 0.02

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from gas._base.trace import Trace, TraceEvent
 from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
 from gas.lab.waiting import is_quiet
-from gas.trace import Trace, TraceEvent
 
 if TYPE_CHECKING:
-    from gas.catalog import Catalog
+    from gas._core.catalog import Catalog
     from gas.lab.actors import LabLink
     from gas.lab.lab import Lab
 

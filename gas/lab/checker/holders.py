@@ -6,14 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from gas.clock import FLICKS
-from gas.effects.effect import Effect
+from gas._base.clock import FLICKS
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._definitions.effect import Effect
 from gas.lab.checker.deeds import blame, does
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
 from gas.lab.checker.source import calls_later
 from gas.lab.checker.witness import Deed, Run, Witness
-from gas.system import AbilitySystem
-from gas.world import World
 
 _UNDOING = {"add_tag": "remove_tag", "apply": "remove"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gas.effects.effect import Effect
+from gas._definitions.effect import Effect
 from gas.lab.checker.deeds import DOES, blame, does
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.source import CLIENT, HOST, SERVER, barred, calls_later

@@ -13,7 +13,7 @@ import linecache
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
-from gas.sites import Site
+from gas._base.sites import Site
 
 Role: TypeAlias = Mapping[str, bool]
 

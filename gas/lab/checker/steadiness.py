@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
+from gas._base.trace import TraceEvent
 from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
 from gas.lab.checker.witness import Run
-from gas.trace import TraceEvent
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
+from gas._core.targeting import Aimed
 from gas.lab.checker.deeds import DOES, blame, does
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.source import CLIENT, SERVER, Role, barred
 from gas.lab.checker.witness import Deed, Run
-from gas.targeting import Aimed
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from gas.abilities.activation import Activation
-from gas.clock import FLICKS, Clock
-from gas.prediction.keys import Key, Label
-from gas.runtime import Runtime
-from gas.sites import Site, sites_in_ability
-from gas.system import AbilitySystem
+from gas._base.clock import FLICKS, Clock
+from gas._base.sites import Site, sites_in_ability
+from gas._core.abilities.activation import Activation
+from gas._core.keys import Key, Label
+from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
 
 Ending: TypeAlias = Literal["end", "cancel"]
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 import attrs
 
-from gas.errors import UsageError, finite
+from gas._base.errors import UsageError, finite
 from gas.lab.fuzz import cluster, processes
 from gas.lab.fuzz.parcel import pack
 from gas.lab.fuzz.plan import Plan, make_plan

@@ -19,7 +19,7 @@ from typing import Any
 
 import attrs
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 from gas.lab.fuzz.parcel import Parcel
 from gas.lab.fuzz.processes import Worker
 from gas.lab.fuzz.trial import Fault, Trial, attempt_seed

@@ -10,8 +10,8 @@ from typing import Any
 
 import attrs
 
-from gas import text
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas.files import text
 from gas.files.places import Place
 from gas.files.structure import structure
 from gas.lab.blame import GAME_PREFIX

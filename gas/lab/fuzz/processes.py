@@ -23,7 +23,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Self, TypeVar
 
-from gas.errors import GasError
+from gas._base.errors import GasError
 from gas.lab.fuzz.plan import Plan
 from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from gas.abilities.ability import Ability
-from gas.abilities.sets import AbilitySet
-from gas.effects.effect import Effect, GrantedAbility
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.world import World
+from gas._definitions.effect import Effect, GrantedAbility
 from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.stage import Part
-from gas.world import World
 
 _MOST_SPAWNS = 3
 """To how many spawn points a pawn may be teleported. More would crowd out the server's other moves."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import attrs
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.lab.fuzz.campaign import Failure
 from gas.lab.scenario.writing import dumps
 

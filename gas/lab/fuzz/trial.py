@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import attrs
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.lab.blame import game_frames, summary
 from gas.lab.fuzz.plan import Plan
 from gas.lab.lab import Lab

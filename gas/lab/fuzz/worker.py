@@ -10,7 +10,7 @@ import signal
 import sys
 import traceback
 
-from gas.errors import GasError
+from gas._base.errors import GasError
 from gas.lab.blame import GAME_PREFIX
 
 

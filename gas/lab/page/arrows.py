@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from gas.clock import FLICKS
-from gas.codec import MALFORMED
-from gas.errors import DataError
+from gas._base.clock import FLICKS
+from gas._base.errors import DataError
+from gas._prediction import messages
+from gas._state.codec import MALFORMED
 from gas.lab.actors import LabLink
 from gas.lab.lab import Lab
 from gas.lab.pipe import Message, Pipe
 from gas.net import wire
-from gas.prediction import messages
 
 Tone: TypeAlias = Literal["idle", "plain", "predicted", "confirmed", "rejected"]
 

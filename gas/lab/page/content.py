@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from gas._base.trace import Trace, TraceEvent
 from gas.lab.lab import Lab
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.rows import Row, rows_of, verdicts_of
 from gas.lab.timeline import in_lane_order
 from gas.lab.wording import describe, printable, with_roles
-from gas.trace import Trace, TraceEvent
 
 MAX_IDLE_ARROWS = 100_000
 """A run with more empty ticks than this has none of them on its page."""

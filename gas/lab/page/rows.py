@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import attrs
 
+from gas._base.trace import TraceEvent
 from gas.lab.wording import Role
-from gas.trace import TraceEvent
 
 _STARTS = {"key.open", "ability.activate", "effect.apply", "tag.add", "cue.add"}
 _ENDS = {

@@ -13,12 +13,12 @@ from importlib import resources
 from os import PathLike
 from pathlib import Path
 
-from gas.errors import FileError, UsageError
+from gas._base.errors import FileError, UsageError
+from gas._base.trace import Trace
 from gas.lab.lab import Lab
 from gas.lab.page.content import content_of
 from gas.lab.recording.frames import MAGIC
 from gas.lab.wording import printable
-from gas.trace import Trace
 
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")
 _SCRIPTS = ("run.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")

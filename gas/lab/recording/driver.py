@@ -6,16 +6,16 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from gas.codec import expect
-from gas.errors import DataError, GasError
+from gas._base.errors import DataError, GasError
+from gas._base.trace import Trace, TraceEvent
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._state.codec import expect
 from gas.lab.lab import Lab
 from gas.lab.pipe import Fate, Message
 from gas.lab.recording.steps import METHODS, SETTERS, Call, Step
 from gas.lab.recording.values import Arguments, Listener
 from gas.net import Server
-from gas.system import AbilitySystem
-from gas.trace import Trace, TraceEvent
-from gas.world import World
 
 _MAX_RANDOM_BITS = 2**23
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any, NamedTuple
 
-from gas.codec import unpack
-from gas.errors import DataError, FileError
+from gas._base.errors import DataError, FileError
+from gas._state.codec import unpack
 
 MAGIC = b"\x89gasrec\r\n\x1a\n"
 """The high byte and the line ends show when a file has been handled as text."""

@@ -11,9 +11,11 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from gas.catalog import Catalog
-from gas.codec import pack
-from gas.errors import DataError, DefinitionError, FileError, UsageError
+from gas._base.errors import DataError, DefinitionError, FileError, UsageError
+from gas._base.trace import TraceEvent
+from gas._core.catalog import Catalog
+from gas._core.world import World
+from gas._state.codec import pack
 from gas.lab.lab import Lab
 from gas.lab.pipe import Fate
 from gas.lab.recording import trust
@@ -22,8 +24,6 @@ from gas.lab.recording.recorder import Recorder
 from gas.lab.recording.settings import settings_of
 from gas.lab.recording.steps import END, Budget, Call, Step
 from gas.lab.recording.values import Arguments
-from gas.trace import TraceEvent
-from gas.world import World
 
 
 class LabRecorder(Recorder):

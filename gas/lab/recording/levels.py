@@ -11,8 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from gas.codec import expect
-from gas.errors import DataError, FileError
+from gas._base.errors import DataError, FileError
+from gas._state.codec import expect
 from gas.lab.recording import trust
 from gas.scene import Level, Levels, load_level
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from gas.attributes.definitions import AttributeSet
-from gas.codec import MAX_NESTING
-from gas.errors import DataError, UsageError
+from gas._base.errors import DataError, UsageError
+from gas._definitions.attributes import AttributeSet
+from gas._state.codec import MAX_NESTING
 
 _REPLACEABLE = (bool, int, float, tuple, list, dict, set, frozenset)
 

@@ -10,9 +10,12 @@ from types import ModuleType
 
 import attrs
 
-from gas.catalog import Catalog
-from gas.cues.handlers import CueHandlers
-from gas.errors import FileError, UsageError, finite
+from gas._base.errors import FileError, UsageError, finite
+from gas._base.trace import Trace, TraceEvent
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
+from gas._core.scenery import Scenery
+from gas._core.space import Space
 from gas.lab import checker
 from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab
@@ -22,9 +25,6 @@ from gas.lab.recording.rebuilding import make_lab, make_server
 from gas.lab.recording.server_driver import ServerDriver
 from gas.lab.recording.steps import Recording, Step, as_recorded
 from gas.net import Game
-from gas.scenery import Scenery
-from gas.space import Space
-from gas.trace import Trace, TraceEvent
 
 TIMEOUT = 300.0
 MAX_BYTES_ON_THE_WAY = 2**27

@@ -8,12 +8,15 @@ from typing import Any
 
 import attrs
 
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import AttributeSet
-from gas.catalog import Catalog
-from gas.codec import MALFORMED
-from gas.cues.handlers import CueHandlers
-from gas.errors import FileError, GasError
+from gas._base.errors import FileError, GasError
+from gas._base.trace import TraceEvent
+from gas._core.abilities.sets import AbilitySet
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
+from gas._core.scenery import Scenery
+from gas._core.space import Space
+from gas._definitions.attributes import AttributeSet
+from gas._state.codec import MALFORMED
 from gas.lab.holdings import definitions_within, variables_of
 from gas.lab.lab import Lab
 from gas.lab.recording.frames import HEADER
@@ -21,9 +24,6 @@ from gas.lab.recording.server_driver import ServerDriver
 from gas.lab.recording.settings import lab_from
 from gas.lab.recording.steps import Opening, Recording
 from gas.net import Game
-from gas.scenery import Scenery
-from gas.space import Space
-from gas.trace import TraceEvent
 
 
 def make_server(

@@ -10,13 +10,13 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from gas.codec import pack
-from gas.errors import DefinitionError, UsageError
+from gas._base.errors import DefinitionError, UsageError
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._state.codec import pack
 from gas.lab.recording.frames import MAX_FRAME_BYTES
 from gas.lab.recording.steps import LISTENING, METHODS, Call
 from gas.lab.recording.values import Arguments, Listener
-from gas.system import AbilitySystem
-from gas.world import World
 
 Address = tuple[str, int, int, str]
 """The kind of target, its machine, its id if it is an actor or a thing, and the method."""

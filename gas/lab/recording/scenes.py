@@ -8,12 +8,12 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
-from gas.errors import DataError, UsageError
+from gas._base.errors import DataError, UsageError
+from gas._core.system import AbilitySystem
+from gas._core.world import World
 from gas.lab.blame import public_name
 from gas.lab.recording.steps import METHODS, SETTERS, Call
 from gas.scene import Placed, Scene, Thing
-from gas.system import AbilitySystem
-from gas.world import World
 
 if TYPE_CHECKING:
     from gas.lab.recording.recorder import Recorder

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
-from gas.codec import pack, unpack
-from gas.cues.cue import Cue
-from gas.cues.handlers import CueHandlers, Function
-from gas.errors import DataError, UsageError
+from gas._base.errors import DataError, UsageError
+from gas._base.trace import TraceEvent, Tracer
+from gas._core.cues.cue import Cue
+from gas._core.cues.handlers import CueHandlers, Function
+from gas._state.codec import pack, unpack
 from gas.lab.recording import trust
 from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
 from gas.lab.recording.recorder import Recorder
@@ -20,7 +21,6 @@ from gas.lab.recording.settings import levels_of
 from gas.lab.recording.steps import END, Budget, Call, Step
 from gas.lab.recording.values import Arguments, Listener
 from gas.net import Game, Link, Player, Server
-from gas.trace import TraceEvent, Tracer
 
 _BATCH_BYTES = 2**20
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gas.codec import MALFORMED, expect, pack
-from gas.errors import GasError
+from gas._base.errors import GasError
+from gas._base.trace import Trace, TraceEvent, Tracer
+from gas._state.codec import MALFORMED, expect, pack
 from gas.lab.checker import check_server
 from gas.lab.checker.findings import Finding
 from gas.lab.checker.witness import Witness
@@ -14,7 +15,6 @@ from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues
 from gas.lab.recording.steps import Call
 from gas.net import Game, Player, Server, wire
-from gas.trace import Trace, TraceEvent, Tracer
 
 
 class _Nowhere:

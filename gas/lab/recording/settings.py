@@ -9,15 +9,15 @@ from typing import Any
 
 import attrs
 
-from gas.catalog import Catalog
-from gas.codec import expect
-from gas.cues.handlers import CueHandlers
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
+from gas._core.scenery import Scenery
+from gas._core.space import OpenSpace, Space
+from gas._definitions.tag_registry import TagRegistry
+from gas._state.codec import expect
 from gas.lab.lab import Lab
 from gas.net import Game, Limits
-from gas.scenery import Scenery
-from gas.space import OpenSpace, Space
-from gas.tags.registry import TagRegistry
 
 
 class _ReplayedLab(Lab):

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, get_args
 
 import msgpack
 
-from gas.codec import MALFORMED, expect, pack, unpack
-from gas.errors import DataError, FileError
+from gas._base.errors import DataError, FileError
+from gas._base.trace import KINDS, TraceEvent
+from gas._state.codec import MALFORMED, expect, pack, unpack
 from gas.lab.pipe import Fate
 from gas.lab.recording.frames import Frame, FrameReader
-from gas.trace import KINDS, TraceEvent
 
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256

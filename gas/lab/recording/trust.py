@@ -16,10 +16,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from gas.errors import GasError, UsageError
+from gas._base.errors import GasError, UsageError
+from gas.files.text import read_text
 from gas.lab.loading import MAX_SOURCE_BYTES
 from gas.lab.recording.steps import MAX_CODE_ENTRIES
-from gas.text import read_text
 
 Entry = Path | str
 """A Python file, or a module's name."""

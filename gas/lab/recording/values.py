@@ -9,25 +9,25 @@ from typing import Any
 
 import attrs
 
-from gas.abilities.events import Event
-from gas.abilities.sets import AbilitySet, GivenSet
-from gas.attributes.definitions import AttributeSet
-from gas.catalog import Catalog
-from gas.codec import MAX_NESTING, Codec
-from gas.curves import Curve
-from gas.effects.active import ActiveEffect
-from gas.effects.effect import Effect, GrantedAbility, Stacking
-from gas.effects.magnitudes import FromAttribute, SetByCaller
-from gas.effects.modifiers import Modifier
-from gas.effects.spec import Spec, check_values
-from gas.errors import DataError, UsageError
+from gas._base.curves import Curve
+from gas._base.errors import DataError, UsageError
+from gas._core.abilities.sets import AbilitySet, GivenSet
+from gas._core.catalog import Catalog
+from gas._core.effects.active import ActiveEffect
+from gas._core.effects.spec import Spec, check_values
+from gas._core.results import DONE, Result
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._definitions.attributes import AttributeSet
+from gas._definitions.effect import Effect, GrantedAbility, Stacking
+from gas._definitions.events import Event
+from gas._definitions.magnitudes import FromAttribute, SetByCaller
+from gas._definitions.modifiers import Modifier
+from gas._definitions.tag_query import TagQuery
+from gas._state.codec import MAX_NESTING, Codec
 from gas.lab.network import Conditions, Network
 from gas.lab.recording.plain_fields import changed_fields, made_again, plain_fields
 from gas.net import Server
-from gas.results import DONE, Result
-from gas.system import AbilitySystem
-from gas.tags.query import TagQuery
-from gas.world import World
 
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
 _EFFECT, _CURVE, _IN_A_SCENE, _MADE = range(42, 46)

@@ -6,9 +6,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from gas.abilities.requests import input_name
-from gas.attributes.definitions import Attribute
-from gas.codec import pack
+from gas._core.abilities.requests import input_name
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Attribute
+from gas._state.codec import pack
 from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.pipe import Message, Pipe
@@ -18,7 +19,6 @@ from gas.lab.scenario.model import Step
 from gas.lab.scenario.places import thing_of
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
-from gas.system import AbilitySystem
 
 Do: TypeAlias = Callable[[Stage], object]
 

@@ -8,10 +8,12 @@ from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from gas.abilities.requests import AbilityOrTag
-from gas.attributes.definitions import Attribute, Member
-from gas.effects.effect import Effect
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._base.trace import TraceEvent
+from gas._core.abilities.requests import AbilityOrTag
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Attribute, Member
+from gas._definitions.effect import Effect
 from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.assertions import Pattern, count_fault, order_fault
@@ -23,8 +25,6 @@ from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.stage import Stage
 from gas.lab.scenario.values import Values
 from gas.lab.wording import point
-from gas.system import AbilitySystem
-from gas.trace import TraceEvent
 
 WITHIN = 2.0
 """Centimetres by which a position may miss, unless `within` says otherwise."""

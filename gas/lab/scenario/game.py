@@ -8,21 +8,21 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from gas.abilities.ability import Ability
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import AttributeSet, Member
-from gas.catalog import Catalog, Kind
-from gas.cues.handlers import CueHandlers
-from gas.errors import FileError, suggest
+from gas._base.errors import FileError, suggest
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.catalog import Catalog, Kind
+from gas._core.cues.handlers import CueHandlers
+from gas._core.scenery import Scenery
+from gas._definitions.attributes import AttributeSet, Member
+from gas._definitions.tag import Tag
+from gas._definitions.tag_registry import TagRegistry
 from gas.files.places import Place
 from gas.lab.holdings import variables_of
 from gas.lab.loading import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.places import is_file, load_levels, placed_names
-from gas.scenery import Scenery
-from gas.tags.registry import TagRegistry
-from gas.tags.tag import Tag
 
 if TYPE_CHECKING:
     from gas.scene import Levels

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import attrs
 
-from gas.clock import tick_length
-from gas.errors import suggest
+from gas._base.clock import tick_length
+from gas._base.errors import suggest
 from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.scenario.model import Direction, Link, Scenario

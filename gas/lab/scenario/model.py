@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 import attrs
 
+from gas._core.system import Replication
 from gas.files.places import Place
 from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset
-from gas.system import Replication
 
 VERSION = 1
 DEFAULT_TAIL = 2.0

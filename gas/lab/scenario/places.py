@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gas.errors import GasError, suggest
+from gas._base.errors import GasError, suggest
+from gas._core.system import AbilitySystem
 from gas.lab.scenario.model import Scenario
-from gas.system import AbilitySystem
 
 if TYPE_CHECKING:
     from gas.scene import Levels, Thing

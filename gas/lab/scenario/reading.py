@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from gas import files
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.lab.scenario.model import VERSION, Scenario
 
 

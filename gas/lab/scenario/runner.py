@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 
-from gas.errors import FileError, GasError
+from gas._base.errors import FileError, GasError
+from gas._core.results import Refusal
 from gas.files.places import Place
 from gas.lab.blame import blame, game_frames
 from gas.lab.lab import Lab
@@ -22,7 +23,6 @@ from gas.lab.scenario.stage import Part, Stage, cast_parts
 from gas.lab.scenario.steps import Action, plan_steps
 from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
-from gas.results import Refusal
 
 
 def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Outcome:

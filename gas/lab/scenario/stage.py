@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 from typing import Any, NamedTuple
 
-from gas.abilities.ability import Ability
-from gas.abilities.sets import AbilitySet
-from gas.attributes.definitions import AttributeSet
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import AttributeSet
 from gas.files.places import Place
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab
@@ -15,7 +16,6 @@ from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Player
 from gas.lab.scenario.places import Absent
 from gas.lab.scenario.values import Values
-from gas.system import AbilitySystem
 
 
 class Part(NamedTuple):

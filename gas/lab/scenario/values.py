@@ -11,18 +11,18 @@ from typing import Any
 
 import attrs
 
-from gas.attributes.definitions import Attribute, Member
-from gas.codec import MAX_NESTING, Codec, conforms
-from gas.effects.effect import Effect
-from gas.errors import FileError, suggest
+from gas._base.errors import FileError, suggest
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._definitions.attributes import Attribute, Member
+from gas._definitions.effect import Effect
+from gas._definitions.tag import Tag
+from gas._state.codec import MAX_NESTING, Codec, conforms
 from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.blame import summary
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
-from gas.system import AbilitySystem
-from gas.tags.tag import Tag
-from gas.world import World
 
 
 class Values:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import attrs
 
-from gas.errors import FileError, UsageError, finite
+from gas._base.errors import FileError, UsageError, finite
 from gas.lab.scenario import limits
 from gas.lab.scenario.model import Link, Scenario
 from gas.lab.scenario.outcome import Outcome

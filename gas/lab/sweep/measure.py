@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from gas.clock import FLICKS
+from gas._base.clock import FLICKS
+from gas._base.trace import TraceEvent
 from gas.lab.lab import Lab
 from gas.lab.pipe import Pipe
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.waiting import ticks_in
-from gas.trace import TraceEvent
 
 _VERDICTS = ("key.confirm", "key.reject")
 _CHANGES = ("attribute.change", "field.change")

@@ -2,7 +2,7 @@
 
 import importlib.util
 
-from gas.errors import UsageError
+from gas._base.errors import UsageError
 
 if not all(map(importlib.util.find_spec, ("qh3", "cryptography"))):
     raise UsageError(

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from qh3.quic.connection import QuicConnection
 from qh3.quic.events import ConnectionTerminated, HandshakeCompleted
 
-from gas.errors import FileError
+from gas._base.errors import FileError
 from gas.net.quic.settings import configure_client, configure_server
 
 T = TypeVar("T")

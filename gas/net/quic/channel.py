@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from qh3.quic import events
 from qh3.quic.connection import QuicConnection, QuicConnectionError
 
-from gas.errors import DataError
+from gas._base.errors import DataError
 from gas.net import wire
 from gas.net.quic.delivery import Receiver, Sender, take_message, unreliable, with_length
 from gas.net.quic.machine import Address

@@ -8,8 +8,10 @@ from typing import Self
 
 from qh3.quic.connection import QuicConnection
 
-from gas.codec import MALFORMED, unpack
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas._state.codec import MALFORMED, unpack
 from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
@@ -19,8 +21,6 @@ from gas.net.quic.machine import THIS_MACHINE, Machine
 from gas.net.quic.settings import checked_timeout, configure_client
 from gas.net.quic.udp import Udp
 from gas.net.ticker import Ticker
-from gas.system import AbilitySystem
-from gas.world import World
 
 _MAX_MESSAGE = 2**26
 _JOIN_TIMEOUT = 5

@@ -17,7 +17,7 @@ from collections import deque
 
 import attrs
 
-from gas.errors import DataError
+from gas._base.errors import DataError
 from gas.net.link import PACKET_OVERHEAD
 from gas.net.quic.congestion import CongestionWindow
 from gas.net.wire import DATAGRAM_BYTES

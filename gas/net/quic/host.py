@@ -14,8 +14,8 @@ from typing import Self
 
 from qh3.quic.connection import QuicConnection
 
-from gas.codec import pack
-from gas.errors import UsageError
+from gas._base.errors import UsageError
+from gas._state.codec import pack
 from gas.net import wire
 from gas.net.game import Game
 from gas.net.invitation import Invitation, check_token

@@ -7,7 +7,7 @@ import ssl
 from qh3.quic.configuration import QuicConfiguration
 from qh3.tls import SignatureAlgorithm
 
-from gas.errors import UsageError, finite
+from gas._base.errors import UsageError, finite
 
 PACKET_BYTES = 1200
 """What every path must carry (RFC 9000, section 14)."""

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from random import Random
 
-from gas.errors import UsageError, finite
+from gas._base.errors import UsageError, finite
 from gas.net.link import NetworkError
 from gas.net.quic.machine import Address, Machine
 

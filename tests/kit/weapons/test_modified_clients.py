@@ -9,8 +9,8 @@ import pytest
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory
 from abilities.weapons import WEAPONS, Loadout, WeaponTags, fire
+from gas._prediction import messages
 from gas.net import wire
-from gas.prediction import messages
 from gas.scene.vectors import add
 from tests.kit.weapons.firing_range import (
     RIFLE,

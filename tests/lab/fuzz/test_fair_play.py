@@ -7,12 +7,12 @@ import attrs
 import pytest
 
 import gas
+from gas._prediction.server.pace import Pace
 from gas.lab import scenario
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.shrinking import shrink
 from gas.lab.fuzz.trial import attempt, attempt_seed
 from gas.lab.scenario.writing import dumps
-from gas.prediction.pace import Pace
 
 HUNT = Path(__file__).with_name("hunt.toml")
 FAULTS = {

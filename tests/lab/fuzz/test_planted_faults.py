@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from gas._prediction.client.layers import Layers
+from gas._prediction.client.reconcile import Reconciler
+from gas._prediction.messages import Verdict
+from gas._prediction.server.timeline import Timeline
 from gas.lab import scenario
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.trial import attempt_seed
 from gas.net import Server
-from gas.prediction.layers import Layers
-from gas.prediction.messages import Verdict
-from gas.prediction.reconcile import Reconciler
-from gas.prediction.timeline import Timeline
 
 FAULTS = {}
 

@@ -4,11 +4,11 @@ import attrs
 import pytest
 
 import gas
-from gas.abilities.sets import GivenSet
+from gas._core.abilities.sets import GivenSet
+from gas._core.space import OpenSpace
 from gas.lab import Conditions, Network
 from gas.lab.recording import replay, steps
 from gas.net import Limits
-from gas.space import OpenSpace
 from tests import game
 from tests.game import Fireball, Vitals, haste
 

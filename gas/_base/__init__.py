@@ -1,0 +1,1 @@
+"""What everything rests on, and that knows nothing of games: errors, time, curves and the trace."""

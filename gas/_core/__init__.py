@@ -1,0 +1,1 @@
+"""One machine's game: the world, its actors and their parts. It declares what the layers above implement."""

@@ -1,0 +1,305 @@
+"""The class that a game's abilities derive from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from random import Random
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from gas._base.errors import UsageError
+from gas._core.abilities.waits import CANCEL, CONFIRM, Waits
+from gas._core.cues.cue import Cue, Phase, Vector
+from gas._core.cues.player import make_cue
+from gas._core.effects import loans
+from gas._core.effects.active import ActiveEffect
+from gas._core.effects.spec import NO_VALUES, Context, Spec
+from gas._core.results import DONE, LEFT_TO_SERVER, Result
+from gas._core.space import TargetData
+from gas._core.targeting import Targeting
+from gas._definitions.effect import Effect
+from gas._definitions.events import Event, Trigger
+from gas._definitions.rules import Cost, Instancing, NetPolicy, Rules, Security, compile_rules
+from gas._definitions.tag import Tags
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+T = TypeVar("T")
+
+
+class Ability(Waits):
+    """Something that an actor can do. Class fields say when it may run, and `activate` what it does."""
+
+    name: ClassVar[str]
+    """Its name in traces, saves and messages. By default it is the class's."""
+    tags: ClassVar[Tags] = ()
+    owned_tags: ClassVar[Tags] = ()
+    """The owner has these while the ability is active."""
+    required_tags: ClassVar[Tags] = ()
+    blocked_tags: ClassVar[Tags] = ()
+    source_required_tags: ClassVar[Tags] = ()
+    """This and the next three are asked of the source and the target of the triggering event."""
+    source_blocked_tags: ClassVar[Tags] = ()
+    target_required_tags: ClassVar[Tags] = ()
+    target_blocked_tags: ClassVar[Tags] = ()
+    blocks: ClassVar[Tags] = ()
+    """Abilities with these tags cannot start while this one is active."""
+    cancels: ClassVar[Tags] = ()
+    """Abilities with these tags are cancelled when this one starts."""
+    cancelled_by: ClassVar[Tags] = ()
+    """It is cancelled when its owner gains one of these, and cannot start while she has it."""
+    cost: ClassVar[Effect | Cost | Sequence[Effect | Cost] | None] = None
+    cooldown: ClassVar[Effect | None] = None
+    charges: ClassVar[int] = 1
+    input: ClassVar[str | None] = None
+    repeat: ClassVar[bool] = False
+    """Start again whenever it can, while the input is held."""
+    buffer: ClassVar[float] = 0
+    """Seconds for which a press that comes too early is remembered."""
+    triggers: ClassVar[str | Trigger | Iterable[str | Trigger]] = ()
+    passive: ClassVar[bool] = False
+    """Start when granted, or as soon as it can."""
+    net: ClassVar[NetPolicy] = "predicted"
+    security: ClassVar[Security | None] = None
+    """By default a client may start and cancel it, unless it is passive or triggered and has no input."""
+    instancing: ClassVar[Instancing] = "per_actor"
+    retrigger: ClassVar[bool] = False
+    """Starting it while it is active cancels that run, rather than being refused."""
+
+    event: Event | None = None
+    """The event that triggered this run."""
+
+    _rules: ClassVar[Rules]
+
+    def __init_subclass__(cls) -> None:
+        cls._rules = compile_rules(cls, Ability)
+
+    # For a game to override
+
+    async def activate(self) -> None:
+        """What the ability does. It ends when this returns. Unless overridden, it only commits."""
+        self.commit()
+
+    def can_activate(self) -> bool:
+        """The last check before it starts. It must change nothing."""
+        return True
+
+    def set_by_caller(self) -> Mapping[str, float]:
+        """Values for the `SetByCaller` magnitudes of its cost and cooldown."""
+        return NO_VALUES
+
+    # Where it runs
+
+    @property
+    def owner(self) -> AbilitySystem:
+        return self._grant.system
+
+    @property
+    def level(self) -> float:
+        return self._grant.level
+
+    @property
+    def source(self) -> object:
+        """What it was granted with, such as a weapon."""
+        return self._grant.source
+
+    @property
+    def is_authority(self) -> bool:
+        self._grant.system._note("ask", "")
+        return self._grant.system._runtime.authority
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the owner is played on this machine."""
+        self._grant.system._note("ask", "")
+        return self._grant.system.is_local
+
+    @property
+    def key(self) -> str | None:
+        """The name of the open window's key, as a `Rejection` or the trace gives it."""
+        key = self._grant.system._runtime.key
+        return None if key is None else key.name
+
+    @property
+    def random(self) -> Random:
+        """Under a key, the same numbers on client and server. The owner can foresee them, so roll no loot."""
+        runtime = self.owner._runtime
+        key = runtime.key
+        if key is None or key.peer is not self.owner._peer:
+            return runtime.random
+        return key.random_for(self.name)
+
+    def source_as(self, kind: type[T]) -> T:
+        if not isinstance(self.source, kind):
+            raise UsageError(f"{self.name} was granted with {self.source!r}, which is no {kind.__name__}")
+        return self.source
+
+    def payload_as(self, kind: type[T]) -> T:
+        """The payload of the triggering event."""
+        if self.event is None:
+            raise UsageError(f"{self.name} was not started by an event, so it has no payload")
+        return self.event.payload_as(kind)
+
+    # What it does
+
+    def commit(self, *, cost: bool = True, cooldown: bool = True) -> Result:
+        """Pay the cost and start the cooldown, all or nothing. If it cannot, the ability is cancelled here."""
+        system = self._grant.system
+        if system._runtime.witness is not None:
+            system._runtime.witness("commit", system, "")
+        if not system._writable and (barred := system._bar()) is not None:
+            return barred
+        self._activation.commit(cost, cooldown)
+        if system._runtime.unsettled:
+            system._runtime.settle()
+        return DONE
+
+    def reject(self, reason: str, cancel: bool = True) -> None:
+        """On the server, refuse what the owner predicted in this window. With `cancel`, it does not return."""
+        self._activation.reject(str(reason), "", cancel)
+
+    def cue(
+        self,
+        tag: str,
+        local: bool = False,
+        *,
+        target: AbilitySystem | None = None,
+        magnitude: float = 0,
+        location: Vector | None = None,
+        normal: Vector | None = None,
+        surface: str | None = None,
+        context: Context | None = None,
+    ) -> Result:
+        """Play a one-shot cue once on every machine, or if `local` on this one alone."""
+        cue = self._cue(tag, "execute", local, target, magnitude, location, normal, surface, context)
+        runtime = self.owner._runtime
+        cue.target._note("local cue" if cue.local else "cue", cue.tag)
+        if not (cue.local or runtime.authority or runtime.key is not None):
+            return LEFT_TO_SERVER
+        if cue.target.alive:
+            cue.target._cues.execute(cue)
+        runtime.settle()
+        return DONE
+
+    def hold_cue(
+        self,
+        tag: str,
+        local: bool = False,
+        *,
+        magnitude: float = 0,
+        location: Vector | None = None,
+        normal: Vector | None = None,
+        surface: str | None = None,
+        context: Context | None = None,
+    ) -> Result:
+        """Keep a lasting cue on the owner until the ability ends."""
+        cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
+        self.owner._note("local hold_cue" if cue.local else "hold_cue", cue.tag)
+        if not cue.local and (barred := self.owner._bar()) is not None:
+            return barred
+        self._activation.hold_cue(cue)
+        self.owner._runtime.settle()
+        return DONE
+
+    def hold(self, held: str | Effect | Spec) -> Result:
+        """Give the owner a tag or a lasting effect until the ability ends."""
+        system, activation = self.owner, self._activation
+        system._note("hold", held)
+        if not (isinstance(held, str) and activation.local) and (barred := system._bar()) is not None:
+            return barred
+        result = DONE
+        if isinstance(held, str):
+            activation.hold_tag(system._runtime.tag(held))
+        elif activation.present:
+            spec = held if isinstance(held, Spec) else system.make_spec(held, level=self.level)
+            if spec.effect.duration is None:
+                raise UsageError(f"{spec.effect} is instant, so there is nothing to hold; apply it instead")
+            stack = system._effects.stack_for(spec)
+            before = 0 if stack is None else stack.stacks
+            result = system._effects.apply(spec)
+            if isinstance(result, ActiveEffect) and result.stacks > before:
+                activation.hold_effect(result)
+            elif isinstance(result, ActiveEffect) and result not in activation.standby:
+                activation.standby += (result,)
+        system._runtime.settle()
+        return result
+
+    def hold_on(self, actors: Iterable[AbilitySystem], effect: Effect) -> Result:
+        """Keep a lasting effect on just these actors, until the next call or the ability's end: an aura.
+
+        It is never predicted.
+        """
+        owner, activation, wanted = self.owner, self._activation, dict.fromkeys(actors)
+        if not owner._writable:
+            return owner._leave_to_authority()
+        spec = owner.make_spec(effect, level=self.level)
+        if effect.duration is None:
+            raise UsageError(f"{effect} is instant, so there is nothing to hold; apply it instead")
+        for actor in wanted:
+            owner._check_neighbour(actor)
+        activation.end_loans(
+            pair
+            for pair, loan in tuple(activation.loans.items())
+            if pair[1] == effect
+            and not (pair[0] in wanted and isinstance(loan, ActiveEffect) and loan.active)
+        )
+        for actor in wanted:
+            if actor.alive and (actor, effect) not in activation.loans:
+                activation.loans = {**activation.loans, (actor, effect): loans.lend(actor, spec)}
+            if not activation.running:  # a listener has just ended it
+                activation.end_loans(tuple(activation.loans))
+                break
+        owner._runtime.settle()
+        return DONE
+
+    @contextmanager
+    def uncancellable(self) -> Iterator[None]:
+        """Refuse cancels for a stretch. A revoke, a despawn or a rejection still ends the ability."""
+        activation = self._activation
+        activation.locked += 1
+        try:
+            yield
+        finally:
+            activation.locked -= 1
+        activation.catch_up_on_tags()
+
+    async def wait_target(self, targeting: Targeting) -> TargetData:
+        """Aim where the owner plays. The server finds the actors at that aim, in the world that the player saw.
+
+        An aim that is out of range rejects the window and cancels the ability. The input `cancel` cancels it
+        too, if the targeting waits for `confirm`.
+        """
+        owner = self.owner
+        if not isinstance(targeting, Targeting):
+            raise UsageError(f"expected a targeting such as gas.Line(range=10), not {targeting!r}")
+
+        async def aim() -> TargetData | None:
+            if targeting.confirm and await self._input_signal((CONFIRM, CANCEL), True) == CANCEL:
+                return None
+            return targeting.find(owner)
+
+        data = await self.from_owner(object, aim)
+        if data is None:
+            self._activation.abort("targeting was cancelled")
+        found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"
+        if isinstance(found, TargetData):
+            return found
+        self._activation.reject("bad_target", found, cancel=True)
+        raise AssertionError("a rejection that cancels does not return")
+
+    def _cue(
+        self,
+        tag: str,
+        phase: Phase,
+        local: bool,
+        target: AbilitySystem | None,
+        magnitude: float,
+        location: Vector | None,
+        normal: Vector | None,
+        surface: str | None,
+        context: Context | None,
+    ) -> Cue:
+        local = local or self._activation.local
+        place = (location, normal, surface)
+        return make_cue(self.owner, tag, phase, local, target, magnitude, self.level, *place, context)

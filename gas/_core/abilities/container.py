@@ -1,0 +1,319 @@
+"""The abilities of one actor: its grants, and who may start and cancel them on which machine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import attrs
+
+from gas._base.errors import UsageError
+from gas._core.abilities import triggers
+from gas._core.abilities.activation import Activation
+from gas._core.abilities.checks import check_start
+from gas._core.abilities.grant import Grant
+from gas._core.abilities.input import Input
+from gas._core.effects.active import ActiveEffect
+from gas._core.listeners import Listeners, OrderedListeners
+from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._definitions.effect import GrantedAbility
+from gas._definitions.events import Event
+from gas._definitions.rules import Rules
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+    from gas._core.system import AbilitySystem
+
+AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]
+
+
+@attrs.frozen
+class AbilityChange:
+    """What `on_ability` hears. A cancel or a failure comes with its reason."""
+
+    kind: AbilityEvent
+    ability: type[Ability]
+    reason: str
+
+
+class Abilities:
+    __slots__ = (
+        "_input",
+        "active",
+        "event_listeners",
+        "grants",
+        "last_number",
+        "listeners",
+        "spare",
+        "system",
+        "waiting",
+    )
+
+    def __init__(self, system: AbilitySystem) -> None:
+        self.system = system
+        self.grants: dict[type[Ability], tuple[Grant, ...]] = {}
+        self.active: dict[Activation, None] = {}
+        self.waiting: tuple[Grant, ...] = ()
+        """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
+        self.spare: dict[tuple[type[Ability], int], Grant] | None = None
+        """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
+        self.last_number = 0
+        self.listeners: OrderedListeners | None = None
+        self.event_listeners: Listeners | None = None
+        self._input: Input | None = None
+
+    def __iter__(self) -> Iterator[Grant]:
+        return iter([grant for grants in self.grants.values() for grant in grants])
+
+    @property
+    def input(self) -> Input:
+        if self._input is None:
+            self._input = Input(self.system)
+        return self._input
+
+    # Grants
+
+    def rules_of(self, ability: type[Ability]) -> Rules:
+        definitions = self.system._runtime.definitions
+        return ability._rules if definitions is None else definitions.rules(ability)
+
+    def numbered(self, ability: type[Ability], number: int) -> Grant | None:
+        return next((grant for grant in self.grants.get(ability, ()) if grant.number == number), None)
+
+    def obtain(self, ability: type[Ability], source: object, number: int | None = None) -> Grant:
+        """The grant for this ability and source, which is made if there is none."""
+        system, others = self.system, self.grants.get(ability, ())
+        for grant in others:
+            if grant.source == source if number is None else grant.number == number:
+                return grant
+        if number is None:
+            number = 0 if source is None else self.last_number + 1
+        # A number is never used twice, so a command for a grant that is gone cannot start the next.
+        self.last_number = max(self.last_number, number)
+        grant = (self.spare or {}).get((ability, number)) or Grant(
+            system, ability, self.rules_of(ability), number
+        )
+        grant.source = source
+        self.grants[ability] = (*others, grant)
+        return grant
+
+    def give(self, ability: type[Ability], level: float | None, input: str | None, source: object) -> None:
+        system = self.system
+        if system._runtime.key is not None:
+            system._runtime.key.record(system, self.give, ability, level, input, source)
+        grant = self.obtain(ability, source)
+        known = grant.usable
+        if not known:
+            grant.level, grant.input = 1, grant.rules.input
+        grant.given, grant.level = True, grant.level if level is None else level
+        grant.input = input or grant.input
+        system._touch()
+        if not known:
+            self.welcome(grant)
+
+    def lend(
+        self, lent: GrantedAbility, lender: object, level: float | None = None, source: object = None
+    ) -> Grant:
+        """Grant for as long as the lender says. The caller then calls `welcome`."""
+        grant = self.obtain(lent.ability, source)
+        if not grant.usable:
+            default = lender.spec.level if isinstance(lender, ActiveEffect) else level
+            grant.level = lent.level if lent.level is not None else 1 if default is None else default
+            grant.input = lent.input or grant.rules.input
+        grant.lenders += ((lender, lent.on_removal),)
+        self.system._touch()
+        return grant
+
+    def welcome(self, grant: Grant) -> None:
+        """Set going what a new grant does by itself."""
+        if not self.system._runtime.silent and len(grant.lenders) + grant.given == 1:
+            triggers.welcome(grant)
+
+    def withdraw(self, grant: Grant, lender: object) -> None:
+        policy = next((policy for each, policy in grant.lenders if each is lender), None)
+        grant.lenders = tuple(pair for pair in grant.lenders if pair[0] is not lender)
+        grant.given |= policy == "keep"
+        self._retire(grant, cancel=policy == "cancel")
+
+    def revoke(self, grant: Grant) -> None:
+        if self.system._runtime.key is not None:
+            self.system._runtime.key.record(self.system, self.revoke, grant)
+        grant.given, grant.lenders = False, ()
+        self._retire(grant, cancel=True)
+
+    def forget(self, grant: Grant) -> None:
+        """Drop a grant that is no longer usable, once its last activation has gone."""
+        if grant.usable or any(activation.grant is grant for activation in self.active):
+            return
+        self.system._runtime.serial += 1
+        others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
+        if others:
+            self.grants[grant.ability] = others
+        else:
+            self.grants.pop(grant.ability, None)
+
+    def _retire(self, grant: Grant, cancel: bool) -> None:
+        self.system._touch()
+        if cancel:
+            for activation in tuple(self.active):
+                if activation.grant is grant and not grant.usable:
+                    activation.end(cancelled=True, reason="revoked")
+        self.forget(grant)
+
+    # Starting
+
+    def request(self, grant: Grant, *, by_input: bool = False, quiet: bool = False) -> Result:
+        """Start an ability because a player or the game's code asked."""
+        system, rules = self.system, grant.rules
+        runtime, peer = system._runtime, system._peer
+        if not (grant.given or grant.lenders):
+            return self.refuse(grant, Refusal("not_granted"), quiet)
+        if runtime.authority:
+            if (rules.net == "local" and peer is not None) or (by_input and not rules.client_starts):
+                return self.refuse(grant, Refusal("net_policy"), quiet)
+            return self.start(grant, None, by_input, quiet)
+        if rules.net == "local" or runtime.key is not None:
+            return self.start_by_rule(grant, None, quiet)
+        if system._in_shared_ability():
+            return LEFT_TO_SERVER
+        if peer is None or not rules.client_starts:
+            return self.refuse(grant, Refusal("net_policy"), quiet)
+        ability = grant.instance or grant.instantiate()
+        refusal = check_start(grant, ability, None, ask_ability=rules.net == "predicted")
+        if refusal is None:
+            result = peer.ask_to_start(grant, by_input, lambda: self._launch(grant, ability, None, by_input))
+            if not isinstance(result, Refusal):
+                return result
+            refusal = result
+        return self.refuse(grant, refusal, quiet)
+
+    def start_by_rule(self, grant: Grant, event: Event | None, quiet: bool = False) -> Result:
+        """Start an ability from code that the server runs too, so that nothing needs to be sent."""
+        system, net = self.system, grant.rules.net
+        runtime = system._runtime
+        if net == "local":
+            here = system.is_local
+        else:
+            predicting = runtime.key is not None and runtime.key.id > 0 and system._peer is not None
+            here = runtime.authority or (predicting and net == "predicted")
+        return self.start(grant, event, False, quiet) if here else LEFT_TO_SERVER
+
+    def start(self, grant: Grant, event: Event | None, by_input: bool, quiet: bool) -> Result:
+        ability = grant.instance or grant.instantiate()
+        if (refusal := check_start(grant, ability, event)) is not None:
+            return self.refuse(grant, refusal, quiet)
+        self._launch(grant, ability, event, by_input)
+        return DONE
+
+    def examine(self, grant: Grant, event: Event | None = None) -> Refusal | None:
+        return check_start(grant, grant.instance or grant.instantiate(), event)
+
+    def examine_request(self, grant: Grant) -> Refusal | None:
+        """What `request` would say from outside any ability."""
+        system, rules = self.system, grant.rules
+        allowed = system.is_local if rules.net == "local" else system.is_authority or rules.client_starts
+        return self.examine(grant) if allowed or not grant.usable else Refusal("net_policy")
+
+    def refuse(self, grant: Grant, refusal: Refusal, quiet: bool) -> Refusal:
+        if not quiet:
+            self.tell("fail", grant, str(refusal))
+        return refusal
+
+    def _launch(self, grant: Grant, ability: Ability, event: Event | None, by_input: bool) -> None:
+        if grant.rules.retrigger:
+            for activation in tuple(self.active):
+                if activation.grant is grant:
+                    activation.end(cancelled=True, reason="retriggered")
+            if not grant.usable or any(activation.grant is grant for activation in self.active):
+                return  # a listener of that cancel revoked the ability, or has already started it again
+        ability.event = event
+        activation = Activation(grant)
+        if not by_input and self._input is not None:
+            activation.input_mark = self._input.changes
+        activation.begin(ability)
+
+    # Stopping
+
+    def cancel(self, activations: list[Activation]) -> Result:
+        """Cancel because a player or the game's code asked."""
+        system = self.system
+        runtime, peer = system._runtime, system._peer
+        activations = [activation for activation in activations if not activation.ending]
+        if not activations:
+            return Refusal("not_active")
+        free = [activation for activation in activations if not activation.locked]
+        if not free:
+            return Refusal("uncancellable")
+        result = DONE
+        caller = runtime.running.activation if runtime.running else None
+        asked: dict[Grant, list[Activation]] = {}
+        for activation in free:
+            if activation is caller:
+                continue
+            if runtime.authority or runtime.key is not None or activation.local:
+                activation.end(cancelled=True)
+            elif system._in_shared_ability():
+                result = LEFT_TO_SERVER
+            elif not activation.rules.client_cancels:
+                result = Refusal("net_policy")
+            else:
+                asked.setdefault(activation.grant, []).append(activation)
+        for group in asked.values():
+            assert peer is not None
+            result = peer.ask_to_cancel(group)
+        if caller is not None and caller in free:
+            caller.cancel_itself()
+        return result
+
+    def end_all(self, activations: Iterable[Activation], reason: str) -> None:
+        for activation in tuple(activations):
+            activation.end(cancelled=True, reason=reason)
+
+    # Telling
+
+    def send(self, event: Event) -> None:
+        """Listeners, then waiting tasks, then triggers: an ability never hears the event that started it."""
+        running = tuple(self.active)
+        if self.event_listeners:
+            self.event_listeners.tell(self.system._runtime, event.tag, event)
+        for activation in running:
+            if activation.event_waits:
+                activation.hear(event)
+        triggers.on_event(self, event)
+
+    def tell(self, kind: AbilityEvent, grant: Grant, reason: str) -> None:
+        runtime = self.system._runtime
+        if runtime.observed:
+            self.system._touch()
+            traced: Any = f"ability.{kind}"
+            runtime.emit(traced, self.system, grant.rules.name, **({"reason": reason} if reason else {}))
+        if self.listeners:
+            self.listeners.post(runtime, grant.rules.name, AbilityChange(kind, grant.ability, reason))
+
+    def wait_for_change(self, grant: Grant) -> None:
+        if grant not in self.waiting:
+            self.waiting += (grant,)
+        self.system._tags.observed = True
+        for slot in self.system._attributes:
+            slot.observe()
+
+    def retry(self) -> None:
+        """Something has changed, so a waiting grant may be able to start."""
+        if self._input is not None:
+            self._input.retry_soon()
+        for grant in self.waiting:
+            if not grant.usable:
+                self.waiting = tuple(each for each in self.waiting if each is not grant)
+            elif grant.armed or grant.rules.triggers:
+                self.system._runtime.call(grant.rules.name, triggers.reconsider, grant)
+
+    def after_end(self, grant: Grant, cancelled: bool) -> None:
+        if cancelled and grant.rules.passive:
+            self.system._runtime.call(grant.rules.name, triggers.rearm_if_blocked, grant)
+        self.retry()
+
+
+def check_ability(ability: type[Ability]) -> type[Ability]:
+    if not isinstance(ability, type) or not hasattr(ability, "_rules"):
+        raise UsageError(f"expected a subclass of gas.Ability, not {ability!r}")
+    return ability

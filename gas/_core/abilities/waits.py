@@ -1,0 +1,252 @@
+"""The tasks that an ability can await."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
+
+from gas._base.clock import FLICKS
+from gas._base.errors import UsageError, finite, suggest
+from gas._core.abilities.fiber import WAITING
+from gas._core.abilities.tasks import Delay, Join, Repeated, Signal
+from gas._core.abilities.windows import OpenWindow, PredictionWindow
+from gas._core.attributes.slot import Change
+from gas._core.effects.container import EffectChange, EffectEvent
+from gas._core.listeners import Listeners, Subscription
+from gas._definitions.attributes import Member
+from gas._definitions.effect import MAX_SECONDS, Effect
+from gas._definitions.events import ENTERED, LEFT, Event
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+    from gas._core.abilities.activation import Activation
+    from gas._core.abilities.container import AbilityChange
+    from gas._core.abilities.grant import Grant
+    from gas._core.abilities.montages import Montage, Playing
+    from gas._core.system import AbilitySystem
+
+T = TypeVar("T")
+
+CONFIRM, CANCEL = "confirm", "cancel"
+"""The inputs that `wait_confirm` hears."""
+
+
+class Winner(NamedTuple, Generic[T]):
+    """The task that finished a race first: its position among the arguments, and its result."""
+
+    position: int
+    value: T
+
+
+class Waits:
+    """The half of `Ability` that waits. Those that watch an actor watch the owner, or the one given as `on`."""
+
+    _grant: Grant
+    _latest: Activation
+
+    @property
+    def _activation(self) -> Activation:
+        """An old run's `finally` block can still be unwinding when the same instance has started again."""
+        fiber = self._latest.system._runtime.running
+        return fiber.activation if fiber is not None and fiber.activation.ability is self else self._latest
+
+    def wait(self, seconds: float) -> Delay:
+        """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
+        self._latest.system._note("wait", seconds)
+        if seconds == math.inf:
+            return Delay(None)
+        check_wait(seconds)
+        return Delay(round(seconds * FLICKS))
+
+    def prediction_window(self) -> PredictionWindow:
+        """`async with` this to predict again after a wait. The block itself must not wait."""
+        return PredictionWindow(self._activation)
+
+    @property
+    def time(self) -> float:
+        """Seconds on the ability's clock. If its owner predicted it, they are the same on both sides.
+
+        Compare it with another `self.time`, and not with `world.time`. It works in `can_activate` too.
+        """
+        runtime, peer = self._grant.system._runtime, self._grant.system._peer
+        on_the_world_clock = hasattr(self, "_latest") and self._activation.clock is runtime.clock
+        if peer is None or (runtime.authority and on_the_world_clock):
+            return runtime.clock.now / FLICKS
+        return peer.time / FLICKS
+
+    def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
+        """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
+        from gas._core.abilities.montages import Playing
+
+        playing = Playing(self._activation, montage, rate, section)
+        self._activation.system._runtime.settle()
+        return playing
+
+    # The owner's input. Each of these opens a prediction window, which lasts until the next wait.
+
+    def wait_press(self, input: str | None = None) -> Repeated[float]:
+        """The next press of the ability's input, or of another. It gives the seconds since activation."""
+        return self._timed_input(self._input_name(input), True)
+
+    def wait_release(self, input: str | None = None) -> Repeated[float]:
+        """The release of the input, at once if that has already come. It gives the seconds since activation."""
+        return self._timed_input(self._input_name(input), False)
+
+    async def wait_confirm(self) -> bool:
+        """True when the owner presses `confirm`, and False when she presses `cancel`."""
+        name = await self._input_signal((CONFIRM, CANCEL), True)
+        await OpenWindow(self._activation)
+        return name == CONFIRM
+
+    async def from_owner(self, kind: type[T], produce: Callable[[], T | Awaitable[T]]) -> T:
+        """Run `produce` where the owner plays, and give its result there and on the server.
+
+        The server checks only that the value is of this type. Whether to believe it is up to the ability.
+        """
+        activation = self._activation
+        system = activation.system
+        if system._peer is not None and activation.rules.net == "server":
+            raise UsageError(f"{activation.rules.name} needs its owner's data, so make it 'server_initiated'")
+        window = OpenWindow(activation, expects_data=not activation.local)
+        if system.is_local:
+            produced = produce()
+            window.data = await produced if isinstance(produced, Awaitable) else produced
+        data = await window
+        key = system._runtime.key
+        # A window with no key of hers has nothing of hers, even for an ability that would take a None.
+        unanswered = not system.is_local and (key is None or not key.id)
+        if unanswered or not isinstance(data, kind):
+            if system.is_local:
+                raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
+            activation.reject(
+                "no_data" if data is None else "bad_data", f"expected {kind.__name__}", cancel=True
+            )
+        result: T = data
+        return result
+
+    # The game
+
+    def wait_event(self, tag: str) -> Signal[Event]:
+        """The next event sent to the owner with this tag, or a child of it."""
+        activation = self._activation
+        runtime = activation.system._runtime
+        activation.system._note("wait", tag)
+        if activation.event_waits is None:
+            activation.event_waits = {}
+        listeners = activation.event_waits.setdefault(runtime.tag(tag).key, Listeners())
+        return Signal(lambda hear: Subscription(runtime, listeners, hear))
+
+    async def wait_overlap(self, volume: str | None = None, *, leaving: bool = False) -> str:
+        """Until the owner's pawn next enters, or leaves, that volume of the level or any. It gives the name."""
+        while True:
+            name = (await self.wait_event(LEFT if leaving else ENTERED)).payload_as(str)
+            if volume in (None, name):
+                return name
+
+    def wait_tag(self, tag: str, *, present: bool = True, on: AbilitySystem | None = None) -> Signal[int]:
+        """Until the actor has the tag, or lacks it; at once if that is so already. It gives the count."""
+        actor = on or self._activation.system
+        return Signal(
+            lambda hear: actor.on_tag(tag, lambda count: bool(count) == present and hear(count)),
+            lambda: actor.tag_count(tag) if actor.has_tag(tag) == present else WAITING,
+            on=on,
+        )
+
+    def wait_change(
+        self,
+        attribute: Member[T],
+        until: Callable[[T], bool] | None = None,
+        *,
+        on: AbilitySystem | None = None,
+    ) -> Signal[Change[T]]:
+        """The next change of an attribute or field, or the next whose new value satisfies `until`."""
+        actor = on or self._activation.system
+        return Signal(
+            lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it)),
+            on=actor,
+        )
+
+    def wait_effect(
+        self, effect: Effect | str, kind: EffectEvent | None = None, *, on: AbilitySystem | None = None
+    ) -> Signal[EffectChange]:
+        """The next change, or the next of one kind, of an effect or of any that has a tag."""
+        actor = on or self._activation.system
+        if kind is not None and kind not in get_args(EffectEvent):
+            raise UsageError(
+                f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
+            )
+        return Signal(
+            lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)), on=on
+        )
+
+    def wait_end(
+        self, ability: type[Ability] | str, *, on: AbilitySystem | None = None
+    ) -> Signal[AbilityChange]:
+        """The next end or cancel of an ability, or of any that has a tag."""
+        actor = on or self._activation.system
+        return Signal(
+            lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it)),
+            on=on,
+        )
+
+    # Composition
+
+    async def race(self, first: Awaitable[T], *others: Awaitable[T]) -> Winner[T]:
+        """Wait for whichever task finishes first, and cancel the rest."""
+        results = await Join((first, *others), 1)
+        return Winner(*next(iter(results.items())))
+
+    async def all(self, *tasks: Awaitable[T]) -> list[T]:
+        """Wait for every task, and give their results in order."""
+        results = await Join(tasks, len(tasks))
+        return [results[position] for position in range(len(tasks))]
+
+    async def timeout(self, seconds: float, task: Awaitable[T]) -> T | None:
+        """The task's result, or None if it takes longer than this. Then the task is cancelled."""
+        result: T | None = (await Join((task, self.wait(seconds)), 1)).get(0)
+        return result
+
+    def _input_name(self, given: str | None) -> str:
+        name = given or self._activation.grant.input
+        if name is None:
+            raise UsageError(
+                f"{self._activation.rules.name} has no `input` to wait for; set one, or name one"
+            )
+        return name
+
+    def _input_signal(self, names: tuple[str, ...], down: bool, ready: bool = False) -> Signal[str]:
+        system = self._activation.system
+
+        def subscribe(hear: Callable[[str], object]) -> Subscription:
+            listeners = system._abilities.input.listeners
+            return Subscription(
+                system._runtime, listeners, lambda it, to: it in names and to == down and hear(it)
+            )
+
+        return Signal(subscribe, lambda: names[0] if ready else WAITING)
+
+    def _timed_input(self, name: str, down: bool) -> Repeated[float]:
+        activation = self._activation
+        input = activation.system._abilities.input
+        activation.system._note("wait", name)
+
+        async def wait() -> float:
+            already = not down and input.released.get(name, 0) > activation.releases.get(
+                name, activation.input_mark
+            )
+            await self._input_signal((name,), down, already)
+            if not down:
+                activation.releases = {**activation.releases, name: input.changes}  # each is heard once
+            seconds = (activation.clock.elapsed - activation.began) / FLICKS
+            await OpenWindow(activation)
+            return seconds
+
+        return Repeated(wait)
+
+
+def check_wait(seconds: float) -> None:
+    if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
+        raise UsageError(
+            f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
+        )

@@ -1,0 +1,93 @@
+"""Opening a prediction window in the middle of an ability."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gas._base.errors import UsageError
+from gas._core.abilities.fiber import WAITING, Fiber, Task
+
+if TYPE_CHECKING:
+    from gas._core.abilities.activation import Activation
+    from gas._core.keys import Key
+
+
+class OpenWindow(Task[Any]):
+    """Gets the key of an activation's next window: a client makes it, and the server waits for it.
+
+    Its result is the data that the client sent with the key. The window lasts until the fiber next waits.
+    """
+
+    __slots__ = ("activation", "data", "expects_data", "fiber", "late", "ordinal")
+
+    fiber: Fiber
+
+    def __init__(self, activation: Activation, *, expects_data: bool = False) -> None:
+        self.activation = activation
+        activation.windows += 1
+        self.ordinal = activation.windows
+        self.expects_data = expects_data
+        self.data: object = None
+        self.late = False
+
+    def arm(self, fiber: Fiber) -> object:
+        system = self.activation.system
+        self.fiber = fiber
+        if system._peer is None or not (self.activation.mirrored or self.expects_data):
+            return self.data
+        if system._peer.declines(self):
+            system._runtime.key = None
+            return None
+        key = system._peer.open_window(self)
+        if key is None:
+            return WAITING
+        system._runtime.key = key
+        return self.data
+
+    def open_late(self, key: Key) -> None:
+        """The server has what it waited for."""
+        runtime = self.activation.system._runtime
+        self.late = True
+        outer, runtime.key = runtime.key, key
+        self.fiber.resume(self.data)
+        runtime.key = outer
+
+    def disarm(self) -> None:
+        peer = self.activation.system._peer
+        if peer is not None:
+            peer.forget_window(self)
+
+
+class PredictionWindow:
+    """`async with self.prediction_window()`. Inside another such block, it shares that block's key."""
+
+    __slots__ = ("_activation", "_close")
+
+    def __init__(self, activation: Activation) -> None:
+        self._activation = activation
+        self._close: Callable[[], None] = lambda: None
+
+    async def __aenter__(self) -> None:
+        runtime = self._activation.system._runtime
+        fiber = runtime.running
+        if isinstance(sys.exception(), GeneratorExit):
+            raise GeneratorExit  # from a `finally` block, while Python collects a world that was dropped
+        if fiber is None or fiber.activation is not self._activation:
+            raise UsageError("a prediction window can only be opened by its own ability, while that runs")
+        if fiber.in_window or fiber.cancelled:
+            return  # a `finally` block already runs under the key of its cancel, and cannot wait for another
+        outer, window = runtime.key, OpenWindow(self._activation)
+        await window
+        fiber.in_window = True
+
+        def close() -> None:
+            fiber.in_window = False
+            # If the server had to wait for this key, the window that was open before has closed meanwhile.
+            runtime.key = None if window.late else outer
+
+        self._close = close
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._close()

@@ -1,0 +1,129 @@
+"""The value of one attribute or replicated field on one actor."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+import attrs
+
+from gas._base.errors import as_exception
+from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound, Member
+from gas._definitions.formula import Contribution, Explanation, Term, combine
+
+if TYPE_CHECKING:
+    from gas._core.effects.spec import Spec
+    from gas._core.listeners import Listeners
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+@attrs.frozen
+class Change(Generic[T_co]):
+    """A change of a current value."""
+
+    attribute: Member[Any]
+    old: T_co
+    new: T_co
+    cause: str
+    """The effect's name, or `set` for a direct write, `server`, `rejection` or `load`."""
+    spec: Spec | None
+    """The effect, with its source and context, if one was the cause."""
+    predicted: bool
+
+
+class Follower(Protocol):
+    """Something computed from a slot: a clamp that names it, or a live magnitude that captures it."""
+
+    def follow(self) -> object: ...
+
+
+class Slot:
+    """`value` is kept up to date, so that a read is one lookup."""
+
+    __slots__ = (
+        "base",
+        "ceiling",
+        "floor",
+        "followers",
+        "heard",
+        "home",
+        "listeners",
+        "member",
+        "plain",
+        "rank",
+        "telling",
+        "terms",
+        "value",
+    )
+
+    def __init__(self, member: Member[Any], home: AttributeSet, value: Any) -> None:
+        self.member = member
+        self.home = home
+        self.base: Any = value
+        self.value: Any = value
+        self.heard: Any = value
+        """The value that listeners last heard. It is kept only while the slot is not plain."""
+        self.terms: dict[int, Term] | None = None
+        """Lasting modifiers by age. Their order is the same on every machine, and so is the rounding."""
+        self.floor: Slot | Bound = member._floor
+        self.ceiling: Slot | Bound = member._ceiling
+        self.followers: dict[Follower, Slot | None] | None = None
+        """What follows this value, and the slot that each of them changes."""
+        self.rank = 0
+        """Above the rank of every slot that this one follows."""
+        self.listeners: Listeners | None = None
+        self.telling: Spec | str | None = None
+        """While a change is being announced, the cause of the latest one."""
+        self.plain = True
+        """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
+
+    def observe(self) -> None:
+        if self.plain:
+            self.plain = False
+            self.heard = self.value
+
+    def follow(self) -> None:
+        """As a clamp's follower, a slot has nothing to do before its own `refresh`."""
+
+    def refresh(self) -> None:
+        """Clamp the base, and compute the current value afresh. If the limits cross, the minimum wins."""
+        low, high, value = self.floor.value, self.ceiling.value, self.base
+        if not low <= value <= high:
+            value = self.base = max(low, min(high, value))
+        if self.terms:
+            value = combine(value, self.terms.values() if self.member.select is None else self._selected())
+            if not low <= value <= high:
+                value = max(low, min(high, value))
+        self.value = value
+
+    def unclamped(self, base: float) -> float:
+        return combine(base, self._selected())
+
+    @property
+    def limiters(self) -> list[Slot]:
+        """The other attributes that clamp this one."""
+        return [limit for limit in (self.floor, self.ceiling) if isinstance(limit, Slot)]
+
+    def explain(self, attribute: Attribute) -> Explanation:
+        counted = {id(term) for term in self._selected()}
+        terms = (self.terms or {}).values()
+        modifiers = tuple(attrs.evolve(Contribution._of(term), counted=id(term) in counted) for term in terms)
+        limits = (self.floor.value, self.ceiling.value)
+        low, high = (math.copysign(math.inf, it) if abs(it) == LARGEST else it for it in limits)
+        return Explanation(attribute, self.base, modifiers, self.unclamped(self.base), low, high, self.value)
+
+    def _selected(self) -> list[Term]:
+        terms = list((self.terms or {}).values())
+        select = self.member.select
+        if select is None or not terms:
+            return terms
+        offered = [Contribution._of(term) for term in terms]
+        try:
+            chosen = set(select(offered))
+        except BaseException as raised:
+            if (error := as_exception(raised)) is None:
+                raise
+            self.home.owner._runtime.fail(error)
+            return terms
+        return [term for term, each in zip(terms, offered, strict=True) if each in chosen]

@@ -1,0 +1,241 @@
+"""The attributes and replicated fields of one actor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from gas._base.errors import UsageError, finite
+from gas._core.attributes import graph
+from gas._core.attributes.slot import Change, Slot
+from gas._core.listeners import Listeners, Subscription
+from gas._core.runtime import MAX_DEPTH
+from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Limit, Member, limit_field
+from gas._definitions.effect import Write
+from gas._definitions.formula import ADD, execute_on
+
+if TYPE_CHECKING:
+    from gas._core.effects.spec import Spec
+    from gas._core.system import AbilitySystem
+
+Cause: TypeAlias = "Spec | str"
+
+
+class AttributeValues:
+    __slots__ = ("sets", "slots", "system")
+
+    def __init__(self, system: AbilitySystem) -> None:
+        self.system = system
+        self.sets: dict[AttributeSet, tuple[Slot, ...]] = {}
+        self.slots: dict[Member[Any], Slot] = {}
+        """A redeclared attribute has its slot under each of its declarations."""
+
+    def __iter__(self) -> Iterator[Slot]:
+        return (slot for slots in self.sets.values() for slot in slots)
+
+    def slot(self, member: Member[Any]) -> Slot:
+        if not isinstance(member, Member):
+            raise UsageError(f"expected an attribute such as Vitals.health, not {member!r}")
+        slot = self.slots.get(member) or self.slots.get(member._original)
+        if slot is None:
+            name = self.system.name
+            if any(isinstance(home, member._original._declared_in) for home in self.sets):
+                raise UsageError(f"{member} is owner-only, so this machine is not told {name}'s value")
+            raise UsageError(f"{name} has no {member}; give it that attribute set")
+        return slot
+
+    def add(self, given: Iterable[AttributeSet | type[AttributeSet]], hide_private: bool = False) -> None:
+        """Add sets, all or none. They are taken together because one may be limited by another."""
+        system = self.system
+        slots = dict(self.slots)
+        sets: dict[AttributeSet, tuple[Slot, ...]] = {}
+        for each in given:
+            home = _template(each)._bound_to(system)
+            for value in home._starting.values():
+                system._check_sendable(value)
+            if system._runtime.definitions is not None:
+                system._runtime.definitions.attribute_set(type(home))
+            sets[home] = tuple(self._make_slots(home, slots))
+        fresh = [slot for made in sets.values() for slot in made]
+        edges = []
+        for slot in fresh:
+            if isinstance(slot.member, Attribute):
+                slot.floor = self._limit(slot, slot.member.min, slots) or slot.floor
+                slot.ceiling = self._limit(slot, slot.member.max, slots) or slot.ceiling
+                edges += [(limit, slot) for limit in slot.limiters]
+        if any(limit.home is not slot.home for limit, slot in edges):
+            graph.refuse_cycles(edges)  # a cycle within one set was refused when its class was made
+        for limit, slot in edges:
+            graph.link(limit, slot, slot)
+        for slot in sorted(fresh, key=lambda slot: slot.rank):
+            if isinstance(slot.member, Attribute):
+                slot.refresh()
+                slot.heard = slot.value
+        self.sets.update(sets)
+        self.slots.update(
+            (member, slot) for member, slot in slots.items() if not (hide_private and slot.member.owner_only)
+        )
+
+    def remove(self, kind: type[AttributeSet]) -> bool:
+        home = next((home for home in self.sets if isinstance(home, kind)), None)
+        if home is None:
+            return False
+        for slot in self:
+            if slot.home is not home and any(limit.home is home for limit in slot.limiters):
+                raise UsageError(f"{kind.__name__} cannot be removed while it limits {slot.member}")
+        self.discard(home)
+        return True
+
+    def discard(self, home: AttributeSet) -> None:
+        for slot in self.sets.pop(home):
+            for limit in slot.limiters:
+                graph.unlink(limit, slot)
+            if slot.listeners:
+                slot.listeners.cancel_all()
+        for member in [member for member, slot in self.slots.items() if slot.home is home]:
+            del self.slots[member]
+
+    def write(self, writes: Sequence[Write], cause: Cause) -> None:
+        """Change bases, all or none. The clamps come once every write is in."""
+        runtime = self.system._runtime
+        bases: dict[Slot, float] = {}
+        for attribute, op, amount in writes:
+            slot = self.slots.get(attribute)
+            if slot is not None:
+                bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)
+        for slot, base in bases.items():
+            member: Any = slot.member
+            if slot.home._hooked and not runtime.silent and not member.meta:
+                bases[slot] = runtime.ask(member, slot.home.before_change, member._original, slot.base, base)
+                if bases[slot] != base:
+                    # A replay runs no hook, so the layer holds what the hook made of the change.
+                    others = [each for each in writes if self.slots.get(each[0]) is not slot]
+                    writes = [*others, (member._original, ADD, finite(member.name, bases[slot]) - slot.base)]
+            if bases[slot] - bases[slot] != 0:
+                finite(member.name, bases[slot])
+        if not self.system.alive:
+            return
+        if runtime.key is not None:
+            runtime.key.record(self.system, self.write, [each for each in writes if not each[0].meta], cause)
+        for slot, base in bases.items():
+            slot.base = base
+        self.update(bases, cause)
+
+    def write_unheard(self, writes: Sequence[Write]) -> bool:
+        """The short way for the commonest write: one addition that nothing hears, hooks or follows."""
+        if len(writes) == 1:
+            attribute, op, amount = writes[0]
+            slot = self.slots.get(attribute)
+            if slot is not None and slot.plain and op == ADD and abs(slot.base + amount) <= LARGEST:
+                slot.base += amount
+                slot.refresh()
+                return True
+        return False
+
+    def set_field(self, member: Member[Any], value: object) -> None:
+        slot = self.slots.get(member)
+        if slot is not None:
+            runtime = self.system._runtime
+            if runtime.key is not None:
+                runtime.key.record(self.system, self.set_field, member, value)
+            slot.base = slot.value = value
+            self.system.world._note_move(self.system)
+            announce(slot, runtime.executing or "set")
+
+    def update(self, slots: Iterable[Slot], cause: Cause) -> None:
+        """Bring values up to date after their bases or terms changed, and then announce them."""
+        for slot in slots:
+            if not slot.plain:
+                for changed in graph.spread(slots):
+                    announce(changed, cause)
+                return
+        for slot in slots:
+            slot.refresh()
+
+    def listen(self, member: Member[Any], callback: Callable[[Change[Any]], object]) -> Subscription:
+        slot = self.slot(member)
+        slot.observe()
+        if slot.listeners is None:
+            slot.listeners = Listeners()
+        return Subscription(self.system._runtime, slot.listeners, callback)
+
+    def _make_slots(self, home: AttributeSet, slots: dict[Member[Any], Slot]) -> Iterable[Slot]:
+        for field, member in home.members.items():
+            if member._original in slots:
+                raise UsageError(f"{self.system.name} already has {member}")
+            slot = Slot(member, home, home._starting.get(field, member.default))
+            meta = isinstance(member, Attribute) and member.meta
+            slot.plain = not (home._hooked or meta or self.system._runtime.observed)
+            slots.update(dict.fromkeys(home._aliases[field], slot))
+            yield slot
+
+    def _limit(self, slot: Slot, limit: Limit, slots: dict[Member[Any], Slot]) -> Slot | None:
+        field = limit_field(limit)
+        if field is None:
+            return None
+        member = limit._original if isinstance(limit, Attribute) else slot.home.members[field]
+        if member not in slots:
+            raise UsageError(f"{slot.member} is limited by {member}, which {self.system.name} lacks")
+        if getattr(member, "meta", False):
+            raise UsageError(f"{slot.member} cannot be limited by {member}, which is a meta attribute")
+        return slots[member]
+
+
+def announce(slot: Slot, cause: Cause) -> None:
+    """Tell the trace, the set's hook and listeners. What they change in turn waits for this round to end."""
+    system = slot.home.owner
+    runtime = system._runtime
+    if runtime.outbox is not None:
+        runtime.outbox.touch(system)
+    member: Any = slot.member
+    is_attribute = isinstance(member, Attribute)
+    if slot.plain or runtime.silent or (is_attribute and member.meta):
+        return
+    busy, slot.telling = slot.telling is not None, cause
+    if busy:
+        return
+    try:
+        for _ in range(MAX_DEPTH):
+            old, new = slot.heard, slot.value
+            if old == new:
+                break
+            slot.heard, cause = new, slot.telling
+            if runtime.key is not None:
+                runtime.key.changed(slot)
+            if runtime.history is not None:
+                key = runtime.key
+                runtime.history.note(slot, old, key is not None and key.id > 0 and key.peer is system._peer)
+            name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
+            if runtime.tracer is not None:
+                if is_attribute:
+                    runtime.emit("attribute.change", system, member.name, old=old, new=new, cause=name)
+                else:
+                    member._trace(system, old, new, name)
+            if slot.listeners or slot.home._hooked:
+                predicted = runtime.key is not None and runtime.key.predicted
+                change = Change(member._original, old, new, name, spec, predicted)
+                if is_attribute and system.alive and may_run(system, slot.home.after_change):
+                    runtime.call(member, slot.home.after_change, change)
+                if slot.listeners:
+                    slot.listeners.tell(runtime, member, change)
+        else:
+            slot.heard = slot.value
+            runtime.stop_loop(f"{member} -> its listeners -> {member}")
+    finally:
+        slot.telling = None
+    if system._abilities.waiting:
+        system._abilities.retry()
+
+
+def may_run(system: AbilitySystem, hook: object) -> bool:
+    """A hook that follows a change runs on the authority, and in a prediction only if it is marked safe."""
+    runtime = system._runtime
+    return runtime.authority or (runtime.key is not None and hasattr(hook, "predictable"))
+
+
+def _template(given: AttributeSet | type[AttributeSet]) -> AttributeSet:
+    if isinstance(given, type) and issubclass(given, AttributeSet):
+        return given()
+    if not isinstance(given, AttributeSet):
+        raise UsageError(f"expected an AttributeSet class or instance, not {given!r}")
+    return given

@@ -1,0 +1,163 @@
+"""The definitions of one game, by name. Only what is in a catalog can come out of bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from types import ModuleType
+from typing import Any, Literal, TypeAlias, get_args
+
+import attrs
+
+from gas._base.errors import DataError, DefinitionError, suggest
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.montages import Animation, Performance
+from gas._core.abilities.sets import AbilitySet
+from gas._core.effects.spec import Context, Hit
+from gas._core.space import Placement, TargetData
+from gas._definitions.attributes import AttributeSet, Member
+from gas._definitions.effect import Effect
+from gas._definitions.tag import Tag
+
+Kind: TypeAlias = Literal["effect", "ability", "attribute set", "attribute", "type"]
+
+
+class Catalog:
+    """Effects, abilities, attribute sets and payload types. A module stands for all of them that it holds.
+
+    `sendable` maps each event tag that a client may send to the server to the type of its payload, or to
+    None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
+    """
+
+    def __init__(
+        self, *definitions: object, sendable: Mapping[str, type | None] | None = None, grows: bool = False
+    ) -> None:
+        self.grows = grows
+        self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
+        self._sendable: dict[str, type | None] = {}
+        self.add(Context, Hit, TargetData, Placement, Animation, Performance, *definitions)
+        for tag, payload in (sendable or {}).items():
+            self.allow_event(tag, payload)
+
+    def add(self, *definitions: object) -> None:
+        """Add definitions, and those that they refer to."""
+        for definition in definitions:
+            if isinstance(definition, Catalog):
+                self.add(*definition)
+                self._sendable.update(definition._sendable)
+            elif isinstance(definition, ModuleType):
+                self.add(*_defined_in(definition))
+            elif isinstance(definition, AbilitySet):
+                self.add(*definition.attributes, *definition.effects)
+                self.add(*(lent.ability for lent in definition.abilities))
+            elif isinstance(definition, AttributeSet):
+                self.add(type(definition), *_named_in(tuple(definition._starting.values())))
+            elif self._register(definition):
+                self.add(*_references(definition))
+
+    def allow_event(self, tag: str, payload: type | None = None) -> None:
+        """Let clients send events with exactly this tag, and a payload of this attrs class."""
+        if payload is not None:
+            if not attrs.has(payload):
+                raise DefinitionError(f"the payload of {tag!r} must be an attrs class, not {payload!r}")
+            self.add(payload)
+        self._sendable[Tag(tag).key] = payload
+
+    def __iter__(self) -> Iterator[object]:
+        return iter([each for named in self._named.values() for each in named.values()])
+
+    def names(self, kind: Kind) -> list[str]:
+        return list(self._named[kind])
+
+    def find(self, kind: Kind, name: str) -> Any:
+        found = self._named[kind].get(name)
+        if found is None:
+            raise DataError(f"unknown {kind} {name!r}{suggest(name, self._named[kind])}")
+        return found
+
+    def _admit(self, definition: object) -> str:
+        """Make sure that a definition in use is this catalog's, and give its name."""
+        kind, name = identify(definition)
+        known = self._named[kind].get(name)
+        if known is not definition:
+            if known is None and not self.grows:
+                raise DefinitionError(f"the {kind} {name!r} is not in the game's catalog; add it there")
+            self.add(definition)
+        return name
+
+    def _register(self, definition: object) -> bool:
+        kind, name = identify(definition)
+        known = self._named[kind].setdefault(name, None)
+        if known is None:
+            self._named[kind][name] = definition
+        elif known != definition:
+            built = getattr(definition, "_built_at", None)
+            hint = ", or define it once and pass what varies with gas.SetByCaller" if built else ""
+            raise DefinitionError(f"two different {kind} definitions are named {name!r}; rename one{hint}")
+        return known is None
+
+
+def identify(definition: object) -> tuple[Kind, str]:
+    if isinstance(definition, Effect):
+        return "effect", definition.name
+    if isinstance(definition, Member):
+        return "attribute", definition.name
+    if isinstance(definition, type) and definition not in (Ability, AttributeSet):
+        if issubclass(definition, Ability):
+            return "ability", definition.name
+        # Ours have a prefix, so that a game can have a `Hit` of its own.
+        name = ("gas." if definition.__module__.startswith("gas.") else "") + definition.__name__
+        if issubclass(definition, AttributeSet):
+            return "attribute set", name
+        if attrs.has(definition) or issubclass(definition, Enum):
+            return "type", name
+    raise DefinitionError(
+        f"a catalog holds effects, abilities, attribute sets, attrs classes and enums, not {definition!r}"
+    )
+
+
+def _references(definition: object) -> list[object]:
+    if isinstance(definition, Effect):
+        overflow = definition.stacking.overflow if definition.stacking else ()
+        lent = [each.ability for each in definition.granted_abilities]
+        return [*definition.on_apply, *definition.on_expire, *definition.on_remove, *overflow, *lent]
+    if isinstance(definition, type) and issubclass(definition, Ability):
+        fields = (getattr(definition, name, None) for name in dir(definition))
+        return [*definition._rules.cost_effects, *(each for each in fields if isinstance(each, Effect))]
+    if isinstance(definition, type) and issubclass(definition, AttributeSet):
+        members = definition.members.values()
+        return [
+            *(it._original for it in members),
+            *(each for it in members for each in _named_in(it.default)),
+        ]
+    return []
+
+
+def _named_in(value: Any) -> Iterator[object]:
+    """The definitions, attrs classes and enums that a value needs in order to be sent."""
+    if isinstance(value, Effect) or (isinstance(value, type) and issubclass(value, Ability | AttributeSet)):
+        yield value
+    elif isinstance(value, Member):
+        yield value._original
+    elif isinstance(value, Enum):
+        yield type(value)
+    elif attrs.has(type(value)):
+        yield type(value)
+        yield from _named_in(tuple(getattr(value, it.name) for it in attrs.fields(type(value)) if it.init))
+    elif isinstance(value, tuple | frozenset):
+        for item in value:
+            yield from _named_in(item)
+
+
+def _defined_in(module: ModuleType) -> Iterator[object]:
+    """A module's definitions, whether at its top level or one step down in a list, tuple or dict."""
+    for name, value in vars(module).items():
+        several = (
+            value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
+        )
+        for each in () if name.startswith("__") else several:
+            if isinstance(each, Effect | AbilitySet | Catalog):
+                yield each
+            elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):
+                if issubclass(each, Ability | AttributeSet | Enum) or attrs.has(each):
+                    yield each

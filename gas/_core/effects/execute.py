@@ -1,0 +1,134 @@
+"""One execution of an instant or periodic effect: base values, hooks, *execute*, cues."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gas._base.errors import UsageError, finite
+from gas._core.attributes.slot import Slot
+from gas._core.attributes.values import may_run
+from gas._core.effects.spec import Inputs, Spec
+from gas._definitions.attributes import Attribute
+from gas._definitions.effect import Write
+from gas._definitions.formula import OPS, Op, stacked
+from gas._definitions.modifiers import Execution, Modifier
+
+if TYPE_CHECKING:
+    from gas._core.effects.active import ActiveEffect
+    from gas._core.system import AbilitySystem
+
+
+@attrs.frozen
+class Executed:
+    """What an attribute set's execution hooks are told.
+
+    Before, it is one modifier. After, it is the last modifier of that attribute, with the magnitudes of
+    all those that have its op summed or multiplied in.
+    """
+
+    attribute: Attribute
+    op: Op
+    magnitude: float
+    spec: Spec
+    source: AbilitySystem
+
+
+def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> Sequence[Write]:
+    """Work out what an execution would write, and change nothing."""
+    effect = spec.effect
+    if effect._writes is not None and stacks == 1:
+        return effect._writes
+    inputs = Inputs(spec, system)
+    modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
+    for each in effect.executions:
+        if each.predictable or system._runtime.authority:
+            for output in system._runtime.ask(effect, _outputs, each, Inputs(spec, system, each.adjustments)):
+                if not isinstance(output, Modifier):
+                    raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
+                system._attributes.slot(output.attribute)
+                if output.source_tags is None or inputs.source._tags.shared_satisfy(output.source_tags):
+                    modifiers.append(output)
+    return [
+        (each.attribute, each._code, stacked(each._code, inputs._evaluate(each.magnitude), stacks))
+        for each in modifiers
+        if each.target_tags is None or system._tags.shared_satisfy(each.target_tags)
+    ]
+
+
+def _outputs(execution: Execution, inputs: Inputs) -> list[object]:
+    outputs = execution.function(inputs)
+    return [] if outputs is None else list(outputs) if isinstance(outputs, Iterable) else [outputs]
+
+
+def execute(
+    system: AbilitySystem, spec: Spec, writes: Sequence[Write], active: ActiveEffect | None = None
+) -> None:
+    """Any step can despawn the actor or remove the periodic effect, and nothing is heard after that."""
+    runtime, attributes = system._runtime, system._attributes
+    if not system.alive:
+        return
+    proposed = writes
+    if not attributes.write_unheard(writes):
+        slots = attributes.slots
+        if any(it in slots and (it.meta or slots[it].home._hooked) for it, _, _ in writes):
+            writes = _write_with_hooks(system, spec, writes)
+        else:
+            attributes.write(writes, spec)
+        if not _goes_on(system, active):
+            return
+    effect = spec.effect
+    if runtime.tracer is not None:
+        runtime.emit("effect.execute", system, effect.name)
+    if system._effects.listeners:
+        system._effects.tell_listeners("execute", spec, None)
+    if not effect.cues or (proposed and not writes):  # or `before_execute` has vetoed every modifier
+        return
+    # A cue carries the amount, which a client that skipped an execution does not know.
+    known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)
+    for tag in effect.cues if known else ():
+        if _goes_on(system, active):
+            system._cues.execute(spec._cue(tag, "execute", system, writes[0][2] if writes else 0.0))
+
+
+def _goes_on(system: AbilitySystem, active: ActiveEffect | None) -> bool:
+    return system.alive and (active is None or active.stacks > 0)
+
+
+def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
+    runtime, slots = system._runtime, system._attributes.slots
+    source = spec.source
+    writes: list[Write] = []
+    totals: dict[Slot, Executed] = {}
+    for attribute, op, amount in proposed:
+        slot = slots.get(attribute)
+        if slot is None:
+            continue
+        proposal = Executed(attribute, OPS[op], amount, spec, source)
+        allowed = runtime.ask(spec.effect, slot.home.before_execute, proposal)
+        if allowed is not None:
+            total = finite(f"what before_execute returns for {attribute}", allowed)
+            writes.append((attribute, op, total))
+            if slot in totals and totals[slot].op == OPS[op] != "override":
+                earlier = totals[slot].magnitude
+                total = earlier + total if OPS[op].startswith("add") else earlier * total
+            totals[slot] = Executed(attribute, OPS[op], total, spec, source)
+    # A hook may set off another execution. Each starts its meta attributes from zero and then puts back
+    # what it found, so each reads its own amount, and the outermost leaves zero.
+    found = {slot: slot.base for slot, each in totals.items() if each.attribute.meta}
+    outer = runtime.executing
+    try:
+        for slot in found:
+            slot.base = 0.0
+        system._attributes.write(writes, spec)
+        runtime.executing = spec
+        for slot, executed in totals.items():
+            if system.alive and may_run(system, slot.home.after_execute):
+                runtime.call(spec.effect, slot.home.after_execute, executed)
+    finally:
+        runtime.executing = outer
+        for slot, base in found.items():
+            slot.base = slot.value = base
+    return writes

@@ -1,0 +1,95 @@
+"""What a game asks of an actor's effects: to ready one, to find some, and to change those that run."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeAlias
+
+from gas._base.clock import to_flicks
+from gas._base.errors import UsageError, finite
+from gas._core.effects.active import ActiveEffect, resolve_numbers
+from gas._core.effects.container import make_spec, matches
+from gas._core.effects.spec import Context, Spec, check_values
+from gas._core.results import DONE, Result
+from gas._definitions.effect import INFINITE, MAX_SECONDS, Effect
+from gas._definitions.tag import Tags, freeze_tags
+from gas._definitions.tag_query import TagQuery
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+Effects: TypeAlias = Effect | Result | str | TagQuery
+"""Some active effects: those of a definition, the one behind a handle, or those with a tag or granted tag."""
+
+
+def ready(
+    system: AbilitySystem,
+    effect: Effect,
+    level: float,
+    set_by_caller: Mapping[str, float] | None,
+    context: Context | None,
+    tags: Tags,
+    granted_tags: Tags,
+) -> Spec:
+    if not isinstance(effect, Effect):
+        raise UsageError(f"expected an Effect, not {effect!r}")
+    runtime = system._runtime
+    if context is not None:
+        if not isinstance(context, Context):
+            raise UsageError(f"a context must derive from gas.Context, and {context!r} does not")
+        system._check_sendable(context)
+    if level != 1:
+        level = finite("a level", level)
+    ability = runtime.running.activation.grant.ability if runtime.running else None
+    spec = make_spec(system, effect, level, check_values(set_by_caller), context, ability)
+    if tags or granted_tags:
+        if granted_tags and effect.duration is None:
+            raise UsageError(f"{effect} is instant, so it cannot grant tags")
+        spec.tags = freeze_tags([*spec.tags, *map(runtime.tag, freeze_tags(tags))])
+        spec.granted_tags = freeze_tags([*spec.granted_tags, *map(runtime.tag, freeze_tags(granted_tags))])
+    return spec
+
+
+def find(system: AbilitySystem, which: Effects | None, source: AbilitySystem | None) -> list[ActiveEffect]:
+    active = system._effects.active
+    if isinstance(which, Result):
+        found = [which] if isinstance(which, ActiveEffect) and which in active else []
+    elif isinstance(which, Effect):
+        definitions = system._runtime.definitions
+        found = system._effects.instances(which if definitions is None else definitions.effect(which))
+    elif which is None:
+        found = list(active)
+    else:
+        query = system._query(which)
+        found = [each for each in active if matches(each.spec, query)]
+    return found if source is None else [each for each in found if each.source is source]
+
+
+def adjust(
+    system: AbilitySystem,
+    effect: Effects,
+    level: float | None,
+    set_by_caller: Mapping[str, float] | None,
+    remaining: float | None,
+) -> Result:
+    flicks = None if remaining is None or remaining == INFINITE else flicks_in("the time left", remaining)
+    if (barred := system._bar()) is not None:
+        return barred
+    found, changes = system.effects(effect), []
+    for active in found if level is not None or set_by_caller else ():
+        if not active._fixed:
+            spec = copy.copy(active.spec)
+            spec.level = spec.level if level is None else finite("a level", level)
+            spec.set_by_caller = check_values({**spec.set_by_caller, **check_values(set_by_caller)})
+            changes.append((active, spec, resolve_numbers(system, spec)))
+    for change in changes:
+        system._effects.respec(*change)
+    for active in found if remaining is not None else ():
+        system._effects.retime(active, flicks, relative=False)
+    system._runtime.settle()
+    return DONE
+
+
+def flicks_in(what: str, seconds: float) -> int:
+    return to_flicks(max(-MAX_SECONDS, min(MAX_SECONDS, finite(what, seconds))))

@@ -1,0 +1,224 @@
+"""An effect that is ready to apply, and what its calculations can read."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from random import Random
+from types import MappingProxyType
+from typing import TYPE_CHECKING, TypeVar
+
+import attrs
+
+from gas._base.curves import Curve
+from gas._base.errors import UsageError, finite, suggest
+from gas._core.cues.cue import Cue, Phase, Vector
+from gas._definitions.effect import Effect
+from gas._definitions.formula import combine
+from gas._definitions.magnitudes import FromAttribute, Magnitude, SetByCaller
+from gas._definitions.modifiers import Modifier
+from gas._definitions.tag import Tag
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+    from gas._core.system import AbilitySystem
+
+C = TypeVar("C", bound="Context")
+
+NO_VALUES: Mapping[str, float] = MappingProxyType({})
+
+
+@attrs.frozen
+class Hit:
+    """Where something was struck."""
+
+    actor: AbilitySystem | None
+    location: Vector
+    normal: Vector | None = None
+    surface: str | None = None
+    part: str | None = None
+    """The part of the actor's body."""
+
+
+@attrs.frozen(kw_only=True)
+class Context:
+    """Who and what is behind an effect. Subclass it, as a frozen attrs class, to add a game's own fields."""
+
+    instigator: AbilitySystem | None = None
+    causer: object = None
+    ability: type[Ability] | None = None
+    hit: Hit | None = None
+
+
+class Spec:
+    """An effect with its level, source, context and values. Make one with `system.make_spec`.
+
+    It keeps what it captured from its source, so a projectile can apply it after the source is gone.
+    """
+
+    __slots__ = (
+        "_ability",
+        "_context",
+        "_excluded",
+        "_snapshots",
+        "effect",
+        "granted_tags",
+        "level",
+        "set_by_caller",
+        "source",
+        "tags",
+    )
+
+    def __init__(
+        self,
+        effect: Effect,
+        source: AbilitySystem,
+        level: float = 1,
+        set_by_caller: Mapping[str, float] = NO_VALUES,
+        context: Context | None = None,
+        ability: type[Ability] | None = None,
+    ) -> None:
+        self.effect = effect
+        self.source = source
+        self.level = level
+        self.set_by_caller = set_by_caller
+        self.tags: tuple[Tag, ...] = effect.tags
+        """The effect's own, and this spec's extra ones. So too `granted_tags`."""
+        self.granted_tags: tuple[Tag, ...] = effect.granted_tags
+        self._context = context
+        self._ability = ability
+        self._snapshots = NO_VALUES
+        self._excluded = 0
+        """A bit for each modifier whose `source_tags` failed."""
+
+    @property
+    def context(self) -> Context:
+        """The context given, with the source and the applying ability filled in where it has none."""
+        given = self._context or Context()
+        return attrs.evolve(
+            given, instigator=given.instigator or self.source, ability=given.ability or self._ability
+        )
+
+    def context_as(self, kind: type[C]) -> C:
+        context = self.context
+        if not isinstance(context, kind):
+            raise UsageError(f"{self.effect} needs a {kind.__name__}, and has a {type(context).__name__}")
+        return context
+
+    def __repr__(self) -> str:
+        return f"<spec of {self.effect.name!r} at level {self.level:g} from {self.source.name}>"
+
+    def _capture_source(self) -> None:
+        source, effect = self.source, self.effect
+        self._snapshots = {
+            each._label: read(source, each)
+            for each in effect._captures
+            if each.snapshot and each.of == "source"
+        }
+        for index, modifier in enumerate(effect.modifiers):
+            if modifier.source_tags is not None and not source._tags.shared_satisfy(modifier.source_tags):
+                self._excluded |= 1 << index
+
+    def _aimed_at(self, target: AbilitySystem) -> Spec:
+        """A copy with the target's snapshots, as one spec may be applied to many targets."""
+        wanted = [each for each in self.effect._captures if each.snapshot and each.of == "target"]
+        if not wanted:
+            return self
+        spec = copy.copy(self)
+        spec._snapshots = {**self._snapshots, **{each._label: read(target, each) for each in wanted}}
+        return spec
+
+    def _cue(self, tag: Tag, phase: Phase, target: AbilitySystem, magnitude: float) -> Cue:
+        context = None if self._context is None else self.context
+        hit = context.hit if context else None
+        at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
+        tag, effect = target._runtime.tag(tag), self.effect
+        if effect._private or any(each.attribute.owner_only for each in effect.modifiers[:1]):
+            magnitude = 0.0  # everyone gets a cue
+        return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
+
+
+class Values(dict[str, float]):
+    """Set-by-caller values. Keys are stored with their case folded, and found in any case."""
+
+    def __missing__(self, key: str) -> float:
+        if key.casefold() == key:
+            raise KeyError(key)
+        return self[key.casefold()]
+
+
+def check_values(values: Mapping[str, float] | None) -> Mapping[str, float]:
+    if not values:
+        return NO_VALUES
+    if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
+        raise UsageError(f"set_by_caller maps strings to numbers, and cannot be {values!r}")
+    return Values({key.casefold(): finite(f"the value for {key!r}", it) for key, it in values.items()})
+
+
+def read(system: AbilitySystem, capture: FromAttribute) -> float:
+    slot = system._attributes.slot(capture.attribute)
+    value: float = slot.value
+    base: float = slot.base
+    return value if capture.part == "current" else base if capture.part == "base" else value - base
+
+
+class Inputs:
+    """What a calculation, an execution or a check may read. `inputs[capture]` gives a captured value."""
+
+    __slots__ = ("_adjustments", "spec", "target")
+
+    def __init__(
+        self, spec: Spec, target: AbilitySystem, adjustments: tuple[tuple[FromAttribute, Modifier], ...] = ()
+    ) -> None:
+        self.spec = spec
+        self.target = target
+        self._adjustments = adjustments
+
+    @property
+    def source(self) -> AbilitySystem:
+        return self.spec.source
+
+    @property
+    def level(self) -> float:
+        return self.spec.level
+
+    @property
+    def random(self) -> Random:
+        """The world's generator. No client can foresee the authority's."""
+        return self.target._runtime.random
+
+    def set_by_caller(self, key: str, default: float | None = None) -> float:
+        value = self.spec.set_by_caller.get(key.casefold(), default)
+        if value is None:
+            hint = suggest(key, self.spec.set_by_caller)
+            raise UsageError(f"{self.spec.effect} needs a set-by-caller value for {key!r}{hint}")
+        return value
+
+    def __getitem__(self, capture: FromAttribute) -> float:
+        spec = self.spec
+        if capture not in spec.effect._captures:
+            raise UsageError(f"{spec.effect} reads {capture} without listing it among the captures")
+        actor = self.source if capture.of == "source" else self.target
+        # A save keeps the last values of a source, for when it is loaded into a world that lacks it.
+        if capture.snapshot or (not actor.alive and capture._label in spec._snapshots):
+            value = spec._snapshots[capture._label]
+        else:
+            value = read(actor, capture)
+        if self._adjustments:
+            plain = Inputs(spec, self.target)
+            changes = (change for adjusted, change in self._adjustments if adjusted == capture)
+            value = combine(value, [(each._code, plain._evaluate(each.magnitude), None) for each in changes])
+        return capture.coefficient * (value + capture.pre_add) + capture.post_add
+
+    def _evaluate(self, magnitude: Magnitude) -> float:
+        if isinstance(magnitude, float | int):
+            return magnitude
+        if isinstance(magnitude, Curve):
+            return magnitude(self.spec.level)
+        if isinstance(magnitude, SetByCaller):
+            return magnitude.coefficient * self.set_by_caller(magnitude.key)
+        if isinstance(magnitude, FromAttribute):
+            value = self[magnitude]
+        else:
+            value = self.target._runtime.ask(self.spec.effect, magnitude.function, self)
+        return finite(f"a magnitude of {self.spec.effect}", value)

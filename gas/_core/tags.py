@@ -1,0 +1,193 @@
+"""The tags that one actor holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from gas._core.listeners import Listeners, Subscription, check_listener
+from gas._core.runtime import MAX_DEPTH
+from gas._definitions.tag import Tag
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+    from gas._definitions.tag_query import TagQuery
+
+
+class _Watch:
+    """The listeners of one tag, and the count that they last heard."""
+
+    __slots__ = ("heard", "listeners", "tag", "telling")
+
+    def __init__(self, tag: Tag, heard: int) -> None:
+        self.tag = tag
+        self.heard = heard
+        self.telling = False
+        self.listeners = Listeners()
+
+
+_UNWATCHED: Mapping[str, _Watch] = MappingProxyType({})
+"""Most actors have no listener, and share this."""
+
+
+class TagCounts:
+    """Counts by key. `count` changes them and `announce` tells the world, so a caller can do both or wait."""
+
+    __slots__ = ("held", "implied", "local", "loose", "observed", "system", "traced", "unshared", "watches")
+
+    def __init__(self, system: AbilitySystem) -> None:
+        self.system = system
+        self.held: dict[str, int] = {}
+        """The tags themselves. No count here or in `implied` is zero."""
+        self.implied: dict[str, int] = {}
+        """The tags and their parents."""
+        self.loose: dict[str, int] = {}
+        """The part of `held` that `add_tag` gave and that replicates."""
+        self.local: dict[str, int] = {}
+        """The part that `add_tag` gave and that stays on this machine."""
+        self.unshared: dict[str, int] = {}
+        """All that stays on this machine: `local`, and what local abilities hold."""
+        self.watches: Mapping[str, _Watch] = _UNWATCHED
+        self.traced: tuple[str, ...] = ()
+        self.observed = system._runtime.observed
+        """Whether anything here cares about a change. If not, `announce` need not be called."""
+
+    def count(self, tags: Iterable[Tag], by: int) -> None:
+        held, implied = self.held, self.implied
+        for tag in tags:
+            if total := held.get(tag.key, 0) + by:
+                held[tag.key] = total
+            else:
+                del held[tag.key]
+            for key in tag.path:
+                if total := implied.get(key, 0) + by:
+                    implied[key] = total
+                else:
+                    del implied[key]
+
+    def count_unshared(self, tags: Iterable[Tag], by: int) -> None:
+        for tag in tags:
+            _shift(self.unshared, tag, by)
+        self.count(tags, by)
+
+    def change_loose(self, tag: Tag, by: int) -> None:
+        """Add to the replicated loose count, or take from it as much as it has."""
+        key = self.system._runtime.key
+        if key is not None:
+            key.record(self.system, self.change_loose, tag, by)
+        if by := _shift(self.loose, tag, by):
+            self.count((tag,), by)
+            self.announce((tag,))
+
+    def change_local(self, tag: Tag, by: int) -> None:
+        if by := _shift(self.local, tag, by):
+            self.count_unshared((tag,), by)
+            # The server knows nothing of a client's own tags, so they may not inhibit or remove its effects.
+            self.announce((tag,), react=self.system._runtime.authority)
+
+    def clear_loose(self) -> None:
+        for change, counts in ((self.change_loose, self.loose), (self.change_local, self.local)):
+            for key, count in tuple(counts.items()):
+                change(self.system._runtime.tag(key), -count)
+
+    def spelt(self) -> list[Tag]:
+        """The tags held, in the world's spelling. An unheard change does not note that, so it is done here."""
+        system = self.system
+        granted = [active.spec.granted_tags for active in system._effects.active]
+        for tags in granted + [activation.rules.owned_tags for activation in system._abilities.active]:
+            for tag in tags:
+                system._runtime.tag(tag)
+        return [system._runtime.tag(key) for key in self.held]
+
+    def satisfy(self, query: TagQuery) -> bool:
+        return query._test(self.implied, self.held)
+
+    def shared_satisfy(self, query: TagQuery) -> bool:
+        """As the server will judge it, which knows nothing of a client's own tags."""
+        runtime = self.system._runtime
+        if runtime.authority or not self.unshared:
+            return query._test(self.implied, self.held)
+        shared = TagCounts(self.system)
+        for key, count in self.held.items():
+            if count := count - self.unshared.get(key, 0):
+                shared.count((runtime.tag(key),), count)
+        return shared.satisfy(query)
+
+    def among(self, tags: Iterable[Tag]) -> tuple[Tag, ...]:
+        return tuple(tag for tag in tags if tag.key in self.implied)
+
+    def lacking(self, tags: Iterable[Tag]) -> tuple[Tag, ...]:
+        return tuple(tag for tag in tags if tag.key not in self.implied)
+
+    def listen(self, tag: Tag, callback: Callable[[int], object], every_count: bool) -> Subscription:
+        check_listener(callback)
+        watch = self.watches.get(tag.key)
+        if watch is None:
+            watch = _Watch(tag, self.implied.get(tag.key, 0))
+            self.watches = {**self.watches, tag.key: watch}
+        self.observed = True
+
+        def hear(old: int, new: int) -> None:
+            if every_count or not old or not new:
+                callback(new)
+
+        return Subscription(self.system._runtime, watch.listeners, hear)
+
+    def announce(self, tags: tuple[Tag, ...], react: bool = True) -> None:
+        """Trace the tags' gain or loss, let effects react, and then tell listeners."""
+        system = self.system
+        runtime = system._runtime
+        if runtime.outbox is not None:
+            runtime.outbox.touch(system)
+        if runtime.tracer is not None and not runtime.silent:
+            for tag in tags:
+                self._trace(tag)
+        if react and system._effects.reactive:
+            system._effects.react(tags)
+        if runtime.silent:
+            return
+        if self.watches:
+            for tag in tags:
+                for key in tag.path:
+                    if key in self.watches:
+                        self._tell(self.watches[key])
+        if system._abilities.waiting:
+            system._abilities.retry()
+
+    def _trace(self, tag: Tag) -> None:
+        runtime = self.system._runtime
+        if tag.key in self.held and tag.key not in self.traced:
+            self.traced += (tag.key,)
+            runtime.emit("tag.add", self.system, str(runtime.tag(tag)))
+        elif tag.key in self.traced and tag.key not in self.held:
+            self.traced = tuple(key for key in self.traced if key != tag.key)
+            runtime.emit("tag.remove", self.system, str(runtime.tag(tag)))
+
+    def _tell(self, watch: _Watch) -> None:
+        """A change made by a listener waits for this round to end, so that all hear the same sequence."""
+        if watch.telling:
+            return
+        runtime = self.system._runtime
+        watch.telling = True
+        try:
+            for _ in range(MAX_DEPTH):
+                old, watch.heard = watch.heard, self.implied.get(watch.tag.key, 0)
+                if old == watch.heard:
+                    return
+                watch.listeners.tell(runtime, watch.tag, old, watch.heard)
+            watch.heard = self.implied.get(watch.tag.key, 0)
+            runtime.stop_loop(f"{watch.tag} -> its listeners -> {watch.tag}")
+        finally:
+            watch.telling = False
+
+
+def _shift(counts: dict[str, int], tag: Tag, by: int) -> int:
+    """Change a count, but not below zero, and give the change that was made."""
+    old = counts.get(tag.key, 0)
+    new = max(0, old + by)
+    if new:
+        counts[tag.key] = new
+    else:
+        counts.pop(tag.key, None)
+    return new - old

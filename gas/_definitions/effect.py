@@ -1,0 +1,290 @@
+"""The definition of an effect."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple, TypeAlias, TypeVar, get_args
+
+import attrs
+
+from gas._base.clock import to_flicks
+from gas._base.errors import DefinitionError, check_choice, finite
+from gas._base.sites import Site, sites_in_ability
+from gas._definitions.attributes import Attribute
+from gas._definitions.magnitudes import (
+    FromAttribute,
+    Magnitude,
+    MagnitudeLike,
+    captures_of,
+    qualified_name,
+    to_magnitude,
+)
+from gas._definitions.modifiers import Execution, Modifier
+from gas._definitions.tag import Tag, folded, freeze_tags
+from gas._definitions.tag_query import TagQuery, needing_all, needing_any
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+    from gas._core.effects.spec import Inputs
+
+T = TypeVar("T")
+
+INFINITE: Final = math.inf
+"""The duration of an effect that lasts until it is removed."""
+MIN_PERIOD: Final = 0.001
+MAX_SECONDS: Final = 1e9
+"""The longest finite duration or period, about 32 years. Flicks of it fit the wire's 64 bits."""
+
+Write: TypeAlias = tuple[Attribute, int, float]
+"""One change of a base: the attribute, an op's index and an amount."""
+StackBy: TypeAlias = Literal["target", "source"]
+Expiry: TypeAlias = Literal["clear", "one", "refresh"]
+Resume: TypeAlias = Literal["keep_phase", "restart", "execute"]
+OnRemoval: TypeAlias = Literal["cancel", "finish", "keep"]
+
+
+class Numbers(NamedTuple):
+    """A spec's magnitudes, resolved for one target. Times are in flicks; None is for ever, or never."""
+
+    magnitudes: tuple[float, ...]
+    muted: int
+    """A bit for each modifier whose tag requirements fail."""
+    duration: int | None
+    period: int | None
+
+
+def freeze(given: T | Iterable[T], kind: type[T]) -> tuple[T, ...]:
+    """One thing or several as a tuple, each of the right kind."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    items: tuple[Any, ...] = tuple(given) if several else (given,)  # type: ignore[arg-type]
+    for item in items:
+        if not isinstance(item, kind):
+            raise DefinitionError(f"expected {kind.__name__}, not {item!r}")
+    return items
+
+
+def _effects(given: Effect | Iterable[Effect]) -> tuple[Effect, ...]:
+    return freeze(given, Effect)
+
+
+@attrs.frozen
+class Stacking:
+    """How applications of one effect gather into one, for each target or for each source on it."""
+
+    by: StackBy = "target"
+    limit: int | None = None
+    refresh: bool = True
+    reset_period: bool = True
+    expiry: Expiry = "clear"
+    overflow: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    deny_overflow: bool = False
+    clear_on_overflow: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        check_choice("Stacking's `by`", self.by, get_args(StackBy))
+        check_choice("Stacking's `expiry`", self.expiry, get_args(Expiry))
+        if self.limit is not None and (type(self.limit) is not int or self.limit < 1):
+            raise DefinitionError(f"a stack limit is a whole number from 1, or None, not {self.limit!r}")
+        if self.limit is None and (self.overflow or self.deny_overflow or self.clear_on_overflow):
+            raise DefinitionError("a stack with no limit never overflows; give it a limit")
+
+
+@attrs.frozen
+class GrantedAbility:
+    """An ability that an effect or a set gives. `on_removal` says what becomes of it with the effect."""
+
+    ability: type[Ability]
+    level: float | None = None
+    """By default, the level of what grants it."""
+    input: str | None = None
+    on_removal: OnRemoval = "cancel"
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.ability, type) or not hasattr(self.ability, "_rules"):
+            raise DefinitionError(f"expected an Ability class, not {self.ability!r}")
+        check_choice("on_removal", self.on_removal, get_args(OnRemoval))
+        if self.level is not None:
+            finite("a level", self.level, DefinitionError)
+
+
+def freeze_grants(given: Iterable[type[Ability] | GrantedAbility]) -> tuple[GrantedAbility, ...]:
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return tuple(each if isinstance(each, GrantedAbility) else GrantedAbility(each) for each in several)
+
+
+def _seconds(given: MagnitudeLike | None) -> Magnitude | None:
+    return given if given is None or given == INFINITE else to_magnitude(given)
+
+
+def _modifiers(given: Modifier | Iterable[Modifier]) -> tuple[Modifier, ...]:
+    return freeze(given, Modifier)
+
+
+def _executions(
+    given: Iterable[Execution | Callable[[Inputs], Iterable[Modifier] | None]],
+) -> tuple[Execution, ...]:
+    several: Any = given if isinstance(given, Iterable) else [given]
+    return freeze([Execution(each) if callable(each) else each for each in several], Execution)
+
+
+def _derived() -> Any:
+    return attrs.field(init=False, eq=False, repr=False)
+
+
+@attrs.frozen(repr=False, cache_hash=True)
+class Effect:
+    """An immutable description of a change. With no `duration` it is instant. Equal effects are one."""
+
+    name: str
+    duration: Magnitude | None = attrs.field(default=None, converter=_seconds)
+    period: Magnitude | None = attrs.field(default=None, converter=_seconds)
+    execute_on_apply: bool = True
+    modifiers: tuple[Modifier, ...] = attrs.field(default=(), converter=_modifiers)
+    executions: tuple[Execution, ...] = attrs.field(default=(), converter=_executions)
+    tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    granted_tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    granted_abilities: tuple[GrantedAbility, ...] = attrs.field(default=(), converter=freeze_grants)
+    cues: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    stacking: Stacking | None = None
+    apply_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
+    active_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
+    remove_if: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    removes: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    immune_to: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    chance: Magnitude = attrs.field(default=1.0, converter=to_magnitude)
+    check: Callable[[Inputs], bool] | None = attrs.field(default=None, eq=qualified_name)
+    on_resume: Resume = "keep_phase"
+    """What the period does when an inhibition ends."""
+    on_apply: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    on_expire: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    on_remove: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    """Applied when the effect is removed before its time."""
+    predictable: bool = False
+    """Whether the owner's client runs the periods of this effect too, when it predicted the effect."""
+    moves: bool = False
+    """It changes how its target moves, so it keeps time on her timeline whoever applies it, and she can
+    predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
+
+    _captures: tuple[FromAttribute, ...] = _derived()
+    _constants: tuple[float, ...] | None = _derived()
+    """The modifiers' magnitudes, if all are numbers and none requires tags."""
+    _watched: frozenset[str] = _derived()
+    """The keys of the target's tags on which an active instance depends."""
+    _guarded: bool = _derived()
+    _moves: bool = _derived()
+    _private: bool = _derived()
+    """It captures an owner-only attribute, which its magnitudes could give away."""
+    _simple: bool = _derived()
+    """It has only numbers, modifiers and tags, so most of an application can be skipped."""
+    _only_tags: bool = _derived()
+    """It is simple and has no modifiers, as most cooldowns are. If nobody listens, it has no steps to take."""
+    _built_at: Site | None = _derived()
+    """The line that built it, if a running ability did."""
+    _writes: tuple[Write, ...] | None = _derived()
+    """What one execution writes, if that is always the same."""
+    _numbers: Numbers = _derived()
+    """As far as they are plain numbers. They are those of every application of a simple effect."""
+
+    def __attrs_post_init__(self) -> None:
+        self._check()
+        modifiers = self.modifiers
+        magnitudes = [self.duration, self.period, self.chance, *(each.magnitude for each in modifiers)]
+        magnitudes += [change.magnitude for each in self.executions for _, change in each.adjustments]
+        captures = [capture for magnitude in magnitudes for capture in captures_of(magnitude)]
+        captures += [capture for each in self.executions for capture in each.captures]
+        queries = [self.active_if, self.remove_if, *(each.target_tags for each in modifiers)]
+        constant = all(
+            isinstance(each.magnitude, float) and not (each.source_tags or each.target_tags)
+            for each in modifiers
+        )
+        guarded = bool(self.apply_if or self.remove_if or self.check or self.chance != 1)
+        extras = (
+            self.period,
+            self.executions,
+            self.granted_abilities,
+            self.cues,
+            self.stacking,
+            self.on_apply,
+        )
+        fixed = self.duration if isinstance(self.duration, float) else None
+        flicks = None if fixed is None or fixed == INFINITE else to_flicks(fixed)
+        period = to_flicks(self.period) if isinstance(self.period, float) else None
+        constants: Any = tuple(each.magnitude for each in modifiers) if constant else None
+        writes = tuple((each.attribute, each._code, each.magnitude) for each in modifiers)
+        derived = {
+            "_captures": tuple(dict.fromkeys(captures)),
+            "_constants": constants,
+            "_built_at": next(iter(sites_in_ability()), None),
+            "_writes": writes if constant and not self.executions else None,
+            "_numbers": Numbers(constants, 0, flicks, period),
+            "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
+            "_guarded": guarded,
+            "_moves": self.moves or any(each.attribute.moves for each in modifiers),
+            "_private": any(capture.attribute.owner_only for capture in captures),
+            "_simple": constant
+            and fixed == self.duration
+            and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
+        }
+        derived["_only_tags"] = derived["_simple"] and not modifiers
+        for name, value in derived.items():
+            object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        return f"Effect({self.name!r})"
+
+    def _check(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise DefinitionError(f"an effect's first argument is its name, not {self.name!r}")
+        check_choice(f"on_resume of {self}", self.on_resume, get_args(Resume))
+        fault = self._fault()
+        if fault:
+            raise DefinitionError(f"the effect {self.name!r} {fault}")
+
+    def _fault(self) -> str | None:
+        duration, period = self.duration, self.period
+        if self.stacking is not None and not isinstance(self.stacking, Stacking):
+            return f"needs a Stacking for `stacking`, not {self.stacking!r}"
+        if self.check is not None and not callable(self.check):
+            return f"needs a function for `check`, not {self.check!r}"
+        if isinstance(self.chance, float) and not 0 <= self.chance <= 1:
+            return f"has a chance of {self.chance:g}; it must be from 0 to 1"
+        if duration is None:
+            lasting = ("period", "stacking", "granted_tags", "granted_abilities", "active_if", "remove_if")
+            for field in (*lasting, "immune_to", "on_expire", "on_remove"):
+                if getattr(self, field) not in (None, ()):
+                    return f"is instant, so it cannot have `{field}`; give it a duration"
+            return None
+        if isinstance(duration, float) and not (0 < duration <= MAX_SECONDS or duration == INFINITE):
+            return f"has a duration of {duration:g}; give seconds above 0, gas.INFINITE, or none if instant"
+        if isinstance(period, float) and not MIN_PERIOD <= period <= MAX_SECONDS:
+            return f"has a period of {period:g}; it must be finite, and at least {MIN_PERIOD} s"
+        if period is None and self.executions:
+            return "lasts but has no period, so its executions would never run"
+        if period is None and any(each.attribute.meta for each in self.modifiers):
+            return "lasts but has no period, so it cannot modify a meta attribute"
+        return None
+
+    def _mentions(self) -> list[Tag]:
+        queries = [self.apply_if, self.active_if, self.remove_if, self.removes, self.immune_to]
+        queries += [query for each in self.modifiers for query in (each.source_tags, each.target_tags)]
+        asked = (tag for query in queries if query for tag in query.tags)
+        return [*self.tags, *self.granted_tags, *self.cues, *asked]
+
+    def _renamed(self, rename: Callable[[str], Tag]) -> Effect:
+        """The same effect with each tag as a registry has it."""
+
+        def query(asked: TagQuery | None) -> TagQuery | None:
+            return asked and asked._renamed(rename)
+
+        changes: dict[str, Any] = {
+            "modifiers": [
+                attrs.evolve(each, source_tags=query(each.source_tags), target_tags=query(each.target_tags))
+                for each in self.modifiers
+            ]
+        }
+        for field in ("tags", "granted_tags", "cues"):
+            changes[field] = [rename(tag) for tag in getattr(self, field)]
+        for field in ("apply_if", "active_if", "remove_if", "removes", "immune_to"):
+            changes[field] = query(getattr(self, field))
+        return attrs.evolve(self, **changes)

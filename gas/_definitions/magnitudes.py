@@ -1,0 +1,126 @@
+"""The ways in which an effect can arrive at a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+import attrs
+
+from gas._base.curves import Curve
+from gas._base.errors import DefinitionError, check_choice, finite
+from gas._definitions.attributes import Attribute
+
+if TYPE_CHECKING:
+    from gas._core.effects.spec import Inputs
+
+Side: TypeAlias = Literal["source", "target"]
+Part: TypeAlias = Literal["current", "base", "bonus"]
+
+
+def qualified_name(function: object) -> str | None:
+    """How code is compared within a definition."""
+    if function is None:
+        return None
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}.{named.__qualname__}"
+
+
+def first_declaration(attribute: Attribute) -> Attribute:
+    if not isinstance(attribute, Attribute) or not isinstance(attribute._original, Attribute):
+        raise DefinitionError(f"expected an attribute such as Vitals.health, not {attribute!r}")
+    if not attribute.field:
+        raise DefinitionError("an attribute must be declared in an AttributeSet before it is used")
+    return attribute._original
+
+
+def _number(value: float) -> float:
+    return finite("a coefficient or an addend", value, DefinitionError)
+
+
+@attrs.frozen
+class SetByCaller:
+    """A number that whoever applies the effect supplies: `apply(effect, set_by_caller={key: 25})`.
+
+    Keys ignore letter case, since they are often tags. `-SetByCaller(key)` negates the number.
+    """
+
+    key: str = attrs.field()
+    coefficient: float = attrs.field(default=1, converter=_number)
+
+    def __neg__(self) -> SetByCaller:
+        return SetByCaller(self.key, -self.coefficient)
+
+    @key.validator
+    def _check(self, _: object, key: object) -> None:
+        if not isinstance(key, str) or not key:
+            raise DefinitionError(f"a SetByCaller key is a string, not {key!r}")
+
+
+@attrs.frozen
+class FromAttribute:
+    """`coefficient x (attribute + pre_add) + post_add`, from the effect's source or its target.
+
+    A snapshot of the source is taken when the spec is made, and of the target when it is applied. Any
+    other capture is live. `part` chooses the current value, the base, or the difference between them.
+    """
+
+    attribute: Attribute = attrs.field(converter=first_declaration)
+    of: Side = "source"
+    snapshot: bool = False
+    coefficient: float = attrs.field(default=1, converter=_number)
+    pre_add: float = attrs.field(default=0, converter=_number)
+    post_add: float = attrs.field(default=0, converter=_number)
+    part: Part = "current"
+
+    def __attrs_post_init__(self) -> None:
+        check_choice("FromAttribute's `of`", self.of, get_args(Side))
+        check_choice("FromAttribute's `part`", self.part, get_args(Part))
+
+    @property
+    def _label(self) -> str:
+        """The name under which a spec keeps this snapshot."""
+        return f"{self.of} {self.part} {self.attribute.name}"
+
+
+def freeze_captures(captures: Iterable[FromAttribute]) -> tuple[FromAttribute, ...]:
+    frozen = tuple(captures)
+    for capture in frozen:
+        if not isinstance(capture, FromAttribute):
+            hint = "; a decorator needs its parentheses even with none" if callable(capture) else ""
+            raise DefinitionError(f"a capture is a FromAttribute, not {capture!r}{hint}")
+    return frozen
+
+
+@attrs.frozen
+class Calculation:
+    """A game's own magnitude. It is computed again when one of its live captures changes."""
+
+    function: Callable[[Inputs], float] = attrs.field(eq=qualified_name)
+    captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
+
+
+def calculation(*captures: FromAttribute) -> Callable[[Callable[[Inputs], float]], Calculation]:
+    """Decorate a function of `Inputs` that reads these captures. One that reads none needs no decorator."""
+    frozen = freeze_captures(captures)
+    return lambda function: Calculation(function, frozen)
+
+
+Magnitude: TypeAlias = float | Curve | SetByCaller | FromAttribute | Calculation
+MagnitudeLike: TypeAlias = "Magnitude | Callable[[Inputs], float]"
+
+
+def to_magnitude(given: MagnitudeLike) -> Magnitude:
+    if isinstance(given, Curve | SetByCaller | FromAttribute | Calculation):
+        return given
+    if isinstance(given, Attribute):
+        raise DefinitionError(f"to use {given} as a magnitude, write FromAttribute({given})")
+    if callable(given):
+        return Calculation(given)
+    return finite("a magnitude", given, DefinitionError)
+
+
+def captures_of(magnitude: Magnitude | None) -> tuple[FromAttribute, ...]:
+    if isinstance(magnitude, FromAttribute):
+        return (magnitude,)
+    return magnitude.captures if isinstance(magnitude, Calculation) else ()

@@ -1,0 +1,73 @@
+"""What an effect does to attributes: modifiers, and the execution calculations that output them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import attrs
+
+from gas._base.errors import DefinitionError, check_choice
+from gas._definitions.attributes import Attribute
+from gas._definitions.formula import OPS, Op
+from gas._definitions.magnitudes import (
+    FromAttribute,
+    Magnitude,
+    MagnitudeLike,
+    first_declaration,
+    freeze_captures,
+    qualified_name,
+    to_magnitude,
+)
+from gas._definitions.tag_query import TagQuery, needing_all
+
+if TYPE_CHECKING:
+    from gas._core.effects.spec import Inputs
+
+
+@attrs.frozen
+class Modifier:
+    """One change to one attribute.
+
+    It counts only if the source satisfied `source_tags` when the spec was made, and while the target
+    satisfies `target_tags`.
+    """
+
+    attribute: Attribute = attrs.field(converter=first_declaration)
+    op: Op
+    magnitude: Magnitude = attrs.field(converter=to_magnitude)
+    source_tags: TagQuery | None = attrs.field(default=None, converter=needing_all, kw_only=True)
+    target_tags: TagQuery | None = attrs.field(default=None, converter=needing_all, kw_only=True)
+    _code: int = attrs.field(init=False, eq=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        check_choice("a modifier's op", self.op, OPS)
+        object.__setattr__(self, "_code", OPS.index(self.op))
+
+
+@attrs.frozen
+class Execution:
+    """A calculation that reads captures and the spec, and outputs modifiers. Make one with `@execution`."""
+
+    function: Callable[[Inputs], Iterable[Modifier] | None] = attrs.field(eq=qualified_name)
+    captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
+    predictable: bool = False
+    adjustments: tuple[tuple[FromAttribute, Modifier], ...] = ()
+
+    def adjusted(self, capture: FromAttribute, op: Op, magnitude: MagnitudeLike) -> Execution:
+        """The same calculation, seeing one capture modified. The attribute itself does not change."""
+        if capture not in self.captures:
+            raise DefinitionError(f"{qualified_name(self.function)} does not capture {capture}")
+        adjustment = (capture, Modifier(capture.attribute, op, magnitude))
+        return attrs.evolve(self, adjustments=(*self.adjustments, adjustment))
+
+
+def execution(
+    *captures: FromAttribute, predictable: bool = False
+) -> Callable[[Callable[[Inputs], Iterable[Modifier] | None]], Execution]:
+    """Decorate a function of `Inputs` that returns or yields modifiers.
+
+    It runs only on the authority, unless it is `predictable`.
+    """
+    frozen = freeze_captures(captures)
+    return lambda function: Execution(function, frozen, predictable)

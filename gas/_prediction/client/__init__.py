@@ -1,0 +1,1 @@
+"""The owner's side: it predicts under keys, and lays those predictions over the server's state."""

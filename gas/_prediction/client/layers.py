@@ -1,0 +1,175 @@
+"""What a client has predicted, as operations that can be made again over newer confirmed state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from gas._base.clock import Clock
+from gas._core.abilities.grant import Grant
+from gas._core.attributes.slot import Slot
+from gas._core.cues.cue import Cue
+from gas._core.effects.active import ActiveEffect
+from gas._core.effects.timing import set_expiry
+from gas._core.keys import Key, Label, Origin
+from gas._definitions.effect import Effect
+from gas._definitions.events import Event
+from gas._prediction.messages import CommitFailed
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+    from gas._prediction.client.predictor import Predictor
+
+Tally: TypeAlias = dict[tuple[str, str, object], list[int]]
+"""How often one window did a thing here, and how often on the server. The thing is a cue's phase, tag and
+target, or an event's tag and the activation that it woke."""
+
+
+class Operation(NamedTuple):
+    time: int
+    holder: Key | int
+    """Its key; or for an end that needs none, how many commands the server must have run to know of it."""
+    system: AbilitySystem
+    action: Callable[..., object]
+    arguments: tuple[object, ...]
+    expiring: tuple[Effect, ...] = ()
+    """The effects that were due to expire at that very moment, and had yet to."""
+
+
+class Period(NamedTuple):
+    system: AbilitySystem
+    origin: Origin
+    due: int
+
+
+class ClientKey(Key):
+    __slots__ = ("dropped", "handles", "operations", "parent", "slots")
+
+    predicted = True
+    peer: Predictor
+
+    def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
+        self.operations = operations
+        """Where its operations go."""
+        self.parent = parent
+        """The activations without which it cannot be confirmed."""
+        self.handles: dict[tuple[AbilitySystem, Origin], ActiveEffect] = {}
+        self.slots: set[Slot] = set()
+        self.dropped = False
+        return self
+
+    def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
+        now = system._runtime.clock.now
+        expiring = tuple(active.effect for active in _expiring(system, now))
+        self.operations.append(Operation(now, self, system, operation, arguments, expiring))
+
+    def _draws_before(self, ability: str) -> int:
+        guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
+        return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+
+    def commit_failed(self, reason: str, detail: str) -> None:
+        if self.id:
+            self.peer.send(CommitFailed(self.id))
+
+    def changed(self, slot: Slot) -> None:
+        self.slots.add(slot)
+
+    def made(self, active: ActiveEffect) -> None:
+        if active._origin is not None:
+            self.handles[active.target, active._origin] = active
+
+    def first_to_play(self, cue: Cue) -> bool:
+        return self.peer.layers.first_to_play(self.label, cue, here=True)
+
+
+class Layers:
+    """All open keys' operations in one list, as keys can nest and order matters between them."""
+
+    def __init__(self) -> None:
+        self.operations: list[Operation] = []
+        self.periods: dict[Period, list[Operation]] = {}
+        """What each predicted period did. It is made again only if that period falls again in the replay."""
+        self.tallies: dict[Label, Tally] = {}
+
+    def drop(self, ran: int, timeline: int, open_keys: dict[int, ClientKey]) -> dict[AbilitySystem, None]:
+        """Let go of all that the server has now answered, and give the actors that it had changed."""
+        changed: dict[AbilitySystem, None] = {}
+        kept = []
+        for operation in self.operations:
+            holder = operation.holder
+            if holder.dropped if isinstance(holder, ClientKey) else holder <= ran:  # type: ignore[operator]
+                changed[operation.system] = None
+            else:
+                kept.append(operation)
+        self.operations[:] = kept
+        for period in tuple(self.periods):
+            if period.due <= timeline and period.origin[0] not in open_keys:
+                del self.periods[period]
+                changed[period.system] = None
+        return changed
+
+    def forget(self, system: AbilitySystem) -> None:
+        self.periods = {period: done for period, done in self.periods.items() if period.system is not system}
+
+    def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
+        for operation in self.operations:
+            if operation.system is system:
+                _run_up_to(operation, clock)
+                redo(operation)
+        clock.run_until(now)
+
+    def first_to_play(self, label: Label, cue: Cue, here: bool) -> bool:
+        """The nth time that a window plays a cue is shown once, for whichever side gets there first."""
+        return self._first(label, (cue.phase, cue.tag.key, cue.target.id), here)
+
+    def first_to_hear(self, label: Label | None, listener: Origin, event: Event, here: bool) -> bool:
+        """Likewise for an event that wakes an ability.
+
+        One that a game sends on both machines, outside any window, counts once if the client's comes first.
+        """
+        thing = ("event", event.tag.key, listener)
+        if label is not None:
+            return self._first(label, thing, here)
+        unmatched = self.tallies.setdefault((*listener, 0), {}).setdefault(thing, [0, 0])
+        news = here or not unmatched[0]
+        unmatched[0] = max(0, unmatched[0] + (1 if here else -1))
+        return news
+
+    def _first(self, label: Label, thing: tuple[str, str, object], here: bool) -> bool:
+        counts = self.tallies.setdefault(label, {}).setdefault(thing, [0, 0])
+        counts[not here] += 1
+        return counts[not here] > counts[here]
+
+
+def _run_up_to(operation: Operation, clock: Clock) -> None:
+    """Fire the timers that had fired when the operation was first made."""
+    spared = []
+    if operation.expiring:
+        clock.run_until(operation.time - 1)
+        spared = [it for it in _expiring(operation.system, operation.time) if it.effect in operation.expiring]
+    for active in spared:
+        set_expiry(active, None)
+    clock.run_until(operation.time)
+    for active in spared:
+        set_expiry(active, operation.time)
+
+
+def _expiring(system: AbilitySystem, now: int) -> list[ActiveEffect]:
+    return [it for it in system._effects.active if it._expiry and it._expiry[0] == now and it._expiry[2]]
+
+
+def _as_now(system: AbilitySystem, argument: object) -> object:
+    """A stack or a grant that ended and began again has had two objects, and one of them stands for it now."""
+    if isinstance(argument, ActiveEffect):
+        return system._effects.stack_for(argument.spec) or argument
+    if isinstance(argument, Grant):
+        return system._abilities.numbered(argument.ability, argument.number) or argument
+    return argument
+
+
+def redo(operation: Operation) -> None:
+    arguments = [_as_now(operation.system, each) for each in operation.arguments]
+    try:
+        operation.action(*arguments)
+    except Exception as error:
+        operation.system._runtime.fail(error)

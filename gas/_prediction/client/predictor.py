@@ -1,0 +1,232 @@
+"""A client's side of prediction: it opens keys, and keeps what is done under them as layers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gas._base.errors import UsageError
+from gas._core.abilities.activation import Activation
+from gas._core.abilities.grant import Grant
+from gas._core.abilities.windows import OpenWindow
+from gas._core.effects.active import ActiveEffect
+from gas._core.keys import Key, Label, Origin, Peer
+from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._definitions.events import Event
+from gas._prediction import messages
+from gas._prediction.client.layers import ClientKey, Layers, Operation, Period, redo
+from gas._prediction.limits import Allowance, Limits
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+    from gas._core.world import World
+    from gas._state.codec import Codec
+
+
+class Predictor(Peer):
+    """`send` queues a command with its time, and gives how many it has queued in all, and its size."""
+
+    def __init__(
+        self,
+        world: World,
+        name: str,
+        seed: int,
+        limits: Limits,
+        codec: Codec,
+        send: Callable[[int, messages.Command], tuple[int, int]],
+    ) -> None:
+        super().__init__(name, seed)
+        self.runtime = world._runtime
+        self.layers = Layers()
+        self.open: dict[int, ClientKey] = {}
+        self.activations: dict[AbilitySystem, dict[Origin, Activation]] = {}
+        """For each of her actors, the activations that are running or may yet be heard of."""
+        self.skipped = 0
+        """How far the server has re-based the player's timeline."""
+        self.news = 0
+        """The server's time when it sent the latest state that has been applied."""
+        self._world = world
+        self._limits = limits
+        self._codec = codec
+        self._send = send
+        self._bytes = Allowance(limits.bytes_per_second / 2, self.runtime.clock.now)
+        self._last_key = 0
+        self._steered: tuple[int, messages.Steer] | None = None
+        # The other half is for what cannot be refused: the windows and ends of what is already running.
+        self._allowance = Allowance(limits.commands_per_second / 2, self.runtime.clock.now)
+
+    @property
+    def time(self) -> int:
+        return self.runtime.clock.now - self.skipped
+
+    def send(self, command: messages.Command) -> int:
+        self.send_steering()
+        return self._queue(self.runtime.clock.now, command)
+
+    def steer(self, system: AbilitySystem, steering: int) -> None:
+        """A mouse can move many times in a tick, so only the last before another command or moment is sent."""
+        now = self.runtime.clock.now
+        if self._steered is not None and (self._steered[0], self._steered[1].actor) != (now, system.id):
+            self.send_steering()
+        self._steered = (now, messages.Steer(system.id, steering))
+
+    def send_steering(self) -> None:
+        if self._steered is not None:
+            steered, self._steered = self._steered, None
+            self._queue(*steered)
+
+    def open_moment(self, system: AbilitySystem) -> Key | None:
+        if self._at_limit(needs_key=True) is not None:
+            return None
+        self.send(messages.Moment(self._last_key + 1, system.id))
+        return self._open(system, None)
+
+    def _queue(self, time: int, command: messages.Command) -> int:
+        count, size = self._send(time, command)
+        self._bytes.spend(self.runtime.clock.now, size)
+        self._allowance.spend(self.runtime.clock.now)
+        return count
+
+    def ask_to_start(self, grant: Grant, by_input: bool, launch: Callable[[], None]) -> Result:
+        predicted = grant.rules.net == "predicted"
+        if (refusal := self._at_limit(needs_key=predicted)) is not None:
+            return refusal
+        system, key = grant.system, self._last_key + 1 if predicted else 0
+        self.send(messages.Start(key, system.id, grant.rules.name, grant.number, by_input))
+        if not predicted:
+            return LEFT_TO_SERVER
+        self._under(self._open(system, grant.ability), launch)
+        return DONE
+
+    def ask_to_cancel(self, activations: list[Activation]) -> Result:
+        if (refusal := self._at_limit(needs_key=True)) is not None:
+            return refusal
+        system, grant = activations[0].system, activations[0].grant
+        self.send(messages.Cancel(self._last_key + 1, system.id, grant.rules.name, grant.number))
+        key = self._open(system, grant.ability, parent=tuple(each.id for each in activations))
+        self._under(key, system._abilities.end_all, activations, "")
+        return DONE
+
+    def ask_to_send(self, system: AbilitySystem, event: Event) -> Result | None:
+        sendable = self.runtime.redirected(self._codec.catalog._sendable)
+        if event.tag.key not in sendable:
+            return None
+        kind = sendable[event.tag.key] or type(None)
+        if type(event.payload) is not kind:
+            raise UsageError(f"{event.tag} is sendable with {kind.__name__}, not with {event.payload!r}")
+        if (refusal := self._at_limit(needs_key=True)) is not None:
+            return refusal
+        source, target = (0 if actor is None else actor.id for actor in (event.source, event.target))
+        payload = self._codec.encode(event.payload)
+        key = self._last_key + 1
+        self.send(
+            messages.SendEvent(key, system.id, str(event.tag), payload, source, target, event.magnitude)
+        )
+        self._under(self._open(system, None), system._abilities.send, event)
+        return DONE
+
+    def pass_input(self, system: AbilitySystem, name: str, down: bool) -> Result:
+        # The release of what is held always goes, or the server would think it held for ever.
+        if (down or name not in system._abilities.input.held) and (
+            refusal := self._at_limit(False)
+        ) is not None:
+            return refusal
+        self.send(messages.InputChange(system.id, name, down))
+        return DONE
+
+    def began(self, activation: Activation) -> None:
+        key, system = self.runtime.key, activation.system
+        assert key is not None
+        origin = key.origin_of(activation.grant.ability, system)
+        assert origin is not None
+        activation.id, activation.mirrored = origin, True
+        key.started.append(activation)
+        self.activations.setdefault(system, {})[origin] = activation
+
+    def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
+        key, system = self.runtime.key, activation.system
+        if not activation.present or not system.alive:
+            return True
+        if key is not None:
+            key.record(system, activation.leave_quietly)
+        elif activation.id[0] < 0 and not cancelled:
+            return False  # the server began it first, so its word on the end is due at any moment
+        else:
+            known_at = self.send(messages.Sync())
+            now = self.runtime.clock.now
+            self.layers.operations.append(Operation(now, known_at, system, activation.leave_quietly, ()))
+        return True
+
+    def heard(self, activation: Activation, event: Event) -> bool:
+        key = self.runtime.key
+        if key is None:
+            activation.system._note("woken alone", activation)
+        return self.layers.first_to_hear(None if key is None else key.label, activation.id, event, here=True)
+
+    def declines(self, window: OpenWindow) -> bool:
+        activation = window.activation
+        if window.expects_data or self._at_limit(needs_key=True) is None:
+            return False
+        activation.mirrored = False
+        self.abandon(activation)
+        return True
+
+    def abandon(self, activation: Activation) -> None:
+        key, _, occurrence = activation.id
+        self.send(messages.Abandon(activation.system.id, key, activation.rules.name, occurrence))
+
+    def open_window(self, window: OpenWindow) -> Key:
+        activation = window.activation
+        system, (origin, _, occurrence) = activation.system, activation.id
+        data, name = self._codec.encode(window.data), activation.rules.name
+        place = (system.id, origin, name, occurrence, window.ordinal)
+        self.send(messages.Window(self._last_key + 1, *place, data, 0 if data is None else self._seen()))
+        key = self._open(system, activation.grant.ability, (*activation.id, window.ordinal), (activation.id,))
+        key.owner = activation
+        return key
+
+    def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
+        assert active._origin is not None
+        moment = Period(active.target, active._origin, self.runtime.clock.now)
+        if active.inhibited:
+            return
+        if self.runtime.silent:
+            for operation in self.layers.periods.get(moment, ()):
+                redo(operation)
+        else:
+            operations = self.layers.periods.setdefault(moment, [])
+            self._under(
+                ClientKey(self, 0, active.target, None, (*active._origin, 0)).prepare(operations),
+                execute,
+                active,
+            )
+
+    def _seen(self) -> int:
+        """The time of the world that this client shows. A level's things are drawn from poses, and not from state."""
+        scene = self._world._scene
+        return self.news if scene is None else scene._shown_time()
+
+    def _at_limit(self, needs_key: bool) -> Refusal | None:
+        if needs_key and len(self.open) >= self._limits.open_keys:
+            return Refusal("too_many_keys", detail=f"{len(self.open)} predictions await the server")
+        now = self.runtime.clock.now
+        if self._allowance.left(now) < 1 or self._bytes.left(now) < 1:
+            return Refusal("too_many_commands")
+        return None
+
+    def _open(
+        self, system: AbilitySystem, ability: Any, label: Label | None = None, parent: tuple[Origin, ...] = ()
+    ) -> ClientKey:
+        self._last_key += 1
+        key = ClientKey(self, self._last_key, system, ability, label).prepare(self.layers.operations, parent)
+        self.open[key.id] = key
+        key.trace(self.runtime, "key.open")
+        return key
+
+    def _under(self, key: Key, action: Callable[..., object], *arguments: object) -> None:
+        runtime = self.runtime
+        outer, runtime.key = runtime.key, key
+        try:
+            action(*arguments)
+        finally:
+            runtime.key = outer

@@ -1,0 +1,418 @@
+"""Taking in the server's word: drop the layers that it answers, rebuild, and announce the difference."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gas._base.clock import FLICKS
+from gas._core.abilities.activation import Activation
+from gas._core.abilities.tasks import Delay
+from gas._core.attributes.slot import Slot
+from gas._core.cues.cue import Cue
+from gas._core.effects.active import ActiveEffect
+from gas._core.keys import Origin, Rejection
+from gas._prediction import messages
+from gas._prediction.client.layers import ClientKey
+from gas._prediction.client.predictor import Predictor
+from gas._prediction.messages import Notice, Verdict
+from gas._state.rebuild import Rebuild
+from gas._state.records import Audience, State
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+
+_GRACE = FLICKS // 10
+_WINDOWS_REMEMBERED = 64
+
+
+class Mirror:
+    """The server's last word on one actor."""
+
+    __slots__ = ("audience", "confirmed", "handles")
+
+    def __init__(self, audience: Audience) -> None:
+        self.audience = audience
+        self.confirmed = State.empty()
+        self.handles: dict[int, ActiveEffect] = {}
+
+
+class Update(NamedTuple):
+    """One message from the server. Its state is already in the mirrors."""
+
+    timeline: int
+    ran: int
+    """How many of this client's commands the server has run."""
+    changed: list[AbilitySystem]
+    gone: list[AbilitySystem]
+    verdicts: list[Verdict]
+    notices: list[Notice]
+
+
+class Reconciler:
+    """The whole message is applied, to every actor, before any callback runs."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.mirrors: dict[AbilitySystem, Mirror] = {}
+        self._predictor = predictor
+        self._runtime = predictor.runtime
+        self._ran = 0
+        self._abandoned: set[Activation] = set()
+
+    def apply(
+        self, update: Update, spawned: list[AbilitySystem], on_spawn: Callable[[AbilitySystem], object]
+    ) -> None:
+        decided = self._take_verdicts(update)
+        rebuilds = self._rebuild_all(update, decided)
+        fresh = self._count_cues(update.notices)
+        self._trace_verdicts(decided)
+        for system in spawned:
+            self._runtime.call("on_spawn", on_spawn, system)
+            system.world._spawned.tell(self._runtime, "on_spawn", system)
+        self._note_rejected(update, decided)
+        finished = self._cancel_bodies(update, decided)
+        self._cancel_local_runs(decided)
+        undone = self._undone(decided)
+        for rebuild in rebuilds:
+            rebuild.announce_values("server", undone)
+        self._resume_cues(spawned, update.notices)
+        self._follow(update.notices, fresh, decided)
+        for rebuild in rebuilds:
+            rebuild.announce_ends()
+        for activation in finished:
+            self._finish(activation)
+        for notice in fresh:
+            if notice.cue.phase != "execute":
+                notice.cue.target._cues.sync((notice.cue.tag.key, False))
+        for key, verdict in decided.items():
+            if verdict.reason is not None and key.system is not None:
+                _tell(key.system, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
+        for system in update.gone:
+            self._despawn(system)
+        if update.ran != self._ran:
+            self._ran = update.ran
+            self._retry_held_input()
+        if self._predictor.activations or self._predictor.layers.tallies:
+            self._tidy_activations()
+            self._tidy_tallies()
+
+    def abandon_all(self) -> None:
+        """The connection has ended, so no verdict will come, and no actor is left."""
+        for key in self._predictor.open.values():
+            key.trace(self._runtime, "key.reject", reason="disconnected")
+        self._predictor.open.clear()
+        for system in tuple(self.mirrors):
+            self._despawn(system)
+
+    def _take_verdicts(self, update: Update) -> dict[ClientKey, Verdict]:
+        """Close the keys that are decided, and mark the open ones whose layers fall with them."""
+        predictor = self._predictor
+        decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
+        for key in decided:
+            key.dropped = True
+        predictor.draws.update(
+            (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
+        )
+        self._drop_overtaken(update.notices)
+        self._drop_orphans()
+        return decided
+
+    def _rebuild_all(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Rebuild]:
+        predictor, runtime = self._predictor, self._runtime
+        unlayered = predictor.layers.drop(update.ran, update.timeline, predictor.open)
+        changed = [system for system in dict.fromkeys(update.changed) | unlayered if system in self.mirrors]
+        runtime.silent = True
+        try:
+            rebuilds = [self._rebuild(system, decided) for system in changed]
+        finally:
+            runtime.silent = False
+        for system in changed:
+            system.world._sync(system)
+        return rebuilds
+
+    def _undone(self, decided: dict[ClientKey, Verdict]) -> set[Slot]:
+        """The values whose change is a rejection's doing."""
+        fallen = [key for key, verdict in decided.items() if verdict.reason is not None]
+        fallen += [key for key in self._predictor.open.values() if key.dropped] if fallen else ()
+        return {slot for key in fallen for slot in key.slots}
+
+    def _retry_held_input(self) -> None:
+        """It may have been waiting for the server's answer."""
+        for system, mirror in self.mirrors.items():
+            if mirror.audience.owner and system._abilities.waiting:
+                system._abilities.retry()
+
+    def _drop_overtaken(self, notices: list[Notice]) -> None:
+        """The state in this message has what these windows did, so their layers would count it twice."""
+        for notice in notices:
+            if isinstance(notice, messages.RanKeyless):
+                for key in self._predictor.open.values():
+                    key.dropped |= key.system is notice.system and key.label == (
+                        *notice.origin,
+                        notice.ordinal,
+                    )
+
+    def _drop_orphans(self) -> None:
+        """A key falls with the activation that it belongs to. Its own verdict still comes from the server."""
+        open_keys = self._predictor.open
+        for key in open_keys.values():
+            if key.parent and key.system in self.mirrors:
+                running = self.mirrors[key.system].confirmed.running
+                key.dropped |= not any(
+                    origin in running or (origin[0] in open_keys and not open_keys[origin[0]].dropped)
+                    for origin in key.parent
+                )
+
+    def _rebuild(self, system: AbilitySystem, decided: dict[ClientKey, Verdict]) -> Rebuild:
+        runtime, mirror = self._runtime, self.mirrors[system]
+        confirmed = mirror.confirmed
+        predicted = {origin: active for key in decided for origin, active in key.handles.items()}
+        mirror.handles = {serial: it for serial, it in mirror.handles.items() if serial in confirmed.effects}
+        activations = self._predictor.activations.setdefault(system, {}) if confirmed.running else {}
+        rebuild = Rebuild(system)
+        rebuild.load(
+            confirmed,
+            mirror.audience,
+            mirror.handles,
+            activations,
+            lambda record: predicted.get((system, record.origin)) if record.origin else None,
+        )
+        if mirror.audience.owner:
+            clock, runtime.clock = runtime.clock, rebuild.clock
+            try:
+                self._predictor.layers.replay(system, rebuild.clock, clock.now)
+            finally:
+                runtime.clock = clock
+        rebuild.finish()
+        return rebuild
+
+    def _count_cues(self, notices: list[Notice]) -> list[messages.CuePlayed]:
+        """The server's cues that this client has not played itself."""
+        layers = self._predictor.layers
+        return [
+            notice
+            for notice in notices
+            if isinstance(notice, messages.CuePlayed)
+            and (notice.label is None or layers.first_to_play(notice.label, notice.cue, here=False))
+        ]
+
+    def _trace_verdicts(self, decided: dict[ClientKey, Verdict]) -> None:
+        if self._runtime.tracer is None:
+            return
+        for key, verdict in decided.items():
+            tally = self._predictor.layers.tallies.get(key.label, {})
+            unplayed = [
+                str(self._runtime.tag(tag))
+                for (phase, tag, _), (here, there) in tally.items()
+                if phase == "execute"
+                for _ in range(here - there)
+            ]
+            detail: dict[str, object] = {"owner_only": unplayed} if unplayed else {}
+            if verdict.reason is None:
+                key.trace(self._runtime, "key.confirm", **detail)
+            else:
+                key.trace(self._runtime, "key.reject", reason=verdict.reason, detail=verdict.detail, **detail)
+
+    def _note_rejected(self, update: Update, decided: dict[ClientKey, Verdict]) -> None:
+        """Tell the activations that fall with a rejected key, even those that have ended here already."""
+        for key, verdict in decided.items():
+            if verdict.reason is not None:
+                begun = {it[:2] for it in update.notices if isinstance(it, messages.Started)}
+                cancelled = {it[:2] for it in update.notices if isinstance(it, messages.WasCancelled)}
+                for each in (*key.started, *filter(None, [key.owner])):
+                    if (each.system, each.id) in cancelled or not (
+                        each is key.owner or (each.system, each.id) in begun
+                    ):
+                        each.note_rejected()
+                for each in key.local_runs:
+                    each.note_rejected()
+
+    def _cancel_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Activation]:
+        """A body whose record has gone is over. Those that ended normally are left to hear the news first."""
+        finished = []
+        for system, activations in tuple(self._predictor.activations.items()):
+            for each in reversed(tuple(activations.values())):
+                if each.running and not each.present:
+                    why = "despawned" if system in update.gone else self._why_cancelled(each, update, decided)
+                    if why is None:
+                        finished.append(each)
+                    else:
+                        each.end(cancelled=True, reason=why)
+        return finished
+
+    def _cancel_local_runs(self, decided: dict[ClientKey, Verdict]) -> None:
+        """A local ability falls with the rejected key that set it off, or that gave it a tag which it requires."""
+        for key, verdict in decided.items():
+            if verdict.reason is not None and key.system is not None:
+                abilities, tags = key.system._abilities, key.system._tags
+                unfounded = [
+                    it for it in abilities.active if it.local and tags.lacking(it.rules.required_tags)
+                ]
+                abilities.end_all([*key.local_runs, *unfounded], f"rejected: {verdict.reason}")
+
+    def _finish(self, activation: Activation) -> None:
+        """A copy that trails the server's ends about when the news comes. Jitter must not cut its last line."""
+        task, clock = activation.fiber.task if activation.fiber else None, self._runtime.clock
+        due = task.due if isinstance(task, Delay) else None
+        if due is not None and due <= clock.now + _GRACE:
+            clock.at(due, activation.end, False)
+        else:
+            activation.system._note("cut off", activation)
+            activation.end(cancelled=False)
+
+    def _why_cancelled(
+        self, activation: Activation, update: Update, decided: dict[ClientKey, Verdict]
+    ) -> str | None:
+        started = False
+        for notice in update.notices:
+            if isinstance(notice, messages.WasCancelled | messages.Started) and notice[:2] == (
+                activation.system,
+                activation.id,
+            ):
+                if isinstance(notice, messages.WasCancelled):
+                    return notice.reason or "cancelled by the server"
+                started = True
+        for key, verdict in decided.items():
+            if activation in key.started and not started:
+                if verdict.reason is not None:
+                    return f"rejected: {verdict.reason}"
+                asked_for = (
+                    key.owner is None and not key.parent and key.ability and key.started[0] is activation
+                )
+                return None if asked_for else "the server did not start it"
+        if activation.id[0] in self._predictor.open or not activation.grant.usable:
+            return "what it depended on is gone"
+        return None
+
+    def _resume_cues(self, spawned: list[AbilitySystem], notices: list[Notice]) -> None:
+        """What was already running when this client first heard of an actor has no opening burst."""
+        for system in spawned:
+            cues = (notice.cue for notice in notices if isinstance(notice, messages.CuePlayed))
+            added = {cue.tag.key for cue in cues if cue.target is system and cue.phase == "add"}
+            for (key, _), holders in tuple(system._cues.holders.items()):
+                if key not in added:
+                    system._cues.resume(holders[0])
+
+    def _follow(
+        self, notices: list[Notice], fresh: list[messages.CuePlayed], decided: dict[ClientKey, Verdict]
+    ) -> None:
+        """Go through the notices in the server's order."""
+        predictor = self._predictor
+        unplayed = {id(notice) for notice in fresh}
+        last_add = {_place(notice.cue): notice for notice in fresh if notice.cue.phase == "add"}
+        followers = []
+        for notice in notices:
+            if not self.mirrors:
+                return  # a listener has ended the connection
+            if isinstance(notice, messages.CuePlayed):
+                if id(notice) in unplayed:
+                    if last_add.get(_place(notice.cue)) is notice:
+                        del last_add[_place(notice.cue)]
+                    _play(notice.cue, added_again=_place(notice.cue) in last_add)
+            elif isinstance(notice, messages.Started):
+                if not any((each.system, each.id) == notice[:2] for key in decided for each in key.started):
+                    followers.append(self._start_copy(notice))
+            elif isinstance(notice, messages.Heard):
+                activation = predictor.activations.get(notice.system, {}).get(notice.origin)
+                news = predictor.layers.first_to_hear(notice.label, notice.origin, notice.event, here=False)
+                if news and activation is not None and activation.running:
+                    activation.hear(notice.event, from_server=True)
+            elif isinstance(notice, messages.WasCancelled):
+                for each in followers:
+                    if each is not None and (each.system, each.id) == notice[:2]:
+                        each.end(cancelled=True, reason=notice.reason)
+            elif isinstance(notice, messages.RanKeyless):
+                self._catch_up(notice)
+            elif isinstance(notice, messages.Ahead):
+                self._hold_back(notice)
+            elif isinstance(notice, messages.Refused):
+                _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
+        for each in followers:
+            if each is not None and not each.present:
+                self._finish(each)
+
+    def _catch_up(self, notice: messages.RanKeyless) -> None:
+        """The server's copy can be woken more often than hers, which then has a turn to skip."""
+        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
+        if activation is not None and activation.fiber and not isinstance(activation.fiber.task, Delay):
+            activation.windows = max(activation.windows, notice.ordinal)
+
+    def _hold_back(self, notice: messages.Ahead) -> None:
+        """Lengthen the copy's next wait. The keys that it makes until then are early too, which is no news."""
+        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
+        if activation is not None and not activation.pause and notice.ordinal > activation.paused_after:
+            activation.pause = notice.flicks
+
+    def _start_copy(self, notice: messages.Started) -> Activation | None:
+        system = notice.system
+        activations = self._predictor.activations.setdefault(system, {})
+        activation = activations.get(notice.origin)
+        if activation is None:
+            # It is over already on the server. The copy still runs up to its first wait.
+            grant = system._abilities.numbered(notice.origin[1], notice.grant)
+            if grant is None:
+                return None
+            activation = activations[notice.origin] = Activation(grant)
+            activation.id = notice.origin
+        self._runtime.call(activation.rules.name, activation.follow, notice.event)
+        return activation
+
+    def _despawn(self, system: AbilitySystem) -> None:
+        if self.mirrors.pop(system, None) is not None:
+            self._abandoned.difference_update(self._predictor.activations.pop(system, {}).values())
+            system.world._despawn(system)
+            self._predictor.layers.forget(system)
+
+    def _tidy_activations(self) -> None:
+        """Forget what can no longer be heard of, and tell the server of copies that are over."""
+        predictor = self._predictor
+        for system, activations in predictor.activations.items():
+            running = self.mirrors[system].confirmed.running
+            for origin, each in tuple(activations.items()):
+                if not (each.running or each.present or origin in running or origin[0] in predictor.open):
+                    del activations[origin]
+                    self._abandoned.discard(each)
+                elif each.present and not each.running and each.rules.net != "server":
+                    if each not in self._abandoned:
+                        self._abandoned.add(each)
+                        system._note("come back", each)
+                        predictor.abandon(each)
+
+    def _tidy_tallies(self) -> None:
+        predictor = self._predictor
+        # For each origin that may yet play a cue, the ordinal before which none can be matched any more.
+        alive: dict[Origin, int] = {}
+        for activations in predictor.activations.values():
+            for origin, each in activations.items():
+                if each.running or origin[0] in predictor.open:
+                    alive[origin] = each.windows - _WINDOWS_REMEMBERED
+        for system, mirror in self.mirrors.items() if predictor.layers.tallies else ():
+            if mirror.audience.owner:
+                origins = [record.origin for record in mirror.confirmed.effects.values()]
+                origins += [active._origin for active in system._effects.active]
+                alive.update((origin, 0) for origin in origins if origin)
+        open_labels = {key.label for key in predictor.open.values()}
+        for label in tuple(predictor.layers.tallies):
+            recent = label[:3] in alive and (not label[3] or label[3] >= alive[label[:3]])
+            if not (recent or label in open_labels or label[0] in predictor.open):
+                del predictor.layers.tallies[label]
+
+
+def _place(cue: Cue) -> tuple[int, str]:
+    return (cue.target.id, cue.tag.key)
+
+
+def _play(cue: Cue, added_again: bool) -> None:
+    player, place = cue.target._cues, (cue.tag.key, False)
+    if cue.phase == "execute":
+        player.play(cue, {})
+    elif cue.phase != "remove":
+        player.start(cue)
+    elif added_again or place not in player.holders:  # otherwise a prediction still holds it
+        player.stop(place)
+
+
+def _tell(system: AbilitySystem, rejection: Rejection) -> None:
+    if system._rejections:
+        system._rejections.tell(system._runtime, "a rejection", rejection)

@@ -1,0 +1,60 @@
+"""The bounds on what a player can do to a server."""
+
+from __future__ import annotations
+
+import attrs
+
+from gas._base.clock import FLICKS
+from gas._base.errors import UsageError, finite
+
+
+@attrs.frozen(kw_only=True)
+class Limits:
+    """The server sends these to each client, which keeps within them by itself."""
+
+    max_lag: float = 0.25
+    """Seconds by which a player's timeline may trail, or lead, her usual delay."""
+    max_delay: float = 3.0
+    """The longest round trip that the server takes as usual."""
+    max_rewind: float = 1.0
+    """Seconds by which the server looks back, at most, to judge an aim in the world that the player saw."""
+    key_wait: float = 0.5
+    """Seconds, on top of the usual delay, for which a window waits for its key, or a key for its window."""
+    open_keys: int = 64
+    commands_per_second: int = 600
+    """Counted by the time at which they are stamped, with a burst of as many. A client stops at half."""
+    bytes_per_second: int = 64_000
+    """Of commands, counted in the same way."""
+    unread_messages: int = 256
+    """What one connection has waiting beyond this is dropped."""
+    backlog_bytes: int = 2**23
+    """How much may be sent to a client and not acknowledged."""
+
+    def __attrs_post_init__(self) -> None:
+        for name, value in attrs.asdict(self).items():
+            if not 0 < finite(name, value) <= 1e9:
+                raise UsageError(f"the limit {name} must be above 0 and at most a billion, not {value}")
+        if self.max_rewind > 1:
+            raise UsageError(f"the server remembers 1 s, so max_rewind cannot be {self.max_rewind:g}")
+
+
+class Allowance:
+    """A token bucket that fills with a player's own time."""
+
+    __slots__ = ("_left", "_most", "_rate", "_time")
+
+    def __init__(self, per_second: float, now: int, burst: float | None = None) -> None:
+        self._rate = per_second
+        self._most = self._left = per_second if burst is None else burst
+        self._time = now
+
+    def left(self, now: int) -> float:
+        if now > self._time:
+            self._left = min(self._most, self._left + self._rate * (now - self._time) / FLICKS)
+            self._time = now
+        return self._left
+
+    def spend(self, now: int, amount: int = 1) -> bool:
+        """Take some, and say whether there was as much to take."""
+        self._left = self.left(now) - amount
+        return self._left >= 0

@@ -1,0 +1,173 @@
+"""What a client and the server say to each other, before it becomes bytes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from gas._core.cues.cue import Cue
+from gas._core.keys import Label, Origin
+from gas._definitions.events import Event
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+    from gas._core.system import AbilitySystem
+
+# Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
+# them. A key of 0 is no key. An activation is named by the three parts of its origin.
+
+
+class Sync(NamedTuple):
+    """Asks only to be acknowledged."""
+
+
+class Start(NamedTuple):
+    key: int
+    actor: int
+    ability: str
+    grant: int
+    by_input: bool
+
+
+class Cancel(NamedTuple):
+    key: int
+    actor: int
+    ability: str
+    grant: int
+
+
+class Window(NamedTuple):
+    key: int
+    actor: int
+    origin: int
+    ability: str
+    occurrence: int
+    ordinal: int
+    data: object
+    seen: int = 0
+    """With data: the time of the world that the client was showing. 0 is the command's own time."""
+
+
+class SendEvent(NamedTuple):
+    key: int
+    actor: int
+    tag: str
+    payload: object
+    source: int
+    target: int
+    magnitude: float
+
+
+class InputChange(NamedTuple):
+    actor: int
+    name: str
+    down: bool
+
+
+class Abandon(NamedTuple):
+    """The client's copy of an ability is over, so the server need not wait for its keys."""
+
+    actor: int
+    origin: int
+    ability: str
+    occurrence: int
+
+
+class Steer(NamedTuple):
+    """The stick and the view, which hold until the next. So one command stands for any number of like moves."""
+
+    actor: int
+    steering: int
+
+
+class Moment(NamedTuple):
+    """The key of what the move at this time set off."""
+
+    key: int
+    actor: int
+
+
+class CommitFailed(NamedTuple):
+    """The client has predicted that a `commit` fails under this key, so the same failure is no rejection."""
+
+    under: int
+
+
+Command: TypeAlias = (
+    Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment | CommitFailed
+)
+
+# Notices, from the server. They travel in order with the state that they belong to.
+
+
+class Verdict(NamedTuple):
+    key: int
+    reason: str | None = None
+    """None confirms the key."""
+    detail: str = ""
+
+
+class CuePlayed(NamedTuple):
+    cue: Cue
+    label: Label | None
+    """For the player in whose window it was played."""
+
+
+class Started(NamedTuple):
+    """The server started an ability of which the owner runs a copy, unless she has predicted it."""
+
+    system: AbilitySystem
+    origin: Origin
+    grant: int
+    event: Event | None
+
+
+class WasCancelled(NamedTuple):
+    system: AbilitySystem
+    origin: Origin
+    reason: str
+
+
+class Heard(NamedTuple):
+    """An event woke the server's copy of an ability. The owner skips it if it woke hers too."""
+
+    system: AbilitySystem
+    origin: Origin
+    label: Label | None
+    event: Event
+
+
+class Refused(NamedTuple):
+    """The answer to a request that had no key, or a rejection outside any window."""
+
+    system: AbilitySystem
+    ability: type[Ability]
+    reason: str
+    detail: str
+
+
+class RanKeyless(NamedTuple):
+    """The server has run a window without waiting any longer for its key."""
+
+    system: AbilitySystem
+    origin: Origin
+    ordinal: int
+
+
+class Ahead(NamedTuple):
+    """A key had to wait for its window, since the server's copy of the ability is behind the client's."""
+
+    system: AbilitySystem
+    origin: Origin
+    ordinal: int
+    flicks: int
+
+
+class Drew(NamedTuple):
+    """In how many accepted windows an ability has now drawn random numbers."""
+
+    system: AbilitySystem
+    ability: type[Ability]
+    windows: int
+
+
+Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless | Ahead | Drew

@@ -1,0 +1,189 @@
+"""On the server, pairing a player's keys with her abilities' later windows. Either can come first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from gas._base.clock import FLICKS, Timer, to_flicks
+from gas._base.errors import DataError
+from gas._core.abilities.activation import Activation
+from gas._core.abilities.windows import OpenWindow
+from gas._prediction import messages
+from gas._prediction.limits import Limits
+from gas._prediction.server.key import ServerKey
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+    from gas._prediction.server.timeline import Timeline
+    from gas._state.codec import Codec
+
+Place: TypeAlias = tuple[Activation, int]
+"""An activation, and the ordinal of one of its windows."""
+_TOLERATED_LEAD = FLICKS // 20
+
+
+class _Waiting(NamedTuple):
+    window: OpenWindow
+    since: int
+    timeout: Timer | None
+
+
+class _Early(NamedTuple):
+    """A key that has waited too long is rejected, but stays, so that its window does not wait for it."""
+
+    key: ServerKey
+    data: object
+    stamp: int
+    timeout: Timer
+
+
+class WindowMatcher:
+    def __init__(self, timeline: Timeline, limits: Limits, codec: Codec) -> None:
+        self.early: dict[Place, _Early] = {}
+        self.late_by: dict[Activation, int] = {}
+        """An activation that started late stays behind its owner's copy, so her keys must wait longer."""
+        self._timeline = timeline
+        self._clock = timeline.runtime.clock
+        self._limits = limits
+        self._codec = codec
+        self._waiting: dict[Place, _Waiting] = {}
+        self._passed: dict[Activation, int] = {}
+        """The last ordinal that each activation has run."""
+        self._abandoned: set[Activation] = set()
+
+    def open(self, window: OpenWindow) -> ServerKey | None:
+        activation = window.activation
+        if activation.debt is None and not window.expects_data:
+            self._skip_missed(window)
+        place = (activation, window.ordinal)
+        if place not in self.early:
+            self._take_from_queue(place)
+        if place in self.early:
+            key, window.data, stamp, timeout = self.early.pop(place)
+            self._clock.cancel(timeout)
+            self._report_lead(place, stamp)
+            return self._enter(place, key)
+        # The bound is for the activation and not for each window, or withholding keys would slow a channel.
+        patience = self._bound() - (activation.debt or 0)
+        if activation in self._abandoned or (patience <= 0 and not window.expects_data):
+            return self._enter(place, None)
+        timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
+        self._waiting[place] = _Waiting(window, activation.clock.elapsed, timer)
+        return None
+
+    def forget(self, window: OpenWindow) -> None:
+        waiting = self._waiting.pop((window.activation, window.ordinal), None)
+        if waiting is not None and waiting.timeout is not None:
+            self._clock.cancel(waiting.timeout)
+
+    def offer(self, system: AbilitySystem, command: messages.Window, stamp: int) -> None:
+        timeline, activation = self._timeline, _find(system, command)
+        key = ServerKey(
+            timeline, command.key, system, self._codec.catalog._named["ability"].get(command.ability)
+        )
+        key.seen = command.seen or None
+        if activation is None:
+            return timeline.turn_down(key, "not_active")
+        place = (activation, command.ordinal)
+        passed = place not in self._waiting and command.ordinal <= self._passed.get(activation, 0)
+        crowded = place not in self._waiting and len(self.early) >= self._limits.open_keys
+        if passed or crowded or place in self.early:
+            return timeline.turn_down(key, "late" if passed else "no_window")
+        try:
+            data = self._codec.decode(command.data)
+        except DataError as error:
+            timeline.turn_down(key, "bad_data", str(error))
+            data = None
+        if place in self._waiting:
+            return self._open_late(place, key, data)
+        patience = self._bound() + self.late_by.get(activation, 0)
+        self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key))
+        return None
+
+    def abandon(self, system: AbilitySystem, command: messages.Abandon) -> None:
+        activation = _find(system, command)
+        if activation is not None:
+            self._abandoned.add(activation)
+            for place in [place for place in self._waiting if place[0] is activation]:
+                self._run_keyless(place)
+
+    def note_failed_commit(self, key: int) -> None:
+        for early in self.early.values():
+            early.key.failure_predicted |= early.key.id == key
+
+    def allow_for(self, skipped: int) -> None:
+        """The timeline has skipped forward, which leaves each running ability that far behind its client's copy."""
+        self.late_by = {activation: late + skipped for activation, late in self.late_by.items()}
+
+    def close(self, activation: Activation) -> None:
+        self._passed.pop(activation, None)
+        self.late_by.pop(activation, None)
+        self._abandoned.discard(activation)
+        for place in [place for place in self.early if place[0] is activation]:
+            key, _, _, timeout = self.early.pop(place)
+            self._clock.cancel(timeout)
+            self._timeline.turn_down(key, "not_active")
+
+    def _report_lead(self, place: Place, stamp: int) -> None:
+        """A loop that began late may not run fast, so it would stay late. The client's copy pauses instead."""
+        activation, ordinal = place
+        if ordinal > 1 and activation.debt is not None and activation.clock is self._timeline.clock:
+            lead = activation.clock.now - activation.debt - stamp
+            if lead > _TOLERATED_LEAD:
+                self._timeline.notify(messages.Ahead(activation.system, activation.id, ordinal, lead))
+
+    def _skip_missed(self, window: OpenWindow) -> None:
+        """Her copy can be woken more often than this one. A key that gave up long ago was for such a turn."""
+        activation = window.activation
+        while (stale := self.early.get((activation, window.ordinal))) and stale.key.verdict is not None:
+            del self.early[activation, window.ordinal]
+            window.ordinal = activation.windows = activation.windows + 1
+
+    def _take_from_queue(self, place: Place) -> None:
+        (activation, ordinal), system = place, place[0].system
+        command = self._timeline.take_due(
+            messages.Window,
+            lambda it: (it.actor, it.ordinal) == (system.id, ordinal) and _find(system, it) is activation,
+        )
+        if command is not None:
+            self.offer(system, command, self._timeline.clock.now)
+
+    def _bound(self) -> int:
+        return self._timeline.pace.usual + to_flicks(self._limits.key_wait)
+
+    def _after(self, flicks: int, action: Callable[[Any], None], argument: object) -> Timer:
+        return self._clock.at(self._clock.now + flicks, action, argument)
+
+    def _give_up(self, key: ServerKey) -> None:
+        self._timeline.turn_down(key, "no_window")
+
+    def _run_keyless(self, place: Place) -> None:
+        if place in self._waiting:
+            self._open_late(place, None, None)
+
+    def _open_late(self, place: Place, key: ServerKey | None, data: object) -> None:
+        (window, since, _), activation = self._waiting[place], place[0]
+        self.forget(window)
+        if not window.expects_data:
+            activation.debt = (activation.debt or 0) + activation.clock.elapsed - since
+        window.data = data
+        window.open_late(self._enter(place, key))
+
+    def _enter(self, place: Place, key: ServerKey | None) -> ServerKey:
+        (activation, ordinal), timeline = place, self._timeline
+        self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
+        if key is None and activation not in self._abandoned:
+            timeline.notify(messages.RanKeyless(activation.system, activation.id, ordinal))
+        if key is None or key.verdict is not None:
+            key = ServerKey(timeline, 0, activation.system, activation.grant.ability)
+        else:
+            timeline.accept(key)
+        key.owner, key.label = activation, (*activation.id, ordinal)
+        return key
+
+
+def _find(system: AbilitySystem, command: messages.Window | messages.Abandon) -> Activation | None:
+    named = (command.origin, command.ability, command.occurrence)
+    running = (each for each in system._abilities.active if each.mirrored)
+    return next((each for each in running if (each.id[0], each.rules.name, each.id[2]) == named), None)

@@ -1,0 +1,323 @@
+"""A remote player on the server: her commands run in order, on a clock of her own."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from gas._base.clock import Clock, to_flicks
+from gas._base.errors import DataError
+from gas._core.abilities.activation import Activation
+from gas._core.abilities.windows import OpenWindow
+from gas._core.effects.active import ActiveEffect
+from gas._core.keys import Key, Peer, View
+from gas._core.results import Refusal
+from gas._definitions.events import Event
+from gas._prediction import messages
+from gas._prediction.limits import Limits
+from gas._prediction.messages import Command, Notice, Verdict
+from gas._prediction.server.key import ServerKey
+from gas._prediction.server.matching import WindowMatcher
+from gas._prediction.server.pace import Pace
+
+if TYPE_CHECKING:
+    from gas._core.runtime import Runtime
+    from gas._core.system import AbilitySystem
+    from gas._core.world import World
+    from gas._definitions.effect import Effect
+    from gas._state.codec import Codec
+
+C = TypeVar("C", bound=Command)
+
+MAX_INPUTS = 256
+"""How many different inputs the server remembers for one actor."""
+
+
+class Timeline(Peer):
+    """The abilities that a player starts, and the effects that she predicts, keep time by `clock`.
+
+    It moves as her ticks are run, so whatever she saw at her time t, the server sees at the same t.
+    """
+
+    notify: Callable[[Notice], None]
+    """Where notices for the player go."""
+
+    def __init__(self, world: World, name: str, seed: int, limits: Limits, codec: Codec, tick: int) -> None:
+        super().__init__(name, seed)
+        self.runtime = runtime = world._runtime
+        self.clock = Clock(runtime.fail, runtime.clock.now)
+        self.pace = Pace(limits, runtime.clock.now, tick)
+        self.queue: deque[tuple[int, Command]] = deque()
+        self.ran = 0
+        """How many commands have been run."""
+        self.verdicts: list[Verdict] = []
+        self._world = world
+        self._tick = tick
+        self._limits = limits
+        self._codec = codec
+        self._riders = 0
+        """Running activations on this clock."""
+        self._open: list[ServerKey] = []
+        self._starting: ServerKey | None = None
+        self._windows = WindowMatcher(self, limits, codec)
+        self.beating = False
+        """Whether one of the clock's timers is that of her moves."""
+        self._lateness = 0
+        """By how much the running command missed its time."""
+        self.running = False
+        """Whether the code that is running was set off by her ticks, so that her client has run it too."""
+
+    @property
+    def busy(self) -> bool:
+        """Whether anything is timed here, so that the client should send its ticks even if they are empty."""
+        return bool(self._riders or self.queue or self.clock.pending)
+
+    @property
+    def timed(self) -> bool:
+        """Whether anything other than a pawn's moves is timed here."""
+        return bool(self._riders) or self.clock.pending > self.beating
+
+    def hear(self, claimed: int) -> None:
+        """Her client says that it has reached this time."""
+        self.pace.hear(claimed, self.runtime.clock.now, self.clock.now, self.busy)
+
+    def run(self) -> None:
+        """Run the ticks that have come, or empty ones if they are overdue."""
+        clock, queue, pace, world = self.clock, self.queue, self.pace, self.runtime.clock.now
+        pace.review(world)
+        if pace.skipped != clock.skipped:
+            self._rebase(pace.skipped - clock.skipped)
+        self.running = True
+        if (overdue := pace.earliest(world) - self._tick) > clock.now:
+            clock.run_until(overdue)
+        goal = pace.goal(world)
+        while queue and queue[0][0] <= max(goal, clock.now):
+            clock.run_until(max(clock.now, queue[0][0]))
+            # A timer may have reached a window, and taken its key out of the queue.
+            if queue and queue[0][0] <= clock.now:
+                self.ran += 1
+                stamp, command = queue.popleft()
+                self._lateness = clock.now - stamp
+                self._obey(command)
+                self._confirm_open()
+                if self._riders or clock.pending:
+                    pace.note_busy(world, clock.now)
+                    goal = pace.goal(world)
+        if goal > clock.now:
+            clock.run_until(goal)
+        if self._riders or clock.pending:
+            pace.note_busy(world, clock.now)
+        if self._open:
+            self._confirm_open()
+        self.running = False
+
+    def _rebase(self, flicks: int) -> None:
+        self.clock.skip(flicks)
+        self._windows.allow_for(max(0, flicks))
+        for actor in self._world._actors.values():
+            if actor._peer is self:
+                actor._touch()  # its effects now end at other stamps, which the client must be told
+
+    def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
+        """Take a command out of turn. A key that her client made at this very moment is among those due."""
+        for index, (time, command) in enumerate(self.queue):
+            if time > self.clock.now:
+                break
+            if isinstance(command, kind) and wanted(command):
+                self.queue[index] = (time, messages.Sync())
+                return command
+        return None
+
+    def decide(self, key: ServerKey, verdict: Verdict) -> None:
+        key.verdict = verdict
+        self.verdicts.append(verdict)
+        if verdict.reason is None:
+            key.trace(self.runtime, "key.confirm")
+        else:
+            key.trace(self.runtime, "key.reject", reason=verdict.reason, detail=verdict.detail)
+
+    # What the core tells and asks
+
+    @property
+    def time(self) -> int:
+        return self.clock.elapsed
+
+    def view(self) -> View:
+        """The client says how old its news was. It may be as old as one lost message can make it, and no more."""
+        key, limits, now = self.runtime.key, self._limits, self.clock.now
+        oldest = self.runtime.clock.now - to_flicks(limits.max_rewind)
+        said = key.seen if key is not None and key.peer is self and key.seen is not None else now
+        news = max(said, now - self.pace.usual - to_flicks(limits.max_lag), oldest)
+        return View(max(now, oldest), min(news, self.runtime.clock.now))
+
+    def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
+        key = runtime.key
+        predicted = key is not None and key.id and key.peer is self
+        return self.clock if predicted or effect._moves else runtime.clock
+
+    def open_moment(self, system: AbilitySystem) -> Key | None:
+        moment = self.take_due(messages.Moment, lambda it: it.actor == system.id)
+        return moment and self.accept(ServerKey(self, moment.key, system, None))
+
+    def began(self, activation: Activation) -> None:
+        key, ability, net = self.runtime.key, activation.grant.ability, activation.rules.net
+        origin = key.origin_of(ability, activation.system) if key and net == "predicted" else None
+        if key is not None and origin is not None:
+            key.started.append(activation)
+            activation.clock, activation.began = self.clock, self.clock.elapsed
+            self._riders += 1
+            self._windows.late_by[activation] = self._lateness
+        else:
+            self.runtime.serial += 1
+            origin = (-self.runtime.serial, ability, 0)
+        activation.id, activation.mirrored = origin, net != "server"
+        if key is not None and key is self._starting:
+            self._starting = None  # the one that the client asked for
+        elif activation.mirrored:
+            event = activation.ability.event
+            self.notify(messages.Started(activation.system, origin, activation.grant.number, event))
+
+    def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
+        self._riders -= activation.clock is self.clock
+        self._windows.close(activation)
+        if cancelled and activation.mirrored:
+            self.notify(messages.WasCancelled(activation.system, activation.id, reason[:200]))
+        return True
+
+    def heard(self, activation: Activation, event: Event) -> bool:
+        key = self.runtime.key
+        label = key.label if key is not None and key.peer is self else None
+        self.notify(messages.Heard(activation.system, activation.id, label, event))
+        return True
+
+    def rejected(self, activation: Activation, reason: str, detail: str) -> None:
+        self.notify(messages.Refused(activation.system, activation.grant.ability, reason[:200], detail[:200]))
+
+    def open_window(self, window: OpenWindow) -> Key | None:
+        return self._windows.open(window)
+
+    def forget_window(self, window: OpenWindow) -> None:
+        self._windows.forget(window)
+
+    def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
+        assert active._origin is not None
+        active.target._touch()
+        if not active.inhibited:
+            self._under(ServerKey(self, 0, active.target, None, (*active._origin, 0)), execute, active)
+
+    # Commands
+
+    def _obey(self, command: Command) -> None:
+        if isinstance(command, messages.Sync):
+            return
+        if isinstance(command, messages.CommitFailed):
+            self._windows.note_failed_commit(command.under)
+            return
+        system = self._world._actors.get(command.actor)
+        if system is None or system._peer is not self:
+            if key := getattr(command, "key", 0):
+                self.turn_down(ServerKey(self, key, None, None), "not_owner")
+        elif isinstance(command, messages.Steer):
+            if self._world._scene is not None:
+                self._world._scene._obey(system, command.steering)
+        elif isinstance(command, messages.Moment):
+            self.accept(ServerKey(self, command.key, system, None))  # the server's move set nothing off
+        elif isinstance(command, messages.Window):
+            self._windows.offer(system, command, self.clock.now - self._lateness)
+        elif isinstance(command, messages.Abandon):
+            self._windows.abandon(system, command)
+        elif isinstance(command, messages.InputChange):
+            input = system._abilities.input
+            known = command.name in input.held or command.name in input.released
+            if known or len(input.held) + len(input.released) < MAX_INPUTS:
+                input.change(command.name, command.down)
+        else:
+            name = None if isinstance(command, messages.SendEvent) else command.ability
+            ability = self._codec.catalog._named["ability"].get(name or "")
+            key = self.accept(ServerKey(self, command.key, system, ability)) if command.key else None
+            self._under(key, self._try, system, ability, command, key)
+
+    def _try(self, system: AbilitySystem, ability: Any, command: Any, key: ServerKey | None) -> None:
+        """Run a command that can be refused. Whatever goes wrong, its key is told."""
+        outcome: tuple[str, str] | None = ("error", "")
+        try:
+            if isinstance(command, messages.SendEvent):
+                outcome = self._send_event(system, command)
+            elif isinstance(command, messages.Start):
+                outcome = _why(self._start(system, ability, command, key))
+            else:
+                outcome = _why(self._cancel(system, ability, command.grant))
+        finally:
+            self._starting = None
+            if outcome is not None and key is not None:
+                key.reject(*outcome)
+            elif outcome is not None and ability is not None:
+                self.notify(messages.Refused(system, ability, *outcome))
+
+    def _start(
+        self, system: AbilitySystem, ability: Any, command: messages.Start, key: ServerKey | None
+    ) -> object:
+        abilities = system._abilities
+        grant = abilities.numbered(ability, command.grant)
+        if grant is None:
+            if ability is not None:
+                self.runtime.emit("ability.fail", system, ability.name, reason="not_granted")
+            return Refusal("not_granted")
+        rules = grant.rules
+        if not rules.client_starts or rules.net == "local" or (key is None) == (rules.net == "predicted"):
+            return abilities.refuse(grant, Refusal("net_policy"), quiet=False)
+        self._starting = key
+        return abilities.start(grant, None, command.by_input, quiet=False)
+
+    def _cancel(self, system: AbilitySystem, ability: Any, number: int) -> object:
+        grant = system._abilities.numbered(ability, number)
+        running = [each for each in system._abilities.active if each.grant is grant]
+        if running and not running[0].rules.client_cancels:
+            return Refusal("net_policy")
+        return system._abilities.cancel(running)
+
+    def _send_event(self, system: AbilitySystem, command: messages.SendEvent) -> tuple[str, str] | None:
+        sendable, actors = self.runtime.redirected(self._codec.catalog._sendable), self._world._actors
+        if command.tag.casefold() not in sendable:
+            return ("not_sendable", "")
+        source, kind = actors.get(command.source), sendable[command.tag.casefold()]
+        if source is not None and source._peer is not self:
+            return ("not_owner", "the event's source is another's")
+        try:
+            payload = self._codec.decode(command.payload)
+        except DataError as error:
+            return ("bad_data", str(error))
+        if type(payload) is not (kind or type(None)):
+            return ("bad_data", "the payload is not of the declared type")
+        tag, target = self.runtime.tag(command.tag.casefold()), actors.get(command.target)
+        system._abilities.send(Event(tag, payload, source, target, command.magnitude))
+        return None
+
+    # Verdicts
+
+    def accept(self, key: ServerKey) -> ServerKey:
+        """Open a key. It is confirmed when the command or the tick is over, unless it has been rejected."""
+        self._open.append(key)
+        key.trace(self.runtime, "key.open")
+        return key
+
+    def turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
+        if key.verdict is None:
+            self.accept(key).reject(reason, detail)
+
+    def _confirm_open(self) -> None:
+        for key in self._open:
+            if key.verdict is None:
+                self.decide(key, Verdict(key.id))
+        self._open.clear()
+
+    def _under(self, key: Key | None, action: Callable[..., object], *arguments: object) -> None:
+        runtime = self.runtime
+        outer, runtime.key = runtime.key, key
+        runtime.call(self.name, action, *arguments)
+        runtime.key = outer
+
+
+def _why(result: object) -> tuple[str, str] | None:
+    return (result.reason, result.detail or ", ".join(result.tags)) if isinstance(result, Refusal) else None

@@ -1,0 +1,348 @@
+"""State as plain data for msgpack. Each part's reading stands beside its writing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import attrs
+
+from gas._base.errors import DataError
+from gas._core.cues.cue import Cue, Phase
+from gas._core.effects.spec import Context, Spec, Values
+from gas._core.keys import Origin
+from gas._definitions.attributes import Attribute, Member
+from gas._definitions.effect import Effect, Numbers
+from gas._definitions.events import Event
+from gas._state.codec import Codec, expect, short
+from gas._state.records import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+# An effect is [name, time left, options]. An option is left out when the definition implies it.
+(
+    _ORIGIN,
+    _TIMELINE,
+    _STACKS,
+    _INHIBITED,
+    _SOURCE,
+    _LEVEL,
+    _VALUES,
+    _CONTEXT,
+    _ABILITY,
+    _TAGS,
+    _GRANTED,
+    _SNAPSHOTS,
+    _EXCLUDED,
+    _MAGNITUDES,
+    _MUTED,
+    _DURATION,
+    _PERIOD,
+    _TICK,
+    _FIXED,
+    _REVOKED,
+) = range(20)
+
+_CUE_OPTIONS = ("magnitude", "level", "location", "normal", "surface", "context")
+_CUE_DEFAULTS = tuple(attrs.fields_dict(Cue)[name].default for name in _CUE_OPTIONS)
+
+
+class Present(NamedTuple):
+    """The moments from which times are counted, on the world's clock and on the owner's timeline."""
+
+    world: int
+    timeline: int
+    sender: int = 0
+    """For a reader, `world` as the writer had it."""
+
+    def on(self, timeline: bool) -> int:
+        return self.timeline if timeline else self.world
+
+
+class StateCoder:
+    """Writes and reads the state of one actor at one moment.
+
+    With `trusted`, as in a save, nothing is held back. Otherwise what an effect captured from another
+    player's actor is left out, since it may be owner-only, and its magnitudes are sent ready made.
+    """
+
+    def __init__(self, codec: Codec, system: AbilitySystem, present: Present, trusted: bool = False) -> None:
+        self.codec = codec
+        self.system = system
+        self.present = present
+        self.trusted = trusted
+
+    def difference(self, old: State, new: State) -> list[Any]:
+        """A flat list of: part, key and value for each change; the part negated and key for each removal."""
+        changes: list[Any] = []
+        for index, (before, after) in enumerate(zip(old, new, strict=True)):
+            if before == after:
+                continue
+            part = _PARTS[index]
+            for key in before:  # type: ignore[attr-defined]
+                if key not in after:  # type: ignore[operator]
+                    changes += (~index, part.key_out(self, key))
+            for key, value in after.items():  # type: ignore[attr-defined]
+                if key not in before or before[key] != value:  # type: ignore[operator, index]
+                    changes += (index, part.key_out(self, key), part.value_out(self, key, value))
+        return changes
+
+    def patch(self, state: State, changes: Any) -> None:
+        items = iter(changes)
+        for index in items:
+            part = _PARTS[max(index, ~index)]
+            entries: dict[Any, Any] = state[max(index, ~index)]
+            key = part.key_in(self, next(items, None))
+            if index < 0:
+                del entries[key]
+            else:
+                value = part.value_in(self, key, next(items, None))
+                entries[key] = (
+                    _same_end(entries.get(key), value) if isinstance(value, EffectRecord) else value
+                )
+
+    def tag_out(self, tag: str) -> object:
+        return self.codec.name_out(str(self.system._runtime.tag(tag)))
+
+    def tag_in(self, data: object) -> Any:
+        return self.system._runtime.tag(self.codec.name_in(data))
+
+    def origin_out(self, origin: Origin) -> list[object]:
+        return [origin[0], self.codec.definition_out(origin[1]), origin[2]]
+
+    def origin_in(self, data: Any) -> Origin:
+        return (expect(data[0], int), self.codec.definition_in("ability", data[1]), expect(data[2], int))
+
+    def cue_out(self, cue: Cue) -> list[object]:
+        """[tag, then option numbers and values]."""
+        data = [self.tag_out(cue.tag)]
+        if cue.source is not cue.target:
+            data += (-1, self.codec.encode(cue.source))
+        values = (short(cue.magnitude), short(cue.level), cue.location, cue.normal, cue.surface, cue.context)
+        if values != _CUE_DEFAULTS:
+            for index, value in enumerate(values):
+                if value != _CUE_DEFAULTS[index]:
+                    data += (index, self.codec.encode(value))
+        return data
+
+    def cue_in(self, data: Any, phase: Phase) -> Cue:
+        given = {index: self.codec.decode(value) for index, value in zip(data[1::2], data[2::2], strict=True)}
+        source = given.pop(-1, self.system)
+        options = {_CUE_OPTIONS[index]: value for index, value in given.items()}
+        options["magnitude"] = float(options.get("magnitude", 0))
+        return Cue(self.tag_in(data[0]), phase, self.system, source, **options)
+
+    def event_out(self, event: Event | None) -> object:
+        if event is None:
+            return None
+        return [self.tag_out(event.tag), *map(self.codec.encode, attrs.astuple(event, recurse=False)[1:])]
+
+    def event_in(self, data: Any) -> Event | None:
+        return None if data is None else Event(self.tag_in(data[0]), *map(self.codec.decode, data[1:]))
+
+    def _base_out(self, member: Member[Any], value: Any) -> object:
+        return short(value) if isinstance(member, Attribute) else self.codec.encode(value)
+
+    def _base_in(self, member: Member[Any], data: object) -> object:
+        return member._check(data if isinstance(member, Attribute) else self.codec.decode(data))
+
+    def _effect_out(self, _: int, record: EffectRecord) -> list[object]:
+        spec, numbers, codec = record.spec, record.numbers, self.codec
+        effect, now = spec.effect, self.present.on(record.on_timeline)
+        source = spec.source
+        shown_only = numbers is UNTOLD
+        hers = self.trusted or source is self.system or source._peer is self.system._peer is not None
+        fixed = not hers and any(capture.of == "source" for capture in effect._captures)
+        options: dict[int, object] = {}
+        if record.origin is not None:
+            options[_ORIGIN] = [record.origin[0], record.origin[2]] if record.origin[2] else record.origin[0]
+        elif record.on_timeline and not shown_only:
+            options[_TIMELINE] = True
+        if record.stacks != 1:
+            options[_STACKS] = record.stacks
+        if source is not self.system:
+            options[_SOURCE] = codec.encode(source)
+        if spec.level != 1:
+            options[_LEVEL] = short(spec.level)
+        if spec._context is not None:
+            options[_CONTEXT] = codec.encode(spec._context)
+        if spec._ability is not None and (self.trusted or spec._context is not None):
+            options[_ABILITY] = codec.definition_out(spec._ability)
+        if spec.tags is not effect.tags:
+            options[_TAGS] = list(map(self.tag_out, spec.tags))
+        if spec.granted_tags is not effect.granted_tags:
+            options[_GRANTED] = list(map(self.tag_out, spec.granted_tags))
+        if record.tick is not None:
+            options[_TICK] = record.tick - now
+        flags = {_INHIBITED: record.inhibited, _VALUES: dict(spec.set_by_caller), _REVOKED: record.revoked}
+        if not effect._simple and not shown_only:
+            flags |= {
+                _FIXED: fixed,
+                _SNAPSHOTS: not fixed and dict(spec._snapshots),
+                _EXCLUDED: spec._excluded,
+                _MUTED: numbers.muted,
+                _PERIOD: numbers.period,
+                _MAGNITUDES: numbers.magnitudes != effect._constants and list(map(short, numbers.magnitudes)),
+            }
+            if numbers.duration != effect._numbers.duration:
+                options[_DURATION] = numbers.duration
+        options.update((option, value) for option, value in flags.items() if value)
+        left = None if record.end is None else record.end - now
+        return [codec.definition_out(effect), left, options]
+
+    def _effect_in(self, _: int, data: Any) -> EffectRecord:
+        codec, system = self.codec, self.system
+        effect: Effect = codec.definition_in("effect", data[0])
+        if effect.duration is None:
+            raise DataError(f"{effect} is instant now, and cannot be active")
+        if system._runtime.definitions is not None:
+            effect = system._runtime.definitions.effect(effect)
+        options = expect(data[2], dict)
+        source = codec.decode(options[_SOURCE]) if _SOURCE in options else system
+        context = codec.decode(options.get(_CONTEXT))
+        if not isinstance(context, Context | None) or not isinstance(source, type(system)):
+            raise DataError(f"{effect} has a malformed source or context")
+        spec = Spec(
+            effect, source, _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {})), context
+        )
+        if _ABILITY in options:
+            spec._ability = codec.definition_in("ability", options[_ABILITY])
+        if _TAGS in options:
+            spec.tags = tuple(map(self.tag_in, options[_TAGS]))
+        if _GRANTED in options:
+            spec.granted_tags = tuple(map(self.tag_in, options[_GRANTED]))
+        spec._snapshots = _numbers(options.get(_SNAPSHOTS, {}))
+        spec._excluded = expect(options.get(_EXCLUDED, 0), int)
+        numbers = Numbers(
+            tuple(map(_number, options.get(_MAGNITUDES, effect._constants or ()))),
+            expect(options.get(_MUTED, 0), int),
+            expect(options.get(_DURATION, effect._numbers.duration), int, type(None)),
+            expect(options.get(_PERIOD), int, type(None)),
+        )
+        key = options.get(_ORIGIN)
+        origin = None if key is None else (key, effect, 0) if type(key) is int else (key[0], effect, key[1])
+        on_timeline = origin is not None or _TIMELINE in options
+        now = self.present.on(on_timeline)
+        end, tick = (
+            None if left is None else now + expect(left, int) for left in (data[1], options.get(_TICK))
+        )
+        sent_end = None if end is None or on_timeline else self.present.sender + data[1]
+        stacks = expect(options.get(_STACKS, 1), int)
+        return EffectRecord(
+            spec,
+            numbers,
+            stacks,
+            _INHIBITED in options,
+            end,
+            tick,
+            on_timeline,
+            origin,
+            _FIXED in options,
+            sent_end,
+            expect(options.get(_REVOKED, 0), int),
+        )
+
+    def _running_out(self, _: Origin, record: RunningRecord) -> object:
+        if not (record.tags or record.cues or record.effects):
+            return record.number
+        return [
+            record.number,
+            [*map(self.tag_out, record.tags)],
+            [*map(self.cue_out, record.cues)],
+            record.effects,
+        ]
+
+    def _running_in(self, _: Origin, data: Any) -> RunningRecord:
+        number, tags, cues, effects = (data, (), (), ()) if type(data) is int else data
+        held = tuple(self.cue_in(cue, "add") for cue in cues)
+        return RunningRecord(number, tuple(map(self.tag_in, tags)), held, tuple(effects))
+
+    def _grant_out(self, _: object, record: GrantRecord) -> list[object]:
+        data = [short(record.level), record.input, self.codec.encode(record.source), record.given]
+        return data if self.trusted else [*data, record.generation]
+
+    def _grant_in(self, _: object, data: Any) -> GrantRecord:
+        level, input, source, given, generation = (*data, 0) if self.trusted else data
+        return GrantRecord(
+            _number(level),
+            expect(input, str, type(None)),
+            self.codec.decode(source),
+            bool(given),
+            expect(generation, int),
+        )
+
+
+def _same_end(old: Any, new: EffectRecord) -> EffectRecord:
+    """An end counts from a message's arrival, so a delayed message must not move one that has not moved."""
+    unmoved = old is not None and new.sent_end is not None and old.sent_end == new.sent_end
+    return new._replace(end=old.end) if unmoved else new
+
+
+def _number(data: object) -> float:
+    return float(expect(data, float, int))
+
+
+def _numbers(data: object) -> Values:
+    return Values({expect(key, str): _number(value) for key, value in expect(data, dict).items()})
+
+
+def _count(data: object) -> int:
+    count: int = expect(data, int)
+    if count < 1:
+        raise DataError(f"a count cannot be {count}")
+    return count
+
+
+class _Part(NamedTuple):
+    key_out: Callable[[StateCoder, Any], object]
+    key_in: Callable[[StateCoder, Any], Any]
+    value_out: Callable[[StateCoder, Any, Any], object]
+    value_in: Callable[[StateCoder, Any, Any], Any]
+
+
+def _definition_out(coder: StateCoder, definition: object) -> object:
+    return coder.codec.definition_out(definition)
+
+
+_VALUES_PART = _Part(
+    _definition_out,
+    lambda coder, data: coder.codec.definition_in("attribute", data),
+    StateCoder._base_out,
+    StateCoder._base_in,
+)
+_PARTS = (  # in the order of State's fields
+    _Part(
+        _definition_out,
+        lambda coder, data: coder.codec.definition_in("attribute set", data),
+        lambda coder, key, value: True,
+        lambda coder, key, data: True,
+    ),
+    _VALUES_PART,
+    _VALUES_PART,
+    _Part(
+        StateCoder.tag_out,
+        lambda coder, data: coder.tag_in(data).key,
+        lambda coder, key, count: count,
+        lambda coder, key, data: _count(data),
+    ),
+    _Part(
+        StateCoder.tag_out,
+        lambda coder, data: coder.tag_in(data).key,
+        lambda coder, key, cue: coder.cue_out(cue),
+        lambda coder, key, data: coder.cue_in(data, "add"),
+    ),
+    _Part(
+        lambda coder, serial: serial,
+        lambda coder, data: expect(data, int),
+        StateCoder._effect_out,
+        StateCoder._effect_in,
+    ),
+    _Part(StateCoder.origin_out, StateCoder.origin_in, StateCoder._running_out, StateCoder._running_in),
+    _Part(
+        lambda coder, key: [coder.codec.definition_out(key[0]), key[1]],
+        lambda coder, data: (coder.codec.definition_in("ability", data[0]), expect(data[1], int)),
+        StateCoder._grant_out,
+        StateCoder._grant_in,
+    ),
+)

@@ -1,0 +1,258 @@
+"""An actor's state as versioned bytes."""
+
+from __future__ import annotations
+
+import copy
+import zlib
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from gas._base.errors import DataError, GasError, UsageError
+from gas._core.abilities import triggers
+from gas._core.attributes.graph import refuse_cycles
+from gas._core.catalog import Catalog
+from gas._core.effects import timing
+from gas._core.effects.active import ActiveEffect, live_edges
+from gas._core.effects.spec import Spec, read
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Attribute
+from gas._definitions.formula import ADD
+from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
+from gas._state.coding import Present, StateCoder
+from gas._state.rebuild import Rebuild
+from gas._state.records import EVERYTHING, State, capture
+
+if TYPE_CHECKING:
+    from gas._base.clock import Timer
+
+MAGIC = b"gas-save"
+VERSION = 1
+MAX_BYTES = 16 * 2**20
+_HEADER = len(MAGIC) + 2 + 4
+"""The magic, a version of two bytes, and a CRC-32 of the rest, which is msgpack."""
+
+
+class _SaveCodec(Codec):
+    """Ids do not outlive a world, so a save names other actors, and calls its own actor None."""
+
+    def __init__(self, system: AbilitySystem, catalog: Catalog) -> None:
+        super().__init__(catalog, self._find)
+        self._system = system
+        self._gone: dict[tuple[str, int], AbilitySystem] = {}
+        self._numbers: dict[AbilitySystem, int] = {}
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        if actor is self._system:
+            return None
+        return [actor.name, actor.id if actor.alive else -self._numbers.setdefault(actor, len(self._numbers))]
+
+    def definition_out(self, definition: object) -> object:
+        return self.catalog._admit(definition)
+
+    def _find(self, data: Any) -> AbilitySystem | None:
+        if data is None:
+            return self._system
+        name, id = expect(data[0], str), expect(data[1], int)
+        named = [actor for actor in self._system.world.actors if actor.name == name and id > 0]
+        found = next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
+        return found or self._gone.setdefault((name, id), self._system.world._stand_in(name))
+
+
+def save(system: AbilitySystem) -> bytes:
+    """Running abilities are code in mid-flight and cannot be saved, so nor is what they hold."""
+    if not system._runtime.authority:
+        raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
+    now = system._runtime.clock.now
+    state = capture(system, EVERYTHING, defaults=True)
+    state.running.clear()
+    held = Counter(active for activation in system._abilities.active for active in activation.effects)
+    runs = (activation for actor in system.world.actors for activation in actor._abilities.active)
+    held.update(loan for run in runs for loan in run.loans.values() if isinstance(loan, ActiveEffect))
+    timers: list[tuple[Timer, int, int]] = []
+    for active in system._effects.active:
+        record, serial = state.effects[active._serial], active._serial
+        if active.stacks <= held[active]:
+            del state.effects[serial]
+            continue
+        shift = now - active._clock.now
+        end, tick = (None if timer is None else timer[0] + shift for timer in (active._expiry, active._tick))
+        state.effects[serial] = record._replace(
+            spec=_with_last_values(active),
+            stacks=active.stacks - held[active],
+            end=end,
+            tick=tick,
+            on_timeline=False,
+            origin=None,
+        )
+        timers += [
+            (timer, serial, which) for which, timer in enumerate((active._expiry, active._tick)) if timer
+        ]
+    for member in [member for member in state.bases if member.transient]:
+        del state.bases[member]
+    if system.world._scene is not None:
+        system.world._scene._omit(system, state)
+    coder = StateCoder(_SaveCodec(system, Catalog(grows=True)), system, Present(now, now), trusted=True)
+    running = {activation.grant for activation in system._abilities.active}
+    idle = (it for it in system._abilities if not it.armed and it not in running)
+    finished = [it for it in idle if it.rules.passive or triggers.holds_a_tag(it)]
+    body = pack(
+        {
+            "state": coder.difference(State.empty(), state),
+            "local tags": {coder.tag_out(key): count for key, count in system._tags.local.items()},
+            **({"finished": [[it.rules.name, it.number] for it in finished]} if finished else {}),
+            "timer order": [[serial, which] for _, serial, which in sorted(timers, key=lambda it: it[0][1])],
+        }
+    )
+    return MAGIC + VERSION.to_bytes(2, "big") + zlib.crc32(body).to_bytes(4, "big") + body
+
+
+def _with_last_values(active: ActiveEffect) -> Spec:
+    """The source may be missing from the world that loads this."""
+    spec, source = copy.copy(active.spec), active.source
+    live = (each for each in active.effect._captures if each.of == "source" and not each.snapshot)
+    last = {each._label: read(source, each) for each in live if each.attribute in source._slots}
+    spec._snapshots = {**spec._snapshots, **({} if source is active.target else last)}
+    return spec
+
+
+def load(system: AbilitySystem, data: bytes, catalog: Catalog | None) -> None:
+    runtime = system._runtime
+    if not system._writable:
+        raise UsageError("only the authority loads a save, into an actor that has not been despawned")
+    if runtime.chain:
+        raise UsageError("a save cannot be loaded from inside an ability or a callback")
+    body, catalog = _open(data), catalog or _at_hand(system)
+    if system.world._scene is not None:
+        catalog = Catalog(catalog, *system.world._scene._definitions(), grows=catalog.grows)
+    now = runtime.clock.now
+    coder = StateCoder(_SaveCodec(system, catalog), system, Present(now, now), trusted=True)
+    state = State.empty()
+    try:
+        coder.patch(state, body["state"])
+        local = {coder.tag_in(tag): max(1, expect(count, int)) for tag, count in body["local tags"].items()}
+        order = [(serial, bool(which)) for serial, which in body["timer order"] if serial in state.effects]
+        finished = {(name, number) for name, number in body.get("finished", ())}
+        _check_fits(system, state)
+    except GasError as error:
+        raise DataError(f"the save does not fit this game: {error}") from None
+    except MALFORMED as error:
+        raise DataError(f"the save is damaged: it has the wrong shape ({type(error).__name__})") from None
+    _replace(system, state, local, order, finished)
+
+
+def _open(data: bytes) -> Any:
+    if not isinstance(data, bytes | bytearray) or not data.startswith(MAGIC):
+        raise DataError("this is not a save: it does not begin as one")
+    if len(data) > MAX_BYTES:
+        raise DataError(f"the save has {len(data)} bytes, and the limit is {MAX_BYTES}")
+    version = int.from_bytes(data[len(MAGIC) : len(MAGIC) + 2], "big")
+    if version > VERSION:
+        raise DataError(
+            f"the save is of version {version}, newer than this gas reads ({VERSION}); upgrade gas"
+        )
+    body = bytes(data[_HEADER:])
+    if version < 1 or not body or zlib.crc32(body).to_bytes(4, "big") != data[_HEADER - 4 : _HEADER]:
+        raise DataError("the save is damaged or cut short: its checksum does not match")
+    return unpack(body)
+
+
+def _at_hand(system: AbilitySystem) -> Catalog:
+    """With no catalog given, the world's; or else the definitions that the actor already has."""
+    definitions = system._runtime.definitions
+    if definitions is not None and definitions.catalog is not None:
+        return definitions.catalog
+    effects = (active.effect for active in system._effects.active)
+    return Catalog(*system._attributes.sets, *system.abilities, *effects)
+
+
+def _check_fits(system: AbilitySystem, state: State) -> None:
+    """Find now all that would stop the load half way, such as an effect that has changed since."""
+    trial = AbilitySystem(system.world, 0, system.name, system.replication, None)
+    trial._attributes.add(state.sets)
+    for member in state.bases:
+        trial._attributes.slot(member)
+    for ability, _ in state.grants:
+        system._abilities.rules_of(ability)
+    if state.running or state.shown or state.cues:
+        raise DataError("it holds what no save does")
+    for serial, record in state.effects.items():
+        effect, numbers = record.spec.effect, record.numbers
+        limit = 1 if effect.stacking is None else effect.stacking.limit or record.stacks
+        state.effects[serial] = record._replace(stacks=min(record.stacks, limit))
+        snapshots = {each._label for each in effect._captures if each.snapshot}
+        periodic = {effect.period is None, record.tick is None, not numbers.period or numbers.period < 0}
+        if len(numbers.magnitudes) != len(effect.modifiers) or len(periodic) > 1 or record.stacks < 1:
+            raise DataError(f"{effect} had other modifiers or another kind of period when it was saved")
+        if not snapshots <= record.spec._snapshots.keys():
+            raise DataError(f"{effect} had other captures when it was saved")
+    _check_graph(system, state, trial)
+
+
+def _check_graph(system: AbilitySystem, state: State, trial: AbilitySystem) -> None:
+    """Look for a cycle as things will be: without the present effects, and with the sets still to come."""
+    lent = [member for member in trial._slots if member not in system._slots]
+    system._slots.update((member, trial._slots[member]) for member in lent)
+    linked = [active for active in system._effects.active if active._links]
+    for active in linked:
+        active._unlink()
+    try:
+        refuse_cycles([edge for record in state.effects.values() for edge in live_edges(system, record.spec)])
+    finally:
+        for member in lent:
+            del system._slots[member]
+        for active in linked:
+            active._link()
+
+
+def _replace(
+    system: AbilitySystem,
+    state: State,
+    local: dict[Any, int],
+    order: list[tuple[int, bool]],
+    finished: set[tuple[str, int]],
+) -> None:
+    runtime, abilities, tags = system._runtime, system._abilities, system._tags
+    runtime.loads[system.id] = runtime.loads.get(system.id, 0) + 1
+    abilities.waiting = ()
+    for grant in abilities:
+        grant.given, grant.lenders = False, ()  # so that nothing starts again while the old state ends
+    for activation in abilities.active:
+        activation.effects = ()  # the rebuild takes them off, and sets off nothing
+    abilities.end_all(abilities.active, "a save was loaded")
+    tags.spelt()
+    state.bases.update((it.member._original, it.base) for it in system._attributes if it.member.transient)
+    runtime.silent = True
+    try:
+        rebuild = Rebuild(system)
+        for key, count in tuple(tags.local.items()):
+            tags.change_local(runtime.tag(key), -count)
+        for tag, count in local.items():
+            tags.change_local(tag, count)
+        handles: dict[int, ActiveEffect] = {}
+        rebuild.load(state, EVERYTHING, handles, {})
+        rebuild.finish()
+        # Timers due at one moment fire in the order of their creation, so they are made again in that order.
+        for serial, is_tick in order:
+            active = handles[serial]
+            timer, renew = (active._tick, timing.set_tick) if is_tick else (active._expiry, timing.set_expiry)
+            renew(active, timer[0] if timer else None)
+    finally:
+        runtime.silent = False
+    numbers = ((it, base) for it, base in state.bases.items() if isinstance(it, Attribute))
+    clamped = [(it, ADD, base - system.base(it)) for it, base in numbers if base != system.base(it)]
+    tags.spelt()
+    system._touch()
+    if system.world._scene is not None:
+        runtime.call("the scene", system.world._scene._loaded, system)
+    rebuild.announce_values("load")
+    for place, holders in tuple(system._cues.holders.items()):
+        if place in system._cues.holders:
+            system._cues.resume(holders[0])
+    rebuild.announce_ends(finished)
+    system._effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
+    # Passives have started again, and may have raised a maximum that was missing when the bases went in.
+    system._attributes.write(clamped, "load")
+    # What a running ability held was not saved, and an effect may have depended on it.
+    system._effects.react(
+        runtime.tag(key) for active in system._effects.reactive for key in active.effect._watched
+    )
