@@ -409,4 +409,4 @@ def test_a_query_looks_only_at_the_actors_near_it():
     world = gas.World()
     for number in range(2500):
         world.spawn("tree", [gas.Placement(position=(number % 50 * 4.0, number // 50 * 4.0))])
-    assert 0 < len(world.space.index(world).near((100, 100), 3)) <= 9
+    assert 0 < len(world._runtime.geometry.placed_near((100, 100), 3)) <= 9

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from heapq import heappop, heappush
-from typing import Any, TypeAlias
+from typing import Any
 
 from gas._base.errors import LoopError, UsageError, as_exception
 
@@ -14,8 +14,19 @@ FLICKS = 705_600_000
 MAX_ROUNDS = 2000
 """How many generations of timers may fire with no time passing."""
 
-Timer: TypeAlias = list[Any]
-"""[due, order of creation, action, argument]. One that has fired or is cancelled has no action."""
+
+class Timer:
+    """`order` counts the timers of a clock as they are made. One that has fired or is cancelled has no action."""
+
+    __slots__ = ("action", "argument", "due", "order")
+
+    def __init__(
+        self, due: int, order: int, action: Callable[[Any], object] | None, argument: object
+    ) -> None:
+        self.due = due
+        self.order = order
+        self.action = action
+        self.argument = argument
 
 
 def to_flicks(seconds: float) -> int:
@@ -65,12 +76,12 @@ class Clock:
         self._timers = {due + flicks: timers for due, timers in self._timers.items()}
         for timers in self._timers.values():
             for timer in timers:
-                timer[0] += flicks
+                timer.due += flicks
 
     def at(self, due: int, action: Callable[[Any], object], argument: object = None) -> Timer:
         self._created = order = self._created + 1
         self.pending += 1
-        timer = [due, order, action, argument]
+        timer = Timer(due, order, action, argument)
         if due in self._timers:
             self._timers[due].append(timer)
         else:
@@ -85,14 +96,14 @@ class Clock:
         return timer
 
     def cancel(self, timer: Timer) -> None:
-        if timer[2] is None:
+        if timer.action is None:
             return
-        timer[2] = timer[3] = None
+        timer.action = timer.argument = None
         self.pending -= 1
         self._cancelled += 1
         # Cancelled timers wait for their moment, unless they may have come to outnumber the rest.
         if self._cancelled > 32 + self.pending:
-            live = {due: [it for it in all if it[2] is not None] for due, all in self._timers.items()}
+            live = {due: [it for it in all if it.action is not None] for due, all in self._timers.items()}
             self._timers = {due: timers for due, timers in live.items() if timers}
             self.moments[:] = sorted(self._timers)
             self._cancelled = 0
@@ -109,11 +120,11 @@ class Clock:
                 continue
             self.now = due
             for timer in timers:
-                if (action := timer[2]) is not None:
-                    timer[2] = None
+                if (action := timer.action) is not None:
+                    timer.action = None
                     self.pending -= 1
                     try:
-                        action(timer[3])
+                        action(timer.argument)
                     except BaseException as raised:
                         if (error := as_exception(raised)) is None:
                             self._put_back(timers, due)  # the rest still have their turn
@@ -123,13 +134,13 @@ class Clock:
 
     def _put_back(self, timers: list[Timer], due: int) -> None:
         for timer in timers:
-            timer[0] = due
+            timer.due = due
         if due not in self._timers:
             heappush(self.moments, due)
         self._timers[due] = timers + self._timers.get(due, [])
 
     def _stop_loop(self, timers: list[Timer], until: int) -> None:
         self._put_back(timers, until)
-        for culprit in [timer[3] for timer in timers if timer[2] is not None][:1]:
+        for culprit in [timer.argument for timer in timers if timer.action is not None][:1]:
             path = f"{culprit} -> {culprit}"
             self._on_error(LoopError(f"timers of no length renewed each other {MAX_ROUNDS} times: {path}"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from gas._base.errors import UsageError, suggest
@@ -93,11 +93,3 @@ def is_named(event: TraceEvent, name: str) -> bool:
     if event.kind.startswith(("tag.", "cue.")):
         return event.name.casefold() == name.casefold()
     return event.name == name
-
-
-class Tracer(NamedTuple):
-    """Where one machine's events go, and the clock that stamps them."""
-
-    machine: str
-    time: Callable[[], float]
-    write: Callable[[TraceEvent], object]

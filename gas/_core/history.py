@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from gas._core.attributes.slot import Slot
-    from gas._core.keys import Peer
+    from gas._core.peers import Peer
     from gas._definitions.attributes import Member
 
 
@@ -61,7 +61,7 @@ class History:
         for changes in newest_first:
             shown.update(changes.before)
         for changes in reversed(newest_first):
-            shown.update(pair for pair in changes.predicted.items() if pair[0].home.owner._peer is player)
+            shown.update(pair for pair in changes.predicted.items() if pair[0].actor.peer is player)
         return shown
 
 

@@ -5,27 +5,32 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
 
 from gas._base.clock import Clock
 from gas._base.errors import Cancelled, LoopError, as_exception
-from gas._base.trace import Kind, TraceEvent, Tracer
+from gas._base.trace import Kind
+from gas._core.observers import Observer, Stage
 from gas._definitions.tag import Tag
 
 if TYPE_CHECKING:
+    from gas._core.abilities.activation import Activation
     from gas._core.abilities.fiber import Fiber
+    from gas._core.actor import Actor
+    from gas._core.actors import Actors
     from gas._core.cues.cue import Cue
     from gas._core.cues.handlers import CueHandlers
     from gas._core.definitions import Definitions
-    from gas._core.effects.active import ActiveEffect
+    from gas._core.effects.active import EffectInstance
     from gas._core.effects.spec import Spec
-    from gas._core.history import History
+    from gas._core.geometry import Geometry
     from gas._core.keys import Key
     from gas._core.listeners import Subscription
-    from gas._core.system import AbilitySystem
+    from gas._core.world import World
     from gas._definitions.tag_registry import TagRegistry
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 MAX_DEPTH = 40
 """How deeply callbacks may nest. It leaves room within Python's own limit on recursion."""
@@ -34,11 +39,26 @@ MAX_DEPTH = 40
 class Outbox(Protocol):
     """What a server needs to hear in order to replicate a world."""
 
-    def touch(self, system: AbilitySystem) -> None:
+    def touch(self, actor: Actor) -> None:
         """The actor's state may have changed."""
 
     def cue(self, cue: Cue, key: Key | None) -> None:
         """A cue was executed, added or removed."""
+
+
+class _Mode:
+    __slots__ = ("_name", "_runtime", "_value")
+
+    def __init__(self, runtime: Runtime, name: str, value: object) -> None:
+        self._runtime, self._name, self._value = runtime, name, value
+
+    def __enter__(self) -> None:
+        outer = getattr(self._runtime, self._name)
+        setattr(self._runtime, self._name, self._value)
+        self._value = outer
+
+    def __exit__(self, *exception: object) -> None:
+        setattr(self._runtime, self._name, self._value)
 
 
 class Runtime:
@@ -54,41 +74,50 @@ class Runtime:
         "_redirected",
         "_spellings",
         "abandoned",
+        "actors",
         "authority",
         "chain",
         "clock",
         "cue_handlers",
         "definitions",
+        "encode",
         "errors",
         "executing",
-        "history",
+        "geometry",
         "key",
         "leaving",
         "loads",
         "looping",
         "observed",
+        "observers",
         "outbox",
         "random",
         "registry",
         "running",
         "serial",
         "silent",
-        "tracer",
         "unsettled",
-        "witness",
+        "world",
+        "world_clock",
     )
 
-    def __init__(self, seed: int, registry: TagRegistry | None, cue_handlers: CueHandlers | None) -> None:
-        self.clock = Clock(self.fail)
+    actors: Actors
+    geometry: Geometry
+
+    def __init__(
+        self, world: World, seed: int, registry: TagRegistry | None, cue_handlers: CueHandlers | None
+    ) -> None:
+        self.world = world
+        self.clock = self.world_clock = Clock(self.fail)
+        """New timers go on `clock`. It is the world's, except while a client replays its predictions."""
+        self.encode: Callable[[object], object] | None = None
+        """On a server or a client, how a value is made ready for the wire."""
         self.random = Random(seed)
         self.registry = registry
         self.cue_handlers = cue_handlers
         self.definitions: Definitions | None = None
-        self.tracer: Tracer | None = None
-        self.witness: Callable[[str, AbilitySystem, object], None] | None = None
-        """Told of each write that is asked for, even if nothing comes of it. The lab's checker is one."""
+        self.observers: list[Observer] = []
         self.outbox: Outbox | None = None
-        self.history: History | None = None
         self.authority = True
         self.observed = False
         """Whether a trace or a network needs to hear of every change."""
@@ -98,7 +127,7 @@ class Runtime:
         """The ability whose code is running."""
         self.executing: Spec | None = None
         """The effect whose hooks are running, which is the cause of what they write."""
-        self.leaving: list[ActiveEffect] = []
+        self.leaving: list[EffectInstance] = []
         """The effects half way through their removal, which a despawn has to finish."""
         self.abandoned: list[Subscription] = []
         """Those of `async for` loops that were left, until an ability next waits."""
@@ -114,6 +143,31 @@ class Runtime:
         self._spellings: dict[str, Tag] = {}
         self._keys: dict[str, str] = {}
         self._redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = {}
+
+    # Modes. Each holds for a `with` block, so that no way out of the block can leave it on.
+
+    def under(self, key: Key | None) -> _Mode:
+        """Run under a key, or with None outside any window."""
+        return _Mode(self, "key", key)
+
+    def within(self, fiber: Fiber | None) -> _Mode:
+        """Run as part of an ability, or with None as part of none."""
+        return _Mode(self, "running", fiber)
+
+    def silenced(self) -> _Mode:
+        return _Mode(self, "silent", True)
+
+    def on_clock(self, clock: Clock) -> _Mode:
+        return _Mode(self, "clock", clock)
+
+    def caused_by(self, spec: Spec) -> _Mode:
+        return _Mode(self, "executing", spec)
+
+    def switch_window(self, key: Key | None) -> None:
+        """From inside an ability, change the key until that ability next waits. `Fiber.resume` is the scope."""
+        self.key = key
+
+    # Tags
 
     def tag(self, name: str) -> Tag:
         """The tag for a name: checked against the registry, and in its first spelling in this world."""
@@ -144,17 +198,23 @@ class Runtime:
             self._redirected[id(by_key)] = (by_key, len(by_key), table)
         return table
 
-    def emit(self, kind: Kind, system: AbilitySystem, name: str, **detail: object) -> None:
-        """Write to the trace. Callers test `tracer` first, so that an unheard event costs only that test."""
-        tracer, key = self.tracer, self.key
-        if tracer is not None:
-            label, predicted = (None, False) if key is None else (key.name, key.predicted)
-            tracer.write(
-                TraceEvent(tracer.time(), tracer.machine, kind, system.name, name, label, predicted, detail)
-            )
+    # Telling observers
+
+    def emit(self, kind: Kind, actor: Actor, name: str, **detail: object) -> None:
+        """Report an event. Callers test `observers` first, so that an unheard event costs only that test."""
+        key = self.key
+        label, predicted = (None, False) if key is None else (key.name, key.predicted)
+        for observer in self.observers:
+            observer.on_event(kind, actor.name, name, label, predicted, detail)
+
+    def report_run(self, stage: Stage, activation: Activation) -> None:
+        for observer in self.observers:
+            observer.on_run(stage, activation)
+
+    # Running a game's code
 
     def call(
-        self, label: object, callback: Callable[..., Any], *arguments: object, within: Fiber | None = None
+        self, label: object, callback: Callable[[*Ts], object], *arguments: *Ts, within: Fiber | None = None
     ) -> None:
         """Run game code. `label` names it if it turns out to be part of a loop."""
         if self.too_deep(label):
@@ -174,7 +234,7 @@ class Runtime:
             self.chain.pop()
             self.running = outer
 
-    def ask(self, label: object, question: Callable[..., T], *arguments: object) -> T:
+    def ask(self, label: object, question: Callable[[*Ts], T], *arguments: *Ts) -> T:
         """Run game code whose answer is needed before anything changes, so its exception can just pass."""
         if len(self.chain) >= MAX_DEPTH:
             raise _loop_error(loop_in([*self.chain, label]))

@@ -10,7 +10,7 @@ from gas._core.space import Space
 
 if TYPE_CHECKING:
     from gas._core.cues.cue import Vector
-    from gas._core.keys import Peer
+    from gas._core.peers import Peer
     from gas._core.results import Result
     from gas._core.system import AbilitySystem
     from gas._core.world import World
@@ -20,49 +20,49 @@ if TYPE_CHECKING:
 class LiveSpace(Space, Protocol):
     """One machine's. All that lasts is in replicated fields, and only poses in passing go by datagram."""
 
-    _precision: float
+    precision: float
     """How far from the server's a client may draw a thing, at the same moment."""
 
-    def _begin(self) -> None:
+    def begin(self) -> None:
         """On the authority, spawn what the first level holds."""
 
-    def _sync(self, system: AbilitySystem) -> None:
+    def sync(self, system: AbilitySystem) -> None:
         """The actor's attribute sets or fields may have changed. No listener has heard of that yet."""
 
-    def _leave(self, system: AbilitySystem) -> None:
+    def leave(self, system: AbilitySystem) -> None:
         """The actor has despawned."""
 
-    def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
+    def gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""
 
-    def _shown_time(self) -> int:
+    def shown_time(self) -> int:
         """On a client, the server's time as of the poses that are drawn now."""
 
-    def _rewinding(self, viewer: AbilitySystem, time: int) -> AbstractContextManager[None]:
+    def rewinding(self, viewer: AbilitySystem, time: int) -> AbstractContextManager[None]:
         """On the server, answer targeting with all but the viewer's own pawn where it was at that time."""
 
-    def _definitions(self) -> Iterable[object]:
+    def definitions(self) -> Iterable[object]:
         """Its own, which a save may hold though the game's catalog does not."""
 
-    def _omit(self, system: AbilitySystem, state: State) -> None:
+    def omit(self, system: AbilitySystem, state: State) -> None:
         """Take out of a save the tags and effects that come from where the actor is."""
 
-    def _loaded(self, system: AbilitySystem) -> None:
+    def loaded(self, system: AbilitySystem) -> None:
         """A save has replaced its state, so it has none of those now."""
 
-    def _steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
+    def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
         """Its player has moved a stick or the mouse, on this machine."""
 
-    def _obey(self, system: AbilitySystem, steering: int) -> None:
+    def obey(self, system: AbilitySystem, steering: int) -> None:
         """Likewise on the server, from a remote player."""
 
-    def _datagrams(self, players: Sequence[Peer], room: int) -> Iterable[tuple[Peer, Sequence[object]]]:
+    def datagrams(self, players: Sequence[Peer], room: int) -> Iterable[tuple[Peer, Sequence[object]]]:
         """At the end of a server's tick: what to send to whom, unreliably, with the most important first.
 
         The fields of each datagram pack into `room` bytes, unless one item alone is bigger.
         """
 
-    def _hear(self, datagram: Sequence[Any]) -> None:
+    def hear(self, datagram: Sequence[Any]) -> None:
         """On a client, one of those."""
 
 

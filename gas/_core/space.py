@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Protocol
 
 import attrs
 
-from gas._base.spatial_index import Ball, SpatialIndex
 from gas._core.cues.cue import Vector
 from gas._core.effects.spec import Hit
 from gas._definitions.attributes import AttributeSet, Replicated
 
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
-    from gas._core.world import World
 
 _MOST_BODIES = 256
 """How many bodies a line may pass through on its way to a wall."""
@@ -55,21 +53,13 @@ class Placement(AttributeSet):
 class OpenSpace:
     """The default space: no walls, ground everywhere, and each actor with a `Placement` is a ball."""
 
-    def index(self, world: World) -> SpatialIndex[AbilitySystem]:
-        if world._placements is None:
-            world._placements = SpatialIndex(_ball_of, world.actors)
-        return world._placements
-
     def position(self, actor: AbilitySystem) -> Vector | None:
         return actor[Placement.position] if actor.alive and actor.has_attributes(Placement) else None
 
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        world, touching = asker.world, []
-        for actor in {*self.index(world).near(centre, radius), *world._rewound}:
-            ball = _ball_of(actor)
-            if ball is not None and math.dist(ball.centre, centre) <= radius + ball.radius:
-                touching.append(actor)
-        return sorted(touching, key=lambda actor: actor.id)
+        near = asker._actor.runtime.geometry.placed_near(centre, radius).items()
+        touching = [actor for actor, ball in near if math.dist(ball.centre, centre) <= radius + ball.radius]
+        return [actor.front for actor in sorted(touching, key=lambda actor: actor.id)]
 
     def nearest(self, actor: AbilitySystem, point: Vector) -> Vector:
         centre, radius = actor[Placement.position], actor[Placement.radius]
@@ -97,13 +87,6 @@ class OpenSpace:
 
     def ground(self, point: Vector) -> Vector | None:
         return point
-
-
-def _ball_of(actor: AbilitySystem) -> Ball | None:
-    slots = actor._slots
-    if not actor.alive or Placement.position not in slots:
-        return None
-    return Ball(slots[Placement.position].value, slots[Placement.radius].value)
 
 
 def first_wall(asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:

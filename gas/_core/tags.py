@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from gas._core.listeners import Listeners, Subscription, check_listener
 from gas._core.runtime import MAX_DEPTH
 from gas._definitions.tag import Tag
+from gas._definitions.tag_query import TagQuery, all_of
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
-    from gas._definitions.tag_query import TagQuery
+    from gas._core.actor import Actor
 
 
 class _Watch:
@@ -34,10 +34,10 @@ _UNWATCHED: Mapping[str, _Watch] = MappingProxyType({})
 class TagCounts:
     """Counts by key. `count` changes them and `announce` tells the world, so a caller can do both or wait."""
 
-    __slots__ = ("held", "implied", "local", "loose", "observed", "system", "traced", "unshared", "watches")
+    __slots__ = ("actor", "held", "implied", "local", "loose", "observed", "traced", "unshared", "watches")
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
         self.held: dict[str, int] = {}
         """The tags themselves. No count here or in `implied` is zero."""
         self.implied: dict[str, int] = {}
@@ -50,7 +50,7 @@ class TagCounts:
         """All that stays on this machine: `local`, and what local abilities hold."""
         self.watches: Mapping[str, _Watch] = _UNWATCHED
         self.traced: tuple[str, ...] = ()
-        self.observed = system._runtime.observed
+        self.observed = actor.runtime.observed
         """Whether anything here cares about a change. If not, `announce` need not be called."""
 
     def count(self, tags: Iterable[Tag], by: int) -> None:
@@ -73,9 +73,9 @@ class TagCounts:
 
     def change_loose(self, tag: Tag, by: int) -> None:
         """Add to the replicated loose count, or take from it as much as it has."""
-        key = self.system._runtime.key
+        key = self.actor.runtime.key
         if key is not None:
-            key.record(self.system, self.change_loose, tag, by)
+            key.record(self.actor, self.change_loose, tag, by)
         if by := _shift(self.loose, tag, by):
             self.count((tag,), by)
             self.announce((tag,))
@@ -84,31 +84,40 @@ class TagCounts:
         if by := _shift(self.local, tag, by):
             self.count_unshared((tag,), by)
             # The server knows nothing of a client's own tags, so they may not inhibit or remove its effects.
-            self.announce((tag,), react=self.system._runtime.authority)
+            self.announce((tag,), react=self.actor.runtime.authority)
 
     def clear_loose(self) -> None:
         for change, counts in ((self.change_loose, self.loose), (self.change_local, self.local)):
             for key, count in tuple(counts.items()):
-                change(self.system._runtime.tag(key), -count)
+                change(self.actor.runtime.tag(key), -count)
+
+    def end_listeners(self) -> None:
+        for watch in self.watches.values():
+            watch.listeners.cancel_all()
 
     def spelt(self) -> list[Tag]:
         """The tags held, in the world's spelling. An unheard change does not note that, so it is done here."""
-        system = self.system
-        granted = [active.spec.granted_tags for active in system._effects.active]
-        for tags in granted + [activation.rules.owned_tags for activation in system._abilities.active]:
+        actor = self.actor
+        granted = [active.spec.granted_tags for active in actor.effects.active]
+        for tags in granted + [activation.rules.owned_tags for activation in actor.abilities.active]:
             for tag in tags:
-                system._runtime.tag(tag)
-        return [system._runtime.tag(key) for key in self.held]
+                actor.runtime.tag(tag)
+        return [actor.runtime.tag(key) for key in self.held]
+
+    def query(self, query: str | TagQuery) -> TagQuery:
+        if not isinstance(query, TagQuery):
+            return all_of(self.actor.runtime.tag(query))
+        return query if self.actor.runtime.registry is None else query._renamed(self.actor.runtime.tag)
 
     def satisfy(self, query: TagQuery) -> bool:
         return query._test(self.implied, self.held)
 
     def shared_satisfy(self, query: TagQuery) -> bool:
         """As the server will judge it, which knows nothing of a client's own tags."""
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         if runtime.authority or not self.unshared:
             return query._test(self.implied, self.held)
-        shared = TagCounts(self.system)
+        shared = TagCounts(self.actor)
         for key, count in self.held.items():
             if count := count - self.unshared.get(key, 0):
                 shared.count((runtime.tag(key),), count)
@@ -132,19 +141,19 @@ class TagCounts:
             if every_count or not old or not new:
                 callback(new)
 
-        return Subscription(self.system._runtime, watch.listeners, hear)
+        return Subscription(self.actor.runtime, watch.listeners, hear)
 
     def announce(self, tags: tuple[Tag, ...], react: bool = True) -> None:
         """Trace the tags' gain or loss, let effects react, and then tell listeners."""
-        system = self.system
-        runtime = system._runtime
+        actor = self.actor
+        runtime = actor.runtime
         if runtime.outbox is not None:
-            runtime.outbox.touch(system)
-        if runtime.tracer is not None and not runtime.silent:
+            runtime.outbox.touch(actor)
+        if runtime.observers and not runtime.silent:
             for tag in tags:
                 self._trace(tag)
-        if react and system._effects.reactive:
-            system._effects.react(tags)
+        if react and actor.effects.reactive:
+            actor.effects.react(tags)
         if runtime.silent:
             return
         if self.watches:
@@ -152,23 +161,23 @@ class TagCounts:
                 for key in tag.path:
                     if key in self.watches:
                         self._tell(self.watches[key])
-        if system._abilities.waiting:
-            system._abilities.retry()
+        if actor.abilities.waiting:
+            actor.abilities.retry()
 
     def _trace(self, tag: Tag) -> None:
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         if tag.key in self.held and tag.key not in self.traced:
             self.traced += (tag.key,)
-            runtime.emit("tag.add", self.system, str(runtime.tag(tag)))
+            runtime.emit("tag.add", self.actor, str(runtime.tag(tag)))
         elif tag.key in self.traced and tag.key not in self.held:
             self.traced = tuple(key for key in self.traced if key != tag.key)
-            runtime.emit("tag.remove", self.system, str(runtime.tag(tag)))
+            runtime.emit("tag.remove", self.actor, str(runtime.tag(tag)))
 
     def _tell(self, watch: _Watch) -> None:
         """A change made by a listener waits for this round to end, so that all hear the same sequence."""
         if watch.telling:
             return
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         watch.telling = True
         try:
             for _ in range(MAX_DEPTH):

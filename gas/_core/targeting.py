@@ -58,7 +58,8 @@ class Targeting:
         if not isinstance(owner.aim, Iterable | None):
             raise UsageError(f"an aim is a point such as {origin}, not {owner.aim!r}")
         if owner.aim is None:
-            aim = (owner.world._scene and owner.world._scene._gaze(owner, self.range)) or origin
+            scene = owner._actor.runtime.geometry.scene
+            aim = (scene and scene.gaze(owner, self.range)) or origin
         else:
             aim = tuple(finite("an aim", part) for part in owner.aim)
         if len(aim) != len(origin):
@@ -90,7 +91,7 @@ class Targeting:
 
     def _judge(self, owner: AbilitySystem, claimed: TargetData) -> TargetData | str:
         """On the authority: what is at the owner's point, before the filter, or why that point will not do."""
-        with owner.world._as_seen_by(owner):
+        with owner.world._runtime.geometry.as_seen_by(owner._actor):
             origin = owner.world.space.position(owner)
             if origin is None or not _near(origin, claimed.point, 1e15):
                 return "the aim is not a place"
@@ -107,11 +108,11 @@ class Targeting:
         found = result = self._judge(owner, claimed) if owner.is_authority else claimed
         if owner.is_authority and isinstance(found, TargetData):
             result = self._filtered(owner, found)  # in the present, or one who has died since would be hit
-        if world._runtime.witness is not None:
+        if world._runtime.observers:
             origin = world.space.position(owner)
             in_range = origin is not None and _near(origin, claimed.point, self.range + _ROUNDING)
-            population = (len(world._actors), next(reversed(world._actors), 0))
-            owner._note("target", Aimed(claimed, found, result, origin, in_range, population))
+            population = (len(world._runtime.actors), next(reversed(world._runtime.actors), 0))
+            owner._actor.report_call("target", Aimed(claimed, found, result, origin, in_range, population))
         return result
 
     def _filtered(self, owner: AbilitySystem, data: TargetData) -> TargetData:
@@ -130,8 +131,8 @@ class Targeting:
 
     def _slack(self, owner: AbilitySystem) -> float:
         """How far off a client can be. In a level that is never 0, since poses are rounded."""
-        scene = owner.world._scene
-        return self.tolerance + (0.0 if scene is None else scene._precision)
+        scene = owner.world._runtime.geometry.scene
+        return self.tolerance + (0.0 if scene is None else scene.precision)
 
     def _within_range(self, owner: AbilitySystem, origin: Vector, point: Vector) -> Vector | None:
         distance, most = math.dist(origin, point), self.range + self.tolerance

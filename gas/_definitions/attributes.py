@@ -12,6 +12,7 @@ from gas._base.errors import DefinitionError, UsageError, finite, suggest
 from gas._base.shown import show
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.attributes.slot import Change
     from gas._core.effects.execute import Executed
     from gas._core.system import AbilitySystem
@@ -146,9 +147,9 @@ class Replicated(Member[T]):
         checked: T = value
         return checked
 
-    def _trace(self, system: AbilitySystem, old: T, new: T, cause: str) -> None:
+    def _trace(self, actor: Actor, old: T, new: T, cause: str) -> None:
         if not self.transient:
-            system._runtime.emit("field.change", system, self.name, old=show(old), new=show(new), cause=cause)
+            actor.runtime.emit("field.change", actor, self.name, old=show(old), new=show(new), cause=cause)
 
 
 def predictable(hook: Hook) -> Hook:

@@ -177,8 +177,6 @@ class Effect:
     """It captures an owner-only attribute, which its magnitudes could give away."""
     _simple: bool = _derived()
     """It has only numbers, modifiers and tags, so most of an application can be skipped."""
-    _only_tags: bool = _derived()
-    """It is simple and has no modifiers, as most cooldowns are. If nobody listens, it has no steps to take."""
     _built_at: Site | None = _derived()
     """The line that built it, if a running ability did."""
     _writes: tuple[Write, ...] | None = _derived()
@@ -226,7 +224,6 @@ class Effect:
             and fixed == self.duration
             and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
         }
-        derived["_only_tags"] = derived["_simple"] and not modifiers
         for name, value in derived.items():
             object.__setattr__(self, name, value)
 

@@ -10,7 +10,7 @@ from gas._definitions.events import Event
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 # Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
 # them. A key of 0 is no key. An activation is named by the three parts of its origin.
@@ -115,14 +115,14 @@ class CuePlayed(NamedTuple):
 class Started(NamedTuple):
     """The server started an ability of which the owner runs a copy, unless she has predicted it."""
 
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     grant: int
     event: Event | None
 
 
 class WasCancelled(NamedTuple):
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     reason: str
 
@@ -130,7 +130,7 @@ class WasCancelled(NamedTuple):
 class Heard(NamedTuple):
     """An event woke the server's copy of an ability. The owner skips it if it woke hers too."""
 
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     label: Label | None
     event: Event
@@ -139,7 +139,7 @@ class Heard(NamedTuple):
 class Refused(NamedTuple):
     """The answer to a request that had no key, or a rejection outside any window."""
 
-    system: AbilitySystem
+    actor: Actor
     ability: type[Ability]
     reason: str
     detail: str
@@ -148,7 +148,7 @@ class Refused(NamedTuple):
 class RanKeyless(NamedTuple):
     """The server has run a window without waiting any longer for its key."""
 
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     ordinal: int
 
@@ -156,7 +156,7 @@ class RanKeyless(NamedTuple):
 class Ahead(NamedTuple):
     """A key had to wait for its window, since the server's copy of the ability is behind the client's."""
 
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     ordinal: int
     flicks: int
@@ -165,7 +165,7 @@ class Ahead(NamedTuple):
 class Drew(NamedTuple):
     """In how many accepted windows an ability has now drawn random numbers."""
 
-    system: AbilitySystem
+    actor: Actor
     ability: type[Ability]
     windows: int
 

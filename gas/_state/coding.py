@@ -11,6 +11,7 @@ from gas._base.errors import DataError
 from gas._core.cues.cue import Cue, Phase
 from gas._core.effects.spec import Context, Spec, Values
 from gas._core.keys import Origin
+from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect, Numbers
 from gas._definitions.events import Event
@@ -18,7 +19,7 @@ from gas._state.codec import Codec, expect, short
 from gas._state.records import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 # An effect is [name, time left, options]. An option is left out when the definition implies it.
 (
@@ -67,9 +68,9 @@ class StateCoder:
     player's actor is left out, since it may be owner-only, and its magnitudes are sent ready made.
     """
 
-    def __init__(self, codec: Codec, system: AbilitySystem, present: Present, trusted: bool = False) -> None:
+    def __init__(self, codec: Codec, actor: Actor, present: Present, trusted: bool = False) -> None:
         self.codec = codec
-        self.system = system
+        self.actor = actor
         self.present = present
         self.trusted = trusted
 
@@ -103,16 +104,18 @@ class StateCoder:
                 )
 
     def tag_out(self, tag: str) -> object:
-        return self.codec.name_out(str(self.system._runtime.tag(tag)))
+        return self.codec.name_out(str(self.actor.runtime.tag(tag)))
 
     def tag_in(self, data: object) -> Any:
-        return self.system._runtime.tag(self.codec.name_in(data))
+        return self.actor.runtime.tag(self.codec.name_in(data))
 
     def origin_out(self, origin: Origin) -> list[object]:
-        return [origin[0], self.codec.definition_out(origin[1]), origin[2]]
+        return [origin.key, self.codec.definition_out(origin.definition), origin.occurrence]
 
     def origin_in(self, data: Any) -> Origin:
-        return (expect(data[0], int), self.codec.definition_in("ability", data[1]), expect(data[2], int))
+        return Origin(
+            expect(data[0], int), self.codec.definition_in("ability", data[1]), expect(data[2], int)
+        )
 
     def cue_out(self, cue: Cue) -> list[object]:
         """[tag, then option numbers and values]."""
@@ -128,10 +131,10 @@ class StateCoder:
 
     def cue_in(self, data: Any, phase: Phase) -> Cue:
         given = {index: self.codec.decode(value) for index, value in zip(data[1::2], data[2::2], strict=True)}
-        source = given.pop(-1, self.system)
+        source = given.pop(-1, self.actor)
         options = {_CUE_OPTIONS[index]: value for index, value in given.items()}
         options["magnitude"] = float(options.get("magnitude", 0))
-        return Cue(self.tag_in(data[0]), phase, self.system, source, **options)
+        return Cue(self.tag_in(data[0]), phase, self.actor.front, source, **options)
 
     def event_out(self, event: Event | None) -> object:
         if event is None:
@@ -152,16 +155,20 @@ class StateCoder:
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
         shown_only = numbers is UNTOLD
-        hers = self.trusted or source is self.system or source._peer is self.system._peer is not None
+        hers = self.trusted or source is self.actor.front or source._actor.peer is self.actor.peer is not None
         fixed = not hers and any(capture.of == "source" for capture in effect._captures)
         options: dict[int, object] = {}
         if record.origin is not None:
-            options[_ORIGIN] = [record.origin[0], record.origin[2]] if record.origin[2] else record.origin[0]
+            options[_ORIGIN] = (
+                [record.origin.key, record.origin.occurrence]
+                if record.origin.occurrence
+                else record.origin.key
+            )
         elif record.on_timeline and not shown_only:
             options[_TIMELINE] = True
         if record.stacks != 1:
             options[_STACKS] = record.stacks
-        if source is not self.system:
+        if source is not self.actor.front:
             options[_SOURCE] = codec.encode(source)
         if spec.level != 1:
             options[_LEVEL] = short(spec.level)
@@ -192,16 +199,16 @@ class StateCoder:
         return [codec.definition_out(effect), left, options]
 
     def _effect_in(self, _: int, data: Any) -> EffectRecord:
-        codec, system = self.codec, self.system
+        codec, actor = self.codec, self.actor
         effect: Effect = codec.definition_in("effect", data[0])
         if effect.duration is None:
             raise DataError(f"{effect} is instant now, and cannot be active")
-        if system._runtime.definitions is not None:
-            effect = system._runtime.definitions.effect(effect)
+        if actor.runtime.definitions is not None:
+            effect = actor.runtime.definitions.effect(effect)
         options = expect(data[2], dict)
-        source = codec.decode(options[_SOURCE]) if _SOURCE in options else system
+        source = codec.decode(options[_SOURCE]) if _SOURCE in options else actor.front
         context = codec.decode(options.get(_CONTEXT))
-        if not isinstance(context, Context | None) or not isinstance(source, type(system)):
+        if not isinstance(context, Context | None) or not isinstance(source, AbilitySystem):
             raise DataError(f"{effect} has a malformed source or context")
         spec = Spec(
             effect, source, _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {})), context
@@ -221,7 +228,8 @@ class StateCoder:
             expect(options.get(_PERIOD), int, type(None)),
         )
         key = options.get(_ORIGIN)
-        origin = None if key is None else (key, effect, 0) if type(key) is int else (key[0], effect, key[1])
+        number, occurrence = (key, 0) if key is None or type(key) is int else key
+        origin = None if number is None else Origin(number, effect, occurrence)
         on_timeline = origin is not None or _TIMELINE in options
         now = self.present.on(on_timeline)
         end, tick = (

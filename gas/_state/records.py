@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from gas._core.cues.cue import Cue
-from gas._core.effects.active import ActiveEffect
+from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import Spec
 from gas._core.keys import Origin
 from gas._definitions.attributes import Attribute, AttributeSet, Member
@@ -14,7 +14,7 @@ from gas._definitions.tag import Tag
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 GrantId: TypeAlias = "tuple[type[Ability], int]"
 
@@ -88,10 +88,10 @@ class State(NamedTuple):
         return cls({}, {}, {}, {}, {}, {}, {}, {})
 
 
-def capture(system: AbilitySystem, audience: Audience, *, defaults: bool = False) -> State:
+def capture(actor: Actor, audience: Audience, *, defaults: bool = False) -> State:
     """A base that is its default is left out, unless the reader may have other `defaults`."""
     state, derives = State.empty(), audience.derives
-    for home, slots in system._attributes.sets.items():
+    for home, slots in actor.attributes.sets.items():
         state.sets[type(home)] = True
         for slot in slots:
             member, base = slot.member, slot.base
@@ -103,56 +103,56 @@ def capture(system: AbilitySystem, audience: Audience, *, defaults: bool = False
             if not derives and slot.value != base:
                 state.shown[member._original] = slot.value
     if audience.effects:
-        for active in system._effects.active:
-            state.effects[active._serial] = record_of(active, audience.owner)
+        for active in actor.effects.active:
+            state.effects[active.serial] = record_of(active, audience.owner)
     if audience.owner:
-        _capture_abilities(system, state, derives)
+        _capture_abilities(actor, state, derives)
     if derives:
-        state.tags.update(system._tags.loose)
+        state.tags.update(actor.tags.loose)
     else:
-        _capture_the_rest(system, state)
+        _capture_the_rest(actor, state)
     return state
 
 
-def record_of(active: ActiveEffect, for_owner: bool) -> EffectRecord:
-    on_timeline = active._clock is not active.target._runtime.clock
-    origin = active._origin if on_timeline and for_owner else None
-    tick = active._tick[0] if active._tick and origin and active.effect.predictable else None
-    end = active._expiry[0] if active._expiry else None
-    numbers = active._numbers if for_owner else UNTOLD
-    lending = (any(lender is active for lender, _ in grant.lenders) for grant in active._grants)
-    revoked = sum(1 << index for index, lends in enumerate(lending) if not lends) if active._grants else 0
+def record_of(active: EffectInstance, for_owner: bool) -> EffectRecord:
+    on_timeline = active.clock is not active.actor.runtime.clock
+    origin = active.origin if on_timeline and for_owner else None
+    tick = active.tick.due if active.tick and origin and active.effect.predictable else None
+    end = active.expiry.due if active.expiry else None
+    numbers = active.numbers if for_owner else UNTOLD
+    lending = (any(lender is active for lender, _ in grant.lenders) for grant in active.grants)
+    revoked = sum(1 << index for index, lends in enumerate(lending) if not lends) if active.grants else 0
     return EffectRecord(
         active.spec, numbers, active.stacks, active.inhibited, end, tick, on_timeline, origin, revoked=revoked
     )
 
 
-def _capture_abilities(system: AbilitySystem, state: State, derives: bool) -> None:
-    for grants in system._abilities.grants.values():
+def _capture_abilities(actor: Actor, state: State, derives: bool) -> None:
+    for grants in actor.abilities.grants.values():
         for grant in grants:
             given = grant.given or any(
-                not (derives and isinstance(lender, ActiveEffect)) for lender, _ in grant.lenders
+                not (derives and isinstance(lender, EffectInstance)) for lender, _ in grant.lenders
             )
             state.grants[grant.ability, grant.number] = GrantRecord(
                 grant.level, grant.input, grant.source, given, grant.generation
             )
-    if system._peer is not None:
-        for each in system._abilities.active:
-            effects = tuple(active._serial for active in each.effects if derives)
+    if actor.peer is not None:
+        for each in actor.abilities.active:
+            effects = tuple(active.serial for active in each.effects if derives)
             state.running[each.id] = RunningRecord(each.grant.number, each.tags, each.cues, effects)
 
 
-def _capture_the_rest(system: AbilitySystem, state: State) -> None:
-    counts = dict(system._tags.held)
-    for key, count in system._tags.unshared.items():
+def _capture_the_rest(actor: Actor, state: State) -> None:
+    counts = dict(actor.tags.held)
+    for key, count in actor.tags.unshared.items():
         counts[key] -= count
     accounted: list[Cue] = []
-    for activation in system._abilities.active if state.running else ():
+    for activation in actor.abilities.active if state.running else ():
         accounted += activation.cues
         for tag in activation.rules.owned_tags + activation.tags:
             counts[tag.key] -= 1
     state.tags.update((key, count) for key, count in counts.items() if count)
-    for (key, local), holders in system._cues.holders.items():
+    for (key, local), holders in actor.cues.holders.items():
         others = [cue for cue in holders if not any(cue is each for each in accounted)]
         if others and not local:
             state.cues[key] = others[0]

@@ -9,7 +9,8 @@ from gas._base.errors import UsageError, check_choice
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import check_ability
 from gas._core.abilities.sets import AbilitySet
-from gas._core.system import AbilitySystem, Replication
+from gas._core.actor import Actor, Replication
+from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas.net.server import MAX_NAME
@@ -52,7 +53,7 @@ def rehearse(
 ) -> None:
     """A player's actor is made when she reaches the server. This raises a mistake in it at once instead."""
     check_choice("`replication`", replication, get_args(Replication))
-    trial = AbilitySystem(world, 0, name, replication, None)
-    trial._attributes.add(attributes)
+    trial = Actor(world._runtime, 0, name, replication, None)
+    trial.attributes.add(attributes)
     for ability in abilities:
-        trial._abilities.rules_of(check_ability(ability))
+        trial.abilities.rules_of(check_ability(ability))

@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Self
 
 from gas._base.clock import FLICKS, Clock, tick_length
 from gas._base.errors import UsageError, finite, suggest
-from gas._base.trace import Trace, TraceEvent, Tracer
+from gas._base.trace import Trace, TraceEvent
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
+from gas._core.actor import Replication
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
+from gas._core.observers import Tracer
 from gas._core.runtime import Runtime
 from gas._core.scenery import Scenery
 from gas._core.space import Space
-from gas._core.system import AbilitySystem, Replication
+from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
@@ -127,7 +129,7 @@ class Lab:
         self._named: dict[str, AbilitySystem] = {}
         """The server's newest actor of each name."""
         self._adopt("server", self.server.world)
-        if self._begins and self.server.world._scene is not None:
+        if self._begins and self.server.world._runtime.geometry.scene is not None:
             self._begin()
 
     def __enter__(self) -> Self:
@@ -311,7 +313,7 @@ class Lab:
     def _begin(self) -> None:
         world = self.server.world
         world.on_spawn(lambda system: self._named.__setitem__(system.name, system))
-        world._begin()
+        world._runtime.geometry.begin()
         world._runtime.settle()
 
     def _find(self, name: str) -> LabActor | None:
@@ -325,9 +327,9 @@ class Lab:
     def _adopt(self, machine: str, world: World) -> None:
         self._runtimes.append(world._runtime)
         if self._write_event is not None:
-            world._runtime.tracer = Tracer(machine, lambda: self.time, self._write_event)
+            world._runtime.observers.append(Tracer(machine, lambda: self.time, self._write_event))
         if self._keeps_messages:
-            world._runtime.witness = self._witness.of(machine, world._runtime)
+            self._witness.watch(machine, world._runtime)
         self._on_machine(len(self._links), world)
 
     def _add_player(

@@ -45,7 +45,7 @@ def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
             return True
         told_all = thing not in truth._stirred and not (lab.server._replicator.touched or link.down.backlog)
         if (mover := _owners(thing, link)) is not None:
-            guess = seen._movers.get(seen.world._actors.get(mover.system.id))  # type: ignore[arg-type]
+            guess = seen._movers.get(seen.world._runtime.actors.front(mover.system.id))  # type: ignore[arg-type]
             heard = guess is not None and guess._word_time > time and guess._word is None
             return heard or (told_all and mover.quiet >= _LAST_WORD)
         if told_all or _track_end(hers) > time:
@@ -83,13 +83,15 @@ def _owners(thing: Thing, link: LabLink) -> Mover | None:
     """The server's mover, if this is a pawn that the link's player predicts."""
     mover = thing._mover if isinstance(thing, Pawn) else None
     return (
-        mover if mover is not None and mover.system._peer is link.connection._timeline is not None else None
+        mover
+        if mover is not None and mover.system._actor.peer is link.connection._timeline is not None
+        else None
     )
 
 
 def _is_astray(truth: Mover, guess: Mover | None) -> bool:
     """She is ahead of the server, so while she moves she may be right, until all her saved moves are wrong."""
-    timeline, pawn = truth.system._peer, truth.pawn
+    timeline, pawn = truth.system._actor.peer, truth.pawn
     assert isinstance(timeline, Timeline)
     if pawn is None or pawn._motion is None or truth.quiet < _LAST_WORD or truth._ran != timeline.ran:
         return False

@@ -89,7 +89,7 @@ def _has_news_to_send(lab: Lab) -> bool:
 
 
 def _awaited_motion(lab: Lab) -> Callable[[], list[str]]:
-    if lab.server.world._scene is None:
+    if lab.server.world._runtime.geometry.scene is None:
         return list
     from gas.lab.motion import awaited_motion
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
+from gas._core.actor import Actor
 from gas._core.cues.cue import Phase
 from gas._core.keys import Label
 from gas._core.system import AbilitySystem
@@ -65,8 +66,9 @@ class Client:
         self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)
         self._link = link
         self._on_spawn = on_spawn
-        self._codec = Codec(catalog, world._actors.get)
-        self._reader = wire.NamedCodec(catalog, lambda id: world._actors.get(id) or world._stand_in("gone"))
+        actors = world._runtime.actors
+        self._codec = Codec(catalog, actors.front)
+        self._reader = wire.NamedCodec(catalog, lambda id: actors.front(id) or actors.stand_in("gone"))
         self._tick = 0
         self._inbox: list[bytes] = []
         self._predictor: Predictor | None = None
@@ -78,9 +80,9 @@ class Client:
         self._repeats = Allowance(_REPEATED_BYTES_PER_SECOND, 0, _REPEATED_BURST)
         self._server_busy = False
         self._states = 0
-        world._encode = self._codec.encode
+        world._runtime.encode = self._codec.encode
         world._runtime.authority, world._runtime.observed = False, True
-        world._use(game.space, game.tick_rate)
+        world._runtime.geometry.use(game.space, game.tick_rate)
         link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents_of(game))), True)
 
     @property
@@ -189,8 +191,8 @@ class Client:
                 self._keep_up_with(fields[0])
                 if self.left is not None:
                     return None  # the game has left from one of those ticks
-            if kind == wire.POSES and self.world._scene is not None:
-                return self.world._scene._hear(fields) if self._states else None
+            if kind == wire.POSES and self.world._runtime.geometry.scene is not None:
+                return self.world._runtime.geometry.scene.hear(fields) if self._states else None
             if kind == wire.WELCOME and self._predictor is None:
                 return self._be_welcomed(*fields)
             if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None:
@@ -230,7 +232,7 @@ class Client:
 
     def _parse(
         self, reconciler: Reconciler, tick: int, lag: int, ran: int, *items: Any
-    ) -> tuple[Update, list[AbilitySystem]]:
+    ) -> tuple[Update, list[Actor]]:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         world, mirrors = self.world, reconciler.mirrors
         present = Present(world._clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
@@ -251,19 +253,21 @@ class Client:
                 self._reader.names[subject] = str(fields[0])
             elif kind == wire.SPAWN:
                 name, replication, owned = fields
-                system = world._system_type(world, subject, name, replication, predictor if owned else None)
-                world._actors[subject] = system
-                mirrors[system] = Mirror(audience_of(replication, owned))
-                update.changed.append(system)
-                spawned.append(system)
-            elif subject in world._actors:  # a notice can outlive an actor that a new player never met
-                system = world._actors[subject]
-                coder = StateCoder(self._reader, system, present)
+                actor = Actor(world._runtime, subject, name, replication, predictor if owned else None)
+                world._runtime.actors[subject] = actor
+                mirrors[actor] = Mirror(audience_of(replication, owned))
+                update.changed.append(actor)
+                spawned.append(actor)
+            elif (
+                subject in world._runtime.actors
+            ):  # a notice can outlive an actor that a new player never met
+                actor = world._runtime.actors[subject]
+                coder = StateCoder(self._reader, actor, present)
                 if kind == wire.CHANGES:
-                    coder.patch(mirrors[system].confirmed, fields)
-                    update.changed.append(system)
+                    coder.patch(mirrors[actor].confirmed, fields)
+                    update.changed.append(actor)
                 elif kind == wire.GONE:
-                    update.gone.append(system)
+                    update.gone.append(actor)
                 else:
                     update.notices.append(self._notice(coder, kind, *fields))
         keys = [verdict.key for verdict in update.verdicts]
@@ -272,31 +276,31 @@ class Client:
         return update, spawned
 
     def _notice(self, coder: StateCoder, kind: int, first: Any, *rest: Any) -> messages.Notice:
-        system = coder.system
+        actor = coder.actor
         if kind in _PHASES:
             return messages.CuePlayed(coder.cue_in(rest, _PHASES[kind]), self._label(first))
         if kind == wire.STARTED:
-            return messages.Started(system, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
+            return messages.Started(actor, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
         if kind == wire.CANCELLED:
-            return messages.WasCancelled(system, coder.origin_in(first), str(rest[0]))
+            return messages.WasCancelled(actor, coder.origin_in(first), str(rest[0]))
         if kind == wire.HEARD and (event := coder.event_in(rest[1])) is not None:
-            return messages.Heard(system, coder.origin_in(first), self._label(rest[0]), event)
+            return messages.Heard(actor, coder.origin_in(first), self._label(rest[0]), event)
         if kind == wire.REFUSED:
-            return messages.Refused(system, self._reader.definition_in("ability", first), *rest)
+            return messages.Refused(actor, self._reader.definition_in("ability", first), *rest)
         if kind == wire.KEYLESS:
-            return messages.RanKeyless(system, coder.origin_in(first), int(rest[0]))
+            return messages.RanKeyless(actor, coder.origin_in(first), int(rest[0]))
         if kind == wire.AHEAD:
-            return messages.Ahead(system, coder.origin_in(first), int(rest[0]), int(rest[1]))
+            return messages.Ahead(actor, coder.origin_in(first), int(rest[0]), int(rest[1]))
         if kind == wire.DREW:
-            return messages.Drew(system, self._reader.definition_in("ability", first), int(rest[0]))
+            return messages.Drew(actor, self._reader.definition_in("ability", first), int(rest[0]))
         raise DataError(f"it has an item of the unknown kind {kind}")
 
     def _label(self, data: Any) -> Label | None:
         if data is None or type(data) is int:
-            return None if data is None else (data, None, 0, 0)
+            return None if data is None else Label(data)
         origin, name, occurrence, ordinal = data
         if ordinal:
-            return (origin, self._reader.definition_in("ability", name), occurrence, ordinal)
+            return Label(origin, self._reader.definition_in("ability", name), occurrence, ordinal)
         definitions = self.world._runtime.definitions
         assert definitions is not None
-        return (origin, definitions.effect(self._reader.definition_in("effect", name)), occurrence, 0)
+        return Label(origin, definitions.effect(self._reader.definition_in("effect", name)), occurrence, 0)

@@ -14,9 +14,10 @@ import attrs
 from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.abilities.ability import Ability
-from gas._core.keys import Peer
+from gas._core.actor import Replication
+from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace
-from gas._core.system import AbilitySystem, Replication
+from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas._prediction.limits import Allowance
@@ -69,7 +70,7 @@ class Player:
     @property
     def actors(self) -> list[AbilitySystem]:
         actors = self._server.world.actors
-        return [actor for actor in actors if actor._peer is self._timeline is not None]
+        return [actor for actor in actors if actor._actor.peer is self._timeline is not None]
 
     @property
     def round_trip(self) -> float:
@@ -88,9 +89,11 @@ class Player:
         if self._timeline is None or self.left is not None:
             raise UsageError("only a player who is in the game can own an actor")
         world = self._server.world
-        system = world._spawn(name or self.name, attributes, abilities, replication, self._timeline)
+        system = world._runtime.actors.spawn(
+            name or self.name, attributes, abilities, replication, self._timeline
+        )
         world._runtime.settle()
-        return system
+        return system.front
 
     def receive(self, data: bytes) -> None:
         """Take bytes from her link. They are read at the next tick."""
@@ -137,13 +140,13 @@ class Server:
         self._contents = None if catalog.grows else contents_of(game)
         self._joins = 0
         self._on_error = on_error or _log_error
-        self._codec = Codec(catalog, world._actors.get)
+        self._codec = Codec(catalog, world._runtime.actors.front)
         self._replicator = Replicator(world, catalog)
         self._connections: list[Player] = []
-        world._encode = self._codec.encode
+        world._runtime.encode = self._codec.encode
         world._runtime.outbox, world._runtime.observed = self._replicator, True
-        world._use(game.space, game.tick_rate)
-        world._keep_history(to_flicks(game.limits.max_rewind))
+        world._runtime.geometry.use(game.space, game.tick_rate)
+        world._runtime.geometry.keep_history(to_flicks(game.limits.max_rewind))
 
     @property
     def players(self) -> list[Player]:
@@ -160,7 +163,7 @@ class Server:
         if runtime.chain:
             raise UsageError("a server cannot tick from inside an ability or a callback")
         if not self.ticks:
-            self.world._begin()
+            self.world._runtime.geometry.begin()
             runtime.call("on_start", self.game.on_start, self)
         self._shed_backlogs()
         self.ticks += 1
@@ -175,8 +178,8 @@ class Server:
         runtime.call("on_tick", self.game.on_tick, self)
         # Ending the scene's tick changes state, as when a body comes to rest. So poses are made first, and sent last.
         poses: list[tuple[Link, bytes]] = []
-        if self.world._scene is not None:
-            runtime.call("the scene", self._make_poses, self.world._scene, poses)
+        if self.world._runtime.geometry.scene is not None:
+            runtime.call("the scene", self._make_poses, self.world._runtime.geometry.scene, poses)
         self._send_state()
         if poses:
             runtime.call("the scene", self._send_poses, poses)
@@ -185,7 +188,7 @@ class Server:
 
     def _make_poses(self, scene: LiveSpace, poses: list[tuple[Link, bytes]]) -> None:
         links: dict[Peer, Link] = {it._timeline: it._link for it in self._connections if it._timeline}
-        for peer, fields in scene._datagrams(list(links), wire.DATAGRAM_BYTES - _POSES_HEADER):
+        for peer, fields in scene.datagrams(list(links), wire.DATAGRAM_BYTES - _POSES_HEADER):
             poses.append((links[peer], pack((wire.POSES, *fields))))
 
     def _send_poses(self, poses: list[tuple[Link, bytes]]) -> None:
@@ -298,7 +301,7 @@ class Server:
         if replicator.touched or any(player._joined_at is not None for player, _ in players):
             moments = {timeline: timeline.clock.now // tick * tick for _, timeline in players}
             changes = replicator.changes(moments)
-        if (history := self.world._runtime.history) is not None:
+        if (history := self.world._runtime.geometry.history) is not None:
             history.end_tick(self.world._clock.now)
         notices, replicator.notices = replicator.notices, []
         addressed = {each.player for each in changes + notices}

@@ -29,14 +29,14 @@ class Beats:
             )
 
     def add(self, mover: Mover) -> None:
-        clock, peer = self._world_clock, mover.system._peer
+        clock, peer = self._world_clock, mover.system._actor.peer
         if isinstance(peer, Timeline):
             clock, peer.beating = peer.clock, True
         self.start(clock)
         self._movers[clock].append(mover)
 
     def remove(self, mover: Mover) -> None:
-        peer = mover.system._peer
+        peer = mover.system._actor.peer
         clock = peer.clock if isinstance(peer, Timeline) else self._world_clock
         self._movers[clock].remove(mover)
         if isinstance(peer, Timeline) and not self._movers[clock]:

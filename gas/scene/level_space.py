@@ -22,7 +22,7 @@ _DEEPEST = 10_000.0
 class LevelSpace:
     """A player stands for the pawn that it possesses, and is at that pawn's eye."""
 
-    _precision = 3.0
+    precision = 3.0
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
@@ -60,19 +60,19 @@ class LevelSpace:
         floor = self.scene.trace(above, below, "move", ignore=self._characters(), rewind=rewind)
         return floor.point if floor is not None and floor.normal[2] > 0.5 else None
 
-    def _gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
+    def gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         if (pawn := self.scene.pawn(actor)) is None:
             return None
         contact = self.scene.trace(pawn.eye, step(pawn.eye, pawn.forward, reach), ignore=[actor])
         return step(pawn.eye, pawn.forward, reach if contact is None else max(0.01, contact.distance - 0.01))
 
-    def _shown_time(self) -> int:
+    def shown_time(self) -> int:
         """When poses are late, things are drawn at the last that came."""
         drawn = self.scene.world._clock.now - self.scene._delay
         return min(drawn, max((thing._heard_until for thing in self.scene._watched), default=drawn))
 
     @contextmanager
-    def _rewinding(self, viewer: AbilitySystem, time: int) -> Iterator[None]:
+    def rewinding(self, viewer: AbilitySystem, time: int) -> Iterator[None]:
         self._viewer, self._rewind = viewer, self.scene.world._clock.now - time
         try:
             yield

@@ -95,8 +95,8 @@ class Mover:
         packed = self.controls.packed()
         if (steering := Steering.unpacked(packed)) != self.steering:
             self.steering = steering
-            if isinstance(self.system._peer, Predictor):
-                self.system._peer.steer(self.system, packed)
+            if isinstance(self.system._actor.peer, Predictor):
+                self.system._actor.peer.steer(self.system._actor, packed)
 
     def obey(self, packed: int) -> None:
         self.controls = self.steering = Steering.unpacked(packed)
@@ -186,9 +186,9 @@ class Mover:
 
     def notice_commands(self) -> None:
         """Any command may have moved her pawn on her machine, even if it did not here."""
-        assert isinstance(self.system._peer, Timeline)
-        if self._ran != self.system._peer.ran:
-            self._ran, self.quiet = self.system._peer.ran, 0
+        assert isinstance(self.system._actor.peer, Timeline)
+        if self._ran != self.system._actor.peer.ran:
+            self._ran, self.quiet = self.system._actor.peer.ran, 0
 
     def _note_progress(self, pawn: Pawn, motion: Motion) -> None:
         self.quiet = 0
@@ -231,7 +231,7 @@ class Mover:
                 self._in_the_world(guess or word.motion, word.time),
                 self._in_the_world(word.motion, word.time),
             )
-            self.system._runtime.emit("move.correct", self.system, "", distance=round(error, 1))
+            self.system._actor.runtime.emit("move.correct", self.system._actor, "", distance=round(error, 1))
 
     def _agree(self, guess: Motion, truth: Motion) -> bool:
         return (
@@ -266,8 +266,10 @@ class Mover:
     def _save(self, move: Move, before: Motion, motion: Motion) -> None:
         self._saved.append(Saved(move, motion))
         moving, self._moving = self._moving, motion.position != before.position
-        if moving and not self._moving and isinstance(self.system._peer, Predictor):
-            self.system._peer.send(messages.Sync())  # so that the server says where she has come to rest
+        if moving and not self._moving and isinstance(self.system._actor.peer, Predictor):
+            self.system._actor.peer.send(
+                messages.Sync()
+            )  # so that the server says where she has come to rest
 
     # Both sides
 
@@ -290,9 +292,8 @@ class Mover:
         consequences, system = self.consequences, self.system
         if volumes == consequences.volumes and tags == consequences.tags:
             return
-        runtime = system._runtime
-        key = None if system._peer is None else system._peer.open_moment(system)
+        runtime = system._actor.runtime
+        key = None if system._actor.peer is None else system._actor.peer.open_moment(system._actor)
         if key is not None or runtime.authority:
-            runtime.key = key
-            runtime.call("a move", consequences.change, volumes, tags)
-            runtime.key = None
+            with runtime.under(key):
+                runtime.call("a move", consequences.change, volumes, tags)

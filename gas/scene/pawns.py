@@ -321,4 +321,8 @@ class Pawn(Thing):
         ]
 
     def _predicting(self) -> Mover | None:
-        return self._mover if self.controller is not None and self.controller._bar() is None else None
+        return (
+            self._mover
+            if self.controller is not None and self.controller._actor.write_refusal() is None
+            else None
+        )

@@ -71,7 +71,7 @@ class Scene(Queries):
     @staticmethod
     def of(subject: AbilitySystem | World) -> Scene:
         world = subject.world if isinstance(subject, AbilitySystem) else subject
-        scene = getattr(world._scene, "scene", None)
+        scene = getattr(world._runtime.geometry.scene, "scene", None)
         if not isinstance(scene, Scene):
             raise UsageError("this world has no level; give it a gas.scene.Levels as its `space`")
         return scene
@@ -101,20 +101,17 @@ class Scene(Queries):
 
         `most` bounds the part that her connection adds. The delay at which everyone draws others is on top.
         """
-        if not isinstance(actor._peer, Timeline):
+        if not isinstance(actor._actor.peer, Timeline):
             return 0.0
-        return min(most, (self.world._clock.now - actor._peer.clock.now) / FLICKS) + self._delay / FLICKS
+        return (
+            min(most, (self.world._clock.now - actor._actor.peer.clock.now) / FLICKS) + self._delay / FLICKS
+        )
 
     def part(self, kind: Callable[[Scene], T]) -> T:
         """This machine's one instance of a service, such as its bullets. The first call makes it."""
         if kind not in self._parts:
-            runtime = self.world._runtime
-            # Its listeners must outlive the ability that asks first.
-            outer, runtime.running = runtime.running, None
-            try:
+            with self.world._runtime.within(None):  # its listeners must outlive the ability that asks first
                 self._parts[kind] = kind(self)
-            finally:
-                runtime.running = outer
         part: T = self._parts[kind]
         return part
 
@@ -249,7 +246,7 @@ class Scene(Queries):
             if not authority:
                 self._follow(actor, avatar)
             elif new:
-                self.world._begin()
+                self.world._runtime.geometry.begin()
                 self.restart(actor)
 
     def _follow(self, actor: AbilitySystem, avatar: Avatar) -> None:
@@ -346,7 +343,7 @@ class Scene(Queries):
         if self._ragdolls is not None:
             self._ragdolls.step(self.world._clock.now)
         self._ticked.tell(self.world._runtime, "on_tick")
-        if self.world._encode is None:
+        if self.world._runtime.encode is None:
             self._record()  # a server does it once its players have moved too
 
     def _record(self) -> list[Thing]:

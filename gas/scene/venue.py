@@ -30,10 +30,10 @@ def begin(scene: Scene) -> None:
 
 
 def travel(scene: Scene, level: str, keep: Collection[AbilitySystem]) -> None:
-    scene.world._begin()
+    scene.world._runtime.geometry.begin()
     venue = next(actor for actor in scene.world.actors if actor.has_attributes(Venue))
     for actor in scene.world.actors:
-        stays = actor in scene._possessed or actor._peer is not None or actor is venue or actor in keep
+        stays = actor in scene._possessed or actor._actor.peer is not None or actor is venue or actor in keep
         if not stays:
             actor.despawn()
     venue.set(Venue.level, (level, scene._visit + 1))

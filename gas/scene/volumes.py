@@ -68,7 +68,7 @@ class Consequences:
         self.volumes, self.tags = (), ()
 
     def omit(self, state: State) -> None:
-        for key in map(self._system._runtime.key_of, self.tags):
+        for key in map(self._system._actor.runtime.key_of, self.tags):
             state.tags.pop(key, None)
         for serial, record in tuple(state.effects.items()):
             if isinstance(record.spec._context, InVolume) and record.end is None:
@@ -77,7 +77,7 @@ class Consequences:
     def _tag(self, tag: str, held: bool) -> None:
         system = self._system
         self.tags = [it for it in self.tags if it != tag] + [tag] * held
-        if held != (system._runtime.key_of(tag) in system._tags.loose):
+        if held != (system._actor.runtime.key_of(tag) in system._actor.tags.loose):
             (system.add_tag if held else system.remove_tag)(tag)
 
     def _cross(self, volume: Volume, inwards: bool) -> None:
@@ -93,7 +93,7 @@ class Consequences:
                 for active in own:
                     system.remove(active, 1)
         if system.alive:
-            system._abilities.send(Event(ENTERED if inwards else LEFT, volume.name, None, system))
+            system._actor.abilities.send(Event(ENTERED if inwards else LEFT, volume.name, None, system))
 
     def _held_at_limit(self, effect: Effect) -> bool:
         """Whether the volumes that she is still in account for every stack."""

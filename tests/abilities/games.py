@@ -86,7 +86,7 @@ class Game:
         """No public name shows a timer that does nothing, so this reads the clocks."""
         clocks = {self.hero.world._clock, self.server.world._clock}
         if self.remote:
-            clocks.add(self.server._peer.clock)
+            clocks.add(self.server._actor.peer.clock)
         return sum(clock.pending for clock in clocks)
 
     def diverges(self):

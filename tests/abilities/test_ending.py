@@ -468,7 +468,7 @@ def test_collecting_a_loop_that_was_left_changes_no_listeners_until_the_next_wai
             cycle = [aiter(self.wait_effect(rage))]
             cycle.append(cycle)
             del cycle
-            listeners = self.owner._effects.listeners
+            listeners = self.owner._actor.effects.listeners
             for _ in listeners:  # as the framework might be doing when the collector runs
                 gc.collect()
             await self.wait(1)

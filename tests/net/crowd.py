@@ -69,7 +69,7 @@ class Crowd:
 
     def measure(self, seconds):
         seen = Scene.of(self.client.world)
-        counter = self.client.world._actors[self.counter.id]
+        counter = self.client.world._runtime.actors.front(self.counter.id)
         tracks = [seen._things[body.actor.id]._track for body in self.bodies]
         state_ages, pose_ages, poses, ends = [], [], 0, [track.end for track in tracks]
         for _ in range(round(seconds * 60)):

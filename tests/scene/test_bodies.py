@@ -15,7 +15,7 @@ def scene_of(text=""):
 
 
 def copy_of(thing, player):
-    return Scene.of(player.world).thing(player.world._actors[thing.actor.id])
+    return Scene.of(player.world).thing(player.world._runtime.actors.front(thing.actor.id))
 
 
 def door_in(scene, yaw=0):

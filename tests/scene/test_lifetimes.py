@@ -143,7 +143,7 @@ def test_a_rider_stays_where_it_was_when_its_platform_despawns(possessed):
     raft.actor.despawn()
     lab.run(1.5)
     for player in (alice, join(lab, "late", "east")):
-        seen = Scene.of(player.world).pawn(player.world._actors[pawn.actor.id])
+        seen = Scene.of(player.world).pawn(player.world._runtime.actors.front(pawn.actor.id))
         assert seen.position == pytest.approx((x, 0, 0 if possessed else 110), abs=0.3)
     assert x > 2300
 

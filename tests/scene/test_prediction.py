@@ -340,7 +340,10 @@ def test_a_platform_that_the_server_starts_carries_her_with_no_correction():
     pawn_of(alice.server).teleport((0, 0, 10))
     lab.run(1)
     lift.follow(Route([(0, 0, 595)], speed=300))
-    seen, rider = Scene.of(bob.client).thing(bob.world._actors[lift.actor.id]), pawn_of(alice.seen_by(bob))
+    seen, rider = (
+        Scene.of(bob.client).thing(bob.world._runtime.actors.front(lift.actor.id)),
+        pawn_of(alice.seen_by(bob)),
+    )
     for _ in range(180):
         lab.step()
         assert rider.position[2] - seen.position[2] == pytest.approx(15, abs=0.2)

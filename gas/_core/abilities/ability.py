@@ -12,7 +12,7 @@ from gas._core.abilities.waits import CANCEL, CONFIRM, Waits
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.player import make_cue
 from gas._core.effects import loans
-from gas._core.effects.active import ActiveEffect
+from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import NO_VALUES, Context, Spec
 from gas._core.results import DONE, LEFT_TO_SERVER, Result
 from gas._core.space import TargetData
@@ -93,7 +93,7 @@ class Ability(Waits):
 
     @property
     def owner(self) -> AbilitySystem:
-        return self._grant.system
+        return self._grant.actor.front
 
     @property
     def level(self) -> float:
@@ -106,27 +106,27 @@ class Ability(Waits):
 
     @property
     def is_authority(self) -> bool:
-        self._grant.system._note("ask", "")
-        return self._grant.system._runtime.authority
+        self._grant.actor.report_call("ask_role", "")
+        return self._grant.actor.runtime.authority
 
     @property
     def is_local(self) -> bool:
         """Whether the owner is played on this machine."""
-        self._grant.system._note("ask", "")
-        return self._grant.system.is_local
+        self._grant.actor.report_call("ask_role", "")
+        return self._grant.actor.is_local
 
     @property
     def key(self) -> str | None:
         """The name of the open window's key, as a `Rejection` or the trace gives it."""
-        key = self._grant.system._runtime.key
+        key = self._grant.actor.runtime.key
         return None if key is None else key.name
 
     @property
     def random(self) -> Random:
         """Under a key, the same numbers on client and server. The owner can foresee them, so roll no loot."""
-        runtime = self.owner._runtime
+        runtime = self.owner._actor.runtime
         key = runtime.key
-        if key is None or key.peer is not self.owner._peer:
+        if key is None or key.peer is not self.owner._actor.peer:
             return runtime.random
         return key.random_for(self.name)
 
@@ -145,19 +145,19 @@ class Ability(Waits):
 
     def commit(self, *, cost: bool = True, cooldown: bool = True) -> Result:
         """Pay the cost and start the cooldown, all or nothing. If it cannot, the ability is cancelled here."""
-        system = self._grant.system
-        if system._runtime.witness is not None:
-            system._runtime.witness("commit", system, "")
-        if not system._writable and (barred := system._bar()) is not None:
+        actor = self._grant.actor
+        if actor.runtime.observers:
+            actor.report_call("commit", "")
+        if not actor.writable and (barred := actor.write_refusal()) is not None:
             return barred
-        self._activation.commit(cost, cooldown)
-        if system._runtime.unsettled:
-            system._runtime.settle()
+        self._activation.body.commit(cost, cooldown)
+        if actor.runtime.unsettled:
+            actor.runtime.settle()
         return DONE
 
     def reject(self, reason: str, cancel: bool = True) -> None:
         """On the server, refuse what the owner predicted in this window. With `cancel`, it does not return."""
-        self._activation.reject(str(reason), "", cancel)
+        self._activation.body.reject(str(reason), "", cancel)
 
     def cue(
         self,
@@ -173,12 +173,12 @@ class Ability(Waits):
     ) -> Result:
         """Play a one-shot cue once on every machine, or if `local` on this one alone."""
         cue = self._cue(tag, "execute", local, target, magnitude, location, normal, surface, context)
-        runtime = self.owner._runtime
-        cue.target._note("local cue" if cue.local else "cue", cue.tag)
+        runtime = self.owner._actor.runtime
+        cue.target._actor.report_call("local_cue" if cue.local else "cue", cue.tag)
         if not (cue.local or runtime.authority or runtime.key is not None):
             return LEFT_TO_SERVER
         if cue.target.alive:
-            cue.target._cues.execute(cue)
+            cue.target._actor.cues.execute(cue)
         runtime.settle()
         return DONE
 
@@ -195,34 +195,37 @@ class Ability(Waits):
     ) -> Result:
         """Keep a lasting cue on the owner until the ability ends."""
         cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
-        self.owner._note("local hold_cue" if cue.local else "hold_cue", cue.tag)
-        if not cue.local and (barred := self.owner._bar()) is not None:
+        self.owner._actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
+        if not cue.local and (barred := self.owner._actor.write_refusal()) is not None:
             return barred
-        self._activation.hold_cue(cue)
-        self.owner._runtime.settle()
+        (self._activation.body.hold_local_cue if cue.local else self._activation.hold_cue)(cue)
+        self.owner._actor.runtime.settle()
         return DONE
 
     def hold(self, held: str | Effect | Spec) -> Result:
         """Give the owner a tag or a lasting effect until the ability ends."""
-        system, activation = self.owner, self._activation
-        system._note("hold", held)
-        if not (isinstance(held, str) and activation.local) and (barred := system._bar()) is not None:
+        actor, activation = self.owner, self._activation
+        actor._actor.report_call("hold", held)
+        if (
+            not (isinstance(held, str) and activation.local)
+            and (barred := actor._actor.write_refusal()) is not None
+        ):
             return barred
         result = DONE
         if isinstance(held, str):
-            activation.hold_tag(system._runtime.tag(held))
+            activation.hold_tag(actor._actor.runtime.tag(held))
         elif activation.present:
-            spec = held if isinstance(held, Spec) else system.make_spec(held, level=self.level)
+            spec = held if isinstance(held, Spec) else actor.make_spec(held, level=self.level)
             if spec.effect.duration is None:
                 raise UsageError(f"{spec.effect} is instant, so there is nothing to hold; apply it instead")
-            stack = system._effects.stack_for(spec)
+            stack = actor._actor.effects.stack_for(spec)
             before = 0 if stack is None else stack.stacks
-            result = system._effects.apply(spec)
-            if isinstance(result, ActiveEffect) and result.stacks > before:
+            result = actor._actor.effects.apply(spec)
+            if isinstance(result, EffectInstance) and result.stacks > before:
                 activation.hold_effect(result)
-            elif isinstance(result, ActiveEffect) and result not in activation.standby:
+            elif isinstance(result, EffectInstance) and result not in activation.standby:
                 activation.standby += (result,)
-        system._runtime.settle()
+        actor._actor.runtime.settle()
         return result
 
     def hold_on(self, actors: Iterable[AbilitySystem], effect: Effect) -> Result:
@@ -230,39 +233,38 @@ class Ability(Waits):
 
         It is never predicted.
         """
-        owner, activation, wanted = self.owner, self._activation, dict.fromkeys(actors)
-        if not owner._writable:
-            return owner._leave_to_authority()
+        owner, activation, given = self.owner, self._activation, tuple(actors)
+        if not owner._actor.writable:
+            return owner._actor.leave_to_authority()
         spec = owner.make_spec(effect, level=self.level)
         if effect.duration is None:
             raise UsageError(f"{effect} is instant, so there is nothing to hold; apply it instead")
-        for actor in wanted:
-            owner._check_neighbour(actor)
-        activation.end_loans(
+        wanted = dict.fromkeys(map(owner._actor.neighbour, given))
+        activation.body.end_loans(
             pair
-            for pair, loan in tuple(activation.loans.items())
+            for pair, loan in tuple(activation.body.loans.items())
             if pair[1] == effect
-            and not (pair[0] in wanted and isinstance(loan, ActiveEffect) and loan.active)
+            and not (pair[0] in wanted and isinstance(loan, EffectInstance) and loan.active)
         )
         for actor in wanted:
-            if actor.alive and (actor, effect) not in activation.loans:
-                activation.loans = {**activation.loans, (actor, effect): loans.lend(actor, spec)}
-            if not activation.running:  # a listener has just ended it
-                activation.end_loans(tuple(activation.loans))
+            if actor.alive and (actor, effect) not in activation.body.loans:
+                activation.body.loans = {**activation.body.loans, (actor, effect): loans.lend(actor, spec)}
+            if not activation.body.running:  # a listener has just ended it
+                activation.body.end_loans(tuple(activation.body.loans))
                 break
-        owner._runtime.settle()
+        owner._actor.runtime.settle()
         return DONE
 
     @contextmanager
     def uncancellable(self) -> Iterator[None]:
         """Refuse cancels for a stretch. A revoke, a despawn or a rejection still ends the ability."""
         activation = self._activation
-        activation.locked += 1
+        activation.body.locked += 1
         try:
             yield
         finally:
-            activation.locked -= 1
-        activation.catch_up_on_tags()
+            activation.body.locked -= 1
+        activation.body.catch_up_on_tags()
 
     async def wait_target(self, targeting: Targeting) -> TargetData:
         """Aim where the owner plays. The server finds the actors at that aim, in the world that the player saw.
@@ -281,11 +283,11 @@ class Ability(Waits):
 
         data = await self.from_owner(object, aim)
         if data is None:
-            self._activation.abort("targeting was cancelled")
+            self._activation.body.abort("targeting was cancelled")
         found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"
         if isinstance(found, TargetData):
             return found
-        self._activation.reject("bad_target", found, cancel=True)
+        self._activation.body.reject("bad_target", found, cancel=True)
         raise AssertionError("a rejection that cancels does not return")
 
     def _cue(
@@ -302,4 +304,4 @@ class Ability(Waits):
     ) -> Cue:
         local = local or self._activation.local
         place = (location, normal, surface)
-        return make_cue(self.owner, tag, phase, local, target, magnitude, self.level, *place, context)
+        return make_cue(self.owner._actor, tag, phase, local, target, magnitude, self.level, *place, context)

@@ -11,7 +11,7 @@ from gas._definitions.tag import Tag
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.grant import Grant
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
     from gas._definitions.events import Event
 
 
@@ -19,8 +19,8 @@ def check_start(
     grant: Grant, ability: Ability, event: Event | None, ask_ability: bool = True
 ) -> Refusal | None:
     """Every check but the network policy's, in order. The ability sees the event for as long as they take."""
-    system, rules = grant.system, grant.rules
-    if not ((grant.given or grant.lenders) and system.alive):
+    actor, rules = grant.actor, grant.rules
+    if not ((grant.given or grant.lenders) and actor.alive):
         return Refusal("not_granted")
     if ability.event is not event:
         previous, ability.event = ability.event, event
@@ -28,26 +28,30 @@ def check_start(
             return check_start(grant, ability, event, ask_ability)
         finally:
             ability.event = previous
-    running = system._abilities.active
+    running = actor.abilities.active
     if running and rules.per_actor:
         for activation in running:
-            if activation.grant is grant and (not rules.retrigger or activation.locked or activation.ending):
+            if activation.grant is grant and (
+                not rules.retrigger or activation.body.locked or activation.ending
+            ):
                 return Refusal("already_active")
-    if rules.cooldown is not None and (system._tags.implied or rules.cooldown.modifiers):
+    if rules.cooldown is not None and (actor.tags.implied or rules.cooldown.modifiers):
         if (refusal := check_cooldown(grant)) is not None:
             return refusal
     if (rules.cost_effects or rules.own_costs) and type(bill := price(grant, ability)) is Refusal:
         return bill
     if rules.blocked_tags or rules.required_tags:
-        refusal = _check_tags(system, rules.blocked_tags, rules.required_tags)
+        refusal = _check_tags(actor, rules.blocked_tags, rules.required_tags)
         if refusal is not None:
             return refusal
     if event is not None:
-        for actor, blocked, required in (
+        for other, blocked, required in (
             (event.source, rules.source_blocked_tags, rules.source_required_tags),
             (event.target, rules.target_blocked_tags, rules.target_required_tags),
         ):
-            if (refusal := _check_tags(actor, blocked, required)) is not None:
+            if (
+                refusal := _check_tags(None if other is None else other._actor, blocked, required)
+            ) is not None:
                 return refusal
     for activation in running:
         restarts = activation.grant is grant and rules.retrigger
@@ -55,50 +59,46 @@ def check_start(
             blocks = tuple(tag for tag in activation.rules.blocks if tag.key in rules.keys)
             if blocks:
                 return Refusal("blocked_by_ability", blocks, f"{activation.rules.name} blocks {blocks[0]}")
-    if ask_ability and rules.has_check and not system._runtime.ask(rules.name, ability.can_activate):
+    if ask_ability and rules.has_check and not actor.runtime.ask(rules.name, ability.can_activate):
         return Refusal("can_activate")
     return None
 
 
 def check_cooldown(grant: Grant) -> Refusal | None:
-    system, cooldown = grant.system, grant.rules.cooldown
+    actor, cooldown = grant.actor, grant.rules.cooldown
     assert cooldown is not None
-    if (missing := system._effects.check_attributes(cooldown)) is not None:
+    if (missing := actor.effects.check_attributes(cooldown)) is not None:
         return missing
-    implied = system._tags.implied
+    implied = actor.tags.implied
     for tag in cooldown.granted_tags:
         if tag.key in implied:
             return (
-                None
-                if charges_left(grant)
-                else Refusal("cooldown", system._tags.among(cooldown.granted_tags))
+                None if charges_left(grant) else Refusal("cooldown", actor.tags.among(cooldown.granted_tags))
             )
     return None
 
 
 def charges_left(grant: Grant) -> int:
-    system, rules = grant.system, grant.rules
-    if rules.cooldown is None or not system._tags.among(rules.cooldown.granted_tags):
+    actor, rules = grant.actor, grant.rules
+    if rules.cooldown is None or not actor.tags.among(rules.cooldown.granted_tags):
         return rules.charges
     # Anything else that grants a tag of the cooldown locks every charge.
-    own = system._effects.instances(rules.cooldown)
-    held = max(system._tags.implied.get(tag.key, 0) for tag in rules.cooldown.granted_tags)
+    own = actor.effects.instances(rules.cooldown)
+    held = max(actor.tags.implied.get(tag.key, 0) for tag in rules.cooldown.granted_tags)
     mine = max(
         sum(tag.matches(of) for tag in rules.cooldown.granted_tags) for of in rules.cooldown.granted_tags
     )
     return 0 if held > len(own) * mine else max(0, rules.charges - len(own))
 
 
-def _check_tags(
-    actor: AbilitySystem | None, blocked: tuple[Tag, ...], required: tuple[Tag, ...]
-) -> Refusal | None:
+def _check_tags(actor: Actor | None, blocked: tuple[Tag, ...], required: tuple[Tag, ...]) -> Refusal | None:
     if actor is None:
         return Refusal("required_tags", required) if required else None
-    implied = actor._tags.implied
+    implied = actor.tags.implied
     for tag in blocked:
         if tag.key in implied:
-            return Refusal("blocked_tags", actor._tags.among(blocked))
+            return Refusal("blocked_tags", actor.tags.among(blocked))
     for tag in required:
         if tag.key not in implied:
-            return Refusal("required_tags", actor._tags.lacking(required))
+            return Refusal("required_tags", actor.tags.lacking(required))
     return None

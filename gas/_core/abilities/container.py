@@ -13,8 +13,9 @@ from gas._core.abilities.activation import Activation
 from gas._core.abilities.checks import check_start
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.input import Input
-from gas._core.effects.active import ActiveEffect
+from gas._core.effects.active import EffectInstance
 from gas._core.listeners import Listeners, OrderedListeners
+from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.effect import GrantedAbility
 from gas._definitions.events import Event
@@ -22,7 +23,7 @@ from gas._definitions.rules import Rules
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]
 
@@ -40,17 +41,17 @@ class Abilities:
     __slots__ = (
         "_input",
         "active",
+        "actor",
         "event_listeners",
         "grants",
         "last_number",
         "listeners",
         "spare",
-        "system",
         "waiting",
     )
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
         self.grants: dict[type[Ability], tuple[Grant, ...]] = {}
         self.active: dict[Activation, None] = {}
         self.waiting: tuple[Grant, ...] = ()
@@ -68,13 +69,13 @@ class Abilities:
     @property
     def input(self) -> Input:
         if self._input is None:
-            self._input = Input(self.system)
+            self._input = Input(self.actor)
         return self._input
 
     # Grants
 
     def rules_of(self, ability: type[Ability]) -> Rules:
-        definitions = self.system._runtime.definitions
+        definitions = self.actor.runtime.definitions
         return ability._rules if definitions is None else definitions.rules(ability)
 
     def numbered(self, ability: type[Ability], number: int) -> Grant | None:
@@ -82,7 +83,7 @@ class Abilities:
 
     def obtain(self, ability: type[Ability], source: object, number: int | None = None) -> Grant:
         """The grant for this ability and source, which is made if there is none."""
-        system, others = self.system, self.grants.get(ability, ())
+        actor, others = self.actor, self.grants.get(ability, ())
         for grant in others:
             if grant.source == source if number is None else grant.number == number:
                 return grant
@@ -91,23 +92,23 @@ class Abilities:
         # A number is never used twice, so a command for a grant that is gone cannot start the next.
         self.last_number = max(self.last_number, number)
         grant = (self.spare or {}).get((ability, number)) or Grant(
-            system, ability, self.rules_of(ability), number
+            actor, ability, self.rules_of(ability), number
         )
         grant.source = source
         self.grants[ability] = (*others, grant)
         return grant
 
     def give(self, ability: type[Ability], level: float | None, input: str | None, source: object) -> None:
-        system = self.system
-        if system._runtime.key is not None:
-            system._runtime.key.record(system, self.give, ability, level, input, source)
+        actor = self.actor
+        if actor.runtime.key is not None:
+            actor.runtime.key.record(actor, self.give, ability, level, input, source)
         grant = self.obtain(ability, source)
         known = grant.usable
         if not known:
             grant.level, grant.input = 1, grant.rules.input
         grant.given, grant.level = True, grant.level if level is None else level
         grant.input = input or grant.input
-        system._touch()
+        actor.touch()
         if not known:
             self.welcome(grant)
 
@@ -117,16 +118,16 @@ class Abilities:
         """Grant for as long as the lender says. The caller then calls `welcome`."""
         grant = self.obtain(lent.ability, source)
         if not grant.usable:
-            default = lender.spec.level if isinstance(lender, ActiveEffect) else level
+            default = lender.spec.level if isinstance(lender, EffectInstance) else level
             grant.level = lent.level if lent.level is not None else 1 if default is None else default
             grant.input = lent.input or grant.rules.input
         grant.lenders += ((lender, lent.on_removal),)
-        self.system._touch()
+        self.actor.touch()
         return grant
 
     def welcome(self, grant: Grant) -> None:
         """Set going what a new grant does by itself."""
-        if not self.system._runtime.silent and len(grant.lenders) + grant.given == 1:
+        if not self.actor.runtime.silent and len(grant.lenders) + grant.given == 1:
             triggers.welcome(grant)
 
     def withdraw(self, grant: Grant, lender: object) -> None:
@@ -136,8 +137,8 @@ class Abilities:
         self._retire(grant, cancel=policy == "cancel")
 
     def revoke(self, grant: Grant) -> None:
-        if self.system._runtime.key is not None:
-            self.system._runtime.key.record(self.system, self.revoke, grant)
+        if self.actor.runtime.key is not None:
+            self.actor.runtime.key.record(self.actor, self.revoke, grant)
         grant.given, grant.lenders = False, ()
         self._retire(grant, cancel=True)
 
@@ -145,7 +146,7 @@ class Abilities:
         """Drop a grant that is no longer usable, once its last activation has gone."""
         if grant.usable or any(activation.grant is grant for activation in self.active):
             return
-        self.system._runtime.serial += 1
+        self.actor.runtime.serial += 1
         others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
         if others:
             self.grants[grant.ability] = others
@@ -153,7 +154,7 @@ class Abilities:
             self.grants.pop(grant.ability, None)
 
     def _retire(self, grant: Grant, cancel: bool) -> None:
-        self.system._touch()
+        self.actor.touch()
         if cancel:
             for activation in tuple(self.active):
                 if activation.grant is grant and not grant.usable:
@@ -164,8 +165,8 @@ class Abilities:
 
     def request(self, grant: Grant, *, by_input: bool = False, quiet: bool = False) -> Result:
         """Start an ability because a player or the game's code asked."""
-        system, rules = self.system, grant.rules
-        runtime, peer = system._runtime, system._peer
+        actor, rules = self.actor, grant.rules
+        runtime, peer = actor.runtime, actor.peer
         if not (grant.given or grant.lenders):
             return self.refuse(grant, Refusal("not_granted"), quiet)
         if runtime.authority:
@@ -174,9 +175,9 @@ class Abilities:
             return self.start(grant, None, by_input, quiet)
         if rules.net == "local" or runtime.key is not None:
             return self.start_by_rule(grant, None, quiet)
-        if system._in_shared_ability():
+        if actor.in_shared_ability():
             return LEFT_TO_SERVER
-        if peer is None or not rules.client_starts:
+        if not isinstance(peer, ClientSide) or not rules.client_starts:
             return self.refuse(grant, Refusal("net_policy"), quiet)
         ability = grant.instance or grant.instantiate()
         refusal = check_start(grant, ability, None, ask_ability=rules.net == "predicted")
@@ -189,12 +190,12 @@ class Abilities:
 
     def start_by_rule(self, grant: Grant, event: Event | None, quiet: bool = False) -> Result:
         """Start an ability from code that the server runs too, so that nothing needs to be sent."""
-        system, net = self.system, grant.rules.net
-        runtime = system._runtime
+        actor, net = self.actor, grant.rules.net
+        runtime = actor.runtime
         if net == "local":
-            here = system.is_local
+            here = actor.is_local
         else:
-            predicting = runtime.key is not None and runtime.key.id > 0 and system._peer is not None
+            predicting = runtime.key is not None and runtime.key.id > 0 and actor.peer is not None
             here = runtime.authority or (predicting and net == "predicted")
         return self.start(grant, event, False, quiet) if here else LEFT_TO_SERVER
 
@@ -210,8 +211,8 @@ class Abilities:
 
     def examine_request(self, grant: Grant) -> Refusal | None:
         """What `request` would say from outside any ability."""
-        system, rules = self.system, grant.rules
-        allowed = system.is_local if rules.net == "local" else system.is_authority or rules.client_starts
+        actor, rules = self.actor, grant.rules
+        allowed = actor.is_local if rules.net == "local" else actor.runtime.authority or rules.client_starts
         return self.examine(grant) if allowed or not grant.usable else Refusal("net_policy")
 
     def refuse(self, grant: Grant, refusal: Refusal, quiet: bool) -> Refusal:
@@ -229,19 +230,19 @@ class Abilities:
         ability.event = event
         activation = Activation(grant)
         if not by_input and self._input is not None:
-            activation.input_mark = self._input.changes
+            activation.body.input_mark = self._input.changes
         activation.begin(ability)
 
     # Stopping
 
     def cancel(self, activations: list[Activation]) -> Result:
         """Cancel because a player or the game's code asked."""
-        system = self.system
-        runtime, peer = system._runtime, system._peer
+        actor = self.actor
+        runtime, peer = actor.runtime, actor.peer
         activations = [activation for activation in activations if not activation.ending]
         if not activations:
             return Refusal("not_active")
-        free = [activation for activation in activations if not activation.locked]
+        free = [activation for activation in activations if not activation.body.locked]
         if not free:
             return Refusal("uncancellable")
         result = DONE
@@ -252,22 +253,34 @@ class Abilities:
                 continue
             if runtime.authority or runtime.key is not None or activation.local:
                 activation.end(cancelled=True)
-            elif system._in_shared_ability():
+            elif actor.in_shared_ability():
                 result = LEFT_TO_SERVER
             elif not activation.rules.client_cancels:
                 result = Refusal("net_policy")
             else:
                 asked.setdefault(activation.grant, []).append(activation)
         for group in asked.values():
-            assert peer is not None
+            assert isinstance(peer, ClientSide)
             result = peer.ask_to_cancel(group)
         if caller is not None and caller in free:
-            caller.cancel_itself()
+            caller.body.cancel_itself()
         return result
 
     def end_all(self, activations: Iterable[Activation], reason: str) -> None:
         for activation in tuple(activations):
             activation.end(cancelled=True, reason=reason)
+
+    def tear_down(self) -> None:
+        self.waiting = ()
+        self.end_all(self.active, "despawned")
+
+    def end_listeners(self) -> None:
+        """The last of a despawn. Until now, effects that were being removed could still take their grants back."""
+        self.grants.clear()
+        self.input.clear()
+        for listeners in (self.listeners, self.event_listeners):
+            if listeners is not None:
+                listeners.cancel_all()
 
     # Telling
 
@@ -275,26 +288,26 @@ class Abilities:
         """Listeners, then waiting tasks, then triggers: an ability never hears the event that started it."""
         running = tuple(self.active)
         if self.event_listeners:
-            self.event_listeners.tell(self.system._runtime, event.tag, event)
+            self.event_listeners.tell(self.actor.runtime, event.tag, event)
         for activation in running:
-            if activation.event_waits:
-                activation.hear(event)
+            if activation.body.event_waits:
+                activation.body.hear(event)
         triggers.on_event(self, event)
 
     def tell(self, kind: AbilityEvent, grant: Grant, reason: str) -> None:
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         if runtime.observed:
-            self.system._touch()
+            self.actor.touch()
             traced: Any = f"ability.{kind}"
-            runtime.emit(traced, self.system, grant.rules.name, **({"reason": reason} if reason else {}))
+            runtime.emit(traced, self.actor, grant.rules.name, **({"reason": reason} if reason else {}))
         if self.listeners:
             self.listeners.post(runtime, grant.rules.name, AbilityChange(kind, grant.ability, reason))
 
     def wait_for_change(self, grant: Grant) -> None:
         if grant not in self.waiting:
             self.waiting += (grant,)
-        self.system._tags.observed = True
-        for slot in self.system._attributes:
+        self.actor.tags.observed = True
+        for slot in self.actor.attributes:
             slot.observe()
 
     def retry(self) -> None:
@@ -305,11 +318,11 @@ class Abilities:
             if not grant.usable:
                 self.waiting = tuple(each for each in self.waiting if each is not grant)
             elif grant.armed or grant.rules.triggers:
-                self.system._runtime.call(grant.rules.name, triggers.reconsider, grant)
+                self.actor.runtime.call(grant.rules.name, triggers.reconsider, grant)
 
     def after_end(self, grant: Grant, cancelled: bool) -> None:
         if cancelled and grant.rules.passive:
-            self.system._runtime.call(grant.rules.name, triggers.rearm_if_blocked, grant)
+            self.actor.runtime.call(grant.rules.name, triggers.rearm_if_blocked, grant)
         self.retry()
 
 

@@ -26,10 +26,10 @@ class Bill:
     __slots__ = ("amount", "items", "level", "only")
 
     def __init__(self, grant: Grant, ability: Ability) -> None:
-        system, effects = grant.system, grant.rules.cost_effects
-        specs = [spec_for(grant, ability, effect)._aimed_at(system) for effect in effects]
+        actor, effects = grant.actor, grant.rules.cost_effects
+        specs = [spec_for(grant, ability, effect)._aimed_at(actor.front) for effect in effects]
         self.level = grant.level
-        self.items = [(spec, resolve(system, spec)) for spec in specs]
+        self.items = [(spec, resolve(actor, spec)) for spec in specs]
         self.only: Any = None
         """The commonest cost is one `amount` added to one attribute: this one."""
         match [write for _, writes in self.items for write in writes]:
@@ -41,31 +41,31 @@ class Bill:
 
 def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     """Work out the costs together, and refuse if they would take a base or a current value too low."""
-    system, bill = grant.system, grant.bill
+    actor, bill = grant.actor, grant.bill
     if bill is None or bill.level != grant.level:
         bill = Bill(grant, ability)
-    slot = system._slots.get(bill.only)
+    slot = actor.attributes.slots.get(bill.only)
     if slot is not None and not slot.terms and slot.base + bill.amount >= slot.floor.value >= 0:
         return bill
     bases: dict[Slot, float] = {}
     for _, writes in bill.items:
         for attribute, op, amount in writes:
-            slot = system._slots.get(attribute)
+            slot = actor.attributes.slots.get(attribute)
             if slot is None:
-                return Refusal("cost", detail=f"{system.name} has no {attribute}")
+                return Refusal("cost", detail=f"{actor.name} has no {attribute}")
             bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)
     for slot, base in bases.items():
         least = (0.0 if slot.floor is NO_FLOOR else slot.floor.value) - _ROUNDING
         if base < slot.base and (base < least or (slot.terms and slot.unclamped(base) < least)):
             return Refusal("cost", detail=f"needs {slot.base - base:g} {slot.member}")
     for cost in grant.rules.own_costs:
-        if not system._runtime.ask(grant.rules.name, cost.can_pay, ability):
+        if not actor.runtime.ask(grant.rules.name, cost.can_pay, ability):
             return Refusal("cost", detail=type(cost).__name__)
     return bill
 
 
 def spec_for(grant: Grant, ability: Ability, effect: Effect) -> Spec:
     if effect._simple:
-        return Spec(effect, grant.system, grant.level, NO_VALUES, None, grant.ability)
+        return Spec(effect, grant.actor.front, grant.level, NO_VALUES, None, grant.ability)
     values = check_values(ability.set_by_caller())
-    return make_spec(grant.system, effect, grant.level, values, ability=grant.ability)
+    return make_spec(grant.actor, effect, grant.level, values, ability=grant.ability)

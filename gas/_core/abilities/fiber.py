@@ -1,4 +1,17 @@
-"""Runs a coroutine on the world's clock. An ability has one fiber, and one more for each branch of a race."""
+"""Runs a coroutine on the world's clock. An ability has one fiber, and one more for each branch of a race.
+
+There is no event loop. A coroutine yields a `Task`, and the fiber *arms* it. The task either gives its result at
+once, or sets a timer or a listener that calls `Fiber.resume` later. So an ability runs inside whatever woke it,
+and the order of events is the order of calls.
+
+It must keep these true:
+
+- `resume` puts back the runtime's `running` and `key` when the coroutine next waits. That closes any
+  prediction window, and is the scope of `Runtime.switch_window`.
+- Python cannot throw into a coroutine that is running. So a fiber that is killed from inside its own call is
+  marked `interrupted`, and gets `Cancelled` when that call returns or when it next waits.
+- A coroutine that has been cancelled never waits again.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +23,7 @@ from gas._base.errors import Cancelled, LoopError, UsageError, as_exception
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
+    from gas._core.abilities.body import Body
 
 T = TypeVar("T")
 
@@ -39,6 +53,7 @@ class Task(Generic[T]):
 class Fiber:
     __slots__ = (
         "activation",
+        "body",
         "cancelled",
         "coroutine",
         "depth",
@@ -51,11 +66,12 @@ class Fiber:
 
     def __init__(
         self,
-        activation: Activation,
+        body: Body,
         coroutine: Coroutine[Any, Any, Any] | None,
         on_done: Callable[[Any, BaseException | None], object] | None,
     ) -> None:
-        self.activation = activation
+        self.body = body
+        self.activation: Activation = body.activation
         self.coroutine: Coroutine[Any, Any, Any] | None = coroutine
         self.on_done = on_done
         """Told the result or the exception, unless the fiber was killed."""
@@ -71,9 +87,9 @@ class Fiber:
 
     def stand_in(self) -> Fiber:
         """What a timer runs within, so that its effects have the ability's source even after the ability's end."""
-        if self.activation.running:
+        if self.body.running:
             return self
-        fiber = Fiber(self.activation, None, None)
+        fiber = Fiber(self.body, None, None)
         fiber.outlives = True
         return fiber
 
@@ -82,7 +98,7 @@ class Fiber:
         coroutine, activation = self.coroutine, self.activation
         if coroutine is None:
             return
-        runtime = activation.system._runtime
+        runtime = activation.actor.runtime
         self.task = None
         if (
             not self.cancelled
@@ -133,12 +149,12 @@ class Fiber:
         if task is not None:
             task.disarm()
         if self.depth:
-            self.interrupted = self.activation.system._runtime.unsettled = True
+            self.interrupted = self.activation.actor.runtime.unsettled = True
         else:
             self.resume(error=Cancelled())
 
     def _wait_for(self, awaited: object) -> tuple[object, BaseException | None]:
-        abandoned = self.activation.system._runtime.abandoned
+        abandoned = self.activation.actor.runtime.abandoned
         while abandoned:
             abandoned.pop().cancel()
         if not self.interrupted:
@@ -166,7 +182,7 @@ class Fiber:
         error = LoopError(
             f"{name} awaited {MAX_TURNS} tasks in a row that were ready at once: {name} -> {name}"
         )
-        self.activation.system._runtime.fail(error)
+        self.activation.actor.runtime.fail(error)
         self.cancelled = True
         assert self.coroutine is not None
         with contextlib.suppress(Cancelled, StopIteration):
@@ -182,7 +198,7 @@ class Fiber:
         error = UsageError(f"{place}{self.activation.rules.name} {what}")
         if self.cancelled and self.coroutine is not None:
             # The code that swallowed the cancel may swallow this too, and for ever. So it gets no chance.
-            self.activation.system._runtime.fail(error)
+            self.activation.actor.runtime.fail(error)
             raise Cancelled
         return error
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.costs import Bill
+    from gas._core.actor import Actor
     from gas._core.effects.spec import Spec
-    from gas._core.system import AbilitySystem
     from gas._definitions.effect import OnRemoval
     from gas._definitions.rules import Rules
 
@@ -18,6 +18,7 @@ class Grant:
 
     __slots__ = (
         "ability",
+        "actor",
         "armed",
         "bill",
         "cooldown",
@@ -31,16 +32,15 @@ class Grant:
         "rules",
         "seen",
         "source",
-        "system",
     )
 
-    def __init__(self, system: AbilitySystem, ability: type[Ability], rules: Rules, number: int) -> None:
-        self.system = system
+    def __init__(self, actor: Actor, ability: type[Ability], rules: Rules, number: int) -> None:
+        self.actor = actor
         self.ability = ability
         self.rules = rules
         self.number = number
         """0 with no source. Otherwise it tells this grant from others of the same ability, on the wire."""
-        self.generation = system._runtime.serial if system._runtime.authority else -1
+        self.generation = actor.runtime.serial if actor.runtime.authority else -1
         """Tells a grant from one that was revoked in the same tick. A client learns it from the server."""
         self.level: float = 1
         self.input = rules.input

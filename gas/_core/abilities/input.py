@@ -10,17 +10,17 @@ from gas._core.results import DONE, Result
 
 if TYPE_CHECKING:
     from gas._core.abilities.grant import Grant
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 REPEAT_GAP = FLICKS // 60
 """The least time between two repeats, which paces an ability that nothing else holds back."""
 
 
 class Input:
-    __slots__ = ("_not_before", "_timer", "changes", "held", "listeners", "released", "system", "wanted")
+    __slots__ = ("_not_before", "_timer", "actor", "changes", "held", "listeners", "released", "wanted")
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
         self.held: dict[str, None] = {}
         self.changes = 0
         self.released: dict[str, int] = {}
@@ -40,10 +40,10 @@ class Input:
         else:
             self.held.pop(name, None)
             self.released[name] = self.changes
-        self.listeners.tell(self.system._runtime, name, name, down)
+        self.listeners.tell(self.actor.runtime, name, name, down)
 
     def press(self, name: str) -> Result:
-        abilities = self.system._abilities
+        abilities = self.actor.abilities
         # A press that a running ability takes, as in a combo, does not start that ability again.
         busy = {each.grant for each in abilities.active if each.rules.per_actor and not each.rules.retrigger}
         waiting = tuple(self.listeners)
@@ -56,7 +56,7 @@ class Input:
                 continue
             result = DONE if grant in busy else abilities.request(grant, by_input=True)
             results.append(result)
-            rules, now = grant.rules, self.system._runtime.clock.now
+            rules, now = grant.rules, self.actor.runtime.clock.now
             started = bool(result) and grant not in busy
             if rules.repeat:
                 self._want(grant, None, now + REPEAT_GAP if started else now)
@@ -72,28 +72,28 @@ class Input:
 
     def welcome(self, grant: Grant) -> None:
         """An ability that repeats while its input is held need not have been there for the press."""
-        if grant.rules.repeat and grant.input in self.held and self.system.is_local:
-            self._want(grant, None, self.system._runtime.clock.now)
+        if grant.rules.repeat and grant.input in self.held and self.actor.is_local:
+            self._want(grant, None, self.actor.runtime.clock.now)
 
     def retry_soon(self) -> None:
         """Try once the change in progress is over, so that each try is a command with a key of its own."""
-        self._wake_at(self.system._runtime.clock.now)
+        self._wake_at(self.actor.runtime.clock.now)
 
     def clear(self) -> None:
         self.wanted.clear()
         self.listeners.cancel_all()
         if self._timer is not None:
-            self.system._runtime.clock.cancel(self._timer)
+            self.actor.runtime.clock.cancel(self._timer)
 
     def _want(self, grant: Grant, deadline: int | None, not_before: int) -> None:
         self.wanted[grant] = deadline
         self._not_before[grant] = not_before
-        self.system._abilities.wait_for_change(grant)
+        self.actor.abilities.wait_for_change(grant)
         self._wake_at(not_before)
 
     def _wake_at(self, due: int) -> None:
-        clock = self.system._runtime.clock
-        if self.wanted and (self._timer is None or due < self._timer[0]):
+        clock = self.actor.runtime.clock
+        if self.wanted and (self._timer is None or due < self._timer.due):
             if self._timer is not None:
                 clock.cancel(self._timer)
             self._timer = clock.at(due, self._retry)
@@ -106,10 +106,10 @@ class Input:
         self._timer = None
         for grant in tuple(self.wanted):
             if grant in self.wanted:
-                self.system._runtime.call(grant.rules.name, self._try_again, grant)
+                self.actor.runtime.call(grant.rules.name, self._try_again, grant)
 
     def _try_again(self, grant: Grant) -> None:
-        abilities, runtime = self.system._abilities, self.system._runtime
+        abilities, runtime = self.actor.abilities, self.actor.runtime
         now, deadline = runtime.clock.now, self.wanted[grant]
         if not grant.usable or (grant.input not in self.held if deadline is None else now > deadline):
             return self._forget(grant)

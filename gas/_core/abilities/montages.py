@@ -17,6 +17,7 @@ from gas._definitions.effect import MAX_SECONDS
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
+    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 
@@ -72,15 +73,13 @@ class Progress(NamedTuple):
 
 
 class _Showing(Replicated[Performance | None]):
-    def _trace(
-        self, system: AbilitySystem, old: Performance | None, new: Performance | None, cause: str
-    ) -> None:
+    def _trace(self, actor: Actor, old: Performance | None, new: Performance | None, cause: str) -> None:
         undone = old is not None and new is not None and new.began < old.began
         if new is not None and not undone:
             seconds = round((new.end - new.start) / new.rate, 6)
-            system._runtime.emit("montage.play", system, new.name, seconds=seconds)
+            actor.runtime.emit("montage.play", actor, new.name, seconds=seconds)
         elif old is not None:
-            system._runtime.emit("montage.stop", system, old.name)
+            actor.runtime.emit("montage.stop", actor, old.name)
 
 
 class Animation(AttributeSet):
@@ -98,7 +97,7 @@ class Animation(AttributeSet):
         animation = actor.attributes(Animation)
         if animation is None or (shown := animation._newest()) is None or shown == animation._stopped:
             return None
-        elapsed = actor._runtime.clock.now - shown.began - (0 if actor.is_local else shown.late)
+        elapsed = actor._actor.runtime.clock.now - shown.began - (0 if actor.is_local else shown.late)
         position = shown.start + max(0, elapsed) / FLICKS * shown.rate
         return Progress(shown.name, position, shown.length) if position < shown.end else None
 
@@ -112,20 +111,20 @@ class Playing(Subscription):
     __slots__ = ("_activation", "_began", "_montage", "_shown")
 
     def __init__(self, activation: Activation, montage: Montage, rate: float, section: str | None) -> None:
-        owner = activation.system
+        owner = activation.actor
         if not isinstance(montage, Montage):
             raise UsageError(f"expected a gas.Montage, not {montage!r}")
         if not 1e-3 <= finite("a montage's rate", rate) <= 1e3:
             raise UsageError(f"a montage's rate is from 0.001 to 1000, not {rate:g}")
-        if (animation := owner.attributes(Animation)) is None:
+        if (animation := owner.attributes.find(Animation)) is None:
             raise UsageError(f"{owner.name} cannot play {montage.name!r}; give it the set gas.Animation")
         self._activation, self._montage = activation, montage
         self._began = self._now()
         now = self._began + activation.clock.skipped
-        late = owner._runtime.clock.now - now
+        late = owner.runtime.clock.now - now
         self._shown = Performance(montage.name, montage.length, *montage.span(section), rate, now, late)
-        super().__init__(owner._runtime, Listeners(), self.cancel)
-        owner._note("play", montage.name)
+        super().__init__(owner.runtime, Listeners(), self.cancel)
+        owner.report_call("play", montage.name)
         if not self._show(self._shown) and owner.is_local:
             animation._started = self._shown
 
@@ -134,37 +133,37 @@ class Playing(Subscription):
 
     async def notify(self, name: str) -> None:
         """Wait for a notify. It opens a prediction window, which lasts until the next wait."""
-        montage, shown, owner = self._montage, self._shown, self._activation.system
+        montage, shown, owner = self._montage, self._shown, self._activation.actor
         within = [it for it, at in montage.notifies.items() if shown.start <= at <= shown.end]
         if name not in within:
             raise UsageError(f"this part of {montage.name!r} has no notify {name!r}{suggest(name, within)}")
         await self._until(montage.notifies[name])
         await OpenWindow(self._activation)
-        owner._runtime.emit("montage.notify", owner, name, montage=montage.name)
+        owner.runtime.emit("montage.notify", owner, name, montage=montage.name)
 
     def cancel(self) -> None:
         """Stop showing the montage."""
-        owner, shown, playing = self._activation.system, self._shown, self.active
+        owner, shown, playing = self._activation.actor, self._shown, self.active
         super().cancel()
-        animation = owner.attributes(Animation)
+        animation = owner.attributes.find(Animation)
         if playing and owner.alive and animation is not None and self._due(shown.end) > self._now():
             if animation._newest() == shown and (not self._show(None) or animation._started == shown):
                 animation._stopped = shown
 
     def _show(self, shown: Performance | None) -> bool:
-        owner = self._activation.system
-        allowed = owner._bar() is None
+        owner = self._activation.actor
+        allowed = owner.write_refusal() is None
         if allowed:
-            owner._attributes.set_field(Animation._montage, shown)
+            owner.attributes.set_field(Animation._montage, shown)
         return allowed
 
     def _now(self) -> int:
         """The moment that the ability's schedule has reached, even if the server had to wait for a key."""
-        return self._activation.clock.elapsed - (self._activation.debt or 0)
+        return self._activation.clock.elapsed - (self._activation.body.debt or 0)
 
     def _due(self, position: float) -> int:
         return self._began + to_flicks((position - self._shown.start) / self._shown.rate)
 
     def _until(self, position: float) -> Delay:
-        self._activation.system._note("wait", position)
+        self._activation.actor.report_call("wait", position)
         return Delay(max(0, self._due(position) - self._now()))

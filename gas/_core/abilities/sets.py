@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 import attrs
 
 from gas._base.errors import DefinitionError, UsageError
-from gas._core.attributes.reshaping import add_sets, reshape_untold
+from gas._core.attributes.reshaping import add_sets, reshape, reshape_untold
 from gas._core.effects import loans
+from gas._core.effects.requests import find, ready
 from gas._core.results import Result
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.effect import Effect, GrantedAbility, freeze, freeze_grants
 
 if TYPE_CHECKING:
     from gas._core.abilities.grant import Grant
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 
 def _attributes(
@@ -46,72 +47,72 @@ class AbilitySet:
 class GivenSet(Result):
     """What one `give_set` gave. Pass it to `revoke` to take it all back."""
 
-    def __init__(self, system: AbilitySystem, kit: AbilitySet, source: object) -> None:
-        self._system = system
+    def __init__(self, actor: Actor, kit: AbilitySet, source: object) -> None:
+        self._actor = actor
         self._kit = kit
         self._source = source
-        self._loads = system._runtime.loads.get(system.id, 0)
+        self._loads = actor.runtime.loads.get(actor.id, 0)
         self._attributes: list[AttributeSet] = []
         self._effects: list[Result] = []
         self._grants: list[Grant] = []
 
     def _give(self, level: float) -> Result:
-        system, kit = self._system, self._kit
+        actor, kit = self._actor, self._kit
         kinds = {each: each if isinstance(each, type) else type(each) for each in kit.attributes}
-        missing = [each for each, kind in kinds.items() if not system.has_attributes(kind)]
-        gained = reshape_untold(system, partial(add_sets, system), missing)
-        for home in system._attributes.sets:
+        missing = [each for each, kind in kinds.items() if actor.attributes.find(kind) is None]
+        gained = reshape_untold(actor, partial(add_sets, actor), missing)
+        for home in actor.attributes.sets:
             if home in gained or (home._lenders and isinstance(home, tuple(kinds.values()))):
                 home._lenders += 1
                 self._attributes.append(home)
         try:
             for effect in kit.effects:
-                self._effects.append(loan := loans.lend(system, system.make_spec(effect, level)))
+                self._effects.append(loan := loans.lend(actor, ready(actor, effect, level)))
                 if loan.reason == "missing_attribute":
                     self._take_back()
                     return loan
             for lent in kit.abilities:
-                self._grants.append(system._abilities.lend(lent, self, level, self._source))
+                self._grants.append(actor.abilities.lend(lent, self, level, self._source))
         except Exception:
             self._take_back()
             raise
-        system.world._tell_gained(gained)
+        actor.runtime.actors.tell_gained(actor, gained)
         for grant in self._grants:
-            system._abilities.welcome(grant)
+            actor.abilities.welcome(grant)
         return self
 
     def _take_back(self) -> None:
         """In reverse. What the actor also has from elsewhere stays."""
-        system = self._system
-        if self._loads != system._runtime.loads.get(system.id, 0) and (self._grants or self._effects):
+        actor = self._actor
+        if self._loads != actor.runtime.loads.get(actor.id, 0) and (self._grants or self._effects):
             self._grants, self._effects = [], []  # a load has replaced them
-            _take_back_contents(system, self._kit, self._source)
+            _take_back_contents(actor, self._kit, self._source)
         while self._grants:
-            system._abilities.withdraw(self._grants.pop(), self)
+            actor.abilities.withdraw(self._grants.pop(), self)
         while self._effects:
             loans.take_back(self._effects.pop())
         while self._attributes:
             home = self._attributes.pop()
             home._lenders -= 1
-            if not home._lenders and home in system._attributes.sets:
-                system.remove_attributes(type(home))
+            if not home._lenders and home in actor.attributes.sets:
+                reshape(actor, actor.attributes.remove, type(home))
 
 
-def take_back(system: AbilitySystem, given: AbilitySet | Result, source: object) -> None:
+def take_back(actor: Actor, given: AbilitySet | Result, source: object) -> None:
     if isinstance(given, AbilitySet):
-        _take_back_contents(system, given, source)
+        _take_back_contents(actor, given, source)
     elif isinstance(given, GivenSet):
-        if given._system is not system:
-            raise UsageError(f"that set was given to {given._system.name}, not to {system.name}")
+        if given._actor is not actor:
+            raise UsageError(f"that set was given to {given._actor.name}, not to {actor.name}")
         given._take_back()
 
 
-def _take_back_contents(system: AbilitySystem, kit: AbilitySet, source: object) -> None:
+def _take_back_contents(actor: Actor, kit: AbilitySet, source: object) -> None:
     """With no record of the giving, as after a load: the set's abilities, and one stack of each effect."""
     for lent in reversed(kit.abilities):
-        for grant in system._abilities.grants.get(lent.ability, ()):
+        for grant in actor.abilities.grants.get(lent.ability, ()):
             if grant.source == source:
-                system._abilities.revoke(grant)
+                actor.abilities.revoke(grant)
     for effect in reversed(kit.effects):
-        for active in system.effects(effect)[-1:]:
-            system._effects.drop(active, 1)
+        for active in find(actor, effect, None)[-1:]:
+            actor.effects.drop(active, 1)

@@ -16,8 +16,8 @@ from gas._core.abilities.fiber import WAITING, Fiber, Task
 from gas._core.listeners import Listeners, Subscription
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.keys import Key
-    from gas._core.system import AbilitySystem
 
 T = TypeVar("T")
 
@@ -52,22 +52,26 @@ class Delay(Reusable[None]):
 
     def arm(self, fiber: Fiber) -> object:
         activation = fiber.activation
-        activation.idle_waits = activation.idle_waits + 1 if self._flicks == 0 else 0
-        if activation.idle_waits > MAX_IDLE_WAITS:
+        activation.body.idle_waits = activation.body.idle_waits + 1 if self._flicks == 0 else 0
+        if activation.body.idle_waits > MAX_IDLE_WAITS:
             name = activation.rules.name
             raise LoopError(f"{name} waited for no time {MAX_IDLE_WAITS} times in a row: {name} -> {name}")
         if self._flicks is not None:
             self._clock = clock = activation.clock
-            debt = activation.debt or 0
-            if activation.pause:
-                debt, activation.pause, activation.paused_after = -activation.pause, 0, activation.windows
-            activation.debt = max(0, debt - self._flicks)
+            debt = activation.body.debt or 0
+            if activation.body.pause:
+                debt, activation.body.pause, activation.body.paused_after = (
+                    -activation.body.pause,
+                    0,
+                    activation.body.windows,
+                )
+            activation.body.debt = max(0, debt - self._flicks)
             self._timer = clock.at(clock.now + max(0, self._flicks - debt), fiber.resume)
         return WAITING
 
     @property
     def due(self) -> int | None:
-        return None if self._flicks is None else self._timer[0]
+        return None if self._flicks is None else self._timer.due
 
     def disarm(self) -> None:
         if self._flicks is not None:
@@ -99,7 +103,7 @@ class _Watch:
     __slots__ = ("_loss", "subscription")
 
     def __init__(
-        self, subscription: Subscription, actor: AbilitySystem | None, on_gone: Callable[[], object]
+        self, subscription: Subscription, actor: Actor | None, on_gone: Callable[[], object]
     ) -> None:
         def check() -> None:
             if actor is not None and not (actor.alive and subscription.active):
@@ -109,8 +113,8 @@ class _Watch:
         self.subscription = subscription
         self._loss: Subscription | None = None
         if actor is not None:
-            actor._losses = actor._losses or Listeners()
-            self._loss = Subscription(actor._runtime, actor._losses, check)
+            actor.losses = actor.losses or Listeners()
+            self._loss = Subscription(actor.runtime, actor.losses, check)
 
     @property
     def subscriptions(self) -> list[Subscription]:
@@ -121,7 +125,7 @@ class _Watch:
             subscription.cancel()
 
 
-def _gone(actor: AbilitySystem | None) -> Gone:
+def _gone(actor: Actor | None) -> Gone:
     assert actor is not None
     return Gone(f"{actor.name} has {'lost what was watched' if actor.alive else 'despawned'}")
 
@@ -140,7 +144,7 @@ class Signal(Reusable[T]):
         self,
         subscribe: Callable[[Callable[[T], object]], Subscription],
         ready: Callable[[], object] = lambda: WAITING,
-        on: AbilitySystem | None = None,
+        on: Actor | None = None,
     ) -> None:
         self._on = on
         self._subscribe = subscribe
@@ -167,14 +171,12 @@ class Signal(Reusable[T]):
 
 
 def _wake(fiber: Fiber, value: object, error: Gone | None) -> None:
-    fiber.activation.debt = None
+    fiber.body.debt = None
     fiber.resume(value, error)
 
 
 class _Stream(Task[T]):
-    def __init__(
-        self, subscribe: Callable[[Callable[[T], object]], Subscription], on: AbilitySystem | None
-    ) -> None:
+    def __init__(self, subscribe: Callable[[Callable[[T], object]], Subscription], on: Actor | None) -> None:
         self._on = on
         self._over = on is not None and not on.alive
         self._heard: deque[T] = deque()
@@ -198,7 +200,7 @@ class _Stream(Task[T]):
     def __del__(self) -> None:
         """The collector can run this in the middle of any loop over listeners, so the next wait does the rest."""
         if hasattr(self, "_watch") and (fiber := self._watch.subscription._fiber) is not None:
-            fiber.activation.system._runtime.abandoned.extend(self._watch.subscriptions)
+            fiber.activation.actor.runtime.abandoned.extend(self._watch.subscriptions)
 
     def _hear(self, value: T) -> None:
         fiber, self._fiber = self._fiber, None
@@ -249,16 +251,18 @@ class Join(Task[dict[int, Any]]):
         self._key: Key | None = None
 
     def arm(self, fiber: Fiber) -> object:
-        runtime = fiber.activation.system._runtime
+        runtime = fiber.activation.actor.runtime
         self._key = runtime.key
         while self._unstarted and not self._over:
             report = partial(self._finished, len(self._fibers))
-            self._fibers.append(Fiber(fiber.activation, _run(self._unstarted.popleft()), report))
+            self._fibers.append(Fiber(fiber.body, _run(self._unstarted.popleft()), report))
             self._fibers[-1].resume()
         if not self._over:
             self._parent = fiber
             return WAITING
-        runtime.key = self._key  # the branch that finished may have opened a window, which stays open
+        runtime.switch_window(
+            self._key
+        )  # the branch that finished may have opened a window, which stays open
         if self._error is not None:
             fiber.cancelled |= type(self._error) is Cancelled
             raise self._error
@@ -281,7 +285,7 @@ class Join(Task[dict[int, Any]]):
         if error is None and len(self._results) < self._needed:
             return
         self._error = error
-        self._key = self._fibers[position].activation.system._runtime.key
+        self._key = self._fibers[position].activation.actor.runtime.key
         self.disarm()
         if self._parent is not None and self._parent.task is self:
             self._parent.cancelled |= type(error) is Cancelled

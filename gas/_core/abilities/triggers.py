@@ -13,17 +13,17 @@ if TYPE_CHECKING:
 
 def welcome(grant: Grant, finished: bool = False) -> None:
     """A grant from a save may have `finished` the run that being passive or a held tag gave it."""
-    rules, system = grant.rules, grant.system
-    if system._abilities._input is not None:
-        system._abilities.input.welcome(grant)
+    rules, actor = grant.rules, grant.actor
+    if actor.abilities._input is not None:
+        actor.abilities.input.welcome(grant)
     if rules.passive or any(trigger.when != "event" for trigger in rules.triggers):
         # A tag that was there before the grant was not gained, but it is held.
         known = ("gained", "held") if finished else ("gained",)
-        seen = system._tags.among(trigger.tag for trigger in rules.triggers if trigger.when in known)
+        seen = actor.tags.among(trigger.tag for trigger in rules.triggers if trigger.when in known)
         grant.seen = frozenset(tag.key for tag in seen)
         grant.armed = rules.passive and not finished
-        system._abilities.wait_for_change(grant)
-        system._runtime.call(rules.name, reconsider, grant)
+        actor.abilities.wait_for_change(grant)
+        actor.runtime.call(rules.name, reconsider, grant)
 
 
 def holds_a_tag(grant: Grant) -> bool:
@@ -34,15 +34,15 @@ def holds_a_tag(grant: Grant) -> bool:
 def on_event(abilities: Abilities, event: Event) -> None:
     for grant in abilities:
         if any(each.when == "event" and each.tag.key in event.tag.path for each in grant.rules.triggers):
-            abilities.system._runtime.call(event.tag, abilities.start_by_rule, grant, event)
+            abilities.actor.runtime.call(event.tag, abilities.start_by_rule, grant, event)
 
 
 def reconsider(grant: Grant) -> None:
-    system, rules = grant.system, grant.rules
-    abilities, runtime = system._abilities, system._runtime
+    actor, rules = grant.actor, grant.rules
+    abilities, runtime = actor.abilities, actor.runtime
     for trigger in rules.triggers:
         key = trigger.tag.key
-        held = key in system._tags.implied
+        held = key in actor.tags.implied
         if trigger.when == "event" or held == (key in grant.seen):
             continue
         grant.seen ^= {key}
@@ -55,7 +55,11 @@ def reconsider(grant: Grant) -> None:
             grant.armed = False
             # With no key a client ends only what it predicted, which the server ends at the same moment.
             decides = runtime.authority or runtime.key is not None or rules.net == "local"
-            mine = (each for each in abilities.active if each.grant is grant and (decides or each.id[0] > 0))
+            mine = (
+                each
+                for each in abilities.active
+                if each.grant is grant and (decides or not each.id.started_by_server)
+            )
             abilities.end_all(mine, f"lost {trigger.tag}")
     if grant.armed:
         grant.armed = False  # first, since starting is itself a change
@@ -71,6 +75,6 @@ def reconsider(grant: Grant) -> None:
 
 def rearm_if_blocked(grant: Grant) -> None:
     """A passive that is cancelled by something that also blocks it, such as death, resumes afterwards."""
-    decides = grant.system._runtime.authority or grant.rules.net == "local"
-    if decides and grant.usable and grant.system._abilities.examine(grant) is not None:
-        grant.armed = not any(activation.grant is grant for activation in grant.system._abilities.active)
+    decides = grant.actor.runtime.authority or grant.rules.net == "local"
+    if decides and grant.usable and grant.actor.abilities.examine(grant) is not None:
+        grant.armed = not any(activation.grant is grant for activation in grant.actor.abilities.active)

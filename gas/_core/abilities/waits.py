@@ -48,12 +48,12 @@ class Waits:
     @property
     def _activation(self) -> Activation:
         """An old run's `finally` block can still be unwinding when the same instance has started again."""
-        fiber = self._latest.system._runtime.running
-        return fiber.activation if fiber is not None and fiber.activation.ability is self else self._latest
+        fiber = self._latest.actor.runtime.running
+        return fiber.activation if fiber is not None and fiber.body.ability is self else self._latest
 
     def wait(self, seconds: float) -> Delay:
         """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
-        self._latest.system._note("wait", seconds)
+        self._latest.actor.report_call("wait", seconds)
         if seconds == math.inf:
             return Delay(None)
         check_wait(seconds)
@@ -69,7 +69,7 @@ class Waits:
 
         Compare it with another `self.time`, and not with `world.time`. It works in `can_activate` too.
         """
-        runtime, peer = self._grant.system._runtime, self._grant.system._peer
+        runtime, peer = self._grant.actor.runtime, self._grant.actor.peer
         on_the_world_clock = hasattr(self, "_latest") and self._activation.clock is runtime.clock
         if peer is None or (runtime.authority and on_the_world_clock):
             return runtime.clock.now / FLICKS
@@ -80,7 +80,7 @@ class Waits:
         from gas._core.abilities.montages import Playing
 
         playing = Playing(self._activation, montage, rate, section)
-        self._activation.system._runtime.settle()
+        self._activation.actor.runtime.settle()
         return playing
 
     # The owner's input. Each of these opens a prediction window, which lasts until the next wait.
@@ -105,21 +105,21 @@ class Waits:
         The server checks only that the value is of this type. Whether to believe it is up to the ability.
         """
         activation = self._activation
-        system = activation.system
-        if system._peer is not None and activation.rules.net == "server":
+        actor = activation.actor
+        if actor.peer is not None and activation.rules.net == "server":
             raise UsageError(f"{activation.rules.name} needs its owner's data, so make it 'server_initiated'")
         window = OpenWindow(activation, expects_data=not activation.local)
-        if system.is_local:
+        if actor.is_local:
             produced = produce()
             window.data = await produced if isinstance(produced, Awaitable) else produced
         data = await window
-        key = system._runtime.key
+        key = actor.runtime.key
         # A window with no key of hers has nothing of hers, even for an ability that would take a None.
-        unanswered = not system.is_local and (key is None or not key.id)
+        unanswered = not actor.is_local and (key is None or not key.id)
         if unanswered or not isinstance(data, kind):
-            if system.is_local:
+            if actor.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
-            activation.reject(
+            activation.body.reject(
                 "no_data" if data is None else "bad_data", f"expected {kind.__name__}", cancel=True
             )
         result: T = data
@@ -130,11 +130,11 @@ class Waits:
     def wait_event(self, tag: str) -> Signal[Event]:
         """The next event sent to the owner with this tag, or a child of it."""
         activation = self._activation
-        runtime = activation.system._runtime
-        activation.system._note("wait", tag)
-        if activation.event_waits is None:
-            activation.event_waits = {}
-        listeners = activation.event_waits.setdefault(runtime.tag(tag).key, Listeners())
+        runtime = activation.actor.runtime
+        activation.actor.report_call("wait", tag)
+        if activation.body.event_waits is None:
+            activation.body.event_waits = {}
+        listeners = activation.body.event_waits.setdefault(runtime.tag(tag).key, Listeners())
         return Signal(lambda hear: Subscription(runtime, listeners, hear))
 
     async def wait_overlap(self, volume: str | None = None, *, leaving: bool = False) -> str:
@@ -146,11 +146,11 @@ class Waits:
 
     def wait_tag(self, tag: str, *, present: bool = True, on: AbilitySystem | None = None) -> Signal[int]:
         """Until the actor has the tag, or lacks it; at once if that is so already. It gives the count."""
-        actor = on or self._activation.system
+        actor = on or self._activation.actor.front
         return Signal(
             lambda hear: actor.on_tag(tag, lambda count: bool(count) == present and hear(count)),
             lambda: actor.tag_count(tag) if actor.has_tag(tag) == present else WAITING,
-            on=on,
+            on=actor._actor,
         )
 
     def wait_change(
@@ -161,33 +161,34 @@ class Waits:
         on: AbilitySystem | None = None,
     ) -> Signal[Change[T]]:
         """The next change of an attribute or field, or the next whose new value satisfies `until`."""
-        actor = on or self._activation.system
+        actor = on or self._activation.actor.front
         return Signal(
             lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it)),
-            on=actor,
+            on=actor._actor,
         )
 
     def wait_effect(
         self, effect: Effect | str, kind: EffectEvent | None = None, *, on: AbilitySystem | None = None
     ) -> Signal[EffectChange]:
         """The next change, or the next of one kind, of an effect or of any that has a tag."""
-        actor = on or self._activation.system
+        actor = on or self._activation.actor.front
         if kind is not None and kind not in get_args(EffectEvent):
             raise UsageError(
                 f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
             )
         return Signal(
-            lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)), on=on
+            lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)),
+            on=actor._actor,
         )
 
     def wait_end(
         self, ability: type[Ability] | str, *, on: AbilitySystem | None = None
     ) -> Signal[AbilityChange]:
         """The next end or cancel of an ability, or of any that has a tag."""
-        actor = on or self._activation.system
+        actor = on or self._activation.actor.front
         return Signal(
             lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it)),
-            on=on,
+            on=actor._actor,
         )
 
     # Composition
@@ -216,28 +217,31 @@ class Waits:
         return name
 
     def _input_signal(self, names: tuple[str, ...], down: bool, ready: bool = False) -> Signal[str]:
-        system = self._activation.system
+        actor = self._activation.actor
 
         def subscribe(hear: Callable[[str], object]) -> Subscription:
-            listeners = system._abilities.input.listeners
+            listeners = actor.abilities.input.listeners
             return Subscription(
-                system._runtime, listeners, lambda it, to: it in names and to == down and hear(it)
+                actor.runtime, listeners, lambda it, to: it in names and to == down and hear(it)
             )
 
         return Signal(subscribe, lambda: names[0] if ready else WAITING)
 
     def _timed_input(self, name: str, down: bool) -> Repeated[float]:
         activation = self._activation
-        input = activation.system._abilities.input
-        activation.system._note("wait", name)
+        input = activation.actor.abilities.input
+        activation.actor.report_call("wait", name)
 
         async def wait() -> float:
-            already = not down and input.released.get(name, 0) > activation.releases.get(
-                name, activation.input_mark
+            already = not down and input.released.get(name, 0) > activation.body.releases.get(
+                name, activation.body.input_mark
             )
             await self._input_signal((name,), down, already)
             if not down:
-                activation.releases = {**activation.releases, name: input.changes}  # each is heard once
+                activation.body.releases = {
+                    **activation.body.releases,
+                    name: input.changes,
+                }  # each is heard once
             seconds = (activation.clock.elapsed - activation.began) / FLICKS
             await OpenWindow(activation)
             return seconds

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gas._base.errors import UsageError
 from gas._core.abilities.fiber import WAITING, Fiber, Task
+from gas._core.peers import ClientSide, ServerSide
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
@@ -26,37 +27,35 @@ class OpenWindow(Task[Any]):
 
     def __init__(self, activation: Activation, *, expects_data: bool = False) -> None:
         self.activation = activation
-        activation.windows += 1
-        self.ordinal = activation.windows
+        activation.body.windows += 1
+        self.ordinal = activation.body.windows
         self.expects_data = expects_data
         self.data: object = None
         self.late = False
 
     def arm(self, fiber: Fiber) -> object:
-        system = self.activation.system
+        actor = self.activation.actor
         self.fiber = fiber
-        if system._peer is None or not (self.activation.mirrored or self.expects_data):
+        if actor.peer is None or not (self.activation.mirrored or self.expects_data):
             return self.data
-        if system._peer.declines(self):
-            system._runtime.key = None
+        if isinstance(actor.peer, ClientSide) and actor.peer.declines(self):
+            actor.runtime.switch_window(None)
             return None
-        key = system._peer.open_window(self)
+        key = actor.peer.open_window(self)
         if key is None:
             return WAITING
-        system._runtime.key = key
+        actor.runtime.switch_window(key)
         return self.data
 
     def open_late(self, key: Key) -> None:
         """The server has what it waited for."""
-        runtime = self.activation.system._runtime
         self.late = True
-        outer, runtime.key = runtime.key, key
-        self.fiber.resume(self.data)
-        runtime.key = outer
+        with self.activation.actor.runtime.under(key):
+            self.fiber.resume(self.data)
 
     def disarm(self) -> None:
-        peer = self.activation.system._peer
-        if peer is not None:
+        peer = self.activation.actor.peer
+        if isinstance(peer, ServerSide):
             peer.forget_window(self)
 
 
@@ -70,7 +69,7 @@ class PredictionWindow:
         self._close: Callable[[], None] = lambda: None
 
     async def __aenter__(self) -> None:
-        runtime = self._activation.system._runtime
+        runtime = self._activation.actor.runtime
         fiber = runtime.running
         if isinstance(sys.exception(), GeneratorExit):
             raise GeneratorExit  # from a `finally` block, while Python collects a world that was dropped
@@ -85,7 +84,7 @@ class PredictionWindow:
         def close() -> None:
             fiber.in_window = False
             # If the server had to wait for this key, the window that was open before has closed meanwhile.
-            runtime.key = None if window.late else outer
+            runtime.switch_window(None if window.late else outer)
 
         self._close = close
 

@@ -12,38 +12,38 @@ from gas._core.results import Result
 from gas._definitions.attributes import AttributeSet
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
 
 
-def add_sets(system: AbilitySystem, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:
-    attributes = system._attributes
+def add_sets(actor: Actor, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:
+    attributes = actor.attributes
     had = set(attributes.sets)
     attributes.add(sets)
     try:
-        refuse_cycles([edge for it in system._effects.touching() for edge in live_edges(it.target, it.spec)])
+        refuse_cycles(
+            [edge for it in actor.effects.touching() for edge in live_edges(it.target._actor, it.spec)]
+        )
     except LoopError:
         for home in [home for home in attributes.sets if home not in had]:
             attributes.discard(home)
         raise
 
 
-def reshape(system: AbilitySystem, change: Callable[[Any], object], argument: object) -> Result:
-    if not system._writable:
-        return system._leave_to_authority()
-    return system._do(system.world._tell_gained, reshape_untold(system, change, argument))
+def reshape(actor: Actor, change: Callable[[Any], object], argument: object) -> Result:
+    if not actor.writable:
+        return actor.leave_to_authority()
+    return actor.try_write(actor.runtime.actors.tell_gained, actor, reshape_untold(actor, change, argument))
 
 
-def reshape_untold(
-    system: AbilitySystem, change: Callable[[Any], object], argument: object
-) -> list[AttributeSet]:
+def reshape_untold(actor: Actor, change: Callable[[Any], object], argument: object) -> list[AttributeSet]:
     """Give the sets gained, of which the world has yet to be told."""
-    had = system.attribute_sets
+    had = tuple(actor.attributes.sets)
     change(argument)
-    gained = [home for home in system.attribute_sets if home not in had]
-    system._touch()
-    system.world._sync(system)
-    for grant in system._abilities.waiting:
-        system._abilities.wait_for_change(grant)
-    system._effects.reseat()
-    system._tell_losses()
+    gained = [home for home in tuple(actor.attributes.sets) if home not in had]
+    actor.touch()
+    actor.runtime.geometry.sync(actor)
+    for grant in actor.abilities.waiting:
+        actor.abilities.wait_for_change(grant)
+    actor.effects.reseat()
+    actor.tell_losses()
     return gained

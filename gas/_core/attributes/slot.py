@@ -12,6 +12,7 @@ from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound,
 from gas._definitions.formula import Contribution, Explanation, Term, combine
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.effects.spec import Spec
     from gas._core.listeners import Listeners
 
@@ -42,6 +43,7 @@ class Slot:
     """`value` is kept up to date, so that a read is one lookup."""
 
     __slots__ = (
+        "actor",
         "base",
         "ceiling",
         "floor",
@@ -57,7 +59,8 @@ class Slot:
         "value",
     )
 
-    def __init__(self, member: Member[Any], home: AttributeSet, value: Any) -> None:
+    def __init__(self, actor: Actor, member: Member[Any], home: AttributeSet, value: Any) -> None:
+        self.actor = actor
         self.member = member
         self.home = home
         self.base: Any = value
@@ -124,6 +127,6 @@ class Slot:
         except BaseException as raised:
             if (error := as_exception(raised)) is None:
                 raise
-            self.home.owner._runtime.fail(error)
+            self.actor.runtime.fail(error)
             return terms
         return [term for term, each in zip(terms, offered, strict=True) if each in chosen]

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from gas._base.errors import UsageError, finite
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Change, Slot
 from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import MAX_DEPTH
-from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Limit, Member, limit_field
+from gas._definitions.attributes import Attribute, AttributeSet, Limit, Member, limit_field
 from gas._definitions.effect import Write
 from gas._definitions.formula import ADD, execute_on
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.effects.spec import Spec
-    from gas._core.system import AbilitySystem
 
+S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"
 
 
 class AttributeValues:
-    __slots__ = ("sets", "slots", "system")
+    __slots__ = ("actor", "sets", "slots")
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
         self.sets: dict[AttributeSet, tuple[Slot, ...]] = {}
         self.slots: dict[Member[Any], Slot] = {}
         """A redeclared attribute has its slot under each of its declarations."""
@@ -38,23 +40,29 @@ class AttributeValues:
             raise UsageError(f"expected an attribute such as Vitals.health, not {member!r}")
         slot = self.slots.get(member) or self.slots.get(member._original)
         if slot is None:
-            name = self.system.name
+            name = self.actor.name
             if any(isinstance(home, member._original._declared_in) for home in self.sets):
                 raise UsageError(f"{member} is owner-only, so this machine is not told {name}'s value")
             raise UsageError(f"{name} has no {member}; give it that attribute set")
         return slot
 
+    def find(self, kind: type[S]) -> S | None:
+        for home in self.sets:
+            if isinstance(home, kind):
+                return home
+        return None
+
     def add(self, given: Iterable[AttributeSet | type[AttributeSet]], hide_private: bool = False) -> None:
         """Add sets, all or none. They are taken together because one may be limited by another."""
-        system = self.system
+        actor = self.actor
         slots = dict(self.slots)
         sets: dict[AttributeSet, tuple[Slot, ...]] = {}
         for each in given:
-            home = _template(each)._bound_to(system)
+            home = _template(each)._bound_to(actor.front)
             for value in home._starting.values():
-                system._check_sendable(value)
-            if system._runtime.definitions is not None:
-                system._runtime.definitions.attribute_set(type(home))
+                actor.check_sendable(value)
+            if actor.runtime.definitions is not None:
+                actor.runtime.definitions.attribute_set(type(home))
             sets[home] = tuple(self._make_slots(home, slots))
         fresh = [slot for made in sets.values() for slot in made]
         edges = []
@@ -77,7 +85,7 @@ class AttributeValues:
         )
 
     def remove(self, kind: type[AttributeSet]) -> bool:
-        home = next((home for home in self.sets if isinstance(home, kind)), None)
+        home = self.find(kind)
         if home is None:
             return False
         for slot in self:
@@ -95,9 +103,24 @@ class AttributeValues:
         for member in [member for member, slot in self.slots.items() if slot.home is home]:
             del self.slots[member]
 
+    @contextmanager
+    def keeping_last_values(self) -> Iterator[None]:
+        """For a despawn. Listeners hear the values fall as effects go, and afterwards they read as they were."""
+        last = [(slot, slot.base, slot.value) for slot in self]
+        for slot in self:
+            slot.followers = None  # what follows it on other actors keeps the last value
+        yield
+        for slot, base, value in last:
+            slot.base, slot.value, slot.heard = base, value, value
+
+    def end_listeners(self) -> None:
+        for slot in self:
+            if slot.listeners:
+                slot.listeners.cancel_all()
+
     def write(self, writes: Sequence[Write], cause: Cause) -> None:
         """Change bases, all or none. The clamps come once every write is in."""
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         bases: dict[Slot, float] = {}
         for attribute, op, amount in writes:
             slot = self.slots.get(attribute)
@@ -113,33 +136,22 @@ class AttributeValues:
                     writes = [*others, (member._original, ADD, finite(member.name, bases[slot]) - slot.base)]
             if bases[slot] - bases[slot] != 0:
                 finite(member.name, bases[slot])
-        if not self.system.alive:
+        if not self.actor.alive:
             return
         if runtime.key is not None:
-            runtime.key.record(self.system, self.write, [each for each in writes if not each[0].meta], cause)
+            runtime.key.record(self.actor, self.write, [each for each in writes if not each[0].meta], cause)
         for slot, base in bases.items():
             slot.base = base
         self.update(bases, cause)
 
-    def write_unheard(self, writes: Sequence[Write]) -> bool:
-        """The short way for the commonest write: one addition that nothing hears, hooks or follows."""
-        if len(writes) == 1:
-            attribute, op, amount = writes[0]
-            slot = self.slots.get(attribute)
-            if slot is not None and slot.plain and op == ADD and abs(slot.base + amount) <= LARGEST:
-                slot.base += amount
-                slot.refresh()
-                return True
-        return False
-
     def set_field(self, member: Member[Any], value: object) -> None:
         slot = self.slots.get(member)
         if slot is not None:
-            runtime = self.system._runtime
+            runtime = self.actor.runtime
             if runtime.key is not None:
-                runtime.key.record(self.system, self.set_field, member, value)
+                runtime.key.record(self.actor, self.set_field, member, value)
             slot.base = slot.value = value
-            self.system.world._note_move(self.system)
+            self.actor.runtime.geometry.note_move(self.actor)
             announce(slot, runtime.executing or "set")
 
     def update(self, slots: Iterable[Slot], cause: Cause) -> None:
@@ -157,15 +169,15 @@ class AttributeValues:
         slot.observe()
         if slot.listeners is None:
             slot.listeners = Listeners()
-        return Subscription(self.system._runtime, slot.listeners, callback)
+        return Subscription(self.actor.runtime, slot.listeners, callback)
 
     def _make_slots(self, home: AttributeSet, slots: dict[Member[Any], Slot]) -> Iterable[Slot]:
         for field, member in home.members.items():
             if member._original in slots:
-                raise UsageError(f"{self.system.name} already has {member}")
-            slot = Slot(member, home, home._starting.get(field, member.default))
+                raise UsageError(f"{self.actor.name} already has {member}")
+            slot = Slot(self.actor, member, home, home._starting.get(field, member.default))
             meta = isinstance(member, Attribute) and member.meta
-            slot.plain = not (home._hooked or meta or self.system._runtime.observed)
+            slot.plain = not (home._hooked or meta or self.actor.runtime.observed)
             slots.update(dict.fromkeys(home._aliases[field], slot))
             yield slot
 
@@ -175,7 +187,7 @@ class AttributeValues:
             return None
         member = limit._original if isinstance(limit, Attribute) else slot.home.members[field]
         if member not in slots:
-            raise UsageError(f"{slot.member} is limited by {member}, which {self.system.name} lacks")
+            raise UsageError(f"{slot.member} is limited by {member}, which {self.actor.name} lacks")
         if getattr(member, "meta", False):
             raise UsageError(f"{slot.member} cannot be limited by {member}, which is a meta attribute")
         return slots[member]
@@ -183,10 +195,10 @@ class AttributeValues:
 
 def announce(slot: Slot, cause: Cause) -> None:
     """Tell the trace, the set's hook and listeners. What they change in turn waits for this round to end."""
-    system = slot.home.owner
-    runtime = system._runtime
+    actor = slot.actor
+    runtime = actor.runtime
     if runtime.outbox is not None:
-        runtime.outbox.touch(system)
+        runtime.outbox.touch(actor)
     member: Any = slot.member
     is_attribute = isinstance(member, Attribute)
     if slot.plain or runtime.silent or (is_attribute and member.meta):
@@ -202,19 +214,19 @@ def announce(slot: Slot, cause: Cause) -> None:
             slot.heard, cause = new, slot.telling
             if runtime.key is not None:
                 runtime.key.changed(slot)
-            if runtime.history is not None:
+            if (history := runtime.geometry.history) is not None:
                 key = runtime.key
-                runtime.history.note(slot, old, key is not None and key.id > 0 and key.peer is system._peer)
+                history.note(slot, old, key is not None and key.id > 0 and key.peer is actor.peer)
             name, spec = (cause, None) if isinstance(cause, str) else (cause.effect.name, cause)
-            if runtime.tracer is not None:
+            if runtime.observers:
                 if is_attribute:
-                    runtime.emit("attribute.change", system, member.name, old=old, new=new, cause=name)
+                    runtime.emit("attribute.change", actor, member.name, old=old, new=new, cause=name)
                 else:
-                    member._trace(system, old, new, name)
+                    member._trace(actor, old, new, name)
             if slot.listeners or slot.home._hooked:
                 predicted = runtime.key is not None and runtime.key.predicted
                 change = Change(member._original, old, new, name, spec, predicted)
-                if is_attribute and system.alive and may_run(system, slot.home.after_change):
+                if is_attribute and actor.alive and may_run(actor, slot.home.after_change):
                     runtime.call(member, slot.home.after_change, change)
                 if slot.listeners:
                     slot.listeners.tell(runtime, member, change)
@@ -223,13 +235,13 @@ def announce(slot: Slot, cause: Cause) -> None:
             runtime.stop_loop(f"{member} -> its listeners -> {member}")
     finally:
         slot.telling = None
-    if system._abilities.waiting:
-        system._abilities.retry()
+    if actor.abilities.waiting:
+        actor.abilities.retry()
 
 
-def may_run(system: AbilitySystem, hook: object) -> bool:
+def may_run(actor: Actor, hook: object) -> bool:
     """A hook that follows a change runs on the authority, and in a prediction only if it is marked safe."""
-    runtime = system._runtime
+    runtime = actor.runtime
     return runtime.authority or (runtime.key is not None and hasattr(hook, "predictable"))
 
 

@@ -70,7 +70,7 @@ class CueHandlers:
         return register
 
     def _dispatch(self, cue: Cue, instances: dict[str, Function]) -> None:
-        handlers = cue.target._runtime.redirected(self._handlers)
+        handlers = cue.target._actor.runtime.redirected(self._handlers)
         for key in cue.tag.path:
             handler = instances.get(key) or handlers.get(key)
             if isinstance(handler, type):

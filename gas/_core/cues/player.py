@@ -12,6 +12,7 @@ from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.handlers import CueHandlers, Function
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.effects.spec import Context
     from gas._core.system import AbilitySystem
 
@@ -24,16 +25,16 @@ _KINDS: dict[str, Kind] = {"execute": "cue.execute", "remove": "cue.remove"}
 class CuePlayer:
     """`holders` says which lasting cues should be playing, and `sync` makes `playing` agree."""
 
-    __slots__ = ("_starting", "holders", "playing", "system")
+    __slots__ = ("_starting", "actor", "holders", "playing")
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
         self.holders: dict[Place, list[Cue]] = {}
         self.playing: dict[Place, tuple[Cue, dict[str, Function]]] = {}
         self._starting: tuple[Place, ...] = ()
 
     def execute(self, cue: Cue) -> None:
-        key = self.system._runtime.key
+        key = self.actor.runtime.key
         if key is None or cue.local or key.first_to_play(cue):
             self.play(cue, {})
 
@@ -52,7 +53,7 @@ class CuePlayer:
         self.sync(place)
 
     def sync(self, place: Place) -> None:
-        runtime = self.system._runtime
+        runtime = self.actor.runtime
         if runtime.silent:
             return
         if place not in self.holders:
@@ -75,6 +76,11 @@ class CuePlayer:
             if holders and place not in self.holders:
                 self.stop(place)
 
+    def tear_down(self) -> None:
+        self.holders.clear()
+        for place in tuple(self.playing):
+            self.stop(place)
+
     def resume(self, cue: Cue) -> None:
         """Start a cue that began before this machine knew of it."""
         self.start(attrs.evolve(cue, phase="present"))
@@ -86,22 +92,21 @@ class CuePlayer:
             self.play(attrs.evolve(cue, phase="remove"), instances)
 
     def play(self, cue: Cue, instances: dict[str, Function]) -> None:
-        runtime = self.system._runtime
-        if runtime.tracer is not None:
+        runtime = self.actor.runtime
+        if runtime.observers:
             detail = {"magnitude": cue.magnitude, "present": cue.phase == "present", "local": cue.local}
             kind = _KINDS.get(cue.phase, "cue.add")
-            runtime.emit(kind, self.system, str(cue.tag), **{name: it for name, it in detail.items() if it})
+            runtime.emit(kind, self.actor, str(cue.tag), **{name: it for name, it in detail.items() if it})
         if runtime.outbox is not None and not cue.local:
             runtime.outbox.cue(cue, runtime.key)
         if runtime.cue_handlers is not None:
             # A dedicated server runs no handler, so nothing that one does may count as a prediction.
-            key, runtime.key = runtime.key, None
-            runtime.call(cue.tag, _show, runtime.cue_handlers, cue, instances)
-            runtime.key = key
+            with runtime.under(None):
+                runtime.call(cue.tag, _show, runtime.cue_handlers, cue, instances)
 
 
 def make_cue(
-    source: AbilitySystem,
+    source: Actor,
     tag: str,
     phase: Phase,
     local: bool,
@@ -119,12 +124,22 @@ def make_cue(
         for vector in (location, normal)
     )
     if not local and (context is not None or surface is not None):
-        source._check_sendable((context, surface))
+        source.check_sendable((context, surface))
     if target is not None:
-        source._check_neighbour(target)
-    known, amount = source._runtime.tag(tag), finite("a cue's magnitude", magnitude)
+        source.neighbour(target)
+    known, amount = source.runtime.tag(tag), finite("a cue's magnitude", magnitude)
     return Cue(
-        known, phase, target or source, source, amount, level, location, normal, surface, context, local
+        known,
+        phase,
+        target or source.front,
+        source.front,
+        amount,
+        level,
+        location,
+        normal,
+        surface,
+        context,
+        local,
     )
 
 

@@ -10,7 +10,13 @@ import attrs
 
 from gas._core.attributes import graph
 from gas._core.effects import timing
-from gas._core.effects.active import OFF, TAGGING, ActiveEffect, live_edges, muted_modifiers, resolve_numbers
+from gas._core.effects.active import (
+    ActiveEffect,
+    EffectInstance,
+    live_edges,
+    muted_modifiers,
+    resolve_numbers,
+)
 from gas._core.effects.execute import execute, resolve
 from gas._core.effects.spec import NO_VALUES, Context, Inputs, Spec
 from gas._core.listeners import OrderedListeners
@@ -21,8 +27,8 @@ from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
+    from gas._core.actor import Actor
     from gas._core.keys import Origin
-    from gas._core.system import AbilitySystem
 
 EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume", "remove"]
 
@@ -39,17 +45,17 @@ class EffectChange:
 
 
 def make_spec(
-    source: AbilitySystem,
+    source: Actor,
     effect: Effect,
     level: float,
     values: Mapping[str, float] = NO_VALUES,
     context: Context | None = None,
     ability: type[Ability] | None = None,
 ) -> Spec:
-    definitions = source._runtime.definitions
+    definitions = source.runtime.definitions
     if definitions is not None:
         effect = definitions.effect(effect)
-    spec = Spec(effect, source, level, values, context, ability)
+    spec = Spec(effect, source.front, level, values, context, ability)
     if effect._constants is None or effect._captures:
         spec._capture_source()
     return spec
@@ -60,17 +66,17 @@ def matches(spec: Spec, query: TagQuery) -> bool:
 
 
 class ActiveEffects:
-    __slots__ = ("active", "listeners", "reactive", "system")
+    __slots__ = ("active", "actor", "listeners", "reactive")
 
-    def __init__(self, system: AbilitySystem) -> None:
-        self.system = system
-        self.active: dict[ActiveEffect, None] = {}
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self.active: dict[EffectInstance, None] = {}
         """Oldest first."""
-        self.reactive: tuple[ActiveEffect, ...] = ()
+        self.reactive: tuple[EffectInstance, ...] = ()
         """Those that depend on the actor's tags, or give it an immunity."""
         self.listeners: OrderedListeners | None = None
 
-    def instances(self, effect: Effect) -> list[ActiveEffect]:
+    def instances(self, effect: Effect) -> list[EffectInstance]:
         name = effect.name
         return [
             active
@@ -78,7 +84,7 @@ class ActiveEffects:
             if active.effect is effect or (active.effect.name == name and active.effect == effect)
         ]
 
-    def stack_for(self, spec: Spec) -> ActiveEffect | None:
+    def stack_for(self, spec: Spec) -> EffectInstance | None:
         """The instance that an application of this spec would join."""
         stacking = spec.effect.stacking
         if stacking is not None:
@@ -88,7 +94,7 @@ class ActiveEffects:
         return None
 
     def check_attributes(self, effect: Effect) -> Refusal | None:
-        slots = self.system._slots
+        slots = self.actor.attributes.slots
         for modifier in effect.modifiers:
             if modifier.attribute not in slots:
                 return Refusal("missing_attribute", detail=modifier.attribute.name)
@@ -96,25 +102,25 @@ class ActiveEffects:
 
     def apply(self, spec: Spec, checked: bool = True) -> Result:
         """All that can refuse or raise comes before the first change."""
-        system, effect = self.system, spec.effect
+        actor, effect = self.actor, spec.effect
         if (missing := self.check_attributes(effect)) is not None:
             return missing
         if effect._captures:
-            spec = spec._aimed_at(system)
+            spec = spec._aimed_at(actor.front)
         if checked and (effect._guarded or self.reactive):
             verdict = self._check(spec)
             if verdict is not None:
                 return verdict
         result = DONE
         if effect.duration is None:
-            execute(system, spec, effect._writes or resolve(system, spec))
+            execute(actor, spec, effect._writes or resolve(actor, spec))
         elif effect._simple:
             result = self.attach(spec, effect._numbers)
         else:
             if effect._captures:
-                graph.refuse_cycles(live_edges(system, spec))
-            numbers = resolve_numbers(system, spec)
-            result = self.attach(spec, numbers) if system.alive else Refusal("despawned")
+                graph.refuse_cycles(live_edges(actor, spec))
+            numbers = resolve_numbers(actor, spec)
+            result = self.attach(spec, numbers) if actor.alive else Refusal("despawned")
         if not effect._simple and result:
             self.follow_up(spec, result)
         return result
@@ -128,60 +134,56 @@ class ActiveEffects:
         self._chain(spec, spec.effect.on_apply)
 
     def attach(
-        self, spec: Spec, numbers: Numbers, active: ActiveEffect | None = None, origin: Origin | None = None
+        self, spec: Spec, numbers: Numbers, active: EffectInstance | None = None, origin: Origin | None = None
     ) -> Result:
         """Add an instance or a stack. A replay passes the handle and the origin that the first run gave it."""
-        system, effect = self.system, spec.effect
-        runtime = system._runtime
+        actor, effect = self.actor, spec.effect
+        runtime = actor.runtime
         if effect.stacking is not None and (stack := self.stack_for(spec)) is not None:
             return self._restack(stack, spec, numbers)
         key = runtime.key
-        clock = runtime.clock if system._peer is None else system._peer.clock_for(effect, runtime)
+        clock = runtime.clock if actor.peer is None else actor.peer.clock_for(effect, runtime)
         if active is None or active.stacks:
-            active = ActiveEffect(system, spec, numbers, clock)
+            active = EffectInstance(actor, spec, numbers, clock)
         else:
-            active.spec, active._numbers, active._clock = spec, numbers, clock
-            active._origin, active._fixed = origin, False
+            active.spec, active.numbers, active.clock = spec, numbers, clock
+            active.origin, active.fixed = origin, False
         if key is not None:
-            active._origin = key.origin_of(effect, system)
-            key.record(system, self.attach, spec, numbers, active, active._origin)
+            active.origin = key.origin_of(effect, actor)
+            key.record(actor, self.attach, spec, numbers, active, active.origin)
             key.made(active)
         active.stacks = 1
-        active.inhibited = effect.active_if is not None and not system._tags.shared_satisfy(effect.active_if)
+        active.inhibited = effect.active_if is not None and not actor.tags.shared_satisfy(effect.active_if)
         self.enlist(active)
         if (duration := numbers.duration) is not None:
-            active._expiry = clock.at(clock.now + duration, timing.expire, active)
+            active.expiry = clock.at(clock.now + duration, timing.expire, active)
         if effect.period is not None:
             timing.restart_period(active)
         if effect._captures:
-            active._link()
-        if effect._only_tags and not (self.listeners or system._tags.observed):
-            active._heard, active._stage = 1, TAGGING
-            system._tags.count(spec.granted_tags, 1)
-            return active
+            active.link()
         self.announce(active)
-        active._switch()
+        active.switch()
         if numbers.period is not None and effect.execute_on_apply:
             timing.execute_now(active)
         return active
 
-    def enlist(self, active: ActiveEffect) -> None:
-        runtime, effect = self.system._runtime, active.effect
-        active._serial = runtime.serial + 1
+    def enlist(self, active: EffectInstance) -> None:
+        runtime, effect = self.actor.runtime, active.effect
+        active.serial = runtime.serial + 1
         runtime.serial += len(effect.modifiers) or 1
         self.active[active] = None
         if effect._watched or effect.immune_to:
             self.reactive += (active,)
-            self.system._tags.observed = True
+            self.actor.tags.observed = True
 
-    def remove(self, active: ActiveEffect, stacks: int | None) -> None:
+    def remove(self, active: EffectInstance, stacks: int | None) -> None:
         """`drop`, as an operation of the open key."""
-        key = self.system._runtime.key
+        key = self.actor.runtime.key
         if key is not None and active.stacks:
-            key.record(self.system, self.drop, active, stacks)
+            key.record(self.actor, self.drop, active, stacks)
         self.drop(active, stacks)
 
-    def drop(self, active: ActiveEffect, stacks: int | None, expired: bool = False) -> None:
+    def drop(self, active: EffectInstance, stacks: int | None, expired: bool = False) -> None:
         """Take off some stacks, or with None the whole instance."""
         if not active.stacks:
             return
@@ -193,121 +195,129 @@ class ActiveEffects:
         del self.active[active]
         if active in self.reactive:
             self.reactive = tuple(other for other in self.reactive if other is not active)
-        if active._expiry is not None:
-            active._clock.cancel(active._expiry)
-            active._expiry = None
-        if active._tick is not None:
+        if active.expiry is not None:
+            active.clock.cancel(active.expiry)
+            active.expiry = None
+        if active.tick is not None:
             timing.set_tick(active, None)
-        if active._links:
-            active._unlink()
-        for activation in self.system._abilities.active:
+        if active.links:
+            active.unlink()
+        for activation in self.actor.abilities.active:
             if active in activation.effects:
                 activation.effects = tuple(held for held in activation.effects if held is not active)
-        if active.effect._only_tags and active._stage and not (self.listeners or self.system._tags.observed):
-            active._heard, active._stage = 0, OFF
-            self.system._tags.count(active.spec.granted_tags, -1)
-        else:
-            leaving = self.system._runtime.leaving
-            leaving.append(active)
-            active._switch()
-            leaving.pop()
-            self.announce(active)
+        leaving = self.actor.runtime.leaving
+        leaving.append(active)
+        active.switch()
+        leaving.pop()
+        self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:
             self._chain(active.spec, following)
 
-    def retime(self, active: ActiveEffect, flicks: int | None, relative: bool) -> None:
+    def tear_down(self) -> None:
+        """Remove all, the newest first, and finish any removal that the despawn has interrupted."""
+        for active in reversed(tuple(self.active)):
+            self.drop(active, None)
+        for active in [each for each in self.actor.runtime.leaving if each.target is self.actor.front]:
+            active.switch()
+            self.announce(active)
+
+    def end_listeners(self) -> None:
+        if self.listeners is not None:
+            self.listeners.cancel_all()
+
+    def retime(self, active: EffectInstance, flicks: int | None, relative: bool) -> None:
         """Set the time left, or add to it. With none left, the effect expires at once."""
-        if not active.stacks or (relative and active._expiry is None):
+        if not active.stacks or (relative and active.expiry is None):
             return
-        system, now = self.system, active._clock.now
-        if system._runtime.key is not None:
-            system._runtime.key.record(system, self.retime, active, flicks, relative)
-        start = active._expiry[0] if relative and active._expiry is not None else now
+        actor, now = self.actor, active.clock.now
+        if actor.runtime.key is not None:
+            actor.runtime.key.record(actor, self.retime, active, flicks, relative)
+        start = active.expiry.due if relative and active.expiry is not None else now
         due = None if flicks is None else start + flicks
         timing.set_expiry(active, due)
-        system._touch()
+        actor.touch()
         if due is not None and due <= now:
             timing.lapse(active)
 
-    def stretch(self, active: ActiveEffect, duration: int | None) -> None:
+    def stretch(self, active: EffectInstance, duration: int | None) -> None:
         """A live duration has changed, so the end moves by the same amount."""
-        old = active._numbers.duration
-        if old is not None and duration is not None and duration != old and active._expiry is not None:
-            active._numbers = active._numbers._replace(duration=duration)
+        old = active.numbers.duration
+        if old is not None and duration is not None and duration != old and active.expiry is not None:
+            active.numbers = active.numbers._replace(duration=duration)
             # A charge that waits for others to refill has several durations left, and each one changes.
-            due = active._expiry[0]
-            turns = max(1, -((active._clock.now - due) // old)) if old else 1
+            due = active.expiry.due
+            turns = max(1, -((active.clock.now - due) // old)) if old else 1
             timing.set_expiry(active, due + (duration - old) * turns)
 
-    def respec(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> None:
+    def respec(self, active: EffectInstance, spec: Spec, numbers: Numbers) -> None:
         """Give a running effect other magnitudes. Its timers stay as they are."""
         if active.stacks:
-            key = self.system._runtime.key
+            key = self.actor.runtime.key
             if key is not None:
-                key.record(self.system, self.respec, active, spec, numbers)
+                key.record(self.actor, self.respec, active, spec, numbers)
             active.spec = spec
-            active._numbers = numbers._replace(duration=active._numbers.duration)
+            active.numbers = numbers._replace(duration=active.numbers.duration)
             self._reweigh(active)
 
     def reseat(self) -> None:
         """This actor's attribute sets came or went, so modifiers and captures must find their slots again."""
         for active in self.touching():
-            active._link()
-            active._refollow()
+            active.link()
+            active.refollow()
 
-    def touching(self) -> list[ActiveEffect]:
+    def touching(self) -> list[EffectInstance]:
         """The effects on this actor, and those on others that capture from it."""
-        system = self.system
+        actor = self.actor
         others = (
-            active for actor in system.world.actors if actor is not system for active in actor._effects.active
+            it for other in actor.runtime.actors.values() if other is not actor for it in other.effects.active
         )
         return [
             *self.active,
-            *(active for active in others if active.source is system and active.effect._captures),
+            *(active for active in others if active.source is actor.front and active.effect._captures),
         ]
 
     def react(self, changed: Iterable[Tag]) -> None:
         keys = {key for tag in changed for key in tag.path}
         for active in self.reactive:
             if not keys.isdisjoint(active.effect._watched):
-                self.system._runtime.call(active.effect, self._reconsider, active)
+                self.actor.runtime.call(active.effect, self._reconsider, active)
 
-    def announce(self, active: ActiveEffect) -> None:
+    def announce(self, active: EffectInstance) -> None:
         """Tell the trace and listeners how the effect differs from what they last heard."""
-        system = self.system
-        runtime = system._runtime
+        actor = self.actor
+        runtime = actor.runtime
         if runtime.outbox is not None:
-            runtime.outbox.touch(system)
+            runtime.outbox.touch(actor)
         if runtime.silent:
             return
-        old = active._heard
-        new = active._heard = -active.stacks if active.inhibited else active.stacks
-        if old == new or not (runtime.tracer or self.listeners or system._abilities.waiting):
+        old = active.heard
+        new = active.heard = -active.stacks if active.inhibited else active.stacks
+        if old == new or not (runtime.observers or self.listeners or actor.abilities.waiting):
             return
         kinds: list[EffectEvent] = []
         if abs(old) != abs(new):
             kinds.append("apply" if not old else "stack" if new else "remove")
         if new and (old < 0) != (new < 0):
             kinds.append("inhibit" if new < 0 else "resume")
-        for kind in kinds if runtime.tracer is not None else ():
+        for kind in kinds if runtime.observers else ():
             traced: Any = f"effect.{kind}"
             detail = {"stacks": abs(new)} if kind == "stack" or abs(new) > 1 else {}
-            runtime.emit(traced, system, active.effect.name, **detail)
+            runtime.emit(traced, actor, active.effect.name, **detail)
         for kind in kinds:
-            if self.listeners and active._heard == new:
+            if self.listeners and active.heard == new:
                 self.tell_listeners(kind, active.spec, active)
-        if "stack" in kinds and system._abilities.waiting:
-            system._abilities.retry()
+        if "stack" in kinds and actor.abilities.waiting:
+            actor.abilities.retry()
 
-    def tell_listeners(self, kind: EffectEvent, spec: Spec, active: ActiveEffect | None) -> None:
+    def tell_listeners(self, kind: EffectEvent, spec: Spec, active: EffectInstance | None) -> None:
         assert self.listeners is not None
         change = EffectChange(kind, spec.effect, spec, active, 0 if active is None else active.stacks)
-        self.listeners.post(self.system._runtime, spec.effect, change)
+        self.listeners.post(self.actor.runtime, spec.effect, change)
 
     def _check(self, spec: Spec) -> Result | None:
-        system, effect = self.system, spec.effect
-        tags, runtime = system._tags, system._runtime
+        actor, effect = self.actor, spec.effect
+        tags, runtime = actor.tags, actor.runtime
         for active in self.reactive:
             immune_to = active.effect.immune_to
             if immune_to is not None and not active.inhibited and matches(spec, immune_to):
@@ -318,7 +328,7 @@ class ActiveEffects:
             return Refusal("apply_if", effect.apply_if.tags, f"needs {effect.apply_if}")
         if effect.remove_if is not None and tags.shared_satisfy(effect.remove_if):
             return Refusal("remove_if", tags.among(effect.remove_if.tags))
-        inputs = Inputs(spec, system)
+        inputs = Inputs(spec, actor.front)
         chance = inputs._evaluate(effect.chance)
         if chance < 1 and not runtime.authority:
             return LEFT_TO_SERVER
@@ -326,32 +336,32 @@ class ActiveEffects:
             return Refusal("chance")
         if effect.check is not None and not runtime.ask(effect, effect.check, inputs):
             return Refusal("check")
-        return None if system.alive else Refusal("despawned")
+        return None if actor.alive else Refusal("despawned")
 
-    def _restack(self, active: ActiveEffect, spec: Spec, numbers: Numbers) -> Result:
-        system, effect = self.system, spec.effect
-        runtime, stacking = system._runtime, effect.stacking
+    def _restack(self, active: EffectInstance, spec: Spec, numbers: Numbers) -> Result:
+        actor, effect = self.actor, spec.effect
+        runtime, stacking = actor.runtime, effect.stacking
         assert stacking is not None
         key = runtime.key
         full = stacking.limit is not None and active.stacks >= stacking.limit
         denied = full and stacking.deny_overflow
         if not denied:
             if key is not None:
-                key.record(system, self.attach, spec, numbers, active)
+                key.record(actor, self.attach, spec, numbers, active)
             if spec.granted_tags is not active.spec.granted_tags:
                 spec = copy.copy(spec)
                 spec.granted_tags = active.spec.granted_tags  # they are counted, and count once
-            active.spec, active._numbers, active._fixed = spec, numbers, False
+            active.spec, active.numbers, active.fixed = spec, numbers, False
             active.stacks += not full
             if stacking.refresh:
-                clock = runtime.clock if system._peer is None else system._peer.clock_for(effect, runtime)
-                if clock is not active._clock:
+                clock = runtime.clock if actor.peer is None else actor.peer.clock_for(effect, runtime)
+                if clock is not active.clock:
                     timing.move(active, clock)
                 timing.restart_duration(active)
             if stacking.reset_period:
                 timing.restart_period(active)
             if effect._captures:
-                active._link()
+                active.link()
             self._reweigh(active)
             if stacking.reset_period and effect.period is not None and effect.execute_on_apply:
                 timing.execute_now(active)
@@ -361,50 +371,49 @@ class ActiveEffects:
                 self.remove(active, None)
         return Refusal("overflow", detail=f"the limit is {stacking.limit}") if denied else active
 
-    def _reweigh(self, active: ActiveEffect) -> None:
+    def _reweigh(self, active: EffectInstance) -> None:
         """The stacks or the magnitudes have changed. Values follow before anyone hears of it."""
-        runtime, attributes = self.system._runtime, self.system._attributes
-        slots = active._seat()
-        silent, runtime.silent = runtime.silent, True
-        attributes.update(slots, active.spec)
-        runtime.silent = silent
+        runtime, attributes = self.actor.runtime, self.actor.attributes
+        slots = active.seat()
+        with runtime.silenced():
+            attributes.update(slots, active.spec)
         self.announce(active)
         attributes.update(slots, active.spec)
 
-    def _reconsider(self, active: ActiveEffect) -> None:
-        system, effect = self.system, active.effect
+    def _reconsider(self, active: EffectInstance) -> None:
+        actor, effect = self.actor, active.effect
         if not active.stacks:
             return
-        if effect.remove_if is not None and system._tags.shared_satisfy(effect.remove_if):
+        if effect.remove_if is not None and actor.tags.shared_satisfy(effect.remove_if):
             self.drop(active, None)
             return
-        muted = muted_modifiers(system, active.spec)
-        if muted != active._numbers.muted:
-            active._numbers = active._numbers._replace(muted=muted)
-            system._attributes.update(active._seat(), active.spec)
+        muted = muted_modifiers(actor, active.spec)
+        if muted != active.numbers.muted:
+            active.numbers = active.numbers._replace(muted=muted)
+            actor.attributes.update(active.seat(), active.spec)
         if not active.stacks or effect.active_if is None:
             return
-        if active.inhibited == system._tags.shared_satisfy(effect.active_if):
+        if active.inhibited == actor.tags.shared_satisfy(effect.active_if):
             active.inhibited = not active.inhibited
             resumed = not active.inhibited and effect.on_resume != "keep_phase"
             if resumed:
                 timing.restart_period(active)
             self.announce(active)
-            active._switch()
+            active.switch()
             if resumed and effect.on_resume == "execute" and effect.period is not None:
                 timing.execute_now(active)
 
     def _chain(self, spec: Spec, effects: tuple[Effect, ...]) -> None:
         """Apply the effects that another sets off, with its source, level, values and context."""
-        system = self.system
-        runtime = system._runtime
+        actor = self.actor
+        runtime = actor.runtime
 
         def apply(effect: Effect) -> None:
             source = spec.source
             self.apply(
-                make_spec(source, effect, spec.level, spec.set_by_caller, spec._context, spec._ability)
+                make_spec(source._actor, effect, spec.level, spec.set_by_caller, spec._context, spec._ability)
             )
 
         for effect in effects:
-            if system.alive and not runtime.silent and (runtime.authority or runtime.key is not None):
+            if actor.alive and not runtime.silent and (runtime.authority or runtime.key is not None):
                 runtime.call(effect, apply, effect)

@@ -17,7 +17,8 @@ from gas._definitions.formula import OPS, Op, stacked
 from gas._definitions.modifiers import Execution, Modifier
 
 if TYPE_CHECKING:
-    from gas._core.effects.active import ActiveEffect
+    from gas._core.actor import Actor
+    from gas._core.effects.active import EffectInstance
     from gas._core.system import AbilitySystem
 
 
@@ -36,25 +37,27 @@ class Executed:
     source: AbilitySystem
 
 
-def resolve(system: AbilitySystem, spec: Spec, stacks: int = 1) -> Sequence[Write]:
+def resolve(actor: Actor, spec: Spec, stacks: int = 1) -> Sequence[Write]:
     """Work out what an execution would write, and change nothing."""
     effect = spec.effect
     if effect._writes is not None and stacks == 1:
         return effect._writes
-    inputs = Inputs(spec, system)
+    inputs = Inputs(spec, actor.front)
     modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
     for each in effect.executions:
-        if each.predictable or system._runtime.authority:
-            for output in system._runtime.ask(effect, _outputs, each, Inputs(spec, system, each.adjustments)):
+        if each.predictable or actor.runtime.authority:
+            for output in actor.runtime.ask(
+                effect, _outputs, each, Inputs(spec, actor.front, each.adjustments)
+            ):
                 if not isinstance(output, Modifier):
                     raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
-                system._attributes.slot(output.attribute)
-                if output.source_tags is None or inputs.source._tags.shared_satisfy(output.source_tags):
+                actor.attributes.slot(output.attribute)
+                if output.source_tags is None or inputs.source._actor.tags.shared_satisfy(output.source_tags):
                     modifiers.append(output)
     return [
         (each.attribute, each._code, stacked(each._code, inputs._evaluate(each.magnitude), stacks))
         for each in modifiers
-        if each.target_tags is None or system._tags.shared_satisfy(each.target_tags)
+        if each.target_tags is None or actor.tags.shared_satisfy(each.target_tags)
     ]
 
 
@@ -63,42 +66,41 @@ def _outputs(execution: Execution, inputs: Inputs) -> list[object]:
     return [] if outputs is None else list(outputs) if isinstance(outputs, Iterable) else [outputs]
 
 
-def execute(
-    system: AbilitySystem, spec: Spec, writes: Sequence[Write], active: ActiveEffect | None = None
-) -> None:
+def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectInstance | None = None) -> None:
     """Any step can despawn the actor or remove the periodic effect, and nothing is heard after that."""
-    runtime, attributes = system._runtime, system._attributes
-    if not system.alive:
+    runtime, attributes = actor.runtime, actor.attributes
+    if not actor.alive:
         return
     proposed = writes
-    if not attributes.write_unheard(writes):
-        slots = attributes.slots
-        if any(it in slots and (it.meta or slots[it].home._hooked) for it, _, _ in writes):
-            writes = _write_with_hooks(system, spec, writes)
-        else:
-            attributes.write(writes, spec)
-        if not _goes_on(system, active):
-            return
+    for attribute, _, _ in writes:
+        slot = attributes.slots.get(attribute)
+        if slot is not None and (attribute.meta or slot.home._hooked):
+            writes = _write_with_hooks(actor, spec, writes)
+            break
+    else:
+        attributes.write(writes, spec)
+    if not _goes_on(actor, active):
+        return
     effect = spec.effect
-    if runtime.tracer is not None:
-        runtime.emit("effect.execute", system, effect.name)
-    if system._effects.listeners:
-        system._effects.tell_listeners("execute", spec, None)
+    if runtime.observers:
+        runtime.emit("effect.execute", actor, effect.name)
+    if actor.effects.listeners:
+        actor.effects.tell_listeners("execute", spec, None)
     if not effect.cues or (proposed and not writes):  # or `before_execute` has vetoed every modifier
         return
     # A cue carries the amount, which a client that skipped an execution does not know.
     known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)
     for tag in effect.cues if known else ():
-        if _goes_on(system, active):
-            system._cues.execute(spec._cue(tag, "execute", system, writes[0][2] if writes else 0.0))
+        if _goes_on(actor, active):
+            actor.cues.execute(spec._cue(tag, "execute", actor.front, writes[0][2] if writes else 0.0))
 
 
-def _goes_on(system: AbilitySystem, active: ActiveEffect | None) -> bool:
-    return system.alive and (active is None or active.stacks > 0)
+def _goes_on(actor: Actor, active: EffectInstance | None) -> bool:
+    return actor.alive and (active is None or active.stacks > 0)
 
 
-def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
-    runtime, slots = system._runtime, system._attributes.slots
+def _write_with_hooks(actor: Actor, spec: Spec, proposed: Sequence[Write]) -> list[Write]:
+    runtime, slots = actor.runtime, actor.attributes.slots
     source = spec.source
     writes: list[Write] = []
     totals: dict[Slot, Executed] = {}
@@ -118,17 +120,15 @@ def _write_with_hooks(system: AbilitySystem, spec: Spec, proposed: Sequence[Writ
     # A hook may set off another execution. Each starts its meta attributes from zero and then puts back
     # what it found, so each reads its own amount, and the outermost leaves zero.
     found = {slot: slot.base for slot, each in totals.items() if each.attribute.meta}
-    outer = runtime.executing
     try:
         for slot in found:
             slot.base = 0.0
-        system._attributes.write(writes, spec)
-        runtime.executing = spec
-        for slot, executed in totals.items():
-            if system.alive and may_run(system, slot.home.after_execute):
-                runtime.call(spec.effect, slot.home.after_execute, executed)
+        actor.attributes.write(writes, spec)
+        with runtime.caused_by(spec):
+            for slot, executed in totals.items():
+                if actor.alive and may_run(actor, slot.home.after_execute):
+                    runtime.call(spec.effect, slot.home.after_execute, executed)
     finally:
-        runtime.executing = outer
         for slot, base in found.items():
             slot.base = slot.value = base
     return writes

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, finite
-from gas._core.effects.active import ActiveEffect, resolve_numbers
+from gas._core.effects.active import EffectInstance, resolve_numbers
 from gas._core.effects.container import make_spec, matches
 from gas._core.effects.spec import Context, Spec, check_values
 from gas._core.results import DONE, Result
@@ -17,6 +17,7 @@ from gas._definitions.tag import Tags, freeze_tags
 from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 Effects: TypeAlias = Effect | Result | str | TagQuery
@@ -24,25 +25,25 @@ Effects: TypeAlias = Effect | Result | str | TagQuery
 
 
 def ready(
-    system: AbilitySystem,
+    actor: Actor,
     effect: Effect,
     level: float,
-    set_by_caller: Mapping[str, float] | None,
-    context: Context | None,
-    tags: Tags,
-    granted_tags: Tags,
+    set_by_caller: Mapping[str, float] | None = None,
+    context: Context | None = None,
+    tags: Tags = (),
+    granted_tags: Tags = (),
 ) -> Spec:
     if not isinstance(effect, Effect):
         raise UsageError(f"expected an Effect, not {effect!r}")
-    runtime = system._runtime
+    runtime = actor.runtime
     if context is not None:
         if not isinstance(context, Context):
             raise UsageError(f"a context must derive from gas.Context, and {context!r} does not")
-        system._check_sendable(context)
+        actor.check_sendable(context)
     if level != 1:
         level = finite("a level", level)
     ability = runtime.running.activation.grant.ability if runtime.running else None
-    spec = make_spec(system, effect, level, check_values(set_by_caller), context, ability)
+    spec = make_spec(actor, effect, level, check_values(set_by_caller), context, ability)
     if tags or granted_tags:
         if granted_tags and effect.duration is None:
             raise UsageError(f"{effect} is instant, so it cannot grant tags")
@@ -51,43 +52,43 @@ def ready(
     return spec
 
 
-def find(system: AbilitySystem, which: Effects | None, source: AbilitySystem | None) -> list[ActiveEffect]:
-    active = system._effects.active
+def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> list[EffectInstance]:
+    active = actor.effects.active
     if isinstance(which, Result):
-        found = [which] if isinstance(which, ActiveEffect) and which in active else []
+        found = [which] if isinstance(which, EffectInstance) and which in active else []
     elif isinstance(which, Effect):
-        definitions = system._runtime.definitions
-        found = system._effects.instances(which if definitions is None else definitions.effect(which))
+        definitions = actor.runtime.definitions
+        found = actor.effects.instances(which if definitions is None else definitions.effect(which))
     elif which is None:
         found = list(active)
     else:
-        query = system._query(which)
+        query = actor.tags.query(which)
         found = [each for each in active if matches(each.spec, query)]
     return found if source is None else [each for each in found if each.source is source]
 
 
 def adjust(
-    system: AbilitySystem,
+    actor: Actor,
     effect: Effects,
     level: float | None,
     set_by_caller: Mapping[str, float] | None,
     remaining: float | None,
 ) -> Result:
     flicks = None if remaining is None or remaining == INFINITE else flicks_in("the time left", remaining)
-    if (barred := system._bar()) is not None:
+    if (barred := actor.write_refusal()) is not None:
         return barred
-    found, changes = system.effects(effect), []
+    found, changes = find(actor, effect, None), []
     for active in found if level is not None or set_by_caller else ():
-        if not active._fixed:
+        if not active.fixed:
             spec = copy.copy(active.spec)
             spec.level = spec.level if level is None else finite("a level", level)
             spec.set_by_caller = check_values({**spec.set_by_caller, **check_values(set_by_caller)})
-            changes.append((active, spec, resolve_numbers(system, spec)))
+            changes.append((active, spec, resolve_numbers(actor, spec)))
     for change in changes:
-        system._effects.respec(*change)
+        actor.effects.respec(*change)
     for active in found if remaining is not None else ():
-        system._effects.retime(active, flicks, relative=False)
-    system._runtime.settle()
+        actor.effects.retime(active, flicks, relative=False)
+    actor.runtime.settle()
     return DONE
 
 

@@ -116,7 +116,9 @@ class Spec:
             if each.snapshot and each.of == "source"
         }
         for index, modifier in enumerate(effect.modifiers):
-            if modifier.source_tags is not None and not source._tags.shared_satisfy(modifier.source_tags):
+            if modifier.source_tags is not None and not source._actor.tags.shared_satisfy(
+                modifier.source_tags
+            ):
                 self._excluded |= 1 << index
 
     def _aimed_at(self, target: AbilitySystem) -> Spec:
@@ -132,7 +134,7 @@ class Spec:
         context = None if self._context is None else self.context
         hit = context.hit if context else None
         at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
-        tag, effect = target._runtime.tag(tag), self.effect
+        tag, effect = target._actor.runtime.tag(tag), self.effect
         if effect._private or any(each.attribute.owner_only for each in effect.modifiers[:1]):
             magnitude = 0.0  # everyone gets a cue
         return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
@@ -156,7 +158,7 @@ def check_values(values: Mapping[str, float] | None) -> Mapping[str, float]:
 
 
 def read(system: AbilitySystem, capture: FromAttribute) -> float:
-    slot = system._attributes.slot(capture.attribute)
+    slot = system._actor.attributes.slot(capture.attribute)
     value: float = slot.value
     base: float = slot.base
     return value if capture.part == "current" else base if capture.part == "base" else value - base
@@ -185,7 +187,7 @@ class Inputs:
     @property
     def random(self) -> Random:
         """The world's generator. No client can foresee the authority's."""
-        return self.target._runtime.random
+        return self.target._actor.runtime.random
 
     def set_by_caller(self, key: str, default: float | None = None) -> float:
         value = self.spec.set_by_caller.get(key.casefold(), default)
@@ -220,5 +222,5 @@ class Inputs:
         if isinstance(magnitude, FromAttribute):
             value = self[magnitude]
         else:
-            value = self.target._runtime.ask(self.spec.effect, magnitude.function, self)
+            value = self.target._actor.runtime.ask(self.spec.effect, magnitude.function, self)
         return finite(f"a magnitude of {self.spec.effect}", value)

@@ -9,7 +9,7 @@ from gas._base.clock import Clock
 from gas._core.abilities.grant import Grant
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
-from gas._core.effects.active import ActiveEffect
+from gas._core.effects.active import EffectInstance
 from gas._core.effects.timing import set_expiry
 from gas._core.keys import Key, Label, Origin
 from gas._definitions.effect import Effect
@@ -17,7 +17,7 @@ from gas._definitions.events import Event
 from gas._prediction.messages import CommitFailed
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
     from gas._prediction.client.predictor import Predictor
 
 Tally: TypeAlias = dict[tuple[str, str, object], list[int]]
@@ -29,7 +29,7 @@ class Operation(NamedTuple):
     time: int
     holder: Key | int
     """Its key; or for an end that needs none, how many commands the server must have run to know of it."""
-    system: AbilitySystem
+    actor: Actor
     action: Callable[..., object]
     arguments: tuple[object, ...]
     expiring: tuple[Effect, ...] = ()
@@ -37,13 +37,13 @@ class Operation(NamedTuple):
 
 
 class Period(NamedTuple):
-    system: AbilitySystem
+    actor: Actor
     origin: Origin
     due: int
 
 
 class ClientKey(Key):
-    __slots__ = ("dropped", "handles", "operations", "parent", "slots")
+    __slots__ = ("handles", "operations", "parent", "slots")
 
     predicted = True
     peer: Predictor
@@ -53,18 +53,17 @@ class ClientKey(Key):
         """Where its operations go."""
         self.parent = parent
         """The activations without which it cannot be confirmed."""
-        self.handles: dict[tuple[AbilitySystem, Origin], ActiveEffect] = {}
+        self.handles: dict[tuple[Actor, Origin], EffectInstance] = {}
         self.slots: set[Slot] = set()
-        self.dropped = False
         return self
 
-    def record(self, system: AbilitySystem, operation: Callable[..., object], *arguments: object) -> None:
-        now = system._runtime.clock.now
-        expiring = tuple(active.effect for active in _expiring(system, now))
-        self.operations.append(Operation(now, self, system, operation, arguments, expiring))
+    def record(self, actor: Actor, operation: Callable[..., object], *arguments: object) -> None:
+        now = actor.runtime.clock.now
+        expiring = tuple(active.effect for active in _expiring(actor, now))
+        self.operations.append(Operation(now, self, actor, operation, arguments, expiring))
 
     def _draws_before(self, ability: str) -> int:
-        guessed = (key for key in self.peer.open.values() if ability in key._randoms and not key.dropped)
+        guessed = (key for key in self.peer.open.values() if ability in key._randoms and key.state == "open")
         return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
 
     def commit_failed(self, reason: str, detail: str) -> None:
@@ -74,9 +73,9 @@ class ClientKey(Key):
     def changed(self, slot: Slot) -> None:
         self.slots.add(slot)
 
-    def made(self, active: ActiveEffect) -> None:
-        if active._origin is not None:
-            self.handles[active.target, active._origin] = active
+    def made(self, active: EffectInstance) -> None:
+        if active.origin is not None:
+            self.handles[active.actor, active.origin] = active
 
     def first_to_play(self, cue: Cue) -> bool:
         return self.peer.layers.first_to_play(self.label, cue, here=True)
@@ -91,29 +90,29 @@ class Layers:
         """What each predicted period did. It is made again only if that period falls again in the replay."""
         self.tallies: dict[Label, Tally] = {}
 
-    def drop(self, ran: int, timeline: int, open_keys: dict[int, ClientKey]) -> dict[AbilitySystem, None]:
+    def drop(self, ran: int, timeline: int, open_keys: dict[int, ClientKey]) -> dict[Actor, None]:
         """Let go of all that the server has now answered, and give the actors that it had changed."""
-        changed: dict[AbilitySystem, None] = {}
+        changed: dict[Actor, None] = {}
         kept = []
         for operation in self.operations:
             holder = operation.holder
-            if holder.dropped if isinstance(holder, ClientKey) else holder <= ran:  # type: ignore[operator]
-                changed[operation.system] = None
+            if holder <= ran if isinstance(holder, int) else holder.state != "open":
+                changed[operation.actor] = None
             else:
                 kept.append(operation)
         self.operations[:] = kept
         for period in tuple(self.periods):
-            if period.due <= timeline and period.origin[0] not in open_keys:
+            if period.due <= timeline and period.origin.key not in open_keys:
                 del self.periods[period]
-                changed[period.system] = None
+                changed[period.actor] = None
         return changed
 
-    def forget(self, system: AbilitySystem) -> None:
-        self.periods = {period: done for period, done in self.periods.items() if period.system is not system}
+    def forget(self, actor: Actor) -> None:
+        self.periods = {period: done for period, done in self.periods.items() if period.actor is not actor}
 
-    def replay(self, system: AbilitySystem, clock: Clock, now: int) -> None:
+    def replay(self, actor: Actor, clock: Clock, now: int) -> None:
         for operation in self.operations:
-            if operation.system is system:
+            if operation.actor is actor:
                 _run_up_to(operation, clock)
                 redo(operation)
         clock.run_until(now)
@@ -130,7 +129,7 @@ class Layers:
         thing = ("event", event.tag.key, listener)
         if label is not None:
             return self._first(label, thing, here)
-        unmatched = self.tallies.setdefault((*listener, 0), {}).setdefault(thing, [0, 0])
+        unmatched = self.tallies.setdefault(Label(*listener, 0), {}).setdefault(thing, [0, 0])
         news = here or not unmatched[0]
         unmatched[0] = max(0, unmatched[0] + (1 if here else -1))
         return news
@@ -146,7 +145,7 @@ def _run_up_to(operation: Operation, clock: Clock) -> None:
     spared = []
     if operation.expiring:
         clock.run_until(operation.time - 1)
-        spared = [it for it in _expiring(operation.system, operation.time) if it.effect in operation.expiring]
+        spared = [it for it in _expiring(operation.actor, operation.time) if it.effect in operation.expiring]
     for active in spared:
         set_expiry(active, None)
     clock.run_until(operation.time)
@@ -154,22 +153,22 @@ def _run_up_to(operation: Operation, clock: Clock) -> None:
         set_expiry(active, operation.time)
 
 
-def _expiring(system: AbilitySystem, now: int) -> list[ActiveEffect]:
-    return [it for it in system._effects.active if it._expiry and it._expiry[0] == now and it._expiry[2]]
+def _expiring(actor: Actor, now: int) -> list[EffectInstance]:
+    return [it for it in actor.effects.active if it.expiry and it.expiry.due == now and it.expiry.action]
 
 
-def _as_now(system: AbilitySystem, argument: object) -> object:
+def _as_now(actor: Actor, argument: object) -> object:
     """A stack or a grant that ended and began again has had two objects, and one of them stands for it now."""
-    if isinstance(argument, ActiveEffect):
-        return system._effects.stack_for(argument.spec) or argument
+    if isinstance(argument, EffectInstance):
+        return actor.effects.stack_for(argument.spec) or argument
     if isinstance(argument, Grant):
-        return system._abilities.numbered(argument.ability, argument.number) or argument
+        return actor.abilities.numbered(argument.ability, argument.number) or argument
     return argument
 
 
 def redo(operation: Operation) -> None:
-    arguments = [_as_now(operation.system, each) for each in operation.arguments]
+    arguments = [_as_now(operation.actor, each) for each in operation.arguments]
     try:
         operation.action(*arguments)
     except Exception as error:
-        operation.system._runtime.fail(error)
+        operation.actor.runtime.fail(error)

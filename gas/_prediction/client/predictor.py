@@ -9,8 +9,9 @@ from gas._base.errors import UsageError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.windows import OpenWindow
-from gas._core.effects.active import ActiveEffect
-from gas._core.keys import Key, Label, Origin, Peer
+from gas._core.effects.active import EffectInstance
+from gas._core.keys import Key, Label, Origin
+from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
 from gas._prediction import messages
@@ -18,12 +19,12 @@ from gas._prediction.client.layers import ClientKey, Layers, Operation, Period, 
 from gas._prediction.limits import Allowance, Limits
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
     from gas._core.world import World
     from gas._state.codec import Codec
 
 
-class Predictor(Peer):
+class Predictor(ClientSide):
     """`send` queues a command with its time, and gives how many it has queued in all, and its size."""
 
     def __init__(
@@ -39,7 +40,7 @@ class Predictor(Peer):
         self.runtime = world._runtime
         self.layers = Layers()
         self.open: dict[int, ClientKey] = {}
-        self.activations: dict[AbilitySystem, dict[Origin, Activation]] = {}
+        self.activations: dict[Actor, dict[Origin, Activation]] = {}
         """For each of her actors, the activations that are running or may yet be heard of."""
         self.skipped = 0
         """How far the server has re-based the player's timeline."""
@@ -63,23 +64,23 @@ class Predictor(Peer):
         self.send_steering()
         return self._queue(self.runtime.clock.now, command)
 
-    def steer(self, system: AbilitySystem, steering: int) -> None:
+    def steer(self, actor: Actor, steering: int) -> None:
         """A mouse can move many times in a tick, so only the last before another command or moment is sent."""
         now = self.runtime.clock.now
-        if self._steered is not None and (self._steered[0], self._steered[1].actor) != (now, system.id):
+        if self._steered is not None and (self._steered[0], self._steered[1].actor) != (now, actor.id):
             self.send_steering()
-        self._steered = (now, messages.Steer(system.id, steering))
+        self._steered = (now, messages.Steer(actor.id, steering))
 
     def send_steering(self) -> None:
         if self._steered is not None:
             steered, self._steered = self._steered, None
             self._queue(*steered)
 
-    def open_moment(self, system: AbilitySystem) -> Key | None:
+    def open_moment(self, actor: Actor) -> Key | None:
         if self._at_limit(needs_key=True) is not None:
             return None
-        self.send(messages.Moment(self._last_key + 1, system.id))
-        return self._open(system, None)
+        self.send(messages.Moment(self._last_key + 1, actor.id))
+        return self._open(actor, None)
 
     def _queue(self, time: int, command: messages.Command) -> int:
         count, size = self._send(time, command)
@@ -91,23 +92,23 @@ class Predictor(Peer):
         predicted = grant.rules.net == "predicted"
         if (refusal := self._at_limit(needs_key=predicted)) is not None:
             return refusal
-        system, key = grant.system, self._last_key + 1 if predicted else 0
-        self.send(messages.Start(key, system.id, grant.rules.name, grant.number, by_input))
+        actor, key = grant.actor, self._last_key + 1 if predicted else 0
+        self.send(messages.Start(key, actor.id, grant.rules.name, grant.number, by_input))
         if not predicted:
             return LEFT_TO_SERVER
-        self._under(self._open(system, grant.ability), launch)
+        self._under(self._open(actor, grant.ability), launch)
         return DONE
 
     def ask_to_cancel(self, activations: list[Activation]) -> Result:
         if (refusal := self._at_limit(needs_key=True)) is not None:
             return refusal
-        system, grant = activations[0].system, activations[0].grant
-        self.send(messages.Cancel(self._last_key + 1, system.id, grant.rules.name, grant.number))
-        key = self._open(system, grant.ability, parent=tuple(each.id for each in activations))
-        self._under(key, system._abilities.end_all, activations, "")
+        actor, grant = activations[0].actor, activations[0].grant
+        self.send(messages.Cancel(self._last_key + 1, actor.id, grant.rules.name, grant.number))
+        key = self._open(actor, grant.ability, parent=tuple(each.id for each in activations))
+        self._under(key, actor.abilities.end_all, activations, "")
         return DONE
 
-    def ask_to_send(self, system: AbilitySystem, event: Event) -> Result | None:
+    def ask_to_send(self, actor: Actor, event: Event) -> Result | None:
         sendable = self.runtime.redirected(self._codec.catalog._sendable)
         if event.tag.key not in sendable:
             return None
@@ -116,51 +117,49 @@ class Predictor(Peer):
             raise UsageError(f"{event.tag} is sendable with {kind.__name__}, not with {event.payload!r}")
         if (refusal := self._at_limit(needs_key=True)) is not None:
             return refusal
-        source, target = (0 if actor is None else actor.id for actor in (event.source, event.target))
+        source, target = (0 if it is None else it.id for it in (event.source, event.target))
         payload = self._codec.encode(event.payload)
         key = self._last_key + 1
-        self.send(
-            messages.SendEvent(key, system.id, str(event.tag), payload, source, target, event.magnitude)
-        )
-        self._under(self._open(system, None), system._abilities.send, event)
+        self.send(messages.SendEvent(key, actor.id, str(event.tag), payload, source, target, event.magnitude))
+        self._under(self._open(actor, None), actor.abilities.send, event)
         return DONE
 
-    def pass_input(self, system: AbilitySystem, name: str, down: bool) -> Result:
+    def pass_input(self, actor: Actor, name: str, down: bool) -> Result:
         # The release of what is held always goes, or the server would think it held for ever.
-        if (down or name not in system._abilities.input.held) and (
+        if (down or name not in actor.abilities.input.held) and (
             refusal := self._at_limit(False)
         ) is not None:
             return refusal
-        self.send(messages.InputChange(system.id, name, down))
+        self.send(messages.InputChange(actor.id, name, down))
         return DONE
 
     def began(self, activation: Activation) -> None:
-        key, system = self.runtime.key, activation.system
+        key, actor = self.runtime.key, activation.actor
         assert key is not None
-        origin = key.origin_of(activation.grant.ability, system)
+        origin = key.origin_of(activation.grant.ability, actor)
         assert origin is not None
         activation.id, activation.mirrored = origin, True
         key.started.append(activation)
-        self.activations.setdefault(system, {})[origin] = activation
+        self.activations.setdefault(actor, {})[origin] = activation
 
     def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
-        key, system = self.runtime.key, activation.system
-        if not activation.present or not system.alive:
+        key, actor = self.runtime.key, activation.actor
+        if not activation.present or not actor.alive:
             return True
         if key is not None:
-            key.record(system, activation.leave_quietly)
-        elif activation.id[0] < 0 and not cancelled:
+            key.record(actor, activation.leave_quietly)
+        elif activation.id.started_by_server and not cancelled:
             return False  # the server began it first, so its word on the end is due at any moment
         else:
             known_at = self.send(messages.Sync())
             now = self.runtime.clock.now
-            self.layers.operations.append(Operation(now, known_at, system, activation.leave_quietly, ()))
+            self.layers.operations.append(Operation(now, known_at, actor, activation.leave_quietly, ()))
         return True
 
     def heard(self, activation: Activation, event: Event) -> bool:
         key = self.runtime.key
         if key is None:
-            activation.system._note("woken alone", activation)
+            activation.actor.runtime.report_run("woken_alone", activation)
         return self.layers.first_to_hear(None if key is None else key.label, activation.id, event, here=True)
 
     def declines(self, window: OpenWindow) -> bool:
@@ -173,21 +172,23 @@ class Predictor(Peer):
 
     def abandon(self, activation: Activation) -> None:
         key, _, occurrence = activation.id
-        self.send(messages.Abandon(activation.system.id, key, activation.rules.name, occurrence))
+        self.send(messages.Abandon(activation.actor.id, key, activation.rules.name, occurrence))
 
     def open_window(self, window: OpenWindow) -> Key:
         activation = window.activation
-        system, (origin, _, occurrence) = activation.system, activation.id
+        actor, (origin, _, occurrence) = activation.actor, activation.id
         data, name = self._codec.encode(window.data), activation.rules.name
-        place = (system.id, origin, name, occurrence, window.ordinal)
+        place = (actor.id, origin, name, occurrence, window.ordinal)
         self.send(messages.Window(self._last_key + 1, *place, data, 0 if data is None else self._seen()))
-        key = self._open(system, activation.grant.ability, (*activation.id, window.ordinal), (activation.id,))
+        key = self._open(
+            actor, activation.grant.ability, Label(*activation.id, window.ordinal), (activation.id,)
+        )
         key.owner = activation
         return key
 
-    def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
-        assert active._origin is not None
-        moment = Period(active.target, active._origin, self.runtime.clock.now)
+    def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:
+        assert active.origin is not None
+        moment = Period(active.actor, active.origin, self.runtime.clock.now)
         if active.inhibited:
             return
         if self.runtime.silent:
@@ -196,15 +197,15 @@ class Predictor(Peer):
         else:
             operations = self.layers.periods.setdefault(moment, [])
             self._under(
-                ClientKey(self, 0, active.target, None, (*active._origin, 0)).prepare(operations),
+                ClientKey(self, 0, active.actor, None, Label(*active.origin, 0)).prepare(operations),
                 execute,
                 active,
             )
 
     def _seen(self) -> int:
         """The time of the world that this client shows. A level's things are drawn from poses, and not from state."""
-        scene = self._world._scene
-        return self.news if scene is None else scene._shown_time()
+        scene = self._world._runtime.geometry.scene
+        return self.news if scene is None else scene.shown_time()
 
     def _at_limit(self, needs_key: bool) -> Refusal | None:
         if needs_key and len(self.open) >= self._limits.open_keys:
@@ -215,18 +216,14 @@ class Predictor(Peer):
         return None
 
     def _open(
-        self, system: AbilitySystem, ability: Any, label: Label | None = None, parent: tuple[Origin, ...] = ()
+        self, actor: Actor, ability: Any, label: Label | None = None, parent: tuple[Origin, ...] = ()
     ) -> ClientKey:
         self._last_key += 1
-        key = ClientKey(self, self._last_key, system, ability, label).prepare(self.layers.operations, parent)
+        key = ClientKey(self, self._last_key, actor, ability, label).prepare(self.layers.operations, parent)
         self.open[key.id] = key
         key.trace(self.runtime, "key.open")
         return key
 
     def _under(self, key: Key, action: Callable[..., object], *arguments: object) -> None:
-        runtime = self.runtime
-        outer, runtime.key = runtime.key, key
-        try:
+        with self.runtime.under(key):
             action(*arguments)
-        finally:
-            runtime.key = outer

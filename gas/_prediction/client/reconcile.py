@@ -10,8 +10,8 @@ from gas._core.abilities.activation import Activation
 from gas._core.abilities.tasks import Delay
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
-from gas._core.effects.active import ActiveEffect
-from gas._core.keys import Origin, Rejection
+from gas._core.effects.active import EffectInstance
+from gas._core.keys import Label, Origin, Rejection
 from gas._prediction import messages
 from gas._prediction.client.layers import ClientKey
 from gas._prediction.client.predictor import Predictor
@@ -20,6 +20,7 @@ from gas._state.rebuild import Rebuild
 from gas._state.records import Audience, State
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 
@@ -35,7 +36,7 @@ class Mirror:
     def __init__(self, audience: Audience) -> None:
         self.audience = audience
         self.confirmed = State.empty()
-        self.handles: dict[int, ActiveEffect] = {}
+        self.handles: dict[int, EffectInstance] = {}
 
 
 class Update(NamedTuple):
@@ -44,8 +45,8 @@ class Update(NamedTuple):
     timeline: int
     ran: int
     """How many of this client's commands the server has run."""
-    changed: list[AbilitySystem]
-    gone: list[AbilitySystem]
+    changed: list[Actor]
+    gone: list[Actor]
     verdicts: list[Verdict]
     notices: list[Notice]
 
@@ -54,22 +55,22 @@ class Reconciler:
     """The whole message is applied, to every actor, before any callback runs."""
 
     def __init__(self, predictor: Predictor) -> None:
-        self.mirrors: dict[AbilitySystem, Mirror] = {}
+        self.mirrors: dict[Actor, Mirror] = {}
         self._predictor = predictor
         self._runtime = predictor.runtime
         self._ran = 0
         self._abandoned: set[Activation] = set()
 
     def apply(
-        self, update: Update, spawned: list[AbilitySystem], on_spawn: Callable[[AbilitySystem], object]
+        self, update: Update, spawned: list[Actor], on_spawn: Callable[[AbilitySystem], object]
     ) -> None:
         decided = self._take_verdicts(update)
         rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
         self._trace_verdicts(decided)
-        for system in spawned:
-            self._runtime.call("on_spawn", on_spawn, system)
-            system.world._spawned.tell(self._runtime, "on_spawn", system)
+        for actor in spawned:
+            self._runtime.call("on_spawn", on_spawn, actor.front)
+            actor.runtime.actors.spawned.tell(self._runtime, "on_spawn", actor.front)
         self._note_rejected(update, decided)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
@@ -84,12 +85,12 @@ class Reconciler:
             self._finish(activation)
         for notice in fresh:
             if notice.cue.phase != "execute":
-                notice.cue.target._cues.sync((notice.cue.tag.key, False))
+                notice.cue.target._actor.cues.sync((notice.cue.tag.key, False))
         for key, verdict in decided.items():
-            if verdict.reason is not None and key.system is not None:
-                _tell(key.system, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
-        for system in update.gone:
-            self._despawn(system)
+            if verdict.reason is not None and key.actor is not None:
+                _tell(key.actor, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
+        for actor in update.gone:
+            self._despawn(actor)
         if update.ran != self._ran:
             self._ran = update.ran
             self._retry_held_input()
@@ -102,15 +103,15 @@ class Reconciler:
         for key in self._predictor.open.values():
             key.trace(self._runtime, "key.reject", reason="disconnected")
         self._predictor.open.clear()
-        for system in tuple(self.mirrors):
-            self._despawn(system)
+        for actor in tuple(self.mirrors):
+            self._despawn(actor)
 
     def _take_verdicts(self, update: Update) -> dict[ClientKey, Verdict]:
         """Close the keys that are decided, and mark the open ones whose layers fall with them."""
         predictor = self._predictor
         decided = {predictor.open.pop(verdict.key): verdict for verdict in update.verdicts}
-        for key in decided:
-            key.dropped = True
+        for key, verdict in decided.items():
+            key.advance("confirm" if verdict.reason is None else "reject")
         predictor.draws.update(
             (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
         )
@@ -121,69 +122,60 @@ class Reconciler:
     def _rebuild_all(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Rebuild]:
         predictor, runtime = self._predictor, self._runtime
         unlayered = predictor.layers.drop(update.ran, update.timeline, predictor.open)
-        changed = [system for system in dict.fromkeys(update.changed) | unlayered if system in self.mirrors]
-        runtime.silent = True
-        try:
-            rebuilds = [self._rebuild(system, decided) for system in changed]
-        finally:
-            runtime.silent = False
-        for system in changed:
-            system.world._sync(system)
+        changed = [actor for actor in dict.fromkeys(update.changed) | unlayered if actor in self.mirrors]
+        with runtime.silenced():
+            rebuilds = [self._rebuild(actor, decided) for actor in changed]
+        for actor in changed:
+            actor.runtime.geometry.sync(actor)
         return rebuilds
 
     def _undone(self, decided: dict[ClientKey, Verdict]) -> set[Slot]:
         """The values whose change is a rejection's doing."""
         fallen = [key for key, verdict in decided.items() if verdict.reason is not None]
-        fallen += [key for key in self._predictor.open.values() if key.dropped] if fallen else ()
+        fallen += [key for key in self._predictor.open.values() if key.state == "dropped"] if fallen else ()
         return {slot for key in fallen for slot in key.slots}
 
     def _retry_held_input(self) -> None:
         """It may have been waiting for the server's answer."""
-        for system, mirror in self.mirrors.items():
-            if mirror.audience.owner and system._abilities.waiting:
-                system._abilities.retry()
+        for actor, mirror in self.mirrors.items():
+            if mirror.audience.owner and actor.abilities.waiting:
+                actor.abilities.retry()
 
     def _drop_overtaken(self, notices: list[Notice]) -> None:
         """The state in this message has what these windows did, so their layers would count it twice."""
         for notice in notices:
             if isinstance(notice, messages.RanKeyless):
                 for key in self._predictor.open.values():
-                    key.dropped |= key.system is notice.system and key.label == (
-                        *notice.origin,
-                        notice.ordinal,
-                    )
+                    if key.actor is notice.actor and key.label == Label(*notice.origin, notice.ordinal):
+                        key.advance("drop")
 
     def _drop_orphans(self) -> None:
         """A key falls with the activation that it belongs to. Its own verdict still comes from the server."""
         open_keys = self._predictor.open
         for key in open_keys.values():
-            if key.parent and key.system in self.mirrors:
-                running = self.mirrors[key.system].confirmed.running
-                key.dropped |= not any(
-                    origin in running or (origin[0] in open_keys and not open_keys[origin[0]].dropped)
-                    for origin in key.parent
-                )
+            if key.parent and key.actor in self.mirrors:
+                running = self.mirrors[key.actor].confirmed.running
+                standing = (it.key in open_keys and open_keys[it.key].state == "open" for it in key.parent)
+                if not (any(standing) or any(origin in running for origin in key.parent)):
+                    key.advance("drop")
 
-    def _rebuild(self, system: AbilitySystem, decided: dict[ClientKey, Verdict]) -> Rebuild:
-        runtime, mirror = self._runtime, self.mirrors[system]
+    def _rebuild(self, actor: Actor, decided: dict[ClientKey, Verdict]) -> Rebuild:
+        runtime, mirror = self._runtime, self.mirrors[actor]
         confirmed = mirror.confirmed
         predicted = {origin: active for key in decided for origin, active in key.handles.items()}
         mirror.handles = {serial: it for serial, it in mirror.handles.items() if serial in confirmed.effects}
-        activations = self._predictor.activations.setdefault(system, {}) if confirmed.running else {}
-        rebuild = Rebuild(system)
+        activations = self._predictor.activations.setdefault(actor, {}) if confirmed.running else {}
+        rebuild = Rebuild(actor)
         rebuild.load(
             confirmed,
             mirror.audience,
             mirror.handles,
             activations,
-            lambda record: predicted.get((system, record.origin)) if record.origin else None,
+            lambda record: predicted.get((actor, record.origin)) if record.origin else None,
         )
         if mirror.audience.owner:
-            clock, runtime.clock = runtime.clock, rebuild.clock
-            try:
-                self._predictor.layers.replay(system, rebuild.clock, clock.now)
-            finally:
-                runtime.clock = clock
+            with runtime.on_clock(rebuild.clock):
+                self._predictor.layers.replay(actor, rebuild.clock, runtime.world_clock.now)
         rebuild.finish()
         return rebuild
 
@@ -198,7 +190,7 @@ class Reconciler:
         ]
 
     def _trace_verdicts(self, decided: dict[ClientKey, Verdict]) -> None:
-        if self._runtime.tracer is None:
+        if not self._runtime.observers:
             return
         for key, verdict in decided.items():
             tally = self._predictor.layers.tallies.get(key.label, {})
@@ -221,20 +213,20 @@ class Reconciler:
                 begun = {it[:2] for it in update.notices if isinstance(it, messages.Started)}
                 cancelled = {it[:2] for it in update.notices if isinstance(it, messages.WasCancelled)}
                 for each in (*key.started, *filter(None, [key.owner])):
-                    if (each.system, each.id) in cancelled or not (
-                        each is key.owner or (each.system, each.id) in begun
+                    if (each.actor, each.id) in cancelled or not (
+                        each is key.owner or (each.actor, each.id) in begun
                     ):
-                        each.note_rejected()
+                        each.body.note_rejected()
                 for each in key.local_runs:
-                    each.note_rejected()
+                    each.body.note_rejected()
 
     def _cancel_bodies(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Activation]:
         """A body whose record has gone is over. Those that ended normally are left to hear the news first."""
         finished = []
-        for system, activations in tuple(self._predictor.activations.items()):
+        for actor, activations in tuple(self._predictor.activations.items()):
             for each in reversed(tuple(activations.values())):
-                if each.running and not each.present:
-                    why = "despawned" if system in update.gone else self._why_cancelled(each, update, decided)
+                if each.body.running and not each.present:
+                    why = "despawned" if actor in update.gone else self._why_cancelled(each, update, decided)
                     if why is None:
                         finished.append(each)
                     else:
@@ -244,8 +236,8 @@ class Reconciler:
     def _cancel_local_runs(self, decided: dict[ClientKey, Verdict]) -> None:
         """A local ability falls with the rejected key that set it off, or that gave it a tag which it requires."""
         for key, verdict in decided.items():
-            if verdict.reason is not None and key.system is not None:
-                abilities, tags = key.system._abilities, key.system._tags
+            if verdict.reason is not None and key.actor is not None:
+                abilities, tags = key.actor.abilities, key.actor.tags
                 unfounded = [
                     it for it in abilities.active if it.local and tags.lacking(it.rules.required_tags)
                 ]
@@ -253,12 +245,12 @@ class Reconciler:
 
     def _finish(self, activation: Activation) -> None:
         """A copy that trails the server's ends about when the news comes. Jitter must not cut its last line."""
-        task, clock = activation.fiber.task if activation.fiber else None, self._runtime.clock
+        task, clock = activation.body.fiber.task if activation.body.fiber else None, self._runtime.clock
         due = task.due if isinstance(task, Delay) else None
         if due is not None and due <= clock.now + _GRACE:
             clock.at(due, activation.end, False)
         else:
-            activation.system._note("cut off", activation)
+            activation.actor.runtime.report_run("cut_off", activation)
             activation.end(cancelled=False)
 
     def _why_cancelled(
@@ -267,7 +259,7 @@ class Reconciler:
         started = False
         for notice in update.notices:
             if isinstance(notice, messages.WasCancelled | messages.Started) and notice[:2] == (
-                activation.system,
+                activation.actor,
                 activation.id,
             ):
                 if isinstance(notice, messages.WasCancelled):
@@ -281,18 +273,18 @@ class Reconciler:
                     key.owner is None and not key.parent and key.ability and key.started[0] is activation
                 )
                 return None if asked_for else "the server did not start it"
-        if activation.id[0] in self._predictor.open or not activation.grant.usable:
+        if activation.id.key in self._predictor.open or not activation.grant.usable:
             return "what it depended on is gone"
         return None
 
-    def _resume_cues(self, spawned: list[AbilitySystem], notices: list[Notice]) -> None:
+    def _resume_cues(self, spawned: list[Actor], notices: list[Notice]) -> None:
         """What was already running when this client first heard of an actor has no opening burst."""
-        for system in spawned:
+        for actor in spawned:
             cues = (notice.cue for notice in notices if isinstance(notice, messages.CuePlayed))
-            added = {cue.tag.key for cue in cues if cue.target is system and cue.phase == "add"}
-            for (key, _), holders in tuple(system._cues.holders.items()):
+            added = {cue.tag.key for cue in cues if cue.target is actor.front and cue.phase == "add"}
+            for (key, _), holders in tuple(actor.cues.holders.items()):
                 if key not in added:
-                    system._cues.resume(holders[0])
+                    actor.cues.resume(holders[0])
 
     def _follow(
         self, notices: list[Notice], fresh: list[messages.CuePlayed], decided: dict[ClientKey, Verdict]
@@ -311,46 +303,54 @@ class Reconciler:
                         del last_add[_place(notice.cue)]
                     _play(notice.cue, added_again=_place(notice.cue) in last_add)
             elif isinstance(notice, messages.Started):
-                if not any((each.system, each.id) == notice[:2] for key in decided for each in key.started):
+                if not any((each.actor, each.id) == notice[:2] for key in decided for each in key.started):
                     followers.append(self._start_copy(notice))
             elif isinstance(notice, messages.Heard):
-                activation = predictor.activations.get(notice.system, {}).get(notice.origin)
+                activation = predictor.activations.get(notice.actor, {}).get(notice.origin)
                 news = predictor.layers.first_to_hear(notice.label, notice.origin, notice.event, here=False)
-                if news and activation is not None and activation.running:
-                    activation.hear(notice.event, from_server=True)
+                if news and activation is not None and activation.body.running:
+                    activation.body.hear(notice.event, from_server=True)
             elif isinstance(notice, messages.WasCancelled):
                 for each in followers:
-                    if each is not None and (each.system, each.id) == notice[:2]:
+                    if each is not None and (each.actor, each.id) == notice[:2]:
                         each.end(cancelled=True, reason=notice.reason)
             elif isinstance(notice, messages.RanKeyless):
                 self._catch_up(notice)
             elif isinstance(notice, messages.Ahead):
                 self._hold_back(notice)
             elif isinstance(notice, messages.Refused):
-                _tell(notice.system, Rejection(notice.ability, notice.reason, notice.detail, None))
+                _tell(notice.actor, Rejection(notice.ability, notice.reason, notice.detail, None))
         for each in followers:
             if each is not None and not each.present:
                 self._finish(each)
 
     def _catch_up(self, notice: messages.RanKeyless) -> None:
         """The server's copy can be woken more often than hers, which then has a turn to skip."""
-        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
-        if activation is not None and activation.fiber and not isinstance(activation.fiber.task, Delay):
-            activation.windows = max(activation.windows, notice.ordinal)
+        activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
+        if (
+            activation is not None
+            and activation.body.fiber
+            and not isinstance(activation.body.fiber.task, Delay)
+        ):
+            activation.body.windows = max(activation.body.windows, notice.ordinal)
 
     def _hold_back(self, notice: messages.Ahead) -> None:
         """Lengthen the copy's next wait. The keys that it makes until then are early too, which is no news."""
-        activation = self._predictor.activations.get(notice.system, {}).get(notice.origin)
-        if activation is not None and not activation.pause and notice.ordinal > activation.paused_after:
-            activation.pause = notice.flicks
+        activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
+        if (
+            activation is not None
+            and not activation.body.pause
+            and notice.ordinal > activation.body.paused_after
+        ):
+            activation.body.pause = notice.flicks
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
-        system = notice.system
-        activations = self._predictor.activations.setdefault(system, {})
+        actor = notice.actor
+        activations = self._predictor.activations.setdefault(actor, {})
         activation = activations.get(notice.origin)
         if activation is None:
             # It is over already on the server. The copy still runs up to its first wait.
-            grant = system._abilities.numbered(notice.origin[1], notice.grant)
+            grant = actor.abilities.numbered(notice.origin.definition, notice.grant)
             if grant is None:
                 return None
             activation = activations[notice.origin] = Activation(grant)
@@ -358,25 +358,27 @@ class Reconciler:
         self._runtime.call(activation.rules.name, activation.follow, notice.event)
         return activation
 
-    def _despawn(self, system: AbilitySystem) -> None:
-        if self.mirrors.pop(system, None) is not None:
-            self._abandoned.difference_update(self._predictor.activations.pop(system, {}).values())
-            system.world._despawn(system)
-            self._predictor.layers.forget(system)
+    def _despawn(self, actor: Actor) -> None:
+        if self.mirrors.pop(actor, None) is not None:
+            self._abandoned.difference_update(self._predictor.activations.pop(actor, {}).values())
+            actor.runtime.actors.despawn(actor)
+            self._predictor.layers.forget(actor)
 
     def _tidy_activations(self) -> None:
         """Forget what can no longer be heard of, and tell the server of copies that are over."""
         predictor = self._predictor
-        for system, activations in predictor.activations.items():
-            running = self.mirrors[system].confirmed.running
+        for actor, activations in predictor.activations.items():
+            running = self.mirrors[actor].confirmed.running
             for origin, each in tuple(activations.items()):
-                if not (each.running or each.present or origin in running or origin[0] in predictor.open):
+                if not (
+                    each.body.running or each.present or origin in running or origin.key in predictor.open
+                ):
                     del activations[origin]
                     self._abandoned.discard(each)
-                elif each.present and not each.running and each.rules.net != "server":
+                elif each.present and not each.body.running and each.rules.net != "server":
                     if each not in self._abandoned:
                         self._abandoned.add(each)
-                        system._note("come back", each)
+                        each.actor.runtime.report_run("came_back", each)
                         predictor.abandon(each)
 
     def _tidy_tallies(self) -> None:
@@ -385,17 +387,17 @@ class Reconciler:
         alive: dict[Origin, int] = {}
         for activations in predictor.activations.values():
             for origin, each in activations.items():
-                if each.running or origin[0] in predictor.open:
-                    alive[origin] = each.windows - _WINDOWS_REMEMBERED
-        for system, mirror in self.mirrors.items() if predictor.layers.tallies else ():
+                if each.body.running or origin.key in predictor.open:
+                    alive[origin] = each.body.windows - _WINDOWS_REMEMBERED
+        for actor, mirror in self.mirrors.items() if predictor.layers.tallies else ():
             if mirror.audience.owner:
                 origins = [record.origin for record in mirror.confirmed.effects.values()]
-                origins += [active._origin for active in system._effects.active]
+                origins += [active.origin for active in actor.effects.active]
                 alive.update((origin, 0) for origin in origins if origin)
         open_labels = {key.label for key in predictor.open.values()}
         for label in tuple(predictor.layers.tallies):
-            recent = label[:3] in alive and (not label[3] or label[3] >= alive[label[:3]])
-            if not (recent or label in open_labels or label[0] in predictor.open):
+            recent = label.origin in alive and (not label.ordinal or label.ordinal >= alive[label.origin])
+            if not (recent or label in open_labels or label.key in predictor.open):
                 del predictor.layers.tallies[label]
 
 
@@ -404,7 +406,7 @@ def _place(cue: Cue) -> tuple[int, str]:
 
 
 def _play(cue: Cue, added_again: bool) -> None:
-    player, place = cue.target._cues, (cue.tag.key, False)
+    player, place = cue.target._actor.cues, (cue.tag.key, False)
     if cue.phase == "execute":
         player.play(cue, {})
     elif cue.phase != "remove":
@@ -413,6 +415,6 @@ def _play(cue: Cue, added_again: bool) -> None:
         player.stop(place)
 
 
-def _tell(system: AbilitySystem, rejection: Rejection) -> None:
-    if system._rejections:
-        system._rejections.tell(system._runtime, "a rejection", rejection)
+def _tell(actor: Actor, rejection: Rejection) -> None:
+    if actor.rejections:
+        actor.rejections.tell(actor.runtime, "a rejection", rejection)

@@ -9,12 +9,13 @@ from gas._base.clock import FLICKS, Timer, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.windows import OpenWindow
+from gas._core.keys import Label
 from gas._prediction import messages
 from gas._prediction.limits import Limits
 from gas._prediction.server.key import ServerKey
 
 if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
+    from gas._core.actor import Actor
     from gas._prediction.server.timeline import Timeline
     from gas._state.codec import Codec
 
@@ -54,7 +55,7 @@ class WindowMatcher:
 
     def open(self, window: OpenWindow) -> ServerKey | None:
         activation = window.activation
-        if activation.debt is None and not window.expects_data:
+        if activation.body.debt is None and not window.expects_data:
             self._skip_missed(window)
         place = (activation, window.ordinal)
         if place not in self.early:
@@ -65,7 +66,7 @@ class WindowMatcher:
             self._report_lead(place, stamp)
             return self._enter(place, key)
         # The bound is for the activation and not for each window, or withholding keys would slow a channel.
-        patience = self._bound() - (activation.debt or 0)
+        patience = self._bound() - (activation.body.debt or 0)
         if activation in self._abandoned or (patience <= 0 and not window.expects_data):
             return self._enter(place, None)
         timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
@@ -77,10 +78,10 @@ class WindowMatcher:
         if waiting is not None and waiting.timeout is not None:
             self._clock.cancel(waiting.timeout)
 
-    def offer(self, system: AbilitySystem, command: messages.Window, stamp: int) -> None:
-        timeline, activation = self._timeline, _find(system, command)
+    def offer(self, actor: Actor, command: messages.Window, stamp: int) -> None:
+        timeline, activation = self._timeline, _find(actor, command)
         key = ServerKey(
-            timeline, command.key, system, self._codec.catalog._named["ability"].get(command.ability)
+            timeline, command.key, actor, self._codec.catalog._named["ability"].get(command.ability)
         )
         key.seen = command.seen or None
         if activation is None:
@@ -101,8 +102,8 @@ class WindowMatcher:
         self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key))
         return None
 
-    def abandon(self, system: AbilitySystem, command: messages.Abandon) -> None:
-        activation = _find(system, command)
+    def abandon(self, actor: Actor, command: messages.Abandon) -> None:
+        activation = _find(actor, command)
         if activation is not None:
             self._abandoned.add(activation)
             for place in [place for place in self._waiting if place[0] is activation]:
@@ -128,26 +129,26 @@ class WindowMatcher:
     def _report_lead(self, place: Place, stamp: int) -> None:
         """A loop that began late may not run fast, so it would stay late. The client's copy pauses instead."""
         activation, ordinal = place
-        if ordinal > 1 and activation.debt is not None and activation.clock is self._timeline.clock:
-            lead = activation.clock.now - activation.debt - stamp
+        if ordinal > 1 and activation.body.debt is not None and activation.clock is self._timeline.clock:
+            lead = activation.clock.now - activation.body.debt - stamp
             if lead > _TOLERATED_LEAD:
-                self._timeline.notify(messages.Ahead(activation.system, activation.id, ordinal, lead))
+                self._timeline.notify(messages.Ahead(activation.actor, activation.id, ordinal, lead))
 
     def _skip_missed(self, window: OpenWindow) -> None:
         """Her copy can be woken more often than this one. A key that gave up long ago was for such a turn."""
         activation = window.activation
-        while (stale := self.early.get((activation, window.ordinal))) and stale.key.verdict is not None:
+        while (stale := self.early.get((activation, window.ordinal))) and stale.key.state != "open":
             del self.early[activation, window.ordinal]
-            window.ordinal = activation.windows = activation.windows + 1
+            window.ordinal = activation.body.windows = activation.body.windows + 1
 
     def _take_from_queue(self, place: Place) -> None:
-        (activation, ordinal), system = place, place[0].system
+        (activation, ordinal), actor = place, place[0].actor
         command = self._timeline.take_due(
             messages.Window,
-            lambda it: (it.actor, it.ordinal) == (system.id, ordinal) and _find(system, it) is activation,
+            lambda it: (it.actor, it.ordinal) == (actor.id, ordinal) and _find(actor, it) is activation,
         )
         if command is not None:
-            self.offer(system, command, self._timeline.clock.now)
+            self.offer(actor, command, self._timeline.clock.now)
 
     def _bound(self) -> int:
         return self._timeline.pace.usual + to_flicks(self._limits.key_wait)
@@ -166,7 +167,7 @@ class WindowMatcher:
         (window, since, _), activation = self._waiting[place], place[0]
         self.forget(window)
         if not window.expects_data:
-            activation.debt = (activation.debt or 0) + activation.clock.elapsed - since
+            activation.body.debt = (activation.body.debt or 0) + activation.clock.elapsed - since
         window.data = data
         window.open_late(self._enter(place, key))
 
@@ -174,16 +175,18 @@ class WindowMatcher:
         (activation, ordinal), timeline = place, self._timeline
         self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
         if key is None and activation not in self._abandoned:
-            timeline.notify(messages.RanKeyless(activation.system, activation.id, ordinal))
-        if key is None or key.verdict is not None:
-            key = ServerKey(timeline, 0, activation.system, activation.grant.ability)
+            timeline.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
+        if key is None or key.state != "open":
+            key = ServerKey(timeline, 0, activation.actor, activation.grant.ability)
         else:
             timeline.accept(key)
-        key.owner, key.label = activation, (*activation.id, ordinal)
+        key.owner, key.label = activation, Label(*activation.id, ordinal)
         return key
 
 
-def _find(system: AbilitySystem, command: messages.Window | messages.Abandon) -> Activation | None:
+def _find(actor: Actor, command: messages.Window | messages.Abandon) -> Activation | None:
     named = (command.origin, command.ability, command.occurrence)
-    running = (each for each in system._abilities.active if each.mirrored)
-    return next((each for each in running if (each.id[0], each.rules.name, each.id[2]) == named), None)
+    running = (each for each in actor.abilities.active if each.mirrored)
+    return next(
+        (each for each in running if (each.id.key, each.rules.name, each.id.occurrence) == named), None
+    )

@@ -10,8 +10,9 @@ from gas._base.clock import Clock, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.windows import OpenWindow
-from gas._core.effects.active import ActiveEffect
-from gas._core.keys import Key, Peer, View
+from gas._core.effects.active import EffectInstance
+from gas._core.keys import Key, Label, Origin
+from gas._core.peers import ServerSide, View
 from gas._core.results import Refusal
 from gas._definitions.events import Event
 from gas._prediction import messages
@@ -22,8 +23,8 @@ from gas._prediction.server.matching import WindowMatcher
 from gas._prediction.server.pace import Pace
 
 if TYPE_CHECKING:
+    from gas._core.actor import Actor
     from gas._core.runtime import Runtime
-    from gas._core.system import AbilitySystem
     from gas._core.world import World
     from gas._definitions.effect import Effect
     from gas._state.codec import Codec
@@ -34,7 +35,7 @@ MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
 
 
-class Timeline(Peer):
+class Timeline(ServerSide):
     """The abilities that a player starts, and the effects that she predicts, keep time by `clock`.
 
     It moves as her ticks are run, so whatever she saw at her time t, the server sees at the same t.
@@ -115,9 +116,9 @@ class Timeline(Peer):
     def _rebase(self, flicks: int) -> None:
         self.clock.skip(flicks)
         self._windows.allow_for(max(0, flicks))
-        for actor in self._world._actors.values():
-            if actor._peer is self:
-                actor._touch()  # its effects now end at other stamps, which the client must be told
+        for actor in self._world._runtime.actors.values():
+            if actor.peer is self:
+                actor.touch()  # its effects now end at other stamps, which the client must be told
 
     def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
         """Take a command out of turn. A key that her client made at this very moment is among those due."""
@@ -130,7 +131,7 @@ class Timeline(Peer):
         return None
 
     def decide(self, key: ServerKey, verdict: Verdict) -> None:
-        key.verdict = verdict
+        key.advance("confirm" if verdict.reason is None else "reject")
         self.verdicts.append(verdict)
         if verdict.reason is None:
             key.trace(self.runtime, "key.confirm")
@@ -156,13 +157,13 @@ class Timeline(Peer):
         predicted = key is not None and key.id and key.peer is self
         return self.clock if predicted or effect._moves else runtime.clock
 
-    def open_moment(self, system: AbilitySystem) -> Key | None:
-        moment = self.take_due(messages.Moment, lambda it: it.actor == system.id)
-        return moment and self.accept(ServerKey(self, moment.key, system, None))
+    def open_moment(self, actor: Actor) -> Key | None:
+        moment = self.take_due(messages.Moment, lambda it: it.actor == actor.id)
+        return moment and self.accept(ServerKey(self, moment.key, actor, None))
 
     def began(self, activation: Activation) -> None:
         key, ability, net = self.runtime.key, activation.grant.ability, activation.rules.net
-        origin = key.origin_of(ability, activation.system) if key and net == "predicted" else None
+        origin = key.origin_of(ability, activation.actor) if key and net == "predicted" else None
         if key is not None and origin is not None:
             key.started.append(activation)
             activation.clock, activation.began = self.clock, self.clock.elapsed
@@ -170,29 +171,29 @@ class Timeline(Peer):
             self._windows.late_by[activation] = self._lateness
         else:
             self.runtime.serial += 1
-            origin = (-self.runtime.serial, ability, 0)
+            origin = Origin(-self.runtime.serial, ability, 0)
         activation.id, activation.mirrored = origin, net != "server"
         if key is not None and key is self._starting:
             self._starting = None  # the one that the client asked for
         elif activation.mirrored:
-            event = activation.ability.event
-            self.notify(messages.Started(activation.system, origin, activation.grant.number, event))
+            event = activation.body.ability.event
+            self.notify(messages.Started(activation.actor, origin, activation.grant.number, event))
 
     def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
         self._riders -= activation.clock is self.clock
         self._windows.close(activation)
         if cancelled and activation.mirrored:
-            self.notify(messages.WasCancelled(activation.system, activation.id, reason[:200]))
+            self.notify(messages.WasCancelled(activation.actor, activation.id, reason[:200]))
         return True
 
     def heard(self, activation: Activation, event: Event) -> bool:
         key = self.runtime.key
         label = key.label if key is not None and key.peer is self else None
-        self.notify(messages.Heard(activation.system, activation.id, label, event))
+        self.notify(messages.Heard(activation.actor, activation.id, label, event))
         return True
 
     def rejected(self, activation: Activation, reason: str, detail: str) -> None:
-        self.notify(messages.Refused(activation.system, activation.grant.ability, reason[:200], detail[:200]))
+        self.notify(messages.Refused(activation.actor, activation.grant.ability, reason[:200], detail[:200]))
 
     def open_window(self, window: OpenWindow) -> Key | None:
         return self._windows.open(window)
@@ -200,11 +201,11 @@ class Timeline(Peer):
     def forget_window(self, window: OpenWindow) -> None:
         self._windows.forget(window)
 
-    def run_period(self, active: ActiveEffect, execute: Callable[[ActiveEffect], None]) -> None:
-        assert active._origin is not None
-        active.target._touch()
+    def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:
+        assert active.origin is not None
+        active.actor.touch()
         if not active.inhibited:
-            self._under(ServerKey(self, 0, active.target, None, (*active._origin, 0)), execute, active)
+            self._under(ServerKey(self, 0, active.actor, None, Label(*active.origin, 0)), execute, active)
 
     # Commands
 
@@ -214,55 +215,53 @@ class Timeline(Peer):
         if isinstance(command, messages.CommitFailed):
             self._windows.note_failed_commit(command.under)
             return
-        system = self._world._actors.get(command.actor)
-        if system is None or system._peer is not self:
+        actor = self._world._runtime.actors.get(command.actor)
+        if actor is None or actor.peer is not self:
             if key := getattr(command, "key", 0):
                 self.turn_down(ServerKey(self, key, None, None), "not_owner")
         elif isinstance(command, messages.Steer):
-            if self._world._scene is not None:
-                self._world._scene._obey(system, command.steering)
+            if self._world._runtime.geometry.scene is not None:
+                self._world._runtime.geometry.scene.obey(actor.front, command.steering)
         elif isinstance(command, messages.Moment):
-            self.accept(ServerKey(self, command.key, system, None))  # the server's move set nothing off
+            self.accept(ServerKey(self, command.key, actor, None))  # the server's move set nothing off
         elif isinstance(command, messages.Window):
-            self._windows.offer(system, command, self.clock.now - self._lateness)
+            self._windows.offer(actor, command, self.clock.now - self._lateness)
         elif isinstance(command, messages.Abandon):
-            self._windows.abandon(system, command)
+            self._windows.abandon(actor, command)
         elif isinstance(command, messages.InputChange):
-            input = system._abilities.input
+            input = actor.abilities.input
             known = command.name in input.held or command.name in input.released
             if known or len(input.held) + len(input.released) < MAX_INPUTS:
                 input.change(command.name, command.down)
         else:
             name = None if isinstance(command, messages.SendEvent) else command.ability
             ability = self._codec.catalog._named["ability"].get(name or "")
-            key = self.accept(ServerKey(self, command.key, system, ability)) if command.key else None
-            self._under(key, self._try, system, ability, command, key)
+            key = self.accept(ServerKey(self, command.key, actor, ability)) if command.key else None
+            self._under(key, self._try, actor, ability, command, key)
 
-    def _try(self, system: AbilitySystem, ability: Any, command: Any, key: ServerKey | None) -> None:
+    def _try(self, actor: Actor, ability: Any, command: Any, key: ServerKey | None) -> None:
         """Run a command that can be refused. Whatever goes wrong, its key is told."""
         outcome: tuple[str, str] | None = ("error", "")
         try:
             if isinstance(command, messages.SendEvent):
-                outcome = self._send_event(system, command)
+                outcome = self._send_event(actor, command)
             elif isinstance(command, messages.Start):
-                outcome = _why(self._start(system, ability, command, key))
+                outcome = _why(self._start(actor, ability, command, key))
             else:
-                outcome = _why(self._cancel(system, ability, command.grant))
+                outcome = _why(self._cancel(actor, ability, command.grant))
         finally:
             self._starting = None
             if outcome is not None and key is not None:
                 key.reject(*outcome)
             elif outcome is not None and ability is not None:
-                self.notify(messages.Refused(system, ability, *outcome))
+                self.notify(messages.Refused(actor, ability, *outcome))
 
-    def _start(
-        self, system: AbilitySystem, ability: Any, command: messages.Start, key: ServerKey | None
-    ) -> object:
-        abilities = system._abilities
+    def _start(self, actor: Actor, ability: Any, command: messages.Start, key: ServerKey | None) -> object:
+        abilities = actor.abilities
         grant = abilities.numbered(ability, command.grant)
         if grant is None:
             if ability is not None:
-                self.runtime.emit("ability.fail", system, ability.name, reason="not_granted")
+                self.runtime.emit("ability.fail", actor, ability.name, reason="not_granted")
             return Refusal("not_granted")
         rules = grant.rules
         if not rules.client_starts or rules.net == "local" or (key is None) == (rules.net == "predicted"):
@@ -270,19 +269,19 @@ class Timeline(Peer):
         self._starting = key
         return abilities.start(grant, None, command.by_input, quiet=False)
 
-    def _cancel(self, system: AbilitySystem, ability: Any, number: int) -> object:
-        grant = system._abilities.numbered(ability, number)
-        running = [each for each in system._abilities.active if each.grant is grant]
+    def _cancel(self, actor: Actor, ability: Any, number: int) -> object:
+        grant = actor.abilities.numbered(ability, number)
+        running = [each for each in actor.abilities.active if each.grant is grant]
         if running and not running[0].rules.client_cancels:
             return Refusal("net_policy")
-        return system._abilities.cancel(running)
+        return actor.abilities.cancel(running)
 
-    def _send_event(self, system: AbilitySystem, command: messages.SendEvent) -> tuple[str, str] | None:
-        sendable, actors = self.runtime.redirected(self._codec.catalog._sendable), self._world._actors
+    def _send_event(self, actor: Actor, command: messages.SendEvent) -> tuple[str, str] | None:
+        sendable, actors = self.runtime.redirected(self._codec.catalog._sendable), self._world._runtime.actors
         if command.tag.casefold() not in sendable:
             return ("not_sendable", "")
-        source, kind = actors.get(command.source), sendable[command.tag.casefold()]
-        if source is not None and source._peer is not self:
+        source, kind = actors.front(command.source), sendable[command.tag.casefold()]
+        if source is not None and source._actor.peer is not self:
             return ("not_owner", "the event's source is another's")
         try:
             payload = self._codec.decode(command.payload)
@@ -290,8 +289,8 @@ class Timeline(Peer):
             return ("bad_data", str(error))
         if type(payload) is not (kind or type(None)):
             return ("bad_data", "the payload is not of the declared type")
-        tag, target = self.runtime.tag(command.tag.casefold()), actors.get(command.target)
-        system._abilities.send(Event(tag, payload, source, target, command.magnitude))
+        tag, target = self.runtime.tag(command.tag.casefold()), actors.front(command.target)
+        actor.abilities.send(Event(tag, payload, source, target, command.magnitude))
         return None
 
     # Verdicts
@@ -303,20 +302,18 @@ class Timeline(Peer):
         return key
 
     def turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
-        if key.verdict is None:
+        if key.state == "open":
             self.accept(key).reject(reason, detail)
 
     def _confirm_open(self) -> None:
         for key in self._open:
-            if key.verdict is None:
+            if key.state == "open":
                 self.decide(key, Verdict(key.id))
         self._open.clear()
 
     def _under(self, key: Key | None, action: Callable[..., object], *arguments: object) -> None:
-        runtime = self.runtime
-        outer, runtime.key = runtime.key, key
-        runtime.call(self.name, action, *arguments)
-        runtime.key = outer
+        with self.runtime.under(key):
+            self.runtime.call(self.name, action, *arguments)
 
 
 def _why(result: object) -> tuple[str, str] | None:

@@ -22,7 +22,7 @@ _IMPURE = (
 
 
 def check(lab: Lab) -> Iterator[Finding]:
-    truth = lab.server.world._actors
+    truth = lab.server.world._runtime.actors
     for link in lab._links:
         for reason in (link.connection.left, link.client.left):
             if reason and reason.startswith("a bad message") and not link.tampered:
@@ -33,7 +33,7 @@ def check(lab: Lab) -> Iterator[Finding]:
         timeline = link.connection._timeline
         if timeline is None or not link.client.joined or not is_quiet(lab, link):
             continue
-        machine, seen = link.client.name, link.client.world._actors
+        machine, seen = link.client.name, link.client.world._runtime.actors
         for id in truth.keys() ^ seen.keys():
             actor, where = (truth[id], "the server") if id in truth else (seen[id], f"{machine}'s client")
             message = f"only {where} has the actor {actor.name}. {OUR_FAULT}"
@@ -43,8 +43,8 @@ def check(lab: Lab) -> Iterator[Finding]:
             # While anything is timed on her timeline she is rightly ahead, until the server has caught up.
             ahead = link.connection.round_trip + lab.server.limits.max_lag + 0.1
             if not (owner and link.timed and _stirred(lab, truth[id].name, lab.time - ahead)):
-                yield from _compare(lab, machine, truth[id], seen[id], owner)
-        if lab.server.world._scene is not None:
+                yield from _compare(lab, machine, truth[id].front, seen[id].front, owner)
+        if lab.server.world._runtime.geometry.scene is not None:
             yield from _places(lab, link)
 
 
@@ -72,7 +72,7 @@ def _compare(
         return Finding("disagreement", message, *place_of(definition), lab.time, machine, truth.name)
 
     encode = lab.server._codec.encode
-    for slot in truth._attributes:
+    for slot in truth._actor.attributes:
         if owner or not slot.member.owner_only:
             other = seen._slots.get(slot.member)
             theirs = "missing" if other is None else other.value
@@ -91,11 +91,11 @@ def _is_comparable(value: object) -> bool:
 
 
 def _summary(system: AbilitySystem, owner: bool) -> dict[str, object]:
-    tags, abilities = system._tags, system._abilities
+    tags, abilities = system._actor.tags, system._actor.abilities
     counts = {key: count - tags.unshared.get(key, 0) for key, count in sorted(tags.held.items())}
     summary: dict[str, object] = {
         "count of tags": {key: count for key, count in counts.items() if count},
-        "list of lasting cues": sorted(key for key, local in system._cues.playing if not local),
+        "list of lasting cues": sorted(key for key, local in system._actor.cues.playing if not local),
     }
     if audience_of(system.replication, owner).effects:
         summary["list of effects"] = [(it.effect.name, it.stacks, it.inhibited) for it in system.effects()]

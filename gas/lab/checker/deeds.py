@@ -36,4 +36,4 @@ def does(run: Run, deed: Deed) -> str:
 def blame(kind: FindingKind, message: str, run: Run, deed: Deed, site: Site | None = None) -> Finding:
     """Its time is the deed's, on the lab's clock before any restart."""
     site = site or deed.sites[0]
-    return Finding(kind, message, site.file, site.line, deed.time, run.machine, run.activation.system.name)
+    return Finding(kind, message, site.file, site.line, deed.time, run.machine, run.activation.actor.name)

@@ -39,7 +39,7 @@ def check(lab: Lab) -> Iterator[Finding]:
             play = _Play(lab, link)
             yield from play.rejections()
             for run, twin in twins:
-                if run.activation.system.world is link.client.world:
+                if run.activation.actor.runtime.world is link.client.world:
                     yield from play.input_delay(run, twin)
                     yield from play.aims(run, twin)
 
@@ -89,7 +89,7 @@ class _Play:
                 f"takes {self._up.at(start):.2f} s and has been healthy for {RECOVERY:g} s. {OUR_FAULT}"
             )
             yield Finding(
-                "lasting_lag", message, "", 0, end - self._origin, "server", mine.activation.system.name
+                "lasting_lag", message, "", 0, end - self._origin, "server", mine.activation.actor.name
             )
 
     def rejections(self) -> Iterator[Finding]:
@@ -113,7 +113,9 @@ class _Play:
         for deed in mine.deeds:
             other = judged.get(deed.key)
             if isinstance(deed.subject, Aimed) and other is not None and isinstance(other.subject, Aimed):
-                wrong = _misjudged(deed.subject, other.subject, self._lab.server.world._scene is not None)
+                wrong = _misjudged(
+                    deed.subject, other.subject, self._lab.server.world._runtime.geometry.scene is not None
+                )
                 rewind = self._down.at(deed.time) + other.time - deed.time + 0.1 + 2 * self._tick
                 in_reach = rewind <= self._lab.server.limits.max_rewind
                 if wrong and in_reach and self._is_healthy(deed.time, other.time):

@@ -33,7 +33,7 @@ def orphans(world: World, witness: Witness, time: float) -> Iterator[Finding]:
     for system in world.actors:
         for what, key in _unheld(system):
             message = (
-                f"{system.name} still has the {what} {system._runtime.tag(key)}, though every ability and effect "
+                f"{system.name} still has the {what} {system._actor.runtime.tag(key)}, though every ability and effect "
                 f"that held it has ended. {OUR_FAULT}"
             )
             place = place_of(_last_holder(system, key, witness))
@@ -42,20 +42,20 @@ def orphans(world: World, witness: Witness, time: float) -> Iterator[Finding]:
 
 def _unheld(system: AbilitySystem) -> Iterator[tuple[str, str]]:
     effects = [active for active in system.effects() if not active.inhibited]
-    running = system._abilities.active
-    tags = Counter(system._tags.loose) + Counter(system._tags.local)
+    running = system._actor.abilities.active
+    tags = Counter(system._actor.tags.loose) + Counter(system._actor.tags.local)
     tags.update(tag.key for it in effects for tag in it.spec.granted_tags)
     tags.update(tag.key for it in running for tag in (*it.rules.owned_tags, *it.tags))
-    yield from (("tag", key) for key in Counter(system._tags.held) - tags)
+    yield from (("tag", key) for key in Counter(system._actor.tags.held) - tags)
     cues = {tag.key for it in effects for tag in it.effect.cues}
-    cues.update(cue.tag.key for it in running for cue in (*it.cues, *it.local_cues))
-    yield from (("cue", key) for key, _ in system._cues.playing if key not in cues)
+    cues.update(cue.tag.key for it in running for cue in (*it.cues, *it.body.local_cues))
+    yield from (("cue", key) for key, _ in system._actor.cues.playing if key not in cues)
 
 
 def _last_holder(system: AbilitySystem, key: str, witness: Witness) -> type | None:
     for activation, run in reversed(witness.runs.items()):
         names = [*activation.rules.owned_tags, *(it.name for it in run.deeds if "hold" in it.verb)]
-        if activation.system is system and key in map(str.casefold, names):
+        if activation.actor.front is system and key in map(str.casefold, names):
             return activation.grant.ability
     return None
 
@@ -87,7 +87,7 @@ def _left_behind(run: Run, habits: dict[object, int | None]) -> Iterator[Finding
 def _still_stands(deed: Deed) -> bool:
     target, subject = deed.target, deed.subject
     if deed.verb == "add_tag":
-        return target._runtime.key_of(deed.name) in target._tags.loose
+        return target._actor.runtime.key_of(deed.name) in target._actor.tags.loose
     return deed.verb == "apply" and isinstance(subject, Effect) and target.remaining(subject) == math.inf
 
 

@@ -16,7 +16,7 @@ def check(witness: Witness) -> Iterator[Finding]:
         yield from _repeated_cue(run)
         if run.machine == "server":
             yield from _built_on_the_spot(run)
-            if run.activation.system.is_local:
+            if run.activation.actor.is_local:
                 yield from _doubled(run, run)
                 yield from _shown_twice(run, run)
         elif run.activation.local:
@@ -42,7 +42,7 @@ def _repeated_cue(run: Run) -> Iterator[Finding]:
 
 
 def _shown_twice(owners: Run, servers: Run) -> Iterator[Finding]:
-    for deed in (deed for deed in owners.deeds if deed.verb == "local cue"):
+    for deed in (deed for deed in owners.deeds if deed.verb == "local_cue"):
         for other in servers.deeds:
             cues = getattr(other.subject, "cues", ()) if other.verb == "apply" else ()
             names = [other.name] if other.verb == "cue" else cues

@@ -21,15 +21,15 @@ def check(lab: Lab) -> Iterator[Finding]:
     names = [link.client.name for link in lab._links]
     on_time: dict[tuple[str, str], bool] = {}
     for run, twin in lab._witness.with_twins():
-        activation, whose = run.activation, (run.machine, run.activation.system.name)
-        if not activation.mirrored or activation.id[0] <= 0 or names.count(run.machine) != 1:
+        activation, whose = run.activation, (run.machine, run.activation.actor.name)
+        if not activation.mirrored or activation.id.key <= 0 or names.count(run.machine) != 1:
             continue
         if twin is None:
-            told = rejected.get(f"{run.machine}:{activation.id[0]}")
+            told = rejected.get(f"{run.machine}:{activation.id.key}")
             if told is not None and (run.ending is None or _on_the_lab(lab, run.ended_at) > told + 1e-6):
                 yield _about(run, "outlives_holder", "went on after it was rejected", told)
             continue
-        if activation.system.replication == "minimal":
+        if activation.actor.replication == "minimal":
             continue  # she is sent no effects, so she cannot time them, and sees each again as the server had it
         together = twin.activation.began == activation.began
         on_time[whose] = on_time.get(whose, True) and together
@@ -50,7 +50,7 @@ def _about(run: Run, kind: FindingKind, what: str, time: float) -> Finding:
     activation = run.activation
     message = f"on {run.machine}'s client, {activation.rules.name} {what}. {OUR_FAULT}"
     return Finding(
-        kind, message, *place_of(activation.grant.ability), time, run.machine, activation.system.name
+        kind, message, *place_of(activation.grant.ability), time, run.machine, activation.actor.name
     )
 
 

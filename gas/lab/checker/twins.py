@@ -44,7 +44,7 @@ class _Twins:
         """What the client did and the server's copy did not, or did at another moment."""
         mine, woken_alone = self._mine, False
         for deed in mine.deeds:
-            woken_alone |= deed.verb == "woken alone"
+            woken_alone |= deed.verb == "woken_alone"
             if deed.verb not in DOES or getattr(deed.subject, "net", None) == "local":
                 continue
             if deed.verb == "send_event" and deed.key is not None:
@@ -90,7 +90,13 @@ class _Twins:
             *(it.name for it in mine.deeds if it.verb in ("hold", "hold_cue")),
         ]
         last = next((deed for deed in reversed(servers.deeds) if deed.verb == "wait"), None)
-        if held and last and mine.came_back and mine.ending == "end" and mine.activation.id[0] > 0:
+        if (
+            held
+            and last
+            and mine.came_back
+            and mine.ending == "end"
+            and not mine.activation.id.started_by_server
+        ):
             if barred(last.sites, CLIENT) or (mine.asked and mine.deeds and self._is_undisturbed()):
                 cue = any(deed.verb == "hold_cue" for deed in mine.deeds)
                 message = (
@@ -109,7 +115,7 @@ class _Twins:
         Then her news was not old, and if the copies differ, the code is the cause.
         """
         mine, servers = self._mine, self._servers
-        if mine.activation.began != servers.activation.began or mine.activation.id[0] < 0:
+        if mine.activation.began != servers.activation.began or mine.activation.id.started_by_server:
             return False
         if any(one != other for one, other in zip(_targets(mine), _targets(servers), strict=False)):
             return False
@@ -141,7 +147,7 @@ def _never_on_the_server(run: Run, deed: Deed) -> Finding:
         outcome = "so nobody else sees it"
     elif deed.key is None:
         outcome = "and outside any prediction window, so it happens nowhere"
-    elif deed.verb != "cue" and deed.target is not run.activation.system:
+    elif deed.verb != "cue" and deed.target is not run.activation.actor.front:
         outcome = "and to another's actor, so it happens nowhere"
     else:
         outcome = (

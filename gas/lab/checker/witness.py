@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from gas._base.clock import FLICKS, Clock
 from gas._base.sites import Site, sites_in_ability
 from gas._core.abilities.activation import Activation
+from gas._core.actor import Actor
 from gas._core.keys import Key, Label
+from gas._core.observers import Observer, Stage, Verb
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 
@@ -79,35 +81,42 @@ class Witness:
                 servers.get(_origin(run)) if run.machine != "server" and run.activation.mirrored else None,
             )
 
-    def of(self, machine: str, runtime: Runtime) -> Callable[[str, AbilitySystem, object], None]:
-        def note(verb: str, target: AbilitySystem, subject: object) -> None:
-            if isinstance(subject, Activation):
-                if verb == "begin":
-                    self.runs[subject] = Run(machine, subject, self._clock.now, runtime.key)
-                elif (over := self.runs.get(subject)) and verb == "come back":
-                    over.came_back = True
-                elif over and verb == "cut off":
-                    over.cut_off = over.ending is None
-                elif over and verb == "woken alone":
-                    over.deeds.append(
-                        Deed(verb, target, "", (), None, None, over.waits, self._clock.now / FLICKS)
-                    )
-                elif over:
-                    over.ending = "cancel" if verb == "cancel" else "end"
-                    over.ended_at, over.ended_when = self._clock.now, subject.clock.now
-                    over.ended_under = runtime.key.name if runtime.key else None
-            elif runtime.running is not None and (run := self.runs.get(runtime.running.activation)):
-                key = runtime.key
-                window, name = (None, None) if key is None else (key.label, key.name)
-                if verb == "ask":
-                    run.asked = True
-                elif sites := sites_in_ability():
-                    now = self._clock.now / FLICKS
-                    run.deeds.append(Deed(verb, target, subject, sites, window, name, run.waits, now))
-                    run.waits += verb == "wait"
+    def watch(self, machine: str, runtime: Runtime) -> None:
+        runtime.observers.append(_MachineObserver(machine, runtime, self.runs, self._clock))
 
-        return note
+
+class _MachineObserver(Observer):
+    def __init__(self, machine: str, runtime: Runtime, runs: dict[Activation, Run], clock: Clock) -> None:
+        self._machine, self._runtime, self._runs, self._clock = machine, runtime, runs, clock
+
+    def on_run(self, stage: Stage, activation: Activation) -> None:
+        key, now, run = self._runtime.key, self._clock.now, self._runs.get(activation)
+        if stage == "begin":
+            self._runs[activation] = Run(self._machine, activation, now, key)
+        elif run is None:
+            return
+        elif stage == "came_back":
+            run.came_back = True
+        elif stage == "cut_off":
+            run.cut_off = run.ending is None
+        elif stage == "woken_alone":
+            run.deeds.append(Deed(stage, activation.actor.front, "", (), None, None, run.waits, now / FLICKS))
+        else:
+            run.ending, run.ended_at, run.ended_when = stage, now, activation.clock.now
+            run.ended_under = key.name if key else None
+
+    def on_call(self, verb: Verb, actor: Actor, subject: object) -> None:
+        fiber, key = self._runtime.running, self._runtime.key
+        if fiber is None or (run := self._runs.get(fiber.activation)) is None:
+            return
+        if verb == "ask_role":
+            run.asked = True
+        elif sites := sites_in_ability():
+            window, name = (None, None) if key is None else (key.label, key.name)
+            now = self._clock.now / FLICKS
+            run.deeds.append(Deed(verb, actor.front, subject, sites, window, name, run.waits, now))
+            run.waits += verb == "wait"
 
 
 def _origin(run: Run) -> object:
-    return run.activation.system.id, run.activation.id
+    return run.activation.actor.id, run.activation.id

@@ -103,9 +103,9 @@ def _steady_values(lab: Lab, rows: list[Row]) -> Iterator[tuple[str, str, str, l
     actors = {row.actor for row in rows} | set(lab.players)
     worlds = {"server": lab.server.world} | {it.machine: it.world for it in lab.players.values()}
     for machine, world in worlds.items():
-        for system in world._actors.values():
-            for slot in system._attributes if system.name in actors else ():
+        for system in world._runtime.actors.values():
+            for slot in system.attributes if system.name in actors else ():
                 untraced = slot.plain or any(getattr(slot.member, it, False) for it in ("meta", "transient"))
-                told = not slot.member.owner_only or system.is_authority or system.is_local
+                told = not slot.member.owner_only or system.runtime.authority or system.is_local
                 if told and not untraced and (machine, system.name, slot.member.name) not in changed:
                     yield machine, system.name, slot.member.name, [_value(slot.value)]

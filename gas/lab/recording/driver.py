@@ -71,7 +71,7 @@ class Driver:
         if call.target == "thing":
             found = self._arguments.things.get(self._arguments.actor(call.machine, call.actor))
         else:
-            scene = getattr(world._scene, "scene", None)
+            scene = getattr(world._runtime.geometry.scene, "scene", None)
             found = {"world": world, "random": world.random, "scene": scene}.get(call.target)
         if found is None:
             raise DataError(f"machine {call.machine} has no such {call.target} now")
@@ -98,9 +98,9 @@ class Driver:
                 super().__init__(*arguments, **keywords)
                 actors[machine, self.id] = self
 
-        world._system_type = Remembered
+        world._runtime.actors.front_type = Remembered
         self._worlds.append(world)
-        if world._scene is not None:
+        if world._runtime.geometry.scene is not None:
             from gas.lab.recording.scenes import remember_things
 
             remember_things(self._arguments.things, world)

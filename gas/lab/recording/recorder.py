@@ -95,11 +95,11 @@ class Recorder:
 
             _recorder, _machine = self, machine
 
-        world._system_type = Recorded
+        world._runtime.actors.front_type = Recorded
         self.watch(world, "world", machine)
         self.watch(world.random, "random", machine)
         self._forbid(world.random, "setstate")
-        if world._scene is not None:
+        if world._runtime.geometry.scene is not None:
             from gas.lab.recording.scenes import watch_scene
 
             watch_scene(self, machine, world)

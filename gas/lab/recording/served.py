@@ -10,9 +10,10 @@ from os import PathLike
 from typing import Any
 
 from gas._base.errors import DataError, UsageError
-from gas._base.trace import TraceEvent, Tracer
+from gas._base.trace import TraceEvent
 from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers, Function
+from gas._core.observers import Tracer
 from gas._state.codec import pack, unpack
 from gas.lab.recording import trust
 from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
@@ -109,7 +110,7 @@ class _ServerRecorder(Recorder):
         self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
         self._events: list[TraceEvent] = []
         world, runtime = server.world, server.world._runtime
-        runtime.tracer = Tracer("server", lambda: world.time, lambda it: self._events.append(it))
+        runtime.observers.append(Tracer("server", lambda: world.time, lambda it: self._events.append(it)))
         self.watch_world(0, world)
         if runtime.cue_handlers is not None:
             runtime.cue_handlers = HostCues(functools.partial(self._react, runtime.cue_handlers._dispatch))
@@ -199,7 +200,8 @@ class _ServerRecorder(Recorder):
         self._stop()
 
     def _stop(self) -> None:
-        self.open, self._server.world._runtime.tracer = False, None
+        self.open = False
+        self._server.world._runtime.observers.clear()
         self._frames.close()
 
 

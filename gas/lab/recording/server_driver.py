@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gas._base.errors import GasError
-from gas._base.trace import Trace, TraceEvent, Tracer
+from gas._base.trace import Trace, TraceEvent
+from gas._core.observers import Tracer
 from gas._state.codec import MALFORMED, expect, pack
 from gas.lab.checker import check_server
 from gas.lab.checker.findings import Finding
@@ -34,10 +35,8 @@ class ServerDriver(Driver):
         super().__init__(self._server)
         self._players: dict[int, Player] = {}
         runtime = self._server.world._runtime
-        runtime.tracer, runtime.cue_handlers = (
-            Tracer("server", lambda: self.time, hear),
-            HostCues(self._react),
-        )
+        runtime.observers.append(Tracer("server", lambda: self.time, hear))
+        runtime.cue_handlers = HostCues(self._react)
         self._watch_machine(0, self._server.world)
 
     @property
@@ -50,7 +49,7 @@ class ServerDriver(Driver):
     def begin_checking(self) -> Callable[[], list[Finding]]:
         runtime = self._server.world._runtime
         witness = Witness(runtime.clock)
-        runtime.witness = witness.of("server", runtime)
+        witness.watch("server", runtime)
         return lambda: check_server(self._server, self.trace, witness)
 
     def bytes_on_the_way(self) -> int:

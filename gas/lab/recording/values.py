@@ -104,8 +104,8 @@ class Arguments(Codec):
             if plain_fields(value):
                 return [_MADE, type(value), value._starting, changed_fields(value)]
             return [_STARTING, type(value), value._starting]
-        if isinstance(value, ActiveEffect) and value in value.target._effects.active:
-            return [_HANDLE, value.target, list(value.target._effects.active).index(value)]
+        if isinstance(value, ActiveEffect) and value in value.target._actor.effects.active:
+            return [_HANDLE, value.target, list(value.target._actor.effects.active).index(value)]
         if isinstance(value, Result) and not isinstance(value, GivenSet):
             return [_HANDLE]
         if isinstance(value, Spec):
@@ -156,7 +156,7 @@ class Arguments(Codec):
         if code == _MADE:
             return made_again(*parts)
         if code == _HANDLE:
-            actives = list(parts[0]._effects.active) if parts else []
+            actives = list(parts[0]._actor.effects.active) if parts else []
             return actives[parts[1]] if parts and parts[1] < len(actives) else DONE
         if code == _SPEC:
             return self._spec(*parts)

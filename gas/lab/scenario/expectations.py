@@ -274,7 +274,7 @@ def _position_fault(fits: Callable[[Sequence[float]], bool], system: AbilitySyst
 def _activity_fault(ability: AbilityOrTag, running: bool, system: AbilitySystem, _: Values) -> str | None:
     if system.is_active(ability) == running:
         return None
-    others = ", ".join(dict.fromkeys(it.grant.ability.name for it in system._abilities.active))
+    others = ", ".join(dict.fromkeys(it.grant.ability.name for it in system._actor.abilities.active))
     return f"what is active is {others}" if others else "nothing is active"
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 import attrs
 
-from gas._core.system import Replication
+from gas._core.actor import Replication
 from gas.files.places import Place
 from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset

@@ -141,7 +141,7 @@ def _first_arrival(lab: Lab, player: str, way: str, time: float) -> float:
 def _abilities_meant(lab: Lab, it: _Input) -> set[str] | None:
     """None if it may be any, as when the step gives a tag."""
     system = lab.players[it.player]._system
-    grants = list(system._abilities) if system else []
+    grants = list(system._actor.abilities) if system else []
     if it.step.press:
         return {grant.rules.name for grant in grants if grant.input == it.step.press}
     name = it.step.activate or it.step.cancel

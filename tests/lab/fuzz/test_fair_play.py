@@ -7,6 +7,7 @@ import attrs
 import pytest
 
 import gas
+from gas._core.geometry import Geometry
 from gas._prediction.server.pace import Pace
 from gas.lab import scenario
 from gas.lab.fuzz.plan import make_plan
@@ -17,7 +18,7 @@ from gas.lab.scenario.writing import dumps
 HUNT = Path(__file__).with_name("hunt.toml")
 FAULTS = {
     "lasting_lag": (Pace, "review", lambda self, world: None),
-    "unfair_miss": (gas.World, "_as_seen_by", lambda self, actor: contextlib.nullcontext()),
+    "unfair_miss": (Geometry, "as_seen_by", lambda self, actor: contextlib.nullcontext()),
 }
 
 

@@ -285,7 +285,7 @@ def test_a_replay_needs_the_space_that_the_run_had(path):
         lambda lab, actor: actor.send_event("Event.Shout", object()),
         lambda lab, actor: actor.send_event("Event.Shout", Shout("x" * 2**22)),
         lambda lab, actor: actor.apply(haste, source=gas.World().spawn("stranger")),
-        lambda lab, actor: actor.revoke(GivenSet(actor, gas.AbilitySet(), None)),
+        lambda lab, actor: actor.revoke(GivenSet(actor._actor, gas.AbilitySet(), None)),
         lambda lab, actor: lab.server.tick(),
     ],
 )

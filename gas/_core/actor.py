@@ -1,0 +1,162 @@
+"""The inside of an actor. A game sees only its front, the `AbilitySystem`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
+
+from gas._base.errors import UsageError
+from gas._core.abilities.container import Abilities
+from gas._core.attributes.values import AttributeValues
+from gas._core.cues.player import CuePlayer
+from gas._core.effects.container import ActiveEffects
+from gas._core.listeners import Listeners
+from gas._core.observers import Verb
+from gas._core.peers import Peer
+from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._core.runtime import Runtime
+from gas._core.tags import TagCounts
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+Ts = TypeVarTuple("Ts")
+Replication: TypeAlias = Literal["full", "mixed", "minimal"]
+
+
+class Actor:
+    """Five parts hold its state: `attributes`, `tags`, `effects`, `abilities` and `cues`.
+
+    The parts check nothing about who may write. The front asks `write_refusal` first, and so must any
+    other way in.
+    """
+
+    __slots__ = (
+        "_cue_player",
+        "abilities",
+        "alive",
+        "attributes",
+        "effects",
+        "front",
+        "id",
+        "losses",
+        "name",
+        "peer",
+        "rejections",
+        "replication",
+        "runtime",
+        "tags",
+        "writable",
+    )
+
+    def __init__(
+        self, runtime: Runtime, id: int, name: str, replication: Replication, peer: Peer | None
+    ) -> None:
+        self.runtime = runtime
+        self.id = id
+        self.name = name
+        self.replication = replication
+        self.peer = peer
+        """The other end of its predictions: on the server its remote owner, and on that client the server."""
+        self.alive = True
+        self.writable = runtime.authority
+        """Whether every write may go ahead: it is alive, on the authority."""
+        self.rejections: Listeners | None = None
+        self.losses: Listeners | None = None
+        """Told when it has despawned or may have lost attributes, so that no task waits on it for ever."""
+        self.attributes = AttributeValues(self)
+        self.tags = TagCounts(self)
+        self.effects = ActiveEffects(self)
+        self.abilities = Abilities(self)
+        self._cue_player: CuePlayer | None = None
+        self.front: AbilitySystem = runtime.actors.make_front(self)
+
+    def __repr__(self) -> str:
+        return f"<Actor {self.name!r}>"
+
+    @property
+    def cues(self) -> CuePlayer:
+        if self._cue_player is None:
+            self._cue_player = CuePlayer(self)
+        return self._cue_player
+
+    @property
+    def is_local(self) -> bool:
+        return self.runtime.authority == (self.peer is None)
+
+    def tear_down(self) -> None:
+        """Abilities, effects and tags end as usual, and listeners hear that. Attributes keep their last values."""
+        self.alive = self.writable = False
+        self.touch()
+        with self.attributes.keeping_last_values():
+            self.abilities.tear_down()
+            self.effects.tear_down()
+            self.cues.tear_down()
+            self.tags.clear_loose()
+            for part in (self.attributes, self.tags, self.effects, self.abilities):
+                part.end_listeners()
+            if self.rejections is not None:
+                self.rejections.cancel_all()
+        self.tell_losses()
+
+    # Who may write
+
+    def write_refusal(self) -> Result | None:
+        """What a write must answer instead of going ahead, if anything."""
+        if self.writable:
+            return None
+        if not self.alive:
+            return Refusal("despawned")
+        if self.runtime.key is not None:
+            return None if self.peer is not None else LEFT_TO_SERVER
+        return LEFT_TO_SERVER if self.in_shared_ability() else Refusal("not_authority")
+
+    def leave_to_authority(self) -> Result:
+        """The answer, away from the authority, to a write that is never predicted."""
+        refusal = self.write_refusal()
+        return LEFT_TO_SERVER if refusal is None else refusal
+
+    def in_shared_ability(self) -> bool:
+        """Whether the code that is running belongs to an ability that the server runs too."""
+        fiber = self.runtime.running
+        return fiber is not None and not fiber.activation.local
+
+    def try_write(self, write: Callable[[*Ts], object], *arguments: *Ts) -> Result:
+        """Make a write that a game asked for, if it may be made here."""
+        refusal = self.write_refusal()
+        if refusal is not None:
+            return refusal
+        write(*arguments)
+        self.runtime.settle()
+        return DONE
+
+    # Telling others
+
+    def report_call(self, verb: Verb, subject: object) -> None:
+        for observer in self.runtime.observers:
+            observer.on_call(verb, self, subject)
+
+    def touch(self) -> None:
+        """Its state may have changed, so a server must compare it with what it last sent."""
+        if self.runtime.outbox is not None:
+            self.runtime.outbox.touch(self)
+
+    def tell_losses(self) -> None:
+        if self.losses:
+            self.losses.tell(self.runtime, "a despawn")
+
+    # Checks of what a game gives
+
+    def check_sendable(self, value: object) -> None:
+        """Refuse now what could not be replicated later, while the caller is there to be told."""
+        if value is not None and self.runtime.encode is not None:
+            self.runtime.encode(value)
+
+    def neighbour(self, other: AbilitySystem) -> Actor:
+        """The inside of another actor, which must be of this world."""
+        actor: Actor | None = getattr(other, "_actor", None)
+        if not isinstance(actor, Actor):
+            raise UsageError(f"expected an actor's AbilitySystem, not {other!r}")
+        if actor.runtime is not self.runtime:
+            raise UsageError(f"{other.name} is of another world or machine than {self.name}")
+        return actor

@@ -1,0 +1,80 @@
+"""The actors of one world, and how they come and go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import get_args
+
+from gas._base.errors import UsageError, check_choice
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.container import check_ability
+from gas._core.actor import Actor, Replication
+from gas._core.listeners import Listeners
+from gas._core.peers import Peer
+from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import AttributeSet
+
+
+class Actors(dict[int, Actor]):
+    """The living, by id, oldest first."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.front_type = AbilitySystem
+        self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
+        self._runtime = runtime
+        self._last_id = 0
+
+    def front(self, id: int) -> AbilitySystem | None:
+        return self[id].front if id in self else None
+
+    def make_front(self, actor: Actor) -> AbilitySystem:
+        """An actor with the id 0 is a stand-in or a trial, which no recording can name."""
+        return (self.front_type if actor.id else AbilitySystem)(actor)
+
+    def spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]],
+        abilities: Iterable[type[Ability]],
+        replication: Replication,
+        peer: Peer | None,
+    ) -> Actor:
+        if not isinstance(name, str) or not name or not name.isprintable():
+            raise UsageError(f"an actor's name is a string of printable characters, not {name!r}")
+        check_choice("`replication`", replication, get_args(Replication))
+        if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
+            raise UsageError("`attributes` and `abilities` are lists, even of one")
+        actor = Actor(self._runtime, self._last_id + 1, name, replication, peer)
+        actor.attributes.add(attributes)
+        grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
+        for grant in grants:
+            grant.given = True
+        self._last_id = actor.id
+        self[actor.id] = actor
+        actor.touch()
+        self._runtime.geometry.sync(actor)
+        sets = tuple(actor.attributes.sets)
+        if self.spawned:
+            self.spawned.tell(self._runtime, "on_spawn", actor.front)
+        self.tell_gained(actor, sets)
+        for grant in grants:
+            actor.abilities.welcome(grant)
+        return actor
+
+    def tell_gained(self, actor: Actor, sets: Iterable[AttributeSet]) -> None:
+        for home in sets if self.gained_attributes else ():
+            if actor.alive and home in actor.attributes.sets:  # unless a listener has taken it away
+                self.gained_attributes.tell(self._runtime, "on_attributes", home)
+
+    def despawn(self, actor: Actor) -> None:
+        self.pop(actor.id, None)
+        actor.tear_down()
+        self.despawned.tell(self._runtime, "on_despawn", actor.front)
+        self._runtime.geometry.remove(actor)
+
+    def stand_in(self, name: str) -> AbilitySystem:
+        """A despawned actor, for a reference to one that this world does not have."""
+        actor = Actor(self._runtime, 0, name, "minimal", None)
+        actor.alive = actor.writable = False
+        return actor.front

@@ -1,0 +1,115 @@
+"""What the core asks of prediction, for an actor that a remote player owns.
+
+Such an actor has a peer on two machines. `gas._prediction` implements both: on the server it is the player's
+`Timeline`, and on the owner's client the `Predictor`. Every other actor has none.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gas._base.clock import Clock
+from gas._core.results import Result
+from gas._definitions.effect import Effect
+from gas._definitions.events import Event
+
+if TYPE_CHECKING:
+    from gas._core.abilities.activation import Activation
+    from gas._core.abilities.grant import Grant
+    from gas._core.abilities.windows import OpenWindow
+    from gas._core.actor import Actor
+    from gas._core.effects.active import EffectInstance
+    from gas._core.keys import Key
+    from gas._core.runtime import Runtime
+
+
+class View(NamedTuple):
+    """What a client was showing when it made a command, as far back as the server will look."""
+
+    time: int
+    """Its own clock."""
+    news: int
+    """The server's time as of the state, or the poses, that it showed."""
+
+
+class Peer:
+    """What both sides do, each in its own way."""
+
+    def __init__(self, name: str, seed: int) -> None:
+        self.name = name
+        """The player's."""
+        self.seed = seed
+        self.draws: dict[str, int] = {}
+        """For each ability, in how many windows the server has let it draw random numbers."""
+
+    @property
+    @abstractmethod
+    def time(self) -> int:
+        """The time that has passed on the player's timeline. It is the same on both sides."""
+
+    def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
+        """The clock for an effect that is being applied to one of the player's actors."""
+        return runtime.clock
+
+    @abstractmethod
+    def began(self, activation: Activation) -> None:
+        """Give a new activation its origin."""
+
+    @abstractmethod
+    def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
+        """Its body has ended. Say whether its record goes too."""
+
+    @abstractmethod
+    def open_window(self, window: OpenWindow) -> Key | None:
+        """Give a later window's key, or None and a promise to call `window.open_late`."""
+
+    @abstractmethod
+    def open_moment(self, actor: Actor) -> Key | None:
+        """A key for what a move sets off. Both sides come to it by the timeline, with no ability."""
+
+    @abstractmethod
+    def heard(self, activation: Activation, event: Event) -> bool:
+        """An event is about to wake one copy of an ability. Say whether it is news to that copy."""
+
+    @abstractmethod
+    def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:
+        """Run a period that both sides run."""
+
+
+class ServerSide(Peer):
+    disconnect: Callable[[str], None]
+
+    @abstractmethod
+    def view(self) -> View:
+        """The client's, for the command that is running."""
+
+    @abstractmethod
+    def rejected(self, activation: Activation, reason: str, detail: str) -> None:
+        """An ability has rejected itself outside any window."""
+
+    @abstractmethod
+    def forget_window(self, window: OpenWindow) -> None:
+        """The ability no longer waits for that window's key."""
+
+
+class ClientSide(Peer):
+    """Each request sends a command. One that is predicted also opens a key, and runs under it."""
+
+    @abstractmethod
+    def ask_to_start(self, grant: Grant, by_input: bool, launch: Callable[[], None]) -> Result: ...
+
+    @abstractmethod
+    def ask_to_cancel(self, activations: list[Activation]) -> Result: ...
+
+    @abstractmethod
+    def ask_to_send(self, actor: Actor, event: Event) -> Result | None:
+        """None if the event is not sendable."""
+
+    @abstractmethod
+    def pass_input(self, actor: Actor, name: str, down: bool) -> Result: ...
+
+    @abstractmethod
+    def declines(self, window: OpenWindow) -> bool:
+        """Whether the client is too far ahead to open this window, and leaves the ability to the server."""
