@@ -410,3 +410,26 @@ def test_a_query_looks_only_at_the_actors_near_it():
     for number in range(2500):
         world.spawn("tree", [gas.Placement(position=(number % 50 * 4.0, number // 50 * 4.0))])
     assert 0 < len(world._runtime.geometry.placed_near((100, 100), 3)) <= 9
+
+
+def test_a_clamped_aim_is_pulled_in_again_if_the_server_has_the_owner_elsewhere():
+    class Dash(gas.Ability):
+        async def activate(self):
+            self.owner.set(AT, (self.owner[AT][0] + 1, 0))
+
+    field = Field(gas.GroundPoint(range=5, clamp=True), abilities=[Dash])
+    field.move(field.alice, (-10, 0))
+    field.alice.client.activate(Dash)
+    field.cast((30, 0))
+    field.lab.settle()
+    assert (verdicts(field.lab), field.lab.check(fair_play=True)) == (["confirm"] * 3, [])
+
+
+@pytest.mark.parametrize(("casts", "bandwidth"), [(10, 128_000), (5, 64_000)])
+def test_aimed_casts_do_not_choke_a_narrow_link(casts, bandwidth):
+    field = Field(gas.Line(range=20), rtt=0.1, bandwidth=bandwidth)
+    field.spawn("orc", (10, 0))
+    for _ in range(20 * casts):
+        field.cast((10, 0))
+        field.lab.run(1 / casts)
+    assert field.alice._client.round_trip < 0.2

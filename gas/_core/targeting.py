@@ -129,6 +129,10 @@ class Targeting:
         """The same from what a client sent, whose point is one that `_gather` gave, unless it lies."""
         raise NotImplementedError
 
+    def _to_send(self, owner: AbilitySystem, found: TargetData) -> TargetData:
+        """The server reads the client's actors and hits only to let them be a little off."""
+        return found if self._slack(owner) else TargetData(found.point)
+
     def _slack(self, owner: AbilitySystem) -> float:
         """How far off a client can be. In a level that is never 0, since poses are rounded."""
         scene = owner.world._runtime.geometry.scene
@@ -169,6 +173,8 @@ class GroundPoint(Targeting):
 
     def _regather(self, owner: AbilitySystem, origin: Vector, claimed: TargetData) -> TargetData | str:
         aim = self._within_range(owner, origin, claimed.point)
+        if aim is None and self.clamp:  # the server has moved the owner, who aimed from elsewhere
+            aim = self._gather(owner, origin, claimed.point).point
         if aim is None:
             return "out of range"
         point = owner.world.space.ground(self._short_of_walls(owner, origin, aim))

@@ -16,13 +16,14 @@ from gas._core.world import World
 from gas._prediction import messages
 from gas._prediction.client.predictor import Predictor
 from gas._prediction.client.reconcile import Mirror, Reconciler, Update
-from gas._prediction.limits import Allowance, Limits
+from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, pack, unpack
 from gas._state.coding import Present, StateCoder
 from gas.net import wire
 from gas.net.contents import contents_of
 from gas.net.game import Game
 from gas.net.link import Link
+from gas.net.repeats import Repeats
 from gas.net.replication import audience_of
 from gas.net.ticker import MAX_CATCH_UP
 
@@ -34,10 +35,6 @@ _PHASES: dict[int, Phase] = {
 }
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
-_REPEATED_TICKS = 6
-_REPEATED_BYTES_PER_SECOND, _REPEATED_BURST = 4000, 32_000
-"""A datagram always has the commands of the last few ticks, and older ones only up to this rate. Otherwise
-a narrow link would fill with repeats, and the delay that they add would call for more of them."""
 _STREAM_AGAIN_AFTER = 5 * FLICKS
 _MOST_BEHIND = FLICKS // 8
 """News from further ahead of the client's clock than this is not jitter: the clock has fallen behind."""
@@ -77,7 +74,7 @@ class Client:
         self._acknowledged = 0
         self._last_big = self._streamed = self._streamed_at = 0
         """The count of commands up to the last that fits no datagram, and of those sent reliably, and when."""
-        self._repeats = Allowance(_REPEATED_BYTES_PER_SECOND, 0, _REPEATED_BURST)
+        self._repeats = Repeats()
         self._server_busy = False
         self._states = 0
         world._runtime.encode = self._codec.encode
@@ -124,12 +121,8 @@ class Client:
                 self._streamed, self._streamed_at = self._last_big, now
         first = max(self._last_big, self._acknowledged)
         waiting = waiting[first - self._acknowledged :]
-        old = [data for stamp, data in waiting if stamp <= now - _REPEATED_TICKS * self._tick]
-        if self._repeats.left(now) > 0:
-            self._repeats.spend(now, sum(map(len, old)))
-        else:
-            waiting, first = waiting[len(old) :], first + len(old)
-        self._send_input(waiting, first, now, reliable=False)
+        skipped = self._repeats.to_skip(waiting, now, self._tick, to_flicks(self.round_trip))
+        self._send_input(waiting[skipped:], first + skipped, now, reliable=False)
 
     def tick(self) -> None:
         """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""

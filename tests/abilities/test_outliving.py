@@ -89,6 +89,17 @@ def test_the_ability_can_catch_that_and_go_on(game, wait):
     assert game.notes == ["went on"]
 
 
+def test_both_copies_hear_of_it_though_the_servers_returns_at_once(game):
+    async def body(ability, orc):
+        with pytest.raises(gas.Gone):
+            await ability.wait_change(Vitals.health, on=orc)
+        game.note(ability, "gone")
+
+    watching(game, body).despawn()
+    game.run(1)
+    assert game.notes == game.server_notes == ["gone"]
+
+
 def test_in_a_race_the_other_tasks_go_on(game):
     async def body(ability, orc):
         game.note(ability, await ability.timeout(2, ability.wait_change(Vitals.health, on=orc)))

@@ -276,12 +276,16 @@ class Ability(Waits):
         if not isinstance(targeting, Targeting):
             raise UsageError(f"expected a targeting such as gas.Line(range=10), not {targeting!r}")
 
+        mine: list[TargetData] = []
+
         async def aim() -> TargetData | None:
             if targeting.confirm and await self._input_signal((CONFIRM, CANCEL), True) == CANCEL:
                 return None
-            return targeting.find(owner)
+            mine.append(targeting.find(owner))
+            return targeting._to_send(owner, mine[0])
 
         data = await self.from_owner(object, aim)
+        data = mine[0] if mine else data
         if data is None:
             self._activation.body.abort("targeting was cancelled")
         found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"

@@ -81,7 +81,8 @@ class Reconciler:
         self._follow(update.notices, fresh, decided)
         for rebuild in rebuilds:
             rebuild.announce_ends()
-        for activation in finished:
+        # A copy may be waiting on an actor that is gone, and must hear of that before it is ended.
+        for activation in () if update.gone else finished:
             self._finish(activation)
         for notice in fresh:
             if notice.cue.phase != "execute":
@@ -91,6 +92,8 @@ class Reconciler:
                 _tell(key.actor, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
         for actor in update.gone:
             self._despawn(actor)
+        for activation in finished if update.gone else ():
+            self._finish(activation)
         if update.ran != self._ran:
             self._ran = update.ran
             self._retry_held_input()

@@ -113,9 +113,7 @@ class _Play:
         for deed in mine.deeds:
             other = judged.get(deed.key)
             if isinstance(deed.subject, Aimed) and other is not None and isinstance(other.subject, Aimed):
-                wrong = _misjudged(
-                    deed.subject, other.subject, self._lab.server.world._runtime.geometry.scene is not None
-                )
+                wrong = _misjudged(deed.subject, other.subject)
                 rewind = self._down.at(deed.time) + other.time - deed.time + 0.1 + 2 * self._tick
                 in_reach = rewind <= self._lab.server.limits.max_rewind
                 if wrong and in_reach and self._is_healthy(deed.time, other.time):
@@ -140,11 +138,11 @@ class _Play:
         )
 
 
-def _misjudged(mine: Aimed, servers: Aimed, in_a_level: bool) -> str | None:
+def _misjudged(mine: Aimed, servers: Aimed) -> str | None:
     if mine.population != servers.population:
         return None  # an actor came or went meanwhile
-    if in_a_level and math.dist(mine.origin or (0, 0, 0), servers.origin or (0, 0, 0)) > 1:
-        return None  # the server has pushed the owner's pawn, which it does not rewind
+    if mine.origin is None or servers.origin is None or math.dist(mine.origin, servers.origin) > 1e-3:
+        return None  # the server moved the owner, and a move that the client predicted began elsewhere
     if isinstance(servers.found, str):
         unfair = mine.in_range and servers.found == "out of range"
         return "was rejected as out of range, and was in range on the client" if unfair else None
