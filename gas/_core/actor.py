@@ -15,6 +15,7 @@ from gas._core.observers import Verb
 from gas._core.peers import Peer
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._core.runtime import Runtime
+from gas._core.snapshot import Audience, State
 from gas._core.tags import TagCounts
 
 if TYPE_CHECKING:
@@ -83,6 +84,19 @@ class Actor:
     @property
     def is_local(self) -> bool:
         return self.runtime.authority == (self.peer is None)
+
+    def capture(self, audience: Audience, *, defaults: bool = False) -> State:
+        """A base that is its default is left out, unless the reader may have other `defaults`."""
+        state = State.empty()
+        self.attributes.capture(state, audience, defaults)
+        if audience.effects:
+            self.effects.capture(state, audience)
+        if audience.owner:
+            self.abilities.capture(state, audience)
+        self.tags.capture(state, audience)
+        if not audience.derives and self._cue_player is not None:
+            self._cue_player.capture(state)
+        return state
 
     def tear_down(self) -> None:
         """Abilities, effects and tags end as usual, and listeners hear that. Attributes keep their last values."""

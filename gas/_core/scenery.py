@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from gas._core.cues.cue import Vector
     from gas._core.peers import Peer
     from gas._core.results import Result
+    from gas._core.snapshot import State
     from gas._core.system import AbilitySystem
     from gas._core.world import World
-    from gas._state.records import State
 
 
 class LiveSpace(Space, Protocol):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gas._core.listeners import Listeners, Subscription, check_listener
 from gas._core.runtime import MAX_DEPTH
+from gas._core.snapshot import Audience, State
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of
 
@@ -90,6 +91,27 @@ class TagCounts:
         for change, counts in ((self.change_loose, self.loose), (self.change_local, self.local)):
             for key, count in tuple(counts.items()):
                 change(self.actor.runtime.tag(key), -count)
+
+    def capture(self, state: State, audience: Audience) -> None:
+        """The counts that the effects and the running abilities in `state` do not account for."""
+        if audience.derives:
+            state.tags.update(self.loose)
+            return
+        counts = dict(self.held)
+        for key, count in self.unshared.items():
+            counts[key] -= count
+        for activation in self.actor.abilities.active if state.running else ():
+            for tag in activation.rules.owned_tags + activation.tags:
+                counts[tag.key] -= 1
+        state.tags.update((key, count) for key, count in counts.items() if count)
+
+    def restore(self, state: State) -> None:
+        """Keep what stays on this machine. Effects and abilities then count theirs again."""
+        for counts in (self.held, self.implied, self.loose):
+            counts.clear()
+        for key, count in (*self.unshared.items(), *state.tags.items()):
+            self.count((self.actor.runtime.tag(key),), count)
+        self.loose.update(state.tags)
 
     def end_listeners(self) -> None:
         for watch in self.watches.values():

@@ -11,12 +11,12 @@ from gas._base.errors import DataError
 from gas._core.cues.cue import Cue, Phase
 from gas._core.effects.spec import Context, Spec, Values
 from gas._core.keys import Origin
+from gas._core.snapshot import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect, Numbers
 from gas._definitions.events import Event
 from gas._state.codec import Codec, expect, short
-from gas._state.records import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor

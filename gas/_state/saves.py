@@ -15,13 +15,13 @@ from gas._core.catalog import Catalog
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance, live_edges
 from gas._core.effects.spec import Spec, read
+from gas._core.snapshot import EVERYTHING, State
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
 from gas._definitions.formula import ADD
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas._state.coding import Present, StateCoder
 from gas._state.rebuild import Rebuild
-from gas._state.records import EVERYTHING, State, capture
 
 if TYPE_CHECKING:
     from gas._base.clock import Timer
@@ -64,7 +64,7 @@ def save(actor: Actor) -> bytes:
     if not actor.runtime.authority:
         raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
     now = actor.runtime.clock.now
-    state = capture(actor, EVERYTHING, defaults=True)
+    state = actor.capture(EVERYTHING, defaults=True)
     state.running.clear()
     held = Counter(active for activation in actor.abilities.active for active in activation.effects)
     runs = (activation for other in actor.runtime.actors.values() for activation in other.abilities.active)

@@ -10,7 +10,8 @@ from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import Link, NetworkError
-from gas.net.server import Player, Server
+from gas.net.player import Player
+from gas.net.server import Server
 
 if TYPE_CHECKING:
     from gas.net.quic.connection import Connection

@@ -17,7 +17,8 @@ from gas._definitions.tag_registry import TagRegistry
 from gas._prediction.limits import Limits
 
 if TYPE_CHECKING:
-    from gas.net.server import Player, Server
+    from gas.net.player import Player
+    from gas.net.server import Server
 
 
 def _nothing(_: object) -> None:

@@ -9,8 +9,8 @@ from gas._base.clock import FLICKS
 from gas._base.errors import DataError, UsageError
 from gas._core.peers import Peer
 from gas._core.results import DONE, Result
+from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
-from gas._state.records import State
 from gas.scene.avatar import Avatar
 from gas.scene.datagrams import Report, into_datagrams
 from gas.scene.level_space import LevelSpace

@@ -16,8 +16,8 @@ from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3
 
 if TYPE_CHECKING:
+    from gas._core.snapshot import State
     from gas._core.system import AbilitySystem
-    from gas._state.records import State
 
 
 @attrs.frozen(kw_only=True)

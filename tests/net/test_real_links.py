@@ -72,7 +72,7 @@ def test_reliable_messages_arrive_whole_and_in_order_through_heavy_loss(seed):
     net.until(lambda: len(heard) == len(texts))
 
     assert heard == texts
-    net.until(lambda: not host.server.players[0]._link.backlog)
+    net.until(lambda: not host.server.players[0]._session.link.backlog)
 
 
 def test_a_big_command_is_not_starved_by_the_input_behind_it():
@@ -110,7 +110,7 @@ def test_input_goes_out_while_reliable_messages_wait():
 def test_an_oversized_datagram_is_dropped_and_harms_nobody():
     net, host, alice = joined()
     for size in (wire.DATAGRAM_BYTES + 175, 1600):
-        host.server.players[0]._link.send(bytes(size), False)
+        host.server.players[0]._session.link.send(bytes(size), False)
         alice._channel.send(bytes(size), False)
     net.run(1)
     assert (alice.left, len(host.server.players)) == (None, 1)

@@ -14,9 +14,11 @@ from gas._core.abilities.checks import check_start
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.input import Input
 from gas._core.effects.active import EffectInstance
+from gas._core.keys import Origin
 from gas._core.listeners import Listeners, OrderedListeners
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._core.snapshot import Audience, GrantRecord, RunningRecord, State
 from gas._definitions.effect import GrantedAbility
 from gas._definitions.events import Event
 from gas._definitions.rules import Rules
@@ -269,6 +271,63 @@ class Abilities:
     def end_all(self, activations: Iterable[Activation], reason: str) -> None:
         for activation in tuple(activations):
             activation.end(cancelled=True, reason=reason)
+
+    # As a snapshot
+
+    def capture(self, state: State, audience: Audience) -> None:
+        derives = audience.derives
+        for grants in self.grants.values():
+            for grant in grants:
+                given = grant.given or any(
+                    not (derives and isinstance(lender, EffectInstance)) for lender, _ in grant.lenders
+                )
+                state.grants[grant.ability, grant.number] = GrantRecord(
+                    grant.level, grant.input, grant.source, given, grant.generation
+                )
+        for each in self.active if self.actor.peer is not None else ():
+            effects = tuple(active.serial for active in each.effects if derives)
+            state.running[each.id] = RunningRecord(each.grant.number, each.tags, each.cues, effects)
+
+    def restore_grants(self, state: State) -> None:
+        """Take away every record of a run but the local ones, and every grant but those of the state."""
+        for activation in [each for each in self.active if not each.local]:
+            del self.active[activation]
+            activation.present = False
+            activation.tags = activation.cues = activation.effects = ()
+        self.spare = {(grant.ability, grant.number): grant for grant in self}
+        self.grants = {}
+        for grant in self.spare.values():
+            grant.given, grant.lenders = False, ()
+        for (ability, number), granted in state.grants.items():
+            grant = self.obtain(ability, granted.source, number)
+            grant.level, grant.input, grant.given = granted.level, granted.input, granted.given
+            if not self.actor.runtime.authority:
+                if grant.generation not in (-1, granted.generation):
+                    grant.instance = None
+                grant.generation = granted.generation
+
+    def restore_runs(
+        self, state: State, handles: dict[int, EffectInstance], activations: dict[Origin, Activation]
+    ) -> None:
+        """After the effects. `activations` has the objects that stand for records, and gains any that are new."""
+        for grant in self if state.effects else ():
+            if (kept := state.grants.get((grant.ability, grant.number))) is not None:
+                grant.level, grant.input = kept.level, kept.input  # lending it again has reset them
+        for origin, record in state.running.items():
+            grant = self.obtain(origin.definition, None, record.number)
+            activation = activations.get(origin)
+            if activation is None:
+                activation = activations[origin] = Activation(grant)
+                activation.id = origin
+            activation.grant, activation.present = grant, True
+            activation.tags, activation.cues = record.tags, record.cues
+            activation.effects = tuple(handles[serial] for serial in record.effects if serial in handles)
+            self.active[activation] = None
+            self.actor.tags.count(grant.rules.owned_tags + record.tags, 1)
+            for cue in record.cues:
+                self.actor.cues.hold(cue)
+
+    # Despawning
 
     def tear_down(self) -> None:
         self.waiting = ()

@@ -11,9 +11,10 @@ from gas._core.attributes import graph
 from gas._core.attributes.slot import Change, Slot
 from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import MAX_DEPTH
+from gas._core.snapshot import Audience, State
 from gas._definitions.attributes import Attribute, AttributeSet, Limit, Member, limit_field
 from gas._definitions.effect import Write
-from gas._definitions.formula import ADD, execute_on
+from gas._definitions.formula import ADD, ADD_FINAL, execute_on
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
@@ -103,6 +104,43 @@ class AttributeValues:
         for member in [member for member, slot in self.slots.items() if slot.home is home]:
             del self.slots[member]
 
+    # As a snapshot
+
+    def capture(self, state: State, audience: Audience, defaults: bool) -> None:
+        derives = audience.derives
+        for home, slots in self.sets.items():
+            state.sets[type(home)] = True
+            for slot in slots:
+                member, base = slot.member, slot.base
+                if member.owner_only and not audience.owner:
+                    continue
+                if defaults or base != member.default or type(base) is not type(member.default):
+                    if not (isinstance(member, Attribute) and member.meta):
+                        state.bases[member._original] = base
+                if not derives and slot.value != base:
+                    state.shown[member._original] = slot.value
+
+    def restore_sets(self, state: State, audience: Audience) -> None:
+        """The first step of a restore. It leaves no modifier, so that the effects can put theirs back."""
+        if state.sets.keys() != {type(home) for home in self.sets}:
+            for home in [home for home in self.sets if type(home) not in state.sets]:
+                self.discard(home)
+            present = {type(home) for home in self.sets}
+            self.add([kind for kind in state.sets if kind not in present], hide_private=not audience.owner)
+        for slot in self:
+            slot.terms = None
+
+    def restore_values(self, state: State) -> None:
+        """The last step, so that no clamp sees a base with only some of its modifiers."""
+        for slot in self:
+            member = slot.member
+            slot.base = state.bases.get(member._original, member.default)
+            slot.value = state.shown.get(member._original, slot.base)
+            if slot.value != slot.base:
+                slot.terms = {0: (ADD_FINAL, slot.value - slot.base, None)}
+
+    # Despawning
+
     @contextmanager
     def keeping_last_values(self) -> Iterator[None]:
         """For a despawn. Listeners hear the values fall as effects go, and afterwards they read as they were."""
@@ -117,6 +155,8 @@ class AttributeValues:
         for slot in self:
             if slot.listeners:
                 slot.listeners.cancel_all()
+
+    # Changing values
 
     def write(self, writes: Sequence[Write], cause: Cause) -> None:
         """Change bases, all or none. The clamps come once every write is in."""

@@ -10,6 +10,7 @@ from gas._base.errors import as_exception, finite
 from gas._base.trace import Kind
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.handlers import CueHandlers, Function
+from gas._core.snapshot import State
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
@@ -75,6 +76,20 @@ class CuePlayer:
             self._starting = self._starting[:-1]
             if holders and place not in self.holders:
                 self.stop(place)
+
+    def capture(self, state: State) -> None:
+        """The lasting cues that the running abilities in `state` do not account for."""
+        accounted = [cue for record in state.running.values() for cue in record.cues]
+        for (key, local), holders in self.holders.items():
+            others = [cue for cue in holders if not any(cue is each for each in accounted)]
+            if others and not local:
+                state.cues[key] = others[0]
+
+    def restore(self, state: State) -> None:
+        """Keep the local ones. Effects and abilities then hold theirs again."""
+        self.holders = {(key, local): cues for (key, local), cues in self.holders.items() if local}
+        for cue in state.cues.values():
+            self.hold(cue)
 
     def tear_down(self) -> None:
         self.holders.clear()

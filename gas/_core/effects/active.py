@@ -12,6 +12,7 @@ from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.spec import Inputs, Spec
 from gas._core.results import Result
+from gas._core.snapshot import UNTOLD, EffectRecord
 from gas._definitions.effect import MAX_SECONDS, MIN_PERIOD, Effect, Numbers
 from gas._definitions.formula import stacked
 from gas._definitions.magnitudes import Magnitude, captures_of
@@ -159,6 +160,30 @@ class EffectInstance(ActiveEffect):
         if not self.stacks:
             return 0.0
         return math.inf if self.expiry is None else max(0, self.expiry.due - self.clock.now) / FLICKS
+
+    def capture(self, for_owner: bool) -> EffectRecord:
+        on_timeline = self.clock is not self.actor.runtime.clock
+        origin = self.origin if on_timeline and for_owner else None
+        tick = self.tick.due if self.tick and origin and self.effect.predictable else None
+        end = self.expiry.due if self.expiry else None
+        numbers = self.numbers if for_owner else UNTOLD
+        lending = (any(lender is self for lender, _ in grant.lenders) for grant in self.grants)
+        revoked = sum(1 << index for index, lends in enumerate(lending) if not lends) if self.grants else 0
+        return EffectRecord(
+            self.spec, numbers, self.stacks, self.inhibited, end, tick, on_timeline, origin, revoked=revoked
+        )
+
+    def switch_on_quietly(self, revoked: int) -> None:
+        """Take every step at once, in a restore. `revoked` has a bit for each ability that it no longer lends."""
+        self.stage = CUEING
+        self.seat()
+        self.actor.tags.count(self.spec.granted_tags, 1)
+        self.sync_grants()
+        for index, grant in enumerate(self.grants):
+            if revoked >> index & 1:
+                grant.lenders = tuple(pair for pair in grant.lenders if pair[0] is not self)
+                self.actor.abilities.forget(grant)
+        self.sync_cues()
 
     def switch(self) -> None:
         """Step towards on or off, whichever it should be now.

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import attrs
 
+from gas._base.clock import Clock, Timer
 from gas._core.attributes import graph
 from gas._core.effects import timing
 from gas._core.effects.active import (
+    OFF,
     ActiveEffect,
     EffectInstance,
     live_edges,
@@ -21,6 +23,7 @@ from gas._core.effects.execute import execute, resolve
 from gas._core.effects.spec import NO_VALUES, Context, Inputs, Spec
 from gas._core.listeners import OrderedListeners
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._core.snapshot import Audience, EffectRecord, State
 from gas._definitions.effect import Effect, Numbers
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery
@@ -213,6 +216,40 @@ class ActiveEffects:
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:
             self._chain(active.spec, following)
+
+    def capture(self, state: State, audience: Audience) -> None:
+        for active in self.active:
+            state.effects[active.serial] = active.capture(audience.owner)
+
+    def wipe(self) -> None:
+        """The first step of a restore. The instances keep their identity, since a game may hold them as handles."""
+        for active in self.active:
+            active.unlink()
+            active.stacks, active.inhibited, active.stage = 0, False, OFF
+            active.expiry = active.tick = None
+            active.cues = active.grants = ()
+        self.active.clear()
+        self.reactive = ()
+
+    def restore(
+        self, record: EffectRecord, active: EffectInstance | None, clock: Clock, derives: bool
+    ) -> EffectInstance:
+        """Put one effect back, in the handle given if that is free."""
+        if active is None or active.stacks:
+            active = EffectInstance(self.actor, record.spec, record.numbers, clock)
+        active.spec, active.numbers, active.clock = record.spec, record.numbers, clock
+        active.stacks, active.inhibited = record.stacks, record.inhibited
+        active.origin, active.fixed = record.origin, record.fixed
+        if derives:
+            self.enlist(active)
+            timing.set_expiry(active, record.end)
+            timing.set_tick(active, record.tick)
+            if not active.inhibited:
+                active.switch_on_quietly(record.revoked)
+        else:  # it is only there to be seen: values, tags and cues are sent, and so is its removal
+            self.active[active] = None
+            active.expiry = None if record.end is None else Timer(record.end, 0, None, None)
+        return active
 
     def tear_down(self) -> None:
         """Remove all, the newest first, and finish any removal that the despawn has interrupted."""

@@ -12,12 +12,12 @@ from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Label, Origin, Rejection
+from gas._core.snapshot import Audience, State
 from gas._prediction import messages
 from gas._prediction.client.layers import ClientKey
 from gas._prediction.client.predictor import Predictor
 from gas._prediction.messages import Notice, Verdict
 from gas._state.rebuild import Rebuild
-from gas._state.records import Audience, State
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor

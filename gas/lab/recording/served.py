@@ -71,7 +71,8 @@ class RecordedServer(Server):
 
     def _read_message(self, player: Player, data: bytes) -> None:
         """Most input is repeats. Only what is new is kept, so that nobody can fill the file with those."""
-        number, timeline, received = self._numbers[player], player._timeline, player._received
+        number, timeline = self._numbers[player], player._timeline
+        received = 0 if timeline is None else player._reader.received
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
         if timeline is None and player._timeline is not None:
@@ -79,7 +80,7 @@ class RecordedServer(Server):
             self._recorder.arrive(number, (player.name,))
         elif timeline is None or player.left is not None:
             self._recorder.arrive(number, data)
-        elif (received, horizon) != (player._received, timeline.pace.horizon):
+        elif (received, horizon) != (player._reader.received, timeline.pace.horizon):
             kind, now, first, *commands = unpack(data)
             self._recorder.arrive(number, pack((kind, now, received, *commands[received - first :])))
 

@@ -53,7 +53,7 @@ class ServerDriver(Driver):
         return lambda: check_server(self._server, self.trace, witness)
 
     def bytes_on_the_way(self) -> int:
-        return sum(len(data) for player in self._server._connections for data in player._inbox)
+        return sum(len(data) for player in self._server._connections for data in player._session.inbox)
 
     def perform(self, call: Call) -> None:
         if call.target != "server":

@@ -1,0 +1,89 @@
+"""An actor's state as plain data, as one audience may see it. Replication, prediction and saves all use it.
+
+Each part of an actor writes its share in `capture`, and reads it back in `restore`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from gas._core.cues.cue import Cue
+from gas._core.effects.spec import Spec
+from gas._core.keys import Origin
+from gas._definitions.attributes import AttributeSet, Member
+from gas._definitions.effect import Numbers
+from gas._definitions.tag import Tag
+
+if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
+
+GrantId: TypeAlias = "tuple[type[Ability], int]"
+
+
+class Audience(NamedTuple):
+    owner: bool
+    """It is told of grants, running abilities and owner-only values."""
+    effects: bool
+
+    @property
+    def derives(self) -> bool:
+        """It has all that current values, tags and cues follow from, so it is not told those."""
+        return self.owner and self.effects
+
+
+EVERYTHING = Audience(owner=True, effects=True)
+UNTOLD = Numbers((), 0, None, None)
+"""The numbers of an effect that is only shown. They may come from owner-only attributes."""
+
+
+class EffectRecord(NamedTuple):
+    spec: Spec
+    numbers: Numbers
+    stacks: int
+    inhibited: bool
+    end: int | None
+    tick: int | None
+    """When its next period falls, for an audience that runs its periods."""
+    on_timeline: bool
+    """Whether those two times are on its owner's timeline, rather than the world's clock."""
+    origin: Origin | None
+    fixed: bool = False
+    sent_end: int | None = None
+    """On a client, `end` as the server has it."""
+    revoked: int = 0
+    """A bit for each ability that it granted and that was revoked since."""
+
+
+class RunningRecord(NamedTuple):
+    number: int
+    tags: tuple[Tag, ...]
+    cues: tuple[Cue, ...]
+    effects: tuple[int, ...]
+
+
+class GrantRecord(NamedTuple):
+    level: float
+    input: str | None
+    source: object
+    given: bool
+    generation: int
+
+
+class State(NamedTuple):
+    """Every part is a dict of values that do not change, so that one loop finds what differs."""
+
+    sets: dict[type[AttributeSet], bool]
+    bases: dict[Member[Any], Any]
+    """One that is absent is its default."""
+    shown: dict[Member[Any], float]
+    """Current values that differ from their bases. Empty for an audience that derives them."""
+    tags: dict[str, int]
+    """By key, the counts that `effects` and `running` do not account for. So too `cues`."""
+    cues: dict[str, Cue]
+    effects: dict[int, EffectRecord]
+    running: dict[Origin, RunningRecord]
+    grants: dict[GrantId, GrantRecord]
+
+    @classmethod
+    def empty(cls) -> State:
+        return cls({}, {}, {}, {}, {}, {}, {}, {})

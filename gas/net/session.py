@@ -1,0 +1,70 @@
+"""One connection, as the server has it: what has come in on it, and what the client at its end has been told."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+
+from gas._prediction.server.timeline import Timeline
+from gas._state.codec import pack
+from gas.net import wire
+from gas.net.link import Link
+from gas.net.replication import Bundle
+
+
+class Session:
+    def __init__(self, link: Link, most_unread: int) -> None:
+        self.link = link
+        self.inbox: deque[bytes] = deque()
+        self.dropped = 0
+        self.new_from: int | None = None
+        """Until its first state message: how many of this tick's notices came before the client did."""
+        self._most_unread = most_unread
+        self._names: set[int] = set()
+        """The numbers of the names that it has been told."""
+        self._ran, self._busy, self._skipped = 0, False, 0
+        """What it was last told of its timeline."""
+
+    def receive(self, data: bytes) -> None:
+        if len(self.inbox) < self._most_unread:
+            self.inbox.append(data)
+        else:
+            self.dropped += 1
+
+    def to_read(self) -> Iterator[bytes]:
+        """As many messages as one tick reads."""
+        budget = wire.READ_BYTES_PER_TICK
+        while self.inbox and budget > 0:
+            budget -= len(self.inbox[0])
+            yield self.inbox.popleft()
+
+    def send_state(self, timeline: Timeline, bundle: Bundle, names: list[str], ticks: int, tick: int) -> None:
+        """Send this tick's state message, unless it would say nothing new."""
+        ran, busy, skipped = timeline.ran, timeline.busy, timeline.clock.skipped
+        same = ran == self._ran and busy == self._busy and skipped == self._skipped
+        if same and not (bundle.length or timeline.verdicts) and self.new_from is None:
+            return
+        parts = []
+        if not bundle.names <= self._names:
+            parts = [pack((wire.NAME, it, names[it])) for it in sorted(bundle.names - self._names)]
+            self._names |= bundle.names
+        for verdict in timeline.verdicts:
+            parts.append(pack((wire.VERDICT, *verdict) if verdict.reason is not None else verdict.key))
+        timeline.verdicts.clear()
+        if skipped != self._skipped:
+            parts.append(pack((wire.SKIPPED, skipped // tick)))
+        self._ran, self._busy, self._skipped, self.new_from = ran, busy, skipped, None
+        head = (wire.BUSY_STATE if busy else wire.STATE, ticks, ticks - timeline.clock.now // tick, ran)
+        self.link.send(wire.pack_list(head, [*parts, bundle.data], len(parts) + bundle.length), True)
+
+    def send_poses(self, data: bytes) -> None:
+        if len(data) <= wire.DATAGRAM_BYTES:
+            self.link.send(data, False)
+        elif self.link.backlog < len(
+            data
+        ):  # one motion that fits no datagram waits until the last has arrived
+            self.link.send(data, True)
+
+    def close(self, reason: str) -> None:
+        self.inbox.clear()
+        self.link.send(pack((wire.GOODBYE, reason)), True)
