@@ -156,7 +156,6 @@ def start_up(scale):
     for what, arguments, most in (
         ("`import gas`", ["-c", "import gas"], 0.1),
         ("`gas run` on the demo", ["-m", "gas", "run", "examples/first_game/demo.toml"], 0.5),
-        ("  with an option", ["-m", "gas", "run", "examples/first_game/demo.toml", "--seed=1"], 0.5),
     ):
         seconds = []
         for _ in range(15):

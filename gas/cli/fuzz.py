@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Annotated
 import attrs
 import typer
 
-from gas.cli import INTERRUPTED, output
+from gas.cli import output
 from gas.cli.arguments import ScenarioPath
 
 if TYPE_CHECKING:
     from gas.lab.fuzz import Failure, Progress, Report
+
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
 
 
 def fuzz(

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
+import attrs
 import typer
 
+from gas._base.errors import UsageError
+from gas.cli import output
 from gas.cli.arguments import ScenarioPath
+from gas.lab.wording import as_data
+
+if TYPE_CHECKING:
+    from gas.lab.scenario import Outcome, Verdict
 
 
 def run(
@@ -27,6 +34,61 @@ def run(
 
     Exits with 0 if all is as expected, 1 if not or if the game raises, and 2 on a bad file.
     """
-    from gas.cli.running import run_file
+    from gas.lab import scenario as scenarios  # late, so that `gas --help` does not load the lab
 
-    raise typer.Exit(run_file(file, json=json, seed=seed, record=record, html=html))
+    with output.reporting_errors(), output.game_output_to_stderr():
+        if seed is not None and not -(2**63) <= seed < 2**63:
+            raise UsageError("--seed must fit in 64 bits")
+        scenario = scenarios.read(file)
+        if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
+            raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
+        if html is not None:
+            from gas.lab.page import writing as page
+
+            page.check_page_path(html, [file, *filter(None, [record])])
+        outcome = scenarios.run(
+            scenario if seed is None else attrs.evolve(scenario, seed=seed), record=record
+        )
+        if html is not None:
+            page.write_page(html, outcome.lab, title=file.name, notes=outcome.notes)
+    if json:
+        output.print_json(_report(outcome))
+    else:
+        _print(outcome)
+    raise typer.Exit(0 if outcome.passed else 1)
+
+
+def _print(outcome: Outcome) -> None:
+    if outcome.scenario.note:
+        output.paragraphs(outcome.scenario.note)
+    output.show(outcome.timeline)
+    output.say()
+    for good, text in outcome.report():
+        output.say(text, "green" if good else "red")
+    held, total = sum(it.fault is None for it in outcome.verdicts), len(outcome.verdicts)
+    if outcome.crash is None:
+        tally = f"{held} of {total} expectations hold" if total else "The file has no [[expect]]"
+        caveats = ", but not every step was taken" if outcome.skipped else ""
+        count = len(outcome.unexpected)
+        caveats += f"; the checker found {count} mistake{'s' * (count > 1)}" if count else ""
+        output.say(f"{tally}{caveats} (seed {outcome.scenario.seed}).", "bold")
+
+
+def _report(outcome: Outcome) -> dict[str, object]:
+    from gas.lab.checker.findings import finding_as_data
+
+    def verdict(it: Verdict) -> dict[str, object]:
+        return {"place": str(it.place), "claim": it.claim, "passed": it.fault is None, "instead": it.fault}
+
+    return {
+        "passed": outcome.passed,
+        "seed": outcome.scenario.seed,
+        "expectations": [verdict(it) for it in outcome.verdicts],
+        "skipped": [verdict(it) for it in outcome.skipped],
+        "findings": [
+            finding_as_data(it) | {"expected": it not in outcome.unexpected} for it in outcome.findings
+        ],
+        "error": outcome.traceback,
+        "notes": [{"time": round(note.time, 6), "text": note.text} for note in outcome.notes],
+        "events": [as_data(event) for event in outcome.lab.trace],
+    }

@@ -95,10 +95,11 @@ def test_a_closed_pipe_is_no_error(process):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_a_run_with_no_option_prints_the_same_and_does_not_load_typer(process):
+def test_a_run_with_no_option_prints_the_same_and_loads_no_other_command(process):
     plain, parsed = (process("run", DEMO, *more, PYTHONPROFILEIMPORTTIME="1") for more in ([], ["--seed", 0]))
     assert (plain.returncode, plain.stdout) == (0, parsed.stdout)
-    assert (b"typer" in plain.stderr, b"typer" in parsed.stderr) == (False, True)
+    assert (b"typer" in plain.stderr, b"typer" in parsed.stderr) == (True, True)
+    assert [it for it in (b"gas.lab.fuzz", b"matplotlib", b"platformdirs") if it in plain.stderr] == []
 
 
 @pytest.mark.parametrize("options", [(), ("--json",)])
