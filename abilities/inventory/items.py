@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import tempfile
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import attrs
+import tomli_w
 
 import gas
 from gas.files import Place
@@ -60,8 +60,7 @@ def load_items(path: str | PathLike[str]) -> Items:
 
 def save_items(items: Items, path: str | PathLike[str]) -> None:
     """Write a file for `load_items`. Whenever the program stops, the path holds the old file or the new, whole."""
-    lines = (f"{json.dumps(item, ensure_ascii=False)} = {count}\n" for item, count in checked(items).items())
-    text = f"version = {VERSION}\n\n[items]\n{''.join(lines)}"
+    text = tomli_w.dumps({"version": VERSION, "items": checked(items)})
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import tomllib
 from pathlib import Path
@@ -10,6 +9,7 @@ from types import TracebackType
 from typing import TypeAlias
 
 import attrs
+import tomli_w
 
 from gas._base.errors import FileError, GasError
 
@@ -36,7 +36,7 @@ class Place:
 
     def __str__(self) -> str:
         """Such as `step[2].activate`. Items are counted from 1."""
-        parts = (f"[{key + 1}]" if isinstance(key, int) else f".{quoted(key)}" for key in self._keys)
+        parts = (f"[{key + 1}]" if isinstance(key, int) else f".{_quoted(key)}" for key in self._keys)
         return "".join(parts).removeprefix(".")
 
     @property
@@ -57,10 +57,9 @@ class Place:
             raise self.error(str(error)) from None
 
 
-def quoted(key: str) -> str:
+def _quoted(key: str) -> str:
     """A key as TOML writes it."""
-    bare = re.fullmatch(r"[A-Za-z0-9_-]+", key)
-    return key if bare else json.dumps(key, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
 
 
 class _Scanner:
