@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from gas.cli.arguments import ScenarioPath
 if TYPE_CHECKING:
     from gas.lab.scenario import Scenario
     from gas.lab.sweep import Cell
+
+_NO_PLOT = 'The plot needs the extra `plot`; in the folder of gas, run: pip install ".[plot]"'
 
 
 def sweep(
@@ -36,6 +39,8 @@ def sweep(
 ) -> None:
     """Run a scenario over a grid of latency and loss. Print a table, and write CSV and a plot.
 
+    The plot needs the extra `plot`.
+
     Exits with 0 even if expectations fail on some networks, 1 if the game raises, and 2 on a bad file or grid.
     """
     from rich.console import Console
@@ -53,15 +58,19 @@ def sweep(
         )
         scenario = scenarios.read(file)
         table, plot = (out / f"{file.stem}-sweep.{kind}" for kind in ("csv", "svg"))
-        _prepare(out, [table, plot])
+        can_plot = importlib.util.find_spec("matplotlib") is not None
+        _prepare(out, [table, plot] if can_plot else [table])
         with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
             task = bar.add_task("Sweeping", total=grid.runs)
             cells = sweeps.sweep(scenario, grid, on_run=lambda: bar.advance(task))
         _write(table, sweeps.as_csv(cells, file.name))
-        _write(plot, sweeps.as_svg(cells, file.name))
+        if can_plot:
+            from gas.lab.sweep.plot import as_svg
+
+            _write(plot, as_svg(cells, file.name))
     output.say(sweeps.as_text(cells) + "\n")
     _remark(scenario, cells)
-    output.say(f"Wrote {table} and {plot}.")
+    output.say(f"Wrote {table} and {plot}." if can_plot else f"Wrote {table}.\n{_NO_PLOT}")
     crashed = next((cell for cell in cells if cell.crash), None)
     if crashed is not None:
         output.say(f"CRASH in the game's code, first with {crashed.network} and {crashed.crash}", "red")

@@ -1,5 +1,6 @@
 import csv
 import shutil
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -45,6 +46,35 @@ def test_a_files_name_stays_text_in_the_csv_and_the_plot(command):
     shown = '=1+1,"<script>&\\x1b.toml'
     assert rows(f"{name}-sweep.csv")[0]["scenario"] == "'" + shown
     assert ElementTree.parse(f"{name}-sweep.svg").getroot()[0].text == shown
+
+
+@pytest.mark.parametrize("name", ["$\\nonsense{$ 5%", "\u706b \U0001f525", "]]><!--"])
+def test_a_files_name_is_drawn_as_it_is_written(command, name):
+    Path("demo.toml").rename(f"{name}.toml")
+    assert command("sweep", f"{name}.toml", *ONE_RUN)[::2] == (0, "")
+    drawn = ElementTree.parse(f"{name}-sweep.svg").iterfind(".//{*}text")
+    assert f"{name}.toml" in [it.text for it in drawn]
+
+
+def test_the_plot_is_the_same_each_time_whatever_the_users_matplotlibrc(process, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def plot():
+        assert process("sweep", "demo.toml", *ONE_RUN).returncode == 0
+        return Path("demo-sweep.svg").read_bytes()
+
+    first = plot()
+    Path("matplotlibrc").write_text("text.usetex: True\nsvg.fonttype: path\nfont.size: 40")
+    assert plot() == first
+
+
+def test_without_the_extra_the_table_and_csv_come_with_the_command_that_installs_it(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    status, out, errors = command("sweep", "demo.toml", *ONE_RUN)
+    assert (status, errors) == (0, "")
+    assert "rejections" in out
+    assert 'pip install ".[plot]"' in out
+    assert [it.name for it in Path().glob("demo-sweep.*")] == ["demo-sweep.csv"]
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ def make_and_try_a_game(environment, folder):
     assert "expectations hold" in environment.run("gas", "run", scenario, "--record", "a.gasrec", cwd=folder)
     assert "Same as recorded" in environment.run("gas", "replay", "a.gasrec", cwd=folder)
     environment.run("gas", "fuzz", scenario, "--seeds", "4", cwd=folder)
+    assert 'pip install ".[plot]"' in environment.run("gas", "sweep", scenario, "--seeds", "1", cwd=folder)
     assert 'pip install ".[shooter' in environment.run("gas", "arena", status=2)
 
     environment.install("pytest")

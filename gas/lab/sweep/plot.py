@@ -1,10 +1,19 @@
-"""A sweep's figures as one SVG picture: a panel for each figure, and a line for each loss."""
+"""A sweep's figures as one SVG picture: a panel for each figure, and a line for each loss.
+
+It needs matplotlib, from the extra `plot`, so the rest of the package does not import it.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+import io
+import warnings
+from collections.abc import Sequence
 from html import escape
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
@@ -17,98 +26,57 @@ _PANELS = (
     ("corrections", "Corrections in a run", 1),
     ("bytes_down", "Bytes from the server in a run", 1),
 )
-_COLUMNS = 3
-_PANEL_WIDTH, _PANEL_HEIGHT, _TOP = 330, 250, 76
-_WIDTH, _HEIGHT = 240, 165
-"""Of the part of a panel that is between its axes."""
+"""Each is a field of `Cell`, its heading, and the factor that gives the heading's unit."""
 _MAX_TITLE = 80
-
-# Lines differ in dashes and in the size of their rings too, so that one that lies on another still shows.
-_COLOURS = ("#2b7bd6", "#e07b00", "#1a9c6b", "#d6409f", "#8f6be0", "#a08a00", "#e5484d", "#7c8797")
-_DASHES = ("none", "7 4", "2 4", "10 4 2 4")
-_STYLE = """
-svg { --paper: #fff; --ink: #1b2330; --faint: #586474; --rule: #e1e5eb; font: 12px system-ui, sans-serif }
-@media (prefers-color-scheme: dark) { svg { --paper: #14181f; --ink: #e4e9f0; --faint: #9aa6b6; --rule: #2e3745 } }
-rect { fill: #fff; fill: var(--paper) }
-text { fill: #586474; fill: var(--faint) }
-.heading { fill: #1b2330; fill: var(--ink); font-weight: 600 }
-.rule { stroke: #e1e5eb; stroke: var(--rule) }
-"""
+_DASHES = ("-", "--", ":", "-.")
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",  # text stays text, not outlines
+    "svg.hashsalt": "gas",  # the same figures give the same bytes
+    "text.parse_math": False,  # a `$` in a file's name starts no formula
+    "axes.grid": True,
+    "grid.color": "0.9",
+    "lines.markerfacecolor": "none",
+}
 
 
 def as_svg(cells: Sequence[Cell], name: str) -> str:
-    """It needs no other file, and has no script."""
+    """It needs no other file, and has no script. The user's matplotlibrc does not change it."""
     name = printable(name)
-    title = escape(name if len(name) <= _MAX_TITLE else name[:_MAX_TITLE] + "…")
-    width, height = _COLUMNS * _PANEL_WIDTH, _TOP + _PANEL_HEIGHT * math.ceil(len(_PANELS) / _COLUMNS)
-    lines = [[cell for cell in cells if cell.loss == loss] for loss in sorted({cell.loss for cell in cells})]
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" role="img">',
-        f"<title>{title}</title><style>{_STYLE}</style>",
-        f'<rect width="{width}" height="{height}"/>',
-        f'<text class="heading" x="20" y="30" font-size="17">{title}</text>',
-    ]
-    for number, line in enumerate(lines):
-        x = 20 + 120 * number
-        parts += _line(number, [(x, 52, ""), (x + 30, 52, "")])
-        parts.append(f'<text x="{x + 42}" y="56">{line[0].loss * 100:.3g}% loss</text>')
-    for number, panel in enumerate(_PANELS):
-        row, column = divmod(number, _COLUMNS)
-        parts.append(
-            f'<g transform="translate({column * _PANEL_WIDTH + 70} {_TOP + row * _PANEL_HEIGHT + 34})">'
+    title = name if len(name) <= _MAX_TITLE else name[:_MAX_TITLE] + "…"
+    tooltips: dict[str, str] = {}
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(), io.StringIO() as file:
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text, not ours
+        figure = Figure(figsize=(11, 6.5), layout="constrained")
+        figure.suptitle(title, fontweight="bold")
+        for number, panel in enumerate(_PANELS, 1):
+            tooltips |= _draw_panel(figure.add_subplot(2, 3, number), cells, *panel)
+        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
+        figure.savefig(file, format="svg", metadata={"Title": title, "Date": None})
+        svg = file.getvalue()
+    # matplotlib has no tooltips. In SVG, one is a <title> inside the element's group.
+    for gid, words in tooltips.items():
+        svg = svg.replace(
+            f'<g id="{gid}">', f'<g id="{gid}" pointer-events="all"><title>{escape(words)}</title>'
         )
-        parts += [*_panel(lines, *panel), "</g>"]
-    return "\n".join([*parts, "</svg>\n"])
+    return svg
 
 
-def _panel(lines: list[list[Cell]], field: str, heading: str, scale: int) -> Iterator[str]:
-    points = [
-        [(cell, value * scale) for cell in line if (value := getattr(cell, field)) is not None]
-        for line in lines
-    ]
-    across = _ticks(max((cell.rtt * 1000 for line in lines for cell in line), default=0))
-    up = _ticks(max((value for line in points for _, value in line), default=0))
-
-    def x_of(rtt: float) -> float:
-        return round(rtt / across[-1] * _WIDTH, 1)
-
-    def y_of(value: float) -> float:
-        return round((1 - value / up[-1]) * _HEIGHT, 1)
-
-    yield f'<text class="heading" x="-50" y="-18" font-size="13">{heading}</text>'
-    for tick in up:
-        yield f'<path class="rule" d="M0 {y_of(tick)}H{_WIDTH}"/>'
-        yield f'<text x="-10" y="{y_of(tick) + 4}" text-anchor="end">{_short(tick)}</text>'
-    for tick in across:
-        yield f'<text x="{x_of(tick)}" y="{_HEIGHT + 22}" text-anchor="middle">{_short(tick)}</text>'
-    yield f'<text x="{_WIDTH / 2}" y="{_HEIGHT + 39}" text-anchor="middle">round trip, ms</text>'
-    if not any(points):
-        yield f'<text x="{_WIDTH / 2}" y="{_HEIGHT / 2 - 6}" text-anchor="middle">no input has one</text>'
-    for number, line in enumerate(points):
-        yield from _line(
-            number,
-            [(x_of(cell.rtt * 1000), y_of(value), f"{cell.network}: {value:.5g}") for cell, value in line],
-        )
-
-
-def _line(number: int, points: Sequence[tuple[float, float, str]]) -> Iterator[str]:
-    """Each point has the words that it shows under the pointer."""
-    yield f'<g fill="none" stroke="{_COLOURS[number % len(_COLOURS)]}" stroke-width="1.6">'
-    path = " ".join(f"{x},{y}" for x, y, _ in points)
-    yield f'<polyline points="{path}" stroke-dasharray="{_DASHES[number % len(_DASHES)]}"/>'
-    for x, y, words in points:
-        radius = 2 + 2 * (number % len(_DASHES))
-        yield f'<circle cx="{x}" cy="{y}" r="{radius}" pointer-events="all"><title>{words}</title></circle>'
-    yield "</g>"
-
-
-def _ticks(most: float) -> list[float]:
-    """Round numbers from 0, of which the last is at least `most`."""
-    most = round(most, 6) or 1
-    power = 10.0 ** math.floor(math.log10(most / 5))
-    step = next(factor * power for factor in (1, 2, 5, 10) if most / (factor * power) <= 5 + 1e-9)
-    return [count * step for count in range(math.ceil(most / step - 1e-9) + 1)]
-
-
-def _short(number: float) -> str:
-    return f"{number / 1e6:g} M" if number >= 1e6 else f"{number:,g}"
+def _draw_panel(axes: Axes, cells: Sequence[Cell], field: str, heading: str, scale: int) -> dict[str, str]:
+    """Give each point's tooltip, by the id of its SVG element."""
+    tooltips: dict[str, str] = {}
+    measured = [(it, value * scale) for it in cells if (value := getattr(it, field)) is not None]
+    for number, loss in enumerate(sorted({cell.loss for cell in cells})):
+        points = [(cell, value) for cell, value in measured if cell.loss == loss]
+        # Lines also differ in dashes and in the size of their rings, so one that lies on another still shows.
+        look: dict[str, Any] = {"color": f"C{number}", "marker": "o", "markersize": 4 + 3 * (number % 4)}
+        across, up = [cell.rtt * 1000 for cell, _ in points], [value for _, value in points]
+        axes.plot(across, up, _DASHES[number % 4], color=look["color"], label=f"{loss * 100:.3g}% loss")
+        for cell, value in points:
+            gid = f"{field}-{len(tooltips)}"
+            axes.plot(cell.rtt * 1000, value, gid=gid, clip_on=False, **look)
+            tooltips[gid] = f"{cell.network}: {value:.5g}"
+    if not measured:
+        axes.text(0.5, 0.5, "no input has one", ha="center", transform=axes.transAxes)
+    right, top = max(cell.rtt * 1000 for cell in cells), max((value for _, value in measured), default=0)
+    axes.set(title=heading, xlabel="round trip, ms", xlim=(0, right or 1), ylim=(0, top * 1.08 or 1))
+    return tooltips
