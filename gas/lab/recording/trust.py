@@ -16,6 +16,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from platformdirs.unix import Unix
+from platformdirs.windows import Windows
+
 from gas._base.errors import GasError, UsageError
 from gas.files.text import read_text
 from gas.lab.loading import MAX_SOURCE_BYTES
@@ -91,8 +94,9 @@ def unnamed(entries: Sequence[Entry]) -> list[Entry]:
 def _marks_folder() -> Path:
     if chosen := os.environ.get("GAS_STATE_DIR"):
         return Path(chosen) / "named-code"
-    usual = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME", "")
-    return (Path(usual) if os.path.isabs(usual) else Path.home() / ".local" / "state") / "gas" / "named-code"
+    # macOS gets the Unix folder, not ~/Library, because that is where gas 0.1.0 left its marks.
+    folders = Windows if sys.platform == "win32" else Unix
+    return folders("gas", appauthor=False).user_state_path / "named-code"
 
 
 def _folder_of(recording: str | PathLike[str]) -> Path:
@@ -105,7 +109,7 @@ def _located(file: Path) -> Path:
 
 
 def _marks_of(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
-    """First by place, which outlasts an edit, and then by content, which outlasts a move."""
+    """Two marks: one for the path, which survives an edit, and one for the content, which survives a move."""
     with contextlib.suppress(*_UNREADABLE):
         if isinstance(entry, Path):
             yield _digest(["file", entry])
@@ -122,7 +126,10 @@ def _marks_of(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def _contents(files: Iterable[Path], home: Path) -> list[tuple[str, str]]:
-    """The files, with all that they could import from around them: a true copy runs a stranger's neighbours."""
+    """A digest of each file, and of every nearby file that it could import.
+
+    An exact copy of a trusted file is not enough: it would import whatever a stranger put beside it.
+    """
     texts: dict[Path, str] = {}
     waiting = list(files)
     while waiting:
