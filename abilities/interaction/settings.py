@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
 import attrs
 
-from gas.files import FieldError, number, one_of, tag_list
+from gas.files import FieldError, number, one_of, suggest, tag_list
 from gas.scene import Channel, Placed
 from gas.scene.vectors import ZERO, Vec3
 
@@ -123,7 +122,7 @@ class TargetSettings:
         names = [it.name for it in entries if it is not entry]
         wanted = self.depends_on
         if wanted and not any(f"{wanted} ".startswith(f"{name} ") for name in names):
-            hint = "".join(f"; did you mean {it!r}?" for it in get_close_matches(wanted, names, 1))
+            hint = suggest(wanted, names)
             raise FieldError("depends_on", f"no other actor of this level is named {wanted!r}{hint}")
         needs = {it.name: getattr(it.settings, "depends_on", "") for it in entries}
         for _ in entries:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from os import PathLike
 
 
@@ -80,17 +80,25 @@ def as_exception(raised: BaseException) -> Exception | None:
     return error.with_traceback(raised.__traceback__)
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """Give the end of a message about an unknown word: the nearest names, or a short list of all."""
+def nearest(
+    word: str, choices: Iterable[str], *, cutoff: float = 0.6, key: Callable[[str], str] = str.casefold
+) -> list[str]:
+    """Up to three choices like a word, best first. They are compared as `key` spells them.
+
+    `cutoff` is the least similarity that counts, from 0 to 1.
+    """
     import difflib
 
-    spelling = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold(), spelling, n=3)
-    if nearest:
-        return "; did you mean " + " or ".join(repr(str(spelling[match])) for match in nearest) + "?"
-    if 0 < len(spelling) <= 16:
-        return "; choose from " + ", ".join(sorted(spelling.values()))
-    return ""
+    spelling = {key(choice): str(choice) for choice in choices}
+    return [spelling[match] for match in difflib.get_close_matches(key(word), spelling, cutoff=cutoff)]
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Give the end of a message about an unknown word: the nearest names, or a short list of all."""
+    names = {choice.casefold(): choice for choice in choices}.values()
+    if near := nearest(word, names):
+        return "; did you mean " + " or ".join(map(repr, near)) + "?"
+    return "; choose from " + ", ".join(sorted(names)) if 0 < len(names) <= 16 else ""
 
 
 def check_choice(what: str, word: object, choices: Collection[str]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import attrs
 
-from gas._base.errors import DefinitionError, check_choice, finite, suggest
+from gas._base.errors import DefinitionError, check_choice, finite, nearest, suggest
 from gas._definitions.effect import Effect
 from gas._definitions.events import Trigger
 from gas._definitions.tag import Tag, freeze_tags, keys_of
@@ -268,12 +268,10 @@ def _check_name(cls: type, base: type, name: str, value: object) -> None:
         raise DefinitionError(f"`{name}` would hide Ability.{name}; choose another name")
     if name in _annotations_of(cls) or any(hasattr(parent, name) for parent in cls.__bases__):
         return
-    import difflib
-
     is_method = inspect.isfunction(value)
     ours, word = OVERRIDABLE if is_method else FIELDS, name.lower()
     near = [_UNREALS[word]] if word in _UNREALS else []
-    near += difflib.get_close_matches(word, ours, cutoff=0.91 if is_method else 0.8)
+    near += nearest(word, ours, cutoff=0.91 if is_method else 0.8)
     near += [each for each in ours if sorted(each) == sorted(word) and len(word) > 3]
     if near or (name.endswith("_tags") and isinstance(value, str | list | tuple)):
         hint = f"; did you mean {near[0]!r}?" if near else suggest(name, TAG_FIELDS)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from gas._base.errors import FieldError, UsageError
+from gas._base.errors import FieldError, UsageError, suggest
 from gas.files.fields import check_tag, number, one_of, tag_list
 from gas.files.names import check_names, look_up
 from gas.files.parsing import parse
@@ -25,6 +25,7 @@ __all__ = [
     "look_up",
     "number",
     "one_of",
+    "suggest",
     "tag_list",
 ]
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
+
+from gas._base.errors import nearest
 
 
 def loose(name: str) -> str:
@@ -13,9 +14,7 @@ def loose(name: str) -> str:
 
 def misspelling_of(name: str, known: Iterable[str]) -> str | None:
     """The known name that this one misses by a letter or two. Other unknown names are a team's own."""
-    spelling = {loose(word): word for word in known}
-    nearest = difflib.get_close_matches(loose(name), spelling, n=1, cutoff=0.88)
-    return spelling[nearest[0]] if nearest else None
+    return next(iter(nearest(name, known, cutoff=0.88, key=loose)), None)
 
 
 def quote(value: object) -> str:
