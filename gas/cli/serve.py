@@ -136,7 +136,7 @@ def _report(host: Host) -> None:
 
 
 class _Plain(logging.Handler):
-    """A player's name is hers to choose, so a line goes out with its control characters spelt."""
+    """A client chooses its player's name, so control characters in a line are escaped."""
 
     def emit(self, record: logging.LogRecord) -> None:
         output.say(self.format(record), error=True)

@@ -20,13 +20,13 @@ from gas._core.system import AbilitySystem, Replication
 from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
-from gas.lab import checker, entrants, waiting
+from gas.lab import checker, spawn_arguments, waiting
 from gas.lab.actors import LabActor, LabLink, LabPlayer
 from gas.lab.checker.findings import Finding, identity
 from gas.lab.checker.witness import Witness
-from gas.lab.entrants import Attributes
 from gas.lab.network import MAX_WAIT, Network, Preset, as_network
 from gas.lab.pipe import Pipe, outage_length
+from gas.lab.spawn_arguments import Attributes
 from gas.net import Client, Game, Limits, Player, Server
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Lab:
         code: Iterable[str | PathLike[str]] = (),
     ) -> None:
         if host is not None:
-            entrants.check_name(host)
+            spawn_arguments.check_name(host)
         self.seed = seed
         self.tick_rate = tick_rate
         self.host = host
@@ -157,10 +157,10 @@ class Lab:
         wait: bool = True,
     ) -> LabPlayer:
         """Connect a player with one actor. With `wait`, run until every machine knows of her."""
-        attributes, abilities = entrants.listed(attributes, abilities)
+        attributes, abilities = spawn_arguments.listed(attributes, abilities)
         chosen = self.network if network is None else as_network(network)
         player = self._add_player(
-            name, attributes, abilities, replication, chosen, entrants.listed_sets(sets)
+            name, attributes, abilities, replication, chosen, spawn_arguments.listed_sets(sets)
         )
         if wait:
             waiting.await_player(self, player)
@@ -177,11 +177,11 @@ class Lab:
         wait: bool = True,
     ) -> LabActor:
         """Make an actor that the server owns. With `wait`, run until every machine knows of it."""
-        actor, sets = LabActor(self, name), entrants.listed_sets(sets)
+        actor, sets = LabActor(self, name), spawn_arguments.listed_sets(sets)
         actor._system = self.server.world.spawn(
-            name, *entrants.listed(attributes, abilities), replication=replication
+            name, *spawn_arguments.listed(attributes, abilities), replication=replication
         )
-        entrants.give_sets(actor.server, sets)
+        spawn_arguments.give_sets(actor.server, sets)
         self.actors.append(actor)
         if wait:
             waiting.await_news(self, actor.server)
@@ -339,22 +339,22 @@ class Lab:
         network: Network,
         sets: Iterable[AbilitySet] = (),
     ) -> LabPlayer:
-        entrants.check_name(name)
+        spawn_arguments.check_name(name)
         if name in self.players and self.players[name].left is None:
             raise UsageError(f"the name {name!r} is taken")
-        entrants.rehearse(self.server.world, name, attributes, abilities, replication)
+        spawn_arguments.check_player(self.server.world, name, attributes, abilities, replication)
 
         player = LabPlayer(self, name)
         if name == self.host:
             player._system = self.server.world.spawn(name, attributes, abilities, replication=replication)
-            entrants.give_sets(player.server, sets)
+            spawn_arguments.give_sets(player.server, sets)
         else:
             link = player._link = self._connect(player, network)
 
             def arrive() -> None:
                 player._joined_at = len(self.trace)
                 player._system = link.connection.spawn(name, attributes, abilities, replication=replication)
-                entrants.give_sets(player.server, sets)
+                spawn_arguments.give_sets(player.server, sets)
 
             self._arriving[link.connection] = arrive
         self.players[name] = player

@@ -11,10 +11,10 @@ import attrs
 
 from gas._base.errors import UsageError, finite
 from gas.lab.fuzz import cluster, processes
-from gas.lab.fuzz.parcel import pack
 from gas.lab.fuzz.plan import Plan, make_plan
 from gas.lab.fuzz.processes import Lost, Worker
 from gas.lab.fuzz.shrinking import shrink
+from gas.lab.fuzz.source_bundle import pack
 from gas.lab.fuzz.trial import Fault, Trial, attempt, attempt_exactly, longest
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.reading import read
@@ -92,9 +92,9 @@ def run(
             jobs = min(seeds, jobs or processes.count_cores())
             trials = processes.search(plan, numbers, timeout, jobs, worker)
         else:
-            parcel = _prepare(worker, scenario, timeout, pack, plan)
+            bundle = _prepare(worker, scenario, timeout, pack, plan)
             worker.close()
-            trials = cluster.search(parcel, numbers, timeout, scheduler)
+            trials = cluster.search(bundle, numbers, timeout, scheduler)
         passed, never_quiet, faults = _first_faults(trials, on_progress)
     if not faults:
         return Report(passed, plan.roles is not None, never_quiet, None)

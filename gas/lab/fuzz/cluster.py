@@ -20,15 +20,15 @@ from typing import Any
 import attrs
 
 from gas._base.errors import UsageError
-from gas.lab.fuzz.parcel import Parcel
 from gas.lab.fuzz.processes import Worker
+from gas.lab.fuzz.source_bundle import SourceBundle
 from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
 
 CONNECT_SECONDS = 10.0
 EMPTY_SECONDS = 60.0
 """How long a cluster may have no worker."""
 MIN_BATCH, MAX_BATCH = 10, 100
-"""Seeds in a task, each of which pays for starting a process."""
+"""Seeds in one task. Each task pays for starting a process."""
 
 
 def check_installed() -> None:
@@ -39,7 +39,7 @@ def check_installed() -> None:
         )
 
 
-def search(parcel: Parcel, seeds: range, timeout: float, address: str) -> Generator[Trial, None, None]:
+def search(bundle: SourceBundle, seeds: range, timeout: float, address: str) -> Generator[Trial, None, None]:
     """Each seed's trial, in order, up to the first that fails. Closing the generator cancels the rest."""
     dask = importlib.import_module("distributed")
     try:
@@ -48,7 +48,7 @@ def search(parcel: Parcel, seeds: range, timeout: float, address: str) -> Genera
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         try:
-            yield from _Search(dask, client, parcel, timeout).trials(seeds)
+            yield from _Search(dask, client, bundle, timeout).trials(seeds)
         except (Exception, CancelledError) as error:
             if isinstance(error, UsageError):
                 raise
@@ -59,10 +59,10 @@ def search(parcel: Parcel, seeds: range, timeout: float, address: str) -> Genera
 
 
 class _Search:
-    def __init__(self, dask: Any, client: Any, parcel: Parcel, timeout: float) -> None:
+    def __init__(self, dask: Any, client: Any, bundle: SourceBundle, timeout: float) -> None:
         self._dask, self._client, self._timeout = dask, client, timeout
-        # A task's result can be made again if its worker is lost, and scattered data cannot.
-        self._parcel = client.submit(bytes, pickle.dumps(parcel), pure=False)
+        # Sent as a task's result, since Dask can compute that again if a worker is lost, unlike scattered data.
+        self._bundle = client.submit(bytes, pickle.dumps(bundle), pure=False)
         self._threads = self._count_threads()
 
     def trials(self, seeds: range) -> Iterator[Trial]:
@@ -83,7 +83,7 @@ class _Search:
                     waiting.extendleft([self._submit(batch[half:]), self._submit(batch[:half])])
 
     def _submit(self, batch: range) -> tuple[range, Any]:
-        return batch, self._client.submit(_try_batch, self._parcel, batch, self._timeout, pure=False)
+        return batch, self._client.submit(_try_batch, self._bundle, batch, self._timeout, pure=False)
 
     def _result(self, future: Any) -> list[Trial]:
         staffed = time.monotonic()
@@ -105,14 +105,14 @@ class _Search:
 
 
 def _try_batch(packed: bytes, seeds: range, timeout: float) -> list[Trial]:
-    parcel: Parcel = pickle.loads(packed)
+    bundle: SourceBundle = pickle.loads(packed)
     trials = []
     with tempfile.TemporaryDirectory(prefix="gas-fuzz-") as name, Worker() as worker:
         folder = Path(name).resolve()
-        plan = parcel.unpack(folder)
+        plan = bundle.unpack(folder)
         for seed in seeds:
             trial = worker.attempt(timeout, attempt_seed, plan, seed)
-            faults = tuple(_at_home(fault, str(folder), parcel.root) for fault in trial.faults)
+            faults = tuple(_at_home(fault, str(folder), bundle.root) for fault in trial.faults)
             trials.append(Trial(faults, quiet=trial.quiet))
             if faults:
                 break

@@ -120,7 +120,7 @@ class _Play:
             self._add(attrs.evolve(pawn, shift=(x, y, abs(z))), at)
 
     def _ambush(self, at: float) -> None:
-        """The server gets in the way just before she acts, so that she has not heard."""
+        """The server gets in the way just before the player acts, so that the client has not heard yet."""
         skill = self._skill()
         self._make(skill.obstacles, at, kept=0.3)
         self._start(at + self._random.choice((0, 0, 0.02, 0.1)), skill)
@@ -143,7 +143,7 @@ class _Play:
                 self._add(Step(at=0, player=name, network=link), at)
 
     def _come_or_go(self, until: float) -> None:
-        """One player joins late or leaves early, and nothing names her while she is away."""
+        """One player joins late or leaves early, and no step names that player while absent."""
         name, at = self._random.choice(self._linked), round(self._random.uniform(0, until), 2)
         joins = self._random.random() < 0.7
         self._steps = [

@@ -17,7 +17,7 @@ from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._definitions.attributes import AttributeSet
 from gas._state.codec import MALFORMED
-from gas.lab.holdings import definitions_within, variables_of
+from gas.lab.discovery import definitions_within, variables_of
 from gas.lab.lab import Lab
 from gas.lab.recording.frames import HEADER
 from gas.lab.recording.server_driver import ServerDriver

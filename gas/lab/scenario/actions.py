@@ -277,7 +277,7 @@ class Planner:
 
 class _Kind(NamedTuple):
     subject: Literal["input", "state", "link", "lab"]
-    """Unless the step names a machine, a player's input happens on hers, and a change of state on the server."""
+    """Unless the step names a machine, input happens on the player's client, and a change of state on the server."""
     plan: Callable[[Planner], Do]
     options: tuple[str, ...] = ()
 

@@ -18,7 +18,7 @@ from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 from gas.files.places import Place
-from gas.lab.holdings import variables_of
+from gas.lab.discovery import variables_of
 from gas.lab.loading import load_code
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario

@@ -107,7 +107,7 @@ class _Run:
         for _ in range(tick - round(lab.time * lab.tick_rate)):
             with _blaming(self._scenario.place, lab):
                 lab.step()
-            # No event tells of a player who is thrown out, and her silence would be a puzzle.
+            # The trace has no event for a kicked player, so the timeline would not say why the client went quiet.
             for player in lab.players.values():
                 if player.left not in (None, "disconnected") and player not in self._left:
                     self._left.add(player)

@@ -57,7 +57,7 @@ class Cell(NamedTuple):
     """How many runs `gas run` would not have passed."""
     inputs: float
     unanswered: float
-    """Inputs of which the player saw nothing, such as those that her own client refused."""
+    """Inputs of which the player saw nothing, such as those that the client itself refused."""
     feedback: float | None
     worst_feedback: float | None
     verdict: float | None

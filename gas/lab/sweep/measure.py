@@ -25,7 +25,7 @@ class Figures(NamedTuple):
     feedback: list[float]
     """For each input of which its player saw anything, how many seconds that took."""
     verdict: list[float]
-    """For each input that opened a key, how many seconds it took her to hear the verdict."""
+    """For each input that opened a key, how many seconds it took the client to hear the verdict."""
     rejections: int
     corrections: int
     bytes_up: int
@@ -84,7 +84,7 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
 
 
 def _feedback(lab: Lab, it: _Input, answered: set[int]) -> float | None:
-    """At once if her client did anything. Otherwise, when she first sees a thing that the server did for it."""
+    """At once if the client did anything. Otherwise, when it first sees the server's response to the input."""
     events = lab.trace.events
     if any(_is_seen(events[at]) for at in it.caused):
         return 0.0
@@ -109,9 +109,9 @@ def _feedback(lab: Lab, it: _Input, answered: set[int]) -> float | None:
 
 
 def _answer(lab: Lab, it: _Input, answered: set[int]) -> int | None:
-    """Where in the trace the server takes up an input that her client did not predict.
+    """Where in the trace the server takes up an input that the client did not predict.
 
-    No key ties the two together. The answer is known by its kind, its ability, and coming with her datagram.
+    No key ties the two together. The response is matched by kind, by ability, and by the input's datagram.
     """
     earliest = _first_arrival(lab, it.player, "up", it.time)
     if earliest == math.inf or it.step.release:

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from gas.lab import fuzz, scenario
-from gas.lab.fuzz.parcel import pack
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.processes import Worker
+from gas.lab.fuzz.source_bundle import pack
 from gas.lab.fuzz.trial import attempt_seed
 from tests.lab import yard
 
@@ -55,7 +55,7 @@ def test_a_failure_that_needs_a_walk_shrinks_to_that_and_runs_from_another_folde
     assert isinstance(scenario.run(saved).crash, AssertionError)
 
 
-def test_a_parcel_carries_levels_and_data_and_nothing_that_is_installed(write, tmp_path):
+def test_a_source_bundle_carries_levels_and_data_and_nothing_that_is_installed(write, tmp_path):
     (tmp_path / "shared.toml").write_text("locked = true")
     path = write(
         "import abilities.locomotion, gas.files\n"
@@ -64,10 +64,10 @@ def test_a_parcel_carries_levels_and_data_and_nothing_that_is_installed(write, t
     (tmp_path / "game" / "data").mkdir()
     (tmp_path / "game" / "data" / "later.toml").touch()
     with Worker() as worker:
-        parcel = worker.call(60, pack, make_plan(scenario.read(path), random=True))
+        bundle = worker.call(60, pack, make_plan(scenario.read(path), random=True))
     game = {"yard.py", "more.py", "data/later.toml", *yard.FILES}
-    assert parcel.files.keys() == {"shared.toml", *(f"game/{name}" for name in game)}
-    assert type(tmp_path).__name__.encode() not in pickle.dumps(parcel)  # another system could not load it
+    assert bundle.files.keys() == {"shared.toml", *(f"game/{name}" for name in game)}
+    assert type(tmp_path).__name__.encode() not in pickle.dumps(bundle)  # another system could not load it
     shutil.rmtree(tmp_path / "game")
     (tmp_path / "shared.toml").unlink()
-    assert attempt_seed(parcel.unpack(tmp_path / "worker"), 0).faults == ()
+    assert attempt_seed(bundle.unpack(tmp_path / "worker"), 0).faults == ()

@@ -27,8 +27,8 @@ _READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
 
 
 @attrs.frozen
-class Parcel:
-    """It holds no `Path`, since one system's cannot be unpickled on another."""
+class SourceBundle:
+    """A scenario with its game's files. It holds no `Path`, since one system's cannot be unpickled on another."""
 
     scenario: str
     """As TOML."""
@@ -40,6 +40,7 @@ class Parcel:
     """The name among `files` of each entry of the scenario's `load` and `level` that is a file."""
 
     def unpack(self, folder: Path) -> Plan:
+        """Write the files under a folder, and give the plan with its paths pointing there."""
         for name, data in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
@@ -52,20 +53,20 @@ class Parcel:
         return Plan(attrs.evolve(scenario, load=load, level=level, place=place), self.roles)
 
 
-def pack(plan: Plan) -> Parcel:
+def pack(plan: Plan) -> SourceBundle:
     """Take what the game reads as it loads, and the modules, levels and data that it could read later.
 
     Call it in a worker that is about to end, since an audit hook cannot be removed.
     """
     opened: dict[Path, bool] = {}
-    """With whether gas read it for the game, as it does a level or a data file."""
+    """Each file opened so far, and whether gas opened it for the game, as it does a level or a data file."""
 
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+    def note_open(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int):
             path = Path(os.path.abspath(os.fsdecode(arguments[0])))
             opened[path] = opened.get(path) or sys._getframe(1).f_globals is vars(text)
 
-    sys.addaudithook(hear)
+    sys.addaudithook(note_open)
     scenario = plan.scenario
     named = [it for it in Game(scenario).code if isinstance(it, Path)] + level_paths(scenario)
     modules = (module for name, module in sys.modules.items() if name.startswith(GAME_PREFIX))
@@ -85,7 +86,7 @@ def pack(plan: Plan) -> Parcel:
             f"the game's files take {size:,} bytes, and at most {MAX_BYTES:,} are sent to a cluster; "
             "install it on the workers, and name its modules under `load`"
         )
-    return Parcel(
+    return SourceBundle(
         dumps(scenario),
         plan.roles,
         str(root),

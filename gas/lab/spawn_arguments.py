@@ -1,4 +1,4 @@
-"""What a player or an actor enters a lab with, checked where the test gives it."""
+"""Checks on the arguments of `Lab.join` and `Lab.spawn`, so that a mistake is raised by the call that made it."""
 
 from __future__ import annotations
 
@@ -43,14 +43,14 @@ def check_name(name: str) -> None:
         raise UsageError("the name 'server' is taken")
 
 
-def rehearse(
+def check_player(
     world: World,
     name: str,
     attributes: Attributes,
     abilities: Iterable[type[Ability]],
     replication: Replication,
 ) -> None:
-    """A player's actor is made when she reaches the server. This raises a mistake in it at once instead."""
+    """A player's actor is made only when the client connects. Make a spare one now, to raise any mistake early."""
     check_choice("`replication`", replication, get_args(Replication))
     trial = AbilitySystem(world, 0, name, replication, None)
     trial._attributes.add(attributes)
