@@ -6,6 +6,7 @@ It needs matplotlib, from the extra `plot`, so the rest of the package does not 
 from __future__ import annotations
 
 import io
+import re
 import warnings
 from collections.abc import Sequence
 from html import escape
@@ -54,11 +55,11 @@ def as_svg(cells: Sequence[Cell], name: str) -> str:
         figure.savefig(file, format="svg", metadata={"Title": title, "Date": None})
         svg = file.getvalue()
     # matplotlib has no tooltips. In SVG, one is a <title> inside the element's group.
-    for gid, words in tooltips.items():
-        svg = svg.replace(
-            f'<g id="{gid}">', f'<g id="{gid}" pointer-events="all"><title>{escape(words)}</title>'
-        )
-    return svg
+    return re.sub(
+        r'<g id="(point-[^"]+)">',
+        lambda group: f'<g id="{group[1]}" pointer-events="all"><title>{escape(tooltips[group[1]])}</title>',
+        svg,
+    )
 
 
 def _draw_panel(axes: Axes, cells: Sequence[Cell], field: str, heading: str, scale: int) -> dict[str, str]:
@@ -72,7 +73,7 @@ def _draw_panel(axes: Axes, cells: Sequence[Cell], field: str, heading: str, sca
         across, up = [cell.rtt * 1000 for cell, _ in points], [value for _, value in points]
         axes.plot(across, up, _DASHES[number % 4], color=look["color"], label=f"{loss * 100:.3g}% loss")
         for cell, value in points:
-            gid = f"{field}-{len(tooltips)}"
+            gid = f"point-{field}-{len(tooltips)}"
             axes.plot(cell.rtt * 1000, value, gid=gid, clip_on=False, **look)
             tooltips[gid] = f"{cell.network}: {value:.5g}"
     if not measured:
