@@ -55,6 +55,18 @@ def test_a_set_brings_the_types_of_its_defaults():
     assert {"Hit", "Element"} <= set(gas.Catalog(Memory).names("type"))
 
 
+def test_a_default_brings_only_what_is_sent_of_it():
+    @attrs.frozen
+    class Charge:
+        effect: gas.Effect
+        cached: Element = attrs.field(default=Element.FIRE, init=False)
+
+    class Wand(gas.AttributeSet):
+        charges = gas.Replicated(frozenset([Charge(charge)]))
+
+    assert set(gas.Catalog(Wand).names("type")) - set(gas.Catalog().names("type")) == {"Charge"}
+
+
 def test_a_module_stands_for_its_definitions_at_the_top_or_one_step_down():
     module = ModuleType("game")
     vars(module).update(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from types import ModuleType
 from typing import Any, Literal, TypeAlias, get_args
@@ -133,31 +134,50 @@ def _references(definition: object) -> list[object]:
     return []
 
 
-def _named_in(value: Any) -> Iterator[object]:
-    """The definitions, attrs classes and enums that a value needs in order to be sent."""
-    if isinstance(value, Effect) or (isinstance(value, type) and issubclass(value, Ability | AttributeSet)):
-        yield value
-    elif isinstance(value, Member):
-        yield value._original
-    elif isinstance(value, Enum):
-        yield type(value)
-    elif attrs.has(type(value)):
-        yield type(value)
-        yield from _named_in(tuple(getattr(value, it.name) for it in attrs.fields(type(value)) if it.init))
-    elif isinstance(value, tuple | frozenset):
-        for item in value:
-            yield from _named_in(item)
+def walk(
+    value: Any, opens: Callable[[Any], bool], depth: float = math.inf, init: bool = False
+) -> Iterator[Any]:
+    """Give a value and then, depth first, what it holds, down to `depth` levels.
+
+    `opens` chooses what to look inside: collections, mappings (their values), attribute sets (their plain
+    Python fields) or attrs instances (with `init`, only the fields that `__init__` takes). Effects and enum
+    members go by name, so they are never opened.
+    """
+    yield value
+    if depth > 0 and opens(value) and not isinstance(value, Effect | Enum):
+        if isinstance(value, AttributeSet):
+            value = vars(value)
+        elif attrs.has(kind := type(value)):
+            value = [getattr(value, it.name) for it in attrs.fields(kind) if it.init or not init]
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from walk(part, opens, depth - 1, init)
+
+
+def definitions_for(values: Iterable[object]) -> Iterator[object]:
+    """The definitions, attrs classes and enums that a catalog must hold for bytes to name these values."""
+    for value in values:
+        if isinstance(value, Effect) or (
+            isinstance(value, type) and issubclass(value, Ability | AttributeSet)
+        ):
+            yield value
+        elif isinstance(value, Member):
+            yield value._original
+        elif isinstance(value, Enum) or attrs.has(type(value)):
+            yield type(value)
+
+
+def _named_in(value: object) -> Iterator[object]:
+    """What a replicated field's value needs in order to be sent."""
+    parts = walk(value, lambda it: isinstance(it, tuple | frozenset) or attrs.has(type(it)), init=True)
+    return definitions_for(parts)
 
 
 def _defined_in(module: ModuleType) -> Iterator[object]:
     """A module's definitions, whether at its top level or one step down in a list, tuple or dict."""
-    for name, value in vars(module).items():
-        several = (
-            value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
-        )
-        for each in () if name.startswith("__") else several:
-            if isinstance(each, Effect | AbilitySet | Catalog):
+    values = [value for name, value in vars(module).items() if not name.startswith("__")]
+    for each in walk(values, lambda it: type(it) in (list, tuple, dict), depth=2):
+        if isinstance(each, Effect | AbilitySet | Catalog):
+            yield each
+        elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):
+            if issubclass(each, Ability | AttributeSet | Enum) or attrs.has(each):
                 yield each
-            elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):
-                if issubclass(each, Ability | AttributeSet | Enum) or attrs.has(each):
-                    yield each

@@ -1,23 +1,24 @@
-"""What a game's modules hold, for a scenario or a replay to pick from."""
+"""Finding the variables and definitions in a game's modules, which a scenario or a replay refers to by name."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from enum import Enum
 from types import ModuleType
 from typing import Any
 
 import attrs
 
-from gas._core.abilities.ability import Ability
-from gas._definitions.attributes import AttributeSet
+from gas._core.catalog import definitions_for, walk
+from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
 from gas._state.codec import MAX_NESTING
 from gas.net.game import Game
 
+_CONTAINERS = (AttributeSet, tuple, list, set, frozenset, Mapping)
+
 
 def variables_of(modules: Iterable[ModuleType]) -> Iterator[tuple[str, Any]]:
-    """Their top-level names and values. A `Game` brings its catalog, tags, cues and space."""
+    """Each top-level name and its value. A `Game` also gives its parts, under names such as `game.catalog`."""
     for module in modules:
         for name, value in vars(module).items():
             if not name.startswith("__"):
@@ -26,21 +27,12 @@ def variables_of(modules: Iterable[ModuleType]) -> Iterator[tuple[str, Any]]:
                     yield f"{name}.{part}", getattr(value, part)
 
 
-def definitions_within(value: Any, depth: int = 0) -> Iterator[object]:
-    """Those that a recording of a value can name. An attribute set may keep them in plain Python fields."""
-    parts: Iterable[object] = ()
-    if isinstance(value, Effect) or (isinstance(value, type) and issubclass(value, Ability | AttributeSet)):
-        yield value
-    elif isinstance(value, Enum):
-        yield type(value)
-    elif isinstance(value, AttributeSet):
-        yield type(value)
-        parts = vars(value).values()
-    elif attrs.has(type(value)):
-        if not type(value).__module__.startswith("gas."):
-            yield type(value)
-        parts = attrs.astuple(value, recurse=False)
-    elif isinstance(value, tuple | list | set | frozenset | Mapping):
-        parts = value.values() if isinstance(value, Mapping) else value
-    for part in parts if depth < MAX_NESTING else ():
-        yield from definitions_within(part, depth + 1)
+def definitions_within(value: object) -> Iterator[object]:
+    """The game's definitions that a recording of a value can name, even in an attribute set's plain fields."""
+    for each in walk(value, lambda it: isinstance(it, _CONTAINERS) or attrs.has(type(it)), MAX_NESTING):
+        # A recording has its own codes for gas's attrs classes, such as `AbilitySet`.
+        is_ours = attrs.has(type(each)) and type(each).__module__.startswith("gas.")
+        if isinstance(each, AttributeSet):
+            yield type(each)
+        elif isinstance(each, Effect) or not (is_ours or isinstance(each, Member)):
+            yield from definitions_for([each])

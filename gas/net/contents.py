@@ -11,7 +11,7 @@ import attrs
 
 from gas._base.errors import DataError
 from gas._core.abilities.ability import Ability
-from gas._core.catalog import Catalog, identify
+from gas._core.catalog import Catalog, identify, walk
 from gas._core.scenery import Scenery
 from gas._definitions.attributes import Attribute, AttributeSet, Member
 from gas._definitions.effect import Effect
@@ -68,9 +68,7 @@ def _settings(kind: type) -> list[object]:
 
 
 def _is_data(value: object) -> bool:
-    if isinstance(value, tuple | list | Mapping):
-        return any(map(_is_data, value.values() if isinstance(value, Mapping) else value))
-    return attrs.has(type(value))
+    return any(attrs.has(type(it)) for it in walk(value, lambda it: isinstance(it, tuple | list | Mapping)))
 
 
 def _declaration(member: Member[Any]) -> object:
