@@ -89,6 +89,13 @@ def test_a_type_that_would_be_misread_is_refused(tmp_path, hint):
         load(tmp_path / "odd.toml", attrs.make_class("Odd", {"odd": attrs.field(type=hint)}))
 
 
+def test_any_error_of_a_validator_has_its_line(tmp_path):
+    (tmp_path / "odd.toml").write_text("\n[cork]\nwood = 1")
+    cork = attrs.make_class("Cork", {"wood": attrs.field(validator=attrs.validators.instance_of(str))})
+    with pytest.raises(gas.FileError, match=":2: cork: TypeError: 'wood' must be"):
+        load(tmp_path / "odd.toml", attrs.make_class("Odd", {"cork": attrs.field(type=cork)}))
+
+
 def test_only_an_attrs_class_is_read(tmp_path):
     with pytest.raises(gas.UsageError, match="attrs class, not as <class 'dict'>"):
         load(tmp_path / "any.toml", dict)

@@ -1,8 +1,11 @@
-"""From plain tables to attrs classes. Each mistake is blamed on its key."""
+"""From plain tables to attrs classes. Each mistake is blamed on its key.
+
+`Converter` reads every TOML value that has a declared type. cattrs picks a hook by that type. A hook for a list
+or a table calls `read` on each part with the part's own place, so an error always knows its key.
+"""
 
 from __future__ import annotations
 
-import functools
 import math
 import typing
 from collections.abc import Callable, Iterator
@@ -13,11 +16,9 @@ from typing import Any, Literal, TypeVar
 
 import attrs
 import cattrs
-from cattrs.errors import ClassValidationError, IterableValidationError
-from cattrs.gen import make_mapping_structure_fn
 
 from gas._base.curves import Curve
-from gas._base.errors import DataError, DefinitionError, FieldError, GasError, suggest
+from gas._base.errors import DataError, FieldError, FileError, GasError, suggest
 from gas.files.places import Place
 
 T = TypeVar("T")
@@ -37,16 +38,16 @@ _CONFUSED = {
 """Words that a user may try, and that are spelt nothing like the right one."""
 
 _outermost: ContextVar[type | None] = ContextVar("outermost", default=None)
+current_place: ContextVar[Place] = ContextVar("current_place")
+"""Where the value that a hook is reading was written. cattrs gives a hook only the value and its type."""
 
 
 def structure(data: object, kind: type[T], place: Place) -> T:
     """Make an attrs instance of a table that was found at a place in a file."""
     token = _outermost.set(kind)
     try:
-        return _converter().structure(data, kind)
-    except (cattrs.BaseValidationError, GasError) as error:
-        where, cause = next(_causes(error, place))
-        raise where.error(cause) from None
+        made: T = _FILES.read(data, kind, place)
+        return made
     finally:
         _outermost.reset(token)
 
@@ -62,32 +63,114 @@ def shown(value: object) -> str:
     return repr(text) if isinstance(value, str) else text
 
 
-def _causes(error: BaseException, place: Place) -> Iterator[tuple[Place, str]]:
-    """cattrs reports every mistake as a tree. Give each with its key."""
-    if isinstance(error, ClassValidationError):
-        for inner, field in error.group_exceptions()[0]:
-            yield from _causes(inner, place / field.name)
-    elif isinstance(error, IterableValidationError):
-        for inner, item in error.group_exceptions()[0]:
-            yield from _causes(inner, place / item.index)
-    elif isinstance(error, FieldError):
-        yield place / error.field, error.cause
-    else:
-        yield place, str(error)
-
-
-@functools.cache
-def _converter() -> cattrs.Converter:
+class Converter(cattrs.BaseConverter):
     """By itself cattrs would read `"abc"` as three names and `true` as 1, so each hook checks first."""
-    converter = cattrs.Converter()
-    for kind in (*_WANTED, Enum):  # a StrEnum is found under `str`, so one hook serves both
-        converter.register_structure_hook(kind, _scalar)
-    converter.register_structure_hook_func(_is_a(Literal), _choice)
-    converter.register_structure_hook_factory(_is_a(tuple), lambda kind: _list_hook(kind, converter))
-    converter.register_structure_hook_factory(_is_a(dict), lambda kind: _mapping_hook(kind, converter))
-    converter.register_structure_hook_factory(attrs.has, lambda kind: _table_hook(kind, converter))
-    converter.register_structure_hook_func(lambda kind: kind is Curve, _curve)
-    return converter
+
+    shorthands = True
+    """Whether text can stand for a list of one or for a table, and a dotted key for one name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        for kind in (*_WANTED, Enum):  # a StrEnum is found under `str`, so one hook serves both
+            self.register_structure_hook(kind, _scalar)
+        self.register_structure_hook_func(_is_a(Literal), _choice)
+        self.register_structure_hook_func(_is_a(tuple), self._tuple)
+        self.register_structure_hook_func(_is_a(dict), self._mapping)
+        self.register_structure_hook_factory(attrs.has, self._table_hook)
+        self.register_structure_hook_func(lambda kind: kind is Curve, _curve)
+
+    def read(self, value: object, kind: Any, place: Place) -> Any:
+        """A `DataError` from a hook becomes a `FileError` at this place."""
+        token = current_place.set(place)
+        try:
+            return self.structure(value, kind)
+        except FileError:
+            raise
+        except DataError as error:
+            raise place.error(str(error)) from None
+        finally:
+            current_place.reset(token)
+
+    def field_types(self, kind: Any) -> dict[str, Any]:
+        """The type of each key that a table of this class may have."""
+        try:
+            declared = typing.get_type_hints(kind)
+        except NameError as error:
+            cause = f"a file cannot fill {kind.__name__}, whose types are not all known: {error}"
+            raise DataError(cause) from None
+        hints = {it.alias: declared.get(it.name, it.type or Any) for it in attrs.fields(kind) if it.init}
+        return {key: _unless_none(hint) for key, hint in hints.items() if hint is not Place}
+
+    def can_read(self, hint: Any) -> bool:
+        """Whether a hook checks it. cattrs would make something of many other types, but not with care."""
+        origin, parts = typing.get_origin(hint), typing.get_args(hint)
+        if origin is tuple:
+            return len(set(parts) - {Ellipsis}) == 1 and self.can_read(parts[0])
+        if origin is dict:
+            return all(map(self.can_read, parts))
+        return origin is Literal or hint in (*_WANTED, Curve, Any) or _is_enum(hint) or attrs.has(hint)
+
+    def _tuple(self, value: object, kind: Any) -> tuple[Any, ...]:
+        hints, place = typing.get_args(kind), current_place.get()
+        if self.shorthands and hints[0] is str and isinstance(value, str):
+            value = [value]
+        if not isinstance(value, list | tuple):
+            hint = "; write its heading with double brackets" if isinstance(value, dict) else ""
+            raise DataError(f"expected a list, not {shown(value)}{hint if attrs.has(hints[0]) else ''}")
+        if Ellipsis in hints:
+            hints = hints[:1] * len(value)
+        if len(hints) != len(value):
+            raise DataError(f"expected a list of {len(hints)}, not of {len(value)}")
+        return tuple(self.read(it, hints[number], place / number) for number, it in enumerate(value))
+
+    def _mapping(self, value: object, kind: Any) -> dict[Any, Any]:
+        (names, items), place = typing.get_args(kind), current_place.get()
+        if not isinstance(value, dict):
+            raise DataError(f"expected a table of names, not {shown(value)}")
+        pairs = dict(_flattened(value)) if self.shorthands and items in _WANTED else value
+        return {
+            self.read(key, names, place / key): self.read(it, items, place / key) for key, it in pairs.items()
+        }
+
+    def _table_hook(self, kind: Any) -> Any:
+        """Fields are structured as they are met: most of a step's fifty keys are in no given file."""
+        hints = self.field_types(kind)
+        unreadable = {key for key, hint in hints.items() if not self.can_read(hint)}
+        required = [it.alias for it in attrs.fields(kind) if it.init and it.default is attrs.NOTHING]
+        shorthand = getattr(kind, "shorthand", None) if self.shorthands else None
+
+        def hook(value: object, _: object) -> object:
+            place, fields = current_place.get(), {}
+            if shorthand is not None and isinstance(value, str):
+                value = {shorthand: value}
+            if not isinstance(value, dict):
+                raise DataError(f"expected a table, not {shown(value)}")
+            for key in value:
+                if key not in hints:
+                    raise (place / key).error(f"unknown key{_nearest_key(key, kind, list(hints))}")
+            for key in required:
+                if key not in value:
+                    raise DataError(f"the key {key!r} is missing")
+            for key, item in value.items():
+                if key in unreadable:
+                    cause = f"a file cannot fill a field of the type {hints[key]}; {_READABLE}"
+                    raise (place / key).error(cause)
+                fields[key] = self.read(item, hints[key], place / key)
+            try:
+                return kind(**fields)
+            except FieldError as error:
+                raise (place / error.field).error(error.cause) from None
+            except Exception as error:  # a game's own validators may raise anything
+                raise place.error(_cause(error)) from error
+
+        return hook
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, GasError):
+        return str(error)
+    text = str(error.args[0] if error.args else error)  # attrs' validators put the field and value after it
+    return text if isinstance(error, ValueError) else f"{type(error).__name__}: {text}"
 
 
 def _is_a(origin: object) -> Callable[[object], bool]:
@@ -96,16 +179,6 @@ def _is_a(origin: object) -> Callable[[object], bool]:
 
 def _is_enum(hint: object) -> bool:
     return isinstance(hint, type) and issubclass(hint, Enum)
-
-
-def _is_readable(hint: Any) -> bool:
-    """Whether a hook above checks it. cattrs would make something of many other types, but not with care."""
-    origin, parts = typing.get_origin(hint), typing.get_args(hint)
-    if origin is tuple:
-        return len(set(parts) - {Ellipsis}) == 1 and _is_readable(parts[0])
-    if origin is dict:
-        return all(map(_is_readable, parts))
-    return origin is Literal or hint in (*_WANTED, Curve, Any) or _is_enum(hint) or attrs.has(hint)
 
 
 def _scalar(value: object, kind: type[Any]) -> object:
@@ -140,41 +213,11 @@ def _member(value: object, kind: type[Enum]) -> Enum:
 
 def _curve(value: object, _: object) -> Curve:
     """A list of pairs, or one number for a level curve."""
-    if isinstance(value, int | float):
-        return Curve({0: value})
-    if not isinstance(value, list) or not all(isinstance(it, list) and len(it) == 2 for it in value):
+    pairs = [[0, value]] if isinstance(value, int | float) else value
+    if not isinstance(pairs, list) or not all(isinstance(it, list) and len(it) == 2 for it in pairs):
         raise DataError(f"expected a curve such as [[0, 1], [100, 0.5]], not {shown(value)}")
-    return Curve(value)
-
-
-def _list_hook(kind: Any, converter: cattrs.Converter) -> Any:
-    item, *others = typing.get_args(kind)
-    length = None if others == [Ellipsis] else 1 + len(others)
-    structure = converter.get_structure_hook(list[item])  # type: ignore[valid-type]
-
-    def hook(value: object, _: object) -> object:
-        if item is str and isinstance(value, str):
-            value = [value]
-        if not isinstance(value, list):
-            hint = "; write its heading with double brackets" if isinstance(value, dict) else ""
-            raise DataError(f"expected a list, not {shown(value)}{hint if attrs.has(item) else ''}")
-        if length not in (None, len(value)):
-            raise DataError(f"expected a list of {length}, not of {len(value)}")
-        return tuple(structure(value, list[item]))  # type: ignore[valid-type]
-
-    return hook
-
-
-def _mapping_hook(kind: Any, converter: cattrs.Converter) -> Any:
-    structure = make_mapping_structure_fn(kind, converter)
-    of_scalars = typing.get_args(kind)[1] in _WANTED
-
-    def hook(value: object, _: object) -> object:
-        if not isinstance(value, dict):
-            raise DataError(f"expected a table of names, not {shown(value)}")
-        return structure(dict(_flattened(value)) if of_scalars else value, kind)
-
-    return hook
+    with current_place.get():
+        return Curve(pairs)
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
@@ -184,53 +227,6 @@ def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
             yield from ((f"{key}.{rest}", inner) for rest, inner in _flattened(value))
         else:
             yield key, value
-
-
-def _table_hook(kind: Any, converter: cattrs.Converter) -> Any:
-    """Fields are structured as they are met: most of a step's fifty keys are in no given file."""
-    given = [field for field in attrs.fields(kind) if field.init]
-    try:
-        declared = typing.get_type_hints(kind)
-    except NameError as error:
-        raise DefinitionError(
-            f"a file cannot fill {kind.__name__}, whose types are not all known: {error}"
-        ) from None
-    annotated = {it.alias: declared.get(it.name, it.type or Any) for it in given}
-    hints = {key: _unless_none(hint) for key, hint in annotated.items() if hint is not Place}
-    unreadable = {key for key, hint in hints.items() if not _is_readable(hint)}
-    required = [field.alias for field in given if field.default is attrs.NOTHING]
-    shorthand = getattr(kind, "shorthand", None)
-
-    def hook(value: object, _: object) -> object:
-        if shorthand is not None and isinstance(value, str):
-            value = {shorthand: value}
-        if not isinstance(value, dict):
-            raise DataError(f"expected a table, not {shown(value)}")
-        for key in value:
-            if key not in hints:
-                raise FieldError(key, f"unknown key{_nearest_key(key, kind, list(hints))}")
-        for key in required:
-            if key not in value:
-                raise DataError(f"the key {key!r} is missing")
-        fields = {}
-        for key, item in value.items():
-            try:
-                if key in unreadable:
-                    raise DefinitionError(f"a file cannot fill a field of the type {hints[key]}; {_READABLE}")
-                fields[key] = converter.structure(item, hints[key])
-            except (cattrs.BaseValidationError, GasError) as error:
-                error.add_note(cattrs.AttributeValidationNote(f"in {key}", key, hints[key]))
-                raise ClassValidationError(kind.__name__, [error], kind) from None
-        try:
-            return kind(**fields)
-        except ValueError as error:
-            if isinstance(error, GasError):
-                raise
-            raise DataError(
-                str(error.args[0] if error.args else error)
-            ) from None  # from a validator of attrs
-
-    return hook
 
 
 def _nearest_key(key: str, kind: type, keys: list[str]) -> str:
@@ -245,3 +241,6 @@ def _nearest_key(key: str, kind: type, keys: list[str]) -> str:
 def _unless_none(hint: Any) -> Any:
     parts = [part for part in typing.get_args(hint) if part is not NoneType]
     return parts[0] if typing.get_origin(hint) in (typing.Union, UnionType) and len(parts) == 1 else hint
+
+
+_FILES = Converter()

@@ -224,6 +224,54 @@ def test_a_sendable_event_reaches_the_server_with_its_payload(play):
     assert outcome.passed, faults(outcome)
 
 
+def with_payload(play, hint, written):
+    game = GAME + (
+        f"@attrs.frozen\nclass Note:\n    it: {hint}\n"
+        "class Read(gas.Ability):\n    triggers = 'Event.Note'\n    net = 'server'\n"
+        "    async def activate(self): print(repr(self.event.payload.it))\n"
+    )
+    send = f"{{at=0, actor='boss', event='Event.Note', payload_type='Note', payload={{it={written}}}}}"
+    return play("{at=0, actor='boss', give='Read'}, " + send, game=game)
+
+
+@pytest.mark.parametrize(
+    ("hint", "written", "read"),
+    [
+        ("tuple[str, float]", "['a', 1]", ("a", 1.0)),
+        ("list[float]", "[1]", [1.0]),
+        ("frozenset[int]", "[1, 1]", frozenset([1])),
+        ("dict[str, tuple]", "{a=[[1]]}", {"a": ((1,),)}),
+        ("int | float", "1.0", 1.0),
+        ("tuple[str, ...] | str", "'a'", "a"),
+        ("gas.Curve | float", "2", 2.0),
+    ],
+)
+def test_a_payloads_field_is_read_as_its_declared_type(play, capsys, hint, written, read):
+    assert with_payload(play, hint, written).passed
+    assert capsys.readouterr().out == f"{read!r}\n"
+
+
+@pytest.mark.parametrize(
+    ("hint", "written", "message"),
+    [
+        ("tuple[str, float]", "['a', 'b']", "payload.it[2]: expected a number"),
+        ("list[gas.AbilitySystem]", "['bos']", "payload.it[1]: unknown actor 'bos'"),
+        ("object", "[" * 20 + "]" * 20, "nested too deeply"),
+        ("int = attrs.field(validator=lambda *_: 1 / 0)", "1", "payload: ZeroDivisionError"),
+    ],
+)
+def test_a_mistake_in_a_payload_is_blamed_on_its_key(play, hint, written, message):
+    with pytest.raises(gas.FileError, match=re.escape(message)):
+        with_payload(play, hint, written)
+
+
+def test_a_payload_that_names_an_absent_actor_skips_its_step(play):
+    outcome = play(
+        "{at=0, actor='boss', event='E', payload_type='Shout', payload={volume=1, at='bob'}}, {at=0, join='bob'}"
+    )
+    assert "bob has not reached the server yet" in faults(outcome)
+
+
 def test_a_hosts_name_means_the_server(play):
     outcome = play(CASTS, "{machine='alice', order='ability.commit', never='key.open'}", top="host='alice'")
     assert outcome.passed
@@ -349,7 +397,7 @@ def test_an_exception_in_the_game_shows_only_the_games_frames(play):
         ("{at=0, actor='boss', set_base={ammo=1}}", "use set"),
         ("{at=0, actor='boss', set={ammo='x'}}", "set.ammo: expected int"),
         ("{at=0, actor='boss', event='E', payload={volume=1}}", "`payload_type`"),
-        ("{at=0, actor='boss', event='E', payload_type='Shout'}", "Shout needs 'volume'"),
+        ("{at=0, actor='boss', event='E', payload_type='Shout'}", "payload: the key 'volume' is missing"),
         ("{at=0, actor='boss', event='E', payload_type='Shout', payload={volume='x'}}", "expected a number"),
         ("{at=0, actor='boss', event='E', payload_type='Shout', payload={volum=1}}", "did you mean 'volume'"),
         ("{at=0, hold='upp'}", "did you mean 'up'"),

@@ -1,17 +1,25 @@
-"""A game's own values (payloads, replicated fields) built from TOML, by their declared types."""
+"""A game's own values (payloads, replicated fields) built from TOML, by their declared types.
+
+The converter of data files reads their lists and tables. The rest follows the wire's rules, not a data file's:
+any type that can be sent can be written, and actors, effects and tags go by name.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import math
 import typing
 from collections.abc import Callable
 from enum import Enum
-from types import NoneType, UnionType
+from pathlib import Path
+from types import GenericAlias, NoneType, UnionType
 from typing import Any
 
 import attrs
 
-from gas._base.errors import FileError, suggest
+from gas._base.curves import Curve
+from gas._base.errors import FileError
 from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._definitions.attributes import Attribute, Member
@@ -19,8 +27,7 @@ from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag
 from gas._state.codec import MAX_NESTING, Codec, conforms
 from gas.files.places import Place
-from gas.files.structure import shown
-from gas.lab.blame import summary
+from gas.files.structure import Converter, current_place, shown
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
 
@@ -40,26 +47,60 @@ class Values:
             return member._check(self.build(value, Any if loose else kind, place))
 
     def build(self, value: Any, hint: Any, place: Place) -> Any:
-        origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
+        converter = _converter_for(self._game)
+        converter.actors = self._actors
+        return converter.read(value, hint, place)
+
+
+class _GameConverter(Converter):
+    shorthands = False
+    actors: Callable[[str], AbilitySystem]
+    """Finds an actor on the machine that the present value is for."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self._game = game
+        for kind in (str, bytes, int, float, bool, Path, Enum):  # cattrs tries these classes' hooks first
+            self.register_structure_hook(kind, self._other)
+        self.register_structure_hook_func(lambda hint: not _is_container(hint), self._other)
+
+    def read(self, value: Any, kind: Any, place: Place) -> Any:
         if len(place._keys) > MAX_NESTING:
             raise place.error("this is nested too deeply")
+        if isinstance(value, str) and kind is AbilitySystem:
+            return self.actors(self._game.actor(value, place))
+        if isinstance(value, str) and kind is Effect:
+            return self._game.find("effect", value, place)
+        if isinstance(value, str) and kind is Tag:
+            return self._game.tag(value, place)
+        return super().read(value, kind, place)
+
+    def field_types(self, kind: Any) -> dict[str, Any]:
+        hints = Codec(self._game.catalog, lambda _: None)._read_hints(typing.get_origin(kind) or kind)
+        return {it.alias: hints.get(it.name, Any) for it in attrs.fields(kind) if it.init}
+
+    def can_read(self, hint: Any) -> bool:
+        return True
+
+    def _other(self, value: Any, hint: Any) -> Any:
+        """Read a value by its own shape, and then check that it is of the declared type."""
+        origin, parts, place = typing.get_origin(hint) or hint, typing.get_args(hint), current_place.get()
         if origin in (typing.Union, UnionType):
-            return self._first_that_fits(value, [it for it in parts if it is not NoneType], place)
-        if isinstance(value, str) and (named := self._named(value, hint, place)) is not None:
-            return named
+            *earlier, last = (it for it in parts if it is not NoneType)
+            for choice in earlier:
+                with contextlib.suppress(FileError):
+                    return self.read(value, choice, place)
+            return self.read(value, last, place)
         if isinstance(origin, type) and issubclass(origin, Enum):
             members = {str(it.value): it for it in origin} | dict(origin.__members__)
             return members[check_name(origin.__name__, str(value), members, place)]
-        if isinstance(value, dict) and attrs.has(origin):
-            return self._instance(value, origin, place)
         if isinstance(value, dict):
-            item = parts[1] if origin is dict and parts else Any
-            value = {key: self.build(it, item, place / key) for key, it in value.items()}
+            value = self._mapping(
+                value, GenericAlias(dict, (str, parts[1] if origin is dict and parts else Any))
+            )
         elif isinstance(value, list | tuple):
-            fixed = origin is tuple and len(parts) == len(value) and Ellipsis not in parts
-            hints = parts if fixed else [parts[0] if parts else Any] * len(value)
-            items = [self.build(it, hints[number], place / number) for number, it in enumerate(value)]
-            value = origin(items) if origin in (list, frozenset) else tuple(items)
+            items = self._tuple(value, GenericAlias(tuple, (parts[0] if parts else Any, ...)))
+            value = origin(items) if origin in (list, frozenset) else items
         elif not isinstance(value, str | int | float) or not _fits(value):
             raise place.error(f"a game cannot use {shown(value)}")
         if not conforms(value, hint):
@@ -67,37 +108,15 @@ class Values:
             raise place.error(f"expected {wanted}, not {shown(value)}")
         return float(value) if hint is float else value
 
-    def _named(self, name: str, hint: object, place: Place) -> object:
-        if hint is AbilitySystem:
-            return self._actors(self._game.actor(name, place))
-        if hint is Effect:
-            return self._game.find("effect", name, place)
-        return self._game.tag(name, place) if hint is Tag else None
 
-    def _first_that_fits(self, value: object, hints: list[Any], place: Place) -> object:
-        for hint in hints[:-1]:
-            try:
-                return self.build(value, hint, place)
-            except FileError:
-                continue
-        return self.build(value, hints[-1], place)
+_converter_for = functools.lru_cache(maxsize=1)(_GameConverter)
+"""A converter takes longer to make than most steps take to run."""
 
-    def _instance(self, table: dict[str, Any], kind: Any, place: Place) -> object:
-        hints = Codec(self._game.catalog, lambda _: None)._read_hints(kind)
-        fields = {field.alias: field for field in attrs.fields(kind) if field.init}
-        for key in table:
-            if key not in fields:
-                raise (place / key).error(f"{kind.__name__} has no field {key!r}{suggest(key, fields)}")
-        for key, field in fields.items():
-            if key not in table and field.default is attrs.NOTHING:
-                raise place.error(f"{kind.__name__} needs {key!r}")
-        built = {
-            key: self.build(it, hints.get(fields[key].name, Any), place / key) for key, it in table.items()
-        }
-        try:
-            return kind(**built)
-        except Exception as error:  # the game's own validators may raise anything
-            raise place.error(summary(error)) from None
+
+def _is_container(hint: Any) -> bool:
+    """Whether a hook of `Converter` reads it. A `Curve` cannot be sent, so its hook is for data files only."""
+    is_tuple = typing.get_origin(hint) is tuple and bool(typing.get_args(hint))
+    return is_tuple or (attrs.has(hint) and hint is not Curve)
 
 
 def _fits(value: str | float) -> bool:

@@ -12,7 +12,7 @@ from gas.lab.scenario.model import Scenario
 
 def dumps(scenario: Scenario) -> str:
     """Text that reads back as the same scenario. Keys at their defaults are left out, and `load` is kept."""
-    top = {"version": scenario.version} | attrs.asdict(scenario, filter=_is_given)
+    top: dict[str, Any] = {"version": scenario.version} | attrs.asdict(scenario, filter=_is_given)
     # tomli-w would put short steps inline, above the players, and a user could then not append a [[step]].
     entries = [
         f"[[{key}]]\n" + tomli_w.dumps({key: table}).removeprefix(f"[{key}]\n")
