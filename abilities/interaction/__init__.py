@@ -19,11 +19,11 @@ from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
 from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
 from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.ledger import UseSlot
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.placing import place
 from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.target.states import State
+from abilities.interaction.target.usage import UseSlot
 from abilities.interaction.testing import bypass_bucket, inject_request, swap_behavior
 from abilities.interaction.trigger.triggers import (
     Automatic,

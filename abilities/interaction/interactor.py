@@ -63,7 +63,7 @@ class Interactor(gas.AttributeSet):
             raise gas.UsageError(f"{target.name} is of another world or machine than {user.name}")
         if not isinstance(option, str | None):
             raise gas.UsageError(f"an option is asked for by its name, not as {option!r}")
-        if scene.part(Hooks).puts_off_request(partial(self.use, target, option, gesture)):
+        if scene.part(Hooks).defers_request(partial(self.use, target, option, gesture)):
             return None
         pawn = scene.pawn(user) if user.alive and user.is_local else None
         if pawn is None:
@@ -81,11 +81,11 @@ class Interactor(gas.AttributeSet):
     def stop(self) -> None:
         """End her request: as a release where she plays, and as an interruption on a dedicated server."""
         hooks = Scene.of(self.owner).part(Hooks)
-        if hooks.puts_off_request(self.stop):
+        if hooks.defers_request(self.stop):
             return
         if self.owner.is_local:
             self._parts.requests.feed("end")
-        elif self.owner.is_authority and (session := self._parts.judge.session) is not None:
+        elif self.owner.is_authority and (session := self._parts.validator.session) is not None:
             with hooks.step():
                 session.cancel("interrupted")
 

@@ -10,8 +10,8 @@ from abilities.interaction.request.messages import UseAnswer, UseInput, UseReque
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped import doors, loot, stations, switches, transit
 from abilities.interaction.target.interactable import Interactable, cooldown
-from abilities.interaction.target.ledger import UseSlot, UseSpan
-from abilities.interaction.target.steward import DependOnTarget
+from abilities.interaction.target.setup import DependOnTarget
+from abilities.interaction.target.usage import UseSlot, UseSpan
 from abilities.interaction.trigger.triggers import Gestures
 
 INTERACTION_ABILITIES = (Attend, UseKey, NextAction, Interact, InteractInput, KeepReach, loot.SpotLooseItems)

@@ -32,9 +32,9 @@ class Listeners(Generic[T]):
         self._callbacks[listening] = callback
         return listening
 
-    def tell(self, news: T) -> None:
+    def notify(self, value: T) -> None:
         for callback in tuple(self._callbacks.values()):
             try:
-                callback(news)
+                callback(value)
             except Exception:
                 log.exception("a listener of interaction raised")

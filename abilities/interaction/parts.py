@@ -11,7 +11,7 @@ from abilities.interaction.focus.prompt import Prompt
 from abilities.interaction.listeners import Listeners
 from abilities.interaction.request.client import Requests
 from abilities.interaction.request.messages import Step, UseAnswer
-from abilities.interaction.request.server import Judge
+from abilities.interaction.request.server import RequestValidator
 from abilities.interaction.request.statistics import InteractorStatistics
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.trigger.controls import Controls
@@ -56,5 +56,5 @@ class Parts:
         return Requests(self)
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self)
+    def validator(self) -> RequestValidator:
+        return RequestValidator(self)

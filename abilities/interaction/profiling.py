@@ -9,16 +9,16 @@ from typing import Any
 
 from abilities.interaction.act.grants import Grants
 from abilities.interaction.focus.focus import Focus
-from abilities.interaction.request.server import Judge
+from abilities.interaction.request.holds import HoldCheck
+from abilities.interaction.request.server import RequestValidator
 from abilities.interaction.request.session import Session
-from abilities.interaction.request.watch import Watch
 
 _BRACKETS = {
     "detect": (Focus, "scan"),
     "grant": (Grants, "refresh"),
-    "validate": (Judge, "admit"),
+    "validate": (RequestValidator, "admit"),
     "begin": (Session, "begin"),
-    "hold tick": (Watch, "fault"),
+    "hold tick": (HoldCheck, "fault"),
 }
 
 

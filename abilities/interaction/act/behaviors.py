@@ -64,7 +64,7 @@ class ToggleBehavior(HoldBehavior):
         return super().complete(query, option)
 
 
-def watches(behavior: Behavior, target: Interactable) -> bool:
+def has_tick_hook(behavior: Behavior, target: Interactable) -> bool:
     """Whether `hold_tick` has anything to do for this target."""
     hold_tick = type(behavior).hold_tick
     if hold_tick is HoldBehavior.hold_tick:

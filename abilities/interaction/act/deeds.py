@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from abilities.interaction.target.options import Option
     from abilities.interaction.target.query import Query
 
-LENT = "interaction"
+GRANT_SOURCE = "interaction"
 """The source of the grants that interaction makes, which keeps them apart from a game's own."""
 
 
@@ -53,13 +53,13 @@ class Deed(gas.Ability):
     @property
     def user(self) -> gas.AbilitySystem:
         """Who asked. It is the `owner`, unless the option runs on its target."""
-        return self._party(self.event and self.event.source)
+        return self._require_actor(self.event and self.event.source)
 
     @property
     def target(self) -> gas.AbilitySystem:
-        return self._party(self.event and self.event.target)
+        return self._require_actor(self.event and self.event.target)
 
-    def _party(self, actor: object) -> gas.AbilitySystem:
+    def _require_actor(self, actor: object) -> gas.AbilitySystem:
         if not isinstance(actor, gas.AbilitySystem):
             raise gas.UsageError(
                 f"{self.name} was not started by an interaction, so it has no user or target"
@@ -81,11 +81,11 @@ def refusal(query: Query, option: Option, gesture: str = "") -> gas.Result | Non
     if option.ability is None:
         return None
     event = event_for(query, option, gesture)
-    result = runner(query, option).can_activate(option.ability, source=LENT, event=event)
+    result = runner(query, option).can_activate(option.ability, source=GRANT_SOURCE, event=event)
     return None if result or result.reason == "not_granted" else result
 
 
 def start(query: Query, option: Option, gesture: str) -> None:
     actor = runner(query, option)
     if option.ability is not None and option.ability in actor.abilities:
-        actor.activate(option.ability, source=LENT, event=event_for(query, option, gesture))
+        actor.activate(option.ability, source=GRANT_SOURCE, event=event_for(query, option, gesture))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from abilities.interaction.act.deeds import LENT, Deed
+from abilities.interaction.act.deeds import GRANT_SOURCE, Deed
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
@@ -27,20 +27,20 @@ class Grants:
         """A save brings back what she had been lent, of which this knows nothing."""
         for ability in self._user.abilities:
             if issubclass(ability, Deed) and ability not in self._lent:
-                self._user.revoke(ability, source=LENT)
+                self._user.revoke(ability, source=GRANT_SOURCE)
 
     def refresh(self) -> None:
         wanted = self._in_reach()
         for ability in wanted:
             self._lend(ability)
         for ability in tuple(self._lent):
-            if ability not in wanted and not self._user.is_active(ability, source=LENT):
+            if ability not in wanted and not self._user.is_active(ability, source=GRANT_SOURCE):
                 self._take_back(ability)
 
-    def cover(self, query: Query, option: Option) -> None:
+    def ensure(self, query: Query, option: Option) -> None:
         """Make the grant for a request that is in range, which may have come before the next refresh."""
         if option.ability is not None and option.runs_on == "target":
-            query.target.give(option.ability, source=LENT)
+            query.target.give(option.ability, source=GRANT_SOURCE)
         elif option.ability is not None:
             self._lend(option.ability)
 
@@ -62,8 +62,8 @@ class Grants:
     def _lend(self, ability: type[Deed]) -> None:
         if ability not in self._lent or ability not in self._user.abilities:
             self._lent[ability] = None
-            self._user.give(ability, source=LENT)
+            self._user.give(ability, source=GRANT_SOURCE)
 
     def _take_back(self, ability: type[Deed]) -> None:
         del self._lent[ability]
-        self._user.revoke(ability, source=LENT)
+        self._user.revoke(ability, source=GRANT_SOURCE)

@@ -23,7 +23,7 @@ class Hooks:
     """One for each machine. A hook is a method of a behavior or an arbiter."""
 
     def __init__(self, scene: Scene) -> None:
-        self._culprit: object = None
+        self._hook_owner: object = None
         self._target: Interactable | None = None
         self._waiting: deque[Callable[[], object]] = deque()
         self._warned: set[type] = set()
@@ -37,10 +37,10 @@ class Hooks:
             yield
         finally:
             self._steps -= 1
-            self._catch_up()
+            self._run_deferred()
 
     def call(self, owner: object, target: Interactable, hook: Callable[..., T], *arguments: object) -> T:
-        outer, self._culprit, self._target = (self._culprit, self._target), owner, target
+        outer, self._hook_owner, self._target = (self._hook_owner, self._target), owner, target
         state = target.state if target.present else None
         try:
             return hook(*arguments)
@@ -49,24 +49,24 @@ class Hooks:
                 self._warn("destroyed its target")
             elif state is not None and target.state != state:
                 self._warn("wrote its target's state")
-            self._culprit, self._target = outer
+            self._hook_owner, self._target = outer
 
-    def puts_off_request(self, action: Callable[[], object]) -> bool:
+    def defers_request(self, action: Callable[[], object]) -> bool:
         """Whether it has to wait. A deed or a listener may ask during a step, and only a hook is warned."""
-        if self._culprit is not None:
+        if self._hook_owner is not None:
             self._warn("re-entered the protocol")
         if self._steps:
             self._waiting.append(action)
         return self._steps > 0
 
-    def puts_off_write(self, target: Interactable, action: Callable[[], object]) -> bool:
+    def defers_write(self, target: Interactable, action: Callable[[], object]) -> bool:
         """Whether it has to wait, because it comes from one of that target's own hooks."""
         if self._target is target:
             self._warn("wrote its target's state")
             self._waiting.append(action)
         return self._target is target
 
-    def _catch_up(self) -> None:
+    def _run_deferred(self) -> None:
         while self._waiting and not self._steps:
             try:
                 self._waiting.popleft()()
@@ -74,7 +74,7 @@ class Hooks:
                 log.debug("%s", error)
 
     def _warn(self, what: str) -> None:
-        kind = type(self._culprit)
+        kind = type(self._hook_owner)
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning(

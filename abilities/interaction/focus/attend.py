@@ -6,7 +6,7 @@ import gas
 from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
-from abilities.interaction.target.steward import Steward
+from abilities.interaction.target.setup import TargetSetup
 from gas.scene import Scene
 
 
@@ -22,7 +22,7 @@ class Attend(gas.Ability):
     async def activate(self) -> None:
         owner, parts, scene = self.owner, parts_of(self.owner), Scene.of(self.owner)
         requests, controls, focus = parts.requests, parts.controls, parts.focus
-        scene.part(Steward)
+        scene.part(TargetSetup)
 
         running = True
 

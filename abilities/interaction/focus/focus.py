@@ -51,11 +51,11 @@ class Focus:
         self._detected = [it.query.interactable for it in found]
         usable = [it for it in found if widget_for(it.query) != "none"]
         winner, gauge = choose(usable or found, settings.choice, settings.close), self._gauge()
-        self._settle_on(gauge.target if gauge else winner.query.interactable if winner else None)
+        self._focus_on(gauge.target if gauge else winner.query.interactable if winner else None)
 
     def refresh(self) -> None:
         """Ask the focused target again, with no new detection."""
-        self._settle_on(self.target)
+        self._focus_on(self.target)
 
     def cycle(self) -> None:
         """Select the target's next option."""
@@ -66,7 +66,7 @@ class Focus:
 
     def clear(self) -> None:
         self._detected = []
-        self._settle_on(None)
+        self._focus_on(None)
 
     def tick(self) -> None:
         """Progress and anchors move on every tick. Nothing else is asked again, unless the target has gone."""
@@ -75,7 +75,7 @@ class Focus:
         elif self.target is not None or self._marked:
             self._publish()
 
-    def _settle_on(self, target: Interactable | None) -> None:
+    def _focus_on(self, target: Interactable | None) -> None:
         old, pawn = self.target, self._pawn()
         if target is not old:
             self._cycled_to = None
@@ -120,12 +120,12 @@ class Focus:
             )
         if prompt != self.prompt:
             self.prompt = prompt
-            self._parts.prompts.tell(prompt)
+            self._parts.prompts.notify(prompt)
 
     def _others_progress(self, target: Interactable) -> float:
         """What is replicated of a hold that she has let go of is old news."""
-        only_hers = target.slots and all(slot.user is self._user for slot in target.slots)
-        return 0 if only_hers else target.progress
+        only_own = target.slots and all(slot.user is self._user for slot in target.slots)
+        return 0 if only_own else target.progress
 
     def _gauge(self) -> Gauge | None:
         pending = self._parts.requests.open

@@ -16,9 +16,9 @@ from abilities.interaction.request.messages import InputKind, Step, UseAnswer, U
 from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
 from abilities.interaction.tags import INPUT, InteractionTags
 from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.news import tell_rejected
 from abilities.interaction.target.options import Option
 from abilities.interaction.target.query import Query
+from abilities.interaction.target.relay import send_rejected
 from abilities.interaction.trigger.gauge import Gauge
 from gas.scene import Scene
 from gas.scene.vectors import direction
@@ -66,7 +66,7 @@ class Requests:
         pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
         self._statistics.requests += 1
         self._statistics.pending_serial, self._statistics.phase = request.serial, "sent"
-        self._parts.steps.tell(Step("predicted start", request.serial))
+        self._parts.steps.notify(Step("predicted start", request.serial))
         if self.open is pending and not self.transmit(request):
             self._resolve(pending, "rejected", "none", "locally resolved")
             return "none"
@@ -76,8 +76,8 @@ class Requests:
         """Resolve a press for which nothing is sent."""
         reason = legal("rejected", reason)
         self._statistics.rejections[reason] += 1
-        self._parts.steps.tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
-        tell_rejected(target, self._user, reason)
+        self._parts.steps.notify(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        send_rejected(target, self._user, reason)
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
@@ -104,7 +104,7 @@ class Requests:
         gauge = pending.gauge
         changed = kind == "end" or (gauge.press() if kind == "press" else gauge.release())
         if kind == "end" or gauge.progress.phase == "cancelled":
-            self._let_go(pending, "released")
+            self._end_early(pending, "released")
         elif changed:
             self.transmit(UseInput(pending.request.serial, kind))
 
@@ -114,7 +114,7 @@ class Requests:
     def ready(self) -> bool:
         return self._outgoing is not None
 
-    def hand_over(self) -> UseRequest | UseInput | None:
+    def take_outgoing(self) -> UseRequest | UseInput | None:
         message, self._outgoing = self._outgoing, None
         return message
 
@@ -170,14 +170,14 @@ class Requests:
         if pending.acknowledged and (gauge.running or gauge.waiting):
             pending.deadline = now + self._parts.settings.timeout
         if pending.interrupted:
-            self._let_go(pending, "predicted cancel")
+            self._end_early(pending, "predicted cancel")
         elif gauge.progress.phase == "cancelled":
-            self._let_go(pending, "released")
-        elif gauge.showing and (doubt := gauge.doubt(self._scene.pawn(self._user))):
-            self._hide(pending, doubt)
+            self._end_early(pending, "released")
+        elif gauge.showing and (stop_reason := gauge.stop_reason(self._scene.pawn(self._user))):
+            self._hide(pending, stop_reason)
 
-    def _let_go(self, pending: Pending, stop: GaugeStop) -> None:
-        self._vacate(pending)
+    def _end_early(self, pending: Pending, stop: GaugeStop) -> None:
+        self._forget(pending)
         self.released.append(pending)
         # A listener's next request must not overtake the end of this one.
         with self._scene.part(Hooks).step():
@@ -197,23 +197,23 @@ class Requests:
     def _resolve(self, pending: Pending, outcome: Outcome, reason: Reason, stop: GaugeStop) -> None:
         if pending not in self._all():
             return
-        self._vacate(pending)
+        self._forget(pending)
         self._statistics.latency = self._user.world.time - pending.gauge.started
         if outcome == "rejected":
             self._statistics.rejections[reason] += 1
         self._hide(pending, stop)
-        self._parts.steps.tell(Step("resolved", pending.request.serial, outcome, reason))
-        told_by_judge = stop == "server resolved" and self._user.is_authority
-        if outcome == "rejected" and not told_by_judge:
-            tell_rejected(pending.query.interactable, self._user, reason)
+        self._parts.steps.notify(Step("resolved", pending.request.serial, outcome, reason))
+        sent_by_server = stop == "server resolved" and self._user.is_authority
+        if outcome == "rejected" and not sent_by_server:
+            send_rejected(pending.query.interactable, self._user, reason)
         self._parts.focus.refresh()
 
     def _hide(self, pending: Pending, stop: GaugeStop) -> None:
         if pending.gauge.showing:
             pending.gauge.showing = False
-            self._parts.steps.tell(Step("predicted end", pending.request.serial, stop=stop))
+            self._parts.steps.notify(Step("predicted end", pending.request.serial, stop=stop))
 
-    def _vacate(self, pending: Pending) -> None:
+    def _forget(self, pending: Pending) -> None:
         with contextlib.suppress(ValueError):
             self.released.remove(pending)
         if pending is self.open:

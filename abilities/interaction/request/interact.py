@@ -9,7 +9,7 @@ from abilities.interaction.parts import Parts
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import INPUT, InteractionTags
-from abilities.interaction.target.steward import Steward
+from abilities.interaction.target.setup import TargetSetup
 from attributes import Tags
 from gas.scene import Avatar, Scene
 
@@ -24,7 +24,7 @@ class _Carrier(gas.Ability):
         return owner.has_attributes(Interactor) and (not owner.is_local or parts_of(owner).requests.ready)
 
     async def carry(self, parts: Parts) -> object:
-        handed = self.from_owner(object, lambda: parts.requests.hand_over())
+        handed = self.from_owner(object, lambda: parts.requests.take_outgoing())
         return await self.timeout(parts.settings.timeout, handed)
 
 
@@ -67,7 +67,7 @@ class Interact(_Carrier):
         hooks, session = scene.part(Hooks), None
         try:
             with hooks.step(), self.uncancellable():
-                verdict = parts.judge.admit(request, self.time)
+                verdict = parts.validator.admit(request, self.time)
                 if isinstance(verdict, Session):
                     session = verdict
                     self.hold_cue(InteractionTags.USING_CUE)
@@ -95,7 +95,7 @@ class Interact(_Carrier):
             seconds = session.seconds_left if sleeps else tick
             if sleeps:
                 answered = self.wait_change(
-                    session.judge.parts.answers_field, lambda _: session.outcome is not None
+                    session.validator.parts.answers_field, lambda _: session.outcome is not None
                 )
                 await self.timeout(seconds, answered)
             else:
@@ -117,7 +117,7 @@ class InteractInput(_Carrier):
             return
         with Scene.of(self.owner).part(Hooks).step():
             if self.is_authority:
-                parts.judge.hear(given, self.time)
+                parts.validator.hear(given, self.time)
             if given.kind == "end":
                 self.owner.cancel(Interact)
 
@@ -130,9 +130,9 @@ class KeepReach(gas.Ability):
 
     async def activate(self) -> None:
         owner, parts = self.owner, parts_of(self.owner)
-        judge, interval = parts.judge, parts.settings.grant_interval
-        Scene.of(owner).part(Steward)
-        judge.grants.open()
+        validator, interval = parts.validator, parts.settings.grant_interval
+        Scene.of(owner).part(TargetSetup)
+        validator.grants.open()
 
         running = True
 
@@ -140,15 +140,15 @@ class KeepReach(gas.Ability):
             if not running:
                 return
             owner.world.after(interval, refresh)
-            if judge.session is None:  # while one request runs, she can start no other
-                judge.grants.refresh()
+            if validator.session is None:  # while one request runs, she can start no other
+                validator.grants.refresh()
 
-        owner.world.after(interval + judge.turn * Scene.of(owner).tick % interval, refresh)
-        owner.on_change(Avatar.pawn, lambda old, new: judge.new_epoch())
+        owner.world.after(interval + validator.tick_offset * Scene.of(owner).tick % interval, refresh)
+        owner.on_change(Avatar.pawn, lambda old, new: validator.new_epoch())
         try:
             with self.uncancellable():
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
             running = False
-            judge.grants.close()
+            validator.grants.close()
             raise

@@ -14,8 +14,8 @@ from abilities.interaction.request.messages import Step, UseAnswer, UseInput, Us
 from abilities.interaction.request.reasons import Reason, legal
 from abilities.interaction.request.session import Session
 from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.news import tell_rejected
 from abilities.interaction.target.options import offered
+from abilities.interaction.target.relay import send_rejected
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import direction, dot, unit
 
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from abilities.interaction.parts import Parts
 
 
-class _Turns:
+class _TickOffsets:
     """Numbers the interactors of a server, by which their periodic work is spread over the ticks."""
 
     def __init__(self, scene: Scene) -> None:
         self.numbers = itertools.count()
 
 
-class Judge:
+class RequestValidator:
     """Times are on the player's timeline, so jitter cannot bunch an honest player's requests together."""
 
     def __init__(self, parts: Parts) -> None:
@@ -42,7 +42,7 @@ class Judge:
         self.grants = Grants(parts)
         self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
         self.session: Session | None = None
-        self.turn = next(self.scene.part(_Turns).numbers)
+        self.tick_offset = next(self.scene.part(_TickOffsets).numbers)
         self._last_serial = 0
 
     def new_epoch(self) -> None:
@@ -56,15 +56,15 @@ class Judge:
             self.statistics.dropped += 1
             return None
         self.statistics.server_requests += 1
-        self.parts.steps.tell(Step("validate", request.serial))
+        self.parts.steps.notify(Step("validate", request.serial))
         verdict = self._validate(request, now)
         if isinstance(verdict, Session):
             self.session = verdict
             return verdict
         reason = legal("rejected", verdict)
         self.statistics.server_rejections[reason] += 1
-        self.parts.steps.tell(Step("rejected", request.serial, "rejected", reason))
-        tell_rejected(request.target.attributes(Interactable) if request.target else None, self.user, reason)
+        self.parts.steps.notify(Step("rejected", request.serial, "rejected", reason))
+        send_rejected(request.target.attributes(Interactable) if request.target else None, self.user, reason)
         return reason
 
     def hear(self, given: UseInput, now: float) -> None:
@@ -112,11 +112,11 @@ class Judge:
         tolerance = checks.tolerance(target, settings)
         if failure := checks.out_of_range(query, tolerance) or checks.out_of_sight(query, settings):
             return failure.kind
-        self.grants.cover(query, option)
+        self.grants.ensure(query, option)
         if failure := checks.unmet(query, option, request.gesture):
             return failure.kind
         session = Session(self, request, pawn, query, option)
-        return session.consult() or session
+        return session.ask_hooks() or session
 
     def _within_rate(self, now: float) -> bool:
         if self.bucket.take(now):

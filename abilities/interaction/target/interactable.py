@@ -12,11 +12,11 @@ from abilities.interaction.act.behaviors import Behavior, HoldBehavior
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.ledger import Ledger, UseSlot, UseSpan
-from abilities.interaction.target.news import NO_NEWS, News
 from abilities.interaction.target.options import Option, ranked
 from abilities.interaction.target.query import Query
+from abilities.interaction.target.relay import NO_EVENTS, RecentEvents
 from abilities.interaction.target.states import State
+from abilities.interaction.target.usage import UseSlot, UseSpan, UseTracker
 from gas.files import look_up
 from gas.scene import Pawn, Scene, Thing
 from gas.scene.vectors import ZERO, Vec3, add, rotate
@@ -40,7 +40,7 @@ class Interactable(gas.AttributeSet):
     on = gas.Replicated(False)
 
     _span: gas.Replicated[UseSpan | None] = gas.Replicated(None, transient=True)
-    _news: gas.Replicated[News] = gas.Replicated(NO_NEWS, transient=True)
+    _news: gas.Replicated[RecentEvents] = gas.Replicated(NO_EVENTS, transient=True)
     _resting = gas.Attribute(0, owner_only=True)
     """1 while the effect of its cooldown lasts."""
     _thing: Thing | None = None
@@ -113,7 +113,7 @@ class Interactable(gas.AttributeSet):
     @property
     def progress(self) -> float:
         """How far its use has come, from 0 to 1."""
-        return self._ledger.progress
+        return self._tracker.progress
 
     @property
     def cycles_left(self) -> int | None:
@@ -158,26 +158,26 @@ class Interactable(gas.AttributeSet):
         return Scene.of(self.owner)
 
     @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger(self, Interactable._span, Interactable._news, cooldown)
+    def _tracker(self) -> UseTracker:
+        return UseTracker(self, Interactable._span, Interactable._news, cooldown)
 
     def after_change(self, change: gas.Change[float]) -> None:
         """It ends the cooldown, so an override must call it."""
         if change.attribute is Interactable._resting and not change.new and self.state == "cooldown":
-            self._ledger.move("awake")
-            self._ledger.herald.tell(TargetEvents.COOLDOWN_COMPLETED)
+            self._tracker.move("awake")
+            self._tracker.events.send(TargetEvents.COOLDOWN_COMPLETED)
 
     def _ask(self, new: State, only_from: tuple[State, ...] = ()) -> None:
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server writes the state of {self.owner.name}")
-        if self._scene.part(Hooks).puts_off_write(self, partial(self._ask, new, only_from)):
+        if self._scene.part(Hooks).defers_write(self, partial(self._ask, new, only_from)):
             return
         if only_from and self.state not in only_from:
             only = " or ".join(only_from)
             raise gas.UsageError(
                 f"{self.owner.name} cannot go from {self.state} to {new} so: it is not {only}"
             )
-        self._ledger.move(new)
+        self._tracker.move(new)
 
 
 cooldown = gas.Effect(
@@ -187,8 +187,8 @@ cooldown = gas.Effect(
 )
 
 
-def ledger_of(target: Interactable) -> Ledger:
-    return target._ledger
+def tracker_of(target: Interactable) -> UseTracker:
+    return target._tracker
 
 
 def named(world: gas.World, name: str) -> gas.AbilitySystem | None:

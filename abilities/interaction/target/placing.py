@@ -7,7 +7,7 @@ from typing import Any
 
 import gas
 from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.steward import Steward
+from abilities.interaction.target.setup import TargetSetup
 from gas.scene import Box, Placed, Scene, Thing
 from gas.scene.vectors import Vec3
 
@@ -23,5 +23,5 @@ def place(
 ) -> Thing:
     """Spawn a box for a level's entry, on the server. Other keywords are those of `Scene.spawn`."""
     given: dict[str, Any] = {"name": entry.name, "at": entry.at, "yaw": entry.yaw, "placed": entry, **more}
-    scene.part(Steward)
+    scene.part(TargetSetup)
     return scene.spawn(shape=Box(size), attributes=[target, *attributes], **given)

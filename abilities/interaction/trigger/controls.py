@@ -19,18 +19,18 @@ class Controls:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._focus, self._requests = parts.focus, parts.requests
-        self._let_go_of: int | None = None
+        self._released_serial: int | None = None
         """The serial that was open when the key last came up."""
         self._gesture = Progress()
         self._gesture_on: Selection | None = None
         self._key_on_gesture = False
         """Whether the last press went to the gesture, which can still be waiting when the next goes elsewhere."""
-        self._spent: tuple[Interactable, str] | None = None
+        self._auto_started: tuple[Interactable, str] | None = None
         """What has started with no key. It starts again only once it has been out of focus, or blocked."""
 
     def press(self) -> None:
         pending = self._requests.open
-        self._let_go_of, self._key_on_gesture = None, False
+        self._released_serial, self._key_on_gesture = None, False
         if pending is not None and pending.gauge.running:
             if pending.gauge.option.trigger.fed_by == "key":
                 self._requests.feed("press")
@@ -55,7 +55,7 @@ class Controls:
         if self._gesture_on is not None and self._gesture.phase == "running" and self._key_on_gesture:
             self._recognise(self._gesture_on.option.trigger.stop(self._gesture))
         elif pending is not None and pending.gauge.option.trigger.fed_by == "key":
-            self._let_go_of = None if pending.gauge.running else pending.request.serial
+            self._released_serial = None if pending.gauge.running else pending.request.serial
             self._requests.feed("release")
 
     def tick(self, seconds: float) -> None:
@@ -63,7 +63,7 @@ class Controls:
         if self._gesture_on is not None and self._gesture.phase == "running":
             self._recognise(self._gesture_on.option.trigger.update(self._gesture, seconds))
         # She let go of a full gauge, and the server has since said that the hold is longer.
-        if pending is not None and pending.request.serial == self._let_go_of and pending.gauge.running:
+        if pending is not None and pending.request.serial == self._released_serial and pending.gauge.running:
             self.release()
 
     def follow_focus(self) -> None:
@@ -79,10 +79,10 @@ class Controls:
             or fed_by == "key"
             or (fed_by == "cursor" and not self._points_at(selection.query.interactable))
         ):
-            self._spent = None
-        elif self._spent != (wanted := (selection.query.interactable, selection.option.name)):
+            self._auto_started = None
+        elif self._auto_started != (wanted := (selection.query.interactable, selection.option.name)):
             throttled = self._requests.send(selection.query, selection.option) == "throttled"
-            self._spent = None if throttled else wanted
+            self._auto_started = None if throttled else wanted
 
     def _recognise(self, progress: Progress) -> None:
         """A gesture stays with the target on which it began, since a door swings out from under the crosshair."""

@@ -6,7 +6,7 @@ from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.reasons import GaugeStop
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import ledger_of
+from abilities.interaction.target.interactable import tracker_of
 from abilities.interaction.target.options import Option, after_press, first_progress
 from abilities.interaction.target.query import Query
 from gas.scene import Pawn
@@ -48,7 +48,7 @@ class Gauge:
             self._shared = True
         if self._shared and self.progress.length:
             self.progress = trigger.update(
-                first_progress(self.option, self.progress.length), ledger_of(target).elapsed
+                first_progress(self.option, self.progress.length), tracker_of(target).elapsed
             )
         elif self.running and not self.waiting:
             self.progress = trigger.update(self.progress, seconds)
@@ -73,13 +73,13 @@ class Gauge:
             self.progress = self.option.trigger.stop(before)
         return self.progress != before
 
-    def doubt(self, pawn: Pawn | None) -> GaugeStop | None:
+    def stop_reason(self, pawn: Pawn | None) -> GaugeStop | None:
         """Judged on what the target's state means. One that is awake has simply not heard of her yet."""
         target = self.target
         if not target.present:
             return "retracted"
-        hers = any(slot.user is self.user for slot in target.slots)
-        paused = hers and target.state == "paused"
+        has_slot = any(slot.user is self.user for slot in target.slots)
+        paused = has_slot and target.state == "paused"
         if not paused and checks.unavailable(target, self.user, self.option.name):
             return "retracted"
         if pawn is None or checks.out_of_range(target.query(self.user, pawn), self._tolerance):

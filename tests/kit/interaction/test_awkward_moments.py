@@ -194,7 +194,7 @@ def test_a_client_that_starts_early_and_names_its_target_late_saves_no_time(room
     async def dawdle(ability, parts):
         if ability.is_authority:
             return await carry(ability, parts)
-        request = parts.requests.hand_over()
+        request = parts.requests.take_outgoing()
         await ability.wait(0.45)
         return await ability.from_owner(object, lambda: request)
 

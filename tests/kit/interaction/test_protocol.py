@@ -21,9 +21,9 @@ from abilities.interaction import (
 )
 from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.buckets import Bucket
+from abilities.interaction.request.holds import HoldCheck
 from abilities.interaction.request.interact import Interact
 from abilities.interaction.request.messages import UseInput
-from abilities.interaction.request.watch import Watch
 from attributes import Tags
 from gas.scene import Box
 from tests.kit.interaction.room import (
@@ -363,15 +363,15 @@ def test_the_server_checks_in_its_order(room):
     target, _ = room.put(kind, excluded_tags="State.Cursed"), room.put(Valve, (0, 100, 160), "valve")
     room.inject(alice, "valve", "Turn")
     room.run(0.1)
-    judge, wall = parts_of(alice.server).judge, room.wall()
-    bucket, judge.bucket = judge.bucket, Bucket(0.001, 0)
+    validator, wall = parts_of(alice.server).validator, room.wall()
+    bucket, validator.bucket = validator.bucket, Bucket(0.001, 0)
     target.disable()
     target.arbiters.append(Veto())
     alice.server.add_tag("State.Cursed")
     room.move(alice, (-150, 0, 0))
     wrong = {"epoch": 9, "target": None}
     mends = {
-        "throttled": lambda: setattr(judge, "bucket", bucket),
+        "throttled": lambda: setattr(validator, "bucket", bucket),
         "stale serial": lambda: wrong.pop("epoch"),
         "request pending": theirs(alice).stop,
         "invalid target": wrong.clear,
@@ -572,7 +572,7 @@ def test_the_latency_of_a_request_is_measured(room):
 
 
 def test_timing_brackets_are_there_only_while_profiling(host):
-    alice, _, plain = host.join(), host.put(Valve), Watch.fault
+    alice, _, plain = host.join(), host.put(Valve), HoldCheck.fault
     with profiling() as timings:
         alice.client.press("interact")
         host.run(0.5)
@@ -583,7 +583,7 @@ def test_timing_brackets_are_there_only_while_profiling(host):
         "begin": 1,
         "hold tick": 30,
     }
-    assert Watch.fault is plain
+    assert HoldCheck.fault is plain
 
 
 def test_an_outcome_never_comes_with_an_illegal_reason(host):

@@ -120,7 +120,7 @@ def test_the_audit_would_notice_a_copied_item_or_a_stuck_slot(monkeypatch):
     with pytest.raises(AssertionError, match="copied"):
         lab.step()
     Inventory.of(alice.server).take("gem")
-    monkeypatch.setattr("abilities.interaction.target.ledger.Ledger.leave", lambda ledger, user: None)
+    monkeypatch.setattr("abilities.interaction.target.usage.UseTracker.leave", lambda tracker, user: None)
     assert Interactor.of(alice.client).use(lab.actor("locker").seen_by(alice)) is None
     Interactor.of(alice.client).stop()
     with pytest.raises(AssertionError, match="with no request"):

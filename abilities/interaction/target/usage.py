@@ -8,7 +8,7 @@ import attrs
 
 import gas
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.news import Herald, News
+from abilities.interaction.target.relay import EventRelay, RecentEvents
 from abilities.interaction.target.states import State, check_transition
 
 if TYPE_CHECKING:
@@ -41,18 +41,18 @@ class UseSpan:
     """With no length, the progress was `fraction` at the start, and gains this much a second."""
 
 
-class Ledger:
+class UseTracker:
     """The protocol's side of one target. The target hands it the fields that a game does not see."""
 
     def __init__(
         self,
         target: Interactable,
         span: gas.Replicated[UseSpan | None],
-        news: gas.Replicated[News],
+        events: gas.Replicated[RecentEvents],
         cooldown: gas.Effect,
     ) -> None:
         self.sessions: list[Session] = []
-        self.herald = Herald(target, news)
+        self.events = EventRelay(target, events)
         self._target, self._actor, self._kind = target, target.owner, type(target)
         self._span, self._cooldown = span, cooldown
 
@@ -88,13 +88,13 @@ class Ledger:
         actor.set(self._kind.state, new)
         if old == "cooldown":
             actor.remove(self._cooldown)
-        self.herald.tell(TargetEvents.STATE_CHANGED, payload=(old, new))
+        self.events.send(TargetEvents.STATE_CHANGED, payload=(old, new))
 
     def join(self, user: gas.AbilitySystem, option: str, hold_time: float) -> None:
         target, actor, settings = self._target, self._actor, self._target.settings
         matched = tuple(tag for tag in settings.required_tags if user.has_tag(tag))
         slot = UseSlot(user=user, option=option, matched=matched, joined=actor.world.time)
-        self._seat((*target.slots, slot), user)
+        self._set_slots((*target.slots, slot), user)
         if target.state == "awake":
             self.move("active")
         if hold_time and target.state == "active" and len(target.slots) >= settings.quorum:
@@ -104,7 +104,7 @@ class Ledger:
     def leave(self, user: gas.AbilitySystem) -> None:
         """A target that has been paused, disabled or suppressed meanwhile stays so."""
         target = self._target
-        self._seat(tuple(slot for slot in target.slots if slot.user is not user), user)
+        self._set_slots(tuple(slot for slot in target.slots if slot.user is not user), user)
         if target.state == "active" and not target.slots:
             self.move("awake")
         elif target.state != "paused" and len(target.slots) < target.settings.quorum:
@@ -113,21 +113,21 @@ class Ledger:
     def show(self, fraction: float, rate: float) -> None:
         self._actor.set(self._span, UseSpan(self._actor.world.time, 0, fraction=fraction, rate=rate))
 
-    def finish_cycle(self, user: gas.AbilitySystem, rest: float) -> None:
+    def finish_cycle(self, user: gas.AbilitySystem, cooldown: float) -> None:
         """Empty every slot, and go on to the cooldown, the next cycle or the end."""
         target, actor = self._target, self._actor
-        self._seat((), user)
+        self._set_slots((), user)
         actor.set(self._kind.cycles, target.cycles + 1)
         last = target.cycles_left == 0
         if target.state == "active":
-            self.move("completed" if last else "cooldown" if rest else "awake")
+            self.move("completed" if last else "cooldown" if cooldown else "awake")
         if target.state == "cooldown":
-            actor.apply(self._cooldown, source=actor, set_by_caller={"seconds": rest})
-        self.herald.tell(TargetEvents.CYCLE_COMPLETED, user)
+            actor.apply(self._cooldown, source=actor, set_by_caller={"seconds": cooldown})
+        self.events.send(TargetEvents.CYCLE_COMPLETED, user)
         if last:
-            self.herald.tell(TargetEvents.LIFECYCLE_COMPLETED, user)
+            self.events.send(TargetEvents.LIFECYCLE_COMPLETED, user)
 
-    def _seat(self, slots: tuple[UseSlot, ...], user: gas.AbilitySystem) -> None:
+    def _set_slots(self, slots: tuple[UseSlot, ...], user: gas.AbilitySystem) -> None:
         if slots != self._target.slots:
             self._actor.set(self._kind.slots, slots)
-            self.herald.tell(TargetEvents.SLOTS_CHANGED, user)
+            self.events.send(TargetEvents.SLOTS_CHANGED, user)

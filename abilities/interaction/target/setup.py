@@ -5,30 +5,30 @@ from __future__ import annotations
 import gas
 from abilities.interaction.act.behaviors import ToggleBehavior
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import Interactable, ledger_of, named
+from abilities.interaction.target.interactable import Interactable, named, tracker_of
 from gas.scene import Scene
 
 
-class Steward:
+class TargetSetup:
     """One for each machine. It takes on every interactable as it comes."""
 
     def __init__(self, scene: Scene) -> None:
         for actor in scene.world.actors:
-            self._adopt(actor.attributes(Interactable))
-        scene.world.on_attributes(self._adopt)
+            self._set_up(actor.attributes(Interactable))
+        scene.world.on_attributes(self._set_up)
 
-    def _adopt(self, target: gas.AttributeSet | None) -> None:
+    def _set_up(self, target: gas.AttributeSet | None) -> None:
         if isinstance(target, Interactable) and target.owner.is_authority:
-            _keep(target)
+            _set_up_on_server(target)
         elif isinstance(target, Interactable):
-            ledger_of(target).herald.relay()
+            tracker_of(target).events.replay_on_client()
 
 
-def _keep(target: Interactable) -> None:
+def _set_up_on_server(target: Interactable) -> None:
     def wake_if_unused() -> None:
         """A save that was made during a use brings back the state, and not the request."""
         if target.state == "active" and not target.slots:
-            ledger_of(target).move("awake")
+            tracker_of(target).move("awake")
 
     wake_if_unused()
     target.owner.watch(

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from abilities.interaction.request.session import Session
 
 
-class Watch:
-    """Over one hold. `turn` gives each player ticks of her own for sight, so that holds do not all trace at once."""
+class HoldCheck:
+    """Over one hold. `tick_offset` gives each player ticks of her own for sight, so that holds do not all trace at once."""
 
-    def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, turn: int) -> None:
+    def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, tick_offset: int) -> None:
         self.paused = False
         self._user, self._pawn, self._settings = query.user, pawn, settings
         self._target, self._actor = query.interactable, query.target
@@ -29,7 +29,7 @@ class Watch:
         self._fixed_anchor = not rules.anchor_actor and not isinstance(self._thing, Pawn)
         self._places: object = None
         self._sight_ticks = max(1, round(settings.sight_interval / tick))
-        self._ticks = round(query.user.world.time / tick) + turn
+        self._ticks = round(query.user.world.time / tick) + tick_offset
 
     def fault(self) -> Reason | None:
         """State, tags and range, and on some ticks sight. The range is the same while neither of them moves."""
@@ -57,7 +57,7 @@ class Watch:
         return None
 
 
-class Vigil:
+class HoldMonitor:
     """One for the server. It checks the holds that sleep until their time is up, far cheaper than waking each."""
 
     def __init__(self, scene: Scene) -> None:

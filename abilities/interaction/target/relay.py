@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 Item: TypeAlias = tuple[int, gas.AbilitySystem | None, object]
 """An event's place in `_SHARED`, its source and its payload."""
-News: TypeAlias = tuple[int, tuple[Item, ...]]
+RecentEvents: TypeAlias = tuple[int, tuple[Item, ...]]
 """How many events there have been, and the latest of them."""
 
-NO_NEWS: News = (0, ())
+NO_EVENTS: RecentEvents = (0, ())
 
 _SHARED = (
     *(TargetEvents.STARTED, TargetEvents.STOPPED, TargetEvents.CANCELLED, TargetEvents.COMPLETED),
@@ -27,14 +27,14 @@ _SHARED = (
 )
 
 
-class Herald:
+class EventRelay:
     """Sends one target's events on the server, and again on each machine that relays them."""
 
-    def __init__(self, target: Interactable, field: gas.Replicated[News]) -> None:
+    def __init__(self, target: Interactable, field: gas.Replicated[RecentEvents]) -> None:
         self._target, self._actor, self._field = target, target.owner, field
         self._recent: deque[tuple[float, Item]] = deque()
 
-    def tell(self, event: str, user: gas.AbilitySystem | None = None, payload: object = None) -> None:
+    def send(self, event: str, user: gas.AbilitySystem | None = None, payload: object = None) -> None:
         """Only a tick's last value of a field is sent, so an event is kept until its tick is surely over."""
         actor, recent, now = self._actor, self._recent, self._actor.world.time
         if self._target.present:
@@ -44,17 +44,17 @@ class Herald:
             actor.set(self._field, (actor[self._field][0] + 1, tuple(item for _, item in recent)))
         actor.send_event(event, payload, source=user)
 
-    def relay(self) -> None:
+    def replay_on_client(self) -> None:
         """On a client, from now on."""
         self._actor.on_change(self._field, self._hear)
 
-    def _hear(self, old: News, new: News) -> None:
-        unheard = new[0] - old[0]
-        for number, user, payload in new[1][-unheard:] if unheard > 0 else ():
+    def _hear(self, old: RecentEvents, new: RecentEvents) -> None:
+        missed = new[0] - old[0]
+        for number, user, payload in new[1][-missed:] if missed > 0 else ():
             self._actor.send_event(_SHARED[number], payload, source=user)
 
 
-def tell_rejected(target: Interactable | None, user: gas.AbilitySystem, reason: Reason) -> None:
+def send_rejected(target: Interactable | None, user: gas.AbilitySystem, reason: Reason) -> None:
     """On this machine only, since a rejection changes nothing. A flood must not run the game's code."""
     if target is not None and target.present and reason != "throttled":
         target.owner.send_event(TargetEvents.REJECTED, reason, source=user)
