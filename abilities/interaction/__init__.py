@@ -1,7 +1,6 @@
 """One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
 
-from abilities.interaction.act.arbiters import Arbiter
-from abilities.interaction.act.behaviors import Behavior, HoldBehavior, InstantBehavior, ToggleBehavior
+from abilities.interaction.act.behaviors import InstantBehavior, ToggleBehavior
 from abilities.interaction.act.deeds import Deed, Use
 from abilities.interaction.focus.prompt import Marker, Prompt
 from abilities.interaction.interactor import Interactor
@@ -17,11 +16,18 @@ from abilities.interaction.shipped.stations import ClassSelector
 from abilities.interaction.shipped.switches import Lever, LightSwitch
 from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
-from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.conditions import InSight, Tagged, Within
+from abilities.interaction.target.interactable import (
+    Arbiter,
+    Behavior,
+    Condition,
+    Failure,
+    HoldBehavior,
+    Interactable,
+    Option,
+    Query,
+)
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.target.states import State
 from abilities.interaction.target.usage import UseSlot
 from abilities.interaction.testing import bypass_bucket, inject_request, swap_behavior

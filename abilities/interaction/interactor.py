@@ -7,16 +7,20 @@ from functools import cached_property, partial
 
 import gas
 from abilities.interaction.act.hooks import Hooks
+from abilities.interaction.focus.focus import Focus
 from abilities.interaction.focus.prompt import Prompt
-from abilities.interaction.listeners import Listening
-from abilities.interaction.parts import Parts
+from abilities.interaction.listeners import Listeners, Listening
 from abilities.interaction.request import checks
+from abilities.interaction.request.client import Requests
 from abilities.interaction.request.messages import Step, UseAnswer
 from abilities.interaction.request.reasons import Reason
+from abilities.interaction.request.server import RequestValidator
 from abilities.interaction.request.statistics import InteractorStatistics
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import offered
+from abilities.interaction.trigger.controls import Controls
+from abilities.interaction.user import UserState
 from gas.scene import Scene
 from gas.scene.vectors import Vec3
 
@@ -40,7 +44,7 @@ class Interactor(gas.AttributeSet):
     @property
     def statistics(self) -> InteractorStatistics:
         """What this machine has counted of her requests."""
-        return self._parts.statistics
+        return self._parts.state.statistics
 
     def on_prompt(self, callback: Callable[[Prompt], object]) -> Listening:
         """Hear each new prompt, where she plays, until `cancel()` is called on the result."""
@@ -48,7 +52,7 @@ class Interactor(gas.AttributeSet):
 
     def on_step(self, callback: Callable[[Step], object]) -> Listening:
         """Hear the steps of her requests that this machine takes, until `cancel()` is called on the result."""
-        return self._parts.steps.add(callback)
+        return self._parts.state.steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
         """Ask for the option of that name, or the first that can be used, with no focus or key.
@@ -91,7 +95,35 @@ class Interactor(gas.AttributeSet):
 
     @cached_property
     def _parts(self) -> Parts:
-        return Parts(self, Interactor._epoch, Interactor._answers)
+        return Parts(self, UserState(self, Interactor._epoch, Interactor._answers))
+
+
+class Parts:
+    """Builds one interactor's stages and connects them. Only `Interactor` and its abilities use it.
+
+    Each stage is built on first use, so a client has no validator and a dedicated server has no focus.
+    """
+
+    def __init__(self, interactor: Interactor, state: UserState) -> None:
+        self.state = state
+        self.prompts: Listeners[Prompt] = Listeners()
+        self._interactor = interactor
+
+    @cached_property
+    def requests(self) -> Requests:
+        return Requests(self.state, on_resolved=lambda: self.focus.refresh())
+
+    @cached_property
+    def focus(self) -> Focus:
+        return Focus(self.state, self.requests, self.prompts, cursor=lambda: self._interactor.cursor)
+
+    @cached_property
+    def controls(self) -> Controls:
+        return Controls(self.focus, self.requests, use=self._interactor.use)
+
+    @cached_property
+    def validator(self) -> RequestValidator:
+        return RequestValidator(self.state, answer_locally=lambda answer: self.requests.hear(answer))
 
 
 def parts_of(actor: gas.AbilitySystem) -> Parts:

@@ -9,10 +9,9 @@ from typing import Any
 import attrs
 
 import gas
-from abilities.interaction.act.behaviors import Behavior
 from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.buckets import Bucket
-from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.interactable import Behavior, Interactable
 from gas.scene import Scene
 
 _FORGEABLE = ("serial", "epoch", "pawn", "target", "gesture", "origin", "direction")

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import attrs
 
 import gas
 from abilities.interaction.tags import InteractionTags
 from attributes import Tags
-
-if TYPE_CHECKING:
-    from abilities.interaction.target.options import Option
-    from abilities.interaction.target.query import Query
 
 GRANT_SOURCE = "interaction"
 """The source of the grants that interaction makes, which keeps them apart from a game's own."""
@@ -65,27 +59,3 @@ class Deed(gas.Ability):
                 f"{self.name} was not started by an interaction, so it has no user or target"
             )
         return actor
-
-
-def runner(query: Query, option: Option) -> gas.AbilitySystem:
-    return query.user if option.runs_on == "user" else query.target
-
-
-def event_for(query: Query, option: Option, gesture: str) -> gas.Event:
-    event = gas.Event(gas.Tag(InteractionTags.USE), Use(option.name, gesture), query.user, query.target)
-    return query.interactable.extend(event)
-
-
-def refusal(query: Query, option: Option, gesture: str = "") -> gas.Result | None:
-    """Why the option's ability cannot start. A machine that does not have the grant leaves it to the server."""
-    if option.ability is None:
-        return None
-    event = event_for(query, option, gesture)
-    result = runner(query, option).can_activate(option.ability, source=GRANT_SOURCE, event=event)
-    return None if result or result.reason == "not_granted" else result
-
-
-def start(query: Query, option: Option, gesture: str) -> None:
-    actor = runner(query, option)
-    if option.ability is not None and option.ability in actor.abilities:
-        actor.activate(option.ability, source=GRANT_SOURCE, event=event_for(query, option, gesture))

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from abilities.interaction.act.deeds import GRANT_SOURCE, Deed
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Option, Query
+from abilities.interaction.user import UserState
 from gas.scene import Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
 
 
 class Grants:
     """Reach is wider than a target's range, so a grant is on her machine by the time that she can use it."""
 
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._user = parts.user
+    def __init__(self, state: UserState) -> None:
+        self._state = state
+        self._user = state.user
         self._scene = Scene.of(self._user)
         self._lent: dict[type[Deed], None] = {}
 
@@ -53,7 +47,7 @@ class Grants:
         if pawn is None:
             return {}
         options: list[Option] = []
-        for actor in self._scene.near(pawn.eye, self._parts.settings.reach):
+        for actor in self._scene.near(pawn.eye, self._state.settings.reach):
             if (target := actor.attributes(Interactable)) is not None:
                 fixed = type(target).options_for is Interactable.options_for
                 options += target.options if fixed else target.options_for(target.query(user, pawn))

@@ -6,13 +6,11 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import gas
+from abilities.interaction.target.states import Stateful
 from gas.scene import Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.target.interactable import Interactable
 
 T = TypeVar("T")
 
@@ -24,7 +22,7 @@ class Hooks:
 
     def __init__(self, scene: Scene) -> None:
         self._hook_owner: object = None
-        self._target: Interactable | None = None
+        self._target: Stateful | None = None
         self._waiting: deque[Callable[[], object]] = deque()
         self._warned: set[type] = set()
         self._steps = 0
@@ -39,7 +37,7 @@ class Hooks:
             self._steps -= 1
             self._run_deferred()
 
-    def call(self, owner: object, target: Interactable, hook: Callable[..., T], *arguments: object) -> T:
+    def call(self, owner: object, target: Stateful, hook: Callable[..., T], *arguments: object) -> T:
         outer, self._hook_owner, self._target = (self._hook_owner, self._target), owner, target
         state = target.state if target.present else None
         try:
@@ -59,7 +57,7 @@ class Hooks:
             self._waiting.append(action)
         return self._steps > 0
 
-    def defers_write(self, target: Interactable, action: Callable[[], object]) -> bool:
+    def defers_write(self, target: Stateful, action: Callable[[], object]) -> bool:
         """Whether it has to wait, because it comes from one of that target's own hooks."""
         if self._target is target:
             self._warn("wrote its target's state")

@@ -29,7 +29,7 @@ class Attend(gas.Ability):
         def detect() -> None:
             if not running:
                 return
-            owner.world.after(parts.settings.interval, detect)
+            owner.world.after(parts.state.settings.interval, detect)
             focus.scan()
             controls.follow_focus()
 
@@ -44,7 +44,7 @@ class Attend(gas.Ability):
 
         owner.world.after(scene.tick, detect)
         scene.on_tick(tick)
-        owner.on_change(parts.answers_field, hear)
+        owner.on_change(parts.state.answers_field, hear)
         owner.on_reject(requests.hear_rejection)
         try:
             with self.uncancellable():

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from abilities.interaction.settings import Choice
-
-if TYPE_CHECKING:
-    from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Query
 
 
 class Candidate(NamedTuple):

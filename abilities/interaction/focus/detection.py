@@ -9,8 +9,7 @@ import gas
 from abilities.interaction.focus.choice import Candidate
 from abilities.interaction.request import checks
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Query
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import Vec3, add, direction, inverse, rotate, rotation, step, sub
 

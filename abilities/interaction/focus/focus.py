@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from abilities.interaction.focus.choice import choose
-from abilities.interaction.focus.detection import detect
+from abilities.interaction.focus.detection import detect, pointed_at
 from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
+from abilities.interaction.listeners import Listeners
 from abilities.interaction.request import checks
+from abilities.interaction.request.client import Requests
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option, offered
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Failure, Interactable, Option, Query
+from abilities.interaction.target.options import offered
 from abilities.interaction.trigger.gauge import Gauge
+from abilities.interaction.user import UserState
 from attributes import Tags
 from gas.scene import Pawn, Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
+from gas.scene.vectors import Vec3
 
 
 class Selection(NamedTuple):
@@ -28,11 +29,17 @@ class Selection(NamedTuple):
 
 
 class Focus:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(
+        self,
+        state: UserState,
+        requests: Requests,
+        prompts: Listeners[Prompt],
+        cursor: Callable[[], Vec3 | None],
+    ) -> None:
         self.selection: Selection | None = None
         self.prompt = Prompt()
-        self._parts = parts
-        self._user = parts.user
+        self._state, self._requests, self._prompts, self._cursor = state, requests, prompts, cursor
+        self._user = state.user
         self._scene = Scene.of(self._user)
         self._detected: list[Interactable] = []
         self._marked: list[Interactable] = []
@@ -44,8 +51,8 @@ class Focus:
 
     def scan(self) -> None:
         """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
-        pawn, settings = self._pawn(), self._parts.settings
-        found = detect(self._user, pawn, settings, self._parts.interactor.cursor) if pawn else []
+        pawn, settings = self._pawn(), self._state.settings
+        found = detect(self._user, pawn, settings, self._cursor()) if pawn else []
         found = [it for it in found if it.distance <= it.query.interactable.settings.attention]
         found = [it for it in found if offered(it.query)]
         self._detected = [it.query.interactable for it in found]
@@ -75,6 +82,11 @@ class Focus:
         elif self.target is not None or self._marked:
             self._publish()
 
+    def points_at(self, target: Interactable) -> bool:
+        """Whether the cursor, or else the crosshair, is on that target."""
+        user, pawn = self._user, self._scene.pawn(self._user)
+        return pawn is not None and pointed_at(user, pawn, self._state.settings, self._cursor()) is target
+
     def _focus_on(self, target: Interactable | None) -> None:
         old, pawn = self.target, self._pawn()
         if target is not old:
@@ -99,7 +111,7 @@ class Focus:
         wanted = gauge.option.name if gauge else self._cycled_to
         option = next((it for it in options if it.name == wanted), None)
         option = option or checks.first_usable(query, options)
-        return Selection(query, option, checks.blocked(query, option, self._parts.settings), options)
+        return Selection(query, option, checks.blocked(query, option, self._state.settings), options)
 
     def _publish(self) -> None:
         prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.present))
@@ -120,7 +132,7 @@ class Focus:
             )
         if prompt != self.prompt:
             self.prompt = prompt
-            self._parts.prompts.notify(prompt)
+            self._prompts.notify(prompt)
 
     def _others_progress(self, target: Interactable) -> float:
         """What is replicated of a hold that she has let go of is old news."""
@@ -128,7 +140,7 @@ class Focus:
         return 0 if only_own else target.progress
 
     def _gauge(self) -> Gauge | None:
-        pending = self._parts.requests.open
+        pending = self._requests.open
         return pending.gauge if pending and pending.gauge.showing and not pending.gauge.instant else None
 
     def _pawn(self) -> Pawn | None:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import gas
 from abilities.interaction.request import checks
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Failure, Query
 from abilities.interaction.target.states import State
 from gas.scene.vectors import Vec3
 

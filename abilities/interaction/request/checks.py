@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 
 import gas
-from abilities.interaction.act import deeds
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.conditions import first_failure
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Failure, Interactable, Option, Query
+from abilities.interaction.target.options import deed_refusal
 
 
 def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | None = None) -> Failure | None:
@@ -54,7 +52,7 @@ def out_of_sight(query: Query, settings: InteractorSettings) -> Failure | None:
 def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
     """The option's conditions, and then the checks of its ability."""
     failure = first_failure(option.conditions, query)
-    if failure is None and (refusal := deeds.refusal(query, option, gesture)) is not None:
+    if failure is None and (refusal := deed_refusal(query, option, gesture)) is not None:
         why = ", ".join(refusal.tags) or refusal.reason
         return Failure(reason_for(refusal.reason), f"Not possible: {why}")
     return failure

@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import gas
-from abilities.interaction.act import deeds
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
 from abilities.interaction.tags import INPUT, InteractionTags
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Option, Query
+from abilities.interaction.target.options import start_deed
 from abilities.interaction.target.relay import send_rejected
 from abilities.interaction.trigger.gauge import Gauge
+from abilities.interaction.user import UserState
 from gas.scene import Scene
 from gas.scene.vectors import direction
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
 
 
 @dataclass(eq=False)
@@ -43,15 +39,15 @@ class Pending:
 class Requests:
     """One request is open at a time. Those that she has let go of wait for their answers in a ring."""
 
-    def __init__(self, parts: Parts) -> None:
-        settings = parts.settings
+    def __init__(self, state: UserState, on_resolved: Callable[[], object]) -> None:
+        settings = state.settings
         self.bucket = Bucket(settings.requests_per_second, settings.burst)
         self.open: Pending | None = None
         self.released: deque[Pending] = deque()
-        self._parts = parts
-        self._user = parts.user
+        self._state, self._on_resolved = state, on_resolved
+        self._user = state.user
         self._scene = Scene.of(self._user)
-        self._statistics = parts.statistics
+        self._statistics = state.statistics
         self._serial = 0
         self._outgoing: UseRequest | UseInput | None = None
 
@@ -62,11 +58,11 @@ class Requests:
         request, now = self.draft(query, option.name, gesture), self._user.world.time
         if reason := self._refusal(query, option):
             return self.refuse(reason, query.interactable, request.serial)
-        settings = self._parts.settings
+        settings = self._state.settings
         pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
         self._statistics.requests += 1
         self._statistics.pending_serial, self._statistics.phase = request.serial, "sent"
-        self._parts.steps.notify(Step("predicted start", request.serial))
+        self._state.steps.notify(Step("predicted start", request.serial))
         if self.open is pending and not self.transmit(request):
             self._resolve(pending, "rejected", "none", "locally resolved")
             return "none"
@@ -76,12 +72,12 @@ class Requests:
         """Resolve a press for which nothing is sent."""
         reason = legal("rejected", reason)
         self._statistics.rejections[reason] += 1
-        self._parts.steps.notify(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        self._state.steps.notify(Step("resolved", serial or self._next_serial(), "rejected", reason))
         send_rejected(target, self._user, reason)
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
-        pawn, epoch = self._scene.pawn(self._user), self._parts.epoch
+        pawn, epoch = self._scene.pawn(self._user), self._state.epoch
         view = (query.eye, direction(*query.view))
         return UseRequest(
             self._next_serial(), epoch, pawn.actor if pawn else None, query.target, option, gesture, *view
@@ -124,7 +120,7 @@ class Requests:
         if pending is not None:
             pending.keys, option = keys, pending.gauge.option
             if pending.gauge.instant and option.runs_on == "user":
-                deeds.start(pending.query, option, pending.request.gesture)
+                start_deed(pending.query, option, pending.request.gesture)
         return pending
 
     # Hearing
@@ -135,7 +131,7 @@ class Requests:
             self._resolve(pending, answer.outcome, answer.reason, "server resolved")
         elif pending is not None and not pending.acknowledged:
             pending.acknowledged = True
-            pending.deadline = self._user.world.time + self._parts.settings.timeout
+            pending.deadline = self._user.world.time + self._state.settings.timeout
             if pending is self.open:
                 self._statistics.phase = "acknowledged"
             if answer.hold_time != pending.gauge.progress.length:
@@ -168,7 +164,7 @@ class Requests:
         gauge = pending.gauge
         gauge.update(seconds)
         if pending.acknowledged and (gauge.running or gauge.waiting):
-            pending.deadline = now + self._parts.settings.timeout
+            pending.deadline = now + self._state.settings.timeout
         if pending.interrupted:
             self._end_early(pending, "predicted cancel")
         elif gauge.progress.phase == "cancelled":
@@ -183,7 +179,7 @@ class Requests:
         with self._scene.part(Hooks).step():
             self._hide(pending, stop)
             self.transmit(UseInput(pending.request.serial, "end"))
-        if len(self.released) > self._parts.settings.ring:
+        if len(self.released) > self._state.settings.ring:
             self._give_up(self.released[0], "timeout")
 
     def _give_up(self, pending: Pending, reason: Reason) -> None:
@@ -202,16 +198,16 @@ class Requests:
         if outcome == "rejected":
             self._statistics.rejections[reason] += 1
         self._hide(pending, stop)
-        self._parts.steps.notify(Step("resolved", pending.request.serial, outcome, reason))
+        self._state.steps.notify(Step("resolved", pending.request.serial, outcome, reason))
         sent_by_server = stop == "server resolved" and self._user.is_authority
         if outcome == "rejected" and not sent_by_server:
             send_rejected(pending.query.interactable, self._user, reason)
-        self._parts.focus.refresh()
+        self._on_resolved()
 
     def _hide(self, pending: Pending, stop: GaugeStop) -> None:
         if pending.gauge.showing:
             pending.gauge.showing = False
-            self._parts.steps.notify(Step("predicted end", pending.request.serial, stop=stop))
+            self._state.steps.notify(Step("predicted end", pending.request.serial, stop=stop))
 
     def _forget(self, pending: Pending) -> None:
         with contextlib.suppress(ValueError):
@@ -226,7 +222,7 @@ class Requests:
             return "not replicated"
         if self.open is not None:
             return "request pending"
-        if failure := checks.blocked(query, option, self._parts.settings):
+        if failure := checks.blocked(query, option, self._state.settings):
             return failure.kind
         # With nothing to carry, Interact's own last check says no. Any other refusal comes before that one.
         refusal = user.can_activate(InteractionTags.INTERACT).reason

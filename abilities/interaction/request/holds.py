@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from abilities.interaction.request import checks
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Query
 from attributes import Tags
 from gas.scene import Pawn, Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.request.session import Session
 
 
 class HoldCheck:
@@ -61,9 +57,15 @@ class HoldMonitor:
     """One for the server. It checks the holds that sleep until their time is up, far cheaper than waking each."""
 
     def __init__(self, scene: Scene) -> None:
-        self.sessions: list[Session] = []
+        self._checks: dict[Callable[[], object], None] = {}
         scene.on_tick(self._tick)
 
+    def add(self, check: Callable[[], object]) -> None:
+        self._checks[check] = None
+
+    def discard(self, check: Callable[[], object]) -> None:
+        self._checks.pop(check, None)
+
     def _tick(self) -> None:
-        for session in tuple(self.sessions):
-            session.check()
+        for check in tuple(self._checks):
+            check()

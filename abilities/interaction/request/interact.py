@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import gas
 from abilities.interaction.act.hooks import Hooks
-from abilities.interaction.interactor import Interactor, parts_of
-from abilities.interaction.parts import Parts
+from abilities.interaction.interactor import Interactor, Parts, parts_of
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import INPUT, InteractionTags
@@ -25,7 +24,7 @@ class _Carrier(gas.Ability):
 
     async def carry(self, parts: Parts) -> object:
         handed = self.from_owner(object, lambda: parts.requests.take_outgoing())
-        return await self.timeout(parts.settings.timeout, handed)
+        return await self.timeout(parts.state.settings.timeout, handed)
 
 
 class Interact(_Carrier):
@@ -45,7 +44,7 @@ class Interact(_Carrier):
         else:
             instant = await self._predict(parts, request, first_key)
         if instant:
-            await self.wait(parts.settings.cue_seconds)
+            await self.wait(parts.state.settings.cue_seconds)
 
     async def _predict(self, parts: Parts, request: UseRequest, first_key: str | None) -> bool:
         requests = parts.requests
@@ -79,7 +78,7 @@ class Interact(_Carrier):
                 self.reject(verdict)
             instant = session is not None and session.outcome is not None
             if session is not None:
-                await self._hold(session, scene.tick)
+                await self._hold(session, parts.state.answers_field, scene.tick)
         except (gas.Cancelled, Exception):
             if session is not None:
                 gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
@@ -88,15 +87,15 @@ class Interact(_Carrier):
             raise
         return instant
 
-    async def _hold(self, session: Session, tick: float) -> None:
+    async def _hold(
+        self, session: Session, answers: gas.Replicated[tuple[UseAnswer, ...]], tick: float
+    ) -> None:
         """A sleep is cut short by her answer, whoever ends the request."""
         sleeps = session.sleeps
         while session.outcome is None:
             seconds = session.seconds_left if sleeps else tick
             if sleeps:
-                answered = self.wait_change(
-                    session.validator.parts.answers_field, lambda _: session.outcome is not None
-                )
+                answered = self.wait_change(answers, lambda _: session.outcome is not None)
                 await self.timeout(seconds, answered)
             else:
                 await self.wait(seconds)
@@ -130,7 +129,7 @@ class KeepReach(gas.Ability):
 
     async def activate(self) -> None:
         owner, parts = self.owner, parts_of(self.owner)
-        validator, interval = parts.validator, parts.settings.grant_interval
+        validator, interval = parts.validator, parts.state.settings.grant_interval
         Scene.of(owner).part(TargetSetup)
         validator.grants.open()
 

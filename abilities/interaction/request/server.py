@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from abilities.interaction.act.grants import Grants
 from abilities.interaction.act.hooks import log
@@ -16,11 +16,9 @@ from abilities.interaction.request.session import Session
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import offered
 from abilities.interaction.target.relay import send_rejected
+from abilities.interaction.user import UserState
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import direction, dot, unit
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
 
 
 class _TickOffsets:
@@ -33,13 +31,13 @@ class _TickOffsets:
 class RequestValidator:
     """Times are on the player's timeline, so jitter cannot bunch an honest player's requests together."""
 
-    def __init__(self, parts: Parts) -> None:
-        settings = parts.settings
-        self.parts = parts
-        self.user = parts.user
+    def __init__(self, state: UserState, answer_locally: Callable[[UseAnswer], object]) -> None:
+        settings = state.settings
+        self._state, self._answer_locally = state, answer_locally
+        self.user = state.user
         self.scene = Scene.of(self.user)
-        self.statistics = parts.statistics
-        self.grants = Grants(parts)
+        self.statistics = state.statistics
+        self.grants = Grants(state)
         self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
         self.session: Session | None = None
         self.tick_offset = next(self.scene.part(_TickOffsets).numbers)
@@ -47,7 +45,7 @@ class RequestValidator:
 
     def new_epoch(self) -> None:
         self._last_serial = 0
-        self.user.set(self.parts.epoch_field, self.parts.epoch + 1)
+        self.user.set(self._state.epoch_field, self._state.epoch + 1)
 
     def admit(self, request: UseRequest, now: float) -> Session | Reason | None:
         """A session that is ready to begin, the reason why not, or None for a request that gets no answer."""
@@ -56,14 +54,14 @@ class RequestValidator:
             self.statistics.dropped += 1
             return None
         self.statistics.server_requests += 1
-        self.parts.steps.notify(Step("validate", request.serial))
+        self._state.steps.notify(Step("validate", request.serial))
         verdict = self._validate(request, now)
         if isinstance(verdict, Session):
             self.session = verdict
             return verdict
         reason = legal("rejected", verdict)
         self.statistics.server_rejections[reason] += 1
-        self.parts.steps.notify(Step("rejected", request.serial, "rejected", reason))
+        self._state.steps.notify(Step("rejected", request.serial, "rejected", reason))
         send_rejected(request.target.attributes(Interactable) if request.target else None, self.user, reason)
         return reason
 
@@ -73,24 +71,24 @@ class RequestValidator:
         if self.session is not None and self.session.serial == given.serial:
             self.session.feed(given.kind, now)
 
-    def answer(self, answer: UseAnswer) -> None:
+    def _answer(self, answer: UseAnswer) -> None:
         """She reads it from a field, which has room for every request that she can be waiting on."""
-        parts = self.parts
+        state = self._state
         if self.user.alive:
-            earlier = [each for each in self.user[parts.answers_field] if each.serial != answer.serial]
-            self.user.set(parts.answers_field, (*earlier[-parts.settings.ring :], answer))
+            earlier = [each for each in self.user[state.answers_field] if each.serial != answer.serial]
+            self.user.set(state.answers_field, (*earlier[-state.settings.ring :], answer))
         if self.user.is_local:
-            parts.requests.hear(answer)  # her listener is gone if she is
+            self._answer_locally(answer)  # her listener is gone if she is
 
     def _validate(self, request: UseRequest, now: float) -> Session | Reason:
         """Cheapest first. The manual lists this order."""
-        user, settings = self.user, self.parts.settings
+        user, settings = self.user, self._state.settings
         if not self._within_rate(now):
             return "throttled"
         if request.serial <= 0:
             user.disconnect(f"an interaction with the serial {request.serial}")
             return "stale serial"
-        if request.epoch != self.parts.epoch or request.serial <= self._last_serial:
+        if request.epoch != self._state.epoch or request.serial <= self._last_serial:
             return "stale serial"
         self._last_serial = request.serial
         if self.session is not None:
@@ -115,14 +113,26 @@ class RequestValidator:
         self.grants.ensure(query, option)
         if failure := checks.unmet(query, option, request.gesture):
             return failure.kind
-        session = Session(self, request, pawn, query, option)
+        session = Session(
+            self._state,
+            request,
+            pawn,
+            query,
+            option,
+            self.tick_offset,
+            answer=self._answer,
+            on_end=self._forget_session,
+        )
         return session.ask_hooks() or session
+
+    def _forget_session(self) -> None:
+        self.session = None
 
     def _within_rate(self, now: float) -> bool:
         if self.bucket.take(now):
             return True
         self.statistics.violations += 1
-        if self.statistics.violations == self.parts.settings.warn_at:
+        if self.statistics.violations == self._state.settings.warn_at:
             log.warning("%s has been throttled %d times", self.user.name, self.statistics.violations)
         return False
 

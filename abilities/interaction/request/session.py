@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
-from abilities.interaction.act import deeds
-from abilities.interaction.act.arbiters import Arbiter
-from abilities.interaction.act.behaviors import Behavior, has_tick_hook
+from abilities.interaction.act.behaviors import has_tick_hook
 from abilities.interaction.act.hooks import Hooks, log
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
@@ -16,16 +15,27 @@ from abilities.interaction.request.holds import HoldCheck, HoldMonitor
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseRequest
 from abilities.interaction.request.reasons import Outcome, Reason, legal
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import tracker_of
-from abilities.interaction.target.options import Option, after_press, first_progress
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import (
+    Arbiter,
+    Behavior,
+    Interactable,
+    Option,
+    Query,
+    tracker_of,
+)
+from abilities.interaction.target.options import after_press, first_progress, start_deed
 from abilities.interaction.trigger.triggers import ROUNDING, Automatic, Hold, Hover, Progress
-from gas.scene import Pawn
-
-if TYPE_CHECKING:
-    from abilities.interaction.request.server import RequestValidator
+from abilities.interaction.user import UserState
+from gas.scene import Pawn, Scene
 
 T = TypeVar("T")
+
+
+class _Groups:
+    """The server's running sessions on each target, in the order in which they began."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.by_target: WeakKeyDictionary[Interactable, list[Session]] = WeakKeyDictionary()
 
 
 class Session:
@@ -34,22 +44,33 @@ class Session:
     behavior: Behavior
 
     def __init__(
-        self, validator: RequestValidator, request: UseRequest, pawn: Pawn, query: Query, option: Option
+        self,
+        state: UserState,
+        request: UseRequest,
+        pawn: Pawn,
+        query: Query,
+        option: Option,
+        tick_offset: int,
+        *,
+        answer: Callable[[UseAnswer], object],
+        on_end: Callable[[], object],
     ) -> None:
-        self.validator = validator
-        self.settings = settings = validator.parts.settings
+        settings, scene = state.settings, Scene.of(query.user)
         self.serial, self.gesture = request.serial, request.gesture
         self.user, self.pawn, self.target = query.user, pawn, query.interactable
         self.began, self.option = query, option
         self.progress = Progress()
         self.outcome: Outcome | None = None
-        self.hooks = validator.scene.part(Hooks)
+        self.hooks = scene.part(Hooks)
+        self._steps, self._answer, self._on_end = state.steps, answer, on_end
+        self._tick_seconds = scene.tick
         self._tracker = tracker_of(self.target)
+        self._group = scene.part(_Groups).by_target.setdefault(self.target, [])
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
         self._quorum = self.target.settings.quorum
-        self._hold_check = HoldCheck(query, pawn, settings, validator.tick_offset)
-        self._monitor = validator.scene.part(HoldMonitor).sessions
+        self._hold_check = HoldCheck(query, pawn, settings, tick_offset)
+        self._monitor = scene.part(HoldMonitor)
         self._fault: Reason | None = None
         self._has_tick_hook = self._acknowledged = False
         self._paused_for = 0.0
@@ -80,20 +101,20 @@ class Session:
     def begin(self) -> None:
         target, hold_time = self.target, self.progress.length
         self.progress = self.progress._replace(elapsed=self._tracker.elapsed) if hold_time else self.progress
-        self._tracker.sessions.append(self)
+        self._group.append(self)
         if target.present:
             self._tracker.join(self.user, self.option.name, hold_time)
-        self.validator.parts.steps.notify(Step("began", self.serial))
+        self._steps.notify(Step("began", self.serial))
         self._tracker.events.send(TargetEvents.STARTED, self.user, self.option.name)
         if self.outcome is None and self.progress.phase == "completed" and self._has_quorum():
             self._complete()
         elif self.outcome is None:
             self._acknowledged = True
-            self.validator.parts.steps.notify(Step("acknowledged", self.serial))
-            self.validator.answer(UseAnswer(self.serial, None, hold_time=hold_time))
+            self._steps.notify(Step("acknowledged", self.serial))
+            self._answer(UseAnswer(self.serial, None, hold_time=hold_time))
             self._show_progress()
             if self.sleeps and self.outcome is None:
-                self._monitor.append(self)
+                self._monitor.add(self._check)
 
     @property
     def sleeps(self) -> bool:
@@ -107,10 +128,10 @@ class Session:
     @property
     def seconds_left(self) -> float:
         """If it sleeps, the least that it has yet to take, in whole ticks."""
-        tick, left = self.validator.scene.tick, self.progress.length - self.progress.elapsed
+        tick, left = self._tick_seconds, self.progress.length - self.progress.elapsed
         return max(1, math.ceil((left - ROUNDING) / tick)) * tick
 
-    def check(self) -> None:
+    def _check(self) -> None:
         """On each tick of its sleep."""
         if self.outcome is not None:
             return
@@ -118,7 +139,7 @@ class Session:
             with self.hooks.step():
                 self.cancel(reason)
         elif self._hold_check.paused:
-            self._paused_for += self.validator.scene.tick
+            self._paused_for += self._tick_seconds
 
     def tick(self, seconds: float) -> bool:
         """Check and advance. It can run on every tick, so it only says whether `follow_up` is due."""
@@ -172,18 +193,18 @@ class Session:
 
     def _complete(self) -> None:
         target = self.target
-        for each in tuple(self._tracker.sessions):
+        for each in tuple(self._group):
             if target.present and (reason := each._last_check()):
                 each.cancel(reason)
         if self.outcome is not None or not self._has_quorum():
             return
-        group = tuple(self._tracker.sessions)
+        group = tuple(self._group)
         for each in group:
             each.outcome = "completed"
         cooldown = 0.0
         try:  # whatever a deed does, even to its own user, the slots are freed and everyone is answered
             for each in group:
-                deeds.start(each._latest(), each.option, each.gesture)
+                start_deed(each._latest(), each.option, each.gesture)
             cooldown = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
         finally:
             if target.present:
@@ -203,20 +224,20 @@ class Session:
 
     def _show_progress(self) -> None:
         """Progress that is not time, such as a mash's, is shown as where it stands and how it is drifting."""
-        progress, tick = self.progress, self.validator.scene.tick
+        progress, tick = self.progress, self._tick_seconds
         if progress.length or progress.phase != "running" or not self._takes_input():
             return
-        if all(progress.fraction >= each.progress.fraction for each in self._tracker.sessions):
+        if all(progress.fraction >= each.progress.fraction for each in self._group):
             rate = (self.option.trigger.update(progress, tick).fraction - progress.fraction) / tick
             self._tracker.show(progress.fraction, rate)
 
     def _end(self, reason: Reason) -> None:
         target, outcome = self.target, self.outcome
         assert outcome is not None
-        self.validator.session = None
-        for running in (self._tracker.sessions, self._monitor):
-            if self in running:
-                running.remove(self)
+        self._on_end()
+        if self in self._group:
+            self._group.remove(self)
+        self._monitor.discard(self._check)
         try:
             if target.present:
                 self._tracker.leave(self.user)
@@ -225,14 +246,14 @@ class Session:
             self._tracker.events.send(TargetEvents.STOPPED, self.user, reason)
             self._tell_arbiter(outcome)
         finally:
-            self.validator.parts.steps.notify(Step("ended", self.serial, outcome, reason))
-            self.validator.answer(UseAnswer(self.serial, outcome, reason))
+            self._steps.notify(Step("ended", self.serial, outcome, reason))
+            self._answer(UseAnswer(self.serial, outcome, reason))
 
     def _takes_input(self) -> bool:
         return self.target.present and self.target.state == "active" and self._has_quorum()
 
     def _has_quorum(self) -> bool:
-        return len(self._tracker.sessions) >= self._quorum
+        return len(self._group) >= self._quorum
 
     def _latest(self) -> Query:
         present = self.target.present and self.pawn.actor.alive

@@ -8,11 +8,8 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import FAR, TargetSettings
 from abilities.interaction.tags import InteractionTags
-from abilities.interaction.target.conditions import Condition
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.triggers import Gestures
 from gas.files import FieldError, number
 from gas.scene import Hinge, Placed, Scene, placeable

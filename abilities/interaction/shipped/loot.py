@@ -10,11 +10,8 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import HOUR, TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.conditions import Condition
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.triggers import Hold
 from abilities.inventory import Inventory, Loose
 from gas.files import FieldError, number

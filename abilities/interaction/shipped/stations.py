@@ -11,11 +11,9 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import FAR, TargetSettings
 from abilities.interaction.shipped.loot import item_table
-from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.conditions import InSight, Tagged, Within
+from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger import triggers
 from abilities.inventory import Inventory
 from attributes import Tags

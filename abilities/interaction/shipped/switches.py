@@ -7,10 +7,8 @@ import attrs
 import gas
 from abilities.interaction.act.behaviors import ToggleBehavior
 from abilities.interaction.settings import HOUR, TargetSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Query
 from abilities.interaction.trigger.triggers import Hold
 from gas.files import number
 from gas.scene import Placed, Scene, placeable

@@ -9,10 +9,8 @@ import attrs
 import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import FAR, HOUR, TargetSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Query
 from gas.files import FieldError, number
 from gas.scene import Box, Placed, Route, Scene, Thing, placeable
 from gas.scene.vectors import ZERO, Vec3, add, rotate, rotation

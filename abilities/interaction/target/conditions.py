@@ -7,22 +7,10 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from abilities.interaction.settings import FAR
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Condition, Failure, Query
 from gas.files import number, one_of, tag_list
 from gas.scene import Channel
 from gas.scene.vectors import UP, step
-
-
-class Condition:
-    """It is asked on the player's machine and on the server, so it should read only what both know."""
-
-    def met(self, query: Query) -> bool:
-        """It is asked at each detection while its target has the focus, so it should be cheap."""
-        raise NotImplementedError
-
-    def explain(self, query: Query) -> Failure:
-        """Called only after `met` has said no."""
-        return Failure("not usable", "Not now")
 
 
 def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | None:

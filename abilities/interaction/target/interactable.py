@@ -2,24 +2,208 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
+
+import attrs
 
 import gas
-from abilities.interaction.act.arbiters import Arbiter, QueueLock
-from abilities.interaction.act.behaviors import Behavior, HoldBehavior
+from abilities.interaction.act.deeds import Deed
 from abilities.interaction.act.hooks import Hooks
+from abilities.interaction.request.reasons import Outcome, Reason
 from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.options import Option, ranked
-from abilities.interaction.target.query import Query
-from abilities.interaction.target.relay import NO_EVENTS, RecentEvents
+from abilities.interaction.target.relay import NO_EVENTS, EventRelay, RecentEvents
 from abilities.interaction.target.states import State
-from abilities.interaction.target.usage import UseSlot, UseSpan, UseTracker
-from gas.files import look_up
-from gas.scene import Pawn, Scene, Thing
+from abilities.interaction.target.usage import UseFields, UseSlot, UseSpan, UseTracker
+from abilities.interaction.trigger.triggers import Press, Trigger
+from gas.files import FieldError, look_up, number, one_of
+from gas.scene import Channel, Pawn, Scene, Thing
 from gas.scene.vectors import ZERO, Vec3, add, rotate
+
+Runner: TypeAlias = Literal["user", "target"]
+
+_TOUCHING = 1.0
+"""A trace to an anchor that lies on a surface meets that surface within this many centimetres of it."""
+
+
+class Query(NamedTuple):
+    """One user and one target, as this machine has them at one moment."""
+
+    user: gas.AbilitySystem
+    interactable: Interactable
+    feet: Vec3
+    eye: Vec3
+    view: tuple[float, float]
+    """Her yaw and pitch."""
+    anchor: Vec3
+
+    @property
+    def target(self) -> gas.AbilitySystem:
+        return self.interactable.owner
+
+    @property
+    def distance(self) -> float:
+        """From the anchor to the nearest point between her feet and her eye, so the floor is as near as a shelf."""
+        (x, y, z), feet = self.anchor, self.feet
+        return math.hypot(x - feet[0], y - feet[1], max(feet[2] - z, 0, z - self.eye[2]))
+
+    def is_clear(self, start: Vec3, channel: Channel) -> bool:
+        """Whether nothing but the target itself lies between a point and the anchor."""
+        contact = Scene.of(self.user).trace(start, self.anchor, channel, ignore=[self.user])
+        if contact is None or math.dist(contact.point, self.anchor) <= _TOUCHING:
+            return True
+        met = contact.actor
+        holder = self.interactable.settings.anchor_actor
+        return met is not None and (met is self.target or met.name.casefold() == holder.casefold())
+
+
+class Failure(NamedTuple):
+    """Why an option cannot be used: a reason for code, and a sentence for the player."""
+
+    kind: Reason
+    message: str
+
+
+class Condition:
+    """It is asked on the player's machine and on the server, so it should read only what both know."""
+
+    def met(self, query: Query) -> bool:
+        """It is asked at each detection while its target has the focus, so it should be cheap."""
+        raise NotImplementedError
+
+    def explain(self, query: Query) -> Failure:
+        """Called only after `met` has said no."""
+        return Failure("not usable", "Not now")
+
+
+def _or_press(trigger: Trigger | None) -> Trigger:
+    return Press() if trigger is None else trigger
+
+
+def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    if not isinstance(conditions, Iterable):
+        raise FieldError("conditions", f"expected a list of conditions, not {conditions!r}")
+    return tuple(conditions)
+
+
+@attrs.frozen
+class Option:
+    """One thing that can be done with a target. With no `trigger` it acts at once."""
+
+    prompt: str
+    ability: type[Deed] | None = None
+    trigger: Trigger = attrs.field(default=None, converter=_or_press)
+    conditions: tuple[Condition, ...] = attrs.field(default=(), converter=_frozen)
+    priority: int = number(0, -1000, 1000)
+    """It orders one target's options, the highest first."""
+    runs_on: Runner = one_of("user", Runner)
+    """Whose ability it is: granted to the user, or run by the target."""
+    name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
+    """What a request calls it. It can stay the same while the prompt changes."""
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.prompt, str):
+            raise FieldError("prompt", f"expected the text that the UI shows, not {self.prompt!r}")
+        if self.ability is not None and not (
+            isinstance(self.ability, type) and issubclass(self.ability, Deed)
+        ):
+            raise FieldError("ability", f"expected a subclass of Deed, not {self.ability!r}")
+        if not isinstance(self.trigger, Trigger):
+            raise FieldError("trigger", f"expected a trigger such as Hold(1), not {self.trigger!r}")
+        for condition in self.conditions:
+            if not isinstance(condition, Condition):
+                raise FieldError("conditions", f"expected a condition such as Within(100), not {condition!r}")
+
+
+def ranked(options: Iterable[Option], kind: type) -> list[Option]:
+    """The highest priority first. A request has only a name to go by, so no two can share one."""
+    if not isinstance(options, Iterable):
+        raise gas.DefinitionError(f"{kind.__name__} must offer a list of options, not {options!r}")
+    by_name: dict[str, Option] = {}
+    for option in options:
+        if not isinstance(option, Option):
+            raise gas.DefinitionError(f"{kind.__name__} offers {option!r}, which is no Option")
+        if option.name in by_name:
+            raise gas.DefinitionError(
+                f"{kind.__name__} has two options named {option.name!r}; give one a `name` of its own"
+            )
+        by_name[option.name] = option
+    return sorted(by_name.values(), key=lambda option: -option.priority)
+
+
+class Behavior:
+    """One object serves every target of its kind. All but `hold_time` run only on the server."""
+
+    def hold_time(self, query: Query, option: Option) -> float:
+        """The player's machine predicts with its own answer, until it has the server's."""
+        return option.trigger.hold_time
+
+    def begin(self, query: Query, option: Option) -> bool:
+        """The last of the server's checks."""
+        return True
+
+    def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
+        """A reason cancels the hold."""
+        return None
+
+    def complete(self, query: Query, option: Option) -> float:
+        """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
+        target = query.interactable
+        if not target.present:
+            return 0
+        query.target.set(type(target).completions, target.completions + 1)
+        return target.settings.cooldown
+
+    def cancel(self, query: Query, reason: Reason) -> None:
+        """`query` is as it was when the request began, since its user or its target may be gone."""
+
+
+class HoldBehavior(Behavior):
+    """Takes as long as the option's trigger, and keeps its user within the target's `drift`."""
+
+    def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
+        drift = query.interactable.settings.drift
+        return "interrupted" if drift and math.dist(query.feet, began.feet) > drift else None
+
+
+class Arbiter:
+    """It belongs to one target, on the server, so it can keep plain state."""
+
+    def allows(self, query: Query) -> bool:
+        """`query` has the server's own view of the pawn."""
+        return True
+
+    def ended(self, query: Query, outcome: Outcome) -> None:
+        """Told once for each request that it allowed."""
+
+
+class QueueLock(Arbiter):
+    """One user at a time, in the order in which they asked. Each has `patience` seconds to take her turn."""
+
+    def __init__(self, patience: float) -> None:
+        self.patience = patience
+        self.holder: gas.AbilitySystem | None = None
+        self.waiting: list[gas.AbilitySystem] = []
+        self._turn_began = 0.0
+
+    def allows(self, query: Query) -> bool:
+        user, now = query.user, query.user.world.time
+        self.waiting = [each for each in self.waiting if each.alive]
+        while self.holder is None and self.waiting and now > self._turn_began + self.patience:
+            del self.waiting[0]
+            self._turn_began += self.patience
+        if user not in self.waiting:
+            self.waiting.append(user)
+        if self.holder is not None or self.waiting[0] is not user:
+            return False
+        self.holder = self.waiting.pop(0)
+        return True
+
+    def ended(self, query: Query, outcome: Outcome) -> None:
+        self.holder, self._turn_began = None, query.user.world.time
 
 
 class Interactable(gas.AttributeSet):
@@ -159,7 +343,9 @@ class Interactable(gas.AttributeSet):
 
     @cached_property
     def _tracker(self) -> UseTracker:
-        return UseTracker(self, Interactable._span, Interactable._news, cooldown)
+        kind = type(self)
+        fields = UseFields(kind.state, kind.slots, kind.cycles, Interactable._span)
+        return UseTracker(self, fields, EventRelay(self, Interactable._news), cooldown)
 
     def after_change(self, change: gas.Change[float]) -> None:
         """It ends the cooldown, so an override must call it."""

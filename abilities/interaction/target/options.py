@@ -2,58 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal, TypeAlias
-
-import attrs
-
 import gas
-from abilities.interaction.act.deeds import Deed
-from abilities.interaction.target.conditions import Condition
-from abilities.interaction.target.query import Query
-from abilities.interaction.trigger.triggers import Press, Progress, Trigger
-from gas.files import FieldError, number, one_of
-
-Runner: TypeAlias = Literal["user", "target"]
-
-
-def _or_press(trigger: Trigger | None) -> Trigger:
-    return Press() if trigger is None else trigger
-
-
-def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-    if not isinstance(conditions, Iterable):
-        raise FieldError("conditions", f"expected a list of conditions, not {conditions!r}")
-    return tuple(conditions)
-
-
-@attrs.frozen
-class Option:
-    """One thing that can be done with a target. With no `trigger` it acts at once."""
-
-    prompt: str
-    ability: type[Deed] | None = None
-    trigger: Trigger = attrs.field(default=None, converter=_or_press)
-    conditions: tuple[Condition, ...] = attrs.field(default=(), converter=_frozen)
-    priority: int = number(0, -1000, 1000)
-    """It orders one target's options, the highest first."""
-    runs_on: Runner = one_of("user", Runner)
-    """Whose ability it is: granted to the user, or run by the target."""
-    name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
-    """What a request calls it. It can stay the same while the prompt changes."""
-
-    def __attrs_post_init__(self) -> None:
-        if not isinstance(self.prompt, str):
-            raise FieldError("prompt", f"expected the text that the UI shows, not {self.prompt!r}")
-        if self.ability is not None and not (
-            isinstance(self.ability, type) and issubclass(self.ability, Deed)
-        ):
-            raise FieldError("ability", f"expected a subclass of Deed, not {self.ability!r}")
-        if not isinstance(self.trigger, Trigger):
-            raise FieldError("trigger", f"expected a trigger such as Hold(1), not {self.trigger!r}")
-        for condition in self.conditions:
-            if not isinstance(condition, Condition):
-                raise FieldError("conditions", f"expected a condition such as Within(100), not {condition!r}")
+from abilities.interaction.act.deeds import GRANT_SOURCE, Use
+from abilities.interaction.tags import InteractionTags
+from abilities.interaction.target.interactable import Option, Query, ranked
+from abilities.interaction.trigger.triggers import Progress
 
 
 def after_press(option: Option, progress: Progress, length: float = 0) -> Progress:
@@ -74,17 +27,25 @@ def offered(query: Query) -> list[Option]:
     return ranked(query.interactable.options_for(query), type(query.interactable))
 
 
-def ranked(options: Iterable[Option], kind: type) -> list[Option]:
-    """The highest priority first. A request has only a name to go by, so no two can share one."""
-    if not isinstance(options, Iterable):
-        raise gas.DefinitionError(f"{kind.__name__} must offer a list of options, not {options!r}")
-    by_name: dict[str, Option] = {}
-    for option in options:
-        if not isinstance(option, Option):
-            raise gas.DefinitionError(f"{kind.__name__} offers {option!r}, which is no Option")
-        if option.name in by_name:
-            raise gas.DefinitionError(
-                f"{kind.__name__} has two options named {option.name!r}; give one a `name` of its own"
-            )
-        by_name[option.name] = option
-    return sorted(by_name.values(), key=lambda option: -option.priority)
+def _runner(query: Query, option: Option) -> gas.AbilitySystem:
+    return query.user if option.runs_on == "user" else query.target
+
+
+def _event_for(query: Query, option: Option, gesture: str) -> gas.Event:
+    event = gas.Event(gas.Tag(InteractionTags.USE), Use(option.name, gesture), query.user, query.target)
+    return query.interactable.extend(event)
+
+
+def deed_refusal(query: Query, option: Option, gesture: str = "") -> gas.Result | None:
+    """Why the option's ability cannot start. A machine that does not have the grant leaves it to the server."""
+    if option.ability is None:
+        return None
+    event = _event_for(query, option, gesture)
+    result = _runner(query, option).can_activate(option.ability, source=GRANT_SOURCE, event=event)
+    return None if result or result.reason == "not_granted" else result
+
+
+def start_deed(query: Query, option: Option, gesture: str) -> None:
+    actor = _runner(query, option)
+    if option.ability is not None and option.ability in actor.abilities:
+        actor.activate(option.ability, source=GRANT_SOURCE, event=_event_for(query, option, gesture))

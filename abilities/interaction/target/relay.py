@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import gas
+from abilities.interaction.request.reasons import Reason
 from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target.states import Stateful
 from gas.scene import Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.request.reasons import Reason
-    from abilities.interaction.target.interactable import Interactable
 
 Item: TypeAlias = tuple[int, gas.AbilitySystem | None, object]
 """An event's place in `_SHARED`, its source and its payload."""
@@ -30,7 +28,7 @@ _SHARED = (
 class EventRelay:
     """Sends one target's events on the server, and again on each machine that relays them."""
 
-    def __init__(self, target: Interactable, field: gas.Replicated[RecentEvents]) -> None:
+    def __init__(self, target: Stateful, field: gas.Replicated[RecentEvents]) -> None:
         self._target, self._actor, self._field = target, target.owner, field
         self._recent: deque[tuple[float, Item]] = deque()
 
@@ -54,7 +52,7 @@ class EventRelay:
             self._actor.send_event(_SHARED[number], payload, source=user)
 
 
-def send_rejected(target: Interactable | None, user: gas.AbilitySystem, reason: Reason) -> None:
+def send_rejected(target: Stateful | None, user: gas.AbilitySystem, reason: Reason) -> None:
     """On this machine only, since a rejection changes nothing. A flood must not run the game's code."""
     if target is not None and target.present and reason != "throttled":
         target.owner.send_event(TargetEvents.REJECTED, reason, source=user)

@@ -1,7 +1,7 @@
 """An interactable's states, and the one table of the moves between them."""
 
 from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import gas
 
@@ -44,3 +44,14 @@ def diagram() -> str:
     """The table as a Mermaid diagram, as the manual shows it."""
     moves = [f"{old} --> {new}: {why}" for old, row in TRANSITIONS.items() for new, why in row.items()]
     return "\n    ".join(["stateDiagram-v2", "[*] --> awake", *moves])
+
+
+class Stateful(Protocol):
+    """An `Interactable`, as far as the helpers that it is built from need to know it."""
+
+    @property
+    def owner(self) -> gas.AbilitySystem: ...
+    @property
+    def present(self) -> bool: ...
+    @property
+    def state(self) -> State: ...

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple, Protocol
 
 import attrs
 
 import gas
+from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.relay import EventRelay, RecentEvents
-from abilities.interaction.target.states import State, check_transition
-
-if TYPE_CHECKING:
-    from abilities.interaction.request.session import Session
-    from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.relay import EventRelay
+from abilities.interaction.target.states import State, Stateful, check_transition
 
 
 @attrs.frozen(kw_only=True)
@@ -41,33 +38,44 @@ class UseSpan:
     """With no length, the progress was `fraction` at the start, and gains this much a second."""
 
 
+class UseFields(NamedTuple):
+    """The target's replicated fields that its tracker writes."""
+
+    state: gas.Replicated[State]
+    slots: gas.Replicated[tuple[UseSlot, ...]]
+    cycles: gas.Replicated[int]
+    span: gas.Replicated[UseSpan | None]
+
+
+class _Target(Stateful, Protocol):
+    @property
+    def settings(self) -> TargetSettings: ...
+    @property
+    def slots(self) -> tuple[UseSlot, ...]: ...
+    @property
+    def cycles_left(self) -> int | None: ...
+
+
 class UseTracker:
     """The protocol's side of one target. The target hands it the fields that a game does not see."""
 
-    def __init__(
-        self,
-        target: Interactable,
-        span: gas.Replicated[UseSpan | None],
-        events: gas.Replicated[RecentEvents],
-        cooldown: gas.Effect,
-    ) -> None:
-        self.sessions: list[Session] = []
-        self.events = EventRelay(target, events)
-        self._target, self._actor, self._kind = target, target.owner, type(target)
-        self._span, self._cooldown = span, cooldown
+    def __init__(self, target: _Target, fields: UseFields, events: EventRelay, cooldown: gas.Effect) -> None:
+        self.events = events
+        self._target, self._actor = target, target.owner
+        self._fields, self._cooldown = fields, cooldown
 
     # On any machine
 
     @property
     def elapsed(self) -> float:
-        span = self._actor[self._span]
+        span = self._actor[self._fields.span]
         if span is None:
             return 0
         return max(0, (self._actor.world.time if span.paused is None else span.paused) - span.started)
 
     @property
     def progress(self) -> float:
-        span = self._actor[self._span]
+        span = self._actor[self._fields.span]
         if span is None:
             return 0
         reached = self.elapsed / span.length if span.length else span.fraction + span.rate * self.elapsed
@@ -76,7 +84,7 @@ class UseTracker:
     # On the server
 
     def move(self, new: State) -> None:
-        actor, old, span = self._actor, self._target.state, self._actor[self._span]
+        actor, old, span = self._actor, self._target.state, self._actor[self._fields.span]
         check_transition(actor.name, old, new)
         if span is not None and new == "paused":
             span = attrs.evolve(span, paused=actor.world.time)
@@ -84,8 +92,8 @@ class UseTracker:
             span = attrs.evolve(span, started=actor.world.time - self.elapsed, paused=None)
         else:
             span = None
-        actor.set(self._span, span)
-        actor.set(self._kind.state, new)
+        actor.set(self._fields.span, span)
+        actor.set(self._fields.state, new)
         if old == "cooldown":
             actor.remove(self._cooldown)
         self.events.send(TargetEvents.STATE_CHANGED, payload=(old, new))
@@ -98,8 +106,8 @@ class UseTracker:
         if target.state == "awake":
             self.move("active")
         if hold_time and target.state == "active" and len(target.slots) >= settings.quorum:
-            if actor[self._span] is None:
-                actor.set(self._span, UseSpan(actor.world.time, hold_time))
+            if actor[self._fields.span] is None:
+                actor.set(self._fields.span, UseSpan(actor.world.time, hold_time))
 
     def leave(self, user: gas.AbilitySystem) -> None:
         """A target that has been paused, disabled or suppressed meanwhile stays so."""
@@ -108,16 +116,16 @@ class UseTracker:
         if target.state == "active" and not target.slots:
             self.move("awake")
         elif target.state != "paused" and len(target.slots) < target.settings.quorum:
-            self._actor.set(self._span, None)
+            self._actor.set(self._fields.span, None)
 
     def show(self, fraction: float, rate: float) -> None:
-        self._actor.set(self._span, UseSpan(self._actor.world.time, 0, fraction=fraction, rate=rate))
+        self._actor.set(self._fields.span, UseSpan(self._actor.world.time, 0, fraction=fraction, rate=rate))
 
     def finish_cycle(self, user: gas.AbilitySystem, cooldown: float) -> None:
         """Empty every slot, and go on to the cooldown, the next cycle or the end."""
         target, actor = self._target, self._actor
         self._set_slots((), user)
-        actor.set(self._kind.cycles, target.cycles + 1)
+        actor.set(self._fields.cycles, actor[self._fields.cycles] + 1)
         last = target.cycles_left == 0
         if target.state == "active":
             self.move("completed" if last else "cooldown" if cooldown else "awake")
@@ -129,5 +137,5 @@ class UseTracker:
 
     def _set_slots(self, slots: tuple[UseSlot, ...], user: gas.AbilitySystem) -> None:
         if slots != self._target.slots:
-            self._actor.set(self._kind.slots, slots)
+            self._actor.set(self._fields.slots, slots)
             self.events.send(TargetEvents.SLOTS_CHANGED, user)

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from abilities.interaction.focus.detection import pointed_at
-from abilities.interaction.focus.focus import Selection
+import gas
+from abilities.interaction.focus.focus import Focus, Selection
+from abilities.interaction.request.client import Requests
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import after_press
 from abilities.interaction.trigger.triggers import Progress
-from gas.scene import Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
 
 
 class Controls:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._focus, self._requests = parts.focus, parts.requests
+    def __init__(
+        self, focus: Focus, requests: Requests, use: Callable[[gas.AbilitySystem, str, str], object]
+    ) -> None:
+        self._focus, self._requests, self._use = focus, requests, use
         self._released_serial: int | None = None
         """The serial that was open when the key last came up."""
         self._gesture = Progress()
@@ -40,7 +38,7 @@ class Controls:
         if selection is None or selection.option.trigger.fed_by != "key":
             return
         if not selection.option.trigger.gestures:
-            self._parts.interactor.use(selection.query.target, selection.option.name)
+            self._use(selection.query.target, selection.option.name, "")
         elif selection.blocked is not None:
             self._requests.refuse(selection.blocked.kind, selection.query.interactable)
         else:
@@ -70,14 +68,16 @@ class Controls:
         """After each detection, for the triggers that need no key."""
         pending, selection = self._requests.open, self._focus.selection
         if pending is not None:
-            if pending.gauge.option.trigger.fed_by == "cursor" and not self._points_at(pending.gauge.target):
+            if pending.gauge.option.trigger.fed_by == "cursor" and not self._focus.points_at(
+                pending.gauge.target
+            ):
                 self._requests.feed("release")
             return
         fed_by = selection.option.trigger.fed_by if selection and not selection.blocked else "key"
         if (
             selection is None
             or fed_by == "key"
-            or (fed_by == "cursor" and not self._points_at(selection.query.interactable))
+            or (fed_by == "cursor" and not self._focus.points_at(selection.query.interactable))
         ):
             self._auto_started = None
         elif self._auto_started != (wanted := (selection.query.interactable, selection.option.name)):
@@ -90,11 +90,4 @@ class Controls:
         # The beats of a held gesture keep coming, so one that would only be refused is left out.
         skipped = progress.phase == "running" and self._requests.open is not None
         if self._gesture_on is not None and progress.beats > before.beats and not skipped:
-            self._parts.interactor.use(
-                self._gesture_on.query.target, self._gesture_on.option.name, progress.gesture
-            )
-
-    def _points_at(self, target: Interactable) -> bool:
-        parts, user = self._parts, self._parts.user
-        pawn = Scene.of(user).pawn(user)
-        return pawn is not None and pointed_at(user, pawn, parts.settings, parts.interactor.cursor) is target
+            self._use(self._gesture_on.query.target, self._gesture_on.option.name, progress.gesture)

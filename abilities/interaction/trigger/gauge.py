@@ -6,9 +6,8 @@ from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.reasons import GaugeStop
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import tracker_of
-from abilities.interaction.target.options import Option, after_press, first_progress
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Option, Query, tracker_of
+from abilities.interaction.target.options import after_press, first_progress
 from gas.scene import Pawn
 
 
