@@ -1,47 +1,47 @@
-"""Timing brackets. They are put in for a block and taken out after it, so otherwise they cost nothing."""
+"""Times the stages of interaction. The method that does a stage's work is marked with `@timed`."""
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Literal, ParamSpec, TypeAlias, TypeVar, get_args
 
-from abilities.interaction.act.grants import Grants
-from abilities.interaction.focus.focus import Focus
-from abilities.interaction.request.holds import HoldCheck
-from abilities.interaction.request.server import RequestValidator
-from abilities.interaction.request.session import Session
+P = ParamSpec("P")
+T = TypeVar("T")
 
-_BRACKETS = {
-    "detect": (Focus, "scan"),
-    "grant": (Grants, "refresh"),
-    "validate": (RequestValidator, "admit"),
-    "begin": (Session, "begin"),
-    "hold tick": (HoldCheck, "fault"),
-}
+Stage: TypeAlias = Literal["detect", "grant", "validate", "begin", "hold tick"]
+
+_open_blocks: list[dict[str, list[float]]] = []
 
 
 @contextmanager
 def profiling() -> Iterator[dict[str, list[float]]]:
-    """Gives, for each bracket, the seconds that each call took, on every machine of this process."""
-    timings: dict[str, list[float]] = {name: [] for name in _BRACKETS}
-    plain = {name: getattr(*place) for name, place in _BRACKETS.items()}
-    for name, place in _BRACKETS.items():
-        setattr(*place, _timed(plain[name], timings[name]))
+    """Gives, for each stage, the seconds that each call in the block took, on every machine of this process."""
+    _open_blocks.append({stage: [] for stage in get_args(Stage)})
     try:
-        yield timings
+        yield _open_blocks[-1]
     finally:
-        for name, place in _BRACKETS.items():
-            setattr(*place, plain[name])
+        _open_blocks.pop()
 
 
-def _timed(method: Callable[..., Any], seconds: list[float]) -> Callable[..., Any]:
-    def bracket(*arguments: object) -> Any:
-        start = time.perf_counter()
-        try:
-            return method(*arguments)
-        finally:
-            seconds.append(time.perf_counter() - start)
+def timed(stage: Stage) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Report each call to the open `profiling` blocks. With none open, the clock is not read."""
 
-    return bracket
+    def decorate(method: Callable[P, T]) -> Callable[P, T]:
+        @functools.wraps(method)
+        def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+            if not _open_blocks:
+                return method(*arguments, **keywords)
+            start = time.perf_counter()
+            try:
+                return method(*arguments, **keywords)
+            finally:
+                seconds = time.perf_counter() - start
+                for timings in _open_blocks:
+                    timings[stage].append(seconds)
+
+        return call
+
+    return decorate

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abilities.interaction.act.deeds import GRANT_SOURCE, Deed
+from abilities.interaction.profiling import timed
 from abilities.interaction.target.interactable import Interactable, Option, Query
 from abilities.interaction.user import UserState
 from gas.scene import Scene
@@ -23,6 +24,7 @@ class Grants:
             if issubclass(ability, Deed) and ability not in self._lent:
                 self._user.revoke(ability, source=GRANT_SOURCE)
 
+    @timed("grant")
     def refresh(self) -> None:
         wanted = self._in_reach()
         for ability in wanted:

@@ -9,6 +9,7 @@ from abilities.interaction.focus.choice import choose
 from abilities.interaction.focus.detection import detect, pointed_at
 from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
 from abilities.interaction.listeners import Listeners
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.client import Requests
 from abilities.interaction.tags import TargetEvents
@@ -49,6 +50,7 @@ class Focus:
     def target(self) -> Interactable | None:
         return self.selection.query.interactable if self.selection else None
 
+    @timed("detect")
     def scan(self) -> None:
         """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
         pawn, settings = self._pawn(), self._state.settings

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
@@ -27,6 +28,7 @@ class HoldCheck:
         self._sight_ticks = max(1, round(settings.sight_interval / tick))
         self._ticks = round(query.user.world.time / tick) + tick_offset
 
+    @timed("hold tick")
     def fault(self) -> Reason | None:
         """State, tags and range, and on some ticks sight. The range is the same while neither of them moves."""
         target, user, pawn, thing = self._target, self._user, self._pawn, self._thing

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from abilities.interaction.act.grants import Grants
 from abilities.interaction.act.hooks import log
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import Step, UseAnswer, UseInput, UseRequest
@@ -47,6 +48,7 @@ class RequestValidator:
         self._last_serial = 0
         self.user.set(self._state.epoch_field, self._state.epoch + 1)
 
+    @timed("validate")
     def admit(self, request: UseRequest, now: float) -> Session | Reason | None:
         """A session that is ready to begin, the reason why not, or None for a request that gets no answer."""
         thing = request.pawn and self.scene.thing(request.pawn)

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from abilities.interaction.act.behaviors import has_tick_hook
 from abilities.interaction.act.hooks import Hooks, log
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.holds import HoldCheck, HoldMonitor
@@ -98,6 +99,7 @@ class Session:
                 self._tell_arbiter("rejected")
         return None if accepted else "no behavior" if behavior is None else "behavior refused"
 
+    @timed("begin")
     def begin(self) -> None:
         target, hold_time = self.target, self.progress.length
         self.progress = self.progress._replace(elapsed=self._tracker.elapsed) if hold_time else self.progress

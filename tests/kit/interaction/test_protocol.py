@@ -571,11 +571,12 @@ def test_the_latency_of_a_request_is_measured(room):
     assert mine(alice).statistics.latency == pytest.approx(0.1, abs=2 * TICK)
 
 
-def test_timing_brackets_are_there_only_while_profiling(host):
+def test_stages_are_timed_only_while_profiling(host):
     alice, _, plain = host.join(), host.put(Valve), HoldCheck.fault
     with profiling() as timings:
         alice.client.press("interact")
         host.run(0.5)
+        assert HoldCheck.fault is plain
     host.run(0.2)
     assert {name: len(it) for name, it in timings.items() if name != "grant"} == {
         "detect": 5,
@@ -584,6 +585,15 @@ def test_timing_brackets_are_there_only_while_profiling(host):
         "hold tick": 30,
     }
     assert HoldCheck.fault is plain
+
+
+def test_profiling_blocks_nest(host):
+    host.join()
+    with profiling() as outer:
+        with profiling() as inner:
+            host.run(1)
+        host.run(1)
+    assert (len(inner["detect"]), len(outer["detect"])) == (10, 20)
 
 
 def test_an_outcome_never_comes_with_an_illegal_reason(host):
