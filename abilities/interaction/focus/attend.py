@@ -7,6 +7,7 @@ from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
 from abilities.interaction.target.setup import TargetSetup
+from abilities.interaction.timers import repeating
 from gas.scene import Scene
 
 
@@ -24,12 +25,7 @@ class Attend(gas.Ability):
         requests, controls, focus = parts.requests, parts.controls, parts.focus
         scene.part(TargetSetup)
 
-        running = True
-
         def detect() -> None:
-            if not running:
-                return
-            owner.world.after(parts.state.settings.interval, detect)
             focus.scan()
             controls.follow_focus()
 
@@ -42,15 +38,16 @@ class Attend(gas.Ability):
             for answer in answers:
                 requests.hear(answer)
 
-        owner.world.after(scene.tick, detect)
         scene.on_tick(tick)
         owner.on_change(parts.state.answers_field, hear)
         owner.on_reject(requests.hear_rejection)
+        detecting = repeating(
+            owner.world, detect, first=scene.tick, interval=lambda: parts.state.settings.interval
+        )
         try:
-            with self.uncancellable():
+            with detecting, self.uncancellable():
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
-            running = False
             requests.close()
             focus.clear()
             raise

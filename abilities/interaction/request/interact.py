@@ -9,6 +9,7 @@ from abilities.interaction.request.messages import UseAnswer, UseInput, UseReque
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import INPUT, InteractionTags
 from abilities.interaction.target.setup import TargetSetup
+from abilities.interaction.timers import repeating
 from attributes import Tags
 from gas.scene import Avatar, Scene
 
@@ -133,21 +134,18 @@ class KeepReach(gas.Ability):
         Scene.of(owner).part(TargetSetup)
         validator.grants.open()
 
-        running = True
-
         def refresh() -> None:
-            if not running:
-                return
-            owner.world.after(interval, refresh)
             if validator.session is None:  # while one request runs, she can start no other
                 validator.grants.refresh()
 
-        owner.world.after(interval + validator.tick_offset * Scene.of(owner).tick % interval, refresh)
+        first = interval + validator.tick_offset * Scene.of(owner).tick % interval
         owner.on_change(Avatar.pawn, lambda old, new: validator.new_epoch())
         try:
-            with self.uncancellable():
+            with (
+                repeating(owner.world, refresh, first=first, interval=lambda: interval),
+                self.uncancellable(),
+            ):
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
-            running = False
             validator.grants.close()
             raise
