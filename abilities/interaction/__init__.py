@@ -1,4 +1,16 @@
-"""One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
+"""Using things in the world: one key, any target, decided by the server.
+
+A use passes through four stages, each a folder:
+
+1. `focus` finds targets, picks one, and builds the prompt for the UI.
+2. `trigger` turns input into progress: a press, a hold or a mash.
+3. `request` sends the request, validates it on the server, and runs it to its outcome.
+4. `act` runs the game's code for it.
+
+`target` has what a usable thing is made of, `shipped` has the ready-made ones, and `interactor` connects one
+player's stages. In these comments the *user* is the actor that uses a target. The *owner* is the machine that
+controls the user: a client, or the server itself for a listen host's player or a bot.
+"""
 
 from abilities.interaction.act.behaviors import InstantBehavior, ToggleBehavior
 from abilities.interaction.act.deeds import Deed, Use

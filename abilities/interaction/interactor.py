@@ -1,4 +1,4 @@
-"""The attribute set that lets an actor use things, and the front over its four stages."""
+"""The attribute set that lets an actor use things, and the assembly of its stages."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from gas.scene.vectors import Vec3
 
 
 class Interactor(gas.AttributeSet):
-    """Her settings, her prompt, and her requests. The ability set `INTERACTION` gives it."""
+    """A user's settings, prompt and requests. The ability set `INTERACTION` gives it."""
 
     settings = gas.Replicated(InteractorSettings(), owner_only=True)
 
@@ -38,20 +38,20 @@ class Interactor(gas.AttributeSet):
 
     @property
     def prompt(self) -> Prompt:
-        """All that her UI draws, where she plays."""
+        """Everything that the UI draws. Read it on the owner."""
         return self._parts.focus.prompt
 
     @property
     def statistics(self) -> InteractorStatistics:
-        """What this machine has counted of her requests."""
+        """What this machine has counted of the user's requests."""
         return self._parts.state.statistics
 
     def on_prompt(self, callback: Callable[[Prompt], object]) -> Listening:
-        """Hear each new prompt, where she plays, until `cancel()` is called on the result."""
+        """On the owner, call back with each new prompt, until `cancel()` is called on the result."""
         return self._parts.prompts.add(callback)
 
     def on_step(self, callback: Callable[[Step], object]) -> Listening:
-        """Hear the steps of her requests that this machine takes, until `cancel()` is called on the result."""
+        """Call back with each step that a request takes here, until `cancel()` is called on the result."""
         return self._parts.state.steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
@@ -83,7 +83,7 @@ class Interactor(gas.AttributeSet):
         return requests.send(query, chosen, gesture or next(iter(chosen.trigger.gestures), ""))
 
     def stop(self) -> None:
-        """End her request: as a release where she plays, and as an interruption on a dedicated server."""
+        """End the running request: as a release on the owner, and as an interruption on a dedicated server."""
         hooks = Scene.of(self.owner).part(Hooks)
         if hooks.defers_request(self.stop):
             return

@@ -1,4 +1,4 @@
-"""Callbacks for what stays on one machine, and so is no event of the ability system's."""
+"""Callbacks for prompts and steps, which stay on one machine and so are not gameplay events."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Listening:
+    """The handle of one callback."""
+
     def __init__(self, cancel: Callable[[Listening], object]) -> None:
         self._cancel = cancel
 

@@ -51,9 +51,10 @@ class InteractorSettings:
     sight_interval: float = number(0.25, 0.01, 5)
     """How often the server repeats its sight trace during a hold."""
     grant_interval: float = number(0.2, 0.01, 5)
-    """How often the server lends and takes back the abilities of the options in reach."""
+    """How often the server grants and revokes the abilities of the options in reach."""
 
     tolerance: float = number(50, 0, 1000)
+    """The server allows the greater of this and `tolerance_part` of the range, beyond a target's range."""
     tolerance_part: float = number(0.1, 0, 1)
     requests_per_second: float = number(4, 0, 20, above=True)
     burst: int = number(3, 1, 20)
@@ -119,7 +120,10 @@ class TargetSettings:
             raise FieldError("queue", cause)
 
     def check_level(self, entry: Placed, entries: Sequence[Placed]) -> None:
-        """`Levels` calls it. An entry's parts are named after it, as `lift top` is."""
+        """Refuse a `depends_on` that is unknown or circular. `Levels` calls it.
+
+        It may name a part of an entry, such as the button `lift top` of the entry `lift`.
+        """
         names = [it.name for it in entries if it is not entry]
         wanted = self.depends_on
         if wanted and not any(f"{wanted} ".startswith(f"{name} ") for name in names):

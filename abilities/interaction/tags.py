@@ -6,14 +6,14 @@ USE_KEY: Final = "interact"
 CYCLE_KEY: Final = "next_action"
 
 INPUT: Final = "Interaction.Input"
-"""Of the ability that carries a release. It is not below `Ability`, so one who has just died can still let go."""
+"""The tag of the ability that sends a release. It is not below `Ability`, so death does not block it."""
 
 
 class InteractionTags:
     """What a game can block, cancel, handle or add."""
 
     INTERACT: Final = "Ability.Interaction.Interact"
-    """Of the ability that is active for as long as a request runs."""
+    """The tag of the ability that is active for as long as a request runs."""
     DEED: Final = "Ability.Interaction.Deed"
     USING_CUE: Final = "Cue.Interaction.Using"
     LOCKED: Final = "State.Locked"
@@ -27,11 +27,11 @@ class TargetEvents:
 
     ANY: Final = "Event.Interaction"
 
-    # Where the player plays
+    # On the owner
     FOUND: Final = "Event.Interaction.Found"
     LOST: Final = "Event.Interaction.Lost"
 
-    # Where she plays, and on the server if her request got there
+    # On the owner, and on the server if the request got there
     REJECTED: Final = "Event.Interaction.Rejected"
 
     # On every machine

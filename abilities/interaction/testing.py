@@ -33,13 +33,13 @@ def swap_behavior(kind: type[Interactable], behavior: Behavior | None) -> Iterat
 
 
 def bypass_bucket(user: gas.AbilitySystem) -> None:
-    """From now on her own machine never throttles her. The server still does."""
+    """Turn off the owner's rate limit for this user. The server's still applies."""
     _check_local(user)
     parts_of(user).requests.bucket = Bucket(_PLENTY, _PLENTY)
 
 
 def inject_request(user: gas.AbilitySystem, target: gas.AbilitySystem, option: str, /, **forged: Any) -> bool:
-    """Send a request that her machine neither checks nor waits for. False if she cannot send one at all.
+    """Send a request that the owner neither checks nor waits for. False if none can be sent at all.
 
     Keywords replace its `serial`, `epoch`, `pawn`, `target`, `gesture`, `origin` or `direction`.
     """

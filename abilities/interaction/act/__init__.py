@@ -1,1 +1,1 @@
-"""The fourth stage: the game's own code, which a request sets off."""
+"""The fourth stage: the game's own code, which a request runs."""

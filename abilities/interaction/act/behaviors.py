@@ -1,4 +1,4 @@
-"""What a kind of target does as a request on it runs its course."""
+"""The behaviors besides the default. `Behavior` and `HoldBehavior` are in `target.interactable`."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class ToggleBehavior(HoldBehavior):
 
 
 def has_tick_hook(behavior: Behavior, target: Interactable) -> bool:
-    """Whether `hold_tick` has anything to do for this target."""
+    """Whether `hold_tick` can do anything for this target. If not, the server need not call it."""
     hold_tick = type(behavior).hold_tick
     if hold_tick is HoldBehavior.hold_tick:
         return target.settings.drift > 0

@@ -1,4 +1,4 @@
-"""The ability of an option."""
+"""The ability that an option runs, and the payload of the event that starts it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Use:
 class Deed(gas.Ability):
     """Its cost, cooldown and tag fields decide whether its option can be used. Only a request starts it.
 
-    After an instant request the user's machine predicts `activate`, but never `act`.
+    After an instant request the owning client predicts `activate`, but never `act`.
     """
 
     tags = InteractionTags.DEED
@@ -51,6 +51,7 @@ class Deed(gas.Ability):
 
     @property
     def target(self) -> gas.AbilitySystem:
+        """The actor that is being used."""
         return self._require_actor(self.event and self.event.target)
 
     def _require_actor(self, actor: object) -> gas.AbilitySystem:

@@ -1,4 +1,4 @@
-"""Lends a player the abilities of the options that are in her reach."""
+"""On the server, grants a user the deeds of the options in reach, and revokes them out of reach."""
 
 from __future__ import annotations
 
@@ -10,39 +10,40 @@ from gas.scene import Scene
 
 
 class Grants:
-    """Reach is wider than a target's range, so a grant is on her machine by the time that she can use it."""
+    """`reach` is wider than a target's `range`, so a grant has replicated by the time that it is needed."""
 
     def __init__(self, state: UserState) -> None:
         self._state = state
         self._user = state.user
         self._scene = Scene.of(self._user)
-        self._lent: dict[type[Deed], None] = {}
+        self._granted: dict[type[Deed], None] = {}
 
     def open(self) -> None:
-        """A save brings back what she had been lent, of which this knows nothing."""
+        """Revoke the grants that a loaded save brought back, since nothing else would."""
         for ability in self._user.abilities:
-            if issubclass(ability, Deed) and ability not in self._lent:
+            if issubclass(ability, Deed) and ability not in self._granted:
                 self._user.revoke(ability, source=GRANT_SOURCE)
 
     @timed("grant")
     def refresh(self) -> None:
+        """Grant what is in reach and revoke the rest, except a deed that is still running."""
         wanted = self._in_reach()
         for ability in wanted:
-            self._lend(ability)
-        for ability in tuple(self._lent):
+            self._grant(ability)
+        for ability in tuple(self._granted):
             if ability not in wanted and not self._user.is_active(ability, source=GRANT_SOURCE):
-                self._take_back(ability)
+                self._revoke(ability)
 
     def ensure(self, query: Query, option: Option) -> None:
-        """Make the grant for a request that is in range, which may have come before the next refresh."""
+        """Grant a request's deed now, since the request may have come before the next refresh."""
         if option.ability is not None and option.runs_on == "target":
             query.target.give(option.ability, source=GRANT_SOURCE)
         elif option.ability is not None:
-            self._lend(option.ability)
+            self._grant(option.ability)
 
     def close(self) -> None:
-        for ability in tuple(self._lent):
-            self._take_back(ability)
+        for ability in tuple(self._granted):
+            self._revoke(ability)
 
     def _in_reach(self) -> dict[type[Deed], None]:
         user, pawn = self._user, self._scene.pawn(self._user)
@@ -55,11 +56,11 @@ class Grants:
                 options += target.options if fixed else target.options_for(target.query(user, pawn))
         return {each.ability: None for each in options if each.ability and each.runs_on == "user"}
 
-    def _lend(self, ability: type[Deed]) -> None:
-        if ability not in self._lent or ability not in self._user.abilities:
-            self._lent[ability] = None
+    def _grant(self, ability: type[Deed]) -> None:
+        if ability not in self._granted or ability not in self._user.abilities:
+            self._granted[ability] = None
             self._user.give(ability, source=GRANT_SOURCE)
 
-    def _take_back(self, ability: type[Deed]) -> None:
-        del self._lent[ability]
+    def _revoke(self, ability: type[Deed]) -> None:
+        del self._granted[ability]
         self._user.revoke(ability, source=GRANT_SOURCE)

@@ -1,4 +1,13 @@
-"""Keeps what the game's code asks of the protocol from nesting inside one of the protocol's own steps."""
+"""Keeps a game's code from re-entering the protocol.
+
+Beginning or ending a request takes several writes, and the game's hooks, deeds and listeners run between them.
+If one of those started or stopped a request, it would find the first half done. So the protocol does such work
+in a `step()` block. A call to `use` or `stop` during a step is queued, as is a hook's change to its own
+target's state, and the queue runs in order when the outermost step ends.
+
+A *hook* is a method of a behavior or an arbiter. One that re-enters gets a warning, once for each class. Deeds
+and listeners are allowed to, and get none.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +27,7 @@ log = logging.getLogger("gas.interaction")
 
 
 class Hooks:
-    """One for each machine. A hook is a method of a behavior or an arbiter."""
+    """One machine's steps in progress, and the calls that wait for them."""
 
     def __init__(self, scene: Scene) -> None:
         self._hook_owner: object = None
@@ -29,7 +38,7 @@ class Hooks:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """In this block a request is half begun or half ended. What was put off runs after it."""
+        """A block in which a request is half begun or half ended. Deferred calls run after it."""
         self._steps += 1
         try:
             yield
@@ -38,6 +47,7 @@ class Hooks:
             self._run_deferred()
 
     def call(self, owner: object, target: Stateful, hook: Callable[..., T], *arguments: object) -> T:
+        """Run a hook of `owner`, and warn if it despawned its target or changed its state."""
         outer, self._hook_owner, self._target = (self._hook_owner, self._target), owner, target
         state = target.state if target.present else None
         try:
@@ -50,7 +60,7 @@ class Hooks:
             self._hook_owner, self._target = outer
 
     def defers_request(self, action: Callable[[], object]) -> bool:
-        """Whether it has to wait. A deed or a listener may ask during a step, and only a hook is warned."""
+        """Queue the action and give True if a step is in progress. Otherwise the caller goes ahead."""
         if self._hook_owner is not None:
             self._warn("re-entered the protocol")
         if self._steps:
@@ -58,7 +68,7 @@ class Hooks:
         return self._steps > 0
 
     def defers_write(self, target: Stateful, action: Callable[[], object]) -> bool:
-        """Whether it has to wait, because it comes from one of that target's own hooks."""
+        """Queue the action and give True if it comes from one of that target's own hooks."""
         if self._target is target:
             self._warn("wrote its target's state")
             self._waiting.append(action)

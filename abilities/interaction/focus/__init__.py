@@ -1,1 +1,1 @@
-"""The first stage, where the player plays: find targets, choose one, and tell the UI."""
+"""The first stage, on the owner: find targets, choose one, and tell the UI."""

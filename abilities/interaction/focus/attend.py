@@ -1,4 +1,4 @@
-"""The abilities that run only where the player plays."""
+"""The abilities that run only on the owner: detection, the use key, and cycling among options."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from gas.scene import Scene
 
 
 class Attend(gas.Ability):
-    """Detects on a timer, moves the gauge, and hears the server's answers.
+    """Runs detection on a timer, advances the gauge, and passes on the server's answers.
 
-    It is all done in listeners, so an exception in a game's condition or trigger does not end it.
+    All of it is done in callbacks, so an exception in a game's condition or trigger does not end the ability.
     """
 
     passive = True

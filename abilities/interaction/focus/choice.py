@@ -12,7 +12,7 @@ from abilities.interaction.target.interactable import Query
 class Candidate(NamedTuple):
     query: Query
     id: int
-    """Its actor's, which is the same on every run, and breaks the ties that remain."""
+    """The actor's id. It breaks the remaining ties, in the same way on every run."""
     distance: float
     priority: int
     off_centre: float
@@ -26,7 +26,10 @@ def _priority_when_close(it: Candidate, close: float) -> tuple[float, ...]:
 _RANKS: Mapping[Choice, Callable[[Candidate, float], tuple[float, ...]]] = {
     "nearest": lambda it, close: (it.distance,),
     "priority": lambda it, close: (-it.priority,),
-    "nearest then priority": lambda it, close: (round(it.distance), -it.priority),  # level to the centimetre
+    "nearest then priority": lambda it, close: (
+        round(it.distance),
+        -it.priority,
+    ),  # ties are to the centimetre
     "priority then nearest": lambda it, close: (-it.priority, it.distance),
     "priority when close": _priority_when_close,
     "centre": lambda it, close: (it.off_centre,),

@@ -33,7 +33,7 @@ def pointed_at(
 
 
 def _in_volume(user: gas.AbilitySystem, pawn: Pawn, settings: InteractorSettings) -> Iterator[Candidate]:
-    """Five filters, the cheapest first."""
+    """The interactables that are in a sphere, ahead of the eye, on screen and in sight. Cheap tests come first."""
     scene, eye, heading = Scene.of(user), pawn.eye, rotation(pawn.view[0])
     to_camera = inverse(rotation(*pawn.view))
     half_width = math.tan(math.radians(settings.field_of_view / 2))

@@ -1,4 +1,11 @@
-"""The one target, and the one option of it, that the use key stands for."""
+"""The target and the option that the use key would act on, and the prompt that shows them.
+
+The work comes at three rates. `scan` detects and chooses a target, on the detection timer. `refresh` asks that
+target again for its options and conditions, after a press or an outcome. `tick` only updates progress and
+anchors. Each ends by publishing the prompt, if it has changed.
+
+When the focus moves, the old target gets `LOST`, then the new one gets `FOUND`, and then the UI is told.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +59,7 @@ class Focus:
 
     @timed("detect")
     def scan(self) -> None:
-        """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
+        """Detect and choose. While the gauge runs, its target keeps the focus wherever the user looks."""
         pawn, settings = self._pawn(), self._state.settings
         found = detect(self._user, pawn, settings, self._cursor()) if pawn else []
         found = [it for it in found if it.distance <= it.query.interactable.settings.attention]
@@ -106,7 +113,7 @@ class Focus:
         self._publish()
 
     def _select(self, query: Query) -> Selection | None:
-        """The option in use, or the one that she cycled to, or else the first that can be used."""
+        """The option in use, or the one that the player cycled to, or else the first that can be used."""
         options, gauge = offered(query), self._gauge()
         if not options:
             return None
@@ -137,11 +144,12 @@ class Focus:
             self._prompts.notify(prompt)
 
     def _others_progress(self, target: Interactable) -> float:
-        """What is replicated of a hold that she has let go of is old news."""
+        """The replicated progress, unless it is only this user's own hold, which has already ended here."""
         only_own = target.slots and all(slot.user is self._user for slot in target.slots)
         return 0 if only_own else target.progress
 
     def _gauge(self) -> Gauge | None:
+        """The gauge that the UI shows, if a timed request is open."""
         pending = self._requests.open
         return pending.gauge if pending and pending.gauge.showing and not pending.gauge.instant else None
 

@@ -32,9 +32,9 @@ class Prompt(NamedTuple):
     widget: Widget = "none"
     blocked: Failure | None = None
     gauge: bool = False
-    """Whether her own gauge is showing."""
+    """Whether this user's own gauge is showing."""
     progress: float = 0
-    """Her gauge's, or else that of whoever is using the target."""
+    """That gauge's progress, or else that of whoever is using the target."""
     actions: tuple[str, ...] = ()
     """The prompts of all the target's options, `text` among them."""
     markers: tuple[Marker, ...] = ()

@@ -1,1 +1,1 @@
-"""The third stage: the player asks, and the server decides."""
+"""The third stage: the owner asks, and the server decides."""

@@ -1,4 +1,4 @@
-"""How often a player may ask."""
+"""A token bucket, which limits the rate of requests and presses."""
 
 
 class Bucket:
@@ -11,7 +11,7 @@ class Bucket:
         self._time = 0.0
 
     def take(self, now: float) -> bool:
-        """Take a token if there is one. A refusal costs nothing, so a flood cannot dig a debt."""
+        """Take a token if there is one. A refusal costs nothing, so a flood does not delay the next token."""
         if now > self._time:
             self._tokens = min(self.burst, self._tokens + (now - self._time) * self.rate)
             self._time = now

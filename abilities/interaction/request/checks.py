@@ -13,7 +13,7 @@ from abilities.interaction.target.options import deed_refusal
 
 
 def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | None = None) -> Failure | None:
-    """State, cooldown and slots. Her own slot does not count: on her machine it can be old news."""
+    """Check state, cooldown and slots. The user's own slot is ignored, since on a client it can be stale."""
     state = target.state
     if state == "cooldown":
         return Failure("on cooldown", "Not ready yet")
@@ -26,6 +26,7 @@ def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | Non
 
 
 def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
+    """Check the target's `required_tags` and `excluded_tags`."""
     settings = target.settings
     if settings.required_tags and not any(map(user.has_tag, settings.required_tags)):
         return Failure("tag gated", f"You need {' or '.join(settings.required_tags)}")
@@ -34,7 +35,7 @@ def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
 
 
 def tolerance(target: Interactable, settings: InteractorSettings) -> float:
-    """How far beyond a target's range the server still lets her be."""
+    """How far beyond a target's range the server still accepts a user."""
     return max(settings.tolerance, settings.tolerance_part * target.settings.range)
 
 
@@ -50,7 +51,7 @@ def out_of_sight(query: Query, settings: InteractorSettings) -> Failure | None:
 
 
 def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
-    """The option's conditions, and then the checks of its ability."""
+    """Check the option's conditions, and then whether its deed can start."""
     failure = first_failure(option.conditions, query)
     if failure is None and (refusal := deed_refusal(query, option, gesture)) is not None:
         why = ", ".join(refusal.tags) or refusal.reason
@@ -59,18 +60,18 @@ def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
 
 
 def first_usable(query: Query, options: list[Option]) -> Option:
-    """With none that can be used, it is the first, so that the player is told why not."""
+    """The first option that can be used, or else the first of all, so that the player is told why not."""
     usable = (it for it in options if len(options) > 1 and unmet(query, it) is None)
     return next(usable, options[0])
 
 
 def reason_for(refusal: str | None) -> Reason:
-    """The protocol's word for a refusal of the ability system's."""
+    """Turn the ability system's reason for a refusal into one of the protocol's."""
     return "tag gated" if refusal in ("blocked_tags", "required_tags", "blocked_by_ability") else "not usable"
 
 
 def blocked(query: Query, option: Option, settings: InteractorSettings) -> Failure | None:
-    """All that the player's machine can know, in the server's order, and with none of its tolerance."""
+    """Every check that the owner can make, in the server's order, and without the server's tolerance."""
     return (
         unavailable(query.interactable, query.user, option.name)
         or gated(query.interactable, query.user)

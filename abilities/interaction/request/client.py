@@ -1,4 +1,18 @@
-"""The player's side of the protocol: each of her requests, from the press to its one resolution."""
+"""The owner's side of the protocol: each request, from the press to its resolution.
+
+`send` runs the local checks, opens a `Pending`, and activates the ability `Interact`, which takes the message
+to the server. At most one request is open. When the player lets go, the request moves to `released` and waits
+there for its answer, so that the next can start at once.
+
+A request is resolved by whichever comes first: an outcome in the answers field (`hear`), the rejection of its
+prediction key (`hear_rejection`), its deadline (`tick`), or the end of the interactor (`close`).
+
+What must stay true:
+
+- Each serial gets exactly one `resolved` step. An answer that comes after it is ignored.
+- A gauge never outlasts its request, though it can stop earlier.
+- The end of one request is sent before the next request, even if a listener starts that one.
+"""
 
 from __future__ import annotations
 
@@ -25,19 +39,21 @@ from gas.scene.vectors import direction
 
 @dataclass(eq=False)
 class Pending:
+    """A request that has been sent and not yet resolved."""
+
     request: UseRequest
     query: Query
     gauge: Gauge
     deadline: float
     acknowledged: bool = False
     keys: tuple[str | None, ...] = ()
-    """A verdict against any of them is a verdict against the request."""
+    """Its prediction keys. If the server rejects any of them, the request is rejected."""
     interrupted: bool = False
-    """Her copy of Interact has been cancelled."""
+    """The client's activation of `Interact` was cancelled."""
 
 
 class Requests:
-    """One request is open at a time. Those that she has let go of wait for their answers in a ring."""
+    """One user's unresolved requests. At most `settings.ring` released ones are kept."""
 
     def __init__(self, state: UserState, on_resolved: Callable[[], object]) -> None:
         settings = state.settings
@@ -77,6 +93,7 @@ class Requests:
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
+        """Build a request with the next serial."""
         pawn, epoch = self._scene.pawn(self._user), self._state.epoch
         view = (query.eye, direction(*query.view))
         return UseRequest(
@@ -84,7 +101,7 @@ class Requests:
         )
 
     def transmit(self, message: UseRequest | UseInput) -> bool:
-        """Start the ability that carries a message, with no check of the protocol's. True if it took it."""
+        """Activate the ability that carries a message, with no checks. True if the ability took the message."""
         self._outgoing = message
         try:
             self._user.activate(InteractionTags.INTERACT if type(message) is UseRequest else INPUT)
@@ -108,6 +125,7 @@ class Requests:
 
     @property
     def ready(self) -> bool:
+        """Whether `transmit` has a message waiting."""
         return self._outgoing is not None
 
     def take_outgoing(self) -> UseRequest | UseInput | None:
@@ -115,7 +133,7 @@ class Requests:
         return message
 
     def predict(self, serial: int, keys: tuple[str | None, ...]) -> Pending | None:
-        """Inside the request's window. An instant request's deed starts here and now, and falls with its key."""
+        """Called in the request's prediction window, so a rejection also undoes an instant request's deed."""
         pending = self._find(serial)
         if pending is not None:
             pending.keys, option = keys, pending.gauge.option
@@ -123,9 +141,10 @@ class Requests:
                 start_deed(pending.query, option, pending.request.gesture)
         return pending
 
-    # Hearing
+    # Answers and timeouts
 
     def hear(self, answer: UseAnswer) -> None:
+        """Take an outcome, or the acknowledgement of a hold with the server's hold time."""
         pending = self._find(answer.serial)
         if pending is not None and answer.outcome is not None:
             self._resolve(pending, answer.outcome, answer.reason, "server resolved")
@@ -139,7 +158,7 @@ class Requests:
                 pending.gauge.retime(answer.hold_time)
 
     def hear_rejection(self, rejection: gas.Rejection) -> None:
-        """The reason is the protocol's, or the ability system's if it would not even start Interact."""
+        """The reason is the protocol's, or the ability system's if the server would not start `Interact`."""
         for pending in self._all():
             if rejection.key is not None and rejection.key in pending.keys:
                 ours = next((each for each in OUTCOMES if each == rejection.reason), None)
@@ -156,7 +175,7 @@ class Requests:
                 self._give_up(pending, "timeout")
 
     def close(self) -> None:
-        """She is gone, or can no longer interact, so no answer will be heard."""
+        """Resolve every request. The user is gone or can no longer interact, so no answer will arrive."""
         for pending in self._all():
             self._give_up(pending, "interactor lost")
 
@@ -173,6 +192,7 @@ class Requests:
             self._hide(pending, stop_reason)
 
     def _end_early(self, pending: Pending, stop: GaugeStop) -> None:
+        """Stop the gauge, ask the server to end the request, and go on waiting for its answer."""
         self._forget(pending)
         self.released.append(pending)
         # A listener's next request must not overtake the end of this one.
@@ -183,6 +203,7 @@ class Requests:
             self._give_up(self.released[0], "timeout")
 
     def _give_up(self, pending: Pending, reason: Reason) -> None:
+        """Resolve a request without the server's answer."""
         still_held = pending is self.open and not pending.gauge.instant
         outcome: Outcome = "cancelled" if pending.acknowledged else "rejected"
         with self._scene.part(Hooks).step():
@@ -224,7 +245,7 @@ class Requests:
             return "request pending"
         if failure := checks.blocked(query, option, self._state.settings):
             return failure.kind
-        # With nothing to carry, Interact's own last check says no. Any other refusal comes before that one.
+        # No message is waiting yet, so `Interact.can_activate` says no. That check is the last, so ignore it.
         refusal = user.can_activate(InteractionTags.INTERACT).reason
         if refusal not in (None, "can_activate", "not_granted"):
             return checks.reason_for(refusal)

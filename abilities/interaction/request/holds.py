@@ -1,4 +1,8 @@
-"""What the server checks on every tick of a hold."""
+"""The server's checks on every tick of a hold.
+
+Waking a coroutine on each tick costs more than the checks do. So the ability of a plain timed hold sleeps until
+its time is up, and the one `HoldMonitor` runs the checks of all such holds from a single tick callback.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from gas.scene import Pawn, Scene
 
 
 class HoldCheck:
-    """Over one hold. `tick_offset` gives each player ticks of her own for sight, so that holds do not all trace at once."""
+    """Whether one hold may go on. `tick_offset` puts different users' sight traces on different ticks."""
 
     def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, tick_offset: int) -> None:
         self.paused = False
@@ -30,7 +34,7 @@ class HoldCheck:
 
     @timed("hold tick")
     def fault(self) -> Reason | None:
-        """State, tags and range, and on some ticks sight. The range is the same while neither of them moves."""
+        """Why the hold must end, or None. Range is checked only after a move, and sight every `sight_interval`."""
         target, user, pawn, thing = self._target, self._user, self._pawn, self._thing
         if not target.present:
             return "target lost"
@@ -56,7 +60,7 @@ class HoldCheck:
 
 
 class HoldMonitor:
-    """One for the server. It checks the holds that sleep until their time is up, far cheaper than waking each."""
+    """Runs the checks of the server's sleeping holds, on each tick."""
 
     def __init__(self, scene: Scene) -> None:
         self._checks: dict[Callable[[], object], None] = {}

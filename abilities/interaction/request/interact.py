@@ -1,4 +1,13 @@
-"""The abilities on which requests ride."""
+"""The abilities that carry requests to the server. Interaction has no messages of its own.
+
+`Requests.transmit` leaves a message and activates a predicted ability, which runs on the client and on the
+server. `from_owner` takes the message on the client and delivers it to the server's copy under a prediction
+key. So messages run in the order of the owner's timeline, and to reject the key both answers the request and
+undoes what the client predicted.
+
+`Interact` is active for as long as its request runs. However it ends on the server, its session must end too,
+or the target would keep the slot. On a listen host there is one copy, which takes the server's path.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +24,7 @@ from gas.scene import Avatar, Scene
 
 
 class _Carrier(gas.Ability):
-    """Takes one message from the player's `Requests` to the server, under a prediction key."""
+    """Takes one message from the owner's `Requests` to the server, under a prediction key."""
 
     instancing = "per_activation"
 
@@ -48,6 +57,7 @@ class Interact(_Carrier):
             await self.wait(parts.state.settings.cue_seconds)
 
     async def _predict(self, parts: Parts, request: UseRequest, first_key: str | None) -> bool:
+        """On the client, show the cue until the request is no longer open. True if it is instant."""
         requests = parts.requests
         self.hold_cue(InteractionTags.USING_CUE)
         pending = requests.predict(request.serial, (first_key, self.key))
@@ -62,7 +72,10 @@ class Interact(_Carrier):
         return False
 
     async def _decide(self, parts: Parts, request: UseRequest) -> bool:
-        """A cancel is refused during a step, so that none is left half done."""
+        """On the server, validate the request and run it to its outcome. True if it ended at once.
+
+        The ability cannot be cancelled during a step, so that no step is left half done.
+        """
         scene = Scene.of(self.owner)
         hooks, session = scene.part(Hooks), None
         try:
@@ -75,7 +88,7 @@ class Interact(_Carrier):
                 elif verdict is not None and self.is_local:
                     parts.requests.hear(UseAnswer(request.serial, "rejected", verdict))
             if isinstance(verdict, str):
-                # A remote player hears it as the verdict on her key, which also takes back what she predicted.
+                # A client learns of it from the key's verdict, which also undoes what it predicted.
                 self.reject(verdict)
             instant = session is not None and session.outcome is not None
             if session is not None:
@@ -91,7 +104,7 @@ class Interact(_Carrier):
     async def _hold(
         self, session: Session, answers: gas.Replicated[tuple[UseAnswer, ...]], tick: float
     ) -> None:
-        """A sleep is cut short by her answer, whoever ends the request."""
+        """Advance the session until it has an outcome. Each outcome writes `answers`, which ends a sleep early."""
         sleeps = session.sleeps
         while session.outcome is None:
             seconds = session.seconds_left if sleeps else tick
@@ -123,7 +136,7 @@ class InteractInput(_Carrier):
 
 
 class KeepReach(gas.Ability):
-    """The server's standing work for one player: her grants, and a new epoch for each possession."""
+    """On the server, refreshes one user's grants on a timer, and starts a new epoch when the pawn changes."""
 
     passive = True
     net = "server"
@@ -135,7 +148,7 @@ class KeepReach(gas.Ability):
         validator.grants.open()
 
         def refresh() -> None:
-            if validator.session is None:  # while one request runs, she can start no other
+            if validator.session is None:  # no grant is needed while a request runs
                 validator.grants.refresh()
 
         first = interval + validator.tick_offset * Scene.of(owner).tick % interval

@@ -13,7 +13,7 @@ from gas.scene.vectors import Vec3
 
 @attrs.frozen
 class UseRequest:
-    """It travels with the key of Interact's second window. An actor that is gone arrives as None."""
+    """The data of `Interact`'s second prediction window. An actor that is gone arrives as None."""
 
     serial: int
     epoch: int
@@ -39,7 +39,7 @@ class UseInput:
 
 @attrs.frozen
 class UseAnswer:
-    """With no outcome, it acknowledges a hold. A rejection is the verdict on the request's key instead."""
+    """An outcome, or with none, the acknowledgement of a hold. A rejection travels as the key's verdict."""
 
     serial: int
     outcome: Outcome | None

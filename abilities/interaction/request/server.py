@@ -1,4 +1,14 @@
-"""The server's side of one interactor: which of her requests begin."""
+"""The server's side of the protocol: which of a user's requests may begin.
+
+`admit` runs the checks, cheapest first, and gives a `Session` or a reason. Nothing in a request is trusted:
+range and sight use the server's own pawn, and the claimed origin and direction only feed statistics.
+
+What must stay true:
+
+- A user has at most one session.
+- Serials rise within an epoch, so a repeated request cannot act twice.
+- Rate limits use the time on the owner's timeline, so jitter cannot make an honest client look like a flood.
+"""
 
 from __future__ import annotations
 
@@ -23,14 +33,14 @@ from gas.scene.vectors import direction, dot, unit
 
 
 class _TickOffsets:
-    """Numbers the interactors of a server, by which their periodic work is spread over the ticks."""
+    """Numbers a server's users, so that their periodic work falls on different ticks."""
 
     def __init__(self, scene: Scene) -> None:
         self.numbers = itertools.count()
 
 
 class RequestValidator:
-    """Times are on the player's timeline, so jitter cannot bunch an honest player's requests together."""
+    """Admits or rejects one user's requests, and delivers the answers."""
 
     def __init__(self, state: UserState, answer_locally: Callable[[UseAnswer], object]) -> None:
         settings = state.settings
@@ -45,6 +55,7 @@ class RequestValidator:
         self._last_serial = 0
 
     def new_epoch(self) -> None:
+        """The user's pawn has changed, so requests that were made before are stale."""
         self._last_serial = 0
         self.user.set(self._state.epoch_field, self._state.epoch + 1)
 
@@ -68,19 +79,20 @@ class RequestValidator:
         return reason
 
     def hear(self, given: UseInput, now: float) -> None:
+        """Pass a press, a release or an end to the session that it is for."""
         if given.kind == "end":
             self._within_rate(now)  # it is counted, and still obeyed: letting go is always safe
         if self.session is not None and self.session.serial == given.serial:
             self.session.feed(given.kind, now)
 
     def _answer(self, answer: UseAnswer) -> None:
-        """She reads it from a field, which has room for every request that she can be waiting on."""
+        """Write to the owner-only field, which keeps an answer for each request that can still be waiting."""
         state = self._state
         if self.user.alive:
             earlier = [each for each in self.user[state.answers_field] if each.serial != answer.serial]
             self.user.set(state.answers_field, (*earlier[-state.settings.ring :], answer))
         if self.user.is_local:
-            self._answer_locally(answer)  # her listener is gone if she is
+            self._answer_locally(answer)  # directly, since a despawned user has no field listener
 
     def _validate(self, request: UseRequest, now: float) -> Session | Reason:
         """Cheapest first. The manual lists this order."""

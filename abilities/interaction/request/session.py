@@ -1,4 +1,19 @@
-"""One request on the server, from the moment that it is admitted to its one answer."""
+"""One request on the server, from its admission to its outcome.
+
+The validator calls `ask_hooks`, and `Interact` then calls `begin`. An instant request completes there. Any
+other is acknowledged, and advances in one of two ways:
+
+- A plain timed hold *sleeps*: `Interact` waits out the remaining time, while `HoldMonitor` checks each tick.
+- Anything else, such as a mash or a hold with a quorum, has `tick` called on every tick.
+
+The sessions on one target are a *group*. They share a hold's time, and all complete when the first does.
+
+What must stay true, even if the game's code raises or despawns the user or the target:
+
+- A session that began gets exactly one outcome, and the owner is answered.
+- Its slot is freed, and an arbiter that allowed it is told that it ended.
+- The game's hooks run inside a `Hooks.step()`, so they cannot re-enter the protocol.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +55,7 @@ class _Groups:
 
 
 class Session:
-    """The users of one target work together: they share its progress, and complete as one."""
+    """One user's use of one option of a target."""
 
     behavior: Behavior
 
@@ -101,6 +116,7 @@ class Session:
 
     @timed("begin")
     def begin(self) -> None:
+        """Take a slot, and then complete at once or acknowledge."""
         target, hold_time = self.target, self.progress.length
         self.progress = self.progress._replace(elapsed=self._tracker.elapsed) if hold_time else self.progress
         self._group.append(self)
@@ -129,12 +145,12 @@ class Session:
 
     @property
     def seconds_left(self) -> float:
-        """If it sleeps, the least that it has yet to take, in whole ticks."""
+        """How long to sleep: the rest of the hold if nothing pauses it, rounded up to whole ticks."""
         tick, left = self._tick_seconds, self.progress.length - self.progress.elapsed
         return max(1, math.ceil((left - ROUNDING) / tick)) * tick
 
     def _check(self) -> None:
-        """On each tick of its sleep."""
+        """`HoldMonitor` calls it on each tick of a sleep."""
         if self.outcome is not None:
             return
         if reason := self._hold_check.fault():
@@ -144,7 +160,7 @@ class Session:
             self._paused_for += self._tick_seconds
 
     def tick(self, seconds: float) -> bool:
-        """Check and advance. It can run on every tick, so it only says whether `follow_up` is due."""
+        """Check and advance, and say whether `follow_up` is due. Most ticks are spared the cost of a step."""
         self._fault = self._hold_check.fault()
         if self._fault is not None:
             return True
@@ -171,6 +187,7 @@ class Session:
             self._complete()
 
     def feed(self, kind: InputKind, now: float) -> None:
+        """Apply a press, a release or an end from the owner."""
         if kind == "end":
             self.cancel("released")
         elif self.progress.phase == "running" and self._takes_input():
@@ -194,6 +211,7 @@ class Session:
                 self._end(reason)
 
     def _complete(self) -> None:
+        """Complete the whole group, less those who fail the last check, if that leaves a quorum."""
         target = self.target
         for each in tuple(self._group):
             if target.present and (reason := each._last_check()):
@@ -217,7 +235,7 @@ class Session:
             target.used()
 
     def _last_check(self) -> Reason | None:
-        """Just before the deed. While she held, the target may have stopped offering her the option."""
+        """Just before the deed. During the hold, the target may have stopped offering the option."""
         query = self._latest()
         if self._acknowledged and all(it.name != self.option.name for it in self.target.options_for(query)):
             return "not usable"
@@ -225,7 +243,7 @@ class Session:
         return failure.kind if failure else None
 
     def _show_progress(self) -> None:
-        """Progress that is not time, such as a mash's, is shown as where it stands and how it is drifting."""
+        """Replicate progress that is not time, such as a mash's, if this user leads the group."""
         progress, tick = self.progress, self._tick_seconds
         if progress.length or progress.phase != "running" or not self._takes_input():
             return
@@ -258,6 +276,7 @@ class Session:
         return len(self._group) >= self._quorum
 
     def _latest(self) -> Query:
+        """A fresh query, or the first one if the target or the pawn is gone."""
         present = self.target.present and self.pawn.actor.alive
         return self.target.query(self.user, self.pawn) if present else self.began
 

@@ -11,10 +11,10 @@ from abilities.interaction.request.reasons import Reason
 class InteractorStatistics:
     """Each field is counted on one side only. A listen host's own player has both."""
 
-    # Where she plays
+    # On the owner
     requests: int = 0
     rejections: Counter[Reason] = field(default_factory=Counter)
-    """Her own refusals too."""
+    """Including those that the owner refused without sending."""
     hold_mismatches: int = 0
     pending_serial: int | None = None
     phase: Literal["idle", "sent", "acknowledged"] = "idle"
@@ -25,10 +25,10 @@ class InteractorStatistics:
     server_requests: int = 0
     server_rejections: Counter[Reason] = field(default_factory=Counter)
     dropped: int = 0
-    """Requests for a pawn that is another's."""
+    """Requests that named another player's pawn."""
     violations: int = 0
     """Requests that found the server's bucket empty."""
     origin_divergence: float = 0
-    """From where her last request said that her eye was to where the server had it."""
+    """Centimetres between the eye that the last request claimed and the server's."""
     direction_divergence: float = 0
-    """The same for her view, in degrees."""
+    """The same for the view, in degrees."""

@@ -1,4 +1,4 @@
-"""A hinged door. Her machine tells the gestures apart, and each push is one request."""
+"""A hinged door. The owner tells the gestures apart, and each push is one request."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class Door(Interactable):
         return [Option(prompt, PushDoor, self.settings.gestures, [Unlocked()], name="push")]
 
     def push(self, user: gas.AbilitySystem, gesture: str) -> None:
-        """On the server. But for a tap that shuts it, it always swings away from her."""
+        """On the server, swing it away from the user, or shut it if it is open and the gesture is a tap."""
         if gesture not in Gestures.gestures:
             raise gas.UsageError(f"{gesture!r} is no gesture; choose from {', '.join(Gestures.gestures)}")
         settings, thing = self.settings, self.thing

@@ -54,7 +54,7 @@ class LootSettings(TargetSettings):
 
 
 class CanCarry(Condition):
-    """Only the server knows what the target holds, so only there can a lack of room fail it."""
+    """The user has room. Only the server knows what the target holds, so a client checks only for an inventory."""
 
     def met(self, query: Query) -> bool:
         bag = query.user.attributes(Inventory)
@@ -110,7 +110,7 @@ class LootContainer(Stash):
 
 
 class SpotLooseItems(gas.Ability):
-    """Makes a pickup of whatever is dropped. Each player has it, and the first to hear does the work."""
+    """Makes a pickup of whatever is dropped. Each player has this ability, and the first to run does it."""
 
     passive = True
     net = "server"

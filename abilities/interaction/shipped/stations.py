@@ -160,7 +160,7 @@ class SelectClass(Deed):
 
 
 class ClassSelector(Interactable):
-    """Sends its user `Event.Class.Select`, with the name of the class that she chose."""
+    """Sends its user `Event.Class.Select`, with the name of the chosen class."""
 
     settings: gas.Replicated[ClassSelectorSettings] = gas.Replicated(
         ClassSelectorSettings(classes=("default",))

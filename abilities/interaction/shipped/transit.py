@@ -86,7 +86,7 @@ class Car(gas.AttributeSet):
     """The stops that it has yet to reach, in the order in which they were asked for."""
 
     _last_stop = gas.Replicated("")
-    """A save that was made under way sets out from there again."""
+    """A car that was saved while moving sets out from this stop again."""
     _line: _Line
 
     def call(self, stop: str) -> None:

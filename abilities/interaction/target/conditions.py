@@ -1,4 +1,4 @@
-"""What must hold for an option to be used. A condition knows nothing of input or progress."""
+"""The conditions that come with the kit. Their base class is in `target.interactable`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | No
 
 @attrs.frozen
 class Within(Condition):
-    """Nearer than the target's own range asks."""
+    """The user is within `distance`, for an option that needs less than the target's `range`."""
 
     distance: float = number(least=0, most=FAR, above=True)
 

@@ -1,4 +1,12 @@
-"""The attribute set that makes a thing usable."""
+"""`Interactable`, the attribute set that makes a thing usable, and the types that one is declared with.
+
+An interactable has options, a behavior and arbiters, and an option has conditions. Each of those is given a
+`Query`, which leads back to the interactable. They share this module because their types refer to each other.
+
+Everything that lasts is in replicated fields, so a late joiner and a save need nothing more. Only the server
+writes them, and every change of `state` goes through `UseTracker.move`, which checks it against
+`states.TRANSITIONS`.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +45,7 @@ class Query(NamedTuple):
     feet: Vec3
     eye: Vec3
     view: tuple[float, float]
-    """Her yaw and pitch."""
+    """The user's yaw and pitch."""
     anchor: Vec3
 
     @property
@@ -46,7 +54,7 @@ class Query(NamedTuple):
 
     @property
     def distance(self) -> float:
-        """From the anchor to the nearest point between her feet and her eye, so the floor is as near as a shelf."""
+        """From the anchor to the nearest point between the feet and the eye, so the floor is as near as a shelf."""
         (x, y, z), feet = self.anchor, self.feet
         return math.hypot(x - feet[0], y - feet[1], max(feet[2] - z, 0, z - self.eye[2]))
 
@@ -68,7 +76,7 @@ class Failure(NamedTuple):
 
 
 class Condition:
-    """It is asked on the player's machine and on the server, so it should read only what both know."""
+    """What must hold for an option to be used. The owner and the server both ask, so read only what both know."""
 
     def met(self, query: Query) -> bool:
         """It is asked at each detection while its target has the focus, so it should be cheap."""
@@ -135,18 +143,21 @@ def ranked(options: Iterable[Option], kind: type) -> list[Option]:
 
 
 class Behavior:
-    """One object serves every target of its kind. All but `hold_time` run only on the server."""
+    """What a kind of target does as a request on it runs.
+
+    One object serves every target of its kind. All but `hold_time` run only on the server.
+    """
 
     def hold_time(self, query: Query, option: Option) -> float:
-        """The player's machine predicts with its own answer, until it has the server's."""
+        """Seconds that the use takes. The client predicts with its own result until it has the server's."""
         return option.trigger.hold_time
 
     def begin(self, query: Query, option: Option) -> bool:
-        """The last of the server's checks."""
+        """The last of the server's checks. False rejects the request."""
         return True
 
     def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
-        """A reason cancels the hold."""
+        """Called on each tick of a hold. Give a reason to cancel it."""
         return None
 
     def complete(self, query: Query, option: Option) -> float:
@@ -158,7 +169,7 @@ class Behavior:
         return target.settings.cooldown
 
     def cancel(self, query: Query, reason: Reason) -> None:
-        """`query` is as it was when the request began, since its user or its target may be gone."""
+        """The use was cancelled. `query` is from when it began, since its user or its target may be gone."""
 
 
 class HoldBehavior(Behavior):
@@ -170,10 +181,10 @@ class HoldBehavior(Behavior):
 
 
 class Arbiter:
-    """It belongs to one target, on the server, so it can keep plain state."""
+    """A veto on who may use a target. It belongs to one target, on the server, so it can keep plain state."""
 
     def allows(self, query: Query) -> bool:
-        """`query` has the server's own view of the pawn."""
+        """Whether the request may begin. `query` has the server's own view of the pawn."""
         return True
 
     def ended(self, query: Query, outcome: Outcome) -> None:
@@ -181,7 +192,7 @@ class Arbiter:
 
 
 class QueueLock(Arbiter):
-    """One user at a time, in the order in which they asked. Each has `patience` seconds to take her turn."""
+    """One user at a time, in the order in which they asked. Each has `patience` seconds to take a turn."""
 
     def __init__(self, patience: float) -> None:
         self.patience = patience
@@ -216,11 +227,11 @@ class Interactable(gas.AttributeSet):
     """A kind with settings of its own declares this again, with their class."""
     state: gas.Replicated[State] = gas.Replicated("awake")
     slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)
-    """Who is using it now. No save holds a request, so none holds this."""
+    """Who is using it now. It is not saved, because requests are not."""
     cycles = gas.Replicated(0)
-    """How many are over."""
+    """How many cycles of use have finished."""
     completions = gas.Replicated(0)
-    """This and `on` are the behavior's to write."""
+    """Counted by the behavior, which also writes `on`."""
     on = gas.Replicated(False)
 
     _span: gas.Replicated[UseSpan | None] = gas.Replicated(None, transient=True)
@@ -249,7 +260,7 @@ class Interactable(gas.AttributeSet):
     # For a kind of target to override
 
     def options_for(self, query: Query) -> Iterable[Option]:
-        """What it offers this user. It is asked on her machine and on the server."""
+        """What it offers this user. It is asked on the owner and on the server."""
         return self.options
 
     def extend(self, event: gas.Event) -> gas.Event:
@@ -257,7 +268,7 @@ class Interactable(gas.AttributeSet):
         return event
 
     def used(self) -> None:
-        """On the server, once a cycle is over and all have been told. A target that is used up despawns here."""
+        """Called on the server after a cycle's events and answers. A target that is used up despawns here."""
 
     @property
     def points(self) -> Mapping[str, Vec3]:
@@ -274,7 +285,7 @@ class Interactable(gas.AttributeSet):
 
     @property
     def thing(self) -> Thing:
-        """The last that it had, if it has despawned. For a player who can be used, it is her pawn."""
+        """Its body in the scene, or the last that it had if it has despawned. For a player, it is the pawn."""
         if self._thing is None or isinstance(self._thing, Pawn):
             self._thing = self._scene.thing(self.owner) or self._thing
         if self._thing is None:
@@ -316,6 +327,7 @@ class Interactable(gas.AttributeSet):
         self._ask("paused")
 
     def resume(self) -> None:
+        """Go on after `pause`."""
         self._ask("active" if self.slots else "awake", only_from=("paused",))
 
     def disable(self) -> None:
@@ -335,7 +347,7 @@ class Interactable(gas.AttributeSet):
         """Append one on the server. A target with two refuses every request."""
         return [QueueLock(self.settings.queue)] if self.settings.queue else []
 
-    # The protocol's own
+    # For the protocol
 
     @cached_property
     def _scene(self) -> Scene:

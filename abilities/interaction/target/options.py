@@ -1,4 +1,4 @@
-"""A target's options."""
+"""Working with options: listing a target's, starting an option's trigger, and starting its deed."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ def after_press(option: Option, progress: Progress, length: float = 0) -> Progre
 
 
 def first_progress(option: Option, hold_time: float) -> Progress:
-    """A gesture is over by the time that it is asked for."""
+    """The progress just after the first press. A gesture is recognised before it is sent, so it is complete."""
     return (
         Progress(option.name).at(1) if option.trigger.gestures else after_press(option, Progress(), hold_time)
     )
 
 
 def offered(query: Query) -> list[Option]:
+    """The options that the target offers this user, the highest priority first."""
     return ranked(query.interactable.options_for(query), type(query.interactable))
 
 
@@ -37,7 +38,7 @@ def _event_for(query: Query, option: Option, gesture: str) -> gas.Event:
 
 
 def deed_refusal(query: Query, option: Option, gesture: str = "") -> gas.Result | None:
-    """Why the option's ability cannot start. A machine that does not have the grant leaves it to the server."""
+    """Why the option's deed cannot start. A machine that lacks the grant leaves the decision to the server."""
     if option.ability is None:
         return None
     event = _event_for(query, option, gesture)

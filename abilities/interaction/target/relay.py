@@ -1,4 +1,11 @@
-"""A target's events, on their way from the server to the other machines."""
+"""Carries a target's events from the server to the clients.
+
+Gameplay events do not replicate, but fields do. So the server keeps a field with a count of all events so far
+and a list of the latest. When the field changes, a client sends locally as many of the latest as the count went
+up by. A late joiner's first value is not a change, so old events are not replayed.
+
+Only a field's last value in a tick is sent, so an event must stay in the list until its tick is over.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +19,7 @@ from abilities.interaction.target.states import Stateful
 from gas.scene import Scene
 
 Item: TypeAlias = tuple[int, gas.AbilitySystem | None, object]
-"""An event's place in `_SHARED`, its source and its payload."""
+"""An event's index in `_SHARED`, its source and its payload."""
 RecentEvents: TypeAlias = tuple[int, tuple[Item, ...]]
 """How many events there have been, and the latest of them."""
 
@@ -26,14 +33,14 @@ _SHARED = (
 
 
 class EventRelay:
-    """Sends one target's events on the server, and again on each machine that relays them."""
+    """Sends one target's events on the server, and replays them on each client."""
 
     def __init__(self, target: Stateful, field: gas.Replicated[RecentEvents]) -> None:
         self._target, self._actor, self._field = target, target.owner, field
         self._recent: deque[tuple[float, Item]] = deque()
 
     def send(self, event: str, user: gas.AbilitySystem | None = None, payload: object = None) -> None:
-        """Only a tick's last value of a field is sent, so an event is kept until its tick is surely over."""
+        """On the server, send the event and add it to the field. It stays there for at least 1.5 ticks."""
         actor, recent, now = self._actor, self._recent, self._actor.world.time
         if self._target.present:
             recent.append((now, (_SHARED.index(event), user, payload)))
@@ -43,7 +50,7 @@ class EventRelay:
         actor.send_event(event, payload, source=user)
 
     def replay_on_client(self) -> None:
-        """On a client, from now on."""
+        """From now on, send here each event that arrives in the field."""
         self._actor.on_change(self._field, self._hear)
 
     def _hear(self, old: RecentEvents, new: RecentEvents) -> None:
@@ -53,6 +60,6 @@ class EventRelay:
 
 
 def send_rejected(target: Stateful | None, user: gas.AbilitySystem, reason: Reason) -> None:
-    """On this machine only, since a rejection changes nothing. A flood must not run the game's code."""
+    """Send `REJECTED` on this machine only. `throttled` is left out, so a flood cannot run the game's code."""
     if target is not None and target.present and reason != "throttled":
         target.owner.send_event(TargetEvents.REJECTED, reason, source=user)

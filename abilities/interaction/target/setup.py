@@ -1,4 +1,4 @@
-"""The standing work that a target needs, whoever is or is not using it."""
+"""What each interactable needs when it appears, whether or not anyone uses it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from gas.scene import Scene
 
 
 class TargetSetup:
-    """One for each machine. It takes on every interactable as it comes."""
+    """Sets up every interactable of one machine, present and future. `scene.part(TargetSetup)` starts it."""
 
     def __init__(self, scene: Scene) -> None:
         for actor in scene.world.actors:
@@ -26,7 +26,7 @@ class TargetSetup:
 
 def _set_up_on_server(target: Interactable) -> None:
     def wake_if_unused() -> None:
-        """A save that was made during a use brings back the state, and not the request."""
+        """A save that was made during a use has the state `active`, but no request that would end it."""
         if target.state == "active" and not target.slots:
             tracker_of(target).move("awake")
 
@@ -59,7 +59,7 @@ class DependOnTarget(gas.Ability):
         other = Interactable.of(actor)
 
         def follow(*_: object) -> None:
-            """A cooldown runs out first."""
+            """A target in cooldown is left alone. It is suppressed at the state change that ends the cooldown."""
             if _done(other) and target.state == "suppressed":
                 target.wake()
             elif not _done(other) and target.state in ("awake", "active", "paused"):

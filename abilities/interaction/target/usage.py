@@ -1,4 +1,9 @@
-"""What the server writes to a target as users come and go, and how every machine reads it."""
+"""A target's state, slots and progress: how the server writes them, and how every machine reads them.
+
+Progress is not sent on each tick. The server writes one `UseSpan` when a hold starts, pauses or resumes, and at
+each press of a mash. Every machine works out the progress from that and its own clock. The span is None
+whenever the target is neither active nor paused.
+"""
 
 from __future__ import annotations
 
@@ -18,12 +23,12 @@ class UseSlot:
     """One of a target's users."""
 
     user: gas.AbilitySystem | None
-    """None on a machine that no longer has her."""
+    """None on a machine where that actor is gone."""
     option: str
     matched: tuple[str, ...]
-    """Those of the target's `required_tags` that she had."""
+    """Those of the target's `required_tags` that the user had."""
     joined: float
-    """The server's time."""
+    """When, in the server's time."""
 
 
 @attrs.frozen
@@ -57,7 +62,7 @@ class _Target(Stateful, Protocol):
 
 
 class UseTracker:
-    """The protocol's side of one target. The target hands it the fields that a game does not see."""
+    """Keeps one target's fields consistent as users join and leave, and sends the events for each change."""
 
     def __init__(self, target: _Target, fields: UseFields, events: EventRelay, cooldown: gas.Effect) -> None:
         self.events = events
@@ -84,6 +89,7 @@ class UseTracker:
     # On the server
 
     def move(self, new: State) -> None:
+        """Change state, or raise `gas.UsageError` if the table forbids it. A pause keeps the elapsed time."""
         actor, old, span = self._actor, self._target.state, self._actor[self._fields.span]
         check_transition(actor.name, old, new)
         if span is not None and new == "paused":
@@ -99,6 +105,7 @@ class UseTracker:
         self.events.send(TargetEvents.STATE_CHANGED, payload=(old, new))
 
     def join(self, user: gas.AbilitySystem, option: str, hold_time: float) -> None:
+        """Give the user a slot. A hold's time starts when the quorum is reached."""
         target, actor, settings = self._target, self._actor, self._target.settings
         matched = tuple(tag for tag in settings.required_tags if user.has_tag(tag))
         slot = UseSlot(user=user, option=option, matched=matched, joined=actor.world.time)
@@ -110,7 +117,7 @@ class UseTracker:
                 actor.set(self._fields.span, UseSpan(actor.world.time, hold_time))
 
     def leave(self, user: gas.AbilitySystem) -> None:
-        """A target that has been paused, disabled or suppressed meanwhile stays so."""
+        """Free the user's slot. A target that was paused, disabled or suppressed meanwhile stays so."""
         target = self._target
         self._set_slots(tuple(slot for slot in target.slots if slot.user is not user), user)
         if target.state == "active" and not target.slots:
@@ -119,6 +126,7 @@ class UseTracker:
             self._actor.set(self._fields.span, None)
 
     def show(self, fraction: float, rate: float) -> None:
+        """Publish progress that is not a hold's: where it stands now, and its change in a second."""
         self._actor.set(self._fields.span, UseSpan(self._actor.world.time, 0, fraction=fraction, rate=rate))
 
     def finish_cycle(self, user: gas.AbilitySystem, cooldown: float) -> None:

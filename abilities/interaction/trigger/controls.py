@@ -1,4 +1,9 @@
-"""Feeds the selected option's trigger from the use key, the focus or the cursor, and turns it into requests."""
+"""Turns the use key, the focus and the cursor into requests, on the owner.
+
+The selected option's trigger says which of the three feeds it. Most triggers send their request at the press,
+and later presses and releases go to that open request. A trigger with gestures is different: it runs here
+first, and each gesture that it recognises becomes one instant request.
+"""
 
 from __future__ import annotations
 
@@ -18,13 +23,13 @@ class Controls:
     ) -> None:
         self._focus, self._requests, self._use = focus, requests, use
         self._released_serial: int | None = None
-        """The serial that was open when the key last came up."""
+        """The request whose gauge was already full when the key came up."""
         self._gesture = Progress()
         self._gesture_on: Selection | None = None
         self._key_on_gesture = False
-        """Whether the last press went to the gesture, which can still be waiting when the next goes elsewhere."""
+        """Whether the last press fed the gesture. If it did not, neither must its release."""
         self._auto_started: tuple[Interactable, str] | None = None
-        """What has started with no key. It starts again only once it has been out of focus, or blocked."""
+        """The target and option that last started with no key. They repeat only after losing focus or being blocked."""
 
     def press(self) -> None:
         pending = self._requests.open
@@ -60,12 +65,12 @@ class Controls:
         pending = self._requests.open
         if self._gesture_on is not None and self._gesture.phase == "running":
             self._recognise(self._gesture_on.option.trigger.update(self._gesture, seconds))
-        # She let go of a full gauge, and the server has since said that the hold is longer.
+        # The key came up on a full gauge, but the server has since said that the hold is longer.
         if pending is not None and pending.request.serial == self._released_serial and pending.gauge.running:
             self.release()
 
     def follow_focus(self) -> None:
-        """After each detection, for the triggers that need no key."""
+        """After each detection, start or release the triggers that need no key."""
         pending, selection = self._requests.open, self._focus.selection
         if pending is not None:
             if pending.gauge.option.trigger.fed_by == "cursor" and not self._focus.points_at(
@@ -85,9 +90,9 @@ class Controls:
             self._auto_started = None if throttled else wanted
 
     def _recognise(self, progress: Progress) -> None:
-        """A gesture stays with the target on which it began, since a door swings out from under the crosshair."""
+        """Send a request for each new gesture, to the target that it began on: a door swings out of focus."""
         before, self._gesture = self._gesture, progress
-        # The beats of a held gesture keep coming, so one that would only be refused is left out.
+        # A held gesture repeats, so skip a repeat that would be refused as `request pending`.
         skipped = progress.phase == "running" and self._requests.open is not None
         if self._gesture_on is not None and progress.beats > before.beats and not skipped:
             self._use(self._gesture_on.query.target, self._gesture_on.option.name, progress.gesture)

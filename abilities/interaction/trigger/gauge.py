@@ -1,4 +1,9 @@
-"""The player's own guess at how one request is going."""
+"""The owner's prediction of one request's progress.
+
+The gauge runs the same trigger as the server, from the moment of the press. Once a hold is shared with other
+users or paused, the time since the press is no guide, and the gauge follows the target's replicated time. It
+only drives the UI and what the owner sends. The server decides the outcome.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +17,7 @@ from gas.scene import Pawn
 
 
 class Gauge:
-    """It runs the same trigger as the server does, from the moment of the press."""
+    """The progress that the UI shows for one request."""
 
     def __init__(self, query: Query, option: Option, settings: InteractorSettings) -> None:
         self.user, self.target, self.option = query.user, query.interactable, option
@@ -24,7 +29,7 @@ class Gauge:
         self._presses = Bucket(settings.presses_per_second, settings.burst)
         self._tolerance = checks.tolerance(self.target, settings)
         self._shared = self.target.settings.quorum > 1
-        """Whether the target's time is no longer just the time since her press."""
+        """Whether to follow the target's replicated time, and not the time since the press."""
 
     @property
     def waiting(self) -> bool:
@@ -59,21 +64,24 @@ class Gauge:
             self.progress = self.option.trigger.update(self.progress, self.user.world.time - self.started)
 
     def press(self) -> bool:
-        """Whether it counts, as it then will on the server."""
+        """Apply a press, and say whether it counts. The server has the same rate limit."""
         counts = self.running and not self.waiting and self._presses.take(self.user.world.time)
         if counts:
             self.progress = after_press(self.option, self.progress)
         return counts
 
     def release(self) -> bool:
-        """Whether the trigger made anything of it."""
+        """Apply a release, and say whether it changed the progress."""
         before = self.progress
         if self.running:
             self.progress = self.option.trigger.stop(before)
         return self.progress != before
 
     def stop_reason(self, pawn: Pawn | None) -> GaugeStop | None:
-        """Judged on what the target's state means. One that is awake has simply not heard of her yet."""
+        """Why to hide the gauge before the answer comes, or None.
+
+        A target that is still `awake` is no reason: the request may not have reached the server yet.
+        """
         target = self.target
         if not target.present:
             return "retracted"

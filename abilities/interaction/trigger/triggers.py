@@ -26,7 +26,7 @@ class Progress(NamedTuple):
     held: bool = False
     gesture: str = ""
     beats: int = 0
-    """How many requests a trigger with gestures has called for."""
+    """How many gestures have been recognised. Each new one is sent as a request."""
 
     def at(self, fraction: float) -> Progress:
         """This far along, and completed if that is all the way."""
@@ -40,14 +40,14 @@ class Progress(NamedTuple):
 
 
 class Trigger:
-    """The player's machine and the server each run it. `update` and `stop` get only progress that is running."""
+    """The owner and the server each run it. `update` and `stop` get only progress that is running."""
 
     kind: ClassVar[str] = "custom"
     """For the UI."""
     fed_by: ClassVar[Literal["key", "focus", "cursor"]] = "key"
     """What stands for a press: the use key, the target coming into focus, or the cursor coming to rest on it."""
     gestures: ClassVar[tuple[str, ...]] = ()
-    """With any, it runs only on the player's machine, and each of its `beats` is one instant request."""
+    """With any, it runs only on the owner, and each of its `beats` is one instant request."""
 
     @property
     def hold_time(self) -> float:
@@ -124,7 +124,7 @@ class Mash(Trigger):
     kind = "mash"
     gain: float = number(0.2, 0, 1, above=True)
     decay: float = number(0.3, 0.01, 100)
-    """For each second. It cannot be 0, or a player who gave up would keep her slot."""
+    """For each second. It cannot be 0, or a player who gave up would keep the slot."""
 
     def start(self, progress: Progress) -> Progress:
         return progress.at(progress.fraction + self.gain)
@@ -155,7 +155,7 @@ class CountedMash(Trigger):
 
 @attrs.frozen
 class Gestures(Trigger):
-    """Tells a tap, a hold and a double tap apart. A hold beats again every `repeat` seconds."""
+    """Tells a tap, a hold and a double tap apart. A hold is sent again every `repeat` seconds."""
 
     kind = "gestures"
     gestures = ("tap", "hold", "double tap")
