@@ -17,6 +17,7 @@ def repeating(
 
     A bare `world.after` would outlive the ability that made it.
     """
+    timer: gas.Subscription
 
     @functools.wraps(callback)
     def fire() -> None:
