@@ -48,7 +48,7 @@ def _build(name: str, entry: _Entry, loadout: type[Loadout], place: Place) -> Pl
             armed({item: count}, loadout)  # one by one, so that a mistake gets its own line
     with place / "items":
         grants = armed(entry.items, loadout)
-    # The numbers are an effect, so a change of class leaves her vitals, and all who watch them, in place.
+    # The numbers are an effect, so a change of class leaves the vitals, and all who watch them, in place.
     build = gas.Effect(
         f"{name} build",
         duration=gas.INFINITE,

@@ -19,17 +19,17 @@ MOST_REMEMBERED = 10_000
 
 @attrs.frozen
 class PlayerClass:
-    """A name, and what a player has while she is of that class."""
+    """A name, and what a player has while of that class."""
 
     name: str
     grants: gas.AbilitySet
 
 
 class Classes(gas.AttributeSet):
-    """The classes that a player can choose from. The first is hers until she does."""
+    """The classes that a player can choose from. The first is the default."""
 
     current = gas.Replicated("")
-    """The name of her class. Watch this to hear of a change."""
+    """The name of the player's class. Watch this to hear of a change."""
 
     offered: Sequence[PlayerClass] = ()
     """Pass them in, or set this in a subclass."""
@@ -48,9 +48,9 @@ class Classes(gas.AttributeSet):
 
 
 class TakeClass(gas.Ability):
-    """Gives a player who joins the class that she last chose on this server, or else the first.
+    """Gives a player who joins the class last chosen under that name on this server, or else the first.
 
-    After that it changes her class at each `Tags.SELECT_CLASS` event.
+    After that it changes the class at each `Tags.SELECT_CLASS` event.
     """
 
     passive = True
@@ -66,18 +66,18 @@ class TakeClass(gas.Ability):
             _grant(classes, chosen or classes.offered[0])
             if unhurt:
                 owner.set_base(Vitals.health, owner[Vitals.max_health])
-        owner.on_event(Tags.DIED, lambda _: _settle_in(classes))
+        owner.on_event(Tags.DIED, lambda _: _regrant_if_loaded(classes))
         async for event in self.wait_event(Tags.SELECT_CLASS):
             choose_class(owner, event.payload_as(str))
 
 
 def class_of(actor: gas.AbilitySystem) -> str | None:
-    """The name of her class, on any machine."""
+    """The name of a player's class, on any machine."""
     return (actor[Classes.current] or None) if actor.has_attributes(Classes) else None
 
 
 def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
-    """On the server, take back her old class, grant the new one and restart her. Her own class is a no-op."""
+    """On the server, revoke the old class, grant the new one and restart the player. The current class is a no-op."""
     classes = actor.attributes(Classes)
     if not actor.is_authority or not actor.alive:
         return gas.Refusal("not_authority" if actor.alive else "despawned")
@@ -115,15 +115,15 @@ def _grant(classes: Classes, chosen: PlayerClass) -> None:
     owner.set(Classes.current, chosen.name)
 
 
-def _settle_in(classes: Classes) -> None:
-    """A save lacks the plain state of a class's sets, such as its starting items, which her next life needs."""
+def _regrant_if_loaded(classes: Classes) -> None:
+    """A save lacks the plain state of a class's sets, such as its starting items, which the next life needs."""
     loaded = _find(classes, classes.current)
     if loaded is not None and (classes._given is None or classes._given[0] != loaded.name):
         _grant(classes, loaded)
 
 
 class _Choices:
-    """Kept by the player's name, so that a choice outlasts her pawn, the level and her connection."""
+    """Kept by the player's name, so that a choice outlasts the pawn, the level and the connection."""
 
     def __init__(self, scene: Scene) -> None:
         self.by_player: dict[str, str] = {}

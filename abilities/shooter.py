@@ -41,7 +41,7 @@ class Outfit(TypedDict):
 
 
 def outfit(offered: Sequence[PlayerClass] = CLASSES, *, start: str = "") -> Outfit:
-    """What a player or a bot has whatever her class: `lab.join("alice", **outfit())`."""
+    """What a player or a bot has in every class: `lab.join("alice", **outfit())`."""
     return Outfit(
         attributes=[
             Vitals,

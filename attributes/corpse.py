@@ -22,16 +22,16 @@ class Impulse:
 
 @attrs.frozen(kw_only=True)
 class DeathCamera:
-    """From where the dead player watches her body."""
+    """From where the dead player watches the body."""
 
     distance: float = number(250.0, 0, 10_000)
     height: float = number(120.0, 0, 10_000)
     blend: float = number(0.6, 0, 60)
-    """Seconds from her eyes to there."""
+    """Seconds for the camera to move there from the eyes."""
 
 
 class Corpse(gas.AttributeSet):
-    """The server adds this to a pawn when its player dies. It stays after she has moved on to a new one."""
+    """The server adds this to a pawn when its player dies. It stays after the player has moved on to a new one."""
 
     ragdoll = gas.Replicated(False)
     """Whether the body is limp."""
@@ -39,7 +39,7 @@ class Corpse(gas.AttributeSet):
     """None for a death that nothing struck, such as by poison."""
     camera = gas.Replicated(DeathCamera())
     lifetime = gas.Replicated(0.0)
-    """Seconds for which the body stays once she has left it."""
+    """Seconds for which the body stays once its player has left it."""
 
 
 def on_killing_impulse(corpse: gas.AbilitySystem, apply: Callable[[Impulse], object]) -> None:

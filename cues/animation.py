@@ -1,7 +1,7 @@
 """A figure's whole animation state, and the pose that it comes to.
 
-A pawn has one. Its body, its shadow copy and its first-person arms all show that one, so they keep the same
-beat and each notify comes once.
+A pawn has one. Its body, its shadow copy and its first-person arms all show that one, so they stay in
+step and each notify comes once.
 """
 
 from __future__ import annotations

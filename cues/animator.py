@@ -29,7 +29,7 @@ _HEAD, _HAND, *_FEET = map(BONES.index, ("head", "hand_r", "foot_l", "foot_r"))
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
-class Puppet:
+class PawnAnimator:
     """The fields without a value here have one after the first `advance`."""
 
     figure: Figure
@@ -57,8 +57,8 @@ class Puppet:
         self._feet = pawn.drawn
         self._begun = self._just_fired = False
         self._unposed = 0.0
-        self._beat = pawn.actor.id * _GOLDEN % 1
-        """It is posed when this comes to 1. Each pawn starts elsewhere, so that they share out the frames."""
+        self._pose_due = pawn.actor.id * _GOLDEN % 1
+        """The figure is posed when this reaches 1. Pawns start at different values, to spread the work."""
 
     def fire(self, weapon: Weapon) -> None:
         self.fired, self._just_fired = weapon, True
@@ -81,11 +81,11 @@ class Puppet:
         before, feet = self._feet, self._place(between)
         interval = 0.0 if owned else pose_interval(self._rig.detail, camera, feet)
         self._unposed += seconds
-        self._beat += seconds / interval if interval > seconds else 1
-        if self._begun and self._beat < 1:
+        self._pose_due += seconds / interval if interval > seconds else 1
+        if self._begun and self._pose_due < 1:
             self.figure = carried(self.figure, sub(feet, before))
             return None
-        seconds, self._unposed, self._beat = self._unposed, 0.0, self._beat % 1
+        seconds, self._unposed, self._pose_due = self._unposed, 0.0, self._pose_due % 1
         self._animate(seconds, feet, owned)
         return self._footstep(seconds)
 

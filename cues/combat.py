@@ -13,15 +13,15 @@ from cues.settings import EffectSettings
 from gas.scene import Scene
 from gas.scene.vectors import UP, Vec3, length, step, vec3
 
-MOST_UNSHOWN = 1024
+MOST_PENDING = 1024
 FIRE, SHAKE = gas.Tag(WeaponTags.FIRE_CUE), gas.Tag(WeaponTags.SHAKE_CUE)
 
 
-class Unshown:
+class PendingCues:
     """A machine's one-shot cues since its last frame. If it draws none, the oldest are forgotten."""
 
     def __init__(self, _: Scene) -> None:
-        self.cues: deque[gas.Cue] = deque(maxlen=MOST_UNSHOWN)
+        self.cues: deque[gas.Cue] = deque(maxlen=MOST_PENDING)
 
     def take(self) -> Iterator[gas.Cue]:
         while self.cues:
@@ -39,7 +39,7 @@ def handlers() -> gas.CueHandlers:
 
 def _keep(cue: gas.Cue) -> None:
     if cue.phase == "execute":
-        Scene.of(cue.target).part(Unshown).cues.append(cue)
+        Scene.of(cue.target).part(PendingCues).cues.append(cue)
         if cue.tag.matches(FIRE):
             fly_tracers(cue)
 

@@ -24,9 +24,9 @@ class Motion(NamedTuple):
     accelerating: bool = False
     stance: StanceName = "stand"
     traversal: tuple[Literal["vault", "climb"], float] | None = None
-    """And how far through it the character is, from 0 to 1."""
+    """The vault or climb, and how far through it the character is, from 0 to 1."""
     montage: tuple[str, float] | None = None
-    """Its name, and likewise."""
+    """The montage's name, and how far through it the character is."""
     reloading: bool = False
 
 
@@ -37,7 +37,7 @@ class Locomotion(NamedTuple):
     gait: str = ""
     direction: Direction = "forward"
     phase: float = 0.0
-    """All cycles share it, so the feet keep their beat through a blend."""
+    """All cycles share it, so the feet stay in step through a blend."""
     heading: Vec3 = ZERO
     """The way that the figure goes, in the root's axes."""
     air: Stack[KeyedClip | None] = (Blended(None),)

@@ -7,10 +7,10 @@ import math
 import gas
 from abilities.ballistics import Bullet, Bullets
 from abilities.weapons import weapon_of
-from cues.combat import FIRE, SHAKE, Unshown, impact_of, sound_of, tracer_of
+from cues.animator import PawnAnimator
+from cues.combat import FIRE, SHAKE, PendingCues, impact_of, sound_of, tracer_of
 from cues.frame import Arms, Camera, Flash, Frame, Held, Impact, Sound, Tracer
-from cues.puppet import Puppet
-from cues.rig import RIG, Rig
+from cues.rig import RIG, Rig, file_of
 from cues.transforms import Transform
 from cues.viewpoint import Viewpoint
 from gas.scene import Pawn, Scene
@@ -24,15 +24,13 @@ class Presenter:
     """
 
     def __init__(self, viewer: gas.AbilitySystem | gas.World, rig: Rig = RIG) -> None:
-        if not hasattr(rig, "_file"):
-            raise gas.UsageError(f"a presenter takes a rig from `cues.load_rig`, not {rig!r}")
-        self._scene, self._rig = Scene.of(viewer), rig._file
+        self._rig, self._scene = file_of(rig), Scene.of(viewer)
         self._player = viewer if isinstance(viewer, gas.AbilitySystem) else None
-        self._puppets: dict[Pawn, Puppet] = {}
+        self._animators: dict[Pawn, PawnAnimator] = {}
         self._viewpoint: Viewpoint | None = None
         self._camera: Camera | None = None
-        self._unshown = self._scene.part(Unshown)
-        self._unshown.cues.clear()
+        self._pending = self._scene.part(PendingCues)
+        self._pending.cues.clear()
 
     def frame(self, seconds: float, between: float = 1.0) -> Frame:
         """All that there is to draw, `seconds` after the last frame.
@@ -46,11 +44,11 @@ class Presenter:
             )
         self._find_pawns()
         impacts, sounds, shaken_by = self._take_cues()
-        for puppet in self._puppets.values():
-            if footstep := puppet.advance(seconds, between, self._player, self._camera):
+        for animator in self._animators.values():
+            if footstep := animator.advance(seconds, between, self._player, self._camera):
                 sounds.append(footstep)
         arms = self._view(seconds, shaken_by)
-        figures = tuple(puppet.figure for puppet in self._puppets.values())
+        figures = tuple(animator.figure for animator in self._animators.values())
         return Frame(
             self._camera,
             figures,
@@ -62,67 +60,69 @@ class Presenter:
         )
 
     def _find_pawns(self) -> None:
-        known = self._puppets
-        self._puppets = {pawn: known.get(pawn) or Puppet(self._rig, pawn) for pawn in self._scene.pawns}
-        for pawn, puppet in known.items():
-            if pawn not in self._puppets:
-                puppet.remove()
+        known = self._animators
+        self._animators = {
+            pawn: known.get(pawn) or PawnAnimator(self._rig, pawn) for pawn in self._scene.pawns
+        }
+        for pawn, animator in known.items():
+            if pawn not in self._animators:
+                animator.remove()
 
-    def _puppet_of(self, actor: gas.AbilitySystem | None) -> Puppet | None:
+    def _animator_of(self, actor: gas.AbilitySystem | None) -> PawnAnimator | None:
         pawn = self._scene.pawn(actor)
-        return None if pawn is None else self._puppets.get(pawn)
+        return None if pawn is None else self._animators.get(pawn)
 
     def _take_cues(self) -> tuple[list[Impact], list[Sound], float]:
         settings, shaken_by = self._rig.effects, 0.0
         impacts: list[Impact] = []
         sounds: list[Sound] = []
-        for cue in self._unshown.take():
-            puppet, own = self._puppet_of(cue.target), cue.target is self._player
-            source = None if own or puppet is None else puppet.pawn.eye
+        for cue in self._pending.take():
+            animator, own = self._animator_of(cue.target), cue.target is self._player
+            source = None if own or animator is None else animator.pawn.eye
             if cue.tag.matches(SHAKE):
                 shaken_by += cue.magnitude * own
             elif cue.tag.matches(FIRE):
-                if puppet and (weapon := weapon_of(cue)):
-                    puppet.fire(weapon)
+                if animator and (weapon := weapon_of(cue)):
+                    animator.fire(weapon)
                     if weapon.cosmetics.sound:
                         sounds.append(Sound(weapon.cosmetics.sound, source))
             else:
                 if impact := impact_of(settings, cue):
                     impacts.append(impact)
-                if (own or puppet or cue.location) and (sound := sound_of(settings, cue, impact, source)):
+                if (own or animator or cue.location) and (sound := sound_of(settings, cue, impact, source)):
                     sounds.append(sound)
         return impacts, sounds, shaken_by
 
     def _view(self, seconds: float, shaken_by: float) -> Arms | None:
-        """A player with no pawn goes on watching her corpse, or else keeps her last view."""
-        puppet, viewpoint = self._puppet_of(self._player), self._viewpoint
-        if puppet is not None and (viewpoint is None or viewpoint.puppet is not puppet):
-            self._viewpoint = viewpoint = Viewpoint(self._rig, puppet)
-        if viewpoint is None or (puppet is None and viewpoint.puppet.fallen is None):
+        """A player with no pawn goes on watching the corpse, or else keeps the last view."""
+        animator, viewpoint = self._animator_of(self._player), self._viewpoint
+        if animator is not None and (viewpoint is None or viewpoint.animator is not animator):
+            self._viewpoint = viewpoint = Viewpoint(self._rig, animator)
+        if viewpoint is None or (animator is None and viewpoint.animator.fallen is None):
             return None
         self._camera, arms = viewpoint.advance(seconds, shaken_by)
         return arms
 
     def _flashes(self, arms: Arms | None) -> tuple[Flash, ...]:
         flashes = []
-        for puppet in self._puppets.values():
-            strength, held = 1 - puppet.since_shot / self._rig.effects.flash, _seen(puppet, arms)
-            if strength > 0 and held and puppet.fired and (name := puppet.fired.cosmetics.flash):
+        for animator in self._animators.values():
+            strength, held = 1 - animator.since_shot / self._rig.effects.flash, _seen(animator, arms)
+            if strength > 0 and held and animator.fired and (name := animator.fired.cosmetics.flash):
                 muzzle = Transform(held.muzzle, held.transform.rotation)
-                flashes.append(Flash(name, muzzle, strength, puppet.figure.is_local))
+                flashes.append(Flash(name, muzzle, strength, animator.figure.is_local))
         return tuple(flashes)
 
     def _tracers(self, arms: Arms | None) -> tuple[Tracer, ...]:
         def to_muzzle(bullet: Bullet) -> Vec3:
-            puppet = self._puppet_of(bullet.shooter)
-            if puppet is None or puppet.weapon is None or (held := _seen(puppet, arms)) is None:
+            animator = self._animator_of(bullet.shooter)
+            if animator is None or animator.weapon is None or (held := _seen(animator, arms)) is None:
                 return ZERO
-            return sub(held.muzzle, puppet.weapon.muzzle.position(puppet.eye, puppet.pawn.forward))
+            return sub(held.muzzle, animator.weapon.muzzle.position(animator.eye, animator.pawn.forward))
 
         bullets = Bullets.of(self._scene).in_flight()
         return tuple([tracer_of(self._rig.effects, it, to_muzzle) for it in bullets if it.projectile.tracer])
 
 
-def _seen(puppet: Puppet, arms: Arms | None) -> Held | None:
+def _seen(animator: PawnAnimator, arms: Arms | None) -> Held | None:
     """Of a pawn's two weapons, the one that this camera sees."""
-    return arms.weapon if arms and puppet.figure.is_local else puppet.figure.weapon
+    return arms.weapon if arms and animator.figure.is_local else animator.figure.weapon

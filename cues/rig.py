@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Final
 
+import gas
 from cues.settings import RigFile
 from cues.skeleton import Bone
 from gas.files import load
@@ -29,6 +30,13 @@ def load_rig(path: str | PathLike[str]) -> Rig:
     rig = Rig()
     rig._file = load(path, RigFile)
     return rig
+
+
+def file_of(rig: Rig) -> RigFile:
+    """The numbers behind a rig, for the rest of this package."""
+    if not hasattr(rig, "_file"):
+        raise gas.UsageError(f"a presenter takes a rig from `cues.load_rig`, not {rig!r}")
+    return rig._file
 
 
 RIG: Final = load_rig(Path(__file__).with_name("data") / "rig.toml")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abilities.weapons.sway_settings import SwaySettings
 from attributes import Corpse, Tags
+from cues.animator import PawnAnimator
 from cues.arms import pose_arms
 from cues.blending import Stack, ease, fade, smooth, weight_of
 from cues.camera import Shake, blend_modes, looking_at, shake, shaken, watching_from, zoomed
 from cues.frame import Arms, Camera, Mode
-from cues.puppet import Puppet
 from cues.settings import RigFile
 from cues.skeleton import BONES
 from cues.sway import NO_OFFSET, Offset, SwayState, sway
@@ -22,8 +22,8 @@ _STILL = SwaySettings()
 class Viewpoint:
     """It lasts as long as one pawn, so a respawn is a cut and not a flight across the level."""
 
-    def __init__(self, rig: RigFile, puppet: Puppet) -> None:
-        self.puppet = puppet
+    def __init__(self, rig: RigFile, animator: PawnAnimator) -> None:
+        self.animator = animator
         self._rig = rig
         self._modes: Stack[Mode] = ()
         self._views: dict[Mode, Camera] = {}
@@ -34,7 +34,7 @@ class Viewpoint:
 
     def advance(self, seconds: float, shaken_by: float) -> tuple[Camera, Arms | None]:
         arms = None
-        if self.puppet.fallen is None:
+        if self.animator.fallen is None:
             arms = self._look(seconds)
         else:
             self._watch(seconds)
@@ -43,7 +43,7 @@ class Viewpoint:
         return shaken(settings, blend_modes(self._modes, self._views), self._shake), arms
 
     def _look(self, seconds: float) -> Arms:
-        rig, puppet, pawn, weapon = self._rig, self.puppet, self.puppet.pawn, self.puppet.weapon
+        rig, animator, pawn, weapon = self._rig, self.animator, self.animator.pawn, self.animator.weapon
         mode: Mode = "aiming" if (pawn.controller or pawn.actor).has_tag(Tags.AIMING) else "first person"
         self._modes = fade(self._modes, mode, seconds / rig.camera.aim_blend)
         aiming = smooth(weight_of(self._modes, "aiming"))
@@ -53,15 +53,15 @@ class Viewpoint:
         )
         lift = NO_OFFSET
         if wall := weapon and weapon.wall_avoidance:
-            pitch = wall.pitch * rig.arms.lift_pitch * puppet.lift
-            lift = Offset(scale(wall.offset, puppet.lift), (0.0, pitch, 0.0))
-        pivot = Transform(puppet.eye, rotation(*pawn.view))
+            pitch = wall.pitch * rig.arms.lift_pitch * animator.lift
+            lift = Offset(scale(wall.offset, animator.lift), (0.0, pitch, 0.0))
+        pivot = Transform(animator.eye, rotation(*pawn.view))
         bones, grip, eye, flashlight = pose_arms(
             rig,
             pivot,
-            puppet.pose,
-            puppet.hold,
-            hand_ik=puppet.state.hand_ik,
+            animator.pose,
+            animator.hold,
+            hand_ik=animator.state.hand_ik,
             aiming=aiming,
             sway=swayed,
             lift=lift,
@@ -70,18 +70,18 @@ class Viewpoint:
         wide, zoom = rig.camera.field_of_view, weapon.aim.zoom if weapon and weapon.aim else 1.0
         self._views["first person"] = Camera(*eye, wide, "first person")
         self._views["aiming"] = Camera(*eye, zoomed(wide, zoom), "aiming")
-        lit = flashlight if puppet.figure.flashlight else None
-        return Arms(pivot, bones, puppet.held(grip, bones[-1]), lit, rig.arms.field_of_view)
+        lit = flashlight if animator.figure.flashlight else None
+        return Arms(pivot, bones, animator.held(grip, bones[-1]), lit, rig.arms.field_of_view)
 
     def _watch(self, seconds: float) -> None:
-        puppet, settings = self.puppet, self._rig.camera
-        watching = puppet.pawn.actor[Corpse.camera]
-        chest = puppet.figure.bones[BONES.index("chest")].position
+        animator, settings = self.animator, self._rig.camera
+        watching = animator.pawn.actor[Corpse.camera]
+        chest = animator.figure.bones[BONES.index("chest")].position
         self._body = body = lerp(self._body or chest, chest, ease(seconds, settings.follow_rate))
 
         start = step(body, UP, 2 * settings.radius)  # clear of the floor that the body lies on
-        position = watching_from(watching, body, puppet.state.locomotion.before.view[0])
-        if wall := Scene.of(puppet.pawn.actor).sweep(Ball(settings.radius), start, position, "sight"):
+        position = watching_from(watching, body, animator.state.locomotion.before.view[0])
+        if wall := Scene.of(animator.pawn.actor).sweep(Ball(settings.radius), start, position, "sight"):
             position = step(start, unit(sub(position, start)), wall.distance)
         self._views["death"] = Camera(position, looking_at(position, body), settings.field_of_view, "death")
         self._modes = fade(self._modes, "death", seconds / watching.blend if watching.blend else 1.0)

@@ -37,7 +37,7 @@ def before_armor(values: Mapping[str, float], context: gas.Context) -> float:
 @gas.execution(_ARMOR, _ARMOR_CONSTANT, _ARMOR_CAP, _PENETRATION)
 def calculate_damage(inputs: gas.Inputs) -> Iterator[gas.Modifier]:
     """The execution of `damage_effect`, which a game's own effects can use with the same values."""
-    # Damage with no source is its target's own, and her penetration is no use against her own armor.
+    # Damage with no source counts as the target's own, and penetration does not apply to one's own armor.
     attacked = inputs.source is not inputs.target and inputs.source.has_attributes(Vitals)
     armor = inputs[_ARMOR] * (1 - inputs[_PENETRATION] / 100 if attacked else 1)
     stopped = min(inputs[_ARMOR_CAP], armor / (armor + inputs[_ARMOR_CONSTANT]))

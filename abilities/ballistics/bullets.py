@@ -48,7 +48,7 @@ def fly_tracers(cue: gas.Cue) -> None:
         bullets = Bullets.of(Scene.of(shooter))
         bullets._start(shooter, projectile, values, damage=None)
         if shooter.is_local:
-            bullets._advance()  # among the pawns that she is looking at, as the server will
+            bullets._advance()  # now, against the pawns as the shooter sees them, as the server will
 
 
 class Bullet(NamedTuple):
@@ -81,7 +81,7 @@ class Bullets:
         return scene.part(Bullets)
 
     def __len__(self) -> int:
-        return sum(not shot.landed for shot in self._flights.cargo)
+        return sum(not shot.landed for shot in self._flights.payloads)
 
     def in_flight(self) -> list[Bullet]:
         """Those that ended in the latest tick are still here, so that even the shortest flight is drawn."""
@@ -89,7 +89,7 @@ class Bullets:
         return [
             _seen(shot, substep, now)
             for flights in (self._flights, *self._just_ended)
-            for shot, substep in zip(flights.cargo, flights.substeps(), strict=True)
+            for shot, substep in zip(flights.payloads, flights.substeps(), strict=True)
         ]
 
     def _start(
@@ -100,14 +100,14 @@ class Bullets:
         ignore = (shooter,) if body is None else (shooter, body.actor)
         compensated = damage is not None and projectile.max_rewind
         rewind = scene.rewind_for(shooter, projectile.max_rewind) if compensated else 0.0
-        self._most_rewind = max(rewind, self._most_rewind if self._flights.cargo else 0.0)
+        self._most_rewind = max(rewind, self._most_rewind if self._flights.payloads else 0.0)
         for direction in values.directions:
             shot = Shot(projectile, shooter, ignore, damage, rewind)
             self._flights.add(shot, projectile, origin, direction, scene.world.time)
 
     def _tick(self) -> None:
         self._just_ended = []
-        if self._flights.cargo:
+        if self._flights.payloads:
             self._advance()
 
     def _advance(self) -> None:
@@ -133,12 +133,12 @@ class Bullets:
         """Move the bullets up to now, and give in turn each thing to do that may run the game's code."""
         scene = self._scene
         while (substeps := flights.step(now)) is not None:
-            near = self._obstacles.near(substeps, flights.cargo, self._most_rewind + scene.tick)
+            near = self._obstacles.near(substeps, flights.payloads, self._most_rewind + scene.tick)
             for bullet, substep in zip(near, flights.substeps(list(near)), strict=True):
                 yield partial(resolve, scene, flights, bullet, substep, near[bullet])
         ended = flights.retire(now)
         self._just_ended.append(ended)
-        for bullet, shot in enumerate(ended.cargo):
+        for bullet, shot in enumerate(ended.payloads):
             if (blast := shot.projectile.blast) and blast.fuse is not None and not shot.landed:
                 yield partial(explode, scene, shot, blast, ended.substeps([bullet])[0].end)
 

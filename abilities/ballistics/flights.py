@@ -60,17 +60,17 @@ class Flights(Generic[T]):
     """
 
     def __init__(self) -> None:
-        self.cargo: list[T] = []
+        self.payloads: list[T] = []
         """What the caller gave with each bullet. An index holds until the next `retire`."""
         self._flying = np.empty((_RADIUS + 1, 0))
         self._joining: list[tuple[float, ...]] = []
 
-    def add(self, cargo: T, projectile: Projectile, origin: Vec3, direction: Vec3, now: float) -> None:
+    def add(self, payload: T, projectile: Projectile, origin: Vec3, direction: Vec3, now: float) -> None:
         motion = (*origin, *origin, *scale(direction, projectile.speed), 0.0, 0.0, 0.0, now)
         limits = (projectile.substep, projectile.fuse or projectile.lifetime, projectile.range)
         forces = (GRAVITY * projectile.gravity_scale, projectile.drag_per_metre / 100)
         self._joining.append((*motion, *limits, *forces, projectile.radius))
-        self.cargo.append(cargo)
+        self.payloads.append(payload)
 
     def retire(self, now: float) -> Flights[T]:
         """Take out the bullets whose last substep is over, and give them."""
@@ -78,7 +78,7 @@ class Flights(Generic[T]):
         ended: Flights[T] = Flights()
         over = (table[_AGE] >= table[_LIFETIME] - _INSTANT) & self._due(now)
         if bullets := over.nonzero()[0].tolist():
-            ended.cargo = [self.cargo.pop(bullet) for bullet in reversed(bullets)][::-1]
+            ended.payloads = [self.payloads.pop(bullet) for bullet in reversed(bullets)][::-1]
             ended._flying, self._flying = table.take(bullets, axis=1), table.compress(~over, axis=1)
         return ended
 
@@ -88,7 +88,7 @@ class Flights(Generic[T]):
         bullets = (self._due(now) & (table[_AGE] < table[_LIFETIME] - _INSTANT)).nonzero()[0]
         if not len(bullets):
             return None
-        due = table if len(bullets) == len(self.cargo) else table.take(bullets, axis=1)
+        due = table if len(bullets) == len(self.payloads) else table.take(bullets, axis=1)
         _fly(due)
         if due is not table:
             table[:, bullets] = due

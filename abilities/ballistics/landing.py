@@ -28,7 +28,7 @@ def resolve(
     scene: Scene, flights: Flights[Shot], bullet: int, substep: Substep, among: Candidates | None
 ) -> None:
     """`among` has what it may meet, if the broad phase has picked them out."""
-    shot, reach = flights.cargo[bullet], math.dist(substep.start, substep.end)
+    shot, reach = flights.payloads[bullet], math.dist(substep.start, substep.end)
     if not reach:
         return
     projectile, heading = shot.projectile, scale(sub(substep.end, substep.start), 1 / reach)

@@ -25,7 +25,7 @@ class Obstacles:
         self._scene = scene
         self._fixed_for: tuple[object, object] = (None, None)
         self._fixed: tuple[Candidates, Floats] = ([], boxes_of(()))
-        self._surveyed: tuple[float, float] | None = None
+        self._gathered_for: tuple[float, float] | None = None
         self._found: tuple[Candidates, Floats] = self._fixed
 
     def near(
@@ -37,7 +37,7 @@ class Obstacles:
         """
         if len(substeps.bullets) <= _FEW:
             return dict.fromkeys(substeps.bullets.tolist())
-        candidates, boxes = self._survey(rewind)
+        candidates, boxes = self._gather(rewind)
         segments, met = near_pairs(substeps.starts, substeps.ends, substeps.radii, boxes)
         near: dict[int, Candidates] = {}
         for bullet, box in sorted(zip(substeps.bullets[segments].tolist(), met.tolist(), strict=True)):
@@ -47,11 +47,11 @@ class Obstacles:
                 near.setdefault(bullet, []).append(it)
         return near
 
-    def _survey(self, rewind: float) -> tuple[Candidates, Floats]:
-        """The candidates and their boxes, then the shields' boxes. One survey serves all the substeps of a tick."""
+    def _gather(self, rewind: float) -> tuple[Candidates, Floats]:
+        """The candidates and their boxes, then the shields' boxes. One result serves all the substeps of a tick."""
         scene = self._scene
-        if self._surveyed != (scene.world.time, rewind):
-            self._surveyed = (scene.world.time, rewind)
+        if self._gathered_for != (scene.world.time, rewind):
+            self._gathered_for = (scene.world.time, rewind)
             resting, moving = scene.boxes("shot", rewind)
             if self._fixed_for[0] is not scene.level or self._fixed_for[1] is not resting:
                 solids, turned = _solids_of(scene.level)

@@ -12,12 +12,12 @@ from gas.scene import Thing, Vec3
 
 @attrs.define(eq=False)
 class Shot:
-    """One bullet's cargo. A cosmetic one has no damage to deal."""
+    """One bullet's payload. A cosmetic one has no damage to deal."""
 
     projectile: Projectile
     shooter: gas.AbilitySystem
     ignore: tuple[gas.AbilitySystem, ...]
-    """The shooter and the body that she fired from, which may be a corpse by the time it lands."""
+    """The shooter and the pawn that fired, which may be a corpse by the time it lands."""
     damage: Damage | None = None
     rewind: float = 0.0
     """It flies among pawns as they were this long ago."""

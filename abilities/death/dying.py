@@ -23,9 +23,9 @@ class DeathSettings:
     wait: float = number(least=0, most=3600)
     """Seconds from the death to the respawn."""
     respawns: bool = True
-    """If not, she stays dead until the game calls `restart`."""
+    """If not, the player stays dead until the game calls `restart`."""
     corpse_time: float = number(least=0, most=3600)
-    """Seconds for which the body stays once she has left it."""
+    """Seconds for which the body stays once its player has left it."""
     impulse: float = number(least=0, most=1e7)
     """The push of the killing hit on the ragdoll, in kg cm/s."""
     default_bone: str = "torso"
@@ -60,7 +60,7 @@ class Death(gas.Ability):
 
         self.commit()
         for ability in owner.abilities:
-            # A passive is not something that she is doing, and only a blocked one would start again.
+            # Passives are left running, since one that is cancelled does not start again unless it was blocked.
             if not ability.passive and not issubclass(ability, Death):
                 owner.cancel(ability)
         if pawn := pawn_of(owner):

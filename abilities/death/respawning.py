@@ -16,7 +16,7 @@ def pawn_of(actor: gas.AbilitySystem) -> Pawn | None:
 
 
 def restart(actor: gas.AbilitySystem) -> None:
-    """On the server, begin a new life now, whether she is dead or alive: a new pawn, and full vitals."""
+    """On the server, begin a new life now, whether the player is dead or alive: a new pawn, and full vitals."""
     if not actor.is_authority:
         raise gas.UsageError(f"only the server can restart {actor.name}")
     actor.apply(between_lives)
@@ -27,7 +27,7 @@ def restart(actor: gas.AbilitySystem) -> None:
 
 
 class Respawn(gas.Ability):
-    """Death hands over to this, since a player is restarted only after her death has ended."""
+    """Death hands over to this, since a player is restarted only after the death ability has ended."""
 
     net = "server"
     security = "server_only"
@@ -50,7 +50,7 @@ def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
 
 
 def _begin_life(actor: gas.AbilitySystem) -> None:
-    """She counts as dead until she is whole, so that nothing acts on her half restored."""
+    """The player counts as dead until the end of this, so that nothing acts on a half-restored one."""
     if actor.has_attributes(Avatar):
         Scene.of(actor).restart(actor)
     if actor.has_attributes(Vitals):

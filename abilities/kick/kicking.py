@@ -42,7 +42,7 @@ class KickSettings:
 
 
 class Kick(gas.Ability):
-    """She predicts the swing and the thud. What the kick does to the world is the server's."""
+    """The client predicts the swing and the thud. What the kick does to the world is the server's."""
 
     settings: KickSettings = load(Path(__file__).with_name("kick.toml"), KickSettings)
 
@@ -67,7 +67,7 @@ class Kick(gas.Ability):
         settings, scene = self.settings, Scene.of(self.owner)
         if (pawn := scene.pawn(self.owner)) is None:
             return
-        # Fixed now, so that nothing which moves her view during the montage shifts the kick.
+        # Fixed now, so that nothing which moves the view during the montage shifts the kick.
         origin, (yaw, pitch) = pawn.eye, pawn.view
         heading = direction(yaw, min(max(pitch, settings.least_pitch), settings.most_pitch))
 
@@ -83,7 +83,7 @@ class Kick(gas.Ability):
             self.cue(
                 "Cue.Kick.Impact", location=contact.point, normal=contact.normal, surface=contact.surface
             )
-            # With a new pawn she is somewhere else, perhaps in another level.
+            # With a new pawn the kicker is somewhere else, perhaps in another level.
             if self.is_authority and scene.pawn(self.owner) is pawn:
                 self._strike(scene, contact, heading)
         await playing

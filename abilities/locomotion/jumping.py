@@ -2,7 +2,7 @@
 
 import gas
 from abilities.locomotion.character import CLIMB, VAULT, movement_of
-from abilities.locomotion.ledges import find_way
+from abilities.locomotion.ledges import find_path
 from attributes import Tags
 from gas.scene import Scene
 
@@ -20,15 +20,15 @@ class Jump(gas.Ability):
         pawn = Scene.of(self.owner).pawn(self.owner)
         if pawn is None or pawn.path or pawn.flying:
             return False
-        return pawn.grounded or find_way(pawn, movement_of(self.owner)) is not None
+        return pawn.grounded or find_path(pawn, movement_of(self.owner)) is not None
 
     async def activate(self) -> None:
         pawn, movement = Scene.of(self.owner).pawn(self.owner), movement_of(self.owner)
         if pawn is None:
             return
         self.commit()
-        if (way := find_way(pawn, movement)) is not None:
-            self.owner.send_event(_EVENTS[way.kind], way.points, target=way.on)
+        if (path := find_path(pawn, movement)) is not None:
+            self.owner.send_event(_EVENTS[path.kind], path.points, target=path.on)
         if pawn.grounded and not pawn.path:
             pawn.jump()
 

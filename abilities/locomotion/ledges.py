@@ -18,7 +18,7 @@ _LEEWAY = 0.05
 """So that an obstacle of just the limit counts."""
 
 
-class Way(NamedTuple):
+class LedgePath(NamedTuple):
     kind: str
     points: tuple[Vec3, ...]
     """Offsets from the feet."""
@@ -26,8 +26,8 @@ class Way(NamedTuple):
     """What the ledge is part of, unless that is the level."""
 
 
-def find_way(pawn: Pawn, movement: Movement) -> Way | None:
-    return _Probe(pawn, movement).way()
+def find_path(pawn: Pawn, movement: Movement) -> LedgePath | None:
+    return _Probe(pawn, movement).path()
 
 
 class _Probe:
@@ -40,7 +40,7 @@ class _Probe:
         self.own = [pawn.actor]
         self.ledge: gas.AbilitySystem | None = None
 
-    def way(self) -> Way | None:
+    def path(self) -> LedgePath | None:
         if (wall := self.wall()) is None:
             return None
         inwards = unit((-wall.normal[0], -wall.normal[1], 0.0))
@@ -53,7 +53,7 @@ class _Probe:
         return (self.vault(lip, inwards, depth) if low and depth else None) or self.climb(lip, inwards, depth)
 
     def wall(self) -> Contact | None:
-        """A steep face in reach. What a character would step onto is none."""
+        """A steep face in reach. One that is low enough to step onto does not count."""
         pawn, (x, y, z), ahead = self.pawn, self.feet, direction(self.pawn.view[0])
         lowest = self.movement.handling.step_height + _LEEWAY if pawn.grounded else _MARGIN
         half = max(2.0, pawn.half_height - lowest / 2)
@@ -90,7 +90,7 @@ class _Probe:
         back = self.trace(beyond, below)
         return None if back is None else max(_LEEWAY, self.limits.vault_depth + _LEEWAY - back.distance)
 
-    def vault(self, lip: Vec3, inwards: Vec3, depth: float) -> Way | None:
+    def vault(self, lip: Vec3, inwards: Vec3, depth: float) -> LedgePath | None:
         above = (self.feet[0], self.feet[1], lip[2] + _MARGIN)
         beyond = step(above, inwards, dot(sub(lip, above), inwards) + depth + self.pawn.radius + 2 * _MARGIN)
         down = (beyond[0], beyond[1], self.feet[2])
@@ -98,7 +98,7 @@ class _Probe:
         landing = down if floor is None else step(beyond, UP, -max(0.0, floor.distance - _MARGIN))
         return self.if_clear(VAULT, above, beyond, landing)
 
-    def climb(self, lip: Vec3, inwards: Vec3, depth: float | None) -> Way | None:
+    def climb(self, lip: Vec3, inwards: Vec3, depth: float | None) -> LedgePath | None:
         radius = self.pawn.radius
         onto = step(lip, inwards, min(radius + _MARGIN, (depth or math.inf) / 2))
         floor = self.trace(step(onto, UP, radius + 2 * _MARGIN), step(onto, UP, -radius - 2 * _MARGIN))
@@ -111,10 +111,10 @@ class _Probe:
         height = max(lip[2], feet[2]) + _MARGIN
         return self.if_clear(CLIMB, (self.feet[0], self.feet[1], height), (feet[0], feet[1], height))
 
-    def if_clear(self, kind: str, *points: Vec3) -> Way | None:
+    def if_clear(self, kind: str, *points: Vec3) -> LedgePath | None:
         if any(self.sweep(self.pawn.shape, *leg) for leg in pairwise((self.feet, *points[:2]))):
             return None
-        return Way(kind, tuple(sub(point, self.feet) for point in points), self.ledge)
+        return LedgePath(kind, tuple(sub(point, self.feet) for point in points), self.ledge)
 
     def walkable(self, floor: Contact) -> bool:
         return self.movement.handling.can_walk(floor.normal)

@@ -7,7 +7,7 @@ from abilities.locomotion.wishes import Wish
 from attributes import Tags
 
 CHEATS: Final = "Cheats.On"
-"""The server turns cheats on for a player by giving her this tag."""
+"""The server turns cheats on for a player by adding this tag."""
 
 
 class Noclip(gas.Ability):

@@ -1,4 +1,4 @@
-"""What a player carries besides weapons: her hands, a flashlight, night vision and a totem."""
+"""What a player carries besides weapons: a grab, a flashlight, night vision and a totem."""
 
 import gas
 from abilities.tools import grab, toggles, totem

@@ -27,18 +27,18 @@ class GrabSettings:
     range: float = number(least=0, most=10_000, above=True)
     most_mass: float = number(least=0, above=True)
     hold_distance: float = number(least=0, most=10_000, above=True)
-    """How far ahead of her eye she holds it."""
+    """How far ahead of the eye a body is held."""
     response: float = number(least=0, most=30, above=True)
     """Its speed towards that point, in cm/s for each centimetre that it is off."""
     most_speed: float = number(least=0, most=10_000, above=True)
     break_distance: float = number(least=0, most=10_000, above=True)
     break_time: float = number(least=0, most=60)
-    """She loses hold when it has been further than `break_distance` from that point for this long."""
+    """The body is dropped when it has been further than `break_distance` from that point for this long."""
     throw_speed: float = number(least=0, most=10_000)
 
 
 class Grab(gas.Ability):
-    """She predicts that her hands are full. Only the server moves the body."""
+    """The client predicts that the hands are full. Only the server moves the body."""
 
     settings: GrabSettings = load(Path(__file__).with_name("grab.toml"), GrabSettings)
 
@@ -60,7 +60,7 @@ class Grab(gas.Ability):
         blocks, weightless = body.blocks, body.weightless
         try:
             self.hold_on([body.actor], held)
-            # Her client sees the body late, and would be corrected for walking into it.
+            # The client sees the body late, and would be corrected for walking into it.
             body.set_blocks(channel for channel in blocks if channel != "move")
             body.weightless = True
             self._carry(pawn, body)
@@ -72,7 +72,7 @@ class Grab(gas.Ability):
                 body.weightless = weightless
 
     async def _let_go(self) -> bool:
-        """Wait until she drops it or throws it, and say whether she threw."""
+        """Wait until the player drops or throws the body. True for a throw."""
         thrown = (await self.race(self.wait_press(), self.wait_press("throw"))).position == 1
         if thrown:
             self.cue("Cue.Grab.Throw")

@@ -25,7 +25,7 @@ class Flashlight(gas.Ability):
 
 
 class NightVision(gas.Ability):
-    """Sets `Tools.night_vision`, which only she is told."""
+    """Sets `Tools.night_vision`, which only the owner is told."""
 
     input = "night_vision"
     tags = "Ability.Tool.NightVision"

@@ -23,9 +23,9 @@ class TotemSettings:
     """Its cost."""
     cooldown: float = number(least=0, most=3600, above=True)
     distance: float = number(least=0, most=1000)
-    """How far ahead of her it stands."""
+    """How far ahead of the planter it stands."""
     most_drop: float = number(least=0, most=10_000)
-    """If the ground there is further below her than this, it stands at her feet."""
+    """If the ground there is more than this far down, it stands at the planter's feet."""
     size: Vec3 = number(least=0, most=1000, above=True)
     radius: float = number(least=0, most=100_000)
     armor: float = number(least=0, most=1e6)
@@ -106,7 +106,7 @@ class PlantTotem(gas.Ability):
         await playing
 
     def _ground(self, scene: Scene, pawn: Pawn) -> Vec3:
-        """Ahead of her, short of any wall, and not over a drop."""
+        """Ahead of the planter, short of any wall, and not over a drop."""
         settings, ahead = self.settings, direction(pawn.view[0])
         waist = step(pawn.position, UP, pawn.half_height)
         room = Ball(min(math.hypot(*settings.size[:2]) / 2, pawn.half_height / 2))

@@ -63,7 +63,7 @@ class Carry(gas.Ability):
                     rounds = min(room, inventory.count(weapon.ammo_item))
                     owner.set(WeaponHands.stowed, (*stowed.items(), (weapon.name, rounds)))
                     inventory.take(weapon.ammo_item, rounds)
-                # That of a second one goes too: she has one magazine for a kind of weapon.
+                # Drop a duplicate weapon's spent count too: there is one magazine for each kind.
                 if spent := inventory.count(weapon.spent_item):
                     inventory.take(weapon.spent_item, spent)
             elif weapon.name in stowed:
@@ -76,7 +76,7 @@ class Carry(gas.Ability):
 
 
 class Wield(gas.Ability):
-    """Where she is played, set the handling of her weapons going, even if nothing draws her."""
+    """On the owner, start advancing lift and recoil, even if nothing draws the character."""
 
     net = "local"
     passive = True

@@ -8,14 +8,14 @@ import gas
 from abilities.ballistics import launch
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
-from abilities.weapons.shots import is_blocked, judge, read_shot, take_aim
+from abilities.weapons.shots import is_blocked, read_shot, take_aim, validate_shot
 from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
 from gas.scene import Scene
 
 CEASE_FIRE = None
-"""In place of a shot. It is also what the server's copy is given, at once and for ever, when hers has ended."""
+"""Sent in place of a shot. `from_owner` also gives it to the server once the client's activation has ended."""
 
 
 class Cartridge(gas.Cost):
@@ -35,7 +35,7 @@ class Trigger(gas.Ability):
     """What the modes of fire share.
 
     The shooter decides when each shot goes and where. The server's copy never waits for a shot to be due: it
-    judges each as it comes, so both fire from the same place on her timeline.
+    validates each as it comes, so both fire at the same point of the owner's timeline.
     """
 
     input = "fire"
@@ -60,7 +60,7 @@ class Trigger(gas.Ability):
                 first = False
 
     async def _next_shot(self, weapon: Weapon, first: bool) -> bytes | None:
-        """Where she is played: wait until a shot is due, and aim it."""
+        """On the owner: wait until a shot is due, and aim it."""
         owner, loadout = self.owner, Loadout.of(self.owner)
         wait = WeaponHands.of(owner).handling.cadence(weapon).early_by(self.time, first=first)
         while True:
@@ -84,25 +84,25 @@ class Trigger(gas.Ability):
             self.reject("malformed", cancel=False)
             return False
         if self.is_authority:
-            verdict = judge(shot, self.owner, weapon, cadence.early_by(self.time, first=first))
+            verdict = validate_shot(shot, self.owner, weapon, cadence.early_by(self.time, first=first))
             if isinstance(verdict, str):
                 self.reject(verdict, cancel=False)
                 return False
             shot = verdict
-        # The shot ends a reload, and not the pull, or a client could skip the rest of each shell for nothing.
+        # Only a real shot cancels a reload. If a pull did, a client could cut each shell short at no cost.
         self.owner.cancel(WeaponTags.RELOAD)
         self.commit()
         cadence.add_shot(self.time, first=first)
         launch(self, weapon.projectile, shot.origin, shot.directions, damage=weapon.damage)
         if self.is_local:
-            handling.feel_shot(weapon)
+            handling.add_heat_and_recoil(weapon)
             if weapon.cosmetics.camera_shake:
                 self.cue(WeaponTags.SHAKE_CUE, local=True, magnitude=weapon.cosmetics.camera_shake)
         return True
 
 
 class Fire(Trigger):
-    """One shot, or one burst, to a pull."""
+    """One shot, or one burst, for each pull of the trigger."""
 
     def can_activate(self) -> bool:
         owner = self.owner
@@ -111,7 +111,7 @@ class Fire(Trigger):
         if pawn is None or weapon is None:
             return False
         if not owner.is_local:
-            return True  # the server judges the shot, and not the pull
+            return True  # the server validates each shot instead
         if (
             WeaponHands.of(owner).handling.cadence(weapon).early_by(self.time, first=True)
             > weapon.fire.buffer

@@ -34,8 +34,8 @@ class Handling:
             self._heats[weapon.name] = Heat(weapon.spread)
         return self._heats[weapon.name]
 
-    def feel_shot(self, weapon: Weapon) -> None:
-        """Where she is played, a shot heats the weapon and turns her view."""
+    def add_heat_and_recoil(self, weapon: Weapon) -> None:
+        """On the owner, a shot heats the weapon and turns the view."""
         world, has_tag = self._actor.world, self._actor.has_tag
         self.heat(weapon).add_shot(world.time)
         scale = weapon.recoil.scale(

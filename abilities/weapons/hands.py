@@ -11,16 +11,16 @@ _NO_MAGAZINES: tuple[tuple[str, int], ...] = ()
 
 
 class WeaponHands(gas.AttributeSet):
-    """It comes and goes with her `Loadout`.
+    """It comes and goes with the `Loadout`.
 
     Every round is in one place: the inventory, `Loadout.magazine` or `stowed`.
     """
 
     stowed = gas.Replicated(_NO_MAGAZINES, owner_only=True)
-    """The rounds in each weapon that she carries and does not hold."""
+    """The rounds in each weapon that is carried and not in hand."""
 
     choice: str | None = None
-    """Where she is played, the weapon that `Loadout.select` is asking a swap for."""
+    """On the owner, the weapon that `Loadout.select` is asking to swap to."""
 
     @functools.cached_property
     def handling(self) -> Handling:

@@ -1,4 +1,4 @@
-"""The weapon in a character's hands, and the rounds in each of her magazines."""
+"""The weapon in a character's hands, and the rounds in each magazine."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from gas.scene import Scene
 
 
 class Loadout(gas.AttributeSet):
-    """She carries whichever of `weapons` are in her inventory. A game with weapons of its own subclasses this."""
+    """A character carries whichever of `weapons` are in its inventory. Subclass this for a game's own weapons."""
 
     weapons: ClassVar[tuple[Weapon, ...]] = tuple(WEAPONS.values())
-    """All that she could carry."""
+    """All that the character could carry."""
 
     equipped = gas.Replicated("")
-    """The name of the weapon in her hands, which everyone is told."""
+    """The name of the weapon in hand, which everyone is told."""
     magazine = gas.Attribute(0, min=0, owner_only=True)
     """Its rounds. As an attribute, each predicted shot is a -1 that can be refused by itself."""
 
@@ -38,12 +38,12 @@ class Loadout(gas.AttributeSet):
 
     @property
     def weapon(self) -> Weapon | None:
-        """The one in her hands."""
+        """The weapon in hand."""
         return self._named(self.equipped)
 
     @property
     def zoom(self) -> float:
-        """The magnification of her view, which is 1 unless she aims."""
+        """The magnification of the view, which is 1 unless aiming."""
         weapon = self.weapon
         return weapon.aim.zoom if weapon and weapon.aim and self.owner.has_tag(Tags.AIMING) else 1.0
 
@@ -56,32 +56,32 @@ class Loadout(gas.AttributeSet):
 
     @property
     def carried(self) -> tuple[Weapon, ...]:
-        """Her weapons, in the order in which she got them."""
+        """The carried weapons, in the order in which they were acquired."""
         return tuple(filter(None, map(self._named, Inventory.of(self.owner).items)))
 
     @property
     def rounds(self) -> int:
-        """In the weapon that she holds."""
+        """In the weapon in hand."""
         return int(self.magazine)
 
     @property
     def reserve(self) -> int:
-        """Her spare rounds for it."""
+        """The spare rounds for it."""
         weapon = self.weapon
         return 0 if weapon is None else Inventory.of(self.owner).count(weapon.ammo_item)
 
     @property
     def magazines(self) -> dict[str, int]:
-        """The rounds in each weapon that she carries."""
+        """The rounds in each carried weapon."""
         return dict(WeaponHands.of(self.owner).stowed) | (
             {self.equipped: self.rounds} if self.equipped else {}
         )
 
-    # Where she is played
+    # On the owner
 
     @property
     def heat(self) -> float:
-        """Of the weapon that she holds, from 0 to its `spread.max_heat`."""
+        """Of the weapon in hand, from 0 to its `spread.max_heat`."""
         owner, weapon = self.owner, self.weapon
         return 0.0 if weapon is None else WeaponHands.of(owner).handling.heat(weapon).at(owner.world.time)
 
@@ -118,7 +118,7 @@ def weapon_of(cue: gas.Cue) -> Weapon | None:
 
 
 def start_ticking(loadout: Loadout) -> Handling:
-    """Only a machine that plays or draws her needs her lift and recoil, so a dedicated server is spared."""
+    """Advance its lift and recoil on each tick. Only a machine that controls or draws the character needs to."""
     ticking = Scene.of(loadout.owner).part(_Ticker).loadouts
     if loadout not in ticking:
         ticking[loadout] = WeaponHands.of(loadout.owner).handling
@@ -126,7 +126,7 @@ def start_ticking(loadout: Loadout) -> Handling:
 
 
 class _Ticker:
-    """One machine's tick for its loadouts. Reloading an empty weapon is a command, as if she had pressed the key."""
+    """Advances one machine's loadouts. On the owner it reloads an empty weapon, as if the key had been pressed."""
 
     def __init__(self, scene: Scene) -> None:
         self.loadouts: dict[Loadout, Handling] = {}

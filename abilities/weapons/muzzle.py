@@ -23,7 +23,7 @@ class Muzzle:
     origin_tolerance: float = number(50.0, 1, 1000)
     """How far a shot's origin may be from the barrel as the server sees it."""
     push_tolerance: float = number(400.0, 0, 10_000)
-    """If she is on the move, a shot from this far from her eye is fired from her muzzle instead of refused."""
+    """For a moving pawn, a shot from up to this far from the eye is fired from the muzzle instead of refused."""
 
     def position(self, eye: Vec3, facing: Vec3) -> Vec3:
         return add(eye, rotate(self.offset, rotation(*angles_of(facing))))

@@ -32,7 +32,7 @@ def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Lo
 
 
 def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
-    """Any name is an item, so `Rifle` or `rifle_ammo` would leave her unarmed without a word."""
+    """Any name is an item, so `Rifle` or `rifle_ammo` would silently leave the character unarmed."""
 
     def letters(name: str) -> str:
         return "".join(filter(str.isalnum, name.casefold()))

@@ -85,7 +85,7 @@ class Recoil:
 
 
 class RecoilState:
-    """One shooter's place in the pattern, and the shake that her view has yet to lose."""
+    """One shooter's place in the pattern, and the shake that the view has yet to lose."""
 
     def __init__(self) -> None:
         self.shake = NO_TURN

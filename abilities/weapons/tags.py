@@ -16,7 +16,7 @@ class WeaponTags:
     DROP: Final = "Ability.Loadout.Drop"
 
     AT_A_WALL: Final = f"{Tags.NO_FIRING}.Wall"
-    """She has it on her own machine while her weapon is being lifted."""
+    """A character has it, on the owner only, while a wall lifts the weapon."""
 
     FIRE_CUE: Final = ballistics.FIRE_CUE
     """A shot's one replicated cue. Flash, sound, montage, tracers and impacts all follow from it."""

@@ -27,7 +27,7 @@ class WallAvoidance:
 
 
 class Lift:
-    """How far one character has raised her weapon."""
+    """How far one character has raised its weapon."""
 
     def __init__(self) -> None:
         self.blocked = False
