@@ -1,4 +1,4 @@
-"""Callbacks for what stays on one machine, and so is no event of the ability system's."""
+"""Callbacks for prompts and steps, which stay on one machine and so are not gameplay events."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 
 class Listening:
+    """The handle of one callback."""
+
     def __init__(self, cancel: Callable[[Listening], object]) -> None:
         self._cancel = cancel
 
@@ -32,9 +34,9 @@ class Listeners(Generic[T]):
         self._callbacks[listening] = callback
         return listening
 
-    def tell(self, news: T) -> None:
+    def notify(self, value: T) -> None:
         for callback in tuple(self._callbacks.values()):
             try:
-                callback(news)
+                callback(value)
             except Exception:
                 log.exception("a listener of interaction raised")

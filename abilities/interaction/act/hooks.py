@@ -1,4 +1,13 @@
-"""Keeps what the game's code asks of the protocol from nesting inside one of the protocol's own steps."""
+"""Keeps a game's code from re-entering the protocol.
+
+Beginning or ending a request takes several writes, and the game's hooks, deeds and listeners run between them.
+If one of those started or stopped a request, it would find the first half done. So the protocol does such work
+in a `step()` block. A call to `use` or `stop` during a step is queued, as is a hook's change to its own
+target's state, and the queue runs in order when the outermost step ends.
+
+A *hook* is a method of a behavior or an arbiter. One that re-enters gets a warning, once for each class. Deeds
+and listeners are allowed to, and get none.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +15,11 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import gas
+from abilities.interaction.target.states import Stateful
 from gas.scene import Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.target.interactable import Interactable
 
 T = TypeVar("T")
 
@@ -20,27 +27,28 @@ log = logging.getLogger("gas.interaction")
 
 
 class Hooks:
-    """One for each machine. A hook is a method of a behavior or an arbiter."""
+    """One machine's steps in progress, and the calls that wait for them."""
 
     def __init__(self, scene: Scene) -> None:
-        self._culprit: object = None
-        self._target: Interactable | None = None
+        self._hook_owner: object = None
+        self._target: Stateful | None = None
         self._waiting: deque[Callable[[], object]] = deque()
         self._warned: set[type] = set()
         self._steps = 0
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """In this block a request is half begun or half ended. What was put off runs after it."""
+        """A block in which a request is half begun or half ended. Deferred calls run after it."""
         self._steps += 1
         try:
             yield
         finally:
             self._steps -= 1
-            self._catch_up()
+            self._run_deferred()
 
-    def call(self, owner: object, target: Interactable, hook: Callable[..., T], *arguments: object) -> T:
-        outer, self._culprit, self._target = (self._culprit, self._target), owner, target
+    def call(self, owner: object, target: Stateful, hook: Callable[..., T], *arguments: object) -> T:
+        """Run a hook of `owner`, and warn if it despawned its target or changed its state."""
+        outer, self._hook_owner, self._target = (self._hook_owner, self._target), owner, target
         state = target.state if target.present else None
         try:
             return hook(*arguments)
@@ -49,24 +57,24 @@ class Hooks:
                 self._warn("destroyed its target")
             elif state is not None and target.state != state:
                 self._warn("wrote its target's state")
-            self._culprit, self._target = outer
+            self._hook_owner, self._target = outer
 
-    def puts_off_request(self, action: Callable[[], object]) -> bool:
-        """Whether it has to wait. A deed or a listener may ask during a step, and only a hook is warned."""
-        if self._culprit is not None:
+    def defers_request(self, action: Callable[[], object]) -> bool:
+        """Queue the action and give True if a step is in progress. Otherwise the caller goes ahead."""
+        if self._hook_owner is not None:
             self._warn("re-entered the protocol")
         if self._steps:
             self._waiting.append(action)
         return self._steps > 0
 
-    def puts_off_write(self, target: Interactable, action: Callable[[], object]) -> bool:
-        """Whether it has to wait, because it comes from one of that target's own hooks."""
+    def defers_write(self, target: Stateful, action: Callable[[], object]) -> bool:
+        """Queue the action and give True if it comes from one of that target's own hooks."""
         if self._target is target:
             self._warn("wrote its target's state")
             self._waiting.append(action)
         return self._target is target
 
-    def _catch_up(self) -> None:
+    def _run_deferred(self) -> None:
         while self._waiting and not self._steps:
             try:
                 self._waiting.popleft()()
@@ -74,7 +82,7 @@ class Hooks:
                 log.debug("%s", error)
 
     def _warn(self, what: str) -> None:
-        kind = type(self._culprit)
+        kind = type(self._hook_owner)
         if kind not in self._warned:
             self._warned.add(kind)
             log.warning(

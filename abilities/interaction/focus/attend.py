@@ -1,4 +1,4 @@
-"""The abilities that run only where the player plays."""
+"""The abilities that run only on the owner: detection, the use key, and cycling among options."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ import gas
 from abilities.interaction.interactor import parts_of
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
-from abilities.interaction.target.steward import Steward
+from abilities.interaction.target.setup import TargetSetup
+from abilities.interaction.timers import repeating
 from gas.scene import Scene
 
 
 class Attend(gas.Ability):
-    """Detects on a timer, moves the gauge, and hears the server's answers.
+    """Runs detection on a timer, advances the gauge, and passes on the server's answers.
 
-    It is all done in listeners, so an exception in a game's condition or trigger does not end it.
+    All of it is done in callbacks, so an exception in a game's condition or trigger does not end the ability.
     """
 
     passive = True
@@ -22,14 +23,9 @@ class Attend(gas.Ability):
     async def activate(self) -> None:
         owner, parts, scene = self.owner, parts_of(self.owner), Scene.of(self.owner)
         requests, controls, focus = parts.requests, parts.controls, parts.focus
-        scene.part(Steward)
-
-        running = True
+        scene.part(TargetSetup)
 
         def detect() -> None:
-            if not running:
-                return
-            owner.world.after(parts.settings.interval, detect)
             focus.scan()
             controls.follow_focus()
 
@@ -42,15 +38,16 @@ class Attend(gas.Ability):
             for answer in answers:
                 requests.hear(answer)
 
-        owner.world.after(scene.tick, detect)
         scene.on_tick(tick)
-        owner.on_change(parts.answers_field, hear)
+        owner.on_change(parts.state.answers_field, hear)
         owner.on_reject(requests.hear_rejection)
+        detecting = repeating(
+            owner.world, detect, first=scene.tick, interval=lambda: parts.state.settings.interval
+        )
         try:
-            with self.uncancellable():
+            with detecting, self.uncancellable():
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
-            running = False
             requests.close()
             focus.clear()
             raise

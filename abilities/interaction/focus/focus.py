@@ -1,23 +1,32 @@
-"""The one target, and the one option of it, that the use key stands for."""
+"""The target and the option that the use key would act on, and the prompt that shows them.
+
+The work comes at three rates. `scan` detects and chooses a target, on the detection timer. `refresh` asks that
+target again for its options and conditions, after a press or an outcome. `tick` only updates progress and
+anchors. Each ends by publishing the prompt, if it has changed.
+
+When the focus moves, the old target gets `LOST`, then the new one gets `FOUND`, and then the UI is told.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from abilities.interaction.focus.choice import choose
-from abilities.interaction.focus.detection import detect
+from abilities.interaction.focus.detection import detect, pointed_at
 from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
+from abilities.interaction.listeners import Listeners
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
+from abilities.interaction.request.client import Requests
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option, offered
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Failure, Interactable, Option, Query
+from abilities.interaction.target.options import offered
 from abilities.interaction.trigger.gauge import Gauge
+from abilities.interaction.user import UserState
 from attributes import Tags
 from gas.scene import Pawn, Scene
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
+from gas.scene.vectors import Vec3
 
 
 class Selection(NamedTuple):
@@ -28,11 +37,17 @@ class Selection(NamedTuple):
 
 
 class Focus:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(
+        self,
+        state: UserState,
+        requests: Requests,
+        prompts: Listeners[Prompt],
+        cursor: Callable[[], Vec3 | None],
+    ) -> None:
         self.selection: Selection | None = None
         self.prompt = Prompt()
-        self._parts = parts
-        self._user = parts.user
+        self._state, self._requests, self._prompts, self._cursor = state, requests, prompts, cursor
+        self._user = state.user
         self._scene = Scene.of(self._user)
         self._detected: list[Interactable] = []
         self._marked: list[Interactable] = []
@@ -42,20 +57,21 @@ class Focus:
     def target(self) -> Interactable | None:
         return self.selection.query.interactable if self.selection else None
 
+    @timed("detect")
     def scan(self) -> None:
-        """Detect and choose. A target on which her gauge is running keeps the focus, wherever she looks."""
-        pawn, settings = self._pawn(), self._parts.settings
-        found = detect(self._user, pawn, settings, self._parts.interactor.cursor) if pawn else []
+        """Detect and choose. While the gauge runs, its target keeps the focus wherever the user looks."""
+        pawn, settings = self._pawn(), self._state.settings
+        found = detect(self._user, pawn, settings, self._cursor()) if pawn else []
         found = [it for it in found if it.distance <= it.query.interactable.settings.attention]
         found = [it for it in found if offered(it.query)]
         self._detected = [it.query.interactable for it in found]
         usable = [it for it in found if widget_for(it.query) != "none"]
         winner, gauge = choose(usable or found, settings.choice, settings.close), self._gauge()
-        self._settle_on(gauge.target if gauge else winner.query.interactable if winner else None)
+        self._focus_on(gauge.target if gauge else winner.query.interactable if winner else None)
 
     def refresh(self) -> None:
         """Ask the focused target again, with no new detection."""
-        self._settle_on(self.target)
+        self._focus_on(self.target)
 
     def cycle(self) -> None:
         """Select the target's next option."""
@@ -66,7 +82,7 @@ class Focus:
 
     def clear(self) -> None:
         self._detected = []
-        self._settle_on(None)
+        self._focus_on(None)
 
     def tick(self) -> None:
         """Progress and anchors move on every tick. Nothing else is asked again, unless the target has gone."""
@@ -75,7 +91,12 @@ class Focus:
         elif self.target is not None or self._marked:
             self._publish()
 
-    def _settle_on(self, target: Interactable | None) -> None:
+    def points_at(self, target: Interactable) -> bool:
+        """Whether the cursor, or else the crosshair, is on that target."""
+        user, pawn = self._user, self._scene.pawn(self._user)
+        return pawn is not None and pointed_at(user, pawn, self._state.settings, self._cursor()) is target
+
+    def _focus_on(self, target: Interactable | None) -> None:
         old, pawn = self.target, self._pawn()
         if target is not old:
             self._cycled_to = None
@@ -92,14 +113,14 @@ class Focus:
         self._publish()
 
     def _select(self, query: Query) -> Selection | None:
-        """The option in use, or the one that she cycled to, or else the first that can be used."""
+        """The option in use, or the one that the player cycled to, or else the first that can be used."""
         options, gauge = offered(query), self._gauge()
         if not options:
             return None
         wanted = gauge.option.name if gauge else self._cycled_to
         option = next((it for it in options if it.name == wanted), None)
         option = option or checks.first_usable(query, options)
-        return Selection(query, option, checks.blocked(query, option, self._parts.settings), options)
+        return Selection(query, option, checks.blocked(query, option, self._state.settings), options)
 
     def _publish(self) -> None:
         prompt = Prompt(markers=tuple(Marker(it.owner, it.anchor) for it in self._marked if it.present))
@@ -120,15 +141,16 @@ class Focus:
             )
         if prompt != self.prompt:
             self.prompt = prompt
-            self._parts.prompts.tell(prompt)
+            self._prompts.notify(prompt)
 
     def _others_progress(self, target: Interactable) -> float:
-        """What is replicated of a hold that she has let go of is old news."""
-        only_hers = target.slots and all(slot.user is self._user for slot in target.slots)
-        return 0 if only_hers else target.progress
+        """The replicated progress, unless it is only this user's own hold, which has already ended here."""
+        only_own = target.slots and all(slot.user is self._user for slot in target.slots)
+        return 0 if only_own else target.progress
 
     def _gauge(self) -> Gauge | None:
-        pending = self._parts.requests.open
+        """The gauge that the UI shows, if a timed request is open."""
+        pending = self._requests.open
         return pending.gauge if pending and pending.gauge.showing and not pending.gauge.instant else None
 
     def _pawn(self) -> Pawn | None:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import gas
 from abilities.interaction.request import checks
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Failure, Query
 from abilities.interaction.target.states import State
 from gas.scene.vectors import Vec3
 
@@ -32,9 +32,9 @@ class Prompt(NamedTuple):
     widget: Widget = "none"
     blocked: Failure | None = None
     gauge: bool = False
-    """Whether her own gauge is showing."""
+    """Whether this user's own gauge is showing."""
     progress: float = 0
-    """Her gauge's, or else that of whoever is using the target."""
+    """That gauge's progress, or else that of whoever is using the target."""
     actions: tuple[str, ...] = ()
     """The prompts of all the target's options, `text` among them."""
     markers: tuple[Marker, ...] = ()

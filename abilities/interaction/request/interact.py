@@ -1,21 +1,30 @@
-"""The abilities on which requests ride."""
+"""The abilities that carry requests to the server. Interaction has no messages of its own.
+
+`Requests.transmit` leaves a message and activates a predicted ability, which runs on the client and on the
+server. `from_owner` takes the message on the client and delivers it to the server's copy under a prediction
+key. So messages run in the order of the owner's timeline, and to reject the key both answers the request and
+undoes what the client predicted.
+
+`Interact` is active for as long as its request runs. However it ends on the server, its session must end too,
+or the target would keep the slot. On a listen host there is one copy, which takes the server's path.
+"""
 
 from __future__ import annotations
 
 import gas
 from abilities.interaction.act.hooks import Hooks
-from abilities.interaction.interactor import Interactor, parts_of
-from abilities.interaction.parts import Parts
+from abilities.interaction.interactor import Interactor, Parts, parts_of
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.session import Session
 from abilities.interaction.tags import INPUT, InteractionTags
-from abilities.interaction.target.steward import Steward
+from abilities.interaction.target.setup import TargetSetup
+from abilities.interaction.timers import repeating
 from attributes import Tags
 from gas.scene import Avatar, Scene
 
 
 class _Carrier(gas.Ability):
-    """Takes one message from the player's `Requests` to the server, under a prediction key."""
+    """Takes one message from the owner's `Requests` to the server, under a prediction key."""
 
     instancing = "per_activation"
 
@@ -24,8 +33,8 @@ class _Carrier(gas.Ability):
         return owner.has_attributes(Interactor) and (not owner.is_local or parts_of(owner).requests.ready)
 
     async def carry(self, parts: Parts) -> object:
-        handed = self.from_owner(object, lambda: parts.requests.hand_over())
-        return await self.timeout(parts.settings.timeout, handed)
+        handed = self.from_owner(object, lambda: parts.requests.take_outgoing())
+        return await self.timeout(parts.state.settings.timeout, handed)
 
 
 class Interact(_Carrier):
@@ -45,9 +54,10 @@ class Interact(_Carrier):
         else:
             instant = await self._predict(parts, request, first_key)
         if instant:
-            await self.wait(parts.settings.cue_seconds)
+            await self.wait(parts.state.settings.cue_seconds)
 
     async def _predict(self, parts: Parts, request: UseRequest, first_key: str | None) -> bool:
+        """On the client, show the cue until the request is no longer open. True if it is instant."""
         requests = parts.requests
         self.hold_cue(InteractionTags.USING_CUE)
         pending = requests.predict(request.serial, (first_key, self.key))
@@ -62,12 +72,15 @@ class Interact(_Carrier):
         return False
 
     async def _decide(self, parts: Parts, request: UseRequest) -> bool:
-        """A cancel is refused during a step, so that none is left half done."""
+        """On the server, validate the request and run it to its outcome. True if it ended at once.
+
+        The ability cannot be cancelled during a step, so that no step is left half done.
+        """
         scene = Scene.of(self.owner)
         hooks, session = scene.part(Hooks), None
         try:
             with hooks.step(), self.uncancellable():
-                verdict = parts.judge.admit(request, self.time)
+                verdict = parts.validator.admit(request, self.time)
                 if isinstance(verdict, Session):
                     session = verdict
                     self.hold_cue(InteractionTags.USING_CUE)
@@ -75,11 +88,11 @@ class Interact(_Carrier):
                 elif verdict is not None and self.is_local:
                     parts.requests.hear(UseAnswer(request.serial, "rejected", verdict))
             if isinstance(verdict, str):
-                # A remote player hears it as the verdict on her key, which also takes back what she predicted.
+                # A client learns of it from the key's verdict, which also undoes what it predicted.
                 self.reject(verdict)
             instant = session is not None and session.outcome is not None
             if session is not None:
-                await self._hold(session, scene.tick)
+                await self._hold(session, parts.state.answers_field, scene.tick)
         except (gas.Cancelled, Exception):
             if session is not None:
                 gone = not self.owner.alive or self.owner.has_tag(Tags.DEAD)
@@ -88,15 +101,15 @@ class Interact(_Carrier):
             raise
         return instant
 
-    async def _hold(self, session: Session, tick: float) -> None:
-        """A sleep is cut short by her answer, whoever ends the request."""
+    async def _hold(
+        self, session: Session, answers: gas.Replicated[tuple[UseAnswer, ...]], tick: float
+    ) -> None:
+        """Advance the session until it has an outcome. Each outcome writes `answers`, which ends a sleep early."""
         sleeps = session.sleeps
         while session.outcome is None:
             seconds = session.seconds_left if sleeps else tick
             if sleeps:
-                answered = self.wait_change(
-                    session.judge.parts.answers_field, lambda _: session.outcome is not None
-                )
+                answered = self.wait_change(answers, lambda _: session.outcome is not None)
                 await self.timeout(seconds, answered)
             else:
                 await self.wait(seconds)
@@ -117,38 +130,35 @@ class InteractInput(_Carrier):
             return
         with Scene.of(self.owner).part(Hooks).step():
             if self.is_authority:
-                parts.judge.hear(given, self.time)
+                parts.validator.hear(given, self.time)
             if given.kind == "end":
                 self.owner.cancel(Interact)
 
 
 class KeepReach(gas.Ability):
-    """The server's standing work for one player: her grants, and a new epoch for each possession."""
+    """On the server, refreshes one user's grants on a timer, and starts a new epoch when the pawn changes."""
 
     passive = True
     net = "server"
 
     async def activate(self) -> None:
         owner, parts = self.owner, parts_of(self.owner)
-        judge, interval = parts.judge, parts.settings.grant_interval
-        Scene.of(owner).part(Steward)
-        judge.grants.open()
-
-        running = True
+        validator, interval = parts.validator, parts.state.settings.grant_interval
+        Scene.of(owner).part(TargetSetup)
+        validator.grants.open()
 
         def refresh() -> None:
-            if not running:
-                return
-            owner.world.after(interval, refresh)
-            if judge.session is None:  # while one request runs, she can start no other
-                judge.grants.refresh()
+            if validator.session is None:  # no grant is needed while a request runs
+                validator.grants.refresh()
 
-        owner.world.after(interval + judge.turn * Scene.of(owner).tick % interval, refresh)
-        owner.on_change(Avatar.pawn, lambda old, new: judge.new_epoch())
+        first = interval + validator.tick_offset * Scene.of(owner).tick % interval
+        owner.on_change(Avatar.pawn, lambda old, new: validator.new_epoch())
         try:
-            with self.uncancellable():
+            with (
+                repeating(owner.world, refresh, first=first, interval=lambda: interval),
+                self.uncancellable(),
+            ):
                 await self.wait(gas.INFINITE)
         except gas.Cancelled:
-            running = False
-            judge.grants.close()
+            validator.grants.close()
             raise

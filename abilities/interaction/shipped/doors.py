@@ -1,4 +1,4 @@
-"""A hinged door. Her machine tells the gestures apart, and each push is one request."""
+"""A hinged door. The owner tells the gestures apart, and each push is one request."""
 
 from __future__ import annotations
 
@@ -8,11 +8,8 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import FAR, TargetSettings
 from abilities.interaction.tags import InteractionTags
-from abilities.interaction.target.conditions import Condition
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.triggers import Gestures
 from gas.files import FieldError, number
 from gas.scene import Hinge, Placed, Scene, placeable
@@ -78,7 +75,7 @@ class Door(Interactable):
         return [Option(prompt, PushDoor, self.settings.gestures, [Unlocked()], name="push")]
 
     def push(self, user: gas.AbilitySystem, gesture: str) -> None:
-        """On the server. But for a tap that shuts it, it always swings away from her."""
+        """On the server, swing it away from the user, or shut it if it is open and the gesture is a tap."""
         if gesture not in Gestures.gestures:
             raise gas.UsageError(f"{gesture!r} is no gesture; choose from {', '.join(Gestures.gestures)}")
         settings, thing = self.settings, self.thing

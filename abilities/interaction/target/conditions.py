@@ -1,4 +1,4 @@
-"""What must hold for an option to be used. A condition knows nothing of input or progress."""
+"""The conditions that come with the kit. Their base class is in `target.interactable`."""
 
 from __future__ import annotations
 
@@ -7,22 +7,10 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from abilities.interaction.settings import FAR
-from abilities.interaction.target.query import Failure, Query
+from abilities.interaction.target.interactable import Condition, Failure, Query
 from gas.files import number, one_of, tag_list
 from gas.scene import Channel
 from gas.scene.vectors import UP, step
-
-
-class Condition:
-    """It is asked on the player's machine and on the server, so it should read only what both know."""
-
-    def met(self, query: Query) -> bool:
-        """It is asked at each detection while its target has the focus, so it should be cheap."""
-        raise NotImplementedError
-
-    def explain(self, query: Query) -> Failure:
-        """Called only after `met` has said no."""
-        return Failure("not usable", "Not now")
 
 
 def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | None:
@@ -31,7 +19,7 @@ def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | No
 
 @attrs.frozen
 class Within(Condition):
-    """Nearer than the target's own range asks."""
+    """The user is within `distance`, for an option that needs less than the target's `range`."""
 
     distance: float = number(least=0, most=FAR, above=True)
 

@@ -1,34 +1,34 @@
-"""The standing work that a target needs, whoever is or is not using it."""
+"""What each interactable needs when it appears, whether or not anyone uses it."""
 
 from __future__ import annotations
 
 import gas
 from abilities.interaction.act.behaviors import ToggleBehavior
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import Interactable, ledger_of, named
+from abilities.interaction.target.interactable import Interactable, named, tracker_of
 from gas.scene import Scene
 
 
-class Steward:
-    """One for each machine. It takes on every interactable as it comes."""
+class TargetSetup:
+    """Sets up every interactable of one machine, present and future. `scene.part(TargetSetup)` starts it."""
 
     def __init__(self, scene: Scene) -> None:
         for actor in scene.world.actors:
-            self._adopt(actor.attributes(Interactable))
-        scene.world.on_attributes(self._adopt)
+            self._set_up(actor.attributes(Interactable))
+        scene.world.on_attributes(self._set_up)
 
-    def _adopt(self, target: gas.AttributeSet | None) -> None:
+    def _set_up(self, target: gas.AttributeSet | None) -> None:
         if isinstance(target, Interactable) and target.owner.is_authority:
-            _keep(target)
+            _set_up_on_server(target)
         elif isinstance(target, Interactable):
-            ledger_of(target).herald.relay()
+            tracker_of(target).events.replay_on_client()
 
 
-def _keep(target: Interactable) -> None:
+def _set_up_on_server(target: Interactable) -> None:
     def wake_if_unused() -> None:
-        """A save that was made during a use brings back the state, and not the request."""
+        """A save that was made during a use has the state `active`, but no request that would end it."""
         if target.state == "active" and not target.slots:
-            ledger_of(target).move("awake")
+            tracker_of(target).move("awake")
 
     wake_if_unused()
     target.owner.watch(
@@ -59,7 +59,7 @@ class DependOnTarget(gas.Ability):
         other = Interactable.of(actor)
 
         def follow(*_: object) -> None:
-            """A cooldown runs out first."""
+            """A target in cooldown is left alone. It is suppressed at the state change that ends the cooldown."""
             if _done(other) and target.state == "suppressed":
                 target.wake()
             elif not _done(other) and target.state in ("awake", "active", "paused"):
