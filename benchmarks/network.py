@@ -11,6 +11,7 @@ from array import array
 
 import gas
 from benchmarks.measure import Line, budget, frozen_heap, timed, timing
+from gas.lab.lab import simulation_of
 
 
 class Vitals(gas.AttributeSet):
@@ -131,10 +132,13 @@ def soak(scale):
         players[-1].client.press("cast")
         lab.run(15)
         # The lab remembers who has left, for tests to look at. The server and the clients must not.
-        lab.players = {player.name: player for player in players}
-        lab.actors[:], lab._links[:] = players, lab._linked
-        for player in players:
-            player._seen = {id: actor for id, actor in player._seen.items() if actor.alive}
+        sim = simulation_of(lab)
+        for name in lab.players.keys() - {player.name for player in players}:
+            del lab.players[name]
+        lab.actors[:], sim.links[:] = players, sim.open_links
+        for link in sim.links:
+            for id in [id for id, actor in link.seen.items() if not actor.alive]:
+                del link.seen[id]
         gc.collect()
         sizes[turn] = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()

@@ -17,10 +17,11 @@ from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import finding_as_data
 from gas.lab.loading import load_code
 from gas.lab.page.writing import check_page_path, write_page
-from gas.lab.recording import Difference, Replay, trust
+from gas.lab.recorder import trust
+from gas.lab.recorder.steps import Recording
+from gas.lab.recording import Difference, Replay
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import TIMEOUT, open_recording, play
-from gas.lab.recording.steps import Recording
 from gas.lab.timeline import Note, Timeline
 from gas.lab.wording import as_data
 

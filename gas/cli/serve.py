@@ -19,7 +19,7 @@ import gas.net
 from gas._base.errors import FileError, UsageError
 from gas.cli import output
 from gas.lab.loading import load_code, source_of
-from gas.lab.recording import trust
+from gas.lab.recorder import trust
 from gas.lab.recording.served import RecordedServer
 from gas.net import Game, Server
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gas._base.errors import UsageError, suggest
 from gas._base.trace import KINDS, TraceEvent, is_named
+from gas.lab.lab import Lab
 from gas.lab.timeline import draw_timeline
 
-if TYPE_CHECKING:
-    from gas.lab.lab import Lab
-
-Source: TypeAlias = "Lab | Iterable[TraceEvent]"
+Source: TypeAlias = Lab | Iterable[TraceEvent]
 
 _MAX_LISTED = 6
 

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from gas._prediction.server.timeline import Timeline
-from gas.lab.actors import LabLink
+from gas.lab.links import LabLink
 from gas.scene import Pawn, Scene, Thing, Vec3
 from gas.scene.mover import Mover
 
 if TYPE_CHECKING:
-    from gas.lab.lab import Lab
+    from gas.lab.simulation import Simulation
 
 _GRAIN = 1.0
 """Centimetres by which an observer may be off, since the poses that she is sent are rounded."""
@@ -32,7 +32,7 @@ class Gap(NamedTuple):
     servers: Vec3
 
 
-def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
+def awaited_motion(lab: Simulation, link: LabLink) -> Callable[[], list[str]]:
     """Note what moves now. The function that it gives names those of which this client has yet to show that much."""
     truth, seen, now = Scene.of(lab.server.world), Scene.of(link.client.world), lab.server.world._clock.now
     moving = {thing: mover._time if (mover := _owners(thing, link)) else now for thing in truth._stirred}
@@ -62,7 +62,7 @@ def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
     return unshown
 
 
-def gaps(lab: Lab, link: LabLink) -> Iterator[Gap]:
+def gaps(lab: Simulation, link: LabLink) -> Iterator[Gap]:
     """On a quiet link, what has come to rest on the server and is somewhere else on the client."""
     truth, seen = Scene.of(lab.server.world), Scene.of(link.client.world)
     for thing in truth.things:

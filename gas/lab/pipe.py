@@ -4,7 +4,7 @@ A message is cut into packets, which wait their turn if the link has a bandwidth
 chance. A lost datagram is gone. A reliable message's lost packets are sent again a round trip later, and it holds
 up the reliable messages behind it.
 
-A link with a bandwidth treats datagrams as the real transport does. The server's give way: they are dropped once
+A link with a bandwidth treats datagrams as the real transport does. The server's (poses) are dropped once
 the queue is 50 ms long, so they never delay state by much more. A client's input waits in the queue like anything
 else, and is lost only if that is over a second long, as at a full router.
 """
@@ -12,20 +12,19 @@ else, and is lost only if that is over a second long, as at a full router.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 from random import Random
-from typing import Any, Literal, TypeAlias
+from typing import Any, NamedTuple, cast
 
 import attrs
 
 from gas._base.clock import FLICKS, Clock, to_flicks
 from gas._base.errors import UsageError, finite
 from gas._state.codec import unpack
-from gas.lab.network import MAX_WAIT, Conditions
+from gas.lab.interception import Address, Fate, PipeInterceptor
+from gas.lab.network import MAX_WAIT, Conditions, Network
 from gas.net.link import PACKET_OVERHEAD
-
-Fate: TypeAlias = Literal["hold", "drop"]
 
 _OVERTAKEN_FOR = to_flicks(0.05)
 _RETRANSMISSION_MARGIN = to_flicks(0.03)
@@ -33,33 +32,45 @@ _POSES_WAIT_AT_MOST = to_flicks(0.05)
 _INPUT_WAITS_AT_MOST = to_flicks(1)
 
 
+@attrs.define(eq=False, repr=False)
 class Message:
-    """Bytes on their way. Its private times are on the lab's clock, in flicks."""
+    """Bytes on their way."""
 
-    __slots__ = ("_arrives", "_departed", "_lost_at", "_missing", "_sent", "data", "number", "reliable")
-
-    def __init__(self, number: int, data: bytes, reliable: bool, sent: int) -> None:
-        self.number = number
-        """How many messages this pipe carried before it."""
-        self.data = data
-        self.reliable = reliable
-        self._sent = sent
-        self._arrives: int | None = None
-        """None if it was lost, or is held or waiting to be sent again."""
-        self._departed: int | None = None
-        """When the attempt that got through began: later than `_sent` if it was held or sent again."""
-        self._lost_at: tuple[int, ...] = ()
-        """When each attempt that was lost began."""
-        self._missing: list[int] = []
-        """The sizes of the packets that are to be sent again."""
+    number: int
+    """How many messages this pipe carried before it."""
+    data: bytes
+    reliable: bool
 
     @property
     def fields(self) -> Any:
         """The message as msgpack reads it."""
         return unpack(self.data)
 
+
+@attrs.define(eq=False, repr=False)
+class Transmission(Message):
+    """A message with its history, which is not public. Times are flicks on the lab's clock."""
+
+    sent: int
+    arrives: int | None = None
+    """None if it was lost, or is held or waiting to be sent again."""
+    departed: int | None = None
+    """When the attempt that got through began: later than `sent` if it was held or sent again."""
+    lost_at: tuple[int, ...] = ()
+    """When each attempt that was lost began."""
+    missing: Sequence[int] = ()
+    """The sizes of the packets that are to be sent again."""
+
     def __repr__(self) -> str:
-        return f"<message {self.number} of {len(self.data)} bytes, sent at {self._sent / FLICKS:.3f}>"
+        return f"<message {self.number} of {len(self.data)} bytes, sent at {self.sent / FLICKS:.3f}>"
+
+
+class _Tap(NamedTuple):
+    """Who records a pipe, and the pipe's name in the recording."""
+
+    interceptor: PipeInterceptor
+    machine: int
+    direction: str
 
 
 @attrs.define
@@ -73,7 +84,13 @@ class Pipe:
     """What one end sends to the other. A test can hold, drop and forge its messages."""
 
     def __init__(
-        self, clock: Clock, conditions: Conditions, seed: str, keep: bool, gives_way: bool = False
+        self,
+        clock: Clock,
+        conditions: Conditions,
+        seed: str,
+        keep: bool,
+        gives_way: bool = False,
+        tap: _Tap | None = None,
     ) -> None:
         self.messages: list[Message] = []
         """All that was sent, if the lab keeps a trace."""
@@ -81,8 +98,7 @@ class Pipe:
         self.backlog = 0
         """The bytes of reliable messages that have yet to arrive."""
         self._opposite = self
-        self._on_fate: Callable[[int, Fate], object] = lambda number, fate: None
-        """A rule is a test's own code, so a recording keeps what it decided instead."""
+        self._tap = tap
         self._conditions = conditions
         self._clock = clock
         self._random = Random(seed)
@@ -92,9 +108,9 @@ class Pipe:
         """When the last packet in the queue will have left."""
         self._count = 0
         self._datagrams: list[tuple[int, int, bytes]] = []
-        self._stream: deque[Message] = deque()
-        self._lost: list[tuple[int, int, Message]] = []
-        self._held: list[Message] = []
+        self._stream: deque[Transmission] = deque()
+        self._lost: list[tuple[int, int, Transmission]] = []
+        self._held: list[Transmission] = []
         self._rules: list[_Rule] = []
         self._ever_forged = False
         self._forged = 0
@@ -110,7 +126,7 @@ class Pipe:
     def conditions(self, conditions: Conditions) -> None:
         if not isinstance(conditions, Conditions):
             raise UsageError(f"one direction of a link takes Conditions, not {conditions!r}")
-        self._change(conditions)
+        self._call("conditions", self._change, conditions)
 
     @property
     def held(self) -> list[Message]:
@@ -118,7 +134,41 @@ class Pipe:
         return list(self._held)
 
     def send(self, data: bytes, reliable: bool) -> None:
-        message = Message(self._count, data, reliable, self._clock.now)
+        if self._tap is None:
+            self._send(data, reliable)
+        else:
+            self._call("send", self._send, data, reliable)
+
+    def hold(self, when: Callable[[Message], bool] | None = None, *, count: int | None = None) -> None:
+        """Hold messages back until `release`: all from now on, or the next `count` that `when` chooses."""
+        self._add_rule("hold", when, count)
+
+    def drop(self, when: Callable[[Message], bool] | None = None, *, count: int | None = 1) -> None:
+        """Lose the next message, or the next `count` that `when` chooses. A reliable one is sent again."""
+        self._add_rule("drop", when, count)
+
+    def release(self) -> None:
+        """Stop holding and dropping, and send on what was held."""
+        self._call("release", self._send_held)
+        self._rules.clear()
+
+    def forge(self, data: bytes) -> None:
+        """Deliver these bytes at the next tick, as if the other end had sent them."""
+        self._call("forge", self._forge, data)
+
+    def outage(self, seconds: float) -> None:
+        """Lose all that is sent for a while. It does not shorten an outage that has begun."""
+        self._call("outage", self._begin_outage, seconds)
+
+    def _call(self, name: str, method: Callable[..., None], *arguments: object) -> None:
+        """Make a call that a recording must know of."""
+        if (tap := self._tap) is None:
+            method(*arguments)
+        else:
+            tap.interceptor.call(Address(tap.direction, name, tap.machine), method, *arguments)
+
+    def _send(self, data: bytes, reliable: bool) -> None:
+        message = Transmission(self._count, data, reliable, self._clock.now)
         self._count += 1
         self.bytes_sent += len(data)
         if self._keep:
@@ -132,29 +182,14 @@ class Pipe:
         else:
             self._transmit(message, lose=fate == "drop")
 
-    def hold(self, when: Callable[[Message], bool] | None = None, *, count: int | None = None) -> None:
-        """Hold messages back until `release`: all from now on, or the next `count` that `when` chooses."""
-        self._add_rule("hold", when, count)
-
-    def drop(self, when: Callable[[Message], bool] | None = None, *, count: int | None = 1) -> None:
-        """Lose the next message, or the next `count` that `when` chooses. A reliable one is sent again."""
-        self._add_rule("drop", when, count)
-
-    def release(self) -> None:
-        """Stop holding and dropping, and send on what was held."""
-        self._send_held()
-        self._rules.clear()
-
-    def forge(self, data: bytes) -> None:
-        """Deliver these bytes at the next tick, as if the other end had sent them."""
+    def _forge(self, data: bytes) -> None:
         if not isinstance(data, bytes | bytearray):
             raise UsageError(f"a forged message is bytes, not {data!r}; msgpack.packb makes them")
         self._forged += 1
         self._ever_forged = True
         self._enqueue(self._clock.now, bytes(data))
 
-    def outage(self, seconds: float) -> None:
-        """Lose all that is sent for a while. It does not shorten an outage that has begun."""
+    def _begin_outage(self, seconds: float) -> None:
         self._down_until = max(self._down_until, self._clock.now + outage_length(seconds))
 
     def _deliver(self, receive: Callable[[bytes], object]) -> None:
@@ -163,9 +198,9 @@ class Pipe:
         lost, stream, datagrams = self._lost, self._stream, self._datagrams
         while lost and lost[0][0] <= now:
             self._transmit(heappop(lost)[2], lose=False)
-        while stream and (arrives := stream[0]._arrives) is not None and arrives <= now:
+        while stream and (arrives := stream[0].arrives) is not None and arrives <= now:
             message = stream.popleft()
-            message._arrives = now
+            message.arrives = now
             self.backlog -= len(message.data)
             receive(message.data)
         while datagrams and datagrams[0][0] <= now:
@@ -207,21 +242,22 @@ class Pipe:
                     rule.left -= 1
                     if not rule.left:
                         del self._rules[index]
-                self._on_fate(message.number, rule.fate)
+                if (tap := self._tap) is not None:
+                    tap.interceptor.note_fate(tap.machine, tap.direction, message.number, rule.fate)
                 return rule.fate
         return None
 
-    def _transmit(self, message: Message, lose: bool) -> None:
+    def _transmit(self, message: Transmission, lose: bool) -> None:
         conditions, chance, now = self._conditions, self._random.random, self._clock.now
-        packets = message._missing or _packets(len(message.data), conditions.packet_size)
+        packets = message.missing or _packets(len(message.data), conditions.packet_size)
         no_room = not message.reliable and (len(packets) > 1 or self._busy_until - now > self._longest_wait)
         leaves, lost = now, packets
         if not (lose or no_room or now < self._down_until):
             leaves = self._wait_in_queue(packets)
             lost = [size for size in packets if chance() < conditions.loss] if conditions.loss else []
-        message._missing = lost
+        message.missing = lost
         if lost:
-            message._lost_at += (now,)
+            message.lost_at += (now,)
             if message.reliable:
                 round_trip = to_flicks(conditions.latency + self._opposite._conditions.latency)
                 heappush(self._lost, (leaves + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
@@ -230,13 +266,13 @@ class Pipe:
         arrives = self._last_arrival = max(leaves + round(delay * FLICKS), leaves, self._last_arrival)
         if conditions.reordering and chance() < conditions.reordering:
             arrives += _OVERTAKEN_FOR
-        message._departed, message._arrives = now, arrives
+        message.departed, message.arrives = now, arrives
         if not message.reliable:
             self._enqueue(arrives, message.data)
             if conditions.duplication and chance() < conditions.duplication:
                 self._enqueue(arrives + round(chance() * _OVERTAKEN_FOR), message.data)
 
-    def _wait_in_queue(self, packets: list[int]) -> int:
+    def _wait_in_queue(self, packets: Sequence[int]) -> int:
         """Give the time at which the last of them leaves."""
         now, bandwidth = self._clock.now, self._conditions.bandwidth
         if not bandwidth:
@@ -248,6 +284,25 @@ class Pipe:
     def _enqueue(self, arrives: int, data: bytes) -> None:
         self._queued += 1
         heappush(self._datagrams, (arrives, self._queued, data))
+
+
+def pipe_pair(
+    clock: Clock, network: Network, seed: int, machine: int, keep: bool, interceptor: PipeInterceptor | None
+) -> tuple[Pipe, Pipe]:
+    """The pipes of one client's link: up to the server, and down from it."""
+
+    def pipe(direction: str, conditions: Conditions) -> Pipe:
+        tap = None if interceptor is None else _Tap(interceptor, machine, direction)
+        return Pipe(clock, conditions, f"{seed}/{machine}/{direction}", keep, direction == "down", tap)
+
+    up, down = pipe("up", network.up), pipe("down", network.down)
+    up._opposite, down._opposite = down, up
+    return up, down
+
+
+def transmissions(pipe: Pipe) -> list[Transmission]:
+    """`pipe.messages`, with their times."""
+    return cast("list[Transmission]", pipe.messages)
 
 
 def _packets(size: int, most: int) -> list[int]:

@@ -102,11 +102,14 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     """Those that the test neither allowed nor saw for itself by calling `lab.check()`."""
     markers = list(item.iter_markers("gas_allow"))
-    if not lab._keeps_messages or any(not marker.args for marker in markers):
+    from gas.lab.lab import simulation_of
+
+    sim = simulation_of(lab)
+    if not sim.keeps_history or any(not marker.args for marker in markers):
         return []
     from gas.lab.checker.findings import KINDS, identity
 
-    seen, allowed = set(lab._reported), {kind for marker in markers for kind in marker.args}
+    seen, allowed = set(sim.reported), {kind for marker in markers for kind in marker.args}
     if unknown := sorted(map(str, allowed - set(KINDS))):
         return [f"(gas_allow names no kind of finding, {unknown[0]!r}{suggest(unknown[0], KINDS)})"]
     return [str(it) for it in lab.check() if identity(it) not in seen and it.kind not in allowed]

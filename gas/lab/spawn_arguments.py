@@ -10,8 +10,8 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import check_ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.actor import Actor, Replication
+from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas.net.server import MAX_NAME
 
@@ -45,7 +45,7 @@ def check_name(name: str) -> None:
 
 
 def check_player(
-    world: World,
+    runtime: Runtime,
     name: str,
     attributes: Attributes,
     abilities: Iterable[type[Ability]],
@@ -53,7 +53,7 @@ def check_player(
 ) -> None:
     """A player's actor is made only when the client connects. Make a spare one now, to raise any mistake early."""
     check_choice("`replication`", replication, get_args(Replication))
-    trial = Actor(world._runtime, 0, name, replication, None)
+    trial = Actor(runtime, 0, name, replication, None)
     trial.attributes.add(attributes)
     for ability in abilities:
         trial.abilities.rules_of(check_ability(ability))

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import gas
 from gas.cli.replay import replay
 from gas.lab.loading import load_code
-from gas.lab.recording import trust
+from gas.lab.recorder import trust
 from tests.lab import yard
 
 GAME = """

@@ -185,7 +185,7 @@ def test_the_timeline_shows_corrections_and_montages(busy):
 
 
 def test_poses_and_a_stream_of_steering_are_no_news_on_the_page(busy):
-    arrows = [it for link in busy._links for it in arrows_of(busy, link)]
+    arrows = [it for link in busy._sim.links for it in arrows_of(busy._sim, link)]
     idle, news = ([it.words for it in arrows if (it.tone == "idle") == wanted] for wanted in (True, False))
     assert min(idle.count("poses"), idle.count("steer")) > 20
     assert sum("steer" in words for words in news) == 1

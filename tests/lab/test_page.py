@@ -7,6 +7,7 @@ import pytest
 import gas
 from gas._base.errors import FileError, UsageError
 from gas.lab import Lab
+from gas.lab.lab import simulation_of
 from gas.lab.page import content, write_page
 from gas.lab.page.arrows import arrows_of
 from gas.lab.page.rows import rows_of
@@ -24,91 +25,99 @@ class Shine(gas.Ability):
 
 
 @pytest.fixture
-def alice():
-    lab = Lab(rtt=0.2)
+def lab():
+    return Lab(rtt=0.2)
+
+
+@pytest.fixture
+def alice(lab):
     alice = lab.join("alice", abilities=[Shine])
     lab.run(1)
     lab.restart_clock()
     return alice
 
 
-def news(player):
-    arrows = arrows_of(player._lab, player._link)
+def arrows(lab):
+    sim = simulation_of(lab)
+    return arrows_of(sim, sim.link_of("alice"))
+
+
+def news(lab):
     return [
         (round(it.start, 3), round(it.end, 3), it.fate, it.again, it.words)
-        for it in arrows
+        for it in arrows(lab)
         if it.tone != "idle"
     ]
 
 
-def test_a_cast_is_one_arrow_each_way_and_its_repeats_are_idle(alice):
+def test_a_cast_is_one_arrow_each_way_and_its_repeats_are_idle(lab, alice):
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
-    assert news(alice) == [
+    lab.run(0.5)
+    assert news(lab) == [
         (0, 0.1, "arrived", False, "start Shine (alice:1)"),
         (0.1, 0.2, "arrived", False, "confirm alice:1, state"),
     ]
-    assert "repeat" in {it.words for it in arrows_of(alice._lab, alice._link)}
+    assert "repeat" in {it.words for it in arrows(lab)}
 
 
-def test_the_repeat_that_makes_up_for_a_lost_datagram_is_shown(alice):
+def test_the_repeat_that_makes_up_for_a_lost_datagram_is_shown(lab, alice):
     alice.up.drop()
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
-    assert news(alice)[:2] == [
+    lab.run(0.5)
+    assert news(lab)[:2] == [
         (0, 0.1, "lost", False, "start Shine (alice:1)"),
         (0.017, 0.117, "arrived", True, "start Shine (alice:1)"),
     ]
 
 
-def test_a_lost_verdict_is_shown_lost_and_then_sent_again(alice):
+def test_a_lost_verdict_is_shown_lost_and_then_sent_again(lab, alice):
     alice.down.drop()
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
-    assert [it[:4] for it in news(alice)[1:]] == [(0.1, 0.2, "lost", False), (0.333, 0.433, "arrived", True)]
+    lab.run(0.5)
+    assert [it[:4] for it in news(lab)[1:]] == [(0.1, 0.2, "lost", False), (0.333, 0.433, "arrived", True)]
 
 
-def test_a_message_that_has_not_arrived_is_not_drawn_as_if_it_had(alice):
+def test_a_message_that_has_not_arrived_is_not_drawn_as_if_it_had(lab, alice):
     alice.down.hold()
     alice.client.activate(Shine)
-    alice._lab.run(0.05)
-    assert [it[2] for it in news(alice)] == ["on its way"]
-    alice._lab.run(0.5)
-    assert [it[2] for it in news(alice)] == ["arrived", "held"]
+    lab.run(0.05)
+    assert [it[2] for it in news(lab)] == ["on its way"]
+    lab.run(0.5)
+    assert [it[2] for it in news(lab)] == ["arrived", "held"]
 
 
-def test_bytes_that_are_no_message_still_get_an_arrow(alice):
+def test_bytes_that_are_no_message_still_get_an_arrow(lab, alice):
     alice.up.send(b"\xc1", False)
-    assert news(alice)[0][-1] == "unreadable"
+    assert news(lab)[0][-1] == "unreadable"
 
 
-def test_a_rejection_ends_the_predicted_effect_and_not_an_older_one_like_it(alice):
+def test_a_rejection_ends_the_predicted_effect_and_not_an_older_one_like_it(lab, alice):
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
+    lab.run(0.5)
     alice.server.add_tag("State.Stunned")
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
-    events = alice._lab.trace.events
+    lab.run(0.5)
+    events = lab.trace.events
     rows = rows_of(events, [role for _, role in with_roles(events)])
     older, newer = next(row.spans for row in rows if (row.machine, row.name) == ("alice", "glow"))
     assert older[1] == -1
     assert events[newer[1]].time == pytest.approx(0.7)
 
 
-def test_too_many_empty_ticks_are_left_out_and_the_rest_stay(alice, monkeypatch):
+def test_too_many_empty_ticks_are_left_out_and_the_rest_stay(lab, alice, monkeypatch):
     monkeypatch.setattr(content, "MAX_IDLE_ARROWS", 3)
     alice.client.activate(Shine)
-    alice._lab.run(0.5)
-    held = content.content_of(alice._lab, ())
+    lab.run(0.5)
+    held = content.content_of(lab, ())
     assert not held["keepsIdle"]
     assert len(held["links"][0][1]) == 2
 
 
-def test_a_page_replaces_an_older_one_and_is_the_same_for_the_same_run(alice, tmp_path):
+def test_a_page_replaces_an_older_one_and_is_the_same_for_the_same_run(lab, alice, tmp_path):
     page = tmp_path / "run.html"
-    write_page(page, alice._lab)
+    write_page(page, lab)
     first = page.read_bytes()
-    write_page(page, alice._lab)
+    write_page(page, lab)
     assert page.read_bytes() == first
 
 

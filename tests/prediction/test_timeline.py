@@ -179,7 +179,7 @@ def test_a_client_sends_ticks_while_the_server_times_something_for_her_and_then_
 
     times = [event.time - start for event in lab.trace.select(machine="server", kind="effect.execute")]
     assert times == pytest.approx([0.1, 0.6, 1.1, 1.6, 2.1])
-    assert alice.up.messages[-1]._sent / 705_600_000 - start < 2.3
+    assert alice.up.messages[-1].sent / 705_600_000 - start < 2.3
     assert names(lab, "alice", "key.confirm") == ["Act"]
 
 

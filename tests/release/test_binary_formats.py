@@ -13,7 +13,8 @@ import gas
 from gas._state import saves
 from gas.lab import golden, scenario
 from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
-from gas.lab.recording import RecordedServer, frames, replay
+from gas.lab.recorder import frames
+from gas.lab.recording import RecordedServer, replay
 from gas.net import Client, Game, Server, wire
 from tests.release.samples import game
 

@@ -1,51 +1,58 @@
-"""The checker: it reads what a lab's run did, and names what is wrong with it."""
+"""The checker: it reads what a lab's run did, and names what is wrong with it.
+
+| Module | It looks for |
+|---|---|
+| `authoring_errors` | Mistakes in an ability's code that are wrong on any network |
+| `divergence` | Code that makes the client's copy of an ability differ from the server's |
+| `leaks` | Tags, cues and tasks that outlive their ability or effect |
+| `guarantees` | Broken promises of gas about keys, verdicts and cues |
+| `corrections` | Right predictions that were corrected, and rejected ones that went on |
+| `agreement` | Machines whose state differs once the network is quiet |
+| `fair_play` | Lag, rejections and misses on a healthy link |
+"""
 
 from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 import attrs
 
 from gas._base.clock import FLICKS
-from gas.lab.checker import agreement, fair_play, guarantees, holders, slips, steadiness, twins
+from gas._base.trace import Trace
+from gas.lab.call_recorder import CallRecorder
+from gas.lab.checker import agreement, authoring_errors, corrections, divergence, fair_play, guarantees, leaks
 from gas.lab.checker.findings import Finding, identity
-
-if TYPE_CHECKING:
-    from gas._base.trace import Trace
-    from gas.lab.checker.witness import Witness
-    from gas.lab.lab import Lab
-    from gas.net import Server
+from gas.lab.simulation import Simulation
+from gas.net import Server
 
 
-def check(lab: Lab, judge_play: bool = False) -> list[Finding]:
-    """One finding for each mistake, however often it was made, in the order in which they first were."""
-    witness, origin = lab._witness, lab._origin / FLICKS
-    at_deeds = [*twins.check(lab), *slips.check(witness), *holders.check(witness)]
-    return _firsts(
+def check(sim: Simulation, judge_play: bool = False) -> list[Finding]:
+    """One finding for each mistake, however often it was made, in the order of their first occurrence."""
+    origin = sim.origin / FLICKS  # a finding at a call is timed from the lab's start, not as the trace is
+    at_calls = [*divergence.check(sim), *authoring_errors.check(sim.calls), *leaks.check(sim.calls)]
+    return _first_of_each(
         [
-            *(attrs.evolve(it, time=max(0.0, it.time - origin)) for it in at_deeds),
-            *guarantees.check(lab),
-            *steadiness.check(lab),
-            *holders.orphans(lab.server.world, witness, lab.time),
-            *agreement.check(lab),
-            *(fair_play.check(lab) if judge_play else ()),
+            *(attrs.evolve(it, time=max(0.0, it.time - origin)) for it in at_calls),
+            *guarantees.check(sim),
+            *corrections.check(sim),
+            *leaks.orphans(sim.server.world, sim.calls, sim.time),
+            *agreement.check(sim),
+            *(fair_play.check(sim) if judge_play else ()),
         ]
     )
 
 
-def check_server(server: Server, trace: Trace, witness: Witness) -> list[Finding]:
+def check_server(server: Server, trace: Trace, recorder: CallRecorder) -> list[Finding]:
     """What can be told from a server alone, with no client's copy to compare."""
-    return _firsts(
+    return _first_of_each(
         [
-            *slips.check(witness),
-            *holders.check(witness),
+            *authoring_errors.check(recorder),
+            *leaks.check(recorder),
             *guarantees.check_server(trace, server.game.catalog),
-            *holders.orphans(server.world, witness, server.world.time),
+            *leaks.orphans(server.world, recorder, server.world.time),
         ]
     )
 
 
-def _firsts(found: list[Finding]) -> list[Finding]:
+def _first_of_each(found: list[Finding]) -> list[Finding]:
     first: dict[object, Finding] = {}
     for finding in sorted(found, key=lambda finding: finding.time):
         first.setdefault(identity(finding), finding)

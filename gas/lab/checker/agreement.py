@@ -4,89 +4,89 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from gas._core.system import AbilitySystem
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
-from gas.lab.waiting import is_quiet
+from gas.lab.links import LabLink
+from gas.lab.simulation import Simulation
 from gas.lab.wording import point
 from gas.net.replication import audience_of
-
-if TYPE_CHECKING:
-    from gas.lab.actors import LabLink
-    from gas.lab.lab import Lab
 
 _IMPURE = (
     "Look for a calculation or a `select` that reads more than its captures, or a value changed in place."
 )
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    truth = lab.server.world._runtime.actors
-    for link in lab._links:
+def check(sim: Simulation) -> Iterator[Finding]:
+    server = sim.server_runtime.actors
+    for link in sim.links:
         for reason in (link.connection.left, link.client.left):
             if reason and reason.startswith("a bad message") and not link.tampered:
                 name = link.client.name
                 message = f"{name}'s connection was ended by {reason}. {OUR_FAULT}"
-                yield Finding("disagreement", message, "", 0, lab.time, name, name)
-    for link in lab._linked:
-        timeline = link.connection._timeline
-        if timeline is None or not link.client.joined or not is_quiet(lab, link):
+                yield Finding("disagreement", message, "", 0, sim.time, name, name)
+    for link in sim.open_links:
+        timeline = link.timeline
+        if timeline is None or not link.client.joined or not sim.is_quiet(link):
             continue
-        machine, seen = link.client.name, link.client.world._runtime.actors
-        for id in truth.keys() ^ seen.keys():
-            actor, where = (truth[id], "the server") if id in truth else (seen[id], f"{machine}'s client")
+        machine, client = link.client.name, link.client_runtime.actors
+        for id in server.keys() ^ client.keys():
+            actor, where = (server[id], "the server") if id in server else (client[id], f"{machine}'s client")
             message = f"only {where} has the actor {actor.name}. {OUR_FAULT}"
-            yield Finding("disagreement", message, "", 0, lab.time, machine, actor.name)
-        for id in sorted(truth.keys() & seen.keys()):
-            owner = seen[id].is_local
-            # While anything is timed on her timeline she is rightly ahead, until the server has caught up.
-            ahead = link.connection.round_trip + lab.server.limits.max_lag + 0.1
-            if not (owner and link.timed and _stirred(lab, truth[id].name, lab.time - ahead)):
-                yield from _compare(lab, machine, truth[id].front, seen[id].front, owner)
-        if lab.server.world._runtime.geometry.scene is not None:
-            yield from _places(lab, link)
+            yield Finding("disagreement", message, "", 0, sim.time, machine, actor.name)
+        for id in sorted(server.keys() & client.keys()):
+            owner = client[id].is_local
+            # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
+            ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
+            if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
+                yield from _compare(sim, machine, server[id].front, client[id].front, owner)
+        if sim.has_levels:
+            yield from _positions(sim, link)
 
 
-def _places(lab: Lab, link: LabLink) -> Iterator[Finding]:
+def _positions(sim: Simulation, link: LabLink) -> Iterator[Finding]:
     from gas.lab.motion import gaps
 
     machine = link.client.name
-    for actor, hers, servers in gaps(lab, link):
-        differs = f"{actor} is at {point(hers)} on {machine}'s client and at {point(servers)} on the server"
+    for actor, on_client, on_server in gaps(sim, link):
+        differs = (
+            f"{actor} is at {point(on_client)} on {machine}'s client and at {point(on_server)} on the server"
+        )
         message = f"{differs}, though it has come to rest and the network is quiet. {OUR_FAULT}"
-        yield Finding("disagreement", message, "", 0, lab.time, machine, actor)
+        yield Finding("disagreement", message, "", 0, sim.time, machine, actor)
 
 
-def _stirred(lab: Lab, actor: str, since: float) -> bool:
-    recent = itertools.takewhile(lambda event: event.time >= since, reversed(lab.trace.events))
+def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
+    recent = itertools.takewhile(lambda event: event.time >= since, reversed(sim.trace.events))
     return any(event.actor == actor and event.kind != "finding" for event in recent)
 
 
 def _compare(
-    lab: Lab, machine: str, truth: AbilitySystem, seen: AbilitySystem, owner: bool
+    sim: Simulation, machine: str, server: AbilitySystem, client: AbilitySystem, owner: bool
 ) -> Iterator[Finding]:
-    def finding(what: str, theirs: object, ours: object, remedy: str, definition: type | None) -> Finding:
-        differs = f"{what} is {theirs} on {machine}'s client and {ours} on the server"
-        message = f"{truth.name}'s {differs}, though the network is quiet. {remedy}"
-        return Finding("disagreement", message, *place_of(definition), lab.time, machine, truth.name)
+    def finding(
+        what: str, on_client: object, on_server: object, remedy: str, definition: type | None
+    ) -> Finding:
+        differs = f"{what} is {on_client} on {machine}'s client and {on_server} on the server"
+        message = f"{server.name}'s {differs}, though the network is quiet. {remedy}"
+        return Finding("disagreement", message, *place_of(definition), sim.time, machine, server.name)
 
-    encode = lab.server._codec.encode
-    for slot in truth._actor.attributes:
+    encode = sim.server._codec.encode
+    for slot in server._actor.attributes:
         if owner or not slot.member.owner_only:
-            other = seen._slots.get(slot.member)
-            theirs = "missing" if other is None else other.value
+            other = client._slots.get(slot.member)
+            on_client = "missing" if other is None else other.value
             if other is None or (other.value != slot.value and encode(other.value) != encode(slot.value)):
                 if _is_comparable(slot.value):
-                    yield finding(slot.member.name, theirs, slot.value, _IMPURE, type(slot.home))
-    ours, hers = _summary(truth, owner), _summary(seen, owner)
-    for what in ours:
-        if ours[what] != hers[what]:
-            yield finding(what, hers[what], ours[what], OUR_FAULT, None)
+                    yield finding(slot.member.name, on_client, slot.value, _IMPURE, type(slot.home))
+    on_server, on_client = _summary(server, owner), _summary(client, owner)
+    for what in on_server:
+        if on_server[what] != on_client[what]:
+            yield finding(what, on_client[what], on_server[what], OUR_FAULT, None)
 
 
 def _is_comparable(value: object) -> bool:
-    """A field may name an actor that has gone, which a client that never met it knows only as gone."""
+    """Not if it refers to an actor: a client that never saw a despawned actor has only a stand-in for it."""
     return "<AbilitySystem" not in repr(value)
 
 

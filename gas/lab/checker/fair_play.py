@@ -1,9 +1,9 @@
-"""Whether honest play gets right results on a healthy link. The machines can agree on a wrong one.
+"""Whether honest play gets right results on a healthy link. The machines could agree on a wrong result.
 
 A link is healthy once it has lost nothing, and kept its latency, for `RECOVERY` seconds or since it opened.
 From then on, earlier trouble is no excuse: input is not delayed, and an action goes as it was predicted unless
-something happened on the server that the client could not have known. That others moved is no such news,
-since the server rewinds.
+something happened on the server that the client could not have known. Other actors' movement does not
+count, since the server rewinds them.
 """
 
 from __future__ import annotations
@@ -11,54 +11,53 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from gas._base.clock import FLICKS
+from gas._base.trace import TraceEvent
 from gas._core.targeting import Aimed
-from gas.lab.checker.deeds import blame
+from gas.lab.call_recorder import Run
+from gas.lab.checker.call_findings import finding_at
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
-from gas.lab.checker.witness import Run
-
-if TYPE_CHECKING:
-    from gas._base.trace import TraceEvent
-    from gas.lab.actors import LabLink
-    from gas.lab.lab import Lab
-    from gas.lab.pipe import Pipe
+from gas.lab.links import LabLink
+from gas.lab.pipe import Pipe, transmissions
+from gas.lab.simulation import Simulation
 
 RECOVERY = 3.0
 _SPARE_DELAY = 0.02
 """Seconds that a command may wait on the server, on top of the ticks that it takes to arrive."""
 _FORESEEABLE = ("cooldown", "cost", "blocked_tags", "blocked_by_ability", "already_active")
-"""The refusals that follow from replicated state alone. A game's own reasons may rest on its secrets."""
+"""The refusals that follow from replicated state alone. A game's own may rest on state that is not sent."""
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    twins = [(run, twin) for run, twin in lab._witness.with_twins() if twin is not None]
-    for link in lab._links:
+def check(sim: Simulation) -> Iterator[Finding]:
+    pairs = [
+        (run, server_run) for run, server_run in sim.calls.with_server_copies() if server_run is not None
+    ]
+    for link in sim.links:
         if not link.tampered:
-            play = _Play(lab, link)
+            play = _LinkChecks(sim, link)
             yield from play.rejections()
-            for run, twin in twins:
+            for run, server_run in pairs:
                 if run.activation.actor.runtime.world is link.client.world:
-                    yield from play.input_delay(run, twin)
-                    yield from play.aims(run, twin)
+                    yield from play.input_delay(run, server_run)
+                    yield from play.aims(run, server_run)
 
 
 class _Latency:
-    """One direction's, over time. Times are seconds on the lab's clock before any restart."""
+    """The latency of one direction of a link, over time. Times are seconds since the lab began."""
 
     def __init__(self, pipe: Pipe, tick: int) -> None:
-        self._troubles: list[tuple[float, float]] = []
+        self._disturbances: list[tuple[float, float]] = []
         """When each loss or change of latency began, and when it was over."""
         self._changes, self._values = [0.0], [pipe.conditions.latency]
         steady: int | None = None
-        for message in pipe.messages:
-            sent, arrives = message._sent, message._arrives
-            if arrives is None or message._departed != sent:
-                self._troubles.append((sent / FLICKS, (arrives or sent) / FLICKS))
+        for message in transmissions(pipe):
+            sent, arrives = message.sent, message.arrives
+            if arrives is None or message.departed != sent:
+                self._disturbances.append((sent / FLICKS, (arrives or sent) / FLICKS))
             elif steady is None or abs(arrives - sent - steady) > tick:
                 if steady is not None:
-                    self._troubles.append((sent / FLICKS, arrives / FLICKS))
+                    self._disturbances.append((sent / FLICKS, arrives / FLICKS))
                 steady = arrives - sent
                 self._changes.append(sent / FLICKS)
                 self._values.append(steady / FLICKS)
@@ -67,85 +66,86 @@ class _Latency:
         return self._values[bisect_left(self._changes, time + 1e-9) - 1]
 
     def is_healthy(self, start: float, end: float) -> bool:
-        return not any(began <= end and over >= start - RECOVERY for began, over in self._troubles)
+        return not any(began <= end and over >= start - RECOVERY for began, over in self._disturbances)
 
 
-class _Play:
-    """One player's."""
+class _LinkChecks:
+    """The checks on one player's link."""
 
-    def __init__(self, lab: Lab, link: LabLink) -> None:
-        self._lab, self._name = lab, link.client.name
-        self._up, self._down = _Latency(link.up, lab._tick), _Latency(link.down, lab._tick)
-        self._tick, self._origin = 1 / lab.tick_rate, lab._origin / FLICKS
-        sent = link.up.messages
-        self._span = (sent[0]._sent / FLICKS, sent[-1]._sent / FLICKS) if sent else (0.0, 0.0)
+    def __init__(self, sim: Simulation, link: LabLink) -> None:
+        self._sim, self._name = sim, link.client.name
+        self._up, self._down = _Latency(link.up, sim.tick_length), _Latency(link.down, sim.tick_length)
+        self._tick, self._origin = 1 / sim.game.tick_rate, sim.origin / FLICKS
+        sent = transmissions(link.up)
+        self._span = (sent[0].sent / FLICKS, sent[-1].sent / FLICKS) if sent else (0.0, 0.0)
 
-    def input_delay(self, mine: Run, servers: Run) -> Iterator[Finding]:
-        start, end = mine.began_at / FLICKS, servers.began_at / FLICKS
+    def input_delay(self, client: Run, server: Run) -> Iterator[Finding]:
+        start, end = client.began_at / FLICKS, server.began_at / FLICKS
         allowed = self._up.at(start) + 2 * self._tick
-        if mine.began_by_input and end - start > allowed + _SPARE_DELAY and self._is_healthy(start, end):
+        if client.began_by_input and end - start > allowed + _SPARE_DELAY and self._is_healthy(start, end):
             message = (
                 f"{self._name}'s input takes {end - start:.2f} s to take effect on the server, on a link that "
                 f"takes {self._up.at(start):.2f} s and has been healthy for {RECOVERY:g} s. {OUR_FAULT}"
             )
             yield Finding(
-                "lasting_lag", message, "", 0, end - self._origin, "server", mine.activation.actor.name
+                "lasting_lag", message, "", 0, end - self._origin, "server", client.activation.actor.name
             )
 
     def rejections(self) -> Iterator[Finding]:
         opened: dict[str | None, TraceEvent] = {}
-        for event in self._lab.trace:
+        for event in self._sim.trace:
             if event.kind == "key.open" and event.machine == self._name:
                 opened[event.key] = event
             elif event.kind == "key.reject" and event.machine == "server" and event.key in opened:
                 start, end = opened[event.key].time + self._origin, event.time + self._origin
                 judged = event.detail["reason"] in _FORESEEABLE and self._span[0] <= start <= self._span[1]
-                if judged and self._is_healthy(start, end) and not self._had_news(event, start):
+                if judged and self._is_healthy(start, end) and not self._had_unseen_change(event, start):
                     message = (
                         f"{event.name} was rejected ({event.detail['reason']}), though {self._name}'s link was "
-                        "healthy and the client had all the news. Look for state that only one side changes."
+                        "healthy and the client was up to date. Look for state that only one side changes."
                     )
-                    place = place_of(self._lab.catalog._named["ability"].get(event.name))
+                    place = place_of(self._sim.game.catalog._named["ability"].get(event.name))
                     yield Finding("unfair_rejection", message, *place, event.time, "server", event.actor)
 
-    def aims(self, mine: Run, servers: Run) -> Iterator[Finding]:
-        judged = {deed.key: deed for deed in servers.deeds if isinstance(deed.subject, Aimed)}
-        for deed in mine.deeds:
-            other = judged.get(deed.key)
-            if isinstance(deed.subject, Aimed) and other is not None and isinstance(other.subject, Aimed):
-                wrong = _misjudged(deed.subject, other.subject)
-                rewind = self._down.at(deed.time) + other.time - deed.time + 0.1 + 2 * self._tick
-                in_reach = rewind <= self._lab.server.limits.max_rewind
-                if wrong and in_reach and self._is_healthy(deed.time, other.time):
+    def aims(self, client: Run, server: Run) -> Iterator[Finding]:
+        judged = {call.key: call for call in server.calls if isinstance(call.subject, Aimed)}
+        for call in client.calls:
+            other = judged.get(call.key)
+            if isinstance(call.subject, Aimed) and other is not None and isinstance(other.subject, Aimed):
+                wrong = _misjudged(call.subject, other.subject)
+                rewind = self._down.at(call.time) + other.time - call.time + 0.1 + 2 * self._tick
+                in_reach = rewind <= self._sim.server.limits.max_rewind
+                if wrong and in_reach and self._is_healthy(call.time, other.time):
                     message = (
-                        f"{mine.activation.rules.name} {wrong}, though {self._name}'s link was healthy. A space "
+                        f"{client.activation.rules.name} {wrong}, though {self._name}'s link was healthy. A space "
                         "of your own must answer from attributes and replicated fields, which the server rewinds."
                     )
-                    yield blame(
-                        "unfair_miss", message, servers, other._replace(time=other.time - self._origin)
+                    yield finding_at(
+                        "unfair_miss", message, server, other._replace(time=other.time - self._origin)
                     )
 
     def _is_healthy(self, start: float, end: float) -> bool:
         return self._up.is_healthy(start, end) and self._down.is_healthy(start, end)
 
-    def _had_news(self, rejection: TraceEvent, start: float) -> bool:
-        """Whether anything else happened to the actor on the server that the client had yet to hear of."""
+    def _had_unseen_change(self, rejection: TraceEvent, start: float) -> bool:
+        """Whether anything else happened to the actor on the server that the client had not yet received."""
         since = start - self._down.at(start) - 2 * self._tick - self._origin
         return any(
             event.machine == "server" and event.actor == rejection.actor and event.key != rejection.key
-            for event in self._lab.trace
+            for event in self._sim.trace
             if since <= event.time <= rejection.time
         )
 
 
-def _misjudged(mine: Aimed, servers: Aimed) -> str | None:
-    if mine.population != servers.population:
+def _misjudged(client: Aimed, server: Aimed) -> str | None:
+    """How the server's targeting fell short of the client's, or None if it did not or had a reason to."""
+    if client.population != server.population:
         return None  # an actor came or went meanwhile
-    if mine.origin is None or servers.origin is None or math.dist(mine.origin, servers.origin) > 1e-3:
+    if client.origin is None or server.origin is None or math.dist(client.origin, server.origin) > 1e-3:
         return None  # the server moved the owner, and a move that the client predicted began elsewhere
-    if isinstance(servers.found, str):
-        unfair = mine.in_range and servers.found == "out of range"
+    if isinstance(server.found, str):
+        unfair = client.in_range and server.found == "out of range"
         return "was rejected as out of range, and was in range on the client" if unfair else None
-    found = {actor.id for actor in servers.found.actors}
-    missed = [actor.name for actor in mine.claimed.actors if actor.id not in found]
+    found = {actor.id for actor in server.found.actors}
+    missed = [actor.name for actor in client.claimed.actors if actor.id not in found]
     return f"found {missed[0]} on the client and not on the server" if missed else None

@@ -51,7 +51,7 @@ def finding_as_data(finding: Finding) -> dict[str, object]:
 
 
 def identity(finding: Finding) -> object:
-    """The same line is the same mistake, whoever ran it. With no line, the words must do."""
+    """Equal for findings of one mistake: the same kind at the same line, or with no line the same message."""
     if finding.line:
         return finding.kind, finding.file, finding.line
     return finding.kind, finding.actor, finding.message

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gas._base.trace import Trace, TraceEvent
+from gas._core.catalog import Catalog
 from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
-from gas.lab.waiting import is_quiet
-
-if TYPE_CHECKING:
-    from gas._core.catalog import Catalog
-    from gas.lab.actors import LabLink
-    from gas.lab.lab import Lab
+from gas.lab.links import LabLink
+from gas.lab.simulation import Simulation
 
 _STARTS = {"cue.add": "cue", "tag.add": "tag", "effect.apply": "effect", "ability.activate": "ability"}
 _ENDS = {
@@ -25,23 +22,23 @@ _ENDS = {
 }
 
 
-class _Breach(NamedTuple):
+class _Violation(NamedTuple):
     kind: FindingKind
     what: str
     event: TraceEvent
 
 
-def check(lab: Lab) -> Iterator[Finding]:
-    return _as_findings(_breaches(lab), lab.trace, lab.catalog)
+def check(sim: Simulation) -> Iterator[Finding]:
+    return _as_findings(_violations(sim), sim.trace, sim.game.catalog)
 
 
 def check_server(trace: Trace, catalog: Catalog) -> Iterator[Finding]:
     return _as_findings(_starts_and_ends(trace.events), trace, catalog)
 
 
-def _as_findings(breaches: Iterable[_Breach], trace: Trace, catalog: Catalog) -> Iterator[Finding]:
-    """Each is placed at the ability that opened its key."""
-    for kind, what, event in breaches:
+def _as_findings(violations: Iterable[_Violation], trace: Trace, catalog: Catalog) -> Iterator[Finding]:
+    """Each finding points at the ability that opened the event's key."""
+    for kind, what, event in violations:
         keyed = (it.name for it in trace if it.kind == "key.open" and it.key == event.key)
         ability = catalog._named["ability"].get(next(keyed, event.name))
         yield Finding(
@@ -49,42 +46,29 @@ def _as_findings(breaches: Iterable[_Breach], trace: Trace, catalog: Catalog) ->
         )
 
 
-def _breaches(lab: Lab) -> Iterator[_Breach]:
-    # A player who leaves and comes back has two machines under one name, and her keys start again.
-    links = Counter(link.client.name for link in lab._links)
+def _violations(sim: Simulation) -> Iterator[_Violation]:
+    # A player who leaves and comes back has two machines under one name, and the keys start again.
+    links = Counter(link.client.name for link in sim.links)
     by_machine: dict[str, list[TraceEvent]] = {"server": []} | {
         name: [] for name in links if links[name] == 1
     }
-    for event in lab.trace:
+    for event in sim.trace:
         if event.machine in by_machine:
             by_machine[event.machine].append(event)
     server = by_machine["server"]
     for events in by_machine.values():
         yield from _starts_and_ends(events)
-    for link in lab._links:
+    for link in sim.links:
         if link.client.name in by_machine:
             events = by_machine[link.client.name]
-            quiet = link.client.joined and link.connection.left is None and is_quiet(lab, link)
-            yield from _verdicts(link.client.name, events, server, _all_answered(link))
-            yield from _cues(lab, link.client.name, events, server, quiet)
+            quiet = link.client.joined and link.connection.left is None and sim.is_quiet(link)
+            yield from _verdicts(link.client.name, events, server, link.all_keys_answered())
+            yield from _cues(sim, link, events, quiet)
             yield from _confirmations(events, server)
 
 
-def _all_answered(link: LabLink) -> bool:
-    """The server has run all her commands, holds no key back for its window, and she has heard all it said."""
-    timeline, client = link.connection._timeline, link.client
-    if timeline is None or not client.joined or link.connection.left is not None:
-        return False
-    return not (
-        client._unacknowledged
-        or timeline._windows.early
-        or timeline._open
-        or timeline.verdicts
-        or link.down.backlog
-    )
-
-
-def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Breach]:
+def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Violation]:
+    """No cue, tag, effect or ability ends more often than it began."""
     running: Counter[tuple[str, str, str]] = Counter()
     for event in events:
         if event.kind in _STARTS:
@@ -94,62 +78,62 @@ def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Breach]:
             running[subject] -= 1
             if running[subject] < 0:
                 what = f"on {event.machine}, the {subject[0]} {event.name} ended more often than it began"
-                yield _Breach("outlives_holder", what, event)
+                yield _Violation("outlives_holder", what, event)
                 return
 
 
-def _verdicts(name: str, mine: list[TraceEvent], server: list[TraceEvent], quiet: bool) -> Iterator[_Breach]:
-    stories: dict[str | None, tuple[list[TraceEvent], list[TraceEvent]]] = {}
-    for side, events in enumerate((mine, server)):
+def _verdicts(
+    name: str, client: list[TraceEvent], server: list[TraceEvent], quiet: bool
+) -> Iterator[_Violation]:
+    """A key gets at most one verdict, the same on both sides, and exactly one once the link is quiet."""
+    by_key: dict[str | None, tuple[list[TraceEvent], list[TraceEvent]]] = {}
+    for side, events in enumerate((client, server)):
         for event in events:
             if event.kind.startswith("key.") and event.detail.get("reason") != "disconnected":
-                stories.setdefault(event.key, ([], []))[side].append(event)
-    for key, (hers, servers) in stories.items():
-        heard, given = ([it.kind for it in story if it.kind != "key.open"] for story in (hers, servers))
-        if hers and (len(given) > 1 or heard != given[: len(heard)] or (quiet and len(heard) != 1)):
+                by_key.setdefault(event.key, ([], []))[side].append(event)
+    for key, (on_client, on_server) in by_key.items():
+        heard, given = ([it.kind for it in side if it.kind != "key.open"] for side in (on_client, on_server))
+        if on_client and (len(given) > 1 or heard != given[: len(heard)] or (quiet and len(heard) != 1)):
             what = f"the key {key} had the verdicts {given} on the server, and {heard} on {name}'s client"
-            yield _Breach("verdict", what, hers[-1])
+            yield _Violation("verdict", what, on_client[-1])
 
 
-def _cues(
-    lab: Lab, name: str, mine: list[TraceEvent], server: list[TraceEvent], quiet: bool
-) -> Iterator[_Breach]:
-    """She plays each of the server's one-shots once, and beyond them only her own wrong guesses."""
-    player = lab.players[name]
-    joined = player._joined_at
+def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool) -> Iterator[_Violation]:
+    """A client plays each of the server's one-shot cues once, and otherwise only those that it mispredicted."""
+    name, joined = link.client.name, link.joined_at
 
     def one_shots(events: list[TraceEvent]) -> list[TraceEvent]:
         return [it for it in events if it.kind == "cue.execute" and not it.detail.get("local")]
 
     if joined is None:
         return
-    since = [it for it in lab.trace.events[joined:] if it.machine == "server"]
+    since = [it for it in sim.trace.events[joined:] if it.machine == "server"]
     due = Counter(it.name.casefold() for it in one_shots(since))
-    played = one_shots(mine)
-    decided = {it.key for it in mine if it.kind in ("key.confirm", "key.reject")}
-    guesses = Counter(cue.casefold() for it in mine for cue in it.detail.get("owner_only", ()))
-    guesses += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)
+    played = one_shots(client)
+    decided = {it.key for it in client if it.kind in ("key.confirm", "key.reject")}
+    mispredicted = Counter(cue.casefold() for it in client for cue in it.detail.get("owner_only", ()))
+    mispredicted += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)
     counts = Counter(it.name.casefold() for it in played)
-    if player.left is None:
-        for cue in counts - due - guesses:
+    if sim.players[name].left is None:
+        for cue in counts - due - mispredicted:
             event = next(it for it in reversed(played) if it.name.casefold() == cue)
             what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
-            yield _Breach("cue_twice", what, event)
+            yield _Violation("cue_twice", what, event)
     for cue in due - counts if quiet else ():
         event = next(it for it in reversed(one_shots(since)) if it.name.casefold() == cue)
-        yield _Breach(
+        yield _Violation(
             "cue_lost",
             f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}",
             event,
         )
 
 
-def _confirmations(mine: list[TraceEvent], server: list[TraceEvent]) -> Iterator[_Breach]:
-    """A verdict travels with its state, so what both sides did under a key stands when it is confirmed."""
+def _confirmations(client: list[TraceEvent], server: list[TraceEvent]) -> Iterator[_Violation]:
+    """A confirmation must not undo a change that both sides made under its key: their state arrives with it."""
     predicted: dict[str | None, list[TraceEvent]] = {}
     confirmed: list[TraceEvent] = []
     moment = None
-    for event in mine:
+    for event in client:
         if event.time != moment:
             moment, confirmed = event.time, []
         if event.predicted and event.kind == "attribute.change":
@@ -157,29 +141,34 @@ def _confirmations(mine: list[TraceEvent], server: list[TraceEvent]) -> Iterator
         elif event.kind == "key.confirm":
             confirmed += predicted.pop(event.key, ())
         elif event.kind == "attribute.change" and event.detail["cause"] == "server":
-            for guess in confirmed:
-                if _reverses(event, guess) and _stood_on_the_server(guess, event.time, server, mine):
-                    what = f"{event.name} went back to {event.detail['new']:g} when {guess.key} was confirmed"
-                    yield _Breach("flicker", what, guess._replace(time=event.time))
+            for change in confirmed:
+                if _reverses(event, change) and _server_made_same_change(change, event.time, server, client):
+                    what = (
+                        f"{event.name} went back to {event.detail['new']:g} when {change.key} was confirmed"
+                    )
+                    yield _Violation("flicker", what, change._replace(time=event.time))
 
 
-def _reverses(event: TraceEvent, guess: TraceEvent) -> bool:
-    turned = (event.detail["old"], event.detail["new"]) == (guess.detail["new"], guess.detail["old"])
-    return turned and (event.actor, event.name) == (guess.actor, guess.name)
+def _reverses(event: TraceEvent, change: TraceEvent) -> bool:
+    turned = (event.detail["old"], event.detail["new"]) == (change.detail["new"], change.detail["old"])
+    return turned and (event.actor, event.name) == (change.actor, change.name)
 
 
-def _stood_on_the_server(
-    guess: TraceEvent, until: float, server: list[TraceEvent], mine: list[TraceEvent]
+def _server_made_same_change(
+    change: TraceEvent, until: float, server: list[TraceEvent], client: list[TraceEvent]
 ) -> bool:
     """Whether the server made the same change, and nothing else on either side touched the value since."""
 
     def changes(events: list[TraceEvent], end: float) -> list[TraceEvent]:
-        same = (it for it in events if (it.kind, it.actor, it.name) == (guess.kind, guess.actor, guess.name))
-        return [it for it in same if guess.time <= it.time <= end]
+        same = (
+            it for it in events if (it.kind, it.actor, it.name) == (change.kind, change.actor, change.name)
+        )
+        return [it for it in same if change.time <= it.time <= end]
 
-    servers = changes(server, until)
+    on_server = changes(server, until)
     instant = any(
-        it.kind == "effect.execute" and (it.key, it.name) == (guess.key, guess.detail["cause"]) for it in mine
+        it.kind == "effect.execute" and (it.key, it.name) == (change.key, change.detail["cause"])
+        for it in client
     )
-    alone = len(servers) == 1 and len(changes(mine, until)) == 2
-    return instant and alone and (servers[0].key, servers[0].detail) == (guess.key, guess.detail)
+    alone = len(on_server) == 1 and len(changes(client, until)) == 2
+    return instant and alone and (on_server[0].key, on_server[0].detail) == (change.key, change.detail)

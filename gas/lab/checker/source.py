@@ -1,6 +1,6 @@
 """Reading an ability's source, to tell a branch on the machine from a branch on the game's state.
 
-A client and the server often take different branches for good reason: the client's news is old. Only a
+A client and the server often take different branches for good reason: the client's state is out of date. Only a
 branch on `is_local` or `is_authority` makes them differ on every network, and so is a mistake.
 """
 
@@ -25,9 +25,9 @@ _Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _LEAVING = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
-def barred(sites: Iterable[Site], role: Role) -> bool:
-    """Whether a machine in this role can never come this way."""
-    return any(_barred(site, role) for site in sites)
+def unreachable(sites: Iterable[Site], role: Role) -> bool:
+    """Whether a branch on `is_local` or `is_authority` keeps a machine in this role from one of these lines."""
+    return any(_unreachable(site, role) for site in sites)
 
 
 def calls_later(site: Site, method: str, same_subject: bool = False) -> int | None:
@@ -59,7 +59,7 @@ def calls_later(site: Site, method: str, same_subject: bool = False) -> int | No
     )
 
 
-def _barred(site: Site, role: Role) -> bool:
+def _unreachable(site: Site, role: Role) -> bool:
     path = _path_to(site)
     if not path:  # with no source, any function that asks where it runs is under suspicion
         return role is not HOST and not role.keys().isdisjoint(site.code.co_names)
@@ -107,7 +107,7 @@ def _value(test: ast.expr, known: Role) -> bool | None:
 
 
 def _with_aliases(function: ast.AST, role: Role) -> Role:
-    """Follow `mine = self.is_local`, where that is the name's only value."""
+    """Follow `client = self.is_local`, where that is the name's only value."""
     stores = [
         it.id for it in ast.walk(function) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
     ]

@@ -13,12 +13,11 @@ import attrs
 from gas._base.errors import FileError
 from gas.lab.blame import game_frames, summary
 from gas.lab.fuzz.plan import Plan
-from gas.lab.lab import Lab
+from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario import limits
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.scenario.runner import run
-from gas.lab.waiting import is_quiet
 
 MAX_WAIT = 20.0
 """Seconds for which a run goes on after its end, waiting for quiet."""
@@ -118,12 +117,13 @@ def _await_quiet(lab: Lab, deadline: float) -> None:
 
 def _is_still(lab: Lab, silence: float) -> bool:
     """The checker compares an owner who has timers running only once the server must have caught up."""
-    busy = (it.connection for it in lab._linked if it.timed)
+    busy = (it.connection for it in simulation_of(lab).open_links if it.has_timers)
     return silence > _SILENCE and all(silence > player.round_trip + _SILENCE / 2 for player in busy)
 
 
 def _is_quiet(lab: Lab) -> bool:
-    return all(is_quiet(lab, link) for link in lab._linked)
+    sim = simulation_of(lab)
+    return all(map(sim.is_quiet, sim.open_links))
 
 
 def _now(lab: Lab) -> float:

@@ -10,9 +10,9 @@ from gas._base.clock import FLICKS
 from gas._base.errors import DataError
 from gas._prediction import messages
 from gas._state.codec import MALFORMED
-from gas.lab.actors import LabLink
-from gas.lab.lab import Lab
-from gas.lab.pipe import Message, Pipe
+from gas.lab.links import LabLink
+from gas.lab.pipe import Pipe, Transmission, transmissions
+from gas.lab.simulation import Simulation
 from gas.net import wire
 
 Tone: TypeAlias = Literal["idle", "plain", "predicted", "confirmed", "rejected"]
@@ -57,34 +57,34 @@ class _Gist(NamedTuple):
     again: bool = False
 
 
-def arrows_of(lab: Lab, link: LabLink) -> list[Arrow]:
+def arrows_of(sim: Simulation, link: LabLink) -> list[Arrow]:
     """Both directions, in the order of departure, less what was over before time 0."""
-    arrows = [*_arrows(lab, link, link.up), *_arrows(lab, link, link.down)]
+    arrows = [*_arrows(sim, link, link.up), *_arrows(sim, link, link.down)]
     return sorted((it for it in arrows if it.end > 0 or it.start >= 0), key=lambda it: it.start)
 
 
-def _arrows(lab: Lab, link: LabLink, pipe: Pipe) -> Iterator[Arrow]:
+def _arrows(sim: Simulation, link: LabLink, pipe: Pipe) -> Iterator[Arrow]:
     def seconds(flicks: int) -> float:
-        return round((flicks - lab._origin) / FLICKS, 6)
+        return round(sim.trace_time(flicks), 6)
 
-    up, tick, reader = pipe is link.up, lab._tick, _Reader(link.client.name)
+    up, tick, reader = pipe is link.up, sim.tick_length, _Reader(link.client.name)
     undelivered = {message.number for message in pipe._stream}
     flight = max(tick, round(pipe.conditions.latency * FLICKS))
-    for message in pipe.messages:
+    for message in transmissions(pipe):
         words, tone, again = reader.read(message)
         size = len(message.data)
-        for start in message._lost_at:
+        for start in message.lost_at:
             yield Arrow(seconds(start), seconds(start + flight), up, "lost", again, tone, size, words)
             again = True
-        if message._departed is not None and message._arrives is not None:
-            flight = max(tick, message._arrives - message._departed)
+        if message.departed is not None and message.arrives is not None:
+            flight = max(tick, message.arrives - message.departed)
             # A machine reads at its ticks, and the server's next is one after a client's.
-            end = -(-max(message._arrives, message._departed + up) // tick) * tick
-            waiting = end > lab._clock.now or message.number in undelivered
+            end = -(-max(message.arrives, message.departed + up) // tick) * tick
+            waiting = end > sim.clock.now or message.number in undelivered
             fate: Any = "on its way" if waiting else "arrived"
-            yield Arrow(seconds(message._departed), seconds(end), up, fate, again, tone, size, words)
-        elif not message._lost_at:
-            start = message._sent
+            yield Arrow(seconds(message.departed), seconds(end), up, fate, again, tone, size, words)
+        elif not message.lost_at:
+            start = message.sent
             yield Arrow(seconds(start), seconds(start + flight), up, "held", False, tone, size, words)
 
 
@@ -99,11 +99,11 @@ class _Reader:
         self._streaming: set[int] = set()
         """The commands that only go on steering."""
 
-    def read(self, message: Message) -> _Gist:
+    def read(self, message: Transmission) -> _Gist:
         try:
             kind, *fields = message.fields
             if kind == wire.INPUT:
-                return self._input(math.inf if message._arrives is None else message._arrives, *fields[1:])
+                return self._input(math.inf if message.arrives is None else message.arrives, *fields[1:])
             if kind in (wire.STATE, wire.BUSY_STATE):
                 return self._state(fields[3:])
             if kind == wire.POSES:

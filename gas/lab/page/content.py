@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from gas._base.trace import Trace, TraceEvent
-from gas.lab.lab import Lab
+from gas.lab.lab import Lab, simulation_of
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.rows import Row, rows_of, verdicts_of
 from gas.lab.timeline import in_lane_order
@@ -65,8 +65,9 @@ def content_of(run: Lab | Trace, notes: Iterable[tuple[float, str]]) -> dict[str
 def _links(lab: Lab) -> dict[str, list[Arrow]]:
     """A player who joins again has a second link, and the same lane."""
     links: dict[str, list[Arrow]] = {}
-    for link in lab._links:
-        links.setdefault(link.client.name, []).extend(arrows_of(lab, link))
+    sim = simulation_of(lab)
+    for link in sim.links:
+        links.setdefault(link.client.name, []).extend(arrows_of(sim, link))
     return {machine: sorted(arrows) for machine, arrows in links.items() if arrows}
 
 

@@ -17,7 +17,7 @@ from gas._base.errors import FileError, UsageError
 from gas._base.trace import Trace
 from gas.lab.lab import Lab
 from gas.lab.page.content import content_of
-from gas.lab.recording.frames import MAGIC
+from gas.lab.recorder.frames import MAGIC
 from gas.lab.wording import printable
 
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")

@@ -11,10 +11,11 @@ from gas._base.trace import Trace, TraceEvent
 from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._state.codec import expect
-from gas.lab.lab import Lab
-from gas.lab.pipe import Fate, Message
-from gas.lab.recording.steps import METHODS, SETTERS, Call, Step
-from gas.lab.recording.values import Arguments, Listener
+from gas.lab.interception import Fate
+from gas.lab.pipe import Message
+from gas.lab.recorder.steps import METHODS, SETTERS, Call, Step
+from gas.lab.recorder.values import Arguments, Listener
+from gas.lab.simulation import Simulation
 from gas.net import Server
 
 _MAX_RANDOM_BITS = 2**23
@@ -56,7 +57,7 @@ class Driver:
         if call.method in SETTERS:
             return functools.partial(setattr, target, call.method)
         if call.method == "part":
-            from gas.lab.recording.scenes import make_part
+            from gas.lab.recorder.scenes import make_part
 
             return functools.partial(make_part, self._worlds[call.machine])
         method: Callable[..., Any] = getattr(target, METHODS[call.target][call.method])
@@ -101,29 +102,29 @@ class Driver:
         world._runtime.actors.front_type = Remembered
         self._worlds.append(world)
         if world._runtime.geometry.scene is not None:
-            from gas.lab.recording.scenes import remember_things
+            from gas.lab.recorder.scenes import remember_things
 
             remember_things(self._arguments.things, world)
 
 
 class LabDriver(Driver):
-    def __init__(self, lab: Lab, hear: Callable[[TraceEvent], object]) -> None:
-        super().__init__(lab.server)
-        self.lab = lab
+    def __init__(self, sim: Simulation, hear: Callable[[TraceEvent], object]) -> None:
+        super().__init__(sim.server)
+        self._sim = sim
         self._fates: dict[tuple[int, str, int], Fate] = {}
-        lab._write_event, lab._on_machine = hear, self._watch_machine
-        lab._adopt("server", lab.server.world)
+        sim.write_event, sim.on_machine = hear, self._watch_machine
+        sim.add_machine("server", sim.server.world)
 
     @property
     def trace(self) -> Trace:
-        return self.lab.trace
+        return self._sim.trace
 
     @property
     def time(self) -> float:
-        return self.lab.time
+        return self._sim.time
 
     def step(self) -> None:
-        self.lab.step()
+        self._sim.step()
 
     def prepare(self, step: Step) -> None:
         """And for its rules."""
@@ -131,26 +132,26 @@ class LabDriver(Driver):
         self._fates = {(machine, direction, number): fate for machine, direction, number, fate in step.fates}
 
     def bytes_on_the_way(self) -> int:
-        return sum(link.up._bytes_on_the_way() + link.down._bytes_on_the_way() for link in self.lab._links)
+        return sum(link.bytes_on_the_way() for link in self._sim.links)
 
     def _method(self, call: Call) -> Callable[..., Any]:
         return self._allow_events if call.method == "allow_events" else super()._method(call)
 
     def _target(self, call: Call) -> object:
         if call.target == "lab":
-            return self.lab
+            return self._sim
         if call.target in ("connection", "up", "down") and 0 < call.machine < len(self._worlds):
-            return getattr(self.lab._links[call.machine - 1], call.target)
+            return getattr(self._sim.links[call.machine - 1], call.target)
         return super()._target(call)
 
     def _allow_events(self, sendable: dict[str, type | None]) -> None:
         for tag, payload in sendable.items():
-            self.lab.catalog.allow_event(tag, payload)
+            self._sim.game.catalog.allow_event(tag, payload)
 
     def _watch_machine(self, machine: int, world: World) -> None:
         super()._watch_machine(machine, world)
         if machine:
-            link = self.lab._links[machine - 1]
+            link = self._sim.links[machine - 1]
             for direction, pipe in (("up", link.up), ("down", link.down)):
                 pipe.hold(functools.partial(self._is_fated, machine, direction, "hold"))
                 pipe.drop(functools.partial(self._is_fated, machine, direction, "drop"), count=None)

@@ -18,12 +18,12 @@ from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas.lab import checker
 from gas.lab.checker.findings import Finding
-from gas.lab.lab import Lab
+from gas.lab.lab import Lab, simulation_of
+from gas.lab.recorder.frames import FrameReader
+from gas.lab.recorder.steps import Recording, Step, as_recorded
 from gas.lab.recording.driver import LabDriver
-from gas.lab.recording.frames import FrameReader
 from gas.lab.recording.rebuilding import make_lab, make_server
 from gas.lab.recording.server_driver import ServerDriver
-from gas.lab.recording.steps import Recording, Step, as_recorded
 from gas.net import Game
 
 TIMEOUT = 300.0
@@ -121,9 +121,10 @@ def play(
         find = run.driver.begin_checking() if check else list
     else:
         lab = make_lab(recording, recording.opening, list(definitions), cues, space)
-        lab._keeps_messages = keep_messages or check
-        find = functools.partial(checker.check, lab) if check else list
-        run.driver = LabDriver(lab, run.hear)
+        sim = simulation_of(lab)
+        sim.keeps_history = keep_messages or check
+        find = functools.partial(checker.check, sim) if check else list
+        run.driver = LabDriver(sim, run.hear)
     difference = run.first_difference()
     return Replay(
         run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors), tuple(find())

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from types import ModuleType
+from collections.abc import Callable, Mapping
+from types import ModuleType, NoneType
 from typing import Any
 
 import attrs
@@ -16,14 +16,14 @@ from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._definitions.attributes import AttributeSet
-from gas._state.codec import MALFORMED
+from gas._definitions.tag_registry import TagRegistry
+from gas._state.codec import MALFORMED, expect
 from gas.lab.discovery import definitions_within, variables_of
 from gas.lab.lab import Lab
-from gas.lab.recording.frames import HEADER
+from gas.lab.recorder.frames import HEADER
+from gas.lab.recorder.steps import Opening, Recording
 from gas.lab.recording.server_driver import ServerDriver
-from gas.lab.recording.settings import lab_from
-from gas.lab.recording.steps import Opening, Recording
-from gas.net import Game
+from gas.net import Game, Limits
 
 
 def make_server(
@@ -46,7 +46,7 @@ def make_server(
 
 
 def _find_levels(recording: Recording, opening: Opening, held: list[object], uses: list[object]) -> Scenery:
-    from gas.lab.recording import levels
+    from gas.lab.recorder import levels
 
     try:
         return levels.from_listed(opening.settings["levels"], recording.reader.path, held, uses)
@@ -77,10 +77,32 @@ def make_lab(
             cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
             raise FileError(recording.reader.path, f"{cause} at its top level")
     try:
-        return lab_from(settings, catalog, cues, space)
+        return _lab_from(settings, catalog, cues, space)
     except MALFORMED as error:
         cause = str(error)[:200] if isinstance(error, GasError) else "they have the wrong shape"
         raise recording.reader.damaged(len(HEADER), f"the lab's settings cannot be used: {cause}") from None
+
+
+class _ReplayedLab(Lab):
+    def _start(self) -> None:
+        """`LabDriver` adds the server, and beginning the level is a step of the recording."""
+
+
+def _lab_from(
+    settings: Mapping[str, Any], catalog: Catalog, cues: CueHandlers | None, space: Space | Scenery | None
+) -> Lab:
+    tags = settings["tags"]
+    return _ReplayedLab(
+        seed=int(expect(settings["seed"], str)),
+        tick_rate=settings["tick_rate"],
+        host=expect(settings["host"], str, NoneType),
+        limits=Limits(**settings["limits"]),
+        tags=None if tags is None else TagRegistry(tags["tags"], redirects=tags["redirects"]),
+        catalog=catalog,
+        cues=cues,
+        space=space,
+        trace=False,
+    )
 
 
 def _modules_among(definitions: list[object]) -> tuple[list[ModuleType], list[Any]]:

@@ -15,12 +15,13 @@ from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers, Function
 from gas._core.observers import Tracer
 from gas._state.codec import pack, unpack
-from gas.lab.recording import trust
-from gas.lab.recording.frames import FrameList, FrameReader, FrameWriter
-from gas.lab.recording.recorder import Recorder
-from gas.lab.recording.settings import levels_of
-from gas.lab.recording.steps import END, Budget, Call, Step
-from gas.lab.recording.values import Arguments, Listener
+from gas.lab.recorder import trust
+from gas.lab.recorder.base import Recorder
+from gas.lab.recorder.frames import FrameList, FrameReader, FrameWriter
+from gas.lab.recorder.patches import patch, patch_world
+from gas.lab.recorder.settings import levels_of
+from gas.lab.recorder.steps import END, Budget, Call, Step
+from gas.lab.recorder.values import Arguments, Listener
 from gas.net import Game, Link, Player, Server
 
 _BATCH_BYTES = 2**20
@@ -52,7 +53,7 @@ class RecordedServer(Server):
         player = super().connect(link)
         self._connected = self._numbers[player] = self._connected + 1
         self._recorder.arrive(self._connected, None)
-        self._recorder.watch(player, "connection", self._connected, but=("receive", "disconnect"))
+        patch(self._recorder, player, "connection", self._connected, but=("receive", "disconnect"))
         return player
 
     def tick(self) -> None:
@@ -86,7 +87,7 @@ class RecordedServer(Server):
 
     def _part_with(self, player: Player) -> None:
         number, part = self._numbers.pop(player), functools.partial(super()._part_with, player)
-        if self._recorder.attentive:  # an end causes events, so it is a step of its own
+        if self._recorder.is_outside_call:  # an end causes events, so it is a step of its own
             self._recorder.record(_arrival([(number, str(player.left))]), part)
         else:
             part()
@@ -100,7 +101,7 @@ def _arrival(batch: list[tuple[int, Any]]) -> Call:
 class _ServerRecorder(Recorder):
     def __init__(self, server: Server, path: str | PathLike[str] | None, code: list[trust.Entry]) -> None:
         super().__init__(Arguments(server, self._react))
-        self._arguments.in_the_code = set(server.game.catalog.names("effect"))
+        self.arguments.in_the_code = set(server.game.catalog.names("effect"))
         self._server, self._code = server, code
         self._frames = FrameList() if path is None else FrameWriter(path)
         if path is not None:
@@ -112,7 +113,7 @@ class _ServerRecorder(Recorder):
         self._events: list[TraceEvent] = []
         world, runtime = server.world, server.world._runtime
         runtime.observers.append(Tracer("server", lambda: world.time, lambda it: self._events.append(it)))
-        self.watch_world(0, world)
+        patch_world(self, 0, world)
         if runtime.cue_handlers is not None:
             runtime.cue_handlers = HostCues(functools.partial(self._react, runtime.cue_handlers._dispatch))
 
@@ -126,7 +127,7 @@ class _ServerRecorder(Recorder):
         try:
             self.inside(tick)
         except Exception as error:  # raised by the server's `on_error`
-            self._cannot_record("tick", repr(error))
+            self.cannot_record("tick", repr(error))
             raise
         if self._arrived:  # what this tick read goes before it, and what came of that after
             outcome, self._events, self._reactions = (self._events, self._reactions), [], []
@@ -190,7 +191,7 @@ class _ServerRecorder(Recorder):
         except DataError as error:
             self._give_up(error)
 
-    def _cannot_record(self, method: str, cause: object) -> None:
+    def cannot_record(self, method: str, cause: object) -> None:
         """A match matters more than its recording."""
         if self.between_steps and method != "tick":
             self._catch_up()

@@ -9,12 +9,12 @@ from gas._base.errors import GasError
 from gas._base.trace import Trace, TraceEvent
 from gas._core.observers import Tracer
 from gas._state.codec import MALFORMED, expect, pack
+from gas.lab.call_recorder import CallRecorder
 from gas.lab.checker import check_server
 from gas.lab.checker.findings import Finding
-from gas.lab.checker.witness import Witness
+from gas.lab.recorder.steps import Call
 from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues
-from gas.lab.recording.steps import Call
 from gas.net import Game, Player, Server, wire
 
 
@@ -48,9 +48,9 @@ class ServerDriver(Driver):
 
     def begin_checking(self) -> Callable[[], list[Finding]]:
         runtime = self._server.world._runtime
-        witness = Witness(runtime.clock)
-        witness.watch("server", runtime)
-        return lambda: check_server(self._server, self.trace, witness)
+        recorder = CallRecorder(runtime.clock)
+        recorder.watch("server", runtime)
+        return lambda: check_server(self._server, self.trace, recorder)
 
     def bytes_on_the_way(self) -> int:
         return sum(len(data) for player in self._server._connections for data in player._session.inbox)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 from typing import Any, NamedTuple
 
+from gas._base.errors import UsageError
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas.files.places import Place
 from gas.lab.actors import LabActor, LabPlayer
-from gas.lab.lab import Lab
+from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Player
 from gas.lab.scenario.places import Absent
@@ -95,13 +97,13 @@ class Stage:
         return [it for it in self.lab.players.values() if it.machine != "server" and it.left is None]
 
     def system(self, actor: str, machine: str) -> AbilitySystem:
-        entered = self.lab._find(actor) if actor in self._placed else self._entered.get(actor)
-        if entered is None and actor in self._placed:
+        placed = actor in self._placed
+        entered = simulation_of(self.lab).find_actor(actor) if placed else self._entered.get(actor)
+        if entered is None and placed:
             raise Absent(f"{actor} is not in this level")
-        if entered is None or entered._system is None:
-            raise Absent(f"{actor} has not reached the server yet")
-        if machine == "server":
-            return entered.server
-        if entered.server.id not in self.player(machine)._seen:
-            raise Absent(f"{machine}'s machine has not heard of {actor} yet")
-        return entered.seen_by(self.player(machine))
+        missing = f"{actor} has not reached the server yet"
+        if entered is not None:
+            with contextlib.suppress(UsageError):  # raised for an actor that a machine does not have yet
+                system, missing = entered.server, f"{machine}'s machine has not heard of {actor} yet"
+                return system if machine == "server" else entered.seen_by(self.player(machine))
+        raise Absent(missing)

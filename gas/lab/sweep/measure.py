@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from gas._base.clock import FLICKS
 from gas._base.trace import TraceEvent
-from gas.lab.lab import Lab
-from gas.lab.pipe import Pipe
+from gas.lab.lab import simulation_of
+from gas.lab.pipe import Pipe, transmissions
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
+from gas.lab.simulation import Simulation
 from gas.lab.waiting import ticks_in
 
 _VERDICTS = ("key.confirm", "key.reject")
@@ -41,12 +42,12 @@ class _Input(NamedTuple):
 
 def measure(outcome: Outcome) -> Figures:
     """The lab should have settled, or the slowest answers, which come after the end, would go uncounted."""
-    lab, inputs = outcome.lab, list(_inputs(outcome))
-    events = lab.trace.events
-    ticks = ticks_in(outcome.scenario.end, lab.tick_rate)
-    start, end = lab._origin, lab._origin + ticks * lab._tick
+    sim, inputs = simulation_of(outcome.lab), list(_inputs(outcome))
+    events = sim.trace.events
+    ticks = ticks_in(outcome.scenario.end, sim.game.tick_rate)
+    start, end = sim.origin, sim.origin + ticks * sim.tick_length
     answered: set[int] = set()
-    feedback = [_feedback(lab, it, answered) for it in inputs]
+    feedback = [_feedback(sim, it, answered) for it in inputs]
     verdict = [_verdict(events, it) for it in inputs]
     rejections, corrections = _mistakes(events, (end - start) / FLICKS)
     return Figures(
@@ -56,8 +57,8 @@ def measure(outcome: Outcome) -> Figures:
         rejections,
         corrections + sum(event.kind == "move.correct" for event in events),
         # In a tick, clients send before the clock moves on, and the server after.
-        sum(_bytes(link.up, range(start, end)) for link in lab._links),
-        sum(_bytes(link.down, range(start + 1, end + 1)) for link in lab._links),
+        sum(_bytes(link.up, range(start, end)) for link in sim.links),
+        sum(_bytes(link.down, range(start + 1, end + 1)) for link in sim.links),
     )
 
 
@@ -83,18 +84,18 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
     return None
 
 
-def _feedback(lab: Lab, it: _Input, answered: set[int]) -> float | None:
+def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
     """At once if the client did anything. Otherwise, when it first sees the server's response to the input."""
-    events = lab.trace.events
+    events = sim.trace.events
     if any(_is_seen(events[at]) for at in it.caused):
         return 0.0
     if any(events[at].kind == "ability.fail" for at in it.caused):
         return None
-    start = _answer(lab, it, answered)
+    start = _answer(sim, it, answered)
     if start is None or events[start].kind == "ability.fail":
         return None
     first = events[start]
-    news = _first_arrival(lab, it.player, "down", first.time)  # what comes sooner answers an earlier input
+    news = _first_arrival(sim, it.player, "down", first.time)  # what comes sooner answers an earlier input
     done: set[tuple[str, str, str]] = set()
     running = True
     for event in islice(events, start, None):
@@ -108,17 +109,17 @@ def _feedback(lab: Lab, it: _Input, answered: set[int]) -> float | None:
     return None
 
 
-def _answer(lab: Lab, it: _Input, answered: set[int]) -> int | None:
+def _answer(sim: Simulation, it: _Input, answered: set[int]) -> int | None:
     """Where in the trace the server takes up an input that the client did not predict.
 
     No key ties the two together. The response is matched by kind, by ability, and by the input's datagram.
     """
-    earliest = _first_arrival(lab, it.player, "up", it.time)
+    earliest = _first_arrival(sim, it.player, "up", it.time)
     if earliest == math.inf or it.step.release:
         return None
-    latest = earliest + lab.server.limits.max_lag + 1 / lab.tick_rate
+    latest = earliest + sim.server.limits.max_lag + 1 / sim.game.tick_rate
     kinds = ("ability.cancel",) if it.step.cancel else ("ability.activate", "ability.fail")
-    names, events = _abilities_meant(lab, it), lab.trace.events
+    names, events = _abilities_meant(sim, it), sim.trace.events
     for at in range(it.caused.stop, len(events)):
         event = events[at]
         if event.time > latest:
@@ -130,17 +131,17 @@ def _answer(lab: Lab, it: _Input, answered: set[int]) -> int | None:
     return None
 
 
-def _first_arrival(lab: Lab, player: str, way: str, time: float) -> float:
+def _first_arrival(sim: Simulation, player: str, way: str, time: float) -> float:
     """When the first of what is sent from this time on gets there."""
-    sent = lab._origin + round(time * lab.tick_rate) * lab._tick
-    pipes: list[Pipe] = [getattr(link, way) for link in lab._links if link.client.name == player]
-    arrivals = (it._arrives for pipe in pipes for it in pipe.messages if it._sent >= sent and it._arrives)
-    return (min(arrivals, default=math.inf) - lab._origin) / FLICKS
+    sent = sim.origin + round(time * sim.game.tick_rate) * sim.tick_length
+    pipes: list[Pipe] = [getattr(link, way) for link in sim.links if link.client.name == player]
+    arrivals = (it.arrives for pipe in pipes for it in transmissions(pipe) if it.sent >= sent and it.arrives)
+    return sim.trace_time(min(arrivals, default=math.inf))
 
 
-def _abilities_meant(lab: Lab, it: _Input) -> set[str] | None:
+def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
     """None if it may be any, as when the step gives a tag."""
-    system = lab.players[it.player]._system
+    system = sim.link_of(it.player).actor
     grants = list(system._actor.abilities) if system else []
     if it.step.press:
         return {grant.rules.name for grant in grants if grant.input == it.step.press}
@@ -194,7 +195,7 @@ def _bytes(pipe: Pipe, during: range) -> int:
     """Every attempt counts, lost or not."""
     return sum(
         len(message.data)
-        for message in pipe.messages
-        for start in (*message._lost_at, message._departed)
+        for message in transmissions(pipe)
+        for start in (*message.lost_at, message.departed)
         if start is not None and start in during
     )

@@ -7,8 +7,9 @@ import msgpack
 import pytest
 
 import gas
-from gas.lab.recording import frames, playback, replay, steps
-from gas.lab.recording.frames import HEADER, MAGIC, FrameReader, FrameWriter
+from gas.lab.recorder import frames, steps
+from gas.lab.recorder.frames import HEADER, MAGIC, FrameReader, FrameWriter
+from gas.lab.recording import playback, replay
 from tests import game
 from tests.game import Fireball, Vitals, haste
 

@@ -6,7 +6,8 @@ import attrs
 import pytest
 
 import gas
-from gas.lab.recording import RecordedServer, replay, steps
+from gas.lab.recorder import steps
+from gas.lab.recording import RecordedServer, replay
 from gas.net import Client, Game
 from gas.scene import Ball, Box, Levels, Pawn, Route, Scene, Thing, load_level
 from tests.lab import yard

@@ -7,7 +7,8 @@ import gas
 from gas._core.abilities.sets import GivenSet
 from gas._core.space import OpenSpace
 from gas.lab import Conditions, Network
-from gas.lab.recording import replay, steps
+from gas.lab.recorder import steps
+from gas.lab.recording import replay
 from gas.net import Limits
 from tests import game
 from tests.game import Fireball, Vitals, haste
@@ -330,7 +331,7 @@ def test_a_set_with_plain_state_is_recorded_if_only_its_numbers_and_collections_
 
 
 def test_a_recording_cannot_hand_a_set_a_path(path, monkeypatch):
-    monkeypatch.setattr("gas.lab.recording.values.changed_fields", lambda value: {"file": "coins.txt"})
+    monkeypatch.setattr("gas.lab.recorder.values.changed_fields", lambda value: {"file": "coins.txt"})
     with gas.Lab(record=path) as lab:
         lab.spawn("boss", [Purse()])
     assert "Purse.file cannot be set by a recording" in str(replay(path, [Purse]).difference.error)

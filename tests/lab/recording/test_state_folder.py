@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from gas.lab.recording import trust
+from gas.lab.recorder import trust
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has a folder of its own")

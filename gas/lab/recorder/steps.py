@@ -16,8 +16,8 @@ import msgpack
 from gas._base.errors import DataError, FileError
 from gas._base.trace import KINDS, TraceEvent
 from gas._state.codec import MALFORMED, expect, pack, unpack
-from gas.lab.pipe import Fate
-from gas.lab.recording.frames import Frame, FrameReader
+from gas.lab.interception import Fate
+from gas.lab.recorder.frames import Frame, FrameReader
 
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256
@@ -43,7 +43,7 @@ SETTERS = ("aim", "velocity", "weightless")
 """These are assigned to, and the rest are called."""
 _PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
 METHODS: Mapping[str, Mapping[str, str]] = {
-    "lab": _named("restart_clock", "allow_events", join="_add_player", disconnect="_cut", begin="_begin"),
+    "lab": _named("restart_clock", "allow_events", "disconnect", join="add_player", begin="begin_level"),
     "server": _named("arrive"),
     "world": _named("spawn", *_ON_WORLDS),
     "scene": _named("spawn", "restart", "possess", "travel", "part", *_ON_SCENES),

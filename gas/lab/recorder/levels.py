@@ -13,7 +13,7 @@ from typing import Any
 
 from gas._base.errors import DataError, FileError
 from gas._state.codec import expect
-from gas.lab.recording import trust
+from gas.lab.recorder import trust
 from gas.scene import Level, Levels, load_level
 
 MAX_LEVELS = 256

@@ -26,7 +26,7 @@ from gas._definitions.modifiers import Modifier
 from gas._definitions.tag_query import TagQuery
 from gas._state.codec import MAX_NESTING, Codec
 from gas.lab.network import Conditions, Network
-from gas.lab.recording.plain_fields import changed_fields, made_again, plain_fields
+from gas.lab.recorder.plain_fields import changed_fields, made_again, plain_fields
 from gas.net import Server
 
 _NON_FINITE, _STARTING, _HANDLE, _SPEC, _GIVEN, _CATALOG, _LISTENER, _OURS, _TYPE, _SET = range(32, 42)
@@ -128,8 +128,8 @@ class Arguments(Codec):
             return [_SET, frozenset(value)]
         if isinstance(value, type) and attrs.has(value):
             return [_TYPE, self.catalog._admit(value)]
-        if type(value).__module__.startswith(("gas.scene.", "gas.lab.recording.scenes")):
-            from gas.lab.recording.scenes import take_apart
+        if type(value).__module__.startswith(("gas.scene.", "gas.lab.recorder.scenes")):
+            from gas.lab.recorder.scenes import take_apart
 
             parts = take_apart(value, self._world)
             return parts and [_IN_A_SCENE, *parts]
@@ -171,7 +171,7 @@ class Arguments(Codec):
         if code == _TYPE:
             return self.catalog.find("type", parts[0])
         if code == _IN_A_SCENE:
-            from gas.lab.recording.scenes import put_together
+            from gas.lab.recorder.scenes import put_together
 
             return put_together(parts[0], self._world, self.things)
         raise DataError(f"a value has the unknown code {code}")

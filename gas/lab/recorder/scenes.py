@@ -6,29 +6,27 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from gas._base.errors import DataError, UsageError
 from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas.lab.blame import public_name
-from gas.lab.recording.steps import METHODS, SETTERS, Call
+from gas.lab.interception import Address, Interceptor
+from gas.lab.recorder.steps import METHODS, SETTERS
 from gas.scene import Placed, Scene, Thing
 
-if TYPE_CHECKING:
-    from gas.lab.recording.recorder import Recorder
 
-
-def watch_scene(recorder: Recorder, machine: int, world: World) -> None:
+def watch_scene(recorder: Interceptor, machine: int, world: World) -> Scene:
+    """Record the making of a scene's parts, and the calls on its things."""
     scene = Scene.of(world)
-    recorder.watch(scene, "scene", machine, but=("part",))
     part = scene.part
 
     def recorded_part(kind: Callable[[Scene], object]) -> object:
         """A part is the game's own code, whoever asks for it first, and so are the listeners that it makes."""
-        if kind in scene._parts or not recorder.attentive:
+        if kind in scene._parts:
             return part(kind)
-        return recorder.record(Call("scene", machine, 0, "part", [_name_of(kind)], {}), lambda: part(kind))
+        return recorder.call(Address("scene", "part", machine), lambda name: part(kind), _name_of(kind))
 
     @functools.cache
     def recorded_kind(kind: Any) -> type[Thing]:
@@ -37,6 +35,7 @@ def watch_scene(recorder: Recorder, machine: int, world: World) -> None:
 
     vars(scene)["part"] = recorded_part
     _on_thing(scene, lambda thing: setattr(thing, "__class__", recorded_kind(cast(Any, type(thing)))))
+    return scene
 
 
 def remember_things(things: dict[AbilitySystem, Any], world: World) -> None:
@@ -86,12 +85,12 @@ def _on_thing(scene: Scene, callback: Callable[[Thing], object]) -> None:
     vars(scene)["_add"] = noted
 
 
-def _recorded(recorder: Recorder, machine: int, kind: type[Thing], name: str) -> object:
+def _recorded(recorder: Interceptor, machine: int, kind: type[Thing], name: str) -> object:
     member = getattr(kind, name)
     method = member.fset if name in SETTERS else member
 
     def recorded(self: Thing, /, *arguments: Any, **keywords: Any) -> Any:
-        address = ("thing", machine, self.actor.id, name)
+        address = Address("thing", name, machine, self.actor.id)
         return recorder.call(address, method.__get__(self), *arguments, **keywords)
 
     return member.setter(recorded) if name in SETTERS else recorded

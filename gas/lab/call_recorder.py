@@ -1,4 +1,7 @@
-"""Notes on what abilities asked for, and from which line. The trace has only what came of it."""
+"""The calls that each running ability made, and from which line. The checker reads them.
+
+The trace cannot serve, as it has only the results: a call that did nothing on a client leaves no event.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,9 @@ from gas._core.system import AbilitySystem
 Ending: TypeAlias = Literal["end", "cancel"]
 
 
-class Deed(NamedTuple):
+class AbilityCall(NamedTuple):
+    """One call that an ability's code made."""
+
     verb: str
     """The method that was called."""
     target: AbilitySystem
@@ -27,52 +32,54 @@ class Deed(NamedTuple):
     """The line that called it, and the lines that led there."""
     window: Label | None
     key: str | None
+    """The prediction window and the key that were open, if any."""
     waits: int
     """How many waits its run had begun before it."""
     time: float
-    """On the lab's clock before any restart."""
+    """Seconds since the lab began, whatever `restart_clock` has done."""
 
     @property
     def name(self) -> str:
         return str(getattr(getattr(self.subject, "effect", self.subject), "name", self.subject))
 
     @property
-    def act(self) -> tuple[str, int, str]:
-        """What two deeds share if they do the same thing."""
+    def signature(self) -> tuple[str, int, str]:
+        """Equal for two calls that do the same thing to the same actor, on any machine."""
         return (self.verb, self.target.id, self.name.casefold())
 
 
 class Run:
-    """One copy of one activation."""
+    """One machine's copy of one activation."""
 
     def __init__(self, machine: str, activation: Activation, began_at: int, key: Key | None) -> None:
         self.machine = machine
         self.activation = activation
         self.began_at = began_at
-        """In flicks, on the lab's clock before any restart."""
+        """Flicks since the lab began."""
         self.began_by_input = key is not None and key.id > 0 and key.owner is None
         """Whether it began under the key of a command, and not in a later window or by the server."""
-        self.deeds: list[Deed] = []
+        self.calls: list[AbilityCall] = []
         self.ending: Ending | None = None
         self.ended_at = self.ended_when = 0
-        """In flicks: on the lab's clock before any restart, and on the clock that timed it."""
+        """In flicks: since the lab began, and on the ability's own clock (its owner's timeline, or the world's)."""
         self.ended_under: str | None = None
+        """The key that was open when it ended."""
         self.waits = 0
-        self.asked = False
-        """Whether it asked on which machine it runs."""
+        self.asked_role = False
+        """Whether it read `is_local` or `is_authority`."""
         self.cut_off = False
         """Whether it was still waiting when the server's copy ended normally."""
         self.came_back = False
-        """Whether the server's word brought its record back after its body had ended."""
+        """Whether the server's state made it active again on the client, after its coroutine had ended there."""
 
 
-class Witness:
+class CallRecorder:
     def __init__(self, clock: Clock) -> None:
         self.runs: dict[Activation, Run] = {}
         self._clock = clock
 
-    def with_twins(self) -> Iterator[tuple[Run, Run | None]]:
-        """Each run, and if it is a client's, the server's copy of it."""
+    def with_server_copies(self) -> Iterator[tuple[Run, Run | None]]:
+        """Each run, with the server's copy of the same activation if the run is a client's and there is one."""
         runs = list(self.runs.values())
         servers = {_origin(run): run for run in runs if run.machine == "server" and run.activation.mirrored}
         for run in runs:
@@ -100,7 +107,9 @@ class _MachineObserver(Observer):
         elif stage == "cut_off":
             run.cut_off = run.ending is None
         elif stage == "woken_alone":
-            run.deeds.append(Deed(stage, activation.actor.front, "", (), None, None, run.waits, now / FLICKS))
+            run.calls.append(
+                AbilityCall(stage, activation.actor.front, "", (), None, None, run.waits, now / FLICKS)
+            )
         else:
             run.ending, run.ended_at, run.ended_when = stage, now, activation.clock.now
             run.ended_under = key.name if key else None
@@ -110,11 +119,11 @@ class _MachineObserver(Observer):
         if fiber is None or (run := self._runs.get(fiber.activation)) is None:
             return
         if verb == "ask_role":
-            run.asked = True
+            run.asked_role = True
         elif sites := sites_in_ability():
             window, name = (None, None) if key is None else (key.label, key.name)
             now = self._clock.now / FLICKS
-            run.deeds.append(Deed(verb, actor.front, subject, sites, window, name, run.waits, now))
+            run.calls.append(AbilityCall(verb, actor.front, subject, sites, window, name, run.waits, now))
             run.waits += verb == "wait"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 import sys
 from collections.abc import Iterable
@@ -16,37 +15,40 @@ from gas._base.trace import TraceEvent
 from gas._core.catalog import Catalog
 from gas._core.world import World
 from gas._state.codec import pack
-from gas.lab.lab import Lab
-from gas.lab.pipe import Fate
-from gas.lab.recording import trust
-from gas.lab.recording.frames import FrameWriter
-from gas.lab.recording.recorder import Recorder
-from gas.lab.recording.settings import settings_of
-from gas.lab.recording.steps import END, Budget, Call, Step
-from gas.lab.recording.values import Arguments
+from gas.lab.interception import Address, Fate
+from gas.lab.recorder import trust
+from gas.lab.recorder.base import Recorder
+from gas.lab.recorder.frames import FrameWriter
+from gas.lab.recorder.patches import forbid, patch, patch_world
+from gas.lab.recorder.settings import settings_of
+from gas.lab.recorder.steps import END, Budget, Call, Step
+from gas.lab.recorder.values import Arguments
+from gas.lab.simulation import Simulation
 
 
 class LabRecorder(Recorder):
-    def __init__(self, lab: Lab, path: str | PathLike[str], code: Iterable[str | PathLike[str]]) -> None:
+    def __init__(
+        self, sim: Simulation, path: str | PathLike[str], code: Iterable[str | PathLike[str]]
+    ) -> None:
         entries = trust.entries_of(code)
-        opening = pack(("lab", trust.as_listed(entries, path), settings_of(lab, path)))
+        opening = pack(("lab", trust.as_listed(entries, path), settings_of(sim, path)))
         self._writer = FrameWriter(path)
         self._writer.write(opening)
         trust.remember(entries)
-        super().__init__(Arguments(lab.server, self._react))
-        self._lab = lab
-        self._arguments.in_the_code = _effects_in(lab.catalog, entries)
+        super().__init__(Arguments(sim.server, self._react))
+        self._sim = sim
+        self.arguments.in_the_code = _effects_in(sim.game.catalog, entries)
         self._budget = Budget()
         self._idle_ticks = 0
-        self._sendable: dict[str, type | None] = {}
+        self._sendable = sim.game.catalog._sendable
+        """The events that clients may send. The catalog changes this as the test allows more."""
+        self._recorded_sendable: dict[str, type | None] = {}
         self._fates: list[tuple[int, str, int, Fate]] = []
         self._events: list[TraceEvent] = []
-        self._trace, self._tick = lab._write_event, lab.step
-        lab._write_event, lab._on_machine = self._hear, self._watch_machine
-        vars(lab)["step"] = self._step
-        self.watch(lab, "lab", 0)
+        self._write_to_trace = sim.write_event
+        sim.write_event, sim.on_machine, sim.interceptor = self._on_event, self._watch_machine, self
         for method in ("connect", "tick"):
-            self._forbid(lab.server, method)
+            forbid(self, sim.server, method)
 
     def close(self) -> None:
         if self.open:
@@ -58,19 +60,20 @@ class LabRecorder(Recorder):
             finally:
                 self._stop()
 
-    def _step(self) -> None:
+    def step(self) -> None:
+        """Run one tick of the simulation, and record it."""
         if not (self.between_steps and self.open):
-            return self._tick()
-        if self._lab.catalog._sendable != self._sendable:
+            return self._sim.step()
+        if self._sendable != self._recorded_sendable:
             self._catch_up()
         self._idle_ticks += 1
         try:
-            self.inside(self._tick)
+            self.inside(self._sim.step)
         except Exception as error:
             self._write(self._idle_ticks, error)
             raise
         # Ticks in which nothing happens share a frame, so a crash loses at most a second of them.
-        if self._events or self._fates or self._reactions or self._idle_ticks >= self._lab.tick_rate:
+        if self._events or self._fates or self._reactions or self._idle_ticks >= self._sim.game.tick_rate:
             self._write(self._idle_ticks, None)
         return None
 
@@ -78,9 +81,9 @@ class LabRecorder(Recorder):
         """Idle ticks, and any change in what clients may send."""
         if self._idle_ticks:
             self._write(self._idle_ticks, None)
-        if self._lab.catalog._sendable != self._sendable:
-            self._sendable = dict(self._lab.catalog._sendable)
-            self._write(self._describe(("lab", 0, 0, "allow_events"), (self._sendable,), {}), None)
+        if self._sendable != self._recorded_sendable:
+            self._recorded_sendable = dict(self._sendable)
+            self._write(self._describe(Address("lab", "allow_events"), (self._sendable,), {}), None)
 
     def _write(self, action: Call | int, error: Exception | None) -> None:
         if not self.open or (action == 0 and not self._events):
@@ -94,30 +97,26 @@ class LabRecorder(Recorder):
         except DataError as failure:
             self._stop()
             cause = failure.cause if isinstance(failure, FileError) else str(failure)
-            raise FileError(self._writer.path, f"{cause}; it stops at {self._lab.time:.3f} s") from None
+            raise FileError(self._writer.path, f"{cause}; it stops at {self._sim.time:.3f} s") from None
 
     def _stop(self) -> None:
         self.open = False
         self._writer.close()
 
-    def _hear(self, event: TraceEvent) -> None:
-        if self._trace is not None:
-            self._trace(event)
+    def _on_event(self, event: TraceEvent) -> None:
+        if self._write_to_trace is not None:
+            self._write_to_trace(event)
         if self.open:
             self._events.append(event)
 
-    def _note_fate(self, machine: int, direction: str, number: int, fate: Fate) -> None:
+    def note_fate(self, machine: int, direction: str, number: int, fate: Fate) -> None:
         if self.open:
             self._fates.append((machine, direction, number, fate))
 
     def _watch_machine(self, machine: int, world: World) -> None:
-        self.watch_world(machine, world)
+        patch_world(self, machine, world)
         if machine:
-            link = self._lab._links[machine - 1]
-            self.watch(link.connection, "connection", machine)
-            for direction, pipe in (("up", link.up), ("down", link.down)):
-                self.watch(pipe, direction, machine)
-                pipe._on_fate = functools.partial(self._note_fate, machine, direction)
+            patch(self, self._sim.links[machine - 1].connection, "connection", machine)
 
 
 def _effects_in(catalog: Catalog, entries: list[trust.Entry]) -> set[str]:

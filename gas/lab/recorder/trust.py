@@ -22,7 +22,7 @@ from platformdirs.windows import Windows
 from gas._base.errors import GasError, UsageError
 from gas.files.text import read_text
 from gas.lab.loading import MAX_SOURCE_BYTES
-from gas.lab.recording.steps import MAX_CODE_ENTRIES
+from gas.lab.recorder.steps import MAX_CODE_ENTRIES
 
 Entry = Path | str
 """A Python file, or a module's name."""

@@ -1,0 +1,116 @@
+"""A remote player's link in the lab, and what is still on its way over it.
+
+The lab's waits and the checker ask their questions about a connection's inner state here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
+from gas._prediction.server.timeline import Timeline
+from gas.lab.pipe import Pipe
+from gas.net import Client, Player
+
+
+@attrs.define(eq=False)
+class LabLink:
+    """A client, the server's end of its connection, and the pipes between them."""
+
+    client: Client
+    connection: Player
+    up: Pipe
+    down: Pipe
+    seen: dict[int, AbilitySystem]
+    """Every actor that the client has had, by id. Despawned ones stay, so that a test can still look at them."""
+    actor: AbilitySystem | None = None
+    """The player's actor on the server, once the server has accepted the client."""
+    joined_at: int | None = None
+    """The length of the trace at that moment."""
+
+    @property
+    def client_runtime(self) -> Runtime:
+        return self.client.world._runtime
+
+    @property
+    def timeline(self) -> Timeline | None:
+        """The player's timeline on the server, once the server has accepted the client."""
+        return self.connection._timeline
+
+    @property
+    def commands_acknowledged(self) -> int:
+        return self.client._acknowledged
+
+    @property
+    def commands_unacknowledged(self) -> int:
+        return len(self.client._unacknowledged)
+
+    @property
+    def commands_made(self) -> int:
+        """At least 1: a joining client is about to make one, from which the server learns its latency."""
+        return max(1, self.commands_acknowledged + self.commands_unacknowledged + self.has_pending_steering)
+
+    @property
+    def has_pending_steering(self) -> bool:
+        """Whether the player has steered since the last tick. That becomes a command when the next begins."""
+        predictor = self.client._predictor
+        return predictor is not None and predictor._steered is not None
+
+    @property
+    def has_timers(self) -> bool:
+        """Whether timers or commands wait on the player's timeline. Saved moves do not count."""
+        timeline = self.timeline
+        return timeline is not None and (timeline.timed or bool(timeline.queue))
+
+    @property
+    def tampered(self) -> bool:
+        """Whether a test has ever forged a message on it."""
+        return any(pipe._ever_forged for pipe in (self.up, self.down))
+
+    @property
+    def has_undelivered_forgery(self) -> bool:
+        return any(pipe._forged for pipe in (self.up, self.down))
+
+    @property
+    def messages_sent_down(self) -> int:
+        return self.down._count
+
+    def bytes_on_the_way(self) -> int:
+        return sum(pipe._bytes_on_the_way() for pipe in (self.up, self.down))
+
+    def server_has_run(self, commands: int) -> bool:
+        """Whether the server has run that many of the client's commands, or knows that the client has left."""
+        ran = self.client.left is None and self.timeline is not None and self.timeline.ran >= commands
+        return ran or self.connection.left is not None
+
+    def client_has_received(self, messages: int) -> bool:
+        """Whether the client has that many of the server's messages and a verdict on each key, or has left."""
+        return self.client.left is not None or (
+            self.down._has_delivered(messages) and not self.client.open_keys
+        )
+
+    def all_keys_answered(self) -> bool:
+        """Whether the server has run every command, has decided every key, and its verdicts have arrived."""
+        timeline = self.timeline
+        if timeline is None or not self.client.joined or self.connection.left is not None:
+            return False
+        undecided = timeline._windows.early or timeline._open
+        return not (self.commands_unacknowledged or undecided or timeline.verdicts or self.down.backlog)
+
+    def outstanding(self) -> Iterator[str]:
+        """Each thing that keeps the link from being quiet, in words for a timeout's message."""
+        client, name = self.client, self.client.name
+        if not client.joined and client.left is None:
+            yield f"{name} has not joined"
+        if client.open_keys:
+            yield f"{name} has open keys: {', '.join(client.open_keys)}"
+        if self.commands_unacknowledged or self.has_pending_steering or self.up.backlog:
+            yield f"the server has not acknowledged all that {name} sent"
+        if self.down.backlog and client.left is None:
+            yield f"{self.down.backlog} bytes have not reached {name}"
+        for direction, pipe in (("up", self.up), ("down", self.down)):
+            if pipe.held:
+                yield f"{name}.{direction} holds messages until release()"

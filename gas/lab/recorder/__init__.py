@@ -1,0 +1,1 @@
+"""The format of a recording, and writing one. `gas.lab.recording` is its public front, and replays it."""

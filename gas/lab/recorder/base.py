@@ -1,0 +1,128 @@
+"""Writing a run down as it happens.
+
+Only the calls that come from outside the game are recorded (from a test, or from a server's main program),
+since a replay runs the game's own code again. So the recorder keeps track of whose code is running: the
+game's during a tick or a recorded call, and the outsider's between them. A listener that the outsider
+registered is the outsider's code, even though it runs during a tick. Its calls are kept as reactions.
+
+The lab and its pipes pass their calls to `Recorder.call` themselves. `patches` does it for other objects.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, cast
+
+from gas._base.errors import DefinitionError, UsageError
+from gas._state.codec import pack
+from gas.lab.interception import Address, P, T
+from gas.lab.recorder.frames import MAX_FRAME_BYTES
+from gas.lab.recorder.steps import LISTENING, Call
+from gas.lab.recorder.values import Arguments, Listener
+
+
+class Recorder:
+    """An `Interceptor` that records calls from outside. A subclass handles the ticks and the file."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        self.open = True
+        self.arguments = arguments
+        self._outside = True
+        """Whether the code that is running is the test's own. All other code runs within a recorded step."""
+        self._listening: tuple[int, int] | None = None
+        """While one of the test's listeners runs: its number, and how many times it has been called."""
+        self._listeners = 0
+        self._reactions: list[tuple[int, int, Call]] = []
+
+    @property
+    def is_outside_call(self) -> bool:
+        """Whether a call that is made now is one to record."""
+        return self._outside and self.open
+
+    @property
+    def between_steps(self) -> bool:
+        return self._outside and self._listening is None
+
+    def call(self, address: Address, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Make a call, and record it if it comes from outside."""
+        if not self.is_outside_call:
+            return method(*args, **kwargs)
+        arguments: tuple[Any, ...] = args
+        keywords: dict[str, Any] = kwargs
+        if address.method in LISTENING:
+            arguments = (*arguments[:-1], *map(self._numbered, arguments[-1:]))
+            keywords = {name: self._numbered(value) for name, value in keywords.items()}
+        action = functools.partial(method, *arguments, **keywords)
+        try:
+            call = self._describe(address, arguments, keywords)
+        except (UsageError, DefinitionError) as error:
+            self.cannot_record(address.method, error)
+            return action()
+        result: Any = self.record(call, action)
+        if call.method == "give_set":
+            self.arguments.given.append(result)
+        return cast(T, result)
+
+    def record(self, call: Call, action: Callable[[], Any]) -> Any:
+        """Run `action`, and record it as `call` with the events and the error that it causes."""
+        if self._listening is not None:
+            self._reactions.append((*self._listening, call))
+            return self.inside(action)
+        self._catch_up()
+        try:
+            result = self.inside(action)
+        except Exception as error:
+            self._write(call, error)
+            raise
+        self._write(call, None)
+        return result
+
+    def inside(self, action: Callable[[], Any]) -> Any:
+        """Run the game's own code."""
+        outside, self._outside = self._outside, False
+        try:
+            return action()
+        except BaseException as error:
+            if self._listening is None and not isinstance(error, Exception):
+                self._stop()  # an interrupt leaves a step half done, which no replay could match
+            raise
+        finally:
+            self._outside = outside
+
+    def _catch_up(self) -> None:
+        """Write what is pending, such as ticks in which nothing happened, before the next step."""
+        raise NotImplementedError
+
+    def _write(self, action: Call | int, error: Exception | None) -> None:
+        raise NotImplementedError
+
+    def _stop(self) -> None:
+        raise NotImplementedError
+
+    def cannot_record(self, method: str, cause: object) -> None:
+        """Refuse a call that a replay could not make. If an override returns, the call is made anyway."""
+        raise UsageError(f"this call of {method} cannot be recorded, so it was not made: {cause}") from None
+
+    def _describe(self, address: Address, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Call:
+        encode = self.arguments.encode
+        encoded = [*map(encode, arguments)], {name: encode(it) for name, it in keywords.items()}
+        call = Call(address.target, address.machine, address.actor, address.method, *encoded)
+        if len(pack(call)) > MAX_FRAME_BYTES // 2:
+            raise UsageError(f"its arguments take more than {MAX_FRAME_BYTES // 2:,} bytes")
+        return call
+
+    def _numbered(self, argument: object) -> object:
+        if not callable(argument) or isinstance(argument, type):
+            return argument
+        self._listeners += 1
+        return Listener(self._listeners, functools.partial(self._react, argument))
+
+    def _react(self, callback: Callable[..., object], listener: Listener, *heard: object) -> object:
+        """A replay does not have the test's listeners, so what they do counts as coming from outside."""
+        before = self._outside, self._listening
+        self._outside, self._listening = True, (listener.number, listener.turns)
+        try:
+            return callback(*heard)
+        finally:
+            self._outside, self._listening = before

@@ -1,0 +1,38 @@
+"""A lab's settings as plain data, for the first frame of a recording. `rebuilding` reads them."""
+
+from __future__ import annotations
+
+from os import PathLike
+
+import attrs
+
+from gas._base.errors import UsageError
+from gas._core.scenery import Scenery
+from gas._core.space import OpenSpace
+from gas.lab.simulation import Simulation
+from gas.net import Game
+
+
+def levels_of(game: Game, recording: str | PathLike[str]) -> dict[str, object]:
+    if not isinstance(game.space, Scenery):
+        return {}
+    from gas.lab.recorder import levels
+
+    return {"levels": levels.as_listed(game.space, recording)}
+
+
+def settings_of(sim: Simulation, recording: str | PathLike[str]) -> dict[str, object]:
+    """The network is not among them, since each join gives its own."""
+    if type(sim.seed) is not int:
+        raise UsageError(f"a recorded lab's seed is a whole number, not {sim.seed!r}")
+    tags, space = sim.game.tags, sim.game.space
+    return {
+        "seed": str(sim.seed),  # it need not fit 64 bits
+        "tick_rate": sim.game.tick_rate,
+        "host": sim.host,
+        "limits": attrs.asdict(sim.server.limits),
+        "tags": None if tags is None else {"tags": list(tags), "redirects": tags._redirects},
+        "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
+        "cues": sim.game.cues is not None,
+        **levels_of(sim.game, recording),
+    }

@@ -1,0 +1,206 @@
+"""The machines of a lab, their links, their clock and their trace. `Lab` is the public front of this.
+
+The checker, the recorder and the reports read a `Simulation`, and a replay drives one. A method that
+changes it from outside is listed in `recorder.steps.METHODS`, and `Lab` calls it through the recorder.
+
+Times come in two forms. `clock.now` counts flicks from the start and never goes back. `time`, which the
+trace uses, counts seconds from `origin`, which `restart_clock` moves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import attrs
+
+from gas._base.clock import FLICKS, Clock, tick_length
+from gas._base.errors import UsageError
+from gas._base.trace import Trace, TraceEvent
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
+from gas._core.actor import Replication
+from gas._core.observers import Tracer
+from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
+from gas._core.world import World
+from gas.lab import spawn_arguments
+from gas.lab.actors import LabActor, LabPlayer
+from gas.lab.call_recorder import CallRecorder
+from gas.lab.interception import PipeInterceptor
+from gas.lab.links import LabLink
+from gas.lab.network import Network
+from gas.lab.pipe import pipe_pair
+from gas.net import Client, Game, Player, Server
+
+
+class Simulation:
+    def __init__(self, game: Game, seed: int, host: str | None, keeps_history: bool) -> None:
+        self.seed, self.host = seed, host
+        self.keeps_history = keeps_history
+        """Whether it keeps the messages and the abilities' calls, which the checker and the reports need."""
+        self._errors: list[Exception] = []
+        self.tick_length = tick_length(game.tick_rate)
+        self.clock = Clock(self._errors.append)
+        self.origin = 0
+        self.trace = Trace()
+        self.calls = CallRecorder(self.clock)
+        self.players: dict[str, LabPlayer] = {}
+        self.actors: list[LabActor] = []
+        self.links: list[LabLink] = []
+        """Every link there has been. The first is machine 1, and the server is machine 0."""
+        self.open_links: list[LabLink] = []
+        """Those of which at least one end is still open."""
+        self.reported: set[object] = set()
+        """The identities of the findings that are already in the trace."""
+
+        # A recording or a replay sets these three before the first `add_machine`.
+        self.write_event: Callable[[TraceEvent], object] | None = (
+            self.trace.events.append if keeps_history else None
+        )
+        self.on_machine: Callable[[int, World], object] = lambda number, world: None
+        self.interceptor: PipeInterceptor | None = None
+
+        self._runtimes: list[Runtime] = []
+        self._on_join: dict[Player, Callable[[], None]] = {}
+        self._newest_by_name: dict[str, AbilitySystem] = {}
+        self.game = attrs.evolve(game, on_join=lambda player: self._on_join.pop(player)())
+        self.server = Server(self.game, seed=seed, listen_host=host is not None, on_error=self._errors.append)
+        self.server_runtime = self.server.world._runtime
+
+    @property
+    def time(self) -> float:
+        return self.trace_time(self.clock.now)
+
+    @property
+    def has_levels(self) -> bool:
+        return self.server_runtime.geometry.scene is not None
+
+    @property
+    def has_unsent_changes(self) -> bool:
+        """Whether the server has changes or notices that it will send at its next tick."""
+        replicator = self.server._replicator
+        return bool(replicator.touched or replicator.notices)
+
+    def trace_time(self, flicks: float) -> float:
+        """A time of `clock` in the trace's seconds. It is negative if it was before `restart_clock`."""
+        return (flicks - self.origin) / FLICKS
+
+    def is_quiet(self, link: LabLink) -> bool:
+        """Whether nothing is on its way. Poses do not count, since they never stop while anything moves."""
+        return not (self.has_unsent_changes or link.client._inbox or any(link.outstanding()))
+
+    def link_of(self, player: str) -> LabLink:
+        """The newest link of a remote player. A player who leaves and joins again gets a new one."""
+        return next(link for link in reversed(self.links) if link.client.name == player)
+
+    def find_actor(self, name: str) -> LabActor | None:
+        """The newest actor of this name, whether the lab, the level or the game spawned it."""
+        world = self.server.world
+        found = next((it for it in reversed(self.actors) if it.name == name), None)
+        living = (it for it in reversed(world.actors) if it.name == name)
+        if found is None and (system := self._newest_by_name.get(name) or next(living, None)) is not None:
+            return LabActor(name, world, system)
+        return found
+
+    def add_machine(self, name: str, world: World) -> None:
+        """Start to observe the server, or the client of the newest link."""
+        runtime = world._runtime
+        self._runtimes.append(runtime)
+        if self.write_event is not None:
+            runtime.observers.append(Tracer(name, lambda: self.time, self.write_event))
+        if self.keeps_history:
+            self.calls.watch(name, runtime)
+        self.on_machine(len(self.links), world)
+
+    def begin_level(self) -> None:
+        """Spawn what the first level places."""
+        self.server.world.on_spawn(lambda system: self._newest_by_name.__setitem__(system.name, system))
+        self.server_runtime.geometry.begin()
+        self.server_runtime.settle()
+
+    def add_player(
+        self,
+        name: str,
+        attributes: spawn_arguments.Attributes,
+        abilities: list[type[Ability]],
+        replication: Replication,
+        network: Network,
+        sets: Iterable[AbilitySet] = (),
+    ) -> LabPlayer:
+        """The host's actor is spawned now. A remote player's is spawned when the server accepts the client."""
+        world = self.server.world
+        spawn_arguments.check_name(name)
+        if name in self.players and self.players[name].left is None:
+            raise UsageError(f"the name {name!r} is taken")
+        spawn_arguments.check_player(self.server_runtime, name, attributes, abilities, replication)
+
+        if name == self.host:
+            player = LabPlayer(name, world, world.spawn(name, attributes, abilities, replication=replication))
+            spawn_arguments.give_sets(player.server, sets)
+        else:
+            link = self._connect(name, network)
+            player = LabPlayer(name, world, link)
+
+            def spawn() -> None:
+                link.joined_at = len(self.trace)
+                link.actor = link.connection.spawn(name, attributes, abilities, replication=replication)
+                spawn_arguments.give_sets(link.actor, sets)
+
+            self._on_join[link.connection] = spawn
+        self.players[name] = player
+        self.actors.append(player)
+        return player
+
+    def disconnect(self, machine: int) -> None:
+        link = self.links[machine - 1]
+        link.connection.disconnect("disconnected")
+        link.client.disconnect("disconnected")
+        self.server_runtime.settle()
+
+    def restart_clock(self) -> None:
+        self.origin = self.clock.now
+        self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
+
+    def step(self) -> None:
+        """One tick: clients send, the clock advances, the server reads and runs, then each client does."""
+        for runtime in self._runtimes:
+            if runtime.chain:
+                raise UsageError("the lab cannot run from inside an ability or a callback")
+        links = self.open_links
+        for link in links:
+            link.client.flush()
+        self.clock.now += self.tick_length
+        for link in links:
+            link.up._deliver(link.connection.receive)
+        self.server.tick()
+        for link in links:
+            client = link.client
+            link.down._deliver(client.receive)
+            try:
+                client.tick()
+            except Exception as error:
+                self._errors.append(error)
+        if len(links) != len(self.server._connections):
+            self._forget_closed_links()
+        if self._errors:
+            first, *others = self._errors
+            self._errors.clear()
+            for other in others[:3]:
+                first.add_note(f"Also raised in the same tick: {other!r}")
+            raise first
+
+    def _connect(self, name: str, network: Network) -> LabLink:
+        machine = len(self.links) + 1
+        up, down = pipe_pair(self.clock, network, self.seed, machine, self.keeps_history, self.interceptor)
+        seen: dict[int, AbilitySystem] = {}
+        client = Client(name, up, self.game, on_spawn=lambda it: seen.setdefault(it.id, it))
+        link = LabLink(client, self.server.connect(down), up, down, seen)
+        self.links.append(link)
+        self.open_links.append(link)
+        self.add_machine(name, client.world)
+        return link
+
+    def _forget_closed_links(self) -> None:
+        self.open_links = [it for it in self.open_links if None in (it.client.left, it.connection.left)]
+        self._runtimes = [self.server_runtime, *(link.client_runtime for link in self.open_links)]
+        self._on_join = {player: spawn for player, spawn in self._on_join.items() if player.left is None}
