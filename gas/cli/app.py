@@ -12,7 +12,7 @@ from gas.cli.output import fail, say
 
 GROUP = "gas.commands"
 _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
-"""Each is a function in the module of its name."""
+"""The built-in commands. Each is a function in the module of the same name."""
 
 
 def make_app(arguments: Sequence[str]) -> typer.Typer:

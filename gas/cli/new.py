@@ -24,7 +24,7 @@ _FILES = {
     "tests/test_fireball.py": "tests.txt",
 }
 _TAKEN = {"gas", "abilities", "attributes", "cues", "effects", "scenarios", "tests"}
-"""Ours, the kit's, and the new game's other folders."""
+"""Names that the game's package cannot have: gas, the kit's packages, and the new game's other folders."""
 
 
 def new(

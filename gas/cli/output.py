@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["fail", "reporting_errors", "say"]
 
 JSON_VERSION = 1
-"""Of what `--json` prints. A new key does not raise it."""
+"""The version of what `--json` prints. Adding a key does not change it."""
 _PIPED_WIDTH = 110
 
 
@@ -66,7 +66,7 @@ def paragraphs(text: str) -> None:
 def show(renderable: RenderableType) -> None:
     """Print a Rich renderable, such as a `Timeline`."""
     console = _console()
-    if console.legacy_windows:  # its colours are calls, which cannot be captured as text
+    if console.legacy_windows:  # an old Windows console is coloured by API calls, not by text
         console.print(renderable, soft_wrap=True)
         return
     with console.capture() as captured:
@@ -106,6 +106,6 @@ def _write(text: str, *, error: bool = False) -> None:
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
         stream.flush()
     except BrokenPipeError:
-        # The reader has seen enough. Carry on in silence, so that the exit status still gives the verdict.
+        # The pipe was closed, as by `head`. Go on without output, so that the exit status is still right.
         with contextlib.suppress(io.UnsupportedOperation), open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())

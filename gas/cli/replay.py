@@ -26,7 +26,7 @@ from gas.lab.timeline import Note, Timeline
 from gas.lab.wording import as_data
 
 MAX_PRINTED = 1000
-"""Events. A match has too many for a terminal, and a difference is always among the last."""
+"""How many events are printed, from the end. A replay stops at a difference, so that is among them."""
 
 
 def replay(
@@ -91,7 +91,7 @@ def _list(entries: list[Path] | list[trust.Entry]) -> str:
 
 
 def _notes(result: Replay) -> list[Note]:
-    """Why the page ends where it does."""
+    """Notes for the HTML page, which say why the replay ended where it did."""
     if result.difference is not None:
         recorded, now = _line(result.difference.recorded), _line(result.difference.now)
         return [Note(result.time, f"The replay differs here. Recorded: {recorded}. Now: {now}.")]
@@ -150,7 +150,7 @@ def _print_difference(difference: Difference) -> None:
 
 
 def _line(event: TraceEvent | None) -> str:
-    """Every field, since any of them may be the one that differs."""
+    """An event with every field, since any of them may be the one that differs."""
     if event is None:
         return "no more events"
     notes = [f"{name}={value!r}" for name, value in event.detail.items()]

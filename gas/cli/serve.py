@@ -84,7 +84,7 @@ def serve(
 
 
 def _in_this_folder(module: str) -> Path | None:
-    """An installed command does not look for modules in the current folder, as `python -m` does."""
+    """A module's file in the current folder, where an installed command, unlike `python -m`, does not look."""
     parts = module.split(".")
     if module.endswith(".py") or not all(part.isidentifier() for part in parts):
         return None

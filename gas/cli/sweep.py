@@ -89,7 +89,7 @@ def _numbers(option: str, lists: list[str], unit: str, scale: int) -> list[float
 
 
 def _prepare(folder: Path, files: list[Path]) -> None:
-    """Fail before the runs, not after them."""
+    """Check that the output can be written, so that a mistake does not cost all the runs."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -26,7 +26,7 @@ class Pattern(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, machine: str | None = None, actor: str | None = None) -> Pattern:
-        """`machine` serves if the text names none."""
+        """`machine` is used if the text names none."""
         if not isinstance(text, str):
             raise UsageError(f"an event is written as a string such as 'key.confirm', not {text!r}")
         before, colon, after = text.partition(": ")
@@ -112,7 +112,7 @@ def _read(
     patterns = [Pattern.parse(text, machine, actor) for text in texts]
     if isinstance(source, Iterable):
         return list(source), patterns
-    # Given the lab, a misspelt name cannot make an absence hold, and a host's name means the server.
+    # Check names, or a misspelt one would make `assert_never` pass. A host's name means the server.
     machines = {"server": "server"} | {name: player.machine for name, player in source.players.items()}
     actors = {it.name for it in source.actors} | {event.actor for event in source.trace}
     if actor is not None and actor not in actors:
@@ -132,7 +132,7 @@ def _check(events: list[TraceEvent], fault: str | None) -> None:
 
 
 def _never(events: Sequence[TraceEvent], pattern: Pattern) -> str:
-    """The nearest misses: the same event elsewhere, others of its kind, or others of its family."""
+    """The nearest misses: the same event elsewhere, others of its kind, or others with its prefix (`key.`)."""
     anywhere = pattern._replace(machine=None, actor=None)
     covered = list(filter(pattern.covers, events))
     family = pattern.kind.partition(".")[0]

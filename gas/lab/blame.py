@@ -1,4 +1,4 @@
-"""An error in a game's code, told in the game's own files, lines and names."""
+"""Reporting an error in a game's code with the game's own files, lines and module names."""
 
 from __future__ import annotations
 
@@ -27,12 +27,12 @@ def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
 
 
 def public_name(text: str) -> str:
-    """With each of a game's modules named as its author knows it."""
+    """The text, with the private package of `loading` taken out of each module's name."""
     return re.sub(rf"{GAME_PREFIX}\d+\.", "", text)
 
 
 def summary(error: BaseException) -> str:
-    """An error in a line, with the nearest name if it is about a misspelt one."""
+    """An error as one line of text, with the nearest name if it is about a misspelt one."""
     if isinstance(error, GasError):
         return str(error)
     text = error.msg if isinstance(error, SyntaxError) else public_name(str(error))

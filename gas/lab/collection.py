@@ -26,7 +26,7 @@ def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
 
 
 def is_scenario(path: Path) -> bool:
-    """Judged by its keys and without parsing, so that one with broken TOML or text fails and is not passed by."""
+    """Look for its keys without parsing, so that a scenario with broken TOML fails and is not silently skipped."""
     if path.name == "pyproject.toml":
         return False
     try:

@@ -23,7 +23,7 @@ _MIN_LANE = 20
 _MAX_NAMED = 3
 """How many machines a shared lane names before it only counts them."""
 
-# Each role has a mark or capitals of its own, so that colour adds nothing that a log file would lose.
+# Each role has a mark or capitals of its own, so that a log without colour loses nothing.
 _MARKS: dict[Look, str] = {
     "predicted": "? ",
     "confirmed": "= ",
@@ -61,7 +61,7 @@ def draw_timeline(run: Lab | Iterable[TraceEvent], *, width: int = 100, ascii_on
 
 
 def in_lane_order(known: Iterable[str], events: Sequence[TraceEvent]) -> list[str]:
-    """Those machines and the events': first those that predict, then the server, then those that only watch."""
+    """The known machines and those in the events: those that predict, then the server, then the rest."""
     predicting = {event.machine for event in events if event.predicted}
     return sorted(
         dict.fromkeys([*known, *(event.machine for event in events)]),
@@ -207,7 +207,7 @@ class _Page:
 
 
 def _is_undone_ability(event: TraceEvent, role: Role) -> bool:
-    """Its reason would only repeat the verdict above it."""
+    """Whether it is the cancel of a rejected ability, whose reason would only repeat the verdict above it."""
     return role == "undone" and event.kind == "ability.cancel"
 
 

@@ -83,10 +83,10 @@ def describe(event: TraceEvent) -> str:
 
 
 def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]]:
-    """Each event with its part in prediction.
+    """Each event with its role in prediction, such as predicted, confirmed or undone.
 
-    A rejection's changes carry no key, as they are only the net difference. They are known by coming with
-    the verdict, and by touching what the key had touched.
+    A rejection's changes carry no key, as they are only the net difference. They are recognised because
+    they come with the verdict and change what the key had changed.
     """
     touched: dict[tuple[str, str | None], set[tuple[str, str, str]]] = {}
     undoing: dict[str, tuple[float, set[tuple[str, str, str]]]] = {}

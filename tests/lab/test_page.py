@@ -42,7 +42,7 @@ def arrows(lab):
     return arrows_of(sim, sim.link_of("alice"))
 
 
-def news(lab):
+def busy_arrows(lab):
     return [
         (round(it.start, 3), round(it.end, 3), it.fate, it.again, it.words)
         for it in arrows(lab)
@@ -53,7 +53,7 @@ def news(lab):
 def test_a_cast_is_one_arrow_each_way_and_its_repeats_are_idle(lab, alice):
     alice.client.activate(Shine)
     lab.run(0.5)
-    assert news(lab) == [
+    assert busy_arrows(lab) == [
         (0, 0.1, "arrived", False, "start Shine (alice:1)"),
         (0.1, 0.2, "arrived", False, "confirm alice:1, state"),
     ]
@@ -64,7 +64,7 @@ def test_the_repeat_that_makes_up_for_a_lost_datagram_is_shown(lab, alice):
     alice.up.drop()
     alice.client.activate(Shine)
     lab.run(0.5)
-    assert news(lab)[:2] == [
+    assert busy_arrows(lab)[:2] == [
         (0, 0.1, "lost", False, "start Shine (alice:1)"),
         (0.017, 0.117, "arrived", True, "start Shine (alice:1)"),
     ]
@@ -74,21 +74,24 @@ def test_a_lost_verdict_is_shown_lost_and_then_sent_again(lab, alice):
     alice.down.drop()
     alice.client.activate(Shine)
     lab.run(0.5)
-    assert [it[:4] for it in news(lab)[1:]] == [(0.1, 0.2, "lost", False), (0.333, 0.433, "arrived", True)]
+    assert [it[:4] for it in busy_arrows(lab)[1:]] == [
+        (0.1, 0.2, "lost", False),
+        (0.333, 0.433, "arrived", True),
+    ]
 
 
 def test_a_message_that_has_not_arrived_is_not_drawn_as_if_it_had(lab, alice):
     alice.down.hold()
     alice.client.activate(Shine)
     lab.run(0.05)
-    assert [it[2] for it in news(lab)] == ["on its way"]
+    assert [it[2] for it in busy_arrows(lab)] == ["on its way"]
     lab.run(0.5)
-    assert [it[2] for it in news(lab)] == ["arrived", "held"]
+    assert [it[2] for it in busy_arrows(lab)] == ["arrived", "held"]
 
 
 def test_bytes_that_are_no_message_still_get_an_arrow(lab, alice):
     alice.up.send(b"\xc1", False)
-    assert news(lab)[0][-1] == "unreadable"
+    assert busy_arrows(lab)[0][-1] == "unreadable"
 
 
 def test_a_rejection_ends_the_predicted_effect_and_not_an_older_one_like_it(lab, alice):

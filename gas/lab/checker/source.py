@@ -107,7 +107,7 @@ def _value(test: ast.expr, known: Role) -> bool | None:
 
 
 def _with_aliases(function: ast.AST, role: Role) -> Role:
-    """Follow `client = self.is_local`, where that is the name's only value."""
+    """Follow `mine = self.is_local`, where that is the name's only value."""
     stores = [
         it.id for it in ast.walk(function) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
     ]

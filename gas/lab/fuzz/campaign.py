@@ -97,13 +97,13 @@ def run(
             trials = cluster.search(bundle, numbers, timeout, scheduler)
         passed, never_quiet, faults = _first_faults(trials, on_progress)
     if not faults:
-        return Report(passed, plan.roles is not None, never_quiet, None)
+        return Report(passed, plan.choices is not None, never_quiet, None)
     if faults[0].kind == "error":
         _blame_the_file(scenario, timeout)
     failure = _reduce(
         plan, first + passed, faults[0], timeout, lambda steps: on_progress(Progress("shrink", passed, steps))
     )
-    return Report(passed + 1, plan.roles is not None, never_quiet, failure)
+    return Report(passed + 1, plan.choices is not None, never_quiet, failure)
 
 
 def _check(seeds: int, first: int, jobs: int | None, scheduler: str | None, timeout: float | None) -> None:
@@ -159,7 +159,7 @@ def _run_as_written(scenario: Scenario) -> Trial:
 
 def _reduce(plan: Plan, seed: int, fault: Fault, timeout: float, tell: Callable[[int], object]) -> Failure:
     case = plan.case(seed)
-    # Each candidate that hangs costs its whole timeout, so they get less. The result then gets it in full.
+    # A candidate that hangs costs its whole timeout, so candidates get a fifth. The result is run with all of it.
     brief = min(timeout, max(1, timeout / 5)) if fault.kind == "hang" else timeout
     with Worker() as worker:
 

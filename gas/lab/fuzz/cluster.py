@@ -112,14 +112,14 @@ def _try_batch(packed: bytes, seeds: range, timeout: float) -> list[Trial]:
         plan = bundle.unpack(folder)
         for seed in seeds:
             trial = worker.attempt(timeout, attempt_seed, plan, seed)
-            faults = tuple(_at_home(fault, str(folder), bundle.root) for fault in trial.faults)
+            faults = tuple(_with_local_paths(fault, str(folder), bundle.root) for fault in trial.faults)
             trials.append(Trial(faults, quiet=trial.quiet))
             if faults:
                 break
     return trials
 
 
-def _at_home(fault: Fault, folder: str, root: str) -> Fault:
-    """The fault, with the paths of the user's own machine."""
+def _with_local_paths(fault: Fault, folder: str, root: str) -> Fault:
+    """The fault, with the worker's paths replaced by those on the user's machine."""
     message, file, detail = (it.replace(folder, root) for it in (fault.message, fault.file, fault.detail))
     return attrs.evolve(fault, message=message, file=file, detail=detail)

@@ -12,7 +12,7 @@ MAX_LOSS = 0.3
 
 
 def draw_link(random: Random) -> Link:
-    """One in twelve is perfect, and three have only latency. Short delays are likelier than long ones."""
+    """Of twelve links, one is perfect and three have only latency. Short delays are likelier than long ones."""
     share = random.randrange(12)
     if share == 0:
         return Link()
@@ -35,5 +35,5 @@ def draw_link(random: Random) -> Link:
 
 
 def _up_to(random: Random, most: float) -> float:
-    """The limit itself has a share, since faults gather at the ends."""
+    """Mostly small, but one draw in twenty is the limit itself, since extremes find the most faults."""
     return most if random.random() < 0.05 else max(0.01, round(most * random.random() ** 2.5, 2))

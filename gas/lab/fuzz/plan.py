@@ -9,24 +9,24 @@ import attrs
 
 from gas.files.places import Place
 from gas.lab.checker.fair_play import RECOVERY
+from gas.lab.fuzz.choices import ActorChoices, find_choices
 from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.play import draw_steps
-from gas.lab.fuzz.repertoire import Role, find_roles
 from gas.lab.scenario import limits
 from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.expectations import plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Link, Scenario, Step
 from gas.lab.scenario.places import level_paths
-from gas.lab.scenario.stage import cast_parts
+from gas.lab.scenario.roster import read_loadouts
 from gas.lab.scenario.steps import plan_steps
 
 RANDOM_DURATION = 5.0
 """Seconds of random play, for a scenario with neither steps nor a duration."""
-_ENCORE = RECOVERY + 1.5
+_RECOVERY_PHASE = RECOVERY + 1.5
 """Seconds for which play goes on after the network has healed."""
-_ENCORE_EVERY = 4
-"""One seed in so many has an encore, as it doubles the cost of a seed."""
+_RECOVERY_EVERY = 4
+"""One seed in so many has a recovery phase, as that doubles the cost of a seed."""
 
 
 @attrs.frozen
@@ -35,7 +35,7 @@ class Plan:
 
     scenario: Scenario
     """With no expectations, and with each file in `load` and `level` by its full path."""
-    roles: dict[str, Role] | None
+    choices: dict[str, ActorChoices] | None
     """None if the scenario's own steps are played."""
 
     def case(self, seed: int) -> Scenario:
@@ -46,14 +46,16 @@ class Plan:
             own = name != base.host and len(base.players) > 1 and random.random() < 0.1
             link = attrs.evolve(draw_link(random), preset="perfect") if own else None
             players[name] = attrs.evolve(player, network=link)
-        if self.roles is None:
+        if self.choices is None:
             steps, end = sorted(base.step, key=lambda step: step.at), base.end
         else:
-            steps = draw_steps(base, self.roles, random)
+            steps = draw_steps(base, self.choices, random)
             end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
-        if seed % _ENCORE_EVERY == _ENCORE_EVERY - 1 and (encore := _encore(base, steps, end, random)):
-            steps, end = steps + encore, round(end + _ENCORE, 2)
-        steps += _calming(steps, end)
+        if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1 and (
+            recovery := _recovery_phase(base, steps, end, random)
+        ):
+            steps, end = steps + recovery, round(end + _RECOVERY_PHASE, 2)
+        steps += _release_all(steps, end)
         return attrs.evolve(
             base, seed=seed, network=network, players=players, step=tuple(steps), duration=end, fair_play=True
         )
@@ -63,10 +65,10 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
     """Load the game and check the whole scenario, as a run would."""
     limits.check(scenario)
     game = Game(scenario)
-    parts, _, _ = cast_parts(game), plan_steps(game), plan_checks(game)
+    loadouts, _, _ = read_loadouts(game), plan_steps(game), plan_checks(game)
     idle = all(step == Step(at=step.at, note=step.note) for step in scenario.step)
-    roles = find_roles(game, parts) if random or idle else None
-    if roles is not None and not any(any(role) for role in roles.values()):
+    choices = find_choices(game, loadouts) if random or idle else None
+    if choices is not None and not any(any(actor) for actor in choices.values()):
         raise scenario.place.error("there is nothing to play; give a player `abilities`, or add a [[step]]")
     duration = RANDOM_DURATION if idle and scenario.duration is None else scenario.end
     base = attrs.evolve(
@@ -75,16 +77,16 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
         level=tuple(str(path.resolve()) for path in level_paths(scenario)),
         duration=duration,
         note=None,
-        step=scenario.step if roles is None else (),
+        step=scenario.step if choices is None else (),
         expect=(),
         place=Place(scenario.place.path.absolute()),
     )
     limits.check(base)
-    return Plan(base, roles)
+    return Plan(base, choices)
 
 
-def _encore(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:
-    """Heal the network, and have the players repeat their input, so that lag that lingers has something to delay."""
+def _recovery_phase(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:
+    """Heal the network and repeat the players' input, so that the checker can see lag that does not go away."""
     gone = {step.disconnect or step.despawn for step in steps} - {None}
     inputs = [
         step
@@ -94,25 +96,25 @@ def _encore(base: Scenario, steps: list[Step], at: float, random: Random) -> lis
         and not gone & {step.player, step.source, step.target}
         and any(getattr(step, key) is not None for key, kind in ACTIONS.items() if kind.subject == "input")
     ]
-    if not inputs or at + _ENCORE > limits.longest_duration(base):
+    if not inputs or at + _RECOVERY_PHASE > limits.longest_duration(base):
         return []
     first, period = inputs[0].at, inputs[-1].at - inputs[0].at + 0.25
-    rounds = range(math.ceil(_ENCORE / period))
+    rounds = range(math.ceil(_RECOVERY_PHASE / period))
     again = (
         attrs.evolve(it, at=round(at + n * period + it.at - first, 2), note=None)
         for n in rounds
         for it in inputs
     )
-    encore = [
-        *(step for step in _calming(steps, at) if step.release_held),
+    recovery = [
+        *(step for step in _release_all(steps, at) if step.release_held),
         Step(at=at, network=Link(preset="perfect", rtt=random.choice((0.03, 0.1, 0.2)))),
-        *(step for step in again if step.at < at + _ENCORE),
+        *(step for step in again if step.at < at + _RECOVERY_PHASE),
     ]
-    return encore if len(steps) + len(encore) < limits.MAX_STEPS // 2 else []
+    return recovery if len(steps) + len(recovery) < limits.MAX_STEPS // 2 else []
 
 
-def _calming(steps: list[Step], at: float) -> list[Step]:
-    """Let go of every input, every stick and every message that is held, and heal the network."""
+def _release_all(steps: list[Step], at: float) -> list[Step]:
+    """Steps that release every held input, stick and message, and make the network perfect."""
     held: dict[tuple[str | None, ...], Step] = {}
     for step in steps:
         whose = step.player or step.actor

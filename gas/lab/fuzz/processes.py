@@ -34,7 +34,7 @@ _ESCAPED = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 _GRACE = 60
 """Seconds beyond its timeout after which a worker that has not stopped itself is killed."""
 _AHEAD = 8
-"""How many seeds wait for each worker, so that one slow seed leaves none idle."""
+"""How many seeds wait for each worker, so that one slow seed leaves no worker idle."""
 
 
 class Lost(GasError):
@@ -106,7 +106,7 @@ class Worker:
             return self._running[0]
 
     def _stop(self) -> tuple[int, str]:
-        """End the process and any that the game started, and give its status and last words."""
+        """End the process and any that the game started. Give its exit status and its standard error."""
         with self._lock:
             running, self._running = self._running, None
         if running is None:

@@ -47,7 +47,7 @@ def check_folder(folder: Path) -> None:
 
 
 def _create(path: Path, data: bytes) -> bool:
-    """A file that already holds just this will do."""
+    """Write a new file. One that already has the same content counts as written."""
     try:
         with path.open("xb") as file:
             file.write(data)

@@ -29,7 +29,7 @@ def shrink(scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial
         before = shrinker.best
         shrinker.take_first(_plain_networks(shrinker.best))
         shrinker.drop_steps()
-        for simpler in (_smaller_casts, _fewer_conditions, _without_pairs, _tidier_times):
+        for simpler in (_fewer_actors, _fewer_conditions, _without_pairs, _tidier_times):
             while shrinker.take_first(simpler(shrinker.best)):
                 pass
     return shrinker.finish()
@@ -41,7 +41,7 @@ class _Shrinker:
     def __init__(self, scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> None:
         self.best = scenario
         self._failing: Scenario | None = None
-        """The same, for as long as it takes to fail."""
+        """`best`, with the duration that it needs to fail."""
         self._fault = fault
         self._attempt = attempt
         self._tried: set[str] = set()
@@ -84,7 +84,7 @@ def _with_steps(scenario: Scenario, steps: Iterable[Step]) -> Scenario:
 
 
 def _plain_networks(scenario: Scenario) -> Iterator[Scenario]:
-    """No network at all, then only a round trip, from the shortest up."""
+    """A perfect network, then networks with only latency, from the shortest round trip up."""
     players = {name: attrs.evolve(it, network=None) for name, it in scenario.players.items()}
     for link in (Link(), *(Link(rtt=rtt) for rtt in _ROUND_TRIPS)):
         if players == scenario.players and scenario.network in (link, Link(rtt=scenario.network.rtt)):
@@ -118,14 +118,14 @@ def _milder(link: Link) -> Iterator[Link]:
                 yield attrs.evolve(link, **change)
 
 
-def _smaller_casts(scenario: Scenario) -> Iterator[Scenario]:
-    """A candidate that names someone who is gone is refused, which is no failure of the same kind."""
+def _fewer_actors(scenario: Scenario) -> Iterator[Scenario]:
+    """Drop or simplify one actor. If a step still names it the run is refused, and the candidate is not taken."""
     for group in ("actors", "players"):
         members = getattr(scenario, group)
         for name, actor in reversed(members.items()):
             steps = [step for step in scenario.step if name not in attrs.astuple(step, recurse=False)]
             without: dict[str, Any] = {group: {key: it for key, it in members.items() if key != name}}
-            if len(scenario.cast) > 1:
+            if len(scenario.all_actors) > 1:
                 host = None if name == scenario.host else scenario.host
                 yield attrs.evolve(_with_steps(scenario, steps), host=host, **without)
             for plainer in _plainer_actors(actor):

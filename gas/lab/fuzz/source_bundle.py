@@ -15,8 +15,8 @@ from gas.files import text
 from gas.files.places import Place
 from gas.files.structure import structure
 from gas.lab.blame import GAME_PREFIX
+from gas.lab.fuzz.choices import ActorChoices
 from gas.lab.fuzz.plan import Plan
-from gas.lab.fuzz.repertoire import Role
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.places import level_paths
@@ -32,7 +32,7 @@ class SourceBundle:
 
     scenario: str
     """As TOML."""
-    roles: dict[str, Role] | None
+    choices: dict[str, ActorChoices] | None
     root: str
     """The folder that holds the files, on the machine that packed them."""
     files: dict[str, bytes]
@@ -50,7 +50,7 @@ class SourceBundle:
             tuple(str(folder / self.named[it]) if it in self.named else it for it in entries)
             for entries in (scenario.load, scenario.level)
         )
-        return Plan(attrs.evolve(scenario, load=load, level=level, place=place), self.roles)
+        return Plan(attrs.evolve(scenario, load=load, level=level, place=place), self.choices)
 
 
 def pack(plan: Plan) -> SourceBundle:
@@ -88,7 +88,7 @@ def pack(plan: Plan) -> SourceBundle:
         )
     return SourceBundle(
         dumps(scenario),
-        plan.roles,
+        plan.choices,
         str(root),
         {path.relative_to(root).as_posix(): path.read_bytes() for path in files},
         {str(path): path.relative_to(root).as_posix() for path in named},

@@ -21,10 +21,10 @@ from gas.lab.scenario.runner import run
 
 MAX_WAIT = 20.0
 """Seconds for which a run goes on after its end, waiting for quiet."""
-_PATIENCE = 6.0
+_WAIT_FOR_ABILITIES = 6.0
 """How much of that it spends waiting for abilities and effects to end as well."""
 _SILENCE = 1.25
-"""Seconds with no event, after which they are taken to be waiting for something that will not come."""
+"""After this many seconds with no event, abilities that still run are assumed never to end."""
 
 
 @attrs.frozen
@@ -32,7 +32,7 @@ class Fault:
     """What went wrong in a run, and the line to look at if there is one."""
 
     kind: str
-    """A finding's kind, or `exception`, `error` (gas refused to go on), `hang` or `death`."""
+    """A finding's kind, or `exception`, `error` (gas refused to go on), `hang` or `death` (the process died)."""
     message: str
     file: str = ""
     line: int = 0
@@ -43,15 +43,15 @@ class Fault:
         """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
         if self.kind != other.kind or self.kind == "hang":  # a loop can be stopped on any of its lines
             return self.kind == other.kind
-        return self._mark == other._mark
+        return self._identity == other._identity
 
     @property
-    def _mark(self) -> tuple[str, int, str]:
+    def _identity(self) -> tuple[str, int, str]:
         """The file goes by its name alone, since a cluster's worker has it in another folder."""
-        return PureWindowsPath(self.file).name, self.line, self._gist
+        return PureWindowsPath(self.file).name, self.line, self._stable_message
 
     @property
-    def _gist(self) -> str:
+    def _stable_message(self) -> str:
         if self.kind == "exception":
             return self.message.partition(":")[0]
         return re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
@@ -79,7 +79,7 @@ def attempt(scenario: Scenario) -> Trial:
     except FileError as error:
         return _refused(scenario, error)
     if outcome.crash is not None or outcome.unexpected:
-        return _judge(outcome)
+        return _faults_of(outcome)
     lab = outcome.lab
     try:
         _await_quiet(lab, longest(scenario).end)
@@ -87,13 +87,13 @@ def attempt(scenario: Scenario) -> Trial:
             return Trial((), quiet=_is_quiet(lab))
     except (Exception, SystemExit):
         pass
-    # The verdict is always that of a plain run, so that it is also the verdict of `gas run`.
+    # Run it again for this long, so that the faults reported are those that `gas run` would show.
     return attempt_exactly(attrs.evolve(scenario, duration=max(scenario.end, _now(lab))))
 
 
 def attempt_exactly(scenario: Scenario) -> Trial:
     try:
-        return _judge(run(scenario))
+        return _faults_of(run(scenario))
     except FileError as error:
         return _refused(scenario, error)
 
@@ -105,17 +105,18 @@ def longest(scenario: Scenario) -> Scenario:
 
 
 def _await_quiet(lab: Lab, deadline: float) -> None:
-    start = stirred = lab.time
+    start = last_event = lab.time
     events = len(lab.trace)
     for _ in range(math.floor((deadline - start) * lab.tick_rate)):
         lab.step()
         if len(lab.trace) != events:
-            events, stirred = len(lab.trace), lab.time
-        if (_is_still(lab, lab.time - stirred) or lab.time - start > _PATIENCE) and _is_quiet(lab):
+            events, last_event = len(lab.trace), lab.time
+        done = _has_stopped_changing(lab, lab.time - last_event) or lab.time - start > _WAIT_FOR_ABILITIES
+        if done and _is_quiet(lab):
             return
 
 
-def _is_still(lab: Lab, silence: float) -> bool:
+def _has_stopped_changing(lab: Lab, silence: float) -> bool:
     """The checker compares an owner who has timers running only once the server must have caught up."""
     busy = (it.connection for it in simulation_of(lab).open_links if it.has_timers)
     return silence > _SILENCE and all(silence > player.round_trip + _SILENCE / 2 for player in busy)
@@ -132,7 +133,7 @@ def _now(lab: Lab) -> float:
     return math.floor(lab.time * scale + 1e-6) / scale
 
 
-def _judge(outcome: Outcome) -> Trial:
+def _faults_of(outcome: Outcome) -> Trial:
     scenario, crash = outcome.scenario, outcome.crash
     if crash is not None:
         frame = (game_frames(crash) or traceback.extract_tb(crash.__traceback__))[-1]

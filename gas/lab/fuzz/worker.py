@@ -15,7 +15,7 @@ from gas.lab.blame import GAME_PREFIX
 
 
 def serve() -> None:
-    """Answer pickled calls from standard input until it closes. Standard error takes the last words."""
+    """Answer pickled calls from standard input until it closes. A crash or a hang is reported on standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     calls, answers, log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
     # The game must not read our calls or write among our answers, and nobody wants its output 1,000 times.
@@ -23,7 +23,9 @@ def serve() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     faulthandler.enable(log, all_threads=False)
-    gc.set_threshold(50_000, 2)  # a run's trace lives until the run ends, so frequent passes free nothing
+    gc.set_threshold(
+        50_000, 2
+    )  # a run's trace lives until the run ends, so frequent collections free nothing
     while True:
         try:
             timeout, function, arguments = pickle.load(calls)

@@ -32,7 +32,7 @@ _ITEMS = {
     wire.KEYLESS: "window without a key",
 }
 _STEERING_PAUSE = FLICKS // 4
-"""Steering is news only after this long without any. A mouse would otherwise fill the link with arrows."""
+"""Steering gets a labelled arrow only after this long without any. A mouse would otherwise fill the link."""
 
 
 class Arrow(NamedTuple):
@@ -51,14 +51,14 @@ class Arrow(NamedTuple):
     words: str
 
 
-class _Gist(NamedTuple):
+class _Label(NamedTuple):
     words: str
     tone: Tone = "plain"
     again: bool = False
 
 
 def arrows_of(sim: Simulation, link: LabLink) -> list[Arrow]:
-    """Both directions, in the order of departure, less what was over before time 0."""
+    """Both directions, in the order of departure, without the arrows that ended before time 0."""
     arrows = [*_arrows(sim, link, link.up), *_arrows(sim, link, link.down)]
     return sorted((it for it in arrows if it.end > 0 or it.start >= 0), key=lambda it: it.start)
 
@@ -78,7 +78,7 @@ def _arrows(sim: Simulation, link: LabLink, pipe: Pipe) -> Iterator[Arrow]:
             again = True
         if message.departed is not None and message.arrives is not None:
             flight = max(tick, message.arrives - message.departed)
-            # A machine reads at its ticks, and the server's next is one after a client's.
+            # It is read at the first tick after it arrives. The server never reads it in the tick that sent it.
             end = -(-max(message.arrives, message.departed + up) // tick) * tick
             waiting = end > sim.clock.now or message.number in undelivered
             fate: Any = "on its way" if waiting else "arrived"
@@ -94,12 +94,12 @@ class _Reader:
     def __init__(self, player: str) -> None:
         self._player = player
         self._arrivals: dict[int, float] = {}
-        """For each command, the earliest that a datagram so far brings it."""
+        """For each command, the earliest arrival of a datagram that carries it."""
         self._steered = -math.inf
         self._streaming: set[int] = set()
-        """The commands that only go on steering."""
+        """The numbers of the steering commands that follow another within `_STEERING_PAUSE`."""
 
-    def read(self, message: Transmission) -> _Gist:
+    def read(self, message: Transmission) -> _Label:
         try:
             kind, *fields = message.fields
             if kind == wire.INPUT:
@@ -107,14 +107,14 @@ class _Reader:
             if kind in (wire.STATE, wire.BUSY_STATE):
                 return self._state(fields[3:])
             if kind == wire.POSES:
-                return _Gist("poses", "idle")
-            return _Gist(_GREETINGS[kind])
+                return _Label("poses", "idle")
+            return _Label(_GREETINGS[kind])
         except (*MALFORMED, DataError):  # a test can put any bytes in a pipe
-            return _Gist("unreadable")
+            return _Label("unreadable")
 
-    def _input(self, arrives: float, first: int, *commands: object) -> _Gist:
-        """Every datagram repeats what is not yet acknowledged. A repeat counts only if it is needed."""
-        news, again, steers = [], True, False
+    def _input(self, arrives: float, first: int, *commands: object) -> _Label:
+        """Every datagram repeats what is not yet acknowledged. A repeat is shown only if it arrives first."""
+        fresh, again, steers = [], True, False
         for number, data in enumerate(commands, first):
             earliest = self._arrivals.get(number, math.inf)
             if earliest == math.inf or arrives < earliest:
@@ -127,13 +127,13 @@ class _Reader:
                 self._arrivals[number] = arrives
                 steers |= number in self._streaming
                 if not isinstance(command, messages.Sync) and number not in self._streaming:
-                    news.append(command)
-        if not news and steers:
-            return _Gist("steer", "idle")
-        if not news:
-            return _Gist("repeat" if commands else "empty tick", "idle")
-        keyed = any(getattr(command, "key", 0) for command in news)
-        return _Gist(", ".join(map(self._command, news)), "predicted" if keyed else "plain", again)
+                    fresh.append(command)
+        if not fresh and steers:
+            return _Label("steer", "idle")
+        if not fresh:
+            return _Label("repeat" if commands else "empty tick", "idle")
+        keyed = any(getattr(command, "key", 0) for command in fresh)
+        return _Label(", ".join(map(self._command, fresh)), "predicted" if keyed else "plain", again)
 
     def _command(self, command: messages.Command) -> str:
         if isinstance(command, messages.InputChange):
@@ -147,11 +147,11 @@ class _Reader:
         key = getattr(command, "key", 0)
         return f"{words} ({self._player}:{key})" if key else words
 
-    def _state(self, items: list[Any]) -> _Gist:
+    def _state(self, items: list[Any]) -> _Label:
         confirmed = [f"confirm {self._player}:{it}" for it in items if type(it) is int]
         others = [it for it in items if type(it) is not int]
         rejected = [f"reject {self._player}:{it[1]}" for it in others if it[0] == wire.VERDICT]
         words = [*rejected, *confirmed, *dict.fromkeys(_ITEMS[it[0]] for it in others if it[0] in _ITEMS)]
         if not words:
-            return _Gist("acknowledgement", "idle")
-        return _Gist(", ".join(words), "rejected" if rejected else "confirmed" if confirmed else "plain")
+            return _Label("acknowledgement", "idle")
+        return _Label(", ".join(words), "rejected" if rejected else "confirmed" if confirmed else "plain")

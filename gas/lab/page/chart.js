@@ -107,7 +107,7 @@ function paintLabel(strip, top) {
   }
 }
 
-/** A wash over the whole lane, for as long as its player saw something that was not so. */
+/** Tint the whole lane for as long as its client showed a wrong prediction. */
 function paintMistakes(machine, top, height) {
   let painted = -Infinity;
   for (const span of overlapping(run.mistakes.get(machine) ?? [], ...timesInView())) {

@@ -23,7 +23,7 @@ function step(direction) {
   goTo(view.moments[direction > 0 ? before : before - 1] ?? view.cursor);
 }
 
-/** Come close enough to a problem to read its story, and bring its lane into view. */
+/** Zoom in on a problem until its events can be read, and bring its lane into view. */
 function choose(event, { closer = true } = {}) {
   chosen = event;
   const story = run.mistakes.get(event.machine)?.find((span) => span.last === event);

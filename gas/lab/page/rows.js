@@ -102,7 +102,7 @@ function paintSpans(row, top, height) {
   const spans = overlapping(row.spans, ...timesInView());
   const step = height / row.levels;
   const bad = (span) => wasWrong(span.first) || span.last?.role === "rejected";
-  // What went wrong is painted last, so that no crowd of right guesses can hide it.
+  // What went wrong is painted last, so that right predictions cannot hide it.
   for (const group of [spans.filter((span) => !bad(span)), spans.filter(bad)]) {
     const painted = [];
     for (const span of group) {
@@ -253,7 +253,7 @@ function paintLink({ link, above }, top, height) {
     }
   }
   if (news.length > plotWidth() / 25) return;
-  // Words go on the side of an arrow where they cover no others, and the weightiest choose first.
+  // Words go on the side of an arrow where they cover no others, and the most important are placed first.
   const taken = [];
   for (const { arrow, colour, along } of painted.reverse().filter((it) => it.arrow.tone !== "idle")) {
     const full = arrowWords(arrow);

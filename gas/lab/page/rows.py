@@ -23,7 +23,7 @@ _ENDS = {
 
 @attrs.define
 class Row:
-    """Events are given by their places in the trace."""
+    """Events are given by their indices in the trace."""
 
     machine: str
     actor: str
@@ -31,7 +31,7 @@ class Row:
     """The first word of its events' kinds. A replicated field counts as an attribute."""
     name: str
     spans: list[list[float]] = attrs.Factory(list)
-    """The event that began each, and the one that ended it, or -1. A montage's also has the time of its end."""
+    """For each span: the event that began it, and the one that ended it or -1. A montage adds its end time."""
     marks: list[int] = attrs.Factory(list)
 
 
@@ -52,7 +52,7 @@ def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
             row.spans.append([number, -1])
             running.setdefault(subject, []).append(row.spans[-1])
         elif event.kind in _ENDS and (spans := running.get(subject)):
-            # Events do not say which of several alike has ended. Time ends the oldest, and undoing the newest.
+            # An event does not say which of several like spans ended. Assume the newest if undone, else the oldest.
             spans.pop(-1 if roles[number] == "undone" else 0)[1] = number
         else:
             row.marks.append(number)
@@ -73,7 +73,7 @@ def _place_montage(event: TraceEvent, number: int, row: Row, played: list[list[f
 
 
 def verdicts_of(events: Sequence[TraceEvent]) -> list[int]:
-    """For each predicted event, the place of its key's verdict on the same machine. Otherwise -1."""
+    """For each predicted event, the index of its key's verdict on the same machine. Otherwise -1."""
     verdicts = [-1] * len(events)
     waiting: dict[tuple[str, str | None], list[int]] = {}
     for number, event in enumerate(events):

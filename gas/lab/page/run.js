@@ -29,7 +29,7 @@ function grouped(items, keyOf) {
   return groups;
 }
 
-/** Give each item the latest end so far, so that those which overlap a time can be found by halving. */
+/** Give each item the latest end so far, so that those which overlap a time can be found by binary search. */
 function withReach(items) {
   let reach = -Infinity;
   for (const item of items) item.reach = reach = Math.max(reach, item.end);
@@ -93,7 +93,7 @@ function unpack(content) {
     return [text[machine], { idle: withReach(idle), news: withReach(all.filter((it) => it.tone !== "idle")) }];
   }));
 
-  // A verdict is traced on the server and again on the client. It counts once, where the player meets it.
+  // A verdict is traced on the server and again on the client. It counts once, on the client.
   const heard = new Set(events.filter((it) => it.machine !== "server" && it.role === "rejected").map((it) => it.key));
   const isRejection = (it) => it.role === "rejected" && (it.machine !== "server" || !heard.has(it.key));
   const keys = rows.filter((row) => row.group === "key").flatMap((row) => row.spans);
@@ -120,7 +120,7 @@ function widened([low, high], value) {
   return [Math.min(low, value), Math.max(high, value)];
 }
 
-/** Until when an event was only a guess. */
+/** Until when an event was an unconfirmed prediction. */
 const guessedUntil = (event) => (event.role !== "predicted" ? -Infinity : event.verdict?.time ?? Infinity);
 const wasWrong = (event) => event.verdict?.role === "rejected";
 

@@ -20,7 +20,7 @@ const xOf = (time) => view.left + SIZE.margin + ((time - view.from) / (view.to -
 const timeAt = (x) => view.from + ((x - view.left - SIZE.margin) / plotWidth()) * (view.to - view.from);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
-/** The server stays beside a chosen client, since a prediction is a story of both. */
+/** The server stays beside a chosen client, since a prediction involves both. */
 const showsMachine = (machine) => !view.machine || machine === view.machine || machine === "server";
 const showsActor = (actor) => !view.actor || actor === view.actor;
 

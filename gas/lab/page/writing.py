@@ -1,4 +1,4 @@
-"""Putting the page together, and writing it where it does no harm."""
+"""Putting the page together, and writing it without overwriting any other kind of file."""
 
 from __future__ import annotations
 

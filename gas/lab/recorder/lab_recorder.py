@@ -78,7 +78,7 @@ class LabRecorder(Recorder):
         return None
 
     def _catch_up(self) -> None:
-        """Idle ticks, and any change in what clients may send."""
+        """Write the ticks in which nothing happened, and any change in the events that clients may send."""
         if self._idle_ticks:
             self._write(self._idle_ticks, None)
         if self._sendable != self._recorded_sendable:

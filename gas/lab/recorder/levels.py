@@ -28,7 +28,7 @@ def as_listed(levels: Any, recording: str | PathLike[str]) -> list[tuple[str, by
 def from_listed(
     listed: Any, recording: str | PathLike[str], held: Sequence[object], uses: Iterable[object]
 ) -> Levels:
-    """What the code holds serves if it is unchanged, so a game's own levels are found wherever it is installed."""
+    """Prefer an unchanged level that the code has loaded (`held`), so that it is found wherever it is installed."""
     if not 0 < len(expect(listed, tuple)) <= MAX_LEVELS:
         raise DataError(f"a recording names 1 to {MAX_LEVELS} levels")
     digests = [expect(digest, bytes) for _, digest in listed]
@@ -53,6 +53,6 @@ def _read(file: str, digest: bytes, recording: str | PathLike[str]) -> Level:
 
 
 def _digest(level: Level) -> bytes:
-    """Of what the file says, so that neither its comments nor a later release's new fields count."""
+    """A digest of the parsed TOML, so that neither its comments nor a later release's new fields count."""
     said = json.dumps([level.name, tomllib.loads(level._file.place._text)], sort_keys=True, default=str)
     return hashlib.sha256(json.dumps(json.loads(said, parse_int=float)).encode()).digest()[:16]

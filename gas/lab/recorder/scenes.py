@@ -56,7 +56,7 @@ def make_part(world: World, name: str) -> None:
 
 
 def take_apart(value: object, world: World) -> list[object] | None:
-    """A thing goes by its actor, and an entry of the level by its place among the level's actors."""
+    """A thing is encoded as its actor, and an entry of the level as its index among the level's actors."""
     if isinstance(value, Thing):
         return [value.actor]
     if not isinstance(value, Placed):

@@ -1,4 +1,4 @@
-"""What the frames of a recording say, and how much they may say.
+"""What the frames of a recording hold, and the limits on a recording's size.
 
 The first frame names the kind of run, its code and its settings. Each step is then one frame, followed by
 frames of the events that it caused. Only the settings and the calls depend on the kind of run.
@@ -114,7 +114,7 @@ def _pack_leniently(value: object) -> bytes:
 
 
 class Budget:
-    """The recorder and the reader count alike, so whatever is written can be read."""
+    """Counts a recording against `LIMITS`. The recorder and the reader both use it, so what is written can be read."""
 
     def __init__(self) -> None:
         self._used = dict.fromkeys(LIMITS, 0)

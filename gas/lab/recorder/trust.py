@@ -1,7 +1,8 @@
-"""Which code a recording lists, and whether this user has named it.
+"""Which code a recording lists, and whether this user trusts it.
 
 A recording can come from anyone, so its list is only a hint. Each file and module that is named while
-recording leaves a mark in the user's own state folder, and a replay loads by itself only what has a mark.
+recording leaves a mark (an empty file) in the user's own state folder. Unless the user names the code, a
+replay loads only what has a mark.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""The arguments of recorded calls: all that can cross the wire, and what only a caller has."""
+"""The arguments of recorded calls: all that can cross the wire, and also handles, specs, listeners and the like."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _OUR_TYPES: tuple[Any, ...] = (
 
 @attrs.define
 class Listener:
-    """A callback given from outside. It is known by its number, and what it does by its turn."""
+    """A callback given from outside. A recording names its calls by `number` and by `turns`, how often it has run."""
 
     number: int
     react: Callable[..., object]
@@ -51,7 +51,7 @@ class Listener:
 
 
 class Arguments(Codec):
-    """An actor is its machine's number and its id. A handle is its place among its target's effects."""
+    """An actor is encoded as its machine's number and its id, and a handle as its index in its target's effects."""
 
     def __init__(self, server: Server, react: Callable[..., object]) -> None:
         super().__init__(server.game.catalog, lambda place: self.actor(*place))
@@ -61,7 +61,7 @@ class Arguments(Codec):
         self.given: list[GivenSet] = []
         """What each recorded `give_set` returned."""
         self.in_the_code: Container[str] = ()
-        """The names of the effects that a replay will find. Others, made by the test itself, are spelt out."""
+        """The names of the effects that a replay will find. Others, made by the test itself, are written in full."""
         self._world = server.world
         self._definitions = server.world._runtime.definitions
         self._react = react

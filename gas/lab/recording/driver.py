@@ -1,4 +1,4 @@
-"""Doing to a new run what a recording says was done to the old one."""
+"""Making a recording's calls again, on a new lab or server."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Driver:
         self._reactions: dict[tuple[int, int], list[Call]] = {}
 
     def prepare(self, step: Step) -> None:
-        """Stand in for the test's listeners during one step."""
+        """Load the calls that the test's listeners made during this step. `_react` makes them again."""
         self._reactions = {}
         for listener, turn, call in step.reactions:
             self._reactions.setdefault((listener, turn), []).append(call)
@@ -127,7 +127,7 @@ class LabDriver(Driver):
         self._sim.step()
 
     def prepare(self, step: Step) -> None:
-        """And for its rules."""
+        """Also load which messages the test's rules held or dropped."""
         super().prepare(step)
         self._fates = {(machine, direction, number): fate for machine, direction, number, fate in step.fates}
 

@@ -28,7 +28,7 @@ from gas.net import Game
 
 TIMEOUT = 300.0
 MAX_BYTES_ON_THE_WAY = 2**27
-_TICKS_BETWEEN_WEIGHINGS = 64
+_TICKS_BETWEEN_MEMORY_CHECKS = 64
 _ERRORS_KEPT = 10
 
 
@@ -40,9 +40,9 @@ class Difference:
     """How many events were the same."""
     recorded: TraceEvent | None
     now: TraceEvent | None
-    """None if no more happened. So too `recorded`."""
+    """None if the replay has no more events. `recorded` is None if the recording has no more."""
     error: Exception | None = None
-    """What was raised there now, and was not then."""
+    """An exception that the replay raised there, and the recorded run did not."""
 
 
 @attrs.frozen
@@ -51,14 +51,14 @@ class Replay:
 
     trace: Trace
     time: float
-    """How far it came."""
+    """The time at which the replay stopped."""
     lab: Lab | None
     """The lab as the replay left it. A real server's run has none."""
     difference: Difference | None
     cut_at: int | None
     """The size of the file, if it was cut short."""
     errors: tuple[Exception, ...] = ()
-    """The first exceptions that were raised both then and now."""
+    """The first exceptions that were raised both in the recorded run and in the replay."""
     findings: tuple[Finding, ...] = ()
     """The checker's, if `check` asked for them."""
 
@@ -139,7 +139,7 @@ class _Run:
         self._recording = recording
         self._timeout, self._deadline = timeout, time.monotonic() + timeout
         self._heard: list[TraceEvent] = []
-        self._room = self._ticks = 0
+        self._max_events = self._ticks = 0
 
     def first_difference(self) -> Difference | None:
         steps = iter(self._recording)
@@ -160,7 +160,7 @@ class _Run:
         return None
 
     def _new_error_in(self, step: Step) -> Exception | None:
-        self._heard, self._room = [], step.event_total + 1
+        self._heard, self._max_events = [], step.event_total + 1
         self.driver.prepare(step)
         error = self._take(step)
         if error is None or type(error).__name__ != step.error:
@@ -171,7 +171,7 @@ class _Run:
 
     def hear(self, event: TraceEvent) -> None:
         """One event too many is a difference, so there is no need to keep all that a runaway step makes."""
-        if len(self._heard) < self._room:
+        if len(self._heard) < self._max_events:
             self._heard.append(event)
             self.driver.trace.events.append(event)
 
@@ -183,10 +183,10 @@ class _Run:
         for _ in range(action):
             self._check_time()
             self._ticks += 1
-            if not self._ticks % _TICKS_BETWEEN_WEIGHINGS:
+            if not self._ticks % _TICKS_BETWEEN_MEMORY_CHECKS:
                 self._check_memory()
             error = _raised_by(self.driver.step)
-            if error is not None or len(self._heard) >= self._room:
+            if error is not None or len(self._heard) >= self._max_events:
                 return error
         return None
 

@@ -77,7 +77,7 @@ class RecordedServer(Server):
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
         if timeline is None and player._timeline is not None:
-            # Her hello holds digests of the game, which a replay of changed code would refuse.
+            # Keep only the name: the hello holds digests of the game, which a replay of changed code would refuse.
             self._recorder.arrive(number, (player.name,))
         elif timeline is None or player.left is not None:
             self._recorder.arrive(number, data)
@@ -94,7 +94,10 @@ class RecordedServer(Server):
 
 
 def _arrival(batch: list[tuple[int, Any]]) -> Call:
-    """By connection: None for its opening, her name in a tuple for a welcome, bytes for a message, or why it ended."""
+    """Pairs of a connection's number and what happened to it.
+
+    None: it opened. A name in a tuple: its player was accepted. Bytes: a message came. A string: why it ended.
+    """
     return Call("server", 0, 0, "arrive", batch, {})
 
 
@@ -129,7 +132,7 @@ class _ServerRecorder(Recorder):
         except Exception as error:  # raised by the server's `on_error`
             self.cannot_record("tick", repr(error))
             raise
-        if self._arrived:  # what this tick read goes before it, and what came of that after
+        if self._arrived:  # write the messages that this tick read before the tick and its events
             outcome, self._events, self._reactions = (self._events, self._reactions), [], []
             self._catch_up()
             self._events, self._reactions = outcome
@@ -192,7 +195,7 @@ class _ServerRecorder(Recorder):
             self._give_up(error)
 
     def cannot_record(self, method: str, cause: object) -> None:
-        """A match matters more than its recording."""
+        """Stop recording and let the call go ahead: a match matters more than its recording."""
         if self.between_steps and method != "tick":
             self._catch_up()
         self._give_up(f"a call of {method} cannot be recorded: {cause}")

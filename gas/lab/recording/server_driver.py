@@ -18,11 +18,11 @@ from gas.lab.recording.served import HostCues
 from gas.net import Game, Player, Server, wire
 
 
-class _Nowhere:
+class _NullLink:
     backlog = 0
 
     def send(self, data: bytes, reliable: bool) -> None:
-        """What a replayed server sends, nobody hears."""
+        """A replayed server has no clients, so this is dropped."""
 
 
 class ServerDriver(Driver):
@@ -61,7 +61,7 @@ class ServerDriver(Driver):
         try:
             for number, what in call.arguments:
                 if what is None:
-                    self._players[expect(number, int)] = self._server.connect(_Nowhere())
+                    self._players[expect(number, int)] = self._server.connect(_NullLink())
                 elif type(what) is str:
                     self._players[number].disconnect(what)
                 elif type(what) is tuple:

@@ -17,14 +17,14 @@ from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.places import thing_of
-from gas.lab.scenario.stage import Stage
+from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
 
-Do: TypeAlias = Callable[[Stage], object]
+Do: TypeAlias = Callable[[Roster], object]
 
 
 class Planner:
-    """One step, and whom it is for. `ACTIONS` says which method plans each kind."""
+    """Checks one step, and makes the function that runs it. `ACTIONS` names the method for each kind."""
 
     def __init__(self, game: Game, step: Step, place: Place, key: str) -> None:
         self.game, self.step, self.place, self.key = game, step, place, key
@@ -52,18 +52,18 @@ class Planner:
         if check_name("player", name, self.game.scenario.players, place) == self.game.scenario.host:
             raise place.error(f"{name} is the host, and has no link")
 
-    def _system(self, stage: Stage) -> AbilitySystem:
-        return stage.system(self.actor, self.machine)
+    def _system(self, roster: Roster) -> AbilitySystem:
+        return roster.system(self.actor, self.machine)
 
-    def _other(self, key: str) -> Callable[[Stage], AbilitySystem | None]:
+    def _other(self, key: str) -> Callable[[Roster], AbilitySystem | None]:
         name = getattr(self.step, key)
         if name is None:
-            return lambda stage: None
+            return lambda roster: None
         self.game.actor(name, self.place / key)
-        return lambda stage: stage.system(name, self.machine)
+        return lambda roster: roster.system(name, self.machine)
 
-    def _values(self, stage: Stage) -> Values:
-        return Values(self.game, lambda name: stage.system(name, self.machine))
+    def _values(self, roster: Roster) -> Values:
+        return Values(self.game, lambda name: roster.system(name, self.machine))
 
     def _positive(self, key: str) -> int | None:
         number: int | None = getattr(self.step, key)
@@ -74,7 +74,7 @@ class Planner:
     def _call_with(self, argument: object, **options: object) -> Do:
         """Call the actor's method that has the action's name."""
         given = {name: value for name, value in options.items() if value is not None}
-        return lambda stage: getattr(self._system(stage), self.key)(argument, **given)
+        return lambda roster: getattr(self._system(roster), self.key)(argument, **given)
 
     # An actor
 
@@ -95,7 +95,7 @@ class Planner:
     def aim(self) -> Do:
         if not self.value:
             raise self.here.error("a point needs its coordinates, as in [3, 4]")
-        return lambda stage: setattr(self._system(stage), "aim", self.value)
+        return lambda roster: setattr(self._system(roster), "aim", self.value)
 
     def tag(self) -> Do:
         return self._call_with(self.game.tag(self.value, self.here), replicate=self.step.replicate)
@@ -113,11 +113,11 @@ class Planner:
             return kind and values.build(step.payload or {}, kind, place / "payload")
 
         payload(Values(game))
-        return lambda stage: self._system(stage).send_event(
+        return lambda roster: self._system(roster).send_event(
             tag,
-            payload(self._values(stage)),
-            source=source(stage),
-            target=target(stage),
+            payload(self._values(roster)),
+            source=source(roster),
+            target=target(roster),
             magnitude=step.magnitude or 0,
         )
 
@@ -128,12 +128,12 @@ class Planner:
             self.step,
         )
         level = 1 if step.level is None else step.level
-        return lambda stage: self._system(stage).apply(effect, source(stage), level, step.set_by_caller)
+        return lambda roster: self._system(roster).apply(effect, source(roster), level, step.set_by_caller)
 
     def remove(self) -> Do:
         effect, source = self.game.find("effect", self.value, self.here), self._other("source")
         stacks = self._positive("stacks")
-        return lambda stage: self._system(stage).remove(effect, stacks, source=source(stage))
+        return lambda roster: self._system(roster).remove(effect, stacks, source=source(roster))
 
     def write(self) -> Do:
         members = list(self.game.members(self.actor, self.value, self.here))
@@ -143,8 +143,8 @@ class Planner:
                 raise place.error(f"{member} is {right}")
             Values(self.game).of_member(member, value, place)
 
-        def do(stage: Stage) -> object:
-            write, values = getattr(self._system(stage), self.key), self._values(stage)
+        def do(roster: Roster) -> object:
+            write, values = getattr(self._system(roster), self.key), self._values(roster)
             results = [write(each[0], values.of_member(*each)) for each in members]
             return next((result for result in results if not result), None)
 
@@ -162,7 +162,7 @@ class Planner:
         changes = (
             {"forward": first, "right": second} if self.key == "move" else {"yaw": first, "pitch": second}
         )
-        return lambda stage: self._system(stage).steer(**changes)
+        return lambda roster: self._system(roster).steer(**changes)
 
     def relocate(self) -> Do:
         self.game.need_body(self.actor, self.here)
@@ -173,8 +173,8 @@ class Planner:
         with self.here:
             point = things.checked("a place", self.value)
 
-        def do(stage: Stage) -> None:
-            thing = thing_of(self._system(stage))
+        def do(roster: Roster) -> None:
+            thing = thing_of(self._system(roster))
             if self.key == "shift":
                 thing.place(vectors.add(thing.position, point))
             elif isinstance(thing, Pawn):
@@ -188,25 +188,25 @@ class Planner:
         check_name("level", self.value, [it.name for it in self.game.need_levels(self.here)], self.here)
         from gas.scene import Scene
 
-        return lambda stage: Scene.of(stage.lab.server.world).travel(self.value)
+        return lambda roster: Scene.of(roster.lab.server.world).travel(self.value)
 
-    # The cast
+    # Players and actors
 
     def join(self) -> Do:
         check_name("player", self.value, self.game.scenario.players, self.here)
-        return lambda stage: stage.enter(self.value, wait=False)
+        return lambda roster: roster.add(self.value, wait=False)
 
     def disconnect(self) -> Do:
         self._linked(self.value, self.here)
-        return lambda stage: stage.lab.disconnect(stage.player(self.value))
+        return lambda roster: roster.lab.disconnect(roster.player(self.value))
 
     def spawn(self) -> Do:
         check_name("actor", self.value, self.game.scenario.actors, self.here)
-        return lambda stage: stage.enter(self.value, wait=False)
+        return lambda roster: roster.add(self.value, wait=False)
 
     def despawn(self) -> Do:
         check_name("actor", self.value, {**self.game.scenario.actors, **self.game.placed}, self.here)
-        return lambda stage: stage.system(self.value, "server").despawn()
+        return lambda roster: roster.system(self.value, "server").despawn()
 
     def call(self) -> Do:
         function = self.game.function(self.value, self.here)
@@ -216,16 +216,16 @@ class Planner:
             raise self.here.error(f"{self.value} must take one argument, the lab") from None
         if inspect.iscoroutinefunction(function):
             raise self.here.error(f"{self.value} must be a plain function, not an async one")
-        return lambda stage: function(stage.lab)
+        return lambda roster: function(roster.lab)
 
     # Links
 
     def network(self) -> Do:
         check_link(self.value, self.here)
 
-        def do(stage: Stage) -> None:
-            lab, name = stage.lab, self.step.player
-            for player in stage.connected() if name is None else [stage.player(name)]:
+        def do(roster: Roster) -> None:
+            lab, name = roster.lab, self.step.player
+            for player in roster.connected() if name is None else [roster.player(name)]:
                 old = Network(player.up.conditions, player.down.conditions)
                 lab.set_network(self.value.over(old), player=player)
             if name is None:
@@ -237,12 +237,12 @@ class Planner:
         if not 0 <= self.value <= MAX_DURATION:
             raise self.here.error(f"an outage lasts from 0 to {MAX_DURATION} seconds, not {self.value:g}")
         name = self.step.player
-        return lambda stage: stage.lab.outage(self.value, None if name is None else stage.player(name))
+        return lambda roster: roster.lab.outage(self.value, None if name is None else roster.player(name))
 
     def _on_pipes(self, act: Callable[[Pipe], None]) -> Do:
-        def do(stage: Stage) -> None:
+        def do(roster: Roster) -> None:
             name = self.step.player
-            for player in stage.connected() if name is None else [stage.player(name)]:
+            for player in roster.connected() if name is None else [roster.player(name)]:
                 act(player.up if self.value == "up" else player.down)
 
         return do

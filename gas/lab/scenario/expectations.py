@@ -22,19 +22,19 @@ from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Expectation
 from gas.lab.scenario.places import Absent, thing_of
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
-from gas.lab.scenario.stage import Stage
+from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
 from gas.lab.wording import point
 
 WITHIN = 2.0
 """Centimetres by which a position may miss, unless `within` says otherwise."""
 
-Fault: TypeAlias = Callable[[Stage], str | None]
+Fault: TypeAlias = Callable[[Roster], str | None]
 StateFault: TypeAlias = Callable[[AbilitySystem, Values], str | None]
 
 
 class Check(NamedTuple):
-    """One claim of an expectation. `fault` says what is so instead, or gives None if the claim holds."""
+    """One claim of an expectation. `fault` says what happened instead, or gives None if the claim holds."""
 
     at: float | None
     place: Place
@@ -126,11 +126,11 @@ class _Planner:
             place,
             "across all machines",
             claim + (f", for {self.actor}" if self.actor else ""),
-            lambda stage: fault([event for event in stage.lab.trace if event.time >= since]),
+            lambda roster: fault([event for event in roster.lab.trace if event.time >= since]),
         )
 
     def _pattern(self, text: str, place: Place) -> Pattern:
-        """Names are checked wherever they can be, since a misspelt one would make any absence hold."""
+        """Names are checked wherever they can be, since a misspelt one would make any `never` pass."""
         game = self.game
         with place:
             pattern = Pattern.parse(text, self.wanted.machine, self.actor)
@@ -232,19 +232,19 @@ class _Planner:
     def _on_state(
         self, place: Place, actor: str, claim: str, fault: StateFault, observers: bool = True
     ) -> Check:
-        def on(stage: Stage, machine: str) -> str | None:
+        def on(roster: Roster, machine: str) -> str | None:
             try:
                 return fault(
-                    stage.system(actor, machine), Values(self.game, lambda it: stage.system(it, machine))
+                    roster.system(actor, machine), Values(self.game, lambda it: roster.system(it, machine))
                 )
             except (Absent, UsageError) as error:
                 return str(error)
 
-        def everywhere(stage: Stage) -> str | None:
+        def everywhere(roster: Roster) -> str | None:
             if self.machine is not None:
-                return on(stage, self.machine)
-            clients = [it.name for it in stage.connected() if observers or it.name == actor]
-            faults = {it: on(stage, it) for it in ["server", *clients]}
+                return on(roster, self.machine)
+            clients = [it.name for it in roster.connected() if observers or it.name == actor]
+            faults = {it: on(roster, it) for it in ["server", *clients]}
             return "\n".join(f"on {machine} {it}" for machine, it in faults.items() if it) or None
 
         return self._check(

@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 class Game:
-    """Each look-up takes the place to blame if the name is unknown."""
+    """Each look-up takes a `Place` in the scenario's file, for the error if the name is unknown."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
@@ -54,7 +54,7 @@ class Game:
         """The names of the actors that the levels bring."""
         if self.levels is not None:
             self.catalog.add(*self.levels._definitions())
-        for name in scenario.cast.keys() & self.placed:
+        for name in scenario.all_actors.keys() & self.placed:
             raise self.place_of(name).error(f"the name {name!r} is taken by an actor of the level")
         for tag, payload in scenario.sendable.items():
             where = scenario.place / "sendable" / tag
@@ -91,10 +91,10 @@ class Game:
             return Tag(name) if self.tags is None else self.tags.resolve(name)
 
     def actor(self, name: str, place: Place) -> str:
-        return check_name("actor", name, {**self.scenario.cast, **self.placed}, place)
+        return check_name("actor", name, {**self.scenario.all_actors, **self.placed}, place)
 
     def place_of(self, actor: str) -> Place:
-        """Where one of the cast is declared."""
+        """Where a player or an actor is declared."""
         return self.scenario.place / ("players" if actor in self.scenario.players else "actors") / actor
 
     def need_levels(self, place: Place) -> Levels:
@@ -105,7 +105,7 @@ class Game:
     def need_body(self, actor: str, place: Place, *, pawn: bool = False) -> None:
         """Refuse an actor that will have no place in the level."""
         self.need_levels(place)
-        if (actor in self.scenario.cast or pawn) and not self.has_pawn(actor):
+        if (actor in self.scenario.all_actors or pawn) and not self.has_pawn(actor):
             raise place.error(f"{actor} has no pawn; give it a gas.scene.Avatar in `attributes` or `sets`")
 
     def has_pawn(self, actor: str) -> bool:
@@ -126,7 +126,7 @@ class Game:
     def ability_sets(self, actor: str) -> list[AbilitySet]:
         """A set has no name of its own, so it is known by its variable."""
         known = {name: it for name, it in self._variables() if isinstance(it, AbilitySet)}
-        names, place = self.scenario.cast[actor].sets, self.place_of(actor) / "sets"
+        names, place = self.scenario.all_actors[actor].sets, self.place_of(actor) / "sets"
         for number, name in enumerate(names):
             if name not in known:
                 hint = suggest(name, known) if known else "; no file in `load` has one at its top level"
@@ -134,11 +134,11 @@ class Game:
         return [known[name] for name in names]
 
     def starting_sets(self, actor: str) -> dict[type[AttributeSet], AttributeSet | None]:
-        """The attribute sets of one of the cast, each with the starting values that an ability set gives."""
+        """The attribute sets of a declared actor, each with the starting values that an ability set gives."""
         place = self.place_of(actor) / "attributes"
         sets: dict[type[AttributeSet], AttributeSet | None] = {
             self.find("attribute set", name, place / number): None
-            for number, name in enumerate(self.scenario.cast[actor].attributes)
+            for number, name in enumerate(self.scenario.all_actors[actor].attributes)
         }
         for given in (it for kit in self.ability_sets(actor) for it in kit.attributes):
             kind, values = (given, None) if isinstance(given, type) else (type(given), given)

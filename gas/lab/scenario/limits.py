@@ -1,4 +1,4 @@
-"""The checks that need none of the game's code: sizes, times, networks and who is who."""
+"""The checks that need none of the game's code: sizes, times, networks and names."""
 
 from __future__ import annotations
 
@@ -58,9 +58,9 @@ def check_link(link: Link | Direction, place: Place) -> None:
 
 def _check_cast(scenario: Scenario) -> None:
     place = scenario.place
-    if not scenario.cast:
+    if not scenario.all_actors:
         raise place.error("a scenario needs someone in it; add a table such as [players.alice]")
-    for name in scenario.cast:
+    for name in scenario.all_actors:
         where = place / ("actors" if name in scenario.actors else "players") / name
         if name == "server" or (name in scenario.actors and name in scenario.players):
             raise where.error(f"the name {name!r} is taken")

@@ -201,7 +201,7 @@ class Scenario:
         return max(times, default=0) + DEFAULT_TAIL
 
     @property
-    def cast(self) -> dict[str, Actor]:
+    def all_actors(self) -> dict[str, Actor]:
         return {**self.actors, **self.players}
 
     @property

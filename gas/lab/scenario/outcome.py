@@ -35,7 +35,7 @@ class Outcome:
     crash: BaseException | None = None
     """What the game's code raised, which ended the run."""
     taken: list[tuple[Step, float, range]] = attrs.Factory(list)
-    """Each step that was taken, with its time and the places in the trace of what it did at once."""
+    """Each step that was taken, with its time and the indices of the trace events that it caused at once."""
     findings: list[Finding] = attrs.Factory(list)
 
     @property

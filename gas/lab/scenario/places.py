@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Absent(GasError):
-    """An actor is not on a machine at this moment. That can depend on the network, so it is no bad file."""
+    """An actor is not on a machine at this moment. That can depend on the network, so it is no `FileError`."""
 
 
 def level_paths(scenario: Scenario) -> list[Path]:

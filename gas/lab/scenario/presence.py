@@ -1,4 +1,4 @@
-"""Who is there at each moment of a scenario."""
+"""Which players and actors exist at each moment of a scenario."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from gas.lab.scenario.model import Scenario, Step
 
 
 def late_arrivals(scenario: Scenario) -> set[str]:
-    """Those who are not there at the start: a step brings them in before any takes them out."""
+    """Those that do not exist at the start: a step joins or spawns them before any step removes them."""
     first: dict[str, bool] = {}
     for step in sorted(scenario.step, key=lambda step: step.at):
         if name := step.join or step.spawn or step.disconnect or step.despawn:
@@ -35,4 +35,4 @@ def check_presence(scenario: Scenario, steps: Iterable[tuple[Step, Place]]) -> N
                 raise place.error(f"{name} has already gone at {step.at:g} s")
             gone.add(name)
         elif step.travel:
-            gone &= scenario.cast.keys()  # the level places its actors afresh
+            gone &= scenario.all_actors.keys()  # the level places its actors afresh

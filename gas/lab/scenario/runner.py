@@ -19,7 +19,7 @@ from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
 from gas.lab.scenario.places import Absent
 from gas.lab.scenario.presence import late_arrivals
-from gas.lab.scenario.stage import Part, Stage, cast_parts
+from gas.lab.scenario.roster import Loadout, Roster, read_loadouts
 from gas.lab.scenario.steps import Action, plan_steps
 from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
@@ -32,11 +32,11 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
     """
     limits.check(scenario)
     game = Game(scenario)
-    parts, actions, checks = cast_parts(game), plan_steps(game), plan_checks(game)
+    loadouts, actions, checks = read_loadouts(game), plan_steps(game), plan_checks(game)
     with _open_lab(game, record) as lab:
-        playing = _Run(Outcome(scenario, lab), Stage(lab, game, parts))
+        playing = _Run(Outcome(scenario, lab), Roster(lab, game, loadouts))
         try:
-            playing.set_up(parts)
+            playing.set_up(loadouts)
             playing.play(actions, checks)
             playing.outcome.findings = lab.check(fair_play=scenario.fair_play)
         except (Exception, SystemExit) as error:
@@ -69,20 +69,20 @@ def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:
 
 
 class _Run:
-    def __init__(self, outcome: Outcome, stage: Stage) -> None:
+    def __init__(self, outcome: Outcome, roster: Roster) -> None:
         self.outcome = outcome
         self.verdicts: dict[int, Verdict] = {}
         self._scenario = outcome.scenario
-        self._stage = stage
-        self._lab = stage.lab
+        self._roster = roster
+        self._lab = roster.lab
         self._left: set[object] = set()
 
-    def set_up(self, parts: dict[str, Part]) -> None:
+    def set_up(self, loadouts: dict[str, Loadout]) -> None:
         late = late_arrivals(self._scenario)
-        for name, part in parts.items():
+        for name, loadout in loadouts.items():
             if name not in late:
-                with _blaming(part.place):
-                    self._stage.enter(name, wait=True)
+                with _blaming(loadout.place):
+                    self._roster.add(name, wait=True)
         self._lab.restart_clock()
 
     def play(self, actions: list[Action], checks: list[Check]) -> None:
@@ -94,7 +94,7 @@ class _Run:
             self._run_to(tick)
             if is_check:
                 check = checks[number]
-                self.verdicts[number] = Verdict(check.place, check.claim, check.fault(self._stage))
+                self.verdicts[number] = Verdict(check.place, check.claim, check.fault(self._roster))
             else:
                 self._take(actions[number])
         self._run_to(self._tick(end))
@@ -119,7 +119,7 @@ class _Run:
         traced = len(self._lab.trace)
         with _blaming(action.place):
             try:
-                result = action.do(self._stage)
+                result = action.do(self._roster)
             except Absent as error:
                 self.outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
                 self._note(f"{action.words} (not done: {error})")
@@ -134,7 +134,7 @@ class _Run:
 
 @contextmanager
 def _blaming(place: Place, lab: Lab | None = None) -> Iterator[None]:
-    """An error of ours that passed through none of the game's code comes of what the scenario asked."""
+    """Report an error of gas at this place in the scenario, unless the game's own code is in its traceback."""
     try:
         yield
     except GasError as error:

@@ -50,7 +50,7 @@ def _plan(game: Game, step: Step, place: Place) -> Action:
     if not actions:
         if given or step.note is None:
             raise place.error(f"this step does nothing; give it one of {', '.join(ACTIONS)}")
-        return Action(step, place, lambda stage: None, "", True)
+        return Action(step, place, lambda roster: None, "", True)
     if len(actions) > 1:
         raise (place / actions[1]).error(f"a step does one thing, and this one has {actions[0]!r} too")
     kind = ACTIONS[actions[0]]

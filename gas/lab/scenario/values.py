@@ -33,14 +33,14 @@ from gas.lab.scenario.limits import check_name
 
 
 class Values:
-    """Actors are written by name, and differ on each machine. With no `actors`, stand-ins serve for a trial."""
+    """Actors are written by name, and differ on each machine. With no `actors`, placeholders are used."""
 
     def __init__(self, game: Game, actors: Callable[[str], AbilitySystem] | None = None) -> None:
         self._game = game
         self._actors = actors or (lambda name: World().spawn(name))
 
     def of_member(self, member: Member[Any], value: object, place: Place) -> Any:
-        """A field declares no type that can be read, so its default stands for one."""
+        """A field declares no type that can be read, so the type of its default is used."""
         kind = float if isinstance(member, Attribute) else type(member.default)
         loose = kind in (NoneType, int) and not isinstance(value, str if kind is int else ())
         with place:

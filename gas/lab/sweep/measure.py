@@ -95,12 +95,12 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
     if start is None or events[start].kind == "ability.fail":
         return None
     first = events[start]
-    news = _first_arrival(sim, it.player, "down", first.time)  # what comes sooner answers an earlier input
+    earliest = _first_arrival(sim, it.player, "down", first.time)  # anything sooner answers an earlier input
     done: set[tuple[str, str, str]] = set()
     running = True
     for event in islice(events, start, None):
         subject = (event.kind, event.actor, event.name)
-        if event.machine == it.player and event.time >= news and not event.predicted and subject in done:
+        if event.machine == it.player and event.time >= earliest and not event.predicted and subject in done:
             return event.time - it.time
         if event.machine == "server" and event.key in (None, first.key) and _is_seen(event):
             if running or (first.kind == "ability.cancel" and event.time == first.time):
@@ -110,7 +110,7 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
 
 
 def _answer(sim: Simulation, it: _Input, answered: set[int]) -> int | None:
-    """Where in the trace the server takes up an input that the client did not predict.
+    """The index of the trace event at which the server acts on an input that the client did not predict.
 
     No key ties the two together. The response is matched by kind, by ability, and by the input's datagram.
     """
@@ -132,7 +132,7 @@ def _answer(sim: Simulation, it: _Input, answered: set[int]) -> int | None:
 
 
 def _first_arrival(sim: Simulation, player: str, way: str, time: float) -> float:
-    """When the first of what is sent from this time on gets there."""
+    """The earliest arrival of any message that is sent at this time or later."""
     sent = sim.origin + round(time * sim.game.tick_rate) * sim.tick_length
     pipes: list[Pipe] = [getattr(link, way) for link in sim.links if link.client.name == player]
     arrivals = (it.arrives for pipe in pipes for it in transmissions(pipe) if it.sent >= sent and it.arrives)
@@ -140,7 +140,7 @@ def _first_arrival(sim: Simulation, player: str, way: str, time: float) -> float
 
 
 def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
-    """None if it may be any, as when the step gives a tag."""
+    """The names of the abilities that an input can start. None if it may be any, as when the step gives a tag."""
     system = sim.link_of(it.player).actor
     grants = list(system._actor.abilities) if system else []
     if it.step.press:
@@ -152,9 +152,9 @@ def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
 
 
 def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
-    """How many keys were rejected, and how many predicted values were put right by their keys' verdicts.
+    """How many keys were rejected, and how many predicted values were corrected by their keys' verdicts.
 
-    A value that changes as a right guess is confirmed has changed for another cause, and is no correction.
+    A value that changes as a right prediction is confirmed has changed for another cause, and is no correction.
     """
     rejections = corrections = 0
     open_keys: set[str | None] = set()

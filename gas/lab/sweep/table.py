@@ -10,7 +10,7 @@ from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
 
 CSV_VERSION = 1
-"""A new column does not raise it."""
+"""The version of the CSV format. Adding a column does not change it."""
 
 _HEADINGS = (
     ("rtt", "ms"),
@@ -46,7 +46,7 @@ def as_text(cells: Sequence[Cell]) -> str:
 def as_csv(cells: Sequence[Cell], name: str) -> str:
     """Times are in seconds. Each row starts with the name, so that several sweeps can share a sheet."""
     name = printable(name)
-    if name.lstrip().startswith(_FORMULA_SIGNS):  # a spreadsheet would run it
+    if name.lstrip().startswith(_FORMULA_SIGNS):  # a spreadsheet would run it as a formula
         name = "'" + name
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

@@ -1,4 +1,4 @@
-"""A scenario's cast in a lab."""
+"""A scenario's players and actors: what each starts with, and finding each in a running lab."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from gas.lab.scenario.places import Absent
 from gas.lab.scenario.values import Values
 
 
-class Part(NamedTuple):
+class Loadout(NamedTuple):
     """What one actor starts with."""
 
     attributes: list[AttributeSet]
@@ -29,9 +29,10 @@ class Part(NamedTuple):
     place: Place
 
 
-def cast_parts(game: Game) -> dict[str, Part]:
-    parts = {}
-    for name, actor in game.scenario.cast.items():
+def read_loadouts(game: Game) -> dict[str, Loadout]:
+    """Resolve the names under each of the file's `players` and `actors`."""
+    loadouts = {}
+    for name, actor in game.scenario.all_actors.items():
         place, sets = game.place_of(name), game.starting_sets(name)
         starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in sets}
         for member, value, where in game.members(name, actor.values, place / "values"):
@@ -44,8 +45,8 @@ def cast_parts(game: Game) -> dict[str, Part]:
             for number, ability in enumerate(actor.abilities)
         ]
         attributes = [_starting_with(kind, sets[kind], values) for kind, values in starting.items()]
-        parts[name] = Part(attributes, abilities, game.ability_sets(name), place)
-    return parts
+        loadouts[name] = Loadout(attributes, abilities, game.ability_sets(name), place)
+    return loadouts
 
 
 def _starting_with(
@@ -61,19 +62,21 @@ def _starting_with(
     return changed
 
 
-class Stage:
-    def __init__(self, lab: Lab, game: Game, parts: dict[str, Part]) -> None:
+class Roster:
+    """Adds the scenario's actors to a lab, and finds them by name for its steps and expectations."""
+
+    def __init__(self, lab: Lab, game: Game, loadouts: dict[str, Loadout]) -> None:
         self.lab = lab
-        self._cast = game.scenario.cast
-        self._parts = parts
-        self._entered: dict[str, LabActor] = {}
+        self._declared = game.scenario.all_actors
+        self._loadouts = loadouts
+        self._added: dict[str, LabActor] = {}
         self._placed = game.placed
 
-    def enter(self, name: str, *, wait: bool) -> None:
-        lab, actor, (attributes, abilities, sets, _) = self.lab, self._cast[name], self._parts[name]
+    def add(self, name: str, *, wait: bool) -> None:
+        lab, actor, (attributes, abilities, sets, _) = self.lab, self._declared[name], self._loadouts[name]
         if isinstance(actor, Player):
             network = None if actor.network is None else actor.network.over(lab.network)
-            self._entered[name] = lab.join(
+            self._added[name] = lab.join(
                 name,
                 attributes,
                 abilities,
@@ -83,7 +86,7 @@ class Stage:
                 wait=wait,
             )
         else:
-            self._entered[name] = lab.spawn(
+            self._added[name] = lab.spawn(
                 name, attributes, abilities, sets=sets, replication=actor.replication, wait=wait
             )
 
@@ -98,12 +101,12 @@ class Stage:
 
     def system(self, actor: str, machine: str) -> AbilitySystem:
         placed = actor in self._placed
-        entered = simulation_of(self.lab).find_actor(actor) if placed else self._entered.get(actor)
-        if entered is None and placed:
+        added = simulation_of(self.lab).find_actor(actor) if placed else self._added.get(actor)
+        if added is None and placed:
             raise Absent(f"{actor} is not in this level")
         missing = f"{actor} has not reached the server yet"
-        if entered is not None:
+        if added is not None:
             with contextlib.suppress(UsageError):  # raised for an actor that a machine does not have yet
-                system, missing = entered.server, f"{machine}'s machine has not heard of {actor} yet"
-                return system if machine == "server" else entered.seen_by(self.player(machine))
+                system, missing = added.server, f"{machine}'s machine has not heard of {actor} yet"
+                return system if machine == "server" else added.seen_by(self.player(machine))
         raise Absent(missing)

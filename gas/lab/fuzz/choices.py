@@ -1,4 +1,4 @@
-"""What random play can do in a game, read from its definitions and kept as steps with no time yet."""
+"""The steps that random play can choose from, read from a game's definitions. They have no time yet."""
 
 from __future__ import annotations
 
@@ -16,137 +16,145 @@ from gas._definitions.effect import Effect, GrantedAbility
 from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
-from gas.lab.scenario.stage import Part
+from gas.lab.scenario.roster import Loadout
 
 _MOST_SPAWNS = 3
-"""To how many spawn points a pawn may be teleported. More would crowd out the server's other moves."""
+"""To how many spawn points a pawn may be teleported. More would crowd out the server's other choices."""
 
 
-class Move(NamedTuple):
-    """A step, and the one that takes it back, if any does."""
+class Choice(NamedTuple):
+    """A step, and the step that undoes it, if there is one."""
 
     do: Step
     undo: Step | None = None
 
 
-class Skill(NamedTuple):
-    """All that bears on one ability."""
+class AbilityChoices(NamedTuple):
+    """The choices that start, stop, block or enable one ability."""
 
-    starts: list[Move]
-    stops: list[Move]
+    starts: list[Choice]
+    stops: list[Choice]
     """Its owner's cancel."""
-    obstacles: list[Move]
+    obstacles: list[Choice]
     """What the server can do to make a start fail, or to cut it short."""
-    needs: list[Move]
-    """The tags that it requires."""
+    needs: list[Choice]
+    """Adding the tags that it requires."""
 
 
-class Role(NamedTuple):
+class ActorChoices(NamedTuple):
     """What can be done by or to one actor."""
 
-    skills: list[Skill]
-    inputs: list[Move]
+    abilities: list[AbilityChoices]
+    inputs: list[Choice]
     """The rest of what its owner can do."""
-    upsets: list[Move]
+    server_actions: list[Choice]
     """The rest of what the server can do."""
     pawn: Step | None = None
-    """If it has a pawn: a step that names it, and does nothing yet."""
+    """If it has a pawn: a step that names only the actor, from which steps that move it are made."""
 
 
-def find_roles(game: Game, parts: dict[str, Part]) -> dict[str, Role]:
-    """An actor of the level has a role only in the file's own steps, since nothing else is known of it."""
-    roles = {name: _Finder(game, name, part).role() for name, part in parts.items()}
+def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorChoices]:
+    """An actor that a level places gets only the file's own steps, since nothing else is known of it."""
+    choices = {name: _Finder(game, name, loadout).find() for name, loadout in loadouts.items()}
     for step in game.scenario.step:
         if step.actor is not None and step.actor in game.placed:
-            move = Move(attrs.evolve(step, at=0, note=None))
-            roles.setdefault(step.actor, Role([], [], [])).upsets.append(move)
+            choice = Choice(attrs.evolve(step, at=0, note=None))
+            choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(choice)
     levels = [level.name for level in game.levels or ()]
     if len(levels) > 1:
-        roles[next(iter(parts))].upsets.extend(Move(Step(at=0, travel=name)) for name in levels)
-    return roles
+        choices[next(iter(loadouts))].server_actions.extend(
+            Choice(Step(at=0, travel=name)) for name in levels
+        )
+    return choices
 
 
 class _Finder:
-    def __init__(self, game: Game, name: str, part: Part) -> None:
-        self._game, self._name, self._part = game, name, part
+    def __init__(self, game: Game, name: str, loadout: Loadout) -> None:
+        self._game, self._name, self._loadout = game, name, loadout
         self._is_player = name in game.scenario.players
         effects = (game.catalog.find("effect", it) for it in game.catalog.names("effect"))
-        self._effects = {effect: move for effect in effects if (move := self._applying(effect))}
+        self._effects = {effect: choice for effect in effects if (choice := self._applying(effect))}
 
-    def role(self) -> Role:
+    def find(self) -> ActorChoices:
         scenario = self._game.scenario
-        abilities = [(it, it.input) for it in self._part.abilities]
-        lent = [grant for giver in (*self._part.sets, *self._effects) for grant in _grants_of(giver)]
+        abilities = [(it, it.input) for it in self._loadout.abilities]
+        lent = [grant for giver in (*self._loadout.sets, *self._effects) for grant in _grants_of(giver)]
         abilities += [(it.ability, it.input or it.ability.input) for it in lent]
-        role = Role([self._skill(*it) for it in dict.fromkeys(abilities)], [], [*self._effects.values()])
+        actor = ActorChoices(
+            [self._for_ability(*it) for it in dict.fromkeys(abilities)], [], [*self._effects.values()]
+        )
         if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):
-            role.inputs.extend(map(self._pressing, ("confirm", "cancel")))
+            actor.inputs.extend(map(self._pressing, ("confirm", "cancel")))
         if self._is_player:
             sendable = self._game.catalog._sendable
-            role.inputs.extend(Move(self._step(event=tag)) for tag, kind in sendable.items() if kind is None)
+            actor.inputs.extend(
+                Choice(self._step(event=tag)) for tag, kind in sendable.items() if kind is None
+            )
         # The file's own steps know what cannot be guessed: payloads, aims, and numbers set by the caller.
         for step in scenario.step:
             if self._name in (step.player, step.actor):
                 action = next(key for key in ACTIONS if getattr(step, key) is not None)
-                move = self._pressing(step.press) if step.press else Move(attrs.evolve(step, at=0, note=None))
+                choice = (
+                    self._pressing(step.press) if step.press else Choice(attrs.evolve(step, at=0, note=None))
+                )
                 if ACTIONS[action].subject == "input" and step.machine is None:
-                    role.inputs.append(move)
+                    actor.inputs.append(choice)
                 elif ACTIONS[action].subject != "link":
-                    role.upsets.append(move)
+                    actor.server_actions.append(choice)
         if self._game.levels is None or not self._game.has_pawn(self._name):
-            return role
+            return actor
         spawns = next(iter(self._game.levels)).spawns[:_MOST_SPAWNS]
-        role.upsets.extend(Move(self._step(teleport=it.at)) for it in spawns)
-        return role._replace(pawn=self._step())
+        actor.server_actions.extend(Choice(self._step(teleport=it.at)) for it in spawns)
+        return actor._replace(pawn=self._step())
 
-    def _skill(self, ability: type[Ability], input: str | None) -> Skill:
+    def _for_ability(self, ability: type[Ability], input: str | None) -> AbilityChoices:
         rules, name = ability._rules, ability.name
-        skill = Skill([], [], [], [self._tagging(tag) for tag in rules.required_tags])
+        found = AbilityChoices([], [], [], [self._tagging(tag) for tag in rules.required_tags])
         on_server = "server" if self._is_player else None
         if input is not None:
-            skill.starts.append(self._pressing(input))
+            found.starts.append(self._pressing(input))
         elif not (rules.triggers or rules.passive):
-            skill.starts.append(
-                Move(self._step(activate=name, machine=None if rules.client_starts else on_server))
+            found.starts.append(
+                Choice(self._step(activate=name, machine=None if rules.client_starts else on_server))
             )
         for trigger in rules.triggers:
             if trigger.when != "event":
-                skill.starts.append(self._tagging(trigger.tag))
+                found.starts.append(self._tagging(trigger.tag))
             elif not _mentions(ability, "event", "payload_as"):  # a made-up event has nothing in it to read
-                skill.starts.append(Move(self._step(event=str(trigger.tag), machine=on_server)))
+                found.starts.append(Choice(self._step(event=str(trigger.tag), machine=on_server)))
         if rules.client_cancels:
-            skill.stops.append(Move(self._step(cancel=name)))
+            found.stops.append(Choice(self._step(cancel=name)))
         if rules.net != "local":
-            skill.obstacles.append(Move(self._step(cancel=name, machine=on_server)))
-        skill.obstacles.extend(map(self._tagging, rules.blocked_tags))
-        for effect, move in self._effects.items():
+            found.obstacles.append(Choice(self._step(cancel=name, machine=on_server)))
+        found.obstacles.extend(map(self._tagging, rules.blocked_tags))
+        for effect, choice in self._effects.items():
             blocks = any(tag.matches(other) for tag in effect.granted_tags for other in rules.blocked_tags)
             if blocks or effect in (*rules.cost_effects, rules.cooldown):
-                skill.obstacles.append(move)
-        return skill
+                found.obstacles.append(choice)
+        return found
 
     def _step(self, **keys: Any) -> Step:
         return Step(at=0, **{"player" if self._is_player else "actor": self._name}, **keys)  # type: ignore[arg-type]
 
-    def _pressing(self, input: str) -> Move:
-        return Move(self._step(press=input), self._step(release=input))
+    def _pressing(self, input: str) -> Choice:
+        return Choice(self._step(press=input), self._step(release=input))
 
-    def _tagging(self, tag: str) -> Move:
-        return Move(self._step(add_tag=str(tag)), self._step(remove_tag=str(tag)))
+    def _tagging(self, tag: str) -> Choice:
+        return Choice(self._step(add_tag=str(tag)), self._step(remove_tag=str(tag)))
 
-    def _applying(self, effect: Effect) -> Move | None:
+    def _applying(self, effect: Effect) -> Choice | None:
         """An effect that needs more than a source, or attributes that this actor lacks, is left out."""
         game = self._game
         for with_source in (False, True):
             try:
                 world = World(tags=game.tags, space=game.space)
-                system = world.spawn(self._name, self._part.attributes)
+                system = world.spawn(self._name, self._loadout.attributes)
                 system.apply(effect, system if with_source else None)
                 world.advance(min(system.remaining(effect), 1))
             except Exception:
                 continue
             undo = None if effect.duration is None else self._step(remove=effect.name)
-            return Move(self._step(apply=effect.name, source=self._name if with_source else None), undo)
+            return Choice(self._step(apply=effect.name, source=self._name if with_source else None), undo)
         return None
 
 
