@@ -20,6 +20,8 @@ FIRE, SHAKE = gas.Tag(WeaponTags.FIRE_CUE), gas.Tag(WeaponTags.SHAKE_CUE)
 class PendingCues:
     """A machine's one-shot cues since its last frame. If it draws none, the oldest are forgotten."""
 
+    recorded_as = "cues.combat:Unshown"
+
     def __init__(self, _: Scene) -> None:
         self.cues: deque[gas.Cue] = deque(maxlen=MOST_PENDING)
 

@@ -19,18 +19,22 @@ from gas._base.errors import (
 from gas._base.trace import Trace, TraceEvent
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import AbilityChange
+from gas._core.abilities.montages import Animation, Montage
 from gas._core.abilities.sets import AbilitySet
 from gas._core.attributes.slot import Change
+from gas._core.catalog import Catalog
 from gas._core.cues.cue import Cue, Vector
 from gas._core.cues.handlers import PASS_TO_PARENT, CueHandler, CueHandlers
 from gas._core.effects.active import ActiveEffect
 from gas._core.effects.container import EffectChange
 from gas._core.effects.execute import Executed
 from gas._core.effects.spec import Context, Hit, Inputs, Spec
+from gas._core.keys import Rejection
 from gas._core.listeners import Subscription
 from gas._core.results import LEFT_TO_SERVER, Refusal, Result
 from gas._core.space import Placement, Space, TargetData
 from gas._core.system import AbilitySystem
+from gas._core.targeting import Cone, GroundPoint, Line, Sphere, Targeting
 from gas._core.world import World
 from gas._definitions.attributes import Attribute, AttributeSet, Replicated, predictable
 from gas._definitions.effect import INFINITE, Effect, GrantedAbility, Stacking
@@ -45,25 +49,13 @@ from gas._definitions.tag_registry import TagRegistry
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal
-    from gas._core.abilities.montages import Animation, Montage
-    from gas._core.catalog import Catalog
-    from gas._core.keys import Rejection
-    from gas._core.targeting import Cone, GroundPoint, Line, Sphere, Targeting
     from gas.lab import Lab
 else:
-    _LATE = {
-        **dict.fromkeys(("Cone", "GroundPoint", "Line", "Sphere", "Targeting"), "_core.targeting"),
-        **dict.fromkeys(("Animation", "Montage"), "_core.abilities.montages"),
-        "Catalog": "_core.catalog",
-        "Lab": "lab",
-        "Rejection": "_core.keys",
-    }
 
     def __getattr__(name: str) -> object:
         """What not every game needs loads when first used, which keeps `import gas` quick."""
-        if name in _LATE:
-            found = globals()[name] = getattr(importlib.import_module(f"gas.{_LATE[name]}"), name)
-            return found
+        if name == "Lab":
+            return importlib.import_module("gas.lab").Lab
         if name in ("files", "lab", "net", "scene", "unreal"):
             return importlib.import_module(f"gas.{name}")
         raise AttributeError(f"module 'gas' has no attribute {name!r}")

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from gas._base.errors import DefinitionError
+from gas._core.abilities.ability import Ability
+from gas._core.catalog import Catalog
+from gas._definitions.attributes import AttributeSet
+from gas._definitions.effect import Effect
+from gas._definitions.rules import Rules
 from gas._definitions.tag import Tag
-
-if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
-    from gas._core.catalog import Catalog
-    from gas._definitions.attributes import AttributeSet
-    from gas._definitions.effect import Effect
-    from gas._definitions.rules import Rules
 
 
 class Definitions:

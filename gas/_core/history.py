@@ -10,12 +10,11 @@ from collections import deque
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from gas._core.attributes.slot import Slot
-    from gas._core.peers import Peer
-    from gas._definitions.attributes import Member
+from gas._core.attributes.slot import Slot
+from gas._core.peers import Peer
+from gas._definitions.attributes import Member
 
 
 class _Changes(NamedTuple):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeAlias
 import attrs
 
 from gas._base.trace import Kind
+from gas._core.attributes.slot import Slot
+from gas._core.cues.cue import Cue
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
     from gas._core.actor import Actor
-    from gas._core.attributes.slot import Slot
-    from gas._core.cues.cue import Cue
     from gas._core.effects.active import EffectInstance
     from gas._core.peers import Peer
     from gas._core.runtime import Runtime

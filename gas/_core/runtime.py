@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
 from gas._base.clock import Clock
 from gas._base.errors import Cancelled, LoopError, as_exception
 from gas._base.trace import Kind
+from gas._core.abilities.fiber import Fiber
+from gas._core.cues.cue import Cue
+from gas._core.cues.handlers import CueHandlers
+from gas._core.effects.active import EffectInstance
+from gas._core.effects.spec import Spec
+from gas._core.keys import Key
 from gas._core.observers import Observer, Stage
 from gas._definitions.tag import Tag
+from gas._definitions.tag_registry import TagRegistry
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
-    from gas._core.abilities.fiber import Fiber
     from gas._core.actor import Actor
     from gas._core.actors import Actors
-    from gas._core.cues.cue import Cue
-    from gas._core.cues.handlers import CueHandlers
     from gas._core.definitions import Definitions
-    from gas._core.effects.active import EffectInstance
-    from gas._core.effects.spec import Spec
     from gas._core.geometry import Geometry
-    from gas._core.keys import Key
     from gas._core.listeners import Subscription
     from gas._core.world import World
-    from gas._definitions.tag_registry import TagRegistry
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")

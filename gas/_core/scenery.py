@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
+from gas._core.cues.cue import Vector
+from gas._core.peers import Peer
+from gas._core.results import Result
+from gas._core.snapshot import State
 from gas._core.space import Space
+from gas._core.system import AbilitySystem
 
 if TYPE_CHECKING:
-    from gas._core.cues.cue import Vector
-    from gas._core.peers import Peer
-    from gas._core.results import Result
-    from gas._core.snapshot import State
-    from gas._core.system import AbilitySystem
     from gas._core.world import World
 
 

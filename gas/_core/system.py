@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, finite
 from gas._core.abilities import requests
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.checks import charges_left
 from gas._core.abilities.container import AbilityChange, check_ability
 from gas._core.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
@@ -18,6 +19,7 @@ from gas._core.actor import Actor, Replication
 from gas._core.attributes.reshaping import add_sets, reshape
 from gas._core.attributes.slot import Change
 from gas._core.attributes.values import Cause
+from gas._core.catalog import Catalog
 from gas._core.cues.cue import Vector
 from gas._core.cues.player import make_cue
 from gas._core.effects import requests as effect_requests
@@ -25,6 +27,7 @@ from gas._core.effects.active import ActiveEffect, EffectInstance
 from gas._core.effects.container import EffectChange, matches
 from gas._core.effects.requests import Effects
 from gas._core.effects.spec import Context, Spec
+from gas._core.keys import Rejection
 from gas._core.listeners import Listeners, OrderedListeners, Subscription, check_listener
 from gas._core.peers import ServerSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
@@ -36,9 +39,6 @@ from gas._definitions.tag import Tag, Tags
 from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
-    from gas._core.catalog import Catalog
-    from gas._core.keys import Rejection
     from gas._core.world import World
 
 T = TypeVar("T")
@@ -175,8 +175,8 @@ class AbilitySystem:
         runtime = actor.runtime
         if actor.runtime.observers:
             actor.report_call("apply", effect)
-        if not actor.writable and (barred := actor.write_refusal()) is not None:
-            return barred
+        if not actor.writable and (refusal := actor.write_refusal()) is not None:
+            return refusal
         bare = source is None and level == 1 and set_by_caller is None and context is None
         if (
             type(effect) is Effect
@@ -230,8 +230,8 @@ class AbilitySystem:
             raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
         if actor.runtime.observers:
             actor.report_call("remove", effect)
-        if not actor.writable and (barred := actor.write_refusal()) is not None:
-            return barred
+        if not actor.writable and (refusal := actor.write_refusal()) is not None:
+            return refusal
         effects = actor.effects
         if type(effect) is EffectInstance and source is None:
             if effect.target is self:
@@ -529,8 +529,8 @@ class AbilitySystem:
         cue = make_cue(actor, tag, "execute", local, None, magnitude, 1, location, normal, surface, context)
         if not local:
             actor.report_call("cue", cue.tag)
-            if (barred := actor.write_refusal()) is not None:
-                return barred
+            if (refusal := actor.write_refusal()) is not None:
+                return refusal
         actor.cues.execute(cue)
         actor.runtime.settle()
         return DONE
@@ -590,10 +590,10 @@ class AbilitySystem:
 
     def _change_tag(self, tag: Tag, by: int, local: bool) -> Result:
         actor = self._actor
-        barred = actor.write_refusal()
+        refusal = actor.write_refusal()
         if not local:
             actor.report_call("add_tag" if by > 0 else "remove_tag", tag)
-        if self.alive and (local or (barred is not None and not barred)):
+        if self.alive and (local or (refusal is not None and not refusal)):
             actor.tags.change_local(tag, by)
             actor.runtime.settle()
             return DONE

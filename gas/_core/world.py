@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from random import Random
-from typing import TYPE_CHECKING
 
-import gas
 from gas._base.clock import FLICKS, to_flicks
 from gas._base.errors import UsageError, finite
 from gas._base.trace import Trace
@@ -15,6 +13,7 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.waits import check_wait
 from gas._core.actor import Replication
 from gas._core.actors import Actors
+from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.definitions import Definitions
 from gas._core.geometry import Geometry
@@ -26,9 +25,6 @@ from gas._core.space import Space
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
-
-if TYPE_CHECKING:
-    from gas._core.catalog import Catalog
 
 
 class World:
@@ -51,12 +47,12 @@ class World:
         if type(seed) is not int:
             raise UsageError(f"a seed is a whole number, not {seed!r}")
         for name, given, kind in (
-            ("tags", tags, "TagRegistry"),
-            ("catalog", catalog, "Catalog"),
-            ("cues", cues, "CueHandlers"),
+            ("tags", tags, TagRegistry),
+            ("catalog", catalog, Catalog),
+            ("cues", cues, CueHandlers),
         ):
-            if given is not None and not isinstance(given, getattr(gas, kind)):
-                raise UsageError(f"`{name}` takes a gas.{kind}, not a {type(given).__name__}")
+            if given is not None and not isinstance(given, kind):
+                raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
         self._runtime = runtime = Runtime(self, seed, tags, cues)
         runtime.actors, runtime.geometry = Actors(runtime), Geometry(runtime)
         self._clock = runtime.clock

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeV
 
 from gas._base.errors import DefinitionError, UsageError, finite, suggest
 from gas._base.shown import show
+from gas._definitions.formula import Contribution
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
     from gas._core.attributes.slot import Change
     from gas._core.effects.execute import Executed
     from gas._core.system import AbilitySystem
-    from gas._definitions.formula import Contribution
 
 T = TypeVar("T")
 Hook = TypeVar("Hook", bound=Callable[..., Any])

@@ -163,7 +163,7 @@ class Effect:
     predictable: bool = False
     """Whether the owner's client runs the periods of this effect too, when it predicted the effect."""
     moves: bool = False
-    """It changes how its target moves, so it keeps time on her timeline whoever applies it, and she can
+    """It changes how its target moves, so it keeps time on the owner's timeline whoever applies it, and the client can
     predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
 
     _captures: tuple[FromAttribute, ...] = _derived()

@@ -13,7 +13,7 @@ class Limits:
     """The server sends these to each client, which keeps within them by itself."""
 
     max_lag: float = 0.25
-    """Seconds by which a player's timeline may trail, or lead, her usual delay."""
+    """Seconds by which a player's timeline may trail, or lead, the usual delay."""
     max_delay: float = 3.0
     """The longest round trip that the server takes as usual."""
     max_rewind: float = 1.0

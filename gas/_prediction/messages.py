@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from gas._core.abilities.ability import Ability
+from gas._core.actor import Actor
 from gas._core.cues.cue import Cue
 from gas._core.keys import Label, Origin
 from gas._definitions.events import Event
-
-if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
-    from gas._core.actor import Actor
 
 # Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
 # them. A key of 0 is no key. An activation is named by the three parts of its origin.
@@ -113,7 +111,7 @@ class CuePlayed(NamedTuple):
 
 
 class Started(NamedTuple):
-    """The server started an ability of which the owner runs a copy, unless she has predicted it."""
+    """The server started an ability of which the owner runs a copy, unless the client has predicted it."""
 
     actor: Actor
     origin: Origin
@@ -128,7 +126,7 @@ class WasCancelled(NamedTuple):
 
 
 class Heard(NamedTuple):
-    """An event woke the server's copy of an ability. The owner skips it if it woke hers too."""
+    """An event woke the server's copy of an ability. The client skips it if it woke the client's copy too."""
 
     actor: Actor
     origin: Origin

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
 from gas._base.errors import DataError
+from gas._core.actor import Actor
 from gas._core.cues.cue import Cue, Phase
 from gas._core.effects.spec import Context, Spec, Values
 from gas._core.keys import Origin
@@ -17,9 +18,6 @@ from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect, Numbers
 from gas._definitions.events import Event
 from gas._state.codec import Codec, expect, short
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 # An effect is [name, time left, options]. An option is left out when the definition implies it.
 (
@@ -155,8 +153,8 @@ class StateCoder:
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
         shown_only = numbers is UNTOLD
-        hers = self.trusted or source is self.actor.front or source._actor.peer is self.actor.peer is not None
-        fixed = not hers and any(capture.of == "source" for capture in effect._captures)
+        own = self.trusted or source is self.actor.front or source._actor.peer is self.actor.peer is not None
+        fixed = not own and any(capture.of == "source" for capture in effect._captures)
         options: dict[int, object] = {}
         if record.origin is not None:
             options[_ORIGIN] = (

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable
-from typing import TYPE_CHECKING
 
 from gas._base.clock import Clock, Timer
 from gas._core.abilities import triggers
 from gas._core.abilities.activation import Activation
+from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Slot
 from gas._core.attributes.values import announce
@@ -15,9 +15,6 @@ from gas._core.effects.active import EffectInstance
 from gas._core.keys import Origin
 from gas._core.snapshot import Audience, EffectRecord, State
 from gas._definitions.attributes import Attribute, AttributeSet
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 
 class Rebuild:

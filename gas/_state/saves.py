@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import zlib
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gas._base.clock import Timer
 from gas._base.errors import DataError, GasError, UsageError
 from gas._core.abilities import triggers
 from gas._core.actor import Actor
@@ -22,9 +23,6 @@ from gas._definitions.formula import ADD
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas._state.coding import Present, StateCoder
 from gas._state.rebuild import Rebuild
-
-if TYPE_CHECKING:
-    from gas._base.clock import Timer
 
 MAGIC = b"gas-save"
 VERSION = 1

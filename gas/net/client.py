@@ -1,4 +1,4 @@
-"""A player's machine: a world that mirrors the server's, with her predictions laid over it."""
+"""A player's machine: a world that mirrors the server's, with the player's predictions laid over it."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Client:
         self._lead: int | None = None
         """By how many ticks this clock was past the server's latest message when it read it."""
         self.round_trip = 0.0
-        """Seconds that her commands have lately taken to be answered."""
+        """Seconds that the client's commands have lately taken to be answered."""
         self.left: str | None = None
         """Why the connection ended, once it has."""
         self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)

@@ -15,9 +15,9 @@ from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas._prediction.limits import Limits
+from gas.net.player import Player
 
 if TYPE_CHECKING:
-    from gas.net.player import Player
     from gas.net.server import Server
 
 
@@ -31,9 +31,9 @@ class Game:
 
     catalog: Catalog
     on_join: Callable[[Player], object] = _nothing
-    """Usually spawns her actor: `player.spawn(attributes=[...], abilities=[...])`."""
+    """Usually spawns the player's actor: `player.spawn(attributes=[...], abilities=[...])`."""
     on_leave: Callable[[Player], object] = _nothing
-    """Runs before her actors are despawned."""
+    """Runs before the player's actors are despawned."""
     on_start: Callable[[Server], object] = _nothing
     on_tick: Callable[[Server], object] = _nothing
     """Runs after the players' input, and before the tick's changes are sent."""

@@ -62,6 +62,8 @@ class HoldCheck:
 class HoldMonitor:
     """Runs the checks of the server's sleeping holds, on each tick."""
 
+    recorded_as = "abilities.interaction.request.watch:Vigil"
+
     def __init__(self, scene: Scene) -> None:
         self._checks: dict[Callable[[], object], None] = {}
         scene.on_tick(self._tick)

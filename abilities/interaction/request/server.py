@@ -35,6 +35,8 @@ from gas.scene.vectors import direction, dot, unit
 class _TickOffsets:
     """Numbers a server's users, so that their periodic work falls on different ticks."""
 
+    recorded_as = "abilities.interaction.request.server:_Turns"
+
     def __init__(self, scene: Scene) -> None:
         self.numbers = itertools.count()
 

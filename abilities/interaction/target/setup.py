@@ -12,6 +12,8 @@ from gas.scene import Scene
 class TargetSetup:
     """Sets up every interactable of one machine, present and future. `scene.part(TargetSetup)` starts it."""
 
+    recorded_as = "abilities.interaction.target.steward:Steward"
+
     def __init__(self, scene: Scene) -> None:
         for actor in scene.world.actors:
             self._set_up(actor.attributes(Interactable))

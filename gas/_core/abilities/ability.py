@@ -48,7 +48,7 @@ class Ability(Waits):
     cancels: ClassVar[Tags] = ()
     """Abilities with these tags are cancelled when this one starts."""
     cancelled_by: ClassVar[Tags] = ()
-    """It is cancelled when its owner gains one of these, and cannot start while she has it."""
+    """It is cancelled when its owner gains one of these, and cannot start while the owner has it."""
     cost: ClassVar[Effect | Cost | Sequence[Effect | Cost] | None] = None
     cooldown: ClassVar[Effect | None] = None
     charges: ClassVar[int] = 1
@@ -148,8 +148,8 @@ class Ability(Waits):
         actor = self._grant.actor
         if actor.runtime.observers:
             actor.report_call("commit", "")
-        if not actor.writable and (barred := actor.write_refusal()) is not None:
-            return barred
+        if not actor.writable and (refusal := actor.write_refusal()) is not None:
+            return refusal
         self._activation.body.commit(cost, cooldown)
         if actor.runtime.unsettled:
             actor.runtime.settle()
@@ -196,8 +196,8 @@ class Ability(Waits):
         """Keep a lasting cue on the owner until the ability ends."""
         cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
         self.owner._actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
-        if not cue.local and (barred := self.owner._actor.write_refusal()) is not None:
-            return barred
+        if not cue.local and (refusal := self.owner._actor.write_refusal()) is not None:
+            return refusal
         (self._activation.body.hold_local_cue if cue.local else self._activation.hold_cue)(cue)
         self.owner._actor.runtime.settle()
         return DONE
@@ -208,9 +208,9 @@ class Ability(Waits):
         actor._actor.report_call("hold", held)
         if (
             not (isinstance(held, str) and activation.local)
-            and (barred := actor._actor.write_refusal()) is not None
+            and (refusal := actor._actor.write_refusal()) is not None
         ):
-            return barred
+            return refusal
         result = DONE
         if isinstance(held, str):
             activation.hold_tag(actor._actor.runtime.tag(held))

@@ -14,9 +14,9 @@ On the authority both come and go together. On a client either can be there alon
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from gas._base.clock import Clock
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.body import Body
 from gas._core.abilities.grant import Grant
 from gas._core.cues.cue import Cue
@@ -25,9 +25,6 @@ from gas._core.effects.active import EffectInstance
 from gas._core.keys import Origin
 from gas._definitions.events import Event
 from gas._definitions.tag import Tag
-
-if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
 
 
 class Activation:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
 
 from gas._base.clock import to_flicks
 from gas._base.errors import Cancelled, Gone
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.checks import check_cooldown
 from gas._core.abilities.costs import price, spec_for
 from gas._core.abilities.fiber import Fiber
@@ -27,7 +28,6 @@ from gas._definitions.events import Event
 from gas._definitions.tag import Tag
 
 if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
     from gas._core.actor import Actor
 

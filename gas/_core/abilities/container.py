@@ -9,6 +9,7 @@ import attrs
 
 from gas._base.errors import UsageError
 from gas._core.abilities import triggers
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.checks import check_start
 from gas._core.abilities.grant import Grant
@@ -24,7 +25,6 @@ from gas._definitions.events import Event
 from gas._definitions.rules import Rules
 
 if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
     from gas._core.actor import Actor
 
 AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gas._core.abilities.ability import Ability
+from gas._core.abilities.grant import Grant
 from gas._core.attributes.slot import Slot
 from gas._core.effects.container import make_spec
 from gas._core.effects.execute import resolve
 from gas._core.effects.spec import NO_VALUES, Spec, check_values
 from gas._core.results import Refusal
 from gas._definitions.attributes import NO_FLOOR
+from gas._definitions.effect import Effect
 from gas._definitions.formula import ADD, execute_on
-
-if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
-    from gas._core.abilities.grant import Grant
-    from gas._definitions.effect import Effect
 
 _ROUNDING = 1e-9
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gas._core.effects.spec import Spec
+from gas._definitions.effect import OnRemoval
+from gas._definitions.rules import Rules
+
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.costs import Bill
     from gas._core.actor import Actor
-    from gas._core.effects.spec import Spec
-    from gas._definitions.effect import OnRemoval
-    from gas._definitions.rules import Rules
 
 
 class Grant:

@@ -60,7 +60,7 @@ class Performance:
     end: float = attrs.field(repr=False)
     rate: float = attrs.field(repr=False)
     began: int = attrs.field(repr=False)
-    """On the owner's timeline, where it is the same in her prediction and on the server."""
+    """On the owner's timeline, where it is the same in the client's prediction and on the server."""
     late: int = attrs.field(repr=False, eq=False)
     """By how much the world's clock was ahead of that, so that others see the montage from its start."""
 

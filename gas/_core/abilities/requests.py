@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from gas._base.errors import UsageError
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import check_ability
+from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
-
-if TYPE_CHECKING:
-    from gas._core.abilities.ability import Ability
-    from gas._core.abilities.grant import Grant
-    from gas._core.actor import Actor
 
 AbilityOrTag: TypeAlias = "type[Ability] | str"
 
@@ -25,13 +23,13 @@ MAX_INPUT_NAME = 64
 def give_input(actor: Actor, name: str, down: bool) -> Result:
     runtime, peer, name = actor.runtime, actor.peer, input_name(name)
     if not actor.writable:
-        barred = actor.write_refusal()
-        if barred is None and runtime.running is None:
+        refusal = actor.write_refusal()
+        if refusal is None and runtime.running is None:
             # A listener in an open window. Input is a command of its own, so it waits for that to close.
             runtime.clock.at(runtime.clock.now, lambda _: runtime.call(name, give_input, actor, name, down))
             return DONE
-        if barred is None or barred.reason != "not_authority" or not isinstance(peer, ClientSide):
-            return LEFT_TO_SERVER if barred is None else barred
+        if refusal is None or refusal.reason != "not_authority" or not isinstance(peer, ClientSide):
+            return LEFT_TO_SERVER if refusal is None else refusal
         if not (sent := peer.pass_input(actor, name, down)):
             return sent
     input = actor.abilities.input
@@ -55,14 +53,14 @@ def start_with(grant: Grant, event: Event) -> Result:
     """Such a start is never sent, so outside an ability a client can make only a local one."""
     actor = grant.actor
     check_event(actor, event)
-    if grant.rules.net != "local" and isinstance(barred := actor.write_refusal(), Refusal):
-        return barred
+    if grant.rules.net != "local" and isinstance(refusal := actor.write_refusal(), Refusal):
+        return refusal
     return actor.abilities.start_by_rule(grant, event)
 
 
 def not_granted(actor: Actor, ability: AbilityOrTag) -> Result:
-    if actor.peer is None and not actor.runtime.authority and (barred := actor.write_refusal()):
-        return barred  # another's actor, whose grants this client is not told
+    if actor.peer is None and not actor.runtime.authority and (refusal := actor.write_refusal()):
+        return refusal  # another's actor, whose grants this client is not told
     name = ability if isinstance(ability, str) else ability.name
     refusal = Refusal("not_granted" if actor.alive else "despawned", detail=name)
     if actor.alive:

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import attrs
 
 from gas._base.errors import DefinitionError, UsageError
+from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.attributes.reshaping import add_sets, reshape, reshape_untold
 from gas._core.effects import loans
 from gas._core.effects.requests import find, ready
 from gas._core.results import Result
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.effect import Effect, GrantedAbility, freeze, freeze_grants
-
-if TYPE_CHECKING:
-    from gas._core.abilities.grant import Grant
-    from gas._core.actor import Actor
 
 
 def _attributes(

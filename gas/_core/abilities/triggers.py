@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gas._core.abilities.grant import Grant
 from gas._definitions.events import Event
 
 if TYPE_CHECKING:
     from gas._core.abilities.container import Abilities
-    from gas._core.abilities.grant import Grant
 
 
 def welcome(grant: Grant, finished: bool = False) -> None:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
 from gas._base.clock import FLICKS
 from gas._base.errors import UsageError, finite, suggest
 from gas._core.abilities.fiber import WAITING
+from gas._core.abilities.grant import Grant
+from gas._core.abilities.montages import Montage, Playing
 from gas._core.abilities.tasks import Delay, Join, Repeated, Signal
 from gas._core.abilities.windows import OpenWindow, PredictionWindow
 from gas._core.attributes.slot import Change
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
     from gas._core.abilities.container import AbilityChange
-    from gas._core.abilities.grant import Grant
-    from gas._core.abilities.montages import Montage, Playing
     from gas._core.system import AbilitySystem
 
 T = TypeVar("T")
@@ -77,8 +77,6 @@ class Waits:
 
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
         """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
-        from gas._core.abilities.montages import Playing
-
         playing = Playing(self._activation, montage, rate, section)
         self._activation.actor.runtime.settle()
         return playing
@@ -94,7 +92,7 @@ class Waits:
         return self._timed_input(self._input_name(input), False)
 
     async def wait_confirm(self) -> bool:
-        """True when the owner presses `confirm`, and False when she presses `cancel`."""
+        """True when the owner presses `confirm`, and False for `cancel`."""
         name = await self._input_signal((CONFIRM, CANCEL), True)
         await OpenWindow(self._activation)
         return name == CONFIRM
@@ -114,7 +112,7 @@ class Waits:
             window.data = await produced if isinstance(produced, Awaitable) else produced
         data = await window
         key = actor.runtime.key
-        # A window with no key of hers has nothing of hers, even for an ability that would take a None.
+        # With no key from the client there is no data, even for an ability that would accept a None.
         unanswered = not actor.is_local and (key is None or not key.id)
         if unanswered or not isinstance(data, kind):
             if actor.is_local:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from gas._base.errors import UsageError
 from gas._core.abilities.fiber import WAITING, Fiber, Task
+from gas._core.keys import Key
 from gas._core.peers import ClientSide, ServerSide
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
-    from gas._core.keys import Key
 
 
 class OpenWindow(Task[Any]):

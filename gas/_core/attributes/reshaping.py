@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gas._base.errors import LoopError
+from gas._core.actor import Actor
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.effects.active import live_edges
 from gas._core.results import Result
 from gas._definitions.attributes import AttributeSet
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 
 def add_sets(actor: Actor, sets: Iterable[AttributeSet | type[AttributeSet]]) -> None:

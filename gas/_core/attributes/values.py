@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from gas._base.errors import UsageError, finite
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Change, Slot
+from gas._core.effects.spec import Spec
 from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import MAX_DEPTH
 from gas._core.snapshot import Audience, State
@@ -18,7 +19,6 @@ from gas._definitions.formula import ADD, ADD_FINAL, execute_on
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
-    from gas._core.effects.spec import Spec
 
 S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"

@@ -10,11 +10,11 @@ from gas._base.errors import as_exception, finite
 from gas._base.trace import Kind
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.handlers import CueHandlers, Function
+from gas._core.effects.spec import Context
 from gas._core.snapshot import State
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
-    from gas._core.effects.spec import Context
     from gas._core.system import AbilitySystem
 
 Place: TypeAlias = tuple[str, bool]

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from gas._base.clock import FLICKS, Clock, Timer, to_flicks
 from gas._base.errors import UsageError
+from gas._core.abilities.grant import Grant
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.spec import Inputs, Spec
+from gas._core.keys import Origin
 from gas._core.results import Result
 from gas._core.snapshot import UNTOLD, EffectRecord
 from gas._definitions.effect import MAX_SECONDS, MIN_PERIOD, Effect, Numbers
@@ -18,9 +20,7 @@ from gas._definitions.formula import stacked
 from gas._definitions.magnitudes import Magnitude, captures_of
 
 if TYPE_CHECKING:
-    from gas._core.abilities.grant import Grant
     from gas._core.actor import Actor
-    from gas._core.keys import Origin
     from gas._core.system import AbilitySystem
 
 OFF, MODIFYING, TAGGING, GRANTING, CUEING = range(5)

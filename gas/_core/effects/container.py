@@ -21,6 +21,7 @@ from gas._core.effects.active import (
 )
 from gas._core.effects.execute import execute, resolve
 from gas._core.effects.spec import NO_VALUES, Context, Inputs, Spec
+from gas._core.keys import Origin
 from gas._core.listeners import OrderedListeners
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._core.snapshot import Audience, EffectRecord, State
@@ -31,7 +32,6 @@ from gas._definitions.tag_query import TagQuery
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.actor import Actor
-    from gas._core.keys import Origin
 
 EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume", "remove"]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, finite
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance, resolve_numbers
 from gas._core.effects.container import make_spec, matches
 from gas._core.effects.spec import Context, Spec, check_values
@@ -17,7 +18,6 @@ from gas._definitions.tag import Tags, freeze_tags
 from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 Effects: TypeAlias = Effect | Result | str | TagQuery
@@ -75,8 +75,8 @@ def adjust(
     remaining: float | None,
 ) -> Result:
     flicks = None if remaining is None or remaining == INFINITE else flicks_in("the time left", remaining)
-    if (barred := actor.write_refusal()) is not None:
-        return barred
+    if (refusal := actor.write_refusal()) is not None:
+        return refusal
     found, changes = find(actor, effect, None), []
     for active in found if level is not None or set_by_caller else ():
         if not active.fixed:

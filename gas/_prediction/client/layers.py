@@ -1,4 +1,8 @@
-"""What a client has predicted, as operations that can be made again over newer confirmed state."""
+"""What a client has predicted, as operations that can be made again over newer confirmed state.
+
+Each part of an actor calls `Key.record` as it changes something under a key, with a method and its arguments. A
+replay calls that method again while the runtime is silent, so no listener, hook, cue or ability runs twice.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from gas._base.clock import Clock
 from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
@@ -17,7 +22,6 @@ from gas._definitions.events import Event
 from gas._prediction.messages import CommitFailed
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
     from gas._prediction.client.predictor import Predictor
 
 Tally: TypeAlias = dict[tuple[str, str, object], list[int]]

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gas._base.errors import UsageError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.windows import OpenWindow
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Key, Label, Origin
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
+from gas._core.world import World
 from gas._definitions.events import Event
 from gas._prediction import messages
 from gas._prediction.client.layers import ClientKey, Layers, Operation, Period, redo
 from gas._prediction.limits import Allowance, Limits
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
-    from gas._core.world import World
-    from gas._state.codec import Codec
+from gas._state.codec import Codec
 
 
 class Predictor(ClientSide):
@@ -41,7 +39,7 @@ class Predictor(ClientSide):
         self.layers = Layers()
         self.open: dict[int, ClientKey] = {}
         self.activations: dict[Actor, dict[Origin, Activation]] = {}
-        """For each of her actors, the activations that are running or may yet be heard of."""
+        """For each of the player's actors, the activations that are running or may yet be heard of."""
         self.skipped = 0
         """How far the server has re-based the player's timeline."""
         self.news = 0

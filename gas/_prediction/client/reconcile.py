@@ -1,35 +1,46 @@
-"""Taking in the server's word: drop the layers that it answers, rebuild, and announce the difference."""
+"""Taking in one message from the server.
+
+A client never undoes anything. It keeps the server's latest state for each actor in a `Mirror`, and what it has
+predicted as layers of operations, one for each open key. For each message it:
+
+1. Closes the keys that have verdicts, and drops their layers and any that depended on them.
+2. Rebuilds each changed actor in silence: the mirror's state first, and then the remaining layers over it.
+3. Stops the abilities whose records are no longer there.
+4. Tells listeners the net difference, and plays the server's cues that it has not played itself.
+
+A rejection is only a layer that is dropped with nothing in the new state to take its place. A confirmation drops a
+layer whose work the new state already has, so nothing changes and nobody hears of it.
+
+It must keep these true: no game code runs until every actor in the message has been rebuilt, and each cue plays once.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gas._base.clock import FLICKS
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.tasks import Delay
+from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Label, Origin, Rejection
 from gas._core.snapshot import Audience, State
+from gas._core.system import AbilitySystem
 from gas._prediction import messages
 from gas._prediction.client.layers import ClientKey
 from gas._prediction.client.predictor import Predictor
 from gas._prediction.messages import Notice, Verdict
 from gas._state.rebuild import Rebuild
 
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
-    from gas._core.system import AbilitySystem
-
-
 _GRACE = FLICKS // 10
 _WINDOWS_REMEMBERED = 64
 
 
 class Mirror:
-    """The server's last word on one actor."""
+    """The server's latest state of one actor."""
 
     __slots__ = ("audience", "confirmed", "handles")
 
@@ -139,7 +150,7 @@ class Reconciler:
         return {slot for key in fallen for slot in key.slots}
 
     def _retry_held_input(self) -> None:
-        """It may have been waiting for the server's answer."""
+        """A held input that was refused may start its ability, now that the server has answered."""
         for actor, mirror in self.mirrors.items():
             if mirror.audience.owner and actor.abilities.waiting:
                 actor.abilities.retry()
@@ -247,7 +258,7 @@ class Reconciler:
                 abilities.end_all([*key.local_runs, *unfounded], f"rejected: {verdict.reason}")
 
     def _finish(self, activation: Activation) -> None:
-        """A copy that trails the server's ends about when the news comes. Jitter must not cut its last line."""
+        """The server's copy has ended normally. If the client's wait ends within 100 ms, let the ability finish."""
         task, clock = activation.body.fiber.task if activation.body.fiber else None, self._runtime.clock
         due = task.due if isinstance(task, Delay) else None
         if due is not None and due <= clock.now + _GRACE:
@@ -328,7 +339,7 @@ class Reconciler:
                 self._finish(each)
 
     def _catch_up(self, notice: messages.RanKeyless) -> None:
-        """The server's copy can be woken more often than hers, which then has a turn to skip."""
+        """The server ran a window that the client never opened. Count it here too, so that later keys match."""
         activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
         if (
             activation is not None

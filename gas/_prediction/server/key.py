@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from gas._core.actor import Actor
 from gas._core.keys import Key, Label
 from gas._prediction.messages import CommitFailed, Drew, Verdict
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
     from gas._prediction.server.timeline import Timeline
 
 

@@ -1,4 +1,19 @@
-"""On the server, pairing a player's keys with her abilities' later windows. Either can come first."""
+"""On the server, pairing a player's keys with the later windows of the player's abilities.
+
+Both copies of an ability count the windows that they open. The client sends a key with its activation and that
+count, the *ordinal*. Either the key or the server's window can come first:
+
+| First | It waits in | Until | If the other does not come in time |
+|---|---|---|---|
+| The key | `early` | The window opens | The key is rejected as `no_window` |
+| The window | `_waiting` | The key comes | The window runs with no key, and that key is rejected as `late` |
+
+It must keep these true:
+
+- Missing keys delay an activation by at most one round trip plus `key_wait` in total, however many windows it has.
+- A window that needs the owner's data has no timeout, as the player may take any time to aim.
+- Every key that is offered is accepted or turned down, also when its activation ends first.
+"""
 
 from __future__ import annotations
 
@@ -9,15 +24,15 @@ from gas._base.clock import FLICKS, Timer, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.windows import OpenWindow
+from gas._core.actor import Actor
 from gas._core.keys import Label
 from gas._prediction import messages
 from gas._prediction.limits import Limits
 from gas._prediction.server.key import ServerKey
+from gas._state.codec import Codec
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
     from gas._prediction.server.timeline import Timeline
-    from gas._state.codec import Codec
 
 Place: TypeAlias = tuple[Activation, int]
 """An activation, and the ordinal of one of its windows."""
@@ -43,7 +58,7 @@ class WindowMatcher:
     def __init__(self, timeline: Timeline, limits: Limits, codec: Codec) -> None:
         self.early: dict[Place, _Early] = {}
         self.late_by: dict[Activation, int] = {}
-        """An activation that started late stays behind its owner's copy, so her keys must wait longer."""
+        """An activation that started late stays behind its owner's copy, so its keys must wait longer."""
         self._timeline = timeline
         self._clock = timeline.runtime.clock
         self._limits = limits
@@ -65,7 +80,7 @@ class WindowMatcher:
             self._clock.cancel(timeout)
             self._report_lead(place, stamp)
             return self._enter(place, key)
-        # The bound is for the activation and not for each window, or withholding keys would slow a channel.
+        # Time already spent waiting counts against the timeout, or withholding keys would slow a channel.
         patience = self._bound() - (activation.body.debt or 0)
         if activation in self._abandoned or (patience <= 0 and not window.expects_data):
             return self._enter(place, None)
@@ -135,7 +150,7 @@ class WindowMatcher:
                 self._timeline.notify(messages.Ahead(activation.actor, activation.id, ordinal, lead))
 
     def _skip_missed(self, window: OpenWindow) -> None:
-        """Her copy can be woken more often than this one. A key that gave up long ago was for such a turn."""
+        """If a key has given up waiting, the client opened a window that the server never did. Skip its ordinal."""
         activation = window.activation
         while (stale := self.early.get((activation, window.ordinal))) and stale.key.state != "open":
             del self.early[activation, window.ordinal]

@@ -1,19 +1,35 @@
-"""A remote player on the server: her commands run in order, on a clock of her own."""
+"""A remote player on the server: the player's commands run in order, on a clock of their own.
+
+The client stamps each command with its own time. The server queues them, and moves this timeline's clock from
+stamp to stamp, firing its timers on the way. The abilities that the player starts and the effects that the player
+predicts keep time by that clock. So a cooldown that had ended on the client at time t has ended here when the
+command stamped t runs, whatever the latency. `Pace` decides how far the clock may move in each tick.
+
+It must keep these true:
+
+- Commands run in the order in which they were made, and never at a time that the clock has passed.
+- Every key gets exactly one verdict. It is confirmed when its command is over, unless something rejected it.
+- Nothing that a client sends is trusted: each command is checked as if the client had checked nothing.
+"""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from gas._base.clock import Clock, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.windows import OpenWindow
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Key, Label, Origin
 from gas._core.peers import ServerSide, View
 from gas._core.results import Refusal
+from gas._core.runtime import Runtime
+from gas._core.world import World
+from gas._definitions.effect import Effect
 from gas._definitions.events import Event
 from gas._prediction import messages
 from gas._prediction.limits import Limits
@@ -21,13 +37,7 @@ from gas._prediction.messages import Command, Notice, Verdict
 from gas._prediction.server.key import ServerKey
 from gas._prediction.server.matching import WindowMatcher
 from gas._prediction.server.pace import Pace
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
-    from gas._core.runtime import Runtime
-    from gas._core.world import World
-    from gas._definitions.effect import Effect
-    from gas._state.codec import Codec
+from gas._state.codec import Codec
 
 C = TypeVar("C", bound=Command)
 
@@ -36,11 +46,6 @@ MAX_INPUTS = 256
 
 
 class Timeline(ServerSide):
-    """The abilities that a player starts, and the effects that she predicts, keep time by `clock`.
-
-    It moves as her ticks are run, so whatever she saw at her time t, the server sees at the same t.
-    """
-
     notify: Callable[[Notice], None]
     """Where notices for the player go."""
 
@@ -57,30 +62,30 @@ class Timeline(ServerSide):
         self._tick = tick
         self._limits = limits
         self._codec = codec
-        self._riders = 0
+        self._activations = 0
         """Running activations on this clock."""
         self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
         self._windows = WindowMatcher(self, limits, codec)
         self.beating = False
-        """Whether one of the clock's timers is that of her moves."""
+        """Whether one of the clock's timers is that of a pawn's moves."""
         self._lateness = 0
         """By how much the running command missed its time."""
         self.running = False
-        """Whether the code that is running was set off by her ticks, so that her client has run it too."""
+        """Whether the code that is running was set off by the player's ticks, so that the client has run it too."""
 
     @property
     def busy(self) -> bool:
         """Whether anything is timed here, so that the client should send its ticks even if they are empty."""
-        return bool(self._riders or self.queue or self.clock.pending)
+        return bool(self._activations or self.queue or self.clock.pending)
 
     @property
     def timed(self) -> bool:
         """Whether anything other than a pawn's moves is timed here."""
-        return bool(self._riders) or self.clock.pending > self.beating
+        return bool(self._activations) or self.clock.pending > self.beating
 
     def hear(self, claimed: int) -> None:
-        """Her client says that it has reached this time."""
+        """The client says that it has reached this time."""
         self.pace.hear(claimed, self.runtime.clock.now, self.clock.now, self.busy)
 
     def run(self) -> None:
@@ -102,12 +107,12 @@ class Timeline(ServerSide):
                 self._lateness = clock.now - stamp
                 self._obey(command)
                 self._confirm_open()
-                if self._riders or clock.pending:
+                if self._activations or clock.pending:
                     pace.note_busy(world, clock.now)
                     goal = pace.goal(world)
         if goal > clock.now:
             clock.run_until(goal)
-        if self._riders or clock.pending:
+        if self._activations or clock.pending:
             pace.note_busy(world, clock.now)
         if self._open:
             self._confirm_open()
@@ -121,7 +126,7 @@ class Timeline(ServerSide):
                 actor.touch()  # its effects now end at other stamps, which the client must be told
 
     def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
-        """Take a command out of turn. A key that her client made at this very moment is among those due."""
+        """Take a command out of turn. A key that the client made at this very moment is among those due."""
         for index, (time, command) in enumerate(self.queue):
             if time > self.clock.now:
                 break
@@ -167,7 +172,7 @@ class Timeline(ServerSide):
         if key is not None and origin is not None:
             key.started.append(activation)
             activation.clock, activation.began = self.clock, self.clock.elapsed
-            self._riders += 1
+            self._activations += 1
             self._windows.late_by[activation] = self._lateness
         else:
             self.runtime.serial += 1
@@ -180,7 +185,7 @@ class Timeline(ServerSide):
             self.notify(messages.Started(activation.actor, origin, activation.grant.number, event))
 
     def ended(self, activation: Activation, cancelled: bool, reason: str) -> bool:
-        self._riders -= activation.clock is self.clock
+        self._activations -= activation.clock is self.clock
         self._windows.close(activation)
         if cancelled and activation.mirrored:
             self.notify(messages.WasCancelled(activation.actor, activation.id, reason[:200]))

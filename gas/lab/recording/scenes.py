@@ -46,12 +46,17 @@ def remember_things(things: dict[AbilitySystem, Any], world: World) -> None:
 
 def make_part(world: World, name: str) -> None:
     """A file must not choose what runs, so this is only for a loaded class that says it is made of a scene."""
-    home, _, qualified = name.partition(":")
-    for module in reversed([it for known, it in list(sys.modules.items()) if public_name(known) == home]):
-        kind = getattr(module, "__dict__", {}).get(qualified)
-        if isinstance(kind, type) and inspect.isfunction(start := getattr(kind, "__init__", None)):
-            hints = [it.annotation for it in inspect.signature(start).parameters.values()]
-            if hints[1:2] in ([Scene], ["Scene"]):
+    home = name.partition(":")[0]
+    modules = [
+        it
+        for known, it in list(sys.modules.items())
+        if public_name(known).split(".")[0] == home.split(".")[0]
+    ]
+    for kind in (it for module in reversed(modules) for it in list(getattr(module, "__dict__", {}).values())):
+        if isinstance(kind, type) and _name_of(kind) == name:
+            start = getattr(kind, "__init__", None)
+            parameters = inspect.signature(start).parameters.values() if inspect.isfunction(start) else ()
+            if [it.annotation for it in parameters][1:2] in ([Scene], ["Scene"]):
                 Scene.of(world).part(kind)
             return
 
@@ -98,4 +103,6 @@ def _recorded(recorder: Recorder, machine: int, kind: type[Thing], name: str) ->
 
 
 def _name_of(kind: object) -> str:
-    return f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
+    """A class that has been renamed or moved gives the name that recordings know it by as `recorded_as`."""
+    own = f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
+    return str(getattr(kind, "__dict__", {}).get("recorded_as", own))

@@ -128,7 +128,7 @@ class Connection:
             self.poll()
 
     def join(self) -> Self:
-        """Wait until the player is in the game, or raise a `NetworkError` that says why she is not."""
+        """Wait until the player is in the game, or raise a `NetworkError` that says why not."""
         self.run(float("inf"), until=lambda: self.joined)
         return self._or_raise()
 
