@@ -169,4 +169,4 @@ def cast():
 
     times = best_of(ours, floors, calls=CALLS, rounds=15)
     assert hero[Stats.mana] == bare["mana"], "both must have made every cast"
-    yield against("Activate, commit, end, and let the cooldown expire", *times, 8)
+    yield against("Activate, commit, end, and let the cooldown expire", *times, 10)

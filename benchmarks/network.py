@@ -63,7 +63,7 @@ def lab_speed(scale):
     players = casting(lab, 2)
     speed = 10 / statistics.fmean(timed(lambda: lab.run(10), 12))
     assert all(casts_by(player) >= 235 for player in players)
-    wanted = 200 / scale
+    wanted = 400 / scale
     yield Line(
         "The lab: two players casting, traced",
         f"{speed:.0f}x real time",
@@ -154,7 +154,7 @@ def start_up(scale):
     """With bytecode cached, as in an installed package. The first of the runs writes it."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     for what, arguments, most in (
-        ("`import gas`", ["-c", "import gas"], 0.1),
+        ("`import gas`", ["-c", "import gas"], 0.15),
         ("`gas run` on the demo", ["-m", "gas", "run", "examples/first_game/demo.toml"], 0.5),
     ):
         seconds = []

@@ -47,65 +47,43 @@ _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
 class Body:
-    __slots__ = (
-        "ability",
-        "activation",
-        "actor",
-        "alarms",
-        "debt",
-        "event_waits",
-        "fiber",
-        "idle_waits",
-        "input_mark",
-        "loans",
-        "local_cues",
-        "locked",
-        "pause",
-        "paused_after",
-        "reason",
-        "rejected",
-        "releases",
-        "running",
-        "state",
-        "subscriptions",
-        "windows",
-    )
+    """Most runs change few of these, so their first values are the class's and cost nothing to set."""
 
     ability: Ability
+    state: State = "idle"
+    running = False
+    """From its start until its `finally` blocks have run."""
+    rejected = False
+    reason = ""
+    """Why it has cancelled itself."""
+    locked = 0
+    """How many `uncancellable` blocks it is in."""
+    fiber: Fiber | None = None
+    event_waits: dict[str, Listeners] | None = None
+    alarms: dict[Subscription, None] | None = None
+    """Its timers from `world.after` that have yet to fire."""
+    local_cues: tuple[Cue, ...] = ()
+    loans: Mapping[tuple[Actor, Effect], Result] = _NONE
+    """The effects that it keeps on actors, on the authority."""
+    windows = 0
+    """How many later windows it has opened. Both copies count them, and so match each with its key."""
+    idle_waits = 0
+    """How often in a row it has waited for no time."""
+    input_mark = 0
+    releases: Mapping[str, int] = _NONE
+    """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
+    debt: int | None = 0
+    """Time that the server has spent waiting for keys. It comes off the next waits, so that the ability keeps
+    its schedule. None if its last wait was for something other than time."""
+    pause = 0
+    """On a client, time to add to its next wait, so that the server's copy can catch up."""
+    paused_after = 0
+    """The last window that it opened before such a pause."""
 
     def __init__(self, activation: Activation) -> None:
         self.activation = activation
         self.actor: Actor = activation.actor
-        self.state: State = "idle"
-        self.running = False
-        """From its start until its `finally` blocks have run."""
-        self.rejected = False
-        self.reason = ""
-        """Why it has cancelled itself."""
-        self.locked = 0
-        """How many `uncancellable` blocks it is in."""
-        self.fiber: Fiber | None = None
         self.subscriptions: dict[Subscription, None] = {}
-        self.event_waits: dict[str, Listeners] | None = None
-        self.alarms: dict[Subscription, None] | None = None
-        """Its timers from `world.after` that have yet to fire."""
-        self.local_cues: tuple[Cue, ...] = ()
-        self.loans: Mapping[tuple[Actor, Effect], Result] = _NONE
-        """The effects that it keeps on actors, on the authority."""
-        self.windows = 0
-        """How many later windows it has opened. Both copies count them, and so match each with its key."""
-        self.idle_waits = 0
-        """How often in a row it has waited for no time."""
-        self.input_mark = 0
-        self.releases: Mapping[str, int] = _NONE
-        """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
-        self.debt: int | None = 0
-        """Time that the server has spent waiting for keys. It comes off the next waits, so that the ability keeps
-        its schedule. None if its last wait was for something other than time."""
-        self.pause = 0
-        """On a client, time to add to its next wait, so that the server's copy can catch up."""
-        self.paused_after = 0
-        """The last window that it opened before such a pause."""
 
     # Its life
 
@@ -114,7 +92,8 @@ class Body:
 
     def run(self) -> None:
         """Run the coroutine to its first wait, unless a listener has ended the ability by now."""
-        self._announce()
+        if self.state == "starting":
+            self._announce()
         if self.running:
             self.ability._latest = self.activation
             self.fiber = Fiber(self, self.ability.activate(), self._finished)
@@ -124,7 +103,8 @@ class Body:
 
     def stop(self) -> None:
         """Run its `finally` blocks, and end all that it keeps going."""
-        self._announce()
+        if self.state == "starting":
+            self._announce()
         if self.fiber is not None and self.fiber.coroutine is not None:
             self.fiber.kill()
         self.state, self.running, self.fiber = LIFE[self.state, "stop"], False, None
@@ -136,11 +116,10 @@ class Body:
             self.end_loans(tuple(self.loans))
 
     def _announce(self) -> None:
-        if self.state == "starting":
-            self.state, actor = LIFE[self.state, "announce"], self.actor
-            if actor.runtime.observed or actor.abilities.listeners:
-                actor.runtime.report_run("begin", self.activation)
-                actor.abilities.tell("activate", self.activation.grant, "")
+        self.state, actor = LIFE[self.state, "announce"], self.actor
+        if actor.runtime.observed or actor.abilities.listeners:
+            actor.runtime.report_run("begin", self.activation)
+            actor.abilities.tell("activate", self.activation.grant, "")
 
     # What its code does
 

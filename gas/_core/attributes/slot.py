@@ -43,7 +43,6 @@ class Slot:
     """`value` is kept up to date, so that a read is one lookup."""
 
     __slots__ = (
-        "actor",
         "base",
         "ceiling",
         "floor",
@@ -59,8 +58,7 @@ class Slot:
         "value",
     )
 
-    def __init__(self, actor: Actor, member: Member[Any], home: AttributeSet, value: Any) -> None:
-        self.actor = actor
+    def __init__(self, member: Member[Any], home: AttributeSet, value: Any) -> None:
         self.member = member
         self.home = home
         self.base: Any = value
@@ -80,6 +78,10 @@ class Slot:
         """While a change is being announced, the cause of the latest one."""
         self.plain = True
         """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
+
+    @property
+    def actor(self) -> Actor:
+        return self.home.owner._actor
 
     def observe(self) -> None:
         if self.plain:

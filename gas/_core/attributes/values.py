@@ -215,7 +215,7 @@ class AttributeValues:
         for field, member in home.members.items():
             if member._original in slots:
                 raise UsageError(f"{self.actor.name} already has {member}")
-            slot = Slot(self.actor, member, home, home._starting.get(field, member.default))
+            slot = Slot(member, home, home._starting.get(field, member.default))
             meta = isinstance(member, Attribute) and member.meta
             slot.plain = not (home._hooked or meta or self.actor.runtime.observed)
             slots.update(dict.fromkeys(home._aliases[field], slot))
@@ -235,7 +235,7 @@ class AttributeValues:
 
 def announce(slot: Slot, cause: Cause) -> None:
     """Tell the trace, the set's hook and listeners. What they change in turn waits for this round to end."""
-    actor = slot.actor
+    actor = slot.home.owner._actor
     runtime = actor.runtime
     if runtime.outbox is not None:
         runtime.outbox.touch(actor)

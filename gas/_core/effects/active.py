@@ -198,15 +198,15 @@ class EffectInstance(ActiveEffect):
             if self.stacks and not self.inhibited:
                 if stage >= top:
                     return
-                self.stage = step = stage + 1
+                self.stage = step = stage + 1 if stage or effect.modifiers else TAGGING
                 by = 1
             elif stage:
-                self.stage, step, by = stage - 1, stage, -1
+                step, by = stage, -1
+                self.stage = stage - 1 if stage > TAGGING or effect.modifiers else OFF
             else:
                 return
             if step == MODIFYING:
-                if effect.modifiers:
-                    target.attributes.update(self.seat(), self.spec)
+                target.attributes.update(self.seat(), self.spec)
             elif step == TAGGING:
                 granted, tags = self.spec.granted_tags, target.tags
                 tags.count(granted, by)
