@@ -1,10 +1,11 @@
-"""Every public name is a promise. `public_names.txt` lists them, each with its signature."""
+"""Every name that the manual shows is a promise. `public_names.txt` lists them, each with its signature."""
 
 import ast
 import enum
 import functools
 import importlib
 import inspect
+import re
 import textwrap
 from pathlib import Path
 
@@ -68,6 +69,16 @@ def public_modules():
     return [module for module in map(importlib.import_module, names) if hasattr(module, "__all__")]
 
 
+@functools.cache
+def words_of_the_manual():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    return {word for page in pages for word in re.findall(r"\w+", page.read_text(encoding="utf-8"))}
+
+
+def is_shown(name):
+    return not name.startswith("_") and name in words_of_the_manual()
+
+
 def is_ours(kind):
     return kind.__module__.partition(".")[0] in PACKAGES
 
@@ -104,7 +115,7 @@ def members(kind):
     for base in filter(is_ours, reversed(kind.__mro__)):
         found |= dict.fromkeys([*inspect.get_annotations(base), *set_by(vars(base).get("__init__"))])
         found |= vars(base)
-    return {name: it for name, it in found.items() if not name.startswith("_") or name in OPERATORS}
+    return {name: it for name, it in found.items() if is_shown(name) or name in OPERATORS}
 
 
 def describe_class(name, kind, public):
@@ -158,6 +169,11 @@ def present():
 
 def promised():
     return set(LIST.read_text(encoding="utf-8").splitlines())
+
+
+def test_the_manual_shows_each_name_that_a_package_exports():
+    exported = [(it.__name__, name) for it in public_modules() for name in it.__all__]
+    assert [f"{module}.{name}" for module, name in exported if not is_shown(name)] == []
 
 
 def test_no_public_name_is_removed_or_changed(present):
