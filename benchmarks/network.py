@@ -80,7 +80,7 @@ def lab_speed(scale):
         lab.settle()
         assert casts_by(alice) == 1
 
-    yield budget("  a one-cast test", timed(one_cast, 300), 5, scale)
+    yield budget("  a one-cast test", timed(one_cast, 300), 4, scale)
 
 
 def bandwidth(scale):
