@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from gas._base.errors import UsageError, finite
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Change, Slot
+from gas._core.effects.spec import Spec
 from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import MAX_DEPTH
 from gas._core.snapshot import Audience, State
@@ -18,7 +19,6 @@ from gas._definitions.formula import ADD, ADD_FINAL, execute_on
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
-    from gas._core.effects.spec import Spec
 
 S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"
@@ -215,7 +215,7 @@ class AttributeValues:
         for field, member in home.members.items():
             if member._original in slots:
                 raise UsageError(f"{self.actor.name} already has {member}")
-            slot = Slot(self.actor, member, home, home._starting.get(field, member.default))
+            slot = Slot(member, home, home._starting.get(field, member.default))
             meta = isinstance(member, Attribute) and member.meta
             slot.plain = not (home._hooked or meta or self.actor.runtime.observed)
             slots.update(dict.fromkeys(home._aliases[field], slot))
@@ -235,7 +235,7 @@ class AttributeValues:
 
 def announce(slot: Slot, cause: Cause) -> None:
     """Tell the trace, the set's hook and listeners. What they change in turn waits for this round to end."""
-    actor = slot.actor
+    actor = slot.home.owner._actor
     runtime = actor.runtime
     if runtime.outbox is not None:
         runtime.outbox.touch(actor)
