@@ -15,7 +15,6 @@ from gas._core.actor import Actor
 from gas._core.keys import Key, Label
 from gas._core.observers import Observer, Stage, Verb
 from gas._core.runtime import Runtime
-from gas._core.system import AbilitySystem
 
 Ending: TypeAlias = Literal["end", "cancel"]
 
@@ -25,7 +24,7 @@ class AbilityCall(NamedTuple):
 
     verb: str
     """The method that was called."""
-    target: AbilitySystem
+    target: Actor
     subject: object
     """Its effect, tag, attribute or ability."""
     sites: tuple[Site, ...]
@@ -108,7 +107,7 @@ class _MachineObserver(Observer):
             run.cut_off = run.ending is None
         elif stage == "woken_alone":
             run.calls.append(
-                AbilityCall(stage, activation.actor.front, "", (), None, None, run.waits, now / FLICKS)
+                AbilityCall(stage, activation.actor, "", (), None, None, run.waits, now / FLICKS)
             )
         else:
             run.ending, run.ended_at, run.ended_when = stage, now, activation.clock.now
@@ -123,7 +122,7 @@ class _MachineObserver(Observer):
         elif sites := sites_in_ability():
             window, name = (None, None) if key is None else (key.label, key.name)
             now = self._clock.now / FLICKS
-            run.calls.append(AbilityCall(verb, actor.front, subject, sites, window, name, run.waits, now))
+            run.calls.append(AbilityCall(verb, actor, subject, sites, window, name, run.waits, now))
             run.waits += verb == "wait"
 
 

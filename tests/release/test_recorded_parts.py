@@ -5,7 +5,7 @@ import pytest
 import gas
 from abilities import shooter
 from cues import Presenter
-from gas.lab.recording.scenes import make_part
+from gas.lab.recorder.scenes import make_part
 from gas.scene import Levels, Scene
 from tests.scene.grounds import level
 

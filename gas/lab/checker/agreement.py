@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from gas._core.system import AbilitySystem
+from gas._core.actor import Actor
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
@@ -39,7 +39,7 @@ def check(sim: Simulation) -> Iterator[Finding]:
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
             ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
             if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
-                yield from _compare(sim, machine, server[id].front, client[id].front, owner)
+                yield from _compare(sim, machine, server[id], client[id], owner)
         if sim.has_levels:
             yield from _positions(sim, link)
 
@@ -49,10 +49,8 @@ def _positions(sim: Simulation, link: LabLink) -> Iterator[Finding]:
 
     machine = link.client.name
     for actor, on_client, on_server in gaps(sim, link):
-        differs = (
-            f"{actor} is at {point(on_client)} on {machine}'s client and at {point(on_server)} on the server"
-        )
-        message = f"{differs}, though it has come to rest and the network is quiet. {OUR_FAULT}"
+        differs = f"is at {point(on_client)} on {machine}'s client and at {point(on_server)} on the server"
+        message = f"{actor} {differs}, though it has come to rest and the network is quiet. {OUR_FAULT}"
         yield Finding("disagreement", message, "", 0, sim.time, machine, actor)
 
 
@@ -61,20 +59,16 @@ def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
     return any(event.actor == actor and event.kind != "finding" for event in recent)
 
 
-def _compare(
-    sim: Simulation, machine: str, server: AbilitySystem, client: AbilitySystem, owner: bool
-) -> Iterator[Finding]:
-    def finding(
-        what: str, on_client: object, on_server: object, remedy: str, definition: type | None
-    ) -> Finding:
+def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, owner: bool) -> Iterator[Finding]:
+    def finding(what: str, on_client: object, on_server: object, remedy: str, home: type | None) -> Finding:
         differs = f"{what} is {on_client} on {machine}'s client and {on_server} on the server"
         message = f"{server.name}'s {differs}, though the network is quiet. {remedy}"
-        return Finding("disagreement", message, *place_of(definition), sim.time, machine, server.name)
+        return Finding("disagreement", message, *place_of(home), sim.time, machine, server.name)
 
     encode = sim.server._codec.encode
-    for slot in server._actor.attributes:
+    for slot in server.attributes:
         if owner or not slot.member.owner_only:
-            other = client._slots.get(slot.member)
+            other = client.attributes.slots.get(slot.member)
             on_client = "missing" if other is None else other.value
             if other is None or (other.value != slot.value and encode(other.value) != encode(slot.value)):
                 if _is_comparable(slot.value):
@@ -90,16 +84,18 @@ def _is_comparable(value: object) -> bool:
     return "<AbilitySystem" not in repr(value)
 
 
-def _summary(system: AbilitySystem, owner: bool) -> dict[str, object]:
-    tags, abilities = system._actor.tags, system._actor.abilities
+def _summary(actor: Actor, owner: bool) -> dict[str, object]:
+    tags, abilities = actor.tags, actor.abilities
     counts = {key: count - tags.unshared.get(key, 0) for key, count in sorted(tags.held.items())}
     summary: dict[str, object] = {
         "count of tags": {key: count for key, count in counts.items() if count},
-        "list of lasting cues": sorted(key for key, local in system._actor.cues.playing if not local),
+        "list of lasting cues": sorted(key for key, local in actor.cues.playing if not local),
     }
-    if audience_of(system.replication, owner).effects:
-        summary["list of effects"] = [(it.effect.name, it.stacks, it.inhibited) for it in system.effects()]
+    if audience_of(actor.replication, owner).effects:
+        summary["list of effects"] = [
+            (it.effect.name, it.stacks, it.inhibited) for it in actor.front.effects()
+        ]
     if owner:
-        summary["list of abilities"] = sorted(ability.name for ability in system.abilities)
+        summary["list of abilities"] = sorted(ability.name for ability in actor.front.abilities)
         summary["list of active abilities"] = sorted(it.rules.name for it in abilities.active if not it.local)
     return summary

@@ -148,7 +148,7 @@ def _never_on_the_server(run: Run, call: AbilityCall) -> Finding:
         outcome = "so nobody else sees it"
     elif call.key is None:
         outcome = "and outside any prediction window, so it happens nowhere"
-    elif call.verb != "cue" and call.target is not run.activation.actor.front:
+    elif call.verb != "cue" and call.target is not run.activation.actor:
         outcome = "and to another's actor, so it happens nowhere"
     else:
         outcome = (

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gas._base.clock import FLICKS
-from gas._core.system import AbilitySystem
+from gas._core.actor import Actor
 from gas._core.world import World
 from gas._definitions.effect import Effect
 from gas.lab.call_recorder import AbilityCall, CallRecorder, Run
@@ -30,32 +30,32 @@ def check(recorder: CallRecorder) -> Iterator[Finding]:
 
 def orphans(world: World, recorder: CallRecorder, time: float) -> Iterator[Finding]:
     """The tags and lasting cues on the server that nothing holds. `agreement` covers the clients."""
-    for system in world.actors:
-        for what, key in _unheld(system):
+    for actor in world._runtime.actors.values():
+        for what, key in _unheld(actor):
             message = (
-                f"{system.name} still has the {what} {system._actor.runtime.tag(key)}, though every ability and effect "
+                f"{actor.name} still has the {what} {actor.runtime.tag(key)}, though every ability and effect "
                 f"that held it has ended. {OUR_FAULT}"
             )
-            place = place_of(_last_holder(system, key, recorder))
-            yield Finding("outlives_holder", message, *place, time, "server", system.name)
+            place = place_of(_last_holder(actor, key, recorder))
+            yield Finding("outlives_holder", message, *place, time, "server", actor.name)
 
 
-def _unheld(system: AbilitySystem) -> Iterator[tuple[str, str]]:
-    effects = [active for active in system.effects() if not active.inhibited]
-    running = system._actor.abilities.active
-    tags = Counter(system._actor.tags.loose) + Counter(system._actor.tags.local)
+def _unheld(actor: Actor) -> Iterator[tuple[str, str]]:
+    effects = [active for active in actor.front.effects() if not active.inhibited]
+    running = actor.abilities.active
+    tags = Counter(actor.tags.loose) + Counter(actor.tags.local)
     tags.update(tag.key for it in effects for tag in it.spec.granted_tags)
     tags.update(tag.key for it in running for tag in (*it.rules.owned_tags, *it.tags))
-    yield from (("tag", key) for key in Counter(system._actor.tags.held) - tags)
+    yield from (("tag", key) for key in Counter(actor.tags.held) - tags)
     cues = {tag.key for it in effects for tag in it.effect.cues}
     cues.update(cue.tag.key for it in running for cue in (*it.cues, *it.body.local_cues))
-    yield from (("cue", key) for key, _ in system._actor.cues.playing if key not in cues)
+    yield from (("cue", key) for key, _ in actor.cues.playing if key not in cues)
 
 
-def _last_holder(system: AbilitySystem, key: str, recorder: CallRecorder) -> type | None:
+def _last_holder(actor: Actor, key: str, recorder: CallRecorder) -> type | None:
     for activation, run in reversed(recorder.runs.items()):
         names = [*activation.rules.owned_tags, *(it.name for it in run.calls if "hold" in it.verb)]
-        if activation.actor.front is system and key in map(str.casefold, names):
+        if activation.actor is actor and key in map(str.casefold, names):
             return activation.grant.ability
     return None
 
@@ -87,8 +87,10 @@ def _never_removed(run: Run, removals: dict[object, int | None]) -> Iterator[Fin
 def _is_still_applied(call: AbilityCall) -> bool:
     target, subject = call.target, call.subject
     if call.verb == "add_tag":
-        return target._actor.runtime.key_of(call.name) in target._actor.tags.loose
-    return call.verb == "apply" and isinstance(subject, Effect) and target.remaining(subject) == math.inf
+        return target.runtime.key_of(call.name) in target.tags.loose
+    return (
+        call.verb == "apply" and isinstance(subject, Effect) and target.front.remaining(subject) == math.inf
+    )
 
 
 def _removal_of(run: Run, call: AbilityCall) -> AbilityCall | None:

@@ -15,25 +15,33 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from gas._base.errors import DefinitionError, UsageError
+from gas._base.trace import TraceEvent
 from gas._state.codec import pack
-from gas.lab.interception import Address, P, T
+from gas.lab.interception import Address, Fate, P, T
 from gas.lab.recorder.frames import MAX_FRAME_BYTES
-from gas.lab.recorder.steps import LISTENING, Call
+from gas.lab.recorder.steps import LISTENING, Budget, Call, Step
 from gas.lab.recorder.values import Arguments, Listener
+from gas.net import Server
 
 
 class Recorder:
     """An `Interceptor` that records calls from outside. A subclass handles the ticks and the file."""
 
-    def __init__(self, arguments: Arguments) -> None:
+    def __init__(self, server: Server) -> None:
         self.open = True
-        self.arguments = arguments
+        self.arguments = Arguments(server, self._react)
         self._outside = True
         """Whether the code that is running is the test's own. All other code runs within a recorded step."""
         self._listening: tuple[int, int] | None = None
         """While one of the test's listeners runs: its number, and how many times it has been called."""
         self._listeners = 0
+        self._budget = Budget()
+
+        # What has happened since the last step was written.
+        self._idle_ticks = 0
+        self._fates: list[tuple[int, str, int, Fate]] = []
         self._reactions: list[tuple[int, int, Call]] = []
+        self._events: list[TraceEvent] = []
 
     @property
     def is_outside_call(self) -> bool:
@@ -89,6 +97,13 @@ class Recorder:
             raise
         finally:
             self._outside = outside
+
+    def _end_step(self, action: Call | int, error: Exception | None) -> Step:
+        """Gather what has happened since the last step into a new one."""
+        raised = None if error is None else type(error).__name__
+        step = Step(action, self._fates, self._reactions, raised, len(self._events), self._events)
+        self._fates, self._reactions, self._events, self._idle_ticks = [], [], [], 0
+        return step
 
     def _catch_up(self) -> None:
         """Write what is pending, such as ticks in which nothing happened, before the next step."""

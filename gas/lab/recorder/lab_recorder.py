@@ -21,8 +21,7 @@ from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameWriter
 from gas.lab.recorder.patches import forbid, patch, patch_world
 from gas.lab.recorder.settings import settings_of
-from gas.lab.recorder.steps import END, Budget, Call, Step
-from gas.lab.recorder.values import Arguments
+from gas.lab.recorder.steps import END, Call
 from gas.lab.simulation import Simulation
 
 
@@ -35,16 +34,12 @@ class LabRecorder(Recorder):
         self._writer = FrameWriter(path)
         self._writer.write(opening)
         trust.remember(entries)
-        super().__init__(Arguments(sim.server, self._react))
+        super().__init__(sim.server)
         self._sim = sim
         self.arguments.in_the_code = _effects_in(sim.game.catalog, entries)
-        self._budget = Budget()
-        self._idle_ticks = 0
         self._sendable = sim.game.catalog._sendable
         """The events that clients may send. The catalog changes this as the test allows more."""
         self._recorded_sendable: dict[str, type | None] = {}
-        self._fates: list[tuple[int, str, int, Fate]] = []
-        self._events: list[TraceEvent] = []
         self._write_to_trace = sim.write_event
         sim.write_event, sim.on_machine, sim.interceptor = self._on_event, self._watch_machine, self
         for method in ("connect", "tick"):
@@ -88,9 +83,7 @@ class LabRecorder(Recorder):
     def _write(self, action: Call | int, error: Exception | None) -> None:
         if not self.open or (action == 0 and not self._events):
             return
-        raised = None if error is None else type(error).__name__
-        step = Step(action, self._fates, self._reactions, raised, len(self._events), self._events)
-        self._fates, self._reactions, self._events, self._idle_ticks = [], [], [], 0
+        step = self._end_step(action, error)
         try:
             self._budget.spend(step)
             self._writer.write(*step.frames())

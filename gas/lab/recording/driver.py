@@ -99,9 +99,10 @@ class Driver:
                 super().__init__(*arguments, **keywords)
                 actors[machine, self.id] = self
 
-        world._runtime.actors.front_type = Remembered
+        runtime = world._runtime
+        runtime.actors.front_type = Remembered
         self._worlds.append(world)
-        if world._runtime.geometry.scene is not None:
+        if runtime.geometry.scene is not None:
             from gas.lab.recorder.scenes import remember_things
 
             remember_things(self._arguments.things, world)

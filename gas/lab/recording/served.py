@@ -10,7 +10,6 @@ from os import PathLike
 from typing import Any
 
 from gas._base.errors import DataError, UsageError
-from gas._base.trace import TraceEvent
 from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers, Function
 from gas._core.observers import Tracer
@@ -20,8 +19,8 @@ from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameList, FrameReader, FrameWriter
 from gas.lab.recorder.patches import patch, patch_world
 from gas.lab.recorder.settings import levels_of
-from gas.lab.recorder.steps import END, Budget, Call, Step
-from gas.lab.recorder.values import Arguments, Listener
+from gas.lab.recorder.steps import END, Call, Step
+from gas.lab.recorder.values import Listener
 from gas.net import Game, Link, Player, Server
 
 _BATCH_BYTES = 2**20
@@ -103,17 +102,14 @@ def _arrival(batch: list[tuple[int, Any]]) -> Call:
 
 class _ServerRecorder(Recorder):
     def __init__(self, server: Server, path: str | PathLike[str] | None, code: list[trust.Entry]) -> None:
-        super().__init__(Arguments(server, self._react))
+        super().__init__(server)
         self.arguments.in_the_code = set(server.game.catalog.names("effect"))
         self._server, self._code = server, code
         self._frames = FrameList() if path is None else FrameWriter(path)
         if path is not None:
             self._frames.write(self._opening(path))
         trust.remember(code)
-        self._budget = Budget()
-        self._idle_ticks = 0
         self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
-        self._events: list[TraceEvent] = []
         world, runtime = server.world, server.world._runtime
         runtime.observers.append(Tracer("server", lambda: world.time, lambda it: self._events.append(it)))
         patch_world(self, 0, world)
@@ -180,10 +176,7 @@ class _ServerRecorder(Recorder):
             self._write(_arrival(batch), None)
 
     def _write(self, action: Call | int, error: Exception | None) -> None:
-        raised = None if error is None else type(error).__name__
-        step = Step(action, [], self._reactions, raised, len(self._events), self._events)
-        self._reactions, self._events, self._idle_ticks = [], [], 0
-        self._put(step)
+        self._put(self._end_step(action, error))
 
     def _put(self, step: Step | None) -> None:
         try:

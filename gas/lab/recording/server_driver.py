@@ -34,7 +34,7 @@ class ServerDriver(Driver):
         self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=self._note)
         super().__init__(self._server)
         self._players: dict[int, Player] = {}
-        runtime = self._server.world._runtime
+        runtime = self._runtime = self._server.world._runtime
         runtime.observers.append(Tracer("server", lambda: self.time, hear))
         runtime.cue_handlers = HostCues(self._react)
         self._watch_machine(0, self._server.world)
@@ -47,9 +47,8 @@ class ServerDriver(Driver):
         self._server.tick()
 
     def begin_checking(self) -> Callable[[], list[Finding]]:
-        runtime = self._server.world._runtime
-        recorder = CallRecorder(runtime.clock)
-        recorder.watch("server", runtime)
+        recorder = CallRecorder(self._runtime.clock)
+        recorder.watch("server", self._runtime)
         return lambda: check_server(self._server, self.trace, recorder)
 
     def bytes_on_the_way(self) -> int:
