@@ -8,108 +8,109 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gas._core.world import World
+from gas._movement.mover import QUIET_REPORTS, Mover
 from gas._prediction.server.timeline import Timeline
 from gas.lab.actors import LabLink
-from gas.scene import Pawn, Scene, Thing, Vec3
-from gas.scene.mover import Mover
+from gas.scene import Scene, Vec3
+from gas.scene.entities import Entity
+from gas.scene.pawn_entity import PawnEntity
+from gas.scene.state import SceneState
 
 if TYPE_CHECKING:
     from gas.lab.lab import Lab
 
-_GRAIN = 1.0
-"""Centimetres by which an observer may be off, since the poses that she is sent are rounded."""
-_LAST_WORD = 3
-"""After this many quiet reports a mover's last word has been sent, reliably."""
+_TOLERANCE = 1.0
+"""Centimetres by which an observer may be off, since the poses that it is sent are rounded."""
 
 
 class Gap(NamedTuple):
     """One thing in two places."""
 
     actor: str
-    hers: Vec3
-    servers: Vec3
+    on_client: Vec3
+    on_server: Vec3
 
 
 def awaited_motion(lab: Lab, link: LabLink) -> Callable[[], list[str]]:
     """Note what moves now. The function that it gives names those of which this client has yet to show that much."""
-    truth, seen, now = Scene.of(lab.server.world), Scene.of(link.client.world), lab.server.world._clock.now
-    moving = {thing: mover._time if (mover := _owners(thing, link)) else now for thing in truth._stirred}
-    posed: dict[Thing, int] = {}
-    """The first later pose that has reached her. Until she draws it, she is between it and an older one."""
+    server, client = _state_of(lab.server.world), _state_of(link.client.world)
+    now, sending = server.timing.clock.now, server.entities.moving
+    awaited = {it: mover.time if (mover := _owned_mover(it, link)) else now for it in sending}
+    arrived: dict[Entity, int] = {}
+    """The time of the first later pose to reach the client, which shows an older one until it draws that time."""
 
-    def is_shown(thing: Thing, time: int) -> bool:
-        hers = seen._things.get(thing.actor.id)
-        if hers is None or not thing.actor.alive:
+    def is_shown(entity: Entity, time: int) -> bool:
+        copy = client.entities.by_id.get(entity.id)
+        if copy is None or not entity.actor.alive:
             return True
-        told_all = thing not in truth._stirred and not (lab.server._replicator.touched or link.down.backlog)
-        if (mover := _owners(thing, link)) is not None:
-            guess = seen._movers.get(seen.world._runtime.actors.front(mover.system.id))  # type: ignore[arg-type]
-            heard = guess is not None and guess._word_time > time and guess._word is None
-            return heard or (told_all and mover.quiet >= _LAST_WORD)
-        if told_all or _track_end(hers) > time:
-            posed.setdefault(thing, _track_end(hers))
-        return seen.world._clock.now - seen._delay >= posed.get(thing, math.inf)
+        told_all = entity not in sending and not (lab.server._replicator.touched or link.down.backlog)
+        if (mover := _owned_mover(entity, link)) is not None:
+            owners = client.movers.get(client.runtime.actors.front(mover.actor.id))  # type: ignore[arg-type]
+            compared = owners is not None and owners.reported_time > time and owners.pending is None
+            return compared or (told_all and mover.quiet_reports >= QUIET_REPORTS)
+        if told_all or copy.track_end > time:
+            arrived.setdefault(entity, copy.track_end)
+        return client.timing.clock.now - client.timing.delay >= arrived.get(entity, math.inf)
 
     def unshown() -> list[str]:
-        for thing in [
-            it for it, time in moving.items() if link.client.left is not None or is_shown(it, time)
-        ]:
-            del moving[thing]
-        return [thing._target.name for thing in moving]
+        for entity, time in tuple(awaited.items()):
+            if link.client.left is not None or is_shown(entity, time):
+                del awaited[entity]
+        return [entity.target.name for entity in awaited]
 
     return unshown
 
 
 def gaps(lab: Lab, link: LabLink) -> Iterator[Gap]:
     """On a quiet link, what has come to rest on the server and is somewhere else on the client."""
-    truth, seen = Scene.of(lab.server.world), Scene.of(link.client.world)
-    for thing in truth.things:
-        hers = seen._things.get(thing.actor.id)
-        if hers is None or thing in truth._stirred or thing._journey is not None:
+    server, client = _state_of(lab.server.world), _state_of(link.client.world)
+    for entity in tuple(server.entities.by_id.values()):
+        copy = client.entities.by_id.get(entity.id)
+        if copy is None or entity in server.entities.moving or entity.journey is not None:
             continue
-        if (mover := _owners(thing, link)) is not None:
-            assert isinstance(hers, Pawn)
-            apart = _is_astray(mover, hers._mover)
+        if (mover := _owned_mover(entity, link)) is not None:
+            apart = _is_mispredicted(mover, _mover_of(copy))
         else:
-            drawn = seen.world._clock.now - seen._delay >= _track_end(hers)
-            apart = drawn and _distance(thing, hers) > _GRAIN
+            drawn = client.timing.clock.now - client.timing.delay >= copy.track_end
+            apart = drawn and _distance(entity, copy) > _TOLERANCE
         if apart:
-            yield Gap(thing._target.name, hers.position, thing.position)
+            yield Gap(entity.target.name, copy.position, entity.position)
 
 
-def _owners(thing: Thing, link: LabLink) -> Mover | None:
+def _state_of(world: World) -> SceneState:
+    return Scene.of(world)._state
+
+
+def _mover_of(entity: Entity) -> Mover[Any, Any] | None:
+    return entity.mover if isinstance(entity, PawnEntity) and isinstance(entity.mover, Mover) else None
+
+
+def _owned_mover(entity: Entity, link: LabLink) -> Mover[Any, Any] | None:
     """The server's mover, if this is a pawn that the link's player predicts."""
-    mover = thing._mover if isinstance(thing, Pawn) else None
-    return (
-        mover
-        if mover is not None and mover.system._actor.peer is link.connection._timeline is not None
-        else None
-    )
+    mover = _mover_of(entity)
+    return mover if mover is not None and mover.actor.peer is link.connection._timeline is not None else None
 
 
-def _is_astray(truth: Mover, guess: Mover | None) -> bool:
-    """She is ahead of the server, so while she moves she may be right, until all her saved moves are wrong."""
-    timeline, pawn = truth.system._actor.peer, truth.pawn
+def _is_mispredicted(server: Mover[Any, Any], client: Mover[Any, Any] | None) -> bool:
+    """A client that still moves may only be ahead of the server. It is wrong once all its saved moves disagree."""
+    timeline, actual = server.actor.peer, server.pawn and server.pawn.motion
     assert isinstance(timeline, Timeline)
-    if pawn is None or pawn._motion is None or truth.quiet < _LAST_WORD or truth._ran != timeline.ran:
+    if actual is None or server.quiet_reports < QUIET_REPORTS or server.commands_seen != timeline.ran:
         return False
-    if guess is None or guess.pawn is None or guess.pawn._motion is None or guess._word is not None:
+    if client is None or client.pawn is None or client.pawn.motion is None or client.pending is not None:
         return False
-    if not guess._moving:
-        return not guess._agree(guess.pawn._motion, pawn._motion)
-    results = [it.result for it in guess._saved if it.result is not None]
-    return len(results) == guess._saved.maxlen and not any(guess._agree(it, pawn._motion) for it in results)
+    if not client.was_moving:
+        return not client.agree(client.pawn.motion, actual)
+    results = [it.result for it in client.saved if it.result is not None]
+    return len(results) == client.saved.maxlen and not any(client.agree(it, actual) for it in results)
 
 
-def _track_end(thing: Thing) -> int:
-    return (thing._trail if isinstance(thing, Pawn) else thing._track).end
-
-
-def _distance(truth: Thing, seen: Thing) -> float:
+def _distance(entity: Entity, copy: Entity) -> float:
     """A platform is at another point of its way on each machine, so a rider is measured from it."""
-    if isinstance(truth, Pawn) and isinstance(seen, Pawn):
-        ours, hers = truth._state, seen._state
-        return math.dist(ours.position, hers.position) if ours.base == hers.base else math.inf
-    return math.dist(truth.position, seen.position)
+    if isinstance(entity, PawnEntity) and isinstance(copy, PawnEntity):
+        one, other = entity.pawn_pose, copy.pawn_pose
+        return math.dist(one.position, other.position) if one.base == other.base else math.inf
+    return math.dist(entity.position, copy.position)

@@ -1,7 +1,9 @@
 """Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
 
 from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to install
-from gas.scene.avatar import Avatar, Hitbox
+from gas.scene.avatar import Avatar
+from gas.scene.entities import Hinge
+from gas.scene.hitboxes import Hitbox
 from gas.scene.level import Level, Placed, load_level
 from gas.scene.levels import Levels, Placeable, placeable
 from gas.scene.motion import Handling, Intent, Stance
@@ -12,7 +14,7 @@ from gas.scene.routes import Route
 from gas.scene.scene import Scene
 from gas.scene.shapes import Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid
-from gas.scene.things import Hinge, Thing
+from gas.scene.things import Thing
 from gas.scene.vectors import Rotation, Vec3
 
 __all__ = [

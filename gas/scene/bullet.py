@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from gas._base.errors import UsageError
 from gas.scene.shapes import Ball, Box, Capsule, Round, Shape
-from gas.scene.solids import Solid, Touch, gap_between
+from gas.scene.solids import Solid, Touch, face_along, gap_between, is_clear_of
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, scale, step
 
 try:
@@ -73,7 +73,7 @@ def node_of(solid: Solid, name: str = "", margin: float = 0.0) -> bullet.BulletR
     return node
 
 
-class _Bench(threading.local):
+class _QueryWorld(threading.local):
     """A Bullet world takes 4 MB and 9 ms to make, so one that is empty serves every query."""
 
     @functools.cached_property
@@ -90,11 +90,11 @@ class _Bench(threading.local):
         return node
 
 
-_bench = _Bench()
+_queries = _QueryWorld()
 
 
 def sweep(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
-    world, node = _bench.world, _bench.node(solid)
+    world, node = _queries.world, _queries.node(solid)
     world.attach(node)
     try:
         ends = transform(start), transform(step(start, heading, reach))
@@ -104,7 +104,7 @@ def sweep(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) 
     if not result.has_hit():
         return None
     x, y, z = result.hit_normal
-    face = solid._face_along((x, y, z))
+    face = face_along(solid, (x, y, z))
     return Touch(
         result.hit_fraction * reach, centimetres(result.hit_pos), face[0] if face else (x, y, z), solid
     )
@@ -113,15 +113,15 @@ def sweep(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) 
 def way_out(solid: Solid, of: Solid) -> Vec3 | None:
     """The shortest move that takes one solid out of another, if they overlap."""
     shape = solid.shape if isinstance(solid.shape, Ball | Capsule) and solid.rotation == UNROTATED else None
-    if shape is not None and any(gap_between(face, shape, solid.position) > -0.01 for face in of._planes):
+    if shape is not None and is_clear_of(of, shape, solid.position):
         return None
-    nodes = _bench.node(solid, "probe"), _bench.node(of)  # a contact does not keep its nodes alive
-    contacts = list(_bench.world.contact_test_pair(*nodes).contacts)
+    nodes = _queries.node(solid, "probe"), _queries.node(of)  # a contact does not keep its nodes alive
+    contacts = list(_queries.world.contact_test_pair(*nodes).contacts)
     if not contacts:
         return None
     point = contacts[-1].manifold_point  # Panda3D's contacts all share one point, the last
     x, y, z = point.normal_world_on_b if contacts[-1].node0.name == "probe" else -point.normal_world_on_b
-    normal, gap, face = (x, y, z), point.distance * METRE, of._face_along((x, y, z))
+    normal, gap, face = (x, y, z), point.distance * METRE, face_along(of, (x, y, z))
     if face is not None and shape is not None:
         normal, gap = face[0], gap_between(face, shape, solid.position)
     return scale(normal, -gap) if gap < -0.01 else None

@@ -15,12 +15,12 @@ import numpy as np
 from gas.scene import bullet
 from gas.scene.grid import CELL, span
 from gas.scene.shapes import Round
-from gas.scene.solids import Bounds, Solid, Touch, around, overlap
+from gas.scene.solids import Bounds, Solid, Touch, around, overlap, pierce, sweep_faces
 from gas.scene.vectors import Vec3, length, step
 
 _GROUP = 256
 _MOST_CELLS = 400
-_HAIR = (0.01, 0.01, 0.01)
+_RAY_HALF = (0.01, 0.01, 0.01)
 
 
 class Collider:
@@ -52,7 +52,7 @@ class Collider:
 
     def first(self, shape: Round | None, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
         """What a swept shape, or with None a ray, meets first."""
-        half, nearest = _HAIR if shape is None else shape.half, None
+        half, nearest = _RAY_HALF if shape is None else shape.half, None
         if reach < CELL:
             candidates = [(0.0, it) for it in self.within(around(start, step(start, heading, reach), half))]
         else:
@@ -86,8 +86,8 @@ class Collider:
 
 def meet(solid: Solid, shape: Round | None, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
     if shape is None:
-        return solid._pierce(start, heading, reach)
-    sure, touch = solid._sweep(shape, start, heading, reach)
+        return pierce(solid, start, heading, reach)
+    sure, touch = sweep_faces(solid, shape, start, heading, reach)
     return touch if sure else bullet.sweep(solid, shape, start, heading, reach)
 
 

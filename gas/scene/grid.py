@@ -5,68 +5,66 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from itertools import pairwise, product
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 from gas.scene.solids import Bounds, around
 from gas.scene.vectors import Vec3, lerp
 
-if TYPE_CHECKING:
-    from gas.scene.things import Thing
+T = TypeVar("T")
 
 CELL = 400.0
 _MOST_CELLS = 64
 
 
-class Grid:
-    """Things at rest lie in the cells of a map. The few that are on the move are always looked at."""
+class Grid(Generic[T]):
+    """Static things are filed in the cells of a map. Every query looks at the dynamic ones, which move or are vast."""
 
     def __init__(self) -> None:
-        self.roaming: dict[Thing, None] = {}
-        self.still: dict[Thing, list[tuple[int, int]]] = {}
+        self.dynamic: dict[T, None] = {}
+        self.static: dict[T, list[tuple[int, int]]] = {}
         self.version = 0
-        """It changes with `still`."""
-        self._cells: dict[tuple[int, int], dict[Thing, None]] = {}
+        """It changes with `static`."""
+        self._cells: dict[tuple[int, int], dict[T, None]] = {}
 
-    def rouse(self, thing: Thing) -> None:
-        if thing not in self.roaming:
+    def add_dynamic(self, thing: T) -> None:
+        if thing not in self.dynamic:
             self.remove(thing)
-            self.roaming[thing] = None
+            self.dynamic[thing] = None
 
-    def rest(self, thing: Thing) -> None:
-        reach = thing._radius
-        columns, rows = span(around(thing._centre, thing._centre, (reach, reach, reach)))
+    def add_static(self, thing: T, centre: Vec3, radius: float) -> None:
+        columns, rows = span(around(centre, centre, (radius, radius, radius)))
         if len(columns) * len(rows) > _MOST_CELLS:
-            return self.rouse(thing)
+            return self.add_dynamic(thing)
         self.remove(thing)
-        self.still[thing] = cells = list(product(columns, rows))
+        self.static[thing] = cells = list(product(columns, rows))
         self.version += 1
         for cell in cells:
             self._cells.setdefault(cell, {})[thing] = None
         return None
 
-    def remove(self, thing: Thing) -> None:
-        self.roaming.pop(thing, None)
-        self.version += thing in self.still
-        for cell in self.still.pop(thing, ()):
+    def remove(self, thing: T) -> None:
+        self.dynamic.pop(thing, None)
+        self.version += thing in self.static
+        for cell in self.static.pop(thing, ()):
             del self._cells[cell][thing]
             if not self._cells[cell]:
                 del self._cells[cell]
 
-    def within(self, bounds: Bounds) -> Iterable[Thing]:
+    def within(self, bounds: Bounds) -> Iterable[T]:
         """Every thing in the bounds, and some more."""
-        return (*self.roaming, *self._still_within(bounds))
+        return (*self.dynamic, *self._static_within(bounds))
 
-    def still_along(self, start: Vec3, end: Vec3, half: Vec3) -> Iterable[Thing]:
+    def static_along(self, start: Vec3, end: Vec3, half: Vec3) -> Iterable[T]:
         legs = 1 + int(math.dist(start[:2], end[:2]) / CELL / 2)
-        if legs * 8 > len(self.still):
-            return self.still
+        if legs * 8 > len(self.static):
+            return self.static
         points = (lerp(start, end, leg / legs) for leg in range(legs + 1))
-        return {thing: None for leg in pairwise(points) for thing in self._still_within(around(*leg, half))}
+        return {thing: None for leg in pairwise(points) for thing in self._static_within(around(*leg, half))}
 
-    def _still_within(self, bounds: Bounds) -> Iterable[Thing]:
+    def _static_within(self, bounds: Bounds) -> Iterable[T]:
         columns, rows = span(bounds)
-        if len(columns) * len(rows) > len(self.still):
-            return self.still
+        if len(columns) * len(rows) > len(self.static):
+            return self.static
         return {thing: None for cell in product(columns, rows) for thing in self._cells.get(cell, ())}
 
 

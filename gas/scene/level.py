@@ -153,11 +153,6 @@ class Level:
         (x, y, z), (right, back, top) = map(min, zip(*lows, strict=True)), map(max, zip(*highs, strict=True))
         return (x, y, z), (right, back, top)
 
-    @property
-    def _abyss(self) -> float:
-        """What falls below this height has left the level."""
-        return self.bounds[0][2] - 2000.0
-
     @cached_property
     def _colliders(self) -> dict[Channel, Collider]:
         sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
@@ -186,7 +181,7 @@ def load_level(path: str | PathLike[str]) -> Level:
     if not file.spawn:
         raise place.error("there is nowhere to start; add a [[spawn]]")
     for tables in (("volume",), ("platform", "body", "actor")):
-        _refuse_twins(file, tables)
+        _refuse_repeated_names(file, tables)
     level = Level(file)
     for index, spawn in enumerate(file.spawn):
         if level._colliders["move"].way_out(Solid(Ball(10), add(spawn.at, (0.0, 0.0, 30.0)))):
@@ -194,7 +189,7 @@ def load_level(path: str | PathLike[str]) -> Level:
     return level
 
 
-def _refuse_twins(file: _File, tables: tuple[str, ...]) -> None:
+def _refuse_repeated_names(file: _File, tables: tuple[str, ...]) -> None:
     taken = set()
     for table in tables:
         for index, entry in enumerate(getattr(file, table)):

@@ -10,9 +10,10 @@ from gas._base.clock import FLICKS, to_flicks
 from gas._core.cues.cue import Vector
 from gas._core.effects.spec import Hit
 from gas._core.system import AbilitySystem
+from gas.scene.entities import Entity
 from gas.scene.scene import Scene
 from gas.scene.solids import around
-from gas.scene.things import Thing
+from gas.scene.state import SceneState
 from gas.scene.vectors import step, vec3
 
 _DEEPEST = 10_000.0
@@ -24,28 +25,28 @@ class LevelSpace:
 
     precision = 3.0
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, state: SceneState) -> None:
+        self.state, self.scene = state, Scene(state)
         self._viewer: AbilitySystem | None = None
         self._rewind = 0
 
     def position(self, actor: AbilitySystem) -> Vector | None:
-        thing = self.scene.thing(actor)
-        return None if thing is None else thing._aim_point(*self._when(thing))
+        entity = self.state.entity_of(actor)
+        return None if entity is None else entity.aim_point(*self._when(entity))
 
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
         point = vec3(centre)
         touching = [
-            thing._target
-            for thing in self.scene._grid.within(around(point, point, (radius, radius, radius)))
-            if math.dist(thing._nearest(point, *self._when(thing)), point) <= radius
+            entity.target
+            for entity in self.state.entities.grid.within(around(point, point, (radius, radius, radius)))
+            if math.dist(entity.nearest(point, *self._when(entity)), point) <= radius
         ]
         return sorted(touching, key=lambda actor: actor.id)
 
     def nearest(self, actor: AbilitySystem, point: Vector) -> Vector:
-        thing = self.scene.thing(actor)
-        assert thing is not None
-        return thing._nearest(vec3(point), *self._when(thing))
+        entity = self.state.entity_of(actor)
+        assert entity is not None
+        return entity.nearest(vec3(point), *self._when(entity))
 
     def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
         return self._first(asker, start, end, [asker])
@@ -67,21 +68,21 @@ class LevelSpace:
         return step(pawn.eye, pawn.forward, reach if contact is None else max(0.01, contact.distance - 0.01))
 
     def shown_time(self) -> int:
-        """When poses are late, things are drawn at the last that came."""
-        drawn = self.scene.world._clock.now - self.scene._delay
-        return min(drawn, max((thing._heard_until for thing in self.scene._watched), default=drawn))
+        """If poses are late, the client is still drawing the last that came, so this is their time."""
+        drawn = self.state.timing.clock.now - self.state.timing.delay
+        return min(drawn, max((entity.track_end for entity in self.state.entities.active), default=drawn))
 
     @contextmanager
     def rewinding(self, viewer: AbilitySystem, time: int) -> Iterator[None]:
-        self._viewer, self._rewind = viewer, self.scene.world._clock.now - time
+        self._viewer, self._rewind = viewer, self.state.timing.clock.now - time
         try:
             yield
         finally:
             self._viewer, self._rewind = None, 0
 
-    def _when(self, thing: Thing) -> tuple[int, int]:
-        """The time and the rewind at which to look at a thing. The viewer predicts its own pawn."""
-        return self.scene._now(), 0 if thing._target is self._viewer else self._rewind
+    def _when(self, entity: Entity) -> tuple[int, int]:
+        """The time and the rewind at which to look at it. The viewer predicts its own pawn, so that is not rewound."""
+        return self.state.timing.timeline_now(), 0 if entity.target is self._viewer else self._rewind
 
     def _first(
         self, asker: AbilitySystem, start: Vector, end: Vector, ignore: list[AbilitySystem]
@@ -91,4 +92,4 @@ class LevelSpace:
         return None if contact is None else contact.hit
 
     def _characters(self) -> list[AbilitySystem]:
-        return [pawn.actor for pawn in self.scene.pawns]
+        return [pawn.actor for pawn in self.state.pawns()]

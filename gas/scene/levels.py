@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import attrs
 
@@ -14,19 +14,13 @@ from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, suggest
 from gas._core.catalog import Catalog
 from gas._core.scenery import LiveSpace, Scenery
+from gas._core.world import World
 from gas._definitions.effect import Effect
-from gas.scene.avatar import Avatar
-from gas.scene.bridge import Bridge
 from gas.scene.level import Level, Placed
-from gas.scene.routes import Route
+from gas.scene.level_set import LevelSet
+from gas.scene.live_scene import DEFINITIONS, LiveScene
 from gas.scene.scene import Scene
-from gas.scene.shapes import Ball, Box, Capsule, Ramp
-from gas.scene.things import Body, Build, Hinge
-from gas.scene.venue import Venue
-from gas.scene.volumes import InVolume
-
-if TYPE_CHECKING:
-    from gas._core.world import World
+from gas.scene.state import SceneState
 
 S = TypeVar("S")
 
@@ -62,28 +56,26 @@ class Levels(Scenery):
             raise UsageError("expected one or more levels, as gas.scene.load_level gives")
         tick_length(tick_rate)
         self._tick_rate = tick_rate
-        self._levels: dict[str, Level] = {}
-        self._effects: dict[str, Effect] = {}
-        self._actors: dict[str, tuple[Placed, ...]] = {}
         found = list(_found_in(uses))
         self._kinds = {it.kind: it for it in found if isinstance(it, Placeable)}
         effects = {it.name: it for it in found if isinstance(it, Effect)}
+        self._set = LevelSet({}, {}, {}, {kind: it.place for kind, it in self._kinds.items()})
         for level in levels:
-            if self._levels.setdefault(level.name, level) is not level:
+            if self._set.by_name.setdefault(level.name, level) is not level:
                 raise level._file.place.error(f"another level is also named {level.name!r}")
-            self._actors[level.name] = tuple(self._settled(level))
-            _cross_check(level, self._actors[level.name])
+            self._set.placed[level.name] = tuple(self._with_settings(level))
+            _cross_check(level, self._set.placed[level.name])
             for index, name in enumerate(volume.effect for volume in level.volumes):
                 if name is not None and name not in effects:
                     where = level._file.place / "volume" / index / "effect"
                     raise where.error(f"unknown effect {name!r}{suggest(name, effects) or _LIST_IT}")
                 if name is not None:
-                    self._effects[name] = effects[name]
+                    self._set.effects[name] = effects[name]
 
     def __iter__(self) -> Iterator[Level]:
-        return iter(self._levels.values())
+        return iter(self._set.by_name.values())
 
-    def _settled(self, level: Level) -> Iterator[Placed]:
+    def _with_settings(self, level: Level) -> Iterator[Placed]:
         for index, placed in enumerate(level._file.actor):
             where = level._file.place / "actor" / index
             if placed.kind not in self._kinds:
@@ -93,23 +85,10 @@ class Levels(Scenery):
             yield attrs.evolve(placed, settings=settings)
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
-        return Bridge(Scene(world, self, tick_length(tick_rate or self._tick_rate)))
+        return LiveScene(SceneState(world._runtime, self._set, tick_length(tick_rate or self._tick_rate)))
 
     def _definitions(self) -> Iterable[object]:
-        return (
-            Venue,
-            Avatar,
-            Body,
-            Build,
-            Hinge,
-            Route,
-            InVolume,
-            Box,
-            Ramp,
-            Ball,
-            Capsule,
-            *self._effects.values(),
-        )
+        return (*DEFINITIONS, *self._set.effects.values())
 
     def _contents(self) -> dict[str, bytes]:
         return {f"level {it.name}": hashlib.sha256(repr(it._file).encode()).digest()[:8] for it in self}
@@ -135,7 +114,7 @@ def _found_in(uses: Iterable[Any]) -> Iterator[object]:
             yield from values
             yield from (item for value in values if type(value) in (list, tuple) for item in value)
         elif isinstance(each, Levels):
-            yield from (*each._kinds.values(), *each._effects.values())
+            yield from (*each._kinds.values(), *each._set.effects.values())
         elif isinstance(each, Catalog | list | tuple):
             yield from _found_in(each)
         else:

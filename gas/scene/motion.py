@@ -14,6 +14,7 @@ from gas.scene.vectors import ZERO, Vec3, lerp, wrap
 WALKING, FALLING, FOLLOWING, FLYING = range(4)
 
 LOOSE = -1
+"""The base of a pawn that stands on something which does not carry it."""
 
 _STICK, _TURN, _TILT = 127, 2**16, 2**14
 
@@ -51,7 +52,7 @@ class Handling:
     eye_speed: float = number(300.0, 0, 1e6, above=True)
     """How fast the eye glides to the height of a new stance."""
     tolerance: float = number(1.7, 0, 1000, above=True)
-    """How far the owner may be from the server before she is corrected."""
+    """How far the owner may be from the server before it is corrected."""
     smoothing: float = number(0.1, 0, 10, above=True)
     """Seconds in which what is drawn closes all but 1/e of a correction."""
 
@@ -100,7 +101,7 @@ class Path(NamedTuple):
     points: tuple[Vec3, ...]
     seconds: float
     base: int = 0
-    """The offsets move with this thing, as a `Motion` does with its base."""
+    """The id of the platform that the path moves with, or 0."""
 
     def at(self, elapsed: float) -> Vec3:
         legs = list(pairwise((ZERO, *self.points)))

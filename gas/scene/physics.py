@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from gas.scene.bullet import METRE, bullet, centimetres, core, form, metres, node_of, transform
+from gas.scene.entities import Entity
 from gas.scene.level import Level
 from gas.scene.poses import RigidPose
 from gas.scene.solids import Solid
 from gas.scene.vectors import ZERO, Vec3, cross, length, rotate, scale, sub
-
-if TYPE_CHECKING:
-    from gas.scene.things import Thing
 
 GRAVITY = 980.0
 MARGIN = 1.0
@@ -30,28 +27,28 @@ class Dynamics:
         self.world = bullet.BulletWorld()
         self.world.set_gravity(metres((0.0, 0.0, -GRAVITY)))
         self.world.force_update_all_aabbs = False
-        self._obstacles: dict[Thing, tuple[bullet.BulletRigidBodyNode, Solid]] = {}
+        self._obstacles: dict[Entity, tuple[bullet.BulletRigidBodyNode, Solid]] = {}
         for solid in level.solids:
             if "move" in solid.blocks:
                 self._fix(solid, kinematic=False)
 
-    def show(self, thing: Thing, time: int) -> bool:
+    def show(self, entity: Entity, time: int) -> bool:
         """Bring an obstacle up to date, and say whether that changed anything."""
-        solids, (node, was) = thing._solids("move", time, 0), self._obstacles.get(thing, (None, None))
-        if not solids or not thing.actor.alive:
-            return self.forget(thing)
+        solids, (node, was) = entity.solids("move", time, 0), self._obstacles.get(entity, (None, None))
+        if not solids or not entity.actor.alive:
+            return self.forget(entity)
         if was is not None and (was.position, was.rotation) == (solids[0].position, solids[0].rotation):
             return False
         if node is not None and not node.kinematic:
-            self.forget(thing)
+            self.forget(entity)
         if node is None or not node.kinematic:
             node = self._fix(solids[0], kinematic=was is not None)
         node.set_transform(transform(solids[0].position, solids[0].rotation))
-        self._obstacles[thing] = (node, solids[0])
+        self._obstacles[entity] = (node, solids[0])
         return True
 
-    def forget(self, thing: Thing) -> bool:
-        node, _ = self._obstacles.pop(thing, (None, None))
+    def forget(self, entity: Entity) -> bool:
+        node, _ = self._obstacles.pop(entity, (None, None))
         if node is not None:
             self.world.remove(node)
         return node is not None
@@ -74,22 +71,22 @@ class Physics:
 
     def __init__(self, level: Level) -> None:
         self.dynamics = Dynamics(level)
-        self.bodies: dict[Thing, Rigid] = {}
+        self.bodies: dict[Entity, Rigid] = {}
         self.awake = False
 
-    def add(self, thing: Thing) -> Rigid:
-        self.bodies[thing] = rigid = Rigid(self, thing)
+    def add(self, entity: Entity) -> Rigid:
+        self.bodies[entity] = rigid = Rigid(self, entity)
         return rigid
 
-    def remove(self, thing: Thing) -> None:
-        if (rigid := self.bodies.pop(thing, None)) is not None:
+    def remove(self, entity: Entity) -> None:
+        if (rigid := self.bodies.pop(entity, None)) is not None:
             rigid.remove()
-        if rigid is not None or self.dynamics.forget(thing):
-            self._wake_near(thing)
+        if rigid is not None or self.dynamics.forget(entity):
+            self._wake_near(entity)
 
-    def show(self, thing: Thing, time: int) -> None:
-        if self.dynamics.show(thing, time):
-            self._wake_near(thing)
+    def show(self, entity: Entity, time: int) -> None:
+        if self.dynamics.show(entity, time):
+            self._wake_near(entity)
 
     def step(self, seconds: float) -> None:
         if self.awake:
@@ -98,40 +95,39 @@ class Physics:
             self.dynamics.step(seconds)
             self.awake = any([rigid.report() for rigid in self.bodies.values()])  # noqa: C419 - each must report
 
-    def _wake_near(self, thing: Thing) -> None:
+    def _wake_near(self, entity: Entity) -> None:
         for other, rigid in self.bodies.items():
-            if (
-                other.hinge is None
-                and math.dist(other._centre, thing._centre) < other._radius + thing._radius + 5
-            ):
+            reach = other.bounding_radius + entity.bounding_radius + 5
+            if other.build.hinge is None and math.dist(other.centre, entity.centre) < reach:
                 rigid.wake()
 
 
 class Rigid:
-    def __init__(self, physics: Physics, thing: Thing) -> None:
-        assert thing.shape is not None
-        self._physics, self._thing, world = physics, thing, physics.dynamics.world
+    def __init__(self, physics: Physics, entity: Entity) -> None:
+        shape, hinge = entity.build.shape, entity.build.hinge
+        assert shape is not None
+        self._physics, self._entity, world = physics, entity, physics.dynamics.world
         self._goal: tuple[float, float] | None = None
         self._locked = self._weightless = False
-        self._node = node = bullet.BulletRigidBodyNode(thing.actor.name)
-        node.add_shape(form(thing.shape, MARGIN))
-        node.mass, node.friction, node.restitution = thing.mass, 0.7, 0.3
-        node.linear_damping, node.angular_damping = 0.02, 0.8 if thing.hinge else 0.3
+        self._node = node = bullet.BulletRigidBodyNode(entity.actor.name)
+        node.add_shape(form(shape, MARGIN))
+        node.mass, node.friction, node.restitution = entity.build.mass, 0.7, 0.3
+        node.linear_damping, node.angular_damping = 0.02, 0.8 if hinge else 0.3
         node.linear_sleep_threshold, node.angular_sleep_threshold = 0.1, 0.3
-        node.set_transform(transform(thing.position, thing.rotation))
-        node.set_into_collide_mask(_HINGED if thing.hinge else _LOOSE)
+        node.set_transform(transform(entity.position, entity.rotation))
+        node.set_into_collide_mask(_HINGED if hinge else _LOOSE)
         world.attach(node)
         self._joint: bullet.BulletHingeConstraint | None = None
-        if thing.hinge is None:
-            thinnest = min(thing.shape.half) / METRE
+        if hinge is None:
+            thinnest = min(shape.half) / METRE
             node.set_ccd_motion_threshold(thinnest)
             node.set_ccd_swept_sphere_radius(thinnest * 0.8)
         else:
             self._joint = bullet.BulletHingeConstraint(
-                node, core.LPoint3f(metres(thing.hinge.pivot)), (0, 0, 1), True
+                node, core.LPoint3f(metres(hinge.pivot)), (0, 0, 1), True
             )
             shut = self._joint.get_hinge_angle()
-            self._joint.set_limit(shut - thing.hinge.most, shut - thing.hinge.least, 0.9, 0.3, 0.2)
+            self._joint.set_limit(shut - hinge.most, shut - hinge.least, 0.9, 0.3, 0.2)
             world.attach(self._joint)
             self.weightless = True
         self.wake()
@@ -157,9 +153,9 @@ class Rigid:
         self.wake()
 
     def push(self, impulse: Vec3, at: Vec3) -> None:
-        most = _FASTEST * self._thing.mass
+        most = _FASTEST * self._entity.build.mass
         self._goal, impulse = None, scale(impulse, most / max(most, length(impulse)))
-        self._node.apply_impulse(metres(impulse), core.LPoint3f(metres(sub(at, self._thing.position))))
+        self._node.apply_impulse(metres(impulse), core.LPoint3f(metres(sub(at, self._entity.position))))
         self.wake()
 
     def place(self, pose: RigidPose) -> None:
@@ -184,29 +180,29 @@ class Rigid:
 
     def drive(self, seconds: float) -> None:
         """A swing sets the speed afresh at each tick, so whatever is in the way still stops it."""
-        thing = self._thing
-        if self._goal is None or thing.hinge is None:
+        entity, hinge = self._entity, self._entity.build.hinge
+        if self._goal is None or hinge is None:
             return None
-        left, speed = self._goal[0] - thing.angle, self._goal[1]
+        left, speed = self._goal[0] - entity.angle, self._goal[1]
         if abs(left) < 0.2:
             self._goal = None
             return self._halt()
         spin = (0.0, 0.0, math.radians(max(-speed, min(speed, left / seconds))))
         self._node.angular_velocity = core.LVector3f(*spin)
-        self.velocity = cross(rotate(thing.hinge.pivot, thing.rotation), spin)
+        self.velocity = cross(rotate(hinge.pivot, entity.rotation), spin)
         return None
 
     def report(self) -> bool:
         """Show where it has got to, and say whether it is still awake."""
         if not self._node.active:
             return False
-        state, was = self._node.transform, self._thing._pose
+        state, was = self._node.transform, self._entity.pose
         w, x, y, z = state.get_norm_quat()
         pose = RigidPose(centimetres(state.get_pos()), (w, x, y, z))
         turned = 1 - abs(sum(a * b for a, b in zip(pose.rotation, was.rotation, strict=True)))
         if math.dist(pose.position, was.position) > 0.05 or turned > 1e-6:
-            self._thing._moved(pose)
-        if pose.position[2] < self._thing._scene.level._abyss:
+            self._entity.move_to(pose)
+        if pose.position[2] < self._entity.entities.kill_height:
             self._halt()
             self._node.set_active(False, True)  # or it would fall, and be sent, for ever
         return True

@@ -1,17 +1,13 @@
-"""Where a thing is, as others are told it, and its recent past."""
+"""Poses and motions, and their bytes on the wire. A pose is as much of a thing as an observer needs to draw it."""
 
 from __future__ import annotations
 
 import struct
-from bisect import bisect_left, bisect_right
-from typing import Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from gas._base.clock import FLICKS
+from gas._movement.track import Track
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
 from gas.scene.vectors import ZERO, Rotation, Vec3, blend, lerp, scale, sub, vec3, wrap
-
-MEMORY = FLICKS
-"""How far back a track goes."""
 
 _RIGID = struct.Struct("<7f")
 _MOTION = struct.Struct("<10fB")
@@ -33,15 +29,6 @@ _UNUSUAL: _Layout = (
     (9, 0, 1),  # eye
     (6, 0, 1 / 63),  # progress
 )
-
-
-class Pose(Protocol):
-    @property
-    def position(self) -> Vec3: ...
-
-    def jumps_to(self, other: Self) -> bool: ...
-
-    def towards(self, other: Self, part: float) -> Self: ...
 
 
 class RigidPose(NamedTuple):
@@ -76,7 +63,7 @@ class PawnPose(NamedTuple):
     grounded: bool
     accelerating: bool
     epoch: int
-    """It changes at a teleport, across which nothing is drawn."""
+    """It changes at a teleport, so that nothing is interpolated across one."""
     base: int
 
     def jumps_to(self, other: PawnPose) -> bool:
@@ -97,7 +84,7 @@ class PawnPose(NamedTuple):
         )
 
     def packed(self, standing: tuple[float, float]) -> bytes:
-        """11 bytes for one who stands and faces her view, 4 more for any other, and 4 more on a platform."""
+        """11 bytes for a pawn that stands and faces its view, 4 more for any other, and 4 more on a platform."""
         data = _pack(
             _ALWAYS, *self.position, self.view_yaw, self.pitch, self.grounded, self.accelerating, self.epoch
         )
@@ -118,66 +105,25 @@ class PawnPose(NamedTuple):
         return cls((x, y, z), yaw, view_yaw, pitch, max(1.0, half_height), eye, progress, *flags)
 
 
-P = TypeVar("P", bound=Pose)
+P = TypeVar("P", RigidPose, PawnPose)
 
 
-class Track(Generic[P]):
-    """Poses by time. A client draws between them, and the server looks back along them for a shot."""
-
-    def __init__(self, time: int, pose: P) -> None:
-        self._times = [time]
-        self._poses = [pose]
-        self._held = True
-
-    @property
-    def end(self) -> int:
-        return self._times[-1]
-
-    def add(self, time: int, pose: P, gap: int, held: bool) -> None:
-        """A pose that is `held` lasts until `gap` before the next. Otherwise a longer gap is one of loss."""
-        times, poses = self._times, self._poses
-        if time < times[-1]:
-            return
-        if time == times[-1]:
-            poses[-1] = pose
-        else:
-            if self._held and time - gap > times[-1]:
-                times.append(time - gap)
-                poses.append(poses[-1])
-            times.append(time)
-            poses.append(pose)
-            while times[1] < time - MEMORY:
-                del times[0], poses[0]
-        self._held = held
-
-    def since(self, time: int) -> list[P]:
-        """The samples between which every pose from then on lies."""
-        return self._poses[max(0, bisect_right(self._times, time) - 1) :]
-
-    def about(self, time: int) -> tuple[P, P]:
-        """The samples on either side of a time."""
-        poses, index = self._poses, bisect_left(self._times, time)
-        return poses[index - 1 if index else 0], poses[index if index < len(poses) else -1]
-
-    def at(self, time: int) -> tuple[P, Vec3]:
-        """The pose, and the velocity."""
-        times, index = self._times, bisect_left(self._times, time)
-        if not 0 < index < len(times):
-            return self._poses[-1 if index else 0], ZERO
-        (since, until), (pose, later) = times[index - 1 : index + 1], self._poses[index - 1 : index + 1]
-        between = pose.towards(later, (time - since) / (until - since))
-        if pose.jumps_to(later):
-            return between, ZERO
-        return between, scale(sub(later.position, pose.position), FLICKS / (until - since))
+def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
+    """The pose at a time, and the velocity."""
+    pose, rate = track.at(time)
+    if not rate:
+        return pose, ZERO
+    earlier, later = track.about(time)
+    return pose, scale(sub(later.position, earlier.position), rate)
 
 
-def motion_out(motion: Motion) -> tuple[object, ...]:
+def encode_motion(motion: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*motion.position, *motion.velocity, *motion[2:7])
     return (fixed, motion.base, *((*motion.path[:3], motion.elapsed) if motion.path else ()))
 
 
-def motion_in(fixed: bytes, base: int, *path: object) -> Motion:
+def decode_motion(fixed: bytes, base: int, *path: object) -> Motion:
     *numbers, yaw, half_height, eye, eye_goal, mode = _unpack(_MOTION, fixed)
     if mode not in (WALKING, FALLING, FOLLOWING, FLYING) or not 1 <= half_height <= 255:
         raise ValueError("a motion that cannot be")

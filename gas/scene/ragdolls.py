@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import attrs
 
+from gas._base.clock import FLICKS
 from gas._base.errors import UsageError, suggest
 from gas.files import number
 from gas.scene.bullet import bullet, centimetres, core, form, metres, transform
+from gas.scene.entities import Entities, Entity
 from gas.scene.physics import MARGIN, Dynamics
 from gas.scene.shapes import Box
 from gas.scene.solids import around
-from gas.scene.things import Thing, checked
+from gas.scene.things import checked
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, inverse, rotate, rotation, scale, sub
 
-if TYPE_CHECKING:
-    from gas.scene.scene import Scene
-
 MAX_BONES = 31
-_RESTLESS = 2.5
+_SLEEP_AFTER = 2.5
 """Seconds after which one that has stopped falling is put to sleep, however much it still twitches."""
 
 
@@ -47,8 +45,8 @@ class Bone:
 class Ragdoll:
     """`Scene.ragdoll` makes one. It lasts until `remove`, or the end of the level."""
 
-    def __init__(self, home: Ragdolls, bones: Sequence[Bone], velocity: Vec3) -> None:
-        self._home = home
+    def __init__(self, owner: Ragdolls, bones: Sequence[Bone], velocity: Vec3) -> None:
+        self._owner = owner
         self._awake_for = 0.0
         self._bones = {bone.name: bone for bone in bones}
         if not 0 < len(self._bones) == len(bones) <= MAX_BONES:
@@ -81,18 +79,18 @@ class Ragdoll:
         self._wake()
 
     def remove(self) -> None:
-        if self in self._home.dolls:
-            self._home.dolls.remove(self)
+        if self in self._owner.dolls:
+            self._owner.dolls.remove(self)
             for part in (*self._joints, *self._nodes.values()):
-                self._home.dynamics.world.remove(part)
+                self._owner.dynamics.world.remove(part)
 
     @property
     def _position(self) -> Vec3:
         return centimetres(next(iter(self._nodes.values())).transform.get_pos())
 
-    def _tire(self, seconds: float) -> None:
+    def _sleep_if_overdue(self, seconds: float) -> None:
         self._awake_for += seconds
-        if self._awake_for > _RESTLESS and next(iter(self._nodes.values())).linear_velocity.length() < 1:
+        if self._awake_for > _SLEEP_AFTER and next(iter(self._nodes.values())).linear_velocity.length() < 1:
             for node in self._nodes.values():
                 node.set_active(False, True)
 
@@ -116,7 +114,7 @@ class Ragdoll:
         node.set_ccd_motion_threshold(min(bone.size) / 200)
         node.set_ccd_swept_sphere_radius(min(bone.size) / 300)
         node.linear_velocity = metres(velocity)
-        self._home.dynamics.world.attach(node)
+        self._owner.dynamics.world.attach(node)
         return node
 
     def _joint(self, bone: Bone, parent: Bone) -> bullet.BulletConstraint:
@@ -132,23 +130,23 @@ class Ragdoll:
         else:
             joint = bullet.BulletConeTwistConstraint(*ends, *frames)
             joint.set_limit(bone.cone, bone.cone, bone.cone / 2)
-        self._home.dynamics.world.attach_constraint(joint, True)
+        self._owner.dynamics.world.attach_constraint(joint, True)
         return joint
 
 
 class Ragdolls:
     """They have a Bullet world apart, so that a listen host's game is the same as a dedicated server's."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.dynamics = Dynamics(scene.level)
+    def __init__(self, entities: Entities) -> None:
+        self.dynamics = Dynamics(entities.level)
         self.dolls: list[Ragdoll] = []
-        self._scene = scene
-        self._obstacles: dict[Thing, None] = {}
+        self._grid, self._seconds = entities.grid, entities.timing.tick / FLICKS
+        self._obstacles: dict[Entity, None] = {}
 
     def add(self, bones: Sequence[Bone], velocity: Vec3) -> Ragdoll:
         self.dolls.append(doll := Ragdoll(self, bones, velocity))
-        near = self._scene._grid.within(around(bones[0].position, bones[0].position, (500.0, 500.0, 500.0)))
-        self._obstacles.update((thing, None) for thing in near if not thing._build.pawn)
+        near = self._grid.within(around(bones[0].position, bones[0].position, (500.0, 500.0, 500.0)))
+        self._obstacles.update((thing, None) for thing in near if not thing.build.pawn)
         return doll
 
     def step(self, time: int) -> None:
@@ -158,9 +156,9 @@ class Ragdolls:
                 self.dynamics.forget(thing)
             elif self.dynamics.show(thing, time):
                 for doll in self.dolls:
-                    if math.dist(doll._position, thing._centre) < thing._radius + 200:
+                    if math.dist(doll._position, thing.centre) < thing.bounding_radius + 200:
                         doll._wake()
         if awake := [doll for doll in self.dolls if not doll.asleep]:
-            self.dynamics.step(self._scene.tick)
+            self.dynamics.step(self._seconds)
             for doll in awake:
-                doll._tire(self._scene.tick)
+                doll._sleep_if_overdue(self._seconds)

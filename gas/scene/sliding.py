@@ -8,7 +8,7 @@ from gas.scene import bullet
 from gas.scene.collider import Collider, meet
 from gas.scene.motion import Handling
 from gas.scene.shapes import Box, Capsule, capsule
-from gas.scene.solids import Solid, Touch, around, overlap
+from gas.scene.solids import Solid, ThingSolid, Touch, around, overlap, top_face_at
 from gas.scene.vectors import UNROTATED, UP, ZERO, Vec3, add, cross, dot, length, scale, step, unit
 
 SKIN = 0.5
@@ -19,6 +19,7 @@ _PERCH = 0.2
 _FOOTHOLD = 2.0
 """How far a step up goes in at the least, so that it ends on such a perch."""
 _TURNS = 4
+"""How many surfaces may deflect one move."""
 
 
 class Slider:
@@ -68,7 +69,7 @@ class Slider:
                 return feet, touch
             normal = touch.normal
             if normal[2] > 0 and not self.supports(touch) and _along(left, [normal])[2] > max(0.0, left[2]):
-                normal = _upright(normal)  # a steep slope lifts nobody
+                normal = _upright(normal)  # sliding along a steep slope must not gain height
             walls.append(normal)
             self.walls.append(normal)
             by = _along(left, walls)
@@ -123,14 +124,14 @@ class Slider:
     def supports(self, touch: Touch) -> bool:
         if touch.normal[2] < _PERCH:
             return False
-        face = touch.solid._top_at(touch.point)
+        face = top_face_at(touch.solid, touch.point)
         return self.handling.can_walk(touch.normal if face is None else face[0])
 
     def fits(self, feet: Vec3) -> bool:
         return self.level.way_out(self._at(feet)) is None
 
     def keep_clear(self, feet: Vec3, otherwise: Vec3) -> Vec3:
-        """Sliding past an edge wears the skin away, and a sweep from there can miss it. This restores half."""
+        """Restore half of `SKIN`. Sliding past an edge can close that gap, and the next sweep could miss the edge."""
         padded = capsule(self.shape.radius + SKIN / 2, self.shape.half_height + SKIN / 2)
         for _ in range(_TURNS):
             own = Solid(padded, self._centre(feet))
@@ -158,7 +159,9 @@ class Slider:
 
     def carry(self, feet: Vec3, by: Vec3, pusher: Solid | None = None) -> Vec3:
         """Move as a thing pushes, which only the level and other fixed things can stop."""
-        fixed = [it for it in self.nearby if it is not pusher and it._thing is not None and it._thing._fixed]
+        fixed = [
+            it for it in self.nearby if it is not pusher and isinstance(it, ThingSolid) and it.owner.fixed
+        ]
         return Slider(self.level, fixed, self.handling, self.shape.half_height).slide(feet, by)[0]
 
     def _at(self, feet: Vec3) -> Solid:
@@ -168,7 +171,7 @@ class Slider:
         return (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
 
     def _could_step(self, feet: Vec3, touch: Touch) -> bool:
-        """Saves five sweeps at a plain wall."""
+        """Rule out a step up where that is cheap. It saves five sweeps at a plain wall."""
         solid, handling = touch.solid, self.handling
         upright_box = isinstance(solid.shape, Box) and solid.rotation[1] == solid.rotation[2] == 0
         tall = upright_box and solid.bounds[1][2] > feet[2] + handling.step_height + handling.radius
@@ -189,7 +192,7 @@ class Slider:
         landed, _, touch = self.advance(over, (0.0, 0.0, feet[2] - raised[2] - SKIN))
         if touch is None or not self.supports(touch) or landed[2] <= feet[2] + 1e-3:
             return None
-        face = touch.solid._top_at(touch.point)
+        face = top_face_at(touch.solid, touch.point)
         top = touch.point if face is None else step(touch.point, face[0], face[1] - dot(face[0], touch.point))
         return landed if top[2] - floor <= height + 0.05 else None
 
@@ -216,5 +219,5 @@ def _along(by: Vec3, walls: Sequence[Vec3]) -> Vec3:
             if length(left) < 1e-3 or any(dot(left, third) < -1e-6 for third in earlier):
                 return ZERO
             return step(left, add(wall, other), 0.005)
-    # A hair outwards, or rounding would make the same wall stop the next sweep.
+    # Slightly outwards, or rounding would make the same wall stop the next sweep.
     return ZERO if length(left) < 1e-3 else step(left, wall, 0.005 * 4 ** len(earlier))

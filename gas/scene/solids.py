@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 import attrs
 
+from gas._core.system import AbilitySystem
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Round, Shape
 from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, step, sub, unit
-
-if TYPE_CHECKING:
-    from gas.scene.things import Thing
 
 Bounds: TypeAlias = tuple[Vec3, Vec3]
 """The least and the greatest corner of a box along the axes."""
 
-_HAIR = 1e-5
+_EPSILON = 1e-5
 _ON_FACE = 1.0
 """How far from a face Bullet may put a point that lies on it."""
 
@@ -31,8 +29,6 @@ class Solid:
     rotation: Rotation = UNROTATED
     surface: str = "default"
     blocks: tuple[Channel, ...] = CHANNELS
-    _part: str | None = attrs.field(default=None, init=False)
-    _thing: Thing | None = attrs.field(default=None, init=False)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -49,109 +45,31 @@ class Solid:
 
     def crosses(self, start: Vec3, end: Vec3) -> bool:
         """Whether any of a line is inside it, whatever it blocks."""
-        return self._pierce(start, unit(sub(end, start)), math.dist(start, end) + _HAIR) is not None
-
-    def _nearest(self, point: Vec3) -> Vec3:
-        """Its point that is nearest to another. Near a ramp's edges it is a little further off than need be."""
-        if isinstance(self.shape, Ball | Capsule):
-            axis, spine = rotate(UP, self.rotation), self.shape.half_height - self.shape.radius
-            core = step(self.position, axis, max(-spine, min(spine, dot(sub(point, self.position), axis))))
-            return step(core, unit(sub(point, core)), min(self.shape.radius, math.dist(point, core)))
-        for normal, offset in self._planes * 3:
-            point = step(point, normal, min(0.0, offset - dot(normal, point)))
-        return point
+        return pierce(self, start, unit(sub(end, start)), math.dist(start, end) + _EPSILON) is not None
 
     @cached_property
     def _planes(self) -> list[Plane]:
         turned = ((rotate(normal, self.rotation), offset) for normal, offset in self.shape._planes())
         return [(normal, offset + dot(normal, self.position)) for normal, offset in turned]
 
-    def _face_along(self, normal: Vec3) -> Plane | None:
-        x, y, z = normal
-        for plane in self._planes:
-            own = plane[0]
-            if own[0] * x + own[1] * y + own[2] * z > 0.9999:
-                return plane
-        return None
 
-    def _top_at(self, point: Vec3) -> Plane | None:
-        """Of the faces that meet at a point, the one that looks most upwards."""
-        meeting = [plane for plane in self._planes if abs(dot(plane[0], point) - plane[1]) < _ON_FACE]
-        return max(meeting, key=lambda plane: plane[0][2], default=None)
+class Owner(Protocol):
+    """What a query or a move asks about the thing that it has met. `Entity` explains each."""
 
-    def _sweep(self, shape: Round, start: Vec3, heading: Vec3, reach: float) -> tuple[bool, Touch | None]:
-        """Whether the faces alone settle a sweep, and its result if so. They cannot near an edge."""
-        radius, spine = shape.radius, shape.half_height - shape.radius
-        if isinstance(self.shape, Ball | Capsule):
-            return (
-                (False, None)
-                if spine
-                else (True, self._pierce_round(self.shape, start, heading, reach, radius))
-            )
-        (x, y, z), (east, north, up) = start, heading
-        enter, leave, met = -math.inf, reach, None
-        for face in self._planes:
-            (a, b, c), offset = face
-            gap, approach = (
-                a * x + b * y + c * z - offset - radius - abs(c) * spine,
-                -(a * east + b * north + c * up),
-            )
-            if gap >= 0 and gap >= approach * reach:
-                return True, None
-            if approach > 1e-9:
-                if gap / approach > enter:
-                    enter, met = gap / approach, face
-            elif approach < -1e-9:
-                leave = min(leave, gap / approach)
-        if enter > leave:
-            return True, None
-        if met is None or enter < 0:
-            return False, None
-        normal = met[0]
-        end = math.copysign(spine, normal[2]) if abs(normal[2]) > 1e-9 else 0.0
-        point = step((x + east * enter, y + north * enter, z + up * enter - end), normal, -radius)
-        on_face = all(dot(other, point) <= offset + 1e-6 for other, offset in self._planes)
-        return on_face, Touch(enter, point, normal, self)
+    actor: AbilitySystem
+    target: AbilitySystem
+    base: int
 
-    def _pierce(self, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
-        """Where a ray enters. One that starts inside does so at once."""
-        if isinstance(self.shape, Ball | Capsule):
-            return self._pierce_round(self.shape, start, heading, reach, 0.0)
-        (x, y, z), (east, north, up) = start, heading
-        enter, leave, normal = 0.0, reach, (-east, -north, -up)
-        for outward, offset in self._planes:
-            a, b, c = outward
-            gap, approach = a * x + b * y + c * z - offset, -(a * east + b * north + c * up)
-            if approach > 1e-12:
-                if gap > enter * approach:
-                    enter, normal = gap / approach, outward
-            elif approach < -1e-12:
-                leave = min(leave, gap / approach)
-            elif gap > 0:
-                return None
-        return Touch(enter, step(start, heading, enter), normal, self) if enter + 1e-6 < leave else None
+    @property
+    def fixed(self) -> bool: ...
 
-    def _pierce_round(
-        self, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float
-    ) -> Touch | None:
-        if miss(start, heading, reach, self.position, shape.half_height + girth) > 0:
-            return None
-        axis, spine, radius = (
-            rotate(UP, self.rotation),
-            shape.half_height - shape.radius,
-            shape.radius + girth,
-        )
-        offset = sub(start, self.position)
-        height, climb = dot(offset, axis), dot(heading, axis)
-        entries = [_enter(step(offset, axis, end), heading, radius) for end in {spine, -spine}]
-        side = _enter(step(offset, axis, -height), step(heading, axis, -climb), radius)
-        if side < math.inf and abs(height + climb * side) <= spine:
-            entries.append(side)
-        if (distance := min(entries)) > reach:
-            return None
-        core = step(self.position, axis, max(-spine, min(spine, height + climb * distance)))
-        normal = unit(sub(step(start, heading, distance), core))
-        return Touch(distance, step(core, normal, shape.radius), normal, self)
+
+@attrs.define(eq=False, slots=False, kw_only=True)
+class ThingSolid(Solid):
+    """A solid that belongs to a thing, and not to the level. `part` names a pawn's hitbox."""
+
+    owner: Owner
+    part: str | None
 
 
 class Touch(NamedTuple):
@@ -161,6 +79,116 @@ class Touch(NamedTuple):
     point: Vec3
     normal: Vec3
     solid: Solid
+
+
+def nearest_point(solid: Solid, point: Vec3) -> Vec3:
+    """A solid's point that is nearest to another. Near a ramp's edges it is a little further off than need be."""
+    if isinstance(solid.shape, Ball | Capsule):
+        axis, spine = rotate(UP, solid.rotation), solid.shape.half_height - solid.shape.radius
+        core = step(solid.position, axis, max(-spine, min(spine, dot(sub(point, solid.position), axis))))
+        return step(core, unit(sub(point, core)), min(solid.shape.radius, math.dist(point, core)))
+    for normal, offset in solid._planes * 3:
+        point = step(point, normal, min(0.0, offset - dot(normal, point)))
+    return point
+
+
+def face_along(solid: Solid, normal: Vec3) -> Plane | None:
+    x, y, z = normal
+    for plane in solid._planes:
+        own = plane[0]
+        if own[0] * x + own[1] * y + own[2] * z > 0.9999:
+            return plane
+    return None
+
+
+def top_face_at(solid: Solid, point: Vec3) -> Plane | None:
+    """Of the faces that meet at a point, the one that looks most upwards."""
+    meeting = [plane for plane in solid._planes if abs(dot(plane[0], point) - plane[1]) < _ON_FACE]
+    return max(meeting, key=lambda plane: plane[0][2], default=None)
+
+
+def sweep_faces(
+    solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float
+) -> tuple[bool, Touch | None]:
+    """Whether the faces alone settle a sweep, and its result if so. They cannot near an edge."""
+    radius, spine = shape.radius, shape.half_height - shape.radius
+    if isinstance(solid.shape, Ball | Capsule):
+        return (
+            (False, None)
+            if spine
+            else (True, _pierce_round(solid, solid.shape, start, heading, reach, radius))
+        )
+    (x, y, z), (east, north, up) = start, heading
+    enter, leave, met = -math.inf, reach, None
+    for face in solid._planes:
+        (a, b, c), offset = face
+        gap, approach = (
+            a * x + b * y + c * z - offset - radius - abs(c) * spine,
+            -(a * east + b * north + c * up),
+        )
+        if gap >= 0 and gap >= approach * reach:
+            return True, None
+        if approach > 1e-9:
+            if gap / approach > enter:
+                enter, met = gap / approach, face
+        elif approach < -1e-9:
+            leave = min(leave, gap / approach)
+    if enter > leave:
+        return True, None
+    if met is None or enter < 0:
+        return False, None
+    normal = met[0]
+    end = math.copysign(spine, normal[2]) if abs(normal[2]) > 1e-9 else 0.0
+    point = step((x + east * enter, y + north * enter, z + up * enter - end), normal, -radius)
+    on_face = all(dot(other, point) <= offset + 1e-6 for other, offset in solid._planes)
+    return on_face, Touch(enter, point, normal, solid)
+
+
+def pierce(solid: Solid, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
+    """Where a ray enters. One that starts inside does so at once."""
+    if isinstance(solid.shape, Ball | Capsule):
+        return _pierce_round(solid, solid.shape, start, heading, reach, 0.0)
+    (x, y, z), (east, north, up) = start, heading
+    enter, leave, normal = 0.0, reach, (-east, -north, -up)
+    for outward, offset in solid._planes:
+        a, b, c = outward
+        gap, approach = a * x + b * y + c * z - offset, -(a * east + b * north + c * up)
+        if approach > 1e-12:
+            if gap > enter * approach:
+                enter, normal = gap / approach, outward
+        elif approach < -1e-12:
+            leave = min(leave, gap / approach)
+        elif gap > 0:
+            return None
+    return Touch(enter, step(start, heading, enter), normal, solid) if enter + 1e-6 < leave else None
+
+
+def _pierce_round(
+    solid: Solid, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float
+) -> Touch | None:
+    if miss(start, heading, reach, solid.position, shape.half_height + girth) > 0:
+        return None
+    axis, spine, radius = (
+        rotate(UP, solid.rotation),
+        shape.half_height - shape.radius,
+        shape.radius + girth,
+    )
+    offset = sub(start, solid.position)
+    height, climb = dot(offset, axis), dot(heading, axis)
+    entries = [_enter(step(offset, axis, end), heading, radius) for end in {spine, -spine}]
+    side = _enter(step(offset, axis, -height), step(heading, axis, -climb), radius)
+    if side < math.inf and abs(height + climb * side) <= spine:
+        entries.append(side)
+    if (distance := min(entries)) > reach:
+        return None
+    core = step(solid.position, axis, max(-spine, min(spine, height + climb * distance)))
+    normal = unit(sub(step(start, heading, distance), core))
+    return Touch(distance, step(core, normal, shape.radius), normal, solid)
+
+
+def is_clear_of(solid: Solid, shape: Round, centre: Vec3) -> bool:
+    """Whether one of a solid's faces has the whole of an upright shape outside it."""
+    return any(gap_between(face, shape, centre) > -0.01 for face in solid._planes)
 
 
 def gap_between(face: Plane, shape: Round, centre: Vec3) -> float:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 import attrs
 
+from gas._core.actor import Actor
 from gas._core.effects.spec import Context
 from gas._definitions.effect import INFINITE, Effect
 from gas._definitions.events import ENTERED, LEFT, Event
+from gas._state.records import State
 from gas.scene.level import Volume
 from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3
-
-if TYPE_CHECKING:
-    from gas._core.system import AbilitySystem
-    from gas._state.records import State
 
 
 @attrs.frozen(kw_only=True)
@@ -27,7 +24,7 @@ class InVolume(Context):
     volume: str
 
 
-def holding(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) -> tuple[Volume, ...]:
+def volumes_met(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) -> tuple[Volume, ...]:
     """The volumes that the capsule's axis ends a move in, and those so thin that it went right through."""
 
     def meets(volume: Volume, one: Vec3, other: Vec3) -> bool:
@@ -41,18 +38,28 @@ def holding(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) 
     return tuple(it for it in near if meets(it, end, end) or not meets(it, start, start))
 
 
-class Consequences:
-    """Each side acts when its own pawn crosses an edge. Where they differ, the server's word replaces hers."""
+class MoveEffects:
+    """The server and the owner each act when their own copy of the pawn crosses an edge. The server's state wins."""
 
-    def __init__(self, system: AbilitySystem, effects: Mapping[str, Effect]) -> None:
+    def __init__(self, actor: Actor, effects: Mapping[str, Effect]) -> None:
         self.volumes: tuple[Volume, ...] = ()
         self.tags: Collection[str] = ()
         self._goal: tuple[tuple[Volume, ...], Collection[str]] = ((), ())
-        self._system = system
+        self._actor, self._system = actor, actor.front
         self._effects = effects
 
+    def publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
+        """After a move, make any change in a prediction window of its own."""
+        if volumes == self.volumes and tags == self.tags:
+            return
+        runtime, peer = self._actor.runtime, self._actor.peer
+        key = None if peer is None else peer.open_moment(self._actor)
+        if key is not None or runtime.authority:
+            with runtime.under(key):
+                runtime.call("a move", self.change, volumes, tags)
+
     def change(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
-        """It runs in a prediction window. What a server's message has already brought is not done again."""
+        """Add and remove tags and effects to match. Skip any that the server's state has already brought."""
         self._goal = goal = (volumes, tags)
         steps = [partial(self._tag, it, True) for it in sorted(tags) if it not in self.tags]
         steps += [partial(self._tag, it, False) for it in sorted(self.tags) if it not in tags]
@@ -61,14 +68,15 @@ class Consequences:
         for step in steps:
             step()
             if self._goal is not goal:
-                return  # a listener has taken her pawn away, and that walked back the steps made so far
+                return  # a listener took the pawn away, and that nested change undid the steps so far
         self.volumes, self.tags = goal
 
     def forget(self) -> None:
         self.volumes, self.tags = (), ()
 
     def omit(self, state: State) -> None:
-        for key in map(self._system._actor.runtime.key_of, self.tags):
+        """Take out of a save the tags and endless effects that come from where the pawn is."""
+        for key in map(self._actor.runtime.key_of, self.tags):
             state.tags.pop(key, None)
         for serial, record in tuple(state.effects.items()):
             if isinstance(record.spec._context, InVolume) and record.end is None:
@@ -77,7 +85,7 @@ class Consequences:
     def _tag(self, tag: str, held: bool) -> None:
         system = self._system
         self.tags = [it for it in self.tags if it != tag] + [tag] * held
-        if held != (system._actor.runtime.key_of(tag) in system._actor.tags.loose):
+        if held != (self._actor.runtime.key_of(tag) in self._actor.tags.loose):
             (system.add_tag if held else system.remove_tag)(tag)
 
     def _cross(self, volume: Volume, inwards: bool) -> None:
@@ -93,8 +101,8 @@ class Consequences:
                 for active in own:
                     system.remove(active, 1)
         if system.alive:
-            system._actor.abilities.send(Event(ENTERED if inwards else LEFT, volume.name, None, system))
+            self._actor.abilities.send(Event(ENTERED if inwards else LEFT, volume.name, None, system))
 
     def _held_at_limit(self, effect: Effect) -> bool:
-        """Whether the volumes that she is still in account for every stack."""
+        """Whether the volumes that the pawn is still in account for every stack."""
         return sum(it.effect == effect.name for it in self.volumes) >= self._system.stacks(effect)

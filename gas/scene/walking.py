@@ -1,4 +1,4 @@
-"""One function from a motion and a move to the next motion. The server, the owner and her replays all run it."""
+"""One function from a motion and a move to the next motion. The server and the owner run it, and so does a replay."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from gas._base.clock import FLICKS
 from gas.scene.collider import Collider
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected
-from gas.scene.solids import Bounds, Solid, Touch
+from gas.scene.solids import Bounds, Solid, ThingSolid, Touch
 from gas.scene.vectors import ZERO, Vec3, add, angles_of, direction, length, scale, step, sub, turn, unit
 
 
@@ -41,7 +41,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
     start = feet
     nearby = scene.nearby(_reach(feet, carried, motion, move, handling, seconds), move.time)
     wish = _wish(move)
-    if wish == ZERO and not (nearby or motion.base) and _at_ease(motion, move):
+    if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
         return motion
 
     body = Slider(scene.level, nearby, handling, motion.half_height)
@@ -81,7 +81,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
 
     if feet != start or motion.mode != WALKING:
         feet = body.keep_clear(feet, otherwise=start)
-    base = floor.solid._thing._base if floor is not None and floor.solid._thing is not None else 0
+    base = floor.solid.owner.base if floor is not None and isinstance(floor.solid, ThingSolid) else 0
     now = scene.platform(base, move.time)
     if base != motion.base:
         gained = sub(carried, sub(now, scene.platform(base, move.time - tick)))
@@ -104,7 +104,7 @@ def _wish(move: Move) -> Vec3:
     return (x * forward + y * right, y * forward - x * right, 0.0)
 
 
-def _at_ease(motion: Motion, move: Move) -> bool:
+def _is_idle(motion: Motion, move: Move) -> bool:
     intent = move.intent
     return (
         motion.mode == WALKING

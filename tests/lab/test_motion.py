@@ -11,9 +11,9 @@ from gas.lab.page.content import content_of
 from gas.lab.page.rows import rows_of
 from gas.lab.timeline import draw_timeline
 from gas.scene import Scene
-from gas.scene.mover import Mover
-from gas.scene.pawns import Pawn
-from gas.scene.things import Thing
+from gas.scene.entities import Entity
+from gas.scene.mover import CapsuleMover
+from gas.scene.pawn_entity import PawnEntity
 from tests.lab.yard import Walker, reloading, walker
 
 
@@ -92,9 +92,9 @@ def test_the_checker_is_silent_at_every_moment_of_right_moves_and_montages(meet,
 @pytest.mark.parametrize(
     ("deaf", "method", "found"),
     [
-        (Mover, "hear", ("alice", "alice")),
-        (Pawn, "_hear", ("bob", "alice")),
-        (Thing, "_hear", ("alice", "crate")),
+        (CapsuleMover, "receive", ("alice", "alice")),
+        (PawnEntity, "receive", ("bob", "alice")),
+        (Entity, "receive", ("alice", "crate")),
     ],
 )
 def test_a_thing_that_stays_elsewhere_on_a_client_is_a_disagreement(meet, monkeypatch, deaf, method, found):
@@ -110,8 +110,8 @@ def test_a_thing_that_stays_elsewhere_on_a_client_is_a_disagreement(meet, monkey
 
 def test_an_owner_who_runs_on_while_the_server_has_her_at_rest_is_a_disagreement(meet, monkeypatch):
     lab, alice, _ = meet()
-    monkeypatch.setattr(Mover, "obey", lambda *arguments: None)
-    monkeypatch.setattr(Mover, "hear", lambda *arguments: None)
+    monkeypatch.setattr(CapsuleMover, "receive_controls", lambda *arguments: None)
+    monkeypatch.setattr(CapsuleMover, "receive", lambda *arguments: None)
     alice.client.steer(forward=0.2, yaw=-60)
     lab.run(4.5)
     assert [(it.kind, it.machine) for it in lab.check()] == [("disagreement", "alice")]

@@ -70,7 +70,7 @@ class Crowd:
     def measure(self, seconds):
         seen = Scene.of(self.client.world)
         counter = self.client.world._runtime.actors.front(self.counter.id)
-        tracks = [seen._things[body.actor.id]._track for body in self.bodies]
+        tracks = [seen._entities.by_id[body.actor.id]._track for body in self.bodies]
         state_ages, pose_ages, poses, ends = [], [], 0, [track.end for track in tracks]
         for _ in range(round(seconds * 60)):
             self.run(1 / 60)

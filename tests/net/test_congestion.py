@@ -3,10 +3,10 @@
 import pytest
 
 import gas
+from gas._movement.datagrams import Report, into_datagrams
 from gas._state.codec import pack
 from gas.net import Game, wire
 from gas.scene import Avatar, Box, Levels, Scene
-from gas.scene.datagrams import Report, into_datagrams
 from tests.net.crowd import Crowd
 from tests.net.virtual import VirtualNetwork
 from tests.scene.grounds import level

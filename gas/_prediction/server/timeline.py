@@ -62,7 +62,7 @@ class Timeline(ServerSide):
         self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
         self._windows = WindowMatcher(self, limits, codec)
-        self.beating = False
+        self.has_move_timer = False
         """Whether one of the clock's timers is that of her moves."""
         self._lateness = 0
         """By how much the running command missed its time."""
@@ -77,7 +77,7 @@ class Timeline(ServerSide):
     @property
     def timed(self) -> bool:
         """Whether anything other than a pawn's moves is timed here."""
-        return bool(self._riders) or self.clock.pending > self.beating
+        return bool(self._riders) or self.clock.pending > self.has_move_timer
 
     def hear(self, claimed: int) -> None:
         """Her client says that it has reached this time."""

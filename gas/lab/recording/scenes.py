@@ -62,7 +62,7 @@ def take_apart(value: object, world: World) -> list[object] | None:
         return [value.actor]
     if not isinstance(value, Placed):
         return None
-    for index, placed in enumerate(Scene.of(world)._placed()):
+    for index, placed in enumerate(Scene.of(world)._entities.placed):
         if placed is value:
             return [index]
     raise UsageError(f"{value.name} is no entry of the present level")
@@ -70,20 +70,20 @@ def take_apart(value: object, world: World) -> list[object] | None:
 
 def put_together(part: AbilitySystem | int, world: World, things: dict[AbilitySystem, Any]) -> object:
     if isinstance(part, int):
-        return Scene.of(world)._placed()[part]
+        return Scene.of(world)._entities.placed[part]
     if part not in things:
         raise DataError(f"{part.name} has no place in the level now")
     return things[part]
 
 
 def _on_thing(scene: Scene, callback: Callable[[Thing], object]) -> None:
-    add = scene._add
+    add = scene._state.add
 
     def noted(thing: Thing) -> None:
         callback(thing)
         add(thing)
 
-    vars(scene)["_add"] = noted
+    vars(scene._state)["add"] = noted
 
 
 def _recorded(recorder: Recorder, machine: int, kind: type[Thing], name: str) -> object:

@@ -1,0 +1,1 @@
+"""Predicted movement for any geometry. Start reading at `mover.py`."""

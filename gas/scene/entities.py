@@ -1,0 +1,319 @@
+"""The inside of a `Thing`, and the set of them that one machine has."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import attrs
+
+from gas._base.clock import FLICKS, to_flicks
+from gas._base.errors import UsageError
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import AttributeSet, Replicated
+from gas._movement.timing import Timing
+from gas._movement.track import HISTORY, Track
+from gas.files import FieldError, number
+from gas.scene.grid import Grid
+from gas.scene.level import Level, Placed
+from gas.scene.motion import LOOSE
+from gas.scene.poses import RigidPose, interpolate
+from gas.scene.routes import Route
+from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Shape
+from gas.scene.solids import Bounds, Solid, ThingSolid, around, miss, nearest_point, overlap
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
+
+_KILL_DEPTH = 2000.0
+"""What falls this far below a level's lowest solid has left the level."""
+
+
+@attrs.frozen
+class Hinge:
+    """An upright axis through `pivot`, which is measured from the shape's centre. Angles are anticlockwise."""
+
+    pivot: Vec3 = attrs.field(converter=vec3)
+    least: float = number(-90.0, -170, 0)
+    most: float = number(90.0, 0, 170)
+
+
+@attrs.frozen
+class Build:
+    """What never changes about a thing."""
+
+    shape: Box | Ramp | Ball | Capsule | None = None
+    surface: str = "default"
+    yaw: float = 0.0
+    mass: float = number(0.0, 0, 100_000)
+    hinge: Hinge | None = None
+    placed: int | None = None
+    """Its index among the level's actors."""
+    pawn: tuple[float, float] | None = None
+    """For a pawn, its half height and eye when it stands."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.mass and self.shape is None:
+            raise FieldError("mass", "a rigid body needs a shape")
+        if self.hinge is not None and not self.mass:
+            raise FieldError("hinge", "a hinged thing needs a mass")
+
+
+class Body(AttributeSet):
+    """How a thing replicates. `Scene.spawn` gives it."""
+
+    build: Replicated[Build] = Replicated(Build(), transient=True)
+    blocks: Replicated[tuple[Channel, ...]] = Replicated(CHANNELS, transient=True)
+    journey: Replicated[tuple[Route, int] | None] = Replicated(None, transient=True)
+    """A platform's route, and the time at which it set out."""
+    rest: Replicated[tuple[int, bytes]] = Replicated((0, b""), transient=True)
+    """The tick at which it last came to rest, and its pose then. The poses in between go by datagram."""
+
+
+class Entity:
+    """A fixed thing, a platform or a rigid body. Times and rewinds are in flicks."""
+
+    front: Any
+    """The `Thing` that a game sees. It is untyped because that class is built on this one."""
+
+    def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
+        self.entities, self.timing, self.actor, self.id = entities, entities.timing, actor, actor.id
+        self.build, self.blocks = actor[Body.build], actor[Body.blocks]
+        self.journey, self._rest = actor[Body.journey], actor[Body.rest]
+        self.target = actor
+        """The actor that a query reports."""
+        self.base = LOOSE if self.build.mass or self.build.pawn else self.id
+        """The `Motion.base` of a pawn that stands on it."""
+        self.bounding_radius = 0.0 if self.build.shape is None else length(self.build.shape.half)
+        self.centre: Vec3 = ZERO
+        self.spread = self.bounding_radius
+        """No part of it is farther than this from `centre`, on any player's timeline."""
+        self._solid: Solid | None = None
+        self._moved_at = -HISTORY
+        """On the authority, the last tick in which it moved."""
+        self.reset()
+
+    @property
+    def position(self) -> Vec3:
+        return self.pose.position if self.journey is None else self.position_at(self.timing.timeline_now())
+
+    @property
+    def rotation(self) -> Rotation:
+        return self.pose.rotation
+
+    @property
+    def angle(self) -> float:
+        return wrap(angles_of(rotate((1.0, 0.0, 0.0), self.rotation))[0] - self.build.yaw)
+
+    @property
+    def arrival(self) -> float:
+        if self.journey is None:
+            return 0.0
+        route, departure = self.journey
+        left = route.duration + (departure - self.timing.clock.now) / FLICKS
+        return math.inf if route.loop else max(0.0, left)
+
+    @property
+    def fixed(self) -> bool:
+        return self.journey is None and self.base != LOOSE
+
+    @property
+    def track_end(self) -> int:
+        """On a client, the time of the latest pose that has come."""
+        return self._track.end
+
+    # Changes
+
+    def reset(self) -> None:
+        """Forget its past, and show the pose in which it last came to rest."""
+        pose = RigidPose.unpacked(self._rest[1])
+        self._track = Track(self._rest[0] * self.timing.tick, pose)
+        self.velocity = ZERO
+        self._show(pose)
+
+    def sync(self) -> None:
+        """Read its `Body` again."""
+        actor = self.actor
+        self.blocks, self.journey, self._solid = actor[Body.blocks], actor[Body.journey], None
+        if (rest := actor[Body.rest]) != self._rest:
+            self._rest = rest
+            if not actor.is_authority:
+                self.receive(rest[0] * self.timing.tick, rest[1], held=True)
+        self.entities.refresh(self)
+
+    def write(self, field: Replicated[Any], value: object) -> None:
+        self.entities.require_authority(f"change {self.actor.name}")
+        if self.actor.alive:
+            self.actor.set(field, value)
+            self.sync()
+
+    def move_to(self, pose: RigidPose) -> None:
+        self._show(pose)
+        self.entities.mark_moving(self)
+
+    def receive(self, time: int, data: bytes, held: bool) -> None:
+        """On a client, take a pose that the server packed. `Track.add` explains `held`."""
+        self._track.add(time, RigidPose.unpacked(data), self.timing.interval, held)
+
+    def update(self, now: int) -> bool:
+        """Bring it up to a tick, and say whether it needs the next one too."""
+        if self.journey is not None:
+            self.centre, self.spread = self.position_at(now), self.bounding_radius + self.journey[0].speed
+            return self.arrival > 0 or self.journey[1] + to_flicks(self.journey[0].duration + 1) > now
+        if self.actor.is_authority:
+            return self in self.entities.moving or self._moved_lately
+        pose, self.velocity = interpolate(self._track, now - self.timing.delay)
+        self._show(pose)
+        return self._track.end >= now - self.timing.delay
+
+    def record(self, now: int) -> None:
+        """On the authority, keep its pose for queries that rewind."""
+        self._moved_at = now
+        self._track.add(now, self.pose, self.timing.tick, held=True)
+
+    def packed(self) -> bytes:
+        return self.pose.packed()
+
+    # Queries. `time` places platforms, and `rewind` says how far back to look for everything else.
+
+    def position_at(self, time: int) -> Vec3:
+        if self.journey is None:
+            return self.pose.position
+        return self.journey[0].at((time - self.journey[1]) / FLICKS)
+
+    def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
+        if not (solids := self.solids(channel, self.timing.timeline_now(), 0)):
+            return None
+        slack = self.journey[0].speed * seconds if self.journey else 0.0
+        if seconds and self._moved_lately:
+            poses = self._track.since(self.timing.clock.now - to_flicks(seconds))
+            slack = self.bounding_radius + max(math.dist(pose.position, self.centre) for pose in poses)
+        return around(*solids[0].bounds, (slack, slack, slack))
+
+    def miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
+        """A quick lower bound on the distance by which a line misses it."""
+        centre = self._pose_then(0, rewind).position if rewind and self._moved_lately else self.centre
+        return miss(start, heading, reach, centre, self.spread)
+
+    def aim_point(self, time: int, rewind: int) -> Vec3:
+        """Where targeting takes it to be."""
+        return self._pose_then(time, rewind).position
+
+    def nearest(self, point: Vec3, time: int, rewind: int) -> Vec3:
+        """The point of its body that is nearest to another, whatever it blocks."""
+        pose, shape = self._pose_then(time, rewind), self.build.shape
+        return pose.position if shape is None else nearest_point(Solid(shape, *pose), point)
+
+    def solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
+        shape = self.build.shape
+        if shape is None or channel not in self.blocks:
+            return ()
+        position, rotation = self._pose_then(time, rewind)
+        rotation = UNROTATED if abs(rotation[0]) == 1 else rotation
+        if self._solid is None or self._solid.position != position or self._solid.rotation != rotation:
+            self._solid = self._make_solid(shape, position, rotation)
+        return (self._solid,)
+
+    @property
+    def _moved_lately(self) -> bool:
+        """Whether a query that rewinds may find it elsewhere, other than along a route."""
+        return self.journey is None and self.timing.clock.now - self._moved_at < HISTORY
+
+    def _show(self, pose: RigidPose) -> None:
+        self.pose, self.centre, self._solid = pose, pose.position, None
+
+    def _pose_then(self, time: int, rewind: int) -> RigidPose:
+        if self.journey is not None:
+            return RigidPose(self.position_at(self.entities.platform_time(time, rewind)), self.rotation)
+        if rewind and self._moved_lately:
+            return self._track.at(self.timing.clock.now - rewind)[0]
+        return self.pose
+
+    def _make_solid(self, shape: Shape, position: Vec3, rotation: Rotation, part: str | None = None) -> Solid:
+        return ThingSolid(shape, position, rotation, self.build.surface, self.blocks, owner=self, part=part)
+
+
+class Entities:
+    """One machine's level and the entities in it. One that is at rest costs nothing in a tick."""
+
+    def __init__(self, timing: Timing, on_refresh: Callable[[Entity], None]) -> None:
+        self.timing, self._on_refresh = timing, on_refresh
+        self.by_id: dict[int, Entity] = {}
+        self.grid: Grid[Entity] = Grid()
+        self.active: dict[Entity, None] = {}
+        """Those that each tick brings up to date."""
+        self.moving: dict[Entity, int] = {}
+        """On the authority, those whose poses are being sent, each with the number of reports since it moved."""
+        self.last_positions: dict[int, Vec3] = {}
+        """Of the last few platforms that despawned under a pawn. A pose or a saved move may be relative to one."""
+
+    def set_level(self, level: Level, placed: tuple[Placed, ...]) -> None:
+        self.level, self.placed, self.colliders = level, placed, level._colliders
+        self.kill_height = level.bounds[0][2] - _KILL_DEPTH
+
+    def require_authority(self, what: str) -> None:
+        if not self.timing.runtime.authority:
+            raise UsageError(f"only the authority can {what}; check `is_authority` first")
+
+    def remove(self, entity: Entity) -> None:
+        del self.by_id[entity.id]
+        self.active.pop(entity, None)
+        self.moving.pop(entity, None)
+        self.grid.remove(entity)
+
+    def refresh(self, entity: Entity) -> None:
+        """Bring one up to the present, and file it as active or at rest."""
+        if entity.update(self.timing.clock.now):
+            self.active[entity] = None
+            self.grid.add_dynamic(entity)
+        else:
+            self.active.pop(entity, None)
+            self.grid.add_static(entity, entity.centre, entity.bounding_radius)
+        self._on_refresh(entity)
+
+    def refresh_active(self) -> None:
+        for entity in tuple(self.active):
+            self.refresh(entity)
+
+    def mark_moving(self, entity: Entity) -> None:
+        if entity.actor.alive:
+            self.moving[entity] = 0
+            if entity not in self.active:
+                self.refresh(entity)
+
+    def mark_at_rest(self, entity: Entity) -> None:
+        """Stop sending its pose by datagram, and send the last one reliably."""
+        self.moving.pop(entity, None)
+        entity.write(Body.rest, (self.timing.clock.now // self.timing.tick, entity.packed()))
+
+    def record(self) -> list[Entity]:
+        """End the authority's tick: keep the poses of what moves, and give the entities that are due a report."""
+        now = self.timing.clock.now
+        for entity in self.moving:
+            entity.record(now)
+        if now % self.timing.interval:
+            return []
+        for entity, quiet in tuple(self.moving.items()):
+            self.moving[entity] = quiet + 1
+            if quiet == 2:
+                self.mark_at_rest(entity)
+        return list(self.moving)
+
+    def platform_time(self, time: int, rewind: int) -> int:
+        """The time at which a rewound query places platforms, which a client draws with no delay.
+
+        A `time` that is behind the world's is a player's timeline, and so is already what that client drew.
+        """
+        return time if time < self.timing.clock.now else time - max(0, rewind - self.timing.delay)
+
+    def platform_position(self, base: int, time: int) -> Vec3:
+        platform = self.by_id.get(base)
+        return self.last_positions.get(base, ZERO) if platform is None else platform.position_at(time)
+
+    def solids_within(self, bounds: Bounds, channel: Channel, time: int, but: Entity | None) -> list[Solid]:
+        (west, south, _), (east, north, _) = bounds
+        found = []
+        for other in self.grid.within(bounds):
+            (x, y, _), spread = other.centre, other.spread
+            if west - spread < x < east + spread and south - spread < y < north + spread and other is not but:
+                found += [it for it in other.solids(channel, time, 0) if overlap(bounds, it.bounds)]
+        return found

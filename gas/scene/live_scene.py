@@ -1,0 +1,95 @@
+"""A scene as the core and the network see it: the `LiveSpace` that hears of actors, and sends poses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from gas._base.clock import FLICKS
+from gas._base.errors import DataError, UsageError
+from gas._core.peers import Peer
+from gas._core.results import DONE, Result
+from gas._core.system import AbilitySystem
+from gas._movement.datagrams import Report, into_datagrams
+from gas._state.records import State
+from gas.scene.avatar import Avatar
+from gas.scene.entities import Body, Build, Hinge
+from gas.scene.level_space import LevelSpace
+from gas.scene.routes import Route
+from gas.scene.scene import populate
+from gas.scene.shapes import Ball, Box, Capsule, Ramp
+from gas.scene.state import Venue
+from gas.scene.volumes import InVolume
+
+DEFINITIONS = (Venue, Avatar, Body, Build, Hinge, Route, InVolume, Box, Ramp, Ball, Capsule)
+"""What a scene adds to a game's catalog. The wire and stored files name these classes and their fields."""
+
+
+class LiveScene(LevelSpace):
+    """A datagram is [tick, reports of the player's own moves, then an actor's id and a pose for each thing]."""
+
+    # Actors
+
+    def begin(self) -> None:
+        self.scene.world.spawn("level", [Venue(level=(self.scene.level.name, 0))])
+        populate(self.scene, self.state)
+
+    def sync(self, system: AbilitySystem) -> None:
+        self.state.sync(system)
+
+    def leave(self, system: AbilitySystem) -> None:
+        self.state.remove(system)
+
+    def definitions(self) -> Iterable[object]:
+        return (*DEFINITIONS, *self.state.levels.effects.values())
+
+    def omit(self, system: AbilitySystem, state: State) -> None:
+        if system in self.state.movers:
+            self.state.movers[system].effects.omit(state)
+
+    def loaded(self, system: AbilitySystem) -> None:
+        if system in self.state.movers:
+            self.state.movers[system].effects.forget()
+        self.state.sync(system)
+
+    def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
+        if system not in self.state.movers:
+            raise UsageError(f"{system.name} has no pawn to steer; give it a gas.scene.Avatar set")
+        self.state.movers[system].steer(changes)
+        return DONE
+
+    def obey(self, system: AbilitySystem, steering: int) -> None:
+        if system in self.state.movers:
+            self.state.movers[system].receive_controls(steering)
+
+    # The network
+
+    def datagrams(self, players: Sequence[Peer], room: int) -> Iterator[tuple[Peer, Sequence[object]]]:
+        timing = self.state.timing
+        entities, now = self.state.entities.record(), timing.clock.now
+        if now % timing.interval:
+            return
+        poses = [(it.target._actor.peer, Report.of(it.id, it.packed())) for it in entities]
+        moves: dict[Peer, list[object]] = {}
+        for mover in self.state.movers.values() if not now % timing.delay else ():
+            if mover.actor.peer is not None and mover.pawn is not None and (report := mover.report_due()):
+                moves.setdefault(mover.actor.peer, []).append((mover.actor.id, *report))
+        tick, turn = now // timing.tick, now // timing.interval
+        for player in players:
+            others = [pose for owner, pose in poses if owner is not player]
+            for datagram in into_datagrams(tick, moves.get(player, ()), others, room, turn):
+                yield player, datagram
+
+    def hear(self, datagram: Sequence[Any]) -> None:
+        state, (tick, moves, *poses) = self.state, datagram
+        time = int(tick) * state.timing.tick
+        if time > state.timing.clock.now + 60 * FLICKS:
+            raise DataError("its poses are of the far future")
+        for actor, *report in moves:
+            if (system := state.runtime.actors.front(actor)) in state.movers:
+                state.movers[system].receive(report)
+        for actor, pose in zip(poses[::2], poses[1::2], strict=True):
+            if (entity := state.entities.by_id.get(actor)) is not None:
+                entity.receive(time, pose, held=False)
+                if entity not in state.entities.active:
+                    state.entities.refresh(entity)

@@ -1,0 +1,199 @@
+"""The inside of a `Pawn`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Protocol
+
+from gas._base.clock import to_flicks
+from gas._core.system import AbilitySystem
+from gas._movement.track import Track
+from gas.scene.entities import Entities, Entity
+from gas.scene.hitboxes import Hitbox, girth, humanoid
+from gas.scene.motion import Motion, Path, Steering
+from gas.scene.poses import PawnPose, interpolate
+from gas.scene.shapes import Capsule, Channel, capsule
+from gas.scene.sliding import SKIN
+from gas.scene.solids import Bounds, Solid, miss_axis, nearest_point
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, rotation
+
+_FASTEST_RIDE = 1000.0
+"""In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
+
+
+class PawnMover(Protocol):
+    """What a pawn needs of the `CapsuleMover` that moves it."""
+
+    controls: Steering
+    steering: Steering
+    launch: Vec3 | None
+    path: Path | None
+    accelerating: bool
+    ease: Vec3
+
+    @property
+    def view(self) -> tuple[float, float]: ...
+
+    def jump(self) -> None: ...
+
+    def announce_placement(self, turn: bool) -> None: ...
+
+
+class PawnEntity(Entity):
+    """The server and the owner have its `motion`. Every other client has only poses to draw between."""
+
+    pawn_pose: PawnPose
+
+    def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
+        self.controller: AbilitySystem | None = None
+        self.mover: PawnMover | None = None
+        self.motion: Motion | None = None
+        self.make_hitboxes = humanoid
+        super().__init__(entities, actor)
+
+    @property
+    def shape(self) -> Capsule:
+        return capsule(self.radius, max(self.radius, self.pawn_pose.half_height))
+
+    @property
+    def position(self) -> Vec3:
+        pose = self.pawn_pose
+        return self.feet(pose, self.timing.timeline_now()) if pose.base else pose.position
+
+    @property
+    def rotation(self) -> Rotation:
+        return rotation(self.pawn_pose.yaw)
+
+    @property
+    def view(self) -> tuple[float, float]:
+        return (self.pawn_pose.view_yaw, self.pawn_pose.pitch) if self.mover is None else self.mover.view
+
+    @property
+    def track_end(self) -> int:
+        return self._pawn_track.end
+
+    # Changes
+
+    def reset(self) -> None:
+        assert isinstance(self.build.shape, Capsule)
+        assert self.build.pawn is not None
+        self.radius, self._standing = self.build.shape.radius, self.build.pawn
+        pose = PawnPose.unpacked(self._rest[1], self._standing)
+        self._pawn_track = Track(self._rest[0] * self.timing.tick, pose)
+        self.show(pose, ZERO)
+
+    def set_motion(self, motion: Motion) -> None:
+        mover, path, (position, velocity, yaw, half_height, eye, *_) = self.mover, motion.path, motion
+        self.motion = motion
+        pose = PawnPose(
+            position,
+            yaw,
+            *self.view,
+            half_height,
+            eye,
+            motion.elapsed / path.seconds if path else 0.0,
+            not motion.mode,
+            mover is not None and mover.accelerating,
+            self.pawn_pose.epoch,
+            max(0, motion.base),
+        )
+        if pose != self.pawn_pose and self.timing.runtime.authority:
+            self.entities.mark_moving(self)
+        self.show(pose, velocity)
+
+    def teleport(self, at: Vec3, yaw: float | None) -> None:
+        assert self.motion is not None
+        self.pawn_pose = self.pawn_pose._replace(epoch=(self.pawn_pose.epoch + 1) % 4)
+        self.set_motion(Motion(at, ZERO, self.pawn_pose.yaw if yaw is None else yaw, *self.motion[3:6]))
+        if self.mover is not None:
+            self.mover.announce_placement(turn=yaw is not None)
+
+    def show(self, pose: PawnPose, velocity: Vec3) -> None:
+        self.pawn_pose, self.velocity = pose, velocity
+        x, y, z = self.feet(pose, self.timing.clock.now)
+        self.centre = (x, y, z + pose.half_height)
+        self._wide = self._girth(pose.half_height)
+        """How far it reaches from its axis."""
+        tall = max(pose.half_height, pose.eye - pose.half_height)
+        self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
+
+    def receive(self, time: int, data: bytes, held: bool) -> None:
+        self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
+
+    def update(self, now: int) -> bool:
+        if self.motion is None:
+            self.show(*interpolate(self._pawn_track, now - self.timing.delay))
+        return True
+
+    def record(self, now: int) -> None:
+        self._pawn_track.add(now, self.pawn_pose, self.timing.tick, held=True)
+
+    def packed(self) -> bytes:
+        return self.pawn_pose.packed(self._standing)
+
+    # Queries
+
+    def position_at(self, time: int) -> Vec3:
+        return self.pawn_pose.position
+
+    def feet(self, pose: PawnPose, time: int) -> Vec3:
+        at = pose.position
+        return add(at, self.entities.platform_position(pose.base, time)) if pose.base else at
+
+    def rewound(self, time: int, rewind: int) -> tuple[PawnPose, Vec3]:
+        """Its pose, and where its feet were."""
+        pose = self._pawn_track.at(self.timing.clock.now - rewind)[0] if rewind else self.pawn_pose
+        return pose, self.feet(pose, self.entities.platform_time(time, rewind))
+
+    def hitboxes(self, pose: PawnPose) -> tuple[Hitbox, ...]:
+        return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
+
+    def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
+        if channel not in self.blocks:
+            return None
+        poses = [self.pawn_pose]
+        if self.timing.runtime.authority:
+            poses += self._pawn_track.since(self.timing.clock.now - to_flicks(seconds))
+        places, _, _, _, heights, eyes, _, _, _, _, bases = zip(*poses, strict=True)
+        wide = max(map(self._girth, set(heights)))
+        if any(bases):
+            places = tuple(self.feet(pose, self.timing.timeline_now()) for pose in poses)
+            wide += _FASTEST_RIDE * seconds
+        xs, ys, zs = zip(*places, strict=True)
+        top = max(zs) + max(2 * max(heights), *eyes)
+        return (min(xs) - wide, min(ys) - wide, min(zs) - wide), (max(xs) + wide, max(ys) + wide, top + wide)
+
+    def miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
+        if not rewind:
+            wide = self.spread if self.pawn_pose.base else self._wide
+            return miss_axis(start, heading, reach, self.centre) - wide
+        earlier, later = self._pawn_track.about(self.timing.clock.now - rewind)
+        if earlier.base or later.base:
+            return -math.inf
+        alike = earlier.half_height == later.half_height == self.pawn_pose.half_height
+        wide = self._wide if alike else max(self._girth(earlier.half_height), self._girth(later.half_height))
+        moved = math.dist(earlier.position, later.position)
+        return miss_axis(start, heading, reach, earlier.position) - wide - moved
+
+    def aim_point(self, time: int, rewind: int) -> Vec3:
+        pose, (x, y, z) = self.rewound(time, rewind)
+        return (x, y, z + pose.eye)
+
+    def nearest(self, point: Vec3, time: int, rewind: int) -> Vec3:
+        pose, (x, y, z) = self.rewound(time, rewind)
+        body = Capsule(self.radius, max(self.radius, pose.half_height))
+        return nearest_point(Solid(body, (x, y, z + body.half_height)), point)
+
+    def solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
+        if channel not in self.blocks:
+            return ()
+        pose, feet = self.rewound(time, rewind)
+        if channel == "move":
+            centre = (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
+            return (self._make_solid(self.shape, centre, UNROTATED),)
+        boxes = self.hitboxes(pose)
+        return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
+
+    def _girth(self, half_height: float) -> float:
+        return girth(self.make_hitboxes, self.radius, int(half_height), self._standing[1])
