@@ -1,7 +1,18 @@
-"""One key, any target, decided by the server. The stages are `focus`, `trigger`, `request` and `act`."""
+"""Using things in the world: one key, any target, decided by the server.
 
-from abilities.interaction.act.arbiters import Arbiter
-from abilities.interaction.act.behaviors import Behavior, HoldBehavior, InstantBehavior, ToggleBehavior
+A use passes through four stages, each a folder:
+
+1. `focus` finds targets, picks one, and builds the prompt for the UI.
+2. `trigger` turns input into progress: a press, a hold or a mash.
+3. `request` sends the request, validates it on the server, and runs it to its outcome.
+4. `act` runs the game's code for it.
+
+`target` has what a usable thing is made of, `shipped` has the ready-made ones, and `interactor` connects one
+player's stages. In these comments the *user* is the actor that uses a target. The *owner* is the machine that
+controls the user: a client, or the server itself for a listen host's player or a bot.
+"""
+
+from abilities.interaction.act.behaviors import InstantBehavior, ToggleBehavior
 from abilities.interaction.act.deeds import Deed, Use
 from abilities.interaction.focus.prompt import Marker, Prompt
 from abilities.interaction.interactor import Interactor
@@ -17,13 +28,20 @@ from abilities.interaction.shipped.stations import ClassSelector
 from abilities.interaction.shipped.switches import Lever, LightSwitch
 from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
-from abilities.interaction.target.conditions import Condition, InSight, Tagged, Within
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.ledger import UseSlot
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.conditions import InSight, Tagged, Within
+from abilities.interaction.target.interactable import (
+    Arbiter,
+    Behavior,
+    Condition,
+    Failure,
+    HoldBehavior,
+    Interactable,
+    Option,
+    Query,
+)
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.target.states import State
+from abilities.interaction.target.usage import UseSlot
 from abilities.interaction.testing import bypass_bucket, inject_request, swap_behavior
 from abilities.interaction.trigger.triggers import (
     Automatic,

@@ -1,4 +1,4 @@
-"""The attribute set that lets an actor use things, and the front over its four stages."""
+"""The attribute set that lets an actor use things, and the assembly of its stages."""
 
 from __future__ import annotations
 
@@ -7,22 +7,26 @@ from functools import cached_property, partial
 
 import gas
 from abilities.interaction.act.hooks import Hooks
+from abilities.interaction.focus.focus import Focus
 from abilities.interaction.focus.prompt import Prompt
-from abilities.interaction.listeners import Listening
-from abilities.interaction.parts import Parts
+from abilities.interaction.listeners import Listeners, Listening
 from abilities.interaction.request import checks
+from abilities.interaction.request.client import Requests
 from abilities.interaction.request.messages import Step, UseAnswer
 from abilities.interaction.request.reasons import Reason
+from abilities.interaction.request.server import RequestValidator
 from abilities.interaction.request.statistics import InteractorStatistics
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.interactable import Interactable
 from abilities.interaction.target.options import offered
+from abilities.interaction.trigger.controls import Controls
+from abilities.interaction.user import UserState
 from gas.scene import Scene
 from gas.scene.vectors import Vec3
 
 
 class Interactor(gas.AttributeSet):
-    """Her settings, her prompt, and her requests. The ability set `INTERACTION` gives it."""
+    """A user's settings, prompt and requests. The ability set `INTERACTION` gives it."""
 
     settings = gas.Replicated(InteractorSettings(), owner_only=True)
 
@@ -34,21 +38,21 @@ class Interactor(gas.AttributeSet):
 
     @property
     def prompt(self) -> Prompt:
-        """All that her UI draws, where she plays."""
+        """Everything that the UI draws. Read it on the owner."""
         return self._parts.focus.prompt
 
     @property
     def statistics(self) -> InteractorStatistics:
-        """What this machine has counted of her requests."""
-        return self._parts.statistics
+        """What this machine has counted of the user's requests."""
+        return self._parts.state.statistics
 
     def on_prompt(self, callback: Callable[[Prompt], object]) -> Listening:
-        """Hear each new prompt, where she plays, until `cancel()` is called on the result."""
+        """On the owner, call back with each new prompt, until `cancel()` is called on the result."""
         return self._parts.prompts.add(callback)
 
     def on_step(self, callback: Callable[[Step], object]) -> Listening:
-        """Hear the steps of her requests that this machine takes, until `cancel()` is called on the result."""
-        return self._parts.steps.add(callback)
+        """Call back with each step that a request takes here, until `cancel()` is called on the result."""
+        return self._parts.state.steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
         """Ask for the option of that name, or the first that can be used, with no focus or key.
@@ -63,7 +67,7 @@ class Interactor(gas.AttributeSet):
             raise gas.UsageError(f"{target.name} is of another world or machine than {user.name}")
         if not isinstance(option, str | None):
             raise gas.UsageError(f"an option is asked for by its name, not as {option!r}")
-        if scene.part(Hooks).puts_off_request(partial(self.use, target, option, gesture)):
+        if scene.part(Hooks).defers_request(partial(self.use, target, option, gesture)):
             return None
         pawn = scene.pawn(user) if user.alive and user.is_local else None
         if pawn is None:
@@ -79,19 +83,47 @@ class Interactor(gas.AttributeSet):
         return requests.send(query, chosen, gesture or next(iter(chosen.trigger.gestures), ""))
 
     def stop(self) -> None:
-        """End her request: as a release where she plays, and as an interruption on a dedicated server."""
+        """End the running request: as a release on the owner, and as an interruption on a dedicated server."""
         hooks = Scene.of(self.owner).part(Hooks)
-        if hooks.puts_off_request(self.stop):
+        if hooks.defers_request(self.stop):
             return
         if self.owner.is_local:
             self._parts.requests.feed("end")
-        elif self.owner.is_authority and (session := self._parts.judge.session) is not None:
+        elif self.owner.is_authority and (session := self._parts.validator.session) is not None:
             with hooks.step():
                 session.cancel("interrupted")
 
     @cached_property
     def _parts(self) -> Parts:
-        return Parts(self, Interactor._epoch, Interactor._answers)
+        return Parts(self, UserState(self, Interactor._epoch, Interactor._answers))
+
+
+class Parts:
+    """Builds one interactor's stages and connects them. Only `Interactor` and its abilities use it.
+
+    Each stage is built on first use, so a client has no validator and a dedicated server has no focus.
+    """
+
+    def __init__(self, interactor: Interactor, state: UserState) -> None:
+        self.state = state
+        self.prompts: Listeners[Prompt] = Listeners()
+        self._interactor = interactor
+
+    @cached_property
+    def requests(self) -> Requests:
+        return Requests(self.state, on_resolved=lambda: self.focus.refresh())
+
+    @cached_property
+    def focus(self) -> Focus:
+        return Focus(self.state, self.requests, self.prompts, cursor=lambda: self._interactor.cursor)
+
+    @cached_property
+    def controls(self) -> Controls:
+        return Controls(self.focus, self.requests, use=self._interactor.use)
+
+    @cached_property
+    def validator(self) -> RequestValidator:
+        return RequestValidator(self.state, answer_locally=lambda answer: self.requests.hear(answer))
 
 
 def parts_of(actor: gas.AbilitySystem) -> Parts:

@@ -81,7 +81,7 @@ class LevelSpace:
             self._viewer, self._rewind = None, 0
 
     def _when(self, entity: Entity) -> tuple[int, int]:
-        """The time and the rewind at which to look at it. The viewer predicts its own pawn, so that is not rewound."""
+        """The time and the rewind at which to look at it. The viewer's own pawn is not rewound."""
         return self.state.timing.timeline_now(), 0 if entity.target is self._viewer else self._rewind
 
     def _first(

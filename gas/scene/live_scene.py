@@ -9,9 +9,9 @@ from gas._base.clock import FLICKS
 from gas._base.errors import DataError, UsageError
 from gas._core.peers import Peer
 from gas._core.results import DONE, Result
+from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._movement.datagrams import Report, into_datagrams
-from gas._state.records import State
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Hinge
 from gas.scene.level_space import LevelSpace

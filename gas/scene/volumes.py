@@ -9,9 +9,9 @@ import attrs
 
 from gas._core.actor import Actor
 from gas._core.effects.spec import Context
+from gas._core.snapshot import State
 from gas._definitions.effect import INFINITE, Effect
 from gas._definitions.events import ENTERED, LEFT, Event
-from gas._state.records import State
 from gas.scene.level import Volume
 from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3

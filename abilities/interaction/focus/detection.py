@@ -9,8 +9,7 @@ import gas
 from abilities.interaction.focus.choice import Candidate
 from abilities.interaction.request import checks
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Query
 from gas.scene import Pawn, Scene
 from gas.scene.vectors import Vec3, add, direction, inverse, rotate, rotation, step, sub
 
@@ -34,7 +33,7 @@ def pointed_at(
 
 
 def _in_volume(user: gas.AbilitySystem, pawn: Pawn, settings: InteractorSettings) -> Iterator[Candidate]:
-    """Five filters, the cheapest first."""
+    """The interactables that are in a sphere, ahead of the eye, on screen and in sight. Cheap tests come first."""
     scene, eye, heading = Scene.of(user), pawn.eye, rotation(pawn.view[0])
     to_camera = inverse(rotation(*pawn.view))
     half_width = math.tan(math.radians(settings.field_of_view / 2))

@@ -1,57 +1,69 @@
-"""The player's side of the protocol: each of her requests, from the press to its one resolution."""
+"""The owner's side of the protocol: each request, from the press to its resolution.
+
+`send` runs the local checks, opens a `Pending`, and activates the ability `Interact`, which takes the message
+to the server. At most one request is open. When the player lets go, the request moves to `released` and waits
+there for its answer, so that the next can start at once.
+
+A request is resolved by whichever comes first: an outcome in the answers field (`hear`), the rejection of its
+prediction key (`hear_rejection`), its deadline (`tick`), or the end of the interactor (`close`).
+
+What must stay true:
+
+- Each serial gets exactly one `resolved` step. An answer that comes after it is ignored.
+- A gauge never outlasts its request, though it can stop earlier.
+- The end of one request is sent before the next request, even if a listener starts that one.
+"""
 
 from __future__ import annotations
 
 import contextlib
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import gas
-from abilities.interaction.act import deeds
 from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.request import checks
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import OUTCOMES, GaugeStop, Outcome, Reason, legal
 from abilities.interaction.tags import INPUT, InteractionTags
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.news import tell_rejected
-from abilities.interaction.target.options import Option
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Option, Query
+from abilities.interaction.target.options import start_deed
+from abilities.interaction.target.relay import send_rejected
 from abilities.interaction.trigger.gauge import Gauge
+from abilities.interaction.user import UserState
 from gas.scene import Scene
 from gas.scene.vectors import direction
-
-if TYPE_CHECKING:
-    from abilities.interaction.parts import Parts
 
 
 @dataclass(eq=False)
 class Pending:
+    """A request that has been sent and not yet resolved."""
+
     request: UseRequest
     query: Query
     gauge: Gauge
     deadline: float
     acknowledged: bool = False
     keys: tuple[str | None, ...] = ()
-    """A verdict against any of them is a verdict against the request."""
+    """Its prediction keys. If the server rejects any of them, the request is rejected."""
     interrupted: bool = False
-    """Her copy of Interact has been cancelled."""
+    """The client's activation of `Interact` was cancelled."""
 
 
 class Requests:
-    """One request is open at a time. Those that she has let go of wait for their answers in a ring."""
+    """One user's unresolved requests. At most `settings.ring` released ones are kept."""
 
-    def __init__(self, parts: Parts) -> None:
-        settings = parts.settings
+    def __init__(self, state: UserState, on_resolved: Callable[[], object]) -> None:
+        settings = state.settings
         self.bucket = Bucket(settings.requests_per_second, settings.burst)
         self.open: Pending | None = None
         self.released: deque[Pending] = deque()
-        self._parts = parts
-        self._user = parts.user
+        self._state, self._on_resolved = state, on_resolved
+        self._user = state.user
         self._scene = Scene.of(self._user)
-        self._statistics = parts.statistics
+        self._statistics = state.statistics
         self._serial = 0
         self._outgoing: UseRequest | UseInput | None = None
 
@@ -62,11 +74,11 @@ class Requests:
         request, now = self.draft(query, option.name, gesture), self._user.world.time
         if reason := self._refusal(query, option):
             return self.refuse(reason, query.interactable, request.serial)
-        settings = self._parts.settings
+        settings = self._state.settings
         pending = self.open = Pending(request, query, Gauge(query, option, settings), now + settings.timeout)
         self._statistics.requests += 1
         self._statistics.pending_serial, self._statistics.phase = request.serial, "sent"
-        self._parts.steps.tell(Step("predicted start", request.serial))
+        self._state.steps.notify(Step("predicted start", request.serial))
         if self.open is pending and not self.transmit(request):
             self._resolve(pending, "rejected", "none", "locally resolved")
             return "none"
@@ -76,19 +88,20 @@ class Requests:
         """Resolve a press for which nothing is sent."""
         reason = legal("rejected", reason)
         self._statistics.rejections[reason] += 1
-        self._parts.steps.tell(Step("resolved", serial or self._next_serial(), "rejected", reason))
-        tell_rejected(target, self._user, reason)
+        self._state.steps.notify(Step("resolved", serial or self._next_serial(), "rejected", reason))
+        send_rejected(target, self._user, reason)
         return reason
 
     def draft(self, query: Query, option: str, gesture: str = "") -> UseRequest:
-        pawn, epoch = self._scene.pawn(self._user), self._parts.epoch
+        """Build a request with the next serial."""
+        pawn, epoch = self._scene.pawn(self._user), self._state.epoch
         view = (query.eye, direction(*query.view))
         return UseRequest(
             self._next_serial(), epoch, pawn.actor if pawn else None, query.target, option, gesture, *view
         )
 
     def transmit(self, message: UseRequest | UseInput) -> bool:
-        """Start the ability that carries a message, with no check of the protocol's. True if it took it."""
+        """Activate the ability that carries a message, with no checks. True if the ability took the message."""
         self._outgoing = message
         try:
             self._user.activate(InteractionTags.INTERACT if type(message) is UseRequest else INPUT)
@@ -104,7 +117,7 @@ class Requests:
         gauge = pending.gauge
         changed = kind == "end" or (gauge.press() if kind == "press" else gauge.release())
         if kind == "end" or gauge.progress.phase == "cancelled":
-            self._let_go(pending, "released")
+            self._end_early(pending, "released")
         elif changed:
             self.transmit(UseInput(pending.request.serial, kind))
 
@@ -112,30 +125,32 @@ class Requests:
 
     @property
     def ready(self) -> bool:
+        """Whether `transmit` has a message waiting."""
         return self._outgoing is not None
 
-    def hand_over(self) -> UseRequest | UseInput | None:
+    def take_outgoing(self) -> UseRequest | UseInput | None:
         message, self._outgoing = self._outgoing, None
         return message
 
     def predict(self, serial: int, keys: tuple[str | None, ...]) -> Pending | None:
-        """Inside the request's window. An instant request's deed starts here and now, and falls with its key."""
+        """Called in the request's prediction window, so a rejection also undoes an instant request's deed."""
         pending = self._find(serial)
         if pending is not None:
             pending.keys, option = keys, pending.gauge.option
             if pending.gauge.instant and option.runs_on == "user":
-                deeds.start(pending.query, option, pending.request.gesture)
+                start_deed(pending.query, option, pending.request.gesture)
         return pending
 
-    # Hearing
+    # Answers and timeouts
 
     def hear(self, answer: UseAnswer) -> None:
+        """Take an outcome, or the acknowledgement of a hold with the server's hold time."""
         pending = self._find(answer.serial)
         if pending is not None and answer.outcome is not None:
             self._resolve(pending, answer.outcome, answer.reason, "server resolved")
         elif pending is not None and not pending.acknowledged:
             pending.acknowledged = True
-            pending.deadline = self._user.world.time + self._parts.settings.timeout
+            pending.deadline = self._user.world.time + self._state.settings.timeout
             if pending is self.open:
                 self._statistics.phase = "acknowledged"
             if answer.hold_time != pending.gauge.progress.length:
@@ -143,7 +158,7 @@ class Requests:
                 pending.gauge.retime(answer.hold_time)
 
     def hear_rejection(self, rejection: gas.Rejection) -> None:
-        """The reason is the protocol's, or the ability system's if it would not even start Interact."""
+        """The reason is the protocol's, or the ability system's if the server would not start `Interact`."""
         for pending in self._all():
             if rejection.key is not None and rejection.key in pending.keys:
                 ours = next((each for each in OUTCOMES if each == rejection.reason), None)
@@ -160,7 +175,7 @@ class Requests:
                 self._give_up(pending, "timeout")
 
     def close(self) -> None:
-        """She is gone, or can no longer interact, so no answer will be heard."""
+        """Resolve every request. The user is gone or can no longer interact, so no answer will arrive."""
         for pending in self._all():
             self._give_up(pending, "interactor lost")
 
@@ -168,25 +183,27 @@ class Requests:
         gauge = pending.gauge
         gauge.update(seconds)
         if pending.acknowledged and (gauge.running or gauge.waiting):
-            pending.deadline = now + self._parts.settings.timeout
+            pending.deadline = now + self._state.settings.timeout
         if pending.interrupted:
-            self._let_go(pending, "predicted cancel")
+            self._end_early(pending, "predicted cancel")
         elif gauge.progress.phase == "cancelled":
-            self._let_go(pending, "released")
-        elif gauge.showing and (doubt := gauge.doubt(self._scene.pawn(self._user))):
-            self._hide(pending, doubt)
+            self._end_early(pending, "released")
+        elif gauge.showing and (stop_reason := gauge.stop_reason(self._scene.pawn(self._user))):
+            self._hide(pending, stop_reason)
 
-    def _let_go(self, pending: Pending, stop: GaugeStop) -> None:
-        self._vacate(pending)
+    def _end_early(self, pending: Pending, stop: GaugeStop) -> None:
+        """Stop the gauge, ask the server to end the request, and go on waiting for its answer."""
+        self._forget(pending)
         self.released.append(pending)
         # A listener's next request must not overtake the end of this one.
         with self._scene.part(Hooks).step():
             self._hide(pending, stop)
             self.transmit(UseInput(pending.request.serial, "end"))
-        if len(self.released) > self._parts.settings.ring:
+        if len(self.released) > self._state.settings.ring:
             self._give_up(self.released[0], "timeout")
 
     def _give_up(self, pending: Pending, reason: Reason) -> None:
+        """Resolve a request without the server's answer."""
         still_held = pending is self.open and not pending.gauge.instant
         outcome: Outcome = "cancelled" if pending.acknowledged else "rejected"
         with self._scene.part(Hooks).step():
@@ -197,23 +214,23 @@ class Requests:
     def _resolve(self, pending: Pending, outcome: Outcome, reason: Reason, stop: GaugeStop) -> None:
         if pending not in self._all():
             return
-        self._vacate(pending)
+        self._forget(pending)
         self._statistics.latency = self._user.world.time - pending.gauge.started
         if outcome == "rejected":
             self._statistics.rejections[reason] += 1
         self._hide(pending, stop)
-        self._parts.steps.tell(Step("resolved", pending.request.serial, outcome, reason))
-        told_by_judge = stop == "server resolved" and self._user.is_authority
-        if outcome == "rejected" and not told_by_judge:
-            tell_rejected(pending.query.interactable, self._user, reason)
-        self._parts.focus.refresh()
+        self._state.steps.notify(Step("resolved", pending.request.serial, outcome, reason))
+        sent_by_server = stop == "server resolved" and self._user.is_authority
+        if outcome == "rejected" and not sent_by_server:
+            send_rejected(pending.query.interactable, self._user, reason)
+        self._on_resolved()
 
     def _hide(self, pending: Pending, stop: GaugeStop) -> None:
         if pending.gauge.showing:
             pending.gauge.showing = False
-            self._parts.steps.tell(Step("predicted end", pending.request.serial, stop=stop))
+            self._state.steps.notify(Step("predicted end", pending.request.serial, stop=stop))
 
-    def _vacate(self, pending: Pending) -> None:
+    def _forget(self, pending: Pending) -> None:
         with contextlib.suppress(ValueError):
             self.released.remove(pending)
         if pending is self.open:
@@ -226,9 +243,9 @@ class Requests:
             return "not replicated"
         if self.open is not None:
             return "request pending"
-        if failure := checks.blocked(query, option, self._parts.settings):
+        if failure := checks.blocked(query, option, self._state.settings):
             return failure.kind
-        # With nothing to carry, Interact's own last check says no. Any other refusal comes before that one.
+        # No message is waiting yet, so `Interact.can_activate` says no. That check is the last, so ignore it.
         refusal = user.can_activate(InteractionTags.INTERACT).reason
         if refusal not in (None, "can_activate", "not_granted"):
             return checks.reason_for(refusal)

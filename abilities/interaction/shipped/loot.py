@@ -10,11 +10,8 @@ import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import HOUR, TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.conditions import Condition
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Failure, Query
 from abilities.interaction.trigger.triggers import Hold
 from abilities.inventory import Inventory, Loose
 from gas.files import FieldError, number
@@ -57,7 +54,7 @@ class LootSettings(TargetSettings):
 
 
 class CanCarry(Condition):
-    """Only the server knows what the target holds, so only there can a lack of room fail it."""
+    """The user has room. Only the server knows what the target holds, so a client checks only for an inventory."""
 
     def met(self, query: Query) -> bool:
         bag = query.user.attributes(Inventory)
@@ -113,7 +110,7 @@ class LootContainer(Stash):
 
 
 class SpotLooseItems(gas.Ability):
-    """Makes a pickup of whatever is dropped. Each player has it, and the first to hear does the work."""
+    """Makes a pickup of whatever is dropped. Each player has this ability, and the first to run does it."""
 
     passive = True
     net = "server"

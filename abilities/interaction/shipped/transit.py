@@ -9,10 +9,8 @@ import attrs
 import gas
 from abilities.interaction.act.deeds import Deed
 from abilities.interaction.settings import FAR, HOUR, TargetSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.options import Option
+from abilities.interaction.target.interactable import Interactable, Option, Query
 from abilities.interaction.target.placing import place
-from abilities.interaction.target.query import Query
 from gas.files import FieldError, number
 from gas.scene import Box, Placed, Route, Scene, Thing, placeable
 from gas.scene.vectors import ZERO, Vec3, add, rotate, rotation
@@ -88,7 +86,7 @@ class Car(gas.AttributeSet):
     """The stops that it has yet to reach, in the order in which they were asked for."""
 
     _last_stop = gas.Replicated("")
-    """A save that was made under way sets out from there again."""
+    """A car that was saved while moving sets out from this stop again."""
     _line: _Line
 
     def call(self, stop: str) -> None:

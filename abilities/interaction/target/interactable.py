@@ -1,25 +1,220 @@
-"""The attribute set that makes a thing usable."""
+"""`Interactable`, the attribute set that makes a thing usable, and the types that one is declared with.
+
+An interactable has options, a behavior and arbiters, and an option has conditions. Each of those is given a
+`Query`, which leads back to the interactable. They share this module because their types refer to each other.
+
+Everything that lasts is in replicated fields, so a late joiner and a save need nothing more. Only the server
+writes them, and every change of `state` goes through `UseTracker.move`, which checks it against
+`states.TRANSITIONS`.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
+
+import attrs
 
 import gas
-from abilities.interaction.act.arbiters import Arbiter, QueueLock
-from abilities.interaction.act.behaviors import Behavior, HoldBehavior
+from abilities.interaction.act.deeds import Deed
 from abilities.interaction.act.hooks import Hooks
+from abilities.interaction.request.reasons import Outcome, Reason
 from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.ledger import Ledger, UseSlot, UseSpan
-from abilities.interaction.target.news import NO_NEWS, News
-from abilities.interaction.target.options import Option, ranked
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.relay import NO_EVENTS, EventRelay, RecentEvents
 from abilities.interaction.target.states import State
-from gas.files import look_up
-from gas.scene import Pawn, Scene, Thing
+from abilities.interaction.target.usage import UseFields, UseSlot, UseSpan, UseTracker
+from abilities.interaction.trigger.triggers import Press, Trigger
+from gas.files import FieldError, look_up, number, one_of
+from gas.scene import Channel, Pawn, Scene, Thing
 from gas.scene.vectors import ZERO, Vec3, add, rotate
+
+Runner: TypeAlias = Literal["user", "target"]
+
+_TOUCHING = 1.0
+"""A trace to an anchor that lies on a surface meets that surface within this many centimetres of it."""
+
+
+class Query(NamedTuple):
+    """One user and one target, as this machine has them at one moment."""
+
+    user: gas.AbilitySystem
+    interactable: Interactable
+    feet: Vec3
+    eye: Vec3
+    view: tuple[float, float]
+    """The user's yaw and pitch."""
+    anchor: Vec3
+
+    @property
+    def target(self) -> gas.AbilitySystem:
+        return self.interactable.owner
+
+    @property
+    def distance(self) -> float:
+        """From the anchor to the nearest point between the feet and the eye, so the floor is as near as a shelf."""
+        (x, y, z), feet = self.anchor, self.feet
+        return math.hypot(x - feet[0], y - feet[1], max(feet[2] - z, 0, z - self.eye[2]))
+
+    def is_clear(self, start: Vec3, channel: Channel) -> bool:
+        """Whether nothing but the target itself lies between a point and the anchor."""
+        contact = Scene.of(self.user).trace(start, self.anchor, channel, ignore=[self.user])
+        if contact is None or math.dist(contact.point, self.anchor) <= _TOUCHING:
+            return True
+        met = contact.actor
+        holder = self.interactable.settings.anchor_actor
+        return met is not None and (met is self.target or met.name.casefold() == holder.casefold())
+
+
+class Failure(NamedTuple):
+    """Why an option cannot be used: a reason for code, and a sentence for the player."""
+
+    kind: Reason
+    message: str
+
+
+class Condition:
+    """What must hold for an option to be used. The owner and the server both ask, so read only what both know."""
+
+    def met(self, query: Query) -> bool:
+        """It is asked at each detection while its target has the focus, so it should be cheap."""
+        raise NotImplementedError
+
+    def explain(self, query: Query) -> Failure:
+        """Called only after `met` has said no."""
+        return Failure("not usable", "Not now")
+
+
+def _or_press(trigger: Trigger | None) -> Trigger:
+    return Press() if trigger is None else trigger
+
+
+def _frozen(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    if not isinstance(conditions, Iterable):
+        raise FieldError("conditions", f"expected a list of conditions, not {conditions!r}")
+    return tuple(conditions)
+
+
+@attrs.frozen
+class Option:
+    """One thing that can be done with a target. With no `trigger` it acts at once."""
+
+    prompt: str
+    ability: type[Deed] | None = None
+    trigger: Trigger = attrs.field(default=None, converter=_or_press)
+    conditions: tuple[Condition, ...] = attrs.field(default=(), converter=_frozen)
+    priority: int = number(0, -1000, 1000)
+    """It orders one target's options, the highest first."""
+    runs_on: Runner = one_of("user", Runner)
+    """Whose ability it is: granted to the user, or run by the target."""
+    name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
+    """What a request calls it. It can stay the same while the prompt changes."""
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.prompt, str):
+            raise FieldError("prompt", f"expected the text that the UI shows, not {self.prompt!r}")
+        if self.ability is not None and not (
+            isinstance(self.ability, type) and issubclass(self.ability, Deed)
+        ):
+            raise FieldError("ability", f"expected a subclass of Deed, not {self.ability!r}")
+        if not isinstance(self.trigger, Trigger):
+            raise FieldError("trigger", f"expected a trigger such as Hold(1), not {self.trigger!r}")
+        for condition in self.conditions:
+            if not isinstance(condition, Condition):
+                raise FieldError("conditions", f"expected a condition such as Within(100), not {condition!r}")
+
+
+def ranked(options: Iterable[Option], kind: type) -> list[Option]:
+    """The highest priority first. A request has only a name to go by, so no two can share one."""
+    if not isinstance(options, Iterable):
+        raise gas.DefinitionError(f"{kind.__name__} must offer a list of options, not {options!r}")
+    by_name: dict[str, Option] = {}
+    for option in options:
+        if not isinstance(option, Option):
+            raise gas.DefinitionError(f"{kind.__name__} offers {option!r}, which is no Option")
+        if option.name in by_name:
+            raise gas.DefinitionError(
+                f"{kind.__name__} has two options named {option.name!r}; give one a `name` of its own"
+            )
+        by_name[option.name] = option
+    return sorted(by_name.values(), key=lambda option: -option.priority)
+
+
+class Behavior:
+    """What a kind of target does as a request on it runs.
+
+    One object serves every target of its kind. All but `hold_time` run only on the server.
+    """
+
+    def hold_time(self, query: Query, option: Option) -> float:
+        """Seconds that the use takes. The client predicts with its own result until it has the server's."""
+        return option.trigger.hold_time
+
+    def begin(self, query: Query, option: Option) -> bool:
+        """The last of the server's checks. False rejects the request."""
+        return True
+
+    def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
+        """Called on each tick of a hold. Give a reason to cancel it."""
+        return None
+
+    def complete(self, query: Query, option: Option) -> float:
+        """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
+        target = query.interactable
+        if not target.present:
+            return 0
+        query.target.set(type(target).completions, target.completions + 1)
+        return target.settings.cooldown
+
+    def cancel(self, query: Query, reason: Reason) -> None:
+        """The use was cancelled. `query` is from when it began, since its user or its target may be gone."""
+
+
+class HoldBehavior(Behavior):
+    """Takes as long as the option's trigger, and keeps its user within the target's `drift`."""
+
+    def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
+        drift = query.interactable.settings.drift
+        return "interrupted" if drift and math.dist(query.feet, began.feet) > drift else None
+
+
+class Arbiter:
+    """A veto on who may use a target. It belongs to one target, on the server, so it can keep plain state."""
+
+    def allows(self, query: Query) -> bool:
+        """Whether the request may begin. `query` has the server's own view of the pawn."""
+        return True
+
+    def ended(self, query: Query, outcome: Outcome) -> None:
+        """Told once for each request that it allowed."""
+
+
+class QueueLock(Arbiter):
+    """One user at a time, in the order in which they asked. Each has `patience` seconds to take a turn."""
+
+    def __init__(self, patience: float) -> None:
+        self.patience = patience
+        self.holder: gas.AbilitySystem | None = None
+        self.waiting: list[gas.AbilitySystem] = []
+        self._turn_began = 0.0
+
+    def allows(self, query: Query) -> bool:
+        user, now = query.user, query.user.world.time
+        self.waiting = [each for each in self.waiting if each.alive]
+        while self.holder is None and self.waiting and now > self._turn_began + self.patience:
+            del self.waiting[0]
+            self._turn_began += self.patience
+        if user not in self.waiting:
+            self.waiting.append(user)
+        if self.holder is not None or self.waiting[0] is not user:
+            return False
+        self.holder = self.waiting.pop(0)
+        return True
+
+    def ended(self, query: Query, outcome: Outcome) -> None:
+        self.holder, self._turn_began = None, query.user.world.time
 
 
 class Interactable(gas.AttributeSet):
@@ -32,15 +227,15 @@ class Interactable(gas.AttributeSet):
     """A kind with settings of its own declares this again, with their class."""
     state: gas.Replicated[State] = gas.Replicated("awake")
     slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)
-    """Who is using it now. No save holds a request, so none holds this."""
+    """Who is using it now. It is not saved, because requests are not."""
     cycles = gas.Replicated(0)
-    """How many are over."""
+    """How many cycles of use have finished."""
     completions = gas.Replicated(0)
-    """This and `on` are the behavior's to write."""
+    """Counted by the behavior, which also writes `on`."""
     on = gas.Replicated(False)
 
     _span: gas.Replicated[UseSpan | None] = gas.Replicated(None, transient=True)
-    _news: gas.Replicated[News] = gas.Replicated(NO_NEWS, transient=True)
+    _news: gas.Replicated[RecentEvents] = gas.Replicated(NO_EVENTS, transient=True)
     _resting = gas.Attribute(0, owner_only=True)
     """1 while the effect of its cooldown lasts."""
     _thing: Thing | None = None
@@ -65,7 +260,7 @@ class Interactable(gas.AttributeSet):
     # For a kind of target to override
 
     def options_for(self, query: Query) -> Iterable[Option]:
-        """What it offers this user. It is asked on her machine and on the server."""
+        """What it offers this user. It is asked on the owner and on the server."""
         return self.options
 
     def extend(self, event: gas.Event) -> gas.Event:
@@ -73,7 +268,7 @@ class Interactable(gas.AttributeSet):
         return event
 
     def used(self) -> None:
-        """On the server, once a cycle is over and all have been told. A target that is used up despawns here."""
+        """Called on the server after a cycle's events and answers. A target that is used up despawns here."""
 
     @property
     def points(self) -> Mapping[str, Vec3]:
@@ -90,7 +285,7 @@ class Interactable(gas.AttributeSet):
 
     @property
     def thing(self) -> Thing:
-        """The last that it had, if it has despawned. For a player who can be used, it is her pawn."""
+        """Its body in the scene, or the last that it had if it has despawned. For a player, it is the pawn."""
         if self._thing is None or isinstance(self._thing, Pawn):
             self._thing = self._scene.thing(self.owner) or self._thing
         if self._thing is None:
@@ -113,7 +308,7 @@ class Interactable(gas.AttributeSet):
     @property
     def progress(self) -> float:
         """How far its use has come, from 0 to 1."""
-        return self._ledger.progress
+        return self._tracker.progress
 
     @property
     def cycles_left(self) -> int | None:
@@ -132,6 +327,7 @@ class Interactable(gas.AttributeSet):
         self._ask("paused")
 
     def resume(self) -> None:
+        """Go on after `pause`."""
         self._ask("active" if self.slots else "awake", only_from=("paused",))
 
     def disable(self) -> None:
@@ -151,33 +347,35 @@ class Interactable(gas.AttributeSet):
         """Append one on the server. A target with two refuses every request."""
         return [QueueLock(self.settings.queue)] if self.settings.queue else []
 
-    # The protocol's own
+    # For the protocol
 
     @cached_property
     def _scene(self) -> Scene:
         return Scene.of(self.owner)
 
     @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger(self, Interactable._span, Interactable._news, cooldown)
+    def _tracker(self) -> UseTracker:
+        kind = type(self)
+        fields = UseFields(kind.state, kind.slots, kind.cycles, Interactable._span)
+        return UseTracker(self, fields, EventRelay(self, Interactable._news), cooldown)
 
     def after_change(self, change: gas.Change[float]) -> None:
         """It ends the cooldown, so an override must call it."""
         if change.attribute is Interactable._resting and not change.new and self.state == "cooldown":
-            self._ledger.move("awake")
-            self._ledger.herald.tell(TargetEvents.COOLDOWN_COMPLETED)
+            self._tracker.move("awake")
+            self._tracker.events.send(TargetEvents.COOLDOWN_COMPLETED)
 
     def _ask(self, new: State, only_from: tuple[State, ...] = ()) -> None:
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server writes the state of {self.owner.name}")
-        if self._scene.part(Hooks).puts_off_write(self, partial(self._ask, new, only_from)):
+        if self._scene.part(Hooks).defers_write(self, partial(self._ask, new, only_from)):
             return
         if only_from and self.state not in only_from:
             only = " or ".join(only_from)
             raise gas.UsageError(
                 f"{self.owner.name} cannot go from {self.state} to {new} so: it is not {only}"
             )
-        self._ledger.move(new)
+        self._tracker.move(new)
 
 
 cooldown = gas.Effect(
@@ -187,8 +385,8 @@ cooldown = gas.Effect(
 )
 
 
-def ledger_of(target: Interactable) -> Ledger:
-    return target._ledger
+def tracker_of(target: Interactable) -> UseTracker:
+    return target._tracker
 
 
 def named(world: gas.World, name: str) -> gas.AbilitySystem | None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 import attrs
 
 from gas._base.errors import as_exception
+from gas._core.effects.spec import Spec
 from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound, Member
 from gas._definitions.formula import Contribution, Explanation, Term, combine
 
 if TYPE_CHECKING:
     from gas._core.actor import Actor
-    from gas._core.effects.spec import Spec
     from gas._core.listeners import Listeners
 
 T_co = TypeVar("T_co", covariant=True)
@@ -43,7 +43,6 @@ class Slot:
     """`value` is kept up to date, so that a read is one lookup."""
 
     __slots__ = (
-        "actor",
         "base",
         "ceiling",
         "floor",
@@ -59,8 +58,7 @@ class Slot:
         "value",
     )
 
-    def __init__(self, actor: Actor, member: Member[Any], home: AttributeSet, value: Any) -> None:
-        self.actor = actor
+    def __init__(self, member: Member[Any], home: AttributeSet, value: Any) -> None:
         self.member = member
         self.home = home
         self.base: Any = value
@@ -80,6 +78,10 @@ class Slot:
         """While a change is being announced, the cause of the latest one."""
         self.plain = True
         """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
+
+    @property
+    def actor(self) -> Actor:
+        return self.home.owner._actor
 
     def observe(self) -> None:
         if self.plain:

@@ -1,25 +1,26 @@
-"""What the server checks on every tick of a hold."""
+"""The server's checks on every tick of a hold.
+
+Waking a coroutine on each tick costs more than the checks do. So the ability of a plain timed hold sleeps until
+its time is up, and the one `HoldMonitor` runs the checks of all such holds from a single tick callback.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
+from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import Interactable
-from abilities.interaction.target.query import Query
+from abilities.interaction.target.interactable import Interactable, Query
 from attributes import Tags
 from gas.scene import Pawn, Scene
 
-if TYPE_CHECKING:
-    from abilities.interaction.request.session import Session
 
+class HoldCheck:
+    """Whether one hold may go on. `tick_offset` puts different users' sight traces on different ticks."""
 
-class Watch:
-    """Over one hold. `turn` gives each player ticks of her own for sight, so that holds do not all trace at once."""
-
-    def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, turn: int) -> None:
+    def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, tick_offset: int) -> None:
         self.paused = False
         self._user, self._pawn, self._settings = query.user, pawn, settings
         self._target, self._actor = query.interactable, query.target
@@ -29,10 +30,11 @@ class Watch:
         self._fixed_anchor = not rules.anchor_actor and not isinstance(self._thing, Pawn)
         self._places: object = None
         self._sight_ticks = max(1, round(settings.sight_interval / tick))
-        self._ticks = round(query.user.world.time / tick) + turn
+        self._ticks = round(query.user.world.time / tick) + tick_offset
 
+    @timed("hold tick")
     def fault(self) -> Reason | None:
-        """State, tags and range, and on some ticks sight. The range is the same while neither of them moves."""
+        """Why the hold must end, or None. Range is checked only after a move, and sight every `sight_interval`."""
         target, user, pawn, thing = self._target, self._user, self._pawn, self._thing
         if not target.present:
             return "target lost"
@@ -57,13 +59,21 @@ class Watch:
         return None
 
 
-class Vigil:
-    """One for the server. It checks the holds that sleep until their time is up, far cheaper than waking each."""
+class HoldMonitor:
+    """Runs the checks of the server's sleeping holds, on each tick."""
+
+    recorded_as = "abilities.interaction.request.watch:Vigil"
 
     def __init__(self, scene: Scene) -> None:
-        self.sessions: list[Session] = []
+        self._checks: dict[Callable[[], object], None] = {}
         scene.on_tick(self._tick)
 
+    def add(self, check: Callable[[], object]) -> None:
+        self._checks[check] = None
+
+    def discard(self, check: Callable[[], object]) -> None:
+        self._checks.pop(check, None)
+
     def _tick(self) -> None:
-        for session in tuple(self.sessions):
-            session.check()
+        for check in tuple(self._checks):
+            check()
