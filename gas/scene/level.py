@@ -164,12 +164,9 @@ def load_level(path: str | PathLike[str]) -> Level:
     """Read a level file. A mistake is a `FileError` that gives its line and field."""
     file = files.load(path, _File)
     place = file.place
+    solids = len(file.box + file.ramp) + sum(it.steps for it in file.stairs)
     counts = (
-        (
-            "boxes, ramps and steps",
-            len(file.box + file.ramp) + sum(it.steps for it in file.stairs),
-            MAX_SOLIDS,
-        ),
+        ("boxes, ramps and steps", solids, MAX_SOLIDS),
         ("platforms, bodies and actors", len(file.platform + file.body + file.actor), MAX_ACTORS),
         ("volumes", len(file.volume), MAX_VOLUMES),
     )

@@ -61,13 +61,14 @@ class Levels(Scenery):
         effects = {it.name: it for it in found if isinstance(it, Effect)}
         self._set = LevelSet({}, {}, {}, {kind: it.place for kind, it in self._kinds.items()})
         for level in levels:
+            file = level._file
             if self._set.by_name.setdefault(level.name, level) is not level:
-                raise level._file.place.error(f"another level is also named {level.name!r}")
-            self._set.placed[level.name] = tuple(self._with_settings(level))
-            _cross_check(level, self._set.placed[level.name])
+                raise file.place.error(f"another level is also named {level.name!r}")
+            self._set.placed[level.name] = tuple(self._with_settings(file.actor, file.place))
+            _cross_check(file.place, self._set.placed[level.name])
             for index, name in enumerate(volume.effect for volume in level.volumes):
                 if name is not None and name not in effects:
-                    where = level._file.place / "volume" / index / "effect"
+                    where = file.place / "volume" / index / "effect"
                     raise where.error(f"unknown effect {name!r}{suggest(name, effects) or _LIST_IT}")
                 if name is not None:
                     self._set.effects[name] = effects[name]
@@ -75,9 +76,9 @@ class Levels(Scenery):
     def __iter__(self) -> Iterator[Level]:
         return iter(self._set.by_name.values())
 
-    def _with_settings(self, level: Level) -> Iterator[Placed]:
-        for index, placed in enumerate(level._file.actor):
-            where = level._file.place / "actor" / index
+    def _with_settings(self, entries: tuple[Placed, ...], place: files.Place) -> Iterator[Placed]:
+        for index, placed in enumerate(entries):
+            where = place / "actor" / index
             if placed.kind not in self._kinds:
                 hint = suggest(placed.kind, self._kinds) or _LIST_IT
                 raise (where / "kind").error(f"unknown kind of actor {placed.kind!r}{hint}")
@@ -97,13 +98,13 @@ class Levels(Scenery):
 _LIST_IT = "; list it in the `uses` of gas.scene.Levels"
 
 
-def _cross_check(level: Level, entries: tuple[Placed, ...]) -> None:
+def _cross_check(place: files.Place, entries: tuple[Placed, ...]) -> None:
     for index, entry in enumerate(entries):
         if hasattr(entry.settings, "check_level"):
             try:
                 entry.settings.check_level(entry, entries)
             except files.FieldError as error:
-                where = level._file.place / "actor" / index / "settings" / error.field
+                where = place / "actor" / index / "settings" / error.field
                 raise where.error(error.cause) from None
 
 

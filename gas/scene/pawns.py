@@ -157,9 +157,8 @@ class Pawn(Thing):
         motion = self._entity.motion
         assert motion is not None
         position = add(motion.position, sub(checked("a place", at), self.position))
-        self._entity.set_motion(
-            motion._replace(position=position, mode=motion.mode if motion.path else FALLING)
-        )
+        mode = motion.mode if motion.path else FALLING
+        self._entity.set_motion(motion._replace(position=position, mode=mode))
 
     def teleport(self, at: Vec3, yaw: float | None = None) -> None:
         """Put it somewhere at a standstill, and turn its player's view if `yaw` is given. Nothing eases."""

@@ -38,11 +38,8 @@ class Box:
         return (self.size[0] / 2, self.size[1] / 2, self.size[2] / 2)
 
     def _planes(self) -> list[Plane]:
-        axes: tuple[Vec3, ...] = (
-            (0.0, 0.0, 1.0),
-            (0.0, 1.0, 0.0),
-            (1.0, 0.0, 0.0),
-        )  # the top settles the most
+        # The top comes first, since it rules out the most sweeps.
+        axes: tuple[Vec3, ...] = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (1.0, 0.0, 0.0))
         pairs = zip(axes, self.half[::-1], strict=True)
         return [((x * side, y * side, z * side), half) for (x, y, z), half in pairs for side in (1, -1)]
 
@@ -100,7 +97,7 @@ class Capsule:
 
 
 capsule = functools.lru_cache(maxsize=1024)(Capsule)
-"""For what is made at every move, where checking it again would cost too much."""
+"""A cached `Capsule`. Each move needs one, and validating it every time would be slow."""
 
 Shape: TypeAlias = Box | Ramp | Ball | Capsule
 Round: TypeAlias = Ball | Capsule

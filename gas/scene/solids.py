@@ -110,22 +110,16 @@ def top_face_at(solid: Solid, point: Vec3) -> Plane | None:
 def sweep_faces(
     solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float
 ) -> tuple[bool, Touch | None]:
-    """Whether the faces alone settle a sweep, and its result if so. They cannot near an edge."""
+    """Whether the faces alone decide a sweep, and its result if so. Near an edge they cannot, and Bullet must."""
     radius, spine = shape.radius, shape.half_height - shape.radius
     if isinstance(solid.shape, Ball | Capsule):
-        return (
-            (False, None)
-            if spine
-            else (True, _pierce_round(solid, solid.shape, start, heading, reach, radius))
-        )
+        return not spine, None if spine else _pierce_round(solid, solid.shape, start, heading, reach, radius)
     (x, y, z), (east, north, up) = start, heading
     enter, leave, met = -math.inf, reach, None
     for face in solid._planes:
         (a, b, c), offset = face
-        gap, approach = (
-            a * x + b * y + c * z - offset - radius - abs(c) * spine,
-            -(a * east + b * north + c * up),
-        )
+        gap = a * x + b * y + c * z - offset - radius - abs(c) * spine
+        approach = -(a * east + b * north + c * up)
         if gap >= 0 and gap >= approach * reach:
             return True, None
         if approach > 1e-9:
@@ -168,11 +162,8 @@ def _pierce_round(
 ) -> Touch | None:
     if miss(start, heading, reach, solid.position, shape.half_height + girth) > 0:
         return None
-    axis, spine, radius = (
-        rotate(UP, solid.rotation),
-        shape.half_height - shape.radius,
-        shape.radius + girth,
-    )
+    axis = rotate(UP, solid.rotation)
+    spine, radius = shape.half_height - shape.radius, shape.radius + girth
     offset = sub(start, solid.position)
     height, climb = dot(offset, axis), dot(heading, axis)
     entries = [_enter(step(offset, axis, end), heading, radius) for end in {spine, -spine}]
