@@ -96,11 +96,14 @@ def test_a_run_with_levels_replays_to_the_same_places(path, levels, play):
     assert (list(again.trace), places(again.lab.server.world)) == runs[0] == runs[1]
 
 
+QUERIES = ("trace", "sweep", "overlaps", "near", "boxes")
+
+
 @pytest.mark.parametrize(
     ("kind", "target", "reads"),
     [
         (gas.World, "world", {"advance"}),
-        (Scene, "scene", {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll"}),
+        (Scene, "scene", {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll", *QUERIES}),
         (Thing, "thing", {"bounds"}),
         (Pawn, "thing", {"bounds", "position_before"}),
     ],
