@@ -71,8 +71,8 @@ class ServerMove(NamedTuple, Generic[State]):
     time: int
     placement: int
     """It counts possessions and teleports, and is negative if the last one turned the owner's view."""
-    sent: int
-    """On the world's clock. Reports are ordered by this, since a timeline that is re-based can go back."""
+    serial: int
+    """It rises with each report that has news. They are ordered by this, since a re-based timeline can go back."""
     state: State
 
 
@@ -83,18 +83,21 @@ class Mover(ABC, Generic[State, Input]):
         self.time = 0
         """When the pawn's last move ended."""
         self._placement = 0
+        self._serial = 0
+        """Of the newest report that has been made or received."""
 
         # On the server
         self.quiet_reports = 0
         """How many reports have fallen due since the pawn last changed, or a command of its owner's ran."""
         self.commands_seen = 0
         self._just_placed = False
+        self._last_news: tuple[object, ...] = ()
 
         # On the owner's client
         self.saved: deque[SavedMove[State, Input]] = deque(maxlen=SAVED // timing.tick)
         self.pending: ServerMove[State] | None = None
         """The newest report, until it has been compared."""
-        self.reported_time = self._reported_sent = -1
+        self.reported_time = -1
         self.corrections = 0
         self.was_moving = False
         self._last_tick = timing.last_tick()
@@ -196,18 +199,20 @@ class Mover(ABC, Generic[State, Input]):
     def _report(self) -> tuple[object, ...]:
         assert self.pawn is not None
         assert self.pawn.motion is not None
-        tick, age = self.timing.tick, self.timing.clock.now - self.time
-        return (self.time // tick, self.pawn.id, self._placement, age // tick, *self.encode(self.pawn.motion))
+        tick = self.timing.tick
+        news = (self.time // tick, self.pawn.id, self._placement, *self.encode(self.pawn.motion))
+        if news != self._last_news:
+            # Taken from the world's tick, so that it still rises if the actor gets a new mover.
+            self._last_news, self._serial = news, max(self._serial + 1, self.timing.clock.now // tick)
+        return (self._serial, *news)
 
     # The owner's client
 
     def receive(self, report: Sequence[Any]) -> None:
-        (time, pawn, placement, age, *state), tick = report, self.timing.tick
-        pawn = int(pawn)
-        move = ServerMove(int(time) * tick, int(placement), int(time + age) * tick, self.decode(state))
-        newer = (abs(move.placement), move.sent) > (abs(self._placement), self._reported_sent)
-        if newer and self.pawn is not None and pawn == self.pawn.id:
-            self.pending, self.reported_time, self._reported_sent = move, move.time, move.sent
+        serial, time, pawn, placement, *state = report
+        move = ServerMove(int(time) * self.timing.tick, int(placement), int(serial), self.decode(state))
+        if move.serial > self._serial and self.pawn is not None and int(pawn) == self.pawn.id:
+            self.pending, self.reported_time, self._serial = move, move.time, move.serial
             if move.placement != self._placement:
                 self._reconcile()
 

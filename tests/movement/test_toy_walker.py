@@ -194,6 +194,18 @@ def test_a_placement_is_no_correction_and_a_pawn_at_rest_is_not_reported(match):
     assert match.actual.report_due() is None
 
 
+def test_reports_are_ordered_by_their_news_even_if_the_timeline_has_gone_back(match):
+    match.steer(forward=1)
+    match.run(30)
+    before = match.actual._report()
+    assert match.actual._report() == before
+    match.actual.time -= 10 * match.actual.timing.tick
+    after = match.actual._report()
+    for report in (before, after, before):
+        match.predicted.receive(report)
+    assert match.predicted.reported_time == match.actual.time
+
+
 class Spot(NamedTuple):
     x: float
 

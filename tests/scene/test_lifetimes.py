@@ -281,3 +281,20 @@ def test_a_client_needs_the_very_same_level(text, left):
             client.receive(down.sent.pop(0))
         client.tick()
     assert left in client.left if left else pawn_of(player.actors[0]).position[0] > 100
+
+
+def test_a_player_whose_avatar_is_replaced_within_a_tick_moves_her_new_pawn():
+    lab = gas.Lab(rtt=0.1, space=on_the_course())
+    alice = join(lab)
+    alice.client.steer(forward=1)
+    lab.run(1)
+    alice.server.remove_attributes(Character)
+    alice.server.add_attributes(Character(start="track"))
+    lab.run(0.5)
+    start = pawn_of(alice.server).position
+    alice.client.steer(forward=0, right=1)
+    lab.run(0.5)
+    alice.client.steer(right=0)
+    lab.run(1)
+    assert pawn_of(alice.server).position != pytest.approx(start, abs=50)
+    assert pawn_of(alice.client).position == pytest.approx(pawn_of(alice.server).position, abs=2)
