@@ -167,15 +167,10 @@ class AttributeValues:
             if slot is not None:
                 bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)
         for slot, base in bases.items():
-            member: Any = slot.member
-            if slot.home._hooked and not runtime.silent and not member.meta:
-                bases[slot] = runtime.ask(member, slot.home.before_change, member._original, slot.base, base)
-                if bases[slot] != base:
-                    # A replay runs no hook, so the layer holds what the hook made of the change.
-                    others = [each for each in writes if self.slots.get(each[0]) is not slot]
-                    writes = [*others, (member._original, ADD, finite(member.name, bases[slot]) - slot.base)]
-            if bases[slot] - bases[slot] != 0:
-                finite(member.name, bases[slot])
+            if slot.home._hooked and not runtime.silent:
+                writes = self._ask_hook(slot, bases, writes)
+            elif base - base != 0.0:  # true only of infinity and NaN
+                finite(slot.member.name, base)
         if not self.actor.alive:
             return
         if runtime.key is not None:
@@ -183,6 +178,18 @@ class AttributeValues:
         for slot, base in bases.items():
             slot.base = base
         self.update(bases, cause)
+
+    def _ask_hook(self, slot: Slot, bases: dict[Slot, float], writes: Sequence[Write]) -> Sequence[Write]:
+        """Let `before_change` alter a new base. A replay runs no hook, so this gives the writes as altered."""
+        member: Any = slot.member
+        base = proposed = bases[slot]
+        if not member.meta:
+            base = self.actor.runtime.ask(member, slot.home.before_change, member._original, slot.base, base)
+        bases[slot] = base = finite(member.name, base)
+        if base == proposed:
+            return writes
+        others = [each for each in writes if self.slots.get(each[0]) is not slot]
+        return [*others, (member._original, ADD, base - slot.base)]
 
     def set_field(self, member: Member[Any], value: object) -> None:
         slot = self.slots.get(member)

@@ -106,7 +106,7 @@ class ActiveEffects:
     def apply(self, spec: Spec, checked: bool = True) -> Result:
         """All that can refuse or raise comes before the first change."""
         actor, effect = self.actor, spec.effect
-        if (missing := self.check_attributes(effect)) is not None:
+        if effect.modifiers and (missing := self.check_attributes(effect)) is not None:
             return missing
         if effect._captures:
             spec = spec._aimed_at(actor.front)
