@@ -14,6 +14,7 @@ from gas._core.tags import TagCounts
 from gas._prediction.client.layers import Layers
 from gas._prediction.server.timeline import Timeline
 from gas.lab import scenario
+from gas.lab.checker import source
 from tests.game import Fireball, Vitals, haste
 
 GALLERY = Path(__file__).parents[2] / "examples" / "pitfalls"
@@ -485,3 +486,18 @@ def test_a_misspelt_kind_of_finding_is_a_bad_scenario(tmp_path):
     (tmp_path / "typo.toml").write_text('findings = ["lost_comit"]\n[players.alice]')
     with pytest.raises(gas.FileError, match=r"typo\.toml:1: .*did you mean 'lost_commit'"):
         scenario.read(tmp_path / "typo.toml")
+
+
+def test_a_line_is_read_once_however_often_a_long_ability_runs_it(monkeypatch):
+    class Flame(gas.Ability):
+        async def activate(self):
+            for _ in range(40):
+                await self.wait(0.05)
+                self.cue("Cue.Shake", local=True)
+                async with self.prediction_window():
+                    self.cue("Cue.Flame")
+
+    read, original = [], source._with_aliases
+    monkeypatch.setattr(source, "_with_aliases", lambda *given: read.append(given) or original(*given))
+    assert not findings_of(Flame)
+    assert 0 < len(read) < 20

@@ -46,15 +46,12 @@ def _shown_twice(owner: Run, server: Run) -> Iterator[Finding]:
         for other in server.calls:
             cues = getattr(other.subject, "cues", ()) if other.verb == "apply" else ()
             names = [other.name] if other.verb == "cue" else cues
-            related = (
+            if other.target.id != call.target.id or call.signature[2] not in map(str.casefold, names):
+                continue
+            if (
                 other.waits == call.waits
                 or unreachable(other.sites, CLIENT)
                 or unreachable(call.sites, SERVER)
-            )
-            if (
-                related
-                and other.target.id == call.target.id
-                and call.signature[2] in map(str.casefold, names)
             ):
                 message = (
                     f"{owner.activation.rules.name} plays {call.name} locally, and again for everyone (line "

@@ -41,13 +41,16 @@ class _Comparison:
     def one_sided(self) -> Iterator[Finding]:
         """What the client did and the server's copy did not, or did at another moment."""
         client, woken_alone = self._client, False
+        on_server: dict[object, list[AbilityCall]] = {}
+        for call in self._server.calls:
+            on_server.setdefault(call.signature, []).append(call)
         for call in client.calls:
             woken_alone |= call.verb == "woken_alone"
             if call.verb not in CHANGING_VERBS or getattr(call.subject, "net", None) == "local":
                 continue
             if call.verb == "send_event" and call.key is not None:
                 continue  # in a window it is delivered, and may be meant for the client's local abilities
-            same = [other for other in self._server.calls if other.signature == call.signature]
+            same = on_server.get(call.signature, [])
             if not (
                 self._went_unmatched(call, same, woken_alone)
                 and self._is_caused_by_code(call, same, woken_alone)

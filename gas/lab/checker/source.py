@@ -27,7 +27,7 @@ _LEAVING = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 def unreachable(sites: Iterable[Site], role: Role) -> bool:
     """Whether a branch on `is_local` or `is_authority` keeps a machine in this role from one of these lines."""
-    return any(_unreachable(site, role) for site in sites)
+    return any(role in _kept_from(site.file, site) for site in sites)
 
 
 def calls_later(site: Site, method: str, same_subject: bool = False) -> int | None:
@@ -57,6 +57,12 @@ def calls_later(site: Site, method: str, same_subject: bool = False) -> int | No
         ),
         default=None,
     )
+
+
+@functools.lru_cache(maxsize=1024)
+def _kept_from(file: str, site: Site) -> list[Role]:
+    """A long ability makes the same call thousands of times. Equal code can be in two files, so that is a key."""
+    return [role for role in (SERVER, CLIENT, HOST) if _unreachable(site, role)]
 
 
 def _unreachable(site: Site, role: Role) -> bool:
