@@ -42,12 +42,13 @@ def _repeated_cue(run: Run) -> Iterator[Finding]:
 
 
 def _shown_twice(owner: Run, server: Run) -> Iterator[Finding]:
+    played: dict[tuple[int, str], list[AbilityCall]] = {}
+    for other in server.calls:
+        cues = getattr(other.subject, "cues", ()) if other.verb == "apply" else ()
+        for name in {other.name.casefold()} if other.verb == "cue" else set(map(str.casefold, cues)):
+            played.setdefault((other.target.id, name), []).append(other)
     for call in (call for call in owner.calls if call.verb == "local_cue"):
-        for other in server.calls:
-            cues = getattr(other.subject, "cues", ()) if other.verb == "apply" else ()
-            names = [other.name] if other.verb == "cue" else cues
-            if other.target.id != call.target.id or call.signature[2] not in map(str.casefold, names):
-                continue
+        for other in played.get((call.target.id, call.name.casefold()), ()):
             if (
                 other.waits == call.waits
                 or unreachable(other.sites, CLIENT)
