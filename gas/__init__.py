@@ -35,7 +35,6 @@ from gas._core.results import LEFT_TO_SERVER, Refusal, Result
 from gas._core.space import Placement, Space, TargetData
 from gas._core.system import AbilitySystem
 from gas._core.targeting import Cone, GroundPoint, Line, Sphere, Targeting
-from gas._core.world import World
 from gas._definitions.attributes import Attribute, AttributeSet, Replicated, predictable
 from gas._definitions.effect import INFINITE, Effect, GrantedAbility, Stacking
 from gas._definitions.events import Event, Trigger
@@ -46,6 +45,7 @@ from gas._definitions.rules import Cost
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of, any_of, none_of
 from gas._definitions.tag_registry import TagRegistry
+from gas._world import World
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal

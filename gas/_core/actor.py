@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
 
+import attrs
+
 from gas._base.errors import UsageError
 from gas._core.abilities.container import Abilities
 from gas._core.attributes.values import AttributeValues
@@ -25,6 +27,7 @@ Ts = TypeVarTuple("Ts")
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class Actor:
     """Five parts hold its state: `attributes`, `tags`, `effects`, `abilities` and `cues`.
 
@@ -32,54 +35,29 @@ class Actor:
     other way in.
     """
 
-    __slots__ = (
-        "_cue_player",
-        "abilities",
-        "alive",
-        "attributes",
-        "effects",
-        "front",
-        "id",
-        "losses",
-        "name",
-        "peer",
-        "rejections",
-        "replication",
-        "runtime",
-        "tags",
-        "writable",
-    )
+    runtime: Runtime
+    id: int
+    name: str
+    replication: Replication
+    peer: Peer | None
+    """The other end of its predictions: on the server its remote owner, and on that client the server."""
+    writable: bool
+    """Whether every write may go ahead: it is alive, on the authority."""
+    alive: bool = True
+    rejections: Listeners | None = None
+    losses: Listeners | None = None
+    """Told when it has despawned or may have lost attributes, so that no task waits on it for ever."""
 
-    def __init__(
-        self, runtime: Runtime, id: int, name: str, replication: Replication, peer: Peer | None
-    ) -> None:
-        self.runtime = runtime
-        self.id = id
-        self.name = name
-        self.replication = replication
-        self.peer = peer
-        """The other end of its predictions: on the server its remote owner, and on that client the server."""
-        self.alive = True
-        self.writable = runtime.authority
-        """Whether every write may go ahead: it is alive, on the authority."""
-        self.rejections: Listeners | None = None
-        self.losses: Listeners | None = None
-        """Told when it has despawned or may have lost attributes, so that no task waits on it for ever."""
-        self.attributes = AttributeValues(self)
-        self.tags = TagCounts(self)
-        self.effects = ActiveEffects(self)
-        self.abilities = Abilities(self)
-        self._cue_player: CuePlayer | None = None
-        self.front: AbilitySystem = runtime.actors.make_front(self)
+    # `Actors.create` makes these, since each of them needs its actor.
+    attributes: AttributeValues = attrs.field(init=False)
+    tags: TagCounts = attrs.field(init=False)
+    effects: ActiveEffects = attrs.field(init=False)
+    abilities: Abilities = attrs.field(init=False)
+    cues: CuePlayer = attrs.field(init=False)
+    front: AbilitySystem = attrs.field(init=False)
 
     def __repr__(self) -> str:
         return f"<Actor {self.name!r}>"
-
-    @property
-    def cues(self) -> CuePlayer:
-        if self._cue_player is None:
-            self._cue_player = CuePlayer(self)
-        return self._cue_player
 
     @property
     def is_local(self) -> bool:
@@ -94,8 +72,8 @@ class Actor:
         if audience.owner:
             self.abilities.capture(state, audience)
         self.tags.capture(state, audience)
-        if not audience.derives and self._cue_player is not None:
-            self._cue_player.capture(state)
+        if not audience.derives and self.cues.holders:
+            self.cues.capture(state)
         return state
 
     def tear_down(self) -> None:

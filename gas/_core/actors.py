@@ -7,12 +7,16 @@ from typing import get_args
 
 from gas._base.errors import UsageError, check_choice
 from gas._core.abilities.ability import Ability
-from gas._core.abilities.container import check_ability
+from gas._core.abilities.container import Abilities, check_ability
 from gas._core.actor import Actor, Replication
+from gas._core.attributes.values import AttributeValues
+from gas._core.cues.player import CuePlayer
+from gas._core.effects.container import ActiveEffects
 from gas._core.listeners import Listeners
 from gas._core.peers import Peer
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
+from gas._core.tags import TagCounts
 from gas._definitions.attributes import AttributeSet
 
 
@@ -20,7 +24,6 @@ class Actors(dict[int, Actor]):
     """The living, by id, oldest first."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self.front_type = AbilitySystem
         self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
         self._runtime = runtime
         self._last_id = 0
@@ -28,9 +31,15 @@ class Actors(dict[int, Actor]):
     def front(self, id: int) -> AbilitySystem | None:
         return self[id].front if id in self else None
 
-    def make_front(self, actor: Actor) -> AbilitySystem:
-        """An actor with the id 0 is a stand-in or a trial, which no recording can name."""
-        return (self.front_type if actor.id else AbilitySystem)(actor)
+    def create(self, id: int, name: str, replication: Replication, peer: Peer | None) -> Actor:
+        """An empty actor, which is not yet among the living. One with the id 0 is a stand-in or a trial."""
+        actor = Actor(self._runtime, id, name, replication, peer, writable=self._runtime.authority)
+        actor.attributes, actor.tags, actor.cues = AttributeValues(actor), TagCounts(actor), CuePlayer(actor)
+        actor.effects, actor.abilities = ActiveEffects(actor), Abilities(actor)
+        actor.front = AbilitySystem(actor)
+        for observer in self._runtime.observers if id else ():
+            observer.on_create(actor.front)
+        return actor
 
     def spawn(
         self,
@@ -45,7 +54,7 @@ class Actors(dict[int, Actor]):
         check_choice("`replication`", replication, get_args(Replication))
         if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
             raise UsageError("`attributes` and `abilities` are lists, even of one")
-        actor = Actor(self._runtime, self._last_id + 1, name, replication, peer)
+        actor = self.create(self._last_id + 1, name, replication, peer)
         actor.attributes.add(attributes)
         grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
         for grant in grants:
@@ -75,6 +84,6 @@ class Actors(dict[int, Actor]):
 
     def stand_in(self, name: str) -> AbilitySystem:
         """A despawned actor, for a reference to one that this world does not have."""
-        actor = Actor(self._runtime, 0, name, "minimal", None)
+        actor = self.create(0, name, "minimal", None)
         actor.alive = actor.writable = False
         return actor.front

@@ -36,8 +36,11 @@ class History:
         self._before: dict[Slot, Any] = {}
         self._predicted: dict[Slot, Any] = {}
 
+    def keeps(self, member: Member[Any]) -> bool:
+        return self._members is None or member._original in self._members
+
     def note(self, slot: Slot, old: object, predicted: bool) -> None:
-        if self._members is None or slot.member._original in self._members:
+        if self.keeps(slot.member):
             self._before.setdefault(slot, old)
             if predicted:
                 self._predicted[slot] = slot.value

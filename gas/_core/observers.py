@@ -1,15 +1,24 @@
-"""The one way to watch a world from outside. The trace, the checker and recordings are all observers."""
+"""The one way to watch a world from outside. The trace, the checker and recordings are all observers.
+
+A recording also has to know which calls came from a test rather than from the game. Each public method that
+changes a world is marked `recordable`, and goes through the world's `Interceptor` if it has one.
+"""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar, cast
+
+import attrs
 
 from gas._base.trace import Kind, TraceEvent
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
     from gas._core.actor import Actor
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 Verb: TypeAlias = Literal[
     "activate",
@@ -38,6 +47,7 @@ Verb: TypeAlias = Literal[
 ]
 """What a game's code asked for. Most are the names of the methods that it called."""
 
+Detail: TypeAlias = Mapping[str, object]
 Stage: TypeAlias = Literal["begin", "end", "cancel", "cut_off", "came_back", "woken_alone"]
 """What happened to one copy of an ability. The last three are a client's alone: the server's copy ended while
 it still waited; the server's state brought its record back after it had ended; an event outside any window woke it."""
@@ -47,13 +57,7 @@ class Observer:
     """Add one to `Runtime.observers`, and override what it needs. It must change nothing in the world."""
 
     def on_event(
-        self,
-        kind: Kind,
-        actor: str,
-        name: str,
-        key: str | None,
-        predicted: bool,
-        detail: Mapping[str, object],
+        self, kind: Kind, actor: str, name: str, key: str | None, predicted: bool, detail: Detail
     ) -> None:
         """Something has happened. The arguments are the fields of a `TraceEvent`."""
 
@@ -63,22 +67,41 @@ class Observer:
     def on_run(self, stage: Stage, activation: Activation) -> None:
         """A copy of an ability has reached a stage."""
 
+    def on_create(self, front: object) -> None:
+        """An `AbilitySystem`, or a geometry's front for an actor, has been made. No listener has heard of it yet."""
 
+
+@attrs.frozen
 class Tracer(Observer):
     """Stamps one machine's events, and writes them somewhere."""
 
-    def __init__(
-        self, machine: str, time: Callable[[], float], write: Callable[[TraceEvent], object]
-    ) -> None:
-        self._machine, self._time, self._write = machine, time, write
+    machine: str
+    time: Callable[[], float]
+    write: Callable[[TraceEvent], object]
 
     def on_event(
-        self,
-        kind: Kind,
-        actor: str,
-        name: str,
-        key: str | None,
-        predicted: bool,
-        detail: Mapping[str, object],
+        self, kind: Kind, actor: str, name: str, key: str | None, predicted: bool, detail: Detail
     ) -> None:
-        self._write(TraceEvent(self._time(), self._machine, kind, actor, name, key, predicted, detail))
+        self.write(TraceEvent(self.time(), self.machine, kind, actor, name, key, predicted, detail))
+
+
+class Interceptor(Protocol):
+    def intercept(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Call a bound method, and give its result. `target` is the kind of object that it belongs to."""
+
+
+def recordable(target: str) -> Callable[[F], F]:
+    """Mark a method of a front, which must have a `_runtime`. `target` names that kind of front in recordings."""
+
+    def mark(method: F) -> F:
+        @functools.wraps(method)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if args[0]._runtime.interceptor is None:
+                return method(*args, **kwargs) if kwargs else method(*args)
+            return args[0]._runtime.interceptor.intercept(
+                target, method.__get__(args[0]), *args[1:], **kwargs
+            )
+
+        return cast(F, call)
+
+    return mark

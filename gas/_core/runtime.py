@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
 
+import attrs
+
 from gas._base.clock import Clock
 from gas._base.errors import Cancelled, LoopError, as_exception
 from gas._base.trace import Kind
@@ -16,7 +18,7 @@ from gas._core.cues.handlers import CueHandlers
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import Spec
 from gas._core.keys import Key
-from gas._core.observers import Observer, Stage
+from gas._core.observers import Interceptor, Observer, Stage
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 
@@ -24,10 +26,11 @@ if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
     from gas._core.actor import Actor
     from gas._core.actors import Actors
+    from gas._core.catalog import Catalog
     from gas._core.definitions import Definitions
     from gas._core.geometry import Geometry
     from gas._core.listeners import Subscription
-    from gas._core.world import World
+    from gas._world import World
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -46,6 +49,14 @@ class Outbox(Protocol):
         """A cue was executed, added or removed."""
 
 
+class Saves(Protocol):
+    """An actor as bytes, and back."""
+
+    def save(self, actor: Actor) -> bytes: ...
+
+    def load(self, actor: Actor, data: bytes, catalog: Catalog | None) -> None: ...
+
+
 class _Mode:
     __slots__ = ("_name", "_runtime", "_value")
 
@@ -61,6 +72,7 @@ class _Mode:
         setattr(self._runtime, self._name, self._value)
 
 
+@attrs.define(eq=False, repr=False)
 class Runtime:
     """The inside of a `World`.
 
@@ -69,80 +81,55 @@ class Runtime:
     `settle`. So no operation is left half done, and none needs code to undo itself.
     """
 
-    __slots__ = (
-        "_keys",
-        "_redirected",
-        "_spellings",
-        "abandoned",
-        "actors",
-        "authority",
-        "chain",
-        "clock",
-        "cue_handlers",
-        "definitions",
-        "encode",
-        "errors",
-        "executing",
-        "geometry",
-        "key",
-        "leaving",
-        "loads",
-        "looping",
-        "observed",
-        "observers",
-        "outbox",
-        "random",
-        "registry",
-        "running",
-        "serial",
-        "silent",
-        "unsettled",
-        "world",
-        "world_clock",
-    )
+    world: World
+    random: Random
+    registry: TagRegistry | None
+    cue_handlers: CueHandlers | None
+    saves: Saves
+    actors: Actors = attrs.field(init=False)
+    geometry: Geometry = attrs.field(init=False)
+    world_clock: Clock = attrs.field(init=False)
+    clock: Clock = attrs.field(init=False)
+    """New timers go on this. It is the world's, except while a client replays its predictions."""
+    authority: bool = True
+    definitions: Definitions | None = None
+    encode: Callable[[object], object] | None = None
+    """On a server or a client, how a value is made ready for the wire."""
+    outbox: Outbox | None = None
+    observers: list[Observer] = attrs.Factory(list)
+    interceptor: Interceptor | None = None
 
-    actors: Actors
-    geometry: Geometry
+    key: Key | None = None
+    """The key of the open prediction window."""
+    running: Fiber | None = None
+    """The ability whose code is running."""
+    executing: Spec | None = None
+    """The effect whose hooks are running, which is the cause of what they write."""
+    silent: bool = False
+    """True while state is being rebuilt. Nothing is announced until it is whole again."""
 
-    def __init__(
-        self, world: World, seed: int, registry: TagRegistry | None, cue_handlers: CueHandlers | None
-    ) -> None:
-        self.world = world
+    chain: list[object] = attrs.Factory(list)
+    """A label for each piece of game code that is running, the outermost first."""
+    looping: bool = False
+    """Whether the chain has overflowed, and has yet to unwind."""
+    errors: list[Exception] = attrs.Factory(list)
+    unsettled: bool = False
+    """Whether `settle` has anything to do."""
+
+    serial: int = 0
+    """Only ever grows. It gives effects their age, and names what the server begins."""
+    leaving: list[EffectInstance] = attrs.Factory(list)
+    """The effects half way through their removal, which a despawn has to finish."""
+    abandoned: list[Subscription] = attrs.Factory(list)
+    """Those of `async for` loops that were left, until an ability next waits."""
+    loads: dict[int, int] = attrs.Factory(dict)
+    """How often each actor, by id, has loaded a save."""
+    _spellings: dict[str, Tag] = attrs.Factory(dict)
+    _keys: dict[str, str] = attrs.Factory(dict)
+    _redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = attrs.Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
         self.clock = self.world_clock = Clock(self.fail)
-        """New timers go on `clock`. It is the world's, except while a client replays its predictions."""
-        self.encode: Callable[[object], object] | None = None
-        """On a server or a client, how a value is made ready for the wire."""
-        self.random = Random(seed)
-        self.registry = registry
-        self.cue_handlers = cue_handlers
-        self.definitions: Definitions | None = None
-        self.observers: list[Observer] = []
-        self.outbox: Outbox | None = None
-        self.authority = True
-        self.observed = False
-        """Whether a trace or a network needs to hear of every change."""
-        self.key: Key | None = None
-        """The key of the open prediction window."""
-        self.running: Fiber | None = None
-        """The ability whose code is running."""
-        self.executing: Spec | None = None
-        """The effect whose hooks are running, which is the cause of what they write."""
-        self.leaving: list[EffectInstance] = []
-        """The effects half way through their removal, which a despawn has to finish."""
-        self.abandoned: list[Subscription] = []
-        """Those of `async for` loops that were left, until an ability next waits."""
-        self.loads: dict[int, int] = {}
-        """How often each actor, by id, has loaded a save."""
-        self.silent = False
-        """True while state is being rebuilt. Nothing is announced until it is whole again."""
-        self.chain: list[object] = []
-        self.looping = False
-        self.errors: list[Exception] = []
-        self.unsettled = False
-        self.serial = 0
-        self._spellings: dict[str, Tag] = {}
-        self._keys: dict[str, str] = {}
-        self._redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = {}
 
     # Modes. Each holds for a `with` block, so that no way out of the block can leave it on.
 

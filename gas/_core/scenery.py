@@ -14,7 +14,7 @@ from gas._core.space import Space
 from gas._core.system import AbilitySystem
 
 if TYPE_CHECKING:
-    from gas._core.world import World
+    from gas._world import World
 
 
 class LiveSpace(Space, Protocol):

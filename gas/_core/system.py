@@ -29,17 +29,18 @@ from gas._core.effects.requests import Effects
 from gas._core.effects.spec import Context, Spec
 from gas._core.keys import Rejection
 from gas._core.listeners import Listeners, OrderedListeners, Subscription, check_listener
+from gas._core.observers import recordable
 from gas._core.peers import ServerSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.attributes import Attribute, AttributeSet, Member, Replicated
 from gas._definitions.effect import Effect, Write
 from gas._definitions.events import Event
 from gas._definitions.formula import ADD, OVERRIDE, Explanation
-from gas._definitions.tag import Tag, Tags
+from gas._definitions.tag import Tag, Tags, freeze_tags
 from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
-    from gas._core.world import World
+    from gas._world import World
 
 T = TypeVar("T")
 S = TypeVar("S", bound=AttributeSet)
@@ -52,17 +53,27 @@ class AbilitySystem:
     to the server, and any other is refused.
     """
 
-    __slots__ = ("__weakref__", "_actor", "_slots", "aim")
+    __slots__ = ("__weakref__", "_actor", "_aim", "_runtime", "_slots")
 
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
+        self._runtime = actor.runtime
         self._slots = actor.attributes.slots
-        self.aim: Vector | None = None
+        self._aim: Vector | None = None
+
+    @property
+    def aim(self) -> Vector | None:
         """The point at which the player aims. Targeting reads it on the owner's machine, and it does not replicate."""
+        return self._aim
+
+    @aim.setter
+    @recordable("actor")
+    def aim(self, point: Vector | None) -> None:
+        self._aim = point
 
     @property
     def world(self) -> World:
-        return self._actor.runtime.world
+        return self._runtime.world
 
     @property
     def id(self) -> int:
@@ -87,7 +98,7 @@ class AbilitySystem:
 
     @property
     def is_authority(self) -> bool:
-        return self._actor.runtime.authority
+        return self._runtime.authority
 
     @property
     def is_local(self) -> bool:
@@ -106,13 +117,16 @@ class AbilitySystem:
         base: float = self._actor.attributes.slot(attribute).base
         return base
 
+    @recordable("actor")
     def set_base(self, attribute: Attribute, value: float) -> Result:
         return self._write(attribute, OVERRIDE, value)
 
+    @recordable("actor")
     def add_base(self, attribute: Attribute, amount: float) -> Result:
         """Change a base by an amount. When predicted, it combines with what the server does meanwhile."""
         return self._write(attribute, ADD, amount)
 
+    @recordable("actor")
     def set(self, field: Replicated[T], value: T) -> Result:
         actor = self._actor
         member = actor.attributes.slot(field).member
@@ -125,12 +139,14 @@ class AbilitySystem:
     def explain(self, attribute: Attribute) -> Explanation:
         """The base, each modifier with its effect and source, and the clamp."""
         explanation = self._actor.attributes.slot(attribute).explain(attribute)
-        self._actor.runtime.settle()
+        self._runtime.settle()
         return explanation
 
+    @recordable("actor")
     def on_change(self, attribute: Member[T], callback: Callable[[T, T], object]) -> Subscription:
         return self.watch(attribute, _adapt(callback, lambda change: callback(change.old, change.new)))
 
+    @recordable("actor")
     def watch(self, attribute: Member[T], callback: Callable[[Change[T]], object]) -> Subscription:
         return self._actor.attributes.listen(attribute, callback)
 
@@ -145,11 +161,13 @@ class AbilitySystem:
         """The actor's own instance of a set, on which its methods can be called. None if it lacks the set."""
         return self._actor.attributes.find(kind)
 
+    @recordable("actor")
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
         actor = self._actor
         actor.report_call("give", "attributes")
         return reshape(actor, partial(add_sets, actor), sets)
 
+    @recordable("actor")
     def remove_attributes(self, kind: type[AttributeSet]) -> Result:
         """Effects that modify the set stay, and count again if it comes back."""
         actor = self._actor
@@ -158,6 +176,7 @@ class AbilitySystem:
 
     # Effects
 
+    @recordable("actor")
     def apply(
         self,
         effect: Effect | Spec,
@@ -172,29 +191,21 @@ class AbilitySystem:
         With no `source`, the source is the owner of the ability that is running, or else this actor.
         """
         actor = self._actor
-        runtime = actor.runtime
-        if actor.runtime.observers:
+        runtime = self._runtime
+        if runtime.observers:
             actor.report_call("apply", effect)
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
             return refusal
-        bare = source is None and level == 1 and set_by_caller is None and context is None
-        if (
-            type(effect) is Effect
-            and bare
-            and effect._simple
-            and not (runtime.running or runtime.definitions)
-        ):
-            spec = Spec(effect, self)
-        elif isinstance(effect, Spec):
-            if not bare:
+        if type(effect) is Spec:
+            if not (source is None and level == 1 and set_by_caller is None and context is None):
                 raise UsageError("a spec already has its source, level, values and context")
             spec = effect
             actor.neighbour(spec.source)
         else:
-            origin = runtime.running.activation.actor if runtime.running else actor
+            origin = actor if runtime.running is None else runtime.running.activation.actor
             if source is not None:
                 origin = actor.neighbour(source)
-            if not origin.is_local and not runtime.authority and getattr(effect, "_private", False):
+            if not runtime.authority and not origin.is_local and getattr(effect, "_private", False):
                 return LEFT_TO_SERVER
             spec = effect_requests.ready(origin, effect, level, set_by_caller, context)
         result = actor.effects.apply(spec)
@@ -213,7 +224,15 @@ class AbilitySystem:
         granted_tags: Tags = (),
     ) -> Spec:
         """Ready an effect with this actor as its source, to be applied later and to anyone."""
-        return effect_requests.ready(self._actor, effect, level, set_by_caller, context, tags, granted_tags)
+        spec = effect_requests.ready(self._actor, effect, level, set_by_caller, context)
+        if granted_tags and effect.duration is None:
+            raise UsageError(f"{effect} is instant, so it cannot grant tags")
+        if tags or granted_tags:
+            spec.tags = freeze_tags([*spec.tags, *map(self._runtime.tag, freeze_tags(tags))])
+            spec.granted_tags = freeze_tags(
+                [*spec.granted_tags, *map(self._runtime.tag, freeze_tags(granted_tags))]
+            )
+        return spec
 
     def effects(
         self, which: Effects | None = None, *, source: AbilitySystem | None = None
@@ -221,6 +240,7 @@ class AbilitySystem:
         """The active effects, oldest first: all, or some, or those from one source."""
         return list(effect_requests.find(self._actor, which, source))
 
+    @recordable("actor")
     def remove(
         self, effect: Effects | None, stacks: int | None = None, *, source: AbilitySystem | None = None
     ) -> Result:
@@ -228,7 +248,7 @@ class AbilitySystem:
         actor = self._actor
         if stacks is not None and (type(stacks) is not int or stacks < 1):
             raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
-        if actor.runtime.observers:
+        if self._runtime.observers:
             actor.report_call("remove", effect)
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
             return refusal
@@ -239,8 +259,8 @@ class AbilitySystem:
         elif effect is not None or source is not None:
             for active in effect_requests.find(actor, effect, source):
                 effects.remove(active, stacks)
-        if actor.runtime.unsettled:
-            actor.runtime.settle()
+        if self._runtime.unsettled:
+            self._runtime.settle()
         return DONE
 
     def stacks(self, effect: Effects) -> int:
@@ -251,6 +271,7 @@ class AbilitySystem:
         """Seconds until the last matching instance expires, or 0 if there is none."""
         return max((active.remaining for active in self.effects(effect)), default=0.0)
 
+    @recordable("actor")
     def adjust(
         self,
         effect: Effects,
@@ -263,14 +284,15 @@ class AbilitySystem:
         self._actor.report_call("write", effect)
         return effect_requests.adjust(self._actor, effect, level, set_by_caller, remaining)
 
+    @recordable("actor")
     def on_effect(
         self, effect: Effect | str | TagQuery | None, callback: Callable[[EffectChange], object]
     ) -> Subscription:
         """Hear all that happens to one effect, to those with a tag, or with None to any."""
         actor = self._actor
         query = None if effect is None or isinstance(effect, Effect) else actor.tags.query(effect)
-        if isinstance(effect, Effect) and actor.runtime.definitions is not None:
-            effect = actor.runtime.definitions.effect(effect)
+        if isinstance(effect, Effect) and self._runtime.definitions is not None:
+            effect = self._runtime.definitions.effect(effect)
 
         def hear(change: EffectChange) -> None:
             if matches(change.spec, query) if query else effect in (None, change.effect):
@@ -278,7 +300,7 @@ class AbilitySystem:
 
         if actor.effects.listeners is None:
             actor.effects.listeners = OrderedListeners()
-        return Subscription(actor.runtime, actor.effects.listeners, _adapt(callback, hear))
+        return Subscription(self._runtime, actor.effects.listeners, _adapt(callback, hear))
 
     # Tags
 
@@ -292,26 +314,29 @@ class AbilitySystem:
         actor = self._actor
         if isinstance(tag, TagQuery):
             return actor.tags.satisfy(actor.tags.query(tag))
-        return actor.runtime.key_of(tag) in (actor.tags.held if exact else actor.tags.implied)
+        return self._runtime.key_of(tag) in (actor.tags.held if exact else actor.tags.implied)
 
     def tag_count(self, tag: str, *, exact: bool = False) -> int:
         actor = self._actor
-        return (actor.tags.held if exact else actor.tags.implied).get(actor.runtime.key_of(tag), 0)
+        return (actor.tags.held if exact else actor.tags.implied).get(self._runtime.key_of(tag), 0)
 
+    @recordable("actor")
     def add_tag(self, tag: str, *, replicate: bool = True) -> Result:
         """Add one to a loose tag's count. One that a client adds outside an ability stays on that client."""
-        return self._change_tag(self._actor.runtime.tag(tag), 1, local=not replicate)
+        return self._change_tag(self._runtime.tag(tag), 1, local=not replicate)
 
+    @recordable("actor")
     def remove_tag(self, tag: str) -> Result:
         """Take one from a loose tag's count. What effects and abilities grant is not loose, and stays."""
-        known, tags = self._actor.runtime.tag(tag), self._actor.tags
+        known, tags = self._runtime.tag(tag), self._actor.tags
         return self._change_tag(known, -1, local=known.key in tags.local and known.key not in tags.loose)
 
+    @recordable("actor")
     def on_tag(
         self, tag: str, callback: Callable[[int], object], *, every_count: bool = False
     ) -> Subscription:
         """Hear the count when the tag (or any child) is gained and when it is lost, or at every change."""
-        return self._actor.tags.listen(self._actor.runtime.tag(tag), callback, every_count)
+        return self._actor.tags.listen(self._runtime.tag(tag), callback, every_count)
 
     # Abilities
 
@@ -320,6 +345,7 @@ class AbilitySystem:
         """The abilities granted."""
         return tuple(dict.fromkeys(grant.ability for grant in self._actor.abilities if grant.usable))
 
+    @recordable("actor")
     def give(
         self,
         ability: type[Ability],
@@ -341,6 +367,7 @@ class AbilitySystem:
             actor.abilities.give, ability, level, input and requests.input_name(input), source
         )
 
+    @recordable("actor")
     def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
         """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
         actor = self._actor
@@ -354,10 +381,11 @@ class AbilitySystem:
         actor.report_call("revoke", "an ability set")
         if not actor.writable:
             return actor.leave_to_authority()
-        actor.runtime.call("an ability set", take_back, actor, ability, source)
-        actor.runtime.settle()
+        self._runtime.call("an ability set", take_back, actor, ability, source)
+        self._runtime.settle()
         return DONE
 
+    @recordable("actor")
     def give_set(self, ability_set: AbilitySet, level: float = 1, source: object = None) -> Result:
         """Grant a set's attributes, effects and abilities, all or none. Keep the result for `revoke`."""
         actor = self._actor
@@ -368,33 +396,35 @@ class AbilitySystem:
         if not actor.writable:
             return actor.leave_to_authority()
         given = GivenSet(actor, ability_set, source)._give(finite("a level", level))
-        actor.runtime.settle()
+        self._runtime.settle()
         return given
 
+    @recordable("actor")
     def activate(self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None) -> Result:
         """Start an ability, or each that has a tag. If none starts, the result is the first refusal.
 
         With an `event` it starts as a trigger would start it: a client can only predict that, in a window.
         """
         actor = self._actor
-        abilities = actor.abilities
-        if actor.runtime.observers:
+        if self._runtime.observers:
             actor.report_call("activate", ability)
-        grants = abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
+        grants = actor.abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
         for grant in grants or grants_of(actor, ability, source):
-            tried = abilities.request(grant) if event is None else requests.start_with(grant, event)
-            started = type(tried) is not Refusal
-            if started or result is None:
+            tried = actor.abilities.request(grant) if event is None else requests.start_with(grant, event)
+            if type(tried) is not Refusal:
                 result = tried
-            if started and not isinstance(ability, str):
-                break
+                if grants or not isinstance(ability, str):
+                    break
+            elif result is None:
+                result = tried
         if result is None:
             result = requests.not_granted(actor, ability)
-        if actor.runtime.unsettled:
-            actor.runtime.settle()
+        if self._runtime.unsettled:
+            self._runtime.settle()
         return result
 
+    @recordable("actor")
     def can_activate(
         self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None
     ) -> Result:
@@ -407,13 +437,14 @@ class AbilitySystem:
             else next((it for it in refusals if it is not None), Refusal("not_granted"))
         )
 
+    @recordable("actor")
     def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:
         actor = self._actor
         grants = grants_of(actor, ability, source)
         for grant in grants:
             actor.report_call("cancel", grant.ability)
         result = actor.abilities.cancel([each for each in actor.abilities.active if each.grant in grants])
-        actor.runtime.settle()
+        self._runtime.settle()
         return result
 
     def is_active(self, ability: AbilityOrTag, *, source: object = None) -> bool:
@@ -428,6 +459,7 @@ class AbilitySystem:
     def charges(self, ability: type[Ability]) -> int:
         return max(map(charges_left, grants_of(self._actor, ability)), default=0)
 
+    @recordable("actor")
     def shorten_cooldown(self, ability: type[Ability], seconds: float) -> Result:
         """Bring the end of a running cooldown nearer, or with negative seconds push it away."""
         actor = self._actor
@@ -435,18 +467,22 @@ class AbilitySystem:
         actor.report_call("cooldown", ability)
         return actor.try_write(_for_each, running, actor.effects.retime, flicks, True)
 
+    @recordable("actor")
     def reset_cooldown(self, ability: type[Ability]) -> Result:
         actor = self._actor
         actor.report_call("cooldown", ability)
         return actor.try_write(_for_each, cooldowns_of(actor, ability), actor.effects.remove, None)
 
+    @recordable("actor")
     def press(self, input: str) -> Result:
         """Press an input: wake the abilities that wait for it, and start those that are bound to it."""
         return requests.give_input(self._actor, input, True)
 
+    @recordable("actor")
     def release(self, input: str) -> Result:
         return requests.give_input(self._actor, input, False)
 
+    @recordable("actor")
     def steer(
         self,
         forward: float | None = None,
@@ -455,14 +491,15 @@ class AbilitySystem:
         pitch: float | None = None,
     ) -> Result:
         """Set the stick (-1 to 1) and the view (degrees) of the actor's pawn. Each holds until it is set again."""
-        if self.world._runtime.geometry.scene is None:
+        if self._runtime.geometry.scene is None:
             raise UsageError(f"{self.name} has no level to move in; give the world a gas.scene.Levels")
         given = {"forward": forward, "right": right, "yaw": yaw, "pitch": pitch}
         changes = {name: finite(f"`{name}`", it) for name, it in given.items() if it is not None}
         if not self.alive or not self.is_local:
             return Refusal("not_authority" if self.alive else "despawned")
-        return self.world._runtime.geometry.scene.steer(self, changes)
+        return self._runtime.geometry.scene.steer(self, changes)
 
+    @recordable("actor")
     def send_event(
         self,
         tag: str,
@@ -475,25 +512,27 @@ class AbilitySystem:
         """Send an event to this actor. A client's event reaches the server only if its tag is sendable."""
         actor = self._actor
         event = Event(
-            actor.runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude)
+            self._runtime.tag(tag), payload, source, target or self, finite("a magnitude", magnitude)
         )
         actor.report_call("send_event", event.tag)
         return requests.send(actor, event)
 
+    @recordable("actor")
     def on_event(self, tag: str, callback: Callable[[Event], object]) -> Subscription:
         actor = self._actor
-        key, abilities = actor.runtime.tag(tag).key, actor.abilities
+        key, abilities = self._runtime.tag(tag).key, actor.abilities
         abilities.event_listeners = listeners = abilities.event_listeners or Listeners()
         return Subscription(
-            actor.runtime, listeners, _adapt(callback, lambda it: key in it.tag.path and callback(it))
+            self._runtime, listeners, _adapt(callback, lambda it: key in it.tag.path and callback(it))
         )
 
+    @recordable("actor")
     def on_ability(
         self, ability: AbilityOrTag | None, callback: Callable[[AbilityChange], object]
     ) -> Subscription:
         """Hear of each activation, commit, end, cancel and failure of one ability, a tag's, or any."""
         actor = self._actor
-        key = actor.runtime.key_of(ability) if isinstance(ability, str) else None
+        key = self._runtime.key_of(ability) if isinstance(ability, str) else None
         if ability is not None and not isinstance(ability, str):
             check_ability(ability)
 
@@ -503,16 +542,18 @@ class AbilitySystem:
 
         if actor.abilities.listeners is None:
             actor.abilities.listeners = OrderedListeners()
-        return Subscription(actor.runtime, actor.abilities.listeners, _adapt(callback, hear))
+        return Subscription(self._runtime, actor.abilities.listeners, _adapt(callback, hear))
 
+    @recordable("actor")
     def on_reject(self, callback: Callable[[Rejection], object]) -> Subscription:
         """On the owner's client, hear why the server turned down a prediction or a request."""
         actor = self._actor
         actor.rejections = listeners = actor.rejections or Listeners()
-        return Subscription(actor.runtime, listeners, callback)
+        return Subscription(self._runtime, listeners, callback)
 
     # The whole actor
 
+    @recordable("actor")
     def cue(
         self,
         tag: str,
@@ -532,22 +573,20 @@ class AbilitySystem:
             if (refusal := actor.write_refusal()) is not None:
                 return refusal
         actor.cues.execute(cue)
-        actor.runtime.settle()
+        self._runtime.settle()
         return DONE
 
     def save(self) -> bytes:
         """Bases, fields, active effects, loose tags and grants, as versioned bytes."""
-        from gas._state import saves
+        return self._runtime.saves.save(self._actor)
 
-        return saves.save(self._actor)
-
+    @recordable("actor")
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:
         """Replace this actor's state with a save's. A save that is refused changes nothing."""
-        from gas._state import saves
+        self._runtime.saves.load(self._actor, data, catalog)
+        self._runtime.settle()
 
-        saves.load(self._actor, data, catalog)
-        self._actor.runtime.settle()
-
+    @recordable("actor")
     def despawn(self, *, after: float | None = None) -> Result:
         """End the actor's abilities, effects and listeners. Its attributes keep their last values.
 
@@ -560,12 +599,13 @@ class AbilitySystem:
         if not actor.writable:
             return actor.leave_to_authority()
         if after is None:
-            self.world._runtime.actors.despawn(actor)
+            self._runtime.actors.despawn(actor)
         else:
-            actor.runtime.clock.at(actor.runtime.clock.now + to_flicks(after), _despawn_late, actor)
-        actor.runtime.settle()
+            self._runtime.clock.at(self._runtime.clock.now + to_flicks(after), _despawn_late, actor)
+        self._runtime.settle()
         return DONE
 
+    @recordable("actor")
     def disconnect(self, reason: str) -> Result:
         """On the server, end the connection of the actor's remote player, if it has one."""
         actor = self._actor
@@ -573,7 +613,7 @@ class AbilitySystem:
             return actor.leave_to_authority()
         if isinstance(actor.peer, ServerSide):
             actor.peer.disconnect(str(reason))
-            actor.runtime.settle()
+            self._runtime.settle()
         return DONE
 
     def _write(self, attribute: Attribute, op: int, amount: float) -> Result:
@@ -584,7 +624,7 @@ class AbilitySystem:
         if member.meta:
             raise UsageError(f"{member} is a meta attribute: an effect fills it, and it empties by itself")
         actor.report_call("write", member)
-        cause: Cause = actor.runtime.executing or "set"
+        cause: Cause = self._runtime.executing or "set"
         write = (member._original, op, member._check(amount))
         return actor.try_write(actor.attributes.write, cast(list[Write], [write]), cause)
 
@@ -595,7 +635,7 @@ class AbilitySystem:
             actor.report_call("add_tag" if by > 0 else "remove_tag", tag)
         if self.alive and (local or (refusal is not None and not refusal)):
             actor.tags.change_local(tag, by)
-            actor.runtime.settle()
+            self._runtime.settle()
             return DONE
         return actor.try_write(actor.tags.change_loose, tag, by)
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+import attrs
+
+from gas._base.empty import EMPTY
 from gas._core.listeners import Listeners, Subscription, check_listener
 from gas._core.runtime import MAX_DEPTH
 from gas._core.snapshot import Audience, State
@@ -16,43 +18,35 @@ if TYPE_CHECKING:
     from gas._core.actor import Actor
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class _Watch:
     """The listeners of one tag, and the count that they last heard."""
 
-    __slots__ = ("heard", "listeners", "tag", "telling")
-
-    def __init__(self, tag: Tag, heard: int) -> None:
-        self.tag = tag
-        self.heard = heard
-        self.telling = False
-        self.listeners = Listeners()
+    tag: Tag
+    heard: int
+    telling: bool = False
+    listeners: Listeners = attrs.Factory(Listeners)
 
 
-_UNWATCHED: Mapping[str, _Watch] = MappingProxyType({})
-"""Most actors have no listener, and share this."""
-
-
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class TagCounts:
     """Counts by key. `count` changes them and `announce` tells the world, so a caller can do both or wait."""
 
-    __slots__ = ("actor", "held", "implied", "local", "loose", "observed", "traced", "unshared", "watches")
-
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
-        self.held: dict[str, int] = {}
-        """The tags themselves. No count here or in `implied` is zero."""
-        self.implied: dict[str, int] = {}
-        """The tags and their parents."""
-        self.loose: dict[str, int] = {}
-        """The part of `held` that `add_tag` gave and that replicates."""
-        self.local: dict[str, int] = {}
-        """The part that `add_tag` gave and that stays on this machine."""
-        self.unshared: dict[str, int] = {}
-        """All that stays on this machine: `local`, and what local abilities hold."""
-        self.watches: Mapping[str, _Watch] = _UNWATCHED
-        self.traced: tuple[str, ...] = ()
-        self.observed = actor.runtime.observed
-        """Whether anything here cares about a change. If not, `announce` need not be called."""
+    actor: Actor
+    held: dict[str, int] = attrs.Factory(dict)
+    """The tags themselves. No count here or in `implied` is zero."""
+    implied: dict[str, int] = attrs.Factory(dict)
+    """The tags and their parents."""
+    loose: Mapping[str, int] = EMPTY
+    """The part of `held` that `add_tag` gave and that replicates."""
+    local: Mapping[str, int] = EMPTY
+    """The part that `add_tag` gave and that stays on this machine."""
+    unshared: Mapping[str, int] = EMPTY
+    """All that stays on this machine: `local`, and what local abilities hold."""
+    watches: Mapping[str, _Watch] = EMPTY
+    traced: tuple[str, ...] = ()
+    watched: bool = False
+    """Whether a listener, an effect or a waiting grant has ever depended on its tags."""
 
     def count(self, tags: Iterable[Tag], by: int) -> None:
         held, implied = self.held, self.implied
@@ -67,9 +61,15 @@ class TagCounts:
                 else:
                     del implied[key]
 
+    def change(self, tags: tuple[Tag, ...], by: int) -> None:
+        """Count an effect's tags up, or down in reverse order, and announce them if anything would hear."""
+        self.count(tags, by)
+        if (self.watched or self.actor.runtime.observers) and tags:
+            self.announce(tags[::by])
+
     def count_unshared(self, tags: Iterable[Tag], by: int) -> None:
         for tag in tags:
-            _shift(self.unshared, tag, by)
+            self.unshared = _shifted(self.unshared, tag, by)
         self.count(tags, by)
 
     def change_loose(self, tag: Tag, by: int) -> None:
@@ -77,19 +77,21 @@ class TagCounts:
         key = self.actor.runtime.key
         if key is not None:
             key.record(self.actor, self.change_loose, tag, by)
-        if by := _shift(self.loose, tag, by):
+        if by := max(by, -self.loose.get(tag.key, 0)):
+            self.loose = _shifted(self.loose, tag, by)
             self.count((tag,), by)
             self.announce((tag,))
 
     def change_local(self, tag: Tag, by: int) -> None:
-        if by := _shift(self.local, tag, by):
+        if by := max(by, -self.local.get(tag.key, 0)):
+            self.local = _shifted(self.local, tag, by)
             self.count_unshared((tag,), by)
             # The server knows nothing of a client's own tags, so they may not inhibit or remove its effects.
             self.announce((tag,), react=self.actor.runtime.authority)
 
     def clear_loose(self) -> None:
         for change, counts in ((self.change_loose, self.loose), (self.change_local, self.local)):
-            for key, count in tuple(counts.items()):
+            for key, count in counts.items():
                 change(self.actor.runtime.tag(key), -count)
 
     def capture(self, state: State, audience: Audience) -> None:
@@ -107,11 +109,11 @@ class TagCounts:
 
     def restore(self, state: State) -> None:
         """Keep what stays on this machine. Effects and abilities then count theirs again."""
-        for counts in (self.held, self.implied, self.loose):
-            counts.clear()
+        self.held.clear()
+        self.implied.clear()
         for key, count in (*self.unshared.items(), *state.tags.items()):
             self.count((self.actor.runtime.tag(key),), count)
-        self.loose.update(state.tags)
+        self.loose = dict(state.tags)
 
     def end_listeners(self) -> None:
         for watch in self.watches.values():
@@ -157,7 +159,7 @@ class TagCounts:
         if watch is None:
             watch = _Watch(tag, self.implied.get(tag.key, 0))
             self.watches = {**self.watches, tag.key: watch}
-        self.observed = True
+        self.watched = True
 
         def hear(old: int, new: int) -> None:
             if every_count or not old or not new:
@@ -213,12 +215,6 @@ class TagCounts:
             watch.telling = False
 
 
-def _shift(counts: dict[str, int], tag: Tag, by: int) -> int:
-    """Change a count, but not below zero, and give the change that was made."""
-    old = counts.get(tag.key, 0)
-    new = max(0, old + by)
-    if new:
-        counts[tag.key] = new
-    else:
-        counts.pop(tag.key, None)
-    return new - old
+def _shifted(counts: Mapping[str, int], tag: Tag, by: int) -> Mapping[str, int]:
+    changed = {**counts, tag.key: counts.get(tag.key, 0) + by}
+    return {key: count for key, count in changed.items() if count > 0}

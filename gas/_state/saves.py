@@ -168,7 +168,7 @@ def _at_hand(actor: Actor) -> Catalog:
 
 def _check_fits(actor: Actor, state: State) -> None:
     """Find now all that would stop the load half way, such as an effect that has changed since."""
-    trial = Actor(actor.runtime, 0, actor.name, actor.replication, None)
+    trial = actor.runtime.actors.create(0, actor.name, actor.replication, None)
     trial.attributes.add(state.sets)
     for member in state.bases:
         trial.attributes.slot(member)

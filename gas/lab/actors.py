@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gas._base.errors import UsageError
 from gas._core.system import AbilitySystem
-from gas._core.world import World
+from gas._world import World
 from gas.lab.links import LabLink
 from gas.lab.pipe import Pipe
 from gas.net import Client, Player

@@ -1,8 +1,4 @@
-"""How a recording learns of the calls that a test makes on a lab and on its pipes.
-
-An object that can be recorded holds an `Interceptor`, or None if nobody records. It passes each call that
-changes it through `Interceptor.call`.
-"""
+"""How a recording names a call, and how it learns of those that a test makes on a pipe."""
 
 from __future__ import annotations
 
@@ -27,11 +23,9 @@ class Address(NamedTuple):
     """The actor's id, if the target is an actor or a thing."""
 
 
-class Interceptor(Protocol):
+class PipeInterceptor(Protocol):
     def call(self, address: Address, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Make the call, and record it if it comes from outside the game."""
 
-
-class PipeInterceptor(Interceptor, Protocol):
     def note_fate(self, machine: int, direction: str, number: int, fate: Fate) -> None:
         """A rule has held or dropped a message. A replay lacks the test's rules, so it needs their decisions."""

@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from gas._core.world import World
 from gas._movement.mover import QUIET_REPORTS, Mover
 from gas._prediction.server.timeline import Timeline
+from gas._world import World
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.scene import Scene, Vec3

@@ -22,7 +22,7 @@ from gas._core.actor import Replication
 from gas._core.observers import Tracer
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
-from gas._core.world import World
+from gas._world import World
 from gas.lab import spawn_arguments
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.call_recorder import CallRecorder

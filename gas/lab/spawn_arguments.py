@@ -9,7 +9,7 @@ from gas._base.errors import UsageError, check_choice
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import check_ability
 from gas._core.abilities.sets import AbilitySet
-from gas._core.actor import Actor, Replication
+from gas._core.actor import Replication
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
@@ -53,7 +53,7 @@ def check_player(
 ) -> None:
     """A player's actor is made only when the client connects. Make a spare one now, to raise any mistake early."""
     check_choice("`replication`", replication, get_args(Replication))
-    trial = Actor(runtime, 0, name, replication, None)
+    trial = runtime.actors.create(0, name, replication, None)
     trial.attributes.add(attributes)
     for ability in abilities:
         trial.abilities.rules_of(check_ability(ability))

@@ -12,13 +12,13 @@ from gas._core.actor import Actor
 from gas._core.cues.cue import Phase
 from gas._core.keys import Label
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._prediction import messages
 from gas._prediction.client.predictor import Predictor
 from gas._prediction.client.reconcile import Mirror, Reconciler, Update
 from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, pack, unpack
 from gas._state.coding import Present, StateCoder
+from gas._world import World
 from gas.net import wire
 from gas.net.contents import contents_of
 from gas.net.game import Game
@@ -78,7 +78,7 @@ class Client:
         self._server_busy = False
         self._states = 0
         world._runtime.encode = self._codec.encode
-        world._runtime.authority, world._runtime.observed = False, True
+        world._runtime.authority = False
         world._runtime.geometry.use(game.space, game.tick_rate)
         link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents_of(game))), True)
 
@@ -246,7 +246,7 @@ class Client:
                 self._reader.names[subject] = str(fields[0])
             elif kind == wire.SPAWN:
                 name, replication, owned = fields
-                actor = Actor(world._runtime, subject, name, replication, predictor if owned else None)
+                actor = world._runtime.actors.create(subject, name, replication, predictor if owned else None)
                 world._runtime.actors[subject] = actor
                 mirrors[actor] = Mirror(audience_of(replication, owned))
                 update.changed.append(actor)

@@ -8,11 +8,12 @@ from gas._base.clock import FLICKS
 from gas._base.errors import UsageError
 from gas._core.abilities.ability import Ability
 from gas._core.actor import Replication
+from gas._core.observers import recordable
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas._prediction.server.timeline import Timeline
+from gas._world import World
 from gas.net.commands import CommandReader
 from gas.net.session import Session
 
@@ -54,6 +55,7 @@ class Player:
         """The usual round trip in seconds, as the server measures it."""
         return 0.0 if self._timeline is None else self._timeline.pace.usual / FLICKS
 
+    @recordable("connection")
     def spawn(
         self,
         name: str | None = None,
@@ -71,11 +73,13 @@ class Player:
         self._runtime.settle()
         return actor.front
 
+    @recordable("connection")
     def receive(self, data: bytes) -> None:
         """Take bytes from the link. They are read at the next tick."""
         if self.left is None:
             self._session.receive(data)
 
+    @recordable("connection")
     def disconnect(self, reason: str) -> None:
         """End the connection, tell the client why, and despawn the player's actors."""
         if self.left is None:

@@ -17,11 +17,11 @@ from gas._core.cues.cue import Cue
 from gas._core.keys import Key, Label
 from gas._core.peers import Peer
 from gas._core.snapshot import Audience, State
-from gas._core.world import World
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import pack
 from gas._state.coding import Present, StateCoder
+from gas._world import World
 from gas.net import wire
 
 _PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.PRESENT, "remove": wire.REMOVE}

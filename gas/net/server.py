@@ -12,11 +12,12 @@ import attrs
 
 from gas._base.clock import tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
+from gas._core.observers import recordable
 from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace
-from gas._core.world import World
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
+from gas._world import World
 from gas.net import wire
 from gas.net.commands import CommandReader, LimitExceeded
 from gas.net.contents import contents_of, first_difference
@@ -66,7 +67,7 @@ class Server:
         self._replicator = Replicator(world, catalog)
         self._connections: list[Player] = []
         runtime.encode = self._codec.encode
-        runtime.outbox, runtime.observed = self._replicator, True
+        runtime.outbox = self._replicator
         runtime.geometry.use(game.space, game.tick_rate)
         runtime.geometry.keep_history(to_flicks(game.limits.max_rewind))
 
@@ -74,11 +75,13 @@ class Server:
     def players(self) -> list[Player]:
         return [player for player in self._connections if player._timeline is not None]
 
+    @recordable("server")
     def connect(self, link: Link) -> Player:
         player = Player(self._runtime, Session(link, self.limits.unread_messages), self._part_with)
         self._connections.append(player)
         return player
 
+    @recordable("server")
     def tick(self) -> None:
         """Advance the world by one tick, run what the players sent, and send each at most one message."""
         runtime = self._runtime

@@ -14,8 +14,8 @@ from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, suggest
 from gas._core.catalog import Catalog
 from gas._core.scenery import LiveSpace, Scenery
-from gas._core.world import World
 from gas._definitions.effect import Effect
+from gas._world import World
 from gas.scene.level import Level, Placed
 from gas.scene.level_set import LevelSet
 from gas.scene.live_scene import DEFINITIONS, LiveScene

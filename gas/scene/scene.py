@@ -9,9 +9,10 @@ from gas._base.clock import FLICKS
 from gas._base.errors import UsageError, check_choice, finite, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.listeners import Subscription
+from gas._core.observers import recordable
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
+from gas._world import World
 from gas.scene.entities import Body, Build, Entity, Hinge
 from gas.scene.level import Level, Loose, Placed, Platform
 from gas.scene.pawns import Pawn
@@ -82,16 +83,21 @@ class Scene:
 
     def part(self, kind: Callable[[Scene], T]) -> T:
         """This machine's one instance of a service, such as its bullets. The first call makes it."""
-        if kind not in self._parts:
-            with self._runtime.within(None):  # its listeners must outlive the ability that asks first
-                self._parts[kind] = kind(self)
-        part: T = self._parts[kind]
+        part: T = self._parts[kind] if kind in self._parts else self._part(kind)
         return part
 
+    @recordable("scene")
+    def _part(self, kind: Callable[[Scene], T]) -> T:
+        with self._runtime.within(None):  # its listeners must outlive the ability that asks first
+            self._parts[kind] = part = kind(self)
+        return part
+
+    @recordable("scene")
     def on_tick(self, callback: Callable[[], object]) -> Subscription:
         """Call back at each tick of this machine's clock, after it has moved and drawn everything."""
         return Subscription(self._runtime, self._state.tick_listeners, callback)
 
+    @recordable("scene")
     def on_level(self, callback: Callable[[Level], object]) -> Subscription:
         return Subscription(self._runtime, self._state.level_listeners, callback)
 
@@ -100,6 +106,7 @@ class Scene:
         self._state.ragdolls = self._state.ragdolls or Ragdolls(self._entities)
         return self._state.ragdolls.add(bones, checked("a velocity", velocity))
 
+    @recordable("scene")
     def spawn(
         self,
         name: str,
@@ -134,15 +141,18 @@ class Scene:
             thing.follow(route)
         return thing
 
+    @recordable("scene")
     def restart(self, actor: AbilitySystem, at: Vec3 | None = None, yaw: float | None = None) -> Pawn:
         """Give an actor a new pawn, here or at a spawn point. The one that it possesses is despawned."""
         pawn: Pawn = self._state.restart(actor, at, yaw).front
         return pawn
 
+    @recordable("scene")
     def possess(self, actor: AbilitySystem, pawn: Pawn | None) -> None:
         """Let an actor's input and abilities drive this pawn, or none. A pawn that is left stays as it is."""
         self._state.possess(actor, None if pawn is None else pawn._entity)
 
+    @recordable("scene")
     def travel(self, level: str, *, keep: Collection[AbilitySystem] = ()) -> None:
         """Move the match to another level. Players, avatars and the actors in `keep` stay, and all else despawns."""
         self._entities.require_authority("travel")

@@ -9,6 +9,7 @@ import attrs
 
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, check_choice, finite
+from gas._core.observers import recordable
 from gas.scene.entities import Body, Entity, Hinge
 from gas.scene.level import Placed
 from gas.scene.physics import Rigid
@@ -28,6 +29,9 @@ class Thing:
     def __init__(self, entity: Entity, rigid: Rigid | None = None) -> None:
         self.actor = entity.actor
         self._entity, self._rigid, entity.front = entity, rigid, self
+        self._runtime = self.actor._runtime
+        for observer in self._runtime.observers:
+            observer.on_create(self)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.actor.name!r}>"
@@ -74,6 +78,7 @@ class Thing:
         return self._entity.velocity if self._rigid is None else self._rigid.velocity
 
     @velocity.setter
+    @recordable("thing")
     def velocity(self, velocity: Vec3) -> None:
         self._simulated().velocity = checked("a velocity", velocity)
 
@@ -82,6 +87,7 @@ class Thing:
         return self._simulated().weightless
 
     @weightless.setter
+    @recordable("thing")
     def weightless(self, weightless: bool) -> None:
         self._simulated().weightless = weightless
 
@@ -99,9 +105,11 @@ class Thing:
         """A box round all that it blocked in the last `rewind` seconds. None if it does not block."""
         return self._entity.bounds(channel, rewind)
 
+    @recordable("thing")
     def set_blocks(self, channels: Iterable[Channel]) -> None:
         self._entity.write(Body.blocks, checked_channels(channels))
 
+    @recordable("thing")
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
         """Put it somewhere, and end any route."""
         if self.hinge is not None:
@@ -112,6 +120,7 @@ class Thing:
         if self._rigid is not None:
             self._rigid.place(pose)
 
+    @recordable("thing")
     def follow(self, route: Route) -> None:
         """Go from here along a route, and carry whoever stands on it."""
         if self.mass:
@@ -122,18 +131,21 @@ class Thing:
             route = attrs.evolve(route, points=(here, *route.points))
         self._entity.write(Body.journey, (route, now + to_flicks(_START_DELAY)))
 
+    @recordable("thing")
     def push(self, impulse: Vec3, at: Vec3 | None = None) -> None:
         """Strike a rigid body, at its centre unless a point is given. An impulse is in kg cm/s."""
         self._simulated().push(
             checked("an impulse", impulse, math.inf), checked("a place", at or self.position)
         )
 
+    @recordable("thing")
     def swing(self, angle: float, speed: float) -> None:
         """Turn a hinged thing to an angle, at so many degrees a second."""
         if self.hinge is None or finite("a speed", speed) <= 0:
             raise UsageError(f"to swing, {self.actor.name} needs a hinge, and a speed above 0")
         self._simulated().swing(max(self.hinge.least, min(self.hinge.most, finite("an angle", angle))), speed)
 
+    @recordable("thing")
     def lock(self, locked: bool = True) -> None:
         """Hold a rigid body where it is, whatever strikes it."""
         self._simulated().lock(locked)

@@ -146,18 +146,19 @@ class Ability(Waits):
     def commit(self, *, cost: bool = True, cooldown: bool = True) -> Result:
         """Pay the cost and start the cooldown, all or nothing. If it cannot, the ability is cancelled here."""
         actor = self._grant.actor
-        if actor.runtime.observers:
+        runtime = actor.runtime
+        if runtime.observers:
             actor.report_call("commit", "")
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
             return refusal
-        self._activation.body.commit(cost, cooldown)
-        if actor.runtime.unsettled:
-            actor.runtime.settle()
+        self._run().body.commit(cost, cooldown)
+        if runtime.unsettled:
+            runtime.settle()
         return DONE
 
     def reject(self, reason: str, cancel: bool = True) -> None:
         """On the server, refuse what the owner predicted in this window. With `cancel`, it does not return."""
-        self._activation.body.reject(str(reason), "", cancel)
+        self._run().body.reject(str(reason), "", cancel)
 
     def cue(
         self,
@@ -198,13 +199,13 @@ class Ability(Waits):
         self.owner._actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
         if not cue.local and (refusal := self.owner._actor.write_refusal()) is not None:
             return refusal
-        (self._activation.body.hold_local_cue if cue.local else self._activation.hold_cue)(cue)
+        (self._run().body.hold_local_cue if cue.local else self._run().hold_cue)(cue)
         self.owner._actor.runtime.settle()
         return DONE
 
     def hold(self, held: str | Effect | Spec) -> Result:
         """Give the owner a tag or a lasting effect until the ability ends."""
-        actor, activation = self.owner, self._activation
+        actor, activation = self.owner, self._run()
         actor._actor.report_call("hold", held)
         if (
             not (isinstance(held, str) and activation.local)
@@ -233,7 +234,7 @@ class Ability(Waits):
 
         It is never predicted.
         """
-        owner, activation, given = self.owner, self._activation, tuple(actors)
+        owner, activation, given = self.owner, self._run(), tuple(actors)
         if not owner._actor.writable:
             return owner._actor.leave_to_authority()
         spec = owner.make_spec(effect, level=self.level)
@@ -258,7 +259,7 @@ class Ability(Waits):
     @contextmanager
     def uncancellable(self) -> Iterator[None]:
         """Refuse cancels for a stretch. A revoke, a despawn or a rejection still ends the ability."""
-        activation = self._activation
+        activation = self._run()
         activation.body.locked += 1
         try:
             yield
@@ -287,11 +288,11 @@ class Ability(Waits):
         data = await self.from_owner(object, aim)
         data = mine[0] if mine else data
         if data is None:
-            self._activation.body.abort("targeting was cancelled")
+            self._run().body.abort("targeting was cancelled")
         found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"
         if isinstance(found, TargetData):
             return found
-        self._activation.body.reject("bad_target", found, cancel=True)
+        self._run().body.reject("bad_target", found, cancel=True)
         raise AssertionError("a rejection that cancels does not return")
 
     def _cue(
@@ -306,6 +307,6 @@ class Ability(Waits):
         surface: str | None,
         context: Context | None,
     ) -> Cue:
-        local = local or self._activation.local
+        local = local or self._run().local
         place = (location, normal, surface)
         return make_cue(self.owner._actor, tag, phase, local, target, magnitude, self.level, *place, context)

@@ -54,7 +54,7 @@ class Activation:
         self.rules = rules = grant.rules
         self.actor = actor = grant.actor
         self.clock: Clock = actor.runtime.clock
-        self.began = self.clock.elapsed
+        self.began = self.clock.now - self.clock.skipped
         self.local = rules.net == "local"
         self.mirrored = False
         """Whether it has a body both on the server and on the owner's client."""
@@ -66,14 +66,14 @@ class Activation:
         self.effects: tuple[EffectInstance, ...] = ()
         self.standby: tuple[EffectInstance, ...] = ()
         """Those that it asked to hold when they were at their limit. It takes over when their holder ends."""
-        self.body: Body = Body(self)
+        self.body = Body()
 
     # Beginning and ending
 
     def begin(self, ability: Ability) -> None:
         """Owned tags, cancel others, *activate*, the body. A listener may end it at any of these steps."""
         actor = self.actor
-        self.body.start(ability)
+        self.body.start(self, ability)
         if actor.peer is not None and not self.local:
             actor.peer.began(self)
             self._record(self.enter)
@@ -91,7 +91,7 @@ class Activation:
         busy = any(each.body.running and each.grant is grant for each in self.actor.abilities.active)
         ability = grant.instantiate(keep=False) if busy else grant.instance or grant.instantiate()
         ability.event, self.mirrored = event, True
-        self.body.start(ability)
+        self.body.start(self, ability)
         self.body.input_mark = self.actor.abilities.input.changes
         self.body.run()
 
@@ -111,10 +111,12 @@ class Activation:
         leaves = actor.peer is None or self.local or actor.peer.ended(self, cancelled, reason)
         tags = self.leave() if leaves else ()
         self.ending = False
-        if had_body and (actor.runtime.observed or actor.abilities.listeners):
+        if actor.runtime.outbox is not None:
+            actor.touch()
+        if (actor.runtime.observers or actor.abilities.listeners) and had_body:
             actor.runtime.report_run("cancel" if cancelled else "end", self)
             actor.abilities.tell("cancel" if cancelled else "end", self.grant, reason)
-        if tags and actor.tags.observed:
+        if tags:
             actor.tags.announce(tags)
         if actor.abilities.waiting:
             actor.abilities.after_end(self.grant, cancelled)
@@ -140,8 +142,7 @@ class Activation:
         actor.abilities.active[self] = None
         if owned:
             self._count(owned, 1)
-            if actor.tags.observed:
-                actor.tags.announce(owned)
+            actor.tags.announce(owned)
 
     def hold_tag(self, tag: Tag) -> None:
         if self.present:

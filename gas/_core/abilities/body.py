@@ -7,18 +7,17 @@ the rebuild of the actor's state takes back whatever the body did.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NoReturn, TypeAlias
 
-from gas._base.clock import to_flicks
+from gas._base.empty import EMPTY
 from gas._base.errors import Cancelled, Gone
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.checks import check_cooldown
-from gas._core.abilities.costs import price, spec_for
+from gas._core.abilities.costs import Bill, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
 from gas._core.cues.cue import Cue
 from gas._core.effects import loans
-from gas._core.effects.active import EffectInstance
 from gas._core.effects.execute import execute
 from gas._core.listeners import Listeners, Subscription
 from gas._core.peers import ServerSide
@@ -36,20 +35,23 @@ State: TypeAlias = Literal["idle", "starting", "running", "stopped"]
 # The life of a body. Listeners run while it is starting, as its owned tags are added and others are cancelled,
 # and one of them may end it. It is announced first even then, so that every end has a start before it.
 # A step that is not here is a fault in gas.
-LIFE: dict[tuple[State, str], State] = {
-    ("idle", "start"): "starting",
-    ("starting", "announce"): "running",
-    ("running", "stop"): "stopped",
-    ("stopped", "start"): "starting",  # a client gave up its copy, and then heard that the server began it
+LIFE: dict[State, dict[str, State]] = {
+    "idle": {"start": "starting"},
+    "starting": {"announce": "running"},
+    "running": {"stop": "stopped"},
+    "stopped": {"start": "starting"},  # a client gave up its copy, and then heard that the server began it
 }
-
-_NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
 class Body:
     """Most runs change few of these, so their first values are the class's and cost nothing to set."""
 
+    # These four are set when it starts.
+    activation: Activation
+    actor: Actor
     ability: Ability
+    subscriptions: dict[Subscription, None]
+
     state: State = "idle"
     running = False
     """From its start until its `finally` blocks have run."""
@@ -63,14 +65,14 @@ class Body:
     alarms: dict[Subscription, None] | None = None
     """Its timers from `world.after` that have yet to fire."""
     local_cues: tuple[Cue, ...] = ()
-    loans: Mapping[tuple[Actor, Effect], Result] = _NONE
+    loans: Mapping[tuple[Actor, Effect], Result] = EMPTY
     """The effects that it keeps on actors, on the authority."""
     windows = 0
     """How many later windows it has opened. Both copies count them, and so match each with its key."""
     idle_waits = 0
     """How often in a row it has waited for no time."""
     input_mark = 0
-    releases: Mapping[str, int] = _NONE
+    releases: Mapping[str, int] = EMPTY
     """For each input, its count of changes when a task last heard its release. Until then, `input_mark`."""
     debt: int | None = 0
     """Time that the server has spent waiting for keys. It comes off the next waits, so that the ability keeps
@@ -80,25 +82,22 @@ class Body:
     paused_after = 0
     """The last window that it opened before such a pause."""
 
-    def __init__(self, activation: Activation) -> None:
-        self.activation = activation
-        self.actor: Actor = activation.actor
-        self.subscriptions: dict[Subscription, None] = {}
-
     # Its life
 
-    def start(self, ability: Ability) -> None:
-        self.state, self.running, self.ability = LIFE[self.state, "start"], True, ability
+    def start(self, activation: Activation, ability: Ability) -> None:
+        self.state, self.running = LIFE[self.state]["start"], True
+        self.activation, self.actor, self.ability = activation, activation.actor, ability
+        self.subscriptions = {}
 
     def run(self) -> None:
         """Run the coroutine to its first wait, unless a listener has ended the ability by now."""
         if self.state == "starting":
             self._announce()
         if self.running:
-            self.ability._latest = self.activation
-            self.fiber = Fiber(self, self.ability.activate(), self._finished)
-            for tag in self.activation.rules.cancelled_by:
-                self._cancel_on(tag)
+            activation = self.ability._latest = self.activation
+            self.fiber = Fiber(activation, self, self.ability.activate(), self._finished)
+            if activation.rules.cancelled_by:
+                self._cancel_on_tags()
             self.fiber.resume()
 
     def stop(self) -> None:
@@ -107,17 +106,20 @@ class Body:
             self._announce()
         if self.fiber is not None and self.fiber.coroutine is not None:
             self.fiber.kill()
-        self.state, self.running, self.fiber = LIFE[self.state, "stop"], False, None
+        self.state, self.running, self.fiber = LIFE[self.state]["stop"], False, None
         while self.subscriptions:
             next(iter(self.subscriptions)).cancel()
-        for cue in reversed(self.local_cues) if self.local_cues else ():
+        while self.local_cues:
+            cue, self.local_cues = self.local_cues[-1], self.local_cues[:-1]
             self.actor.cues.release(cue)
         if self.loans:
             self.end_loans(tuple(self.loans))
 
     def _announce(self) -> None:
-        self.state, actor = LIFE[self.state, "announce"], self.actor
-        if actor.runtime.observed or actor.abilities.listeners:
+        self.state, actor = LIFE[self.state]["announce"], self.actor
+        if actor.runtime.outbox is not None:
+            actor.touch()
+        if actor.runtime.observers or actor.abilities.listeners:
             actor.runtime.report_run("begin", self.activation)
             actor.abilities.tell("activate", self.activation.grant, "")
 
@@ -138,32 +140,21 @@ class Body:
     def commit(self, pay_cost: bool, start_cooldown: bool) -> None:
         """Check cost and cooldown, cooldown, cost, *commit*."""
         actor, grant, ability = self.actor, self.activation.grant, self.ability
-        cooldown = self.activation.rules.cooldown if start_cooldown else None
         bill = price(grant, ability) if pay_cost else None
-        if isinstance(bill, Refusal):
+        if type(bill) is Refusal:
             self._fail(bill)
-        if cooldown is not None:
+        if start_cooldown and (cooldown := grant.rules.cooldown) is not None:
             if (actor.tags.implied or cooldown.modifiers) and (refusal := check_cooldown(grant)) is not None:
                 self._fail(refusal)
-            effects, spec = actor.effects, grant.cooldown
-            refilling = effects.instances(cooldown) if self.activation.rules.charges > 1 else ()
-            if spec is None or spec.level != grant.level:
-                spec = spec_for(grant, ability, cooldown)
-                grant.cooldown = spec if cooldown._simple else None
-            # Past the checks nothing may refuse half of the payment, not even an immunity.
-            started = effects.apply(spec, False)
-            if refilling and isinstance(started, EffectInstance) and started.expiry is not None:
-                ahead = max(active.remaining for active in refilling)  # charges refill one by one
-                effects.retime(started, to_flicks(ahead), relative=True)
-        for spec, writes in () if bill is None else bill.items:
-            if actor.alive:
+            begin_cooldown(grant, ability, cooldown)
+        if type(bill) is Bill:
+            for spec, writes in bill.items:
                 execute(actor, spec, writes)
-                if not spec.effect._simple:
+                if not spec.effect._simple and actor.alive:
                     actor.effects.follow_up(spec, None)
-        if pay_cost:
-            for cost in self.activation.rules.own_costs:
+            for cost in grant.rules.own_costs:
                 actor.runtime.call(type(cost).__name__, cost.pay, ability, within=actor.runtime.running)
-        if self.running and (actor.runtime.observed or actor.abilities.listeners):
+        if (actor.runtime.observers or actor.abilities.listeners) and self.running:
             actor.abilities.tell("commit", grant, "")
 
     def add_alarm(self, alarm: Subscription) -> None:
@@ -235,15 +226,14 @@ class Body:
         for listeners, subscriptions in waiting:
             listeners.tell(self.actor.runtime, event.tag, event, only=subscriptions)
 
-    def _cancel_on(self, tag: Tag) -> None:
-        runtime = self.actor.runtime
-
-        def hear(count: int) -> None:
+    def _cancel_on_tags(self) -> None:
+        def hear(tag: Tag, count: int) -> None:
             if count and self._heeds_tags():
                 self.activation.end(cancelled=True, reason=f"cancelled by {tag}")
 
-        with runtime.within(self.fiber):  # so that the listener ends with the ability
-            self.actor.tags.listen(tag, hear, every_count=False)
+        with self.actor.runtime.within(self.fiber):  # so that the listeners end with the ability
+            for tag in self.activation.rules.cancelled_by:
+                self.actor.tags.listen(tag, partial(hear, tag), every_count=False)
 
     def _heeds_tags(self) -> bool:
         """With no key, a client has either the server's word already or a tag that is only its own."""
@@ -256,11 +246,13 @@ class Body:
         raise AssertionError("a rejection that cancels does not return")
 
     def _finished(self, _: object, error: BaseException | None) -> None:
-        if error is not None and isinstance(error, Exception):
+        if error is None:
+            return self.activation.end(False)
+        if isinstance(error, Exception):
             self.actor.runtime.fail(error)
             self.reject("error", "", cancel=False)
             self.note_rejected()
             self.reason = "error"
         elif isinstance(error, Gone):
             self.reason = str(error)
-        self.activation.end(error is not None)
+        return self.activation.end(True)

@@ -355,8 +355,7 @@ class Abilities:
 
     def tell(self, kind: AbilityEvent, grant: Grant, reason: str) -> None:
         runtime = self.actor.runtime
-        if runtime.observed:
-            self.actor.touch()
+        if runtime.observers:
             traced: Any = f"ability.{kind}"
             runtime.emit(traced, self.actor, grant.rules.name, **({"reason": reason} if reason else {}))
         if self.listeners:
@@ -365,9 +364,9 @@ class Abilities:
     def wait_for_change(self, grant: Grant) -> None:
         if grant not in self.waiting:
             self.waiting += (grant,)
-        self.actor.tags.observed = True
+        self.actor.tags.watched = True
         for slot in self.actor.attributes:
-            slot.observe()
+            slot.watched = True
 
     def retry(self) -> None:
         """Something has changed, so a waiting grant may be able to start."""

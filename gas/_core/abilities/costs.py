@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from gas._base.clock import to_flicks
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.grant import Grant
 from gas._core.attributes.slot import Slot
+from gas._core.effects.active import EffectInstance
 from gas._core.effects.container import make_spec
 from gas._core.effects.execute import resolve
 from gas._core.effects.spec import NO_VALUES, Spec, check_values
@@ -43,7 +45,7 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     if bill is None or bill.level != grant.level:
         bill = Bill(grant, ability)
     slot = actor.attributes.slots.get(bill.only)
-    if slot is not None and not slot.terms and slot.base + bill.amount >= slot.floor.value >= 0:
+    if slot is not None and not slot.terms and slot.base + bill.amount >= slot.floor.value >= 0.0:
         return bill
     bases: dict[Slot, float] = {}
     for _, writes in bill.items:
@@ -60,6 +62,19 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
         if not actor.runtime.ask(grant.rules.name, cost.can_pay, ability):
             return Refusal("cost", detail=type(cost).__name__)
     return bill
+
+
+def begin_cooldown(grant: Grant, ability: Ability, cooldown: Effect) -> None:
+    """Past the checks nothing may refuse half of the payment, not even an immunity."""
+    effects, spec = grant.actor.effects, grant.cooldown
+    if spec is None or spec.level != grant.level:
+        spec = spec_for(grant, ability, cooldown)
+        grant.cooldown = spec if cooldown._simple else None
+    refilling = effects.instances(cooldown) if grant.rules.charges > 1 else ()
+    started = effects.apply(spec, False)
+    if refilling and isinstance(started, EffectInstance) and started.expiry is not None:
+        ahead = max(active.remaining for active in refilling)  # charges refill one by one
+        effects.retime(started, to_flicks(ahead), relative=True)
 
 
 def spec_for(grant: Grant, ability: Ability, effect: Effect) -> Spec:

@@ -19,6 +19,8 @@ import contextlib
 from collections.abc import Callable, Coroutine, Generator
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn, TypeVar
 
+import attrs
+
 from gas._base.errors import Cancelled, LoopError, UsageError, as_exception
 
 if TYPE_CHECKING:
@@ -50,48 +52,26 @@ class Task(Generic[T]):
         """Withdraw that promise, and leave nothing behind."""
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class Fiber:
-    __slots__ = (
-        "activation",
-        "body",
-        "cancelled",
-        "coroutine",
-        "depth",
-        "in_window",
-        "interrupted",
-        "on_done",
-        "outlives",
-        "task",
-    )
-
-    def __init__(
-        self,
-        body: Body,
-        coroutine: Coroutine[Any, Any, Any] | None,
-        on_done: Callable[[Any, BaseException | None], object] | None,
-    ) -> None:
-        self.body = body
-        self.activation: Activation = body.activation
-        self.coroutine: Coroutine[Any, Any, Any] | None = coroutine
-        self.on_done = on_done
-        """Told the result or the exception, unless the fiber was killed."""
-        self.task: Task[Any] | None = None
-        self.depth = 0
-        """How deep in the runtime's chain its code is running, or 0 while it waits."""
-        self.in_window = False
-        self.cancelled = False
-        self.interrupted = False
-        """It was killed while running, and has yet to be told."""
-        self.outlives = False
-        """It stands for an ability that has ended, while one of that ability's timers fires."""
+    activation: Activation
+    body: Body
+    coroutine: Coroutine[Any, Any, Any] | None
+    on_done: Callable[[Any, BaseException | None], object] | None
+    """Told the result or the exception, unless the fiber was killed."""
+    task: Task[Any] | None = None
+    depth: int = 0
+    """How deep in the runtime's chain its code is running, or 0 while it waits."""
+    in_window: bool = False
+    cancelled: bool = False
+    interrupted: bool = False
+    """It was killed while running, and has yet to be told."""
+    outlives: bool = False
+    """It stands for an ability that has ended, while one of that ability's timers fires."""
 
     def stand_in(self) -> Fiber:
         """What a timer runs within, so that its effects have the ability's source even after the ability's end."""
-        if self.body.running:
-            return self
-        fiber = Fiber(self.body, None, None)
-        fiber.outlives = True
-        return fiber
+        return self if self.body.running else Fiber(self.activation, self.body, None, None, outlives=True)
 
     def resume(self, value: object = None, error: BaseException | None = None) -> None:
         """Run until the next wait. A window that opens meanwhile closes then."""
@@ -101,8 +81,8 @@ class Fiber:
         runtime = activation.actor.runtime
         self.task = None
         if (
-            not self.cancelled
-            and (runtime.chain or runtime.looping)
+            (runtime.chain or runtime.looping)
+            and not self.cancelled
             and runtime.too_deep(activation.rules.name)
         ):
             activation.end(cancelled=True, reason="endless chain")

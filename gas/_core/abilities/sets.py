@@ -64,7 +64,7 @@ class GivenSet(Result):
                 self._attributes.append(home)
         try:
             for effect in kit.effects:
-                self._effects.append(loan := loans.lend(actor, ready(actor, effect, level)))
+                self._effects.append(loan := loans.lend(actor, ready(actor, effect, level, None, None)))
                 if loan.reason == "missing_attribute":
                     self._take_back()
                     return loan

@@ -255,7 +255,7 @@ class Join(Task[dict[int, Any]]):
         self._key = runtime.key
         while self._unstarted and not self._over:
             report = partial(self._finished, len(self._fibers))
-            self._fibers.append(Fiber(fiber.body, _run(self._unstarted.popleft()), report))
+            self._fibers.append(Fiber(fiber.activation, fiber.body, _run(self._unstarted.popleft()), report))
             self._fibers[-1].resume()
         if not self._over:
             self._parent = fiber

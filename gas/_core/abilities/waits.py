@@ -45,9 +45,8 @@ class Waits:
     _grant: Grant
     _latest: Activation
 
-    @property
-    def _activation(self) -> Activation:
-        """An old run's `finally` block can still be unwinding when the same instance has started again."""
+    def _run(self) -> Activation:
+        """The activation whose code this is. An old one's `finally` block can still be unwinding when the same instance has started again."""
         fiber = self._latest.actor.runtime.running
         return fiber.activation if fiber is not None and fiber.body.ability is self else self._latest
 
@@ -61,7 +60,7 @@ class Waits:
 
     def prediction_window(self) -> PredictionWindow:
         """`async with` this to predict again after a wait. The block itself must not wait."""
-        return PredictionWindow(self._activation)
+        return PredictionWindow(self._run())
 
     @property
     def time(self) -> float:
@@ -70,15 +69,15 @@ class Waits:
         Compare it with another `self.time`, and not with `world.time`. It works in `can_activate` too.
         """
         runtime, peer = self._grant.actor.runtime, self._grant.actor.peer
-        on_the_world_clock = hasattr(self, "_latest") and self._activation.clock is runtime.clock
+        on_the_world_clock = hasattr(self, "_latest") and self._run().clock is runtime.clock
         if peer is None or (runtime.authority and on_the_world_clock):
             return runtime.clock.now / FLICKS
         return peer.time / FLICKS
 
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
         """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
-        playing = Playing(self._activation, montage, rate, section)
-        self._activation.actor.runtime.settle()
+        playing = Playing(self._run(), montage, rate, section)
+        self._run().actor.runtime.settle()
         return playing
 
     # The owner's input. Each of these opens a prediction window, which lasts until the next wait.
@@ -94,7 +93,7 @@ class Waits:
     async def wait_confirm(self) -> bool:
         """True when the owner presses `confirm`, and False for `cancel`."""
         name = await self._input_signal((CONFIRM, CANCEL), True)
-        await OpenWindow(self._activation)
+        await OpenWindow(self._run())
         return name == CONFIRM
 
     async def from_owner(self, kind: type[T], produce: Callable[[], T | Awaitable[T]]) -> T:
@@ -102,7 +101,7 @@ class Waits:
 
         The server checks only that the value is of this type. Whether to believe it is up to the ability.
         """
-        activation = self._activation
+        activation = self._run()
         actor = activation.actor
         if actor.peer is not None and activation.rules.net == "server":
             raise UsageError(f"{activation.rules.name} needs its owner's data, so make it 'server_initiated'")
@@ -127,7 +126,7 @@ class Waits:
 
     def wait_event(self, tag: str) -> Signal[Event]:
         """The next event sent to the owner with this tag, or a child of it."""
-        activation = self._activation
+        activation = self._run()
         runtime = activation.actor.runtime
         activation.actor.report_call("wait", tag)
         if activation.body.event_waits is None:
@@ -144,7 +143,7 @@ class Waits:
 
     def wait_tag(self, tag: str, *, present: bool = True, on: AbilitySystem | None = None) -> Signal[int]:
         """Until the actor has the tag, or lacks it; at once if that is so already. It gives the count."""
-        actor = on or self._activation.actor.front
+        actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.on_tag(tag, lambda count: bool(count) == present and hear(count)),
             lambda: actor.tag_count(tag) if actor.has_tag(tag) == present else WAITING,
@@ -159,7 +158,7 @@ class Waits:
         on: AbilitySystem | None = None,
     ) -> Signal[Change[T]]:
         """The next change of an attribute or field, or the next whose new value satisfies `until`."""
-        actor = on or self._activation.actor.front
+        actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it)),
             on=actor._actor,
@@ -169,7 +168,7 @@ class Waits:
         self, effect: Effect | str, kind: EffectEvent | None = None, *, on: AbilitySystem | None = None
     ) -> Signal[EffectChange]:
         """The next change, or the next of one kind, of an effect or of any that has a tag."""
-        actor = on or self._activation.actor.front
+        actor = on or self._run().actor.front
         if kind is not None and kind not in get_args(EffectEvent):
             raise UsageError(
                 f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
@@ -183,7 +182,7 @@ class Waits:
         self, ability: type[Ability] | str, *, on: AbilitySystem | None = None
     ) -> Signal[AbilityChange]:
         """The next end or cancel of an ability, or of any that has a tag."""
-        actor = on or self._activation.actor.front
+        actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it)),
             on=actor._actor,
@@ -207,15 +206,13 @@ class Waits:
         return result
 
     def _input_name(self, given: str | None) -> str:
-        name = given or self._activation.grant.input
+        name = given or self._run().grant.input
         if name is None:
-            raise UsageError(
-                f"{self._activation.rules.name} has no `input` to wait for; set one, or name one"
-            )
+            raise UsageError(f"{self._run().rules.name} has no `input` to wait for; set one, or name one")
         return name
 
     def _input_signal(self, names: tuple[str, ...], down: bool, ready: bool = False) -> Signal[str]:
-        actor = self._activation.actor
+        actor = self._run().actor
 
         def subscribe(hear: Callable[[str], object]) -> Subscription:
             listeners = actor.abilities.input.listeners
@@ -226,7 +223,7 @@ class Waits:
         return Signal(subscribe, lambda: names[0] if ready else WAITING)
 
     def _timed_input(self, name: str, down: bool) -> Repeated[float]:
-        activation = self._activation
+        activation = self._run()
         input = activation.actor.abilities.input
         activation.actor.report_call("wait", name)
 

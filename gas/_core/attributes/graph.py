@@ -38,7 +38,7 @@ def link(source: Slot, follower: Follower, target: Slot | None) -> None:
     if source.followers is None:
         source.followers = {}
     source.followers[follower] = target
-    source.observe()
+    source.watched = True
     raising = [(source, target)]
     while raising:
         before, slot = raising.pop()

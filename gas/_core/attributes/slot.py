@@ -39,54 +39,33 @@ class Follower(Protocol):
     def follow(self) -> object: ...
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class Slot:
     """`value` is kept up to date, so that a read is one lookup."""
 
-    __slots__ = (
-        "base",
-        "ceiling",
-        "floor",
-        "followers",
-        "heard",
-        "home",
-        "listeners",
-        "member",
-        "plain",
-        "rank",
-        "telling",
-        "terms",
-        "value",
-    )
-
-    def __init__(self, member: Member[Any], home: AttributeSet, value: Any) -> None:
-        self.member = member
-        self.home = home
-        self.base: Any = value
-        self.value: Any = value
-        self.heard: Any = value
-        """The value that listeners last heard. It is kept only while the slot is not plain."""
-        self.terms: dict[int, Term] | None = None
-        """Lasting modifiers by age. Their order is the same on every machine, and so is the rounding."""
-        self.floor: Slot | Bound = member._floor
-        self.ceiling: Slot | Bound = member._ceiling
-        self.followers: dict[Follower, Slot | None] | None = None
-        """What follows this value, and the slot that each of them changes."""
-        self.rank = 0
-        """Above the rank of every slot that this one follows."""
-        self.listeners: Listeners | None = None
-        self.telling: Spec | str | None = None
-        """While a change is being announced, the cause of the latest one."""
-        self.plain = True
-        """Nothing hears, hooks or follows it, so a write needs only `refresh`."""
+    member: Member[Any]
+    home: AttributeSet
+    base: Any
+    value: Any
+    heard: Any
+    """The value that listeners last heard."""
+    floor: Slot | Bound
+    ceiling: Slot | Bound
+    watched: bool
+    """Whether a listener, a hook, a follower or a history has ever depended on it. A server's are mostly not."""
+    terms: dict[int, Term] | None = None
+    """Lasting modifiers by age. Their order is the same on every machine, and so is the rounding."""
+    followers: dict[Follower, Slot | None] | None = None
+    """What follows this value, and the slot that each of them changes."""
+    rank: int = 0
+    """Above the rank of every slot that this one follows."""
+    listeners: Listeners | None = None
+    telling: Spec | str | None = None
+    """While a change is being announced, the cause of the latest one."""
 
     @property
     def actor(self) -> Actor:
         return self.home.owner._actor
-
-    def observe(self) -> None:
-        if self.plain:
-            self.plain = False
-            self.heard = self.value
 
     def follow(self) -> None:
         """As a clamp's follower, a slot has nothing to do before its own `refresh`."""

@@ -165,18 +165,19 @@ class AttributeValues:
         for attribute, op, amount in writes:
             slot = self.slots.get(attribute)
             if slot is not None:
-                bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)
-        for slot, base in bases.items():
-            if slot.home._hooked and not runtime.silent:
+                base = bases.get(slot, slot.base)
+                bases[slot] = base + amount if op == ADD else execute_on(base, op, amount)
+        for slot in bases:
+            if slot.watched and slot.home._hooked and not runtime.silent:
                 writes = self._ask_hook(slot, bases, writes)
-            elif base - base != 0.0:  # true only of infinity and NaN
-                finite(slot.member.name, base)
+            elif bases[slot] * 0.0 != 0.0:  # true only of infinity and NaN
+                finite(slot.member.name, bases[slot])
         if not self.actor.alive:
             return
         if runtime.key is not None:
             runtime.key.record(self.actor, self.write, [each for each in writes if not each[0].meta], cause)
-        for slot, base in bases.items():
-            slot.base = base
+        for slot in bases:
+            slot.base = bases[slot]
         self.update(bases, cause)
 
     def _ask_hook(self, slot: Slot, bases: dict[Slot, float], writes: Sequence[Write]) -> Sequence[Write]:
@@ -203,28 +204,35 @@ class AttributeValues:
 
     def update(self, slots: Iterable[Slot], cause: Cause) -> None:
         """Bring values up to date after their bases or terms changed, and then announce them."""
+        runtime = self.actor.runtime
         for slot in slots:
-            if not slot.plain:
+            if slot.watched or runtime.observers:
                 for changed in graph.spread(slots):
                     announce(changed, cause)
                 return
         for slot in slots:
             slot.refresh()
+            slot.heard = slot.value
+        if runtime.outbox is not None:
+            runtime.outbox.touch(self.actor)
 
     def listen(self, member: Member[Any], callback: Callable[[Change[Any]], object]) -> Subscription:
         slot = self.slot(member)
-        slot.observe()
+        slot.watched = True
         if slot.listeners is None:
             slot.listeners = Listeners()
         return Subscription(self.actor.runtime, slot.listeners, callback)
 
     def _make_slots(self, home: AttributeSet, slots: dict[Member[Any], Slot]) -> Iterable[Slot]:
+        runtime = self.actor.runtime
+        history = runtime.geometry.history
         for field, member in home.members.items():
             if member._original in slots:
                 raise UsageError(f"{self.actor.name} already has {member}")
-            slot = Slot(member, home, home._starting.get(field, member.default))
-            meta = isinstance(member, Attribute) and member.meta
-            slot.plain = not (home._hooked or meta or self.actor.runtime.observed)
+            value = home._starting.get(field, member.default)
+            # On a client, a key has to know which values it changed.
+            watched = home._hooked or not runtime.authority or (history is not None and history.keeps(member))
+            slot = Slot(member, home, value, value, value, member._floor, member._ceiling, watched)
             slots.update(dict.fromkeys(home._aliases[field], slot))
             yield slot
 
@@ -248,7 +256,7 @@ def announce(slot: Slot, cause: Cause) -> None:
         runtime.outbox.touch(actor)
     member: Any = slot.member
     is_attribute = isinstance(member, Attribute)
-    if slot.plain or runtime.silent or (is_attribute and member.meta):
+    if runtime.silent or (is_attribute and member.meta):
         return
     busy, slot.telling = slot.telling is not None, cause
     if busy:

@@ -185,37 +185,45 @@ class EffectInstance(ActiveEffect):
                 self.actor.abilities.forget(grant)
         self.sync_cues()
 
-    def switch(self) -> None:
-        """Step towards on or off, whichever it should be now.
+    def switch_on(self) -> None:
+        """Go up the steps, unless the effect is gone or inhibited.
 
-        Each step is noted before anyone hears of it, and the goal is read again after it. So a listener
-        can remove or inhibit the effect in the middle: its own call walks back just the steps made.
+        Each step is noted before anyone hears of it. So a listener can remove or inhibit the effect in the
+        middle: its own call walks back just the steps made, and leaves none for this call to take.
         """
-        target, effect = self.actor, self.effect
-        top = CUEING if effect.cues or effect.granted_abilities else TAGGING
-        while True:
-            stage = self.stage
-            if self.stacks and not self.inhibited:
-                if stage >= top:
-                    return
-                self.stage = step = stage + 1 if stage or effect.modifiers else TAGGING
-                by = 1
-            elif stage:
-                step, by = stage, -1
-                self.stage = stage - 1 if stage > TAGGING or effect.modifiers else OFF
-            else:
-                return
-            if step == MODIFYING:
-                target.attributes.update(self.seat(), self.spec)
-            elif step == TAGGING:
-                granted, tags = self.spec.granted_tags, target.tags
-                tags.count(granted, by)
-                if tags.observed and granted:
-                    tags.announce(granted[::by])
-            elif step == GRANTING:
-                self.sync_grants()
-            else:
+        effect = self.effect
+        if self.inhibited or not self.stacks:
+            return
+        if self.stage == OFF:
+            self.stage = MODIFYING
+            if effect.modifiers:
+                self.actor.attributes.update(self.seat(), self.spec)
+        if self.stage == MODIFYING:
+            self.stage = TAGGING
+            self.actor.tags.change(self.spec.granted_tags, 1)
+        if self.stage == TAGGING and (effect.granted_abilities or effect.cues):
+            self.stage = GRANTING
+            self.sync_grants()
+            if self.stage == GRANTING:
+                self.stage = CUEING
                 self.sync_cues()
+
+    def switch_off(self) -> None:
+        """Go down the steps, with the same care. The effect is gone or inhibited."""
+        if self.stage > TAGGING:
+            if self.stage == CUEING:
+                self.stage = GRANTING
+                self.sync_cues()
+            if self.stage == GRANTING:
+                self.stage = TAGGING
+                self.sync_grants()
+        if self.stage == TAGGING and (not self.stacks or self.inhibited):
+            self.stage = MODIFYING
+            self.actor.tags.change(self.spec.granted_tags, -1)
+        if self.stage == MODIFYING:
+            self.stage = OFF
+            if self.effect.modifiers:
+                self.actor.attributes.update(self.seat(), self.spec)
 
     def seat(self) -> list[Slot]:
         """Make the slots' terms agree with this effect, and give the slots that need an update."""

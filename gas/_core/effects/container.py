@@ -158,15 +158,16 @@ class ActiveEffects:
         active.stacks = 1
         active.inhibited = effect.active_if is not None and not actor.tags.shared_satisfy(effect.active_if)
         self.enlist(active)
-        if (duration := numbers.duration) is not None:
+        _, _, duration, period = numbers
+        if duration is not None:
             active.expiry = clock.at(clock.now + duration, timing.expire, active)
         if effect.period is not None:
             timing.restart_period(active)
         if effect._captures:
             active.link()
         self.announce(active)
-        active.switch()
-        if numbers.period is not None and effect.execute_on_apply:
+        active.switch_on()
+        if period is not None and effect.execute_on_apply:
             timing.execute_now(active)
         return active
 
@@ -177,7 +178,7 @@ class ActiveEffects:
         self.active[active] = None
         if effect._watched or effect.immune_to:
             self.reactive += (active,)
-            self.actor.tags.observed = True
+            self.actor.tags.watched = True
 
     def remove(self, active: EffectInstance, stacks: int | None) -> None:
         """`drop`, as an operation of the open key."""
@@ -210,7 +211,7 @@ class ActiveEffects:
                 activation.effects = tuple(held for held in activation.effects if held is not active)
         leaving = self.actor.runtime.leaving
         leaving.append(active)
-        active.switch()
+        active.switch_off()
         leaving.pop()
         self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
@@ -256,7 +257,7 @@ class ActiveEffects:
         for active in reversed(tuple(self.active)):
             self.drop(active, None)
         for active in [each for each in self.actor.runtime.leaving if each.target is self.actor.front]:
-            active.switch()
+            active.switch_off()
             self.announce(active)
 
     def end_listeners(self) -> None:
@@ -326,12 +327,13 @@ class ActiveEffects:
         runtime = actor.runtime
         if runtime.outbox is not None:
             runtime.outbox.touch(actor)
-        if runtime.silent:
-            return
-        old = active.heard
-        new = active.heard = -active.stacks if active.inhibited else active.stacks
-        if old == new or not (runtime.observers or self.listeners or actor.abilities.waiting):
-            return
+        if not runtime.silent:
+            old, active.heard = active.heard, -active.stacks if active.inhibited else active.stacks
+            if (runtime.observers or self.listeners or actor.abilities.waiting) and old != active.heard:
+                self._tell_change(active, old, active.heard)
+
+    def _tell_change(self, active: EffectInstance, old: int, new: int) -> None:
+        actor, runtime = self.actor, self.actor.runtime
         kinds: list[EffectEvent] = []
         if abs(old) != abs(new):
             kinds.append("apply" if not old else "stack" if new else "remove")
@@ -436,7 +438,7 @@ class ActiveEffects:
             if resumed:
                 timing.restart_period(active)
             self.announce(active)
-            active.switch()
+            (active.switch_off if active.inhibited else active.switch_on)()
             if resumed and effect.on_resume == "execute" and effect.period is not None:
                 timing.execute_now(active)
 

@@ -74,12 +74,12 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     proposed = writes
     for attribute, _, _ in writes:
         slot = attributes.slots.get(attribute)
-        if slot is not None and (attribute.meta or slot.home._hooked):
+        if slot is not None and (attribute.meta or (slot.watched and slot.home._hooked)):
             writes = _write_with_hooks(actor, spec, writes)
             break
     else:
         attributes.write(writes, spec)
-    if not _goes_on(actor, active):
+    if not actor.alive or (active is not None and not active.stacks):
         return
     effect = spec.effect
     if runtime.observers:
@@ -91,12 +91,8 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     # A cue carries the amount, which a client that skipped an execution does not know.
     known = not effect.executions or runtime.authority or all(each.predictable for each in effect.executions)
     for tag in effect.cues if known else ():
-        if _goes_on(actor, active):
+        if actor.alive and (active is None or active.stacks):
             actor.cues.execute(spec._cue(tag, "execute", actor.front, writes[0][2] if writes else 0.0))
-
-
-def _goes_on(actor: Actor, active: EffectInstance | None) -> bool:
-    return actor.alive and (active is None or active.stacks > 0)
 
 
 def _write_with_hooks(actor: Actor, spec: Spec, proposed: Sequence[Write]) -> list[Write]:

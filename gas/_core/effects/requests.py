@@ -11,10 +11,9 @@ from gas._base.errors import UsageError, finite
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance, resolve_numbers
 from gas._core.effects.container import make_spec, matches
-from gas._core.effects.spec import Context, Spec, check_values
+from gas._core.effects.spec import NO_VALUES, Context, Spec, check_values
 from gas._core.results import DONE, Result
 from gas._definitions.effect import INFINITE, MAX_SECONDS, Effect
-from gas._definitions.tag import Tags, freeze_tags
 from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
@@ -25,31 +24,20 @@ Effects: TypeAlias = Effect | Result | str | TagQuery
 
 
 def ready(
-    actor: Actor,
-    effect: Effect,
-    level: float,
-    set_by_caller: Mapping[str, float] | None = None,
-    context: Context | None = None,
-    tags: Tags = (),
-    granted_tags: Tags = (),
+    actor: Actor, effect: object, level: float, values: Mapping[str, float] | None, context: Context | None
 ) -> Spec:
+    """Check what a game gave, and make a spec with this actor as its source."""
     if not isinstance(effect, Effect):
         raise UsageError(f"expected an Effect, not {effect!r}")
-    runtime = actor.runtime
     if context is not None:
         if not isinstance(context, Context):
             raise UsageError(f"a context must derive from gas.Context, and {context!r} does not")
         actor.check_sendable(context)
     if level != 1:
         level = finite("a level", level)
-    ability = runtime.running.activation.grant.ability if runtime.running else None
-    spec = make_spec(actor, effect, level, check_values(set_by_caller), context, ability)
-    if tags or granted_tags:
-        if granted_tags and effect.duration is None:
-            raise UsageError(f"{effect} is instant, so it cannot grant tags")
-        spec.tags = freeze_tags([*spec.tags, *map(runtime.tag, freeze_tags(tags))])
-        spec.granted_tags = freeze_tags([*spec.granted_tags, *map(runtime.tag, freeze_tags(granted_tags))])
-    return spec
+    running = actor.runtime.running
+    ability = None if running is None else running.activation.grant.ability
+    return make_spec(actor, effect, level, check_values(values) if values else NO_VALUES, context, ability)
 
 
 def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> list[EffectInstance]:

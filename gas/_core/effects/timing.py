@@ -90,25 +90,22 @@ def run_due_period(active: EffectInstance) -> None:
 
 
 def expire(active: EffectInstance) -> None:
-    expiry = active.expiry
-    if active.effect._simple:
-        active.expiry = None
-        active.actor.effects.drop(active, None, expired=True)
-        return
     if active.tick is not None:
+        expiry = active.expiry
         run_due_period(active)
-    if active.expiry is expiry:  # unless that last period removed or refreshed the effect
-        lapse(active)
+        if active.expiry is not expiry:
+            return  # that last period removed or refreshed the effect
+    lapse(active)
 
 
 def lapse(active: EffectInstance) -> None:
     """The effect's time is up: it goes, loses a stack or starts again, as its stacking says."""
-    effects, stacking = active.actor.effects, active.effect.stacking
-    policy = "clear" if stacking is None or not active.numbers.duration else stacking.expiry
-    if policy == "clear" or (policy == "one" and active.stacks == 1):
-        effects.drop(active, None, expired=True)
-        return
-    restart_duration(active)
-    active.actor.touch()
-    if policy == "one":
-        effects.drop(active, 1)
+    stacking = active.effect.stacking
+    if stacking is not None and active.numbers.duration:
+        if stacking.expiry == "refresh" or (stacking.expiry == "one" and active.stacks > 1):
+            restart_duration(active)
+            active.actor.touch()
+            if stacking.expiry == "one":
+                active.actor.effects.drop(active, 1)
+            return
+    active.actor.effects.drop(active, None, expired=True)

@@ -14,12 +14,12 @@ from gas._core.effects.active import EffectInstance
 from gas._core.keys import Key, Label, Origin
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
-from gas._core.world import World
 from gas._definitions.events import Event
 from gas._prediction import messages
 from gas._prediction.client.layers import ClientKey, Layers, Operation, Period, redo
 from gas._prediction.limits import Allowance, Limits
 from gas._state.codec import Codec
+from gas._world import World
 
 
 class Predictor(ClientSide):

@@ -28,7 +28,6 @@ from gas._core.keys import Key, Label, Origin
 from gas._core.peers import ServerSide, View
 from gas._core.results import Refusal
 from gas._core.runtime import Runtime
-from gas._core.world import World
 from gas._definitions.effect import Effect
 from gas._definitions.events import Event
 from gas._prediction import messages
@@ -38,6 +37,7 @@ from gas._prediction.server.key import ServerKey
 from gas._prediction.server.matching import WindowMatcher
 from gas._prediction.server.pace import Pace
 from gas._state.codec import Codec
+from gas._world import World
 
 C = TypeVar("C", bound=Command)
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from gas._base.clock import FLICKS
 from gas._core.actor import Actor
-from gas._core.world import World
 from gas._definitions.effect import Effect
+from gas._world import World
 from gas.lab.call_recorder import AbilityCall, CallRecorder, Run
 from gas.lab.checker.call_findings import describe_call, finding_at
 from gas.lab.checker.findings import OUR_FAULT, Finding, place_of

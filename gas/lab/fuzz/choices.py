@@ -11,8 +11,8 @@ import attrs
 
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
-from gas._core.world import World
 from gas._definitions.effect import Effect, GrantedAbility
+from gas._world import World
 from gas.lab.scenario.actions import ACTIONS
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step

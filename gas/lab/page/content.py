@@ -106,7 +106,7 @@ def _steady_values(lab: Lab, rows: list[Row]) -> Iterator[tuple[str, str, str, l
     for machine, world in worlds.items():
         for system in world._runtime.actors.values():
             for slot in system.attributes if system.name in actors else ():
-                untraced = slot.plain or any(getattr(slot.member, it, False) for it in ("meta", "transient"))
+                untraced = any(getattr(slot.member, it, False) for it in ("meta", "transient"))
                 told = not slot.member.owner_only or system.runtime.authority or system.is_local
                 if told and not untraced and (machine, system.name, slot.member.name) not in changed:
                     yield machine, system.name, slot.member.name, [_value(slot.value)]

@@ -5,23 +5,40 @@ since a replay runs the game's own code again. So the recorder keeps track of wh
 game's during a tick or a recorded call, and the outsider's between them. A listener that the outsider
 registered is the outsider's code, even though it runs during a tick. Its calls are kept as reactions.
 
-The lab and its pipes pass their calls to `Recorder.call` themselves. `patches` does it for other objects.
+The lab and its pipes pass their calls to `Recorder.call`. A world's `recordable` methods pass theirs to `intercept`.
 """
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from random import Random
 from typing import Any, cast
 
 from gas._base.errors import DefinitionError, UsageError
 from gas._base.trace import TraceEvent
+from gas._core.observers import recordable
+from gas._core.runtime import Runtime
 from gas._state.codec import pack
+from gas._world import World
 from gas.lab.interception import Address, Fate, P, T
 from gas.lab.recorder.frames import MAX_FRAME_BYTES
-from gas.lab.recorder.steps import LISTENING, Budget, Call, Step
-from gas.lab.recorder.values import Arguments, Listener
-from gas.net import Server
+from gas.lab.recorder.steps import LISTENING, METHODS, Budget, Call, Step
+from gas.lab.recorder.values import Arguments, Listener, part_name
+from gas.net import Player, Server
+
+
+class _RecordedRandom(Random):
+    """A world's generator. Every kind of draw comes down to one of these methods."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().setstate(runtime.random.getstate())
+        self._runtime = runtime
+
+    random = recordable("random")(Random.random)
+    getrandbits = recordable("random")(Random.getrandbits)
+    seed = recordable("random")(Random.seed)
+    setstate = recordable("random")(Random.setstate)
 
 
 class Recorder:
@@ -51,6 +68,35 @@ class Recorder:
     @property
     def between_steps(self) -> bool:
         return self._outside and self._listening is None
+
+    def watch(self, machine: int, world: World) -> None:
+        """Record the calls on a machine's world, and on all that is in it."""
+        self.arguments.machines[world] = machine
+        runtime = world._runtime
+        runtime.interceptor, runtime.random = self, _RecordedRandom(runtime)
+
+    def intercept(self, target: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
+        address = self._address(target, method) if self.is_outside_call else None
+        if address is None:
+            return method(*args, **kwargs)
+        if address.method not in METHODS[target]:
+            self.cannot_record(f"{target.title()}.{address.method}", "a replay could not make it")
+        return self.call(address, method, *args, **kwargs)
+
+    def _address(self, target: str, method: Any) -> Address | None:
+        """None for a call that need not be recorded."""
+        front, name = method.__self__, method.__name__.lstrip("_")
+        if isinstance(front, Player):
+            return Address(target, name, self._number_of(front))
+        machine = self.arguments.machines[front._runtime.world]
+        if target not in ("actor", "thing"):
+            return Address(target, name, machine)
+        actor = getattr(front, "actor", front).id  # 0 is a stand-in for an actor that this world lacks
+        return Address(target, name, machine, actor) if actor else None
+
+    def _number_of(self, player: Player) -> int:
+        """Connections count from 1, in the order in which they were made."""
+        raise NotImplementedError
 
     def call(self, address: Address, method: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Make a call, and record it if it comes from outside."""
@@ -121,6 +167,8 @@ class Recorder:
 
     def _describe(self, address: Address, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Call:
         encode = self.arguments.encode
+        if address.method == "part":
+            arguments = (part_name(arguments[0]),)
         encoded = [*map(encode, arguments)], {name: encode(it) for name, it in keywords.items()}
         call = Call(address.target, address.machine, address.actor, address.method, *encoded)
         if len(pack(call)) > MAX_FRAME_BYTES // 2:

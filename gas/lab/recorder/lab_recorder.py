@@ -13,16 +13,15 @@ from types import ModuleType
 from gas._base.errors import DataError, DefinitionError, FileError, UsageError
 from gas._base.trace import TraceEvent
 from gas._core.catalog import Catalog
-from gas._core.world import World
 from gas._state.codec import pack
 from gas.lab.interception import Address, Fate
 from gas.lab.recorder import trust
 from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameWriter
-from gas.lab.recorder.patches import forbid, patch, patch_world
 from gas.lab.recorder.settings import settings_of
 from gas.lab.recorder.steps import END, Call
 from gas.lab.simulation import Simulation
+from gas.net import Player
 
 
 class LabRecorder(Recorder):
@@ -41,9 +40,7 @@ class LabRecorder(Recorder):
         """The events that clients may send. The catalog changes this as the test allows more."""
         self._recorded_sendable: dict[str, type | None] = {}
         self._write_to_trace = sim.write_event
-        sim.write_event, sim.on_machine, sim.interceptor = self._on_event, self._watch_machine, self
-        for method in ("connect", "tick"):
-            forbid(self, sim.server, method)
+        sim.write_event, sim.on_machine, sim.interceptor = self._on_event, self.watch, self
 
     def close(self) -> None:
         if self.open:
@@ -106,10 +103,8 @@ class LabRecorder(Recorder):
         if self.open:
             self._fates.append((machine, direction, number, fate))
 
-    def _watch_machine(self, machine: int, world: World) -> None:
-        patch_world(self, machine, world)
-        if machine:
-            patch(self, self._sim.links[machine - 1].connection, "connection", machine)
+    def _number_of(self, player: Player) -> int:
+        return 1 + [link.connection for link in self._sim.links].index(player)
 
 
 def _effects_in(catalog: Catalog, entries: list[trust.Entry]) -> set[str]:

@@ -17,7 +17,6 @@ from gas._core.effects.active import ActiveEffect
 from gas._core.effects.spec import Spec, check_values
 from gas._core.results import DONE, Result
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.effect import Effect, GrantedAbility, Stacking
 from gas._definitions.events import Event
@@ -25,6 +24,8 @@ from gas._definitions.magnitudes import FromAttribute, SetByCaller
 from gas._definitions.modifiers import Modifier
 from gas._definitions.tag_query import TagQuery
 from gas._state.codec import MAX_NESTING, Codec
+from gas._world import World
+from gas.lab.blame import public_name
 from gas.lab.network import Conditions, Network
 from gas.lab.recorder.plain_fields import changed_fields, made_again, plain_fields
 from gas.net import Server
@@ -128,7 +129,7 @@ class Arguments(Codec):
             return [_SET, frozenset(value)]
         if isinstance(value, type) and attrs.has(value):
             return [_TYPE, self.catalog._admit(value)]
-        if type(value).__module__.startswith(("gas.scene.", "gas.lab.recorder.scenes")):
+        if type(value).__module__.startswith("gas.scene."):
             from gas.lab.recorder.scenes import take_apart
 
             parts = take_apart(value, self._world)
@@ -188,3 +189,9 @@ def _fields(value: Any) -> dict[str, object]:
     """The arguments that make an attrs instance again."""
     given = ((field, getattr(value, field.name)) for field in attrs.fields(type(value)) if field.init)
     return {field.name: it for field, it in given if it != field.default}
+
+
+def part_name(kind: object) -> str:
+    """A class that has been renamed or moved gives the name that recordings know it by as `recorded_as`."""
+    own = f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
+    return str(getattr(kind, "__dict__", {}).get("recorded_as", own))

@@ -6,11 +6,14 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import attrs
+
 from gas._base.errors import DataError, GasError
 from gas._base.trace import Trace, TraceEvent
+from gas._core.observers import Observer
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._state.codec import expect
+from gas._world import World
 from gas.lab.interception import Fate
 from gas.lab.pipe import Message
 from gas.lab.recorder.steps import METHODS, SETTERS, Call, Step
@@ -23,6 +26,20 @@ _MAX_RANDOM_BITS = 2**23
 
 class Unplayable(GasError):
     """A recorded call names a definition, an actor or a machine that this run does not have."""
+
+
+@attrs.frozen
+class _Registrar(Observer):
+    """A world forgets an actor or a thing that has despawned, but a later call can still name it."""
+
+    arguments: Arguments
+    machine: int
+
+    def on_create(self, front: Any) -> None:
+        if isinstance(front, AbilitySystem):
+            self.arguments.actors[self.machine, front.id] = front
+        else:
+            self.arguments.things[front.actor] = front
 
 
 class Driver:
@@ -88,24 +105,8 @@ class Driver:
                 pass  # the listener may have caught it too, and if it matters the trace differs
 
     def _watch_machine(self, machine: int, world: World) -> None:
-        actors = self._arguments.actors
-
-        class Remembered(AbilitySystem):
-            """A world forgets an actor that is despawned, but a later call can still name it."""
-
-            __slots__ = ()
-
-            def __init__(self, *arguments: Any, **keywords: Any) -> None:
-                super().__init__(*arguments, **keywords)
-                actors[machine, self.id] = self
-
-        runtime = world._runtime
-        runtime.actors.front_type = Remembered
+        world._runtime.observers.append(_Registrar(self._arguments, machine))
         self._worlds.append(world)
-        if runtime.geometry.scene is not None:
-            from gas.lab.recorder.scenes import remember_things
-
-            remember_things(self._arguments.things, world)
 
 
 class LabDriver(Driver):

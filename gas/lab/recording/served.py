@@ -14,10 +14,10 @@ from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers, Function
 from gas._core.observers import Tracer
 from gas._state.codec import pack, unpack
+from gas.lab.interception import Address
 from gas.lab.recorder import trust
 from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameList, FrameReader, FrameWriter
-from gas.lab.recorder.patches import patch, patch_world
 from gas.lab.recorder.settings import levels_of
 from gas.lab.recorder.steps import END, Call, Step
 from gas.lab.recorder.values import Listener
@@ -45,14 +45,13 @@ class RecordedServer(Server):
     ) -> None:
         super().__init__(game, seed=seed, listen_host=listen_host, on_error=on_error)
         self._recorder = _ServerRecorder(self, path, trust.entries_of(code))
-        self._numbers: dict[Player, int] = {}
+        self._numbers = self._recorder.numbers
         self._connected = 0
 
     def connect(self, link: Link) -> Player:
         player = super().connect(link)
         self._connected = self._numbers[player] = self._connected + 1
         self._recorder.arrive(self._connected, None)
-        patch(self._recorder, player, "connection", self._connected, but=("receive", "disconnect"))
         return player
 
     def tick(self) -> None:
@@ -109,12 +108,21 @@ class _ServerRecorder(Recorder):
         if path is not None:
             self._frames.write(self._opening(path))
         trust.remember(code)
+        self.numbers: dict[Player, int] = {}
         self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
         world, runtime = server.world, server.world._runtime
         runtime.observers.append(Tracer("server", lambda: world.time, lambda it: self._events.append(it)))
-        patch_world(self, 0, world)
+        self.watch(0, world)
         if runtime.cue_handlers is not None:
             runtime.cue_handlers = HostCues(functools.partial(self._react, runtime.cue_handlers._dispatch))
+
+    def _address(self, target: str, method: Any) -> Address | None:
+        """`RecordedServer` records ticks, and all that comes over a link, in its own way."""
+        own = target == "server" or (target == "connection" and method.__name__ != "spawn")
+        return None if own else super()._address(target, method)
+
+    def _number_of(self, player: Player) -> int:
+        return self.numbers.get(player, 0)  # one that has left can spawn nothing
 
     def arrive(self, connection: int, data: bytes | tuple[str] | None) -> None:
         if self.open:

@@ -21,11 +21,11 @@ import attrs
 from gas._base.curves import Curve
 from gas._base.errors import FileError
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag
 from gas._state.codec import MAX_NESTING, Codec, conforms
+from gas._world import World
 from gas.files.places import Place
 from gas.files.structure import Converter, current_place, shown
 from gas.lab.scenario.game import Game

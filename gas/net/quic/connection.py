@@ -10,8 +10,8 @@ from qh3.quic.connection import QuicConnection
 
 from gas._base.errors import UsageError
 from gas._core.system import AbilitySystem
-from gas._core.world import World
 from gas._state.codec import MALFORMED, unpack
+from gas._world import World
 from gas.net.client import Client
 from gas.net.game import Game
 from gas.net.invitation import Invitation

@@ -18,13 +18,14 @@ from gas._core.cues.handlers import CueHandlers
 from gas._core.definitions import Definitions
 from gas._core.geometry import Geometry
 from gas._core.listeners import Alarm, Subscription
-from gas._core.observers import Tracer
+from gas._core.observers import Tracer, recordable
 from gas._core.runtime import Runtime
 from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
+from gas._state import saves
 
 
 class World:
@@ -53,7 +54,7 @@ class World:
         ):
             if given is not None and not isinstance(given, kind):
                 raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
-        self._runtime = runtime = Runtime(self, seed, tags, cues)
+        self._runtime = runtime = Runtime(self, Random(seed), tags, cues, saves)
         runtime.actors, runtime.geometry = Actors(runtime), Geometry(runtime)
         self._clock = runtime.clock
         self._scale = 1.0
@@ -69,7 +70,6 @@ class World:
             runtime.definitions = Definitions(runtime.tag, catalog)
         if self._trace is not None:
             runtime.observers.append(Tracer("world", lambda: self.time, self._trace.events.append))
-            runtime.observed = True
         if space is not None:
             if catalog is not None and isinstance(space, Scenery):
                 catalog.add(*space._definitions())
@@ -136,6 +136,7 @@ class World:
         else:
             clock.now = end
 
+    @recordable("world")
     def spawn(
         self,
         name: str,
@@ -152,19 +153,23 @@ class World:
         self._runtime.settle()
         return actor.front
 
+    @recordable("world")
     def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:
         """Call back once, on this machine's clock. Made inside an ability, it outlives that unless it is rejected."""
         check_wait(seconds)
         return Alarm(self._runtime, to_flicks(seconds), callback)
 
+    @recordable("world")
     def on_spawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
         """Hear of each new actor, with its first state in place. It runs on a listen host as on a client."""
         return Subscription(self._runtime, self._runtime.actors.spawned, callback)
 
+    @recordable("world")
     def on_attributes(self, callback: Callable[[AttributeSet], object]) -> Subscription:
         """Hear of each attribute set that an actor gains, after `on_spawn` or later. It runs on every machine."""
         return Subscription(self._runtime, self._runtime.actors.gained_attributes, callback)
 
+    @recordable("world")
     def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
         return Subscription(self._runtime, self._runtime.actors.despawned, callback)
 
