@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -16,52 +18,42 @@ _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
 
 
 def make_app(arguments: Sequence[str]) -> typer.Typer:
-    """Only the commands that these arguments may need are imported."""
+    """If the arguments name a command, only that one is imported. Otherwise all are, for the help to list."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     first = arguments[0] if arguments else ""
-    for name in [first] if first in _OWN else _OWN:
-        app.command(name)(getattr(importlib.import_module(f"gas.cli.{name}"), name))
-    if first not in (*_OWN, "--version"):
-        _add_others(app)
+    if first == "--version":
+        return app
+    others = {} if first in _OWN else {entry.name: entry for entry in metadata.entry_points(group=GROUP)}
+    names = dict.fromkeys([*_OWN, *sorted(others)])
+    for name in [first] if first in names else names:
+        if name in _OWN:
+            app.command(name)(getattr(importlib.import_module(f"gas.cli.{name}"), name))
+        else:
+            _add_entry_point(app, others[name])
     return app
 
 
-def _add_others(app: typer.Typer) -> None:
-    from importlib.metadata import entry_points
-
-    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
-        if entry.name in _OWN:
-            continue
-        try:
-            command = entry.load()
-        except Exception as error:  # one broken package must not take the other commands with it
-            anything = {"allow_extra_args": True, "ignore_unknown_options": True}
-            stand_in = _broken(f"`gas {entry.name}` cannot be loaded from {entry.value}: {error}")
-            app.command(entry.name, help="Cannot be loaded. Run it to see why.", context_settings=anything)(
-                stand_in
-            )
-        else:
-            if isinstance(command, typer.Typer):
-                app.add_typer(command, name=entry.name)
-            else:
-                app.command(entry.name)(command)
-
-
-def _broken(message: str) -> Callable[[], None]:
-    def command() -> None:
-        fail(message)
-
-    return command
+def _add_entry_point(app: typer.Typer, entry: metadata.EntryPoint) -> None:
+    try:
+        command = entry.load()
+    except Exception as error:  # one broken package must not stop the other commands
+        message = f"`gas {entry.name}` cannot be loaded from {entry.value}: {error}"
+        anything = {"allow_extra_args": True, "ignore_unknown_options": True}
+        add = app.command(entry.name, help="Cannot be loaded. Run it to see why.", context_settings=anything)
+        add(lambda: fail(message))
+        return
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=entry.name)
+    else:
+        app.command(entry.name)(command)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import PackageNotFoundError, version
-
         try:
-            say(f"gas {version('gameplay-ability-system')}")
-        except PackageNotFoundError:
+            say(f"gas {metadata.version('gameplay-ability-system')}")
+        except metadata.PackageNotFoundError:
             say("gas (not installed, so of no known version)")
         raise typer.Exit
 
@@ -72,3 +64,6 @@ def _options(
     ] = False,
 ) -> None:
     """Run a game's abilities over simulated networks, and see what each machine did."""
+    # This runs after the imports and before the command. What is loaded by now is never garbage, and
+    # searching it for cycles, during the run and again at exit, would take a tenth of a short run's time.
+    gc.freeze()

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import attrs
 import typer
+from rich import progress
+from rich.console import Console
 
 from gas.cli import output
-from gas.cli.arguments import ScenarioPath
-
-if TYPE_CHECKING:
-    from gas.lab.fuzz import Failure, Progress, Report
+from gas.cli.arguments import AsJson, ScenarioPath
+from gas.lab import fuzz as fuzzer
+from gas.lab.fuzz.campaign import Failure, Progress, Report
 
 INTERRUPTED = 130
 """The exit status after Ctrl-C."""
@@ -39,7 +38,7 @@ def fuzz(
         float | None,
         typer.Option(help="Real seconds after which a seed has hung. By default, 10 or more.", metavar="S"),
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Run a scenario, or random input, under many networks, and shrink the first failure to a scenario.
 
@@ -47,19 +46,19 @@ def fuzz(
 
     Exits with 0 if every seed passes, 1 if one fails, and 2 on bad input.
     """
-    from gas.lab import fuzz as fuzzer
+    bar = _progress_bar()
+    task, latest = bar.add_task("Trying seeds", total=seeds), Progress("search", 0)
 
-    latest = fuzzer.Progress("search", 0)
+    def show(now: Progress) -> None:
+        nonlocal latest
+        latest = now
+        shrinking = f"Seed {seed + now.seeds} fails; shrinking it, now {_count(now.steps, 'step')}"
+        bar.update(task, completed=now.seeds, description=shrinking if now.stage == "shrink" else None)
+
     with output.reporting_errors():
         fuzzer.check_folder(out)
         try:
-            with _progress_bar(seeds, seed) as show:
-
-                def note(progress: Progress) -> None:
-                    nonlocal latest
-                    latest = progress
-                    show(progress)
-
+            with bar:
                 report = fuzzer.run(
                     file,
                     seeds,
@@ -68,14 +67,12 @@ def fuzz(
                     jobs=jobs,
                     scheduler=scheduler,
                     timeout=timeout,
-                    on_progress=note,
+                    on_progress=show,
                 )
         except KeyboardInterrupt:
-            failed = f" Seed {seed + latest.seeds} fails." if latest.stage == "shrink" else ""
-            passed = _count(latest.seeds, "seed")
-            output.say(
-                f"Stopped after {passed} passed.{failed} Go on with --seed {seed + latest.seeds}.", error=True
-            )
+            passed, next_seed = _count(latest.seeds, "seed"), seed + latest.seeds
+            failed = f" Seed {next_seed} fails." if latest.stage == "shrink" else ""
+            output.say(f"Stopped after {passed} passed.{failed} Go on with --seed {next_seed}.", error=True)
             raise typer.Exit(INTERRUPTED) from None
         saved = None if report.failure is None else fuzzer.save(report.failure, out)
     if json:
@@ -87,30 +84,16 @@ def fuzz(
     raise typer.Exit(0 if report.passed else 1)
 
 
-@contextlib.contextmanager
-def _progress_bar(seeds: int, first: int) -> Iterator[Callable[[Progress], None]]:
-    if not sys.stderr.isatty():
-        yield lambda progress: None
-        return
-    from rich import console, progress
-
-    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
-    with progress.Progress(
-        *columns, progress.TimeRemainingColumn(), console=console.Console(stderr=True), transient=True
-    ) as bar:
-        task = bar.add_task("Trying seeds", total=seeds)
-
-        def show(it: Progress) -> None:
-            shrinking = f"Seed {first + it.seeds} fails; shrinking it, now {_count(it.steps, 'step')}"
-            bar.update(task, completed=it.seeds, description=shrinking if it.stage == "shrink" else None)
-
-        yield show
+def _progress_bar() -> progress.Progress:
+    """It is drawn only on a terminal."""
+    counts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    return progress.Progress("{task.description}", *counts, console=console, transient=True, disable=hidden)
 
 
 def _print_success(report: Report, first: int) -> None:
-    which = (
-        f"Seed {first} passes" if report.seeds == 1 else f"Seeds {first} to {first + report.seeds - 1} pass"
-    )
+    last = first + report.seeds - 1
+    which = f"Seed {first} passes" if last == first else f"Seeds {first} to {last} pass"
     how = "random input" if report.random else "the file's steps"
     output.say(f"{which}, with {how}: no exception, no finding and no disagreement.", "green")
     if report.never_quiet:

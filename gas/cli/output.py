@@ -1,4 +1,7 @@
-"""How every command prints: errors, JSON, timelines and plain lines."""
+"""How every command prints: errors, JSON, timelines and plain lines.
+
+Rich is slow to import, so it is loaded only for output that may be coloured.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +9,26 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NoReturn
 
 from gas._base.errors import GasError
+from gas.lab.timeline import Timeline
 from gas.lab.wording import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
+    from rich.console import RenderableType
 
 __all__ = ["fail", "reporting_errors", "say"]
 
 JSON_VERSION = 1
 """The version of what `--json` prints. Adding a key does not change it."""
 _PIPED_WIDTH = 110
+_COLOUR_OVERRIDES = {"FORCE_COLOR", "TTY_COMPATIBLE"}
+"""The environment variables with which Rich may colour output that is no terminal."""
 
 
 def fail(error: GasError | str) -> NoReturn:
@@ -47,31 +55,26 @@ def print_json(report: Mapping[str, object]) -> None:
 def say(text: str = "", style: str = "", *, error: bool = False) -> None:
     """Print text as it is: never read as markup, never wrapped, and with control characters spelt out."""
     text = "\n".join(map(printable, text.split("\n")))
-    if style and not error:
+    if style and not error and _may_be_coloured():
         from rich.text import Text
 
-        show(Text(text, style))
+        _write_coloured(Text(text, style))
     else:
         _write(text + "\n", error=error)
 
 
 def paragraphs(text: str) -> None:
     """Print a user's prose, wrapped to the console, and a blank line."""
-    import textwrap
-
     for block in text.strip().split("\n\n"):
-        say(textwrap.fill(" ".join(block.split()), min(_console().width, _PIPED_WIDTH)) + "\n")
+        say(textwrap.fill(" ".join(block.split()), min(_width(), _PIPED_WIDTH)) + "\n")
 
 
-def show(renderable: RenderableType) -> None:
-    """Print a Rich renderable, such as a `Timeline`."""
-    console = _console()
-    if console.legacy_windows:  # an old Windows console is coloured by API calls, not by text
-        console.print(renderable, soft_wrap=True)
-        return
-    with console.capture() as captured:
-        console.print(renderable, soft_wrap=True)
-    _write(captured.get())
+def show(timeline: Timeline) -> None:
+    if _may_be_coloured():
+        _write_coloured(timeline)
+    else:
+        is_unicode = (sys.stdout.encoding or "utf-8").lower().startswith("utf")
+        _write(timeline.text(_width(), ascii_only=not is_unicode) + "\n")
 
 
 @contextlib.contextmanager
@@ -90,13 +93,25 @@ def game_output_to_stderr() -> Iterator[None]:
         yield
 
 
-def _console() -> Console:
+def _may_be_coloured() -> bool:
+    return sys.stdout.isatty() or not _COLOUR_OVERRIDES.isdisjoint(os.environ)
+
+
+def _width() -> int:
+    """`COLUMNS` if it is set, or else the terminal's width if there is one."""
+    return shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
+
+
+def _write_coloured(renderable: RenderableType) -> None:
     from rich.console import Console
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
-        console.width = _PIPED_WIDTH
-    return console
+    console = Console(width=None if sys.stdout.isatty() else _width(), soft_wrap=True)
+    if console.legacy_windows:  # an old Windows console is coloured by API calls, not by text
+        console.print(renderable)
+        return
+    with console.capture() as captured:
+        console.print(renderable)
+    _write(captured.get())
 
 
 def _write(text: str, *, error: bool = False) -> None:

@@ -99,9 +99,6 @@ def _notes(result: Replay) -> list[Note]:
 
 
 def _report(result: Replay) -> dict[str, object]:
-    def event(given: TraceEvent | None) -> object:
-        return None if given is None else as_data(given)
-
     difference = result.difference
     return {
         "same": result.same,
@@ -110,8 +107,8 @@ def _report(result: Replay) -> dict[str, object]:
         "difference": difference
         and {
             "index": difference.index,
-            "recorded": event(difference.recorded),
-            "now": event(difference.now),
+            "recorded": difference.recorded and as_data(difference.recorded),
+            "now": difference.now and as_data(difference.now),
             "error": difference.error and _blamed(difference.error),
         },
         "errors": [_blamed(error) for error in result.errors],

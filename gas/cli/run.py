@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import attrs
 import typer
 
 from gas._base.errors import UsageError
 from gas.cli import output
-from gas.cli.arguments import ScenarioPath
+from gas.cli.arguments import AsJson, ScenarioPath
+from gas.lab import scenario as scenarios
+from gas.lab.checker.findings import finding_as_data
+from gas.lab.scenario.outcome import Outcome, Verdict
 from gas.lab.wording import as_data
-
-if TYPE_CHECKING:
-    from gas.lab.scenario import Outcome, Verdict
 
 
 def run(
     file: ScenarioPath,
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")] = False,
+    json: AsJson = False,
     seed: Annotated[
         int | None, typer.Option(help="Use this seed instead of the file's.", metavar="N")
     ] = None,
@@ -34,21 +34,19 @@ def run(
 
     Exits with 0 if all is as expected, 1 if not or if the game raises, and 2 on a bad file.
     """
-    from gas.lab import scenario as scenarios  # late, so that `gas --help` does not load the lab
-
     with output.reporting_errors(), output.game_output_to_stderr():
         if seed is not None and not -(2**63) <= seed < 2**63:
             raise UsageError("--seed must fit in 64 bits")
         scenario = scenarios.read(file)
+        if seed is not None:
+            scenario = attrs.evolve(scenario, seed=seed)
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
         if html is not None:
-            from gas.lab.page import writing as page
+            from gas.lab.page import writing as page  # late, since a plain run does not need it
 
             page.check_page_path(html, [file, *filter(None, [record])])
-        outcome = scenarios.run(
-            scenario if seed is None else attrs.evolve(scenario, seed=seed), record=record
-        )
+        outcome = scenarios.run(scenario, record=record)
         if html is not None:
             page.write_page(html, outcome.lab, title=file.name, notes=outcome.notes)
     if json:
@@ -75,8 +73,6 @@ def _print(outcome: Outcome) -> None:
 
 
 def _report(outcome: Outcome) -> dict[str, object]:
-    from gas.lab.checker.findings import finding_as_data
-
     def verdict(it: Verdict) -> dict[str, object]:
         return {"place": str(it.place), "claim": it.claim, "passed": it.fault is None, "instead": it.fault}
 

@@ -9,9 +9,9 @@ import secrets
 import signal
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,6 @@ from gas.lab.loading import load_code, source_of
 from gas.lab.recorder import trust
 from gas.lab.recording.served import RecordedServer
 from gas.net import Game, Server
-
-if TYPE_CHECKING:
-    from gas.net import Host
 
 _REPORT_EVERY = 10.0
 
@@ -57,7 +54,8 @@ def serve(
     loss: Annotated[float, typer.Option(help="The chance, from 0 to 1, that a packet is lost.")] = 0,
 ) -> None:
     """Serve a game at a fixed tick, until Ctrl-C. It prints the invitation, and logs to standard error."""
-    with output.reporting_errors(), _logging(), contextlib.ExitStack() as stack:
+    with output.reporting_errors(), contextlib.ExitStack() as stack:
+        _start_logging(stack)
         entries = trust.entries_of([_in_this_folder(game) or game])
         with output.game_output_to_stderr():
             found = _find_game(game, entries)
@@ -99,7 +97,7 @@ def _find_game(name: str, entries: list[trust.Entry]) -> Game:
     return games[0]
 
 
-def _run(host: Host, seconds: float) -> None:
+def _run(host: gas.net.Host, seconds: float) -> None:
     if math.isnan(seconds):
         raise UsageError("--seconds must be a number")
     asked_to_stop: list[int] = []
@@ -110,46 +108,38 @@ def _run(host: Host, seconds: float) -> None:
             raise KeyboardInterrupt
         asked_to_stop.append(number)
 
-    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    with contextlib.ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            previous = signal.signal(number, stop)
+            stack.callback(signal.signal, number, previous)
         output.say(str(host.invitation))
-        _log.info(
-            "serving at %d ticks a second; the line that starts gas:// is the invitation",
-            host.server.tick_rate,
-        )
+        rate = host.server.tick_rate
+        _log.info("serving at %d ticks a second; the line that starts gas:// is the invitation", rate)
         end = time.monotonic() + seconds
         while not asked_to_stop and (left := end - time.monotonic()) > 0:
             host.run(min(left, _REPORT_EVERY), until=lambda: asked_to_stop)
-            _report(host)
+            _report(len(host.server.players), host._tick_times)
         _log.info("stopping")
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
 
 
-def _report(host: Host) -> None:
-    if host._tick_times:
-        mean, longest = statistics.fmean(host._tick_times) * 1000, max(host._tick_times) * 1000
-        _log.info(
-            "players: %d; tick time: mean %.2f ms, longest %.2f ms", len(host.server.players), mean, longest
-        )
+def _report(players: int, tick_times: Sequence[float]) -> None:
+    if tick_times:
+        mean, longest = statistics.fmean(tick_times) * 1000, max(tick_times) * 1000
+        _log.info("players: %d; tick time: mean %.2f ms, longest %.2f ms", players, mean, longest)
 
 
-class _Plain(logging.Handler):
+class _EscapingHandler(logging.Handler):
     """A client chooses its player's name, so control characters in a line are escaped."""
 
     def emit(self, record: logging.LogRecord) -> None:
         output.say(self.format(record), error=True)
 
 
-@contextlib.contextmanager
-def _logging() -> Iterator[None]:
-    handler, level = _Plain(), _log.level
+def _start_logging(stack: contextlib.ExitStack) -> None:
+    """Log to standard error until the stack closes."""
+    handler = _EscapingHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    stack.callback(_log.removeHandler, handler)
+    stack.callback(_log.setLevel, _log.level)
     _log.addHandler(handler)
     _log.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        _log.removeHandler(handler)
-        _log.setLevel(level)

@@ -7,17 +7,19 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import Progress
 
 from gas._base.errors import FileError, UsageError
 from gas.cli import output
 from gas.cli.arguments import ScenarioPath
-
-if TYPE_CHECKING:
-    from gas.lab.scenario import Scenario
-    from gas.lab.sweep import Cell
+from gas.lab import scenario as scenarios
+from gas.lab.sweep import Cell, Grid
+from gas.lab.sweep import sweep as run_grid
+from gas.lab.sweep.table import as_csv, as_text
 
 _NO_PLOT = 'The plot needs the extra `plot`; in the folder of gas, run: pip install ".[plot]"'
 
@@ -43,15 +45,9 @@ def sweep(
 
     Exits with 0 even if expectations fail on some networks, 1 if the game raises, and 2 on a bad file or grid.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from gas.lab import scenario as scenarios
-    from gas.lab import sweep as sweeps
-
     with output.reporting_errors(), output.game_output_to_stderr():
-        usual = sweeps.Grid()
-        grid = sweeps.Grid(
+        usual = Grid()
+        grid = Grid(
             rtt=_numbers("--rtt", rtt, "ms", 1000) if rtt else usual.rtt,
             loss=_numbers("--loss", loss, "%", 100) if loss else usual.loss,
             seeds=seeds,
@@ -62,13 +58,13 @@ def sweep(
         _prepare(out, [table, plot] if can_plot else [table])
         with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
             task = bar.add_task("Sweeping", total=grid.runs)
-            cells = sweeps.sweep(scenario, grid, on_run=lambda: bar.advance(task))
-        _write(table, sweeps.as_csv(cells, file.name))
+            cells = run_grid(scenario, grid, on_run=lambda: bar.advance(task))
+        _write(table, as_csv(cells, file.name))
         if can_plot:
             from gas.lab.sweep.plot import as_svg
 
             _write(plot, as_svg(cells, file.name))
-    output.say(sweeps.as_text(cells) + "\n")
+    output.say(as_text(cells) + "\n")
     _remark(scenario, cells)
     output.say(f"Wrote {table} and {plot}." if can_plot else f"Wrote {table}.\n{_NO_PLOT}")
     crashed = next((cell for cell in cells if cell.crash), None)
@@ -107,7 +103,7 @@ def _write(path: Path, text: str) -> None:
         raise FileError(path, f"it cannot be written: {error.strerror}") from None
 
 
-def _remark(scenario: Scenario, cells: Sequence[Cell]) -> None:
+def _remark(scenario: scenarios.Scenario, cells: Sequence[Cell]) -> None:
     if not any(cell.inputs for cell in cells):
         output.say("No step is an input from a remote player, so there are no delays to measure.")
     elif any(cell.unanswered for cell in cells):

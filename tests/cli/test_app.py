@@ -28,3 +28,9 @@ def test_a_command_that_cannot_be_loaded_says_why_and_spares_the_rest(command, e
     status, _, err = command("broken", "--any", "thing")
     assert status == 2
     assert "No module named 'no_such'" in err
+
+
+def test_an_added_command_loads_none_of_the_others(process, extension):
+    done = process("greet", "you", PYTHONPROFILEIMPORTTIME="1")  # `-m` finds it in the current folder
+    assert done.stdout.split() == [b"hello", b"you"]
+    assert b"gas.lab.simulation" not in done.stderr

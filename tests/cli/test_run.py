@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -100,6 +101,15 @@ def test_a_run_with_no_option_prints_the_same_and_loads_no_other_command(process
     assert (plain.returncode, plain.stdout) == (0, parsed.stdout)
     assert (b"typer" in plain.stderr, b"typer" in parsed.stderr) == (True, True)
     assert [it for it in (b"gas.lab.fuzz", b"matplotlib", b"platformdirs") if it in plain.stderr] == []
+
+
+def test_a_piped_run_prints_what_rich_would_without_loading_it(process, monkeypatch):
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+    plain = process("run", DEMO, PYTHONPROFILEIMPORTTIME="1")
+    coloured = process("run", DEMO, FORCE_COLOR="1", PYTHONPROFILEIMPORTTIME="1")
+    assert (b"rich.console" in plain.stderr, b"rich.console" in coloured.stderr) == (False, True)
+    assert re.sub(rb"\x1b\[[\d;]*m", b"", coloured.stdout) == plain.stdout
 
 
 @pytest.mark.parametrize("options", [(), ("--json",)])

@@ -3,5 +3,3 @@
 from gas.lab.sweep.grid import Cell as Cell
 from gas.lab.sweep.grid import Grid as Grid
 from gas.lab.sweep.grid import sweep as sweep
-from gas.lab.sweep.table import as_csv as as_csv
-from gas.lab.sweep.table import as_text as as_text
