@@ -11,6 +11,7 @@ import builtins
 import importlib
 import importlib.util
 import itertools
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -82,7 +83,8 @@ def _is_package(folder: Path) -> bool:
 
 
 def source_of(folder: Path, name: str) -> Path | None:
-    return next((it for it in (folder / name / "__init__.py", folder / f"{name}.py") if it.is_file()), None)
+    """The file of the package or module of this name in a folder, if there is one."""
+    return next(filter(os.path.isfile, (folder / name / "__init__.py", folder / f"{name}.py")), None)
 
 
 def _folder_spec(name: str, folder: Path) -> ModuleSpec:
@@ -92,6 +94,7 @@ def _folder_spec(name: str, folder: Path) -> ModuleSpec:
 
 
 def _enclosing(package: str) -> Iterator[tuple[str, Path]]:
+    """A package and each one above it, with their folders."""
     while package:
         yield package, Path(sys.modules[package].__path__[0])
         package = package.rpartition(".")[0]
@@ -108,9 +111,8 @@ def _home_of(name: str, package: str) -> str | None:
     # As in Python, neither a module inside a package nor a bare folder hides what is installed.
     if name in sys.modules or importlib.util.find_spec(name):
         return None
-    return next(
-        (home for home, folder in folders if source_of(folder, name) or (folder / name).is_dir()), None
-    )
+    homes = (home for home, folder in folders if source_of(folder, name) or (folder / name).is_dir())
+    return next(homes, None)
 
 
 def _import(

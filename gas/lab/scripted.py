@@ -78,12 +78,5 @@ def fuzz_scenario(
     report = fuzz.run(path, seeds, first=seed, random=random, jobs=jobs, scheduler=scheduler, timeout=timeout)
     if report.failure is None:
         return None
-    fault, saved = report.failure.fault, fuzz.save(report.failure, out)
-    return FuzzFailure(
-        seed=report.failure.seed,
-        kind=fault.kind,
-        message=fault.message,
-        file=fault.file,
-        line=fault.line,
-        scenario=saved,
-    )
+    fault = attrs.asdict(report.failure.fault, filter=attrs.filters.exclude("detail"))
+    return FuzzFailure(seed=report.failure.seed, scenario=fuzz.save(report.failure, out), **fault)

@@ -3,9 +3,6 @@
 Nothing here is public. Games call `gas.lab.fuzz_scenario`.
 """
 
-from gas.lab.fuzz.campaign import Failure as Failure
-from gas.lab.fuzz.campaign import Progress as Progress
-from gas.lab.fuzz.campaign import Report as Report
 from gas.lab.fuzz.campaign import run as run
 from gas.lab.fuzz.saving import check_folder as check_folder
 from gas.lab.fuzz.saving import save as save

@@ -12,13 +12,13 @@ import attrs
 from gas._base.errors import UsageError, finite
 from gas.lab.fuzz import cluster, processes
 from gas.lab.fuzz.plan import Plan, make_plan
-from gas.lab.fuzz.processes import Lost, Worker
+from gas.lab.fuzz.processes import Worker, WorkerLost
 from gas.lab.fuzz.shrinking import shrink
 from gas.lab.fuzz.source_bundle import pack
 from gas.lab.fuzz.trial import Fault, Trial, attempt, attempt_exactly, longest
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.reading import read
 from gas.lab.scenario.runner import run as run_scenario
+from gas.lab.scenario.toml import read
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ def run(
     if not isinstance(scenario, Scenario):
         scenario = read(scenario)
     if timeout is None:
-        ticks = scenario.end * scenario.tick_rate * (len(scenario.players) + 1)
+        ticks = scenario.end * scenario.machine_tick_rate
         timeout = min(_TIMEOUT + max(0, ticks) // (200 if scenario.level else 2000), MAX_TIMEOUT)
     numbers = range(first, first + seeds)
     with Worker() as worker:
@@ -99,7 +99,8 @@ def run(
     if not faults:
         return Report(passed, plan.choices is not None, never_quiet, None)
     if faults[0].kind == "error":
-        _blame_the_file(scenario, timeout)
+        with Worker() as worker:
+            worker.attempt(timeout, _run_as_written, scenario)
     failure = _reduce(
         plan, first + passed, faults[0], timeout, lambda steps: on_progress(Progress("shrink", passed, steps))
     )
@@ -127,7 +128,7 @@ def _prepare(
 ) -> T:
     try:
         return worker.call(max(timeout, _TIMEOUT), function, *arguments)
-    except Lost as lost:
+    except WorkerLost as lost:
         cause = f"the game could not be loaded: {lost.fault}\n{lost.fault.detail}"
         raise scenario.place.error(cause.strip()) from None
 
@@ -146,18 +147,15 @@ def _first_faults(
     return passed, never_quiet, ()
 
 
-def _blame_the_file(scenario: Scenario, timeout: float) -> None:
-    """Raise the error that `gas run` would, if the scenario is refused even as it stands."""
-    with Worker() as worker:
-        worker.attempt(timeout, _run_as_written, scenario)
-
-
 def _run_as_written(scenario: Scenario) -> Trial:
+    """Raise the error that `gas run` would, if the scenario is refused even without the fuzzer's changes."""
     run_scenario(scenario)
     return Trial(())
 
 
-def _reduce(plan: Plan, seed: int, fault: Fault, timeout: float, tell: Callable[[int], object]) -> Failure:
+def _reduce(
+    plan: Plan, seed: int, fault: Fault, timeout: float, report_size: Callable[[int], object]
+) -> Failure:
     case = plan.case(seed)
     # A candidate that hangs costs its whole timeout, so candidates get a fifth. The result is run with all of it.
     brief = min(timeout, max(1, timeout / 5)) if fault.kind == "hang" else timeout
@@ -165,18 +163,17 @@ def _reduce(plan: Plan, seed: int, fault: Fault, timeout: float, tell: Callable[
 
         def attempt_candidate(candidate: Scenario) -> Trial:
             trial = worker.attempt(brief, attempt, candidate)
-            if any(map(fault.is_like, trial.faults)):
-                tell(len(candidate.step))
+            if trial.fault_like(fault):
+                report_size(len(candidate.step))
             return trial
 
-        tell(len(case.step))
+        report_size(len(case.step))
         again = attempt_candidate(case)
         whole = again.scenario or longest(case)
-        repeated = any(map(fault.is_like, again.faults))
-        smallest = shrink(case, fault, attempt_candidate) if repeated else None
+        smallest = shrink(case, fault, attempt_candidate) if again.fault_like(fault) else None
     for scenario in filter(None, [smallest, whole]):
         with Worker() as worker:
-            faults = worker.attempt(timeout, attempt_exactly, scenario).faults
-        if (same := next(filter(fault.is_like, faults), None)) is not None:
+            same = worker.attempt(timeout, attempt_exactly, scenario).fault_like(fault)
+        if same is not None:
             return Failure(seed, same, scenario, len(case.step), repeats=True)
     return Failure(seed, fault, whole, len(case.step), repeats=False)

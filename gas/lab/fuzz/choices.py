@@ -13,7 +13,7 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.world import World
 from gas._definitions.effect import Effect, GrantedAbility
-from gas.lab.scenario.actions import ACTIONS
+from gas.lab.scenario.actions import subject_of
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.roster import Loadout
@@ -58,13 +58,11 @@ def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorCho
     choices = {name: _Finder(game, name, loadout).find() for name, loadout in loadouts.items()}
     for step in game.scenario.step:
         if step.actor is not None and step.actor in game.placed:
-            choice = Choice(attrs.evolve(step, at=0, note=None))
-            choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(choice)
+            choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(_repeating(step))
     levels = [level.name for level in game.levels or ()]
     if len(levels) > 1:
-        choices[next(iter(loadouts))].server_actions.extend(
-            Choice(Step(at=0, travel=name)) for name in levels
-        )
+        first = next(iter(choices.values()))
+        first.server_actions.extend(Choice(Step(at=0, travel=name)) for name in levels)
     return choices
 
 
@@ -76,30 +74,23 @@ class _Finder:
         self._effects = {effect: choice for effect in effects if (choice := self._applying(effect))}
 
     def find(self) -> ActorChoices:
-        scenario = self._game.scenario
         abilities = [(it, it.input) for it in self._loadout.abilities]
         lent = [grant for giver in (*self._loadout.sets, *self._effects) for grant in _grants_of(giver)]
         abilities += [(it.ability, it.input or it.ability.input) for it in lent]
-        actor = ActorChoices(
-            [self._for_ability(*it) for it in dict.fromkeys(abilities)], [], [*self._effects.values()]
-        )
+        for_abilities = [self._for_ability(*it) for it in dict.fromkeys(abilities)]
+        actor = ActorChoices(for_abilities, [], [*self._effects.values()])
         if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):
             actor.inputs.extend(map(self._pressing, ("confirm", "cancel")))
         if self._is_player:
-            sendable = self._game.catalog._sendable
-            actor.inputs.extend(
-                Choice(self._step(event=tag)) for tag, kind in sendable.items() if kind is None
-            )
+            bare_events = [tag for tag, payload in self._game.catalog._sendable.items() if payload is None]
+            actor.inputs.extend(Choice(self._step(event=tag)) for tag in bare_events)
         # The file's own steps know what cannot be guessed: payloads, aims, and numbers set by the caller.
-        for step in scenario.step:
+        for step in self._game.scenario.step:
             if self._name in (step.player, step.actor):
-                action = next(key for key in ACTIONS if getattr(step, key) is not None)
-                choice = (
-                    self._pressing(step.press) if step.press else Choice(attrs.evolve(step, at=0, note=None))
-                )
-                if ACTIONS[action].subject == "input" and step.machine is None:
+                choice = self._pressing(step.press) if step.press else _repeating(step)
+                if subject_of(step) == "input" and step.machine is None:
                     actor.inputs.append(choice)
-                elif ACTIONS[action].subject != "link":
+                elif subject_of(step) != "link":
                     actor.server_actions.append(choice)
         if self._game.levels is None or not self._game.has_pawn(self._name):
             return actor
@@ -114,9 +105,8 @@ class _Finder:
         if input is not None:
             found.starts.append(self._pressing(input))
         elif not (rules.triggers or rules.passive):
-            found.starts.append(
-                Choice(self._step(activate=name, machine=None if rules.client_starts else on_server))
-            )
+            machine = None if rules.client_starts else on_server
+            found.starts.append(Choice(self._step(activate=name, machine=machine)))
         for trigger in rules.triggers:
             if trigger.when != "event":
                 found.starts.append(self._tagging(trigger.tag))
@@ -156,6 +146,10 @@ class _Finder:
             undo = None if effect.duration is None else self._step(remove=effect.name)
             return Choice(self._step(apply=effect.name, source=self._name if with_source else None), undo)
         return None
+
+
+def _repeating(step: Step) -> Choice:
+    return Choice(attrs.evolve(step, at=0, note=None))
 
 
 def _grants_of(giver: AbilitySet | Effect) -> tuple[GrantedAbility, ...]:

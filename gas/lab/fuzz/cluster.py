@@ -6,14 +6,12 @@ in a process of its own, so that a hang or a death never reaches Dask's worker.
 
 from __future__ import annotations
 
-import importlib
 import importlib.util
 import pickle
 import tempfile
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +47,9 @@ def search(bundle: SourceBundle, seeds: range, timeout: float, address: str) -> 
     with client:
         try:
             yield from _Search(dask, client, bundle, timeout).trials(seeds)
-        except (Exception, CancelledError) as error:
-            if isinstance(error, UsageError):
-                raise
+        except UsageError:
+            raise
+        except Exception as error:
             raise UsageError(
                 f"the cluster at {address} failed: {type(error).__name__}: {error}\n"
                 "Its scheduler and workers must stay up, and have the same gas as this machine."
@@ -86,7 +84,7 @@ class _Search:
         return batch, self._client.submit(_try_batch, self._bundle, batch, self._timeout, pure=False)
 
     def _result(self, future: Any) -> list[Trial]:
-        staffed = time.monotonic()
+        last_had_workers = time.monotonic()
         while True:
             try:
                 trials: list[Trial] = future.result(timeout=1)
@@ -96,8 +94,8 @@ class _Search:
                     raise
             self._threads = self._count_threads()
             if self._threads:
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > EMPTY_SECONDS:
+                last_had_workers = time.monotonic()
+            elif time.monotonic() - last_had_workers > EMPTY_SECONDS:
                 raise UsageError(f"the cluster has had no worker for {EMPTY_SECONDS:g} s")
 
     def _count_threads(self) -> int:

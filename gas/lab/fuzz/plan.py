@@ -11,15 +11,12 @@ from gas.files.places import Place
 from gas.lab.checker.fair_play import RECOVERY
 from gas.lab.fuzz.choices import ActorChoices, find_choices
 from gas.lab.fuzz.networks import draw_link
-from gas.lab.fuzz.play import draw_steps
+from gas.lab.fuzz.play import RandomPlay
 from gas.lab.scenario import limits
-from gas.lab.scenario.actions import ACTIONS
-from gas.lab.scenario.expectations import plan_checks
-from gas.lab.scenario.game import Game
+from gas.lab.scenario.actions import subject_of
+from gas.lab.scenario.levels import level_paths
 from gas.lab.scenario.model import Link, Scenario, Step
-from gas.lab.scenario.places import level_paths
-from gas.lab.scenario.roster import read_loadouts
-from gas.lab.scenario.steps import plan_steps
+from gas.lab.scenario.runner import prepare
 
 RANDOM_DURATION = 5.0
 """Seconds of random play, for a scenario with neither steps nor a duration."""
@@ -49,12 +46,11 @@ class Plan:
         if self.choices is None:
             steps, end = sorted(base.step, key=lambda step: step.at), base.end
         else:
-            steps = draw_steps(base, self.choices, random)
+            steps = RandomPlay(base, self.choices, random).steps()
             end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
-        if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1 and (
-            recovery := _recovery_phase(base, steps, end, random)
-        ):
-            steps, end = steps + recovery, round(end + _RECOVERY_PHASE, 2)
+        if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1:
+            if recovery := _recovery_phase(base, steps, end, random):
+                steps, end = steps + recovery, round(end + _RECOVERY_PHASE, 2)
         steps += _release_all(steps, end)
         return attrs.evolve(
             base, seed=seed, network=network, players=players, step=tuple(steps), duration=end, fair_play=True
@@ -63,10 +59,8 @@ class Plan:
 
 def make_plan(scenario: Scenario, random: bool) -> Plan:
     """Load the game and check the whole scenario, as a run would."""
-    limits.check(scenario)
-    game = Game(scenario)
-    loadouts, _, _ = read_loadouts(game), plan_steps(game), plan_checks(game)
-    idle = all(step == Step(at=step.at, note=step.note) for step in scenario.step)
+    game, loadouts, _, _ = prepare(scenario)
+    idle = not any(map(subject_of, scenario.step))
     choices = find_choices(game, loadouts) if random or idle else None
     if choices is not None and not any(any(actor) for actor in choices.values()):
         raise scenario.place.error("there is nothing to play; give a player `abilities`, or add a [[step]]")
@@ -88,14 +82,8 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
 def _recovery_phase(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:
     """Heal the network and repeat the players' input, so that the checker can see lag that does not go away."""
     gone = {step.disconnect or step.despawn for step in steps} - {None}
-    inputs = [
-        step
-        for step in steps
-        if step.player is not None
-        and step.machine is None
-        and not gone & {step.player, step.source, step.target}
-        and any(getattr(step, key) is not None for key, kind in ACTIONS.items() if kind.subject == "input")
-    ]
+    inputs = [step for step in steps if subject_of(step) == "input" and step.player and step.machine is None]
+    inputs = [step for step in inputs if gone.isdisjoint((step.player, step.source, step.target))]
     if not inputs or at + _RECOVERY_PHASE > limits.longest_duration(base):
         return []
     first, period = inputs[0].at, inputs[-1].at - inputs[0].at + 0.25
@@ -117,17 +105,15 @@ def _release_all(steps: list[Step], at: float) -> list[Step]:
     """Steps that release every held input, stick and message, and make the network perfect."""
     held: dict[tuple[str | None, ...], Step] = {}
     for step in steps:
-        whose = step.player or step.actor
+        whose = (step.player or step.actor, step.machine)
         if step.press:
-            held[whose, step.machine, step.press] = attrs.evolve(
-                step, at=at, note=None, press=None, release=step.press
-            )
+            held[*whose, step.press] = attrs.evolve(step, at=at, note=None, press=None, release=step.press)
         elif step.release:
-            held.pop((whose, step.machine, step.release), None)
+            held.pop((*whose, step.release), None)
         elif step.move and any(step.move):
-            held[whose, step.machine, None] = attrs.evolve(step, at=at, note=None, move=(0, 0))
+            held[*whose, None] = attrs.evolve(step, at=at, note=None, move=(0, 0))
         elif step.move:
-            held.pop((whose, step.machine, None), None)
+            held.pop((*whose, None), None)
         elif gone := step.disconnect or step.despawn:
             held = {key: it for key, it in held.items() if key[0] != gone}
         elif way := step.hold or step.drop:

@@ -21,13 +21,8 @@ _TURNS = (0, 10, 45, 180)
 _SHIFTS = (0, 0, 5, -5, 30, -30, 100)
 
 
-def draw_steps(scenario: Scenario, choices: dict[str, ActorChoices], random: Random) -> list[Step]:
-    """Steps in order of time, none of them after the scenario's end."""
-    return _Play(scenario, choices, random).steps()
-
-
-class _Play:
-    """Each seed leaves out some of what it could do.
+class RandomPlay:
+    """Draws one seed's steps. Each seed leaves out some of what it could do.
 
     With everything in every seed, abilities would mostly block each other, no prediction would run
     undisturbed, and a wrong value would be overwritten before anyone compared it.
@@ -45,6 +40,7 @@ class _Play:
         self._steps: list[Step] = []
 
     def steps(self) -> list[Step]:
+        """In order of time, none of them after the scenario's end."""
         random = self._random
         undisturbed = random.random() < 0.3
         extras = [self._block_then_start] * 2 + [self._interrupt, self._server_action, self._degrade_a_link]

@@ -37,7 +37,7 @@ _AHEAD = 8
 """How many seeds wait for each worker, so that one slow seed leaves no worker idle."""
 
 
-class Lost(GasError):
+class WorkerLost(GasError):
     """A worker hung or died."""
 
     def __init__(self, fault: Fault) -> None:
@@ -71,7 +71,7 @@ class Worker:
             process.stdin.flush()
             answer: T | GasError = pickle.load(process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise Lost(_cause(*self._stop(), timeout)) from None
+            raise WorkerLost(_cause(*self._stop(), timeout)) from None
         finally:
             watchdog.cancel()
         if isinstance(answer, GasError):
@@ -82,7 +82,7 @@ class Worker:
         """As `call`, but a hang or a death is the trial's fault."""
         try:
             return self.call(timeout, function, *arguments)
-        except Lost as lost:
+        except WorkerLost as lost:
             return Trial((lost.fault,))
 
     def close(self) -> None:
@@ -92,7 +92,7 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
-                raise Lost(Fault("death", "the worker was closed"))
+                raise WorkerLost(Fault("death", "the worker was closed"))
             if self._running is None:
                 log = tempfile.TemporaryFile()  # noqa: SIM115
                 process = subprocess.Popen(
@@ -159,16 +159,18 @@ def count_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _cause(status: int, last_words: str, timeout: float) -> Fault:
-    """`faulthandler` lists frames with the innermost first, and writes only ASCII."""
+def _cause(status: int, stderr: str, timeout: float) -> Fault:
+    """Why a worker ended, from its exit status and standard error.
+
+    `faulthandler` lists frames with the innermost first, and writes only ASCII.
+    """
     ours = (str(Path(__file__).parents[2]) + os.sep, sysconfig.get_path("stdlib") + os.sep, "<")
-    frames = re.findall(
-        r'File "(.*)", line (\d+) in ', _ESCAPED.sub(lambda it: chr(int(it[1][1:], 16)), last_words)
-    )
+    unescaped = _ESCAPED.sub(lambda it: chr(int(it[1][1:], 16)), stderr)
+    frames = re.findall(r'File "(.*)", line (\d+) in ', unescaped)
     file, line = next(((file, int(line)) for file, line in frames if not file.startswith(ours)), ("", 0))
-    if last_words.startswith("Timeout ("):
+    if stderr.startswith("Timeout ("):
         return Fault("hang", f"still running after {timeout:g} s", file, line)
     how = f"exited with status {status}"
     if status < 0:
         how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
-    return Fault("death", f"its process {how}", file, line, "" if frames else last_words.strip())
+    return Fault("death", f"its process {how}", file, line, "" if frames else stderr.strip())

@@ -11,7 +11,7 @@ import attrs
 
 from gas._base.errors import FileError
 from gas.lab.fuzz.campaign import Failure
-from gas.lab.scenario.writing import dumps
+from gas.lab.scenario.toml import dumps
 
 
 def save(failure: Failure, folder: str | PathLike[str]) -> Path:
@@ -25,12 +25,10 @@ def save(failure: Failure, folder: str | PathLike[str]) -> Path:
             tuple(_seen_from(folder.resolve(), it) for it in entries)
             for entries in (scenario.load, scenario.level)
         )
-        data = dumps(attrs.evolve(scenario, load=load, level=level, note=note[:1000])).encode(
-            errors="replace"
-        )
+        text = dumps(attrs.evolve(scenario, load=load, level=level, note=note[:1000]))
         for copy in itertools.count(1):
             path = folder / f"{source.stem}-seed-{failure.seed}{f'-{copy}' * (copy > 1)}.toml"
-            if _create(path, data):
+            if _create(path, text.encode(errors="replace")):
                 break
     except OSError as error:
         raise FileError(folder, f"cannot write there: {error.strerror}") from None

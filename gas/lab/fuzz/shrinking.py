@@ -9,8 +9,8 @@ from typing import Any
 import attrs
 
 from gas.lab.fuzz.trial import Fault, Trial, longest
-from gas.lab.scenario.model import Actor, Direction, Link, Scenario, Step
-from gas.lab.scenario.writing import dumps
+from gas.lab.scenario.model import Actor, Direction, Link, Player, Scenario, Step
+from gas.lab.scenario.toml import dumps
 
 # Counts rather than seconds, so that the result does not depend on the machine.
 MAX_TRIALS = 1500
@@ -19,6 +19,7 @@ MAX_HANGS = 12
 _ROUND_TRIPS = (0.1, 0.2, 0.5, 1.0, 2.0)
 _CHANCES = (0.05, 0.1, 0.2)
 _FEW = 8
+"""Pairs of steps are tried only among this many, and times are tidied only among twice as many."""
 
 
 def shrink(scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> Scenario | None:
@@ -32,20 +33,23 @@ def shrink(scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial
         for simpler in (_fewer_actors, _fewer_conditions, _without_pairs, _tidier_times):
             while shrinker.take_first(simpler(shrinker.best)):
                 pass
-    return shrinker.finish()
+    shrinker.take_first([attrs.evolve(shrinker.best, fair_play=False)])
+    if shrinker.best.seed:
+        shrinker.take_first([attrs.evolve(shrinker.best, seed=0)])
+    return shrinker.failing
 
 
+@attrs.define
 class _Shrinker:
     """A trial runs on until the network is quiet, so a candidate can end at its last step."""
 
-    def __init__(self, scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> None:
-        self.best = scenario
-        self._failing: Scenario | None = None
-        """`best`, with the duration that it needs to fail."""
-        self._fault = fault
-        self._attempt = attempt
-        self._tried: set[str] = set()
-        self._hangs = 0
+    best: Scenario
+    _fault: Fault
+    _attempt: Callable[[Scenario], Trial]
+    failing: Scenario | None = None
+    """`best`, with the duration that it needs to fail."""
+    _tried: set[str] = attrs.Factory(set)
+    _hangs: int = 0
 
     def take_first(self, candidates: Iterable[Scenario]) -> bool:
         for candidate in candidates:
@@ -55,8 +59,8 @@ class _Shrinker:
                 self._tried.add(text)
                 trial = self._attempt(candidate)
                 self._hangs += any(fault.kind == "hang" for fault in trial.faults)
-                if any(map(self._fault.is_like, trial.faults)):
-                    self.best, self._failing = candidate, trial.scenario or longest(candidate)
+                if trial.fault_like(self._fault):
+                    self.best, self.failing = candidate, trial.scenario or longest(candidate)
                     return True
         return False
 
@@ -71,16 +75,24 @@ class _Shrinker:
                 end = start
             size = 0 if size == 1 else (min(size, len(self.best.step)) + 1) // 2
 
-    def finish(self) -> Scenario | None:
-        self.take_first([attrs.evolve(self.best, fair_play=False)])
-        if self.best.seed:
-            self.take_first([attrs.evolve(self.best, seed=0)])
-        return self._failing
-
 
 def _with_steps(scenario: Scenario, steps: Iterable[Step]) -> Scenario:
     kept = tuple(steps)
     return attrs.evolve(scenario, step=kept, duration=max((step.at for step in kept), default=0.0))
+
+
+def _with_actor(scenario: Scenario, name: str, actor: Actor) -> Scenario:
+    if isinstance(actor, Player):
+        return attrs.evolve(scenario, players=scenario.players | {name: actor})
+    return attrs.evolve(scenario, actors=scenario.actors | {name: actor})
+
+
+def _without_actor(scenario: Scenario, name: str) -> Scenario:
+    steps = [step for step in scenario.step if name not in attrs.astuple(step, recurse=False)]
+    actors = {key: it for key, it in scenario.actors.items() if key != name}
+    players = {key: it for key, it in scenario.players.items() if key != name}
+    host = None if name == scenario.host else scenario.host
+    return attrs.evolve(_with_steps(scenario, steps), actors=actors, players=players, host=host)
 
 
 def _plain_networks(scenario: Scenario) -> Iterator[Scenario]:
@@ -97,14 +109,15 @@ def _fewer_conditions(scenario: Scenario) -> Iterator[Scenario]:
     for name, player in scenario.players.items():
         if player.network is not None:
             for link in (None, *_milder(player.network)):
-                yield attrs.evolve(
-                    scenario, players=scenario.players | {name: attrs.evolve(player, network=link)}
-                )
+                yield _with_actor(scenario, name, attrs.evolve(player, network=link))
     for link in _milder(scenario.network):
         yield attrs.evolve(scenario, network=link)
-    for number, step in enumerate(scenario.step):
+    steps = scenario.step
+    for number, step in enumerate(steps):
         for link in _milder(step.network) if step.network else ():
-            yield _with_step(scenario, number, network=link)
+            yield _with_steps(
+                scenario, (*steps[:number], attrs.evolve(step, network=link), *steps[number + 1 :])
+            )
 
 
 def _milder(link: Link) -> Iterator[Link]:
@@ -120,17 +133,11 @@ def _milder(link: Link) -> Iterator[Link]:
 
 def _fewer_actors(scenario: Scenario) -> Iterator[Scenario]:
     """Drop or simplify one actor. If a step still names it the run is refused, and the candidate is not taken."""
-    for group in ("actors", "players"):
-        members = getattr(scenario, group)
-        for name, actor in reversed(members.items()):
-            steps = [step for step in scenario.step if name not in attrs.astuple(step, recurse=False)]
-            without: dict[str, Any] = {group: {key: it for key, it in members.items() if key != name}}
-            if len(scenario.all_actors) > 1:
-                host = None if name == scenario.host else scenario.host
-                yield attrs.evolve(_with_steps(scenario, steps), host=host, **without)
-            for plainer in _plainer_actors(actor):
-                changed: dict[str, Any] = {group: members | {name: plainer}}
-                yield attrs.evolve(scenario, **changed)
+    for name, actor in (*reversed(scenario.actors.items()), *reversed(scenario.players.items())):
+        if len(scenario.all_actors) > 1:
+            yield _without_actor(scenario, name)
+        for plainer in _plainer_actors(actor):
+            yield _with_actor(scenario, name, plainer)
     if scenario.host is not None:
         yield attrs.evolve(scenario, host=None)
 
@@ -159,10 +166,3 @@ def _tidier_times(scenario: Scenario) -> Iterator[Scenario]:
         for shorter in (it for it in (0, 0.1, 0.5) if it < gap):
             moved = (attrs.evolve(it, at=abs(round(it.at - gap + shorter, 6))) for it in steps[number:])
             yield _with_steps(scenario, (*steps[:number], *moved))
-
-
-def _with_step(scenario: Scenario, number: int, **changes: Any) -> Scenario:
-    steps = scenario.step
-    return _with_steps(
-        scenario, (*steps[:number], attrs.evolve(steps[number], **changes), *steps[number + 1 :])
-    )

@@ -18,9 +18,9 @@ from gas.lab.blame import GAME_PREFIX
 from gas.lab.fuzz.choices import ActorChoices
 from gas.lab.fuzz.plan import Plan
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.levels import level_paths
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.places import level_paths
-from gas.lab.scenario.writing import dumps
+from gas.lab.scenario.toml import dumps
 
 MAX_BYTES = 2**26
 _READ_LATER = ("*.py", "data/**/*.toml", "levels/**/*.toml")
@@ -105,7 +105,5 @@ def _folder_above(folders: list[Path]) -> Path:
 
 def _installed() -> list[Path]:
     """The folders of the packages that were imported in the usual way, which a worker has too."""
-    tops = (
-        module for name, module in sys.modules.items() if "." not in name and not name.startswith(GAME_PREFIX)
-    )
+    tops = (it for name, it in sys.modules.items() if "." not in name and not name.startswith(GAME_PREFIX))
     return [Path(folder) for module in tops for folder in getattr(module, "__dict__", {}).get("__path__", ())]

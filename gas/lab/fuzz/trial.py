@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-import traceback
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import attrs
 
 from gas._base.errors import FileError
-from gas.lab.blame import game_frames, summary
+from gas.lab.blame import summary
 from gas.lab.fuzz.plan import Plan
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario import limits
@@ -41,20 +40,16 @@ class Fault:
 
     def is_like(self, other: Fault) -> bool:
         """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
-        if self.kind != other.kind or self.kind == "hang":  # a loop can be stopped on any of its lines
-            return self.kind == other.kind
-        return self._identity == other._identity
+        return self._identity() == other._identity()
 
-    @property
-    def _identity(self) -> tuple[str, int, str]:
-        """The file goes by its name alone, since a cluster's worker has it in another folder."""
-        return PureWindowsPath(self.file).name, self.line, self._stable_message
-
-    @property
-    def _stable_message(self) -> str:
+    def _identity(self) -> tuple[object, ...]:
+        if self.kind == "hang":  # a loop can be stopped on any of its lines
+            return (self.kind,)
+        # The file goes by its name alone, since a cluster's worker has it in another folder.
+        where = (self.kind, PureWindowsPath(self.file).name, self.line)
         if self.kind == "exception":
-            return self.message.partition(":")[0]
-        return re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
+            return *where, self.message.partition(":")[0]
+        return *where, re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.line else ""
@@ -66,6 +61,9 @@ class Trial(NamedTuple):
     scenario: Scenario | None = None
     """If there are faults: the scenario, with the `duration` and `findings` for `gas run` to show just those."""
     quiet: bool = True
+
+    def fault_like(self, other: Fault) -> Fault | None:
+        return next(filter(other.is_like, self.faults), None)
 
 
 def attempt_seed(plan: Plan, seed: int) -> Trial:
@@ -136,7 +134,7 @@ def _now(lab: Lab) -> float:
 def _faults_of(outcome: Outcome) -> Trial:
     scenario, crash = outcome.scenario, outcome.crash
     if crash is not None:
-        frame = (game_frames(crash) or traceback.extract_tb(crash.__traceback__))[-1]
+        frame = outcome.crash_frames[-1]
         words = summary(crash).removeprefix(f"{type(crash).__name__}").removeprefix(": ")
         message = f"{type(crash).__name__}: {words}".removesuffix(": ")
         faults = [Fault("exception", message, frame.filename, frame.lineno or 0, outcome.traceback or "")]

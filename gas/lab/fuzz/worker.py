@@ -23,9 +23,8 @@ def serve() -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     faulthandler.enable(log, all_threads=False)
-    gc.set_threshold(
-        50_000, 2
-    )  # a run's trace lives until the run ends, so frequent collections free nothing
+    # A run's trace lives until the run ends, so frequent collections would free nothing.
+    gc.set_threshold(50_000, 2)
     while True:
         try:
             timeout, function, arguments = pickle.load(calls)

@@ -14,9 +14,9 @@ from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.pipe import Message, Pipe
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name
+from gas.lab.scenario.levels import thing_of
+from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name, check_remote_player
 from gas.lab.scenario.model import Step
-from gas.lab.scenario.places import thing_of
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
 
@@ -35,7 +35,7 @@ class Planner:
         if subject in ("input", "state"):
             self._find_subject(subject)
         elif subject == "link" and step.player is not None:
-            self._linked(step.player, place / "player")
+            check_remote_player(game.scenario, step.player, place / "player")
 
     def _find_subject(self, subject: str) -> None:
         game, step, place = self.game, self.step, self.place
@@ -48,10 +48,6 @@ class Planner:
         own = self.actor if subject == "input" and self.actor in game.scenario.players else "server"
         self.machine = game.machine(own if step.machine is None else step.machine, place / "machine")
 
-    def _linked(self, name: str, place: Place) -> None:
-        if check_name("player", name, self.game.scenario.players, place) == self.game.scenario.host:
-            raise place.error(f"{name} is the host, and has no link")
-
     def _system(self, roster: Roster) -> AbilitySystem:
         return roster.system(self.actor, self.machine)
 
@@ -61,9 +57,6 @@ class Planner:
             return lambda roster: None
         self.game.actor(name, self.place / key)
         return lambda roster: roster.system(name, self.machine)
-
-    def _values(self, roster: Roster) -> Values:
-        return Values(self.game, lambda name: roster.system(name, self.machine))
 
     def _positive(self, key: str) -> int | None:
         number: int | None = getattr(self.step, key)
@@ -84,9 +77,8 @@ class Planner:
     def give(self) -> Do:
         with self.place / "input":
             input = None if self.step.input is None else input_name(self.step.input)
-        return self._call_with(
-            self.game.find("ability", self.value, self.here), level=self.step.level, input=input
-        )
+        ability = self.game.find("ability", self.value, self.here)
+        return self._call_with(ability, level=self.step.level, input=input)
 
     def input(self) -> Do:
         with self.here:
@@ -115,20 +107,16 @@ class Planner:
         payload(Values(game))
         return lambda roster: self._system(roster).send_event(
             tag,
-            payload(self._values(roster)),
+            payload(roster.values(self.machine)),
             source=source(roster),
             target=target(roster),
             magnitude=step.magnitude or 0,
         )
 
     def apply(self) -> Do:
-        effect, source, step = (
-            self.game.find("effect", self.value, self.here),
-            self._other("source"),
-            self.step,
-        )
-        level = 1 if step.level is None else step.level
-        return lambda roster: self._system(roster).apply(effect, source(roster), level, step.set_by_caller)
+        effect, source = self.game.find("effect", self.value, self.here), self._other("source")
+        level, numbers = 1 if self.step.level is None else self.step.level, self.step.set_by_caller
+        return lambda roster: self._system(roster).apply(effect, source(roster), level, numbers)
 
     def remove(self) -> Do:
         effect, source = self.game.find("effect", self.value, self.here), self._other("source")
@@ -144,7 +132,7 @@ class Planner:
             Values(self.game).of_member(member, value, place)
 
         def do(roster: Roster) -> object:
-            write, values = getattr(self._system(roster), self.key), self._values(roster)
+            write, values = getattr(self._system(roster), self.key), roster.values(self.machine)
             results = [write(each[0], values.of_member(*each)) for each in members]
             return next((result for result in results if not result), None)
 
@@ -152,17 +140,19 @@ class Planner:
 
     # The level
 
-    def steer(self) -> Do:
+    def move(self) -> Do:
         self.game.need_body(self.actor, self.here, pawn=True)
-        first, second = self.value
-        if self.key == "move" and max(abs(first), abs(second)) > 1:
+        forward, right = self.value
+        if max(abs(forward), abs(right)) > 1:
             raise self.here.error("this is the stick, forward and right, each from -1 to 1")
-        if self.key == "look" and abs(second) > 90:
-            raise self.here.error(f"this is yaw and pitch, and a pitch is from -90 to 90, not {second:g}")
-        changes = (
-            {"forward": first, "right": second} if self.key == "move" else {"yaw": first, "pitch": second}
-        )
-        return lambda roster: self._system(roster).steer(**changes)
+        return lambda roster: self._system(roster).steer(forward=forward, right=right)
+
+    def look(self) -> Do:
+        self.game.need_body(self.actor, self.here, pawn=True)
+        yaw, pitch = self.value
+        if abs(pitch) > 90:
+            raise self.here.error(f"this is yaw and pitch, and a pitch is from -90 to 90, not {pitch:g}")
+        return lambda roster: self._system(roster).steer(yaw=yaw, pitch=pitch)
 
     def relocate(self) -> Do:
         self.game.need_body(self.actor, self.here)
@@ -197,7 +187,7 @@ class Planner:
         return lambda roster: roster.add(self.value, wait=False)
 
     def disconnect(self) -> Do:
-        self._linked(self.value, self.here)
+        check_remote_player(self.game.scenario, self.value, self.here)
         return lambda roster: roster.lab.disconnect(roster.player(self.value))
 
     def spawn(self) -> Do:
@@ -225,7 +215,7 @@ class Planner:
 
         def do(roster: Roster) -> None:
             lab, name = roster.lab, self.step.player
-            for player in roster.connected() if name is None else [roster.player(name)]:
+            for player in roster.linked(name):
                 old = Network(player.up.conditions, player.down.conditions)
                 lab.set_network(self.value.over(old), player=player)
             if name is None:
@@ -241,8 +231,7 @@ class Planner:
 
     def _on_pipes(self, act: Callable[[Pipe], None]) -> Do:
         def do(roster: Roster) -> None:
-            name = self.step.player
-            for player in roster.connected() if name is None else [roster.player(name)]:
+            for player in roster.linked(self.step.player):
                 act(player.up if self.value == "up" else player.down)
 
         return do
@@ -288,8 +277,8 @@ ACTIONS = {
     "press": _Kind("input", Planner.input),
     "release": _Kind("input", Planner.input),
     "aim": _Kind("input", Planner.aim),
-    "move": _Kind("input", Planner.steer),
-    "look": _Kind("input", Planner.steer),
+    "move": _Kind("input", Planner.move),
+    "look": _Kind("input", Planner.look),
     "event": _Kind("input", Planner.event, ("payload_type", "payload", "source", "target", "magnitude")),
     "apply": _Kind("state", Planner.apply, ("level", "set_by_caller", "source")),
     "remove": _Kind("state", Planner.remove, ("stacks", "source")),
@@ -315,3 +304,8 @@ ACTIONS = {
     "release_held": _Kind("link", Planner.release_held),
     "forge": _Kind("link", Planner.forge, ("message", "hex")),
 }
+
+
+def subject_of(step: Step) -> str | None:
+    """The subject of a checked step's action, or None if the step is only a note."""
+    return next((kind.subject for key, kind in ACTIONS.items() if getattr(step, key) is not None), None)

@@ -18,9 +18,9 @@ from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.assertions import Pattern, count_fault, order_fault
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.levels import Absent, thing_of
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Expectation
-from gas.lab.scenario.places import Absent, thing_of
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
@@ -28,6 +28,8 @@ from gas.lab.wording import point
 
 WITHIN = 2.0
 """Centimetres by which a position may miss, unless `within` says otherwise."""
+
+_STATE_KEYS = ("attributes", "tags", "no_tags", "effects", "active", "inactive")
 
 Fault: TypeAlias = Callable[[Roster], str | None]
 StateFault: TypeAlias = Callable[[AbilitySystem, Values], str | None]
@@ -43,12 +45,10 @@ class Check(NamedTuple):
 
 
 def plan_checks(game: Game) -> list[Check]:
-    scenario = game.scenario
-    return [
-        check
-        for number, expectation in enumerate(scenario.expect)
-        for check in _Planner(game, expectation, scenario.place / "expect" / number).plan()
-    ]
+    checks = []
+    for number, expectation in enumerate(game.scenario.expect):
+        checks += _Planner(game, expectation, game.scenario.place / "expect" / number).plan()
+    return checks
 
 
 class _Planner:
@@ -96,38 +96,32 @@ class _Planner:
             if count < 0:
                 raise where.error(f"a count cannot be negative, and this is {count}")
             claim = {0: f"never {text}", 1: f"{text} once"}.get(count, f"{text} {count} times")
-            yield self._on_events(
-                where, claim, partial(count_fault, pattern=self._pattern(text, where), count=count)
-            )
+            pattern = self._pattern(text, where)
+            yield self._on_events(where, claim, partial(count_fault, pattern=pattern, count=count))
         if wanted.corrections is not None:
             yield self._corrections(place / "corrections")
 
     def _corrections(self, place: Place) -> Check:
         self.game.need_levels(place)
+        only_owners, machine = "only a pawn's remote owner is corrected", self.wanted.machine
         if self.actor is not None:
             self.game.need_body(self.actor, place, pawn=True)
-            if self.game.scenario.machines.get(self.actor) is None:
-                raise (self.place / "actor").error(
-                    "only a pawn's remote owner is corrected, and this is no player"
-                )
-        if self.wanted.machine == "server" or (
-            self.wanted.machine and self.actor not in (None, self.wanted.machine)
-        ):
-            raise (self.place / "machine").error("only a pawn's remote owner is corrected; leave this out")
+            if self.actor not in self.game.scenario.players:
+                raise (self.place / "actor").error(f"{only_owners}, and this is no player")
+        if machine == "server" or (machine and self.actor not in (None, machine)):
+            raise (self.place / "machine").error(f"{only_owners}; leave this out")
         allowed = read_range(self.wanted.corrections, place, _read_count)
-        pattern = Pattern.parse("move.correct", self.machine, self.actor)
-        return self._on_events(
-            place, f"corrections: {allowed}", partial(_corrections_fault, pattern, allowed)
-        )
+        fault = partial(_corrections_fault, Pattern.parse("move.correct", self.machine, self.actor), allowed)
+        return self._on_events(place, f"corrections: {allowed}", fault)
 
     def _on_events(self, place: Place, claim: str, fault: Callable[[list[TraceEvent]], str | None]) -> Check:
         since = (self.wanted.since or 0) - TOLERANCE
-        return self._check(
-            place,
-            "across all machines",
-            claim + (f", for {self.actor}" if self.actor else ""),
-            lambda roster: fault([event for event in roster.lab.trace if event.time >= since]),
-        )
+        claim += f", for {self.actor}" if self.actor else ""
+
+        def on_trace(roster: Roster) -> str | None:
+            return fault([event for event in roster.lab.trace if event.time >= since])
+
+        return self._check(place, "across all machines", claim, on_trace)
 
     def _pattern(self, text: str, place: Place) -> Pattern:
         """Names are checked wherever they can be, since a misspelt one would make any `never` pass."""
@@ -155,24 +149,15 @@ class _Planner:
 
     def _about_state(self) -> Iterator[Check]:
         game, wanted, place = self.game, self.wanted, self.place
-        listed = (
-            wanted.attributes,
-            wanted.tags,
-            wanted.no_tags,
-            wanted.effects,
-            wanted.active,
-            wanted.inactive,
-        )
-        if not any(listed) and wanted.position is None:
+        if not any(getattr(wanted, key) for key in _STATE_KEYS) and wanted.position is None:
             return
         actor = self.actor or (wanted.machine if wanted.machine in game.scenario.players else None)
         if actor is None:
             raise place.error("say whose state this is, with `actor`")
         for member, value, where in game.members(actor, wanted.attributes, place / "attributes"):
-            claim, fault = self._value(member, value, where)
-            yield self._on_state(
-                where, actor, f"{actor}'s {member.field} is {claim}", fault, not member.owner_only
-            )
+            expected, fault = self._value(member, value, where)
+            claim = f"{actor}'s {member.field} is {expected}"
+            yield self._on_state(where, actor, claim, fault, observers=not member.owner_only)
         for key, present, words in (("tags", True, "has"), ("no_tags", False, "does not have")):
             for number, name in enumerate(getattr(wanted, key)):
                 fault = partial(_tag_fault, game.tag(name, place / key / number), present)
@@ -192,19 +177,18 @@ class _Planner:
                 yield self._on_state(place / key / number, actor, claim, fault, observers=False)
         if wanted.position is not None:
             game.need_body(actor, place / "position")
-            claim, fault = self._position(place / "position")
-            yield self._on_state(place / "position", actor, f"{actor} is at {claim}", fault)
+            expected, fits = self._position(place / "position")
+            fault = partial(_position_fault, fits)
+            yield self._on_state(place / "position", actor, f"{actor} is at {expected}", fault)
 
-    def _position(self, place: Place) -> tuple[str, StateFault]:
+    def _position(self, place: Place) -> tuple[str, Callable[[Sequence[float]], bool]]:
+        """The expected position in words, and the test of whether a point fits it."""
         given, within = self.wanted.position, WITHIN if self.wanted.within is None else self.wanted.within
         if within < 0:
             raise (self.place / "within").error(f"a distance cannot be negative, and this is {within:g}")
         if isinstance(given, list | tuple) and len(given) == 3:
             goal = [read_number(part, place / number) for number, part in enumerate(given)]
-            return (
-                f"{point(goal)}, within {within:g}",
-                partial(_position_fault, lambda at: math.dist(at, goal) <= within + TOLERANCE),
-            )
+            return f"{point(goal)}, within {within:g}", lambda at: math.dist(at, goal) <= within + TOLERANCE
         if not isinstance(given, dict) or not given:
             raise place.error("expected [x, y, z], or some of them, as in { x = { min = 300 }, z = 0 }")
         axes = {
@@ -212,13 +196,10 @@ class _Planner:
             for it in given
         }
         slack = {axis: 0 if isinstance(given[axis], dict) else within for axis in axes}
-        return (
-            ", ".join(f"{axis} {allowed}" for axis, allowed in axes.items())
-            + (f", within {within:g}" if any(slack.values()) else ""),
-            partial(
-                _position_fault,
-                lambda at: all(it.holds(at["xyz".index(axis)], slack[axis]) for axis, it in axes.items()),
-            ),
+        words = ", ".join(f"{axis} {allowed}" for axis, allowed in axes.items())
+        words += f", within {within:g}" if any(slack.values()) else ""
+        return words, lambda at: all(
+            it.holds(at["xyz".index(axis)], slack[axis]) for axis, it in axes.items()
         )
 
     def _value(self, member: Member[Any], value: Any, place: Place) -> tuple[str, StateFault]:
@@ -234,22 +215,19 @@ class _Planner:
     ) -> Check:
         def on(roster: Roster, machine: str) -> str | None:
             try:
-                return fault(
-                    roster.system(actor, machine), Values(self.game, lambda it: roster.system(it, machine))
-                )
+                return fault(roster.system(actor, machine), roster.values(machine))
             except (Absent, UsageError) as error:
                 return str(error)
 
         def everywhere(roster: Roster) -> str | None:
             if self.machine is not None:
                 return on(roster, self.machine)
-            clients = [it.name for it in roster.connected() if observers or it.name == actor]
+            clients = [it.name for it in roster.linked() if observers or it.name == actor]
             faults = {it: on(roster, it) for it in ["server", *clients]}
             return "\n".join(f"on {machine} {it}" for machine, it in faults.items() if it) or None
 
-        return self._check(
-            place, "on every machine" if observers else "on the server and for its owner", claim, everywhere
-        )
+        scope = "on every machine" if observers else "on the server and for its owner"
+        return self._check(place, scope, claim, everywhere)
 
 
 def _read_count(value: object, place: Place) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -19,10 +20,10 @@ from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 from gas.files.places import Place
 from gas.lab.discovery import variables_of
-from gas.lab.loading import load_code
+from gas.lab.loading import load_code, source_of
+from gas.lab.scenario.levels import load_levels, placed_names
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.places import is_file, load_levels, placed_names
 
 if TYPE_CHECKING:
     from gas.scene import Levels
@@ -44,6 +45,7 @@ class Game:
             if error.path in self.code:  # a module that is not there has no file to blame
                 raise (place / self.code.index(error.path)).error(error.cause) from None
             raise
+        self._variables = list(variables_of(self._modules))
         with place:
             self.catalog = Catalog(*self._modules, *self._all(Catalog))
         self.tags = self._only(TagRegistry)
@@ -55,7 +57,7 @@ class Game:
         if self.levels is not None:
             self.catalog.add(*self.levels._definitions())
         for name in scenario.all_actors.keys() & self.placed:
-            raise self.place_of(name).error(f"the name {name!r} is taken by an actor of the level")
+            raise scenario.place_of(name).error(f"the name {name!r} is taken by an actor of the level")
         for tag, payload in scenario.sendable.items():
             where = scenario.place / "sendable" / tag
             with where:
@@ -69,7 +71,7 @@ class Game:
         if name in names:
             return self.catalog.find(kind, name)
         # A user is as likely to know a definition by its variable as by its name.
-        for variable, value in self._variables():
+        for variable, value in self._variables:
             if variable == name and any(value is self.catalog.find(kind, known) for known in names):
                 return value
         own = [known for known in names if not known.startswith("gas.")]
@@ -93,10 +95,6 @@ class Game:
     def actor(self, name: str, place: Place) -> str:
         return check_name("actor", name, {**self.scenario.all_actors, **self.placed}, place)
 
-    def place_of(self, actor: str) -> Place:
-        """Where a player or an actor is declared."""
-        return self.scenario.place / ("players" if actor in self.scenario.players else "actors") / actor
-
     def need_levels(self, place: Place) -> Levels:
         if self.levels is None:
             raise place.error('this needs a level; add one at the top, as in level = "levels/yard.toml"')
@@ -119,14 +117,14 @@ class Game:
         return machines[check_name("machine", name, machines, place)]
 
     def function(self, name: str, place: Place) -> Callable[..., object]:
-        functions = {key: it for key, it in self._variables() if callable(it) and not isinstance(it, type)}
+        functions = {key: it for key, it in self._variables if callable(it) and not isinstance(it, type)}
         function: Callable[..., object] = functions[check_name("function", name, functions, place)]
         return function
 
     def ability_sets(self, actor: str) -> list[AbilitySet]:
         """A set has no name of its own, so it is known by its variable."""
-        known = {name: it for name, it in self._variables() if isinstance(it, AbilitySet)}
-        names, place = self.scenario.all_actors[actor].sets, self.place_of(actor) / "sets"
+        known = {name: it for name, it in self._variables if isinstance(it, AbilitySet)}
+        names, place = self.scenario.all_actors[actor].sets, self.scenario.place_of(actor) / "sets"
         for number, name in enumerate(names):
             if name not in known:
                 hint = suggest(name, known) if known else "; no file in `load` has one at its top level"
@@ -135,7 +133,7 @@ class Game:
 
     def starting_sets(self, actor: str) -> dict[type[AttributeSet], AttributeSet | None]:
         """The attribute sets of a declared actor, each with the starting values that an ability set gives."""
-        place = self.place_of(actor) / "attributes"
+        place = self.scenario.place_of(actor) / "attributes"
         sets: dict[type[AttributeSet], AttributeSet | None] = {
             self.find("attribute set", name, place / number): None
             for number, name in enumerate(self.scenario.all_actors[actor].attributes)
@@ -175,22 +173,18 @@ class Game:
     def _find_space(self) -> Any:
         if self.scenario.level:
             return load_levels(self.scenario, [*self._modules, self.catalog, *self._all(Scenery)])
-        named = (value for name, value in self._variables() if name.rpartition(".")[2] == "space")
+        named = (value for name, value in self._variables if name.rpartition(".")[2] == "space")
         return next(filter(_is_space, named), None) or self._only(Scenery)
 
-    def _variables(self) -> Iterator[tuple[str, Any]]:
-        return variables_of(self._modules)
-
     def _all(self, kind: type) -> list[object]:
-        return [value for _, value in self._variables() if isinstance(value, kind)]
+        return [value for _, value in self._variables if isinstance(value, kind)]
 
     def _only(self, kind: type[T]) -> T | None:
-        found = {id(value): (name, value) for name, value in self._variables() if isinstance(value, kind)}
+        found = {id(value): (name, value) for name, value in self._variables if isinstance(value, kind)}
         if len(found) > 1:
             names = " and ".join(name for name, _ in found.values())
-            raise (self.scenario.place / "load").error(
-                f"a game has one {kind.__name__}, and here are {names}"
-            )
+            place = self.scenario.place / "load"
+            raise place.error(f"a game has one {kind.__name__}, and here are {names}")
         return next((value for _, value in found.values()), None)
 
 
@@ -205,15 +199,13 @@ def _locate(entry: str, place: Place) -> Path | str:
     is_module = parts[-1] != "py" and all(part.isidentifier() for part in parts)
     if not is_module:
         path = folder / entry.replace("\\", "/")
-        if is_file(path):
+        if os.path.isfile(path):
             return path.parent.resolve() / path.name
     else:
         installed = parts[0] in sys.modules or importlib.util.find_spec(parts[0]) is not None
         for root in [folder] if installed else [folder, *folder.parents]:
-            module = root.joinpath(*parts)
-            for path in (module / "__init__.py", module.with_suffix(".py")):
-                if is_file(path):
-                    return path.resolve()
+            if source := source_of(root.joinpath(*parts[:-1]), parts[-1]):
+                return source.resolve()
         if installed:
             return entry
     beside = [it.stem if is_module else it.name for it in sorted(folder.glob("*.py"))]

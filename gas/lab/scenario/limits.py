@@ -24,27 +24,28 @@ MAX_MACHINE_TICKS = 2_500_000
 
 def check(scenario: Scenario) -> None:
     place = scenario.place
-    for key, size, most in (
-        ("players", len(scenario.players), MAX_PLAYERS),
-        ("actors", len(scenario.actors), MAX_ACTORS),
-        ("step", len(scenario.step), MAX_STEPS),
-        ("expect", len(scenario.expect), MAX_EXPECTATIONS),
-    ):
-        if size > most:
+    sizes = {"players": MAX_PLAYERS, "actors": MAX_ACTORS, "step": MAX_STEPS, "expect": MAX_EXPECTATIONS}
+    for key, most in sizes.items():
+        if (size := len(getattr(scenario, key))) > most:
             raise (place / key).error(f"there are {size:,}, and the limit is {most:,}")
-    _check_cast(scenario)
+    _check_actors(scenario)
     _check_times(scenario)
     check_link(scenario.network, place / "network")
 
 
 def longest_duration(scenario: Scenario) -> int:
-    return min(MAX_DURATION, MAX_MACHINE_TICKS // (scenario.tick_rate * (len(scenario.players) + 1)))
+    return min(MAX_DURATION, MAX_MACHINE_TICKS // scenario.machine_tick_rate)
 
 
 def check_name(what: str, name: str, names: Collection[str], place: Place) -> str:
     if name not in names:
         raise place.error(f"unknown {what} {name!r}{suggest(name, names)}")
     return name
+
+
+def check_remote_player(scenario: Scenario, name: str, place: Place) -> None:
+    if check_name("player", name, scenario.players, place) == scenario.host:
+        raise place.error(f"{name} is the host, and has no link")
 
 
 def check_link(link: Link | Direction, place: Place) -> None:
@@ -56,12 +57,12 @@ def check_link(link: Link | Direction, place: Place) -> None:
                 Network().changed(**{key: value})
 
 
-def _check_cast(scenario: Scenario) -> None:
+def _check_actors(scenario: Scenario) -> None:
     place = scenario.place
     if not scenario.all_actors:
         raise place.error("a scenario needs someone in it; add a table such as [players.alice]")
     for name in scenario.all_actors:
-        where = place / ("actors" if name in scenario.actors else "players") / name
+        where = scenario.place_of(name)
         if name == "server" or (name in scenario.actors and name in scenario.players):
             raise where.error(f"the name {name!r} is taken")
         if not 0 < len(name) <= MAX_NAME or not name.isprintable():
@@ -70,9 +71,9 @@ def _check_cast(scenario: Scenario) -> None:
         check_name("player", scenario.host, scenario.players, place / "host")
     for name, player in scenario.players.items():
         if player.network is not None:
-            if name == scenario.host:
-                raise (place / "players" / name / "network").error(f"{name} is the host, and has no link")
-            check_link(player.network, place / "players" / name / "network")
+            where = scenario.place_of(name) / "network"
+            check_remote_player(scenario, name, where)
+            check_link(player.network, where)
 
 
 def _check_times(scenario: Scenario) -> None:
@@ -94,7 +95,7 @@ def _check_times(scenario: Scenario) -> None:
             raise where.error(f"times are in seconds, and the limit is {MAX_DURATION}, not {time:g}")
         if time > scenario.end:
             raise where.error(f"{time:g} s is after the end; raise `duration`, which is {scenario.end:g}")
-    ticks = round(scenario.end * scenario.tick_rate * (len(scenario.players) + 1))
+    ticks = round(scenario.end * scenario.machine_tick_rate)
     if ticks > MAX_MACHINE_TICKS:
         raise (place / "duration").error(
             f"duration x tick_rate x machines is {ticks:,}, and the limit is {MAX_MACHINE_TICKS:,}"

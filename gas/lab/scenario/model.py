@@ -54,15 +54,8 @@ class Link:
         return cls(up=Direction(**attrs.asdict(network.up)), down=Direction(**attrs.asdict(network.down)))
 
     def over(self, network: Network) -> Network:
-        both = (Network.named(self.preset) if self.preset else network).changed(
-            rtt=self.rtt,
-            jitter=self.jitter,
-            loss=self.loss,
-            duplication=self.duplication,
-            reordering=self.reordering,
-            bandwidth=self.bandwidth,
-            packet_size=self.packet_size,
-        )
+        both_ways = attrs.asdict(self, filter=attrs.filters.exclude("preset", "up", "down"))
+        both = (Network.named(self.preset) if self.preset else network).changed(**both_ways)
         return Network(both.changed(**attrs.asdict(self.up)).up, both.changed(**attrs.asdict(self.down)).down)
 
 
@@ -208,3 +201,12 @@ class Scenario:
     def machines(self) -> dict[str, str]:
         """Each name for a machine, with its name in the trace. A host's machine is the server."""
         return {"server": "server"} | {it: "server" if it == self.host else it for it in self.players}
+
+    @property
+    def machine_tick_rate(self) -> int:
+        """The ticks that all its machines run in a second, which is what a second of it costs."""
+        return self.tick_rate * (len(self.players) + 1)
+
+    def place_of(self, actor: str) -> Place:
+        """Where a player or an actor is declared."""
+        return self.place / ("actors" if actor in self.actors else "players") / actor

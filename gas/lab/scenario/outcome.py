@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Iterator
+from traceback import FrameSummary, extract_tb, format_list
 from typing import NamedTuple
 
 import attrs
@@ -52,13 +52,16 @@ class Outcome:
         return Timeline(self.lab.trace, machines=machines, notes=self.notes)
 
     @property
+    def crash_frames(self) -> list[FrameSummary]:
+        """The game's own frames. If the crash has none, the fault is in gas, and all are given."""
+        return [] if self.crash is None else game_frames(self.crash) or extract_tb(self.crash.__traceback__)
+
+    @property
     def traceback(self) -> str | None:
-        """The crash, with the game's own frames. If it has none, the fault is ours, and all are shown."""
         if self.crash is None:
             return None
-        frames = game_frames(self.crash) or traceback.extract_tb(self.crash.__traceback__)
         notes = getattr(self.crash, "__notes__", ())
-        return "".join(traceback.format_list(frames)) + "\n".join([summary(self.crash), *notes])
+        return "".join(format_list(self.crash_frames)) + "\n".join([summary(self.crash), *notes])
 
     def report(self) -> Iterator[tuple[bool, str]]:
         """Each verdict in words, with whether it is good."""

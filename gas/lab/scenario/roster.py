@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import copy
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
+
+import attrs
 
 from gas._base.errors import UsageError
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
-from gas.files.places import Place
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.levels import Absent
 from gas.lab.scenario.model import Player
-from gas.lab.scenario.places import Absent
 from gas.lab.scenario.values import Values
 
 
@@ -26,14 +29,13 @@ class Loadout(NamedTuple):
     attributes: list[AttributeSet]
     abilities: list[type[Ability]]
     sets: list[AbilitySet]
-    place: Place
 
 
 def read_loadouts(game: Game) -> dict[str, Loadout]:
     """Resolve the names under each of the file's `players` and `actors`."""
     loadouts = {}
     for name, actor in game.scenario.all_actors.items():
-        place, sets = game.place_of(name), game.starting_sets(name)
+        place, sets = game.scenario.place_of(name), game.starting_sets(name)
         starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in sets}
         for member, value, where in game.members(name, actor.values, place / "values"):
             home = next((kind for kind in starting if issubclass(kind, member._declared_in)), None)
@@ -45,7 +47,7 @@ def read_loadouts(game: Game) -> dict[str, Loadout]:
             for number, ability in enumerate(actor.abilities)
         ]
         attributes = [_starting_with(kind, sets[kind], values) for kind, values in starting.items()]
-        loadouts[name] = Loadout(attributes, abilities, game.ability_sets(name), place)
+        loadouts[name] = Loadout(attributes, abilities, game.ability_sets(name))
     return loadouts
 
 
@@ -62,45 +64,41 @@ def _starting_with(
     return changed
 
 
+@attrs.define
 class Roster:
     """Adds the scenario's actors to a lab, and finds them by name for its steps and expectations."""
 
-    def __init__(self, lab: Lab, game: Game, loadouts: dict[str, Loadout]) -> None:
-        self.lab = lab
-        self._declared = game.scenario.all_actors
-        self._loadouts = loadouts
-        self._added: dict[str, LabActor] = {}
-        self._placed = game.placed
+    lab: Lab
+    _game: Game
+    _loadouts: dict[str, Loadout]
+    _added: dict[str, LabActor] = attrs.Factory(dict)
 
     def add(self, name: str, *, wait: bool) -> None:
-        lab, actor, (attributes, abilities, sets, _) = self.lab, self._declared[name], self._loadouts[name]
+        actor, (attributes, abilities, sets) = self._game.scenario.all_actors[name], self._loadouts[name]
+        add: Callable[..., LabActor] = self.lab.spawn
         if isinstance(actor, Player):
-            network = None if actor.network is None else actor.network.over(lab.network)
-            self._added[name] = lab.join(
-                name,
-                attributes,
-                abilities,
-                sets=sets,
-                replication=actor.replication,
-                network=network,
-                wait=wait,
-            )
-        else:
-            self._added[name] = lab.spawn(
-                name, attributes, abilities, sets=sets, replication=actor.replication, wait=wait
-            )
+            network = None if actor.network is None else actor.network.over(self.lab.network)
+            add = partial(self.lab.join, network=network)
+        self._added[name] = add(
+            name, attributes, abilities, sets=sets, replication=actor.replication, wait=wait
+        )
 
     def player(self, name: str) -> LabPlayer:
         if name not in self.lab.players:
             raise Absent(f"{name} has not joined")
         return self.lab.players[name]
 
-    def connected(self) -> list[LabPlayer]:
-        """The players who have a link."""
+    def linked(self, name: str | None = None) -> list[LabPlayer]:
+        """The player of this name, or with no name every player who has a link."""
+        if name is not None:
+            return [self.player(name)]
         return [it for it in self.lab.players.values() if it.machine != "server" and it.left is None]
 
+    def values(self, machine: str) -> Values:
+        return Values(self._game, lambda actor: self.system(actor, machine))
+
     def system(self, actor: str, machine: str) -> AbilitySystem:
-        placed = actor in self._placed
+        placed = actor in self._game.placed
         added = simulation_of(self.lab).find_actor(actor) if placed else self._added.get(actor)
         if added is None and placed:
             raise Absent(f"{actor} is not in this level")

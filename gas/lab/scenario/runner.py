@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 
+import attrs
+
 from gas._base.errors import FileError, GasError
 from gas._core.results import Refusal
 from gas.files.places import Place
@@ -15,12 +17,11 @@ from gas.lab.network import Network
 from gas.lab.scenario import limits
 from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
+from gas.lab.scenario.levels import Absent
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
-from gas.lab.scenario.places import Absent
-from gas.lab.scenario.presence import late_arrivals
 from gas.lab.scenario.roster import Loadout, Roster, read_loadouts
-from gas.lab.scenario.steps import Action, plan_steps
+from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
 from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
 
@@ -30,21 +31,27 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
 
     A bad scenario raises `FileError`. A failed expectation or an exception in the game is in the outcome.
     """
-    limits.check(scenario)
-    game = Game(scenario)
-    loadouts, actions, checks = read_loadouts(game), plan_steps(game), plan_checks(game)
+    game, loadouts, actions, checks = prepare(scenario)
     with _open_lab(game, record) as lab:
-        playing = _Run(Outcome(scenario, lab), Roster(lab, game, loadouts))
+        outcome = Outcome(scenario, lab)
+        playing = _Run(scenario, lab, Roster(lab, game, loadouts), outcome)
         try:
-            playing.set_up(loadouts)
+            playing.set_up()
             playing.play(actions, checks)
-            playing.outcome.findings = lab.check(fair_play=scenario.fair_play)
+            outcome.findings = lab.check(fair_play=scenario.fair_play)
         except (Exception, SystemExit) as error:
             if isinstance(error, FileError) and not game_frames(error):
                 raise
-            playing.outcome.crash = error
-    playing.outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
-    return playing.outcome
+            outcome.crash = error
+    outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
+    return outcome
+
+
+def prepare(scenario: Scenario) -> tuple[Game, dict[str, Loadout], list[Action], list[Check]]:
+    """Load the game, and resolve every name in the scenario. A mistake raises `FileError`."""
+    limits.check(scenario)
+    game = Game(scenario)
+    return game, read_loadouts(game), plan_steps(game), plan_checks(game)
 
 
 def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:
@@ -68,20 +75,22 @@ def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:
         raise blame(error, scenario.place.path) from None  # the game's code, as it filled the level
 
 
+@attrs.define
 class _Run:
-    def __init__(self, outcome: Outcome, roster: Roster) -> None:
-        self.outcome = outcome
-        self.verdicts: dict[int, Verdict] = {}
-        self._scenario = outcome.scenario
-        self._roster = roster
-        self._lab = roster.lab
-        self._left: set[object] = set()
+    _scenario: Scenario
+    _lab: Lab
+    _roster: Roster
+    _outcome: Outcome
+    verdicts: dict[int, Verdict] = attrs.Factory(dict)
+    """By the number of their check."""
+    _left: set[object] = attrs.Factory(set)
+    """The players whose leaving has been noted."""
 
-    def set_up(self, loadouts: dict[str, Loadout]) -> None:
+    def set_up(self) -> None:
         late = late_arrivals(self._scenario)
-        for name, loadout in loadouts.items():
+        for name in self._scenario.all_actors:
             if name not in late:
-                with _blaming(loadout.place):
+                with _blaming(self._scenario.place_of(name)):
                     self._roster.add(name, wait=True)
         self._lab.restart_clock()
 
@@ -121,15 +130,15 @@ class _Run:
             try:
                 result = action.do(self._roster)
             except Absent as error:
-                self.outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
+                self._outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
                 self._note(f"{action.words} (not done: {error})")
                 return
-        self.outcome.taken.append((action.step, self._lab.time, range(traced, len(self._lab.trace))))
+        self._outcome.taken.append((action.step, self._lab.time, range(traced, len(self._lab.trace))))
         if isinstance(result, Refusal) and len(self._lab.trace) == traced:
             self._note(f"{action.words} (refused: {result})")
 
     def _note(self, text: str) -> None:
-        self.outcome.notes.append(Note(self._lab.time, text))
+        self._outcome.notes.append(Note(self._lab.time, text))
 
 
 @contextmanager

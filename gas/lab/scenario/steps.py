@@ -9,8 +9,7 @@ import attrs
 from gas.files.places import Place
 from gas.lab.scenario.actions import ACTIONS, Do, Planner
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.model import Step
-from gas.lab.scenario.presence import check_presence
+from gas.lab.scenario.model import Scenario, Step
 
 _SUBJECT_KEYS = {
     "input": ("player", "actor", "machine"),
@@ -39,13 +38,43 @@ def plan_steps(game: Game) -> list[Action]:
     scenario = game.scenario
     actions = [_plan(game, step, scenario.place / "step" / at) for at, step in enumerate(scenario.step)]
     actions.sort(key=lambda action: action.step.at)
-    check_presence(scenario, ((it.step, it.place) for it in actions))
+    _check_presence(scenario, actions)
     return actions
 
 
+def late_arrivals(scenario: Scenario) -> set[str]:
+    """Those that do not exist at the start: a step joins or spawns them before any step removes them."""
+    first: dict[str, bool] = {}
+    for step in sorted(scenario.step, key=lambda step: step.at):
+        if name := step.join or step.spawn or step.disconnect or step.despawn:
+            first.setdefault(name, bool(step.join or step.spawn))
+    return {name for name, arrives in first.items() if arrives}
+
+
+def _check_presence(scenario: Scenario, actions: list[Action]) -> None:
+    """Refuse a step that names someone who is not there then. The actions come in order of time."""
+    waiting = late_arrivals(scenario)
+    gone: set[str] = set()
+    for step, place, *_ in actions:
+        for key in ("player", "actor", "machine", "source", "target"):
+            if (name := getattr(step, key)) in waiting:
+                raise (place / key).error(f"{name} is not there yet at {step.at:g} s")
+        if name := step.join or step.spawn:
+            if name not in waiting | gone:
+                raise place.error(f"{name} is already there at {step.at:g} s")
+            waiting.discard(name)
+            gone.discard(name)
+        elif name := step.disconnect or step.despawn:
+            if name in gone:
+                raise place.error(f"{name} has already gone at {step.at:g} s")
+            gone.add(name)
+        elif step.travel:
+            gone &= scenario.all_actors.keys()  # the level places its actors afresh
+
+
 def _plan(game: Game, step: Step, place: Place) -> Action:
-    given = [field.name for field in attrs.fields(Step) if getattr(step, field.name) is not None]
-    given = [key for key in given if key not in ("at", "note")]
+    keys = attrs.asdict(step, recurse=False, filter=attrs.filters.exclude("at", "note"))
+    given = [key for key, value in keys.items() if value is not None]
     actions = [key for key in given if key in ACTIONS]
     if not actions:
         if given or step.note is None:

@@ -32,12 +32,11 @@ from gas.lab.scenario.game import Game
 from gas.lab.scenario.limits import check_name
 
 
+@attrs.frozen
 class Values:
-    """Actors are written by name, and differ on each machine. With no `actors`, placeholders are used."""
-
-    def __init__(self, game: Game, actors: Callable[[str], AbilitySystem] | None = None) -> None:
-        self._game = game
-        self._actors = actors or (lambda name: World().spawn(name))
+    _game: Game
+    _actors: Callable[[str], AbilitySystem] = lambda name: World().spawn(name)
+    """Finds an actor by name on one machine. The default gives placeholders, for a check before the run."""
 
     def of_member(self, member: Member[Any], value: object, place: Place) -> Any:
         """A field declares no type that can be read, so the type of its default is used."""

@@ -13,7 +13,7 @@ from gas.lab import scenario
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.shrinking import shrink
 from gas.lab.fuzz.trial import attempt, attempt_seed
-from gas.lab.scenario.writing import dumps
+from gas.lab.scenario.toml import dumps
 
 HUNT = Path(__file__).with_name("hunt.toml")
 FAULTS = {

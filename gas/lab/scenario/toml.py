@@ -1,13 +1,24 @@
-"""From a `Scenario` back to TOML."""
+"""From a TOML file to a `Scenario`, and back. Reading checks keys and types, and runs none of the game's code."""
 
 from __future__ import annotations
 
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import attrs
 import tomli_w
 
-from gas.lab.scenario.model import Scenario
+from gas import files
+from gas._base.errors import FileError
+from gas.lab.scenario.model import VERSION, Scenario
+
+
+def read(path: str | PathLike[str]) -> Scenario:
+    """Read a scenario file. A mistake is a `FileError` that gives its line and key."""
+    if Path(path).suffix == ".py":
+        raise FileError(path, "this is Python; a scenario is a TOML file that names it under `load`")
+    return files.load(path, Scenario, version=VERSION)
 
 
 def dumps(scenario: Scenario) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ def load_levels(scenario: Scenario, uses: Iterable[object]) -> Levels:
         from gas.scene import Levels, load_level
     paths = level_paths(scenario)
     for number, (entry, path) in enumerate(zip(scenario.level, paths, strict=True)):
-        if not is_file(path):
+        if not os.path.isfile(path):
             folder = scenario.place.path.parent
             beside = [it.relative_to(folder).as_posix() for it in sorted(folder.glob("levels/*.toml"))]
             where = place / number if len(paths) > 1 else place
@@ -51,10 +52,3 @@ def thing_of(system: AbilitySystem) -> Thing:
     if thing is None:
         raise Absent(f"{system.name} {'has no pawn or place' if system.alive else 'is despawned'}")
     return thing
-
-
-def is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except (OSError, ValueError):  # such as a name that is too long
-        return False
