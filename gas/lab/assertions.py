@@ -9,6 +9,7 @@ from gas._base.errors import UsageError, suggest
 from gas._base.trace import KINDS, TraceEvent, is_named
 from gas.lab.lab import Lab
 from gas.lab.timeline import draw_timeline
+from gas.lab.wording import family
 
 Source: TypeAlias = Lab | Iterable[TraceEvent]
 
@@ -135,10 +136,9 @@ def _never(events: Sequence[TraceEvent], pattern: Pattern) -> str:
     """The nearest misses: the same event elsewhere, others of its kind, or others with its prefix (`key.`)."""
     anywhere = pattern._replace(machine=None, actor=None)
     covered = list(filter(pattern.covers, events))
-    family = pattern.kind.partition(".")[0]
     instead = (
         [event for event in covered if event.kind == pattern.kind]
-        or [event for event in covered if event.kind.startswith(family)]
+        or [event for event in covered if family(event.kind) == family(pattern.kind)]
         or list(filter(anywhere.matches, events))
     )
     return f"{pattern.text!r} never happened" + (f"; instead:{_listed(instead)}" if instead else "")

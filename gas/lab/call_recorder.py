@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+import attrs
+
 from gas._base.clock import FLICKS, Clock
 from gas._base.sites import Site, sites_in_ability
 from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
-from gas._core.keys import Key, Label
+from gas._core.keys import Label
 from gas._core.observers import Observer, Stage, Verb
 from gas._core.runtime import Runtime
 
@@ -47,29 +49,38 @@ class AbilityCall(NamedTuple):
         return (self.verb, self.target.id, self.name.casefold())
 
 
+@attrs.define(eq=False)
 class Run:
     """One machine's copy of one activation."""
 
-    def __init__(self, machine: str, activation: Activation, began_at: int, key: Key | None) -> None:
-        self.machine = machine
-        self.activation = activation
-        self.began_at = began_at
-        """Flicks since the lab began."""
-        self.began_by_input = key is not None and key.id > 0 and key.owner is None
-        """Whether it began under the key of a command, and not in a later window or by the server."""
-        self.calls: list[AbilityCall] = []
-        self.ending: Ending | None = None
-        self.ended_at = self.ended_when = 0
-        """In flicks: since the lab began, and on the ability's own clock (its owner's timeline, or the world's)."""
-        self.ended_under: str | None = None
-        """The key that was open when it ended."""
-        self.waits = 0
-        self.asked_role = False
-        """Whether it read `is_local` or `is_authority`."""
-        self.cut_off = False
-        """Whether it was still waiting when the server's copy ended normally."""
-        self.came_back = False
-        """Whether the server's state made it active again on the client, after its coroutine had ended there."""
+    machine: str
+    activation: Activation
+    began_at: int
+    """Flicks since the lab began."""
+    began_by_input: bool
+    """Whether it began under the key of a command, and not in a later window or by the server."""
+    calls: list[AbilityCall] = attrs.Factory(list)
+    ending: Ending | None = None
+    ended_at: int = 0
+    """Flicks since the lab began."""
+    ended_on_own_clock: int = 0
+    """Flicks on the ability's own clock: its owner's timeline, or the world's."""
+    ended_under: str | None = None
+    """The key that was open when it ended."""
+    waits: int = 0
+    asked_role: bool = False
+    """Whether it read `is_local` or `is_authority`."""
+    cut_off: bool = False
+    """Whether it was still waiting when the server's copy ended normally."""
+    came_back: bool = False
+    """Whether the server's state made it active again on the client, after its coroutine had ended there."""
+
+    @property
+    def name(self) -> str:
+        return self.activation.rules.name
+
+    def last_wait(self) -> AbilityCall | None:
+        return next((call for call in reversed(self.calls) if call.verb == "wait"), None)
 
 
 class CallRecorder:
@@ -82,10 +93,8 @@ class CallRecorder:
         runs = list(self.runs.values())
         servers = {_origin(run): run for run in runs if run.machine == "server" and run.activation.mirrored}
         for run in runs:
-            yield (
-                run,
-                servers.get(_origin(run)) if run.machine != "server" and run.activation.mirrored else None,
-            )
+            has_copy = run.machine != "server" and run.activation.mirrored
+            yield run, servers.get(_origin(run)) if has_copy else None
 
     def watch(self, machine: str, runtime: Runtime) -> None:
         runtime.observers.append(_MachineObserver(machine, runtime, self.runs, self._clock))
@@ -98,7 +107,8 @@ class _MachineObserver(Observer):
     def on_run(self, stage: Stage, activation: Activation) -> None:
         key, now, run = self._runtime.key, self._clock.now, self._runs.get(activation)
         if stage == "begin":
-            self._runs[activation] = Run(self._machine, activation, now, key)
+            by_input = key is not None and key.id > 0 and key.owner is None
+            self._runs[activation] = Run(self._machine, activation, now, by_input)
         elif run is None:
             return
         elif stage == "came_back":
@@ -106,11 +116,10 @@ class _MachineObserver(Observer):
         elif stage == "cut_off":
             run.cut_off = run.ending is None
         elif stage == "woken_alone":
-            run.calls.append(
-                AbilityCall(stage, activation.actor, "", (), None, None, run.waits, now / FLICKS)
-            )
+            call = AbilityCall(stage, activation.actor, "", (), None, None, run.waits, now / FLICKS)
+            run.calls.append(call)
         else:
-            run.ending, run.ended_at, run.ended_when = stage, now, activation.clock.now
+            run.ending, run.ended_at, run.ended_on_own_clock = stage, now, activation.clock.now
             run.ended_under = key.name if key else None
 
     def on_call(self, verb: Verb, actor: Actor, subject: object) -> None:

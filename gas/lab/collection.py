@@ -13,7 +13,9 @@ from gas._base.errors import FileError
 from gas.files.text import NotTextError, read_text
 
 _MAX_BYTES = 2**24
-_SIGNS = re.compile(r"""^[ \t\["']*(load|duration|players|actors|step|expect)["' \t]*[].=]""", re.MULTILINE)
+_SCENARIO_KEYS = re.compile(
+    r"""^[ \t\["']*(load|duration|players|actors|step|expect)["' \t]*[].=]""", re.MULTILINE
+)
 
 
 def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
@@ -33,7 +35,7 @@ def is_scenario(path: Path) -> bool:
         text = read_text(path, max_bytes=_MAX_BYTES)
     except FileError as error:
         return isinstance(error, NotTextError)
-    return len(set(_SIGNS.findall(text))) >= 2
+    return len(set(_SCENARIO_KEYS.findall(text))) >= 2
 
 
 class ScenarioFile(pytest.File):
@@ -52,11 +54,6 @@ class _ScenarioItem(pytest.Item):
         if not outcome.passed:
             faults = "\n".join(text for good, text in outcome.report() if not good)
             pytest.fail(f"{faults}\n\n{outcome.timeline.text(ascii_only=True)}", pytrace=False)
-
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: object = None) -> str:
-        if isinstance(excinfo.value, pytest.fail.Exception):
-            return str(excinfo.value)
-        return str(super().repr_failure(excinfo))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"scenario {self.path.name}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path, PurePath
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 
 _DEFAULT_RTT = 0.2
 _MAX_EVENTS_SHOWN = 150
+_MARKERS = (
+    "gas_lab(**options): make the `lab` fixture with these options",
+    "gas_allow(*kinds): do not fail on the checker's findings of these kinds, or with none of any",
+    "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
+    "on a dedicated server and, if a host is named, on that player's listen server too",
+)
 _LAB: pytest.StashKey[Lab] = pytest.StashKey()
 
 
@@ -29,16 +36,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "gas_lab(**options): make the `lab` fixture with these options")
-    config.addinivalue_line(
-        "markers",
-        "gas_allow(*kinds): do not fail on the checker's findings of these kinds, or with none of any",
-    )
-    config.addinivalue_line(
-        "markers",
-        "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
-        "on a dedicated server and, if a host is named, on that player's listen server too",
-    )
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -85,13 +84,10 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     """Show the timeline under any failure of a test that used the lab."""
     report = (yield).get_result()
     lab = item.stash.get(_LAB, None)
-    if lab is None or call.when != "call":
+    if lab is None or call.when != "call" or not report.failed:
         return
-    if (
-        report.failed
-        and lab.trace.events
-        and not getattr(call.excinfo and call.excinfo.value, "has_timeline", 0)
-    ):
+    shown = call.excinfo is not None and hasattr(call.excinfo.value, "has_timeline")
+    if lab.trace.events and not shown:
         from gas.lab.timeline import draw_timeline
 
         events = lab.trace.events[-_MAX_EVENTS_SHOWN:]
@@ -101,14 +97,12 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
 def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     """Those that the test neither allowed nor saw for itself by calling `lab.check()`."""
-    markers = list(item.iter_markers("gas_allow"))
+    from gas.lab.checker.findings import KINDS, identity
     from gas.lab.lab import simulation_of
 
-    sim = simulation_of(lab)
+    sim, markers = simulation_of(lab), list(item.iter_markers("gas_allow"))
     if not sim.keeps_history or any(not marker.args for marker in markers):
         return []
-    from gas.lab.checker.findings import KINDS, identity
-
     seen, allowed = set(sim.reported), {kind for marker in markers for kind in marker.args}
     if unknown := sorted(map(str, allowed - set(KINDS))):
         return [f"(gas_allow names no kind of finding, {unknown[0]!r}{suggest(unknown[0], KINDS)})"]
@@ -144,6 +138,8 @@ def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
     """Call it with a lab or some events to compare them with a file in `golden/`, beside the test."""
     from gas.lab.golden import UPDATE_FLAG, golden_fault, golden_path, write_golden
 
+    folder = request.path.parent / "golden" / request.path.stem
+    update = request.config.getoption(UPDATE_FLAG)
     used: set[str] = set()
 
     def compare(source: Lab | Iterable[TraceEvent], name: str = "") -> None:
@@ -153,10 +149,6 @@ def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
         if name in used:
             raise UsageError("a test's second golden trace needs a `name` of its own")
         used.add(name)
-        folder, update = (
-            request.path.parent / "golden" / request.path.stem,
-            request.config.getoption(UPDATE_FLAG),
-        )
         path = golden_path(folder, f"{test}.{name}" if name else test, update=update)
         if update:
             write_golden(path, events)
@@ -177,15 +169,13 @@ def _runs(
     """Each run's id, and its options for the lab."""
     from gas.lab.network import PRESETS, as_network
 
-    numbers = [None] if seeds is None else list(range(seeds) if isinstance(seeds, int) else seeds)
-    topologies: list[dict[str, Any]] = [{}] if host is None else [{"host": None}, {"host": host}]
+    numbers = range(seeds) if isinstance(seeds, int) else seeds
+    # Each table maps a part of an id to the options that it stands for.
+    hosts: dict[str, Any] = (
+        {"": {}} if host is None else {"-dedicated": {"host": None}, "-listen": {"host": host}}
+    )
+    seeded = {"": {}} if numbers is None else {f"-seed{seed}": {"seed": seed} for seed in numbers}
     for position, network in enumerate(networks or PRESETS, 1):
         label = network if isinstance(network, str) else f"network{position}"
-        options = {"network": as_network(network)}
-        for topology in topologies:
-            where = "" if host is None else "-listen" if topology["host"] else "-dedicated"
-            for seed in numbers:
-                if seed is None:
-                    yield f"{label}{where}", {**options, **topology}
-                else:
-                    yield f"{label}{where}-seed{seed}", {**options, **topology, "seed": seed}
+        for where, which in itertools.product(hosts, seeded):
+            yield label + where + which, {"network": as_network(network), **hosts[where], **seeded[which]}

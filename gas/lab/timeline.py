@@ -33,7 +33,6 @@ _MARKS: dict[Look, str] = {
     "corrected": "~ ",
     "finding": "! ",
 }
-_LEGEND: tuple[Look, ...] = ("predicted", "confirmed", "rejected", "undone", "refused", "corrected")
 _STYLES: dict[Look, str] = {
     "predicted": "yellow",
     "confirmed": "bold green",
@@ -86,7 +85,9 @@ class Timeline:
         self._moments: dict[float, dict[str, list[Piece]]] = {}
         self._roles: set[Look] = set()
         for event, role in with_roles(events):
-            words = describe(event._replace(detail={}) if _is_undone_ability(event, role) else event)
+            # The reason why a rejected ability is cancelled would only repeat the verdict above it.
+            brief = role == "undone" and event.kind == "ability.cancel"
+            words = describe(event._replace(detail={}) if brief else event)
             whose = "" if self._only_actor or event.actor == event.machine else f"{event.actor}: "
             text = _MARKS.get(role, "  ") + ("UNDO: " if role == "undone" else "") + whose + words
             self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
@@ -105,28 +106,28 @@ class Timeline:
 
     def lines(self, width: int, ascii_only: bool = False) -> Iterator[list[Piece]]:
         """Each line as pieces of text, with how each should look."""
-        page = _Page(max(MIN_WIDTH, min(MAX_WIDTH, width)), ascii_only, [*self._moments, 0.0])
+        layout = _Layout(max(MIN_WIDTH, min(MAX_WIDTH, width)), ascii_only, [*self._moments, 0.0])
         notes = deque(self._notes)
         if not self._moments:
-            yield from (line for note in notes for line in page.note(note))
+            yield from (line for note in notes for line in layout.note(note))
             yield [("(no events)", "frame")]
             return
-        lanes = self._lanes(page.room // (_MIN_LANE + 2))
+        lanes = self._lanes(layout.room // (_MIN_LANE + 2))
         rows = {time: [_cells(lane, seen) for lane in lanes] for time, seen in sorted(self._moments.items())}
-        headings: list[list[Piece]] = [[(f"  {self._heading(lane)}", "heading")] for lane in lanes]
-        page.fit([headings, *rows.values()])
-        yield from page.row("time", headings)
+        headings: list[list[Piece]] = [[(f"  {_heading(lane)}", "heading")] for lane in lanes]
+        layout.fit([headings, *rows.values()])
+        yield from layout.row("time", headings)
         for time, cells in rows.items():
-            yield page.rule()
+            yield layout.rule()
             label = f"{time:.3f}"
             while notes and notes[0].time <= time:
                 note = notes.popleft()
-                yield from page.note(note)
+                yield from layout.note(note)
                 label = "" if note.time == time else label
-            yield from page.row(label, cells)
-        yield page.rule()
-        yield from (line for note in notes for line in page.note(note))
-        yield from page.legend([role for role in _LEGEND if role in self._roles], self._only_actor)
+            yield from layout.row(label, cells)
+        yield layout.rule()
+        yield from (line for note in notes for line in layout.note(note))
+        yield from layout.legend([it for it in _MARKS if it in self._roles - {"finding"}], self._only_actor)
 
     def _lanes(self, most: int) -> list[list[str]]:
         machines = self._machines
@@ -135,14 +136,8 @@ class Timeline:
         alone = sorted(machines, key=lambda machine: machine != "server")[: most - 1]
         return [*([it] for it in machines if it in alone), [it for it in machines if it not in alone]]
 
-    @staticmethod
-    def _heading(lane: list[str]) -> str:
-        if len(lane) > 1:
-            return f"{len(lane)} machines"
-        return lane[0] if lane[0] in ("server", "world") else f"{lane[0]}'s client"
 
-
-class _Page:
+class _Layout:
     """Widths, wrapping and rules."""
 
     def __init__(self, width: int, ascii_only: bool, times: list[float]) -> None:
@@ -189,9 +184,8 @@ class _Page:
     def legend(self, roles: list[Look], actor: str | None) -> Iterator[list[Piece]]:
         pieces: list[Piece] = [(_MARKS[role] + role, role) for role in roles]
         if actor is not None:
-            pieces += [
-                (it, "frame") for it in _wrap(self._clean(f"(every lane shows {actor})"), self.room, 0)
-            ]
+            remark = self._clean(f"(every lane shows {actor})")
+            pieces += [(it, "frame") for it in _wrap(remark, self.room, 0)]
         line: list[Piece] = []
         for piece in pieces:
             if line and sum(_length(text) for text, _ in [*line, piece]) + 3 > self.room + self._margin:
@@ -206,9 +200,10 @@ class _Page:
         return text.encode("ascii", "backslashreplace").decode() if self._ascii_only else text
 
 
-def _is_undone_ability(event: TraceEvent, role: Role) -> bool:
-    """Whether it is the cancel of a rejected ability, whose reason would only repeat the verdict above it."""
-    return role == "undone" and event.kind == "ability.cancel"
+def _heading(lane: list[str]) -> str:
+    if len(lane) > 1:
+        return f"{len(lane)} machines"
+    return lane[0] if lane[0] in ("server", "world") else f"{lane[0]}'s client"
 
 
 def _cells(lane: list[str], seen: dict[str, list[Piece]]) -> list[Piece]:

@@ -1,4 +1,4 @@
-"""Trace events in words and as plain data."""
+"""Trace events in groups, in words and as plain data."""
 
 from __future__ import annotations
 
@@ -11,17 +11,15 @@ Role: TypeAlias = Literal[
     "plain", "predicted", "confirmed", "rejected", "undone", "refused", "corrected", "finding"
 ]
 
+STARTS = ("ability.activate", "effect.apply", "tag.add", "cue.add")
+ENDS = ("ability.end", "ability.cancel", "effect.remove", "tag.remove", "cue.remove")
+"""The kinds of event that start and end something which lasts."""
+VERDICTS = ("key.confirm", "key.reject")
+CHANGES = ("attribute.change", "field.change")
+
 _VERBS = {
-    "ability.activate": "activate",
-    "ability.commit": "commit",
-    "ability.end": "end",
-    "ability.cancel": "cancel",
     "ability.fail": "refuse",
     "effect.apply": "+effect",
-    "effect.execute": "execute",
-    "effect.stack": "stack",
-    "effect.inhibit": "inhibit",
-    "effect.resume": "resume",
     "effect.remove": "-effect",
     "tag.add": "+tag",
     "tag.remove": "-tag",
@@ -29,10 +27,10 @@ _VERBS = {
     "cue.add": "start",
     "cue.remove": "stop",
     "montage.play": "+montage",
-    "montage.notify": "notify",
     "montage.stop": "-montage",
     "finding": "FINDING",
 }
+"""The verb of any other kind is its last word, such as `commit`."""
 _ROLES: dict[str, Role] = {
     "key.confirm": "confirmed",
     "key.reject": "rejected",
@@ -41,6 +39,11 @@ _ROLES: dict[str, Role] = {
     "finding": "finding",
 }
 _SHOWN_DETAILS = ("reason", "message", "stacks", "magnitude")
+
+
+def family(kind: str) -> str:
+    """What a kind of event is about: its first word, such as `ability`."""
+    return kind.partition(".")[0]
 
 
 def as_data(event: TraceEvent) -> dict[str, Any]:
@@ -63,7 +66,7 @@ def point(parts: Iterable[float]) -> str:
 def describe(event: TraceEvent) -> str:
     """What happened, in a few words that leave out when, where and to whom."""
     kind, detail = event.kind, event.detail
-    if kind in ("attribute.change", "field.change"):
+    if kind in CHANGES:
         return f"{event.name.rpartition('.')[2]} {_value(detail.get('old'))} -> {_value(detail.get('new'))}"
     if kind == "move.correct":
         return f"CORRECTED by {_value(detail.get('distance'))} cm"
@@ -79,7 +82,8 @@ def describe(event: TraceEvent) -> str:
         for part in _SHOWN_DETAILS
         if detail.get(part) and (part != "stacks" or kind == "effect.stack")
     ]
-    return f"{_VERBS.get(kind, kind)} {event.name}" + (f" ({', '.join(extras)})" if extras else "")
+    verb = _VERBS.get(kind, kind.rpartition(".")[2])
+    return f"{verb} {event.name}" + (f" ({', '.join(extras)})" if extras else "")
 
 
 def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]]:
@@ -91,7 +95,7 @@ def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]
     touched: dict[tuple[str, str | None], set[tuple[str, str, str]]] = {}
     undoing: dict[str, tuple[float, set[tuple[str, str, str]]]] = {}
     for event in events:
-        subject = (event.actor, event.kind.partition(".")[0], event.name)
+        subject = (event.actor, family(event.kind), event.name)
         time, subjects = undoing.get(event.machine, (None, set()))
         subjects = subjects if time == event.time else set()
         role = _ROLES.get(event.kind, "predicted" if event.predicted else "plain")

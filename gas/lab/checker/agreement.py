@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 
 from gas._core.actor import Actor
-from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
+from gas.lab.checker.findings import OUR_FAULT, Finding, fault_in_gas, place_of
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.lab.wording import point
@@ -23,8 +23,8 @@ def check(sim: Simulation) -> Iterator[Finding]:
         for reason in (link.connection.left, link.client.left):
             if reason and reason.startswith("a bad message") and not link.tampered:
                 name = link.client.name
-                message = f"{name}'s connection was ended by {reason}. {OUR_FAULT}"
-                yield Finding("disagreement", message, "", 0, sim.time, name, name)
+                what = f"{name}'s connection was ended by {reason}"
+                yield fault_in_gas("disagreement", what, sim.time, name, name)
     for link in sim.open_links:
         timeline = link.timeline
         if timeline is None or not link.client.joined or not sim.is_quiet(link):
@@ -32,8 +32,8 @@ def check(sim: Simulation) -> Iterator[Finding]:
         machine, client = link.client.name, link.client_runtime.actors
         for id in server.keys() ^ client.keys():
             actor, where = (server[id], "the server") if id in server else (client[id], f"{machine}'s client")
-            message = f"only {where} has the actor {actor.name}. {OUR_FAULT}"
-            yield Finding("disagreement", message, "", 0, sim.time, machine, actor.name)
+            what = f"only {where} has the actor {actor.name}"
+            yield fault_in_gas("disagreement", what, sim.time, machine, actor.name)
         for id in sorted(server.keys() & client.keys()):
             owner = client[id].is_local
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
@@ -45,13 +45,13 @@ def check(sim: Simulation) -> Iterator[Finding]:
 
 
 def _positions(sim: Simulation, link: LabLink) -> Iterator[Finding]:
-    from gas.lab.motion import gaps
+    from gas.lab.motion import gaps  # it needs Panda3D
 
     machine = link.client.name
     for actor, on_client, on_server in gaps(sim, link):
         differs = f"is at {point(on_client)} on {machine}'s client and at {point(on_server)} on the server"
-        message = f"{actor} {differs}, though it has come to rest and the network is quiet. {OUR_FAULT}"
-        yield Finding("disagreement", message, "", 0, sim.time, machine, actor)
+        what = f"{actor} {differs}, though it has come to rest and the network is quiet"
+        yield fault_in_gas("disagreement", what, sim.time, machine, actor)
 
 
 def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
@@ -92,9 +92,8 @@ def _summary(actor: Actor, owner: bool) -> dict[str, object]:
         "list of lasting cues": sorted(key for key, local in actor.cues.playing if not local),
     }
     if audience_of(actor.replication, owner).effects:
-        summary["list of effects"] = [
-            (it.effect.name, it.stacks, it.inhibited) for it in actor.front.effects()
-        ]
+        effects = actor.front.effects()
+        summary["list of effects"] = [(it.effect.name, it.stacks, it.inhibited) for it in effects]
     if owner:
         summary["list of abilities"] = sorted(ability.name for ability in actor.front.abilities)
         summary["list of active abilities"] = sorted(it.rules.name for it in abilities.active if not it.local)

@@ -49,13 +49,10 @@ def _shown_twice(owner: Run, server: Run) -> Iterator[Finding]:
             played.setdefault((other.target.id, name), []).append(other)
     for call in (call for call in owner.calls if call.verb == "local_cue"):
         for other in played.get((call.target.id, call.name.casefold()), ()):
-            if (
-                other.waits == call.waits
-                or unreachable(other.sites, CLIENT)
-                or unreachable(call.sites, SERVER)
-            ):
+            same_moment = other.waits == call.waits
+            if same_moment or unreachable(other.sites, CLIENT) or unreachable(call.sites, SERVER):
                 message = (
-                    f"{owner.activation.rules.name} plays {call.name} locally, and again for everyone (line "
+                    f"{owner.name} plays {call.name} locally, and again for everyone (line "
                     f"{other.sites[0].line}), so its owner gets it twice. Play it once, inside a prediction "
                     "window: the owner sees it at once, and the others when it reaches them."
                 )
@@ -64,10 +61,8 @@ def _shown_twice(owner: Run, server: Run) -> Iterator[Finding]:
 
 def _doubled_on_host(owner: Run, server: Run) -> Iterator[Finding]:
     """A listen host is both the authority and the owner, so it takes the branches of both."""
-    owner_only = [
-        call for call in owner.calls if call.verb in CHANGING_VERBS and unreachable(call.sites, SERVER)
-    ]
-    for call in owner_only:
+    changes = (call for call in owner.calls if call.verb in CHANGING_VERBS)
+    for call in (call for call in changes if unreachable(call.sites, SERVER)):
         for other in server.calls:
             if other.signature != call.signature or not (owner is server or other.waits == call.waits):
                 continue
@@ -92,12 +87,12 @@ def _local_writes(run: Run) -> Iterator[Finding]:
 
 
 def _cut_off(run: Run) -> Iterator[Finding]:
-    last = next((call for call in reversed(run.calls) if call.verb == "wait"), None)
+    last = run.last_wait()
     if run.cut_off and last is not None and unreachable(last.sites, SERVER):
         cue = next((call.name for call in run.calls if call.verb.endswith("hold_cue")), None)
         lost = "what follows never runs" if cue is None else f"{cue} is cut short"
         message = (
-            f"{run.activation.rules.name} waits here on the client alone. The server's copy ends meanwhile, "
+            f"{run.name} waits here on the client alone. The server's copy ends meanwhile, "
             f"which ends the client's, so {lost}. Wait on both sides."
         )
         commits = calls_later(last.sites[0], "commit") is not None
@@ -108,16 +103,13 @@ def _cut_off(run: Run) -> Iterator[Finding]:
 def _effects_built_while_running(run: Run) -> Iterator[Finding]:
     for call in run.calls:
         effect = getattr(call.subject, "effect", call.subject)
-        if isinstance(effect, Effect) and effect._built_at is not None:
-            yield finding_at(
-                "definition_in_ability",
-                f"{run.activation.rules.name} builds the effect {effect.name!r} while it runs. Effects cross "
+        if isinstance(effect, Effect) and (site := effect._built_at) is not None:
+            message = (
+                f"{run.name} builds the effect {effect.name!r} while it runs. Effects cross "
                 "the wire by name, so a real server and its clients would not know it. Define it once, at the "
-                "top of the module, and pass the numbers that vary with gas.SetByCaller.",
-                run,
-                call,
-                effect._built_at,
+                "top of the module, and pass the numbers that vary with gas.SetByCaller."
             )
+            yield finding_at("definition_in_ability", message, run, call, site)
 
 
 def _for_one_side(call: AbilityCall) -> bool:

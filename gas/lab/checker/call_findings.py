@@ -30,7 +30,7 @@ CHANGING_VERBS = {
 
 
 def describe_call(run: Run, call: AbilityCall) -> str:
-    return f"{run.activation.rules.name} {CHANGING_VERBS[call.verb].format(call.name)}"
+    return f"{run.name} {CHANGING_VERBS[call.verb].format(call.name)}"
 
 
 def finding_at(

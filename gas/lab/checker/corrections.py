@@ -5,14 +5,16 @@ These faults heal before the network is quiet, so `agreement` cannot see them.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from gas._base.trace import TraceEvent
 from gas.lab.call_recorder import Run
-from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
+from gas.lab.checker.findings import Finding, FindingKind, fault_in_gas
 from gas.lab.simulation import Simulation
+from gas.lab.wording import CHANGES
 
-_WRITES = ("attribute.change", "field.change")
+_NOT_COMPARED = ("key.open", "key.confirm", "ability.fail", "cue.execute", "finding")
 
 
 def check(sim: Simulation) -> Iterator[Finding]:
@@ -25,17 +27,16 @@ def check(sim: Simulation) -> Iterator[Finding]:
             continue
         if server_run is None:
             rejected_at = rejected.get(f"{run.machine}:{activation.id.key}")
-            if rejected_at is not None and (
-                run.ending is None or _trace_time(sim, run.ended_at) > rejected_at + 1e-6
-            ):
+            ended_at = math.inf if run.ending is None else _trace_time(sim, run.ended_at)
+            if rejected_at is not None and ended_at > rejected_at + 1e-6:
                 yield _finding(run, "outlives_holder", "went on after it was rejected", rejected_at)
             continue
         if activation.actor.replication == "minimal":
             continue  # the owner is sent no effects, so it sees each predicted one again from the server
         same_start = server_run.activation.began == activation.began
         on_time[whose] = on_time.get(whose, True) and same_start
-        same_end = run.ending == server_run.ending == "end" and run.ended_when == server_run.ended_when
-        if run.came_back and same_start and same_end and run.ended_under == server_run.ended_under:
+        same_end = run.ending == "end" and _ending(run) == _ending(server_run)
+        if run.came_back and same_start and same_end:
             what = "ended at the same moment as on the server, and then came back"
             yield _finding(run, "flicker", what, _trace_time(sim, run.ended_at))
     for (machine, actor), punctual in on_time.items():
@@ -43,43 +44,36 @@ def check(sim: Simulation) -> Iterator[Finding]:
             yield from _needless_correction(sim, machine, actor)
 
 
+def _ending(run: Run) -> object:
+    return run.ending, run.ended_on_own_clock, run.ended_under
+
+
 def _trace_time(sim: Simulation, flicks: int) -> float:
     return max(0.0, sim.trace_time(flicks))
 
 
 def _finding(run: Run, kind: FindingKind, what: str, time: float) -> Finding:
-    activation = run.activation
-    message = f"on {run.machine}'s client, {activation.rules.name} {what}. {OUR_FAULT}"
-    return Finding(
-        kind, message, *place_of(activation.grant.ability), time, run.machine, activation.actor.name
+    what = f"on {run.machine}'s client, {run.name} {what}"
+    return fault_in_gas(
+        kind, what, time, run.machine, run.activation.actor.name, run.activation.grant.ability
     )
 
 
 def _needless_correction(sim: Simulation, machine: str, actor: str) -> Iterator[Finding]:
     """Compare the two sides' events in order. It is a fault if the first difference is a correction itself."""
-    by_machine: dict[str, list[TraceEvent]] = {machine: [], "server": []}
-    for event in sim.trace:
-        if event.actor == actor and event.machine in by_machine:
-            if event.kind not in ("key.open", "key.confirm", "ability.fail", "cue.execute", "finding"):
-                by_machine[event.machine].append(event)
-    on_client, on_server = by_machine.values()
+    events = [it for it in sim.trace if it.actor == actor and it.kind not in _NOT_COMPARED]
+    on_server = (it for it in events if it.machine == "server")
     predicted, expired = set(), set()
-    for number, event in enumerate(on_client):
-        other = on_server[number] if number < len(on_server) else None
-        written = event.kind in _WRITES and event.detail["cause"] == "server"
+    for event in (it for it in events if it.machine == machine):
+        other = next(on_server, None)
+        written = event.kind in CHANGES and event.detail["cause"] == "server"
         # An effect that has ended can rightly come back, as the server may give it a later end.
         doubled = event.kind == "effect.apply" and not event.predicted and event.name not in expired
         if (written or doubled) and event.name in predicted and (other is None or other.time > event.time):
-            message = (
-                f"{actor}'s {event.name} was corrected, though the client predicted it rightly. {OUR_FAULT}"
-            )
-            yield Finding("flicker", message, "", 0, event.time, machine, actor)
-        if (
-            written
-            or other is None
-            or event.kind == "key.reject"
-            or _without_time(event) != _without_time(other)
-        ):
+            what = f"{actor}'s {event.name} was corrected, though the client predicted it rightly"
+            yield fault_in_gas("flicker", what, event.time, machine, actor)
+        differs = other is None or _without_time(event) != _without_time(other)
+        if written or differs or event.kind == "key.reject":
             return
         if event.kind == "effect.remove":
             expired.add(event.name)

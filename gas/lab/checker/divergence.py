@@ -15,17 +15,20 @@ from gas.lab.checker.call_findings import CHANGING_VERBS, describe_call, finding
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.source import CLIENT, SERVER, Role, unreachable
 from gas.lab.simulation import Simulation
+from gas.lab.wording import VERDICTS
 
 _MAX_STALENESS = 10.0
 """Seconds before an activation in which a change on the server may not yet have reached its owner."""
+_OUT_OF_STEP: dict[str, tuple[FindingKind, str]] = {
+    "cue": ("cue_twice", "its owner gets it twice"),
+    "hold_cue": ("cue_cut_short", "it stops when the server answers, and starts again"),
+    "other": ("flicker", "it is undone when the server answers, and comes back"),
+}
+"""By a call's verb: what follows if the client and the server make it in different windows."""
 
 
 def check(sim: Simulation) -> Iterator[Finding]:
-    verdicts = {
-        event.key: event.detail.get("reason", "confirmed")
-        for event in sim.trace
-        if event.kind in ("key.confirm", "key.reject")
-    }
+    verdicts = {it.key: it.detail.get("reason", "confirmed") for it in sim.trace if it.kind in VERDICTS}
     for run, server_run in sim.calls.with_server_copies():
         if server_run is not None:
             comparison = _Comparison(sim, verdicts, run, server_run)
@@ -51,10 +54,8 @@ class _Comparison:
             if call.verb == "send_event" and call.key is not None:
                 continue  # in a window it is delivered, and may be meant for the client's local abilities
             same = on_server.get(call.signature, [])
-            if not (
-                self._went_unmatched(call, same, woken_alone)
-                and self._is_caused_by_code(call, same, woken_alone)
-            ):
+            unmatched = self._went_unmatched(call, same, woken_alone)
+            if not (unmatched and self._is_caused_by_code(call, same, woken_alone)):
                 continue
             if not same:
                 yield _never_on_the_server(client, call)
@@ -67,10 +68,9 @@ class _Comparison:
         """Whether the server passed this point without making the call. `same` is where else it made it."""
         server = self._server
         if call.key is None:
-            passed = (
-                server.ending == "end" or server.waits > call.waits or (woken_alone and self._link_is_idle())
-            )
-            return bool(passed or same) and all(other.sites != call.sites for other in same)
+            passed = server.ending == "end" or server.waits > call.waits or bool(same)
+            passed = passed or (woken_alone and self._link_is_idle())
+            return passed and all(other.sites != call.sites for other in same)
         verdict = self._verdicts.get(call.key)
         unopened = verdict == "no_window" or (verdict == "not_active" and server.ending == "end")
         return (verdict == "confirmed" or unopened) and all(other.window != call.window for other in same)
@@ -86,27 +86,19 @@ class _Comparison:
     def ended_early(self) -> Iterator[Finding]:
         """The client's copy returned before the server's, so what the ability holds went and then came back."""
         client, server = self._client, self._server
-        held = [
-            *client.activation.rules.owned_tags,
-            *(it.name for it in client.calls if it.verb in ("hold", "hold_cue")),
-        ]
-        last = next((call for call in reversed(server.calls) if call.verb == "wait"), None)
-        if (
-            held
-            and last
-            and client.came_back
-            and client.ending == "end"
-            and not client.activation.id.started_by_server
-        ):
-            if unreachable(last.sites, CLIENT) or (
-                client.asked_role and client.calls and self._is_undisturbed()
-            ):
-                cue = any(call.verb == "hold_cue" for call in client.calls)
-                message = (
-                    f"{client.activation.rules.name} waits here longer on the server than on its owner's client, "
-                    f"where {held[0]} goes early and then comes back. Wait on both sides, and as long."
-                )
-                yield finding_at("cue_cut_short" if cue else "flicker", message, client, last)
+        if not client.came_back or client.ending != "end" or client.activation.id.started_by_server:
+            return
+        holds = [call for call in client.calls if call.verb in ("hold", "hold_cue")]
+        held, last = [*client.activation.rules.owned_tags, *(it.name for it in holds)], server.last_wait()
+        if not held or last is None:
+            return
+        if unreachable(last.sites, CLIENT) or (client.asked_role and client.calls and self._is_undisturbed()):
+            cue = any(call.verb == "hold_cue" for call in holds)
+            message = (
+                f"{client.name} waits here longer on the server than on its owner's client, where {held[0]} "
+                "goes early and then comes back. Wait on both sides, and as long."
+            )
+            yield finding_at("cue_cut_short" if cue else "flicker", message, client, last)
 
     def _link_is_idle(self) -> bool:
         return not any(self._sim.link_of(self._client.machine).outstanding())
@@ -126,9 +118,8 @@ class _Comparison:
         caused = {call.time - origin for call in server.calls}
         for event in self._sim.trace.select(machine="server"):
             if start <= event.time and (event.time <= end or server.ending is None):
-                expected = (event.key or "").startswith(own) or any(
-                    abs(event.time - it) < 1e-6 for it in caused
-                )
+                keyed = (event.key or "").startswith(own)
+                expected = keyed or any(abs(event.time - it) < 1e-6 for it in caused)
                 if event.kind == "key.reject" or not (expected or event.kind in ("ability.end", "finding")):
                     return False
         return True
@@ -147,16 +138,14 @@ def _never_on_the_server(run: Run, call: AbilityCall) -> Finding:
     if call.verb == "hold_cue" and call.key is not None:
         remedy = "so it is cut short when the server answers. Hold it on both sides, or pass local=True."
         return finding_at("cue_cut_short", f"{what}, {remedy}", run, call)
-    if call.verb == "play":
+    if call.verb == "play" or (call.verb == "cue" and call.key is not None):
         outcome = "so nobody else sees it"
     elif call.key is None:
         outcome = "and outside any prediction window, so it happens nowhere"
-    elif call.verb != "cue" and call.target is not run.activation.actor:
+    elif call.target is not run.activation.actor:
         outcome = "and to another's actor, so it happens nowhere"
     else:
-        outcome = (
-            "so nobody else sees it" if call.verb == "cue" else "so it is undone when the server answers"
-        )
+        outcome = "so it is undone when the server answers"
     alone = ", or pass local=True if it is for the owner alone" if "cue" in call.verb else ""
     remedy = f"Run it on both sides{', inside a window' if call.key is None else ''}{alone}."
     return finding_at("client_only", f"{what}, {outcome}. {remedy}", run, call)
@@ -164,13 +153,7 @@ def _never_on_the_server(run: Run, call: AbilityCall) -> Finding:
 
 def _out_of_step(run: Run, call: AbilityCall, server: AbilityCall) -> Finding:
     what = f"{describe_call(run, call)} here on the client, and the server does so in another window"
-    outcomes: dict[str, tuple[FindingKind, str]] = {
-        "cue": ("cue_twice", "its owner gets it twice"),
-        "hold_cue": ("cue_cut_short", "it stops when the server answers, and starts again"),
-    }
-    kind, outcome = outcomes.get(
-        call.verb, ("flicker", "it is undone when the server answers, and comes back")
-    )
+    kind, outcome = _OUT_OF_STEP.get(call.verb, _OUT_OF_STEP["other"])
     remedy = "Do it once, for both sides, inside one prediction window."
     return finding_at(kind, f"{what} (line {server.sites[0].line}), so {outcome}. {remedy}", run, call)
 

@@ -17,7 +17,7 @@ from gas._base.trace import TraceEvent
 from gas._core.targeting import Aimed
 from gas.lab.call_recorder import Run
 from gas.lab.checker.call_findings import finding_at
-from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
+from gas.lab.checker.findings import Finding, fault_in_gas, place_of
 from gas.lab.links import LabLink
 from gas.lab.pipe import Pipe, transmissions
 from gas.lab.simulation import Simulation
@@ -30,9 +30,7 @@ _FORESEEABLE = ("cooldown", "cost", "blocked_tags", "blocked_by_ability", "alrea
 
 
 def check(sim: Simulation) -> Iterator[Finding]:
-    pairs = [
-        (run, server_run) for run, server_run in sim.calls.with_server_copies() if server_run is not None
-    ]
+    pairs = [(run, copy) for run, copy in sim.calls.with_server_copies() if copy is not None]
     for link in sim.links:
         if not link.tampered:
             play = _LinkChecks(sim, link)
@@ -83,12 +81,12 @@ class _LinkChecks:
         start, end = client.began_at / FLICKS, server.began_at / FLICKS
         allowed = self._up.at(start) + 2 * self._tick
         if client.began_by_input and end - start > allowed + _SPARE_DELAY and self._is_healthy(start, end):
-            message = (
+            what = (
                 f"{self._name}'s input takes {end - start:.2f} s to take effect on the server, on a link that "
-                f"takes {self._up.at(start):.2f} s and has been healthy for {RECOVERY:g} s. {OUR_FAULT}"
+                f"takes {self._up.at(start):.2f} s and has been healthy for {RECOVERY:g} s"
             )
-            yield Finding(
-                "lasting_lag", message, "", 0, end - self._origin, "server", client.activation.actor.name
+            yield fault_in_gas(
+                "lasting_lag", what, end - self._origin, "server", client.activation.actor.name
             )
 
     def rejections(self) -> Iterator[Finding]:
@@ -117,12 +115,11 @@ class _LinkChecks:
                 in_reach = rewind <= self._sim.server.limits.max_rewind
                 if wrong and in_reach and self._is_healthy(call.time, other.time):
                     message = (
-                        f"{client.activation.rules.name} {wrong}, though {self._name}'s link was healthy. A space "
+                        f"{client.name} {wrong}, though {self._name}'s link was healthy. A space "
                         "of your own must answer from attributes and replicated fields, which the server rewinds."
                     )
-                    yield finding_at(
-                        "unfair_miss", message, server, other._replace(time=other.time - self._origin)
-                    )
+                    in_trace_time = other._replace(time=other.time - self._origin)
+                    yield finding_at("unfair_miss", message, server, in_trace_time)
 
     def _is_healthy(self, start: float, end: float) -> bool:
         return self._up.is_healthy(start, end) and self._down.is_healthy(start, end)

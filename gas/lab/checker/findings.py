@@ -45,6 +45,13 @@ class Finding:
         return f"{place}{self.message} [{self.kind}]"
 
 
+def fault_in_gas(
+    kind: FindingKind, what: str, time: float, machine: str, actor: str, definition: type | None = None
+) -> Finding:
+    """A finding that no game should be able to cause. It points at `definition`, if one is involved."""
+    return Finding(kind, f"{what}. {OUR_FAULT}", *place_of(definition), time, machine, actor)
+
+
 def finding_as_data(finding: Finding) -> dict[str, object]:
     """As JSON can hold it. Its time is rounded as an event's is."""
     return {**attrs.asdict(finding), "time": round(finding.time, 6)}

@@ -8,18 +8,10 @@ from typing import NamedTuple
 
 from gas._base.trace import Trace, TraceEvent
 from gas._core.catalog import Catalog
-from gas.lab.checker.findings import OUR_FAULT, Finding, FindingKind, place_of
+from gas.lab.checker.findings import Finding, FindingKind, fault_in_gas
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
-
-_STARTS = {"cue.add": "cue", "tag.add": "tag", "effect.apply": "effect", "ability.activate": "ability"}
-_ENDS = {
-    "cue.remove": "cue",
-    "tag.remove": "tag",
-    "effect.remove": "effect",
-    "ability.end": "ability",
-    "ability.cancel": "ability",
-}
+from gas.lab.wording import ENDS, STARTS, VERDICTS, family
 
 
 class _Violation(NamedTuple):
@@ -41,28 +33,20 @@ def _as_findings(violations: Iterable[_Violation], trace: Trace, catalog: Catalo
     for kind, what, event in violations:
         keyed = (it.name for it in trace if it.kind == "key.open" and it.key == event.key)
         ability = catalog._named["ability"].get(next(keyed, event.name))
-        yield Finding(
-            kind, f"{what}. {OUR_FAULT}", *place_of(ability), event.time, event.machine, event.actor
-        )
+        yield fault_in_gas(kind, what, event.time, event.machine, event.actor, ability)
 
 
 def _violations(sim: Simulation) -> Iterator[_Violation]:
-    # A player who leaves and comes back has two machines under one name, and the keys start again.
-    links = Counter(link.client.name for link in sim.links)
-    by_machine: dict[str, list[TraceEvent]] = {"server": []} | {
-        name: [] for name in links if links[name] == 1
-    }
-    for event in sim.trace:
-        if event.machine in by_machine:
-            by_machine[event.machine].append(event)
-    server = by_machine["server"]
-    for events in by_machine.values():
-        yield from _starts_and_ends(events)
-    for link in sim.links:
-        if link.client.name in by_machine:
-            events = by_machine[link.client.name]
+    server = sim.trace.select(machine="server")
+    yield from _starts_and_ends(server)
+    names = [link.client.name for link in sim.links]
+    for name, link in zip(names, sim.links, strict=True):
+        # A player who leaves and comes back has two machines under one name, and the keys start again.
+        if names.count(name) == 1:
+            events = sim.trace.select(machine=name)
             quiet = link.client.joined and link.connection.left is None and sim.is_quiet(link)
-            yield from _verdicts(link.client.name, events, server, link.all_keys_answered())
+            yield from _starts_and_ends(events)
+            yield from _verdicts(name, events, server, link.all_keys_answered())
             yield from _cues(sim, link, events, quiet)
             yield from _confirmations(events, server)
 
@@ -71,10 +55,10 @@ def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Violation]:
     """No cue, tag, effect or ability ends more often than it began."""
     running: Counter[tuple[str, str, str]] = Counter()
     for event in events:
-        if event.kind in _STARTS:
-            running[_STARTS[event.kind], event.actor, event.name] += 1
-        elif event.kind in _ENDS:
-            subject = (_ENDS[event.kind], event.actor, event.name)
+        subject = (family(event.kind), event.actor, event.name)
+        if event.kind in STARTS:
+            running[subject] += 1
+        elif event.kind in ENDS:
             running[subject] -= 1
             if running[subject] < 0:
                 what = f"on {event.machine}, the {subject[0]} {event.name} ended more often than it began"
@@ -107,10 +91,10 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
 
     if joined is None:
         return
-    since = [it for it in sim.trace.events[joined:] if it.machine == "server"]
-    due = Counter(it.name.casefold() for it in one_shots(since))
+    sent = one_shots([it for it in sim.trace.events[joined:] if it.machine == "server"])
+    due = Counter(it.name.casefold() for it in sent)
     played = one_shots(client)
-    decided = {it.key for it in client if it.kind in ("key.confirm", "key.reject")}
+    decided = {it.key for it in client if it.kind in VERDICTS}
     mispredicted = Counter(cue.casefold() for it in client for cue in it.detail.get("owner_only", ()))
     mispredicted += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)
     counts = Counter(it.name.casefold() for it in played)
@@ -120,12 +104,9 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
             what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
             yield _Violation("cue_twice", what, event)
     for cue in due - counts if quiet else ():
-        event = next(it for it in reversed(one_shots(since)) if it.name.casefold() == cue)
-        yield _Violation(
-            "cue_lost",
-            f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}",
-            event,
-        )
+        event = next(it for it in reversed(sent) if it.name.casefold() == cue)
+        what = f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}"
+        yield _Violation("cue_lost", what, event)
 
 
 def _confirmations(client: list[TraceEvent], server: list[TraceEvent]) -> Iterator[_Violation]:
@@ -143,9 +124,8 @@ def _confirmations(client: list[TraceEvent], server: list[TraceEvent]) -> Iterat
         elif event.kind == "attribute.change" and event.detail["cause"] == "server":
             for change in confirmed:
                 if _reverses(event, change) and _server_made_same_change(change, event.time, server, client):
-                    what = (
-                        f"{event.name} went back to {event.detail['new']:g} when {change.key} was confirmed"
-                    )
+                    value = event.detail["new"]
+                    what = f"{event.name} went back to {value:g} when {change.key} was confirmed"
                     yield _Violation("flicker", what, change._replace(time=event.time))
 
 
@@ -158,17 +138,17 @@ def _server_made_same_change(
     change: TraceEvent, until: float, server: list[TraceEvent], client: list[TraceEvent]
 ) -> bool:
     """Whether the server made the same change, and nothing else on either side touched the value since."""
+    subject = (change.kind, change.actor, change.name)
 
-    def changes(events: list[TraceEvent], end: float) -> list[TraceEvent]:
-        same = (
-            it for it in events if (it.kind, it.actor, it.name) == (change.kind, change.actor, change.name)
-        )
-        return [it for it in same if change.time <= it.time <= end]
+    def changes(events: list[TraceEvent]) -> list[TraceEvent]:
+        return [
+            it for it in events if (it.kind, it.actor, it.name) == subject and change.time <= it.time <= until
+        ]
 
-    on_server = changes(server, until)
+    on_server = changes(server)
     instant = any(
         it.kind == "effect.execute" and (it.key, it.name) == (change.key, change.detail["cause"])
         for it in client
     )
-    alone = len(on_server) == 1 and len(changes(client, until)) == 2
+    alone = len(on_server) == 1 and len(changes(client)) == 2
     return instant and alone and (on_server[0].key, on_server[0].detail) == (change.key, change.detail)

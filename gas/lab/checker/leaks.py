@@ -12,7 +12,7 @@ from gas._core.world import World
 from gas._definitions.effect import Effect
 from gas.lab.call_recorder import AbilityCall, CallRecorder, Run
 from gas.lab.checker.call_findings import describe_call, finding_at
-from gas.lab.checker.findings import OUR_FAULT, Finding, place_of
+from gas.lab.checker.findings import OUR_FAULT, Finding, fault_in_gas
 from gas.lab.checker.source import calls_later
 
 _REMOVAL_VERBS = {"add_tag": "remove_tag", "apply": "remove"}
@@ -31,13 +31,11 @@ def check(recorder: CallRecorder) -> Iterator[Finding]:
 def orphans(world: World, recorder: CallRecorder, time: float) -> Iterator[Finding]:
     """The tags and lasting cues on the server that nothing holds. `agreement` covers the clients."""
     for actor in world._runtime.actors.values():
-        for what, key in _unheld(actor):
-            message = (
-                f"{actor.name} still has the {what} {actor.runtime.tag(key)}, though every ability and effect "
-                f"that held it has ended. {OUR_FAULT}"
-            )
-            place = place_of(_last_holder(actor, key, recorder))
-            yield Finding("outlives_holder", message, *place, time, "server", actor.name)
+        for noun, key in _unheld(actor):
+            held = f"{actor.name} still has the {noun} {actor.runtime.tag(key)}"
+            what = f"{held}, though every ability and effect that held it has ended"
+            holder = _last_holder(actor, key, recorder)
+            yield fault_in_gas("outlives_holder", what, time, "server", actor.name, holder)
 
 
 def _unheld(actor: Actor) -> Iterator[tuple[str, str]]:
@@ -63,7 +61,7 @@ def _last_holder(actor: Actor, key: str, recorder: CallRecorder) -> type | None:
 def _ran_after_end(run: Run) -> Iterator[Finding]:
     """Its `finally` blocks run in the tick of its end, so anything later is a task or a listener that survived."""
     if run.calls and (call := run.calls[-1]).time > run.ended_at / FLICKS and call.sites:
-        message = f"{run.activation.rules.name} ran this line after it had ended. {OUR_FAULT}"
+        message = f"{run.name} ran this line after it had ended. {OUR_FAULT}"
         yield finding_at("outlives_holder", message, run, call)
 
 
@@ -88,15 +86,14 @@ def _is_still_applied(call: AbilityCall) -> bool:
     target, subject = call.target, call.subject
     if call.verb == "add_tag":
         return target.runtime.key_of(call.name) in target.tags.loose
-    return (
-        call.verb == "apply" and isinstance(subject, Effect) and target.front.remaining(subject) == math.inf
-    )
+    if call.verb == "apply" and isinstance(subject, Effect):
+        return target.front.remaining(subject) == math.inf
+    return False
 
 
 def _removal_of(run: Run, call: AbilityCall) -> AbilityCall | None:
-    return next(
-        (it for it in run.calls if it.signature == (_REMOVAL_VERBS[call.verb], *call.signature[1:])), None
-    )
+    wanted = (_REMOVAL_VERBS[call.verb], *call.signature[1:])
+    return next((it for it in run.calls if it.signature == wanted), None)
 
 
 def _usual_removals(runs: list[Run]) -> dict[object, int | None]:

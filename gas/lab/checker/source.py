@@ -39,35 +39,37 @@ def calls_later(site: Site, method: str, same_subject: bool = False) -> int | No
     if not path or not isinstance(call := path[-1], ast.Call):
         return None
     subjects = [*call.args[:1], *(node.targets[0] for node in path if isinstance(node, ast.Assign))]
-    following: list[ast.stmt] = []
-    for parent, child in itertools.pairwise(path):
-        for _, block in ast.iter_fields(parent):
-            if isinstance(child, ast.stmt) and isinstance(block, list) and child in block:
-                following += block[block.index(child) + 1 :]
+    following = [it for parent, child in itertools.pairwise(path) for it in _neighbours(parent, child)[1]]
     # With `same_subject`, one that is itself under a condition may be meant not to run.
     plain = [it for it in following if not (same_subject and isinstance(it, ast.If | ast.Try | ast.Match))]
     calls = (node for statement in plain for node in ast.walk(statement) if isinstance(node, ast.Call))
-    names = {ast.unparse(subject) for subject in subjects}
-    return min(
-        (
-            it.lineno
-            for it in calls
-            if getattr(it.func, "attr", None) == method
-            and (not same_subject or (it.args and ast.unparse(it.args[0]) in names))
-        ),
-        default=None,
-    )
+    found = [it for it in calls if getattr(it.func, "attr", None) == method]
+    if same_subject:
+        names = {ast.unparse(subject) for subject in subjects}
+        found = [it for it in found if it.args and ast.unparse(it.args[0]) in names]
+    return min((it.lineno for it in found), default=None)
+
+
+def _neighbours(parent: ast.AST, child: ast.AST) -> tuple[list[ast.stmt], list[ast.stmt]]:
+    """The statements before and after a statement in its block. Any other node has none."""
+    for _, block in ast.iter_fields(parent):
+        if isinstance(child, ast.stmt) and isinstance(block, list) and child in block:
+            return block[: block.index(child)], block[block.index(child) + 1 :]
+    return [], []
 
 
 @functools.lru_cache(maxsize=1024)
 def _kept_from(file: str, site: Site) -> list[Role]:
-    """A long ability makes the same call thousands of times. Equal code can be in two files, so that is a key."""
+    """The roles that cannot reach a site. It is cached, as a long ability makes one call thousands of times.
+
+    `file` is only part of the cache's key, since code objects from two files can be equal.
+    """
     return [role for role in (SERVER, CLIENT, HOST) if _unreachable(site, role)]
 
 
 def _unreachable(site: Site, role: Role) -> bool:
     path = _path_to(site)
-    if not path:  # with no source, any function that asks where it runs is under suspicion
+    if not path:  # with no source, assume that a function which asks where it runs branches on it
         return role is not HOST and not role.keys().isdisjoint(site.code.co_names)
     known = _with_aliases(path[0], role)
     return any(_value(test, known) is (not needed) for test, needed in _conditions(path))
@@ -77,23 +79,17 @@ def _conditions(path: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
     """Each test on the way down to a call, and what it must give for the call to be reached."""
     for parent, child in itertools.pairwise(path):
         if isinstance(parent, ast.If | ast.While | ast.IfExp) and child is not parent.test:
-            yield (
-                parent.test,
-                child is parent.body or (isinstance(parent.body, list) and child in parent.body),
-            )
+            body = parent.body if isinstance(parent.body, list) else [parent.body]
+            yield parent.test, child in body
         elif isinstance(parent, ast.BoolOp) and isinstance(child, ast.expr):
             for earlier in parent.values[: parent.values.index(child)]:
                 yield earlier, isinstance(parent.op, ast.And)
-        for _, block in ast.iter_fields(parent):
-            for earlier in block[: block.index(child)] if isinstance(block, list) and child in block else ():
-                if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], _LEAVING):
-                    yield earlier.test, False
-                elif (
-                    isinstance(earlier, ast.If)
-                    and earlier.orelse
-                    and isinstance(earlier.orelse[-1], _LEAVING)
-                ):
-                    yield earlier.test, True
+        before, _ = _neighbours(parent, child)
+        for branch in (it for it in before if isinstance(it, ast.If)):
+            if isinstance(branch.body[-1], _LEAVING):
+                yield branch.test, False
+            elif branch.orelse and isinstance(branch.orelse[-1], _LEAVING):
+                yield branch.test, True
 
 
 def _value(test: ast.expr, known: Role) -> bool | None:
@@ -114,9 +110,8 @@ def _value(test: ast.expr, known: Role) -> bool | None:
 
 def _with_aliases(function: ast.AST, role: Role) -> Role:
     """Follow `mine = self.is_local`, where that is the name's only value."""
-    stores = [
-        it.id for it in ast.walk(function) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
-    ]
+    names = (it for it in ast.walk(function) if isinstance(it, ast.Name))
+    stores = [it.id for it in names if isinstance(it.ctx, ast.Store)]
     known = dict(role)
     for node in ast.walk(function):
         if isinstance(node, ast.Assign) and isinstance(name := node.targets[0], ast.Name):

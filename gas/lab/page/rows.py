@@ -7,18 +7,10 @@ from collections.abc import Sequence
 import attrs
 
 from gas._base.trace import TraceEvent
-from gas.lab.wording import Role
+from gas.lab.wording import ENDS, STARTS, VERDICTS, Role, family
 
-_STARTS = {"key.open", "ability.activate", "effect.apply", "tag.add", "cue.add"}
-_ENDS = {
-    "key.confirm",
-    "key.reject",
-    "ability.end",
-    "ability.cancel",
-    "effect.remove",
-    "tag.remove",
-    "cue.remove",
-}
+_STARTS = {"key.open", *STARTS}
+_ENDS = {*VERDICTS, *ENDS}
 
 
 @attrs.define
@@ -39,7 +31,7 @@ def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
     rows: dict[tuple[str, str, str, str], Row] = {}
     running: dict[object, list[list[float]]] = {}
     for number, event in enumerate(events):
-        group = event.kind.partition(".")[0].replace("field", "attribute")
+        group = family(event.kind).replace("field", "attribute")
         name = "" if group in ("key", "finding") else event.detail.get("montage", event.name)
         place = (event.machine, event.actor, group, name.casefold() if group in ("tag", "cue") else name)
         row = rows.get(place)
@@ -79,7 +71,7 @@ def verdicts_of(events: Sequence[TraceEvent]) -> list[int]:
     for number, event in enumerate(events):
         if event.predicted:
             waiting.setdefault((event.machine, event.key), []).append(number)
-        elif event.kind in ("key.confirm", "key.reject"):
+        elif event.kind in VERDICTS:
             for each in waiting.pop((event.machine, event.key), ()):
                 verdicts[each] = number
     return verdicts

@@ -67,9 +67,9 @@ def check_page_path(path: str | PathLike[str], inputs: Iterable[str | PathLike[s
             raise FileError(path, "the page cannot be written: its folder does not exist")
         if any(_same(real, it) for it in inputs) or not _is_for_a_page(real):
             raise FileError(path, "the page would write over this file; choose a name such as run.html")
+    except FileError:
+        raise
     except (OSError, ValueError) as error:
-        if isinstance(error, FileError):
-            raise
         raise FileError(path, f"the page cannot be written: {getattr(error, 'strerror', error)}") from None
 
 

@@ -37,10 +37,8 @@ class Grid:
         if type(self.seeds) is not int or self.seeds < 1:
             raise UsageError(f"seeds is a whole number from 1, not {self.seeds!r}")
         if self.runs > MAX_RUNS:
-            size = f"{len(self.rtt)} x {len(self.loss)} x {self.seeds:,}"
-            raise UsageError(
-                f"rtt x loss x seeds is {size} = {self.runs:,} runs, and the limit is {MAX_RUNS:,}"
-            )
+            size = f"{len(self.rtt)} x {len(self.loss)} x {self.seeds:,} = {self.runs:,} runs"
+            raise UsageError(f"rtt x loss x seeds is {size}, and the limit is {MAX_RUNS:,}")
 
     @property
     def runs(self) -> int:
@@ -120,7 +118,7 @@ def _settled_run(scenario: Scenario, network: str) -> Outcome:
         raise
     if outcome.crash is None:
         try:
-            with contextlib.suppress(LabTimeout):  # the scenario may hold messages back for good
+            with contextlib.suppress(LabTimeout):  # the scenario may hold messages back for ever
                 outcome.lab.settle()
         except (Exception, SystemExit) as error:
             outcome.crash = error

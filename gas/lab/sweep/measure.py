@@ -15,10 +15,9 @@ from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.simulation import Simulation
 from gas.lab.waiting import ticks_in
+from gas.lab.wording import CHANGES, VERDICTS
 
-_VERDICTS = ("key.confirm", "key.reject")
-_CHANGES = ("attribute.change", "field.change")
-_ENDS = ("ability.end", "ability.cancel")
+_ABILITY_ENDS = ("ability.end", "ability.cancel")
 
 
 class Figures(NamedTuple):
@@ -79,7 +78,7 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
     key = next((events[at].key for at in it.caused if events[at].kind == "key.open"), None)
     for at in range(it.caused.start, len(events)) if key else ():
         event = events[at]
-        if event.key == key and event.machine == it.player and event.kind in _VERDICTS:
+        if event.key == key and event.machine == it.player and event.kind in VERDICTS:
             return None if event.detail.get("reason") == "disconnected" else event.time - it.time
     return None
 
@@ -105,7 +104,9 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
         if event.machine == "server" and event.key in (None, first.key) and _is_seen(event):
             if running or (first.kind == "ability.cancel" and event.time == first.time):
                 done.add(subject)
-            running &= not (event.kind in _ENDS and (event.actor, event.name) == (first.actor, first.name))
+            running &= not (
+                event.kind in _ABILITY_ENDS and (event.actor, event.name) == (first.actor, first.name)
+            )
     return None
 
 
@@ -146,9 +147,8 @@ def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
     if it.step.press:
         return {grant.rules.name for grant in grants if grant.input == it.step.press}
     name = it.step.activate or it.step.cancel
-    return {
-        grant.rules.name for grant in grants if name in (grant.rules.name, grant.ability.__name__)
-    } or None
+    named = {grant.rules.name for grant in grants if name in (grant.rules.name, grant.ability.__name__)}
+    return named or None
 
 
 def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
@@ -161,18 +161,15 @@ def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
     changes: dict[tuple[str, str | None], dict[tuple[str, str], list[TraceEvent]]] = {}
     wrong: dict[tuple[str, str, str], float] = {}
     for event in events:
+        by_open_key = event.key in open_keys and (event.predicted or event.machine == "server")
         if event.kind == "key.open" and event.predicted and event.time <= end:
             open_keys.add(event.key)
-        elif (
-            event.kind in _CHANGES
-            and event.key in open_keys
-            and (event.predicted or event.machine == "server")
-        ):
+        elif event.kind in CHANGES and by_open_key:
             under_key = changes.setdefault((event.machine, event.key), {})
             under_key.setdefault((event.actor, event.name), []).append(event)
-        elif event.kind in _CHANGES:
+        elif event.kind in CHANGES:
             corrections += wrong.pop((event.machine, event.actor, event.name), None) == event.time
-        elif event.kind in _VERDICTS and event.machine != "server" and event.key in open_keys:
+        elif event.kind in VERDICTS and event.machine != "server" and event.key in open_keys:
             open_keys.remove(event.key)
             guessed = changes.pop((event.machine, event.key), {})
             real = changes.pop(("server", event.key), {})

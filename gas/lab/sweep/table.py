@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gas.lab.sweep.grid import Cell
 from gas.lab.wording import printable
@@ -12,24 +12,26 @@ from gas.lab.wording import printable
 CSV_VERSION = 1
 """The version of the CSV format. Adding a column does not change it."""
 
-_HEADINGS = (
-    ("rtt", "ms"),
-    ("loss", "%"),
-    ("feedback", "mean/worst ms"),
-    ("verdict", "mean/worst ms"),
-    ("rejections", "a run"),
-    ("corrections", "a run"),
-    ("bytes up", "a run"),
-    ("bytes down", "a run"),
-    ("failed", "runs"),
-)
-_COLUMNS = tuple(name for name in Cell._fields if name != "crash")
+_TEXT_COLUMNS: dict[tuple[str, str], Callable[[Cell], str]] = {
+    ("rtt", "ms"): lambda cell: f"{cell.rtt * 1000:g}",
+    ("loss", "%"): lambda cell: f"{cell.loss * 100:g}",
+    ("feedback", "mean/worst ms"): lambda cell: _delays(cell.feedback, cell.worst_feedback),
+    ("verdict", "mean/worst ms"): lambda cell: _delays(cell.verdict, cell.worst_verdict),
+    ("rejections", "a run"): lambda cell: f"{cell.rejections:.2f}",
+    ("corrections", "a run"): lambda cell: f"{cell.corrections:.2f}",
+    ("bytes up", "a run"): lambda cell: f"{cell.bytes_up:,.0f}",
+    ("bytes down", "a run"): lambda cell: f"{cell.bytes_down:,.0f}",
+    ("failed", "runs"): lambda cell: f"{cell.failed}/{cell.runs}",
+}
+"""The two lines of each column's heading, and the text of a cell in it."""
+_CSV_COLUMNS = tuple(name for name in Cell._fields if name != "crash")
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def as_text(cells: Sequence[Cell]) -> str:
     """A table with a paragraph for each loss."""
-    headings, rows = list(zip(*_HEADINGS, strict=True)), [_row(cell) for cell in cells]
+    headings = list(zip(*_TEXT_COLUMNS, strict=True))
+    rows = [[text_of(cell) for text_of in _TEXT_COLUMNS.values()] for cell in cells]
     widths = [max(map(len, column)) for column in zip(*headings, *rows, strict=True)]
 
     def line(texts: Sequence[str]) -> str:
@@ -50,25 +52,11 @@ def as_csv(cells: Sequence[Cell], name: str) -> str:
         name = "'" + name
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["scenario", *_COLUMNS, "version"])
+    writer.writerow(["scenario", *_CSV_COLUMNS, "version"])
     for cell in cells:
-        values = [getattr(cell, column) for column in _COLUMNS]
+        values = [getattr(cell, column) for column in _CSV_COLUMNS]
         writer.writerow([name, *("" if it is None else f"{round(it, 6):.15g}" for it in values), CSV_VERSION])
     return text.getvalue()
-
-
-def _row(cell: Cell) -> list[str]:
-    return [
-        f"{cell.rtt * 1000:g}",
-        f"{cell.loss * 100:g}",
-        _delays(cell.feedback, cell.worst_feedback),
-        _delays(cell.verdict, cell.worst_verdict),
-        f"{cell.rejections:.2f}",
-        f"{cell.corrections:.2f}",
-        f"{cell.bytes_up:,.0f}",
-        f"{cell.bytes_down:,.0f}",
-        f"{cell.failed}/{cell.runs}",
-    ]
 
 
 def _delays(mean: float | None, worst: float | None) -> str:
