@@ -9,6 +9,7 @@ from importlib import metadata
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from gas.cli.output import fail, say
 
@@ -60,7 +61,7 @@ def _print_version(wanted: bool) -> None:
 
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+        bool, Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Run a game's abilities over simulated networks, and see what each machine did."""

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-ScenarioPath = Annotated[
-    Path, typer.Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+ScenarioPath = Annotated[Path, Argument(help="A scenario, in TOML.", metavar="FILE", show_default=False)]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead.")]

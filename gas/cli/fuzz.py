@@ -10,6 +10,7 @@ import attrs
 import typer
 from rich import progress
 from rich.console import Console
+from typer import Option
 
 from gas.cli import output
 from gas.cli.arguments import AsJson, ScenarioPath
@@ -22,21 +23,19 @@ INTERRUPTED = 130
 
 def fuzz(
     file: ScenarioPath,
-    seeds: Annotated[int, typer.Option(help="How many seeds to try.", metavar="N")] = 100,
-    seed: Annotated[int, typer.Option(help="The first seed.", metavar="FIRST")] = 0,
-    random: Annotated[
-        bool, typer.Option("--random", help="Play at random, even if the file has steps.")
-    ] = False,
-    out: Annotated[Path, typer.Option(help="Where to write a failure.", metavar="DIR")] = Path("failures"),
+    seeds: Annotated[int, Option(help="How many seeds to try.", metavar="N")] = 100,
+    seed: Annotated[int, Option(help="The first seed.", metavar="FIRST")] = 0,
+    random: Annotated[bool, Option("--random", help="Play at random, even if the file has steps.")] = False,
+    out: Annotated[Path, Option(help="Where to write a failure.", metavar="DIR")] = Path("failures"),
     jobs: Annotated[
-        int | None, typer.Option(help="How many processes. By default, one for each core.", metavar="N")
+        int | None, Option(help="How many processes. By default, one for each core.", metavar="N")
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(help="Send the seeds to this Dask cluster.", metavar="ADDRESS")
+        str | None, Option(help="Send the seeds to this Dask cluster.", metavar="ADDRESS")
     ] = None,
     timeout: Annotated[
         float | None,
-        typer.Option(help="Real seconds after which a seed has hung. By default, 10 or more.", metavar="S"),
+        Option(help="Real seconds after which a seed has hung. By default, 10 or more.", metavar="S"),
     ] = None,
     json: AsJson = False,
 ) -> None:

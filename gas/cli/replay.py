@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from gas._base.errors import FileError
 from gas._base.trace import TraceEvent
@@ -30,20 +31,20 @@ MAX_PRINTED = 1000
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(help="A recording, as `gas run --record` writes.", readable=False)],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    file: Annotated[Path, Argument(help="A recording, as `gas run --record` writes.", readable=False)],
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     load: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="FILE_OR_MODULE",
             help="The game's code, in place of what the recording lists. Repeatable.",
         ),
     ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = TIMEOUT,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="Give up after this long.")] = TIMEOUT,
     html: Annotated[
-        Path | None, typer.Option(metavar="PAGE", help="Also write the timeline as a page.", readable=False)
+        Path | None, Option(metavar="PAGE", help="Also write the timeline as a page.", readable=False)
     ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Also run the checker.")] = False,
+    check: Annotated[bool, Option("--check", help="Also run the checker.")] = False,
 ) -> None:
     """Run a recording again, and report the first event that differs.
 

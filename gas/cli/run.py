@@ -7,6 +7,7 @@ from typing import Annotated
 
 import attrs
 import typer
+from typer import Option
 
 from gas._base.errors import UsageError
 from gas.cli import output
@@ -20,15 +21,9 @@ from gas.lab.wording import as_data
 def run(
     file: ScenarioPath,
     json: AsJson = False,
-    seed: Annotated[
-        int | None, typer.Option(help="Use this seed instead of the file's.", metavar="N")
-    ] = None,
-    record: Annotated[
-        Path | None, typer.Option(help="Record the run, for `gas replay`.", metavar="FILE")
-    ] = None,
-    html: Annotated[
-        Path | None, typer.Option(help="Write the timeline as a web page.", metavar="PAGE")
-    ] = None,
+    seed: Annotated[int | None, Option(help="Use this seed instead of the file's.", metavar="N")] = None,
+    record: Annotated[Path | None, Option(help="Record the run, for `gas replay`.", metavar="FILE")] = None,
+    html: Annotated[Path | None, Option(help="Write the timeline as a web page.", metavar="PAGE")] = None,
 ) -> None:
     """Run a scenario, and print its timeline, each expectation's verdict and the checker's findings.
 

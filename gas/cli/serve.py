@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 import gas.net
 from gas._base.errors import FileError, UsageError
@@ -29,29 +29,22 @@ _log = logging.getLogger("gas")
 
 
 def serve(
-    game: Annotated[str, typer.Argument(help="A Python file or module that holds one gas.net.Game.")],
-    address: Annotated[
-        str, typer.Option(help="Where to listen. 0.0.0.0 lets other machines in.")
-    ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(help="The UDP port. 0 takes a free one.")] = 7777,
+    game: Annotated[str, Argument(help="A Python file or module that holds one gas.net.Game.")],
+    address: Annotated[str, Option(help="Where to listen. 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, Option(help="The UDP port. 0 takes a free one.")] = 7777,
     token: Annotated[
-        str | None,
-        typer.Option(envvar="GAS_TOKEN", help="The join token; a new one if not given, '' for none."),
+        str | None, Option(envvar="GAS_TOKEN", help="The join token; a new one if not given, '' for none.")
     ] = None,
-    max_players: Annotated[int, typer.Option(min=1)] = 16,
-    certificate: Annotated[
-        Path | None, typer.Option(help="A PEM certificate; a new one if not given.")
-    ] = None,
-    key: Annotated[
-        Path | None, typer.Option(help="Its PEM private key, if that is a file of its own.")
-    ] = None,
-    seed: Annotated[int | None, typer.Option(help="The world's seed; a secret one if not given.")] = None,
-    record: Annotated[Path | None, typer.Option(help="Write the run to this file, for `gas replay`.")] = None,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds of silence after which a player has left.")] = 5,
-    rtt: Annotated[float, typer.Option(help="Seconds of round trip to add for every player.")] = 0,
-    jitter: Annotated[float, typer.Option(help="Seconds by which each packet's delay may vary.")] = 0,
-    loss: Annotated[float, typer.Option(help="The chance, from 0 to 1, that a packet is lost.")] = 0,
+    max_players: Annotated[int, Option(min=1)] = 16,
+    certificate: Annotated[Path | None, Option(help="A PEM certificate; a new one if not given.")] = None,
+    key: Annotated[Path | None, Option(help="Its PEM private key, if that is a file of its own.")] = None,
+    seed: Annotated[int | None, Option(help="The world's seed; a secret one if not given.")] = None,
+    record: Annotated[Path | None, Option(help="Write the run to this file, for `gas replay`.")] = None,
+    seconds: Annotated[float | None, Option(min=0, help="Stop after this long.")] = None,
+    timeout: Annotated[float, Option(help="Seconds of silence after which a player has left.")] = 5,
+    rtt: Annotated[float, Option(help="Seconds of round trip to add for every player.")] = 0,
+    jitter: Annotated[float, Option(help="Seconds by which each packet's delay may vary.")] = 0,
+    loss: Annotated[float, Option(help="The chance, from 0 to 1, that a packet is lost.")] = 0,
 ) -> None:
     """Serve a game at a fixed tick, until Ctrl-C. It prints the invitation, and logs to standard error."""
     with output.reporting_errors(), contextlib.ExitStack() as stack:

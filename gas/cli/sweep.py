@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 from rich.progress import Progress
+from typer import Option
 
 from gas._base.errors import FileError, UsageError
 from gas.cli import output
@@ -28,16 +29,14 @@ def sweep(
     file: ScenarioPath,
     rtt: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="LIST", help="Round trips: 0.1,0.2 or 100ms,200ms. By default, five from 0 to 0.4."
-        ),
+        Option(metavar="LIST", help="Round trips: 0.1,0.2 or 100ms,200ms. By default, five from 0 to 0.4."),
     ] = None,
     loss: Annotated[
         list[str] | None,
-        typer.Option(metavar="LIST", help="Chances of loss each way: 0,0.1 or 0,10%. By default 0,5%,20%."),
+        Option(metavar="LIST", help="Chances of loss each way: 0,0.1 or 0,10%. By default 0,5%,20%."),
     ] = None,
-    seeds: Annotated[int, typer.Option(metavar="N", help="How many runs on each network.")] = 5,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the CSV and the plot.")] = Path(),
+    seeds: Annotated[int, Option(metavar="N", help="How many runs on each network.")] = 5,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the CSV and the plot.")] = Path(),
 ) -> None:
     """Run a scenario over a grid of latency and loss. Print a table, and write CSV and a plot.
 

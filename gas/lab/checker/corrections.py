@@ -39,8 +39,8 @@ def check(sim: Simulation) -> Iterator[Finding]:
         if run.came_back and same_start and same_end:
             what = "ended at the same moment as on the server, and then came back"
             yield _finding(run, "flicker", what, _trace_time(sim, run.ended_at))
-    for (machine, actor), punctual in on_time.items():
-        if punctual:
+    for (machine, actor), always_on_time in on_time.items():
+        if always_on_time:
             yield from _needless_correction(sim, machine, actor)
 
 

@@ -1,9 +1,9 @@
 """Whether honest play gets right results on a healthy link. The machines could agree on a wrong result.
 
 A link is healthy once it has lost nothing, and kept its latency, for `RECOVERY` seconds or since it opened.
-From then on, earlier trouble is no excuse: input is not delayed, and an action goes as it was predicted unless
-something happened on the server that the client could not have known. Other actors' movement does not
-count, since the server rewinds them.
+From then on, input must not be delayed, and an action must go as it was predicted, unless something happened
+on the server that the client could not have known. Other actors' movement does not count, since the server
+rewinds them.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from gas._base.trace import TraceEvent
 from gas._core.targeting import Aimed
 from gas.lab.call_recorder import Run
 from gas.lab.checker.call_findings import finding_at
-from gas.lab.checker.findings import Finding, fault_in_gas, place_of
+from gas.lab.checker.findings import Finding, ability_named, fault_in_gas, place_of
 from gas.lab.links import LabLink
 from gas.lab.pipe import Pipe, transmissions
 from gas.lab.simulation import Simulation
@@ -102,7 +102,7 @@ class _LinkChecks:
                         f"{event.name} was rejected ({event.detail['reason']}), though {self._name}'s link was "
                         "healthy and the client was up to date. Look for state that only one side changes."
                     )
-                    place = place_of(self._sim.game.catalog._named["ability"].get(event.name))
+                    place = place_of(ability_named(self._sim.game.catalog, event.name))
                     yield Finding("unfair_rejection", message, *place, event.time, "server", event.actor)
 
     def aims(self, client: Run, server: Run) -> Iterator[Finding]:

@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias, get_args
 
 import attrs
 
+from gas._core.catalog import Catalog
+
 FindingKind: TypeAlias = Literal[
     "lost_commit",
     "client_only",
@@ -62,6 +64,10 @@ def identity(finding: Finding) -> object:
     if finding.line:
         return finding.kind, finding.file, finding.line
     return finding.kind, finding.actor, finding.message
+
+
+def ability_named(catalog: Catalog, name: str) -> type | None:
+    return catalog.find("ability", name) if name in catalog.names("ability") else None
 
 
 def place_of(definition: type | None) -> tuple[str, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gas._base.trace import Trace, TraceEvent
 from gas._core.catalog import Catalog
-from gas.lab.checker.findings import Finding, FindingKind, fault_in_gas
+from gas.lab.checker.findings import Finding, FindingKind, ability_named, fault_in_gas
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.lab.wording import ENDS, STARTS, VERDICTS, family
@@ -32,7 +32,7 @@ def _as_findings(violations: Iterable[_Violation], trace: Trace, catalog: Catalo
     """Each finding points at the ability that opened the event's key."""
     for kind, what, event in violations:
         keyed = (it.name for it in trace if it.kind == "key.open" and it.key == event.key)
-        ability = catalog._named["ability"].get(next(keyed, event.name))
+        ability = ability_named(catalog, next(keyed, event.name))
         yield fault_in_gas(kind, what, event.time, event.machine, event.actor, ability)
 
 

@@ -55,7 +55,7 @@ class ActorChoices(NamedTuple):
 
 def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorChoices]:
     """An actor that a level places gets only the file's own steps, since nothing else is known of it."""
-    choices = {name: _Finder(game, name, loadout).find() for name, loadout in loadouts.items()}
+    choices = {name: _ChoiceFinder(game, name, loadout).find() for name, loadout in loadouts.items()}
     for step in game.scenario.step:
         if step.actor is not None and step.actor in game.placed:
             choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(_repeating(step))
@@ -66,7 +66,7 @@ def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorCho
     return choices
 
 
-class _Finder:
+class _ChoiceFinder:
     def __init__(self, game: Game, name: str, loadout: Loadout) -> None:
         self._game, self._name, self._loadout = game, name, loadout
         self._is_player = name in game.scenario.players
@@ -75,8 +75,8 @@ class _Finder:
 
     def find(self) -> ActorChoices:
         abilities = [(it, it.input) for it in self._loadout.abilities]
-        lent = [grant for giver in (*self._loadout.sets, *self._effects) for grant in _grants_of(giver)]
-        abilities += [(it.ability, it.input or it.ability.input) for it in lent]
+        granted = [grant for giver in (*self._loadout.sets, *self._effects) for grant in _grants_of(giver)]
+        abilities += [(it.ability, it.input or it.ability.input) for it in granted]
         for_abilities = [self._for_ability(*it) for it in dict.fromkeys(abilities)]
         actor = ActorChoices(for_abilities, [], [*self._effects.values()])
         if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):

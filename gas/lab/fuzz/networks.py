@@ -23,14 +23,14 @@ def draw_link(random: Random) -> Link:
     def sometimes(chance: float, most: float) -> float | None:
         return _up_to(random, most) if random.random() < chance else None
 
-    lopsided = random.random() < 0.2
+    asymmetric = random.random() < 0.2
     return Link(
         rtt=2 * latency,
         jitter=sometimes(0.6, min(latency, 0.2)),
         loss=sometimes(0.7, MAX_LOSS),
         duplication=sometimes(0.3, 0.5),
         reordering=sometimes(0.3, 0.5),
-        up=Direction(latency=_up_to(random, MAX_LATENCY)) if lopsided else Direction(),
+        up=Direction(latency=_up_to(random, MAX_LATENCY)) if asymmetric else Direction(),
     )
 
 

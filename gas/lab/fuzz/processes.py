@@ -21,7 +21,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Self, TypeVar
+from typing import IO, TypeVar
 
 from gas._base.errors import GasError
 from gas.lab.fuzz.plan import Plan
@@ -45,16 +45,13 @@ class WorkerLost(GasError):
         self.fault = fault
 
 
-class Worker:
+class Worker(contextlib.AbstractContextManager["Worker"]):
     """One process, started when it is first needed and again after it is lost. Any thread may `close` it."""
 
     def __init__(self) -> None:
         self._running: tuple[subprocess.Popen[bytes], IO[bytes]] | None = None
         self._lock = threading.Lock()
         self._closed = False
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

@@ -22,7 +22,7 @@ MAX_WAIT = 20.0
 """Seconds for which a run goes on after its end, waiting for quiet."""
 _WAIT_FOR_ABILITIES = 6.0
 """How much of that it spends waiting for abilities and effects to end as well."""
-_SILENCE = 1.25
+_IDLE_SECONDS = 1.25
 """After this many seconds with no event, abilities that still run are assumed never to end."""
 
 
@@ -75,7 +75,7 @@ def attempt(scenario: Scenario) -> Trial:
     try:
         outcome = run(scenario)
     except FileError as error:
-        return _refused(scenario, error)
+        return _refusal(scenario, error)
     if outcome.crash is not None or outcome.unexpected:
         return _faults_of(outcome)
     lab = outcome.lab
@@ -93,7 +93,7 @@ def attempt_exactly(scenario: Scenario) -> Trial:
     try:
         return _faults_of(run(scenario))
     except FileError as error:
-        return _refused(scenario, error)
+        return _refusal(scenario, error)
 
 
 def longest(scenario: Scenario) -> Scenario:
@@ -114,10 +114,10 @@ def _await_quiet(lab: Lab, deadline: float) -> None:
             return
 
 
-def _has_stopped_changing(lab: Lab, silence: float) -> bool:
-    """The checker compares an owner who has timers running only once the server must have caught up."""
+def _has_stopped_changing(lab: Lab, idle: float) -> bool:
+    """An owner with timers running is ahead of the server, so the checker needs a round trip more without events."""
     busy = (it.connection for it in simulation_of(lab).open_links if it.has_timers)
-    return silence > _SILENCE and all(silence > player.round_trip + _SILENCE / 2 for player in busy)
+    return idle > _IDLE_SECONDS and all(idle > player.round_trip + _IDLE_SECONDS / 2 for player in busy)
 
 
 def _is_quiet(lab: Lab) -> bool:
@@ -144,5 +144,5 @@ def _faults_of(outcome: Outcome) -> Trial:
     return Trial(tuple(faults), attrs.evolve(scenario, findings=made) if faults else None)
 
 
-def _refused(scenario: Scenario, error: FileError) -> Trial:
+def _refusal(scenario: Scenario, error: FileError) -> Trial:
     return Trial((Fault("error", error.cause),), scenario)

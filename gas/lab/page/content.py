@@ -102,11 +102,12 @@ def _steady_values(lab: Lab, rows: list[Row]) -> Iterator[tuple[str, str, str, l
     """A value that never changes is in no event, so it is read from the machine."""
     changed = {(row.machine, row.actor, row.name) for row in rows if row.group == "attribute"}
     actors = {row.actor for row in rows} | set(lab.players)
-    worlds = {"server": lab.server.world} | {it.machine: it.world for it in lab.players.values()}
-    for machine, world in worlds.items():
-        for system in world._runtime.actors.values():
-            for slot in system.attributes if system.name in actors else ():
+    sim = simulation_of(lab)
+    runtimes = {"server": sim.server_runtime} | {it.client.name: it.client_runtime for it in sim.links}
+    for machine, runtime in runtimes.items():
+        for actor in runtime.actors.values():
+            for slot in actor.attributes if actor.name in actors else ():
                 untraced = slot.plain or any(getattr(slot.member, it, False) for it in ("meta", "transient"))
-                told = not slot.member.owner_only or system.runtime.authority or system.is_local
-                if told and not untraced and (machine, system.name, slot.member.name) not in changed:
-                    yield machine, system.name, slot.member.name, [_value(slot.value)]
+                told = not slot.member.owner_only or runtime.authority or actor.is_local
+                if told and not untraced and (machine, actor.name, slot.member.name) not in changed:
+                    yield machine, actor.name, slot.member.name, [_value(slot.value)]

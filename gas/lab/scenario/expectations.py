@@ -24,7 +24,7 @@ from gas.lab.scenario.model import Expectation
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
-from gas.lab.wording import point
+from gas.lab.wording import family, point
 
 WITHIN = 2.0
 """Centimetres by which a position may miss, unless `within` says otherwise."""
@@ -128,17 +128,17 @@ class _Planner:
         game = self.game
         with place:
             pattern = Pattern.parse(text, self.wanted.machine, self.actor)
-        family, name = pattern.kind.partition(".")[0], pattern.name
-        if name is None or family in ("finding", "montage") or (family == "key" and ":" in name):
+        about, name = family(pattern.kind), pattern.name
+        if name is None or about in ("finding", "montage") or (about == "key" and ":" in name):
             pass
-        elif family == "move":
+        elif about == "move":
             raise place.error("a correction has no name; say whose it is with `actor`")
-        elif family in ("ability", "key"):
+        elif about in ("ability", "key"):
             found = game.ability_or_tag(name, place) if pattern.kind == "ability.fail" else None
             name = found if isinstance(found, str) else game.find("ability", name, place).name
-        elif family == "effect":
+        elif about == "effect":
             name = game.find("effect", name, place).name
-        elif family in ("tag", "cue"):
+        elif about in ("tag", "cue"):
             name = str(game.tag(name, place))
         else:
             names = game.catalog.names("attribute")
@@ -203,12 +203,12 @@ class _Planner:
         )
 
     def _value(self, member: Member[Any], value: Any, place: Place) -> tuple[str, StateFault]:
-        trial = partial(Values(self.game).of_member, member)
+        read = partial(Values(self.game).of_member, member)
         counts = type(member.default) in (int, float) and isinstance(value, dict)
         if isinstance(member, Attribute) or counts:
-            allowed = read_range(value, place, read_number if counts else trial)
+            allowed = read_range(value, place, read_number if counts else read)
             return str(allowed), partial(_number_fault, member, allowed)
-        return _written(trial(value, place)), partial(_field_fault, member, value, place)
+        return _written(read(value, place)), partial(_field_fault, member, value, place)
 
     def _on_state(
         self, place: Place, actor: str, claim: str, fault: StateFault, observers: bool = True

@@ -138,7 +138,7 @@ class Game:
             self.find("attribute set", name, place / number): None
             for number, name in enumerate(self.scenario.all_actors[actor].attributes)
         }
-        for given in (it for kit in self.ability_sets(actor) for it in kit.attributes):
+        for given in (it for ability_set in self.ability_sets(actor) for it in ability_set.attributes):
             kind, values = (given, None) if isinstance(given, type) else (type(given), given)
             if not any(issubclass(had, kind) for had in sets):
                 sets[kind] = values

@@ -38,9 +38,10 @@ def read_loadouts(game: Game) -> dict[str, Loadout]:
         place, sets = game.scenario.place_of(name), game.starting_sets(name)
         starting: dict[type[AttributeSet], dict[str, Any]] = {kind: {} for kind in sets}
         for member, value, where in game.members(name, actor.values, place / "values"):
-            home = next((kind for kind in starting if issubclass(kind, member._declared_in)), None)
+            declared_in = member._declared_in
+            home = next((kind for kind in starting if issubclass(kind, declared_in)), None)
             if home is None:
-                raise where.error(f"{name} has no {member._declared_in.__name__}; list it under `attributes`")
+                raise where.error(f"{name} has no {declared_in.__name__}; list it under `attributes`")
             starting[home][member.field] = Values(game).of_member(member, value, where)
         abilities = [
             game.find("ability", ability, place / "abilities" / number)

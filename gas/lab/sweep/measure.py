@@ -48,7 +48,7 @@ def measure(outcome: Outcome) -> Figures:
     answered: set[int] = set()
     feedback = [_feedback(sim, it, answered) for it in inputs]
     verdict = [_verdict(events, it) for it in inputs]
-    rejections, corrections = _mistakes(events, (end - start) / FLICKS)
+    rejections, corrections = _mispredictions(events, (end - start) / FLICKS)
     return Figures(
         len(inputs),
         [delay for delay in feedback if delay is not None],
@@ -70,7 +70,7 @@ def _inputs(outcome: Outcome) -> Iterator[_Input]:
                 yield _Input(player, step, time, caused)
 
 
-def _is_seen(event: TraceEvent) -> bool:
+def _is_visible(event: TraceEvent) -> bool:
     return not event.kind.startswith("key.") and event.kind not in ("ability.fail", "finding")
 
 
@@ -86,7 +86,7 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
 def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
     """At once if the client did anything. Otherwise, when it first sees the server's response to the input."""
     events = sim.trace.events
-    if any(_is_seen(events[at]) for at in it.caused):
+    if any(_is_visible(events[at]) for at in it.caused):
         return 0.0
     if any(events[at].kind == "ability.fail" for at in it.caused):
         return None
@@ -101,7 +101,7 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
         subject = (event.kind, event.actor, event.name)
         if event.machine == it.player and event.time >= earliest and not event.predicted and subject in done:
             return event.time - it.time
-        if event.machine == "server" and event.key in (None, first.key) and _is_seen(event):
+        if event.machine == "server" and event.key in (None, first.key) and _is_visible(event):
             if running or (first.kind == "ability.cancel" and event.time == first.time):
                 done.add(subject)
             running &= not (
@@ -151,7 +151,7 @@ def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
     return named or None
 
 
-def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
+def _mispredictions(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
     """How many keys were rejected, and how many predicted values were corrected by their keys' verdicts.
 
     A value that changes as a right prediction is confirmed has changed for another cause, and is no correction.
@@ -176,12 +176,12 @@ def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
             if event.detail.get("reason") != "disconnected":
                 rejections += event.kind == "key.reject"
                 for value, guesses in guessed.items():
-                    if _net(guesses) != _net(real.get(value, [])):
+                    if _net_change(guesses) != _net_change(real.get(value, [])):
                         wrong[event.machine, *value] = event.time
     return rejections, corrections
 
 
-def _net(changes: list[TraceEvent]) -> Any:
+def _net_change(changes: list[TraceEvent]) -> Any:
     """By how much an attribute moved, or what a field became."""
     if changes and changes[0].kind == "field.change":
         return changes[-1].detail["new"]
