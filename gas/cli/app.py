@@ -5,13 +5,15 @@ from __future__ import annotations
 import gc
 import importlib
 from collections.abc import Sequence
-from importlib import metadata
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from gas.cli.output import fail, say
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 GROUP = "gas.commands"
 _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
@@ -25,7 +27,7 @@ def make_app(arguments: Sequence[str]) -> typer.Typer:
     first = arguments[0] if arguments else ""
     if first == "--version":
         return app
-    others = {} if first in _OWN else {entry.name: entry for entry in metadata.entry_points(group=GROUP)}
+    others = {} if first in _OWN else _entry_points()
     names = dict.fromkeys([*_OWN, *sorted(others)])
     for name in [first] if first in names else names:
         if name in _OWN:
@@ -35,7 +37,13 @@ def make_app(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
-def _add_entry_point(app: typer.Typer, entry: metadata.EntryPoint) -> None:
+def _entry_points() -> dict[str, EntryPoint]:
+    from importlib import metadata  # it is slow to import, and a built-in command does not need it
+
+    return {entry.name: entry for entry in metadata.entry_points(group=GROUP)}
+
+
+def _add_entry_point(app: typer.Typer, entry: EntryPoint) -> None:
     try:
         command = entry.load()
     except Exception as error:  # one broken package must not stop the other commands
@@ -52,6 +60,8 @@ def _add_entry_point(app: typer.Typer, entry: metadata.EntryPoint) -> None:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         try:
             say(f"gas {metadata.version('gameplay-ability-system')}")
         except metadata.PackageNotFoundError:
