@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
 from gas.cli.output import fail, say
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 GROUP = "gas.commands"
 _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
@@ -16,59 +21,60 @@ _OWN = ("run", "fuzz", "sweep", "replay", "new", "serve")
 
 
 def make_app(arguments: Sequence[str]) -> typer.Typer:
-    """Only the commands that these arguments may need are imported."""
+    """If the arguments name a command, only that one is imported. Otherwise all are, for the help to list."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     first = arguments[0] if arguments else ""
-    for name in [first] if first in _OWN else _OWN:
-        app.command(name)(getattr(importlib.import_module(f"gas.cli.{name}"), name))
-    if first not in (*_OWN, "--version"):
-        _add_others(app)
+    if first == "--version":
+        return app
+    others = {} if first in _OWN else _entry_points()
+    names = dict.fromkeys([*_OWN, *sorted(others)])
+    for name in [first] if first in names else names:
+        if name in _OWN:
+            app.command(name)(getattr(importlib.import_module(f"gas.cli.{name}"), name))
+        else:
+            _add_entry_point(app, others[name])
     return app
 
 
-def _add_others(app: typer.Typer) -> None:
-    from importlib.metadata import entry_points
+def _entry_points() -> dict[str, EntryPoint]:
+    from importlib import metadata  # it is slow to import, and a built-in command does not need it
 
-    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
-        if entry.name in _OWN:
-            continue
-        try:
-            command = entry.load()
-        except Exception as error:  # one broken package must not take the other commands with it
-            anything = {"allow_extra_args": True, "ignore_unknown_options": True}
-            stand_in = _broken(f"`gas {entry.name}` cannot be loaded from {entry.value}: {error}")
-            app.command(entry.name, help="Cannot be loaded. Run it to see why.", context_settings=anything)(
-                stand_in
-            )
-        else:
-            if isinstance(command, typer.Typer):
-                app.add_typer(command, name=entry.name)
-            else:
-                app.command(entry.name)(command)
+    return {entry.name: entry for entry in metadata.entry_points(group=GROUP)}
 
 
-def _broken(message: str) -> Callable[[], None]:
-    def command() -> None:
-        fail(message)
-
-    return command
+def _add_entry_point(app: typer.Typer, entry: EntryPoint) -> None:
+    try:
+        command = entry.load()
+    except Exception as error:  # one broken package must not stop the other commands
+        message = f"`gas {entry.name}` cannot be loaded from {entry.value}: {error}"
+        anything = {"allow_extra_args": True, "ignore_unknown_options": True}
+        add = app.command(entry.name, help="Cannot be loaded. Run it to see why.", context_settings=anything)
+        add(lambda: fail(message))
+        return
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=entry.name)
+    else:
+        app.command(entry.name)(command)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import PackageNotFoundError, version
+        from importlib import metadata
 
         try:
-            say(f"gas {version('gameplay-ability-system')}")
-        except PackageNotFoundError:
+            say(f"gas {metadata.version('gameplay-ability-system')}")
+        except metadata.PackageNotFoundError:
             say("gas (not installed, so of no known version)")
         raise typer.Exit
 
 
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+        bool, Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Run a game's abilities over simulated networks, and see what each machine did."""
+    # This runs after the imports and before the command. What is loaded by now is never garbage, and
+    # searching it for cycles, during the run and again at exit, would take a tenth of a short run's time.
+    gc.freeze()

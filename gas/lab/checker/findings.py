@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias, get_args
 
 import attrs
 
+from gas._core.catalog import Catalog
+
 FindingKind: TypeAlias = Literal[
     "lost_commit",
     "client_only",
@@ -45,6 +47,13 @@ class Finding:
         return f"{place}{self.message} [{self.kind}]"
 
 
+def fault_in_gas(
+    kind: FindingKind, what: str, time: float, machine: str, actor: str, definition: type | None = None
+) -> Finding:
+    """A finding that no game should be able to cause. It points at `definition`, if one is involved."""
+    return Finding(kind, f"{what}. {OUR_FAULT}", *place_of(definition), time, machine, actor)
+
+
 def finding_as_data(finding: Finding) -> dict[str, object]:
     """As JSON can hold it. Its time is rounded as an event's is."""
     return {**attrs.asdict(finding), "time": round(finding.time, 6)}
@@ -55,6 +64,10 @@ def identity(finding: Finding) -> object:
     if finding.line:
         return finding.kind, finding.file, finding.line
     return finding.kind, finding.actor, finding.message
+
+
+def ability_named(catalog: Catalog, name: str) -> type | None:
+    return catalog.find("ability", name) if name in catalog.names("ability") else None
 
 
 def place_of(definition: type | None) -> tuple[str, int]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-import traceback
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import attrs
 
 from gas._base.errors import FileError
-from gas.lab.blame import game_frames, summary
+from gas.lab.blame import summary
 from gas.lab.fuzz.plan import Plan
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario import limits
@@ -23,7 +22,7 @@ MAX_WAIT = 20.0
 """Seconds for which a run goes on after its end, waiting for quiet."""
 _WAIT_FOR_ABILITIES = 6.0
 """How much of that it spends waiting for abilities and effects to end as well."""
-_SILENCE = 1.25
+_IDLE_SECONDS = 1.25
 """After this many seconds with no event, abilities that still run are assumed never to end."""
 
 
@@ -41,20 +40,16 @@ class Fault:
 
     def is_like(self, other: Fault) -> bool:
         """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
-        if self.kind != other.kind or self.kind == "hang":  # a loop can be stopped on any of its lines
-            return self.kind == other.kind
-        return self._identity == other._identity
+        return self._identity() == other._identity()
 
-    @property
-    def _identity(self) -> tuple[str, int, str]:
-        """The file goes by its name alone, since a cluster's worker has it in another folder."""
-        return PureWindowsPath(self.file).name, self.line, self._stable_message
-
-    @property
-    def _stable_message(self) -> str:
+    def _identity(self) -> tuple[object, ...]:
+        if self.kind == "hang":  # a loop can be stopped on any of its lines
+            return (self.kind,)
+        # The file goes by its name alone, since a cluster's worker has it in another folder.
+        where = (self.kind, PureWindowsPath(self.file).name, self.line)
         if self.kind == "exception":
-            return self.message.partition(":")[0]
-        return re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
+            return *where, self.message.partition(":")[0]
+        return *where, re.sub(r"[\d.]+", "", self.message) if self.kind in ("error", "death") else ""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.line else ""
@@ -67,6 +62,9 @@ class Trial(NamedTuple):
     """If there are faults: the scenario, with the `duration` and `findings` for `gas run` to show just those."""
     quiet: bool = True
 
+    def fault_like(self, other: Fault) -> Fault | None:
+        return next(filter(other.is_like, self.faults), None)
+
 
 def attempt_seed(plan: Plan, seed: int) -> Trial:
     return attempt(plan.case(seed))
@@ -77,7 +75,7 @@ def attempt(scenario: Scenario) -> Trial:
     try:
         outcome = run(scenario)
     except FileError as error:
-        return _refused(scenario, error)
+        return _refusal(scenario, error)
     if outcome.crash is not None or outcome.unexpected:
         return _faults_of(outcome)
     lab = outcome.lab
@@ -95,7 +93,7 @@ def attempt_exactly(scenario: Scenario) -> Trial:
     try:
         return _faults_of(run(scenario))
     except FileError as error:
-        return _refused(scenario, error)
+        return _refusal(scenario, error)
 
 
 def longest(scenario: Scenario) -> Scenario:
@@ -116,10 +114,10 @@ def _await_quiet(lab: Lab, deadline: float) -> None:
             return
 
 
-def _has_stopped_changing(lab: Lab, silence: float) -> bool:
-    """The checker compares an owner who has timers running only once the server must have caught up."""
+def _has_stopped_changing(lab: Lab, idle: float) -> bool:
+    """An owner with timers running is ahead of the server, so the checker needs a round trip more without events."""
     busy = (it.connection for it in simulation_of(lab).open_links if it.has_timers)
-    return silence > _SILENCE and all(silence > player.round_trip + _SILENCE / 2 for player in busy)
+    return idle > _IDLE_SECONDS and all(idle > player.round_trip + _IDLE_SECONDS / 2 for player in busy)
 
 
 def _is_quiet(lab: Lab) -> bool:
@@ -136,7 +134,7 @@ def _now(lab: Lab) -> float:
 def _faults_of(outcome: Outcome) -> Trial:
     scenario, crash = outcome.scenario, outcome.crash
     if crash is not None:
-        frame = (game_frames(crash) or traceback.extract_tb(crash.__traceback__))[-1]
+        frame = outcome.crash_frames[-1]
         words = summary(crash).removeprefix(f"{type(crash).__name__}").removeprefix(": ")
         message = f"{type(crash).__name__}: {words}".removesuffix(": ")
         faults = [Fault("exception", message, frame.filename, frame.lineno or 0, outcome.traceback or "")]
@@ -146,5 +144,5 @@ def _faults_of(outcome: Outcome) -> Trial:
     return Trial(tuple(faults), attrs.evolve(scenario, findings=made) if faults else None)
 
 
-def _refused(scenario: Scenario, error: FileError) -> Trial:
+def _refusal(scenario: Scenario, error: FileError) -> Trial:
     return Trial((Fault("error", error.cause),), scenario)

@@ -15,10 +15,9 @@ from gas.lab.scenario.model import Step
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.simulation import Simulation
 from gas.lab.waiting import ticks_in
+from gas.lab.wording import CHANGES, VERDICTS
 
-_VERDICTS = ("key.confirm", "key.reject")
-_CHANGES = ("attribute.change", "field.change")
-_ENDS = ("ability.end", "ability.cancel")
+_ABILITY_ENDS = ("ability.end", "ability.cancel")
 
 
 class Figures(NamedTuple):
@@ -49,7 +48,7 @@ def measure(outcome: Outcome) -> Figures:
     answered: set[int] = set()
     feedback = [_feedback(sim, it, answered) for it in inputs]
     verdict = [_verdict(events, it) for it in inputs]
-    rejections, corrections = _mistakes(events, (end - start) / FLICKS)
+    rejections, corrections = _mispredictions(events, (end - start) / FLICKS)
     return Figures(
         len(inputs),
         [delay for delay in feedback if delay is not None],
@@ -71,7 +70,7 @@ def _inputs(outcome: Outcome) -> Iterator[_Input]:
                 yield _Input(player, step, time, caused)
 
 
-def _is_seen(event: TraceEvent) -> bool:
+def _is_visible(event: TraceEvent) -> bool:
     return not event.kind.startswith("key.") and event.kind not in ("ability.fail", "finding")
 
 
@@ -79,7 +78,7 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
     key = next((events[at].key for at in it.caused if events[at].kind == "key.open"), None)
     for at in range(it.caused.start, len(events)) if key else ():
         event = events[at]
-        if event.key == key and event.machine == it.player and event.kind in _VERDICTS:
+        if event.key == key and event.machine == it.player and event.kind in VERDICTS:
             return None if event.detail.get("reason") == "disconnected" else event.time - it.time
     return None
 
@@ -87,7 +86,7 @@ def _verdict(events: Sequence[TraceEvent], it: _Input) -> float | None:
 def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
     """At once if the client did anything. Otherwise, when it first sees the server's response to the input."""
     events = sim.trace.events
-    if any(_is_seen(events[at]) for at in it.caused):
+    if any(_is_visible(events[at]) for at in it.caused):
         return 0.0
     if any(events[at].kind == "ability.fail" for at in it.caused):
         return None
@@ -102,10 +101,12 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
         subject = (event.kind, event.actor, event.name)
         if event.machine == it.player and event.time >= earliest and not event.predicted and subject in done:
             return event.time - it.time
-        if event.machine == "server" and event.key in (None, first.key) and _is_seen(event):
+        if event.machine == "server" and event.key in (None, first.key) and _is_visible(event):
             if running or (first.kind == "ability.cancel" and event.time == first.time):
                 done.add(subject)
-            running &= not (event.kind in _ENDS and (event.actor, event.name) == (first.actor, first.name))
+            running &= not (
+                event.kind in _ABILITY_ENDS and (event.actor, event.name) == (first.actor, first.name)
+            )
     return None
 
 
@@ -146,12 +147,11 @@ def _abilities_meant(sim: Simulation, it: _Input) -> set[str] | None:
     if it.step.press:
         return {grant.rules.name for grant in grants if grant.input == it.step.press}
     name = it.step.activate or it.step.cancel
-    return {
-        grant.rules.name for grant in grants if name in (grant.rules.name, grant.ability.__name__)
-    } or None
+    named = {grant.rules.name for grant in grants if name in (grant.rules.name, grant.ability.__name__)}
+    return named or None
 
 
-def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
+def _mispredictions(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
     """How many keys were rejected, and how many predicted values were corrected by their keys' verdicts.
 
     A value that changes as a right prediction is confirmed has changed for another cause, and is no correction.
@@ -161,30 +161,27 @@ def _mistakes(events: Sequence[TraceEvent], end: float) -> tuple[int, int]:
     changes: dict[tuple[str, str | None], dict[tuple[str, str], list[TraceEvent]]] = {}
     wrong: dict[tuple[str, str, str], float] = {}
     for event in events:
+        by_open_key = event.key in open_keys and (event.predicted or event.machine == "server")
         if event.kind == "key.open" and event.predicted and event.time <= end:
             open_keys.add(event.key)
-        elif (
-            event.kind in _CHANGES
-            and event.key in open_keys
-            and (event.predicted or event.machine == "server")
-        ):
+        elif event.kind in CHANGES and by_open_key:
             under_key = changes.setdefault((event.machine, event.key), {})
             under_key.setdefault((event.actor, event.name), []).append(event)
-        elif event.kind in _CHANGES:
+        elif event.kind in CHANGES:
             corrections += wrong.pop((event.machine, event.actor, event.name), None) == event.time
-        elif event.kind in _VERDICTS and event.machine != "server" and event.key in open_keys:
+        elif event.kind in VERDICTS and event.machine != "server" and event.key in open_keys:
             open_keys.remove(event.key)
             guessed = changes.pop((event.machine, event.key), {})
             real = changes.pop(("server", event.key), {})
             if event.detail.get("reason") != "disconnected":
                 rejections += event.kind == "key.reject"
                 for value, guesses in guessed.items():
-                    if _net(guesses) != _net(real.get(value, [])):
+                    if _net_change(guesses) != _net_change(real.get(value, [])):
                         wrong[event.machine, *value] = event.time
     return rejections, corrections
 
 
-def _net(changes: list[TraceEvent]) -> Any:
+def _net_change(changes: list[TraceEvent]) -> Any:
     """By how much an attribute moved, or what a field became."""
     if changes and changes[0].kind == "field.change":
         return changes[-1].detail["new"]
