@@ -12,7 +12,7 @@ from gas._core.catalog import definitions_for, walk
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
 from gas._state.codec import MAX_NESTING
-from gas.net.game import Game
+from gas.net.server import Game
 
 _CONTAINERS = (AttributeSet, tuple, list, set, frozenset, Mapping)
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from gas._prediction.limits import Limits
 from gas.net.client import Client
-from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import Link, NetworkError
 from gas.net.player import Player
-from gas.net.server import Server
+from gas.net.server import Game, Server
 
 if TYPE_CHECKING:
     from gas.net.quic.connection import Connection

@@ -20,11 +20,11 @@ from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, pack, unpack
 from gas._state.coding import Present, StateCoder
 from gas.net import wire
-from gas.net.contents import contents_of
-from gas.net.game import Game
+from gas.net.contents import hello_digests
 from gas.net.link import Link
 from gas.net.repeats import Repeats
 from gas.net.replication import audience_of
+from gas.net.server import Game
 from gas.net.ticker import MAX_CATCH_UP
 
 _PHASES: dict[int, Phase] = {
@@ -80,7 +80,7 @@ class Client:
         world._runtime.encode = self._codec.encode
         world._runtime.authority, world._runtime.observed = False, True
         world._runtime.geometry.use(game.space, game.tick_rate)
-        link.send(pack((wire.HELLO, wire.PROTOCOL, name, None if catalog.grows else contents_of(game))), True)
+        link.send(pack((wire.HELLO, wire.PROTOCOL, name, hello_digests(catalog, game.space))), True)
 
     @property
     def joined(self) -> bool:

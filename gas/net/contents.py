@@ -13,12 +13,12 @@ from gas._base.errors import DataError
 from gas._core.abilities.ability import Ability
 from gas._core.catalog import Catalog, identify, walk
 from gas._core.scenery import Scenery
+from gas._core.space import Space
 from gas._definitions.attributes import Attribute, AttributeSet, Member
 from gas._definitions.effect import Effect
 from gas._definitions.rules import FIELDS
 from gas._definitions.tag import Tag
 from gas._state.codec import expect
-from gas.net.game import Game
 
 
 def contents(catalog: Catalog) -> dict[str, bytes]:
@@ -32,8 +32,11 @@ def contents(catalog: Catalog) -> dict[str, bytes]:
     }
 
 
-def contents_of(game: Game) -> dict[str, bytes]:
-    return contents(game.catalog) | (game.space._contents() if isinstance(game.space, Scenery) else {})
+def hello_digests(catalog: Catalog, space: Space | Scenery | None) -> dict[str, bytes] | None:
+    """What a client's hello holds, and the server compares. A catalog that grows, as a lab's does, has none."""
+    if catalog.grows:
+        return None
+    return contents(catalog) | (space._contents() if isinstance(space, Scenery) else {})
 
 
 def first_difference(ours: dict[str, bytes], theirs: object) -> str | None:

@@ -1,4 +1,4 @@
-"""The authority: a world, and the players who are connected to it."""
+"""The authority: a world, the players who are connected to it, and the `Game` whose callbacks it runs."""
 
 from __future__ import annotations
 
@@ -12,15 +12,19 @@ import attrs
 
 from gas._base.clock import tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
+from gas._core.catalog import Catalog
+from gas._core.cues.handlers import CueHandlers
 from gas._core.peers import Peer
-from gas._core.scenery import LiveSpace
+from gas._core.scenery import LiveSpace, Scenery
+from gas._core.space import Space
 from gas._core.world import World
+from gas._definitions.tag_registry import TagRegistry
+from gas._prediction.limits import Limits
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas.net import wire
 from gas.net.commands import CommandReader, LimitExceeded
-from gas.net.contents import contents_of, first_difference
-from gas.net.game import Game
+from gas.net.contents import first_difference, hello_digests
 from gas.net.link import Link
 from gas.net.player import Player
 from gas.net.replication import Replicator
@@ -32,6 +36,37 @@ MAX_HELLO_BYTES = 2**20
 _POSES_HEADER = 4
 """The most bytes that a list's length and the kind of message take."""
 _log = logging.getLogger("gas")
+
+
+def _nothing(_: object) -> None:
+    """The default callback."""
+
+
+@attrs.frozen
+class Game:
+    """What a server and its clients share: definitions, settings, and the callbacks that the server runs."""
+
+    catalog: Catalog
+    on_join: Callable[[Player], object] = _nothing
+    """Usually spawns the player's actor: `player.spawn(attributes=[...], abilities=[...])`."""
+    on_leave: Callable[[Player], object] = _nothing
+    """Runs before the player's actors are despawned."""
+    on_start: Callable[[Server], object] = _nothing
+    on_tick: Callable[[Server], object] = _nothing
+    """Runs after the players' input, and before the tick's changes are sent."""
+    tick_rate: int = 60
+    limits: Limits = Limits()
+    tags: TagRegistry | None = None
+    cues: CueHandlers | None = None
+    """They run on clients and on a listen host."""
+    space: Space | Scenery | None = None
+
+    def __attrs_post_init__(self) -> None:
+        tick_length(self.tick_rate)
+        if not isinstance(self.catalog, Catalog):
+            raise UsageError(f"a game's first argument is a gas.Catalog, not {self.catalog!r}")
+        if isinstance(self.space, Scenery):
+            self.catalog.add(*self.space._definitions())
 
 
 class Server:
@@ -59,7 +94,7 @@ class Server:
         self._runtime = runtime = world._runtime
         self._tick = tick_length(game.tick_rate)
         self._seed = seed
-        self._contents = None if catalog.grows else contents_of(game)
+        self._contents = hello_digests(catalog, game.space)
         self._joins = 0
         self._on_error = on_error or _log_error
         self._codec = Codec(catalog, runtime.actors.front)

@@ -13,13 +13,13 @@ from gas._core.system import AbilitySystem
 from gas._core.world import World
 from gas._state.codec import MALFORMED, unpack
 from gas.net.client import Client
-from gas.net.game import Game
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
 from gas.net.quic.channel import Channel
 from gas.net.quic.machine import THIS_MACHINE, Machine
 from gas.net.quic.settings import checked_timeout, configure_client
 from gas.net.quic.udp import Udp
+from gas.net.server import Game
 from gas.net.ticker import Ticker
 
 _MAX_MESSAGE = 2**26

@@ -17,7 +17,6 @@ from qh3.quic.connection import QuicConnection
 from gas._base.errors import UsageError
 from gas._state.codec import pack
 from gas.net import wire
-from gas.net.game import Game
 from gas.net.invitation import Invitation, check_token
 from gas.net.player import Player
 from gas.net.quic.certificates import load_identity, make_identity
@@ -26,7 +25,7 @@ from gas.net.quic.closes import RecentCloses
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
 from gas.net.quic.settings import checked_timeout, configure_server
 from gas.net.quic.udp import Udp
-from gas.net.server import MAX_HELLO_BYTES, Server
+from gas.net.server import MAX_HELLO_BYTES, Game, Server
 from gas.net.ticker import Ticker
 
 MAX_STRANGERS = 64
