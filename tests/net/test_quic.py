@@ -268,7 +268,7 @@ def test_junk_packets_disturb_nobody_and_hold_bounded_room(table):
             )
             host.poll()
 
-    assert len(host._guests) <= 65
+    assert len(host._remotes) <= 65
     assert (table.connect(host.invitation, "bob").joined, alice.joined) == (True, True)
 
 

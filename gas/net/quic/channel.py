@@ -6,7 +6,7 @@ ends of any versions can tell each other that they differ.
 
 qh3 reports the acknowledgement of a ping, and not of a datagram. So a ping goes on either side of each datagram,
 and a packet has arrived once all its pings have. qh3 may split what it is given over two packets, and then a single
-ping could vouch for a datagram that was lost.
+ping could be acknowledged though its datagram was lost.
 """
 
 from __future__ import annotations
@@ -46,23 +46,25 @@ class Channel:
         self.max_message = max_message
         self.secure = False
         """The handshake is done, so a client knows whom it is talking to."""
-        self.muted = False
-        """While it is, messages wait."""
+        self.paused = False
+        """While this is set, messages are queued and not sent."""
         self.closed: str | None = None
         self.close_packets: list[tuple[bytes, Address]] = []
-        """What told the other end the reason, if this end closed."""
+        """The packets that told the other end the reason, if this end closed."""
         self.age = 0.0
-        """Seconds for which it has listened. A stall of this process does not count against the other."""
-        self.on_id: Callable[[bytes, bool], None] = lambda id, issued: None
+        """Seconds since it was made, less any long stall of this process, which must not cause a timeout."""
+        self.routes: dict[bytes, Channel] = {}
+        """Channels by connection id. A host's channels share one table, and each keeps its own ids in it."""
         self._is_client = quic.configuration.is_client
         self._sender, self._receiver = Sender(1 / tick_rate), Receiver()
-        self._input: list[bytes] = []
+        self._hello: list[bytes] = []
+        """What a client sends before the handshake is done. It waits, so that only the right server gets the token."""
         self._stream = bytearray()
         self._last_ping = self._same_pings = 0
         """The id of the last ping that was acknowledged, and how many in a row have had it."""
         self._polled = now
         self._heard = self._probed = 0.0
-        """Both are on the scale of `age`."""
+        """The `age` at which the other end was last heard, and at which it was last pinged for being silent."""
 
     @property
     def backlog(self) -> int:
@@ -71,13 +73,12 @@ class Channel:
     def send(self, data: bytes, reliable: bool) -> None:
         if self.closed is not None:
             return
-        if reliable or not self._is_client:
+        if self._is_client and not self.secure:
+            self._hello.append(data)
+        elif reliable or not self._is_client:
             self._sender.send(data, reliable)
-        elif len(data) <= wire.DATAGRAM_BYTES:
-            self._input.append(unreliable(data))  # a client's input gives way to nothing
-
-    def send_on_stream(self, data: bytes) -> None:
-        self._guarded(self.quic.send_stream_data, _STREAM, with_length(data))
+        elif len(data) <= wire.DATAGRAM_BYTES:  # a client's input does not wait for the congestion window
+            self._guarded(self.quic.send_datagram_frame, unreliable(data))
 
     def take(self, packet: bytes, address: Address, now: float) -> None:
         if not self.secure:
@@ -85,7 +86,7 @@ class Channel:
         self._guarded(self.quic.receive_datagram, packet, address, now)
 
     def messages(self, now: float) -> Iterator[tuple[bytes, bool]]:
-        """Each that has arrived, and whether it was sent reliably."""
+        """Each message that has arrived, and whether it was sent reliably. This also runs the timers."""
         self.age += min(now - self._polled, self.timeout / 5)
         self._polled = now
         timer = self.quic.get_timer()
@@ -121,15 +122,13 @@ class Channel:
             self.quic.close(reason_phrase=_printable(told or reason))
 
     def _send_messages(self, packets: list[tuple[bytes, Address]], now: float) -> None:
-        quic, waiting, self._input = self.quic, self._input, []
-        for datagram in waiting:
-            quic.send_datagram_frame(datagram)
-        # After a second of silence, ask for a sign of life, and keep asking in case that is lost.
+        quic = self.quic
+        # After a second of silence, ping the other end, and keep pinging in case the ping or its answer is lost.
         quiet = min(1, self.timeout / 5)
         probe = self.age - self._heard > quiet and self.age - self._probed > quiet / 5
         if probe:
             self._probed = self.age
-        if self.muted:
+        if self.paused:
             if probe:
                 quic.send_ping(0)
             return
@@ -169,8 +168,12 @@ class Channel:
             yield from self._whole_messages(self._stream)
         elif isinstance(event, events.HandshakeCompleted):
             self.secure = True
-        elif isinstance(event, events.ConnectionIdIssued | events.ConnectionIdRetired):
-            self.on_id(event.connection_id, isinstance(event, events.ConnectionIdIssued))
+            for data in self._hello:
+                self._guarded(self.quic.send_stream_data, _STREAM, with_length(data))
+        elif isinstance(event, events.ConnectionIdIssued):
+            self.routes[event.connection_id] = self
+        elif isinstance(event, events.ConnectionIdRetired):
+            self.routes.pop(event.connection_id, None)
         elif isinstance(event, events.StreamReset | events.StopSendingReceived):
             raise DataError("the stream was reset")
         elif isinstance(event, events.ConnectionTerminated):
@@ -186,9 +189,8 @@ class Channel:
         return _printable(event.reason_phrase) or "the other end closed"
 
     def _time_out(self) -> None:
-        self._guarded(
-            self.quic.send_ping, 0
-        )  # it fails if the other end has closed, whose reason is the true one
+        # The ping fails if the other end has already closed, and then its reason is kept in place of the timeout.
+        self._guarded(self.quic.send_ping, 0)
         who = "client" if self._is_client else "server"
         self.close(
             f"timed out: nothing was heard for {self.timeout:g} s",
@@ -196,6 +198,7 @@ class Channel:
         )
 
     def _guarded(self, action: Callable[..., object], *arguments: object) -> None:
+        """Call qh3 unless the channel is closed, and close the channel if qh3 raises."""
         if self.closed is None:
             try:
                 action(*arguments)

@@ -4,7 +4,7 @@ QUIC's own window shrinks at every lost packet. At a round trip of 300 ms and 5%
 packets, however wide the link is. This window goes by delay instead, as TCP Vegas does: when a link is full,
 packets wait in a router's queue, and the round trip grows.
 
-It is judged once a *round*, which lasts at least a round trip and ten packets. A round is congested if even its
+It is resized once a *round*, which lasts at least a round trip and ten packets. A round is congested if even its
 quickest packet waited in a queue, or if it lost several packets and over a third of its bytes, which is how a
 router with a short queue shows that it is full. One such round may be an outage or a slow frame, so it takes two.
 
@@ -66,10 +66,10 @@ class CongestionWindow:
         round.arrived_bytes += size
         round.least_rtt = min(round.least_rtt, max(0.001, now - sent))
         if sent > round.start and round.arrived_packets + round.lost_packets >= _ROUND_PACKETS:
-            self._judge(round)
+            self._resize(round)
             self._round = _Round(now)
 
-    def _judge(self, round: _Round) -> None:
+    def _resize(self, round: _Round) -> None:
         rtt = round.least_rtt
         base = self._base_rtt = min(self._base_rtt, rtt)
         loss = round.lost_bytes / (round.lost_bytes + round.arrived_bytes) if round.lost_packets > 1 else 0

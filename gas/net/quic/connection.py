@@ -24,11 +24,11 @@ from gas.net.ticker import Ticker
 
 _MAX_MESSAGE = 2**26
 _JOIN_TIMEOUT = 5
-"""In force until the server has said what its own is."""
+"""The timeout in seconds until the server has sent its own."""
 
 
 class Connection:
-    """A player's way into a game. Making one does not wait: call `poll` at every frame, or use asyncio.
+    """A player's connection to a host. Making one does not wait: call `poll` at every frame, or use asyncio.
 
     However it ends, `left` gets the reason and `on_disconnect` is told once. It gives up on a silent server
     after the server's own timeout, unless given a `timeout`. `rtt`, `jitter` and `loss` put a bad network under
@@ -52,10 +52,9 @@ class Connection:
         self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
-        configuration = configure_client(invitation.fingerprint)
         now = self._now()
         self._channel = Channel(
-            QuicConnection(configuration=configuration),
+            QuicConnection(configuration=configure_client(invitation.fingerprint)),
             now,
             timeout=_JOIN_TIMEOUT if timeout is None else checked_timeout(timeout),
             tick_rate=game.tick_rate,
@@ -63,8 +62,8 @@ class Connection:
         )
         self._has_own_timeout = timeout is not None
         self._knows_servers_timeout = False
-        self._unsent = _Unsent()
-        self.client = Client(name, self._unsent, game, on_spawn=on_spawn)
+        self._channel.send(invitation.token.encode(), True)
+        self.client = Client(name, self._channel, game, on_spawn=on_spawn)
         self._udp = Udp(
             _machine, invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss
         )
@@ -90,7 +89,7 @@ class Connection:
     def actor(self) -> AbilitySystem:
         """The first actor that this player owns."""
         if not self.client.actors:
-            why = self.left or ("the server gave her none" if self.joined else "she has not joined yet")
+            why = self.left or ("the server spawned none" if self.joined else "the player has not joined yet")
             raise UsageError(f"{self.client.name} has no actor: {why}")
         return self.client.actors[0]
 
@@ -102,14 +101,9 @@ class Connection:
         for packet, address in self._udp.receive(now):
             channel.take(packet, address, now)
         arrived = self._arrivals(now)
-        if channel.secure and client._link is self._unsent:
-            # Not before: the token is only for the server that the fingerprint names.
-            for data in (self._invitation.token.encode(), *self._unsent):
-                channel.send_on_stream(data)
-            client._link = channel
         if self._udp.refused and not channel.secure:
             channel.close(f"no server is listening at {self._invitation.host}:{self._invitation.port}")
-        elif not client._states and channel.age > 2 * channel.timeout:
+        elif not client.joined and client.left is None and channel.age > 2 * channel.timeout:
             channel.close("timed out: the server did not let this player in")
         try:
             self._run_ticks(arrived, now)
@@ -173,7 +167,7 @@ class Connection:
         await self._task  # it raises what the game's code raised in it
 
     async def _play_or_close(self) -> None:
-        """Nobody watches this task, so an exception must show as the end of the connection."""
+        """Nothing awaits this task until the block ends, so an exception must close the connection to be noticed."""
         try:
             await self.play()
         except Exception as error:
@@ -196,33 +190,20 @@ class Connection:
         return arrived
 
     def _run_ticks(self, arrived: list[bytes], now: float) -> None:
-        """What has arrived is news of the present, so after a stall it goes with the last tick due."""
-        client = self.client
-        due = self._ticker.due(now)
-        for tick in range(due):
-            if tick == due - 1:
-                for data in arrived:
-                    client.receive(data)
-                arrived = []
+        """Messages describe the present, so after a stall only the last of the ticks that are due reads them."""
+        client, due = self.client, self._ticker.due(now)
+        for _ in range(due - 1):
             client.tick()
         for data in arrived:
             client.receive(data)
+        if due:
+            client.tick()
+            client.flush()
         if client._lead is not None:
             self._ticker.note_lead(client._lead)
             client._lead = None
-        if due:
-            client.flush()
 
     def _or_raise(self) -> Self:
         if not self.joined:
             raise NetworkError(f"{self.client.name} could not join: {self.left}")
         return self
-
-
-class _Unsent(list[bytes]):
-    """The client's link until the server has proved who it is."""
-
-    backlog = 0
-
-    def send(self, data: bytes, reliable: bool) -> None:
-        self.append(data)

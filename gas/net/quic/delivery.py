@@ -7,7 +7,7 @@ and input starves the client's. Here both kinds go in datagrams, under one windo
 Reliable messages are joined, each after its length, and cut into numbered *segments*, which the `Receiver` puts
 back in order. QUIC tells the `Sender` which packets arrived. A packet is lost once a later one has arrived, and
 its segments then go again. Nothing is resent on a timer, so a slow link is never sent a second copy of its queue;
-while an answer is awaited, empty packets are sent to draw one.
+while data is unacknowledged, an empty packet goes every 50 ms, whose acknowledgement shows what was lost.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ _FRAME_BYTES = 3
 _PACKET_ROOM = _FRAME_BYTES + 1 + DATAGRAM_BYTES
 _SEGMENT_BYTES = DATAGRAM_BYTES - _NUMBER_BYTES
 _MAX_SEGMENTS_AHEAD = 1024
-"""Past the oldest that has not arrived. It bounds what a receiver must keep."""
+"""How far a sender may run past the oldest segment that has not arrived. It bounds what a receiver must keep."""
 _LEAST_RELIABLE_WINDOW = 4800
 _PROBE_SECONDS = 0.05
 
@@ -78,8 +78,7 @@ class Sender:
         """Segments by number, oldest first."""
         self._lost: deque[int] = deque()
         self._in_flight: deque[Packet] = deque()
-        self._bytes_in_flight = self._reliable_in_flight = self._loaded_in_flight = 0
-        """The last counts the packets that are not empty."""
+        self._bytes_in_flight = self._reliable_in_flight = 0
         self._next_segment = self._next_packet = 0
         self._last_sent = -math.inf
 
@@ -91,7 +90,7 @@ class Sender:
             self._unreliable.append(unreliable(message))
 
     def packets(self, now: float, *, probe: bool) -> list[Packet]:
-        """What is to go now, and with `probe` at least an empty packet. Unreliable messages go now or never."""
+        """The packets to send now: with `probe`, at least an empty one. Unreliable messages left over are dropped."""
         packets: list[Packet] = []
         # Only reliable bytes count here, so that state never waits for the poses that went before it.
         while self._reliable_in_flight < max(self._window.size, _LEAST_RELIABLE_WINDOW):
@@ -99,7 +98,7 @@ class Sender:
                 break
             header = _SEGMENT + number.to_bytes(_NUMBER_BYTES, "big")
             before = self._bytes_in_flight
-            packet = self._load(packets, header + self._unacknowledged[number], now)
+            packet = self._add_datagram(packets, header + self._unacknowledged[number], now)
             packet.segments.append(number)
             packet.reliable_size += self._bytes_in_flight - before
             self._reliable_in_flight += self._bytes_in_flight - before
@@ -107,9 +106,10 @@ class Sender:
         for datagram in self._unreliable:
             held_back |= self._bytes_in_flight >= self._window.size
             if not held_back:
-                self._load(packets, datagram, now)
+                self._add_datagram(packets, datagram, now)
         self._unreliable.clear()
-        if not packets and (probe or (self._loaded_in_flight and now - self._last_sent >= _PROBE_SECONDS)):
+        unanswered = now - self._last_sent >= _PROBE_SECONDS and any(it.datagrams for it in self._in_flight)
+        if not packets and (probe or unanswered):
             packets.append(self._new_packet(now))
         self._window.note_use(self._bytes_in_flight, held_back)
         return packets
@@ -120,7 +120,6 @@ class Sender:
             packet = self._in_flight.popleft()
             self._bytes_in_flight -= packet.size
             self._reliable_in_flight -= packet.reliable_size
-            self._loaded_in_flight -= bool(packet.datagrams)
             if packet.number < number:
                 self._lost += packet.segments
                 self._window.note_loss(packet.size)
@@ -139,12 +138,11 @@ class Sender:
         del self._unsent[:_SEGMENT_BYTES]
         return number
 
-    def _load(self, packets: list[Packet], datagram: bytes, now: float) -> Packet:
+    def _add_datagram(self, packets: list[Packet], datagram: bytes, now: float) -> Packet:
         """Put a datagram in the last of these packets, or in a new one."""
         size = _FRAME_BYTES + len(datagram)
         if not packets or packets[-1].size + size > PACKET_OVERHEAD + _PACKET_ROOM:
             packets.append(self._new_packet(now))
-            self._loaded_in_flight += 1
         packet = packets[-1]
         packet.datagrams.append(datagram)
         packet.size += size

@@ -11,7 +11,9 @@ from collections import deque
 from collections.abc import Callable
 from os import PathLike
 from typing import Self
+from weakref import WeakValueDictionary
 
+import attrs
 from qh3.quic.connection import QuicConnection
 
 from gas._base.errors import UsageError
@@ -21,32 +23,43 @@ from gas.net.invitation import Invitation, check_token
 from gas.net.player import Player
 from gas.net.quic.certificates import load_identity, make_identity
 from gas.net.quic.channel import Channel
-from gas.net.quic.closes import RecentCloses
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
-from gas.net.quic.settings import checked_timeout, configure_server
+from gas.net.quic.settings import PACKET_BYTES, checked_timeout, configure_server
 from gas.net.quic.udp import Udp
 from gas.net.server import MAX_HELLO_BYTES, Game, Server
 from gas.net.ticker import Ticker
 
-MAX_STRANGERS = 64
-"""Connections that have not joined yet. When there are more, the oldest makes room."""
+_MAX_PENDING = 64
+"""Connections that have not yet sent the token. When there are more, the oldest is closed."""
+_MAX_CLOSES = 256
+_CLOSE_REPEAT_SECONDS = 0.1
 
 _log = logging.getLogger("gas")
 
 
-class _Guest:
-    """A connection. Its first message is the token, and only then does the server hear of it.
+@attrs.define(eq=False)
+class _Remote:
+    """One client's connection. Its first message is the token, and only then does it get a `player`.
 
-    The first message back is the timeout. It waits until the server has accepted the hello, because a client of
-    another protocol could not read it.
+    The first message back is the timeout. A client of another protocol could not read that, so the channel is
+    paused until the server has accepted the hello. The client has joined once its channel is no longer paused.
     """
 
-    def __init__(self, channel: Channel, address: Address) -> None:
-        self.channel = channel
-        self.address = address
-        self.ids: set[bytes] = set()
-        self.player: Player | None = None
-        self.joined = False
+    channel: Channel
+    address: Address
+    player: Player | None = None
+
+
+@attrs.define
+class _Close:
+    """The packets that closed a connection, kept in case they were lost.
+
+    A client that missed them goes on sending, and is answered with the same close again (RFC 9000, section
+    10.2.1). So a player who was disconnected during an outage still learns why.
+    """
+
+    packets: list[tuple[bytes, Address]]
+    last_sent: float
 
 
 class Host:
@@ -92,9 +105,12 @@ class Host:
             socket.gethostname() if everywhere else bound, port, identity.fingerprint, token
         )
         self._max_players = max_players
-        self._guests: list[_Guest] = []
-        self._by_id: dict[bytes, _Guest] = {}
-        self._closes = RecentCloses()
+        self._remotes: list[_Remote] = []
+        self._routes: dict[bytes, Channel] = {}
+        """Open connections by each of their ids."""
+        self._closes: deque[_Close] = deque(maxlen=_MAX_CLOSES)
+        self._close_by_id: WeakValueDictionary[bytes, _Close] = WeakValueDictionary()
+        """Its entries go when their close drops out of `_closes`."""
         self._ticker = Ticker(self.server.tick_rate, self._now())
         self._open = True
 
@@ -104,16 +120,15 @@ class Host:
             raise UsageError("this host has been closed")
         now = self._now()
         for packet, address in self._udp.receive(now):
-            guest = self._route(packet, address, now)
-            if guest is not None:
-                guest.channel.take(packet, address, now)
-        for guest in self._guests:
-            self._listen_to(guest, now)
+            if (channel := self._route(packet, address, now)) is not None:
+                channel.take(packet, address, now)
+        for remote in self._remotes:
+            self._read(remote, now)
         for _ in range(self._ticker.due(now)):
             start = self._now()
             self.server.tick()
             self._tick_times.append(self._now() - start)
-        self._speak(now)
+        self._transmit(now)
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep, for this long or until something holds."""
@@ -127,10 +142,10 @@ class Host:
         """Tell every player why, and free the port."""
         if self._open:
             self._open = False
-            for guest in self._guests:
-                player = guest.player  # one who has just been thrown out is told that instead
-                guest.channel.close(reason if player is None or player.left is None else player.left)
-            self._speak(self._now())
+            for remote in self._remotes:
+                player = remote.player  # a player who has just been disconnected is told that reason instead
+                remote.channel.close(reason if player is None or player.left is None else player.left)
+            self._transmit(self._now())
             self._udp.close()
 
     def __enter__(self) -> Self:
@@ -139,87 +154,79 @@ class Host:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _route(self, packet: bytes, address: Address, now: float) -> _Guest | None:
+    def _route(self, packet: bytes, address: Address, now: float) -> Channel | None:
         """Find a packet's connection by the id in its header (RFC 9000, section 17), or begin one."""
         if len(packet) < 8:
             return None
         long_header = packet[0] & 0x80
-        id = (
-            packet[6 : 6 + packet[5]]
-            if long_header
-            else packet[1 : 1 + self._configuration.connection_id_length]
-        )
-        if id in self._closes:
-            for close, old_address in self._closes.answer(id, now):
-                self._udp.send(close, old_address, now)
+        start, length = (6, packet[5]) if long_header else (1, self._configuration.connection_id_length)
+        id = packet[start : start + length]
+        if id in self._routes:
+            return self._routes[id]
+        if (close := self._close_by_id.get(id)) is not None:
+            if now - close.last_sent >= _CLOSE_REPEAT_SECONDS:
+                close.last_sent = now
+                for data, old_address in close.packets:  # never to this packet's address, which may be forged
+                    self._udp.send(data, old_address, now)
             return None
-        initial = packet[0] & 0xB0 == 0x80 and packet[1:5] == b"\0\0\0\1" and len(packet) >= 1200
-        if id in self._by_id or not initial or not 8 <= len(id) <= 20:
-            return self._by_id.get(id)
-        strangers = [guest for guest in self._guests if guest.player is None]
-        if len(strangers) >= MAX_STRANGERS:
-            strangers[0].channel.close("too many are connecting at once")
-            strangers[0].channel.transmit(self._udp, now)
-            self._drop(strangers[0], now)
+        initial = packet[0] & 0xB0 == 0x80 and packet[1:5] == b"\0\0\0\1" and len(packet) >= PACKET_BYTES
+        return self._accept(id, address, now) if initial and 8 <= len(id) <= 20 else None
+
+    def _accept(self, id: bytes, address: Address, now: float) -> Channel:
+        pending = [remote for remote in self._remotes if remote.player is None]
+        if len(pending) >= _MAX_PENDING:
+            pending[0].channel.close("too many are connecting at once")
+            pending[0].channel.transmit(self._udp, now)
+            self._drop(pending[0], now)
         quic = QuicConnection(configuration=self._configuration, original_destination_connection_id=id)
         channel = Channel(quic, now, timeout=self._timeout, tick_rate=self.server.tick_rate, max_message=256)
-        channel.muted = True
+        channel.paused, channel.routes = True, self._routes
         channel.send(pack(self._timeout), True)
-        guest = _Guest(channel, address)
+        self._routes[id] = self._routes[quic.host_cid] = channel
+        self._remotes.append(_Remote(channel, address))
+        return channel
 
-        def note(id: bytes, issued: bool) -> None:
-            if issued:
-                guest.ids.add(id)
-                self._by_id[id] = guest
-            elif id in guest.ids:
-                guest.ids.remove(id)
-                del self._by_id[id]
-
-        channel.on_id = note
-        note(id, True)
-        note(quic.host_cid, True)
-        self._guests.append(guest)
-        return guest
-
-    def _listen_to(self, guest: _Guest, now: float) -> None:
-        channel = guest.channel
+    def _read(self, remote: _Remote, now: float) -> None:
+        channel = remote.channel
         for message, _ in channel.messages(now):
-            if guest.player is not None:
-                guest.player.receive(message)
+            if remote.player is not None:
+                remote.player.receive(message)
             elif not hmac.compare_digest(message, self.invitation.token.encode()) and self.invitation.token:
                 channel.close("wrong token")
-            elif sum(other.player is not None for other in self._guests) >= self._max_players:
+            elif sum(other.player is not None for other in self._remotes) >= self._max_players:
                 channel.close(f"the server is full, with {self._max_players} players")
             else:
-                guest.player, channel.max_message = self.server.connect(channel), MAX_HELLO_BYTES
-        if not guest.joined and channel.age > 2 * self._timeout:
+                remote.player, channel.max_message = self.server.connect(channel), MAX_HELLO_BYTES
+        if channel.paused and channel.age > 2 * self._timeout:
             channel.close("took too long to join")
 
-    def _speak(self, now: float) -> None:
-        for guest in tuple(self._guests):
-            channel, player = guest.channel, guest.player
-            if player is not None and player.name and not guest.joined:
-                guest.joined, channel.muted, channel.max_message = True, False, wire.MAX_INPUT_BYTES
-                _log.info("%s joined from %s", player.name, guest.address[0])
+    def _transmit(self, now: float) -> None:
+        for remote in tuple(self._remotes):
+            channel, player = remote.channel, remote.player
+            if player is not None and player.name and channel.paused:  # the server has accepted the hello
+                channel.paused, channel.max_message = False, wire.MAX_INPUT_BYTES
+                _log.info("%s joined from %s", player.name, remote.address[0])
             if player is not None and player.left is not None:
                 channel.close(player.left)
             channel.transmit(self._udp, now)
             if channel.closed is not None:
-                self._drop(guest, now)
+                self._drop(remote, now)
         self._udp.flush(now)
 
-    def _drop(self, guest: _Guest, now: float) -> None:
-        self._guests.remove(guest)
-        for id in guest.ids:
-            self._by_id.pop(id, None)
-        if guest.channel.secure and guest.channel.close_packets:
-            self._closes.add(guest.ids, guest.channel.close_packets, now)
-        reason, player = str(guest.channel.closed), guest.player
+    def _drop(self, remote: _Remote, now: float) -> None:
+        channel, player, reason = remote.channel, remote.player, str(remote.channel.closed)
+        self._remotes.remove(remote)
+        ids = [id for id, routed in self._routes.items() if routed is channel]
+        for id in ids:
+            del self._routes[id]
+        if channel.secure and channel.close_packets:
+            self._closes.append(_Close(channel.close_packets, now))
+            self._close_by_id.update(dict.fromkeys(ids, self._closes[-1]))
         if player is not None:
             player.disconnect(reason)
-        if guest.joined and player is not None:
+        if player is not None and not channel.paused:
             _log.info("%s left: %s", player.name, reason)
         else:
-            # Anyone can send a packet, so those that never finish a handshake may not fill the log.
-            level = logging.INFO if guest.channel.secure else logging.DEBUG
-            _log.log(level, "refused a connection from %s: %s", guest.address[0], reason)
+            # Anyone can send a packet, so a connection that never finished its handshake must not fill the log.
+            level = logging.INFO if channel.secure else logging.DEBUG
+            _log.log(level, "refused a connection from %s: %s", remote.address[0], reason)

@@ -31,7 +31,8 @@ def _configure(*, is_client: bool) -> QuicConfiguration:
     return QuicConfiguration(
         is_client=is_client,
         alpn_protocols=["gas"],
-        # None. QUIC's is the shorter of the two ends', stretches with the round trip, and tells nobody why.
+        # Off, since `Channel` has its own. QUIC's takes the shorter of the two ends' timeouts, grows with the
+        # round trip, and closes without a reason.
         idle_timeout=0,
         initial_rtt=0.1,
         max_datagram_frame_size=1500,

@@ -21,9 +21,8 @@ class Lag:
     def __init__(self, rtt: float, jitter: float, loss: float) -> None:
         for name, value, most in (("rtt", rtt, 10), ("jitter", jitter, 10), ("loss", loss, 1)):
             if not 0 <= finite(name, value) <= most:
-                raise UsageError(
-                    f"{name} is from 0 to {most}{' seconds' * (most > 1)}, and cannot be {value:g}"
-                )
+                unit = "" if name == "loss" else " seconds"
+                raise UsageError(f"{name} is from 0 to {most}{unit}, and cannot be {value:g}")
         self._rtt, self._jitter, self._loss = rtt, jitter, loss
         self._random = Random()
         self.waiting: deque[tuple[float, bytes, Address]] = deque()
@@ -53,11 +52,10 @@ class Udp:
             self._socket, address = machine.open(host, port, listen=listen)
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or "that is no host name"
-            raise NetworkError(
-                f"cannot {'listen on' if listen else 'reach'} {host}:{port}: {cause}"
-            ) from None
+            verb = "listen on" if listen else "reach"
+            raise NetworkError(f"cannot {verb} {host}:{port}: {cause}") from None
         self.address = address
-        """Its own if it listens, and otherwise the server's."""
+        """The socket's own address if it listens, and otherwise the server's."""
 
     def receive(self, now: float) -> Iterator[tuple[bytes, Address]]:
         for _ in range(_READS_PER_POLL):
