@@ -9,7 +9,6 @@ from typing import Any
 from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
-from gas._core.cues.cue import Phase
 from gas._core.keys import Label
 from gas._core.system import AbilitySystem
 from gas._core.world import World
@@ -27,17 +26,12 @@ from gas.net.replication import audience_of
 from gas.net.server import Game
 from gas.net.ticker import MAX_CATCH_UP
 
-_PHASES: dict[int, Phase] = {
-    wire.EXECUTE: "execute",
-    wire.ADD: "add",
-    wire.PRESENT: "present",
-    wire.REMOVE: "remove",
-}
 _DATAGRAMS_PER_TICK = 8
 _ROOM = wire.DATAGRAM_BYTES - 32
-_STREAM_AGAIN_AFTER = 5 * FLICKS
+"""The bytes of commands that fit in one datagram, after its header."""
+_RESEND_RELIABLY_AFTER = 5 * FLICKS
 _MOST_BEHIND = FLICKS // 8
-"""News from further ahead of the client's clock than this is not jitter: the clock has fallen behind."""
+"""A message stamped further ahead of the client's clock than this is not jitter: the clock has fallen behind."""
 
 
 class Client:
@@ -63,29 +57,32 @@ class Client:
         self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)
         self._link = link
         self._on_spawn = on_spawn
-        actors = world._runtime.actors
+        self._runtime = runtime = world._runtime
+        actors = runtime.actors
         self._codec = Codec(catalog, actors.front)
-        self._reader = wire.NamedCodec(catalog, lambda id: actors.front(id) or actors.stand_in("gone"))
+        self._reader = wire.NameReader(catalog, lambda id: actors.front(id) or actors.stand_in("gone"))
         self._tick = 0
         self._inbox: list[bytes] = []
         self._predictor: Predictor | None = None
         self._reconciler: Reconciler | None = None
         self._unacknowledged: deque[tuple[int, bytes]] = deque()
         self._acknowledged = 0
-        self._last_big = self._streamed = self._streamed_at = 0
-        """The count of commands up to the last that fits no datagram, and of those sent reliably, and when."""
+        self._last_big = 0
+        """The number of the last command that is too big for a datagram. Commands count from 1."""
+        self._sent_reliably = self._sent_reliably_at = 0
+        """The number of the last command that was sent reliably, and when it was sent."""
         self._repeats = Repeats()
         self._server_busy = False
-        self._states = 0
-        world._runtime.encode = self._codec.encode
-        world._runtime.authority, world._runtime.observed = False, True
-        world._runtime.geometry.use(game.space, game.tick_rate)
+        self._has_state = False
+        runtime.encode = self._codec.encode
+        runtime.authority, runtime.observed = False, True
+        runtime.geometry.use(game.space, game.tick_rate)
         link.send(pack((wire.HELLO, wire.PROTOCOL, name, hello_digests(catalog, game.space))), True)
 
     @property
     def joined(self) -> bool:
         """Whether it has the server's state, and is still connected."""
-        return self._states > 0 and self.left is None
+        return self._has_state and self.left is None
 
     @property
     def actors(self) -> list[AbilitySystem]:
@@ -105,20 +102,21 @@ class Client:
     def flush(self) -> None:
         """Send the present tick, with the commands that the server has yet to acknowledge."""
         predictor = self._predictor
-        if predictor is not None:
-            predictor.send_steering()
-        if predictor is None or not (self._unacknowledged or self._server_busy or predictor.open):
+        if predictor is None:
             return
-        now, waiting = self.world._clock.now, list(self._unacknowledged)
+        predictor.send_steering()
+        if not (self._unacknowledged or self._server_busy or predictor.open):
+            return
+        now, waiting = self._runtime.clock.now, list(self._unacknowledged)
         if self._last_big > self._acknowledged:
-            # A big command goes reliably, and once. So must those before it, or it could overtake them.
-            if now - self._streamed_at > _STREAM_AGAIN_AFTER:
-                self._streamed = 0  # a server with too much to read may have dropped it
-            first = max(self._streamed, self._acknowledged)
+            # A command too big for a datagram is sent reliably. So are those before it, or it could overtake them.
+            if now - self._sent_reliably_at > _RESEND_RELIABLY_AFTER:
+                self._sent_reliably = 0  # a server with too much to read may have dropped it
+            first = max(self._sent_reliably, self._acknowledged)
             if first < self._last_big:
                 big = waiting[first - self._acknowledged : self._last_big - self._acknowledged]
                 self._send_input(big, first, big[-1][0], reliable=True)
-                self._streamed, self._streamed_at = self._last_big, now
+                self._sent_reliably, self._sent_reliably_at = self._last_big, now
         first = max(self._last_big, self._acknowledged)
         waiting = waiting[first - self._acknowledged :]
         skipped = self._repeats.to_skip(waiting, now, self._tick, to_flicks(self.round_trip))
@@ -126,14 +124,13 @@ class Client:
 
     def tick(self) -> None:
         """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""
-        runtime = self.world._runtime
+        runtime = self._runtime
         if runtime.chain:
             raise UsageError("a client cannot tick from inside an ability or a callback")
-        if self._inbox:
-            inbox, self._inbox = self._inbox, []
-            for data in inbox:
-                if self.left is None:
-                    self._read(data)
+        inbox, self._inbox = self._inbox, []
+        for data in inbox:
+            if self.left is None:
+                self._read(data)
         if self._predictor is not None:
             runtime.clock.run_until(runtime.clock.now + self._tick)
         if runtime.unsettled:
@@ -144,7 +141,7 @@ class Client:
         if self.left is None:
             self._link.send(pack((wire.GOODBYE,)), True)
             self._end(reason)
-            self.world._runtime.settle()
+            self._runtime.settle()
 
     def _end(self, reason: str) -> None:
         self.left = reason
@@ -166,7 +163,7 @@ class Client:
         size = sent = 0
         for stamp, command in commands:
             if batch and size + len(command) > _ROOM:
-                # It vouches only for the time up to the next command.
+                # This message leaves commands out, so it claims only the time of the first that it omits.
                 self._link.send(wire.pack_list((wire.INPUT, stamp, first), batch), reliable)
                 first, batch, size, sent = first + len(batch), [], 0, sent + 1
                 if sent == _DATAGRAMS_PER_TICK and not reliable:
@@ -181,13 +178,13 @@ class Client:
             if kind == wire.GOODBYE:
                 return self._end(str(fields[0]))
             if kind in (wire.STATE, wire.BUSY_STATE, wire.POSES) and self._predictor is not None:
-                self._keep_up_with(fields[0])
+                self._catch_up_to(fields[0])
                 if self.left is not None:
-                    return None  # the game has left from one of those ticks
-            if kind == wire.POSES and self.world._runtime.geometry.scene is not None:
-                return self.world._runtime.geometry.scene.hear(fields) if self._states else None
+                    return None  # the game's code disconnected during one of those ticks
+            if kind == wire.POSES and self._runtime.geometry.scene is not None:
+                return self._runtime.geometry.scene.hear(fields) if self._has_state else None
             if kind == wire.WELCOME and self._predictor is None:
-                return self._be_welcomed(*fields)
+                return self._read_welcome(*fields)
             if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None:
                 raise DataError("it is of no kind that a server may send now")
             update, spawned = self._parse(self._reconciler, *fields)
@@ -195,29 +192,28 @@ class Client:
             self._link.send(pack((wire.GOODBYE,)), True)
             return self._end(f"a bad message from the server: {error}")
         self._server_busy = kind == wire.BUSY_STATE
-        self._states += 1
+        self._has_state = True
         while self._acknowledged < update.ran and self._unacknowledged:
-            took = (self.world._clock.now + self._tick - self._unacknowledged.popleft()[0]) / FLICKS
+            took = (self._runtime.clock.now + self._tick - self._unacknowledged.popleft()[0]) / FLICKS
             self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged else 1)
             self._acknowledged += 1
         return self._reconciler.apply(update, spawned, self._on_spawn)
 
-    def _keep_up_with(self, tick: int) -> None:
+    def _catch_up_to(self, tick: int) -> None:
         """Run the ticks that this client has missed, as after a stall, or when its route has become faster."""
-        clock = self.world._clock
+        clock = self._runtime.clock
         behind = (tick - 1) * self._tick - clock.now
         if behind > _MOST_BEHIND:
             clock.run_until(clock.now + min(behind, to_flicks(MAX_CATCH_UP)))
         self._lead = clock.now // self._tick + 1 - tick
 
-    def _be_welcomed(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
+    def _read_welcome(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
         if tick_rate != self.tick_rate:
-            return self.disconnect(
-                f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
-            )
+            reason = f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
+            return self.disconnect(reason)
         self._tick = tick_length(tick_rate)
-        # This clock shows the server's time as its news arrives. The tick that reads this moves it on by one.
-        self.world._clock.now = (tick - 1) * self._tick
+        # The client's clock shows the server's time as of the messages now arriving. This tick then adds one.
+        self._runtime.clock.now = (tick - 1) * self._tick
         self._predictor = Predictor(self.world, self.name, seed, Limits(**limits), self._codec, self._queue)
         self._reconciler = Reconciler(self._predictor)
         self._predictor.send(messages.Sync())  # so that the server learns the usual delay
@@ -227,8 +223,8 @@ class Client:
         self, reconciler: Reconciler, tick: int, lag: int, ran: int, *items: Any
     ) -> tuple[Update, list[Actor]]:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
-        world, mirrors = self.world, reconciler.mirrors
-        present = Present(world._clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
+        runtime, mirrors = self._runtime, reconciler.mirrors
+        present = Present(runtime.clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
         predictor = self._predictor
         assert predictor is not None
         predictor.news = present.sender
@@ -246,15 +242,13 @@ class Client:
                 self._reader.names[subject] = str(fields[0])
             elif kind == wire.SPAWN:
                 name, replication, owned = fields
-                actor = Actor(world._runtime, subject, name, replication, predictor if owned else None)
-                world._runtime.actors[subject] = actor
+                actor = Actor(runtime, subject, name, replication, predictor if owned else None)
+                runtime.actors[subject] = actor
                 mirrors[actor] = Mirror(audience_of(replication, owned))
                 update.changed.append(actor)
                 spawned.append(actor)
-            elif (
-                subject in world._runtime.actors
-            ):  # a notice can outlive an actor that a new player never met
-                actor = world._runtime.actors[subject]
+            elif subject in runtime.actors:  # a notice may be about an actor that this client never had
+                actor = runtime.actors[subject]
                 coder = StateCoder(self._reader, actor, present)
                 if kind == wire.CHANGES:
                     coder.patch(mirrors[actor].confirmed, fields)
@@ -270,8 +264,8 @@ class Client:
 
     def _notice(self, coder: StateCoder, kind: int, first: Any, *rest: Any) -> messages.Notice:
         actor = coder.actor
-        if kind in _PHASES:
-            return messages.CuePlayed(coder.cue_in(rest, _PHASES[kind]), self._label(first))
+        if kind in wire.CUE_PHASES:
+            return messages.CuePlayed(coder.cue_in(rest, wire.CUE_PHASES[kind]), self._label(first))
         if kind == wire.STARTED:
             return messages.Started(actor, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
         if kind == wire.CANCELLED:
@@ -294,6 +288,6 @@ class Client:
         origin, name, occurrence, ordinal = data
         if ordinal:
             return Label(origin, self._reader.definition_in("ability", name), occurrence, ordinal)
-        definitions = self.world._runtime.definitions
+        definitions = self._runtime.definitions
         assert definitions is not None
         return Label(origin, definitions.effect(self._reader.definition_in("effect", name)), occurrence, 0)

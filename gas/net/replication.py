@@ -24,8 +24,6 @@ from gas._state.codec import pack
 from gas._state.coding import Present, StateCoder
 from gas.net import wire
 
-_PHASES = {"execute": wire.EXECUTE, "add": wire.ADD, "present": wire.PRESENT, "remove": wire.REMOVE}
-
 
 class Item(NamedTuple):
     """One packed item, and the numbers of the names that it uses."""
@@ -34,11 +32,11 @@ class Item(NamedTuple):
     names: set[int]
 
 
-class News(NamedTuple):
-    """One thing to tell: what most viewers are sent, and what some are sent instead. None is nothing."""
+class Broadcast(NamedTuple):
+    """One change or notice: the item that viewers get by `default`, and what some get instead. None sends nothing."""
 
-    usual: Item | None
-    exceptions: Mapping[Peer | None, Item | None] = MappingProxyType({})
+    default: Item | None
+    overrides: Mapping[Peer | None, Item | None] = MappingProxyType({})
 
 
 class Bundle(NamedTuple):
@@ -49,14 +47,14 @@ class Bundle(NamedTuple):
     names: set[int]
 
     @classmethod
-    def of(cls, viewer: Peer | None, news: Iterable[News]) -> Bundle:
-        chosen = (it.exceptions.get(viewer, it.usual) if viewer else it.usual for it in news)
+    def of(cls, viewer: Peer | None, broadcasts: Iterable[Broadcast]) -> Bundle:
+        chosen = (it.overrides.get(viewer, it.default) if viewer else it.default for it in broadcasts)
         items = [item for item in chosen if item is not None]
         return cls(b"".join([it.data for it in items]), len(items), set().union(*[it.names for it in items]))
 
 
 class Replica:
-    """An actor as its owner and as everyone else were last told of it."""
+    """An actor's state as it was last sent to its owner, and to everyone else."""
 
     __slots__ = ("owner", "public")
 
@@ -68,85 +66,85 @@ def audience_of(replication: str, owner: bool) -> Audience:
     return Audience(owner, replication == "full" or (replication == "mixed" and owner))
 
 
-def _derived_by(cue: Cue) -> Peer | None:
-    """The owner, if its own ticks set off this cue of an effect that it predicted. Its client has played it already."""
-    target, peer = cue.target, cue.target._actor.peer
-    if cue.phase == "add" and target.replication != "minimal" and isinstance(peer, Timeline) and peer.running:
-        for active in target._actor.effects.active:
+def _predicted_by(actor: Actor, cue: Cue) -> Peer | None:
+    """The owner, if its client has already played this cue: it belongs to an effect that the client predicted."""
+    peer = actor.peer
+    if cue.phase == "add" and actor.replication != "minimal" and isinstance(peer, Timeline) and peer.running:
+        for active in actor.effects.active:
             if active.origin is not None and any(held is cue for held in active.cues):
-                return target._actor.peer
+                return peer
     return None
 
 
 class Replicator:
     def __init__(self, world: World, catalog: Catalog) -> None:
-        self.codec = wire.NamingCodec(catalog, world._runtime.actors.front)
-        self.touched: dict[Actor, None] = {}
-        self.notices: list[News] = []
         self._runtime = world._runtime
+        self.codec = wire.NameWriter(catalog, self._runtime.actors.front)
+        self.touched: dict[Actor, None] = {}
+        self.notices: list[Broadcast] = []
         self._replicas: dict[Actor, Replica] = {}
         self._last_spawned = 0
-        self._changes: list[News] = []
-        self._told: list[News] = []
-        """The changes and the notices of the tick that has ended."""
-        self._singled_out: set[Peer | None] = set()
-        self._usual = Bundle.of(None, ())
-        self._moments: dict[Peer | None, int] = {}
-        """For each viewer, the time on its timeline that its header names."""
+        self._outgoing: list[Broadcast] = []
+        """The changes, and then the notices, of the tick that has ended."""
+        self._outgoing_notices: list[Broadcast] = []
+        self._overridden: set[Peer | None] = set()
+        """The viewers for whom something in it differs from the default bundle."""
+        self._default = Bundle.of(None, ())
+        self._timeline_times: dict[Peer | None, int] = {}
+        """For each viewer, the time on its timeline that the header of its state message gives."""
 
     def touch(self, actor: Actor) -> None:
         self.touched[actor] = None
 
     def cue(self, cue: Cue, key: Key | None) -> None:
         coder = self._coder(cue.target._actor)
-        head = (_PHASES[cue.phase], cue.target.id)
+        head = (wire.CUE_ITEMS[cue.phase], cue.target.id)
         body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
         public = self._item(*head, None, *body)
         if key is None or cue.phase == "remove":
-            self.notices.append(News(public, {_derived_by(cue): None}))
+            self.notices.append(Broadcast(public, {_predicted_by(coder.actor, cue): None}))
             return
         self.codec.used = set(public.names)
-        self.notices.append(News(public, {key.peer: self._item(*head, self._label(key.label), *body)}))
+        self.notices.append(Broadcast(public, {key.peer: self._item(*head, self._label(key.label), *body)}))
 
     def notify(self, player: Peer, notice: messages.Notice) -> None:
         assert not isinstance(notice, messages.CuePlayed)
-        coder, actor = self._coder(notice.actor), notice.actor.id
-        fields: tuple[object, ...]
-        if isinstance(notice, messages.Refused):
-            name = self.codec.definition_out(notice.ability)
-            kind, fields = wire.REFUSED, (name, notice.reason, notice.detail)
-        elif isinstance(notice, messages.Drew):
-            kind, fields = wire.DREW, (self.codec.definition_out(notice.ability), notice.windows)
-        elif isinstance(notice, messages.RanKeyless):
-            kind, fields = wire.KEYLESS, (coder.origin_out(notice.origin), notice.ordinal)
-        elif isinstance(notice, messages.Ahead):
-            kind, fields = wire.AHEAD, (coder.origin_out(notice.origin), notice.ordinal, notice.flicks)
-        elif isinstance(notice, messages.WasCancelled):
-            kind, fields = wire.CANCELLED, (coder.origin_out(notice.origin), notice.reason)
-        else:
-            started = isinstance(notice, messages.Started)
-            which = notice.grant if isinstance(notice, messages.Started) else self._label(notice.label)
-            kind = wire.STARTED if started else wire.HEARD
-            fields = (coder.origin_out(notice.origin), which, coder.event_out(notice.event))
-        item = self._item(kind, actor, *fields)
+        coder = self._coder(notice.actor)
+        match notice:
+            case messages.Started(_, origin, grant, event):
+                kind, fields = wire.STARTED, [coder.origin_out(origin), grant, coder.event_out(event)]
+            case messages.WasCancelled(_, origin, reason):
+                kind, fields = wire.CANCELLED, [coder.origin_out(origin), reason]
+            case messages.Heard(_, origin, label, heard):
+                window = self._label(label)
+                kind, fields = wire.HEARD, [coder.origin_out(origin), window, coder.event_out(heard)]
+            case messages.Refused(_, ability, reason, detail):
+                kind, fields = wire.REFUSED, [self.codec.definition_out(ability), reason, detail]
+            case messages.Drew(_, ability, windows):
+                kind, fields = wire.DREW, [self.codec.definition_out(ability), windows]
+            case messages.RanKeyless(_, origin, ordinal):
+                kind, fields = wire.KEYLESS, [coder.origin_out(origin), ordinal]
+            case messages.Ahead(_, origin, ordinal, flicks):
+                kind, fields = wire.AHEAD, [coder.origin_out(origin), ordinal, flicks]
         self.touch(notice.actor)
-        self.notices.append(News(None, {player: item}))
+        self.notices.append(Broadcast(None, {player: self._item(kind, notice.actor.id, *fields)}))
 
     def end_tick(self, viewers: Sequence[Timeline], tick: int) -> None:
         """Bring the replicas up to date, and make ready what each viewer is sent."""
-        self._moments = {it: it.clock.now // tick * tick for it in viewers}
-        self._changes = self._compare() if self.touched else []
-        self._told, self.notices = self.notices, []
-        self._singled_out = {viewer for it in (*self._changes, *self._told) for viewer in it.exceptions}
-        self._usual = Bundle.of(None, self._changes + self._told)
+        self._timeline_times = {it: it.clock.now // tick * tick for it in viewers}
+        changes = self._compare() if self.touched else []
+        self._outgoing_notices, self.notices = self.notices, []
+        self._outgoing = changes + self._outgoing_notices
+        self._overridden = {viewer for it in self._outgoing for viewer in it.overrides}
+        self._default = Bundle.of(None, self._outgoing)
 
     def bundle_for(self, viewer: Peer, new_from: int | None) -> Bundle:
         """A viewer that is new gets the present state, and the notices from `new_from` on."""
         if new_from is not None:
-            return Bundle.of(viewer, [*self._everything(viewer), *self._told[new_from:]])
-        return Bundle.of(viewer, self._changes + self._told) if viewer in self._singled_out else self._usual
+            return Bundle.of(viewer, [*self._everything(viewer), *self._outgoing_notices[new_from:]])
+        return Bundle.of(viewer, self._outgoing) if viewer in self._overridden else self._default
 
-    def _compare(self) -> list[News]:
+    def _compare(self) -> list[Broadcast]:
         touched, self.touched = self.touched, {}
         spawns, changes, gone = [], [], []
         for actor in touched:
@@ -162,29 +160,29 @@ class Replicator:
                 self._runtime.fail(error)
             if not actor.alive:
                 del self._replicas[actor]
-                gone.append(News(self._item(wire.GONE, actor.id)))
+                gone.append(Broadcast(self._item(wire.GONE, actor.id)))
         self._last_spawned = max([self._last_spawned, *(actor.id for actor in touched)])
         return [*spawns, *changes, *gone]
 
-    def _everything(self, viewer: Peer) -> Iterable[News]:
+    def _everything(self, viewer: Peer) -> Iterable[Broadcast]:
         yield from map(self._spawn, self._replicas)
         for actor, replica in self._replicas.items():
             state = replica.owner if actor.peer is viewer else replica.public
-            yield News(self._difference(actor, State.empty(), state))
+            yield Broadcast(self._difference(actor, State.empty(), state))
 
-    def _update(self, actor: Actor, replica: Replica) -> list[News]:
+    def _update(self, actor: Actor, replica: Replica) -> list[Broadcast]:
         owner, for_owner = replica.owner, None
         public = actor.capture(audience_of(actor.replication, False))
-        usual = self._difference(actor, replica.public, public)
-        if actor.peer in self._moments:
+        for_others = self._difference(actor, replica.public, public)
+        if actor.peer in self._timeline_times:
             owner = actor.capture(audience_of(actor.replication, True))
             for_owner = self._difference(actor, replica.owner, owner)
         replica.owner, replica.public = owner, public
-        return [News(usual, {actor.peer: for_owner})] if usual or for_owner else []
+        return [Broadcast(for_others, {actor.peer: for_owner})] if for_others or for_owner else []
 
-    def _spawn(self, actor: Actor) -> News:
+    def _spawn(self, actor: Actor) -> Broadcast:
         head = (wire.SPAWN, actor.id, actor.name, actor.replication)
-        return News(self._item(*head, False), {actor.peer: self._item(*head, True)})
+        return Broadcast(self._item(*head, False), {actor.peer: self._item(*head, True)})
 
     def _label(self, label: Label | None) -> object:
         if label is None or label.definition is None:
@@ -192,7 +190,7 @@ class Replicator:
         return (label.key, self.codec.definition_out(label.definition), *label[2:])
 
     def _difference(self, actor: Actor, old: State, new: State) -> Item | None:
-        difference = self._coder(actor, self._moments.get(actor.peer)).difference(old, new)
+        difference = self._coder(actor, self._timeline_times.get(actor.peer)).difference(old, new)
         return self._item(wire.CHANGES, actor.id, *difference) if difference else None
 
     def _coder(self, actor: Actor, timeline: int | None = None) -> StateCoder:
@@ -200,5 +198,6 @@ class Replicator:
         return StateCoder(self.codec, actor, Present(now, now if timeline is None else timeline))
 
     def _item(self, *fields: object) -> Item:
+        """Pack fields, with the names that the codec has used since the last item."""
         names, self.codec.used = self.codec.used, set()
         return Item(pack(fields), names)

@@ -18,12 +18,12 @@ class Session:
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
         self.new_from: int | None = None
-        """Until its first state message: how many of this tick's notices came before the client did."""
+        """Until the client's first state message: how many of this tick's notices came before the client did."""
         self._most_unread = most_unread
         self._names: set[int] = set()
-        """The numbers of the names that it has been told."""
+        """The numbers of the names that the client has been sent."""
         self._ran, self._busy, self._skipped = 0, False, 0
-        """What it was last told of its timeline."""
+        """What the client was last sent about its timeline."""
 
     def receive(self, data: bytes) -> None:
         if len(self.inbox) < self._most_unread:
@@ -60,9 +60,7 @@ class Session:
     def send_poses(self, data: bytes) -> None:
         if len(data) <= wire.DATAGRAM_BYTES:
             self.link.send(data, False)
-        elif self.link.backlog < len(
-            data
-        ):  # one motion that fits no datagram waits until the last has arrived
+        elif self.link.backlog < len(data):  # too big for a datagram: skipped until the last such has arrived
             self.link.send(data, True)
 
     def close(self, reason: str) -> None:

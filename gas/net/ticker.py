@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 MAX_CATCH_UP = 2.0
-"""After a longer stall than this many seconds, the rest of the lost time is let go."""
+"""After a longer stall than this many seconds, the rest of the lost time is skipped."""
 
-_NUDGE = 0.05
-_LARGE = 0.125
-_SLACK = 2
+_SLEW = 0.05
+"""The fraction by which the clock runs fast or slow to correct a small error."""
+_LARGE_ERROR = 0.125
+"""In seconds. A larger error is corrected by stopping the clock, or by running it at double speed."""
+_TOLERATED_TICKS = 2
 _WINDOW = 1.0
+"""The seconds over which leads are compared."""
 
 
 class Ticker:
@@ -22,20 +25,19 @@ class Ticker:
     def __init__(self, tick_rate: int, now: float) -> None:
         self._rate = tick_rate
         self._last = self._window_start = now
-        """The window in which leads are compared opens with its first, so that one late message never decides."""
+        """A window starts at the first lead noted in it, so that one late message is never its only sample."""
         self._owed = 0.0
         self._error = 0.0
-        """Ticks by which it is ahead, and which it has yet to make up for."""
+        """Ticks by which this clock is ahead, and which it has yet to correct."""
         self._least_lead: int | None = None
 
     def due(self, now: float) -> int:
         passed = min(max(0.0, now - self._last), MAX_CATCH_UP) * self._rate
         self._last = now
         if self._least_lead is not None and now - self._window_start >= _WINDOW:
-            self._error = self._least_lead if abs(self._least_lead) > _SLACK else 0
+            self._error = self._least_lead if abs(self._least_lead) > _TOLERATED_TICKS else 0
             self._least_lead = None
-        # A small error is made up unnoticeably. One that would take seconds that way is worth a pause or a sprint.
-        most = passed * (1 if abs(self._error) > self._rate * _LARGE else _NUDGE)
+        most = passed * (1 if abs(self._error) > self._rate * _LARGE_ERROR else _SLEW)
         correction = max(-most, min(most, self._error))
         self._error -= correction
         ticks, self._owed = divmod(self._owed + passed - correction, 1)

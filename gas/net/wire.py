@@ -8,6 +8,7 @@ from typing import Any
 
 from gas._base.errors import DataError, UsageError
 from gas._core.catalog import Catalog
+from gas._core.cues.cue import Phase
 from gas._core.system import AbilitySystem
 from gas._prediction.messages import Command
 from gas._state.codec import Codec, expect, pack
@@ -20,9 +21,11 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
-EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD, REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED = range(
-    5, 17
-)
+EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD = range(5, 11)
+REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED = range(11, 17)
+
+CUE_ITEMS: dict[Phase, int] = {"execute": EXECUTE, "add": ADD, "present": PRESENT, "remove": REMOVE}
+CUE_PHASES = {item: phase for phase, item in CUE_ITEMS.items()}
 
 DATAGRAM_BYTES = 1100
 """Commands and poses are packed into datagrams of at most this size. One that is bigger travels reliably."""
@@ -38,9 +41,9 @@ _FIELDS = [tuple(typing.get_type_hints(kind).values()) for kind in _COMMANDS]
 
 
 def pack_list(head: tuple[object, ...], parts: Sequence[bytes], count: int | None = None) -> bytes:
-    """One array of a few values and then of `count` that are already packed, by default one to a part.
+    """Pack one array: the values of `head`, and then `count` items that are already packed in `parts`.
 
-    So what many clients are sent is packed once.
+    By default each part is one item. This lets the server pack an item once, however many clients get it.
     """
     if not parts:
         return pack(head)
@@ -74,8 +77,8 @@ def read_command(data: Any) -> tuple[int, Command]:
     return expect(time, int), _COMMANDS[code](*fields)
 
 
-class NamingCodec(Codec):
-    """The server's. It numbers names, and notes which it has used, so that a client is told only those."""
+class NameWriter(Codec):
+    """The server's codec. It writes each name as a number, and notes which it used, so a client is sent only those."""
 
     def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
         super().__init__(catalog, actors)
@@ -92,8 +95,8 @@ class NamingCodec(Codec):
         return number
 
 
-class NamedCodec(Codec):
-    """A client's, for reading. What a client sends spells its names out."""
+class NameReader(Codec):
+    """A client's codec for reading those numbers. What a client sends has its names in full."""
 
     def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
         super().__init__(catalog, actors)
