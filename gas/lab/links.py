@@ -45,19 +45,15 @@ class LabLink:
         return self.client._acknowledged
 
     @property
-    def commands_unacknowledged(self) -> int:
-        return len(self.client._unacknowledged)
+    def commands_pending(self) -> int:
+        """Those not yet acknowledged, and any steering since the last tick, which becomes a command at the next."""
+        predictor = self.client._predictor
+        return len(self.client._unacknowledged) + (predictor is not None and predictor._steered is not None)
 
     @property
     def commands_made(self) -> int:
         """At least 1: a joining client is about to make one, from which the server learns its latency."""
-        return max(1, self.commands_acknowledged + self.commands_unacknowledged + self.has_pending_steering)
-
-    @property
-    def has_pending_steering(self) -> bool:
-        """Whether the player has steered since the last tick. That becomes a command when the next begins."""
-        predictor = self.client._predictor
-        return predictor is not None and predictor._steered is not None
+        return max(1, self.commands_acknowledged + self.commands_pending)
 
     @property
     def has_timers(self) -> bool:
@@ -72,7 +68,7 @@ class LabLink:
 
     @property
     def has_undelivered_forgery(self) -> bool:
-        return any(pipe._forged for pipe in (self.up, self.down))
+        return any(pipe._forgery_pending for pipe in (self.up, self.down))
 
     @property
     def messages_sent_down(self) -> int:
@@ -98,7 +94,7 @@ class LabLink:
         if timeline is None or not self.client.joined or self.connection.left is not None:
             return False
         undecided = timeline._windows.early or timeline._open
-        return not (self.commands_unacknowledged or undecided or timeline.verdicts or self.down.backlog)
+        return not (self.client._unacknowledged or undecided or timeline.verdicts or self.down.backlog)
 
     def outstanding(self) -> Iterator[str]:
         """Each thing that keeps the link from being quiet, in words for a timeout's message."""
@@ -107,7 +103,7 @@ class LabLink:
             yield f"{name} has not joined"
         if client.open_keys:
             yield f"{name} has open keys: {', '.join(client.open_keys)}"
-        if self.commands_unacknowledged or self.has_pending_steering or self.up.backlog:
+        if self.commands_pending or self.up.backlog:
             yield f"the server has not acknowledged all that {name} sent"
         if self.down.backlog and client.left is None:
             yield f"{self.down.backlog} bytes have not reached {name}"

@@ -87,13 +87,9 @@ def as_network(network: Network | str) -> Network:
     return network if isinstance(network, Network) else Network.named(network)
 
 
-def _both_ways(**conditions: Any) -> Network:
-    return Network(Conditions(**conditions), Conditions(**conditions))
-
-
 PRESETS: dict[str, Network] = {
     "perfect": Network(),
     # The figures of Unreal's two profiles of the same names: 30-60 ms and 1%, 100-200 ms and 5%, each way.
-    "average": _both_ways(latency=0.045, jitter=0.015, loss=0.01),
-    "bad": _both_ways(latency=0.15, jitter=0.05, loss=0.05),
+    "average": Network().changed(latency=0.045, jitter=0.015, loss=0.01),
+    "bad": Network().changed(latency=0.15, jitter=0.05, loss=0.05),
 }

@@ -11,6 +11,7 @@ else, and is lost only if that is over a second long, as at a full router.
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
@@ -65,56 +66,51 @@ class Transmission(Message):
         return f"<message {self.number} of {len(self.data)} bytes, sent at {self.sent / FLICKS:.3f}>"
 
 
-class _Tap(NamedTuple):
-    """Who records a pipe, and the pipe's name in the recording."""
+class Route(NamedTuple):
+    """Which pipe of a lab this is, and who records the calls on it."""
 
-    interceptor: PipeInterceptor
     machine: int
     direction: str
+    """`up` to the server, or `down` to the client."""
+    interceptor: PipeInterceptor | None = None
 
 
 @attrs.define
 class _Rule:
     fate: Fate
     when: Callable[[Message], bool] | None
-    left: int | None
+    left: float
+    """How many more messages it applies to."""
 
 
 class Pipe:
     """What one end sends to the other. A test can hold, drop and forge its messages."""
 
-    def __init__(
-        self,
-        clock: Clock,
-        conditions: Conditions,
-        seed: str,
-        keep: bool,
-        gives_way: bool = False,
-        tap: _Tap | None = None,
-    ) -> None:
+    def __init__(self, clock: Clock, conditions: Conditions, seed: str, keep: bool, route: Route) -> None:
         self.messages: list[Message] = []
         """All that was sent, if the lab keeps a trace."""
         self.bytes_sent = 0
         self.backlog = 0
         """The bytes of reliable messages that have yet to arrive."""
         self._opposite = self
-        self._tap = tap
+        self._route = route
         self._conditions = conditions
         self._clock = clock
         self._random = Random(seed)
         self._keep = keep
-        self._longest_wait = _POSES_WAIT_AT_MOST if gives_way else _INPUT_WAITS_AT_MOST
+        self._longest_wait = _POSES_WAIT_AT_MOST if route.direction == "down" else _INPUT_WAITS_AT_MOST
         self._busy_until = 0
         """When the last packet in the queue will have left."""
         self._count = 0
         self._datagrams: list[tuple[int, int, bytes]] = []
+        """A heap of unreliable messages, by time of arrival."""
         self._stream: deque[Transmission] = deque()
+        """The reliable messages that have yet to be delivered, in order."""
         self._lost: list[tuple[int, int, Transmission]] = []
+        """A heap of reliable messages with lost packets, by the time at which those are sent again."""
         self._held: list[Transmission] = []
         self._rules: list[_Rule] = []
-        self._ever_forged = False
-        self._forged = 0
-        """How many messages have been forged since the last tick."""
+        self._ever_forged = self._forgery_pending = False
         self._last_arrival = self._down_until = self._queued = 0
 
     @property
@@ -134,7 +130,7 @@ class Pipe:
         return list(self._held)
 
     def send(self, data: bytes, reliable: bool) -> None:
-        if self._tap is None:
+        if self._route.interceptor is None:
             self._send(data, reliable)
         else:
             self._call("send", self._send, data, reliable)
@@ -162,10 +158,11 @@ class Pipe:
 
     def _call(self, name: str, method: Callable[..., None], *arguments: object) -> None:
         """Make a call that a recording must know of."""
-        if (tap := self._tap) is None:
+        machine, direction, interceptor = self._route
+        if interceptor is None:
             method(*arguments)
         else:
-            tap.interceptor.call(Address(tap.direction, name, tap.machine), method, *arguments)
+            interceptor.call(Address(direction, name, machine), method, *arguments)
 
     def _send(self, data: bytes, reliable: bool) -> None:
         message = Transmission(self._count, data, reliable, self._clock.now)
@@ -185,8 +182,7 @@ class Pipe:
     def _forge(self, data: bytes) -> None:
         if not isinstance(data, bytes | bytearray):
             raise UsageError(f"a forged message is bytes, not {data!r}; msgpack.packb makes them")
-        self._forged += 1
-        self._ever_forged = True
+        self._ever_forged = self._forgery_pending = True
         self._enqueue(self._clock.now, bytes(data))
 
     def _begin_outage(self, seconds: float) -> None:
@@ -204,7 +200,7 @@ class Pipe:
             self.backlog -= len(message.data)
             receive(message.data)
         while datagrams and datagrams[0][0] <= now:
-            self._forged = 0
+            self._forgery_pending = False
             receive(heappop(datagrams)[2])
 
     def _has_delivered(self, count: int) -> bool:
@@ -223,7 +219,7 @@ class Pipe:
             raise UsageError(f"`when` is a function of a message, not {when!r}; a number goes in `count=`")
         if count is not None and (type(count) is not int or count < 1):
             raise UsageError(f"`count` is a whole number from 1, or None for all, not {count!r}")
-        self._rules.append(_Rule(fate, when, count))
+        self._rules.append(_Rule(fate, when, count or math.inf))
 
     def _send_held(self) -> None:
         held, self._held = self._held, []
@@ -238,12 +234,12 @@ class Pipe:
                 self._clock._on_error(error)
                 continue
             if chosen:
-                if rule.left is not None:
-                    rule.left -= 1
-                    if not rule.left:
-                        del self._rules[index]
-                if (tap := self._tap) is not None:
-                    tap.interceptor.note_fate(tap.machine, tap.direction, message.number, rule.fate)
+                rule.left -= 1
+                if not rule.left:
+                    del self._rules[index]
+                machine, direction, interceptor = self._route
+                if interceptor is not None:
+                    interceptor.note_fate(machine, direction, message.number, rule.fate)
                 return rule.fate
         return None
 
@@ -292,8 +288,8 @@ def pipe_pair(
     """The pipes of one client's link: up to the server, and down from it."""
 
     def pipe(direction: str, conditions: Conditions) -> Pipe:
-        tap = None if interceptor is None else _Tap(interceptor, machine, direction)
-        return Pipe(clock, conditions, f"{seed}/{machine}/{direction}", keep, direction == "down", tap)
+        route = Route(machine, direction, interceptor)
+        return Pipe(clock, conditions, f"{seed}/{machine}/{direction}", keep, route)
 
     up, down = pipe("up", network.up), pipe("down", network.down)
     up._opposite, down._opposite = down, up

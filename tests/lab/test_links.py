@@ -6,7 +6,7 @@ import pytest
 import gas
 from gas._base.clock import FLICKS, Clock, to_flicks
 from gas.lab import Conditions, Network
-from gas.lab.pipe import Pipe
+from gas.lab.pipe import Pipe, Route
 from tests.game import Fireball, Vitals
 
 
@@ -19,10 +19,10 @@ def number_in(data):
 class Wire:
     """One pipe on a clock of milliseconds. Each message is its own number."""
 
-    def __init__(self, gives_way=False, **conditions):
+    def __init__(self, direction="up", **conditions):
         self.errors = []
         self.clock = Clock(self.errors.append)
-        self.pipe = Pipe(self.clock, Conditions(**conditions), "seed", True, gives_way)
+        self.pipe = Pipe(self.clock, Conditions(**conditions), "seed", True, Route(1, direction))
         self.sent, self.arrived = [], []
 
     def send(self, count=1, *, reliable=False, every=1, size=0):
@@ -274,7 +274,7 @@ def test_messages_queue_on_a_link_with_a_bandwidth():
 
 
 def test_the_servers_datagrams_give_way_on_a_full_link():
-    wire = Wire(gives_way=True, bandwidth=80_000)
+    wire = Wire(direction="down", bandwidth=80_000)
     wire.send(10, every=0, size=140)
     wire.send(reliable=True, size=140)
     assert (wire.wait().order, wire.delays[-1]) == ([0, 1, 2, 10], 80)
