@@ -42,8 +42,9 @@ def load(path: str | PathLike[str], kind: type[T], *, version: int = 1) -> T:
     """
     if not (isinstance(kind, type) and attrs.has(kind)):
         raise UsageError(f"a file is read as an attrs class, not as {kind!r}")
-    place = Place(Path(path), read_text(path, max_bytes=MAX_BYTES))
-    data, fields = parse(place), attrs.fields_dict(kind)
+    text = read_text(path, max_bytes=MAX_BYTES)
+    place = Place(Path(path), text)
+    data, fields = parse(place.path, text), attrs.fields_dict(kind)
     stated = structure(data.get("version", 1), int, place / "version")
     if stated > version:
         raise (place / "version").error(f"this gas reads version {version}, not {stated}; upgrade it")

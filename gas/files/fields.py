@@ -18,6 +18,7 @@ def number(
     """An attrs field for a number from `least` (or `above` it) to `most`. None passes, and a tuple by item."""
     limits = [f"{'above' if above else 'at least'} {least:g}"] * (least > -math.inf)
     limits += [f"at most {most:g}"] * (most < math.inf)
+    wanted = " and ".join(limits) or "finite"
 
     def check(_: object, field: Any, given: Any) -> None:
         for value in given if isinstance(given, tuple) else () if given is None else (given,):
@@ -26,9 +27,7 @@ def number(
             if field.type in (int, "int", "int | None") and value % 1:
                 raise FieldError(field.name, f"expected a whole number, not {value:g}")
             if not least <= value <= most or (above and value == least) or math.isinf(value):
-                raise FieldError(
-                    field.name, f"this must be {' and '.join(limits) or 'finite'}, not {value:g}"
-                )
+                raise FieldError(field.name, f"this must be {wanted}, not {value:g}")
 
     return attrs.field(default=default, validator=check)
 

@@ -1,39 +1,37 @@
-"""From TOML to plain tables, with a hint for each usual slip."""
+"""From TOML to plain tables, with a hint for each common mistake."""
 
 from __future__ import annotations
 
 import re
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from gas._base.errors import FileError
-from gas.files.places import Place
 
 _MAX_DOTS = 64
 
 
-def parse(place: Place) -> dict[str, Any]:
+def parse(path: Path, text: str) -> dict[str, Any]:
     """The tables of a file's text."""
-    lines = place._text.split("\n")
+    lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         # tomllib takes time and memory by the square of a dotted key's length.
         if line.count(".") > _MAX_DOTS and re.search(rf"(?:\.[^.,=#]{{1,40}}){{{_MAX_DOTS}}}", line):
             if not line.lstrip().startswith("#"):
-                raise FileError(place.path, "this key is nested too deeply", number)
+                raise FileError(path, "this key is nested too deeply", number)
     try:
-        return tomllib.loads(place._text)
+        return tomllib.loads(text)
     except RecursionError:
-        raise FileError(place.path, "this is nested too deeply") from None
+        raise FileError(path, "this is nested too deeply") from None
     except ValueError as error:
         cause = re.sub(r" \(at (line \d+, column \d+|end of document)\)$", "", str(error))
         position = re.search(r"at line (\d+), column (\d+)\)$", str(error))
         if position is None:
-            raise FileError(
-                place.path, f"not valid TOML: {cause}", place._text.rstrip().count("\n") + 1
-            ) from None
+            raise FileError(path, f"not valid TOML: {cause}", text.rstrip().count("\n") + 1) from None
         number, line = int(position[1]), lines[int(position[1]) - 1]
         cause = f"not valid TOML at column {position[2]}: {cause}{_toml_hint(line, cause)}"
-        raise FileError(place.path, f"{cause}\n  {line.strip()[:100]}", number) from None
+        raise FileError(path, f"{cause}\n  {line.strip()[:100]}", number) from None
 
 
 def _toml_hint(line: str, cause: str) -> str:

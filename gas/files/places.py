@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import tomllib
 from pathlib import Path
-from types import TracebackType
 from typing import TypeAlias
 
 import attrs
@@ -52,7 +51,7 @@ class Place:
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, GasError) and not isinstance(error, FileError):
             raise self.error(str(error)) from None
 
@@ -63,7 +62,7 @@ def _quoted(key: str) -> str:
 
 
 class _Scanner:
-    """Walks text that tomllib has accepted, so it checks nothing."""
+    """Finds the line of each key and list item. The text is one that tomllib has accepted, so it checks nothing."""
 
     def __init__(self, text: str) -> None:
         self._tokens = (match[0] for match in _TOKEN.finditer(text) if not match[0].startswith("#"))
@@ -71,13 +70,14 @@ class _Scanner:
         self._line = 1
         self._lines: dict[Keys, int] = {}
         self._lengths: dict[Keys, int] = {}
+        """How many tables each `[[heading]]` has begun so far."""
 
     def scan(self) -> dict[Keys, int]:
         table: Keys = ()
         while self._token:
             if self._take("["):
                 table = self._header()
-            elif not self._take("\n"):
+            elif not self._take("]", "\n"):
                 self._pair(table)
         return self._lines
 
@@ -106,8 +106,6 @@ class _Scanner:
             self._lengths[keys] = self._lengths.get(keys, 0) + 1
             keys = (*keys, self._lengths[keys] - 1)
         self._lines[keys] = self._line
-        while self._take("]"):
-            pass
         return keys
 
     def _pair(self, table: Keys) -> None:

@@ -7,12 +7,11 @@ or a table calls `read` on each part with the part's own place, so an error alwa
 from __future__ import annotations
 
 import math
-import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
 from enum import Enum
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import attrs
 import cattrs
@@ -25,7 +24,7 @@ T = TypeVar("T")
 
 _WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 _READABLE = "use a number, str, bool, Literal, enum, Curve or attrs class, or a tuple or dict of one of those"
-_CONFUSED = {
+_SYNONYMS = {
     "steps": "step",
     "latency": "rtt",
     "ping": "rtt",
@@ -35,7 +34,7 @@ _CONFUSED = {
     "absent": "never",
     "mode": "replication",
 }
-"""Words that a user may try, and that are spelt nothing like the right one."""
+"""Keys that a user may try, each with the right one, which is spelt too differently for `suggest` to find."""
 
 _outermost: ContextVar[type | None] = ContextVar("outermost", default=None)
 current_place: ContextVar[Place] = ContextVar("current_place")
@@ -73,7 +72,7 @@ class Converter(cattrs.BaseConverter):
         super().__init__()
         for kind in (*_WANTED, Enum):  # a StrEnum is found under `str`, so one hook serves both
             self.register_structure_hook(kind, _scalar)
-        self.register_structure_hook_func(_is_a(Literal), _choice)
+        self.register_structure_hook_func(_is_a(Literal), lambda it, kind: _choice(it, get_args(kind)))
         self.register_structure_hook_func(_is_a(tuple), self._tuple)
         self.register_structure_hook_func(_is_a(dict), self._mapping)
         self.register_structure_hook_factory(attrs.has, self._table_hook)
@@ -94,7 +93,7 @@ class Converter(cattrs.BaseConverter):
     def field_types(self, kind: Any) -> dict[str, Any]:
         """The type of each key that a table of this class may have."""
         try:
-            declared = typing.get_type_hints(kind)
+            declared = get_type_hints(kind)
         except NameError as error:
             cause = f"a file cannot fill {kind.__name__}, whose types are not all known: {error}"
             raise DataError(cause) from None
@@ -102,8 +101,8 @@ class Converter(cattrs.BaseConverter):
         return {key: _unless_none(hint) for key, hint in hints.items() if hint is not Place}
 
     def can_read(self, hint: Any) -> bool:
-        """Whether a hook checks it. cattrs would make something of many other types, but not with care."""
-        origin, parts = typing.get_origin(hint), typing.get_args(hint)
+        """Whether one of these hooks reads the type. cattrs would convert many others, but without checking them."""
+        origin, parts = get_origin(hint), get_args(hint)
         if origin is tuple:
             return len(set(parts) - {Ellipsis}) == 1 and self.can_read(parts[0])
         if origin is dict:
@@ -111,7 +110,7 @@ class Converter(cattrs.BaseConverter):
         return origin is Literal or hint in (*_WANTED, Curve, Any) or _is_enum(hint) or attrs.has(hint)
 
     def _tuple(self, value: object, kind: Any) -> tuple[Any, ...]:
-        hints, place = typing.get_args(kind), current_place.get()
+        hints, place = get_args(kind), current_place.get()
         if self.shorthands and hints[0] is str and isinstance(value, str):
             value = [value]
         if not isinstance(value, list | tuple):
@@ -124,7 +123,7 @@ class Converter(cattrs.BaseConverter):
         return tuple(self.read(it, hints[number], place / number) for number, it in enumerate(value))
 
     def _mapping(self, value: object, kind: Any) -> dict[Any, Any]:
-        (names, items), place = typing.get_args(kind), current_place.get()
+        (names, items), place = get_args(kind), current_place.get()
         if not isinstance(value, dict):
             raise DataError(f"expected a table of names, not {shown(value)}")
         pairs = dict(_flattened(value)) if self.shorthands and items in _WANTED else value
@@ -133,7 +132,7 @@ class Converter(cattrs.BaseConverter):
         }
 
     def _table_hook(self, kind: Any) -> Any:
-        """Fields are structured as they are met: most of a step's fifty keys are in no given file."""
+        """Make the hook for an attrs class. A field's own hook is looked up only when a file gives that key."""
         hints = self.field_types(kind)
         unreadable = {key for key, hint in hints.items() if not self.can_read(hint)}
         required = [it.alias for it in attrs.fields(kind) if it.init and it.default is attrs.NOTHING]
@@ -174,7 +173,7 @@ def _cause(error: Exception) -> str:
 
 
 def _is_a(origin: object) -> Callable[[object], bool]:
-    return lambda hint: typing.get_origin(hint) is origin
+    return lambda hint: get_origin(hint) is origin
 
 
 def _is_enum(hint: object) -> bool:
@@ -183,7 +182,7 @@ def _is_enum(hint: object) -> bool:
 
 def _scalar(value: object, kind: type[Any]) -> object:
     if _is_enum(kind):
-        return _member(value, kind)
+        return kind[_choice(value, kind.__members__)]
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         raise DataError("this number is too large")
     if kind is int and type(value) is float and value.is_integer() and abs(value) < 2**53:
@@ -195,24 +194,17 @@ def _scalar(value: object, kind: type[Any]) -> object:
     return kind(value)
 
 
-def _choice(value: object, kind: object) -> object:
-    for choice in typing.get_args(kind):
+def _choice(value: object, choices: Collection[T]) -> T:
+    """One of a `Literal`'s values, or of an enum's names. Letter case does not matter."""
+    for choice in choices:
         same = value == choice and isinstance(value, bool) == isinstance(choice, bool)
         if same or (isinstance(value, str) and value.casefold() == str(choice).casefold()):
             return choice
-    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), map(str, typing.get_args(kind)))}")
-
-
-def _member(value: object, kind: type[Enum]) -> Enum:
-    """By its name, in any letter case."""
-    for name, member in kind.__members__.items():
-        if isinstance(value, str) and value.casefold() == name.casefold():
-            return member
-    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), kind.__members__)}")
+    raise DataError(f"this cannot be {shown(value)}{suggest(str(value), map(str, choices))}")
 
 
 def _curve(value: object, _: object) -> Curve:
-    """A list of pairs, or one number for a level curve."""
+    """A list of pairs, or one number for a constant curve."""
     pairs = [[0, value]] if isinstance(value, int | float) else value
     if not isinstance(pairs, list) or not all(isinstance(it, list) and len(it) == 2 for it in pairs):
         raise DataError(f"expected a curve such as [[0, 1], [100, 0.5]], not {shown(value)}")
@@ -230,8 +222,8 @@ def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
 
 
 def _nearest_key(key: str, kind: type, keys: list[str]) -> str:
-    if _CONFUSED.get(key) in keys:
-        return f"; did you mean {_CONFUSED[key]!r}?"
+    if _SYNONYMS.get(key) in keys:
+        return f"; did you mean {_SYNONYMS[key]!r}?"
     outermost: Any = _outermost.get()
     if kind is not outermost and attrs.has(outermost) and key in attrs.fields_dict(outermost):
         return " here; put it at the top of the file, above every [heading]"
@@ -239,8 +231,8 @@ def _nearest_key(key: str, kind: type, keys: list[str]) -> str:
 
 
 def _unless_none(hint: Any) -> Any:
-    parts = [part for part in typing.get_args(hint) if part is not NoneType]
-    return parts[0] if typing.get_origin(hint) in (typing.Union, UnionType) and len(parts) == 1 else hint
+    parts = [part for part in get_args(hint) if part is not NoneType]
+    return parts[0] if get_origin(hint) in (Union, UnionType) and len(parts) == 1 else hint
 
 
 _FILES = Converter()
