@@ -8,8 +8,7 @@ import attrs
 
 from gas._base.errors import FileError, UsageError, suggest
 from gas._definitions.attributes import Attribute, AttributeSet
-from gas.unreal.files import StrPath, as_path, read
-from gas.unreal.formats import parse_sheet
+from gas.unreal.files import StrPath, as_path, parse_sheet, read
 from gas.unreal.names import loose, quote
 from gas.unreal.numbers import Numbers
 from gas.unreal.sheet import Row

@@ -7,8 +7,7 @@ from typing import get_args
 
 from gas._base.curves import Curve, Interpolation
 from gas._base.errors import FileError, check_choice
-from gas.unreal.files import StrPath, as_path, read
-from gas.unreal.formats import parse_sheet
+from gas.unreal.files import StrPath, as_path, parse_sheet, read
 from gas.unreal.names import loose, quote
 from gas.unreal.numbers import Numbers, is_number, is_word
 from gas.unreal.sheet import NAME_HEADINGS, Row, Sheet

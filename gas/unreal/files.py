@@ -1,13 +1,17 @@
-"""Finding and opening Unreal's text files."""
+"""Finding and opening Unreal's text files, and telling their format by the extension or else by the text."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from gas._base.errors import FileError, UsageError
 from gas.files.text import NotTextError, read_text
+from gas.unreal.csv_sheet import parse_csv
+from gas.unreal.json_sheet import parse_json
+from gas.unreal.sheet import Sheet
 
 MAX_BYTES = 8 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 10_000
@@ -18,6 +22,8 @@ _BINARY = {
     ".uasset": "this is an Unreal asset; export it from the editor as CSV or JSON",
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "this is a workbook; save the sheet as CSV"),
 }
+_SECTION = re.compile(r"^\[/Script/", re.IGNORECASE | re.MULTILINE)
+_JSON = re.compile(r"\s*(\{|\[\s*[\[\]{])")
 
 
 def as_path(path: object) -> str:
@@ -26,20 +32,35 @@ def as_path(path: object) -> str:
     return os.fsdecode(path)
 
 
-def suffix_of(path: str) -> str:
+def _suffix(path: str) -> str:
     return os.path.splitext(path)[1].lower()
 
 
 def read(path: str) -> str:
-    if suffix_of(path) in _BINARY:
-        raise FileError(path, _BINARY[suffix_of(path)])
+    if _suffix(path) in _BINARY:
+        raise FileError(path, _BINARY[_suffix(path)])
     return read_text(path, max_bytes=MAX_BYTES)
+
+
+def is_ini(path: str, text: str) -> bool:
+    suffix = _suffix(path)
+    return suffix == ".ini" or (suffix not in (".csv", ".json") and _SECTION.search(text) is not None)
+
+
+def parse_sheet(path: str, text: str, columns: Sequence[str] = ()) -> Sheet:
+    """Read a table whose `columns` matter to the caller. If none is named, they all do."""
+    if is_ini(path, text):
+        raise FileError(path, "this is an .ini file, not a CSV or JSON table")
+    if not text.strip():
+        raise FileError(path, "the file is empty")
+    parse = parse_json if _suffix(path) == ".json" or _JSON.match(text) else parse_csv
+    return parse(path, text, columns)
 
 
 def read_config_folder(folder: str) -> Iterator[tuple[str, str]]:
     """Give the path and text of each .ini file in a folder and below it, in the same order everywhere."""
     for path in _files_under(folder):
-        if suffix_of(path) != ".ini":
+        if _suffix(path) != ".ini":
             continue
         try:
             text = read(path)

@@ -1,7 +1,7 @@
 """Finding a CSV table's header, below any title and comments.
 
-A line that is passed over by mistake would make a row of data the header. So a line is passed over only if it
-is plainly a title or a comment, or if a later line is plainly the header.
+Skipping a line by mistake would make a row of data the header. So a line is skipped only if it
+is clearly a title or a comment, or if a later line is clearly the header.
 """
 
 from __future__ import annotations

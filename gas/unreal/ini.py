@@ -48,26 +48,27 @@ def has_tag_section(text: str) -> bool:
 
 
 def parse_ini(path: str, text: str) -> Iterator[Entry]:
-    """Give the entries. Every line of a tag section must be sound; other sections are not ours to judge."""
+    """Give the entries. Every line of a tag section must be valid, and other settings are not checked."""
     for number, section, line in _lines(text):
         if not line:
             continue
-        ours = _TAG_SECTION.match(section) is not None
+        in_tag_section = _TAG_SECTION.match(section) is not None
         setting = _SETTING.fullmatch(line)
         operator, name, value = setting.groups("") if setting else ("", "", "")
         key = _KEYS.get(loose(name))
         # Older projects keep their redirects among the engine's settings.
-        if key and (ours or not section or (key == REDIRECTS and section == "/script/engine.engine")):
+        is_old_redirect = key == REDIRECTS and section == "/script/engine.engine"
+        if key and (in_tag_section or not section or is_old_redirect):
             yield Entry(number, section, operator, key, *_read_entry(path, number, operator, key, value))
         elif key and _NAMES_A_TAG.search(value):
             cause = f"Unreal does not read {key} in this section; it belongs under [/Script/GameplayTags...]"
             raise FileError(path, cause, number)
-        elif ours and (meant := misspelling_of(name, _FIELDS)):
+        elif in_tag_section and (meant := misspelling_of(name, _FIELDS)):
             raise FileError(path, f"{quote(name)} is unknown; did you mean {meant!r}?", number)
-        elif (ours or not section) and _NAMES_A_TAG.search(line):
+        elif (in_tag_section or not section) and _NAMES_A_TAG.search(line):
             cause = f"expected a line that starts with GameplayTagList= or {REDIRECTS}=, not {quote(line)}"
             raise FileError(path, cause, number)
-        elif ours and (setting is None or (setting[3] is None and operator != "!")):
+        elif in_tag_section and (setting is None or (setting[3] is None and operator != "!")):
             raise FileError(path, f"expected [Section], Key=Value or a ; comment, not {quote(line)}", number)
 
 

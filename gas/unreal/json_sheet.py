@@ -17,9 +17,9 @@ _TOKEN = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\[\]{}:\n]|[^\s"\[\]{}:,]+'
 
 def parse_json(path: str, text: str, columns: Sequence[str]) -> Sheet:
     """Read a table. `columns` are the headings that the caller reads."""
-    lines = iter(_outline(path, text))
+    lines = iter(_line_numbers(path, text))
     try:
-        # Numbers stay text, to be judged like those in CSV. Objects stay pairs, so that repeats show.
+        # Numbers stay text, to be parsed like those in CSV. Objects stay pairs, so that repeats show.
         items = json.loads(text, object_pairs_hook=tuple, parse_float=str, parse_int=str, parse_constant=str)
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
@@ -51,7 +51,7 @@ def _text_of(value: object) -> str | None:
     return "" if value is None else value.strip() if isinstance(value, str) else None
 
 
-def _outline(path: str, text: str) -> list[int]:
+def _line_numbers(path: str, text: str) -> list[int]:
     """Give the line of each row and each of its members, in order, which `json` does not keep.
 
     This also refuses deep nesting before `json` recurses into it.

@@ -20,7 +20,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 class Cell(NamedTuple):
     heading: str
     text: str | None
-    """None stands for a JSON list, object or boolean, which is a fault only in a column that is read."""
+    """None stands for a JSON list, object or boolean, which is an error only in a column that is read."""
     line: int
     heading_line: int
 
@@ -79,7 +79,7 @@ class Sheet:
 
 
 def check_headings(path: str, headings: Iterable[tuple[str, int]], columns: Collection[str]) -> None:
-    """Refuse a heading that is repeated, or that is a slip for one of the `columns` which are read."""
+    """Refuse a heading that is repeated, or that misspells one of the `columns` which are read."""
     seen: dict[str, tuple[str, int]] = {}
     for heading, line in headings:
         if loose(heading) in seen:

@@ -10,8 +10,7 @@ import attrs
 from gas._base.errors import DefinitionError, FileError
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
-from gas.unreal.files import StrPath, as_path, read, read_config_folder
-from gas.unreal.formats import is_ini, parse_sheet
+from gas.unreal.files import StrPath, as_path, is_ini, parse_sheet, read, read_config_folder
 from gas.unreal.ini import REDIRECTS, has_tag_section, parse_ini
 
 _SETTINGS = "/script/gameplaytags.gameplaytagssettings"
@@ -34,6 +33,8 @@ def load_tags(path: StrPath, *more: StrPath) -> TagRegistry:
 
 @attrs.frozen
 class _Listed:
+    """A tag that a file lists, or with `renamed_to` a redirect."""
+
     path: str
     line: int
     tag: Tag
@@ -41,7 +42,7 @@ class _Listed:
     renamed_to: Tag | None = None
 
     @property
-    def goal(self) -> str | None:
+    def new_key(self) -> str | None:
         return None if self.renamed_to is None else self.renamed_to.key
 
 
@@ -54,6 +55,7 @@ class _Lists:
 
     def __init__(self) -> None:
         self._lists: dict[tuple[str, ...], dict[str, list[_Listed]]] = {}
+        """For each file, section and setting: its entries, by the key of their tag."""
 
     def add_ini(self, path: str, text: str) -> bool:
         """Apply a file's entries, and say whether it is about tags at all."""
@@ -70,7 +72,7 @@ class _Lists:
             else:
                 item = _Listed(path, entry.line, tag, entry.detail)
             if entry.operator == "-":
-                listed[tag.key] = [kept for kept in listed.get(tag.key, ()) if kept.goal != item.goal]
+                listed[tag.key] = [kept for kept in listed.get(tag.key, ()) if kept.new_key != item.new_key]
             else:
                 listed.setdefault(tag.key, []).append(item)
         return bool(entries) or has_tag_section(text)
@@ -107,12 +109,14 @@ def _redirects(items: list[_Listed]) -> dict[str, str]:
         if item.renamed_to is None:
             continue
         earlier = first.setdefault(item.tag.key, item)
-        if earlier.goal != item.goal:
+        if earlier.new_key != item.new_key:
             cause = f"{item.tag!r} is already redirected to {earlier.renamed_to!r}"
             raise FileError(item.path, f"{cause}, at {earlier.path}:{earlier.line}", item.line)
         redirects[item.tag] = item.renamed_to
     try:
-        TopologicalSorter({old: [item.goal] for old, item in first.items() if old != item.goal}).prepare()
+        TopologicalSorter(
+            {old: [item.new_key] for old, item in first.items() if old != item.new_key}
+        ).prepare()
     except CycleError as cycle:
         loop = [first[key].tag for key in cycle.args[1][::-1]]
         last = max((first[tag.key] for tag in loop), key=lambda item: item.line)
