@@ -16,6 +16,8 @@ class LimitExceeded(GasError):
 
 
 class CommandReader:
+    """The server has one for each player. It raises `DataError` or `LimitExceeded` for input that it refuses."""
+
     def __init__(self, timeline: Timeline, limits: Limits) -> None:
         self.received = 0
         """How many commands have been queued on the timeline."""
@@ -37,6 +39,7 @@ class CommandReader:
         for data in commands[known:]:
             stamp, command = wire.read_command(data)
             key = getattr(command, "key", None)
+            # Keys count up by one. Only a start that is not predicted may have none, which it sends as 0.
             if key is not None and (key or not hasattr(command, "by_input")):
                 if key != self._last_key + 1:
                     raise DataError(f"key {key} came where key {self._last_key + 1} was due")

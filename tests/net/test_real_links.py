@@ -205,6 +205,18 @@ def test_a_kicks_reason_survives_an_outage():
     assert alice.left == "rude"
 
 
+def test_a_host_keeps_only_its_most_recent_closes(monkeypatch):
+    monkeypatch.setattr("gas.net.quic.host._MAX_CLOSES", 1)
+    net, host, alice = joined()
+    bob = net.join(host, GAME, "bob")
+    for connection, player in zip((alice, bob), host.server.players, strict=True):
+        net.outage(connection, 2)
+        player.disconnect("rude")
+    net.until(lambda: alice.left and bob.left)
+    assert alice.left.startswith("timed out")
+    assert bob.left == "rude"
+
+
 def test_a_kicks_reason_is_not_replaced_by_the_hosts_closing():
     net, host, alice = joined()
     host.server.players[0].disconnect("rude")
