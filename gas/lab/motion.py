@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gas._core.world import World
-from gas._movement.mover import QUIET_REPORTS, Mover
+from gas._movement.mover import QUIET_REPORTS
 from gas._prediction.server.timeline import Timeline
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.scene import Scene, Vec3
 from gas.scene.entities import Entity
+from gas.scene.mover import CapsuleMover
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.state import SceneState
 
@@ -36,7 +37,7 @@ def awaited_motion(sim: Simulation, link: LabLink) -> Callable[[], list[str]]:
     """Note what moves now. The function that it gives names those of which this client has yet to show that much."""
     server, client = _state_of(sim.server.world), _state_of(link.client.world)
     now, sending = server.timing.clock.now, server.entities.moving
-    awaited = {it: mover.time if (mover := _owned_mover(it, link)) else now for it in sending}
+    awaited = {it: mover.time if (mover := _owned_mover(server, it, link)) else now for it in sending}
     arrived: dict[Entity, int] = {}
     """The time of the first later pose to reach the client, which shows an older one until it draws that time."""
 
@@ -45,8 +46,8 @@ def awaited_motion(sim: Simulation, link: LabLink) -> Callable[[], list[str]]:
         if copy is None or not entity.actor.alive:
             return True
         told_all = entity not in sending and not (sim.server._replicator.touched or link.down.backlog)
-        if (mover := _owned_mover(entity, link)) is not None:
-            owners = client.movers.get(client.runtime.actors.front(mover.actor.id))  # type: ignore[arg-type]
+        if (mover := _owned_mover(server, entity, link)) is not None:
+            owners = client.movers.get(copy.target)
             compared = owners is not None and owners.reported_time > time and owners.pending is None
             return compared or (told_all and mover.quiet_reports >= QUIET_REPORTS)
         if told_all or copy.track_end > time:
@@ -69,8 +70,8 @@ def gaps(sim: Simulation, link: LabLink) -> Iterator[Gap]:
         copy = client.entities.by_id.get(entity.id)
         if copy is None or entity in server.entities.moving or entity.journey is not None:
             continue
-        if (mover := _owned_mover(entity, link)) is not None:
-            apart = _is_mispredicted(mover, _mover_of(copy))
+        if (mover := _owned_mover(server, entity, link)) is not None:
+            apart = _is_mispredicted(mover, client.movers.get(copy.target))
         else:
             drawn = client.timing.clock.now - client.timing.delay >= copy.track_end
             apart = drawn and _distance(entity, copy) > _TOLERANCE
@@ -82,17 +83,13 @@ def _state_of(world: World) -> SceneState:
     return Scene.of(world)._state
 
 
-def _mover_of(entity: Entity) -> Mover[Any, Any] | None:
-    return entity.mover if isinstance(entity, PawnEntity) and isinstance(entity.mover, Mover) else None
-
-
-def _owned_mover(entity: Entity, link: LabLink) -> Mover[Any, Any] | None:
+def _owned_mover(server: SceneState, entity: Entity, link: LabLink) -> CapsuleMover | None:
     """The server's mover, if this is a pawn that the link's player predicts."""
-    mover = _mover_of(entity)
+    mover = server.movers.get(entity.target)
     return mover if mover is not None and mover.actor.peer is link.connection._timeline is not None else None
 
 
-def _is_mispredicted(server: Mover[Any, Any], client: Mover[Any, Any] | None) -> bool:
+def _is_mispredicted(server: CapsuleMover, client: CapsuleMover | None) -> bool:
     """A client that still moves may only be ahead of the server. It is wrong once all its saved moves disagree."""
     timeline, actual = server.actor.peer, server.pawn and server.pawn.motion
     assert isinstance(timeline, Timeline)

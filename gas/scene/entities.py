@@ -9,19 +9,19 @@ from typing import Any
 import attrs
 
 from gas._base.clock import FLICKS, to_flicks
-from gas._base.errors import UsageError
+from gas._base.errors import UsageError, suggest
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet, Replicated
 from gas._movement.timing import Timing
 from gas._movement.track import HISTORY, Track
 from gas.files import FieldError, number
 from gas.scene.grid import Grid
-from gas.scene.level import Level, Placed
+from gas.scene.level import LevelSet, Spawn
 from gas.scene.motion import LOOSE
 from gas.scene.poses import RigidPose, interpolate
 from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Shape
-from gas.scene.solids import Bounds, Solid, ThingSolid, around, miss, nearest_point, overlap
+from gas.scene.solids import Bounds, Solid, around, miss, nearest_point, overlap
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
 
 _KILL_DEPTH = 2000.0
@@ -67,6 +67,14 @@ class Body(AttributeSet):
     """A platform's route, and the time at which it set out."""
     rest: Replicated[tuple[int, bytes]] = Replicated((0, b""), transient=True)
     """The tick at which it last came to rest, and its pose then. The poses in between go by datagram."""
+
+
+@attrs.define(eq=False, slots=False, kw_only=True)
+class ThingSolid(Solid):
+    """A solid that belongs to a thing, and not to the level. `part` names a pawn's hitbox."""
+
+    owner: Entity
+    part: str | None
 
 
 class Entity:
@@ -235,8 +243,9 @@ class Entity:
 class Entities:
     """One machine's level and the entities in it. One that is at rest costs nothing in a tick."""
 
-    def __init__(self, timing: Timing, on_refresh: Callable[[Entity], None]) -> None:
-        self.timing, self._on_refresh = timing, on_refresh
+    def __init__(self, timing: Timing, levels: LevelSet, on_refresh: Callable[[Entity], None]) -> None:
+        self.timing, self.levels, self._on_refresh = timing, levels, on_refresh
+        self.set_level(next(iter(levels.by_name)))
         self.by_id: dict[int, Entity] = {}
         self.grid: Grid[Entity] = Grid()
         self.active: dict[Entity, None] = {}
@@ -246,9 +255,20 @@ class Entities:
         self.last_positions: dict[int, Vec3] = {}
         """Of the last few platforms that despawned under a pawn. A pose or a saved move may be relative to one."""
 
-    def set_level(self, level: Level, placed: tuple[Placed, ...]) -> None:
-        self.level, self.placed, self.colliders = level, placed, level._colliders
-        self.kill_height = level.bounds[0][2] - _KILL_DEPTH
+    def set_level(self, name: str) -> None:
+        self.level, self.placed = self.levels.by_name[name], self.levels.placed[name]
+        self.kill_height = self.level.bounds[0][2] - _KILL_DEPTH
+
+    def spawn_point(self, name: str, but: Entity | None = None) -> Spawn:
+        """Of the present level's spawn points with this name, the one farthest from every pawn except `but`."""
+        known = [spawn.name for level in self.levels.by_name.values() for spawn in level.spawns]
+        wanted, spawns = name.casefold(), self.level.spawns
+        if name and wanted not in map(str.casefold, known):
+            raise UsageError(f"no level has a spawn point {name!r}{suggest(name, known)}")
+        pawns = (it for it in self.grid.dynamic if it.build.pawn and it is not but)
+        others = [pawn.position for pawn in pawns if "move" in pawn.blocks]
+        choices = [spawn for spawn in spawns if spawn.name.casefold() == wanted] or spawns
+        return max(choices, key=lambda it: min((math.dist(it.at, other) for other in others), default=0.0))
 
     def require_authority(self, what: str) -> None:
         if not self.timing.runtime.authority:
@@ -306,6 +326,9 @@ class Entities:
         return time if time < self.timing.clock.now else time - max(0, rewind - self.timing.delay)
 
     def platform_position(self, base: int, time: int) -> Vec3:
+        """The origin that a `Motion` or a pose with this base is relative to."""
+        if base <= 0:
+            return ZERO
         platform = self.by_id.get(base)
         return self.last_positions.get(base, ZERO) if platform is None else platform.position_at(time)
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from gas import files
+from gas._definitions.effect import Effect
 from gas.files import FieldError, Place, number
 from gas.scene.collider import Collider
 from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Channel, Ramp
@@ -58,13 +59,6 @@ class Stairs(Piece):
     def __attrs_post_init__(self) -> None:
         if min(self.size[0], self.size[2]) / self.steps < 0.1:
             raise FieldError("steps", "so many would each be less than 0.1 cm")
-
-    def _treads(self) -> Iterator[tuple[Box, Vec3]]:
-        run, width, rise = self.size
-        for number_ in range(self.steps):
-            depth, height = run / self.steps, rise * (number_ + 1) / self.steps
-            centre = (depth * (number_ + 0.5) - run / 2, 0.0, (height - rise) / 2)
-            yield Box((depth, width, height)), add(self.at, rotate(centre, self.rotation))
 
 
 @attrs.frozen(kw_only=True)
@@ -154,10 +148,22 @@ class Level:
         return (x, y, z), (right, back, top)
 
     @cached_property
-    def _colliders(self) -> dict[Channel, Collider]:
+    def colliders(self) -> dict[Channel, Collider]:
         sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
         made = {solids: Collider(solids) for solids in set(sets.values())}
         return {channel: made[solids] for channel, solids in sets.items()}
+
+
+class LevelSet(NamedTuple):
+    """The inside of `Levels`: what the scenes of all machines read, and none changes."""
+
+    by_name: dict[str, Level]
+    placed: dict[str, tuple[Placed, ...]]
+    """For each level, its actors with their settings read."""
+    effects: dict[str, Effect]
+    """The effects that volumes name."""
+    spawners: dict[str, Callable[[Any, Placed, Any], object]]
+    """For each kind of actor, the function of its `Placeable`."""
 
 
 def load_level(path: str | PathLike[str]) -> Level:
@@ -181,7 +187,7 @@ def load_level(path: str | PathLike[str]) -> Level:
         _refuse_repeated_names(file, tables)
     level = Level(file)
     for index, spawn in enumerate(file.spawn):
-        if level._colliders["move"].way_out(Solid(Ball(10), add(spawn.at, (0.0, 0.0, 30.0)))):
+        if level.colliders["move"].way_out(Solid(Ball(10), add(spawn.at, (0.0, 0.0, 30.0)))):
             raise (place / "spawn" / index / "at").error("this is inside a solid; give the place of the feet")
     return level
 
@@ -200,5 +206,9 @@ def _solids(file: _File) -> Iterator[Solid]:
         for piece in pieces:
             yield Solid(kind(piece.size), piece.at, piece.rotation, piece.surface, piece.blocks)
     for stairs in file.stairs:
-        for tread, centre in stairs._treads():
-            yield Solid(tread, centre, stairs.rotation, stairs.surface, stairs.blocks)
+        run, width, rise = stairs.size
+        for index in range(stairs.steps):
+            depth, height = run / stairs.steps, rise * (index + 1) / stairs.steps
+            offset = (depth * (index + 0.5) - run / 2, 0.0, (height - rise) / 2)
+            centre = add(stairs.at, rotate(offset, stairs.rotation))
+            yield Solid(Box((depth, width, height)), centre, stairs.rotation, stairs.surface, stairs.blocks)

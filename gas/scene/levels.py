@@ -16,8 +16,7 @@ from gas._core.catalog import Catalog
 from gas._core.scenery import LiveSpace, Scenery
 from gas._core.world import World
 from gas._definitions.effect import Effect
-from gas.scene.level import Level, Placed
-from gas.scene.level_set import LevelSet
+from gas.scene.level import Level, LevelSet, Placed
 from gas.scene.live_scene import DEFINITIONS, LiveScene
 from gas.scene.scene import Scene
 from gas.scene.state import SceneState

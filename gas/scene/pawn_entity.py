@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
 
 from gas._base.clock import to_flicks
 from gas._core.system import AbilitySystem
+from gas._movement.mover import Mover
 from gas._movement.track import Track
 from gas.scene.entities import Entities, Entity
 from gas.scene.hitboxes import Hitbox, girth, humanoid
-from gas.scene.motion import Motion, Path, Steering
+from gas.scene.motion import Motion, Move, Path, Stance, Steering
 from gas.scene.poses import PawnPose, interpolate
 from gas.scene.shapes import Capsule, Channel, capsule
 from gas.scene.sliding import SKIN
@@ -22,22 +23,33 @@ _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
 
 
-class PawnMover(Protocol):
-    """What a pawn needs of the `CapsuleMover` that moves it."""
+class PawnMover(Mover[Motion, Move]):
+    """The part of `CapsuleMover` that a pawn reads and writes. The rest needs `Avatar`, which imports this module."""
 
-    controls: Steering
-    steering: Steering
-    launch: Vec3 | None
-    path: Path | None
-    accelerating: bool
-    ease: Vec3
+    controls = Steering()
+    """Exactly as the player gave them."""
+    steering = Steering()
+    """The controls, rounded as they are on the wire. Moves use these, so that both sides agree."""
+    launch: Vec3 | None = None
+    """A velocity to add at the next move."""
+    path: Path | None = None
+    """A path to start on at the next move."""
+    accelerating = False
+    draw_offset = ZERO
+    """From the capsule to where it is drawn. It decays after a correction or a step."""
+    stance: Stance
+    """The last stance that the capsule had room for."""
 
     @property
-    def view(self) -> tuple[float, float]: ...
+    def view(self) -> tuple[float, float]:
+        return self.steering.yaw, self.clamp_pitch(self.steering.pitch)
 
-    def jump(self) -> None: ...
+    @abstractmethod
+    def jump(self) -> None:
+        """Launch at the avatar's jump speed, at the next move."""
 
-    def announce_placement(self, turn: bool) -> None: ...
+    def clamp_pitch(self, pitch: float) -> float:
+        return max(self.stance.least_pitch, min(self.stance.most_pitch, pitch))
 
 
 class PawnEntity(Entity):

@@ -42,7 +42,11 @@ class Pawn(Thing):
     @property
     def drawn(self) -> Vec3:
         """Where to draw its feet. A correction or a step moves `position` at once, and this smoothly."""
-        return self.position if self._entity.mover is None else add(self.position, self._entity.mover.ease)
+        return (
+            self.position
+            if self._entity.mover is None
+            else add(self.position, self._entity.mover.draw_offset)
+        )
 
     @property
     def velocity(self) -> Vec3:

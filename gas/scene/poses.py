@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import struct
-from typing import NamedTuple, TypeAlias, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from gas._movement.track import Track
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
@@ -39,17 +40,16 @@ class RigidPose(NamedTuple):
         return False
 
     def towards(self, other: RigidPose, part: float) -> RigidPose:
-        return RigidPose(
-            lerp(self.position, other.position, part), blend(self.rotation, other.rotation, part)
-        )
+        position = lerp(self.position, other.position, part)
+        return RigidPose(position, blend(self.rotation, other.rotation, part))
 
     def packed(self) -> bytes:
         return _RIGID.pack(*self.position, *self.rotation)
 
     @classmethod
     def unpacked(cls, data: bytes) -> RigidPose:
-        x, y, z, *turn = _unpack(_RIGID, data)
-        return cls((x, y, z), (turn[0], turn[1], turn[2], turn[3]))
+        x, y, z, w, i, j, k = _unpack(_RIGID, data)
+        return cls((x, y, z), (w, i, j, k))
 
 
 class PawnPose(NamedTuple):
@@ -85,12 +85,11 @@ class PawnPose(NamedTuple):
 
     def packed(self, standing: tuple[float, float]) -> bytes:
         """11 bytes for a pawn that stands and faces its view, 4 more for any other, and 4 more on a platform."""
-        data = _pack(
-            _ALWAYS, *self.position, self.view_yaw, self.pitch, self.grounded, self.accelerating, self.epoch
-        )
+        always = (*self.position, self.view_yaw, self.pitch, self.grounded, self.accelerating, self.epoch)
+        data = _pack(_ALWAYS, always)
         unusual = (self.yaw, self.half_height, self.eye, self.progress)
         if self.base or unusual != (self.view_yaw, *standing, 0):
-            data += _pack(_UNUSUAL, *unusual)
+            data += _pack(_UNUSUAL, unusual)
         return data + self.base.to_bytes(4, "big") if self.base else data
 
     @classmethod
@@ -98,9 +97,8 @@ class PawnPose(NamedTuple):
         if len(data) not in (11, 15, 19):
             raise ValueError("a pose that cannot be")
         x, y, z, view_yaw, pitch, grounded, accelerating, epoch = _numbers(_ALWAYS, data[:11])
-        yaw, half_height, eye, progress = (
-            _numbers(_UNUSUAL, data[11:15]) if data[11:] else (view_yaw, *standing, 0.0)
-        )
+        unusual = _numbers(_UNUSUAL, data[11:15]) if data[11:] else (view_yaw, *standing, 0.0)
+        yaw, half_height, eye, progress = unusual
         flags = bool(grounded), bool(accelerating), int(epoch), int.from_bytes(data[15:], "big")
         return cls((x, y, z), yaw, view_yaw, pitch, max(1.0, half_height), eye, progress, *flags)
 
@@ -117,19 +115,19 @@ def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
     return pose, scale(sub(later.position, earlier.position), rate)
 
 
-def encode_motion(motion: Motion) -> tuple[object, ...]:
+def encode_motion(state: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
-    fixed = _MOTION.pack(*motion.position, *motion.velocity, *motion[2:7])
-    return (fixed, motion.base, *((*motion.path[:3], motion.elapsed) if motion.path else ()))
+    fixed = _MOTION.pack(*state.position, *state.velocity, *state[2:7])
+    return (fixed, state.base, *((*state.path[:3], state.elapsed) if state.path else ()))
 
 
-def decode_motion(fixed: bytes, base: int, *path: object) -> Motion:
+def decode_motion(fields: Sequence[Any]) -> Motion:
+    fixed, base, *path = fields
     *numbers, yaw, half_height, eye, eye_goal, mode = _unpack(_MOTION, fixed)
     if mode not in (WALKING, FALLING, FOLLOWING, FLYING) or not 1 <= half_height <= 255:
         raise ValueError("a motion that cannot be")
-    motion = Motion(
-        vec3(numbers[:3]), vec3(numbers[3:]), yaw, half_height, eye, eye_goal, int(mode), int(base)
-    )
+    position, velocity = vec3(numbers[:3]), vec3(numbers[3:])
+    motion = Motion(position, velocity, yaw, half_height, eye, eye_goal, int(mode), int(base))
     match path:
         case (str(name), tuple(points), float(seconds), float(elapsed)) if points and seconds > 0:
             if not all(abs(part) < 1e9 for point in (*points, (seconds, elapsed)) for part in point):
@@ -138,7 +136,7 @@ def decode_motion(fixed: bytes, base: int, *path: object) -> Motion:
     return motion
 
 
-def _pack(layout: _Layout, *numbers: float) -> bytes:
+def _pack(layout: _Layout, numbers: Sequence[float]) -> bytes:
     bits = total = 0
     for number, (width, least, size) in zip(numbers, layout, strict=True):
         bits, total = bits << width | max(0, min(2**width - 1, round((number - least) / size))), total + width

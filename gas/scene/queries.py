@@ -13,10 +13,10 @@ from gas._core.effects.spec import Hit
 from gas._core.system import AbilitySystem
 from gas.scene import bullet
 from gas.scene.collider import meet
-from gas.scene.entities import Entities, Entity
+from gas.scene.entities import Entities, Entity, ThingSolid
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.shapes import CHANNELS, Channel, Round
-from gas.scene.solids import Owner, Solid, ThingSolid, around
+from gas.scene.solids import Solid, around
 from gas.scene.vectors import ZERO, Vec3, length, scale, step, sub
 
 
@@ -57,7 +57,7 @@ def first_contact(
         return None
     heading, half, touch = scale(sub(end, start), 1 / reach), ZERO if shape is None else shape.half, None
     if among is None:
-        if (touch := entities.colliders[channel].first(shape, start, heading, reach)) is not None:
+        if (touch := entities.level.colliders[channel].first(shape, start, heading, reach)) is not None:
             reach = max(touch.distance, 1e-3)
         among = (
             *entities.grid.dynamic,
@@ -85,7 +85,7 @@ def first_contact(
 def is_blocked(
     entities: Entities, probe: Solid, channel: Channel, ignore: Collection[AbilitySystem | None]
 ) -> bool:
-    return entities.colliders[channel].way_out(probe) is not None or any(
+    return entities.level.colliders[channel].way_out(probe) is not None or any(
         bullet.way_out(probe, solid)
         for solid in entities.solids_within(probe.bounds, channel, entities.timing.timeline_now(), None)
         if isinstance(solid, ThingSolid) and not _ignored(solid.owner, ignore)
@@ -105,5 +105,5 @@ def actors_near(entities: Entities, centre: Vec3, radius: float) -> list[Ability
     return sorted(found, key=lambda actor: actor.id)
 
 
-def _ignored(owner: Owner, ignore: Collection[AbilitySystem | None]) -> bool:
+def _ignored(owner: Entity, ignore: Collection[AbilitySystem | None]) -> bool:
     return owner.actor in ignore or owner.target in ignore

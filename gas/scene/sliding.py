@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from gas.scene import bullet
 from gas.scene.collider import Collider, meet
+from gas.scene.entities import ThingSolid
 from gas.scene.motion import Handling
 from gas.scene.shapes import Box, Capsule, capsule
-from gas.scene.solids import Solid, ThingSolid, Touch, around, overlap, top_face_at
+from gas.scene.solids import Solid, Touch, around, overlap, top_face_at
 from gas.scene.vectors import UNROTATED, UP, ZERO, Vec3, add, cross, dot, length, scale, step, unit
 
 SKIN = 0.5
@@ -107,11 +108,14 @@ class Slider:
         flat = type(near[0].shape) is Box and near[0].rotation == UNROTATED and abs(top - z) < 0.01
         return Touch(SKIN, end, UP, near[0]) if flat and west < x < east and south < y < north else None
 
-    def settle(self, feet: Vec3, drop: float) -> tuple[Vec3, Touch] | None:
-        """The floor within a drop, and the place on it. Two steep faces that hold the capsule count as one."""
+    def settle(self, feet: Vec3, drop: float) -> tuple[Vec3, Touch | None]:
+        """Put the feet on a floor that is at most `drop` below. With no such floor, they stay where they are.
+
+        Two steep faces that wedge the capsule count as a floor.
+        """
         touch = self.sweep(feet, (0.0, 0.0, -1.0), drop + 3 * SKIN)
         if touch is None:
-            return None
+            return feet, None
         if self.supports(touch):
             sinks = touch.distance - SKIN / touch.normal[2]
             sinks = sinks if self.handling.can_walk(touch.normal) else max(0.0, sinks)
@@ -119,7 +123,7 @@ class Slider:
         walls, self.walls = self.walls, []
         lower, floor = self.slide(feet, (0.0, 0.0, -max(drop, 5.0)))
         wedged, self.walls = len(self.walls) > 1 and feet[2] - lower[2] < 0.05, walls
-        return (feet, touch) if wedged else None if floor is None else (lower, floor)
+        return (feet, touch) if wedged else (lower if floor else feet, floor)
 
     def supports(self, touch: Touch) -> bool:
         if touch.normal[2] < _PERCH:

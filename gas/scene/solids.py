@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import attrs
 
-from gas._core.system import AbilitySystem
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Round, Shape
 from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, step, sub, unit
 
@@ -51,25 +50,6 @@ class Solid:
     def _planes(self) -> list[Plane]:
         turned = ((rotate(normal, self.rotation), offset) for normal, offset in self.shape._planes())
         return [(normal, offset + dot(normal, self.position)) for normal, offset in turned]
-
-
-class Owner(Protocol):
-    """What a query or a move asks about the thing that it has met. `Entity` explains each."""
-
-    actor: AbilitySystem
-    target: AbilitySystem
-    base: int
-
-    @property
-    def fixed(self) -> bool: ...
-
-
-@attrs.define(eq=False, slots=False, kw_only=True)
-class ThingSolid(Solid):
-    """A solid that belongs to a thing, and not to the level. `part` names a pawn's hitbox."""
-
-    owner: Owner
-    part: str | None
 
 
 class Touch(NamedTuple):

@@ -17,7 +17,7 @@ from gas._movement.scheduler import MoveScheduler
 from gas._movement.timing import Timing
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Entities, Entity
-from gas.scene.level_set import LevelSet
+from gas.scene.level import LevelSet
 from gas.scene.motion import Motion
 from gas.scene.mover import CapsuleMover
 from gas.scene.pawn_entity import PawnEntity
@@ -40,9 +40,7 @@ class Venue(AttributeSet):
 class SceneState:
     def __init__(self, runtime: Runtime, levels: LevelSet, tick: int) -> None:
         self.runtime, self.levels, self.timing = runtime, levels, Timing(runtime, tick)
-        self.entities = Entities(self.timing, self._update_obstacle)
-        first = next(iter(levels.by_name))
-        self.entities.set_level(levels.by_name[first], levels.placed[first])
+        self.entities = Entities(self.timing, levels, self._update_obstacle)
         self.travels = 0
         self.possessed: dict[AbilitySystem, PawnEntity | None] = {}
         """Each actor that has an `Avatar`, and its pawn."""
@@ -68,7 +66,7 @@ class SceneState:
     def restart(self, actor: AbilitySystem, at: Vec3 | None = None, yaw: float | None = None) -> PawnEntity:
         self.entities.require_authority("restart a player")
         avatar, old = self._avatar_of(actor), self.possessed.get(actor)
-        start = self.levels.spawn_point(self.entities, avatar.start, but=old)
+        start = self.entities.spawn_point(avatar.start, but=old)
         feet = start.at if at is None else checked("a place", at)
         facing = wrap(start.yaw if yaw is None else finite("a yaw", yaw))
         radius, stance = avatar.handling.radius, avatar.standing
@@ -138,7 +136,7 @@ class SceneState:
                 self.possessed[actor] = None
             if self.runtime.authority or inside.is_local:
                 if actor not in self.movers:
-                    self.movers[actor] = CapsuleMover(self.entities, self.levels, inside, avatar)
+                    self.movers[actor] = CapsuleMover(self.entities, inside, avatar)
                     self._scheduler.add(self.movers[actor])
                 self.movers[actor].avatar = avatar
             if not self.runtime.authority:
@@ -190,7 +188,7 @@ class SceneState:
 
     def _enter_level(self, name: str, travels: int) -> None:
         if (name, travels) != (self.entities.level.name, self.travels):
-            self.entities.set_level(self.levels.by_name[name], self.levels.placed[name])
+            self.entities.set_level(name)
             self.travels, self._physics, self.ragdolls = travels, None, None
             self.level_listeners.tell(self.runtime, "on_level", self.entities.level)
 

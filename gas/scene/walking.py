@@ -3,48 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Protocol
 
 from gas._base.clock import FLICKS
-from gas.scene.collider import Collider
+from gas.scene.entities import Entities, Entity, ThingSolid
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected
-from gas.scene.solids import Bounds, Solid, ThingSolid, Touch
+from gas.scene.solids import Bounds, Touch
 from gas.scene.vectors import ZERO, Vec3, add, angles_of, direction, length, scale, step, sub, turn, unit
 
 
-class Surroundings(Protocol):
-    """The scene, as one character's move meets it."""
-
-    @property
-    def level(self) -> Collider: ...
-
-    def nearby(self, bounds: Bounds, time: int) -> Sequence[Solid]:
-        """The solids of other things."""
-
-    def platform(self, base: int, time: int) -> Vec3:
-        """Where a platform is. With no base, the origin."""
-
-
-def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings, tick: int) -> Motion:
-    intent, seconds = move.intent, tick / FLICKS
+def advance(
+    motion: Motion, move: Move, handling: Handling, entities: Entities, pawn: Entity | None
+) -> Motion:
+    """The motion one tick later. It only reads `entities`, and does not collide with `pawn`, which is its own."""
+    intent, seconds, last_tick = move.intent, entities.timing.tick / FLICKS, move.time - entities.timing.tick
+    level, platform = entities.level.colliders["move"], entities.platform_position
     if intent.frozen:
         return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
     if move.path is not None:
-        shift = sub(
-            scene.platform(motion.base, move.time - tick), scene.platform(move.path.base, move.time - tick)
-        )
+        shift = sub(platform(motion.base, last_tick), platform(move.path.base, last_tick))
         motion = motion._replace(position=add(motion.position, shift), base=move.path.base)
-    before, base_now = scene.platform(motion.base, move.time - tick), scene.platform(motion.base, move.time)
-    feet, carried = add(motion.position, before), sub(base_now, before)
-    start = feet
-    nearby = scene.nearby(_reach(feet, carried, motion, move, handling, seconds), move.time)
+    before, base_now = platform(motion.base, last_tick), platform(motion.base, move.time)
+    feet = start = add(motion.position, before)
+    carried = sub(base_now, before)
+    nearby = entities.solids_within(
+        _reach(feet, carried, motion, move, handling, seconds), "move", move.time, pawn
+    )
     wish = _wish(move)
     if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
         return motion
 
-    body = Slider(scene.level, nearby, handling, motion.half_height)
+    body = Slider(level, nearby, handling, motion.half_height)
     if motion.mode == FLYING and not intent.flying and body.fits(feet):
         motion = motion._replace(mode=FALLING, velocity=ZERO)
     if intent.flying or motion.mode == FLYING:
@@ -53,7 +42,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
     feet = body.push_out(body.carry(feet, carried) if carried != ZERO else feet)
     half_height, eye, eye_goal = _take_stance(body, feet, motion, intent.stance, seconds)
     if half_height != motion.half_height:
-        body = Slider(scene.level, nearby, handling, half_height)
+        body = Slider(level, nearby, handling, half_height)
 
     path, elapsed = (move.path, 0.0) if move.path else (motion.path, motion.elapsed)
     floor: Touch | None = None
@@ -66,7 +55,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
             return Motion(
                 at, ZERO, motion.yaw, half_height, eye, eye_goal, FOLLOWING, motion.base, path, elapsed
             )
-        feet, floor = body.settle(feet, handling.step_height) or (feet, None)
+        feet, floor = body.settle(feet, handling.step_height)
     elif motion.mode == WALKING and move.launch is None:
         velocity, offset = _on_foot(motion.velocity, wish, intent.speed, handling, seconds)
         if (floor := body.open_floor(feet, add(feet, offset))) is not None:
@@ -74,7 +63,7 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
         else:
             feet = body.walk(feet, offset)
             velocity = deflected(velocity, body.walls)
-            feet, floor = body.settle(feet, handling.step_height) or (feet, None)
+            feet, floor = body.settle(feet, handling.step_height)
     else:
         launched = add(motion.velocity, move.launch or ZERO)
         feet, velocity, floor = _fall(body, feet, launched, wish, intent.speed, seconds)
@@ -82,9 +71,9 @@ def advance(motion: Motion, move: Move, handling: Handling, scene: Surroundings,
     if feet != start or motion.mode != WALKING:
         feet = body.keep_clear(feet, otherwise=start)
     base = floor.solid.owner.base if floor is not None and isinstance(floor.solid, ThingSolid) else 0
-    now = scene.platform(base, move.time)
+    now = platform(base, move.time)
     if base != motion.base:
-        gained = sub(carried, sub(now, scene.platform(base, move.time - tick)))
+        gained = sub(carried, sub(now, platform(base, last_tick)))
         velocity = step(velocity, gained, 1 / seconds)
     if floor is not None:
         velocity = (velocity[0], velocity[1], 0.0)
@@ -182,9 +171,9 @@ def _fall(
     lower, floor = body.slide(feet, offset)
     if floor is not None:
         lower = body.walk(lower, (feet[0] + offset[0] - lower[0], feet[1] + offset[1] - lower[1], 0.0))
-        lower, floor = body.settle(lower, handling.step_height) or (lower, None)
+        lower, floor = body.settle(lower, handling.step_height)
     elif len(body.walls) > 1 and offset[2] < 0 and feet[2] - lower[2] < 0.05:
-        lower, floor = body.settle(lower, 0.0) or (lower, floor)
+        lower, floor = body.settle(lower, 0.0)
     return lower, deflected(faster, body.walls), floor
 
 
