@@ -14,10 +14,10 @@ from gas._base.clock import tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
+from gas._core.observers import recordable
 from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace, Scenery
 from gas._core.space import Space
-from gas._core.observers import recordable
 from gas._definitions.tag_registry import TagRegistry
 from gas._prediction.limits import Limits
 from gas._prediction.server.timeline import Timeline

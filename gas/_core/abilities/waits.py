@@ -46,7 +46,10 @@ class Waits:
     _latest: Activation
 
     def _run(self) -> Activation:
-        """The activation whose code this is. An old one's `finally` block can still be unwinding when the same instance has started again."""
+        """The activation whose code this is.
+
+        An old one's `finally` block can still be unwinding when the same instance has started again.
+        """
         fiber = self._latest.actor.runtime.running
         return fiber.activation if fiber is not None and fiber.body.ability is self else self._latest
 
