@@ -6,6 +6,8 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import Any
 
+import attrs
+
 from gas._base.errors import LoopError, UsageError, as_exception
 
 FLICKS = 705_600_000
@@ -15,18 +17,14 @@ MAX_ROUNDS = 2000
 """How many generations of timers may fire with no time passing."""
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class Timer:
     """`order` counts the timers of a clock as they are made. One that has fired or is cancelled has no action."""
 
-    __slots__ = ("action", "argument", "due", "order")
-
-    def __init__(
-        self, due: int, order: int, action: Callable[[Any], object] | None, argument: object
-    ) -> None:
-        self.due = due
-        self.order = order
-        self.action = action
-        self.argument = argument
+    due: int
+    order: int
+    action: Callable[[Any], object] | None
+    argument: object
 
 
 def to_flicks(seconds: float) -> int:

@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
 import attrs
 
 from gas._base.errors import UsageError
-from gas._core.abilities.container import Abilities
-from gas._core.attributes.values import AttributeValues
 from gas._core.cues.player import CuePlayer
-from gas._core.effects.container import ActiveEffects
 from gas._core.listeners import Listeners
-from gas._core.observers import Verb
 from gas._core.peers import Peer
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._core.runtime import Runtime
 from gas._core.snapshot import Audience, State
-from gas._core.tags import TagCounts
 
 if TYPE_CHECKING:
+    from gas._core.abilities.container import Abilities
+    from gas._core.attributes.values import AttributeValues
+    from gas._core.effects.container import ActiveEffects
+    from gas._core.observers import Verb
     from gas._core.system import AbilitySystem
+    from gas._core.tags import TagCounts
+
 
 Ts = TypeVarTuple("Ts")
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeAlias
 import attrs
 
 from gas._base.trace import Kind
+from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
+from gas._core.peers import Peer
+from gas._core.runtime import Runtime
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
-    from gas._core.actor import Actor
     from gas._core.effects.active import EffectInstance
-    from gas._core.peers import Peer
-    from gas._core.runtime import Runtime
 
 
 class Origin(NamedTuple):
@@ -83,21 +83,6 @@ class Key:
     A key with the id 0 is a stand-in, which gets no verdict: for a window that the server ran without its
     key, or for a period that both sides run.
     """
-
-    __slots__ = (
-        "_counts",
-        "_randoms",
-        "ability",
-        "actor",
-        "id",
-        "label",
-        "local_runs",
-        "owner",
-        "peer",
-        "seen",
-        "started",
-        "state",
-    )
 
     predicted: ClassVar[bool] = False
 

@@ -8,15 +8,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
 import attrs
 
 from gas._base.trace import Kind, TraceEvent
-
-if TYPE_CHECKING:
-    from gas._core.abilities.activation import Activation
-    from gas._core.actor import Actor
+from gas._core.abilities.activation import Activation
+from gas._core.actor import Actor
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,9 +11,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from gas._base.clock import Clock
-from gas._core.abilities.grant import Grant
-from gas._core.effects.active import EffectInstance
-from gas._core.keys import Key
 from gas._core.results import Result
 from gas._core.runtime import Runtime
 from gas._definitions.effect import Effect
@@ -21,8 +18,11 @@ from gas._definitions.events import Event
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
+    from gas._core.abilities.grant import Grant
     from gas._core.abilities.windows import OpenWindow
     from gas._core.actor import Actor
+    from gas._core.effects.active import EffectInstance
+    from gas._core.keys import Key
 
 
 class View(NamedTuple):

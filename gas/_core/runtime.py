@@ -15,10 +15,7 @@ from gas._base.trace import Kind
 from gas._core.abilities.fiber import Fiber
 from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers
-from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import Spec
-from gas._core.keys import Key
-from gas._core.observers import Interceptor, Observer, Stage
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 
@@ -28,9 +25,13 @@ if TYPE_CHECKING:
     from gas._core.actors import Actors
     from gas._core.catalog import Catalog
     from gas._core.definitions import Definitions
+    from gas._core.effects.active import EffectInstance
     from gas._core.geometry import Geometry
+    from gas._core.keys import Key
     from gas._core.listeners import Subscription
+    from gas._core.observers import Interceptor, Observer, Stage
     from gas._world import World
+
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")

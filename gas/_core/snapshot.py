@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from gas._core.cues.cue import Cue
 from gas._core.effects.spec import Spec
-from gas._core.keys import Origin
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Numbers
 from gas._definitions.tag import Tag
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
+    from gas._core.keys import Origin
+
 
 GrantId: TypeAlias = "tuple[type[Ability], int]"
 

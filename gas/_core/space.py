@@ -15,6 +15,7 @@ from gas._definitions.attributes import AttributeSet, Replicated
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
+
 _MOST_BODIES = 256
 """How many bodies a line may pass through on its way to a wall."""
 

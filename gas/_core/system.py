@@ -42,6 +42,7 @@ from gas._definitions.tag_query import TagQuery
 if TYPE_CHECKING:
     from gas._world import World
 
+
 T = TypeVar("T")
 S = TypeVar("S", bound=AttributeSet)
 
@@ -227,11 +228,11 @@ class AbilitySystem:
         spec = effect_requests.ready(self._actor, effect, level, set_by_caller, context)
         if granted_tags and effect.duration is None:
             raise UsageError(f"{effect} is instant, so it cannot grant tags")
-        if tags or granted_tags:
+        if tags:
             spec.tags = freeze_tags([*spec.tags, *map(self._runtime.tag, freeze_tags(tags))])
-            spec.granted_tags = freeze_tags(
-                [*spec.granted_tags, *map(self._runtime.tag, freeze_tags(granted_tags))]
-            )
+        if granted_tags:
+            added = map(self._runtime.tag, freeze_tags(granted_tags))
+            spec.granted_tags = freeze_tags([*spec.granted_tags, *added])
         return spec
 
     def effects(
@@ -431,11 +432,8 @@ class AbilitySystem:
         """Run the activation checks, and start nothing."""
         abilities, grants = self._actor.abilities, grants_of(self._actor, ability, source)
         refusals = [abilities.examine(it, event) if event else abilities.examine_request(it) for it in grants]
-        return (
-            DONE
-            if None in refusals
-            else next((it for it in refusals if it is not None), Refusal("not_granted"))
-        )
+        found = [it for it in refusals if it is not None]
+        return DONE if None in refusals else found[0] if found else Refusal("not_granted")
 
     @recordable("actor")
     def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:

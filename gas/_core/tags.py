@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 import attrs
 
 from gas._base.empty import EMPTY
+from gas._core.actor import Actor
 from gas._core.listeners import Listeners, Subscription, check_listener
 from gas._core.runtime import MAX_DEPTH
 from gas._core.snapshot import Audience, State
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)

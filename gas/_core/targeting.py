@@ -19,6 +19,7 @@ from gas._core.space import TargetData, between, dot, first_wall, heading_of, ne
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
+
 _ROUNDING = 1e-6
 _SKIN = 0.01
 """How far short of a wall an aim stops, so that it is on the near side."""

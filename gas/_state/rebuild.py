@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable
 
 from gas._base.clock import Clock, Timer
+from gas._base.empty import EMPTY
 from gas._core.abilities import triggers
 from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
@@ -80,7 +81,7 @@ class Rebuild:
             active.clock = clock
             active.expiry = _carry_over(active.expiry, expiry, clock)
             active.tick = _carry_over(active.tick, tick, clock)
-        self.actor.abilities.spare = None
+        self.actor.abilities.spare = EMPTY
         self.actor.runtime.geometry.note_move(self.actor)
 
     def announce_values(self, cause: str, undone: Container[Slot] = ()) -> None:

@@ -56,3 +56,9 @@ def blame(error: BaseException, entry: Path | str) -> FileError:
     if not own:
         return FileError(entry, summary(error))
     return FileError(own[-1].filename, summary(error), own[-1].lineno)
+
+
+def part_name(kind: object) -> str:
+    """A class that has been renamed or moved gives the name that recordings know it by as `recorded_as`."""
+    own = f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
+    return str(getattr(kind, "__dict__", {}).get("recorded_as", own))

@@ -91,7 +91,7 @@ def _owned_mover(server: SceneState, entity: Entity, link: LabLink) -> CapsuleMo
 
 def _is_mispredicted(server: CapsuleMover, client: CapsuleMover | None) -> bool:
     """A client that still moves may only be ahead of the server. It is wrong once all its saved moves disagree."""
-    timeline, actual = server.actor.peer, server.pawn and server.pawn.motion
+    timeline, actual = server.actor.peer, None if server.pawn is None else server.pawn.motion
     assert isinstance(timeline, Timeline)
     if actual is None or server.quiet_reports < QUIET_REPORTS or server.commands_seen != timeline.ran:
         return False

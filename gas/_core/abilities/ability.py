@@ -25,6 +25,7 @@ from gas._definitions.tag import Tags
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
+
 T = TypeVar("T")
 
 
@@ -124,9 +125,9 @@ class Ability(Waits):
     @property
     def random(self) -> Random:
         """Under a key, the same numbers on client and server. The owner can foresee them, so roll no loot."""
-        runtime = self.owner._actor.runtime
+        runtime = self._grant.actor.runtime
         key = runtime.key
-        if key is None or key.peer is not self.owner._actor.peer:
+        if key is None or key.peer is not self._grant.actor.peer:
             return runtime.random
         return key.random_for(self.name)
 
@@ -174,7 +175,7 @@ class Ability(Waits):
     ) -> Result:
         """Play a one-shot cue once on every machine, or if `local` on this one alone."""
         cue = self._cue(tag, "execute", local, target, magnitude, location, normal, surface, context)
-        runtime = self.owner._actor.runtime
+        runtime = self._grant.actor.runtime
         cue.target._actor.report_call("local_cue" if cue.local else "cue", cue.tag)
         if not (cue.local or runtime.authority or runtime.key is not None):
             return LEFT_TO_SERVER
@@ -196,37 +197,35 @@ class Ability(Waits):
     ) -> Result:
         """Keep a lasting cue on the owner until the ability ends."""
         cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
-        self.owner._actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
-        if not cue.local and (refusal := self.owner._actor.write_refusal()) is not None:
+        self._grant.actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
+        if not cue.local and (refusal := self._grant.actor.write_refusal()) is not None:
             return refusal
         (self._run().body.hold_local_cue if cue.local else self._run().hold_cue)(cue)
-        self.owner._actor.runtime.settle()
+        self._grant.actor.runtime.settle()
         return DONE
 
     def hold(self, held: str | Effect | Spec) -> Result:
         """Give the owner a tag or a lasting effect until the ability ends."""
-        actor, activation = self.owner, self._run()
-        actor._actor.report_call("hold", held)
-        if (
-            not (isinstance(held, str) and activation.local)
-            and (refusal := actor._actor.write_refusal()) is not None
-        ):
+        actor, activation = self._grant.actor, self._run()
+        actor.report_call("hold", held)
+        stays_here = isinstance(held, str) and activation.local
+        if not stays_here and (refusal := actor.write_refusal()) is not None:
             return refusal
         result = DONE
         if isinstance(held, str):
-            activation.hold_tag(actor._actor.runtime.tag(held))
+            activation.hold_tag(actor.runtime.tag(held))
         elif activation.present:
-            spec = held if isinstance(held, Spec) else actor.make_spec(held, level=self.level)
+            spec = held if isinstance(held, Spec) else self.owner.make_spec(held, level=self.level)
             if spec.effect.duration is None:
                 raise UsageError(f"{spec.effect} is instant, so there is nothing to hold; apply it instead")
-            stack = actor._actor.effects.stack_for(spec)
+            stack = actor.effects.stack_for(spec)
             before = 0 if stack is None else stack.stacks
-            result = actor._actor.effects.apply(spec)
+            result = actor.effects.apply(spec)
             if isinstance(result, EffectInstance) and result.stacks > before:
                 activation.hold_effect(result)
             elif isinstance(result, EffectInstance) and result not in activation.standby:
                 activation.standby += (result,)
-        actor._actor.runtime.settle()
+        actor.runtime.settle()
         return result
 
     def hold_on(self, actors: Iterable[AbilitySystem], effect: Effect) -> Result:
@@ -234,13 +233,13 @@ class Ability(Waits):
 
         It is never predicted.
         """
-        owner, activation, given = self.owner, self._run(), tuple(actors)
-        if not owner._actor.writable:
-            return owner._actor.leave_to_authority()
-        spec = owner.make_spec(effect, level=self.level)
+        owner, activation, given = self._grant.actor, self._run(), tuple(actors)
+        if not owner.writable:
+            return owner.leave_to_authority()
+        spec = self.owner.make_spec(effect, level=self.level)
         if effect.duration is None:
             raise UsageError(f"{effect} is instant, so there is nothing to hold; apply it instead")
-        wanted = dict.fromkeys(map(owner._actor.neighbour, given))
+        wanted = dict.fromkeys(map(owner.neighbour, given))
         activation.body.end_loans(
             pair
             for pair, loan in tuple(activation.body.loans.items())
@@ -253,7 +252,7 @@ class Ability(Waits):
             if not activation.body.running:  # a listener has just ended it
                 activation.body.end_loans(tuple(activation.body.loans))
                 break
-        owner._actor.runtime.settle()
+        owner.runtime.settle()
         return DONE
 
     @contextmanager
@@ -309,4 +308,4 @@ class Ability(Waits):
     ) -> Cue:
         local = local or self._run().local
         place = (location, normal, surface)
-        return make_cue(self.owner._actor, tag, phase, local, target, magnitude, self.level, *place, context)
+        return make_cue(self._grant.actor, tag, phase, local, target, magnitude, self.level, *place, context)

@@ -16,6 +16,7 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.checks import check_cooldown
 from gas._core.abilities.costs import Bill, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
+from gas._core.actor import Actor
 from gas._core.cues.cue import Cue
 from gas._core.effects import loans
 from gas._core.effects.execute import execute
@@ -28,7 +29,7 @@ from gas._definitions.tag import Tag
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
-    from gas._core.actor import Actor
+
 
 State: TypeAlias = Literal["idle", "starting", "running", "stopped"]
 

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.costs import price
 from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.results import Refusal
 from gas._definitions.events import Event
 from gas._definitions.tag import Tag
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 
 def check_start(

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, TypeAlias
 
 import attrs
 
+from gas._base.empty import EMPTY
 from gas._base.errors import UsageError
 from gas._core.abilities import triggers
 from gas._core.abilities.ability import Ability
@@ -14,6 +15,7 @@ from gas._core.abilities.activation import Activation
 from gas._core.abilities.checks import check_start
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.input import Input
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Origin
 from gas._core.listeners import Listeners, OrderedListeners
@@ -23,9 +25,6 @@ from gas._core.snapshot import Audience, GrantRecord, RunningRecord, State
 from gas._definitions.effect import GrantedAbility
 from gas._definitions.events import Event
 from gas._definitions.rules import Rules
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]
 
@@ -39,31 +38,19 @@ class AbilityChange:
     reason: str
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class Abilities:
-    __slots__ = (
-        "_input",
-        "active",
-        "actor",
-        "event_listeners",
-        "grants",
-        "last_number",
-        "listeners",
-        "spare",
-        "waiting",
-    )
-
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
-        self.grants: dict[type[Ability], tuple[Grant, ...]] = {}
-        self.active: dict[Activation, None] = {}
-        self.waiting: tuple[Grant, ...] = ()
-        """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
-        self.spare: dict[tuple[type[Ability], int], Grant] | None = None
-        """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
-        self.last_number = 0
-        self.listeners: OrderedListeners | None = None
-        self.event_listeners: Listeners | None = None
-        self._input: Input | None = None
+    actor: Actor
+    grants: dict[type[Ability], tuple[Grant, ...]] = attrs.Factory(dict)
+    active: dict[Activation, None] = attrs.Factory(dict)
+    waiting: tuple[Grant, ...] = ()
+    """Grants that a change of state may start: passives, tag triggers, and held or buffered input."""
+    spare: Mapping[tuple[type[Ability], int], Grant] = EMPTY
+    """While state is rebuilt, the old grants, so that one which comes back keeps its instance."""
+    last_number: int = 0
+    listeners: OrderedListeners | None = None
+    event_listeners: Listeners | None = None
+    _input: Input | None = None
 
     def __iter__(self) -> Iterator[Grant]:
         return iter([grant for grants in self.grants.values() for grant in grants])
@@ -93,8 +80,9 @@ class Abilities:
             number = 0 if source is None else self.last_number + 1
         # A number is never used twice, so a command for a grant that is gone cannot start the next.
         self.last_number = max(self.last_number, number)
-        grant = (self.spare or {}).get((ability, number)) or Grant(
-            actor, ability, self.rules_of(ability), number
+        rules, generation = self.rules_of(ability), actor.runtime.serial if actor.runtime.authority else -1
+        grant = self.spare.get((ability, number)) or Grant(
+            actor, ability, rules, number, generation, rules.input
         )
         grant.source = source
         self.grants[ability] = (*others, grant)

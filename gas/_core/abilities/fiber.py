@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
     from gas._core.abilities.body import Body
 
+
 T = TypeVar("T")
 
 WAITING: Final = object()

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from gas._base.clock import FLICKS, Timer, to_flicks
 from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.listeners import Listeners
 from gas._core.results import DONE, Result
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 REPEAT_GAP = FLICKS // 60
 """The least time between two repeats, which paces an ability that nothing else holds back."""

@@ -11,13 +11,13 @@ from gas._base.clock import FLICKS, to_flicks
 from gas._base.errors import FieldError, UsageError, finite, suggest
 from gas._core.abilities.tasks import Delay
 from gas._core.abilities.windows import OpenWindow
+from gas._core.actor import Actor
 from gas._core.listeners import Listeners, Subscription
 from gas._definitions.attributes import AttributeSet, Replicated
 from gas._definitions.effect import MAX_SECONDS
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
-    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 

@@ -8,16 +8,14 @@ import weakref
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from gas._base.clock import Clock, Timer
 from gas._base.errors import Cancelled, Gone, LoopError, UsageError
 from gas._core.abilities.fiber import WAITING, Fiber, Task
+from gas._core.actor import Actor
 from gas._core.keys import Key
 from gas._core.listeners import Listeners, Subscription
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 T = TypeVar("T")
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, get_args
 from gas._base.clock import FLICKS
 from gas._base.errors import UsageError, finite, suggest
 from gas._core.abilities.fiber import WAITING
-from gas._core.abilities.grant import Grant
 from gas._core.abilities.montages import Montage, Playing
 from gas._core.abilities.tasks import Delay, Join, Repeated, Signal
 from gas._core.abilities.windows import OpenWindow, PredictionWindow
@@ -24,7 +23,9 @@ if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
     from gas._core.abilities.container import AbilityChange
+    from gas._core.abilities.grant import Grant
     from gas._core.system import AbilitySystem
+
 
 T = TypeVar("T")
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import attrs
 
 from gas._base.errors import as_exception
+from gas._core.actor import Actor
 from gas._core.effects.spec import Spec
+from gas._core.listeners import Listeners
 from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound, Member
 from gas._definitions.formula import Contribution, Explanation, Term, combine
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
-    from gas._core.listeners import Listeners
 
 T_co = TypeVar("T_co", covariant=True)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from gas._base.errors import UsageError, finite
+from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Change, Slot
 from gas._core.effects.spec import Spec
@@ -16,9 +17,6 @@ from gas._core.snapshot import Audience, State
 from gas._definitions.attributes import Attribute, AttributeSet, Limit, Member, limit_field
 from gas._definitions.effect import Write
 from gas._definitions.formula import ADD, ADD_FINAL, execute_on
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gas._core.effects.spec import Context
     from gas._core.system import AbilitySystem
 
+
 Vector: TypeAlias = tuple[float, ...]
 Phase: TypeAlias = Literal["execute", "add", "present", "remove"]
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
+
 Place: TypeAlias = tuple[str, bool]
 """A tag's key, and whether the cue is local. All the holders of one place share one add and one remove."""
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+import attrs
+
 from gas._base.clock import FLICKS, Clock, Timer, to_flicks
 from gas._base.errors import UsageError
-from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
@@ -20,8 +22,9 @@ from gas._definitions.formula import stacked
 from gas._definitions.magnitudes import Magnitude, captures_of
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
+    from gas._core.abilities.grant import Grant
     from gas._core.system import AbilitySystem
+
 
 OFF, MODIFYING, TAGGING, GRANTING, CUEING = range(5)
 """How far an effect is switched on. It goes up these steps in order, and down them in reverse."""
@@ -306,15 +309,13 @@ class EffectInstance(ActiveEffect):
         self.links = ()
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class _Link:
     """Keeps one magnitude of an active effect up to date: a modifier's, or with no index the duration."""
 
-    __slots__ = ("active", "index", "sources")
-
-    def __init__(self, active: EffectInstance, index: int | None, sources: list[Slot]) -> None:
-        self.active = active
-        self.index = index
-        self.sources = sources
+    active: EffectInstance
+    index: int | None
+    sources: list[Slot]
 
     def follow(self) -> None:
         active, index = self.active, self.index

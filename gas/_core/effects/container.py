@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import attrs
 
 from gas._base.clock import Clock, Timer
+from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.effects import timing
 from gas._core.effects.active import (
@@ -31,7 +32,7 @@ from gas._definitions.tag_query import TagQuery
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
-    from gas._core.actor import Actor
+
 
 EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume", "remove"]
 
@@ -68,16 +69,14 @@ def matches(spec: Spec, query: TagQuery) -> bool:
     return query.matches(spec.tags + spec.granted_tags)
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class ActiveEffects:
-    __slots__ = ("active", "actor", "listeners", "reactive")
-
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
-        self.active: dict[EffectInstance, None] = {}
-        """Oldest first."""
-        self.reactive: tuple[EffectInstance, ...] = ()
-        """Those that depend on the actor's tags, or give it an immunity."""
-        self.listeners: OrderedListeners | None = None
+    actor: Actor
+    active: dict[EffectInstance, None] = attrs.Factory(dict)
+    """Oldest first."""
+    reactive: tuple[EffectInstance, ...] = ()
+    """Those that depend on the actor's tags, or give it an immunity."""
+    listeners: OrderedListeners | None = None
 
     def instances(self, effect: Effect) -> list[EffectInstance]:
         name = effect.name

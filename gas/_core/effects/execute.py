@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from gas._base.errors import UsageError, finite
+from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.attributes.values import may_run
 from gas._core.effects.active import EffectInstance
@@ -18,7 +19,6 @@ from gas._definitions.formula import OPS, Op, stacked
 from gas._definitions.modifiers import Execution, Modifier
 
 if TYPE_CHECKING:
-    from gas._core.actor import Actor
     from gas._core.system import AbilitySystem
 
 

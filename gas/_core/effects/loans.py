@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import Spec
 from gas._core.results import Result
-
-if TYPE_CHECKING:
-    from gas._core.actor import Actor
 
 
 def lend(target: Actor, spec: Spec) -> Result:

@@ -19,6 +19,7 @@ from gas._definitions.tag_query import TagQuery
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
+
 Effects: TypeAlias = Effect | Result | str | TagQuery
 """Some active effects: those of a definition, the one behind a handle, or those with a tag or granted tag."""
 

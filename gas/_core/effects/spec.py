@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.system import AbilitySystem
 
+
 C = TypeVar("C", bound="Context")
 
 NO_VALUES: Mapping[str, float] = MappingProxyType({})

@@ -6,23 +6,18 @@ replay calls that method again while the runtime is silent, so no listener, hook
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Callable, Container
+from typing import NamedTuple, TypeAlias
 
 from gas._base.clock import Clock
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
-from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.timing import set_expiry
 from gas._core.keys import Key, Label, Origin
 from gas._definitions.effect import Effect
 from gas._definitions.events import Event
-from gas._prediction.messages import CommitFailed
-
-if TYPE_CHECKING:
-    from gas._prediction.client.predictor import Predictor
 
 Tally: TypeAlias = dict[tuple[str, str, object], list[int]]
 """How often one window did a thing here, and how often on the server. The thing is a cue's phase, tag and
@@ -46,45 +41,6 @@ class Period(NamedTuple):
     due: int
 
 
-class ClientKey(Key):
-    __slots__ = ("handles", "operations", "parent", "slots")
-
-    predicted = True
-    peer: Predictor
-
-    def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
-        self.operations = operations
-        """Where its operations go."""
-        self.parent = parent
-        """The activations without which it cannot be confirmed."""
-        self.handles: dict[tuple[Actor, Origin], EffectInstance] = {}
-        self.slots: set[Slot] = set()
-        return self
-
-    def record(self, actor: Actor, operation: Callable[..., object], *arguments: object) -> None:
-        now = actor.runtime.clock.now
-        expiring = tuple(active.effect for active in _expiring(actor, now))
-        self.operations.append(Operation(now, self, actor, operation, arguments, expiring))
-
-    def _draws_before(self, ability: str) -> int:
-        guessed = (key for key in self.peer.open.values() if ability in key._randoms and key.state == "open")
-        return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
-
-    def commit_failed(self, reason: str, detail: str) -> None:
-        if self.id:
-            self.peer.send(CommitFailed(self.id))
-
-    def changed(self, slot: Slot) -> None:
-        self.slots.add(slot)
-
-    def made(self, active: EffectInstance) -> None:
-        if active.origin is not None:
-            self.handles[active.actor, active.origin] = active
-
-    def first_to_play(self, cue: Cue) -> bool:
-        return self.peer.layers.first_to_play(self.label, cue, here=True)
-
-
 class Layers:
     """All open keys' operations in one list, as keys can nest and order matters between them."""
 
@@ -94,7 +50,7 @@ class Layers:
         """What each predicted period did. It is made again only if that period falls again in the replay."""
         self.tallies: dict[Label, Tally] = {}
 
-    def drop(self, ran: int, timeline: int, open_keys: dict[int, ClientKey]) -> dict[Actor, None]:
+    def drop(self, ran: int, timeline: int, open_keys: Container[int]) -> dict[Actor, None]:
         """Let go of all that the server has now answered, and give the actors that it had changed."""
         changed: dict[Actor, None] = {}
         kept = []
@@ -149,7 +105,9 @@ def _run_up_to(operation: Operation, clock: Clock) -> None:
     spared = []
     if operation.expiring:
         clock.run_until(operation.time - 1)
-        spared = [it for it in _expiring(operation.actor, operation.time) if it.effect in operation.expiring]
+        spared = [
+            it for it in expiring_at(operation.actor, operation.time) if it.effect in operation.expiring
+        ]
     for active in spared:
         set_expiry(active, None)
     clock.run_until(operation.time)
@@ -157,7 +115,7 @@ def _run_up_to(operation: Operation, clock: Clock) -> None:
         set_expiry(active, operation.time)
 
 
-def _expiring(actor: Actor, now: int) -> list[EffectInstance]:
+def expiring_at(actor: Actor, now: int) -> list[EffectInstance]:
     return [it for it in actor.effects.active if it.expiry and it.expiry.due == now and it.expiry.action]
 
 

@@ -10,16 +10,55 @@ from gas._core.abilities.activation import Activation
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
+from gas._core.attributes.slot import Slot
+from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Key, Label, Origin
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
 from gas._prediction import messages
-from gas._prediction.client.layers import ClientKey, Layers, Operation, Period, redo
+from gas._prediction.client.layers import Layers, Operation, Period, expiring_at, redo
 from gas._prediction.limits import Allowance, Limits
 from gas._state.codec import Codec
 from gas._world import World
+
+
+class ClientKey(Key):
+    predicted = True
+    peer: Predictor
+
+    def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
+        self.operations = operations
+        """Where its operations go."""
+        self.parent = parent
+        """The activations without which it cannot be confirmed."""
+        self.handles: dict[tuple[Actor, Origin], EffectInstance] = {}
+        self.slots: set[Slot] = set()
+        return self
+
+    def record(self, actor: Actor, operation: Callable[..., object], *arguments: object) -> None:
+        now = actor.runtime.clock.now
+        expiring = tuple(active.effect for active in expiring_at(actor, now))
+        self.operations.append(Operation(now, self, actor, operation, arguments, expiring))
+
+    def _draws_before(self, ability: str) -> int:
+        guessed = (key for key in self.peer.open.values() if ability in key._randoms and key.state == "open")
+        return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+
+    def commit_failed(self, reason: str, detail: str) -> None:
+        if self.id:
+            self.peer.send(messages.CommitFailed(self.id))
+
+    def changed(self, slot: Slot) -> None:
+        self.slots.add(slot)
+
+    def made(self, active: EffectInstance) -> None:
+        if active.origin is not None:
+            self.handles[active.actor, active.origin] = active
+
+    def first_to_play(self, cue: Cue) -> bool:
+        return self.peer.layers.first_to_play(self.label, cue, here=True)
 
 
 class Predictor(ClientSide):
@@ -44,7 +83,6 @@ class Predictor(ClientSide):
         """How far the server has re-based the player's timeline."""
         self.news = 0
         """The server's time when it sent the latest state that has been applied."""
-        self._world = world
         self._limits = limits
         self._codec = codec
         self._send = send
@@ -124,9 +162,8 @@ class Predictor(ClientSide):
 
     def pass_input(self, actor: Actor, name: str, down: bool) -> Result:
         # The release of what is held always goes, or the server would think it held for ever.
-        if (down or name not in actor.abilities.input.held) and (
-            refusal := self._at_limit(False)
-        ) is not None:
+        may_refuse = down or name not in actor.abilities.input.held
+        if may_refuse and (refusal := self._at_limit(needs_key=False)) is not None:
             return refusal
         self.send(messages.InputChange(actor.id, name, down))
         return DONE
@@ -178,9 +215,8 @@ class Predictor(ClientSide):
         data, name = self._codec.encode(window.data), activation.rules.name
         place = (actor.id, origin, name, occurrence, window.ordinal)
         self.send(messages.Window(self._last_key + 1, *place, data, 0 if data is None else self._seen()))
-        key = self._open(
-            actor, activation.grant.ability, Label(*activation.id, window.ordinal), (activation.id,)
-        )
+        label = Label(*activation.id, window.ordinal)
+        key = self._open(actor, activation.grant.ability, label, parent=(activation.id,))
         key.owner = activation
         return key
 
@@ -194,15 +230,12 @@ class Predictor(ClientSide):
                 redo(operation)
         else:
             operations = self.layers.periods.setdefault(moment, [])
-            self._under(
-                ClientKey(self, 0, active.actor, None, Label(*active.origin, 0)).prepare(operations),
-                execute,
-                active,
-            )
+            key = ClientKey(self, 0, active.actor, None, Label(*active.origin, 0)).prepare(operations)
+            self._under(key, execute, active)
 
     def _seen(self) -> int:
         """The time of the world that this client shows. A level's things are drawn from poses, and not from state."""
-        scene = self._world._runtime.geometry.scene
+        scene = self.runtime.geometry.scene
         return self.news if scene is None else scene.shown_time()
 
     def _at_limit(self, needs_key: bool) -> Refusal | None:

@@ -21,6 +21,7 @@ from typing import NamedTuple
 
 from gas._base.clock import FLICKS
 from gas._core.abilities.activation import Activation
+from gas._core.abilities.body import Body
 from gas._core.abilities.tasks import Delay
 from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
@@ -30,8 +31,7 @@ from gas._core.keys import Label, Origin, Rejection
 from gas._core.snapshot import Audience, State
 from gas._core.system import AbilitySystem
 from gas._prediction import messages
-from gas._prediction.client.layers import ClientKey
-from gas._prediction.client.predictor import Predictor
+from gas._prediction.client.predictor import ClientKey, Predictor
 from gas._prediction.messages import Notice, Verdict
 from gas._state.rebuild import Rebuild
 
@@ -227,9 +227,8 @@ class Reconciler:
                 begun = {it[:2] for it in update.notices if isinstance(it, messages.Started)}
                 cancelled = {it[:2] for it in update.notices if isinstance(it, messages.WasCancelled)}
                 for each in (*key.started, *filter(None, [key.owner])):
-                    if (each.actor, each.id) in cancelled or not (
-                        each is key.owner or (each.actor, each.id) in begun
-                    ):
+                    runs_on_server = each is key.owner or (each.actor, each.id) in begun
+                    if (each.actor, each.id) in cancelled or not runs_on_server:
                         each.body.note_rejected()
                 for each in key.local_runs:
                     each.body.note_rejected()
@@ -272,20 +271,15 @@ class Reconciler:
     ) -> str | None:
         started = False
         for notice in update.notices:
-            if isinstance(notice, messages.WasCancelled | messages.Started) and notice[:2] == (
-                activation.actor,
-                activation.id,
-            ):
-                if isinstance(notice, messages.WasCancelled):
-                    return notice.reason or "cancelled by the server"
-                started = True
+            if isinstance(notice, messages.WasCancelled) and _is_about(notice, activation):
+                return notice.reason or "cancelled by the server"
+            started |= isinstance(notice, messages.Started) and _is_about(notice, activation)
         for key, verdict in decided.items():
             if activation in key.started and not started:
                 if verdict.reason is not None:
                     return f"rejected: {verdict.reason}"
-                asked_for = (
-                    key.owner is None and not key.parent and key.ability and key.started[0] is activation
-                )
+                is_start = key.owner is None and not key.parent and key.ability is not None
+                asked_for = is_start and key.started[0] is activation
                 return None if asked_for else "the server did not start it"
         if activation.id.key in self._predictor.open or not activation.grant.usable:
             return "what it depended on is gone"
@@ -317,16 +311,15 @@ class Reconciler:
                         del last_add[_place(notice.cue)]
                     _play(notice.cue, added_again=_place(notice.cue) in last_add)
             elif isinstance(notice, messages.Started):
-                if not any((each.actor, each.id) == notice[:2] for key in decided for each in key.started):
+                if not any(_is_about(notice, each) for key in decided for each in key.started):
                     followers.append(self._start_copy(notice))
             elif isinstance(notice, messages.Heard):
-                activation = predictor.activations.get(notice.actor, {}).get(notice.origin)
                 news = predictor.layers.first_to_hear(notice.label, notice.origin, notice.event, here=False)
-                if news and activation is not None and activation.body.running:
-                    activation.body.hear(notice.event, from_server=True)
+                if news and (body := self._body_of(notice)) is not None and body.running:
+                    body.hear(notice.event, from_server=True)
             elif isinstance(notice, messages.WasCancelled):
                 for each in followers:
-                    if each is not None and (each.actor, each.id) == notice[:2]:
+                    if each is not None and _is_about(notice, each):
                         each.end(cancelled=True, reason=notice.reason)
             elif isinstance(notice, messages.RanKeyless):
                 self._catch_up(notice)
@@ -340,23 +333,19 @@ class Reconciler:
 
     def _catch_up(self, notice: messages.RanKeyless) -> None:
         """The server ran a window that the client never opened. Count it here too, so that later keys match."""
-        activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
-        if (
-            activation is not None
-            and activation.body.fiber
-            and not isinstance(activation.body.fiber.task, Delay)
-        ):
-            activation.body.windows = max(activation.body.windows, notice.ordinal)
+        body = self._body_of(notice)
+        if body is not None and body.fiber and not isinstance(body.fiber.task, Delay):
+            body.windows = max(body.windows, notice.ordinal)
 
     def _hold_back(self, notice: messages.Ahead) -> None:
         """Lengthen the copy's next wait. The keys that it makes until then are early too, which is no news."""
+        body = self._body_of(notice)
+        if body is not None and not body.pause and notice.ordinal > body.paused_after:
+            body.pause = notice.flicks
+
+    def _body_of(self, notice: messages.RanKeyless | messages.Ahead | messages.Heard) -> Body | None:
         activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
-        if (
-            activation is not None
-            and not activation.body.pause
-            and notice.ordinal > activation.body.paused_after
-        ):
-            activation.body.pause = notice.flicks
+        return None if activation is None else activation.body
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
         actor = notice.actor
@@ -384,9 +373,8 @@ class Reconciler:
         for actor, activations in predictor.activations.items():
             running = self.mirrors[actor].confirmed.running
             for origin, each in tuple(activations.items()):
-                if not (
-                    each.body.running or each.present or origin in running or origin.key in predictor.open
-                ):
+                known_to_server = origin in running or origin.key in predictor.open
+                if not (each.body.running or each.present or known_to_server):
                     del activations[origin]
                     self._abandoned.discard(each)
                 elif each.present and not each.body.running and each.rules.net != "server":
@@ -413,6 +401,10 @@ class Reconciler:
             recent = label.origin in alive and (not label.ordinal or label.ordinal >= alive[label.origin])
             if not (recent or label in open_labels or label.key in predictor.open):
                 del predictor.layers.tallies[label]
+
+
+def _is_about(notice: messages.Started | messages.WasCancelled, activation: Activation) -> bool:
+    return notice.actor is activation.actor and notice.origin == activation.id
 
 
 def _place(cue: Cue) -> tuple[int, str]:

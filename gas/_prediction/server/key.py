@@ -1,28 +1,74 @@
-"""A key on the server, which is where verdicts are made."""
+"""Keys on the server, which is where verdicts are made."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections import deque
+from collections.abc import Callable
+from typing import TypeVar
 
-from gas._core.actor import Actor
-from gas._core.keys import Key, Label
-from gas._prediction.messages import CommitFailed, Drew, Verdict
+from gas._base.clock import Clock
+from gas._core.keys import Key
+from gas._core.peers import ServerSide
+from gas._core.runtime import Runtime
+from gas._prediction.messages import Command, CommitFailed, Drew, Notice, Sync, Verdict
+from gas._state.codec import Codec
 
-if TYPE_CHECKING:
-    from gas._prediction.server.timeline import Timeline
+C = TypeVar("C", bound=Command)
+
+
+class KeyLedger(ServerSide):
+    """One player's keys: the queue of commands that they come in, those that are open, and their verdicts."""
+
+    notify: Callable[[Notice], None]
+    """Where notices for the player go."""
+
+    def __init__(self, name: str, seed: int, runtime: Runtime, codec: Codec) -> None:
+        super().__init__(name, seed)
+        self.runtime, self.codec = runtime, codec
+        self.clock = Clock(runtime.fail, runtime.clock.now)
+        self.queue: deque[tuple[int, Command]] = deque()
+        self.verdicts: list[Verdict] = []
+        self._open: list[ServerKey] = []
+
+    def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
+        """Take a command out of turn. A key that the client made at this very moment is among those due."""
+        for index, (time, command) in enumerate(self.queue):
+            if time > self.clock.now:
+                break
+            if isinstance(command, kind) and wanted(command):
+                self.queue[index] = (time, Sync())
+                return command
+        return None
+
+    def decide(self, key: ServerKey, verdict: Verdict) -> None:
+        key.advance("confirm" if verdict.reason is None else "reject")
+        self.verdicts.append(verdict)
+        if verdict.reason is None:
+            key.trace(self.runtime, "key.confirm")
+        else:
+            key.trace(self.runtime, "key.reject", reason=verdict.reason, detail=verdict.detail)
+
+    def accept(self, key: ServerKey) -> ServerKey:
+        """Open a key. It is confirmed when the command or the tick is over, unless it has been rejected."""
+        self._open.append(key)
+        key.trace(self.runtime, "key.open")
+        return key
+
+    def turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
+        if key.state == "open":
+            self.accept(key).reject(reason, detail)
+
+    def _confirm_open(self) -> None:
+        for key in self._open:
+            if key.state == "open":
+                self.decide(key, Verdict(key.id))
+        self._open.clear()
 
 
 class ServerKey(Key):
-    __slots__ = ("failure_predicted",)
-
-    peer: Timeline
-
-    def __init__(
-        self, peer: Timeline, id: int, actor: Actor | None, ability: Any, label: Label | None = None
-    ) -> None:
-        super().__init__(peer, id, actor, ability, label)
-        self.failure_predicted = False
-        """Whether the client has said that its own `commit` failed under this key."""
+    peer: KeyLedger
+    failure_predicted = False
+    """Whether the client has said that its own `commit` failed under this key."""
 
     def commit_failed(self, reason: str, detail: str) -> None:
         if self.peer.take_due(CommitFailed, lambda command: command.under == self.id):
@@ -45,4 +91,4 @@ class ServerKey(Key):
     def _count_draw(self, ability: str, by: int) -> None:
         self.peer.draws[ability] = draws = self.peer.draws.get(ability, 0) + by
         assert self.actor is not None
-        self.peer.notify(Drew(self.actor, self.peer._codec.catalog.find("ability", ability), draws))
+        self.peer.notify(Drew(self.actor, self.peer.codec.catalog.find("ability", ability), draws))

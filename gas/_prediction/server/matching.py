@@ -18,7 +18,7 @@ It must keep these true:
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from gas._base.clock import FLICKS, Timer, to_flicks
 from gas._base.errors import DataError
@@ -28,11 +28,8 @@ from gas._core.actor import Actor
 from gas._core.keys import Label
 from gas._prediction import messages
 from gas._prediction.limits import Limits
-from gas._prediction.server.key import ServerKey
-from gas._state.codec import Codec
-
-if TYPE_CHECKING:
-    from gas._prediction.server.timeline import Timeline
+from gas._prediction.server.key import KeyLedger, ServerKey
+from gas._prediction.server.pace import Pace
 
 Place: TypeAlias = tuple[Activation, int]
 """An activation, and the ordinal of one of its windows."""
@@ -55,14 +52,14 @@ class _Early(NamedTuple):
 
 
 class WindowMatcher:
-    def __init__(self, timeline: Timeline, limits: Limits, codec: Codec) -> None:
+    def __init__(self, ledger: KeyLedger, pace: Pace, limits: Limits) -> None:
         self.early: dict[Place, _Early] = {}
         self.late_by: dict[Activation, int] = {}
         """An activation that started late stays behind its owner's copy, so its keys must wait longer."""
-        self._timeline = timeline
-        self._clock = timeline.runtime.clock
+        self._ledger = ledger
+        self._clock = ledger.runtime.clock
         self._limits = limits
-        self._codec = codec
+        self._pace = pace
         self._waiting: dict[Place, _Waiting] = {}
         self._passed: dict[Activation, int] = {}
         """The last ordinal that each activation has run."""
@@ -94,22 +91,22 @@ class WindowMatcher:
             self._clock.cancel(waiting.timeout)
 
     def offer(self, actor: Actor, command: messages.Window, stamp: int) -> None:
-        timeline, activation = self._timeline, _find(actor, command)
+        ledger, activation = self._ledger, _find(actor, command)
         key = ServerKey(
-            timeline, command.key, actor, self._codec.catalog._named["ability"].get(command.ability)
+            ledger, command.key, actor, ledger.codec.catalog._named["ability"].get(command.ability)
         )
         key.seen = command.seen or None
         if activation is None:
-            return timeline.turn_down(key, "not_active")
+            return ledger.turn_down(key, "not_active")
         place = (activation, command.ordinal)
         passed = place not in self._waiting and command.ordinal <= self._passed.get(activation, 0)
         crowded = place not in self._waiting and len(self.early) >= self._limits.open_keys
         if passed or crowded or place in self.early:
-            return timeline.turn_down(key, "late" if passed else "no_window")
+            return ledger.turn_down(key, "late" if passed else "no_window")
         try:
-            data = self._codec.decode(command.data)
+            data = self._ledger.codec.decode(command.data)
         except DataError as error:
-            timeline.turn_down(key, "bad_data", str(error))
+            ledger.turn_down(key, "bad_data", str(error))
             data = None
         if place in self._waiting:
             return self._open_late(place, key, data)
@@ -139,15 +136,15 @@ class WindowMatcher:
         for place in [place for place in self.early if place[0] is activation]:
             key, _, _, timeout = self.early.pop(place)
             self._clock.cancel(timeout)
-            self._timeline.turn_down(key, "not_active")
+            self._ledger.turn_down(key, "not_active")
 
     def _report_lead(self, place: Place, stamp: int) -> None:
         """A loop that began late may not run fast, so it would stay late. The client's copy pauses instead."""
         activation, ordinal = place
-        if ordinal > 1 and activation.body.debt is not None and activation.clock is self._timeline.clock:
+        if ordinal > 1 and activation.body.debt is not None and activation.clock is self._ledger.clock:
             lead = activation.clock.now - activation.body.debt - stamp
             if lead > _TOLERATED_LEAD:
-                self._timeline.notify(messages.Ahead(activation.actor, activation.id, ordinal, lead))
+                self._ledger.notify(messages.Ahead(activation.actor, activation.id, ordinal, lead))
 
     def _skip_missed(self, window: OpenWindow) -> None:
         """If a key has given up waiting, the client opened a window that the server never did. Skip its ordinal."""
@@ -158,21 +155,21 @@ class WindowMatcher:
 
     def _take_from_queue(self, place: Place) -> None:
         (activation, ordinal), actor = place, place[0].actor
-        command = self._timeline.take_due(
+        command = self._ledger.take_due(
             messages.Window,
             lambda it: (it.actor, it.ordinal) == (actor.id, ordinal) and _find(actor, it) is activation,
         )
         if command is not None:
-            self.offer(actor, command, self._timeline.clock.now)
+            self.offer(actor, command, self._ledger.clock.now)
 
     def _bound(self) -> int:
-        return self._timeline.pace.usual + to_flicks(self._limits.key_wait)
+        return self._pace.usual + to_flicks(self._limits.key_wait)
 
     def _after(self, flicks: int, action: Callable[[Any], None], argument: object) -> Timer:
         return self._clock.at(self._clock.now + flicks, action, argument)
 
     def _give_up(self, key: ServerKey) -> None:
-        self._timeline.turn_down(key, "no_window")
+        self._ledger.turn_down(key, "no_window")
 
     def _run_keyless(self, place: Place) -> None:
         if place in self._waiting:
@@ -187,14 +184,14 @@ class WindowMatcher:
         window.open_late(self._enter(place, key))
 
     def _enter(self, place: Place, key: ServerKey | None) -> ServerKey:
-        (activation, ordinal), timeline = place, self._timeline
+        (activation, ordinal), ledger = place, self._ledger
         self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
         if key is None and activation not in self._abandoned:
-            timeline.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
+            ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
         if key is None or key.state != "open":
-            key = ServerKey(timeline, 0, activation.actor, activation.grant.ability)
+            key = ServerKey(ledger, 0, activation.actor, activation.grant.ability)
         else:
-            timeline.accept(key)
+            ledger.accept(key)
         key.owner, key.label = activation, Label(*activation.id, ordinal)
         return key
 

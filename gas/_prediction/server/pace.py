@@ -28,19 +28,6 @@ _REVIEW = FLICKS // 2
 
 
 class Pace:
-    __slots__ = (
-        "_heard",
-        "_idle_since",
-        "_lag",
-        "_longest",
-        "_peak",
-        "_review_at",
-        "_tick",
-        "horizon",
-        "skipped",
-        "usual",
-    )
-
     def __init__(self, limits: Limits, now: int, tick: int) -> None:
         self.horizon = now
         """The latest time that the client has reached, as far as the server believes."""

@@ -14,9 +14,8 @@ It must keep these true:
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from gas._base.clock import Clock, to_flicks
 from gas._base.errors import DataError
@@ -25,48 +24,36 @@ from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Key, Label, Origin
-from gas._core.peers import ServerSide, View
+from gas._core.peers import View
 from gas._core.results import Refusal
 from gas._core.runtime import Runtime
 from gas._definitions.effect import Effect
 from gas._definitions.events import Event
 from gas._prediction import messages
 from gas._prediction.limits import Limits
-from gas._prediction.messages import Command, Notice, Verdict
-from gas._prediction.server.key import ServerKey
+from gas._prediction.messages import Command
+from gas._prediction.server.key import KeyLedger, ServerKey
 from gas._prediction.server.matching import WindowMatcher
 from gas._prediction.server.pace import Pace
 from gas._state.codec import Codec
 from gas._world import World
 
-C = TypeVar("C", bound=Command)
-
 MAX_INPUTS = 256
 """How many different inputs the server remembers for one actor."""
 
 
-class Timeline(ServerSide):
-    notify: Callable[[Notice], None]
-    """Where notices for the player go."""
-
+class Timeline(KeyLedger):
     def __init__(self, world: World, name: str, seed: int, limits: Limits, codec: Codec, tick: int) -> None:
-        super().__init__(name, seed)
-        self.runtime = runtime = world._runtime
-        self.clock = Clock(runtime.fail, runtime.clock.now)
-        self.pace = Pace(limits, runtime.clock.now, tick)
-        self.queue: deque[tuple[int, Command]] = deque()
+        super().__init__(name, seed, world._runtime, codec)
+        self.pace = Pace(limits, self.clock.now, tick)
         self.ran = 0
         """How many commands have been run."""
-        self.verdicts: list[Verdict] = []
-        self._world = world
         self._tick = tick
         self._limits = limits
-        self._codec = codec
         self._activations = 0
         """Running activations on this clock."""
-        self._open: list[ServerKey] = []
         self._starting: ServerKey | None = None
-        self._windows = WindowMatcher(self, limits, codec)
+        self._windows = WindowMatcher(self, self.pace, limits)
         self.has_move_timer = False
         """Whether one of the clock's timers is that of a pawn's moves."""
         self._lateness = 0
@@ -121,27 +108,9 @@ class Timeline(ServerSide):
     def _rebase(self, flicks: int) -> None:
         self.clock.skip(flicks)
         self._windows.allow_for(max(0, flicks))
-        for actor in self._world._runtime.actors.values():
+        for actor in self.runtime.actors.values():
             if actor.peer is self:
                 actor.touch()  # its effects now end at other stamps, which the client must be told
-
-    def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
-        """Take a command out of turn. A key that the client made at this very moment is among those due."""
-        for index, (time, command) in enumerate(self.queue):
-            if time > self.clock.now:
-                break
-            if isinstance(command, kind) and wanted(command):
-                self.queue[index] = (time, messages.Sync())
-                return command
-        return None
-
-    def decide(self, key: ServerKey, verdict: Verdict) -> None:
-        key.advance("confirm" if verdict.reason is None else "reject")
-        self.verdicts.append(verdict)
-        if verdict.reason is None:
-            key.trace(self.runtime, "key.confirm")
-        else:
-            key.trace(self.runtime, "key.reject", reason=verdict.reason, detail=verdict.detail)
 
     # What the core tells and asks
 
@@ -220,13 +189,13 @@ class Timeline(ServerSide):
         if isinstance(command, messages.CommitFailed):
             self._windows.note_failed_commit(command.under)
             return
-        actor = self._world._runtime.actors.get(command.actor)
+        actor = self.runtime.actors.get(command.actor)
         if actor is None or actor.peer is not self:
             if key := getattr(command, "key", 0):
                 self.turn_down(ServerKey(self, key, None, None), "not_owner")
         elif isinstance(command, messages.Steer):
-            if self._world._runtime.geometry.scene is not None:
-                self._world._runtime.geometry.scene.obey(actor.front, command.steering)
+            if self.runtime.geometry.scene is not None:
+                self.runtime.geometry.scene.obey(actor.front, command.steering)
         elif isinstance(command, messages.Moment):
             self.accept(ServerKey(self, command.key, actor, None))  # the server's move set nothing off
         elif isinstance(command, messages.Window):
@@ -240,7 +209,7 @@ class Timeline(ServerSide):
                 input.change(command.name, command.down)
         else:
             name = None if isinstance(command, messages.SendEvent) else command.ability
-            ability = self._codec.catalog._named["ability"].get(name or "")
+            ability = self.codec.catalog._named["ability"].get(name or "")
             key = self.accept(ServerKey(self, command.key, actor, ability)) if command.key else None
             self._under(key, self._try, actor, ability, command, key)
 
@@ -282,14 +251,14 @@ class Timeline(ServerSide):
         return actor.abilities.cancel(running)
 
     def _send_event(self, actor: Actor, command: messages.SendEvent) -> tuple[str, str] | None:
-        sendable, actors = self.runtime.redirected(self._codec.catalog._sendable), self._world._runtime.actors
+        sendable, actors = self.runtime.redirected(self.codec.catalog._sendable), self.runtime.actors
         if command.tag.casefold() not in sendable:
             return ("not_sendable", "")
         source, kind = actors.front(command.source), sendable[command.tag.casefold()]
         if source is not None and source._actor.peer is not self:
             return ("not_owner", "the event's source is another's")
         try:
-            payload = self._codec.decode(command.payload)
+            payload = self.codec.decode(command.payload)
         except DataError as error:
             return ("bad_data", str(error))
         if type(payload) is not (kind or type(None)):
@@ -297,24 +266,6 @@ class Timeline(ServerSide):
         tag, target = self.runtime.tag(command.tag.casefold()), actors.front(command.target)
         actor.abilities.send(Event(tag, payload, source, target, command.magnitude))
         return None
-
-    # Verdicts
-
-    def accept(self, key: ServerKey) -> ServerKey:
-        """Open a key. It is confirmed when the command or the tick is over, unless it has been rejected."""
-        self._open.append(key)
-        key.trace(self.runtime, "key.open")
-        return key
-
-    def turn_down(self, key: ServerKey, reason: str, detail: str = "") -> None:
-        if key.state == "open":
-            self.accept(key).reject(reason, detail)
-
-    def _confirm_open(self) -> None:
-        for key in self._open:
-            if key.state == "open":
-                self.decide(key, Verdict(key.id))
-        self._open.clear()
 
     def _under(self, key: Key | None, action: Callable[..., object], *arguments: object) -> None:
         with self.runtime.under(key):

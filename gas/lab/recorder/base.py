@@ -21,10 +21,11 @@ from gas._core.observers import recordable
 from gas._core.runtime import Runtime
 from gas._state.codec import pack
 from gas._world import World
+from gas.lab.blame import part_name
 from gas.lab.interception import Address, Fate, P, T
 from gas.lab.recorder.frames import MAX_FRAME_BYTES
 from gas.lab.recorder.steps import LISTENING, METHODS, Budget, Call, Step
-from gas.lab.recorder.values import Arguments, Listener, part_name
+from gas.lab.recorder.values import Arguments, Listener
 from gas.net import Player, Server
 
 

@@ -9,8 +9,7 @@ from typing import Any
 from gas._base.errors import DataError, UsageError
 from gas._core.system import AbilitySystem
 from gas._world import World
-from gas.lab.blame import public_name
-from gas.lab.recorder.values import part_name
+from gas.lab.blame import part_name, public_name
 from gas.scene import Placed, Scene, Thing
 
 

@@ -25,7 +25,6 @@ from gas._definitions.modifiers import Modifier
 from gas._definitions.tag_query import TagQuery
 from gas._state.codec import MAX_NESTING, Codec
 from gas._world import World
-from gas.lab.blame import public_name
 from gas.lab.network import Conditions, Network
 from gas.lab.recorder.plain_fields import changed_fields, made_again, plain_fields
 from gas.net import Server
@@ -189,9 +188,3 @@ def _fields(value: Any) -> dict[str, object]:
     """The arguments that make an attrs instance again."""
     given = ((field, getattr(value, field.name)) for field in attrs.fields(type(value)) if field.init)
     return {field.name: it for field, it in given if it != field.default}
-
-
-def part_name(kind: object) -> str:
-    """A class that has been renamed or moved gives the name that recordings know it by as `recorded_as`."""
-    own = f"{public_name(getattr(kind, '__module__', ''))}:{getattr(kind, '__qualname__', '')}"
-    return str(getattr(kind, "__dict__", {}).get("recorded_as", own))
