@@ -38,8 +38,8 @@ class Subscription:
         self._fiber = fiber = runtime.running
         if fiber is None or fiber.outlives:
             listeners[self] = None
-        elif fiber.body.running:
-            listeners[self] = fiber.body.subscriptions[self] = None
+        elif fiber.activation.body.running:
+            listeners[self] = fiber.activation.body.subscriptions[self] = None
 
     @property
     def active(self) -> bool:
@@ -49,7 +49,7 @@ class Subscription:
         """Stop listening. It is safe at any time, and more than once."""
         self._listeners.pop(self, None)
         if self._fiber is not None:
-            self._fiber.body.subscriptions.pop(self, None)
+            self._fiber.activation.body.subscriptions.pop(self, None)
             self._fiber = None
 
 
@@ -68,11 +68,11 @@ class Alarm(Subscription):
         self._clock = runtime.clock
         self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, _name_of(callback))
         if self._fiber is not None:
-            self._fiber.body.add_alarm(self)
+            self._fiber.activation.body.add_alarm(self)
 
     def cancel(self) -> None:
-        if self._fiber is not None and self._fiber.body.alarms:
-            self._fiber.body.alarms.pop(self, None)
+        if self._fiber is not None and self._fiber.activation.body.alarms:
+            self._fiber.activation.body.alarms.pop(self, None)
         super().cancel()
         self._clock.cancel(self._timer)
 

@@ -93,12 +93,11 @@ def recordable(target: str) -> Callable[[F], F]:
 
     def mark(method: F) -> F:
         @functools.wraps(method)
-        def call(*args: Any, **kwargs: Any) -> Any:
-            if args[0]._runtime.interceptor is None:
-                return method(*args, **kwargs) if kwargs else method(*args)
-            return args[0]._runtime.interceptor.intercept(
-                target, method.__get__(args[0]), *args[1:], **kwargs
-            )
+        def call(front: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if (interceptor := front._runtime.interceptor) is not None:
+                return interceptor.intercept(target, method.__get__(front), *args, **kwargs)
+            # Python runs a plain call several times as fast as one that unpacks its arguments.
+            return method(front, args[0]) if len(args) == 1 and not kwargs else method(front, *args, **kwargs)
 
         return cast(F, call)
 

@@ -45,7 +45,8 @@ class TagCounts:
     watched: bool = False
     """Whether a listener, an effect or a waiting grant has ever depended on its tags."""
 
-    def count(self, tags: Iterable[Tag], by: int) -> None:
+    def count(self, tags: Iterable[Tag], by: int, announce: bool = False) -> None:
+        """With `announce`, `by` is 1 or -1, and tags that go are announced in reverse order."""
         held, implied = self.held, self.implied
         for tag in tags:
             if total := held.get(tag.key, 0) + by:
@@ -57,12 +58,8 @@ class TagCounts:
                     implied[key] = total
                 else:
                     del implied[key]
-
-    def change(self, tags: tuple[Tag, ...], by: int) -> None:
-        """Count an effect's tags up, or down in reverse order, and announce them if anything would hear."""
-        self.count(tags, by)
-        if (self.watched or self.actor.runtime.observers) and tags:
-            self.announce(tags[::by])
+        if announce and (self.watched or self.actor.runtime.observers) and tags:
+            self.announce(tuple(tags)[::by])
 
     def count_unshared(self, tags: Iterable[Tag], by: int) -> None:
         for tag in tags:

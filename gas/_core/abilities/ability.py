@@ -152,14 +152,14 @@ class Ability(Waits):
             actor.report_call("commit", "")
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
             return refusal
-        self._run().body.commit(cost, cooldown)
+        self._run().commit(cost, cooldown)
         if runtime.unsettled:
             runtime.settle()
         return DONE
 
     def reject(self, reason: str, cancel: bool = True) -> None:
         """On the server, refuse what the owner predicted in this window. With `cancel`, it does not return."""
-        self._run().body.reject(str(reason), "", cancel)
+        self._run().reject(str(reason), "", cancel)
 
     def cue(
         self,
@@ -264,7 +264,7 @@ class Ability(Waits):
             yield
         finally:
             activation.body.locked -= 1
-        activation.body.catch_up_on_tags()
+        activation.catch_up_on_tags()
 
     async def wait_target(self, targeting: Targeting) -> TargetData:
         """Aim where the owner plays. The server finds the actors at that aim, in the world that the player saw.
@@ -287,11 +287,11 @@ class Ability(Waits):
         data = await self.from_owner(object, aim)
         data = mine[0] if mine else data
         if data is None:
-            self._run().body.abort("targeting was cancelled")
+            self._run().abort("targeting was cancelled")
         found = targeting._accept(owner, data) if isinstance(data, TargetData) else "that is no target data"
         if isinstance(found, TargetData):
             return found
-        self._run().body.reject("bad_target", found, cancel=True)
+        self._run().reject("bad_target", found, cancel=True)
         raise AssertionError("a rejection that cancels does not return")
 
     def _cue(

@@ -14,15 +14,23 @@ On the authority both come and go together. On a client either can be there alon
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
+from typing import NoReturn
 
-from gas._base.clock import Clock
+from gas._base.errors import Cancelled, Gone
 from gas._core.abilities.ability import Ability
-from gas._core.abilities.body import Body
+from gas._core.abilities.body import LIFE, Body
+from gas._core.abilities.checks import check_cooldown
+from gas._core.abilities.costs import Bill, begin_cooldown, price
+from gas._core.abilities.fiber import Fiber
 from gas._core.abilities.grant import Grant
 from gas._core.cues.cue import Cue
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance
+from gas._core.effects.execute import execute
 from gas._core.keys import Origin
+from gas._core.peers import ServerSide
+from gas._core.results import Refusal
 from gas._definitions.events import Event
 from gas._definitions.tag import Tag
 
@@ -53,8 +61,8 @@ class Activation:
         self.grant = grant
         self.rules = rules = grant.rules
         self.actor = actor = grant.actor
-        self.clock: Clock = actor.runtime.clock
-        self.began = self.clock.now - self.clock.skipped
+        self.clock = clock = actor.runtime.clock
+        self.began = clock.now - clock.skipped
         self.local = rules.net == "local"
         self.mirrored = False
         """Whether it has a body both on the server and on the owner's client."""
@@ -73,7 +81,7 @@ class Activation:
     def begin(self, ability: Ability) -> None:
         """Owned tags, cancel others, *activate*, the body. A listener may end it at any of these steps."""
         actor = self.actor
-        self.body.start(self, ability)
+        self.body.start(self.actor, ability)
         if actor.peer is not None and not self.local:
             actor.peer.began(self)
             self._record(self.enter)
@@ -82,7 +90,7 @@ class Activation:
         self.enter()
         if self.rules.cancels:
             self._cancel_others()
-        self.body.run()
+        self._run_body()
 
     def follow(self, event: Event | None) -> None:
         """On the owner's client, run a copy of what the server began. The record is the server's."""
@@ -91,9 +99,9 @@ class Activation:
         busy = any(each.body.running and each.grant is grant for each in self.actor.abilities.active)
         ability = grant.instantiate(keep=False) if busy else grant.instance or grant.instantiate()
         ability.event, self.mirrored = event, True
-        self.body.start(self, ability)
+        self.body.start(self.actor, ability)
         self.body.input_mark = self.actor.abilities.input.changes
-        self.body.run()
+        self._run_body()
 
     def end(self, cancelled: bool, reason: str = "") -> None:
         """`finally` blocks, held cues and effects, *end* or *cancel*, owned and held tags."""
@@ -106,6 +114,8 @@ class Activation:
             return
         self.ending = True
         if had_body:
+            if body.state == "starting":
+                self._announce()
             body.stop()
         reason = body.reason or reason
         leaves = actor.peer is None or self.local or actor.peer.ended(self, cancelled, reason)
@@ -121,6 +131,27 @@ class Activation:
         if actor.abilities.waiting:
             actor.abilities.after_end(self.grant, cancelled)
 
+    def _run_body(self) -> None:
+        """Run the coroutine to its first wait, unless a listener has ended the ability by now."""
+        body = self.body
+        if body.state == "starting":
+            self._announce()
+        if body.running:
+            body.ability._latest = self
+            body.fiber = Fiber(self, body.ability.activate(), self._finished)
+            if self.rules.cancelled_by:
+                self._cancel_on_tags()
+            body.fiber.resume()
+
+    def _announce(self) -> None:
+        body, actor = self.body, self.actor
+        body.state = LIFE[body.state]["announce"]
+        if actor.runtime.outbox is not None:
+            actor.touch()
+        if actor.runtime.observers or actor.abilities.listeners:
+            actor.runtime.report_run("begin", self)
+            actor.abilities.tell("activate", self.grant, "")
+
     def _cancel_others(self) -> None:
         abilities, runtime, rules = self.actor.abilities, self.actor.runtime, self.rules
         for other in tuple(abilities.active):
@@ -131,6 +162,108 @@ class Activation:
                     runtime.call(rules.name, abilities.cancel, [other])
             elif doomed and self.body.running and not other.body.locked:
                 other.end(cancelled=True, reason=f"cancelled by {rules.name}")
+
+    # What its code does, and what reaches it
+
+    def commit(self, pay_cost: bool, start_cooldown: bool) -> None:
+        """Check cost and cooldown, cooldown, cost, *commit*."""
+        actor, grant, ability = self.actor, self.grant, self.body.ability
+        bill = price(grant, ability) if pay_cost else None
+        if type(bill) is Refusal:
+            self._fail(bill)
+        if start_cooldown and (cooldown := grant.rules.cooldown) is not None:
+            if (actor.tags.implied or cooldown.modifiers) and (refusal := check_cooldown(grant)) is not None:
+                self._fail(refusal)
+            begin_cooldown(grant, ability, cooldown)
+        if type(bill) is Bill:
+            for spec, writes in bill.items:
+                execute(actor, spec, writes)
+                if not spec.effect._simple and actor.alive:
+                    actor.effects.follow_up(spec, None)
+            for cost in grant.rules.own_costs:
+                actor.runtime.call(type(cost).__name__, cost.pay, ability, within=actor.runtime.running)
+        if (actor.runtime.observers or actor.abilities.listeners) and self.body.running:
+            actor.abilities.tell("commit", grant, "")
+
+    def reject(self, reason: str, detail: str, cancel: bool, by_commit: bool = False) -> None:
+        """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""
+        key = self.actor.runtime.key
+        if cancel:
+            self.body.note_rejected()
+        if key is not None and self.mirrored and key.peer is self.actor.peer:
+            (key.commit_failed if by_commit else key.reject)(reason, detail)
+            if cancel:
+                for other in key.begun_by(self):
+                    other.body.note_rejected()
+                    other.end(cancelled=True, reason=f"{self.rules.name} was rejected")
+        elif key is None and self.mirrored and isinstance(self.actor.peer, ServerSide):
+            self.actor.peer.rejected(self, reason, detail)
+        if cancel:
+            self.abort(f"{reason}: {detail}" if detail else reason)
+
+    def catch_up_on_tags(self) -> None:
+        """An uncancellable stretch is over, and a tag of `cancelled_by` may have come during it."""
+        held = self.actor.tags.among(self.rules.cancelled_by)
+        if held and self.body.running and self._heeds_tags():
+            self.abort(f"cancelled by {held[0]}")
+
+    def cancel_itself(self) -> None:
+        fiber = self.actor.runtime.running
+        if fiber is not None and fiber.depth == len(self.actor.runtime.chain):
+            self.abort("")
+        self.end(cancelled=True)  # from one of its listeners, which may finish what it is doing
+
+    def abort(self, reason: str) -> NoReturn:
+        """Cancel from inside. The body unwinds first, so its `finally` blocks come before the end."""
+        runtime = self.actor.runtime
+        fiber = runtime.running
+        self.body.reason = reason
+        if fiber is not None and fiber.activation is self and fiber.depth == len(runtime.chain):
+            fiber.cancelled, fiber.interrupted = True, False
+        else:
+            self.end(cancelled=True)
+        raise Cancelled(reason)
+
+    def hear(self, event: Event, from_server: bool = False) -> None:
+        """Wake the tasks that wait for an event. The server passes its own on to the owner's copy."""
+        waits, peer = self.body.event_waits or {}, self.actor.peer
+        waiting = [(waits[key], tuple(waits[key])) for key in event.tag.path if waits.get(key)]
+        tells_peer = waiting and self.mirrored and not from_server
+        if tells_peer and peer is not None and not peer.heard(self, event):
+            return
+        for listeners, subscriptions in waiting:
+            listeners.tell(self.actor.runtime, event.tag, event, only=subscriptions)
+
+    def _cancel_on_tags(self) -> None:
+        def hear(tag: Tag, count: int) -> None:
+            if count and self._heeds_tags():
+                self.end(cancelled=True, reason=f"cancelled by {tag}")
+
+        with self.actor.runtime.within(self.body.fiber):  # so that the listeners end with the ability
+            for tag in self.rules.cancelled_by:
+                self.actor.tags.listen(tag, partial(hear, tag), every_count=False)
+
+    def _heeds_tags(self) -> bool:
+        """With no key, a client has either the server's word already or a tag that is only its own."""
+        runtime = self.actor.runtime
+        return not self.body.locked and (runtime.authority or runtime.key is not None or self.local)
+
+    def _fail(self, refusal: Refusal) -> NoReturn:
+        self.actor.abilities.tell("fail", self.grant, str(refusal))
+        self.reject(refusal.reason, refusal.detail or ", ".join(refusal.tags), cancel=True, by_commit=True)
+        raise AssertionError("a rejection that cancels does not return")
+
+    def _finished(self, _: object, error: BaseException | None) -> None:
+        if error is None:
+            return self.end(False)
+        if isinstance(error, Exception):
+            self.actor.runtime.fail(error)
+            self.reject("error", "", cancel=False)
+            self.body.note_rejected()
+            self.body.reason = "error"
+        elif isinstance(error, Gone):
+            self.body.reason = str(error)
+        return self.end(True)
 
     # The record
 
@@ -177,13 +310,7 @@ class Activation:
             actor.cues.release(cue)
         while self.effects:
             active, self.effects = self.effects[-1], self.effects[:-1]
-            heirs = (it for it in actor.abilities.active if it.present and active in it.standby)
-            heir = next((it for it in heirs if active not in it.effects), None)
-            if heir is not None:
-                heir.effects += (active,)
-            else:
-                timing.run_due_period(active)
-                actor.effects.drop(active, 1)
+            self._pass_on(active)
         if tags := self.rules.owned_tags + self.tags:
             tags, self.tags = tags[::-1], ()
             self._count(tags, -1)
@@ -195,6 +322,15 @@ class Activation:
     def leave_quietly(self) -> None:
         """An end, as a replay makes it."""
         self.actor.tags.announce(self.leave())
+
+    def _pass_on(self, active: EffectInstance) -> None:
+        """Give a held stack to an activation that stands by for it, or else take it off."""
+        for heir in self.actor.abilities.active:
+            if heir.present and active in heir.standby and active not in heir.effects:
+                heir.effects += (active,)
+                return
+        timing.run_due_period(active)
+        self.actor.effects.drop(active, 1)
 
     def _count(self, tags: tuple[Tag, ...], by: int) -> None:
         if self.local:

@@ -8,6 +8,7 @@ from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.results import Refusal
 from gas._definitions.events import Event
+from gas._definitions.rules import Rules
 from gas._definitions.tag import Tag
 
 
@@ -45,16 +46,14 @@ def check_start(
             (event.source, rules.source_blocked_tags, rules.source_required_tags),
             (event.target, rules.target_blocked_tags, rules.target_required_tags),
         ):
-            if (
-                refusal := _check_tags(None if other is None else other._actor, blocked, required)
-            ) is not None:
+            refusal = _check_tags(None if other is None else other._actor, blocked, required)
+            if refusal is not None:
                 return refusal
     for activation in running:
-        restarts = activation.grant is grant and rules.retrigger
-        if activation.rules.blocks and not restarts:
-            blocks = tuple(tag for tag in activation.rules.blocks if tag.key in rules.keys)
-            if blocks:
-                return Refusal("blocked_by_ability", blocks, f"{activation.rules.name} blocks {blocks[0]}")
+        if not (activation.grant is grant and rules.retrigger):
+            for tag in activation.rules.blocks:
+                if tag.key in rules.keys:
+                    return _blocked_by(activation.rules, rules)
     if ask_ability and rules.has_check and not actor.runtime.ask(rules.name, ability.can_activate):
         return Refusal("can_activate")
     return None
@@ -68,9 +67,8 @@ def check_cooldown(grant: Grant) -> Refusal | None:
     implied = actor.tags.implied
     for tag in cooldown.granted_tags:
         if tag.key in implied:
-            return (
-                None if charges_left(grant) else Refusal("cooldown", actor.tags.among(cooldown.granted_tags))
-            )
+            held = actor.tags.among(cooldown.granted_tags)
+            return None if charges_left(grant) else Refusal("cooldown", held)
     return None
 
 
@@ -85,6 +83,11 @@ def charges_left(grant: Grant) -> int:
         sum(tag.matches(of) for tag in rules.cooldown.granted_tags) for of in rules.cooldown.granted_tags
     )
     return 0 if held > len(own) * mine else max(0, rules.charges - len(own))
+
+
+def _blocked_by(running: Rules, wanted: Rules) -> Refusal:
+    blocks = tuple(tag for tag in running.blocks if tag.key in wanted.keys)
+    return Refusal("blocked_by_ability", blocks, f"{running.name} blocks {blocks[0]}")
 
 
 def _check_tags(actor: Actor | None, blocked: tuple[Tag, ...], required: tuple[Tag, ...]) -> Refusal | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import attrs
@@ -70,6 +71,9 @@ class Abilities:
     def numbered(self, ability: type[Ability], number: int) -> Grant | None:
         return next((grant for grant in self.grants.get(ability, ()) if grant.number == number), None)
 
+    def runs_of(self, grant: Grant | None) -> list[Activation]:
+        return [activation for activation in self.active if activation.grant is grant]
+
     def obtain(self, ability: type[Ability], source: object, number: int | None = None) -> Grant:
         """The grant for this ability and source, which is made if there is none."""
         actor, others = self.actor, self.grants.get(ability, ())
@@ -134,7 +138,7 @@ class Abilities:
 
     def forget(self, grant: Grant) -> None:
         """Drop a grant that is no longer usable, once its last activation has gone."""
-        if grant.usable or any(activation.grant is grant for activation in self.active):
+        if grant.usable or self.runs_of(grant):
             return
         self.actor.runtime.serial += 1
         others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
@@ -145,10 +149,9 @@ class Abilities:
 
     def _retire(self, grant: Grant, cancel: bool) -> None:
         self.actor.touch()
-        if cancel:
-            for activation in tuple(self.active):
-                if activation.grant is grant and not grant.usable:
-                    activation.end(cancelled=True, reason="revoked")
+        for activation in self.runs_of(grant) if cancel else ():
+            if not grant.usable:
+                activation.end(cancelled=True, reason="revoked")
         self.forget(grant)
 
     # Starting
@@ -172,7 +175,8 @@ class Abilities:
         ability = grant.instance or grant.instantiate()
         refusal = check_start(grant, ability, None, ask_ability=rules.net == "predicted")
         if refusal is None:
-            result = peer.ask_to_start(grant, by_input, lambda: self._launch(grant, ability, None, by_input))
+            launch = partial(self._launch, grant, ability, None, by_input)
+            result = peer.ask_to_start(grant, by_input, launch)
             if not isinstance(result, Refusal):
                 return result
             refusal = result
@@ -212,10 +216,8 @@ class Abilities:
 
     def _launch(self, grant: Grant, ability: Ability, event: Event | None, by_input: bool) -> None:
         if grant.rules.retrigger:
-            for activation in tuple(self.active):
-                if activation.grant is grant:
-                    activation.end(cancelled=True, reason="retriggered")
-            if not grant.usable or any(activation.grant is grant for activation in self.active):
+            self.end_all(self.runs_of(grant), "retriggered")
+            if not grant.usable or self.runs_of(grant):
                 return  # a listener of that cancel revoked the ability, or has already started it again
         ability.event = event
         activation = Activation(grant)
@@ -253,7 +255,7 @@ class Abilities:
             assert isinstance(peer, ClientSide)
             result = peer.ask_to_cancel(group)
         if caller is not None and caller in free:
-            caller.body.cancel_itself()
+            caller.cancel_itself()
         return result
 
     def end_all(self, activations: Iterable[Activation], reason: str) -> None:
@@ -338,7 +340,7 @@ class Abilities:
             self.event_listeners.tell(self.actor.runtime, event.tag, event)
         for activation in running:
             if activation.body.event_waits:
-                activation.body.hear(event)
+                activation.hear(event)
         triggers.on_event(self, event)
 
     def tell(self, kind: AbilityEvent, grant: Grant, reason: str) -> None:

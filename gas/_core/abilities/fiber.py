@@ -25,7 +25,6 @@ from gas._base.errors import Cancelled, LoopError, UsageError, as_exception
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
-    from gas._core.abilities.body import Body
 
 
 T = TypeVar("T")
@@ -56,7 +55,6 @@ class Task(Generic[T]):
 @attrs.define(eq=False, repr=False, weakref_slot=False)
 class Fiber:
     activation: Activation
-    body: Body
     coroutine: Coroutine[Any, Any, Any] | None
     on_done: Callable[[Any, BaseException | None], object] | None
     """Told the result or the exception, unless the fiber was killed."""
@@ -72,7 +70,7 @@ class Fiber:
 
     def stand_in(self) -> Fiber:
         """What a timer runs within, so that its effects have the ability's source even after the ability's end."""
-        return self if self.body.running else Fiber(self.activation, self.body, None, None, outlives=True)
+        return self if self.activation.body.running else Fiber(self.activation, None, None, outlives=True)
 
     def resume(self, value: object = None, error: BaseException | None = None) -> None:
         """Run until the next wait. A window that opens meanwhile closes then."""

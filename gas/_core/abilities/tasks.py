@@ -169,7 +169,7 @@ class Signal(Reusable[T]):
 
 
 def _wake(fiber: Fiber, value: object, error: Gone | None) -> None:
-    fiber.body.debt = None
+    fiber.activation.body.debt = None
     fiber.resume(value, error)
 
 
@@ -253,7 +253,7 @@ class Join(Task[dict[int, Any]]):
         self._key = runtime.key
         while self._unstarted and not self._over:
             report = partial(self._finished, len(self._fibers))
-            self._fibers.append(Fiber(fiber.activation, fiber.body, _run(self._unstarted.popleft()), report))
+            self._fibers.append(Fiber(fiber.activation, _run(self._unstarted.popleft()), report))
             self._fibers[-1].resume()
         if not self._over:
             self._parent = fiber

@@ -52,7 +52,9 @@ class Waits:
         An old one's `finally` block can still be unwinding when the same instance has started again.
         """
         fiber = self._latest.actor.runtime.running
-        return fiber.activation if fiber is not None and fiber.body.ability is self else self._latest
+        return (
+            fiber.activation if fiber is not None and fiber.activation.body.ability is self else self._latest
+        )
 
     def wait(self, seconds: float) -> Delay:
         """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
@@ -120,7 +122,7 @@ class Waits:
         if unanswered or not isinstance(data, kind):
             if actor.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
-            activation.body.reject(
+            activation.reject(
                 "no_data" if data is None else "bad_data", f"expected {kind.__name__}", cancel=True
             )
         result: T = data

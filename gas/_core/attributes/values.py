@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
+import attrs
+
 from gas._base.errors import UsageError, finite
 from gas._core.actor import Actor
 from gas._core.attributes import graph
@@ -22,14 +24,14 @@ S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"
 
 
+@attrs.define(eq=False, repr=False, weakref_slot=False)
 class AttributeValues:
-    __slots__ = ("actor", "sets", "slots")
-
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
-        self.sets: dict[AttributeSet, tuple[Slot, ...]] = {}
-        self.slots: dict[Member[Any], Slot] = {}
-        """A redeclared attribute has its slot under each of its declarations."""
+    actor: Actor
+    sets: dict[AttributeSet, tuple[Slot, ...]] = attrs.Factory(dict)
+    slots: dict[Member[Any], Slot] = attrs.Factory(dict)
+    """A redeclared attribute has its slot under each of its declarations."""
+    hooked: bool = False
+    """Whether it has ever had a set with a hook or a meta attribute."""
 
     def __iter__(self) -> Iterator[Slot]:
         return (slot for slots in self.sets.values() for slot in slots)
@@ -78,6 +80,7 @@ class AttributeValues:
             if isinstance(slot.member, Attribute):
                 slot.refresh()
                 slot.heard = slot.value
+        self.hooked |= any(slot.home._hooked or getattr(slot.member, "meta", False) for slot in fresh)
         self.sets.update(sets)
         self.slots.update(
             (member, slot) for member, slot in slots.items() if not (hide_private and slot.member.owner_only)
@@ -158,18 +161,21 @@ class AttributeValues:
 
     def write(self, writes: Sequence[Write], cause: Cause) -> None:
         """Change bases, all or none. The clamps come once every write is in."""
-        runtime = self.actor.runtime
+        runtime, needs_care = self.actor.runtime, self.hooked
         bases: dict[Slot, float] = {}
         for attribute, op, amount in writes:
             slot = self.slots.get(attribute)
             if slot is not None:
-                base = bases.get(slot, slot.base)
-                bases[slot] = base + amount if op == ADD else execute_on(base, op, amount)
-        for slot in bases:
-            if slot.watched and slot.home._hooked and not runtime.silent:
-                writes = self._ask_hook(slot, bases, writes)
-            elif bases[slot] * 0.0 != 0.0:  # true only of infinity and NaN
-                finite(slot.member.name, bases[slot])
+                base = bases.get(slot, slot.base) if bases else slot.base
+                bases[slot] = base = base + amount if op == ADD else execute_on(base, op, amount)
+                if base * 0.0 != 0.0:  # true only of infinity and NaN
+                    needs_care = True
+        if needs_care:
+            for slot in bases:
+                if slot.home._hooked and not runtime.silent:
+                    writes = self._ask_hook(slot, bases, writes)
+                else:
+                    finite(slot.member.name, bases[slot])
         if not self.actor.alive:
             return
         if runtime.key is not None:

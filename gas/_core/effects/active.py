@@ -203,7 +203,7 @@ class EffectInstance(ActiveEffect):
                 self.actor.attributes.update(self.seat(), self.spec)
         if self.stage == MODIFYING:
             self.stage = TAGGING
-            self.actor.tags.change(self.spec.granted_tags, 1)
+            self.actor.tags.count(self.spec.granted_tags, 1, True)
         if self.stage == TAGGING and (effect.granted_abilities or effect.cues):
             self.stage = GRANTING
             self.sync_grants()
@@ -222,7 +222,7 @@ class EffectInstance(ActiveEffect):
                 self.sync_grants()
         if self.stage == TAGGING and (not self.stacks or self.inhibited):
             self.stage = MODIFYING
-            self.actor.tags.change(self.spec.granted_tags, -1)
+            self.actor.tags.count(self.spec.granted_tags, -1, True)
         if self.stage == MODIFYING:
             self.stage = OFF
             if self.effect.modifiers:
@@ -234,7 +234,7 @@ class EffectInstance(ActiveEffect):
         if effect.period is not None:
             return []
         slots = self.actor.attributes.slots
-        magnitudes, muted, _, _ = self.numbers
+        magnitudes, muted = self.numbers.magnitudes, self.numbers.muted
         stacks = self.stacks if self.stage else 0
         touched = []
         newest = self.actor.runtime.serial

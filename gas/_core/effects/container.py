@@ -157,16 +157,15 @@ class ActiveEffects:
         active.stacks = 1
         active.inhibited = effect.active_if is not None and not actor.tags.shared_satisfy(effect.active_if)
         self.enlist(active)
-        _, _, duration, period = numbers
-        if duration is not None:
-            active.expiry = clock.at(clock.now + duration, timing.expire, active)
+        if numbers.duration is not None:
+            active.expiry = clock.at(clock.now + numbers.duration, timing.expire, active)
         if effect.period is not None:
             timing.restart_period(active)
         if effect._captures:
             active.link()
         self.announce(active)
         active.switch_on()
-        if period is not None and effect.execute_on_apply:
+        if numbers.period is not None and effect.execute_on_apply:
             timing.execute_now(active)
         return active
 
@@ -197,7 +196,7 @@ class ActiveEffects:
         active.stacks = 0
         del self.active[active]
         if active in self.reactive:
-            self.reactive = tuple(other for other in self.reactive if other is not active)
+            self.reactive = _without(self.reactive, active)
         if active.expiry is not None:
             active.clock.cancel(active.expiry)
             active.expiry = None
@@ -207,7 +206,7 @@ class ActiveEffects:
             active.unlink()
         for activation in self.actor.abilities.active:
             if active in activation.effects:
-                activation.effects = tuple(held for held in activation.effects if held is not active)
+                activation.effects = _without(activation.effects, active)
         leaving = self.actor.runtime.leaving
         leaving.append(active)
         active.switch_off()
@@ -275,7 +274,7 @@ class ActiveEffects:
         timing.set_expiry(active, due)
         actor.touch()
         if due is not None and due <= now:
-            timing.lapse(active)
+            timing.expire(active, last_period=False)
 
     def stretch(self, active: EffectInstance, duration: int | None) -> None:
         """A live duration has changed, so the end moves by the same amount."""
@@ -455,3 +454,7 @@ class ActiveEffects:
         for effect in effects:
             if actor.alive and not runtime.silent and (runtime.authority or runtime.key is not None):
                 runtime.call(effect, apply, effect)
+
+
+def _without(all: tuple[EffectInstance, ...], gone: EffectInstance) -> tuple[EffectInstance, ...]:
+    return tuple(each for each in all if each is not gone)

@@ -72,11 +72,8 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     if not actor.alive:
         return
     proposed = writes
-    for attribute, _, _ in writes:
-        slot = attributes.slots.get(attribute)
-        if slot is not None and (attribute.meta or (slot.watched and slot.home._hooked)):
-            writes = _write_with_hooks(actor, spec, writes)
-            break
+    if attributes.hooked and _meets_hooks(actor, writes):
+        writes = _write_with_hooks(actor, spec, writes)
     else:
         attributes.write(writes, spec)
     if not actor.alive or (active is not None and not active.stacks):
@@ -93,6 +90,11 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     for tag in effect.cues if known else ():
         if actor.alive and (active is None or active.stacks):
             actor.cues.execute(spec._cue(tag, "execute", actor.front, writes[0][2] if writes else 0.0))
+
+
+def _meets_hooks(actor: Actor, writes: Sequence[Write]) -> bool:
+    slots = actor.attributes.slots
+    return any(it in slots and (it.meta or slots[it].home._hooked) for it, _, _ in writes)
 
 
 def _write_with_hooks(actor: Actor, spec: Spec, proposed: Sequence[Write]) -> list[Write]:

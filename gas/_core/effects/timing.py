@@ -89,17 +89,13 @@ def run_due_period(active: EffectInstance) -> None:
             active.actor.runtime.fail(error)
 
 
-def expire(active: EffectInstance) -> None:
-    if active.tick is not None:
+def expire(active: EffectInstance, last_period: bool = True) -> None:
+    """The effect's time is up: it goes, loses a stack or starts again, as its stacking says."""
+    if active.tick is not None and last_period:
         expiry = active.expiry
         run_due_period(active)
         if active.expiry is not expiry:
             return  # that last period removed or refreshed the effect
-    lapse(active)
-
-
-def lapse(active: EffectInstance) -> None:
-    """The effect's time is up: it goes, loses a stack or starts again, as its stacking says."""
     stacking = active.effect.stacking
     if stacking is not None and active.numbers.duration:
         if stacking.expiry == "refresh" or (stacking.expiry == "one" and active.stacks > 1):

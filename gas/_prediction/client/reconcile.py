@@ -21,7 +21,6 @@ from typing import NamedTuple
 
 from gas._base.clock import FLICKS
 from gas._core.abilities.activation import Activation
-from gas._core.abilities.body import Body
 from gas._core.abilities.tasks import Delay
 from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
@@ -315,8 +314,8 @@ class Reconciler:
                     followers.append(self._start_copy(notice))
             elif isinstance(notice, messages.Heard):
                 news = predictor.layers.first_to_hear(notice.label, notice.origin, notice.event, here=False)
-                if news and (body := self._body_of(notice)) is not None and body.running:
-                    body.hear(notice.event, from_server=True)
+                if news and (each := self._named_by(notice)) is not None and each.body.running:
+                    each.hear(notice.event, from_server=True)
             elif isinstance(notice, messages.WasCancelled):
                 for each in followers:
                     if each is not None and _is_about(notice, each):
@@ -333,19 +332,18 @@ class Reconciler:
 
     def _catch_up(self, notice: messages.RanKeyless) -> None:
         """The server ran a window that the client never opened. Count it here too, so that later keys match."""
-        body = self._body_of(notice)
-        if body is not None and body.fiber and not isinstance(body.fiber.task, Delay):
-            body.windows = max(body.windows, notice.ordinal)
+        each = self._named_by(notice)
+        if each is not None and each.body.fiber and not isinstance(each.body.fiber.task, Delay):
+            each.body.windows = max(each.body.windows, notice.ordinal)
 
     def _hold_back(self, notice: messages.Ahead) -> None:
         """Lengthen the copy's next wait. The keys that it makes until then are early too, which is no news."""
-        body = self._body_of(notice)
-        if body is not None and not body.pause and notice.ordinal > body.paused_after:
-            body.pause = notice.flicks
+        each = self._named_by(notice)
+        if each is not None and not each.body.pause and notice.ordinal > each.body.paused_after:
+            each.body.pause = notice.flicks
 
-    def _body_of(self, notice: messages.RanKeyless | messages.Ahead | messages.Heard) -> Body | None:
-        activation = self._predictor.activations.get(notice.actor, {}).get(notice.origin)
-        return None if activation is None else activation.body
+    def _named_by(self, notice: messages.RanKeyless | messages.Ahead | messages.Heard) -> Activation | None:
+        return self._predictor.activations.get(notice.actor, {}).get(notice.origin)
 
     def _start_copy(self, notice: messages.Started) -> Activation | None:
         actor = notice.actor

@@ -244,8 +244,7 @@ class Timeline(KeyLedger):
         return abilities.start(grant, None, command.by_input, quiet=False)
 
     def _cancel(self, actor: Actor, ability: Any, number: int) -> object:
-        grant = actor.abilities.numbered(ability, number)
-        running = [each for each in actor.abilities.active if each.grant is grant]
+        running = actor.abilities.runs_of(actor.abilities.numbered(ability, number))
         if running and not running[0].rules.client_cancels:
             return Refusal("net_policy")
         return actor.abilities.cancel(running)
