@@ -171,10 +171,8 @@ class Runtime:
         try:
             return self._keys[name]
         except (KeyError, TypeError):
-            key = self._keys[str(name)] = (
-                Tag(name) if self.registry is None else self.registry.resolve(name)
-            ).key
-            return key
+            tag = Tag(name) if self.registry is None else self.registry.resolve(name)
+            return self._keys.setdefault(str(name), tag.key)
 
     def redirected(self, by_key: Mapping[str, T]) -> Mapping[str, T]:
         """A table of tags under the keys that this world's registry gives them."""

@@ -54,10 +54,14 @@ class Numbers(NamedTuple):
     period: int | None
 
 
+def several(given: object) -> tuple[Any, ...]:
+    """One thing or several as a tuple. A string is one thing."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
 def freeze(given: T | Iterable[T], kind: type[T]) -> tuple[T, ...]:
-    """One thing or several as a tuple, each of the right kind."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    items: tuple[Any, ...] = tuple(given) if several else (given,)  # type: ignore[arg-type]
+    """As `several`, each of the right kind."""
+    items = several(given)
     for item in items:
         if not isinstance(item, kind):
             raise DefinitionError(f"expected {kind.__name__}, not {item!r}")
@@ -109,8 +113,9 @@ class GrantedAbility:
 
 
 def freeze_grants(given: Iterable[type[Ability] | GrantedAbility]) -> tuple[GrantedAbility, ...]:
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return tuple(each if isinstance(each, GrantedAbility) else GrantedAbility(each) for each in several)
+    return tuple(
+        each if isinstance(each, GrantedAbility) else GrantedAbility(each) for each in several(given)
+    )
 
 
 def _seconds(given: MagnitudeLike | None) -> Magnitude | None:
@@ -124,8 +129,7 @@ def _modifiers(given: Modifier | Iterable[Modifier]) -> tuple[Modifier, ...]:
 def _executions(
     given: Iterable[Execution | Callable[[Inputs], Iterable[Modifier] | None]],
 ) -> tuple[Execution, ...]:
-    several: Any = given if isinstance(given, Iterable) else [given]
-    return freeze([Execution(each) if callable(each) else each for each in several], Execution)
+    return freeze([Execution(each) if callable(each) else each for each in several(given)], Execution)
 
 
 def _derived() -> Any:
@@ -197,14 +201,8 @@ class Effect:
             for each in modifiers
         )
         guarded = bool(self.apply_if or self.remove_if or self.check or self.chance != 1)
-        extras = (
-            self.period,
-            self.executions,
-            self.granted_abilities,
-            self.cues,
-            self.stacking,
-            self.on_apply,
-        )
+        extras = self.period or self.executions or self.granted_abilities or self.cues or self.stacking
+        relations = self.on_apply or self.active_if or self.removes or self.immune_to
         fixed = self.duration if isinstance(self.duration, float) else None
         flicks = None if fixed is None or fixed == INFINITE else to_flicks(fixed)
         period = to_flicks(self.period) if isinstance(self.period, float) else None
@@ -220,9 +218,7 @@ class Effect:
             "_guarded": guarded,
             "_moves": self.moves or any(each.attribute.moves for each in modifiers),
             "_private": any(capture.attribute.owner_only for capture in captures),
-            "_simple": constant
-            and fixed == self.duration
-            and not (guarded or any(extras) or self.active_if or self.removes or self.immune_to),
+            "_simple": constant and fixed == self.duration and not (guarded or extras or relations),
         }
         for name, value in derived.items():
             object.__setattr__(self, name, value)
@@ -274,12 +270,10 @@ class Effect:
         def query(asked: TagQuery | None) -> TagQuery | None:
             return asked and asked._renamed(rename)
 
-        changes: dict[str, Any] = {
-            "modifiers": [
-                attrs.evolve(each, source_tags=query(each.source_tags), target_tags=query(each.target_tags))
-                for each in self.modifiers
-            ]
-        }
+        def modifier(old: Modifier) -> Modifier:
+            return attrs.evolve(old, source_tags=query(old.source_tags), target_tags=query(old.target_tags))
+
+        changes: dict[str, Any] = {"modifiers": map(modifier, self.modifiers)}
         for field in ("tags", "granted_tags", "cues"):
             changes[field] = [rename(tag) for tag in getattr(self, field)]
         for field in ("apply_if", "active_if", "remove_if", "removes", "immune_to"):

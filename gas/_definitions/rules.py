@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import attrs
 
 from gas._base.errors import DefinitionError, check_choice, finite, nearest, suggest
-from gas._definitions.effect import Effect
+from gas._definitions.effect import Effect, several
 from gas._definitions.events import Trigger
 from gas._definitions.tag import Tag, freeze_tags, keys_of
 
@@ -24,17 +24,9 @@ Security: TypeAlias = Literal[
 Instancing: TypeAlias = Literal["per_actor", "per_activation"]
 
 TAG_FIELDS = (
-    "tags",
-    "owned_tags",
-    "required_tags",
-    "blocked_tags",
-    "source_required_tags",
-    "source_blocked_tags",
-    "target_required_tags",
-    "target_blocked_tags",
-    "blocks",
-    "cancels",
-    "cancelled_by",
+    *("tags", "owned_tags", "required_tags", "blocked_tags"),
+    *("source_required_tags", "source_blocked_tags", "target_required_tags", "target_blocked_tags"),
+    *("blocks", "cancels", "cancelled_by"),
 )
 if sys.version_info >= (3, 14):  # annotations are lazy, and may name what is not defined yet
     from annotationlib import Format, get_annotations
@@ -106,11 +98,8 @@ class Rules:
     per_actor: bool
     retrigger: bool
     has_check: bool
-    keys: frozenset[str] = attrs.field(init=False)
+    keys: frozenset[str] = attrs.field(init=False, default=attrs.Factory(lambda it: keys_of(it.tags), True))
     """What the ability's `tags` match."""
-
-    def __attrs_post_init__(self) -> None:
-        object.__setattr__(self, "keys", keys_of(self.tags))
 
     def adopted(self, tag: Callable[[str], Tag], effect: Callable[[Effect], Effect]) -> Rules:
         """The same rules, with each tag and effect as one world knows it."""
@@ -141,12 +130,8 @@ def _compile(cls: type[Ability]) -> Rules:
         if type(getattr(cls, flag)) is not bool:
             raise DefinitionError(f"`{flag}` is True or False, not {getattr(cls, flag)!r}")
     cls.name = vars(cls).get("name", cls.__name__)
-    if (
-        not isinstance(cls.name, str)
-        or not cls.name
-        or not isinstance(cls.input, str | None)
-        or cls.input == ""
-    ):
+    names = [cls.name] if cls.input is None else [cls.name, cls.input]
+    if not all(isinstance(name, str) and name for name in names):
         raise DefinitionError("`name` and `input` must be strings, and not empty")
     check_choice("`net`", cls.net, get_args(NetPolicy))
     check_choice("`instancing`", cls.instancing, get_args(Instancing))
@@ -154,7 +139,9 @@ def _compile(cls: type[Ability]) -> Rules:
         raise DefinitionError("`buffer` is in seconds, and cannot be negative")
     tags = {field: _tags(cls, field) for field in TAG_FIELDS}
     tags["blocked_tags"] = freeze_tags(tags["blocked_tags"] + tags["cancelled_by"])
-    triggers = tuple(each if isinstance(each, Trigger) else Trigger(each) for each in _several(cls.triggers))
+    triggers = tuple(
+        each if isinstance(each, Trigger) else Trigger(each) for each in several(cls.triggers or ())
+    )
     if triggers:
         cls.triggers = triggers
     costs = _costs(cls)
@@ -196,12 +183,6 @@ def _check_method(name: str, method: Any) -> None:
         raise DefinitionError(f"`{name}` takes only `self`; a triggering event is in `self.event`") from None
 
 
-def _several(given: object) -> tuple[Any, ...]:
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
-
-
 def _tags(cls: type[Ability], field: str) -> tuple[Tag, ...]:
     try:
         tags = freeze_tags(getattr(cls, field))
@@ -213,7 +194,7 @@ def _tags(cls: type[Ability], field: str) -> tuple[Tag, ...]:
 
 
 def _costs(cls: type[Ability]) -> tuple[Effect | Cost, ...]:
-    costs = _several(cls.cost)
+    costs = several(() if cls.cost is None else cls.cost)
     for cost in costs:
         if not isinstance(cost, Effect | Cost):
             raise DefinitionError(f"`cost` takes an instant Effect, a Cost or a list of them, not {cost!r}")

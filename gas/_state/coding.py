@@ -20,28 +20,9 @@ from gas._definitions.events import Event
 from gas._state.codec import Codec, expect, short
 
 # An effect is [name, time left, options]. An option is left out when the definition implies it.
-(
-    _ORIGIN,
-    _TIMELINE,
-    _STACKS,
-    _INHIBITED,
-    _SOURCE,
-    _LEVEL,
-    _VALUES,
-    _CONTEXT,
-    _ABILITY,
-    _TAGS,
-    _GRANTED,
-    _SNAPSHOTS,
-    _EXCLUDED,
-    _MAGNITUDES,
-    _MUTED,
-    _DURATION,
-    _PERIOD,
-    _TICK,
-    _FIXED,
-    _REVOKED,
-) = range(20)
+_ORIGIN, _TIMELINE, _STACKS, _INHIBITED = range(4)
+_SOURCE, _LEVEL, _VALUES, _CONTEXT, _ABILITY, _TAGS, _GRANTED, _SNAPSHOTS, _EXCLUDED = range(4, 13)
+_MAGNITUDES, _MUTED, _DURATION, _PERIOD, _TICK, _FIXED, _REVOKED = range(13, 20)
 
 _CUE_OPTIONS = ("magnitude", "level", "location", "normal", "surface", "context")
 _CUE_DEFAULTS = tuple(attrs.fields_dict(Cue)[name].default for name in _CUE_OPTIONS)
@@ -59,6 +40,7 @@ class Present(NamedTuple):
         return self.timeline if timeline else self.world
 
 
+@attrs.define
 class StateCoder:
     """Writes and reads the state of one actor at one moment.
 
@@ -66,11 +48,10 @@ class StateCoder:
     player's actor is left out, since it may be owner-only, and its magnitudes are sent ready made.
     """
 
-    def __init__(self, codec: Codec, actor: Actor, present: Present, trusted: bool = False) -> None:
-        self.codec = codec
-        self.actor = actor
-        self.present = present
-        self.trusted = trusted
+    codec: Codec
+    actor: Actor
+    present: Present
+    trusted: bool = False
 
     def difference(self, old: State, new: State) -> list[Any]:
         """A flat list of: part, key and value for each change; the part negated and key for each removal."""
@@ -97,9 +78,8 @@ class StateCoder:
                 del entries[key]
             else:
                 value = part.value_in(self, key, next(items, None))
-                entries[key] = (
-                    _same_end(entries.get(key), value) if isinstance(value, EffectRecord) else value
-                )
+                is_effect = isinstance(value, EffectRecord)
+                entries[key] = _same_end(entries.get(key), value) if is_effect else value
 
     def tag_out(self, tag: str) -> object:
         return self.codec.name_out(str(self.actor.runtime.tag(tag)))
@@ -111,9 +91,8 @@ class StateCoder:
         return [origin.key, self.codec.definition_out(origin.definition), origin.occurrence]
 
     def origin_in(self, data: Any) -> Origin:
-        return Origin(
-            expect(data[0], int), self.codec.definition_in("ability", data[1]), expect(data[2], int)
-        )
+        ability = self.codec.definition_in("ability", data[1])
+        return Origin(expect(data[0], int), ability, expect(data[2], int))
 
     def cue_out(self, cue: Cue) -> list[object]:
         """[tag, then option numbers and values]."""
@@ -148,7 +127,7 @@ class StateCoder:
     def _base_in(self, member: Member[Any], data: object) -> object:
         return member._check(data if isinstance(member, Attribute) else self.codec.decode(data))
 
-    def _effect_out(self, _: int, record: EffectRecord) -> list[object]:
+    def _effect_out(self, serial: int, record: EffectRecord) -> list[object]:
         spec, numbers, codec = record.spec, record.numbers, self.codec
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
@@ -157,11 +136,8 @@ class StateCoder:
         fixed = not own and any(capture.of == "source" for capture in effect._captures)
         options: dict[int, object] = {}
         if record.origin is not None:
-            options[_ORIGIN] = (
-                [record.origin.key, record.origin.occurrence]
-                if record.origin.occurrence
-                else record.origin.key
-            )
+            key, _, occurrence = record.origin
+            options[_ORIGIN] = [key, occurrence] if occurrence else key
         elif record.on_timeline and not shown_only:
             options[_TIMELINE] = True
         if record.stacks != 1:
@@ -208,9 +184,8 @@ class StateCoder:
         context = codec.decode(options.get(_CONTEXT))
         if not isinstance(context, Context | None) or not isinstance(source, AbilitySystem):
             raise DataError(f"{effect} has a malformed source or context")
-        spec = Spec(
-            effect, source, _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {})), context
-        )
+        level, values = _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {}))
+        spec = Spec(effect, source, level, values, context)
         if _ABILITY in options:
             spec._ability = codec.definition_in("ability", options[_ABILITY])
         if _TAGS in options:
@@ -230,34 +205,19 @@ class StateCoder:
         origin = None if number is None else Origin(number, effect, occurrence)
         on_timeline = origin is not None or _TIMELINE in options
         now = self.present.on(on_timeline)
-        end, tick = (
-            None if left is None else now + expect(left, int) for left in (data[1], options.get(_TICK))
-        )
+        end, tick = (None if it is None else now + expect(it, int) for it in (data[1], options.get(_TICK)))
         sent_end = None if end is None or on_timeline else self.present.sender + data[1]
-        stacks = expect(options.get(_STACKS, 1), int)
+        stacks, revoked = expect(options.get(_STACKS, 1), int), expect(options.get(_REVOKED, 0), int)
+        inhibited, fixed = _INHIBITED in options, _FIXED in options
         return EffectRecord(
-            spec,
-            numbers,
-            stacks,
-            _INHIBITED in options,
-            end,
-            tick,
-            on_timeline,
-            origin,
-            _FIXED in options,
-            sent_end,
-            expect(options.get(_REVOKED, 0), int),
+            spec, numbers, stacks, inhibited, end, tick, on_timeline, origin, fixed, sent_end, revoked
         )
 
     def _running_out(self, _: Origin, record: RunningRecord) -> object:
         if not (record.tags or record.cues or record.effects):
             return record.number
-        return [
-            record.number,
-            [*map(self.tag_out, record.tags)],
-            [*map(self.cue_out, record.cues)],
-            record.effects,
-        ]
+        tags, cues = list(map(self.tag_out, record.tags)), list(map(self.cue_out, record.cues))
+        return [record.number, tags, cues, record.effects]
 
     def _running_in(self, _: Origin, data: Any) -> RunningRecord:
         number, tags, cues, effects = (data, (), (), ()) if type(data) is int else data
@@ -270,13 +230,8 @@ class StateCoder:
 
     def _grant_in(self, _: object, data: Any) -> GrantRecord:
         level, input, source, given, generation = (*data, 0) if self.trusted else data
-        return GrantRecord(
-            _number(level),
-            expect(input, str, type(None)),
-            self.codec.decode(source),
-            bool(given),
-            expect(generation, int),
-        )
+        input, source = expect(input, str, type(None)), self.codec.decode(source)
+        return GrantRecord(_number(level), input, source, bool(given), expect(generation, int))
 
 
 def _same_end(old: Any, new: EffectRecord) -> EffectRecord:

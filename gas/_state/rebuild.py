@@ -132,8 +132,6 @@ class Rebuild:
 def _carry_over(new: Timer | None, old: Timer | None, clock: Clock) -> Timer | None:
     if new is None or new.action is None:
         return new
-    return (
-        old
-        if old is not None and old.action is not None
-        else clock.at(max(new.due, clock.now), new.action, new.argument)
-    )
+    if old is not None and old.action is not None:
+        return old
+    return clock.at(max(new.due, clock.now), new.action, new.argument)

@@ -75,17 +75,9 @@ def save(actor: Actor) -> bytes:
             continue
         shift = now - active.clock.now
         end, tick = (None if timer is None else timer.due + shift for timer in (active.expiry, active.tick))
-        state.effects[serial] = record._replace(
-            spec=_with_last_values(active),
-            stacks=active.stacks - held[active],
-            end=end,
-            tick=tick,
-            on_timeline=False,
-            origin=None,
-        )
-        timers += [
-            (timer, serial, which) for which, timer in enumerate((active.expiry, active.tick)) if timer
-        ]
+        record = record._replace(spec=_with_last_values(active), stacks=active.stacks - held[active])
+        state.effects[serial] = record._replace(end=end, tick=tick, on_timeline=False, origin=None)
+        timers += [(it, serial, which) for which, it in enumerate((active.expiry, active.tick)) if it]
     for member in [member for member in state.bases if member.transient]:
         del state.bases[member]
     if actor.runtime.geometry.scene is not None:
@@ -94,16 +86,13 @@ def save(actor: Actor) -> bytes:
     running = {activation.grant for activation in actor.abilities.active}
     idle = (it for it in actor.abilities if not it.armed and it not in running)
     finished = [it for it in idle if it.rules.passive or triggers.holds_a_tag(it)]
-    body = pack(
-        {
-            "state": coder.difference(State.empty(), state),
-            "local tags": {coder.tag_out(key): count for key, count in actor.tags.local.items()},
-            **({"finished": [[it.rules.name, it.number] for it in finished]} if finished else {}),
-            "timer order": [
-                [serial, which] for _, serial, which in sorted(timers, key=lambda it: it[0].order)
-            ],
-        }
-    )
+    parts = {
+        "state": coder.difference(State.empty(), state),
+        "local tags": {coder.tag_out(key): count for key, count in actor.tags.local.items()},
+        **({"finished": [[it.rules.name, it.number] for it in finished]} if finished else {}),
+        "timer order": [it[1:] for it in sorted(timers, key=lambda it: it[0].order)],
+    }
+    body = pack(parts)
     return MAGIC + VERSION.to_bytes(2, "big") + zlib.crc32(body).to_bytes(4, "big") + body
 
 
@@ -251,6 +240,5 @@ def _replace(
     # Passives have started again, and may have raised a maximum that was missing when the bases went in.
     actor.attributes.write(clamped, "load")
     # What a running ability held was not saved, and an effect may have depended on it.
-    actor.effects.react(
-        runtime.tag(key) for active in actor.effects.reactive for key in active.effect._watched
-    )
+    watched = [key for active in actor.effects.reactive for key in active.effect._watched]
+    actor.effects.react(map(runtime.tag, watched))

@@ -17,26 +17,19 @@ if TYPE_CHECKING:
     from gas.lab.timeline import draw_timeline
     from gas.lab.waiting import LabTimeout
 else:
-    _HOMES = {
-        "Conditions": "network",
-        "Finding": "checker.findings",
-        "FuzzFailure": "scripted",
-        "Lab": "lab",
-        "LabActor": "actors",
-        "LabPlayer": "actors",
-        "LabTimeout": "waiting",
-        "Message": "pipe",
-        "Network": "network",
-        "Pipe": "pipe",
-        "ScenarioResult": "scripted",
-        "assert_count": "assertions",
-        "assert_never": "assertions",
-        "assert_order": "assertions",
-        "draw_timeline": "timeline",
-        "fuzz_scenario": "scripted",
-        "run_scenario": "scripted",
-        "write_page": "page",
+    _NAMES = {
+        "actors": ("LabActor", "LabPlayer"),
+        "assertions": ("assert_count", "assert_never", "assert_order"),
+        "checker.findings": ("Finding",),
+        "lab": ("Lab",),
+        "network": ("Conditions", "Network"),
+        "page": ("write_page",),
+        "pipe": ("Message", "Pipe"),
+        "scripted": ("FuzzFailure", "ScenarioResult", "fuzz_scenario", "run_scenario"),
+        "timeline": ("draw_timeline",),
+        "waiting": ("LabTimeout",),
     }
+    _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
     def __getattr__(name: str) -> object:
         """Names load when first used, because every pytest run imports this package for its plugin."""

@@ -68,15 +68,9 @@ class Lab:
         self.seed = seed
         self.tick_rate = tick_rate
         self.host = host
-        self.network = as_network(network).changed(
-            rtt=rtt,
-            jitter=jitter,
-            loss=loss,
-            duplication=duplication,
-            reordering=reordering,
-            bandwidth=bandwidth,
-            packet_size=packet_size,
-        )
+        chances = {"loss": loss, "duplication": duplication, "reordering": reordering}
+        sizes = {"bandwidth": bandwidth, "packet_size": packet_size}
+        self.network = as_network(network).changed(rtt=rtt, jitter=jitter, **chances, **sizes)
         """What a player who joins now gets."""
         self.catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
         game = Game(
@@ -182,17 +176,12 @@ class Lab:
     ) -> None:
         """Change one player's link, or everyone's. Conditions that are not given stay as they are."""
 
+        chances = {"loss": loss, "duplication": duplication, "reordering": reordering}
+        sizes = {"bandwidth": bandwidth, "packet_size": packet_size}
+
         def changed(old: Network) -> Network:
             start = old if network is None else as_network(network)
-            return start.changed(
-                rtt=rtt,
-                jitter=jitter,
-                loss=loss,
-                duplication=duplication,
-                reordering=reordering,
-                bandwidth=bandwidth,
-                packet_size=packet_size,
-            )
+            return start.changed(rtt=rtt, jitter=jitter, **chances, **sizes)
 
         if player is None:
             self.network = changed(self.network)

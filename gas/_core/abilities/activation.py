@@ -36,24 +36,6 @@ from gas._definitions.tag import Tag
 
 
 class Activation:
-    __slots__ = (
-        "actor",
-        "began",
-        "body",
-        "clock",
-        "cues",
-        "effects",
-        "ending",
-        "grant",
-        "id",
-        "local",
-        "mirrored",
-        "present",
-        "rules",
-        "standby",
-        "tags",
-    )
-
     id: Origin
     """The same on the server and on the owner's client. Only a remote player's activations have one."""
 

@@ -79,11 +79,8 @@ class Fiber:
             return
         runtime = activation.actor.runtime
         self.task = None
-        if (
-            (runtime.chain or runtime.looping)
-            and not self.cancelled
-            and runtime.too_deep(activation.rules.name)
-        ):
+        nested = runtime.chain or runtime.looping
+        if nested and not self.cancelled and runtime.too_deep(activation.rules.name):
             activation.end(cancelled=True, reason="endless chain")
             return
         outer, key, chain = runtime.running, runtime.key, runtime.chain

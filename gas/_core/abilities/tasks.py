@@ -49,21 +49,16 @@ class Delay(Reusable[None]):
         self._flicks, self._used = flicks, False
 
     def arm(self, fiber: Fiber) -> object:
-        activation = fiber.activation
-        activation.body.idle_waits = activation.body.idle_waits + 1 if self._flicks == 0 else 0
-        if activation.body.idle_waits > MAX_IDLE_WAITS:
-            name = activation.rules.name
+        body, name = fiber.activation.body, fiber.activation.rules.name
+        body.idle_waits = body.idle_waits + 1 if self._flicks == 0 else 0
+        if body.idle_waits > MAX_IDLE_WAITS:
             raise LoopError(f"{name} waited for no time {MAX_IDLE_WAITS} times in a row: {name} -> {name}")
         if self._flicks is not None:
-            self._clock = clock = activation.clock
-            debt = activation.body.debt or 0
-            if activation.body.pause:
-                debt, activation.body.pause, activation.body.paused_after = (
-                    -activation.body.pause,
-                    0,
-                    activation.body.windows,
-                )
-            activation.body.debt = max(0, debt - self._flicks)
+            self._clock = clock = fiber.activation.clock
+            debt = body.debt or 0
+            if body.pause:
+                debt, body.pause, body.paused_after = -body.pause, 0, body.windows
+            body.debt = max(0, debt - self._flicks)
             self._timer = clock.at(clock.now + max(0, self._flicks - debt), fiber.resume)
         return WAITING
 
@@ -98,8 +93,6 @@ class Repeated(Generic[T]):
 class _Watch:
     """A task's subscription to an actor. `on_gone` is called if the actor ends it, by despawning or losing a set."""
 
-    __slots__ = ("_loss", "subscription")
-
     def __init__(
         self, subscription: Subscription, actor: Actor | None, on_gone: Callable[[], object]
     ) -> None:
@@ -108,15 +101,10 @@ class _Watch:
                 self.cancel()
                 on_gone()
 
-        self.subscription = subscription
-        self._loss: Subscription | None = None
+        self.subscriptions = [subscription]
         if actor is not None:
             actor.losses = actor.losses or Listeners()
-            self._loss = Subscription(actor.runtime, actor.losses, check)
-
-    @property
-    def subscriptions(self) -> list[Subscription]:
-        return [self.subscription] if self._loss is None else [self.subscription, self._loss]
+            self.subscriptions.append(Subscription(actor.runtime, actor.losses, check))
 
     def cancel(self) -> None:
         for subscription in self.subscriptions:
@@ -197,7 +185,7 @@ class _Stream(Task[T]):
 
     def __del__(self) -> None:
         """The collector can run this in the middle of any loop over listeners, so the next wait does the rest."""
-        if hasattr(self, "_watch") and (fiber := self._watch.subscription._fiber) is not None:
+        if hasattr(self, "_watch") and (fiber := self._watch.subscriptions[0]._fiber) is not None:
             fiber.activation.actor.runtime.abandoned.extend(self._watch.subscriptions)
 
     def _hear(self, value: T) -> None:
@@ -258,9 +246,8 @@ class Join(Task[dict[int, Any]]):
         if not self._over:
             self._parent = fiber
             return WAITING
-        runtime.switch_window(
-            self._key
-        )  # the branch that finished may have opened a window, which stays open
+        # The branch that finished may have opened a window, which stays open.
+        runtime.switch_window(self._key)
         if self._error is not None:
             fiber.cancelled |= type(self._error) is Cancelled
             raise self._error

@@ -52,9 +52,8 @@ class Waits:
         An old one's `finally` block can still be unwinding when the same instance has started again.
         """
         fiber = self._latest.actor.runtime.running
-        return (
-            fiber.activation if fiber is not None and fiber.activation.body.ability is self else self._latest
-        )
+        run = self._latest if fiber is None else fiber.activation
+        return run if run.body.ability is self else self._latest
 
     def wait(self, seconds: float) -> Delay:
         """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
@@ -122,9 +121,8 @@ class Waits:
         if unanswered or not isinstance(data, kind):
             if actor.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
-            activation.reject(
-                "no_data" if data is None else "bad_data", f"expected {kind.__name__}", cancel=True
-            )
+            reason = "no_data" if data is None else "bad_data"
+            activation.reject(reason, f"expected {kind.__name__}", cancel=True)
         result: T = data
         return result
 
@@ -135,9 +133,8 @@ class Waits:
         activation = self._run()
         runtime = activation.actor.runtime
         activation.actor.report_call("wait", tag)
-        if activation.body.event_waits is None:
-            activation.body.event_waits = {}
-        listeners = activation.body.event_waits.setdefault(runtime.tag(tag).key, Listeners())
+        activation.body.event_waits = waits = activation.body.event_waits or {}
+        listeners = waits.setdefault(runtime.tag(tag).key, Listeners())
         return Signal(lambda hear: Subscription(runtime, listeners, hear))
 
     async def wait_overlap(self, volume: str | None = None, *, leaving: bool = False) -> str:
@@ -175,10 +172,8 @@ class Waits:
     ) -> Signal[EffectChange]:
         """The next change, or the next of one kind, of an effect or of any that has a tag."""
         actor = on or self._run().actor.front
-        if kind is not None and kind not in get_args(EffectEvent):
-            raise UsageError(
-                f"no change of an effect is called {kind!r}{suggest(str(kind), get_args(EffectEvent))}"
-            )
+        if kind is not None and kind not in (kinds := get_args(EffectEvent)):
+            raise UsageError(f"no change of an effect is called {kind!r}{suggest(str(kind), kinds)}")
         return Signal(
             lambda hear: actor.on_effect(effect, lambda it: kind in (None, it.kind) and hear(it)),
             on=actor._actor,
@@ -220,11 +215,10 @@ class Waits:
     def _input_signal(self, names: tuple[str, ...], down: bool, ready: bool = False) -> Signal[str]:
         actor = self._run().actor
 
+        runtime, listeners = actor.runtime, actor.abilities.input.listeners
+
         def subscribe(hear: Callable[[str], object]) -> Subscription:
-            listeners = actor.abilities.input.listeners
-            return Subscription(
-                actor.runtime, listeners, lambda it, to: it in names and to == down and hear(it)
-            )
+            return Subscription(runtime, listeners, lambda it, to: it in names and to == down and hear(it))
 
         return Signal(subscribe, lambda: names[0] if ready else WAITING)
 
@@ -234,15 +228,11 @@ class Waits:
         activation.actor.report_call("wait", name)
 
         async def wait() -> float:
-            already = not down and input.released.get(name, 0) > activation.body.releases.get(
-                name, activation.body.input_mark
-            )
+            body = activation.body
+            already = not down and input.released.get(name, 0) > body.releases.get(name, body.input_mark)
             await self._input_signal((name,), down, already)
-            if not down:
-                activation.body.releases = {
-                    **activation.body.releases,
-                    name: input.changes,
-                }  # each is heard once
+            if not down:  # so that each release is heard once
+                body.releases = {**body.releases, name: input.changes}
             seconds = (activation.clock.elapsed - activation.began) / FLICKS
             await OpenWindow(activation)
             return seconds
@@ -252,6 +242,5 @@ class Waits:
 
 def check_wait(seconds: float) -> None:
     if not 0 <= finite("a wait", seconds) <= MAX_SECONDS:
-        raise UsageError(
-            f"a wait cannot be negative or above {MAX_SECONDS:g} s, and this one is {seconds:g} s"
-        )
+        limit = f"{MAX_SECONDS:g} s"
+        raise UsageError(f"a wait cannot be negative or above {limit}, and this one is {seconds:g} s")

@@ -268,12 +268,10 @@ class EffectInstance(ActiveEffect):
                 abilities.withdraw(grant, self)
 
     def sync_cues(self) -> None:
-        player, tags, magnitudes = self.actor.cues, self.effect.cues, self.numbers.magnitudes
+        player, tags, magnitude = self.actor.cues, self.effect.cues, next(iter(self.numbers.magnitudes), 0.0)
         while len(self.cues) != (len(tags) if self.stage == CUEING else 0):
             if self.stage == CUEING:
-                cue = self.spec._cue(
-                    tags[len(self.cues)], "add", self.target, magnitudes[0] if magnitudes else 0.0
-                )
+                cue = self.spec._cue(tags[len(self.cues)], "add", self.target, magnitude)
                 self.cues += (cue,)
                 player.hold(cue)
             else:

@@ -446,10 +446,8 @@ class ActiveEffects:
         runtime = actor.runtime
 
         def apply(effect: Effect) -> None:
-            source = spec.source
-            self.apply(
-                make_spec(source._actor, effect, spec.level, spec.set_by_caller, spec._context, spec._ability)
-            )
+            given = (spec.level, spec.set_by_caller, spec._context, spec._ability)
+            self.apply(make_spec(spec.source._actor, effect, *given))
 
         for effect in effects:
             if actor.alive and not runtime.silent and (runtime.authority or runtime.key is not None):

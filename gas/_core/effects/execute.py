@@ -46,9 +46,8 @@ def resolve(actor: Actor, spec: Spec, stacks: int = 1) -> Sequence[Write]:
     modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
     for each in effect.executions:
         if each.predictable or actor.runtime.authority:
-            for output in actor.runtime.ask(
-                effect, _outputs, each, Inputs(spec, actor.front, each.adjustments)
-            ):
+            adjusted = Inputs(spec, actor.front, each.adjustments)
+            for output in actor.runtime.ask(effect, _outputs, each, adjusted):
                 if not isinstance(output, Modifier):
                     raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
                 actor.attributes.slot(output.attribute)

@@ -111,15 +111,11 @@ class Spec:
 
     def _capture_source(self) -> None:
         source, effect = self.source, self.effect
-        self._snapshots = {
-            each._label: read(source, each)
-            for each in effect._captures
-            if each.snapshot and each.of == "source"
-        }
+        wanted = [each for each in effect._captures if each.snapshot and each.of == "source"]
+        self._snapshots = {each._label: read(source, each) for each in wanted}
         for index, modifier in enumerate(effect.modifiers):
-            if modifier.source_tags is not None and not source._actor.tags.shared_satisfy(
-                modifier.source_tags
-            ):
+            query = modifier.source_tags
+            if query is not None and not source._actor.tags.shared_satisfy(query):
                 self._excluded |= 1 << index
 
     def _aimed_at(self, target: AbilitySystem) -> Spec:
