@@ -46,8 +46,8 @@ class Actor:
     """Whether every write may go ahead: it is alive, on the authority."""
     alive: bool = True
     rejections: Listeners | None = None
-    losses: Listeners | None = None
-    """Told when it has despawned or may have lost attributes, so that no task waits on it for ever."""
+    watchers: Listeners | None = None
+    """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""
 
     # `Actors.create` makes these, since each of them needs its actor.
     attributes: AttributeValues = attrs.field(init=False)
@@ -90,7 +90,7 @@ class Actor:
                 part.end_listeners()
             if self.rejections is not None:
                 self.rejections.cancel_all()
-        self.tell_losses()
+        self.tell_watchers()
 
     # Who may write
 
@@ -134,9 +134,9 @@ class Actor:
         if self.runtime.outbox is not None:
             self.runtime.outbox.touch(self)
 
-    def tell_losses(self) -> None:
-        if self.losses:
-            self.losses.tell(self.runtime, "a despawn")
+    def tell_watchers(self) -> None:
+        if self.watchers:
+            self.watchers.tell(self.runtime, "a despawn")
 
     # Checks of what a game gives
 

@@ -97,7 +97,9 @@ def recordable(target: str) -> Callable[[F], F]:
             if (interceptor := front._runtime.interceptor) is not None:
                 return interceptor.intercept(target, method.__get__(front), *args, **kwargs)
             # Python runs a plain call several times as fast as one that unpacks its arguments.
-            return method(front, args[0]) if len(args) == 1 and not kwargs else method(front, *args, **kwargs)
+            if kwargs or len(args) > 1:
+                return method(front, *args, **kwargs)
+            return method(front, args[0]) if args else method(front)
 
         return cast(F, call)
 

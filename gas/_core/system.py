@@ -631,7 +631,7 @@ class AbilitySystem:
         refusal = actor.write_refusal()
         if not local:
             actor.report_call("add_tag" if by > 0 else "remove_tag", tag)
-        if self.alive and (local or (refusal is not None and not refusal)):
+        if self.alive and (local or isinstance(refusal, Refusal)):
             actor.tags.change_local(tag, by)
             self._runtime.settle()
             return DONE

@@ -114,7 +114,11 @@ class TagCounts:
             watch.listeners.cancel_all()
 
     def spelt(self) -> list[Tag]:
-        """The tags held, in the world's spelling. An unheard change does not note that, so it is done here."""
+        """The tags held, each as this world first saw it spelt.
+
+        Counts are kept by folded key, and a tag's spelling is registered only when it is announced. So this first
+        registers the spellings that effects and abilities hold. A load calls it for that alone.
+        """
         actor = self.actor
         granted = [active.spec.granted_tags for active in actor.effects.active]
         for tags in granted + [activation.rules.owned_tags for activation in actor.abilities.active]:

@@ -50,7 +50,8 @@ class Allowance:
 
     def left(self, now: int) -> float:
         if now > self._time:
-            self._left = min(self._most, self._left + self._rate * (now - self._time) / FLICKS)
+            left = self._left + self._rate * (now - self._time) / FLICKS
+            self._left = left if left < self._most else self._most
             self._time = now
         return self._left
 

@@ -78,7 +78,7 @@ class Steer(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """The key of what the move at this time set off."""
+    """Opens a key for what a move has set off with no ability behind it, such as entering a volume."""
 
     key: int
     actor: int

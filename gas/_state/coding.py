@@ -54,7 +54,7 @@ class StateCoder:
     trusted: bool = False
 
     def difference(self, old: State, new: State) -> list[Any]:
-        """A flat list of: part, key and value for each change; the part negated and key for each removal."""
+        """A flat list of: part, key and value for each change; `~part` and key for each removal."""
         changes: list[Any] = []
         for index, (before, after) in enumerate(zip(old, new, strict=True)):
             if before == after:

@@ -109,7 +109,7 @@ class Rebuild:
         for active in reversed(self.timers):
             actor.effects.announce(active)
         if any(home not in actor.attributes.sets for home in self._sets):
-            actor.tell_losses()
+            actor.tell_watchers()
         abilities = actor.abilities
         orphans = [each for each in abilities.active if each.local and each.grant not in abilities]
         abilities.end_all(orphans, "revoked")

@@ -96,7 +96,7 @@ class Pipe:
         self._route = route
         self._conditions = conditions
         self._clock = clock
-        self._random = Random(seed)
+        self._chance = Random(seed).random
         self._keep = keep
         self._longest_wait = _POSES_WAIT_AT_MOST if route.direction == "down" else _INPUT_WAITS_AT_MOST
         self._busy_until = 0
@@ -177,7 +177,7 @@ class Pipe:
         if fate == "hold":
             self._held.append(message)
         else:
-            self._transmit(message, lose=fate == "drop")
+            self._transmit(message, fate == "drop")
 
     def _forge(self, data: bytes) -> None:
         if not isinstance(data, bytes | bytearray):
@@ -191,17 +191,17 @@ class Pipe:
     def _deliver(self, receive: Callable[[bytes], object]) -> None:
         """Hand over all that has arrived."""
         now = self._clock.now
-        lost, stream, datagrams = self._lost, self._stream, self._datagrams
-        while lost and lost[0][0] <= now:
-            self._transmit(heappop(lost)[2], lose=False)
-        while stream and (arrives := stream[0].arrives) is not None and arrives <= now:
-            message = stream.popleft()
-            message.arrives = now
-            self.backlog -= len(message.data)
-            receive(message.data)
-        while datagrams and datagrams[0][0] <= now:
+        if self._stream:
+            while self._lost and self._lost[0][0] <= now:
+                self._transmit(heappop(self._lost)[2], lose=False)
+            while self._stream and (arrives := self._stream[0].arrives) is not None and arrives <= now:
+                message = self._stream.popleft()
+                message.arrives = now
+                self.backlog -= len(message.data)
+                receive(message.data)
+        while self._datagrams and self._datagrams[0][0] <= now:
             self._forgery_pending = False
-            receive(heappop(datagrams)[2])
+            receive(heappop(self._datagrams)[2])
 
     def _has_delivered(self, count: int) -> bool:
         """Whether every reliable message among the first `count` has arrived."""
@@ -244,38 +244,50 @@ class Pipe:
         return None
 
     def _transmit(self, message: Transmission, lose: bool) -> None:
-        conditions, chance, now = self._conditions, self._random.random, self._clock.now
-        packets = message.missing or _packets(len(message.data), conditions.packet_size)
-        no_room = not message.reliable and (len(packets) > 1 or self._busy_until - now > self._longest_wait)
-        leaves, lost = now, packets
-        if not (lose or no_room or now < self._down_until):
-            leaves = self._wait_in_queue(packets)
-            lost = [size for size in packets if chance() < conditions.loss] if conditions.loss else []
-        message.missing = lost
-        if lost:
-            message.lost_at += (now,)
-            if message.reliable:
-                round_trip = to_flicks(conditions.latency + self._opposite._conditions.latency)
-                heappush(self._lost, (leaves + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
-            return
-        delay = conditions.latency + (conditions.jitter * (2 * chance() - 1) if conditions.jitter else 0)
-        arrives = self._last_arrival = max(leaves + round(delay * FLICKS), leaves, self._last_arrival)
-        if conditions.reordering and chance() < conditions.reordering:
+        conditions, leaves = self._conditions, self._clock.now
+        message.departed = leaves
+        if conditions.packet_size or conditions.bandwidth or message.missing or self._busy_until > leaves:
+            leaves = self._send_packets(message, lose or leaves < self._down_until)
+        elif lose or leaves < self._down_until or (conditions.loss and self._chance() < conditions.loss):
+            message.missing = [len(message.data)]
+        if message.missing:
+            return self._lose(message, leaves)
+        delay = conditions.latency
+        if conditions.jitter:
+            delay = max(0.0, delay + conditions.jitter * (2 * self._chance() - 1))
+        arrives = leaves + round(delay * FLICKS)
+        if arrives < self._last_arrival:
+            arrives = self._last_arrival
+        self._last_arrival = arrives
+        if conditions.reordering and self._chance() < conditions.reordering:
             arrives += _OVERTAKEN_FOR
-        message.departed, message.arrives = now, arrives
+        message.arrives = arrives
         if not message.reliable:
             self._enqueue(arrives, message.data)
-            if conditions.duplication and chance() < conditions.duplication:
-                self._enqueue(arrives + round(chance() * _OVERTAKEN_FOR), message.data)
+            if conditions.duplication and self._chance() < conditions.duplication:
+                self._enqueue(arrives + round(self._chance() * _OVERTAKEN_FOR), message.data)
+        return None
 
-    def _wait_in_queue(self, packets: Sequence[int]) -> int:
-        """Give the time at which the last of them leaves."""
-        now, bandwidth = self._clock.now, self._conditions.bandwidth
-        if not bandwidth:
+    def _send_packets(self, message: Transmission, lose: bool) -> int:
+        """Queue its packets, and leave the lost ones in `missing`. Give the time at which the last one leaves."""
+        conditions, now = self._conditions, self._clock.now
+        packets = message.missing = message.missing or _packets(len(message.data), conditions.packet_size)
+        no_room = not message.reliable and (len(packets) > 1 or self._busy_until - now > self._longest_wait)
+        if lose or no_room:
+            return now
+        message.missing = [size for size in packets if conditions.loss and self._chance() < conditions.loss]
+        if not conditions.bandwidth:
             return now
         bits = 8 * (sum(packets) + PACKET_OVERHEAD * len(packets))
-        self._busy_until = max(now, self._busy_until) + round(bits / bandwidth * FLICKS)
+        self._busy_until = max(now, self._busy_until) + round(bits / conditions.bandwidth * FLICKS)
         return self._busy_until
+
+    def _lose(self, message: Transmission, leaves: int) -> None:
+        message.departed = None
+        message.lost_at += (self._clock.now,)
+        if message.reliable:
+            round_trip = to_flicks(self._conditions.latency + self._opposite._conditions.latency)
+            heappush(self._lost, (leaves + round_trip + _RETRANSMISSION_MARGIN, message.number, message))
 
     def _enqueue(self, arrives: int, data: bytes) -> None:
         self._queued += 1

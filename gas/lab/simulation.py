@@ -69,7 +69,7 @@ class Simulation:
 
     @property
     def time(self) -> float:
-        return self.trace_time(self.clock.now)
+        return (self.clock.now - self.origin) / FLICKS
 
     @property
     def has_levels(self) -> bool:
@@ -174,10 +174,9 @@ class Simulation:
             link.up._deliver(link.connection.receive)
         self.server.tick()
         for link in links:
-            client = link.client
-            link.down._deliver(client.receive)
+            link.down._deliver(link.client.receive)
             try:
-                client.tick()
+                link.client.tick()
             except Exception as error:
                 self._errors.append(error)
         if len(links) != len(self.server._connections):

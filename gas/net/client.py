@@ -105,32 +105,21 @@ class Client:
         if predictor is None:
             return
         predictor.send_steering()
-        if not (self._unacknowledged or self._server_busy or predictor.open):
-            return
-        now, waiting = self._runtime.clock.now, list(self._unacknowledged)
-        if self._last_big > self._acknowledged:
-            # A command too big for a datagram is sent reliably. So are those before it, or it could overtake them.
-            if now - self._sent_reliably_at > _RESEND_RELIABLY_AFTER:
-                self._sent_reliably = 0  # a server with too much to read may have dropped it
-            first = max(self._sent_reliably, self._acknowledged)
-            if first < self._last_big:
-                big = waiting[first - self._acknowledged : self._last_big - self._acknowledged]
-                self._send_input(big, first, big[-1][0], reliable=True)
-                self._sent_reliably, self._sent_reliably_at = self._last_big, now
-        first = max(self._last_big, self._acknowledged)
-        waiting = waiting[first - self._acknowledged :]
-        skipped = self._repeats.to_skip(waiting, now, self._tick, to_flicks(self.round_trip))
-        self._send_input(waiting[skipped:], first + skipped, now, reliable=False)
+        if self._unacknowledged:
+            self._send_commands()
+        elif self._server_busy or predictor.open:
+            self._link.send(pack((wire.INPUT, self._runtime.clock.now, self._acknowledged)), False)
 
     def tick(self) -> None:
         """Take in what has arrived, and advance by one tick. An exception in the game's code comes last."""
         runtime = self._runtime
         if runtime.chain:
             raise UsageError("a client cannot tick from inside an ability or a callback")
-        inbox, self._inbox = self._inbox, []
-        for data in inbox:
-            if self.left is None:
-                self._read(data)
+        if inbox := self._inbox:
+            self._inbox = []
+            for data in inbox:
+                if self.left is None:
+                    self._read(data)
         if self._predictor is not None:
             runtime.clock.run_until(runtime.clock.now + self._tick)
         if runtime.unsettled:
@@ -157,6 +146,22 @@ class Client:
         if len(data) > _ROOM:
             self._last_big = count
         return count, len(data)
+
+    def _send_commands(self) -> None:
+        now, waiting, first = self._runtime.clock.now, list(self._unacknowledged), self._acknowledged
+        if self._last_big > self._acknowledged:
+            # A command too big for a datagram is sent reliably. So are those before it, or it could overtake them.
+            if now - self._sent_reliably_at > _RESEND_RELIABLY_AFTER:
+                self._sent_reliably = 0  # a server with too much to read may have dropped it
+            first = max(self._sent_reliably, self._acknowledged)
+            if first < self._last_big:
+                big = waiting[first - self._acknowledged : self._last_big - self._acknowledged]
+                self._send_input(big, first, big[-1][0], reliable=True)
+                self._sent_reliably, self._sent_reliably_at = self._last_big, now
+            first = self._last_big
+            waiting = waiting[first - self._acknowledged :]
+        skipped = self._repeats.to_skip(waiting, now, self._tick, to_flicks(self.round_trip))
+        self._send_input(waiting[skipped:], first + skipped, now, reliable=False)
 
     def _send_input(self, commands: list[tuple[int, bytes]], first: int, now: int, reliable: bool) -> None:
         batch: list[bytes] = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 
 from gas._base.errors import DataError, GasError
 from gas._prediction.limits import Allowance, Limits
@@ -29,13 +30,15 @@ class CommandReader:
         """A running total of the bytes of the commands that wait for their time."""
         self._last_key = self._last_stamp = 0
 
-    def read(self, now: int, first: int, *commands: object) -> bool:
+    def read(self, now: int, first: int, commands: Sequence[object]) -> bool:
         """Queue what is new in an input message, and say whether anything was. Most of it is repeats."""
         timeline = self._timeline
-        known = self.received - expect(first, int)
-        if known < 0 or (expect(now, int) <= timeline.pace.horizon and known >= len(commands)):
+        if type(now) is not int or type(first) is not int:
+            expect(now if type(first) is int else first, int)
+        known = self.received - first
+        if known < 0 or (now <= timeline.pace.horizon and known >= len(commands)):
             return False
-        timeline.hear(now)
+        timeline.pace.hear(now, timeline.runtime.clock.now, timeline.clock.now, timeline.busy)
         for data in commands[known:]:
             stamp, command = wire.read_command(data)
             key = getattr(command, "key", None)

@@ -24,9 +24,13 @@ class Repeats:
 
     def to_skip(self, waiting: list[tuple[int, bytes]], now: int, tick: int, round_trip: int) -> int:
         """How many of the oldest commands, each given with its stamp, to leave out of this tick's datagram."""
-        old = [data for stamp, data in waiting if stamp <= now - _FRESH_TICKS * tick]
-        overdue = bool(old) and now - waiting[0][0] > round_trip + _MARGIN
-        if self._budget.left(now) <= (0 if overdue else _RESERVE):
-            return len(old)
-        self._budget.spend(now, sum(map(len, old)))
+        old = size = 0
+        for stamp, data in waiting:
+            if stamp <= now - _FRESH_TICKS * tick:
+                old, size = old + 1, size + len(data)
+        if old:
+            overdue = now - waiting[0][0] > round_trip + _MARGIN
+            if self._budget.left(now) <= (0 if overdue else _RESERVE):
+                return old
+            self._budget.spend(now, size)
         return 0

@@ -6,7 +6,7 @@ what that audience was last told. Each difference is packed once, however many v
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -53,6 +53,9 @@ class Bundle(NamedTuple):
         return cls(b"".join([it.data for it in items]), len(items), set().union(*[it.names for it in items]))
 
 
+NO_ITEMS = Bundle(b"", 0, set())
+
+
 class Replica:
     """An actor's state as it was last sent to its owner, and to everyone else."""
 
@@ -89,9 +92,9 @@ class Replicator:
         self._outgoing_notices: list[Broadcast] = []
         self._overridden: set[Peer | None] = set()
         """The viewers for whom something in it differs from the default bundle."""
-        self._default = Bundle.of(None, ())
-        self._timeline_times: dict[Peer | None, int] = {}
-        """For each viewer, the time on its timeline that the header of its state message gives."""
+        self._default = NO_ITEMS
+        self._viewers: set[Peer] = set()
+        self._tick = 1
 
     def touch(self, actor: Actor) -> None:
         self.touched[actor] = None
@@ -129,14 +132,18 @@ class Replicator:
         self.touch(notice.actor)
         self.notices.append(Broadcast(None, {player: self._item(kind, notice.actor.id, *fields)}))
 
-    def end_tick(self, viewers: Sequence[Timeline], tick: int) -> None:
-        """Bring the replicas up to date, and make ready what each viewer is sent."""
-        self._timeline_times = {it: it.clock.now // tick * tick for it in viewers}
-        changes = self._compare() if self.touched else []
+    def end_tick(self, viewers: Iterable[Timeline], tick: int) -> bool:
+        """Bring the replicas up to date, and make ready what each viewer is sent. Say whether there is anything."""
+        self._tick = tick
+        if not (self.touched or self.notices or self._outgoing):
+            return False
+        self._viewers = set(viewers)
+        changes = self._compare()
         self._outgoing_notices, self.notices = self.notices, []
         self._outgoing = changes + self._outgoing_notices
         self._overridden = {viewer for it in self._outgoing for viewer in it.overrides}
-        self._default = Bundle.of(None, self._outgoing)
+        self._default = Bundle.of(None, self._outgoing) if self._outgoing else NO_ITEMS
+        return bool(self._outgoing)
 
     def bundle_for(self, viewer: Peer, new_from: int | None) -> Bundle:
         """A viewer that is new gets the present state, and the notices from `new_from` on."""
@@ -174,7 +181,7 @@ class Replicator:
         owner, for_owner = replica.owner, None
         public = actor.capture(audience_of(actor.replication, False))
         for_others = self._difference(actor, replica.public, public)
-        if actor.peer in self._timeline_times:
+        if actor.peer in self._viewers:
             owner = actor.capture(audience_of(actor.replication, True))
             for_owner = self._difference(actor, replica.owner, owner)
         replica.owner, replica.public = owner, public
@@ -190,7 +197,10 @@ class Replicator:
         return (label.key, self.codec.definition_out(label.definition), *label[2:])
 
     def _difference(self, actor: Actor, old: State, new: State) -> Item | None:
-        difference = self._coder(actor, self._timeline_times.get(actor.peer)).difference(old, new)
+        peer, tick = actor.peer, self._tick
+        # Times on the owner's timeline count from the whole tick that the header of its message gives.
+        timeline = peer.clock.now // tick * tick if isinstance(peer, Timeline) else None
+        difference = self._coder(actor, timeline).difference(old, new)
         return self._item(wire.CHANGES, actor.id, *difference) if difference else None
 
     def _coder(self, actor: Actor, timeline: int | None = None) -> StateCoder:

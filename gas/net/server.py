@@ -28,7 +28,7 @@ from gas.net.commands import CommandReader, LimitExceeded
 from gas.net.contents import first_difference, hello_digests
 from gas.net.link import Link
 from gas.net.player import Player
-from gas.net.replication import Replicator
+from gas.net.replication import NO_ITEMS, Replicator
 from gas.net.session import Session
 
 MAX_NAME = 64
@@ -101,6 +101,8 @@ class Server:
         self._codec = Codec(catalog, runtime.actors.front)
         self._replicator = Replicator(world, catalog)
         self._connections: list[Player] = []
+        self._viewers: dict[Timeline, Session] = {}
+        """The players who have been let in, in the order in which they connected."""
         runtime.encode = self._codec.encode
         runtime.outbox = self._replicator
         runtime.geometry.use(game.space, game.tick_rate)
@@ -131,11 +133,14 @@ class Server:
         for player in tuple(self._connections):
             if runtime.unsettled:
                 self._report_errors()
-            for data in player._session.to_read() if player._session.inbox else ():
-                self._read_message(player, data)
+            inbox, budget = player._session.inbox, wire.READ_BYTES_PER_TICK
+            while inbox and budget > 0:
+                budget -= len(inbox[0])
+                self._read_message(player, inbox.popleft())
             if player._timeline is not None and player.left is None:
                 player._timeline.run()
-        runtime.call("on_tick", self.game.on_tick, self)
+        if self.game.on_tick is not _nothing:
+            runtime.call("on_tick", self.game.on_tick, self)
         # Ending the scene's tick changes state, as when a body comes to rest. So poses are made first, and sent last.
         poses: list[tuple[Session, bytes]] = []
         if runtime.geometry.scene is not None:
@@ -147,26 +152,29 @@ class Server:
             self._report_errors()
 
     def _make_poses(self, scene: LiveSpace, poses: list[tuple[Session, bytes]]) -> None:
-        sessions = dict[Peer, Session](self._viewers())
+        sessions = dict[Peer, Session](self._viewers.items())
         for peer, fields in scene.datagrams(list(sessions), wire.DATAGRAM_BYTES - _POSES_HEADER):
             poses.append((sessions[peer], pack((wire.POSES, *fields))))
 
     def _send_state(self) -> None:
-        replicator, tick, viewers = self._replicator, self._tick, self._viewers()
-        replicator.end_tick([timeline for timeline, _ in viewers], tick)
-        if self._runtime.geometry.history is not None:
-            self._runtime.geometry.history.end_tick(self._runtime.clock.now)
-        for timeline, session in viewers:
-            bundle = replicator.bundle_for(timeline, session.new_from)
-            session.send_state(timeline, bundle, replicator.codec.names, self.ticks, tick)
+        replicator, history = self._replicator, self._runtime.geometry.history
+        has_news = replicator.end_tick(self._viewers, self._tick)
+        if history is not None:
+            history.end_tick(self._runtime.clock.now)
+        for timeline, session in self._viewers.items():
+            bundle = NO_ITEMS
+            if has_news or session.new_from is not None:
+                bundle = replicator.bundle_for(timeline, session.new_from)
+            session.send_state(timeline, bundle, replicator.codec.names, self.ticks, self._tick)
 
-    def _viewers(self) -> list[tuple[Timeline, Session]]:
-        return [(it._timeline, it._session) for it in self._connections if it._timeline is not None]
+    def _list_viewers(self) -> None:
+        self._viewers = {it._timeline: it._session for it in self._connections if it._timeline is not None}
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes
-        for player in [player for player in self._connections if player._session.link.backlog > most]:
-            player.disconnect(f"more than {most} bytes sent to it are unacknowledged")
+        for player in tuple(self._connections):
+            if player._session.link.backlog > most:
+                player.disconnect(f"more than {most} bytes sent to it are unacknowledged")
 
     def _report_errors(self) -> None:
         for error in self._runtime.take_errors():
@@ -178,9 +186,9 @@ class Server:
             limit = MAX_HELLO_BYTES if timeline is None else wire.MAX_INPUT_BYTES
             if len(data) > limit:
                 raise DataError(f"it has {len(data)} bytes, and the limit is {limit}")
-            message = expect(unpack(data, maps="names" if timeline is None else "none"), tuple)
+            message = expect(unpack(data, "names" if timeline is None else "none"), tuple)
             if message[0] == wire.INPUT and timeline is not None:
-                player._session.dropped += not player._reader.read(*message[1:])
+                player._session.dropped += not player._reader.read(message[1], message[2], message[3:])
             elif message[0] == wire.GOODBYE:
                 player.disconnect("left")
             elif message[0] == wire.HELLO and timeline is None:
@@ -211,6 +219,7 @@ class Server:
         timeline.notify = partial(self._replicator.notify, timeline)
         timeline.disconnect = player.disconnect
         player.name, player._timeline, player._reader = name, timeline, CommandReader(timeline, self.limits)
+        self._list_viewers()
         player._session.new_from = len(self._replicator.notices)
         welcome = (wire.WELCOME, self.tick_rate, self.ticks, seed, attrs.asdict(self.limits))
         player._session.link.send(pack(welcome), True)
@@ -219,6 +228,7 @@ class Server:
     def _part_with(self, player: Player) -> None:
         runtime = self._runtime
         self._connections.remove(player)
+        self._list_viewers()
         player._session.close(str(player.left))
         if player._timeline is not None:
             runtime.call("on_leave", self.game.on_leave, player)

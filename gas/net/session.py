@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
 
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import pack
@@ -30,13 +29,6 @@ class Session:
             self.inbox.append(data)
         else:
             self.dropped += 1
-
-    def to_read(self) -> Iterator[bytes]:
-        """As many messages as one tick reads."""
-        budget = wire.READ_BYTES_PER_TICK
-        while self.inbox and budget > 0:
-            budget -= len(self.inbox[0])
-            yield self.inbox.popleft()
 
     def send_state(self, timeline: Timeline, bundle: Bundle, names: list[str], ticks: int, tick: int) -> None:
         """Send this tick's state message, unless it would say nothing new."""

@@ -103,8 +103,8 @@ class _Watch:
 
         self.subscriptions = [subscription]
         if actor is not None:
-            actor.losses = actor.losses or Listeners()
-            self.subscriptions.append(Subscription(actor.runtime, actor.losses, check))
+            actor.watchers = actor.watchers or Listeners()
+            self.subscriptions.append(Subscription(actor.runtime, actor.watchers, check))
 
     def cancel(self) -> None:
         for subscription in self.subscriptions:

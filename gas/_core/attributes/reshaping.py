@@ -43,5 +43,5 @@ def reshape_untold(actor: Actor, change: Callable[[Any], object], argument: obje
     for grant in actor.abilities.waiting:
         actor.abilities.wait_for_change(grant)
     actor.effects.reseat()
-    actor.tell_losses()
+    actor.tell_watchers()
     return gained

@@ -48,11 +48,15 @@ class Pace:
 
     def hear(self, claimed: int, world: int, timeline: int, busy: bool) -> None:
         """The client says that it has reached a time. `busy` is whether anything is timed on the timeline."""
-        claimed = min(claimed, world)
-        if claimed <= self.horizon and self._idle_since is not None:
+        if claimed > world:
+            claimed = world
+        if claimed > self.horizon:
+            self.horizon = claimed
+        elif self._idle_since is not None:
             return
-        self.horizon = max(self.horizon, claimed)
-        delay = min(world - self.horizon, self._longest)
+        delay = world - self.horizon
+        if delay > self._longest:
+            delay = self._longest
         if self._idle_since is None:
             self.usual = self._peak = delay
         elif not busy:
@@ -60,7 +64,7 @@ class Pace:
             self._follow(min(delay, max(self.usual, world - timeline - self._tick)), world - self._idle_since)
         elif self._review_at is None:
             self._review_at, self._heard = world + _REVIEW, (delay, delay)
-        else:
+        elif not self._heard[0] <= delay <= self._heard[1]:
             self._heard = (min(self._heard[0], delay), max(self._heard[1], delay))
         self._idle_since = world
 
@@ -75,17 +79,18 @@ class Pace:
         """The timeline has reached this time, with something timed on it."""
         if self._idle_since is not None:
             self._idle_since = world
-            self._peak = max(self._peak, min(world - timeline, self.usual + self._lag))
-            self.usual = min(self.usual, world - timeline)
+            behind = world - timeline
+            if behind > self._peak:
+                self._peak = max(self._peak, min(behind, self.usual + self._lag))
+            if behind < self.usual:
+                self.usual = behind
 
-    def earliest(self, world: int) -> int:
-        """The time that the timeline must have reached by now."""
-        return self.horizon if self._idle_since is None else world - self.usual - self._lag
-
-    def goal(self, world: int) -> int:
-        """The time to run it to."""
-        latest = min(world, world - self._peak + self._lag)
-        return min(max(self.horizon, self.earliest(world)), latest)
+    def span(self, world: int) -> tuple[int, int]:
+        """The time that the timeline must have reached by now, and the time to run it to."""
+        earliest = self.horizon if self._idle_since is None else world - self.usual - self._lag
+        latest = world - self._peak + self._lag if self._peak > self._lag else world
+        goal = self.horizon if self.horizon > earliest else earliest
+        return earliest, goal if goal < latest else latest
 
     def _follow(self, delay: int, idle: int) -> None:
         # A delay that goes back to what it was undoes its re-basing first, so that `skipped` does not pile up.

@@ -64,16 +64,12 @@ class Timeline(KeyLedger):
     @property
     def busy(self) -> bool:
         """Whether anything is timed here, so that the client should send its ticks even if they are empty."""
-        return bool(self._activations or self.queue or self.clock.pending)
+        return self.clock.pending > 0 or self._activations > 0 or len(self.queue) > 0
 
     @property
     def timed(self) -> bool:
         """Whether anything other than a pawn's moves is timed here."""
         return bool(self._activations) or self.clock.pending > self.has_move_timer
-
-    def hear(self, claimed: int) -> None:
-        """The client says that it has reached this time."""
-        self.pace.hear(claimed, self.runtime.clock.now, self.clock.now, self.busy)
 
     def run(self) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
@@ -82,9 +78,9 @@ class Timeline(KeyLedger):
         if pace.skipped != clock.skipped:
             self._rebase(pace.skipped - clock.skipped)
         self.running = True
-        if (overdue := pace.earliest(world) - self._tick) > clock.now:
-            clock.run_until(overdue)
-        goal = pace.goal(world)
+        earliest, goal = pace.span(world)
+        if earliest - self._tick > clock.now:
+            clock.run_until(earliest - self._tick)
         while queue and queue[0][0] <= max(goal, clock.now):
             clock.run_until(max(clock.now, queue[0][0]))
             # A timer may have reached a window, and taken its key out of the queue.
@@ -96,7 +92,7 @@ class Timeline(KeyLedger):
                 self._confirm_open()
                 if self._activations or clock.pending:
                     pace.note_busy(world, clock.now)
-                    goal = pace.goal(world)
+                    _, goal = pace.span(world)
         if goal > clock.now:
             clock.run_until(goal)
         if self._activations or clock.pending:
