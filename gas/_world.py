@@ -89,6 +89,9 @@ class World:
 
     @property
     def random(self) -> Random:
+        """This machine's generator. No two machines share a stream, so a prediction rolls with `Ability.random`."""
+        if self._runtime.running is not None:
+            self._runtime.running.activation.actor.report_call("roll", "world.random")
         return self._runtime.random
 
     @property

@@ -37,6 +37,7 @@ Verb: TypeAlias = Literal[
     "remove",
     "remove_tag",
     "revoke",
+    "roll",
     "send_event",
     "spawn",
     "target",

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import attrs
 import typer
-from rich import progress
-from rich.console import Console
 from typer import Option
 
 from gas.cli import output
-from gas.cli.arguments import AsJson, ScenarioPath
+from gas.cli.arguments import INTERRUPTED, AsJson, Jobs, Out, ScenarioPath, Scheduler, Timeout
 from gas.lab import fuzz as fuzzer
 from gas.lab.fuzz.campaign import Failure, Progress, Report
-
-INTERRUPTED = 130
-"""The exit status after Ctrl-C."""
+from gas.lab.wording import count
 
 
 def fuzz(
@@ -26,32 +21,26 @@ def fuzz(
     seeds: Annotated[int, Option(help="How many seeds to try.", metavar="N")] = 100,
     seed: Annotated[int, Option(help="The first seed.", metavar="FIRST")] = 0,
     random: Annotated[bool, Option("--random", help="Play at random, even if the file has steps.")] = False,
-    out: Annotated[Path, Option(help="Where to write a failure.", metavar="DIR")] = Path("failures"),
-    jobs: Annotated[
-        int | None, Option(help="How many processes. By default, one for each core.", metavar="N")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(help="Send the seeds to this Dask cluster.", metavar="ADDRESS")
-    ] = None,
-    timeout: Annotated[
-        float | None,
-        Option(help="Real seconds after which a seed has hung. By default, 10 or more.", metavar="S"),
-    ] = None,
+    out: Out = Path("failures"),
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
     json: AsJson = False,
 ) -> None:
     """Run a scenario, or random input, under many networks, and shrink the first failure to a scenario.
 
-    A seed passes if nothing raises, the checker is silent, and the machines agree in the end.
+    A seed passes if nothing raises, the checker is silent, the machines agree in the end, and each
+    expectation that is marked `any_network` holds.
 
     Exits with 0 if every seed passes, 1 if one fails, and 2 on bad input.
     """
-    bar = _progress_bar()
+    bar = output.progress_bar()
     task, latest = bar.add_task("Trying seeds", total=seeds), Progress("search", 0)
 
     def show(now: Progress) -> None:
         nonlocal latest
         latest = now
-        shrinking = f"Seed {seed + now.seeds} fails; shrinking it, now {_count(now.steps, 'step')}"
+        shrinking = f"Seed {seed + now.seeds} fails; shrinking it, now {count(now.steps, 'step')}"
         bar.update(task, completed=now.seeds, description=shrinking if now.stage == "shrink" else None)
 
     with output.reporting_errors():
@@ -69,7 +58,7 @@ def fuzz(
                     on_progress=show,
                 )
         except KeyboardInterrupt:
-            passed, next_seed = _count(latest.seeds, "seed"), seed + latest.seeds
+            passed, next_seed = count(latest.seeds, "seed"), seed + latest.seeds
             failed = f" Seed {next_seed} fails." if latest.stage == "shrink" else ""
             output.say(f"Stopped after {passed} passed.{failed} Go on with --seed {next_seed}.", error=True)
             raise typer.Exit(INTERRUPTED) from None
@@ -83,30 +72,25 @@ def fuzz(
     raise typer.Exit(0 if report.passed else 1)
 
 
-def _progress_bar() -> progress.Progress:
-    """It is drawn only on a terminal."""
-    counts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    console, hidden = Console(stderr=True), not sys.stderr.isatty()
-    return progress.Progress("{task.description}", *counts, console=console, transient=True, disable=hidden)
-
-
 def _print_success(report: Report, first: int) -> None:
     last = first + report.seeds - 1
     which = f"Seed {first} passes" if last == first else f"Seeds {first} to {last} pass"
     how = "random input" if report.random else "the file's steps"
     output.say(f"{which}, with {how}: no exception, no finding and no disagreement.", "green")
+    if report.expectations:
+        output.say(f"Each has met {count(report.expectations, 'expectation')} marked `any_network`.", "green")
     if report.never_quiet:
-        count = _count(report.never_quiet, "seed")
-        output.say(f"In {count} the network never went quiet, so some machines were not compared.", "yellow")
+        seeds = count(report.never_quiet, "seed")
+        output.say(f"In {seeds} the network never went quiet, so some machines were not compared.", "yellow")
 
 
 def _print_failure(failure: Failure, passed: int, saved: Path | None) -> None:
-    output.say(f"FAIL  seed {failure.seed}, after {_count(passed, 'seed')} passed", "red")
+    output.say(f"FAIL  seed {failure.seed}, after {count(passed, 'seed')} passed", "red")
     output.say("\n".join(filter(None, [str(failure.fault), failure.fault.detail])) + "\n")
     if failure.repeats:
         steps = len(failure.scenario.step)
         how = " (it hangs, so end it with Ctrl-C)" if failure.fault.kind == "hang" else ""
-        output.say(f"Shrunk from {_count(failure.steps_before, 'step')} to {steps}. To see it happen{how}:")
+        output.say(f"Shrunk from {count(failure.steps_before, 'step')} to {steps}. To see it happen{how}:")
     else:
         output.say(
             "It did not fail again in a new process, so it is not shrunk. Look for state that outlives a run, "
@@ -114,10 +98,6 @@ def _print_failure(failure: Failure, passed: int, saved: Path | None) -> None:
         )
     path = str(saved)
     output.say(f'  gas run "{path}"' if " " in path else f"  gas run {path}", "bold")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _report(report: Report, first: int, saved: Path | None) -> dict[str, object]:
@@ -128,6 +108,7 @@ def _report(report: Report, first: int, saved: Path | None) -> dict[str, object]
         "seeds": report.seeds,
         "random": report.random,
         "never_quiet": report.never_quiet,
+        "expectations": report.expectations,
         "failure": failure
         and {
             "seed": failure.seed,

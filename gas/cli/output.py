@@ -21,6 +21,7 @@ from gas.lab.wording import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.progress import Progress
 
 __all__ = ["fail", "reporting_errors", "say"]
 
@@ -75,6 +76,16 @@ def show(timeline: Timeline) -> None:
     else:
         is_unicode = (sys.stdout.encoding or "utf-8").lower().startswith("utf")
         _write(timeline.text(_width(), ascii_only=not is_unicode) + "\n")
+
+
+def progress_bar() -> Progress:
+    """It is drawn only on a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    counts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    return progress.Progress("{task.description}", *counts, console=console, transient=True, disable=hidden)
 
 
 @contextlib.contextmanager

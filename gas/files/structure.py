@@ -22,6 +22,8 @@ from gas.files.places import Place
 
 T = TypeVar("T")
 
+READER = "gas.reader"
+"""In a field's metadata, a function to call in place of `Converter.read`."""
 _WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 _READABLE = "use a number, str, bool, Literal, enum, Curve or attrs class, or a tuple or dict of one of those"
 _SYNONYMS = {
@@ -137,6 +139,7 @@ class Converter(cattrs.BaseConverter):
         unreadable = {key for key, hint in hints.items() if not self.can_read(hint)}
         required = [it.alias for it in attrs.fields(kind) if it.init and it.default is attrs.NOTHING]
         shorthand = getattr(kind, "shorthand", None) if self.shorthands else None
+        readers = {it.alias: it.metadata[READER] for it in attrs.fields(kind) if READER in it.metadata}
 
         def hook(value: object, _: object) -> object:
             place, fields = current_place.get(), {}
@@ -154,7 +157,8 @@ class Converter(cattrs.BaseConverter):
                 if key in unreadable:
                     cause = f"a file cannot fill a field of the type {hints[key]}; {_READABLE}"
                     raise (place / key).error(cause)
-                fields[key] = self.read(item, hints[key], place / key)
+                reader = readers.get(key, self.read)
+                fields[key] = reader(item, hints[key], place / key)
             try:
                 return kind(**fields)
             except FieldError as error:

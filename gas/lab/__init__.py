@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from gas.lab.actors import LabActor, LabPlayer
     from gas.lab.assertions import assert_count, assert_never, assert_order
     from gas.lab.checker.findings import Finding
+    from gas.lab.explorer.front import Exploration, explore, explore_scenario
     from gas.lab.lab import Lab
     from gas.lab.network import Conditions, Network
     from gas.lab.page import write_page
@@ -21,6 +22,7 @@ else:
         "actors": ("LabActor", "LabPlayer"),
         "assertions": ("assert_count", "assert_never", "assert_order"),
         "checker.findings": ("Finding",),
+        "explorer.front": ("Exploration", "explore", "explore_scenario"),
         "lab": ("Lab",),
         "network": ("Conditions", "Network"),
         "page": ("write_page",),
@@ -41,6 +43,7 @@ else:
 
 __all__ = [
     "Conditions",
+    "Exploration",
     "Finding",
     "FuzzFailure",
     "Lab",
@@ -55,6 +58,8 @@ __all__ = [
     "assert_never",
     "assert_order",
     "draw_timeline",
+    "explore",
+    "explore_scenario",
     "fuzz_scenario",
     "run_scenario",
     "write_page",

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import linecache
 import os
 import re
 import sysconfig
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
 
 from gas._base.errors import FileError, GasError, suggest
 
@@ -56,6 +60,25 @@ def blame(error: BaseException, entry: Path | str) -> FileError:
     if not own:
         return FileError(entry, summary(error))
     return FileError(own[-1].filename, summary(error), own[-1].lineno)
+
+
+def name_of(function: Callable[..., object]) -> str:
+    """A function's name, or for a lambda its body as it is written."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    name = getattr(function, "__name__", type(function).__name__)
+    return _body_of(function.__code__.co_filename, function.__code__) if name == "<lambda>" else name
+
+
+@functools.lru_cache(maxsize=256)
+def _body_of(file: str, code: CodeType) -> str:
+    line = code.co_firstlineno
+    spans = [
+        (start, end or 0) for *lines, start, end in code.co_positions() if start and lines == [line, line]
+    ]
+    if spans and (text := linecache.getline(file, line).encode()):
+        return text[min(spans)[0] : max(end for _, end in spans)].decode(errors="replace")
+    return f"the action at line {line}"
 
 
 def part_name(kind: object) -> str:

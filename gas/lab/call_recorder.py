@@ -5,7 +5,7 @@ The trace cannot serve, as it has only the results: a call that did nothing on a
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Literal, NamedTuple, TypeAlias
 
 import attrs
@@ -38,6 +38,8 @@ class AbilityCall(NamedTuple):
     """How many waits its run had begun before it."""
     time: float
     """Seconds since the lab began, whatever `restart_clock` has done."""
+    position: int
+    """How many events the trace had."""
 
     @property
     def name(self) -> str:
@@ -59,6 +61,8 @@ class Run:
     """Flicks since the lab began."""
     began_by_input: bool
     """Whether it began under the key of a command, and not in a later window or by the server."""
+    fields: dict[str, object]
+    """The ability's own Python fields when it began."""
     calls: list[AbilityCall] = attrs.Factory(list)
     ending: Ending | None = None
     ended_at: int = 0
@@ -84,9 +88,9 @@ class Run:
 
 
 class CallRecorder:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, events: Sized = ()) -> None:
         self.runs: dict[Activation, Run] = {}
-        self._clock = clock
+        self._clock, self._events = clock, events
 
     def with_server_copies(self) -> Iterator[tuple[Run, Run | None]]:
         """Each run, with the server's copy of the same activation if the run is a client's and there is one."""
@@ -97,18 +101,24 @@ class CallRecorder:
             yield run, servers.get(_origin(run)) if has_copy else None
 
     def watch(self, machine: str, runtime: Runtime) -> None:
-        runtime.observers.append(_MachineObserver(machine, runtime, self.runs, self._clock))
+        runtime.observers.append(_MachineObserver(machine, runtime, self.runs, self._clock, self._events))
 
 
+@attrs.define
 class _MachineObserver(Observer):
-    def __init__(self, machine: str, runtime: Runtime, runs: dict[Activation, Run], clock: Clock) -> None:
-        self._machine, self._runtime, self._runs, self._clock = machine, runtime, runs, clock
+    _machine: str
+    _runtime: Runtime
+    _runs: dict[Activation, Run]
+    _clock: Clock
+    _events: Sized
 
     def on_run(self, stage: Stage, activation: Activation) -> None:
         key, now, run = self._runtime.key, self._clock.now, self._runs.get(activation)
         if stage == "begin":
             by_input = key is not None and key.id > 0 and key.owner is None
-            self._runs[activation] = Run(self._machine, activation, now, by_input)
+            self._runs[activation] = Run(
+                self._machine, activation, now, by_input, dict(vars(activation.body.ability))
+            )
         elif run is None:
             return
         elif stage == "came_back":
@@ -116,7 +126,9 @@ class _MachineObserver(Observer):
         elif stage == "cut_off":
             run.cut_off = run.ending is None
         elif stage == "woken_alone":
-            call = AbilityCall(stage, activation.actor, "", (), None, None, run.waits, now / FLICKS)
+            call = AbilityCall(
+                stage, activation.actor, "", (), None, None, run.waits, now / FLICKS, len(self._events)
+            )
             run.calls.append(call)
         else:
             run.ending, run.ended_at, run.ended_on_own_clock = stage, now, activation.clock.now
@@ -130,8 +142,8 @@ class _MachineObserver(Observer):
             run.asked_role = True
         elif sites := sites_in_ability():
             window, name = (None, None) if key is None else (key.label, key.name)
-            now = self._clock.now / FLICKS
-            run.calls.append(AbilityCall(verb, actor, subject, sites, window, name, run.waits, now))
+            when = (run.waits, self._clock.now / FLICKS, len(self._events))
+            run.calls.append(AbilityCall(verb, actor, subject, sites, window, name, *when))
             run.waits += verb == "wait"
 
 

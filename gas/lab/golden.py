@@ -17,7 +17,7 @@ from gas.lab.wording import printable
 
 VERSION = 1
 UPDATE_FLAG = "--gas-update-golden"
-_HEADING = "# gas golden trace, version "
+_HEADING = "# gas golden {}, version "
 _MAX_BYTES = 2**28
 _MAX_DIFF_LINES = 60
 
@@ -45,16 +45,26 @@ def golden_path(folder: Path, name: str, *, update: bool) -> Path:
 
 
 def write_golden(path: Path, events: Iterable[TraceEvent]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lines = [f"{_HEADING}{VERSION}", *map(_line, events)]
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8", newline="\n")
+    write_lines(path, "trace", map(_line, events))
+
+
+def write_lines(path: Path, what: str, lines: Iterable[str]) -> None:
+    text = "".join(f"{line}\n" for line in [f"{_HEADING.format(what)}{VERSION}", *lines])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8", newline="\n")
+    except OSError as error:
+        raise FileError(path, f"it cannot be written: {error.strerror}") from None
 
 
 def golden_fault(path: Path, events: Iterable[TraceEvent]) -> str | None:
     """How the events differ from the saved ones, or None if they do not. A bad file is a `FileError`."""
     if not path.exists():
         return f"there is no golden trace {path}; run pytest with {UPDATE_FLAG} to write it"
-    saved, now = _saved_lines(path), [_line(event) for event in events]
+    saved, now = (
+        saved_lines(path, "trace", f"run pytest with {UPDATE_FLAG}"),
+        [_line(event) for event in events],
+    )
     if saved == now:
         return None
     diff = difflib.unified_diff(saved, now, "golden", "this run", lineterm="")
@@ -62,12 +72,14 @@ def golden_fault(path: Path, events: Iterable[TraceEvent]) -> str | None:
     return "\n".join([heading, *itertools.islice(diff, _MAX_DIFF_LINES)])
 
 
-def _saved_lines(path: Path) -> list[str]:
+def saved_lines(path: Path, what: str, update: str) -> list[str]:
+    """`update` says how to write the file."""
+    heading = _HEADING.format(what)
     first, _, rest = read_text(path, max_bytes=_MAX_BYTES).partition("\n")
-    stated = re.fullmatch(rf"{_HEADING}([1-9]\d{{0,8}})\s*", first)
+    stated = re.fullmatch(rf"{heading}([1-9]\d{{0,8}})\s*", first)
     if stated is None:
-        cause = f"a golden trace starts with '{_HEADING}{VERSION}'; run pytest with {UPDATE_FLAG} to write it again"
-        raise FileError(path, cause, 1)
+        which = "a golden trace" if what == "trace" else f"a file of golden {what}"
+        raise FileError(path, f"{which} starts with '{heading}{VERSION}'; {update} to write it again", 1)
     if int(stated[1]) > VERSION:
         raise FileError(path, f"this gas reads version {VERSION}, not {stated[1]}; upgrade it", 1)
     return rest.splitlines()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from typing import Self
@@ -18,11 +19,14 @@ from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas.lab import checker, spawn_arguments, waiting
 from gas.lab.actors import LabActor, LabPlayer, checked_link, remote_link
+from gas.lab.blame import name_of
 from gas.lab.checker.findings import Finding, identity
+from gas.lab.choices import Choices
 from gas.lab.interception import Address, P, T
 from gas.lab.links import LabLink
 from gas.lab.network import MAX_WAIT, Network, Preset, as_network
 from gas.lab.pipe import outage_length
+from gas.lab.schedule import Schedule
 from gas.lab.simulation import Simulation
 from gas.lab.spawn_arguments import Attributes
 from gas.net import Game, Limits
@@ -82,6 +86,7 @@ class Lab:
         self.players = sim.players
         self.actors = sim.actors
         """Every player and every actor that `spawn` made."""
+        self._schedule: Schedule | None = None
         self._recorder = None
         if record is not None:
             from gas.lab.recorder.lab_recorder import LabRecorder  # most runs need not wait for it to load
@@ -123,7 +128,8 @@ class Lab:
             "join", self._sim.add_player, name, attributes, abilities, replication, chosen, sets
         )
         if wait:
-            waiting.await_player(self._sim, self.step, player)
+            waiting.await_player(self._sim, self._tick_joining, player)
+            self._return_to_story()
         return player
 
     def spawn(
@@ -143,7 +149,8 @@ class Lab:
         spawn_arguments.give_sets(actor.server, sets)
         self.actors.append(actor)
         if wait:
-            waiting.await_actor(self._sim, self.step, actor.server)
+            waiting.await_actor(self._sim, self._tick_joining, actor.server)
+            self._return_to_story()
         return actor
 
     def actor(self, name: str) -> LabActor:
@@ -196,25 +203,45 @@ class Lab:
             link.up.outage(seconds)
             link.down.outage(seconds)
 
+    def sometime(self, action: Callable[[], object], *, within: float, name: str | None = None) -> None:
+        """Call `action` at one tick of the next `within` seconds, this one included.
+
+        `gas.lab.explore` makes a run for each of those ticks, and calls it `name` in its report. In any other
+        run the seed picks the tick.
+        """
+        if not callable(action) or inspect.iscoroutinefunction(action):
+            raise UsageError(
+                f"`sometime` takes a plain function, as in `lambda: actor.apply(stun)`, not {action!r}"
+            )
+        if not 0 <= finite("`within`", within) <= MAX_WAIT:
+            raise UsageError(f"`within` is in seconds, and cannot be {within:g}")
+        self._schedule = self._schedule or Schedule(self._sim, Choices.seeded(self.seed))
+        self._schedule.add(action, waiting.ticks_in(within, self.tick_rate), str(name or name_of(action)))
+
     def step(self) -> None:
         """One tick on every machine. An exception in the game's code is raised when the tick is over."""
-        (self._recorder or self._sim).step()
+        self._tick()
+        self._return_to_story()
 
     def run(self, seconds: float) -> None:
         """Run for this long, rounded up to whole ticks."""
         if not 0 <= finite("a time", seconds) <= MAX_WAIT:
             raise UsageError(f"the lab cannot run for {seconds:g} s")
         for _ in range(waiting.ticks_in(seconds, self.tick_rate)):
-            self.step()
+            self._tick()
+        self._return_to_story()
 
     def settle(self, timeout: float = 30) -> None:
         """Run until all that was done before the call has reached every machine, and no key is open.
 
-        It does not wait for timers or running abilities, or for anything to stop moving.
+        It waits for what was given to `sometime`, but not for timers or running abilities, or for anything to
+        stop moving.
         """
         if not 0 <= finite("a timeout", timeout) <= MAX_WAIT:
             raise UsageError(f"a timeout cannot be {timeout:g} s")
-        waiting.settle(self._sim, self.step, timeout)
+        while self._schedule is not None and self._schedule.has_pending:
+            self._tick()
+        waiting.settle(self._sim, self._tick, timeout)
 
     def check(self, *, fair_play: bool = False) -> list[Finding]:
         """Name what is wrong with the run so far. Each finding also goes into the trace, once.
@@ -237,6 +264,18 @@ class Lab:
         """Make this moment time 0, so that set-up takes no time. All that has happened is traced at 0."""
         self._call("restart_clock", self._sim.restart_clock)
 
+    def _tick(self, joining: bool = False) -> None:
+        if self._schedule is not None:
+            self._schedule.before_tick(joining)
+        (self._recorder or self._sim).step()
+
+    def _tick_joining(self) -> None:
+        self._tick(joining=True)
+
+    def _return_to_story(self) -> None:
+        if self._schedule is not None:
+            self._schedule.before_story()
+
     def _start(self) -> None:
         self._sim.add_machine("server", self.server.world)
         if self._sim.has_levels:
@@ -255,3 +294,9 @@ class Lab:
 def simulation_of(lab: Lab) -> Simulation:
     """What is behind a lab, for the rest of this package."""
     return lab._sim
+
+
+def follow(lab: Lab, choices: Choices, delay: float = 0.0) -> Schedule:
+    """Make a new lab take its timing from these choices. With a `delay`, they can lose and delay messages too."""
+    lab._schedule = Schedule(lab._sim, choices, delay)
+    return lab._schedule

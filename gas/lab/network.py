@@ -10,6 +10,8 @@ from gas._base.errors import UsageError, finite, suggest
 
 Preset: TypeAlias = Literal["perfect", "average", "bad"]
 
+DEFAULT_RTT = 0.2
+"""That of a test or an exploration that names no network."""
 MAX_SECONDS = 60.0
 MAX_WAIT = 1e9
 """The longest run, timeout or outage, in seconds."""

@@ -6,7 +6,7 @@ import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
@@ -14,25 +14,29 @@ from gas._base.errors import FileError, UsageError, suggest
 
 if TYPE_CHECKING:
     from gas._base.trace import TraceEvent
+    from gas.lab.explorer.front import Exploration
     from gas.lab.lab import Lab
     from gas.lab.network import Network
 
-_DEFAULT_RTT = 0.2
 _MAX_EVENTS_SHOWN = 150
 _MARKERS = (
     "gas_lab(**options): make the `lab` fixture with these options",
     "gas_allow(*kinds): do not fail on the checker's findings of these kinds, or with none of any",
     "gas_networks(*networks, host=None, seeds=1): repeat a test with `lab` on each network and seed, "
     "on a dedicated server and, if a host is named, on that player's listen server too",
+    "gas_explore(golden=False, **options): run a test with `lab` under every timing of its `lab.sometime` actions; "
+    "the options are those of gas.lab.explore",
 )
 _LAB: pytest.StashKey[Lab] = pytest.StashKey()
+_EXPLORED: pytest.StashKey[Lab] = pytest.StashKey()
+"""While a test is being explored, the lab of the present run."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("gas_scenarios", "Patterns of scenario files to collect as tests", type="args")
-    parser.getgroup("gas").addoption(
-        "--gas-update-golden", action="store_true", help="Write golden traces instead of comparing with them."
-    )
+    add = parser.getgroup("gas").addoption
+    add("--gas-update-golden", action="store_true", help="Write golden files instead of comparing with them.")
+    add("--gas-timing", metavar="TIMING", help="Run only this timing of each test that is explored.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -63,6 +67,34 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         cause = str(error).replace("_runs()", "it")
         raise pytest.fail.Exception(f"gas_networks on {metafunc.definition.name}: {cause}", False) from None
     metafunc.parametrize("_gas_conditions", list(runs.values()), ids=list(runs), indirect=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    """A test marked `gas_explore` is called once for each timing."""
+    item = pyfuncitem
+    if (marked := _keywords(item, "gas_explore")) is None:
+        return None
+    if "lab" not in item.fixturenames:
+        pytest.fail("a test that is marked gas_explore must use the `lab` fixture", pytrace=False)
+    from gas.lab.collection import explore_test
+
+    def use(lab: Lab) -> None:
+        item.stash[_EXPLORED] = lab
+
+    options = (_keywords(item, "gas_lab") or {}) | cast(dict[str, Any], item.funcargs["_gas_conditions"])
+    options |= {"dedicated": "host" in marked} | marked  # a host from another marker is the only one
+    del item.stash[_LAB]  # each run is checked and drawn by the explorer
+    explore_test(item, options, use)
+    return True
+
+
+def _keywords(item: pytest.Item, name: str) -> dict[str, Any] | None:
+    """Those of all the markers of this name, where the nearest to the test wins. None if there is no marker."""
+    markers = list(item.iter_markers(name))
+    if any(marker.args for marker in markers):
+        pytest.fail(f"{name} takes only keywords, as in {name}(rtt=0.1)", pytrace=False)
+    return {key: it for marker in reversed(markers) for key, it in marker.kwargs.items()} if markers else None
 
 
 @pytest.hookimpl(wrapper=True, trylast=True)
@@ -118,47 +150,45 @@ def _gas_conditions(request: pytest.FixtureRequest) -> dict[str, Any]:
 def lab(request: pytest.FixtureRequest, _gas_conditions: dict[str, Any]) -> Iterator[Lab]:
     """A `gas.Lab` with a round trip of 0.2 s. The markers `gas_lab` and `gas_networks` change it."""
     from gas.lab.lab import Lab
+    from gas.lab.network import DEFAULT_RTT
 
-    options: dict[str, Any] = {}
-    for marker in reversed(list(request.node.iter_markers("gas_lab"))):
-        if marker.args:
-            pytest.fail("gas_lab takes only keywords, as in gas_lab(rtt=0.1)", pytrace=False)
-        options |= marker.kwargs
-    options |= _gas_conditions
+    if _EXPLORED in request.node.stash:
+        yield request.node.stash[_EXPLORED]
+        return
+    options = (_keywords(request.node, "gas_lab") or {}) | _gas_conditions
     if "network" not in options:
-        options.setdefault("rtt", _DEFAULT_RTT)
+        options.setdefault("rtt", DEFAULT_RTT)
     made = request.node.stash[_LAB] = Lab(**options)
     yield made
-    del request.node.stash[_LAB]
+    if _LAB in request.node.stash:
+        del request.node.stash[_LAB]
     made.close()
 
 
 @pytest.fixture
 def golden_trace(request: pytest.FixtureRequest) -> Callable[..., None]:
-    """Call it with a lab or some events to compare them with a file in `golden/`, beside the test."""
-    from gas.lab.golden import UPDATE_FLAG, golden_fault, golden_path, write_golden
+    """Call it with a lab, some events or an exploration to compare them with a file in `golden/`, beside the test."""
+    from gas.lab.collection import golden_file, pin
+    from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
+    from gas.lab.lab import Lab
 
-    folder = request.path.parent / "golden" / request.path.stem
-    update = request.config.getoption(UPDATE_FLAG)
     used: set[str] = set()
 
-    def compare(source: Lab | Iterable[TraceEvent], name: str = "") -> None:
+    def compare(source: Lab | Exploration | Iterable[TraceEvent], name: str = "") -> None:
         __tracebackhide__ = True
-        events = source if isinstance(source, Iterable) else source.trace
-        test = request.node.nodeid.partition("::")[2].replace("::", ".")
         if name in used:
             raise UsageError("a test's second golden trace needs a `name` of its own")
         used.add(name)
-        path = golden_path(folder, f"{test}.{name}" if name else test, update=update)
-        if update:
-            write_golden(path, events)
-            return
+        if not isinstance(source, Lab | Iterable):
+            return pin(request.node, source, name)
+        path, events = golden_file(request.node, name), source.trace if isinstance(source, Lab) else source
+        if request.config.getoption(UPDATE_FLAG):
+            return write_golden(path, events)
         try:
             fault = golden_fault(path, events)
         except FileError as error:
             fault = str(error)
-        if fault is not None:
-            pytest.fail(fault)
+        return None if fault is None else pytest.fail(fault)
 
     return compare
 

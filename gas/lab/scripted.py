@@ -29,7 +29,7 @@ class ScenarioResult:
 class FuzzFailure:
     seed: int
     kind: str
-    """A finding's kind, or `exception`, `error`, `hang` or `death`."""
+    """A finding's kind, or `expectation`, `exception`, `error`, `hang` or `death`."""
     message: str
     file: str
     line: int

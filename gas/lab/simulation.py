@@ -43,7 +43,7 @@ class Simulation:
         self.clock = Clock(self._errors.append)
         self.origin = 0
         self.trace = Trace()
-        self.calls = CallRecorder(self.clock)
+        self.calls = CallRecorder(self.clock, self.trace.events)
         self.players: dict[str, LabPlayer] = {}
         self.actors: list[LabActor] = []
         self.links: list[LabLink] = []

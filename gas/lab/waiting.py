@@ -14,7 +14,7 @@ from gas.lab.simulation import Simulation
 _ARRIVAL_TIMEOUT = 60
 
 Step = Callable[[], None]
-"""Runs one tick. It is `Lab.step`, so that the ticks of a wait are recorded like any others."""
+"""Runs one tick. It is the `Lab`'s own, so that the ticks of a wait are recorded like any others."""
 
 
 class LabTimeout(GasError, TimeoutError):

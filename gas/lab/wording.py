@@ -58,6 +58,10 @@ def printable(text: str) -> str:
     return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def point(parts: Iterable[float]) -> str:
     """To the millimetre."""
     return f"[{', '.join(_value(round(part, 1) + 0) for part in parts)}]"

@@ -217,6 +217,7 @@ class Client:
             reason = f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
             return self.disconnect(reason)
         self._tick = tick_length(tick_rate)
+        self._runtime.random.seed(f"client/{seed}")
         # The client's clock shows the server's time as of the messages now arriving. This tick then adds one.
         self._runtime.clock.now = (tick - 1) * self._tick
         self._predictor = Predictor(self.world, self.name, seed, Limits(**limits), self._codec, self._queue)

@@ -4,6 +4,7 @@
 |---|---|
 | `authoring_errors` | Mistakes in an ability's code that are wrong on any network |
 | `divergence` | Code that makes the client's copy of an ability differ from the server's |
+| `mispredictions` | Windows that the server ran another way, though the client had all the news |
 | `leaks` | Tags, cues and tasks that outlive their ability or effect |
 | `guarantees` | Broken promises of gas about keys, verdicts and cues |
 | `corrections` | Right predictions that were corrected, and rejected ones that went on |
@@ -18,7 +19,16 @@ import attrs
 from gas._base.clock import FLICKS
 from gas._base.trace import Trace
 from gas.lab.call_recorder import CallRecorder
-from gas.lab.checker import agreement, authoring_errors, corrections, divergence, fair_play, guarantees, leaks
+from gas.lab.checker import (
+    agreement,
+    authoring_errors,
+    corrections,
+    divergence,
+    fair_play,
+    guarantees,
+    leaks,
+    mispredictions,
+)
 from gas.lab.checker.findings import Finding, identity
 from gas.lab.simulation import Simulation
 from gas.net import Server
@@ -28,6 +38,8 @@ def check(sim: Simulation, judge_play: bool = False) -> list[Finding]:
     """One finding for each mistake, however often it was made, in the order of their first occurrence."""
     origin = sim.origin / FLICKS  # a finding at a call is timed from the lab's start, not as the trace is
     at_calls = [*divergence.check(sim), *authoring_errors.check(sim.calls), *leaks.check(sim.calls)]
+    explained = {(it.file, it.line) for it in at_calls}
+    at_calls += (it for it in mispredictions.check(sim) if (it.file, it.line) not in explained)
     return _first_of_each(
         [
             *(attrs.evolve(it, time=max(0.0, it.time - origin)) for it in at_calls),

@@ -111,7 +111,7 @@ class _Comparison:
         client, server = self._client, self._server
         if client.activation.began != server.activation.began or client.activation.id.started_by_server:
             return False
-        if any(one != other for one, other in zip(_targets(client), _targets(server), strict=False)):
+        if targets_differ(client, server):
             return False
         origin, own = self._sim.origin / FLICKS, f"{client.machine}:"
         start, end = client.calls[0].time - origin - _MAX_STALENESS, server.ended_at / FLICKS - origin
@@ -123,6 +123,10 @@ class _Comparison:
                 if event.kind == "key.reject" or not (expected or event.kind in ("ability.end", "finding")):
                     return False
         return True
+
+
+def targets_differ(client: Run, server: Run) -> bool:
+    return any(one != other for one, other in zip(_targets(client), _targets(server), strict=False))
 
 
 def _targets(run: Run) -> list[object]:

@@ -19,6 +19,7 @@ FindingKind: TypeAlias = Literal[
     "both_sides",
     "outlives_holder",
     "flicker",
+    "misprediction",
     "definition_in_ability",
     "disagreement",
     "verdict",

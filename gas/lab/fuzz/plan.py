@@ -9,13 +9,16 @@ import attrs
 
 from gas.files.places import Place
 from gas.lab.checker.fair_play import RECOVERY
+from gas.lab.choices import Choices
 from gas.lab.fuzz.choices import ActorChoices, find_choices
 from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.play import RandomPlay
 from gas.lab.scenario import limits
 from gas.lab.scenario.actions import subject_of
+from gas.lab.scenario.arranging import arrange
+from gas.lab.scenario.game import Game
 from gas.lab.scenario.levels import level_paths
-from gas.lab.scenario.model import Link, Scenario, Step
+from gas.lab.scenario.model import Explore, Link, Scenario, Step
 from gas.lab.scenario.runner import prepare
 
 RANDOM_DURATION = 5.0
@@ -31,7 +34,7 @@ class Plan:
     """Plain data, so that a process that never loads the game can hold it."""
 
     scenario: Scenario
-    """With no expectations, and with each file in `load` and `level` by its full path."""
+    """With each file in `load` and `level` by its full path."""
     choices: dict[str, ActorChoices] | None
     """None if the scenario's own steps are played."""
 
@@ -44,11 +47,13 @@ class Plan:
             link = attrs.evolve(draw_link(random), preset="perfect") if own else None
             players[name] = attrs.evolve(player, network=link)
         if self.choices is None:
-            steps, end = sorted(base.step, key=lambda step: step.at), base.end
+            steps, end = list(arrange(base, Choices.seeded(seed)).values()), base.end
         else:
             steps = RandomPlay(base, self.choices, random).steps()
             end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
-        if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1:
+            end = max([end, *(it.at or it.since or 0 for it in base.expect)])
+        # A recovery phase repeats the input, which an expectation would count.
+        if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1 and not base.expect:
             if recovery := _recovery_phase(base, steps, end, random):
                 steps, end = steps + recovery, round(end + _RECOVERY_PHASE, 2)
         steps += _release_all(steps, end)
@@ -65,18 +70,21 @@ def make_plan(scenario: Scenario, random: bool) -> Plan:
     if choices is not None and not any(any(actor) for actor in choices.values()):
         raise scenario.place.error("there is nothing to play; give a player `abilities`, or add a [[step]]")
     duration = RANDOM_DURATION if idle and scenario.duration is None else scenario.end
+    # An expectation is about the file's steps. In a file with none, it is about any play.
+    expect = tuple(it for it in scenario.expect if it.any_network and (idle or choices is None))
+    steps = scenario.step if choices is None else ()
     base = attrs.evolve(
-        scenario,
-        load=tuple(map(str, game.code)),
-        level=tuple(str(path.resolve()) for path in level_paths(scenario)),
-        duration=duration,
-        note=None,
-        step=scenario.step if choices is None else (),
-        expect=(),
-        place=Place(scenario.place.path.absolute()),
+        located(game), duration=duration, note=None, step=steps, expect=expect, explore=Explore()
     )
+    base = attrs.evolve(base, place=Place(scenario.place.path.absolute()))
     limits.check(base)
     return Plan(base, choices)
+
+
+def located(game: Game) -> Scenario:
+    """The game's scenario, with each file in `load` and `level` by its full path."""
+    levels = tuple(str(path.resolve()) for path in level_paths(game.scenario))
+    return attrs.evolve(game.scenario, load=tuple(map(str, game.code)), level=levels)
 
 
 def _recovery_phase(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:

@@ -17,7 +17,7 @@ import sysconfig
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
@@ -25,7 +25,7 @@ from typing import IO, TypeVar
 
 from gas._base.errors import GasError
 from gas.lab.fuzz.plan import Plan
-from gas.lab.fuzz.trial import Fault, Trial, attempt_seed
+from gas.lab.fuzz.trial import Attempt, Attempts, Fault, Trial
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ _ESCAPED = re.compile(r"\\(x[89a-f][0-9a-f]|u[0-9a-f]{4}|U000[0-9a-f]{5})")
 _GRACE = 60
 """Seconds beyond its timeout after which a worker that has not stopped itself is killed."""
 _AHEAD = 8
-"""How many seeds wait for each worker, so that one slow seed leaves no worker idle."""
+"""How many cases wait for each worker, so that one slow case leaves no worker idle."""
 
 
 class WorkerLost(GasError):
@@ -121,31 +121,33 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
             return process.returncode, log.read().decode(errors="replace")
 
 
-def search(
-    plan: Plan, seeds: Sequence[int], timeout: float, jobs: int, first: Worker
-) -> Generator[Trial, None, None]:
-    """Each seed's trial, in order. Closing the generator ends the workers, and `first` with them."""
+@contextlib.contextmanager
+def pool(plan: Plan, timeout: float, jobs: int, first: Worker) -> Iterator[Attempts]:
+    """Try cases in several processes, of which `first` is one. They all end with the block."""
     workers = [first, *(Worker() for _ in range(jobs - 1))]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
-    def attempt(seed: int) -> Trial:
+    def attempt(function: Attempt, case: object) -> Trial:
         worker = idle.get()
         try:
-            return worker.attempt(timeout, attempt_seed, plan, seed)
+            return worker.attempt(timeout, function, plan, case)
         finally:
             idle.put(worker)
 
-    waiting: deque[Future[Trial]] = deque()
+    def attempts(function: Attempt, cases: Sequence[object]) -> Iterator[Trial]:
+        waiting: deque[Future[Trial]] = deque()
+        for case in cases:
+            waiting.append(threads.submit(attempt, function, case))
+            if len(waiting) >= jobs * _AHEAD:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            for seed in seeds:
-                waiting.append(threads.submit(attempt, seed))
-                if len(waiting) >= jobs * _AHEAD:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
+            yield attempts
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             for worker in workers:

@@ -11,14 +11,20 @@ import attrs
 
 from gas._base.errors import FileError
 from gas.lab.fuzz.campaign import Failure
+from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.toml import dumps
 
 
 def save(failure: Failure, folder: str | PathLike[str]) -> Path:
-    """Write the failure's scenario in a folder, under a name that no other file has, and give its path."""
-    folder, scenario, source = Path(folder), failure.scenario, failure.scenario.place.path
+    note = (
+        f"Seed {failure.seed} of {failure.scenario.place.path.name}, from `gas fuzz`: {failure.fault.message}"
+    )
+    return save_scenario(failure.scenario, Path(folder), f"seed-{failure.seed}", note)
+
+
+def save_scenario(scenario: Scenario, folder: Path, label: str, note: str) -> Path:
+    """Write a scenario in a folder, under a name that no other file has, and give its path."""
     check_folder(folder)
-    note = f"Seed {failure.seed} of {source.name}, from `gas fuzz`: {failure.fault.message}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         load, level = (
@@ -27,7 +33,7 @@ def save(failure: Failure, folder: str | PathLike[str]) -> Path:
         )
         text = dumps(attrs.evolve(scenario, load=load, level=level, note=note[:1000]))
         for copy in itertools.count(1):
-            path = folder / f"{source.stem}-seed-{failure.seed}{f'-{copy}' * (copy > 1)}.toml"
+            path = folder / f"{scenario.place.path.stem}-{label}{f'-{copy}' * (copy > 1)}.toml"
             if _create(path, text.encode(errors="replace")):
                 break
     except OSError as error:

@@ -24,13 +24,15 @@ _FEW = 8
 
 def shrink(scenario: Scenario, fault: Fault, attempt: Callable[[Scenario], Trial]) -> Scenario | None:
     """Give the smallest, ready for `gas run`; or None if nothing smaller fails."""
-    shrinker = _Shrinker(scenario, fault, attempt)
+    keeps_steps = fault.kind == "expectation"  # without them it would fail for no fault of the game's
+    shrinker = _Shrinker(scenario if keeps_steps else attrs.evolve(scenario, expect=()), fault, attempt)
     before = None
     while before != shrinker.best:
         before = shrinker.best
         shrinker.take_first(_plain_networks(shrinker.best))
-        shrinker.drop_steps()
-        for simpler in (_fewer_actors, _fewer_conditions, _without_pairs, _tidier_times):
+        if not keeps_steps:
+            shrinker.drop_steps()
+        for simpler in (_fewer_conditions,) if keeps_steps else _SIMPLER:
             while shrinker.take_first(simpler(shrinker.best)):
                 pass
     shrinker.take_first([attrs.evolve(shrinker.best, fair_play=False)])
@@ -115,9 +117,8 @@ def _fewer_conditions(scenario: Scenario) -> Iterator[Scenario]:
     steps = scenario.step
     for number, step in enumerate(steps):
         for link in _milder(step.network) if step.network else ():
-            yield _with_steps(
-                scenario, (*steps[:number], attrs.evolve(step, network=link), *steps[number + 1 :])
-            )
+            milder = attrs.evolve(step, network=link)
+            yield attrs.evolve(scenario, step=(*steps[:number], milder, *steps[number + 1 :]))
 
 
 def _milder(link: Link) -> Iterator[Link]:
@@ -166,3 +167,6 @@ def _tidier_times(scenario: Scenario) -> Iterator[Scenario]:
         for shorter in (it for it in (0, 0.1, 0.5) if it < gap):
             moved = (attrs.evolve(it, at=abs(round(it.at - gap + shorter, 6))) for it in steps[number:])
             yield _with_steps(scenario, (*steps[:number], *moved))
+
+
+_SIMPLER = (_fewer_actors, _fewer_conditions, _without_pairs, _tidier_times)

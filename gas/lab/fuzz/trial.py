@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import PureWindowsPath
-from typing import NamedTuple
+from traceback import FrameSummary
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 
@@ -31,12 +34,12 @@ class Fault:
     """What went wrong in a run, and the line to look at if there is one."""
 
     kind: str
-    """A finding's kind, or `exception`, `error` (gas refused to go on), `hang` or `death` (the process died)."""
+    """A finding's kind, or `expectation`, `exception`, `error` (gas refused to go on), `hang` or `death`."""
     message: str
     file: str = ""
     line: int = 0
     detail: str = ""
-    """A traceback."""
+    """A traceback, or what happened in place of what was expected."""
 
     def is_like(self, other: Fault) -> bool:
         """Whether two runs failed in the same way. Times, values and the names of keys may differ."""
@@ -45,6 +48,8 @@ class Fault:
     def _identity(self) -> tuple[object, ...]:
         if self.kind == "hang":  # a loop can be stopped on any of its lines
             return (self.kind,)
+        if self.kind == "expectation":
+            return (self.kind, self.message)
         # The file goes by its name alone, since a cluster's worker has it in another folder.
         where = (self.kind, PureWindowsPath(self.file).name, self.line)
         if self.kind == "exception":
@@ -61,9 +66,17 @@ class Trial(NamedTuple):
     scenario: Scenario | None = None
     """If there are faults: the scenario, with the `duration` and `findings` for `gas run` to show just those."""
     quiet: bool = True
+    observed: Any = None
+    """What the explorer saw of the run."""
 
     def fault_like(self, other: Fault) -> Fault | None:
         return next(filter(other.is_like, self.faults), None)
+
+
+Attempt: TypeAlias = Callable[[Plan, Any], Trial]
+"""Runs one case of a plan, such as a seed, in a worker."""
+Attempts: TypeAlias = Callable[[Attempt, Sequence[Any]], Iterator[Trial]]
+"""Gives each case's trial, in order. The caller stops at a trial that has faults and observed nothing."""
 
 
 def attempt_seed(plan: Plan, seed: int) -> Trial:
@@ -72,26 +85,27 @@ def attempt_seed(plan: Plan, seed: int) -> Trial:
 
 def attempt(scenario: Scenario) -> Trial:
     """Run a scenario, and go on past its end until the network is quiet."""
+    timed = tuple(it for it in scenario.expect if it.at is not None)
     try:
-        outcome = run(scenario)
+        outcome = run(attrs.evolve(scenario, expect=timed))
     except FileError as error:
         return _refusal(scenario, error)
-    if outcome.crash is not None or outcome.unexpected:
-        return _faults_of(outcome)
+    if outcome.crash is not None or outcome.unexpected or any(it.fault for it in outcome.verdicts):
+        return trial_of(outcome)
     lab = outcome.lab
-    try:
+    with contextlib.suppress(Exception, SystemExit):
         _await_quiet(lab, longest(scenario).end)
-        if all(finding.kind in scenario.findings for finding in lab.check(fair_play=scenario.fair_play)):
+        findings = lab.check(fair_play=scenario.fair_play)
+        if all(it.kind in scenario.findings for it in findings) and timed == scenario.expect:
             return Trial((), quiet=_is_quiet(lab))
-    except (Exception, SystemExit):
-        pass
-    # Run it again for this long, so that the faults reported are those that `gas run` would show.
-    return attempt_exactly(attrs.evolve(scenario, duration=max(scenario.end, _now(lab))))
+    # Run it again for this long, so that what is judged at the end is judged as `gas run` would.
+    again = attempt_exactly(attrs.evolve(scenario, duration=max(scenario.end, _now(lab))))
+    return again._replace(quiet=_is_quiet(lab))
 
 
 def attempt_exactly(scenario: Scenario) -> Trial:
     try:
-        return _faults_of(run(scenario))
+        return trial_of(run(scenario))
     except FileError as error:
         return _refusal(scenario, error)
 
@@ -131,15 +145,21 @@ def _now(lab: Lab) -> float:
     return math.floor(lab.time * scale + 1e-6) / scale
 
 
-def _faults_of(outcome: Outcome) -> Trial:
+def fault_of(crash: BaseException, frames: list[FrameSummary], traceback: str) -> Fault:
+    words = summary(crash).removeprefix(f"{type(crash).__name__}").removeprefix(": ")
+    message = f"{type(crash).__name__}: {words}".removesuffix(": ")
+    return Fault("exception", message, frames[-1].filename, frames[-1].lineno or 0, traceback)
+
+
+def trial_of(outcome: Outcome) -> Trial:
     scenario, crash = outcome.scenario, outcome.crash
     if crash is not None:
-        frame = outcome.crash_frames[-1]
-        words = summary(crash).removeprefix(f"{type(crash).__name__}").removeprefix(": ")
-        message = f"{type(crash).__name__}: {words}".removesuffix(": ")
-        faults = [Fault("exception", message, frame.filename, frame.lineno or 0, outcome.traceback or "")]
+        faults = [fault_of(crash, outcome.crash_frames, outcome.traceback or "")]
     else:
         faults = [Fault(it.kind, it.message, it.file, it.line) for it in outcome.unexpected]
+    for place, claim, instead in (it[:3] for it in outcome.verdicts):
+        if instead is not None:
+            faults.append(Fault("expectation", claim, str(place.path), place.line or 0, instead))
     made = tuple(kind for kind in scenario.findings if any(it.kind == kind for it in outcome.findings))
     return Trial(tuple(faults), attrs.evolve(scenario, findings=made) if faults else None)
 

@@ -10,7 +10,7 @@ from gas._base.clock import tick_length
 from gas._base.errors import suggest
 from gas.files.places import Place
 from gas.lab.network import Network
-from gas.lab.scenario.model import Direction, Link, Scenario
+from gas.lab.scenario.model import Direction, Link, Scenario, latest
 from gas.net.server import MAX_NAME
 
 MAX_DURATION = 600
@@ -83,6 +83,7 @@ def _check_times(scenario: Scenario) -> None:
     times = [
         (scenario.duration, place / "duration"),
         *((step.at, place / "step" / number / "at") for number, step in enumerate(scenario.step)),
+        *((latest(step.at), place / "step" / number / "at") for number, step in enumerate(scenario.step)),
         *((it.at, place / "expect" / number / "at") for number, it in enumerate(scenario.expect)),
         *((it.since, place / "expect" / number / "since") for number, it in enumerate(scenario.expect)),
     ]

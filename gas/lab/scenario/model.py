@@ -3,20 +3,44 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar
 
 import attrs
 
 from gas._core.actor import Replication
 from gas.files.places import Place
+from gas.files.structure import READER, structure
 from gas.lab.checker.findings import FindingKind
 from gas.lab.network import Network, Preset
+from gas.lab.schedule import Way
 
 VERSION = 1
 DEFAULT_TAIL = 2.0
 """Seconds for which a scenario with no `duration` runs on after the last time that it mentions."""
 
-Way: TypeAlias = Literal["up", "down"]
+
+class Span(float):
+    """A step's time, when it is a range. As a number it is the earliest."""
+
+    latest: float
+
+
+def latest(time: float) -> float:
+    return time.latest if isinstance(time, Span) else time
+
+
+def _read_time(value: Any, kind: type[float], place: Place) -> float:
+    if not isinstance(value, dict):
+        return structure(value, kind, place)
+    for key in value.keys() - {"from", "to"}:
+        raise (place / key).error("unknown key; a range is written { from = 0, to = 1 }")
+    if "to" not in value:
+        raise place.error("the key 'to' is missing; a range is written { from = 0, to = 1 }")
+    span = Span(structure(value.get("from", 0), kind, place / "from"))
+    span.latest = structure(value["to"], kind, place / "to")
+    if span.latest < span:
+        raise (place / "to").error(f"this is before `from`, which is {span:g}")
+    return span
 
 
 @attrs.frozen(kw_only=True)
@@ -80,7 +104,7 @@ class Player(Actor):
 class Step:
     """One action at one time. `actions.ACTIONS` says which keys are actions, and which others each takes."""
 
-    at: float
+    at: float = attrs.field(metadata={READER: _read_time})
     note: str | None = None
     player: str | None = None
     actor: str | None = None
@@ -144,6 +168,8 @@ class Expectation:
     actor: str | None = None
     at: float | None = None
     since: float | None = None
+    any_network: bool = False
+    """Whether the fuzzer checks it too."""
 
     order: tuple[str, ...] = ()
     count: dict[str, int] = attrs.Factory(dict)
@@ -159,6 +185,21 @@ class Expectation:
     within: float | None = None
     corrections: Any = None
     """A count, or a range."""
+
+
+@attrs.frozen(kw_only=True)
+class Explore:
+    """What the explorer varies beside the times of actions, and how it tells outcomes apart."""
+
+    rtt: tuple[float, ...] = ()
+    host: str | None = None
+    """Each timing is run on a dedicated server, and again with this player as listen host."""
+    faults: int = 0
+    """How many messages of one run may be lost or delayed."""
+    delay: float = 0.1
+    kinds: tuple[str, ...] = ()
+    budget: int = 10_000
+    golden: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -183,6 +224,7 @@ class Scenario:
     """The kinds of finding that the checker must make. Any other fails the run."""
     fair_play: bool = False
     """Whether the checker also judges play on healthy links."""
+    explore: Explore = Explore()
     place: Place = attrs.field(default=Place(Path("scenario.toml")), eq=False)
     """The file, which is no key of it. Paths in `load` and `level` start from its folder."""
 
@@ -190,8 +232,13 @@ class Scenario:
     def end(self) -> float:
         if self.duration is not None:
             return self.duration
-        times = [*(step.at for step in self.step), *(it.at or it.since or 0 for it in self.expect)]
+        times = [*(latest(step.at) for step in self.step), *(it.at or it.since or 0 for it in self.expect)]
         return max(times, default=0) + DEFAULT_TAIL
+
+    @property
+    def has_timings(self) -> bool:
+        """Whether there is more than one run for the explorer to make, or an outcome to pin."""
+        return self.explore != Explore() or any(isinstance(step.at, Span) for step in self.step)
 
     @property
     def all_actors(self) -> dict[str, Actor]:

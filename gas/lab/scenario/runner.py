@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 
@@ -12,6 +12,7 @@ from gas._base.errors import FileError, GasError
 from gas._core.results import Refusal
 from gas.files.places import Place
 from gas.lab.blame import blame, game_frames
+from gas.lab.choices import Choices
 from gas.lab.lab import Lab
 from gas.lab.network import Network
 from gas.lab.scenario import limits
@@ -26,13 +27,20 @@ from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
 
 
-def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Outcome:
-    """Load the game afresh, check the whole scenario, and run it.
+def run(
+    scenario: Scenario,
+    *,
+    record: str | PathLike[str] | None = None,
+    choices: Choices | None = None,
+    on_open: Callable[[Lab], object] = lambda lab: None,
+) -> Outcome:
+    """Load the game afresh, check the whole scenario, and run it. With no `choices`, the seed settles each range.
 
     A bad scenario raises `FileError`. A failed expectation or an exception in the game is in the outcome.
     """
-    game, loadouts, actions, checks = prepare(scenario)
+    game, loadouts, actions, checks = prepare(scenario, choices)
     with _open_lab(game, record) as lab:
+        on_open(lab)
         outcome = Outcome(scenario, lab)
         playing = _Run(scenario, lab, Roster(lab, game, loadouts), outcome)
         try:
@@ -47,11 +55,14 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
     return outcome
 
 
-def prepare(scenario: Scenario) -> tuple[Game, dict[str, Loadout], list[Action], list[Check]]:
+def prepare(
+    scenario: Scenario, choices: Choices | None = None
+) -> tuple[Game, dict[str, Loadout], list[Action], list[Check]]:
     """Load the game, and resolve every name in the scenario. A mistake raises `FileError`."""
     limits.check(scenario)
     game = Game(scenario)
-    return game, read_loadouts(game), plan_steps(game), plan_checks(game)
+    loadouts, actions = read_loadouts(game), plan_steps(game, choices or Choices.seeded(scenario.seed))
+    return game, loadouts, actions, plan_checks(game)
 
 
 def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import attrs
 
 from gas.files.places import Place
+from gas.lab.choices import Choices
 from gas.lab.scenario.actions import ACTIONS, Do, Planner
+from gas.lab.scenario.arranging import arrange
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario, Step
 
@@ -33,11 +35,12 @@ class Action(NamedTuple):
     """Whether events show it. If not, the timeline shows its words."""
 
 
-def plan_steps(game: Game) -> list[Action]:
+def plan_steps(game: Game, choices: Choices) -> list[Action]:
     """The steps in order of time. Those at one time keep the order of the file."""
     scenario = game.scenario
-    actions = [_plan(game, step, scenario.place / "step" / at) for at, step in enumerate(scenario.step)]
-    actions.sort(key=lambda action: action.step.at)
+    steps = arrange(scenario, choices)
+    planned = {at: _plan(game, steps[at], scenario.place / "step" / at) for at in sorted(steps)}
+    actions = [planned[at] for at in steps]
     _check_presence(scenario, actions)
     return actions
 

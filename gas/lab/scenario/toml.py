@@ -11,7 +11,7 @@ import tomli_w
 
 from gas import files
 from gas._base.errors import FileError
-from gas.lab.scenario.model import VERSION, Scenario
+from gas.lab.scenario.model import VERSION, Scenario, Span
 
 
 def read(path: str | PathLike[str]) -> Scenario:
@@ -23,7 +23,9 @@ def read(path: str | PathLike[str]) -> Scenario:
 
 def dumps(scenario: Scenario) -> str:
     """Text that reads back as the same scenario. Keys at their defaults are left out, and `load` is kept."""
-    top: dict[str, Any] = {"version": scenario.version} | attrs.asdict(scenario, filter=_is_given)
+    top: dict[str, Any] = {"version": scenario.version} | attrs.asdict(
+        scenario, filter=_is_given, value_serializer=_plain
+    )
     # tomli-w would put short steps inline, above the players, and a user could then not append a [[step]].
     entries = [
         f"[[{key}]]\n" + tomli_w.dumps({key: table}).removeprefix(f"[{key}]\n")
@@ -36,3 +38,7 @@ def dumps(scenario: Scenario) -> str:
 def _is_given(field: Any, value: object) -> bool:
     default = field.default.factory() if hasattr(field.default, "factory") else field.default
     return bool(field.eq and value != default)
+
+
+def _plain(owner: type, field: Any, value: object) -> object:
+    return {"from": float(value), "to": value.latest} if isinstance(value, Span) else value
