@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Iterator
-from types import CodeType
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import attrs
 
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
+from gas._core.cues.cue import Vector
 from gas._definitions.effect import Effect, GrantedAbility
+from gas._definitions.tag import Tag
 from gas._world import World
+from gas.lab.fuzz.ability_code import AbilityCode
+from gas.lab.fuzz.aims import make_up_aims, reads_aim, starting_positions
+from gas.lab.fuzz.payloads import FLOATS, make_up_payloads
 from gas.lab.scenario.actions import subject_of
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
@@ -27,6 +31,8 @@ class Choice(NamedTuple):
 
     do: Step
     undo: Step | None = None
+    varied: dict[str, Sequence[Any]] | None = None
+    """Keys of `do`, each with the values from which it is drawn every time."""
 
 
 class AbilityChoices(NamedTuple):
@@ -39,6 +45,9 @@ class AbilityChoices(NamedTuple):
     """What the server can do to make a start fail, or to cut it short."""
     needs: list[Choice]
     """Adding the tags that it requires."""
+    aims: Sequence[Choice] = ()
+    confirms: Sequence[Choice] = ()
+    """The press that its targeting may wait for."""
 
 
 class ActorChoices(NamedTuple):
@@ -51,11 +60,14 @@ class ActorChoices(NamedTuple):
     """The rest of what the server can do."""
     pawn: Step | None = None
     """If it has a pawn: a step that names only the actor, from which steps that move it are made."""
+    aims: Sequence[Choice] = ()
+    """Those of all its abilities."""
 
 
 def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorChoices]:
     """An actor that a level places gets only the file's own steps, since nothing else is known of it."""
-    choices = {name: _ChoiceFinder(game, name, loadout).find() for name, loadout in loadouts.items()}
+    shared = _Shared(game)
+    choices = {name: _ChoiceFinder(game, shared, name, it).find() for name, it in loadouts.items()}
     for step in game.scenario.step:
         if step.actor is not None and step.actor in game.placed:
             choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(_repeating(step))
@@ -66,25 +78,39 @@ def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorCho
     return choices
 
 
+class _Shared:
+    """What is the same for every actor, worked out once and only if it is needed."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self.code: Callable[[Any], AbilityCode] = cache(AbilityCode)
+        self.payloads = cache(partial(make_up_payloads, game))
+
+    @cached_property
+    def positions(self) -> dict[str, Vector]:
+        return starting_positions(self._game)
+
+
 class _ChoiceFinder:
-    def __init__(self, game: Game, name: str, loadout: Loadout) -> None:
-        self._game, self._name, self._loadout = game, name, loadout
+    def __init__(self, game: Game, shared: _Shared, name: str, loadout: Loadout) -> None:
+        self._game, self._shared, self._name, self._loadout = game, shared, name, loadout
         self._is_player = name in game.scenario.players
         effects = (game.catalog.find("effect", it) for it in game.catalog.names("effect"))
         self._effects = {effect: choice for effect in effects if (choice := self._applying(effect))}
+        self._events = {Tag(tag): choice for tag in game.catalog._sendable if (choice := self._sending(tag))}
 
     def find(self) -> ActorChoices:
         abilities = [(it, it.input) for it in self._loadout.abilities]
         granted = [grant for giver in (*self._loadout.sets, *self._effects) for grant in _grants_of(giver)]
         abilities += [(it.ability, it.input or it.ability.input) for it in granted]
         for_abilities = [self._for_ability(*it) for it in dict.fromkeys(abilities)]
-        actor = ActorChoices(for_abilities, [], [*self._effects.values()])
-        if any(_mentions(it, "wait_confirm", "wait_target") for it, _ in abilities):
+        aims = [aim for it in for_abilities for aim in it.aims]
+        actor = ActorChoices(for_abilities, [], [*self._effects.values()], aims=aims)
+        if any(self._shared.code(it).mentions("wait_confirm", "wait_target") for it, _ in abilities):
             actor.inputs.extend(map(self._pressing, ("confirm", "cancel")))
         if self._is_player:
-            bare_events = [tag for tag, payload in self._game.catalog._sendable.items() if payload is None]
-            actor.inputs.extend(Choice(self._step(event=tag)) for tag in bare_events)
-        # The file's own steps know what cannot be guessed: payloads, aims, and numbers set by the caller.
+            actor.inputs.extend(self._events.values())
+        # The file's own steps know what cannot be guessed, such as numbers set by the caller.
         for step in self._game.scenario.step:
             if self._name in (step.player, step.actor):
                 choice = self._pressing(step.press) if step.press else _repeating(step)
@@ -99,7 +125,7 @@ class _ChoiceFinder:
         return actor._replace(pawn=self._step())
 
     def _for_ability(self, ability: type[Ability], input: str | None) -> AbilityChoices:
-        rules, name = ability._rules, ability.name
+        rules, name, code = ability._rules, ability.name, self._shared.code(ability)
         found = AbilityChoices([], [], [], [self._tagging(tag) for tag in rules.required_tags])
         on_server = "server" if self._is_player else None
         if input is not None:
@@ -110,7 +136,10 @@ class _ChoiceFinder:
         for trigger in rules.triggers:
             if trigger.when != "event":
                 found.starts.append(self._tagging(trigger.tag))
-            elif not _mentions(ability, "event", "payload_as"):  # a made-up event has nothing in it to read
+                continue
+            found.starts.extend(choice for tag, choice in self._events.items() if tag.matches(trigger.tag))
+            has_payload = self._game.catalog._sendable.get(trigger.tag.key) is not None
+            if not (has_payload or code.mentions("event", "payload_as")):  # a bare event has nothing to read
                 found.starts.append(Choice(self._step(event=str(trigger.tag), machine=on_server)))
         if rules.client_cancels:
             found.stops.append(Choice(self._step(cancel=name)))
@@ -121,7 +150,27 @@ class _ChoiceFinder:
             blocks = any(tag.matches(other) for tag in effect.granted_tags for other in rules.blocked_tags)
             if blocks or effect in (*rules.cost_effects, rules.cooldown):
                 found.obstacles.append(choice)
-        return found
+        confirms = [self._pressing("confirm")] if code.mentions("wait_target") else []
+        return found._replace(aims=self._aiming(code), confirms=confirms)
+
+    def _aiming(self, code: AbilityCode) -> list[Choice]:
+        if not reads_aim(code):
+            return []
+        groups = make_up_aims(self._game, self._shared.positions, self._name, code)
+        steps = self._game.scenario.step
+        given = [it.aim for it in steps if it.aim and self._name in (it.player, it.actor)]
+        return [Choice(self._step(), varied={"aim": it}) for it in (*groups, given, given) if it]
+
+    def _sending(self, tag: str) -> Choice | None:
+        """A sendable event. It is left out if no payload can be made up for it."""
+        others = [name for name in self._game.scenario.all_actors if name != self._name]
+        varied: dict[str, Sequence[Any]] = {
+            "magnitude": [None] * len(FLOATS) + [*FLOATS],
+            "target": [None] * max(1, len(others)) + others,
+        }
+        if (kind := self._game.catalog._sendable[tag]) is not None:
+            varied["payload"] = self._shared.payloads(kind)
+        return Choice(self._step(event=tag), varied=varied) if all(varied.values()) else None
 
     def _step(self, **keys: Any) -> Step:
         return Step(at=0, **{"player" if self._is_player else "actor": self._name}, **keys)  # type: ignore[arg-type]
@@ -154,17 +203,3 @@ def _repeating(step: Step) -> Choice:
 
 def _grants_of(giver: AbilitySet | Effect) -> tuple[GrantedAbility, ...]:
     return giver.abilities if isinstance(giver, AbilitySet) else giver.granted_abilities
-
-
-def _mentions(ability: type[Ability], *names: str) -> bool:
-    """Whether the game's own methods of an ability use any of these attributes."""
-    own = (vars(it).values() for it in ability.__mro__ if it not in Ability.__mro__)
-    methods = (it for values in own for it in values if inspect.isfunction(it))
-    return any(name in names for method in methods for name in _names(inspect.unwrap(method).__code__))
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from random import Random
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ import attrs
 
 from gas.lab.fuzz.choices import AbilityChoices, ActorChoices, Choice
 from gas.lab.fuzz.networks import draw_link
+from gas.lab.fuzz.payloads import strings_in
 from gas.lab.scenario.model import Scenario, Step
 
 T = TypeVar("T")
@@ -31,9 +33,7 @@ class RandomPlay:
     def __init__(self, scenario: Scenario, choices: dict[str, ActorChoices], random: Random) -> None:
         self._random, self._end = random, scenario.end
         self._linked = [name for name in scenario.players if name != scenario.host]
-        self._choices = {
-            name: actor._replace(abilities=self._some(actor.abilities)) for name, actor in choices.items()
-        }
+        self._choices = {name: self._narrowed(actor) for name, actor in choices.items()}
         able = [name for name, it in self._choices.items() if it.abilities or it.inputs or it.pawn]
         self._players = self._some([name for name in able if name in scenario.players])
         self._others = [name for name in able if name not in scenario.players]
@@ -62,16 +62,23 @@ class RandomPlay:
             self._join_or_leave(min(at, self._end))
         return sorted(self._steps, key=lambda step: step.at)
 
+    def _narrowed(self, actor: ActorChoices) -> ActorChoices:
+        abilities = self._some(actor.abilities)
+        if actor.pawn and actor.aims and self._random.random() < 0.5:  # with no aim, it aims along its view
+            return actor._replace(abilities=[it._replace(aims=()) for it in abilities], aims=())
+        return actor._replace(abilities=abilities)
+
     def _some(self, choices: list[T]) -> list[T]:
         if not choices or self._random.random() < 0.4:
             return choices
         return self._random.sample(choices, self._random.randint(1, len(choices)))
 
-    def _make(self, options: list[Choice], at: float, kept: float = 0.1) -> None:
+    def _make(self, options: Sequence[Choice], at: float, kept: float = 0.1) -> None:
         """Add one of these choices, and undo it a little later. `kept` is the chance that it is not undone."""
         if options:
             choice = self._random.choice(options)
-            self._add(choice.do, at)
+            drawn = {key: self._random.choice(values) for key, values in (choice.varied or {}).items()}
+            self._add(attrs.evolve(choice.do, **drawn), at)
             if choice.undo is not None and self._random.random() >= kept:
                 self._add(choice.undo, at + self._random.choice(_HOLDS))
 
@@ -88,7 +95,12 @@ class RandomPlay:
         ability = ability or self._pick_ability()
         if self._random.random() < 0.3:
             self._make(ability.needs, at, kept=0.7)
+        self._make(ability.aims, at)
         self._make(ability.starts, at)
+        if ability.aims and self._random.random() < 0.3:
+            self._make(ability.aims, at + self._random.choice(_HOLDS))
+        if ability.confirms and self._random.random() < 0.5:
+            self._make(ability.confirms, at + self._random.choice(_HOLDS))
         return ability
 
     def _pick_ability(self) -> AbilityChoices:
@@ -98,7 +110,9 @@ class RandomPlay:
         self._make(self._start(at).stops, at + self._random.choice(_GAPS))
 
     def _other_input(self, at: float) -> None:
-        self._make(self._pick_actor().inputs, at)
+        actor = self._pick_actor()
+        self._make(actor.aims, at)  # the input may start an ability, or confirm one
+        self._make(actor.inputs, at)
 
     def _walk(self, at: float) -> None:
         if pawn := self._pick_actor().pawn:
@@ -144,10 +158,12 @@ class RandomPlay:
         """One player joins late or leaves early, and no step names that player while absent."""
         name, at = self._random.choice(self._linked), round(self._random.uniform(0, until), 2)
         joins = self._random.random() < 0.7
-        self._steps = [
-            step
-            for step in self._steps
-            if (step.at > at if joins else step.at < at)
-            or name not in (step.player, step.actor, step.machine, step.source, step.target)
-        ]
+
+        def can_stay(step: Step) -> bool:
+            if name in strings_in(step.payload):
+                return joins and step.at > at  # the recovery phase repeats input after a player has left
+            present = step.at > at if joins else step.at < at
+            return present or name not in (step.player, step.actor, step.machine, step.source, step.target)
+
+        self._steps = list(filter(can_stay, self._steps))
         self._add(Step(at=0, join=name) if joins else Step(at=0, disconnect=name), at)
