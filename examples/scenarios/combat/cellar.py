@@ -27,7 +27,7 @@ class Ragdoll(gas.CueHandler):
 
     def on_present(self, cue: gas.Cue) -> None:
         player = cue.source
-        if player is not None and cue.target[Corpse.ragdoll]:
+        if player is not None and cue.target.has_attributes(Corpse) and cue.target[Corpse.ragdoll]:
             on_killing_impulse(cue.target, lambda hit: player.add_tag(f"Pushed.{hit.bone}", replicate=False))
 
 
