@@ -32,14 +32,14 @@ def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
             groups.setdefault((timing.rtt or 0, timing.listen_host, timing.faults > 0, what), []).append(
                 (outcome, run)
             )
-    actions = list(dict.fromkeys(it for group in groups.values() for _, run in group for it in _times(run)))
+    actions = list(dict.fromkeys(it for group in groups.values() for _, run in group for it in ticks_of(run)))
     rows = [["network", *(f"{name} at" for _, name in actions), "runs", "outcomes", "what happened"]]
     for key in sorted(
-        groups, key=lambda key: (key[:3], min([*_times(run).values()] for _, run in groups[key]))
+        groups, key=lambda key: (key[:3], min([*ticks_of(run).values()] for _, run in groups[key]))
     ):
         outcome, first = groups[key][0]
         runs, rate = [run for _, run in groups[key]], first.observed.tick_rate
-        times, failed = [_times(run) for run in runs], sum(bool(run.faults) for run in runs)
+        times, failed = [ticks_of(run) for run in runs], sum(bool(run.faults) for run in runs)
         rows.append(
             [
                 network(first) + ", with faults" * key[2],
@@ -75,7 +75,7 @@ def failure_lines(failure: Failure, rerun: str, timeline: bool) -> Iterator[str]
     yield f"To run just that: {f'gas run {shlex.quote(str(failure.scenario))}' if failure.scenario else command}"
 
 
-def _times(run: Run) -> dict[tuple[int, str], int]:
+def ticks_of(run: Run) -> dict[tuple[int, str], int]:
     """Each ranged action's tick, as its author counts."""
     return {
         (number, it.name): it.first + it.chosen - it.origin for number, it in enumerate(run.observed.ranged)
