@@ -30,6 +30,8 @@ class LabLink:
     """The player's actor on the server, once the server has accepted the client."""
     joined_at: int | None = None
     """The length of the trace at that moment."""
+    left_at: int | None = None
+    """The lab's clock when the client's end closed."""
 
     @property
     def client_runtime(self) -> Runtime:
@@ -73,6 +75,10 @@ class LabLink:
     @property
     def messages_sent_down(self) -> int:
         return self.down._count
+
+    def note_if_left(self, now: int) -> None:
+        if self.left_at is None and self.client.left is not None:
+            self.left_at = now
 
     def bytes_on_the_way(self) -> int:
         return sum(pipe._bytes_on_the_way() for pipe in (self.up, self.down))

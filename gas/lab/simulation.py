@@ -15,7 +15,7 @@ import attrs
 
 from gas._base.clock import FLICKS, Clock, tick_length
 from gas._base.errors import UsageError
-from gas._base.trace import Trace, TraceEvent
+from gas._base.trace import TraceEvent
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.actor import Replication
@@ -28,6 +28,7 @@ from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.call_recorder import CallRecorder
 from gas.lab.interception import PipeInterceptor
 from gas.lab.links import LabLink
+from gas.lab.lives import TraceWithLives
 from gas.lab.network import Network
 from gas.lab.pipe import pipe_pair
 from gas.net import Client, Game, Player, Server
@@ -42,7 +43,7 @@ class Simulation:
         self.tick_length = tick_length(game.tick_rate)
         self.clock = Clock(self._errors.append)
         self.origin = 0
-        self.trace = Trace()
+        self.trace = TraceWithLives()
         self.calls = CallRecorder(self.clock)
         self.players: dict[str, LabPlayer] = {}
         self.actors: list[LabActor] = []
@@ -110,6 +111,7 @@ class Simulation:
             runtime.observers.append(Tracer(name, lambda: self.time, self.write_event))
         if self.keeps_history:
             self.calls.watch(name, runtime)
+            self.trace.watch(len(self.links), name, runtime, lambda: self.time)
         self.on_machine(len(self.links), world)
 
     def begin_level(self) -> None:
@@ -155,11 +157,12 @@ class Simulation:
         link = self.links[machine - 1]
         link.connection.disconnect("disconnected")
         link.client.disconnect("disconnected")
+        link.note_if_left(self.clock.now)
         self.server_runtime.settle()
 
     def restart_clock(self) -> None:
         self.origin = self.clock.now
-        self.trace.events[:] = [event._replace(time=0.0) for event in self.trace.events]
+        self.trace.restart_clock()
 
     def step(self) -> None:
         """One tick: clients send, the clock advances, the server reads and runs, then each client does."""
@@ -200,6 +203,8 @@ class Simulation:
         return link
 
     def _forget_closed_links(self) -> None:
+        for link in self.open_links:
+            link.note_if_left(self.clock.now)
         self.open_links = [it for it in self.open_links if None in (it.client.left, it.connection.left)]
         self._runtimes = [self.server_runtime, *(link.client_runtime for link in self.open_links)]
         self._on_join = {player: spawn for player, spawn in self._on_join.items() if player.left is None}

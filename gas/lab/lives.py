@@ -1,0 +1,136 @@
+"""When each machine had each actor, and the values that it had at first. The page shows them.
+
+Events cannot say this. They name an actor without its id, and none tells of a spawn, a despawn or a starting
+value. So these are kept beside the events, each with the number of events that came before it. Nothing here
+runs in a tick unless an actor or an attribute set comes or goes, or an actor that has shared its name changes.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import attrs
+
+from gas._base.shown import show
+from gas._base.trace import Trace
+from gas._core.actor import Actor
+from gas._core.attributes.slot import Slot
+from gas._core.listeners import Listeners, Subscription
+from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
+from gas._definitions.attributes import AttributeSet
+
+LOST = ...
+"""The value of an attribute whose set has been removed."""
+
+
+class Reading(NamedTuple):
+    position: int
+    """How many events came before it."""
+    time: float
+    name: str
+    value: object
+    """Spelt as an event would spell it."""
+
+
+@attrs.define(eq=False)
+class Life:
+    """One machine's copy of one actor."""
+
+    link: int
+    """The machine's number. A player who joins again is a new machine with the same name."""
+    machine: str
+    actor: str
+    id: int
+    start: float
+    first: int
+    last: int | None = None
+    """The events with its name from index `first` up to `last` are its own. A namesake's spawn ends that."""
+    end: float | None = None
+    readings: list[Reading] = attrs.Factory(list)
+
+
+class TraceWithLives(Trace):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lives: list[Life] = []
+
+    def watch(self, link: int, machine: str, runtime: Runtime, time: Callable[[], float]) -> None:
+        watcher, actors = _Watcher(self, link, machine, runtime, time), runtime.actors
+        Subscription(runtime, actors.spawned, watcher.spawned)
+        Subscription(runtime, actors.gained_attributes, watcher.gained)
+        Subscription(runtime, actors.despawned, watcher.despawned)
+
+    def restart_clock(self) -> None:
+        """Put all that has happened at time 0."""
+        self.events[:] = [event._replace(time=0.0) for event in self.events]
+        for life in self.lives:
+            life.start, life.end = 0.0, life.end and 0.0
+            life.readings = [it._replace(time=0.0) for it in life.readings]
+
+
+@attrs.define(eq=False)
+class _Watcher:
+    """Listens to one machine."""
+
+    _trace: TraceWithLives
+    _link: int
+    _machine: str
+    _runtime: Runtime
+    _time: Callable[[], float]
+    _lives: dict[Actor, Life] = attrs.Factory(dict)
+    _named: dict[str, dict[Actor, None]] = attrs.Factory(dict)
+
+    def spawned(self, front: AbilitySystem) -> None:
+        actor = front._actor
+        if not actor.alive:
+            return  # an earlier listener has despawned it
+        life = Life(self._link, self._machine, actor.name, actor.id, self._time(), len(self._trace))
+        self._trace.lives.append(life)
+        self._lives[actor] = life
+        actor.watchers = actor.watchers or Listeners()
+        Subscription(self._runtime, actor.watchers, lambda: self._note_losses(actor, life))
+        named = self._named.setdefault(actor.name, {})
+        if named:
+            life.last = life.first
+            oldest = next(iter(named))  # any others are followed already
+            if self._lives[oldest].last is None:
+                self._lives[oldest].last = life.first
+                self._follow(oldest, oldest.attributes)
+        named[actor] = None
+
+    def gained(self, home: AttributeSet) -> None:
+        actor = home.owner._actor
+        if (life := self._lives.get(actor)) is not None:
+            self._read(life, _traced(actor, actor.attributes.sets[home]))
+            if life.last is not None:
+                self._follow(actor, actor.attributes.sets[home])
+
+    def despawned(self, front: AbilitySystem) -> None:
+        if (life := self._lives.pop(front._actor, None)) is not None:
+            del self._named[life.actor][front._actor]
+            life.end, life.last = self._time(), len(self._trace) if life.last is None else life.last
+
+    def _follow(self, actor: Actor, slots: Iterable[Slot]) -> None:
+        """Read each change, since an event does not say which of the actors with its name it is of."""
+        life = self._lives[actor]
+        for slot in _traced(actor, slots):
+            actor.attributes.listen(slot.member, functools.partial(self._read, life, [slot]))
+
+    def _read(self, life: Life, slots: list[Slot], change: object = None) -> None:
+        position, time = len(self._trace), self._time()
+        life.readings += [Reading(position, time, slot.member.name, show(slot.heard)) for slot in slots]
+
+    def _note_losses(self, actor: Actor, life: Life) -> None:
+        if actor.alive:
+            kept = {slot.member.name for slot in actor.attributes}
+            lost = dict.fromkeys(it.name for it in life.readings if it.name not in kept)
+            life.readings += [Reading(len(self._trace), self._time(), name, LOST) for name in lost]
+
+
+def _traced(actor: Actor, slots: Iterable[Slot]) -> list[Slot]:
+    """Those that this machine is told, and whose changes are events."""
+    told = (slot for slot in slots if slot.member in actor.attributes.slots)
+    return [slot for slot in told if not (slot.member.transient or getattr(slot.member, "meta", False))]
