@@ -8,7 +8,8 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from gas._base.trace import TraceEvent
-from gas.lab.wording import Role, describe, printable, with_roles
+from gas.lab.blame import blame
+from gas.lab.wording import Role, as_typed, describe, with_roles
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
@@ -52,6 +53,22 @@ class Note(NamedTuple):
 
     time: float
     text: str
+
+
+class Failure(NamedTuple):
+    """Something that fails a run. `file` is "" and `line` is 0 if they are unknown."""
+
+    time: float
+    message: str
+    file: str = ""
+    line: int = 0
+
+
+def failure_of(error: BaseException, time: float) -> Failure:
+    """An exception, at the line of the game's code that raised it."""
+    blamed = blame(error, "")
+    message = "\n".join([blamed.cause, *getattr(error, "__notes__", ())])
+    return Failure(time, message, blamed.path, blamed.line or 0)
 
 
 def draw_timeline(run: Lab | Iterable[TraceEvent], *, width: int = 100, ascii_only: bool = False) -> str:
@@ -196,7 +213,7 @@ class _Layout:
             yield line
 
     def _clean(self, text: str) -> str:
-        text = printable(text)
+        text = as_typed(text)
         return text.encode("ascii", "backslashreplace").decode() if self._ascii_only else text
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
@@ -39,6 +40,8 @@ _ROLES: dict[str, Role] = {
     "finding": "finding",
 }
 _SHOWN_DETAILS = ("reason", "message", "stacks", "magnitude")
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206f\ud800-\udfff]")
+"""Control characters, line breaks, overrides of direction, and halves of a character."""
 
 
 def family(kind: str) -> str:
@@ -56,6 +59,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(it if it.isprintable() else it.encode("unicode_escape").decode() for it in text)
+
+
+def as_typed(text: str) -> str:
+    """Like `printable`, but keep what writing needs: joiners, marks of direction, and every kind of space."""
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: printable(found[0]), text)
 
 
 def point(parts: Iterable[float]) -> str:
@@ -84,6 +92,16 @@ def describe(event: TraceEvent) -> str:
     ]
     verb = _VERBS.get(kind, kind.rpartition(".")[2])
     return f"{verb} {event.name}" + (f" ({', '.join(extras)})" if extras else "")
+
+
+def spelt_out(event: TraceEvent | None) -> str:
+    """An event with every field, since any of them may be the one in which a replay differs."""
+    if event is None:
+        return "no more events"
+    notes = [f"{name}={value!r}" for name, value in event.detail.items()]
+    notes += [f"key={event.key}"] * (event.key is not None) + ["predicted"] * event.predicted
+    line = f"{event.time:.3f} on {event.machine}: {event.actor} {event.kind} {event.name}"
+    return f"{line} ({', '.join(notes)})" if notes else line
 
 
 def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]]:

@@ -16,7 +16,7 @@ from gas._state.codec import unpack
 
 MAGIC = b"\x89gasrec\r\n\x1a\n"
 """The high byte and the line ends show when a file has been handled as text."""
-VERSION = 1
+VERSION = 2
 HEADER = MAGIC + VERSION.to_bytes(2, "big")
 MAX_FILE_BYTES = 2**27
 MAX_FRAME_BYTES = 2**22

@@ -19,7 +19,7 @@ from gas.lab.recorder import trust
 from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameWriter
 from gas.lab.recorder.settings import settings_of
-from gas.lab.recorder.steps import END, Call
+from gas.lab.recorder.steps import END, Call, Report
 from gas.lab.simulation import Simulation
 from gas.net import Player
 
@@ -51,6 +51,11 @@ class LabRecorder(Recorder):
                 self._writer.write(END)
             finally:
                 self._stop()
+
+    def add_report(self, report: Report) -> None:
+        if self.open:
+            self._write(self._idle_ticks, None)
+            self._writer.write(*report.frames())
 
     def step(self) -> None:
         """Run one tick of the simulation, and record it."""

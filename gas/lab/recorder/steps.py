@@ -1,16 +1,19 @@
 """What the frames of a recording hold, and the limits on a recording's size.
 
 The first frame names the kind of run, its code and its settings. Each step is then one frame, followed by
-frames of the events that it caused. Only the settings and the calls depend on the kind of run.
+frames of the events that it caused. Only the settings and the calls depend on the kind of run. A scenario's
+report comes last.
 """
 
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from types import NoneType
 from typing import Any, NamedTuple, get_args
 
+import attrs
 import msgpack
 
 from gas._base.errors import DataError, FileError
@@ -21,6 +24,8 @@ from gas.lab.recorder.frames import Frame, FrameReader
 
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256
+_MAX_TEXT = 100_000
+"""A report's texts are cut to this many characters, so that each fits in a frame."""
 
 LIMITS = {
     "ticks": 1_000_000,
@@ -103,6 +108,57 @@ class Step(NamedTuple):
         return [_pack_leniently(frame) for frame in ((kind, *self[:-1]), *batches)]
 
 
+@attrs.define
+class Report:
+    """What a scenario said of its run."""
+
+    notes: list[tuple[float, str]] = attrs.Factory(list)
+    failures: list[tuple[float, str, str, int]] = attrs.Factory(list)
+    findings: list[TraceEvent] = attrs.Factory(list)
+    fair_play: bool = False
+
+    def frames(self) -> list[bytes]:
+        frames = [
+            *(("note", time, text[:_MAX_TEXT]) for time, text in self.notes),
+            *(("failure", time, text[:_MAX_TEXT], *place) for time, text, *place in self.failures),
+            *(("finding", *_finding_fields(it)) for it in self.findings),
+            *[("fair_play",)] * self.fair_play,
+        ]
+        return [_pack_leniently(frame) for frame in frames]
+
+    def read(self, kind: str, fields: list[Any]) -> None:
+        if kind == "note":
+            time, text = fields
+            self.notes.append((_time(time), expect(text, str)))
+        elif kind == "failure":
+            self.failures.append(_placed(*fields))
+        elif kind == "finding":
+            time, message, file, line = _placed(*fields[:4])
+            name, machine, actor = (expect(it, str) for it in fields[4:])
+            detail = {"message": message, "file": file, "line": line, "at": time}
+            self.findings.append(TraceEvent(time, machine, "finding", actor, name, None, False, detail))
+        elif kind == "fair_play":
+            self.fair_play = True
+        else:
+            raise DataError("a frame is of no kind that can come here")
+
+
+def _finding_fields(event: TraceEvent) -> tuple[object, ...]:
+    time, message, file, line = (event.detail[part] for part in ("at", "message", "file", "line"))
+    return time, message[:_MAX_TEXT], file, line, event.name, event.machine, event.actor
+
+
+def _placed(time: float, message: str, file: str, line: int) -> tuple[float, str, str, int]:
+    return _time(time), expect(message, str), expect(file, str), _count(line)
+
+
+def _time(value: object) -> float:
+    time: float = expect(value, float, int)
+    if not math.isfinite(time):
+        raise DataError(f"a time cannot be {time}")
+    return time
+
+
 def as_recorded(event: TraceEvent) -> TraceEvent:
     """An event as it would come back from a file."""
     return TraceEvent(*unpack(_pack_leniently(event)))
@@ -147,24 +203,26 @@ class Recording:
         self.opening: Opening | None = None
         """None if the file is cut before it."""
         self.complete = False
+        self.report = Report()
+        """Empty unless the run was a scenario's."""
         budget = Budget()
-        for offset, step in self._read():
+        for offset, step in self._read(self.report):
             try:
                 budget.spend(step)
             except DataError as error:
                 raise FileError(reader.path, f"too long at byte {offset}: {error}") from None
 
     def __iter__(self) -> Iterator[Step]:
-        return (step for _, step in self._read())
+        return (step for _, step in self._read(Report()))
 
-    def _read(self) -> Iterator[tuple[int, Step]]:
+    def _read(self, report: Report) -> Iterator[tuple[int, Step]]:
         step, offset = None, 0
         for index, frame in enumerate(self.reader):
             try:
                 if index == 0:
                     self.opening = _opening(frame.value)
                 elif step is None:
-                    step, offset = self._step(frame), frame.offset
+                    step, offset = self._step(frame, report), frame.offset
                 else:
                     _add_events(step, *expect(frame.value, tuple))
             except MALFORMED as error:
@@ -176,7 +234,7 @@ class Recording:
         if step is not None:
             yield offset, step
 
-    def _step(self, frame: Frame) -> Step | None:
+    def _step(self, frame: Frame, report: Report) -> Step | None:
         kind, *fields = expect(frame.value, tuple)
         if kind == "end":
             if not self.reader.is_last(frame):
@@ -184,7 +242,8 @@ class Recording:
             self.complete = True
             return None
         if kind not in ("ticks", "call"):
-            raise DataError("a frame is of no kind that can come here")
+            report.read(kind, fields)
+            return None
         action, fates, reactions, error, total = fields
         if _count(total) > LIMITS["events"]:
             raise DataError(f"a recording holds at most {LIMITS['events']:,} events")

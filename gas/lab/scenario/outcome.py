@@ -11,9 +11,9 @@ import attrs
 from gas.files.places import Place
 from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import Finding
-from gas.lab.lab import Lab
+from gas.lab.lab import Lab, simulation_of
 from gas.lab.scenario.model import Scenario, Step
-from gas.lab.timeline import Note, Timeline
+from gas.lab.timeline import Failure, Note, Timeline, failure_of
 
 
 class Verdict(NamedTuple):
@@ -21,6 +21,8 @@ class Verdict(NamedTuple):
     claim: str
     fault: str | None
     """What happened instead, or None if the claim held."""
+    time: float = 0.0
+    """When it was judged."""
 
 
 @attrs.define
@@ -43,6 +45,29 @@ class Outcome:
         return [it for it in self.findings if it.kind not in self.scenario.findings]
 
     @property
+    def missing(self) -> list[str]:
+        """The kinds of finding that the scenario expects, and that the checker did not make."""
+        found = {it.kind for it in self.findings}
+        return [kind for kind in self.scenario.findings if kind not in found] if self.crash is None else []
+
+    @property
+    def failures(self) -> list[Failure]:
+        """All that fails the run except its findings, in the order of time."""
+        listed = self.scenario.place / "findings"
+        unfound = [
+            Verdict(listed, f"the finding {it}", "there is none", self.lab.time) for it in self.missing
+        ]
+        failures = [
+            Failure(time, f"{start}{claim}\n{fault}", str(place.path), place.line or 0)
+            for start, verdicts in (("Skipped: ", self.skipped), ("Expected ", [*self.verdicts, *unfound]))
+            for place, claim, fault, time in verdicts
+            if fault is not None
+        ]
+        if self.crash is not None:
+            failures.append(failure_of(self.crash, self.lab.time))
+        return sorted(failures, key=lambda it: it.time)
+
+    @property
     def passed(self) -> bool:
         return all(good for good, _ in self.report())
 
@@ -63,9 +88,19 @@ class Outcome:
         notes = getattr(self.crash, "__notes__", ())
         return "".join(format_list(self.crash_frames)) + "\n".join([summary(self.crash), *notes])
 
+    def add_to_recording(self) -> None:
+        """Write what a replay cannot work out, since it does not have the scenario."""
+        from gas.lab.recorder.lab_recorder import LabRecorder  # most runs need not wait for it to load
+        from gas.lab.recorder.steps import Report
+
+        recorder = simulation_of(self.lab).interceptor
+        if isinstance(recorder, LabRecorder):
+            findings = self.lab.trace.select(kind="finding")
+            recorder.add_report(Report([*self.notes], [*self.failures], findings, self.scenario.fair_play))
+
     def report(self) -> Iterator[tuple[bool, str]]:
         """Each verdict in words, with whether it is good."""
-        for place, claim, fault in [*self.skipped, *self.verdicts]:
+        for place, claim, fault, _ in [*self.skipped, *self.verdicts]:
             if fault is None:
                 yield True, f"pass  {claim}"
             else:
@@ -75,8 +110,7 @@ class Outcome:
             expected = finding.kind in self.scenario.findings
             where = f"at {finding.time:.3f} s on {finding.machine}"
             yield expected, f"{'found, as expected,' if expected else 'FOUND'} {where}\n      {finding}"
-        for kind in self.scenario.findings if self.crash is None else ():
-            if not any(finding.kind == kind for finding in self.findings):
-                yield False, f"FAIL  the checker finds {kind}\n      {self.scenario.place.path}: it did not"
+        for kind in self.missing:
+            yield False, f"FAIL  the checker finds {kind}\n      {self.scenario.place.path}: it did not"
         if self.crash is not None:
             yield False, f"CRASH at {self.lab.time:.3f} s, in the game's code:\n{self.traceback}"

@@ -43,7 +43,9 @@ def run(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Out
             if isinstance(error, FileError) and not game_frames(error):
                 raise
             outcome.crash = error
-    outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
+        outcome.verdicts = [verdict for _, verdict in sorted(playing.verdicts.items())]
+        if record is not None:
+            outcome.add_to_recording()
     return outcome
 
 
@@ -103,7 +105,8 @@ class _Run:
             self._run_to(tick)
             if is_check:
                 check = checks[number]
-                self.verdicts[number] = Verdict(check.place, check.claim, check.fault(self._roster))
+                fault = check.fault(self._roster)
+                self.verdicts[number] = Verdict(check.place, check.claim, fault, self._lab.time)
             else:
                 self._take(actions[number])
         self._run_to(self._tick(end))
@@ -130,7 +133,8 @@ class _Run:
             try:
                 result = action.do(self._roster)
             except Absent as error:
-                self._outcome.skipped.append(Verdict(action.place, action.words, f"not done: {error}"))
+                skipped = Verdict(action.place, action.words, f"not done: {error}", self._lab.time)
+                self._outcome.skipped.append(skipped)
                 self._note(f"{action.words} (not done: {error})")
                 return
         self._outcome.taken.append((action.step, self._lab.time, range(traced, len(self._lab.trace))))

@@ -158,7 +158,7 @@ def test_well_sealed_nonsense_is_refused_or_reported_and_never_crashes(path, eve
         (lambda data: b"", "it is empty"),
         (lambda data: b"duration = 2.0\n", "not a recording"),
         (lambda data: data[:5], "ends at byte 5, inside its header"),
-        (lambda data: MAGIC + b"\0\2" + data[len(HEADER) :], "version 2, and this gas reads up to 1"),
+        (lambda data: MAGIC + b"\0\3" + data[len(HEADER) :], "version 3, and this gas reads up to 2"),
         (lambda data: data.replace(b"\r\n", b"\n"), "changed as text"),
         (lambda data: data.decode("latin-1").encode(), "changed as text"),
         (lambda data: data + b"\n", "more after the end"),
@@ -268,3 +268,22 @@ def test_bad_settings_leave_an_earlier_recording_alone(path, events):
 def test_a_path_that_cannot_be_written_is_a_clear_error(tmp_path, name, words):
     with pytest.raises(gas.FileError, match=f"cannot be written: .*{words}"):
         gas.Lab(record=tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        ("note", float("nan"), "text"),
+        ("note", 1.0, b"text"),
+        ("failure", 1.0, "text", "game.py"),
+        ("failure", 1.0, "text", "game.py", -1),
+        ("finding", 1.0, "text", "game.py", 1, "flicker", "server", None),
+        ("finding", 1.0, "text", "game.py", 1, "flicker"),
+        ("remark", 1.0, "text"),
+    ],
+)
+def test_a_malformed_report_is_damage(path, events, frame):
+    *frames, end = read_frames(path)
+    write_frames(path, [*frames, frame, end])
+    with pytest.raises(gas.FileError, match="damaged at byte"):
+        replay(path, game)
