@@ -17,14 +17,14 @@ from gas.cli import output
 from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import finding_as_data
 from gas.lab.loading import load_code
-from gas.lab.page.writing import check_page_path, write_page
+from gas.lab.page.writing import check_page_path, errors_on_page, write_page
 from gas.lab.recorder import trust
 from gas.lab.recorder.steps import Recording
 from gas.lab.recording import Difference, Replay
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import TIMEOUT, open_recording, play
-from gas.lab.timeline import Note, Timeline
-from gas.lab.wording import as_data
+from gas.lab.timeline import Timeline
+from gas.lab.wording import as_data, spelt_out
 
 MAX_PRINTED = 1000
 """How many events are printed, from the end. A replay stops at a difference, so that is among them."""
@@ -50,19 +50,20 @@ def replay(
 
     Exits with 0 if the trace is the same, 1 if it differs or has a finding, and 2 if the file cannot be replayed.
     """
-    with output.reporting_errors(), output.game_output_to_stderr():
+    with output.reporting_errors(), output.game_output_to_stderr(), errors_on_page(html, [file]):
         recording = open_recording(file)
         entries = trust.entries_of(load) if load else _named_code(recording, file)
         if html is not None:
-            check_page_path(html, [file, *(entry for entry in entries if isinstance(entry, Path))])
+            check_page_path(html, [entry for entry in entries if isinstance(entry, Path)])
         result = play(
-            recording, load_code(entries), timeout=timeout, check=check, keep_messages=html is not None
+            recording, load_code(entries), timeout=timeout, check=check, for_a_page=html is not None
         )
         error = result.difference and result.difference.error
         if isinstance(error, Unplayable) and not entries:
             raise FileError(file, f"{error}\nThe recording lists no code. Name the game's with --load.")
         if html is not None:
-            write_page(html, result.lab or result.trace, title=file.name, notes=_notes(result))
+            run = result.lab or result.trace
+            write_page(html, run, title=file.name, notes=result.notes, failures=result.failures)
     if as_json:
         output.print_json(_report(result))
     else:
@@ -91,12 +92,9 @@ def _list(entries: list[Path] | list[trust.Entry]) -> str:
     return "".join(f"\n  {entry}" for entry in entries)
 
 
-def _notes(result: Replay) -> list[Note]:
-    """Notes for the HTML page, which say why the replay ended where it did."""
-    if result.difference is not None:
-        recorded, now = _line(result.difference.recorded), _line(result.difference.now)
-        return [Note(result.time, f"The replay differs here. Recorded: {recorded}. Now: {now}.")]
-    return [] if result.cut_at is None else [Note(result.time, "The recording is cut short here.")]
+def _events(result: Replay) -> list[TraceEvent]:
+    """Findings are reported on their own."""
+    return [event for event in result.trace if event.kind != "finding"]
 
 
 def _report(result: Replay) -> dict[str, object]:
@@ -114,16 +112,17 @@ def _report(result: Replay) -> dict[str, object]:
         },
         "errors": [_blamed(error) for error in result.errors],
         "findings": [finding_as_data(finding) for finding in result.findings],
-        "events": [as_data(it) for it in result.trace],
+        "events": [as_data(it) for it in _events(result)],
     }
 
 
 def _print(result: Replay) -> None:
     players = result.lab.players.values() if result.lab else ()
     machines = ["server", *(player.machine for player in players)]
-    if (earlier := len(result.trace) - MAX_PRINTED) > 0:
+    events = _events(result)
+    if (earlier := len(events) - MAX_PRINTED) > 0:
         output.say(f"The first {earlier:,} events are left out; --html and --json give them all.\n", "dim")
-    output.show(Timeline(result.trace.events[-MAX_PRINTED:], machines=machines))
+    output.show(Timeline(events[-MAX_PRINTED:], machines=machines))
     output.say()
     for error in result.errors:
         output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")
@@ -133,7 +132,7 @@ def _print(result: Replay) -> None:
         reached = f", and was replayed up to {result.time:.3f} s" if result.same else ""
         output.say(f"The recording is cut short at byte {result.cut_at}{reached}.", "yellow")
     if result.difference is None:
-        count = len(result.trace)
+        count = len(events)
         output.say(f"Same as recorded: {count} event{'s' * (count != 1)}.", "bold green")
     else:
         _print_difference(result.difference)
@@ -141,20 +140,10 @@ def _print(result: Replay) -> None:
 
 def _print_difference(difference: Difference) -> None:
     output.say(f"Event {difference.index + 1} differs from the recording:", "bold red")
-    output.say(f"  recorded  {_line(difference.recorded)}")
-    output.say(f"  now       {_line(difference.now)}")
+    output.say(f"  recorded  {spelt_out(difference.recorded)}")
+    output.say(f"  now       {spelt_out(difference.now)}")
     if difference.error is not None:
         output.say(f"  raised    {_blamed(difference.error)}")
-
-
-def _line(event: TraceEvent | None) -> str:
-    """An event with every field, since any of them may be the one that differs."""
-    if event is None:
-        return "no more events"
-    notes = [f"{name}={value!r}" for name, value in event.detail.items()]
-    notes += [f"key={event.key}"] * (event.key is not None) + ["predicted"] * event.predicted
-    line = f"{event.time:.3f} on {event.machine}: {event.actor} {event.kind} {event.name}"
-    return f"{line} ({', '.join(notes)})" if notes else line
 
 
 def _blamed(error: Exception) -> str:

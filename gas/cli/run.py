@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -29,21 +30,23 @@ def run(
 
     Exits with 0 if all is as expected, 1 if not or if the game raises, and 2 on a bad file.
     """
-    with output.reporting_errors(), output.game_output_to_stderr():
+    with output.reporting_errors(), output.game_output_to_stderr(), ExitStack() as stack:
         if seed is not None and not -(2**63) <= seed < 2**63:
             raise UsageError("--seed must fit in 64 bits")
-        scenario = scenarios.read(file)
-        if seed is not None:
-            scenario = attrs.evolve(scenario, seed=seed)
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
         if html is not None:
             from gas.lab.page import writing as page  # late, since a plain run does not need it
 
-            page.check_page_path(html, [file, *filter(None, [record])])
+            stack.enter_context(page.errors_on_page(html, [file, *filter(None, [record])]))
+        scenario = scenarios.read(file)
+        if seed is not None:
+            scenario = attrs.evolve(scenario, seed=seed)
         outcome = scenarios.run(scenario, record=record)
         if html is not None:
-            page.write_page(html, outcome.lab, title=file.name, notes=outcome.notes)
+            page.write_page(
+                html, outcome.lab, title=file.name, notes=outcome.notes, failures=outcome.failures
+            )
     if json:
         output.print_json(_report(outcome))
     else:

@@ -1,28 +1,17 @@
 """The page in Chromium. Every test also fails on a script error, a dialog or a request."""
 
 import math
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 
 import gas
-from gas._base.trace import Trace, TraceEvent
 from gas.lab import Lab, scenario
-from gas.lab.page import write_page
 from gas.lab.timeline import Note
+from tests.lab.pages import PAINTED_WORDS, event, press, states, trace_of
 
 DEMO = Path(__file__).parents[2] / "examples" / "first_game" / "demo.toml"
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-PAINTED_WORDS = """() => {
-  const words = [];
-  pen.fillText = (text) => words.push(text);
-  paint();
-  delete pen.fillText;
-  return words;
-}"""
 PLOTS = """() => {
   const [plots, real] = [[], paintPlot];
   paintPlot = (row) => plots.push([row.name, row.range]);
@@ -49,74 +38,8 @@ RED_PIXELS = """([from, to]) => {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    missing = pytest.fail if os.environ.get("GAS_REQUIRE_BROWSER") else pytest.skip
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        missing("no Chromium is on PATH; on Debian, `apt-get install chromium`")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        missing("Playwright is not installed; it comes with the extra `dev`")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    page, heard = browser.new_page(), []
-    page.on("request", lambda request: heard.append(request.url))
-    page.on("pageerror", lambda error: heard.append(error))
-    page.on("console", lambda message: message.type == "error" and heard.append(message.text))
-    page.on("dialog", lambda dialog: (heard.append(dialog.message), dialog.dismiss()))
-    return page, heard
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    page, heard = tab
-    heard.clear()
-    opened = []
-
-    def show(run, *, width=1366, scheme="light", **options):
-        path = tmp_path / f"{len(opened)}.html"
-        write_page(path, run, **options)
-        page.set_viewport_size({"width": width, "height": 900})
-        page.emulate_media(color_scheme=scheme)
-        opened.append(path.as_uri())
-        page.goto(opened[-1])
-        return page
-
-    yield show
-    page.evaluate("paint()")
-    assert heard == opened
-
-
-@pytest.fixture(scope="module")
 def demo():
     return scenario.run(scenario.read(DEMO))
-
-
-def event(time, kind, name, machine="server", actor="alice", key=None, predicted=False, **detail):
-    return TraceEvent(time, machine, kind, actor, name, key, predicted, detail)
-
-
-def trace_of(events):
-    trace = Trace()
-    trace.events += events
-    return trace
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    return page.inner_text("#moment h2")
-
-
-def states(page):
-    return [" ".join(text.split()) for text in page.locator("#state .machine").all_inner_texts()]
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -138,7 +61,7 @@ def test_keys_move_the_cursor_and_each_machines_state_follows(show, demo):
     alice, server, bob = states(page)
     assert "mana 70 (server: 100)" in alice
     assert "open keys ? alice:1 abilities ? Fireball effects ? fireball cooldown" in alice
-    assert server == "server mana 100 max_health 100 health 100"
+    assert server == "server health 100 mana 100 max_health 100"
     assert "mana 100" in bob
     assert press(page, "ArrowRight", "ArrowRight") == "At 0.300 s"
     assert "?" not in states(page)[0]
@@ -184,7 +107,7 @@ def test_filters_take_rows_and_lanes_away_and_work_by_keyboard(show, demo):
     press(page, "Space")
     page.select_option("#machine", "alice")
     assert not {"State.Hasted", "bob's client"} & set(page.evaluate(PAINTED_WORDS))
-    press(page, "/", "s", "t", "u", "n", "Escape")
+    press(page, "/", "s", "t", "u", "n", "Enter")
     words = page.evaluate(PAINTED_WORDS)
     assert "stun" in words
     assert "haste" not in words
@@ -250,7 +173,7 @@ def test_an_empty_run_and_extreme_values_are_drawn(show):
         event(0, "effect.inhibit", "poison"),
     ]
     assert states(show(trace_of(changes))) == [
-        "server vast 1.7e+308 odd inf effects poison \xd73 (inhibited)"
+        "server odd inf vast 1.7e+308 effects poison \xd73 (inhibited)"
     ]
 
 

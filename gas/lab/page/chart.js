@@ -58,16 +58,21 @@ function paint() {
       paintLink(strip, ...place);
     } else if (strip.row?.plotted) {
       paintPlot(strip.row, ...place);
+      paintGaps(strip, ...place);
     } else if (strip.row) {
+      paintGaps(strip, ...place);
       paintSpans(strip.row, ...place);
       paintMarks(strip.row, ...place);
     }
   }
+  for (const failure of failuresInView()) box(Math.round(xOf(failure.time)) - 1, 0, 3, view.height, `${colours.failure}90`);
+  for (const [machine, lane] of lanes) paintOffline(machine, lane.top + offset - SIZE.lane);
   for (const [machine, lane] of lanes) paintBanners(machine, lane.top + offset - SIZE.lane);
   pen.restore();
 
   const [covered] = lanes.find(([, it]) => it.top - SIZE.lane + offset < topHeight() && it.bottom + offset > topHeight()) ?? [];
   paintAxis(covered);
+  if (run.failures.length) paintFailures(notesBottom());
   if (!view.strips.some((strip) => strip.row)) {
     const words = run.events.length ? "Nothing passes the filters." : "Nothing happened in this run.";
     write(words, view.width / 2, view.extent + offset + 30, colours.faint, { align: "center" });
@@ -104,6 +109,47 @@ function paintLabel(strip, top) {
     if (indent) write(group === "attribute" ? "value" : group, 10, y, colours.faint);
     write(words, 10 + indent, y, colours.ink, { room: room - indent, font: name ? FONT : BOLD });
     if (name) targets.push([0, top, view.left, strip.height, () => `${group} ${name}`]);
+  }
+}
+
+/** Grey out a row for as long as its machine did not have the actor. */
+function paintGaps({ gaps, first }, top, height) {
+  for (const gap of thinned(overlapping(gaps, ...timesInView()), (it) => Math.min(it.end, run.end), 2)) {
+    const [x, end] = [gap.start || gap.before ? inView(gap.start) : view.left, inView(gap.end)];
+    box(x, top, end - x, height, colours.band);
+    if (covering([gap], view.cursor).length) box(Math.round(xOf(view.cursor)), top, 1, height, colours.cursor);
+    const left = Math.max(x, view.left) + 14;
+    if (first) write(gap.before ? "gone" : "not here yet", left, top + SIZE.level / 2, colours.faint, { room: end - left - 4 });
+  }
+}
+
+function paintOffline(machine, top) {
+  for (const gap of overlapping(run.offline.get(machine) ?? [], ...timesInView())) {
+    const [x, end] = [Math.max(view.left, inView(gap.start)), inView(gap.end)];
+    box(x, top + 2, end - x, SIZE.lane - 4, colours.faint);
+    write("not connected", x + 6, top + SIZE.lane / 2, colours.paper, { room: end - x - 10, font: BOLD });
+    targets.push([x, top, end - x, SIZE.lane, () => offlineWords(gap)]);
+  }
+}
+
+const failuresInView = () => thinned(between(run.failures, ...timesInView()), (it) => it.time, 4);
+
+/** Each failure's first line goes before it, or after the last one if there is more room there. */
+function paintFailures(top) {
+  const y = top + SIZE.failures / 2;
+  const failures = failuresInView();
+  write("failures", 10, y, colours.rejected, { font: BOLD });
+  let taken = view.left;
+  for (const failure of failures) {
+    const x = Math.round(xOf(failure.time));
+    const words = `${ROLE_SIGNS.failure} ${failure.words.split("\n")[0]}`;
+    const after = failure === failures.at(-1) && view.width - x > x - taken;
+    const width = clamp(after ? view.width - x : x - taken, 3, widthOf(words, BOLD) + 14);
+    const left = after ? x - 1 : x + 2 - width;
+    box(left, top + 1, width, SIZE.failures - 1, colours.failure);
+    write(words, left + 7, y, colours["on-failure"], { room: width - 12, font: BOLD });
+    targets.push([left, top, width, SIZE.failures, () => `${failure.words}\n${failure.more}`]);
+    taken = x + 4;
   }
 }
 
@@ -156,8 +202,8 @@ function paintAxis(coveredMachine) {
     const left = xOf(note.time);
     const room = (notes[place + 1] ? xOf(notes[place + 1].time) : view.width) - left;
     box(left - 1, SIZE.axis + 2, 2, SIZE.notes - 6, colours.line);
-    if (room > 70) write(note.words, left + 5, SIZE.axis + 9, colours.faint, { room: room - 10 });
-    targets.push([left - 2, SIZE.axis, room, SIZE.notes, () => note.words]);
+    if (room > 70) write(prose(note.words), left + 5, SIZE.axis + 9, colours.faint, { room: room - 10 });
+    targets.push([left - 2, SIZE.axis, room, SIZE.notes, () => prose(note.words)]);
   });
   if (view.cursor >= view.from && view.cursor <= view.to) {
     const width = widthOf(seconds(view.cursor), BOLD) + 10;

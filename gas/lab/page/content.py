@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 
 import attrs
 
 from gas._base.trace import Trace, TraceEvent
 from gas.lab.lab import Lab, simulation_of
+from gas.lab.lives import LOST, Reading
 from gas.lab.page.arrows import Arrow, arrows_of
-from gas.lab.page.rows import Row, rows_of, verdicts_of
+from gas.lab.page.histories import histories_of
+from gas.lab.page.rows import rows_of, verdicts_of
 from gas.lab.timeline import in_lane_order
-from gas.lab.wording import describe, printable, with_roles
+from gas.lab.wording import as_typed, describe, with_roles
 
 MAX_IDLE_ARROWS = 100_000
 """A run with more empty ticks than this has none of them on its page."""
+_ESCAPE = re.compile(r"\\(?:\\|x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}))")
 
 
 class _Texts(dict[str, int]):
@@ -26,12 +30,16 @@ class _Texts(dict[str, int]):
         return number
 
 
-def content_of(run: Lab | Trace, notes: Iterable[tuple[float, str]]) -> dict[str, object]:
+def content_of(
+    run: Lab | Trace, notes: Iterable[tuple[float, str]], failures: Iterable[tuple[float, str, str, int]] = ()
+) -> dict[str, object]:
     lab = run if isinstance(run, Lab) else None
     # A finding enters the trace when the checker runs, and belongs where it happened.
     trace = run.trace if isinstance(run, Lab) else run
-    placed = (it._replace(time=it.detail.get("at", it.time)) if it.kind == "finding" else it for it in trace)
-    events = sorted(placed, key=lambda event: event.time)
+    placed = [it._replace(time=it.detail.get("at", it.time)) if it.kind == "finding" else it for it in trace]
+    order = sorted(range(len(placed)), key=lambda index: placed[index].time)
+    events = [placed[index] for index in order]
+    failures = sorted(failures, key=lambda it: it[0])
     roles = [role for _, role in with_roles(events)]
     rows, texts, notes = rows_of(events, roles), _Texts(), sorted(notes)
     machines = ["server", *(player.machine for player in lab.players.values())] if lab else []
@@ -42,24 +50,39 @@ def content_of(run: Lab | Trace, notes: Iterable[tuple[float, str]]) -> dict[str
     def packed(*fields: object) -> list[object]:
         return [texts[it] if isinstance(it, str) else it for it in fields]
 
+    histories = histories_of(trace, order)
+    times = [lab.time if lab else 0, *(it.time for it in events[-1:])]
+    times += [it[0] for it in notes] + [it[0] for it in failures]
+    times += [life.end or life.start for life, _ in histories]
     content: dict[str, object] = {
-        "end": max([lab.time if lab else 0, *(it.time for it in events[-1:]), *(time for time, _ in notes)]),
-        "about": printable(f"seed {lab.seed} · {lab.tick_rate} Hz") if lab else "",
+        "end": round(max(times), 6),
+        "about": as_typed(f"seed {lab.seed} · {lab.tick_rate} Hz") if lab else "",
         "machines": packed(*in_lane_order(machines, events)),
         "events": [
             [*packed(round(it.time, 6), *_subject(it), role, *_words(it), verdict), *_values(it)]
             for it, role, verdict in zip(events, roles, verdicts_of(events), strict=True)
         ],
         "rows": [packed(*attrs.astuple(row, recurse=False)) for row in rows],
-        "steady": [packed(*it) for it in _steady_values(lab, rows)] if lab else [],
+        "lives": [
+            [
+                *packed(life.machine, life.actor, life.id, _rounded(life.start), _rounded(life.end)),
+                [[texts[name], [*map(_step, steps)]] for name, steps in values.items()],
+            ]
+            for life, values in histories
+        ],
+        "connections": [packed(*it) for it in _connections(lab)] if lab else [],
         "links": [
             [texts[machine], [packed(*it) for it in arrows if keeps_idle or it.tone != "idle"]]
             for machine, arrows in links.items()
         ],
         "keepsIdle": keeps_idle,
         "notes": [packed(round(time, 6), " ".join(text.split())) for time, text in notes],
+        "failures": [
+            [round(max(0, time), 6), packed(*message.split("\n")), texts[_place(file, line)]]
+            for time, message, file, line in failures
+        ],
     }
-    return content | {"texts": [printable(text) for text in texts]}
+    return content | {"texts": [as_typed(text) for text in texts]}
 
 
 def _links(lab: Lab) -> dict[str, list[Arrow]]:
@@ -79,11 +102,23 @@ def _words(event: TraceEvent) -> tuple[str, str]:
     """What happened, and what else there is to know of it."""
     detail = event.detail
     if event.kind == "finding":
-        place = ":".join(str(detail[part]) for part in ("file", "line") if detail.get(part))
+        place = _place(detail.get("file", ""), detail.get("line", 0))
         return " ".join(str(detail.get("message", event.name)).split()), place
     if detail.get("owner_only"):
         return describe(event), f"only this player saw {', '.join(detail['owner_only'])}"
-    return describe(event), f"cause: {detail['cause']}" if detail.get("cause") else ""
+    words = _unescaped(describe(event)) if event.kind == "field.change" else describe(event)
+    return words, f"cause: {detail['cause']}" if detail.get("cause") else ""
+
+
+def _place(file: str, line: int) -> str:
+    return ":".join(str(part) for part in (file, line) if part)
+
+
+def _step(step: int | Reading) -> object:
+    """A change's index among the events, or a time with the value from then on, or with none if it was lost."""
+    if isinstance(step, int):
+        return step
+    return [round(step.time, 6)] if step.value is LOST else [round(step.time, 6), _value(step.value)]
 
 
 def _values(event: TraceEvent) -> list[object]:
@@ -95,19 +130,22 @@ def _values(event: TraceEvent) -> list[object]:
 def _value(value: object) -> object:
     """A number that can be plotted, or else text."""
     plotted = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
-    return value if plotted else printable(str(value))
+    return value if plotted else as_typed(_unescaped(str(value)))
 
 
-def _steady_values(lab: Lab, rows: list[Row]) -> Iterator[tuple[str, str, str, list[object]]]:
-    """A value that never changes is in no event, so it is read from the machine."""
-    changed = {(row.machine, row.actor, row.name) for row in rows if row.group == "attribute"}
-    actors = {row.actor for row in rows} | set(lab.players)
+def _unescaped(spelt: str) -> str:
+    """The trace has the texts within a tuple as `repr` gives them, with a code for each joiner."""
+    return _ESCAPE.sub(lambda it: chr(int(it[it.lastindex], 16)) if it.lastindex else it[0], spelt)
+
+
+def _connections(lab: Lab) -> Iterator[tuple[str, float | None, float | None, str]]:
+    """For each link: when its client first had the server's state, and when and why it left."""
     sim = simulation_of(lab)
-    runtimes = {"server": sim.server_runtime} | {it.client.name: it.client_runtime for it in sim.links}
-    for machine, runtime in runtimes.items():
-        for actor in runtime.actors.values():
-            for slot in actor.attributes if actor.name in actors else ():
-                untraced = any(getattr(slot.member, it, False) for it in ("meta", "transient"))
-                told = not slot.member.owner_only or runtime.authority or actor.is_local
-                if told and not untraced and (machine, actor.name, slot.member.name) not in changed:
-                    yield machine, actor.name, slot.member.name, [_value(slot.value)]
+    joined = {life.link: life.start for life in reversed(sim.trace.lives)}
+    for number, link in enumerate(sim.links, 1):
+        left = None if link.left_at is None else max(0, sim.trace_time(link.left_at))
+        yield link.client.name, _rounded(joined.get(number)), _rounded(left), link.client.left or ""
+
+
+def _rounded(time: float | None) -> float | None:
+    return None if time is None else round(time, 6)

@@ -42,7 +42,7 @@ function choose(event, { closer = true } = {}) {
 }
 
 function stepProblem(direction) {
-  const problems = run.problems.filter((event) => showsMachine(event.machine) && showsActor(event.actor));
+  const problems = run.problems.filter(showsProblem);
   const here = chosen?.time === view.cursor ? problems.indexOf(chosen) : -1;
   const before = countWhile(problems, (event) => event.time < view.cursor);
   const place = here >= 0 ? here + direction : direction > 0 ? before : before - 1;
@@ -86,6 +86,11 @@ const KEYS = new Map(Object.entries({
 function listenToKeys() {
   document.addEventListener("keydown", (event) => {
     const typing = event.target.matches("select, #search");
+    if (event.key === "Escape" && event.target.matches("#search")) {
+      event.preventDefault();
+      event.target.value = "";
+      applyFilters();
+    }
     if (event.key === "Escape" || (typing && event.key === "Enter")) chart.focus();
     if (typing || event.ctrlKey || event.metaKey || event.altKey || !KEYS.has(event.key)) return;
     event.preventDefault();
@@ -106,7 +111,7 @@ function showTip({ offsetX: x, offsetY: y, clientX, clientY }) {
   const target = targets.findLast(([left, top, width, height]) => x >= left && x <= left + width && y >= top && y <= top + height);
   tip.hidden = !target;
   if (!target) return;
-  tip.textContent = target[4]();
+  tip.textContent = isolated(target[4]());
   tip.style.left = "0";
   tip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(clientY + 16, innerHeight - tip.offsetHeight - 4)}px`;
@@ -156,7 +161,7 @@ function start() {
   const dark = matchMedia("(prefers-color-scheme: dark)");
   setTheme(dark.matches);
   dark.addEventListener("change", () => setTheme(dark.matches));
-  for (const name of run.machines) byId("machine").add(new Option(machineTitle(name), name));
+  for (const name of run.machines) byId("machine").add(new Option(isolated(machineTitle(name)), name));
   for (const name of run.actors) byId("actor").add(new Option(name, name));
   for (const group of ["montage", "move"].filter((it) => !run.rows.some((row) => row.group === it))) {
     document.querySelector(`[name=${group}]`).parentElement.remove();
@@ -176,7 +181,7 @@ function start() {
     fitCanvas();
     paint();
   }).observe(chart);
-  const first = run.problems.find((event) => event.role === "finding") ?? run.problems[0];
+  const first = worstFirst[0];
   if (first) choose(first, { closer: plotWidth() / run.end < 120 });
   else goTo(run.events.find((event) => event.time > 0)?.time ?? 0);
 }

@@ -4,11 +4,16 @@ const MOST = { problems: 100, events: 60, machines: 8, actors: 8 };
 const STATE_LABELS = { key: "open keys", ability: "abilities", montage: "montage", effect: "effects", tag: "tags", cue: "cues" };
 
 const rowsByMachine = grouped(run.rows, (row) => row.machine);
-const steadyByMachine = grouped(run.steady, (it) => it.machine);
+const onServer = new Map(run.lives.filter((it) => it.machine === "server").map((life) => [`${life.id} ${life.actor}`, life]));
+const rankOf = (problem) => (problem.role === "failure" ? 0 : problem.role === "finding" ? 1 : 2);
+const worstFirst = [...run.problems].sort((a, b) => rankOf(a) - rankOf(b));
+const rowsByActor = grouped(run.rows, (row) => row.actor);
+const busiestFirst = [...run.actors].sort((a, b) => (rowsByActor.get(b)?.length ?? 0) - (rowsByActor.get(a)?.length ?? 0));
+const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children.filter(Boolean));
+  made.append(...children.filter(Boolean).flatMap((it) => (typeof it === "string" ? isolatedNodes(it) : it)));
   return made;
 }
 
@@ -17,10 +22,26 @@ function leftOut(count, most, noun, advice) {
 }
 
 function problemWords(event) {
+  if (event.role === "failure") {
+    const [title, ...rest] = event.words.split("\n");
+    return { title, cause: rest.join("\n") };
+  }
   if (event.role === "finding") return { title: event.name, cause: event.words };
   if (event.role === "corrected") return { title: "position corrected", cause: `by ${distanceWords(event)}` };
   const cause = event.words.slice(`REJECTED ${event.key} (`.length, -1);
   return { title: `${event.name || event.key} rejected`, cause };
+}
+
+/** A rejection that is listed on the server has not reached its client. */
+function durationWords({ guess, machine, time }) {
+  const heard = machine !== "server";
+  const length = (heard ? time : guess.verdict?.time ?? run.end) - guess.time;
+  const words = length < 1 ? `${Math.round(length * 1000)} ms` : `${length.toFixed(2)} s`;
+  return `${guess.machine} saw the wrong thing for ${words}${heard ? "" : ", and was never told"}`;
+}
+
+function offlineWords({ before }) {
+  return before ? `not connected since ${seconds(before.end)} (${before.reason})` : "not connected yet";
 }
 
 function showTally() {
@@ -28,6 +49,7 @@ function showTally() {
   const confirmed = run.events.filter((it) => it.role === "confirmed" && it.machine !== "server").length;
   const lost = [...run.links.values()].flatMap((link) => link.news).filter((it) => it.fate === "lost").length;
   const parts = [
+    ["failure", count("failure"), `✖ FAILED: ${counted(count("failure"), "failure")}`],
     ["finding", count("finding"), `▲ ${counted(count("finding"), "finding")}`],
     ["rejected", count("rejected"), `✕ ${count("rejected").toLocaleString("en")} rejected`],
     ["corrected", count("corrected"), `≠ ${counted(count("corrected"), "correction")}`],
@@ -35,18 +57,26 @@ function showTally() {
     ["lost", lost, `${counted(lost, "message")} lost`],
   ];
   byId("tally").append(...parts.filter(([, total]) => total).map(([look, , words]) => element("span", look, words)));
+  if (run.failures.length) {
+    document.querySelector("header").className = "failed";
+    document.title = `✖ ${document.title}`;
+  }
   byId("about").textContent = [counted(run.events.length, "event"), run.about].filter(Boolean).join(" · ");
 }
 
 function showProblems(onChoice) {
   if (!run.problems.length) return;
-  const findingsFirst = [...run.problems].sort((a, b) => (b.role === "finding") - (a.role === "finding"));
-  const items = findingsFirst.slice(0, MOST.problems).map((event) => {
+  const items = worstFirst.slice(0, MOST.problems).map((event) => {
     const { title, cause } = problemWords(event);
     const where = [seconds(event.time), event.machine && machineTitle(event.machine), event.key].filter(Boolean);
+    const lines = [
+      element("span", "", cause), event.guess && element("span", "", durationWords(event)),
+      event.more && element("small", "", event.more),
+    ];
+    if (event.role === "failure") lines.reverse(); // a long message must not push its file and line out of sight
     const button = element(
-      "button", event.role, element("b", "", `${ROLE_SIGNS[event.role]} ${title}`), element("span", "", cause),
-      event.more && element("small", "", event.more), element("small", "", where.join(" · ")),
+      "button", event.role, element("b", "", `${ROLE_SIGNS[event.role]} ${title}`), ...lines,
+      element("small", "", where.join(" · ")),
     );
     button.addEventListener("click", () => onChoice(event));
     return element("li", "", button);
@@ -60,10 +90,17 @@ function showProblems(onChoice) {
 function showMoment() {
   const time = view.cursor;
   const events = between(run.events, time, time).filter((event) => showsRow(event.row));
-  const parts = between(run.notes, time, time).map((note) => element("p", "note", note.words));
+  const parts = [
+    ...between(run.failures, time, time).slice(0, MOST.events).map((it) => element("p", "failure", it.words, element("small", "", it.more))),
+    ...between(run.notes, time, time).map((note) => element("p", "note", prose(note.words))),
+  ];
+  for (const { machine, actor, start, end } of run.lives.filter((it) => (it.start === time || it.end === time) && showsLife(it))) {
+    if (start === time && time > 0) events.push({ machine, actor, role: "plain", words: "spawned" });
+    if (end === time) events.push({ machine, actor, role: "plain", words: "despawned" });
+  }
   for (const [machine, happened] of grouped(events.slice(0, MOST.events), (event) => event.machine)) {
     const items = happened.map((event) => {
-      const whose = event.actor && event.actor !== machine ? `${event.actor}: ` : "";
+      const whose = event.actor && (event.actor !== machine || !event.kind) ? `${event.actor}: ` : "";
       const guess = event.role === "predicted" ? "? " : "";
       const more = event.role === "finding" && element("small", "", event.more);
       return element("li", event.role, guess + whose + eventWords(event), more);
@@ -80,11 +117,40 @@ function showMoment() {
   byId("moment").replaceChildren(element("h2", "", `At ${seconds(time)}`), ...parts);
 }
 
-/** Each attribute of an actor on one machine, once all that happens at the cursor has happened. */
-function valuesOf(machine, actor) {
-  const rows = (rowsByMachine.get(machine) ?? []).filter((row) => row.actor === actor && row.group === "attribute");
-  const steady = (steadyByMachine.get(machine) ?? []).filter((it) => it.actor === actor);
-  return new Map([...rows.map((row) => [row.name, valueAt(row, view.cursor)]), ...steady.map((it) => [it.name, it.value])]);
+/** An attribute once all that happens at the cursor has happened, or undefined if the actor lacks it then. */
+function valueIn(life, name) {
+  const steps = life?.values.get(name) ?? [];
+  return steps[countWhile(steps, (it) => it.time <= view.cursor) - 1]?.values[1];
+}
+
+/** A client that never had an actor knows a reference to it only as `gone`, which is no difference. */
+function differ(value, truth) {
+  const unnamed = (it) => String(it).replace(/<AbilitySystem .*?>/g, "");
+  if (truth === undefined || value === truth) return false;
+  return !(String(value).includes("<AbilitySystem 'gone'>") && unnamed(value) === unnamed(truth));
+}
+
+/** In one order on every machine, except that those which differ from the server's come first. */
+function valuesOf(life) {
+  const original = onServer.get(`${life.id} ${life.actor}`);
+  const gone = original?.end <= view.cursor;
+  const values = [...life.values.keys()].filter((name) => showsName("attribute", name)).map((name) => {
+    const [value, truth] = [valueIn(life, name), gone ? undefined : valueIn(original, name)];
+    return { name, value, truth, differs: differ(value, truth) };
+  }).filter((it) => it.value !== undefined);
+  values.sort((a, b) => b.differs - a.differs || alphabetical(lastWord(a.name), lastWord(b.name)) || alphabetical(a.name, b.name));
+  return { life, gone, values, differs: gone || values.some((it) => it.differs) };
+}
+
+function listOfValues({ gone, values }) {
+  const entries = values.flatMap(({ name, value, truth, differs }) => {
+    const spell = differs && shown(value) === shown(truth) ? String : shown;
+    const aside = differs && element("span", "predicted", ` (server: ${spell(truth)})`);
+    const entry = element("dd", differs ? "" : "brief", spell(value), aside);
+    entry.title = isolated(spell(value));
+    return [element("dt", "", lastWord(name)), entry];
+  });
+  return [gone && element("small", "predicted", "gone on the server"), element("dl", "", ...entries)];
 }
 
 function spanWords(row, span) {
@@ -94,19 +160,12 @@ function spanWords(row, span) {
   return `${row.name || span.first.key}${stacks > 1 ? ` ×${stacks}` : ""}${inhibited ? " (inhibited)" : ""}`;
 }
 
-function stateOf(machine, actor) {
-  const list = element("dl", "");
-  const truth = valuesOf("server", actor);
-  for (const [name, value] of valuesOf(machine, actor)) {
-    const differs = truth.has(name) && truth.get(name) !== value;
-    const aside = differs && element("span", "predicted", ` (server: ${shown(truth.get(name))})`);
-    list.append(element("dt", "", lastWord(name)), element("dd", "", shown(value), aside));
-  }
-  const rows = (rowsByMachine.get(machine) ?? []).filter((row) => row.actor === actor);
+function addSpans(list, machine, actor) {
+  const rows = (rowsByMachine.get(machine) ?? []).filter((row) => row.actor === actor && showsRow(row));
   for (const [group, label] of Object.entries(STATE_LABELS)) {
     const entry = element("dd", "");
-    for (const row of rows.filter((it) => it.group === group)) {
-      for (const span of overlapping(row.spans, view.cursor, view.cursor).filter((it) => it.end > view.cursor)) {
+    for (const row of rows.filter((it) => it.group === group).sort((a, b) => alphabetical(a.name, b.name))) {
+      for (const span of covering(overlapping(row.spans, view.cursor, view.cursor), view.cursor)) {
         const guess = guessedUntil(span.first) > view.cursor;
         const words = (guess ? "? " : "") + spanWords(row, span);
         entry.append(entry.firstChild ? ", " : "", element("span", guess ? "predicted" : "", words));
@@ -117,16 +176,49 @@ function stateOf(machine, actor) {
   return list;
 }
 
+/** `present` has the values of each actor that has this name now, newest first. */
+function stateOf(machine, { actor, lives, present }) {
+  const heading = run.actors.length > 1 && element("h4", "", actor);
+  if (!present.length) {
+    const { start } = covering(gapsIn(lives), view.cursor)[0];
+    return [heading, element("small", "", `gone since ${seconds(start)}`)];
+  }
+  if (present.length === 1) {
+    const [remark, list] = listOfValues(present[0]);
+    return [heading, remark, addSpans(list, machine, actor)];
+  }
+  const shared = addSpans(element("dl", ""), machine, actor);
+  return [
+    ...present.slice(0, MOST.actors).flatMap((it) => [element("h4", "", `${actor} #${it.life.id}`), ...listOfValues(it)]),
+    present.length > MOST.actors && element("small", "", `and ${present.length - MOST.actors} more of that name`),
+    shared.firstChild && element("h4", "", `${actor}, any of the ${present.length}`), shared,
+  ];
+}
+
+function stateOn(machine) {
+  const [offline] = covering(run.offline.get(machine) ?? [], view.cursor);
+  if (offline) return [element("small", "", offlineWords(offline))];
+  const actors = busiestFirst.filter(showsActor).map((actor) => {
+    const lives = livesOf(machine, actor).filter((life) => life.start <= view.cursor);
+    const present = covering(lives, view.cursor).reverse().map(valuesOf).sort((a, b) => b.differs - a.differs);
+    return { actor, lives, present, differs: present.some((it) => it.differs) };
+  }).filter((it) => it.lives.length).sort((a, b) => b.differs - a.differs);
+  // An actor of which the filters leave nothing takes no room.
+  const states = [];
+  for (const actor of actors) {
+    if (states.length > MOST.actors) break;
+    const parts = stateOf(machine, actor).filter(Boolean);
+    if (!view.search || parts.some((it) => it.tagName !== "H4" && it.firstChild)) states.push(parts);
+  }
+  const rest = states.length > MOST.actors && element("small", "", "and more actors; choose one above");
+  return [...states.slice(0, MOST.actors).flat(), rest];
+}
+
 function showState() {
   const machines = run.machines.filter(showsMachine);
-  const parts = machines.slice(0, MOST.machines).map((machine) => {
-    const known = [...(rowsByMachine.get(machine) ?? []), ...(steadyByMachine.get(machine) ?? [])];
-    const actors = [...new Set(known.map((it) => it.actor))].filter((actor) => actor && showsActor(actor));
-    const named = run.actors.length > 1;
-    const states = actors.slice(0, MOST.actors).flatMap((it) => [named && element("h4", "", it), stateOf(machine, it)]);
-    const rest = leftOut(actors.length, MOST.actors, "actor", "choose one above");
-    return element("div", "machine", element("h3", "", machineTitle(machine)), ...states, rest);
-  });
+  const parts = machines.slice(0, MOST.machines).map((machine) => (
+    element("div", "machine", element("h3", "", machineTitle(machine)), ...stateOn(machine))
+  ));
   byId("state").replaceChildren(
     element("h2", "", "State at the cursor"), ...parts,
     leftOut(machines.length, MOST.machines, "machine", "choose one above"),

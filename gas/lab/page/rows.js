@@ -4,7 +4,7 @@ const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d");
 const FONT = "11px system-ui, sans-serif";
 const BOLD = `600 ${FONT}`;
-const ROLE_SIGNS = { confirmed: "✓", rejected: "✕", refused: "!", undone: "↩", corrected: "≠", finding: "▲" };
+const ROLE_SIGNS = { confirmed: "✓", rejected: "✕", refused: "!", undone: "↩", corrected: "≠", finding: "▲", failure: "✖" };
 const ROLE_COLOURS = { plain: "line", undone: "rejected", refused: "rejected", corrected: "rejected", idle: "faint" };
 
 const colours = {};
@@ -19,7 +19,7 @@ const timesInView = () => [timeAt(view.left), timeAt(view.width)];
 function readColours() {
   const style = getComputedStyle(document.documentElement);
   const names = "paper band head rule ink faint bar line cursor predicted predicted-fill confirmed rejected";
-  for (const name of `${names} rejected-fill rejected-wash finding lost`.split(" ")) {
+  for (const name of `${names} rejected-fill rejected-wash finding lost failure on-failure`.split(" ")) {
     colours[name] = style.getPropertyValue(`--${name}`).trim();
   }
   const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 }).getContext("2d");
@@ -47,7 +47,7 @@ function line(points, colour, width = 1, dashes = []) {
 
 function widthOf(words, font = FONT) {
   pen.font = font;
-  return pen.measureText(words).width;
+  return pen.measureText(isolated(words)).width;
 }
 
 /** Write as much as fits in `room`, and give the width that it took. */
@@ -57,11 +57,11 @@ function write(words, x, y, colour, { room = Infinity, font = FONT, align = "lef
   for (let length = words.length; width > room; width = widthOf(words, font)) {
     length = Math.min(length - 1, Math.floor((length * room) / width));
     if (length < 3) return 0;
-    words = `${words.slice(0, length)}…`;
+    words = `${words.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
   }
   pen.fillStyle = colour;
   pen.textAlign = align;
-  pen.fillText(words, x, y + 0.5);
+  pen.fillText(isolated(words), x, y + 0.5);
   return width;
 }
 

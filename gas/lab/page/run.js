@@ -58,11 +58,72 @@ function stack(spans) {
   return Math.max(1, ends.length);
 }
 
+/** Each machine's copy of each actor. A step is an event, or has the like `time` and `values`. */
+function unpackLives({ lives, texts }, events) {
+  const unpackStep = (step) => (Array.isArray(step) ? { time: step[0], values: [step[1], step[1]] } : events[step]);
+  return lives.map(([machine, actor, id, start, end, values]) => ({
+    machine: texts[machine], actor: texts[actor], id, start, end: end ?? Infinity,
+    values: new Map(values.map(([name, steps]) => [texts[name], steps.map(unpackStep)])),
+  }));
+}
+
+/** No event gives the value with which an actor starts, and without it a row would go on from the last actor's. */
+function addStarts(row, lives) {
+  const first = row.marks[0];
+  const starts = [];
+  for (const steps of lives.map((life) => life.values.get(row.name) ?? [])) {
+    steps.forEach((step, place) => {
+      const value = step.values[1];
+      if (step.kind || value === undefined || steps[place - 1]?.values[1] !== undefined) return;
+      const start = { ...step, role: "plain", words: `${lastWord(row.name)} starts at ${shown(value)}`, more: "" };
+      // It goes before its own actor's changes, and after any others of that moment.
+      const next = steps[place + 1];
+      let at = countWhile(row.marks, (it) => it.time <= step.time);
+      if (next?.kind && next.time === step.time) at = row.marks.lastIndexOf(next, at);
+      if (step.time > 0 || at > 0 || value !== first.values[0]) starts.push([at, start]);
+    });
+  }
+  for (const [at, start] of starts.sort((a, b) => a[0] - b[0] || a[1].time - b[1].time).reverse()) row.marks.splice(at, 0, start);
+}
+
+/** The stretches of time that none of these cover, each with the one that ended before it, if any did. */
+function gapsIn(stays) {
+  const gaps = [];
+  let before;
+  for (const stay of [...stays, { start: Infinity }]) {
+    const start = before?.end ?? 0;
+    if (stay.start > start) gaps.push({ start, end: stay.start, before });
+    if (!before || stay.end >= before.end) before = stay;
+  }
+  return withReach(gaps);
+}
+
+const covering = (spans, time) => spans.filter((it) => it.start <= time && time < it.end);
+
+/** A verdict is traced on the server and again on the client. It counts once, on the client if it got there. */
+function rejectionsIn(events) {
+  const counts = new Set();
+  // A player who joins again uses the same keys again.
+  const [opened, unheard] = [new Map(), new Map()];
+  for (const event of events) {
+    if (event.kind === "key.open" && event.role === "predicted") {
+      opened.set(event.key, event);
+      unheard.delete(event.key);
+    } else if (event.role === "rejected") {
+      event.guess = opened.get(event.key);
+      counts.add(event);
+      if (event.machine === "server") unheard.set(event.key, event);
+      else counts.delete(unheard.get(event.key));
+    }
+  }
+  return counts;
+}
+
 function unpack(content) {
   const text = content.texts;
   const events = content.events.map(([time, machine, kind, actor, name, key, role, words, more, , ...values]) => ({
     time, machine: text[machine], kind: text[kind], actor: text[actor], name: text[name], key: text[key],
-    role: text[role], words: text[words], more: text[more], values, verdict: undefined, row: undefined,
+    role: text[role], words: text[words], more: text[more], values, verdict: undefined, row: undefined, guess: undefined,
   }));
   events.forEach((event, number) => (event.verdict = events[content.events[number][9]]));
 
@@ -74,11 +135,16 @@ function unpack(content) {
     })));
     row.levels = stack(row.spans);
     for (const number of [...marks, ...spans.flatMap((span) => span.slice(0, 2))]) if (number >= 0) events[number].row = row;
-    const values = row.group === "attribute" ? row.marks.flatMap((event) => event.values) : [];
-    row.plotted = values.length > 0 && values.every((value) => typeof value === "number");
-    if (row.plotted) row.range = values.reduce(widened, [Infinity, -Infinity]);
     return row;
   });
+  const lives = unpackLives(content, events);
+  const livesOn = new Map([...grouped(lives, (it) => it.machine)].map(([machine, all]) => [machine, grouped(all, (it) => it.actor)]));
+  for (const row of rows.filter((it) => it.group === "attribute")) {
+    addStarts(row, livesOn.get(row.machine)?.get(row.actor) ?? []);
+    const values = row.marks.flatMap((event) => event.values);
+    row.plotted = values.every((value) => typeof value === "number");
+    if (row.plotted) row.range = values.reduce(widened, [Infinity, -Infinity]);
+  }
   // One attribute has one scale on every machine, so that their plots can be compared.
   for (const alike of grouped(rows.filter((row) => row.plotted), (row) => `${row.actor}\n${row.name}`).values()) {
     const range = alike.flatMap((row) => row.range).reduce(widened, [Infinity, -Infinity]);
@@ -93,23 +159,26 @@ function unpack(content) {
     return [text[machine], { idle: withReach(idle), news: withReach(all.filter((it) => it.tone !== "idle")) }];
   }));
 
-  // A verdict is traced on the server and again on the client. It counts once, on the client.
-  const heard = new Set(events.filter((it) => it.machine !== "server" && it.role === "rejected").map((it) => it.key));
-  const isRejection = (it) => it.role === "rejected" && (it.machine !== "server" || !heard.has(it.key));
+  const rejections = rejectionsIn(events);
+  const isProblem = (it) => it.role === "finding" || it.role === "corrected" || rejections.has(it);
+  const failures = content.failures.map(([time, lines, place]) => ({
+    time, role: "failure", words: lines.map((it) => text[it]).join("\n"), more: text[place],
+  }));
   const keys = rows.filter((row) => row.group === "key").flatMap((row) => row.spans);
   const mistakes = keys.filter((span) => span.first.verdict?.role === "rejected").sort((a, b) => a.start - b.start);
-  const steady = content.steady.map(([machine, actor, name, [value]]) => ({
-    machine: text[machine], actor: text[actor], name: text[name], value,
+  const connections = content.connections.map(([machine, start, end, reason]) => ({
+    machine: text[machine], start: start ?? end ?? Infinity, end: end ?? Infinity, reason: text[reason],
   }));
   return {
-    events, rows, links, steady,
+    events, rows, links, lives, livesOn, failures,
+    offline: new Map([...grouped(connections, (it) => it.machine)].map(([machine, all]) => [machine, gapsIn(all)])),
     end: content.end || 1,
     about: content.about,
     keepsIdle: content.keepsIdle,
     machines: content.machines.map((name) => text[name]),
-    actors: [...new Set([...rows, ...steady].map((it) => it.actor))].filter(Boolean),
+    actors: [...new Set([...rows, ...lives.filter((it) => it.values.size)].map((it) => it.actor))].filter(Boolean),
     notes: content.notes.map(([time, words]) => ({ time, words: text[words] })),
-    problems: events.filter((it) => it.role === "finding" || it.role === "corrected" || isRejection(it)),
+    problems: [...failures, ...events.filter(isProblem)].sort((a, b) => a.time - b.time),
     mistakes: new Map([...grouped(mistakes, (it) => it.first.machine)].map(([machine, spans]) => [
       machine, withReach(spans.map((span) => ({ ...span }))),
     ])),
@@ -128,5 +197,7 @@ function valueAt(row, time) {
   const count = countWhile(row.marks, (event) => event.time <= time);
   return count ? row.marks[count - 1].values[1] : row.marks[0].values[0];
 }
+
+const livesOf = (machine, actor) => run.livesOn.get(machine)?.get(actor) ?? [];
 
 const run = unpack(JSON.parse(byId("content").textContent));

@@ -1,8 +1,9 @@
 // What the reader has chosen to see, and where each part of it goes.
 
-const SIZE = { axis: 22, notes: 20, lane: 22, actor: 18, level: 16, key: 20, plot: 38, link: 54, margin: 14 };
+const SIZE = { axis: 22, notes: 20, failures: 22, lane: 22, actor: 18, level: 16, key: 20, plot: 38, link: 54, margin: 14 };
 const GROUPS = ["finding", "key", "move", "ability", "montage", "effect", "tag", "cue", "attribute"];
 const SHORTEST_VIEW = 0.02;
+const listedActors = new Set(run.actors);
 
 const view = {
   from: 0, to: run.end, cursor: 0,
@@ -14,7 +15,8 @@ const view = {
   moments: [],
 };
 
-const topHeight = () => SIZE.axis + (run.notes.length ? SIZE.notes : 0);
+const notesBottom = () => SIZE.axis + (run.notes.length ? SIZE.notes : 0);
+const topHeight = () => notesBottom() + (run.failures.length ? SIZE.failures : 0);
 const plotWidth = () => Math.max(1, view.width - view.left - 2 * SIZE.margin);
 const xOf = (time) => view.left + SIZE.margin + ((time - view.from) / (view.to - view.from)) * plotWidth();
 const timeAt = (x) => view.from + ((x - view.left - SIZE.margin) / plotWidth()) * (view.to - view.from);
@@ -24,10 +26,11 @@ const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const showsMachine = (machine) => !view.machine || machine === view.machine || machine === "server";
 const showsActor = (actor) => !view.actor || actor === view.actor;
 
-function showsRow(row) {
-  const named = !row.name || row.name.toLowerCase().includes(view.search);
-  return named && !view.hidden.has(row.group) && showsMachine(row.machine) && showsActor(row.actor);
-}
+const showsName = (group, name) => !view.hidden.has(group) && (!name || name.toLowerCase().includes(view.search));
+const showsRow = (row) => showsName(row.group, row.name) && showsMachine(row.machine) && showsActor(row.actor);
+const showsLife = (life) => showsMachine(life.machine) && showsActor(life.actor) && listedActors.has(life.actor);
+/** No filter hides a failure or a finding from `n` and `p`. */
+const showsProblem = (it) => ["failure", "finding"].includes(it.role) || (showsMachine(it.machine) && showsActor(it.actor));
 
 function rowHeight(row) {
   if (row.plotted) return SIZE.plot;
@@ -56,13 +59,16 @@ function layOut() {
     const top = view.extent;
     for (const actor of [...actors.keys()].sort(ownLast)) {
       if (actors.size > 1 && actor) add("actor", SIZE.actor, { actor });
-      for (const row of actors.get(actor).sort(order)) add("row", rowHeight(row), { row });
+      const lives = livesOf(machine, actor);
+      const gaps = lives.length ? gapsIn(lives) : [];
+      actors.get(actor).sort(order).forEach((row, place) => add("row", rowHeight(row), { row, gaps, first: !place }));
     }
     view.lanes.set(machine, { top, bottom: view.extent });
     if (link && above) add("link", SIZE.link, { machine, link, above });
   });
   const rows = new Set([...rowsOn.values()].flat());
-  const times = [0, run.end, ...run.notes.map((note) => note.time)];
+  const times = [0, run.end, ...[...run.notes, ...run.failures].map((it) => it.time)];
+  for (const life of run.lives.filter(showsLife)) times.push(life.start, Math.min(life.end, run.end));
   for (const event of run.events) if (rows.has(event.row)) times.push(event.time);
   for (const { link } of view.strips) {
     for (const arrow of link?.news ?? []) if (arrow.fate !== "arrived" || arrow.again) times.push(arrow.start);

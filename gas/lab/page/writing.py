@@ -3,46 +3,73 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import hashlib
 import html
 import json
 import os
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from os import PathLike
 from pathlib import Path
 
-from gas._base.errors import FileError, UsageError
+from gas._base.errors import FileError, GasError, UsageError
 from gas._base.trace import Trace
 from gas.lab.lab import Lab
 from gas.lab.page.content import content_of
 from gas.lab.recorder.frames import MAGIC
-from gas.lab.wording import printable
+from gas.lab.timeline import Failure
+from gas.lab.wording import as_typed
 
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")
-_SCRIPTS = ("run.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")
+_SCRIPTS = ("run.js", "text.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")
 
 
 def write_page(
-    path: str | PathLike[str], run: Lab | Trace, *, title: str = "", notes: Iterable[tuple[float, str]] = ()
+    path: str | PathLike[str],
+    run: Lab | Trace,
+    *,
+    title: str = "",
+    notes: Iterable[tuple[float, str]] = (),
+    failures: Iterable[tuple[float, str, str, int]] = (),
 ) -> None:
-    """Write a run's timeline, with `notes` as pairs of a time and a text. A bare trace's page has no arrows."""
+    """Write a run's timeline. A bare trace's page has no arrows.
+
+    A note is a time and a text. A failure is a time, a message, a file and a line, with "" and 0 if unknown.
+    """
     if not isinstance(run, Lab | Trace):
         raise UsageError(f"a page is drawn from a Lab or a Trace, not from a {type(run).__name__}")
     check_page_path(path)
-    page = _page(content_of(run, notes), title)
+    page = _page(content_of(run, notes, failures), title)
     try:
         Path(path).write_bytes(page.encode())
     except OSError as error:
         raise FileError(path, f"the page cannot be written: {error.strerror}") from None
 
 
+@contextlib.contextmanager
+def errors_on_page(path: Path | None, inputs: Sequence[Path]) -> Iterator[None]:
+    """Check a command's page, and show on it an error that stops the run, so that no earlier page is left there."""
+    if path is not None:
+        check_page_path(path, inputs)
+    try:
+        yield
+    except GasError as error:
+        failure = Failure(0, str(error))
+        if isinstance(error, FileError):
+            failure = Failure(0, error.cause, error.path, error.line or 0)
+        if path is not None and failure.file != str(path):
+            with contextlib.suppress(FileError):
+                write_page(path, Trace(), title=inputs[0].name, failures=[failure])
+        raise
+
+
 def _page(content: dict[str, object], title: str) -> str:
     """A user's text reaches the page only as JSON with no `<` in it, and as the escaped title."""
     script = '"use strict";\n' + "\n".join(map(_part, _SCRIPTS))
     return string.Template(_part("page.html")).substitute(
-        title=html.escape(printable(title) or "Timeline"),
+        title=html.escape(as_typed(title) or "Timeline"),
         style=_part("page.css"),
         content=json.dumps(content, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
         script=script,

@@ -4,32 +4,36 @@ from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from types import ModuleType
 
 import attrs
 
 from gas._base.errors import FileError, UsageError, finite
+from gas._base.sites import sites_in_ability
 from gas._base.trace import Trace, TraceEvent
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._core.space import Space
-from gas.lab import checker
 from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.recorder.frames import FrameReader
-from gas.lab.recorder.steps import Recording, Step, as_recorded
+from gas.lab.recorder.steps import Recording, Report, Step, as_recorded
 from gas.lab.recording.driver import LabDriver
 from gas.lab.recording.rebuilding import make_lab, make_server
 from gas.lab.recording.server_driver import ServerDriver
+from gas.lab.timeline import Failure, Note, failure_of
+from gas.lab.wording import spelt_out
 from gas.net import Game
 
 TIMEOUT = 300.0
 MAX_BYTES_ON_THE_WAY = 2**27
 _TICKS_BETWEEN_MEMORY_CHECKS = 64
 _ERRORS_KEPT = 10
+_CUT_SHORT = "The recording is cut short here."
 
 
 @attrs.frozen
@@ -61,6 +65,10 @@ class Replay:
     """The first exceptions that were raised both in the recorded run and in the replay."""
     findings: tuple[Finding, ...] = ()
     """The checker's, if `check` asked for them."""
+    notes: tuple[Note, ...] = ()
+    """A scenario's notes, and where the recording is cut short."""
+    failures: tuple[Failure, ...] = ()
+    """A scenario's failures, each exception and the difference, in the order of time."""
 
     @property
     def same(self) -> bool:
@@ -106,37 +114,64 @@ def play(
     space: Space | Scenery | None = None,
     timeout: float = TIMEOUT,
     check: bool = False,
-    keep_messages: bool = False,
+    for_a_page: bool = False,
 ) -> Replay:
+    """`for_a_page` keeps the messages, and puts a scenario's recorded findings in the trace if none are sought."""
     if finite("a timeout", timeout) <= 0:
         raise UsageError(f"a timeout cannot be {timeout:g} s")
     cut_at = None if recording.complete else recording.reader.size
     if recording.opening is None:
-        return Replay(Trace(), 0.0, Lab(), None, cut_at)
+        return Replay(Trace(), 0.0, Lab(), None, cut_at, notes=(Note(0.0, _CUT_SHORT),))
     run, lab = _Run(recording, timeout), None
     find: Callable[[], list[Finding]]
     if recording.opening.run == "server":
-        run.driver = make_server(recording, recording.opening, list(definitions), run.hear)
-        run.errors = run.driver.errors
+        run.driver = make_server(recording, recording.opening, list(definitions), run.hear, run.note_error)
         find = run.driver.begin_checking() if check else list
     else:
         lab = make_lab(recording, recording.opening, list(definitions), cues, space)
         sim = simulation_of(lab)
-        sim.keeps_history = keep_messages or check
-        find = functools.partial(checker.check, sim) if check else list
+        sim.keeps_history = for_a_page or check
+        find = functools.partial(lab.check, fair_play=recording.report.fair_play) if check else list
         run.driver = LabDriver(sim, run.hear)
     difference = run.first_difference()
+    trace, end, findings = run.driver.trace, run.driver.time, find()
+    stop = None if difference is None else run.failure_at(difference)
+    report = recording.report if stop is None else _before(stop.time, recording.report)
+    if not check:
+        trace.events += report.findings if for_a_page else ()
+    elif lab is None:  # a lab's check has put them there
+        trace.events += map(_as_event, findings)
+    notes = [Note(*it) for it in report.notes] + [Note(end, _CUT_SHORT)] * (cut_at is not None and not stop)
+    # A scenario's crash is in its report, and is raised again by the replay.
+    raised = {it[:2] for it in run.raised.values()}
+    failures = [*(Failure(*it) for it in report.failures if it[:2] not in raised), *run.failures()]
+    failures = sorted([*failures, *filter(None, [stop])], key=lambda it: it.time)
     return Replay(
-        run.driver.trace, run.driver.time, lab, difference, cut_at, tuple(run.errors), tuple(find())
+        trace, end, lab, difference, cut_at, tuple(run.errors), tuple(findings), tuple(notes), tuple(failures)
     )
+
+
+def _before(end: float, report: Report) -> Report:
+    """What the recorded run went on to do after a difference says nothing of the replay."""
+    notes = [it for it in report.notes if it[0] <= end]
+    failures = [it for it in report.failures if it[0] < end]
+    return Report(notes, failures, [it for it in report.findings if it.time < end])
 
 
 class _Run:
     driver: LabDriver | ServerDriver
+    _step: Step
 
     def __init__(self, recording: Recording, timeout: float) -> None:
         self.errors: list[Exception] = []
+        self.raised: dict[object, Failure] = {}
+        """The first exception of each class at each line."""
+        self._times_raised = Counter[object]()
         self._recording = recording
+        self._first_unequal: int | None = None
+        """The index in `_heard` of the first event that is not the recorded one."""
+        self._place = ("", 0)
+        """The line of the ability that caused the first such event, if one did."""
         self._timeout, self._deadline = timeout, time.monotonic() + timeout
         self._heard: list[TraceEvent] = []
         self._max_events = self._ticks = 0
@@ -146,7 +181,9 @@ class _Run:
         for step in steps:
             before = len(self.driver.trace)
             error = self._new_error_in(step)
-            index = _first_unequal(step, self._heard)
+            index = self._first_unequal
+            if index is None and len(self._heard) < len(step.events):
+                index = len(self._heard)
             if index is None and error is None:
                 continue
             index = len(step.events) if index is None else index
@@ -160,18 +197,43 @@ class _Run:
         return None
 
     def _new_error_in(self, step: Step) -> Exception | None:
-        self._heard, self._max_events = [], step.event_total + 1
+        self._heard, self._step, self._max_events = [], step, step.event_total + 1
         self.driver.prepare(step)
         error = self._take(step)
         if error is None or type(error).__name__ != step.error:
             return error
+        self.note_error(error)
+        return None
+
+    def note_error(self, error: Exception) -> None:
+        failure = failure_of(error, self.driver.time)
+        kind = (type(error), failure.file, failure.line)
+        self.raised.setdefault(kind, failure)
+        self._times_raised[kind] += 1
         if len(self.errors) < _ERRORS_KEPT:
             self.errors.append(error)
-        return None
+
+    def failures(self) -> Iterator[Failure]:
+        for kind, failure in self.raised.items():
+            count = self._times_raised[kind]
+            yield failure._replace(message=failure.message + f"\nRaised {count:,} times." * (count > 1))
+
+    def failure_at(self, difference: Difference) -> Failure:
+        """It is at the line that raised, or else at the ability's line that caused the event."""
+        events = (difference.recorded, difference.now)
+        when = min([self.driver.time, *(it.time for it in events if it is not None)])
+        message = "The replay differs here.\nRecorded: {}\nNow: {}".format(*map(spelt_out, events))
+        if difference.error is None:
+            return Failure(when, message, *self._place)
+        raised = failure_of(difference.error, when)
+        return raised._replace(message=f"{message}\nRaised: {raised.message}")
 
     def hear(self, event: TraceEvent) -> None:
         """One event too many is a difference, so there is no need to keep all that a runaway step makes."""
         if len(self._heard) < self._max_events:
+            if self._first_unequal is None and not _is_recorded(event, self._step, len(self._heard)):
+                self._first_unequal = len(self._heard)
+                self._place = next(((it.file, it.line) for it in sites_in_ability()), self._place)
             self._heard.append(event)
             self.driver.trace.events.append(event)
 
@@ -179,6 +241,8 @@ class _Run:
         action = step.action
         if not isinstance(action, int):
             self._check_time()
+            if action.method == "restart_clock":
+                self.raised = {kind: it._replace(time=0.0) for kind, it in self.raised.items()}
             return _raised_by(lambda: self.driver.perform(action))
         for _ in range(action):
             self._check_time()
@@ -212,11 +276,14 @@ def _raised_by(action: Callable[[], object]) -> Exception | None:
     return None
 
 
-def _first_unequal(step: Step, heard: list[TraceEvent]) -> int | None:
-    for index, (recorded, now) in enumerate(zip(step.events, heard, strict=False)):
-        if recorded != now and recorded != as_recorded(now):
-            return index
-    cut = len(step.events) < step.event_total
-    if len(heard) < len(step.events) or (len(heard) > len(step.events) and not cut):
-        return min(len(heard), len(step.events))
-    return None
+def _is_recorded(event: TraceEvent, step: Step, index: int) -> bool:
+    if index >= len(step.events):
+        return len(step.events) < step.event_total  # the file is cut among them
+    return step.events[index] == event or step.events[index] == as_recorded(event)
+
+
+def _as_event(finding: Finding) -> TraceEvent:
+    detail = {"message": finding.message, "file": finding.file, "line": finding.line, "at": finding.time}
+    return TraceEvent(
+        finding.time, finding.machine, "finding", finding.actor, finding.kind, None, False, detail
+    )

@@ -27,7 +27,11 @@ from gas.net import Game, Limits
 
 
 def make_server(
-    recording: Recording, opening: Opening, definitions: list[object], hear: Callable[[TraceEvent], object]
+    recording: Recording,
+    opening: Opening,
+    definitions: list[object],
+    hear: Callable[[TraceEvent], object],
+    on_error: Callable[[Exception], object],
 ) -> ServerDriver:
     modules, at_top_level = _modules_among(definitions)
     given = [*definitions, *at_top_level]
@@ -40,7 +44,7 @@ def make_server(
         levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
         game = attrs.evolve(game, space=levels)
     try:
-        return ServerDriver(game, opening.settings, hear)
+        return ServerDriver(game, opening.settings, hear, on_error)
     except MALFORMED:
         raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
 

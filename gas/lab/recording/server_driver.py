@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gas._base.errors import GasError
-from gas._base.trace import Trace, TraceEvent
+from gas._base.trace import TraceEvent
 from gas._core.observers import Tracer
 from gas._state.codec import MALFORMED, expect, pack
 from gas.lab.call_recorder import CallRecorder
 from gas.lab.checker import check_server
 from gas.lab.checker.findings import Finding
+from gas.lab.lives import TraceWithLives
 from gas.lab.recorder.steps import Call
 from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues
@@ -28,14 +29,20 @@ class _NullLink:
 class ServerDriver(Driver):
     """Gives a new server what a recording says came to the old one."""
 
-    def __init__(self, game: Game, settings: Mapping[str, Any], hear: Callable[[TraceEvent], object]) -> None:
-        self.trace = Trace()
-        self.errors: list[Exception] = []
-        self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=self._note)
+    def __init__(
+        self,
+        game: Game,
+        settings: Mapping[str, Any],
+        hear: Callable[[TraceEvent], object],
+        on_error: Callable[[Exception], object],
+    ) -> None:
+        self.trace = TraceWithLives()
+        self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=on_error)
         super().__init__(self._server)
         self._players: dict[int, Player] = {}
         runtime = self._runtime = self._server.world._runtime
         runtime.observers.append(Tracer("server", lambda: self.time, hear))
+        self.trace.watch(0, "server", runtime, lambda: self.time)
         runtime.cue_handlers = HostCues(self._react)
         self._watch_machine(0, self._server.world)
 
@@ -76,6 +83,3 @@ class ServerDriver(Driver):
         if call.target == "connection" and call.machine in self._players:
             return self._players[call.machine]
         return super()._target(call)
-
-    def _note(self, error: Exception) -> None:
-        self.errors += [error][: 10 - len(self.errors)]
