@@ -5,10 +5,9 @@ from __future__ import annotations
 import dis
 import functools
 import inspect
-import random
-import time
 from collections.abc import Iterator
 from enum import Enum
+from random import Random
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from gas.lab.checker.source import CLIENT, unreachable
 
 _ROLL = "Roll with `self.random`, which gives both sides the same numbers, or only on the authority."
 _CLOCK = "Use `self.time`, which is the same on both sides."
+_RANDOM = ("random", "secrets", "numpy.random")
 _PLAIN = (type(None), bool, int, float, str, tuple, frozenset, Enum)
 _INEXACT = {"cooldown", "random", "remaining", "space", "time"}
 """What an ability may read, and a client has only roughly: after a rejection, or by the length of a trip."""
@@ -30,11 +30,12 @@ class Cause(NamedTuple):
 
 
 class _Use(NamedTuple):
-    """An ability's code names something. `value` is that of a global or an import."""
+    """An ability's code names something."""
 
     site: Site
     name: str
-    value: object
+    module: str
+    """For a global or an import, the module that it is or that it comes from."""
     is_read: bool
 
 
@@ -47,8 +48,8 @@ def cause_of(client: Run, server: Run, before: int) -> Cause | None:
             )
     ability: Any = client.activation.grant.ability
     for use in _uses(ability):
-        line, is_clock = use.site.line, use.value is time or getattr(use.value, "__module__", "") == "time"
-        if (is_clock or _is_random(use.value)) and not unreachable([use.site], CLIENT):
+        line, is_clock = use.site.line, use.module == "time"
+        if (is_clock or use.module in _RANDOM) and not unreachable([use.site], CLIENT):
             what, remedy = (
                 ("reads the real clock", _CLOCK) if is_clock else ("rolls with Python's random", _ROLL)
             )
@@ -70,9 +71,10 @@ def reads_inexact(ability: type) -> bool:
     return any(use.name in _INEXACT for use in _uses(ability))
 
 
-def _is_random(value: object) -> bool:
-    is_module = isinstance(value, ModuleType) and value.__name__ in ("random", "secrets", "numpy.random")
-    return is_module or value is random.Random or isinstance(getattr(value, "__self__", value), random.Random)
+def _module_of(value: object) -> str:
+    if isinstance(getattr(value, "__self__", value), Random):
+        return "random"
+    return value.__name__ if isinstance(value, ModuleType) else str(getattr(value, "__module__", ""))
 
 
 @functools.lru_cache(maxsize=64)
@@ -85,10 +87,8 @@ def _uses(ability: Any) -> list[_Use]:
                 if step.opcode in dis.hasname and step.positions and step.positions.lineno:
                     name, is_read = step.argval, step.opname in ("LOAD_ATTR", "LOAD_METHOD")
                     value = function.__globals__.get(name) if step.opname == "LOAD_GLOBAL" else None
-                    value = (
-                        {"random": random, "time": time}.get(name) if step.opname == "IMPORT_NAME" else value
-                    )
-                    uses.append(_Use(Site(code, step.positions.lineno), name, value, is_read))
+                    module = name if step.opname == "IMPORT_NAME" else _module_of(value)
+                    uses.append(_Use(Site(code, step.positions.lineno), name, module, is_read))
                     helper = inspect.getattr_static(ability, name, None) if is_read else value
                     helper = getattr(helper, "fget", helper) if isinstance(helper, property) else helper
                     if isinstance(helper, FunctionType) and not helper.__module__.startswith("gas."):

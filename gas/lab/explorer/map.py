@@ -11,26 +11,42 @@ from gas.lab.explorer.results import Failure, Outcome, when
 from gas.lab.explorer.runs import Details
 from gas.lab.explorer.search import Run
 from gas.lab.page.writing import write_framing_page
-from gas.lab.wording import printable
+from gas.lab.wording import as_typed
 
 _NO_ACTION = (0, "")
 
 
 def write_map(
-    path: str | PathLike[str], title: str, headline: str, outcomes: Sequence[Outcome], failures: Sequence[Failure]
+    path: str | PathLike[str],
+    title: str,
+    headline: str,
+    outcomes: Sequence[Outcome],
+    failures: Sequence[Failure],
 ) -> None:
     def entry(name: str, words: str, more: str, runs: int, simplest: str, details: Details | None) -> object:
         texts = {"name": name, "words": words, "more": more, "simplest": simplest}
-        return {key: printable(it) for key, it in texts.items()} | {"runs": runs, "page": details and details.page}
+        return {key: as_typed(it) for key, it in texts.items()} | {
+            "runs": runs,
+            "page": details and details.page,
+        }
 
     content = {
         "headline": headline,
         "outcomes": [
-            entry(it.name, it.summary, it._difference, len(it.timings), when(it._runs[0].observed), it._details)
+            entry(
+                it.name, it.summary, it._difference, len(it.timings), when(it._runs[0].observed), it._details
+            )
             for it in outcomes
         ],
         "failures": [
-            entry("FAIL", it.message, f"{it.file}:{it.line}" * bool(it.line), len(it.timings), it.when, it._details)
+            entry(
+                "FAIL",
+                it.message,
+                f"{it.file}:{it.line}" * bool(it.line),
+                len(it.timings),
+                it.when,
+                it._details,
+            )
             for it in failures
         ],
         "maps": list(_maps(outcomes, failures)),
@@ -54,10 +70,11 @@ def _maps(outcomes: Sequence[Outcome], failures: Sequence[Failure]) -> Iterator[
                 label = network(run) + ", with faults" * _row(run)[2]
                 rows.setdefault(label, {}).setdefault(ticks[action], []).append(cell)
         yield {
-            "name": printable(action[1]),
+            "name": as_typed(action[1]),
             "rate": runs[0][0].observed.tick_rate,
             "rows": [
-                [label, [[tick, _packed(columns[tick])] for tick in sorted(columns)]] for label, columns in rows.items()
+                [label, [[tick, _packed(columns[tick])] for tick in sorted(columns)]]
+                for label, columns in rows.items()
             ],
         }
 

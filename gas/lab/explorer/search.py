@@ -47,10 +47,6 @@ class Run(NamedTuple):
     faults: tuple[Fault, ...]
 
 
-class _Lost(Exception):
-    """A run hung or its process died, so nothing is known of what would have followed from it."""
-
-
 @attrs.define
 class Search:
     _attempts: Attempts
@@ -61,28 +57,22 @@ class Search:
     timings: int = 0
     complete: bool = False
     lost: tuple[Timing, Fault] | None = None
+    """A run that hung or whose process died. It ends the search, as each like it would cost a whole timeout."""
     _orders: dict[Order, Order] = attrs.Factory(dict)
     _random: Random = attrs.Factory(lambda: Random("explore"))
     _made: int = 0
 
     def only(self, timing: Timing) -> None:
-        self._guarded(self._make, [timing])
+        self._make([timing])
         self.timings = 1
         for found in self.runs:
             if dict(found.choices) != dict(timing.choices):
                 raise UsageError(f"there is no timing {timing} now; the nearest is {found}")
 
     def all(self, networks: Sequence[Timing]) -> None:
-        self._guarded(self._from, networks)
-
-    def _guarded(self, search: Callable[[Sequence[Timing]], object], first: Sequence[Timing]) -> None:
-        try:
-            search(first)
-        except _Lost:
-            self.timings = max(self.timings, len(self.runs) + 1)
-
-    def _from(self, networks: Sequence[Timing]) -> None:
         wave = self._make(networks[: self._budget])
+        if self.lost is not None:
+            return None
         self.timings = sum(map(self._count, wave)) * len(networks) // len(wave)
         self._tell()
         if self.timings > self._budget:
@@ -93,6 +83,8 @@ class Search:
                 self._make(self._random.sample(following, self._room))
                 return None
             wave = self._make(following)
+            if self.lost is not None:
+                return None
             if [it.timing for it in wave] != following:
                 raise UsageError(
                     NOT_DETERMINISTIC.format("a run did not come to the choices that an earlier one had")
@@ -106,7 +98,7 @@ class Search:
 
     def _make(self, timings: Sequence[Timing]) -> list[Observation]:
         """Give the runs that are new."""
-        counted = enumerate(timings, self._made)
+        counted = enumerate(() if self.lost else timings, self._made)
         cases = [
             Case(it, twice=number < _ALWAYS_TWICE or not number % _TWICE_EVERY) for number, it in counted
         ]
@@ -116,7 +108,8 @@ class Search:
             observed: Observation | None = trial.observed
             if observed is None:
                 self.lost = case.timing, trial.faults[0]
-                raise _Lost
+                self.timings = max(self.timings, len(self.runs) + 1)
+                return []
             if observed.timing not in self.runs:
                 # Thousands of runs have a few orders between them, so each is kept once.
                 observed = observed._replace(order=self._orders.setdefault(observed.order, observed.order))
