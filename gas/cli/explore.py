@@ -59,7 +59,9 @@ def explore(
         nonlocal latest
         if latest is None:
             sample = f", which is past the budget, so running {now.planned:,}" * (now.planned < now.timings)
-            output.say(f"Counted {count(now.timings, 'timing')}{sample}.", error=True)
+            output.say(
+                f"Counted {'about ' * now.is_estimate}{count(now.timings, 'timing')}{sample}.", error=True
+            )
         latest = now
         bar.update(task, completed=now.runs, total=now.planned)
 

@@ -21,6 +21,7 @@ _FILES = {
     "$package/__init__.py": "package.txt",
     "$package/abilities.py": "abilities.txt",
     "scenarios/fireball.toml": "scenario.txt",
+    "scenarios/stun.toml": "race.txt",
     "tests/test_fireball.py": "tests.txt",
 }
 _TAKEN = {"gas", "abilities", "attributes", "cues", "effects", "scenarios", "tests"}
@@ -30,7 +31,7 @@ _TAKEN = {"gas", "abilities", "attributes", "cues", "effects", "scenarios", "tes
 def new(
     folder: Annotated[Path, typer.Argument(help="Where to write it.", metavar="DIR", show_default=False)],
 ) -> None:
-    """Write a small game, with an ability, a scenario and tests. No file is ever overwritten."""
+    """Write a small game, with an ability, scenarios and tests. No file is ever overwritten."""
     try:
         package = _package_name(folder)
         files = {folder / name.replace("$package", package): source for name, source in _FILES.items()}
@@ -48,7 +49,8 @@ def new(
         output.fail(f"{error.filename or folder} cannot be written: {error.strerror}")
     output.say("\n".join(f"wrote {path}" for path in files))
     where = f'"{folder}"' if os.name == "nt" else shlex.quote(str(folder))
-    output.say(f"\nNext:\n  cd {where}\n  gas run scenarios/fireball.toml\n  pytest")
+    steps = (f"cd {where}", "gas run scenarios/fireball.toml", "gas explore scenarios/stun.toml", "pytest")
+    output.say("\n  ".join(["\nNext:", *steps]))
 
 
 def _package_name(folder: Path) -> str:

@@ -38,6 +38,7 @@ class Schedule:
     delay: float = 0.0
     """Seconds by which a delayed message is late. Those behind it wait for it."""
     tamperings: list[Tampering] = attrs.Factory(list)
+    _has_actions: bool = False
     _due: dict[int, list[tuple[int, Action]]] = attrs.Factory(dict)
     _rest: list[Action] = attrs.Factory(list)
     """The actions of this tick that have yet to be taken, in order."""
@@ -56,7 +57,7 @@ class Schedule:
     def add(self, action: Action, ticks: int, name: str) -> None:
         now = self.now
         number, tick = self.choices.choose_tick(now, name, now, now + ticks, origin=now)
-        self.choices.fixed[now] = 1
+        self.choices.fixed[now], self._has_actions = 1, True
         if tick > now:
             self._due.setdefault(tick, []).append((number, action))
         elif place := self.choices.choose(now, f"order{number}", len(self._rest) + 2):
@@ -67,7 +68,8 @@ class Schedule:
     def before_story(self) -> None:
         """The story is about to get control again."""
         now = self.now
-        self.choices.fixed[now] = 1
+        if self._has_actions:
+            self.choices.fixed[now] = 1
         if now in self._due:
             line: list[Action | None] = [None]
             for number, action in self._due.pop(now):

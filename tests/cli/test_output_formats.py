@@ -55,7 +55,7 @@ def test_a_replay_prints_these_keys(command, wrong):
 def test_the_fuzzer_prints_these_keys(command, wrong):
     report = json.loads(command("fuzz", wrong, "--json", "--seeds", 1)[1])
     assert report["version"] == 1
-    assert keys(report) == "version passed first seeds random never_quiet failure"
+    assert keys(report) == "version passed first seeds random never_quiet expectations failure"
     assert keys(report["failure"]) == "seed kind message file line detail repeats steps_before steps scenario"
 
 

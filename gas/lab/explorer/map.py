@@ -30,7 +30,7 @@ def write_map(
             "page": details and details.page,
         }
 
-    content = {
+    content: dict[str, object] = {
         "headline": headline,
         "outcomes": [
             entry(

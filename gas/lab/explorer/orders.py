@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple, TypeAlias
 
@@ -65,13 +65,23 @@ def summaries(orders: Sequence[Order]) -> list[str]:
     ]
 
 
-def first_difference(order: Order, other: Order, its_name: str) -> str:
-    theirs = dict(other)
+def first_difference(order: Order, others: Mapping[str, Order]) -> str:
+    """Where an order parts from the one that it follows furthest, of some others by name."""
+    partings = (_parting(order, other, name) for name, other in others.items())
+    return max(partings, key=lambda it: it[0], default=(0, ""))[1]
+
+
+def _parting(order: Order, other: Order, its_name: str) -> tuple[int, str]:
+    """How many events the two have in common, and the first that differs."""
+    theirs, common, words = dict(other), 0, ""
     for machine, ours in (dict.fromkeys(theirs, ()) | dict(order)).items():
         for here, there in zip_longest(ours, theirs.get(machine, ()), fillvalue="nothing more"):
             if here != there:
-                return f"{printable(machine)} has {here} where {its_name} has {there}"
-    return ""
+                who = "the server" if machine == "server" else f"{printable(machine)}'s client"
+                words = words or f"{who} has {here} where {its_name} has {there}"
+                break
+            common += 1
+    return common, words
 
 
 def _fates(order: Order) -> dict[tuple[str, str], str]:
@@ -87,7 +97,7 @@ def _fates(order: Order) -> dict[tuple[str, str], str]:
             next((it for machine, it in machines.items() if machine != "server"), None) or machines["server"]
         )
         # A start says nothing beside what came of it.
-        steps = [it for it in steps if it != "started"] or steps
+        steps = [it for it in steps if it != "ran"] or steps
         fates[ability] = ", then ".join(words for words, _ in groupby(steps))
     return fates
 
@@ -104,5 +114,5 @@ def _words(event: Happening, machine: str) -> str:
         case "ability.cancel" if event.reason != "rejected":
             return event.reason if event.reason.startswith("cancelled") else f"cancelled{why}"
         case "ability.activate":
-            return "started"
+            return "ran"
     return ""

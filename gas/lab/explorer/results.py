@@ -17,6 +17,7 @@ from gas.lab.fuzz.trial import Fault
 
 MAX_TIMELINES = 200
 """For how many outcomes, and how many failures, the run is made again and drawn."""
+_MOST_COMPARED = 12
 
 
 @attrs.frozen(kw_only=True)
@@ -82,20 +83,22 @@ def group(search: Search, again: Attempts) -> tuple[list[Outcome], list[Failure]
     ]
     detailed = _in_detail(simplest, again)
 
-    outcomes, first_with = [], dict[str, tuple[Order, str]]()
+    outcomes, by_summary = [], dict[str, dict[str, Order]]()
     for number, ((order, alike), summary) in enumerate(
         zip(by_order.items(), summaries([*by_order]), strict=True)
     ):
         run = detailed.get(alike[0].observed.timing, alike[0])
+        similar = by_summary.setdefault(summary, {})
+        difference = first_difference(order, similar)
+        if len(similar) < _MOST_COMPARED:
+            similar[_letters(number)] = order
         outcomes.append(
             Outcome(
                 name=_letters(number),
                 summary=summary,
                 order={machine: tuple(map(str, events)) for machine, events in order},
                 timings=tuple(it.observed.timing for it in alike),
-                difference=first_difference(
-                    order, *first_with.setdefault(summary, (order, _letters(number)))
-                ),
+                difference=difference,
                 runs=tuple(alike),
                 details=run.observed.details,
             )

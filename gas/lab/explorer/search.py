@@ -40,6 +40,8 @@ class Progress(NamedTuple):
     planned: int
     timings: int
     """How many there are in all, as far as is known. If it is above `planned`, the runs are a sample."""
+    is_estimate: bool
+    """Whether that rests on a guess of how many messages each run will have."""
 
 
 class Run(NamedTuple):
@@ -120,7 +122,9 @@ class Search:
         return new
 
     def _tell(self) -> None:
-        self._on_progress(Progress(len(self.runs), min(self.timings, self._budget), self.timings))
+        self._on_progress(
+            Progress(len(self.runs), min(self.timings, self._budget), self.timings, self._faults > 0)
+        )
 
     def _open_choices(self, run: Observation) -> list[Choice]:
         later = itertools.takewhile(lambda it: not it.chosen, reversed(run.offered))

@@ -7,7 +7,7 @@ from gas.lab import fuzz, scenario
 from gas.lab.fuzz.plan import make_plan
 from gas.lab.fuzz.processes import Worker
 from gas.lab.fuzz.source_bundle import pack
-from gas.lab.fuzz.trial import attempt_seed
+from gas.lab.fuzz.trial import Trial, attempt_seed
 from tests.lab import yard
 
 SCENARIO = """\
@@ -39,7 +39,7 @@ def test_random_play_in_a_level_moves_looks_and_lets_go_of_the_stick(write):
     for action in ("move", "look", "shift", "teleport", "travel", "press"):
         assert any(getattr(step, action) for case in cases for step in case.step), action
     assert {[step.move for step in case.step if step.move][-1] for case in cases} == {(0, 0)}
-    assert [attempt_seed(plan, seed) for seed in range(4)] == [((), None, True)] * 4
+    assert [attempt_seed(plan, seed) for seed in range(4)] == [Trial(())] * 4
 
 
 def test_a_failure_that_needs_a_walk_shrinks_to_that_and_runs_from_another_folder(write, tmp_path):
