@@ -4,7 +4,17 @@ import math
 import platform
 import sys
 
-from benchmarks import bullets, core, fuzzing, interaction, movement, network, presentation, weapons
+from benchmarks import (
+    bullets,
+    core,
+    exploring,
+    fuzzing,
+    interaction,
+    movement,
+    network,
+    presentation,
+    weapons,
+)
 
 REFERENCE = 3.5
 """Budgets are for a machine on which the floor applies and removes a lasting effect in this many us."""
@@ -14,6 +24,8 @@ BUDGETS = [
     network.server_tick,
     network.lab_speed,
     fuzzing.fuzz,
+    exploring.explore,
+    exploring.races,
     network.bandwidth,
     network.memory,
     network.soak,

@@ -22,12 +22,14 @@ def game_frames(error: BaseException) -> list[traceback.FrameSummary]:
     """An error's traceback, without the frames of this package and of Python's own library."""
     ours = str(Path(__file__).parents[1]) + os.sep
     library = sysconfig.get_path("stdlib") + os.sep
-    return [
+    frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith((ours, "<"))
         and (not frame.filename.startswith(library) or "site-packages" in frame.filename)
     ]
+    # Python replaces a `StopIteration` that leaves a coroutine, and only the old error knows its line.
+    return frames + game_frames(error.__cause__) if isinstance(error.__cause__, StopIteration) else frames
 
 
 def public_name(text: str) -> str:

@@ -15,6 +15,7 @@ import pytest
 
 import gas
 from gas.lab import scenario
+from gas.lab.scenario.model import Span
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -56,6 +57,8 @@ def lost(written, read, place=""):
     """The places in a file whose value is not in what was read from it."""
     if isinstance(read, gas.Curve):
         read = list(zip(read.levels, read.values, strict=True))
+    if isinstance(read, Span):
+        read = {"from": read, "to": read.latest}
     if isinstance(written, dict):
         find = read.get if isinstance(read, Mapping) else functools.partial(getattr, read)
         return [it for key, value in written.items() for it in lost(value, find(key, None), f"{place}.{key}")]
@@ -88,6 +91,12 @@ def test_the_sample_of_classes_builds_its_class():
 @samples("scenario")
 def test_a_sample_scenario_still_passes(path):
     assert scenario.run(scenario.read(path)).passed
+
+
+def test_the_sample_of_golden_outcomes_still_holds(tmp_path):
+    result = gas.lab.explore_scenario(SAMPLES / "scenario-1-timings.toml", jobs=1, out=tmp_path)
+    assert result.passed, result
+    assert result.complete
 
 
 @pytest.mark.parametrize("name", READERS)

@@ -84,6 +84,16 @@ def test_a_seed_that_hangs_on_a_cluster_is_a_failure_and_its_worker_lives(cluste
     assert workers[1].poll() is None
 
 
+def test_a_cluster_explores_as_processes_do(cluster, game, tmp_path):
+    steps = CAST.replace("0.5", "{ to = 0.4 }") + '[[expect]]\nat = 0.2\ncount = { "ability.activate" = 0 }\n'
+    path, out = game(steps=steps), tmp_path / "failures"
+
+    there = gas.lab.explore_scenario(path, scheduler=cluster[0], out=out)
+
+    assert (there.runs, there.complete, there.failures[0].file) == (25, True, str(path))
+    assert str(there) == str(gas.lab.explore_scenario(path, jobs=1, out=out))
+
+
 def test_an_address_of_no_known_kind_is_refused(game):
     with pytest.raises(gas.GasError, match="cannot reach a Dask scheduler at nonsense://127"):
         fuzz.run(game(), scheduler="nonsense://127.0.0.1")
