@@ -18,13 +18,14 @@ class Site(NamedTuple):
 
 def sites_in_ability() -> tuple[Site, ...]:
     """The game's lines from here out to the running ability's `activate`, or none if no ability is running."""
-    sites: list[Site] = []
+    sites: tuple[Site, ...] = ()
     frame: FrameType | None = sys._getframe(1)
-    while frame is not None and frame.f_code.co_name != "<module>":
+    while frame is not None and (code := frame.f_code).co_name != "<module>":
         module = frame.f_globals.get("__name__", "")
-        if module == "gas._core.abilities.fiber" and frame.f_code.co_name == "resume":
-            return tuple(sites)
-        if not module.startswith(("gas.", "attr.")) and not frame.f_code.co_filename.startswith("<attrs"):
-            sites.append(Site(frame.f_code, frame.f_lineno))
+        if not module.startswith(("gas.", "attr.")):
+            if not code.co_filename.startswith("<attrs"):
+                sites += (Site(code, frame.f_lineno),)
+        elif code.co_name == "resume" and module == "gas._core.abilities.fiber":
+            return sites
         frame = frame.f_back
     return ()

@@ -96,6 +96,7 @@ class Key:
     ) -> None:
         self.peer = peer
         self.id = id
+        self.name = f"{peer.name}:{id}" if id else None
         self.actor = actor
         self.ability = ability
         self.label: Label = label or Label(id)
@@ -109,10 +110,6 @@ class Key:
         """The local abilities that it set off on a client. No server will ever check those."""
         self._counts: dict[object, int] = {}
         self._randoms: dict[str, Random] = {}
-
-    @property
-    def name(self) -> str | None:
-        return f"{self.peer.name}:{self.id}" if self.id else None
 
     def advance(self, event: KeyEvent) -> None:
         self.state = LIFE.get((self.state, event), self.state)
@@ -142,10 +139,10 @@ class Key:
 
     def trace(self, runtime: Runtime, kind: Kind, **detail: object) -> None:
         """Write an event about the key itself."""
+        actor = self.peer.name if self.actor is None else self.actor.name
+        name = "" if self.ability is None else self.ability.name
+        said = {field: value for field, value in detail.items() if value} if detail else detail
         for observer in runtime.observers:
-            actor = self.peer.name if self.actor is None else self.actor.name
-            name = "" if self.ability is None else self.ability.name
-            said = {field: value for field, value in detail.items() if value}
             observer.on_event(kind, actor, name, self.name, self.predicted and kind == "key.open", said)
 
     def record(self, actor: Actor, operation: Callable[..., object], *arguments: object) -> None:

@@ -67,9 +67,10 @@ class LabPlayer(LabActor):
     @property
     def left(self) -> str | None:
         """Why the connection ended, once either end has ended it."""
-        if self._connection is None or self._client is None:
+        link = self._link
+        if link is None:
             return None
-        return self._client.left if self._connection.left is None else self._connection.left
+        return link.client.left if link.connection.left is None else link.connection.left
 
     @property
     def _client(self) -> Client | None:

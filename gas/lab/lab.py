@@ -31,6 +31,8 @@ from gas.lab.simulation import Simulation
 from gas.lab.spawn_arguments import Attributes
 from gas.net import Game, Limits
 
+_DEFAULT_LIMITS = Limits()
+
 
 class Lab:
     """The machines share nothing but definitions and msgpack bytes, and one seed decides the whole run.
@@ -78,7 +80,12 @@ class Lab:
         """What a player who joins now gets."""
         self.catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
         game = Game(
-            self.catalog, tick_rate=tick_rate, limits=limits or Limits(), tags=tags, cues=cues, space=space
+            self.catalog,
+            tick_rate=tick_rate,
+            limits=limits or _DEFAULT_LIMITS,
+            tags=tags,
+            cues=cues,
+            space=space,
         )
         sim = self._sim = Simulation(game, seed, host, keeps_history=trace)
         self.server = sim.server

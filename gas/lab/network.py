@@ -82,7 +82,7 @@ class Network:
             if not 0 <= finite("rtt", rtt) <= MAX_SECONDS:
                 raise UsageError(f"rtt is in seconds, from 0 to {MAX_SECONDS:g}, and cannot be {rtt:g}")
             given["latency"] = rtt / 2
-        return Network(attrs.evolve(self.up, **given), attrs.evolve(self.down, **given))
+        return Network(attrs.evolve(self.up, **given), attrs.evolve(self.down, **given)) if given else self
 
 
 def as_network(network: Network | str) -> Network:

@@ -108,7 +108,9 @@ class Simulation:
         runtime = world._runtime
         self._runtimes.append(runtime)
         if self.write_event is not None:
-            runtime.observers.append(Tracer(name, lambda: self.time, self.write_event))
+            runtime.observers.append(
+                Tracer(name, lambda: (self.clock.now - self.origin) / FLICKS, self.write_event)
+            )
         if self.keeps_history:
             self.calls.watch(name, runtime)
             self.trace.watch(len(self.links), name, runtime, lambda: self.time)

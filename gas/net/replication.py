@@ -53,7 +53,7 @@ class Bundle(NamedTuple):
         return cls(b"".join([it.data for it in items]), len(items), set().union(*[it.names for it in items]))
 
 
-NO_ITEMS = Bundle(b"", 0, set())
+_NO_ITEMS = Bundle(b"", 0, set())
 
 
 class Replica:
@@ -92,7 +92,7 @@ class Replicator:
         self._outgoing_notices: list[Broadcast] = []
         self._overridden: set[Peer | None] = set()
         """The viewers for whom something in it differs from the default bundle."""
-        self._default = NO_ITEMS
+        self._default = _NO_ITEMS
         self._viewers: set[Peer] = set()
         self._tick = 1
 
@@ -142,7 +142,7 @@ class Replicator:
         self._outgoing_notices, self.notices = self.notices, []
         self._outgoing = changes + self._outgoing_notices
         self._overridden = {viewer for it in self._outgoing for viewer in it.overrides}
-        self._default = Bundle.of(None, self._outgoing) if self._outgoing else NO_ITEMS
+        self._default = Bundle.of(None, self._outgoing) if self._outgoing else _NO_ITEMS
         return bool(self._outgoing)
 
     def bundle_for(self, viewer: Peer, new_from: int | None) -> Bundle:

@@ -28,7 +28,7 @@ from gas.net.commands import CommandReader, LimitExceeded
 from gas.net.contents import first_difference, hello_digests
 from gas.net.link import Link
 from gas.net.player import Player
-from gas.net.replication import NO_ITEMS, Replicator
+from gas.net.replication import Replicator
 from gas.net.session import Session
 
 MAX_NAME = 64
@@ -162,10 +162,9 @@ class Server:
         if history is not None:
             history.end_tick(self._runtime.clock.now)
         for timeline, session in self._viewers.items():
-            bundle = NO_ITEMS
-            if has_news or session.new_from is not None:
+            if has_news or session.is_behind(timeline):
                 bundle = replicator.bundle_for(timeline, session.new_from)
-            session.send_state(timeline, bundle, replicator.codec.names, self.ticks, self._tick)
+                session.send_state(timeline, bundle, replicator.codec.names, self.ticks, self._tick)
 
     def _list_viewers(self) -> None:
         self._viewers = {it._timeline: it._session for it in self._connections if it._timeline is not None}

@@ -30,12 +30,17 @@ class Session:
         else:
             self.dropped += 1
 
+    def is_behind(self, timeline: Timeline) -> bool:
+        """Whether the client has yet to be sent its first state, a verdict, or other news of its timeline."""
+        if timeline.ran != self._ran or timeline.verdicts or self.new_from is not None:
+            return True
+        return timeline.busy != self._busy or timeline.clock.skipped != self._skipped
+
     def send_state(self, timeline: Timeline, bundle: Bundle, names: list[str], ticks: int, tick: int) -> None:
         """Send this tick's state message, unless it would say nothing new."""
-        ran, busy, skipped = timeline.ran, timeline.busy, timeline.clock.skipped
-        same = ran == self._ran and busy == self._busy and skipped == self._skipped
-        if same and not (bundle.length or timeline.verdicts) and self.new_from is None:
+        if not (bundle.length or self.is_behind(timeline)):
             return
+        ran, busy, skipped = timeline.ran, timeline.busy, timeline.clock.skipped
         parts = []
         if not bundle.names <= self._names:
             parts = [pack((wire.NAME, it, names[it])) for it in sorted(bundle.names - self._names)]

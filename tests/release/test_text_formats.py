@@ -58,7 +58,7 @@ def lost(written, read, place=""):
     if isinstance(read, gas.Curve):
         read = list(zip(read.levels, read.values, strict=True))
     if isinstance(read, Span):
-        read = {"from": read, "to": read.latest}
+        read = {"from": float(read), "to": read.latest}
     if isinstance(written, dict):
         find = read.get if isinstance(read, Mapping) else functools.partial(getattr, read)
         return [it for key, value in written.items() for it in lost(value, find(key, None), f"{place}.{key}")]

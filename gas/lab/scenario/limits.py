@@ -52,7 +52,7 @@ def check_link(link: Link | Direction, place: Place) -> None:
     for key, value in attrs.asdict(link, recurse=False).items():
         if isinstance(value, Direction):
             check_link(value, place / key)
-        elif key != "preset":
+        elif key != "preset" and value is not None:
             with place / key:
                 Network().changed(**{key: value})
 

@@ -127,14 +127,14 @@ class _Run:
 
     def _run_to(self, tick: int) -> None:
         lab = self._lab
-        for _ in range(tick - round(lab.time * lab.tick_rate)):
-            with _blaming(self._scenario.place, lab):
+        with _blaming(self._scenario.place, lab):
+            for _ in range(tick - round(lab.time * lab.tick_rate)):
                 lab.step()
-            # The trace has no event for a kicked player, so the timeline would not say why the client went quiet.
-            for player in lab.players.values():
-                if player.left not in (None, "disconnected") and player not in self._left:
-                    self._left.add(player)
-                    self._note(f"{player.name} is disconnected: {player.left}")
+                # The trace has no event for a kicked player, so the timeline would not say why the client went quiet.
+                for player in lab.players.values():
+                    if player.left not in (None, "disconnected") and player not in self._left:
+                        self._left.add(player)
+                        self._note(f"{player.name} is disconnected: {player.left}")
 
     def _take(self, action: Action) -> None:
         if action.step.note or not action.traced:
