@@ -128,6 +128,25 @@ def test_the_real_clock_is_found():
     assert "reads the real clock" in finding.message
 
 
+def test_the_worlds_clock_is_found():
+    class Stamp(Spell):
+        async def activate(self):
+            self.owner.set_base(Stats.heat, self.owner.world.time)
+
+    (finding,) = cast(Stamp, times=1).check()
+    assert "reads world.time" in finding.message
+    assert "self.time" in finding.message
+
+
+def test_a_roll_for_another_players_actor_is_no_prediction():
+    class Crit(Spell):
+        async def activate(self):
+            if self.owner.world.random.random() < 0.5:
+                self.owner.world.actors[1].apply(proc)
+
+    assert cast(Crit).check() == []
+
+
 def test_a_stage_in_a_plain_field_is_found_after_a_rejection():
     class Recast(Spell):
         stage = 0

@@ -47,6 +47,7 @@ def cause_of(client: Run, server: Run, before: int) -> Cause | None:
                 f"it rolls with {call.name} on line {call.sites[0].line}, and each machine has its own", _ROLL
             )
     ability: Any = client.activation.grant.ability
+    previous = ""
     for use in _uses(ability):
         line, is_clock = use.site.line, use.module == "time"
         if (is_clock or use.module in _RANDOM) and not unreachable([use.site], CLIENT):
@@ -54,6 +55,9 @@ def cause_of(client: Run, server: Run, before: int) -> Cause | None:
                 ("reads the real clock", _CLOCK) if is_clock else ("rolls with Python's random", _ROLL)
             )
             return Cause(f"it {what} on line {line}", remedy)
+        if (previous, use.name) == ("world", "time") and not unreachable([use.site], CLIENT):
+            return Cause(f"it reads world.time on line {line}, which is later on the server", _CLOCK)
+        previous = use.name
         if use.is_read and use.name not in ("event", "_grant", "_latest"):
             ours, theirs = (
                 it.fields.get(use.name, getattr(ability, use.name, None)) for it in (client, server)
@@ -62,7 +66,8 @@ def cause_of(client: Run, server: Run, before: int) -> Cause | None:
                 return Cause(
                     f"it reads the plain field `{use.name}` on line {line}, which was {ours!r:.40} on the client and "
                     f"{theirs!r:.40} on the server",
-                    "A rejection does not undo a plain field. Keep it in a gas.Replicated field, a tag or an effect.",
+                    "A rejection does not undo a plain field. Keep it in a tag, an effect or a gas.Replicated field; "
+                    "or, if it counts on from its last value, in an attribute that add_base changes.",
                 )
     return None
 

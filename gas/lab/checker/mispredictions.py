@@ -60,7 +60,9 @@ def check(sim: Simulation) -> Iterator[Finding]:
 def _by_key(run: Run) -> dict[str | None, list[AbilityCall]]:
     calls: dict[str | None, list[AbilityCall]] = {}
     for call in run.calls:
-        if call.verb in CHANGING_VERBS and getattr(call.subject, "net", None) != "local":
+        # A client predicts nothing on another player's actor but a cue.
+        is_predicted = call.verb == "cue" or call.target.peer is run.activation.actor.peer
+        if is_predicted and call.verb in CHANGING_VERBS and getattr(call.subject, "net", None) != "local":
             calls.setdefault(call.key, []).append(call)
     return calls
 

@@ -212,7 +212,9 @@ def _explore(
         timing = Timing.parse(str(only))
         if timing.listen_host and settings.host is None:
             raise UsageError(f"the timing {timing} has a listen host, so name one as `host`")
-        search.only(timing)
+        search.only(
+            attrs.evolve(timing, rtt=settings.rtt[0]) if timing.rtt is None and settings.rtt else timing
+        )
     else:
         round_trips, hosts = settings.rtt or (None,), (False, True) if settings.host else (False,)
         search.all([Timing(*network) for network in dict.fromkeys(itertools.product(round_trips, hosts))])

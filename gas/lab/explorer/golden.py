@@ -52,10 +52,10 @@ def difference(path: Path, outcomes: Sequence[Outcome], complete: bool, update: 
         f"the outcomes differ from {path}: {len(new)} new and {len(gone)} gone. If that is meant, {update}."
     ]
     for each in new[:_MAX_SHOWN]:
-        run = found[each]._runs[0].observed
+        run, about = found[each]._runs[0].observed, found[each].summary
         said += [
             "",
-            f"This order is new. It comes of {printable(when(run))} ({run.timing}):",
+            f"This order is new{f' ({about})' * bool(about)}. It comes of {printable(when(run))} ({run.timing}):",
             *_beside(each, pinned),
         ]
     for each in gone[: max(0, _MAX_SHOWN - len(new))]:

@@ -32,6 +32,7 @@ function colourOutcomes() {
 
 function show(entry, scroll = true) {
   for (const other of [...content.failures, ...content.outcomes]) other.button?.setAttribute("aria-pressed", other === entry);
+  if (entry.button) byId("entries").scrollTop = entry.button.offsetTop - byId("entries").offsetTop - 40;
   const name = element("b", { class: entry.colour ? "" : "bad" }, entry.colour ? `Outcome ${entry.name}` : "The failure");
   const none = entry.page ? "" : " It has no timeline here; run that timing alone to see one.";
   byId("shown").replaceChildren(name, " at its simplest: ", element("bdi", {}, entry.simplest), `.${none}`);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple, TypeAlias
@@ -54,7 +55,36 @@ def order_of(events: Iterable[TraceEvent], kinds: Container[str]) -> Order:
 
 
 def summaries(orders: Sequence[Order]) -> list[str]:
-    """For each order, what became of the abilities whose fate is not the same in all of them."""
+    """For each order, what became of the abilities, and then of the effects that tell like ones apart."""
+    of_abilities, counts = _ability_summaries(orders), [_applied(order) for order in orders]
+    alike: dict[str, list[Counter[tuple[str, str]]]] = {}
+    for summary, applied in zip(of_abilities, counts, strict=True):
+        alike.setdefault(summary, []).append(applied)
+    telling = {
+        summary: [it for it in sum(group, Counter()) if len({applied[it] for applied in group}) > 1]
+        for summary, group in alike.items()
+    }
+    return [
+        printable(
+            "; ".join(filter(None, [summary, *(_so_often(*it, applied[it]) for it in telling[summary])]))
+        )
+        for summary, applied in zip(of_abilities, counts, strict=True)
+    ]
+
+
+def _applied(order: Order) -> Counter[tuple[str, str]]:
+    """How often the server applied or executed each effect on each actor. If effects do not count, its cues do."""
+    events = dict(order).get("server", ())
+    chosen = [it for it in events if it.kind in ("effect.apply", "effect.execute")]
+    return Counter((it.name, it.actor) for it in chosen or (it for it in events if it.kind == "cue.execute"))
+
+
+def _so_often(name: str, actor: str, count: int) -> str:
+    return f"{'no ' * (not count)}{name} on {actor}{f' {count} times' * (count > 1)}"
+
+
+def _ability_summaries(orders: Sequence[Order]) -> list[str]:
+    """Of the abilities whose fate is not the same in all of them, if there are such."""
     fates = [_fates(order) for order in orders]
     abilities = list(dict.fromkeys(ability for it in fates for ability in it))
     telling = [ability for ability in abilities if len({it.get(ability) for it in fates}) > 1] or abilities
@@ -96,6 +126,10 @@ def _fates(order: Order) -> dict[tuple[str, str], str]:
         steps = (
             next((it for machine, it in machines.items() if machine != "server"), None) or machines["server"]
         )
+        # The server may cancel its copy after the client's has ended.
+        cancels = [it for it in machines.get("server", ()) if it.startswith("cancelled")]
+        if not any(it.startswith("cancelled") for it in steps):
+            steps = [*steps, *(f"{it} on the server" for it in cancels)]
         # A start says nothing beside what came of it.
         steps = [it for it in steps if it != "ran"] or steps
         fates[ability] = ", then ".join(words for words, _ in groupby(steps))

@@ -24,7 +24,7 @@ def headline(runs: int, timings: int, complete: bool, outcomes: int) -> str:
 
 def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
     """A row for each network and summary, as outcomes that differ only in a detail would make too many."""
-    by_summary = len({it.summary for it in outcomes}) > 1
+    by_summary = len({it.summary for it in outcomes}) > 1 or len(outcomes) > _MAX_DIFFERENCES
     groups: dict[tuple[float, bool, bool, str], list[tuple[Outcome, Run]]] = {}
     for outcome in outcomes:
         for run in outcome._runs:
@@ -46,7 +46,7 @@ def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
                 *(_stretches({it[action] for it in times if action in it}, rate) for action in actions),
                 f"{len(runs):,}" + f" ({failed:,} FAIL)" * bool(failed),
                 _some(list(dict.fromkeys(it.name for it, _ in groups[key])), 4),
-                outcome.summary if by_summary or not outcome._difference else outcome._difference,
+                ("" if by_summary else outcome._difference) or outcome.summary or "the simplest order",
             ]
         )
     yield from _aligned(rows[: _MAX_ROWS + 1])
@@ -58,8 +58,7 @@ def table(outcomes: Sequence[Outcome]) -> Iterator[str]:
 
 
 def network(run: Run) -> str:
-    timing = run.observed.timing
-    return ("as given" if timing.rtt is None else f"{timing.rtt:g} s") + ", listen host" * timing.listen_host
+    return f"{run.observed.rtt:g} s" + ", listen host" * run.observed.timing.listen_host
 
 
 def failure_lines(failure: Failure, rerun: str, timeline: bool) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import traceback
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -22,16 +23,18 @@ from gas.lab.fuzz.trial import Fault, Trial, fault_of, trial_of
 from gas.lab.lab import Lab, follow, simulation_of
 from gas.lab.page.content import content_of
 from gas.lab.scenario import runner
-from gas.lab.scenario.arranging import arrange
+from gas.lab.scenario.arranging import arrange, time_of
 from gas.lab.scenario.model import Direction, Explore, Link, Scenario, Step
 from gas.lab.schedule import Schedule, Tampering
 from gas.lab.timeline import Note, Timeline
+from gas.lab.waiting import LabTimeout
 from gas.lab.wording import describe
 
 NOT_DETERMINISTIC = (
     "The story is not deterministic, so its timings cannot be explored: {}. Look for state that outlives a run, "
     "the real clock, Python's `random`, or a loop over a set of objects."
 )
+_LONGEST_WAIT = 10
 
 
 class Case(NamedTuple):
@@ -57,6 +60,7 @@ class Observation(NamedTuple):
     fixed: Counter[int]
     tamperings: tuple[Tampering, ...]
     tick_rate: int
+    rtt: float
     order: Order
     details: Details | None
 
@@ -94,6 +98,7 @@ class Story:
             self.play(lab)
             if schedule.has_pending:  # a range that outlasts the story is still run, for the checker to judge
                 lab.settle()
+            _await_verdicts(lab)
             seen = set(simulation_of(lab).reported)
             findings = (it for it in lab.check() if identity(it) not in seen and it.kind not in self.allowed)
             faults = [Fault(it.kind, it.message, it.file, it.line) for it in findings]
@@ -103,6 +108,16 @@ class Story:
         if timing.listen_host and not faults and self.settings.host not in lab.players:
             raise UsageError(f"`host` names {self.settings.host!r}, and no such player joined")
         return _Played(lab, schedule, faults, _notes_of(schedule, lab), marks)
+
+
+def _await_verdicts(lab: Lab) -> bool:
+    """The checker judges no prediction that has no verdict, so a run goes on for them. Say whether it did."""
+    links = simulation_of(lab).open_links
+    if not any(link.client.open_keys for link in links) or any(it.up.held or it.down.held for it in links):
+        return False
+    with contextlib.suppress(LabTimeout):
+        lab.settle(_LONGEST_WAIT)
+    return True
 
 
 def _fault_in_story(error: BaseException) -> Fault:
@@ -139,6 +154,11 @@ def attempt_scenario(plan: Plan, case: Case) -> Trial:
             if timing.choices:
                 raise FileError(error.path, f"{error.cause} (at the timing {timing})", error.line) from None
             raise
+        try:
+            if outcome.crash is None and _await_verdicts(outcome.lab):
+                outcome.findings = outcome.lab.check(fair_play=scenario.fair_play)
+        except (Exception, SystemExit) as error:
+            outcome.crash = error
         faults = list(trial_of(outcome).faults)
         for place, claim, why in (it[:3] for it in outcome.skipped):
             faults.append(Fault("expectation", claim, str(place.path), place.line or 0, why or ""))
@@ -181,10 +201,11 @@ def _attempt(
         details = Details(
             Timeline(lab.trace, machines=machines, notes=notes).text(ascii_only=True),
             content_of(lab, notes, played.marks),
-            scenario and _alone(scenario, timing, schedule),
+            scenario and _alone(scenario, timing, schedule, lab.time),
         )
     order = order_of(lab.trace, chosen_kinds(settings.kinds))
-    facts = (tuple(choices.ranged), choices.fixed, tuple(schedule.tamperings), lab.tick_rate)
+    rtt = lab.network.up.latency + lab.network.down.latency if timing.rtt is None else timing.rtt
+    facts = (tuple(choices.ranged), choices.fixed, tuple(schedule.tamperings), lab.tick_rate, rtt)
     return Trial(tuple(played.faults), observed=Observation(timing, tuple(offered), *facts, order, details))
 
 
@@ -200,26 +221,29 @@ def _compare(first: _Played, second: _Played, timing: Timing) -> None:
     for one, other in zip_longest(first.lab.trace, second.lab.trace):
         if one != other:
             what = f"at the timing {timing}, one run had {told(one)} where the next had {told(other)}"
-            raise UsageError(NOT_DETERMINISTIC.format(what))
+            causes = [f"\n{it}" for it in (*first.faults, *second.faults) if it.kind == "misprediction"]
+            raise UsageError(NOT_DETERMINISTIC.format(what) + "".join(causes[:1]))
     if first.schedule.choices.made != second.schedule.choices.made or bool(first.faults) != bool(
         second.faults
     ):
         raise UsageError(NOT_DETERMINISTIC.format(f"two runs at the timing {timing} went differently"))
 
 
-def _alone(scenario: Scenario, timing: Timing, schedule: Schedule) -> Scenario:
+def _alone(scenario: Scenario, timing: Timing, schedule: Schedule, ran_until: float) -> Scenario:
     """The scenario with no range left in it, and with a step for each message that was lost or delayed."""
     steps, rate = list(arrange(scenario, Choices(dict(timing.choices))).values()), scenario.tick_rate
+    end, expect = max(scenario.end, time_of(round(ran_until * rate), rate)), scenario.expect
+    if end > scenario.end:  # it went on for its verdicts
+        expect = tuple(attrs.evolve(it, at=scenario.end) if it.at is None else it for it in expect)
     for time, player, way, fate, latency in schedule.tamperings:
         tick = round(time * rate)
         # The latest time that falls in that tick, so that it comes after the tick's other steps.
-        at, then = min(tick / rate, scenario.end), min((tick + 1) / rate, scenario.end)
+        at, then = min(tick / rate, end), min((tick + 1) / rate, end)
         if fate == "lose":
             steps.append(Step(at=at, player=player, drop=way, reliable=way == "down"))
         else:
             for when, seconds in ((at, latency + schedule.delay), (then, latency)):
                 change: dict[str, Any] = {way: Direction(latency=seconds)}
                 steps.append(Step(at=when, player=player, network=Link(**change)))
-    return attrs.evolve(
-        _on_network(scenario, timing), step=tuple(steps), duration=scenario.end, explore=Explore()
-    )
+    scenario = _on_network(scenario, timing)
+    return attrs.evolve(scenario, step=tuple(steps), expect=expect, duration=end, explore=Explore())

@@ -174,12 +174,15 @@ class Search:
 
         def shuffled(ticks: int) -> Iterator[int]:
             while True:
-                yield from random.sample(range(ticks), min(ticks, count))
+                yield from random.sample(range(ticks), min(ticks, count + 1))
 
         ranges = {number: shuffled(it.ticks) for number, it in enumerate(run.ranged, 1)}
-        for _ in range(count if ranges else 0):
-            ticks = [(f"at{number}", next(it)) for number, it in ranges.items()]
-            orders = [
-                (f"order{number}", random.randrange(60)) for number in ranges
-            ]  # taken modulo the options
-            yield attrs.evolve(run.timing, choices=(*ticks, *orders))
+        seen = {(0,) * len(ranges)}
+        for ticks in itertools.islice(zip(*ranges.values(), strict=True), 4 * count):
+            if ticks not in seen and len(seen) <= count:
+                seen.add(ticks)
+                at = [(f"at{number}", tick) for number, tick in enumerate(ticks, 1)]
+                orders = [
+                    (f"order{number}", random.randrange(60)) for number in ranges
+                ]  # taken modulo the options
+                yield attrs.evolve(run.timing, choices=(*at, *orders))

@@ -143,7 +143,7 @@ def test_an_order_that_is_new_or_gone_fails_and_is_shown(run, pytester, text):
     longer.stdout.fnmatch_lines(
         [
             "*1 new and 0 gone*",
-            "This order is new. It comes of * at 0.4 s*(rtt=0.2,at1=24):",
+            "This order is new*. It comes of * at 0.4 s*(rtt=0.2,at1=24):",
             "  alice: cue.execute Cue.Cast for alice (predicted)",
             "+ server: ability.commit Fireball for alice",
         ]

@@ -78,6 +78,18 @@ def test_a_failure_that_needs_the_other_order_is_written_in_that_order(write):
     assert not run_scenario(failure.scenario).passed
 
 
+def test_a_finding_that_comes_after_the_end_is_found_and_its_file_runs_that_long(write):
+    game, mistake = Path("mage.py"), "if not self.is_authority:\n            self.cue("
+    game.write_text(game.read_text("utf-8").replace("self.cue(", mistake), "utf-8")
+    holds = '[[expect]]\nnever = ["key.confirm"]\n'
+    (failure,) = explore_scenario(
+        write(holds, step("{ from = 0.95, to = 1 }", 'activate = "Fireball"'))
+    ).failures
+    again = run_scenario(failure.scenario)
+    assert [failure.kind] == [it.kind for it in again.findings] == ["client_only"]
+    assert "FAIL" not in again.report
+
+
 def test_the_count_is_exact(write):
     steps = [step("{ from = 0, to = 0.05 }", 'apply = "stun"'), step(0.02, 'add_tag = "A"')]
     steps += [step(0.02, 'add_tag = "B"'), step("{ from = 0.03, to = 0.07 }", 'activate = "Fireball"')]

@@ -209,6 +209,55 @@ def test_the_checker_judges_each_run():
     assert explore(story, allow="lost_commit").passed
 
 
+def test_a_run_goes_on_for_its_verdicts_so_that_the_checker_can_judge_it():
+    def story(lab):
+        alice = lab.join("alice", [Vitals], [Greedy])
+        alice.server.apply(stun)
+        lab.settle()
+        lab.sometime(lambda: alice.client.activate(Greedy), within=0.05)
+        lab.run(0.1)
+
+    (failure,) = explore(story).failures
+    assert (failure.kind, len(failure.timings)) == ("lost_commit", 5)
+
+
+def test_the_summary_tells_of_a_cancel_that_only_the_server_made_and_of_effects_that_differ():
+    refund = gas.Effect(
+        "refund", modifiers=[gas.Modifier(Vitals.mana, "add", 1)], apply_if=gas.none_of("Cursed")
+    )
+
+    class Channel(gas.Ability):
+        cancelled_by = "State.Stunned"
+
+        async def activate(self):
+            await self.wait(0.3)
+            self.owner.apply(refund)
+
+    def summaries(act):
+        def story(lab):
+            alice = lab.join("alice", [Vitals], [Channel])
+            alice.client.activate(Channel)
+            lab.run(0.3)
+            lab.sometime(lambda: act(alice.server), within=0.2)
+            lab.run(1)
+
+        return list(dict.fromkeys(it.summary for it in explore(story).outcomes))
+
+    assert summaries(lambda it: it.apply(stun)) == [
+        "Channel: confirmed, then cancelled by State.Stunned on the server",
+        "Channel: confirmed",
+    ]
+    assert summaries(lambda it: it.add_tag("Cursed")) == [
+        "Channel: confirmed; no refund on alice",
+        "Channel: confirmed; refund on alice",
+    ]
+
+
+def test_one_timing_with_no_round_trip_has_the_first_that_is_given():
+    (outcome,) = explore(race, rtt=[0.3, 0.1], only="at1=12").outcomes
+    assert str(outcome.timings[0]) == "rtt=0.3,at1=12"
+
+
 def one_cast(lab):
     alice = lab.join("alice", [Vitals], [Fireball])
     lab.restart_clock()
@@ -269,6 +318,7 @@ def test_past_the_budget_it_samples_and_says_so(faults):
 def test_a_budget_that_is_just_enough_is_complete():
     assert explore(race, budget=33).complete
     assert not explore(race, budget=32).complete
+    assert explore(race, budget=3).runs == 3
     assert not explore(race, rtt=[0.1, 0.2], budget=1).complete
 
 
