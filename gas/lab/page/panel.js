@@ -126,7 +126,9 @@ function valueIn(life, name) {
 /** A client that never had an actor knows a reference to it only as `gone`, which is no difference. */
 function differ(value, truth) {
   const unnamed = (it) => String(it).replace(/<AbilitySystem .*?>/g, "");
-  if (truth === undefined || value === truth) return false;
+  // In a tuple or an object, 1.0 is 1. What is in quotes is left as it is.
+  const plain = (it) => (/^\w*[({]/.test(it) ? it.replace(/('.*?'|".*?")|(\d)\.0\b/g, "$1$2") : it);
+  if (truth === undefined || plain(value) === plain(truth)) return false;
   return !(String(value).includes("<AbilitySystem 'gone'>") && unnamed(value) === unnamed(truth));
 }
 
