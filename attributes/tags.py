@@ -20,6 +20,8 @@ class Tags:
     RELOADING: Final = "State.Reloading"
     GRABBING: Final = "State.Grabbing"
     NO_FIRING: Final = "State.NoFiring"
+    STUNNED: Final = "State.Stunned"
+    """A game's own effect grants it. It interrupts weapons, kicks, sprints, tools and interaction."""
     DEAD: Final = "State.Dead"
 
     ABILITY: Final = "Ability"

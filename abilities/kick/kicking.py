@@ -58,6 +58,7 @@ class Kick(gas.Ability):
         Tags.RELOADING,
         Tags.DEAD,
     )
+    cancelled_by = Tags.STUNNED
     cooldown = gas.Effect("kick cooldown", duration=gas.SetByCaller("cooldown"), granted_tags="Cooldown.Kick")
 
     def set_by_caller(self) -> Mapping[str, float]:

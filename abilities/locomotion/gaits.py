@@ -58,7 +58,7 @@ class Sprint(gas.Ability):
     input = "sprint"
     tags = ["Ability.Move.Sprint"]
     owned_tags = [Wish.SPRINT]
-    cancelled_by = [Tags.DEAD]
+    cancelled_by = [Tags.DEAD, Tags.STUNNED]
 
     def can_activate(self) -> bool:
         return self.owner[Mobility.stamina] > 0

@@ -14,7 +14,7 @@ class Jump(gas.Ability):
 
     input = "jump"
     tags = ["Ability.Move.Jump"]
-    blocked_tags = [Tags.DEAD, Tags.PRONE]
+    blocked_tags = [Tags.DEAD, Tags.STUNNED, Tags.PRONE]
 
     def can_activate(self) -> bool:
         pawn = Scene.of(self.owner).pawn(self.owner)

@@ -45,7 +45,7 @@ class Grab(gas.Ability):
     input = "grab"
     tags = "Ability.Tool.Grab"
     owned_tags = Tags.GRABBING
-    cancelled_by = (Tags.DEAD, Tags.VAULTING, Tags.CLIMBING)
+    cancelled_by = (Tags.DEAD, Tags.STUNNED, Tags.VAULTING, Tags.CLIMBING)
 
     def can_activate(self) -> bool:
         return self._within_reach() is not None

@@ -81,7 +81,7 @@ class PlantTotem(gas.Ability):
 
     input = "totem"
     tags = "Ability.Tool.Totem"
-    cancelled_by = (Tags.FALLING, Tags.VAULTING, Tags.CLIMBING, Tags.DEAD)
+    cancelled_by = (Tags.FALLING, Tags.VAULTING, Tags.CLIMBING, Tags.DEAD, Tags.STUNNED)
     cost = gas.Effect(
         "totem cost", modifiers=[gas.Modifier(Mobility.stamina, "add", -gas.SetByCaller("cost"))]
     )

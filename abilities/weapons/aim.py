@@ -12,7 +12,7 @@ class Aim(gas.Ability):
     repeat = True
     tags = WeaponTags.AIM
     owned_tags = Tags.AIMING
-    cancelled_by = Tags.DEAD
+    cancelled_by = (Tags.DEAD, Tags.STUNNED)
 
     async def activate(self) -> None:
         await self.wait_release()

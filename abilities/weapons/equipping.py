@@ -46,6 +46,7 @@ class Swap(gas.Ability):
 
     input = "swap"
     tags = WeaponTags.SWAP
+    blocked_tags = Tags.STUNNED  # a swap that has begun goes on: the server holds fire until its end anyway
     cancelled_by = Tags.DEAD
     blocks = [WeaponTags.FIRE, WeaponTags.RELOAD, WeaponTags.AIM, WeaponTags.DROP]
     security = "server_only_termination"
@@ -82,7 +83,7 @@ class Drop(gas.Ability):
 
     input = "drop"
     tags = WeaponTags.DROP
-    cancelled_by = Tags.DEAD
+    cancelled_by = (Tags.DEAD, Tags.STUNNED)
     net = "server"
 
     async def activate(self) -> None:

@@ -41,7 +41,7 @@ class Trigger(gas.Ability):
     input = "fire"
     tags = WeaponTags.FIRE
     blocked_tags = Tags.NO_FIRING
-    cancelled_by = Tags.DEAD
+    cancelled_by = (Tags.DEAD, Tags.STUNNED)
     cost = Cartridge()
 
     def can_activate(self) -> bool:

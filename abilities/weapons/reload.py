@@ -19,7 +19,7 @@ class Reload(gas.Ability):
     input = "reload"
     tags = WeaponTags.RELOAD
     owned_tags = Tags.RELOADING
-    cancelled_by = Tags.DEAD
+    cancelled_by = (Tags.DEAD, Tags.STUNNED)
     cancels = WeaponTags.FIRE
     security = "server_only_termination"  # or a client could skip what follows the notify
 

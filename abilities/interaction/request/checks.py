@@ -10,6 +10,7 @@ from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.conditions import first_failure
 from abilities.interaction.target.interactable import Failure, Interactable, Option, Query
 from abilities.interaction.target.options import deed_refusal
+from attributes import Tags
 
 
 def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | None = None) -> Failure | None:
@@ -26,7 +27,9 @@ def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | Non
 
 
 def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
-    """Check the target's `required_tags` and `excluded_tags`."""
+    """Check for a stun, and the target's `required_tags` and `excluded_tags`."""
+    if user.has_tag(Tags.STUNNED):
+        return Failure("tag gated", "You are stunned")
     settings = target.settings
     if settings.required_tags and not any(map(user.has_tag, settings.required_tags)):
         return Failure("tag gated", f"You need {' or '.join(settings.required_tags)}")

@@ -41,7 +41,7 @@ class Interact(_Carrier):
     """One request. It is active, and holds the cue for using, for as long as the request runs."""
 
     tags = InteractionTags.INTERACT
-    cancelled_by = Tags.DEAD
+    cancelled_by = (Tags.DEAD, Tags.STUNNED)
 
     async def activate(self) -> None:
         parts, first_key = parts_of(self.owner), self.key
