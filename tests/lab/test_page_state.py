@@ -47,6 +47,12 @@ def start(lab):
     lab.restart_clock()
 
 
+def test_a_whole_number_in_a_tuple_is_no_difference(show, lab):
+    lab.join("alice", [gas.Placement(position=(0, 0))])
+    start(lab)
+    assert "server:" not in show(lab).inner_text("#state")
+
+
 def test_a_player_who_joins_again_has_the_new_actors_values_and_is_away_between(show, lab):
     alice = lab.join("alice", [Body(armor=5)])
     lab.join("bob")
