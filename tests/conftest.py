@@ -8,6 +8,7 @@ from tests.solo import Vitals
 def _state_outside_the_home_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GAS_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("GAS_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield
 
 

@@ -92,6 +92,13 @@ class Actor:
                 self.rejections.cancel_all()
         self.tell_watchers()
 
+    def release_controls(self) -> None:
+        """Its player has lost the connection, and can let go of nothing."""
+        for name in tuple(self.abilities.input.held):
+            self.abilities.input.change(name, False)
+        if self.runtime.geometry.scene is not None:
+            self.runtime.geometry.scene.release(self.front)
+
     # Who may write
 
     def write_refusal(self) -> Result | None:

@@ -41,6 +41,8 @@ class Peer:
         self.name = name
         """The player's."""
         self.seed = seed
+        self.is_away = False
+        """Whether the connection has been lost, and the player may yet come back."""
         self.draws: dict[str, int] = {}
         """For each ability, in how many windows the server has let it draw random numbers."""
 

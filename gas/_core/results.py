@@ -20,6 +20,7 @@ Reason: TypeAlias = Literal[
     "can_activate",
     "too_many_keys",
     "too_many_commands",
+    "reconnecting",
     "not_active",
     "uncancellable",
     "missing_attribute",

@@ -56,6 +56,9 @@ class LiveSpace(Space, Protocol):
     def obey(self, system: AbilitySystem, steering: int) -> None:
         """Likewise on the server, from a remote player."""
 
+    def release(self, system: AbilitySystem) -> None:
+        """Its player has lost the connection or come back. Centre the stick, and have both sides agree on the view."""
+
     def datagrams(self, players: Sequence[Peer], room: int) -> Iterable[tuple[Peer, Sequence[object]]]:
         """At the end of a server's tick: what to send to whom, unreliably, with the most important first.
 

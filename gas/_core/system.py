@@ -495,6 +495,8 @@ class AbilitySystem:
         changes = {name: finite(f"`{name}`", it) for name, it in given.items() if it is not None}
         if not self.alive or not self.is_local:
             return Refusal("not_authority" if self.alive else "despawned")
+        if self._actor.peer is not None and self._actor.peer.is_away:
+            return Refusal("reconnecting")
         return self._runtime.geometry.scene.steer(self, changes)
 
     @recordable("actor")

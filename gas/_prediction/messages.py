@@ -13,6 +13,9 @@ from gas._definitions.events import Event
 # Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
 # them. A key of 0 is no key. An activation is named by the three parts of its origin.
 
+DROPPED = "dropped"
+"""Why a key is rejected that the server had not run when the connection was lost."""
+
 
 class Sync(NamedTuple):
     """Asks only to be acknowledged."""

@@ -23,6 +23,10 @@ class LabActor:
     @property
     def server(self) -> AbilitySystem:
         system = self._source.actor if isinstance(self._source, LabLink) else self._source
+        if system is None and self._link is not None and self._link.joined_at is not None:
+            system = self._link.actor = next(iter(self._link.connection.actors), None)
+            if system is None:
+                raise UsageError(f"the game has given {self.name} no actor")
         if system is None:
             raise UsageError(f"{self.name} has not reached the server yet; run the lab")
         return system
@@ -71,6 +75,11 @@ class LabPlayer(LabActor):
         if link is None:
             return None
         return link.client.left if link.connection.left is None else link.connection.left
+
+    @property
+    def on_server(self) -> Player:
+        """The player as the game's callbacks are given it."""
+        return remote_link(self, self._server_world).connection
 
     @property
     def _client(self) -> Client | None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import Self
+from typing import Any, Self
+
+import attrs
 
 from gas._base.errors import UsageError, finite, suggest
 from gas._base.trace import TraceEvent
@@ -32,6 +34,7 @@ from gas.lab.spawn_arguments import Attributes
 from gas.net import Game, Limits
 
 _DEFAULT_LIMITS = Limits()
+_NO_CALLBACK = attrs.fields(Game).on_start.default
 
 
 class Lab:
@@ -40,6 +43,8 @@ class Lab:
     `network` is a preset's name or a `Network`, and the conditions given beside it override it in both
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
     a dedicated server. `sendable` is as in `Catalog`.
+
+    A `game` brings its own catalog, tick rate, tags, cues, space and limits, and its callbacks run as on a real server.
 
     With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
     and the names of the modules that define the game, for `gas replay` to load.
@@ -58,6 +63,7 @@ class Lab:
         bandwidth: float | None = None,
         packet_size: int | None = None,
         network: Network | Preset = "perfect",
+        game: Game | None = None,
         host: str | None = None,
         catalog: Catalog | None = None,
         sendable: Mapping[str, type | None] | None = None,
@@ -72,21 +78,33 @@ class Lab:
         if host is not None:
             spawn_arguments.check_name(host)
         self.seed = seed
-        self.tick_rate = tick_rate
         self.host = host
         chances = {"loss": loss, "duplication": duplication, "reordering": reordering}
         sizes = {"bandwidth": bandwidth, "packet_size": packet_size}
         self.network = as_network(network).changed(rtt=rtt, jitter=jitter, **chances, **sizes)
         """What a player who joins now gets."""
-        self.catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
-        game = Game(
-            self.catalog,
-            tick_rate=tick_rate,
-            limits=limits or _DEFAULT_LIMITS,
-            tags=tags,
-            cues=cues,
-            space=space,
-        )
+        if game is None:
+            catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
+            game = Game(
+                catalog,
+                tick_rate=tick_rate,
+                limits=limits or _DEFAULT_LIMITS,
+                tags=tags,
+                cues=cues,
+                space=space,
+            )
+        else:
+            _check_game(
+                game,
+                tick_rate,
+                catalog=catalog,
+                sendable=sendable,
+                tags=tags,
+                cues=cues,
+                space=space,
+                limits=limits,
+            )
+        self.catalog, self.tick_rate = game.catalog, game.tick_rate
         sim = self._sim = Simulation(game, seed, host, keeps_history=trace)
         self.server = sim.server
         self.trace = sim.trace
@@ -126,14 +144,24 @@ class Lab:
         replication: Replication = "mixed",
         network: Network | Preset | None = None,
         wait: bool = True,
+        identity: str = "",
+        credentials: str = "",
     ) -> LabPlayer:
-        """Connect a player with one actor. With `wait`, run until every machine knows of it."""
+        """Connect a player with one actor, or those of the game's `on_join`. With `wait`, run until all know of it.
+
+        `identity` stands for the player's key, and is by default the name. To join under the name of a player who
+        was dropped is to start that player's client again, as after a crash.
+        """
         attributes, abilities = spawn_arguments.listed(attributes, abilities)
         chosen = self.network if network is None else as_network(network)
         sets = spawn_arguments.listed_sets(sets)
-        player = self._call(
-            "join", self._sim.add_player, name, attributes, abilities, replication, chosen, sets
+        if self._sim.has_own_joins and (attributes or abilities or sets):
+            raise UsageError("the game's on_join gives a player its actors, so `join` takes none of its own")
+        keys: dict[str, Any] = (
+            {"identity": identity, "credentials": credentials} if identity or credentials else {}
         )
+        arguments = (name, attributes, abilities, replication, chosen, sets)
+        player = self._call("join", self._sim.add_player, *arguments, **keys)
         if wait:
             waiting.await_player(self._sim, self._tick_joining, player)
             self._return_to_story()
@@ -174,6 +202,24 @@ class Lab:
         if link is None:
             raise UsageError(f"{player.name} is the host, and cannot leave the server")
         self._call("disconnect", self._sim.disconnect, self._sim.links.index(link) + 1)
+
+    def drop(self, player: LabPlayer) -> None:
+        """Lose a player's connection and all that is on it, with no goodbye. Both ends know at once."""
+        link = remote_link(player, self.server.world)
+        if link.is_cut or player.left is not None:
+            raise UsageError(f"{player.name} has no connection to lose")
+        self._call("drop", self._sim.drop, self._sim.links.index(link) + 1)
+
+    def resume(self, player: LabPlayer, *, wait: bool = True) -> None:
+        """Let a dropped player's client connect again. With `wait`, run until it is back in the game."""
+        link = remote_link(player, self.server.world)
+        if not (link.is_cut and link.client.reconnecting):
+            why = f"the player has left ({player.left})" if player.left else "it was not dropped"
+            raise UsageError(f"{player.name} cannot come back: {why}")
+        self._call("resume", self._sim.resume, self._sim.links.index(link) + 1)
+        if wait:
+            waiting.await_link(self._sim, self._tick_joining, link)
+            self._return_to_story()
 
     def set_network(
         self,
@@ -285,7 +331,7 @@ class Lab:
 
     def _start(self) -> None:
         self._sim.add_machine("server", self.server.world)
-        if self._sim.has_levels:
+        if self._sim.has_levels or not self.catalog.grows or self._sim.game.on_start is not _NO_CALLBACK:
             self._call("begin", self._sim.begin_level)
 
     def _call(self, name: str, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -296,6 +342,16 @@ class Lab:
 
     def _links_of(self, player: LabPlayer | None) -> list[LabLink]:
         return self._sim.open_links if player is None else [remote_link(player, self.server.world)]
+
+
+def _check_game(game: Game, tick_rate: int, **others: object) -> None:
+    if not isinstance(game, Game):
+        raise UsageError(f"`game` takes a gas.net.Game, not {game!r}")
+    given = [name for name, it in others.items() if it is not None] + ["tick_rate"] * (
+        tick_rate not in (60, game.tick_rate)
+    )
+    if given:
+        raise UsageError(f"a game brings its own `{given[0]}`; to change it, make another with attrs.evolve")
 
 
 def simulation_of(lab: Lab) -> Simulation:

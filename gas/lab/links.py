@@ -33,6 +33,13 @@ class LabLink:
     left_at: int | None = None
     """The lab's clock when the client's end closed."""
 
+    end: Player = attrs.field(default=attrs.Factory(lambda it: it.connection, takes_self=True))
+    """What `Server.connect` last gave for it. After a return, that only stands in for `connection`."""
+    is_cut: bool = False
+    """From `Lab.drop` until `Lab.resume`."""
+    absences: list[range] = attrs.Factory(list)
+    """For each time that it was cut, the positions in the trace until the server had taken the player back."""
+
     @property
     def client_runtime(self) -> Runtime:
         return self.client.world._runtime
@@ -47,6 +54,11 @@ class LabLink:
         return self.client._acknowledged
 
     @property
+    def has_been_answered(self) -> bool:
+        """Whether the client has heard that the server ran the first command of its present connection."""
+        return self.client.joined and self.client._acknowledged > self.client._first_command
+
+    @property
     def commands_pending(self) -> int:
         """Those not yet acknowledged, and any steering since the last tick, which becomes a command at the next."""
         predictor = self.client._predictor
@@ -54,8 +66,8 @@ class LabLink:
 
     @property
     def commands_made(self) -> int:
-        """At least 1: a joining client is about to make one, from which the server learns its latency."""
-        return max(1, self.commands_acknowledged + self.commands_pending)
+        """A joining client is about to make one, from which the server learns its latency."""
+        return self.commands_acknowledged + self.commands_pending + (not self.client.joined)
 
     @property
     def has_timers(self) -> bool:
@@ -85,13 +97,15 @@ class LabLink:
 
     def server_has_run(self, commands: int) -> bool:
         """Whether the server has run that many of the client's commands, or knows that the client has left."""
-        ran = self.client.left is None and self.timeline is not None and self.timeline.ran >= commands
-        return ran or self.connection.left is not None
+        ran = self.client.joined and self.timeline is not None and self.timeline.ran >= commands
+        return ran or self.is_cut or self.end._first_session.closed is not None
 
     def client_has_received(self, messages: int) -> bool:
         """Whether the client has that many of the server's messages and a verdict on each key, or has left."""
-        return self.client.left is not None or (
-            self.down._has_delivered(messages) and not self.client.open_keys
+        return (
+            self.is_cut
+            or self.client.left is not None
+            or (self.down._has_delivered(messages) and not self.client.open_keys)
         )
 
     def all_keys_answered(self) -> bool:
@@ -105,6 +119,8 @@ class LabLink:
     def outstanding(self) -> Iterator[str]:
         """Each thing that keeps the link from being quiet, in words for a timeout's message."""
         client, name = self.client, self.client.name
+        if self.is_cut:
+            return
         if not client.joined and client.left is None:
             yield f"{name} has not joined"
         if client.open_keys:

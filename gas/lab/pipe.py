@@ -203,6 +203,15 @@ class Pipe:
             self._forgery_pending = False
             receive(heappop(self._datagrams)[2])
 
+    def _cut(self) -> None:
+        """Its connection is lost, and so is all that is on its way."""
+        for message in (*self._stream, *self._held):
+            message.lost_at += (message.departed,) if message.departed is not None else ()
+            message.departed = message.arrives = None
+        for queue in (self._stream, self._held, self._lost, self._datagrams):
+            queue.clear()
+        self.backlog, self._forgery_pending = 0, False
+
     def _has_delivered(self, count: int) -> bool:
         """Whether every reliable message among the first `count` has arrived."""
         return not self._stream or self._stream[0].number >= count

@@ -9,6 +9,7 @@ trace uses, counts seconds from `origin`, which `restart_clock` moves.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -62,15 +63,21 @@ class Simulation:
         self.interceptor: PipeInterceptor | None = None
 
         self._runtimes: list[Runtime] = []
-        self._on_join: dict[Player, Callable[[], None]] = {}
+        self._on_join: dict[Player, Callable[[Player], None]] = {}
         self._newest_by_name: dict[str, AbilitySystem] = {}
-        self.game = attrs.evolve(game, on_join=lambda player: self._on_join.pop(player)())
+        self._own_game = game
+        self.game = attrs.evolve(game, on_join=self._join, on_resume=self._resume)
         self.server = Server(self.game, seed=seed, listen_host=host is not None, on_error=self._errors.append)
         self.server_runtime = self.server.world._runtime
 
     @property
     def time(self) -> float:
         return (self.clock.now - self.origin) / FLICKS
+
+    @property
+    def has_own_joins(self) -> bool:
+        """Whether the game's `on_join` gives a player its actors, and not the arguments of `Lab.join`."""
+        return self._own_game.on_join is not attrs.fields(Game).on_join.default
 
     @property
     def has_levels(self) -> bool:
@@ -117,9 +124,9 @@ class Simulation:
         self.on_machine(len(self.links), world)
 
     def begin_level(self) -> None:
-        """Spawn what the first level places."""
+        """Spawn what the first level places, and run `on_start`."""
         self.server.world.on_spawn(lambda system: self._newest_by_name.__setitem__(system.name, system))
-        self.server_runtime.geometry.begin()
+        self.server._start()
         self.server_runtime.settle()
 
     def add_player(
@@ -130,26 +137,34 @@ class Simulation:
         replication: Replication,
         network: Network,
         sets: Iterable[AbilitySet] = (),
+        identity: str = "",
+        credentials: str = "",
     ) -> LabPlayer:
         """The host's actor is spawned now. A remote player's is spawned when the server accepts the client."""
-        world = self.server.world
+        world, earlier = self.server.world, self.players.get(name)
         spawn_arguments.check_name(name)
-        if name in self.players and self.players[name].left is None:
+        was_dropped = earlier is not None and earlier._link is not None and earlier._link.is_cut
+        if earlier is not None and earlier.left is None and not was_dropped:
             raise UsageError(f"the name {name!r} is taken")
         spawn_arguments.check_player(self.server_runtime, name, attributes, abilities, replication)
 
-        if name == self.host:
+        def spawn(joined: Player) -> None:
+            spawn_arguments.give_sets(
+                joined.spawn(name, attributes, abilities, replication=replication), sets
+            )
+
+        if name == self.host and not self.has_own_joins:
             player = LabPlayer(name, world, world.spawn(name, attributes, abilities, replication=replication))
             spawn_arguments.give_sets(player.server, sets)
+        elif name == self.host:
+            host = self.server._add_host(name)
+            self.server_runtime.settle()
+            if not host.actors:
+                raise UsageError(f"the game's on_join gave {name} no actor, and a lab's host needs one")
+            player = LabPlayer(name, world, host.actors[0])
         else:
-            link = self._connect(name, network)
+            link = self._connect(name, network, identity, credentials)
             player = LabPlayer(name, world, link)
-
-            def spawn() -> None:
-                link.joined_at = len(self.trace)
-                link.actor = link.connection.spawn(name, attributes, abilities, replication=replication)
-                spawn_arguments.give_sets(link.actor, sets)
-
             self._on_join[link.connection] = spawn
         self.players[name] = player
         self.actors.append(player)
@@ -161,6 +176,22 @@ class Simulation:
         link.client.disconnect("disconnected")
         link.note_if_left(self.clock.now)
         self.server_runtime.settle()
+
+    def drop(self, machine: int) -> None:
+        link = self.links[machine - 1]
+        link.is_cut = True
+        link.absences.append(range(len(self.trace), sys.maxsize))
+        link.end.lose_link("the connection was lost")
+        link.client.lose_link("the connection was lost")
+        link.up._cut()
+        link.down._cut()
+        link.note_if_left(self.clock.now)
+        self.server_runtime.settle()
+
+    def resume(self, machine: int) -> None:
+        link = self.links[machine - 1]
+        link.is_cut, link.end = False, self.server.connect(link.down)
+        link.client.reconnect(link.up)
 
     def restart_clock(self) -> None:
         self.origin = self.clock.now
@@ -176,7 +207,7 @@ class Simulation:
             link.client.flush()
         self.clock.now += self.tick_length
         for link in links:
-            link.up._deliver(link.connection.receive)
+            link.up._deliver(link.end.receive)
         self.server.tick()
         for link in links:
             link.down._deliver(link.client.receive)
@@ -184,8 +215,8 @@ class Simulation:
                 link.client.tick()
             except Exception as error:
                 self._errors.append(error)
-        if len(links) != len(self.server._connections):
-            self._forget_closed_links()
+            if link.client.left is not None:
+                self._forget_closed_links()
         if self._errors:
             first, *others = self._errors
             self._errors.clear()
@@ -193,11 +224,42 @@ class Simulation:
                 first.add_note(f"Also raised in the same tick: {other!r}")
             raise first
 
-    def _connect(self, name: str, network: Network) -> LabLink:
+    def _join(self, player: Player) -> None:
+        spawn, link = self._on_join.pop(player, None), self._link_to(player)
+        if link is not None:
+            link.joined_at = len(self.trace)
+        try:
+            (self._own_game.on_join if spawn is None or self.has_own_joins else spawn)(player)
+        finally:
+            if link is not None:
+                link.actor = next(iter(player.actors), None)
+
+    def _resume(self, player: Player) -> None:
+        link = self._link_to(player)
+        assert link is not None
+        if link.absences:
+            link.absences[-1] = range(link.absences[-1].start, len(self.trace))
+        else:  # a new client has taken over
+            self._on_join.pop(link.connection, None)
+            link.connection, link.joined_at = player, len(self.trace)
+            link.actor = next(iter(player.actors), None)
+        self._own_game.on_resume(player)
+
+    def _link_to(self, player: Player) -> LabLink | None:
+        return next((it for it in self.open_links if it.end._first_session is player._session), None)
+
+    def _connect(self, name: str, network: Network, identity: str, credentials: str) -> LabLink:
         machine = len(self.links) + 1
         up, down = pipe_pair(self.clock, network, self.seed, machine, self.keeps_history, self.interceptor)
         seen: dict[int, AbilitySystem] = {}
-        client = Client(name, up, self.game, on_spawn=lambda it: seen.setdefault(it.id, it))
+        client = Client(
+            name,
+            up,
+            self.game,
+            on_spawn=lambda it: seen.setdefault(it.id, it),
+            proof=(identity or name).encode(),
+            credentials=credentials,
+        )
         link = LabLink(client, self.server.connect(down), up, down, seen)
         self.links.append(link)
         self.open_links.append(link)
@@ -207,6 +269,8 @@ class Simulation:
     def _forget_closed_links(self) -> None:
         for link in self.open_links:
             link.note_if_left(self.clock.now)
-        self.open_links = [it for it in self.open_links if None in (it.client.left, it.connection.left)]
+        self.open_links = [
+            it for it in self.open_links if it.client.left is None or it.end._first_session.closed is None
+        ]
         self._runtimes = [self.server_runtime, *(link.client_runtime for link in self.open_links)]
         self._on_join = {player: spawn for player, spawn in self._on_join.items() if player.left is None}

@@ -13,7 +13,7 @@ from gas._core.actor import Replication
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
-from gas.net.server import MAX_NAME
+from gas.net.names import MAX_NAME, refusal_of
 
 Attributes = Iterable[AttributeSet | type[AttributeSet]]
 
@@ -40,8 +40,8 @@ def give_sets(system: AbilitySystem, sets: Iterable[AbilitySet]) -> None:
 def check_name(name: str) -> None:
     if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or not name.isprintable():
         raise UsageError(f"a player's name is 1 to {MAX_NAME} printable characters, not {name!r}")
-    if name == "server":
-        raise UsageError("the name 'server' is taken")
+    if (refusal := refusal_of(name)) is not None:
+        raise UsageError(refusal)
 
 
 def check_player(

@@ -9,6 +9,7 @@ from gas._base.clock import to_flicks
 from gas._base.errors import GasError, UsageError
 from gas._core.system import AbilitySystem
 from gas.lab.actors import LabPlayer
+from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 
 _ARRIVAL_TIMEOUT = 60
@@ -47,18 +48,24 @@ def settle(sim: Simulation, step: Step, timeout: float) -> None:
 def await_player(sim: Simulation, step: Step, player: LabPlayer) -> None:
     """Run until the server has accepted the player, and every machine has the player's actor."""
     if player.machine != "server":
-        link = sim.link_of(player.name)
-        _arrival(sim, step, player.name).run_until(
-            lambda: link.commands_acknowledged > 0 or player.left is not None
-        )
-    if player.left is not None:
-        raise UsageError(f"{player.name} could not join: {player.left}")
-    await_actor(sim, step, player.server)
+        await_link(sim, step, sim.link_of(player.name))
+    for actor in [player.server] if player.machine == "server" else player.on_server.actors[:1]:
+        await_actor(sim, step, actor)
+
+
+def await_link(sim: Simulation, step: Step, link: LabLink) -> None:
+    def refusal() -> str | None:
+        return link.end._first_session.closed or link.client.left
+
+    _arrival(sim, step, link.client.name).run_until(lambda: link.has_been_answered or refusal() is not None)
+    if (reason := refusal()) is not None:
+        raise UsageError(f"{link.client.name} could not join: {reason}")
 
 
 def await_actor(sim: Simulation, step: Step, actor: AbilitySystem) -> None:
     """Run until every client has an actor. Stop if it is despawned, as a joining client then never gets it."""
     remote = {it: sim.link_of(it.name) for it in sim.players.values() if it.machine != "server"}
+    remote = {player: link for player, link in remote.items() if not link.is_cut}
     _arrival(sim, step, actor.name).run_until(
         lambda: not actor.alive or all(it.left is not None or actor.id in remote[it].seen for it in remote)
     )
@@ -89,5 +96,5 @@ def _awaited_motion(sim: Simulation) -> Callable[[], list[str]]:
         return list
     from gas.lab.motion import awaited_motion  # it needs Panda3D
 
-    waits = {link.client.name: awaited_motion(sim, link) for link in sim.open_links}
+    waits = {link.client.name: awaited_motion(sim, link) for link in sim.open_links if not link.is_cut}
     return lambda: [f"{who} has not seen {it} move" for who, unshown in waits.items() for it in unshown()]

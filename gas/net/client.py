@@ -10,6 +10,7 @@ from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
 from gas._core.keys import Label
+from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._prediction import messages
 from gas._prediction.client.predictor import Predictor
@@ -44,7 +45,10 @@ class Client:
         game: Game,
         *,
         on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
+        proof: bytes = b"",
+        credentials: str = "",
     ) -> None:
+        """`proof` shows the server who the player is, and `credentials` go to the game's `authenticate`."""
         catalog = game.catalog
         self.name = name
         self.tick_rate = game.tick_rate
@@ -67,6 +71,8 @@ class Client:
         self._reconciler: Reconciler | None = None
         self._unacknowledged: deque[tuple[int, bytes]] = deque()
         self._acknowledged = 0
+        self._first_command = 0
+        """How many commands the player had made before the present connection."""
         self._last_big = 0
         """The number of the last command that is too big for a datagram. Commands count from 1."""
         self._sent_reliably = self._sent_reliably_at = 0
@@ -77,12 +83,31 @@ class Client:
         runtime.encode = self._codec.encode
         runtime.authority = False
         runtime.geometry.use(game.space, game.tick_rate)
-        link.send(pack((wire.HELLO, wire.PROTOCOL, name, hello_digests(catalog, game.space))), True)
+        self._hello = (
+            wire.HELLO,
+            wire.PROTOCOL,
+            name,
+            hello_digests(catalog, game.space),
+            proof,
+            credentials,
+        )
+        self._ticket = b""
+        """From the server. It lets this client come back, until another takes its place."""
+        self._grace = 0
+        self._lost: tuple[int, str] | None = None
+        """While it is reconnecting: when it gives up, and why the connection was lost."""
+        self._awaits_welcome = True
+        link.send(pack((*self._hello, None)), True)
 
     @property
     def joined(self) -> bool:
         """Whether it has the server's state, and is still connected."""
-        return self._has_state and self.left is None
+        return self._has_state and self.left is None and self._lost is None
+
+    @property
+    def reconnecting(self) -> bool:
+        """Whether it has lost its connection, and keeps its actors in the hope of a new one."""
+        return self._lost is not None and self.left is None
 
     @property
     def actors(self) -> list[AbilitySystem]:
@@ -102,7 +127,7 @@ class Client:
     def flush(self) -> None:
         """Send the present tick, with the commands that the server has yet to acknowledge."""
         predictor = self._predictor
-        if predictor is None:
+        if predictor is None or self._lost is not None:
             return
         predictor.send_steering()
         if self._unacknowledged:
@@ -122,6 +147,8 @@ class Client:
                     self._read(data)
         if self._predictor is not None:
             runtime.clock.run_until(runtime.clock.now + self._tick)
+            if self._lost is not None and runtime.clock.now >= self._lost[0] and self.left is None:
+                self._end(self._lost[1])
         if runtime.unsettled:
             runtime.settle()
 
@@ -132,6 +159,28 @@ class Client:
             self._end(reason)
             self._runtime.settle()
 
+    def lose_link(self, reason: str) -> None:
+        """The transport has lost the server, with no goodbye. A client that has joined waits for `reconnect`."""
+        runtime, predictor = self._runtime, self._predictor
+        self._inbox.clear()
+        if predictor is not None and self._has_state and self._grace:
+            if self._lost is None:
+                self._lost, predictor.is_away = (runtime.clock.now + self._grace, reason), True
+                for actor in self.actors:
+                    runtime.call(self.name, actor._actor.release_controls)
+        elif self.left is None:
+            self._end(reason)
+        runtime.settle()
+
+    def reconnect(self, link: Link) -> None:
+        """After `lose_link`, ask over a new link to go on as the same player."""
+        if self._predictor is None or not self.reconnecting:
+            raise UsageError(f"{self.name} is not waiting to reconnect: {self.left or 'it has its link'}")
+        made = self._acknowledged + len(self._unacknowledged)
+        resume = wire.Resume(self._ticket, made, self._predictor.last_key, tuple(self._predictor.open))
+        self._link, self._awaits_welcome = link, True
+        link.send(pack((*self._hello, resume)), True)
+
     def _end(self, reason: str) -> None:
         self.left = reason
         if self._reconciler is not None:
@@ -141,6 +190,8 @@ class Client:
 
     def _queue(self, now: int, command: messages.Command) -> tuple[int, int]:
         data = wire.pack_command(now, command)
+        if self._lost is not None:
+            return self._acknowledged, 0
         self._unacknowledged.append((now, data))
         count = self._acknowledged + len(self._unacknowledged)
         if len(data) > _ROOM:
@@ -182,15 +233,17 @@ class Client:
             kind, *fields = unpack(data)
             if kind == wire.GOODBYE:
                 return self._end(str(fields[0]))
+            if kind == wire.WELCOME and self._awaits_welcome:
+                return self._read_welcome(*fields)
+            if kind == wire.POSES and (self._lost is not None or not self._has_state):
+                return None  # it has overtaken the first state
             if kind in (wire.STATE, wire.BUSY_STATE, wire.POSES) and self._predictor is not None:
                 self._catch_up_to(fields[0])
                 if self.left is not None:
                     return None  # the game's code disconnected during one of those ticks
             if kind == wire.POSES and self._runtime.geometry.scene is not None:
-                return self._runtime.geometry.scene.hear(fields) if self._has_state else None
-            if kind == wire.WELCOME and self._predictor is None:
-                return self._read_welcome(*fields)
-            if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None:
+                return self._runtime.geometry.scene.hear(fields)
+            if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None or self._awaits_welcome:
                 raise DataError("it is of no kind that a server may send now")
             update, spawned = self._parse(self._reconciler, *fields)
         except MALFORMED as error:
@@ -198,11 +251,25 @@ class Client:
             return self._end(f"a bad message from the server: {error}")
         self._server_busy = kind == wire.BUSY_STATE
         self._has_state = True
+        if self._lost is not None:
+            self._come_back(update.ran)
         while self._acknowledged < update.ran and self._unacknowledged:
             took = (self._runtime.clock.now + self._tick - self._unacknowledged.popleft()[0]) / FLICKS
-            self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged else 1)
+            self.round_trip += (took - self.round_trip) * (
+                0.1 if self._acknowledged > self._first_command else 1
+            )
             self._acknowledged += 1
         return self._reconciler.apply(update, spawned, self._on_spawn)
+
+    def _come_back(self, ran: int) -> None:
+        assert self._predictor is not None
+        self._predictor.send_steering()  # what is left of it from while the client was away goes nowhere
+        self._lost, self._predictor.is_away = None, False
+        self._acknowledged = self._first_command = self._last_big = self._sent_reliably = ran
+        self._unacknowledged.clear()
+        self._predictor.send(messages.Sync())
+        for actor in self.actors:
+            self._runtime.call(self.name, actor._actor.release_controls)
 
     def _catch_up_to(self, tick: int) -> None:
         """Run the ticks that this client has missed, as after a stall, or when its route has become faster."""
@@ -212,7 +279,15 @@ class Client:
             clock.run_until(clock.now + min(behind, to_flicks(MAX_CATCH_UP)))
         self._lead = clock.now // self._tick + 1 - tick
 
-    def _read_welcome(self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any]) -> None:
+    def _read_welcome(
+        self, tick_rate: int, tick: int, seed: int, limits: dict[str, Any], place: tuple[int, int, bytes, int]
+    ) -> None:
+        self._awaits_welcome = False
+        ran, last_key, self._ticket, self._grace = place
+        if self._predictor is not None:
+            self._predictor.skipped = 0
+            clock = self._runtime.clock
+            return clock.run_until(max(clock.now, min((tick - 1) * self._tick, clock.now + self._grace)))
         if tick_rate != self.tick_rate:
             reason = f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
             return self.disconnect(reason)
@@ -222,6 +297,8 @@ class Client:
         self._runtime.clock.now = (tick - 1) * self._tick
         self._predictor = Predictor(self.world, self.name, seed, Limits(**limits), self._codec, self._queue)
         self._reconciler = Reconciler(self._predictor)
+        self._acknowledged = self._first_command = ran  # a client before it may have made some
+        self._predictor.last_key = last_key
         self._predictor.send(messages.Sync())  # so that the server learns the usual delay
         return None
 
@@ -234,7 +311,9 @@ class Client:
         predictor = self._predictor
         assert predictor is not None
         predictor.news = present.sender
-        update, spawned = Update(present.timeline, ran, [], [], [], []), []
+        is_whole = self._lost is not None or not self._has_state
+        update, spawned = Update(present.timeline, ran, [], [], [], [], is_whole), []
+        unheard = dict.fromkeys(mirrors if is_whole else ())
         for item in items:
             if type(item) is int:
                 update.verdicts.append(messages.Verdict(item))
@@ -246,6 +325,10 @@ class Client:
                 predictor.skipped = int(subject) * self._tick
             elif kind == wire.NAME:
                 self._reader.names[subject] = str(fields[0])
+            elif kind == wire.SPAWN and (known := runtime.actors.get(subject)) in unheard:
+                del unheard[known]
+                mirrors[known].confirmed = State.empty()
+                update.changed.append(known)
             elif kind == wire.SPAWN:
                 name, replication, owned = fields
                 actor = runtime.actors.create(subject, name, replication, predictor if owned else None)
@@ -263,6 +346,7 @@ class Client:
                     update.gone.append(actor)
                 else:
                     update.notices.append(self._notice(coder, kind, *fields))
+        update.gone.extend(unheard)
         keys = [verdict.key for verdict in update.verdicts]
         if len(set(keys)) < len(keys) or not predictor.open.keys() >= set(keys):
             raise DataError("it has a verdict on a key that is not open")

@@ -17,10 +17,10 @@ class LimitExceeded(GasError):
 
 
 class CommandReader:
-    """The server has one for each player. It raises `DataError` or `LimitExceeded` for input that it refuses."""
+    """The server has one for each connection. It raises `DataError` or `LimitExceeded` for input that it refuses."""
 
     def __init__(self, timeline: Timeline, limits: Limits) -> None:
-        self.received = 0
+        self.received = timeline.ran
         """How many commands have been queued on the timeline."""
         self._timeline = timeline
         self._limits = limits
@@ -28,7 +28,7 @@ class CommandReader:
         self._bytes = Allowance(limits.bytes_per_second, timeline.clock.now)
         self._queued: deque[int] = deque()
         """A running total of the bytes of the commands that wait for their time."""
-        self._last_key = self._last_stamp = 0
+        self._last_stamp = 0
 
     def read(self, now: int, first: int, commands: Sequence[object]) -> bool:
         """Queue what is new in an input message, and say whether anything was. Most of it is repeats."""
@@ -44,9 +44,9 @@ class CommandReader:
             key = getattr(command, "key", None)
             # Keys count up by one. Only a start that is not predicted may have none, which it sends as 0.
             if key is not None and (key or not hasattr(command, "by_input")):
-                if key != self._last_key + 1:
-                    raise DataError(f"key {key} came where key {self._last_key + 1} was due")
-                self._last_key = key
+                if key != timeline.last_key + 1:
+                    raise DataError(f"key {key} came where key {timeline.last_key + 1} was due")
+                timeline.last_key = key
             if not self._last_stamp <= stamp <= now:
                 raise DataError("its commands are not in order of time")
             self._spend(min(stamp, timeline.runtime.clock.now), len(pack(data)))

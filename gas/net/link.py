@@ -28,3 +28,12 @@ class Link(Protocol):
     @property
     def backlog(self) -> int:
         """Reliable bytes that the other end has yet to acknowledge."""
+
+
+class NoLink:
+    """For a player with no client at the other end: a listen host, or one of a replay."""
+
+    backlog = 0
+
+    def send(self, data: bytes, reliable: bool) -> None:
+        pass

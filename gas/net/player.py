@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Protocol
 
 from gas._base.clock import FLICKS
 from gas._base.errors import UsageError
@@ -18,23 +19,50 @@ from gas.net.commands import CommandReader
 from gas.net.session import Session
 
 
+class Players(Protocol):
+    """What a player asks of its server."""
+
+    def _part_with(self, player: Player) -> None: ...
+
+    def _drop(self, player: Player, reason: str) -> None: ...
+
+
 class Player:
     """Whoever is at the other end of a connection. It has a name, and can own actors, once it has been welcomed.
 
-    Its timeline, its count of commands and its actors are its own. All that belongs to the connection is in
-    its session.
+    Its timeline and its actors are its own, and outlast a lost connection. All that belongs to one connection is
+    in a session. `Server.connect` cannot yet know who is there, so it makes a new player for each. If that turns
+    out to be one whom the server has, the session passes to that one, and the new player only stands in for it.
     """
 
     _reader: CommandReader
 
-    def __init__(self, runtime: Runtime, session: Session, on_disconnect: Callable[[Player], None]) -> None:
+    def __init__(self, runtime: Runtime, session: Session, server: Players) -> None:
         self.name = ""
-        self.left: str | None = None
-        """Why the connection ended, once it has."""
+        self.id = ""
+        """The same whenever this key joins under this name, or what the game's `authenticate` gave."""
+        self._left: str | None = None
         self._runtime = runtime
-        self._session = session
-        self._on_disconnect = on_disconnect
+        self._server = server
+        self._real = self
+        self._session = self._first_session = session
+        """The present one, and the one that `Server.connect` made this for."""
         self._timeline: Timeline | None = None
+        self._ticket = b""
+        self._leaves_at = 0
+        """While it is away, the tick at which its grace ends."""
+        self._hosted: list[AbilitySystem] | None = None
+        """For a listen host, who has no connection and no timeline, the actors."""
+
+    @property
+    def left(self) -> str | None:
+        """Why the player is no longer in the game, once that is so."""
+        return self._real._left
+
+    @property
+    def connected(self) -> bool:
+        """False while it is away, and once it has left."""
+        return self._real._session.closed is None
 
     @property
     def world(self) -> World:
@@ -43,7 +71,12 @@ class Player:
 
     @property
     def actors(self) -> list[AbilitySystem]:
-        return [it.front for it in self._runtime.actors.values() if it.peer is self._timeline is not None]
+        timeline = self._real._timeline
+        return (
+            [it for it in self._hosted or () if it.alive]
+            if timeline is None
+            else [it.front for it in timeline.actors]
+        )
 
     @property
     def dropped(self) -> int:
@@ -53,7 +86,8 @@ class Player:
     @property
     def round_trip(self) -> float:
         """The usual round trip in seconds, as the server measures it."""
-        return 0.0 if self._timeline is None else self._timeline.pace.usual / FLICKS
+        timeline = self._real._timeline
+        return 0.0 if timeline is None else timeline.pace.usual / FLICKS
 
     @recordable("connection")
     def spawn(
@@ -65,26 +99,32 @@ class Player:
         replication: Replication = "mixed",
     ) -> AbilitySystem:
         """Make an actor that the player owns and predicts. It is despawned when the player leaves."""
-        if self._timeline is None or self.left is not None:
+        if not self.name or self.left is not None:
             raise UsageError("only a player who is in the game can own an actor")
-        actor = self._runtime.actors.spawn(
-            name or self.name, attributes, abilities, replication, self._timeline
-        )
+        actors, timeline = self._runtime.actors, self._real._timeline
+        actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline)
+        if self._hosted is not None:
+            self._hosted.append(actor.front)
         self._runtime.settle()
         return actor.front
 
     @recordable("connection")
     def receive(self, data: bytes) -> None:
-        """Take bytes from the link. They are read at the next tick."""
-        if self.left is None:
-            self._session.receive(data)
+        """Take bytes from the link that `Server.connect` was given. They are read at the next tick."""
+        self._first_session.receive(data)
+
+    @recordable("connection")
+    def lose_link(self, reason: str) -> None:
+        """That link has ended with no goodbye. The player keeps its place for the game's `grace`."""
+        if self._first_session.closed is None:
+            self._server._drop(self._real, reason)
 
     @recordable("connection")
     def disconnect(self, reason: str) -> None:
-        """End the connection, tell the client why, and despawn the player's actors."""
+        """Take the player out of the game at once: tell the client why, and despawn the player's actors."""
         if self.left is None:
-            self.left = reason
-            self._on_disconnect(self)
+            self._real._left = reason
+            self._server._part_with(self._real)
 
     def __repr__(self) -> str:
         return f"<Player {self.name!r}>"

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
+from typing import TypeAlias
 
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import pack
@@ -10,10 +12,14 @@ from gas.net import wire
 from gas.net.link import Link
 from gas.net.replication import Bundle
 
+Verify: TypeAlias = Callable[[str, bytes], bytes | None]
+"""From a name and the proof in a hello to the key that it proves, or None if it proves none."""
+
 
 class Session:
-    def __init__(self, link: Link, most_unread: int) -> None:
-        self.link = link
+    def __init__(self, link: Link, most_unread: int, verify: Verify | None) -> None:
+        self.link, self.verify = link, verify
+        self.closed: str | None = None
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
         self.new_from: int | None = None
@@ -25,6 +31,8 @@ class Session:
         """What the client was last sent about its timeline."""
 
     def receive(self, data: bytes) -> None:
+        if self.closed is not None:
+            return
         if len(self.inbox) < self._most_unread:
             self.inbox.append(data)
         else:
@@ -60,6 +68,9 @@ class Session:
         elif self.link.backlog < len(data):  # too big for a datagram: skipped until the last such has arrived
             self.link.send(data, True)
 
-    def close(self, reason: str) -> None:
-        self.inbox.clear()
-        self.link.send(pack((wire.GOODBYE, reason)), True)
+    def close(self, reason: str, *, goodbye: bool = True) -> None:
+        if self.closed is None:
+            self.closed = reason
+            self.inbox.clear()
+            if goodbye:
+                self.link.send(pack((wire.GOODBYE, reason)), True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from gas._base.errors import DataError, UsageError
 from gas._core.catalog import Catalog
@@ -38,6 +38,25 @@ MAX_TEXT = 256
 _COMMANDS: tuple[Any, ...] = typing.get_args(Command)
 _CODES = {kind: code for code, kind in enumerate(_COMMANDS)}
 _FIELDS = [tuple(typing.get_type_hints(kind).values()) for kind in _COMMANDS]
+
+
+class Resume(NamedTuple):
+    """In a hello, what a client that has lost its connection had made until then."""
+
+    ticket: bytes
+    commands: int
+    last_key: int
+    open_keys: tuple[int, ...]
+
+    @classmethod
+    def read(cls, data: Any) -> Resume:
+        ticket, commands, last_key, open_keys = expect(data, tuple)
+        numbers = (commands, last_key, *expect(open_keys, tuple))
+        if not all(0 <= expect(it, int) < 2**53 for it in numbers) or not all(
+            0 < it <= last_key for it in open_keys
+        ):
+            raise DataError("its counts of commands and keys cannot be")
+        return cls(expect(ticket, bytes), commands, last_key, tuple(dict.fromkeys(open_keys)))
 
 
 def pack_list(head: tuple[object, ...], parts: Sequence[bytes], count: int | None = None) -> bytes:

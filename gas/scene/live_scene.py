@@ -62,6 +62,10 @@ class LiveScene(LevelSpace):
         if system in self.state.movers:
             self.state.movers[system].receive_controls(steering)
 
+    def release(self, system: AbilitySystem) -> None:
+        if system in self.state.movers:
+            self.state.movers[system].release()
+
     # The network
 
     def datagrams(self, players: Sequence[Peer], room: int) -> Iterator[tuple[Peer, Sequence[object]]]:

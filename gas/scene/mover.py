@@ -40,6 +40,12 @@ class CapsuleMover(PawnMover):
             self.steering = steering
             self.send_controls(packed)
 
+    def release(self) -> None:
+        packed = self.controls._replace(forward=0.0, right=0.0).packed()
+        self.receive_controls(packed)
+        self.send_controls(packed)
+        self.quiet_reports = 0
+
     def receive_controls(self, packed: int) -> None:
         self.controls = self.steering = Steering.unpacked(packed)
 

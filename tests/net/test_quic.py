@@ -134,10 +134,10 @@ def test_another_game_is_refused_with_the_first_difference(table, hers, reason):
     assert reason in table.connect(host.invitation, game=hers).left
 
 
-def test_a_full_server_and_a_taken_name_are_refused_and_a_seat_is_freed_by_leaving(table):
+def test_a_full_server_and_a_taken_name_are_refused_and_a_seat_is_freed_by_leaving(table, tmp_path):
     host = table.host(max_players=2)
     alice = table.connect(host.invitation)
-    assert table.connect(host.invitation).left == "the name 'alice' is taken"
+    assert table.connect(host.invitation, identity=tmp_path / "other.pem").left == "the name 'alice' is taken"
     table.connect(host.invitation, "bob")
     assert "the server is full" in table.connect(host.invitation, "carol").left
 
@@ -148,7 +148,7 @@ def test_a_full_server_and_a_taken_name_are_refused_and_a_seat_is_freed_by_leavi
 
 @pytest.mark.parametrize("how", ["stops", "vanishes", "kicks her"])
 def test_a_lost_server_is_an_event_with_a_reason(table, how):
-    host, reasons = table.host(), []
+    host, reasons = table.host(game_of(grace=0.5)), []
     alice = table.connect(host.invitation, on_disconnect=reasons.append, timeout=1)
     actor = alice.actor
 
@@ -175,7 +175,7 @@ def test_joining_where_no_server_answers_raises_with_the_reason(table):
 
 
 def test_an_idle_player_stays_connected_and_one_who_vanishes_is_dropped(table):
-    host = table.host(timeout=1)
+    host = table.host(game_of(grace=0.5), timeout=1)
     alice, bob = table.connect(host.invitation, timeout=5), table.connect(host.invitation, "bob")
     table.polled.remove(bob)
     table.until(lambda: len(alice.world.actors) == 1 or alice.left)

@@ -24,9 +24,9 @@ def test_play_goes_on_after_either_process_pauses(who):
     assert (alice.left, host.server.world.actors[0][Vitals.mana]) == (None, 70)
 
 
-def joined(seed=0, host_settings=None, **settings):
+def joined(seed=0, host_settings=None, game=GAME, **settings):
     net = VirtualNetwork(seed, rtt=0.1)
-    host = net.host(GAME, **host_settings or {})
+    host = net.host(game, **host_settings or {})
     alice = net.join(host, GAME, **settings)
     net.run(0.5)
     return net, host, alice
@@ -166,7 +166,7 @@ def test_an_idle_player_outlasts_heavy_loss(seed):
 
 
 def test_a_client_that_stalled_too_long_learns_that_it_was_the_silent_one():
-    net, host, alice = joined()
+    net, host, alice = joined(game=game_of(grace=0))
     (player,) = host.server.players
     net.pause(alice, 8)
 
@@ -178,7 +178,7 @@ def test_a_client_that_stalled_too_long_learns_that_it_was_the_silent_one():
 
 
 def test_a_server_that_stalled_too_long_learns_that_it_was_the_silent_one():
-    net, host, alice = joined()
+    net, host, alice = joined(game=game_of(grace=0))
     (player,) = host.server.players
     net.pause(host, 8)
     net.until(lambda: player.left)
@@ -207,7 +207,7 @@ def test_a_kicks_reason_survives_an_outage():
 
 def test_a_host_keeps_only_its_most_recent_closes(monkeypatch):
     monkeypatch.setattr("gas.net.quic.host._MAX_CLOSES", 1)
-    net, host, alice = joined()
+    net, host, alice = joined(game=game_of(grace=0))
     bob = net.join(host, GAME, "bob")
     for connection, player in zip((alice, bob), host.server.players, strict=True):
         net.outage(connection, 2)
@@ -226,11 +226,11 @@ def test_a_kicks_reason_is_not_replaced_by_the_hosts_closing():
 
 
 @pytest.mark.parametrize("reason", ["wrong token", "the server is full", "the name 'alice' is taken"])
-def test_a_refusals_reason_survives_whichever_packet_is_lost(reason):
+def test_a_refusals_reason_survives_whichever_packet_is_lost(reason, tmp_path):
     for frames in range(12):
         net, host, _ = joined(host_settings={"max_players": 1 if "full" in reason else 2})
         invitation = attrs.evolve(host.invitation, token="guess") if "token" in reason else host.invitation
-        refused = net.connect(invitation, GAME)
+        refused = net.connect(invitation, GAME, identity=tmp_path / "other.pem")
         net.run(frames / 60)
         net.of(refused).down.lose_next = 1
         net.until(lambda refused=refused: refused.left)

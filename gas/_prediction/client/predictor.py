@@ -87,7 +87,7 @@ class Predictor(ClientSide):
         self._codec = codec
         self._send = send
         self._bytes = Allowance(limits.bytes_per_second / 2, self.runtime.clock.now)
-        self._last_key = 0
+        self.last_key = 0
         self._steered: tuple[int, messages.Steer] | None = None
         # The other half is for what cannot be refused: the windows and ends of what is already running.
         self._allowance = Allowance(limits.commands_per_second / 2, self.runtime.clock.now)
@@ -115,7 +115,7 @@ class Predictor(ClientSide):
     def open_moment(self, actor: Actor) -> Key | None:
         if self._at_limit(needs_key=True) is not None:
             return None
-        self.send(messages.Moment(self._last_key + 1, actor.id))
+        self.send(messages.Moment(self.last_key + 1, actor.id))
         return self._open(actor, None)
 
     def _queue(self, time: int, command: messages.Command) -> int:
@@ -128,7 +128,7 @@ class Predictor(ClientSide):
         predicted = grant.rules.net == "predicted"
         if (refusal := self._at_limit(needs_key=predicted)) is not None:
             return refusal
-        actor, key = grant.actor, self._last_key + 1 if predicted else 0
+        actor, key = grant.actor, self.last_key + 1 if predicted else 0
         self.send(messages.Start(key, actor.id, grant.rules.name, grant.number, by_input))
         if not predicted:
             return LEFT_TO_SERVER
@@ -139,7 +139,7 @@ class Predictor(ClientSide):
         if (refusal := self._at_limit(needs_key=True)) is not None:
             return refusal
         actor, grant = activations[0].actor, activations[0].grant
-        self.send(messages.Cancel(self._last_key + 1, actor.id, grant.rules.name, grant.number))
+        self.send(messages.Cancel(self.last_key + 1, actor.id, grant.rules.name, grant.number))
         key = self._open(actor, grant.ability, parent=tuple(each.id for each in activations))
         self._under(key, actor.abilities.end_all, activations, "")
         return DONE
@@ -155,7 +155,7 @@ class Predictor(ClientSide):
             return refusal
         source, target = (0 if it is None else it.id for it in (event.source, event.target))
         payload = self._codec.encode(event.payload)
-        key = self._last_key + 1
+        key = self.last_key + 1
         self.send(messages.SendEvent(key, actor.id, str(event.tag), payload, source, target, event.magnitude))
         self._under(self._open(actor, None), actor.abilities.send, event)
         return DONE
@@ -199,7 +199,7 @@ class Predictor(ClientSide):
 
     def declines(self, window: OpenWindow) -> bool:
         activation = window.activation
-        if window.expects_data or self._at_limit(needs_key=True) is None:
+        if (window.expects_data and not self.is_away) or self._at_limit(needs_key=True) is None:
             return False
         activation.mirrored = False
         self.abandon(activation)
@@ -214,7 +214,7 @@ class Predictor(ClientSide):
         actor, (origin, _, occurrence) = activation.actor, activation.id
         data, name = self._codec.encode(window.data), activation.rules.name
         place = (actor.id, origin, name, occurrence, window.ordinal)
-        self.send(messages.Window(self._last_key + 1, *place, data, 0 if data is None else self._seen()))
+        self.send(messages.Window(self.last_key + 1, *place, data, 0 if data is None else self._seen()))
         label = Label(*activation.id, window.ordinal)
         key = self._open(actor, activation.grant.ability, label, parent=(activation.id,))
         key.owner = activation
@@ -239,6 +239,8 @@ class Predictor(ClientSide):
         return self.news if scene is None else scene.shown_time()
 
     def _at_limit(self, needs_key: bool) -> Refusal | None:
+        if self.is_away:
+            return Refusal("reconnecting")
         if needs_key and len(self.open) >= self._limits.open_keys:
             return Refusal("too_many_keys", detail=f"{len(self.open)} predictions await the server")
         now = self.runtime.clock.now
@@ -249,8 +251,8 @@ class Predictor(ClientSide):
     def _open(
         self, actor: Actor, ability: Any, label: Label | None = None, parent: tuple[Origin, ...] = ()
     ) -> ClientKey:
-        self._last_key += 1
-        key = ClientKey(self, self._last_key, actor, ability, label).prepare(self.layers.operations, parent)
+        self.last_key += 1
+        key = ClientKey(self, self.last_key, actor, ability, label).prepare(self.layers.operations, parent)
         self.open[key.id] = key
         key.trace(self.runtime, "key.open")
         return key

@@ -59,6 +59,8 @@ class Update(NamedTuple):
     gone: list[Actor]
     verdicts: list[Verdict]
     notices: list[Notice]
+    is_whole: bool = False
+    """Whether it is the first of its connection, and so has all that there is."""
 
 
 class Reconciler:
@@ -74,6 +76,8 @@ class Reconciler:
     def apply(
         self, update: Update, spawned: list[Actor], on_spawn: Callable[[AbilitySystem], object]
     ) -> None:
+        if update.is_whole:
+            self._abandoned.clear()  # the server may not have heard
         decided = self._take_verdicts(update)
         rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
@@ -88,7 +92,7 @@ class Reconciler:
         for rebuild in rebuilds:
             rebuild.announce_values("server", undone)
         self._resume_cues(spawned, update.notices)
-        self._follow(update.notices, fresh, decided)
+        self._follow(update, fresh, decided)
         for rebuild in rebuilds:
             rebuild.announce_ends()
         # A copy may be waiting on an actor that is gone, and must hear of that before it is ended.
@@ -294,10 +298,10 @@ class Reconciler:
                     actor.cues.resume(holders[0])
 
     def _follow(
-        self, notices: list[Notice], fresh: list[messages.CuePlayed], decided: dict[ClientKey, Verdict]
+        self, update: Update, fresh: list[messages.CuePlayed], decided: dict[ClientKey, Verdict]
     ) -> None:
         """Go through the notices in the server's order."""
-        predictor = self._predictor
+        predictor, notices = self._predictor, update.notices
         unplayed = {id(notice) for notice in fresh}
         last_add = {_place(notice.cue): notice for notice in fresh if notice.cue.phase == "add"}
         followers = []
@@ -321,7 +325,7 @@ class Reconciler:
                     if each is not None and _is_about(notice, each):
                         each.end(cancelled=True, reason=notice.reason)
             elif isinstance(notice, messages.RanKeyless):
-                self._catch_up(notice)
+                self._catch_up(notice, update.is_whole)
             elif isinstance(notice, messages.Ahead):
                 self._hold_back(notice)
             elif isinstance(notice, messages.Refused):
@@ -330,10 +334,10 @@ class Reconciler:
             if each is not None and not each.present:
                 self._finish(each)
 
-    def _catch_up(self, notice: messages.RanKeyless) -> None:
+    def _catch_up(self, notice: messages.RanKeyless, was_away: bool) -> None:
         """The server ran a window that the client never opened. Count it here too, so that later keys match."""
         each = self._named_by(notice)
-        if each is not None and each.body.fiber and not isinstance(each.body.fiber.task, Delay):
+        if each is not None and each.body.fiber and (was_away or not isinstance(each.body.fiber.task, Delay)):
             each.body.windows = max(each.body.windows, notice.ordinal)
 
     def _hold_back(self, notice: messages.Ahead) -> None:
@@ -356,7 +360,8 @@ class Reconciler:
                 return None
             activation = activations[notice.origin] = Activation(grant)
             activation.id = notice.origin
-        self._runtime.call(activation.rules.name, activation.follow, notice.event)
+        if not activation.body.running:  # one that outlasted a lost connection goes on
+            self._runtime.call(activation.rules.name, activation.follow, notice.event)
         return activation
 
     def _despawn(self, actor: Actor) -> None:

@@ -15,6 +15,8 @@ from gas._state.codec import Codec
 
 C = TypeVar("C", bound=Command)
 
+_REJECTIONS_KEPT = 1024
+
 
 class KeyLedger(ServerSide):
     """One player's keys: the queue of commands that they come in, those that are open, and their verdicts."""
@@ -28,6 +30,10 @@ class KeyLedger(ServerSide):
         self.clock = Clock(runtime.fail, runtime.clock.now)
         self.queue: deque[tuple[int, Command]] = deque()
         self.verdicts: list[Verdict] = []
+        self.last_key = 0
+        """The latest that has come from the client."""
+        self.rejections: deque[Verdict] = deque(maxlen=_REJECTIONS_KEPT)
+        """The latest, for a client that comes back without having heard them."""
         self._open: list[ServerKey] = []
 
     def take_due(self, kind: type[C], wanted: Callable[[C], bool]) -> C | None:
@@ -46,6 +52,7 @@ class KeyLedger(ServerSide):
         if verdict.reason is None:
             key.trace(self.runtime, "key.confirm")
         else:
+            self.rejections.append(verdict)
             key.trace(self.runtime, "key.reject", reason=verdict.reason, detail=verdict.detail)
 
     def accept(self, key: ServerKey) -> ServerKey:

@@ -28,6 +28,7 @@ from gas._core.actor import Actor
 from gas._core.keys import Label
 from gas._prediction import messages
 from gas._prediction.limits import Limits
+from gas._prediction.messages import DROPPED
 from gas._prediction.server.key import KeyLedger, ServerKey
 from gas._prediction.server.pace import Pace
 
@@ -79,7 +80,11 @@ class WindowMatcher:
             return self._enter(place, key)
         # Time already spent waiting counts against the timeout, or withholding keys would slow a channel.
         patience = self._bound() - (activation.body.debt or 0)
-        if activation in self._abandoned or (patience <= 0 and not window.expects_data):
+        if (
+            activation in self._abandoned
+            or self._ledger.is_away
+            or (patience <= 0 and not window.expects_data)
+        ):
             return self._enter(place, None)
         timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
         self._waiting[place] = _Waiting(window, activation.clock.elapsed, timer)
@@ -120,6 +125,16 @@ class WindowMatcher:
             self._abandoned.add(activation)
             for place in [place for place in self._waiting if place[0] is activation]:
                 self._run_keyless(place)
+
+    def drop(self) -> None:
+        """No key will come for a while, and the client's copies may or may not be there when one can."""
+        for place, (key, _, _, timeout) in tuple(self.early.items()):
+            del self.early[place]
+            self._clock.cancel(timeout)
+            self._ledger.turn_down(key, DROPPED)
+        for place in tuple(self._waiting):
+            self._run_keyless(place)
+        self._abandoned.clear()
 
     def note_failed_commit(self, key: int) -> None:
         for early in self.early.values():

@@ -14,12 +14,13 @@ It must keep these true:
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from gas._base.clock import Clock, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
+from gas._core.abilities.triggers import holds_a_tag
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
@@ -31,7 +32,7 @@ from gas._definitions.effect import Effect
 from gas._definitions.events import Event
 from gas._prediction import messages
 from gas._prediction.limits import Limits
-from gas._prediction.messages import Command
+from gas._prediction.messages import DROPPED, Command, Verdict
 from gas._prediction.server.key import KeyLedger, ServerKey
 from gas._prediction.server.matching import WindowMatcher
 from gas._prediction.server.pace import Pace
@@ -104,9 +105,48 @@ class Timeline(KeyLedger):
     def _rebase(self, flicks: int) -> None:
         self.clock.skip(flicks)
         self._windows.allow_for(max(0, flicks))
-        for actor in self.runtime.actors.values():
-            if actor.peer is self:
-                actor.touch()  # its effects now end at other stamps, which the client must be told
+        for actor in self.actors:
+            actor.touch()  # its effects now end at other stamps, which the client must be told
+
+    # Losing the connection, and coming back
+
+    @property
+    def actors(self) -> list[Actor]:
+        return [actor for actor in self.runtime.actors.values() if actor.peer is self]
+
+    def drop(self) -> None:
+        """Decide every key that has come, and let the player's abilities go on without their owner."""
+        self.is_away = True
+        while self.queue:
+            self.ran += 1
+            command = self.queue.popleft()[1]
+            if key := getattr(command, "key", 0):
+                actor = self.runtime.actors.get(getattr(command, "actor", 0))
+                ability = self.codec.catalog._named["ability"].get(getattr(command, "ability", ""))
+                self.turn_down(ServerKey(self, key, actor, ability), DROPPED)
+        self._under(None, self._windows.drop)
+        for actor in self.actors:
+            self._under(None, actor.release_controls)
+        self._confirm_open()
+
+    def resume(self, commands: int, last_key: int, open_keys: Iterable[int]) -> None:
+        """Go on from what the client says it has made. What it made after the server last heard is never run."""
+        rejected, self.verdicts = {it.key: it for it in self.rejections}, []
+        for key in open_keys:
+            if key > self.last_key:
+                self.turn_down(ServerKey(self, key, None, None), DROPPED)
+            else:
+                self.verdicts.append(rejected.get(key, Verdict(key)))
+        self.is_away, self.ran, self.last_key = False, max(self.ran, commands), max(self.last_key, last_key)
+        for actor in self.actors:
+            actor.touch()
+            for name, windows in self.draws.items():
+                self.notify(messages.Drew(actor, self.codec.catalog.find("ability", name), windows))
+            for each in (it for it in actor.abilities.active if it.mirrored):
+                # Its copy on the client starts again if that is gone, as for a player who joins.
+                if each.id.started_by_server and (each.rules.passive or holds_a_tag(each.grant)):
+                    self.notify(messages.Started(actor, each.id, each.grant.number, each.body.ability.event))
+                self.notify(messages.RanKeyless(actor, each.id, each.body.windows))
 
     # What the core tells and asks
 

@@ -94,6 +94,9 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
     sent = one_shots([it for it in sim.trace.events[joined:] if it.machine == "server"])
     due = Counter(it.name.casefold() for it in sent)
     played = one_shots(client)
+    quiet = (
+        quiet and not link.absences
+    )  # what was played while it was away, or was then on its way, never comes
     decided = {it.key for it in client if it.kind in VERDICTS}
     mispredicted = Counter(cue.casefold() for it in client for cue in it.detail.get("owner_only", ()))
     mispredicted += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)

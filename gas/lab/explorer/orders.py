@@ -141,7 +141,9 @@ def _words(event: Happening, machine: str) -> str:
     match event.kind:
         case "ability.fail":
             return f"refused on the {'client' if on_client else 'server'}{why}"
-        case "key.reject" if event.reason != "not_active":  # that only follows from an earlier cancel or rejection
+        case "key.reject" if (
+            event.reason != "not_active"
+        ):  # that only follows from an earlier cancel or rejection
             return f"predicted, then rejected{why}" if on_client else f"rejected{why}"
         case "key.confirm":
             return "confirmed"

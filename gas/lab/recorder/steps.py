@@ -48,7 +48,15 @@ SETTERS = ("aim", "velocity", "weightless")
 """These are assigned to, and the rest are called."""
 _PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
 METHODS: Mapping[str, Mapping[str, str]] = {
-    "lab": _named("restart_clock", "allow_events", "disconnect", join="add_player", begin="begin_level"),
+    "lab": _named(
+        "restart_clock",
+        "allow_events",
+        "disconnect",
+        "drop",
+        "resume",
+        join="add_player",
+        begin="begin_level",
+    ),
     "server": _named("arrive"),
     "world": _named("spawn", *_ON_WORLDS),
     "scene": _named("spawn", "restart", "possess", "travel", "part", *_ON_SCENES),
@@ -57,7 +65,7 @@ METHODS: Mapping[str, Mapping[str, str]] = {
         *("launch", "jump", "follow_path", "teleport"),
     ),
     "random": _named("random", "getrandbits", "seed"),
-    "connection": _named("spawn", "receive", "disconnect"),
+    "connection": _named("spawn", "receive", "lose_link", "disconnect"),
     "up": _PIPE,
     "down": _PIPE,
     "actor": _named(

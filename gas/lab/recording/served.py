@@ -22,6 +22,8 @@ from gas.lab.recorder.settings import levels_of
 from gas.lab.recorder.steps import END, Call, Step
 from gas.lab.recorder.values import Listener
 from gas.net import Game, Link, Player, Server
+from gas.net.session import Verify
+from gas.net.wire import Resume
 
 _BATCH_BYTES = 2**20
 
@@ -48,8 +50,8 @@ class RecordedServer(Server):
         self._numbers = self._recorder.numbers
         self._connected = 0
 
-    def connect(self, link: Link) -> Player:
-        player = super().connect(link)
+    def connect(self, link: Link, verify: Verify | None = None) -> Player:
+        player = super().connect(link, verify)
         self._connected = self._numbers[player] = self._connected + 1
         self._recorder.arrive(self._connected, None)
         return player
@@ -74,27 +76,44 @@ class RecordedServer(Server):
         received = 0 if timeline is None else player._reader.received
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
-        if timeline is None and player._timeline is not None:
-            # Keep only the name: the hello holds digests of the game, which a replay of changed code would refuse.
-            self._recorder.arrive(number, (player.name,))
-        elif timeline is None or player.left is not None:
+        if timeline is None:
+            # A hello holds secrets, and digests that a replay of changed code would refuse. `_admit` keeps the rest.
+            if not player.name and player.left is not None:
+                self._recorder.arrive(number, player.left)
+        elif player.left is not None:
             self._recorder.arrive(number, data)
         elif (received, horizon) != (player._reader.received, timeline.pace.horizon):
             kind, now, first, *commands = unpack(data)
             self._recorder.arrive(number, pack((kind, now, received, *commands[received - first :])))
 
-    def _part_with(self, player: Player) -> None:
-        number, part = self._numbers.pop(player), functools.partial(super()._part_with, player)
-        if self._recorder.is_outside_call:  # an end causes events, so it is a step of its own
-            self._recorder.record(_arrival([(number, str(player.left))]), part)
+    def _admit(self, player: Player, name: str, id: str, resume: Resume | None) -> None:
+        number = self._numbers[player]
+        self._recorder.arrive(number, (name, id, resume))
+        super()._admit(player, name, id, resume)
+        if player._real is not player:
+            self._numbers[player._real] = self._numbers.pop(player)
+
+    def _drop(self, player: Player, reason: str) -> None:
+        self._as_step(self._numbers[player], (reason, None), functools.partial(super()._drop, player, reason))
+
+    def _part_with(self, player: Player, has_joined: bool = True) -> None:
+        part = functools.partial(super()._part_with, player, has_joined)
+        self._as_step(self._numbers.pop(player), str(player.left), part)
+
+    def _as_step(self, number: int, what: object, action: Callable[[], None]) -> None:
+        if (
+            self._recorder.is_outside_call
+        ):  # the end of a connection causes events, so it is a step of its own
+            self._recorder.record(_arrival([(number, what)]), action)
         else:
-            part()
+            action()
 
 
 def _arrival(batch: list[tuple[int, Any]]) -> Call:
     """Pairs of a connection's number and what happened to it.
 
-    None: it opened. A name in a tuple: its player was accepted. Bytes: a message came. A string: why it ended.
+    None: it opened. A name, an id and a `Resume` or None, or in version 1 a name alone: its player was accepted.
+    Bytes: a message came. A string: why the player left. A string and None: why its link was lost.
     """
     return Call("server", 0, 0, "arrive", batch, {})
 
@@ -109,7 +128,7 @@ class _ServerRecorder(Recorder):
             self._frames.write(self._opening(path))
         trust.remember(code)
         self.numbers: dict[Player, int] = {}
-        self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
+        self._arrived: list[tuple[int, Any]] = []
         world, runtime = server.world, server.world._runtime
         runtime.observers.append(Tracer("server", lambda: world.time, lambda it: self._events.append(it)))
         self.watch(0, world)
@@ -124,7 +143,7 @@ class _ServerRecorder(Recorder):
     def _number_of(self, player: Player) -> int:
         return self.numbers.get(player, 0)  # one that has left can spawn nothing
 
-    def arrive(self, connection: int, data: bytes | tuple[str] | None) -> None:
+    def arrive(self, connection: int, data: object) -> None:
         if self.open:
             self._arrived.append((connection, data))
 

@@ -17,13 +17,16 @@ from gas.lab.recorder.steps import Call
 from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues
 from gas.net import Game, Player, Server, wire
+from gas.net.link import NoLink
 
 
-class _NullLink:
-    backlog = 0
-
-    def send(self, data: bytes, reliable: bool) -> None:
-        """A replayed server has no clients, so this is dropped."""
+class _ReplayedServer(Server):
+    def _greet(self, player: Player, protocol: object, *hello: Any) -> None:
+        """The recorded server has checked the hello, and kept who it was from."""
+        if protocol is not None:
+            return super()._greet(player, protocol, *hello)
+        name, id, resume = hello
+        return self._admit(player, expect(name, str), expect(id, str), resume and wire.Resume.read(resume))
 
 
 class ServerDriver(Driver):
@@ -37,7 +40,7 @@ class ServerDriver(Driver):
         on_error: Callable[[Exception], object],
     ) -> None:
         self.trace = TraceWithLives()
-        self._server = Server(game, seed=int(expect(settings["seed"], str)), on_error=on_error)
+        self._server = _ReplayedServer(game, seed=int(expect(settings["seed"], str)), on_error=on_error)
         super().__init__(self._server)
         self._players: dict[int, Player] = {}
         runtime = self._runtime = self._server.world._runtime
@@ -67,12 +70,14 @@ class ServerDriver(Driver):
         try:
             for number, what in call.arguments:
                 if what is None:
-                    self._players[expect(number, int)] = self._server.connect(_NullLink())
+                    self._players[expect(number, int)] = self._server.connect(NoLink())
                 elif type(what) is str:
                     self._players[number].disconnect(what)
+                elif type(what) is tuple and len(what) == 2:
+                    self._players[number].lose_link(expect(what[0], str))
                 elif type(what) is tuple:
-                    hello = (wire.HELLO, wire.PROTOCOL, expect(what[0], str), self._server._contents)
-                    self._players[number].receive(pack(hello))
+                    hello = what if len(what) == 3 else (what[0], what[0], None)
+                    self._players[number].receive(pack((wire.HELLO, None, *hello)))
                 else:
                     self._players[number].receive(expect(what, bytes))
         except (*MALFORMED, GasError) as error:

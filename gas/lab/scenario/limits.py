@@ -11,7 +11,7 @@ from gas._base.errors import suggest
 from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.scenario.model import Direction, Link, Scenario, latest
-from gas.net.server import MAX_NAME
+from gas.net.names import MAX_NAME
 
 MAX_DURATION = 600
 MAX_PLAYERS = 64

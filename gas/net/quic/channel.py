@@ -70,6 +70,11 @@ class Channel:
     def backlog(self) -> int:
         return 0 if self.closed is not None else self._sender.backlog
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether it has closed though neither end meant to leave."""
+        return (self.closed or "").startswith(("timed out: ", "a QUIC error: "))
+
     def send(self, data: bytes, reliable: bool) -> None:
         if self.closed is not None:
             return

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Callable
+from functools import partial
+from os import PathLike
 from typing import Self
 
 from qh3.quic.connection import QuicConnection
@@ -16,6 +19,7 @@ from gas.net.client import Client
 from gas.net.invitation import Invitation
 from gas.net.link import NetworkError
 from gas.net.quic.channel import Channel
+from gas.net.quic.keys import load_key, prove
 from gas.net.quic.machine import THIS_MACHINE, Machine
 from gas.net.quic.settings import checked_timeout, configure_client
 from gas.net.quic.udp import Udp
@@ -25,14 +29,18 @@ from gas.net.ticker import Ticker
 _MAX_MESSAGE = 2**26
 _JOIN_TIMEOUT = 5
 """The timeout in seconds until the server has sent its own."""
+_RETRY_AFTER = 2
 
 
 class Connection:
     """A player's connection to a host. Making one does not wait: call `poll` at every frame, or use asyncio.
 
-    However it ends, `left` gets the reason and `on_disconnect` is told once. It gives up on a silent server
-    after the server's own timeout, unless given a `timeout`. `rtt`, `jitter` and `loss` put a bad network under
-    this player.
+    It takes a silent server for lost after the server's own timeout, unless given a `timeout`, and then tries to
+    reconnect for as long as the server keeps the player. However it ends, `left` gets the reason and
+    `on_disconnect` is told once.
+
+    `identity` is the file of the player's key, which is made if it is missing. `credentials` go to the game's
+    `authenticate`. `rtt`, `jitter` and `loss` put a bad network under this player.
     """
 
     def __init__(
@@ -43,6 +51,8 @@ class Connection:
         *,
         on_spawn: Callable[[AbilitySystem], object] = lambda actor: None,
         on_disconnect: Callable[[str], object] = lambda reason: None,
+        identity: str | PathLike[str] | None = None,
+        credentials: str = "",
         timeout: float | None = None,
         rtt: float = 0,
         jitter: float = 0,
@@ -52,26 +62,24 @@ class Connection:
         self._now = _machine.now
         if not isinstance(invitation, Invitation):
             invitation = Invitation.parse(invitation)
-        now = self._now()
-        self._channel = Channel(
-            QuicConnection(configuration=configure_client(invitation.fingerprint)),
-            now,
-            timeout=_JOIN_TIMEOUT if timeout is None else checked_timeout(timeout),
-            tick_rate=game.tick_rate,
-            max_message=_MAX_MESSAGE,
+        now, where = self._now(), (_machine, invitation.host, invitation.port)
+        self._invitation, self._tick_rate = invitation, game.tick_rate
+        self._timeout = None if timeout is None else checked_timeout(timeout)
+        self._open_socket = partial(Udp, *where, listen=False, rtt=rtt, jitter=jitter, loss=loss)
+        proof = prove(load_key(identity), invitation.fingerprint, name)
+        self._begin_channel(now)
+        self.client = Client(
+            name, self._channel, game, on_spawn=on_spawn, proof=proof, credentials=credentials
         )
-        self._has_own_timeout = timeout is not None
-        self._knows_servers_timeout = False
-        self._channel.send(invitation.token.encode(), True)
-        self.client = Client(name, self._channel, game, on_spawn=on_spawn)
-        self._udp = Udp(
-            _machine, invitation.host, invitation.port, listen=False, rtt=rtt, jitter=jitter, loss=loss
-        )
+        self._udp = self._open_socket()
         self._channel.quic.connect(self._udp.address, now)
-        self._invitation = invitation
         self._on_disconnect = on_disconnect
         self._ticker = Ticker(game.tick_rate, now)
         self._open = True
+
+    @property
+    def reconnecting(self) -> bool:
+        return self.client.reconnecting
 
     @property
     def joined(self) -> bool:
@@ -103,6 +111,10 @@ class Connection:
         arrived = self._arrivals(now)
         if self._udp.refused and not channel.secure:
             channel.close(f"no server is listening at {self._invitation.host}:{self._invitation.port}")
+        elif (
+            client.reconnecting and not channel.secure and channel.age > _RETRY_AFTER + 4 * client.round_trip
+        ):
+            channel.close("timed out: no answer")  # QUIC's own retries come further and further apart
         elif not client.joined and client.left is None and channel.age > 2 * channel.timeout:
             channel.close("timed out: the server did not let this player in")
         try:
@@ -110,7 +122,9 @@ class Connection:
         finally:
             channel.transmit(self._udp, now)
             self._udp.flush(now)
-            if channel.closed is not None or client.left is not None:
+            if channel.is_lost and client.left is None:
+                self._retry(str(channel.closed), now)
+            elif channel.closed is not None or client.left is not None:
                 self.close(client.left or str(channel.closed))
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
@@ -174,6 +188,31 @@ class Connection:
             self.close(f"the game's code raised {type(error).__name__}")
             raise
 
+    def _begin_channel(self, now: float) -> None:
+        self._channel = Channel(
+            QuicConnection(configuration=configure_client(self._invitation.fingerprint)),
+            now,
+            timeout=self._timeout or _JOIN_TIMEOUT,
+            tick_rate=self._tick_rate,
+            max_message=_MAX_MESSAGE,
+        )
+        self._knows_servers_timeout = False
+        self._channel.send(self._invitation.token.encode(), True)
+
+    def _retry(self, reason: str, now: float) -> None:
+        try:
+            self.client.lose_link(reason)
+        finally:
+            if self.client.reconnecting:
+                with contextlib.suppress(NetworkError):  # with no network just now, the old socket is as good
+                    old, self._udp = self._udp, self._open_socket()
+                    old.close()
+                self._begin_channel(now)
+                self._channel.quic.connect(self._udp.address, now)
+                self.client.reconnect(self._channel)
+            else:
+                self.close(reason)
+
     def _arrivals(self, now: float) -> list[bytes]:
         """The messages for the client. The server's first reliable one is its timeout, and is for the channel."""
         channel, arrived = self._channel, []
@@ -183,7 +222,7 @@ class Connection:
                 continue
             self._knows_servers_timeout = True
             try:
-                if not self._has_own_timeout:
+                if self._timeout is None:
                     channel.timeout = checked_timeout(unpack(message))
             except (UsageError, *MALFORMED):
                 channel.close("a bad message from the server: it is no timeout")

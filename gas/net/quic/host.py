@@ -9,6 +9,7 @@ import secrets
 import socket
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from typing import Self
 from weakref import WeakValueDictionary
@@ -23,6 +24,7 @@ from gas.net.invitation import Invitation, check_token
 from gas.net.player import Player
 from gas.net.quic.certificates import load_identity, make_identity
 from gas.net.quic.channel import Channel
+from gas.net.quic.keys import verify
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
 from gas.net.quic.settings import PACKET_BYTES, checked_timeout, configure_server
 from gas.net.quic.udp import Udp
@@ -147,6 +149,8 @@ class Host:
                 remote.channel.close(reason if player is None or player.left is None else player.left)
             self._transmit(self._now())
             self._udp.close()
+            for away in [it for it in self.server.players if not it.connected]:
+                away.disconnect(reason)
 
     def __enter__(self) -> Self:
         return self
@@ -173,7 +177,7 @@ class Host:
         return self._accept(id, address, now) if initial and 8 <= len(id) <= 20 else None
 
     def _accept(self, id: bytes, address: Address, now: float) -> Channel:
-        pending = [remote for remote in self._remotes if remote.player is None]
+        pending = [remote for remote in self._remotes if remote.channel.paused]
         if len(pending) >= _MAX_PENDING:
             pending[0].channel.close("too many are connecting at once")
             pending[0].channel.transmit(self._udp, now)
@@ -193,10 +197,9 @@ class Host:
                 remote.player.receive(message)
             elif not hmac.compare_digest(message, self.invitation.token.encode()) and self.invitation.token:
                 channel.close("wrong token")
-            elif sum(other.player is not None for other in self._remotes) >= self._max_players:
-                channel.close(f"the server is full, with {self._max_players} players")
             else:
-                remote.player, channel.max_message = self.server.connect(channel), MAX_HELLO_BYTES
+                self.server._max_players, channel.max_message = self._max_players, MAX_HELLO_BYTES
+                remote.player = self.server.connect(channel, partial(verify, self.invitation.fingerprint))
         if channel.paused and channel.age > 2 * self._timeout:
             channel.close("took too long to join")
 
@@ -205,9 +208,10 @@ class Host:
             channel, player = remote.channel, remote.player
             if player is not None and player.name and channel.paused:  # the server has accepted the hello
                 channel.paused, channel.max_message = False, wire.MAX_INPUT_BYTES
-                _log.info("%s joined from %s", player.name, remote.address[0])
-            if player is not None and player.left is not None:
-                channel.close(player.left)
+                verb = "joined" if player._real is player else "came back"
+                _log.info("%s %s from %s", player.name, verb, remote.address[0])
+            if player is not None and (reason := player._first_session.closed) is not None:
+                channel.close(reason)
             channel.transmit(self._udp, now)
             if channel.closed is not None:
                 self._drop(remote, now)
@@ -222,10 +226,10 @@ class Host:
         if channel.secure and channel.close_packets:
             self._closes.append(_Close(channel.close_packets, now))
             self._close_by_id.update(dict.fromkeys(ids, self._closes[-1]))
-        if player is not None:
-            player.disconnect(reason)
+        if player is not None and player._first_session.closed is None:
+            (player.lose_link if channel.is_lost else player.disconnect)(reason)
         if player is not None and not channel.paused:
-            _log.info("%s left: %s", player.name, reason)
+            _log.info("%s %s: %s", player.name, "dropped" if player.left is None else "left", reason)
         else:
             # Anyone can send a packet, so a connection that never finished its handshake must not fill the log.
             level = logging.INFO if channel.secure else logging.DEBUG
