@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from qh3.quic import events
@@ -22,6 +23,8 @@ from gas._base.errors import DataError
 from gas.net import wire
 from gas.net.quic.delivery import Receiver, Sender, take_message, unreliable, with_length
 from gas.net.quic.machine import Address
+from gas.net.quic.route import Route
+from gas.net.quic.settings import PACKET_BYTES
 from gas.net.quic.udp import Udp
 
 _STREAM = 0
@@ -29,7 +32,10 @@ _CLOSE_COPIES = 3
 """A close is never acknowledged, and whoever sends it may be about to exit."""
 _MAX_REASON = 250
 _MAX_PINGS = 1024
-"""A ping's id is its packet's number times this, plus the number of pings in that packet."""
+"""A ping's id is its packet's number times this, plus the number of pings in that packet.
+
+With nothing added, it is the number of a change of address times this, and validates the new address.
+"""
 
 # qh3 warns of every ordinary close, and with no handler Python would print that on a player's console.
 logging.getLogger("quic").addHandler(logging.NullHandler())
@@ -60,6 +66,9 @@ class Channel:
         self._hello: list[bytes] = []
         """What a client sends before the handshake is done. It waits, so that only the right server gets the token."""
         self._stream = bytearray()
+        self._route: Route | None = None
+        """None until a packet has come."""
+        self._events: deque[events.QuicEvent] = deque()
         self._last_ping = self._same_pings = 0
         """The id of the last ping that was acknowledged, and how many in a row have had it."""
         self._polled = now
@@ -83,7 +92,13 @@ class Channel:
     def take(self, packet: bytes, address: Address, now: float) -> None:
         if not self.secure:
             self._heard = self.age  # most of a handshake makes no events
-        self._guarded(self.quic.receive_datagram, packet, address, now)
+        route = self._route = self._route or Route(address)
+        self._events.extend(iter(self.quic.next_event, None))
+        self._guarded(self.quic.receive_datagram, packet, route.first, now)
+        if (event := self.quic.next_event()) is not None:  # a forged or repeated packet causes none
+            self._events.append(event)
+            if self.secure:
+                route.hear(address, len(packet))
 
     def messages(self, now: float) -> Iterator[tuple[bytes, bool]]:
         """Each message that has arrived, and whether it was sent reliably. This also runs the timers."""
@@ -93,7 +108,7 @@ class Channel:
         if timer is not None and timer <= now:
             self._guarded(self.quic.handle_timer, now)
         try:
-            while self.closed is None and (event := self.quic.next_event()) is not None:
+            while self.closed is None and (event := self._next_event()) is not None:
                 self._heard = self.age
                 yield from self._handle(event, now)
         except DataError as error:
@@ -109,6 +124,8 @@ class Channel:
             packets += self._built_packets(now)
         except Exception as error:
             self.closed = self.closed or f"a QUIC error: {error}"
+        if (route := self._route) is not None:
+            packets = [(packet, route.address) for packet, _ in packets if route.spend(len(packet))]
         if self.closed is not None and packets:
             self.close_packets = packets
             packets = packets * _CLOSE_COPIES
@@ -121,13 +138,23 @@ class Channel:
             self.closed = reason
             self.quic.close(reason_phrase=_printable(told or reason))
 
+    def _next_event(self) -> events.QuicEvent | None:
+        return self._events.popleft() if self._events else self.quic.next_event()
+
     def _send_messages(self, packets: list[tuple[bytes, Address]], now: float) -> None:
         quic = self.quic
+        if (route := self._route) is not None and not route.validated:
+            quic.send_ping(route.moves * _MAX_PINGS)
+            packets += self._built_packets(now)
+            if not route.has_room(PACKET_BYTES):
+                return
         # After a second of silence, ping the other end, and keep pinging in case the ping or its answer is lost.
         quiet = min(1, self.timeout / 5)
         probe = self.age - self._heard > quiet and self.age - self._probed > quiet / 5
         if probe:
             self._probed = self.age
+            if self._is_client:  # its address may have changed, and qh3 tells the server nothing of a ping
+                quic.send_datagram_frame(unreliable(b""))
         if self.paused:
             if probe:
                 quic.send_ping(0)
@@ -155,10 +182,12 @@ class Channel:
             self._same_pings = self._same_pings + 1 if event.uid == self._last_ping else 1
             self._last_ping = event.uid
             packet, pings = divmod(event.uid, _MAX_PINGS)
-            if self._same_pings == pings:
+            if not pings and self._route is not None:
+                self._route.acknowledge(packet)
+            elif self._same_pings == pings:
                 self._sender.acknowledge(packet, now)
         elif isinstance(event, events.DatagramFrameReceived):
-            if (message := self._receiver.take(event.data)) is not None:
+            if message := self._receiver.take(event.data):
                 yield message, False
             yield from self._whole_messages(self._receiver.in_order)
         elif isinstance(event, events.StreamDataReceived):
@@ -212,7 +241,7 @@ class Channel:
         if timer is not None:
             with contextlib.suppress(QuicConnectionError):
                 self.quic.handle_timer(timer + 0.001)
-        while (event := self.quic.next_event()) is not None:
+        while (event := self._next_event()) is not None:
             if isinstance(event, events.ConnectionTerminated):
                 self.closed = self._explain(event)
         return self.closed is not None

@@ -97,7 +97,9 @@ class Host:
         self._configuration = configure_server(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
-        """Seconds that each of the last ten seconds' ticks took."""
+        """Seconds that each of the last ten seconds' ticks took, with their share of reading and sending."""
+        self._busy = 0.0
+        """Seconds of polling that no tick has been charged with yet."""
         self._udp = Udp(_machine, address, port, listen=True, rtt=rtt, jitter=jitter, loss=loss)
         bound, port = self._udp.address[:2]
         everywhere = bound in ("0.0.0.0", "::")
@@ -124,11 +126,16 @@ class Host:
                 channel.take(packet, address, now)
         for remote in self._remotes:
             self._read(remote, now)
+        ticks = []
         for _ in range(self._ticker.due(now)):
             start = self._now()
             self.server.tick()
-            self._tick_times.append(self._now() - start)
+            ticks.append(self._now() - start)
         self._transmit(now)
+        self._busy += self._now() - now - sum(ticks)
+        if ticks:
+            self._tick_times.extend(seconds + self._busy / len(ticks) for seconds in ticks)
+            self._busy = 0.0
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:
         """Poll and sleep, for this long or until something holds."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import errno
 from collections import deque
 from collections.abc import Iterator
 from random import Random
@@ -13,6 +15,8 @@ from gas.net.quic.machine import Address, Machine
 _READS_PER_POLL = 2048
 """So that a flood cannot keep a server from its tick."""
 _MAX_DELAYED = 65_536
+_ADDRESS_GONE = (errno.EADDRNOTAVAIL, errno.ENETUNREACH, errno.ENETDOWN, errno.EINVAL)
+"""What sending raises once this machine no longer has the socket's address."""
 
 
 class Lag:
@@ -76,6 +80,8 @@ class Udp:
                 self._socket.sendto(data, address) if self._listen else self._socket.send(data)
             except OSError as error:
                 self._note(error)  # to QUIC it is one more lost packet
+                if error.errno in _ADDRESS_GONE and not self._listen:
+                    self._reopen()
 
     def pause(self, seconds: float, now: float) -> None:
         """Sleep this long, or until a delayed packet is due."""
@@ -85,6 +91,12 @@ class Udp:
     def close(self) -> None:
         self.flush(float("inf"))
         self._socket.close()
+
+    def _reopen(self) -> None:
+        """A client's socket keeps the address that it began with, so on another network it needs a new one."""
+        with contextlib.suppress(OSError):  # there is no network yet, and the next packet tries again
+            old, (self._socket, _) = self._socket, self._machine.open(*self.address[:2], listen=False)
+            old.close()
 
     def _note(self, error: OSError) -> None:
         self.refused |= isinstance(error, ConnectionRefusedError | ConnectionResetError)
