@@ -35,6 +35,7 @@ BUDGETS = [
     interaction.interaction,
     presentation.presentation,
     weapons.rifles,
+    weapons.recording,
 ]
 
 

@@ -5,12 +5,14 @@ import random
 import statistics
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import gas
 from abilities.locomotion import Character, runner
 from abilities.weapons import Loadout, WeaponTags, armed
 from attributes import Mobility, Vitals
 from benchmarks.measure import Line, budget, frozen_heap, timing
+from gas.lab.recording import RecordedServer
 from gas.scene import Levels, Scene, load_level
 from gas.scene.vectors import angles_of, sub
 
@@ -73,6 +75,34 @@ def play(firing):
     assert all(Loadout.of(player.server).reserve < 970 for player in players) == firing
     sent = statistics.fmean(player.down.bytes_sent - was for player, was in zip(players, before, strict=True))
     return seconds, sent / SECONDS, len(shots) / SECONDS, len(hits) / SECONDS
+
+
+def recorded_bytes():
+    """The bytes a second that `gas serve --record` writes of that match."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "match.gasrec")
+        with mock.patch("gas.lab.simulation.Server", lambda game, **rest: RecordedServer(game, path, **rest)):
+            lab = gas.Lab(rtt=0.1, trace=False, space=yard())
+        players = join_armed(lab)
+        for player in players:
+            player.client.press("fire")
+            lab.run(0.3)
+        lab.run(math.ceil(lab.time) - lab.time)  # the file is written at each whole second
+        before = path.stat().st_size
+        for frame in range(SECONDS * 60):
+            for number, player in enumerate(players):
+                player.client.steer(**strafing(players, number, frame))
+            lab.step()
+        size = path.stat().st_size - before
+        lab.server.close()
+        return size / SECONDS
+
+
+def recording(scale):
+    size = recorded_bytes()
+    yield Line(
+        "A server's recording of the rifle match", f"{size / 1e3:.1f} kB/s", "", "20 kB/s", size <= 20_000
+    )
 
 
 def rifles(scale):

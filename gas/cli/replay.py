@@ -22,7 +22,7 @@ from gas.lab.recorder import trust
 from gas.lab.recorder.steps import Recording
 from gas.lab.recording import Difference, Replay
 from gas.lab.recording.driver import Unplayable
-from gas.lab.recording.playback import TIMEOUT, open_recording, play
+from gas.lab.recording.playback import EVENTS_KEPT, open_recording, play
 from gas.lab.timeline import Timeline
 from gas.lab.wording import as_data, spelt_out
 
@@ -40,7 +40,13 @@ def replay(
             help="The game's code, in place of what the recording lists. Repeatable.",
         ),
     ] = None,
-    timeout: Annotated[float, Option(metavar="SECONDS", help="Give up after this long.")] = TIMEOUT,
+    timeout: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="Give up after this long; 300 s and more for a long recording if not given.",
+        ),
+    ] = None,
     html: Annotated[
         Path | None, Option(metavar="PAGE", help="Also write the timeline as a page.", readable=False)
     ] = None,
@@ -56,7 +62,12 @@ def replay(
         if html is not None:
             check_page_path(html, [entry for entry in entries if isinstance(entry, Path)])
         result = play(
-            recording, load_code(entries), timeout=timeout, check=check, for_a_page=html is not None
+            recording,
+            load_code(entries),
+            timeout=timeout,
+            check=check,
+            for_a_page=html is not None,
+            keep=EVENTS_KEPT if as_json else MAX_PRINTED,
         )
         error = result.difference and result.difference.error
         if isinstance(error, Unplayable) and not entries:
@@ -112,6 +123,7 @@ def _report(result: Replay) -> dict[str, object]:
         },
         "errors": [_blamed(error) for error in result.errors],
         "findings": [finding_as_data(finding) for finding in result.findings],
+        "left_out": result.left_out,
         "events": [as_data(it) for it in _events(result)],
     }
 
@@ -120,8 +132,9 @@ def _print(result: Replay) -> None:
     players = result.lab.players.values() if result.lab else ()
     machines = ["server", *(player.machine for player in players)]
     events = _events(result)
-    if (earlier := len(events) - MAX_PRINTED) > 0:
-        output.say(f"The first {earlier:,} events are left out; --html and --json give them all.\n", "dim")
+    count = result.left_out + len(events)
+    if (earlier := count - MAX_PRINTED) > 0:
+        output.say(f"The first {earlier:,} events are left out; --html and --json give more.\n", "dim")
     output.show(Timeline(events[-MAX_PRINTED:], machines=machines))
     output.say()
     for error in result.errors:
@@ -132,7 +145,6 @@ def _print(result: Replay) -> None:
         reached = f", and was replayed up to {result.time:.3f} s" if result.same else ""
         output.say(f"The recording is cut short at byte {result.cut_at}{reached}.", "yellow")
     if result.difference is None:
-        count = len(events)
         output.say(f"Same as recorded: {count} event{'s' * (count != 1)}.", "bold green")
     else:
         _print_difference(result.difference)

@@ -44,7 +44,7 @@ def test_a_replay_prints_these_keys(command, wrong):
     command("run", wrong, "--record", "run.gasrec")
     report = json.loads(command("replay", "run.gasrec", "--json", "--check")[1])
     assert report["version"] == 1
-    assert keys(report) == "version same cut_at time difference errors findings events"
+    assert keys(report) == "version same cut_at time difference errors findings left_out events"
     assert (keys(report["findings"][0]), keys(report["events"][0])) == (FINDING, EVENT)
 
     Path("lost_commit.py").write_text(Path("lost_commit.py").read_text().replace("-30", "-20"))

@@ -87,7 +87,7 @@ class LabRecorder(Recorder):
             return
         step = self._end_step(action, error)
         try:
-            self._budget.spend(step)
+            self._budget.spend(step, self._writer.size)
             self._writer.write(*step.frames())
         except DataError as failure:
             self._stop()

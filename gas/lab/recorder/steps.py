@@ -34,6 +34,11 @@ LIMITS = {
     "actions": 1_000_000,
     "actors on all machines together": 100_000,
 }
+"""What any file may hold. It may hold as much again for each `_BYTES_PER_ALLOWANCE` of its size.
+
+A real run takes more room than that, however long it is. So these only stop a small file from claiming much work.
+"""
+_BYTES_PER_ALLOWANCE = 10_000
 MAX_CODE_ENTRIES = 256
 
 
@@ -176,7 +181,13 @@ class Budget:
         self._used = dict.fromkeys(LIMITS, 0)
         self._machines, self._actors = 1, 0
 
-    def spend(self, step: Step) -> None:
+    @property
+    def ticks(self) -> int:
+        return self._used["ticks"]
+
+    def spend(self, step: Step, size: int) -> None:
+        """`size` is the file's, in bytes."""
+        _check_event_total(step.event_total)
         used, action = self._used, step.action
         calls = [call for _, _, call in step.reactions]
         if isinstance(action, int):
@@ -191,8 +202,14 @@ class Budget:
         used["actions"] += len(calls) + len(step.fates)
         used["events"] += step.event_total
         for what, limit in LIMITS.items():
-            if used[what] > limit:
-                raise DataError(f"a recording holds at most {limit:,} {what}")
+            allowed = limit * (1 + size // _BYTES_PER_ALLOWANCE)
+            if used[what] > allowed:
+                raise DataError(f"a recording of this size holds at most {allowed:,} {what}")
+
+
+def _check_event_total(total: int) -> None:
+    if total > LIMITS["events"]:
+        raise DataError(f"a step holds at most {LIMITS['events']:,} events")
 
 
 class Recording:
@@ -205,12 +222,19 @@ class Recording:
         self.complete = False
         self.report = Report()
         """Empty unless the run was a scenario's."""
+        self.names_actors = False
+        """Whether it has any call that could name an actor. What a server reads from its links cannot."""
         budget = Budget()
         for offset, step in self._read(self.report):
+            action = step.action
+            self.names_actors |= bool(step.reactions) or not (
+                isinstance(action, int) or action.target == "server"
+            )
             try:
-                budget.spend(step)
+                budget.spend(step, reader.size)
             except DataError as error:
                 raise FileError(reader.path, f"too long at byte {offset}: {error}") from None
+        self.ticks = budget.ticks
 
     def __iter__(self) -> Iterator[Step]:
         return (step for _, step in self._read(Report()))
@@ -237,7 +261,7 @@ class Recording:
     def _step(self, frame: Frame, report: Report) -> Step | None:
         kind, *fields = expect(frame.value, tuple)
         if kind == "end":
-            if not self.reader.is_last(frame):
+            if not frame.is_last:
                 raise DataError("there is more after the end of the run")
             self.complete = True
             return None
@@ -245,8 +269,7 @@ class Recording:
             report.read(kind, fields)
             return None
         action, fates, reactions, error, total = fields
-        if _count(total) > LIMITS["events"]:
-            raise DataError(f"a recording holds at most {LIMITS['events']:,} events")
+        _check_event_total(_count(total))
         return Step(
             _count(action) if kind == "ticks" else _call(*action),
             [_fate(*fate) for fate in fates],

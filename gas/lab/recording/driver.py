@@ -56,6 +56,11 @@ class Driver:
         for listener, turn, call in step.reactions:
             self._reactions.setdefault((listener, turn), []).append(call)
 
+    def forget_actors(self) -> None:
+        """Free the despawned ones, if no call will name any."""
+        self._arguments.actors.clear()
+        self._arguments.things.clear()
+
     def perform(self, call: Call) -> None:
         try:
             method = self._method(call)

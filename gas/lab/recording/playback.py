@@ -20,6 +20,7 @@ from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab, simulation_of
+from gas.lab.lives import TraceWithLives
 from gas.lab.recorder.frames import FrameReader
 from gas.lab.recorder.steps import Recording, Report, Step, as_recorded
 from gas.lab.recording.driver import LabDriver
@@ -30,6 +31,9 @@ from gas.lab.wording import spelt_out
 from gas.net import Game
 
 TIMEOUT = 300.0
+"""The least that a replay is given by default. A long recording gets more for each tick, as its size allows."""
+_SECONDS_PER_TICK, _SECONDS_PER_BYTE = 0.1, 0.2
+EVENTS_KEPT = 1_000_000
 MAX_BYTES_ON_THE_WAY = 2**27
 _TICKS_BETWEEN_MEMORY_CHECKS = 64
 _ERRORS_KEPT = 10
@@ -69,6 +73,8 @@ class Replay:
     """A scenario's notes, and where the recording is cut short."""
     failures: tuple[Failure, ...] = ()
     """A scenario's failures, each exception and the difference, in the order of time."""
+    left_out: int = 0
+    """How many of the earliest events `trace` lacks, since a long replay keeps only the latest."""
 
     @property
     def same(self) -> bool:
@@ -81,7 +87,7 @@ def replay(
     *,
     cues: CueHandlers | None = None,
     space: Space | Scenery | None = None,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
     check: bool = False,
 ) -> Replay:
     """Run a recording again with the definitions of a catalog, a module or a list. No code is loaded.
@@ -91,6 +97,7 @@ def replay(
     If the run had cue handlers or a space of its own, give them, or a module that holds them at its top
     level. Levels are read from the files that the recording names, unless those hold the same ones.
     A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
+    The default is 300 s, and more for a long recording.
     """
     definitions = [catalog] if isinstance(catalog, Catalog) or not isinstance(catalog, Iterable) else catalog
     return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout, check=check)
@@ -112,17 +119,25 @@ def play(
     *,
     cues: CueHandlers | None = None,
     space: Space | Scenery | None = None,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
     check: bool = False,
     for_a_page: bool = False,
+    keep: int = EVENTS_KEPT,
 ) -> Replay:
-    """`for_a_page` keeps the messages, and puts a scenario's recorded findings in the trace if none are sought."""
+    """`for_a_page` keeps the messages, and puts a scenario's recorded findings in the trace if none are sought.
+
+    The trace has at least the last `keep` events. A page and the checker need them all.
+    """
+    if timeout is None:
+        timeout = TIMEOUT + int(
+            min(recording.ticks * _SECONDS_PER_TICK, recording.reader.size * _SECONDS_PER_BYTE)
+        )
     if finite("a timeout", timeout) <= 0:
         raise UsageError(f"a timeout cannot be {timeout:g} s")
     cut_at = None if recording.complete else recording.reader.size
     if recording.opening is None:
         return Replay(Trace(), 0.0, Lab(), None, cut_at, notes=(Note(0.0, _CUT_SHORT),))
-    run, lab = _Run(recording, timeout), None
+    run, lab = _Run(recording, timeout, None if for_a_page or check else keep), None
     find: Callable[[], list[Finding]]
     if recording.opening.run == "server":
         run.driver = make_server(recording, recording.opening, list(definitions), run.hear, run.note_error)
@@ -147,7 +162,16 @@ def play(
     failures = [*(Failure(*it) for it in report.failures if it[:2] not in raised), *run.failures()]
     failures = sorted([*failures, *filter(None, [stop])], key=lambda it: it.time)
     return Replay(
-        trace, end, lab, difference, cut_at, tuple(run.errors), tuple(findings), tuple(notes), tuple(failures)
+        trace,
+        end,
+        lab,
+        difference,
+        cut_at,
+        tuple(run.errors),
+        tuple(findings),
+        tuple(notes),
+        tuple(failures),
+        run.left_out,
     )
 
 
@@ -162,7 +186,9 @@ class _Run:
     driver: LabDriver | ServerDriver
     _step: Step
 
-    def __init__(self, recording: Recording, timeout: float) -> None:
+    def __init__(self, recording: Recording, timeout: float, keep: int | None) -> None:
+        self.left_out = 0
+        self._keep = keep
         self.errors: list[Exception] = []
         self.raised: dict[object, Failure] = {}
         """The first exception of each class at each line."""
@@ -179,7 +205,8 @@ class _Run:
     def first_difference(self) -> Difference | None:
         steps = iter(self._recording)
         for step in steps:
-            before = len(self.driver.trace)
+            self._forget()
+            before = self.left_out + len(self.driver.trace)
             error = self._new_error_in(step)
             index = self._first_unequal
             if index is None and len(self._heard) < len(step.events):
@@ -195,6 +222,17 @@ class _Run:
                 error, heard = self._new_error_in(following), self._heard
             return Difference(before + index, recorded, heard[0] if heard else None, error)
         return None
+
+    def _forget(self) -> None:
+        """Keep the memory of a long replay from growing."""
+        trace, keep = self.driver.trace, self._keep
+        if not self._recording.names_actors:
+            self.driver.forget_actors()
+        if keep is not None and (extra := len(trace) - keep) > keep // 8:
+            del trace.events[:extra]
+            self.left_out += extra
+            if isinstance(trace, TraceWithLives):
+                trace.lives.clear()  # they go by the events' indices
 
     def _new_error_in(self, step: Step) -> Exception | None:
         self._heard, self._step, self._max_events = [], step, step.event_total + 1

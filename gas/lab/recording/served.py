@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import logging
 import os
 from collections.abc import Callable, Iterable
@@ -17,7 +18,7 @@ from gas._state.codec import pack, unpack
 from gas.lab.interception import Address
 from gas.lab.recorder import trust
 from gas.lab.recorder.base import Recorder
-from gas.lab.recorder.frames import FrameList, FrameReader, FrameWriter
+from gas.lab.recorder.frames import FrameWriter
 from gas.lab.recorder.settings import levels_of
 from gas.lab.recorder.steps import END, Call, Step
 from gas.lab.recorder.values import Listener
@@ -27,9 +28,9 @@ _BATCH_BYTES = 2**20
 
 
 class RecordedServer(Server):
-    """A server that records its run: to `path` as it goes, or without one to memory, for `save`.
+    """A server that records its run: to `path` as it goes, or without one to a temporary file, for `save`.
 
-    `code` lists the files or modules that hold the game. If the recording fails or reaches its limit, that
+    `code` lists the files or modules that hold the game. If the recording fails, that
     is logged and the server goes on.
     """
 
@@ -68,6 +69,10 @@ class RecordedServer(Server):
         """End the recording."""
         self._recorder.close()
 
+    def _abandon_step(self) -> None:
+        """The game's code is being interrupted, which no replay could match. End the recording before this step."""
+        self._recorder.abandoned = True
+
     def _read_message(self, player: Player, data: bytes) -> None:
         """Most input is repeats. Only what is new is kept, so that nobody can fill the file with those."""
         number, timeline = self._numbers[player], player._timeline
@@ -104,9 +109,9 @@ class _ServerRecorder(Recorder):
         super().__init__(server)
         self.arguments.in_the_code = set(server.game.catalog.names("effect"))
         self._server, self._code = server, code
-        self._frames = FrameList() if path is None else FrameWriter(path)
-        if path is not None:
-            self._frames.write(self._opening(path))
+        self._frames = FrameWriter(path)
+        self._frames.write(pack(None) if path is None else self._opening(path))  # `save` replaces this block
+        self.abandoned = False
         trust.remember(code)
         self.numbers: dict[Player, int] = {}
         self._arrived: list[tuple[int, bytes | tuple[str] | None]] = []
@@ -141,23 +146,24 @@ class _ServerRecorder(Recorder):
             self._catch_up()
             self._events, self._reactions = outcome
         self._idle_ticks += 1
-        if self._events or self._reactions or self._idle_ticks >= self._server.tick_rate:
-            self._write(self._idle_ticks, None)
+        ends_a_second = not self._server.ticks % self._server.tick_rate
+        if self._events or self._reactions or ends_a_second:
+            self._put(self._end_step(self._idle_ticks, None), flush=ends_a_second)
         return None
 
     def save(self, path: str | PathLike[str]) -> None:
         """From inside a tick, it ends with the last step that was whole."""
         if self.between_steps:
             self._catch_up()
-        if isinstance(self._frames, FrameList):
-            bodies = self._frames.bodies
-        elif os.path.exists(path) and os.path.samefile(path, self._frames.path):
+        own = self._frames.path
+        if os.path.exists(path) and os.path.exists(own) and os.path.samefile(path, own):
             raise UsageError(f"the server is recording to {path}; save to another name")
-        else:
-            bodies = [pack(frame.value) for frame in FrameReader(self._frames.path)][1:]
         writer = FrameWriter(path)
         try:
-            writer.write(self._opening(path), *bodies, *[END] * self.open)
+            writer.write(self._opening(path))
+            for block in itertools.islice(self._frames.blocks(), 1, None):
+                writer.write_block(block)
+            writer.write(*[END] * self.open)
         finally:
             writer.close()
 
@@ -186,12 +192,19 @@ class _ServerRecorder(Recorder):
     def _write(self, action: Call | int, error: Exception | None) -> None:
         self._put(self._end_step(action, error))
 
-    def _put(self, step: Step | None) -> None:
+    def _put(self, step: Step | None, *, flush: bool = False) -> None:
+        """None is the end."""
+        if not self.open:
+            return
         try:
-            if self.open and step is not None:
-                self._budget.spend(step)
-            if self.open:
-                self._frames.write(*([END] if step is None else step.frames()))
+            if step is None or self.abandoned:
+                self._frames.write(END)
+                self._stop()
+            else:
+                self._budget.spend(step, self._frames.size)
+                self._frames.add(*step.frames())
+                if flush:
+                    self._frames.flush()
         except DataError as error:
             self._give_up(error)
 
@@ -208,7 +221,10 @@ class _ServerRecorder(Recorder):
     def _stop(self) -> None:
         self.open = False
         self._server.world._runtime.observers.clear()
-        self._frames.close()
+        try:
+            self._frames.close()
+        except DataError as error:
+            logging.getLogger("gas").error("the recording's last second is lost: %s", error)
 
 
 class HostCues(CueHandlers):

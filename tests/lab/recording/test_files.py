@@ -7,7 +7,7 @@ import msgpack
 import pytest
 
 import gas
-from gas.lab.recorder import frames, steps
+from gas.lab.recorder import steps
 from gas.lab.recorder.frames import HEADER, MAGIC, FrameReader, FrameWriter
 from gas.lab.recording import playback, replay
 from tests import game
@@ -31,7 +31,8 @@ def read_frames(path):
 
 def write_frames(path, values):
     writer = FrameWriter(path)
-    writer.write(*map(msgpack.packb, values))
+    for value in values:
+        writer.write(msgpack.packb(value))
     writer.close()
 
 
@@ -99,7 +100,7 @@ def test_one_wrong_bit_anywhere_is_damage_and_never_a_cut(path, events):
 
 
 def test_a_missing_frame_is_damage(path, events):
-    whole, starts = path.read_bytes(), [frame.offset for frame in FrameReader(path)]
+    whole, starts = path.read_bytes(), sorted({frame.offset for frame in FrameReader(path)})
     path.write_bytes(whole[: starts[2]] + whole[starts[3] :])
     with pytest.raises(gas.FileError, match=f"damaged at byte {starts[2]}"):
         replay(path, game)
@@ -162,7 +163,7 @@ def test_well_sealed_nonsense_is_refused_or_reported_and_never_crashes(path, eve
         (lambda data: data.replace(b"\r\n", b"\n"), "changed as text"),
         (lambda data: data.decode("latin-1").encode(), "changed as text"),
         (lambda data: data + b"\n", "more after the end"),
-        (lambda data: data + data, "more after the end"),
+        (lambda data: data + data, "damaged at byte"),
     ],
 )
 def test_a_file_that_cannot_be_replayed_is_named_with_the_cause(path, events, spoil, words):
@@ -198,7 +199,7 @@ def test_another_kind_of_run_asks_for_a_newer_gas(path):
         ([ticks(2**60)], "at most 1,000,000 ticks"),
         ([ticks(600_000)] * 2, "at most 1,000,000 ticks"),
         ([call("lab", "join")] * 100 + [ticks(900_000)], "ticks of all machines"),
-        ([call("lab", "join")] * 400, "actors on all machines"),
+        ([call("lab", "join")] * 1000, "actors on all machines"),
         ([("ticks", 1, (), (), None, 2**40)], "at most 1,000,000 events"),
         ([call("lab", "__init__")], "has no action '__init__'"),
     ],
@@ -214,12 +215,6 @@ def test_a_frame_cannot_claim_more_than_its_limit(path):
     path.write_bytes(HEADER + length + struct.pack(">II", zlib.crc32(length), 0))
     with pytest.raises(gas.FileError, match="the limit is 4,194,304"):
         replay(path, [])
-
-
-def test_a_file_that_is_too_big_is_refused_unread(path, events, monkeypatch):
-    monkeypatch.setattr(frames, "MAX_FILE_BYTES", 100)
-    with pytest.raises(gas.FileError, match="the limit is 100"):
-        replay(path, game)
 
 
 def test_a_slow_replay_stops_at_its_timeout(path, events):
