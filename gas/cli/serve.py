@@ -6,7 +6,6 @@ import contextlib
 import logging
 import math
 import secrets
-import signal
 import statistics
 import time
 from collections.abc import Sequence
@@ -16,14 +15,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 import gas.net
-from gas._base.errors import FileError, UsageError
+from gas._base.errors import Cancelled, FileError, UsageError
 from gas.cli import output
+from gas.cli.watchdog import Watchdog
 from gas.lab.loading import load_code, source_of
 from gas.lab.recorder import trust
+from gas.lab.recorder.frames import reserve_path
 from gas.lab.recording.served import RecordedServer
 from gas.net import Game, Server
 
 _REPORT_EVERY = 10.0
+_CLOSING_PATIENCE = 5.0
+"""The seconds for which the players' `on_leave` may run before one is interrupted."""
 
 _log = logging.getLogger("gas")
 
@@ -39,7 +42,9 @@ def serve(
     certificate: Annotated[Path | None, Option(help="A PEM certificate; a new one if not given.")] = None,
     key: Annotated[Path | None, Option(help="Its PEM private key, if that is a file of its own.")] = None,
     seed: Annotated[int | None, Option(help="The world's seed; a secret one if not given.")] = None,
-    record: Annotated[Path | None, Option(help="Write the run to this file, for `gas replay`.")] = None,
+    record: Annotated[
+        Path | None, Option(help="Write the run to this file, or the next free name, for `gas replay`.")
+    ] = None,
     seconds: Annotated[float | None, Option(min=0, help="Stop after this long.")] = None,
     timeout: Annotated[float, Option(help="Seconds of silence after which a player has left.")] = 5,
     rtt: Annotated[float, Option(help="Seconds of round trip to add for every player.")] = 0,
@@ -67,7 +72,9 @@ def serve(
             loss=loss,
         )
         stack.callback(host.close)
-        if record is not None:  # only now, so that a server which cannot start leaves an old recording alone
+        if record is not None:  # only now, so that a server which cannot start leaves no recording
+            record = reserve_path(record)
+            _log.info("recording to %s", record)
             host.server = recorded = RecordedServer(found, record, entries, seed=seed)
             stack.callback(recorded.close)
             stack.callback(host.close)  # first, so that the players' leaving is recorded
@@ -93,26 +100,28 @@ def _find_game(name: str, entries: list[trust.Entry]) -> Game:
 def _run(host: gas.net.Host, seconds: float) -> None:
     if math.isnan(seconds):
         raise UsageError("--seconds must be a number")
-    asked_to_stop: list[int] = []
+    server = host.server
+    watchdog = Watchdog(server._abandon_step if isinstance(server, RecordedServer) else lambda: None)
 
-    def stop(number: int, _: object) -> None:
-        """Let the tick finish. A second Ctrl-C is for a tick that never does."""
-        if asked_to_stop:
-            raise KeyboardInterrupt
-        asked_to_stop.append(number)
+    def should_stop() -> bool:
+        watchdog.beat()
+        return watchdog.stopping
 
-    with contextlib.ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            previous = signal.signal(number, stop)
-            stack.callback(signal.signal, number, previous)
+    with watchdog.watching():
         output.say(str(host.invitation))
-        rate = host.server.tick_rate
+        rate = server.tick_rate
         _log.info("serving at %d ticks a second; the line that starts gas:// is the invitation", rate)
         end = time.monotonic() + seconds
-        while not asked_to_stop and (left := end - time.monotonic()) > 0:
-            host.run(min(left, _REPORT_EVERY), until=lambda: asked_to_stop)
-            _report(len(host.server.players), host._tick_times)
+        watchdog.stop_at = end
+        with contextlib.suppress(Cancelled):  # the watchdog's, if the runtime has let it pass
+            while not should_stop() and (left := end - time.monotonic()) > 0:
+                host.run(min(left, _REPORT_EVERY), until=should_stop)
+                _report(len(server.players), host._tick_times)
         _log.info("stopping")
+        watchdog.beat(_CLOSING_PATIENCE)
+        host.close()
+        if isinstance(server, RecordedServer):
+            server.close()
 
 
 def _report(players: int, tick_times: Sequence[float]) -> None:
@@ -125,7 +134,8 @@ class _EscapingHandler(logging.Handler):
     """A client chooses its player's name, so control characters in a line are escaped."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        output.say(self.format(record), error=True)
+        with contextlib.suppress(OSError):  # a closed terminal or a full disk must not stop the server
+            output.say(self.format(record), error=True)
 
 
 def _start_logging(stack: contextlib.ExitStack) -> None:
