@@ -286,8 +286,11 @@ class Client:
         ran, last_key, self._ticket, self._grace = place
         if self._predictor is not None:
             self._predictor.skipped = 0
-            clock = self._runtime.clock
-            return clock.run_until(max(clock.now, min((tick - 1) * self._tick, clock.now + self._grace)))
+            clock, self._repeats = self._runtime.clock, Repeats()
+            behind = (tick - 1) * self._tick - clock.now
+            if behind < -FLICKS // 2:  # the server has stalled, and its clock with it
+                clock.skip(behind)
+            return clock.run_until(clock.now + max(0, min(behind, self._grace)))
         if tick_rate != self.tick_rate:
             reason = f"the server ticks {tick_rate} times a second, and this game {self.tick_rate}"
             return self.disconnect(reason)

@@ -89,7 +89,7 @@ def test_one_player_is_killed_the_other_plays_on_and_the_recording_replays(folde
         assert (server.returncode, alice.communicate(timeout=30)[0]) == (0, "the server has stopped\n")
     for line in (
         "alice joined from 127.0.0.1",
-        "bob lost the connection: timed out",
+        "bob dropped: timed out",
         "refused a connection",
         "tick time: mean",
     ):

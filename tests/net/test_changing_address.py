@@ -17,7 +17,7 @@ def cast(net, host, alice):
 
 def dead_end(net, address):
     net.processes[address] = process = Process(net, address)
-    process.closed, process.down = True, net.processes["127.0.0.1", 1001].down
+    process.sockets, process.down = 0, net.processes["127.0.0.1", 1001].down
     return process
 
 

@@ -7,9 +7,11 @@ import pytest
 import gas
 from gas.net import Client
 from gas.net.quic import connection, keys
+from gas.scene import Scene
 from tests.game import Fireball, Vitals
 from tests.net.test_quic import GAME, game_of
 from tests.net.test_real_links import joined
+from tests.release.test_binary_formats import walking_game
 
 
 @pytest.mark.parametrize("seconds", [6, 20, 50])
@@ -25,11 +27,33 @@ def test_a_player_who_was_offline_comes_back_to_the_same_actor(what, seconds):
     net.run(seconds + 4)
     paid = player.actors[0][Vitals.mana]
     mine.activate(Fireball)
-    net.until(lambda: not alice.client.open_keys)
+    net.until(lambda: not alice.client.open_keys, within=1)
 
     assert (host.server.players, alice.actor, alice.left, alice.reconnecting) == ([player], mine, None, False)
     assert paid in (70, 100)
     assert mine[Vitals.mana] == player.actors[0][Vitals.mana] == paid - 30
+
+
+@pytest.mark.parametrize("what", ["the link", "the server"])
+def test_a_pawn_stops_while_its_player_is_away_and_then_walks_as_predicted(what):
+    net, host, alice = joined(game=walking_game())
+    mine, theirs = (Scene.of(it.world).pawn(it) for it in (alice.actor, host.server.players[0].actors[0]))
+    alice.actor.steer(forward=0.1)
+    net.run(0.5)
+    net.outage(alice, 12) if what == "the link" else net.pause(host, 12)
+    net.run(16)
+    rest = theirs.position
+    net.run(1)
+    assert mine.position == pytest.approx(rest, abs=1) == theirs.position
+    corrections = Scene.of(alice.world).corrections(alice.actor)
+
+    alice.actor.steer(forward=-0.5)
+    net.run(1)
+    alice.actor.steer(forward=0)
+    net.run(1)
+
+    assert mine.position == pytest.approx(theirs.position, abs=1) != rest
+    assert Scene.of(alice.world).corrections(alice.actor) == corrections
 
 
 def test_a_client_gives_up_when_the_grace_has_ended():
@@ -45,7 +69,7 @@ def test_a_client_gives_up_when_the_grace_has_ended():
 def test_a_client_that_crashed_takes_over_at_once_even_on_a_full_server():
     net, host, alice = joined(host_settings={"max_players": 1})
     (player,) = host.server.players
-    player.actors[0].set(Vitals.mana, 42)
+    player.actors[0].set_base(Vitals.mana, 42)
     net.pause(alice, 1000)
     start = net.time
 

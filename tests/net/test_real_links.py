@@ -27,7 +27,7 @@ def test_play_goes_on_after_either_process_pauses(who):
 def joined(seed=0, host_settings=None, game=GAME, **settings):
     net = VirtualNetwork(seed, rtt=0.1)
     host = net.host(game, **host_settings or {})
-    alice = net.join(host, GAME, **settings)
+    alice = net.join(host, game, **settings)
     net.run(0.5)
     return net, host, alice
 
@@ -230,7 +230,9 @@ def test_a_refusals_reason_survives_whichever_packet_is_lost(reason, tmp_path):
     for frames in range(12):
         net, host, _ = joined(host_settings={"max_players": 1 if "full" in reason else 2})
         invitation = attrs.evolve(host.invitation, token="guess") if "token" in reason else host.invitation
-        refused = net.connect(invitation, GAME, identity=tmp_path / "other.pem")
+        refused = net.connect(
+            invitation, GAME, "bob" if "full" in reason else "alice", identity=tmp_path / "other.pem"
+        )
         net.run(frames / 60)
         net.of(refused).down.lose_next = 1
         net.until(lambda refused=refused: refused.left)

@@ -72,7 +72,7 @@ class Process(Machine):
         self.net, self.address = net, address
         self.program = self.server = self.up = self.down = None
         self.paused_until = 0.0
-        self.closed = False
+        self.sockets = 0
         self.inbox = deque()
 
     def now(self):
@@ -86,6 +86,7 @@ class Process(Machine):
 
     def open(self, host, port, *, listen):
         self.server = None if listen else (host, port)
+        self.sockets += 1
         return self, self.server or self.address
 
     def recvfrom(self, size):
@@ -100,7 +101,11 @@ class Process(Machine):
         self.net.carry(data, self, self.net.processes[address])
 
     def close(self):
-        self.closed = True
+        self.sockets -= 1
+
+    @property
+    def closed(self):
+        return not self.sockets
 
 
 class VirtualNetwork:
