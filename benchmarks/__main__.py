@@ -13,6 +13,7 @@ from benchmarks import (
     movement,
     network,
     presentation,
+    saves,
     weapons,
 )
 
@@ -30,6 +31,7 @@ BUDGETS = [
     network.memory,
     network.soak,
     network.start_up,
+    saves.world_save,
     movement.movement,
     bullets.bullets,
     interaction.interaction,

@@ -26,6 +26,7 @@ from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
 from gas._state import saves
+from gas._state.saves import worlds
 
 
 class World:
@@ -148,13 +149,35 @@ class World:
         *,
         replication: Replication = "minimal",
     ) -> AbilitySystem:
-        if not self._runtime.authority:
+        runtime = self._runtime
+        if not runtime.authority:
             raise UsageError("only the authority spawns actors; check `is_authority` first")
-        if self._runtime.running is not None:
-            self._runtime.running.activation.actor.report_call("spawn", name)
-        actor = self._runtime.actors.spawn(name, attributes, abilities, replication, None)
+        run = None if runtime.running is None else runtime.running.activation
+        if run is not None:
+            run.actor.report_call("spawn", name)
+        if runtime.retraced_spawns and runtime.retraced_spawns[0].name == name:
+            spawned = runtime.retraced_spawns.pop(0)
+            if not spawned.alive and not spawned.attribute_sets:
+                spawned._actor.attributes.add(attributes)
+        else:
+            spawned = runtime.actors.spawn(name, attributes, abilities, replication, None).front
+        if run is not None and run.began == run.clock.elapsed:
+            run.body.spawned += (spawned,)
+        runtime.settle()
+        return spawned
+
+    def save(self, *, on_unsaved: Callable[[str], object] | None = None) -> bytes:
+        """Every actor, the links between them, their life spans, the time and the generator, as versioned bytes.
+
+        A pending `after` cannot be saved, and is an error. `on_unsaved` is told of each instead, and of each ability
+        that the save cuts short.
+        """
+        return worlds.save(self._runtime, self._remainder, on_unsaved)
+
+    def load(self, data: bytes, catalog: Catalog | None = None) -> None:
+        """Replace this world's actors, time and generator with a save's. A save that is refused changes nothing."""
+        self._remainder = worlds.load(self._runtime, data, catalog)
         self._runtime.settle()
-        return actor.front
 
     @recordable("world")
     def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:

@@ -46,7 +46,17 @@ class Clock:
     timers to a moment, and each of those then costs the same however many there are.
     """
 
-    __slots__ = ("_cancelled", "_created", "_on_error", "_timers", "moments", "now", "pending", "skipped")
+    __slots__ = (
+        "_cancelled",
+        "_created",
+        "_firing",
+        "_on_error",
+        "_timers",
+        "moments",
+        "now",
+        "pending",
+        "skipped",
+    )
 
     def __init__(self, on_error: Callable[[Exception], None], now: int = 0) -> None:
         self.now = now
@@ -56,6 +66,8 @@ class Clock:
         self.skipped = 0
         """How far `skip` has set it forward in all."""
         self._timers: dict[int, list[Timer]] = {}
+        self._firing: list[Timer] = []
+        """Those of the latest moment, which have left the heap."""
         self._created = 0
         self._cancelled = 0
         """Since they were last swept out."""
@@ -93,6 +105,11 @@ class Clock:
         self._timers[due].insert(0, self._timers[due].pop())
         return timer
 
+    def timers(self) -> list[Timer]:
+        """Those that have yet to fire."""
+        lists = (self._firing, *self._timers.values())
+        return [timer for timers in lists for timer in timers if timer.action is not None]
+
     def cancel(self, timer: Timer) -> None:
         if timer.action is None:
             return
@@ -116,7 +133,7 @@ class Clock:
             if rounds > MAX_ROUNDS:
                 self._stop_loop(timers, end + 1)
                 continue
-            self.now = due
+            self.now, self._firing = due, timers
             for timer in timers:
                 if (action := timer.action) is not None:
                     timer.action = None
@@ -128,9 +145,11 @@ class Clock:
                             self._put_back(timers, due)  # the rest still have their turn
                             raise
                         self._on_error(error)
+            timers.clear()
         self.now = end
 
     def _put_back(self, timers: list[Timer], due: int) -> None:
+        self._firing = []
         for timer in timers:
             timer.due = due
         if due not in self._timers:

@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 Ts = TypeVarTuple("Ts")
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]
 
+_DELIVERS = frozenset(
+    ["activate", "add_tag", "cooldown", "despawn", "give", "remove", "revoke", "send_event", "spawn", "write"]
+)
+"""The calls, besides applying and holding effects, after which a save does not give an ability's cost back."""
+
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
 class Actor:
@@ -43,7 +48,7 @@ class Actor:
     peer: Peer | None
     """The other end of its predictions: on the server its remote owner, and on that client the server."""
     writable: bool
-    """Whether every write may go ahead: it is alive, on the authority."""
+    """Whether every write may go ahead: it is alive, on the authority, and not being retraced."""
     alive: bool = True
     rejections: Listeners | None = None
     watchers: Listeners | None = None
@@ -63,6 +68,11 @@ class Actor:
     @property
     def is_local(self) -> bool:
         return self.runtime.authority == (self.peer is None)
+
+    @property
+    def is_retraced(self) -> bool:
+        """Whether writes to it are skipped just now. See `Actors.retracing`."""
+        return not self.writable and self.alive and self.runtime.authority
 
     def capture(self, audience: Audience, *, defaults: bool = False) -> State:
         """A base that is its default is left out, unless the reader may have other `defaults`."""
@@ -107,9 +117,15 @@ class Actor:
             return None
         if not self.alive:
             return Refusal("despawned")
+        if self.runtime.authority:
+            return DONE  # it is being retraced
         if self.runtime.key is not None:
             return None if self.peer is not None else LEFT_TO_SERVER
         return LEFT_TO_SERVER if self.in_shared_ability() else Refusal("not_authority")
+
+    def hold_refusal(self) -> Result | None:
+        """Likewise for what an ability holds, which no save does."""
+        return None if self.is_retraced else self.write_refusal()
 
     def leave_to_authority(self) -> Result:
         """The answer, away from the authority, to a write that is never predicted."""
@@ -133,6 +149,8 @@ class Actor:
     # Telling others
 
     def report_call(self, verb: Verb, subject: object) -> None:
+        if verb in _DELIVERS and self.runtime.running is not None:
+            self.runtime.running.activation.body.delivered = True
         for observer in self.runtime.observers:
             observer.on_call(verb, self, subject)
 
@@ -160,3 +178,9 @@ class Actor:
         if actor.runtime is not self.runtime:
             raise UsageError(f"{other.name} is of another world or machine than {self.name}")
         return actor
+
+
+def end_life(actor: Actor) -> None:
+    """The action of a life span's timer."""
+    if actor.alive:
+        actor.runtime.call("a despawn", actor.runtime.actors.despawn, actor)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import get_args
 
 from gas._base.errors import UsageError, check_choice
@@ -26,7 +27,7 @@ class Actors(dict[int, Actor]):
     def __init__(self, runtime: Runtime) -> None:
         self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
         self._runtime = runtime
-        self._last_id = 0
+        self.last_id = 0
 
     def front(self, id: int) -> AbilitySystem | None:
         return self[id].front if id in self else None
@@ -54,12 +55,12 @@ class Actors(dict[int, Actor]):
         check_choice("`replication`", replication, get_args(Replication))
         if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
             raise UsageError("`attributes` and `abilities` are lists, even of one")
-        actor = self.create(self._last_id + 1, name, replication, peer)
+        actor = self.create(self.last_id + 1, name, replication, peer)
         actor.attributes.add(attributes)
         grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
         for grant in grants:
             grant.given = True
-        self._last_id = actor.id
+        self.last_id = actor.id
         self[actor.id] = actor
         actor.touch()
         self._runtime.geometry.sync(actor)
@@ -87,3 +88,20 @@ class Actors(dict[int, Actor]):
         actor = self.create(0, name, "minimal", None)
         actor.alive = actor.writable = False
         return actor.front
+
+    @contextmanager
+    def retracing(self) -> Iterator[list[AbilitySystem]]:
+        """Run code again after a load, when what it did the first time is in the save.
+
+        Its writes are skipped, and what it holds is taken up again. Its spawns give the actors in the list.
+        """
+        actors, spawned = tuple(self.values()), list[AbilitySystem]()
+        for actor in actors:
+            actor.writable = False
+        self._runtime.retraced_spawns = spawned
+        try:
+            yield spawned
+        finally:
+            self._runtime.retraced_spawns = None
+            for actor in actors:
+                actor.writable = actor.alive

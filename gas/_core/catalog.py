@@ -28,14 +28,28 @@ class Catalog:
 
     `sendable` maps each event tag that a client may send to the server to the type of its payload, or to
     None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
+
+    `renamed` is for old saves. It maps a name that is gone to its definition or name now, or to None to leave it out.
     """
 
     def __init__(
-        self, *definitions: object, sendable: Mapping[str, type | None] | None = None, grows: bool = False
+        self,
+        *definitions: object,
+        sendable: Mapping[str, type | None] | None = None,
+        grows: bool = False,
+        renamed: Mapping[str, object] | None = None,
     ) -> None:
         self.grows = grows
         self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
         self._sendable: dict[str, type | None] = {}
+        self._renamed: dict[str, str | None] = {}
+        for old, new in (renamed or {}).items():
+            if not isinstance(old, str):
+                raise DefinitionError(f"`renamed` has old names as its keys, not {old!r}")
+            if not isinstance(new, str | None):
+                self.add(new._original if isinstance(new, Member) else new)
+                new = identify(new._original if isinstance(new, Member) else new)[1]
+            self._renamed[old] = new
         self.add(Context, Hit, TargetData, Placement, Animation, Performance, *definitions)
         for tag, payload in (sendable or {}).items():
             self.allow_event(tag, payload)
@@ -46,6 +60,7 @@ class Catalog:
             if isinstance(definition, Catalog):
                 self.add(*definition)
                 self._sendable.update(definition._sendable)
+                self._renamed.update(definition._renamed)
             elif isinstance(definition, ModuleType):
                 self.add(*_defined_in(definition))
             elif isinstance(definition, AbilitySet):
@@ -75,6 +90,23 @@ class Catalog:
         if found is None:
             raise DataError(f"unknown {kind} {name!r}{suggest(name, self._named[kind])}")
         return found
+
+    def _present_name(self, kind: Kind, name: str) -> str | None:
+        """What a name in an old save has become, or None if it was dropped. An attribute follows its set."""
+        for _ in range(len(self._renamed)):
+            home, _dot, field = name.rpartition(".")
+            if name in self._named[kind]:
+                break
+            if name in self._renamed:
+                new = self._renamed[name]
+            elif kind == "attribute" and home in self._renamed:
+                new = self._renamed[home] and f"{self._renamed[home]}.{field}"
+            else:
+                break
+            if new is None:
+                return None
+            name = new
+        return name
 
     def _admit(self, definition: object) -> str:
         """Make sure that a definition in use is this catalog's, and give its name."""

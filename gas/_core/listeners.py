@@ -56,19 +56,22 @@ class Subscription:
 class Alarm(Subscription):
     """A callback that runs once, later. One made inside an ability outlives it, unless it is rejected."""
 
-    __slots__ = ("_clock", "_timer")
+    __slots__ = ("_clock", "_name", "_timer")
 
     def __init__(self, runtime: Runtime, flicks: int, callback: Callable[[], object]) -> None:
-        def ring(_: str) -> None:
+        def ring(_: Alarm) -> None:
             runtime.call("a timer", callback, within=self._fiber and self._fiber.stand_in())
             self.cancel()
 
         check_listener(callback)
         self._listeners, self._fiber = Listeners({self: None}), runtime.running
-        self._clock = runtime.clock
-        self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, _name_of(callback))
+        self._clock, self._name = runtime.clock, _name_of(callback)
+        self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, self)
         if self._fiber is not None:
             self._fiber.activation.body.add_alarm(self)
+
+    def __str__(self) -> str:
+        return self._name
 
     def cancel(self) -> None:
         if self._fiber is not None and self._fiber.activation.body.alarms:

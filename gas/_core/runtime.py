@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gas._core.keys import Key
     from gas._core.listeners import Subscription
     from gas._core.observers import Interceptor, Observer, Stage
+    from gas._core.system import AbilitySystem
     from gas._world import World
 
 
@@ -38,6 +39,9 @@ Ts = TypeVarTuple("Ts")
 
 MAX_DEPTH = 40
 """How deeply callbacks may nest. It leaves room within Python's own limit on recursion."""
+
+_AT_REST = ("a timer", "on_start", "on_tick", "on_join", "on_leave", "on_drop", "on_resume")
+"""The labels of the callbacks that interrupt nothing."""
 
 
 class Outbox(Protocol):
@@ -53,7 +57,7 @@ class Outbox(Protocol):
 class Saves(Protocol):
     """An actor as bytes, and back."""
 
-    def save(self, actor: Actor) -> bytes: ...
+    def save(self, actor: Actor, only: Iterable[object] | None) -> bytes: ...
 
     def load(self, actor: Actor, data: bytes, catalog: Catalog | None) -> None: ...
 
@@ -108,6 +112,8 @@ class Runtime:
     """The effect whose hooks are running, which is the cause of what they write."""
     silent: bool = False
     """True while state is being rebuilt. Nothing is announced until it is whole again."""
+    retraced_spawns: list[AbilitySystem] | None = None
+    """A list only within `Actors.retracing`."""
 
     chain: list[object] = attrs.Factory(list)
     """A label for each piece of game code that is running, the outermost first."""
@@ -198,6 +204,11 @@ class Runtime:
             observer.on_run(stage, activation)
 
     # Running a game's code
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether no change is half made."""
+        return all(type(label) is str and label in _AT_REST for label in self.chain)
 
     def call(
         self, label: object, callback: Callable[[*Ts], object], *arguments: *Ts, within: Fiber | None = None

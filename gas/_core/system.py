@@ -15,7 +15,7 @@ from gas._core.abilities.container import AbilityChange, check_ability
 from gas._core.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
 from gas._core.abilities.sets import AbilitySet, GivenSet, take_back
 from gas._core.abilities.waits import check_wait
-from gas._core.actor import Actor, Replication
+from gas._core.actor import Actor, Replication, end_life
 from gas._core.attributes.reshaping import add_sets, reshape
 from gas._core.attributes.slot import Change
 from gas._core.attributes.values import Cause
@@ -135,6 +135,8 @@ class AbilitySystem:
             raise UsageError(f"{member} is an attribute; use set_base")
         actor.check_sendable(member._check(value))
         actor.report_call("write", member)
+        if member.transient and actor.is_retraced:  # no save holds it
+            actor.attributes.set_field(member._original, value)
         return actor.try_write(actor.attributes.set_field, member._original, value)
 
     def explain(self, attribute: Attribute) -> Explanation:
@@ -196,7 +198,9 @@ class AbilitySystem:
         if runtime.observers:
             actor.report_call("apply", effect)
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
-            return refusal
+            return effect_requests.as_saved(actor, effect, source) if actor.is_retraced else refusal
+        if runtime.running is not None:
+            runtime.running.activation.body.delivered = True
         if type(effect) is Spec:
             if not (source is None and level == 1 and set_by_caller is None and context is None):
                 raise UsageError("a spec already has its source, level, values and context")
@@ -249,7 +253,7 @@ class AbilitySystem:
         actor = self._actor
         if stacks is not None and (type(stacks) is not int or stacks < 1):
             raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
-        if self._runtime.observers:
+        if self._runtime.observers or self._runtime.running is not None:
             actor.report_call("remove", effect)
         if not actor.writable and (refusal := actor.write_refusal()) is not None:
             return refusal
@@ -394,6 +398,8 @@ class AbilitySystem:
             raise UsageError(f"expected an AbilitySet, not {ability_set!r}")
         actor.check_sendable(source)
         actor.report_call("give", "an ability set")
+        if actor.is_retraced:
+            return GivenSet(actor, ability_set, source)._as_saved()
         if not actor.writable:
             return actor.leave_to_authority()
         given = GivenSet(actor, ability_set, source)._give(finite("a level", level))
@@ -407,7 +413,7 @@ class AbilitySystem:
         With an `event` it starts as a trigger would start it: a client can only predict that, in a window.
         """
         actor = self._actor
-        if self._runtime.observers:
+        if self._runtime.observers or self._runtime.running is not None:
             actor.report_call("activate", ability)
         grants = actor.abilities.grants.get(ability) if source is None else None  # type: ignore[arg-type]
         result = None
@@ -576,9 +582,12 @@ class AbilitySystem:
         self._runtime.settle()
         return DONE
 
-    def save(self) -> bytes:
-        """Bases, fields, active effects, loose tags and grants, as versioned bytes."""
-        return self._runtime.saves.save(self._actor)
+    def save(self, only: Iterable[object] | None = None) -> bytes:
+        """Bases, fields, active effects, loose tags and grants, as versioned bytes.
+
+        `only` lists the attribute sets, attributes, effects, abilities and tags to save. Loading replaces just those.
+        """
+        return self._runtime.saves.save(self._actor, only)
 
     @recordable("actor")
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:
@@ -601,7 +610,7 @@ class AbilitySystem:
         if after is None:
             self._runtime.actors.despawn(actor)
         else:
-            self._runtime.clock.at(self._runtime.clock.now + to_flicks(after), _despawn_late, actor)
+            self._runtime.clock.at(self._runtime.clock.now + to_flicks(after), end_life, actor)
         self._runtime.settle()
         return DONE
 
@@ -633,7 +642,7 @@ class AbilitySystem:
         refusal = actor.write_refusal()
         if not local:
             actor.report_call("add_tag" if by > 0 else "remove_tag", tag)
-        if self.alive and (local or isinstance(refusal, Refusal)):
+        if self.alive and (local or isinstance(refusal, Refusal)) and not actor.is_retraced:
             actor.tags.change_local(tag, by)
             self._runtime.settle()
             return DONE
@@ -643,11 +652,6 @@ class AbilitySystem:
 def _adapt(callback: object, adapter: Callable[[Any], object]) -> Callable[[Any], object]:
     check_listener(callback)
     return adapter
-
-
-def _despawn_late(actor: Actor) -> None:
-    if actor.alive:
-        actor.runtime.call("a despawn", actor.runtime.actors.despawn, actor)
 
 
 def _for_each(items: Iterable[object], action: Callable[..., object], *arguments: object) -> None:

@@ -161,8 +161,8 @@ class Codec:
         items = [self._decode(part, depth + 1) for part in parts]
         if code == _DICT:
             return dict(zip(items[::2], items[1::2], strict=True))
-        if kind is None:
-            return _COLLECTIONS[code](items)
+        if kind is None:  # a save reads a value of a dropped type as None
+            return None if code in (_OBJECT, _ENUM) else _COLLECTIONS[code](items)
         return kind(items[0]) if issubclass(kind, Enum) else self._build(kind, items)
 
     def _build(self, kind: Any, items: list[Any]) -> object:

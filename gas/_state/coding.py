@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import NoneType
 from typing import Any, NamedTuple
 
 import attrs
@@ -10,7 +11,7 @@ import attrs
 from gas._base.errors import DataError
 from gas._core.actor import Actor
 from gas._core.cues.cue import Cue, Phase
-from gas._core.effects.spec import Context, Spec, Values
+from gas._core.effects.spec import NO_VALUES, Context, Spec, Values
 from gas._core.keys import Origin
 from gas._core.snapshot import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
 from gas._core.system import AbilitySystem
@@ -71,15 +72,16 @@ class StateCoder:
     def patch(self, state: State, changes: Any) -> None:
         items = iter(changes)
         for index in items:
-            part = _PARTS[max(index, ~index)]
-            entries: dict[Any, Any] = state[max(index, ~index)]
+            place = ~index if index < 0 else index
+            part = _PARTS[place]
+            entries: dict[Any, Any] = state[place]
             key = part.key_in(self, next(items, None))
             if index < 0:
                 del entries[key]
             else:
                 value = part.value_in(self, key, next(items, None))
-                is_effect = isinstance(value, EffectRecord)
-                entries[key] = _same_end(entries.get(key), value) if is_effect else value
+                is_known_effect = type(value) is EffectRecord and key in entries
+                entries[key] = _same_end(entries[key], value) if is_known_effect else value
 
     def tag_out(self, tag: str) -> object:
         return self.codec.name_out(str(self.actor.runtime.tag(tag)))
@@ -181,33 +183,37 @@ class StateCoder:
             effect = actor.runtime.definitions.effect(effect)
         options = expect(data[2], dict)
         source = codec.decode(options[_SOURCE]) if _SOURCE in options else actor.front
-        context = codec.decode(options.get(_CONTEXT))
-        if not isinstance(context, Context | None) or not isinstance(source, AbilitySystem):
+        context = codec.decode(options[_CONTEXT]) if _CONTEXT in options else None
+        if not (context is None or isinstance(context, Context)) or not isinstance(source, AbilitySystem):
             raise DataError(f"{effect} has a malformed source or context")
-        level, values = _number(options.get(_LEVEL, 1)), _numbers(options.get(_VALUES, {}))
-        spec = Spec(effect, source, level, values, context)
+        level = _number(options[_LEVEL]) if _LEVEL in options else 1.0
+        spec = Spec(
+            effect, source, level, _numbers(options[_VALUES]) if _VALUES in options else NO_VALUES, context
+        )
         if _ABILITY in options:
             spec._ability = codec.definition_in("ability", options[_ABILITY])
         if _TAGS in options:
             spec.tags = tuple(map(self.tag_in, options[_TAGS]))
         if _GRANTED in options:
             spec.granted_tags = tuple(map(self.tag_in, options[_GRANTED]))
-        spec._snapshots = _numbers(options.get(_SNAPSHOTS, {}))
-        spec._excluded = expect(options.get(_EXCLUDED, 0), int)
+        if _SNAPSHOTS in options:
+            spec._snapshots = _numbers(options[_SNAPSHOTS])
+        spec._excluded = _whole(options, _EXCLUDED, 0)
         numbers = Numbers(
-            tuple(map(_number, options.get(_MAGNITUDES, effect._constants or ()))),
-            expect(options.get(_MUTED, 0), int),
-            expect(options.get(_DURATION, effect._numbers.duration), int, type(None)),
-            expect(options.get(_PERIOD), int, type(None)),
+            tuple(map(_number, options[_MAGNITUDES])) if _MAGNITUDES in options else effect._constants or (),
+            _whole(options, _MUTED, 0),
+            expect(options[_DURATION], int, NoneType) if _DURATION in options else effect._numbers.duration,
+            expect(options[_PERIOD], int) if _PERIOD in options else None,
         )
         key = options.get(_ORIGIN)
         number, occurrence = (key, 0) if key is None or type(key) is int else key
         origin = None if number is None else Origin(number, effect, occurrence)
         on_timeline = origin is not None or _TIMELINE in options
         now = self.present.on(on_timeline)
-        end, tick = (None if it is None else now + expect(it, int) for it in (data[1], options.get(_TICK)))
+        end = None if data[1] is None else now + expect(data[1], int)
+        tick = now + expect(options[_TICK], int) if _TICK in options else None
         sent_end = None if end is None or on_timeline else self.present.sender + data[1]
-        stacks, revoked = expect(options.get(_STACKS, 1), int), expect(options.get(_REVOKED, 0), int)
+        stacks, revoked = _whole(options, _STACKS, 1), _whole(options, _REVOKED, 0)
         inhibited, fixed = _INHIBITED in options, _FIXED in options
         return EffectRecord(
             spec, numbers, stacks, inhibited, end, tick, on_timeline, origin, fixed, sent_end, revoked
@@ -234,10 +240,15 @@ class StateCoder:
         return GrantRecord(_number(level), input, source, bool(given), expect(generation, int))
 
 
-def _same_end(old: Any, new: EffectRecord) -> EffectRecord:
+def _same_end(old: EffectRecord, new: EffectRecord) -> EffectRecord:
     """An end counts from a message's arrival, so a delayed message must not move one that has not moved."""
-    unmoved = old is not None and new.sent_end is not None and old.sent_end == new.sent_end
+    unmoved = new.sent_end is not None and old.sent_end == new.sent_end
     return new._replace(end=old.end) if unmoved else new
+
+
+def _whole(options: dict[int, Any], option: int, default: int) -> int:
+    whole: int = expect(options[option], int) if option in options else default
+    return whole
 
 
 def _number(data: object) -> float:

@@ -8,6 +8,7 @@ from gas._base.clock import Clock, Timer
 from gas._base.empty import EMPTY
 from gas._core.abilities import triggers
 from gas._core.abilities.activation import Activation
+from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Slot
@@ -98,11 +99,8 @@ class Rebuild:
         if changed:
             actor.tags.announce(tuple(map(actor.runtime.tag, changed)), react=False)
 
-    def announce_ends(self, finished: Container[tuple[str, int]] = ()) -> None:
-        """Lasting cues, the effects that went, and what follows from changed grants.
-
-        `finished` has the name and number of each ability that starts by itself and has run already.
-        """
+    def announce_ends(self, welcome: Callable[[Grant], object] = triggers.welcome) -> None:
+        """Lasting cues, the effects that went, and what follows from changed grants."""
         actor = self.actor
         for place in (*actor.cues.playing, *actor.cues.holders):
             actor.cues.sync(place)
@@ -115,7 +113,7 @@ class Rebuild:
         abilities.end_all(orphans, "revoked")
         for grant in abilities:
             if grant not in self._grants and grant.usable:
-                triggers.welcome(grant, finished=(grant.rules.name, grant.number) in finished)
+                welcome(grant)
         if abilities.waiting:
             abilities.retry()
 

@@ -73,7 +73,7 @@ def test_a_held_trigger_whose_tag_a_passive_gives_again_after_a_load_starts():
         passive = True
 
         async def activate(self):
-            self.owner.apply(glow)
+            self.hold(glow)
             await self.wait(gas.INFINITE)
 
     class Shine(gas.Ability):

@@ -136,7 +136,7 @@ def test_a_save_of_the_first_version_still_loads(hero):
 
 
 def test_the_format_changes_only_with_its_version(hero):
-    assert busy(hero).save() == SAMPLE
+    assert busy(hero).save() == SAMPLE[:9] + b"\x02" + SAMPLE[10:]  # it has none of what version 2 adds
 
 
 def test_a_cooldown_and_its_grant_go_on(hero):
@@ -311,7 +311,7 @@ def test_what_is_no_save_is_refused(hero, data):
 
 
 def test_a_newer_save_is_refused(hero):
-    refuses(hero, sealed(hero.save()[14:], version=2), "newer")
+    refuses(hero, sealed(hero.save()[14:], version=3), "newer")
 
 
 def test_an_oversized_save_is_refused(hero):
@@ -327,12 +327,13 @@ def test_a_save_that_names_something_unknown_is_refused(world, hero):
     "changed",
     [
         gas.Effect("burn"),
-        gas.Effect("burn", duration=4, modifiers=burn.modifiers),
-        gas.Effect("burn", duration=4, period=1),
+        gas.Effect(
+            "burn", 4, modifiers=[gas.Modifier(Vitals.armor, "add", gas.SetByCaller("new")), *burn.modifiers]
+        ),
     ],
-    ids=["instant", "no period", "no modifier"],
+    ids=["instant", "a value that was never given"],
 )
-def test_a_save_of_an_effect_that_has_changed_shape_is_refused(hero, changed):
+def test_a_save_of_an_effect_that_cannot_follow_its_definition_is_refused(hero, changed):
     hero.apply(burn, set_by_caller={"heat": -1})
     refuses(hero, hero.save(), "burn", gas.Catalog(Vitals, changed))
 

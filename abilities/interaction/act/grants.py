@@ -19,10 +19,8 @@ class Grants:
         self._granted: dict[type[Deed], None] = {}
 
     def open(self) -> None:
-        """Revoke the grants that a loaded save brought back, since nothing else would."""
-        for ability in self._user.abilities:
-            if issubclass(ability, Deed) and ability not in self._granted:
-                self._user.revoke(ability, source=GRANT_SOURCE)
+        """Take over the grants that a loaded save brought back, so that the next refresh can revoke them."""
+        self._granted.update((it, None) for it in self._user.abilities if issubclass(it, Deed))
 
     @timed("grant")
     def refresh(self) -> None:

@@ -179,7 +179,7 @@ class Ability(Waits):
         cue.target._actor.report_call("local_cue" if cue.local else "cue", cue.tag)
         if not (cue.local or runtime.authority or runtime.key is not None):
             return LEFT_TO_SERVER
-        if cue.target.alive:
+        if cue.target.alive and runtime.retraced_spawns is None:
             cue.target._actor.cues.execute(cue)
         runtime.settle()
         return DONE
@@ -198,7 +198,7 @@ class Ability(Waits):
         """Keep a lasting cue on the owner until the ability ends."""
         cue = self._cue(tag, "add", local, None, magnitude, location, normal, surface, context)
         self._grant.actor.report_call("local_hold_cue" if cue.local else "hold_cue", cue.tag)
-        if not cue.local and (refusal := self._grant.actor.write_refusal()) is not None:
+        if not cue.local and (refusal := self._grant.actor.hold_refusal()) is not None:
             return refusal
         (self._run().body.hold_local_cue if cue.local else self._run().hold_cue)(cue)
         self._grant.actor.runtime.settle()
@@ -209,7 +209,7 @@ class Ability(Waits):
         actor, activation = self._grant.actor, self._run()
         actor.report_call("hold", held)
         stays_here = isinstance(held, str) and activation.local
-        if not stays_here and (refusal := actor.write_refusal()) is not None:
+        if not stays_here and (refusal := actor.hold_refusal()) is not None:
             return refusal
         result = DONE
         if isinstance(held, str):
@@ -218,7 +218,7 @@ class Ability(Waits):
             spec = held if isinstance(held, Spec) else self.owner.make_spec(held, level=self.level)
             if spec.effect.duration is None:
                 raise UsageError(f"{spec.effect} is instant, so there is nothing to hold; apply it instead")
-            stack = actor.effects.stack_for(spec)
+            activation.body.delivered, stack = True, actor.effects.stack_for(spec)
             before = 0 if stack is None else stack.stacks
             result = actor.effects.apply(spec)
             if isinstance(result, EffectInstance) and result.stacks > before:
@@ -234,12 +234,13 @@ class Ability(Waits):
         It is never predicted.
         """
         owner, activation, given = self._grant.actor, self._run(), tuple(actors)
-        if not owner.writable:
+        if not (owner.writable or owner.is_retraced):
             return owner.leave_to_authority()
         spec = self.owner.make_spec(effect, level=self.level)
         if effect.duration is None:
             raise UsageError(f"{effect} is instant, so there is nothing to hold; apply it instead")
         wanted = dict.fromkeys(map(owner.neighbour, given))
+        activation.body.delivered |= bool(wanted)
         activation.body.end_loans(
             pair
             for pair, loan in tuple(activation.body.loans.items())

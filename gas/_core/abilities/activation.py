@@ -21,7 +21,7 @@ from gas._base.errors import Cancelled, Gone
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.body import LIFE, Body
 from gas._core.abilities.checks import check_cooldown
-from gas._core.abilities.costs import Bill, begin_cooldown, price
+from gas._core.abilities.costs import Bill, Payment, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
 from gas._core.abilities.grant import Grant
 from gas._core.cues.cue import Cue
@@ -149,23 +149,40 @@ class Activation:
 
     def commit(self, pay_cost: bool, start_cooldown: bool) -> None:
         """Check cost and cooldown, cooldown, cost, *commit*."""
-        actor, grant, ability = self.actor, self.grant, self.body.ability
+        actor, grant, body = self.actor, self.grant, self.body
+        ability = body.ability
         bill = price(grant, ability) if pay_cost else None
         if type(bill) is Refusal:
             self._fail(bill)
         if start_cooldown and (cooldown := grant.rules.cooldown) is not None:
             if (actor.tags.implied or cooldown.modifiers) and (refusal := check_cooldown(grant)) is not None:
                 self._fail(refusal)
-            begin_cooldown(grant, ability, cooldown)
+            started = begin_cooldown(grant, ability, cooldown)
+            if not body.delivered:
+                body.cooldowns += started
         if type(bill) is Bill:
-            for spec, writes in bill.items:
-                execute(actor, spec, writes)
-                if not spec.effect._simple and actor.alive:
-                    actor.effects.follow_up(spec, None)
-            for cost in grant.rules.own_costs:
-                actor.runtime.call(type(cost).__name__, cost.pay, ability, within=actor.runtime.running)
+            self._pay(bill)
         if (actor.runtime.observers or actor.abilities.listeners) and self.body.running:
             actor.abilities.tell("commit", grant, "")
+
+    def _pay(self, bill: Bill) -> None:
+        actor, body = self.actor, self.body
+        delivered, is_plain = body.delivered, bill.only is not None and not actor.attributes.hooked
+        before = () if is_plain or delivered else [(slot, slot.base) for slot in actor.attributes]
+        for spec, writes in bill.items:
+            execute(actor, spec, writes)
+            if not spec.effect._simple and actor.alive:
+                actor.effects.follow_up(spec, None)
+        for cost in self.grant.rules.own_costs:
+            actor.runtime.call(type(cost).__name__, cost.pay, body.ability, within=actor.runtime.running)
+        body.delivered = delivered
+        if before:
+            changed = ((slot, base) for slot, base in before if slot.base is not base)
+            body.payments += tuple(
+                [Payment(slot.member._original, base, slot.base) for slot, base in changed]
+            )
+        elif is_plain and not delivered:
+            body.payments += bill.payments
 
     def reject(self, reason: str, detail: str, cancel: bool, by_commit: bool = False) -> None:
         """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""

@@ -9,17 +9,22 @@ A body does not refer to its activation, so that a finished cast is freed at onc
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from gas._base.empty import EMPTY
 from gas._core.abilities.ability import Ability
+from gas._core.abilities.costs import Payment
 from gas._core.abilities.fiber import Fiber
 from gas._core.actor import Actor
 from gas._core.cues.cue import Cue
 from gas._core.effects import loans
+from gas._core.effects.active import EffectInstance
 from gas._core.listeners import Listeners, Subscription
 from gas._core.results import Result
 from gas._definitions.effect import Effect
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
 
 State: TypeAlias = Literal["idle", "starting", "running", "stopped"]
 
@@ -57,6 +62,12 @@ class Body:
     local_cues: tuple[Cue, ...] = ()
     loans: Mapping[tuple[Actor, Effect], Result] = EMPTY
     """The effects that it keeps on actors, on the authority."""
+    payments: tuple[Payment, ...] = ()
+    cooldowns: tuple[EffectInstance, ...] = ()
+    delivered = False
+    """Whether it has changed anything but by paying. Until then, a save gives its payments and cooldowns back."""
+    spawned: tuple[AbilitySystem, ...] = ()
+    """What it spawned as it began, which it must not spawn again after a load."""
     windows = 0
     """How many later windows it has opened. Both copies count them, and so match each with its key."""
     idle_waits = 0

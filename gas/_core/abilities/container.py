@@ -175,7 +175,7 @@ class Abilities:
         ability = grant.instance or grant.instantiate()
         refusal = check_start(grant, ability, None, ask_ability=rules.net == "predicted")
         if refusal is None:
-            launch = partial(self._launch, grant, ability, None, by_input)
+            launch = partial(self.launch, grant, ability, None, by_input)
             result = peer.ask_to_start(grant, by_input, launch)
             if not isinstance(result, Refusal):
                 return result
@@ -197,7 +197,7 @@ class Abilities:
         ability = grant.instance or grant.instantiate()
         if (refusal := check_start(grant, ability, event)) is not None:
             return self.refuse(grant, refusal, quiet)
-        self._launch(grant, ability, event, by_input)
+        self.launch(grant, ability, event, by_input)
         return DONE
 
     def examine(self, grant: Grant, event: Event | None = None) -> Refusal | None:
@@ -214,7 +214,7 @@ class Abilities:
             self.tell("fail", grant, str(refusal))
         return refusal
 
-    def _launch(self, grant: Grant, ability: Ability, event: Event | None, by_input: bool) -> None:
+    def launch(self, grant: Grant, ability: Ability, event: Event | None, by_input: bool) -> None:
         if grant.rules.retrigger:
             self.end_all(self.runs_of(grant), "retriggered")
             if not grant.usable or self.runs_of(grant):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from gas._base.clock import to_flicks
 from gas._core.abilities.ability import Ability
@@ -13,17 +13,25 @@ from gas._core.effects.container import make_spec
 from gas._core.effects.execute import resolve
 from gas._core.effects.spec import NO_VALUES, Spec, check_values
 from gas._core.results import Refusal
-from gas._definitions.attributes import NO_FLOOR
+from gas._definitions.attributes import NO_FLOOR, Member
 from gas._definitions.effect import Effect
 from gas._definitions.formula import ADD, execute_on
 
 _ROUNDING = 1e-9
 
 
+class Payment(NamedTuple):
+    """What paying did to one value. For an attribute only the difference counts."""
+
+    member: Member[Any]
+    before: Any
+    after: Any
+
+
 class Bill:
     """Each cost effect with what it will write. A grant keeps one of plain numbers until its level changes."""
 
-    __slots__ = ("amount", "items", "level", "only")
+    __slots__ = ("amount", "items", "level", "only", "payments")
 
     def __init__(self, grant: Grant, ability: Ability) -> None:
         actor, effects = grant.actor, grant.rules.cost_effects
@@ -35,6 +43,7 @@ class Bill:
         match [write for _, writes in self.items for write in writes]:
             case [(attribute, op, amount)] if op == ADD and not grant.rules.own_costs:
                 self.only, self.amount = attribute, amount
+                self.payments = (Payment(attribute, 0.0, amount),)
         if all(effect._simple for effect in effects):
             grant.bill = self
 
@@ -64,7 +73,7 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     return bill
 
 
-def begin_cooldown(grant: Grant, ability: Ability, cooldown: Effect) -> None:
+def begin_cooldown(grant: Grant, ability: Ability, cooldown: Effect) -> tuple[EffectInstance, ...]:
     """Past the checks nothing may refuse half of the payment, not even an immunity."""
     effects, spec = grant.actor.effects, grant.cooldown
     if spec is None or spec.level != grant.level:
@@ -72,9 +81,12 @@ def begin_cooldown(grant: Grant, ability: Ability, cooldown: Effect) -> None:
         grant.cooldown = spec if cooldown._simple else None
     refilling = effects.instances(cooldown) if grant.rules.charges > 1 else ()
     started = effects.apply(spec, False)
-    if refilling and isinstance(started, EffectInstance) and started.expiry is not None:
+    if type(started) is not EffectInstance:
+        return ()
+    if refilling and started.expiry is not None:
         ahead = max(active.remaining for active in refilling)  # charges refill one by one
         effects.retime(started, to_flicks(ahead), relative=True)
+    return (started,)
 
 
 def spec_for(grant: Grant, ability: Ability, effect: Effect) -> Spec:

@@ -13,7 +13,7 @@ from gas._core.actor import Actor
 from gas._core.attributes.reshaping import add_sets, reshape, reshape_untold
 from gas._core.effects import loans
 from gas._core.effects.requests import find, ready
-from gas._core.results import Result
+from gas._core.results import DONE, Result
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.effect import Effect, GrantedAbility, freeze, freeze_grants
 
@@ -76,6 +76,11 @@ class GivenSet(Result):
         actor.runtime.actors.tell_gained(actor, gained)
         for grant in self._grants:
             actor.abilities.welcome(grant)
+        return self
+
+    def _as_saved(self) -> Result:
+        """It was given before a save, which has been loaded."""
+        self._loads, self._effects = -1, [DONE]
         return self
 
     def _take_back(self) -> None:

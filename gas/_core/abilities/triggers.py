@@ -26,6 +26,20 @@ def welcome(grant: Grant, finished: bool = False) -> None:
         actor.runtime.call(rules.name, reconsider, grant)
 
 
+def resume(grant: Grant) -> None:
+    """It was running when it was saved. So it has passed its checks, and may have started its own cooldown."""
+    starts_here = is_due(grant) and (grant.rules.net != "local" or grant.actor.is_local)
+    welcome(grant, finished=starts_here)
+    if starts_here and grant.usable and not grant.actor.abilities.runs_of(grant):
+        grant.actor.abilities.launch(grant, grant.instance or grant.instantiate(), None, False)
+
+
+def is_due(grant: Grant) -> bool:
+    """Whether it is passive, or the actor has the tag of one of its `held` triggers."""
+    implied, rules = grant.actor.tags.implied, grant.rules
+    return rules.passive or any(each.when == "held" and each.tag.key in implied for each in rules.triggers)
+
+
 def holds_a_tag(grant: Grant) -> bool:
     """Whether the tag of one of its `held` triggers was there when it last looked."""
     return any(each.when == "held" and each.tag.key in grant.seen for each in grant.rules.triggers)

@@ -450,7 +450,7 @@ class ActiveEffects:
             self.apply(make_spec(spec.source._actor, effect, *given))
 
         for effect in effects:
-            if actor.alive and not runtime.silent and (runtime.authority or runtime.key is not None):
+            if not runtime.silent and (actor.writable or (actor.alive and runtime.key is not None)):
                 runtime.call(effect, apply, effect)
 
 

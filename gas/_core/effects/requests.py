@@ -56,6 +56,15 @@ def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> l
     return found if source is None else [each for each in found if each.source is source]
 
 
+def as_saved(actor: Actor, applied: Effect | Spec, source: AbilitySystem | None) -> Result:
+    """The result of an application that was made before a save: its handle, even if it has gone since."""
+    spec = applied if isinstance(applied, Spec) else Spec(applied, source or actor.front)
+    if spec.effect.duration is None:
+        return DONE
+    found = find(actor, spec.effect, source)
+    return found[0] if found else EffectInstance(actor, spec, spec.effect._numbers, actor.runtime.clock)
+
+
 def adjust(
     actor: Actor,
     effect: Effects,

@@ -55,7 +55,7 @@ def execute_now(active: EffectInstance) -> None:
     target = active.target
     if active.stacks and not active.inhibited and runs_periods(active):
         runtime = target._actor.runtime
-        if not runtime.silent and (runtime.authority or runtime.key is not None):
+        if not runtime.silent and (active.actor.writable or runtime.key is not None):
             runtime.call(active.effect, _execute, active, within=runtime.running)
 
 

@@ -1,0 +1,11 @@
+"""Actors and worlds as versioned bytes.
+
+A save is made in two steps, and loaded in two. `capture` takes a `Saved` from an actor, and `writing` encodes that.
+`reading` decodes one and fits it to the present definitions, which is where a save is refused. Only then does
+`loading` change anything.
+"""
+
+from gas._state.saves.actors import load, save
+from gas._state.saves.format import VERSION
+
+__all__ = ["VERSION", "load", "save"]

@@ -1,0 +1,133 @@
+"""The save of one actor. Ids do not outlive a world, so it names other actors, and calls its own None."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from gas._base.errors import DataError, UsageError
+from gas._core.actor import Actor
+from gas._core.attributes.graph import refuse_cycles
+from gas._core.catalog import Catalog
+from gas._core.effects.active import live_edges
+from gas._core.runtime import Runtime
+from gas._core.snapshot import State
+from gas._core.system import AbilitySystem
+from gas._state.codec import expect
+from gas._state.saves.capture import EffectTimer, Saved, capture, lent_effects
+from gas._state.saves.format import MAX_BYTES, SaveCodec, refusing, seal, unseal
+from gas._state.saves.loading import Load, stop_abilities
+from gas._state.saves.reading import read_actor, read_sources, try_sets
+from gas._state.saves.selection import Selection
+from gas._state.saves.writing import write_actor, write_sources
+
+
+class _ActorCodec(SaveCodec):
+    def __init__(self, actor: Actor, catalog: Catalog) -> None:
+        super().__init__(catalog, self._find)
+        self._saved = actor
+        self._gone: dict[tuple[str, int], AbilitySystem] = {}
+        self._numbers: dict[AbilitySystem, int] = {}
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        if actor is self._saved.front:
+            return None
+        return [actor.name, actor.id if actor.alive else -self._numbers.setdefault(actor, len(self._numbers))]
+
+    def _find(self, data: Any) -> AbilitySystem | None:
+        if data is None:
+            return self._saved.front
+        name, id, actors = expect(data[0], str), expect(data[1], int), self._saved.runtime.actors
+        named = [actor.front for actor in actors.values() if actor.name == name and id > 0]
+        found = next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
+        return found or self._gone.setdefault((name, id), actors.stand_in(name))
+
+
+def save(actor: Actor, only: Iterable[object] | None = None) -> bytes:
+    runtime = actor.runtime
+    check_authority(runtime)
+    selection = None if only is None else Selection(runtime, only)
+    return encode(capture(actor, lent_effects(runtime.actors.values())), actor, selection)
+
+
+def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> bytes:
+    codec = _ActorCodec(actor, Catalog(grows=True))
+    saved = saved if selection is None else selection.of(saved)
+    parts = write_actor(saved, actor, codec)
+    parts["timer order"] = [[timer.serial, int(timer.is_period)] for timer in sorted(saved.timers)]
+    if saved.sources:
+        parts["sources"] = write_sources(saved.sources, codec)
+    if selection is not None:
+        parts["only"] = [codec.encode(item) for item in selection.items]
+    return seal(parts, MAX_BYTES)
+
+
+def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
+    runtime = actor.runtime
+    if not actor.alive or not runtime.authority:
+        raise UsageError("only the authority loads a save, into an actor that has not been despawned")
+    if not runtime.is_at_rest:
+        raise UsageError(
+            "a save cannot be loaded from inside an ability or a listener; use a timer: world.after(0, ...)"
+        )
+    version, body = unseal(data, MAX_BYTES)
+    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]))
+    with refusing():
+        if "actors" in body:
+            raise DataError("it is a whole world's, which `World.load` takes")
+        read_sources(body.get("sources", ()), codec)
+        saved = read_actor(body, version, actor, codec, runtime.clock.now)
+        saved.timers = [EffectTimer(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
+        # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
+        for id, spawned in (saved.resuming or {}).items():
+            saved.resuming[id] = tuple(it for it in spawned if it.alive)  # type: ignore[index]
+        if "only" in body:
+            selection = Selection(runtime, [it for it in map(codec.decode, body["only"]) if it is not None])
+            present = capture(actor, lent_effects(runtime.actors.values()))
+            present.timers.sort()
+            saved = selection.merge(saved, present)
+        _check_graph(actor, saved.state, try_sets(actor, saved.state))
+    with runtime.within(None), runtime.under(None):
+        stop_abilities(actor)
+        if actor.alive:  # unless a `finally` block has despawned it
+            loading = Load(runtime, {actor: saved})
+            for timer in saved.timers:
+                loading.renew_timer(actor, timer.serial, timer.is_period)
+            loading.announce()
+            actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
+
+
+def check_authority(runtime: Runtime) -> None:
+    if not runtime.authority:
+        raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
+
+
+def catalog_for(runtime: Runtime, given: Catalog | None, actors: Iterable[Actor]) -> Catalog:
+    """With no catalog given, the world's; or else the definitions that the actors already have."""
+    if given is not None and not isinstance(given, Catalog):
+        raise UsageError(f"`catalog` takes a gas.Catalog, not a {type(given).__name__}")
+    catalog = given or (None if runtime.definitions is None else runtime.definitions.catalog)
+    if catalog is None:
+        catalog = Catalog()
+        for actor in actors:
+            effects = (active.effect for active in actor.effects.active)
+            catalog.add(*actor.attributes.sets, *actor.front.abilities, *effects)
+    if runtime.geometry.scene is None:
+        return catalog
+    return Catalog(catalog, *runtime.geometry.scene.definitions(), grows=catalog.grows)
+
+
+def _check_graph(actor: Actor, state: State, trial: Actor) -> None:
+    """Look for a cycle as things will be: without the present effects, and with the sets still to come."""
+    lent = [member for member in trial.attributes.slots if member not in actor.attributes.slots]
+    actor.attributes.slots.update((member, trial.attributes.slots[member]) for member in lent)
+    linked = [active for active in actor.effects.active if active.links]
+    for active in linked:
+        active.unlink()
+    try:
+        refuse_cycles([edge for record in state.effects.values() for edge in live_edges(actor, record.spec)])
+    finally:
+        for member in lent:
+            del actor.attributes.slots[member]
+        for active in linked:
+            active.link()

@@ -1,0 +1,223 @@
+"""The save of a whole world: its actors under their ids, its time, its generator, and the order of its timers."""
+
+from __future__ import annotations
+
+import copy
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+from typing import Any, get_args
+
+from gas._base.clock import FLICKS
+from gas._base.errors import DataError, UsageError
+from gas._core.actor import Actor, Replication, end_life
+from gas._core.attributes.graph import refuse_cycles
+from gas._core.catalog import Catalog
+from gas._core.effects.active import live_edges
+from gas._core.listeners import Alarm
+from gas._core.runtime import MAX_DEPTH, Runtime
+from gas._core.system import AbilitySystem
+from gas._state.codec import expect
+from gas._state.saves.actors import catalog_for, check_authority
+from gas._state.saves.capture import LastValues, Saved, capture, lent_effects, starts_by_itself
+from gas._state.saves.format import MAX_WORLD_BYTES, SaveCodec, refusing, seal, unseal
+from gas._state.saves.loading import Load, stop_abilities
+from gas._state.saves.reading import read_actor, read_sources, try_sets
+from gas._state.saves.writing import write_actor, write_sources
+
+_EXPIRY, _PERIOD, _LIFE_SPAN = range(3)
+"""A timer is [actor, kind, effect's serial number], or for a life span [actor, kind, time left]."""
+
+
+class _WorldCodec(SaveCodec):
+    """A living actor is its id, and one that has despawned is [name, number]."""
+
+    def __init__(self, runtime: Runtime, catalog: Catalog) -> None:
+        super().__init__(catalog, self._find)
+        self.actors: dict[int, Actor] = {}
+        self._runtime = runtime
+        self._gone: dict[object, AbilitySystem] = {}
+        self._numbers: dict[AbilitySystem, int] = {}
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        return actor.id if actor.alive else [actor.name, self._numbers.setdefault(actor, len(self._numbers))]
+
+    def _find(self, data: Any) -> AbilitySystem:
+        if type(data) is int:
+            return self.actors[data].front
+        if data not in self._gone:
+            self._gone[data] = self._runtime.actors.stand_in(expect(data[0], str))
+        return self._gone[data]
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A save or a load makes many objects and no garbage, and the cycle collector would scan them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
+def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object] | None) -> bytes:
+    check_authority(runtime)
+    if not runtime.is_at_rest:
+        raise UsageError(
+            "a world cannot be saved from inside an ability or a listener; use a timer: world.after(0, ...)"
+        )
+    _report_unsaved(runtime, on_unsaved)
+    codec, lent, now = (
+        _WorldCodec(runtime, Catalog(grows=True)),
+        lent_effects(runtime.actors.values()),
+        runtime.clock.now,
+    )
+    actors: list[object] = []
+    timers: list[tuple[int, ...]] = []
+    gone: dict[AbilitySystem, LastValues] = {}
+    for actor in runtime.actors.values():
+        saved = capture(actor, lent)
+        actors.append([actor.id, actor.name, actor.replication, write_actor(saved, actor, codec)])
+        timers += [(order, actor.id, int(is_period), serial) for order, serial, is_period in saved.timers]
+        gone.update((source, values) for source, values in saved.sources.items() if not source.alive)
+    for timer in runtime.clock.timers():
+        if timer.action is end_life and isinstance(timer.argument, Actor) and timer.argument.alive:
+            timers.append((timer.order, timer.argument.id, _LIFE_SPAN, timer.due - now))
+    parts = {
+        "time": [now, remainder],
+        "random": runtime.random.getstate(),
+        "last id": runtime.actors.last_id,
+        "actors": actors,
+        "timers": [timer[1:] for timer in sorted(timers)],
+        "sources": write_sources(gone, codec),
+    }
+    return seal(parts, MAX_WORLD_BYTES)
+
+
+def _report_unsaved(runtime: Runtime, on_unsaved: Callable[[str], object] | None) -> None:
+    """A timer of an ability that is still running shares that ability's fate."""
+    timers = [
+        f"the timer {alarm}, due in {left / FLICKS:g} s"
+        for alarm, left in _alarms(runtime)
+        if alarm._fiber is None or not alarm._fiber.activation.body.running
+    ]
+    if on_unsaved is None:
+        if timers:
+            raise UsageError(
+                f"a save cannot hold {'; '.join(timers[:3])}{f'; and {len(timers) - 3} more' * (len(timers) > 3)}. "
+                "Put the delay in an effect, or pass `on_unsaved` to save without it"
+            )
+        return
+    runs = (run for actor in runtime.actors.values() for run in actor.abilities.active)
+    cut_short = [f"the rest of {it.actor.name}'s {it.rules.name}" for it in runs if not starts_by_itself(it)]
+    for what in (*timers, *cut_short):
+        on_unsaved(what)
+
+
+def _alarms(runtime: Runtime) -> Iterator[tuple[Alarm, int]]:
+    clock = runtime.clock
+    return ((it.argument, it.due - clock.now) for it in clock.timers() if isinstance(it.argument, Alarm))
+
+
+class _Reading:
+    """A world's save, decoded and tried. It uses a present actor that has the id and the name of a saved one."""
+
+    def __init__(self, runtime: Runtime, body: Any, version: int, catalog: Catalog) -> None:
+        if "actors" not in body:
+            raise DataError("it is one actor's, which `actor.load` takes")
+        codec = _WorldCodec(runtime, catalog)
+        self.now, self.remainder = expect(body["time"][0], int), expect(body["time"][1], float)
+        self.last_id, self.random = expect(body["last id"], int), Random()
+        self.random.setstate(body["random"])
+        for id, name, replication, _ in body["actors"]:
+            if (
+                not 0 < expect(id, int) <= self.last_id
+                or id in codec.actors
+                or replication not in get_args(Replication)
+            ):
+                raise DataError(f"the actor {expect(name, str)[:40]!r} is malformed")
+            known = runtime.actors.get(id)
+            if known is None or (known.name, known.replication) != (name, replication):
+                known = runtime.actors.create(id, expect(name, str), replication, None)
+            codec.actors[id] = known
+        read_sources(body["sources"], codec)
+        self.saves: dict[Actor, Saved] = {}
+        tried = set[object]()
+        for actor, (*_, parts) in zip(codec.actors.values(), body["actors"], strict=True):
+            self.saves[actor] = saved = read_actor(parts, version, actor, codec, self.now)
+            if (shape := (*saved.state.sets, *saved.state.bases)) not in tried:
+                tried.add(shape)
+                try_sets(actor, saved.state)
+        self.timers = [
+            (codec.actors[id], expect(kind, int), expect(n, int)) for id, kind, n in body["timers"]
+        ]
+        self._check_graph()
+
+    def _check_graph(self) -> None:
+        """Look for a cycle of live captures among trial actors."""
+        trials: dict[Actor, Actor] = {}
+
+        def trial(actor: Actor) -> Actor:
+            if actor not in trials:
+                trials[actor] = try_sets(actor, self.saves[actor].state) if actor in self.saves else actor
+            return trials[actor]
+
+        edges = []
+        for actor, saved in self.saves.items():
+            for record in saved.state.effects.values():
+                if any(not each.snapshot for each in record.spec.effect._captures):
+                    spec = copy.copy(record.spec)
+                    spec.source = trial(spec.source._actor).front
+                    edges += live_edges(trial(actor), spec)
+        refuse_cycles(edges)
+
+
+@_uncollected()
+def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
+    """It gives what the last step of the clock had left over."""
+    if runtime.encode is not None:
+        raise UsageError("a server's or a client's world cannot be replaced; load its actors one by one")
+    if runtime.chain:
+        raise UsageError("a world cannot be loaded from inside an ability or a callback")
+    (version, body), actors, clock = unseal(data, MAX_WORLD_BYTES), runtime.actors, runtime.clock
+    catalog = catalog_for(runtime, catalog, actors.values())
+    for _ in range(MAX_DEPTH):  # again if a listener has despawned an actor that was to stay
+        with refusing():
+            read = _Reading(runtime, body, version, catalog)
+        if _clear(runtime, read.saves):
+            break
+    clock.skip(read.now - clock.now)
+    arrived = [actor for actor in read.saves if actor.id not in actors]
+    actors.clear()
+    actors.update((actor.id, actor) for actor in read.saves)
+    actors.last_id = read.last_id
+    loading = Load(runtime, read.saves)
+    for actor, kind, number in read.timers:
+        if kind == _LIFE_SPAN:
+            clock.at(clock.now + max(0, number), end_life, actor)
+        else:
+            loading.renew_timer(actor, number, kind == _PERIOD)
+    loading.announce(arrived)
+    runtime.random.setstate(read.random.getstate())  # last, as a passive may roll when it starts again
+    return float(read.remainder)
+
+
+def _clear(runtime: Runtime, staying: dict[Actor, Saved]) -> bool:
+    """End the present game, and say whether those who were to stay are still alive."""
+    actors = runtime.actors
+    for actor in tuple(actors.values()):
+        stop_abilities(actor)
+    for _ in range(MAX_DEPTH):  # a listener may spawn more, such as loot
+        for actor in [actor for actor in actors.values() if actor not in staying]:
+            if actor.alive:
+                actors.despawn(actor)
+    for timer in runtime.clock.timers():
+        if timer.action is end_life:
+            runtime.clock.cancel(timer)
+        elif isinstance(timer.argument, Alarm) and timer.argument._fiber is not None:
+            timer.argument.cancel()
+    return all(actor.alive for actor in staying)

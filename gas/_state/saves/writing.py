@@ -1,0 +1,53 @@
+"""A `Saved` as plain data. `docs/saves.md` has the format, and `reading` is the way back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from gas._core.actor import Actor
+from gas._core.snapshot import EffectRecord, State
+from gas._core.system import AbilitySystem
+from gas._definitions.magnitudes import Calculation
+from gas._state.codec import short
+from gas._state.coding import Present, StateCoder
+from gas._state.saves.capture import LastValues, Saved
+from gas._state.saves.format import SaveCodec
+
+_NOTHING = State.empty()
+
+
+def write_actor(saved: Saved, actor: Actor, codec: SaveCodec) -> dict[str, Any]:
+    """All but the order of its timers and its sources' last values, which a world keeps once for all."""
+    coder = StateCoder(codec, actor, Present(saved.now, saved.now), trusted=True)
+    name = codec.definition_out
+    parts = {
+        "state": coder.difference(_NOTHING, saved.state),
+        "local tags": {coder.tag_out(key): count for key, count in saved.local_tags.items()},
+        "finished": sorted([name(ability), number] for ability, number in saved.finished),
+        "running": [
+            [name(ability), number, *map(codec.actor_out, spawned)]
+            for (ability, number), spawned in (saved.resuming or {}).items()
+        ],
+        "modifiers": {
+            serial: [[name(each.attribute), each.op] for each in record.spec.effect.modifiers]
+            for serial, record in saved.state.effects.items()
+            if _depends_on_places(record)
+        },
+    }
+    return {key: part for key, part in parts.items() if part}
+
+
+def write_sources(sources: Mapping[AbilitySystem, LastValues], codec: SaveCodec) -> list[Any]:
+    return [
+        [codec.actor_out(source), {it.name: [short(base), short(now)] for it, (base, now) in values.items()}]
+        for source, values in sources.items()
+    ]
+
+
+def _depends_on_places(record: EffectRecord) -> bool:
+    """Whether it has something for each modifier that cannot be worked out again."""
+    effect = record.spec.effect
+    return effect._constants is None and bool(
+        record.numbers.muted or any(isinstance(each.magnitude, Calculation) for each in effect.modifiers)
+    )
