@@ -14,6 +14,7 @@ from benchmarks import (
     network,
     presentation,
     saves,
+    scaling,
     weapons,
 )
 
@@ -23,6 +24,8 @@ REFERENCE = 3.5
 RATIOS = [core.read, core.lasting, core.instant, core.idle, core.periodic, core.cast]
 BUDGETS = [
     network.server_tick,
+    scaling.net_floor,
+    scaling.crowd,
     network.lab_speed,
     fuzzing.fuzz,
     exploring.explore,

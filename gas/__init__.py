@@ -45,6 +45,7 @@ from gas._definitions.rules import Cost
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of, any_of, none_of
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Team, Visibility
 from gas._world import World
 
 if TYPE_CHECKING:
@@ -122,11 +123,13 @@ __all__ = [
     "TagRegistry",
     "TargetData",
     "Targeting",
+    "Team",
     "Trace",
     "TraceEvent",
     "Trigger",
     "UsageError",
     "Vector",
+    "Visibility",
     "World",
     "all_of",
     "any_of",

@@ -199,6 +199,16 @@ class World:
     def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
         return Subscription(self._runtime, self._runtime.actors.despawned, callback)
 
+    @recordable("world")
+    def on_leave_view(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        """On a client, hear that the server has stopped telling of an actor. It has not despawned."""
+        return Subscription(self._runtime, self._runtime.actors.left_view, callback)
+
+    @recordable("world")
+    def on_enter_view(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        """Hear that such an actor is back, with its present state. `on_spawn` hears of its first arrival."""
+        return Subscription(self._runtime, self._runtime.actors.entered_view, callback)
+
     def _measure(self, seconds: float) -> int:
         """A step in whole flicks. What rounding leaves over goes into the next step."""
         if finite("a step", seconds) < 0:

@@ -30,6 +30,8 @@ Kind: TypeAlias = Literal[
     "montage.notify",
     "montage.stop",
     "move.correct",
+    "view.leave",
+    "view.enter",
     "key.open",
     "key.confirm",
     "key.reject",

@@ -50,6 +50,10 @@ class Actor:
     writable: bool
     """Whether every write may go ahead: it is alive, on the authority, and not being retraced."""
     alive: bool = True
+    in_view: bool = True
+    """False on a client that the server has stopped telling of it."""
+    serial: int = 0
+    """Only ever grows. It gives effects their age, and grants their generation."""
     rejections: Listeners | None = None
     watchers: Listeners | None = None
     """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""

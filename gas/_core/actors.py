@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import get_args
 
@@ -27,7 +27,9 @@ class Actors(dict[int, Actor]):
     def __init__(self, runtime: Runtime) -> None:
         self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
         self._runtime = runtime
+        self.entered_view, self.left_view = Listeners(), Listeners()
         self.last_id = 0
+        self.choose_id: Callable[[str], int] = lambda name: self.last_id + 1
 
     def front(self, id: int) -> AbilitySystem | None:
         return self[id].front if id in self else None
@@ -55,12 +57,12 @@ class Actors(dict[int, Actor]):
         check_choice("`replication`", replication, get_args(Replication))
         if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
             raise UsageError("`attributes` and `abilities` are lists, even of one")
-        actor = self.create(self.last_id + 1, name, replication, peer)
+        actor = self.create(self.choose_id(name), name, replication, peer)
         actor.attributes.add(attributes)
         grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
         for grant in grants:
             grant.given = True
-        self.last_id = actor.id
+        self.last_id = max(self.last_id, actor.id)
         self[actor.id] = actor
         actor.touch()
         self._runtime.geometry.sync(actor)
@@ -78,7 +80,10 @@ class Actors(dict[int, Actor]):
                 self.gained_attributes.tell(self._runtime, "on_attributes", home)
 
     def despawn(self, actor: Actor) -> None:
-        self.pop(actor.id, None)
+        if self._runtime.outbox is not None and actor.alive:
+            self._runtime.outbox.despawning(actor)
+        if actor.in_view:
+            self.pop(actor.id, None)
         actor.tear_down()
         self.despawned.tell(self._runtime, "on_despawn", actor.front)
         self._runtime.geometry.remove(actor)

@@ -19,6 +19,7 @@ from gas._core.space import Placement, TargetData
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag
+from gas._definitions.visibility import Team
 
 Kind: TypeAlias = Literal["effect", "ability", "attribute set", "attribute", "type"]
 
@@ -50,7 +51,7 @@ class Catalog:
                 self.add(new._original if isinstance(new, Member) else new)
                 new = identify(new._original if isinstance(new, Member) else new)[1]
             self._renamed[old] = new
-        self.add(Context, Hit, TargetData, Placement, Animation, Performance, *definitions)
+        self.add(Context, Hit, TargetData, Placement, Animation, Performance, Team, *definitions)
         for tag, payload in (sendable or {}).items():
             self.allow_event(tag, payload)
 

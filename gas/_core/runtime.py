@@ -16,6 +16,7 @@ from gas._core.abilities.fiber import Fiber
 from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers
 from gas._core.effects.spec import Spec
+from gas._definitions.attributes import Member
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 
@@ -49,6 +50,9 @@ class Outbox(Protocol):
 
     def touch(self, actor: Actor) -> None:
         """The actor's state may have changed."""
+
+    def despawning(self, actor: Actor) -> None:
+        """The actor is about to despawn."""
 
     def cue(self, cue: Cue, key: Key | None) -> None:
         """A cue was executed, added or removed."""
@@ -101,6 +105,8 @@ class Runtime:
     encode: Callable[[object], object] | None = None
     """On a server or a client, how a value is made ready for the wire."""
     outbox: Outbox | None = None
+    secrets: frozenset[Member[Any]] = frozenset()
+    """On a server or a client, the values that the rules of visibility keep from some."""
     observers: list[Observer] = attrs.Factory(list)
     interceptor: Interceptor | None = None
 
@@ -123,8 +129,6 @@ class Runtime:
     unsettled: bool = False
     """Whether `settle` has anything to do."""
 
-    serial: int = 0
-    """Only ever grows. It gives effects their age, and names what the server begins."""
     leaving: list[EffectInstance] = attrs.Factory(list)
     """The effects half way through their removal, which a despawn has to finish."""
     abandoned: list[Subscription] = attrs.Factory(list)

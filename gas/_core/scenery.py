@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
+from gas._core.actor import Actor
 from gas._core.cues.cue import Vector
 from gas._core.peers import Peer
 from gas._core.results import Result
@@ -31,6 +32,12 @@ class LiveSpace(Space, Protocol):
 
     def leave(self, system: AbilitySystem) -> None:
         """The actor has despawned."""
+
+    def principal(self, system: AbilitySystem) -> AbilitySystem:
+        """The actor whose team and tags decide who sees this one: for a pawn its controller, and otherwise itself."""
+
+    def movable(self) -> Iterable[AbilitySystem]:
+        """The actors whose place, or whose principal, can change without their state."""
 
     def gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""
@@ -59,9 +66,15 @@ class LiveSpace(Space, Protocol):
     def release(self, system: AbilitySystem) -> None:
         """Its player has lost the connection or come back. Centre the stick, and have both sides agree on the view."""
 
-    def datagrams(self, players: Sequence[Peer], room: int) -> Iterable[tuple[Peer, Sequence[object]]]:
-        """At the end of a server's tick: what to send to whom, unreliably, with the most important first.
+    def end_tick(self) -> None:
+        """On the server, before the tick's state is sent. It may change state, as when a body comes to rest."""
 
+    def datagrams(
+        self, players: Mapping[Peer, Container[Actor]], room: int
+    ) -> Iterable[tuple[Peer, Sequence[object]]]:
+        """After that state: what to send to whom, unreliably, with the most important first.
+
+        Each player comes with the actors that it may be told of.
         The fields of each datagram pack into `room` bytes, unless one item alone is bigger.
         """
 

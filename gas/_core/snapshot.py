@@ -25,6 +25,11 @@ class Audience(NamedTuple):
     owner: bool
     """It is told of grants, running abilities and owner-only values."""
     effects: bool
+    secrets: frozenset[Member[Any]] = frozenset()
+    """On a client, the values that the rules of visibility keep from it."""
+
+    def is_told(self, member: Member[Any]) -> bool:
+        return (self.owner or not member.owner_only) and member._original not in self.secrets
 
     @property
     def derives(self) -> bool:

@@ -94,6 +94,11 @@ class AbilitySystem:
         """False once it has despawned."""
         return self._actor.alive
 
+    @property
+    def in_view(self) -> bool:
+        """False on a client while the server does not tell it of this actor, which keeps its last values and tags."""
+        return self._actor.in_view
+
     def __repr__(self) -> str:
         return f"<AbilitySystem {self.name!r}>"
 
@@ -210,7 +215,7 @@ class AbilitySystem:
             origin = actor if runtime.running is None else runtime.running.activation.actor
             if source is not None:
                 origin = actor.neighbour(source)
-            if not runtime.authority and not origin.is_local and getattr(effect, "_private", False):
+            if not runtime.authority and effect_requests.reads_untold(effect, origin, actor):
                 return LEFT_TO_SERVER
             spec = effect_requests.ready(origin, effect, level, set_by_caller, context)
         result = actor.effects.apply(spec)

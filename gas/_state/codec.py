@@ -23,6 +23,8 @@ from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag
 
 MAX_NESTING = 16
+NOBODY = 0
+"""An id that no actor has."""
 
 _TUPLE, _LIST, _SET, _DICT, _ACTOR, _TAG, _OBJECT, _ENUM, _DEFINITION = range(9)
 _COLLECTIONS: dict[int, Callable[[Any], object]] = {_TUPLE: tuple, _LIST: list, _SET: frozenset}
@@ -91,6 +93,13 @@ class Codec:
     def actor_out(self, actor: AbilitySystem) -> object:
         return actor.id
 
+    def reference(self, actor: AbilitySystem) -> list[Any]:
+        return [_ACTOR, self.actor_out(actor)]
+
+    def stranger(self) -> AbilitySystem | None:
+        """What stands for an unknown actor where there must be one. With None, that is an error."""
+        return None
+
     def definition_out(self, definition: object) -> object:
         return self.name_out(identify(definition)[1])
 
@@ -116,7 +125,7 @@ class Codec:
                 raise UsageError(f"{value} cannot be sent or saved: a number must be finite, and fit 64 bits")
             return int(value) if isinstance(value, int) else float(value)
         if isinstance(value, AbilitySystem):
-            return [_ACTOR, self.actor_out(value)]
+            return self.reference(value)
         if kind in (tuple, list, frozenset):
             items = [self.encode(item, depth + 1) for item in value]
             code = _TUPLE if kind is tuple else _LIST if kind is list else _SET
@@ -174,7 +183,9 @@ class Codec:
             raise DataError(f"{kind.__name__} has {len(fields)} fields, and was given {len(items)}")
         for index, (field, item) in enumerate(zip(fields, items, strict=False)):
             hint = self._hints[kind].get(field.name, Any)
-            if not conforms(item, hint):
+            if item is None and hint is AbilitySystem and (stranger := self.stranger()) is not None:
+                items[index] = stranger
+            elif not conforms(item, hint):
                 items[index] = _without_gone_actors(item, hint, f"{kind.__name__}.{field.name}")
         return kind(**{field.alias: item for field, item in zip(fields, items, strict=False)})
 

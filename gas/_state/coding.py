@@ -110,7 +110,7 @@ class StateCoder:
 
     def cue_in(self, data: Any, phase: Phase) -> Cue:
         given = {index: self.codec.decode(value) for index, value in zip(data[1::2], data[2::2], strict=True)}
-        source = given.pop(-1, self.actor)
+        source = given.pop(-1, self.actor.front)
         options = {_CUE_OPTIONS[index]: value for index, value in given.items()}
         options["magnitude"] = float(options.get("magnitude", 0))
         return Cue(self.tag_in(data[0]), phase, self.actor.front, source, **options)
@@ -135,7 +135,7 @@ class StateCoder:
         source = spec.source
         shown_only = numbers is UNTOLD
         own = self.trusted or source is self.actor.front or source._actor.peer is self.actor.peer is not None
-        fixed = not own and any(capture.of == "source" for capture in effect._captures)
+        fixed = record.fixed or (not own and any(capture.of == "source" for capture in effect._captures))
         options: dict[int, object] = {}
         if record.origin is not None:
             key, _, occurrence = record.origin
@@ -182,7 +182,7 @@ class StateCoder:
         if actor.runtime.definitions is not None:
             effect = actor.runtime.definitions.effect(effect)
         options = expect(data[2], dict)
-        source = codec.decode(options[_SOURCE]) if _SOURCE in options else actor.front
+        source = codec.decode(options[_SOURCE]) or codec.stranger() if _SOURCE in options else actor.front
         context = codec.decode(options[_CONTEXT]) if _CONTEXT in options else None
         if not (context is None or isinstance(context, Context)) or not isinstance(source, AbilitySystem):
             raise DataError(f"{effect} has a malformed source or context")

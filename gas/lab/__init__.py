@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gas.lab.page import write_page
     from gas.lab.pipe import Message, Pipe
     from gas.lab.scripted import FuzzFailure, ScenarioResult, fuzz_scenario, run_scenario
+    from gas.lab.secrecy import assert_no_leak
     from gas.lab.timeline import draw_timeline
     from gas.lab.waiting import LabTimeout
 else:
@@ -28,6 +29,7 @@ else:
         "page": ("write_page",),
         "pipe": ("Message", "Pipe"),
         "scripted": ("FuzzFailure", "ScenarioResult", "fuzz_scenario", "run_scenario"),
+        "secrecy": ("assert_no_leak",),
         "timeline": ("draw_timeline",),
         "waiting": ("LabTimeout",),
     }
@@ -56,6 +58,7 @@ __all__ = [
     "ScenarioResult",
     "assert_count",
     "assert_never",
+    "assert_no_leak",
     "assert_order",
     "draw_timeline",
     "explore",

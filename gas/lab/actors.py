@@ -50,6 +50,12 @@ class LabPlayer(LabActor):
     def client(self) -> AbilitySystem:
         return self.seen_by(self)
 
+    def sees(self, actor: LabActor | AbilitySystem) -> bool:
+        """Whether the player's machine has the actor now."""
+        if not isinstance(actor, LabActor | AbilitySystem):
+            raise UsageError(f"expected an actor, not {actor!r}")
+        return (actor.server if isinstance(actor, LabActor) else actor).id in self.world._runtime.actors
+
     @property
     def machine(self) -> str:
         """The name of the player's machine in the trace."""

@@ -19,6 +19,7 @@ from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Visibility
 from gas.lab import checker, spawn_arguments, waiting
 from gas.lab.actors import LabActor, LabPlayer, checked_link, remote_link
 from gas.lab.blame import name_of
@@ -44,7 +45,7 @@ class Lab:
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
     a dedicated server. `sendable` is as in `Catalog`.
 
-    A `game` brings its own catalog, tick rate, tags, cues, space and limits, and its callbacks run as on a real server.
+    A `game` brings its own catalog and settings, and its callbacks run as on a real server.
 
     With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
     and the names of the modules that define the game, for `gas replay` to load.
@@ -71,6 +72,7 @@ class Lab:
         cues: CueHandlers | None = None,
         space: Space | Scenery | None = None,
         limits: Limits | None = None,
+        visibility: Visibility | None = None,
         trace: bool = True,
         record: str | PathLike[str] | None = None,
         code: Iterable[str | PathLike[str]] = (),
@@ -92,6 +94,7 @@ class Lab:
                 tags=tags,
                 cues=cues,
                 space=space,
+                visibility=visibility,
             )
         else:
             _check_game(
@@ -102,6 +105,7 @@ class Lab:
                 tags=tags,
                 cues=cues,
                 space=space,
+                visibility=visibility,
                 limits=limits,
             )
         self.catalog, self.tick_rate = game.catalog, game.tick_rate

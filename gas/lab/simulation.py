@@ -87,7 +87,9 @@ class Simulation:
     def has_unsent_changes(self) -> bool:
         """Whether the server has changes or notices that it will send at its next tick."""
         replicator = self.server._replicator
-        return bool(replicator.touched or replicator.notices)
+        return bool(replicator.touched or replicator.notices) or any(
+            it.unsent for it in replicator.viewers.values()
+        )
 
     def trace_time(self, flicks: float) -> float:
         """A time of `clock` in the trace's seconds. It is negative if it was before `restart_clock`."""
@@ -96,6 +98,15 @@ class Simulation:
     def is_quiet(self, link: LabLink) -> bool:
         """Whether nothing is on its way. Poses do not count, since they never stop while anything moves."""
         return not (self.has_unsent_changes or link.client._inbox or any(link.outstanding()))
+
+    def is_shown(self, actor: AbilitySystem, link: LabLink) -> bool:
+        """Whether the server tells that client of the actor, or has yet to decide."""
+        replicator = self.server._replicator
+        viewer = replicator.viewers.get(link.timeline)  # type: ignore[arg-type]
+        undecided = (
+            viewer is None or not replicator._sight.knows_of(actor._actor) or actor._actor in viewer.unsent
+        )
+        return undecided or (viewer is not None and actor._actor in viewer.known)
 
     def link_of(self, player: str) -> LabLink:
         """The newest link of a remote player. A player who leaves and joins again gets a new one."""

@@ -63,11 +63,17 @@ def await_link(sim: Simulation, step: Step, link: LabLink) -> None:
 
 
 def await_actor(sim: Simulation, step: Step, actor: AbilitySystem) -> None:
-    """Run until every client has an actor. Stop if it is despawned, as a joining client then never gets it."""
+    """Run until every client that may see an actor has it, or it has despawned."""
     remote = {it: sim.link_of(it.name) for it in sim.players.values() if it.machine != "server"}
     remote = {player: link for player, link in remote.items() if not link.is_cut}
     _arrival(sim, step, actor.name).run_until(
-        lambda: not actor.alive or all(it.left is not None or actor.id in remote[it].seen for it in remote)
+        lambda: (
+            not actor.alive
+            or all(
+                it.left is not None or actor.id in link.seen or not sim.is_shown(actor, link)
+                for it, link in remote.items()
+            )
+        )
     )
 
 

@@ -82,6 +82,8 @@ def describe(event: TraceEvent) -> str:
         return f"{event.name.rpartition('.')[2]} {_value(detail.get('old'))} -> {_value(detail.get('new'))}"
     if kind == "move.correct":
         return f"CORRECTED by {_value(detail.get('distance'))} cm"
+    if family(kind) == "view":
+        return "out of view" if kind == "view.leave" else "back in view"
     if kind == "key.open":
         return f"{'predict' if event.predicted else 'check'} {event.key}"
     if kind == "key.confirm":

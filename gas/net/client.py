@@ -10,11 +10,11 @@ from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
 from gas._core.keys import Label
-from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
+from gas._definitions.visibility import View
 from gas._prediction import messages
 from gas._prediction.client.predictor import Predictor
-from gas._prediction.client.reconcile import Mirror, Reconciler, Update
+from gas._prediction.client.reconcile import Reconciler, Update
 from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, pack, unpack
 from gas._state.coding import Present, StateCoder
@@ -64,7 +64,11 @@ class Client:
         self._runtime = runtime = world._runtime
         actors = runtime.actors
         self._codec = Codec(catalog, actors.front)
-        self._reader = wire.NameReader(catalog, lambda id: actors.front(id) or actors.stand_in("gone"))
+        self._reader = wire.NameReader(catalog, actors, game.visibility is not None)
+        self._secrets = {
+            it: rules._secrets_from(it, runtime.key_of).members for it in View if (rules := game.visibility)
+        }
+        runtime.secrets = self._secrets.get(View.OTHER, frozenset())
         self._tick = 0
         self._inbox: list[bytes] = []
         self._predictor: Predictor | None = None
@@ -80,6 +84,8 @@ class Client:
         self._repeats = Repeats()
         self._server_busy = False
         self._has_state = False
+        self._awaits_actors = False
+        """A large world takes several messages."""
         runtime.encode = self._codec.encode
         runtime.authority = False
         runtime.geometry.use(game.space, game.tick_rate)
@@ -87,7 +93,7 @@ class Client:
             wire.HELLO,
             wire.PROTOCOL,
             name,
-            hello_digests(catalog, game.space),
+            hello_digests(catalog, game.space, game.visibility),
             proof,
             credentials,
         )
@@ -102,7 +108,7 @@ class Client:
     @property
     def joined(self) -> bool:
         """Whether it has the server's state, and is still connected."""
-        return self._has_state and self.left is None and self._lost is None
+        return self._has_state and not self._awaits_actors and self.left is None and self._lost is None
 
     @property
     def reconnecting(self) -> bool:
@@ -315,8 +321,8 @@ class Client:
         assert predictor is not None
         predictor.news = present.sender
         is_whole = self._lost is not None or not self._has_state
-        update, spawned = Update(present.timeline, ran, [], [], [], [], is_whole), []
-        unheard = dict.fromkeys(mirrors if is_whole else ())
+        update, spawned = Update(present.timeline, ran, [], [], [], [], [], [], is_whole), list[Actor]()
+        unheard, self._awaits_actors = dict.fromkeys(mirrors if is_whole else ()), False
         for item in items:
             if type(item) is int:
                 update.verdicts.append(messages.Verdict(item))
@@ -328,17 +334,15 @@ class Client:
                 predictor.skipped = int(subject) * self._tick
             elif kind == wire.NAME:
                 self._reader.names[subject] = str(fields[0])
-            elif kind == wire.SPAWN and (known := runtime.actors.get(subject)) in unheard:
-                del unheard[known]
-                mirrors[known].confirmed = State.empty()
-                update.changed.append(known)
+            elif kind == wire.MORE:
+                self._awaits_actors = True
             elif kind == wire.SPAWN:
-                name, replication, owned = fields
-                actor = runtime.actors.create(subject, name, replication, predictor if owned else None)
-                runtime.actors[subject] = actor
-                mirrors[actor] = Mirror(audience_of(replication, owned))
-                update.changed.append(actor)
-                spawned.append(actor)
+                name, replication, view = fields[0], fields[1], View(fields[2])
+                audience = audience_of(replication, view)._replace(
+                    secrets=self._secrets.get(view, frozenset())
+                )
+                actor = reconciler.introduce(subject, name, replication, audience, update, spawned)
+                unheard.pop(actor, None)
             elif subject in runtime.actors:  # a notice may be about an actor that this client never had
                 actor = runtime.actors[subject]
                 coder = StateCoder(self._reader, actor, present)
@@ -347,9 +351,14 @@ class Client:
                     update.changed.append(actor)
                 elif kind == wire.GONE:
                     update.gone.append(actor)
+                elif kind == wire.LEFT and actor.peer is None:
+                    update.left_view.append(actor)
                 else:
                     update.notices.append(self._notice(coder, kind, *fields))
-        update.gone.extend(unheard)
+        for (
+            actor
+        ) in unheard:  # with rules, a client that was away cannot know whether another's actor has despawned
+            (update.left_view if self._secrets and actor.peer is None else update.gone).append(actor)
         keys = [verdict.key for verdict in update.verdicts]
         if len(set(keys)) < len(keys) or not predictor.open.keys() >= set(keys):
             raise DataError("it has a verdict on a key that is not open")

@@ -18,6 +18,7 @@ from gas._definitions.attributes import Attribute, AttributeSet, Member
 from gas._definitions.effect import Effect
 from gas._definitions.rules import FIELDS
 from gas._definitions.tag import Tag
+from gas._definitions.visibility import Visibility
 from gas._state.codec import expect
 
 
@@ -32,11 +33,18 @@ def contents(catalog: Catalog) -> dict[str, bytes]:
     }
 
 
-def hello_digests(catalog: Catalog, space: Space | Scenery | None) -> dict[str, bytes] | None:
+def hello_digests(
+    catalog: Catalog, space: Space | Scenery | None, visibility: Visibility | None
+) -> dict[str, bytes] | None:
     """What a client's hello holds, and the server compares. A catalog that grows, as a lab's does, has none."""
     if catalog.grows:
         return None
-    return contents(catalog) | (space._contents() if isinstance(space, Scenery) else {})
+    digests = contents(catalog) | (space._contents() if isinstance(space, Scenery) else {})
+    if visibility is not None:  # a client needs to know only which values it is not told
+        lists = (visibility.team_only, visibility.server_only)
+        names = [sorted(it.name for it in listed if isinstance(it, Member)) for listed in lists]
+        digests["game's visibility"] = hashlib.sha256(repr(names).encode()).digest()[:8]
+    return digests
 
 
 def first_difference(ours: dict[str, bytes], theirs: object) -> str | None:

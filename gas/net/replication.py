@@ -1,72 +1,94 @@
-"""Turning what changed in a tick into the items of each client's state message.
+"""Turning what changed in a tick into the items of each viewer's state message.
 
-An actor that nothing touched costs nothing. One that was is captured once for each *audience*, and compared with
-what that audience was last told. Each difference is packed once, however many viewers get it.
+`Sight` says who sees which actor, and in which view. An actor has a `Replica` for each view that somebody has of it:
+what those viewers were last told. So an actor that nothing touched, or that nobody sees, costs nothing.
+
+Every item reaches a viewer through `Viewer.add`, which takes out each actor that the viewer does not know.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from types import MappingProxyType
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from gas._base.errors import GasError
 from gas._core.actor import Actor
 from gas._core.catalog import Catalog
 from gas._core.cues.cue import Cue
-from gas._core.keys import Key, Label
+from gas._core.keys import Key
 from gas._core.peers import Peer
+from gas._core.runtime import Runtime
 from gas._core.snapshot import Audience, State
+from gas._core.system import AbilitySystem
+from gas._definitions.visibility import View, Visibility
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
-from gas._state.codec import pack
-from gas._state.coding import Present, StateCoder
-from gas._world import World
 from gas.net import wire
+from gas.net.items import Item, ItemWriter
+from gas.net.secrets import Censor, is_secret, mentions_a_secret
+from gas.net.sight import Sight
+
+_JOINING_PER_TICK = 1024
+"""How many actors a tick sends to all who are joining. One that has to be encoded first counts as `_ENCODING`."""
+_ENCODING = 8
+_A_FEW = 8
+_NOTHING = State.empty()
 
 
-class Item(NamedTuple):
-    """One packed item, and the numbers of the names that it uses."""
-
-    data: bytes
-    names: set[int]
-
-
-class Broadcast(NamedTuple):
-    """One change or notice: the item that viewers get by `default`, and what some get instead. None sends nothing."""
-
-    default: Item | None
-    overrides: Mapping[Peer | None, Item | None] = MappingProxyType({})
-
-
-class Bundle(NamedTuple):
-    """One viewer's items, joined."""
-
-    data: bytes
-    length: int
-    names: set[int]
-
-    @classmethod
-    def of(cls, viewer: Peer | None, broadcasts: Iterable[Broadcast]) -> Bundle:
-        chosen = (it.overrides.get(viewer, it.default) if viewer else it.default for it in broadcasts)
-        items = [item for item in chosen if item is not None]
-        return cls(b"".join([it.data for it in items]), len(items), set().union(*[it.names for it in items]))
-
-
-_NO_ITEMS = Bundle(b"", 0, set())
+def audience_of(replication: str, view: View) -> Audience:
+    return Audience(
+        view is View.OWNER, replication == "full" or (replication == "mixed" and view is not View.OTHER)
+    )
 
 
 class Replica:
-    """An actor's state as it was last sent to its owner, and to everyone else."""
+    __slots__ = ("actor", "audience", "censor", "mentioned", "state", "view", "viewers", "whole")
 
-    __slots__ = ("owner", "public")
+    def __init__(self, actor: Actor, view: View, censor: Censor | None) -> None:
+        self.actor, self.view, self.audience = actor, view, audience_of(actor.replication, view)
+        self.censor = censor
+        self.viewers: dict[Viewer, None] = {}
+        self.state = _NOTHING
+        self.whole: tuple[Item, Item | None] | None = None
+        """Its spawn and all its state, for as long as they would be packed the same."""
+        self.mentioned: set[Actor] | None = None
+        """The actors that it has referred to."""
 
-    def __init__(self) -> None:
-        self.owner, self.public = State.empty(), State.empty()
+    def capture(self) -> State:
+        state = self.actor.capture(self.audience)
+        return state if self.censor is None else self.censor.censor(state)
 
 
-def audience_of(replication: str, owner: bool) -> Audience:
-    return Audience(owner, replication == "full" or (replication == "mixed" and owner))
+class Viewer:
+    """One connection's share."""
+
+    def __init__(self, peer: Timeline, first_notice: int, is_joining: bool) -> None:
+        self.peer = peer
+        self.known: dict[Actor, Replica] = {}
+        self.items: list[Item] = []
+        """For its next message."""
+        self.first_notice = first_notice
+        """How many of this tick's notices came before it did."""
+        self.is_joining = is_joining
+        self.unsent: dict[Actor, View] = {}
+        """While it is joining, what it sees and has yet to be sent, the nearest last."""
+
+    def add(self, item: Item) -> None:
+        self.items.append(item.for_one_who_knows(self.known) if item.mentions else item)
+
+    def find(self, actor: Actor | None) -> AbilitySystem | None:
+        """What a command means by an actor. To its player, one that it was not told of does not exist."""
+        return actor.front if actor is not None and actor in self.known else None
+
+
+class _Notice(NamedTuple):
+    """A `public` item for all who see the actor. The `player` gets the `private` one instead, or with None nothing."""
+
+    actor: Actor
+    tag: str
+    public: Item | None
+    player: Peer | None
+    private: Item | None
 
 
 def _predicted_by(actor: Actor, cue: Cue) -> Peer | None:
@@ -80,134 +102,257 @@ def _predicted_by(actor: Actor, cue: Cue) -> Peer | None:
 
 
 class Replicator:
-    def __init__(self, world: World, catalog: Catalog) -> None:
-        self._runtime = world._runtime
-        self.codec = wire.NameWriter(catalog, self._runtime.actors.front)
+    def __init__(self, runtime: Runtime, catalog: Catalog, rules: Visibility | None, tick: int) -> None:
         self.touched: dict[Actor, None] = {}
-        self.notices: list[Broadcast] = []
-        self._replicas: dict[Actor, Replica] = {}
-        self._last_spawned = 0
-        self._outgoing: list[Broadcast] = []
-        """The changes, and then the notices, of the tick that has ended."""
-        self._outgoing_notices: list[Broadcast] = []
-        self._overridden: set[Peer | None] = set()
-        """The viewers for whom something in it differs from the default bundle."""
-        self._default = _NO_ITEMS
-        self._viewers: set[Peer] = set()
-        self._tick = 1
+        self.notices: list[_Notice] = []
+        self.viewers: dict[Peer, Viewer] = {}
+        self._runtime, self._has_rules = runtime, rules is not None
+        self._secrets = {} if rules is None else {it: rules._secrets_from(it, runtime.key_of) for it in View}
+        self._sight = Sight(runtime, rules)
+        self._writer = ItemWriter(runtime, catalog, tick, hashes_names=rules is not None)
+        self.codec = self._writer.codec
+        self._replicas: dict[Actor, dict[View, Replica]] = {}
+        self._mentions: dict[Actor, dict[Replica, None]] = {}
+        """For each actor, the replicas that have referred to it."""
+        self._owners_censors: dict[Actor, Censor] = {}
+        """These outlast a connection, so that an owner who comes back finds its effects under the same numbers."""
+        self._despawned: dict[Actor, None] = {}
+        self._timed: list[Replica] = []
+        """Those whose `whole` has times in it, and so lasts only for this tick."""
+
+    # What it hears during a tick
+
+    def add_viewer(self, peer: Timeline, is_joining: bool) -> None:
+        """One that is not joining is coming back, and gets everything at once so as to hear the net difference."""
+        self.viewers[peer] = Viewer(peer, len(self.notices), is_joining)
+        self._sight.add_viewer(peer)
+
+    def remove_viewer(self, peer: Peer) -> None:
+        if (viewer := self.viewers.pop(peer, None)) is not None:
+            self._sight.remove_viewer(peer)
+            for actor in tuple(viewer.known):
+                self._unsubscribe(viewer, actor)
+
+    def finder(self, peer: Peer) -> Callable[[object], AbilitySystem | None]:
+        """From an id in one of the player's commands to the actor."""
+        actors, viewers = self._runtime.actors, self.viewers
+        return lambda id: viewers[peer].find(actors.get(id)) if peer in viewers else None  # type: ignore[call-overload]
 
     def touch(self, actor: Actor) -> None:
         self.touched[actor] = None
 
+    def despawning(self, actor: Actor) -> None:
+        if not self._sight.knows_of(actor):
+            self._read(tuple(self.touched))  # those that were spawned before it are older
+        self._sight.read_last(actor)
+        self._despawned[actor] = None
+
     def cue(self, cue: Cue, key: Key | None) -> None:
-        coder = self._coder(cue.target._actor)
-        head = (wire.CUE_ITEMS[cue.phase], cue.target.id)
-        body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
-        public = self._item(*head, None, *body)
+        actor, public = cue.target._actor, self._writer.cue(cue)
         if key is None or cue.phase == "remove":
-            self.notices.append(Broadcast(public, {_predicted_by(coder.actor, cue): None}))
-            return
-        self.codec.used = set(public.names)
-        self.notices.append(Broadcast(public, {key.peer: self._item(*head, self._label(key.label), *body)}))
+            self.notices.append(_Notice(actor, cue.tag, public, _predicted_by(actor, cue), None))
+        else:
+            self.notices.append(
+                _Notice(actor, cue.tag, public, key.peer, self._writer.labelled(public, key.label))
+            )
 
     def notify(self, player: Peer, notice: messages.Notice) -> None:
         assert not isinstance(notice, messages.CuePlayed)
-        coder = self._coder(notice.actor)
-        match notice:
-            case messages.Started(_, origin, grant, event):
-                kind, fields = wire.STARTED, [coder.origin_out(origin), grant, coder.event_out(event)]
-            case messages.WasCancelled(_, origin, reason):
-                kind, fields = wire.CANCELLED, [coder.origin_out(origin), reason]
-            case messages.Heard(_, origin, label, heard):
-                window = self._label(label)
-                kind, fields = wire.HEARD, [coder.origin_out(origin), window, coder.event_out(heard)]
-            case messages.Refused(_, ability, reason, detail):
-                kind, fields = wire.REFUSED, [self.codec.definition_out(ability), reason, detail]
-            case messages.Drew(_, ability, windows):
-                kind, fields = wire.DREW, [self.codec.definition_out(ability), windows]
-            case messages.RanKeyless(_, origin, ordinal):
-                kind, fields = wire.KEYLESS, [coder.origin_out(origin), ordinal]
-            case messages.Ahead(_, origin, ordinal, flicks):
-                kind, fields = wire.AHEAD, [coder.origin_out(origin), ordinal, flicks]
+        if self._has_rules and isinstance(notice, messages.Refused):
+            notice = notice._replace(detail=self.censored(notice.detail))
+        elif self._has_rules and isinstance(notice, messages.WasCancelled) and player in self.viewers:
+            known = self.viewers[player].known
+            others = (it for it in (*self._runtime.actors.values(), *self._despawned) if it not in known)
+            names_another = any(notice.reason.startswith(f"{it.name} has ") for it in others)
+            notice = notice._replace(reason="" if names_another else self.censored(notice.reason))
         self.touch(notice.actor)
-        self.notices.append(Broadcast(None, {player: self._item(kind, notice.actor.id, *fields)}))
+        self.notices.append(_Notice(notice.actor, "", None, player, self._writer.notice(notice)))
 
-    def end_tick(self, viewers: Iterable[Timeline], tick: int) -> bool:
-        """Bring the replicas up to date, and make ready what each viewer is sent. Say whether there is anything."""
-        self._tick = tick
-        if not (self.touched or self.notices or self._outgoing):
-            return False
-        self._viewers = set(viewers)
-        changes = self._compare()
-        self._outgoing_notices, self.notices = self.notices, []
-        self._outgoing = changes + self._outgoing_notices
-        self._overridden = {viewer for it in self._outgoing for viewer in it.overrides}
-        self._default = Bundle.of(None, self._outgoing) if self._outgoing else _NO_ITEMS
-        return bool(self._outgoing)
+    def censored(self, text: str) -> str:
+        """A reason that is given to an actor's owner."""
+        return "" if self._has_rules and mentions_a_secret(text, self._secrets[View.OWNER]) else text
 
-    def bundle_for(self, viewer: Peer, new_from: int | None) -> Bundle:
-        """A viewer that is new gets the present state, and the notices from `new_from` on."""
-        if new_from is not None:
-            return Bundle.of(viewer, [*self._everything(viewer), *self._outgoing_notices[new_from:]])
-        return Bundle.of(viewer, self._outgoing) if viewer in self._overridden else self._default
+    # The end of a tick
 
-    def _compare(self) -> list[Broadcast]:
+    def end_tick(self) -> None:
+        """Bring the replicas up to date, and give each viewer its items."""
         touched, self.touched = self.touched, {}
-        spawns, changes, gone = [], [], []
+        self._read(touched)
+        arrivals = self._follow_sight()
+        joining = [viewer for viewer in self.viewers.values() if viewer.is_joining]
+        seen = [actor for actor in touched if actor in self._replicas]
+        if self._has_rules:
+            seen.sort(key=self._sight.age)  # a secret change may have touched one first
+        changes = [it for actor in seen for it in self._update(actor)]
+        if joining:
+            self._admit(joining, arrivals)
+        for viewer, views in arrivals.items():
+            self._introduce(viewer, views)
+        for replica, item in changes:
+            for viewer in replica.viewers:
+                if not arrivals or replica.actor not in arrivals.get(viewer, ()):
+                    viewer.add(item)
+        despawned, self._despawned = self._despawned, {}
+        for actor in despawned:
+            for viewer in self._viewers_of(actor):
+                viewer.add(self._writer.item(wire.GONE, actor.id))
+        if self.notices:
+            self._deliver_notices()
+        for actor in despawned:
+            self._forget(actor, joining)
+        for viewer in joining:
+            viewer.is_joining = bool(viewer.unsent)
+            if viewer.is_joining:
+                viewer.add(self._writer.item(wire.MORE, len(viewer.unsent)))
+        while self._timed:
+            self._timed.pop().whole = None
+
+    def _read(self, touched: Iterable[Actor]) -> None:
+        sight = self._sight
         for actor in touched:
-            replica = self._replicas.get(actor)
-            if replica is None:
-                if not actor.alive and actor.id <= self._last_spawned:
-                    continue
-                replica = self._replicas[actor] = Replica()
-                spawns.append(self._spawn(actor))
+            if actor.alive and (self._has_rules or not sight.knows_of(actor)):
+                sight.read(actor)
+
+    def _follow_sight(self) -> dict[Viewer, dict[Actor, View]]:
+        """Tell viewers what has left their view, and give what has come into it or is now seen otherwise."""
+        arrivals: dict[Viewer, dict[Actor, View]] = {}
+        departures: list[tuple[int, Viewer, Actor]] = []
+        for peer, actor, view in self._sight.changes():
+            viewer = self.viewers[peer]
+            if actor in viewer.known:
+                self._unsubscribe(viewer, actor)
+                if view is None:
+                    departures.append((self._sight.age(actor), viewer, actor))
+            elif viewer.is_joining:
+                viewer.unsent.pop(actor, None)
+                viewer.unsent.update({} if view is None else {actor: view})
+                continue
+            if view is not None:
+                arrivals.setdefault(viewer, {})[actor] = view
+        for _, viewer, actor in sorted(departures, key=lambda it: it[0]):
+            viewer.add(self._writer.item(wire.LEFT, actor.id))
+        return arrivals
+
+    def _admit(self, joining: list[Viewer], arrivals: dict[Viewer, dict[Actor, View]]) -> None:
+        """Give this tick's room to those who are joining, in turn. Each gets a few actors, its own among them."""
+        room, encoded = _JOINING_PER_TICK, set[Actor]()
+        for viewer in joining:
+            views = arrivals.setdefault(viewer, {})
+            if not viewer.known and len(viewer.unsent) > max(_A_FEW, room // _ENCODING):
+                order = self._sight.farthest_first(viewer.peer, viewer.unsent)
+                viewer.unsent = {actor: viewer.unsent[actor] for actor in order}
+            least = _A_FEW if not viewer.known else 0
+            while viewer.unsent:
+                actor, view = next(reversed(viewer.unsent.items()))
+                if room <= 0 and len(views) >= least and view is not View.OWNER:
+                    break
+                replica, views[actor] = self._replicas.get(actor, {}).get(view), viewer.unsent.pop(actor)
+                room -= 1 if actor in encoded or (replica is not None and replica.whole) else _ENCODING
+                encoded.add(actor)
+
+    def _update(self, actor: Actor) -> Iterable[tuple[Replica, Item]]:
+        for replica in self._replicas[actor].values():
             try:
-                changes += self._update(actor, replica)
+                state = replica.capture()
+                item = self._writer.difference(actor, replica.state, state)
             except GasError as error:  # such as a context that was changed after it was checked
                 self._runtime.fail(error)
-            if not actor.alive:
+                continue
+            replica.state = state
+            if item is not None:
+                replica.whole = None
+                if item.mentions:
+                    self._note_mentions(replica, item)
+                yield replica, item
+
+    def _introduce(self, viewer: Viewer, views: dict[Actor, View]) -> None:
+        """Send these actors whole. So too any known one that refers to them, since it was sent with nobody there."""
+        for actor in tuple(views):
+            for replica in tuple(self._mentions.get(actor, ())):
+                if viewer in replica.viewers and (state := self._whole(replica)[1]) is not None:
+                    if any(mentioned is actor for mentioned, _ in state.mentions):
+                        views.setdefault(replica.actor, replica.view)
+        wholes = [
+            self._whole(self._subscribe(viewer, it, views[it])) for it in sorted(views, key=self._sight.age)
+        ]
+        viewer.items[:0] = [spawn for spawn, _ in wholes]
+        for _, state in wholes:
+            if state is not None:
+                viewer.add(state)
+
+    def _deliver_notices(self) -> None:
+        notices, self.notices = self.notices, []
+        for number, (actor, tag, public, player, private) in enumerate(notices):
+            for replica in self._replicas.get(actor, {}).values():
+                if tag and self._has_rules and is_secret(tag, self._secrets[replica.view]):
+                    continue
+                for viewer in replica.viewers:
+                    item = private if viewer.peer is player else public
+                    if item is not None and number >= viewer.first_notice:
+                        viewer.add(item)
+        for viewer in self.viewers.values():
+            viewer.first_notice = 0
+
+    # Replicas
+
+    def _viewers_of(self, actor: Actor) -> list[Viewer]:
+        return [viewer for replica in self._replicas.get(actor, {}).values() for viewer in replica.viewers]
+
+    def _subscribe(self, viewer: Viewer, actor: Actor, view: View) -> Replica:
+        replicas = self._replicas.setdefault(actor, {})
+        if view not in replicas:
+            replicas[view] = replica = Replica(actor, view, self._censor(actor, view))
+            replica.state = replica.capture()
+        viewer.known[actor] = replica = replicas[view]
+        replica.viewers[viewer] = None
+        return replica
+
+    def _censor(self, actor: Actor, view: View) -> Censor | None:
+        if not self._has_rules:
+            return None
+        censor = Censor(audience_of(actor.replication, view), self._secrets[view])
+        return self._owners_censors.setdefault(actor, censor) if view is View.OWNER else censor
+
+    def _unsubscribe(self, viewer: Viewer, actor: Actor) -> None:
+        replica = viewer.known.pop(actor)
+        del replica.viewers[viewer]
+        if not replica.viewers:
+            del self._replicas[actor][replica.view]
+            if not self._replicas[actor]:
                 del self._replicas[actor]
-                gone.append(Broadcast(self._item(wire.GONE, actor.id)))
-        self._last_spawned = max([self._last_spawned, *(actor.id for actor in touched)])
-        return [*spawns, *changes, *gone]
+            for mentioned in replica.mentioned or ():
+                self._mentions[mentioned].pop(replica)
 
-    def _everything(self, viewer: Peer) -> Iterable[Broadcast]:
-        yield from map(self._spawn, self._replicas)
-        for actor, replica in self._replicas.items():
-            state = replica.owner if actor.peer is viewer else replica.public
-            yield Broadcast(self._difference(actor, State.empty(), state))
+    def _whole(self, replica: Replica) -> tuple[Item, Item | None]:
+        if replica.whole is None:
+            actor, state = replica.actor, None
+            try:
+                state = self._writer.difference(actor, _NOTHING, replica.state)
+            except GasError as error:
+                self._runtime.fail(error)
+                replica.state = _NOTHING
+            spawn = self._writer.item(wire.SPAWN, actor.id, actor.name, actor.replication, int(replica.view))
+            replica.whole = (spawn, state)
+            if state is not None:
+                self._note_mentions(replica, state)
+            if replica.state.effects:
+                self._timed.append(replica)
+        return replica.whole
 
-    def _update(self, actor: Actor, replica: Replica) -> list[Broadcast]:
-        owner, for_owner = replica.owner, None
-        public = actor.capture(audience_of(actor.replication, False))
-        for_others = self._difference(actor, replica.public, public)
-        if actor.peer in self._viewers:
-            owner = actor.capture(audience_of(actor.replication, True))
-            for_owner = self._difference(actor, replica.owner, owner)
-        replica.owner, replica.public = owner, public
-        return [Broadcast(for_others, {actor.peer: for_owner})] if for_others or for_owner else []
+    def _note_mentions(self, replica: Replica, item: Item) -> None:
+        for actor, _ in item.mentions:
+            if actor.alive:
+                replica.mentioned = replica.mentioned or set()
+                replica.mentioned.add(actor)
+                self._mentions.setdefault(actor, {})[replica] = None
 
-    def _spawn(self, actor: Actor) -> Broadcast:
-        head = (wire.SPAWN, actor.id, actor.name, actor.replication)
-        return Broadcast(self._item(*head, False), {actor.peer: self._item(*head, True)})
-
-    def _label(self, label: Label | None) -> object:
-        if label is None or label.definition is None:
-            return label and label.key
-        return (label.key, self.codec.definition_out(label.definition), *label[2:])
-
-    def _difference(self, actor: Actor, old: State, new: State) -> Item | None:
-        peer, tick = actor.peer, self._tick
-        # Times on the owner's timeline count from the whole tick that the header of its message gives.
-        timeline = peer.clock.now // tick * tick if isinstance(peer, Timeline) else None
-        difference = self._coder(actor, timeline).difference(old, new)
-        return self._item(wire.CHANGES, actor.id, *difference) if difference else None
-
-    def _coder(self, actor: Actor, timeline: int | None = None) -> StateCoder:
-        now = self._runtime.clock.now
-        return StateCoder(self.codec, actor, Present(now, now if timeline is None else timeline))
-
-    def _item(self, *fields: object) -> Item:
-        """Pack fields, with the names that the codec has used since the last item."""
-        names, self.codec.used = self.codec.used, set()
-        return Item(pack(fields), names)
+    def _forget(self, actor: Actor, joining: list[Viewer]) -> None:
+        for viewer in self._viewers_of(actor):
+            self._unsubscribe(viewer, actor)
+        for viewer in joining:
+            viewer.unsent.pop(actor, None)
+        for replica in self._mentions.pop(actor, ()):
+            assert replica.mentioned is not None
+            replica.mentioned.remove(actor)
+        self._owners_censors.pop(actor, None)
+        self._sight.forget(actor)

@@ -21,6 +21,7 @@ from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import View, Visibility
 from gas._prediction.limits import Limits
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
@@ -31,12 +32,15 @@ from gas.net.contents import first_difference, hello_digests
 from gas.net.link import Link, NoLink
 from gas.net.player import Player
 from gas.net.replication import Replicator
+from gas.net.secrets import UncountableIds
 from gas.net.session import Session, Verify
 from gas.net.wire import Resume
 
 MAX_GRACE = 86_400
 MAX_HELLO_BYTES = 2**20
 
+_HELLOS_PER_TICK = 2
+"""Under rules of visibility, where each new player costs a search of its surroundings."""
 _POSES_HEADER = 4
 """The most bytes that a list's length and the kind of message take."""
 _REPLACED = "another client has taken this player's place"
@@ -71,6 +75,8 @@ class Game:
     on_resume: Callable[[Player], object] = _nothing
     authenticate: Callable[[str, str], str | None] | None = None
     """From a name and a client's credentials to the player's id, or None to refuse. It replaces the check of keys."""
+    visibility: Visibility | None = None
+    """Who is told what. With None, every client is told of every actor."""
 
     def __attrs_post_init__(self) -> None:
         tick_length(self.tick_rate)
@@ -78,6 +84,8 @@ class Game:
             raise UsageError(f"`grace` is in seconds, from 0 to {MAX_GRACE:,}, and cannot be {self.grace:g}")
         if not isinstance(self.catalog, Catalog):
             raise UsageError(f"a game's first argument is a gas.Catalog, not {self.catalog!r}")
+        if not isinstance(self.visibility, Visibility | None):
+            raise UsageError(f"`visibility` takes a gas.Visibility, not {self.visibility!r}")
         if isinstance(self.space, Scenery):
             self.catalog.add(*self.space._definitions())
 
@@ -107,11 +115,11 @@ class Server:
         self._runtime = runtime = world._runtime
         self._tick = tick_length(game.tick_rate)
         self._seed = seed
-        self._contents = hello_digests(catalog, game.space)
+        self._contents = hello_digests(catalog, game.space, game.visibility)
         self._joins = 0
         self._on_error = on_error or _log_error
         self._codec = Codec(catalog, runtime.actors.front)
-        self._replicator = Replicator(world, catalog)
+        self._replicator = Replicator(runtime, catalog, game.visibility, self._tick)
         self._max_players: int | None = None
         self._has_started = False
         self._connections: list[Player] = []
@@ -120,6 +128,9 @@ class Server:
         """The players who are connected, in the order in which they first were."""
         runtime.encode = self._codec.encode
         runtime.outbox = self._replicator
+        if game.visibility is not None:
+            runtime.secrets = game.visibility._secrets_from(View.OTHER, runtime.key_of).members
+            runtime.actors.choose_id = UncountableIds(runtime, self._secret("ids"))
         runtime.geometry.use(game.space, game.tick_rate)
         runtime.geometry.keep_history(to_flicks(game.limits.max_rewind))
 
@@ -146,10 +157,14 @@ class Server:
         self._shed_backlogs()
         self.ticks += 1
         runtime.clock.run_until(self.ticks * self._tick)
+        hellos = 0
         for player in tuple(self._connections):
             if runtime.unsettled:
                 self._report_errors()
             inbox, budget = player._session.inbox, wire.READ_BYTES_PER_TICK
+            if inbox and player._real._timeline is None and self.game.visibility is not None:
+                hellos += 1
+                budget = budget if hellos <= _HELLOS_PER_TICK else 0
             while inbox and budget > 0:
                 budget -= len(inbox[0])
                 self._read_message(player._real, inbox.popleft())
@@ -159,13 +174,12 @@ class Server:
                     player.disconnect(str(player._session.closed))
         if self.game.on_tick is not _nothing:
             runtime.call("on_tick", self.game.on_tick, self)
-        # Ending the scene's tick changes state, as when a body comes to rest. So poses are made first, and sent last.
-        poses: list[tuple[Session, bytes]] = []
-        if runtime.geometry.scene is not None:
-            runtime.call("the scene", self._make_poses, runtime.geometry.scene, poses)
+        scene = runtime.geometry.scene
+        if scene is not None:
+            runtime.call("the scene", scene.end_tick)
         self._send_state()
-        for session, data in poses:
-            runtime.call("the scene", session.send_poses, data)
+        if scene is not None:
+            runtime.call("the scene", self._send_poses, scene)
         if runtime.unsettled:
             self._report_errors()
 
@@ -174,20 +188,22 @@ class Server:
         self._runtime.geometry.begin()
         self._runtime.call("on_start", self.game.on_start, self)
 
-    def _make_poses(self, scene: LiveSpace, poses: list[tuple[Session, bytes]]) -> None:
+    def _send_poses(self, scene: LiveSpace) -> None:
         sessions = dict[Peer, Session](self._viewers.items())
-        for peer, fields in scene.datagrams(list(sessions), wire.DATAGRAM_BYTES - _POSES_HEADER):
-            poses.append((sessions[peer], pack((wire.POSES, *fields))))
+        known = {peer: self._replicator.viewers[peer].known for peer in sessions}
+        for peer, fields in scene.datagrams(known, wire.DATAGRAM_BYTES - _POSES_HEADER):
+            sessions[peer].send_poses(pack((wire.POSES, *fields)))
 
     def _send_state(self) -> None:
         replicator, history = self._replicator, self._runtime.geometry.history
-        has_news = replicator.end_tick(self._viewers, self._tick)
+        replicator.end_tick()
         if history is not None:
             history.end_tick(self._runtime.clock.now)
         for timeline, session in self._viewers.items():
-            if has_news or session.is_behind(timeline):
-                bundle = replicator.bundle_for(timeline, session.new_from)
-                session.send_state(timeline, bundle, replicator.codec.names, self.ticks, self._tick)
+            items = replicator.viewers[timeline].items
+            if items or session.is_behind(timeline):
+                session.send_state(timeline, items, replicator, self.ticks, self._tick)
+                items.clear()
 
     def _list_viewers(self) -> None:
         self._viewers = {
@@ -277,11 +293,13 @@ class Server:
         self._joins += 1
         seed = int.from_bytes(self._secret(str(self._joins))[:8], "big")
         timeline = Timeline(self.world, name, seed, self.limits, self._codec, self._tick)
+        if self.game.visibility is not None:
+            timeline.codec = Codec(self.game.catalog, self._replicator.finder(timeline))
         timeline.notify = partial(self._replicator.notify, timeline)
         timeline.disconnect = player.disconnect
         player.name, player.id, player._timeline = name, id, timeline
         player._ticket = self._secret(f"ticket {self._joins}")[:16]
-        player._session.new_from = len(self._replicator.notices)
+        self._replicator.add_viewer(timeline, is_joining=True)
         self._welcome(player, timeline)
         return self._join(player)
 
@@ -326,7 +344,7 @@ class Server:
         self._connections.remove(stand_in)
         stand_in._real, stand_in.name, stand_in.id = player, player.name, player.id
         player._session = stand_in._session
-        player._session.new_from = len(self._replicator.notices)
+        self._replicator.add_viewer(timeline, is_joining=resume is None)
         if resume is None:
             player._ticket = self._secret(player._ticket.hex())[:16]
         timeline.resume(*(resume[1:] if resume else (0, 0, ())))
@@ -342,6 +360,7 @@ class Server:
     def _go_away(self, player: Player, timeline: Timeline) -> None:
         player._leaves_at = self.ticks + math.ceil(self.game.grace * self.tick_rate)
         self._list_viewers()
+        self._replicator.remove_viewer(timeline)
         timeline.drop()
         if player.left is None:
             self._runtime.call("on_drop", self.game.on_drop, player)
@@ -351,6 +370,8 @@ class Server:
         self._connections.remove(player)
         player._session.close(str(player.left))
         self._list_viewers()
+        if player._timeline is not None:
+            self._replicator.remove_viewer(player._timeline)
         if player.name and has_joined:
             runtime.call("on_leave", self.game.on_leave, player)
         for actor in player.actors:

@@ -9,8 +9,9 @@ from typing import TypeAlias
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import pack
 from gas.net import wire
+from gas.net.items import Item
 from gas.net.link import Link
-from gas.net.replication import Bundle
+from gas.net.replication import Replicator
 
 Verify: TypeAlias = Callable[[str, bytes], bytes | None]
 """From a name and the proof in a hello to the key that it proves, or None if it proves none."""
@@ -22,8 +23,7 @@ class Session:
         self.closed: str | None = None
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
-        self.new_from: int | None = None
-        """Until the client's first state message: how many of this tick's notices came before the client did."""
+        self._is_new = True
         self._most_unread = most_unread
         self._names: set[int] = set()
         """The numbers of the names that the client has been sent."""
@@ -40,27 +40,34 @@ class Session:
 
     def is_behind(self, timeline: Timeline) -> bool:
         """Whether the client has yet to be sent its first state, a verdict, or other news of its timeline."""
-        if timeline.ran != self._ran or timeline.verdicts or self.new_from is not None:
+        if timeline.ran != self._ran or timeline.verdicts or self._is_new:
             return True
         return timeline.busy != self._busy or timeline.clock.skipped != self._skipped
 
-    def send_state(self, timeline: Timeline, bundle: Bundle, names: list[str], ticks: int, tick: int) -> None:
-        """Send this tick's state message, unless it would say nothing new."""
-        if not (bundle.length or self.is_behind(timeline)):
-            return
+    def send_state(
+        self, timeline: Timeline, items: list[Item], replicator: Replicator, ticks: int, tick: int
+    ) -> None:
         ran, busy, skipped = timeline.ran, timeline.busy, timeline.clock.skipped
         parts = []
-        if not bundle.names <= self._names:
-            parts = [pack((wire.NAME, it, names[it])) for it in sorted(bundle.names - self._names)]
-            self._names |= bundle.names
+        for item in items:
+            if not item.names <= self._names:
+                names = replicator.codec.names
+                parts += [pack((wire.NAME, it, names[it])) for it in sorted(item.names - self._names)]
+                self._names |= item.names
         for verdict in timeline.verdicts:
-            parts.append(pack((wire.VERDICT, *verdict) if verdict.reason is not None else verdict.key))
+            if verdict.reason is None:
+                parts.append(pack(verdict.key))
+            else:
+                parts.append(
+                    pack((wire.VERDICT, *verdict._replace(detail=replicator.censored(verdict.detail))))
+                )
         timeline.verdicts.clear()
         if skipped != self._skipped:
             parts.append(pack((wire.SKIPPED, skipped // tick)))
-        self._ran, self._busy, self._skipped, self.new_from = ran, busy, skipped, None
+        self._ran, self._busy, self._skipped, self._is_new = ran, busy, skipped, False
         head = (wire.BUSY_STATE if busy else wire.STATE, ticks, ticks - timeline.clock.now // tick, ran)
-        self.link.send(wire.pack_list(head, [*parts, bundle.data], len(parts) + bundle.length), True)
+        parts += [item.data for item in items]
+        self.link.send(wire.pack_list(head, parts), True)
 
     def send_poses(self, data: bytes) -> None:
         if len(data) <= wire.DATAGRAM_BYTES:

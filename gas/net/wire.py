@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import typing
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from gas._base.errors import DataError, UsageError
+from gas._core.actor import Actor
+from gas._core.actors import Actors
 from gas._core.catalog import Catalog
 from gas._core.cues.cue import Phase
 from gas._core.system import AbilitySystem
@@ -22,7 +25,8 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
 EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD = range(5, 11)
-REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED = range(11, 17)
+REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED, LEFT, MORE = range(11, 19)
+"""`LEFT` is for an actor that has left the view. `MORE` says that a joining client has yet to be sent some actors."""
 
 CUE_ITEMS: dict[Phase, int] = {"execute": EXECUTE, "add": ADD, "present": PRESENT, "remove": REMOVE}
 CUE_PHASES = {item: phase for phase, item in CUE_ITEMS.items()}
@@ -97,29 +101,46 @@ def read_command(data: Any) -> tuple[int, Command]:
 
 
 class NameWriter(Codec):
-    """The server's codec. It writes each name as a number, and notes which it used, so a client is sent only those."""
+    """The server's codec. It writes each name as a number, and notes which it used, so a client is sent only those.
 
-    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
+    Numbers count up from 0, which is short, and tells a client how many names others were sent. A hash tells nothing.
+    """
+
+    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None], hashes: bool) -> None:
         super().__init__(catalog, actors)
-        self.names: list[str] = []
+        self.names: dict[int, str] = {}
         self.used: set[int] = set()
+        self.mentions: list[tuple[Actor, list[Any]]] = []
         self._numbers: dict[str, int] = {}
+        self._hashes = hashes
 
     def name_out(self, name: str) -> object:
         number = self._numbers.get(name)
         if number is None:
-            number = self._numbers[name] = len(self.names)
-            self.names.append(name)
+            number = zlib.crc32(name.encode()) & 0xFFFF if self._hashes else len(self.names)
+            while number in self.names:
+                number += 1
+            self._numbers[name], self.names[number] = number, name
         self.used.add(number)
         return number
+
+    def reference(self, actor: AbilitySystem) -> list[Any]:
+        reference = super().reference(actor)
+        self.mentions.append((actor._actor, reference))
+        return reference
 
 
 class NameReader(Codec):
     """A client's codec for reading those numbers. What a client sends has its names in full."""
 
-    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
-        super().__init__(catalog, actors)
+    def __init__(self, catalog: Catalog, actors: Actors, has_rules: bool) -> None:
+        """With rules of visibility, an actor that the client does not know is None wherever that can be."""
+        super().__init__(catalog, lambda id: actors.front(id) or (None if has_rules else self.stranger()))
         self.names: dict[Any, str] = {}
+        self._actors, self._unknown = actors, "unknown" if has_rules else "gone"
+
+    def stranger(self) -> AbilitySystem:
+        return self._actors.stand_in(self._unknown)
 
     def name_in(self, reference: object) -> str:
         return self.names[reference]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gas._base.clock import FLICKS
 from gas._base.errors import DataError, UsageError
+from gas._core.actor import Actor
 from gas._core.peers import Peer
 from gas._core.results import DONE, Result
 from gas._core.snapshot import State
@@ -40,6 +41,13 @@ class LiveScene(LevelSpace):
     def leave(self, system: AbilitySystem) -> None:
         self.state.remove(system)
 
+    def principal(self, system: AbilitySystem) -> AbilitySystem:
+        entity = self.state.entities.by_id.get(system.id)
+        return system if entity is None else entity.target
+
+    def movable(self) -> Iterable[AbilitySystem]:
+        return [it for entity in self.state.entities.grid.dynamic for it in (entity.actor, entity.target)]
+
     def definitions(self) -> Iterable[object]:
         return (*DEFINITIONS, *self.state.levels.effects.values())
 
@@ -68,19 +76,25 @@ class LiveScene(LevelSpace):
 
     # The network
 
-    def datagrams(self, players: Sequence[Peer], room: int) -> Iterator[tuple[Peer, Sequence[object]]]:
+    def end_tick(self) -> None:
         timing = self.state.timing
-        entities, now = self.state.entities.record(), timing.clock.now
+        self._moved, now = self.state.entities.record(), timing.clock.now
+        self._moves: dict[Peer, list[object]] = {}
+        for mover in self.state.movers.values() if not (now % timing.interval or now % timing.delay) else ():
+            if mover.actor.peer is not None and mover.pawn is not None and (report := mover.report_due()):
+                self._moves.setdefault(mover.actor.peer, []).append((mover.actor.id, *report))
+
+    def datagrams(
+        self, players: Mapping[Peer, Container[Actor]], room: int
+    ) -> Iterator[tuple[Peer, Sequence[object]]]:
+        timing = self.state.timing
+        entities, moves, now = self._moved, self._moves, timing.clock.now
         if now % timing.interval:
             return
-        poses = [(it.target._actor.peer, Report.of(it.id, it.packed())) for it in entities]
-        moves: dict[Peer, list[object]] = {}
-        for mover in self.state.movers.values() if not now % timing.delay else ():
-            if mover.actor.peer is not None and mover.pawn is not None and (report := mover.report_due()):
-                moves.setdefault(mover.actor.peer, []).append((mover.actor.id, *report))
+        poses = [(it.target._actor.peer, it.actor._actor, Report.of(it.id, it.packed())) for it in entities]
         tick, turn = now // timing.tick, now // timing.interval
-        for player in players:
-            others = [pose for owner, pose in poses if owner is not player]
+        for player, known in players.items():
+            others = [pose for owner, actor, pose in poses if owner is not player and actor in known]
             for datagram in into_datagrams(tick, moves.get(player, ()), others, room, turn):
                 yield player, datagram
 

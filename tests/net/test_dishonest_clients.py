@@ -387,7 +387,7 @@ def test_tags_that_a_client_makes_up_are_not_kept_by_the_server():
     alice = lab.join("alice", abilities=[echo])
     alice.client.send_event("Event.Shout", Shout(gas.Tag("Made.Up")))
     lab.settle()
-    assert (verdicts(lab), "Made.Up" in lab.server._replicator.codec.names) == (["confirm"], False)
+    assert (verdicts(lab), "Made.Up" in lab.server._replicator.codec.names.values()) == (["confirm"], False)
 
 
 def test_a_client_that_acknowledges_nothing_is_cut_off_before_the_backlog_grows():

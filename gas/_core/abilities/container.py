@@ -84,7 +84,7 @@ class Abilities:
             number = 0 if source is None else self.last_number + 1
         # A number is never used twice, so a command for a grant that is gone cannot start the next.
         self.last_number = max(self.last_number, number)
-        rules, generation = self.rules_of(ability), actor.runtime.serial if actor.runtime.authority else -1
+        rules, generation = self.rules_of(ability), actor.serial if actor.runtime.authority else -1
         grant = self.spare.get((ability, number)) or Grant(
             actor, ability, rules, number, generation, rules.input
         )
@@ -140,7 +140,7 @@ class Abilities:
         """Drop a grant that is no longer usable, once its last activation has gone."""
         if grant.usable or self.runs_of(grant):
             return
-        self.actor.runtime.serial += 1
+        self.actor.serial += 1
         others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
         if others:
             self.grants[grant.ability] = others

@@ -60,6 +60,8 @@ def price(grant: Grant, ability: Ability) -> Bill | Refusal:
     for _, writes in bill.items:
         for attribute, op, amount in writes:
             slot = actor.attributes.slots.get(attribute)
+            if slot is None and actor.attributes.is_withheld(attribute):
+                continue  # the server judges it
             if slot is None:
                 return Refusal("cost", detail=f"{actor.name} has no {attribute}")
             bases[slot] = execute_on(bases.get(slot, slot.base), op, amount)

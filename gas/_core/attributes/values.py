@@ -42,10 +42,25 @@ class AttributeValues:
         slot = self.slots.get(member) or self.slots.get(member._original)
         if slot is None:
             name = self.actor.name
-            if any(isinstance(home, member._original._declared_in) for home in self.sets):
-                raise UsageError(f"{member} is owner-only, so this machine is not told {name}'s value")
+            if self.is_withheld(member):
+                why = "a secret" if member._original in self.actor.runtime.secrets else "owner-only"
+                raise UsageError(f"{member} is {why}, so this machine is not told {name}'s value")
             raise UsageError(f"{name} has no {member}; give it that attribute set")
         return slot
+
+    def is_withheld(self, member: Member[Any]) -> bool:
+        """Whether the actor has it, and this machine is not told its value."""
+        declared_in = member._original._declared_in
+        return member._original not in self.slots and any(isinstance(home, declared_in) for home in self.sets)
+
+    def withhold(self, audience: Audience) -> None:
+        """Make just the values that this client is told readable."""
+        for slot in self:
+            for member in slot.home._aliases[slot.member.field]:
+                if audience.is_told(slot.member):
+                    self.slots[member] = slot
+                else:
+                    self.slots.pop(member, None)
 
     def find(self, kind: type[S]) -> S | None:
         for home in self.sets:
@@ -53,7 +68,7 @@ class AttributeValues:
                 return home
         return None
 
-    def add(self, given: Iterable[AttributeSet | type[AttributeSet]], hide_private: bool = False) -> None:
+    def add(self, given: Iterable[AttributeSet | type[AttributeSet]]) -> None:
         """Add sets, all or none. They are taken together because one may be limited by another."""
         actor = self.actor
         slots = dict(self.slots)
@@ -82,9 +97,7 @@ class AttributeValues:
                 slot.heard = slot.value
         self.hooked |= any(slot.home._hooked or getattr(slot.member, "meta", False) for slot in fresh)
         self.sets.update(sets)
-        self.slots.update(
-            (member, slot) for member, slot in slots.items() if not (hide_private and slot.member.owner_only)
-        )
+        self.slots.update(slots)
 
     def remove(self, kind: type[AttributeSet]) -> bool:
         home = self.find(kind)
@@ -127,7 +140,9 @@ class AttributeValues:
             for home in [home for home in self.sets if type(home) not in state.sets]:
                 self.discard(home)
             present = {type(home) for home in self.sets}
-            self.add([kind for kind in state.sets if kind not in present], hide_private=not audience.owner)
+            self.add([kind for kind in state.sets if kind not in present])
+            if audience.secrets or not audience.owner:
+                self.withhold(audience)
         for slot in self:
             slot.terms = None
 
@@ -135,6 +150,8 @@ class AttributeValues:
         """The last step, so that no clamp sees a base with only some of its modifiers."""
         for slot in self:
             member = slot.member
+            if member not in self.slots:
+                continue  # it is withheld, and listeners from when it was not must hear nothing
             slot.base = state.bases.get(member._original, member.default)
             slot.value = state.shown.get(member._original, slot.base)
             if slot.value != slot.base:

@@ -237,7 +237,7 @@ class EffectInstance(ActiveEffect):
         magnitudes, muted = self.numbers.magnitudes, self.numbers.muted
         stacks = self.stacks if self.stage else 0
         touched = []
-        newest = self.actor.runtime.serial
+        newest = self.actor.serial
         for index, modifier in enumerate(effect.modifiers):
             slot = slots.get(modifier.attribute)
             if slot is None:

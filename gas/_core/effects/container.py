@@ -98,7 +98,7 @@ class ActiveEffects:
     def check_attributes(self, effect: Effect) -> Refusal | None:
         slots = self.actor.attributes.slots
         for modifier in effect.modifiers:
-            if modifier.attribute not in slots:
+            if modifier.attribute not in slots and not self.actor.attributes.is_withheld(modifier.attribute):
                 return Refusal("missing_attribute", detail=modifier.attribute.name)
         return None
 
@@ -170,9 +170,9 @@ class ActiveEffects:
         return active
 
     def enlist(self, active: EffectInstance) -> None:
-        runtime, effect = self.actor.runtime, active.effect
-        active.serial = runtime.serial + 1
-        runtime.serial += len(effect.modifiers) or 1
+        effect = active.effect
+        active.serial = self.actor.serial + 1
+        self.actor.serial += len(effect.modifiers) or 1
         self.active[active] = None
         if effect._watched or effect.immune_to:
             self.reactive += (active,)
@@ -234,7 +234,7 @@ class ActiveEffects:
         self, record: EffectRecord, active: EffectInstance | None, clock: Clock, derives: bool
     ) -> EffectInstance:
         """Put one effect back, in the handle given if that is free."""
-        if active is None or active.stacks:
+        if active is None or active.stacks or active.effect.name != record.spec.effect.name:
             active = EffectInstance(self.actor, record.spec, record.numbers, clock)
         active.spec, active.numbers, active.clock = record.spec, record.numbers, clock
         active.stacks, active.inhibited = record.stacks, record.inhibited

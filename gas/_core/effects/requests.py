@@ -41,6 +41,16 @@ def ready(
     return make_spec(actor, effect, level, check_values(values) if values else NO_VALUES, context, ability)
 
 
+def reads_untold(effect: object, source: Actor, target: Actor) -> bool:
+    """On a client, whether the effect captures what only the server knows."""
+    if not isinstance(effect, Effect) or not effect._captures:
+        return False
+    read = ((source if it.of == "source" else target, it.attribute) for it in effect._captures)
+    return (effect._private and not source.is_local) or any(
+        it.attributes.is_withheld(what) for it, what in read
+    )
+
+
 def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> list[EffectInstance]:
     active = actor.effects.active
     if isinstance(which, Result):

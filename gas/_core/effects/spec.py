@@ -132,7 +132,9 @@ class Spec:
         hit = context.hit if context else None
         at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
         tag, effect = target._actor.runtime.tag(tag), self.effect
-        if effect._private or any(each.attribute.owner_only for each in effect.modifiers[:1]):
+        secrets = target._actor.runtime.secrets
+        shown = [*(it.attribute for it in effect.modifiers[:1]), *(it.attribute for it in effect._captures)]
+        if any(each.owner_only or each in secrets for each in shown):
             magnitude = 0.0  # everyone gets a cue
         return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
 

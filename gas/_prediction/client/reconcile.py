@@ -22,11 +22,12 @@ from typing import NamedTuple
 from gas._base.clock import FLICKS
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.tasks import Delay
-from gas._core.actor import Actor
+from gas._core.actor import Actor, Replication
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects.active import EffectInstance
 from gas._core.keys import Label, Origin, Rejection
+from gas._core.listeners import Listeners
 from gas._core.snapshot import Audience, State
 from gas._core.system import AbilitySystem
 from gas._prediction import messages
@@ -36,6 +37,8 @@ from gas._state.rebuild import Rebuild
 
 _GRACE = FLICKS // 10
 _WINDOWS_REMEMBERED = 64
+_MOST_OUT_OF_VIEW = 16_384
+"""A client is not told of a despawn out of its view. Past this many, it takes the longest unseen for despawned."""
 
 
 class Mirror:
@@ -59,6 +62,9 @@ class Update(NamedTuple):
     gone: list[Actor]
     verdicts: list[Verdict]
     notices: list[Notice]
+    left_view: list[Actor]
+    entered_view: list[Actor]
+    """Those that are back in view."""
     is_whole: bool = False
     """Whether it is the first of its connection, and so has all that there is."""
 
@@ -72,12 +78,48 @@ class Reconciler:
         self._runtime = predictor.runtime
         self._ran = 0
         self._abandoned: set[Activation] = set()
+        self._out_of_view: dict[int, Actor] = {}
+        self._renewed: list[Actor] = []
+        """The known actors that this message has whole."""
+
+    def introduce(
+        self,
+        id: int,
+        name: str,
+        replication: Replication,
+        audience: Audience,
+        update: Update,
+        spawned: list[Actor],
+    ) -> Actor:
+        """The message has an actor whole. It is new, or back in view, or known and now seen otherwise."""
+        actors = self._runtime.actors
+        actor = actors.get(id) or self._out_of_view.pop(id, None)
+        if actor is not None and not actor.in_view and actor.name != name:
+            update.gone.append(actor)  # its id has passed to another
+            actor = None
+        if actor is None:
+            actor = actors.create(id, name, replication, self._predictor if audience.owner else None)
+            spawned.append(actor)
+        elif not actor.in_view:
+            update.entered_view.append(actor)
+        elif not update.is_whole:
+            self._renewed.append(actor)
+        actors[id], actor.in_view = actor, True
+        mirror = self.mirrors.setdefault(actor, Mirror(audience))
+        mirror.audience, mirror.confirmed = audience, State.empty()
+        actor.attributes.withhold(audience)
+        update.changed.append(actor)
+        return actor
 
     def apply(
         self, update: Update, spawned: list[Actor], on_spawn: Callable[[AbilitySystem], object]
     ) -> None:
         if update.is_whole:
             self._abandoned.clear()  # the server may not have heard
+        for actor in update.left_view:
+            confirmed = self.mirrors[actor].confirmed
+            self.mirrors[actor].confirmed = confirmed._replace(effects={}, cues={})
+            update.changed.append(actor)
         decided = self._take_verdicts(update)
         rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
@@ -85,13 +127,16 @@ class Reconciler:
         for actor in spawned:
             self._runtime.call("on_spawn", on_spawn, actor.front)
             actor.runtime.actors.spawned.tell(self._runtime, "on_spawn", actor.front)
+        for actor in update.entered_view:
+            self._tell_of_view(actor, self._runtime.actors.entered_view)
         self._note_rejected(update, decided)
         finished = self._cancel_bodies(update, decided)
         self._cancel_local_runs(decided)
         undone = self._undone(decided)
         for rebuild in rebuilds:
             rebuild.announce_values("server", undone)
-        self._resume_cues(spawned, update.notices)
+        self._resume_cues([*spawned, *update.entered_view, *self._renewed], update.notices)
+        self._renewed = []
         self._follow(update, fresh, decided)
         for rebuild in rebuilds:
             rebuild.announce_ends()
@@ -106,6 +151,8 @@ class Reconciler:
                 _tell(key.actor, Rejection(key.ability, verdict.reason, verdict.detail, key.name))
         for actor in update.gone:
             self._despawn(actor)
+        for actor in update.left_view:
+            self._lose_sight_of(actor)
         for activation in finished if update.gone else ():
             self._finish(activation)
         if update.ran != self._ran:
@@ -120,7 +167,7 @@ class Reconciler:
         for key in self._predictor.open.values():
             key.trace(self._runtime, "key.reject", reason="disconnected")
         self._predictor.open.clear()
-        for actor in tuple(self.mirrors):
+        for actor in (*self.mirrors, *self._out_of_view.values()):
             self._despawn(actor)
 
     def _take_verdicts(self, update: Update) -> dict[ClientKey, Verdict]:
@@ -364,8 +411,25 @@ class Reconciler:
             self._runtime.call(activation.rules.name, activation.follow, notice.event)
         return activation
 
+    def _lose_sight_of(self, actor: Actor) -> None:
+        runtime = self._runtime
+        if self.mirrors.pop(actor, None) is not None:  # unless a listener has ended the connection
+            self._out_of_view[actor.id], actor.in_view = runtime.actors.pop(actor.id), False
+            self._tell_of_view(actor, runtime.actors.left_view)
+            runtime.geometry.remove(actor)
+            if len(self._out_of_view) > _MOST_OUT_OF_VIEW:
+                self._despawn(next(iter(self._out_of_view.values())))
+
+    def _tell_of_view(self, actor: Actor, listeners: Listeners) -> None:
+        if self._runtime.observers:
+            self._runtime.emit("view.enter" if actor.in_view else "view.leave", actor, actor.name)
+        listeners.tell(self._runtime, "a change of view", actor.front)
+
     def _despawn(self, actor: Actor) -> None:
-        if self.mirrors.pop(actor, None) is not None:
+        if actor.alive and not actor.in_view:
+            self._out_of_view.pop(actor.id, None)
+            actor.runtime.actors.despawn(actor)
+        elif self.mirrors.pop(actor, None) is not None:
             self._abandoned.difference_update(self._predictor.activations.pop(actor, {}).values())
             actor.runtime.actors.despawn(actor)
             self._predictor.layers.forget(actor)

@@ -57,6 +57,8 @@ class Timeline(KeyLedger):
         self._windows = WindowMatcher(self, self.pace, limits)
         self.has_move_timer = False
         """Whether one of the clock's timers is that of a pawn's moves."""
+        self._begun = 0
+        """How many activations the server has begun for this player, which names them."""
         self._lateness = 0
         """By how much the running command missed its time."""
         self.running = False
@@ -180,8 +182,8 @@ class Timeline(KeyLedger):
             self._activations += 1
             self._windows.late_by[activation] = self._lateness
         else:
-            self.runtime.serial += 1
-            origin = Origin(-self.runtime.serial, ability, 0)
+            self._begun += 1
+            origin = Origin(-self._begun, ability, 0)
         activation.id, activation.mirrored = origin, net != "server"
         if key is not None and key is self._starting:
             self._starting = None  # the one that the client asked for
@@ -286,10 +288,10 @@ class Timeline(KeyLedger):
         return actor.abilities.cancel(running)
 
     def _send_event(self, actor: Actor, command: messages.SendEvent) -> tuple[str, str] | None:
-        sendable, actors = self.runtime.redirected(self.codec.catalog._sendable), self.runtime.actors
+        sendable, find = self.runtime.redirected(self.codec.catalog._sendable), self.codec.actor_in
         if command.tag.casefold() not in sendable:
             return ("not_sendable", "")
-        source, kind = actors.front(command.source), sendable[command.tag.casefold()]
+        source, kind = find(command.source), sendable[command.tag.casefold()]
         if source is not None and source._actor.peer is not self:
             return ("not_owner", "the event's source is another's")
         try:
@@ -298,7 +300,7 @@ class Timeline(KeyLedger):
             return ("bad_data", str(error))
         if type(payload) is not (kind or type(None)):
             return ("bad_data", "the payload is not of the declared type")
-        tag, target = self.runtime.tag(command.tag.casefold()), actors.front(command.target)
+        tag, target = self.runtime.tag(command.tag.casefold()), find(command.target)
         actor.abilities.send(Event(tag, payload, source, target, command.magnitude))
         return None
 

@@ -6,11 +6,15 @@ import itertools
 from collections.abc import Iterator
 
 from gas._core.actor import Actor
+from gas._core.snapshot import Audience
+from gas._definitions.visibility import Secrets, View
 from gas.lab.checker.findings import OUR_FAULT, Finding, fault_in_gas, place_of
+from gas.lab.checker.views import wrong_views
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.lab.wording import point
 from gas.net.replication import audience_of
+from gas.net.secrets import is_secret
 
 _IMPURE = (
     "Look for a calculation or a `select` that reads more than its captures, or a value changed in place."
@@ -18,7 +22,6 @@ _IMPURE = (
 
 
 def check(sim: Simulation) -> Iterator[Finding]:
-    server = sim.server_runtime.actors
     for link in sim.links:
         for reason in (link.connection.left, link.client.left):
             if reason and reason.startswith("a bad message") and not link.tampered:
@@ -30,6 +33,16 @@ def check(sim: Simulation) -> Iterator[Finding]:
         if timeline is None or not link.client.joined or not sim.is_quiet(link):
             continue
         machine, client = link.client.name, link.client_runtime.actors
+        known = sim.server._replicator.viewers[timeline].known
+        views, actors = (
+            {it: replica.view for it, replica in known.items()},
+            list(sim.server_runtime.actors.values()),
+        )
+        for actor, how in wrong_views(sim.game.visibility, timeline, actors, views):
+            yield fault_in_gas(
+                "disagreement", f"{machine} is {how} {actor.name}", sim.time, machine, actor.name
+            )
+        server = {actor.id: actor for actor in known}
         for id in server.keys() ^ client.keys():
             actor, where = (server[id], "the server") if id in server else (client[id], f"{machine}'s client")
             what = f"only {where} has the actor {actor.name}"
@@ -39,7 +52,7 @@ def check(sim: Simulation) -> Iterator[Finding]:
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
             ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
             if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
-                yield from _compare(sim, machine, server[id], client[id], owner)
+                yield from _compare(sim, machine, server[id], client[id], known[server[id]].view)
         if sim.has_levels:
             yield from _positions(sim, link)
 
@@ -59,21 +72,23 @@ def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
     return any(event.actor == actor and event.kind != "finding" for event in recent)
 
 
-def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, owner: bool) -> Iterator[Finding]:
+def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, view: View) -> Iterator[Finding]:
     def finding(what: str, on_client: object, on_server: object, remedy: str, home: type | None) -> Finding:
         differs = f"{what} is {on_client} on {machine}'s client and {on_server} on the server"
         message = f"{server.name}'s {differs}, though the network is quiet. {remedy}"
         return Finding("disagreement", message, *place_of(home), sim.time, machine, server.name)
 
-    encode = sim.server._codec.encode
+    encode, rules = sim.server._codec.encode, sim.game.visibility
+    secrets = Secrets() if rules is None else rules._secrets_from(view, server.runtime.key_of)
+    audience = audience_of(server.replication, view)._replace(secrets=secrets.members)
     for slot in server.attributes:
-        if owner or not slot.member.owner_only:
+        if audience.is_told(slot.member):
             other = client.attributes.slots.get(slot.member)
             on_client = "missing" if other is None else other.value
             if other is None or (other.value != slot.value and encode(other.value) != encode(slot.value)):
                 if _is_comparable(slot.value):
                     yield finding(slot.member.name, on_client, slot.value, _IMPURE, type(slot.home))
-    on_server, on_client = _summary(server, owner), _summary(client, owner)
+    on_server, on_client = _summary(server, audience, secrets), _summary(client, audience, secrets)
     for what in on_server:
         if on_server[what] != on_client[what]:
             yield finding(what, on_client[what], on_server[what], OUR_FAULT, None)
@@ -84,17 +99,30 @@ def _is_comparable(value: object) -> bool:
     return "<AbilitySystem" not in repr(value)
 
 
-def _summary(actor: Actor, owner: bool) -> dict[str, object]:
+def _summary(actor: Actor, audience: Audience, secrets: Secrets) -> dict[str, object]:
+    """It leaves out secrets, and the effects and abilities that have some."""
     tags, abilities = actor.tags, actor.abilities
+
+    def is_open(*tags: str) -> bool:
+        return not any(is_secret(tag, secrets) for tag in tags)
+
     counts = {key: count - tags.unshared.get(key, 0) for key, count in sorted(tags.held.items())}
     summary: dict[str, object] = {
-        "count of tags": {key: count for key, count in counts.items() if count},
-        "list of lasting cues": sorted(key for key, local in actor.cues.playing if not local),
+        "count of tags": {key: count for key, count in counts.items() if count and is_open(key)},
+        "list of lasting cues": sorted(
+            key for key, local in actor.cues.playing if not local and is_open(key)
+        ),
     }
-    if audience_of(actor.replication, owner).effects:
-        effects = actor.front.effects()
-        summary["list of effects"] = [(it.effect.name, it.stacks, it.inhibited) for it in effects]
-    if owner:
+    if audience.effects:
+        summary["list of effects"] = [
+            (it.effect.name, it.stacks, it.inhibited)
+            for it in actor.front.effects()
+            if it.effect.name not in secrets.effects
+            and is_open(*it.effect.tags, *it.effect.granted_tags, *it.spec.tags, *it.spec.granted_tags)
+            and secrets.members.isdisjoint(each.attribute for each in it.effect.modifiers)
+        ]
+    if audience.owner:
+        running = (it.rules for it in abilities.active if not it.local)
         summary["list of abilities"] = sorted(ability.name for ability in actor.front.abilities)
-        summary["list of active abilities"] = sorted(it.rules.name for it in abilities.active if not it.local)
+        summary["list of active abilities"] = sorted(it.name for it in running if is_open(*it.owned_tags))
     return summary

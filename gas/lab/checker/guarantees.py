@@ -106,7 +106,7 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
             event = next(it for it in reversed(played) if it.name.casefold() == cue)
             what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
             yield _Violation("cue_twice", what, event)
-    for cue in due - counts if quiet else ():
+    for cue in due - counts if quiet and sim.game.visibility is None else ():
         event = next(it for it in reversed(sent) if it.name.casefold() == cue)
         what = f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}"
         yield _Violation("cue_lost", what, event)

@@ -1,0 +1,107 @@
+"""A game's rules for who is told what."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import attrs
+
+from gas._base.errors import DefinitionError, finite
+from gas._definitions.attributes import Attribute, AttributeSet, Member, Replicated, limit_field
+from gas._definitions.effect import Effect
+from gas._definitions.tag import Tag, Tags, freeze_tags
+
+if TYPE_CHECKING:
+    from gas._core.system import AbilitySystem
+
+Secret: TypeAlias = "Member[Any] | type[AttributeSet] | Effect | str"
+
+
+class Team(AttributeSet):
+    """Actors of one side share what they see. An actor with no side is a team of its own, or of its player."""
+
+    side: Replicated[str] = Replicated("")
+
+
+class View(IntEnum):
+    """How a player stands to an actor."""
+
+    OTHER = 0
+    OWNER = 1
+    TEAM = 2
+
+
+class Secrets(NamedTuple):
+    """What one view is not told of. Tags are keys, and cover their children; effects are names."""
+
+    members: frozenset[Member[Any]] = frozenset()
+    tags: frozenset[str] = frozenset()
+    effects: frozenset[str] = frozenset()
+
+
+def _secrets(given: Secret | Iterable[Secret]) -> tuple[Member[Any] | Effect | Tag, ...]:
+    found: list[Member[Any] | Effect | Tag] = []
+    for each in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if isinstance(each, type) and issubclass(each, AttributeSet):
+            found += [member._original for member in each.members.values()]
+        elif isinstance(each, Member | Effect | str):
+            found.append(
+                each._original if isinstance(each, Member) else Tag(each) if isinstance(each, str) else each
+            )
+        else:
+            raise DefinitionError(
+                f"a secret is an attribute, field, attribute set, effect or tag, not {each!r}"
+            )
+    return tuple(found)
+
+
+def _tags(given: Tags) -> tuple[Tag, ...]:
+    return freeze_tags(given)
+
+
+@attrs.frozen(kw_only=True)
+class Visibility:
+    """Which actors each player is told of, and what of them. A player is always told of its own team."""
+
+    radius: float | None = None
+    """An actor with a place comes into view this near to one of the viewer's team."""
+    margin: float | None = None
+    """How much farther it must go to leave the view. By default a tenth of the radius."""
+    hidden_by: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
+    revealed_by: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
+    team_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
+    server_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
+    rule: Callable[[AbilitySystem, AbilitySystem], object] | None = None
+    """Whether one of the viewer's team can see an actor that the other rules allow. It is asked at every tick."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.radius is not None and finite("a radius", self.radius, DefinitionError) <= 0:
+            raise DefinitionError(f"a radius is above 0, or None for no limit, not {self.radius:g}")
+        if self.margin is not None and finite("a margin", self.margin, DefinitionError) < 0:
+            raise DefinitionError(f"a margin cannot be below 0, as {self.margin:g} is")
+        if self.rule is not None and not callable(self.rule):
+            raise DefinitionError(f"`rule` is a function of a viewer and an actor, not {self.rule!r}")
+        secret = {it for it in self.server_only if isinstance(it, Member)}
+        for limit in secret:
+            for member in limit._declared_in.members.values():  # type: ignore[attr-defined]
+                limits = map(limit_field, (member.min, member.max)) if isinstance(member, Attribute) else ()
+                if limit.field in limits and member._original not in secret:
+                    raise DefinitionError(
+                        f"{limit} cannot be server-only: an owner needs it to predict {member}"
+                    )
+
+    @property
+    def _reach(self) -> float:
+        """The distance past which an actor leaves the view."""
+        radius = self.radius or 0.0
+        return radius + (radius / 10 if self.margin is None else self.margin)
+
+    def _secrets_from(self, view: View, key_of: Callable[[str], str]) -> Secrets:
+        listed = self.server_only + (self.team_only if view is View.OTHER else ())
+        return Secrets(
+            frozenset(it for it in listed if isinstance(it, Member)),
+            frozenset(key_of(it) for it in listed if isinstance(it, Tag)),
+            frozenset(it.name for it in listed if isinstance(it, Effect)),
+        )

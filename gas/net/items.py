@@ -1,0 +1,99 @@
+"""The items of state messages. Each is packed once, however many viewers get it."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import Any, NamedTuple
+
+from gas._core.actor import Actor
+from gas._core.catalog import Catalog
+from gas._core.cues.cue import Cue
+from gas._core.keys import Label
+from gas._core.runtime import Runtime
+from gas._core.snapshot import State
+from gas._prediction import messages
+from gas._prediction.server.timeline import Timeline
+from gas._state.codec import NOBODY, pack
+from gas._state.coding import Present, StateCoder
+from gas.net import wire
+
+
+class Item(NamedTuple):
+    data: bytes
+    names: set[int]
+    """The numbers of the names that it uses."""
+    mentions: list[tuple[Actor, list[Any]]]
+    """Each actor that it refers to, and the reference, which is somewhere in `fields`."""
+    fields: tuple[object, ...]
+
+    def for_one_who_knows(self, known: Container[Actor]) -> Item:
+        """With nobody in place of every other actor."""
+        hidden = [(reference, reference[1]) for actor, reference in self.mentions if actor not in known]
+        if not hidden:
+            return self
+        for reference, _ in hidden:
+            reference[1] = NOBODY
+        data = pack(self.fields)
+        for reference, id in hidden:
+            reference[1] = id
+        return self._replace(data=data)
+
+
+class ItemWriter:
+    def __init__(self, runtime: Runtime, catalog: Catalog, tick: int, hashes_names: bool) -> None:
+        self.codec = wire.NameWriter(catalog, runtime.actors.front, hashes_names)
+        self._runtime, self._tick = runtime, tick
+
+    def item(self, *fields: object) -> Item:
+        """Pack fields, with the names and the actors that the codec has met since the last item."""
+        codec = self.codec
+        item = Item(pack(fields), codec.used, codec.mentions, fields)
+        codec.used, codec.mentions = set(), []
+        return item
+
+    def cue(self, cue: Cue) -> Item:
+        coder = self._coder(cue.target._actor)
+        body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
+        return self.item(wire.CUE_ITEMS[cue.phase], cue.target.id, None, *body)
+
+    def labelled(self, cue: Item, label: Label | None) -> Item:
+        """A cue for the player under whose key it was played."""
+        self.codec.used, self.codec.mentions = set(cue.names), cue.mentions
+        return self.item(*cue.fields[:2], self._label(label), *cue.fields[3:])
+
+    def notice(self, notice: messages.Notice) -> Item:
+        assert not isinstance(notice, messages.CuePlayed)
+        coder = self._coder(notice.actor)
+        match notice:
+            case messages.Started(_, origin, grant, event):
+                kind, fields = wire.STARTED, [coder.origin_out(origin), grant, coder.event_out(event)]
+            case messages.WasCancelled(_, origin, reason):
+                kind, fields = wire.CANCELLED, [coder.origin_out(origin), reason]
+            case messages.Heard(_, origin, label, heard):
+                window = self._label(label)
+                kind, fields = wire.HEARD, [coder.origin_out(origin), window, coder.event_out(heard)]
+            case messages.Refused(_, ability, reason, detail):
+                kind, fields = wire.REFUSED, [self.codec.definition_out(ability), reason, detail]
+            case messages.Drew(_, ability, windows):
+                kind, fields = wire.DREW, [self.codec.definition_out(ability), windows]
+            case messages.RanKeyless(_, origin, ordinal):
+                kind, fields = wire.KEYLESS, [coder.origin_out(origin), ordinal]
+            case messages.Ahead(_, origin, ordinal, flicks):
+                kind, fields = wire.AHEAD, [coder.origin_out(origin), ordinal, flicks]
+        return self.item(kind, notice.actor.id, *fields)
+
+    def difference(self, actor: Actor, old: State, new: State) -> Item | None:
+        peer, tick = actor.peer, self._tick
+        # Times on the owner's timeline count from the whole tick that the header of its message gives.
+        timeline = peer.clock.now // tick * tick if isinstance(peer, Timeline) else None
+        difference = self._coder(actor, timeline).difference(old, new)
+        return self.item(wire.CHANGES, actor.id, *difference) if difference else None
+
+    def _label(self, label: Label | None) -> object:
+        if label is None or label.definition is None:
+            return label and label.key
+        return (label.key, self.codec.definition_out(label.definition), *label[2:])
+
+    def _coder(self, actor: Actor, timeline: int | None = None) -> StateCoder:
+        now = self._runtime.clock.now
+        return StateCoder(self.codec, actor, Present(now, now if timeline is None else timeline))

@@ -1,0 +1,330 @@
+"""Who is told of which actor, and as what. This is the one place that decides it.
+
+A *side* is a team's name, or a player whose actors have none. A side that has a viewer has *eyes*: its actors.
+Each tick looks only at the actors that were touched or have moved, and at the eyes near them.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Iterator
+from operator import attrgetter
+from typing import TypeVar
+
+import attrs
+
+from gas._base.spatial_index import Ball, SpatialIndex
+from gas._core.actor import Actor
+from gas._core.cues.cue import Vector
+from gas._core.peers import Peer
+from gas._core.runtime import Runtime
+from gas._core.space import OpenSpace
+from gas._definitions.visibility import Team, View, Visibility
+
+K = TypeVar("K")
+V = TypeVar("V")
+_AGE = attrgetter("age")
+
+
+@attrs.define(eq=False, repr=False, weakref_slot=False)
+class _Subject:
+    """What the rules ask of one actor, as it was last read."""
+
+    actor: Actor
+    age: int
+    side: Hashable = None
+    is_hidden: bool = False
+    place: Vector | None = None
+    eyes: set[_Subject] = attrs.Factory(set)
+    """Those that have it in range. `in_range` is the other way round."""
+    in_range: set[_Subject] = attrs.Factory(set)
+    views: dict[Peer, View] = attrs.Factory(dict)
+
+
+def _ball_of(subject: _Subject) -> Ball | None:
+    return None if subject.place is None else Ball(subject.place, 0.0)
+
+
+class Sight:
+    """With no rules, every viewer sees every actor, and there are no teams."""
+
+    def __init__(self, runtime: Runtime, rules: Visibility | None) -> None:
+        self._runtime, self._rules = runtime, rules
+        self._radius = None if rules is None else rules.radius
+        self._reach = 0.0 if rules is None else rules._reach
+        self._subjects: dict[Actor, _Subject] = {}
+        self._born = 0
+        self._unplaced: dict[_Subject, None] = {}
+        """Those to which no distance applies."""
+        self._all, self._eyes = SpatialIndex(_ball_of, ()), SpatialIndex(_ball_of, ())
+        self._members: dict[Hashable, dict[_Subject, None]] = {}
+        self._owned: dict[Peer, dict[_Subject, None]] = {}
+        self._sides: dict[Peer, frozenset[Hashable]] = {}
+        """Of each viewer. `_viewers` is the other way round, and has only the sides that have one."""
+        self._viewers: dict[Hashable, dict[Peer, None]] = {}
+        self._seen: dict[Peer, set[_Subject]] = {}
+        # What `changes` has yet to look at.
+        self._moved: dict[_Subject, None] = {}
+        self._stale: dict[_Subject, None] = {}
+        self._stale_pairs: dict[_Subject, set[Hashable]] = {}
+        """Those that are stale only for some sides."""
+        self._stale_viewers: dict[Peer, None] = {}
+
+    def add_viewer(self, viewer: Peer) -> None:
+        self._sides[viewer], self._seen[viewer] = frozenset(), set()
+        self._stale_viewers[viewer] = None
+
+    def remove_viewer(self, viewer: Peer) -> None:
+        self._set_sides(viewer, frozenset())
+        for subject in self._seen.pop(viewer):
+            del subject.views[viewer]
+        del self._sides[viewer]
+        self._stale_viewers.pop(viewer, None)
+
+    def read(self, actor: Actor) -> None:
+        """The actor is new, or may have changed."""
+        subject = self._subjects.get(actor)
+        is_new = subject is None
+        if subject is None:
+            self._born += 1
+            subject = self._subjects[actor] = _Subject(actor, self._born)
+            self._unplaced[subject] = self._stale[subject] = None
+            if actor.peer is not None:
+                self._owned.setdefault(actor.peer, {})[subject] = None
+        if self._rules is not None and (is_new or actor.alive):
+            self._runtime.call("visibility", self._read, subject, self._rules)
+
+    def read_last(self, actor: Actor) -> None:
+        """It is about to despawn, and to lose its tags and its place. It is judged as it is now, and sees no more."""
+        self.read(actor)
+        self._stale.update(dict.fromkeys(self._subjects[actor].in_range))
+
+    def forget(self, actor: Actor) -> None:
+        """It has despawned, and its viewers have been told."""
+        subject = self._subjects.pop(actor)
+        self._set_side(subject, None)
+        self._set_place(subject, None)
+        self._find_range(subject)
+        for table in (self._unplaced, self._moved, self._stale, self._stale_pairs):
+            table.pop(subject, None)
+        self._all.remove(subject)
+        self._eyes.remove(subject)
+        for viewer in subject.views:
+            self._seen[viewer].discard(subject)
+        if actor.peer is not None:
+            _take_out(self._owned, actor.peer, subject)
+
+    def knows_of(self, actor: Actor) -> bool:
+        return actor in self._subjects
+
+    def age(self, actor: Actor) -> int:
+        return self._subjects[actor].age
+
+    def farthest_first(self, viewer: Peer, actors: Iterable[Actor]) -> list[Actor]:
+        """From the viewer's own actors. Those, and the actors that are nowhere, count as nearest."""
+        mine = [it for it in map(self._place_of, self._owned.get(viewer, ())) if it is not None][:4]
+
+        def rank(actor: Actor) -> tuple[float, int]:
+            subject = self._subjects[actor]
+            place = self._place_of(subject) if mine else None
+            distance = 0.0 if place is None else min(_distance(place, it) for it in mine)
+            return -1.0 if actor.peer is viewer else distance, subject.age
+
+        return sorted(actors, key=rank, reverse=True)
+
+    def changes(self) -> Iterator[tuple[Peer, Actor, View | None]]:
+        """Each view that differs from the last call's. None is out of view."""
+        if self._rules is not None:
+            self._poll(self._rules)
+        viewers, self._stale_viewers = self._stale_viewers, {}
+        for viewer in viewers:
+            sides = frozenset(it.side for it in self._owned.get(viewer, ()) if it.side is not None)
+            self._set_sides(viewer, sides)
+        moved, self._moved = self._moved, {}
+        for subject in moved:
+            self._find_range(subject)
+        stale, self._stale = self._stale, {}
+        pairs, self._stale_pairs = self._stale_pairs, {}
+        for subject in sorted(stale.keys() | pairs.keys(), key=_AGE):
+            if subject in stale:
+                concerned = [*subject.views, *self._might_see(subject)]
+            else:
+                concerned = [viewer for side in pairs[subject] for viewer in self._viewers.get(side, ())]
+            for viewer in dict.fromkeys(concerned):
+                if viewer not in viewers:
+                    yield from self._judge(viewer, subject)
+        for viewer in viewers:
+            for subject in sorted(self._might_be_seen_by(viewer), key=_AGE):
+                yield from self._judge(viewer, subject)
+
+    # Reading the actors
+
+    def _read(self, subject: _Subject, rules: Visibility) -> None:
+        geometry, actor = self._runtime.geometry, subject.actor
+        if geometry.scene is not None:
+            actor = geometry.scene.principal(actor.front)._actor
+        slot, tags, key_of = actor.attributes.slots.get(Team.side), actor.tags.implied, self._runtime.key_of
+        self._set_side(subject, (slot and slot.value) or actor.peer)
+        is_hidden = any(key_of(it) in tags for it in rules.hidden_by)
+        is_hidden = is_hidden and not any(key_of(it) in tags for it in rules.revealed_by)
+        if is_hidden != subject.is_hidden:
+            subject.is_hidden, self._stale[subject] = is_hidden, None
+        if self._radius is not None:
+            self._set_place(subject, geometry.space.position(subject.actor.front))
+
+    def _poll(self, rules: Visibility) -> None:
+        """What can change with no actor touched: places in a space that moves things, and the game's own rule."""
+        geometry = self._runtime.geometry
+        if geometry.scene is not None:
+            for system in geometry.scene.movable():
+                self.read(system._actor)
+        elif self._radius is not None and type(geometry.space) is not OpenSpace:
+            for actor in [actor for actor in self._subjects if actor.alive]:
+                self.read(actor)
+        if rules.rule is not None:
+            self._stale.update(self._unplaced)
+            for side in self._viewers:
+                for eye in self._members.get(side, ()):
+                    self._stale.update(dict.fromkeys(eye.in_range))
+
+    def _place_of(self, subject: _Subject) -> Vector | None:
+        if self._radius is not None:
+            return subject.place
+        places: list[Vector | None] = []
+        position = self._runtime.geometry.space.position
+        self._runtime.call("the space", lambda: places.append(position(subject.actor.front)))
+        return next(iter(places), None)
+
+    def _set_place(self, subject: _Subject, place: Vector | None) -> None:
+        if place == subject.place:
+            return
+        if (place is None) != (subject.place is None):
+            self._stale[subject] = None
+            self._unplaced.pop(subject, None)
+            self._unplaced.update({subject: None} if place is None else {})
+        subject.place, self._moved[subject] = place, None
+        self._all.moved(subject)
+        if subject.side in self._viewers:
+            self._eyes.moved(subject)
+
+    def _set_side(self, subject: _Subject, side: Hashable) -> None:
+        if side == subject.side:
+            return
+        if subject.side is not None:
+            _take_out(self._members, subject.side, subject)
+        if side is not None:
+            self._members.setdefault(side, {})[subject] = None
+        subject.side = side
+        self._stale.update(dict.fromkeys([subject, *subject.in_range]))
+        self._open_or_close(subject)
+        if subject.actor.peer in self._sides:
+            self._stale_viewers[subject.actor.peer] = None
+
+    def _set_sides(self, viewer: Peer, sides: frozenset[Hashable]) -> None:
+        old, self._sides[viewer] = self._sides[viewer], sides
+        for side in old ^ sides:
+            was_watched = side in self._viewers
+            if side in sides:
+                self._viewers.setdefault(side, {})[viewer] = None
+            else:
+                _take_out(self._viewers, side, viewer)
+            for member in self._members.get(side, ()) if was_watched != (side in self._viewers) else ():
+                self._open_or_close(member)
+
+    def _open_or_close(self, subject: _Subject) -> None:
+        """It may have become an eye, or ceased to be one."""
+        self._moved[subject] = None
+        (self._eyes.moved if subject.side in self._viewers else self._eyes.remove)(subject)
+
+    # Distance
+
+    def _find_range(self, subject: _Subject) -> None:
+        place, is_eye = subject.place, subject.side in self._viewers
+        eyes = self._near(self._eyes, place, subject.eyes)
+        for eye in eyes ^ subject.eyes:
+            self._flip(eye, subject)
+        in_range = self._near(self._all, place if is_eye else None, subject.in_range)
+        for other in in_range ^ subject.in_range:
+            self._flip(subject, other)
+
+    def _flip(self, eye: _Subject, subject: _Subject) -> None:
+        """One has come into the other's range, or left it."""
+        eye.in_range ^= {subject}
+        subject.eyes ^= {eye}
+        self._stale_pairs.setdefault(subject, set()).add(eye.side)
+
+    def _near(
+        self, index: SpatialIndex[_Subject], place: Vector | None, before: set[_Subject]
+    ) -> set[_Subject]:
+        radius, reach = self._radius, self._reach
+        if place is None or radius is None:
+            return set()
+        return {
+            it
+            for it in index.near(place, reach)
+            if (apart := _distance(place, it.place)) <= radius or (apart <= reach and it in before)  # type: ignore[arg-type]
+        }
+
+    # The verdict
+
+    def _might_see(self, subject: _Subject) -> Iterable[Peer]:
+        if subject.place is None:
+            return self._sides
+        sides = {subject.side, *(eye.side for eye in subject.eyes)}
+        owner = [subject.actor.peer] if subject.actor.peer in self._sides else []
+        return [*owner, *(viewer for side in sides for viewer in self._viewers.get(side, ()))]
+
+    def _might_be_seen_by(self, viewer: Peer) -> set[_Subject]:
+        team = [member for side in self._sides[viewer] for member in self._members.get(side, ())]
+        return self._seen[viewer].union(self._unplaced, team, *(member.in_range for member in team))
+
+    def _judge(self, viewer: Peer, subject: _Subject) -> Iterator[tuple[Peer, Actor, View | None]]:
+        view = self._view(viewer, subject)
+        if view is not subject.views.get(viewer):
+            if view is None:
+                del subject.views[viewer]
+                self._seen[viewer].remove(subject)
+            else:
+                subject.views[viewer] = view
+                self._seen[viewer].add(subject)
+            yield viewer, subject.actor, view
+
+    def _view(self, viewer: Peer, subject: _Subject) -> View | None:
+        if subject.actor.peer is viewer:
+            return View.OWNER
+        if self._rules is None:
+            return View.OTHER
+        sides, rule = self._sides[viewer], self._rules.rule
+        if subject.side in sides:
+            return View.TEAM
+        if subject.is_hidden:
+            return None
+        if subject.place is not None:
+            eyes = [eye for eye in subject.eyes if eye.side in sides and eye.actor.alive]
+        elif rule is None:
+            return View.OTHER
+        else:
+            eyes = [eye for side in sides for eye in self._members.get(side, ())]
+        if rule is None:
+            return View.OTHER if eyes else None
+        if not subject.actor.alive:  # the rule cannot be asked, so those who saw it hear of its end
+            return subject.views.get(viewer)
+        answers: list[bool] = []
+        living = [eye.actor.front for eye in sorted(eyes, key=_AGE) if eye.actor.alive]
+        self._runtime.call(
+            "visibility", lambda: answers.append(any(rule(it, subject.actor.front) for it in living))
+        )
+        return View.OTHER if any(answers) else None
+
+
+def _distance(one: Vector, other: Vector) -> float:
+    try:
+        return math.dist(one, other)
+    except ValueError:  # they have different dimensions
+        return math.inf
+
+
+def _take_out(table: dict[K, dict[V, None]], key: K, value: V) -> None:
+    del table[key][value]
+    if not table[key]:
+        del table[key]
