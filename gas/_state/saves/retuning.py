@@ -19,9 +19,14 @@ from gas._core.system import AbilitySystem
 from gas._definitions.effect import MAX_SECONDS, MIN_PERIOD, Numbers
 from gas._definitions.magnitudes import Calculation, FromAttribute, Magnitude, captures_of
 
+_UNSAVED = "its calculation reads what a save does not hold"
 
-class _NotSaved(Exception):
+
+class _NotSaved(GasError):
     """A magnitude has asked for something that is no part of its effect's record."""
+
+    def __str__(self) -> str:
+        return _UNSAVED
 
 
 class _SavedInputs(Inputs):
@@ -117,9 +122,7 @@ def _evaluate(spec: Spec, magnitude: Magnitude, kept: float | None) -> float:
             return kept
         if any(not each.snapshot for each in captures_of(magnitude)):
             return 0.0
-        cause = (
-            str(error) if isinstance(error, GasError) else "its calculation reads what a save does not hold"
-        )
+        cause = str(error) if isinstance(error, GasError) else _UNSAVED
         raise DataError(f"{spec.effect} has gained a magnitude that cannot be worked out: {cause}") from None
 
 
