@@ -44,7 +44,7 @@ class Lab:
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
     a dedicated server. `sendable` is as in `Catalog`.
 
-    A `game` brings its own catalog, tick rate, tags, cues, space and limits, and its callbacks run as on a real server.
+    A `game` brings its own catalog, tick rate, tags, cues, space, limits and grace, and its callbacks run as on a real server.
 
     With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
     and the names of the modules that define the game, for `gas replay` to load.
@@ -71,6 +71,7 @@ class Lab:
         cues: CueHandlers | None = None,
         space: Space | Scenery | None = None,
         limits: Limits | None = None,
+        grace: float | None = None,
         trace: bool = True,
         record: str | PathLike[str] | None = None,
         code: Iterable[str | PathLike[str]] = (),
@@ -83,6 +84,7 @@ class Lab:
         sizes = {"bandwidth": bandwidth, "packet_size": packet_size}
         self.network = as_network(network).changed(rtt=rtt, jitter=jitter, **chances, **sizes)
         """What a player who joins now gets."""
+        is_given = game is not None
         if game is None:
             catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
             game = Game(
@@ -93,6 +95,7 @@ class Lab:
                 cues=cues,
                 space=space,
             )
+            game = game if grace is None else attrs.evolve(game, grace=grace)
         else:
             _check_game(
                 game,
@@ -103,9 +106,10 @@ class Lab:
                 cues=cues,
                 space=space,
                 limits=limits,
+                grace=grace,
             )
         self.catalog, self.tick_rate = game.catalog, game.tick_rate
-        sim = self._sim = Simulation(game, seed, host, keeps_history=trace)
+        sim = self._sim = Simulation(game, seed, host, keeps_history=trace, is_given=is_given)
         self.server = sim.server
         self.trace = sim.trace
         self.players = sim.players
@@ -209,6 +213,13 @@ class Lab:
         if link.is_cut or player.left is not None:
             raise UsageError(f"{player.name} has no connection to lose")
         self._call("drop", self._sim.drop, self._sim.links.index(link) + 1)
+
+    def crash(self, player: LabPlayer) -> None:
+        """End a player's client with no goodbye. The server keeps its place, for a `join` of that name to take."""
+        link = remote_link(player, self.server.world)
+        if link.client.left is not None:
+            raise UsageError(f"{player.name}'s client has already ended ({link.client.left})")
+        self._call("crash", self._sim.crash, self._sim.links.index(link) + 1)
 
     def resume(self, player: LabPlayer, *, wait: bool = True) -> None:
         """Let a dropped player's client connect again. With `wait`, run until it is back in the game."""

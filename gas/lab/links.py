@@ -5,6 +5,7 @@ The lab's waits and the checker ask their questions about a connection's inner s
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 import attrs
@@ -14,6 +15,18 @@ from gas._core.system import AbilitySystem
 from gas._prediction.server.timeline import Timeline
 from gas.lab.pipe import Pipe
 from gas.net import Client, Player
+
+
+@attrs.define
+class Absence:
+    """One time that a link was cut."""
+
+    start: int
+    """The lab's clock when it was cut."""
+    end: int | None = None
+    """The lab's clock when the client had the server's state again."""
+    resumed_at: int = sys.maxsize
+    """The length of the trace when the server took the player back."""
 
 
 @attrs.define(eq=False)
@@ -37,8 +50,13 @@ class LabLink:
     """What `Server.connect` last gave for it. After a return, that only stands in for `connection`."""
     is_cut: bool = False
     """From `Lab.drop` until `Lab.resume`."""
-    absences: list[range] = attrs.Factory(list)
-    """For each time that it was cut, the positions in the trace until the server had taken the player back."""
+    absences: list[Absence] = attrs.Factory(list)
+    took_over_at: int | None = None
+    """The lab's clock when its client took the place of an earlier one."""
+    opened_at: int = 0
+    """The length of the trace when it was made."""
+    overlaps: bool = False
+    """Whether an earlier client of its name was still running then, so that the trace mixes their events."""
 
     @property
     def client_runtime(self) -> Runtime:

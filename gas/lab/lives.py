@@ -56,6 +56,8 @@ class TraceWithLives(Trace):
     def __init__(self) -> None:
         super().__init__()
         self.lives: list[Life] = []
+        self.notes: list[tuple[float, str]] = []
+        """When a player was dropped, came back or ran out of grace, in words."""
 
     def watch(self, link: int, machine: str, runtime: Runtime, time: Callable[[], float]) -> None:
         watcher, actors = _Watcher(self, link, machine, runtime, time), runtime.actors
@@ -66,9 +68,15 @@ class TraceWithLives(Trace):
     def restart_clock(self) -> None:
         """Put all that has happened at time 0."""
         self.events[:] = [event._replace(time=0.0) for event in self.events]
+        self.notes = [(0.0, text) for _, text in self.notes]
         for life in self.lives:
             life.start, life.end = 0.0, life.end and 0.0
             life.readings = [it._replace(time=0.0) for it in life.readings]
+
+
+def notes_in(events: object) -> list[tuple[float, str]]:
+    """Only a lab's own trace has any."""
+    return events.notes if isinstance(events, TraceWithLives) else []
 
 
 @attrs.define(eq=False)

@@ -124,7 +124,8 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
         events = lab.trace.events[-_MAX_EVENTS_SHOWN:]
         title = "timeline" if len(events) == len(lab.trace) else f"timeline (the last {len(events)} events)"
-        report.sections.append((title, draw_timeline(events, ascii_only=True)))
+        whole = lab.trace if len(events) == len(lab.trace) else events
+        report.sections.append((title, draw_timeline(whole, ascii_only=True)))
 
 
 def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:

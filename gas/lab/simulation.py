@@ -9,7 +9,6 @@ trace uses, counts seconds from `origin`, which `restart_clock` moves.
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -28,16 +27,20 @@ from gas.lab import spawn_arguments
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.call_recorder import CallRecorder
 from gas.lab.interception import PipeInterceptor
-from gas.lab.links import LabLink
+from gas.lab.links import Absence, LabLink
 from gas.lab.lives import TraceWithLives
 from gas.lab.network import Network
 from gas.lab.pipe import pipe_pair
 from gas.net import Client, Game, Player, Server
 
+LOST = "the connection was lost"
+
 
 class Simulation:
-    def __init__(self, game: Game, seed: int, host: str | None, keeps_history: bool) -> None:
+    def __init__(self, game: Game, seed: int, host: str | None, keeps_history: bool, is_given: bool) -> None:
         self.seed, self.host = seed, host
+        self.given_game = game if is_given else None
+        """None if the lab made up a game from its own arguments."""
         self.keeps_history = keeps_history
         """Whether it keeps the messages and the abilities' calls, which the checker and the reports need."""
         self._errors: list[Exception] = []
@@ -66,7 +69,7 @@ class Simulation:
         self._on_join: dict[Player, Callable[[Player], None]] = {}
         self._newest_by_name: dict[str, AbilitySystem] = {}
         self._own_game = game
-        self.game = attrs.evolve(game, on_join=self._join, on_resume=self._resume)
+        self.game = attrs.evolve(game, on_join=self._join, on_resume=self._resume, on_leave=self._leave)
         self.server = Server(self.game, seed=seed, listen_host=host is not None, on_error=self._errors.append)
         self.server_runtime = self.server.world._runtime
 
@@ -179,13 +182,26 @@ class Simulation:
 
     def drop(self, machine: int) -> None:
         link = self.links[machine - 1]
-        link.is_cut = True
-        link.absences.append(range(len(self.trace), sys.maxsize))
-        link.end.lose_link("the connection was lost")
-        link.client.lose_link("the connection was lost")
-        link.up._cut()
-        link.down._cut()
-        link.note_if_left(self.clock.now)
+        self._note(f"{link.client.name} is dropped: {LOST}")
+        self._cut(link, link.client.lose_link, LOST)
+
+    def crash(self, machine: int) -> None:
+        link = self.links[machine - 1]
+        self._note(f"{link.client.name}'s client crashes")
+        self._cut(link, link.client.disconnect, "the client crashed")
+        self._forget_closed_links()
+
+    def _cut(self, link: LabLink, end_client: Callable[[str], None], reason: str) -> None:
+        if not link.is_cut:
+            link.is_cut = True
+            link.absences.append(Absence(self.clock.now))
+            link.end.lose_link(LOST)
+        try:
+            end_client(reason)
+        finally:
+            link.up._cut()
+            link.down._cut()
+            link.note_if_left(self.clock.now)
         self.server_runtime.settle()
 
     def resume(self, machine: int) -> None:
@@ -217,6 +233,9 @@ class Simulation:
                 self._errors.append(error)
             if link.client.left is not None:
                 self._forget_closed_links()
+            elif link.absences and link.absences[-1].end is None and link.client.joined:
+                link.absences[-1].end = self.clock.now
+                self._note(f"{link.client.name} is back")
         if self._errors:
             first, *others = self._errors
             self._errors.clear()
@@ -238,12 +257,23 @@ class Simulation:
         link = self._link_to(player)
         assert link is not None
         if link.absences:
-            link.absences[-1] = range(link.absences[-1].start, len(self.trace))
+            link.absences[-1].resumed_at = len(self.trace)
         else:  # a new client has taken over
             self._on_join.pop(link.connection, None)
             link.connection, link.joined_at = player, len(self.trace)
-            link.actor = next(iter(player.actors), None)
+            link.actor, link.took_over_at = next(iter(player.actors), None), self.clock.now
+            self._note(f"{player.name} is back, with a new client")
         self._own_game.on_resume(player)
+
+    def _leave(self, player: Player) -> None:
+        link = next((it for it in reversed(self.links) if it.connection is player), None)
+        if link is not None and link.absences and player.left == LOST:
+            self._note(f"{player.name} leaves: the grace has ended")
+        self._own_game.on_leave(player)
+
+    def _note(self, text: str) -> None:
+        if self.write_event is not None:
+            self.trace.notes.append((self.time, text))
 
     def _link_to(self, player: Player) -> LabLink | None:
         return next((it for it in self.open_links if it.end._first_session is player._session), None)
@@ -260,7 +290,8 @@ class Simulation:
             proof=(identity or name).encode(),
             credentials=credentials,
         )
-        link = LabLink(client, self.server.connect(down), up, down, seen)
+        link = LabLink(client, self.server.connect(down), up, down, seen, opened_at=len(self.trace))
+        link.overlaps = any(it.client.name == name and it.client.left is None for it in self.open_links)
         self.links.append(link)
         self.open_links.append(link)
         self.add_machine(name, client.world)

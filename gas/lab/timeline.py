@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from gas._base.trace import TraceEvent
 from gas.lab.blame import blame
+from gas.lab.lives import notes_in
 from gas.lab.wording import Role, as_typed, describe, with_roles
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ class Timeline:
     def __init__(
         self, events: Iterable[TraceEvent], *, machines: Sequence[str] = (), notes: Iterable[Note] = ()
     ) -> None:
-        events = list(events)
+        notes, events = [*notes, *map(Note._make, notes_in(events))], list(events)
         self._machines = in_lane_order(machines, events)
         actors = {event.actor for event in events}
         self._only_actor = actors.pop() if len(actors) == 1 else None

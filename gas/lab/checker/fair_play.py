@@ -1,6 +1,6 @@
 """Whether honest play gets right results on a healthy link. The machines could agree on a wrong result.
 
-A link is healthy once it has lost nothing, and kept its latency, for `RECOVERY` seconds or since it opened.
+A link is healthy once it has been connected, lost nothing and kept its latency, for `RECOVERY` seconds or from the start.
 From then on, input must not be delayed, and an action must go as it was predicted, unless something happened
 on the server that the client could not have known. Other actors' movement does not count, since the server
 rewinds them.
@@ -74,6 +74,9 @@ class _LinkChecks:
         self._sim, self._name = sim, link.client.name
         self._up, self._down = _Latency(link.up, sim.tick_length), _Latency(link.down, sim.tick_length)
         self._tick, self._origin = 1 / sim.game.tick_rate, sim.origin / FLICKS
+        self._absences = [(it.start / FLICKS, (it.end or math.inf) / FLICKS) for it in link.absences]
+        if link.took_over_at is not None:
+            self._absences.append((0.0, link.took_over_at / FLICKS))
         sent = transmissions(link.up)
         self._span = (sent[0].sent / FLICKS, sent[-1].sent / FLICKS) if sent else (0.0, 0.0)
 
@@ -122,6 +125,8 @@ class _LinkChecks:
                     yield finding_at("unfair_miss", message, server, in_trace_time)
 
     def _is_healthy(self, start: float, end: float) -> bool:
+        if any(began <= end and over >= start - RECOVERY for began, over in self._absences):
+            return False
         return self._up.is_healthy(start, end) and self._down.is_healthy(start, end)
 
     def _had_unseen_change(self, rejection: TraceEvent, start: float) -> bool:

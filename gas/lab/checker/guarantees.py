@@ -39,15 +39,17 @@ def _as_findings(violations: Iterable[_Violation], trace: Trace, catalog: Catalo
 def _violations(sim: Simulation) -> Iterator[_Violation]:
     server = sim.trace.select(machine="server")
     yield from _starts_and_ends(server)
-    names = [link.client.name for link in sim.links]
-    for name, link in zip(names, sim.links, strict=True):
-        # A player who leaves and comes back has two machines under one name, and the keys start again.
-        if names.count(name) == 1:
-            events = sim.trace.select(machine=name)
+    mixed = {link.client.name for link in sim.links if link.overlaps}
+    for number, link in enumerate(sim.links):
+        # A player who joins again has a new machine under the same name, and may use the same keys again.
+        if (name := link.client.name) not in mixed:
+            end = next((it.opened_at for it in sim.links[number + 1 :] if it.client.name == name), None)
+            during = sim.trace.events[link.opened_at : end]
+            events, server = ([it for it in during if it.machine == machine] for machine in (name, "server"))
             quiet = link.client.joined and link.connection.left is None and sim.is_quiet(link)
             yield from _starts_and_ends(events)
             yield from _verdicts(name, events, server, link.all_keys_answered())
-            yield from _cues(sim, link, events, quiet)
+            yield from _cues(sim, link, events, quiet) if end is None else ()
             yield from _confirmations(events, server)
 
 
@@ -94,9 +96,6 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
     sent = one_shots([it for it in sim.trace.events[joined:] if it.machine == "server"])
     due = Counter(it.name.casefold() for it in sent)
     played = one_shots(client)
-    quiet = (
-        quiet and not link.absences
-    )  # what was played while it was away, or was then on its way, never comes
     decided = {it.key for it in client if it.kind in VERDICTS}
     mispredicted = Counter(cue.casefold() for it in client for cue in it.detail.get("owner_only", ()))
     mispredicted += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)
@@ -106,6 +105,11 @@ def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool)
             event = next(it for it in reversed(played) if it.name.casefold() == cue)
             what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
             yield _Violation("cue_twice", what, event)
+    if link.absences:  # what was played while it was away, or was then on its way, never comes
+        since = one_shots(sim.trace.events[link.absences[-1].resumed_at :])
+        due = Counter(it.name.casefold() for it in since if it.machine == "server")
+        heard = [it for it in since if it.machine == name and not it.predicted]
+        counts = Counter(it.name.casefold() for it in (*heard, *(it for it in played if it.predicted)))
     for cue in due - counts if quiet else ():
         event = next(it for it in reversed(sent) if it.name.casefold() == cue)
         what = f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}"

@@ -17,6 +17,7 @@ from gas._world import World
 from gas.lab.fuzz.ability_code import AbilityCode
 from gas.lab.fuzz.aims import make_up_aims, reads_aim, starting_positions
 from gas.lab.fuzz.payloads import FLOATS, make_up_payloads
+from gas.lab.fuzz.rehearsal import rehearsed_loadouts
 from gas.lab.scenario.actions import subject_of
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
@@ -66,10 +67,10 @@ class ActorChoices(NamedTuple):
 
 def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorChoices]:
     """An actor that a level places gets only the file's own steps, since nothing else is known of it."""
-    shared = _Shared(game)
+    shared, loadouts = _Shared(game), loadouts | rehearsed_loadouts(game)
     choices = {name: _ChoiceFinder(game, shared, name, it).find() for name, it in loadouts.items()}
     for step in game.scenario.step:
-        if step.actor is not None and step.actor in game.placed:
+        if step.actor is not None and step.actor in game.placed and not (step.save or step.load):
             choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(_repeating(step))
     levels = [level.name for level in game.levels or ()]
     if len(levels) > 1:
@@ -112,17 +113,23 @@ class _ChoiceFinder:
             actor.inputs.extend(self._events.values())
         # The file's own steps know what cannot be guessed, such as numbers set by the caller.
         for step in self._game.scenario.step:
-            if self._name in (step.player, step.actor):
+            if self._name in (step.player, step.actor) and not (step.save or step.load):
                 choice = self._pressing(step.press) if step.press else _repeating(step)
                 if subject_of(step) == "input" and step.machine is None:
                     actor.inputs.append(choice)
                 elif subject_of(step) != "link":
                     actor.server_actions.append(choice)
-        if self._game.levels is None or not self._game.has_pawn(self._name):
+        if self._game.levels is None or not self._has_pawn():
             return actor
         spawns = next(iter(self._game.levels)).spawns[:_MOST_SPAWNS]
         actor.server_actions.extend(Choice(self._step(teleport=it.at)) for it in spawns)
         return actor._replace(pawn=self._step())
+
+    def _has_pawn(self) -> bool:
+        from gas.scene import Avatar
+
+        kinds = (it if isinstance(it, type) else type(it) for it in self._loadout.attributes)
+        return any(issubclass(kind, Avatar) for kind in kinds)
 
     def _for_ability(self, ability: type[Ability], input: str | None) -> AbilityChoices:
         rules, name, code = ability._rules, ability.name, self._shared.code(ability)

@@ -11,6 +11,7 @@ from gas.files.places import Place
 from gas.lab.checker.fair_play import RECOVERY
 from gas.lab.choices import Choices
 from gas.lab.fuzz.choices import ActorChoices, find_choices
+from gas.lab.fuzz.interruptions import Interruptions
 from gas.lab.fuzz.networks import draw_link
 from gas.lab.fuzz.play import RandomPlay
 from gas.lab.scenario import limits
@@ -20,6 +21,7 @@ from gas.lab.scenario.game import Game
 from gas.lab.scenario.levels import level_paths
 from gas.lab.scenario.model import Explore, Link, Scenario, Step
 from gas.lab.scenario.runner import prepare
+from gas.lab.schedule import Way
 
 RANDOM_DURATION = 5.0
 """Seconds of random play, for a scenario with neither steps nor a duration."""
@@ -52,6 +54,10 @@ class Plan:
             steps = RandomPlay(base, self.choices, random).steps()
             end = min(base.end, round((steps[-1].at if steps else 0) + random.choice((0.1, 0.5, 2)), 2))
             end = max([end, *(it.at or it.since or 0 for it in base.expect)])
+        added = Interruptions(base, steps, end, seed, max(end, limits.longest_duration(base)))
+        if added.add() and len(added.steps) < limits.MAX_STEPS // 2:
+            # The file's author expected nothing of a run with these in it.
+            steps, end, base = added.steps, added.end, attrs.evolve(base, grace=added.grace, expect=())
         # A recovery phase repeats the input, which an expectation would count.
         if seed % _RECOVERY_EVERY == _RECOVERY_EVERY - 1 and not base.expect:
             if recovery := _recovery_phase(base, steps, end, random):
@@ -90,6 +96,7 @@ def located(game: Game) -> Scenario:
 def _recovery_phase(base: Scenario, steps: list[Step], at: float, random: Random) -> list[Step]:
     """Heal the network and repeat the players' input, so that the checker can see lag that does not go away."""
     gone = {step.disconnect or step.despawn for step in steps} - {None}
+    gone |= _away_at_the_end(steps)
     inputs = [step for step in steps if subject_of(step) == "input" and step.player and step.machine is None]
     inputs = [step for step in inputs if gone.isdisjoint((step.player, step.source, step.target))]
     if not inputs or at + _RECOVERY_PHASE > limits.longest_duration(base):
@@ -109,6 +116,11 @@ def _recovery_phase(base: Scenario, steps: list[Step], at: float, random: Random
     return recovery if len(steps) + len(recovery) < limits.MAX_STEPS // 2 else []
 
 
+def _away_at_the_end(steps: list[Step]) -> set[str]:
+    last = {step.dropped_player or step.resume or step.restart: step for step in steps}
+    return {name for name, step in last.items() if name is not None and step.drop}
+
+
 def _release_all(steps: list[Step], at: float) -> list[Step]:
     """Steps that release every held input, stick and message, and make the network perfect."""
     held: dict[tuple[str | None, ...], Step] = {}
@@ -124,6 +136,7 @@ def _release_all(steps: list[Step], at: float) -> list[Step]:
             held.pop((*whose, None), None)
         elif gone := step.disconnect or step.despawn:
             held = {key: it for key, it in held.items() if key[0] != gone}
-        elif way := step.hold or step.drop:
+        elif step.hold or (step.drop and not step.dropped_player):
+            way: Way = "up" if (step.hold or step.drop) == "up" else "down"
             held[None, way] = Step(at=at, release_held=way)
     return [*held.values(), Step(at=at, network=Link(preset="perfect"))]

@@ -159,6 +159,16 @@ def _without_pairs(scenario: Scenario) -> Iterator[Scenario]:
         yield _with_steps(scenario, (step for number, step in enumerate(steps) if number not in pair))
 
 
+def _plainer_returns(scenario: Scenario) -> Iterator[Scenario]:
+    if scenario.grace is not None:
+        yield attrs.evolve(scenario, grace=None)
+    steps = scenario.step
+    for number, step in enumerate(steps):
+        if step.restart is not None:
+            resume = attrs.evolve(step, restart=None, resume=step.restart)
+            yield attrs.evolve(scenario, step=(*steps[:number], resume, *steps[number + 1 :]))
+
+
 def _tidier_times(scenario: Scenario) -> Iterator[Scenario]:
     """Close the gap before each step, moving all that follow with it."""
     steps = scenario.step
@@ -169,4 +179,4 @@ def _tidier_times(scenario: Scenario) -> Iterator[Scenario]:
             yield _with_steps(scenario, (*steps[:number], *moved))
 
 
-_SIMPLER = (_fewer_actors, _fewer_conditions, _without_pairs, _tidier_times)
+_SIMPLER = (_fewer_actors, _fewer_conditions, _without_pairs, _plainer_returns, _tidier_times)

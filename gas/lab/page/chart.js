@@ -126,8 +126,8 @@ function paintGaps({ gaps, first }, top, height) {
 function paintOffline(machine, top) {
   for (const gap of overlapping(run.offline.get(machine) ?? [], ...timesInView())) {
     const [x, end] = [Math.max(view.left, inView(gap.start)), inView(gap.end)];
-    box(x, top + 2, end - x, SIZE.lane - 4, colours.faint);
-    write("not connected", x + 6, top + SIZE.lane / 2, colours.paper, { room: end - x - 10, font: BOLD });
+    box(x, top + 2, end - x, SIZE.lane - 4, isDrop(gap) ? colours.lost : colours.faint);
+    write(isDrop(gap) ? "dropped" : "not connected", x + 6, top + SIZE.lane / 2, colours.paper, { room: end - x - 10, font: BOLD });
     targets.push([x, top, end - x, SIZE.lane, () => offlineWords(gap)]);
   }
 }

@@ -10,7 +10,7 @@ import attrs
 
 from gas._base.trace import Trace, TraceEvent
 from gas.lab.lab import Lab, simulation_of
-from gas.lab.lives import LOST, Reading
+from gas.lab.lives import LOST, Reading, notes_in
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.histories import histories_of
 from gas.lab.page.rows import rows_of, verdicts_of
@@ -19,6 +19,8 @@ from gas.lab.wording import as_typed, describe, with_roles
 
 MAX_IDLE_ARROWS = 100_000
 """A run with more empty ticks than this has none of them on its page."""
+_DROPPED = "dropped"
+"""The reason by which the page knows a client that waits to come back, and so still has its state."""
 _ESCAPE = re.compile(r"\\(?:\\|x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}))")
 
 
@@ -41,7 +43,7 @@ def content_of(
     events = [placed[index] for index in order]
     failures = sorted(failures, key=lambda it: it[0])
     roles = [role for _, role in with_roles(events)]
-    rows, texts, notes = rows_of(events, roles), _Texts(), sorted(notes)
+    rows, texts, notes = rows_of(events, roles), _Texts(), sorted([*notes, *notes_in(trace)])
     machines = ["server", *(player.machine for player in lab.players.values())] if lab else []
     links = _links(lab) if lab else {}
     idle = sum(arrow.tone == "idle" for arrows in links.values() for arrow in arrows)
@@ -139,12 +141,23 @@ def _unescaped(spelt: str) -> str:
 
 
 def _connections(lab: Lab) -> Iterator[tuple[str, float | None, float | None, str]]:
-    """For each link: when its client first had the server's state, and when and why it left."""
+    """Each stretch of time for which a client had the server's state, and why it ended."""
     sim = simulation_of(lab)
+
+    def seconds(flicks: int | None) -> float | None:
+        return None if flicks is None else round(max(0, sim.trace_time(flicks)), 6)
+
     joined = {life.link: life.start for life in reversed(sim.trace.lives)}
     for number, link in enumerate(sim.links, 1):
-        left = None if link.left_at is None else max(0, sim.trace_time(link.left_at))
-        yield link.client.name, _rounded(joined.get(number)), _rounded(left), link.client.left or ""
+        name, start, is_away = link.client.name, _rounded(joined.get(number)), False
+        for absence in link.absences:
+            if not is_away and absence.start != link.left_at:
+                yield name, start, seconds(absence.start), _DROPPED
+                is_away = True
+            if absence.end is not None:
+                start, is_away = seconds(absence.end), False
+        if not is_away or link.left_at is not None:
+            yield name, None if is_away else start, seconds(link.left_at), link.client.left or ""
 
 
 def _rounded(time: float | None) -> float | None:

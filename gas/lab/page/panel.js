@@ -41,6 +41,7 @@ function durationWords({ guess, machine, time }) {
 }
 
 function offlineWords({ before }) {
+  if (isDrop({ before })) return `dropped at ${seconds(before.end)}, and waiting to come back`;
   return before ? `not connected since ${seconds(before.end)} (${before.reason})` : "not connected yet";
 }
 
@@ -199,7 +200,7 @@ function stateOf(machine, { actor, lives, present }) {
 
 function stateOn(machine) {
   const [offline] = covering(run.offline.get(machine) ?? [], view.cursor);
-  if (offline) return [element("small", "", offlineWords(offline))];
+  if (offline && !isDrop(offline)) return [element("small", "", offlineWords(offline))];
   const actors = busiestFirst.filter(showsActor).map((actor) => {
     const lives = livesOf(machine, actor).filter((life) => life.start <= view.cursor);
     const present = covering(lives, view.cursor).reverse().map(valuesOf).sort((a, b) => b.differs - a.differs);

@@ -98,6 +98,9 @@ function gapsIn(stays) {
   return withReach(gaps);
 }
 
+/** A dropped client keeps its state, and may come back. */
+const isDrop = (gap) => gap.before?.reason === "dropped";
+
 const covering = (spans, time) => spans.filter((it) => it.start <= time && time < it.end);
 
 /** A verdict is traced on the server and again on the client. It counts once, on the client if it got there. */

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from os import PathLike
 
 import attrs
@@ -21,6 +22,21 @@ def levels_of(game: Game, recording: str | PathLike[str]) -> dict[str, object]:
     return {"levels": levels.as_listed(game.space, recording)}
 
 
+def marks_of(game: Game) -> list[str]:
+    """What tells a game from others in the same code: its tick rate, catalog and callbacks."""
+    names = [*game.catalog.names("ability"), *game.catalog.names("attribute set")]
+    callbacks = (getattr(game, it.name) for it in attrs.fields(Game) if it.name.startswith("on_"))
+    marks = [str(game.tick_rate), str(zlib.crc32(repr(sorted(names)).encode())), repr(game.limits)]
+    return marks + [getattr(it, "__qualname__", "") for it in callbacks]
+
+
+def _game_of(sim: Simulation) -> dict[str, object]:
+    settings: dict[str, object] = {} if sim.given_game is None else {"game": marks_of(sim.given_game)}
+    if settings or sim.game.grace != attrs.fields(Game).grace.default:
+        settings["grace"] = sim.game.grace
+    return settings
+
+
 def settings_of(sim: Simulation, recording: str | PathLike[str]) -> dict[str, object]:
     """The network is not among them, since each join gives its own."""
     if type(sim.seed) is not int:
@@ -35,4 +51,5 @@ def settings_of(sim: Simulation, recording: str | PathLike[str]) -> dict[str, ob
         "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
         "cues": sim.game.cues is not None,
         **levels_of(sim.game, recording),
+        **_game_of(sim),
     }

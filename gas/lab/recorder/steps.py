@@ -58,6 +58,7 @@ METHODS: Mapping[str, Mapping[str, str]] = {
         "allow_events",
         "disconnect",
         "drop",
+        "crash",
         "resume",
         join="add_player",
         begin="begin_level",

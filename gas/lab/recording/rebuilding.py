@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from types import ModuleType, NoneType
 from typing import Any
 
@@ -21,6 +23,7 @@ from gas._state.codec import MALFORMED, expect
 from gas.lab.discovery import definitions_within, variables_of
 from gas.lab.lab import Lab
 from gas.lab.recorder.frames import HEADER
+from gas.lab.recorder.settings import marks_of
 from gas.lab.recorder.steps import Opening, Recording
 from gas.lab.recording.server_driver import ServerDriver
 from gas.net import Game, Limits
@@ -67,6 +70,8 @@ def make_lab(
     cues: CueHandlers | None,
     space: Space | Scenery | None,
 ) -> Lab:
+    if "game" in opening.settings:
+        return _make_lab_of_game(recording, opening, definitions)
     modules, at_top_level = _modules_among(definitions)
     catalog = Catalog(*definitions, *(each for each in at_top_level if isinstance(each, Catalog)))
     catalog.add(*definitions_within([it for it in at_top_level if isinstance(it, AbilitySet | AttributeSet)]))
@@ -80,8 +85,35 @@ def make_lab(
         if space is None:
             cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
             raise FileError(recording.reader.path, f"{cause} at its top level")
-    try:
+    with _reading_settings(recording):
         return _lab_from(settings, catalog, cues, space)
+
+
+def _make_lab_of_game(recording: Recording, opening: Opening, definitions: list[object]) -> Lab:
+    """Of several games, the one that is most like the recorded one is run."""
+    modules, at_top_level = _modules_among(definitions)
+    given, settings = [*definitions, *at_top_level], opening.settings
+    games = [each for each in given if isinstance(each, Game)]
+    if not games:
+        raise FileError(recording.reader.path, "its lab ran a game, and the code given holds no gas.net.Game")
+    with _reading_settings(recording):
+        game = max(games, key=lambda it: sum(map(operator.eq, marks_of(it), settings["game"])))
+    if "levels" in settings:
+        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
+        game = attrs.evolve(game, space=levels)
+    with _reading_settings(recording):
+        return _ReplayedLab(
+            seed=int(expect(settings["seed"], str)),
+            host=expect(settings["host"], str, NoneType),
+            game=attrs.evolve(game, grace=settings["grace"]),
+            trace=False,
+        )
+
+
+@contextmanager
+def _reading_settings(recording: Recording) -> Iterator[None]:
+    try:
+        yield
     except MALFORMED as error:
         cause = str(error)[:200] if isinstance(error, GasError) else "they have the wrong shape"
         raise recording.reader.damaged(len(HEADER), f"the lab's settings cannot be used: {cause}") from None
@@ -102,6 +134,7 @@ def _lab_from(
         host=expect(settings["host"], str, NoneType),
         limits=Limits(**settings["limits"]),
         tags=None if tags is None else TagRegistry(tags["tags"], redirects=tags["redirects"]),
+        grace=settings.get("grace"),
         catalog=catalog,
         cues=cues,
         space=space,

@@ -14,7 +14,7 @@ from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.pipe import Message, Pipe
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.levels import thing_of
+from gas.lab.scenario.levels import Absent, thing_of
 from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name, check_remote_player
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.roster import Roster
@@ -31,7 +31,8 @@ class Planner:
         self.value: Any = getattr(step, key)
         self.here = place / key
         self.actor = self.machine = ""
-        subject = ACTIONS[key].subject
+        self.kind = kind_of(step, key)
+        subject = self.kind.subject
         if subject in ("input", "state"):
             self._find_subject(subject)
         elif subject == "link" and step.player is not None:
@@ -138,6 +139,29 @@ class Planner:
 
         return do
 
+    def save(self) -> Do:
+        self._need_server()
+        return lambda roster: roster.saves.__setitem__(self.value, self._living(roster).save())
+
+    def load(self) -> Do:
+        self._need_server()
+
+        def do(roster: Roster) -> None:
+            if self.value not in roster.saves:
+                raise Absent(f"the save {self.value!r} was not made")
+            self._living(roster).load(roster.saves[self.value])
+
+        return do
+
+    def _living(self, roster: Roster) -> AbilitySystem:
+        if not (system := self._system(roster)).alive:
+            raise Absent(f"{self.actor} is despawned")
+        return system
+
+    def _need_server(self) -> None:
+        if self.machine != "server":
+            raise (self.place / "machine").error(f"only the server can {self.key} an actor")
+
     # The level
 
     def move(self) -> Do:
@@ -156,8 +180,7 @@ class Planner:
 
     def relocate(self) -> Do:
         self.game.need_body(self.actor, self.here)
-        if self.machine != "server":
-            raise (self.place / "machine").error(f"only the server can {self.key} an actor")
+        self._need_server()
         from gas.scene import Pawn, things, vectors
 
         with self.here:
@@ -190,11 +213,20 @@ class Planner:
         check_remote_player(self.game.scenario, self.value, self.here)
         return lambda roster: roster.lab.disconnect(roster.player(self.value))
 
+    def connection(self) -> Do:
+        if self.key == "drop":
+            names = ["up", "down", *self.game.scenario.players]
+            check_name("direction or player", self.value, names, self.here)
+        check_remote_player(self.game.scenario, self.value, self.here)
+        return lambda roster: getattr(roster, self.key)(self.value)
+
     def spawn(self) -> Do:
         check_name("actor", self.value, self.game.scenario.actors, self.here)
         return lambda roster: roster.add(self.value, wait=False)
 
     def despawn(self) -> Do:
+        if self.game.served is not None:
+            self.game.actor(self.value, self.here)
         check_name("actor", self.value, {**self.game.scenario.actors, **self.game.placed}, self.here)
         return lambda roster: roster.system(self.value, "server").despawn()
 
@@ -289,11 +321,15 @@ ACTIONS = {
     "set": _Kind("state", Planner.write),
     "give": _Kind("state", Planner.give, ("level", "input")),
     "revoke": _Kind("state", Planner.ability),
+    "save": _Kind("state", Planner.save),
+    "load": _Kind("state", Planner.load),
     "teleport": _Kind("state", Planner.relocate),
     "shift": _Kind("state", Planner.relocate),
     "travel": _Kind("lab", Planner.travel),
     "join": _Kind("lab", Planner.join),
     "disconnect": _Kind("lab", Planner.disconnect),
+    "resume": _Kind("lab", Planner.connection),
+    "restart": _Kind("lab", Planner.connection),
     "spawn": _Kind("lab", Planner.spawn),
     "despawn": _Kind("lab", Planner.despawn),
     "call": _Kind("lab", Planner.call),
@@ -306,6 +342,11 @@ ACTIONS = {
 }
 
 
+def kind_of(step: Step, key: str) -> _Kind:
+    """`drop` is two actions: one for a direction, and one for a player."""
+    return _Kind("lab", Planner.connection) if key == "drop" and step.dropped_player is not None else ACTIONS[key]
+
+
 def subject_of(step: Step) -> str | None:
     """The subject of a checked step's action, or None if the step is only a note."""
-    return next((kind.subject for key, kind in ACTIONS.items() if getattr(step, key) is not None), None)
+    return next((kind_of(step, key).subject for key in ACTIONS if getattr(step, key) is not None), None)

@@ -119,6 +119,10 @@ class _Planner:
         claim += f", for {self.actor}" if self.actor else ""
 
         def on_trace(roster: Roster) -> str | None:
+            try:
+                roster.check_spawned(self.actor or "")
+            except Absent as error:
+                return str(error)
             return fault([event for event in roster.lab.trace if event.time >= since])
 
         return self._check(place, "across all machines", claim, on_trace)
@@ -222,7 +226,7 @@ class _Planner:
         def everywhere(roster: Roster) -> str | None:
             if self.machine is not None:
                 return on(roster, self.machine)
-            clients = [it.name for it in roster.linked() if observers or it.name == actor]
+            clients = [it.name for it in roster.connected() if observers or it.name == actor]
             faults = {it: on(roster, it) for it in ["server", *clients]}
             return "\n".join(f"on {machine} {it}" for machine, it in faults.items() if it) or None
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import attrs
+
 from gas._base.errors import FileError, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
@@ -24,6 +26,7 @@ from gas.lab.loading import load_code, source_of
 from gas.lab.scenario.levels import load_levels, placed_names
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
+from gas.lab.scenario.served import find_game, spawns_players
 
 if TYPE_CHECKING:
     from gas.scene import Levels
@@ -46,14 +49,20 @@ class Game:
                 raise (place / self.code.index(error.path)).error(error.cause) from None
             raise
         self._variables = list(variables_of(self._modules))
-        with place:
-            self.catalog = Catalog(*self._modules, *self._all(Catalog))
-        self.tags = self._only(TagRegistry)
-        self.cues = self._only(CueHandlers)
-        self.space = self._find_space()
+        self.served = served = None if scenario.game is None else find_game(scenario, self._variables)
+        """The `gas.net.Game` that the scenario names."""
+        if served is None:
+            with place:
+                self.catalog = Catalog(*self._modules, *self._all(Catalog))
+            self.tags, self.cues = self._only(TagRegistry), self._only(CueHandlers)
+            self.space = self._find_space()
+        else:
+            self.scenario = attrs.evolve(scenario, tick_rate=served.tick_rate)
+            self.catalog, self.space = served.catalog, served.space
+            self.tags, self.cues = served.tags, served.cues
         self.levels = cast("Levels", self.space) if isinstance(self.space, Scenery) else None
         self.placed = dict.fromkeys(placed_names(self.levels) if self.levels else ())
-        """The names of the actors that the levels bring."""
+        """The names of the actors that the levels bring, and those that the file expects a `game` to spawn."""
         if self.levels is not None:
             self.catalog.add(*self.levels._definitions())
         for name in scenario.all_actors.keys() & self.placed:
@@ -76,6 +85,8 @@ class Game:
                 return value
         own = [known for known in names if not known.startswith("gas.")]
         hint = suggest(name, own) if own else f"; no file in `load` has any {kind} at its top level"
+        if self.served is not None and not (own and hint.startswith("; did")):
+            hint = "; it is not in the game's catalog"
         raise place.error(f"unknown {kind} {name!r}{hint}")
 
     def ability_or_tag(self, name: str, place: Place) -> type[Ability] | str:
@@ -93,9 +104,14 @@ class Game:
             return Tag(name) if self.tags is None else self.tags.resolve(name)
 
     def actor(self, name: str, place: Place) -> str:
+        """A game can spawn an actor of any name, so only a run can tell that one is wrong."""
+        if self.served is not None and name not in self.scenario.all_actors:
+            self.placed[name] = None
         return check_name("actor", name, {**self.scenario.all_actors, **self.placed}, place)
 
     def need_levels(self, place: Place) -> Levels:
+        if self.levels is None and self.served is not None:
+            raise place.error("this needs a level, and the game's `space` has none")
         if self.levels is None:
             raise place.error('this needs a level; add one at the top, as in level = "levels/yard.toml"')
         return self.levels
@@ -109,7 +125,12 @@ class Game:
     def has_pawn(self, actor: str) -> bool:
         from gas.scene import Avatar
 
-        return any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor))
+        return self.is_spawned_by_game(actor) or any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor))
+
+    def is_spawned_by_game(self, actor: str) -> bool:
+        """Whether only the game's code knows what it has."""
+        is_player = actor in self.scenario.players
+        return spawns_players(self.served) if is_player else self.served is not None and actor in self.placed
 
     def machine(self, name: str, place: Place) -> str:
         """Its name in the trace."""
@@ -146,7 +167,7 @@ class Game:
 
     def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:
         """Only the game's code knows those of an actor that a level places, so it may have any."""
-        if actor in self.placed:
+        if actor in self.placed or self.is_spawned_by_game(actor):
             return [self.catalog.find("attribute set", it) for it in self.catalog.names("attribute set")]
         return list(self.starting_sets(actor))
 

@@ -12,6 +12,7 @@ from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.scenario.model import Direction, Link, Scenario, latest
 from gas.net.names import MAX_NAME
+from gas.net.server import MAX_GRACE
 
 MAX_DURATION = 600
 MAX_PLAYERS = 64
@@ -28,6 +29,8 @@ def check(scenario: Scenario) -> None:
     for key, most in sizes.items():
         if (size := len(getattr(scenario, key))) > most:
             raise (place / key).error(f"there are {size:,}, and the limit is {most:,}")
+    if not 0 <= (scenario.grace or 0) <= MAX_GRACE:
+        raise (place / "grace").error(f"this is in seconds, from 0 to {MAX_GRACE:,}, not {scenario.grace:g}")
     _check_actors(scenario)
     _check_times(scenario)
     check_link(scenario.network, place / "network")

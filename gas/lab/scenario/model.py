@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import attrs
 
@@ -41,6 +41,10 @@ def _read_time(value: Any, kind: type[float], place: Place) -> float:
     if span.latest < span:
         raise (place / "to").error(f"this is before `from`, which is {span:g}")
     return span
+
+
+def _way_or_name(value: str | None) -> str | None:
+    return value.casefold() if value is not None and value.casefold() in get_args(Way) else value
 
 
 @attrs.frozen(kw_only=True)
@@ -132,12 +136,17 @@ class Step:
     travel: str | None = None
     join: str | None = None
     disconnect: str | None = None
+    resume: str | None = None
+    restart: str | None = None
+    save: str | None = None
+    load: str | None = None
     spawn: str | None = None
     despawn: str | None = None
     network: Link | None = None
     outage: float | None = None
     hold: Way | None = None
-    drop: Way | None = None
+    drop: str | None = attrs.field(default=None, converter=_way_or_name)
+    """A direction, to lose messages, or a player, to lose the connection."""
     release_held: Way | None = None
     forge: Way | None = None
     call: str | None = None
@@ -157,6 +166,10 @@ class Step:
     containing: str | None = None
     message: tuple[Any, ...] | None = None
     hex: str | None = None
+
+    @property
+    def dropped_player(self) -> str | None:
+        return None if self.drop in get_args(Way) else self.drop
 
 
 @attrs.frozen(kw_only=True)
@@ -203,16 +216,27 @@ class Explore:
 
 
 @attrs.frozen(kw_only=True)
+class Fuzz:
+    """What the fuzzer may add to the steps."""
+
+    drops: bool = True
+    saves: bool = True
+
+
+@attrs.frozen(kw_only=True)
 class Scenario:
     """A run of the lab, and what to expect of it. Vary one with `attrs.evolve`."""
 
     version: int = VERSION
     note: str | None = None
     load: tuple[str, ...] = ()
+    game: str | None = None
+    """The variable of a `gas.net.Game` in the loaded code."""
     level: tuple[str, ...] = ()
     duration: float | None = None
     seed: int = 0
     tick_rate: int = 60
+    grace: float | None = None
     host: str | None = None
     sendable: dict[str, str] = attrs.Factory(dict)
     network: Link = Link()
@@ -225,6 +249,7 @@ class Scenario:
     fair_play: bool = False
     """Whether the checker also judges play on healthy links."""
     explore: Explore = Explore()
+    fuzz: Fuzz = Fuzz()
     place: Place = attrs.field(default=Place(Path("scenario.toml")), eq=False)
     """The file, which is no key of it. Paths in `load` and `level` start from its folder."""
 

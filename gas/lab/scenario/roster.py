@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import attrs
 
-from gas._base.errors import UsageError
+from gas._base.errors import UsageError, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab, simulation_of
+from gas.lab.network import Network
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.levels import Absent
 from gas.lab.scenario.model import Player
@@ -26,7 +27,7 @@ from gas.lab.scenario.values import Values
 class Loadout(NamedTuple):
     """What one actor starts with."""
 
-    attributes: list[AttributeSet]
+    attributes: Sequence[AttributeSet | type[AttributeSet]]
     abilities: list[type[Ability]]
     sets: list[AbilitySet]
 
@@ -72,17 +73,54 @@ class Roster:
     lab: Lab
     _game: Game
     _loadouts: dict[str, Loadout]
+    saves: dict[str, bytes] = attrs.Factory(dict)
+    """What each `save` step has kept, by the name that it gave."""
     _added: dict[str, LabActor] = attrs.Factory(dict)
+    _kept: dict[str, AbilitySystem] = attrs.Factory(dict)
+    """The actor that the server had for each player whose client has started again."""
 
-    def add(self, name: str, *, wait: bool) -> None:
+    def add(self, name: str, *, wait: bool, network: Network | None = None) -> None:
         actor, (attributes, abilities, sets) = self._game.scenario.all_actors[name], self._loadouts[name]
         add: Callable[..., LabActor] = self.lab.spawn
         if isinstance(actor, Player):
-            network = None if actor.network is None else actor.network.over(self.lab.network)
+            if network is None and actor.network is not None:
+                network = actor.network.over(self.lab.network)
             add = partial(self.lab.join, network=network)
         self._added[name] = add(
             name, attributes, abilities, sets=sets, replication=actor.replication, wait=wait
         )
+
+    def drop(self, name: str) -> None:
+        self.lab.drop(self._staying(name))
+
+    def resume(self, name: str) -> None:
+        self.lab.resume(self._staying(name), wait=False)
+
+    def restart(self, name: str) -> None:
+        """The client crashes, unless it has already ended, and a new one joins over the same network."""
+        player = self.player(name)
+        with contextlib.suppress(UsageError):
+            self._kept[name] = player.server
+        if simulation_of(self.lab).link_of(name).client.left is None:
+            self.lab.crash(player)
+        self.add(name, wait=False, network=Network(player.up.conditions, player.down.conditions))
+
+    def _staying(self, name: str) -> LabPlayer:
+        if (player := self.player(name)).left is not None:
+            raise Absent(f"{name} has left ({player.left})")
+        return player
+
+    def connected(self) -> list[LabPlayer]:
+        """The remote players whose clients are not waiting to come back."""
+        sim = simulation_of(self.lab)
+        return [it for it in self.linked() if not sim.link_of(it.name).client.reconnecting]
+
+    def check_spawned(self, actor: str) -> None:
+        """Refuse the name of an actor that the game was expected to spawn, and never has."""
+        sim = simulation_of(self.lab)
+        if actor in self._game.placed and self._game.served is not None and sim.find_actor(actor) is None:
+            known = [it.name for it in self.lab.server.world.actors]
+            raise Absent(f"the game has spawned no actor {actor!r}{suggest(actor, known)}")
 
     def player(self, name: str) -> LabPlayer:
         if name not in self.lab.players:
@@ -99,6 +137,7 @@ class Roster:
         return Values(self._game, lambda actor: self.system(actor, machine))
 
     def system(self, actor: str, machine: str) -> AbilitySystem:
+        self.check_spawned(actor)
         placed = actor in self._game.placed
         added = simulation_of(self.lab).find_actor(actor) if placed else self._added.get(actor)
         if added is None and placed:
@@ -108,4 +147,6 @@ class Roster:
             with contextlib.suppress(UsageError):  # raised for an actor that a machine does not have yet
                 system, missing = added.server, f"{machine}'s machine has not heard of {actor} yet"
                 return system if machine == "server" else added.seen_by(self.player(machine))
+        if machine == "server" and actor in self._kept and self._kept[actor].alive:
+            return self._kept[actor]
         raise Absent(missing)

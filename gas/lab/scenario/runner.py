@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
+from typing import Any
 
 import attrs
 
@@ -23,6 +24,7 @@ from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.outcome import Outcome, Verdict
 from gas.lab.scenario.roster import Loadout, Roster, read_loadouts
 from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
+from gas.lab.simulation import LOST
 from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
 
@@ -39,7 +41,8 @@ def run(
     A bad scenario raises `FileError`. A failed expectation or an exception in the game is in the outcome.
     """
     game, loadouts, actions, checks = prepare(scenario, choices)
-    with _open_lab(game, record) as lab:
+    scenario = game.scenario
+    with open_lab(game, record) as lab:
         on_open(lab)
         outcome = Outcome(scenario, lab)
         playing = _Run(scenario, lab, Roster(lab, game, loadouts), outcome)
@@ -63,24 +66,28 @@ def prepare(
     """Load the game, and resolve every name in the scenario. A mistake raises `FileError`."""
     limits.check(scenario)
     game = Game(scenario)
+    if game.scenario is not scenario:  # it has the game's tick rate now
+        limits.check(game.scenario)
     loadouts, actions = read_loadouts(game), plan_steps(game, choices or Choices.seeded(scenario.seed))
     return game, loadouts, actions, plan_checks(game)
 
 
-def _open_lab(game: Game, record: str | PathLike[str] | None) -> Lab:
+def open_lab(game: Game, record: str | PathLike[str] | None = None) -> Lab:
+    """A lab for the game's scenario, with nobody in it yet."""
     scenario = game.scenario
+    parts: dict[str, Any] = {"game": game.served}
+    if game.served is None:
+        parts = {key: getattr(game, key) for key in ("catalog", "tags", "cues", "space")}
+        parts["grace"] = scenario.grace
     try:
         return Lab(
             seed=scenario.seed,
             tick_rate=scenario.tick_rate,
             network=scenario.network.over(Network()),
             host=scenario.host,
-            catalog=game.catalog,
-            tags=game.tags,
-            cues=game.cues,
-            space=game.space,
             record=record,
             code=game.code,
+            **parts,
         )
     except Exception as error:
         if not game_frames(error):
@@ -132,7 +139,7 @@ class _Run:
                 lab.step()
                 # The trace has no event for a kicked player, so the timeline would not say why the client went quiet.
                 for player in lab.players.values():
-                    if player.left not in (None, "disconnected") and player not in self._left:
+                    if player.left not in (None, "disconnected", LOST) and player not in self._left:
                         self._left.add(player)
                         self._note(f"{player.name} is disconnected: {player.left}")
 

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from gas._base.errors import suggest
 from gas.files.places import Place
 from gas.lab.choices import Choices
-from gas.lab.scenario.actions import ACTIONS, Do, Planner
+from gas.lab.scenario.actions import ACTIONS, Do, Planner, kind_of
 from gas.lab.scenario.arranging import arrange
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Scenario, Step
@@ -20,7 +21,7 @@ _SUBJECT_KEYS = {
     "lab": (),
 }
 _MOVEMENT = ("move", "look", "teleport", "shift")
-_UNTRACED = ("press", "release", "event", "aim", *_MOVEMENT)
+_UNTRACED = ("press", "release", "event", "aim", "save", "load", *_MOVEMENT)
 
 
 class Action(NamedTuple):
@@ -42,6 +43,8 @@ def plan_steps(game: Game, choices: Choices) -> list[Action]:
     planned = {at: _plan(game, steps[at], scenario.place / "step" / at) for at in sorted(steps)}
     actions = [planned[at] for at in steps]
     _check_presence(scenario, actions)
+    _check_drops(actions)
+    _check_saves(actions)
     return actions
 
 
@@ -62,6 +65,8 @@ def _check_presence(scenario: Scenario, actions: list[Action]) -> None:
         for key in ("player", "actor", "machine", "source", "target"):
             if (name := getattr(step, key)) in waiting:
                 raise (place / key).error(f"{name} is not there yet at {step.at:g} s")
+        if (name := step.dropped_player or step.resume or step.restart) in waiting | gone:
+            raise place.error(f"{name} is not there at {step.at:g} s")
         if name := step.join or step.spawn:
             if name not in waiting | gone:
                 raise place.error(f"{name} is already there at {step.at:g} s")
@@ -75,6 +80,28 @@ def _check_presence(scenario: Scenario, actions: list[Action]) -> None:
             gone &= scenario.all_actors.keys()  # the level places its actors afresh
 
 
+def _check_drops(actions: list[Action]) -> None:
+    away: set[str] = set()
+    for step, place, *_ in actions:
+        if (name := step.dropped_player) is not None:
+            if name in away:
+                raise (place / "drop").error(f"{name} is already dropped at {step.at:g} s")
+            away.add(name)
+        elif step.resume is not None and step.resume not in away:
+            raise (place / "resume").error(f"{step.resume} has not been dropped at {step.at:g} s")
+        elif name := step.resume or step.restart or step.disconnect:
+            away.discard(name)
+
+
+def _check_saves(actions: list[Action]) -> None:
+    saved: list[str] = []
+    for step, place, *_ in actions:
+        if step.save is not None:
+            saved.append(step.save)
+        elif step.load is not None and step.load not in saved:
+            raise (place / "load").error(f"no earlier step saves {step.load!r}{suggest(step.load, saved)}")
+
+
 def _plan(game: Game, step: Step, place: Place) -> Action:
     keys = attrs.asdict(step, recurse=False, filter=attrs.filters.exclude("at", "note"))
     given = [key for key, value in keys.items() if value is not None]
@@ -85,7 +112,7 @@ def _plan(game: Game, step: Step, place: Place) -> Action:
         return Action(step, place, lambda roster: None, "", True)
     if len(actions) > 1:
         raise (place / actions[1]).error(f"a step does one thing, and this one has {actions[0]!r} too")
-    kind = ACTIONS[actions[0]]
+    kind = kind_of(step, actions[0])
     allowed = (*_SUBJECT_KEYS[kind.subject], *kind.options)
     for key in given:
         if key not in (*actions, *allowed):
@@ -93,6 +120,7 @@ def _plan(game: Game, step: Step, place: Place) -> Action:
             raise (place / key).error(f"this does not go with {actions[0]!r}, which takes {takes}")
     planner = Planner(game, step, place, actions[0])
     traced = kind.subject in ("input", "state") and actions[0] not in _UNTRACED
+    traced |= bool(step.dropped_player or step.restart)  # the lab notes these itself
     return Action(step, place, kind.plan(planner), _words(planner), traced)
 
 
@@ -105,7 +133,7 @@ def _words(planner: Planner) -> str:
         words += " " + _changes(attrs.asdict(value))
     elif key == "outage":
         words += f" for {value:g} s"
-    match ACTIONS[key].subject:
+    match planner.kind.subject:
         case "input" | "state":
             where = "" if planner.machine == planner.actor else f" on {planner.machine}"
             return f"{planner.actor}{where}: {words}"
