@@ -16,6 +16,7 @@ from gas._base.trace import TraceEvent
 from gas.cli import output
 from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import finding_as_data
+from gas.lab.lives import notes_in
 from gas.lab.loading import load_code
 from gas.lab.page.writing import check_page_path, errors_on_page, write_page
 from gas.lab.recorder import trust
@@ -23,7 +24,6 @@ from gas.lab.recorder.steps import Recording
 from gas.lab.recording import Difference, Replay
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import EVENTS_KEPT, open_recording, play
-from gas.lab.lives import notes_in
 from gas.lab.timeline import Note, Timeline
 from gas.lab.wording import as_data, spelt_out
 

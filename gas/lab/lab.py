@@ -44,7 +44,8 @@ class Lab:
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
     a dedicated server. `sendable` is as in `Catalog`.
 
-    A `game` brings its own catalog, tick rate, tags, cues, space, limits and grace, and its callbacks run as on a real server.
+    A `game` brings its own catalog, tick rate, tags, cues, space, limits and grace, and its callbacks run as on a
+    real server.
 
     With `record`, the run is written to that file as it goes, until `close`. `code` lists the Python files
     and the names of the modules that define the game, for `gas replay` to load.

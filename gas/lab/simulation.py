@@ -206,6 +206,7 @@ class Simulation:
 
     def resume(self, machine: int) -> None:
         link = self.links[machine - 1]
+        self._note(f"{link.client.name} connects again")
         link.is_cut, link.end = False, self.server.connect(link.down)
         link.client.reconnect(link.up)
 

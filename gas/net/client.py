@@ -267,7 +267,7 @@ class Client:
         self._lost, self._predictor.is_away = None, False
         self._acknowledged = self._first_command = self._last_big = self._sent_reliably = ran
         self._unacknowledged.clear()
-        self._predictor.send(messages.Sync())
+        self._predictor.layers.await_again(self._predictor.send(messages.Sync()))
         for actor in self.actors:
             self._runtime.call(self.name, actor._actor.release_controls)
 

@@ -194,6 +194,35 @@ def test_a_cast_that_was_paid_for_lands_once(lab, away):
     assert not alice.client.is_active(Heal)
 
 
+def test_an_ability_that_ended_while_away_does_not_come_back_for_the_servers_last_ticks():
+    class Guard(gas.Ability):
+        owned_tags = "State.Guarding"
+
+        async def activate(self):
+            await self.wait(0.6)
+
+    lab, heard = gas.Lab(rtt=0.2), []
+    alice = lab.join("alice", abilities=[Guard])
+    alice.client.on_tag("State.Guarding", heard.append)
+    alice.client.activate(Guard)
+    lab.run(0.5)
+    lab.drop(alice)
+    lab.resume(alice)
+    lab.run(1)
+    assert len(heard) == 2
+    assert lab.check() == []
+
+
+def test_a_crashed_client_ends_at_once_and_the_server_keeps_its_place(lab, heard):
+    old = lab.join("alice")
+    lab.crash(old)
+    assert (old.client.alive, old.server.alive) == (False, True)
+    with pytest.raises(gas.UsageError, match="has already ended"):
+        lab.crash(old)
+    assert lab.join("alice").server is old.server
+    assert [what for what, _ in heard] == ["join", "drop", "resume"]
+
+
 def test_held_input_is_released_and_nothing_starts_while_away(lab):
     alice = lab.join("alice")
     alice.client.press("beam")

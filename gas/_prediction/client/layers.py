@@ -67,6 +67,12 @@ class Layers:
                 changed[period.actor] = None
         return changed
 
+    def await_again(self, commands: int) -> None:
+        """The commands that told of keyless ends were lost. Keep those ends until the server has run this many."""
+        self.operations[:] = [
+            it._replace(holder=commands) if isinstance(it.holder, int) else it for it in self.operations
+        ]
+
     def forget(self, actor: Actor) -> None:
         self.periods = {period: done for period, done in self.periods.items() if period.actor is not actor}
 

@@ -6,6 +6,7 @@ ability's code causes it: a branch on the machine, or a run in which nothing els
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from gas._base.clock import FLICKS
@@ -90,7 +91,7 @@ class _Comparison:
             return
         holds = [call for call in client.calls if call.verb in ("hold", "hold_cue")]
         held, last = [*client.activation.rules.owned_tags, *(it.name for it in holds)], server.last_wait()
-        if not held or last is None:
+        if not held or last is None or self._was_dropped():
             return
         if unreachable(last.sites, CLIENT) or (client.asked_role and client.calls and self._is_undisturbed()):
             cue = any(call.verb == "hold_cue" for call in holds)
@@ -101,7 +102,16 @@ class _Comparison:
             yield finding_at("cue_cut_short" if cue else "flicker", message, client, last)
 
     def _link_is_idle(self) -> bool:
-        return not any(self._sim.link_of(self._client.machine).outstanding())
+        link = self._sim.link_of(self._client.machine)
+        return not (link.is_cut or any(link.outstanding()))
+
+    def _was_dropped(self) -> bool:
+        """Whether the connection was lost while either copy ran. Each then went on with no word of the other."""
+        client, copies = self._client, (self._client, self._server)
+        end = max(math.inf if it.ending is None else it.ended_at for it in copies)
+        links = (it for it in self._sim.links if it.client_runtime is client.activation.actor.runtime)
+        absences = (it for link in links for it in link.absences)
+        return any(it.start <= end and client.began_at <= (it.end or math.inf) for it in absences)
 
     def _is_undisturbed(self) -> bool:
         """Whether the server's copy ran on time, and all recent events there came from this client's keys.
@@ -111,7 +121,7 @@ class _Comparison:
         client, server = self._client, self._server
         if client.activation.began != server.activation.began or client.activation.id.started_by_server:
             return False
-        if targets_differ(client, server):
+        if targets_differ(client, server) or self._was_dropped():
             return False
         origin, own = self._sim.origin / FLICKS, f"{client.machine}:"
         start, end = client.calls[0].time - origin - _MAX_STALENESS, server.ended_at / FLICKS - origin

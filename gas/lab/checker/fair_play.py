@@ -1,9 +1,9 @@
 """Whether honest play gets right results on a healthy link. The machines could agree on a wrong result.
 
-A link is healthy once it has been connected, lost nothing and kept its latency, for `RECOVERY` seconds or from the start.
-From then on, input must not be delayed, and an action must go as it was predicted, unless something happened
-on the server that the client could not have known. Other actors' movement does not count, since the server
-rewinds them.
+A link is healthy once it has been connected, lost nothing and kept its latency, for `RECOVERY` seconds or from
+the start. From then on, input must not be delayed, and an action must go as it was predicted, unless
+something happened on the server that the client could not have known. Other actors' movement does not count, since
+the server rewinds them.
 """
 
 from __future__ import annotations

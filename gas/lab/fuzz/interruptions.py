@@ -20,7 +20,9 @@ _SHORT_GRACES = (0, 0.2, 1)
 class Interruptions:
     """It has a generator of its own, so that a seed's network and play are the same with or without them."""
 
-    def __init__(self, scenario: Scenario, steps: Sequence[Step], end: float, seed: int, latest: float) -> None:
+    def __init__(
+        self, scenario: Scenario, steps: Sequence[Step], end: float, seed: int, latest: float
+    ) -> None:
         self.steps, self.end, self.grace = list(steps), end, scenario.grace
         self._scenario, self._latest = scenario, latest
         self._random = Random(f"interruptions/{seed}")
@@ -72,7 +74,9 @@ class Interruptions:
     def _save_and_load(self, name: str, save: str) -> None:
         whose = Step(at=0, player=name) if name in self._scenario.players else Step(at=0, actor=name)
         at = self._add(attrs.evolve(whose, save=save), self._moment())
-        self._add(attrs.evolve(whose, load=save), at if self._random.random() < 0.4 else max(at, self._moment()))
+        self._add(
+            attrs.evolve(whose, load=save), at if self._random.random() < 0.4 else max(at, self._moment())
+        )
 
     def _drop_and_return(self, name: str) -> None:
         random, at = self._random, 0.0
@@ -94,4 +98,11 @@ class Interruptions:
 
 
 def _names(step: Step, name: str) -> bool:
-    return name in (step.player, step.actor, step.machine, step.source, step.target, *strings_in(step.payload))
+    return name in (
+        step.player,
+        step.actor,
+        step.machine,
+        step.source,
+        step.target,
+        *strings_in(step.payload),
+    )

@@ -214,7 +214,7 @@ function stateOn(machine) {
     if (!view.search || parts.some((it) => it.tagName !== "H4" && it.firstChild)) states.push(parts);
   }
   const rest = states.length > MOST.actors && element("small", "", "and more actors; choose one above");
-  return [...states.slice(0, MOST.actors).flat(), rest];
+  return [offline && element("small", "", offlineWords(offline)), ...states.slice(0, MOST.actors).flat(), rest];
 }
 
 function showState() {

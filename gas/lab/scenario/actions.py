@@ -344,7 +344,11 @@ ACTIONS = {
 
 def kind_of(step: Step, key: str) -> _Kind:
     """`drop` is two actions: one for a direction, and one for a player."""
-    return _Kind("lab", Planner.connection) if key == "drop" and step.dropped_player is not None else ACTIONS[key]
+    return (
+        _Kind("lab", Planner.connection)
+        if key == "drop" and step.dropped_player is not None
+        else ACTIONS[key]
+    )
 
 
 def subject_of(step: Step) -> str | None:

@@ -125,7 +125,9 @@ class Game:
     def has_pawn(self, actor: str) -> bool:
         from gas.scene import Avatar
 
-        return self.is_spawned_by_game(actor) or any(issubclass(kind, Avatar) for kind in self.attribute_sets(actor))
+        return self.is_spawned_by_game(actor) or any(
+            issubclass(kind, Avatar) for kind in self.attribute_sets(actor)
+        )
 
     def is_spawned_by_game(self, actor: str) -> bool:
         """Whether only the game's code knows what it has."""

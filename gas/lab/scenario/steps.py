@@ -120,7 +120,7 @@ def _plan(game: Game, step: Step, place: Place) -> Action:
             raise (place / key).error(f"this does not go with {actions[0]!r}, which takes {takes}")
     planner = Planner(game, step, place, actions[0])
     traced = kind.subject in ("input", "state") and actions[0] not in _UNTRACED
-    traced |= bool(step.dropped_player or step.restart)  # the lab notes these itself
+    traced |= bool(step.dropped_player or step.resume or step.restart)  # the lab notes these itself
     return Action(step, place, kind.plan(planner), _words(planner), traced)
 
 
