@@ -106,6 +106,11 @@ class LabLink:
     def messages_sent_down(self) -> int:
         return self.down._count
 
+    def end_client(self, reason: str) -> None:
+        """With no goodbye."""
+        self.client._end(reason)
+        self.client_runtime.settle()
+
     def note_if_left(self, now: int) -> None:
         if self.left_at is None and self.client.left is not None:
             self.left_at = now

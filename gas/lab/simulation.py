@@ -188,7 +188,7 @@ class Simulation:
     def crash(self, machine: int) -> None:
         link = self.links[machine - 1]
         self._note(f"{link.client.name}'s client crashes")
-        self._cut(link, link.client.disconnect, "the client crashed")
+        self._cut(link, link.end_client, "the client crashed")
         self._forget_closed_links()
 
     def _cut(self, link: LabLink, end_client: Callable[[str], None], reason: str) -> None:

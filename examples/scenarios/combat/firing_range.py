@@ -1,6 +1,6 @@
 """The people on the firing range: one set for each weapon, and a body that can be shot."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import gas
 from abilities import locomotion, weapons
@@ -28,6 +28,14 @@ cues = gas.CueHandlers()
 cues.on(WeaponTags.FIRE_CUE)(fly_tracers)
 
 
+class Tally:
+    """Kept by the scene, since a load starts a passive again while its bullets still fly."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.bullets: Counter[object] = Counter()
+        self.wounds: defaultdict[object, Counter[object]] = defaultdict(Counter)
+
+
 class CountRounds(gas.Ability):
     """Fails the run when one of her rounds is made or lost, or someone has more wounds than she has fired bullets.
 
@@ -38,8 +46,8 @@ class CountRounds(gas.Ability):
     passive = True
 
     async def activate(self) -> None:
-        self.expected, self.bullets = self.count(), 0
-        self.wounds: Counter[object] = Counter()
+        tally = Scene.of(self.owner).part(Tally)
+        self.expected, self.bullets, self.wounds = self.count(), tally.bullets, tally.wounds[self.owner]
         for actor in self.owner.world.actors:
             self.watch_over(actor)
         self.owner.world.on_spawn(self.watch_over)
@@ -58,7 +66,7 @@ class CountRounds(gas.Ability):
     def note_shot(self, change: gas.AbilityChange) -> None:
         weapon = Loadout.of(self.owner).weapon
         if change.kind == "commit" and weapon:
-            self.bullets += weapon.fire.bullets
+            self.bullets[self.owner] += weapon.fire.bullets
             self.expected -= weapon.ammunition is not None
 
     def watch_over(self, actor: gas.AbilitySystem) -> None:
@@ -70,7 +78,8 @@ class CountRounds(gas.Ability):
             actor.watch(Vitals.health, note_wound)
 
     def audit(self) -> None:
-        assert max(self.wounds.values(), default=0) <= self.bullets, "a bullet has hurt someone twice"
+        most = max(self.wounds.values(), default=0)
+        assert most <= self.bullets[self.owner], "a bullet has hurt someone twice"
         assert self.count() == self.expected, (
             f"there are {self.count()} rounds, and should be {self.expected}"
         )

@@ -54,7 +54,7 @@ def test_copies_that_a_drop_parted_are_not_blamed_on_the_code():
             if self.is_authority:
                 await self.wait(2)
             else:
-                await self.wait_tag_removed("State.Willing")
+                await self.wait_tag("State.Willing", present=False)
 
     lab = Lab(rtt=0.1)
     alice = lab.join("alice", abilities=[Channel])
@@ -66,6 +66,32 @@ def test_copies_that_a_drop_parted_are_not_blamed_on_the_code():
     lab.resume(alice)
     lab.run(3)
     assert lab.check() == []
+
+
+def test_a_rejection_that_a_load_caused_is_fair():
+    class Dash(gas.Ability):
+        cooldown = gas.Effect("dash cooldown", 1, granted_tags="Cooldown.Dash")
+
+    lab = Lab(rtt=0.4)
+    alice = lab.join("alice", abilities=[Dash])
+    alice.client.activate(Dash)
+    lab.run(0.3)
+    save = alice.server.save()
+    lab.run(0.7)
+    alice.server.load(save)
+    lab.run(0.05)
+    assert alice.client.activate(Dash)
+    lab.run(2)
+    assert lab.trace.select(machine="alice", kind="key.reject")
+    assert lab.check(fair_play=True) == []
+
+
+def test_the_firing_ranges_audit_outlasts_a_load():
+    pytest.importorskip("panda3d")
+    grenade = scenario.read(Path(__file__).parents[3] / "examples/scenarios/combat/grenade.toml")
+    moves = [(0, {"look": (0, -50)}), (0, {"press": "fire"}), (0.1, {"save": "x"}), (0.1, {"load": "x"})]
+    steps = tuple(scenario.Step(at=at, player="alice", **keys) for at, keys in moves)
+    assert attempt(attrs.evolve(grenade, step=steps, expect=(), network=scenario.Link())).faults == ()
 
 
 def test_they_fail_no_expectation(game):
