@@ -174,3 +174,8 @@ def test_the_page_shows_a_dropped_client_with_the_state_that_it_keeps(run, show)
     assert "90" in page.inner_text("#state")
     page.evaluate("goTo(2)")
     assert "dropped" not in page.inner_text("#state")
+
+
+@pytest.mark.parametrize("explored", ["", "[explore]\nrtt = [0.1, 0.2]"])
+def test_pytest_collects_a_scenario_with_a_game(pytester, write, explored):
+    pytester.runpytest_inprocess(write(GAME + AWAY + explored)).assert_outcomes(passed=1)
