@@ -51,6 +51,7 @@ class Actor:
     """Whether every write may go ahead: it is alive, on the authority, and not being retraced."""
     alive: bool = True
     rejections: Listeners | None = None
+    drops: Listeners | None = None
     watchers: Listeners | None = None
     """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""
 
@@ -98,8 +99,8 @@ class Actor:
             self.tags.clear_loose()
             for part in (self.attributes, self.tags, self.effects, self.abilities):
                 part.end_listeners()
-            if self.rejections is not None:
-                self.rejections.cancel_all()
+            for listeners in filter(None, (self.rejections, self.drops)):
+                listeners.cancel_all()
         self.tell_watchers()
 
     def release_controls(self) -> None:
@@ -108,6 +109,8 @@ class Actor:
             self.abilities.input.change(name, False)
         if self.runtime.geometry.scene is not None:
             self.runtime.geometry.scene.release(self.front)
+        if self.drops and self.runtime.authority:
+            self.drops.tell(self.runtime, "a lost connection")
 
     # Who may write
 

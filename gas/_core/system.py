@@ -557,6 +557,13 @@ class AbilitySystem:
         actor.rejections = listeners = actor.rejections or Listeners()
         return Subscription(self._runtime, listeners, callback)
 
+    @recordable("actor")
+    def on_drop(self, callback: Callable[[], object]) -> Subscription:
+        """On the server, hear that the actor's player has lost the connection."""
+        actor = self._actor
+        actor.drops = listeners = Listeners() if actor.drops is None else actor.drops
+        return Subscription(self._runtime, listeners, callback)
+
     # The whole actor
 
     @recordable("actor")

@@ -106,6 +106,7 @@ class Interact(_Carrier):
     ) -> None:
         """Advance the session until it has an outcome. Each outcome writes `answers`, which ends a sleep early."""
         sleeps = session.sleeps
+        self.owner.on_drop(lambda: self.owner.cancel(Interact))  # no release of the key can come
         while session.outcome is None:
             seconds = session.seconds_left if sleeps else tick
             if sleeps:

@@ -219,3 +219,19 @@ def test_a_thing_that_becomes_a_target_later_is_heard_and_held_like_any_other(ro
     assert room.ask(alice, "mains") is None
     room.notice()
     assert heard == ["StateChanged"]
+
+
+@pytest.mark.parametrize("away", [0, 2])
+def test_a_hold_ends_when_its_player_loses_the_connection(room, away):
+    alice, target = room.join(), room.put(Valve)
+    room.ask(alice)
+    room.run(0.3)
+    assert target.slots
+    room.lab.drop(alice)
+    room.run(away)
+    room.lab.resume(alice)
+    room.run(2)
+    assert (deeds(target), target.slots, alice.client.is_active(Interact)) == (0, (), False)
+    room.ask(alice)
+    room.run(2)
+    assert deeds(target) == 1
