@@ -55,6 +55,7 @@ class Actor:
     serial: int = 0
     """Only ever grows. It gives effects their age, and grants their generation."""
     rejections: Listeners | None = None
+    drops: Listeners | None = None
     watchers: Listeners | None = None
     """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""
 
@@ -102,8 +103,8 @@ class Actor:
             self.tags.clear_loose()
             for part in (self.attributes, self.tags, self.effects, self.abilities):
                 part.end_listeners()
-            if self.rejections is not None:
-                self.rejections.cancel_all()
+            for listeners in filter(None, (self.rejections, self.drops)):
+                listeners.cancel_all()
         self.tell_watchers()
 
     def release_controls(self) -> None:
@@ -112,6 +113,8 @@ class Actor:
             self.abilities.input.change(name, False)
         if self.runtime.geometry.scene is not None:
             self.runtime.geometry.scene.release(self.front)
+        if self.drops and self.runtime.authority:
+            self.drops.tell(self.runtime, "a lost connection")
 
     # Who may write
 

@@ -1,10 +1,15 @@
 """Who is told of which actor, and what of it."""
 
+import random
+
 import attrs
 import pytest
 
 import gas
+from gas.lab import recording
 from gas.net import Game, replication
+from gas.scene import Scene
+from tests.release.test_binary_formats import walking_game
 
 
 class Vitals(gas.AttributeSet):
@@ -305,6 +310,69 @@ def test_a_join_is_spread_over_ticks_nearest_first(rules, monkeypatch):
         counts.append(len(places))
     assert counts[-6:] == [10, 20, 30, 40, 50, 51]
     assert near.seen_by(ann)[Vitals.foe] is far.seen_by(ann)
+
+
+def test_a_pawn_is_seen_as_its_controller_is_and_its_poses_follow():
+    game = attrs.evolve(walking_game(), visibility=gas.Visibility(radius=600, hidden_by="State.Hidden"))
+    lab = gas.Lab(game=game, rtt=0.1)
+    ann, ben = lab.join("ann"), lab.join("ben")
+    pawn = Scene.of(ann.server).pawn(ann.server)
+    ann.server.add_tag("State.Hidden")
+    lab.run(2)
+    assert (ben.sees(ann), ben.sees(pawn.actor), len(Scene.of(ben.world).pawns)) == (False, False, 1)
+
+    before = ben.down.bytes_sent
+    ann.client.steer(forward=0.2)
+    lab.run(1)
+    assert ben.down.bytes_sent - before < 50
+
+    ann.server.remove_tag("State.Hidden")
+    ann.client.steer(forward=0)
+    lab.run(1)
+    assert Scene.of(ben.world).pawn(ann.seen_by(ben)).position == pytest.approx(pawn.position, abs=1)
+
+    ann.client.steer(forward=1)
+    lab.run(1.5)
+    assert (ben.sees(ann), ben.sees(pawn.actor), lab.check()) == (False, False, [])
+
+
+def test_a_lab_with_rules_is_recorded_and_replayed(tmp_path):
+    with gas.Lab(visibility=RULES, record=tmp_path / "run.gasrec") as lab:
+        lab.join("ben", parts(0))
+        move(lab, lab.spawn("orc", parts(1)), 99)
+    replayed = recording.replay(tmp_path / "run.gasrec", [Vitals, RULES])
+    assert (replayed.same, "view.leave" in [it.kind for it in replayed.trace]) == (True, True)
+    with pytest.raises(gas.GasError, match="rules of visibility"):
+        recording.replay(tmp_path / "run.gasrec", [Vitals])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_clients_agree_with_the_rules_whatever_moves_hides_and_changes_side(seed):
+    dice, lab = random.Random(seed), gas.Lab(rtt=0.1, loss=0.05, seed=seed, visibility=RULES)
+    players = [
+        lab.join(name, parts(20 * n, dice.choice(["red", ""])), [Blast]) for n, name in enumerate("abcd")
+    ]
+    world = lab.server.world
+    steps = [
+        lambda it: it.set(gas.Placement.position, (dice.randrange(120), 0)),
+        lambda it: it.set(gas.Team.side, dice.choice(["red", "blue", ""])),
+        lambda it: dice.choice([it.add_tag, it.remove_tag])(dice.choice(["State.Hidden", "State.Revealed"])),
+        lambda it: it.apply(dice.choice([stab, poison, Blast.cooldown]), source=dice.choice(world.actors)),
+        lambda it: it.set(Vitals.foe, dice.choice(world.actors)),
+        lambda it: world.spawn("orc", parts(dice.randrange(120)), replication=dice.choice(["full", "mixed"])),
+        lambda it: it.name == "orc" and it.despawn(),
+    ]
+    for _ in range(15):
+        away = dice.choice(players) if dice.random() < 0.3 else None
+        if away:
+            lab.drop(away)
+        for _ in range(12):
+            dice.choice(steps)(dice.choice(world.actors))
+            lab.run(dice.choice([0, 0, 0.02]))
+        if away:
+            lab.resume(away)
+        lab.settle()
+        assert lab.check() == []
 
 
 class Limited(gas.AttributeSet):
