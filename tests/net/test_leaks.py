@@ -122,8 +122,7 @@ def test_a_planted_leak_is_caught(leak, monkeypatch):
     monkeypatch.setattr(*LEAKS[leak])
     monkeypatch.setattr(gas.Lab, "check", lambda self: [])
     with pytest.raises(AssertionError, match="ben can tell two secrets apart"):
-        for seed in range(4):
-            assert_no_leak(story(seed), "ben", 1, 2)
+        [assert_no_leak(story(seed), "ben", 1, 2) for seed in range(4)]
 
 
 @pytest.mark.parametrize("leak", ["a hidden actor", "a far actor"])

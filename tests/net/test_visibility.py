@@ -1,5 +1,6 @@
 """Who is told of which actor, and what of it."""
 
+import math
 import random
 
 import attrs
@@ -331,8 +332,9 @@ def test_a_pawn_is_seen_as_its_controller_is_and_its_poses_follow():
     lab.run(1)
     assert Scene.of(ben.world).pawn(ann.seen_by(ben)).position == pytest.approx(pawn.position, abs=1)
 
-    ann.client.steer(forward=1)
-    lab.run(1.5)
+    ann.client.steer(forward=1, yaw=180)
+    lab.run(3)
+    assert math.dist(pawn.position, Scene.of(ben.server).pawn(ben.server).position) > 700
     assert (ben.sees(ann), ben.sees(pawn.actor), lab.check()) == (False, False, [])
 
 
