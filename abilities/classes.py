@@ -8,6 +8,7 @@ import attrs
 
 import gas
 from abilities.death import restart
+from abilities.inventory import Inventory
 from attributes import Tags, Vitals
 from gas.files import look_up
 from gas.scene import Scene
@@ -48,7 +49,7 @@ class Classes(gas.AttributeSet):
 
 
 class TakeClass(gas.Ability):
-    """Gives a player who joins the class last chosen under that name on this server, or else the first.
+    """Gives a player who joins the class that this player last chose on this server, or else the first.
 
     After that it changes the class at each `Tags.SELECT_CLASS` event.
     """
@@ -58,10 +59,10 @@ class TakeClass(gas.Ability):
 
     async def activate(self) -> None:
         owner, classes = self.owner, self.owner.attributes(Classes)
-        if classes is None or not classes.offered:
+        if classes is None or not (classes.offered or classes.current):
             raise gas.UsageError(f"{owner.name} has no class to take; give her Classes(first, ...)")
         if not classes.current:
-            chosen = _find(classes, Scene.of(owner).part(_Choices).by_player.get(owner.name))
+            chosen = _find(classes, Scene.of(owner).part(_Choices).by_player.get(_key_of(owner)))
             unhurt = owner.has_attributes(Vitals) and owner[Vitals.health] == owner[Vitals.max_health]
             _grant(classes, chosen or classes.offered[0])
             if unhurt:
@@ -69,6 +70,14 @@ class TakeClass(gas.Ability):
         owner.on_event(Tags.DIED, lambda _: _regrant_if_loaded(classes))
         async for event in self.wait_event(Tags.SELECT_CLASS):
             choose_class(owner, event.payload_as(str))
+
+    def after_load(self) -> None:
+        """The next life starts with the saved class's items, whichever class the actor had before."""
+        classes, inventory = self.owner.attributes(Classes), self.owner.attributes(Inventory)
+        if classes is not None and inventory is not None and (loaded := _find(classes, classes.current)):
+            for each in loaded.grants.attributes:
+                if isinstance(each, Inventory):
+                    inventory.start_with(each.starting_items)
 
 
 def class_of(actor: gas.AbilitySystem) -> str | None:
@@ -88,7 +97,7 @@ def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
     if actor.has_tag(Tags.DEAD):
         return gas.Refusal("blocked_tags", (gas.Tag(Tags.DEAD),))
     if chosen.name != classes.current:
-        Scene.of(actor).part(_Choices).remember(actor.name, chosen.name)
+        Scene.of(actor).part(_Choices).remember(_key_of(actor), chosen.name)
         _grant(classes, chosen)
         restart(actor)
     return gas.Result()
@@ -116,19 +125,24 @@ def _grant(classes: Classes, chosen: PlayerClass) -> None:
 
 
 def _regrant_if_loaded(classes: Classes) -> None:
-    """A save lacks the plain state of a class's sets, such as its starting items, which the next life needs."""
+    """A save lacks the plain state of a class's sets, which the next life needs."""
     loaded = _find(classes, classes.current)
     if loaded is not None and (classes._given is None or classes._given[0] != loaded.name):
         _grant(classes, loaded)
 
 
+def _key_of(actor: gas.AbilitySystem) -> tuple[str, str]:
+    """A bot has only a name, and a player may come back under another."""
+    return ("player", actor.player_id) if actor.player_id else ("bot", actor.name)
+
+
 class _Choices:
-    """Kept by the player's name, so that a choice outlasts the pawn, the level and the connection."""
+    """Kept by the player's id, so that a choice outlasts the pawn, the level and the connection."""
 
     def __init__(self, scene: Scene) -> None:
-        self.by_player: dict[str, str] = {}
+        self.by_player: dict[tuple[str, str], str] = {}
 
-    def remember(self, player: str, name: str) -> None:
+    def remember(self, player: tuple[str, str], name: str) -> None:
         self.by_player.pop(player, None)
         self.by_player[player] = name
         if len(self.by_player) > MOST_REMEMBERED:

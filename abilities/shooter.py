@@ -87,7 +87,7 @@ _FEATURES: Final = gas.Catalog(
 )
 """All but the classes, since a game's own may have the names of the kit's."""
 
-catalog: Final = gas.Catalog(_FEATURES, *(each.grants for each in CLASSES))
+catalog: Final = gas.Catalog(_FEATURES, *(each.grants for each in CLASSES), templates=[Classes(*CLASSES)])
 """Every definition of the kit."""
 
 
@@ -110,6 +110,8 @@ def game(
     """
     if not offered:
         raise gas.UsageError("a shooter needs a class to offer, such as those of `load_classes`")
-    known = gas.Catalog(_FEATURES, *(each.grants for each in offered), *definitions)
+    known = gas.Catalog(
+        _FEATURES, *(each.grants for each in offered), *definitions, templates=[Classes(*offered)]
+    )
     options.setdefault("on_join", lambda player: player.spawn(**outfit(offered)))
     return Game(known, space=levels(*files, uses=uses), **options)

@@ -155,10 +155,13 @@ class World:
         run = None if runtime.running is None else runtime.running.activation
         if run is not None:
             run.actor.report_call("spawn", name)
-        if runtime.retraced_spawns and runtime.retraced_spawns[0].name == name:
-            spawned = runtime.retraced_spawns.pop(0)
+        retraced = runtime.retraced_spawns
+        if retraced and (spawned := next((it for it in retraced if it.name == name), None)) is not None:
+            retraced.remove(spawned)
             if not spawned.alive and not spawned.attribute_sets:
                 spawned._actor.attributes.add(attributes)
+            else:
+                spawned._actor.attributes.take_plain_state(attributes)
         else:
             spawned = runtime.actors.spawn(name, attributes, abilities, replication, None).front
         if run is not None and run.began == run.clock.elapsed:
@@ -167,7 +170,7 @@ class World:
         return spawned
 
     def save(self, *, on_unsaved: Callable[[str], object] | None = None) -> bytes:
-        """Every actor, the links between them, their life spans, the time and the generator, as versioned bytes.
+        """Every actor, the links between them, their life spans, the level, the time and the generator, as bytes.
 
         A pending `after` cannot be saved, and is an error. `on_unsaved` is told of each instead, and of each ability
         that the save cuts short.

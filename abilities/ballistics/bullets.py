@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
+
+import attrs
 
 import gas
 from abilities.ballistics.blasts import explode
@@ -14,6 +16,7 @@ from abilities.ballistics.landing import resolve
 from abilities.ballistics.launch_values import Launch
 from abilities.ballistics.obstacles import Obstacles
 from abilities.ballistics.projectile import Projectile
+from abilities.ballistics.saving import read_bullet, write_bullet
 from abilities.ballistics.shots import Shot
 from effects import Damage
 from gas.scene import Level, Scene
@@ -36,6 +39,7 @@ def launch(
     The authority flies the bullets that count. Every other machine gets the cue, for `fly_tracers`.
     """
     values = Launch.of(projectile, origin, directions)
+    ability.mark_delivered()
     if ability.is_authority:
         Bullets.of(Scene.of(ability.owner))._start(ability.owner, projectile, values, damage)
     ability.cue(cue, context=values)
@@ -92,6 +96,15 @@ class Bullets:
             for shot, substep in zip(flights.payloads, flights.substeps(), strict=True)
         ]
 
+    def saved_state(self) -> SavedBullets | None:
+        flying = zip(self._flights.payloads, self._flights.columns(), strict=True)
+        rows = tuple(write_bullet(shot, column) for shot, column in flying if not shot.landed)
+        return SavedBullets(rows) if rows else None
+
+    def after_load(self) -> None:
+        self._obstacles = Obstacles(self._scene)
+        self._clear(self._scene.level)
+
     def _start(
         self, shooter: gas.AbilitySystem, projectile: Projectile, values: Launch, damage: Damage | None
     ) -> None:
@@ -144,6 +157,21 @@ class Bullets:
 
     def _clear(self, _: Level) -> None:
         self._flights, self._just_ended = Flights(), []
+
+
+@attrs.frozen
+class SavedBullets:
+    """The bullets in flight, in a world's save. A game that loads one needs this class in its catalog."""
+
+    rows: tuple[tuple[Any, ...], ...]
+
+    def __attrs_post_init__(self) -> None:
+        for row in self.rows:
+            read_bullet(row, lambda _: None)
+
+    def restore(self, scene: Scene) -> None:
+        for row in self.rows:
+            Bullets.of(scene)._flights.add_column(*read_bullet(row, scene.thing))
 
 
 def _seen(shot: Shot, substep: Substep, now: float) -> Bullet:

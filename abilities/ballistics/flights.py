@@ -21,6 +21,7 @@ _START: Final = slice(0, 3)
 _POSITION: Final = slice(3, 6)
 _VELOCITY: Final = slice(6, 9)
 _SPAN, _AGE, _FLOWN, _LAUNCHED, _SUBSTEP, _LIFETIME, _RANGE, _GRAVITY, _DRAG, _RADIUS = range(9, 19)
+ROWS: Final = _RADIUS + 1
 
 _INSTANT: Final = 1e-7
 """Times closer than this are the same, whatever rounding has done to them."""
@@ -62,7 +63,7 @@ class Flights(Generic[T]):
     def __init__(self) -> None:
         self.payloads: list[T] = []
         """What the caller gave with each bullet. An index holds until the next `retire`."""
-        self._flying = np.empty((_RADIUS + 1, 0))
+        self._flying = np.empty((ROWS, 0))
         self._joining: list[tuple[float, ...]] = []
 
     def add(self, payload: T, projectile: Projectile, origin: Vec3, direction: Vec3, now: float) -> None:
@@ -70,6 +71,14 @@ class Flights(Generic[T]):
         limits = (projectile.substep, projectile.fuse or projectile.lifetime, projectile.range)
         forces = (GRAVITY * projectile.gravity_scale, projectile.drag_per_metre / 100)
         self._joining.append((*motion, *limits, *forces, projectile.radius))
+        self.payloads.append(payload)
+
+    def columns(self) -> list[tuple[float, ...]]:
+        """Each bullet's motion, for `add_column` to go on with."""
+        return list(map(tuple, self._table.T.tolist()))
+
+    def add_column(self, payload: T, column: tuple[float, ...]) -> None:
+        self._joining.append(column)
         self.payloads.append(payload)
 
     def retire(self, now: float) -> Flights[T]:

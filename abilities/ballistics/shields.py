@@ -48,7 +48,8 @@ def raise_shield(
         placed=placed,
         attributes=[strength],
     )
-    scene.part(Shields).raised.append(thing)
+    if thing not in (raised := scene.part(Shields).raised):
+        raised.append(thing)
     return thing
 
 
@@ -61,8 +62,12 @@ class Shields:
     """The server's shields. They block no channel, so the scene's queries know nothing of them."""
 
     def __init__(self, scene: Scene) -> None:
-        self.raised: list[Thing] = []
+        self._scene = scene
+        self.raised = self._found()
         scene.world.on_despawn(self._forget)
+
+    def after_load(self) -> None:
+        self.raised = self._found()
 
     def bounds(self) -> list[Bounds]:
         return [_solid_of(thing).bounds for thing in self.raised]
@@ -70,6 +75,10 @@ class Shields:
     def between(self, start: Vec3, end: Vec3) -> dict[Thing, float]:
         """Those on a line, with their multipliers."""
         return {it: it.actor[Shield.multiplier] for it in self.raised if _solid_of(it).crosses(start, end)}
+
+    def _found(self) -> list[Thing]:
+        things = self._scene.things
+        return [it for it in things if it.actor.is_authority and it.shape and it.actor.has_attributes(Shield)]
 
     def _forget(self, actor: gas.AbilitySystem) -> None:
         self.raised = [thing for thing in self.raised if thing.actor is not actor]

@@ -7,12 +7,12 @@ from pathlib import Path
 import attrs
 
 import gas
-from abilities.death.respawning import DEATH, Respawn, pawn_of
-from attributes import Corpse, DeathCamera, Impulse, Tags
+from abilities.death.respawning import DEATH, Respawn, between_lives, countdown, pawn_of
+from attributes import Corpse, DeathCamera, Impulse, Tags, Vitals
 from effects import DamageContext
 from effects.dealing import BODY_PARTS
 from gas.files import check_names, load, number
-from gas.scene import Pawn
+from gas.scene import Pawn, Scene
 from gas.scene.vectors import ZERO, scale, unit, vec3
 
 
@@ -40,7 +40,7 @@ lifeless = gas.Effect("lifeless", duration=gas.INFINITE, cues=[Tags.CORPSE_CUE])
 
 
 class Death(gas.Ability):
-    """Runs on the server from zero health to the respawn. All that others need of it replicates."""
+    """Runs on the server from zero health to the respawn. All that others or a save need of it is in effects."""
 
     settings: DeathSettings = load(Path(__file__).with_name("death.toml"), DeathSettings)
 
@@ -48,29 +48,75 @@ class Death(gas.Ability):
     triggers = Tags.OUT_OF_HEALTH
     tags = DEATH
     owned_tags = Tags.DEAD
-    blocked_tags = Tags.DEAD
     cancels = Tags.ABILITY
     blocks = Tags.ABILITY
 
+    _is_resuming = False
+
+    def can_activate(self) -> bool:
+        """The dead do not die again, but a death that a load cut short goes on."""
+        owner = self.owner
+        return not owner.has_tag(Tags.DEAD) or (self._is_resuming and not owner.is_active(DEATH))
+
     async def activate(self) -> None:
-        owner, settings = self.owner, self.settings
+        owner = self.owner
         blow = self.event.payload if self.event else None
         if not isinstance(blow, gas.Context):
             blow = gas.Context()
 
-        self.commit()
-        for ability in owner.abilities:
-            # Passives are left running, since one that is cancelled does not start again unless it was blocked.
-            if not ability.passive and not issubclass(ability, Death):
-                owner.cancel(ability)
-        if pawn := pawn_of(owner):
-            self._leave_corpse(pawn, blow)
-        self.hold_cue(Tags.DEATH_CUE, context=blow)
-        owner.send_event(Tags.DIED, blow, source=blow.instigator)
-
-        await self.wait(settings.wait if settings.respawns else gas.INFINITE)
+        is_new = not owner.effects(between_lives)
+        if is_new:
+            self.commit()
+        try:
+            if is_new:
+                self._begin()
+            for ability in owner.abilities:
+                # Passives are left running, since one that is cancelled does not start again unless it was blocked.
+                if not ability.passive and not issubclass(ability, Death):
+                    owner.cancel(ability)
+            if pawn := pawn_of(owner):
+                self._leave_corpse(pawn, blow)
+            self.hold_cue(Tags.DEATH_CUE, context=blow)
+            left = owner.remaining(countdown)
+            if is_new:
+                owner.send_event(Tags.DIED, blow, source=blow.instigator)
+            await self.wait(left)
+        except gas.Cancelled:
+            self._stop_countdown()
+            raise
         owner.give(Respawn)
         owner.activate(Respawn)
+
+    def after_load(self) -> None:
+        """Bring the player and the pawn into step. Nobody is told of the death a second time."""
+        owner = self.owner
+        if owner.has_attributes(Vitals) and owner[Vitals.health] == 0 and not owner.effects(between_lives):
+            self._begin()  # the save has health alone, as version 1 does
+        if owner.effects(between_lives):
+            self._is_resuming = True
+            try:
+                owner.activate(type(self))
+            finally:
+                self._is_resuming = False
+        elif _has_corpse(owner):
+            Scene.of(owner).replace_pawn(owner)
+
+    def _begin(self) -> None:
+        owner, settings = self.owner, self.settings
+        if settings.wait or not settings.respawns:
+            timer = owner.apply(countdown, set_by_caller={"seconds": settings.wait or 1})
+            if not settings.respawns:
+                owner.adjust(timer, remaining=gas.INFINITE)
+        owner.apply(between_lives)
+
+    def _stop_countdown(self) -> None:
+        """A player in a corpse stays dead until a `restart`."""
+        if _has_corpse(self.owner):
+            self.owner.adjust(countdown, remaining=gas.INFINITE)
+        else:
+            self.owner.remove(countdown)
+            for active in self.owner.effects(between_lives)[:1]:
+                self.owner.remove(active)
 
     def _leave_corpse(self, pawn: Pawn, blow: gas.Context) -> None:
         body = pawn.actor
@@ -87,3 +133,8 @@ class Death(gas.Ability):
         heading = blow.direction if isinstance(blow, DamageContext) else None
         push = scale(unit(heading or scale(vec3(hit.normal or ZERO), -1)), self.settings.impulse)
         return Impulse(hit.part or self.settings.default_bone, vec3(hit.location), push)
+
+
+def _has_corpse(actor: gas.AbilitySystem) -> bool:
+    pawn = pawn_of(actor)
+    return pawn is not None and pawn.actor.has_attributes(Corpse)

@@ -10,6 +10,10 @@ DEATH = "Death"
 
 between_lives = gas.Effect("between lives", duration=gas.INFINITE, granted_tags=Tags.DEAD)
 
+"""It lasts from a death to the next life, so a save of the dead has it."""
+countdown = gas.Effect("respawn countdown", duration=gas.SetByCaller("seconds"))
+"""The time until the respawn. A player between lives who lacks it is due now."""
+
 
 def pawn_of(actor: gas.AbilitySystem) -> Pawn | None:
     return Scene.of(actor).pawn(actor) if actor.has_attributes(Avatar) else None
@@ -57,5 +61,6 @@ def _begin_life(actor: gas.AbilitySystem) -> None:
         actor.set_base(Vitals.health, actor[Vitals.max_health])
     if actor.has_attributes(Mobility):
         actor.set_base(Mobility.stamina, actor[Mobility.max_stamina])
+    actor.remove(countdown)
     actor.remove(between_lives)
     actor.send_event(Tags.RESTARTED)

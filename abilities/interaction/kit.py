@@ -39,5 +39,5 @@ catalog = gas.Catalog(
     *(loot.Pickup, loot.LootContainer, loot.TakeItems, inventory.Inventory, inventory.Loose),
     *(stations.Station, stations.StationAction, stations.DoStationAction),
     *(stations.ClassSelector, stations.SelectClass),
-    *(transit.Car, transit.RunCar, transit.CallButton, transit.CallCar),
+    *(transit.Car, transit.RunCar, transit.CallButton, transit.CallCar, transit.dwelling),
 )

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from os import PathLike
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import gas
 from abilities.inventory.items import MAX_COUNT, MAX_KINDS, Items, check_item, checked, load_items, save_items
 
-_NOTHING: tuple[tuple[str, int], ...] = ()
+_Stacks: TypeAlias = tuple[tuple[str, int], ...]
+_NOTHING: _Stacks = ()
 
 
 class Pocket(Protocol):
@@ -33,19 +34,34 @@ class Inventory(gas.AttributeSet):
     stacks = gas.Replicated(_NOTHING, owner_only=True)
     """Each item with its count, in the order in which they came. Watch this to hear of changes."""
 
+    _saved_start: gas.Replicated[_Stacks | None] = gas.Replicated(None, owner_only=True)
+    """The starting items again, for a save that is loaded into an actor with none of its own."""
+
     pockets: tuple[Pocket, ...] = ()
     """What these hold is saved and handed over with the whole list, and is lost when that is replaced."""
     _discarded = False
     """From `discard` until the next change."""
 
     def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
-        self._starting_items = checked({} if starting is None else starting)
+        self._own_start = None if starting is None else checked(starting)
+        start = self._own_start or {}
         self.saved_at = saved_at
         """The file that `save` and `load` use by default, and that `discard` deletes."""
         saved = saved_at is not None and Path(saved_at).exists()
         super().__init__(
-            stacks=tuple((load_items(self._path(None)) if saved else self._starting_items).items())
+            stacks=tuple((load_items(self._path(None)) if saved else start).items()),
+            _saved_start=tuple(start.items()) or None,
         )
+
+    @property
+    def starting_items(self) -> dict[str, int]:
+        """What `reset` gives: those that it was made with, or else those of the save that it came from."""
+        return dict(self._saved_start or () if self._own_start is None else self._own_start)
+
+    def start_with(self, items: Items) -> None:
+        """On the server, change the starting items. The list stays as it is."""
+        self._own_start = checked(items)
+        self.owner.set(Inventory._saved_start, tuple(self._own_start.items()) or None)
 
     @property
     def items(self) -> dict[str, int]:
@@ -111,7 +127,7 @@ class Inventory(gas.AttributeSet):
 
     def reset(self) -> bool:
         """On the server, have just the starting items."""
-        return self.replace(self._starting_items)
+        return self.replace(self.starting_items)
 
     def save(self, path: str | PathLike[str] | None = None) -> None:
         """On the server, write the list and what the pockets hold, to a file or to `saved_at`.
@@ -120,7 +136,7 @@ class Inventory(gas.AttributeSet):
         """
         if not self.owner.is_authority:
             raise gas.UsageError(f"only the server can save the items of {self.owner.name}")
-        save_items(self._starting_items if self._discarded else self._with_pockets(), self._path(path))
+        save_items(self.starting_items if self._discarded else self._with_pockets(), self._path(path))
 
     def load(self, path: str | PathLike[str] | None = None) -> bool:
         """Replace the list with a file's. A file that is refused changes nothing."""

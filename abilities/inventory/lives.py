@@ -2,7 +2,7 @@
 
 import gas
 from abilities.inventory.inventory import Inventory
-from attributes import Tags
+from attributes import Tags, Vitals
 
 
 class LoseItemsAtDeath(gas.Ability):
@@ -16,3 +16,8 @@ class LoseItemsAtDeath(gas.Ability):
         inventory.discard()
         if self.event is not None and self.event.tag.matches(Tags.RESTARTED):
             inventory.reset()
+
+    def after_load(self) -> None:
+        if (inventory := self.owner.attributes(Inventory)) is not None:
+            is_dead = self.owner.has_attributes(Vitals) and self.owner[Vitals.health] == 0
+            inventory._discarded = is_dead and not inventory.items

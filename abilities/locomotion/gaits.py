@@ -90,6 +90,11 @@ class CatchBreath(gas.Ability):
         self._rest(short=True)
         await self.wait(gas.INFINITE)
 
+    def after_load(self) -> None:
+        """A save that was made in a sprint has no recovery, since the sprint held it."""
+        if self.owner.is_active(type(self)):
+            self._rest(short=not self.owner.effects(recovery))
+
     def _rest(self, short: bool) -> None:
         if short and not self.owner.is_active(Sprint):
             _recover(self.owner)

@@ -9,7 +9,7 @@ import attrs
 import gas
 from attributes import Tags
 from gas.files import load, number
-from gas.scene import Pawn, Scene, Thing
+from gas.scene import Channel, Pawn, Scene, Thing
 from gas.scene.vectors import length, scale, step, sub, unit
 
 HELD = "State.Held"
@@ -18,6 +18,16 @@ NOT_GRABBABLE = "State.NotGrabbable"
 """Give this to a body that nobody may pick up."""
 
 held = gas.Effect("held", duration=gas.INFINITE, granted_tags=HELD)
+lifted = gas.Effect("lifted", duration=gas.INFINITE)
+"""Unlike `held`, it is in a save, so that a load can put the body down as it was."""
+
+
+@attrs.frozen(kw_only=True)
+class BeforeLifting(gas.Context):
+    """The context of `lifted`."""
+
+    blocks: tuple[Channel, ...]
+    weightless: bool
 
 
 @attrs.frozen(kw_only=True)
@@ -57,19 +67,24 @@ class Grab(gas.Ability):
             await self._let_go()
             return
         pawn, body = found
-        blocks, weightless = body.blocks, body.weightless
+        before = BeforeLifting(blocks=body.blocks, weightless=body.weightless)
         try:
+            body.actor.apply(lifted, source=self.owner, context=before)
             self.hold_on([body.actor], held)
             # The client sees the body late, and would be corrected for walking into it.
-            body.set_blocks(channel for channel in blocks if channel != "move")
+            body.set_blocks(channel for channel in before.blocks if channel != "move")
             body.weightless = True
             self._carry(pawn, body)
             if await self._let_go():
                 body.velocity = step(pawn.velocity, pawn.forward, self.settings.throw_speed)
         finally:
-            if body.actor.alive:
-                body.set_blocks(blocks)
-                body.weightless = weightless
+            _put_down(body, before)
+
+    def after_load(self) -> None:
+        for body in Scene.of(self.owner).things:
+            for active in body.actor.effects(lifted) if body.mass else ():
+                if active.source is self.owner and isinstance(active.spec.context, BeforeLifting):
+                    _put_down(body, active.spec.context)
 
     async def _let_go(self) -> bool:
         """Wait until the player drops or throws the body. True for a throw."""
@@ -104,3 +119,10 @@ class Grab(gas.Ability):
                 body.velocity = scale(unit(gap), min(length(gap) * settings.response, settings.most_speed))
 
         scene.on_tick(steer)
+
+
+def _put_down(body: Thing, before: BeforeLifting) -> None:
+    if body.actor.alive:
+        body.set_blocks(before.blocks)
+        body.weightless = before.weightless
+        body.actor.remove(lifted)

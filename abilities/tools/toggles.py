@@ -23,6 +23,9 @@ class Flashlight(gas.Ability):
     async def activate(self) -> None:
         await _on_until_pressed(self, Tools.flashlight)
 
+    def after_load(self) -> None:
+        _turn_on_again(self, Tools.flashlight)
+
 
 class NightVision(gas.Ability):
     """Sets `Tools.night_vision`, which only the owner is told."""
@@ -33,6 +36,16 @@ class NightVision(gas.Ability):
 
     async def activate(self) -> None:
         await _on_until_pressed(self, Tools.night_vision)
+
+    def after_load(self) -> None:
+        _turn_on_again(self, Tools.night_vision)
+
+
+def _turn_on_again(ability: gas.Ability, switch: gas.Replicated[bool]) -> None:
+    """One that is on needs its ability running, to hear the press that turns it off."""
+    owner = ability.owner
+    if owner.has_attributes(Tools) and owner[switch] and not owner.activate(type(ability)):
+        owner.set(switch, False)
 
 
 async def _on_until_pressed(ability: gas.Ability, switch: gas.Replicated[bool]) -> None:

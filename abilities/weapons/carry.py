@@ -50,6 +50,11 @@ class Carry(gas.Ability):
                 equip(loadout, None)
             raise
 
+    def after_load(self) -> None:
+        """A save of a part may have the items and not the loadout."""
+        if self.owner.is_active(type(self)):
+            self._follow(Inventory.of(self.owner), Loadout.of(self.owner))
+
     def _follow(self, inventory: Inventory, loadout: Loadout) -> None:
         owner = self.owner
         if loadout.weapon is not None and loadout.weapon not in loadout.carried:
@@ -83,6 +88,11 @@ class Wield(gas.Ability):
 
     async def activate(self) -> None:
         start_ticking(Loadout.of(self.owner))
+
+    def after_load(self) -> None:
+        WeaponHands.of(self.owner).handling.reset()
+        if self.owner.is_local:
+            start_ticking(Loadout.of(self.owner))
 
 
 def _capacity(weapon: Weapon) -> int:

@@ -24,6 +24,13 @@ class Handling:
         self._heats: dict[str, Heat] = {}
         self._holds_fire = False
 
+    def reset(self) -> None:
+        """After a load, which may have set the clock back, and brought the tag for a wall."""
+        self.lift, self.recoil, self._cadences, self._heats = Lift(), RecoilState(), {}, {}
+        self._holds_fire = False
+        if self._actor.has_tag(WeaponTags.AT_A_WALL):
+            self._actor.remove_tag(WeaponTags.AT_A_WALL)
+
     def cadence(self, weapon: Weapon) -> Cadence:
         if weapon.name not in self._cadences:
             self._cadences[weapon.name] = Cadence(weapon.fire)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 import gas
-from abilities.ballistics import Launch
+from abilities.ballistics import Launch, SavedBullets
 from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
 from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
@@ -47,5 +47,7 @@ def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
 ARMED: Final = armed()
 """With all seven of the kit's weapons."""
 
-catalog: Final = gas.Catalog(ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch)
+catalog: Final = gas.Catalog(
+    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch, SavedBullets
+)
 """What weapons add to a game's catalog, damage aside."""

@@ -104,6 +104,7 @@ class Player:
         self._figures.show(frame)
         self._sparks.show(frame, seconds)
         self.stage.show(frame, self._scene, seconds)
+        self.hud.reconnecting = self._session.reconnecting
         self.hud.show(frame, seconds, keys=not self.overlay.visible)
         self.overlay.show(seconds)
         self._speakers.play(frame)

@@ -35,6 +35,10 @@ class Session:
         """Why the connection ended, once it has."""
         return None if self.connection is None else self.connection.left
 
+    @property
+    def reconnecting(self) -> bool:
+        return self.connection is not None and self.connection.reconnecting
+
 
 @contextlib.contextmanager
 def open_session(options: Options) -> Iterator[Session]:

@@ -50,6 +50,7 @@ class Actor:
     writable: bool
     """Whether every write may go ahead: it is alive, on the authority, and not being retraced."""
     alive: bool = True
+    player_id: str = ""
     rejections: Listeners | None = None
     watchers: Listeners | None = None
     """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""

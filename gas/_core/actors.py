@@ -49,6 +49,7 @@ class Actors(dict[int, Actor]):
         abilities: Iterable[type[Ability]],
         replication: Replication,
         peer: Peer | None,
+        player_id: str = "",
     ) -> Actor:
         if not isinstance(name, str) or not name or not name.isprintable():
             raise UsageError(f"an actor's name is a string of printable characters, not {name!r}")
@@ -56,6 +57,7 @@ class Actors(dict[int, Actor]):
         if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
             raise UsageError("`attributes` and `abilities` are lists, even of one")
         actor = self.create(self.last_id + 1, name, replication, peer)
+        actor.player_id = player_id
         actor.attributes.add(attributes)
         grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
         for grant in grants:

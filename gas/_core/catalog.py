@@ -30,6 +30,7 @@ class Catalog:
     None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
 
     `renamed` is for old saves. It maps a name that is gone to its definition or name now, or to None to leave it out.
+    `templates` are instances of attribute sets. A set that a load has to add gets its plain Python state from there.
     """
 
     def __init__(
@@ -38,7 +39,9 @@ class Catalog:
         sendable: Mapping[str, type | None] | None = None,
         grows: bool = False,
         renamed: Mapping[str, object] | None = None,
+        templates: Iterable[AttributeSet] = (),
     ) -> None:
+        self._templates: dict[type, AttributeSet] = {}
         self.grows = grows
         self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
         self._sendable: dict[str, type | None] = {}
@@ -51,6 +54,11 @@ class Catalog:
                 new = identify(new._original if isinstance(new, Member) else new)[1]
             self._renamed[old] = new
         self.add(Context, Hit, TargetData, Placement, Animation, Performance, *definitions)
+        for template in templates:
+            if not isinstance(template, AttributeSet):
+                raise DefinitionError(f"`templates` takes instances of attribute sets, not {template!r}")
+            self.add(template)
+            self._templates[type(template)] = template
         for tag, payload in (sendable or {}).items():
             self.allow_event(tag, payload)
 
@@ -61,6 +69,7 @@ class Catalog:
                 self.add(*definition)
                 self._sendable.update(definition._sendable)
                 self._renamed.update(definition._renamed)
+                self._templates.update(definition._templates)
             elif isinstance(definition, ModuleType):
                 self.add(*_defined_in(definition))
             elif isinstance(definition, AbilitySet):

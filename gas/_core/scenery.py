@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -15,6 +15,22 @@ from gas._core.system import AbilitySystem
 
 if TYPE_CHECKING:
     from gas._world import World
+
+
+class SpaceLoad(Protocol):
+    """A space's part in the load of a world, in the order of the calls. The first two change nothing in the world."""
+
+    def keeps(self, system: AbilitySystem) -> bool:
+        """Whether a present actor can stand for the saved one that has its id and name."""
+
+    def complete(self, states: Mapping[AbilitySystem, State], now: int) -> None:
+        """Put the space's transient fields into the saved states. It is the last chance to refuse the save."""
+
+    def build(self) -> None:
+        """The actors and the clock are the save's, and no listener has heard of that yet."""
+
+    def finish(self) -> None:
+        """Listeners have heard, and passives have started again."""
 
 
 class LiveSpace(Space, Protocol):
@@ -47,8 +63,20 @@ class LiveSpace(Space, Protocol):
     def omit(self, system: AbilitySystem, state: State) -> None:
         """Take out of a save the tags and effects that come from where the actor is."""
 
-    def loaded(self, system: AbilitySystem) -> None:
-        """A save has replaced its state, so it has none of those now."""
+    def place_of(self, system: AbilitySystem) -> object:
+        """For an actor's save, where it is: immutable data that msgpack can pack, or None."""
+
+    def read_place(self, data: Any) -> object:
+        """Check such data, and change nothing. With None, give the place for a save that is too old to have one."""
+
+    def loaded(self, system: AbilitySystem, place: object) -> None:
+        """An actor's save has replaced its state, which lacks what `omit` took. With no place, it stays where it is."""
+
+    def save(self, encode: Callable[[object], object]) -> object:
+        """For a world's save, all that its actors' saved fields do not hold, as data that msgpack can pack."""
+
+    def read(self, data: Any, ids: Container[int], decode: Callable[[object], Any]) -> SpaceLoad:
+        """Check such data, and change nothing. `ids` are the saved actors, which `decode` knows from `complete` on."""
 
     def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
         """Its player has moved a stick or the mouse, on this machine."""

@@ -86,6 +86,11 @@ class AbilitySystem:
         return self._actor.name
 
     @property
+    def player_id(self) -> str:
+        """On the server, the `id` of the player who owns it. It is empty for any other actor, and on a client."""
+        return self._actor.player_id
+
+    @property
     def replication(self) -> Replication:
         return self._actor.replication
 
@@ -168,6 +173,8 @@ class AbilitySystem:
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
         actor = self._actor
         actor.report_call("give", "attributes")
+        if actor.is_retraced:
+            actor.attributes.take_plain_state(sets)
         return reshape(actor, partial(add_sets, actor), sets)
 
     @recordable("actor")

@@ -165,10 +165,14 @@ class AttributeSet:
     """Each field's declaration, with every attribute after those that limit it."""
     _aliases: ClassVar[Mapping[str, tuple[Member[Any], ...]]] = MappingProxyType({})
     _hooked: ClassVar[bool] = False
+    _has_a_place: ClassVar[bool] = False
+    """Whether a save of only this set holds its actor's place in a level."""
 
     _owner: AbilitySystem | None = None
     _lenders = 0
     """How many ability sets keep it on its owner. With none, it was given for good."""
+    _is_from_a_save = False
+    """Whether a load made it, so that it lacks the plain Python state of the instance that was first given."""
     _starting: Mapping[str, Any] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:

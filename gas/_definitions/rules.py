@@ -45,7 +45,7 @@ FIELDS = (
     *("name", "cost", "cooldown", "charges", "input", "repeat", "buffer", "triggers", "passive"),
     *("net", "security", "instancing", "retrigger"),
 )
-OVERRIDABLE = ("activate", "can_activate", "set_by_caller")
+OVERRIDABLE = ("activate", "after_load", "can_activate", "set_by_caller")
 _UNREALS = {
     "net_policy": "net",
     "net_execution_policy": "net",

@@ -102,7 +102,7 @@ class Player:
         if not self.name or self.left is not None:
             raise UsageError("only a player who is in the game can own an actor")
         actors, timeline = self._runtime.actors, self._real._timeline
-        actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline)
+        actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline, self._real.id)
         if self._hosted is not None:
             self._hosted.append(actor.front)
         self._runtime.settle()

@@ -24,6 +24,7 @@ class Avatar(Animation):
     standing: ClassVar[Stance] = Stance()
     """The stance in which a pawn starts."""
     surface: ClassVar[str] = "flesh"
+    _has_a_place = True
 
     start: Replicated[str] = Replicated("", owner_only=True)
     """The name of the spawn points to use. With none, or in a level that lacks them, any will do."""

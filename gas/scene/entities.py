@@ -136,7 +136,13 @@ class Entity:
         pose = RigidPose.unpacked(self._rest[1])
         self._track = Track(self._rest[0] * self.timing.tick, pose)
         self.velocity = ZERO
-        self._show(pose)
+        self.show_at(pose)
+
+    def start_over(self) -> None:
+        """A world's save has replaced its `Body` and the time."""
+        actor, self._moved_at = self.actor, -HISTORY
+        self.blocks, self.journey, self._rest = actor[Body.blocks], actor[Body.journey], actor[Body.rest]
+        self.reset()
 
     def sync(self) -> None:
         """Read its `Body` again."""
@@ -155,7 +161,7 @@ class Entity:
             self.sync()
 
     def move_to(self, pose: RigidPose) -> None:
-        self._show(pose)
+        self.show_at(pose)
         self.entities.mark_moving(self)
 
     def receive(self, time: int, data: bytes, held: bool) -> None:
@@ -170,7 +176,7 @@ class Entity:
         if self.actor.is_authority:
             return self in self.entities.moving or self._moved_lately
         pose, self.velocity = interpolate(self._track, now - self.timing.delay)
-        self._show(pose)
+        self.show_at(pose)
         return self._track.end >= now - self.timing.delay
 
     def record(self, now: int) -> None:
@@ -226,7 +232,7 @@ class Entity:
         """Whether a query that rewinds may find it elsewhere, other than along a route."""
         return self.journey is None and self.timing.clock.now - self._moved_at < HISTORY
 
-    def _show(self, pose: RigidPose) -> None:
+    def show_at(self, pose: RigidPose) -> None:
         self.pose, self.centre, self._solid = pose, pose.position, None
 
     def _pose_then(self, time: int, rewind: int) -> RigidPose:

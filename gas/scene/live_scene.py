@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gas._base.clock import FLICKS
@@ -15,7 +15,9 @@ from gas._movement.datagrams import Report, into_datagrams
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Hinge
 from gas.scene.level_space import LevelSpace
+from gas.scene.places import AvatarPlace
 from gas.scene.routes import Route
+from gas.scene.saving import SceneLoad, save_scene
 from gas.scene.scene import populate
 from gas.scene.shapes import Ball, Box, Capsule, Ramp
 from gas.scene.state import Venue
@@ -23,6 +25,9 @@ from gas.scene.volumes import InVolume
 
 DEFINITIONS = (Venue, Avatar, Body, Build, Hinge, Route, InVolume, Box, Ramp, Ball, Capsule)
 """What a scene adds to a game's catalog. The wire and stored files name these classes and their fields."""
+
+_ANYWHERE = object()
+"""The place in a version 1 save: an avatar keeps its pawn, or gets one if it has none."""
 
 
 class LiveScene(LevelSpace):
@@ -47,10 +52,28 @@ class LiveScene(LevelSpace):
         if system in self.state.movers:
             self.state.movers[system].effects.omit(state)
 
-    def loaded(self, system: AbilitySystem) -> None:
-        if system in self.state.movers:
-            self.state.movers[system].effects.forget()
-        self.state.sync(system)
+    def place_of(self, system: AbilitySystem) -> object:
+        return AvatarPlace.of(self.state, system) if system in self.state.movers else None
+
+    def read_place(self, data: Any) -> object:
+        return _ANYWHERE if data is None else AvatarPlace.read(data)
+
+    def loaded(self, system: AbilitySystem, place: object) -> None:
+        state = self.state
+        if system in state.movers:
+            effects = state.movers[system].effects
+            effects.forget(still_in=effects.volumes)
+        state.sync(system)
+        if system in state.movers and isinstance(place, AvatarPlace):
+            place.put(state, system)
+        elif system in state.movers and place is _ANYWHERE and state.possessed[system] is None:
+            state.restart(system)
+
+    def save(self, encode: Callable[[object], object]) -> object:
+        return save_scene(self.scene, self.state, encode)
+
+    def read(self, data: Any, ids: Container[int], decode: Callable[[object], Any]) -> SceneLoad:
+        return SceneLoad(self.scene, self.state, data, ids, decode)
 
     def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
         if system not in self.state.movers:

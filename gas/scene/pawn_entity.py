@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gas._base.clock import to_flicks
 from gas._core.system import AbilitySystem
@@ -47,6 +47,10 @@ class PawnMover(Mover[Motion, Move]):
     @abstractmethod
     def jump(self) -> None:
         """Launch at the avatar's jump speed, at the next move."""
+
+    @abstractmethod
+    def steer(self, changes: Mapping[str, float]) -> None:
+        """Change some of its `controls`."""
 
     def clamp_pitch(self, pitch: float) -> float:
         return max(self.stance.least_pitch, min(self.stance.most_pitch, pitch))
@@ -94,6 +98,11 @@ class PawnEntity(Entity):
         pose = PawnPose.unpacked(self._rest[1], self._standing)
         self._pawn_track = Track(self._rest[0] * self.timing.tick, pose)
         self.show(pose, ZERO)
+
+    def start_over(self) -> None:
+        self.controller = self.mover = None
+        self.target = self.actor
+        super().start_over()
 
     def set_motion(self, motion: Motion) -> None:
         mover, path, (position, velocity, yaw, half_height, eye, *_) = self.mover, motion.path, motion

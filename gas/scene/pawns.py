@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, finite
-from gas._core.observers import recordable
 from gas._core.system import AbilitySystem
 from gas.scene.hitboxes import Hitbox
 from gas.scene.motion import FALLING, FLYING, Path, Steering
@@ -14,7 +13,7 @@ from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.queries import first_contact
 from gas.scene.shapes import Capsule, capsule
 from gas.scene.sliding import SKIN
-from gas.scene.things import Thing, checked
+from gas.scene.things import Thing, changes, checked
 from gas.scene.vectors import ZERO, Rotation, Vec3, add, direction, sub
 
 
@@ -55,7 +54,7 @@ class Pawn(Thing):
         return self._entity.velocity
 
     @velocity.setter
-    @recordable("thing")
+    @changes
     def velocity(self, velocity: Vec3) -> None:
         raise UsageError("a pawn's velocity comes from its moves; use `launch`")
 
@@ -132,20 +131,20 @@ class Pawn(Thing):
         back = to_flicks(rewind) if self.actor.is_authority else 0
         return self._entity.rewound(self._entity.timing.timeline_now(), back)[1]
 
-    @recordable("thing")
+    @changes
     def launch(self, velocity: Vec3) -> None:
         """Add a velocity, and leave the ground, at the next move. In a prediction window it is predicted."""
         velocity = checked("a velocity", velocity, 100_000)
         if (mover := self._predicting()) is not None:
             mover.launch = add(mover.launch or ZERO, velocity)
 
-    @recordable("thing")
+    @changes
     def jump(self) -> None:
         """Leave the ground at the avatar's jump speed. Two before one move are one."""
         if (mover := self._predicting()) is not None:
             mover.jump()
 
-    @recordable("thing")
+    @changes
     def follow_path(self, name: str, points: Iterable[Vec3], seconds: float, on: Thing | None = None) -> None:
         """From the next move, take the feet through these offsets from where they are. Likewise predicted.
 
@@ -160,7 +159,7 @@ class Pawn(Thing):
         if (mover := self._predicting()) is not None:
             mover.path = path
 
-    @recordable("thing")
+    @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
         """Shift it, and let it go on as it was. For its owner that is a correction."""
         self._entity.entities.require_authority(f"move {self.actor.name}")
@@ -170,7 +169,7 @@ class Pawn(Thing):
         mode = motion.mode if motion.path else FALLING
         self._entity.set_motion(motion._replace(position=position, mode=mode))
 
-    @recordable("thing")
+    @changes
     def teleport(self, at: Vec3, yaw: float | None = None) -> None:
         """Put it somewhere at a standstill, and turn its player's view if `yaw` is given. Nothing eases."""
         self._entity.entities.require_authority(f"move {self.actor.name}")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from gas.scene.bullet import METRE, bullet, centimetres, core, form, metres, node_of, transform
 from gas.scene.entities import Entity
 from gas.scene.level import Level
 from gas.scene.poses import RigidPose
 from gas.scene.solids import Solid
-from gas.scene.vectors import ZERO, Vec3, cross, length, rotate, scale, sub
+from gas.scene.vectors import ZERO, Vec3, cross, length, rotate, scale, sub, vec3
 
 GRAVITY = 980.0
 MARGIN = 1.0
@@ -102,12 +103,29 @@ class Physics:
                 rigid.wake()
 
 
+class RigidState(NamedTuple):
+    """What a save keeps of a rigid body. Bullet's cached contacts are not in it."""
+
+    home: RigidPose
+    """Where it was made, from which a hinge measures its limits."""
+    pose: RigidPose
+    velocity: Vec3
+    """In Bullet's units, as is `spin`."""
+    spin: Vec3
+    goal: tuple[float, float] | None
+    still_for: float
+    awake: bool
+    locked: bool
+    weightless: bool
+
+
 class Rigid:
     def __init__(self, physics: Physics, entity: Entity) -> None:
         shape, hinge = entity.build.shape, entity.build.hinge
         assert shape is not None
         self._physics, self._entity, world = physics, entity, physics.dynamics.world
         self._goal: tuple[float, float] | None = None
+        self._home = entity.pose
         self._locked = self._weightless = False
         self._node = node = bullet.BulletRigidBodyNode(entity.actor.name)
         node.add_shape(form(shape, MARGIN))
@@ -168,10 +186,30 @@ class Rigid:
         self.wake()
 
     def lock(self, locked: bool) -> None:
+        if locked == self._locked:
+            return
         self._locked, self._goal = locked, None
         self._node.linear_factor = self._node.angular_factor = core.LVector3f(0.0 if locked else 1.0)
         self._halt()
         self.wake()
+
+    def state(self) -> RigidState:
+        node = self._node
+        motion = (vec3(tuple(node.linear_velocity)), vec3(tuple(node.angular_velocity)), self._goal)
+        flags = (node.active, self._locked, self._weightless)
+        return RigidState(self._home, self._pose(), *motion, node.deactivation_time, *flags)
+
+    def restore(self, state: RigidState) -> None:
+        node = self._node
+        self.lock(state.locked)
+        self.place(state.pose)
+        self.weightless, self._goal = state.weightless, state.goal
+        node.linear_velocity, node.angular_velocity = (
+            core.LVector3f(*state.velocity),
+            core.LVector3f(*state.spin),
+        )
+        node.set_active(state.awake, True)
+        node.deactivation_time = state.still_for
 
     def wake(self) -> None:
         self._node.set_active(True, True)
@@ -196,9 +234,7 @@ class Rigid:
         """Show where it has got to, and say whether it is still awake."""
         if not self._node.active:
             return False
-        state, was = self._node.transform, self._entity.pose
-        w, x, y, z = state.get_norm_quat()
-        pose = RigidPose(centimetres(state.get_pos()), (w, x, y, z))
+        pose, was = self._pose(), self._entity.pose
         turned = 1 - abs(sum(a * b for a, b in zip(pose.rotation, was.rotation, strict=True)))
         if math.dist(pose.position, was.position) > 0.05 or turned > 1e-6:
             self._entity.move_to(pose)
@@ -211,6 +247,11 @@ class Rigid:
         if self._joint is not None:
             self._physics.dynamics.world.remove(self._joint)
         self._physics.dynamics.world.remove(self._node)
+
+    def _pose(self) -> RigidPose:
+        state = self._node.transform
+        w, x, y, z = state.get_norm_quat()
+        return RigidPose(centimetres(state.get_pos()), (w, x, y, z))
 
     def _halt(self) -> None:
         self._node.linear_velocity = self._node.angular_velocity = core.LVector3f(0.0)

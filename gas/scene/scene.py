@@ -16,6 +16,7 @@ from gas._world import World
 from gas.scene.entities import Body, Build, Entity, Hinge
 from gas.scene.level import Level, Loose, Placed, Platform
 from gas.scene.pawns import Pawn
+from gas.scene.places import AvatarPlace
 from gas.scene.poses import RigidPose
 from gas.scene.queries import Contact, actors_near, first_contact, is_blocked
 from gas.scene.ragdolls import Bone, Ragdoll, Ragdolls
@@ -82,7 +83,11 @@ class Scene:
         return self._state.timing.rewind_for(actor._actor, most)
 
     def part(self, kind: Callable[[Scene], T]) -> T:
-        """This machine's one instance of a service, such as its bullets. The first call makes it."""
+        """This machine's one instance of a service, such as its bullets. The first call makes it.
+
+        A world's save holds what the part's `saved_state()` gives: None, or an attrs instance with a method
+        `restore(scene)`. A load calls each present part's `after_load()`, and then those. Both are optional.
+        """
         part: T = self._parts[kind] if kind in self._parts else self._part(kind)
         return part
 
@@ -144,13 +149,26 @@ class Scene:
     @recordable("scene")
     def restart(self, actor: AbilitySystem, at: Vec3 | None = None, yaw: float | None = None) -> Pawn:
         """Give an actor a new pawn, here or at a spawn point. The one that it possesses is despawned."""
+        if self._runtime.retraced_spawns is not None and (present := self.pawn(actor)) is not None:
+            return present
         pawn: Pawn = self._state.restart(actor, at, yaw).front
+        return pawn
+
+    @recordable("scene")
+    def replace_pawn(self, actor: AbilitySystem) -> Pawn:
+        """As `restart`, but the new pawn goes on from where the old one is, with its facing and velocity."""
+        self._entities.require_authority("restart a player")
+        place = AvatarPlace.of(self._state, actor) if actor in self._state.movers else None
+        pawn: Pawn = self.restart(actor)
+        if place is not None and self._runtime.retraced_spawns is None:
+            place.put(self._state, actor)
         return pawn
 
     @recordable("scene")
     def possess(self, actor: AbilitySystem, pawn: Pawn | None) -> None:
         """Let an actor's input and abilities drive this pawn, or none. A pawn that is left stays as it is."""
-        self._state.possess(actor, None if pawn is None else pawn._entity)
+        if self._runtime.retraced_spawns is None:
+            self._state.possess(actor, None if pawn is None else pawn._entity)
 
     @recordable("scene")
     def travel(self, level: str, *, keep: Collection[AbilitySystem] = ()) -> None:
@@ -162,7 +180,8 @@ class Scene:
             raise UsageError(
                 f"{placed[0]} has a place in this level, so it cannot be kept; spawn another there"
             )
-        self._runtime.call("travel", self._travel, level, keep)
+        if self._runtime.retraced_spawns is None:
+            self._runtime.call("travel", self._travel, level, keep)
         self._runtime.settle()
 
     def _travel(self, level: str, keep: Collection[AbilitySystem]) -> None:
@@ -251,8 +270,12 @@ def populate(scene: Scene, state: SceneState) -> None:
         spawn(platform, route=Route((platform.at, *platform.to), platform.speed, platform.wait, loop=True))
     for body in file.body:
         spawn(body, mass=body.mass)
+    actors, state.built = state.runtime.actors, {}
     for placed in state.entities.placed:
+        first = actors.last_id + 1
         state.runtime.call(placed.kind, state.levels.spawners[placed.kind], scene, placed, placed.settings)
+        ids = range(first, actors.last_id + 1)
+        state.built[placed.name] = tuple((id, actors[id].name) for id in ids if id in actors)
 
 
 def _inside(among: Iterable[Thing | Solid] | None) -> list[Entity | Solid] | None:

@@ -22,7 +22,7 @@ from gas.scene.motion import Motion
 from gas.scene.mover import CapsuleMover
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.pawns import Pawn
-from gas.scene.physics import Physics
+from gas.scene.physics import Physics, Rigid
 from gas.scene.poses import PawnPose
 from gas.scene.ragdolls import Ragdolls
 from gas.scene.shapes import Capsule
@@ -45,6 +45,8 @@ class SceneState:
         self.possessed: dict[AbilitySystem, PawnEntity | None] = {}
         """Each actor that has an `Avatar`, and its pawn."""
         self.movers: dict[AbilitySystem, CapsuleMover] = {}
+        self.built: dict[str, tuple[tuple[int, str], ...]] = {}
+        """On the authority, for each entry of the level, the id and name of each actor that its builder spawned."""
         self.ragdolls: Ragdolls | None = None
         self.tick_listeners, self.level_listeners = Listeners(), Listeners()
         self._physics: Physics | None = None
@@ -124,7 +126,9 @@ class SceneState:
         if inside.id in self.entities.by_id:
             self.entities.by_id[inside.id].sync()
         elif Body.build in inside.attributes.slots:
-            self.add(self._make_thing(actor))
+            thing = self.front_for(actor)
+            thing._rigid = self.simulate(thing._entity)
+            self.add(thing)
         elif Venue.level in inside.attributes.slots:
             self._enter_level(*actor[Venue.level])
             self._scheduler.start(self.timing.clock)
@@ -174,17 +178,19 @@ class SceneState:
             if pawn is not None and authority:
                 pawn.actor.despawn()
 
-    def _make_thing(self, actor: AbilitySystem) -> Thing:
+    def front_for(self, actor: AbilitySystem) -> Thing:
         if actor[Body.build].pawn:
             return Pawn(PawnEntity(self.entities, actor))
-        entity = Entity(self.entities, actor)
+        return Thing(Entity(self.entities, actor))
+
+    def simulate(self, entity: Entity) -> Rigid | None:
         if not (entity.build.mass and self.runtime.authority):
-            return Thing(entity)
+            return None
         if self._physics is None:
             self._physics = Physics(self.entities.level)
             for other in self.entities.by_id.values():
                 self._update_obstacle(other)
-        return Thing(entity, self._physics.add(entity))
+        return self._physics.add(entity)
 
     def _enter_level(self, name: str, travels: int) -> None:
         if (name, travels) != (self.entities.level.name, self.travels):
@@ -199,6 +205,32 @@ class SceneState:
         self._link(actor, self.pawn_of(avatar.pawn))
         if actor in self.movers and (report := avatar._last_word):
             self.movers[actor].receive(report)
+
+    # Loading a world
+
+    def start_over(self, level: str, travels: int) -> None:
+        """Empty the scene, and tick in step with a clock that has been set."""
+        clock, entities = self.timing.clock, self.entities
+        for entity in tuple(entities.by_id.values()):
+            entities.remove(entity)
+        if (level, travels) != (entities.level.name, self.travels):
+            self.ragdolls = None
+        entities.set_level(level)
+        self.travels, self._physics, self.possessed, entities.last_positions = travels, None, {}, {}
+        self.movers = {}
+        for timer in clock.timers():
+            if getattr(timer.action, "__self__", None) is self._scheduler:
+                clock.cancel(timer)
+        self._scheduler = MoveScheduler(self.timing, entities.refresh_active, self._end_tick)
+        self._scheduler.start(clock)
+
+    def seat(self, actor: AbilitySystem, pawn: PawnEntity | None) -> CapsuleMover:
+        """After `start_over`, give an avatar its mover and the pawn that its field names."""
+        self.possessed[actor] = None
+        self.movers[actor] = mover = CapsuleMover(self.entities, actor._actor, self._avatar_of(actor))
+        self._scheduler.add(mover)
+        self._link(actor, pawn)
+        return mover
 
     # Ticks
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar, cast
 
 import attrs
 
@@ -19,16 +21,33 @@ from gas.scene.shapes import CHANNELS, REACH, Channel, Shape
 from gas.scene.solids import Bounds
 from gas.scene.vectors import Rotation, Vec3, vec3
 
+F = TypeVar("F", bound=Callable[..., None])
+
 _START_DELAY = 0.1
 """Seconds between the order to a platform and its start, so that a rider's machine hears of it in time."""
+
+
+def changes(method: F) -> F:
+    """Mark a method that changes a thing. Like a write, it is skipped in code that is run again after a load."""
+
+    @functools.wraps(method)
+    def change(thing: Thing, /, *args: Any, **kwargs: Any) -> None:
+        runtime = thing._runtime
+        if runtime.retraced_spawns is None:
+            if runtime.running is not None:
+                runtime.running.activation.body.delivered = True
+            method(thing, *args, **kwargs)
+
+    return cast(F, recordable("thing")(change))
 
 
 class Thing:
     """An actor's place in one machine's scene. Only the authority changes it."""
 
-    def __init__(self, entity: Entity, rigid: Rigid | None = None) -> None:
+    def __init__(self, entity: Entity) -> None:
         self.actor = entity.actor
-        self._entity, self._rigid, entity.front = entity, rigid, self
+        self._entity, entity.front = entity, self
+        self._rigid: Rigid | None = None
         self._runtime = self.actor._runtime
         for observer in self._runtime.observers:
             observer.on_create(self)
@@ -78,7 +97,7 @@ class Thing:
         return self._entity.velocity if self._rigid is None else self._rigid.velocity
 
     @velocity.setter
-    @recordable("thing")
+    @changes
     def velocity(self, velocity: Vec3) -> None:
         self._simulated().velocity = checked("a velocity", velocity)
 
@@ -87,7 +106,7 @@ class Thing:
         return self._simulated().weightless
 
     @weightless.setter
-    @recordable("thing")
+    @changes
     def weightless(self, weightless: bool) -> None:
         self._simulated().weightless = weightless
 
@@ -95,6 +114,11 @@ class Thing:
     def angle(self) -> float:
         """How far it has turned about its hinge."""
         return self._entity.angle
+
+    @property
+    def route(self) -> Route | None:
+        """The one that a platform follows, or last followed."""
+        return None if self._entity.journey is None else self._entity.journey[0]
 
     @property
     def arrival(self) -> float:
@@ -105,11 +129,11 @@ class Thing:
         """A box round all that it blocked in the last `rewind` seconds. None if it does not block."""
         return self._entity.bounds(channel, rewind)
 
-    @recordable("thing")
+    @changes
     def set_blocks(self, channels: Iterable[Channel]) -> None:
         self._entity.write(Body.blocks, checked_channels(channels))
 
-    @recordable("thing")
+    @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
         """Put it somewhere, and end any route."""
         if self.hinge is not None:
@@ -120,7 +144,7 @@ class Thing:
         if self._rigid is not None:
             self._rigid.place(pose)
 
-    @recordable("thing")
+    @changes
     def follow(self, route: Route) -> None:
         """Go from here along a route, and carry whoever stands on it."""
         if self.mass:
@@ -131,21 +155,21 @@ class Thing:
             route = attrs.evolve(route, points=(here, *route.points))
         self._entity.write(Body.journey, (route, now + to_flicks(_START_DELAY)))
 
-    @recordable("thing")
+    @changes
     def push(self, impulse: Vec3, at: Vec3 | None = None) -> None:
         """Strike a rigid body, at its centre unless a point is given. An impulse is in kg cm/s."""
         self._simulated().push(
             checked("an impulse", impulse, math.inf), checked("a place", at or self.position)
         )
 
-    @recordable("thing")
+    @changes
     def swing(self, angle: float, speed: float) -> None:
         """Turn a hinged thing to an angle, at so many degrees a second."""
         if self.hinge is None or finite("a speed", speed) <= 0:
             raise UsageError(f"to swing, {self.actor.name} needs a hinge, and a speed above 0")
         self._simulated().swing(max(self.hinge.least, min(self.hinge.most, finite("an angle", angle))), speed)
 
-    @recordable("thing")
+    @changes
     def lock(self, locked: bool = True) -> None:
         """Hold a rigid body where it is, whatever strikes it."""
         self._simulated().lock(locked)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 import attrs
@@ -71,8 +71,12 @@ class MoveEffects:
                 return  # a listener took the pawn away, and that nested change undid the steps so far
         self.volumes, self.tags = goal
 
-    def forget(self) -> None:
-        self.volumes, self.tags = (), ()
+    def forget(self, still_in: Iterable[Volume] = ()) -> None:
+        """Of the volumes that it is `still_in`, the next move enters again only those whose effects `omit` takes."""
+        self.tags = ()
+        self.volumes = tuple(
+            it for it in still_in if it.effect is None or self._effects[it.effect].duration != INFINITE
+        )
 
     def omit(self, state: State) -> None:
         """Take out of a save the tags and endless effects that come from where the pawn is."""

@@ -52,6 +52,10 @@ class Attend(gas.Ability):
             focus.clear()
             raise
 
+    def after_load(self) -> None:
+        if self.owner.is_local:
+            parts_of(self.owner).requests.bucket.refill()
+
 
 class UseKey(gas.Ability):
     input = USE_KEY

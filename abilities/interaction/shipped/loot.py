@@ -116,15 +116,22 @@ class SpotLooseItems(gas.Ability):
     net = "server"
 
     async def activate(self) -> None:
-        def spot(actor: gas.AbilitySystem) -> None:
-            if all(map(actor.has_attributes, (Loose, Inventory))) and not actor.has_attributes(Interactable):
-                actor.add_attributes(Pickup)
-
-        for actor in self.owner.world.actors:
-            spot(actor)
-        self.owner.world.on_spawn(spot)
+        self._spot_all()
+        self.owner.world.on_spawn(_spot)
         with self.uncancellable():
             await self.wait(gas.INFINITE)
+
+    def after_load(self) -> None:
+        self._spot_all()
+
+    def _spot_all(self) -> None:
+        for actor in self.owner.world.actors:
+            _spot(actor)
+
+
+def _spot(actor: gas.AbilitySystem) -> None:
+    if all(map(actor.has_attributes, (Loose, Inventory))) and not actor.has_attributes(Interactable):
+        actor.add_attributes(Pickup)
 
 
 @placeable("pickup", PickupSettings)

@@ -86,7 +86,6 @@ class Car(gas.AttributeSet):
     """The stops that it has yet to reach, in the order in which they were asked for."""
 
     _last_stop = gas.Replicated("")
-    """A car that was saved while moving sets out from this stop again."""
     _line: _Line
 
     def call(self, stop: str) -> None:
@@ -99,6 +98,10 @@ class Car(gas.AttributeSet):
             self.owner.set(Car.calls, (*self.calls, stop))
 
 
+dwelling = gas.Effect("dwelling", duration=gas.SetByCaller("seconds"))
+"""The least time for which a car has yet to stay at its stop."""
+
+
 class RunCar(gas.Ability):
     """Serves the calls in order."""
 
@@ -107,26 +110,43 @@ class RunCar(gas.Ability):
 
     async def activate(self) -> None:
         with self.uncancellable():
+            await self.wait(0)  # after a load, nothing can be changed before this
+            car = Car.of(self.owner)
+            if car.stop and self._body.route is not None:
+                await self._go(car._line.way(car.stop, car.stop))  # its own save does not move it
+            if left := self.owner.remaining(dwelling):
+                await self.wait(left)
             while True:
                 if not self.owner[Car.calls]:
                     await self.wait_change(Car.calls)
                 await self._serve(self.owner[Car.calls][0])
 
-    async def _serve(self, stop: str) -> None:
-        car, body = self.owner.attributes(Car), Scene.of(self.owner).thing(self.owner)
-        assert car is not None
+    @property
+    def _body(self) -> Thing:
+        body = Scene.of(self.owner).thing(self.owner)
         assert body is not None
-        line = car._line
-        settings, way = line.settings, line.way(car._last_stop, stop)
-        offset = rotate(settings.panel, body.rotation)
-        self.owner.set(Car.stop, "")
-        body.follow(Route(way, settings.speed))
-        line.panel.follow(Route([add(point, offset) for point in way], settings.speed))
-        await self.wait(body.arrival)
-        self.owner.set(Car._last_stop, stop)
-        self.owner.set(Car.stop, stop)
-        self.owner.set(Car.calls, car.calls[1:])
-        await self.wait(settings.dwell)
+        return body
+
+    async def _serve(self, stop: str) -> None:
+        owner, car = self.owner, Car.of(self.owner)
+        owner.set(Car.stop, "")
+        await self._go(car._line.way(car._last_stop, stop))
+        owner.set(Car._last_stop, stop)
+        owner.set(Car.stop, stop)
+        owner.set(Car.calls, car.calls[1:])
+        if dwell := car._line.settings.dwell:
+            owner.apply(dwelling, set_by_caller={"seconds": dwell})
+        await self.wait(dwell)
+
+    async def _go(self, way: list[Vec3]) -> None:
+        """After a load it may be on that way already, or at the end of it."""
+        body, line = self._body, Car.of(self.owner)._line
+        if body.route is None or body.route.points[-1] != way[-1]:
+            speed, offset = line.settings.speed, rotate(line.settings.panel, body.rotation)
+            body.follow(Route(way, speed))
+            line.panel.follow(Route([add(point, offset) for point in way], speed))
+        if body.arrival:
+            await self.wait(body.arrival)
 
 
 class CallCar(Deed):

@@ -202,6 +202,7 @@ class QueueLock(Arbiter):
 
     def allows(self, query: Query) -> bool:
         user, now = query.user, query.user.world.time
+        self._turn_began = min(self._turn_began, now)  # the load of a world may have set the clock back
         self.waiting = [each for each in self.waiting if each.alive]
         while self.holder is None and self.waiting and now > self._turn_began + self.patience:
             del self.waiting[0]

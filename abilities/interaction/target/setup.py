@@ -15,9 +15,15 @@ class TargetSetup:
     recorded_as = "abilities.interaction.target.steward:Steward"
 
     def __init__(self, scene: Scene) -> None:
+        self._world = scene.world
         for actor in scene.world.actors:
             self._set_up(actor.attributes(Interactable))
         scene.world.on_attributes(self._set_up)
+
+    def after_load(self) -> None:
+        for actor in self._world.actors:
+            if (target := actor.attributes(Interactable)) is not None:
+                _wake_if_unused(target)
 
     def _set_up(self, target: gas.AttributeSet | None) -> None:
         if isinstance(target, Interactable) and target.owner.is_authority:
@@ -26,15 +32,16 @@ class TargetSetup:
             tracker_of(target).events.replay_on_client()
 
 
-def _set_up_on_server(target: Interactable) -> None:
-    def wake_if_unused() -> None:
-        """A save that was made during a use has the state `active`, but no request that would end it."""
-        if target.state == "active" and not target.slots:
-            tracker_of(target).move("awake")
+def _wake_if_unused(target: Interactable) -> None:
+    """A save that was made during a use has the state `active`, but no request that would end it."""
+    if target.state == "active" and not target.slots:
+        tracker_of(target).move("awake")
 
-    wake_if_unused()
+
+def _set_up_on_server(target: Interactable) -> None:
+    _wake_if_unused(target)
     target.owner.watch(
-        Interactable.state, lambda change: wake_if_unused() if change.cause == "load" else None
+        Interactable.state, lambda change: _wake_if_unused(target) if change.cause == "load" else None
     )
     if target.settings.depends_on:
         target.owner.give(DependOnTarget)

@@ -36,6 +36,7 @@ _GLASS = faded(INK, 0.55)
 class Hud:
     def __init__(self, window: Window, stage: Stage, me: gas.AbilitySystem) -> None:
         self.shows_keys = True
+        self.reconnecting = False
         self._window, self._stage, self._me, self._scene = window, stage, me, Scene.of(me)
         self._hurt = self._hit = self._notice_left = 0.0
         canvas = window.canvas
@@ -154,7 +155,10 @@ class Hud:
         self.news.node.set_z(300 - self.players.height)
 
         self._notice_left -= seconds
-        if self._notice_left <= 0:
+        if self.reconnecting:
+            self.notice.write("Connection lost. Reconnecting...")
+            self._notice_left = 0.0
+        elif self._notice_left <= 0:
             killer = next((by for by, of in reversed(deaths) if of == self._me.name), "")
             fate = "" if alive else f"Killed by {short(killer)}" if killer else "You died"
             if match is not None and match.winner:

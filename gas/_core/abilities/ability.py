@@ -86,6 +86,12 @@ class Ability(Waits):
         """The last check before it starts. It must change nothing."""
         return True
 
+    def after_load(self) -> None:
+        """Called on the authority once a save is loaded and passives have started again, running or not.
+
+        Take up here what a run left half done. It is outside any activation, so it acts through `self.owner`.
+        """
+
     def set_by_caller(self) -> Mapping[str, float]:
         """Values for the `SetByCaller` magnitudes of its cost and cooldown."""
         return NO_VALUES
@@ -203,6 +209,10 @@ class Ability(Waits):
         (self._run().body.hold_local_cue if cue.local else self._run().hold_cue)(cue)
         self._grant.actor.runtime.settle()
         return DONE
+
+    def mark_delivered(self) -> None:
+        """Say that this run has done something that gas cannot see, so that a save does not give its cost back."""
+        self._run().body.delivered = True
 
     def hold(self, held: str | Effect | Spec) -> Result:
         """Give the owner a tag or a lasting effect until the ability ends."""

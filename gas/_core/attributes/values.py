@@ -131,6 +131,13 @@ class AttributeValues:
         for slot in self:
             slot.terms = None
 
+    def take_plain_state(self, given: Iterable[AttributeSet | type[AttributeSet]]) -> None:
+        """Give each set that a load made the plain Python state of the instance of its class among these."""
+        for template in given:
+            for home in self.sets:
+                if home._is_from_a_save and type(home) is type(template):
+                    vars(home).update(vars(template), _owner=home._owner, _is_from_a_save=False)
+
     def restore_values(self, state: State) -> None:
         """The last step, so that no clamp sees a base with only some of its modifiers."""
         for slot in self:

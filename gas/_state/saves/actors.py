@@ -57,6 +57,8 @@ def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> by
     parts["timer order"] = [[timer.serial, int(timer.is_period)] for timer in sorted(saved.timers)]
     if saved.sources:
         parts["sources"] = write_sources(saved.sources, codec)
+    if saved.place is not None:
+        parts["place"] = saved.place
     if selection is not None:
         parts["only"] = [codec.encode(item) for item in selection.items]
     return seal(parts, MAX_BYTES)
@@ -81,6 +83,8 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
         # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
         for id, spawned in (saved.resuming or {}).items():
             saved.resuming[id] = tuple(it for it in spawned if it.alive)  # type: ignore[index]
+        if runtime.geometry.scene is not None and ("place" in body or version == 1):
+            saved.place = runtime.geometry.scene.read_place(body.get("place"))
         if "only" in body:
             selection = Selection(runtime, [it for it in map(codec.decode, body["only"]) if it is not None])
             present = capture(actor, lent_effects(runtime.actors.values()))
@@ -90,11 +94,12 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
     with runtime.within(None), runtime.under(None):
         stop_abilities(actor)
         if actor.alive:  # unless a `finally` block has despawned it
-            loading = Load(runtime, {actor: saved})
+            loading = Load(runtime, {actor: saved}, codec.catalog)
             for timer in saved.timers:
                 loading.renew_timer(actor, timer.serial, timer.is_period)
             loading.announce()
             actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
+            loading.tell_abilities()
 
 
 def check_authority(runtime: Runtime) -> None:

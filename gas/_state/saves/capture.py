@@ -43,6 +43,8 @@ class Saved:
     resuming: dict[GrantId, tuple[AbilitySystem, ...]] | None
     """Those that were running, oldest first, each with what it spawned as it began. Version 1 does not say."""
     sources: dict[AbilitySystem, LastValues] = attrs.Factory(dict)
+    place: object = None
+    """Where it is, in the terms of the world's `LiveSpace`. With None, a load leaves it where it is."""
 
 
 def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
@@ -51,7 +53,8 @@ def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
     return Counter(loan for loan in loans if isinstance(loan, EffectInstance))
 
 
-def capture(actor: Actor, lent: Counter[EffectInstance]) -> Saved:
+def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = False) -> Saved:
+    """`with_space` is for a world's save, in which the space saves itself."""
     runtime, now = actor.runtime, actor.runtime.clock.now
     state = actor.capture(EVERYTHING, defaults=True)
     state.running.clear()
@@ -72,8 +75,9 @@ def capture(actor: Actor, lent: Counter[EffectInstance]) -> Saved:
         has_run = not grant.armed and (grant.rules.passive or triggers.holds_a_tag(grant))
         if has_run and (grant.ability, grant.number) not in resuming:
             saved.finished.add((grant.ability, grant.number))
-    if runtime.geometry.scene is not None:
+    if runtime.geometry.scene is not None and not with_space:
         runtime.geometry.scene.omit(actor.front, state)
+        saved.place = runtime.geometry.scene.place_of(actor.front)
     return saved
 
 

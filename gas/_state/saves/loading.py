@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from gas._core.abilities import triggers
+from gas._core.abilities.ability import Ability
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
+from gas._core.catalog import Catalog
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance
 from gas._core.runtime import Runtime
+from gas._core.scenery import SpaceLoad
 from gas._core.snapshot import EVERYTHING
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
@@ -32,16 +35,16 @@ def stop_abilities(actor: Actor) -> None:
 
 
 class Load:
-    """Of one actor or of all, whose abilities have been stopped. Make it, renew its timers, and `announce`.
+    """Of one actor or of all, whose abilities have been stopped. Make it, and call its methods in their order.
 
     Actors capture from each other and hold effects on each other, so each step is taken for all before the next.
     """
 
-    def __init__(self, runtime: Runtime, saves: Mapping[Actor, Saved]) -> None:
+    def __init__(self, runtime: Runtime, saves: Mapping[Actor, Saved], catalog: Catalog) -> None:
         self._runtime, self._saves = runtime, saves
         self._handles: dict[Actor, dict[int, EffectInstance]] = {actor: {} for actor in saves}
         with runtime.silenced():
-            self._rebuilds = {actor: _begin(actor, saved) for actor, saved in saves.items()}
+            self._rebuilds = {actor: _begin(actor, saved, catalog) for actor, saved in saves.items()}
             for actor, rebuild in self._rebuilds.items():
                 rebuild.load(saves[actor].state, EVERYTHING, self._handles[actor], {})
             for actor, rebuild in self._rebuilds.items():
@@ -55,15 +58,17 @@ class Load:
         if active is not None and (timer := active.tick if is_period else active.expiry) is not None:
             (timing.set_tick if is_period else timing.set_expiry)(active, timer.due)
 
-    def announce(self, arrived: Iterable[Actor] = ()) -> None:
+    def announce(self, arrived: Iterable[Actor] = (), space: SpaceLoad | None = None) -> None:
         """Tell listeners of the net difference, and start what starts by itself."""
         runtime, saves, scene = self._runtime, self._saves, self._runtime.geometry.scene
         clamped = {actor: _clamped(actor, saved) for actor, saved in saves.items()}
         for actor in saves:
             actor.tags.spelt()
             actor.touch()
-            if scene is not None:
-                runtime.call("the scene", scene.loaded, actor.front)
+            if scene is not None and space is None:
+                runtime.call("the scene", scene.loaded, actor.front, saves[actor].place)
+        if space is not None:
+            runtime.call("the scene", space.build)
         if arrived and runtime.actors.spawned:
             with runtime.actors.retracing():
                 for actor in arrived:
@@ -85,6 +90,12 @@ class Load:
             if actor.effects.reactive:
                 watched = [key for active in actor.effects.reactive for key in active.effect._watched]
                 actor.effects.react(map(Tag, watched))
+
+    def tell_abilities(self) -> None:
+        for actor in self._saves:
+            for grant in tuple(actor.abilities):
+                if grant.ability.after_load is not Ability.after_load and grant.usable and actor.alive:
+                    self._runtime.call(grant.rules.name, _after_load, grant)
 
     def _start_abilities(self, grants: dict[Grant, None]) -> None:
         """Those that were running come first, since they may be what blocks the others."""
@@ -114,21 +125,31 @@ class Load:
         return [(grant, ()) for grant in startable]
 
 
+def _after_load(grant: Grant) -> None:
+    (grant.instance or grant.instantiate()).after_load()
+
+
 def _note_if_startable(found: list[Grant], grant: Grant) -> None:
     if grant.actor.abilities.examine(grant) is None:
         found.append(grant)
 
 
-def _begin(actor: Actor, saved: Saved) -> Rebuild:
+def _begin(actor: Actor, saved: Saved, catalog: Catalog) -> Rebuild:
     tags, tag, state = actor.tags, actor.runtime.tag, saved.state
     tags.spelt()
-    state.bases.update((it.member._original, it.base) for it in actor.attributes if it.member.transient)
+    had = set(actor.attributes.sets)
+    for slot in actor.attributes:
+        if slot.member.transient:
+            state.bases.setdefault(slot.member._original, slot.base)
     rebuild = Rebuild(actor)
     for key, count in tuple(tags.local.items()):
         tags.change_local(tag(key), -count)
     for key, count in saved.local_tags.items():
         tags.change_local(tag(key), count)
     actor.attributes.restore_sets(state, EVERYTHING)  # now, for the effects on others that capture from it
+    for home in actor.attributes.sets.keys() - had:
+        home._is_from_a_save = True
+    actor.attributes.take_plain_state(catalog._templates.values())
     return rebuild
 
 

@@ -47,6 +47,7 @@ class Selection:
                 part.state.sets[kind] = True
         sources = {record.spec.source for record in part.state.effects.values()}
         part.sources = {source: values for source, values in saved.sources.items() if source in sources}
+        part.place = saved.place if any(kind._has_a_place for kind in whole) else None
         return part
 
     def merge(self, part: Saved, present: Saved) -> Saved:
@@ -63,6 +64,7 @@ class Selection:
         state.effects.update((first + serial, record) for serial, record in part.state.effects.items())
         merged.timers += [timer._replace(serial=first + timer.serial) for timer in part.timers]
         merged.local_tags.update(part.local_tags)
+        merged.place = part.place
         merged.finished |= part.finished
         merged.resuming = {**(merged.resuming or {}), **(part.resuming or {})}
         return merged

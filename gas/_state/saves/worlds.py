@@ -17,6 +17,7 @@ from gas._core.catalog import Catalog
 from gas._core.effects.active import live_edges
 from gas._core.listeners import Alarm
 from gas._core.runtime import MAX_DEPTH, Runtime
+from gas._core.scenery import SpaceLoad
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
 from gas._state.saves.actors import catalog_for, check_authority
@@ -80,14 +81,14 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
     timers: list[tuple[int, ...]] = []
     gone: dict[AbilitySystem, LastValues] = {}
     for actor in runtime.actors.values():
-        saved = capture(actor, lent)
+        saved = capture(actor, lent, with_space=True)
         actors.append([actor.id, actor.name, actor.replication, write_actor(saved, actor, codec)])
         timers += [(order, actor.id, int(is_period), serial) for order, serial, is_period in saved.timers]
         gone.update((source, values) for source, values in saved.sources.items() if not source.alive)
     for timer in runtime.clock.timers():
         if timer.action is end_life and isinstance(timer.argument, Actor) and timer.argument.alive:
             timers.append((timer.order, timer.argument.id, _LIFE_SPAN, timer.due - now))
-    parts = {
+    parts: dict[str, object] = {
         "time": [now, remainder],
         "random": runtime.random.getstate(),
         "last id": runtime.actors.last_id,
@@ -95,6 +96,8 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
         "timers": [timer[1:] for timer in sorted(timers)],
         "sources": write_sources(gone, codec),
     }
+    if runtime.geometry.scene is not None:
+        parts["space"] = runtime.geometry.scene.save(codec.encode)
     return seal(parts, MAX_WORLD_BYTES)
 
 
@@ -123,6 +126,15 @@ def _alarms(runtime: Runtime) -> Iterator[tuple[Alarm, int]]:
     return ((it.argument, it.due - clock.now) for it in clock.timers() if isinstance(it.argument, Alarm))
 
 
+def _read_space(runtime: Runtime, body: Any, codec: _WorldCodec) -> SpaceLoad | None:
+    scene = runtime.geometry.scene
+    if (scene is None) == ("space" in body):
+        raise DataError(f"it is of a world with {'a' if scene is None else 'no'} level, unlike this one")
+    return (
+        None if scene is None else scene.read(body["space"], {it[0] for it in body["actors"]}, codec.decode)
+    )
+
+
 class _Reading:
     """A world's save, decoded and tried. It uses a present actor that has the id and the name of a saved one."""
 
@@ -133,6 +145,7 @@ class _Reading:
         self.now, self.remainder = expect(body["time"][0], int), expect(body["time"][1], float)
         self.last_id, self.random = expect(body["last id"], int), Random()
         self.random.setstate(body["random"])
+        self.space = space = _read_space(runtime, body, codec)
         for id, name, replication, _ in body["actors"]:
             if (
                 not 0 < expect(id, int) <= self.last_id
@@ -141,7 +154,11 @@ class _Reading:
             ):
                 raise DataError(f"the actor {expect(name, str)[:40]!r} is malformed")
             known = runtime.actors.get(id)
-            if known is None or (known.name, known.replication) != (name, replication):
+            if (
+                known is None
+                or (known.name, known.replication) != (name, replication)
+                or (space is not None and not space.keeps(known.front))
+            ):
                 known = runtime.actors.create(id, expect(name, str), replication, None)
             codec.actors[id] = known
         read_sources(body["sources"], codec)
@@ -156,6 +173,8 @@ class _Reading:
             (codec.actors[id], expect(kind, int), expect(n, int)) for id, kind, n in body["timers"]
         ]
         self._check_graph()
+        if space is not None:
+            space.complete({actor.front: saved.state for actor, saved in self.saves.items()}, self.now)
 
     def _check_graph(self) -> None:
         """Look for a cycle of live captures among trial actors."""
@@ -195,13 +214,16 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
     actors.clear()
     actors.update((actor.id, actor) for actor in read.saves)
     actors.last_id = read.last_id
-    loading = Load(runtime, read.saves)
+    loading = Load(runtime, read.saves, catalog)
     for actor, kind, number in read.timers:
         if kind == _LIFE_SPAN:
             clock.at(clock.now + max(0, number), end_life, actor)
         else:
             loading.renew_timer(actor, number, kind == _PERIOD)
-    loading.announce(arrived)
+    loading.announce(arrived, read.space)
+    if read.space is not None:
+        read.space.finish()
+    loading.tell_abilities()
     runtime.random.setstate(read.random.getstate())  # last, as a passive may roll when it starts again
     return float(read.remainder)
 

@@ -82,6 +82,7 @@ def test_the_hud_and_the_picture_follow_a_tour_of_the_dark_room_the_chest_and_ev
     shown = json.loads(printed)
     assert (shown["in the dark"], shown["with night vision"]) == ([], ["bob"])
     assert shown["lit from behind a wall"] < 1.05 < 1.5 < shown["lit from in the room"]
+    assert shown["away"] == ["Connection lost. Reconnecting..."] != shown["back"]
     assert shown["F5 with no server"][0].startswith("Only the server has the recording")
     assert shown["knife at a wall"] == pytest.approx(1, abs=0.1)
     assert shown["in mid-hold"] == ["Search", "Hold E", True]

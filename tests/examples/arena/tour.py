@@ -23,7 +23,7 @@ def tour(player):
     world.spawn("match", [Match(host="alice")])
     server.tick()
     (me,), bob = contestants(world), world.spawn("bob", **contestant())
-    player.sit(Session(world, server.tick, me))
+    player.sit(session := Session(world, server.tick, me))
     hud = player.hud
 
     def play(seconds, key=None, down=True):
@@ -58,6 +58,11 @@ def tour(player):
     scene.pawn(me).teleport((-1600, 1300, 1), 180)
     play(0.5)
     yield "in the dark", names()
+    for moment, reconnecting in {"away": True, "back": False}.items():
+        session.connection = SimpleNamespace(reconnecting=reconnecting, left=None)
+        player.draw(0)
+        yield moment, hud.notice.lines
+    session.connection = None
     play(0.1, "f5")
     yield "F5 with no server", hud.notice.lines
     play(5, "f5", down=False)
