@@ -236,8 +236,10 @@ def test_a_save_leaves_out_what_comes_from_where_she_is():
     hero.world.advance(0.1)
     assert (hero.tag_count(Tags.MOVING), hero[Mobility.move_speed], pawn_of(hero)) == (1, 300, pawn)
 
-    other, _ = alone()
+    other, start = alone()
+    dry_ground = start.position
     other.load(data)
+    pawn_of(other).teleport(dry_ground)
     other.world.advance(0.1)
     assert (other.tags, other[Mobility.move_speed]) == ((), 600)
 

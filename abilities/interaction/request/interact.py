@@ -163,3 +163,6 @@ class KeepReach(gas.Ability):
         except gas.Cancelled:
             validator.grants.close()
             raise
+
+    def after_load(self) -> None:
+        parts_of(self.owner).validator.bucket.refill()
