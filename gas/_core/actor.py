@@ -54,6 +54,7 @@ class Actor:
     """False on a client that the server has stopped telling of it."""
     serial: int = 0
     """Only ever grows. It gives effects their age, and grants their generation."""
+    player_id: str = ""
     rejections: Listeners | None = None
     drops: Listeners | None = None
     watchers: Listeners | None = None
