@@ -43,8 +43,8 @@ class Inventory(gas.AttributeSet):
     """From `discard` until the next change."""
 
     def __init__(self, starting: Items | None = None, *, saved_at: str | PathLike[str] | None = None) -> None:
-        self._own_start = None if starting is None else checked(starting)
-        start = self._own_start or {}
+        self._starting_items = start = checked({} if starting is None else starting)
+        """Recordings hold this field's name."""
         self.saved_at = saved_at
         """The file that `save` and `load` use by default, and that `discard` deletes."""
         saved = saved_at is not None and Path(saved_at).exists()
@@ -56,12 +56,12 @@ class Inventory(gas.AttributeSet):
     @property
     def starting_items(self) -> dict[str, int]:
         """What `reset` gives: those that it was made with, or else those of the save that it came from."""
-        return dict(self._saved_start or () if self._own_start is None else self._own_start)
+        return dict(self._starting_items or self._saved_start or ())
 
     def start_with(self, items: Items) -> None:
         """On the server, change the starting items. The list stays as it is."""
-        self._own_start = checked(items)
-        self.owner.set(Inventory._saved_start, tuple(self._own_start.items()) or None)
+        self._starting_items = checked(items)
+        self.owner.set(Inventory._saved_start, tuple(self._starting_items.items()) or None)
 
     @property
     def items(self) -> dict[str, int]:

@@ -10,6 +10,7 @@ import msgpack
 import pytest
 
 import gas
+from abilities.inventory import Inventory
 from gas._state import saves
 from gas.lab import golden, scenario
 from gas.lab.golden import UPDATE_FLAG, golden_fault, write_golden
@@ -161,6 +162,11 @@ def test_the_recordings_of_a_lab_with_a_level_replay(sample):
     ):
         alice = replayed(path, walker()).lab.actor("alice").server
         assert gas.scene.Scene.of(alice).pawn(alice).position == pytest.approx((-200, 0, 0), abs=5)
+
+
+def test_a_recording_that_holds_the_plain_fields_of_an_inventory_replays():
+    alice = replayed(SAMPLES / "kit-inventory-1.gasrec", [Inventory]).lab.actor("alice").server
+    assert alice.attributes(Inventory).starting_items == {"rope": 2}
 
 
 def test_a_golden_trace_still_matches(sample):
