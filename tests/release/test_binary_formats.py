@@ -165,7 +165,7 @@ def test_the_recordings_of_a_lab_with_a_level_replay(sample):
 
 
 def test_a_recording_that_holds_the_plain_fields_of_an_inventory_replays():
-    alice = replayed(SAMPLES / "kit-inventory-1.gasrec", [Inventory]).lab.actor("alice").server
+    alice = replayed(SAMPLES / "kit-inventory-1.gasrec", Inventory).lab.actor("alice").server
     assert alice.attributes(Inventory).starting_items == {"rope": 2}
 
 
