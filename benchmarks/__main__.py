@@ -14,6 +14,7 @@ from benchmarks import (
     network,
     presentation,
     saves,
+    state,
     weapons,
 )
 
@@ -32,6 +33,7 @@ BUDGETS = [
     network.soak,
     network.start_up,
     saves.world_save,
+    state.state,
     movement.movement,
     bullets.bullets,
     interaction.interaction,

@@ -20,6 +20,7 @@ _FILES = {
     "pyproject.toml": "pyproject.txt",
     "$package/__init__.py": "package.txt",
     "$package/abilities.py": "abilities.txt",
+    "$package/game.py": "game.txt",
     "scenarios/fireball.toml": "scenario.txt",
     "scenarios/stun.toml": "race.txt",
     "tests/test_fireball.py": "tests.txt",

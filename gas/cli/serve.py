@@ -41,6 +41,9 @@ def serve(
     max_players: Annotated[int, Option(min=1)] = 16,
     certificate: Annotated[Path | None, Option(help="A PEM certificate; a new one if not given.")] = None,
     key: Annotated[Path | None, Option(help="Its PEM private key, if that is a file of its own.")] = None,
+    state: Annotated[
+        Path | None, Option(help="Keep the players in this file, with the certificate and the token.")
+    ] = None,
     seed: Annotated[int | None, Option(help="The world's seed; a secret one if not given.")] = None,
     record: Annotated[
         Path | None, Option(help="Write the run to this file, or the next free name, for `gas replay`.")
@@ -58,6 +61,7 @@ def serve(
         with output.game_output_to_stderr():
             found = _find_game(game, entries)
         seed = secrets.randbits(63) if seed is None else seed
+        kept = None if state is None else stack.enter_context(gas.net.StateFile(state))
         host = gas.net.Host(
             Server(found, seed=seed),
             address=address,
@@ -66,6 +70,7 @@ def serve(
             max_players=max_players,
             certificate=certificate,
             key=key,
+            state=kept,
             timeout=timeout,
             rtt=rtt,
             jitter=jitter,
@@ -78,7 +83,11 @@ def serve(
             host.server = recorded = RecordedServer(found, record, entries, seed=seed)
             stack.callback(recorded.close)
             stack.callback(host.close)  # first, so that the players' leaving is recorded
-        _run(host, math.inf if seconds is None else seconds)
+            if kept is not None:
+                kept.keep(recorded)
+        if kept is not None:
+            _log.info("keeping players in %s, which has %d", state, len(kept.names))
+        _run(host, kept, math.inf if seconds is None else seconds)
 
 
 def _in_this_folder(module: str) -> Path | None:
@@ -97,7 +106,7 @@ def _find_game(name: str, entries: list[trust.Entry]) -> Game:
     return games[0]
 
 
-def _run(host: gas.net.Host, seconds: float) -> None:
+def _run(host: gas.net.Host, state: gas.net.StateFile | None, seconds: float) -> None:
     if math.isnan(seconds):
         raise UsageError("--seconds must be a number")
     server = host.server
@@ -120,6 +129,8 @@ def _run(host: gas.net.Host, seconds: float) -> None:
         _log.info("stopping")
         watchdog.beat(_CLOSING_PATIENCE)
         host.close()
+        if state is not None:  # here, where a repeated signal cannot cut the last write short
+            state.close()
         if isinstance(server, RecordedServer):
             server.close()
 

@@ -160,7 +160,7 @@ class Simulation:
             player = LabPlayer(name, world, world.spawn(name, attributes, abilities, replication=replication))
             spawn_arguments.give_sets(player.server, sets)
         elif name == self.host:
-            host = self.server._add_host(name)
+            host = self.server._roster.add_host(name)
             self.server_runtime.settle()
             if not host.actors:
                 raise UsageError(f"the game's on_join gave {name} no actor, and a lab's host needs one")

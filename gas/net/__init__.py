@@ -15,12 +15,15 @@ from gas.net.server import Game, Server
 if TYPE_CHECKING:
     from gas.net.quic.connection import Connection
     from gas.net.quic.host import Host
+    from gas.net.state.file import StateFile
 else:
 
     def __getattr__(name: str) -> object:
-        """These two need the extra `net`, and the lab must work without it."""
+        """The first two need the extra `net`, and the last needs SQLite. The lab must work without either."""
         if name in ("Connection", "Host"):
             return getattr(importlib.import_module(f"gas.net.quic.{name.lower()}"), name)
+        if name == "StateFile":
+            return importlib.import_module("gas.net.state.file").StateFile
         raise AttributeError(f"module 'gas.net' has no attribute {name!r}")
 
 
@@ -35,4 +38,5 @@ __all__ = [
     "NetworkError",
     "Player",
     "Server",
+    "StateFile",
 ]

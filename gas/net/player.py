@@ -20,11 +20,11 @@ from gas.net.session import Session
 
 
 class Players(Protocol):
-    """What a player asks of its server."""
+    """What a player asks of its server's roster."""
 
-    def _part_with(self, player: Player) -> None: ...
+    def part_with(self, player: Player) -> None: ...
 
-    def _drop(self, player: Player, reason: str) -> None: ...
+    def drop(self, player: Player, reason: str) -> None: ...
 
 
 class Player:
@@ -37,13 +37,13 @@ class Player:
 
     _reader: CommandReader
 
-    def __init__(self, runtime: Runtime, session: Session, server: Players) -> None:
+    def __init__(self, runtime: Runtime, session: Session, roster: Players) -> None:
         self.name = ""
         self.id = ""
         """The same whenever this key joins under this name, or what the game's `authenticate` gave."""
         self._left: str | None = None
         self._runtime = runtime
-        self._server = server
+        self._roster = roster
         self._real = self
         self._session = self._first_session = session
         """The present one, and the one that `Server.connect` made this for."""
@@ -117,14 +117,14 @@ class Player:
     def lose_link(self, reason: str) -> None:
         """That link has ended with no goodbye. The player keeps its place for the game's `grace`."""
         if self._first_session.closed is None:
-            self._server._drop(self._real, reason)
+            self._roster.drop(self._real, reason)
 
     @recordable("connection")
     def disconnect(self, reason: str) -> None:
         """Take the player out of the game at once: tell the client why, and despawn the player's actors."""
         if self.left is None:
             self._real._left = reason
-            self._server._part_with(self._real)
+            self._roster.part_with(self._real)
 
     def __repr__(self) -> str:
         return f"<Player {self.name!r}>"

@@ -1,14 +1,9 @@
-"""The authority: a world, the players who are connected to it, and the `Game` whose callbacks it runs."""
+"""The authority: a `Game`, and the tick that runs it. `roster` has who is playing."""
 
 from __future__ import annotations
 
-import hashlib
 import logging
-import math
 from collections.abc import Callable
-from functools import partial
-from hmac import compare_digest
-from typing import Any
 
 import attrs
 
@@ -22,24 +17,21 @@ from gas._core.scenery import LiveSpace, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas._prediction.limits import Limits
-from gas._prediction.server.timeline import Timeline
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas._world import World
-from gas.net import names, wire
-from gas.net.commands import CommandReader, LimitExceeded
-from gas.net.contents import first_difference, hello_digests
-from gas.net.link import Link, NoLink
+from gas.net import wire
+from gas.net.commands import LimitExceeded
+from gas.net.link import Link
 from gas.net.player import Player
 from gas.net.replication import Replicator
+from gas.net.roster import Roster
 from gas.net.session import Session, Verify
-from gas.net.wire import Resume
 
 MAX_GRACE = 86_400
 MAX_HELLO_BYTES = 2**20
 
 _POSES_HEADER = 4
 """The most bytes that a list's length and the kind of message take."""
-_REPLACED = "another client has taken this player's place"
 _log = logging.getLogger("gas")
 
 
@@ -107,17 +99,13 @@ class Server:
         self._runtime = runtime = world._runtime
         self._tick = tick_length(game.tick_rate)
         self._seed = seed
-        self._contents = hello_digests(catalog, game.space)
-        self._joins = 0
         self._on_error = on_error or _log_error
         self._codec = Codec(catalog, runtime.actors.front)
         self._replicator = Replicator(world, catalog)
-        self._max_players: int | None = None
+        self._roster = self._make_roster()
         self._has_started = False
-        self._connections: list[Player] = []
-        """Everyone: those who have yet to say hello, and those who are away, too."""
-        self._viewers: dict[Timeline, Session] = {}
-        """The players who are connected, in the order in which they first were."""
+        self._is_in_tick = False
+        """It stays true after a tick that an exception, such as Ctrl-C's, has cut short."""
         runtime.encode = self._codec.encode
         runtime.outbox = self._replicator
         runtime.geometry.use(game.space, game.tick_rate)
@@ -126,14 +114,12 @@ class Server:
     @property
     def players(self) -> list[Player]:
         """Those in the game, whether or not they are connected just now."""
-        return [player for player in self._connections if player.name]
+        return self._roster.players
 
     @recordable("server")
     def connect(self, link: Link, verify: Verify | None = None) -> Player:
         """With no `verify`, the proof in a hello is itself the player's key, as a password would be."""
-        player = Player(self._runtime, Session(link, self.limits.unread_messages, verify), self)
-        self._connections.append(player)
-        return player
+        return self._roster.connect(link, verify)
 
     @recordable("server")
     def tick(self) -> None:
@@ -141,12 +127,13 @@ class Server:
         runtime = self._runtime
         if runtime.chain:
             raise UsageError("a server cannot tick from inside an ability or a callback")
+        self._is_in_tick = True
         if not self._has_started:
             self._start()
         self._shed_backlogs()
         self.ticks += 1
         runtime.clock.run_until(self.ticks * self._tick)
-        for player in tuple(self._connections):
+        for player in tuple(self._roster.connections):
             if runtime.unsettled:
                 self._report_errors()
             inbox, budget = player._session.inbox, wire.READ_BYTES_PER_TICK
@@ -166,8 +153,14 @@ class Server:
         self._send_state()
         for session, data in poses:
             runtime.call("the scene", session.send_poses, data)
+        self._is_in_tick = False
+        if self._roster.keeper is not None:
+            self._roster.keeper.end_tick()
         if runtime.unsettled:
             self._report_errors()
+
+    def _make_roster(self) -> Roster:
+        return Roster(self, self._seed, self._codec, self._replicator)
 
     def _start(self) -> None:
         self._has_started = True
@@ -175,28 +168,23 @@ class Server:
         self._runtime.call("on_start", self.game.on_start, self)
 
     def _make_poses(self, scene: LiveSpace, poses: list[tuple[Session, bytes]]) -> None:
-        sessions = dict[Peer, Session](self._viewers.items())
+        sessions = dict[Peer, Session](self._roster.viewers.items())
         for peer, fields in scene.datagrams(list(sessions), wire.DATAGRAM_BYTES - _POSES_HEADER):
             poses.append((sessions[peer], pack((wire.POSES, *fields))))
 
     def _send_state(self) -> None:
         replicator, history = self._replicator, self._runtime.geometry.history
-        has_news = replicator.end_tick(self._viewers, self._tick)
+        has_news = replicator.end_tick(self._roster.viewers, self._tick)
         if history is not None:
             history.end_tick(self._runtime.clock.now)
-        for timeline, session in self._viewers.items():
+        for timeline, session in self._roster.viewers.items():
             if has_news or session.is_behind(timeline):
                 bundle = replicator.bundle_for(timeline, session.new_from)
                 session.send_state(timeline, bundle, replicator.codec.names, self.ticks, self._tick)
 
-    def _list_viewers(self) -> None:
-        self._viewers = {
-            it._timeline: it._session for it in self._connections if it._timeline and it.connected
-        }
-
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes
-        for player in tuple(self._connections):
+        for player in tuple(self._roster.connections):
             if player._session.link.backlog > most and player.connected:
                 player.disconnect(f"more than {most} bytes sent to it are unacknowledged")
 
@@ -216,7 +204,7 @@ class Server:
             elif message[0] == wire.GOODBYE:
                 player.disconnect("left")
             elif message[0] == wire.HELLO and timeline is None:
-                self._greet(player, *message[1:])
+                self._roster.greet(player, *message[1:])
             else:
                 raise DataError("it is of no kind that a client may send now")
         except LimitExceeded as error:
@@ -224,143 +212,6 @@ class Server:
         except MALFORMED as error:
             cause = error if isinstance(error, DataError) else "the wrong shape"
             player.disconnect(f"a bad message: {cause}")
-
-    def _greet(self, player: Player, protocol: object, *hello: Any) -> None:
-        if protocol != wire.PROTOCOL:
-            theirs = expect(protocol, int)
-            return player.disconnect(f"the server speaks protocol {wire.PROTOCOL}, and the client {theirs}")
-        name, digests, proof, credentials, resume = hello
-        if (refusal := names.refusal_of(expect(name, str))) is not None:
-            return player.disconnect(refusal)
-        if self._contents is not None and (difference := first_difference(self._contents, digests)):
-            return player.disconnect(f"the catalogs differ: {difference}")
-        resume = None if resume is None else wire.Resume.read(resume)
-        id = self._identify(player._session, name, expect(proof, bytes), expect(credentials, str), resume)
-        refusal = "the server does not know this player" if id is None else self._refusal(name, id)
-        if id is None or refusal is not None:
-            return player.disconnect(str(refusal))
-        return self._admit(player, name, id, resume)
-
-    def _identify(
-        self, session: Session, name: str, proof: bytes, credentials: str, resume: Resume | None
-    ) -> str | None:
-        if (authenticate := self.game.authenticate) is not None:
-            answers: list[object] = []
-            self._runtime.call("authenticate", lambda: answers.append(authenticate(name, credentials)))
-            if answers and not isinstance(answers[0], str | None):
-                self._runtime.fail(
-                    UsageError(f"`authenticate` gives an id as a string, or None, not {answers[0]!r}")
-                )
-            return next((it for it in answers if isinstance(it, str) and it), None)
-        key = proof if session.verify is None else session.verify(name, proof)
-        if key == b"":  # a client with no key is a stranger each time, unless it has the ticket of a player
-            known = (it.id for it in self.players if resume and compare_digest(it._ticket, resume.ticket))
-            return next(known, self._secret(f"stranger {self._joins}")[:16].hex())
-        return None if key is None else names.id_of(key, name)
-
-    def _refusal(self, name: str, id: str) -> str | None:
-        others = [player for player in self.players if player.id != id]
-        if any(names.folded(other.name) == names.folded(name) for other in others):
-            return names.taken(name)
-        if self._max_players is not None and len(others) >= self._max_players:
-            return f"the server is full, with {self._max_players} players"
-        return None
-
-    def _admit(self, player: Player, name: str, id: str, resume: Resume | None) -> None:
-        known = next((it for it in self.players if it.id == id and it._timeline is not None), None)
-        if resume is not None and (known is None or not compare_digest(known._ticket, resume.ticket)):
-            return player.disconnect("the player has left the game" if known is None else _REPLACED)
-        if resume is not None and len(resume.open_keys) > 16 * self.limits.open_keys:
-            raise DataError("it has too many open keys")
-        if known is not None:
-            return self._take_back(known, player, resume)
-        self._joins += 1
-        seed = int.from_bytes(self._secret(str(self._joins))[:8], "big")
-        timeline = Timeline(self.world, name, seed, self.limits, self._codec, self._tick)
-        timeline.notify = partial(self._replicator.notify, timeline)
-        timeline.disconnect = player.disconnect
-        player.name, player.id, player._timeline = name, id, timeline
-        player._ticket = self._secret(f"ticket {self._joins}")[:16]
-        player._session.new_from = len(self._replicator.notices)
-        self._welcome(player, timeline)
-        return self._join(player)
-
-    def _add_host(self, name: str) -> Player:
-        """A player who plays on the server itself."""
-        player = Player(self._runtime, Session(NoLink(), 0, None), self)
-        player.name, player.id, player._hosted = name, names.id_of(b"host", name), []
-        self._connections.append(player)
-        self._join(player)
-        return player
-
-    def _join(self, player: Player) -> None:
-        """A player whose `on_join` raises is turned away, with no `on_leave` to save what is only half made."""
-
-        def on_join() -> None:
-            try:
-                self.game.on_join(player)
-            except Exception:
-                if player.left is None:
-                    player._left = "the game could not let this player in"
-                    self._part_with(player, has_joined=False)
-                raise
-
-        self._runtime.call("on_join", on_join)
-
-    def _welcome(self, player: Player, timeline: Timeline) -> None:
-        player._reader = CommandReader(timeline, self.limits)
-        self._list_viewers()
-        place = (timeline.ran, timeline.last_key, player._ticket, to_flicks(self.game.grace))
-        welcome = (wire.WELCOME, self.tick_rate, self.ticks, timeline.seed, attrs.asdict(self.limits), place)
-        player._session.link.send(pack(welcome), True)
-
-    def _take_back(self, player: Player, stand_in: Player, resume: Resume | None) -> None:
-        """The client is the same one, or with no `resume` a new one that takes over."""
-        timeline = player._timeline
-        assert timeline is not None
-        if player.connected:  # the client has noticed first
-            player._session.close(_REPLACED)
-            self._go_away(player, timeline)
-        if player.left is not None:  # by `on_drop`
-            return stand_in.disconnect(player.left)
-        self._connections.remove(stand_in)
-        stand_in._real, stand_in.name, stand_in.id = player, player.name, player.id
-        player._session = stand_in._session
-        player._session.new_from = len(self._replicator.notices)
-        if resume is None:
-            player._ticket = self._secret(player._ticket.hex())[:16]
-        timeline.resume(*(resume[1:] if resume else (0, 0, ())))
-        self._welcome(player, timeline)
-        return self._runtime.call("on_resume", self.game.on_resume, player)
-
-    def _drop(self, player: Player, reason: str) -> None:
-        if player._timeline is None or not self.game.grace:
-            return player.disconnect(reason)
-        player._session.close(reason, goodbye=False)
-        return self._go_away(player, player._timeline)
-
-    def _go_away(self, player: Player, timeline: Timeline) -> None:
-        player._leaves_at = self.ticks + math.ceil(self.game.grace * self.tick_rate)
-        self._list_viewers()
-        timeline.drop()
-        if player.left is None:
-            self._runtime.call("on_drop", self.game.on_drop, player)
-
-    def _part_with(self, player: Player, has_joined: bool = True) -> None:
-        runtime = self._runtime
-        self._connections.remove(player)
-        player._session.close(str(player.left))
-        self._list_viewers()
-        if player.name and has_joined:
-            runtime.call("on_leave", self.game.on_leave, player)
-        for actor in player.actors:
-            runtime.call("a disconnect", actor.despawn)
-        if player._timeline is not None:
-            player._timeline.queue.clear()
-
-    def _secret(self, purpose: str) -> bytes:
-        """A hash, so that what a client is given tells nothing of the world's seed."""
-        return hashlib.sha256(f"{self._seed}/{purpose}".encode()).digest()
 
 
 def _log_error(error: Exception) -> None:

@@ -22,6 +22,8 @@ class Session:
         self.closed: str | None = None
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
+        self.is_keyless = False
+        """Whether the client proved no key, so that it could never be known again."""
         self.new_from: int | None = None
         """Until the client's first state message: how many of this tick's notices came before the client did."""
         self._most_unread = most_unread

@@ -235,3 +235,25 @@ def test_every_save_of_a_shooter_loads_with_her_class_wounds_and_items(sample):
         loadout = Loadout.of(actor)
         assert [it.name for it in loadout.carried] == ["pistol", "shotgun", "grenade", "melee"]
         assert (actor[Vitals.health], loadout.rounds, Inventory.of(actor).count("clé")) == (41, 3, 1)
+
+
+def test_every_state_file_restores_its_players(sample, tmp_path):
+    from gas.net.state import database
+
+    def play(path, then):
+        lab = gas.Lab(game=game.game)
+        with gas.net.StateFile(path) as state:
+            state.keep(lab.server)
+            lab.join("zoë")
+            then(lab.server.players[0])
+
+    def earn(player):
+        player.actors[0].set(game.Vitals.pack, ("épée", player.spawn("wolf", [game.Vitals(health=7)])))
+
+    def check(player):
+        hero, wolf = player.actors
+        assert (hero[game.Vitals.pack], wolf[game.Vitals.health]) == (("épée", wolf), 7)
+
+    for path in with_earlier(sample(f"players-{database.VERSION}.gasstate", lambda it: play(it, earn))):
+        (tmp_path / path.name).write_bytes(path.read_bytes())
+        play(tmp_path / path.name, check)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gas._base.errors import DataError, UsageError
@@ -23,22 +23,29 @@ from gas._state.saves.writing import write_actor, write_sources
 
 
 class _ActorCodec(SaveCodec):
-    def __init__(self, actor: Actor, catalog: Catalog) -> None:
+    """A `group` is saved and loaded together, and its members go by their places in it."""
+
+    def __init__(self, actor: Actor, catalog: Catalog, group: Sequence[AbilitySystem]) -> None:
         super().__init__(catalog, self._find)
-        self._saved = actor
+        self._saved, self._group = actor, group
         self._gone: dict[tuple[str, int], AbilitySystem] = {}
         self._numbers: dict[AbilitySystem, int] = {}
 
     def actor_out(self, actor: AbilitySystem) -> object:
         if actor is self._saved.front:
             return None
+        if actor in self._group:
+            return self._group.index(actor)
         return [actor.name, actor.id if actor.alive else -self._numbers.setdefault(actor, len(self._numbers))]
 
     def _find(self, data: Any) -> AbilitySystem | None:
         if data is None:
             return self._saved.front
+        if type(data) is int:
+            return self._group[data]
         name, id, actors = expect(data[0], str), expect(data[1], int), self._saved.runtime.actors
         named = [actor.front for actor in actors.values() if actor.name == name and id > 0]
+        named = [actor for actor in named if actor not in self._group]
         found = next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
         return found or self._gone.setdefault((name, id), actors.stand_in(name))
 
@@ -50,8 +57,10 @@ def save(actor: Actor, only: Iterable[object] | None = None) -> bytes:
     return encode(capture(actor, lent_effects(runtime.actors.values())), actor, selection)
 
 
-def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> bytes:
-    codec = _ActorCodec(actor, Catalog(grows=True))
+def encode(
+    saved: Saved, actor: Actor, selection: Selection | None = None, *, group: Sequence[AbilitySystem] = ()
+) -> bytes:
+    codec = _ActorCodec(actor, Catalog(grows=True), group)
     saved = saved if selection is None else selection.of(saved)
     parts = write_actor(saved, actor, codec)
     parts["timer order"] = [[timer.serial, int(timer.is_period)] for timer in sorted(saved.timers)]
@@ -62,7 +71,7 @@ def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> by
     return seal(parts, MAX_BYTES)
 
 
-def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
+def load(actor: Actor, data: bytes, catalog: Catalog | None, *, group: Sequence[AbilitySystem] = ()) -> None:
     runtime = actor.runtime
     if not actor.alive or not runtime.authority:
         raise UsageError("only the authority loads a save, into an actor that has not been despawned")
@@ -71,7 +80,7 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
             "a save cannot be loaded from inside an ability or a listener; use a timer: world.after(0, ...)"
         )
     version, body = unseal(data, MAX_BYTES)
-    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]))
+    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]), group)
     with refusing():
         if "actors" in body:
             raise DataError("it is a whole world's, which `World.load` takes")

@@ -23,7 +23,9 @@ from gas.lab.recorder.settings import levels_of
 from gas.lab.recorder.steps import END, Call, Step
 from gas.lab.recorder.values import Listener
 from gas.net import Game, Link, Player, Server
+from gas.net.roster import Roster
 from gas.net.session import Verify
+from gas.net.state.players import StoredPlayer
 from gas.net.wire import Resume
 
 _BATCH_BYTES = 2**20
@@ -82,7 +84,7 @@ class RecordedServer(Server):
         horizon = timeline and timeline.pace.horizon
         super()._read_message(player, data)
         if timeline is None:
-            # A hello holds secrets, and digests that a replay of changed code would refuse. `_admit` keeps the rest.
+            # A hello holds secrets, and digests that a replay of changed code would refuse. `admit` keeps the rest.
             if not player.name and player.left is not None:
                 self._recorder.arrive(number, player.left)
         elif player.left is not None:
@@ -91,25 +93,35 @@ class RecordedServer(Server):
             kind, now, first, *commands = unpack(data)
             self._recorder.arrive(number, pack((kind, now, received, *commands[received - first :])))
 
-    def _admit(self, player: Player, name: str, id: str, resume: Resume | None) -> None:
-        number = self._numbers[player]
-        self._recorder.arrive(number, (name, id, resume))
-        super()._admit(player, name, id, resume)
+    def _make_roster(self) -> Roster:
+        return _RecordedRoster(self, self._seed, self._codec, self._replicator)
+
+
+class _RecordedRoster(Roster):
+    _server: RecordedServer
+
+    def admit(
+        self, player: Player, name: str, id: str, resume: Resume | None, stored: StoredPlayer | None
+    ) -> None:
+        recorder = self._server._recorder
+        recorder.arrive(recorder.numbers[player], (name, id, resume, *[stored] * (stored is not None)))
+        super().admit(player, name, id, resume, stored)
         if player._real is not player:
-            self._numbers[player._real] = self._numbers.pop(player)
+            recorder.numbers[player._real] = recorder.numbers.pop(player)
 
-    def _drop(self, player: Player, reason: str) -> None:
-        self._as_step(self._numbers[player], (reason, None), functools.partial(super()._drop, player, reason))
+    def drop(self, player: Player, reason: str) -> None:
+        drop = functools.partial(super().drop, player, reason)
+        self._as_step(self._server._numbers[player], (reason, None), drop)
 
-    def _part_with(self, player: Player, has_joined: bool = True) -> None:
-        part = functools.partial(super()._part_with, player, has_joined)
-        self._as_step(self._numbers.pop(player), str(player.left), part)
+    def part_with(self, player: Player, has_joined: bool = True) -> None:
+        part = functools.partial(super().part_with, player, has_joined)
+        self._as_step(self._server._numbers.pop(player), str(player.left), part)
 
     def _as_step(self, number: int, what: object, action: Callable[[], None]) -> None:
-        if (
-            self._recorder.is_outside_call
-        ):  # the end of a connection causes events, so it is a step of its own
-            self._recorder.record(_arrival([(number, what)]), action)
+        """The end of a connection causes events, so it is a step of its own."""
+        recorder = self._server._recorder
+        if recorder.is_outside_call:
+            recorder.record(_arrival([(number, what)]), action)
         else:
             action()
 
@@ -118,6 +130,7 @@ def _arrival(batch: list[tuple[int, Any]]) -> Call:
     """Pairs of a connection's number and what happened to it.
 
     None: it opened. A name, an id and a `Resume` or None, or in version 1 a name alone: its player was accepted.
+    A `StoredPlayer` follows those three if a state file had one.
     Bytes: a message came. A string: why the player left. A string and None: why its link was lost.
     """
     return Call("server", 0, 0, "arrive", batch, {})
@@ -204,7 +217,8 @@ class _ServerRecorder(Recorder):
         while arrived:
             size = count = 0
             while count < len(arrived) and size < _BATCH_BYTES:
-                size, count = size + 8 + len(arrived[count][1] or ""), count + 1
+                what = arrived[count][1] or ""
+                size, count = size + 8 + len(pack(what) if type(what) is tuple else what), count + 1
             batch, arrived = arrived[:count], arrived[count:]
             self._write(_arrival(batch), None)
 

@@ -18,15 +18,28 @@ from gas.lab.recording.driver import Driver, Unplayable
 from gas.lab.recording.served import HostCues
 from gas.net import Game, Player, Server, wire
 from gas.net.link import NoLink
+from gas.net.roster import Roster
+from gas.net.state.players import StoredPlayer
+
+
+class _ReplayedRoster(Roster):
+    stored: dict[Player, StoredPlayer]
+
+    def greet(self, player: Player, protocol: object, *hello: Any) -> None:
+        """The recorded server has checked the hello, and kept who it was from and what was stored of them."""
+        if protocol is not None:
+            return super().greet(player, protocol, *hello)
+        name, id, resume = hello
+        resume = resume and wire.Resume.read(resume)
+        return self.admit(player, expect(name, str), expect(id, str), resume, self.stored.pop(player, None))
 
 
 class _ReplayedServer(Server):
-    def _greet(self, player: Player, protocol: object, *hello: Any) -> None:
-        """The recorded server has checked the hello, and kept who it was from."""
-        if protocol is not None:
-            return super()._greet(player, protocol, *hello)
-        name, id, resume = hello
-        return self._admit(player, expect(name, str), expect(id, str), resume and wire.Resume.read(resume))
+    def _make_roster(self) -> Roster:
+        roster = _ReplayedRoster(self, self._seed, self._codec, self._replicator)
+        self.stored = roster.stored = {}
+        """What the state file had of each player whose hello is yet to be read. It may be too big for a hello."""
+        return roster
 
 
 class ServerDriver(Driver):
@@ -62,7 +75,7 @@ class ServerDriver(Driver):
         return lambda: check_server(self._server, self.trace, recorder)
 
     def bytes_on_the_way(self) -> int:
-        return sum(len(data) for player in self._server._connections for data in player._session.inbox)
+        return sum(len(data) for player in self._server._roster.connections for data in player._session.inbox)
 
     def perform(self, call: Call) -> None:
         if call.target != "server":
@@ -76,8 +89,11 @@ class ServerDriver(Driver):
                 elif type(what) is tuple and len(what) == 2:
                     self._players[number].lose_link(expect(what[0], str))
                 elif type(what) is tuple:
-                    hello = what if len(what) == 3 else (what[0], what[0], None)
-                    self._players[number].receive(pack((wire.HELLO, None, *hello)))
+                    hello = what if len(what) >= 3 else (what[0], what[0], None)
+                    self._players[number].receive(pack((wire.HELLO, None, *hello[:3])))
+                    self._server.stored.update(
+                        (self._players[number], StoredPlayer.read(it)) for it in hello[3:]
+                    )
                 else:
                     self._players[number].receive(expect(what, bytes))
         except (*MALFORMED, GasError) as error:

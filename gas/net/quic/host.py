@@ -22,13 +22,14 @@ from gas._state.codec import pack
 from gas.net import wire
 from gas.net.invitation import Invitation, check_token
 from gas.net.player import Player
-from gas.net.quic.certificates import load_identity, make_identity
+from gas.net.quic.certificates import Identity, load_identity, make_identity
 from gas.net.quic.channel import Channel
 from gas.net.quic.keys import verify
 from gas.net.quic.machine import THIS_MACHINE, Address, Machine
 from gas.net.quic.settings import PACKET_BYTES, checked_timeout, configure_server
 from gas.net.quic.udp import Udp
 from gas.net.server import MAX_HELLO_BYTES, Game, Server
+from gas.net.state.file import StateFile
 from gas.net.ticker import Ticker
 
 _MAX_PENDING = 64
@@ -64,12 +65,22 @@ class _Close:
     last_sent: float
 
 
+def _own_token(state: StateFile | None) -> str:
+    token = secrets.token_urlsafe(16)
+    return token if state is None else state._setting("token", (token,))[0]
+
+
+def _own_identity(state: StateFile | None) -> Identity:
+    identity = make_identity()
+    return identity if state is None else Identity(*state._setting("certificate", identity))
+
+
 class Host:
     """Serves a game over QUIC. Call `poll` from a game's own loop, or `run`.
 
     It listens on loopback unless `address` says otherwise, and on a free port unless given one. It makes
     its own certificate and token unless given them; the token "" lets anyone in. `rtt`, `jitter` and `loss`
-    put a bad network under every player.
+    put a bad network under every player. A `state` keeps the players, and the certificate and token that it makes.
     """
 
     def __init__(
@@ -82,6 +93,7 @@ class Host:
         max_players: int = 16,
         certificate: str | PathLike[str] | None = None,
         key: str | PathLike[str] | None = None,
+        state: StateFile | None = None,
         timeout: float = 5,
         rtt: float = 0,
         jitter: float = 0,
@@ -93,11 +105,15 @@ class Host:
             raise UsageError(f"max_players is a whole number from 1, not {max_players!r}")
         if key is not None and certificate is None:
             raise UsageError("a key needs its certificate")
-        token = secrets.token_urlsafe(16) if token is None else check_token(token)
-        identity = make_identity() if certificate is None else load_identity(certificate, key)
+        if state is not None and not isinstance(state, StateFile):
+            raise UsageError(f"`state` takes a gas.net.StateFile, not {state!r}")
+        token = _own_token(state) if token is None else check_token(token)
+        identity = _own_identity(state) if certificate is None else load_identity(certificate, key)
         self._timeout = checked_timeout(timeout)
         self._configuration = configure_server(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
+        if state is not None:
+            state.keep(self.server)
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
         """Seconds that each of the last ten seconds' ticks took, with their share of reading and sending."""
         self._busy = 0.0
@@ -205,7 +221,7 @@ class Host:
             elif not hmac.compare_digest(message, self.invitation.token.encode()) and self.invitation.token:
                 channel.close("wrong token")
             else:
-                self.server._max_players, channel.max_message = self._max_players, MAX_HELLO_BYTES
+                self.server._roster.max_players, channel.max_message = self._max_players, MAX_HELLO_BYTES
                 remote.player = self.server.connect(channel, partial(verify, self.invitation.fingerprint))
         if channel.paused and channel.age > 2 * self._timeout:
             channel.close("took too long to join")

@@ -1,0 +1,89 @@
+"""`gas serve --state` when it is killed. Each server is on loopback, and stops by itself."""
+
+import contextlib
+import os
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import gas
+from gas.lab.loading import load_code
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="it needs POSIX signals")
+
+GAME = """
+import gas
+from gas.net.state import keeper
+
+class Bag(gas.AttributeSet):
+    items = gas.Attribute(1000)
+    trades = gas.Attribute(0)
+
+class Give(gas.Ability):
+    execution = "server_only"
+
+    async def activate(self):
+        for other in self.owner.world.actors:
+            if other is not self.owner:
+                for actor, change in ((self.owner, -1), (other, 1)):
+                    actor.set_base(Bag.items, actor[Bag.items] + change * len(self.owner.name))
+                    actor.set_base(Bag.trades, actor[Bag.trades] + 1)
+
+game = gas.net.Game(
+    gas.Catalog(Bag, Give),
+    on_start=lambda server: setattr(keeper, "INTERVAL", 0.02),  # so that a kill is likely to meet a write
+    on_join=lambda player: player.spawn(attributes=[Bag], abilities=[Give]),
+)
+"""
+
+
+def test_no_item_is_made_or_lost_when_a_server_is_killed_during_trades(tmp_path):
+    (tmp_path / "game.py").write_text(GAME)
+    (game,) = load_code([tmp_path / "game.py"])
+    command = [
+        sys.executable,
+        "-m",
+        "gas",
+        "serve",
+        "game.py",
+        "--port=0",
+        "--seconds=60",
+        "--state=players.db",
+    ]
+    chance, trades = random.Random(1), 0
+    for ending in (
+        signal.SIGTERM,
+        signal.SIGKILL,
+        signal.SIGKILL,
+        signal.SIGHUP,
+        signal.SIGKILL,
+        signal.SIGINT,
+    ):
+        with contextlib.ExitStack() as stack:
+            server = stack.enter_context(
+                subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(server.kill)
+            invitation = server.stdout.readline().strip()
+            clients = [
+                stack.enter_context(
+                    gas.net.Connection(invitation, game.game, name, identity=tmp_path / "key")
+                )
+                for name in ("al", "beatrice")
+            ]
+            one, other = (it.actor for it in clients)
+            assert one[game.Bag.items] + other[game.Bag.items] == 2000
+            assert one[game.Bag.trades] == other[game.Bag.trades] >= trades
+            trades = one[game.Bag.trades]
+            for _ in range(chance.randrange(10, 40)):
+                for client in clients:
+                    client.actor.activate(game.Give)
+                    client.run(chance.uniform(0, 0.02))
+            if ending != signal.SIGKILL:
+                trades = one[game.Bag.trades]
+            server.send_signal(ending if signal.getsignal(ending) != signal.SIG_IGN else signal.SIGTERM)
+            assert server.wait(30) == (-ending if ending == signal.SIGKILL else 0)
+    assert trades > 0
