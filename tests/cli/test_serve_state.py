@@ -87,3 +87,32 @@ def test_no_item_is_made_or_lost_when_a_server_is_killed_during_trades(tmp_path)
             server.send_signal(ending if signal.getsignal(ending) != signal.SIG_IGN else signal.SIGTERM)
             assert server.wait(30) == (-ending if ending == signal.SIGKILL else 0)
     assert trades > 0
+
+
+HOSTED = """
+import resource
+import gas
+
+class Bag(gas.AttributeSet):
+    items = gas.Attribute(0)
+
+def on_start(server):
+    (hero,) = server._roster.add_host("ann").actors
+    print("items:", hero[Bag.items])
+    hero.set_base(Bag.items, hero[Bag.items] + 1)
+    {then}
+
+game = gas.net.Game(gas.Catalog(Bag), on_start=on_start, on_join=lambda player: player.spawn(attributes=[Bag]))
+"""
+
+
+def test_a_last_write_that_fails_is_the_exit_status_and_the_good_state_stays(tmp_path, process):
+    def serve(then, *options):
+        (tmp_path / "game.py").write_text(HOSTED.format(then=then))
+        done = process("serve", "game.py", "--port=0", "--seconds=0.2", "--state=players.db", *options)
+        return done.returncode, (done.stdout + done.stderr).decode()
+
+    assert serve("pass", "--record=match.gasrec")[0] == 0
+    status, printed = serve("resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))")
+    assert (status, "players.db: it cannot be read or written" in printed) == (2, True)
+    assert "items: 1" in serve("pass")[1]

@@ -112,7 +112,7 @@ def test_actors_go_by_name_then_place_and_later_ones_are_spawned_with_their_link
 
 def test_a_name_stays_with_its_first_key(saved):
     with serving(saved) as server:
-        assert join(server, "ＡNN ", b"other").left == "the name 'ＡNN ' is taken"
+        assert join(server, "\uff21NN ", b"other").left == "the name '\uff21NN ' is taken"
         join(server, "cat").disconnect("left")
         assert join(server, "Cat", b"other").left == "the name 'Cat' is taken"
         join(server, "dan", b"").disconnect("left")
