@@ -35,7 +35,7 @@ def test_only_the_transport_and_the_tools_can_read_the_wall_clock_or_unseeded_ch
             elif isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
-    tools = ("cli/", "net/quic/", "lab/fuzz/", "lab/recording/")
+    tools = ("cli/", "net/quic/", "net/state/store.py", "lab/fuzz/", "lab/recording/")
     files = {file.relative_to(SOURCE).as_posix(): file for file in SOURCE.rglob("*.py")}
     found = {
         name

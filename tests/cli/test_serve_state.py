@@ -23,7 +23,7 @@ class Bag(gas.AttributeSet):
     trades = gas.Attribute(0)
 
 class Give(gas.Ability):
-    execution = "server_only"
+    net = "server"
 
     async def activate(self):
         for other in self.owner.world.actors:

@@ -278,3 +278,12 @@ def test_a_lab_that_records_is_refused(path, tmp_path):
     with StateFile(path) as state, pytest.raises(gas.UsageError, match="record"):
         state.keep(lab.server)
     lab.close()
+
+
+def test_a_server_that_has_fallen_behind_saves_by_the_clock(path, snapshots, monkeypatch):
+    seconds = iter(range(0, 10_000, 5))
+    monkeypatch.setattr(store.Store, "now", lambda self: next(seconds))
+    with serving(path) as server:
+        join(server, "ann")
+        server.tick()
+        assert snapshots

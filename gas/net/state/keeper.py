@@ -8,7 +8,6 @@ capture is what a rejoin gets.
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -78,7 +77,7 @@ class Keeper:
     def end_tick(self) -> None:
         """The clock counts as well as the ticks, for a server that has fallen behind."""
         self._ticks_left -= 1
-        is_late = time.monotonic() >= self._due
+        is_late = self._store.now() >= self._due
         if self._snapshot is not None:
             self._go_on(self._snapshot, whole=is_late)
         elif self._ticks_left <= 0 or is_late:
@@ -96,7 +95,7 @@ class Keeper:
         return self._go_on(snapshot, whole=True)
 
     def _postpone(self) -> None:
-        self._ticks_left, self._due = math.ceil(INTERVAL * self._tick_rate), time.monotonic() + INTERVAL
+        self._ticks_left, self._due = math.ceil(INTERVAL * self._tick_rate), self._store.now() + INTERVAL
 
     def _capture(self) -> _Snapshot:
         self._postpone()

@@ -44,6 +44,10 @@ class Store:
             if changes:
                 self._changed.notify()
 
+    def now(self) -> float:
+        """Real seconds. They decide only when players are written, which no world can observe."""
+        return time.monotonic()
+
     def report(self, cause: str) -> None:
         """Log an error, and the same one again only after a minute."""
         last, when = self._reported
