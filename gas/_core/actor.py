@@ -76,10 +76,9 @@ class Actor:
         """Whether writes to it are skipped just now. See `Actors.retracing`."""
         return not self.writable and self.alive and self.runtime.authority
 
-    def capture(self, audience: Audience, *, defaults: bool = False) -> State:
-        """A base that is its default is left out, unless the reader may have other `defaults`."""
+    def capture(self, audience: Audience) -> State:
         state = State.empty()
-        self.attributes.capture(state, audience, defaults)
+        self.attributes.capture(state, audience, defaults=False)
         if audience.effects:
             self.effects.capture(state, audience)
         if audience.owner:

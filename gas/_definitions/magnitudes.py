@@ -77,6 +77,9 @@ class FromAttribute:
         check_choice("FromAttribute's `of`", self.of, get_args(Side))
         check_choice("FromAttribute's `part`", self.part, get_args(Part))
 
+    def _part_of(self, base: float, value: float) -> float:
+        return value if self.part == "current" else base if self.part == "base" else value - base
+
     @property
     def _label(self) -> str:
         """The name under which a spec keeps this snapshot."""

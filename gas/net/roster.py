@@ -22,7 +22,7 @@ from gas.net.player import Player
 from gas.net.replication import Replicator
 from gas.net.session import Session, Verify
 from gas.net.state.keeper import Keeper
-from gas.net.state.players import StoredPlayer, restore
+from gas.net.state.players import StoredPlayer, outfits_of, restore
 from gas.net.wire import Resume
 
 if TYPE_CHECKING:
@@ -141,11 +141,11 @@ class Roster:
             except Exception:
                 self._turn_away(player, "the game could not let this player in")
                 raise
-            spawned = player.actors
+            outfits = {} if self.keeper is None else outfits_of(player)
             if stored is not None:
                 self._restore(player, stored)
             if self.keeper is not None and player.left is None and not player._session.is_keyless:
-                self.keeper.add(player, spawned)
+                self.keeper.add(player, outfits)
 
         self._runtime.call("on_join", on_join)
 

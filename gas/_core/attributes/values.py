@@ -108,6 +108,7 @@ class AttributeValues:
     # As a snapshot
 
     def capture(self, state: State, audience: Audience, defaults: bool) -> None:
+        """A base that is its default is left out, unless the reader may have other `defaults`."""
         derives = audience.derives
         for home, slots in self.sets.items():
             state.sets[type(home)] = True

@@ -164,14 +164,19 @@ class EffectInstance(ActiveEffect):
             return 0.0
         return math.inf if self.expiry is None else max(0, self.expiry.due - self.clock.now) / FLICKS
 
+    @property
+    def revoked(self) -> int:
+        """A bit for each ability that it granted and no longer lends."""
+        lending = (any(lender is self for lender, _ in grant.lenders) for grant in self.grants)
+        return sum(1 << index for index, lends in enumerate(lending) if not lends)
+
     def capture(self, for_owner: bool) -> EffectRecord:
         on_timeline = self.clock is not self.actor.runtime.clock
         origin = self.origin if on_timeline and for_owner else None
         tick = self.tick.due if self.tick and origin and self.effect.predictable else None
         end = self.expiry.due if self.expiry else None
         numbers = self.numbers if for_owner else UNTOLD
-        lending = (any(lender is self for lender, _ in grant.lenders) for grant in self.grants)
-        revoked = sum(1 << index for index, lends in enumerate(lending) if not lends) if self.grants else 0
+        revoked = self.revoked if self.grants else 0
         return EffectRecord(
             self.spec, numbers, self.stacks, self.inhibited, end, tick, on_timeline, origin, revoked=revoked
         )

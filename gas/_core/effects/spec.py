@@ -156,9 +156,7 @@ def check_values(values: Mapping[str, float] | None) -> Mapping[str, float]:
 
 def read(system: AbilitySystem, capture: FromAttribute) -> float:
     slot = system._actor.attributes.slot(capture.attribute)
-    value: float = slot.value
-    base: float = slot.base
-    return value if capture.part == "current" else base if capture.part == "base" else value - base
+    return capture._part_of(slot.base, slot.value)
 
 
 class Inputs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from gas._core.runtime import Runtime
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
-from gas._state.saves.capture import EffectTimer, Saved, capture, lent_effects
+from gas._state.saves.capture import Saved, capture, lent_effects
 from gas._state.saves.format import MAX_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
 from gas._state.saves.reading import read_actor, read_sources, try_sets
@@ -63,7 +64,7 @@ def encode(
     codec = _ActorCodec(actor, Catalog(grows=True), group)
     saved = saved if selection is None else selection.of(saved)
     parts = write_actor(saved, actor, codec)
-    parts["timer order"] = [[timer.serial, int(timer.is_period)] for timer in sorted(saved.timers)]
+    parts["timer order"] = [[serial, int(is_period)] for _, serial, is_period in sorted(saved.timers)]
     if saved.sources:
         parts["sources"] = write_sources(saved.sources, codec)
     if saved.place is not None:
@@ -73,7 +74,15 @@ def encode(
     return seal(parts, MAX_BYTES)
 
 
-def load(actor: Actor, data: bytes, catalog: Catalog | None, *, group: Sequence[AbilitySystem] = ()) -> None:
+def load(
+    actor: Actor,
+    data: bytes,
+    catalog: Catalog | None,
+    *,
+    group: Sequence[AbilitySystem] = (),
+    keeping: Sequence[type] = (),
+) -> None:
+    """`keeping` has attribute sets and abilities that the actor keeps if the save lacks them."""
     runtime = actor.runtime
     if not actor.alive or not runtime.authority:
         raise UsageError("only the authority loads a save, into an actor that has not been despawned")
@@ -88,7 +97,7 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None, *, group: Sequence[
             raise DataError("it is a whole world's, which `World.load` takes")
         read_sources(body.get("sources", ()), codec)
         saved = read_actor(body, version, actor, codec, runtime.clock.now)
-        saved.timers = [EffectTimer(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
+        saved.timers = [(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
         # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
         for id, spawned in (saved.resuming or {}).items():
             saved.resuming[id] = tuple(it for it in spawned if it.alive)  # type: ignore[index]
@@ -99,16 +108,31 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None, *, group: Sequence[
             present = capture(actor, lent_effects(runtime.actors.values()))
             present.timers.sort()
             saved = selection.merge(saved, present)
+        if keeping:
+            saved = _with_additions(saved, actor, keeping)
         _check_graph(actor, saved.state, try_sets(actor, saved.state))
     with runtime.within(None), runtime.under(None):
         stop_abilities(actor)
         if actor.alive:  # unless a `finally` block has despawned it
             loading = Load(runtime, {actor: saved}, codec.catalog)
-            for timer in saved.timers:
-                loading.renew_timer(actor, timer.serial, timer.is_period)
+            for _, serial, is_period in saved.timers:
+                loading.renew_timer(actor, serial, is_period)
             loading.announce()
             actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
             loading.tell_abilities()
+
+
+def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[type]) -> Saved:
+    had = {*saved.state.sets, *(ability for ability, _ in saved.state.grants)}
+    selection = Selection(actor.runtime, [it for it in keeping if it not in had])
+    additions = selection.of(capture(actor, Counter()))
+    additions.resuming, additions.finished, additions.place = (
+        {},
+        set(),
+        saved.place,
+    )  # a new passive starts afresh
+    additions.state.bases.update(saved.state.bases)
+    return selection.merge(additions, saved)
 
 
 def check_authority(runtime: Runtime) -> None:

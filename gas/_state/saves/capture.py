@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 
@@ -13,20 +12,14 @@ from gas._core.abilities import triggers
 from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
-from gas._core.effects.spec import Spec, read
-from gas._core.snapshot import EVERYTHING, GrantId, State
+from gas._core.snapshot import EVERYTHING, EffectRecord, GrantId, State
 from gas._core.system import AbilitySystem
-from gas._definitions.attributes import Attribute
+from gas._definitions.attributes import Attribute, Member
 
-LastValues: TypeAlias = dict[Attribute, tuple[float, float]]
-"""The base and the current value of each attribute of an effect's source, for a world that lacks that actor."""
-
-
-class EffectTimer(NamedTuple):
-    order: int
-    """Timers that fall due together fire in this order."""
-    serial: int
-    is_period: bool
+LastValues: TypeAlias = list[tuple[Member[Any], Any, Any]]
+"""Each base and current value of an effect's source, for a world that lacks that actor."""
+EffectTimer: TypeAlias = tuple[int, int, bool]
+"""The order in which it fires among those due together, its effect's serial number, and whether it is a period."""
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
@@ -56,7 +49,10 @@ def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
 def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = False) -> Saved:
     """`with_space` is for a world's save, in which the space saves itself."""
     runtime, now = actor.runtime, actor.runtime.clock.now
-    state = actor.capture(EVERYTHING, defaults=True)
+    state = State.empty()
+    actor.attributes.capture(state, EVERYTHING, defaults=True)
+    actor.abilities.capture(state, EVERYTHING)
+    actor.tags.capture(state, EVERYTHING)
     state.running.clear()
     for member in [member for member in state.bases if member.transient]:
         del state.bases[member]
@@ -70,7 +66,8 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
             _refund(run, state)
             held += run.body.cooldowns
     for active in actor.effects.active:
-        _capture_effect(saved, active, active.stacks - held.count(active) - lent.get(active, 0))
+        if (stacks := active.stacks - held.count(active) - lent.get(active, 0)) > 0:
+            _capture_effect(saved, active, stacks)
     for grant in actor.abilities:
         has_run = not grant.armed and (grant.rules.passive or triggers.holds_a_tag(grant))
         if has_run and (grant.ability, grant.number) not in resuming:
@@ -95,39 +92,18 @@ def _refund(run: Activation, state: State) -> None:
 
 
 def _capture_effect(saved: Saved, active: EffectInstance, stacks: int) -> None:
-    effects, serial, expiry, tick = saved.state.effects, active.serial, active.expiry, active.tick
-    if stacks < 1:
-        del effects[serial]
-        return
-    record, source = effects[serial], active.source
-    if stacks != active.stacks or record.on_timeline:
-        shift = saved.now - active.clock.now
-        end, next_period = (None if timer is None else timer.due + shift for timer in (expiry, tick))
-        effects[serial] = record = record._replace(
-            stacks=stacks, end=end, tick=next_period, on_timeline=False, origin=None
-        )
-    elif tick is not None:
-        effects[serial] = record = record._replace(tick=tick.due)
-    if source is not active.target and _may_read_source(active.spec):
-        effects[serial] = record._replace(spec=_with_last_values(active.spec))
-        if source not in saved.sources:
-            slots = (it for it in source._actor.attributes if isinstance(it.member, Attribute))
-            saved.sources[source] = {it.member._original: (it.base, it.value) for it in slots}  # type: ignore[misc]
-    if expiry is not None:
-        saved.timers.append(EffectTimer(expiry.order, serial, False))
-    if tick is not None:
-        saved.timers.append(EffectTimer(tick.order, serial, True))
-
-
-def _may_read_source(spec: Spec) -> bool:
-    effect = spec.effect
-    return not effect._simple or bool(effect.on_expire or effect.on_remove)
-
-
-def _with_last_values(spec: Spec) -> Spec:
-    """These are kept even where the loading game's catalog lacks the source's attribute sets."""
-    spec, source = copy.copy(spec), spec.source
-    live = (each for each in spec.effect._captures if each.of == "source" and not each.snapshot)
-    last = {each._label: read(source, each) for each in live if each.attribute in source._slots}
-    spec._snapshots = {**spec._snapshots, **last}
-    return spec
+    """Its times move from its owner's timeline, if they are on that, to the world's clock."""
+    serial, spec, effect, shift = active.serial, active.spec, active.effect, saved.now - active.clock.now
+    end = tick = None
+    if (timer := active.expiry) is not None:
+        end = timer.due + shift
+        saved.timers.append((timer.order, serial, False))
+    if (timer := active.tick) is not None:
+        tick = timer.due + shift
+        saved.timers.append((timer.order, serial, True))
+    revoked = active.revoked if active.grants else 0
+    record = (spec, active.numbers, stacks, active.inhibited, end, tick, False, None, False, None, revoked)
+    saved.state.effects[serial] = EffectRecord._make(record)
+    source, may_read_source = spec.source, not effect._simple or effect.on_expire or effect.on_remove
+    if may_read_source and source is not active.target and source not in saved.sources:
+        saved.sources[source] = [(slot.member, slot.base, slot.value) for slot in source._actor.attributes]

@@ -15,7 +15,7 @@ from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
 from gas._state.codec import expect
 from gas._state.coding import Present, StateCoder
-from gas._state.saves.capture import LastValues, Saved
+from gas._state.saves.capture import Saved
 from gas._state.saves.format import SaveCodec
 from gas._state.saves.retuning import retune
 
@@ -94,13 +94,13 @@ def _rename_snapshots(spec: Spec, catalog: Catalog) -> None:
     spec._snapshots = {f"{how} {catalog._present_name('attribute', name)}": it for how, name, it in labels}
 
 
-def _captured_values(spec: Spec) -> LastValues:
+def _captured_values(spec: Spec) -> dict[Attribute, tuple[float, float]]:
     """All that version 1 has of a source."""
     captures = (it for it in spec.effect._captures if it.of == "source" and it._label in spec._snapshots)
     return {it.attribute: (spec._snapshots[it._label],) * 2 for it in captures if it.part != "bonus"}
 
 
-def _furnish(stand_in: AbilitySystem, values: LastValues) -> None:
+def _furnish(stand_in: AbilitySystem, values: dict[Attribute, tuple[float, float]]) -> None:
     attributes = stand_in._actor.attributes
     kinds: Iterable[Any] = dict.fromkeys(it._declared_in for it in values if it not in attributes.slots)
     most_derived = [

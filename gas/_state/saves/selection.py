@@ -62,7 +62,7 @@ class Selection:
         state.tags.update(part.state.tags)
         state.grants.update(part.state.grants)
         state.effects.update((first + serial, record) for serial, record in part.state.effects.items())
-        merged.timers += [timer._replace(serial=first + timer.serial) for timer in part.timers]
+        merged.timers += [(order, first + serial, is_period) for order, serial, is_period in part.timers]
         merged.local_tags.update(part.local_tags)
         merged.place = part.place
         merged.finished |= part.finished
@@ -89,7 +89,7 @@ class Selection:
             saved,
             state=State.empty()._replace(tags=tags(old.tags), effects=effects, grants=grants),
             local_tags=tags(saved.local_tags),
-            timers=[timer for timer in saved.timers if timer.serial in effects],
+            timers=[timer for timer in saved.timers if timer[1] in effects],
             finished=saved.finished & grants.keys(),
             resuming={id: it for id, it in (saved.resuming or {}).items() if id in grants},
         )

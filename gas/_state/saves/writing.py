@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
 from gas._core.actor import Actor
 from gas._core.snapshot import EffectRecord, State
 from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Attribute, Member
 from gas._definitions.magnitudes import Calculation
 from gas._state.codec import short
 from gas._state.coding import Present, StateCoder
@@ -20,9 +22,11 @@ _NOTHING = State.empty()
 def write_actor(saved: Saved, actor: Actor, codec: SaveCodec) -> dict[str, Any]:
     """All but the order of its timers and its sources' last values, which a world keeps once for all."""
     coder = StateCoder(codec, actor, Present(saved.now, saved.now), trusted=True)
-    name = codec.definition_out
+    name, state = codec.definition_out, saved.state
+    if saved.sources:
+        state = state._replace(effects={n: _with_last_values(it, saved) for n, it in state.effects.items()})
     parts = {
-        "state": coder.difference(_NOTHING, saved.state),
+        "state": coder.difference(_NOTHING, state),
         "local tags": {coder.tag_out(key): count for key, count in saved.local_tags.items()},
         "finished": sorted([name(ability), number] for ability, number in saved.finished),
         "running": [
@@ -40,9 +44,27 @@ def write_actor(saved: Saved, actor: Actor, codec: SaveCodec) -> dict[str, Any]:
 
 def write_sources(sources: Mapping[AbilitySystem, LastValues], codec: SaveCodec) -> list[Any]:
     return [
-        [codec.actor_out(source), {it.name: [short(base), short(now)] for it, (base, now) in values.items()}]
-        for source, values in sources.items()
+        [
+            codec.actor_out(source),
+            {it.name: [short(base), short(now)] for it, (base, now) in _numbers(last).items()},
+        ]
+        for source, last in sources.items()
     ]
+
+
+def _numbers(last: LastValues) -> dict[Member[Any], tuple[float, float]]:
+    return {member._original: (base, value) for member, base, value in last if isinstance(member, Attribute)}
+
+
+def _with_last_values(record: EffectRecord, saved: Saved) -> EffectRecord:
+    """Its live captures of its source are kept even where the loading game's catalog lacks the source's sets."""
+    live = [each for each in record.spec.effect._captures if each.of == "source" and not each.snapshot]
+    if not live or record.spec.source not in saved.sources:
+        return record
+    spec, numbers = copy.copy(record.spec), _numbers(saved.sources[record.spec.source])
+    last = {it._label: it._part_of(*numbers[it.attribute]) for it in live if it.attribute in numbers}
+    spec._snapshots = {**spec._snapshots, **last}
+    return record._replace(spec=spec)
 
 
 def _depends_on_places(record: EffectRecord) -> bool:

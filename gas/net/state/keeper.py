@@ -8,7 +8,6 @@ capture is what a rejoin gets.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import attrs
@@ -19,7 +18,7 @@ from gas._core.system import AbilitySystem
 from gas._state.saves.capture import lent_effects
 from gas.net import names
 from gas.net.player import Player
-from gas.net.state.players import CapturedPlayer, StoredPlayer
+from gas.net.state.players import CapturedPlayer, Outfit, StoredPlayer
 
 if TYPE_CHECKING:
     from gas.net.state.store import Store
@@ -42,8 +41,7 @@ class Keeper:
         self.lost: str | None = None
         """Why a player has left unsaved, if one has."""
         self._store, self._runtime, self._tick_rate = store, runtime, tick_rate
-        self._present: dict[Player, dict[AbilitySystem, int]] = {}
-        """For each player, the places of the actors that `on_join` spawned."""
+        self._present: dict[Player, dict[AbilitySystem, Outfit]] = {}
         self._departed: dict[str, CapturedPlayer] = {}
         """By id, those who have left and are not yet in the store."""
         self._snapshot: _Snapshot | None = None
@@ -62,13 +60,13 @@ class Keeper:
             names.folded(it.name) == name for it in self._departed.values()
         )
 
-    def add(self, player: Player, spawned: Sequence[AbilitySystem]) -> None:
-        self._present[player] = {actor: place for place, actor in enumerate(spawned)}
+    def add(self, player: Player, outfits: dict[AbilitySystem, Outfit]) -> None:
+        self._present[player] = outfits
 
     def remove(self, player: Player) -> None:
-        if (places := self._present.pop(player, None)) is not None:
+        if (outfits := self._present.pop(player, None)) is not None:
             lent = lent_effects(self._runtime.actors.values())
-            self._departed[player.id] = CapturedPlayer(player, places, lent)
+            self._departed[player.id] = CapturedPlayer(player, outfits, lent)
             self._ticks_left = 0
 
     def report(self, cause: str) -> None:
@@ -100,7 +98,7 @@ class Keeper:
     def _capture(self) -> _Snapshot:
         self._postpone()
         lent = lent_effects(self._runtime.actors.values())
-        present = {it.id: CapturedPlayer(it, places, lent) for it, places in self._present.items()}
+        present = {it.id: CapturedPlayer(it, outfits, lent) for it, outfits in self._present.items()}
         everyone = list((self._departed | present).items())
         per_tick = math.ceil(len(everyone) / (_ENCODING_SECONDS * self._tick_rate))
         return _Snapshot(everyone, dict(self._departed), per_tick)
