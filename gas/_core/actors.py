@@ -26,6 +26,8 @@ class Actors(dict[int, Actor]):
 
     def __init__(self, runtime: Runtime) -> None:
         self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
+        self.owned: dict[Peer, dict[Actor, None]] = {}
+        """On a server, those of each remote player who has any."""
         self._runtime = runtime
         self.last_id = 0
 
@@ -64,6 +66,8 @@ class Actors(dict[int, Actor]):
             grant.given = True
         self.last_id = actor.id
         self[actor.id] = actor
+        if peer is not None:
+            self.owned.setdefault(peer, {})[actor] = None
         actor.touch()
         self._runtime.geometry.sync(actor)
         sets = tuple(actor.attributes.sets)
@@ -81,6 +85,10 @@ class Actors(dict[int, Actor]):
 
     def despawn(self, actor: Actor) -> None:
         self.pop(actor.id, None)
+        if actor.peer is not None and actor in (owned := self.owned.get(actor.peer, {})):
+            del owned[actor]
+            if not owned:
+                del self.owned[actor.peer]
         actor.tear_down()
         self.despawned.tell(self._runtime, "on_despawn", actor.front)
         self._runtime.geometry.remove(actor)

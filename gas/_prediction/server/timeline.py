@@ -112,7 +112,7 @@ class Timeline(KeyLedger):
 
     @property
     def actors(self) -> list[Actor]:
-        return [actor for actor in self.runtime.actors.values() if actor.peer is self]
+        return list(self.runtime.actors.owned.get(self, ()))
 
     def drop(self) -> None:
         """Decide every key that has come, and let the player's abilities go on without their owner."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import attrs
@@ -38,6 +40,18 @@ class Saved:
     sources: dict[AbilitySystem, LastValues] = attrs.Factory(dict)
     place: object = None
     """Where it is, in the terms of the world's `LiveSpace`. With None, a load leaves it where it is."""
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A save or a load makes many objects and no garbage, and the cycle collector would scan them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
