@@ -15,6 +15,7 @@ from benchmarks import (
     presentation,
     saves,
     scaling,
+    state,
     weapons,
 )
 
@@ -35,6 +36,7 @@ BUDGETS = [
     network.soak,
     network.start_up,
     saves.world_save,
+    state.state,
     movement.movement,
     bullets.bullets,
     interaction.interaction,

@@ -24,6 +24,8 @@ class Session:
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
         self._is_new = True
+        self.is_keyless = False
+        """Whether the client proved no key, so that it could never be known again."""
         self._most_unread = most_unread
         self._names: set[int] = set()
         """The numbers of the names that the client has been sent."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gas._base.errors import DataError, UsageError
@@ -14,7 +15,7 @@ from gas._core.runtime import Runtime
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
-from gas._state.saves.capture import EffectTimer, Saved, capture, lent_effects
+from gas._state.saves.capture import Saved, capture, lent_effects
 from gas._state.saves.format import MAX_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
 from gas._state.saves.reading import read_actor, read_sources, try_sets
@@ -23,22 +24,29 @@ from gas._state.saves.writing import write_actor, write_sources
 
 
 class _ActorCodec(SaveCodec):
-    def __init__(self, actor: Actor, catalog: Catalog) -> None:
+    """A `group` is saved and loaded together, and its members go by their places in it."""
+
+    def __init__(self, actor: Actor, catalog: Catalog, group: Sequence[AbilitySystem]) -> None:
         super().__init__(catalog, self._find)
-        self._saved = actor
+        self._saved, self._group = actor, group
         self._gone: dict[tuple[str, int], AbilitySystem] = {}
         self._numbers: dict[AbilitySystem, int] = {}
 
     def actor_out(self, actor: AbilitySystem) -> object:
         if actor is self._saved.front:
             return None
+        if actor in self._group:
+            return self._group.index(actor)
         return [actor.name, actor.id if actor.alive else -self._numbers.setdefault(actor, len(self._numbers))]
 
     def _find(self, data: Any) -> AbilitySystem | None:
         if data is None:
             return self._saved.front
+        if type(data) is int:
+            return self._group[data]
         name, id, actors = expect(data[0], str), expect(data[1], int), self._saved.runtime.actors
         named = [actor.front for actor in actors.values() if actor.name == name and id > 0]
+        named = [actor for actor in named if actor not in self._group]
         found = next((actor for actor in named if actor.id == id), named[0] if len(named) == 1 else None)
         return found or self._gone.setdefault((name, id), actors.stand_in(name))
 
@@ -50,11 +58,13 @@ def save(actor: Actor, only: Iterable[object] | None = None) -> bytes:
     return encode(capture(actor, lent_effects(runtime.actors.values())), actor, selection)
 
 
-def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> bytes:
-    codec = _ActorCodec(actor, Catalog(grows=True))
+def encode(
+    saved: Saved, actor: Actor, selection: Selection | None = None, *, group: Sequence[AbilitySystem] = ()
+) -> bytes:
+    codec = _ActorCodec(actor, Catalog(grows=True), group)
     saved = saved if selection is None else selection.of(saved)
     parts = write_actor(saved, actor, codec)
-    parts["timer order"] = [[timer.serial, int(timer.is_period)] for timer in sorted(saved.timers)]
+    parts["timer order"] = [[serial, int(is_period)] for _, serial, is_period in sorted(saved.timers)]
     if saved.sources:
         parts["sources"] = write_sources(saved.sources, codec)
     if saved.place is not None:
@@ -64,7 +74,15 @@ def encode(saved: Saved, actor: Actor, selection: Selection | None = None) -> by
     return seal(parts, MAX_BYTES)
 
 
-def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
+def load(
+    actor: Actor,
+    data: bytes,
+    catalog: Catalog | None,
+    *,
+    group: Sequence[AbilitySystem] = (),
+    keeping: Sequence[type] = (),
+) -> None:
+    """`keeping` has attribute sets and abilities that the actor keeps if the save lacks them."""
     runtime = actor.runtime
     if not actor.alive or not runtime.authority:
         raise UsageError("only the authority loads a save, into an actor that has not been despawned")
@@ -73,13 +91,13 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
             "a save cannot be loaded from inside an ability or a listener; use a timer: world.after(0, ...)"
         )
     version, body = unseal(data, MAX_BYTES)
-    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]))
+    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]), group)
     with refusing():
         if "actors" in body:
             raise DataError("it is a whole world's, which `World.load` takes")
         read_sources(body.get("sources", ()), codec)
         saved = read_actor(body, version, actor, codec, runtime.clock.now)
-        saved.timers = [EffectTimer(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
+        saved.timers = [(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
         # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
         for id, spawned in (saved.resuming or {}).items():
             saved.resuming[id] = tuple(it for it in spawned if it.alive)  # type: ignore[index]
@@ -90,16 +108,31 @@ def load(actor: Actor, data: bytes, catalog: Catalog | None) -> None:
             present = capture(actor, lent_effects(runtime.actors.values()))
             present.timers.sort()
             saved = selection.merge(saved, present)
+        if keeping:
+            saved = _with_additions(saved, actor, keeping)
         _check_graph(actor, saved.state, try_sets(actor, saved.state))
     with runtime.within(None), runtime.under(None):
         stop_abilities(actor)
         if actor.alive:  # unless a `finally` block has despawned it
             loading = Load(runtime, {actor: saved}, codec.catalog)
-            for timer in saved.timers:
-                loading.renew_timer(actor, timer.serial, timer.is_period)
+            for _, serial, is_period in saved.timers:
+                loading.renew_timer(actor, serial, is_period)
             loading.announce()
             actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
             loading.tell_abilities()
+
+
+def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[type]) -> Saved:
+    had = {*saved.state.sets, *(ability for ability, _ in saved.state.grants)}
+    selection = Selection(actor.runtime, [it for it in keeping if it not in had])
+    additions = selection.of(capture(actor, Counter()))
+    additions.resuming, additions.finished, additions.place = (
+        {},
+        set(),
+        saved.place,
+    )  # a new passive starts afresh
+    additions.state.bases.update(saved.state.bases)
+    return selection.merge(additions, saved)
 
 
 def check_authority(runtime: Runtime) -> None:
