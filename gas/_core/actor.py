@@ -78,7 +78,7 @@ class Actor:
 
     def capture(self, audience: Audience) -> State:
         state = State.empty()
-        self.attributes.capture(state, audience, defaults=False)
+        self.attributes.capture(state, audience)
         if audience.effects:
             self.effects.capture(state, audience)
         if audience.owner:

@@ -48,6 +48,7 @@ class Member(Generic[T]):
         self.default = default
         self.owner_only = owner_only
         self.transient = False
+        self._is_saved = True
         self.select: Selector | None = None
         self._floor, self._ceiling = NO_FLOOR, NO_CEILING
         self.field = ""
@@ -107,7 +108,7 @@ class Attribute(Member[float]):
         self.max = _limit("max", max)
         self._floor = Bound(self.min) if isinstance(self.min, float) else NO_FLOOR
         self._ceiling = Bound(self.max) if isinstance(self.max, float) else NO_CEILING
-        self.meta = meta
+        self.meta, self._is_saved = meta, not meta
         self.select = select
         self.moves = moves
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
@@ -135,7 +136,7 @@ class Replicated(Member[T]):
 
     def __init__(self, default: T, *, owner_only: bool = False, transient: bool = False) -> None:
         super().__init__(default, owner_only)
-        self.transient = transient
+        self.transient, self._is_saved = transient, not transient
         if not _immutable(default):
             raise DefinitionError(f"a replicated field needs an immutable default, not {default!r}")
 

@@ -107,8 +107,8 @@ class AttributeValues:
 
     # As a snapshot
 
-    def capture(self, state: State, audience: Audience, defaults: bool) -> None:
-        """A base that is its default is left out, unless the reader may have other `defaults`."""
+    def capture(self, state: State, audience: Audience) -> None:
+        """A base that is its default is left out."""
         derives = audience.derives
         for home, slots in self.sets.items():
             state.sets[type(home)] = True
@@ -116,7 +116,7 @@ class AttributeValues:
                 member, base = slot.member, slot.base
                 if member.owner_only and not audience.owner:
                     continue
-                if defaults or base != member.default or type(base) is not type(member.default):
+                if base != member.default or type(base) is not type(member.default):
                     if not (isinstance(member, Attribute) and member.meta):
                         state.bases[member._original] = base
                 if not derives and slot.value != base:

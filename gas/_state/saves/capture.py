@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import attrs
@@ -18,10 +17,12 @@ from gas._core.snapshot import EVERYTHING, EffectRecord, GrantId, State
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 
-LastValues: TypeAlias = list[tuple[Member[Any], Any, Any]]
-"""Each base and current value of an effect's source, for a world that lacks that actor."""
+LastValues: TypeAlias = tuple[tuple[Member[Any], ...], tuple[Any, ...], tuple[Any, ...]]
+"""The members of an effect's source, their bases and their current values, for a world that lacks that actor."""
 EffectTimer: TypeAlias = tuple[int, int, bool]
 """The order in which it fires among those due together, its effect's serial number, and whether it is a period."""
+
+_BASE, _VALUE = attrgetter("base"), attrgetter("value")
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
@@ -42,18 +43,6 @@ class Saved:
     """Where it is, in the terms of the world's `LiveSpace`. With None, a load leaves it where it is."""
 
 
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """A save or a load makes many objects and no garbage, and the cycle collector would scan them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
     """The stacks that these actors' running abilities keep on anyone."""
     loans = (loan for actor in actors for run in actor.abilities.active for loan in run.body.loans.values())
@@ -64,12 +53,14 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
     """`with_space` is for a world's save, in which the space saves itself."""
     runtime, now = actor.runtime, actor.runtime.clock.now
     state = State.empty()
-    actor.attributes.capture(state, EVERYTHING, defaults=True)
+    for home, slots in actor.attributes.sets.items():  # defaults too, as the loading game may have others
+        state.sets[type(home)] = True
+        for slot in slots:
+            if (member := slot.member)._is_saved:
+                state.bases[member._original] = slot.base
     actor.abilities.capture(state, EVERYTHING)
     actor.tags.capture(state, EVERYTHING)
     state.running.clear()
-    for member in [member for member in state.bases if member.transient]:
-        del state.bases[member]
     saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})
     held: list[EffectInstance] = []
     for run in actor.abilities.active:
@@ -120,4 +111,9 @@ def _capture_effect(saved: Saved, active: EffectInstance, stacks: int) -> None:
     saved.state.effects[serial] = EffectRecord._make(record)
     source, may_read_source = spec.source, not effect._simple or effect.on_expire or effect.on_remove
     if may_read_source and source is not active.target and source not in saved.sources:
-        saved.sources[source] = [(slot.member, slot.base, slot.value) for slot in source._actor.attributes]
+        slots = source._slots
+        saved.sources[source] = (
+            tuple(slots),
+            tuple(map(_BASE, slots.values())),
+            tuple(map(_VALUE, slots.values())),
+        )

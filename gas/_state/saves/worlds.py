@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import gc
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from random import Random
 from typing import Any, get_args
 
@@ -19,7 +21,7 @@ from gas._core.scenery import SpaceLoad
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
 from gas._state.saves.actors import catalog_for, check_authority
-from gas._state.saves.capture import LastValues, Saved, capture, lent_effects, starts_by_itself, uncollected
+from gas._state.saves.capture import LastValues, Saved, capture, lent_effects, starts_by_itself
 from gas._state.saves.format import MAX_WORLD_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
 from gas._state.saves.reading import read_actor, read_sources, try_sets
@@ -50,7 +52,19 @@ class _WorldCodec(SaveCodec):
         return self._gone[data]
 
 
-@uncollected()
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A save or a load makes many objects and no garbage, and the cycle collector would scan them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object] | None) -> bytes:
     check_authority(runtime)
     if not runtime.is_at_rest:
@@ -181,7 +195,7 @@ class _Reading:
         refuse_cycles(edges)
 
 
-@uncollected()
+@_uncollected()
 def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
     """It gives what the last step of the clock had left over."""
     if runtime.encode is not None:

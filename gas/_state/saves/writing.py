@@ -53,7 +53,11 @@ def write_sources(sources: Mapping[AbilitySystem, LastValues], codec: SaveCodec)
 
 
 def _numbers(last: LastValues) -> dict[Member[Any], tuple[float, float]]:
-    return {member._original: (base, value) for member, base, value in last if isinstance(member, Attribute)}
+    return {
+        member._original: (base, value)
+        for member, base, value in zip(*last, strict=True)
+        if isinstance(member, Attribute)
+    }
 
 
 def _with_last_values(record: EffectRecord, saved: Saved) -> EffectRecord:

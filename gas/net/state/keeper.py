@@ -15,7 +15,7 @@ import attrs
 from gas._base.errors import GasError
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
-from gas._state.saves.capture import lent_effects, uncollected
+from gas._state.saves.capture import lent_effects
 from gas.net import names
 from gas.net.player import Player
 from gas.net.state.players import CapturedPlayer, Outfit, StoredPlayer
@@ -95,7 +95,6 @@ class Keeper:
     def _postpone(self) -> None:
         self._ticks_left, self._due = math.ceil(INTERVAL * self._tick_rate), self._store.now() + INTERVAL
 
-    @uncollected()
     def _capture(self) -> _Snapshot:
         self._postpone()
         lent = lent_effects(self._runtime.actors.values())
