@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from gas._definitions.visibility import View, Visibility
-from gas.net.secrets import UncountableIds
 import logging
 from collections.abc import Callable
 
@@ -18,6 +16,7 @@ from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import View, Visibility
 from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
 from gas._world import World
@@ -27,6 +26,7 @@ from gas.net.link import Link
 from gas.net.player import Player
 from gas.net.replication import Replicator
 from gas.net.roster import Roster
+from gas.net.secrets import UncountableIds
 from gas.net.session import Session, Verify
 
 MAX_GRACE = 86_400
