@@ -152,20 +152,7 @@ class World:
         runtime = self._runtime
         if not runtime.authority:
             raise UsageError("only the authority spawns actors; check `is_authority` first")
-        run = None if runtime.running is None else runtime.running.activation
-        if run is not None:
-            run.actor.report_call("spawn", name)
-        retraced = runtime.retraced_spawns
-        if retraced and (spawned := next((it for it in retraced if it.name == name), None)) is not None:
-            retraced.remove(spawned)
-            if not spawned.alive and not spawned.attribute_sets:
-                spawned._actor.attributes.add(attributes)
-            else:
-                spawned._actor.attributes.take_plain_state(attributes)
-        else:
-            spawned = runtime.actors.spawn(name, attributes, abilities, replication, None).front
-        if run is not None and run.began == run.clock.elapsed:
-            run.body.spawned += (spawned,)
+        spawned = runtime.actors.spawn(name, attributes, abilities, replication)
         runtime.settle()
         return spawned
 

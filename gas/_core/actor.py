@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
 
 import attrs
 
+from gas._base.clock import Timer
 from gas._base.errors import UsageError
 from gas._core.cues.player import CuePlayer
 from gas._core.listeners import Listeners
@@ -55,6 +56,7 @@ class Actor:
     serial: int = 0
     """Only ever grows. It gives effects their age, and grants their generation."""
     player_id: str = ""
+    life_span: Timer | None = None
     rejections: Listeners | None = None
     drops: Listeners | None = None
     watchers: Listeners | None = None
@@ -106,6 +108,18 @@ class Actor:
             for listeners in filter(None, (self.rejections, self.drops)):
                 listeners.cancel_all()
         self.tell_watchers()
+
+    def despawn_in(self, flicks: int) -> None:
+        """Of two life spans, the shorter counts."""
+        clock = self.runtime.clock
+        if self.life_span is None or clock.now + flicks < self.life_span.due:
+            self.cancel_life_span()
+            self.life_span = clock.at(clock.now + flicks, _end_life, self)
+
+    def cancel_life_span(self) -> None:
+        if self.life_span is not None:
+            self.runtime.world_clock.cancel(self.life_span)
+            self.life_span = None
 
     def release_controls(self) -> None:
         """Its player has lost the connection, and can let go of nothing."""
@@ -187,7 +201,6 @@ class Actor:
         return actor
 
 
-def end_life(actor: Actor) -> None:
-    """The action of a life span's timer."""
+def _end_life(actor: Actor) -> None:
     if actor.alive:
         actor.runtime.call("a despawn", actor.runtime.actors.despawn, actor)

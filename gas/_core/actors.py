@@ -52,8 +52,34 @@ class Actors(dict[int, Actor]):
         attributes: Iterable[AttributeSet | type[AttributeSet]],
         abilities: Iterable[type[Ability]],
         replication: Replication,
-        peer: Peer | None,
+        peer: Peer | None = None,
         player_id: str = "",
+    ) -> AbilitySystem:
+        """A passive that starts again after a load gets what it spawned before."""
+        runtime, retraced = self._runtime, self._runtime.retraced_spawns
+        run = None if runtime.running is None else runtime.running.activation
+        if run is not None:
+            run.actor.report_call("spawn", name)
+        if retraced and (spawned := next((it for it in retraced if it.name == name), None)) is not None:
+            retraced.remove(spawned)
+            if not spawned.alive and not spawned.attribute_sets:
+                spawned._actor.attributes.add(attributes)
+            else:
+                spawned._actor.attributes.take_plain_state(attributes)
+        else:
+            spawned = self._spawn(name, attributes, abilities, replication, peer, player_id).front
+        if run is not None and run.began == run.clock.elapsed:
+            run.body.spawned += (spawned,)
+        return spawned
+
+    def _spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]],
+        abilities: Iterable[type[Ability]],
+        replication: Replication,
+        peer: Peer | None,
+        player_id: str,
     ) -> Actor:
         if not isinstance(name, str) or not name or not name.isprintable():
             raise UsageError(f"an actor's name is a string of printable characters, not {name!r}")

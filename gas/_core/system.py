@@ -15,7 +15,7 @@ from gas._core.abilities.container import AbilityChange, check_ability
 from gas._core.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
 from gas._core.abilities.sets import AbilitySet, GivenSet, take_back
 from gas._core.abilities.waits import check_wait
-from gas._core.actor import Actor, Replication, end_life
+from gas._core.actor import Actor, Replication
 from gas._core.attributes.reshaping import add_sets, reshape
 from gas._core.attributes.slot import Change
 from gas._core.attributes.values import Cause
@@ -629,7 +629,7 @@ class AbilitySystem:
         if after is None:
             self._runtime.actors.despawn(actor)
         else:
-            self._runtime.clock.at(self._runtime.clock.now + to_flicks(after), end_life, actor)
+            actor.despawn_in(to_flicks(after))
         self._runtime.settle()
         return DONE
 

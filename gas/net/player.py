@@ -103,10 +103,10 @@ class Player:
             raise UsageError("only a player who is in the game can own an actor")
         actors, timeline = self._runtime.actors, self._real._timeline
         actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline, self._real.id)
-        if self._hosted is not None:
-            self._hosted.append(actor.front)
+        if self._hosted is not None and actor not in self._hosted:
+            self._hosted.append(actor)
         self._runtime.settle()
-        return actor.front
+        return actor
 
     @recordable("connection")
     def receive(self, data: bytes) -> None:

@@ -28,6 +28,7 @@ from gas.net.wire import Resume
 if TYPE_CHECKING:
     from gas.net.server import Server
 
+_FORGOTTEN = "the server has restarted, or the player has left the game; join again"
 _REPLACED = "another client has taken this player's place"
 
 
@@ -103,7 +104,7 @@ class Roster:
     ) -> None:
         known = next((it for it in self.players if it.id == id and it._timeline is not None), None)
         if resume is not None and (known is None or not compare_digest(known._ticket, resume.ticket)):
-            return player.disconnect("the player has left the game" if known is None else _REPLACED)
+            return player.disconnect(_FORGOTTEN if known is None else _REPLACED)
         if resume is not None and len(resume.open_keys) > 16 * self._game.limits.open_keys:
             raise DataError("it has too many open keys")
         if known is not None:

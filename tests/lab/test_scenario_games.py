@@ -120,7 +120,8 @@ def test_a_lab_with_a_game_replays_only_with_one(tmp_path):
         recording.replay(tmp_path / "run.gasrec", camp.game.catalog)
 
 
-def test_a_game_is_swept_fuzzed_and_explored(write, tmp_path):
+def test_a_game_is_swept_fuzzed_and_explored(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     assert fuzz_scenario(write(GAME), seeds=8, jobs=1, out=tmp_path) is None
     ranged = '{ at = { from = 0, to = 0.2 }, drop = "alice" }, { at = 0.5, resume = "alice" }'
     path = write(GAME + f'step = [{{ at = 0, player = "alice", activate = "Bolt" }}, {ranged}]')

@@ -100,6 +100,9 @@ class Line:
     def obey(self, system, steering):
         self.mover.stride = steering
 
+    def end_tick(self):
+        pass
+
     def datagrams(self, players, room):
         if self.mover and not self.timing.clock.now % self.timing.delay and (it := self.mover.report_due()):
             yield self.mover.actor.peer, it

@@ -97,7 +97,7 @@ def test_a_leave_is_saved_after_on_leave_and_one_who_is_away_at_the_close(path):
     assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
 
 
-def test_actors_go_by_name_then_place_and_later_ones_are_spawned_with_their_links(path):
+def test_actors_go_by_name_and_later_ones_are_spawned_with_their_links(path):
     with serving(path) as server:
         ann = join(server, "ann")
         pets = [ann.spawn("pet", [Purse(gold=number)]) for number in (1, 2)]

@@ -91,7 +91,11 @@ class ActiveEffects:
         stacking = spec.effect.stacking
         if stacking is not None:
             for active in self.instances(spec.effect):
-                if stacking.by == "target" or active.source is spec.source:
+                if (
+                    stacking.by == "target"
+                    or active.source is spec.source
+                    or _stands_for(active.source._actor, spec.source._actor)
+                ):
                     return active
         return None
 
@@ -452,6 +456,13 @@ class ActiveEffects:
         for effect in effects:
             if not runtime.silent and (actor.writable or (actor.alive and runtime.key is not None)):
                 runtime.call(effect, apply, effect)
+
+
+def _stands_for(gone: Actor, present: Actor) -> bool:
+    """Whether an actor is the same source as one that a save named, or as its player's from before a rejoin."""
+    if gone.alive or gone.name != present.name or not gone.runtime.authority:
+        return False
+    return gone.id == 0 or gone.player_id == present.player_id != ""
 
 
 def _without(all: tuple[EffectInstance, ...], gone: EffectInstance) -> tuple[EffectInstance, ...]:

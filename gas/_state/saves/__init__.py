@@ -5,7 +5,6 @@ A save is made in two steps, and loaded in two. `capture` takes a `Saved` from a
 `loading` change anything.
 """
 
-from gas._state.saves.actors import load, save
-from gas._state.saves.format import VERSION
-
-__all__ = ["VERSION", "load", "save"]
+from gas._state.saves.actors import load as load
+from gas._state.saves.actors import save as save
+from gas._state.saves.format import VERSION as VERSION

@@ -69,6 +69,8 @@ def encode(
         parts["sources"] = write_sources(saved.sources, codec)
     if saved.place is not None:
         parts["place"] = saved.place
+    if saved.life_left is not None and selection is None:
+        parts["life span"] = saved.life_left
     if selection is not None:
         parts["only"] = [codec.encode(item) for item in selection.items]
     return seal(parts, MAX_BYTES)
@@ -80,9 +82,9 @@ def load(
     catalog: Catalog | None,
     *,
     group: Sequence[AbilitySystem] = (),
-    keeping: Sequence[type] = (),
+    keeping: Sequence[object] | None = None,
 ) -> None:
-    """`keeping` has attribute sets and abilities that the actor keeps if the save lacks them."""
+    """With `keeping`, the actor keeps those definitions and tags, and any attribute, that the save lacks."""
     runtime = actor.runtime
     if not actor.alive or not runtime.authority:
         raise UsageError("only the authority loads a save, into an actor that has not been despawned")
@@ -92,15 +94,12 @@ def load(
         )
     version, body = unseal(data, MAX_BYTES)
     codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]), group)
-    with refusing():
+    with refusing(has_catalog(runtime, catalog)):
         if "actors" in body:
             raise DataError("it is a whole world's, which `World.load` takes")
         read_sources(body.get("sources", ()), codec)
         saved = read_actor(body, version, actor, codec, runtime.clock.now)
         saved.timers = [(0, expect(serial, int), bool(it)) for serial, it in body["timer order"]]
-        # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
-        for id, spawned in (saved.resuming or {}).items():
-            saved.resuming[id] = tuple(it for it in spawned if it.alive)  # type: ignore[index]
         if runtime.geometry.scene is not None and ("place" in body or version == 1):
             saved.place = runtime.geometry.scene.read_place(body.get("place"))
         if "only" in body:
@@ -108,12 +107,21 @@ def load(
             present = capture(actor, lent_effects(runtime.actors.values()))
             present.timers.sort()
             saved = selection.merge(saved, present)
-        if keeping:
+        life_left = max(0, expect(body["life span"], int)) if "life span" in body else None
+        if keeping is not None:
             saved = _with_additions(saved, actor, keeping)
         _check_graph(actor, saved.state, try_sets(actor, saved.state))
     with runtime.within(None), runtime.under(None):
         stop_abilities(actor)
         if actor.alive:  # unless a `finally` block has despawned it
+            # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
+            if saved.resuming is not None:
+                saved.resuming = {
+                    id: tuple(it for it in all if it.alive) for id, all in saved.resuming.items()
+                }
+            if life_left is not None:
+                actor.cancel_life_span()
+                actor.despawn_in(life_left)
             loading = Load(runtime, {actor: saved}, codec.catalog)
             for _, serial, is_period in saved.timers:
                 loading.renew_timer(actor, serial, is_period)
@@ -122,10 +130,18 @@ def load(
             loading.tell_abilities()
 
 
-def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[type]) -> Saved:
-    had = {*saved.state.sets, *(ability for ability, _ in saved.state.grants)}
+def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[object]) -> Saved:
+    state, present = saved.state, capture(actor, Counter())
+    had = [
+        *state.sets,
+        *(id[0] for id in state.grants),
+        *(it.spec.effect for it in state.effects.values()),
+        *state.tags,
+    ]
     selection = Selection(actor.runtime, [it for it in keeping if it not in had])
-    additions = selection.of(capture(actor, Counter()))
+    additions = selection.of(present)
+    members = {member._original for kind in state.sets for member in kind.members.values()}
+    additions.state.bases.update((it, base) for it, base in present.state.bases.items() if it in members)
     additions.resuming, additions.finished, additions.place = (
         {},
         set(),
@@ -138,6 +154,10 @@ def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[type]) -> Save
 def check_authority(runtime: Runtime) -> None:
     if not runtime.authority:
         raise UsageError("only the authority saves: a client knows too little, and some of that is a guess")
+
+
+def has_catalog(runtime: Runtime, given: Catalog | None) -> bool:
+    return given is not None or (runtime.definitions is not None and runtime.definitions.catalog is not None)
 
 
 def catalog_for(runtime: Runtime, given: Catalog | None, actors: Iterable[Actor]) -> Catalog:

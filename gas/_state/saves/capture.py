@@ -39,6 +39,7 @@ class Saved:
     resuming: dict[GrantId, tuple[AbilitySystem, ...]] | None
     """Those that were running, oldest first, each with what it spawned as it began. Version 1 does not say."""
     sources: dict[AbilitySystem, LastValues] = attrs.Factory(dict)
+    life_left: int | None = None
     place: object = None
     """Where it is, in the terms of the world's `LiveSpace`. With None, a load leaves it where it is."""
 
@@ -62,6 +63,7 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
     actor.tags.capture(state, EVERYTHING)
     state.running.clear()
     saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})
+    saved.life_left = None if actor.life_span is None else actor.life_span.due - now
     held: list[EffectInstance] = []
     for run in actor.abilities.active:
         held += run.effects

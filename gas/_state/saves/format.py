@@ -49,7 +49,11 @@ def seal(parts: dict[str, Any], limit: int) -> bytes:
 
 def unseal(data: bytes, limit: int) -> tuple[int, Any]:
     """The version and the body."""
-    if not isinstance(data, bytes | bytearray) or not data.startswith(MAGIC):
+    if not isinstance(data, bytes | bytearray):
+        raise DataError(
+            f"this is not a save: `load` takes the bytes that `save` gave, not a {type(data).__name__}"
+        )
+    if not data.startswith(MAGIC):
         raise DataError("this is not a save: it does not begin as one")
     if len(data) > limit:
         raise DataError(f"the save has {len(data)} bytes, and the limit is {limit}")
@@ -65,11 +69,19 @@ def unseal(data: bytes, limit: int) -> tuple[int, Any]:
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def refusing(has_catalog: bool) -> Iterator[None]:
     """Around the reading of a body."""
     try:
         yield
     except GasError as error:
-        raise DataError(f"the save does not fit this game: {error}") from None
+        remedy = (
+            "If it was renamed or dropped, say so with Catalog(renamed=...)"
+            if has_catalog
+            else "Give `load` a catalog"
+        )
+        hint = (
+            f"{'' if str(error).endswith('?') else '.'} {remedy}" if str(error).startswith("unknown ") else ""
+        )
+        raise DataError(f"the save does not fit this game: {error}{hint}") from None
     except MALFORMED as error:
         raise DataError(f"the save is damaged: it has the wrong shape ({type(error).__name__})") from None

@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from gas._base.clock import FLICKS
 from gas._base.errors import DataError, UsageError
-from gas._core.actor import Actor, Replication, end_life
+from gas._core.actor import Actor, Replication
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
 from gas._core.effects.active import live_edges
@@ -20,7 +20,7 @@ from gas._core.runtime import MAX_DEPTH, Runtime
 from gas._core.scenery import SpaceLoad
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
-from gas._state.saves.actors import catalog_for, check_authority
+from gas._state.saves.actors import catalog_for, check_authority, has_catalog
 from gas._state.saves.capture import LastValues, Saved, capture, lent_effects, starts_by_itself
 from gas._state.saves.format import MAX_WORLD_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
@@ -85,9 +85,8 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
         actors.append([actor.id, actor.name, actor.replication, write_actor(saved, actor, codec)])
         timers += [(order, actor.id, int(is_period), serial) for order, serial, is_period in saved.timers]
         gone.update((source, values) for source, values in saved.sources.items() if not source.alive)
-    for timer in runtime.clock.timers():
-        if timer.action is end_life and isinstance(timer.argument, Actor) and timer.argument.alive:
-            timers.append((timer.order, timer.argument.id, _LIFE_SPAN, timer.due - now))
+        if (timer := actor.life_span) is not None:
+            timers.append((timer.order, actor.id, _LIFE_SPAN, timer.due - now))
     parts: dict[str, object] = {
         "time": [now, remainder],
         "random": runtime.random.getstate(),
@@ -203,9 +202,9 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
     if runtime.chain:
         raise UsageError("a world cannot be loaded from inside an ability or a callback")
     (version, body), actors, clock = unseal(data, MAX_WORLD_BYTES), runtime.actors, runtime.clock
-    catalog = catalog_for(runtime, catalog, actors.values())
+    is_given, catalog = has_catalog(runtime, catalog), catalog_for(runtime, catalog, actors.values())
     for _ in range(MAX_DEPTH):  # again if a listener has despawned an actor that was to stay
-        with refusing():
+        with refusing(is_given):
             read = _Reading(runtime, body, version, catalog)
         if _clear(runtime, read.saves):
             break
@@ -217,7 +216,7 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
     loading = Load(runtime, read.saves, catalog)
     for actor, kind, number in read.timers:
         if kind == _LIFE_SPAN:
-            clock.at(clock.now + max(0, number), end_life, actor)
+            actor.despawn_in(max(0, number))
         else:
             loading.renew_timer(actor, number, kind == _PERIOD)
     loading.announce(arrived, read.space)
@@ -238,8 +237,8 @@ def _clear(runtime: Runtime, staying: dict[Actor, Saved]) -> bool:
             if actor.alive:
                 actors.despawn(actor)
     for timer in runtime.clock.timers():
-        if timer.action is end_life:
-            runtime.clock.cancel(timer)
-        elif isinstance(timer.argument, Alarm) and timer.argument._fiber is not None:
+        if isinstance(timer.argument, Alarm) and timer.argument._fiber is not None:
             timer.argument.cancel()
+    for actor in staying:
+        actor.cancel_life_span()
     return all(actor.alive for actor in staying)

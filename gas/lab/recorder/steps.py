@@ -46,8 +46,11 @@ def _named(*names: str, **renamed: str) -> Mapping[str, str]:
     return {name: name for name in names} | renamed
 
 
-_ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject")
-_ON_WORLDS, _ON_SCENES = ("after", "on_spawn", "on_attributes", "on_despawn"), ("on_tick", "on_level")
+_ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject", "on_drop")
+_ON_WORLDS, _ON_SCENES = (
+    ("after", "on_spawn", "on_attributes", "on_despawn", "on_leave_view", "on_enter_view"),
+    ("on_tick", "on_level"),
+)
 LISTENING = frozenset(_ON_ACTORS + _ON_WORLDS + _ON_SCENES)
 SETTERS = ("aim", "velocity", "weightless")
 """These are assigned to, and the rest are called."""
@@ -65,7 +68,7 @@ METHODS: Mapping[str, Mapping[str, str]] = {
     ),
     "server": _named("arrive"),
     "world": _named("spawn", *_ON_WORLDS),
-    "scene": _named("spawn", "restart", "possess", "travel", "part", *_ON_SCENES),
+    "scene": _named("spawn", "restart", "replace_pawn", "possess", "travel", "part", *_ON_SCENES),
     "thing": _named(
         *("set_blocks", "place", "follow", "push", "swing", "lock", "velocity", "weightless"),
         *("launch", "jump", "follow_path", "teleport"),

@@ -232,7 +232,8 @@ class Host:
             if player is not None and player.name and channel.paused:  # the server has accepted the hello
                 channel.paused, channel.max_message = False, wire.MAX_INPUT_BYTES
                 verb = "joined" if player._real is player else "came back"
-                _log.info("%s %s from %s", player.name, verb, remote.address[0])
+                if player.left is None:
+                    _log.info("%s %s from %s", player.name, verb, remote.address[0])
             if player is not None and (reason := player._first_session.closed) is not None:
                 channel.close(reason)
             channel.transmit(self._udp, now)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from types import NoneType
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 from gas._core.actor import Replication
 from gas._core.catalog import identify
@@ -16,30 +15,28 @@ from gas._state.saves.actors import encode, load
 from gas._state.saves.capture import capture
 from gas.net.player import Player
 
+Outfit: TypeAlias = tuple[str, ...]
+"""The sets, abilities, effects and tags that `on_join` gave an actor. Any other that it gives later is new."""
+
 
 class StoredActor(NamedTuple):
     name: str
     replication: Replication
-    place: int | None
-    """Among the actors that `on_join` spawned. None for one that the player gained later."""
     save: bytes
-    given: tuple[str, ...]
-    """The attribute sets and abilities that `on_join` gave it. Any other that it gives later is new to the game."""
-
-
-class Outfit(NamedTuple):
-    """How `on_join` spawned an actor."""
-
-    place: int | None
-    given: tuple[str, ...]
+    given: Outfit
 
 
 def outfits_of(player: Player) -> dict[AbilitySystem, Outfit]:
-    return {actor: Outfit(place, tuple(_definitions_of(actor))) for place, actor in enumerate(player.actors)}
+    return {actor: tuple(_definitions_of(actor)) for actor in player.actors}
 
 
-def _definitions_of(actor: AbilitySystem) -> dict[str, type]:
-    return {identify(it)[1]: it for it in (*map(type, actor.attribute_sets), *actor.abilities)}
+def _definitions_of(actor: AbilitySystem) -> dict[str, object]:
+    """Not the effects that its abilities applied, since a new passive applies its own again."""
+    effects = (it.effect for it in actor.effects() if it.spec._ability is None)
+    definitions = (*map(type, actor.attribute_sets), *actor.abilities, *effects)
+    return {" ".join(identify(it)): it for it in definitions} | {
+        f"tag {it}": it for it in actor._actor.tags.loose
+    }
 
 
 class StoredPlayer(NamedTuple):
@@ -53,11 +50,10 @@ class StoredPlayer(NamedTuple):
             StoredActor(
                 expect(it, str),
                 expect(replication, str),
-                expect(place, int, NoneType),
                 expect(save, bytes),
                 tuple(expect(name, str) for name in given),
             )
-            for it, replication, place, save, given in actors
+            for it, replication, save, given in actors
         )
         return cls(expect(name, str), tuple(stored))
 
@@ -79,33 +75,27 @@ class CapturedPlayer:
             group = self._actors
             actors = []
             for it, saved in zip(group, self._saves, strict=True):
-                place, given = self._outfits.get(it, Outfit(None, ()))
                 save = encode(saved, it._actor, group=group)
-                actors.append(StoredActor(it.name, it._actor.replication, place, save, given))
+                actors.append(StoredActor(it.name, it._actor.replication, save, self._outfits.get(it, ())))
             self._stored, self._saves = StoredPlayer(self.name, tuple(actors)), []
         return self._stored
 
 
 def restore(player: Player, stored: StoredPlayer) -> None:
-    """Load each save into the actor that `on_join` spawned for it, or else into a new one."""
-    group = []
-    for saved, actor in zip(stored.actors, _match(stored.actors, player.actors), strict=True):
+    """Load each save into the actor of its name that `on_join` spawned, or else into a new one."""
+    saved_names = {player.name if it.name == stored.name else it.name for it in stored.actors}
+    for actor in player.actors:
+        if actor.name in saved_names:  # first, since a passive's `finally` block may despawn its pet
+            actor._actor.abilities.end_all(actor._actor.abilities.active, "a save was loaded")
+    free, group = player.actors, []
+    for saved in stored.actors:
+        # An actor that is named after its player keeps up with the player's name.
+        name = player.name if saved.name == stored.name else saved.name
+        found = next((actor for actor in free if actor.name == name), None)
+        free = [actor for actor in free if actor is not found]
         if player.left is None:  # the game's code can disconnect a player at any step
-            group.append(actor or player.spawn(saved.name, replication=saved.replication))
-    for saved, actor in zip(stored.actors, group, strict=False):
+            group.append(found or player.spawn(name, replication=saved.replication))
+    for saved, actor in reversed(list(zip(stored.actors, group, strict=False))):  # a pet before its master
         if actor.alive:
             new = [it for name, it in _definitions_of(actor).items() if name not in saved.given]
             load(actor._actor, saved.save, None, group=group, keeping=new)
-
-
-def _match(stored: Sequence[StoredActor], spawned: Sequence[AbilitySystem]) -> list[AbilitySystem | None]:
-    """By name, with namesakes in their order. Those that are left go by their places."""
-    free = dict(enumerate(spawned))
-    found: list[AbilitySystem | None] = []
-    for saved in stored:
-        place = next((place for place, actor in free.items() if actor.name == saved.name), None)
-        found.append(None if place is None else free.pop(place))
-    for index, saved in enumerate(stored):
-        if found[index] is None and saved.place is not None:
-            found[index] = free.pop(saved.place, None)
-    return found

@@ -12,6 +12,7 @@ from gas_arena import running
 from gas_arena.command import arena
 from gas_arena.match import Match
 
+from abilities.weapons.tags import WeaponTags
 from gas.scene import Scene
 
 
@@ -30,7 +31,9 @@ def state_of(actor):
         for name, member in each.members.items()
         if (whole or not member.owner_only) and not getattr(member, "transient", False)
     }
-    state["tags"] = sorted(map(str, actor.tags))
+    state["tags"] = sorted(
+        str(it) for it in actor.tags if it != WeaponTags.AT_A_WALL
+    )  # which is only its owner's
     if whole:
         state["effects"] = sorted([it.effect.name, it.stacks] for it in actor.effects())
         state["abilities"] = sorted(it.name for it in actor.abilities)

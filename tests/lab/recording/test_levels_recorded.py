@@ -103,7 +103,7 @@ QUERIES = ("trace", "sweep", "overlaps", "near", "boxes")
 @pytest.mark.parametrize(
     ("kind", "target", "reads"),
     [
-        (gas.World, "world", {"advance"}),
+        (gas.World, "world", {"advance", "save", "load"}),
         (Scene, "scene", {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll", *QUERIES}),
         (Thing, "thing", {"bounds"}),
         (Pawn, "thing", {"bounds", "position_before"}),
