@@ -11,7 +11,7 @@ from gas._base.errors import UsageError, finite
 from gas._base.trace import Trace
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.waits import check_wait
-from gas._core.actor import Replication
+from gas._core.actor import Actor, Replication
 from gas._core.actors import Actors
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
@@ -25,8 +25,20 @@ from gas._core.space import Space
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.tag_registry import TagRegistry
-from gas._state import saves
-from gas._state.saves import worlds
+
+
+class _Saves:
+    """Most programs never save, and need not wait for that code to load."""
+
+    def save(self, actor: Actor, only: Iterable[object] | None) -> bytes:
+        from gas._state import saves
+
+        return saves.save(actor, only)
+
+    def load(self, actor: Actor, data: bytes, catalog: Catalog | None) -> None:
+        from gas._state import saves
+
+        saves.load(actor, data, catalog)
 
 
 class World:
@@ -55,7 +67,7 @@ class World:
         ):
             if given is not None and not isinstance(given, kind):
                 raise UsageError(f"`{name}` takes a gas.{kind.__name__}, not a {type(given).__name__}")
-        self._runtime = runtime = Runtime(self, Random(seed), tags, cues, saves)
+        self._runtime = runtime = Runtime(self, Random(seed), tags, cues, _Saves())
         runtime.actors, runtime.geometry = Actors(runtime), Geometry(runtime)
         self._clock = runtime.clock
         self._scale = 1.0
@@ -162,10 +174,14 @@ class World:
         A pending `after` cannot be saved, and is an error. `on_unsaved` is told of each instead, and of each ability
         that the save cuts short.
         """
+        from gas._state.saves import worlds
+
         return worlds.save(self._runtime, self._remainder, on_unsaved)
 
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:
         """Replace this world's actors, time and generator with a save's. A save that is refused changes nothing."""
+        from gas._state.saves import worlds
+
         self._remainder = worlds.load(self._runtime, data, catalog)
         self._runtime.settle()
 

@@ -114,6 +114,7 @@ class Replicator:
         self._replicas: dict[Actor, dict[View, Replica]] = {}
         self._mentions: dict[Actor, dict[Replica, None]] = {}
         """For each actor, the replicas that have referred to it."""
+        self._has_joiners = False
         self._owners_censors: dict[Actor, Censor] = {}
         """These outlast a connection, so that an owner who comes back finds its effects under the same numbers."""
         self._despawned: dict[Actor, None] = {}
@@ -126,6 +127,7 @@ class Replicator:
         """One that is not joining is coming back, and gets everything at once so as to hear the net difference."""
         self.viewers[peer] = Viewer(peer, len(self.notices), is_joining)
         self._sight.add_viewer(peer)
+        self._has_joiners = True
 
     def remove_viewer(self, peer: Peer) -> None:
         if (viewer := self.viewers.pop(peer, None)) is not None:
@@ -176,6 +178,8 @@ class Replicator:
 
     def end_tick(self) -> None:
         """Bring the replicas up to date, and give each viewer its items."""
+        if not (self.touched or self.notices or self._has_joiners or self._has_rules):
+            return
         touched, self.touched = self.touched, {}
         self._read(touched)
         arrivals = self._follow_sight()
@@ -204,6 +208,7 @@ class Replicator:
             viewer.is_joining = bool(viewer.unsent)
             if viewer.is_joining:
                 viewer.add(self._writer.item(wire.MORE, len(viewer.unsent)))
+        self._has_joiners = any(viewer.is_joining for viewer in joining)
         while self._timed:
             self._timed.pop().whole = None
 

@@ -30,6 +30,7 @@ game = gas.net.Game(
     gas.Catalog(Vitals, Zap, hit),
     on_start=lambda server: server.world.spawn("dummy", [Vitals]),
     on_join=lambda player: player.spawn(attributes=[Vitals], abilities=[Zap]),
+    grace=1,
 )
 """
 

@@ -24,6 +24,7 @@ from gas._core.abilities.checks import check_cooldown
 from gas._core.abilities.costs import Bill, Payment, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
 from gas._core.abilities.grant import Grant
+from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance
@@ -161,28 +162,30 @@ class Activation:
             if not body.delivered:
                 body.cooldowns += started
         if type(bill) is Bill:
-            self._pay(bill)
+            is_plain = bill.only is not None and not actor.attributes.hooked
+            before = None if is_plain or body.delivered else [(slot, slot.base) for slot in actor.attributes]
+            for spec, writes in bill.items:
+                execute(actor, spec, writes)
+                if not spec.effect._simple and actor.alive:
+                    actor.effects.follow_up(spec, None)
+            if not is_plain:
+                self._pay_own_costs(before)
+            elif not body.delivered:
+                body.payments += bill.payments
         if (actor.runtime.observers or actor.abilities.listeners) and self.body.running:
             actor.abilities.tell("commit", grant, "")
 
-    def _pay(self, bill: Bill) -> None:
-        actor, body = self.actor, self.body
-        delivered, is_plain = body.delivered, bill.only is not None and not actor.attributes.hooked
-        before = () if is_plain or delivered else [(slot, slot.base) for slot in actor.attributes]
-        for spec, writes in bill.items:
-            execute(actor, spec, writes)
-            if not spec.effect._simple and actor.alive:
-                actor.effects.follow_up(spec, None)
+    def _pay_own_costs(self, before: list[tuple[Slot, object]] | None) -> None:
+        """Then note what all the paying has changed, which is no delivery."""
+        runtime, body = self.actor.runtime, self.body
         for cost in self.grant.rules.own_costs:
-            actor.runtime.call(type(cost).__name__, cost.pay, body.ability, within=actor.runtime.running)
-        body.delivered = delivered
-        if before:
+            runtime.call(type(cost).__name__, cost.pay, body.ability, within=runtime.running)
+        if before is not None:
             changed = ((slot, base) for slot, base in before if slot.base is not base)
             body.payments += tuple(
                 [Payment(slot.member._original, base, slot.base) for slot, base in changed]
             )
-        elif is_plain and not delivered:
-            body.payments += bill.payments
+            body.delivered = False
 
     def reject(self, reason: str, detail: str, cancel: bool, by_commit: bool = False) -> None:
         """Reject the open key, if it is this ability's owner's, and cancel what this ability began under it."""
