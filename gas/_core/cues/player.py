@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
 
+from gas._base.empty import EMPTY
 from gas._base.errors import as_exception, finite
 from gas._base.trace import Kind
 from gas._core.cues.cue import Cue, Phase, Vector
@@ -32,7 +34,7 @@ class CuePlayer:
     def __init__(self, actor: Actor) -> None:
         self.actor = actor
         self.holders: dict[Place, list[Cue]] = {}
-        self.playing: dict[Place, tuple[Cue, dict[str, Function]]] = {}
+        self.playing: Mapping[Place, tuple[Cue, dict[str, Function]]] = EMPTY
         self._starting: tuple[Place, ...] = ()
 
     def execute(self, cue: Cue) -> None:
@@ -70,7 +72,7 @@ class CuePlayer:
         place = (cue.tag.key, cue.local)
         if place not in self.playing:
             instances: dict[str, Function] = {}
-            self.playing[place] = (cue, instances)
+            self.playing = {**self.playing, place: (cue, instances)}
             self._starting += (place,)
             holders = place in self.holders
             self.play(cue, instances)
@@ -104,7 +106,8 @@ class CuePlayer:
     def stop(self, place: Place) -> None:
         # Its handlers must have heard all of the start first, or one could begin a loop after its end.
         if place in self.playing and place not in self._starting:
-            cue, instances = self.playing.pop(place)
+            cue, instances = self.playing[place]
+            self.playing = {other: it for other, it in self.playing.items() if other != place}
             self.play(attrs.evolve(cue, phase="remove"), instances)
 
     def play(self, cue: Cue, instances: dict[str, Function]) -> None:
