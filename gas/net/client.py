@@ -169,6 +169,7 @@ class Client:
         """The transport has lost the server, with no goodbye. A client that has joined waits for `reconnect`."""
         runtime, predictor = self._runtime, self._predictor
         self._inbox.clear()
+        self._awaits_actors = False
         if predictor is not None and self._has_state and self._grace:
             if self._lost is None:
                 self._lost, predictor.is_away = (runtime.clock.now + self._grace, reason), True

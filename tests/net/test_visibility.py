@@ -10,6 +10,7 @@ import gas
 from gas.lab import recording
 from gas.net import Game, replication
 from gas.scene import Scene
+from tests.net.virtual import VirtualNetwork
 from tests.release.test_binary_formats import walking_game
 
 
@@ -311,6 +312,15 @@ def test_a_join_is_spread_over_ticks_nearest_first(rules, monkeypatch):
         counts.append(len(places))
     assert counts[-6:] == [10, 20, 30, 40, 50, 51]
     assert near.seen_by(ann)[Vitals.foe] is far.seen_by(ann)
+
+
+def test_a_long_join_over_the_real_transport_is_no_timeout(monkeypatch):
+    monkeypatch.setattr(replication, "_JOINING_PER_TICK", 8)
+    game, net = Game(gas.Catalog(Vitals), lambda player: player.spawn()), VirtualNetwork(rtt=0.1)
+    host = net.host(game, timeout=1)
+    for _ in range(300):
+        host.server.world.spawn("orc")
+    assert len(net.join(host, game).world.actors) == 301
 
 
 def test_a_pawn_is_seen_as_its_controller_is_and_its_poses_follow():

@@ -115,7 +115,9 @@ class Connection:
             client.reconnecting and not channel.secure and channel.age > _RETRY_AFTER + 4 * client.round_trip
         ):
             channel.close("timed out: no answer")  # QUIC's own retries come further and further apart
-        elif not client.joined and client.left is None and channel.age > 2 * channel.timeout:
+        elif (
+            not (client.joined or client._awaits_actors or client.left) and channel.age > 2 * channel.timeout
+        ):
             channel.close("timed out: the server did not let this player in")
         try:
             self._run_ticks(arrived, now)
