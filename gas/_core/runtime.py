@@ -249,6 +249,12 @@ class Runtime:
         finally:
             self.chain.pop()
 
+    def answer(self, label: object, question: Callable[[*Ts], T], *arguments: *Ts) -> T | None:
+        """As `call`, for game code that gives something. If it raises, the answer is None."""
+        answers: list[T] = []
+        self.call(label, lambda: answers.append(question(*arguments)))
+        return answers[0] if answers else None
+
     def too_deep(self, label: object) -> bool:
         """Whether game code may not run. Until a chain that overflowed has unwound, none does.
 

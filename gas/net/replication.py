@@ -198,8 +198,9 @@ class Replicator:
                     viewer.add(item)
         despawned, self._despawned = self._despawned, {}
         for actor in despawned:
+            gone = self._writer.item(wire.GONE, actor.id)
             for viewer in self._viewers_of(actor):
-                viewer.add(self._writer.item(wire.GONE, actor.id))
+                viewer.add(gone)
         if self.notices:
             self._deliver_notices()
         for actor in despawned:
@@ -248,10 +249,11 @@ class Replicator:
                 viewer.unsent = {actor: viewer.unsent[actor] for actor in order}
             least = _A_FEW if not viewer.known else 0
             while viewer.unsent:
-                actor, view = next(reversed(viewer.unsent.items()))
+                actor, view = viewer.unsent.popitem()
                 if room <= 0 and len(views) >= least and view is not View.OWNER:
+                    viewer.unsent[actor] = view
                     break
-                replica, views[actor] = self._replicas.get(actor, {}).get(view), viewer.unsent.pop(actor)
+                replica, views[actor] = self._replicas.get(actor, {}).get(view), view
                 room -= 1 if actor in encoded or (replica is not None and replica.whole) else _ENCODING
                 encoded.add(actor)
 

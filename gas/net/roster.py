@@ -75,13 +75,10 @@ class Roster:
         self, session: Session, name: str, proof: bytes, credentials: str, resume: Resume | None
     ) -> str | None:
         if (authenticate := self._game.authenticate) is not None:
-            answers: list[object] = []
-            self._runtime.call("authenticate", lambda: answers.append(authenticate(name, credentials)))
-            if answers and not isinstance(answers[0], str | None):
-                self._runtime.fail(
-                    UsageError(f"`authenticate` gives an id as a string, or None, not {answers[0]!r}")
-                )
-            return next((it for it in answers if isinstance(it, str) and it), None)
+            id: object = self._runtime.answer("authenticate", authenticate, name, credentials)
+            if not isinstance(id, str | None):
+                self._runtime.fail(UsageError(f"`authenticate` gives an id as a string, or None, not {id!r}"))
+            return id if isinstance(id, str) and id else None
         key = proof if session.verify is None else session.verify(name, proof)
         if key == b"":  # a client with no key is a stranger each time, unless it has the ticket of a player
             session.is_keyless = True

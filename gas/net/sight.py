@@ -190,10 +190,7 @@ class Sight:
     def _place_of(self, subject: _Subject) -> Vector | None:
         if self._radius is not None:
             return subject.place
-        places: list[Vector | None] = []
-        position = self._runtime.geometry.space.position
-        self._runtime.call("the space", lambda: places.append(position(subject.actor.front)))
-        return next(iter(places), None)
+        return self._runtime.answer("the space", self._runtime.geometry.space.position, subject.actor.front)
 
     def _set_place(self, subject: _Subject, place: Vector | None) -> None:
         if place == subject.place:
@@ -309,12 +306,11 @@ class Sight:
             return View.OTHER if eyes else None
         if not subject.actor.alive:  # the rule cannot be asked, so those who saw it hear of its end
             return subject.views.get(viewer)
-        answers: list[bool] = []
         living = [eye.actor.front for eye in sorted(eyes, key=_AGE) if eye.actor.alive]
-        self._runtime.call(
-            "visibility", lambda: answers.append(any(rule(it, subject.actor.front) for it in living))
+        is_seen = self._runtime.answer(
+            "visibility", lambda: any(rule(it, subject.actor.front) for it in living)
         )
-        return View.OTHER if any(answers) else None
+        return View.OTHER if is_seen else None
 
 
 def _distance(one: Vector, other: Vector) -> float:

@@ -63,14 +63,14 @@ class Resume(NamedTuple):
         return cls(expect(ticket, bytes), commands, last_key, tuple(dict.fromkeys(open_keys)))
 
 
-def pack_list(head: tuple[object, ...], parts: Sequence[bytes], count: int | None = None) -> bytes:
-    """Pack one array: the values of `head`, and then `count` items that are already packed in `parts`.
+def pack_list(head: tuple[object, ...], parts: Sequence[bytes]) -> bytes:
+    """Pack one array: the values of `head`, and then items that are already packed.
 
-    By default each part is one item. This lets the server pack an item once, however many clients get it.
+    This lets the server pack an item once, however many clients get it.
     """
     if not parts:
         return pack(head)
-    total = len(head) + (len(parts) if count is None else count)
+    total = len(head) + len(parts)
     if total < 16:
         header = bytes([0x90 | total])
     else:

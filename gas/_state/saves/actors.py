@@ -107,7 +107,7 @@ def load(
             present = capture(actor, lent_effects(runtime.actors.values()))
             present.timers.sort()
             saved = selection.merge(saved, present)
-        life_left = max(0, expect(body["life span"], int)) if "life span" in body else None
+        saved.life_left = max(0, expect(body["life span"], int)) if "life span" in body else None
         if keeping is not None:
             saved = _with_additions(saved, actor, keeping)
         _check_graph(actor, saved.state, try_sets(actor, saved.state))
@@ -119,9 +119,9 @@ def load(
                 saved.resuming = {
                     id: tuple(it for it in all if it.alive) for id, all in saved.resuming.items()
                 }
-            if life_left is not None:
+            if saved.life_left is not None:
                 actor.cancel_life_span()
-                actor.despawn_in(life_left)
+                actor.despawn_in(saved.life_left)
             loading = Load(runtime, {actor: saved}, codec.catalog)
             for _, serial, is_period in saved.timers:
                 loading.renew_timer(actor, serial, is_period)
@@ -142,11 +142,8 @@ def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[object]) -> Sa
     additions = selection.of(present)
     members = {member._original for kind in state.sets for member in kind.members.values()}
     additions.state.bases.update((it, base) for it, base in present.state.bases.items() if it in members)
-    additions.resuming, additions.finished, additions.place = (
-        {},
-        set(),
-        saved.place,
-    )  # a new passive starts afresh
+    additions.resuming, additions.finished = {}, set()  # a new passive starts afresh
+    additions.place = saved.place
     additions.state.bases.update(saved.state.bases)
     return selection.merge(additions, saved)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 from gas._core.abilities import triggers
 from gas._core.abilities.ability import Ability
@@ -119,19 +118,15 @@ class Load:
         due = [
             it for it in abilities if triggers.is_due(it) and (it.ability, it.number) not in saved.finished
         ]
-        startable: list[Grant] = []
-        for grant in due:
-            self._runtime.call(grant.rules.name, partial(_note_if_startable, startable), grant)
-        return [(grant, ()) for grant in startable]
+        return [(it, ()) for it in due if self._runtime.answer(it.rules.name, _can_start, it)]
 
 
 def _after_load(grant: Grant) -> None:
     (grant.instance or grant.instantiate()).after_load()
 
 
-def _note_if_startable(found: list[Grant], grant: Grant) -> None:
-    if grant.actor.abilities.examine(grant) is None:
-        found.append(grant)
+def _can_start(grant: Grant) -> bool:
+    return grant.actor.abilities.examine(grant) is None
 
 
 def _begin(actor: Actor, saved: Saved, catalog: Catalog) -> Rebuild:

@@ -72,11 +72,8 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
             "a world cannot be saved from inside an ability or a listener; use a timer: world.after(0, ...)"
         )
     _report_unsaved(runtime, on_unsaved)
-    codec, lent, now = (
-        _WorldCodec(runtime, Catalog(grows=True)),
-        lent_effects(runtime.actors.values()),
-        runtime.clock.now,
-    )
+    codec = _WorldCodec(runtime, Catalog(grows=True))
+    lent, now = lent_effects(runtime.actors.values()), runtime.clock.now
     actors: list[object] = []
     timers: list[tuple[int, ...]] = []
     gone: dict[AbilitySystem, LastValues] = {}
@@ -233,7 +230,10 @@ def _clear(runtime: Runtime, staying: dict[Actor, Saved]) -> bool:
     for actor in tuple(actors.values()):
         stop_abilities(actor)
     for _ in range(MAX_DEPTH):  # a listener may spawn more, such as loot
-        for actor in [actor for actor in actors.values() if actor not in staying]:
+        leaving = [actor for actor in actors.values() if actor not in staying]
+        if not leaving:
+            break
+        for actor in leaving:
             if actor.alive:
                 actors.despawn(actor)
     for timer in runtime.clock.timers():

@@ -83,14 +83,13 @@ class CapturedPlayer:
 
 def restore(player: Player, stored: StoredPlayer) -> None:
     """Load each save into the actor of its name that `on_join` spawned, or else into a new one."""
-    saved_names = {player.name if it.name == stored.name else it.name for it in stored.actors}
+    # An actor that is named after its player keeps up with the player's name.
+    names = [player.name if saved.name == stored.name else saved.name for saved in stored.actors]
     for actor in player.actors:
-        if actor.name in saved_names:  # first, since a passive's `finally` block may despawn its pet
+        if actor.name in names:  # first, since a passive's `finally` block may despawn its pet
             actor._actor.abilities.end_all(actor._actor.abilities.active, "a save was loaded")
     free, group = player.actors, []
-    for saved in stored.actors:
-        # An actor that is named after its player keeps up with the player's name.
-        name = player.name if saved.name == stored.name else saved.name
+    for name, saved in zip(names, stored.actors, strict=True):
         found = next((actor for actor in free if actor.name == name), None)
         free = [actor for actor in free if actor is not found]
         if player.left is None:  # the game's code can disconnect a player at any step
