@@ -50,6 +50,7 @@ from gas._world import World
 
 if TYPE_CHECKING:
     from gas import files, lab, net, scene, unreal
+    from gas._effect_files import load_effects
     from gas.lab import Lab
 else:
 
@@ -57,6 +58,8 @@ else:
         """What not every game needs loads when first used, which keeps `import gas` quick."""
         if name == "Lab":
             return importlib.import_module("gas.lab").Lab
+        if name == "load_effects":
+            return importlib.import_module("gas._effect_files").load_effects
         if name in ("files", "lab", "net", "scene", "unreal"):
             return importlib.import_module(f"gas.{name}")
         raise AttributeError(f"module 'gas' has no attribute {name!r}")
@@ -137,6 +140,7 @@ __all__ = [
     "execution",
     "files",
     "lab",
+    "load_effects",
     "net",
     "none_of",
     "predictable",

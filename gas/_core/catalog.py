@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import attrs
 
-from gas._base.errors import DataError, DefinitionError, suggest
+from gas._base.errors import DataError, DefinitionError, GasError, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.montages import Animation, Performance
 from gas._core.abilities.sets import AbilitySet
@@ -24,8 +24,19 @@ from gas._definitions.visibility import Team
 Kind: TypeAlias = Literal["effect", "ability", "attribute set", "attribute", "type"]
 
 
+class _UnknownEffectError(GasError, KeyError):
+    __str__ = Exception.__str__  # a KeyError would put the whole message in quotes
+
+
+class NamedEffects(dict[str, Effect]):
+    """What `load_effects` gives. A catalog finds them in a module, as it does those of a plain dict."""
+
+    def __missing__(self, name: object) -> Effect:
+        raise _UnknownEffectError(f"unknown effect {name!r}{suggest(str(name), self)}")
+
+
 class Catalog:
-    """Effects, abilities, attribute sets and payload types. A module stands for all of them that it holds.
+    """Effects, abilities, attribute sets and payload types. A module or a mapping stands for all that it holds.
 
     `sendable` maps each event tag that a client may send to the server to the type of its payload, or to
     None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
@@ -73,6 +84,8 @@ class Catalog:
                 self._templates.update(definition._templates)
             elif isinstance(definition, ModuleType):
                 self.add(*_defined_in(definition))
+            elif isinstance(definition, Mapping):
+                self.add(*definition.values())
             elif isinstance(definition, AbilitySet):
                 self.add(*definition.attributes, *definition.effects)
                 self.add(*(lent.ability for lent in definition.abilities))
@@ -136,6 +149,9 @@ class Catalog:
         elif known != definition:
             built = getattr(definition, "_built_at", None)
             hint = ", or define it once and pass what varies with gas.SetByCaller" if built else ""
+            for it in (known, definition):
+                if isinstance(it, Effect) and it.place is not None:
+                    hint += f"\n  one is at {it.place.path}:{it.place.line}"
             raise DefinitionError(f"two different {kind} definitions are named {name!r}; rename one{hint}")
         return known is None
 
@@ -217,7 +233,7 @@ def _named_in(value: object) -> Iterator[object]:
 def _defined_in(module: ModuleType) -> Iterator[object]:
     """A module's definitions, whether at its top level or one step down in a list, tuple or dict."""
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
-    for each in walk(values, lambda it: type(it) in (list, tuple, dict), depth=2):
+    for each in walk(values, lambda it: type(it) in (list, tuple, dict, NamedEffects), depth=2):
         if isinstance(each, Effect | AbilitySet | Catalog):
             yield each
         elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):

@@ -27,6 +27,7 @@ from gas._definitions.tag_query import TagQuery, needing_all, needing_any
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.effects.spec import Inputs
+    from gas.files.places import Place
 
 T = TypeVar("T")
 
@@ -169,6 +170,8 @@ class Effect:
     moves: bool = False
     """It changes how its target moves, so it keeps time on the owner's timeline whoever applies it, and the client can
     predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
+    place: Place | None = attrs.field(default=None, eq=False, kw_only=True)
+    """Where it is written, if `load_effects` read it: `place.path` and `place.line`."""
 
     _captures: tuple[FromAttribute, ...] = _derived()
     _constants: tuple[float, ...] | None = _derived()

@@ -5,10 +5,11 @@ from __future__ import annotations
 import gc
 import importlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperGroup
 
 from gas.cli.output import fail, say
 
@@ -16,13 +17,13 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 GROUP = "gas.commands"
-_OWN = ("run", "explore", "fuzz", "sweep", "replay", "new", "serve")
+_OWN = ("run", "explore", "fuzz", "sweep", "replay", "new", "serve", "schema")
 """The built-in commands. Each is a function in the module of the same name."""
 
 
 def make_app(arguments: Sequence[str]) -> typer.Typer:
     """If the arguments name a command, only that one is imported. Otherwise all are, for the help to list."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_Group, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
     first = arguments[0] if arguments else ""
     if first == "--version":
@@ -35,6 +36,21 @@ def make_app(arguments: Sequence[str]) -> typer.Typer:
         else:
             _add_entry_point(app, others[name])
     return app
+
+
+class _Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_flag_types(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_flag_types(command: Any, context: Any) -> None:
+    """Typer's help would print `<bool>` beside each flag, as if it took a value."""
+    for parameter in command.get_params(context):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _hide_flag_types(inner, context)
 
 
 def _entry_points() -> dict[str, EntryPoint]:

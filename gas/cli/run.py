@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -25,16 +26,20 @@ def run(
     seed: Annotated[int | None, Option(help="Use this seed instead of the file's.", metavar="N")] = None,
     record: Annotated[Path | None, Option(help="Record the run, for `gas replay`.", metavar="FILE")] = None,
     html: Annotated[Path | None, Option(help="Write the timeline as a web page.", metavar="PAGE")] = None,
+    watch: Annotated[bool, Option("--watch", help="Run again at each save of its code or data.")] = False,
 ) -> None:
     """Run a scenario, and print its timeline, each expectation's verdict and the checker's findings.
 
     Exits with 0 if all is as expected, 1 if not or if the game raises, and 2 on a bad file.
     """
-    with output.reporting_errors(), output.game_output_to_stderr(), ExitStack() as stack:
+    with output.reporting_errors():
         if seed is not None and not -(2**63) <= seed < 2**63:
             raise UsageError("--seed must fit in 64 bits")
         if record is not None and (record.suffix in (".py", ".toml") or record.resolve() == file.resolve()):
             raise UsageError(f"--record would write over {record}; choose a name such as run.gasrec")
+        if watch:
+            return _watch(file, json, seed=seed, record=record, html=html)
+    with output.reporting_errors(), output.game_output_to_stderr(), ExitStack() as stack:
         if html is not None:
             from gas.lab.page import writing as page  # late, since a plain run does not need it
 
@@ -52,6 +57,15 @@ def run(
     else:
         _print(outcome)
     raise typer.Exit(0 if outcome.passed else 1)
+
+
+def _watch(file: Path, json: bool, **options: object) -> None:
+    from gas.cli.watch import watch  # late, since a plain run does not need it
+
+    if not os.path.isfile(file):
+        scenarios.read(file)  # which says why not
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    watch(file, ["run", *flags, *["--json"] * json, "--", str(file)])
 
 
 def _print(outcome: Outcome) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import tomllib
 from pathlib import Path
@@ -41,7 +42,7 @@ class Place:
     @property
     def line(self) -> int | None:
         """The key's line, or if the key is missing, that of the table that lacks it."""
-        lines = _Scanner(self._text).scan()
+        lines = _lines_of(self._text)
         enclosing = (self._keys[:end] for end in range(len(self._keys), 0, -1))
         return next((lines[keys] for keys in enclosing if keys in lines), None)
 
@@ -54,6 +55,12 @@ class Place:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, GasError) and not isinstance(error, FileError):
             raise self.error(str(error)) from None
+
+
+@functools.lru_cache(maxsize=8)
+def _lines_of(text: str) -> dict[Keys, int]:
+    """Kept, so that asking for the line of each effect in a file scans it once."""
+    return _Scanner(text).scan()
 
 
 def _quoted(key: str) -> str:

@@ -53,6 +53,11 @@ def structure(data: object, kind: type[T], place: Place) -> T:
         _outermost.reset(token)
 
 
+def can_read(hint: Any) -> bool:
+    """Whether `structure` reads this type."""
+    return _FILES.can_read(hint)
+
+
 def shown(value: object) -> str:
     """A value from the file, short enough for a message."""
     if isinstance(value, dict | list | tuple):
@@ -164,12 +169,13 @@ class Converter(cattrs.BaseConverter):
             except FieldError as error:
                 raise (place / error.field).error(error.cause) from None
             except Exception as error:  # a game's own validators may raise anything
-                raise place.error(_cause(error)) from error
+                raise place.error(cause_of(error)) from error
 
         return hook
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
+    """What a class's own checks raised, as the cause in a file's error."""
     if isinstance(error, GasError):
         return str(error)
     text = str(error.args[0] if error.args else error)  # attrs' validators put the field and value after it

@@ -19,9 +19,12 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from gas._base.errors import FileError
+from gas._base.errors import DefinitionError, FileError
+from gas._core.catalog import Catalog
+from gas._effect_files import load_effects
 from gas.files.text import read_text
 from gas.lab.blame import GAME_PREFIX, blame
+from gas.lab.discovery import variables_of
 
 MAX_SOURCE_BYTES = 2**24
 
@@ -32,10 +35,35 @@ _numbers = itertools.count(1)
 
 
 def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
-    """Give a module for each entry: a `Path` is a Python file, and a string a module's name.
+    """Give a module for each entry: a `Path` is a Python file or a file of effects, and a string a module's name.
 
     Files are run afresh by each call, from source. Any error is a `FileError` with the game's file and line.
+    A file of effects can name what is in any of the Python, and the effects of the files before it.
     """
+    code = [entry for entry in entries if not holds_effects(entry)]
+    modules = dict(zip(code, _import_all(code), strict=True))
+    for entry in entries:
+        if entry not in modules:
+            modules[entry] = _module_of_effects(Path(entry), list(modules.values()))
+    return [modules[entry] for entry in entries]
+
+
+def holds_effects(entry: Path | str) -> bool:
+    return isinstance(entry, Path) and entry.suffix.lower() == ".toml"
+
+
+def _module_of_effects(path: Path, earlier: list[ModuleType]) -> ModuleType:
+    """As a module, the effects are found by whatever looks through a game's code."""
+    catalogs = [value for _, value in variables_of(earlier) if isinstance(value, Catalog)]
+    module = ModuleType(path.stem)
+    try:
+        vars(module).update(__file__=str(path), effects=load_effects(path, *earlier, *catalogs))
+    except DefinitionError as error:  # the Python's own definitions clash
+        raise FileError(path, str(error)) from None
+    return module
+
+
+def _import_all(entries: Sequence[Path | str]) -> list[ModuleType]:
     files = {entry: _checked(entry) for entry in entries if isinstance(entry, Path)}
     packages = _make_packages(list(files.values()))
     modules = []
@@ -56,7 +84,7 @@ def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
 def _checked(path: Path) -> Path:
     read_text(path, max_bytes=MAX_SOURCE_BYTES)
     if path.suffix != ".py":
-        raise FileError(path, "a game's code must be in a .py file")
+        raise FileError(path, "a game's code must be in a .py file, and its effects in a .toml file")
     return path.parent.resolve() / path.name
 
 

@@ -12,7 +12,7 @@ import attrs
 from gas import files
 from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, suggest
-from gas._core.catalog import Catalog
+from gas._core.catalog import Catalog, NamedEffects
 from gas._core.scenery import LiveSpace, Scenery
 from gas._definitions.effect import Effect
 from gas._world import World
@@ -113,6 +113,9 @@ def _found_in(uses: Iterable[Any]) -> Iterator[object]:
             values = [value for name, value in vars(each).items() if not name.startswith("__")]
             yield from values
             yield from (item for value in values if type(value) in (list, tuple) for item in value)
+            yield from _found_in(value for value in values if isinstance(value, NamedEffects))
+        elif isinstance(each, NamedEffects):
+            yield from each.values()
         elif isinstance(each, Levels):
             yield from (*each._kinds.values(), *each._set.effects.values())
         elif isinstance(each, Catalog | list | tuple):

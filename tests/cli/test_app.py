@@ -34,3 +34,10 @@ def test_an_added_command_loads_none_of_the_others(process, extension):
     done = process("greet", "you", PYTHONPROFILEIMPORTTIME="1")  # `-m` finds it in the current folder
     assert done.stdout.split() == [b"hello", b"you"]
     assert b"gas.lab.simulation" not in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [[], ["run"], ["greet"]])
+def test_the_help_gives_a_plain_flag_no_type(command, extension, arguments):
+    out = command(*arguments, "--help")[1]
+    assert re.search(r"--help +Show this message", out)
+    assert "bool" not in out

@@ -51,6 +51,7 @@ def wheel(tmp_path, shell):
 
 def make_and_try_a_game(environment, folder):
     environment.run("gas", "new", folder)
+    assert "granted_tags" in environment.run("gas", "schema")
     scenario = "scenarios/fireball.toml"
     assert "expectations hold" in environment.run("gas", "run", scenario, "--record", "a.gasrec", cwd=folder)
     assert "Same as recorded" in environment.run("gas", "replay", "a.gasrec", cwd=folder)

@@ -15,6 +15,7 @@ import pytest
 
 import gas
 from gas.lab import scenario
+from gas.lab.loading import load_code
 from gas.lab.scenario.model import Span
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -41,7 +42,10 @@ READERS = {
     "grab": settings("abilities.tools:GrabSettings"),
     "totem": settings("abilities.tools:TotemSettings"),
     "classes": later("abilities.shooter:load_classes"),
+    "effects": lambda path: gas.load_effects(path, *load_code([SAMPLES / "game.py"])),
 }
+BUILT = {"classes", "effects"}
+"""What is read from these is not laid out as the file is, so each has a test of its own."""
 
 
 def format_of(path):
@@ -71,7 +75,7 @@ def lost(written, read, place=""):
     return [] if written == read else [f"{place}: {written!r} was read as {read!r}"]
 
 
-@samples(*READERS.keys() - {"classes"})
+@samples(*READERS.keys() - BUILT)
 def test_every_value_of_a_sample_is_read(path):
     written = tomllib.loads(path.read_text(encoding="utf-8"))
     written.pop("version", None)
@@ -86,6 +90,51 @@ def test_the_sample_of_classes_builds_its_class():
     hero.apply(*medic.grants.effects)
     numbers = Vitals.max_health, Vitals.armor, Vitals.armor_penetration, Mobility.move_speed
     assert (medic.name, recruit.name, *(hero[it] for it in numbers)) == ("medic", "recruit", 90, 5, 20, 500)
+
+
+def test_the_sample_of_effects_builds_its_effects():
+    (game,) = load_code([SAMPLES / "game.py"])
+    health, mana, modifier, capture = game.Vitals.health, game.Vitals.mana, gas.Modifier, gas.FromAttribute
+    smoke = gas.Effect(
+        "thick smoke",
+        gas.INFINITE,
+        modifiers=[
+            modifier(mana, "multiply", gas.Curve({1: 0.5, 3: 1}, "cubic")),
+            modifier(mana, "add", game.cheer),
+            modifier(mana, "add", gas.Calculation(game.cheer, [capture(health)])),
+            modifier(mana, "add_final", capture(health, "target", True, 2, 1, -3, "bonus")),
+        ],
+    )
+    tags = {"source_tags": "Class.Mage", "target_tags": gas.none_of("State.Shielded")}
+    scorch = gas.Effect(
+        "scorch",
+        duration=3,
+        period=gas.SetByCaller("period", 0.5),
+        execute_on_apply=False,
+        modifiers=modifier(health, "add", gas.Curve({1: -10, 5: -30}, "stepped"), **tags),
+        executions=gas.Execution(game.welcome, [capture(mana)], True).adjusted(
+            capture(mana), "multiply", 0.5
+        ),
+        tags="Debuff.Fire",
+        granted_tags="State.Burning",
+        granted_abilities=[game.Guard, gas.GrantedAbility(game.Fireball, 2, "cast", "keep")],
+        cues="Cue.Burn",
+        stacking=gas.Stacking("source", 3, False, False, "one", game.stun, True, True),
+        apply_if=gas.all_of("State.Alive", "State.Dry"),
+        active_if=gas.none_of("State.Frozen", exact=True),
+        remove_if=gas.any_of("State.Wet", "State.Dead"),
+        removes=gas.any_of("Buff.Ice", gas.all_of("Buff.Water", "Buff.Small")),
+        immune_to=gas.all_of(gas.all_of("Debuff"), gas.none_of("Debuff.Curse")),
+        chance=gas.Curve({1: 0.5, 5: 1}),
+        check=game.cheer,
+        on_resume="restart",
+        on_apply=smoke,
+        on_expire=smoke,
+        on_remove=game.stun,
+        predictable=True,
+        moves=True,
+    )
+    assert gas.load_effects(SAMPLES / "effects-1.toml", game) == {"scorch": scorch, "thick smoke": smoke}
 
 
 @samples("scenario")
@@ -109,7 +158,7 @@ def test_the_newest_version_has_a_sample_and_a_newer_one_is_refused(name, tmp_pa
         READERS[name](path)
 
 
-@samples(*READERS.keys() - {"classes"})
+@samples(*READERS.keys() - BUILT)
 def test_a_sample_that_a_windows_editor_saved_reads_the_same(path, tmp_path):
     text = path.read_text(encoding="utf-8")
     copy = tmp_path / path.name

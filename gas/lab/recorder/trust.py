@@ -22,11 +22,11 @@ from platformdirs.windows import Windows
 
 from gas._base.errors import GasError, UsageError
 from gas.files.text import read_text
-from gas.lab.loading import MAX_SOURCE_BYTES
+from gas.lab.loading import MAX_SOURCE_BYTES, holds_effects
 from gas.lab.recorder.steps import MAX_CODE_ENTRIES
 
 Entry = Path | str
-"""A Python file, or a module's name."""
+"""A Python file, a file of effects, or a module's name."""
 
 MAX_MARKS = 2000
 _MAX_IMPORTED_FILES = 500
@@ -34,14 +34,14 @@ _UNREADABLE = (OSError, GasError, SyntaxError, ValueError, RuntimeError, ImportE
 
 
 def entries_of(code: Iterable[str | PathLike[str]]) -> list[Entry]:
-    """A string is a module's name, unless it ends in `.py` or has a folder in it."""
+    """A string is a module's name, unless it ends in `.py` or `.toml`, or has a folder in it."""
     if isinstance(code, str) or not isinstance(code, Iterable):
         raise UsageError("`code` is a list of files and modules' names, even of one")
     entries: list[Entry] = []
     for each in code:
         if not isinstance(each, str | PathLike) or each == "":
             raise UsageError(f"`code` lists files and modules' names, not {each!r}")
-        if isinstance(each, str) and not each.endswith(".py") and not os.path.dirname(each):
+        if isinstance(each, str) and not each.endswith((".py", ".toml")) and not os.path.dirname(each):
             entries.append(each)
         else:
             entries.append(_located(Path(each)))
@@ -139,7 +139,7 @@ def _contents(files: Iterable[Path], home: Path) -> list[tuple[str, str]]:
             if len(texts) >= _MAX_IMPORTED_FILES or not file.is_file():
                 raise ValueError(file)
             texts[file] = text = read_text(file, max_bytes=MAX_SOURCE_BYTES)
-            names = {"__init__", *_imported(text)}
+            names = set() if holds_effects(file) else {"__init__", *_imported(text)}
             waiting += [
                 found for folder in file.parents for name in names for found in _sources(folder, name)
             ]

@@ -187,4 +187,4 @@ class Arguments(Codec):
 def _fields(value: Any) -> dict[str, object]:
     """The arguments that make an attrs instance again."""
     given = ((field, getattr(value, field.name)) for field in attrs.fields(type(value)) if field.init)
-    return {field.name: it for field, it in given if it != field.default}
+    return {field.name: it for field, it in given if it != field.default and field.name != "place"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from types import ModuleType
 
@@ -99,8 +99,9 @@ def replay(
     A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
     The default is 300 s, and more for a long recording.
     """
-    definitions = [catalog] if isinstance(catalog, Catalog) or not isinstance(catalog, Iterable) else catalog
-    return play(open_recording(path), definitions, cues=cues, space=space, timeout=timeout, check=check)
+    if isinstance(catalog, Catalog | Mapping) or not isinstance(catalog, Iterable):
+        catalog = [catalog]
+    return play(open_recording(path), catalog, cues=cues, space=space, timeout=timeout, check=check)
 
 
 def open_recording(path: str | PathLike[str]) -> Recording:

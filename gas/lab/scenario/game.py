@@ -22,7 +22,7 @@ from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 from gas.files.places import Place
 from gas.lab.discovery import variables_of
-from gas.lab.loading import load_code, source_of
+from gas.lab.loading import holds_effects, load_code, source_of
 from gas.lab.scenario.levels import load_levels, placed_names
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
@@ -219,7 +219,7 @@ def _locate(entry: str, place: Place) -> Path | str:
     """A file is found from the scenario's folder. So is a module, if it is there or is not installed."""
     folder = place.path.absolute().parent
     parts = entry.split(".")
-    is_module = parts[-1] != "py" and all(part.isidentifier() for part in parts)
+    is_module = parts[-1].lower() not in ("py", "toml") and all(part.isidentifier() for part in parts)
     if not is_module:
         path = folder / entry.replace("\\", "/")
         if os.path.isfile(path):
@@ -231,5 +231,6 @@ def _locate(entry: str, place: Place) -> Path | str:
                 return source.resolve()
         if installed:
             return entry
-    beside = [it.stem if is_module else it.name for it in sorted(folder.glob("*.py"))]
+    others = folder.glob("*.toml" if holds_effects(Path(entry)) else "*.py")
+    beside = [it.stem if is_module else it.name for it in sorted(others) if it.name != place.path.name]
     raise place.error(f"there is no {'module' if is_module else 'file'} {entry!r}{suggest(entry, beside)}")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import attrs
 
 from gas._base.errors import suggest
+from gas.lab.loading import holds_effects
 from gas.lab.scenario.model import Player, Scenario
 from gas.net import Game
 
@@ -34,6 +36,10 @@ def _refuse_conflicts(scenario: Scenario, game: Game) -> None:
     for key, own in (("level", "space"), ("sendable", "catalog")):
         if getattr(scenario, key):
             raise (place / key).error(f"this does not go with `game`, which brings its own {own}")
+    for number, entry in enumerate(scenario.load):
+        if holds_effects(Path(entry)):
+            cause = "this does not go with `game`, which brings its own catalog; put gas.load_effects(...) in that"
+            raise (place / "load" / number).error(cause)
     rate = place / "tick_rate"
     if scenario.tick_rate != game.tick_rate and (scenario.tick_rate != Scenario().tick_rate or rate.line):
         raise rate.error(f"this does not go with `game`, which ticks {game.tick_rate} times a second")
