@@ -10,6 +10,7 @@ from benchmarks import (
     exploring,
     fuzzing,
     interaction,
+    loopback,
     movement,
     network,
     presentation,
@@ -26,7 +27,9 @@ RATIOS = [core.read, core.lasting, core.instant, core.idle, core.periodic, core.
 BUDGETS = [
     network.server_tick,
     scaling.net_floor,
+    loopback.loopback,
     scaling.crowd,
+    scaling.many_effects,
     network.lab_speed,
     fuzzing.fuzz,
     exploring.explore,
@@ -59,9 +62,10 @@ def main(chosen):
             scale = min(scale, core.lasting_times()[1] / REFERENCE)
             for line in benchmark() if benchmark in RATIOS else benchmark(scale):
                 verdict = {True: "met", False: "MISSED", None: ""}[line.met]
-                row = f"{line.what:56}{line.measured:25} {line.baseline:19}{line.target:14}{verdict}"
+                row = f"{line.what:55} {line.measured:25} {line.baseline:19}{line.target:14}{verdict}"
                 print(f"{benchmark.__name__:13}{row}", flush=True)
     print(f"\nBudgets are scaled by {scale:.2f}.")
 
 
-main(sys.argv[1:])
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -39,6 +39,11 @@ def tick_length(rate: int) -> int:
     return FLICKS // rate
 
 
+def report_ticks(tick: int) -> int:
+    """Every so many ticks, 20 times a second, a server sends the poses of what moves."""
+    return max(1, round(FLICKS / 20 / tick))
+
+
 class Clock:
     """A present and the timers that lie after it. A world has one, and so has each remote player.
 

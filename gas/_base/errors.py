@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Collection, Iterable
 from os import PathLike
+from typing import Any
 
 
 class GasError(Exception):
@@ -63,6 +64,8 @@ class Gone(Cancelled):
 
     Unless the ability catches it, it is cancelled. In a `race`, the other tasks go on.
     """
+
+    _actor: Any = None
 
 
 def as_exception(raised: BaseException) -> Exception | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
 
 import attrs
@@ -19,6 +19,7 @@ from gas._core.snapshot import Audience, State
 if TYPE_CHECKING:
     from gas._core.abilities.container import Abilities
     from gas._core.attributes.values import AttributeValues
+    from gas._core.effects.active import EffectInstance
     from gas._core.effects.container import ActiveEffects
     from gas._core.observers import Verb
     from gas._core.system import AbilitySystem
@@ -61,6 +62,9 @@ class Actor:
     drops: Listeners | None = None
     watchers: Listeners | None = None
     """The tasks that wait on it. They are told when it despawns or loses attributes, so that none waits for ever."""
+    changed_effects: dict[EffectInstance, None] | None = None
+    """Those that came, went or changed since a replica or a mirror last looked. With None, any effect or grant may
+    have. Its other state is small, and is always compared whole."""
 
     # `Actors.create` makes these, since each of them needs its actor.
     attributes: AttributeValues = attrs.field(init=False)
@@ -82,13 +86,17 @@ class Actor:
         """Whether writes to it are skipped just now. See `Actors.retracing`."""
         return not self.writable and self.alive and self.runtime.authority
 
-    def capture(self, audience: Audience) -> State:
+    def capture(self, audience: Audience, only: Iterable[EffectInstance] | None = None) -> State:
+        """With `only`, it leaves out the other effects, and the grants."""
         state = State.empty()
         self.attributes.capture(state, audience)
-        if audience.effects:
-            self.effects.capture(state, audience)
+        for active in (self.effects.active if only is None else only) if audience.effects else ():
+            if active.stacks:
+                state.effects[active.serial] = active.capture(audience.owner)
+        if audience.owner and only is None:
+            self.abilities.capture_grants(state, audience)
         if audience.owner:
-            self.abilities.capture(state, audience)
+            self.abilities.capture_runs(state, audience)
         self.tags.capture(state, audience)
         if not audience.derives and self.cues.holders:
             self.cues.capture(state)
@@ -97,7 +105,7 @@ class Actor:
     def tear_down(self) -> None:
         """Abilities, effects and tags end as usual, and listeners hear that. Attributes keep their last values."""
         self.alive = self.writable = False
-        self.touch()
+        self.touch_all()
         with self.attributes.keeping_last_values():
             self.abilities.tear_down()
             self.effects.tear_down()
@@ -178,6 +186,12 @@ class Actor:
     def touch(self) -> None:
         """Its state may have changed, so a server must compare it with what it last sent."""
         if self.runtime.outbox is not None:
+            self.runtime.outbox.touch(self)
+
+    def touch_all(self) -> None:
+        """Likewise, and so may its grants and any of its effects."""
+        if self.runtime.outbox is not None:
+            self.changed_effects = None
             self.runtime.outbox.touch(self)
 
     def tell_watchers(self) -> None:

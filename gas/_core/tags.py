@@ -101,11 +101,13 @@ class TagCounts:
                 counts[tag.key] -= 1
         state.tags.update((key, count) for key, count in counts.items() if count)
 
-    def restore(self, state: State) -> None:
-        """Keep what stays on this machine. Effects and abilities then count theirs again."""
-        self.held.clear()
-        self.implied.clear()
-        for key, count in (*self.unshared.items(), *state.tags.items()):
+    def restore(self, state: State, lifted: Mapping[str, int] | None) -> None:
+        """Take off the `lifted` counts, or all that replicate. Effects and abilities then count theirs again."""
+        if lifted is None:
+            self.held.clear()
+            self.implied.clear()
+        first = self.unshared.items() if lifted is None else [(key, -count) for key, count in lifted.items()]
+        for key, count in (*first, *state.tags.items()):
             self.count((self.actor.runtime.tag(key),), count)
         self.loose = dict(state.tags)
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from gas._base.clock import FLICKS
+from gas._base.clock import FLICKS, report_ticks
 from gas._core.actor import Actor
 from gas._core.runtime import Runtime
 from gas._prediction.server.timeline import Timeline
-
-REPORTS = 20
-"""How many times a second the server sends the poses of what moves."""
 
 
 class Timing:
@@ -16,7 +13,7 @@ class Timing:
 
     def __init__(self, runtime: Runtime, tick: int) -> None:
         self.runtime, self.clock, self.tick = runtime, runtime.clock, tick
-        self.interval = max(1, round(FLICKS / REPORTS / tick)) * tick
+        self.interval = report_ticks(tick) * tick
         """Between two reports of poses."""
         self.delay = 2 * self.interval
         """How far behind its clock a client draws what the server moves, so that one lost report does not show."""

@@ -126,6 +126,8 @@ class WasCancelled(NamedTuple):
     actor: Actor
     origin: Origin
     reason: str
+    names: Actor | None = None
+    """On the server, the actor whose name is in the reason."""
 
 
 class Heard(NamedTuple):

@@ -69,19 +69,23 @@ class StateCoder:
                     changes += (index, part.key_out(self, key), part.value_out(self, key, value))
         return changes
 
-    def patch(self, state: State, changes: Any) -> None:
-        items = iter(changes)
+    def patch(self, state: State, changes: Any) -> list[int]:
+        """It gives the numbers of the effects that it changed."""
+        items, effects = iter(changes), []
         for index in items:
             place = ~index if index < 0 else index
             part = _PARTS[place]
             entries: dict[Any, Any] = state[place]
             key = part.key_in(self, next(items, None))
+            if entries is state.effects:
+                effects.append(key)
             if index < 0:
                 del entries[key]
             else:
                 value = part.value_in(self, key, next(items, None))
                 is_known_effect = type(value) is EffectRecord and key in entries
                 entries[key] = _same_end(entries[key], value) if is_known_effect else value
+        return effects
 
     def tag_out(self, tag: str) -> object:
         return self.codec.name_out(str(self.actor.runtime.tag(tag)))

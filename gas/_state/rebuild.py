@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
+from operator import attrgetter
 
 from gas._base.clock import Clock, Timer
 from gas._base.empty import EMPTY
@@ -13,10 +14,13 @@ from gas._core.actor import Actor
 from gas._core.attributes import graph
 from gas._core.attributes.slot import Slot
 from gas._core.attributes.values import announce
-from gas._core.effects.active import EffectInstance
+from gas._core.effects.active import TAGGING, EffectInstance
 from gas._core.keys import Origin
 from gas._core.snapshot import Audience, EffectRecord, State
-from gas._definitions.attributes import Attribute, AttributeSet
+from gas._definitions.attributes import AttributeSet
+from gas._definitions.effect import Effect
+
+_SERIAL = attrgetter("serial")
 
 
 class Rebuild:
@@ -24,20 +28,29 @@ class Rebuild:
 
     The runtime must be silent from `load` to `finish`. Until then effects keep time on a `clock` of their
     own, which a replay can run through the past without waking any ability.
+
+    With `only`, just those effects are taken off, and the state that is loaded has only effects to put in their place.
+    The others stay as they are, so each must be `self_contained`, and the actor's attribute sets must not change.
     """
 
-    def __init__(self, actor: Actor) -> None:
-        self.actor = actor
+    def __init__(self, actor: Actor, only: Iterable[EffectInstance] | None = None) -> None:
+        self.actor, self._is_whole = actor, only is None
         self.clock = Clock(actor.runtime.fail)
-        self.timers = {active: (active.expiry, active.tick) for active in actor.effects.active}
-        """The effects that were there, each with its timers."""
-        self._clocks = {active: active.clock for active in actor.effects.active}
-        self._tags = dict(actor.tags.held)
+        lifted = actor.effects.active if only is None else _present(only)
+        self.timers = {active: (active.expiry, active.tick) for active in lifted}
+        """The effects that were taken off, each with its timers."""
+        self._clocks = {active: active.clock for active in lifted}
+        self._tags = self._count_tags(lifted)
         self._sets = tuple(actor.attributes.sets)
         self._grants = [grant for grant in actor.abilities if grant.usable]
         self._arrived: list[AttributeSet] = []
         self._spread: Iterable[Slot] = ()
-        actor.effects.wipe()
+        self._effects: list[EffectInstance] = []
+        """Those that were put back, and after `finish` those that were replayed too."""
+        self._misplaced: list[EffectInstance] = []
+        self._stale = actor.effects.lift(lifted)
+        if only is None:
+            actor.effects.active.clear()
 
     def load(
         self,
@@ -46,57 +59,81 @@ class Rebuild:
         handles: dict[int, EffectInstance],
         activations: dict[Origin, Activation],
         find_handle: Callable[[EffectRecord], EffectInstance | None] = lambda record: None,
+        serials: Mapping[int, int] = EMPTY,
     ) -> None:
-        """`handles` and `activations` hold the objects that stand for records, and gain any that are new."""
-        actor, attributes = self.actor, self.actor.attributes
-        attributes.restore_sets(state, audience)
+        """`handles` and `activations` hold the objects that stand for records, and gain any that are new.
+
+        `serials` has the age of each effect that is older than one which stays.
+        """
+        actor, attributes, effects = self.actor, self.actor.attributes, self.actor.effects
+        if self._is_whole:
+            attributes.restore_sets(state, audience)
         actor.abilities.restore_grants(state)
-        actor.tags.restore(state)
+        actor.tags.restore(state, None if self._is_whole else self._tags)
         actor.cues.restore(state)
-        for serial, record in state.effects.items():
-            handle = self._stack_like(record) or handles.get(serial) or find_handle(record)
-            handles[serial] = actor.effects.restore(record, handle, self.clock, audience.derives)
+        for number, record in state.effects.items():
+            active = self._stack_like(record) or handles.get(number) or find_handle(record)
+            if active is None or active.stacks or active.effect.name != record.spec.effect.name:
+                active = EffectInstance(actor, record.spec, record.numbers, self.clock)
+            if number in serials and (active not in effects.active or active.serial != serials[number]):
+                self._misplaced.append(active)
+            effects.restore(record, active, self.clock, audience.derives, serials.get(number))
+            handles[number] = active
+            self._effects.append(active)
+        for active in [each for each in self.timers if not each.stacks]:
+            effects.active.pop(active, None)
         actor.abilities.restore_runs(state, handles, activations)
-        attributes.restore_values(state)
-        if audience.derives:
-            for active in actor.effects.active:
-                if active.effect._captures:
-                    active.link()
-            self._spread = graph.spread([slot for slot in attributes if isinstance(slot.member, Attribute)])
+        self._load_values(state, audience)
         self._arrived = [home for home in attributes.sets if home not in self._sets]
         for home in self._arrived:
             for slot in attributes.sets[home]:
                 slot.heard = slot.value  # a set that arrives has not changed
 
-    def finish(self) -> None:
+    def _load_values(self, state: State, audience: Audience) -> None:
+        attributes, stale = self.actor.attributes, None
+        if audience.derives and not self._is_whole:
+            modified = (each.attribute for active in self._effects for each in active.effect.modifiers)
+            stale = {*self._stale, *map(attributes.slots.get, modified)}
+        restored = attributes.restore_values(state, stale)
+        if audience.derives:
+            for active in self._effects:
+                if active.effect._captures:
+                    active.link()
+            self._spread = graph.spread(restored)
+
+    def finish(self, replayed: Iterable[EffectInstance] = ()) -> None:
         """Hand the effects back to the world's clock. A timer that did not move keeps its turn among equals."""
-        clock = self.actor.runtime.clock
-        for active in [each for each in self.actor.effects.active if each.links]:
+        actor, clock = self.actor, self.actor.runtime.clock
+        self._effects = _present({*self._effects, *replayed})
+        if any(active.stacks for active in self._misplaced):
+            actor.effects.active = dict.fromkeys(sorted(actor.effects.active, key=_SERIAL))
+        for active in [each for each in self._effects if each.links]:
             active.refollow()  # its numbers are from before the replay, here and on the actors that it reads
         for active, old_timers in self.timers.items():
             for old, new in zip(old_timers, (active.expiry, active.tick), strict=True):
                 if old is not None and (new is None or new.due != old.due):
                     self._clocks[active].cancel(old)
-        for active in self.actor.effects.active:
-            expiry, tick = self.timers.get(active, (None, None))
-            active.clock = clock
-            active.expiry = _carry_over(active.expiry, expiry, clock)
-            active.tick = _carry_over(active.tick, tick, clock)
-        self.actor.abilities.spare = EMPTY
-        self.actor.runtime.geometry.note_move(self.actor)
+        for active in self._effects:
+            if active.clock is self.clock:
+                expiry, tick = self.timers.get(active, (None, None))
+                active.clock = clock
+                active.expiry = _carry_over(active.expiry, expiry, clock)
+                active.tick = _carry_over(active.tick, tick, clock)
+        actor.abilities.spare = EMPTY
+        actor.runtime.geometry.note_move(actor)
 
     def announce_values(self, cause: str, undone: Container[Slot] = ()) -> None:
         """New sets, and then effects that came or changed, attributes and tags, as in an application."""
         actor = self.actor
         actor.runtime.actors.tell_gained(actor, self._arrived)
-        for active in tuple(actor.effects.active):
-            actor.effects.announce(active)
+        for active in self._effects:
+            actor.effects.announce(active, is_restored=True)
         for slot in (*actor.attributes, *self._spread):
             if slot.heard != slot.value:
                 announce(slot, "rejection" if slot in undone else cause)
-        held = actor.tags.held
-        changed = [key for key in {**self._tags, **held} if self._tags.get(key) != held.get(key)]
-        if changed:
+        held = self._count_tags(self._effects)
+        if held != self._tags:
+            changed = [key for key in {**self._tags, **held} if self._tags.get(key) != held.get(key)]
             actor.tags.announce(tuple(map(actor.runtime.tag, changed)), react=False)
 
     def announce_ends(self, welcome: Callable[[Grant], object] = triggers.welcome) -> None:
@@ -105,7 +142,7 @@ class Rebuild:
         for place in (*actor.cues.playing, *actor.cues.holders):
             actor.cues.sync(place)
         for active in reversed(self.timers):
-            actor.effects.announce(active)
+            actor.effects.announce(active, is_restored=True)
         if any(home not in actor.attributes.sets for home in self._sets):
             actor.tell_watchers()
         abilities = actor.abilities
@@ -117,6 +154,19 @@ class Rebuild:
         if abilities.waiting:
             abilities.retry()
 
+    def _count_tags(self, effects: Iterable[EffectInstance]) -> dict[str, int]:
+        """The counts that this rebuild answers for: all, or all but the local and those of the effects that stay."""
+        actor = self.actor
+        if self._is_whole:
+            return dict(actor.tags.held)
+        counts = dict(actor.tags.loose)
+        held = [active.spec.granted_tags for active in effects if active.stage >= TAGGING]
+        held += [run.rules.owned_tags + run.tags for run in actor.abilities.active if not run.local]
+        for tags in held:
+            for tag in tags:
+                counts[tag.key] = counts.get(tag.key, 0) + 1
+        return counts
+
     def _stack_like(self, record: EffectRecord) -> EffectInstance | None:
         """A stack is the same stack whoever began it, so it keeps the handle that the game has."""
         stacking = record.spec.effect.stacking
@@ -125,6 +175,17 @@ class Rebuild:
                 if stacking.by == "target" or active.source is record.spec.source:
                     return active
         return None
+
+
+def self_contained(effect: Effect) -> bool:
+    """Whether a rebuild can leave an instance alone: it follows no tag or value, and holds no cue or ability."""
+    return not (
+        effect._watched or effect.immune_to or effect._captures or effect.cues or effect.granted_abilities
+    )
+
+
+def _present(effects: Iterable[EffectInstance]) -> list[EffectInstance]:
+    return sorted([active for active in effects if active.stacks], key=_SERIAL)
 
 
 def _carry_over(new: Timer | None, old: Timer | None, clock: Clock) -> Timer | None:

@@ -23,7 +23,7 @@ from gas.net import wire
 from gas.net.contents import hello_digests
 from gas.net.link import Link
 from gas.net.repeats import Repeats
-from gas.net.replication import audience_of
+from gas.net.replica import audience_of
 from gas.net.server import Game
 from gas.net.ticker import MAX_CATCH_UP
 
@@ -82,6 +82,8 @@ class Client:
         self._sent_reliably = self._sent_reliably_at = 0
         """The number of the last command that was sent reliably, and when it was sent."""
         self._repeats = Repeats()
+        self._state_tick = self._ran = 0
+        """The server's tick, and how many commands it had run, as of its latest state message."""
         self._server_busy = False
         self._has_state = False
         self._awaits_actors = False
@@ -244,6 +246,8 @@ class Client:
                 return self._read_welcome(*fields)
             if kind == wire.POSES and (self._lost is not None or not self._has_state):
                 return None  # it has overtaken the first state
+            if kind in (wire.STATE, wire.BUSY_STATE):
+                fields[0] = self._state_tick = self._state_tick + fields[0]
             if kind in (wire.STATE, wire.BUSY_STATE, wire.POSES) and self._predictor is not None:
                 self._catch_up_to(fields[0])
                 if self.left is not None:
@@ -260,13 +264,19 @@ class Client:
         self._has_state = True
         if self._lost is not None:
             self._come_back(update.ran)
-        while self._acknowledged < update.ran and self._unacknowledged:
-            took = (self._runtime.clock.now + self._tick - self._unacknowledged.popleft()[0]) / FLICKS
-            self.round_trip += (took - self.round_trip) * (
-                0.1 if self._acknowledged > self._first_command else 1
-            )
-            self._acknowledged += 1
+        if self._acknowledged < update.ran and self._unacknowledged:
+            self._acknowledge(update.ran)
         return self._reconciler.apply(update, spawned, self._on_spawn)
+
+    def _acknowledge(self, ran: int) -> None:
+        """Only the last command gives the round trip, since the answer to earlier steering may have waited."""
+        stamps = [
+            self._unacknowledged.popleft()[0]
+            for _ in range(min(ran - self._acknowledged, len(self._unacknowledged)))
+        ]
+        took = (self._runtime.clock.now + self._tick - stamps[-1]) / FLICKS
+        self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged > self._first_command else 1)
+        self._acknowledged += len(stamps)
 
     def _come_back(self, ran: int) -> None:
         assert self._predictor is not None
@@ -291,6 +301,7 @@ class Client:
     ) -> None:
         self._awaits_welcome = False
         ran, last_key, self._ticket, self._grace = place
+        self._state_tick, self._ran = tick, ran
         if self._predictor is not None:
             self._predictor.skipped = 0
             clock, self._repeats = self._runtime.clock, Repeats()
@@ -312,9 +323,7 @@ class Client:
         self._predictor.send(messages.Sync())  # so that the server learns the usual delay
         return None
 
-    def _parse(
-        self, reconciler: Reconciler, tick: int, lag: int, ran: int, *items: Any
-    ) -> tuple[Update, list[Actor]]:
+    def _parse(self, reconciler: Reconciler, tick: int, lag: int, *items: Any) -> tuple[Update, list[Actor]]:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         runtime, mirrors = self._runtime, reconciler.mirrors
         present = Present(runtime.clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
@@ -322,14 +331,17 @@ class Client:
         assert predictor is not None
         predictor.news = present.sender
         is_whole = self._lost is not None or not self._has_state
-        update, spawned = Update(present.timeline, ran, [], [], [], [], [], [], is_whole), list[Actor]()
+        update, spawned = Update(present.timeline, 0, [], [], [], [], [], [], is_whole), list[Actor]()
         unheard, self._awaits_actors = dict.fromkeys(mirrors if is_whole else ()), False
         for item in items:
             if type(item) is int:
                 update.verdicts.append(messages.Verdict(item))
                 continue
-            kind, subject, *fields = item
-            if kind == wire.VERDICT:
+            label = self._label(item[1]) if item[0] == wire.LABEL else None
+            kind, subject, *fields = item[2:] if item[0] == wire.LABEL else item
+            if kind == wire.RAN:
+                self._ran = int(subject)
+            elif kind == wire.VERDICT:
                 update.verdicts.append(messages.Verdict(subject, *fields))
             elif kind == wire.SKIPPED:
                 predictor.skipped = int(subject) * self._tick
@@ -348,27 +360,28 @@ class Client:
                 actor = runtime.actors[subject]
                 coder = StateCoder(self._reader, actor, present)
                 if kind == wire.CHANGES:
-                    coder.patch(mirrors[actor].confirmed, fields)
+                    mirrors[actor].note(coder.patch(mirrors[actor].confirmed, fields))
                     update.changed.append(actor)
                 elif kind == wire.GONE:
                     update.gone.append(actor)
                 elif kind == wire.LEFT and actor.peer is None:
                     update.left_view.append(actor)
+                elif kind in wire.CUE_PHASES:
+                    update.notices.append(
+                        messages.CuePlayed(coder.cue_in(fields, wire.CUE_PHASES[kind]), label)
+                    )
                 else:
                     update.notices.append(self._notice(coder, kind, *fields))
-        for (
-            actor
-        ) in unheard:  # with rules, a client that was away cannot know whether another's actor has despawned
+        for actor in unheard:
+            # With rules, a client that was away cannot know whether another's actor has despawned.
             (update.left_view if self._secrets and actor.peer is None else update.gone).append(actor)
         keys = [verdict.key for verdict in update.verdicts]
         if len(set(keys)) < len(keys) or not predictor.open.keys() >= set(keys):
             raise DataError("it has a verdict on a key that is not open")
-        return update, spawned
+        return update._replace(ran=self._ran), spawned
 
     def _notice(self, coder: StateCoder, kind: int, first: Any, *rest: Any) -> messages.Notice:
         actor = coder.actor
-        if kind in wire.CUE_PHASES:
-            return messages.CuePlayed(coder.cue_in(rest, wire.CUE_PHASES[kind]), self._label(first))
         if kind == wire.STARTED:
             return messages.Started(actor, coder.origin_in(first), rest[0], coder.event_in(rest[1]))
         if kind == wire.CANCELLED:

@@ -39,7 +39,7 @@ class CommandReader:
         if known < 0 or (now <= timeline.pace.horizon and known >= len(commands)):
             return False
         timeline.pace.hear(now, timeline.runtime.clock.now, timeline.clock.now, timeline.busy)
-        for data in commands[known:]:
+        for data in commands[known:] if commands else ():
             stamp, command = wire.read_command(data)
             key = getattr(command, "key", None)
             # Keys count up by one. Only a start that is not predicted may have none, which it sends as 0.

@@ -26,17 +26,17 @@ class Item(NamedTuple):
     """Each actor that it refers to, and the reference, which is somewhere in `fields`."""
     fields: tuple[object, ...]
 
-    def for_one_who_knows(self, known: Container[Actor]) -> Item:
+    def for_one_who_knows(self, known: Container[Actor]) -> bytes:
         """With nobody in place of every other actor."""
         hidden = [(reference, reference[1]) for actor, reference in self.mentions if actor not in known]
         if not hidden:
-            return self
+            return self.data
         for reference, _ in hidden:
             reference[1] = NOBODY
         data = pack(self.fields)
         for reference, id in hidden:
             reference[1] = id
-        return self._replace(data=data)
+        return data
 
 
 class ItemWriter:
@@ -54,12 +54,12 @@ class ItemWriter:
     def cue(self, cue: Cue) -> Item:
         coder = self._coder(cue.target._actor)
         body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
-        return self.item(wire.CUE_ITEMS[cue.phase], cue.target.id, None, *body)
+        return self.item(wire.CUE_ITEMS[cue.phase], cue.target.id, *body)
 
     def labelled(self, cue: Item, label: Label | None) -> Item:
         """A cue for the player under whose key it was played."""
         self.codec.used, self.codec.mentions = set(cue.names), cue.mentions
-        return self.item(*cue.fields[:2], self._label(label), *cue.fields[3:])
+        return self.item(wire.LABEL, self._label(label), *cue.fields)
 
     def notice(self, notice: messages.Notice) -> Item:
         assert not isinstance(notice, messages.CuePlayed)

@@ -15,7 +15,8 @@ _FRESH_TICKS = 4
 _BYTES_PER_SECOND, _BURST = 1000, 32_000
 _RESERVE = 28_000
 """The part of the burst that only overdue commands may use."""
-_MARGIN = FLICKS // 20
+_MARGIN = FLICKS // 12
+"""For jitter, and for the ticks by which the answer to steering may wait."""
 
 
 class Repeats:

@@ -1,14 +1,15 @@
 """Turning what changed in a tick into the items of each viewer's state message.
 
 `Sight` says who sees which actor, and in which view. An actor has a `Replica` for each view that somebody has of it:
-what those viewers were last told. So an actor that nothing touched, or that nobody sees, costs nothing.
-
-Every item reaches a viewer through `Viewer.add`, which takes out each actor that the viewer does not know.
+what those viewers were last told. So an actor that nothing touched, or that nobody sees, costs nothing. Of one that
+was touched, only the effects that changed are compared, and its grants only if one did.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from gas._base.errors import GasError
@@ -18,13 +19,15 @@ from gas._core.cues.cue import Cue
 from gas._core.keys import Key
 from gas._core.peers import Peer
 from gas._core.runtime import Runtime
-from gas._core.snapshot import Audience, State
+from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Attribute
 from gas._definitions.visibility import View, Visibility
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
 from gas.net import wire
 from gas.net.items import Item, ItemWriter
+from gas.net.replica import NOTHING, Replica, Viewer, audience_of
 from gas.net.secrets import Censor, is_secret, mentions_a_secret
 from gas.net.sight import Sight
 
@@ -32,53 +35,13 @@ _JOINING_PER_TICK = 1024
 """How many actors a tick sends to all who are joining. One that has to be encoded first counts as `_ENCODING`."""
 _ENCODING = 8
 _A_FEW = 8
-_NOTHING = State.empty()
 
 
-def audience_of(replication: str, view: View) -> Audience:
-    return Audience(
-        view is View.OWNER, replication == "full" or (replication == "mixed" and view is not View.OTHER)
-    )
-
-
-class Replica:
-    __slots__ = ("actor", "audience", "censor", "mentioned", "state", "view", "viewers", "whole")
-
-    def __init__(self, actor: Actor, view: View, censor: Censor | None) -> None:
-        self.actor, self.view, self.audience = actor, view, audience_of(actor.replication, view)
-        self.censor = censor
-        self.viewers: dict[Viewer, None] = {}
-        self.state = _NOTHING
-        self.whole: tuple[Item, Item | None] | None = None
-        """Its spawn and all its state, for as long as they would be packed the same."""
-        self.mentioned: set[Actor] | None = None
-        """The actors that it has referred to."""
-
-    def capture(self) -> State:
-        state = self.actor.capture(self.audience)
-        return state if self.censor is None else self.censor.censor(state)
-
-
-class Viewer:
-    """One connection's share."""
-
-    def __init__(self, peer: Timeline, first_notice: int, is_joining: bool) -> None:
-        self.peer = peer
-        self.known: dict[Actor, Replica] = {}
-        self.items: list[Item] = []
-        """For its next message."""
-        self.first_notice = first_notice
-        """How many of this tick's notices came before it did."""
-        self.is_joining = is_joining
-        self.unsent: dict[Actor, View] = {}
-        """While it is joining, what it sees and has yet to be sent, the nearest last."""
-
-    def add(self, item: Item) -> None:
-        self.items.append(item.for_one_who_knows(self.known) if item.mentions else item)
-
-    def find(self, actor: Actor | None) -> AbilitySystem | None:
-        """What a command means by an actor. To its player, one that it was not told of does not exist."""
-        return actor.front if actor is not None and actor in self.known else None
+class _Change(NamedTuple):
+    replica: Replica
+    item: Item
+    was: Item | None
+    """What it replaces. A viewer to whom the two would look alike is not told."""
 
 
 class _Notice(NamedTuple):
@@ -115,6 +78,8 @@ class Replicator:
         self._mentions: dict[Actor, dict[Replica, None]] = {}
         """For each actor, the replicas that have referred to it."""
         self._has_joiners = False
+        self._newcomers: dict[Viewer, int] = {}
+        """Those that came in this tick, and how many of its notices were before that."""
         self._owners_censors: dict[Actor, Censor] = {}
         """These outlast a connection, so that an owner who comes back finds its effects under the same numbers."""
         self._despawned: dict[Actor, None] = {}
@@ -125,7 +90,8 @@ class Replicator:
 
     def add_viewer(self, peer: Timeline, is_joining: bool) -> None:
         """One that is not joining is coming back, and gets everything at once so as to hear the net difference."""
-        self.viewers[peer] = Viewer(peer, len(self.notices), is_joining)
+        self.viewers[peer] = viewer = Viewer(peer, is_joining)
+        self._newcomers[viewer] = len(self.notices)
         self._sight.add_viewer(peer)
         self._has_joiners = True
 
@@ -145,7 +111,11 @@ class Replicator:
 
     def despawning(self, actor: Actor) -> None:
         if not self._sight.knows_of(actor):
-            self._read(tuple(self.touched))  # those that were spawned before it are older
+            # Those that were spawned before it are older. They are the newest that `Sight` has yet to hear of.
+            unknown = takewhile(
+                lambda it: not self._sight.knows_of(it), reversed(self._runtime.actors.values())
+            )
+            self._read(reversed(list(unknown)))
         self._sight.read_last(actor)
         self._despawned[actor] = None
 
@@ -163,9 +133,7 @@ class Replicator:
         if self._has_rules and isinstance(notice, messages.Refused):
             notice = notice._replace(detail=self.censored(notice.detail))
         elif self._has_rules and isinstance(notice, messages.WasCancelled) and player in self.viewers:
-            known = self.viewers[player].known
-            others = (it for it in (*self._runtime.actors.values(), *self._despawned) if it not in known)
-            names_another = any(notice.reason.startswith(f"{it.name} has ") for it in others)
+            names_another = notice.names is not None and notice.names not in self.viewers[player].known
             notice = notice._replace(reason="" if names_another else self.censored(notice.reason))
         self.touch(notice.actor)
         self.notices.append(_Notice(notice.actor, "", None, player, self._writer.notice(notice)))
@@ -183,7 +151,7 @@ class Replicator:
         touched, self.touched = self.touched, {}
         self._read(touched)
         arrivals = self._follow_sight()
-        joining = [viewer for viewer in self.viewers.values() if viewer.is_joining]
+        joining = [it for it in self.viewers.values() if it.is_joining] if self._has_joiners else []
         seen = [actor for actor in touched if actor in self._replicas]
         if self._has_rules:
             seen.sort(key=self._sight.age)  # a secret change may have touched one first
@@ -192,9 +160,16 @@ class Replicator:
             self._admit(joining, arrivals)
         for viewer, views in arrivals.items():
             self._introduce(viewer, views)
-        for replica, item in changes:
+        arrived = set[Actor]().union(*arrivals.values())
+        for replica, item, was in changes:
+            if was is None and replica.actor not in arrived:
+                replica.tell_all(item)
+                continue
             for viewer in replica.viewers:
-                if not arrivals or replica.actor not in arrivals.get(viewer, ()):
+                is_news = was is None or was.for_one_who_knows(viewer.known) != item.for_one_who_knows(
+                    viewer.known
+                )
+                if is_news and replica.actor not in arrivals.get(viewer, ()):
                     viewer.add(item)
         despawned, self._despawned = self._despawned, {}
         for actor in despawned:
@@ -203,6 +178,7 @@ class Replicator:
                 viewer.add(gone)
         if self.notices:
             self._deliver_notices()
+        self._newcomers.clear()
         for actor in despawned:
             self._forget(actor, joining)
         for viewer in joining:
@@ -254,23 +230,43 @@ class Replicator:
                     viewer.unsent[actor] = view
                     break
                 replica, views[actor] = self._replicas.get(actor, {}).get(view), view
-                room -= 1 if actor in encoded or (replica is not None and replica.whole) else _ENCODING
+                # Under rules, that others have been sent an actor is no business of this viewer's.
+                is_encoded = actor in encoded or (
+                    replica is not None and replica.whole and not self._has_rules
+                )
+                room -= 1 if is_encoded else _ENCODING
                 encoded.add(actor)
 
-    def _update(self, actor: Actor) -> Iterable[tuple[Replica, Item]]:
+    def _update(self, actor: Actor) -> Iterable[_Change]:
+        changed, actor.changed_effects = actor.changed_effects, {}
         for replica in self._replicas[actor].values():
             try:
-                state = replica.capture()
-                item = self._writer.difference(actor, replica.state, state)
+                old, new = replica.compare(changed)
+                changes = self._changes(replica, old, new)
             except GasError as error:  # such as a context that was changed after it was checked
                 self._runtime.fail(error)
+                actor.changed_effects = None
                 continue
-            replica.state = state
-            if item is not None:
+            replica.advance(old, new)
+            for change in changes:
                 replica.whole = None
-                if item.mentions:
-                    self._note_mentions(replica, item)
-                yield replica, item
+                self._note_mentions(replica, change.item)
+                yield change
+
+    def _changes(self, replica: Replica, old: State, new: State) -> list[_Change]:
+        """A field that goes from one hidden actor to another is no news, so such a change is an item of its own."""
+        difference, changes = partial(self._writer.difference, replica.actor), []
+        for member, value in old.bases.items() if replica.mentioned and self._has_rules else ():
+            if not isinstance(member, Attribute) and new.bases.get(member, value) != value:
+                was, item = (
+                    difference(NOTHING, NOTHING._replace(bases={member: it}))
+                    for it in (value, new.bases[member])
+                )
+                if was is not None and item is not None and was.mentions and item.mentions:
+                    changes.append(_Change(replica, item, was))
+                    old.bases[member] = new.bases[member]
+        rest = difference(old, new)
+        return changes if rest is None else [_Change(replica, rest, None), *changes]
 
     def _introduce(self, viewer: Viewer, views: dict[Actor, View]) -> None:
         """Send these actors whole. So too any known one that refers to them, since it was sent with nobody there."""
@@ -282,7 +278,7 @@ class Replicator:
         wholes = [
             self._whole(self._subscribe(viewer, it, views[it])) for it in sorted(views, key=self._sight.age)
         ]
-        viewer.items[:0] = [spawn for spawn, _ in wholes]
+        viewer.parts[:0] = [spawn.data for spawn, _ in wholes]
         for _, state in wholes:
             if state is not None:
                 viewer.add(state)
@@ -290,15 +286,17 @@ class Replicator:
     def _deliver_notices(self) -> None:
         notices, self.notices = self.notices, []
         for number, (actor, tag, public, player, private) in enumerate(notices):
+            special = None if player is None else self.viewers.get(player)
             for replica in self._replicas.get(actor, {}).values():
                 if tag and self._has_rules and is_secret(tag, self._secrets[replica.view]):
                     continue
-                for viewer in replica.viewers:
-                    item = private if viewer.peer is player else public
-                    if item is not None and number >= viewer.first_notice:
-                        viewer.add(item)
-        for viewer in self.viewers.values():
-            viewer.first_notice = 0
+                if special in replica.viewers or self._newcomers:
+                    for viewer in replica.viewers:
+                        item = private if viewer is special else public
+                        if item is not None and number >= self._newcomers.get(viewer, 0):
+                            viewer.add(item)
+                elif public is not None:
+                    replica.tell_all(public)
 
     # Replicas
 
@@ -306,13 +304,13 @@ class Replicator:
         return [viewer for replica in self._replicas.get(actor, {}).values() for viewer in replica.viewers]
 
     def _subscribe(self, viewer: Viewer, actor: Actor, view: View) -> Replica:
-        replicas = self._replicas.setdefault(actor, {})
+        if actor not in self._replicas:
+            self._replicas[actor], actor.changed_effects = {}, {}
+        replicas = self._replicas[actor]
         if view not in replicas:
-            replicas[view] = replica = Replica(actor, view, self._censor(actor, view))
-            replica.state = replica.capture()
-        viewer.known[actor] = replica = replicas[view]
-        replica.viewers[viewer] = None
-        return replica
+            replicas[view] = Replica(actor, view, self._censor(actor, view))
+        replicas[view].add_viewer(viewer)
+        return replicas[view]
 
     def _censor(self, actor: Actor, view: View) -> Censor | None:
         if not self._has_rules:
@@ -327,6 +325,7 @@ class Replicator:
             del self._replicas[actor][replica.view]
             if not self._replicas[actor]:
                 del self._replicas[actor]
+                actor.changed_effects = None
             for mentioned in replica.mentioned or ():
                 self._mentions[mentioned].pop(replica)
 
@@ -334,10 +333,10 @@ class Replicator:
         if replica.whole is None:
             actor, state = replica.actor, None
             try:
-                state = self._writer.difference(actor, _NOTHING, replica.state)
+                state = self._writer.difference(actor, NOTHING, replica.state)
             except GasError as error:
                 self._runtime.fail(error)
-                replica.state = _NOTHING
+                replica.state, actor.changed_effects = NOTHING, None
             spawn = self._writer.item(wire.SPAWN, actor.id, actor.name, actor.replication, int(replica.view))
             replica.whole = (spawn, state)
             if state is not None:

@@ -167,6 +167,7 @@ class Roster:
 
     def _welcome(self, player: Player, timeline: Timeline) -> None:
         player._reader = CommandReader(timeline, self._game.limits)
+        player._session.begin(self._server.ticks, timeline.ran)
         self._list_viewers()
         place = (timeline.ran, timeline.last_key, player._ticket, to_flicks(self._game.grace))
         welcome = (

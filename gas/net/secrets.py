@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import copy
 import hashlib
-import itertools
 from collections import Counter
+from collections.abc import Iterable
+from heapq import heappop, heappush
+from typing import NamedTuple
 
 from gas._core.runtime import Runtime
 from gas._core.snapshot import Audience, EffectRecord, State
@@ -23,17 +25,29 @@ def mentions_a_secret(text: str, secrets: Secrets) -> bool:
     return any(name.casefold() in text.casefold() for name in names)
 
 
+class _Sent(NamedTuple):
+    record: EffectRecord
+    """As it was captured, so that one which has not changed is not cut again, and compares equal."""
+    sent: EffectRecord
+    number: int
+    """What the effect is called. Its serial would count those that the view has missed."""
+
+
 class Censor:
     """For one view of one actor."""
 
     def __init__(self, audience: Audience, secrets: Secrets) -> None:
         self._audience, self._secrets = audience, secrets
-        self._numbers: dict[int, int] = {}
-        """What each effect is called. Its serial number would count those that the view has missed."""
-        self._cut: dict[int, tuple[EffectRecord, EffectRecord]] = {}
-        """Each record as it was captured and as it is sent, so that one which has not changed compares equal."""
+        self._sent: dict[int, _Sent] = {}
+        """By serial, the effects that the view is told of."""
+        self._free: list[int] = []
+        """A heap of the numbers that effects had."""
 
-    def censor(self, state: State) -> State:
+    def numbers(self, serials: Iterable[int]) -> list[int]:
+        return [self._sent[it].number for it in serials if it in self._sent]
+
+    def censor(self, state: State, serials: Iterable[int] | None = None) -> State:
+        """With `serials`, the state has only those effects, or as many as are left."""
         secrets = self._secrets
         for values in (state.bases, state.shown):
             for member in secrets.members.intersection(values):
@@ -48,23 +62,25 @@ class Censor:
             else:
                 cues = tuple(cue for cue in run.cues if not is_secret(cue.tag, secrets))
                 state.running[origin] = run._replace(tags=self._open(run.tags), cues=cues)
-        return self._censor_effects(state) if state.effects or self._numbers else state
+        return self._censor_effects(state, serials) if state.effects or self._sent else state
 
-    def _censor_effects(self, state: State) -> State:
-        cut, self._cut = self._cut, {}
+    def _censor_effects(self, state: State, serials: Iterable[int] | None) -> State:
+        known, effects = self._sent, {}
+        gone = [it for it in (known if serials is None else serials) if it not in state.effects]
         for serial, record in state.effects.items():
-            sent = cut[serial][1] if serial in cut and cut[serial][0] == record else self._effect(record)
-            if sent is not None:
-                self._cut[serial] = (record, sent)
-        taken = set(self._numbers.values())
-        free = (number for number in itertools.count() if number not in taken)
-        numbers = {it: self._numbers[it] if it in self._numbers else next(free) for it in self._cut}
-        self._numbers = numbers
+            old = known.get(serial)
+            sent = old.sent if old is not None and old.record == record else self._effect(record)
+            if sent is None:
+                gone.append(serial)
+                continue
+            number = old.number if old is not None else heappop(self._free) if self._free else len(known)
+            known[serial], effects[number] = _Sent(record, sent, number), sent
+        for serial in gone:
+            if serial in known:
+                heappush(self._free, known.pop(serial).number)
         for origin, run in state.running.items():
-            state.running[origin] = run._replace(
-                effects=tuple(numbers[it] for it in run.effects if it in numbers)
-            )
-        return state._replace(effects={numbers[it]: sent for it, (_, sent) in self._cut.items()})
+            state.running[origin] = run._replace(effects=tuple(self.numbers(run.effects)))
+        return state._replace(effects=effects)
 
     def _effect(self, record: EffectRecord) -> EffectRecord | None:
         """An owner works its values out from its effects, so it is sent the open part of one that has such a part."""

@@ -192,11 +192,9 @@ class Server:
         replicator.end_tick()
         if history is not None:
             history.end_tick(self._runtime.clock.now)
+        viewers, ticks, tick = replicator.viewers, self.ticks, self._tick
         for timeline, session in self._roster.viewers.items():
-            items = replicator.viewers[timeline].items
-            if items or session.is_behind(timeline):
-                session.send_state(timeline, items, replicator, self.ticks, self._tick)
-                items.clear()
+            session.send_state(viewers[timeline], replicator, ticks, tick)
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes
@@ -214,9 +212,12 @@ class Server:
             limit = MAX_HELLO_BYTES if timeline is None else wire.MAX_INPUT_BYTES
             if len(data) > limit:
                 raise DataError(f"it has {len(data)} bytes, and the limit is {limit}")
-            message = expect(unpack(data, "names" if timeline is None else "none"), tuple)
+            message = unpack(data, "names" if timeline is None else "none")
+            if type(message) is not tuple:
+                expect(message, tuple)
             if message[0] == wire.INPUT and timeline is not None:
-                player._session.dropped += not player._reader.read(message[1], message[2], message[3:])
+                if not player._reader.read(message[1], message[2], message[3:]):
+                    player._session.dropped += 1
             elif message[0] == wire.GOODBYE:
                 player.disconnect("left")
             elif message[0] == wire.HELLO and timeline is None:

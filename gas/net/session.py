@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
 
-from gas._prediction.server.timeline import Timeline
+from gas._base.clock import report_ticks
 from gas._state.codec import pack
 from gas.net import wire
-from gas.net.items import Item
 from gas.net.link import Link
+from gas.net.replica import Viewer
 from gas.net.replication import Replicator
 
 Verify: TypeAlias = Callable[[str, bytes], bytes | None]
@@ -23,14 +23,16 @@ class Session:
         self.closed: str | None = None
         self.inbox: deque[bytes] = deque()
         self.dropped = 0
-        self._is_new = True
         self.is_keyless = False
         """Whether the client proved no key, so that it could never be known again."""
         self._most_unread = most_unread
-        self._names: set[int] = set()
-        """The numbers of the names that the client has been sent."""
-        self._ran, self._busy, self._skipped = 0, False, 0
-        """What the client was last sent about its timeline."""
+        self._ticks = self._ran = self._skipped = 0
+        self._busy: bool | None = None
+        """What the client was last sent: the tick, and how its timeline stood. None before the first state."""
+
+    def begin(self, ticks: int, ran: int) -> None:
+        """The client is welcomed with these."""
+        self._ticks, self._ran = ticks, ran
 
     def receive(self, data: bytes) -> None:
         if self.closed is not None:
@@ -40,36 +42,45 @@ class Session:
         else:
             self.dropped += 1
 
-    def is_behind(self, timeline: Timeline) -> bool:
-        """Whether the client has yet to be sent its first state, a verdict, or other news of its timeline."""
-        if timeline.ran != self._ran or timeline.verdicts or self._is_new:
-            return True
-        return timeline.busy != self._busy or timeline.clock.skipped != self._skipped
+    def send_state(self, viewer: Viewer, replicator: Replicator, ticks: int, tick: int) -> None:
+        """Send the tick's one message, if there is any news.
 
-    def send_state(
-        self, timeline: Timeline, items: list[Item], replicator: Replicator, ticks: int, tick: int
-    ) -> None:
-        ran, busy, skipped = timeline.ran, timeline.busy, timeline.clock.skipped
-        parts = []
-        for item in items:
-            if not item.names <= self._names:
-                names = replicator.codec.names
-                parts += [pack((wire.NAME, it, names[it])) for it in sorted(item.names - self._names)]
-                self._names |= item.names
+        That steering has run is hardly news, so it waits for something else, or for a tick that has poses.
+        """
+        timeline, parts = viewer.peer, viewer.parts
+        clock, busy = timeline.clock, timeline.busy
+        if timeline.verdicts or viewer.new_names or clock.skipped != self._skipped:
+            parts[:0] = self._opening_items(viewer, replicator, tick)
+        elif timeline.ran != self._ran:
+            if (
+                parts
+                or busy is not self._busy
+                or timeline.awaited > self._ran
+                or not ticks % report_ticks(tick)
+            ):
+                parts[:0] = self._opening_items(viewer, replicator, tick)
+        if parts or busy is not self._busy:
+            head = (wire.BUSY_STATE if busy else wire.STATE, ticks - self._ticks, ticks - clock.now // tick)
+            self._ticks, self._busy = ticks, busy
+            self.link.send(wire.pack_state(head, parts), True)
+            parts.clear()
+
+    def _opening_items(self, viewer: Viewer, replicator: Replicator, tick: int) -> list[bytes]:
+        timeline, names = viewer.peer, replicator.codec.names
+        items: list[object] = [(wire.NAME, it, names[it]) for it in viewer.new_names]
         for verdict in timeline.verdicts:
             if verdict.reason is None:
-                parts.append(pack(verdict.key))
+                items.append(verdict.key)
             else:
-                parts.append(
-                    pack((wire.VERDICT, *verdict._replace(detail=replicator.censored(verdict.detail))))
-                )
+                items.append((wire.VERDICT, *verdict._replace(detail=replicator.censored(verdict.detail))))
+        if timeline.ran != self._ran:
+            items.append((wire.RAN, timeline.ran))
+        if timeline.clock.skipped != self._skipped:
+            items.append((wire.SKIPPED, timeline.clock.skipped // tick))
+        self._ran, self._skipped = timeline.ran, timeline.clock.skipped
+        viewer.new_names.clear()
         timeline.verdicts.clear()
-        if skipped != self._skipped:
-            parts.append(pack((wire.SKIPPED, skipped // tick)))
-        self._ran, self._busy, self._skipped, self._is_new = ran, busy, skipped, False
-        head = (wire.BUSY_STATE if busy else wire.STATE, ticks, ticks - timeline.clock.now // tick, ran)
-        parts += [item.data for item in items]
-        self.link.send(wire.pack_list(head, parts), True)
+        return list(map(pack, items))
 
     def send_poses(self, data: bytes) -> None:
         if len(data) <= wire.DATAGRAM_BYTES:

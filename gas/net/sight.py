@@ -6,20 +6,19 @@ Each tick looks only at the actors that were touched or have moved, and at the e
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable, Iterator
 from operator import attrgetter
 from typing import TypeVar
 
 import attrs
 
-from gas._base.spatial_index import Ball, SpatialIndex
 from gas._core.actor import Actor
 from gas._core.cues.cue import Vector
 from gas._core.peers import Peer
 from gas._core.runtime import Runtime
 from gas._core.space import OpenSpace
 from gas._definitions.visibility import Team, View, Visibility
+from gas.net.ranges import Placed, Ranges, distance
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -27,22 +26,14 @@ _AGE = attrgetter("age")
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
-class _Subject:
+class _Subject(Placed):
     """What the rules ask of one actor, as it was last read."""
 
     actor: Actor
     age: int
     side: Hashable = None
     is_hidden: bool = False
-    place: Vector | None = None
-    eyes: set[_Subject] = attrs.Factory(set)
-    """Those that have it in range. `in_range` is the other way round."""
-    in_range: set[_Subject] = attrs.Factory(set)
     views: dict[Peer, View] = attrs.Factory(dict)
-
-
-def _ball_of(subject: _Subject) -> Ball | None:
-    return None if subject.place is None else Ball(subject.place, 0.0)
 
 
 class Sight:
@@ -51,12 +42,11 @@ class Sight:
     def __init__(self, runtime: Runtime, rules: Visibility | None) -> None:
         self._runtime, self._rules = runtime, rules
         self._radius = None if rules is None else rules.radius
-        self._reach = 0.0 if rules is None else rules._reach
+        self._ranges = Ranges[_Subject](self._radius or 0.0, rules._reach if rules else 0.0, self._note_flip)
         self._subjects: dict[Actor, _Subject] = {}
         self._born = 0
         self._unplaced: dict[_Subject, None] = {}
         """Those to which no distance applies."""
-        self._all, self._eyes = SpatialIndex(_ball_of, ()), SpatialIndex(_ball_of, ())
         self._members: dict[Hashable, dict[_Subject, None]] = {}
         self._owned: dict[Peer, dict[_Subject, None]] = {}
         self._sides: dict[Peer, frozenset[Hashable]] = {}
@@ -64,7 +54,6 @@ class Sight:
         self._viewers: dict[Hashable, dict[Peer, None]] = {}
         self._seen: dict[Peer, set[_Subject]] = {}
         # What `changes` has yet to look at.
-        self._moved: dict[_Subject, None] = {}
         self._stale: dict[_Subject, None] = {}
         self._stale_pairs: dict[_Subject, set[Hashable]] = {}
         """Those that are stale only for some sides."""
@@ -103,12 +92,9 @@ class Sight:
         """It has despawned, and its viewers have been told."""
         subject = self._subjects.pop(actor)
         self._set_side(subject, None)
-        self._set_place(subject, None)
-        self._find_range(subject)
-        for table in (self._unplaced, self._moved, self._stale, self._stale_pairs):
+        self._ranges.remove(subject)
+        for table in (self._unplaced, self._stale, self._stale_pairs):
             table.pop(subject, None)
-        self._all.remove(subject)
-        self._eyes.remove(subject)
         for viewer in subject.views:
             self._seen[viewer].discard(subject)
         if actor.peer is not None:
@@ -127,8 +113,8 @@ class Sight:
         def rank(actor: Actor) -> tuple[float, int]:
             subject = self._subjects[actor]
             place = self._place_of(subject) if mine else None
-            distance = 0.0 if place is None else min(_distance(place, it) for it in mine)
-            return -1.0 if actor.peer is viewer else distance, subject.age
+            apart = 0.0 if place is None else min([distance(place, it) for it in mine])
+            return -1.0 if actor.peer is viewer else apart, subject.age
 
         return sorted(actors, key=rank, reverse=True)
 
@@ -140,9 +126,7 @@ class Sight:
         for viewer in viewers:
             sides = frozenset(it.side for it in self._owned.get(viewer, ()) if it.side is not None)
             self._set_sides(viewer, sides)
-        moved, self._moved = self._moved, {}
-        for subject in moved:
-            self._find_range(subject)
+        self._ranges.update()
         stale, self._stale = self._stale, {}
         pairs, self._stale_pairs = self._stale_pairs, {}
         for subject in sorted(stale.keys() | pairs.keys(), key=_AGE):
@@ -199,10 +183,7 @@ class Sight:
             self._stale[subject] = None
             self._unplaced.pop(subject, None)
             self._unplaced.update({subject: None} if place is None else {})
-        subject.place, self._moved[subject] = place, None
-        self._all.moved(subject)
-        if subject.side in self._viewers:
-            self._eyes.moved(subject)
+        self._ranges.move(subject, place)
 
     def _set_side(self, subject: _Subject, side: Hashable) -> None:
         if side == subject.side:
@@ -213,7 +194,7 @@ class Sight:
             self._members.setdefault(side, {})[subject] = None
         subject.side = side
         self._stale.update(dict.fromkeys([subject, *subject.in_range]))
-        self._open_or_close(subject)
+        self._ranges.set_eye(subject, side in self._viewers)
         if subject.actor.peer in self._sides:
             self._stale_viewers[subject.actor.peer] = None
 
@@ -226,41 +207,10 @@ class Sight:
             else:
                 _take_out(self._viewers, side, viewer)
             for member in self._members.get(side, ()) if was_watched != (side in self._viewers) else ():
-                self._open_or_close(member)
+                self._ranges.set_eye(member, side in self._viewers)
 
-    def _open_or_close(self, subject: _Subject) -> None:
-        """It may have become an eye, or ceased to be one."""
-        self._moved[subject] = None
-        (self._eyes.moved if subject.side in self._viewers else self._eyes.remove)(subject)
-
-    # Distance
-
-    def _find_range(self, subject: _Subject) -> None:
-        place, is_eye = subject.place, subject.side in self._viewers
-        eyes = self._near(self._eyes, place, subject.eyes)
-        for eye in eyes ^ subject.eyes:
-            self._flip(eye, subject)
-        in_range = self._near(self._all, place if is_eye else None, subject.in_range)
-        for other in in_range ^ subject.in_range:
-            self._flip(subject, other)
-
-    def _flip(self, eye: _Subject, subject: _Subject) -> None:
-        """One has come into the other's range, or left it."""
-        eye.in_range ^= {subject}
-        subject.eyes ^= {eye}
+    def _note_flip(self, eye: _Subject, subject: _Subject) -> None:
         self._stale_pairs.setdefault(subject, set()).add(eye.side)
-
-    def _near(
-        self, index: SpatialIndex[_Subject], place: Vector | None, before: set[_Subject]
-    ) -> set[_Subject]:
-        radius, reach = self._radius, self._reach
-        if place is None or radius is None:
-            return set()
-        return {
-            it
-            for it in index.near(place, reach)
-            if (apart := _distance(place, it.place)) <= radius or (apart <= reach and it in before)  # type: ignore[arg-type]
-        }
 
     # The verdict
 
@@ -311,13 +261,6 @@ class Sight:
             "visibility", lambda: any(rule(it, subject.actor.front) for it in living)
         )
         return View.OTHER if is_seen else None
-
-
-def _distance(one: Vector, other: Vector) -> float:
-    try:
-        return math.dist(one, other)
-    except ValueError:  # they have different dimensions
-        return math.inf
 
 
 def _take_out(table: dict[K, dict[V, None]], key: K, value: V) -> None:

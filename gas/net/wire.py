@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import typing
 import zlib
 from collections.abc import Callable, Sequence
@@ -25,8 +26,9 @@ HELLO, INPUT, WELCOME, STATE, BUSY_STATE, GOODBYE, POSES = range(7)
 # The items of a state message, in the order in which they come.
 NAME, SPAWN, CHANGES, GONE, VERDICT = range(5)
 EXECUTE, ADD, REMOVE, STARTED, CANCELLED, HEARD = range(5, 11)
-REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED, LEFT, MORE = range(11, 19)
-"""`LEFT` is for an actor that has left the view. `MORE` says that a joining client has yet to be sent some actors."""
+REFUSED, DREW, KEYLESS, PRESENT, AHEAD, SKIPPED, LEFT, MORE, RAN, LABEL = range(11, 21)
+"""`LEFT` is for an actor that has left the view. `MORE` says that a joining client has yet to be sent some actors.
+`RAN` is how many of the client's commands have run. `LABEL` wraps a cue that was played under one of its keys."""
 
 CUE_ITEMS: dict[Phase, int] = {"execute": EXECUTE, "add": ADD, "present": PRESENT, "remove": REMOVE}
 CUE_PHASES = {item: phase for phase, item in CUE_ITEMS.items()}
@@ -63,19 +65,25 @@ class Resume(NamedTuple):
         return cls(expect(ticket, bytes), commands, last_key, tuple(dict.fromkeys(open_keys)))
 
 
-def pack_list(head: tuple[object, ...], parts: Sequence[bytes]) -> bytes:
+def pack_list(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
     """Pack one array: the values of `head`, and then items that are already packed.
 
     This lets the server pack an item once, however many clients get it.
     """
-    if not parts:
-        return pack(head)
-    total = len(head) + len(parts)
-    if total < 16:
-        header = bytes([0x90 | total])
-    else:
-        header = b"\xdc" + total.to_bytes(2, "big") if total < 2**16 else b"\xdd" + total.to_bytes(4, "big")
-    return b"".join([header, pack(head)[1:], *parts])
+    return _opening(head, len(parts)) + b"".join(parts)
+
+
+def pack_state(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
+    """Likewise, for state messages, most of which open alike."""
+    return _usual_opening(head, len(parts)) + b"".join(parts)
+
+
+def _opening(head: tuple[int, ...], more: int) -> bytes:
+    """The bytes of an array up to the end of `head`."""
+    return pack((*head, *[None] * more))[: -more or None]  # None takes one byte
+
+
+_usual_opening = functools.lru_cache(maxsize=256)(_opening)
 
 
 def pack_command(time: int, command: Command) -> bytes:

@@ -57,7 +57,7 @@ def test_a_ticks_state_is_sent_before_its_poses():
     crowd = Crowd.in_the_lab()
     pipe = crowd.lab.players["alice"].down
     kinds = []
-    pipe.drop(lambda message: kinds.append((message.fields[1], message.fields[0] == wire.POSES)))
+    pipe.drop(lambda message: kinds.append((crowd.lab.server.ticks, message.fields[0] == wire.POSES)))
     crowd.run(0.5)
     assert kinds == sorted(kinds)
     assert any(is_poses for _, is_poses in kinds)

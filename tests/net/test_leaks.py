@@ -7,7 +7,7 @@ import pytest
 import gas
 from gas._core.effects.spec import Spec
 from gas.lab import assert_no_leak
-from gas.net import items, replication, secrets, sight, wire
+from gas.net import items, ranges, replication, secrets, sight, wire
 from gas.net import server as serving
 from tests.net.test_visibility import RULES, Blast, Vitals, adds, parts, poison, stab
 
@@ -84,9 +84,9 @@ def censor_only(**kept):
     return (secrets.Censor, "__init__", init)
 
 
-def with_serials(self, state, real=secrets.Censor._censor_effects):
-    real(self, state)
-    return state._replace(effects={serial: sent for serial, (_, sent) in self._cut.items()})
+def with_serials(self, state, serials, real=secrets.Censor._censor_effects):
+    self._free = [it for it in state.effects if it not in self._sent]
+    return real(self, state, serials)
 
 
 def with_magnitude(self, tag, phase, target, magnitude):
@@ -104,8 +104,8 @@ def never_hidden(self, subject, rules, real=sight.Sight._read):
 
 LEAKS = {
     "a hidden actor": (sight.Sight, "_read", never_hidden),
-    "a far actor": (sight, "_distance", lambda one, other: 0),
-    "an attacker": (items.Item, "for_one_who_knows", lambda self, known: self),
+    "a far actor": (ranges, "distance", lambda one, other: 0),
+    "an attacker": (items.Item, "for_one_who_knows", lambda self, known: self.data),
     "an attribute": censor_only(members=frozenset()),
     "a tag": censor_only(tags=frozenset()),
     "an effect": (secrets.Censor, "_effect", lambda self, record: record),
@@ -149,3 +149,21 @@ def test_a_games_own_leak_is_shown_with_its_cause():
         assert_no_leak(lambda _: play(next(codes)), "ben", 1, 2)
     with pytest.raises(gas.UsageError, match="remote player named 'bob'"):
         assert_no_leak(play, "bob", 1, 2)
+
+
+def test_a_field_that_goes_from_one_hidden_actor_to_another_is_no_news():
+    class Mind(gas.AttributeSet):
+        foe = gas.Replicated(None)
+
+    def play(second):
+        lab = gas.Lab(rtt=0.1, visibility=RULES)
+        ben, world = lab.join("ben", parts(0, "blue")), lab.server.world
+        near, *far = (world.spawn(f"imp {x}", parts(x)) for x in (5, 200, 300))
+        guard = world.spawn("guard", [*parts(10), Mind(foe=far[0])])
+        for foe in (far[0], far[second], near):
+            guard.set(Mind.foe, foe)
+            lab.run(0.5)
+        assert [it[Mind.foe].name for it in ben.world.actors if it.name == "guard"] == [near.name]
+        return lab
+
+    assert_no_leak(play, "ben", 0, 1)

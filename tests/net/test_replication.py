@@ -105,7 +105,7 @@ def test_a_tick_makes_one_message_which_holds_only_what_changed(lab):
     lab.settle()
 
     (message,) = alice.down.messages[before:]
-    assert len(message.fields[4:]) == 2
+    assert len(message.fields[3:]) == 2
     assert len(message.data) < 25
 
 

@@ -520,3 +520,14 @@ def test_a_listen_host_moves_with_no_delay_and_is_seen():
     assert alice.client[Mobility.move_speed] == 300
     rest(lab, alice)
     assert pawn_of(alice.seen_by(bob)).position == pytest.approx(pawn_of(alice.server).position, abs=0.2)
+
+
+def test_steering_is_acknowledged_with_the_poses_and_not_at_every_tick():
+    lab = lab_of(rtt=0.1)
+    alice, sent = join(lab, "alice"), []
+    alice.down.drop(lambda message: sent.append((lab.server.ticks, message.fields[0] == wire.POSES)))
+    for tick in range(90):
+        alice.client.steer(yaw=tick)
+        lab.step()
+    assert 25 <= sum(not is_poses for _, is_poses in sent) <= 30
+    assert {tick % 3 for tick, _ in sent} == {0}

@@ -24,6 +24,7 @@ from gas._core.abilities.checks import check_cooldown
 from gas._core.abilities.costs import Bill, Payment, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
 from gas._core.abilities.grant import Grant
+from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.effects import timing
@@ -39,6 +40,8 @@ from gas._definitions.tag import Tag
 class Activation:
     id: Origin
     """The same on the server and on the owner's client. Only a remote player's activations have one."""
+    waited_on: Actor | None = None
+    """If it was cancelled because an actor has gone, that actor, which its reason names."""
 
     def __init__(self, grant: Grant) -> None:
         self.grant = grant
@@ -264,7 +267,7 @@ class Activation:
             self.body.note_rejected()
             self.body.reason = "error"
         elif isinstance(error, Gone):
-            self.body.reason = str(error)
+            self.body.reason, self.waited_on = str(error), error._actor
         return self.end(True)
 
     # The record

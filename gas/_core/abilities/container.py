@@ -102,7 +102,7 @@ class Abilities:
             grant.level, grant.input = 1, grant.rules.input
         grant.given, grant.level = True, grant.level if level is None else level
         grant.input = input or grant.input
-        actor.touch()
+        actor.touch_all()
         if not known:
             self.welcome(grant)
 
@@ -116,7 +116,7 @@ class Abilities:
             grant.level = lent.level if lent.level is not None else 1 if default is None else default
             grant.input = lent.input or grant.rules.input
         grant.lenders += ((lender, lent.on_removal),)
-        self.actor.touch()
+        self.actor.touch_all()
         return grant
 
     def welcome(self, grant: Grant) -> None:
@@ -141,6 +141,7 @@ class Abilities:
         if grant.usable or self.runs_of(grant):
             return
         self.actor.serial += 1
+        self.actor.touch_all()
         others = tuple(each for each in self.grants.get(grant.ability, ()) if each is not grant)
         if others:
             self.grants[grant.ability] = others
@@ -148,7 +149,7 @@ class Abilities:
             self.grants.pop(grant.ability, None)
 
     def _retire(self, grant: Grant, cancel: bool) -> None:
-        self.actor.touch()
+        self.actor.touch_all()
         for activation in self.runs_of(grant) if cancel else ():
             if not grant.usable:
                 activation.end(cancelled=True, reason="revoked")
@@ -264,7 +265,7 @@ class Abilities:
 
     # As a snapshot
 
-    def capture(self, state: State, audience: Audience) -> None:
+    def capture_grants(self, state: State, audience: Audience) -> None:
         derives = audience.derives
         for grants in self.grants.values():
             for grant in grants:
@@ -274,8 +275,10 @@ class Abilities:
                 state.grants[grant.ability, grant.number] = GrantRecord(
                     grant.level, grant.input, grant.source, given, grant.generation
                 )
+
+    def capture_runs(self, state: State, audience: Audience) -> None:
         for each in self.active if self.actor.peer is not None else ():
-            effects = tuple(active.serial for active in each.effects if derives)
+            effects = tuple(active.serial for active in each.effects if audience.derives)
             state.running[each.id] = RunningRecord(each.grant.number, each.tags, each.cues, effects)
 
     def restore_grants(self, state: State) -> None:

@@ -113,7 +113,9 @@ class _Watch:
 
 def _gone(actor: Actor | None) -> Gone:
     assert actor is not None
-    return Gone(f"{actor.name} has {'lost what was watched' if actor.alive else 'despawned'}")
+    error = Gone(f"{actor.name} has {'lost what was watched' if actor.alive else 'despawned'}")
+    error._actor = actor
+    return error
 
 
 class Signal(Reusable[T]):

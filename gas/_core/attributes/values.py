@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
@@ -22,6 +22,9 @@ from gas._definitions.formula import ADD, ADD_FINAL, execute_on
 
 S = TypeVar("S", bound=AttributeSet)
 Cause: TypeAlias = "Spec | str"
+
+_SHOWN = 0
+"""The age of the term that stands for all the modifiers of which a client is not told."""
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
@@ -136,7 +139,7 @@ class AttributeValues:
                     state.shown[member._original] = slot.value
 
     def restore_sets(self, state: State, audience: Audience) -> None:
-        """The first step of a restore. It leaves no modifier, so that the effects can put theirs back."""
+        """The first step of a restore."""
         if state.sets.keys() != {type(home) for home in self.sets}:
             for home in [home for home in self.sets if type(home) not in state.sets]:
                 self.discard(home)
@@ -144,8 +147,6 @@ class AttributeValues:
             self.add([kind for kind in state.sets if kind not in present])
             if audience.secrets or not audience.owner:
                 self.withhold(audience)
-        for slot in self:
-            slot.terms = None
 
     def take_plain_state(self, given: Iterable[AttributeSet | type[AttributeSet]]) -> None:
         """Give each set that a load made the plain Python state of the instance of its class among these."""
@@ -154,16 +155,28 @@ class AttributeValues:
                 if home._is_from_a_save and type(home) is type(template):
                     vars(home).update(vars(template), _owner=home._owner, _is_from_a_save=False)
 
-    def restore_values(self, state: State) -> None:
-        """The last step, so that no clamp sees a base with only some of its modifiers."""
+    def restore_values(self, state: State, stale: Container[object] | None) -> list[Slot]:
+        """The last step, so that no clamp sees a base with only some of its modifiers. It gives the slots to refresh.
+
+        If `stale` has those whose modifiers have changed, any other with modifiers and the right base is left alone.
+        """
+        restored = []
         for slot in self:
             member = slot.member
-            if member not in self.slots:
-                continue  # it is withheld, and listeners from when it was not must hear nothing
-            slot.base = state.bases.get(member._original, member.default)
-            slot.value = state.shown.get(member._original, slot.base)
-            if slot.value != slot.base:
-                slot.terms = {0: (ADD_FINAL, slot.value - slot.base, None)}
+            base = state.bases.get(member._original, member.default)
+            if slot.terms and stale is not None and slot not in stale and base == slot.base:
+                continue
+            if slot.terms:
+                slot.terms.pop(_SHOWN, None)
+            if (
+                member in self.slots
+            ):  # or it is withheld, and listeners from when it was not must hear nothing
+                slot.base, slot.value = base, state.shown.get(member._original, base)
+                if slot.value != base:
+                    slot.terms = {_SHOWN: (ADD_FINAL, slot.value - base, None)}
+                if isinstance(member, Attribute):
+                    restored.append(slot)
+        return restored
 
     # Despawning
 

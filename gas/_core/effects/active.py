@@ -170,6 +170,12 @@ class EffectInstance(ActiveEffect):
         lending = (any(lender is self for lender, _ in grant.lenders) for grant in self.grants)
         return sum(1 << index for index, lends in enumerate(lending) if not lends)
 
+    def touch(self) -> None:
+        """Its record may have changed."""
+        if self.actor.changed_effects is not None:
+            self.actor.changed_effects[self] = None
+        self.actor.touch()
+
     def capture(self, for_owner: bool) -> EffectRecord:
         on_timeline = self.clock is not self.actor.runtime.clock
         origin = self.origin if on_timeline and for_owner else None
@@ -334,4 +340,4 @@ class _Link:
                 active.seat()
         except Exception as error:
             target.runtime.fail(error)
-        target.touch()
+        active.touch()

@@ -11,6 +11,7 @@ import attrs
 from gas._base.clock import Clock, Timer
 from gas._core.actor import Actor
 from gas._core.attributes import graph
+from gas._core.attributes.slot import Slot
 from gas._core.effects import timing
 from gas._core.effects.active import (
     OFF,
@@ -25,7 +26,7 @@ from gas._core.effects.spec import NO_VALUES, Context, Inputs, Spec
 from gas._core.keys import Origin
 from gas._core.listeners import OrderedListeners
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
-from gas._core.snapshot import Audience, EffectRecord, State
+from gas._core.snapshot import EffectRecord
 from gas._definitions.effect import Effect, Numbers
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery
@@ -220,39 +221,40 @@ class ActiveEffects:
         if following:
             self._chain(active.spec, following)
 
-    def capture(self, state: State, audience: Audience) -> None:
-        for active in self.active:
-            state.effects[active.serial] = active.capture(audience.owner)
+    def lift(self, effects: Iterable[EffectInstance]) -> list[Slot]:
+        """The first step of a restore, for effects that include all the `reactive`. It gives the slots that they had.
 
-    def wipe(self) -> None:
-        """The first step of a restore. The instances keep their identity, since a game may hold them as handles."""
-        for active in self.active:
+        The instances keep their identity, since a game may hold them as handles, and for now their place in `active`.
+        """
+        slots = []
+        for active in effects:
             active.unlink()
             active.stacks, active.inhibited, active.stage = 0, False, OFF
             active.expiry = active.tick = None
             active.cues = active.grants = ()
-        self.active.clear()
+            slots += active.seat()
         self.reactive = ()
+        return slots
 
     def restore(
-        self, record: EffectRecord, active: EffectInstance | None, clock: Clock, derives: bool
-    ) -> EffectInstance:
-        """Put one effect back, in the handle given if that is free."""
-        if active is None or active.stacks or active.effect.name != record.spec.effect.name:
-            active = EffectInstance(self.actor, record.spec, record.numbers, clock)
+        self, record: EffectRecord, active: EffectInstance, clock: Clock, derives: bool, serial: int | None
+    ) -> None:
+        """Put one effect back, as the newest or with the serial that it had."""
         active.spec, active.numbers, active.clock = record.spec, record.numbers, clock
         active.stacks, active.inhibited = record.stacks, record.inhibited
         active.origin, active.fixed = record.origin, record.fixed
+        if serial is None:
+            self.active.pop(active, None)
+        self.enlist(active)
+        active.serial = serial or active.serial
         if derives:
-            self.enlist(active)
             timing.set_expiry(active, record.end)
             timing.set_tick(active, record.tick)
             if not active.inhibited:
                 active.switch_on_quietly(record.revoked)
         else:  # it is only there to be seen: values, tags and cues are sent, and so is its removal
-            self.active[active] = None
+            self.reactive = ()
             active.expiry = None if record.end is None else Timer(record.end, 0, None, None)
-        return active
 
     def tear_down(self) -> None:
         """Remove all, the newest first, and finish any removal that the despawn has interrupted."""
@@ -276,7 +278,6 @@ class ActiveEffects:
         start = active.expiry.due if relative and active.expiry is not None else now
         due = None if flicks is None else start + flicks
         timing.set_expiry(active, due)
-        actor.touch()
         if due is not None and due <= now:
             timing.expire(active, last_period=False)
 
@@ -323,10 +324,12 @@ class ActiveEffects:
             if not keys.isdisjoint(active.effect._watched):
                 self.actor.runtime.call(active.effect, self._reconsider, active)
 
-    def announce(self, active: EffectInstance) -> None:
+    def announce(self, active: EffectInstance, is_restored: bool = False) -> None:
         """Tell the trace and listeners how the effect differs from what they last heard."""
         actor = self.actor
         runtime = actor.runtime
+        if actor.changed_effects is not None and not is_restored:
+            actor.changed_effects[active] = None
         if runtime.outbox is not None:
             runtime.outbox.touch(actor)
         if not runtime.silent:
@@ -431,6 +434,7 @@ class ActiveEffects:
         muted = muted_modifiers(actor, active.spec)
         if muted != active.numbers.muted:
             active.numbers = active.numbers._replace(muted=muted)
+            active.touch()
             actor.attributes.update(active.seat(), active.spec)
         if not active.stacks or effect.active_if is None:
             return

@@ -16,12 +16,14 @@ def set_expiry(active: EffectInstance, due: int | None) -> None:
     if active.expiry is not None:
         clock.cancel(active.expiry)
     active.expiry = None if due is None else clock.at(max(due, clock.now), expire, active)
+    active.touch()
 
 
 def set_tick(active: EffectInstance, due: int | None) -> None:
     if active.tick is not None:
         active.clock.cancel(active.tick)
     active.tick = None if due is None else active.clock.at(due, _tick, active)
+    active.touch()
 
 
 def restart_duration(active: EffectInstance) -> None:
@@ -73,6 +75,7 @@ def _tick(active: EffectInstance) -> None:
         active.numbers = active.numbers._replace(period=resolve_period(Inputs(active.spec, target)))
         restart_period(active)
     if effect.predictable and target._actor.peer is not None and active.origin is not None:
+        active.touch()
         target._actor.peer.run_period(active, _execute)
     elif not active.inhibited:
         _execute(active)
@@ -100,7 +103,6 @@ def expire(active: EffectInstance, last_period: bool = True) -> None:
     if stacking is not None and active.numbers.duration:
         if stacking.expiry == "refresh" or (stacking.expiry == "one" and active.stacks > 1):
             restart_duration(active)
-            active.actor.touch()
             if stacking.expiry == "one":
                 active.actor.effects.drop(active, 1)
             return

@@ -25,12 +25,13 @@ from gas._core.abilities.tasks import Delay
 from gas._core.actor import Actor, Replication
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
-from gas._core.effects.active import EffectInstance
 from gas._core.keys import Label, Origin, Rejection
 from gas._core.listeners import Listeners
 from gas._core.snapshot import Audience, State
 from gas._core.system import AbilitySystem
+from gas._definitions.effect import Effect
 from gas._prediction import messages
+from gas._prediction.client.mirror import Mirror
 from gas._prediction.client.predictor import ClientKey, Predictor
 from gas._prediction.messages import Notice, Verdict
 from gas._state.rebuild import Rebuild
@@ -39,17 +40,6 @@ _GRACE = FLICKS // 10
 _WINDOWS_REMEMBERED = 64
 _MOST_OUT_OF_VIEW = 16_384
 """A client is not told of a despawn out of its view. Past this many, it takes the longest unseen for despawned."""
-
-
-class Mirror:
-    """The server's latest state of one actor."""
-
-    __slots__ = ("audience", "confirmed", "handles")
-
-    def __init__(self, audience: Audience) -> None:
-        self.audience = audience
-        self.confirmed = State.empty()
-        self.handles: dict[int, EffectInstance] = {}
 
 
 class Update(NamedTuple):
@@ -74,6 +64,7 @@ class Reconciler:
 
     def __init__(self, predictor: Predictor) -> None:
         self.mirrors: dict[Actor, Mirror] = {}
+        self._own: dict[Actor, None] = {}
         self._predictor = predictor
         self._runtime = predictor.runtime
         self._ran = 0
@@ -106,7 +97,9 @@ class Reconciler:
             self._renewed.append(actor)
         actors[id], actor.in_view = actor, True
         mirror = self.mirrors.setdefault(actor, Mirror(audience))
-        mirror.audience, mirror.confirmed = audience, State.empty()
+        mirror.audience = audience
+        mirror.replace(State.empty())
+        self._own.update({actor: None} if audience.owner else {})
         actor.attributes.withhold(audience)
         update.changed.append(actor)
         return actor
@@ -117,8 +110,8 @@ class Reconciler:
         if update.is_whole:
             self._abandoned.clear()  # the server may not have heard
         for actor in update.left_view:
-            confirmed = self.mirrors[actor].confirmed
-            self.mirrors[actor].confirmed = confirmed._replace(effects={}, cues={})
+            mirror = self.mirrors[actor]
+            mirror.replace(mirror.confirmed._replace(effects={}, cues={}))
             update.changed.append(actor)
         decided = self._take_verdicts(update)
         rebuilds = self._rebuild_all(update, decided)
@@ -201,8 +194,8 @@ class Reconciler:
 
     def _retry_held_input(self) -> None:
         """A held input that was refused may start its ability, now that the server has answered."""
-        for actor, mirror in self.mirrors.items():
-            if mirror.audience.owner and actor.abilities.waiting:
+        for actor in tuple(self._own):
+            if actor.abilities.waiting:
                 actor.abilities.retry()
 
     def _drop_overtaken(self, notices: list[Notice]) -> None:
@@ -225,22 +218,17 @@ class Reconciler:
 
     def _rebuild(self, actor: Actor, decided: dict[ClientKey, Verdict]) -> Rebuild:
         runtime, mirror = self._runtime, self.mirrors[actor]
-        confirmed = mirror.confirmed
         predicted = {origin: active for key in decided for origin, active in key.handles.items()}
-        mirror.handles = {serial: it for serial, it in mirror.handles.items() if serial in confirmed.effects}
-        activations = self._predictor.activations.setdefault(actor, {}) if confirmed.running else {}
-        rebuild = Rebuild(actor)
-        rebuild.load(
-            confirmed,
-            mirror.audience,
-            mirror.handles,
+        activations = self._predictor.activations.setdefault(actor, {}) if mirror.confirmed.running else {}
+        rebuild = mirror.restore(
+            actor,
             activations,
             lambda record: predicted.get((actor, record.origin)) if record.origin else None,
         )
         if mirror.audience.owner:
             with runtime.on_clock(rebuild.clock):
                 self._predictor.layers.replay(actor, rebuild.clock, runtime.world_clock.now)
-        rebuild.finish()
+        rebuild.finish(actor.changed_effects or ())
         return rebuild
 
     def _count_cues(self, notices: list[Notice]) -> list[messages.CuePlayed]:
@@ -430,6 +418,7 @@ class Reconciler:
             self._out_of_view.pop(actor.id, None)
             actor.runtime.actors.despawn(actor)
         elif self.mirrors.pop(actor, None) is not None:
+            self._own.pop(actor, None)
             self._abandoned.difference_update(self._predictor.activations.pop(actor, {}).values())
             actor.runtime.actors.despawn(actor)
             self._predictor.layers.forget(actor)
@@ -458,11 +447,11 @@ class Reconciler:
             for origin, each in activations.items():
                 if each.body.running or origin.key in predictor.open:
                     alive[origin] = each.body.windows - _WINDOWS_REMEMBERED
-        for actor, mirror in self.mirrors.items() if predictor.layers.tallies else ():
-            if mirror.audience.owner:
-                origins = [record.origin for record in mirror.confirmed.effects.values()]
-                origins += [active.origin for active in actor.effects.active]
-                alive.update((origin, 0) for origin in origins if origin)
+        has_periods = any(isinstance(label.definition, Effect) for label in predictor.layers.tallies)
+        for actor in self._own if has_periods else ():
+            origins = [record.origin for record in self.mirrors[actor].confirmed.effects.values()]
+            origins += [active.origin for active in actor.effects.active]
+            alive.update((origin, 0) for origin in origins if origin)
         open_labels = {key.label for key in predictor.open.values()}
         for label in tuple(predictor.layers.tallies):
             recent = label.origin in alive and (not label.ordinal or label.ordinal >= alive[label.origin])

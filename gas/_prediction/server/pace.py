@@ -42,7 +42,7 @@ class Pace:
         self._longest = to_flicks(limits.max_delay)
         self._idle_since: int | None = None
         """None until the client has first been heard."""
-        self._review_at: int | None = None
+        self.review_at: int | None = None
         self._heard = (0, 0)
         """The shortest and the longest delay that have been heard for the review."""
 
@@ -62,18 +62,17 @@ class Pace:
         elif not busy:
             # A stale stamp, such as the first of a burst, cannot take back the empty ticks that have been run.
             self._follow(min(delay, max(self.usual, world - timeline - self._tick)), world - self._idle_since)
-        elif self._review_at is None:
-            self._review_at, self._heard = world + _REVIEW, (delay, delay)
+        elif self.review_at is None:
+            self.review_at, self._heard = world + _REVIEW, (delay, delay)
         elif not self._heard[0] <= delay <= self._heard[1]:
             self._heard = (min(self._heard[0], delay), max(self._heard[1], delay))
         self._idle_since = world
 
-    def review(self, world: int) -> None:
-        """Re-base, if every stamp has used up half of the room for late ones, or every one has had to wait."""
-        if self._review_at is not None and world >= self._review_at:
-            self._review_at, (shortest, longest) = None, self._heard
-            if shortest > self.usual + self._lag // 2 or longest < self.usual:
-                self._skip(self.usual - shortest)
+    def review(self) -> None:
+        """At `review_at`, re-base if every stamp has used up half of the room for late ones, or has had to wait."""
+        self.review_at, (shortest, longest) = None, self._heard
+        if shortest > self.usual + self._lag // 2 or longest < self.usual:
+            self._skip(self.usual - shortest)
 
     def note_busy(self, world: int, timeline: int) -> None:
         """The timeline has reached this time, with something timed on it."""
@@ -98,7 +97,7 @@ class Pace:
         self._skip(max(low, min(high, self.usual - delay)))
         self.usual += max(-idle, min(idle, delay - self.usual))
         self._peak = max(self.usual, self._peak - idle)
-        self._review_at = None
+        self.review_at = None
 
     def _skip(self, flicks: int) -> None:
         whole = int(flicks / self._tick) * self._tick

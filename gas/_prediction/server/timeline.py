@@ -49,6 +49,8 @@ class Timeline(KeyLedger):
         self.pace = Pace(limits, self.clock.now, tick)
         self.ran = 0
         """How many commands have been run."""
+        self.awaited = 0
+        """The number of the last that was not steering. The client may be waiting to hear that it has run."""
         self._tick = tick
         self._limits = limits
         self._activations = 0
@@ -77,7 +79,8 @@ class Timeline(KeyLedger):
     def run(self) -> None:
         """Run the ticks that have come, or empty ones if they are overdue."""
         clock, queue, pace, world = self.clock, self.queue, self.pace, self.runtime.clock.now
-        pace.review(world)
+        if pace.review_at is not None and world >= pace.review_at:
+            pace.review()
         if pace.skipped != clock.skipped:
             self._rebase(pace.skipped - clock.skipped)
         self.running = True
@@ -91,13 +94,17 @@ class Timeline(KeyLedger):
                 self.ran += 1
                 stamp, command = queue.popleft()
                 self._lateness = clock.now - stamp
+                if not isinstance(command, messages.Steer):
+                    self.awaited = self.ran
                 self._obey(command)
                 self._confirm_open()
                 if self._activations or clock.pending:
                     pace.note_busy(world, clock.now)
                     _, goal = pace.span(world)
-        if goal > clock.now:
+        if goal > clock.now and clock.moments and clock.moments[0] <= goal:
             clock.run_until(goal)
+        elif goal > clock.now:
+            clock.now = goal
         if self._activations or clock.pending:
             pace.note_busy(world, clock.now)
         if self._open:
@@ -108,7 +115,7 @@ class Timeline(KeyLedger):
         self.clock.skip(flicks)
         self._windows.allow_for(max(0, flicks))
         for actor in self.actors:
-            actor.touch()  # its effects now end at other stamps, which the client must be told
+            actor.touch_all()  # its effects now end at other stamps, which the client must be told
 
     # Losing the connection, and coming back
 
@@ -141,7 +148,7 @@ class Timeline(KeyLedger):
                 self.verdicts.append(rejected.get(key, Verdict(key)))
         self.is_away, self.ran, self.last_key = False, max(self.ran, commands), max(self.last_key, last_key)
         for actor in self.actors:
-            actor.touch()
+            actor.touch_all()
             for name, windows in self.draws.items():
                 self.notify(messages.Drew(actor, self.codec.catalog.find("ability", name), windows))
             for each in (it for it in actor.abilities.active if it.mirrored):
@@ -195,7 +202,9 @@ class Timeline(KeyLedger):
         self._activations -= activation.clock is self.clock
         self._windows.close(activation)
         if cancelled and activation.mirrored:
-            self.notify(messages.WasCancelled(activation.actor, activation.id, reason[:200]))
+            self.notify(
+                messages.WasCancelled(activation.actor, activation.id, reason[:200], activation.waited_on)
+            )
         return True
 
     def heard(self, activation: Activation, event: Event) -> bool:
@@ -215,7 +224,6 @@ class Timeline(KeyLedger):
 
     def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:
         assert active.origin is not None
-        active.actor.touch()
         if not active.inhibited:
             self._under(ServerKey(self, 0, active.actor, None, Label(*active.origin, 0)), execute, active)
 

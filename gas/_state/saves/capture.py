@@ -59,7 +59,8 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
         for slot in slots:
             if (member := slot.member)._is_saved:
                 state.bases[member._original] = slot.base
-    actor.abilities.capture(state, EVERYTHING)
+    actor.abilities.capture_grants(state, EVERYTHING)
+    actor.abilities.capture_runs(state, EVERYTHING)
     actor.tags.capture(state, EVERYTHING)
     state.running.clear()
     saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})

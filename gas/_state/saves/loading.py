@@ -63,7 +63,7 @@ class Load:
         clamped = {actor: _clamped(actor, saved) for actor, saved in saves.items()}
         for actor in saves:
             actor.tags.spelt()
-            actor.touch()
+            actor.touch_all()
             if scene is not None and space is None:
                 runtime.call("the scene", scene.loaded, actor.front, saves[actor].place)
         if space is not None:

@@ -13,7 +13,7 @@ from gas.lab.checker.views import wrong_views
 from gas.lab.links import LabLink
 from gas.lab.simulation import Simulation
 from gas.lab.wording import point
-from gas.net.replication import audience_of
+from gas.net.replica import audience_of
 from gas.net.secrets import is_secret
 
 _IMPURE = (

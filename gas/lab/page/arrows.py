@@ -24,6 +24,7 @@ _ITEMS = {
     wire.GONE: "despawn",
     wire.EXECUTE: "cue",
     wire.ADD: "cue",
+    wire.LABEL: "cue",
     wire.REMOVE: "cue",
     wire.STARTED: "start",
     wire.CANCELLED: "cancel",
@@ -105,7 +106,7 @@ class _Reader:
             if kind == wire.INPUT:
                 return self._input(math.inf if message.arrives is None else message.arrives, *fields[1:])
             if kind in (wire.STATE, wire.BUSY_STATE):
-                return self._state(fields[3:])
+                return self._state(fields[2:])
             if kind == wire.POSES:
                 return _Label("poses", "idle")
             return _Label(_GREETINGS[kind])

@@ -17,7 +17,7 @@ from gas.lab.scenario.toml import dumps
 
 HUNT = Path(__file__).with_name("hunt.toml")
 FAULTS = {
-    "lasting_lag": (Pace, "review", lambda self, world: None),
+    "lasting_lag": (Pace, "review", lambda self: None),
     "unfair_miss": (Geometry, "as_seen_by", lambda self, actor: contextlib.nullcontext()),
 }
 
