@@ -202,6 +202,11 @@ class World:
         return Subscription(self._runtime, self._runtime.actors.gained_attributes, callback)
 
     @recordable("world")
+    def on_despawning(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        """Hear that an actor is about to despawn, while it still has its place, abilities and listeners."""
+        return Subscription(self._runtime, self._runtime.actors.despawning, callback)
+
+    @recordable("world")
     def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
         return Subscription(self._runtime, self._runtime.actors.despawned, callback)
 

@@ -193,3 +193,25 @@ def test_a_listener_hears_of_a_sets_attributes_once_all_of_it_is_given(world):
     clerk = world.spawn("clerk")
     clerk.revoke(clerk.give_set(gas.AbilitySet(attributes=[Purse], abilities=[Pay])))
     assert [type(home) for home in clerk.attribute_sets] == [Ledger]
+
+
+def test_an_actor_is_whole_when_its_despawn_is_announced_and_despawns_once():
+    world, heard = gas.World(), []
+    door = world.spawn("door")
+    door.on_event("Event.Goodbye", lambda _: heard.append("goodbye"))
+    world.on_despawning(lambda actor: (actor.send_event("Event.Goodbye"), actor.despawn()))
+    world.on_despawning(lambda actor: heard.append(actor.alive and actor in world.actors))
+    world.on_despawn(lambda actor: heard.append(actor.alive))
+    door.despawn()
+    assert heard == ["goodbye", True, False]
+
+
+def test_a_field_that_is_not_traced_is_still_saved():
+    class Odometer(gas.AttributeSet):
+        steps = gas.Replicated(0, traced=False)
+
+    world = gas.World(trace=True)
+    walker, twin = world.spawn("walker", [Odometer]), world.spawn("twin", [Odometer])
+    walker.set(Odometer.steps, 3)
+    twin.load(walker.save())
+    assert (twin[Odometer.steps], list(world.trace)) == (3, [])

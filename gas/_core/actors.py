@@ -30,6 +30,9 @@ class Actors(dict[int, Actor]):
         """On a server, those of each remote player who has any."""
         self._runtime = runtime
         self.entered_view, self.left_view = Listeners(), Listeners()
+        self.despawning = Listeners()
+        self._doomed: set[Actor] = set()
+        """Those of which `despawning` is being told. To despawn one of them again does nothing."""
         self.last_id = 0
         self.choose_id: Callable[[str], int] = lambda name: self.last_id + 1
 
@@ -112,6 +115,14 @@ class Actors(dict[int, Actor]):
                 self.gained_attributes.tell(self._runtime, "on_attributes", home)
 
     def despawn(self, actor: Actor) -> None:
+        if actor in self._doomed:
+            return
+        if self.despawning and actor.alive:
+            self._doomed.add(actor)
+            try:
+                self.despawning.tell(self._runtime, "on_despawning", actor.front)
+            finally:
+                self._doomed.remove(actor)
         if self._runtime.outbox is not None and actor.alive:
             self._runtime.outbox.despawning(actor)
         if actor.in_view:

@@ -47,7 +47,7 @@ class Member(Generic[T]):
     def __init__(self, default: T, owner_only: bool) -> None:
         self.default = default
         self.owner_only = owner_only
-        self.transient = False
+        self.transient, self._is_traced = False, True
         self._is_saved = True
         self.select: Selector | None = None
         self._floor, self._ceiling = NO_FLOOR, NO_CEILING
@@ -131,12 +131,16 @@ class Replicated(Member[T]):
     """A game's own state (ammunition, a toggle) that is predicted, replicated and saved like an attribute.
 
     Values must be immutable: numbers, strings, tuples, enums, actors or frozen attrs instances. A `transient`
-    field is left out of saves and of the trace, and a load leaves it as it is.
+    field is left out of saves and of the trace, and a load leaves it as it is. One that is not `traced` is saved,
+    and left out of the trace.
     """
 
-    def __init__(self, default: T, *, owner_only: bool = False, transient: bool = False) -> None:
+    def __init__(
+        self, default: T, *, owner_only: bool = False, transient: bool = False, traced: bool = True
+    ) -> None:
         super().__init__(default, owner_only)
         self.transient, self._is_saved = transient, not transient
+        self._is_traced = traced and not transient
         if not _immutable(default):
             raise DefinitionError(f"a replicated field needs an immutable default, not {default!r}")
 
@@ -149,7 +153,7 @@ class Replicated(Member[T]):
         return checked
 
     def _trace(self, actor: Actor, old: T, new: T, cause: str) -> None:
-        if not self.transient:
+        if self._is_traced:
             actor.runtime.emit("field.change", actor, self.name, old=show(old), new=show(new), cause=cause)
 
 

@@ -141,4 +141,4 @@ class _Watcher:
 def _traced(actor: Actor, slots: Iterable[Slot]) -> list[Slot]:
     """Those that this machine is told, and whose changes are events."""
     told = (slot for slot in slots if slot.member in actor.attributes.slots)
-    return [slot for slot in told if not (slot.member.transient or getattr(slot.member, "meta", False))]
+    return [slot for slot in told if slot.member._is_traced and not getattr(slot.member, "meta", False)]

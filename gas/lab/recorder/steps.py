@@ -48,7 +48,7 @@ def _named(*names: str, **renamed: str) -> Mapping[str, str]:
 
 _ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject", "on_drop")
 _ON_WORLDS, _ON_SCENES = (
-    ("after", "on_spawn", "on_attributes", "on_despawn", "on_leave_view", "on_enter_view"),
+    ("after", "on_spawn", "on_attributes", "on_despawning", "on_despawn", "on_leave_view", "on_enter_view"),
     ("on_tick", "on_level"),
 )
 LISTENING = frozenset(_ON_ACTORS + _ON_WORLDS + _ON_SCENES)
