@@ -14,7 +14,7 @@ controls the user: a client, or the server itself for a listen host's player or 
 
 from abilities.interaction.act.behaviors import InstantBehavior, ToggleBehavior
 from abilities.interaction.act.deeds import Deed, Use
-from abilities.interaction.focus.prompt import Marker, Prompt
+from abilities.interaction.focus.prompt import ActionStatus, Marker, Prompt
 from abilities.interaction.interactor import Interactor
 from abilities.interaction.kit import INTERACTION, INTERACTION_ABILITIES, PLACEABLES, catalog
 from abilities.interaction.profiling import profiling
@@ -28,6 +28,7 @@ from abilities.interaction.shipped.stations import ClassSelector
 from abilities.interaction.shipped.switches import Lever, LightSwitch
 from abilities.interaction.shipped.transit import CallButton, Car
 from abilities.interaction.tags import InteractionTags, TargetEvents
+from abilities.interaction.target.actions import Action
 from abilities.interaction.target.conditions import InSight, Tagged, Within
 from abilities.interaction.target.interactable import (
     Arbiter,
@@ -40,8 +41,8 @@ from abilities.interaction.target.interactable import (
     Query,
 )
 from abilities.interaction.target.placing import place
+from abilities.interaction.target.slots import UseSlot
 from abilities.interaction.target.states import State
-from abilities.interaction.target.usage import UseSlot
 from abilities.interaction.testing import bypass_bucket, inject_request, swap_behavior
 from abilities.interaction.trigger.triggers import (
     Automatic,
@@ -60,6 +61,8 @@ __all__ = [
     "INTERACTION_ABILITIES",
     "OUTCOMES",
     "PLACEABLES",
+    "Action",
+    "ActionStatus",
     "Arbiter",
     "Automatic",
     "Behavior",

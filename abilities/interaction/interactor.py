@@ -32,6 +32,8 @@ class Interactor(gas.AttributeSet):
 
     _epoch = gas.Replicated(0, owner_only=True, transient=True)
     _answers: gas.Replicated[tuple[UseAnswer, ...]] = gas.Replicated((), owner_only=True, transient=True)
+    _used_up: gas.Replicated[float | None] = gas.Replicated(None, transient=True)
+    """When it joined the last use whose deed took the target's set away, and with it the field for its events."""
 
     cursor: Vec3 | None = None
     """A unit direction from the eye, for a game with a pointer. With None, it is the crosshair."""
@@ -73,7 +75,7 @@ class Interactor(gas.AttributeSet):
         if pawn is None:
             return requests.refuse("not replicated")
         interactable = target.attributes(Interactable)
-        if interactable is None or not target.alive or interactable.owner in (user, pawn.actor):
+        if interactable is None or not interactable.present or interactable.owner in (user, pawn.actor):
             return requests.refuse("invalid target")
         query = interactable.query(user, pawn)
         options = [it for it in offered(query) if option in (None, it.name)]
@@ -95,7 +97,7 @@ class Interactor(gas.AttributeSet):
 
     @cached_property
     def _parts(self) -> Parts:
-        return Parts(self, UserState(self, Interactor._epoch, Interactor._answers))
+        return Parts(self, UserState(self, Interactor._epoch, Interactor._answers, Interactor._used_up))
 
 
 class Parts:
@@ -128,3 +130,8 @@ class Parts:
 
 def parts_of(actor: gas.AbilitySystem) -> Parts:
     return Interactor.of(actor)._parts
+
+
+def has_used_up(user: gas.AbilitySystem, joined: float) -> bool:
+    """Whether the use that the user joined at that time completed, by taking its target's `Interactable` away."""
+    return user.has_attributes(Interactor) and user[Interactor._used_up] == joined

@@ -9,9 +9,11 @@ from abilities.interaction.request.interact import Interact, InteractInput, Keep
 from abilities.interaction.request.messages import UseAnswer, UseInput, UseRequest
 from abilities.interaction.settings import DetectionSphere, InteractorSettings, TargetSettings
 from abilities.interaction.shipped import doors, loot, stations, switches, transit
+from abilities.interaction.target.actions import action_cooldown
 from abilities.interaction.target.interactable import Interactable, cooldown
 from abilities.interaction.target.setup import DependOnTarget
-from abilities.interaction.target.usage import UseSlot, UseSpan
+from abilities.interaction.target.slots import UseSlot
+from abilities.interaction.target.usage import UseSpan
 from abilities.interaction.trigger.triggers import Gestures
 
 INTERACTION_ABILITIES = (Attend, UseKey, NextAction, Interact, InteractInput, KeepReach, loot.SpotLooseItems)
@@ -33,7 +35,7 @@ PLACEABLES = (
 catalog = gas.Catalog(
     INTERACTION,
     *(InteractorSettings, DetectionSphere, UseRequest, UseInput, UseAnswer, Use),
-    *(Interactable, TargetSettings, UseSlot, UseSpan, cooldown, DependOnTarget),
+    *(Interactable, TargetSettings, UseSlot, UseSpan, cooldown, action_cooldown, DependOnTarget),
     *(kind.settings for kind in PLACEABLES),
     *(doors.Door, doors.PushDoor, Gestures, switches.LightSwitch, switches.Lever),
     *(loot.Pickup, loot.LootContainer, loot.TakeItems, inventory.Inventory, inventory.Loose),

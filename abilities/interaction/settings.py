@@ -74,6 +74,15 @@ class InteractorSettings:
             raise FieldError("spheres", "the mode 'volume' needs at least one")
 
 
+def check_capacity(slots: int | None, quorum: int | None, queue: float = 0) -> None:
+    """Refuse a quorum that could never be reached. None is a number that an option leaves to its target."""
+    if slots is not None and quorum is not None and quorum > slots:
+        raise FieldError("quorum", f"this must be from 1 to the slots, {slots}, not {quorum}")
+    if queue and (slots == 1 or quorum not in (None, 1)):
+        cause = "a queue needs `slots` of 2 or more and a `quorum` of 1, as a full target turns everyone away"
+        raise FieldError("queue", cause)
+
+
 @attrs.frozen(kw_only=True)
 class TargetSettings:
     """What every interactable has. A kind with numbers of its own derives from this."""
@@ -92,6 +101,7 @@ class TargetSettings:
     cycles: int = number(0, 0, 1_000_000)
     """How often it can be used: 1 is once, and 0 is without limit."""
     cooldown: float = number(0, 0, HOUR)
+    """This and `cycles` limit all its options together. An `Option` has its own too."""
     depends_on: str = ""
     """The name of an interactable. This one is suppressed until that one is done."""
 
@@ -110,13 +120,7 @@ class TargetSettings:
         if self.attention < self.range:
             cause = f"this must be at least the range, {self.range:g}, not {self.attention:g}"
             raise FieldError("attention", cause)
-        if self.quorum > self.slots:
-            raise FieldError("quorum", f"this must be from 1 to the slots, {self.slots}, not {self.quorum}")
-        if self.queue and (self.slots < 2 or self.quorum > 1):
-            cause = (
-                "a queue needs `slots` of 2 or more and a `quorum` of 1, as a full target turns everyone away"
-            )
-            raise FieldError("queue", cause)
+        check_capacity(self.slots, self.quorum, self.queue)
 
     def check_level(self, entry: Placed, entries: Sequence[Placed]) -> None:
         """Refuse a `depends_on` that is unknown or circular. `Levels` calls it.

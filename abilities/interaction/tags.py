@@ -44,3 +44,4 @@ class TargetEvents:
     COOLDOWN_COMPLETED: Final = "Event.Interaction.CooldownCompleted"
     SLOTS_CHANGED: Final = "Event.Interaction.SlotsChanged"
     STATE_CHANGED: Final = "Event.Interaction.StateChanged"
+    ACTION_CHANGED: Final = "Event.Interaction.ActionChanged"

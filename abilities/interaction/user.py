@@ -26,9 +26,11 @@ class UserState:
         interactor: _Interactor,
         epoch_field: gas.Replicated[int],
         answers_field: gas.Replicated[tuple[UseAnswer, ...]],
+        used_up_field: gas.Replicated[float | None],
     ) -> None:
         self.user = interactor.owner
         self.epoch_field, self.answers_field = epoch_field, answers_field
+        self.used_up_field = used_up_field
         self.statistics = InteractorStatistics()
         self.steps: Listeners[Step] = Listeners()
         self._interactor = interactor

@@ -33,7 +33,7 @@ HANDED_OUT = {
     *("gas.lab.ScenarioResult", "gas.lab.recording.Difference", "gas.lab.recording.Replay"),
     *(
         f"abilities.interaction.{name}"
-        for name in ("InteractorStatistics", "Marker", "Prompt", "Query", "Step")
+        for name in ("Action", "ActionStatus", "InteractorStatistics", "Marker", "Prompt", "Query", "Step")
     ),
     *("abilities.interaction.UseSlot", "abilities.ballistics.Bullet", "abilities.ballistics.Bullets"),
     *(

@@ -88,3 +88,10 @@ class Hooks:
             log.warning(
                 "%s %s in the middle of a request; do that in a deed or a listener", kind.__name__, what
             )
+
+
+def may_write(target: Stateful, again: Callable[[], object]) -> bool:
+    """Whether the game may change the target's state now. If not, `again` is called when it may."""
+    if not target.owner.is_authority:
+        raise gas.UsageError(f"only the server writes the state of {target.owner.name}")
+    return not Scene.of(target.owner).part(Hooks).defers_write(target, again)

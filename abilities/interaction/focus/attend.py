@@ -40,6 +40,7 @@ class Attend(gas.Ability):
 
         scene.on_tick(tick)
         owner.on_change(parts.state.answers_field, hear)
+        owner.world.on_despawning(focus.forget)
         owner.on_reject(requests.hear_rejection)
         detecting = repeating(
             owner.world, detect, first=scene.tick, interval=lambda: parts.state.settings.interval

@@ -12,9 +12,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+import gas
 from abilities.interaction.focus.choice import choose
 from abilities.interaction.focus.detection import detect, pointed_at
-from abilities.interaction.focus.prompt import Marker, Prompt, widget_for
+from abilities.interaction.focus.prompt import Marker, Prompt, status_of, widget_for
 from abilities.interaction.listeners import Listeners
 from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
@@ -63,9 +64,10 @@ class Focus:
         pawn, settings = self._pawn(), self._state.settings
         found = detect(self._user, pawn, settings, self._cursor()) if pawn else []
         found = [it for it in found if it.distance <= it.query.interactable.settings.attention]
-        found = [it for it in found if offered(it.query)]
+        options = {it.id: offered(it.query) for it in found}
+        found = [it for it in found if options[it.id]]
         self._detected = [it.query.interactable for it in found]
-        usable = [it for it in found if widget_for(it.query) != "none"]
+        usable = [it for it in found if widget_for(it.query, options[it.id]) != "none"]
         winner, gauge = choose(usable or found, settings.choice, settings.close), self._gauge()
         self._focus_on(gauge.target if gauge else winner.query.interactable if winner else None)
 
@@ -83,6 +85,14 @@ class Focus:
     def clear(self) -> None:
         self._detected = []
         self._focus_on(None)
+
+    def forget(self, actor: gas.AbilitySystem) -> None:
+        """The actor is about to despawn, so this is the last moment at which it can hear `LOST`."""
+        if self.target is not None and self.target.owner is actor:
+            self._marked = [it for it in self._marked if it is not self.target]
+            self.selection = None
+            actor.send_event(TargetEvents.LOST, source=self._user)
+            self._publish()
 
     def tick(self) -> None:
         """Progress and anchors move on every tick. Nothing else is asked again, unless the target has gone."""
@@ -104,7 +114,7 @@ class Focus:
         if pawn is not None and target is not None and target.present:
             self.selection = self._select(target.query(self._user, pawn))
         queries = (it.query(self._user, pawn) for it in self._detected if pawn and it.present)
-        self._marked = [it.interactable for it in queries if widget_for(it) != "none" and offered(it)]
+        self._marked = [it.interactable for it in queries if widget_for(it, offered(it)) != "none"]
         new = self.target
         if new is not old:
             for told, event in ((old, TargetEvents.LOST), (new, TargetEvents.FOUND)):
@@ -127,17 +137,20 @@ class Focus:
         if self.selection is not None and self.selection.query.interactable.present:
             (query, option, blocked, options), gauge = self.selection, self._gauge()
             target = query.interactable
+            statuses = tuple(status_of(target, it) for it in options)
+            state = statuses[options.index(option)].state
             prompt = prompt._replace(
                 target=query.target,
                 text=option.prompt,
                 trigger=option.trigger.kind,
                 anchor=target.anchor,
-                state=target.state,
-                widget=widget_for(query),
+                state=target.state if state == "awake" else state,
+                widget=widget_for(query, options),
                 blocked=blocked,
                 gauge=gauge is not None,
                 progress=gauge.progress.fraction if gauge else self._others_progress(target),
                 actions=tuple(it.prompt for it in options),
+                statuses=statuses,
             )
         if prompt != self.prompt:
             self.prompt = prompt

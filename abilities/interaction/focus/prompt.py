@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import gas
 from abilities.interaction.request import checks
-from abilities.interaction.target.interactable import Failure, Query
+from abilities.interaction.target.interactable import Failure, Interactable, Option, Query, actions_of
+from abilities.interaction.target.options import capacity, cycles_left
 from abilities.interaction.target.states import State
 from gas.scene.vectors import Vec3
 
@@ -20,6 +21,21 @@ class Marker(NamedTuple):
     anchor: Vec3
 
 
+class ActionStatus(NamedTuple):
+    """One of the focused target's options, for a menu of them."""
+
+    name: str
+    text: str
+    state: State
+    users: int
+    slots: int
+    """How many can use it at once."""
+    cycles: int
+    cycles_left: int | None
+    ready_at: float | None
+    """The world's time at which its cooldown ends, if it is in one."""
+
+
 class Prompt(NamedTuple):
     """With nothing in focus, it has no `target`."""
 
@@ -29,6 +45,7 @@ class Prompt(NamedTuple):
     """The trigger's `kind`."""
     anchor: Vec3 | None = None
     state: State | None = None
+    """The target's, unless the selected option is itself cooling down, disabled or completed."""
     widget: Widget = "none"
     blocked: Failure | None = None
     gauge: bool = False
@@ -39,10 +56,29 @@ class Prompt(NamedTuple):
     """The prompts of all the target's options, `text` among them."""
     markers: tuple[Marker, ...] = ()
     """Every detected target that is usable and within its attention range, the focused one too."""
+    statuses: tuple[ActionStatus, ...] = ()
+    """One for each of `actions`."""
 
 
-def widget_for(query: Query) -> Widget:
-    settings, distance = query.interactable.settings, query.distance
-    if distance > settings.attention or checks.unavailable(query.interactable, query.user):
+def status_of(target: Interactable, option: Option) -> ActionStatus:
+    actions, name = actions_of(target), option.name
+    return ActionStatus(
+        name=name,
+        text=option.prompt,
+        state=actions.state(name),
+        users=len(actions.slots(name)),
+        slots=capacity(target, option).slots,
+        cycles=actions.cycles(name),
+        cycles_left=cycles_left(target, option),
+        ready_at=actions.ready_at(name),
+    )
+
+
+def widget_for(query: Query, options: list[Option]) -> Widget:
+    """A target has a widget while any of its options can be used, so that the player can cycle to that one."""
+    target, distance = query.interactable, query.distance
+    if distance > target.settings.attention or all(
+        checks.unavailable(target, query.user, it) for it in options
+    ):
         return "none"
-    return "interaction" if distance <= settings.range else "attention"
+    return "interaction" if distance <= target.settings.range else "attention"

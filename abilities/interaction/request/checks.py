@@ -8,22 +8,38 @@ import gas
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.conditions import first_failure
-from abilities.interaction.target.interactable import Failure, Interactable, Option, Query
-from abilities.interaction.target.options import deed_refusal
+from abilities.interaction.target.interactable import Failure, Interactable, Option, Query, actions_of
+from abilities.interaction.target.options import capacity, cycles_left, deed_refusal
+from abilities.interaction.target.states import State
 from attributes import Tags
 
 
-def unavailable(target: Interactable, user: gas.AbilitySystem, option: str | None = None) -> Failure | None:
-    """Check state, cooldown and slots. The user's own slot is ignored, since on a client it can be stale."""
-    state = target.state
+def closed(target: Interactable) -> Failure | None:
+    """Check the state of the whole target."""
+    return _closed(target.state, target.cycles_left)
+
+
+def option_closed(target: Interactable, option: Option) -> Failure | None:
+    """Check an option's own state."""
+    state = actions_of(target).own_states().get(option.name, "awake")
+    return _closed(state, cycles_left(target, option))
+
+
+def _closed(state: State, left: int | None) -> Failure | None:
     if state == "cooldown":
         return Failure("on cooldown", "Not ready yet")
-    if state not in ("awake", "active") or target.cycles_left == 0:
-        return Failure("not usable", "It cannot be used")
+    is_open = state in ("awake", "active") and left != 0
+    return None if is_open else Failure("not usable", "It cannot be used")
+
+
+def unavailable(target: Interactable, user: gas.AbilitySystem, option: Option) -> Failure | None:
+    """Check states, cooldowns and slots. The user's own slot is ignored, since on a client it can be stale."""
+    if failure := closed(target) or option_closed(target, option):
+        return failure
     others = [slot for slot in target.slots if slot.user is not user]
-    if option is not None and any(slot.option != option for slot in others):
+    if any(slot.option != option.name for slot in others):
         return Failure("sibling active", "It is being used for something else")
-    return Failure("occupied", "It is in use") if len(others) >= target.settings.slots else None
+    return Failure("occupied", "It is in use") if len(others) >= capacity(target, option).slots else None
 
 
 def gated(target: Interactable, user: gas.AbilitySystem) -> Failure | None:
@@ -63,9 +79,11 @@ def unmet(query: Query, option: Option, gesture: str = "") -> Failure | None:
 
 
 def first_usable(query: Query, options: list[Option]) -> Option:
-    """The first option that can be used, or else the first of all, so that the player is told why not."""
-    usable = (it for it in options if len(options) > 1 and unmet(query, it) is None)
-    return next(usable, options[0])
+    """The first option that can be used, or else the first that is ready, so that the player is told why not."""
+    if len(options) == 1:
+        return options[0]
+    ready = [it for it in options if option_closed(query.interactable, it) is None] or options
+    return next((it for it in ready if unmet(query, it) is None), ready[0])
 
 
 def reason_for(refusal: str | None) -> Reason:
@@ -76,7 +94,7 @@ def reason_for(refusal: str | None) -> Reason:
 def blocked(query: Query, option: Option, settings: InteractorSettings) -> Failure | None:
     """Every check that the owner can make, in the server's order, and without the server's tolerance."""
     return (
-        unavailable(query.interactable, query.user, option.name)
+        unavailable(query.interactable, query.user, option)
         or gated(query.interactable, query.user)
         or out_of_range(query, 0)
         or out_of_sight(query, settings)

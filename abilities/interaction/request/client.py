@@ -186,19 +186,21 @@ class Requests:
             pending.deadline = now + self._state.settings.timeout
         if pending.interrupted:
             self._end_early(pending, "predicted cancel")
+        elif not pending.query.target.in_view and not gauge.instant:
+            self._end_early(pending, "retracted", "lost")
         elif gauge.progress.phase == "cancelled":
             self._end_early(pending, "released")
         elif gauge.showing and (stop_reason := gauge.stop_reason(self._scene.pawn(self._user))):
             self._hide(pending, stop_reason)
 
-    def _end_early(self, pending: Pending, stop: GaugeStop) -> None:
+    def _end_early(self, pending: Pending, stop: GaugeStop, kind: InputKind = "end") -> None:
         """Stop the gauge, ask the server to end the request, and go on waiting for its answer."""
         self._forget(pending)
         self.released.append(pending)
         # A listener's next request must not overtake the end of this one.
         with self._scene.part(Hooks).step():
             self._hide(pending, stop)
-            self.transmit(UseInput(pending.request.serial, "end"))
+            self.transmit(UseInput(pending.request.serial, kind))
         if len(self.released) > self._state.settings.ring:
             self._give_up(self.released[0], "timeout")
 

@@ -12,7 +12,7 @@ from abilities.interaction.profiling import timed
 from abilities.interaction.request import checks
 from abilities.interaction.request.reasons import Reason
 from abilities.interaction.settings import InteractorSettings
-from abilities.interaction.target.interactable import Interactable, Query
+from abilities.interaction.target.interactable import Interactable, Query, actions_of
 from attributes import Tags
 from gas.scene import Pawn, Scene
 
@@ -20,10 +20,13 @@ from gas.scene import Pawn, Scene
 class HoldCheck:
     """Whether one hold may go on. `tick_offset` puts different users' sight traces on different ticks."""
 
-    def __init__(self, query: Query, pawn: Pawn, settings: InteractorSettings, tick_offset: int) -> None:
+    def __init__(
+        self, query: Query, option: str, pawn: Pawn, settings: InteractorSettings, tick_offset: int
+    ) -> None:
         self.paused = False
         self._user, self._pawn, self._settings = query.user, pawn, settings
         self._target, self._actor = query.interactable, query.target
+        self._option, self._actions = option, actions_of(self._target)
         self._thing, rules, tick = self._target.thing, self._target.settings, Scene.of(query.user).tick
         self._gated = bool(rules.required_tags or rules.excluded_tags)
         self._tolerance = checks.tolerance(self._target, settings)
@@ -42,7 +45,7 @@ class HoldCheck:
             return "interactor lost"
         state = self._actor[Interactable.state]
         self.paused = state == "paused"
-        if state != "active" and not self.paused:
+        if (state != "active" and not self.paused) or self._option in self._actions.own_states():
             return "not usable"
         if self._gated and checks.gated(target, user):
             return "tag gated"

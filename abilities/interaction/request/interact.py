@@ -132,7 +132,7 @@ class InteractInput(_Carrier):
         with Scene.of(self.owner).part(Hooks).step():
             if self.is_authority:
                 parts.validator.hear(given, self.time)
-            if given.kind == "end":
+            if given.kind in ("end", "lost"):
                 self.owner.cancel(Interact)
 
 

@@ -26,7 +26,8 @@ class UseRequest:
     """This and `origin` only feed a statistic."""
 
 
-InputKind: TypeAlias = Literal["press", "release", "end"]
+InputKind: TypeAlias = Literal["press", "release", "end", "lost"]
+"""`lost` ends a request whose target has left its owner's view."""
 
 
 @attrs.frozen

@@ -24,7 +24,7 @@ from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.messages import Step, UseAnswer, UseInput, UseRequest
 from abilities.interaction.request.reasons import Reason, legal
 from abilities.interaction.request.session import Session
-from abilities.interaction.target.interactable import Interactable
+from abilities.interaction.target.interactable import Interactable, Option
 from abilities.interaction.target.options import offered
 from abilities.interaction.target.relay import send_rejected
 from abilities.interaction.user import UserState
@@ -82,7 +82,7 @@ class RequestValidator:
 
     def hear(self, given: UseInput, now: float) -> None:
         """Pass a press, a release or an end to the session that it is for."""
-        if given.kind == "end":
+        if given.kind in ("end", "lost"):
             self._within_rate(now)  # it is counted, and still obeyed: letting go is always safe
         if self.session is not None and self.session.serial == given.serial:
             self.session.feed(given.kind, now)
@@ -117,10 +117,15 @@ class RequestValidator:
         target = request.target.attributes(Interactable) if request.target else None
         if target is None or self.scene.thing(target.owner) in (None, pawn):
             return "invalid target"
-        if failure := checks.unavailable(target, user, request.option) or checks.gated(target, user):
+        if failure := checks.closed(target):
             return failure.kind
         query = target.query(user, pawn)
         option = next((each for each in offered(query) if each.name == request.option), None)
+        asked = option or Option(
+            request.option
+        )  # a race for a slot keeps its reason if the options have changed
+        if failure := checks.unavailable(target, user, asked) or checks.gated(target, user):
+            return failure.kind
         if option is None or request.gesture not in (option.trigger.gestures or ("",)):
             return "not usable"
         tolerance = checks.tolerance(target, settings)

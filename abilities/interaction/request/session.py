@@ -10,7 +10,7 @@ The sessions on one target are a *group*. They share a hold's time, and all comp
 
 What must stay true, even if the game's code raises or despawns the user or the target:
 
-- A session that began gets exactly one outcome, and the owner is answered.
+- A session that began gets exactly one outcome, the owner is answered, and its `STARTED` has one end.
 - Its slot is freed, and an arbiter that allowed it is told that it ended.
 - The game's hooks run inside a `Hooks.step()`, so they cannot re-enter the protocol.
 """
@@ -19,6 +19,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -30,16 +31,18 @@ from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.holds import HoldCheck, HoldMonitor
 from abilities.interaction.request.messages import InputKind, Step, UseAnswer, UseRequest
 from abilities.interaction.request.reasons import Outcome, Reason, legal
-from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target.interactable import (
     Arbiter,
     Behavior,
     Interactable,
     Option,
     Query,
+    actions_of,
     tracker_of,
 )
-from abilities.interaction.target.options import after_press, first_progress, start_deed
+from abilities.interaction.target.options import after_press, capacity, first_progress, start_deed
+from abilities.interaction.target.relay import COMPLETED, TARGET_LOST, Ending
+from abilities.interaction.target.slots import UseSlot
 from abilities.interaction.trigger.triggers import ROUNDING, Automatic, Hold, Hover, Progress
 from abilities.interaction.user import UserState
 from gas.scene import Pawn, Scene
@@ -79,13 +82,16 @@ class Session:
         self.outcome: Outcome | None = None
         self.hooks = scene.part(Hooks)
         self._steps, self._answer, self._on_end = state.steps, answer, on_end
+        self._used_up_field = state.used_up_field
+        self._slot: UseSlot | None = None
+        self._reason: Reason = "none"
         self._tick_seconds = scene.tick
         self._tracker = tracker_of(self.target)
         self._group = scene.part(_Groups).by_target.setdefault(self.target, [])
         self._arbiter: Arbiter | None = None
         self._presses = Bucket(settings.presses_per_second, settings.burst)
-        self._quorum = self.target.settings.quorum
-        self._hold_check = HoldCheck(query, pawn, settings, tick_offset)
+        self._quorum = capacity(self.target, option).quorum
+        self._hold_check = HoldCheck(query, option.name, pawn, settings, tick_offset)
         self._monitor = scene.part(HoldMonitor)
         self._fault: Reason | None = None
         self._has_tick_hook = self._acknowledged = False
@@ -121,9 +127,10 @@ class Session:
         self.progress = self.progress._replace(elapsed=self._tracker.elapsed) if hold_time else self.progress
         self._group.append(self)
         if target.present:
-            self._tracker.join(self.user, self.option.name, hold_time)
+            self._slot = self._tracker.join(self.user, self.option.name, hold_time, self._quorum)
         self._steps.notify(Step("began", self.serial))
-        self._tracker.events.send(TargetEvents.STARTED, self.user, self.option.name)
+        if self._slot is not None and self.outcome is None:
+            self._tracker.events.start(self._slot.use_number, self.user, self.option.name, self._ending)
         if self.outcome is None and self.progress.phase == "completed" and self._has_quorum():
             self._complete()
         elif self.outcome is None:
@@ -188,8 +195,8 @@ class Session:
 
     def feed(self, kind: InputKind, now: float) -> None:
         """Apply a press, a release or an end from the owner."""
-        if kind == "end":
-            self.cancel("released")
+        if kind in ("end", "lost"):
+            self.cancel("released" if kind == "end" else "target lost")
         elif self.progress.phase == "running" and self._takes_input():
             before = self.progress
             if kind == "release":
@@ -204,11 +211,11 @@ class Session:
     def cancel(self, reason: Reason) -> None:
         """It does nothing to a session that has its outcome already."""
         if self.outcome is None:
-            self.outcome, reason = "cancelled", legal("cancelled", reason)
+            self.outcome, self._reason = "cancelled", legal("cancelled", reason)
             try:
-                self._call(self.behavior, self.behavior.cancel, self.began, reason)
+                self._call(self.behavior, self.behavior.cancel, self.began, self._reason)
             finally:
-                self._end(reason)
+                self._end()
 
     def _complete(self) -> None:
         """Complete the whole group, less those who fail the last check, if that leaves a quorum."""
@@ -219,20 +226,26 @@ class Session:
         if self.outcome is not None or not self._has_quorum():
             return
         group = tuple(self._group)
-        for each in group:
-            each.outcome = "completed"
-        cooldown = 0.0
-        try:  # whatever a deed does, even to its own user, the slots are freed and everyone is answered
-            for each in group:
-                start_deed(each._latest(), each.option, each.gesture)
-            cooldown = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
-        finally:
-            if target.present:
-                self._tracker.finish_cycle(self.user, cooldown)
-            for each in group:
-                each._end("none")
+        with ExitStack() as ends:  # whatever the game's code does, even to a user, everyone is answered
+            for each in reversed(group):
+                each.outcome = "completed"
+                ends.callback(each._end)
+            cooldown = 0.0
+            try:
+                for each in group:
+                    start_deed(each._latest(), each.option, each.gesture)
+                cooldown = self._call(self.behavior, self.behavior.complete, self._latest(), self.option)
+            finally:
+                self._finish_cycle(cooldown)
         if target.present:
             target.used()
+
+    def _finish_cycle(self, cooldown: float) -> None:
+        target, option = self.target, self.option
+        if target.present:
+            actions_of(target).finish_cycle(option.name, option.cycles, option.cooldown)
+        if target.present:
+            self._tracker.finish_cycle(self.user, cooldown)
 
     def _last_check(self) -> Reason | None:
         """Just before the deed. During the hold, the target may have stopped offering the option."""
@@ -251,23 +264,30 @@ class Session:
             rate = (self.option.trigger.update(progress, tick).fraction - progress.fraction) / tick
             self._tracker.show(progress.fraction, rate)
 
-    def _end(self, reason: Reason) -> None:
-        target, outcome = self.target, self.outcome
-        assert outcome is not None
+    def _ending(self) -> Ending:
+        """Its outcome, or the one that it will have if its target despawns now. An instant request goes on."""
+        if self.outcome is not None:
+            return self.outcome, self._reason
+        instant = any(it.progress.phase == "completed" and not it._acknowledged for it in self._group)
+        return COMPLETED if instant and self._has_quorum() else TARGET_LOST
+
+    def _end(self) -> None:
+        """Each step is taken even if the one before raises. An `ExitStack` runs its last callback first."""
+        (outcome, reason), slot = self._ending(), self._slot
         self._on_end()
         if self in self._group:
             self._group.remove(self)
         self._monitor.discard(self._check)
-        try:
-            if target.present:
+        with ExitStack() as steps:
+            steps.callback(self._answer, UseAnswer(self.serial, outcome, reason))
+            steps.callback(self._steps.notify, Step("ended", self.serial, outcome, reason))
+            steps.callback(self._tell_arbiter, outcome)
+            if slot is not None:
+                steps.callback(self._tracker.events.end, slot.use_number)
+            if self.target.present:
                 self._tracker.leave(self.user)
-            event = TargetEvents.COMPLETED if outcome == "completed" else TargetEvents.CANCELLED
-            self._tracker.events.send(event, self.user, reason)
-            self._tracker.events.send(TargetEvents.STOPPED, self.user, reason)
-            self._tell_arbiter(outcome)
-        finally:
-            self._steps.notify(Step("ended", self.serial, outcome, reason))
-            self._answer(UseAnswer(self.serial, outcome, reason))
+            elif slot is not None and outcome == "completed" and self.target.owner.alive:
+                self.user.set(self._used_up_field, slot.joined)
 
     def _takes_input(self) -> bool:
         return self.target.present and self.target.state == "active" and self._has_quorum()

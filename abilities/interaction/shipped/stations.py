@@ -9,7 +9,7 @@ import attrs
 
 import gas
 from abilities.interaction.act.deeds import Deed
-from abilities.interaction.settings import FAR, TargetSettings
+from abilities.interaction.settings import FAR, HOUR, TargetSettings, check_capacity
 from abilities.interaction.shipped.loot import item_table
 from abilities.interaction.target.conditions import InSight, Tagged, Within
 from abilities.interaction.target.interactable import Condition, Failure, Interactable, Option, Query
@@ -57,7 +57,14 @@ class StationAction:
     events: tuple[str, ...] = tag_list()
     """Sent to the user on the server, with the prompt as their payload."""
 
+    cooldown: float = number(0, 0, HOUR)
+    cycles: int = number(0, 0, 1_000_000)
+    slots: int | None = number(None, 1, 64)
+    quorum: int | None = number(None, 1, 64)
+    """These four are its own, as those of an `Option` are."""
+
     def __attrs_post_init__(self) -> None:
+        check_capacity(self.slots, self.quorum)
         self._trigger()
 
     def option(self) -> Option:
@@ -65,7 +72,17 @@ class StationAction:
         conditions += [] if self.within is None else [Within(self.within)]
         conditions += [] if self.sight_height is None else [InSight(self.sight_height)]
         conditions += [CanTrade(self)] if self.takes or self.gives else []
-        return Option(self.prompt, DoStationAction, self._trigger(), conditions, self.priority)
+        return Option(
+            self.prompt,
+            DoStationAction,
+            self._trigger(),
+            conditions,
+            self.priority,
+            cooldown=self.cooldown,
+            cycles=self.cycles,
+            slots=self.slots,
+            quorum=self.quorum,
+        )
 
     def _trigger(self) -> triggers.Trigger:
         kind = _TRIGGERS[self.trigger]
@@ -102,6 +119,8 @@ class StationSettings(TargetSettings):
         super().__attrs_post_init__()
         if len({action.prompt for action in self.actions}) < len(self.actions):
             raise FieldError("actions", "two of these have the same prompt")
+        for action in self.actions:
+            check_capacity(action.slots, action.quorum, self.queue)
 
 
 @attrs.frozen(kw_only=True)
@@ -149,6 +168,9 @@ class Station(Interactable):
     def options_for(self, query: Query) -> list[Option]:
         return self._options
 
+    def _option_names(self) -> list[str]:
+        return [option.name for option in self._options]
+
     @cached_property
     def _options(self) -> list[Option]:
         return [action.option() for action in self.settings.actions]
@@ -168,6 +190,9 @@ class ClassSelector(Interactable):
 
     def options_for(self, query: Query) -> list[Option]:
         return [Option(f"Play as {name}", SelectClass, name=name) for name in self.settings.classes]
+
+    def _option_names(self) -> list[str]:
+        return list(self.settings.classes)
 
 
 @placeable("station", StationSettings)

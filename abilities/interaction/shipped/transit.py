@@ -162,18 +162,26 @@ class CallButton(Interactable):
     """The actor that it calls."""
     stops: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
 
+    _car_status: gas.Replicated[tuple[str, tuple[str, ...]] | None] = gas.Replicated(None, transient=True)
+    """The car's `stop` and `calls`, for a client that sees the button and not the car."""
+
     @property
     def _car(self) -> Car | None:
-        return self.car.attributes(Car) if self.car else None
+        return self.car.attributes(Car) if self.car and self.car.in_view else None
+
+    @property
+    def _stop_and_calls(self) -> tuple[str, tuple[str, ...]] | None:
+        return self._car_status if self._car is None else (self._car.stop, self._car.calls)
 
     @property
     def lit(self) -> bool:
         """Whether the car has been called to one of its stops."""
-        return self._car is not None and any(stop in self._car.calls for stop in self.stops)
+        known = self._stop_and_calls
+        return known is not None and any(stop in known[1] for stop in self.stops)
 
     def options_for(self, query: Query) -> list[Option]:
-        car = self._car
-        wanted = [it for it in self.stops if car and it != car.stop and it not in car.calls]
+        known = self._stop_and_calls
+        wanted = [it for it in self.stops if known and it != known[0] and it not in known[1]]
         return [Option("Call" if len(self.stops) == 1 else f"Go to {it}", CallCar, name=it) for it in wanted]
 
 
@@ -192,16 +200,30 @@ def _build(scene: Scene, placed: Placed, settings: ElevatorSettings) -> None:
     body = scene.spawn(
         placed.name, start, Box(settings.size), yaw=placed.yaw, surface="metal", route=parked, placed=placed
     )
-    for stop, (name, point) in zip(settings.stops, track, strict=True):
-        if name:
-            button(name, beside(point, stop.button or settings.button), name)
+    places = zip(settings.stops, track, strict=True)
+    buttons = [
+        button(name, beside(at, it.button or settings.button), name) for it, (name, at) in places if name
+    ]
     on_board = beside(start, settings.panel)
     stops = (name for name, _ in track if name)
     panel = button("panel", on_board, *stops, route=Route([on_board], settings.speed))
     car = Car(stop=first, _last_stop=first)
     car._line = _Line(settings, track, panel)
     body.actor.add_attributes(car)
+    _report_to(body.actor, [it.actor for it in (*buttons, panel)])
     body.actor.give(RunCar)
+
+
+def _report_to(car: gas.AbilitySystem, buttons: list[gas.AbilitySystem]) -> None:
+    def report(*_: object) -> None:
+        for button in buttons:
+            if button.has_attributes(CallButton):
+                button.set(CallButton._car_status, (car[Car.stop], car[Car.calls]))
+
+    if car.has_attributes(Car):  # at a load, it may have despawned before the save
+        report()
+        car.on_change(Car.stop, report)
+        car.on_change(Car.calls, report)
 
 
 elevator = placeable("elevator", ElevatorSettings)(_build)

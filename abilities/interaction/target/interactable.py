@@ -3,33 +3,41 @@
 An interactable has options, a behavior and arbiters, and an option has conditions. Each of those is given a
 `Query`, which leads back to the interactable. They share this module because their types refer to each other.
 
-Everything that lasts is in replicated fields, so a late joiner and a save need nothing more. Only the server
-writes them, and every change of `state` goes through `UseTracker.move`, which checks it against
-`states.TRANSITIONS`.
+Everything that lasts is in replicated fields, so a late joiner and a save need nothing more. They are only declared
+here. The server writes those of the whole target in `usage`, and those of each option in `actions`.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 import attrs
 
 import gas
 from abilities.interaction.act.deeds import Deed
-from abilities.interaction.act.hooks import Hooks
 from abilities.interaction.request.reasons import Outcome, Reason
-from abilities.interaction.settings import TargetSettings
+from abilities.interaction.settings import HOUR, TargetSettings, check_capacity
 from abilities.interaction.tags import TargetEvents
+from abilities.interaction.target.actions import (
+    Action,
+    ActionFields,
+    ActionTracker,
+    Cycles,
+    ReadyTimes,
+    States,
+)
+from abilities.interaction.target.anchors import Locator
 from abilities.interaction.target.relay import NO_EVENTS, EventRelay, RecentEvents
+from abilities.interaction.target.slots import UseSlot
 from abilities.interaction.target.states import State
-from abilities.interaction.target.usage import UseFields, UseSlot, UseSpan, UseTracker
+from abilities.interaction.target.usage import UseFields, UseSpan, UseTracker
 from abilities.interaction.trigger.triggers import Press, Trigger
-from gas.files import FieldError, look_up, number, one_of
+from gas.files import FieldError, number, one_of, suggest
 from gas.scene import Channel, Pawn, Scene, Thing
-from gas.scene.vectors import ZERO, Vec3, add, rotate
+from gas.scene.vectors import Vec3
 
 Runner: TypeAlias = Literal["user", "target"]
 
@@ -111,8 +119,15 @@ class Option:
     """Whose ability it is: granted to the user, or run by the target."""
     name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
     """What a request calls it. It can stay the same while the prompt changes."""
+    cooldown: float = number(0, 0, HOUR)
+    cycles: int = number(0, 0, 1_000_000)
+    """These two limit this option alone. Those of the target's settings limit all its options together."""
+    slots: int | None = number(None, 1, 64)
+    quorum: int | None = number(None, 1, 64)
+    """These two take the place of the target's."""
 
     def __attrs_post_init__(self) -> None:
+        check_capacity(self.slots, self.quorum)
         if not isinstance(self.prompt, str):
             raise FieldError("prompt", f"expected the text that the UI shows, not {self.prompt!r}")
         if self.ability is not None and not (
@@ -191,33 +206,6 @@ class Arbiter:
         """Told once for each request that it allowed."""
 
 
-class QueueLock(Arbiter):
-    """One user at a time, in the order in which they asked. Each has `patience` seconds to take a turn."""
-
-    def __init__(self, patience: float) -> None:
-        self.patience = patience
-        self.holder: gas.AbilitySystem | None = None
-        self.waiting: list[gas.AbilitySystem] = []
-        self._turn_began = 0.0
-
-    def allows(self, query: Query) -> bool:
-        user, now = query.user, query.user.world.time
-        self._turn_began = min(self._turn_began, now)  # the load of a world may have set the clock back
-        self.waiting = [each for each in self.waiting if each.alive]
-        while self.holder is None and self.waiting and now > self._turn_began + self.patience:
-            del self.waiting[0]
-            self._turn_began += self.patience
-        if user not in self.waiting:
-            self.waiting.append(user)
-        if self.holder is not None or self.waiting[0] is not user:
-            return False
-        self.holder = self.waiting.pop(0)
-        return True
-
-    def ended(self, query: Query, outcome: Outcome) -> None:
-        self.holder, self._turn_began = None, query.user.world.time
-
-
 class Interactable(gas.AttributeSet):
     """Give it to a thing of the scene. Every machine can read it, and only the server writes it."""
 
@@ -230,7 +218,7 @@ class Interactable(gas.AttributeSet):
     slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)
     """Who is using it now. It is not saved, because requests are not."""
     cycles = gas.Replicated(0)
-    """How many cycles of use have finished."""
+    """How many cycles of use have finished, of all its options together."""
     completions = gas.Replicated(0)
     """Counted by the behavior, which also writes `on`."""
     on = gas.Replicated(False)
@@ -239,8 +227,9 @@ class Interactable(gas.AttributeSet):
     _news: gas.Replicated[RecentEvents] = gas.Replicated(NO_EVENTS, transient=True)
     _resting = gas.Attribute(0, owner_only=True)
     """1 while the effect of its cooldown lasts."""
-    _thing: Thing | None = None
-    _anchor_actor: gas.AbilitySystem | None = None
+    _action_cycles: gas.Replicated[Cycles] = gas.Replicated((), traced=False)
+    _action_states: gas.Replicated[States] = gas.Replicated(())
+    _ready_times: gas.Replicated[ReadyTimes] = gas.Replicated((), transient=True)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -257,6 +246,8 @@ class Interactable(gas.AttributeSet):
             raise gas.DefinitionError(
                 f"{type(self).__name__}.settings: expected {wanted.__name__}, not {given.__name__}"
             )
+        for option in type(self).options:
+            check_capacity(option.slots, option.quorum, self.settings.queue)
 
     # For a kind of target to override
 
@@ -280,31 +271,19 @@ class Interactable(gas.AttributeSet):
 
     @property
     def present(self) -> bool:
-        """False once its actor has despawned, or has lost this set."""
+        """False once its actor has despawned or has lost this set, and while it is out of view."""
         actor = self.owner
-        return actor.alive and actor.attributes(Interactable) is self
+        return actor.alive and actor.in_view and actor.attributes(Interactable) is self
 
     @property
     def thing(self) -> Thing:
         """Its body in the scene, or the last that it had if it has despawned. For a player, it is the pawn."""
-        if self._thing is None or isinstance(self._thing, Pawn):
-            self._thing = self._scene.thing(self.owner) or self._thing
-        if self._thing is None:
-            raise gas.UsageError(f"{self.owner.name} is nowhere; make an interactable with scene.spawn")
-        return self._thing
+        return self._locator.thing()
 
     @property
     def anchor(self) -> Vec3:
         """Where its prompt is drawn, and to where range and sight are measured."""
-        settings, thing = self.settings, self.thing
-        offset = look_up(self.points, settings.anchor) if settings.anchor else None
-        if offset is None and settings.anchor_actor:
-            if self._anchor_actor is None or not self._anchor_actor.alive:
-                self._anchor_actor = named(self.owner.world, settings.anchor_actor)
-            if self._anchor_actor is not None:
-                return (self._scene.thing(self._anchor_actor) or thing).position
-        offset = offset or settings.anchor_offset
-        return thing.position if offset == ZERO else add(thing.position, rotate(offset, thing.rotation))
+        return self._locator.anchor()
 
     @property
     def progress(self) -> float:
@@ -317,6 +296,13 @@ class Interactable(gas.AttributeSet):
         limit = self.settings.cycles
         return limit - self.cycles if limit else None
 
+    def action(self, name: str) -> Action:
+        """The state, slots, cooldown and cycles of the option of that name."""
+        known = self._option_names()
+        if not isinstance(name, str) or (known is not None and name not in known):
+            raise gas.UsageError(f"{self.owner.name} has no option {name!r}{suggest(str(name), known or ())}")
+        return Action(self._actions, name)
+
     def query(self, user: gas.AbilitySystem, pawn: Pawn) -> Query:
         """What options, conditions and hooks are given when this user asks from where that pawn is."""
         return Query(user, self, pawn.position, pawn.eye, pawn.view, self.anchor)
@@ -325,34 +311,34 @@ class Interactable(gas.AttributeSet):
 
     def pause(self) -> None:
         """Hold a use where it stands, until `resume`."""
-        self._ask("paused")
+        self._tracker.ask("paused")
 
     def resume(self) -> None:
         """Go on after `pause`."""
-        self._ask("active" if self.slots else "awake", only_from=("paused",))
+        self._tracker.ask("active" if self.slots else "awake", only_from=("paused",))
 
     def disable(self) -> None:
         """Cancel any use, and refuse everyone until `wake`."""
-        self._ask("disabled")
+        self._tracker.ask("disabled")
 
     def suppress(self) -> None:
         """As `disable`, for a target that waits on another. The setting `depends_on` calls it."""
-        self._ask("suppressed")
+        self._tracker.ask("suppressed")
 
     def wake(self) -> None:
         """End its being disabled or suppressed, or cut its cooldown short."""
-        self._ask("awake", only_from=("disabled", "suppressed", "cooldown"))
+        self._tracker.ask("awake", only_from=("disabled", "suppressed", "cooldown"))
 
     @cached_property
     def arbiters(self) -> list[Arbiter]:
         """Append one on the server. A target with two refuses every request."""
-        return [QueueLock(self.settings.queue)] if self.settings.queue else []
+        return []
 
     # For the protocol
 
     @cached_property
-    def _scene(self) -> Scene:
-        return Scene.of(self.owner)
+    def _locator(self) -> Locator:
+        return Locator(self)
 
     @cached_property
     def _tracker(self) -> UseTracker:
@@ -360,23 +346,23 @@ class Interactable(gas.AttributeSet):
         fields = UseFields(kind.state, kind.slots, kind.cycles, Interactable._span)
         return UseTracker(self, fields, EventRelay(self, Interactable._news), cooldown)
 
+    @cached_property
+    def _actions(self) -> ActionTracker:
+        fields = ActionFields(
+            Interactable._action_cycles, Interactable._action_states, Interactable._ready_times
+        )
+        return ActionTracker(self, fields, self._tracker.events, cooldown)
+
+    def _option_names(self) -> list[str] | None:
+        """None if they are computed, and so could be any."""
+        fixed = type(self).options_for is Interactable.options_for
+        return [option.name for option in self.options] if fixed else None
+
     def after_change(self, change: gas.Change[float]) -> None:
         """It ends the cooldown, so an override must call it."""
         if change.attribute is Interactable._resting and not change.new and self.state == "cooldown":
             self._tracker.move("awake")
             self._tracker.events.send(TargetEvents.COOLDOWN_COMPLETED)
-
-    def _ask(self, new: State, only_from: tuple[State, ...] = ()) -> None:
-        if not self.owner.is_authority:
-            raise gas.UsageError(f"only the server writes the state of {self.owner.name}")
-        if self._scene.part(Hooks).defers_write(self, partial(self._ask, new, only_from)):
-            return
-        if only_from and self.state not in only_from:
-            only = " or ".join(only_from)
-            raise gas.UsageError(
-                f"{self.owner.name} cannot go from {self.state} to {new} so: it is not {only}"
-            )
-        self._tracker.move(new)
 
 
 cooldown = gas.Effect(
@@ -390,5 +376,5 @@ def tracker_of(target: Interactable) -> UseTracker:
     return target._tracker
 
 
-def named(world: gas.World, name: str) -> gas.AbilitySystem | None:
-    return look_up({actor.name: actor for actor in reversed(world.actors)}, name)
+def actions_of(target: Interactable) -> ActionTracker:
+    return target._actions

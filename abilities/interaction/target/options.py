@@ -1,12 +1,33 @@
-"""Working with options: listing a target's, starting an option's trigger, and starting its deed."""
+"""Working with options: listing a target's, finding their limits, and starting a trigger or a deed."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import gas
 from abilities.interaction.act.deeds import GRANT_SOURCE, Use
 from abilities.interaction.tags import InteractionTags
-from abilities.interaction.target.interactable import Option, Query, ranked
+from abilities.interaction.target.interactable import Interactable, Option, Query, actions_of, ranked
 from abilities.interaction.trigger.triggers import Progress
+
+
+class Capacity(NamedTuple):
+    """How many can use an option at once, and how many it takes."""
+
+    slots: int
+    quorum: int
+
+
+def capacity(target: Interactable, option: Option) -> Capacity:
+    """What the option leaves out is the target's, moved as far as it must be to fit what the option gives."""
+    slots = option.slots or max(target.settings.slots, option.quorum or 1)
+    return Capacity(slots, option.quorum or min(target.settings.quorum, slots))
+
+
+def cycles_left(target: Interactable, option: Option) -> int | None:
+    """The fewer of the option's and the target's, or None if neither has a limit."""
+    own = option.cycles - actions_of(target).cycles(option.name) if option.cycles else None
+    return min((max(0, it) for it in (own, target.cycles_left) if it is not None), default=None)
 
 
 def after_press(option: Option, progress: Progress, length: float = 0) -> Progress:

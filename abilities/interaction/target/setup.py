@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from weakref import WeakSet
+
 import gas
+from abilities.interaction.act.arbiters import QueueLock
 from abilities.interaction.act.behaviors import ToggleBehavior
 from abilities.interaction.tags import TargetEvents
-from abilities.interaction.target.interactable import Interactable, named, tracker_of
+from abilities.interaction.target.anchors import named
+from abilities.interaction.target.interactable import Interactable, actions_of, tracker_of
+from abilities.interaction.target.replay import EventReplay
 from gas.scene import Scene
 
 
@@ -15,7 +20,9 @@ class TargetSetup:
     recorded_as = "abilities.interaction.target.steward:Steward"
 
     def __init__(self, scene: Scene) -> None:
-        self._world = scene.world
+        self._scene, self._world = scene, scene.world
+        self._ready: WeakSet[Interactable] = WeakSet()
+        """If this starts during a spawn or a load, it finds sets that the world is yet to announce."""
         for actor in scene.world.actors:
             self._set_up(actor.attributes(Interactable))
         scene.world.on_attributes(self._set_up)
@@ -26,10 +33,13 @@ class TargetSetup:
                 _wake_if_unused(target)
 
     def _set_up(self, target: gas.AttributeSet | None) -> None:
-        if isinstance(target, Interactable) and target.owner.is_authority:
+        if not isinstance(target, Interactable) or target in self._ready:
+            return
+        self._ready.add(target)
+        if target.owner.is_authority:
             _set_up_on_server(target)
-        elif isinstance(target, Interactable):
-            tracker_of(target).events.replay_on_client()
+        else:
+            self._scene.part(EventReplay).add(target)
 
 
 def _wake_if_unused(target: Interactable) -> None:
@@ -43,8 +53,23 @@ def _set_up_on_server(target: Interactable) -> None:
     target.owner.watch(
         Interactable.state, lambda change: _wake_if_unused(target) if change.cause == "load" else None
     )
+    _follow_cooldowns(target)
+    if target.settings.queue:
+        target.arbiters.append(QueueLock(target.settings.queue))
     if target.settings.depends_on:
         target.owner.give(DependOnTarget)
+
+
+def _follow_cooldowns(target: Interactable) -> None:
+    def hear(change: gas.EffectChange) -> None:
+        if target.present:
+            actions_of(target).follow_effects(change.effect)
+        else:
+            listening.cancel()
+
+    listening = target.owner.on_effect(None, hear)
+    if target.owner.effects():
+        actions_of(target).follow_effects()
 
 
 def _done(target: Interactable) -> bool:

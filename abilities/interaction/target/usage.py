@@ -12,23 +12,12 @@ from typing import NamedTuple, Protocol
 import attrs
 
 import gas
+from abilities.interaction.act.hooks import may_write
 from abilities.interaction.settings import TargetSettings
 from abilities.interaction.tags import TargetEvents
 from abilities.interaction.target.relay import EventRelay
+from abilities.interaction.target.slots import UseSlot
 from abilities.interaction.target.states import State, Stateful, check_transition
-
-
-@attrs.frozen(kw_only=True)
-class UseSlot:
-    """One of a target's users."""
-
-    user: gas.AbilitySystem | None
-    """None on a machine where that actor is gone."""
-    option: str
-    matched: tuple[str, ...]
-    """Those of the target's `required_tags` that the user had."""
-    joined: float
-    """When, in the server's time."""
 
 
 @attrs.frozen
@@ -68,6 +57,8 @@ class UseTracker:
         self.events = events
         self._target, self._actor = target, target.owner
         self._fields, self._cooldown = fields, cooldown
+        self._quorum = 1
+        """That of the option which is in use."""
 
     # On any machine
 
@@ -88,6 +79,18 @@ class UseTracker:
 
     # On the server
 
+    def ask(self, new: State, only_from: tuple[State, ...] = ()) -> None:
+        """A change of state that the game asks for."""
+        target = self._target
+        if not may_write(target, lambda: self.ask(new, only_from)):
+            return
+        if only_from and target.state not in only_from:
+            only = " or ".join(only_from)
+            raise gas.UsageError(
+                f"{self._actor.name} cannot go from {target.state} to {new} so: it is not {only}"
+            )
+        self.move(new)
+
     def move(self, new: State) -> None:
         """Change state, or raise `gas.UsageError` if the table forbids it. A pause keeps the elapsed time."""
         actor, old, span = self._actor, self._target.state, self._actor[self._fields.span]
@@ -104,17 +107,23 @@ class UseTracker:
             actor.remove(self._cooldown)
         self.events.send(TargetEvents.STATE_CHANGED, payload=(old, new))
 
-    def join(self, user: gas.AbilitySystem, option: str, hold_time: float) -> None:
+    def join(self, user: gas.AbilitySystem, option: str, hold_time: float, quorum: int) -> UseSlot:
         """Give the user a slot. A hold's time starts when the quorum is reached."""
-        target, actor, settings = self._target, self._actor, self._target.settings
-        matched = tuple(tag for tag in settings.required_tags if user.has_tag(tag))
-        slot = UseSlot(user=user, option=option, matched=matched, joined=actor.world.time)
+        target, actor, self._quorum = self._target, self._actor, quorum
+        slot = UseSlot(
+            user=user,
+            option=option,
+            required=target.settings.required_tags,
+            joined=actor.world.time,
+            use_number=self.events.count,
+        )
         self._set_slots((*target.slots, slot), user)
         if target.state == "awake":
             self.move("active")
-        if hold_time and target.state == "active" and len(target.slots) >= settings.quorum:
+        if hold_time and target.state == "active" and len(target.slots) >= quorum:
             if actor[self._fields.span] is None:
                 actor.set(self._fields.span, UseSpan(actor.world.time, hold_time))
+        return slot
 
     def leave(self, user: gas.AbilitySystem) -> None:
         """Free the user's slot. A target that was paused, disabled or suppressed meanwhile stays so."""
@@ -122,7 +131,7 @@ class UseTracker:
         self._set_slots(tuple(slot for slot in target.slots if slot.user is not user), user)
         if target.state == "active" and not target.slots:
             self.move("awake")
-        elif target.state != "paused" and len(target.slots) < target.settings.quorum:
+        elif target.state != "paused" and len(target.slots) < self._quorum:
             self._actor.set(self._fields.span, None)
 
     def show(self, fraction: float, rate: float) -> None:

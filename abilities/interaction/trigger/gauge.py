@@ -12,7 +12,7 @@ from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.request.reasons import GaugeStop
 from abilities.interaction.settings import InteractorSettings
 from abilities.interaction.target.interactable import Option, Query, tracker_of
-from abilities.interaction.target.options import after_press, first_progress
+from abilities.interaction.target.options import after_press, capacity, first_progress
 from gas.scene import Pawn
 
 
@@ -23,12 +23,13 @@ class Gauge:
         self.user, self.target, self.option = query.user, query.interactable, option
         behavior = self.target.behavior
         self.progress = first_progress(option, behavior.hold_time(query, option) if behavior else 0)
-        self.instant = self.progress.phase == "completed" and self.target.settings.quorum == 1
+        self._quorum = capacity(self.target, option).quorum
+        self.instant = self.progress.phase == "completed" and self._quorum == 1
         self.started = self.user.world.time
         self.showing = True
         self._presses = Bucket(settings.presses_per_second, settings.burst)
         self._tolerance = checks.tolerance(self.target, settings)
-        self._shared = self.target.settings.quorum > 1
+        self._shared = self._quorum > 1
         """Whether to follow the target's replicated time, and not the time since the press."""
 
     @property
@@ -38,7 +39,7 @@ class Gauge:
         if not target.present:
             return False
         others = sum(slot.user is not self.user for slot in target.slots)
-        return target.state == "paused" or others + 1 < target.settings.quorum
+        return target.state == "paused" or others + 1 < self._quorum
 
     @property
     def running(self) -> bool:
@@ -87,7 +88,7 @@ class Gauge:
             return "retracted"
         has_slot = any(slot.user is self.user for slot in target.slots)
         paused = has_slot and target.state == "paused"
-        if not paused and checks.unavailable(target, self.user, self.option.name):
+        if not paused and checks.unavailable(target, self.user, self.option):
             return "retracted"
         if pawn is None or checks.out_of_range(target.query(self.user, pawn), self._tolerance):
             return "predicted cancel"

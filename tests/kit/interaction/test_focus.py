@@ -1,6 +1,7 @@
 import pytest
 
 from abilities.interaction import (
+    ActionStatus,
     Condition,
     DetectionSphere,
     Failure,
@@ -36,13 +37,15 @@ def test_the_packet_has_all_that_a_ui_draws(room):
     expected = Prompt(
         target, "Turn", "hold", AHEAD, "awake", "interaction", None, False, 0, ("Turn",), markers
     )
-    assert mine(alice).prompt == expected
+    turn = ActionStatus("Turn", "Turn", "awake", users=0, slots=1, cycles=0, cycles_left=None, ready_at=None)
+    assert mine(alice).prompt == expected._replace(statuses=(turn,))
     packets = []
     mine(alice).on_prompt(packets.append)
     alice.client.press("interact")
     room.run(0.5)
     assert len(packets) >= 30
-    assert packets[-1] == expected._replace(state="active", gauge=True, progress=pytest.approx(0.5))
+    held = expected._replace(state="active", gauge=True, statuses=(turn._replace(state="active", users=1),))
+    assert packets[-1] == held._replace(progress=pytest.approx(0.5))
 
 
 def test_detection_runs_on_its_timer(host, monkeypatch):

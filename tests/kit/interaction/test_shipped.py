@@ -158,7 +158,7 @@ def test_a_client_hears_the_last_events_of_a_pickup_as_it_goes(room):
     server, client = events_of(room.place("pickup", items={"key": 1})), events_of(room.seen_by(bob))
     room.tap(alice)
     room.run(0.3)
-    assert (client, client[-2:]) == (server, ["Completed", "Stopped"])
+    assert (client, server[-2:]) == ([*server, "Lost"], ["Completed", "Stopped"])
 
 
 @pytest.mark.parametrize("early", [True, False])
