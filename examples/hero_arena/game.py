@@ -3,10 +3,11 @@
 import gas
 
 from . import skills
-from .skills import Aura, Barrier, Bash, Bloodlust, Cleanse, Combo, Dart, Dash, Mend
+from .skills import Aura, Barrier, Bash, Bloodlust, Cleanse, Combo, Dart, Dash, Flare, Mend, Vanish
 from .stats import Stats
+from .teams import rules, smaller_side
 
-HERO = [Bash, Dart, Barrier, Bloodlust, Mend, Combo, Dash, Cleanse]
+HERO = [Bash, Dart, Barrier, Bloodlust, Mend, Combo, Dash, Cleanse, Vanish, Flare]
 
 
 def set_up(server: gas.net.Server) -> None:
@@ -15,7 +16,8 @@ def set_up(server: gas.net.Server) -> None:
 
 
 def welcome(player: gas.net.Player) -> None:
-    player.spawn(attributes=[Stats, gas.Placement], abilities=HERO)
+    team = gas.Team(side=smaller_side(player.world))
+    player.spawn(attributes=[Stats, gas.Placement, team], abilities=HERO)
 
 
-game = gas.net.Game(gas.Catalog(Stats, skills), on_start=set_up, on_join=welcome)
+game = gas.net.Game(gas.Catalog(Stats, skills), on_start=set_up, on_join=welcome, visibility=rules)

@@ -1,8 +1,9 @@
-"""Nine skills, each beside its effects. Every one has a scenario in `scenarios/`."""
+"""Eleven skills, each beside its effects. Every one has a scenario in `scenarios/`."""
 
 import gas
 
 from .stats import Stats, cooldown, mana
+from .teams import enemies
 
 
 class Skill(gas.Ability):
@@ -12,22 +13,31 @@ class Skill(gas.Ability):
     cancelled_by = "State.Stunned"
 
 
+class Attack(Skill):
+    """A skill that is aimed at enemies. It ends its owner's stealth."""
+
+    async def aim(self, shape: gas.Targeting) -> gas.TargetData:
+        target = await self.wait_target(shape)
+        self.owner.remove("Buff.Stealth")
+        return target
+
+
 MELEE = gas.Cone(range=2, angle=90)
 
 stun = gas.Effect("stun", duration=1.5, tags="Debuff.Stun", granted_tags="State.Stunned", cues="Cue.Stunned")
 
 
-class Bash(Skill):
-    """Stun everyone in reach."""
+class Bash(Attack):
+    """Stun every enemy in reach."""
 
     input = "bash"
     cooldown = cooldown("Bash", 6)
 
     async def activate(self) -> None:
-        target = await self.wait_target(MELEE)
+        target = await self.aim(MELEE)
         self.commit()
         self.cue("Cue.Bash")
-        for enemy in target.actors:
+        for enemy in enemies(self.owner, target.actors):
             enemy.apply(stun)
 
 
@@ -43,17 +53,17 @@ poison = gas.Effect(
 )
 
 
-class Dart(Skill):
+class Dart(Attack):
     """Poison the first one in line: 2 damage a second for each stack, up to three."""
 
     input = "dart"
     cost = mana(5)
 
     async def activate(self) -> None:
-        target = await self.wait_target(gas.Line(range=10))
+        target = await self.aim(gas.Line(range=10))
         self.commit()
         self.cue("Cue.Dart", location=target.point)
-        for enemy in target.actors:
+        for enemy in enemies(self.owner, target.actors):
             enemy.apply(poison)
 
 
@@ -123,7 +133,7 @@ class Mend(Skill):
 slash = gas.Effect("slash", modifiers=[gas.Modifier(Stats.damage, "add", gas.SetByCaller("damage"))])
 
 
-class Combo(Skill):
+class Combo(Attack):
     """Up to three slashes, each harder than the last, if each press follows within 0.6 seconds."""
 
     input = "attack"
@@ -136,9 +146,9 @@ class Combo(Skill):
             await self.swing(damage)
 
     async def swing(self, damage: float) -> None:
-        target = await self.wait_target(MELEE)
+        target = await self.aim(MELEE)
         self.cue("Cue.Slash", magnitude=damage)
-        for enemy in target.actors:
+        for enemy in enemies(self.owner, target.actors):
             enemy.apply(slash, set_by_caller={"damage": damage * self.owner[Stats.power]})
 
 
@@ -188,3 +198,43 @@ class Cleanse(gas.Ability):
     async def activate(self) -> None:
         self.commit()
         self.owner.apply(purity)
+
+
+stealth = gas.Effect(
+    "stealth", duration=5, tags="Buff.Stealth", granted_tags="State.Hidden", cues="Cue.Stealth"
+)
+
+
+class Vanish(Skill):
+    """The other team is told nothing of this hero for 5 seconds, or until the hero attacks."""
+
+    input = "vanish"
+    cost = mana(25)
+    cooldown = cooldown("Vanish", 8)
+
+    async def activate(self) -> None:
+        self.commit()
+        self.owner.apply(stealth)
+
+
+revealed = gas.Effect(
+    "revealed", duration=2, tags="Debuff.Revealed", granted_tags="State.Revealed", cues="Cue.Revealed"
+)
+
+
+class Flare(Skill):
+    """For 2 seconds, stealth hides no enemy who was within 4 metres of where it lands.
+
+    The client cannot find a hidden enemy. It sends only the point, and the server finds who is there.
+    """
+
+    input = "flare"
+    cost = mana(15)
+    cooldown = cooldown("Flare", 4)
+
+    async def activate(self) -> None:
+        target = await self.wait_target(gas.Sphere(radius=4, range=12))
+        self.commit()
+        self.cue("Cue.Flare", location=target.point)
+        for enemy in enemies(self.owner, target.actors):
+            enemy.apply(revealed)

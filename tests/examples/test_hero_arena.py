@@ -8,10 +8,11 @@ import attrs
 import pytest
 
 import gas
-from examples.hero_arena.game import HERO
-from examples.hero_arena.skills import Aura, Dash, Mend, poison, slash, stun
+from examples.hero_arena.bot import Bot
+from examples.hero_arena.game import HERO, game
+from examples.hero_arena.skills import Aura, Dash, Mend, barrier, poison, slash, stun
 from examples.hero_arena.stats import Stats
-from gas.lab import assert_count, assert_never, scenario
+from gas.lab import assert_count, assert_never, assert_no_leak, scenario
 
 ROOT = Path(__file__).parents[2]
 SCENARIOS = sorted((ROOT / "examples/hero_arena/scenarios").glob("*.toml"))
@@ -167,6 +168,108 @@ def test_she_can_act_as_soon_as_she_has_cleansed(lab, alice, bob):
     assert_count(lab, "tag.add State.Stunned", 1, machine="alice")
 
 
+in_teams = pytest.mark.gas_lab(game=game)
+
+
+@in_teams
+def test_a_party_frame_has_what_an_enemy_is_not_told(lab):
+    alice, bob, carol = map(lab.join, ["alice", "bob", "carol"])
+    tap(lab, alice, "barrier")
+    finish(lab)
+    friend, enemy = alice.seen_by(carol), alice.seen_by(bob)
+    assert (friend[Stats.mana], friend.has_tag("Cooldown.Barrier")) == (80, True)
+    assert 3 < friend.remaining(barrier) <= 4
+    assert (enemy[Stats.shield], enemy.tags, list(enemy.effects())) == (30, (), [])
+    with pytest.raises(gas.UsageError, match="mana"):
+        enemy[Stats.mana]
+
+
+@in_teams
+@pytest.mark.parametrize("attack", ["attack", "bash", "dart"])
+def test_an_attack_ends_stealth(lab, attack):
+    alice, bob, carol = map(lab.join, ["alice", "bob", "carol"])
+    tap(lab, alice, "vanish")
+    tap(lab, alice, "barrier", then=0.5)
+    assert (bob.sees(alice), carol.sees(alice)) == (False, True)
+    alice.client.aim = (-1, 0)
+    tap(lab, alice, attack)
+    finish(lab)
+    assert bob.sees(alice)
+
+
+@in_teams
+def test_a_swing_spares_the_team(lab):
+    alice, bob, carol = map(lab.join, ["alice", "bob", "carol"])
+    alice.client.aim = (1, 0)
+    tap(lab, alice, "bash")
+    finish(lab)
+    assert (bob.server.stacks(stun), carol.server.stacks(stun)) == (1, 0)
+
+
+def sneak(first, aim, then):
+    """Alice presses `first`, dashes towards `aim`, and presses `then`, while Bob stands by."""
+    lab = gas.Lab(game=game, rtt=0.1)
+    alice, _ = lab.join("alice"), lab.join("bob")
+    alice.client.aim = aim
+    for input in (first, "dash", then):
+        tap(lab, alice, input, then=0.5)
+    lab.run(1)
+    return lab
+
+
+def test_an_enemy_learns_nothing_of_what_a_hidden_hero_does():
+    secrets = [((-4, 0), "barrier"), ((0, 3), "mend"), ((0, -4), "cleanse")]
+    assert_no_leak(lambda secret: sneak("vanish", *secret), "bob", *secrets)
+    with pytest.raises(AssertionError):
+        assert_no_leak(lambda secret: sneak("bloodlust", *secret), "bob", *secrets)
+
+
+def test_an_enemy_learns_nothing_of_a_heros_mana():
+    def play(mana):
+        lab = gas.Lab(game=game, rtt=0.1)
+        alice, _ = lab.join("alice"), lab.join("bob")
+        alice.server.set_base(Stats.mana, mana)
+        tap(lab, alice, "barrier", then=1)
+        return lab
+
+    assert_no_leak(play, "bob", 100, 35)
+
+
+@in_teams
+def test_the_bot_flares_where_its_target_vanished(lab):
+    alice, bob = lab.join("alice"), lab.join("bob")
+    lab.actor("dummy").server.despawn()
+    alice.server.set(gas.Placement.position, (-7.0, 0.0))
+    lab.settle()
+    bot = Bot(bob.client)
+    assert bot.play()
+    tap(lab, alice, "vanish", then=0.5)
+    assert not bob.sees(alice)
+    for _ in range(16):  # less time than stealth lasts
+        bot.play()
+        lab.run(0.25)
+    finish(lab)
+    assert_count(lab, "cue.execute Cue.Flare", 1, machine="server")
+    assert alice.server.has_tag("State.Hidden")
+    assert alice.server[Stats.health] < 100
+
+
+@in_teams
+def test_the_bot_gives_up_on_a_target_that_never_comes_back(lab):
+    alice, bob = lab.join("alice"), lab.join("bob")
+    lab.actor("dummy").server.despawn()
+    lab.settle()
+    bot = Bot(bob.client)
+    assert bot.play()
+    tap(lab, alice, "vanish", then=0.5)
+    lab.disconnect(alice)  # Bob is not told of a despawn out of his view
+    moves = 0
+    while moves < 40 and bot.play():
+        lab.run(0.25)
+        moves += 1
+    assert 20 < moves < 40
+
+
 def test_the_bot_beats_the_dummy_on_a_real_server():
     pytest.importorskip("qh3")
     serve = [sys.executable, "-m", "gas", "serve", "examples/hero_arena/game.py", "--port=0", "--seconds=60"]
@@ -177,4 +280,4 @@ def test_the_bot_beats_the_dummy_on_a_real_server():
         finally:
             server.kill()
     assert (played.returncode, played.stderr) == (0, "")
-    assert played.stdout.splitlines()[-1] == "the dummy has 0 health"
+    assert played.stdout.splitlines()[-1] == "dummy has 0 health"
