@@ -25,6 +25,7 @@ from gas.lab.recording import Difference, Replay
 from gas.lab.recording.driver import Unplayable
 from gas.lab.recording.playback import EVENTS_KEPT, open_recording, play
 from gas.lab.timeline import Note, Timeline
+from gas.lab.unseen import unseen_in
 from gas.lab.wording import as_data, spelt_out
 
 MAX_PRINTED = 1000
@@ -138,7 +139,9 @@ def _print(result: Replay) -> None:
         output.say(f"The first {earlier:,} events are left out; --html and --json give more.\n", "dim")
     since = events[-MAX_PRINTED:][0].time if earlier > 0 and events else 0
     notes = [Note(*it) for it in notes_in(result.trace) if it[0] >= since]
-    output.show(Timeline(events[-MAX_PRINTED:], machines=machines, notes=notes))
+    output.show(
+        Timeline(events[-MAX_PRINTED:], machines=machines, notes=notes, unseen=unseen_in(result.trace))
+    )
     output.say()
     for error in result.errors:
         output.say(f"Raised, as in the recording: {_blamed(error)}", "yellow")

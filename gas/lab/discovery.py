@@ -23,7 +23,9 @@ def variables_of(modules: Iterable[ModuleType]) -> Iterator[tuple[str, Any]]:
         for name, value in vars(module).items():
             if not name.startswith("__"):
                 yield name, value
-                for part in ("catalog", "tags", "cues", "space") if isinstance(value, Game) else ():
+                for part in (
+                    ("catalog", "tags", "cues", "space", "visibility") if isinstance(value, Game) else ()
+                ):
                     yield f"{name}.{part}", getattr(value, part)
 
 

@@ -85,7 +85,8 @@ class LabLink:
     @property
     def commands_made(self) -> int:
         """A joining client is about to make one, from which the server learns its latency."""
-        return self.commands_acknowledged + self.commands_pending + (not self.client.joined)
+        has_made_it = self.client.joined or self.client._awaits_actors
+        return self.commands_acknowledged + self.commands_pending + (not has_made_it)
 
     @property
     def has_timers(self) -> bool:

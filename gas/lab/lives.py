@@ -21,9 +21,10 @@ from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
+from gas._definitions.visibility import Team
 
 LOST = ...
-"""The value of an attribute whose set has been removed."""
+"""The value of an attribute whose set has been removed, or that has become a secret."""
 
 
 class Reading(NamedTuple):
@@ -50,11 +51,14 @@ class Life:
     """The events with its name from index `first` up to `last` are its own. A namesake's spawn ends that."""
     end: float | None = None
     readings: list[Reading] = attrs.Factory(list)
+    view_changes: list[float] = attrs.Factory(list)
+    """When it left its client's view, when it came back, and so on."""
 
 
 class TraceWithLives(Trace):
-    def __init__(self) -> None:
+    def __init__(self, has_rules: bool = False) -> None:
         super().__init__()
+        self.has_rules = has_rules
         self.lives: list[Life] = []
         self.notes: list[tuple[float, str]] = []
         """When a player was dropped, came back or ran out of grace, in words."""
@@ -64,6 +68,8 @@ class TraceWithLives(Trace):
         Subscription(runtime, actors.spawned, watcher.spawned)
         Subscription(runtime, actors.gained_attributes, watcher.gained)
         Subscription(runtime, actors.despawned, watcher.despawned)
+        for listeners in (actors.left_view, actors.entered_view):
+            Subscription(runtime, listeners, watcher.changed_view)
 
     def restart_clock(self) -> None:
         """Put all that has happened at time 0."""
@@ -72,6 +78,7 @@ class TraceWithLives(Trace):
         for life in self.lives:
             life.start, life.end = 0.0, life.end and 0.0
             life.readings = [it._replace(time=0.0) for it in life.readings]
+            life.view_changes = [0.0] * len(life.view_changes)
 
 
 def notes_in(events: object) -> list[tuple[float, str]]:
@@ -99,7 +106,7 @@ class _Watcher:
         self._trace.lives.append(life)
         self._lives[actor] = life
         actor.watchers = actor.watchers or Listeners()
-        Subscription(self._runtime, actor.watchers, lambda: self._note_losses(actor, life))
+        Subscription(self._runtime, actor.watchers, lambda: self._note_reach(actor))
         named = self._named.setdefault(actor.name, {})
         if named:
             life.last = life.first
@@ -115,11 +122,21 @@ class _Watcher:
             self._read(life, _traced(actor, actor.attributes.sets[home]))
             if life.last is not None:
                 self._follow(actor, actor.attributes.sets[home])
+            if isinstance(home, Team) and self._trace.has_rules and self._link:
+                actor.attributes.listen(Team.side, lambda change: self._note_team(actor))
+                self._note_team(actor)
+
+    def changed_view(self, front: AbilitySystem) -> None:
+        if (life := self._lives.get(front._actor)) is not None:
+            life.view_changes.append(self._time())
+            self._note_reach(front._actor)
 
     def despawned(self, front: AbilitySystem) -> None:
         if (life := self._lives.pop(front._actor, None)) is not None:
             del self._named[life.actor][front._actor]
             life.end, life.last = self._time(), len(self._trace) if life.last is None else life.last
+            if self._trace.has_rules and self._link:
+                self._note_team(front._actor)
 
     def _follow(self, actor: Actor, slots: Iterable[Slot]) -> None:
         """Read each change, since an event does not say which of the actors with its name it is of."""
@@ -131,11 +148,19 @@ class _Watcher:
         position, time = len(self._trace), self._time()
         life.readings += [Reading(position, time, slot.member.name, show(slot.heard)) for slot in slots]
 
-    def _note_losses(self, actor: Actor, life: Life) -> None:
-        if actor.alive:
-            kept = {slot.member.name for slot in actor.attributes}
-            lost = dict.fromkeys(it.name for it in life.readings if it.name not in kept)
+    def _note_team(self, actor: Actor) -> None:
+        """A change of side changes which secrets the client is told: that actor's, or for its own, everyone's."""
+        for each in [actor] if actor.peer is None else self._lives:
+            self._note_reach(each)
+
+    def _note_reach(self, actor: Actor) -> None:
+        """Note the values that this machine has lost, and those that it has been let in on."""
+        if actor.alive and (life := self._lives.get(actor)) is not None:
+            last = {it.name: it.value for it in life.readings}
+            told = {slot.member.name: slot for slot in _traced(actor, actor.attributes)}
+            lost = [name for name, value in last.items() if value is not LOST and name not in told]
             life.readings += [Reading(len(self._trace), self._time(), name, LOST) for name in lost]
+            self._read(life, [slot for name, slot in told.items() if last.get(name, LOST) is LOST])
 
 
 def _traced(actor: Actor, slots: Iterable[Slot]) -> list[Slot]:

@@ -31,6 +31,7 @@ from gas.lab.links import Absence, LabLink
 from gas.lab.lives import TraceWithLives
 from gas.lab.network import Network
 from gas.lab.pipe import pipe_pair
+from gas.lab.sightings import Sightings
 from gas.net import Client, Game, Player, Server
 
 LOST = "the connection was lost"
@@ -47,7 +48,7 @@ class Simulation:
         self.tick_length = tick_length(game.tick_rate)
         self.clock = Clock(self._errors.append)
         self.origin = 0
-        self.trace = TraceWithLives()
+        self.trace = TraceWithLives(has_rules=game.visibility is not None)
         self.calls = CallRecorder(self.clock, self.trace.events)
         self.players: dict[str, LabPlayer] = {}
         self.actors: list[LabActor] = []
@@ -72,6 +73,7 @@ class Simulation:
         self.game = attrs.evolve(game, on_join=self._join, on_resume=self._resume, on_leave=self._leave)
         self.server = Server(self.game, seed=seed, listen_host=host is not None, on_error=self._errors.append)
         self.server_runtime = self.server.world._runtime
+        self.sightings = Sightings(self.server)
 
     @property
     def time(self) -> float:
@@ -135,6 +137,8 @@ class Simulation:
         if self.keeps_history:
             self.calls.watch(name, runtime)
             self.trace.watch(len(self.links), name, runtime, lambda: self.time)
+            if runtime is self.server_runtime:
+                self.sightings.watch(self.trace.events)
         self.on_machine(len(self.links), world)
 
     def begin_level(self) -> None:
@@ -237,6 +241,7 @@ class Simulation:
         for link in links:
             link.up._deliver(link.end.receive)
         self.server.tick()
+        self.sightings.end_tick(links)
         for link in links:
             link.down._deliver(link.client.receive)
             try:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from gas._base.trace import TraceEvent
+from gas._base.trace import Trace, TraceEvent
 from gas.lab.blame import blame
 from gas.lab.lives import notes_in
+from gas.lab.unseen import Unseen, unseen_in
 from gas.lab.wording import Role, as_typed, describe, with_roles
 
 if TYPE_CHECKING:
@@ -17,13 +18,13 @@ if TYPE_CHECKING:
 
     from gas.lab.lab import Lab
 
-Look: TypeAlias = Role | Literal["frame", "heading", "note"]
+Look: TypeAlias = Role | Literal["frame", "heading", "note", "out of view"]
 Piece: TypeAlias = tuple[str, Look]
 
 MIN_WIDTH, MAX_WIDTH = 40, 160
 _MIN_LANE = 20
 _MAX_NAMED = 3
-"""How many machines a shared lane names before it only counts them."""
+"""How many machines a shared lane names, or actors a line, before it only counts them."""
 
 # Each role has a mark or capitals of its own, so that a log without colour loses nothing.
 _MARKS: dict[Look, str] = {
@@ -34,6 +35,7 @@ _MARKS: dict[Look, str] = {
     "refused": "! ",
     "corrected": "~ ",
     "finding": "! ",
+    "out of view": "/ ",
 }
 _STYLES: dict[Look, str] = {
     "predicted": "yellow",
@@ -46,6 +48,7 @@ _STYLES: dict[Look, str] = {
     "frame": "dim",
     "heading": "bold",
     "note": "cyan",
+    "out of view": "dim italic",
 }
 
 
@@ -93,12 +96,21 @@ class Timeline:
     """
 
     def __init__(
-        self, events: Iterable[TraceEvent], *, machines: Sequence[str] = (), notes: Iterable[Note] = ()
+        self,
+        events: Iterable[TraceEvent],
+        *,
+        machines: Sequence[str] = (),
+        notes: Iterable[Note] = (),
+        unseen: Sequence[Unseen] | None = None,
     ) -> None:
-        notes, events = [*notes, *map(Note._make, notes_in(events))], list(events)
-        self._machines = in_lane_order(machines, events)
-        actors = {event.actor for event in events}
-        self._only_actor = actors.pop() if len(actors) == 1 else None
+        """`unseen` is for events that are only a part of their trace."""
+        notes = [*notes, *map(Note._make, notes_in(events))]
+        events = events if isinstance(events, Trace) else list(events)
+        unseen, events = unseen_in(events) if unseen is None else unseen, list(events)
+        named = {event.actor for event in events}
+        unseen = [it for it in unseen if it.actor in named]
+        self._machines = in_lane_order([*machines, *(it.machine for it in unseen if not it.was_seen)], events)
+        self._only_actor = next(iter(named)) if len(named) == 1 else None
         self._notes = sorted(notes, key=lambda note: note.time)
         self._moments: dict[float, dict[str, list[Piece]]] = {}
         self._roles: set[Look] = set()
@@ -110,6 +122,23 @@ class Timeline:
             text = _MARKS.get(role, "  ") + ("UNDO: " if role == "undone" else "") + whose + words
             self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
             self._roles.add(role)
+        self._mark_unseen(unseen)
+
+    def _mark_unseen(self, spans: list[Unseen]) -> None:
+        """A client's lane says at each moment which actors are out of its view."""
+        waiting, current = deque(spans), list[Unseen]()
+        for time, seen in sorted(self._moments.items()) if spans else ():
+            while waiting and waiting[0].start <= time:
+                current.append(waiting.popleft())
+            current = [it for it in current if time < it.end]
+            groups: dict[tuple[str, bool], list[str]] = {}
+            for span in current:
+                if not (span.was_seen and span.start == time):  # then its own event says so
+                    groups.setdefault((span.machine, span.was_seen), []).append(span.actor)
+            for (machine, was_seen), actors in groups.items():
+                words = f"{_some(actors)} {'out of view' if was_seen else 'not yet in view'}"
+                seen.setdefault(machine, []).append((_MARKS["out of view"] + words, "out of view"))
+                self._roles.add("out of view")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         from rich.segment import Segment
@@ -233,9 +262,13 @@ def _cells(lane: list[str], seen: dict[str, list[Piece]]) -> list[Piece]:
             alike.setdefault(tuple(seen[machine]), []).append(machine)
     cells: list[Piece] = []
     for pieces, machines in alike.items():
-        more = f" and {len(machines) - _MAX_NAMED} more" if len(machines) > _MAX_NAMED else ""
-        cells += [(f" on {', '.join(machines[:_MAX_NAMED])}{more}:", "heading"), *pieces]
+        cells += [(f" on {_some(machines)}:", "heading"), *pieces]
     return cells
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(names[:_MAX_NAMED]) + more
 
 
 def _length(text: str) -> int:

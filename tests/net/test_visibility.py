@@ -354,8 +354,6 @@ def test_a_lab_with_rules_is_recorded_and_replayed(tmp_path):
         move(lab, lab.spawn("orc", parts(1)), 99)
     replayed = recording.replay(tmp_path / "run.gasrec", [Vitals, RULES])
     assert (replayed.same, "view.leave" in [it.kind for it in replayed.trace]) == (True, True)
-    with pytest.raises(gas.GasError, match="rules of visibility"):
-        recording.replay(tmp_path / "run.gasrec", [Vitals])
 
 
 @pytest.mark.parametrize("seed", range(10))

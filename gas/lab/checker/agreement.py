@@ -6,15 +6,12 @@ import itertools
 from collections.abc import Iterator
 
 from gas._core.actor import Actor
-from gas._core.snapshot import Audience
-from gas._definitions.visibility import Secrets, View
 from gas.lab.checker.findings import OUR_FAULT, Finding, fault_in_gas, place_of
 from gas.lab.checker.views import wrong_views
 from gas.lab.links import LabLink
+from gas.lab.sightings import Told
 from gas.lab.simulation import Simulation
 from gas.lab.wording import point
-from gas.net.replication import audience_of
-from gas.net.secrets import is_secret
 
 _IMPURE = (
     "Look for a calculation or a `select` that reads more than its captures, or a value changed in place."
@@ -52,7 +49,9 @@ def check(sim: Simulation) -> Iterator[Finding]:
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
             ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
             if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
-                yield from _compare(sim, machine, server[id], client[id], known[server[id]].view)
+                told = sim.sightings.told(server[id], link)
+                assert told is not None
+                yield from _compare(sim, machine, server[id], client[id], told)
         if sim.has_levels:
             yield from _positions(sim, link)
 
@@ -72,23 +71,21 @@ def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
     return any(event.actor == actor and event.kind != "finding" for event in recent)
 
 
-def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, view: View) -> Iterator[Finding]:
+def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, told: Told) -> Iterator[Finding]:
     def finding(what: str, on_client: object, on_server: object, remedy: str, home: type | None) -> Finding:
         differs = f"{what} is {on_client} on {machine}'s client and {on_server} on the server"
         message = f"{server.name}'s {differs}, though the network is quiet. {remedy}"
         return Finding("disagreement", message, *place_of(home), sim.time, machine, server.name)
 
-    encode, rules = sim.server._codec.encode, sim.game.visibility
-    secrets = Secrets() if rules is None else rules._secrets_from(view, server.runtime.key_of)
-    audience = audience_of(server.replication, view)._replace(secrets=secrets.members)
+    encode = sim.server._codec.encode
     for slot in server.attributes:
-        if audience.is_told(slot.member):
+        if told.audience.is_told(slot.member):
             other = client.attributes.slots.get(slot.member)
             on_client = "missing" if other is None else other.value
             if other is None or (other.value != slot.value and encode(other.value) != encode(slot.value)):
                 if _is_comparable(slot.value):
                     yield finding(slot.member.name, on_client, slot.value, _IMPURE, type(slot.home))
-    on_server, on_client = _summary(server, audience, secrets), _summary(client, audience, secrets)
+    on_server, on_client = _summary(server, told), _summary(client, told)
     for what in on_server:
         if on_server[what] != on_client[what]:
             yield finding(what, on_client[what], on_server[what], OUR_FAULT, None)
@@ -99,13 +96,9 @@ def _is_comparable(value: object) -> bool:
     return "<AbilitySystem" not in repr(value)
 
 
-def _summary(actor: Actor, audience: Audience, secrets: Secrets) -> dict[str, object]:
+def _summary(actor: Actor, told: Told) -> dict[str, object]:
     """It leaves out secrets, and the effects and abilities that have some."""
-    tags, abilities = actor.tags, actor.abilities
-
-    def is_open(*tags: str) -> bool:
-        return not any(is_secret(tag, secrets) for tag in tags)
-
+    tags, abilities, audience, is_open = actor.tags, actor.abilities, told.audience, told.of_tags
     counts = {key: count - tags.unshared.get(key, 0) for key, count in sorted(tags.held.items())}
     summary: dict[str, object] = {
         "count of tags": {key: count for key, count in counts.items() if count and is_open(key)},
@@ -117,9 +110,7 @@ def _summary(actor: Actor, audience: Audience, secrets: Secrets) -> dict[str, ob
         summary["list of effects"] = [
             (it.effect.name, it.stacks, it.inhibited)
             for it in actor.front.effects()
-            if it.effect.name not in secrets.effects
-            and is_open(*it.effect.tags, *it.effect.granted_tags, *it.spec.tags, *it.spec.granted_tags)
-            and secrets.members.isdisjoint(each.attribute for each in it.effect.modifiers)
+            if told.of_effect(it.effect) and is_open(*it.spec.tags, *it.spec.granted_tags)
         ]
     if audience.owner:
         running = (it.rules for it in abilities.active if not it.local)

@@ -121,7 +121,8 @@ class _Comparison:
         client, server = self._client, self._server
         if client.activation.began != server.activation.began or client.activation.id.started_by_server:
             return False
-        if targets_differ(client, server) or self._was_dropped():
+        # Under rules, a client that has all its news may still lack what the server's copy read.
+        if targets_differ(client, server) or self._was_dropped() or self._sim.game.visibility is not None:
             return False
         origin, own = self._sim.origin / FLICKS, f"{client.machine}:"
         start, end = client.calls[0].time - origin - _MAX_STALENESS, server.ended_at / FLICKS - origin

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from gas._base.clock import FLICKS
 from gas._base.trace import TraceEvent
 from gas._core.targeting import Aimed
+from gas._definitions.visibility import View
 from gas.lab.call_recorder import Run
 from gas.lab.checker.call_findings import finding_at
 from gas.lab.checker.findings import Finding, ability_named, fault_in_gas, place_of
@@ -100,6 +101,7 @@ class _LinkChecks:
             elif event.kind == "key.reject" and event.machine == "server" and event.key in opened:
                 start, end = opened[event.key].time + self._origin, event.time + self._origin
                 judged = event.detail["reason"] in _FORESEEABLE and self._span[0] <= start <= self._span[1]
+                judged = judged and not self._may_rest_on_a_secret(event)
                 if judged and self._is_healthy(start, end) and not self._had_unseen_change(event, start):
                     message = (
                         f"{event.name} was rejected ({event.detail['reason']}), though {self._name}'s link was "
@@ -116,7 +118,8 @@ class _LinkChecks:
                 wrong = _misjudged(call.subject, other.subject)
                 rewind = self._down.at(call.time) + other.time - call.time + 0.1 + 2 * self._tick
                 in_reach = rewind <= self._sim.server.limits.max_rewind
-                if wrong and in_reach and self._is_healthy(call.time, other.time):
+                is_judged = wrong and in_reach and self._is_healthy(call.time, other.time)
+                if is_judged and not self._has_lost_an_actor(other.time - rewind, other.time):
                     message = (
                         f"{client.name} {wrong}, though {self._name}'s link was healthy. A space "
                         "of your own must answer from attributes and replicated fields, which the server rewinds."
@@ -128,6 +131,22 @@ class _LinkChecks:
         if any(began <= end and over >= start - RECOVERY for began, over in self._absences):
             return False
         return self._up.is_healthy(start, end) and self._down.is_healthy(start, end)
+
+    def _may_rest_on_a_secret(self, rejection: TraceEvent) -> bool:
+        """On one of the owner's own, or on the tags of an event's actor, which the client may not be told."""
+        sim, ability = self._sim, ability_named(self._sim.game.catalog, rejection.name)
+        if sim.game.visibility is None:
+            return False
+        secrets, rules = sim.sightings.secrets[View.OWNER], getattr(ability, "_rules", None)
+        if rejection.detail["reason"] == "cost":
+            return bool(secrets.members)
+        asks_of_others = rules is None or rules.source_blocked_tags or rules.target_blocked_tags
+        return bool(secrets.tags or secrets.effects or asks_of_others)
+
+    def _has_lost_an_actor(self, start: float, end: float) -> bool:
+        """An actor that despawned and one that is hidden can leave both sides with the same count."""
+        ends = (it.end for it in self._sim.trace.lives if it.machine == "server" and it.end is not None)
+        return self._sim.game.visibility is not None and any(start <= it + self._origin <= end for it in ends)
 
     def _had_unseen_change(self, rejection: TraceEvent, start: float) -> bool:
         """Whether anything else happened to the actor on the server that the client had not yet received."""

@@ -10,6 +10,7 @@ from gas._base.trace import Trace, TraceEvent
 from gas._core.catalog import Catalog
 from gas.lab.checker.findings import Finding, FindingKind, ability_named, fault_in_gas
 from gas.lab.links import LabLink
+from gas.lab.sightings import is_one_shot
 from gas.lab.simulation import Simulation
 from gas.lab.wording import ENDS, STARTS, VERDICTS, family
 
@@ -85,35 +86,48 @@ def _verdicts(
 
 
 def _cues(sim: Simulation, link: LabLink, client: list[TraceEvent], quiet: bool) -> Iterator[_Violation]:
-    """A client plays each of the server's one-shot cues once, and otherwise only those that it mispredicted."""
-    name, joined = link.client.name, link.joined_at
-
-    def one_shots(events: list[TraceEvent]) -> list[TraceEvent]:
-        return [it for it in events if it.kind == "cue.execute" and not it.detail.get("local")]
-
+    """A client plays once each one-shot cue that the server played in its view, and otherwise only mispredictions."""
+    name, joined, events = link.client.name, link.joined_at, sim.trace.events
     if joined is None:
         return
-    sent = one_shots([it for it in sim.trace.events[joined:] if it.machine == "server"])
-    due = Counter(it.name.casefold() for it in sent)
-    played = one_shots(client)
+    on_server = [
+        (position, event, sim.sightings.owed(position, link))
+        for position, event in enumerate(events[joined:], joined)
+        if event.machine == "server" and is_one_shot(event)
+    ]
+    # A client may predict a cue that the server does not send it: on an actor that has just left its view, or a secret.
+    allowed = _by_tag(
+        it for _, it, owed in on_server if owed is not False or it.actor == name or _is_keyed_by(name, it)
+    )
+    played = list(filter(is_one_shot, client))
     decided = {it.key for it in client if it.kind in VERDICTS}
     mispredicted = Counter(cue.casefold() for it in client for cue in it.detail.get("owner_only", ()))
-    mispredicted += Counter(it.name.casefold() for it in played if it.predicted and it.key not in decided)
-    counts = Counter(it.name.casefold() for it in played)
+    mispredicted += _by_tag(it for it in played if it.predicted and it.key not in decided)
+    counts, in_view = _by_tag(played), "" if sim.game.visibility is None else f" in {name}'s view"
     if sim.players[name].left is None:
-        for cue in counts - due - mispredicted:
+        for cue in counts - allowed - mispredicted:
             event = next(it for it in reversed(played) if it.name.casefold() == cue)
-            what = f"{name} played {event.name} {counts[cue]} times, and the server {due[cue]}"
+            what = f"{name} played {event.name} {counts[cue]} times, and the server {allowed[cue]}{in_view}"
             yield _Violation("cue_twice", what, event)
+    since = joined
     if link.absences:  # what was played while it was away, or was then on its way, never comes
-        since = one_shots(sim.trace.events[link.absences[-1].resumed_at :])
-        due = Counter(it.name.casefold() for it in since if it.machine == "server")
-        heard = [it for it in since if it.machine == name and not it.predicted]
-        counts = Counter(it.name.casefold() for it in (*heard, *(it for it in played if it.predicted)))
-    for cue in due - counts if quiet and sim.game.visibility is None else ():
+        since = link.absences[-1].resumed_at
+        heard = [it for it in events[since:] if it.machine == name and is_one_shot(it) and not it.predicted]
+        counts = _by_tag((*heard, *(it for it in played if it.predicted)))
+    sent = [it for position, it, owed in on_server if owed and position >= since]
+    due = _by_tag(sent)
+    for cue in due - counts if quiet else ():
         event = next(it for it in reversed(sent) if it.name.casefold() == cue)
-        what = f"the server played {event.name} {due[cue]} times, and {name} {counts[cue]}"
+        what = f"the server played {event.name} {due[cue]} times{in_view}, and {name} {counts[cue]}"
         yield _Violation("cue_lost", what, event)
+
+
+def _by_tag(cues: Iterable[TraceEvent]) -> Counter[str]:
+    return Counter(it.name.casefold() for it in cues)
+
+
+def _is_keyed_by(client: str, event: TraceEvent) -> bool:
+    return (event.key or "").startswith(f"{client}:")
 
 
 def _confirmations(client: list[TraceEvent], server: list[TraceEvent]) -> Iterator[_Violation]:

@@ -150,7 +150,8 @@ class _Keys:
             client.activation.grant.ability,
             client.activation.began == server.activation.began,
         )
-        if self._sim.has_levels or client.asked_role or not same_start or reads_inexact(ability):
+        is_partial = self._sim.has_levels or self._sim.game.visibility is not None
+        if is_partial or client.asked_role or not same_start or reads_inexact(ability):
             return False
         on_server = there.last + 1 if other is None else other.position
         return not any(self._knowledge.differences(client.machine, call.position, on_server, untold=True))

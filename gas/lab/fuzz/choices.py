@@ -109,6 +109,8 @@ class _ChoiceFinder:
         actor = ActorChoices(for_abilities, [], [*self._effects.values()], aims=aims)
         if any(self._shared.code(it).mentions("wait_confirm", "wait_target") for it, _ in abilities):
             actor.inputs.extend(map(self._pressing, ("confirm", "cancel")))
+        if (rules := self._game.visibility) is not None:
+            actor.server_actions.extend(map(self._tagging, (*rules.hidden_by, *rules.revealed_by)))
         if self._is_player:
             actor.inputs.extend(self._events.values())
         # The file's own steps know what cannot be guessed, such as numbers set by the caller.

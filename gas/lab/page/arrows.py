@@ -22,6 +22,7 @@ _ITEMS = {
     wire.SPAWN: "spawn",
     wire.CHANGES: "state",
     wire.GONE: "despawn",
+    wire.LEFT: "out of view",
     wire.EXECUTE: "cue",
     wire.ADD: "cue",
     wire.REMOVE: "cue",
@@ -98,6 +99,8 @@ class _Reader:
         self._steered = -math.inf
         self._streaming: set[int] = set()
         """The numbers of the steering commands that follow another within `_STEERING_PAUSE`."""
+        self._in_view: dict[int, bool] = {}
+        """For each actor that this connection has sent, by id."""
 
     def read(self, message: Transmission) -> _Label:
         try:
@@ -108,6 +111,7 @@ class _Reader:
                 return self._state(fields[3:])
             if kind == wire.POSES:
                 return _Label("poses", "idle")
+            self._in_view.clear()
             return _Label(_GREETINGS[kind])
         except (*MALFORMED, DataError):  # a test can put any bytes in a pipe
             return _Label("unreadable")
@@ -151,7 +155,20 @@ class _Reader:
         confirmed = [f"confirm {self._player}:{it}" for it in items if type(it) is int]
         others = [it for it in items if type(it) is not int]
         rejected = [f"reject {self._player}:{it[1]}" for it in others if it[0] == wire.VERDICT]
-        words = [*rejected, *confirmed, *dict.fromkeys(_ITEMS[it[0]] for it in others if it[0] in _ITEMS)]
+        words = [
+            *rejected,
+            *confirmed,
+            *dict.fromkeys(self._item(*it[:2]) for it in others if it[0] in _ITEMS),
+        ]
         if not words:
             return _Label("acknowledgement", "idle")
         return _Label(", ".join(words), "rejected" if rejected else "confirmed" if confirmed else "plain")
+
+    def _item(self, kind: int, id: int) -> str:
+        """The wire has one kind of item for any actor that is sent whole."""
+        before = self._in_view.get(id)
+        if kind in (wire.SPAWN, wire.LEFT):
+            self._in_view[id] = kind == wire.SPAWN
+        if kind == wire.SPAWN and before is not None:
+            return "state" if before else "back in view"
+        return _ITEMS[kind]

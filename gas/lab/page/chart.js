@@ -1,7 +1,7 @@
 // Painting the whole chart. The canvas is only as large as its window, however long the run.
 
 const chart = byId("chart");
-const ROW_TITLES = { finding: "findings", move: "corrections" };
+const ROW_TITLES = { finding: "findings", move: "corrections", view: "view" };
 
 function fitCanvas() {
   view.width = chart.clientWidth;
@@ -59,10 +59,12 @@ function paint() {
     } else if (strip.row?.plotted) {
       paintPlot(strip.row, ...place);
       paintGaps(strip, ...place);
+      paintUnseen(strip, ...place);
     } else if (strip.row) {
       paintGaps(strip, ...place);
       paintSpans(strip.row, ...place);
-      paintMarks(strip.row, ...place);
+      paintUnseen(strip, ...place);
+      if (strip.row.group !== "view") paintMarks(strip.row, ...place);
     }
   }
   for (const failure of failuresInView()) box(Math.round(xOf(failure.time)) - 1, 0, 3, view.height, `${colours.failure}90`);
@@ -92,7 +94,7 @@ function paintLabel(strip, top) {
   if (strip.type === "lane") {
     const font = "600 13px system-ui, sans-serif";
     const width = write(machineTitle(strip.machine), 10, y, colours.ink, { room: view.width / 2, font });
-    if (strip.actor) write(`sees ${strip.actor}`, 18 + width, y, colours.faint, { room: view.width / 3 });
+    if (strip.actor) write(`about ${strip.actor}`, 18 + width, y, colours.faint, { room: view.width / 3 });
   } else if (strip.type === "actor") {
     write(strip.actor, 10, y, colours.ink, { room, font: BOLD });
   } else if (strip.type === "link") {
@@ -120,6 +122,24 @@ function paintGaps({ gaps, first }, top, height) {
     if (covering([gap], view.cursor).length) box(Math.round(xOf(view.cursor)), top, 1, height, colours.cursor);
     const left = Math.max(x, view.left) + 14;
     if (first) write(gap.before ? "gone" : "not here yet", left, top + SIZE.level / 2, colours.faint, { room: end - left - 4 });
+  }
+}
+
+/** Hatch a row for as long as its client was not told, so that no value or tag seems to go on. */
+function paintUnseen({ row, unseen }, top, height) {
+  for (const [spans, wordsOf] of [[row.unknown ?? [], () => "not told"], [unseen, unseenWords]]) {
+    for (const span of thinned(overlapping(spans, ...timesInView()), (it) => Math.min(it.end, run.end), 2)) {
+      const [x, end] = [span.start ? inView(span.start) : view.left, inView(span.end)];
+      box(x, top, end - x, height, colours.unseen);
+      if (covering([span], view.cursor).length) box(Math.round(xOf(view.cursor)), top, 1, height, colours.cursor);
+      if (row.group === "view") box(x, top + 1, end - x, height - 2, colours.faint);
+      if (row.group === "view" || spans !== unseen) {
+        const [left, colour] = [Math.max(x, view.left) + 6, colours[spans === unseen ? "paper" : "faint"]];
+        write(wordsOf(span), left, top + height / 2, colour, { room: end - left - 4, font: BOLD });
+      }
+      const until = span.end < Infinity ? ` to ${seconds(span.end)}` : " on";
+      targets.push([x, top, end - x, height, () => `${row.actor}: ${wordsOf(span)} from ${seconds(span.start)}${until}`]);
+    }
   }
 }
 

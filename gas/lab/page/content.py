@@ -15,6 +15,7 @@ from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.histories import histories_of
 from gas.lab.page.rows import rows_of, verdicts_of
 from gas.lab.timeline import in_lane_order
+from gas.lab.unseen import unseen_in
 from gas.lab.wording import as_typed, describe, with_roles
 
 MAX_IDLE_ARROWS = 100_000
@@ -71,6 +72,10 @@ def content_of(
                 [[texts[name], [*map(_step, steps)]] for name, steps in values.items()],
             ]
             for life, values in histories
+        ],
+        "unseen": [
+            packed(machine, actor, id, round(start, 6), None if end == math.inf else round(end, 6), was_seen)
+            for machine, actor, id, start, end, was_seen in unseen_in(trace)
         ],
         "connections": [packed(*it) for it in _connections(lab)] if lab else [],
         "links": [

@@ -166,6 +166,7 @@ function start() {
   for (const group of ["montage", "move"].filter((it) => !run.rows.some((row) => row.group === it))) {
     document.querySelector(`[name=${group}]`).parentElement.remove();
   }
+  if (!run.unseen.length) byId("unseen").remove();
   const idle = document.querySelector("[name=idle]");
   idle.disabled = !run.keepsIdle || !run.links.size;
   if (!run.keepsIdle) idle.parentElement.title = "This run has too many ticks and poses for a page to hold.";

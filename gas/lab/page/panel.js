@@ -180,8 +180,11 @@ function addSpans(list, machine, actor) {
 }
 
 /** `present` has the values of each actor that has this name now, newest first. */
-function stateOf(machine, { actor, lives, present }) {
+function stateOf(machine, { actor, lives, present, unseen }) {
   const heading = run.actors.length > 1 && element("h4", "", actor);
+  if (!present.length && unseen) {
+    return [heading, element("small", "", unseenWords(unseen) + (unseen.wasSeen ? ` since ${seconds(unseen.start)}` : ""))];
+  }
   if (!present.length) {
     const { start } = covering(gapsIn(lives), view.cursor)[0];
     return [heading, element("small", "", `gone since ${seconds(start)}`)];
@@ -203,9 +206,11 @@ function stateOn(machine) {
   if (offline && !isDrop(offline)) return [element("small", "", offlineWords(offline))];
   const actors = busiestFirst.filter(showsActor).map((actor) => {
     const lives = livesOf(machine, actor).filter((life) => life.start <= view.cursor);
-    const present = covering(lives, view.cursor).reverse().map(valuesOf).sort((a, b) => b.differs - a.differs);
-    return { actor, lives, present, differs: present.some((it) => it.differs) };
-  }).filter((it) => it.lives.length).sort((a, b) => b.differs - a.differs);
+    const spans = covering(unseenOf(machine, actor), view.cursor);
+    const inSight = covering(lives, view.cursor).filter((life) => !spans.some((it) => it.id === life.id));
+    const present = inSight.reverse().map(valuesOf).sort((a, b) => b.differs - a.differs);
+    return { actor, lives, present, unseen: spans.at(-1), differs: present.some((it) => it.differs) };
+  }).filter((it) => it.lives.length || it.unseen).sort((a, b) => b.differs - a.differs);
   // An actor of which the filters leave nothing takes no room.
   const states = [];
   for (const actor of actors) {

@@ -22,13 +22,18 @@ function readColours() {
   for (const name of `${names} rejected-fill rejected-wash finding lost failure on-failure`.split(" ")) {
     colours[name] = style.getPropertyValue(`--${name}`).trim();
   }
+  colours.hatch = hatching(colours["rejected-fill"], colours.rejected, (step) => 5 - step);
+  colours.unseen = hatching(colours.band, colours.faint, (step) => step);
+}
+
+function hatching(ground, stroke, heightAt) {
   const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 }).getContext("2d");
-  tile.fillStyle = colours["rejected-fill"];
+  tile.fillStyle = ground;
   tile.fillRect(0, 0, 6, 6);
-  tile.fillStyle = colours.rejected;
+  tile.fillStyle = stroke;
   tile.globalAlpha = 0.45;
-  for (let step = 0; step < 6; step++) tile.fillRect(step, 5 - step, 1, 1);
-  colours.hatch = pen.createPattern(tile.canvas, "repeat");
+  for (let step = 0; step < 6; step++) tile.fillRect(step, heightAt(step), 1, 1);
+  return pen.createPattern(tile.canvas, "repeat");
 }
 
 function box(x, y, width, height, fill) {

@@ -32,7 +32,7 @@ def rows_of(events: Sequence[TraceEvent], roles: Sequence[Role]) -> list[Row]:
     running: dict[object, list[list[float]]] = {}
     for number, event in enumerate(events):
         group = family(event.kind).replace("field", "attribute")
-        name = "" if group in ("key", "finding") else event.detail.get("montage", event.name)
+        name = "" if group in ("key", "finding", "view") else event.detail.get("montage", event.name)
         place = (event.machine, event.actor, group, name.casefold() if group in ("tag", "cue") else name)
         row = rows.get(place)
         if row is None:

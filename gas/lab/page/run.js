@@ -98,6 +98,23 @@ function gapsIn(stays) {
   return withReach(gaps);
 }
 
+/** The parts of a span that none of some others cover. Those are in order of their starts. */
+function without(span, others) {
+  const parts = gapsIn(others).map((gap) => ({ ...span, start: Math.max(span.start, gap.start), end: Math.min(span.end, gap.end) }));
+  return parts.filter((it) => it.start < it.end);
+}
+
+/** Those of a life's spans in which it lacks a value, such as one that has become a secret. */
+function unknownIn(life, name) {
+  const steps = life.values.get(name) ?? [];
+  const known = steps.map((step, place) => ({ start: step.time, end: steps[place + 1]?.time ?? Infinity, value: step.values[1] }));
+  return without({ start: life.start, end: life.end }, known.filter((it) => it.value !== undefined));
+}
+
+const byMachineAndActor = (items) => (
+  new Map([...grouped(items, (it) => it.machine)].map(([machine, all]) => [machine, grouped(all, (it) => it.actor)]))
+);
+
 /** A dropped client keeps its state, and may come back. */
 const isDrop = (gap) => gap.before?.reason === "dropped";
 
@@ -141,10 +158,23 @@ function unpack(content) {
     return row;
   });
   const lives = unpackLives(content, events);
-  const livesOn = new Map([...grouped(lives, (it) => it.machine)].map(([machine, all]) => [machine, grouped(all, (it) => it.actor)]));
+  const livesOn = byMachineAndActor(lives);
+  const unseen = content.unseen.map(([machine, actor, id, start, end, wasSeen]) => ({
+    machine: text[machine], actor: text[actor], id, start, end: end ?? Infinity, wasSeen,
+  }));
+  const unseenOn = byMachineAndActor(unseen);
+  // An actor that has yet to come into view has no event on that client, and so no row.
+  const viewRows = byMachineAndActor(rows.filter((row) => row.group === "view"));
+  for (const [machine, actors] of unseenOn) {
+    for (const actor of [...actors.keys()].filter((it) => !viewRows.get(machine)?.has(it))) {
+      rows.push({ machine, actor, group: "view", name: "", marks: [], spans: [], levels: 1 });
+    }
+  }
   for (const row of rows.filter((it) => it.group === "attribute")) {
     addStarts(row, livesOn.get(row.machine)?.get(row.actor) ?? []);
     const values = row.marks.flatMap((event) => event.values);
+    const [only, ...namesakes] = livesOn.get(row.machine)?.get(row.actor) ?? [];
+    row.unknown = withReach(only && !namesakes.length ? unknownIn(only, row.name) : []);
     row.plotted = values.every((value) => typeof value === "number");
     if (row.plotted) row.range = values.reduce(widened, [Infinity, -Infinity]);
   }
@@ -173,7 +203,7 @@ function unpack(content) {
     machine: text[machine], start: start ?? end ?? Infinity, end: end ?? Infinity, reason: text[reason],
   }));
   return {
-    events, rows, links, lives, livesOn, failures,
+    events, rows, links, lives, livesOn, unseen, unseenOn, failures,
     offline: new Map([...grouped(connections, (it) => it.machine)].map(([machine, all]) => [machine, gapsIn(all)])),
     end: content.end || 1,
     about: content.about,
@@ -202,5 +232,8 @@ function valueAt(row, time) {
 }
 
 const livesOf = (machine, actor) => run.livesOn.get(machine)?.get(actor) ?? [];
+const unseenOf = (machine, actor) => run.unseenOn.get(machine)?.get(actor) ?? [];
+const unseenDuring = (life) => unseenOf(life.machine, life.actor).filter((it) => it.id === life.id);
+const unseenWords = (span) => (span.wasSeen ? "out of view" : "not yet in view");
 
 const run = unpack(JSON.parse(byId("content").textContent));

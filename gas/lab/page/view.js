@@ -32,6 +32,8 @@ const showsLife = (life) => showsMachine(life.machine) && showsActor(life.actor)
 /** No filter hides a failure or a finding from `n` and `p`. */
 const showsProblem = (it) => ["failure", "finding"].includes(it.role) || (showsMachine(it.machine) && showsActor(it.actor));
 
+const byStart = (a, b) => a.start - b.start;
+
 function rowHeight(row) {
   if (row.plotted) return SIZE.plot;
   return row.levels * (["key", "move", "finding"].includes(row.group) ? SIZE.key : SIZE.level);
@@ -52,7 +54,8 @@ function layOut() {
     const above = place < machines.indexOf("server");
     const link = view.hidden.has("message") ? undefined : run.links.get(machine);
     const actors = grouped(rowsOn.get(machine) ?? [], (row) => row.actor);
-    const order = (a, b) => (GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group)) * (above ? -1 : 1);
+    const byGroup = (a, b) => (GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group)) * (above ? -1 : 1);
+    const order = (a, b) => (b.group === "view") - (a.group === "view") || byGroup(a, b);
     const ownLast = (a, b) => ((a === machine) - (b === machine)) * (above ? 1 : -1);
     if (link && !above) add("link", SIZE.link, { machine, link, above });
     add("lane", SIZE.lane, { machine, actor: actors.size === 1 ? [...actors.keys()][0] : "" });
@@ -61,7 +64,14 @@ function layOut() {
       if (actors.size > 1 && actor) add("actor", SIZE.actor, { actor });
       const lives = livesOf(machine, actor);
       const gaps = lives.length ? gapsIn(lives) : [];
-      actors.get(actor).sort(order).forEach((row, place) => add("row", rowHeight(row), { row, gaps, first: !place }));
+      // Actors of one name share their rows, which are blank only while none of them is in view.
+      const spans = unseenOf(machine, actor);
+      const inSight = spans.length ? lives.flatMap((life) => without(life, unseenDuring(life))).sort(byStart) : [];
+      const blank = withReach(spans.flatMap((span) => without(span, inSight)).sort(byStart));
+      actors.get(actor).sort(order).forEach((row, place) => {
+        const unseen = row.group === "view" ? withReach(spans) : blank;
+        add("row", rowHeight(row), { row, gaps, unseen, first: !place });
+      });
     }
     view.lanes.set(machine, { top, bottom: view.extent });
     if (link && above) add("link", SIZE.link, { machine, link, above });
@@ -69,6 +79,7 @@ function layOut() {
   const rows = new Set([...rowsOn.values()].flat());
   const times = [0, run.end, ...[...run.notes, ...run.failures].map((it) => it.time)];
   for (const life of run.lives.filter(showsLife)) times.push(life.start, Math.min(life.end, run.end));
+  for (const span of run.unseen.filter(showsLife)) times.push(span.start, Math.min(span.end, run.end));
   for (const event of run.events) if (rows.has(event.row)) times.push(event.time);
   for (const { link } of view.strips) {
     for (const arrow of link?.news ?? []) if (arrow.fate !== "arrived" || arrow.again) times.push(arrow.start);

@@ -10,6 +10,7 @@ import attrs
 from gas._base.errors import UsageError
 from gas._core.scenery import Scenery
 from gas._core.space import OpenSpace
+from gas.lab.recorder import visibility
 from gas.lab.simulation import Simulation
 from gas.net import Game
 
@@ -34,8 +35,8 @@ def _game_of(sim: Simulation) -> dict[str, object]:
     settings: dict[str, object] = {} if sim.given_game is None else {"game": marks_of(sim.given_game)}
     if settings or sim.game.grace != attrs.fields(Game).grace.default:
         settings["grace"] = sim.game.grace
-    if sim.game.visibility is not None:
-        settings["visibility"] = True
+    if sim.given_game is None and sim.game.visibility is not None:
+        settings["visibility"] = visibility.as_listed(sim.game.visibility)
     return settings
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from gas._base.errors import FileError, GasError
+from gas._base.errors import DataError, FileError, GasError
 from gas._base.trace import TraceEvent
 from gas._core.abilities.sets import AbilitySet
 from gas._core.catalog import Catalog
@@ -26,6 +26,7 @@ from gas.lab.lab import Lab
 from gas.lab.recorder.frames import HEADER
 from gas.lab.recorder.settings import marks_of
 from gas.lab.recorder.steps import Opening, Recording
+from gas.lab.recorder.visibility import from_listed
 from gas.lab.recording.server_driver import ServerDriver
 from gas.net import Game, Limits
 
@@ -74,11 +75,7 @@ def make_lab(
     if "game" in opening.settings:
         return _make_lab_of_game(recording, opening, definitions)
     modules, at_top_level = _modules_among(definitions)
-    rules = next((it for it in (*definitions, *at_top_level) if isinstance(it, Visibility)), None)
-    if "visibility" in opening.settings and rules is None:
-        raise FileError(
-            recording.reader.path, "its lab had rules of visibility, and the code given holds none"
-        )
+    held = [*definitions, *at_top_level]
     definitions = [it for it in definitions if not isinstance(it, Visibility)]
     catalog = Catalog(*definitions, *(each for each in at_top_level if isinstance(each, Catalog)))
     catalog.add(*definitions_within([it for it in at_top_level if isinstance(it, AbilitySet | AttributeSet)]))
@@ -92,8 +89,22 @@ def make_lab(
         if space is None:
             cause = f"the run had a space of the class {kind[:80]!r}, and no loaded module holds one"
             raise FileError(recording.reader.path, f"{cause} at its top level")
+    rules = (
+        _find_rules(recording, settings["visibility"], catalog, held) if "visibility" in settings else None
+    )
     with _reading_settings(recording):
-        return _lab_from(settings, catalog, cues, space, rules if "visibility" in settings else None)
+        return _lab_from(settings, catalog, cues, space, rules)
+
+
+def _find_rules(recording: Recording, listed: Any, catalog: Catalog, held: list[object]) -> Visibility:
+    try:
+        return from_listed(listed, catalog, held)
+    except DataError as error:
+        raise FileError(
+            recording.reader.path, f"its rules of visibility cannot be used: {error}"[:300]
+        ) from None
+    except MALFORMED:
+        raise recording.reader.damaged(len(HEADER), "its rules of visibility have the wrong shape") from None
 
 
 def _make_lab_of_game(recording: Recording, opening: Opening, definitions: list[object]) -> Lab:

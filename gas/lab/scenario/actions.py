@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -231,13 +230,7 @@ class Planner:
         return lambda roster: roster.system(self.value, "server").despawn()
 
     def call(self) -> Do:
-        function = self.game.function(self.value, self.here)
-        try:
-            inspect.signature(function).bind("lab")
-        except (TypeError, ValueError):
-            raise self.here.error(f"{self.value} must take one argument, the lab") from None
-        if inspect.iscoroutinefunction(function):
-            raise self.here.error(f"{self.value} must be a plain function, not an async one")
+        function = self.game.function(self.value, self.here, "the lab")
         return lambda roster: function(roster.lab)
 
     # Links

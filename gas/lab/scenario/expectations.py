@@ -14,6 +14,7 @@ from gas._core.abilities.requests import AbilityOrTag
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect
+from gas._definitions.tag import Tag
 from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.assertions import Pattern, count_fault, order_fault
@@ -24,6 +25,7 @@ from gas.lab.scenario.model import Expectation
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
+from gas.lab.sightings import Told
 from gas.lab.wording import family, point
 
 WITHIN = 2.0
@@ -33,6 +35,7 @@ _STATE_KEYS = ("attributes", "tags", "no_tags", "effects", "active", "inactive")
 
 Fault: TypeAlias = Callable[[Roster], str | None]
 StateFault: TypeAlias = Callable[[AbilitySystem, Values], str | None]
+IsTold: TypeAlias = Callable[[Told], bool]
 
 
 class Check(NamedTuple):
@@ -60,13 +63,13 @@ class _Planner:
 
     def plan(self) -> list[Check]:
         wanted, place = self.wanted, self.place
-        about_events, about_state = list(self._about_events()), list(self._about_state())
+        about_events, about_state = list(self._about_events()), [*self._about_state(), *self._about_sight()]
         if wanted.within is not None and wanted.position is None:
             raise (place / "within").error("this goes only with position")
         if not about_events and not about_state:
             raise place.error(
                 "this expects nothing; add order, count, never, attributes, tags, no_tags, effects, "
-                "active, inactive, position or corrections"
+                "active, inactive, position, corrections, sees or does_not_see"
             )
         if wanted.since is not None and not about_events:
             raise (place / "since").error("this goes only with order, count, never and corrections")
@@ -137,6 +140,8 @@ class _Planner:
             pass
         elif about == "move":
             raise place.error("a correction has no name; say whose it is with `actor`")
+        elif about == "view":
+            game.actor(name, place)
         elif about in ("ability", "key"):
             found = game.ability_or_tag(name, place) if pattern.kind == "ability.fail" else None
             name = found if isinstance(found, str) else game.find("ability", name, place).name
@@ -161,17 +166,21 @@ class _Planner:
         for member, value, where in game.members(actor, wanted.attributes, place / "attributes"):
             expected, fault = self._value(member, value, where)
             claim = f"{actor}'s {member.field} is {expected}"
-            yield self._on_state(where, actor, claim, fault, observers=not member.owner_only)
+            yield self._on_state(
+                where, actor, claim, fault, partial(_of_member, member), not member.owner_only
+            )
         for key, present, words in (("tags", True, "has"), ("no_tags", False, "does not have")):
             for number, name in enumerate(getattr(wanted, key)):
-                fault = partial(_tag_fault, game.tag(name, place / key / number), present)
-                yield self._on_state(place / key / number, actor, f"{actor} {words} {name}", fault)
+                tag, claim = game.tag(name, place / key / number), f"{actor} {words} {name}"
+                fault = partial(_tag_fault, tag, present)
+                yield self._on_state(place / key / number, actor, claim, fault, partial(_of_tag, tag))
         for name, stacks in wanted.effects.items():
             where = place / "effects" / name
             if stacks < 0:
                 raise where.error(f"stacks cannot be negative, and this is {stacks}")
-            fault = partial(_stacks_fault, game.find("effect", name, where), stacks)
-            yield self._on_state(where, actor, f"{actor} has {stacks} of {name}", fault)
+            effect, claim = game.find("effect", name, where), f"{actor} has {stacks} of {name}"
+            fault = partial(_stacks_fault, effect, stacks)
+            yield self._on_state(where, actor, claim, fault, partial(Told.of_effect, effect=effect))
         for key, running in (("active", True), ("inactive", False)):
             for number, name in enumerate(getattr(wanted, key)):
                 if self.machine not in (None, "server", actor):
@@ -184,6 +193,16 @@ class _Planner:
             expected, fits = self._position(place / "position")
             fault = partial(_position_fault, fits)
             yield self._on_state(place / "position", actor, f"{actor} is at {expected}", fault)
+
+    def _about_sight(self) -> Iterator[Check]:
+        viewer = self.wanted.machine
+        for key, seen, words in (("sees", True, "is in view"), ("does_not_see", False, "is out of view")):
+            for number, name in enumerate(getattr(self.wanted, key)):
+                where = self.place / key / number
+                if viewer is None or viewer not in self.game.scenario.players:
+                    raise (self.place / key).error("say which player's view this is, with `machine`")
+                fault = partial(_sight_fault, viewer, self.game.actor(name, where), seen)
+                yield self._check(where, "", f"{name} {words}", fault)
 
     def _position(self, place: Place) -> tuple[str, Callable[[Sequence[float]], bool]]:
         """The expected position in words, and the test of whether a point fits it."""
@@ -215,23 +234,61 @@ class _Planner:
         return _written(read(value, place)), partial(_field_fault, member, value, place)
 
     def _on_state(
-        self, place: Place, actor: str, claim: str, fault: StateFault, observers: bool = True
+        self,
+        place: Place,
+        actor: str,
+        claim: str,
+        fault: StateFault,
+        is_told: IsTold = lambda told: True,
+        observers: bool = True,
     ) -> Check:
+        """With no `machine`, a client counts only if the server tells it of this."""
+
         def on(roster: Roster, machine: str) -> str | None:
             try:
-                return fault(roster.system(actor, machine), roster.values(machine))
+                system = roster.system(actor, machine)
+                if not system.in_view:  # what it has kept is only what it last saw
+                    return f"{actor} is out of view"
+                return fault(system, roster.values(machine))
             except (Absent, UsageError) as error:
                 return str(error)
+
+        def counts(roster: Roster, client: str) -> bool:
+            try:
+                return (told := roster.told(actor, client)) is not None and is_told(told)
+            except Absent:
+                return True
 
         def everywhere(roster: Roster) -> str | None:
             if self.machine is not None:
                 return on(roster, self.machine)
             clients = [it.name for it in roster.connected() if observers or it.name == actor]
+            if self.game.visibility is not None:
+                clients = [it for it in clients if counts(roster, it)]
             faults = {it: on(roster, it) for it in ["server", *clients]}
             return "\n".join(f"on {machine} {it}" for machine, it in faults.items() if it) or None
 
-        scope = "on every machine" if observers else "on the server and for its owner"
+        scope = "on every machine" if self.game.visibility is None else "on every machine that is told"
+        scope = scope if observers else "on the server and for its owner"
         return self._check(place, scope, claim, everywhere)
+
+
+def _of_member(member: Member[Any], told: Told) -> bool:
+    return told.audience.is_told(member)
+
+
+def _of_tag(tag: str, told: Told) -> bool:
+    """A tag is not told if any of its children is a secret, since that may be the one that is held."""
+    return told.of_tags(tag) and not any(Tag(secret).matches(tag) for secret in told.secrets.tags)
+
+
+def _sight_fault(viewer: str, actor: str, seen: bool, roster: Roster) -> str | None:
+    try:
+        if roster.player(viewer).sees(roster.system(actor, "server")) == seen:
+            return None
+    except Absent as error:
+        return str(error)
+    return f"{viewer} {'does not see' if seen else 'sees'} {actor}"
 
 
 def _read_count(value: object, place: Place) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +21,7 @@ from gas._core.scenery import Scenery
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Team, Visibility
 from gas.files.places import Place
 from gas.lab.discovery import variables_of
 from gas.lab.loading import load_code, source_of
@@ -27,6 +29,7 @@ from gas.lab.scenario.levels import load_levels, placed_names
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.served import find_game, spawns_players
+from gas.lab.scenario.visibility import read_rules
 
 if TYPE_CHECKING:
     from gas.scene import Levels
@@ -72,6 +75,10 @@ class Game:
             with where:
                 kind = self.find("type", payload, where) if payload else None
                 self.catalog.allow_event(self.tag(tag, where), kind)
+        if scenario.visibility is not None:
+            self.visibility: Visibility | None = read_rules(self, scenario.visibility)
+        else:
+            self.visibility = self._only(Visibility) if served is None else served.visibility
 
     def find(self, kind: Kind, name: str, place: Place) -> Any:
         names = self.catalog.names(kind)
@@ -139,9 +146,17 @@ class Game:
         machines = self.scenario.machines
         return machines[check_name("machine", name, machines, place)]
 
-    def function(self, name: str, place: Place) -> Callable[..., object]:
+    def function(self, name: str, place: Place, *arguments: str) -> Callable[..., object]:
+        """A plain function that takes these arguments, which are described for the error."""
         functions = {key: it for key, it in self._variables if callable(it) and not isinstance(it, type)}
         function: Callable[..., object] = functions[check_name("function", name, functions, place)]
+        try:
+            inspect.signature(function).bind(*arguments)
+        except (TypeError, ValueError):
+            count = ("one argument", "two arguments")[len(arguments) - 1]
+            raise place.error(f"{name} must take {count}, {' and '.join(arguments)}") from None
+        if inspect.iscoroutinefunction(function):
+            raise place.error(f"{name} must be a plain function, not an async one")
         return function
 
     def ability_sets(self, actor: str) -> list[AbilitySet]:
@@ -165,6 +180,8 @@ class Game:
             kind, values = (given, None) if isinstance(given, type) else (type(given), given)
             if not any(issubclass(had, kind) for had in sets):
                 sets[kind] = values
+        if self.scenario.all_actors[actor].team is not None and not any(issubclass(it, Team) for it in sets):
+            sets[Team] = None
         return sets
 
     def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:

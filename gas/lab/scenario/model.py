@@ -95,6 +95,7 @@ class Actor:
     abilities: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
     values: dict[str, Any] = attrs.Factory(dict)
+    team: str | None = None
     replication: Replication = "minimal"
 
 
@@ -198,6 +199,21 @@ class Expectation:
     within: float | None = None
     corrections: Any = None
     """A count, or a range."""
+    sees: tuple[str, ...] = ()
+    does_not_see: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Rules:
+    """The arguments of a `gas.Visibility`. A secret is a name, or `{ tag = name }`."""
+
+    radius: float | None = None
+    margin: float | None = None
+    hidden_by: tuple[str, ...] = ()
+    revealed_by: tuple[str, ...] = ()
+    team_only: tuple[Any, ...] = ()
+    server_only: tuple[Any, ...] = ()
+    rule: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -240,6 +256,7 @@ class Scenario:
     host: str | None = None
     sendable: dict[str, str] = attrs.Factory(dict)
     network: Link = Link()
+    visibility: Rules | None = None
     players: dict[str, Player] = attrs.Factory(dict)
     actors: dict[str, Actor] = attrs.Factory(dict)
     step: tuple[Step, ...] = ()

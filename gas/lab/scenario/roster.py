@@ -15,6 +15,7 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
+from gas._definitions.visibility import Team
 from gas.lab.actors import LabActor, LabPlayer
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.network import Network
@@ -22,6 +23,7 @@ from gas.lab.scenario.game import Game
 from gas.lab.scenario.levels import Absent
 from gas.lab.scenario.model import Player
 from gas.lab.scenario.values import Values
+from gas.lab.sightings import Told
 
 
 class Loadout(NamedTuple):
@@ -44,6 +46,10 @@ def read_loadouts(game: Game) -> dict[str, Loadout]:
             if home is None:
                 raise where.error(f"{name} has no {declared_in.__name__}; list it under `attributes`")
             starting[home][member.field] = Values(game).of_member(member, value, where)
+        if actor.team is not None:
+            team = starting[next(kind for kind in starting if issubclass(kind, Team))]
+            if team.setdefault("side", actor.team) != actor.team:
+                raise (place / "team").error(f"`values` gives another side, {team['side']!r}")
         abilities = [
             game.find("ability", ability, place / "abilities" / number)
             for number, ability in enumerate(actor.abilities)
@@ -132,6 +138,11 @@ class Roster:
         if name is not None:
             return [self.player(name)]
         return [it for it in self.lab.players.values() if it.machine != "server" and it.left is None]
+
+    def told(self, actor: str, player: str) -> Told | None:
+        """How much of an actor the server tells a remote player. None if it is out of view."""
+        sim = simulation_of(self.lab)
+        return sim.sightings.told(self.system(actor, "server")._actor, sim.link_of(player))
 
     def values(self, machine: str) -> Values:
         return Values(self._game, lambda actor: self.system(actor, machine))

@@ -77,7 +77,7 @@ def open_lab(game: Game, record: str | PathLike[str] | None = None) -> Lab:
     scenario = game.scenario
     parts: dict[str, Any] = {"game": game.served}
     if game.served is None:
-        parts = {key: getattr(game, key) for key in ("catalog", "tags", "cues", "space")}
+        parts = {key: getattr(game, key) for key in ("catalog", "tags", "cues", "space", "visibility")}
         parts["grace"] = scenario.grace
     try:
         return Lab(

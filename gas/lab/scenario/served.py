@@ -10,7 +10,7 @@ from gas._base.errors import suggest
 from gas.lab.scenario.model import Player, Scenario
 from gas.net import Game
 
-_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "replication")
+_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "team", "replication")
 
 
 def find_game(scenario: Scenario, variables: Iterable[tuple[str, object]]) -> Game:
@@ -31,7 +31,7 @@ def spawns_players(game: Game | None) -> bool:
 
 def _refuse_conflicts(scenario: Scenario, game: Game) -> None:
     place = scenario.place
-    for key, own in (("level", "space"), ("sendable", "catalog")):
+    for key, own in (("level", "space"), ("sendable", "catalog"), ("visibility", "rules")):
         if getattr(scenario, key):
             raise (place / key).error(f"this does not go with `game`, which brings its own {own}")
     rate = place / "tick_rate"
