@@ -39,6 +39,7 @@ class Stab(gas.Ability):
 
 class Pray(gas.Ability):
     input = "pray"
+    blocked_tags = "Secret.Cursed"
     cost = gas.Effect("pray cost", modifiers=[gas.Modifier(Vitals.luck, "add", -1)])
 
     async def activate(self):

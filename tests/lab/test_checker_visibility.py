@@ -144,13 +144,11 @@ def test_counting_actors_of_which_one_was_never_seen_is_no_misprediction(lab, be
     assert kinds(lab) == []
 
 
-@pytest.mark.parametrize(
-    ("ability", "block"), [(Stab, lambda it: it.apply(curse)), (Pray, lambda it: it.set_base(Vitals.luck, 0))]
-)
-def test_a_rejection_for_a_secret_is_fair(lab, ben, ability, block):
+@pytest.mark.parametrize("block", [lambda it: it.apply(curse), lambda it: it.set_base(Vitals.luck, 0)])
+def test_a_rejection_for_a_secret_is_fair(lab, ben, block):
     block(ben.server)
     lab.run(1)
-    ben.client.activate(ability)
+    ben.client.activate(Pray)
     assert kinds(lab) == []
     assert lab.trace.select(machine="ben", kind="key.reject")
 
