@@ -17,7 +17,7 @@ from gas._definitions.effect import Effect
 from gas._definitions.visibility import Secrets, View
 from gas.lab.links import LabLink
 from gas.net import Server
-from gas.net.replication import audience_of
+from gas.net.replica import audience_of
 from gas.net.secrets import is_secret
 
 
