@@ -35,6 +35,15 @@ class NamedEffects(dict[str, Effect]):
         raise _UnknownEffectError(f"unknown effect {name!r}{suggest(str(name), self)}")
 
 
+class HoldsDefinitions:
+    """Something that a catalog opens wherever it would find an effect, as it does a missile for its effect."""
+
+    __slots__ = ()
+
+    def _definitions(self) -> Iterable[object]:
+        raise NotImplementedError
+
+
 class Catalog:
     """Effects, abilities, attribute sets and payload types. A module or a mapping stands for all that it holds.
 
@@ -86,6 +95,8 @@ class Catalog:
                 self.add(*_defined_in(definition))
             elif isinstance(definition, Mapping):
                 self.add(*definition.values())
+            elif isinstance(definition, HoldsDefinitions):
+                self.add(*definition._definitions())
             elif isinstance(definition, AbilitySet):
                 self.add(*definition.attributes, *definition.effects)
                 self.add(*(lent.ability for lent in definition.abilities))
@@ -182,7 +193,10 @@ def _references(definition: object) -> list[object]:
         return [*definition.on_apply, *definition.on_expire, *definition.on_remove, *overflow, *lent]
     if isinstance(definition, type) and issubclass(definition, Ability):
         fields = (getattr(definition, name, None) for name in dir(definition))
-        return [*definition._rules.cost_effects, *(each for each in fields if isinstance(each, Effect))]
+        return [
+            *definition._rules.cost_effects,
+            *(each for each in fields if isinstance(each, Effect | HoldsDefinitions)),
+        ]
     if isinstance(definition, type) and issubclass(definition, AttributeSet):
         members = definition.members.values()
         return [
@@ -234,7 +248,7 @@ def _defined_in(module: ModuleType) -> Iterator[object]:
     """A module's definitions, whether at its top level or one step down in a list, tuple or dict."""
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
     for each in walk(values, lambda it: type(it) in (list, tuple, dict, NamedEffects), depth=2):
-        if isinstance(each, Effect | AbilitySet | Catalog):
+        if isinstance(each, Effect | AbilitySet | Catalog | HoldsDefinitions):
             yield each
         elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):
             if issubclass(each, Ability | AttributeSet | Enum) or attrs.has(each):

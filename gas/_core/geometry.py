@@ -20,6 +20,8 @@ class Geometry:
         self.scene: LiveSpace | None = None
         """The space again, if it is one that moves things by itself."""
         self.history: History | None = None
+        self.rooting_tags: set[str] = set()
+        """The keys of the tags that stop a walker. An effect that grants one is timed as one that `moves` is."""
         self._runtime = runtime
         self._begun = False
         self._index: SpatialIndex[Actor] | None = None
@@ -82,7 +84,9 @@ class Geometry:
         else:
             assert self.history is not None
             view, now = peer.view(), clock.now
-            shown = self.history.shown_to(peer, view.news)
+            # The client showed nothing of an actor that it is not told of, so that one stays in the present.
+            past = self.history.shown_to(peer, view.news)
+            shown = {slot: value for slot, value in past.items() if peer.is_told_of(slot.actor)}
             if isinstance(self.space, OpenSpace):
                 self._refreshed_index()
             self._rewound = rewound = dict.fromkeys(slot.actor for slot in shown)

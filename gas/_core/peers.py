@@ -88,6 +88,10 @@ class ServerSide(Peer):
         """The client's, for the command that is running."""
 
     @abstractmethod
+    def is_told_of(self, actor: Actor) -> bool:
+        """Whether the actor is in the client's view."""
+
+    @abstractmethod
     def rejected(self, activation: Activation, reason: str, detail: str) -> None:
         """An ability has rejected itself outside any window."""
 

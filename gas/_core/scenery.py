@@ -1,10 +1,10 @@
-"""What the core and the network ask of a space that has a life of its own. `gas.scene` is one."""
+"""What the core and the network ask of a space with a life of its own, as `gas.scene` and `gas.topdown` have."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from gas._core.actor import Actor
 from gas._core.cues.cue import Vector
@@ -13,6 +13,7 @@ from gas._core.results import Result
 from gas._core.snapshot import State
 from gas._core.space import Space
 from gas._core.system import AbilitySystem
+from gas._definitions.attributes import Member
 
 if TYPE_CHECKING:
     from gas._world import World
@@ -32,6 +33,13 @@ class SpaceLoad(Protocol):
 
     def finish(self) -> None:
         """Listeners have heard, and passives have started again."""
+
+
+class Poses(NamedTuple):
+    moves: Mapping[Peer, Sequence[object]]
+    """For each player, the reports of the moves that its client predicts."""
+    others: Sequence[tuple[Actor, Peer | None, bytes]]
+    """Each thing that moves, the player who predicts it and so needs no pose, and its pose."""
 
 
 class LiveSpace(Space, Protocol):
@@ -97,17 +105,14 @@ class LiveSpace(Space, Protocol):
     def end_tick(self) -> None:
         """On the server, before the tick's state is sent. It may change state, as when a body comes to rest."""
 
-    def datagrams(
-        self, players: Mapping[Peer, Container[Actor]], room: int
-    ) -> Iterable[tuple[Peer, Sequence[object]]]:
-        """After that state: what to send to whom, unreliably, with the most important first.
+    def poses(self) -> Poses | None:
+        """After that state: what to send unreliably in this tick, if anything."""
 
-        Each player comes with the actors that it may be told of.
-        The fields of each datagram pack into `room` bytes, unless one item alone is bigger.
-        """
+    def present(self, system: AbilitySystem) -> Mapping[Member[Any], object]:
+        """Fields that have been overtaken by datagrams, as they should be now for a client that meets the actor."""
 
     def hear(self, datagram: Sequence[Any]) -> None:
-        """On a client, one of those."""
+        """On a client: the tick, the reports of its own moves, and then an actor's id and a pose for each thing."""
 
 
 class Scenery:

@@ -10,6 +10,7 @@ from gas._base.errors import GasError, UsageError
 from gas._core.system import AbilitySystem
 from gas.lab.actors import LabPlayer
 from gas.lab.links import LabLink
+from gas.lab.motion import awaited_motion
 from gas.lab.simulation import Simulation
 
 _ARRIVAL_TIMEOUT = 60
@@ -100,7 +101,5 @@ def _awaited_motion(sim: Simulation) -> Callable[[], list[str]]:
     """A function that names the things moving now whose motion a client has yet to show."""
     if not sim.has_levels:
         return list
-    from gas.lab.motion import awaited_motion  # it needs Panda3D
-
     waits = {link.client.name: awaited_motion(sim, link) for link in sim.open_links if not link.is_cut}
     return lambda: [f"{who} has not seen {it} move" for who, unshown in waits.items() for it in unshown()]

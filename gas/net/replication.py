@@ -12,6 +12,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
+from gas._base.empty import EMPTY
 from gas._base.errors import GasError
 from gas._core.actor import Actor
 from gas._core.catalog import Catalog
@@ -19,6 +20,7 @@ from gas._core.cues.cue import Cue
 from gas._core.keys import Key
 from gas._core.peers import Peer
 from gas._core.runtime import Runtime
+from gas._core.scenery import Poses
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
@@ -26,6 +28,7 @@ from gas._definitions.visibility import View, Visibility
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
 from gas.net import wire
+from gas.net.datagrams import packed_pose
 from gas.net.items import Item, ItemWriter
 from gas.net.replica import NOTHING, Replica, Viewer, audience_of
 from gas.net.secrets import Censor, is_secret, mentions_a_secret
@@ -83,8 +86,8 @@ class Replicator:
         self._owners_censors: dict[Actor, Censor] = {}
         """These outlast a connection, so that an owner who comes back finds its effects under the same numbers."""
         self._despawned: dict[Actor, None] = {}
-        self._timed: list[Replica] = []
-        """Those whose `whole` has times in it, and so lasts only for this tick."""
+        self._timed: dict[Replica, None] = {}
+        """Those whose `whole` has times or a pose in it, and so lasts only for this tick."""
 
     # What it hears during a tick
 
@@ -187,7 +190,18 @@ class Replicator:
                 viewer.add(self._writer.item(wire.MORE, len(viewer.unsent)))
         self._has_joiners = any(viewer.is_joining for viewer in joining)
         while self._timed:
-            self._timed.pop().whole = None
+            self._timed.popitem()[0].whole = None
+
+    def poses_seen(self, poses: Poses) -> dict[Peer, list[bytes]]:
+        """After `end_tick`, for each viewer, the packed poses of the actors that it knows and does not predict."""
+        seen: dict[Peer, list[bytes]] = {peer: [] for peer in self.viewers}
+        for actor, owner, pose in poses.others:
+            data = packed_pose(actor.id, pose)
+            for replica in self._replicas.get(actor, EMPTY).values():
+                for viewer in replica.viewers:
+                    if viewer.peer is not owner:
+                        seen[viewer.peer].append(data)
+        return seen
 
     def _read(self, touched: Iterable[Actor]) -> None:
         sight = self._sight
@@ -330,10 +344,15 @@ class Replicator:
                 self._mentions[mentioned].pop(replica)
 
     def _whole(self, replica: Replica) -> tuple[Item, Item | None]:
-        if replica.whole is None:
-            actor, state = replica.actor, None
+        actor, scene = replica.actor, self._runtime.geometry.scene
+        if replica.whole is not None and replica in self._timed:
+            return replica.whole
+        present = EMPTY if scene is None else scene.present(actor.front)
+        if replica.whole is None or present:
+            state, told = None, replica.state
             try:
-                state = self._writer.difference(actor, NOTHING, replica.state)
+                now = told._replace(bases={**told.bases, **present}) if present else told
+                state = self._writer.difference(actor, NOTHING, now)
             except GasError as error:
                 self._runtime.fail(error)
                 replica.state, actor.changed_effects = NOTHING, None
@@ -341,8 +360,8 @@ class Replicator:
             replica.whole = (spawn, state)
             if state is not None:
                 self._note_mentions(replica, state)
-            if replica.state.effects:
-                self._timed.append(replica)
+            if told.effects or present:
+                self._timed[replica] = None
         return replica.whole
 
     def _note_mentions(self, replica: Replica, item: Item) -> None:

@@ -7,35 +7,33 @@ from collections.abc import Callable
 
 import attrs
 
-from gas._base.clock import tick_length, to_flicks
+from gas._base.clock import report_ticks, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError, finite
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.observers import recordable
-from gas._core.peers import Peer
 from gas._core.scenery import LiveSpace, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas._definitions.visibility import View, Visibility
 from gas._prediction.limits import Limits
-from gas._state.codec import MALFORMED, Codec, expect, pack, unpack
+from gas._state.codec import MALFORMED, Codec, expect, unpack
 from gas._world import World
 from gas.net import wire
 from gas.net.commands import LimitExceeded
+from gas.net.datagrams import into_datagrams
 from gas.net.link import Link
 from gas.net.player import Player
 from gas.net.replication import Replicator
 from gas.net.roster import Roster
 from gas.net.secrets import UncountableIds
-from gas.net.session import Session, Verify
+from gas.net.session import Verify
 
 MAX_GRACE = 86_400
 MAX_HELLO_BYTES = 2**20
 
 _HELLOS_PER_TICK = 2
 """Under rules of visibility, where each new player costs a search of its surroundings."""
-_POSES_HEADER = 4
-"""The most bytes that a list's length and the kind of message take."""
 _log = logging.getLogger("gas")
 
 
@@ -182,10 +180,12 @@ class Server:
         self._runtime.call("on_start", self.game.on_start, self)
 
     def _send_poses(self, scene: LiveSpace) -> None:
-        sessions = dict[Peer, Session](self._roster.viewers.items())
-        known = {peer: self._replicator.viewers[peer].known for peer in sessions}
-        for peer, fields in scene.datagrams(known, wire.DATAGRAM_BYTES - _POSES_HEADER):
-            sessions[peer].send_poses(pack((wire.POSES, *fields)))
+        if (poses := scene.poses()) is None:
+            return
+        seen, turn = self._replicator.poses_seen(poses), self.ticks // report_ticks(self._tick)
+        for timeline, session in self._roster.viewers.items():
+            for datagram in into_datagrams(self.ticks, poses.moves.get(timeline, ()), seen[timeline], turn):
+                session.send_poses(datagram)
 
     def _send_state(self) -> None:
         replicator, history = self._replicator, self._runtime.geometry.history

@@ -70,7 +70,7 @@ def pack_list(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
 
     This lets the server pack an item once, however many clients get it.
     """
-    return _opening(head, len(parts)) + b"".join(parts)
+    return opening(head, len(parts)) + b"".join(parts)
 
 
 def pack_state(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
@@ -78,12 +78,12 @@ def pack_state(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
     return _usual_opening(head, len(parts)) + b"".join(parts)
 
 
-def _opening(head: tuple[int, ...], more: int) -> bytes:
-    """The bytes of an array up to the end of `head`."""
+def opening(head: tuple[object, ...], more: int) -> bytes:
+    """The bytes of an array up to the end of `head`, after which it has so many `more` values."""
     return pack((*head, *[None] * more))[: -more or None]  # None takes one byte
 
 
-_usual_opening = functools.lru_cache(maxsize=256)(_opening)
+_usual_opening = functools.lru_cache(maxsize=256)(opening)
 
 
 def pack_command(time: int, command: Command) -> bytes:

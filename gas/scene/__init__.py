@@ -1,5 +1,6 @@
 """Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
 
+from gas._movement.travel import Travel
 from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to install
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Hinge
@@ -44,6 +45,7 @@ __all__ = [
     "Solid",
     "Stance",
     "Thing",
+    "Travel",
     "Vec3",
     "load_level",
     "placeable",

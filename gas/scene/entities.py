@@ -12,6 +12,7 @@ from gas._base.clock import FLICKS, to_flicks
 from gas._base.errors import UsageError, suggest
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet, Replicated
+from gas._movement.reporting import Reporting
 from gas._movement.timing import Timing
 from gas._movement.track import HISTORY, Track
 from gas.files import FieldError, number
@@ -24,6 +25,8 @@ from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid, around, miss, nearest_point, overlap
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
 
+ROUNDING = 1.0
+"""Centimetres by which an observer may be off, since the poses that it is sent are rounded."""
 _KILL_DEPTH = 2000.0
 """What falls this far below a level's lowest solid has left the level."""
 
@@ -165,8 +168,9 @@ class Entity:
         self.entities.mark_moving(self)
 
     def receive(self, time: int, data: bytes, held: bool) -> None:
-        """On a client, take a pose that the server packed. `Track.add` explains `held`."""
         self._track.add(time, RigidPose.unpacked(data), self.timing.interval, held)
+        if not held and self not in self.entities.active:
+            self.entities.refresh(self)
 
     def update(self, now: int) -> bool:
         """Bring it up to a tick, and say whether it needs the next one too."""
@@ -180,12 +184,20 @@ class Entity:
         return self._track.end >= now - self.timing.delay
 
     def record(self, now: int) -> None:
-        """On the authority, keep its pose for queries that rewind."""
         self._moved_at = now
         self._track.add(now, self.pose, self.timing.tick, held=True)
 
     def packed(self) -> bytes:
         return self.pose.packed()
+
+    def present_rest(self) -> tuple[int, bytes]:
+        return (self.timing.clock.now // self.timing.tick, self.packed())
+
+    def send_rest(self) -> None:
+        self.write(Body.rest, self.present_rest())
+
+    def is_apart_from(self, copy: Entity) -> bool:
+        return self.journey is None and math.dist(self.position, copy.position) > ROUNDING
 
     # Queries. `time` places platforms, and `rewind` says how far back to look for everything else.
 
@@ -246,18 +258,16 @@ class Entity:
         return ThingSolid(shape, position, rotation, self.build.surface, self.blocks, owner=self, part=part)
 
 
-class Entities:
+class Entities(Reporting[Entity, Any]):
     """One machine's level and the entities in it. One that is at rest costs nothing in a tick."""
 
     def __init__(self, timing: Timing, levels: LevelSet, on_refresh: Callable[[Entity], None]) -> None:
-        self.timing, self.levels, self._on_refresh = timing, levels, on_refresh
+        super().__init__(timing)
+        self.levels, self._on_refresh = levels, on_refresh
         self.set_level(next(iter(levels.by_name)))
-        self.by_id: dict[int, Entity] = {}
         self.grid: Grid[Entity] = Grid()
         self.active: dict[Entity, None] = {}
         """Those that each tick brings up to date."""
-        self.moving: dict[Entity, int] = {}
-        """On the authority, those whose poses are being sent, each with the number of reports since it moved."""
         self.last_positions: dict[int, Vec3] = {}
         """Of the last few platforms that despawned under a pawn. A pose or a saved move may be relative to one."""
 
@@ -305,24 +315,6 @@ class Entities:
             self.moving[entity] = 0
             if entity not in self.active:
                 self.refresh(entity)
-
-    def mark_at_rest(self, entity: Entity) -> None:
-        """Stop sending its pose by datagram, and send the last one reliably."""
-        self.moving.pop(entity, None)
-        entity.write(Body.rest, (self.timing.clock.now // self.timing.tick, entity.packed()))
-
-    def record(self) -> list[Entity]:
-        """End the authority's tick: keep the poses of what moves, and give the entities that are due a report."""
-        now = self.timing.clock.now
-        for entity in self.moving:
-            entity.record(now)
-        if now % self.timing.interval:
-            return []
-        for entity, quiet in tuple(self.moving.items()):
-            self.moving[entity] = quiet + 1
-            if quiet == 2:
-                self.mark_at_rest(entity)
-        return list(self.moving)
 
     def platform_time(self, time: int, rewind: int) -> int:
         """The time at which a rewound query places platforms, which a client draws with no delay.

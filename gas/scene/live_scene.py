@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any
 
-from gas._base.clock import FLICKS
-from gas._base.errors import DataError, UsageError
-from gas._core.actor import Actor
-from gas._core.peers import Peer
+from gas._base.errors import UsageError
 from gas._core.results import DONE, Result
+from gas._core.scenery import Poses
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
-from gas._movement.datagrams import Report, into_datagrams
+from gas._definitions.attributes import Member
+from gas._movement.effects import InVolume
 from gas.scene.avatar import Avatar
-from gas.scene.entities import Body, Build, Hinge
+from gas.scene.entities import Body, Build, Entities, Hinge
 from gas.scene.level_space import LevelSpace
 from gas.scene.places import AvatarPlace
 from gas.scene.routes import Route
@@ -22,7 +21,6 @@ from gas.scene.saving import SceneLoad, save_scene
 from gas.scene.scene import populate
 from gas.scene.shapes import Ball, Box, Capsule, Ramp
 from gas.scene.state import Venue
-from gas.scene.volumes import InVolume
 
 DEFINITIONS = (Venue, Avatar, Body, Build, Hinge, Route, InVolume, Box, Ramp, Ball, Capsule)
 """What a scene adds to a game's catalog. The wire and stored files name these classes and their fields."""
@@ -32,8 +30,6 @@ _ANYWHERE = object()
 
 
 class LiveScene(LevelSpace):
-    """A datagram is [tick, reports of the player's own moves, then an actor's id and a pose for each thing]."""
-
     # Actors
 
     def begin(self) -> None:
@@ -99,38 +95,20 @@ class LiveScene(LevelSpace):
 
     # The network
 
-    def end_tick(self) -> None:
-        timing = self.state.timing
-        self._moved, now = self.state.entities.record(), timing.clock.now
-        self._moves: dict[Peer, list[object]] = {}
-        for mover in self.state.movers.values() if not (now % timing.interval or now % timing.delay) else ():
-            if mover.actor.peer is not None and mover.pawn is not None and (report := mover.report_due()):
-                self._moves.setdefault(mover.actor.peer, []).append((mover.actor.id, *report))
+    @property
+    def reporting(self) -> Entities:
+        return self.state.entities
 
-    def datagrams(
-        self, players: Mapping[Peer, Container[Actor]], room: int
-    ) -> Iterator[tuple[Peer, Sequence[object]]]:
-        timing = self.state.timing
-        entities, moves, now = self._moved, self._moves, timing.clock.now
-        if now % timing.interval:
-            return
-        poses = [(it.target._actor.peer, it.actor._actor, Report.of(it.id, it.packed())) for it in entities]
-        tick, turn = now // timing.tick, now // timing.interval
-        for player, known in players.items():
-            others = [pose for owner, actor, pose in poses if owner is not player and actor in known]
-            for datagram in into_datagrams(tick, moves.get(player, ()), others, room, turn):
-                yield player, datagram
+    def end_tick(self) -> None:
+        self.reporting.end_tick()
+
+    def poses(self) -> Poses | None:
+        return self.reporting.poses()
+
+    def present(self, system: AbilitySystem) -> Mapping[Member[Any], object]:
+        entity = self.reporting.by_id.get(system.id)
+        is_stale = entity is not None and (entity.build.pawn or entity in self.reporting.moving)
+        return {Body.rest: entity.present_rest()} if entity is not None and is_stale else {}
 
     def hear(self, datagram: Sequence[Any]) -> None:
-        state, (tick, moves, *poses) = self.state, datagram
-        time = int(tick) * state.timing.tick
-        if time > state.timing.clock.now + 60 * FLICKS:
-            raise DataError("its poses are of the far future")
-        for actor, *report in moves:
-            if (system := state.runtime.actors.front(actor)) in state.movers:
-                state.movers[system].receive(report)
-        for actor, pose in zip(poses[::2], poses[1::2], strict=True):
-            if (entity := state.entities.by_id.get(actor)) is not None:
-                entity.receive(time, pose, held=False)
-                if entity not in state.entities.active:
-                    state.entities.refresh(entity)
+        self.reporting.hear(datagram)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import attrs
 
+from gas._movement.paths import Path
 from gas.files import FieldError, number
-from gas.scene.vectors import ZERO, Vec3, lerp, wrap
+from gas.scene.vectors import Vec3, wrap
 
 WALKING, FALLING, FOLLOWING, FLYING = range(4)
 
@@ -94,25 +94,6 @@ class Steering(NamedTuple):
         return cls(forward / size, right / size, wrap((bits >> 16 & 0xFFFF) * 360 / _TURN), pitch)
 
 
-class Path(NamedTuple):
-    """A way for the feet to go at an even pace, as offsets from where they start."""
-
-    name: str
-    points: tuple[Vec3, ...]
-    seconds: float
-    base: int = 0
-    """The id of the platform that the path moves with, or 0."""
-
-    def at(self, elapsed: float) -> Vec3:
-        legs = list(pairwise((ZERO, *self.points)))
-        left = sum(math.dist(*leg) for leg in legs) * elapsed / self.seconds
-        for start, end in legs:
-            if left < (length := math.dist(start, end)):
-                return lerp(start, end, left / length)
-            left -= length
-        return self.points[-1]
-
-
 class Motion(NamedTuple):
     """All that one move leaves to the next."""
 
@@ -128,7 +109,7 @@ class Motion(NamedTuple):
     """The id of the actor that it stands on, or `LOOSE` on a rigid body or a pawn, which carry nobody."""
     path: Path | None = None
     elapsed: float = 0.0
-    """On the path."""
+    """On the path. In the move that ends a path, it is kept only if the pawn went all the way."""
 
 
 class Move(NamedTuple):
@@ -139,3 +120,4 @@ class Move(NamedTuple):
     intent: Intent
     launch: Vec3 | None = None
     path: Path | None = None
+    stop: Path | None = None

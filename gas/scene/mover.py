@@ -7,14 +7,17 @@ from collections.abc import Mapping
 
 from gas._base.clock import FLICKS
 from gas._core.actor import Actor
+from gas._movement.effects import MoveEffects
 from gas._movement.mover import ServerMove
+from gas._movement.paths import BLINK
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Entities
+from gas.scene.level import Volume
 from gas.scene.motion import FLYING, WALKING, Intent, Motion, Move, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.poses import decode_motion, encode_motion
+from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3, add, length, scale, sub, wrap
-from gas.scene.volumes import MoveEffects, volumes_met
 from gas.scene.walking import advance
 
 _SNAP = 250.0
@@ -29,7 +32,7 @@ class CapsuleMover(PawnMover):
     def __init__(self, entities: Entities, actor: Actor, avatar: Avatar) -> None:
         super().__init__(entities.timing, actor)
         self._entities, self.avatar, self.stance = entities, avatar, avatar.standing
-        self.effects = MoveEffects(actor, entities.levels.effects)
+        self.effects = MoveEffects[Volume](actor, lambda it: entities.levels.effects.get(it.effect or ""))
 
     def steer(self, changes: Mapping[str, float]) -> None:
         forward, right, yaw, pitch = self.controls._replace(**changes)
@@ -54,7 +57,8 @@ class CapsuleMover(PawnMover):
         self.launch = (x, y, max(z, self.avatar.handling.jump_speed))
 
     def possess(self, pawn: PawnEntity | None) -> None:
-        old, self.pawn, self.launch, self.path = self.pawn, pawn, None, None
+        old, self.pawn, self.launch = self.pawn, pawn, None
+        self.forget_paths()
         self.stance, self.accelerating, self.draw_offset = self.avatar.standing, False, ZERO
         authority = self.actor.runtime.authority
         if old is not None and old.mover is self:
@@ -80,8 +84,10 @@ class CapsuleMover(PawnMover):
 
     def next_input(self, time: int) -> Move:
         assert self.pawn is not None
-        move = Move(time, self.steering, self.avatar.intent(self.pawn.front), self.launch, self.path)
-        self.launch = self.path = None
+        move = Move(
+            time, self.steering, self.avatar.intent(self.pawn.front), self.launch, self.path, self.stop
+        )
+        self.launch = self.path = self.stop = None
         return move
 
     def bare_input(self, time: int, steered: bool) -> Move:
@@ -92,11 +98,13 @@ class CapsuleMover(PawnMover):
         return input._replace(intent=self.avatar.intent(self.pawn.front))
 
     def apply(self, before: Motion, input: Move, after: Motion) -> None:
-        pawn, (time, steering, intent, _, _) = self.pawn, input
+        pawn, (time, steering, intent, *_) = self.pawn, input
         assert pawn is not None
         self.accelerating = not intent.frozen and any(steering[:2])
         if after.half_height == intent.stance.half_height:
             self.stance = intent.stance
+        if input.path is not None and input.path.kind == BLINK:
+            pawn.jump_cut()
         pawn.set_motion(after)
         if self.actor.is_local:
             self._smooth(before, after)
@@ -107,8 +115,10 @@ class CapsuleMover(PawnMover):
                 pawn.teleport(start.at, start.yaw)
         if volumes := self._entities.level.volumes:
             ends = self._in_the_world(before, time), self._in_the_world(after, time)
-            volumes = volumes_met(volumes, *ends, after.half_height * 2)
+            volumes = _volumes_met(volumes, *ends, after.half_height * 2)
         self.effects.publish(volumes, self.avatar.doing(pawn.front))
+        if self.travels:
+            self.end_travels(input.path or before.path, after)
 
     def agree(self, predicted: Motion, actual: Motion) -> bool:
         return (
@@ -129,7 +139,8 @@ class CapsuleMover(PawnMover):
 
     def announce_placement(self, turn: bool) -> None:
         assert self.pawn is not None
-        self.launch = self.path = None
+        self.launch = None
+        self.forget_paths()
         super().announce_placement(turn)
         if turn and self.actor.is_local:
             self.steer({"yaw": self.pawn.pawn_pose.yaw, "pitch": 0.0})
@@ -159,3 +170,17 @@ class CapsuleMover(PawnMover):
             z -= math.copysign(max(0.0, abs(rise) - math.hypot(east, north)), rise)
         fade = math.exp(-self.timing.tick / FLICKS / self.avatar.handling.smoothing)
         self.draw_offset = scale((x, y, z), fade) if length((x, y, z)) > 0.01 else ZERO
+
+
+def _volumes_met(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) -> tuple[Volume, ...]:
+    """The volumes that the capsule's axis ends a move in, and those so thin that it went right through."""
+
+    def meets(volume: Volume, one: Vec3, other: Vec3) -> bool:
+        (x, y, z), (wide, deep, tall) = volume.at, volume.size
+        centre = (x, y, z - height / 2)
+        return overlap(
+            around(one, other, ZERO), around(centre, centre, (wide / 2, deep / 2, (tall + height) / 2))
+        )
+
+    near = [it for it in volumes if meets(it, start, end)]
+    return tuple(it for it in near if meets(it, end, end) or not meets(it, start, start))

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 
 from gas._base.clock import to_flicks
 from gas._core.system import AbilitySystem
-from gas._movement.mover import Mover
 from gas._movement.track import Track
-from gas.scene.entities import Entities, Entity
+from gas._movement.travel import PathMover
+from gas.scene.entities import ROUNDING, Entities, Entity
 from gas.scene.hitboxes import Hitbox, girth, humanoid
-from gas.scene.motion import Motion, Move, Path, Stance, Steering
+from gas.scene.motion import Motion, Move, Stance, Steering
 from gas.scene.poses import PawnPose, interpolate
 from gas.scene.shapes import Capsule, Channel, capsule
 from gas.scene.sliding import SKIN
@@ -23,7 +23,7 @@ _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
 
 
-class PawnMover(Mover[Motion, Move]):
+class PawnMover(PathMover[Motion, Move]):
     """The part of `CapsuleMover` that a pawn reads and writes. The rest needs `Avatar`, which imports this module."""
 
     controls = Steering()
@@ -32,8 +32,6 @@ class PawnMover(Mover[Motion, Move]):
     """The controls, rounded as they are on the wire. Moves use these, so that both sides agree."""
     launch: Vec3 | None = None
     """A velocity to add at the next move."""
-    path: Path | None = None
-    """A path to start on at the next move."""
     accelerating = False
     draw_offset = ZERO
     """From the capsule to where it is drawn. It decays after a correction or a step."""
@@ -113,7 +111,7 @@ class PawnEntity(Entity):
             *self.view,
             half_height,
             eye,
-            motion.elapsed / path.seconds if path else 0.0,
+            motion.elapsed / path.seconds if path and not path.kind else 0.0,
             not motion.mode,
             mover is not None and mover.accelerating,
             self.pawn_pose.epoch,
@@ -123,9 +121,13 @@ class PawnEntity(Entity):
             self.entities.mark_moving(self)
         self.show(pose, velocity)
 
+    def jump_cut(self) -> None:
+        """Have nothing drawn between its last pose and its next."""
+        self.pawn_pose = self.pawn_pose._replace(epoch=(self.pawn_pose.epoch + 1) % 4)
+
     def teleport(self, at: Vec3, yaw: float | None) -> None:
         assert self.motion is not None
-        self.pawn_pose = self.pawn_pose._replace(epoch=(self.pawn_pose.epoch + 1) % 4)
+        self.jump_cut()
         self.set_motion(Motion(at, ZERO, self.pawn_pose.yaw if yaw is None else yaw, *self.motion[3:6]))
         if self.mover is not None:
             self.mover.announce_placement(turn=yaw is not None)
@@ -169,6 +171,12 @@ class PawnEntity(Entity):
 
     def hitboxes(self, pose: PawnPose) -> tuple[Hitbox, ...]:
         return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
+
+    def is_apart_from(self, copy: Entity) -> bool:
+        """A platform is at another point of its way on each machine, so a rider is measured from it."""
+        assert isinstance(copy, PawnEntity)
+        one, other = self.pawn_pose, copy.pawn_pose
+        return one.base != other.base or math.dist(one.position, other.position) > ROUNDING
 
     def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
         if channel not in self.blocks:

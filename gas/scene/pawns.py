@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from gas._base.clock import to_flicks
 from gas._base.errors import UsageError, finite
+from gas._core.cues.cue import Vector
+from gas._core.observers import recordable
 from gas._core.system import AbilitySystem
+from gas._movement.paths import FOLLOW, MAX_POINTS, Easing, Path
+from gas._movement.travel import Propelled, Travel, request
 from gas.scene.hitboxes import Hitbox
-from gas.scene.motion import FALLING, FLYING, Path, Steering
+from gas.scene.motion import FALLING, FLYING, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.queries import first_contact
 from gas.scene.shapes import Capsule, capsule
@@ -17,10 +22,16 @@ from gas.scene.things import Thing, changes, checked
 from gas.scene.vectors import ZERO, Rotation, Vec3, add, direction, sub
 
 
-class Pawn(Thing):
+class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an offset, and a body by an impulse
     """The server and the owner move it. Everyone else draws it between the poses that they are sent."""
 
     _entity: PawnEntity
+    _dimensions = 3
+
+    @property
+    def position(self) -> Vec3:
+        """Of its feet."""
+        return self._entity.position
 
     @property
     def controller(self) -> AbilitySystem | None:
@@ -144,20 +155,36 @@ class Pawn(Thing):
         if (mover := self._predicting()) is not None:
             mover.jump()
 
-    @changes
-    def follow_path(self, name: str, points: Iterable[Vec3], seconds: float, on: Thing | None = None) -> None:
+    @recordable("thing")
+    def follow_path(
+        self,
+        name: str,
+        points: Iterable[Vec3],
+        seconds: float,
+        on: Thing | None = None,
+        *,
+        curve: Easing | None = None,
+        exit_velocity: Vec3 | None = None,
+    ) -> Travel:
         """From the next move, take the feet through these offsets from where they are. Likewise predicted.
 
         The path moves with the platform given as `on`, and with no other.
         """
-        offsets = tuple(checked("a path's point", it) for it in points)
-        path = Path(
-            str(name), offsets, finite("a time", seconds), 0 if on is None else max(0, on._entity.base)
-        )
-        if not 0 < len(path.points) <= 16 or path.seconds <= 0:
-            raise UsageError("a path has 1 to 16 points, and takes more than no time")
-        if (mover := self._predicting()) is not None:
-            mover.path = path
+        path = self._path(str(name), FOLLOW, points, seconds, curve, exit_velocity)
+        if not 0 < len(path.points) <= MAX_POINTS:
+            raise UsageError(f"a path has 1 to {MAX_POINTS} points")
+        path = path._replace(base=0 if on is None else max(0, on._entity.base))
+        return request(path, self.controller, self._entity.mover)
+
+    @recordable("thing")
+    def _travel(self, *path: Any) -> Travel:
+        on_its_floor = Path(*path)._replace(base=self._entity.pawn_pose.base)
+        return request(on_its_floor, self.controller, self._entity.mover)
+
+    def _place_of(self, given: Sequence[float] | AbilitySystem) -> Vector:
+        """A space has a pawn at its eye, and motion goes by the feet."""
+        other = next((it for it in self._entity.entities.grid.dynamic if it.target is given), None)
+        return super()._place_of(given) if other is None else other.position
 
     @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:

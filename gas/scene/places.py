@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from gas._base.errors import DataError
 from gas._core.system import AbilitySystem
+from gas._movement.paths import Path
 from gas._state.codec import expect
 from gas.scene.entities import Entity
-from gas.scene.motion import FALLING, FLYING, FOLLOWING, LOOSE, WALKING, Motion, Path
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, LOOSE, WALKING, Motion
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.state import SceneState
 from gas.scene.vectors import Vec3, vec3
@@ -57,7 +58,7 @@ class PawnPlace(NamedTuple):
 
     def put(self, pawn: PawnEntity) -> None:
         """For a predicting owner this is a placement, as a teleport is."""
-        pawn.pawn_pose = pawn.pawn_pose._replace(epoch=(pawn.pawn_pose.epoch + 1) % 4)
+        pawn.jump_cut()
         pawn.set_motion(self.motion)
         if (mover := pawn.mover) is not None:
             mover.announce_placement(turn=True)
@@ -138,9 +139,4 @@ def point(data: Any) -> Vec3:
 
 
 def _path(data: Any) -> Path | None:
-    if data is None:
-        return None
-    name, points, seconds, base = data
-    if not points or expect(seconds, float, int) <= 0:
-        raise DataError("a pawn's path is malformed")
-    return Path(expect(name, str), tuple(map(point, points)), seconds, expect(base, int))
+    return None if data is None else Path.read(data, 3)

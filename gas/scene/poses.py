@@ -6,8 +6,9 @@ import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from gas._movement.paths import Path
 from gas._movement.track import Track
-from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion, Path
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Motion
 from gas.scene.vectors import ZERO, Rotation, Vec3, blend, lerp, scale, sub, vec3, wrap
 
 _RIGID = struct.Struct("<7f")
@@ -118,7 +119,7 @@ def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
 def encode_motion(state: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*state.position, *state.velocity, *state[2:7])
-    return (fixed, state.base, *((*state.path[:3], state.elapsed) if state.path else ()))
+    return (fixed, state.base, *((state.path, state.elapsed) if state.path else ()))
 
 
 def decode_motion(fields: Sequence[Any]) -> Motion:
@@ -128,12 +129,11 @@ def decode_motion(fields: Sequence[Any]) -> Motion:
         raise ValueError("a motion that cannot be")
     position, velocity = vec3(numbers[:3]), vec3(numbers[3:])
     motion = Motion(position, velocity, yaw, half_height, eye, eye_goal, int(mode), int(base))
-    match path:
-        case (str(name), tuple(points), float(seconds), float(elapsed)) if points and seconds > 0:
-            if not all(abs(part) < 1e9 for point in (*points, (seconds, elapsed)) for part in point):
-                raise ValueError("a path that cannot be")
-            return motion._replace(path=Path(name, tuple(map(vec3, points)), seconds), elapsed=elapsed)
-    return motion
+    if not path:
+        return motion
+    if not 0 <= (elapsed := float(path[1])) < 1e9:
+        raise ValueError("a path that cannot be")
+    return motion._replace(path=Path.read(path[0], 3), elapsed=elapsed)
 
 
 def _pack(layout: _Layout, numbers: Sequence[float]) -> bytes:

@@ -44,7 +44,7 @@ class SceneState:
         self.travels = 0
         self.possessed: dict[AbilitySystem, PawnEntity | None] = {}
         """Each actor that has an `Avatar`, and its pawn."""
-        self.movers: dict[AbilitySystem, CapsuleMover] = {}
+        self.movers: dict[AbilitySystem, CapsuleMover] = self.entities.movers
         self.built: dict[str, tuple[tuple[int, str], ...]] = {}
         """On the authority, for each entry of the level, the id and name of each actor that its builder spawned."""
         self.ragdolls: Ragdolls | None = None
@@ -210,19 +210,15 @@ class SceneState:
 
     def start_over(self, level: str, travels: int) -> None:
         """Empty the scene, and tick in step with a clock that has been set."""
-        clock, entities = self.timing.clock, self.entities
+        entities = self.entities
         for entity in tuple(entities.by_id.values()):
             entities.remove(entity)
         if (level, travels) != (entities.level.name, self.travels):
             self.ragdolls = None
         entities.set_level(level)
         self.travels, self._physics, self.possessed, entities.last_positions = travels, None, {}, {}
-        self.movers = {}
-        for timer in clock.timers():
-            if getattr(timer.action, "__self__", None) is self._scheduler:
-                clock.cancel(timer)
-        self._scheduler = MoveScheduler(self.timing, entities.refresh_active, self._end_tick)
-        self._scheduler.start(clock)
+        self.movers.clear()
+        self._scheduler.start_over()
 
     def seat(self, actor: AbilitySystem, pawn: PawnEntity | None) -> CapsuleMover:
         """After `start_over`, give an avatar its mover and the pawn that its field names."""
@@ -245,4 +241,4 @@ class SceneState:
             self.ragdolls.step(self.timing.clock.now)
         self.tick_listeners.tell(self.runtime, "on_tick")
         if self.runtime.encode is None:
-            self.entities.record()  # a server does it later, once its players have moved too
+            self.entities.end_tick()  # a server does it later, once its players have moved too

@@ -5,11 +5,26 @@ from __future__ import annotations
 import math
 
 from gas._base.clock import FLICKS
+from gas._movement.paths import FOLLOW, Path, next_path
 from gas.scene.entities import Entities, Entity, ThingSolid
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected
 from gas.scene.solids import Bounds, Touch
-from gas.scene.vectors import ZERO, Vec3, add, angles_of, direction, length, scale, step, sub, turn, unit
+from gas.scene.vectors import (
+    ZERO,
+    Vec3,
+    add,
+    angles_of,
+    direction,
+    dot,
+    length,
+    scale,
+    step,
+    sub,
+    turn,
+    unit,
+    vec3,
+)
 
 
 def advance(
@@ -19,19 +34,23 @@ def advance(
     intent, seconds, last_tick = move.intent, entities.timing.tick / FLICKS, move.time - entities.timing.tick
     level, platform = entities.level.colliders["move"], entities.platform_position
     if intent.frozen:
-        return motion._replace(velocity=ZERO, path=None, mode=WALKING if motion.path else motion.mode)
-    if move.path is not None:
-        shift = sub(platform(motion.base, last_tick), platform(move.path.base, last_tick))
-        motion = motion._replace(position=add(motion.position, shift), base=move.path.base)
+        return motion._replace(
+            velocity=ZERO, path=None, elapsed=0.0, mode=WALKING if motion.path else motion.mode
+        )
+    path, elapsed = next_path(motion.path, motion.elapsed, move.path, move.stop)
+    along = ZERO if path is None else sub(vec3(path.at(elapsed + seconds)), vec3(path.at(elapsed)))
+    if path is not None and path is move.path:
+        shift = sub(platform(motion.base, last_tick), platform(path.base, last_tick))
+        motion = motion._replace(position=add(motion.position, shift), base=path.base)
     before, base_now = platform(motion.base, last_tick), platform(motion.base, move.time)
     feet = start = add(motion.position, before)
     carried = sub(base_now, before)
     nearby = entities.solids_within(
-        _reach(feet, carried, motion, move, handling, seconds), "move", move.time, pawn
+        _reach(feet, add(carried, along), motion, move, handling, seconds), "move", move.time, pawn
     )
     wish = _wish(move)
     if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
-        return motion
+        return motion._replace(elapsed=0.0) if motion.elapsed else motion
 
     body = Slider(level, nearby, handling, motion.half_height)
     if motion.mode == FLYING and not intent.flying and body.fits(feet):
@@ -44,18 +63,20 @@ def advance(
     if half_height != motion.half_height:
         body = Slider(level, nearby, handling, half_height)
 
-    path, elapsed = (move.path, 0.0) if move.path else (motion.path, motion.elapsed)
     floor: Touch | None = None
     if path is not None:
-        # The path was clear when it was found, but a door may have closed since.
-        feet, velocity = body.slide(feet, sub(path.at(elapsed + seconds), path.at(elapsed)))[0], ZERO
-        elapsed += seconds
-        if elapsed < path.seconds - 1e-6:
-            at = sub(body.keep_clear(feet, otherwise=start), base_now)
-            return Motion(
-                at, ZERO, motion.yaw, half_height, eye, eye_goal, FOLLOWING, motion.base, path, elapsed
-            )
-        feet, floor = body.settle(feet, handling.step_height)
+        feet, is_blocked = _go_along(body, feet, along, path)
+        elapsed = 0.0 if is_blocked else elapsed + seconds
+        if not (is_blocked or path.is_over(elapsed)):
+            feet = body.keep_clear(feet, otherwise=start)
+            velocity = scale(sub(sub(feet, carried), start), 1 / seconds)
+            pose = (motion.yaw, half_height, eye, eye_goal)
+            return Motion(sub(feet, base_now), velocity, *pose, FOLLOWING, motion.base, path, elapsed)
+        velocity = ZERO if is_blocked or path.exit is None else vec3(path.exit)
+        if velocity[2] <= 0:
+            feet, floor = body.settle(feet, handling.step_height)
+    elif motion.path is not None:  # it has been stopped
+        velocity, (feet, floor) = ZERO, body.settle(feet, handling.step_height)
     elif motion.mode == WALKING and move.launch is None:
         velocity, offset = _on_foot(motion.velocity, wish, intent.speed, handling, seconds)
         if (floor := body.open_floor(feet, add(feet, offset))) is not None:
@@ -79,9 +100,26 @@ def advance(
         velocity = (velocity[0], velocity[1], 0.0)
     facing = move.steering.yaw if intent.faces_view else angles_of(wish)[0] if wish != ZERO else motion.yaw
     yaw = turn(motion.yaw, facing, handling.turn_rate * seconds)
-    return Motion(
-        sub(feet, now), velocity, yaw, half_height, eye, eye_goal, WALKING if floor else FALLING, base
-    )
+    mode = WALKING if floor else FALLING
+    return Motion(sub(feet, now), velocity, yaw, half_height, eye, eye_goal, mode, base, None, elapsed)
+
+
+def _go_along(body: Slider, feet: Vec3, offset: Vec3, path: Path) -> tuple[Vec3, bool]:
+    """One move's share of a path. It gives the place, and whether a wall has ended the path."""
+    if path.kind == FOLLOW:
+        # The path was clear when it was found, but a door may have closed since.
+        return body.slide(feet, offset)[0], False
+    strides = max(1, math.ceil(length(offset) / body.handling.radius))
+    stride = scale(offset, 1 / strides)
+    for _ in range(strides):
+        if stride[2]:
+            end = body.slide(feet, stride)[0]
+        else:  # it keeps to stairs and slopes
+            end = body.settle(body.walk(feet, stride), body.handling.step_height)[0]
+        if dot(sub(end, feet), stride) < dot(stride, stride) / 2:
+            return end, True
+        feet = end
+    return feet, False
 
 
 def _wish(move: Move) -> Vec3:

@@ -10,7 +10,7 @@ import pytest
 import gas
 from gas._base.clock import tick_length
 from gas._core.results import DONE
-from gas._core.scenery import Scenery
+from gas._core.scenery import Poses, Scenery
 from gas._movement.mover import Mover
 from gas._movement.scheduler import MoveScheduler
 from gas._movement.timing import Timing
@@ -103,12 +103,16 @@ class Line:
     def end_tick(self):
         pass
 
-    def datagrams(self, players, room):
+    def poses(self):
         if self.mover and not self.timing.clock.now % self.timing.delay and (it := self.mover.report_due()):
-            yield self.mover.actor.peer, it
+            return Poses({self.mover.actor.peer: [it]}, [])
+        return None
+
+    def present(self, system):
+        return {}
 
     def hear(self, datagram):
-        self.mover.receive(datagram)
+        self.mover.receive(datagram[1][0])
 
 
 class Lines(Scenery):
@@ -228,7 +232,7 @@ def test_a_track_holds_a_pose_of_rest_and_interpolates_across_a_loss():
 
 def test_it_imports_no_geometry():
     modules = ", ".join(
-        f"gas._movement.{it}" for it in ("datagrams", "mover", "scheduler", "timing", "track")
+        f"gas._movement.{it}" for it in ("effects", "mover", "reporting", "scheduler", "track", "travel")
     )
     code = (
         f"import sys, {modules}; sys.exit(any(it in sys.modules for it in ('gas.scene', 'numpy', 'panda3d')))"

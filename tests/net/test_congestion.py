@@ -3,9 +3,9 @@
 import pytest
 
 import gas
-from gas._movement.datagrams import Report, into_datagrams
-from gas._state.codec import pack
+from gas._state.codec import unpack
 from gas.net import Game, wire
+from gas.net.datagrams import into_datagrams, packed_pose
 from gas.scene import Avatar, Box, Levels, Scene
 from tests.net.crowd import Crowd
 from tests.net.virtual import VirtualNetwork
@@ -65,11 +65,11 @@ def test_a_ticks_state_is_sent_before_its_poses():
 
 @pytest.mark.parametrize("every", [1, 2, 3, 4])
 def test_no_thing_is_starved_when_only_some_first_datagrams_get_through(every):
-    things = [Report.of(actor, bytes(28)) for actor in range(130)]
+    things = [packed_pose(actor, bytes(28)) for actor in range(130)]
     seen = set()
     for turn in range(0, 12 * every, every):
-        _, own, *poses = next(into_datagrams(1, ["own motion"], things, 1096, turn))
-        assert own == ["own motion"]
+        _, _, own, *poses = unpack(next(into_datagrams(1, ["own motion"], things, turn)))
+        assert own == ("own motion",)
         seen |= set(poses[::2])
     assert len(seen) == 130
 
@@ -77,12 +77,12 @@ def test_no_thing_is_starved_when_only_some_first_datagrams_get_through(every):
 def test_many_motions_and_poses_are_each_sent_once_in_datagrams_that_fit():
     motions, things = (
         [bytes([it]) * 500 for it in range(5)],
-        [Report.of(2**20 + it, bytes(19)) for it in range(300)],
+        [packed_pose(2**20 + it, bytes(19)) for it in range(300)],
     )
-    datagrams = list(into_datagrams(2**20, motions, things, 1096, 7))
-    assert max(len(pack((wire.POSES, *it))) for it in datagrams) <= wire.DATAGRAM_BYTES
-    assert [motion for it in datagrams for motion in it[1]] == motions
-    assert sorted(actor for it in datagrams for actor in it[2::2]) == [it.actor for it in things]
+    datagrams = list(into_datagrams(2**20, motions, things, 7))
+    assert max(map(len, datagrams)) <= wire.DATAGRAM_BYTES
+    assert [motion for it in datagrams for motion in unpack(it)[2]] == motions
+    assert sorted(actor - 2**20 for it in datagrams for actor in unpack(it)[3::2]) == list(range(300))
 
 
 @pytest.mark.parametrize("name", ["climb", "climb" * 300], ids=["fits", "fits no datagram"])

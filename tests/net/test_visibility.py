@@ -404,3 +404,22 @@ class Limited(gas.AttributeSet):
 def test_bad_rules_are_refused(settings):
     with pytest.raises(gas.DefinitionError):
         gas.Visibility(**settings)
+
+
+@pytest.mark.parametrize(("aim", "is_hit"), [((5, 0), False), ((10, 0), True)])
+def test_an_aim_meets_a_hidden_actor_where_it_is_now(aim, is_hit):
+    class Probe(gas.Ability):
+        async def activate(self):
+            for actor in (await self.wait_target(gas.Sphere(radius=1, range=20))).actors:
+                actor.add_tag("State.Struck")
+
+    lab = gas.Lab(rtt=0.2, visibility=gas.Visibility(hidden_by="Hidden"))
+    ben, orc = lab.join("ben", [gas.Placement], [Probe]), lab.spawn("orc", [gas.Placement(position=(5, 0))])
+    orc.server.add_tag("Hidden")
+    lab.run(1)
+    orc.server.set(gas.Placement.position, (10, 0))
+    lab.run(0.3)
+    ben.client.aim = aim
+    ben.client.activate(Probe)
+    lab.settle()
+    assert orc.server.has_tag("State.Struck") == is_hit

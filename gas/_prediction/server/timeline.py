@@ -30,6 +30,7 @@ from gas._core.results import Refusal
 from gas._core.runtime import Runtime
 from gas._definitions.effect import Effect
 from gas._definitions.events import Event
+from gas._definitions.tag import keys_of
 from gas._prediction import messages
 from gas._prediction.limits import Limits
 from gas._prediction.messages import DROPPED, Command, Verdict
@@ -171,10 +172,15 @@ class Timeline(KeyLedger):
         news = max(said, now - self.pace.usual - to_flicks(limits.max_lag), oldest)
         return View(max(now, oldest), min(news, self.runtime.clock.now))
 
+    def is_told_of(self, actor: Actor) -> bool:
+        return self.codec.actor_in(actor.id) is not None
+
     def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
         key = runtime.key
         predicted = key is not None and key.id and key.peer is self
-        return self.clock if predicted or effect._moves else runtime.clock
+        roots = runtime.geometry.rooting_tags
+        moves = effect._moves or (roots and not roots.isdisjoint(keys_of(effect.granted_tags)))
+        return self.clock if predicted or moves else runtime.clock
 
     def open_moment(self, actor: Actor) -> Key | None:
         moment = self.take_due(messages.Moment, lambda it: it.actor == actor.id)

@@ -9,6 +9,7 @@ from gas._core.actor import Actor
 from gas.lab.checker.findings import OUR_FAULT, Finding, fault_in_gas, place_of
 from gas.lab.checker.views import wrong_views
 from gas.lab.links import LabLink
+from gas.lab.motion import gaps
 from gas.lab.sightings import Told
 from gas.lab.simulation import Simulation
 from gas.lab.wording import point
@@ -57,8 +58,6 @@ def check(sim: Simulation) -> Iterator[Finding]:
 
 
 def _positions(sim: Simulation, link: LabLink) -> Iterator[Finding]:
-    from gas.lab.motion import gaps  # it needs Panda3D
-
     machine = link.client.name
     for actor, on_client, on_server in gaps(sim, link):
         differs = f"is at {point(on_client)} on {machine}'s client and at {point(on_server)} on the server"
@@ -77,9 +76,10 @@ def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, told: 
         message = f"{server.name}'s {differs}, though the network is quiet. {remedy}"
         return Finding("disagreement", message, *place_of(home), sim.time, machine, server.name)
 
-    encode = sim.server._codec.encode
+    encode, scene = sim.server._codec.encode, server.runtime.geometry.scene
+    poses = () if scene is None else scene.present(server.front)  # `_positions` compares these
     for slot in server.attributes:
-        if told.audience.is_told(slot.member):
+        if told.audience.is_told(slot.member) and slot.member not in poses:
             other = client.attributes.slots.get(slot.member)
             on_client = "missing" if other is None else other.value
             if other is None or (other.value != slot.value and encode(other.value) != encode(slot.value)):

@@ -72,6 +72,7 @@ METHODS: Mapping[str, Mapping[str, str]] = {
     "thing": _named(
         *("set_blocks", "place", "follow", "push", "swing", "lock", "velocity", "weightless"),
         *("launch", "jump", "follow_path", "teleport"),
+        travel="_travel",
     ),
     "random": _named("random", "getrandbits", "seed"),
     "connection": _named("spawn", "receive", "lose_link", "disconnect"),

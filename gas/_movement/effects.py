@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from typing import Generic, Protocol, TypeVar
 
 import attrs
 
@@ -12,43 +13,36 @@ from gas._core.effects.spec import Context
 from gas._core.snapshot import State
 from gas._definitions.effect import INFINITE, Effect
 from gas._definitions.events import ENTERED, LEFT, Event
-from gas.scene.level import Volume
-from gas.scene.solids import around, overlap
-from gas.scene.vectors import ZERO, Vec3
 
 
 @attrs.frozen(kw_only=True)
 class InVolume(Context):
-    """The context of an effect that a volume applied."""
+    """The context of an effect that a volume or a zone applied."""
 
     volume: str
 
 
-def volumes_met(volumes: tuple[Volume, ...], start: Vec3, end: Vec3, height: float) -> tuple[Volume, ...]:
-    """The volumes that the capsule's axis ends a move in, and those so thin that it went right through."""
+class Area(Protocol):
+    """A level's volume, or a map's zone."""
 
-    def meets(volume: Volume, one: Vec3, other: Vec3) -> bool:
-        (x, y, z), (wide, deep, tall) = volume.at, volume.size
-        centre = (x, y, z - height / 2)
-        return overlap(
-            around(one, other, ZERO), around(centre, centre, (wide / 2, deep / 2, (tall + height) / 2))
-        )
-
-    near = [it for it in volumes if meets(it, start, end)]
-    return tuple(it for it in near if meets(it, end, end) or not meets(it, start, start))
+    @property
+    def name(self) -> str: ...
 
 
-class MoveEffects:
+A = TypeVar("A", bound=Area)
+
+
+class MoveEffects(Generic[A]):
     """The server and the owner each act when their own copy of the pawn crosses an edge. The server's state wins."""
 
-    def __init__(self, actor: Actor, effects: Mapping[str, Effect]) -> None:
-        self.volumes: tuple[Volume, ...] = ()
+    def __init__(self, actor: Actor, effect_of: Callable[[A], Effect | None]) -> None:
+        self.volumes: tuple[A, ...] = ()
         self.tags: Collection[str] = ()
-        self._goal: tuple[tuple[Volume, ...], Collection[str]] = ((), ())
+        self._goal: tuple[tuple[A, ...], Collection[str]] = ((), ())
         self._actor, self._system = actor, actor.front
-        self._effects = effects
+        self._effect_of = effect_of
 
-    def publish(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
+    def publish(self, volumes: tuple[A, ...], tags: Collection[str]) -> None:
         """After a move, make any change in a prediction window of its own."""
         if volumes == self.volumes and tags == self.tags:
             return
@@ -58,7 +52,7 @@ class MoveEffects:
             with runtime.under(key):
                 runtime.call("a move", self.change, volumes, tags)
 
-    def change(self, volumes: tuple[Volume, ...], tags: Collection[str]) -> None:
+    def change(self, volumes: tuple[A, ...], tags: Collection[str]) -> None:
         """Add and remove tags and effects to match. Skip any that the server's state has already brought."""
         self._goal = goal = (volumes, tags)
         steps = [partial(self._tag, it, True) for it in sorted(tags) if it not in self.tags]
@@ -71,11 +65,11 @@ class MoveEffects:
                 return  # a listener took the pawn away, and that nested change undid the steps so far
         self.volumes, self.tags = goal
 
-    def forget(self, still_in: Iterable[Volume] = ()) -> None:
+    def forget(self, still_in: Iterable[A] = ()) -> None:
         """Of the volumes that it is `still_in`, the next move enters again only those whose effects `omit` takes."""
         self.tags = ()
         self.volumes = tuple(
-            it for it in still_in if it.effect is None or self._effects[it.effect].duration != INFINITE
+            it for it in still_in if (effect := self._effect_of(it)) is None or effect.duration != INFINITE
         )
 
     def omit(self, state: State) -> None:
@@ -92,11 +86,10 @@ class MoveEffects:
         if held != (self._actor.runtime.key_of(tag) in self._actor.tags.loose):
             (system.add_tag if held else system.remove_tag)(tag)
 
-    def _cross(self, volume: Volume, inwards: bool) -> None:
+    def _cross(self, volume: A, inwards: bool) -> None:
         self.volumes = tuple(it for it in self.volumes if it != volume) + (volume,) * inwards
         system, context = self._system, InVolume(volume=volume.name)
-        if volume.effect is not None:
-            effect = self._effects[volume.effect]
+        if (effect := self._effect_of(volume)) is not None:
             lasting = system.effects(effect) if effect.duration == INFINITE else []
             own = [active for active in lasting if effect.stacking or active.spec._context == context]
             if inwards and (effect.stacking or not own):
@@ -109,4 +102,4 @@ class MoveEffects:
 
     def _held_at_limit(self, effect: Effect) -> bool:
         """Whether the volumes that the pawn is still in account for every stack."""
-        return sum(it.effect == effect.name for it in self.volumes) >= self._system.stacks(effect)
+        return sum(self._effect_of(it) == effect for it in self.volumes) >= self._system.stacks(effect)

@@ -1,0 +1,256 @@
+"""Motion that an ability starts and can await. A walker and a pawn have the same calls."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from gas._base.clock import Clock, Timer, to_flicks
+from gas._base.errors import UsageError, finite
+from gas._core.abilities.fiber import WAITING, Fiber, Task
+from gas._core.cues.cue import Vector
+from gas._core.results import Reason, Refusal, Result
+from gas._core.space import between, heading_of
+from gas._core.system import AbilitySystem
+from gas._movement.mover import Input, Mover
+from gas._movement.paths import BLINK, DASH, PUSH, Easing, Path, may_replace, sampled
+
+_FARTHEST, _LONGEST = 1e6, 3600
+
+
+class OnPath(Protocol):
+    @property
+    def path(self) -> Path | None: ...
+
+    @property
+    def elapsed(self) -> float:
+        """The time on the path. In the move that ends a path, it is kept only if the body went all the way."""
+
+
+State = TypeVar("State", bound=OnPath)
+
+
+class Travel(Task[bool], Result):
+    """Motion that has been asked for. It begins at the next move, whether or not it is awaited.
+
+    Awaiting it gives whether it went all the way, and a cancel of that wait stops it. Where the machine may not move
+    the body, it is only a wait of its length, or falsy if the request was refused.
+    """
+
+    def __init__(
+        self, path: Path, mover: PathMover[Any, Any] | None = None, refusal: Result | None = None
+    ) -> None:
+        self._path, self._mover, self._refusal = path, mover, refusal
+        self._arrived: bool | None = False if isinstance(refusal, Refusal) else None
+        self._waiting: list[Fiber] = []
+        self._timer: tuple[Clock, Timer] | None = None
+
+    def __bool__(self) -> bool:
+        return not isinstance(self._refusal, Refusal)
+
+    @property
+    def reason(self) -> Reason | None:
+        return None if self._refusal is None else self._refusal.reason
+
+    def stop(self) -> None:
+        """End it at the next move, with no exit velocity."""
+        if self._mover is not None and self._arrived is None:
+            self._mover.withdraw(self._path)
+
+    def arm(self, fiber: Fiber) -> object:
+        if self._arrived is not None:
+            return self._arrived
+        self._waiting.append(fiber)
+        if self._mover is None and self._timer is None:
+            clock = fiber.activation.clock
+            self._timer = clock, clock.at(clock.now + to_flicks(self._path.seconds), self._end, True)
+        return WAITING
+
+    def disarm(self) -> None:
+        self._waiting = [fiber for fiber in self._waiting if fiber.task is self]
+        if not self._waiting and self._timer is not None:
+            self._timer[0].cancel(self._timer[1])
+            self._timer = None
+        self.stop()
+
+    def _end(self, arrived: bool) -> None:
+        self._arrived = arrived
+        while self._waiting:
+            fiber = self._waiting.pop(0)
+            fiber.activation.body.debt = None
+            fiber.resume(arrived)
+
+
+class PathMover(Mover[State, Input]):
+    """A mover whose inputs can start and stop a path. Its `apply` ends with `end_travels`."""
+
+    path: Path | None = None
+    """To start at the next move."""
+    stop: Path | None = None
+    """To stop then, if the body is still on it."""
+    travels: tuple[Travel, ...] = ()
+    """Those that are not over."""
+
+    def begin(self, path: Path) -> Travel:
+        travel = Travel(path, self)
+        self.travels += (travel,)
+        if may_replace(self.path, path):
+            self.path = path
+        return travel
+
+    def withdraw(self, path: Path) -> None:
+        if self.path is path:
+            self.path = None
+        else:
+            self.stop = path
+
+    def end_travels(self, path: Path | None, after: State) -> None:
+        """`path` is the one that the move went along, or was asked to."""
+        for travel in self.travels:
+            if travel._path is not self.path and (
+                travel._path != after.path or travel is not self._latest(after.path)
+            ):
+                self.travels = tuple(it for it in self.travels if it is not travel)
+                travel._end(travel._path == path and after.path is None and after.elapsed > 0)
+
+    def _latest(self, path: Path | None) -> Travel | None:
+        """Of two that are alike, the second has taken the first one's place."""
+        started = (it for it in reversed(self.travels) if it._path == path and it._path is not self.path)
+        return next(started, None)
+
+    def forget_paths(self) -> None:
+        """The body has been placed, replaced or removed. Those who wait are told once that is complete."""
+        travels, self.travels, self.path, self.stop = self.travels, (), None, None
+        clock = self.timing.clock
+        for travel in travels:
+            travel._mover = None
+            if travel._waiting:
+                travel._timer = clock, clock.at(clock.now, travel._end, False)
+            else:
+                travel._arrived = False
+
+
+class Propelled:
+    """What an ability can do to a body. Each call is predicted in a window of the body's owner.
+
+    A `curve` is `ease_in`, `ease_out`, `ease_in_out`, or a function such as a `gas.Curve` from the share of the time
+    to the share of the way. `exit_velocity` is what the body is left with, if it goes all the way.
+    """
+
+    _dimensions: ClassVar[int]
+
+    @property
+    def position(self) -> Vector:
+        raise NotImplementedError
+
+    def dash(
+        self,
+        offset: Sequence[float],
+        seconds: float,
+        *,
+        curve: Easing | None = None,
+        exit_velocity: Sequence[float] | None = None,
+    ) -> Travel:
+        """Go by an offset. It slides along a wall that it grazes, and any other wall, a root or a push stops it."""
+        return self._start("dash", DASH, [offset], seconds, curve, exit_velocity)
+
+    def blink(self, offset: Sequence[float], *, exit_velocity: Sequence[float] | None = None) -> Travel:
+        """Go by an offset in one move, or as far as the first wall. Nobody draws the way between."""
+        return self._start("blink", BLINK, [offset], 1e-6, None, exit_velocity)
+
+    def push(
+        self,
+        offset: Sequence[float],
+        seconds: float,
+        *,
+        curve: Easing | None = None,
+        exit_velocity: Sequence[float] | None = None,
+    ) -> Travel:
+        """Move it by an offset, whatever its player does, and even if it is rooted."""
+        return self._start("push", PUSH, [offset], seconds, curve, exit_velocity)
+
+    def pull(
+        self,
+        towards: Sequence[float] | AbilitySystem,
+        seconds: float,
+        *,
+        within: float = 0,
+        curve: Easing | None = None,
+        exit_velocity: Sequence[float] | None = None,
+    ) -> Travel:
+        """Push it to `within` a distance of a point, or of where an actor is now."""
+        here, there = self.position, self._place_of(towards)
+        far = max(0.0, math.dist(here, there) - finite("`within`", within))
+        offset = [part * far for part in heading_of(here, there)]
+        return self._start("pull", PUSH, [offset], seconds, curve, exit_velocity)
+
+    def knock_back(
+        self,
+        origin: Sequence[float] | AbilitySystem,
+        distance: float,
+        seconds: float,
+        *,
+        curve: Easing | None = "ease_out",
+        exit_velocity: Sequence[float] | None = None,
+    ) -> Travel:
+        """Push it along the ground, away from a point or an actor."""
+        x, y, *up = between(self._place_of(origin), self.position)
+        x, y = heading_of((0.0, 0.0), (x, y)) if x or y else (1.0, 0.0)
+        offset = [part * finite("a distance", distance) for part in (x, y, *[0.0 for _ in up])]
+        return self._start("knock-back", PUSH, [offset], seconds, curve, exit_velocity)
+
+    def _start(
+        self,
+        name: str,
+        kind: int,
+        points: Iterable[Sequence[float]],
+        seconds: float,
+        curve: Easing | None,
+        exit: Sequence[float] | None,
+    ) -> Travel:
+        return self._travel(*self._path(name, kind, points, seconds, curve, exit))
+
+    def _path(
+        self,
+        name: str,
+        kind: int,
+        points: Iterable[Sequence[float]],
+        seconds: float,
+        curve: Easing | None,
+        exit: Sequence[float] | None,
+    ) -> Path:
+        if not 0 < finite("a time", seconds) <= _LONGEST:
+            raise UsageError(f"motion takes more than no time, and at most an hour, not {seconds:g} s")
+        offsets = tuple(self._vector("an offset", point) for point in points)
+        velocity = None if exit is None else self._vector("an exit velocity", exit)
+        return Path(name, offsets, float(seconds), 0, kind, sampled(curve), velocity)
+
+    def _travel(self, *path: Any) -> Travel:
+        """It takes the fields of a `Path`, which a recording can hold."""
+        raise NotImplementedError
+
+    def _place_of(self, given: Sequence[float] | AbilitySystem) -> Vector:
+        if not isinstance(given, AbilitySystem):
+            return self._vector("a point", given)
+        if (place := given.world.space.position(given)) is None:
+            return self.position  # it has despawned, or is out of this client's view
+        return place
+
+    def _vector(self, what: str, given: Sequence[float]) -> Vector:
+        parts = tuple(finite(what, part) for part in given) if isinstance(given, Iterable) else ()
+        if len(parts) != self._dimensions or max(map(abs, parts)) > _FARTHEST:
+            raise UsageError(f"{what} is {self._dimensions} numbers within {_FARTHEST:g} of 0, not {given!r}")
+        return parts
+
+
+def request(path: Path, controller: AbilitySystem | None, mover: PathMover[Any, Any] | None) -> Travel:
+    """Start it, if the code that is running may move this actor's body here."""
+    if controller is None:
+        return Travel(path, refusal=Refusal("despawned", detail="nothing possesses it"))
+    actor = controller._actor
+    if (refusal := actor.write_refusal()) is not None or mover is None:
+        return Travel(path, refusal=refusal)
+    if actor.runtime.running is not None:
+        actor.runtime.running.activation.body.delivered = True
+    return mover.begin(path)

@@ -1,0 +1,49 @@
+"""Cutting one report of what moves into datagrams, in order of importance.
+
+A link that is short of room carries only the first of them. So the player's own motion comes first, and the other
+things take turns at the front.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from gas._state.codec import pack
+from gas.net import wire
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+"""Each report starts this share further round the list. A step of whole datagrams would starve some things on a
+link that carries, say, every second report. This one is spread evenly over any such pattern."""
+_ROOM = wire.DATAGRAM_BYTES - 12
+"""The rest is for the kind of message, the tick and the lengths of two lists."""
+
+
+def packed_pose(actor: int, pose: bytes) -> bytes:
+    """Two values of a datagram's array. They are packed once, for all who see the actor."""
+    return pack((actor, pose))[1:]
+
+
+def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], turn: int) -> Iterator[bytes]:
+    """Each is [kind, tick, the player's own motions, then an actor's id and a pose for each thing].
+
+    `turn` counts reports. A motion that is bigger than a datagram gets a message to itself.
+    """
+    own: list[object] = []
+    used = 0
+    for motion in motions:
+        size = len(pack(motion))
+        if own and used + size > _ROOM:
+            yield pack((wire.POSES, tick, own))
+            own, used = [], 0
+        own.append(motion)
+        used += size
+    if used + sum(map(len, poses)) > _ROOM:
+        first = int(turn * _GOLDEN_RATIO % 1 * len(poses))
+        poses = poses[first:] + poses[:first]
+    ends, start = [0, *accumulate(map(len, poses))], 0
+    while own or start < len(poses):
+        stop = max(start, bisect_right(ends, ends[start] + _ROOM - used) - 1)
+        yield wire.opening((wire.POSES, tick, own), 2 * (stop - start)) + b"".join(poses[start:stop])
+        own, used, start = [], 0, stop

@@ -1,0 +1,22 @@
+"""Maps, predicted walking and missiles, for games seen from above. It needs the extra `topdown`."""
+
+from gas._movement.travel import Travel
+from gas.topdown.layout import Placed, Spawn, Zone
+from gas.topdown.map import Map
+from gas.topdown.missile import Flight, Missile
+from gas.topdown.space import line_of_sight
+from gas.topdown.walker import Walker
+from gas.topdown.walls import Point
+
+__all__ = [
+    "Flight",
+    "Map",
+    "Missile",
+    "Placed",
+    "Point",
+    "Spawn",
+    "Travel",
+    "Walker",
+    "Zone",
+    "line_of_sight",
+]

@@ -1,0 +1,117 @@
+"""A top-down game's ground: walls, zones, spawn points and the actors that stand on it at the start."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from gas._base.clock import tick_length
+from gas._base.errors import DefinitionError, UsageError, finite, suggest
+from gas._core.scenery import LiveSpace, Scenery
+from gas._definitions.effect import freeze
+from gas._movement.timing import Timing
+from gas._world import World
+from gas.topdown.layout import THIN, Layout, Placed, Spawn, Zone, as_point, bounds_of, segments_of
+from gas.topdown.live_map import DEFINITIONS, LiveMap
+from gas.topdown.space import MapSpace
+from gas.topdown.walls import Point, Segment
+
+Spawner: TypeAlias = Callable[[World, Placed], object]
+
+
+class Map(Scenery):
+    """Give it as the `space` of a `World`, a `Game` or a `Lab`. It may be in any unit, and y may point either way.
+
+    A wall is a line through two points or more. `kinds` has, for each kind among the `actors`, the function that
+    spawns one on the server. `tick_rate` is for a world on its own; a server and its clients keep their game's.
+    """
+
+    def __init__(
+        self,
+        walls: Iterable[Iterable[Sequence[float]]] = (),
+        *,
+        zones: Iterable[Zone] = (),
+        spawns: Iterable[Spawn] = (),
+        actors: Iterable[Placed] = (),
+        kinds: Mapping[str, Spawner] | None = None,
+        name: str = "map",
+        tick_rate: int = 60,
+    ) -> None:
+        tick_length(tick_rate)
+        self._layout = Layout(str(name), segments_of(walls), freeze(zones, Zone), freeze(spawns, Spawn))
+        self._actors, self._kinds, self._tick_rate = freeze(actors, Placed), dict(kinds or {}), tick_rate
+        for placed in self._actors:
+            if not callable(self._kinds.get(placed.kind)):
+                hint = suggest(placed.kind, self._kinds) or "; give its function in `kinds`"
+                raise DefinitionError(f"the map has an actor of the unknown kind {placed.kind!r}{hint}")
+
+    @staticmethod
+    def of(world: World) -> Map:
+        space = MapSpace.of(world)
+        assert isinstance(space, LiveMap)
+        assert isinstance(space.map, Map)
+        return space.map
+
+    @property
+    def name(self) -> str:
+        """A walker's saved place counts only in a map of the same name."""
+        return self._layout.name
+
+    @property
+    def walls(self) -> tuple[Segment, ...]:
+        """Each straight piece."""
+        return self._layout.segments
+
+    @property
+    def zones(self) -> tuple[Zone, ...]:
+        return self._layout.zones
+
+    @property
+    def spawns(self) -> tuple[Spawn, ...]:
+        return self._layout.spawns
+
+    @property
+    def actors(self) -> tuple[Placed, ...]:
+        return self._actors
+
+    @property
+    def bounds(self) -> tuple[Point, Point]:
+        """The least and the greatest corner of a box round all that it has."""
+        outlines = (*self.walls, *(zone.outline for zone in self.zones))
+        places = [*(it.position for it in self.spawns), *(it.position for it in self.actors)]
+        return bounds_of([*places, *(point for outline in outlines for point in outline)])
+
+    def reach(self, start: Sequence[float], end: Sequence[float], radius: float = 0) -> Point:
+        """How far a circle gets on a straight line: `end`, or the last place before a wall."""
+        return self._layout.walls(_radius(radius)).advance(_place(start), _place(end))
+
+    def route(self, start: Sequence[float], goal: Sequence[float], radius: float = 0.5) -> tuple[Point, ...]:
+        """The turns that `go_to` would take, and last the goal, or the nearest place to it that there is a way to."""
+        return self._layout.routes(_radius(radius)).find(_place(start), _place(goal)).points
+
+    def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
+        timing = Timing(world._runtime, tick_length(tick_rate or self._tick_rate))
+        return LiveMap(self._layout, timing, partial(self._populate, world), self)
+
+    def _populate(self, world: World) -> None:
+        for placed in self._actors:
+            world._runtime.call(placed.kind, self._kinds[placed.kind], world, placed)
+
+    def _definitions(self) -> Iterable[object]:
+        return (*DEFINITIONS, *(zone.effect for zone in self.zones if zone.effect is not None))
+
+    def _contents(self) -> dict[str, bytes]:
+        """A client needs the same walls and zones. The rest is the server's business."""
+        return {"map": hashlib.sha256(repr((self.walls, self.zones)).encode()).digest()[:8]}
+
+
+def _place(given: Sequence[float]) -> Point:
+    return as_point(given, "a place", UsageError)
+
+
+def _radius(given: float) -> float:
+    if finite("a radius", given) < 0:
+        raise UsageError(f"a radius cannot be below 0, as {given:g} is")
+    return max(THIN, float(given))

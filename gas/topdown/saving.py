@@ -1,0 +1,189 @@
+"""A map's part of a save: where each walker is and what it is doing, and the missiles in the air."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping
+from typing import Any, NamedTuple
+
+from gas._base.errors import DataError
+from gas._core.effects.spec import Context, Spec, Values
+from gas._core.snapshot import State
+from gas._core.system import AbilitySystem
+from gas._definitions.effect import Effect
+from gas._movement.paths import Path
+from gas._movement.scheduler import MoveScheduler
+from gas._state.codec import expect
+from gas.topdown.coding import decode_motion, encode_motion, point
+from gas.topdown.flights import Course, Flight, InFlight
+from gas.topdown.layout import Layout
+from gas.topdown.missile import Missile
+from gas.topdown.mover import WalkerMover
+from gas.topdown.space import MapSpace
+from gas.topdown.walker import Walker
+from gas.topdown.walking import Motion
+from gas.topdown.walls import Point
+
+
+class WalkerPlace(NamedTuple):
+    """For one actor's save. It packs as it is, and `read` is the way back."""
+
+    map: str
+    position: Point
+    facing: Point
+    zones: tuple[str, ...]
+
+    @classmethod
+    def of(cls, layout: Layout, mover: WalkerMover) -> WalkerPlace:
+        motion = mover.pawn.motion
+        assert motion is not None
+        return cls(
+            layout.name, motion.position, motion.facing, tuple(it.name for it in mover.effects.volumes)
+        )
+
+    @classmethod
+    def read(cls, data: Any) -> WalkerPlace:
+        map, position, facing, zones = data
+        return cls(
+            expect(map, str), point(position), point(facing, 1e12), tuple(expect(it, str) for it in zones)
+        )
+
+    def put(self, layout: Layout, mover: WalkerMover) -> None:
+        position = layout.walls(mover.pawn.radius).free(self.position)  # the map may have changed since
+        mover.put(Motion(position, facing=self.facing))
+        mover.effects.forget(still_in=[it for it in layout.zones_at(position) if it.name in self.zones])
+
+
+def save_map(
+    space: MapSpace, scheduler: MoveScheduler, encode: Callable[[object], object]
+) -> dict[str, object]:
+    def walker(mover: WalkerMover) -> list[object]:
+        assert mover.pawn.motion is not None
+        asked = [mover.stick, mover.order, mover.path, mover.stop]
+        effects = [[space.layout.zones.index(it) for it in mover.effects.volumes], sorted(mover.effects.tags)]
+        return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, *effects]
+
+    def flight(it: Flight) -> object:
+        (missile, spec), struck = it._cargo, tuple(actor for actor in it._struck if actor.alive)
+        return encode(
+            (
+                it.actor,
+                missile,
+                tuple(it._course),
+                it.source,
+                it._target,
+                struck,
+                len(it._struck),
+                _spec_out(spec),
+            )
+        )
+
+    return {
+        "map": space.layout.name,
+        "walkers": [walker(it) for it in space.bodies.movers.values()],
+        "awake": [it.actor.id for it in scheduler.running],
+        "missiles": [flight(it) for it in space.flights.all],
+    }
+
+
+class MapLoad:
+    """The `SpaceLoad` of a map."""
+
+    def __init__(
+        self,
+        space: MapSpace,
+        start_over: Callable[[], None],
+        scheduler: MoveScheduler,
+        data: Any,
+        ids: Container[int],
+        decode: Callable[[object], Any],
+    ) -> None:
+        if data.get("map") != space.layout.name:
+            raise DataError(f"it is of another map than {space.layout.name!r}")
+        self._space, self._start_over, self._scheduler, self._decode = space, start_over, scheduler, decode
+        self._walkers = {expect(id, int): self._read_walker(*rest) for id, *rest in data["walkers"]}
+        self._awake, self._missiles = [expect(id, int) for id in data["awake"]], data["missiles"]
+        self._flights: list[Flight] = []
+
+    def keeps(self, system: AbilitySystem) -> bool:
+        return True
+
+    def complete(self, states: Mapping[AbilitySystem, State], now: int) -> None:
+        def having(kind: type) -> set[int]:
+            return {
+                it.id for it, state in states.items() if any(issubclass(home, kind) for home in state.sets)
+            }
+
+        self._flights = [_flight_in(*self._decode(it)) for it in self._missiles]
+        flying = {flight.actor and flight.actor.id for flight in self._flights}
+        if (
+            having(Walker) != self._walkers.keys()
+            or having(InFlight) != flying
+            or set(self._awake) - having(Walker)
+        ):
+            raise DataError("its map and its actors do not match")
+        for actor, state in states.items():
+            if actor.id in self._walkers:
+                state.bases[Walker._first] = self._walkers[actor.id][0](None).position
+
+    def build(self) -> None:
+        self._start_over()
+        layout, movers = self._space.layout, {it.actor.id: it for it in self._space.bodies.movers.values()}
+        for id, (motion, asked, zones, tags) in self._walkers.items():
+            mover: WalkerMover = movers[id]
+            mover.put(motion(lambda: layout.routes(mover.pawn.radius)))  # noqa: B023 - it is called at once
+            mover.stick, mover.order, mover.path, mover.stop = asked
+            mover.effects.volumes, mover.effects.tags = zones, tags
+            self._scheduler.remove(mover)
+        for id in self._awake:
+            movers[id].wake()
+        for flight in self._flights:
+            self._space.flights.add(flight, flight.actor)
+
+    def finish(self) -> None:
+        pass
+
+    def _read_walker(
+        self, motion: Any, stick: Any, order: Any, path: Any, stop: Any, zones: Any, tags: Any
+    ) -> Any:
+        decode_motion(motion, None)
+        paths = (None if it is None else Path.read(it, 2) for it in (path, stop))
+        asked = (point(stick, 1), order and point(order), *paths)
+        known, tag = self._space.layout.zones, self._space.timing.runtime.tag
+        inside = tuple(known[it] for it in zones if 0 <= expect(it, int) < len(known))
+        return (lambda routes: decode_motion(motion, routes)), asked, inside, frozenset(map(tag, tags))
+
+
+def _spec_out(spec: Spec | None) -> object:
+    if spec is None:
+        return None
+    given = (spec.effect, spec.source, spec.level, dict(spec.set_by_caller), spec._context, spec._ability)
+    return (*given, spec.tags, spec.granted_tags, dict(spec._snapshots), spec._excluded)
+
+
+def _spec_in(data: Any, missile: AbilitySystem) -> Spec | None:
+    if data is None or data[0] is None:  # the game may have dropped the effect
+        return None
+    effect, source, level, values, context, ability, tags, granted, snapshots, excluded = data
+    if not (isinstance(effect, Effect) and isinstance(context, Context | None)):
+        raise DataError("a missile's spec is malformed")
+    source = source or missile._runtime.actors.stand_in("gone")
+    spec = Spec(effect, source, float(level), Values(values), context, ability)
+    spec.tags, spec.granted_tags = (
+        own if own == it else it for own, it in ((effect.tags, tags), (effect.granted_tags, granted))
+    )
+    spec._snapshots, spec._excluded = Values(snapshots), int(excluded)
+    return spec
+
+
+def _flight_in(
+    actor: Any, missile: Any, course: Any, source: Any, target: Any, struck: Any, count: int, spec: Any
+) -> Flight:
+    exact = Course(*course)
+    Course.unpacked(exact.packed())
+    flight = Flight(expect(missile, Missile).name, exact, source, target)
+    flight.actor, flight._struck = expect(actor, AbilitySystem), list(struck)
+    flight._struck += [actor] * (
+        min(count, missile.pierces) - len(struck)
+    )  # those who have despawned still count
+    missile._arm(flight, _spec_in(spec, actor))
+    return flight
