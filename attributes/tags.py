@@ -20,7 +20,7 @@ class Tags:
     RELOADING: Final = "State.Reloading"
     GRABBING: Final = "State.Grabbing"
     NO_FIRING: Final = "State.NoFiring"
-    STUNNED: Final = "State.Stunned"
+    STUNNED: Final = "State.Stunned"  # gas: ignore[never_granted]
     """A game's own effect grants it. It interrupts weapons, kicks, sprints, tools and interaction."""
     DEAD: Final = "State.Dead"
 

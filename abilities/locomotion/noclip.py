@@ -6,7 +6,7 @@ import gas
 from abilities.locomotion.wishes import Wish
 from attributes import Tags
 
-CHEATS: Final = "Cheats.On"
+CHEATS: Final = "Cheats.On"  # gas: ignore[never_granted]
 """The server turns cheats on for a player by adding this tag."""
 
 

@@ -14,7 +14,7 @@ from gas.scene.vectors import length, scale, step, sub, unit
 
 HELD = "State.Held"
 """A body has this while someone holds it."""
-NOT_GRABBABLE = "State.NotGrabbable"
+NOT_GRABBABLE = "State.NotGrabbable"  # gas: ignore[never_granted]
 """Give this to a body that nobody may pick up."""
 
 held = gas.Effect("held", duration=gas.INFINITE, granted_tags=HELD)

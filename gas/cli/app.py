@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 GROUP = "gas.commands"
-_OWN = ("run", "explore", "fuzz", "sweep", "replay", "new", "serve")
+_OWN = ("run", "lint", "graph", "explore", "fuzz", "sweep", "replay", "new", "serve")
 """The built-in commands. Each is a function in the module of the same name."""
 
 

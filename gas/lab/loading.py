@@ -45,7 +45,7 @@ def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
                 root = next(root for root in packages if files[entry].is_relative_to(root))
                 name = _module_name(packages[root], files[entry].relative_to(root))
             else:
-                homes = (_home_of(entry.partition(".")[0], package) for package in packages.values())
+                homes = (home_of(entry.partition(".")[0], package) for package in packages.values())
                 name = next((f"{home}.{entry}" for home in homes if home), entry)
             modules.append(importlib.import_module(name))
         except (Exception, SystemExit) as error:
@@ -100,7 +100,7 @@ def _enclosing(package: str) -> Iterator[tuple[str, Path]]:
         package = package.rpartition(".")[0]
 
 
-def _home_of(name: str, package: str) -> str | None:
+def home_of(name: str, package: str) -> str | None:
     """The private package in which code of `package` finds a top-level name, if it is the game's own."""
     if name in _NEVER_HIDDEN or not name:
         return None
@@ -123,7 +123,7 @@ def _import(
     level: int = 0,
 ) -> ModuleType:
     top, package = name.partition(".")[0], (globals or {}).get("__package__") or ""
-    home = _home_of(top, package) if level == 0 and package.startswith(GAME_PREFIX) else None
+    home = home_of(top, package) if level == 0 and package.startswith(GAME_PREFIX) else None
     if home is None:
         return builtins.__import__(name, globals, locals, fromlist or (), level)
     module = builtins.__import__(f"{home}.{name}", globals, locals, fromlist or ())

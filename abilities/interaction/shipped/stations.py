@@ -136,7 +136,7 @@ class DoStationAction(Deed):
         for item, count in action.gives.items():
             Inventory.of(self.user).add(item, count)
         for event in action.events:
-            self.user.send_event(event, action.prompt, source=self.target)
+            self.user.send_event(event, action.prompt, source=self.target)  # gas: ignore[unknown]
 
 
 class Station(Interactable):

@@ -51,16 +51,23 @@ def write_framing_page(
 
     Its script gets a timeline's page as `frame`, and puts the JSON of `content_of` in the place of `slot`.
     """
-    check_page_path(path)
     content = content | {"frame": _page({"slot": 0}, title), "slot": _json({"slot": 0})}
+    write_own_page(
+        path, package, name, content, title or "Outcomes", _script()
+    )  # a frame inherits the policy
+
+
+def write_own_page(
+    path: str | PathLike[str], package: str, name: str, content: object, title: str, *allowed: str
+) -> None:
+    """Write a package's own `NAME.html` and `NAME.js`. No other script may run there, except those `allowed`."""
+    check_page_path(path)
     script = '"use strict";\n' + _part(f"{name}.js", package)
     page = string.Template(_part(f"{name}.html", package)).substitute(
-        title=html.escape(as_typed(title) or "Outcomes"),
+        title=html.escape(as_typed(title)),
         content=_json(content),
         script=script,
-        script_hashes=" ".join(
-            f"'sha256-{_hash(it)}'" for it in (script, _script())
-        ),  # a frame inherits them
+        script_hashes=" ".join(f"'sha256-{_hash(it)}'" for it in (script, *allowed)),
     )
     _write(path, page)
 

@@ -1,0 +1,62 @@
+"""Everything that is known of a game, from the paths of its files."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import attrs
+
+from gas.graph import scenarios
+from gas.graph.building import Builder
+from gas.graph.contents import Contents
+from gas.graph.graph import Graph
+from gas.graph.inputs import load
+
+
+@attrs.frozen
+class Survey:
+    graph: Graph
+    contents: Contents
+    loaded_together: list[set[str]]
+    """The files of each scenario."""
+    notes: list[str]
+
+
+def survey(paths: Sequence[Path], *, run: bool = True) -> Survey:
+    """With `run`, each scenario that is among the paths is run. One in a folder is only read."""
+    with room_to_read():
+        inputs = load(paths)
+        contents = Contents(inputs.modules)
+        for script in inputs.scripts:
+            contents.sources[script.file] = script
+            contents.own_files.add(script.file)
+        for game in inputs.scenarios:
+            contents.add(game.levels, scenarios.line_of(game.scenario.place / "level"))
+        # EFFECTS
+        builder = Builder(contents)
+        builder.add_game(inputs.scripts)
+        for game in inputs.scenarios:
+            scenarios.add_steps(builder, game)
+    named = [it for it in inputs.scenarios if run and it.scenario.place.path in paths]
+    notes = [note for game in named if (note := scenarios.add_run(builder, game))]
+    return Survey(builder.finish(), contents, [set(map(str, it.code)) for it in inputs.scenarios], notes)
+
+
+@contextlib.contextmanager
+def room_to_read() -> Iterator[None]:
+    """Syntax trees are millions of objects that all stay alive, so scanning them for garbage only takes time.
+    And the reader takes a few dozen frames for each call that it follows.
+    """
+    was_collecting, limit = gc.isenabled(), sys.getrecursionlimit()
+    gc.disable()
+    sys.setrecursionlimit(limit + 2000)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
