@@ -11,6 +11,7 @@ from typing import Any
 
 from gas._base.errors import DefinitionError
 from gas._core.abilities.ability import Ability
+from gas._core.abilities.sets import AbilitySet
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
@@ -102,9 +103,10 @@ class Builder:
     def _name_abilities(self) -> dict[Node, type[Ability]]:
         lines = {it: self._lines.of_class(it) for it in self.contents.abilities}
         named = self._name("ability", list(lines.items()))
+        given = {it.ability for each, _ in self.contents.all(AbilitySet) for it in each.abilities}
         for node, ability in named.items():
             for base in ability.__mro__[1:]:
-                if id(base) in self._nodes and _is_only_a_base(base):  # type: ignore[arg-type]
+                if id(base) in self._nodes and base not in given and _is_only_a_base(base):
                     self.graph.bases.setdefault(self._nodes[id(base)], []).append(node)
         return named
 
@@ -248,8 +250,9 @@ def _unknown_in(use: Use, owner: Node) -> str | None:
 
 
 def _is_only_a_base(ability: type[Ability]) -> bool:
-    """With no body of its own, an ability is still of use if it has something to commit."""
-    return ability.activate is Ability.activate and ability.cost is None and ability.cooldown is None
+    """With no body of its own, an ability is still of use if it commits an effect."""
+    rules = ability._rules
+    return ability.activate is Ability.activate and not rules.cost_effects and rules.cooldown is None
 
 
 def _is_same(first: Any, second: Any) -> bool:

@@ -3,7 +3,7 @@
 
 const MAX_ROWS = 300, MAX_COLUMNS = 80, MAX_LISTED = 300;
 const KINDS = {
-  ability: "Abilities", effect: "Effects", code: "Other code", tag: "Tags", event: "Events", cue: "Cues", attribute: "Attributes",
+  ability: "Abilities", effect: "Effects", tag: "Tags", event: "Events", cue: "Cues", attribute: "Attributes", code: "Other code",
 };
 const PASSIVE = {
   activates: "activated by", applies: "applied by", blocks: "blocked by", cancels: "cancelled by", enables: "enabled by",
@@ -145,7 +145,7 @@ function draw() {
   else drawIndex();
 }
 
-const counts = grouped(sorted.filter(it => !it.base), it => it.kind);
+const counts = grouped(sorted, it => it.kind);
 document.getElementById("about").textContent = ["ability", "effect", "tag", "event", "cue"]
   .filter(kind => counts.has(kind))
   .map(kind => `${counts.get(kind).length} ${counts.get(kind).length === 1 ? kind : KINDS[kind].toLowerCase()}`)

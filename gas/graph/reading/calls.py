@@ -170,7 +170,9 @@ def _uses(parameters: Iterable[Parameter], arguments: Arguments, line: Line, via
                 )  # type: ignore[arg-type]
                 role = for_tag if isinstance(real, str) else for_definition if is_definition else None
                 if role is not None:
-                    yield Use(role, value, value.line or line, via, sure=value.line is not None)
+                    # A tag is mended where it is spelt, and any other mistake at the call.
+                    where = value.line if isinstance(real, str) and value.line else line
+                    yield Use(role, value, where, via, sure=value.line is not None)
             elif isinstance(value, Built):
                 if for_definition is not None:
                     yield Use(for_definition, value, line, via)
