@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import attrs
 
 from gas._base.errors import suggest
+from gas.lab.loading import holds_effects
 from gas.lab.scenario.model import Player, Scenario
 from gas.net import Game
 
-_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "replication")
+_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "team", "replication")
 
 
 def find_game(scenario: Scenario, variables: Iterable[tuple[str, object]]) -> Game:
@@ -31,9 +33,13 @@ def spawns_players(game: Game | None) -> bool:
 
 def _refuse_conflicts(scenario: Scenario, game: Game) -> None:
     place = scenario.place
-    for key, own in (("level", "space"), ("sendable", "catalog")):
+    for key, own in (("level", "space"), ("sendable", "catalog"), ("visibility", "rules")):
         if getattr(scenario, key):
             raise (place / key).error(f"this does not go with `game`, which brings its own {own}")
+    for number, entry in enumerate(scenario.load):
+        if holds_effects(Path(entry)):
+            cause = "this does not go with `game`, which brings its own catalog; put gas.load_effects(...) in that"
+            raise (place / "load" / number).error(cause)
     rate = place / "tick_rate"
     if scenario.tick_rate != game.tick_rate and (scenario.tick_rate != Scenario().tick_rate or rate.line):
         raise rate.error(f"this does not go with `game`, which ticks {game.tick_rate} times a second")
