@@ -22,7 +22,7 @@ from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
 from gas.graph import tables
 from gas.graph.contents import Contents
-from gas.graph.fields import ClassLines, terms_at
+from gas.graph.fields import Lines, terms_at
 from gas.graph.graph import Graph
 from gas.graph.model import Fact, Gap, Line, Link, Node, NodeKind, Offer, Role
 from gas.graph.reading.reader import UNREADABLE, Reader
@@ -34,12 +34,12 @@ from gas.net.server import Game
 class Builder:
     def __init__(self, contents: Contents) -> None:
         self.contents, self.graph = contents, Graph()
-        self._reader, self._lines = Reader(contents), ClassLines(contents)
+        self._reader, self._lines = Reader(contents), Lines(contents)
         self._nodes: dict[int, Node] = {}
         """By the `id` of a definition."""
         self._facts: dict[Fact, None] = {}
         self._gaps: dict[Gap, None] = {}
-        self._registries = [it for it, _ in contents.all(TagRegistry)]
+        self._registries: list[TagRegistry] = [it for it, _ in contents.all(TagRegistry)]
         self._written: dict[tuple[str, str, object], list[Line]] = defaultdict(list)
         """Where code spells an effect's field, by the effect's name, the field and the tag."""
 
@@ -155,8 +155,8 @@ class Builder:
             return None
 
     def _line_in_effect(self, node: Node, effect: Effect, field: str, value: object) -> Line:
-        if (place := getattr(effect, "place", None)) is not None:
-            return Line(str(place.path.resolve()), (place / field).line or 1)
+        if effect.place is not None:
+            return self._lines.in_file(effect.place / field, value)
         near = self.graph.nodes[node]
         lines = self._written.get((effect.name, field, value if isinstance(value, str) else None), [])
         return next((it for it in lines if it.file == near.file), lines[0] if lines else near)
@@ -257,5 +257,6 @@ def _is_only_a_base(ability: type[Ability]) -> bool:
 
 def _is_same(first: Any, second: Any) -> bool:
     """A file of effects that is loaded twice gives two copies."""
-    places = [getattr(it, "place", None) if isinstance(it, Effect) else None for it in (first, second)]
-    return bool(first == second or (all(places) and len({it.path.resolve() for it in places if it}) == 1))
+    if isinstance(first, Effect) and first.place and second.place:
+        return bool(first.place.path.resolve() == second.place.path.resolve())
+    return bool(first == second)

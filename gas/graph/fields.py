@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
 from gas._definitions.tag_query import TagQuery
+from gas.files import MAX_BYTES, Place
+from gas.files.text import read_text
 from gas.graph.contents import Contents
 from gas.graph.model import Line
 from gas.graph.sources import Source, assigned_name
@@ -42,12 +45,29 @@ def _terms_of(query: TagQuery, whole: TagQuery, negated: bool) -> Iterator[Term]
             yield Term(term, negated, query.exact, whole)
 
 
-class ClassLines:
-    """`inspect` would parse a file again for each class, and cannot find one that a factory has renamed."""
+class Lines:
+    """Where definitions are written. `inspect` would parse a file again for each class, and cannot find
+    one that a factory has renamed.
+    """
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._found: dict[type, tuple[Source, ast.ClassDef] | None] = {}
+        self._texts: dict[Path, tuple[str, list[str]]] = {}
+
+    def in_file(self, key: Place, value: object) -> Line:
+        """The line of a key in a TOML file, or for a tag the first from there on that has it."""
+        if key.path not in self._texts:
+            self._texts[key.path] = (
+                str(key.path.resolve()),
+                read_text(key.path, max_bytes=MAX_BYTES).split("\n"),
+            )
+        (file, lines), start = self._texts[key.path], key.line or 1
+        following = range(start, len(lines) + 1) if isinstance(value, str) else ()
+        spellings = (f'"{value}"', f"'{value}'")
+        return Line(
+            file, next((it for it in following if any(map(lines[it - 1].__contains__, spellings))), start)
+        )
 
     def of_class(self, kind: type) -> Line:
         written = self._written(kind)

@@ -18,7 +18,7 @@ from gas.files.parsing import parse
 from gas.files.text import read_text
 from gas.graph.sources import Source, source_in
 from gas.lab import scenario as scenarios
-from gas.lab.loading import MAX_SOURCE_BYTES, load_code
+from gas.lab.loading import MAX_SOURCE_BYTES, holds_effects, load_code
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.runner import prepare
 
@@ -34,12 +34,14 @@ class Inputs:
     scripts: list[Source] = attrs.Factory(list)
     """Programs in a folder. They are read and never run."""
     scenarios: list[Game] = attrs.Factory(list)
-    effect_files: list[Path] = attrs.Factory(list)
+    effect_files: dict[Path, list[ModuleType]] = attrs.Factory(dict)
+    """Each with the modules whose definitions it can name. They are not loaded yet, as the code may do that."""
 
 
 def load(paths: Sequence[Path]) -> Inputs:
     """Import the code of all the paths together, so that a module which several use is there once."""
     inputs, code = Inputs(), list[Path | str]()
+    effect_files: dict[Path, list[Path | str]] = {}
     for path in paths:
         if not os.path.exists(path):
             raise FileError(path, "there is no such file or folder")
@@ -53,15 +55,19 @@ def load(paths: Sequence[Path]) -> Inputs:
                     inputs.scripts.append(source)
                 else:
                     code.append(file)
-            elif file.suffix != ".toml":
+            elif file.suffix.lower() != ".toml":
                 raise FileError(file, "expected Python code, a folder, a scenario or a TOML file of effects")
             elif "effects" in _keys_of(file):
-                inputs.effect_files.append(file)
+                effect_files.setdefault(file.resolve(), code)
             else:
                 game, *_ = prepare(scenarios.read(file))
                 inputs.scenarios.append(game)
-                code += game.code
-    inputs.modules = load_code(list(dict.fromkeys(code)))
+                its_code = [it for it in game.code if not holds_effects(it)]
+                effect_files |= {Path(it): its_code for it in game.code if holds_effects(it)}
+                code += its_code
+    modules = dict(zip(entries := list(dict.fromkeys(code)), load_code(entries), strict=True))
+    inputs.modules = list(modules.values())
+    inputs.effect_files = {file: [modules[it] for it in named] for file, named in effect_files.items()}
     loaded = {getattr(it, "__file__", None) for it in modules_beside(inputs.modules)}
     inputs.scripts = [it for it in inputs.scripts if it.file not in loaded]
     return inputs

@@ -7,14 +7,18 @@ import gc
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
 import attrs
 
+from gas._definitions.effect import Effect
 from gas.graph import scenarios
 from gas.graph.building import Builder
 from gas.graph.contents import Contents
 from gas.graph.graph import Graph
-from gas.graph.inputs import load
+from gas.graph.inputs import Inputs, load
+from gas.graph.model import Line
+from gas.lab.loading import module_of_effects
 
 
 @attrs.frozen
@@ -36,7 +40,8 @@ def survey(paths: Sequence[Path], *, run: bool = True) -> Survey:
             contents.own_files.add(script.file)
         for game in inputs.scenarios:
             contents.add(game.levels, scenarios.line_of(game.scenario.place / "level"))
-        # EFFECTS
+            contents.own_files.add(scenarios.line_of(game.scenario.place).file)
+        _add_effect_files(contents, inputs)
         builder = Builder(contents)
         builder.add_game(inputs.scripts)
         for game in inputs.scenarios:
@@ -44,6 +49,18 @@ def survey(paths: Sequence[Path], *, run: bool = True) -> Survey:
     named = [it for it in inputs.scenarios if run and it.scenario.place.path in paths]
     notes = [note for game in named if (note := scenarios.add_run(builder, game))]
     return Survey(builder.finish(), contents, [set(map(str, it.code)) for it in inputs.scenarios], notes)
+
+
+def _add_effect_files(contents: Contents, inputs: Inputs) -> None:
+    """Load those that the code has not loaded itself. Each can name the effects of those before it."""
+    loaded = {it.place.path.resolve(): line for it, line in contents.all(Effect) if it.place}
+    contents.own_files |= {str(file) for file, line in loaded.items() if line.file in contents.own_files}
+    earlier: list[ModuleType] = []
+    for file, modules in inputs.effect_files.items():
+        contents.own_files.add(str(file))
+        if file not in loaded:
+            earlier.append(module_of_effects(file, [*modules, *earlier]))
+            contents.add(earlier[-1].effects, Line(str(file), 1))
 
 
 @contextlib.contextmanager

@@ -44,7 +44,7 @@ def load_code(entries: Sequence[Path | str]) -> list[ModuleType]:
     modules = dict(zip(code, _import_all(code), strict=True))
     for entry in entries:
         if entry not in modules:
-            modules[entry] = _module_of_effects(Path(entry), list(modules.values()))
+            modules[entry] = module_of_effects(Path(entry), list(modules.values()))
     return [modules[entry] for entry in entries]
 
 
@@ -52,7 +52,7 @@ def holds_effects(entry: Path | str) -> bool:
     return isinstance(entry, Path) and entry.suffix.lower() == ".toml"
 
 
-def _module_of_effects(path: Path, earlier: list[ModuleType]) -> ModuleType:
+def module_of_effects(path: Path, earlier: list[ModuleType]) -> ModuleType:
     """As a module, the effects are found by whatever looks through a game's code."""
     catalogs = [value for _, value in variables_of(earlier) if isinstance(value, Catalog)]
     module = ModuleType(path.stem)

@@ -12,7 +12,7 @@ __all__ = ["browser", "command", "tab"]
 
 @pytest.fixture
 def write(command):
-    """Write files into the command's folder, and give their names. `code` is `game.py`, after a line that imports gas."""
+    """Write files into the command's folder, and give their names. `game.py` is `import gas` and then `code`."""
 
     def write(code, **others):
         files = {"game.py": "import gas\n" + textwrap.dedent(code).lstrip("\n")}

@@ -47,7 +47,7 @@ MISTAKES = [
     (HERO, "*.py", r'remove\("Buff.Shield"', 'remove("Buff.Barrier"', "never_matched", "Buff.Barrier"),
     (HERO, "*.*", r'(removes ?= ?\[?)"Debuff"', r'\1"Debuf"', "never_matched", "Debuf'"),
     (FIRST, "fireball.py", r'granted_tags=\["State.Stunned"', 'tags=["State.Stunned"', "never_granted", "Stunned"),
-    (FIRST, "fireball.py", r"blocked_tags = ", 'required_tags = "State.Hasted"; blocked_tags = ', "never_starts", "Hasted"),
+    (FIRST, "fireball.py", r"(blocked_tags)", r'required_tags = "State.Hasted"; \1', "never_starts", "Hasted"),
     (DUEL, "duel.py", r'"Move.Guard"', '"Moves.Guard"', "never_sent", "Moves.Guard"),
     (DUEL, "duel.py", r'"Move.Strike"', '"Move.Strke"', "never_sent", "Strke"),
     (WOUND, "lost_context.py", r'cues=\["Cue.Wound"', 'cues=["Cue.Wuond"', "unhandled_cue", "Wuond"),

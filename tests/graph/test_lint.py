@@ -27,7 +27,8 @@ def rules(lines):
 
 def test_a_tag_that_is_never_granted_is_found_on_its_line_with_its_near_miss(lint):
     assert lint(STUN + ability("Cast", blocked_tags="[\n'State.Stunned',\n'State.Stuned']")) == [
-        "game.py:6: nothing grants 'State.Stuned', which `blocked_tags` names; did you mean 'State.Stunned'? [never_granted]"
+        "game.py:6: nothing grants 'State.Stuned', which `blocked_tags` names; "
+        "did you mean 'State.Stunned'? [never_granted]"
     ]
 
 
@@ -108,7 +109,8 @@ def test_a_factorys_argument_is_blamed_where_it_is_written(lint):
         "def later():\n    class Rain(gas.Ability):\n        owned_tags = ['State.Wet']",
         "class Sky:\n    def give(self, to, tag): to.add_tag(tag)\n    def dry(self, to): self.give(to, 'Dry')\n"
         "def rain(sky, actor): sky.give(actor, 'State.Wet')",
-        "class Sky:\n    tag = 'Dry'\n    def fall(self, on): on.add_tag(self.tag)\nclass Rain(Sky):\n    tag = 'State.Wet'",
+        "class Sky:\n    tag = 'Dry'\n    def fall(self, on): on.add_tag(self.tag)\n"
+        "class Rain(Sky):\n    tag = 'State.Wet'",
         "if __name__ == '__main__':\n    gas.World().spawn('a').apply(gas.Effect('wet', 1, granted_tags='State.Wet'))",
         "hero = gas.World().spawn('hero')\nhero.add_tag('State.Wet')",
     ],
@@ -314,7 +316,8 @@ def test_a_waiver_on_a_constant_covers_each_use_and_a_slip_in_granting_it_is_fou
     code = "SOAKED = 'State.Soaked'  # gas: ignore[never_granted]\n" + ability("A", blocked_tags="SOAKED")
     assert lint(code) == []
     assert lint(code + "wet = gas.Effect('wet', 1, granted_tags='State.Soakd')") == [
-        "game.py:7: nothing asks for 'State.Soakd', and nothing grants 'State.Soaked'; did you mean that? [never_granted]"
+        "game.py:7: nothing asks for 'State.Soakd', and nothing grants 'State.Soaked'; "
+        "did you mean that? [never_granted]"
     ]
 
 
@@ -328,6 +331,48 @@ def test_a_library_is_read_and_not_blamed(lint, tmp_path_factory, monkeypatch):
         assert lint("import rain_kit\n" + WET) == []
     finally:
         sys.modules.pop("rain_kit", None)
+
+
+# Files of effects
+
+EFFECTS = """
+[effects.burn]
+duration = 3
+granted_tags = ["State.Burning"]
+modifiers = [{ attribute = "Vitals.health", op = "add", magnitude = -1 }]
+
+[effects.douse]
+apply_if = [
+  "State.Burning",
+  "State.Burnign",
+  "State.Oiled",  # gas: ignore[never_granted]
+]
+"""
+VITALS = "class Vitals(gas.AttributeSet):\n    health = gas.Attribute(100)\n"
+
+
+@pytest.mark.parametrize(
+    "files", ["game.py effects.toml", "loads.py", "loads.py effects.toml", "a.toml", "."]
+)
+def test_a_file_of_effects_has_its_findings_and_waivers_on_its_own_lines(command, write, files):
+    write(
+        VITALS + ability("A", blocked_tags="'State.Burning'"),
+        effects_toml=EFFECTS,
+        loads_py="import gas, game\neffects = gas.load_effects('effects.toml', game)",
+        a_toml="load = ['game.py', 'effects.toml']\nduration = 0.1\nplayers.a = {}",
+    )
+    status, out, errors = command("lint", *files.split())
+    assert (status, errors) == (1, "")
+    assert out.startswith("effects.toml:10: nothing grants 'State.Burnign'")
+    assert len(out.splitlines()) == 1
+
+
+def test_a_body_is_followed_into_a_file_of_effects(command, write):
+    code = VITALS + "effects = gas.load_effects('effects.toml', Vitals)\n"
+    write(code + ability("A", "self.owner.apply(effects['burn'])"), effects_toml=EFFECTS)
+    out = command("graph", "game.py")[1]
+    assert "  applies   burn\n" in out
+    assert "burn: effect at effects.toml:2\n" in out
 
 
 # The command

@@ -92,6 +92,7 @@ def test_the_whole_kit_fits_a_laptops_width_with_no_name_cut(show):
         page.evaluate(MARKS)
     )
     overflowing = """[...document.querySelectorAll("html, #scroll, th button")]
-        .filter(it => it.scrollWidth > it.clientWidth + 1 || (it.id != "scroll" && it.scrollHeight > it.clientHeight + 1))
+        .filter(it => it.scrollWidth > it.clientWidth + 1
+            || (it.id != "scroll" && it.scrollHeight > it.clientHeight + 1))
         .map(it => it.id || it.textContent)"""
     assert page.evaluate(overflowing) == []

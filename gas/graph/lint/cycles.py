@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from gas.graph import tables
@@ -17,23 +18,17 @@ def cycles(evidence: Evidence) -> Iterator[Finding]:
     import networkx  # late, since it is slow to load
 
     graph: networkx.DiGraph[Node | Topic] = networkx.DiGraph()
-    graph.add_edges_from(
-        (cause, effect, {"fact": it}) for it in evidence.graph.facts for cause, effect in _steps(evidence, it)
-    )
+    for fact in evidence.graph.facts:
+        if not evidence.is_waived(fact.line, "cycle"):
+            graph.add_edges_from(_steps(evidence, fact), fact=fact)
     order = {node: number for number, node in enumerate(graph)}
     for group in networkx.strongly_connected_components(graph):
         start = min(group, key=lambda it: (it[0] != "ability", it[0] != "effect", order[it]))
-        if len(group) == 1 and not graph.has_edge(start, start):
-            continue
-        before, distance = networkx.predecessor(graph.subgraph(group), start, return_seen=True)
-        path = [min((it for it in graph.predecessors(start) if it in group), key=lambda it: distance[it])]
-        while path[-1] != start:
-            path.append(min(before[path[-1]], key=lambda it: order[it]))
-        path.reverse()
-        facts = [graph[cause][effect]["fact"] for cause, effect in zip(path, [*path[1:], start], strict=True)]
-        own = [it.line for it in facts if evidence.is_own(it.line)]
-        if own and not any(evidence.is_waived(it.line, "cycle") for it in facts):
-            yield Finding(own[0], "cycle", f"a cycle with no wait in it: {_told(facts)}")
+        for second in [it for it in graph[start] if it in group][:1]:
+            path = [start, *networkx.shortest_path(graph, second, start)]
+            facts = [graph[cause][effect]["fact"] for cause, effect in itertools.pairwise(path)]
+            for line in [it.line for it in facts if evidence.is_own(it.line)][:1]:
+                yield Finding(line, "cycle", f"a cycle with no wait in it: {_told(facts)}")
 
 
 def _steps(evidence: Evidence, fact: Fact) -> Iterator[tuple[Node | Topic, Node | Topic]]:

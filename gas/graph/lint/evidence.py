@@ -48,7 +48,7 @@ class Evidence:
             self._take_in(gap)
 
     def is_own(self, line: Line) -> bool:
-        return line.file in self.contents.own_files or line.file.endswith(".toml")
+        return line.file in self.contents.own_files
 
     def are_apart(self, first: str, second: str) -> bool:
         """Whether two files are of different games: scenarios load each, and none loads both."""
@@ -88,7 +88,7 @@ class Evidence:
         self._unknown_roles.add(role)
         if not isinstance(role, Offer | None):
             return
-        namespace = role and role.namespace
+        namespace = None if role is None else role.namespace
         # What is granted by an effect that is built as the game runs is one of that effect's tags too.
         for each in (
             (namespace, OF_EFFECT) if namespace is HELD and gap.owner.kind == "effect" else (namespace,)
@@ -102,7 +102,7 @@ class Evidence:
     def _read_waivers(self, file: str) -> Waivers:
         if source := self.contents.sources.get(file):
             return source.waivers
-        return Waivers(read_text(file, max_bytes=MAX_BYTES) if file.endswith(".toml") else "")
+        return Waivers(read_text(file, max_bytes=MAX_BYTES) if file.lower().endswith(".toml") else "")
 
 
 def _parents_of(text: str) -> list[str]:

@@ -165,9 +165,8 @@ def _uses(parameters: Iterable[Parameter], arguments: Arguments, line: Line, via
             if isinstance(real, Spec):
                 value, real = Known(real.effect, line), real.effect
             if isinstance(value, Known):
-                is_definition = isinstance(real, Effect | Member) or (
-                    _is_class(value) and issubclass(real, Ability)
-                )  # type: ignore[arg-type]
+                is_ability = isinstance(real, type) and issubclass(real, Ability)
+                is_definition = is_ability or isinstance(real, Effect | Member)
                 role = for_tag if isinstance(real, str) else for_definition if is_definition else None
                 if role is not None:
                     # A tag is mended where it is spelt, and any other mistake at the call.
