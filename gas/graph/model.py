@@ -89,7 +89,7 @@ class Fact(NamedTuple):
     at_once: bool = False
     """Whether it happens as the ability starts or the effect is applied, with no wait before it."""
     sure: bool = True
-    """False for a call that may be to another class's method of the same name. Lint does not blame such a call."""
+    """False for a guess, such as a call that may be to another class's method. Lint blames no guess."""
     negated: bool = False
     exact: bool = False
     query: TagQuery | None = None

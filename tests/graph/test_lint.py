@@ -293,6 +293,12 @@ def test_an_effect_that_the_catalog_lacks_is_found(lint, catalog):
     assert lint(code % ", stun") == lint(code % ", grows=True") == []
 
 
+def test_what_only_some_subclass_would_apply_is_not_blamed(lint):
+    code = "class Wand(gas.AttributeSet):\n    effect = None\nclass Taser(Wand):\n    effect = stun\n"
+    code += ability("A", "self.owner.apply(Wand.of(self.owner).effect)")
+    assert lint(STUN + code + "game = gas.net.Game(gas.Catalog(A, Wand))") == []
+
+
 def test_what_the_kit_applies_for_an_ability_is_blamed_on_that_ability(lint):
     code = "from effects import deal_damage\n" + ability("A", "deal_damage(self.owner, 1)")
     (line,) = lint(code + "game = gas.net.Game(gas.Catalog(A))")

@@ -17,7 +17,7 @@ from gas.net.server import Game
 
 def not_in_catalog(evidence: Evidence) -> Iterator[Finding]:
     graph = evidence.graph
-    uses = [it for it in graph.facts if it.role in (APPLIES, GIVES) and it.origin != "definition"]
+    uses = [it for it in graph.facts if it.role in (APPLIES, GIVES) and it.sure and it.origin != "definition"]
     for catalogs, made_at in _whole_catalogs(evidence.contents):
         held = [it for catalog in catalogs for it in catalog]
         users, names = set(map(id, held)), set(map(identify, held))

@@ -33,6 +33,7 @@ from gas.graph.reading.values import (
     Unknown,
     Value,
     Values,
+    as_guess,
     union,
 )
 from gas.graph.sources import Source
@@ -136,7 +137,8 @@ class Lookup:
             if _is_field(each, name) or (in_class is _MISSING and not stored):
                 stored += self._declared(each, name) or self._foreign(instance, name)
             if in_class is not _MISSING and not _is_slot(in_class):
-                found.append(self._of_class(instance, each, each.__mro__, name, frame, line))
+                values = self._of_class(instance, each, each.__mro__, name, frame, line)
+                found.append(values if each is kind else as_guess(values))
             found.append(self.with_changes(name, stored))
         return union(found)
 

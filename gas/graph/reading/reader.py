@@ -33,6 +33,7 @@ from gas.graph.reading.values import (
     Value,
     Values,
     When,
+    as_guess,
     union,
 )
 from gas.graph.sources import Def, Source
@@ -350,8 +351,5 @@ def _fits(spec: ast.arguments, arguments: Arguments) -> bool:
 
 
 def _as_guess(arguments: Arguments) -> Arguments:
-    def guess(values: Values) -> Values:
-        return tuple(Known(it.value, None) if isinstance(it, Known) else it for it in values)
-
-    keywords = tuple((name, guess(values)) for name, values in arguments.keywords)
-    return Arguments(tuple(map(guess, arguments.positional)), keywords, arguments.open)
+    keywords = tuple((name, as_guess(values)) for name, values in arguments.keywords)
+    return Arguments(tuple(map(as_guess, arguments.positional)), keywords, arguments.open)

@@ -31,7 +31,7 @@ def _identity(value: object) -> object:
 class Known:
     value: Any = attrs.field(eq=_identity)
     line: Line | None
-    """Where the code names it. None if it reached a method that was found by its name alone."""
+    """Where the code names it. None for a guess: a subclass's value, or an argument of a method found by name alone."""
 
 
 @attrs.frozen(cache_hash=True)
@@ -151,6 +151,10 @@ class Use(NamedTuple):
 def union(many: Iterable[Iterable[Value]]) -> Values:
     merged = tuple(dict.fromkeys(it for values in many for it in values))
     return merged if len(merged) <= MAX_ALTERNATIVES else UNKNOWN
+
+
+def as_guess(values: Values) -> Values:
+    return tuple(Known(it.value, None) if isinstance(it, Known) else it for it in values)
 
 
 def members(values: Values) -> Values:
