@@ -294,7 +294,9 @@ def test_an_effect_that_the_catalog_lacks_is_found(lint, catalog):
 
 
 def test_what_only_some_subclass_would_apply_is_not_blamed(lint):
-    code = "class Wand(gas.AttributeSet):\n    effect = None\nclass Taser(Wand):\n    effect = stun\n"
+    code = "class Wand(gas.AttributeSet):\n    effect = None\n"
+    code += "    def __init__(self, it=None): self.effect = it or self.effect\n"
+    code += "class Taser(Wand):\n    effect = stun\n"
     code += ability("A", "self.owner.apply(Wand.of(self.owner).effect)")
     assert lint(STUN + code + "game = gas.net.Game(gas.Catalog(A, Wand))") == []
 

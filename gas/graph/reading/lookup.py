@@ -136,10 +136,10 @@ class Lookup:
             in_class = inspect.getattr_static(each, name, _MISSING)
             if _is_field(each, name) or (in_class is _MISSING and not stored):
                 stored += self._declared(each, name) or self._foreign(instance, name)
+            values = self.with_changes(name, stored)
             if in_class is not _MISSING and not _is_slot(in_class):
-                values = self._of_class(instance, each, each.__mro__, name, frame, line)
-                found.append(values if each is kind else as_guess(values))
-            found.append(self.with_changes(name, stored))
+                values += self._of_class(instance, each, each.__mro__, name, frame, line)
+            found.append(values if each is kind else as_guess(values))
         return union(found)
 
     def _of_object(self, holder: Known, real: object, name: str, frame: Frame, line: Line) -> Values:
