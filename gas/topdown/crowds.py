@@ -78,7 +78,7 @@ class Manners:
     def _sort_out(
         self, touching: list[tuple[Body, Point, float]], here: Point, journey: Journey | None
     ) -> tuple[list[_Circle], list[_Circle]]:
-        """Those that block it, and those that it squeezes past: one that it meets head on, or that stands on its turn."""
+        """Those that block it, and those that it squeezes past: met head on, or standing where it turns."""
         blockers, passed, (x, y) = list[_Circle](), list[_Circle](), self._body.heading
         turn = journey.route[0] if journey and len(journey.route) > 1 else None
         for other, at, room in touching:
