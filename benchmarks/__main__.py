@@ -18,6 +18,7 @@ from benchmarks import (
     saves,
     scaling,
     state,
+    topdown,
     weapons,
 )
 
@@ -42,6 +43,7 @@ BUDGETS = [
     network.start_up,
     saves.world_save,
     state.state,
+    topdown.topdown,
     movement.movement,
     bullets.bullets,
     interaction.interaction,

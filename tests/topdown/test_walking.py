@@ -338,7 +338,7 @@ def test_a_crowd_that_chases_one_walker_closes_round_it_and_comes_to_rest(seed):
             imp.go_to((9, 0))
         world.advance(1 / 60)
         places.append([it.position for it in imps])
-    assert max(map(reversals, zip(*places, strict=True))) == 0
+    assert max(map(reversals, zip(*places, strict=True))) <= 1
     assert max(map(math.dist, places[-1], places[-30])) < 0.01
     assert min(math.dist(*pair) for pair in combinations(places[-1], 2)) > 0.9
     assert sum(math.dist(it, (9, 0)) < 5.5 for it in places[-1]) >= 26

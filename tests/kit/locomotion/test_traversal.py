@@ -110,12 +110,12 @@ def test_another_player_is_no_ledge():
 @pytest.mark.parametrize(
     ("lane", "tag", "seconds"), [("fence", Tags.VAULTING, 0.6), ("ledge", Tags.CLIMBING, 0.9)]
 )
-def test_it_is_a_mode_with_no_velocity_that_takes_its_time_whatever_she_does(lane, tag, seconds):
+def test_it_is_a_mode_that_takes_its_time_whatever_she_does(lane, tag, seconds):
     hero, pawn = at_the_obstacle(lane)
     tap(hero, "jump")
     hero.steer(forward=-1)
     for _ in ticks(hero, seconds - 1 / 60):
-        assert (hero.tags, pawn.velocity) == (tuple(sorted([Tags.MOVING, tag])), (0, 0, 0))
+        assert (hero.tags, any(pawn.velocity)) == (tuple(sorted([Tags.MOVING, tag])), True)
         assert not tap(hero, "jump")
     hero.world.advance(1 / 60)
     assert (hero.has_tag(tag), pawn.grounded, pawn.position[0] > 330) == (False, True, True)
