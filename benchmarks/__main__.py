@@ -8,6 +8,7 @@ from benchmarks import (
     bullets,
     core,
     exploring,
+    fairness,
     fuzzing,
     interaction,
     movement,
@@ -43,6 +44,7 @@ BUDGETS = [
     presentation.presentation,
     weapons.rifles,
     weapons.recording,
+    fairness.fairness,
 ]
 
 
