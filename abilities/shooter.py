@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Final, TypedDict
@@ -14,7 +14,7 @@ from abilities import ballistics, classes, death, interaction, inventory, kick, 
 from abilities.class_files import load_classes
 from abilities.classes import Classes, PlayerClass, TakeClass
 from attributes import Mobility, Vitals
-from gas.net import Game
+from gas.net import Game, Server
 from gas.scene import Level, Levels, load_level
 
 __all__ = [
@@ -40,12 +40,28 @@ class Outfit(TypedDict):
     abilities: list[type[gas.Ability]]
 
 
-def outfit(offered: Sequence[PlayerClass] = CLASSES, *, start: str = "") -> Outfit:
-    """What a player or a bot has in every class: `lab.join("alice", **outfit())`."""
+def outfit(
+    offered: Sequence[PlayerClass] = CLASSES,
+    *,
+    start: str = "",
+    team: str = "",
+    vitals: Vitals | type[Vitals] = Vitals,
+) -> Outfit:
+    """What a player or a bot has in every class: `lab.join("alice", **outfit())`.
+
+    `team` is its side, if it has one. `vitals` can be a subclass of the game's own, or hold starting values.
+    """
+    if not issubclass(vitals if isinstance(vitals, type) else type(vitals), Vitals):
+        raise gas.UsageError(
+            f"`vitals` is attributes.Vitals, a subclass, or an instance of one, not {vitals!r}"
+        )
+    if not isinstance(team, str):
+        raise gas.UsageError(f"`team` is the name of a side, not {team!r}")
     return Outfit(
         attributes=[
-            Vitals,
+            vitals,
             Mobility,
+            gas.Team(side=team),
             locomotion.Character(start=start),
             tools.Tools,
             interaction.Interactor,
@@ -102,16 +118,40 @@ def game(
     offered: Sequence[PlayerClass] = CLASSES,
     uses: Iterable[object] = (),
     definitions: Iterable[object] = (),
+    vitals: Vitals | type[Vitals] = Vitals,
+    friendly_fire: bool = True,
     **options: Any,
 ) -> Game:
     """A game in which each player who joins is a shooter. Play starts in the first level.
 
-    `definitions` go into its catalog. `options` are `Game`'s own, such as `cues`, `on_start` or `on_join`.
+    `definitions` go into its catalog, as do `vitals` and the abilities that the classes' weapons bring. With
+    `friendly_fire` off, no actor is hurt by another of its `gas.Team`. `options` are `Game`'s own, such as
+    `cues`, `on_start` or `on_join`.
     """
     if not offered:
         raise gas.UsageError("a shooter needs a class to offer, such as those of `load_classes`")
-    known = gas.Catalog(
-        _FEATURES, *(each.grants for each in offered), *definitions, templates=[Classes(*offered)]
-    )
-    options.setdefault("on_join", lambda player: player.spawn(**outfit(offered)))
+    player, grants = outfit(offered, vitals=vitals), [each.grants for each in offered]
+    loadouts = [it for each in grants for it in each.attributes if hasattr(it, "weapons")]
+    brought = [ability for loadout in loadouts for weapon in loadout.weapons for ability in weapon.abilities]
+    known = gas.Catalog(_FEATURES, vitals, *grants, *brought, *definitions, templates=[Classes(*offered)])
+    options.setdefault("on_join", lambda joiner: joiner.spawn(**player))
+    if not friendly_fire:
+        options["on_start"] = _without_friendly_fire(options.get("on_start"))
     return Game(known, space=levels(*files, uses=uses), **options)
+
+
+def _without_friendly_fire(on_start: Callable[[Server], object] | None) -> Callable[[Server], object]:
+    """For every actor, whatever spawns or loads it."""
+
+    def spare(gained: gas.AttributeSet) -> None:
+        if isinstance(gained, Vitals):
+            gained.friendly_fire = False
+
+    def start(server: Server) -> None:
+        server.world.on_attributes(spare)
+        for present in (each for actor in server.world.actors for each in actor.attribute_sets):
+            spare(present)
+        if on_start is not None:
+            on_start(server)
+
+    return start

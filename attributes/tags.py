@@ -27,6 +27,15 @@ class Tags:
     ABILITY: Final = "Ability"
     """Each of the kit's abilities is tagged below this, so that death can cancel and block them all."""
 
+    WHILE_HELD: Final = "Input.WhileHeld"
+    """On an ability that lasts while its input is held. It starts again in the next life, if the input is down."""
+
+    # On effects, for those that death would otherwise judge wrongly.
+    HARM: Final = "Effect.Harm"
+    """It ends with its target's life."""
+    KEPT_AT_DEATH: Final = "Effect.KeptAtDeath"
+    """It lasts into the next life, whatever it does."""
+
     # Events, which the server sends to the player whom they concern.
     OUT_OF_HEALTH: Final = "Event.OutOfHealth"
     """Health has reached zero. The payload is the context of the effect that did it."""

@@ -21,6 +21,9 @@ class Vitals(gas.AttributeSet):
     damage = gas.Attribute(min=0, meta=True)
     healing = gas.Attribute(min=0, meta=True)
 
+    friendly_fire: bool = True
+    """Whether the damage of a teammate counts. Set it in a subclass, or on an actor's own set on the server."""
+
     def after_execute(self, executed: gas.Executed) -> None:
         if self.owner.has_tag(Tags.DEAD):
             return

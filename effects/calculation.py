@@ -34,9 +34,19 @@ def before_armor(values: Mapping[str, float], context: gas.Context) -> float:
     return max(0.0, amount if shield is None else amount * shield)
 
 
+def is_spared(target: gas.AbilitySystem, source: gas.AbilitySystem) -> bool:
+    """Whether they are teammates, and friendly fire is off. An actor's own blast still hurts it."""
+    if Vitals.of(target).friendly_fire or source is target:
+        return False
+    sides = [it[gas.Team.side] if it.has_attributes(gas.Team) else "" for it in (target, source)]
+    return sides[0] == sides[1] != ""
+
+
 @gas.execution(_ARMOR, _ARMOR_CONSTANT, _ARMOR_CAP, _PENETRATION)
 def calculate_damage(inputs: gas.Inputs) -> Iterator[gas.Modifier]:
     """The execution of `damage_effect`, which a game's own effects can use with the same values."""
+    if is_spared(inputs.target, inputs.source):
+        return
     # Damage with no source counts as the target's own, and penetration does not apply to one's own armor.
     attacked = inputs.source is not inputs.target and inputs.source.has_attributes(Vitals)
     armor = inputs[_ARMOR] * (1 - inputs[_PENETRATION] / 100 if attacked else 1)

@@ -9,7 +9,7 @@ import attrs
 
 import gas
 from attributes import Tags, Vitals
-from effects.calculation import DamageContext, before_armor, damage_effect, healing_effect
+from effects.calculation import DamageContext, before_armor, damage_effect, healing_effect, is_spared
 from gas.files import FieldError, check_names, look_up, number
 
 BODY_PARTS = ("head", "torso", "legs")
@@ -99,11 +99,12 @@ def _wound(
     target: gas.AbilitySystem, source: gas.AbilitySystem, values: dict[str, float], context: DamageContext
 ) -> float:
     health = target[Vitals.health]
-    if not target.apply(damage_effect, source, set_by_caller=values, context=context):
+    if is_spared(target, source) or not target.apply(
+        damage_effect, source, set_by_caller=values, context=context
+    ):
         return 0.0
     lost = max(0.0, health - target[Vitals.health])
-    # Everyone is told of every hit, and the geometry would be most of the bytes. Each machine has it anyway,
-    # from its own copy of the shot.
+    # Everyone who sees the target is told. The geometry would be most of the bytes, and would place the attacker.
     told = attrs.evolve(
         context, instigator=context.instigator or source, hit=None, distance=0, direction=None
     )

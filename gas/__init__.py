@@ -25,6 +25,7 @@ from gas._core.attributes.slot import Change
 from gas._core.catalog import Catalog
 from gas._core.cues.cue import Cue, Vector
 from gas._core.cues.handlers import PASS_TO_PARENT, CueHandler, CueHandlers
+from gas._core.cues.reports import Report, SeenWith
 from gas._core.effects.active import ActiveEffect
 from gas._core.effects.container import EffectChange
 from gas._core.effects.execute import Executed
@@ -111,7 +112,9 @@ __all__ = [
     "Refusal",
     "Rejection",
     "Replicated",
+    "Report",
     "Result",
+    "SeenWith",
     "SetByCaller",
     "Space",
     "Spec",

@@ -1,8 +1,9 @@
-"""Bullets, rockets, grenades, flames and blades in flight. Only launch values travel; each machine flies them."""
+"""Bullets, rockets, grenades, flames and blades in flight. Each machine flies them, and the server judges them."""
 
-from abilities.ballistics.bullets import FIRE_CUE, Bullet, Bullets, SavedBullets, fly_tracers, launch
-from abilities.ballistics.launch_values import Launch
+from abilities.ballistics.bullets import Bullet, Bullets, SavedBullets, fly_tracers, launch
+from abilities.ballistics.launch_values import FIRE_CUE, Launch
 from abilities.ballistics.projectile import Blast, Bounce, Projectile
+from abilities.ballistics.reports import HitReport
 from abilities.ballistics.shields import Shield, ShieldSettings, raise_shield, shield
 from abilities.ballistics.shots import Impact
 
@@ -12,6 +13,7 @@ __all__ = [
     "Bounce",
     "Bullet",
     "Bullets",
+    "HitReport",
     "Impact",
     "Launch",
     "Projectile",

@@ -10,6 +10,7 @@ import attrs
 
 import gas
 from abilities.ballistics.projectile import Blast
+from abilities.ballistics.reports import report_blast
 from abilities.ballistics.shields import Shields, combined
 from abilities.ballistics.shots import Shot
 from effects import DamageContext, deal_damage
@@ -27,46 +28,63 @@ class _Exposure(NamedTuple):
     point: Vec3
 
 
+class Caught(NamedTuple):
+    """A pawn or another thing that a blast has reached."""
+
+    thing: Thing
+    point: Vec3
+    distance: float
+    outwards: Vec3
+    """From the centre to the point. It is zero if they are the same."""
+    strength: float
+    """The falloff, above 0 and at most 1."""
+
+
 def explode(scene: Scene, shot: Shot, blast: Blast, centre: Vec3, struck: Contact | None = None) -> None:
-    """Show a blast, and on the authority deal its damage. What was `struck` takes all of it."""
-    normal, surface = (None, None) if struck is None else (struck.normal, struck.surface)
-    shot.shooter.cue(
-        blast.cue, local=True, magnitude=blast.radius, location=centre, normal=normal, surface=surface
-    )
-    if shot.damage is None:
-        return
+    """On the authority, show a blast everywhere and deal its damage. What was `struck` takes all of it."""
+    report_blast(scene, shot, centre, struck)
     # All are found before any is hurt, so that cover which the blast destroys has still done its job.
-    exposed = dict(_exposed(scene, centre, blast.radius, shot.rewind))
+    exposed = dict(_exposed(scene, shot, centre, blast.radius))
     if struck is not None and (thing := scene.thing(struck.actor)) is not None:
         exposed[thing] = _Exposure(0.0, struck.point)
     for thing, (distance, point) in exposed.items():
-        strength, outwards = blast.strength_at(distance), unit(sub(point, centre))
-        if not strength or not thing.actor.alive:
-            continue
-        if thing.mass and blast.impulse:
-            thing.push(scale(outwards, blast.impulse * strength), point)
-        victim = (thing.controller if isinstance(thing, Pawn) else None) or thing.actor
-        shields = shot.shields | scene.part(Shields).between(centre, point)
-        context = DamageContext(
-            hit=gas.Hit(victim, point, scale(outwards, -1), thing.surface),
-            distance=distance,
-            direction=UP if outwards == ZERO else outwards,
-            shield=combined(shields.values()),
-        )
-        deal_damage(
-            victim, attrs.evolve(shot.damage, base=shot.damage.base * strength), shot.shooter, context
-        )
+        if (strength := blast.strength_at(distance)) and thing.actor.alive:
+            caught = Caught(thing, point, distance, unit(sub(point, centre)), strength)
+            _push(caught, blast)
+            _hurt(scene, shot, caught, centre)
 
 
-def _exposed(scene: Scene, centre: Vec3, radius: float, rewind: float) -> Iterator[tuple[Thing, _Exposure]]:
+def _push(caught: Caught, blast: Blast) -> None:
+    if caught.thing.mass and blast.impulse:
+        caught.thing.push(scale(caught.outwards, blast.impulse * caught.strength), caught.point)
+
+
+def _hurt(scene: Scene, shot: Shot, caught: Caught, centre: Vec3) -> None:
+    assert shot.damage is not None
+    thing, point, distance, outwards, strength = caught
+    victim = (thing.controller if isinstance(thing, Pawn) else None) or thing.actor
+    shields = shot.shields | scene.part(Shields).between(centre, point)
+    context = DamageContext(
+        causer=shot.causer,
+        hit=gas.Hit(victim, point, scale(outwards, -1), thing.surface),
+        distance=distance,
+        direction=UP if outwards == ZERO else outwards,
+        shield=combined(shields.values()),
+    )
+    deal_damage(victim, attrs.evolve(shot.damage, base=shot.damage.base * strength), shot.shooter, context)
+
+
+def _exposed(scene: Scene, shot: Shot, centre: Vec3, radius: float) -> Iterator[tuple[Thing, _Exposure]]:
     pawns = scene.pawns
-    characters = [pawn.actor for pawn in pawns]
+    characters, own = [pawn.actor for pawn in pawns], scene.pawn(shot.shooter)
     others = (scene.thing(actor) for actor in scene.near(centre, radius + _LARGEST_THING))
     for thing in (*pawns, *(it for it in others if it is not None and not isinstance(it, Pawn))):
-        for exposure in sorted(_sample(thing, centre, rewind)):
+        # A shooter sees others in the past, and its own pawn in the present.
+        for exposure in sorted(_sample(thing, centre, 0.0 if thing is own else shot.rewind)):
             if exposure.distance >= radius:
                 break
-            if scene.trace(centre, exposure.point, "shot", ignore=[*characters, thing.actor]) is None:
+            ignore = [*characters, thing.actor]
+            if scene.trace(centre, exposure.point, "shot", ignore=ignore, rewind=shot.rewind) is None:
                 yield thing, exposure
                 break
 

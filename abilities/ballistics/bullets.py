@@ -13,16 +13,18 @@ import gas
 from abilities.ballistics.blasts import explode
 from abilities.ballistics.flights import Flights, Substep
 from abilities.ballistics.landing import resolve
-from abilities.ballistics.launch_values import Launch
+from abilities.ballistics.launch_values import FIRE_CUE, Launch
 from abilities.ballistics.obstacles import Obstacles
 from abilities.ballistics.projectile import Projectile
 from abilities.ballistics.saving import read_bullet, write_bullet
 from abilities.ballistics.shots import Shot
+from abilities.ballistics.tracers import Tracer, Tracers
 from effects import Damage
 from gas.scene import Level, Scene
 from gas.scene.vectors import Vec3, lerp
 
-FIRE_CUE: Final = "Cue.Weapon.Fire"
+_FUSE_LINGER: Final = 0.5
+"""Seconds for which a client draws a grenade past its fuse, while the report of its blast is on the way."""
 
 
 def launch(
@@ -33,15 +35,24 @@ def launch(
     *,
     damage: Damage,
     cue: str = FIRE_CUE,
+    causer: str | None = None,
+    delay: float = 0.0,
+    extra_rewind: float = 0.0,
 ) -> None:
     """Fire a bullet along each direction. Call it on both sides, in a prediction window.
 
-    The authority flies the bullets that count. Every other machine gets the cue, for `fly_tracers`.
+    The authority flies the bullets that count. Every other machine gets the cue, for `fly_tracers`. `causer` names
+    the weapon in the context of their damage. They set out after `delay` seconds, and are judged `extra_rewind`
+    seconds further in the past than the shooter's lag alone would have them.
     """
-    values = Launch.of(projectile, origin, directions)
+    values, scene = Launch.of(projectile, origin, directions, delay), Scene.of(ability.owner)
+    bullets = Bullets.of(scene)
     ability.mark_delivered()
     if ability.is_authority:
-        Bullets.of(Scene.of(ability.owner))._start(ability.owner, projectile, values, damage)
+        lag = scene.rewind_for(ability.owner, projectile.max_rewind) if projectile.max_rewind else 0.0
+        rewind = lag + extra_rewind if lag else 0.0
+        bullets._start(ability.owner, projectile, values, damage=damage, causer=causer, rewind=rewind)
+    bullets._predicted = values
     ability.cue(cue, context=values)
 
 
@@ -50,8 +61,9 @@ def fly_tracers(cue: gas.Cue) -> None:
     shooter, values = cue.target, cue.context
     if isinstance(values, Launch) and not shooter.is_authority and (projectile := values.projectile):
         bullets = Bullets.of(Scene.of(shooter))
-        bullets._start(shooter, projectile, values, damage=None)
-        if shooter.is_local:
+        predicted = values is bullets._predicted
+        bullets._start(shooter, projectile, values, predicted=predicted)
+        if predicted:
             bullets._advance()  # now, against the pawns as the shooter sees them, as the server will
 
 
@@ -77,6 +89,8 @@ class Bullets:
         self._just_ended: list[Flights[Shot]] = []
         self._most_rewind = 0.0
         self._advancing = False
+        self._predicted: Launch | None = None
+        """The latest that this machine has launched itself."""
         scene.on_tick(self._tick)
         scene.on_level(self._clear)
 
@@ -94,6 +108,7 @@ class Bullets:
             _seen(shot, substep, now)
             for flights in (self._flights, *self._just_ended)
             for shot, substep in zip(flights.payloads, flights.substeps(), strict=True)
+            if substep.launched <= now
         ]
 
     def saved_state(self) -> SavedBullets | None:
@@ -106,17 +121,18 @@ class Bullets:
         self._clear(self._scene.level)
 
     def _start(
-        self, shooter: gas.AbilitySystem, projectile: Projectile, values: Launch, damage: Damage | None
+        self, shooter: gas.AbilitySystem, projectile: Projectile, values: Launch, **fields: Any
     ) -> None:
-        scene, origin = self._scene, values.origin
-        body = scene.thing(shooter)
+        """`fields` are those of each `Shot`."""
+        scene, origin, flights = self._scene, values.origin, self._flights
+        body, launched = scene.thing(shooter), scene.world.time + values.delay
         ignore = (shooter,) if body is None else (shooter, body.actor)
-        compensated = damage is not None and projectile.max_rewind
-        rewind = scene.rewind_for(shooter, projectile.max_rewind) if compensated else 0.0
-        self._most_rewind = max(rewind, self._most_rewind if self._flights.payloads else 0.0)
-        for direction in values.directions:
-            shot = Shot(projectile, shooter, ignore, damage, rewind)
-            self._flights.add(shot, projectile, origin, direction, scene.world.time)
+        for index, direction in enumerate(values.directions):
+            shot = Shot(projectile, shooter, ignore, number=values.number_of(index), origin=origin, **fields)
+            self._most_rewind = max(shot.rewind, self._most_rewind if flights.payloads else 0.0)
+            flights.add(shot, projectile, origin, direction, launched, _FUSE_LINGER * (shot.damage is None))
+            if shot.damage is None:
+                scene.part(Tracers).add(Tracer(shot, flights, launched))
 
     def _tick(self) -> None:
         self._just_ended = []
@@ -152,7 +168,12 @@ class Bullets:
         ended = flights.retire(now)
         self._just_ended.append(ended)
         for bullet, shot in enumerate(ended.payloads):
-            if (blast := shot.projectile.blast) and blast.fuse is not None and not shot.landed:
+            if (
+                (blast := shot.projectile.blast)
+                and blast.fuse is not None
+                and shot.damage
+                and not shot.landed
+            ):
                 yield partial(explode, scene, shot, blast, ended.substeps([bullet])[0].end)
 
     def _clear(self, _: Level) -> None:

@@ -66,9 +66,19 @@ class Flights(Generic[T]):
         self._flying = np.empty((ROWS, 0))
         self._joining: list[tuple[float, ...]] = []
 
-    def add(self, payload: T, projectile: Projectile, origin: Vec3, direction: Vec3, now: float) -> None:
+    def add(
+        self,
+        payload: T,
+        projectile: Projectile,
+        origin: Vec3,
+        direction: Vec3,
+        now: float,
+        linger: float = 0.0,
+    ) -> None:
+        """`now` may be yet to come. One with a fuse lasts for `linger` seconds past that."""
         motion = (*origin, *origin, *scale(direction, projectile.speed), 0.0, 0.0, 0.0, now)
-        limits = (projectile.substep, projectile.fuse or projectile.lifetime, projectile.range)
+        lifetime = projectile.fuse + linger if projectile.fuse else projectile.lifetime
+        limits = (projectile.substep, lifetime, projectile.range)
         forces = (GRAVITY * projectile.gravity_scale, projectile.drag_per_metre / 100)
         self._joining.append((*motion, *limits, *forces, projectile.radius))
         self.payloads.append(payload)
@@ -126,6 +136,15 @@ class Flights(Generic[T]):
         column[_FLOWN] -= short_by
         if not any(velocity):
             column[_GRAVITY] = 0
+
+    def resume(
+        self, bullet: int, projectile: Projectile, at: Vec3, velocity: Vec3, age: float, flown: float
+    ) -> None:
+        """Put a bullet where another machine had it at an age. It flies on from there, up to its own present."""
+        column = self._table[:, bullet]
+        column[_START] = column[_POSITION] = at
+        column[_VELOCITY], column[_SPAN], column[_AGE], column[_FLOWN] = velocity, 0.0, age, flown
+        column[_GRAVITY] = GRAVITY * projectile.gravity_scale if any(velocity) else 0.0
 
     @property
     def _table(self) -> Floats:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+import zlib
 from collections.abc import Sequence
 from typing import Final
 
@@ -13,8 +14,12 @@ import gas
 from abilities.ballistics.projectile import DIGEST_BYTES, Projectile, digest, projectile_with
 from gas.scene.vectors import Vec3, angles_of, direction, length, vec3, wrap
 
+FIRE_CUE: Final = "Cue.Weapon.Fire"
+
 _HEAD: Final = struct.Struct(f"<{DIGEST_BYTES}s3f")
 _AIM: Final = struct.Struct("<2h")
+_DELAY: Final = struct.Struct("<H")
+"""In milliseconds. It follows the aims, and only if there is one."""
 _YAW_STEP: Final = 180 / 32_760
 _PITCH_STEP: Final = 90 / 32_760
 """Right angles are whole numbers of steps, so a level or square shot stays exactly that."""
@@ -29,22 +34,27 @@ class Launch(gas.Context):
 
     @packed.validator
     def _check(self, _: object, packed: bytes) -> None:
-        if len(packed) <= _HEAD.size or (len(packed) - _HEAD.size) % _AIM.size:
+        if len(packed) < _HEAD.size + _AIM.size or (len(packed) - _HEAD.size) % _DELAY.size:
             raise gas.DataError(f"launch values cannot be {len(packed)} bytes long")
         if not all(map(math.isfinite, self.origin)):
             raise gas.DataError("a launch's origin must be finite")
 
     @classmethod
-    def of(cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3]) -> Launch:
+    def of(
+        cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3], delay: float = 0.0
+    ) -> Launch:
         if len(origin) != 3 or not all(abs(part) < 1e8 for part in origin):
             raise gas.UsageError(f"a launch's origin is three finite numbers, not {origin!r}")
         if not directions or not all(0 < length(aim) < math.inf for aim in directions):
             raise gas.UsageError(f"a launch needs a finite direction for each bullet, not {directions!r}")
+        if not 0 <= delay <= 60:
+            raise gas.UsageError(f"a launch's delay is from 0 to 60 s, not {delay!r}")
+        held = _DELAY.pack(round(delay * 1000)) if round(delay * 1000) else b""
         aims = (
             _AIM.pack(round(wrap(yaw) / _YAW_STEP), round(pitch / _PITCH_STEP))
             for yaw, pitch in map(angles_of, directions)
         )
-        return cls(packed=_HEAD.pack(digest(projectile), *origin) + b"".join(aims))
+        return cls(packed=_HEAD.pack(digest(projectile), *origin) + b"".join(aims) + held)
 
     @property
     def projectile(self) -> Projectile | None:
@@ -57,5 +67,18 @@ class Launch(gas.Context):
 
     @property
     def directions(self) -> list[Vec3]:
-        aims = _AIM.iter_unpack(self.packed[_HEAD.size :])
+        aims = _AIM.iter_unpack(self.packed[_HEAD.size : self._aims_end])
         return [direction(yaw * _YAW_STEP, pitch * _PITCH_STEP) for yaw, pitch in aims]
+
+    @property
+    def delay(self) -> float:
+        """Seconds by which the server holds the bullets back."""
+        return int.from_bytes(self.packed[self._aims_end :], "little") / 1000
+
+    def number_of(self, bullet: int) -> int:
+        """Names one of its bullets on every machine, the shooter's included."""
+        return (zlib.crc32(self.packed[: self._aims_end]) + bullet) & 0xFFFF
+
+    @property
+    def _aims_end(self) -> int:
+        return len(self.packed) - (len(self.packed) - _HEAD.size) % _AIM.size

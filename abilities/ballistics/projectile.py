@@ -61,6 +61,8 @@ class Projectile:
     lifetime: float = number(3.0, 0, 120, above=True)
     radius: float = number(0.0, 0, 500)
     """Of the ball that is swept. At 0 it is a line."""
+    pierce: int = number(0, 0, 1000)
+    """How many characters it damages and passes through, before the one that stops it."""
     max_rewind: float = number(0.2, 0, 0.25)
     """The most of a shooter's lag that is made up for. Zero switches lag compensation off."""
     tracer: str = "bullet"
@@ -76,6 +78,8 @@ class Projectile:
             check_tag("impacts", tag)
         if 0 < self.radius < 0.1:
             raise FieldError("radius", f"this must be 0, or at least 0.1, not {self.radius:g}")
+        if self.pierce and (self.blast or self.bounce):
+            raise FieldError("pierce", "a projectile with a blast or a bounce cannot pierce")
         if self.fuse is not None and self.fuse > self.lifetime:
             raise FieldError("lifetime", f"this must be at least the blast's fuse, {self.fuse:g}")
         if _known.setdefault(digest(self), self) != self:

@@ -24,14 +24,23 @@ def write_bullet(shot: Shot, column: tuple[float, ...]) -> tuple[Any, ...]:
     )
     shields = {thing.actor: multiplier for thing, multiplier in shot.shields.items()}
     harm = (damage.base, falloff, damage.materials)
-    return column, attrs.asdict(shot.projectile), harm, shot.shooter, shot.ignore, shields
+    return (
+        column,
+        attrs.asdict(shot.projectile),
+        harm,
+        shot.shooter,
+        shot.ignore,
+        shields,
+        shot.causer,
+        shot.passed,
+    )
 
 
 def read_bullet(
     row: tuple[Any, ...], thing_of: Callable[[gas.AbilitySystem], Thing | None]
 ) -> tuple[Shot, tuple[float, ...]]:
     """A loaded world has no past to rewind to, so the bullet flies among pawns as they are."""
-    column, values, (base, falloff, materials), shooter, ignore, shields = row
+    column, values, (base, falloff, materials), shooter, ignore, shields, causer, passed = row
     if len(column) != ROWS or not all(
         isinstance(it, gas.AbilitySystem) for it in (shooter, *ignore, *shields)
     ):
@@ -41,5 +50,6 @@ def read_bullet(
         **values | {"blast": blast and Blast(**blast), "bounce": bounce and Bounce(**bounce)}
     )
     shot = Shot(projectile, shooter, ignore, Damage(base, falloff and gas.Curve(*falloff), materials))
+    shot.causer, shot.passed = None if causer is None else str(causer), int(passed)
     shot.shields = {thing: float(it) for actor, it in shields.items() if (thing := thing_of(actor))}
     return shot, tuple(map(float, column))

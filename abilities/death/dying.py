@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 import gas
+from abilities.death.harm import end_harm
 from abilities.death.respawning import DEATH, Respawn, between_lives, countdown, pawn_of
 from attributes import Corpse, DeathCamera, Impulse, Tags, Vitals
 from effects import DamageContext
@@ -76,7 +77,8 @@ class Death(gas.Ability):
                     owner.cancel(ability)
             if pawn := pawn_of(owner):
                 self._leave_corpse(pawn, blow)
-            self.hold_cue(Tags.DEATH_CUE, context=blow)
+            end_harm(owner)
+            self.hold_cue(Tags.DEATH_CUE, context=_for_everyone(blow))
             left = owner.remaining(countdown)
             if is_new:
                 owner.send_event(Tags.DIED, blow, source=blow.instigator)
@@ -133,6 +135,11 @@ class Death(gas.Ability):
         heading = blow.direction if isinstance(blow, DamageContext) else None
         push = scale(unit(heading or scale(vec3(hit.normal or ZERO), -1)), self.settings.impulse)
         return Impulse(hit.part or self.settings.default_bone, vec3(hit.location), push)
+
+
+def _for_everyone(blow: gas.Context) -> gas.Context:
+    """Without the distance and the direction, which would place a killer whom a client cannot see."""
+    return attrs.evolve(blow, distance=0, direction=None) if isinstance(blow, DamageContext) else blow
 
 
 def _has_corpse(actor: gas.AbilitySystem) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import gas
+from abilities.death.harm import end_harm
 from attributes import Corpse, Mobility, Tags, Vitals
 from gas.scene import Avatar, Pawn, Scene
 
 DEATH = "Death"
 
 between_lives = gas.Effect("between lives", duration=gas.INFINITE, granted_tags=Tags.DEAD)
-
 """It lasts from a death to the next life, so a save of the dead has it."""
 countdown = gas.Effect("respawn countdown", duration=gas.SetByCaller("seconds"))
 """The time until the respawn. A player between lives who lacks it is due now."""
@@ -46,6 +46,40 @@ class Respawn(gas.Ability):
         _begin_life(owner)
 
 
+class AwaitOwner(gas.Ability):
+    """Blocks a new life's abilities until its owner's client answers that it has heard of that life.
+
+    Commands run in order, so those that come before the answer were given in the old life. The client's copy ends as
+    soon as it begins, so the player never waits.
+    """
+
+    net = "server_initiated"
+    security = "server_only"
+    blocks = Tags.ABILITY
+    retrigger = True
+
+    async def activate(self) -> None:
+        await self.from_owner(bool, lambda: True)
+        if self.is_local:
+            self.owner.activate(ResumeInput)
+
+
+class ResumeInput(gas.Ability):
+    """On the owner's client, ask again for what is held, once `AwaitOwner` has ceased to block it."""
+
+    net = "local"
+
+    async def activate(self) -> None:
+        await self.wait(0)
+        _resume_held_input(self.owner)
+
+
+def _resume_held_input(actor: gas.AbilitySystem) -> None:
+    for ability in actor.pressed_abilities(Tags.WHILE_HELD):
+        if actor.can_activate(ability):
+            actor.activate(ability)
+
+
 def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
     pawn = pawn_of(actor)
     if pawn is not None and pawn.actor.has_attributes(Corpse):
@@ -55,6 +89,7 @@ def _leave_corpse_behind(actor: gas.AbilitySystem) -> None:
 
 def _begin_life(actor: gas.AbilitySystem) -> None:
     """The player counts as dead until the end of this, so that nothing acts on a half-restored one."""
+    end_harm(actor)
     if actor.has_attributes(Avatar):
         Scene.of(actor).restart(actor)
     if actor.has_attributes(Vitals):
@@ -64,3 +99,9 @@ def _begin_life(actor: gas.AbilitySystem) -> None:
     actor.remove(countdown)
     actor.remove(between_lives)
     actor.send_event(Tags.RESTARTED)
+    if actor.is_local:
+        _resume_held_input(actor)
+    elif actor.alive:
+        actor.give(ResumeInput)
+        actor.give(AwaitOwner)
+        actor.activate(AwaitOwner)

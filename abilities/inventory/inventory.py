@@ -14,6 +14,14 @@ _Stacks: TypeAlias = tuple[tuple[str, int], ...]
 _NOTHING: _Stacks = ()
 
 
+def spent_item(item: str) -> str:
+    """The item that counts how much of another is used up, such as what a weapon's magazine lacks.
+
+    It goes wherever the last of that item is moved, and is lost if the last is taken.
+    """
+    return f"{item} spent"
+
+
 class Pocket(Protocol):
     """A place outside the list where an actor keeps items, such as the rounds in a magazine."""
 
@@ -86,6 +94,8 @@ class Inventory(gas.AttributeSet):
         """Use up so many, or none if there are fewer."""
         check_item(item, count)
         items = self._with({item: -count})
+        if items is not None and count and not items[item]:
+            items.pop(spent_item(item), None)
         return items is not None and self._store(items)
 
     def move_to(self, other: Inventory, items: Items | None = None) -> dict[str, int]:
@@ -99,6 +109,11 @@ class Inventory(gas.AttributeSet):
         if other is self or not all(it.owner.is_authority and it.owner.alive for it in (self, other)):
             return {}
         ours, theirs, moved = self._with_pockets() if wanted is None else self.items, other.items, {}
+        if wanted is not None:
+            everything = self._with_pockets()
+            for item in [spent_item(it) for it, count in wanted.items() if 0 < ours.get(it, 0) <= count]:
+                if item in everything:
+                    ours[item] = wanted[item] = everything[item]
         for item, count in (dict(ours) if wanted is None else wanted).items():
             room = MAX_COUNT - theirs.get(item, 0) if item in theirs or len(theirs) < MAX_KINDS else 0
             if amount := min(count, ours.get(item, 0), room):

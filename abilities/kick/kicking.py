@@ -96,6 +96,6 @@ class Kick(gas.Ability):
         if (thing := scene.thing(struck)) is not None and thing.mass:
             strength = settings.impulse * (1 if thing.hinge else settings.body_multiplier)
             thing.push(scale(heading, strength), contact.point)
-        blow = DamageContext(hit=contact.hit, distance=contact.distance, direction=heading)
+        blow = DamageContext(causer="kick", hit=contact.hit, distance=contact.distance, direction=heading)
         struck.send_event(KICKED, blow, source=self.owner)
         deal_damage(struck, settings.damage, self.owner, blow)

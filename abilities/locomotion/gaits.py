@@ -34,7 +34,7 @@ class Walk(gas.Ability):
     """Keep to a walk, whatever else is held."""
 
     input = "walk"
-    tags = ["Ability.Move.Walk"]
+    tags = ["Ability.Move.Walk", Tags.WHILE_HELD]
     owned_tags = [Wish.WALK]
     cancelled_by = [Tags.DEAD]
 
@@ -44,7 +44,7 @@ class Walk(gas.Ability):
 
 class FastWalk(gas.Ability):
     input = "fast_walk"
-    tags = ["Ability.Move.FastWalk"]
+    tags = ["Ability.Move.FastWalk", Tags.WHILE_HELD]
     owned_tags = [Wish.FAST_WALK]
     cancelled_by = [Tags.DEAD]
 
@@ -56,7 +56,7 @@ class Sprint(gas.Ability):
     """Stamina drains only while the character does sprint: upright, and within the cone round forward."""
 
     input = "sprint"
-    tags = ["Ability.Move.Sprint"]
+    tags = ["Ability.Move.Sprint", Tags.WHILE_HELD]
     owned_tags = [Wish.SPRINT]
     cancelled_by = [Tags.DEAD, Tags.STUNNED]
 

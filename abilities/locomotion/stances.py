@@ -11,7 +11,7 @@ class Crouch(gas.Ability):
     """While the input is held."""
 
     input = "crouch"
-    tags = [f"{_STANCE}.Crouch"]
+    tags = [f"{_STANCE}.Crouch", Tags.WHILE_HELD]
     cancels = [_STANCE]
     owned_tags = [Wish.CROUCH]
     cancelled_by = [Tags.DEAD]

@@ -1,5 +1,6 @@
 """Weapons as data files, and the abilities that fire, reload, aim, swap and drop them."""
 
+from abilities.weapons.fire import WeaponAbility
 from abilities.weapons.loadout import Loadout, weapon_of
 from abilities.weapons.outfit import ARMED, armed, catalog
 from abilities.weapons.tags import WeaponTags
@@ -10,6 +11,7 @@ __all__ = [
     "WEAPONS",
     "Loadout",
     "Weapon",
+    "WeaponAbility",
     "WeaponTags",
     "armed",
     "catalog",

@@ -24,6 +24,8 @@ class Firing:
     """A pull that is early by at most this many seconds fires as soon as it can."""
     rate_tolerance: float = number(0.1, 0.001, 1)
     """Seconds by which the server lets a shooter get ahead of the rate, in all."""
+    longest_stall: float = number(3.0, 0, 10)
+    """Seconds by which a shot may reach the server late, and still count from when it was fired."""
 
     def __attrs_post_init__(self) -> None:
         if self.mode == "burst" and self.burst < 2:
@@ -47,10 +49,11 @@ class Cadence:
     def __init__(self, firing: Firing) -> None:
         self._firing = firing
         self._next_shot = self._next_pull = -math.inf
+        self._left_in_burst = 0
 
     def early_by(self, now: float, *, first: bool) -> float:
         """Seconds until a shot is due. The `first` of a pull also waits for the pause after a burst."""
-        return max(self._next_shot, self._next_pull if first else -math.inf) - now
+        return max(self._next_shot, self._next_pull if first or not self._left_in_burst else -math.inf) - now
 
     def hold_until(self, time: float) -> None:
         self._next_shot = max(self._next_shot, time)
@@ -58,5 +61,7 @@ class Cadence:
     def add_shot(self, now: float, *, first: bool) -> None:
         firing = self._firing
         self._next_shot = max(self._next_shot, now) + firing.interval
-        if first:
+        if first or not self._left_in_burst:
+            self._left_in_burst = firing.burst
             self._next_pull = max(self._next_pull, now) + firing.burst * firing.interval + firing.burst_pause
+        self._left_in_burst -= 1

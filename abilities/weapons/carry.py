@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import attrs
+
 import gas
 from abilities.inventory import Inventory, Items
-from abilities.weapons.equipping import equip
+from abilities.weapons.equipping import Draw, equip
+from abilities.weapons.handling import SavedHandling
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout, start_ticking
 from abilities.weapons.weapon import Weapon
@@ -57,7 +60,8 @@ class Carry(gas.Ability):
 
     def _follow(self, inventory: Inventory, loadout: Loadout) -> None:
         owner = self.owner
-        if loadout.weapon is not None and loadout.weapon not in loadout.carried:
+        is_lost = loadout.weapon is not None and loadout.weapon not in loadout.carried
+        if is_lost:
             equip(loadout, None)
         # Each step changes the loadout first, since changing the inventory leads here again.
         for weapon in loadout.weapons:
@@ -68,16 +72,17 @@ class Carry(gas.Ability):
                     rounds = min(room, inventory.count(weapon.ammo_item))
                     owner.set(WeaponHands.stowed, (*stowed.items(), (weapon.name, rounds)))
                     inventory.take(weapon.ammo_item, rounds)
-                # Drop a duplicate weapon's spent count too: there is one magazine for each kind.
-                if spent := inventory.count(weapon.spent_item):
-                    inventory.take(weapon.spent_item, spent)
             elif weapon.name in stowed:
                 rounds = stowed.pop(weapon.name)
                 owner.set(WeaponHands.stowed, tuple(stowed.items()))
-                for item, count in _as_items(weapon, rounds).items():
-                    inventory.add(item, count)
+                inventory.add(weapon.ammo_item, rounds)
+            # It has been used, or is a duplicate's, or is left over from a weapon that has gone.
+            if spent := inventory.count(weapon.spent_item):
+                inventory.take(weapon.spent_item, spent)
         if loadout.weapon is None and loadout.carried:
             equip(loadout, loadout.carried[0])
+        if is_lost and loadout.weapon is not None:
+            owner.activate(Draw)
 
 
 class Wield(gas.Ability):
@@ -90,7 +95,13 @@ class Wield(gas.Ability):
         start_ticking(Loadout.of(self.owner))
 
     def after_load(self) -> None:
-        WeaponHands.of(self.owner).handling.reset()
+        owner, hands = self.owner, WeaponHands.of(self.owner)
+        saved = (
+            hands.loaded if hands.loaded.loaded_at is None else SavedHandling()
+        )  # a save of a part may lack it
+        owner.set(WeaponHands.loaded, attrs.evolve(saved, loaded_at=owner.world.time))
+        hands.handling.restore(hands.loaded, Loadout.of(owner).weapons)
+        hands.handling.forget_wall()
         if self.owner.is_local:
             start_ticking(Loadout.of(self.owner))
 

@@ -23,7 +23,10 @@ def abilities_of(weapon: Weapon | None) -> list[type[gas.Ability]]:
     granted: list[type[gas.Ability]] = [FireAutomatic if weapon.fire.mode == "automatic" else Fire]
     if weapon.ammunition is not None:
         granted.append(ReloadShells if weapon.ammunition.reload == "shells" else ReloadMagazine)
-    return granted if weapon.aim is None else [*granted, Aim]
+    if weapon.aim is not None:
+        granted.append(Aim)
+    replaced = {ability.input for ability in weapon.abilities}
+    return [*(ability for ability in granted if ability.input not in replaced), Draw, *weapon.abilities]
 
 
 def equip(loadout: Loadout, weapon: Weapon | None) -> None:
@@ -37,8 +40,29 @@ def equip(loadout: Loadout, weapon: Weapon | None) -> None:
     owner.set(Loadout.equipped, name)
     for ability in abilities_of(weapon):
         owner.give(ability)
-    if owner.is_local:
-        WeaponHands.of(owner).handling.recoil.restart_pattern()
+    WeaponHands.of(owner).handling.recoil.restart_pattern()
+
+
+async def _bring_out(ability: gas.Ability, weapon: Weapon) -> None:
+    playing = ability.play(gas.Montage(f"{weapon.name} equip", weapon.equip_time))
+    ability.cue(WeaponTags.EQUIP_CUE)
+    await playing
+
+
+_WAIT_FOR_A_WEAPON = (WeaponTags.FIRE, WeaponTags.RELOAD, WeaponTags.AIM, WeaponTags.DROP)
+
+
+class Draw(gas.Ability):
+    """Bring out the weapon that has replaced one which left the inventory. It takes as long as after a swap."""
+
+    net = "server"
+    security = "server_only"
+    cancelled_by = Tags.DEAD
+    blocks = _WAIT_FOR_A_WEAPON
+
+    async def activate(self) -> None:
+        if weapon := Loadout.of(self.owner).weapon:
+            await _bring_out(self, weapon)
 
 
 class Swap(gas.Ability):
@@ -48,7 +72,7 @@ class Swap(gas.Ability):
     tags = WeaponTags.SWAP
     blocked_tags = Tags.STUNNED  # a swap that has begun goes on: the server holds fire until its end anyway
     cancelled_by = Tags.DEAD
-    blocks = [WeaponTags.FIRE, WeaponTags.RELOAD, WeaponTags.AIM, WeaponTags.DROP]
+    blocks = _WAIT_FOR_A_WEAPON
     security = "server_only_termination"
     retrigger = True
 
@@ -66,9 +90,7 @@ class Swap(gas.Ability):
         if not self.is_local:
             # The montage is not enough to hold a client, who can end it by asking for a swap that fails.
             WeaponHands.of(self.owner).handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
-        playing = self.play(gas.Montage(f"{weapon.name} equip", weapon.equip_time))
-        self.cue(WeaponTags.EQUIP_CUE)
-        await playing
+        await _bring_out(self, weapon)
 
     def _wanted(self) -> str:
         loadout = Loadout.of(self.owner)
@@ -107,7 +129,7 @@ class Drop(gas.Ability):
             attributes=[Loose(label=weapon.name), Inventory],
         )
         # As the weapon leaves, `Carry` empties its magazine into the inventory.
-        for item in (weapon.name, weapon.ammo_item, weapon.spent_item):
+        for item in (weapon.name, weapon.ammo_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})
         if body.lifetime:
             thing.actor.despawn(after=body.lifetime)

@@ -83,7 +83,7 @@ class Loadout(gas.AttributeSet):
     def heat(self) -> float:
         """Of the weapon in hand, from 0 to its `spread.max_heat`."""
         owner, weapon = self.owner, self.weapon
-        return 0.0 if weapon is None else WeaponHands.of(owner).handling.heat(weapon).at(owner.world.time)
+        return 0.0 if weapon is None else WeaponHands.of(owner).handling.heat(weapon)
 
     @property
     def spread(self) -> float:
@@ -114,7 +114,10 @@ def weapon_of(cue: gas.Cue) -> Weapon | None:
     if not isinstance(cue.context, Launch):
         return loadout.weapon
     fired = cue.context.projectile
-    return next((it for it in (loadout.weapon, *loadout.weapons) if it and it.projectile == fired), None)
+    held = loadout.weapon
+    known = (it for it in (held, *loadout.weapons) if it and it.projectile == fired)
+    # A weapon's own abilities may fire other projectiles than its file's.
+    return next(known, held if held and held.abilities else None)
 
 
 def start_ticking(loadout: Loadout) -> Handling:
@@ -140,6 +143,8 @@ class _Ticker:
                 del self.loadouts[loadout]
                 handling.advance(None, self._scene)
                 continue
+            if owner.is_local and (loaded := owner[WeaponHands.loaded]) != handling.loaded:
+                handling.restore(loaded, loadout.weapons)
             weapon = loadout.weapon
             handling.advance(weapon, self._scene)
             if owner.is_local and weapon and weapon.ammunition and weapon.ammunition.automatic_reload:

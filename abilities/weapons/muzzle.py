@@ -35,12 +35,12 @@ class Muzzle:
         along = dot(sub(origin, eye), barrel) / (dot(barrel, barrel) or 1.0)
         return math.dist(origin, lerp(eye, muzzle, min(1.0, max(0.0, along)))) <= self.origin_tolerance
 
-    def error_at(self, stray: float) -> float:
-        """How far an honest origin can be from the barrel of a bullet that strays by so many degrees."""
+    @property
+    def honest_error(self) -> float:
+        """How far an honest origin can be from the barrel, since a shot turns towards the line of sight."""
         forward, aside = self.offset[0], math.hypot(*self.offset[1:])
-        distance, angle = length(self.offset) + self.nearest_aim, math.radians(stray)
-        turned = math.atan2(distance * math.sin(angle) + aside, distance * math.cos(angle) - forward)
-        return length(self.offset) * math.sin(min(turned, math.pi / 2))
+        turned = math.atan2(aside, length(self.offset) + self.nearest_aim - forward)
+        return length(self.offset) * math.sin(turned)
 
     def is_blocked(self, scene: Scene, pawn: Pawn, origin: Vec3, facing: Vec3) -> bool:
         """An origin short of the muzzle needs as much room as the muzzle does."""

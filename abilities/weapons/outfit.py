@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 import gas
-from abilities.ballistics import Launch, SavedBullets
+from abilities.ballistics import HitReport, Launch, SavedBullets
 from abilities.inventory import Inventory, Items, Loose, LoseItemsAtDeath, load_items
 from abilities.weapons.aim import Aim
 from abilities.weapons.carry import Carry, Wield
-from abilities.weapons.equipping import Drop, Swap
+from abilities.weapons.equipping import Draw, Drop, Swap
 from abilities.weapons.fire import Fire, FireAutomatic
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
@@ -48,6 +48,16 @@ ARMED: Final = armed()
 """With all seven of the kit's weapons."""
 
 catalog: Final = gas.Catalog(
-    ARMED, Fire, FireAutomatic, ReloadMagazine, ReloadShells, Aim, Loose, Launch, SavedBullets
+    ARMED,
+    Fire,
+    FireAutomatic,
+    ReloadMagazine,
+    ReloadShells,
+    Aim,
+    Draw,
+    Loose,
+    Launch,
+    HitReport,
+    SavedBullets,
 )
 """What weapons add to a game's catalog, damage aside."""

@@ -90,26 +90,31 @@ class RecoilState:
     def __init__(self) -> None:
         self.shake = NO_TURN
         self.index = 0
-        self._last_shot = -math.inf
-        self._recovery = 0.0
+        self.last_shot = -math.inf
+        self.recovery = 0.0
 
     def restart_pattern(self) -> None:
         self.index = 0
 
-    def fire(self, recoil: Recoil, scale: float, now: float, random: Random) -> Turn:
-        if now - self._last_shot > recoil.kick.reset_after:
+    def count_shot(self, recoil: Recoil, now: float) -> int:
+        """Move on in the pattern, and give this shot's place in it."""
+        if now - self.last_shot > recoil.kick.reset_after:
             self.restart_pattern()
-        kick = recoil.kick.turn(self.index, random) if recoil.kick.enabled else NO_TURN
-        self.index, self._last_shot = self.index + 1, now
+        self.index, self.last_shot = self.index + 1, now
+        return self.index - 1
+
+    def fire(self, recoil: Recoil, scale: float, now: float, random: Random) -> Turn:
+        index = self.count_shot(recoil, now)
+        kick = recoil.kick.turn(index, random) if recoil.kick.enabled else NO_TURN
         shake = NO_TURN
         if recoil.shake.enabled:
-            shake, self._recovery = recoil.shake.turn(random), recoil.shake.recovery
+            shake, self.recovery = recoil.shake.turn(random), recoil.shake.recovery
         self.shake = (self.shake[0] + shake[0] * scale, self.shake[1] + shake[1] * scale)
         return (kick[0] + shake[0]) * scale, (kick[1] + shake[1]) * scale
 
     def recover(self, seconds: float) -> Turn:
         yaw, pitch = self.shake
-        size, step = math.hypot(yaw, pitch), self._recovery * seconds
+        size, step = math.hypot(yaw, pitch), self.recovery * seconds
         left = 0.0 if size <= step else 1 - step / size
         self.shake = (yaw * left, pitch * left)
         return self.shake[0] - yaw, self.shake[1] - pitch

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable
 from random import Random
@@ -16,6 +17,8 @@ from gas.scene.vectors import Rotation, Vec3, rotate
 WIDEST = 45.0
 COOLING_STEP = 1 / 120
 """Cooling is summed in whole steps, so the heat does not depend on how often it is read."""
+_INSTANT = 1e-6
+"""Times closer than this are the same, so that rounding cools both machines alike."""
 
 
 @attrs.frozen(kw_only=True)
@@ -45,12 +48,6 @@ class Spread:
         if min(self.cooling.values) <= 0:
             raise FieldError("cooling", "this must be above 0 at every heat, or the weapon would stay hot")
 
-    @property
-    def widest(self) -> float:
-        """No heat and no stance gives a wider cone."""
-        factors = (self.aiming, max(self.still, self.falling), self.crouched, self.prone)
-        return min(WIDEST, max(self.angle.values) * math.prod(max(1.0, factor) for factor in factors))
-
     def cone(self, heat: float, has_tag: Callable[[str], bool]) -> float:
         falling = has_tag(Tags.FALLING)
         factors = (
@@ -70,15 +67,15 @@ class Spread:
 
 
 class Heat:
-    """Of one weapon, on the machine that aims it. It is worked out when it is asked for."""
+    """Of one weapon. The shooter and the server each keep it, and work it out when it is asked for."""
 
-    def __init__(self, spread: Spread) -> None:
+    def __init__(self, spread: Spread, heat: float = 0.0, cools_from: float = -math.inf) -> None:
         self._spread = spread
-        self._heat = 0.0
-        self._cooled_until = 0.0
+        self._heat = heat
+        self._cooled_until = cools_from
 
     def at(self, now: float) -> float:
-        while self._heat and self._cooled_until + COOLING_STEP <= now:
+        while self._heat and self._cooled_until + COOLING_STEP <= now + _INSTANT:
             self._heat = max(0.0, self._heat - self._spread.cooling(self._heat) * COOLING_STEP)
             self._cooled_until += COOLING_STEP
         return self._heat
@@ -86,4 +83,9 @@ class Heat:
     def add_shot(self, now: float) -> None:
         spread, heat = self._spread, self.at(now)
         self._heat = min(spread.max_heat, heat + spread.heat_per_shot(heat))
-        self._cooled_until = now + spread.cooling_delay
+        self._cooled_until = max(self._cooled_until, now + spread.cooling_delay)
+
+    def state(self, now: float) -> tuple[float, float]:
+        """The heat, and the seconds from now at which it cools from that."""
+        cooled = copy.copy(self)
+        return cooled.at(now), cooled._cooled_until - now

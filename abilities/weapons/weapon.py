@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +14,7 @@ import attrs
 import gas
 from abilities.ballistics import Projectile
 from abilities.inventory import Items
+from abilities.inventory.inventory import spent_item
 from abilities.weapons.cadence import Firing
 from abilities.weapons.layer_rules import AnimationLayers
 from abilities.weapons.muzzle import Muzzle
@@ -76,6 +77,14 @@ class Dropped:
     """Seconds for which it lies there, or 0 for ever. Each life brings new weapons, so they would pile up."""
 
 
+def _abilities(given: Iterable[type[gas.Ability]]) -> tuple[type[gas.Ability], ...]:
+    abilities = tuple(given) if isinstance(given, Iterable) else (given,)
+    for each in abilities:
+        if not (isinstance(each, type) and issubclass(each, gas.Ability)):
+            raise gas.DefinitionError(f"a weapon's abilities are subclasses of gas.Ability, not {each!r}")
+    return abilities
+
+
 @attrs.frozen(kw_only=True)
 class Weapon:
     """Its fields are the keys and tables of its file, and so are theirs: `weapon.fire.rate`.
@@ -99,6 +108,8 @@ class Weapon:
     layers: AnimationLayers = AnimationLayers()
     cosmetics: Cosmetics = Cosmetics()
     dropped: Dropped = Dropped()
+    abilities: tuple[type[gas.Ability], ...] = attrs.field(default=(), converter=_abilities)
+    """Its own, which a file cannot give. One with the input `fire`, `reload` or `aim` replaces the kit's."""
 
     def __attrs_post_init__(self) -> None:
         name = self.name
@@ -108,10 +119,10 @@ class Weapon:
             )
         if name.endswith((" ammo", " spent")):
             raise FieldError("name", 'items that end in " ammo" or " spent" count a weapon\'s rounds')
-        if (needed := self.muzzle.error_at(self.spread.widest)) > self.muzzle.origin_tolerance:
+        if (needed := self.muzzle.honest_error) > self.muzzle.origin_tolerance:
             raise FieldError(
                 "muzzle",
-                f"with this offset and spread it needs an origin_tolerance of at least {math.ceil(needed)}, "
+                f"with this offset it needs an origin_tolerance of at least {math.ceil(needed)}, "
                 "or the server would refuse honest shots",
             )
 
@@ -126,7 +137,7 @@ class Weapon:
     @property
     def spent_item(self) -> str:
         """The name of the item that counts what its magazine lacks, while nobody carries it."""
-        return f"{self.name} spent"
+        return spent_item(self.name)
 
     @property
     def issue(self) -> Items:
@@ -135,9 +146,12 @@ class Weapon:
         return {self.name: 1} | ({self.ammo_item: rounds.magazine + rounds.reserve} if rounds else {})
 
 
-def load_weapon(path: str | PathLike[str]) -> Weapon:
-    """Read a weapon's file. A mistake is a `gas.FileError`, with its line, field and cause."""
-    return gas.files.load(path, Weapon)
+def load_weapon(path: str | PathLike[str], *, abilities: Iterable[type[gas.Ability]] = ()) -> Weapon:
+    """Read a weapon's file. A mistake is a `gas.FileError`, with its line, field and cause.
+
+    `abilities` are granted while it is in hand.
+    """
+    return attrs.evolve(gas.files.load(path, Weapon), abilities=abilities)
 
 
 WEAPONS: Final[Mapping[str, Weapon]] = MappingProxyType(

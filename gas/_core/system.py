@@ -498,6 +498,13 @@ class AbilitySystem:
     def release(self, input: str) -> Result:
         return requests.give_input(self._actor, input, False)
 
+    def pressed_abilities(self, ability: AbilityOrTag) -> list[type[Ability]]:
+        """Of one ability or a tag's, those whose input is down now, whether or not they are running."""
+        held = self._actor.abilities.input.held
+        return [
+            grant.ability for grant in grants_of(self._actor, ability) if grant.usable and grant.input in held
+        ]
+
     @recordable("actor")
     def steer(
         self,

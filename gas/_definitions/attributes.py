@@ -234,6 +234,13 @@ class AttributeSet:
     def after_execute(self, executed: Executed) -> None:
         """React to an execution, once for each attribute that it modified. Meta attributes are read here."""
 
+    def values_to_save(self) -> Mapping[Replicated[Any], object]:
+        """What a save holds for some of its fields in place of their values, such as a summary of plain state.
+
+        It must change nothing.
+        """
+        return {}
+
     def _bound_to(self, owner: AbilitySystem) -> Self:
         """An instance is only a template, which many actors may share. Each gets a copy."""
         bound = object.__new__(type(self))

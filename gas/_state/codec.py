@@ -17,6 +17,8 @@ import msgpack
 from gas._base.errors import DataError, GasError, UsageError
 from gas._core.abilities.ability import Ability
 from gas._core.catalog import Catalog, Kind, identify
+from gas._core.cues.reports import SeenWith
+from gas._core.effects.spec import Context
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
@@ -26,7 +28,8 @@ MAX_NESTING = 16
 NOBODY = 0
 """An id that no actor has."""
 
-_TUPLE, _LIST, _SET, _DICT, _ACTOR, _TAG, _OBJECT, _ENUM, _DEFINITION = range(9)
+_TUPLE, _LIST, _SET, _DICT, _ACTOR, _TAG, _OBJECT, _ENUM, _DEFINITION, _CONTEXT = range(10)
+_NO_CONTEXT = [None] * len(attrs.fields(Context))
 _COLLECTIONS: dict[int, Callable[[Any], object]] = {_TUPLE: tuple, _LIST: list, _SET: frozenset}
 _KINDS: tuple[Kind, ...] = typing.get_args(Kind)
 
@@ -77,6 +80,9 @@ def short(number: float) -> float:
 class Codec:
     """Names are written in full and actors by id. Subclasses do either in another way."""
 
+    shortens_contexts = False
+    """Whether to leave out the fields of `Context` itself, where a subclass has none of them set."""
+
     def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None]) -> None:
         self.catalog = catalog
         self.actor_in = actors
@@ -126,6 +132,10 @@ class Codec:
             return int(value) if isinstance(value, int) else float(value)
         if isinstance(value, AbilitySystem):
             return self.reference(value)
+        if kind is SeenWith:
+            reference = self.reference(value.actor)
+            reference.append(value.data)
+            return reference
         if kind in (tuple, list, frozenset):
             items = [self.encode(item, depth + 1) for item in value]
             code = _TUPLE if kind is tuple else _LIST if kind is list else _SET
@@ -139,8 +149,15 @@ class Codec:
             return [_DEFINITION, _KINDS.index(identify(value)[0]), self.name_out(self.catalog._admit(value))]
         if attrs.has(kind):
             fields = [field for field in attrs.fields(kind) if field.init]
-            parts = (self.encode(getattr(value, field.name), depth + 1) for field in fields)
-            return [_OBJECT, self.name_out(self.catalog._admit(kind)), *parts]
+            name = self.name_out(self.catalog._admit(kind))
+            parts = [self.encode(getattr(value, field.name), depth + 1) for field in fields]
+            if (
+                self.shortens_contexts
+                and isinstance(value, Context)
+                and parts[: len(_NO_CONTEXT)] == _NO_CONTEXT
+            ):
+                return [_CONTEXT, name, *parts[len(_NO_CONTEXT) :]]
+            return [_OBJECT, name, *parts]
         raise UsageError(
             f"a {kind.__name__} cannot be sent or saved; use numbers, strings, tuples, enums, actors "
             "and attrs classes"
@@ -161,7 +178,10 @@ class Codec:
             return expect(data, str, float, int, bool, bytes, NoneType)
         code, *parts = data
         if code == _ACTOR:
-            return self.actor_in(parts[0])
+            actor = self.actor_in(parts[0])
+            return actor if actor is None or len(parts) == 1 else SeenWith(actor, parts[1])
+        if code == _CONTEXT:
+            code, parts = _OBJECT, [parts[0], *_NO_CONTEXT, *parts[1:]]
         if code == _TAG:
             return Tag(expect(parts[0], str))
         if code == _DEFINITION:

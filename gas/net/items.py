@@ -27,15 +27,15 @@ class Item(NamedTuple):
     fields: tuple[object, ...]
 
     def for_one_who_knows(self, known: Container[Actor]) -> Item:
-        """With nobody in place of every other actor."""
-        hidden = [(reference, reference[1]) for actor, reference in self.mentions if actor not in known]
+        """With nobody in place of every other actor, and without what is sent only with one of those."""
+        hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
         if not hidden:
             return self
         for reference, _ in hidden:
-            reference[1] = NOBODY
+            reference[1:] = [NOBODY]
         data = pack(self.fields)
-        for reference, id in hidden:
-            reference[1] = id
+        for reference, whole in hidden:
+            reference[1:] = whole
         return self._replace(data=data)
 
 

@@ -106,6 +106,8 @@ class NameWriter(Codec):
     Numbers count up from 0, which is short, and tells a client how many names others were sent. A hash tells nothing.
     """
 
+    shortens_contexts = True
+
     def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None], hashes: bool) -> None:
         super().__init__(catalog, actors)
         self.names: dict[int, str] = {}

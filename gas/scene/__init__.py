@@ -16,6 +16,7 @@ from gas.scene.shapes import Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid
 from gas.scene.things import Thing
 from gas.scene.vectors import Rotation, Vec3
+from gas.scene.volumes import InVolume
 
 __all__ = [
     "Avatar",
@@ -29,6 +30,7 @@ __all__ = [
     "Handling",
     "Hinge",
     "Hitbox",
+    "InVolume",
     "Intent",
     "Level",
     "Levels",

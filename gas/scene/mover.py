@@ -105,7 +105,7 @@ class CapsuleMover(PawnMover):
             if after.mode != FLYING and not after.base and after.position[2] < self._entities.kill_height:
                 start = self._entities.spawn_point(self.avatar.start)
                 pawn.teleport(start.at, start.yaw)
-        if volumes := self._entities.level.volumes:
+        if volumes := self._entities.level.volumes if pawn.blocks else ():
             ends = self._in_the_world(before, time), self._in_the_world(after, time)
             volumes = volumes_met(volumes, *ends, after.half_height * 2)
         self.effects.publish(volumes, self.avatar.doing(pawn.front))

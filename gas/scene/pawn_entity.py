@@ -66,6 +66,8 @@ class PawnEntity(Entity):
         self.mover: PawnMover | None = None
         self.motion: Motion | None = None
         self.make_hitboxes = humanoid
+        self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
+        """When `blocks` last changed, and what it was before."""
         super().__init__(entities, actor)
 
     @property
@@ -101,8 +103,14 @@ class PawnEntity(Entity):
 
     def start_over(self) -> None:
         self.controller = self.mover = None
-        self.target = self.actor
+        self.target, self._blocked_until = self.actor, (0, ())
         super().start_over()
+
+    def sync(self) -> None:
+        blocked = self.blocks
+        super().sync()
+        if self.blocks != blocked:
+            self._blocked_until = (self.timing.clock.now, blocked)
 
     def set_motion(self, motion: Motion) -> None:
         mover, path, (position, velocity, yaw, half_height, eye, *_) = self.mover, motion.path, motion
@@ -171,7 +179,7 @@ class PawnEntity(Entity):
         return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
 
     def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
-        if channel not in self.blocks:
+        if channel not in self.blocks and channel not in self._blocks_then(to_flicks(seconds)):
             return None
         poses = [self.pawn_pose]
         if self.timing.runtime.authority:
@@ -207,7 +215,7 @@ class PawnEntity(Entity):
         return nearest_point(Solid(body, (x, y, z + body.half_height)), point)
 
     def solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
-        if channel not in self.blocks:
+        if channel not in (self._blocks_then(rewind) if rewind else self.blocks):
             return ()
         pose, feet = self.rewound(time, rewind)
         if channel == "move":
@@ -215,6 +223,11 @@ class PawnEntity(Entity):
             return (self._make_solid(self.shape, centre, UNROTATED),)
         boxes = self.hitboxes(pose)
         return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
+
+    def _blocks_then(self, rewind: int) -> tuple[Channel, ...]:
+        """What it blocked for a client whose poses were this old. State is shown sooner than poses, by the delay."""
+        changed, blocked = self._blocked_until
+        return blocked if 0 <= self.timing.clock.now - changed < rewind - self.timing.delay else self.blocks
 
     def _girth(self, half_height: float) -> float:
         return girth(self.make_hitboxes, self.radius, int(half_height), self._standing[1])

@@ -40,6 +40,7 @@ class Scene:
         """Seconds in a tick."""
         self._state, self._entities, self._runtime = state, state.entities, state.runtime
         self._parts: dict[object, Any] = {}
+        self._level_actor: AbilitySystem | None = None
         self._static_boxes: dict[Channel, tuple[int, _Boxes]] = {}
 
     @staticmethod
@@ -53,6 +54,13 @@ class Scene:
     @property
     def level(self) -> Level:
         return self._entities.level
+
+    @property
+    def level_actor(self) -> AbilitySystem:
+        """The actor named `level`. Every client has it, so it can carry a cue that belongs to nobody."""
+        if self._level_actor is None or not self._level_actor.alive:
+            self._level_actor = next(it for it in self.world.actors if it.has_attributes(Venue))
+        return self._level_actor
 
     @property
     def things(self) -> tuple[Thing, ...]:
@@ -186,7 +194,7 @@ class Scene:
 
     def _travel(self, level: str, keep: Collection[AbilitySystem]) -> None:
         self._runtime.geometry.begin()
-        state, current = self._state, next(it for it in self.world.actors if it.has_attributes(Venue))
+        state, current = self._state, self.level_actor
         for actor in self.world.actors:
             is_player = actor in state.possessed or actor._actor.peer is not None
             if not (is_player or actor is current or actor in keep):

@@ -12,6 +12,7 @@ from gas._base.errors import as_exception, finite
 from gas._base.trace import Kind
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.handlers import CueHandlers, Function
+from gas._core.cues.reports import Report
 from gas._core.effects.spec import Context
 from gas._core.snapshot import State
 
@@ -112,6 +113,13 @@ class CuePlayer:
 
     def play(self, cue: Cue, instances: dict[str, Function]) -> None:
         runtime = self.actor.runtime
+        if isinstance(cue.context, Report) and cue.phase == "execute":
+            if not runtime.authority:
+                with runtime.under(None):
+                    runtime.call(cue.tag, cue.context.receive, cue)
+            elif runtime.outbox is not None and not cue.local:
+                runtime.outbox.cue(cue, runtime.key)
+            return
         if runtime.observers:
             detail = {"magnitude": cue.magnitude, "present": cue.phase == "present", "local": cue.local}
             kind = _KINDS.get(cue.phase, "cue.add")

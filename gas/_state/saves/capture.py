@@ -59,6 +59,8 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
         for slot in slots:
             if (member := slot.member)._is_saved:
                 state.bases[member._original] = slot.base
+        for field, value in home.values_to_save().items():
+            state.bases[field._original] = field._check(value)
     actor.abilities.capture(state, EVERYTHING)
     actor.tags.capture(state, EVERYTHING)
     state.running.clear()

@@ -131,13 +131,33 @@ def test_a_grenade_falls_when_the_thing_under_it_goes():
     assert place.seen[-1].location[2] < 10
 
 
-def test_a_grenade_passes_a_character_and_a_ricochet_does_not():
+@pytest.mark.parametrize("height", [40, CHEST, 165])
+def test_a_grenade_bounces_off_a_character_and_goes_off_at_its_fuse(height):
+    place = Range(OPEN)
+    target = place.target(300)
+    place.shoot(GRENADE, origin=(200, 0, height), then=0.2)
+    assert (lost(target), place.seen[0].surface) == (0, "flesh")
+    place.world.advance(2.4)
+    assert place.seen[-1].tag == "Cue.Explosion"
+    assert place.seen[-1].location[0] < 300
+
+
+def test_a_ricochet_stops_at_a_character():
     place = Range(OPEN)
     target = place.target(100)
-    place.shoot(GRENADE, then=0.2)
-    assert (lost(target), place.seen) == (0, [])
     place.shoot(attrs.evolve(BULLET, bounce=Bounce()), then=0.1)
-    assert lost(target) == 10
+    assert (lost(target), len(Bullets.of(place.scene))) == (10, 0)
+
+
+@pytest.mark.parametrize("speed", [2000, 93_000])
+@pytest.mark.parametrize("pellets", [1, 20])
+def test_a_piercing_bullet_damages_so_many_characters_once_each_and_no_wall_lets_it_through(speed, pellets):
+    place = Range(level(wall(1200, thick=1)))
+    targets = [place.target(x) for x in (300, 600, 900, 1500)]
+    for pierce, wounds in ((1, [1, 1, 0, 0]), (9, [2, 2, 1, 0])):
+        bullet = attrs.evolve(BULLET, speed=speed, gravity_scale=0, pierce=pierce)
+        place.shoot(bullet, directions=[(1, 0, 0)] * pellets, then=1)
+        assert [lost(each) for each in targets] == [10 * pellets * it for it in wounds]
 
 
 SHIELDED = level(

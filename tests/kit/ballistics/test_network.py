@@ -193,7 +193,7 @@ def test_a_machine_that_lacks_the_projectile_shows_nothing_and_plays_on():
     assert bullets_of(shooter) == []
 
 
-def test_a_shot_costs_an_observer_35_bytes_and_its_flight_and_impact_nothing():
+def test_a_shot_costs_an_observer_31_bytes_and_its_flight_and_impact_nothing():
     def bytes_for(shots):
         before = match.carol.down.bytes_sent
         for _ in range(shots):
@@ -203,7 +203,7 @@ def test_a_shot_costs_an_observer_35_bytes_and_its_flight_and_impact_nothing():
 
     match = Match(SLOW, rtt=0.1)
     bytes_for(1)  # names are spelt out the first time
-    assert bytes_for(2) - bytes_for(1) <= 35
+    assert bytes_for(2) - bytes_for(1) <= 31
     assert len(bullets_of(match.carol.client)) == 4
     assert sum(bytes_for(0) for _ in range(6)) == 0
     assert len(match.shown_to(match.carol)) == 4

@@ -72,7 +72,9 @@ def test_the_order_of_a_death_and_a_respawn_on_every_machine(host):
         "ability.activate Respawn",
         "cue.remove Cue.Death",
         "ability.end QuickDeath",
+        *["ability.activate AwaitOwner"] * (not host),
         "ability.end Respawn",
+        *["ability.end AwaitOwner"] * (not host),
     ]
     for machine in ("alice", "bob"):
         assert story(lab, machine, "cue.") == [

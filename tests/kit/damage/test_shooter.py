@@ -7,7 +7,7 @@ import gas
 from abilities import shooter
 from abilities.classes import choose_class, class_of
 from abilities.death import Death, restart
-from abilities.death.respawning import Respawn
+from abilities.death.respawning import AwaitOwner, Respawn, ResumeInput
 from abilities.inventory import Inventory
 from abilities.tools import Tools
 from abilities.weapons import WEAPONS, Loadout, load_weapon
@@ -38,7 +38,12 @@ pytestmark = pytest.mark.gas_lab(space=shooter.levels(YARD))
 
 def belongings(actor):
     loadout = Loadout.of(actor)
-    return Inventory.of(actor).items, loadout.magazines, loadout.weapon.name, set(actor.abilities) - {Respawn}
+    return (
+        Inventory.of(actor).items,
+        loadout.magazines,
+        loadout.weapon.name,
+        set(actor.abilities) - {Respawn, AwaitOwner, ResumeInput},
+    )
 
 
 def tap(actor, name):

@@ -10,6 +10,7 @@ from abilities.death import Death, restart
 from abilities.inventory import Inventory
 from abilities.tools import Tools
 from abilities.weapons import Loadout
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.tags import WeaponTags
 from attributes import Corpse, Mobility, Tags, Vitals
 from effects import DamageContext, damage_effect, deal_damage
@@ -323,3 +324,38 @@ def test_a_dropped_shooter_stops_dies_respawns_and_plays_on():
     assert Loadout.of(client).rounds == Loadout.of(server).rounds < 30
     assert pawn_of(client).position == pytest.approx(pawn_of(server).position, abs=2)
     assert pawn_of(server).position != pytest.approx(start, abs=50)
+
+
+@pytest.mark.parametrize("pause", [0, 0.3, 2])
+def test_heat_and_recoil_go_on_from_a_save(reload, pause):
+    def next_shot(actor):
+        heat, pattern = Loadout.of(actor).heat, WeaponHands.of(actor).handling.recoil
+        shake = pattern.shake
+        tap(actor, "fire")
+        return heat, *shake, pattern.index
+
+    hero = new_shooter()
+    hero.press("fire")
+    hero.world.advance(0.85)
+    hero.release("fire")
+    hero.world.advance(0.05 + pause)
+    data, expected = hero.save(), next_shot(hero)
+    hero.world.advance(3)
+    assert next_shot(reload(hero, data)) == pytest.approx(expected)
+    assert (expected[0] > 0, expected[-1]) == ((True, 10) if pause < 1 else (False, 1))
+
+
+def test_the_owner_s_client_takes_up_the_saved_heat_and_recoil():
+    lab = gas.Lab(rtt=0.1, space=shooter.levels(*FILES))
+    alice = lab.join("alice", **shooter.outfit())
+    alice.client.press("fire")
+    lab.run(0.95)
+    alice.client.release("fire")
+    lab.settle()
+    data, heat = alice.server.save(), Loadout.of(alice.server).heat
+    lab.run(3)
+    alice.server.load(data)
+    lab.run(0.07)
+    assert heat > 0.6
+    assert Loadout.of(alice.client).heat == pytest.approx(heat, abs=0.1)
+    assert WeaponHands.of(alice.client).handling.recoil.index == 10

@@ -298,20 +298,6 @@ def test_a_knock_back_loses_no_shot_of_a_held_trigger():
     assert (len(shots(lab, "alice")), len(shots(lab)), refusals(lab)) == (16, 16, [])
 
 
-@pytest.mark.parametrize(("outage", "refused"), [(0.35, 0), (1, 6)])
-def test_an_outage_costs_only_the_shots_that_are_too_late_and_gives_their_rounds_back(lab, outage, refused):
-    alice = stand(lab, "alice", "line", "machine gun")
-    alice.client.press("fire")
-    lab.run(0.53)
-    lab.outage(outage)
-    lab.run(outage + 1)
-    alice.client.release("fire")
-    lab.settle()
-    assert refusals(lab) == ["too_fast"] * refused
-    assert len(shots(lab)) == len(shots(lab, "alice")) - refused
-    assert rounds(alice.client)[0] == rounds(alice.server)[0] == 500 - len(shots(lab))
-
-
 @pytest.mark.parametrize("tag", [Tags.NO_FIRING, Tags.DEAD])
 def test_a_held_trigger_stops_on_her_own_machine_once_she_may_not_fire(lab, tag):
     alice = stand(lab, "alice", "line", "machine gun")

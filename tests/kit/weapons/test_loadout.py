@@ -280,3 +280,52 @@ def test_a_weapon_that_is_still_coming_out_cannot_be_reloaded_or_dropped(lab):
     lab.run(0.6)
     assert Loadout.of(alice.server).equipped == "rifle"
     assert tap(alice, "reload")
+
+
+@pytest.mark.parametrize("how", ["dropped", "taken"])
+def test_the_weapon_that_replaces_a_lost_one_takes_its_time_to_come_out(any_server, how):
+    lab = any_server
+    alice = stand(lab, "alice", "line", "pistol", "flamethrower")
+    if how == "dropped":
+        tap(alice, "drop")
+    else:
+        Inventory.of(alice.server).take("pistol")
+    while Loadout.of(alice.client).equipped != "flamethrower":
+        lab.step()
+    in_hand = lab.time
+    alice.client.press("fire")
+    assert gas.Animation.playing(alice.client).name == "flamethrower equip"
+    lab.run(1)
+    assert shots(lab, (lab.host and "server") or "alice")[0].time - in_hand == pytest.approx(0.6, abs=0.04)
+    assert refusals(lab) == []
+
+
+def five_rounds_left():
+    world = gas.World(space=LEVELS)
+    hero = world.spawn("hero", [Mobility, Character(start="line")])
+    hero.give_set(armed({"rifle": 1, "rifle ammo": 60, "rifle spent": 25}))
+    return hero, Inventory.of(hero), Inventory.of(world.spawn("chest", [Inventory]))
+
+
+@pytest.mark.parametrize("how", ["taken", "moved", "taken from a chest"])
+def test_a_new_weapon_is_full_however_the_last_one_left(how):
+    hero, bag, chest = five_rounds_left()
+    if how == "taken":
+        bag.take("rifle")
+    else:
+        bag.move_to(chest, {"rifle": 1})
+    assert bag.items == {"rifle ammo": 60}
+    if how == "taken from a chest":
+        chest.take("rifle")
+        chest.add("rifle")
+        chest.move_to(bag)
+    else:
+        bag.add("rifle")
+    assert rounds(hero) == (30, 30)
+
+
+def test_a_weapon_that_is_moved_by_itself_keeps_its_magazine():
+    hero, bag, chest = five_rounds_left()
+    assert bag.move_to(chest, {"rifle": 1}) == {"rifle": 1, "rifle spent": 25}
+    chest.move_to(bag, {"rifle": 1})
+    assert (rounds(hero), chest.items) == ((5, 55), {})

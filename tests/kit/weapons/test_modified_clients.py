@@ -1,5 +1,6 @@
 """Each test changes code that runs only on the shooter's machine. The server's stays as it ships."""
 
+import itertools
 import math
 import struct
 
@@ -9,6 +10,7 @@ import pytest
 from abilities.ballistics import Launch
 from abilities.inventory import Inventory
 from abilities.weapons import WEAPONS, Loadout, WeaponTags, fire
+from attributes import Vitals
 from gas._prediction import messages
 from gas.net import wire
 from gas.scene.vectors import add
@@ -201,14 +203,27 @@ def test_she_cannot_cut_a_reload_short_once_its_rounds_are_in(lab, weapon, round
     assert alice.client.cancel(WeaponTags.RELOAD).reason == "net_policy"
 
 
-@pytest.mark.parametrize("walk", [0, 0.2])
-def test_one_pellet_cannot_vouch_for_an_origin_from_which_the_rest_go_elsewhere(lab, send, walk):
-    alice, bob = stand(lab, "alice", "line", "shotgun"), stand(lab, "bob", "five metres")
-    alice.client.steer(forward=walk)
-    aims = [(0.0, 1.0, 0.0), *[(500.0, -108.0, 0.0)] * 7]
-    send(lambda eye: shot(add(eye, (0, 108, 0)), aims, WEAPONS["shotgun"]))
+@pytest.mark.parametrize("aims", [1, 8])
+def test_a_client_cannot_send_every_pellet_along_one_line(send, aims):
+    heard, cues = listening()
+    lab = open_range(cues=cues)
+    alice, bob = stand(lab, "alice", "line", "shotgun"), stand(lab, "bob", "aside")
+    send(lambda eye: shot(eye, [AHEAD] * aims, WEAPONS["shotgun"]))
     hold_fire(lab, alice, 0.3)
-    assert (refusals(lab), wounds(bob)) == (["far_origin"], 0)
+    lines = [len(set(cue.context.directions)) for cue in heard if cue.target is alice.seen_by(bob)]
+    assert (lines, refusals(lab)) == (([8], []) if aims == 1 else ([], ["bullet_count"]))
+
+
+def test_shots_that_a_client_dates_in_the_past_land_no_faster_than_the_rate(lab, send):
+    alice, bob = stand(lab, "alice", "line", "machine gun"), stand(lab, "bob", "ten metres")
+    lab.run(4)
+    times, landed = itertools.count(alice.client.world.time - 10, 0.25), []
+    bob.server.watch(Vitals.health, lambda _: landed.append(lab.time))
+    send(lambda eye: (next(times), shot(eye)), gap=0.01)
+    hold_fire(lab, alice, 0.6)
+    lab.run(3)
+    assert len(landed) == len(shots(lab)) > 6
+    assert min(later - earlier for earlier, later in itertools.pairwise(landed)) > 0.08
 
 
 def test_automatic_fire_ends_when_its_owner_abandons_it(lab):

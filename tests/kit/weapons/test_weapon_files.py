@@ -67,7 +67,7 @@ def test_the_kit_ships_seven_weapons():
         ("= 10", "= 10\n[muzzle]\noffset = [1, 2]", r":9: muzzle.offset: expected a list of 3, not of 2"),
         (
             "= 10",
-            "= 10\n[muzzle]\noffset = [150, -8, -8]\n[spread]\nangle = 30",
+            "= 10\n[muzzle]\noffset = [250, -150, -8]",
             r":8: muzzle: .* needs an origin_tolerance of at least 1\d\d",
         ),
     ],

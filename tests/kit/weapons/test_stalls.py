@@ -1,0 +1,75 @@
+"""A bad connection costs no shots, and those that it held up land no faster than the weapon's rate."""
+
+import itertools
+
+import pytest
+
+from attributes import Vitals
+from gas.scene.vectors import angles_of, sub
+from tests.kit.weapons.firing_range import open_range, pawn, refusals, rounds, shots, stand, tap
+
+
+def duel(weapon):
+    lab, landed = open_range(rtt=0.1), []
+    alice, bob = stand(lab, "alice", "line", weapon), stand(lab, "bob", "ten metres")
+    bob.server.watch(Vitals.health, lambda _: landed.append(lab.time))
+    return lab, alice, bob, landed
+
+
+def least_gap(times):
+    return min(later - earlier for earlier, later in itertools.pairwise(times))
+
+
+@pytest.mark.parametrize("stall", [0.5, 1, 2.5])
+def test_a_rifle_held_through_a_stall_loses_no_shot(stall):
+    lab, alice, _, landed = duel("machine gun")
+    alice.client.press("fire")
+    lab.run(0.53)
+    lab.outage(stall)
+    lab.run(stall + 0.5)
+    alice.client.release("fire")
+    lab.run(stall + 0.5)
+    assert refusals(lab) == []
+    assert len(landed) == len(shots(lab, "alice")) == 500 - rounds(alice.client)[0]
+    assert least_gap(landed) > 0.08
+
+
+def test_single_shots_in_a_stall_are_all_fired():
+    lab, alice, _, landed = duel("bare pistol")
+    lab.outage(1)
+    for _ in range(6):
+        tap(alice, "fire")
+        lab.run(0.2)
+    lab.run(1.5)
+    assert (refusals(lab), len(landed)) == ([], 6)
+    assert least_gap(landed) > 0.14
+
+
+def test_a_shooter_who_turns_about_in_a_stall_loses_no_shot():
+    lab, alice, _, _ = duel("machine gun")
+    alice.client.steer(right=1)
+    alice.client.press("fire")
+    lab.run(0.33)
+    lab.outage(1)
+    alice.client.steer(right=-1)
+    lab.run(1.5)
+    alice.client.release("fire")
+    lab.settle()
+    assert (refusals(lab), len(shots(lab))) == ([], len(shots(lab, "alice")))
+
+
+def test_shots_that_wait_behind_late_ones_still_hit_a_runner_where_the_shooter_saw_him():
+    lab, alice, bob, landed = duel("machine gun")
+    alice.client.steer(pitch=60)
+    alice.client.press("fire")
+    lab.outage(0.6, alice)
+    bob.client.steer(right=0.7)
+    lab.run(1)
+    before = len(shots(lab, "alice"))
+    for _ in range(30):
+        yaw, pitch = angles_of(sub(pawn(bob.seen_by(alice)).eye, pawn(alice.client).eye))
+        alice.client.steer(yaw=yaw, pitch=pitch - 2)
+        lab.step()
+    alice.client.release("fire")
+    lab.run(1)
+    assert len(landed) == len(shots(lab, "alice")) - before == 5
