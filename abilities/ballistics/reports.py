@@ -105,7 +105,9 @@ class HitReport(gas.Report):
 
     def _hit(self, cue: gas.Cue, thing: Thing | None) -> gas.Hit:
         if not isinstance(thing, Pawn):
-            return gas.Hit(thing and thing.actor, cue.location or (0, 0, 0), cue.normal, cue.surface)
+            return gas.Hit(
+                None if thing is None else thing.actor, cue.location or (0, 0, 0), cue.normal, cue.surface
+            )
         *offset, yaw, pitch = _ON_BODY.unpack_from(self.packed, 1)
         point = add(thing.drawn, scale(vec3(offset), _OFFSET_STEP))
         part = (cue.surface, *BODY_PARTS)[self.packed[0] & _PART]

@@ -109,7 +109,7 @@ class Tracers:
     def meet(self, shot: Shot, tag: str | None, impact: Impact, bounce: Rebound | None) -> None:
         """A cosmetic bullet has met something on this machine. `bounce` is how it goes on, if it bounces off."""
         tracer = next((it for it in self._by_number.get(shot.number, ()) if it.shot is shot), None)
-        struck = impact.hit and impact.hit.actor
+        struck = None if impact.hit is None else impact.hit.actor
         if tracer is None or tracer.is_settled:
             return
         if bounce is not None:

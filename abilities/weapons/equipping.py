@@ -44,7 +44,8 @@ def equip(loadout: Loadout, weapon: Weapon | None) -> None:
 
 
 async def _bring_out(ability: gas.Ability, weapon: Weapon) -> None:
-    playing = ability.play(gas.Montage(f"{weapon.name} equip", weapon.equip_time))
+    montage = gas.Montage(f"{weapon.name} equip", weapon.equip_time)
+    playing = ability.play(WeaponHands.of(ability.owner).handling.shortened(montage, ability.late_by, weapon))
     ability.cue(WeaponTags.EQUIP_CUE)
     await playing
 
@@ -89,7 +90,8 @@ class Swap(gas.Ability):
         equip(loadout, weapon)
         if not self.is_local:
             # The montage is not enough to hold a client, who can end it by asking for a swap that fails.
-            WeaponHands.of(self.owner).handling.cadence(weapon).hold_until(self.time + weapon.equip_time)
+            ready = self.time - self.late_by + weapon.equip_time
+            WeaponHands.of(self.owner).handling.cadence(weapon).hold_until(ready)
         await _bring_out(self, weapon)
 
     def _wanted(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 from typing import ClassVar
 
 import attrs
@@ -43,7 +44,7 @@ class WeaponAbility(gas.Ability):
     """
 
     input = "fire"
-    tags = WeaponTags.FIRE
+    tags: ClassVar[str | Iterable[str]] = WeaponTags.FIRE
     blocked_tags = Tags.NO_FIRING
     cancelled_by = (Tags.DEAD, Tags.STUNNED)
     cost = Cartridge()

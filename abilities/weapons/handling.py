@@ -123,12 +123,31 @@ class Handling:
     def has_stalled(self) -> bool:
         return self._actor.world.time - self._last_late_shot < _RECENT
 
+    @property
+    def backlog(self) -> float:
+        """Seconds until the shots that are held back have left."""
+        return max(0.0, self._last_launch - self._actor.world.time)
+
+    def shortened(self, montage: gas.Montage, late_by: float, weapon: Weapon) -> gas.Montage:
+        """What is left of a reload or a swap that began late, so that it ends when the owner's does.
+
+        The shots that follow are held back for all of its length, so a client gains nothing by claiming to be late.
+        """
+        if late_by <= 0:
+            return montage
+        self._last_launch = self._actor.world.time + min(
+            self.backlog + montage.length, weapon.fire.longest_stall
+        )
+        skipped = min(late_by, weapon.fire.longest_stall)
+        notifies = {name: max(0.0, at - skipped) for name, at in montage.notifies.items()}
+        return gas.Montage(montage.name, max(1e-12, montage.length - skipped), notifies)
+
     def queue_launch(self, weapon: Weapon, *, first: bool, late: bool) -> float:
         """Seconds for which to hold a shot back, so that shots which came together leave at the weapon's rate."""
         now, launches = self._actor.world.time, self._launches.setdefault(weapon.name, Cadence(weapon.fire))
         early = launches.early_by(now, first=first)
         tolerance = 0.0 if late else weapon.fire.rate_tolerance
-        delay = max(early if early > tolerance + 1e-6 else 0.0, self._last_launch - now)
+        delay = max(early if early > tolerance + 1e-6 else 0.0, self.backlog)
         self._last_launch = now + delay
         launches.add_shot(now + delay, first=first)
         return delay

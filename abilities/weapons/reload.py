@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gas
 from abilities.inventory import Inventory
+from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
 from abilities.weapons.tags import WeaponTags
-from abilities.weapons.weapon import Ammunition, Weapon
+from abilities.weapons.weapon import Weapon
 from attributes import Tags
 
 ROUNDS_IN = "rounds in"
@@ -35,6 +36,14 @@ class Reload(gas.Ability):
             return 0
         return max(0, min(weapon.ammunition.magazine - loadout.rounds, loadout.reserve))
 
+    def montage(self, weapon: Weapon, name: str, late_by: float) -> gas.Montage:
+        assert weapon.ammunition is not None
+        seconds = weapon.ammunition.reload_time
+        whole = gas.Montage(
+            f"{weapon.name} {name}", seconds, {ROUNDS_IN: weapon.ammunition.rounds_in_at or seconds}
+        )
+        return WeaponHands.of(self.owner).handling.shortened(whole, late_by, weapon)
+
     def load(self, weapon: Weapon, most: int) -> None:
         rounds = min(most, self.loadable)
         self.commit()
@@ -51,7 +60,7 @@ class ReloadMagazine(Reload):
     async def activate(self) -> None:
         weapon = Loadout.of(self.owner).weapon
         if weapon and weapon.ammunition:
-            playing = self.play(_montage(f"{weapon.name} reload", weapon.ammunition))
+            playing = self.play(self.montage(weapon, "reload", self.late_by))
             self.cue(WeaponTags.RELOAD_CUE)
             await playing.notify(ROUNDS_IN)
             self.load(weapon, self.loadable)
@@ -64,8 +73,8 @@ class ReloadShells(Reload):
     async def activate(self) -> None:
         weapon = Loadout.of(self.owner).weapon
         if weapon and weapon.ammunition:
-            montage = _montage(f"{weapon.name} shell", weapon.ammunition)
-            playing = self.play(montage)
+            late_by = min(self.late_by, weapon.fire.longest_stall)
+            playing = self.play(self.montage(weapon, "shell", late_by))
             self.cue(WeaponTags.RELOAD_CUE)
             while True:
                 await playing.notify(ROUNDS_IN)
@@ -73,10 +82,6 @@ class ReloadShells(Reload):
                 await playing
                 if not self.loadable:
                     return
+                late_by -= weapon.ammunition.reload_time
                 async with self.prediction_window():
-                    playing = self.play(montage)
-
-
-def _montage(name: str, ammunition: Ammunition) -> gas.Montage:
-    seconds = ammunition.reload_time
-    return gas.Montage(name, seconds, {ROUNDS_IN: ammunition.rounds_in_at or seconds})
+                    playing = self.play(self.montage(weapon, "shell", late_by))

@@ -98,7 +98,8 @@ def validate_shot(
         return "no_firing"
     if not has_rounds(owner, weapon, rounds):
         return "empty"
-    if early_by > weapon.fire.rate_tolerance:
+    backlog = WeaponHands.of(owner).handling.backlog
+    if max(early_by, backlog - weapon.fire.longest_stall) > weapon.fire.rate_tolerance:
         return "too_fast"
     if not _starts_at_barrel(shot, pawn, weapon):
         moved = _from_server_muzzle(shot, owner, pawn, weapon)

@@ -42,6 +42,8 @@ class Activation:
     """The same on the server and on the owner's client. Only a remote player's activations have one."""
     waited_on: Actor | None = None
     """If it was cancelled because an actor has gone, that actor, which its reason names."""
+    late_by = 0
+    """On the server, by how much the command that began it missed its time."""
 
     def __init__(self, grant: Grant) -> None:
         self.grant = grant

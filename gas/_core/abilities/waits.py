@@ -79,6 +79,11 @@ class Waits:
             return runtime.clock.now / FLICKS
         return peer.time / FLICKS
 
+    @property
+    def late_by(self) -> float:
+        """On the server, seconds by which a stall made this run begin after the owner's. A client can fake it."""
+        return self._run().late_by / FLICKS
+
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
         """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
         playing = Playing(self._run(), montage, rate, section)

@@ -187,7 +187,7 @@ class Timeline(KeyLedger):
             key.started.append(activation)
             activation.clock, activation.began = self.clock, self.clock.elapsed
             self._activations += 1
-            self._windows.late_by[activation] = self._lateness
+            self._windows.late_by[activation] = activation.late_by = self._lateness
         else:
             self._begun += 1
             origin = Origin(-self._begun, ability, 0)

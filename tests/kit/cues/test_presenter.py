@@ -10,7 +10,7 @@ import cues
 import gas
 from abilities.weapons import WEAPONS, Loadout, armed
 from abilities.weapons.layer_rules import AnimationLayers, LayerRule, LayerRules
-from attributes import Tags
+from attributes import Tags, Vitals
 from gas.scene import Box, Scene
 from gas.scene.vectors import add, angles_of, direction, rotate
 from tests.kit.cues.figures import RIG, bone, degrees_between, edited_rig, figure_of, pointing, sounds
@@ -381,6 +381,7 @@ def test_a_frame_that_cannot_be_is_refused(show, arguments):
 def test_showing_a_game_changes_nothing_in_it(make_show):
     def events(watched):
         show = make_show(host="alice")
+        show.bob.server.set_base(Vitals.health, 50)
         show.alice.client.steer(forward=0.2, yaw=-90)
         show.alice.client.press("fire")
         show.run(1.5) if watched else show.lab.run(1.5)

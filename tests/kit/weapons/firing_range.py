@@ -34,6 +34,7 @@ class Armory(Loadout):
         *Loadout.weapons,
         steady(RIFLE, "machine gun", ammunition=BELT),
         attrs.evolve(RIFLE, name="jumpy rifle", recoil=JUMPY),
+        steady(RIFLE, "short rifle", ammunition=attrs.evolve(RIFLE.ammunition, magazine=6)),
         steady(RIFLE, "burst rifle", fire=BURST),
         steady(RIFLE, "long rifle", muzzle=attrs.evolve(RIFLE.muzzle, offset=(120, -8, -8))),
         steady(RIFLE, "lazy rifle", wall_avoidance=attrs.evolve(RIFLE.wall_avoidance, interval=0.5)),

@@ -34,6 +34,33 @@ def test_a_rifle_held_through_a_stall_loses_no_shot(stall):
     assert least_gap(landed) > 0.08
 
 
+@pytest.mark.parametrize("stall", [1, 2.7])
+def test_a_reload_that_begins_in_a_stall_costs_no_shot_and_is_no_quicker(stall):
+    lab, alice, _, landed = duel("short rifle")
+    alice.client.press("fire")
+    lab.run(0.33)
+    lab.outage(stall)
+    lab.run(2.8)
+    alice.client.release("fire")
+    lab.run(stall + 0.5)
+    assert (refusals(lab), len(landed), len(shots(lab, "alice"))) == ([], 12, 12)
+    assert landed[6] - landed[5] > 1.9
+
+
+@pytest.mark.parametrize("action", ["swap", "reload"])
+def test_a_shotgun_that_is_readied_in_a_stall_fires(action):
+    lab = open_range(rtt=0.1)
+    items = {"shotgun": 1, "shotgun ammo": 9, "shotgun spent": 4}
+    alice = stand(lab, "alice", "line", items={"melee": 1} | items if action == "swap" else items)
+    lab.outage(1.5)
+    tap(alice, action)
+    lab.run(1.1)
+    tap(alice, "fire")
+    loaded = rounds(alice.client)[0]
+    lab.run(0.6)
+    assert (refusals(lab), len(shots(lab)), rounds(alice.server)[0]) == ([], 1, loaded)
+
+
 def test_single_shots_in_a_stall_are_all_fired():
     lab, alice, _, landed = duel("bare pistol")
     lab.outage(1)
