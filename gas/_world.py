@@ -91,6 +91,11 @@ class World:
             runtime.settle()
 
     @property
+    def shows_cues(self) -> bool:
+        """Whether a handler or a trace here would get a local cue. If not, there is no need to make one."""
+        return self._runtime.cue_handlers is not None or bool(self._runtime.observers)
+
+    @property
     def time(self) -> float:
         """Seconds on this world's clock. In a timer, it is the moment at which the timer was due."""
         return self._clock.now / FLICKS

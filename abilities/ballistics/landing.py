@@ -90,6 +90,11 @@ def _land(
     shot, reach = flights.payloads[bullet], math.dist(substep.start, substep.end)
     projectile, gone = shot.projectile, min(reach, contact.distance)
     reached, early = step(substep.start, heading, gone), substep.seconds * (1 - gone / reach)
+    has_effect = contact.actor is not None or projectile.bounce is not None or projectile.blast is not None
+    if not (has_effect or scene.world.shows_cues):  # most shots on a dedicated server
+        shot.landed = True
+        flights.stop(bullet, reached, early, reach - gone)
+        return
     _cross_shields(scene, shot, substep.start, reached)
     point, clear = _on_the_arc(contact, substep, early), step(reached, contact.normal, _CLEARANCE)
     impact = Impact(
