@@ -1,5 +1,6 @@
 """Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
 
+from gas._movement.effects import InVolume
 from gas._movement.travel import Travel
 from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to install
 from gas.scene.avatar import Avatar
@@ -17,7 +18,6 @@ from gas.scene.shapes import Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid
 from gas.scene.things import Thing
 from gas.scene.vectors import Rotation, Vec3
-from gas.scene.volumes import InVolume
 
 __all__ = [
     "Avatar",
