@@ -8,6 +8,7 @@ from benchmarks import (
     bullets,
     core,
     exploring,
+    fairness,
     fuzzing,
     interaction,
     linting,
@@ -50,6 +51,7 @@ BUDGETS = [
     presentation.presentation,
     weapons.rifles,
     weapons.recording,
+    fairness.fairness,
 ]
 
 

@@ -1,5 +1,6 @@
 """Levels, collision, rigid bodies and predicted movement. It needs the extra `shooter`."""
 
+from gas._movement.effects import InVolume
 from gas._movement.travel import Travel
 from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to install
 from gas.scene.avatar import Avatar
@@ -30,6 +31,7 @@ __all__ = [
     "Handling",
     "Hinge",
     "Hitbox",
+    "InVolume",
     "Intent",
     "Level",
     "Levels",
