@@ -55,7 +55,11 @@ class Battle:
         self.actors = [*(it.client for it in self.players), *monsters]
         random.shuffle(self.actors)
         self.turn, self.flying = 0, []
-        lab.server.world.every(1 / 60, lambda: self.think(is_server=True))
+        self.think_on_the_server()
+
+    def think_on_the_server(self):
+        self.lab.server.world.after(1 / 60, self.think_on_the_server)
+        self.think(is_server=True)
 
     def think(self, is_server):
         """The monsters' part runs inside the server's tick."""
