@@ -19,6 +19,7 @@ from gas._base.errors import (
 from gas._base.trace import Trace, TraceEvent
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import AbilityChange
+from gas._core.abilities.grant_news import AbilityGrant, GrantChange
 from gas._core.abilities.montages import Animation, Montage
 from gas._core.abilities.sets import AbilitySet
 from gas._core.attributes.slot import Change
@@ -37,11 +38,13 @@ from gas._core.space import Placement, Space, TargetData
 from gas._core.system import AbilitySystem
 from gas._core.targeting import Cone, GroundPoint, Line, Sphere, Targeting
 from gas._definitions.attributes import Attribute, AttributeSet, Replicated, predictable
+from gas._definitions.components import EffectComponent
 from gas._definitions.effect import INFINITE, Effect, GrantedAbility, Stacking
 from gas._definitions.events import Event, Trigger
 from gas._definitions.formula import Contribution, Explanation, strongest_slow_only
 from gas._definitions.magnitudes import Calculation, FromAttribute, SetByCaller, calculation
 from gas._definitions.modifiers import Execution, Modifier, execution
+from gas._definitions.relations import Relation
 from gas._definitions.rules import Cost
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of, any_of, none_of
@@ -72,6 +75,7 @@ __all__ = [
     "PASS_TO_PARENT",
     "Ability",
     "AbilityChange",
+    "AbilityGrant",
     "AbilitySet",
     "AbilitySystem",
     "ActiveEffect",
@@ -94,6 +98,7 @@ __all__ = [
     "DefinitionError",
     "Effect",
     "EffectChange",
+    "EffectComponent",
     "Event",
     "Executed",
     "Execution",
@@ -102,6 +107,7 @@ __all__ = [
     "FromAttribute",
     "GasError",
     "Gone",
+    "GrantChange",
     "GrantedAbility",
     "GroundPoint",
     "Hit",
@@ -114,6 +120,7 @@ __all__ = [
     "Placement",
     "Refusal",
     "Rejection",
+    "Relation",
     "Replicated",
     "Report",
     "Result",

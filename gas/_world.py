@@ -16,6 +16,7 @@ from gas._core.actors import Actors
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.definitions import Definitions
+from gas._core.everyone import Everyone
 from gas._core.geometry import Geometry
 from gas._core.listeners import Alarm, Subscription
 from gas._core.observers import Tracer, recordable
@@ -24,6 +25,7 @@ from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
+from gas._definitions.effect import Effect
 from gas._definitions.tag_registry import TagRegistry
 
 
@@ -172,6 +174,20 @@ class World:
         spawned = runtime.actors.spawn(name, attributes, abilities, replication)
         runtime.settle()
         return spawned
+
+    @recordable("world")
+    def give_all(
+        self, gift: Effect | type[Ability], level: float = 1, *, having: type[AttributeSet] | None = None
+    ) -> None:
+        """Give an endless effect or an ability to every actor, or to each with a set, now and as they come."""
+        Everyone.of(self._runtime).give(gift, level, having)
+        self._runtime.settle()
+
+    @recordable("world")
+    def revoke_all(self, gift: Effect | type[Ability]) -> None:
+        """Take back what `give_all` gave. What an actor has of the same from elsewhere stays."""
+        Everyone.of(self._runtime).revoke(gift)
+        self._runtime.settle()
 
     def save(self, *, on_unsaved: Callable[[str], object] | None = None) -> bytes:
         """Every actor, the links between them, their life spans, the level, the time and the generator, as bytes.

@@ -106,6 +106,8 @@ class Actor:
         """Abilities, effects and tags end as usual, and listeners hear that. Attributes keep their last values."""
         self.alive = self.writable = False
         self.touch_all()
+        if self.tags.held:
+            self.runtime.last_tags[self.front] = tuple(self.tags.held)
         with self.attributes.keeping_last_values():
             self.abilities.tear_down()
             self.effects.tear_down()

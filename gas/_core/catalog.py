@@ -14,10 +14,11 @@ from gas._base.errors import DataError, DefinitionError, GasError, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.montages import Animation, Performance
 from gas._core.abilities.sets import AbilitySet
-from gas._core.effects.spec import Context, Hit
+from gas._core.effects.spec import Context, ForEveryone, Hit
 from gas._core.space import Placement, TargetData
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
+from gas._definitions.relations import Relation
 from gas._definitions.tag import Tag
 from gas._definitions.visibility import Team
 
@@ -45,7 +46,7 @@ class HoldsDefinitions:
 
 
 class Catalog:
-    """Effects, abilities, attribute sets and payload types. A module or a mapping stands for all that it holds.
+    """Effects, abilities, attribute sets, relations and payload types. A module or a mapping stands for its own.
 
     `sendable` maps each event tag that a client may send to the server to the type of its payload, or to
     None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
@@ -66,6 +67,7 @@ class Catalog:
         self.grows = grows
         self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
         self._sendable: dict[str, type | None] = {}
+        self._relations: dict[Relation, None] = {}
         self._renamed: dict[str, str | None] = {}
         for old, new in (renamed or {}).items():
             if not isinstance(old, str):
@@ -74,7 +76,7 @@ class Catalog:
                 self.add(new._original if isinstance(new, Member) else new)
                 new = identify(new._original if isinstance(new, Member) else new)[1]
             self._renamed[old] = new
-        self.add(Context, Hit, TargetData, Placement, Animation, Performance, Team, *definitions)
+        self.add(Context, Hit, TargetData, Placement, Animation, Performance, Team, ForEveryone, *definitions)
         for template in templates:
             if not isinstance(template, AttributeSet):
                 raise DefinitionError(f"`templates` takes instances of attribute sets, not {template!r}")
@@ -89,8 +91,11 @@ class Catalog:
             if isinstance(definition, Catalog):
                 self.add(*definition)
                 self._sendable.update(definition._sendable)
+                self._relations.update(definition._relations)
                 self._renamed.update(definition._renamed)
                 self._templates.update(definition._templates)
+            elif isinstance(definition, Relation):
+                self._relations[definition] = None
             elif isinstance(definition, ModuleType):
                 self.add(*_defined_in(definition))
             elif isinstance(definition, Mapping):
@@ -190,7 +195,14 @@ def _references(definition: object) -> list[object]:
     if isinstance(definition, Effect):
         overflow = definition.stacking.overflow if definition.stacking else ()
         lent = [each.ability for each in definition.granted_abilities]
-        return [*definition.on_apply, *definition.on_expire, *definition.on_remove, *overflow, *lent]
+        return [
+            *definition.on_apply,
+            *definition.on_expire,
+            *definition.on_remove,
+            *definition.on_immune,
+            *overflow,
+            *lent,
+        ]
     if isinstance(definition, type) and issubclass(definition, Ability):
         fields = (getattr(definition, name, None) for name in dir(definition))
         return [
@@ -248,7 +260,7 @@ def _defined_in(module: ModuleType) -> Iterator[object]:
     """A module's definitions, whether at its top level or one step down in a list, tuple or dict."""
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
     for each in walk(values, lambda it: type(it) in (list, tuple, dict, NamedEffects), depth=2):
-        if isinstance(each, Effect | AbilitySet | Catalog | HoldsDefinitions):
+        if isinstance(each, Effect | AbilitySet | Catalog | HoldsDefinitions | Relation):
             yield each
         elif isinstance(each, type) and not each.__module__.startswith(("gas.", "enum")):
             if issubclass(each, Ability | AttributeSet | Enum) or attrs.has(each):

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import attrs
+
 from gas._base.errors import DefinitionError
 from gas._core.abilities.ability import Ability
 from gas._core.catalog import Catalog
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.effect import Effect
+from gas._definitions.relations import Relation, with_relations
 from gas._definitions.rules import Rules
 from gas._definitions.tag import Tag
 
@@ -45,10 +48,17 @@ class Definitions:
             if self.catalog is not None:
                 self.catalog._admit(ability)
             try:
-                self._rules[ability] = ability._rules.adopted(self._tag, self.effect)
+                rules, table = ability._rules.adopted(self._tag, self.effect), self._relations()
+                self._rules[ability] = (
+                    with_relations(rules, table).adopted(self._tag, self.effect) if table else rules
+                )
             except DefinitionError as error:
                 raise DefinitionError(f"the ability {ability.name}: {error}") from None
         return self._rules[ability]
+
+    def _relations(self) -> list[Relation]:
+        rows = () if self.catalog is None else self.catalog._relations
+        return [attrs.evolve(row, tags=[*map(self._tag, row.tags)]) for row in rows]
 
     def attribute_set(self, kind: type[AttributeSet]) -> None:
         if self.catalog is not None:

@@ -17,6 +17,7 @@ Reason: TypeAlias = Literal[
     "blocked_tags",
     "required_tags",
     "blocked_by_ability",
+    "blocked_by_effect",
     "can_activate",
     "too_many_keys",
     "too_many_commands",

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, TypeVarTuple
+from weakref import WeakKeyDictionary
 
 import attrs
 
@@ -22,11 +23,13 @@ from gas._definitions.tag_registry import TagRegistry
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
+    from gas._core.abilities.grant_news import GrantWatch
     from gas._core.actor import Actor
     from gas._core.actors import Actors
     from gas._core.catalog import Catalog
     from gas._core.definitions import Definitions
     from gas._core.effects.active import EffectInstance
+    from gas._core.everyone import Everyone
     from gas._core.geometry import Geometry
     from gas._core.keys import Key
     from gas._core.listeners import Subscription
@@ -135,6 +138,11 @@ class Runtime:
     """Those of `async for` loops that were left, until an ability next waits."""
     loads: dict[int, int] = attrs.Factory(dict)
     """How often each actor, by id, has loaded a save."""
+    # These are here, and not on each actor, since few actors have them.
+    grant_watches: dict[Actor, GrantWatch] = attrs.Factory(dict)
+    last_tags: WeakKeyDictionary[AbilitySystem, tuple[str, ...]] = attrs.Factory(WeakKeyDictionary)
+    """Of despawned actors, whose specs may still be on their way."""
+    everyone: Everyone | None = None
     _spellings: dict[str, Tag] = attrs.Factory(dict)
     _keys: dict[str, str] = attrs.Factory(dict)
     _redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = attrs.Factory(dict)

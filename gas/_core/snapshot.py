@@ -38,8 +38,12 @@ class Audience(NamedTuple):
 
 
 EVERYTHING = Audience(owner=True, effects=True)
-UNTOLD = Numbers((), 0, None, None)
-"""The numbers of an effect that is only shown. They may come from owner-only attributes."""
+
+
+class Untold(Numbers):
+    """The numbers of an effect that is only shown: its duration. The rest may come from owner-only attributes."""
+
+    __slots__ = ()
 
 
 class EffectRecord(NamedTuple):

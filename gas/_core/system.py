@@ -12,6 +12,7 @@ from gas._core.abilities import requests
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.checks import charges_left
 from gas._core.abilities.container import AbilityChange, check_ability
+from gas._core.abilities.grant_news import AbilityGrant, GrantChange, GrantWatch, grants_now
 from gas._core.abilities.requests import AbilityOrTag, cooldowns_of, grants_of
 from gas._core.abilities.sets import AbilitySet, GivenSet, take_back
 from gas._core.abilities.waits import check_wait
@@ -362,6 +363,18 @@ class AbilitySystem:
         """The abilities granted."""
         return tuple(dict.fromkeys(grant.ability for grant in self._actor.abilities if grant.usable))
 
+    def grants(self) -> list[AbilityGrant]:
+        """Each grant, with its level, input and source. Only the server and the owner know them."""
+        return list(grants_now(self._actor).values())
+
+    @recordable("actor")
+    def on_grant(self, callback: Callable[[GrantChange], object]) -> Subscription:
+        """Hear of each grant, revoke, and change of a level or an input."""
+        actor, watches = self._actor, self._runtime.grant_watches
+        watch = watches.get(actor) or GrantWatch(actor)
+        watches.update({actor: watch} if actor.alive else {})
+        return Subscription(self._runtime, watch.listeners, callback)
+
     @recordable("actor")
     def give(
         self,
@@ -471,6 +484,14 @@ class AbilitySystem:
         """Seconds until the ability's cooldown ends, or until its next charge is back."""
         times = [active.remaining for active in cooldowns_of(self._actor, ability)]
         return (min if ability.charges > 1 else max)(times, default=0.0)
+
+    def cooldown_progress(self, ability: type[Ability]) -> float:
+        """How much of that wait has passed: 0 as it starts, and 1 when there is none."""
+        choose, running = min if ability.charges > 1 else max, cooldowns_of(self._actor, ability)
+        active = choose(running, key=lambda it: it.remaining, default=None)
+        if active is None or not active.remaining:
+            return 1.0
+        return 1 - active.remaining / active.duration if active.remaining < active.duration else 0.0
 
     def charges(self, ability: type[Ability]) -> int:
         return max(map(charges_left, grants_of(self._actor, ability)), default=0)

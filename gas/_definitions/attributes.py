@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, overload
 
-from gas._base.errors import DefinitionError, UsageError, finite, suggest
+from gas._base.errors import DefinitionError, UsageError, check_choice, finite, suggest
 from gas._base.shown import show
 from gas._definitions.formula import Contribution
 
@@ -89,7 +89,8 @@ class Attribute(Member[float]):
 
     `min` and `max` are numbers, or other attributes of the set (or their field names). A `meta`
     attribute carries an amount to a hook, reads zero afterwards and never replicates. `select` chooses
-    which modifiers count. `moves` says that predicted movement reads it: see `Effect.moves`.
+    which modifiers count. `moves` says that predicted movement reads it: see `Effect.moves`. With
+    `keep="fraction"` it keeps its share of a maximum that changes.
     """
 
     def __init__(
@@ -102,6 +103,7 @@ class Attribute(Member[float]):
         owner_only: bool = False,
         select: Selector | None = None,
         moves: bool = False,
+        keep: Literal["value", "fraction"] = "value",
     ) -> None:
         super().__init__(finite("an attribute's default", default, DefinitionError), owner_only)
         self.min = _limit("min", min)
@@ -110,7 +112,10 @@ class Attribute(Member[float]):
         self._ceiling = Bound(self.max) if isinstance(self.max, float) else NO_CEILING
         self.meta, self._is_saved = meta, not meta
         self.select = select
-        self.moves = moves
+        self.moves, self.keep = moves, keep
+        check_choice("an attribute's `keep`", keep, ("value", "fraction"))
+        if keep == "fraction" and (meta or limit_field(self.max) is None):
+            raise DefinitionError("to keep its fraction, an attribute needs another attribute as its `max`")
         if isinstance(self.min, float) and isinstance(self.max, float) and self.min > self.max:
             raise DefinitionError(f"an attribute's min ({self.min:g}) is above its max ({self.max:g})")
         excludes_zero = (isinstance(self.min, float) and self.min > 0) or (

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple, TypeAlias, Ty
 import attrs
 
 from gas._base.clock import to_flicks
-from gas._base.errors import DefinitionError, check_choice, finite
+from gas._base.errors import DefinitionError, check_choice, finite, suggest
 from gas._base.sites import Site, sites_in_ability
 from gas._definitions.attributes import Attribute
+from gas._definitions.components import EffectComponent
 from gas._definitions.magnitudes import (
     FromAttribute,
     Magnitude,
@@ -128,9 +129,26 @@ def _modifiers(given: Modifier | Iterable[Modifier]) -> tuple[Modifier, ...]:
 
 
 def _executions(
-    given: Iterable[Execution | Callable[[Inputs], Iterable[Modifier] | None]],
+    given: Iterable[Execution | Callable[[Inputs], Iterable[object] | None]],
 ) -> tuple[Execution, ...]:
     return freeze([Execution(each) if callable(each) else each for each in several(given)], Execution)
+
+
+def _components(given: EffectComponent | Iterable[EffectComponent]) -> tuple[EffectComponent, ...]:
+    for component in (components := freeze(given, EffectComponent)):
+        kind = type(component)
+        if "__attrs_attrs__" not in vars(kind) or kind.__hash__ is None:
+            raise DefinitionError(f"the component {kind.__name__} must be decorated with @attrs.frozen")
+        for name in vars(kind):
+            if (
+                name.startswith("on_")
+                and callable(getattr(component, name))
+                and not hasattr(EffectComponent, name)
+            ):
+                raise DefinitionError(
+                    f"{kind.__name__}.{name} is no hook{suggest(name, vars(EffectComponent))}"
+                )
+    return components
 
 
 def _derived() -> Any:
@@ -170,6 +188,15 @@ class Effect:
     moves: bool = False
     """It changes how its target moves, so it keeps time on the owner's timeline whoever applies it, and the client can
     predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
+    blocks: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded, kw_only=True)
+    """Abilities with these tags cannot start while it is active."""
+    cancels: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded, kw_only=True)
+    """Abilities with these tags are cancelled when it is applied."""
+    immune_to_source: TagQuery | None = attrs.field(default=None, converter=needing_any, kw_only=True)
+    """It refuses effects whose source has these tags. With `immune_to` as well, both must match."""
+    on_immune: tuple[Effect, ...] = attrs.field(default=(), converter=_effects, kw_only=True)
+    """Applied in place of each effect that its immunity refuses, with that one as the context's `causer`."""
+    components: tuple[EffectComponent, ...] = attrs.field(default=(), converter=_components, kw_only=True)
     place: Place | None = attrs.field(default=None, eq=False, kw_only=True)
     """Where it is written, if `load_effects` read it: `place.path` and `place.line`."""
 
@@ -179,6 +206,8 @@ class Effect:
     _watched: frozenset[str] = _derived()
     """The keys of the target's tags on which an active instance depends."""
     _guarded: bool = _derived()
+    _is_consulted: bool = _derived()
+    """Whether an active instance has a say in what else happens: it follows tags, is an immunity, or blocks."""
     _moves: bool = _derived()
     _private: bool = _derived()
     """It captures an owner-only attribute, which its magnitudes could give away."""
@@ -203,9 +232,10 @@ class Effect:
             isinstance(each.magnitude, float) and not (each.source_tags or each.target_tags)
             for each in modifiers
         )
-        guarded = bool(self.apply_if or self.remove_if or self.check or self.chance != 1)
+        guarded = bool(self.apply_if or self.remove_if or self.check or self.chance != 1 or self.components)
         extras = self.period or self.executions or self.granted_abilities or self.cues or self.stacking
-        relations = self.on_apply or self.active_if or self.removes or self.immune_to
+        vetoes = self.immune_to or self.immune_to_source or self.blocks
+        relations = self.on_apply or self.active_if or self.removes or self.cancels or vetoes
         fixed = self.duration if isinstance(self.duration, float) else None
         flicks = None if fixed is None or fixed == INFINITE else to_flicks(fixed)
         period = to_flicks(self.period) if isinstance(self.period, float) else None
@@ -219,12 +249,17 @@ class Effect:
             "_numbers": Numbers(constants, 0, flicks, period),
             "_watched": frozenset(tag.key for query in queries if query for tag in query.tags),
             "_guarded": guarded,
+            "_is_consulted": bool(vetoes or any(queries)),
             "_moves": self.moves or any(each.attribute.moves for each in modifiers),
             "_private": any(capture.attribute.owner_only for capture in captures),
             "_simple": constant and fixed == self.duration and not (guarded or extras or relations),
         }
         for name, value in derived.items():
             object.__setattr__(self, name, value)
+
+    def component(self, kind: type[T]) -> T | None:
+        """The first of its components that is of this class."""
+        return next((it for it in self.components if isinstance(it, kind)), None)
 
     def __repr__(self) -> str:
         return f"Effect({self.name!r})"
@@ -245,9 +280,11 @@ class Effect:
             return f"needs a function for `check`, not {self.check!r}"
         if isinstance(self.chance, float) and not 0 <= self.chance <= 1:
             return f"has a chance of {self.chance:g}; it must be from 0 to 1"
+        if self.on_immune and not (self.immune_to or self.immune_to_source):
+            return "has `on_immune`, but no `immune_to` or `immune_to_source`"
         if duration is None:
             lasting = ("period", "stacking", "granted_tags", "granted_abilities", "active_if", "remove_if")
-            for field in (*lasting, "immune_to", "on_expire", "on_remove"):
+            for field in (*lasting, "immune_to", "immune_to_source", "blocks", "on_expire", "on_remove"):
                 if getattr(self, field) not in (None, ()):
                     return f"is instant, so it cannot have `{field}`; give it a duration"
             return None
@@ -263,9 +300,10 @@ class Effect:
 
     def _mentions(self) -> list[Tag]:
         queries = [self.apply_if, self.active_if, self.remove_if, self.removes, self.immune_to]
+        queries += [self.immune_to_source, *(capture.effects for capture in self._captures)]
         queries += [query for each in self.modifiers for query in (each.source_tags, each.target_tags)]
         asked = (tag for query in queries if query for tag in query.tags)
-        return [*self.tags, *self.granted_tags, *self.cues, *asked]
+        return [*self.tags, *self.granted_tags, *self.cues, *self.blocks, *self.cancels, *asked]
 
     def _renamed(self, rename: Callable[[str], Tag]) -> Effect:
         """The same effect with each tag as a registry has it."""
@@ -277,8 +315,8 @@ class Effect:
             return attrs.evolve(old, source_tags=query(old.source_tags), target_tags=query(old.target_tags))
 
         changes: dict[str, Any] = {"modifiers": map(modifier, self.modifiers)}
-        for field in ("tags", "granted_tags", "cues"):
+        for field in ("tags", "granted_tags", "cues", "blocks", "cancels"):
             changes[field] = [rename(tag) for tag in getattr(self, field)]
-        for field in ("apply_if", "active_if", "remove_if", "removes", "immune_to"):
+        for field in ("apply_if", "active_if", "remove_if", "removes", "immune_to", "immune_to_source"):
             changes[field] = query(getattr(self, field))
         return attrs.evolve(self, **changes)

@@ -10,6 +10,7 @@ import attrs
 from gas._base.curves import Curve
 from gas._base.errors import DefinitionError, check_choice, finite
 from gas._definitions.attributes import Attribute
+from gas._definitions.tag_query import TagQuery, needing_any
 
 if TYPE_CHECKING:
     from gas._core.effects.spec import Inputs
@@ -72,6 +73,8 @@ class FromAttribute:
     pre_add: float = attrs.field(default=0, converter=_number)
     post_add: float = attrs.field(default=0, converter=_number)
     part: Part = "current"
+    effects: TagQuery | None = attrs.field(default=None, converter=needing_any, kw_only=True)
+    """With this, only the modifiers of effects whose tags or granted tags match it count."""
 
     def __attrs_post_init__(self) -> None:
         check_choice("FromAttribute's `of`", self.of, get_args(Side))
@@ -83,7 +86,8 @@ class FromAttribute:
     @property
     def _label(self) -> str:
         """The name under which a spec keeps this snapshot."""
-        return f"{self.of} {self.part} {self.attribute.name}"
+        only = "" if self.effects is None else f" of {self.effects}".casefold()
+        return f"{self.of} {self.part}{only} {self.attribute.name}"
 
 
 def freeze_captures(captures: Iterable[FromAttribute]) -> tuple[FromAttribute, ...]:

@@ -49,7 +49,7 @@ class Modifier:
 class Execution:
     """A calculation that reads captures and the spec, and outputs modifiers. Make one with `@execution`."""
 
-    function: Callable[[Inputs], Iterable[Modifier] | None] = attrs.field(eq=qualified_name)
+    function: Callable[[Inputs], Iterable[object] | None] = attrs.field(eq=qualified_name)
     captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
     predictable: bool = False
     adjustments: tuple[tuple[FromAttribute, Modifier], ...] = ()
@@ -64,8 +64,8 @@ class Execution:
 
 def execution(
     *captures: FromAttribute, predictable: bool = False
-) -> Callable[[Callable[[Inputs], Iterable[Modifier] | None]], Execution]:
-    """Decorate a function of `Inputs` that returns or yields modifiers.
+) -> Callable[[Callable[[Inputs], Iterable[object] | None]], Execution]:
+    """Decorate a function of `Inputs` that returns or yields modifiers, and any results for its cues and hooks.
 
     It runs only on the authority, unless it is `predictable`.
     """

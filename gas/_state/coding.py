@@ -13,7 +13,7 @@ from gas._core.actor import Actor
 from gas._core.cues.cue import Cue, Phase
 from gas._core.effects.spec import NO_VALUES, Context, Spec, Values
 from gas._core.keys import Origin
-from gas._core.snapshot import UNTOLD, EffectRecord, GrantRecord, RunningRecord, State
+from gas._core.snapshot import EffectRecord, GrantRecord, RunningRecord, State, Untold
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect, Numbers
@@ -25,7 +25,7 @@ _ORIGIN, _TIMELINE, _STACKS, _INHIBITED = range(4)
 _SOURCE, _LEVEL, _VALUES, _CONTEXT, _ABILITY, _TAGS, _GRANTED, _SNAPSHOTS, _EXCLUDED = range(4, 13)
 _MAGNITUDES, _MUTED, _DURATION, _PERIOD, _TICK, _FIXED, _REVOKED = range(13, 20)
 
-_CUE_OPTIONS = ("magnitude", "level", "location", "normal", "surface", "context")
+_CUE_OPTIONS = ("magnitude", "level", "location", "normal", "surface", "context", "results")
 _CUE_DEFAULTS = tuple(attrs.fields_dict(Cue)[name].default for name in _CUE_OPTIONS)
 
 
@@ -105,7 +105,15 @@ class StateCoder:
         data = [self.tag_out(cue.tag)]
         if cue.source is not cue.target:
             data += (-1, self.codec.encode(cue.source))
-        values = (short(cue.magnitude), short(cue.level), cue.location, cue.normal, cue.surface, cue.context)
+        values = (
+            short(cue.magnitude),
+            short(cue.level),
+            cue.location,
+            cue.normal,
+            cue.surface,
+            cue.context,
+            cue.results,
+        )
         if values != _CUE_DEFAULTS:
             for index, value in enumerate(values):
                 if value != _CUE_DEFAULTS[index]:
@@ -137,7 +145,7 @@ class StateCoder:
         spec, numbers, codec = record.spec, record.numbers, self.codec
         effect, now = spec.effect, self.present.on(record.on_timeline)
         source = spec.source
-        shown_only = numbers is UNTOLD
+        shown_only = type(numbers) is Untold
         own = self.trusted or source is self.actor.front or source._actor.peer is self.actor.peer is not None
         fixed = record.fixed or (not own and any(capture.of == "source" for capture in effect._captures))
         options: dict[int, object] = {}
@@ -172,8 +180,8 @@ class StateCoder:
                 _PERIOD: numbers.period,
                 _MAGNITUDES: numbers.magnitudes != effect._constants and list(map(short, numbers.magnitudes)),
             }
-            if numbers.duration != effect._numbers.duration:
-                options[_DURATION] = numbers.duration
+        if not effect._simple and numbers.duration != effect._numbers.duration:
+            options[_DURATION] = numbers.duration
         options.update((option, value) for option, value in flags.items() if value)
         left = None if record.end is None else record.end - now
         return [codec.definition_out(effect), left, options]

@@ -100,6 +100,7 @@ class Rebuild:
                 if active.effect._captures:
                     active.link()
             self._spread = graph.spread(restored)
+        attributes.note_maximums()
 
     def finish(self, replayed: Iterable[EffectInstance] = ()) -> None:
         """Hand the effects back to the world's clock. A timer that did not move keeps its turn among equals."""
@@ -127,7 +128,10 @@ class Rebuild:
         actor = self.actor
         actor.runtime.actors.tell_gained(actor, self._arrived)
         for active in self._effects:
+            is_new = active.heard < active.stacks and not active.inhibited
             actor.effects.announce(active, is_restored=True)
+            if is_new and active.effect.cancels:  # the server knows nothing of a client's local abilities
+                actor.abilities.cancel_tagged(active.effect.cancels, active.effect.name, only_local=True)
         for slot in (*actor.attributes, *self._spread):
             if slot.heard != slot.value:
                 announce(slot, "rejection" if slot in undone else cause)
@@ -148,6 +152,7 @@ class Rebuild:
         abilities = actor.abilities
         orphans = [each for each in abilities.active if each.local and each.grant not in abilities]
         abilities.end_all(orphans, "revoked")
+        abilities.tell_of_grants()
         for grant in abilities:
             if grant not in self._grants and grant.usable:
                 welcome(grant)
@@ -179,9 +184,7 @@ class Rebuild:
 
 def self_contained(effect: Effect) -> bool:
     """Whether a rebuild can leave an instance alone: it follows no tag or value, and holds no cue or ability."""
-    return not (
-        effect._watched or effect.immune_to or effect._captures or effect.cues or effect.granted_abilities
-    )
+    return not (effect._is_consulted or effect._captures or effect.cues or effect.granted_abilities)
 
 
 def _present(effects: Iterable[EffectInstance]) -> list[EffectInstance]:

@@ -17,6 +17,7 @@ from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.effect import Effect
+from gas._definitions.relations import RELATED, Relation
 from gas._definitions.rules import OVERRIDABLE
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
@@ -24,7 +25,7 @@ from gas.graph import tables
 from gas.graph.contents import Contents
 from gas.graph.fields import Lines, terms_at
 from gas.graph.graph import Graph
-from gas.graph.model import Fact, Gap, Line, Link, Node, NodeKind, Offer, Role
+from gas.graph.model import Ask, Fact, Gap, Line, Link, Node, NodeKind, Offer, Role
 from gas.graph.reading.reader import UNREADABLE, Reader
 from gas.graph.reading.values import Arguments, Built, Known, Unknown, Use, leaves
 from gas.graph.sources import Source
@@ -60,6 +61,7 @@ class Builder:
 
         for node, ability in abilities.items():
             self.add_fields(node, ability, tables.ABILITY_FIELDS, partial(self._lines.of_field, ability))
+        self._add_relations(abilities)
         for node, effect in effects.items():
             self.graph.nodes[node] = self._line_in_effect(node, effect, "Effect", None)
             self.add_fields(node, effect, tables.EFFECT_FIELDS, partial(self._line_in_effect, node, effect))
@@ -74,6 +76,19 @@ class Builder:
             self._add_module(script, self._reader.read_module(script, {}))
         for name, line, uses in self._reader.read_the_rest():
             self._add_uses(Node("code", name), line, uses)
+
+    def _add_relations(self, abilities: dict[Node, type[Ability]]) -> None:
+        """A row's fields count as those of each ability that it is for."""
+        rows = {row: line for it, line in self.contents.all(Catalog) for row in it._relations}
+        rows.update(self.contents.all(Relation))
+        fields = [it for it in tables.ABILITY_FIELDS if it.path in RELATED]
+        for row, line in rows.items():
+            for tag in row.tags:
+                where = self._lines.spelt(tag, line)
+                self.add(Node("code", "relations"), Ask(tables.OF_ABILITY, None), tag, where, "tags")
+            for node, ability in abilities.items():
+                if row._covers(ability._rules.tags):
+                    self.add_fields(node, row, fields, lambda _, tag, line=line: self._lines.spelt(tag, line))  # type: ignore[misc]
 
     def finish(self) -> Graph:
         self.graph.facts, self.graph.gaps = list(self._facts), list(self._gaps)

@@ -21,6 +21,7 @@ from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._definitions.effect import Effect
+from gas._definitions.relations import Relation
 from gas._definitions.tag_registry import TagRegistry
 from gas.graph.inputs import modules_beside
 from gas.graph.model import Line
@@ -29,7 +30,7 @@ from gas.lab.blame import GAME_PREFIX
 from gas.lab.loading import home_of
 from gas.net.server import Game
 
-_KEPT = (Effect, AbilitySet, Catalog, Game, CueHandlers, TagRegistry, Scenery)
+_KEPT = (Effect, AbilitySet, Catalog, Game, CueHandlers, TagRegistry, Scenery, Relation)
 
 
 class Contents:

@@ -86,19 +86,25 @@ EFFECT_FIELDS = (
     Field("remove_if", Ask(HELD, "removes", inward=True, negated="sustains")),
     Field("removes", Ask(OF_EFFECT, "removes")),
     Field("immune_to", Ask(OF_EFFECT, "blocks")),
+    Field("immune_to_source", Ask(HELD, None)),
+    Field("_captures.effects", Ask(OF_EFFECT, None)),
+    Field("blocks", Ask(OF_ABILITY, "blocks")),
+    Field("cancels", Ask(OF_ABILITY, "cancels")),
+    Field("on_immune", APPLIES),
     Field("on_apply", APPLIES),
     Field("on_expire", APPLIES),
     Field("on_remove", APPLIES),
     Field("stacking.overflow", APPLIES),
 )
 
-DELAYED_FIELDS = ("on_expire", "on_remove", "stacking")
+DELAYED_FIELDS = ("on_expire", "on_remove", "on_immune", "stacking")
 """What these do comes later than the application, so it closes no cycle."""
 
 ABILITY_CODE = ("cost.can_pay", "cost.pay")
 EFFECT_CODE = (
     "check",
     "executions.function",
+    *(f"components.{hook}" for hook in ("can_apply", "on_apply", "on_execute", "on_remove")),
     *(f"{magnitude}.function" for magnitude in ("duration", "period", "chance", "modifiers.magnitude")),
 )
 """The paths to functions whose calls count as the definition's own."""
@@ -143,6 +149,7 @@ METHODS: dict[str, tuple[Parameter, ...]] = {
     "cancel": _first("ability", Ask(OF_ABILITY, "cancels"), Link("cancels")),
     "revoke": _first("ability", Ask(OF_ABILITY, "revokes"), Link("revokes")),
     "give": _first("ability", None, GIVES),
+    "give_all": _first("gift", None, APPLIES),
     "give_set": _first("ability_set", None, GIVES),
     "set": _first("field", None, MODIFIES),
     **dict.fromkeys(("set_base", "add_base"), _first("attribute", None, MODIFIES)),

@@ -27,6 +27,8 @@ def contents(catalog: Catalog) -> dict[str, bytes]:
     described = {
         " ".join(identify(each)): _describe(each) for each in catalog if not isinstance(each, Member)
     }
+    if catalog._relations:
+        described["table of relations"] = _plain(frozenset(catalog._relations))
     described |= {f"sendable event {tag}": _plain(payload) for tag, payload in catalog._sendable.items()}
     return {
         name: hashlib.sha256(repr(value).encode()).digest()[:8] for name, value in sorted(described.items())
@@ -83,7 +85,10 @@ def _is_data(value: object) -> bool:
 
 
 def _declaration(member: Member[Any]) -> object:
-    limits = (member.min, member.max, member.meta, member.select) if isinstance(member, Attribute) else ()
+    limits: tuple[object, ...] = (
+        (member.min, member.max, member.meta, member.select) if isinstance(member, Attribute) else ()
+    )
+    limits += ("fraction",) if isinstance(member, Attribute) and member.keep == "fraction" else ()
     return _plain((member.name, member.default, member.owner_only, *limits))
 
 

@@ -92,7 +92,9 @@ class Censor:
         if not self._audience.derives:
             return None if has_secret else record
         modifies = effect.period is None and not all(hidden)
-        if has_secret and not (modifies or granted or effect.granted_abilities or self._open(effect.cues)):
+        if has_secret and not (
+            modifies or granted or effect.granted_abilities or effect.blocks or self._open(effect.cues)
+        ):
             return None
         if not has_secret and not any(each.attribute in secrets.members for each in effect._captures):
             return record

@@ -1,5 +1,7 @@
 """What the files of effects in these tests name."""
 
+import attrs
+
 import gas
 
 
@@ -20,6 +22,12 @@ class Scream(gas.Ability):
 
 class Roll(gas.Ability):
     pass
+
+
+@attrs.frozen
+class Icon(gas.EffectComponent):
+    file: str
+    size: int = 16
 
 
 stun = gas.Effect("stun", duration=1, granted_tags=["State.Stunned"])

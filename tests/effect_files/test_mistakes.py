@@ -174,7 +174,11 @@ def test_the_schema_and_the_loader_agree_on_a_flag_or_an_unknown_key_anywhere(lo
                 table = table[key]
             was_flag, table[last] = isinstance(table[last], bool), stray
             is_right = was_flag and stray is True
-            assert VALIDATOR.is_valid(data) == is_right, (path, last)
+            is_the_games = path[:1] == ["components"] and last not in (
+                0,
+                "type",
+            )  # the schema cannot know its fields
+            assert VALIDATOR.is_valid(data) == is_right or is_the_games, (path, last)
             try:
                 load(tomli_w.dumps(data), game, others)
             except gas.FileError:

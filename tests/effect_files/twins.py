@@ -19,7 +19,11 @@ ash = gas.Effect(
     "ash",
     duration=gas.INFINITE,
     modifiers=[
-        Modifier(Vitals.armor, "add_final", FromAttribute(Vitals.power, "target", True, 2, 1, -3, "bonus"))
+        Modifier(
+            Vitals.armor,
+            "add_final",
+            FromAttribute(Vitals.power, "target", True, 2, 1, -3, "bonus", effects=["Buff"]),
+        )
     ],
 )
 blast = gas.Effect(
@@ -63,6 +67,11 @@ burn = gas.Effect(
     on_remove=[game.stun],
     predictable=True,
     moves=True,
+    blocks=["Ability.Sleep"],
+    cancels=["Ability.Sleep", "Ability.Hide"],
+    immune_to_source=["Creature.Imp"],
+    on_immune=[smoke],
+    components=[game.Icon("flame.png", 32)],
 )
 
 EFFECTS = {it.name: it for it in (burn, smoke, ash, blast)}

@@ -111,7 +111,7 @@ def test_the_tables_have_a_row_for_each_field_that_holds_tags_or_definitions():
 
     holding = re.compile("Tag|Effect|Ability|Modifier")
     fields = {it.name for it in attrs.fields(gas.Effect) if it.init and holding.search(it.type)}
-    assert fields <= rows(tables.EFFECT_FIELDS)
+    assert fields <= rows(tables.EFFECT_FIELDS) | {path.partition(".")[0] for path in tables.EFFECT_CODE}
     assert set(TAG_FIELDS) <= rows(tables.ABILITY_FIELDS)
 
 
@@ -204,3 +204,29 @@ def test_too_many_edges_are_refused_and_a_part_can_still_be_seen(command, write,
     files = write("all = [type(f'A{n}', (gas.Ability,), {'tags': 'A', 'blocks': 'A'}) for n in range(20)]")
     assert "over 100 edges" in command("graph", *files)[2]
     assert len(json.loads(command("graph", *files, "--around", "A7", "--json")[1])["edges"]) == 2 + 2 * 19
+
+
+def test_effects_relations_components_and_gifts_have_their_edges(edges):
+    more = """
+import attrs
+
+@attrs.frozen
+class Shout(gas.EffectComponent):
+    def on_apply(self, spec: gas.Spec, target: gas.AbilitySystem):
+        target.send_event("Event.Hit")
+
+jam = gas.Effect("jam", duration=1, blocks="Ability.Weapon", cancels="Ability.Weapon", components=Shout())
+TABLE = [gas.Relation("Ability.Weapon", cancelled_by="State.Diving")]
+dive = gas.Effect("dive", duration=gas.INFINITE, granted_tags="State.Diving")
+
+class Flood(gas.Ability):
+    async def activate(self):
+        self.owner.world.give_all(dive)
+"""
+    assert edges(GAME + more) >= {
+        "jam blocks Reload Ability.Weapon",
+        "jam cancels Reload Ability.Weapon",
+        "jam triggers Thorns Event.Hit",
+        "dive cancels Reload State.Diving",
+        "Flood applies dive",
+    }

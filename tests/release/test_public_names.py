@@ -28,6 +28,7 @@ MODULES = (
 
 HANDED_OUT = {
     *(f"gas.{name}" for name in ("AbilitySystem", "ActiveEffect", "Inputs", "Spec", "Subscription")),
+    *("gas.AbilityGrant", "gas.GrantChange"),
     *(f"gas.scene.{name}" for name in ("Level", "Pawn", "Placeable", "Ragdoll", "Scene", "Thing")),
     *(f"gas.lab.{name}" for name in ("Finding", "FuzzFailure", "LabActor", "LabPlayer", "Message", "Pipe")),
     *("gas.lab.ScenarioResult", "gas.lab.recording.Difference", "gas.lab.recording.Replay"),

@@ -54,6 +54,10 @@ def check_start(
             for tag in activation.rules.blocks:
                 if tag.key in rules.keys:
                     return _blocked_by(activation.rules, rules)
+    for active in actor.effects.reactive:
+        blocks = () if active.inhibited else tuple(it for it in active.effect.blocks if it.key in rules.keys)
+        if blocks:
+            return Refusal("blocked_by_effect", blocks, f"{active.effect.name} blocks {blocks[0]}")
     if ask_ability and rules.has_check and not actor.runtime.ask(rules.name, ability.can_activate):
         return Refusal("can_activate")
     return None

@@ -26,6 +26,7 @@ from gas._core.snapshot import Audience, GrantRecord, RunningRecord, State
 from gas._definitions.effect import GrantedAbility
 from gas._definitions.events import Event
 from gas._definitions.rules import Rules
+from gas._definitions.tag import Tag
 
 AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]
 
@@ -103,6 +104,7 @@ class Abilities:
         grant.given, grant.level = True, grant.level if level is None else level
         grant.input = input or grant.input
         actor.touch_all()
+        self.tell_of_grants()
         if not known:
             self.welcome(grant)
 
@@ -121,6 +123,7 @@ class Abilities:
 
     def welcome(self, grant: Grant) -> None:
         """Set going what a new grant does by itself."""
+        self.tell_of_grants()
         if not self.actor.runtime.silent and len(grant.lenders) + grant.given == 1:
             triggers.welcome(grant)
 
@@ -154,6 +157,12 @@ class Abilities:
             if not grant.usable:
                 activation.end(cancelled=True, reason="revoked")
         self.forget(grant)
+        self.tell_of_grants()
+
+    def tell_of_grants(self) -> None:
+        runtime = self.actor.runtime
+        if runtime.grant_watches and not runtime.silent and self.actor in runtime.grant_watches:
+            runtime.grant_watches[self.actor].tell()
 
     # Starting
 
@@ -259,6 +268,12 @@ class Abilities:
             caller.cancel_itself()
         return result
 
+    def cancel_tagged(self, tags: tuple[Tag, ...], by: str, only_local: bool = False) -> None:
+        for each in tuple(self.active):
+            if any(tag.key in each.rules.keys for tag in tags) and not each.body.locked:
+                if each.local or not only_local:
+                    each.end(cancelled=True, reason=f"cancelled by {by}")
+
     def end_all(self, activations: Iterable[Activation], reason: str) -> None:
         for activation in tuple(activations):
             activation.end(cancelled=True, reason=reason)
@@ -330,6 +345,8 @@ class Abilities:
         """The last of a despawn. Until now, effects that were being removed could still take their grants back."""
         self.grants.clear()
         self.input.clear()
+        if (watch := self.actor.runtime.grant_watches.pop(self.actor, None)) is not None:
+            watch.listeners.cancel_all()
         for listeners in (self.listeners, self.event_listeners):
             if listeners is not None:
                 listeners.cancel_all()

@@ -13,6 +13,7 @@ from gas._core.effects.spec import Spec
 from gas._core.listeners import Listeners
 from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound, Member
 from gas._definitions.formula import Contribution, Explanation, Term, combine
+from gas._definitions.tag_query import TagQuery
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -82,6 +83,17 @@ class Slot:
     def unclamped(self, base: float) -> float:
         return combine(base, self._selected())
 
+    def value_from(self, query: TagQuery) -> float:
+        """As if only the effects that match were there."""
+        effects = ((term, term[2]) for term in self._selected())
+        terms = [
+            term
+            for term, it in effects
+            if it is not None and query.matches(it.spec.tags + it.spec.granted_tags)
+        ]
+        value: float = max(self.floor.value, min(self.ceiling.value, combine(self.base, terms)))
+        return value
+
     @property
     def limiters(self) -> list[Slot]:
         """The other attributes that clamp this one."""
@@ -109,3 +121,21 @@ class Slot:
             self.actor.runtime.fail(error)
             return terms
         return [term for term, each in zip(terms, offered, strict=True) if each in chosen]
+
+
+@attrs.define(eq=False, repr=False, weakref_slot=False)
+class FractionSlot(Slot):
+    """For `keep="fraction"`: when the maximum changes, the base changes in proportion."""
+
+    known_ceiling: float | None = None
+    """The maximum that goes with the base. With None, the next one does."""
+    share_at_zero: float = 0.0
+    """While the maximum is 0, what the share was before."""
+
+    def refresh(self) -> None:
+        old, new = self.known_ceiling, self.ceiling.value
+        if old is not None and old != new:
+            self.share_at_zero = self.base / old if old else self.share_at_zero
+            self.base = self.base * new / old if old and self.base != old else self.share_at_zero * new
+        self.known_ceiling = new
+        Slot.refresh(self)

@@ -11,7 +11,7 @@ import attrs
 from gas._base.errors import UsageError, finite
 from gas._core.actor import Actor
 from gas._core.attributes import graph
-from gas._core.attributes.slot import Change, Slot
+from gas._core.attributes.slot import Change, FractionSlot, Slot
 from gas._core.effects.spec import Spec
 from gas._core.listeners import Listeners, Subscription
 from gas._core.runtime import MAX_DEPTH
@@ -162,6 +162,8 @@ class AttributeValues:
         """
         restored = []
         for slot in self:
+            if type(slot) is FractionSlot:
+                slot.known_ceiling = None
             member = slot.member
             base = state.bases.get(member._original, member.default)
             if slot.terms and stale is not None and slot not in stale and base == slot.base:
@@ -178,17 +180,23 @@ class AttributeValues:
                     restored.append(slot)
         return restored
 
+    def note_maximums(self) -> None:
+        """After a restore, each base goes with the maximum that there now is."""
+        for slot in self:
+            if type(slot) is FractionSlot:
+                slot.known_ceiling = slot.ceiling.value
+
     # Despawning
 
     @contextmanager
     def keeping_last_values(self) -> Iterator[None]:
         """For a despawn. Listeners hear the values fall as effects go, and afterwards they read as they were."""
-        last = [(slot, slot.base, slot.value) for slot in self]
+        last = [(slot, slot.base, slot.value, slot.terms and dict(slot.terms)) for slot in self]
         for slot in self:
             slot.followers = None  # what follows it on other actors keeps the last value
         yield
-        for slot, base, value in last:
-            slot.base, slot.value, slot.heard = base, value, value
+        for slot, base, value, terms in last:
+            slot.base, slot.value, slot.heard, slot.terms = base, value, value, terms
 
     def end_listeners(self) -> None:
         for slot in self:
@@ -274,7 +282,8 @@ class AttributeValues:
             value = home._starting.get(field, member.default)
             # On a client, a key has to know which values it changed.
             watched = home._hooked or not runtime.authority or (history is not None and history.keeps(member))
-            slot = Slot(member, home, value, value, value, member._floor, member._ceiling, watched)
+            kind = FractionSlot if isinstance(member, Attribute) and member.keep == "fraction" else Slot
+            slot = kind(member, home, value, value, value, member._floor, member._ceiling, watched)
             slots.update(dict.fromkeys(home._aliases[field], slot))
             yield slot
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 import attrs
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
 
+T = TypeVar("T")
 Vector: TypeAlias = tuple[float, ...]
 Phase: TypeAlias = Literal["execute", "add", "present", "remove"]
 
@@ -37,3 +38,9 @@ class Cue:
     context: Context | None = None
     local: bool = False
     """It never leaves this machine."""
+    results: tuple[object, ...] = ()
+    """What the effect's executions yielded beside modifiers."""
+
+    def result(self, kind: type[T]) -> T | None:
+        """The first of `results` that is of this class."""
+        return next((it for it in self.results if isinstance(it, kind)), None)

@@ -9,6 +9,7 @@ import attrs
 
 from gas._base.empty import EMPTY
 from gas._base.errors import as_exception, finite
+from gas._base.shown import show
 from gas._base.trace import Kind
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.handlers import CueHandlers, Function
@@ -121,7 +122,13 @@ class CuePlayer:
                 runtime.outbox.cue(cue, runtime.key)
             return
         if runtime.observers:
-            detail = {"magnitude": cue.magnitude, "present": cue.phase == "present", "local": cue.local}
+            detail: dict[str, object] = {
+                "magnitude": cue.magnitude,
+                "present": cue.phase == "present",
+                "local": cue.local,
+            }
+            if cue.results:
+                detail["results"] = ", ".join(str(show(it)) for it in cue.results)
             kind = _KINDS.get(cue.phase, "cue.add")
             runtime.emit(kind, self.actor, str(cue.tag), **{name: it for name, it in detail.items() if it})
         if runtime.outbox is not None and not cue.local:

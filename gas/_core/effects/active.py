@@ -16,7 +16,7 @@ from gas._core.cues.cue import Cue
 from gas._core.effects.spec import Inputs, Spec
 from gas._core.keys import Origin
 from gas._core.results import Result
-from gas._core.snapshot import UNTOLD, EffectRecord
+from gas._core.snapshot import EffectRecord, Untold
 from gas._definitions.effect import MAX_SECONDS, MIN_PERIOD, Effect, Numbers
 from gas._definitions.formula import stacked
 from gas._definitions.magnitudes import Magnitude, captures_of
@@ -111,6 +111,11 @@ class ActiveEffect(Result):
         """Seconds until it expires: `gas.INFINITE` if it does not, and 0 once it is gone."""
         raise NotImplementedError
 
+    @property
+    def duration(self) -> float:
+        """Its whole length in seconds, and never less than `remaining`."""
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         state = "removed" if not self.stacks else f"x{self.stacks}" + " inhibited" * self.inhibited
         return f"<{self.effect.name!r} on {self.target.name}, {state}>"
@@ -165,6 +170,11 @@ class EffectInstance(ActiveEffect):
         return math.inf if self.expiry is None else max(0, self.expiry.due - self.clock.now) / FLICKS
 
     @property
+    def duration(self) -> float:
+        whole = self.numbers.duration
+        return math.inf if whole is None else max(whole / FLICKS, self.remaining)
+
+    @property
     def revoked(self) -> int:
         """A bit for each ability that it granted and no longer lends."""
         lending = (any(lender is self for lender, _ in grant.lenders) for grant in self.grants)
@@ -181,7 +191,7 @@ class EffectInstance(ActiveEffect):
         origin = self.origin if on_timeline and for_owner else None
         tick = self.tick.due if self.tick and origin and self.effect.predictable else None
         end = self.expiry.due if self.expiry else None
-        numbers = self.numbers if for_owner else UNTOLD
+        numbers = self.numbers if for_owner else Untold((), 0, self.numbers.duration, None)
         revoked = self.revoked if self.grants else 0
         return EffectRecord(
             self.spec, numbers, self.stacks, self.inhibited, end, tick, on_timeline, origin, revoked=revoked

@@ -21,7 +21,7 @@ from gas._core.effects.active import (
     muted_modifiers,
     resolve_numbers,
 )
-from gas._core.effects.execute import execute, resolve
+from gas._core.effects.execute import execute, resolve, tell_components
 from gas._core.effects.spec import NO_VALUES, Context, Inputs, Spec
 from gas._core.keys import Origin
 from gas._core.listeners import OrderedListeners
@@ -70,13 +70,30 @@ def matches(spec: Spec, query: TagQuery) -> bool:
     return query.matches(spec.tags + spec.granted_tags)
 
 
+def immunity_of(guard: Effect, spec: Spec) -> Refusal | None:
+    """Whether an active effect refuses a spec. A source that has despawned counts with the tags that it had."""
+    to_effect, to_source, source = guard.immune_to, guard.immune_to_source, spec.source._actor
+    if (to_effect is None and to_source is None) or (to_effect is not None and not matches(spec, to_effect)):
+        return None
+    if to_source is None:
+        query, tags = to_effect, spec.tags + spec.granted_tags
+    else:
+        held = source.tags.held if source.alive else source.runtime.last_tags.get(source.front, ())
+        query, tags = to_source, tuple(map(source.runtime.tag, held))
+        if not (source.tags.shared_satisfy(to_source) if source.alive else to_source.matches(tags)):
+            return None
+    assert query is not None
+    culprits = tuple(tag for tag in tags if any(map(tag.matches, query.tags)))
+    return Refusal("immune", culprits, f"{guard.name} blocks {query}")
+
+
 @attrs.define(eq=False, repr=False, weakref_slot=False)
 class ActiveEffects:
     actor: Actor
     active: dict[EffectInstance, None] = attrs.Factory(dict)
     """Oldest first."""
     reactive: tuple[EffectInstance, ...] = ()
-    """Those that depend on the actor's tags, or give it an immunity."""
+    """Those that depend on the actor's tags, give it an immunity, or block abilities."""
     listeners: OrderedListeners | None = None
 
     def instances(self, effect: Effect) -> list[EffectInstance]:
@@ -133,12 +150,16 @@ class ActiveEffects:
         return result
 
     def follow_up(self, spec: Spec, applied: Result | None) -> None:
-        removes = spec.effect.removes
+        effect, removes = spec.effect, spec.effect.removes
+        if effect.cancels and not (isinstance(applied, EffectInstance) and applied.inhibited):
+            self.actor.abilities.cancel_tagged(effect.cancels, effect.name)
         if removes is not None:
             for active in tuple(self.active):
                 if active is not applied and matches(active.spec, removes):
                     self.remove(active, None)
-        self._chain(spec, spec.effect.on_apply)
+        self._chain(spec, effect.on_apply)
+        if effect.components:
+            tell_components(self.actor, spec, "on_apply")
 
     def attach(
         self, spec: Spec, numbers: Numbers, active: EffectInstance | None = None, origin: Origin | None = None
@@ -179,7 +200,7 @@ class ActiveEffects:
         active.serial = self.actor.serial + 1
         self.actor.serial += len(effect.modifiers) or 1
         self.active[active] = None
-        if effect._watched or effect.immune_to:
+        if effect._is_consulted:
             self.reactive += (active,)
             self.actor.tags.watched = True
 
@@ -220,6 +241,8 @@ class ActiveEffects:
         following = active.effect.on_expire if expired else active.effect.on_remove
         if following:
             self._chain(active.spec, following)
+        if active.effect.components:
+            tell_components(self.actor, active.spec, "on_remove")
 
     def lift(self, effects: Iterable[EffectInstance]) -> list[Slot]:
         """The first step of a restore, for effects that include all the `reactive`. It gives the slots that they had.
@@ -351,7 +374,7 @@ class ActiveEffects:
         for kind in kinds:
             if self.listeners and active.heard == new:
                 self.tell_listeners(kind, active.spec, active)
-        if "stack" in kinds and actor.abilities.waiting:
+        if ("stack" in kinds or active.effect.blocks) and actor.abilities.waiting:
             actor.abilities.retry()
 
     def tell_listeners(self, kind: EffectEvent, spec: Spec, active: EffectInstance | None) -> None:
@@ -363,11 +386,12 @@ class ActiveEffects:
         actor, effect = self.actor, spec.effect
         tags, runtime = actor.tags, actor.runtime
         for active in self.reactive:
-            immune_to = active.effect.immune_to
-            if immune_to is not None and not active.inhibited and matches(spec, immune_to):
-                own = spec.tags + spec.granted_tags
-                culprits = tuple(tag for tag in own if any(map(tag.matches, immune_to.tags)))
-                return Refusal("immune", culprits, f"{active.effect.name} blocks {immune_to}")
+            if not active.inhibited and (refusal := immunity_of(active.effect, spec)) is not None:
+                if active.effect.on_immune:
+                    blocked = copy.copy(spec)
+                    blocked._context = attrs.evolve(spec._context or Context(), causer=effect)
+                    self._chain(blocked, active.effect.on_immune, checked=False)
+                return refusal
         if effect.apply_if is not None and not tags.shared_satisfy(effect.apply_if):
             return Refusal("apply_if", effect.apply_if.tags, f"needs {effect.apply_if}")
         if effect.remove_if is not None and tags.shared_satisfy(effect.remove_if):
@@ -380,6 +404,9 @@ class ActiveEffects:
             return Refusal("chance")
         if effect.check is not None and not runtime.ask(effect, effect.check, inputs):
             return Refusal("check")
+        for component in effect.components:
+            if not runtime.ask(effect, component.can_apply, inputs):
+                return Refusal("check", detail=type(component).__name__)
         return None if actor.alive else Refusal("despawned")
 
     def _restack(self, active: EffectInstance, spec: Spec, numbers: Numbers) -> Result:
@@ -448,14 +475,14 @@ class ActiveEffects:
             if resumed and effect.on_resume == "execute" and effect.period is not None:
                 timing.execute_now(active)
 
-    def _chain(self, spec: Spec, effects: tuple[Effect, ...]) -> None:
+    def _chain(self, spec: Spec, effects: tuple[Effect, ...], checked: bool = True) -> None:
         """Apply the effects that another sets off, with its source, level, values and context."""
         actor = self.actor
         runtime = actor.runtime
 
         def apply(effect: Effect) -> None:
             given = (spec.level, spec.set_by_caller, spec._context, spec._ability)
-            self.apply(make_spec(spec.source._actor, effect, *given))
+            self.apply(make_spec(spec.source._actor, effect, *given), checked)
 
         for effect in effects:
             if not runtime.silent and (actor.writable or (actor.alive and runtime.key is not None)):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from enum import Enum
+from typing import TYPE_CHECKING, TypeVar
 
 import attrs
 
@@ -21,6 +23,8 @@ from gas._definitions.modifiers import Execution, Modifier
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
+T = TypeVar("T")
+
 
 @attrs.frozen
 class Executed:
@@ -36,6 +40,14 @@ class Executed:
     spec: Spec
     source: AbilitySystem
 
+    def result(self, kind: type[T]) -> T | None:
+        """The first value of this class that the effect's executions yielded beside modifiers."""
+        return self.spec.result(kind)
+
+
+class _Writes(list[Write]):
+    results: tuple[object, ...] = ()
+
 
 def resolve(actor: Actor, spec: Spec, stacks: int = 1) -> Sequence[Write]:
     """Work out what an execution would write, and change nothing."""
@@ -44,20 +56,31 @@ def resolve(actor: Actor, spec: Spec, stacks: int = 1) -> Sequence[Write]:
         return effect._writes
     inputs = Inputs(spec, actor.front)
     modifiers = [each for index, each in enumerate(effect.modifiers) if not spec._excluded >> index & 1]
+    writes = _Writes()
     for each in effect.executions:
         if each.predictable or actor.runtime.authority:
             adjusted = Inputs(spec, actor.front, each.adjustments)
             for output in actor.runtime.ask(effect, _outputs, each, adjusted):
-                if not isinstance(output, Modifier):
-                    raise UsageError(f"an execution of {effect} must output Modifiers, not {output!r}")
-                actor.attributes.slot(output.attribute)
-                if output.source_tags is None or inputs.source._actor.tags.shared_satisfy(output.source_tags):
-                    modifiers.append(output)
-    return [
+                if isinstance(output, Modifier):
+                    actor.attributes.slot(output.attribute)
+                    if output.source_tags is None or inputs.source._actor.tags.shared_satisfy(
+                        output.source_tags
+                    ):
+                        modifiers.append(output)
+                elif attrs.has(type(output)) or isinstance(output, Enum):
+                    actor.check_sendable(output if effect.cues else None)
+                    writes.results += (output,)
+                else:
+                    raise UsageError(
+                        f"an execution of {effect} must output Modifiers, or attrs instances or enums as its "
+                        f"results, not {output!r}"
+                    )
+    writes += [
         (each.attribute, each._code, stacked(each._code, inputs._evaluate(each.magnitude), stacks))
         for each in modifiers
         if each.target_tags is None or actor.tags.shared_satisfy(each.target_tags)
     ]
+    return writes
 
 
 def _outputs(execution: Execution, inputs: Inputs) -> list[object]:
@@ -70,18 +93,22 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     runtime, attributes = actor.runtime, actor.attributes
     if not actor.alive:
         return
-    proposed = writes
+    proposed, effect = writes, spec.effect
+    if type(writes) is _Writes and (writes.results or spec.results):
+        spec = copy.copy(spec)  # one spec may be applied to many targets
+        spec.results = writes.results
     if attributes.hooked and _meets_hooks(actor, writes):
         writes = _write_with_hooks(actor, spec, writes)
     else:
         attributes.write(writes, spec)
     if not actor.alive or (active is not None and not active.stacks):
         return
-    effect = spec.effect
     if runtime.observers:
         runtime.emit("effect.execute", actor, effect.name)
     if actor.effects.listeners:
         actor.effects.tell_listeners("execute", spec, None)
+    if effect.components:
+        tell_components(actor, spec, "on_execute")
     if not effect.cues or (proposed and not writes):  # or `before_execute` has vetoed every modifier
         return
     # A cue carries the amount, which a client that skipped an execution does not know.
@@ -89,6 +116,18 @@ def execute(actor: Actor, spec: Spec, writes: Sequence[Write], active: EffectIns
     for tag in effect.cues if known else ():
         if actor.alive and (active is None or active.stacks):
             actor.cues.execute(spec._cue(tag, "execute", actor.front, writes[0][2] if writes else 0.0))
+
+
+def tell_components(actor: Actor, spec: Spec, hook: str) -> None:
+    runtime = actor.runtime
+    for component in spec.effect.components:
+        if (
+            actor.alive
+            and not runtime.silent
+            and not actor.is_retraced
+            and may_run(actor, getattr(component, hook))
+        ):
+            runtime.call(spec.effect, getattr(component, hook), spec, actor.front)
 
 
 def _meets_hooks(actor: Actor, writes: Sequence[Write]) -> bool:

@@ -45,10 +45,14 @@ def reads_untold(effect: object, source: Actor, target: Actor) -> bool:
     """On a client, whether the effect captures what only the server knows."""
     if not isinstance(effect, Effect) or not effect._captures:
         return False
-    read = ((source if it.of == "source" else target, it.attribute) for it in effect._captures)
-    return (effect._private and not source.is_local) or any(
-        it.attributes.is_withheld(what) for it, what in read
-    )
+    if effect._private and not source.is_local:
+        return True
+    for capture in effect._captures:
+        actor = source if capture.of == "source" else target
+        has_modifiers = actor.is_local and actor.replication != "minimal"
+        if actor.attributes.is_withheld(capture.attribute) or (capture.effects and not has_modifiers):
+            return True
+    return False
 
 
 def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> list[EffectInstance]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
 
+T = TypeVar("T")
 C = TypeVar("C", bound="Context")
 
 NO_VALUES: Mapping[str, float] = MappingProxyType({})
@@ -51,6 +52,11 @@ class Context:
     hit: Hit | None = None
 
 
+@attrs.frozen(kw_only=True)
+class ForEveryone(Context):
+    """The context of an effect, and the source of a grant, that `World.give_all` gave."""
+
+
 class Spec:
     """An effect with its level, source, context and values. Make one with `system.make_spec`.
 
@@ -65,6 +71,7 @@ class Spec:
         "effect",
         "granted_tags",
         "level",
+        "results",
         "set_by_caller",
         "source",
         "tags",
@@ -86,6 +93,8 @@ class Spec:
         self.tags: tuple[Tag, ...] = effect.tags
         """The effect's own, and this spec's extra ones. So too `granted_tags`."""
         self.granted_tags: tuple[Tag, ...] = effect.granted_tags
+        self.results: tuple[object, ...] = ()
+        """In the spec that hooks and listeners of an execution are given, what it yielded beside modifiers."""
         self._context = context
         self._ability = ability
         self._snapshots = NO_VALUES
@@ -105,6 +114,10 @@ class Spec:
         if not isinstance(context, kind):
             raise UsageError(f"{self.effect} needs a {kind.__name__}, and has a {type(context).__name__}")
         return context
+
+    def result(self, kind: type[T]) -> T | None:
+        """The first of `results` that is of this class."""
+        return next((it for it in self.results if isinstance(it, kind)), None)
 
     def __repr__(self) -> str:
         return f"<spec of {self.effect.name!r} at level {self.level:g} from {self.source.name}>"
@@ -136,7 +149,20 @@ class Spec:
         shown = [*(it.attribute for it in effect.modifiers[:1]), *(it.attribute for it in effect._captures)]
         if any(each.owner_only or each in secrets for each in shown):
             magnitude = 0.0  # everyone gets a cue
-        return Cue(tag, phase, target, self.source, magnitude, self.level, at, normal, surface, context)
+        return Cue(
+            tag,
+            phase,
+            target,
+            self.source,
+            magnitude,
+            self.level,
+            at,
+            normal,
+            surface,
+            context,
+            False,
+            self.results,
+        )
 
 
 class Values(dict[str, float]):
@@ -158,7 +184,9 @@ def check_values(values: Mapping[str, float] | None) -> Mapping[str, float]:
 
 def read(system: AbilitySystem, capture: FromAttribute) -> float:
     slot = system._actor.attributes.slot(capture.attribute)
-    return capture._part_of(slot.base, slot.value)
+    if capture.effects is None:
+        return capture._part_of(slot.base, slot.value)
+    return capture._part_of(slot.base, slot.value_from(system._actor.tags.query(capture.effects)))
 
 
 class Inputs:

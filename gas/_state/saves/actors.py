@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import attrs
+
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
 from gas._core.effects.active import live_edges
+from gas._core.everyone import Everyone
 from gas._core.runtime import Runtime
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
@@ -62,7 +65,7 @@ def encode(
     saved: Saved, actor: Actor, selection: Selection | None = None, *, group: Sequence[AbilitySystem] = ()
 ) -> bytes:
     codec = _ActorCodec(actor, Catalog(grows=True), group)
-    saved = saved if selection is None else selection.of(saved)
+    saved = saved if selection is None else attrs.evolve(selection.of(saved), maximums=saved.maximums)
     parts = write_actor(saved, actor, codec)
     parts["timer order"] = [[serial, int(is_period)] for _, serial, is_period in sorted(saved.timers)]
     if saved.sources:
@@ -106,7 +109,7 @@ def load(
             selection = Selection(runtime, [it for it in map(codec.decode, body["only"]) if it is not None])
             present = capture(actor, lent_effects(runtime.actors.values()))
             present.timers.sort()
-            saved = selection.merge(saved, present)
+            saved = attrs.evolve(selection.merge(saved, present), maximums=present.maximums | saved.maximums)
         saved.life_left = max(0, expect(body["life span"], int)) if "life span" in body else None
         if keeping is not None:
             saved = _with_additions(saved, actor, keeping)
@@ -128,6 +131,7 @@ def load(
             loading.announce()
             actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
             loading.tell_abilities()
+            (runtime.everyone or Everyone(runtime)).renew(actor.front)
 
 
 def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[object]) -> Saved:

@@ -12,6 +12,7 @@ import attrs
 from gas._core.abilities import triggers
 from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
+from gas._core.attributes.slot import FractionSlot
 from gas._core.effects.active import EffectInstance
 from gas._core.snapshot import EVERYTHING, EffectRecord, GrantId, State
 from gas._core.system import AbilitySystem
@@ -39,6 +40,8 @@ class Saved:
     resuming: dict[GrantId, tuple[AbilitySystem, ...]] | None
     """Those that were running, oldest first, each with what it spawned as it began. Version 1 does not say."""
     sources: dict[AbilitySystem, LastValues] = attrs.Factory(dict)
+    maximums: dict[Member[Any], tuple[float, float]] = attrs.Factory(dict)
+    """Of each attribute that keeps its fraction, the base and the maximum. What raised that may not be saved."""
     life_left: int | None = None
     place: object = None
     """Where it is, in the terms of the world's `LiveSpace`. With None, a load leaves it where it is."""
@@ -67,6 +70,8 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
     state.running.clear()
     saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})
     saved.life_left = None if actor.life_span is None else actor.life_span.due - now
+    for slot in [it for it in actor.attributes.slots.values() if type(it) is FractionSlot]:
+        saved.maximums[slot.member._original] = (slot.base, slot.ceiling.value)
     held: list[EffectInstance] = []
     for run in actor.abilities.active:
         held += run.effects

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from gas._core.abilities import triggers
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
+from gas._core.attributes.slot import FractionSlot
 from gas._core.catalog import Catalog
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance
@@ -16,7 +19,7 @@ from gas._core.scenery import SpaceLoad
 from gas._core.snapshot import EVERYTHING
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
-from gas._definitions.formula import ADD
+from gas._definitions.formula import ADD, OVERRIDE
 from gas._definitions.tag import Tag
 from gas._state.rebuild import Rebuild
 from gas._state.saves.capture import Saved
@@ -85,6 +88,7 @@ class Load:
             # Passives have started again, and may have raised a maximum that was missing when the bases went in.
             if writes:
                 actor.attributes.write([(it, ADD, amount) for it, amount in writes], "load")
+            _restore_fractions(actor, saves[actor])
             # What a running ability held was not saved, and an effect may have depended on it.
             if actor.effects.reactive:
                 watched = [key for active in actor.effects.reactive for key in active.effect._watched]
@@ -146,6 +150,17 @@ def _begin(actor: Actor, saved: Saved, catalog: Catalog) -> Rebuild:
         home._is_from_a_save = True
     actor.attributes.take_plain_state(catalog._templates.values())
     return rebuild
+
+
+def _restore_fractions(actor: Actor, saved: Saved) -> None:
+    writes: list[Any] = []
+    for member, base in saved.state.bases.items():
+        if type(slot := actor.attributes.slots.get(member)) is FractionSlot:
+            of_base, most = saved.maximums.get(member, (None, 0))
+            wanted = base * slot.ceiling.value / most if of_base == base and most else base
+            writes += [(member, OVERRIDE, wanted)] if not math.isclose(wanted, slot.base) else []
+    if writes:
+        actor.attributes.write(writes, "load")
 
 
 def _clamped(actor: Actor, saved: Saved) -> list[tuple[Attribute, float]]:

@@ -42,7 +42,11 @@ def read_actor(body: Any, version: int, actor: Actor, codec: SaveCodec, now: int
     local = {coder.tag_in(tag).key: max(1, expect(n, int)) for tag, n in body.get("local tags", {}).items()}
     finished = {grant for grant, _ in _grants(body.get("finished", ()), codec)}
     resuming = None if version == 1 else dict(_grants(body.get("running", ()), codec))
-    return Saved(state, now, local, [], finished, resuming)
+    saved = Saved(state, now, local, [], finished, resuming)
+    for name, (base, most) in body.get("maximums", {}).items():
+        if (attribute := _if_known(codec.catalog, "attribute", name)) is not None:
+            saved.maximums[attribute] = (expect(base, float, int), expect(most, float, int))
+    return saved
 
 
 def read_sources(data: Any, codec: SaveCodec) -> None:

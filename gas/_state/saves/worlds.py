@@ -15,6 +15,7 @@ from gas._core.actor import Actor, Replication
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
 from gas._core.effects.active import live_edges
+from gas._core.everyone import Everyone, Terms
 from gas._core.listeners import Alarm
 from gas._core.runtime import MAX_DEPTH, Runtime
 from gas._core.scenery import SpaceLoad
@@ -92,6 +93,8 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
         "timers": [timer[1:] for timer in sorted(timers)],
         "sources": write_sources(gone, codec),
     }
+    if runtime.everyone is not None and runtime.everyone.gifts:
+        parts["everyone"] = [codec.encode((gift, *terms)) for gift, terms in runtime.everyone.gifts.items()]
     if runtime.geometry.scene is not None:
         parts["space"] = runtime.geometry.scene.save(codec.encode)
     return seal(parts, MAX_WORLD_BYTES)
@@ -168,6 +171,12 @@ class _Reading:
         self.timers = [
             (codec.actors[id], expect(kind, int), expect(n, int)) for id, kind, n in body["timers"]
         ]
+        gifts = map(codec.decode, body.get("everyone", ()))
+        self.gifts = {
+            gift: Terms(expect(level, float, int), having)
+            for gift, level, having in gifts
+            if gift is not None
+        }
         self._check_graph()
         if space is not None:
             space.complete({actor.front: saved.state for actor, saved in self.saves.items()}, self.now)
@@ -210,6 +219,8 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
     actors.clear()
     actors.update((actor.id, actor) for actor in read.saves)
     actors.last_id = read.last_id
+    if read.gifts or runtime.everyone is not None:
+        Everyone.of(runtime).gifts = {}  # the saved actors have theirs
     loading = Load(runtime, read.saves, catalog)
     for actor, kind, number in read.timers:
         if kind == _LIFE_SPAN:
@@ -217,6 +228,8 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
         else:
             loading.renew_timer(actor, number, kind == _PERIOD)
     loading.announce(arrived, read.space)
+    if runtime.everyone is not None:
+        runtime.everyone.gifts |= read.gifts
     if read.space is not None:
         read.space.finish()
     loading.tell_abilities()

@@ -28,6 +28,7 @@ def write_actor(saved: Saved, actor: Actor, codec: SaveCodec) -> dict[str, Any]:
     parts = {
         "state": coder.difference(_NOTHING, state),
         "local tags": {coder.tag_out(key): count for key, count in saved.local_tags.items()},
+        "maximums": {it.name: pair for it, pair in saved.maximums.items() if it in state.bases},
         "finished": sorted([name(ability), number] for ability, number in saved.finished),
         "running": [
             [name(ability), number, *map(codec.actor_out, spawned)]

@@ -46,7 +46,17 @@ def _named(*names: str, **renamed: str) -> Mapping[str, str]:
     return {name: name for name in names} | renamed
 
 
-_ON_ACTORS = ("on_change", "watch", "on_effect", "on_tag", "on_event", "on_ability", "on_reject", "on_drop")
+_ON_ACTORS = (
+    "on_change",
+    "watch",
+    "on_effect",
+    "on_tag",
+    "on_event",
+    "on_ability",
+    "on_reject",
+    "on_drop",
+    "on_grant",
+)
 _ON_WORLDS, _ON_SCENES = (
     ("after", "on_spawn", "on_attributes", "on_despawning", "on_despawn", "on_leave_view", "on_enter_view"),
     ("on_tick", "on_level"),
@@ -67,7 +77,7 @@ METHODS: Mapping[str, Mapping[str, str]] = {
         begin="begin_level",
     ),
     "server": _named("arrive"),
-    "world": _named("spawn", *_ON_WORLDS),
+    "world": _named("spawn", "give_all", "revoke_all", *_ON_WORLDS),
     "scene": _named("spawn", "restart", "replace_pawn", "possess", "travel", "part", *_ON_SCENES),
     "thing": _named(
         *("set_blocks", "place", "follow", "push", "swing", "lock", "velocity", "weightless"),
