@@ -1,14 +1,14 @@
 """A top-down server's tick, and what a walking player sends."""
 
 import math
-import statistics
 from random import Random
 
 import gas
 from benchmarks.measure import Line, budget, frozen_heap, timing
+from gas.net import Game
 from gas.topdown import Map, Missile, Walker
 
-SIDE = 150
+SIDE, START = 150, 200
 
 
 class Vitals(gas.AttributeSet):
@@ -39,65 +39,69 @@ def ruins(random):
     return Map(walls)
 
 
-class Battle:
-    """Everybody walks all the time: half of the players by stick, and the rest by click. They cast in turn."""
+def parts(random):
+    return [Vitals, Walker((random.randrange(15) * 10 + 1, random.uniform(1, SIDE - 1)))]
 
-    def __init__(self, **options):
-        self.random = random = Random(1)
-        self.lab = lab = gas.Lab(space=ruins(random), rtt=0.1, trace=False, **options)
 
-        def parts():
-            return [Vitals, Walker((random.randrange(15) * 10 + 1, random.uniform(1, SIDE - 1)))]
+def think(actors, tick, random, has_sticks=False):
+    """Each walks all the time, and casts so often that 200 missiles are in the air."""
+    for number in range(tick % 30, len(actors), 30):
+        walker, angle = Walker.of(actors[number]), random.uniform(0, math.tau)
+        way = (math.cos(angle), math.sin(angle))
+        if has_sticks and number % 2:
+            walker.move(way)
+        elif walker.goal is None:
+            walker.go_to(
+                [max(1, min(SIDE - 1, at + 15 * it)) for at, it in zip(walker.position, way, strict=True)]
+            )
+    for actor in actors[tick % 112 :: 112]:
+        actor.aim = (random.uniform(0, SIDE), random.uniform(0, SIDE))
+        actor.activate(Bolt)
 
-        self.players = [lab.join(f"player {number}", parts(), [Bolt], wait=False) for number in range(64)]
-        monsters = [lab.server.world.spawn(f"imp {number}", parts(), [Bolt]) for number in range(200)]
-        lab.settle()
-        self.actors = [*(it.client for it in self.players), *monsters]
-        random.shuffle(self.actors)
-        self.turn, self.flying = 0, []
-        self.think_on_the_server()
 
-    def think_on_the_server(self):
-        self.lab.server.world.after(1 / 60, self.think_on_the_server)
-        self.think(is_server=True)
+def battle(rules):
+    random, monsters = Random(1), []
+    return Game(
+        gas.Catalog(Vitals, Bolt, bolt),
+        on_start=lambda server: monsters.extend(
+            server.world.spawn("imp", parts(random), [Bolt]) for _ in range(200)
+        ),
+        on_join=lambda player: player.spawn(None, parts(random), [Bolt]),
+        on_tick=lambda server: think(monsters * (server.ticks > START), server.ticks, random),
+        space=ruins(random),
+        visibility=rules,
+    )
 
-    def think(self, is_server):
-        """The monsters' part runs inside the server's tick."""
-        random, tick = self.random, self.turn
-        for number in range(tick % 30, 264, 30):
-            if (actor := self.actors[number]).is_authority == is_server:
-                walker, angle = Walker.of(actor), random.uniform(0, math.tau)
-                way = (walker.position[0] + 15 * math.cos(angle), walker.position[1] + 15 * math.sin(angle))
-                if not is_server and number % 2:
-                    walker.move((math.cos(angle), math.sin(angle)))
-                elif walker.goal is None:
-                    walker.go_to([max(1, min(SIDE - 1, it)) for it in way])
-        for number in range(tick % self.period, 264, self.period):
-            if (actor := self.actors[number]).is_authority == is_server:
-                actor.aim = (random.uniform(0, SIDE), random.uniform(0, SIDE))
-                actor.activate(Bolt)
 
-    period = 105
-    """Ticks between one actor's casts, which keeps 200 missiles in the air."""
+def join(lab):
+    """The monsters begin once all have joined."""
+    players = [lab.join(f"player {number}", wait=False) for number in range(64)]
+    lab.settle()
+    assert lab.server.ticks <= START
+    lab.run((START - lab.server.ticks) / 60)
+    return players
 
-    def run(self, ticks):
-        for _ in range(ticks):
-            self.turn += 1
-            self.think(is_server=False)
-            self.lab.step()
-            self.flying.append(len(Missile.in_flight(self.lab.server.world)))
+
+def play(lab, players, ticks, random):
+    """Half of the players walk by stick, and half by click. It gives the mean count of missiles."""
+    flying = 0
+    for _ in range(ticks):
+        think([it.client for it in players], lab.server.ticks + 88, random, has_sticks=True)
+        lab.step()
+        flying += len(Missile.in_flight(lab.server.world))
+    return flying / ticks
 
 
 def topdown(scale):
     for how, rules in (("", None), (", with a radius of sight", gas.Visibility(radius=25))):
-        battle = Battle(visibility=rules)
-        battle.run(150)
-        sent, seconds = sum(it.down.bytes_sent for it in battle.players), timing(battle.lab.server)
+        lab, random = gas.Lab(game=battle(rules), rtt=0.1, trace=False), Random(2)
+        players = join(lab)
+        play(lab, players, 120, random)
+        sent, seconds = sum(it.down.bytes_sent for it in players), timing(lab.server)
         with frozen_heap():
-            battle.run(150)
-        what = f"64 players, 200 monsters, {statistics.fmean(battle.flying[150:]):.0f} missiles{how}"
-        yield budget(what, seconds, 8, scale)
-        rate = (sum(it.down.bytes_sent for it in battle.players) - sent) / 64 / 2.5
+            flying = play(lab, players, 150, random)
+        yield budget(f"64 players, 200 monsters, {flying:.0f} missiles{how}", seconds, 8, scale)
+        rate = (sum(it.down.bytes_sent for it in players) - sent) / 64 / 2.5
         yield Line("  bytes down to each client", f"{rate / 1e3:.1f} kB/s")
     for how, steer in (("follows a mouse", Walker.move), ("holds a click on one", Walker.go_to)):
         lab = gas.Lab(space=Map(), network="bad")

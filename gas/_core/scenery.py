@@ -60,8 +60,11 @@ class LiveSpace(Space, Protocol):
     def principal(self, system: AbilitySystem) -> AbilitySystem:
         """The actor whose team and tags decide who sees this one: for a pawn its controller, and otherwise itself."""
 
-    def movable(self) -> Iterable[AbilitySystem]:
-        """The actors whose place, or whose principal, can change without their state."""
+    def possessed_by(self, system: AbilitySystem) -> AbilitySystem | None:
+        """The other actor, if any, of which this one is the principal."""
+
+    def moved(self) -> Iterable[tuple[AbilitySystem, Vector]]:
+        """On the server, each actor whose place may have changed in this tick with no change of state, and that place."""
 
     def gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""

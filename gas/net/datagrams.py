@@ -39,9 +39,11 @@ def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], tur
             own, used = [], 0
         own.append(motion)
         used += size
-    if used + sum(map(len, poses)) > _ROOM:
-        first = int(turn * _GOLDEN_RATIO % 1 * len(poses))
-        poses = poses[first:] + poses[:first]
+    if used + len(whole := b"".join(poses)) <= _ROOM:
+        yield from [wire.opening((wire.POSES, tick, own), 2 * len(poses)) + whole] if own or poses else ()
+        return
+    first = int(turn * _GOLDEN_RATIO % 1 * len(poses))
+    poses = poses[first:] + poses[:first]
     ends, start = [0, *accumulate(map(len, poses))], 0
     while own or start < len(poses):
         stop = max(start, bisect_right(ends, ends[start] + _ROOM - used) - 1)

@@ -28,9 +28,12 @@ class Item(NamedTuple):
 
     def for_one_who_knows(self, known: Container[Actor]) -> bytes:
         """With nobody in place of every other actor, and without what is sent only with one of those."""
-        hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
-        if not hidden:
+        for actor, _ in self.mentions:
+            if actor not in known:
+                break
+        else:
             return self.data
+        hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
         for reference, _ in hidden:
             reference[1:] = [NOBODY]
         data = pack(self.fields)

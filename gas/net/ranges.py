@@ -37,7 +37,7 @@ class Ranges(Generic[P]):
 
     def __init__(self, radius: float, reach: float, on_flip: Callable[[P, P], None]) -> None:
         self._radius, self._reach, self._on_flip = radius, reach, on_flip
-        self._slack = radius / 20
+        self._slack = radius / 16
         self._all, self._eyes = SpatialIndex[P](_ball_of, ()), SpatialIndex[P](_ball_of, ())
         self._moved: dict[P, None] = {}
 

@@ -32,6 +32,7 @@ class Viewer:
         """The packed items of its next message."""
         self.new_names: list[int] = []
         """The numbers of the names that those are the first to use."""
+        self.poses: list[bytes] = []
         self.is_joining = is_joining
         self.unsent: dict[Actor, View] = {}
         """While it is joining, what it sees and has yet to be sent, the nearest last."""
@@ -42,7 +43,7 @@ class Viewer:
         if not item.names <= self._names:
             self.new_names += sorted(item.names - self._names)
             self._names |= item.names
-        self.parts.append(item.for_one_who_knows(self.known))
+        self.parts.append(item.for_one_who_knows(self.known) if item.mentions else item.data)
 
     def find(self, actor: Actor | None) -> AbilitySystem | None:
         """What a command means by an actor. To its player, one that it was not told of does not exist."""

@@ -177,8 +177,8 @@ class Replicator:
         despawned, self._despawned = self._despawned, {}
         for actor in despawned:
             gone = self._writer.item(wire.GONE, actor.id)
-            for viewer in self._viewers_of(actor):
-                viewer.add(gone)
+            for replica in self._replicas.get(actor, EMPTY).values():
+                replica.tell_all(gone)
         if self.notices:
             self._deliver_notices()
         self._newcomers.clear()
@@ -192,16 +192,15 @@ class Replicator:
         while self._timed:
             self._timed.popitem()[0].whole = None
 
-    def poses_seen(self, poses: Poses) -> dict[Peer, list[bytes]]:
-        """After `end_tick`, for each viewer, the packed poses of the actors that it knows and does not predict."""
-        seen: dict[Peer, list[bytes]] = {peer: [] for peer in self.viewers}
+    def give_poses(self, poses: Poses) -> None:
+        """After `end_tick`, give each viewer the poses of the actors that it knows and does not predict."""
         for actor, owner, pose in poses.others:
-            data = packed_pose(actor.id, pose)
+            data, skipped = packed_pose(actor.id, pose), None if owner is None else self.viewers.get(owner)
             for replica in self._replicas.get(actor, EMPTY).values():
                 for viewer in replica.viewers:
-                    if viewer.peer is not owner:
-                        seen[viewer.peer].append(data)
-        return seen
+                    viewer.poses.append(data)
+                if skipped is not None and skipped in replica.viewers:
+                    skipped.poses.pop()
 
     def _read(self, touched: Iterable[Actor]) -> None:
         sight = self._sight
@@ -284,18 +283,20 @@ class Replicator:
 
     def _introduce(self, viewer: Viewer, views: dict[Actor, View]) -> None:
         """Send these actors whole. So too any known one that refers to them, since it was sent with nobody there."""
-        for actor in tuple(views):
-            for replica in tuple(self._mentions.get(actor, ())):
+        for actor in views.keys() & self._mentions.keys():
+            for replica in tuple(self._mentions[actor]):
                 if viewer in replica.viewers and (state := self._whole(replica)[1]) is not None:
                     if any(mentioned is actor for mentioned, _ in state.mentions):
                         views.setdefault(replica.actor, replica.view)
+        spawns = []
         wholes = [
             self._whole(self._subscribe(viewer, it, views[it])) for it in sorted(views, key=self._sight.age)
         ]
-        viewer.parts[:0] = [spawn.data for spawn, _ in wholes]
-        for _, state in wholes:
+        for spawn, state in wholes:
+            spawns.append(spawn.data)
             if state is not None:
                 viewer.add(state)
+        viewer.parts[:0] = spawns
 
     def _deliver_notices(self) -> None:
         notices, self.notices = self.notices, []
@@ -313,9 +314,6 @@ class Replicator:
                     replica.tell_all(public)
 
     # Replicas
-
-    def _viewers_of(self, actor: Actor) -> list[Viewer]:
-        return [viewer for replica in self._replicas.get(actor, {}).values() for viewer in replica.viewers]
 
     def _subscribe(self, viewer: Viewer, actor: Actor, view: View) -> Replica:
         if actor not in self._replicas:
@@ -336,12 +334,16 @@ class Replicator:
         replica = viewer.known.pop(actor)
         del replica.viewers[viewer]
         if not replica.viewers:
-            del self._replicas[actor][replica.view]
-            if not self._replicas[actor]:
-                del self._replicas[actor]
-                actor.changed_effects = None
-            for mentioned in replica.mentioned or ():
-                self._mentions[mentioned].pop(replica)
+            self._discard(replica)
+
+    def _discard(self, replica: Replica) -> None:
+        actor = replica.actor
+        del self._replicas[actor][replica.view]
+        if not self._replicas[actor]:
+            del self._replicas[actor]
+            actor.changed_effects = None
+        for mentioned in replica.mentioned or ():
+            del self._mentions[mentioned][replica]
 
     def _whole(self, replica: Replica) -> tuple[Item, Item | None]:
         actor, scene = replica.actor, self._runtime.geometry.scene
@@ -372,8 +374,10 @@ class Replicator:
                 self._mentions.setdefault(actor, {})[replica] = None
 
     def _forget(self, actor: Actor, joining: list[Viewer]) -> None:
-        for viewer in self._viewers_of(actor):
-            self._unsubscribe(viewer, actor)
+        for replica in tuple(self._replicas.get(actor, EMPTY).values()):
+            for viewer in replica.viewers:
+                del viewer.known[actor]
+            self._discard(replica)
         for viewer in joining:
             viewer.unsent.pop(actor, None)
         for replica in self._mentions.pop(actor, ()):

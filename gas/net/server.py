@@ -182,9 +182,12 @@ class Server:
     def _send_poses(self, scene: LiveSpace) -> None:
         if (poses := scene.poses()) is None:
             return
-        seen, turn = self._replicator.poses_seen(poses), self.ticks // report_ticks(self._tick)
+        self._replicator.give_poses(poses)
+        turn = self.ticks // report_ticks(self._tick)
         for timeline, session in self._roster.viewers.items():
-            for datagram in into_datagrams(self.ticks, poses.moves.get(timeline, ()), seen[timeline], turn):
+            viewer = self._replicator.viewers[timeline]
+            seen, viewer.poses = viewer.poses, []
+            for datagram in into_datagrams(self.ticks, poses.moves.get(timeline, ()), seen, turn):
                 session.send_poses(datagram)
 
     def _send_state(self) -> None:

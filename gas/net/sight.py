@@ -6,9 +6,9 @@ Each tick looks only at the actors that were touched or have moved, and at the e
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from operator import attrgetter
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import attrs
 
@@ -22,6 +22,7 @@ from gas.net.ranges import Placed, Ranges, distance
 
 K = TypeVar("K")
 V = TypeVar("V")
+_Change: TypeAlias = tuple[Peer, Actor, View | None]
 _AGE = attrgetter("age")
 
 
@@ -82,6 +83,10 @@ class Sight:
                 self._owned.setdefault(actor.peer, {})[subject] = None
         if self._rules is not None and (is_new or actor.alive):
             self._runtime.call("visibility", self._read, subject, self._rules)
+            scene = self._runtime.geometry.scene
+            pawn = None if scene is None else scene.possessed_by(actor.front)
+            if pawn is not None and pawn._actor in self._subjects:
+                self.read(pawn._actor)
 
     def read_last(self, actor: Actor) -> None:
         """It is about to despawn, and to lose its tags and its place. It is judged as it is now, and sees no more."""
@@ -118,7 +123,7 @@ class Sight:
 
         return sorted(actors, key=rank, reverse=True)
 
-    def changes(self) -> Iterator[tuple[Peer, Actor, View | None]]:
+    def changes(self) -> list[_Change]:
         """Each view that differs from the last call's. None is out of view."""
         if self._rules is not None:
             self._poll(self._rules)
@@ -127,6 +132,7 @@ class Sight:
             sides = frozenset(it.side for it in self._owned.get(viewer, ()) if it.side is not None)
             self._set_sides(viewer, sides)
         self._ranges.update()
+        changes: list[_Change] = []
         stale, self._stale = self._stale, {}
         pairs, self._stale_pairs = self._stale_pairs, {}
         for subject in sorted(stale.keys() | pairs.keys(), key=_AGE):
@@ -136,10 +142,11 @@ class Sight:
                 concerned = [viewer for side in pairs[subject] for viewer in self._viewers.get(side, ())]
             for viewer in dict.fromkeys(concerned):
                 if viewer not in viewers:
-                    yield from self._judge(viewer, subject)
+                    self._judge(viewer, subject, changes)
         for viewer in viewers:
             for subject in sorted(self._might_be_seen_by(viewer), key=_AGE):
-                yield from self._judge(viewer, subject)
+                self._judge(viewer, subject, changes)
+        return changes
 
     # Reading the actors
 
@@ -159,9 +166,10 @@ class Sight:
     def _poll(self, rules: Visibility) -> None:
         """What can change with no actor touched: places in a space that moves things, and the game's own rule."""
         geometry = self._runtime.geometry
-        if geometry.scene is not None:
-            for system in geometry.scene.movable():
-                self.read(system._actor)
+        if self._radius is not None and geometry.scene is not None:
+            for system, place in geometry.scene.moved():
+                if (subject := self._subjects.get(system._actor)) is not None:
+                    self._set_place(subject, place)
         elif self._radius is not None and type(geometry.space) is not OpenSpace:
             for actor in [actor for actor in self._subjects if actor.alive]:
                 self.read(actor)
@@ -225,7 +233,7 @@ class Sight:
         team = [member for side in self._sides[viewer] for member in self._members.get(side, ())]
         return self._seen[viewer].union(self._unplaced, team, *(member.in_range for member in team))
 
-    def _judge(self, viewer: Peer, subject: _Subject) -> Iterator[tuple[Peer, Actor, View | None]]:
+    def _judge(self, viewer: Peer, subject: _Subject, changes: list[_Change]) -> None:
         view = self._view(viewer, subject)
         if view is not subject.views.get(viewer):
             if view is None:
@@ -234,7 +242,7 @@ class Sight:
             else:
                 subject.views[viewer] = view
                 self._seen[viewer].add(subject)
-            yield viewer, subject.actor, view
+            changes.append((viewer, subject.actor, view))
 
     def _view(self, viewer: Peer, subject: _Subject) -> View | None:
         if subject.actor.peer is viewer:

@@ -80,7 +80,10 @@ def pack_state(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
 
 def opening(head: tuple[object, ...], more: int) -> bytes:
     """The bytes of an array up to the end of `head`, after which it has so many `more` values."""
-    return pack((*head, *[None] * more))[: -more or None]  # None takes one byte
+    total, values = len(head) + more, pack(head)[1:]
+    if total < 16:
+        return bytes([0x90 | total]) + values
+    return (b"\xdc" + total.to_bytes(2) if total < 2**16 else b"\xdd" + total.to_bytes(4)) + values
 
 
 _usual_opening = functools.lru_cache(maxsize=256)(opening)

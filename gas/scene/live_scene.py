@@ -6,6 +6,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from gas._base.errors import UsageError
+from gas._core.cues.cue import Vector
 from gas._core.results import DONE, Result
 from gas._core.scenery import Poses
 from gas._core.snapshot import State
@@ -46,8 +47,16 @@ class LiveScene(LevelSpace):
         entity = self.state.entities.by_id.get(system.id)
         return system if entity is None else entity.target
 
-    def movable(self) -> Iterable[AbilitySystem]:
-        return [it for entity in self.state.entities.grid.dynamic for it in (entity.actor, entity.target)]
+    def possessed_by(self, system: AbilitySystem) -> AbilitySystem | None:
+        pawn = self.state.possessed.get(system)
+        return None if pawn is None else pawn.actor
+
+    def moved(self) -> Iterable[tuple[AbilitySystem, Vector]]:
+        now = self.state.timing.clock.now
+        for entity in self.state.entities.grid.dynamic:
+            yield entity.actor, (place := entity.aim_point(now, 0))
+            if entity.target is not entity.actor:
+                yield entity.target, place
 
     def definitions(self) -> Iterable[object]:
         return (*DEFINITIONS, *self.state.levels.effects.values())

@@ -21,6 +21,8 @@ from gas.topdown.walls import Point
 
 _NOW = math.inf
 _CELL_IN_RADII = 8
+_COLUMN = 2.0**20
+"""A cell is one number, which is quick to look up: its column times this, and its row."""
 
 
 class Body:
@@ -42,8 +44,8 @@ class Body:
         self.heading = STILL
         """The step that it last meant to take, if it gives way to others."""
         self.track = Track(time, pose)
-        self.cell: tuple[float, float] | None = None
-        self.old_cells: deque[tuple[int, tuple[float, float]]] = deque()
+        self.cell: float | None = None
+        self.old_cells: deque[tuple[int, float]] = deque()
         self.last_rest: object = None
         """On a client, the value of its field that was last taken in."""
         self.listeners: Iterable[Subscription] = ()
@@ -81,6 +83,8 @@ class Body:
 
     def position_at(self, time: int | None) -> Point:
         """On the server, where a client drew it when that showed this time. With None, where it is."""
+        if time is None and self.motion is not None:
+            return self.motion.position
         return self.position if time is None else self.track.at(time)[0].position
 
     def set_motion(self, motion: Motion) -> None:
@@ -90,7 +94,7 @@ class Body:
         ):
             bodies.moving[self] = 0
             x, y = motion.position
-            if (cell := (x // bodies.cell_size, y // bodies.cell_size)) != self.cell:
+            if (cell := x // bodies.cell_size * _COLUMN + y // bodies.cell_size) != self.cell:
                 bodies.file(self, cell)
 
     def others(self) -> Iterable[Point]:
@@ -133,7 +137,7 @@ class Bodies(Reporting[Body, Any]):
         self.cell_size = 1.0
         self.largest = 0.0
         """No body has had a larger radius."""
-        self._cells: dict[tuple[float, float], dict[Body, float]] = {}
+        self._cells: dict[float, dict[Body, float]] = {}
         """With the time at which each left."""
 
     def add(self, body: Body) -> None:
@@ -150,7 +154,7 @@ class Bodies(Reporting[Body, Any]):
             if cell is not None:
                 self._take_out(body, cell)
 
-    def file(self, body: Body, cell: tuple[float, float]) -> None:
+    def file(self, body: Body, cell: float) -> None:
         now = self.timing.clock.now
         if body.cell is not None:
             self._cells[body.cell][body] = now
@@ -164,31 +168,25 @@ class Bodies(Reporting[Body, Any]):
 
     def near(self, start: Point, end: Point, reach: float, time: int | None) -> Iterable[Body]:
         """Every body within reach of the box with these corners, at that time or with None now, and some more."""
-        size, reach = self.cell_size, reach + self.largest
-        (west, south), (east, north) = start, end
+        size, reach, (west, south), (east, north) = self.cell_size, reach + self.largest, start, end
         if west > east:
             west, east = east, west
         if south > north:
             south, north = north, south
-        west, east, south, north = (
-            (west - reach) // size,
-            (east + reach) // size,
-            (south - reach) // size,
-            (north + reach) // size,
-        )
+        west, east = (west - reach) // size, (east + reach) // size
+        south, north = (south - reach) // size, (north + reach) // size
         if not (self.is_indexed and (east - west + 1) * (north - south + 1) <= len(self.by_id)):
             return self.by_id.values()
-        since = _NOW if time is None else time - self.timing.interval
-        cells = self._cells
+        cells, since = self._cells, _NOW if time is None else time - self.timing.interval
         found: dict[Body, None] = {}
         while west <= east:
-            row = south
-            while row <= north:
-                if (cell := cells.get((west, row))) is not None:
-                    for body, left in cell.items():
+            cell, last = west * _COLUMN + south, west * _COLUMN + north
+            while cell <= last:
+                if cell in cells:
+                    for body, left in cells[cell].items():
                         if left >= since:
                             found[body] = None
-                row += 1
+                cell += 1
             west += 1
         return found
 
@@ -196,9 +194,11 @@ class Bodies(Reporting[Body, Any]):
         self, start: Point, end: Point, radius: float, time: int | None
     ) -> list[tuple[float, int, Point]]:
         """Those that a moving circle touches, the first first: how far it had gone, the id, and where that one was."""
+        if not (near := self.near(start, end, radius, time)):
+            return []
         met, length = [], math.dist(start, end)
         across, up = ((end[0] - start[0]) / length, (end[1] - start[1]) / length) if length else (1.0, 0.0)
-        for body in self.near(start, end, radius, time):
+        for body in near:
             x, y = at = body.position_at(time)
             x, y = x - start[0], y - start[1]
             ahead, aside, reach = x * across + y * up, y * across - x * up, radius + body.size.value
@@ -209,6 +209,6 @@ class Bodies(Reporting[Body, Any]):
         met.sort()
         return met
 
-    def _take_out(self, body: Body, cell: tuple[float, float]) -> None:
+    def _take_out(self, body: Body, cell: float) -> None:
         if self._cells.get(cell, {}).pop(body, None) is not None and not self._cells[cell]:
             del self._cells[cell]

@@ -27,6 +27,7 @@ from gas.topdown.saving import MapLoad, WalkerPlace, save_map
 from gas.topdown.space import MapSpace
 from gas.topdown.walker import Walker
 from gas.topdown.walking import Motion
+from gas.topdown.walls import Point
 
 DEFINITIONS = (Walker, InFlight, InVolume, Missile)
 """What a map adds to a game's catalog. The wire and saves name these classes and their fields."""
@@ -121,7 +122,7 @@ class LiveMap(MapSpace):
         runtime.geometry.rooting_tags |= roots
         doing = None if type(walker).doing is Walker.doing else walker.doing
         speed = system._actor.attributes.slot(Walker.speed)
-        return Traits(speed, roots, any_of(*names) if names else None, doing, Walker._report)
+        return Traits(speed, roots, any_of(*names or Walker.rooted_by.default), doing, Walker._report)
 
     def _add_fixture(self, system: AbilitySystem) -> None:
         """An actor with a `Placement` goes where its field says, at once."""
@@ -150,8 +151,12 @@ class LiveMap(MapSpace):
     def principal(self, system: AbilitySystem) -> AbilitySystem:
         return system
 
-    def movable(self) -> Iterable[AbilitySystem]:
-        return [*(it.actor for it in self.bodies.moving), *self.flights.by_actor]
+    def possessed_by(self, system: AbilitySystem) -> AbilitySystem | None:
+        return None
+
+    def moved(self) -> Iterable[tuple[AbilitySystem, Point]]:
+        walkers = [(it.actor, it.position) for it in self.bodies.moving]
+        return walkers + [(actor, it.position) for actor, it in self.flights.by_actor.items()]
 
     def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
         """`right` is x and `forward` is y. There is no view to turn."""

@@ -38,7 +38,7 @@ class Traits(NamedTuple):
 
     speed: Slot
     roots: frozenset[str]
-    rooted_if: TagQuery | None
+    rooted_if: TagQuery
     doing: Callable[[], Collection[str]] | None
     report: Replicated[tuple[Any, ...]]
 
@@ -119,14 +119,18 @@ class WalkerMover(PathMover[Motion, Move]):
         return advance(state, input, self._layout, self._seconds, self._avoid)
 
     def next_input(self, time: int) -> Move:
-        speed, roots, rooted_if, _, _ = self.traits
-        tags = self.actor.tags
-        is_rooted = (
-            rooted_if is not None and not roots.isdisjoint(tags.implied) and tags.shared_satisfy(rooted_if)
+        traits, tags = self.traits, self.actor.tags
+        is_rooted = not traits.roots.isdisjoint(tags.implied) and tags.shared_satisfy(traits.rooted_if)
+        fields = (
+            self.stick,
+            traits.speed.value,
+            self.pawn.size.value,
+            is_rooted,
+            self.order,
+            self.path,
+            self.stop,
         )
-        move = Move(
-            self.stick, speed.value, self.pawn.size.value, is_rooted, self.order, self.path, self.stop
-        )
+        move = tuple.__new__(Move, fields)  # twice as quick as calling the class
         self.order = self.path = self.stop = None
         return move
 

@@ -109,7 +109,9 @@ def advance(motion: Motion, move: Move, layout: Layout, seconds: float, avoid: A
     if not (-FARTHEST <= end[0] <= FARTHEST and -FARTHEST <= end[1] <= FARTHEST):
         end = (x, y)
     velocity = STILL if end == (x, y) else ((end[0] - x) / seconds, (end[1] - y) / seconds)
-    return Motion(end, velocity, facing, drift, journey, wanted, wait, None, 0.0)
+    return tuple.__new__(
+        Motion, (end, velocity, facing, drift, journey, wanted, wait, None, 0.0)
+    )  # twice as quick
 
 
 def _along_route(here: Point, journey: Journey, reach: float, walls: Walls) -> tuple[Point, Point, Journey]:

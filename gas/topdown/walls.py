@@ -26,12 +26,16 @@ SKIN = 1e-3
 """The gap that a circle keeps from a wall, as a share of its radius."""
 _TURNS = 3
 """How many walls may deflect one move."""
+_CELLS_KEPT = 200_000
 _ANY = pymunk.ShapeFilter()
 
 
 class Walls:
     def __init__(self, segments: Sequence[Segment], radius: float) -> None:
         self.radius, self._skin = radius, radius * SKIN
+        self._cell = radius
+        self._is_open: dict[Point, bool] = {}
+        """For the squares that walkers have been in, whether no wall is within one more. Then no ray is needed."""
         self._space = space = pymunk.Space()
         self._first = space.segment_query_first
         self.segment_of: dict[pymunk.Shape | None, Segment] = {
@@ -53,6 +57,11 @@ class Walls:
 
     def slide(self, start: Point, end: Point) -> Point:
         """Go straight, and then along whatever is met."""
+        x, y, size = start[0], start[1], self._cell
+        if -size < end[0] - x < size and -size < end[1] - y < size:
+            is_open = self._is_open.get(cell := (x // size, y // size))
+            if is_open or (is_open is None and self._survey(cell)):
+                return end
         if (hit := self._first(start, end, 0.0, _ANY)) is None:
             return end
         wanted = (end[0] - start[0], end[1] - start[1])
@@ -84,6 +93,15 @@ class Walls:
             if self._is_across_a_wall(point, moved):
                 break
         return point
+
+    def _survey(self, cell: Point) -> bool:
+        if len(self._is_open) > _CELLS_KEPT:
+            self._is_open.clear()
+        centre = ((cell[0] + 0.5) * self._cell, (cell[1] + 0.5) * self._cell)
+        is_open = self._is_open[cell] = (
+            self._space.point_query_nearest(centre, 2.2 * self._cell, _ANY) is None
+        )
+        return is_open
 
     def _is_across_a_wall(self, start: Point, end: Point) -> bool:
         met = (self.segment_of[it.shape] for it in self._space.segment_query(start, end, 0.0, _ANY))
