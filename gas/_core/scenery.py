@@ -64,7 +64,7 @@ class LiveSpace(Space, Protocol):
         """The other actor, if any, of which this one is the principal."""
 
     def moved(self) -> Iterable[tuple[AbilitySystem, Vector]]:
-        """On the server, each actor whose place may have changed in this tick with no change of state, and that place."""
+        """On the server, each actor that may have moved in this tick with no change of state, and its place."""
 
     def gaze(self, actor: AbilitySystem, reach: float) -> Vector | None:
         """What the actor looks at, for targeting when the game has set no aim."""

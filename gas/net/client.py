@@ -277,6 +277,8 @@ class Client:
         took = (self._runtime.clock.now + self._tick - stamps[-1]) / FLICKS
         self.round_trip += (took - self.round_trip) * (0.1 if self._acknowledged > self._first_command else 1)
         self._acknowledged += len(stamps)
+        if self._predictor is not None:
+            self._predictor.round_trip = self.round_trip
 
     def _come_back(self, ran: int) -> None:
         assert self._predictor is not None

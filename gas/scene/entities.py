@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
@@ -19,11 +19,23 @@ from gas.files import FieldError, number
 from gas.scene.grid import Grid
 from gas.scene.level import LevelSet, Spawn
 from gas.scene.motion import LOOSE
-from gas.scene.poses import RigidPose, interpolate
+from gas.scene.poses import RigidPose, as_sent, interpolate
 from gas.scene.routes import Route
 from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Shape
 from gas.scene.solids import Bounds, Solid, around, miss, nearest_point, overlap
-from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, length, rotate, vec3, wrap
+from gas.scene.vectors import (
+    UNROTATED,
+    ZERO,
+    Rotation,
+    Vec3,
+    angles_of,
+    length,
+    rotate,
+    scale,
+    sub,
+    vec3,
+    wrap,
+)
 
 ROUNDING = 1.0
 """Centimetres by which an observer may be off, since the poses that it is sent are rounded."""
@@ -78,6 +90,8 @@ class ThingSolid(Solid):
 
     owner: Entity
     part: str | None
+    velocity: Vec3 = ZERO
+    """As an obstacle. Whoever walks into it from behind keeps that much speed."""
 
 
 class Entity:
@@ -238,6 +252,34 @@ class Entity:
         if self._solid is None or self._solid.position != position or self._solid.rotation != rotation:
             self._solid = self._make_solid(shape, position, rotation)
         return (self._solid,)
+
+    def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
+        """It is in the way of a move at `time`: as a client drew it when that showed the time `shown`, or as it is."""
+        shape = self.build.shape
+        if shown is None or shape is None or self._track.end <= shown - self.timing.interval:
+            return cast("ThingSolid | None", next(iter(self.solids("move", time, 0)), None))
+        if "move" not in self.blocks:
+            return None
+        earlier, later, part = as_sent(self._track, shown, self.timing.interval)
+        position, rotation = earlier.towards(later, part)
+        return self.solid_at(
+            shape, position, rotation, self._velocity_between(earlier.position, later.position)
+        )
+
+    def solid_at(self, shape: Shape, position: Vec3, rotation: Rotation, velocity: Vec3) -> ThingSolid:
+        return ThingSolid(
+            shape,
+            position,
+            rotation,
+            self.build.surface,
+            self.blocks,
+            owner=self,
+            part=None,
+            velocity=velocity,
+        )
+
+    def _velocity_between(self, earlier: Vec3, later: Vec3) -> Vec3:
+        return scale(sub(later, earlier), FLICKS / self.timing.interval)
 
     @property
     def _moved_lately(self) -> bool:

@@ -121,3 +121,4 @@ class Move(NamedTuple):
     launch: Vec3 | None = None
     path: Path | None = None
     stop: Path | None = None
+    lag: int = 0

@@ -10,6 +10,7 @@ from gas._core.actor import Actor
 from gas._movement.effects import MoveEffects
 from gas._movement.mover import ServerMove
 from gas._movement.paths import BLINK
+from gas._prediction.client.predictor import Predictor
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Entities
 from gas.scene.level import Volume
@@ -20,6 +21,8 @@ from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3, add, length, scale, sub, wrap
 from gas.scene.walking import advance
 
+_LAG_BITS, _LAG_STEP = 48, FLICKS // 20
+"""The round trip goes in three bits above those of the steering, in steps of 50 ms."""
 _SNAP = 250.0
 """A correction larger than this is not eased."""
 
@@ -40,8 +43,10 @@ class CapsuleMover(PawnMover):
         self.controls = Steering(forward, right, wrap(yaw), self.clamp_pitch(pitch))
         packed = self.controls.packed()
         if (steering := Steering.unpacked(packed)) != self.steering:
-            self.steering = steering
-            self.send_controls(packed)
+            peer = self.actor.peer
+            steps = min(7, round(peer.round_trip * FLICKS / _LAG_STEP)) if isinstance(peer, Predictor) else 0
+            self.steering, self.lag = steering, steps * _LAG_STEP
+            self.send_controls(packed | steps << _LAG_BITS)
 
     def release(self) -> None:
         packed = self.controls._replace(forward=0.0, right=0.0).packed()
@@ -51,6 +56,7 @@ class CapsuleMover(PawnMover):
 
     def receive_controls(self, packed: int) -> None:
         self.controls = self.steering = Steering.unpacked(packed)
+        self.lag = (packed >> _LAG_BITS & 7) * _LAG_STEP
 
     def jump(self) -> None:
         x, y, z = self.launch or ZERO
@@ -84,14 +90,13 @@ class CapsuleMover(PawnMover):
 
     def next_input(self, time: int) -> Move:
         assert self.pawn is not None
-        move = Move(
-            time, self.steering, self.avatar.intent(self.pawn.front), self.launch, self.path, self.stop
-        )
+        intent = self.avatar.intent(self.pawn.front)
+        move = Move(time, self.steering, intent, self.launch, self.path, self.stop, self.lag)
         self.launch = self.path = self.stop = None
         return move
 
     def bare_input(self, time: int, steered: bool) -> Move:
-        return Move(time, self.steering if steered else Steering(), Intent())
+        return Move(time, self.steering if steered else Steering(), Intent(), lag=self.lag)
 
     def complete_input(self, input: Move) -> Move:
         assert self.pawn is not None

@@ -10,14 +10,14 @@ from gas._base.clock import to_flicks
 from gas._core.system import AbilitySystem
 from gas._movement.track import Track
 from gas._movement.travel import PathMover
-from gas.scene.entities import ROUNDING, Entities, Entity
+from gas.scene.entities import ROUNDING, Entities, Entity, ThingSolid
 from gas.scene.hitboxes import Hitbox, girth, humanoid
 from gas.scene.motion import Motion, Move, Stance, Steering
-from gas.scene.poses import PawnPose, interpolate
+from gas.scene.poses import PawnPose, as_sent, interpolate, rounded
 from gas.scene.shapes import Capsule, Channel, capsule
 from gas.scene.sliding import SKIN
 from gas.scene.solids import Bounds, Solid, miss_axis, nearest_point
-from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, rotation
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, lerp, rotation
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
@@ -32,6 +32,8 @@ class PawnMover(PathMover[Motion, Move]):
     """The controls, rounded as they are on the wire. Moves use these, so that both sides agree."""
     launch: Vec3 | None = None
     """A velocity to add at the next move."""
+    lag = 0
+    """The owner's round trip in flicks, as its client last said with its controls."""
     accelerating = False
     draw_offset = ZERO
     """From the capsule to where it is drawn. It decays after a correction or a step."""
@@ -231,6 +233,24 @@ class PawnEntity(Entity):
             return (self._make_solid(self.shape, centre, UNROTATED),)
         boxes = self.hitboxes(pose)
         return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
+
+    def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
+        if shown is None:
+            pose, feet = self.rewound(time, 0)
+            blocks, velocity, half_height = self.blocks, self.velocity, pose.half_height
+        else:
+            blocks = self._blocks_then(self.timing.clock.now - shown)
+            earlier, later, part = as_sent(self._pawn_track, shown, self.timing.interval)
+            later = earlier if earlier.jumps_to(later) else later
+            start, end = rounded(earlier.position), rounded(later.position)
+            feet = add(lerp(start, end, part), self.entities.platform_position(earlier.base, time))
+            velocity, half_height = self._velocity_between(start, end), round(later.half_height)
+        if "move" not in blocks:
+            return None
+        shape = capsule(self.radius, max(self.radius, half_height))
+        return self.solid_at(
+            shape, (feet[0], feet[1], feet[2] + shape.half_height + SKIN), UNROTATED, velocity
+        )
 
     def _blocks_then(self, rewind: int) -> tuple[Channel, ...]:
         """What it blocked for a client whose poses were this old. State is shown sooner than poses, by the delay."""

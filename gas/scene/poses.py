@@ -116,6 +116,17 @@ def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
     return pose, scale(sub(later.position, earlier.position), rate)
 
 
+def as_sent(track: Track[P], time: int, interval: int) -> tuple[P, P, float]:
+    """The two poses of the reports on either side of a time, and the share of the way. Any machine's track has them."""
+    since = time // interval * interval
+    return track.at(since)[0], track.at(since + interval)[0], (time - since) / interval
+
+
+def rounded(position: Vec3) -> Vec3:
+    """A pawn's, as a report has it."""
+    return (round(position[0] * 4) / 4, round(position[1] * 4) / 4, round(position[2] * 4) / 4)
+
+
 def encode_motion(state: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*state.position, *state.velocity, *state[2:7])

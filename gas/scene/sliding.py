@@ -35,6 +35,8 @@ class Slider:
         self.shape = capsule(handling.radius, max(handling.radius, half_height))
         self.walls: list[Vec3] = []
         """The normals of what has turned the capsule aside."""
+        self._leader: tuple[Vec3, Vec3] | None = None
+        """The normal and the velocity of a moving thing that it has walked into."""
 
     def sweep(self, feet: Vec3, heading: Vec3, reach: float) -> Touch | None:
         shape, centre = self.shape, self._centre(feet)
@@ -93,9 +95,21 @@ class Slider:
                 if (stepped := self._step_up(feet, (x, y, 0.0), normal)) is not None:
                     return stepped
             walls.append(_upright(normal))
+            if isinstance(touch.solid, ThingSolid) and touch.solid.velocity != ZERO:
+                self._leader = (walls[-1], touch.solid.velocity)
             by = _along((x, y, 0.0), walls)
         self.walls += walls
         return feet
+
+    def keeping_up(self, velocity: Vec3) -> Vec3:
+        """What the walls leave of a walk's velocity. Behind something that is moving away, it keeps that one's pace."""
+        left = deflected(velocity, self.walls)
+        if self._leader is None:
+            return left
+        normal, theirs = self._leader
+        return step(
+            left, normal, min(0.0, max(dot(velocity, normal), dot(theirs, normal)) - dot(left, normal))
+        )
 
     def open_floor(self, feet: Vec3, end: Vec3) -> Touch | None:
         """Most moves cross one flat floor with nothing else near. This gives that floor, and saves every sweep."""

@@ -6,6 +6,7 @@ import math
 
 from gas._base.clock import FLICKS
 from gas._movement.paths import FOLLOW, Path, next_path
+from gas.scene.bumping import obstacles
 from gas.scene.entities import Entities, Entity, ThingSolid
 from gas.scene.motion import FALLING, FLYING, FOLLOWING, WALKING, Handling, Motion, Move, Stance
 from gas.scene.sliding import Slider, deflected
@@ -45,9 +46,8 @@ def advance(
     before, base_now = platform(motion.base, last_tick), platform(motion.base, move.time)
     feet = start = add(motion.position, before)
     carried = sub(base_now, before)
-    nearby = entities.solids_within(
-        _reach(feet, add(carried, along), motion, move, handling, seconds), "move", move.time, pawn
-    )
+    reach = _reach(feet, add(carried, along), motion, move, handling, seconds)
+    nearby = obstacles(entities, reach, pawn, feet, move)
     wish = _wish(move)
     if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
         return motion._replace(elapsed=0.0) if motion.elapsed else motion
@@ -83,7 +83,7 @@ def advance(
             feet = start = floor.point
         else:
             feet = body.walk(feet, offset)
-            velocity = deflected(velocity, body.walls)
+            velocity = body.keeping_up(velocity)
             feet, floor = body.settle(feet, handling.step_height)
     else:
         launched = add(motion.velocity, move.launch or ZERO)

@@ -81,6 +81,8 @@ class Predictor(ClientSide):
         """For each of the player's actors, the activations that are running or may yet be heard of."""
         self.skipped = 0
         """How far the server has re-based the player's timeline."""
+        self.round_trip = 0.0
+        """In seconds, as the client measures it."""
         self.news = 0
         """The server's time when it sent the latest state that has been applied."""
         self._limits = limits

@@ -1,0 +1,73 @@
+"""What is in the way of a move.
+
+A client draws other pawns, doors and crates some time behind, between the poses that it is sent, and its own pawn bumps
+into them there. The server runs that move later, and looks back to the same poses. So both get the same result.
+
+Two who run at each other would then each meet the other too late, and pass through. So a pawn that is coming closer
+counts as being where it will have got to by the time of the move, but no further than touching.
+"""
+
+from __future__ import annotations
+
+import math
+
+from gas._base.clock import FLICKS
+from gas.scene.entities import Entities, Entity, ThingSolid
+from gas.scene.motion import Move
+from gas.scene.sliding import SKIN
+from gas.scene.solids import Bounds, Solid, overlap
+from gas.scene.vectors import Vec3, step
+
+_SLACK = 10.0
+_FASTEST = 1500.0
+"""In cm/s. A thing that is faster may be missed."""
+
+
+def obstacles(entities: Entities, bounds: Bounds, pawn: Entity | None, feet: Vec3, move: Move) -> list[Solid]:
+    """The solids of the things within the bounds, but the pawn's own. `feet` are that pawn's."""
+    timing, player = entities.timing, None if pawn is None else pawn.target._actor.peer
+    shown, lead = move.time - timing.delay, (timing.delay + move.lag) / FLICKS
+    slack = 0.0 if player is None else _FASTEST * ((timing.clock.now - shown) / FLICKS + lead)
+    (west, south, _), (east, north, _) = bounds
+    found: list[Solid] = []
+    for other in entities.grid.within(bounds):
+        (x, y, _), spread = other.centre, other.spread + slack
+        if not (west - spread < x < east + spread and south - spread < y < north + spread) or other is pawn:
+            continue
+        if player is None or other.journey is not None or other.target._actor.peer is player:
+            solid = other.obstacle(move.time, None)
+        else:
+            solid = other.obstacle(move.time, shown)
+            if solid is not None and other.build.pawn and pawn is not None and pawn.build.shape is not None:
+                room = pawn.build.shape.half[0] + solid.shape.half[0] + SKIN
+                solid = other.solid_at(
+                    solid.shape, _met_at(solid, feet, room, lead), solid.rotation, solid.velocity
+                )
+        if solid is not None and overlap(bounds, solid.bounds):
+            found.append(solid)
+    return found
+
+
+def _met_at(other: ThingSolid, feet: Vec3, room: float, lead: float) -> Vec3:
+    """Where another pawn's capsule counts as being. `room` is how far apart the two are when they touch."""
+    (x, y, z), (east, north, _) = other.position, other.velocity
+    apart = math.hypot(x - feet[0], y - feet[1])
+    if apart >= room or not apart or feet[2] > z:
+        return step(
+            other.position,
+            (east, north, 0.0),
+            _time_to_touch(other.position, other.velocity, feet, room, lead),
+        )
+    # Each closes a gap, or backs out of an overlap, before it hears that the other has too. So a slight one must stand.
+    far = min(room, apart + _SLACK) / apart
+    return (feet[0] + (x - feet[0]) * far, feet[1] + (y - feet[1]) * far, z)
+
+
+def _time_to_touch(start: Vec3, velocity: Vec3, feet: Vec3, room: float, most: float) -> float:
+    """Seconds, up to `most`, until a pawn is within `room` of the feet or is passing them. 0 if it is going away."""
+    x, y, speed = feet[0] - start[0], feet[1] - start[1], math.hypot(*velocity[:2])
+    ahead = (x * velocity[0] + y * velocity[1]) / speed if speed else 0.0
+    if ahead <= 0:
+        return 0.0
+    depth = room * room - (x * x + y * y - ahead * ahead)
+    return max(0.0, min(most, (ahead - math.sqrt(max(0.0, depth))) / speed))
