@@ -2,9 +2,10 @@
 
 from gas._movement.travel import Travel
 from gas.topdown.layout import Placed, Spawn, Zone
-from gas.topdown.map import Map
+from gas.topdown.map import Map, Placeable, placeable
 from gas.topdown.missile import Flight, Missile
 from gas.topdown.space import line_of_sight
+from gas.topdown.tiled import load_map
 from gas.topdown.walker import Walker
 from gas.topdown.walls import Point
 
@@ -12,6 +13,7 @@ __all__ = [
     "Flight",
     "Map",
     "Missile",
+    "Placeable",
     "Placed",
     "Point",
     "Spawn",
@@ -19,4 +21,6 @@ __all__ = [
     "Walker",
     "Zone",
     "line_of_sight",
+    "load_map",
+    "placeable",
 ]

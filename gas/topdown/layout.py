@@ -14,13 +14,16 @@ import attrs
 from gas._base.errors import DefinitionError, GasError, UsageError, finite, suggest
 from gas._definitions.effect import Effect
 from gas.topdown.routes import Routes
-from gas.topdown.walls import Point, Segment, Walls, side
+from gas.topdown.solids import Polygon, Solids, bounds_of, encloses
+from gas.topdown.walls import SKIN, Point, Segment, Walls
 
 FARTHEST = 1e6
 MAX_WALLS = 100_000
 THIN = 1e-6
 """The radius of a line of sight. With none, it could slip between two walls that meet."""
 _ZONE_CELLS = 32
+_SQUEEZE = 1 - 2.5 * SKIN
+"""Among solids a circle counts as this much of its size, so that one a tile wide passes a gap of one tile."""
 
 
 def as_point(given: Any, what: str = "a point", error: type[GasError] = DefinitionError) -> Point:
@@ -35,10 +38,15 @@ def _point(given: Sequence[float]) -> Point:
     return as_point(given)
 
 
-def _outline(given: Iterable[Sequence[float]]) -> tuple[Point, ...]:
-    if len(set(points := tuple(map(as_point, given)))) < 3:
-        raise DefinitionError(f"a zone's outline needs three corners or more, not {points}")
+def as_polygon(given: Iterable[Sequence[float]], what: str) -> Polygon:
+    points = tuple(map(as_point, given)) if isinstance(given, Iterable) else ()
+    if len(set(points)) < 3:
+        raise DefinitionError(f"{what} needs three corners or more, not {points or given!r}")
     return points
+
+
+def _outline(given: Iterable[Sequence[float]]) -> Polygon:
+    return as_polygon(given, "a zone's outline")
 
 
 def _read_only(given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -58,12 +66,7 @@ class Zone:
             raise DefinitionError(f"the zone {self.name!r} takes a gas.Effect, not {self.effect!r}")
 
     def __contains__(self, point: Point) -> bool:
-        crossed = (
-            (one[1] <= point[1]) != (other[1] <= point[1])
-            and (side(one, other, point) > 0) == (other[1] > one[1])
-            for one, other in pairwise((*self.outline, self.outline[0]))
-        )
-        return sum(crossed) % 2 == 1
+        return encloses(self.outline, point)
 
 
 @attrs.frozen
@@ -101,10 +104,16 @@ class Layout:
     """All the worlds of one process share it, and what it has worked out."""
 
     def __init__(
-        self, name: str, segments: tuple[Segment, ...], zones: tuple[Zone, ...], spawns: tuple[Spawn, ...]
+        self,
+        name: str,
+        segments: tuple[Segment, ...],
+        solids: Solids,
+        zones: tuple[Zone, ...],
+        spawns: tuple[Spawn, ...],
     ) -> None:
         self.name, self.segments, self.zones, self.spawns = name, segments, zones, spawns
-        self.walls = functools.lru_cache(maxsize=32)(lambda radius: Walls(segments, radius))
+        self.solids, share = solids, _SQUEEZE if solids.polygons else 1.0
+        self.walls = functools.lru_cache(maxsize=32)(lambda radius: Walls(segments, radius * share))
         self.routes = functools.lru_cache(maxsize=32)(lambda radius: Routes(segments, self.walls(radius)))
         boxes = {zone: bounds_of(zone.outline) for zone in zones}
         self._cell = max((math.dist(*box) for box in boxes.values()), default=1.0) / _ZONE_CELLS
@@ -124,6 +133,10 @@ class Layout:
         near = self._zones_near.get((point[0] // self._cell, point[1] // self._cell))
         return () if near is None else tuple([zone for zone in near if point in zone])
 
+    def check_room(self, who: str, point: Point) -> None:
+        if point in self.solids:
+            raise UsageError(f"{who} cannot stand at ({point[0]:g}, {point[1]:g}), which is inside a solid")
+
     def spawn_point(self, name: str, taken: Iterable[Point]) -> Point:
         """Of those with this name, or with none of all, the one farthest from every place that is taken."""
         choices = [it.position for it in self.spawns if not name or it.name.casefold() == name.casefold()]
@@ -131,12 +144,9 @@ class Layout:
             raise UsageError(
                 f"the map has no spawn point {name!r}{suggest(name, [it.name for it in self.spawns])}"
             )
+        if not choices and (0.0, 0.0) in self.solids:
+            raise UsageError("the map has no spawn point and its origin is solid; give the walker a position")
         if len(choices) < 2:
             return choices[0] if choices else (0.0, 0.0)
         others = list(taken)
         return max(choices, key=lambda it: min((math.dist(it, other) for other in others), default=0.0))
-
-
-def bounds_of(points: Sequence[Point]) -> tuple[Point, Point]:
-    xs, ys = zip(*(points or [(0.0, 0.0)]), strict=True)
-    return (min(xs), min(ys)), (max(xs), max(ys))

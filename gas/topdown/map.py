@@ -5,7 +5,11 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
+from pathlib import Path
 from typing import TypeAlias
+
+import attrs
 
 from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, finite, suggest
@@ -13,25 +17,49 @@ from gas._core.scenery import LiveSpace, Scenery
 from gas._definitions.effect import freeze
 from gas._movement.timing import Timing
 from gas._world import World
-from gas.topdown.layout import THIN, Layout, Placed, Spawn, Zone, as_point, bounds_of, segments_of
+from gas.topdown.layout import THIN, Layout, Placed, Spawn, Zone, as_point, as_polygon, segments_of
 from gas.topdown.live_map import DEFINITIONS, LiveMap
+from gas.topdown.solids import Polygon, Solids, bounds_of
 from gas.topdown.space import MapSpace
 from gas.topdown.walls import Point, Segment
 
 Spawner: TypeAlias = Callable[[World, Placed], object]
 
 
+@attrs.frozen
+class Placeable:
+    """A spawner that knows its kind, so that `load_map` can find it in a module. `placeable` makes one."""
+
+    kind: str
+    place: Spawner
+
+    def __call__(self, world: World, placed: Placed) -> object:
+        return self.place(world, placed)
+
+
+def placeable(kind: str) -> Callable[[Spawner], Placeable]:
+    """Decorate the function of a world and a `Placed` that spawns one such actor, on the server."""
+    if not isinstance(kind, str) or not kind.strip():
+        raise DefinitionError('write @placeable("kind"), with the class that such objects have in the map')
+    return lambda place: Placeable(kind, place)
+
+
 class Map(Scenery):
     """Give it as the `space` of a `World`, a `Game` or a `Lab`. It may be in any unit, and y may point either way.
 
-    A wall is a line through two points or more. `kinds` has, for each kind among the `actors`, the function that
-    spawns one on the server. `tick_rate` is for a world on its own; a server and its clients keep their game's.
+    A wall is a line through two points or more, and a solid is a filled polygon. `kinds` has, for each kind among the
+    `actors`, the function that spawns one on the server. `tick_rate` is for a world on its own; a server and its
+    clients keep their game's.
     """
+
+    _files: tuple[Path, ...] = ()
+    """If `load_map` made it, the absolute paths of its file, and then of the tilesets and templates that were read."""
 
     def __init__(
         self,
         walls: Iterable[Iterable[Sequence[float]]] = (),
         *,
+        solids: Iterable[Iterable[Sequence[float]]] = (),
         zones: Iterable[Zone] = (),
         spawns: Iterable[Spawn] = (),
         actors: Iterable[Placed] = (),
@@ -40,7 +68,12 @@ class Map(Scenery):
         tick_rate: int = 60,
     ) -> None:
         tick_length(tick_rate)
-        self._layout = Layout(str(name), segments_of(walls), freeze(zones, Zone), freeze(spawns, Spawn))
+        filled = Solids([as_polygon(it, f"solid {number}") for number, it in enumerate(solids)])
+        segments = segments_of(chain(walls, filled.walls()))
+        self._layout = Layout(str(name), segments, filled, freeze(zones, Zone), freeze(spawns, Spawn))
+        for spawn in self.spawns:
+            if spawn.position in filled:
+                raise DefinitionError(f"the spawn point {spawn.name!r} at {spawn.position} is inside a solid")
         self._actors, self._kinds, self._tick_rate = freeze(actors, Placed), dict(kinds or {}), tick_rate
         for placed in self._actors:
             if not callable(self._kinds.get(placed.kind)):
@@ -61,8 +94,13 @@ class Map(Scenery):
 
     @property
     def walls(self) -> tuple[Segment, ...]:
-        """Each straight piece."""
+        """Each straight piece, with the edges of the solids."""
         return self._layout.segments
+
+    @property
+    def solids(self) -> tuple[Polygon, ...]:
+        """Polygons with no holes, to fill. They may touch and overlap."""
+        return self._layout.solids.polygons
 
     @property
     def zones(self) -> tuple[Zone, ...]:
@@ -82,6 +120,10 @@ class Map(Scenery):
         outlines = (*self.walls, *(zone.outline for zone in self.zones))
         places = [*(it.position for it in self.spawns), *(it.position for it in self.actors)]
         return bounds_of([*places, *(point for outline in outlines for point in outline)])
+
+    def is_solid(self, point: Sequence[float]) -> bool:
+        """Whether a point is in a solid, or on its edge. No walker can be put there."""
+        return _place(point) in self._layout.solids
 
     def reach(self, start: Sequence[float], end: Sequence[float], radius: float = 0) -> Point:
         """How far a circle gets on a straight line: `end`, or the last place before a wall."""

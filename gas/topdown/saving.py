@@ -48,7 +48,10 @@ class WalkerPlace(NamedTuple):
         )
 
     def put(self, layout: Layout, mover: WalkerMover) -> None:
-        position = layout.walls(mover.pawn.radius).free(self.position)  # the map may have changed since
+        """The map may have changed since. If the place is now in a solid, the walker stays where it is."""
+        if self.position in layout.solids:
+            return
+        position = layout.walls(mover.pawn.radius).free(self.position)
         mover.put(Motion(position, facing=self.facing))
         mover.effects.forget(still_in=[it for it in layout.zones_at(position) if it.name in self.zones])
 
@@ -123,7 +126,9 @@ class MapLoad:
             raise DataError("its map and its actors do not match")
         for actor, state in states.items():
             if actor.id in self._walkers:
-                state.bases[Walker._first] = self._walkers[actor.id][0](None).position
+                state.bases[Walker._first] = place = self._walkers[actor.id][0](None).position
+                if place in self._space.layout.solids:
+                    raise DataError(f"{actor.name} is inside a solid of the map, which has changed since")
 
     def build(self) -> None:
         self._start_over()

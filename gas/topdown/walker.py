@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, Self
 
 from gas._base.errors import DefinitionError, UsageError, finite
 from gas._core.observers import recordable
 from gas._core.results import DONE, Refusal, Result
 from gas._core.runtime import Runtime
+from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, AttributeSet, Replicated
 from gas._definitions.tag import Tags, freeze_tags
 from gas._movement.paths import Path
@@ -18,6 +19,7 @@ from gas.topdown.bodies import Body
 from gas.topdown.coding import Controls
 from gas.topdown.layout import FARTHEST, Layout, Zone, as_point
 from gas.topdown.mover import WalkerMover
+from gas.topdown.space import MapSpace
 from gas.topdown.walking import Motion
 from gas.topdown.walls import Point
 
@@ -120,7 +122,8 @@ class Walker(Propelled, AttributeSet):
         body, actor = self._on_the_map(), self.owner._actor
         if isinstance(to, str):
             to = self._layout.spawn_point(to, body.others())
-        place = self._layout.walls(body.radius).free(as_point(to, "a place", UsageError))
+        self._layout.check_room(actor.name, point := as_point(to, "a place", UsageError))
+        place = self._layout.walls(body.radius).free(point)
         if not actor.writable:
             return actor.leave_to_authority()
         if self._mover is not None and body.motion is not None:
@@ -133,6 +136,13 @@ class Walker(Propelled, AttributeSet):
     def _travel(self, *path: Any) -> Travel:
         self._on_the_map()
         return request(Path(*path), self.owner, self._mover)
+
+    def _bound_to(self, owner: AbilitySystem) -> Self:
+        """A position in a solid is refused here, before the actor has the set or is spawned."""
+        space, first = owner._runtime.geometry.space, self._starting.get("_first")
+        if first is not None and owner.id and owner._runtime.authority and isinstance(space, MapSpace):
+            space.layout.check_room(owner.name, as_point(first))
+        return super()._bound_to(owner)
 
     @property
     def _runtime(self) -> Runtime:
