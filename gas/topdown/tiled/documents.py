@@ -22,6 +22,7 @@ LIMITS = {
     "different tiles": 50_000,
     "corners of shapes": 400_000,
     "objects": 50_000,
+    "solids": 25_000,
     "custom properties": 500_000,
     "zones": 2_000,
     "spawn points": 2_000,

@@ -70,9 +70,12 @@ class Reader:
         for layer in self._layers(_Layer(root, (0.0, 0.0), None, {}, ())):
             if layer.node.text("type") == "tilelayer":
                 self._read_tiles(layer)
-            for node in layer.node.children("objects", "object", "id"):
+            objects = layer.node.children("objects", "object", "id")
+            self._documents.spend("objects", len(objects), layer.node)
+            for node in objects:
                 self._read_object(node, layer)
         solids = [*map(corners, joined(self._boxes)), *self._polygons]
+        self._documents.spend("solids", len(solids), root)
         try:
             return Map(
                 self._lines,
@@ -113,7 +116,6 @@ class Reader:
     # Objects
 
     def _read_object(self, own: Node, layer: _Layer) -> None:
-        self._documents.spend("objects", 1, own)
         node, tile, properties = self._completed(own)
         self._documents.spend("custom properties", len(layer.properties) + len(properties), node)
         kind = node.kind or (tile.node.kind if tile else "")
@@ -159,6 +161,7 @@ class Reader:
                 self._tilesets.add(file, [file.child("tileset")] if "tileset" in file.fields else [])
                 self._templates[file] = file.child("object")
             template = self._templates[file]
+            self._documents.spend("custom properties", len(template.properties), own)
             keys = (
                 "name",
                 "width",
@@ -277,12 +280,17 @@ class Reader:
     def _read_tiles(self, layer: _Layer) -> None:
         stamps: dict[int, _Stamp | None] = {0: None}
         is_infinite = self._root.fields.get("infinite") in (True, "1")
+        runs: list[tuple[_Stamp, int, int, int]] = []
         for grid in grids_of(layer.node, is_infinite, self._documents):
             fresh = sorted(set(grid.gids) - stamps.keys())
             self._documents.spend("different tiles", len(fresh), layer.node)
             stamps |= {gid: self._stamp(gid, layer) for gid in fresh}
             for stamp, column, row, count in _runs(grid, stamps):
-                self._add_run(stamp, layer, column, row, count)
+                cost = 4 * len(stamp.bands) + count * sum(len(it.points) for it in stamp.shapes)
+                self._documents.spend("corners of shapes", cost, layer.node)
+                runs.append((stamp, column, row, count))
+        for run in runs:  # only now, so that a layer over the limit is refused before this work
+            self._add_run(layer, *run)
 
     def _stamp(self, gid: int, layer: _Layer) -> _Stamp | None:
         tile = self._tilesets.tile(self._root, gid, layer.node)
@@ -305,11 +313,9 @@ class Reader:
         bands = {it: box for it in shapes or [whole] if (box := it.box) and box[2] - box[0] >= self._cell[0]}
         return _Stamp(tuple(bands.values()), tuple(it for it in shapes or [whole] if it not in bands))
 
-    def _add_run(self, stamp: _Stamp, layer: _Layer, column: int, row: int, count: int) -> None:
+    def _add_run(self, layer: _Layer, stamp: _Stamp, column: int, row: int, count: int) -> None:
         (width, height), node = self._cell, layer.node
         x, y = layer.offset[0] + column * width, layer.offset[1] + (row + 1) * height
-        cost = 4 * len(stamp.bands) + count * sum(len(it.points) for it in stamp.shapes)
-        self._documents.spend("corners of shapes", cost, node)
         for left, top, right, bottom in stamp.bands:
             band = Shape(corners((left, top, right + (count - 1) * width, bottom)), True)
             self._add_wall(band.shifted(x, y), node)

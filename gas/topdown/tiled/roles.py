@@ -19,10 +19,15 @@ class Role(NamedTuple):
 WALL, ZONE, SPAWN, ACTOR, IGNORE = Role("wall"), Role("zone"), Role("spawn"), Role("actor"), Role("ignore")
 
 _WALL_WORDS = ("wall", "collision", "collider", "collide", "solid", "obstacle")
-_WORDS = dict.fromkeys(_WALL_WORDS, WALL) | {"zone": ZONE, "spawn": SPAWN, "actor": ACTOR, "ignore": IGNORE}
+_WORDS = (
+    dict.fromkeys(_WALL_WORDS, WALL)
+    | dict.fromkeys(("spawn", "start"), SPAWN)
+    | {"zone": ZONE, "actor": ACTOR, "ignore": IGNORE}
+)
 _FILLERS = {"layer", "tile", "object", "point"}
 """With one of these after it a word means the same, as in "Collision Layer" and "SpawnPoint"."""
-_NO_TYPOS = {"well", "will", "walk", "wail", "wallet", "spawner", "sold", "action"}
+_NO_TYPOS = {"well", "will", "walk", "wail", "wallet", "spawner", "star", "stair"}
+"""Words in their own right, though they are nearly ours."""
 _LONGEST = 100
 
 

@@ -68,11 +68,11 @@ def shape_of(node: Node, documents: Documents) -> Shape:
     width, height = (0.0, 0.0) if form == "point" else (node.number("width", 0), node.number("height", 0))
     if form in ("ellipse", "capsule") and width > 0 and height > 0:
         radii = (width / 2, height / 2) if form == "ellipse" else (min(width, height) / 2,) * 2
-        points = tuple(dict.fromkeys(_rounded(width, height, *radii)))
+        points = tuple(_rounded(width, height, *radii))
     else:
         points = corners((0.0, 0.0, width, height))
     documents.spend("corners of shapes", len(points), node)
-    return Shape(points, True)
+    return Shape(tuple(dict.fromkeys(points)), True)
 
 
 def placing(node: Node, offset: Point) -> Callable[[Point], Point]:
@@ -99,11 +99,11 @@ def joined(boxes: Iterable[Box]) -> list[Box]:
 
 def _points(node: Node, key: str, documents: Documents) -> Polygon:
     if isinstance(text := node.fields[key], str):
-        documents.spend("corners of shapes", len(pairs := text.split()), node)
+        documents.spend("corners of shapes", len(pairs := text.split()) or 1, node)
         fields = (dict(zip("xy", pair.split(",", 1), strict=False)) for pair in pairs)
         points = [Node(it, node.path, node.label, node.line) for it in fields]
     else:
-        documents.spend("corners of shapes", len(points := node.children(key)), node)
+        documents.spend("corners of shapes", len(points := node.children(key)) or 1, node)
     return tuple((it.number("x"), it.number("y")) for it in points) or ((0.0, 0.0),)
 
 
