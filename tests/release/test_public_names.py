@@ -42,7 +42,7 @@ HANDED_OUT = {
         for name in ("Arms", "Camera", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer")
     ),
     *("gas.topdown.Flight", "gas.topdown.Travel", "gas.scene.Travel"),
-    *("gas.net.Player", "gas.unreal.Table"),
+    *("gas.net.Player", "gas.topdown.Placeable", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""
 

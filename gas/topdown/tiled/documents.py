@@ -56,7 +56,7 @@ class Node:
     def number(self, key: str, default: float | None = None) -> float:
         if key not in self.fields and default is None:
             raise self.error(f"`{key}` is missing")
-        value = self.fields.get(key, default)
+        value: Any = self.fields.get(key, default)
         try:
             if not isinstance(value, bool) and abs(number := float(value)) < _LARGEST:
                 return number
@@ -124,33 +124,33 @@ class Documents:
     """The files of one map. Each is read once, and all that they cost is counted."""
 
     def __init__(self) -> None:
-        self._read: dict[Path, Node] = {}
+        self._roots: dict[Path, Node] = {}
         self._spent = Counter[str]()
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return tuple(self._read)
+        return tuple(self._roots)
 
     def spend(self, what: str, count: int, where: Node) -> None:
         self._spent[what] += count
         if self._spent[what] > LIMITS[what]:
             raise where.error(f"the map has more than the limit of {LIMITS[what]:,} {what}")
 
-    def open(self, path: Path, kind: str) -> Node:
+    def read(self, path: Path, kind: str) -> Node:
         """`kind` is "map", "tileset" or "template". What the file holds decides its format, not its suffix."""
-        if (key := Path(os.path.abspath(path))) not in self._read:
+        if (key := Path(os.path.abspath(path))) not in self._roots:
             text, whole = read_text(path, max_bytes=LIMITS["bytes of text"]), Node({}, path)
             self.spend("files", 1, whole)
             self.spend("bytes of text", len(text), whole)
             if text.lstrip().startswith("<"):
                 self.spend("elements", text.count("<") - text.count("</"), whole)
-                self._read[key] = Node(_from_xml(text, path), path)
+                self._roots[key] = Node(_from_xml(text, path), path)
             elif text.lstrip().startswith("{"):
                 self.spend("elements", text.count("{") + text.count("["), whole)
-                self._read[key] = Node(_from_json(text, path), path)
+                self._roots[key] = Node(_from_json(text, path), path)
             else:
                 raise whole.error(f"this is no {kind} of Tiled's, which is XML or JSON")
-        root = self._read[key]
+        root = self._roots[key]
         if (found := root.text("type", kind)) != kind:
             raise root.error(f"expected a {kind} of Tiled's, not {brief(found)}")
         return root
@@ -161,7 +161,7 @@ class Documents:
         path = Path(os.path.normpath(node.path.parent / name.replace("\\", "/")))
         if not os.path.isfile(path):
             raise node.error(f"there is no {kind} at {name[:200]!r}")
-        return self.open(path, kind)
+        return self.read(path, kind)
 
 
 def _from_json(text: str, path: Path) -> object:

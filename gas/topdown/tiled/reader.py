@@ -49,7 +49,7 @@ class Reader:
         spawners: Mapping[str, Spawner],
         unit: float | None,
     ) -> None:
-        self._root = root = documents.open(path, "map")
+        self._root = root = documents.read(path, "map")
         if (orientation := root.text("orientation", "orthogonal")) != "orthogonal":
             raise root.error(f"this map is {brief(orientation)}, and only orthogonal maps are supported")
         self._cell = (root.whole("tilewidth", least=1), root.whole("tileheight", least=1))
@@ -88,13 +88,12 @@ class Reader:
                 tick_rate=tick_rate,
             )
         except DefinitionError as error:
-            filled = Solids(solids if self._spawns else ())
-            if (node := next((node for it, node in self._spawns if it.position in filled), None)) is None:
-                raise root.error(str(error)) from None
-            cause = (
-                "this spawn point is inside a wall; a closed shape is solid, so fence a room with a polyline"
-            )
-            raise node.error(cause) from None
+            filled = Solids(solids)
+            for spawn, node in self._spawns:
+                if spawn.position in filled:
+                    hint = "a closed shape is solid, so fence a room with a polyline"
+                    raise node.error(f"this spawn point is inside a wall; {hint}") from None
+            raise root.error(str(error)) from None
 
     def _layers(self, group: _Layer) -> Iterator[_Layer]:
         for node in group.node.children("layers", "layer", "name"):
