@@ -4,7 +4,9 @@ A short way turns only at corners that stick out, so each such corner has a few 
 wall. The nodes of one outline form a ring. The search is A*, with no graph built beforehand: it heads for the goal,
 and when a wall is in the way it tries the nodes at that wall's ends. From a node that it reaches, it tries the goal
 and the next nodes of the ring. So it looks only at walls that are in the way, and its cost does not grow with the map.
-The way found is pulled tight. It is short, though not always the shortest.
+Another outline may stand between two nodes of a ring. So before the search gives up, it tries each node that it missed
+in that way again, from all round that outline. The way found is pulled tight.
+It is short, though not always the shortest.
 
 A client and the server must find the same way, so the result depends on nothing but the arguments.
 """
@@ -13,7 +15,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
 from typing import NamedTuple
@@ -39,6 +41,8 @@ class Routes:
         """For each node, its neighbours."""
         self._ends: dict[Segment, list[Point]] = {}
         """For each wall, the nodes by which to go round it."""
+        self._outline: dict[Segment, list[Point]] = {}
+        """For each wall, all the nodes of its ring."""
         self.find = functools.lru_cache(maxsize=512)(self._find)
         outgoing: dict[Point, list[tuple[float, Point]]] = {}
         for start, end in (way for segment in segments for way in (segment, segment[::-1])):
@@ -64,6 +68,7 @@ class Routes:
         for wall, ahead in corners.items():
             nearest = [nodes[index - 1], nodes[index % len(nodes)]] if nodes else []
             self._ends[wall], index, behind = [*behind, *nearest, *ahead], index + len(ahead), ahead
+            self._outline[wall] = nodes
 
     def _nodes(self, corner: Point, back: float, turn: float) -> list[Point]:
         """The corners of a polygon that just holds the circle's way round a turn."""
@@ -80,7 +85,23 @@ class Routes:
         gone, came_from = {start: 0.0}, {start: start}
         queue, offered = [(0.0, start, goal)], {(start, goal)}
         best, tries = (math.inf, start, start), 0
-        while queue and tries < MOST_TRIES:
+        missed: dict[tuple[Point, Segment], None] = {}
+        """Each next node of a ring that could not be reached, with the wall that was in the way."""
+
+        def offer(here: Point, nodes: Iterable[Point]) -> None:
+            for node in nodes:
+                if node not in gone and (here, node) not in offered:
+                    offered.add((here, node))
+                    heappush(queue, (gone[here] + dist(here, node) + dist(node, goal), here, node))
+
+        while (queue or missed) and tries < MOST_TRIES:
+            if not queue:
+                (node, wall), _ = missed.popitem()
+                if node not in gone:
+                    for here in (*self._outline[wall], *self._outline[wall[::-1]]):
+                        if here in gone:
+                            offer(here, [node])
+                continue
             _, here, there = heappop(queue)
             if there in gone:
                 continue
@@ -90,16 +111,15 @@ class Routes:
                 onwards = self._ends[wall] + self._ends[wall[::-1]]
                 if there == goal:
                     best = min(best, (round((1 - hit.alpha) * dist(here, goal), 6), here, goal))
+                elif there in self._ring.get(here, ()):
+                    missed[there, wall] = None
             elif there == goal:
                 best = (0.0, here, goal)
                 break
             else:
                 gone[there], came_from[there] = gone[here] + dist(here, there), here
                 here, onwards = there, [goal, *self._ring[there]]
-            for node in onwards:
-                if node not in gone and (here, node) not in offered:
-                    offered.add((here, node))
-                    heappush(queue, (gone[here] + dist(here, node) + dist(node, goal), here, node))
+            offer(here, onwards)
         _, last, end = best
         stop = walls.advance(last, end)
         points = [walls.slide(stop, end), stop, last] if best[0] else [end, last]

@@ -85,3 +85,26 @@ def test_a_walker_a_tile_wide_reaches_each_open_tile_and_enters_no_other(seed):
         walker.go_to((x + 0.5, y + 0.5))
         world.advance(3)
         assert walker.position == pytest.approx((x + 0.5, y + 0.5), abs=0.01)
+
+
+CAVE = """
+############
+#....#.#.#.#
+##..#.####.#
+#.#.#...#.##
+##....#...##
+#...#.##...#
+###..#..##.#
+#..##...##.#
+##....#..#.#
+##..#..#...#
+#.##.#.....#
+############
+"""
+
+
+@pytest.mark.parametrize("radius", [0.4, 0.5])
+def test_a_route_follows_a_wall_past_a_block_that_stands_close_to_it(radius):
+    cells = [(x, y) for y, row in enumerate(CAVE.split()) for x, cell in enumerate(row) if cell == "#"]
+    map = Map(solids=[box(x, y, x + 1, y + 1) for x, y in cells])
+    assert map.route((3.5, 8.5), (2.5, 5.5), radius)[-1] == (2.5, 5.5)
