@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVarTuple
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, TypeVarTuple
 
 import attrs
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gas._core.tags import TagCounts
 
 
+T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 Replication: TypeAlias = Literal["full", "mixed", "minimal"]
 
@@ -94,11 +95,11 @@ class Actor:
             if active.stacks:
                 state.effects[active.serial] = active.capture(audience.owner)
         if audience.owner and only is None:
-            self.abilities.capture_grants(state, audience)
+            self.abilities.capture_grants(state)
         if audience.owner:
-            self.abilities.capture_runs(state, audience)
+            self.abilities.capture_runs(state)
         self.tags.capture(state, audience)
-        if not audience.derives and self.cues.holders:
+        if not audience.owner and self.cues.holders:
             self.cues.capture(state)
         return state
 
@@ -162,6 +163,22 @@ class Actor:
         """The answer, away from the authority, to a write that is never predicted."""
         refusal = self.write_refusal()
         return LEFT_TO_SERVER if refusal is None else refusal
+
+    @property
+    def reacts_to_an_end(self) -> bool:
+        """Whether the code that is running follows from an end that both sides foresaw, and has no key yet."""
+        peer, runtime = self.peer, self.runtime
+        return peer is not None and peer.foreseen is not None and runtime.key is None and not runtime.silent
+
+    def react(self, cause: str, reaction: Callable[[*Ts], T], *arguments: *Ts) -> T:
+        """Do what a definition says must follow. After a foreseen end, that gets a window of its own.
+
+        A game's listeners hear of the end outside any window, so they can still send commands.
+        """
+        if self.peer is None or not self.reacts_to_an_end:
+            return reaction(*arguments)
+        with self.runtime.under(self.peer.open_moment(self, cause)):
+            return reaction(*arguments)
 
     def in_shared_ability(self) -> bool:
         """Whether the code that is running belongs to an ability that the server runs too."""

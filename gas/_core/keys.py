@@ -52,6 +52,10 @@ class Label(NamedTuple):
         return Origin(self.key, self.definition, self.occurrence)
 
 
+REACTION = Label(0)
+"""Of every window for what an end sets off. The server has no key to name one by when the client's is late."""
+
+
 @attrs.frozen
 class Rejection:
     """Why the server turned something down. `reason` is a refusal's, or what the ability gave `reject`."""
@@ -108,6 +112,8 @@ class Key:
         self.started: list[Activation] = []
         self.local_runs: list[Activation] = []
         """The local abilities that it set off on a client. No server will ever check those."""
+        self.seeds: dict[str, int] = {}
+        """For each ability that has drawn random numbers under it. See `Draws`."""
         self._counts: dict[object, int] = {}
         self._randoms: dict[str, Random] = {}
 
@@ -115,12 +121,12 @@ class Key:
         self.state = LIFE.get((self.state, event), self.state)
 
     def random_for(self, ability: str) -> Random:
-        """The seed moves on only with an accepted window in which this ability drew, so no other rerolls it."""
         if ability not in self._randoms:
-            self._randoms[ability] = Random(f"{self.peer.seed}/{ability}/{self._draws_before(ability)}")
+            self.seeds[ability] = seed = self._take_seed(ability)
+            self._randoms[ability] = Random(f"{self.peer.seed}/{ability}/{seed}")
         return self._randoms[ability]
 
-    def _draws_before(self, ability: str) -> int:
+    def _take_seed(self, ability: str) -> int:
         raise NotImplementedError
 
     def origin_of(self, definition: object, actor: Actor) -> Origin | None:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVarTuple
 
 from gas._base.clock import Clock
+from gas._core.draws import Draws
 from gas._core.results import Result
 from gas._core.runtime import Runtime
 from gas._definitions.effect import Effect
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
     from gas._core.actor import Actor
     from gas._core.effects.active import EffectInstance
     from gas._core.keys import Key
+
+
+Ts = TypeVarTuple("Ts")
 
 
 class View(NamedTuple):
@@ -43,13 +47,23 @@ class Peer:
         self.seed = seed
         self.is_away = False
         """Whether the connection has been lost, and the player may yet come back."""
-        self.draws: dict[str, int] = {}
-        """For each ability, in how many windows the server has let it draw random numbers."""
+        self.draws: dict[str, Draws] = {}
+        """For each ability, the seeds that the server has let it use."""
+        self.foreseen: int | None = None
+        """While something ends at a moment that both sides know, the key under which it began, or 0."""
 
     @property
     @abstractmethod
     def time(self) -> int:
         """The time that has passed on the player's timeline. It is the same on both sides."""
+
+    def foresee(self, key: int, end: Callable[[*Ts], object], *arguments: *Ts) -> None:
+        """End an effect or an ability that keeps the player's time. `Actor.react` gives a key to what follows."""
+        outer, self.foreseen = self.foreseen, key
+        try:
+            end(*arguments)
+        finally:
+            self.foreseen = outer
 
     def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
         """The clock for an effect that is being applied to one of the player's actors."""
@@ -68,8 +82,8 @@ class Peer:
         """Give a later window's key, or None and a promise to call `window.open_late`."""
 
     @abstractmethod
-    def open_moment(self, actor: Actor) -> Key | None:
-        """A key for what a move sets off. Both sides come to it by the timeline, with no ability."""
+    def open_moment(self, actor: Actor, cause: str = "") -> Key | None:
+        """A key for what a move or a `foreseen` end sets off. Both sides come to it by the timeline."""
 
     @abstractmethod
     def heard(self, activation: Activation, event: Event) -> bool:

@@ -23,18 +23,14 @@ GrantId: TypeAlias = "tuple[type[Ability], int]"
 
 class Audience(NamedTuple):
     owner: bool
-    """It is told of grants, running abilities and owner-only values."""
+    """It is told of grants, running abilities, effects and owner-only values. It works out current values, tags and
+    cues from those, so it is not told them."""
     effects: bool
     secrets: frozenset[Member[Any]] = frozenset()
     """On a client, the values that the rules of visibility keep from it."""
 
     def is_told(self, member: Member[Any]) -> bool:
         return (self.owner or not member.owner_only) and member._original not in self.secrets
-
-    @property
-    def derives(self) -> bool:
-        """It has all that current values, tags and cues follow from, so it is not told those."""
-        return self.owner and self.effects
 
 
 EVERYTHING = Audience(owner=True, effects=True)
@@ -86,7 +82,7 @@ class State(NamedTuple):
     bases: dict[Member[Any], Any]
     """One that is absent is its default."""
     shown: dict[Member[Any], float]
-    """Current values that differ from their bases. Empty for an audience that derives them."""
+    """Current values that differ from their bases. Empty for the owner, who works them out."""
     tags: dict[str, int]
     """By key, the counts that `effects` and `running` do not account for. So too `cues`."""
     cues: dict[str, Cue]

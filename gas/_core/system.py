@@ -25,7 +25,7 @@ from gas._core.cues.cue import Vector
 from gas._core.cues.player import make_cue
 from gas._core.effects import requests as effect_requests
 from gas._core.effects.active import ActiveEffect, EffectInstance
-from gas._core.effects.container import EffectChange, matches
+from gas._core.effects.container import EffectChange, matches, reads_untold
 from gas._core.effects.requests import Effects
 from gas._core.effects.spec import Context, Spec
 from gas._core.keys import Rejection
@@ -223,7 +223,7 @@ class AbilitySystem:
             origin = actor if runtime.running is None else runtime.running.activation.actor
             if source is not None:
                 origin = actor.neighbour(source)
-            if not runtime.authority and effect_requests.reads_untold(effect, origin, actor):
+            if not runtime.authority and reads_untold(effect, origin, actor):
                 return LEFT_TO_SERVER
             spec = effect_requests.ready(origin, effect, level, set_by_caller, context)
         result = actor.effects.apply(spec)

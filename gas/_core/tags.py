@@ -90,7 +90,7 @@ class TagCounts:
 
     def capture(self, state: State, audience: Audience) -> None:
         """The counts that the effects and the running abilities in `state` do not account for."""
-        if audience.derives:
+        if audience.owner:
             state.tags.update(self.loose)
             return
         counts = dict(self.held)

@@ -12,13 +12,13 @@ from gas._base.clock import to_flicks
 from gas._base.errors import DefinitionError, check_choice, finite, suggest
 from gas._base.sites import Site, sites_in_ability
 from gas._definitions.attributes import Attribute
+from gas._definitions.code import Code
 from gas._definitions.components import EffectComponent
 from gas._definitions.magnitudes import (
     FromAttribute,
     Magnitude,
     MagnitudeLike,
     captures_of,
-    qualified_name,
     to_magnitude,
 )
 from gas._definitions.modifiers import Execution, Modifier
@@ -176,7 +176,7 @@ class Effect:
     removes: TagQuery | None = attrs.field(default=None, converter=needing_any)
     immune_to: TagQuery | None = attrs.field(default=None, converter=needing_any)
     chance: Magnitude = attrs.field(default=1.0, converter=to_magnitude)
-    check: Callable[[Inputs], bool] | None = attrs.field(default=None, eq=qualified_name)
+    check: Callable[[Inputs], bool] | None = attrs.field(default=None, eq=Code)
     on_resume: Resume = "keep_phase"
     """What the period does when an inhibition ends."""
     on_apply: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)

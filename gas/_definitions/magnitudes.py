@@ -10,6 +10,7 @@ import attrs
 from gas._base.curves import Curve
 from gas._base.errors import DefinitionError, check_choice, finite
 from gas._definitions.attributes import Attribute
+from gas._definitions.code import Code
 from gas._definitions.tag_query import TagQuery, needing_any
 
 if TYPE_CHECKING:
@@ -17,14 +18,6 @@ if TYPE_CHECKING:
 
 Side: TypeAlias = Literal["source", "target"]
 Part: TypeAlias = Literal["current", "base", "bonus"]
-
-
-def qualified_name(function: object) -> str | None:
-    """How code is compared within a definition."""
-    if function is None:
-        return None
-    named = function if hasattr(function, "__qualname__") else type(function)
-    return f"{named.__module__}.{named.__qualname__}"
 
 
 def first_declaration(attribute: Attribute) -> Attribute:
@@ -103,7 +96,7 @@ def freeze_captures(captures: Iterable[FromAttribute]) -> tuple[FromAttribute, .
 class Calculation:
     """A game's own magnitude. It is computed again when one of its live captures changes."""
 
-    function: Callable[[Inputs], float] = attrs.field(eq=qualified_name)
+    function: Callable[[Inputs], float] = attrs.field(eq=Code)
     captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
 
 

@@ -9,6 +9,7 @@ import attrs
 
 from gas._base.errors import DefinitionError, check_choice
 from gas._definitions.attributes import Attribute
+from gas._definitions.code import Code, qualified_name
 from gas._definitions.formula import OPS, Op
 from gas._definitions.magnitudes import (
     FromAttribute,
@@ -16,7 +17,6 @@ from gas._definitions.magnitudes import (
     MagnitudeLike,
     first_declaration,
     freeze_captures,
-    qualified_name,
     to_magnitude,
 )
 from gas._definitions.tag_query import TagQuery, needing_all
@@ -49,7 +49,7 @@ class Modifier:
 class Execution:
     """A calculation that reads captures and the spec, and outputs modifiers. Make one with `@execution`."""
 
-    function: Callable[[Inputs], Iterable[object] | None] = attrs.field(eq=qualified_name)
+    function: Callable[[Inputs], Iterable[object] | None] = attrs.field(eq=Code)
     captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
     predictable: bool = False
     adjustments: tuple[tuple[FromAttribute, Modifier], ...] = ()

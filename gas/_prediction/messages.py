@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from gas._core.abilities.ability import Ability
 from gas._core.actor import Actor
 from gas._core.cues.cue import Cue
+from gas._core.draws import Draws
 from gas._core.keys import Label, Origin
 from gas._definitions.events import Event
 
@@ -81,10 +82,12 @@ class Steer(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """Opens a key for what a move has set off with no ability behind it, such as entering a volume."""
+    """Opens a key for what the passing of time has set off: a move into a volume, or something that has ended."""
 
     key: int
     actor: int
+    cause: str = ""
+    """The effect or ability that reacts to an end. A move has none."""
 
 
 class CommitFailed(NamedTuple):
@@ -93,8 +96,16 @@ class CommitFailed(NamedTuple):
     under: int
 
 
+class Draw(NamedTuple):
+    """Which seed an ability has used under this key, where that depended on a key with no verdict yet."""
+
+    under: int
+    ability: str
+    seed: int
+
+
 Command: TypeAlias = (
-    Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment | CommitFailed
+    Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment | CommitFailed | Draw
 )
 
 # Notices, from the server. They travel in order with the state that they belong to.
@@ -166,11 +177,11 @@ class Ahead(NamedTuple):
 
 
 class Drew(NamedTuple):
-    """In how many accepted windows an ability has now drawn random numbers."""
+    """The seeds that an ability has now used."""
 
     actor: Actor
     ability: type[Ability]
-    windows: int
+    draws: Draws
 
 
 Notice: TypeAlias = CuePlayed | Started | WasCancelled | Heard | Refused | RanKeyless | Ahead | Drew

@@ -77,7 +77,7 @@ class Rebuild:
                 active = EffectInstance(actor, record.spec, record.numbers, self.clock)
             if number in serials and (active not in effects.active or active.serial != serials[number]):
                 self._misplaced.append(active)
-            effects.restore(record, active, self.clock, audience.derives, serials.get(number))
+            effects.restore(record, active, self.clock, audience.owner, serials.get(number))
             handles[number] = active
             self._effects.append(active)
         for active in [each for each in self.timers if not each.stacks]:
@@ -91,11 +91,11 @@ class Rebuild:
 
     def _load_values(self, state: State, audience: Audience) -> None:
         attributes, stale = self.actor.attributes, None
-        if audience.derives and not self._is_whole:
+        if audience.owner and not self._is_whole:
             modified = (each.attribute for active in self._effects for each in active.effect.modifiers)
             stale = {*self._stale, *map(attributes.slots.get, modified)}
         restored = attributes.restore_values(state, stale)
-        if audience.derives:
+        if audience.owner:
             for active in self._effects:
                 if active.effect._captures:
                     active.link()

@@ -9,6 +9,7 @@ from typing import Any
 from gas._base.clock import FLICKS, tick_length, to_flicks
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
+from gas._core.draws import Draws
 from gas._core.keys import Label
 from gas._core.system import AbilitySystem
 from gas._definitions.visibility import View
@@ -397,7 +398,8 @@ class Client:
         if kind == wire.AHEAD:
             return messages.Ahead(actor, coder.origin_in(first), int(rest[0]), int(rest[1]))
         if kind == wire.DREW:
-            return messages.Drew(actor, self._reader.definition_in("ability", first), int(rest[0]))
+            draws = Draws(int(rest[0]), tuple(map(int, rest[1:])))
+            return messages.Drew(actor, self._reader.definition_in("ability", first), draws)
         raise DataError(f"it has an item of the unknown kind {kind}")
 
     def _label(self, data: Any) -> Label | None:

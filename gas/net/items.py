@@ -77,8 +77,8 @@ class ItemWriter:
                 kind, fields = wire.HEARD, [coder.origin_out(origin), window, coder.event_out(heard)]
             case messages.Refused(_, ability, reason, detail):
                 kind, fields = wire.REFUSED, [self.codec.definition_out(ability), reason, detail]
-            case messages.Drew(_, ability, windows):
-                kind, fields = wire.DREW, [self.codec.definition_out(ability), windows]
+            case messages.Drew(_, ability, (reached, skipped)):
+                kind, fields = wire.DREW, [self.codec.definition_out(ability), reached, *skipped]
             case messages.RanKeyless(_, origin, ordinal):
                 kind, fields = wire.KEYLESS, [coder.origin_out(origin), ordinal]
             case messages.Ahead(_, origin, ordinal, flicks):

@@ -17,8 +17,10 @@ NOTHING = State.empty()
 
 
 def audience_of(replication: str, view: View) -> Audience:
+    """An owner is sent effects in every mode, since it cannot predict without them."""
+    owner = view is View.OWNER
     return Audience(
-        view is View.OWNER, replication == "full" or (replication == "mixed" and view is not View.OTHER)
+        owner, owner or replication == "full" or (replication == "mixed" and view is not View.OTHER)
     )
 
 

@@ -60,7 +60,7 @@ class _Notice(NamedTuple):
 def _predicted_by(actor: Actor, cue: Cue) -> Peer | None:
     """The owner, if its client has already played this cue: it belongs to an effect that the client predicted."""
     peer = actor.peer
-    if cue.phase == "add" and actor.replication != "minimal" and isinstance(peer, Timeline) and peer.running:
+    if cue.phase == "add" and isinstance(peer, Timeline) and peer.running:
         for active in actor.effects.active:
             if active.origin is not None and any(held is cue for held in active.cues):
                 return peer

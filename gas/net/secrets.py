@@ -89,7 +89,7 @@ class Censor:
         granted = self._open(spec.granted_tags)
         is_named = effect.name in secrets.effects or self._open(spec.tags) != spec.tags
         has_secret = is_named or any(hidden) or granted != spec.granted_tags
-        if not self._audience.derives:
+        if not self._audience.owner:
             return None if has_secret else record
         modifies = effect.period is None and not all(hidden)
         if has_secret and not (

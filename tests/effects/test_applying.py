@@ -1,5 +1,6 @@
 """Definitions, specs, handles, the checks of an application, and what an effect sets off."""
 
+import functools
 import math
 
 import attrs
@@ -98,14 +99,44 @@ def test_equal_definitions_are_one_effect_and_namesakes_are_not(hero):
     assert (hero.stacks(attrs.evolve(plate)), hero.stacks(attrs.evolve(plate, duration=6))) == (1, 0)
 
 
-def test_calculations_compare_by_qualified_name():
-    def blow(calculation=lambda inputs: -1):
-        return Effect("blow", modifiers=[add(Vitals.health, calculation)])
+class Scaled:
+    def __init__(self, by):
+        self.by = by
 
-    def made_afresh():
-        return blow(lambda inputs: -1)
+    def __call__(self, inputs):
+        return self.by
 
-    assert made_afresh() == made_afresh() != blow()
+
+def nested(by):
+    def again(turns):
+        return again(turns - 1) if turns else by
+
+    return lambda inputs: again(1)
+
+
+@pytest.mark.parametrize(
+    "factory",
+    [
+        lambda by: lambda inputs: by,
+        lambda by: lambda inputs, by=by: by,
+        lambda by: lambda inputs, *, by=by: by,
+        lambda by: (lambda inputs: -1) if by == -1 else (lambda inputs: -2),
+        lambda by: functools.partial(lambda by, inputs: by, by),
+        Scaled,
+        nested,
+    ],
+)
+def test_calculations_from_one_factory_are_the_same_only_if_they_were_given_the_same(hero, factory):
+    def curse(by):
+        return Effect("curse", 5, modifiers=[add(Vitals.health, factory(by))], stacking=gas.Stacking())
+
+    hero.apply(curse(-1))
+    hero.apply(curse(-2))
+
+    assert (hero.stacks(curse(-1)), hero.stacks(curse(-2)), hero[Vitals.health]) == (1, 1, 97)
+    assert hash(curse(-1)) == hash(curse(-1))
+    with pytest.raises(gas.DefinitionError, match="two different effect definitions are named 'curse'"):
+        gas.Catalog(curse(-1), curse(-2))
 
 
 @pytest.mark.parametrize(

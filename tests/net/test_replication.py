@@ -15,7 +15,7 @@ def sent_to(player):
     return b"".join(message.data for message in player.down.messages)
 
 
-@pytest.mark.parametrize(("mode", "hers", "theirs"), [("full", 1, 1), ("mixed", 1, 0), ("minimal", 0, 0)])
+@pytest.mark.parametrize(("mode", "hers", "theirs"), [("full", 1, 1), ("mixed", 1, 0), ("minimal", 1, 0)])
 def test_the_mode_decides_who_is_sent_effects_and_everyone_gets_the_rest(lab, mode, hers, theirs):
     alice, bob = lab.join("alice", [Vitals], replication=mode), lab.join("bob")
 

@@ -252,3 +252,34 @@ def test_a_client_cannot_foresee_the_worlds_generator():
     alice = gas.Lab(seed=secret).join("alice")
     assert alice.client.world.random.random() != alice.server.world.random.random()
     assert not any(secret.to_bytes(8, "big") in message.data for message in alice.down.messages)
+
+
+def test_the_owner_sees_a_server_ability_as_active_and_hears_no_start_or_end(lab):
+    class Ritual(gas.Ability):
+        net = "server"
+
+        async def activate(self):
+            await self.wait(1)
+
+    alice = lab.join("alice", abilities=[Ritual])
+    heard = []
+    alice.client.on_ability(Ritual, heard.append)
+
+    alice.client.activate(Ritual)
+    lab.run(0.5)
+    assert alice.client.is_active(Ritual)
+    lab.run(1)
+    assert (alice.client.is_active(Ritual), heard) == (False, [])
+
+
+def test_in_minimal_mode_the_owner_still_times_its_effects_so_a_short_one_shows_once(lab):
+    blink = gas.Effect("blink", duration=0.05, granted_tags="State.Blinking", cues="Cue.Blink")
+    ability = doing(lambda it: it.owner.apply(blink))
+    alice = lab.join("alice", abilities=[ability], replication="minimal")
+    heard = tag_history(alice.client, "State.Blinking")
+
+    alice.client.activate(ability)
+    lab.run(1)
+
+    assert heard == [1, 0]
+    assert names(lab, "alice", "cue.add") == ["Cue.Blink"]

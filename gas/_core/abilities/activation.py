@@ -242,9 +242,15 @@ class Activation:
             listeners.tell(self.actor.runtime, event.tag, event, only=subscriptions)
 
     def _cancel_on_tags(self) -> None:
-        def hear(tag: Tag, count: int) -> None:
-            if count and self._heeds_tags():
+        def cancel(tag: Tag) -> None:
+            if self._heeds_tags():
                 self.end(cancelled=True, reason=f"cancelled by {tag}")
+
+        def hear(tag: Tag, count: int) -> None:
+            if count and self.local:
+                cancel(tag)
+            elif count and not self.body.locked:
+                self.actor.react(self.rules.name, cancel, tag)
 
         with self.actor.runtime.within(self.body.fiber):  # so that the listeners end with the ability
             for tag in self.rules.cancelled_by:
@@ -262,6 +268,9 @@ class Activation:
 
     def _finished(self, _: object, error: BaseException | None) -> None:
         if error is None:
+            peer = self.actor.peer
+            if peer is not None and self.mirrored and not self.id.started_by_server:
+                return peer.foresee(self.id.key, self.end, False)
             return self.end(False)
         if isinstance(error, Exception):
             self.actor.runtime.fail(error)

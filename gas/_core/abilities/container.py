@@ -22,7 +22,7 @@ from gas._core.keys import Origin
 from gas._core.listeners import Listeners, OrderedListeners
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
-from gas._core.snapshot import Audience, GrantRecord, RunningRecord, State
+from gas._core.snapshot import GrantRecord, RunningRecord, State
 from gas._definitions.effect import GrantedAbility
 from gas._definitions.events import Event
 from gas._definitions.rules import Rules
@@ -280,20 +280,19 @@ class Abilities:
 
     # As a snapshot
 
-    def capture_grants(self, state: State, audience: Audience) -> None:
-        derives = audience.derives
+    def capture_grants(self, state: State) -> None:
         for grants in self.grants.values():
             for grant in grants:
                 given = grant.given or any(
-                    not (derives and isinstance(lender, EffectInstance)) for lender, _ in grant.lenders
+                    not isinstance(lender, EffectInstance) for lender, _ in grant.lenders
                 )
                 state.grants[grant.ability, grant.number] = GrantRecord(
                     grant.level, grant.input, grant.source, given, grant.generation
                 )
 
-    def capture_runs(self, state: State, audience: Audience) -> None:
+    def capture_runs(self, state: State) -> None:
         for each in self.active if self.actor.peer is not None else ():
-            effects = tuple(active.serial for active in each.effects if audience.derives)
+            effects = tuple(active.serial for active in each.effects)
             state.running[each.id] = RunningRecord(each.grant.number, each.tags, each.cues, effects)
 
     def restore_grants(self, state: State) -> None:

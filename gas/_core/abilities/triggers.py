@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gas._core.abilities.grant import Grant
+from gas._core.results import Result
 from gas._definitions.events import Event
 
 if TYPE_CHECKING:
+    from gas._core.abilities.activation import Activation
     from gas._core.abilities.container import Abilities
 
 
@@ -53,7 +55,7 @@ def on_event(abilities: Abilities, event: Event) -> None:
 
 def reconsider(grant: Grant) -> None:
     actor, rules = grant.actor, grant.rules
-    abilities, runtime = actor.abilities, actor.runtime
+    abilities = actor.abilities
     for trigger in rules.triggers:
         key = trigger.tag.key
         held = key in actor.tags.implied
@@ -62,33 +64,55 @@ def reconsider(grant: Grant) -> None:
         grant.seen ^= {key}
         if trigger.when == "gained":
             if held:
-                abilities.start_by_rule(grant, None)
+                _start(grant, quiet=False)
         elif held:
             grant.armed = True
         elif not holds_a_tag(grant):
             grant.armed = False
-            # With no key a client ends only what it predicted, which the server ends at the same moment.
-            decides = runtime.authority or runtime.key is not None or rules.net == "local"
-            mine = (
-                each
-                for each in abilities.active
-                if each.grant is grant and (decides or not each.id.started_by_server)
-            )
-            abilities.end_all(mine, f"lost {trigger.tag}")
+            reason, runs = f"lost {trigger.tag}", abilities.runs_of(grant)
+            if any(each.mirrored and each.id.started_by_server for each in runs):
+                actor.react(rules.name, _end, runs, reason)
+            else:
+                _end(runs, reason)
     if grant.armed:
         grant.armed = False  # first, since starting is itself a change
         try:
-            started = abilities.start_by_rule(grant, None, quiet=True)
+            started = _start(grant, quiet=True)
         except Exception:
             grant.armed = True
             raise
-        # A client may predict the first try. After that only the server knows whether it is still due.
-        if not started and (runtime.authority or rules.net == "local"):
-            grant.armed = rules.passive or started.reason != "already_active"
+        if not started and _keeps_track(grant):
+            # On a client, one that is active is the server's run of this very start.
+            waits_its_turn = rules.passive and (actor.runtime.authority or rules.net == "local")
+            grant.armed = waits_its_turn or started.reason != "already_active"
 
 
 def rearm_if_blocked(grant: Grant) -> None:
     """A passive that is cancelled by something that also blocks it, such as death, resumes afterwards."""
-    decides = grant.actor.runtime.authority or grant.rules.net == "local"
-    if decides and grant.usable and grant.actor.abilities.examine(grant) is not None:
-        grant.armed = not any(activation.grant is grant for activation in grant.actor.abilities.active)
+    if _keeps_track(grant) and grant.usable and grant.actor.abilities.examine(grant) is not None:
+        grant.armed = not grant.actor.abilities.runs_of(grant)
+
+
+def _keeps_track(grant: Grant) -> bool:
+    """Whether this machine can start it, and so remembers that it is due."""
+    return grant.actor.runtime.authority or grant.rules.net in ("local", "predicted")
+
+
+def _start(grant: Grant, quiet: bool) -> Result:
+    actor = grant.actor
+    abilities, runtime = actor.abilities, actor.runtime
+    if grant.rules.net == "predicted" and runtime.key is None and actor.peer is not None:
+        if actor.reacts_to_an_end or not runtime.authority:
+            # Only one that can start gets a key. A client with no key just learns whether it still has to wait.
+            if (refusal := abilities.examine(grant)) is not None:
+                return abilities.refuse(grant, refusal, quiet or not runtime.authority)
+            return actor.react(grant.rules.name, abilities.start_by_rule, grant, None, quiet)
+    return abilities.start_by_rule(grant, None, quiet)
+
+
+def _end(runs: list[Activation], reason: str) -> None:
+    """With no key a client ends only what it predicted, which the server ends at the same moment."""
+    for each in runs:
+        runtime = each.actor.runtime
+        if runtime.authority or runtime.key is not None or each.local or not each.id.started_by_server:
+            each.end(cancelled=True, reason=reason)

@@ -125,7 +125,6 @@ class AttributeValues:
 
     def capture(self, state: State, audience: Audience) -> None:
         """A base that is its default is left out."""
-        derives = audience.derives
         for home, slots in self.sets.items():
             state.sets[type(home)] = True
             for slot in slots:
@@ -135,7 +134,7 @@ class AttributeValues:
                 if base != member.default or type(base) is not type(member.default):
                     if not (isinstance(member, Attribute) and member.meta):
                         state.bases[member._original] = base
-                if not derives and slot.value != base:
+                if not audience.owner and slot.value != base:
                     state.shown[member._original] = slot.value
 
     def restore_sets(self, state: State, audience: Audience) -> None:

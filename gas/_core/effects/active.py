@@ -134,6 +134,7 @@ class EffectInstance(ActiveEffect):
         "heard",
         "links",
         "numbers",
+        "on_timeline",
         "origin",
         "serial",
         "stage",
@@ -157,6 +158,8 @@ class EffectInstance(ActiveEffect):
         self.expiry: Timer | None = None
         self.tick: Timer | None = None
         self.origin: Origin | None = None
+        self.on_timeline = False
+        """On its owner's client, whether the server has said that it keeps the player's time."""
         self.fixed = False
         """Its magnitudes came from values that this machine cannot read, so they stay as they were sent."""
         self.links: tuple[_Link, ...] = ()
@@ -173,6 +176,14 @@ class EffectInstance(ActiveEffect):
     def duration(self) -> float:
         whole = self.numbers.duration
         return math.inf if whole is None else max(whole / FLICKS, self.remaining)
+
+    @property
+    def is_foreseen(self) -> bool:
+        """Whether the server and the owner both see it expire at the same moment of the player's timeline."""
+        runtime = self.actor.runtime
+        if runtime.authority:
+            return self.clock is not runtime.clock
+        return (self.on_timeline or self.origin is not None) and not self.fixed
 
     @property
     def revoked(self) -> int:

@@ -66,6 +66,19 @@ def make_spec(
     return spec
 
 
+def reads_untold(effect: object, source: Actor, target: Actor) -> bool:
+    """On a client, whether the effect captures what only the server knows."""
+    if not isinstance(effect, Effect) or not effect._captures:
+        return False
+    if effect._private and not source.is_local:
+        return True
+    for capture in effect._captures:
+        actor = source if capture.of == "source" else target
+        if actor.attributes.is_withheld(capture.attribute) or (capture.effects and not actor.is_local):
+            return True
+    return False
+
+
 def matches(spec: Spec, query: TagQuery) -> bool:
     return query.matches(spec.tags + spec.granted_tags)
 
@@ -239,10 +252,12 @@ class ActiveEffects:
         leaving.pop()
         self.announce(active)
         following = active.effect.on_expire if expired else active.effect.on_remove
-        if following:
-            self._chain(active.spec, following)
-        if active.effect.components:
-            tell_components(self.actor, active.spec, "on_remove")
+        if following or active.effect.components:
+            self.actor.react(active.effect.name, self._after_removal, active.spec, following)
+
+    def _after_removal(self, spec: Spec, following: tuple[Effect, ...]) -> None:
+        self._chain(spec, following)
+        tell_components(self.actor, spec, "on_remove")
 
     def lift(self, effects: Iterable[EffectInstance]) -> list[Slot]:
         """The first step of a restore, for effects that include all the `reactive`. It gives the slots that they had.
@@ -260,17 +275,17 @@ class ActiveEffects:
         return slots
 
     def restore(
-        self, record: EffectRecord, active: EffectInstance, clock: Clock, derives: bool, serial: int | None
+        self, record: EffectRecord, active: EffectInstance, clock: Clock, for_owner: bool, serial: int | None
     ) -> None:
         """Put one effect back, as the newest or with the serial that it had."""
         active.spec, active.numbers, active.clock = record.spec, record.numbers, clock
         active.stacks, active.inhibited = record.stacks, record.inhibited
-        active.origin, active.fixed = record.origin, record.fixed
+        active.origin, active.on_timeline, active.fixed = record.origin, record.on_timeline, record.fixed
         if serial is None:
             self.active.pop(active, None)
         self.enlist(active)
         active.serial = serial or active.serial
-        if derives:
+        if for_owner:
             timing.set_expiry(active, record.end)
             timing.set_tick(active, record.tick)
             if not active.inhibited:
@@ -473,7 +488,7 @@ class ActiveEffects:
             self.announce(active)
             (active.switch_off if active.inhibited else active.switch_on)()
             if resumed and effect.on_resume == "execute" and effect.period is not None:
-                timing.execute_now(active)
+                actor.react(effect.name, timing.execute_now, active)
 
     def _chain(self, spec: Spec, effects: tuple[Effect, ...], checked: bool = True) -> None:
         """Apply the effects that another sets off, with its source, level, values and context."""
@@ -482,7 +497,8 @@ class ActiveEffects:
 
         def apply(effect: Effect) -> None:
             given = (spec.level, spec.set_by_caller, spec._context, spec._ability)
-            self.apply(make_spec(spec.source._actor, effect, *given), checked)
+            if runtime.authority or not reads_untold(effect, spec.source._actor, actor):
+                self.apply(make_spec(spec.source._actor, effect, *given), checked)
 
         for effect in effects:
             if not runtime.silent and (actor.writable or (actor.alive and runtime.key is not None)):

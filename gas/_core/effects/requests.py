@@ -41,20 +41,6 @@ def ready(
     return make_spec(actor, effect, level, check_values(values) if values else NO_VALUES, context, ability)
 
 
-def reads_untold(effect: object, source: Actor, target: Actor) -> bool:
-    """On a client, whether the effect captures what only the server knows."""
-    if not isinstance(effect, Effect) or not effect._captures:
-        return False
-    if effect._private and not source.is_local:
-        return True
-    for capture in effect._captures:
-        actor = source if capture.of == "source" else target
-        has_modifiers = actor.is_local and actor.replication != "minimal"
-        if actor.attributes.is_withheld(capture.attribute) or (capture.effects and not has_modifiers):
-            return True
-    return False
-
-
 def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> list[EffectInstance]:
     active = actor.effects.active
     if isinstance(which, Result):

@@ -106,4 +106,8 @@ def expire(active: EffectInstance, last_period: bool = True) -> None:
             if stacking.expiry == "one":
                 active.actor.effects.drop(active, 1)
             return
-    active.actor.effects.drop(active, None, expired=True)
+    actor = active.actor
+    if actor.peer is not None and active.is_foreseen:
+        actor.peer.foresee(active.origin.key if active.origin else 0, actor.effects.drop, active, None, True)
+    else:
+        actor.effects.drop(active, None, expired=True)

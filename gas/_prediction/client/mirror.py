@@ -66,7 +66,7 @@ class Mirror:
         for number in effects:
             active = handles[number]
             self._numbers[active], serials[number] = number, active.serial
-            if self.audience.derives and not self_contained(active.effect):
+            if self.audience.owner and not self_contained(active.effect):
                 self._always.append(number)
         self._patched, actor.changed_effects = [], {}
         return rebuild

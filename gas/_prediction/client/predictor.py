@@ -12,8 +12,9 @@ from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
+from gas._core.draws import Draws
 from gas._core.effects.active import EffectInstance
-from gas._core.keys import Key, Label, Origin
+from gas._core.keys import REACTION, Key, Label, Origin
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
@@ -27,6 +28,10 @@ from gas._world import World
 class ClientKey(Key):
     predicted = True
     peer: Predictor
+    reacts_at: int | None = None
+    """If it is for what an end sets off, the time of that end."""
+    follows: ClientKey | None = None
+    """And the key that began what has ended, if that was still open."""
 
     def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
         self.operations = operations
@@ -42,9 +47,14 @@ class ClientKey(Key):
         expiring = tuple(active.effect for active in expiring_at(actor, now))
         self.operations.append(Operation(now, self, actor, operation, arguments, expiring))
 
-    def _draws_before(self, ability: str) -> int:
-        guessed = (key for key in self.peer.open.values() if ability in key._randoms and key.state == "open")
-        return self.peer.draws.get(ability, 0) + sum(1 for _ in guessed)
+    def _take_seed(self, ability: str) -> int:
+        draws = confirmed = self.peer.draws.get(ability, Draws())
+        for key in self.peer.open.values():
+            if ability in key.seeds and key.state == "open":
+                draws = draws.after(key.seeds[ability])
+        if self.id and draws != confirmed:
+            self.peer.send(messages.Draw(self.id, ability, draws.next))
+        return draws.next
 
     def commit_failed(self, reason: str, detail: str) -> None:
         if self.id:
@@ -114,11 +124,14 @@ class Predictor(ClientSide):
             steered, self._steered = self._steered, None
             self._queue(*steered)
 
-    def open_moment(self, actor: Actor) -> Key | None:
+    def open_moment(self, actor: Actor, cause: str = "") -> Key | None:
         if self._at_limit(needs_key=True) is not None:
             return None
-        self.send(messages.Moment(self.last_key + 1, actor.id))
-        return self._open(actor, None)
+        self.send(messages.Moment(self.last_key + 1, actor.id, cause))
+        key = self._open(actor, None, REACTION if cause else None)
+        if cause:
+            key.reacts_at, key.follows = self.runtime.clock.now, self.open.get(self.foreseen or 0)
+        return key
 
     def _queue(self, time: int, command: messages.Command) -> int:
         count, size = self._send(time, command)

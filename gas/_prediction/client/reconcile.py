@@ -133,6 +133,7 @@ class Reconciler:
         self._follow(update, fresh, decided)
         for rebuild in rebuilds:
             rebuild.announce_ends()
+        _disarm_started(update.notices)
         # A copy may be waiting on an actor that is gone, and must hear of that before it is ended.
         for activation in () if update.gone else finished:
             self._finish(activation)
@@ -170,9 +171,9 @@ class Reconciler:
         for key, verdict in decided.items():
             key.advance("confirm" if verdict.reason is None else "reject")
         predictor.draws.update(
-            (it.ability.name, it.windows) for it in update.notices if isinstance(it, messages.Drew)
+            (it.ability.name, it.draws) for it in update.notices if isinstance(it, messages.Drew)
         )
-        self._drop_overtaken(update.notices)
+        self._drop_overtaken(update)
         self._drop_orphans()
         return decided
 
@@ -198,19 +199,24 @@ class Reconciler:
             if actor.abilities.waiting:
                 actor.abilities.retry()
 
-    def _drop_overtaken(self, notices: list[Notice]) -> None:
+    def _drop_overtaken(self, update: Update) -> None:
         """The state in this message has what these windows did, so their layers would count it twice."""
-        for notice in notices:
+        for key in self._predictor.open.values():
+            if key.reacts_at is not None and key.reacts_at <= update.timeline:
+                key.advance("drop")
+        for notice in update.notices:
             if isinstance(notice, messages.RanKeyless):
                 for key in self._predictor.open.values():
                     if key.actor is notice.actor and key.label == Label(*notice.origin, notice.ordinal):
                         key.advance("drop")
 
     def _drop_orphans(self) -> None:
-        """A key falls with the activation that it belongs to. Its own verdict still comes from the server."""
+        """A key falls with its activation, or with the key that it follows. It still gets a verdict of its own."""
         open_keys = self._predictor.open
         for key in open_keys.values():
-            if key.parent and key.actor in self.mirrors:
+            if key.follows is not None and key.follows.state in ("dropped", "rejected"):
+                key.advance("drop")
+            elif key.parent and key.actor in self.mirrors:
                 running = self.mirrors[key.actor].confirmed.running
                 standing = (it.key in open_keys and open_keys[it.key].state == "open" for it in key.parent)
                 if not (any(standing) or any(origin in running for origin in key.parent)):
@@ -461,6 +467,15 @@ class Reconciler:
 
 def _is_about(notice: messages.Started | messages.WasCancelled, activation: Activation) -> bool:
     return notice.actor is activation.actor and notice.origin == activation.id
+
+
+def _disarm_started(notices: list[Notice]) -> None:
+    """A passive that the server has started is no longer due, unless it was cancelled too."""
+    cancelled = [it[:2] for it in notices if isinstance(it, messages.WasCancelled)]
+    for it in notices:
+        if isinstance(it, messages.Started) and it[:2] not in cancelled:
+            if (grant := it.actor.abilities.numbered(it.origin.definition, it.grant)) is not None:
+                grant.armed = False
 
 
 def _place(cue: Cue) -> tuple[int, str]:

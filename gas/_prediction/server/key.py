@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from gas._base.clock import Clock
+from gas._base.empty import EMPTY
+from gas._core.draws import Draws
 from gas._core.keys import Key
 from gas._core.peers import ServerSide
 from gas._core.runtime import Runtime
-from gas._prediction.messages import Command, CommitFailed, Drew, Notice, Sync, Verdict
+from gas._prediction.messages import Command, CommitFailed, Draw, Drew, Notice, Sync, Verdict
 from gas._state.codec import Codec
 
 C = TypeVar("C", bound=Command)
@@ -76,6 +78,7 @@ class ServerKey(Key):
     peer: KeyLedger
     failure_predicted = False
     """Whether the client has said that its own `commit` failed under this key."""
+    _claimed: Mapping[str, int] = EMPTY
 
     def commit_failed(self, reason: str, detail: str) -> None:
         if self.peer.take_due(CommitFailed, lambda command: command.under == self.id):
@@ -85,17 +88,28 @@ class ServerKey(Key):
 
     def reject(self, reason: str, detail: str = "") -> None:
         if self.id and self.state == "open":
-            for name in self._randoms:  # so that the next key draws the same, and burning keys buys no luck
-                self._count_draw(name, -1)
+            for name, seed in self.seeds.items():
+                self._set_draws(name, self.peer.draws[name].with_unused(seed))
             self.peer.decide(self, Verdict(self.id, reason[:200], detail[:200]))
 
-    def _draws_before(self, ability: str) -> int:
-        draws = self.peer.draws.get(ability, 0)
-        if self.state == "open":
-            self._count_draw(ability, 1)
-        return draws
+    def note(self, remark: CommitFailed | Draw) -> None:
+        """The client has said more of what it did under this key."""
+        if isinstance(remark, CommitFailed):
+            self.failure_predicted = True
+        elif remark.ability in self.peer.codec.catalog._named["ability"]:
+            self._claimed = {**self._claimed, remark.ability: remark.seed}
 
-    def _count_draw(self, ability: str, by: int) -> None:
-        self.peer.draws[ability] = draws = self.peer.draws.get(ability, 0) + by
+    def _take_seed(self, ability: str) -> int:
+        draws = self.peer.draws.get(ability, Draws())
+        if claim := self.peer.take_due(Draw, lambda it: (it.under, it.ability) == (self.id, ability)):
+            self.note(claim)
+        seed = self._claimed.get(ability, draws.next)
+        seed = seed if draws.allows(seed) else draws.next
+        if self.state == "open":
+            self._set_draws(ability, draws.after(seed))
+        return seed
+
+    def _set_draws(self, ability: str, draws: Draws) -> None:
+        self.peer.draws[ability] = draws
         assert self.actor is not None
         self.peer.notify(Drew(self.actor, self.peer.codec.catalog.find("ability", ability), draws))

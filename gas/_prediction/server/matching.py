@@ -136,9 +136,10 @@ class WindowMatcher:
             self._run_keyless(place)
         self._abandoned.clear()
 
-    def note_failed_commit(self, key: int) -> None:
+    def note(self, remark: messages.CommitFailed | messages.Draw) -> None:
         for early in self.early.values():
-            early.key.failure_predicted |= early.key.id == key
+            if early.key.id == remark.under:
+                early.key.note(remark)
 
     def allow_for(self, skipped: int) -> None:
         """The timeline has skipped forward, which leaves each running ability that far behind its client's copy."""

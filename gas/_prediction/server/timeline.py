@@ -24,7 +24,7 @@ from gas._core.abilities.triggers import holds_a_tag
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
-from gas._core.keys import Key, Label, Origin
+from gas._core.keys import REACTION, Key, Label, Origin
 from gas._core.peers import View
 from gas._core.results import Refusal
 from gas._core.runtime import Runtime
@@ -150,8 +150,8 @@ class Timeline(KeyLedger):
         self.is_away, self.ran, self.last_key = False, max(self.ran, commands), max(self.last_key, last_key)
         for actor in self.actors:
             actor.touch_all()
-            for name, windows in self.draws.items():
-                self.notify(messages.Drew(actor, self.codec.catalog.find("ability", name), windows))
+            for name, draws in self.draws.items():
+                self.notify(messages.Drew(actor, self.codec.catalog.find("ability", name), draws))
             for each in (it for it in actor.abilities.active if it.mirrored):
                 # Its copy on the client starts again if that is gone, as for a player who joins.
                 if each.id.started_by_server and (each.rules.passive or holds_a_tag(each.grant)):
@@ -182,9 +182,11 @@ class Timeline(KeyLedger):
         moves = effect._moves or (roots and not roots.isdisjoint(keys_of(effect.granted_tags)))
         return self.clock if predicted or moves else runtime.clock
 
-    def open_moment(self, actor: Actor) -> Key | None:
-        moment = self.take_due(messages.Moment, lambda it: it.actor == actor.id)
-        return moment and self.accept(ServerKey(self, moment.key, actor, None))
+    def open_moment(self, actor: Actor, cause: str = "") -> Key | None:
+        label = REACTION if cause else None
+        if moment := self.take_due(messages.Moment, lambda it: (it.actor, it.cause) == (actor.id, cause)):
+            return self.accept(ServerKey(self, moment.key, actor, None, label))
+        return label and ServerKey(self, 0, actor, None, label)
 
     def began(self, activation: Activation) -> None:
         key, ability, net = self.runtime.key, activation.grant.ability, activation.rules.net
@@ -238,8 +240,8 @@ class Timeline(KeyLedger):
     def _obey(self, command: Command) -> None:
         if isinstance(command, messages.Sync):
             return
-        if isinstance(command, messages.CommitFailed):
-            self._windows.note_failed_commit(command.under)
+        if isinstance(command, messages.CommitFailed | messages.Draw):
+            self._windows.note(command)
             return
         actor = self.runtime.actors.get(command.actor)
         if actor is None or actor.peer is not self:
@@ -249,7 +251,7 @@ class Timeline(KeyLedger):
             if self.runtime.geometry.scene is not None:
                 self.runtime.geometry.scene.obey(actor.front, command.steering)
         elif isinstance(command, messages.Moment):
-            self.accept(ServerKey(self, command.key, actor, None))  # the server's move set nothing off
+            self.accept(ServerKey(self, command.key, actor, None))  # here, nothing was set off
         elif isinstance(command, messages.Window):
             self._windows.offer(actor, command, self.clock.now - self._lateness)
         elif isinstance(command, messages.Abandon):

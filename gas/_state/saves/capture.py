@@ -64,8 +64,8 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
                 state.bases[member._original] = slot.base
         for field, value in home.values_to_save().items():
             state.bases[field._original] = field._check(value)
-    actor.abilities.capture_grants(state, EVERYTHING)
-    actor.abilities.capture_runs(state, EVERYTHING)
+    actor.abilities.capture_grants(state)
+    actor.abilities.capture_runs(state)
     actor.tags.capture(state, EVERYTHING)
     state.running.clear()
     saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})

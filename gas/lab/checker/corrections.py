@@ -31,8 +31,6 @@ def check(sim: Simulation) -> Iterator[Finding]:
             if rejected_at is not None and ended_at > rejected_at + 1e-6:
                 yield _finding(run, "outlives_holder", "went on after it was rejected", rejected_at)
             continue
-        if activation.actor.replication == "minimal":
-            continue  # the owner is sent no effects, so it sees each predicted one again from the server
         same_start = server_run.activation.began == activation.began
         on_time[whose] = on_time.get(whose, True) and same_start
         same_end = run.ending == "end" and _ending(run) == _ending(server_run)

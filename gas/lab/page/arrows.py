@@ -131,7 +131,7 @@ class _Reader:
                 again &= number in self._arrivals
                 self._arrivals[number] = arrives
                 steers |= number in self._streaming
-                if not isinstance(command, messages.Sync) and number not in self._streaming:
+                if not isinstance(command, messages.Sync | messages.Draw) and number not in self._streaming:
                     fresh.append(command)
         if not fresh and steers:
             return _Label("steer", "idle")
@@ -145,8 +145,10 @@ class _Reader:
             return f"{'press' if command.down else 'release'} {command.name}"
         if isinstance(command, messages.SendEvent):
             words = f"event {command.tag}"
-        elif isinstance(command, messages.Steer | messages.Moment):
-            words = "steer" if isinstance(command, messages.Steer) else "move"
+        elif isinstance(command, messages.Moment):
+            words = command.cause or "move"
+        elif isinstance(command, messages.Steer):
+            words = "steer"
         else:
             words = f"{type(command).__name__.lower()} {getattr(command, 'ability', '')}"
         key = getattr(command, "key", 0)
