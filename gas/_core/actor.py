@@ -86,6 +86,10 @@ class Actor:
         """Whether writes to it are skipped just now. See `Actors.retracing`."""
         return not self.writable and self.alive and self.runtime.authority
 
+    @property
+    def is_a_missile(self) -> bool:
+        return any(it._is_a_missile for it in self.attributes.sets)
+
     def capture(self, audience: Audience, only: Iterable[EffectInstance] | None = None) -> State:
         """With `only`, it leaves out the other effects, and the grants."""
         state = State.empty()

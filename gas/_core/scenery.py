@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 from gas._core.actor import Actor
 from gas._core.cues.cue import Vector
@@ -13,7 +14,7 @@ from gas._core.results import Result
 from gas._core.snapshot import State
 from gas._core.space import Space
 from gas._core.system import AbilitySystem
-from gas._definitions.attributes import Member
+from gas._definitions.attributes import AttributeSet, Member
 
 if TYPE_CHECKING:
     from gas._world import World
@@ -59,6 +60,9 @@ class LiveSpace(Space, Protocol):
 
     def principal(self, system: AbilitySystem) -> AbilitySystem:
         """The actor whose team and tags decide who sees this one: for a pawn its controller, and otherwise itself."""
+
+    def body_of(self, system: AbilitySystem) -> Any:
+        """The front that moves it, if it has one now: a thing, a pawn or a walker."""
 
     def movable(self) -> Iterable[AbilitySystem]:
         """The actors whose place, or whose principal, can change without their state."""
@@ -115,8 +119,41 @@ class LiveSpace(Space, Protocol):
         """On a client: the tick, the reports of its own moves, and then an actor's id and a pose for each thing."""
 
 
+class Figure(NamedTuple):
+    """A circle on a plan."""
+
+    key: object
+    """The same from tick to tick."""
+    name: str
+    kind: Literal["own", "other", "missile"]
+    """`own` is a body that this client predicts."""
+    position: Vector
+    radius: float
+
+
+@runtime_checkable
+class Flat(Protocol):
+    """A `LiveSpace` that can be drawn from above."""
+
+    def walls(self) -> Iterable[tuple[Vector, Vector]]: ...
+
+    def zones(self) -> Iterable[tuple[str, Sequence[Vector]]]:
+        """Each name, with its outline."""
+
+    def figures(self) -> list[Figure]:
+        """All that this machine would draw now."""
+
+
 class Scenery:
-    """Given as a `space`, it makes a `LiveSpace` for each world."""
+    """Given as a `space`, it makes a `LiveSpace` for each world. It also tells the lab what can be done in it."""
+
+    _noun: ClassVar[Literal["level", "map"]]
+    _dimensions: ClassVar[int]
+    _body: ClassVar[type[AttributeSet]]
+    """The set that gives an actor a body to steer."""
+    _body_noun: ClassVar[str]
+    _files: Sequence[Path] = ()
+    """For a map, those that it was read from."""
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
         raise NotImplementedError
@@ -128,3 +165,19 @@ class Scenery:
     def _contents(self) -> dict[str, bytes]:
         """Digests of what must be the same on every machine, for the handshake."""
         raise NotImplementedError
+
+    def _destinations(self) -> Sequence[str]:
+        """The names of the levels to which a match can travel."""
+        return ()
+
+    def _placed_names(self) -> Iterable[str]:
+        """Of the actors that it spawns."""
+        raise NotImplementedError
+
+    def _spawn_points(self) -> Sequence[Vector]:
+        """Where play starts."""
+        raise NotImplementedError
+
+    def _landmarks(self) -> Sequence[Vector]:
+        """Places that are worth walking to, if its bodies find their own way."""
+        return ()

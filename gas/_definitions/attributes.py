@@ -172,6 +172,8 @@ class AttributeSet:
     _hooked: ClassVar[bool] = False
     _has_a_place: ClassVar[bool] = False
     """Whether a save of only this set holds its actor's place in a level."""
+    _is_a_missile: ClassVar[bool] = False
+    """Whether its actor only stands for a missile in the air, of which the trace tells under its source."""
 
     _owner: AbilitySystem | None = None
     _lenders = 0

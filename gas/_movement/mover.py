@@ -133,6 +133,10 @@ class Mover(ABC, Generic[State, Input]):
     def distance(self, one: State, other: State, time: int) -> float:
         """The size of a correction, for the trace."""
 
+    def measured(self, distance: float) -> dict[str, object]:
+        """A correction's detail in the trace. With no `unit` it is in centimetres."""
+        return {"distance": round(distance, 1)}
+
     def has_moved(self, before: State, after: State) -> bool:
         return before != after
 
@@ -240,7 +244,7 @@ class Mover(ABC, Generic[State, Input]):
                 self.corrections += 1
                 self.was_moving = True  # the replay may be wrong too, so ask for a report even at rest
                 error = 0.0 if predicted is None else self.distance(predicted, move.state, move.time)
-                self.actor.runtime.emit("move.correct", self.actor, "", distance=round(error, 1))
+                self.actor.runtime.emit("move.correct", self.actor, "", **self.measured(error))
 
     def _replay(self, move: ServerMove[State]) -> None:
         assert self.pawn is not None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from gas._base.curves import Curve
 from gas._base.errors import UsageError, check_choice, finite
 from gas._core.cues.cue import Vector
 
@@ -90,6 +91,11 @@ def sampled(curve: Easing | None) -> tuple[int, ...]:
     if abs(shares[0]) > 1e-3 or abs(shares[-1] - 1) > 1e-3 or not all(-1e-3 < it < 1.001 for it in shares):
         raise UsageError("a curve gives the share of the way for a share of the time, from 0 at 0 to 1 at 1")
     return tuple(round(share * _WHOLE) for share in shares[1:-1])
+
+
+def as_curve(shape: Callable[[float], float]) -> Curve:
+    """One that is sampled just as the function is, and that a recording can hold."""
+    return Curve((step / _SAMPLES, shape(step / _SAMPLES)) for step in range(_SAMPLES + 1))
 
 
 def may_replace(present: Path | None, new: Path) -> bool:

@@ -10,7 +10,9 @@ from gas._base.clock import Clock, Timer, to_flicks
 from gas._base.errors import UsageError, finite
 from gas._core.abilities.fiber import WAITING, Fiber, Task
 from gas._core.cues.cue import Vector
+from gas._core.observers import recordable
 from gas._core.results import Reason, Refusal, Result
+from gas._core.runtime import Runtime
 from gas._core.space import between, heading_of
 from gas._core.system import AbilitySystem
 from gas._movement.mover import Input, Mover
@@ -56,7 +58,7 @@ class Travel(Task[bool], Result):
     def stop(self) -> None:
         """End it at the next move, with no exit velocity."""
         if self._mover is not None and self._arrived is None:
-            self._mover.withdraw(self._path)
+            self._mover.withdraw(self._mover.travels.index(self))
 
     def arm(self, fiber: Fiber) -> object:
         if self._arrived is not None:
@@ -99,7 +101,14 @@ class PathMover(Mover[State, Input]):
             self.path = path
         return travel
 
-    def withdraw(self, path: Path) -> None:
+    @property
+    def _runtime(self) -> Runtime:
+        return self.actor.runtime
+
+    @recordable("mover")
+    def withdraw(self, number: int) -> None:
+        """Stop one of `travels`. It goes by its index, which a recording can hold."""
+        path = self.travels[number]._path
         if self.path is path:
             self.path = None
         else:
@@ -249,6 +258,7 @@ def request(path: Path, controller: AbilitySystem | None, mover: PathMover[Any, 
     if controller is None:
         return Travel(path, refusal=Refusal("despawned", detail="nothing possesses it"))
     actor = controller._actor
+    actor.report_call("move", path.name)
     if (refusal := actor.write_refusal()) is not None or mover is None:
         return Travel(path, refusal=refusal)
     if actor.runtime.running is not None:

@@ -27,7 +27,7 @@ from gas.cli import main, output
 Stamp: TypeAlias = list[int] | None
 
 _LOOK_EVERY_MS = 200
-_GAME_SUFFIXES = (".py", ".toml", ".csv", ".json", ".ini", ".tmx")
+_GAME_SUFFIXES = (".py", ".toml", ".csv", ".json", ".ini", ".tmx", ".tmj", ".tsx", ".tsj")
 """After a run that failed, a new file of these kinds may be the one that it lacked."""
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -46,6 +47,7 @@ class Builder:
     def add_game(self, scripts: Sequence[Source]) -> None:
         """Definitions are read first, so that what they call counts as theirs."""
         abilities, effects = self._name_abilities(), self._name("effect", self.contents.all(Effect))
+        missiles = self._name("missile", self.contents.all(tables.Missile))
         read = [(node, self._read_ability(node, it)) for node, it in abilities.items()]
         read += [(node, self._read_functions(node, it, tables.EFFECT_CODE)) for node, it in effects.items()]
         self._add_hooks()
@@ -63,7 +65,10 @@ class Builder:
         for node, effect in effects.items():
             self.graph.nodes[node] = self._line_in_effect(node, effect, "Effect", None)
             self.add_fields(node, effect, tables.EFFECT_FIELDS, partial(self._line_in_effect, node, effect))
+        for node, missile in missiles.items():
+            self.add_fields(node, missile, tables.MISSILE_FIELDS, partial(self._line_in_missile, node))
         self._add_settings()
+        self._add_set_defaults()
 
         for node, uses in read:
             self._add_uses(node, self.graph.nodes[node], uses)
@@ -161,6 +166,9 @@ class Builder:
         lines = self._written.get((effect.name, field, value if isinstance(value, str) else None), [])
         return next((it for it in lines if it.file == near.file), lines[0] if lines else near)
 
+    def _line_in_missile(self, node: Node, field: str, value: object) -> Line:
+        return self._lines.spelt(value, self.graph.nodes[node])
+
     # Code
 
     def _read_ability(self, node: Node, ability: type[Ability]) -> list[Use]:
@@ -186,7 +194,7 @@ class Builder:
                     self._add_uses(Node("code", f"{homes[0].__name__}.{hook}"), line, [*uses, *given])
 
     def _add_settings(self) -> None:
-        """What catalogs, cue handlers and levels say. The first two keep their tags in lower case."""
+        """What catalogs, cue handlers, levels and maps say. The first two keep their tags in lower case."""
         spelt = {it.casefold(): it for source in self.contents.sources.values() for it in source.strings}
         for catalog, line in self.contents.all(Catalog):
             for key in catalog._sendable:
@@ -195,11 +203,27 @@ class Builder:
             for key, handler in handlers._handlers.items():
                 owner = Node("code", getattr(handler, "__name__", type(handler).__name__))
                 self.add(owner, tables.HANDLES, spelt.get(key, key), line, "on")
-        for levels, line in self.contents.all(Scenery):
-            for effect in (it for it in levels._definitions() if isinstance(it, Effect)):
-                self.add(Node("code", "a level"), tables.APPLIES, effect, line, "volume")
+        for scenery, line in self.contents.all(Scenery):
+            owner, via = Node("code", f"a {scenery._noun}"), "zone" if scenery._noun == "map" else "volume"
+            for effect in (it for it in scenery._definitions() if isinstance(it, Effect)):
+                self.add(owner, tables.APPLIES, effect, line, via)
             for event in tables.SENT_BY_LEVELS:
-                self.add(Node("code", "a level"), tables.SENDS, event, line, "volume")
+                self.add(owner, tables.SENDS, event, line, via)
+
+    def _add_set_defaults(self) -> None:
+        """A default of gas's own is on no line of the game's, so lint does not ask the game to grant it."""
+        ours = [it._body for it, _ in self.contents.all(Scenery)]
+        for kind in (*ours, *(it for it in self.contents.classes if issubclass(it, AttributeSet))):
+            for field, _, role, _ in tables.SETTINGS:
+                if role is None or field not in vars(kind) or not _is_declared_by_gas(kind, field):
+                    continue
+                for tag in kind.members[field].default:
+                    line = (
+                        Line(inspect.getfile(kind), 1)
+                        if kind in ours
+                        else self._lines.of_field(kind, field, tag)
+                    )
+                    self.add(Node("code", kind.__name__), role, tag, line, field)
 
     def _is_loaded(self, use: Use, offered: set[Any]) -> bool:
         """Whether a use at import only made what the graph already has from the real definition."""
@@ -247,6 +271,10 @@ def _unknown_in(use: Use, owner: Node) -> str | None:
     prefix = use.value.prefix if isinstance(use.value, Unknown) else ""
     subject = f"which {role.namespace.node}" if isinstance(role, Offer) else "what"
     return f"{subject} it {role.kind}" + (f", except that it starts with {prefix!r}" if prefix else "")
+
+
+def _is_declared_by_gas(kind: type[AttributeSet], field: str) -> bool:
+    return field in kind.members and kind.members[field]._original._declared_in.__module__.startswith("gas.")
 
 
 def _is_only_a_base(ability: type[Ability]) -> bool:

@@ -17,7 +17,7 @@ import attrs
 
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
-from gas._core.catalog import Catalog
+from gas._core.catalog import Catalog, HoldsDefinitions
 from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
 from gas._definitions.effect import Effect
@@ -29,7 +29,7 @@ from gas.lab.blame import GAME_PREFIX
 from gas.lab.loading import home_of
 from gas.net.server import Game
 
-_KEPT = (Effect, AbilitySet, Catalog, Game, CueHandlers, TagRegistry, Scenery)
+_KEPT = (Effect, HoldsDefinitions, AbilitySet, Catalog, Game, CueHandlers, TagRegistry, Scenery)
 
 
 class Contents:

@@ -78,7 +78,7 @@ class Lines:
         for home in (it for it in kind.__mro__ if it in self._contents.classes):
             if (written := self._written(home)) is None:
                 if all(getattr(it, field, None) != getattr(home, field, None) for it in home.__bases__):
-                    return self._spelt(value, self._contents.classes[home])
+                    return self.spelt(value, self._contents.classes[home])
                 continue
             source, node = written
             for statement in (it for it in reversed(node.body) if assigned_name(it) == field):
@@ -86,11 +86,11 @@ class Lines:
                     if isinstance(part, ast.Constant) and part.value == value:
                         return source.line(part)
                 if "<locals>" in source.names[node]:  # the value is an argument of a factory
-                    return self._spelt(value, self._contents.classes[home], source.line(statement))
+                    return self.spelt(value, self._contents.classes[home], source.line(statement))
                 return source.line(statement)
         return self.of_class(kind)
 
-    def _spelt(self, value: object, near: Line, otherwise: Line | None = None) -> Line:
+    def spelt(self, value: object, near: Line, otherwise: Line | None = None) -> Line:
         source = self._contents.sources.get(near.file)
         if source is not None and isinstance(value, str) and value in source.strings:
             lines = source.strings[value]

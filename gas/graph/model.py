@@ -10,7 +10,7 @@ import attrs
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery
 
-NodeKind: TypeAlias = Literal["ability", "effect", "code", "tag", "event", "cue", "attribute"]
+NodeKind: TypeAlias = Literal["ability", "effect", "missile", "code", "tag", "event", "cue", "attribute"]
 """`code` is a function outside any ability or effect, a module, a level or a scenario."""
 Origin: TypeAlias = Literal["definition", "source", "run"]
 

@@ -12,7 +12,13 @@ from gas.graph.model import Edge, Gap, Line, Node
 from gas.graph.tables import APPLIES
 from gas.lab.wording import as_typed, printable
 
-_SHAPES = {"ability": "[{}]", "effect": "([{}])", "code": "[[{}]]", "attribute": "[({})]"}
+_SHAPES = {
+    "ability": "[{}]",
+    "effect": "([{}])",
+    "missile": "[/{}/]",
+    "code": "[[{}]]",
+    "attribute": "[({})]",
+}
 _TAG_SHAPE = "{{{{{}}}}}"
 _ANY_ABILITY = ("what it cancels", "what it revokes")
 

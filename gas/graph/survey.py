@@ -39,7 +39,7 @@ def survey(paths: Sequence[Path], *, run: bool = True) -> Survey:
             contents.sources[script.file] = script
             contents.own_files.add(script.file)
         for game in inputs.scenarios:
-            contents.add(game.levels, scenarios.line_of(game.scenario.place / "level"))
+            contents.add(game.scenery, scenarios.line_of(game.scenario.place / "level"))
             contents.own_files.add(scenarios.line_of(game.scenario.place).file)
         _add_effect_files(contents, inputs)
         builder = Builder(contents)

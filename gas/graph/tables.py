@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gas._core.catalog import HoldsDefinitions
 from gas._definitions.events import ENTERED, LEFT
 from gas.graph.model import Ask, Link, Namespace, Offer, Role
 
@@ -23,6 +24,7 @@ ACTIVATES = Link("activates")
 APPLIES = Link("applies")
 CALLS = Link("calls")
 GIVES = Link("grants")
+LAUNCHES = Link("launches")
 MODIFIES = Link("modifies")
 
 GRANTS = Offer(HELD, "grants")
@@ -36,6 +38,7 @@ TRIGGERED_BY_EVENT = Ask(EVENT, "triggers", inward=True)
 TRIGGERED_BY_TAG = Ask(HELD, "triggers", inward=True)
 ACTIVATES_BY_TAG = Ask(OF_ABILITY, "activates")
 HANDLES = Ask(CUE, None)
+TESTS = Ask(HELD, None)
 
 INTERRUPTING = ("cancels", "revokes", "sustains")
 """The kinds of edge that can cut an ability short. What sustains it does so by ending."""
@@ -92,6 +95,16 @@ EFFECT_FIELDS = (
     Field("stacking.overflow", APPLIES),
 )
 
+Missile = HoldsDefinitions
+"""`gas.topdown.Missile` is the only such class, and to import it needs an extra."""
+
+MISSILE_FIELDS = (
+    Field("effect", APPLIES),
+    Field("cue", PLAYS),
+    Field("event", SENDS),
+    Field("ignores", TESTS),
+)
+
 DELAYED_FIELDS = ("on_expire", "on_remove", "stacking")
 """What these do comes later than the application, so it closes no cycle."""
 
@@ -146,9 +159,7 @@ METHODS: dict[str, tuple[Parameter, ...]] = {
     "give_set": _first("ability_set", None, GIVES),
     "set": _first("field", None, MODIFIES),
     **dict.fromkeys(("set_base", "add_base"), _first("attribute", None, MODIFIES)),
-    **dict.fromkeys(
-        ("has_tag", "tag_count", "on_tag", "wait_tag", "remove_tag"), _first("tag", Ask(HELD, None))
-    ),
+    **dict.fromkeys(("has_tag", "tag_count", "on_tag", "wait_tag", "remove_tag"), _first("tag", TESTS)),
     **dict.fromkeys(("wait_event", "on_event"), _first("tag", Ask(EVENT, "wakes", inward=True))),
     "effects": _first("which", Ask(OF_EFFECT, None), _WATCHES),
     **dict.fromkeys(
@@ -172,7 +183,17 @@ CONSTRUCTORS: dict[str, tuple[Parameter, ...]] = {
     "Modifier": _first("attribute", None, MODIFIES),
     "CueHandlers": _first("handlers", HANDLES),
     "Catalog": (Parameter("sendable", None, SENDS),),
+    "Zone": (Parameter("effect", 2, None, APPLIES),),
+    "Missile": (
+        Parameter("effect", 1, None, APPLIES),
+        Parameter("cue", None, PLAYS),
+        Parameter("event", None, SENDS),
+        Parameter("ignores", None, TESTS),
+    ),
 }
+
+SETTINGS = (Parameter("rooted_by", None, TESTS),)
+"""Fields of gas's attribute sets. A game gives one by keyword to any subclass, or declares it again there."""
 
 STEPS: dict[str, Role] = {"add_tag": GRANTS, "event": SENDS, "apply": APPLIES, "activate": ACTIVATES}
 """A scenario's actions."""

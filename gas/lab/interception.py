@@ -20,7 +20,7 @@ class Address(NamedTuple):
     machine: int = 0
     """0 is the server. Clients count from 1, in the order in which they connected."""
     actor: int = 0
-    """The actor's id, if the target is an actor or a thing."""
+    """The actor's id, if the target is an actor or what moves one."""
 
 
 class PipeInterceptor(Protocol):

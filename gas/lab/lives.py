@@ -22,6 +22,7 @@ from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet
 from gas._definitions.visibility import Team
+from gas.lab.plans import Plans
 
 LOST = ...
 """The value of an attribute whose set has been removed, or that has become a secret."""
@@ -60,6 +61,8 @@ class TraceWithLives(Trace):
         super().__init__()
         self.has_rules = has_rules
         self.lives: list[Life] = []
+        """A missile has none."""
+        self.plans = Plans()
         self.notes: list[tuple[float, str]] = []
         """When a player was dropped, came back or ran out of grace, in words."""
 
@@ -74,6 +77,7 @@ class TraceWithLives(Trace):
     def restart_clock(self) -> None:
         """Put all that has happened at time 0."""
         self.events[:] = [event._replace(time=0.0) for event in self.events]
+        self.plans.restart_clock()
         self.notes = [(0.0, text) for _, text in self.notes]
         for life in self.lives:
             life.start, life.end = 0.0, life.end and 0.0
@@ -100,8 +104,8 @@ class _Watcher:
 
     def spawned(self, front: AbilitySystem) -> None:
         actor = front._actor
-        if not actor.alive:
-            return  # an earlier listener has despawned it
+        if not actor.alive or actor.is_a_missile:  # an earlier listener may have despawned it
+            return
         life = Life(self._link, self._machine, actor.name, actor.id, self._time(), len(self._trace))
         self._trace.lives.append(life)
         self._lives[actor] = life

@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 
 def awaited_motion(sim: Simulation, link: LabLink) -> Callable[[], list[str]]:
     """Note what moves now. The function that it gives names those of which this client has yet to show that much."""
-    server, client = _reporting_of(sim.server.world), _reporting_of(link.client.world)
+    server, client = reporting_of(sim.server.world), reporting_of(link.client.world)
     now, sending = server.timing.clock.now, server.moving
     awaited = {it: mover.time if (mover := _owned_mover(server, it, link)) else now for it in sending}
     arrived: dict[Reported, int] = {}
@@ -62,7 +62,7 @@ def awaited_motion(sim: Simulation, link: LabLink) -> Callable[[], list[str]]:
 
 def gaps(sim: Simulation, link: LabLink) -> Iterator[Gap]:
     """On a quiet link, what has come to rest on the server and is somewhere else on the client."""
-    server, client = _reporting_of(sim.server.world), _reporting_of(link.client.world)
+    server, client = reporting_of(sim.server.world), reporting_of(link.client.world)
     for thing in tuple(server.by_id.values()):
         copy = client.by_id.get(thing.id)
         if copy is None or thing in server.moving:
@@ -76,7 +76,7 @@ def gaps(sim: Simulation, link: LabLink) -> Iterator[Gap]:
             yield Gap(thing.target.name, copy.position, thing.position)
 
 
-def _reporting_of(world: World) -> _Reporting:
+def reporting_of(world: World) -> _Reporting:
     reporting: _Reporting = world.space.reporting  # type: ignore[attr-defined]
     return reporting
 

@@ -137,6 +137,7 @@ class Simulation:
         if self.keeps_history:
             self.calls.watch(name, runtime)
             self.trace.watch(len(self.links), name, runtime, lambda: self.time)
+            self.trace.plans.watch(name, world.space, lambda: self.time)
             if runtime is self.server_runtime:
                 self.sightings.watch(self.trace.events)
         self.on_machine(len(self.links), world)
@@ -235,6 +236,7 @@ class Simulation:
             if runtime.chain:
                 raise UsageError("the lab cannot run from inside an ability or a callback")
         links = self.open_links
+        self.trace.plans.sample()
         for link in links:
             link.client.flush()
         self.clock.now += self.tick_length

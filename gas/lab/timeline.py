@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
@@ -11,7 +11,7 @@ from gas._base.trace import Trace, TraceEvent
 from gas.lab.blame import blame
 from gas.lab.lives import notes_in
 from gas.lab.unseen import Unseen, unseen_in
-from gas.lab.wording import Role, as_typed, describe, with_roles
+from gas.lab.wording import Role, as_typed, describe, family, with_roles
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
@@ -114,14 +114,24 @@ class Timeline:
         self._notes = sorted(notes, key=lambda note: note.time)
         self._moments: dict[float, dict[str, list[Piece]]] = {}
         self._roles: set[Look] = set()
+        missiles = {event.name for event in events if family(event.kind) == "missile"}
+        volleys: dict[tuple[float, str], Counter[Piece]] = {}
         for event, role in with_roles(events):
             # The reason why a rejected ability is cancelled would only repeat the verdict above it.
             brief = role == "undone" and event.kind == "ability.cancel"
             words = describe(event._replace(detail={}) if brief else event)
             whose = "" if self._only_actor or event.actor == event.machine else f"{event.actor}: "
             text = _MARKS.get(role, "  ") + ("UNDO: " if role == "undone" else "") + whose + words
-            self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
             self._roles.add(role)
+            if family(event.kind) == "missile" or event.actor in missiles:
+                volley = volleys.setdefault((event.time, event.machine), Counter())
+                volley[text, role] += 1
+                if volley[text, role] > 1:
+                    continue
+            self._moments.setdefault(event.time, {}).setdefault(event.machine, []).append((text, role))
+        for (time, machine), volley in volleys.items():  # like missiles of one moment share a line
+            cell = self._moments[time][machine]
+            cell[:] = [(f"{it[0]} ({volley[it]} times)", it[1]) if volley[it] > 1 else it for it in cell]
         self._mark_unseen(unseen)
 
     def _mark_unseen(self, spans: list[Unseen]) -> None:

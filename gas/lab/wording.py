@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, TypeAlias
 
 from gas._base.trace import TraceEvent
@@ -70,9 +70,13 @@ def as_typed(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub(lambda found: printable(found[0]), text)
 
 
-def point(parts: Iterable[float]) -> str:
-    """To the millimetre."""
-    return f"[{', '.join(_value(round(part, 1) + 0) for part in parts)}]"
+def point(parts: Sequence[float]) -> str:
+    """To the millimetre: a level counts in centimetres, and a map may count in metres."""
+    return f"[{', '.join(_value(round(part, 1 if len(parts) == 3 else 3) + 0) for part in parts)}]"
+
+
+def distance_of(correction: TraceEvent) -> str:
+    return f"{_value(correction.detail.get('distance'))} {correction.detail.get('unit', 'cm')}"
 
 
 def describe(event: TraceEvent) -> str:
@@ -81,7 +85,11 @@ def describe(event: TraceEvent) -> str:
     if kind in CHANGES:
         return f"{event.name.rpartition('.')[2]} {_value(detail.get('old'))} -> {_value(detail.get('new'))}"
     if kind == "move.correct":
-        return f"CORRECTED by {_value(detail.get('distance'))} cm"
+        return f"CORRECTED by {distance_of(event)}"
+    if kind == "missile.hit":
+        return f"{event.name} hits {detail.get('target')}"
+    if kind == "missile.miss":
+        return f"{event.name} misses ({detail.get('reason')})"
     if family(kind) == "view":
         return "out of view" if kind == "view.leave" else "back in view"
     if kind == "key.open":

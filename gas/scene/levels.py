@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import ModuleType
 from typing import Any, Generic, TypeVar
 
@@ -13,9 +13,11 @@ from gas import files
 from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, suggest
 from gas._core.catalog import Catalog, NamedEffects
+from gas._core.cues.cue import Vector
 from gas._core.scenery import LiveSpace, Scenery
 from gas._definitions.effect import Effect
 from gas._world import World
+from gas.scene.avatar import Avatar
 from gas.scene.level import Level, LevelSet, Placed
 from gas.scene.live_scene import DEFINITIONS, LiveScene
 from gas.scene.scene import Scene
@@ -49,6 +51,8 @@ class Levels(Scenery):
     `uses` lists effects and placeables, or modules, catalogs and other `Levels` that hold them.
     `tick_rate` is for a world on its own; a server and its clients keep their game's.
     """
+
+    _noun, _dimensions, _body, _body_noun = "level", 3, Avatar, "pawn"
 
     def __init__(self, *levels: Level, uses: Iterable[object] = (), tick_rate: int = 60) -> None:
         if not levels or not all(isinstance(level, Level) for level in levels):
@@ -92,6 +96,16 @@ class Levels(Scenery):
 
     def _contents(self) -> dict[str, bytes]:
         return {f"level {it.name}": hashlib.sha256(repr(it._file).encode()).digest()[:8] for it in self}
+
+    def _destinations(self) -> Sequence[str]:
+        return list(self._set.by_name)
+
+    def _placed_names(self) -> Iterable[str]:
+        for file in (level._file for level in self):
+            yield from (it.name for entries in (file.platform, file.body, file.actor) for it in entries)
+
+    def _spawn_points(self) -> Sequence[Vector]:
+        return [it.at for it in next(iter(self)).spawns]
 
 
 _LIST_IT = "; list it in the `uses` of gas.scene.Levels"

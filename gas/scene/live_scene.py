@@ -46,6 +46,9 @@ class LiveScene(LevelSpace):
         entity = self.state.entities.by_id.get(system.id)
         return system if entity is None else entity.target
 
+    def body_of(self, system: AbilitySystem) -> object:
+        return self.scene.thing(system)
+
     def movable(self) -> Iterable[AbilitySystem]:
         return [it for entity in self.state.entities.grid.dynamic for it in (entity.actor, entity.target)]
 

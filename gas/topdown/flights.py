@@ -15,6 +15,7 @@ import struct
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from gas._base.trace import Kind
 from gas._core.effects.spec import Hit
 from gas._core.keys import Key
 from gas._core.system import AbilitySystem
@@ -34,8 +35,10 @@ class InFlight(AttributeSet):
 
     course: Replicated[bytes] = Replicated(b"", transient=True)
     """The server never sets it. Each client is sent the `Course` as it is when that client first hears of it."""
-    source: Replicated[AbilitySystem | None] = Replicated(None)
-    target: Replicated[AbilitySystem | None] = Replicated(None)
+    source: Replicated[AbilitySystem | None] = Replicated(None, traced=False)
+    target: Replicated[AbilitySystem | None] = Replicated(None, traced=False)
+
+    _is_a_missile = True
 
 
 class Course(NamedTuple):
@@ -202,6 +205,8 @@ class Flights:
             if reach < clear:
                 flight._to_wall = None if flight._turn_rate else (clear - gone, normal)
                 flight._is_over = flight._left <= 1e-9
+                if flight._is_over and not flight._struck:
+                    self._report("missile.miss", flight, end, reason="range")
                 return
             reach -= gone
             if not self._meet_wall(flight, normal):
@@ -222,6 +227,8 @@ class Flights:
         into = 2 * (across * normal[0] + up * normal[1])
         if not flight._is_over:
             flight.direction = (across - normal[0] * into, up - normal[1] * into)
+        elif not flight._struck:
+            self._report("missile.miss", flight, flight.position, reason="wall")
         if flight._land is not None:
             self._timing.runtime.call(flight.name, flight._land, flight, Hit(None, flight.position, normal))
         return not flight._is_over and flight in self.all
@@ -240,6 +247,7 @@ class Flights:
                 continue
             flight._struck.append(body.actor)
             at, stops = (x + across * gone, y + up * gone), len(flight._struck) > flight._pierces
+            self._report("missile.hit", flight, at, target=body.actor.name)
             if stops:
                 flight.position, flight._left, flight._to_wall = at, flight._left - gone, None
                 flight._is_over, flight._is_held = runtime.authority, not runtime.authority
@@ -264,6 +272,13 @@ class Flights:
             angle += max(-most, min(most, off))
             flight.direction = (math.cos(angle), math.sin(angle))
 
+    def _report(self, kind: Kind, flight: Flight, position: Point, **detail: object) -> None:
+        """On the server, and as a prediction for its owner. Its key was for the launch alone."""
+        runtime = self._timing.runtime
+        for observer in runtime.observers if flight._strikes is not None else ():
+            whose, detail["position"] = (flight.source or flight).name, traced(position)
+            observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail)
+
     def _remove(self, flight: Flight) -> None:
         del self.all[flight]
         self.by_actor.pop(flight.actor, None)  # type: ignore[arg-type]
@@ -271,6 +286,10 @@ class Flights:
     def present(self, actor: AbilitySystem) -> dict[Any, object]:
         flight = self.by_actor.get(actor)
         return {} if flight is None else {InFlight.course: flight._course.packed()}
+
+
+def traced(position: Point) -> tuple[float, ...]:
+    return tuple(round(part, 3) + 0.0 for part in position)
 
 
 def _has_fallen(flight: Flight) -> bool:

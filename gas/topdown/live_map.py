@@ -8,7 +8,7 @@ from typing import Any
 from gas._base.errors import UsageError
 from gas._core.attributes.slot import Change
 from gas._core.results import Result
-from gas._core.scenery import Poses
+from gas._core.scenery import Figure, Poses
 from gas._core.snapshot import State
 from gas._core.space import Placement
 from gas._core.system import AbilitySystem
@@ -27,6 +27,7 @@ from gas.topdown.saving import MapLoad, WalkerPlace, save_map
 from gas.topdown.space import MapSpace
 from gas.topdown.walker import Walker
 from gas.topdown.walking import Motion
+from gas.topdown.walls import Point, Segment
 
 DEFINITIONS = (Walker, InFlight, InVolume, Missile)
 """What a map adds to a game's catalog. The wire and saves name these classes and their fields."""
@@ -37,7 +38,6 @@ class LiveMap(MapSpace):
         super().__init__(layout, timing)
         self.map, self.begin = map, populate
         self.scheduler = MoveScheduler(timing, lambda: None, self._after_moves)
-        self._runtime = timing.runtime
         self._walkers: dict[AbilitySystem, Walker] = {}
         self._is_ticking = False
 
@@ -150,6 +150,9 @@ class LiveMap(MapSpace):
     def principal(self, system: AbilitySystem) -> AbilitySystem:
         return system
 
+    def body_of(self, system: AbilitySystem) -> Walker | None:
+        return self._walkers.get(system)
+
     def movable(self) -> Iterable[AbilitySystem]:
         return [*(it.actor for it in self.bodies.moving), *self.flights.by_actor]
 
@@ -188,6 +191,25 @@ class LiveMap(MapSpace):
 
     def hear(self, datagram: Sequence[Any]) -> None:
         self.bodies.hear(datagram)
+
+    # For a plan
+
+    def walls(self) -> Iterable[Segment]:
+        return self.layout.segments
+
+    def zones(self) -> Iterable[tuple[str, Sequence[Point]]]:
+        return ((it.name, it.outline) for it in self.layout.zones)
+
+    def figures(self) -> list[Figure]:
+        own = () if self._runtime.authority else self.bodies.movers
+        bodies = (
+            Figure(it, it.actor.name, "own" if it.actor in own else "other", it.position, it.radius)
+            for it in self.bodies.by_id.values()
+        )
+        return [
+            *bodies,
+            *(Figure(it, it.name, "missile", it.position, it.radius) for it in self.flights.shown()),
+        ]
 
     # Saves
 

@@ -16,6 +16,7 @@ from gas._world import World
 from gas.topdown.layout import THIN, Layout, Placed, Spawn, Zone, as_point, bounds_of, segments_of
 from gas.topdown.live_map import DEFINITIONS, LiveMap
 from gas.topdown.space import MapSpace
+from gas.topdown.walker import Walker
 from gas.topdown.walls import Point, Segment
 
 Spawner: TypeAlias = Callable[[World, Placed], object]
@@ -27,6 +28,8 @@ class Map(Scenery):
     A wall is a line through two points or more. `kinds` has, for each kind among the `actors`, the function that
     spawns one on the server. `tick_rate` is for a world on its own; a server and its clients keep their game's.
     """
+
+    _noun, _dimensions, _body, _body_noun = "map", 2, Walker, "walker"
 
     def __init__(
         self,
@@ -105,6 +108,18 @@ class Map(Scenery):
     def _contents(self) -> dict[str, bytes]:
         """A client needs the same walls and zones. The rest is the server's business."""
         return {"map": hashlib.sha256(repr((self.walls, self.zones)).encode()).digest()[:8]}
+
+    def _placed_names(self) -> Iterable[str]:
+        return (it.name or it.kind for it in self._actors)
+
+    def _spawn_points(self) -> Sequence[Point]:
+        return [it.position for it in self.spawns]
+
+    def _landmarks(self) -> Sequence[Point]:
+        """The middle of each zone and of each wall, and a wall's ends."""
+        boxes = [*(bounds_of(it.outline) for it in self.zones), *self.walls]
+        middles = [((x + far_x) / 2, (y + far_y) / 2) for (x, y), (far_x, far_y) in boxes]
+        return [*self._spawn_points(), *middles, *(end for wall in self.walls for end in wall)]
 
 
 def _place(given: Sequence[float]) -> Point:

@@ -23,7 +23,7 @@ from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag, Tags, freeze_tags
 from gas._definitions.visibility import Team
 from gas._world import World
-from gas.topdown.flights import Course, Flight, InFlight
+from gas.topdown.flights import Course, Flight, InFlight, traced
 from gas.topdown.layout import FARTHEST, as_point
 from gas.topdown.space import MapSpace
 from gas.topdown.walker import Walker
@@ -99,6 +99,12 @@ class Missile(HoldsDefinitions):
             raise UsageError(
                 "write missile.launch(self, at), with a spec from `make_spec` as any third argument"
             )
+        source._actor.report_call("launch", self.name)
+        return MapSpace.of(source.world).launch(self, source, level, at, spec, start)
+
+    def _launch(
+        self, source: AbilitySystem, level: float, at: Aim, spec: Spec | None, start: Sequence[float] | None
+    ) -> Result:
         actor, space = source._actor, MapSpace.of(source.world)
         runtime, key = actor.runtime, actor.runtime.key
         if (refusal := actor.write_refusal()) is not None:
@@ -111,6 +117,8 @@ class Missile(HoldsDefinitions):
             origin, direction, self.speed, self.radius, math.radians(self.turn_rate), self.range, self.bounces
         )
         flight = Flight(self.name, course, source, target if self.turn_rate else None)
+        if runtime.observers and (runtime.authority or (key is not None and key.id)):
+            runtime.emit("missile.launch", actor, self.name, position=traced(origin))
         if runtime.authority:
             if spec is None and self.effect is not None:
                 spec = source.make_spec(self.effect, level)

@@ -164,6 +164,9 @@ class WalkerMover(PathMover[Motion, Move]):
     def distance(self, one: Motion, other: Motion, time: int) -> float:
         return math.dist(one.position, other.position)
 
+    def measured(self, distance: float) -> dict[str, object]:
+        return {"distance": round(distance, 3), "unit": "units"}
+
     def has_moved(self, before: Motion, after: Motion) -> bool:
         return before.position != after.position
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from gas._base.clock import FLICKS
 from gas._base.errors import UsageError
 from gas._core.cues.cue import Vector
 from gas._core.effects.spec import Hit
+from gas._core.observers import recordable
 from gas._core.peers import ServerSide
+from gas._core.results import Result
 from gas._core.space import heading_of, step
 from gas._core.system import AbilitySystem
 from gas._movement.timing import Timing
@@ -27,7 +30,7 @@ class MapSpace:
     precision = 1e-3
 
     def __init__(self, layout: Layout, timing: Timing) -> None:
-        self.layout, self.timing = layout, timing
+        self.layout, self.timing, self._runtime = layout, timing, timing.runtime
         self.reporting = self.bodies = Bodies(timing)
         self.flights = Flights(self.bodies, layout, timing.tick / FLICKS)
         self._viewer: AbilitySystem | None = None
@@ -38,6 +41,12 @@ class MapSpace:
         if not isinstance(space := getattr(world, "space", None), MapSpace):
             raise UsageError("expected a world that has a gas.topdown.Map as its `space`")
         return space
+
+    @recordable("map")
+    def launch(self, missile: Any, *arguments: object) -> Result:
+        """`Missile.launch` comes through here, since a recording has to know the world of each call."""
+        result: Result = missile._launch(*arguments)
+        return result
 
     def position(self, actor: AbilitySystem) -> Point | None:
         if (body := self.bodies.by_id.get(actor.id)) is not None:

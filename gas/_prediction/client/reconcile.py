@@ -409,7 +409,7 @@ class Reconciler:
                 self._despawn(next(iter(self._out_of_view.values())))
 
     def _tell_of_view(self, actor: Actor, listeners: Listeners) -> None:
-        if self._runtime.observers:
+        if self._runtime.observers and not actor.is_a_missile:
             self._runtime.emit("view.enter" if actor.in_view else "view.leave", actor, actor.name)
         listeners.tell(self._runtime, "a change of view", actor.front)
 

@@ -33,7 +33,11 @@ def cycles(evidence: Evidence) -> Iterator[Finding]:
 
 def _steps(evidence: Evidence, fact: Fact) -> Iterator[tuple[Node | Topic, Node | Topic]]:
     role, subject, definitions = fact.role, fact.subject, evidence.graph.definitions
-    if not (fact.at_once and fact.sure) or fact.owner.kind == "code" or fact.owner in evidence.graph.bases:
+    if (
+        not (fact.at_once and fact.sure)
+        or fact.owner.kind in ("code", "missile")
+        or fact.owner in evidence.graph.bases
+    ):
         return
     if getattr(definitions.get(fact.owner), "cooldown", None) is not None:
         return

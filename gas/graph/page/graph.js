@@ -3,11 +3,11 @@
 
 const MAX_ROWS = 300, MAX_COLUMNS = 80, MAX_LISTED = 300;
 const KINDS = {
-  ability: "Abilities", effect: "Effects", tag: "Tags", event: "Events", cue: "Cues", attribute: "Attributes", code: "Other code",
+  ability: "Abilities", effect: "Effects", missile: "Missiles", tag: "Tags", event: "Events", cue: "Cues", attribute: "Attributes", code: "Other code",
 };
 const PASSIVE = {
   activates: "activated by", applies: "applied by", blocks: "blocked by", cancels: "cancelled by", enables: "enabled by",
-  grants: "granted by", handles: "handled by", has: "tag of", hears: "heard by", inhibits: "inhibited by",
+  grants: "granted by", handles: "handled by", has: "tag of", hears: "heard by", inhibits: "inhibited by", launches: "launched by",
   modifies: "modified by", plays: "played by", reads: "read by", removes: "removed by", revokes: "revoked by",
   sends: "sent by", sustains: "ends with", tests: "tested by", triggers: "triggered by", wakes: "woken by", watches: "watched by",
 };

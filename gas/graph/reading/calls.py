@@ -47,7 +47,10 @@ from gas.graph.tables import (
     EFFECT_FIELDS,
     GRANTS,
     HANDLES,
+    LAUNCHES,
     METHODS,
+    SETTINGS,
+    Missile,
     Parameter,
 )
 
@@ -55,11 +58,13 @@ _TYPED_BY_ARGUMENT = ("attributes", "part", "payload_as", "source_as")
 """Methods of gas that take a class and give an instance of it."""
 _CASES = ("lower", "upper", "title", "capitalize", "casefold")
 NAMES = frozenset(
-    {*METHODS, *_TYPED_BY_ARGUMENT, *_CASES, "of", "format", "choice"}
+    {*METHODS, *_TYPED_BY_ARGUMENT, *_CASES, "of", "format", "choice", "launch"}
     | {"items", "keys", "values", "get", "pop", "copy"}
 )
 """The methods that `call_method` knows."""
 
+_LATER = ("Missile", "Zone")
+"""What these do comes when they meet a walker, so it closes no cycle."""
 _SUBJECTS = (str, Effect, Spec, AbilitySet)
 _EFFECT_PARAMETERS = [
     Parameter(it.path, None, None, it.role)
@@ -105,6 +110,8 @@ def call_method(method: Method, arguments: Arguments, frame: Frame, line: Line) 
             return (Instance(kind),)
         case _ if name in _TYPED_BY_ARGUMENT and first:
             return tuple(Instance(it.value) if _is_class(it) else Unknown() for it in first)  # type: ignore[union-attr]
+        case "launch", Known(Missile()) | Instance() if _is_a_missile(receiver):
+            _launch(receiver, arguments, frame, line)
         case "format", Known(str() as form):
             return (Unknown(form.partition("{")[0]),)
         case _, Known(str() as text, where) if name in _CASES:
@@ -150,11 +157,35 @@ def call_foreign(callee: Any, arguments: Arguments, frame: Frame, line: Line) ->
         if name == "load_effects":
             frame.note(Use(GRANTS, Unknown(), line, name, defines=True))
         for use in _uses(CONSTRUCTORS.get(name, ()), arguments, line, name):
-            frame.note(use._replace(defines=True))
+            frame.note(use._replace(defines=True), "after a wait" if name in _LATER else "at once")
+        if isinstance(callee, type) and issubclass(callee, Missile):
+            return (Instance(callee),)
         if callee is CueHandlers or callee is Catalog:
             frame.reader.escape(arguments.all, frame)
             return (Instance(callee),)
     return next((give(first, second) for known, give in _RETURNS.items() if known is callee), None)
+
+
+def note_settings(arguments: Arguments, frame: Frame, line: Line) -> None:
+    for parameter in SETTINGS if arguments.keywords else ():
+        for use in _uses([parameter], arguments, line, parameter.name):
+            frame.note(use)
+
+
+def _is_a_missile(value: Value) -> bool:
+    return issubclass(
+        type(value.value) if isinstance(value, Known) else getattr(value, "kind", object), Missile
+    )
+
+
+def _launch(missile: Value, arguments: Arguments, frame: Frame, line: Line) -> None:
+    """What it carries counts as the launcher's doing too, since that is whose effect it is."""
+    carried = arguments.find("spec", 2)
+    if isinstance(missile, Known):
+        frame.note(Use(LAUNCHES, missile, line, "launch", sure=missile.line is not None))
+        carried = carried or (Known(missile.value.effect, missile.line),)
+    for use in _uses(METHODS["apply"], Arguments((carried,)), line, "launch"):
+        frame.note(use, "after a wait")
 
 
 def _uses(parameters: Iterable[Parameter], arguments: Arguments, line: Line, via: str) -> Iterable[Use]:

@@ -135,6 +135,7 @@ class Reader:
 
     def call(self, callee: Value, arguments: Arguments, frame: Frame, line: Line) -> Values:
         result: Values | None = None
+        calls.note_settings(arguments, frame, line)
         match callee:
             case Function():
                 return self._follow(callee, arguments, frame)

@@ -10,6 +10,11 @@ from gas.lab.checker.call_findings import CHANGING_VERBS, describe_call, finding
 from gas.lab.checker.findings import Finding, FindingKind
 from gas.lab.checker.source import CLIENT, HOST, SERVER, calls_later, unreachable
 
+_IF_UNPREDICTED = {
+    "move": "only the server moves its owner, who is then corrected",
+    "launch": "its owner sees it a round trip late, and the server does not judge it in the world that the owner saw",
+}
+
 
 def check(recorder: CallRecorder) -> Iterator[Finding]:
     for run, server_run in recorder.with_server_copies():
@@ -25,6 +30,7 @@ def check(recorder: CallRecorder) -> Iterator[Finding]:
             yield from _doubled_on_host(run, server_run)
             yield from _shown_twice(run, server_run)
             yield from _cut_off(run)
+            yield from _unpredicted(run, server_run)
 
 
 def _repeated_cue(run: Run) -> Iterator[Finding]:
@@ -77,7 +83,7 @@ def _doubled_on_host(owner: Run, server: Run) -> Iterator[Finding]:
 
 def _local_writes(run: Run) -> Iterator[Finding]:
     for call in run.calls:
-        if call.verb in ("apply", "remove", "write", "play"):
+        if call.verb in ("apply", "remove", "write", "play", "move", "launch"):
             outcome = "others see it only on" if call.verb == "play" else "this happens only for"
             message = (
                 f"{describe_call(run, call)}, but a local ability never runs on the server, so {outcome} "
@@ -98,6 +104,24 @@ def _cut_off(run: Run) -> Iterator[Finding]:
         commits = calls_later(last.sites[0], "commit") is not None
         kind: FindingKind = "cue_cut_short" if cue else "lost_commit" if commits else "client_only"
         yield finding_at(kind, message, run, last)
+
+
+def _unpredicted(owner: Run, server: Run) -> Iterator[Finding]:
+    """Motion or a missile of the owner's, which the client came to first and had to leave to the server.
+
+    A client that came to it later was following the server, as after an event, and had nothing to predict.
+    """
+    for call in owner.calls:
+        if call.verb in _IF_UNPREDICTED and call.window is None and call.target is owner.activation.actor:
+            other = next(
+                (it for it in server.calls if (it.sites, it.waits) == (call.sites, call.waits)), None
+            )
+            if other is not None and other.window is None and call.time < other.time:
+                message = (
+                    f"{describe_call(owner, call)} outside any prediction window, so {_IF_UNPREDICTED[call.verb]}. "
+                    "A wait closes the window; do this inside `async with self.prediction_window()`."
+                )
+                yield finding_at("unpredicted", message, owner, call)
 
 
 def _effects_built_while_running(run: Run) -> Iterator[Finding]:

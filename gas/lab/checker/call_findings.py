@@ -25,6 +25,8 @@ CHANGING_VERBS = {
     "spawn": "spawns {}",
     "despawn": "despawns {}",
     "play": "plays the montage {}",
+    "move": "starts a {}",
+    "launch": "launches {}",
 }
 """The verbs that change something, each with its wording in a message."""
 

@@ -14,7 +14,10 @@ from gas.lab.checker.findings import Finding, FindingKind, fault_in_gas
 from gas.lab.simulation import Simulation
 from gas.lab.wording import CHANGES
 
-_NOT_COMPARED = ("key.open", "key.confirm", "ability.fail", "cue.execute", "finding")
+_NOT_COMPARED = (
+    *("key.open", "key.confirm", "ability.fail", "cue.execute", "finding"),
+    *("missile.launch", "missile.hit", "missile.miss"),
+)
 
 
 def check(sim: Simulation) -> Iterator[Finding]:

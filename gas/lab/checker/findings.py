@@ -20,6 +20,7 @@ FindingKind: TypeAlias = Literal[
     "outlives_holder",
     "flicker",
     "misprediction",
+    "unpredicted",
     "definition_in_ability",
     "disagreement",
     "verdict",

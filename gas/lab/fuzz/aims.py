@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from gas._core.catalog import HoldsDefinitions
 from gas._core.cues.cue import Vector
 from gas._core.space import heading_of, step
 from gas._core.targeting import Sphere, Targeting
@@ -44,12 +45,13 @@ def make_up_aims(
     game: Game, positions: dict[str, Vector], owner: str, code: AbilityCode
 ) -> list[list[Vector]]:
     """Points in groups, which are drawn equally often. No group is empty."""
-    anywhere = next(iter(positions.values()), (0.0,) * (3 if game.levels else 2))
+    anywhere = next(iter(positions.values()), (0.0,) * (game.scenery._dimensions if game.scenery else 2))
     origin = positions.get(owner, anywhere)
     others = [name for name, at in positions.items() if name != owner and len(at) == len(origin)]
     others.sort(key=lambda name: (name not in game.scenario.all_actors, math.dist(origin, positions[name])))
     targets = [positions[name] for name in others[:_MOST_TARGETS]]
-    ranges = sorted(set(_ranges(code)))[-_MOST_RANGES:] or [1000.0 if game.levels else 10.0]
+    is_in_a_level = game.scenery is not None and game.scenery._noun == "level"
+    ranges = sorted(set(_ranges(code)))[-_MOST_RANGES:] or [1000.0 if is_in_a_level else 10.0]
     dimensions = range(len(origin))
     axes = [tuple(sign * (it == axis) for it in dimensions) for axis in dimensions for sign in (1, -1)]
     headings = axes + [heading_of(origin, at) for at in targets if at != origin]
@@ -72,6 +74,8 @@ def _ranges(code: AbilityCode) -> Iterator[float]:
     for value in code.values:
         if isinstance(value, Targeting):
             value = value.range or (value.radius if isinstance(value, Sphere) else 0)
+        elif isinstance(value, HoldsDefinitions):  # a missile
+            value = getattr(value, "range", 0)
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e9:
             yield float(value)
 

@@ -11,6 +11,7 @@ import attrs
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
 from gas._core.cues.cue import Vector
+from gas._core.scenery import Scenery
 from gas._definitions.effect import Effect, GrantedAbility
 from gas._definitions.tag import Tag
 from gas._world import World
@@ -18,13 +19,14 @@ from gas.lab.fuzz.ability_code import AbilityCode
 from gas.lab.fuzz.aims import make_up_aims, reads_aim, starting_positions
 from gas.lab.fuzz.payloads import FLOATS, make_up_payloads
 from gas.lab.fuzz.rehearsal import rehearsed_loadouts
+from gas.lab.fuzz.walks import PUSH_SECONDS, STICKS, make_up_walks
 from gas.lab.scenario.actions import subject_of
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.roster import Loadout
 
 _MOST_SPAWNS = 3
-"""To how many spawn points a pawn may be teleported. More would crowd out the server's other choices."""
+"""To how many spawn points a body may be teleported. More would crowd out the server's other choices."""
 
 
 class Choice(NamedTuple):
@@ -63,6 +65,9 @@ class ActorChoices(NamedTuple):
     """If it has a pawn: a step that names only the actor, from which steps that move it are made."""
     aims: Sequence[Choice] = ()
     """Those of all its abilities."""
+    walks: Sequence[Choice] = ()
+    """If it has a walker: its sticks and clicks."""
+    pushes: Sequence[Choice] = ()
 
 
 def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorChoices]:
@@ -72,7 +77,7 @@ def find_choices(game: Game, loadouts: dict[str, Loadout]) -> dict[str, ActorCho
     for step in game.scenario.step:
         if step.actor is not None and step.actor in game.placed and not (step.save or step.load):
             choices.setdefault(step.actor, ActorChoices([], [], [])).server_actions.append(_repeating(step))
-    levels = [level.name for level in game.levels or ()]
+    levels = game.scenery._destinations() if game.scenery else ()
     if len(levels) > 1:
         first = next(iter(choices.values()))
         first.server_actions.extend(Choice(Step(at=0, travel=name)) for name in levels)
@@ -121,17 +126,21 @@ class _ChoiceFinder:
                     actor.inputs.append(choice)
                 elif subject_of(step) != "link":
                     actor.server_actions.append(choice)
-        if self._game.levels is None or not self._has_pawn():
-            return actor
-        spawns = next(iter(self._game.levels)).spawns[:_MOST_SPAWNS]
-        actor.server_actions.extend(Choice(self._step(teleport=it.at)) for it in spawns)
-        return actor._replace(pawn=self._step())
-
-    def _has_pawn(self) -> bool:
-        from gas.scene import Avatar
-
+        scenery = self._game.scenery
         kinds = (it if isinstance(it, type) else type(it) for it in self._loadout.attributes)
-        return any(issubclass(kind, Avatar) for kind in kinds)
+        if scenery is None or not any(issubclass(kind, scenery._body) for kind in kinds):
+            return actor
+        spawns = scenery._spawn_points()[:_MOST_SPAWNS]
+        actor.server_actions.extend(Choice(self._step(teleport=it)) for it in spawns)
+        return self._walking(actor, scenery) if scenery._noun == "map" else actor._replace(pawn=self._step())
+
+    def _walking(self, actor: ActorChoices, map: Scenery) -> ActorChoices:
+        goals, offsets = make_up_walks(map._landmarks(), [*self._shared.positions.values()])
+        stick = Choice(self._step(), self._step(move=(0, 0)), {"move": STICKS})
+        clicks = [Choice(self._step(), varied={"go_to": it}) for it in goals]
+        push = Choice(self._step(), varied={"push": offsets, "seconds": PUSH_SECONDS})
+        teleport = Choice(self._step(), varied={"teleport": [it for group in goals for it in group]})
+        return actor._replace(walks=[*[stick] * len(clicks), *clicks], pushes=[*[push] * 3, teleport])
 
     def _for_ability(self, ability: type[Ability], input: str | None) -> AbilityChoices:
         rules, name, code = ability._rules, ability.name, self._shared.code(ability)

@@ -132,7 +132,7 @@ def _release_all(steps: list[Step], at: float) -> list[Step]:
             held.pop((*whose, step.release), None)
         elif step.move and any(step.move):
             held[*whose, None] = attrs.evolve(step, at=at, note=None, move=(0, 0))
-        elif step.move:
+        elif step.move or step.go_to:
             held.pop((*whose, None), None)
         elif gone := step.disconnect or step.despawn:
             held = {key: it for key, it in held.items() if key[0] != gone}

@@ -34,7 +34,9 @@ class RandomPlay:
         self._random, self._end = random, scenario.end
         self._linked = [name for name in scenario.players if name != scenario.host]
         self._choices = {name: self._narrowed(actor) for name, actor in choices.items()}
-        able = [name for name, it in self._choices.items() if it.abilities or it.inputs or it.pawn]
+        able = [
+            name for name, it in self._choices.items() if it.abilities or it.inputs or it.pawn or it.walks
+        ]
         self._players = self._some([name for name in able if name in scenario.players])
         self._others = [name for name in able if name not in scenario.players]
         self._steps: list[Step] = []
@@ -50,6 +52,9 @@ class RandomPlay:
             extras.append(self._shift)
             for pawn in self._some(pawns):  # start running, to reach the level's obstacles
                 self._add(attrs.evolve(pawn, move=(1, 0)), 0)
+        if any(actor.walks for actor in self._choices.values()):
+            kinds += [self._walk_on_a_map] * 4
+            extras += [self._push, self._push_a_caster]
         kinds += [] if undisturbed else self._some(extras) * 2
         most, pace = random.choice((2, 5, 12, MAX_CHOICES)), random.choice((0.5, 1, 1, 3))
         at = 0.0
@@ -64,7 +69,8 @@ class RandomPlay:
 
     def _narrowed(self, actor: ActorChoices) -> ActorChoices:
         abilities = self._some(actor.abilities)
-        if actor.pawn and actor.aims and self._random.random() < 0.5:  # with no aim, it aims along its view
+        faces = actor.pawn or actor.walks  # with no aim, it aims the way that it faces
+        if faces and actor.aims and self._random.random() < (0.5 if actor.pawn else 0.25):
             return actor._replace(abilities=[it._replace(aims=()) for it in abilities], aims=())
         return actor._replace(abilities=abilities)
 
@@ -130,6 +136,18 @@ class RandomPlay:
         if pawn := self._pick_actor().pawn:
             x, y, z = self._random.choices(_SHIFTS, k=3)
             self._add(attrs.evolve(pawn, shift=(x, y, abs(z))), at)
+
+    def _walk_on_a_map(self, at: float) -> None:
+        self._make(self._pick_actor().walks, at, kept=0.6)
+
+    def _push(self, at: float) -> None:
+        self._make(self._pick_actor().pushes, at)
+
+    def _push_a_caster(self, at: float) -> None:
+        """The ability may be a dash, which the push then cuts short."""
+        if (actor := self._pick_actor()).abilities:
+            self._start(at, self._random.choice(actor.abilities))
+            self._make(actor.pushes, at + self._random.choice(_GAPS))
 
     def _block_then_start(self, at: float) -> None:
         """The server blocks an ability just before the player starts it, so that the client mispredicts."""

@@ -48,7 +48,8 @@ class Workers:
     def timeout_for(self, scenario: Scenario) -> float:
         ticks = max(0, scenario.end * scenario.machine_tick_rate)
         return self.timeout or min(
-            _TIMEOUT + ticks // (200 if scenario.level or scenario.game else 2000), MAX_TIMEOUT
+            _TIMEOUT + ticks // (200 if scenario.level or scenario.map or scenario.game else 2000),
+            MAX_TIMEOUT,
         )
 
     @contextmanager

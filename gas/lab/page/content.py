@@ -10,13 +10,14 @@ import attrs
 
 from gas._base.trace import Trace, TraceEvent
 from gas.lab.lab import Lab, simulation_of
-from gas.lab.lives import LOST, Reading, notes_in
+from gas.lab.lives import LOST, Reading, TraceWithLives, notes_in
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.histories import histories_of
 from gas.lab.page.rows import rows_of, verdicts_of
+from gas.lab.plans import Plans
 from gas.lab.timeline import in_lane_order
 from gas.lab.unseen import unseen_in
-from gas.lab.wording import as_typed, describe, with_roles
+from gas.lab.wording import as_typed, describe, family, point, with_roles
 
 MAX_IDLE_ARROWS = 100_000
 """A run with more empty ticks than this has none of them on its page."""
@@ -54,9 +55,12 @@ def content_of(
         return [texts[it] if isinstance(it, str) else it for it in fields]
 
     histories = histories_of(trace, order)
+    plans = trace.plans if isinstance(trace, TraceWithLives) else Plans()
+    plans.sample(all=True)
     times = [lab.time if lab else 0, *(it.time for it in events[-1:])]
     times += [it[0] for it in notes] + [it[0] for it in failures]
     times += [life.end or life.start for life, _ in histories]
+    times += [it.points[-1][0] for it in plans.trails]
     content: dict[str, object] = {
         "end": round(max(times), 6),
         "about": as_typed(f"seed {lab.seed} · {lab.tick_rate} Hz") if lab else "",
@@ -83,6 +87,7 @@ def content_of(
             for machine, arrows in links.items()
         ],
         "keepsIdle": keeps_idle,
+        "map": _map(plans, texts),
         "notes": [packed(round(time, 6), " ".join(text.split())) for time, text in notes],
         "failures": [
             [round(max(0, time), 6), packed(*message.split("\n")), texts[_place(file, line)]]
@@ -90,6 +95,33 @@ def content_of(
         ],
     }
     return content | {"texts": [as_typed(text) for text in texts]}
+
+
+def _map(plans: Plans, texts: _Texts) -> dict[str, object] | None:
+    def flat(points: Iterable[Iterable[float]]) -> list[float]:
+        return [round(part, 3) for point in points for part in point]
+
+    if plans.ground is None:
+        return None
+    trails = [
+        [
+            *(
+                texts[it.machine],
+                texts[it.figure.name],
+                texts[it.figure.kind],
+                it.figure.radius,
+                _rounded(it.end),
+            ),
+            [[round(time, 6), *flat([position])] for time, *position in it.points],
+        ]
+        for it in plans.trails
+    ]
+    return {
+        "walls": [flat(it) for it in plans.ground.walls()],
+        "zones": [[texts[str(name)], flat(outline)] for name, outline in plans.ground.zones()],
+        "trails": trails,
+        "stoppedAt": plans.stopped_at,
+    }
 
 
 def _links(lab: Lab) -> dict[str, list[Arrow]]:
@@ -113,6 +145,8 @@ def _words(event: TraceEvent) -> tuple[str, str]:
         return " ".join(str(detail.get("message", event.name)).split()), place
     if detail.get("owner_only"):
         return describe(event), f"only this player saw {', '.join(detail['owner_only'])}"
+    if "position" in detail:
+        return describe(event), f"at {point(detail['position'])}"
     words = _unescaped(describe(event)) if event.kind == "field.change" else describe(event)
     return words, f"cause: {detail['cause']}" if detail.get("cause") else ""
 
@@ -131,6 +165,8 @@ def _step(step: int | Reading) -> object:
 def _values(event: TraceEvent) -> list[object]:
     if event.kind.endswith(".change"):
         return [_value(event.detail.get("old")), _value(event.detail.get("new"))]
+    if family(event.kind) == "missile":
+        return [*event.detail.get("position", ())]
     return [_value(event.detail["stacks"])] if "stacks" in event.detail else []
 
 

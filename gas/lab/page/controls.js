@@ -15,6 +15,7 @@ function goTo(time) {
   moveCursor(time);
   showMoment();
   showState();
+  showPlans();
   repaint();
 }
 
@@ -59,6 +60,7 @@ function applyFilters() {
   fitExtent();
   showMoment();
   showState();
+  showPlans();
   repaint();
 }
 
@@ -163,9 +165,10 @@ function start() {
   dark.addEventListener("change", () => setTheme(dark.matches));
   for (const name of run.machines) byId("machine").add(new Option(isolated(machineTitle(name)), name));
   for (const name of run.actors) byId("actor").add(new Option(name, name));
-  for (const group of ["montage", "move"].filter((it) => !run.rows.some((row) => row.group === it))) {
+  for (const group of ["montage", "move", "missile"].filter((it) => !run.rows.some((row) => row.group === it))) {
     document.querySelector(`[name=${group}]`).parentElement.remove();
   }
+  if (!run.map) document.querySelector("[name=map]").parentElement.remove();
   if (!run.unseen.length) byId("unseen").remove();
   const idle = document.querySelector("[name=idle]");
   idle.disabled = !run.keepsIdle || !run.links.size;

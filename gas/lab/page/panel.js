@@ -9,6 +9,7 @@ const rankOf = (problem) => (problem.role === "failure" ? 0 : problem.role === "
 const worstFirst = [...run.problems].sort((a, b) => rankOf(a) - rankOf(b));
 const rowsByActor = grouped(run.rows, (row) => row.actor);
 const busiestFirst = [...run.actors].sort((a, b) => (rowsByActor.get(b)?.length ?? 0) - (rowsByActor.get(a)?.length ?? 0));
+const missileNames = new Set(run.rows.filter((row) => row.group === "missile").map((row) => row.name));
 const alphabetical = new Intl.Collator("en", { numeric: true }).compare;
 
 function element(tag, className, ...children) {
@@ -99,16 +100,19 @@ function showMoment() {
     if (start === time && time > 0) events.push({ machine, actor, role: "plain", words: "spawned" });
     if (end === time) events.push({ machine, actor, role: "plain", words: "despawned" });
   }
-  for (const [machine, happened] of grouped(events.slice(0, MOST.events), (event) => event.machine)) {
-    const items = happened.map((event) => {
+  // A volley is one line.
+  const isOfMissile = (it) => it.row?.group === "missile" || missileNames.has(it.actor);
+  const lines = [...grouped(events, (it) => (isOfMissile(it) ? [it.machine, it.actor, it.role, it.words].join("\n") : it)).values()];
+  for (const [machine, happened] of grouped(lines.slice(0, MOST.events), ([event]) => event.machine)) {
+    const items = happened.map(([event, ...alike]) => {
       const whose = event.actor && (event.actor !== machine || !event.kind) ? `${event.actor}: ` : "";
       const guess = event.role === "predicted" ? "? " : "";
       const more = event.role === "finding" && element("small", "", event.more);
-      return element("li", event.role, guess + whose + eventWords(event), more);
+      return element("li", event.role, guess + whose + eventWords(event), alike.length && ` (${alike.length + 1} times)`, more);
     });
     parts.push(element("h3", "", machineTitle(machine)), element("ul", "", ...items));
   }
-  parts.push(leftOut(events.length, MOST.events, "event", "filter to see them"));
+  parts.push(leftOut(lines.length, MOST.events, "event", "filter to see them"));
   for (const { link, machine } of view.strips.filter((strip) => strip.link)) {
     for (const arrow of overlapping(link.news, time, time).filter((it) => it.start === time).slice(0, MOST.machines)) {
       const way = arrow.up ? `${machine} → server` : `server → ${machine}`;

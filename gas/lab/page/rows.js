@@ -77,8 +77,10 @@ function eventWords(event) {
 
 const distanceWords = (correction) => correction.words.slice("CORRECTED by ".length);
 
+const missileWords = (event) => (event.kind === "missile.launch" ? "launch" : event.words.slice(event.name.length + 1));
+
 function eventTip(event) {
-  const guess = event.role === "predicted" ? ` (predicted; ${event.verdict?.role ?? "no verdict yet"})` : "";
+  const guess = event.role === "predicted" ? ` (predicted${event.key && `; ${event.verdict?.role ?? "no verdict yet"}`})` : "";
   return `${seconds(event.time)}  ${eventWords(event)}${guess}${event.more && `\n${event.more}`}`;
 }
 
@@ -173,6 +175,7 @@ function paintMarks(row, top, height) {
       }
       if (row.group === "finding") write(eventWords(event), x + 12, y, colours.finding, { room, font: BOLD });
       if (row.group === "move") write(distanceWords(event), x + 12, y, colours.rejected, { room });
+      if (row.group === "missile") write(missileWords(event), x + 8, y, colours.ink, { room: room + 8 });
       if (row.group === "montage") write(event.name, x + 8, y, colours.ink, { room });
       if (row.group === "attribute") write(shown(event.values[1]), x + 8, y, colours.ink, { room });
       targets.push([x - 6, y - 7, 12, 14, () => eventTip(event)]);

@@ -139,6 +139,19 @@ function rejectionsIn(events) {
   return counts;
 }
 
+/** A trail's points are each a time, x and y. */
+function unpackMap({ map, texts }) {
+  const trails = map.trails.map(([machine, name, kind, radius, end, points]) => ({
+    machine: texts[machine], name: texts[name], kind: texts[kind], radius, points, start: points[0][0], end: end ?? Infinity,
+  }));
+  return {
+    walls: map.walls,
+    zones: map.zones.map(([name, outline]) => ({ name: texts[name], outline })),
+    trails: new Map([...grouped(trails, (it) => it.machine)].map(([machine, all]) => [machine, withReach(all)])),
+    stoppedAt: map.stoppedAt ?? Infinity,
+  };
+}
+
 function unpack(content) {
   const text = content.texts;
   const events = content.events.map(([time, machine, kind, actor, name, key, role, words, more, , ...values]) => ({
@@ -208,6 +221,7 @@ function unpack(content) {
     end: content.end || 1,
     about: content.about,
     keepsIdle: content.keepsIdle,
+    map: content.map && unpackMap(content),
     machines: content.machines.map((name) => text[name]),
     actors: [...new Set([...rows, ...lives.filter((it) => it.values.size)].map((it) => it.actor))].filter(Boolean),
     notes: content.notes.map(([time, words]) => ({ time, words: text[words] })),

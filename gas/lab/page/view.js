@@ -1,7 +1,7 @@
 // What the reader has chosen to see, and where each part of it goes.
 
 const SIZE = { axis: 22, notes: 20, failures: 22, lane: 22, actor: 18, level: 16, key: 20, plot: 38, link: 54, margin: 14 };
-const GROUPS = ["finding", "key", "move", "ability", "montage", "effect", "tag", "cue", "attribute"];
+const GROUPS = ["finding", "key", "move", "ability", "montage", "missile", "effect", "tag", "cue", "attribute"];
 const SHORTEST_VIEW = 0.02;
 const listedActors = new Set(run.actors);
 

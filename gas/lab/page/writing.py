@@ -23,7 +23,7 @@ from gas.lab.timeline import Failure
 from gas.lab.wording import as_typed
 
 _INPUT_SUFFIXES = (".py", ".toml", ".gasrec")
-_SCRIPTS = ("run.js", "text.js", "view.js", "rows.js", "chart.js", "panel.js", "controls.js")
+_SCRIPTS = ("run.js", "text.js", "view.js", "rows.js", "chart.js", "panel.js", "plans.js", "controls.js")
 
 
 def write_page(

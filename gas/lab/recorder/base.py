@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from operator import attrgetter
 from random import Random
 from typing import Any, cast
 
@@ -19,6 +20,7 @@ from gas._base.errors import DefinitionError, UsageError
 from gas._base.trace import TraceEvent
 from gas._core.observers import recordable
 from gas._core.runtime import Runtime
+from gas._movement.paths import as_curve
 from gas._state.codec import pack
 from gas._world import World
 from gas.lab.blame import part_name
@@ -27,6 +29,9 @@ from gas.lab.recorder.frames import MAX_FRAME_BYTES
 from gas.lab.recorder.steps import LISTENING, METHODS, Budget, Call, Step
 from gas.lab.recorder.values import Arguments, Listener
 from gas.net import Player, Server
+
+_HOLDERS = {"actor": "id", "thing": "actor.id", "mover": "actor.id", "walker": "owner.id"}
+"""The targets that go by an actor, each with the way to that actor's id."""
 
 
 class _RecordedRandom(Random):
@@ -90,9 +95,9 @@ class Recorder:
         if isinstance(front, Player):
             return Address(target, name, self._number_of(front))
         machine = self.arguments.machines[front._runtime.world]
-        if target not in ("actor", "thing"):
+        if target not in _HOLDERS:
             return Address(target, name, machine)
-        actor = getattr(front, "actor", front).id  # 0 is a stand-in for an actor that this world lacks
+        actor = attrgetter(_HOLDERS[target])(front)  # 0 is a stand-in for an actor that this world lacks
         return Address(target, name, machine, actor) if actor else None
 
     def _number_of(self, player: Player) -> int:
@@ -170,6 +175,13 @@ class Recorder:
         encode = self.arguments.encode
         if address.method == "part":
             arguments = (part_name(arguments[0]),)
+        elif address.method == "follow_path" and callable(keywords.get("curve")):
+            keywords = keywords | {"curve": as_curve(keywords["curve"])}
+        elif address.target in ("walker", "map"):
+            arguments, keywords = (
+                tuple(map(_plain, arguments)),
+                {name: _plain(it) for name, it in keywords.items()},
+            )
         encoded = [*map(encode, arguments)], {name: encode(it) for name, it in keywords.items()}
         call = Call(address.target, address.machine, address.actor, address.method, *encoded)
         if len(pack(call)) > MAX_FRAME_BYTES // 2:
@@ -190,3 +202,9 @@ class Recorder:
             return callback(*heard)
         finally:
             self._outside, self._listening = before
+
+
+def _plain(value: Any) -> object:
+    """A point may be a library's vector, such as pygame's."""
+    is_vector = hasattr(value, "__len__") and hasattr(value, "__getitem__")
+    return tuple(value) if is_vector and not isinstance(value, str) else value

@@ -15,9 +15,14 @@ from gas.lab.simulation import Simulation
 from gas.net import Game
 
 
-def levels_of(game: Game, recording: str | PathLike[str]) -> dict[str, object]:
+def scenery_of(game: Game, recording: str | PathLike[str], is_in_the_code: bool = True) -> dict[str, object]:
+    """Its levels or its map. A game that a lab has made up from its arguments is not in the code."""
     if not isinstance(game.space, Scenery):
         return {}
+    if game.space._noun == "map":
+        from gas.lab.recorder import maps
+
+        return {"map": maps.as_listed(game.space, recording, is_in_the_code)}
     from gas.lab.recorder import levels
 
     return {"levels": levels.as_listed(game.space, recording)}
@@ -53,6 +58,6 @@ def settings_of(sim: Simulation, recording: str | PathLike[str]) -> dict[str, ob
         "tags": None if tags is None else {"tags": list(tags), "redirects": tags._redirects},
         "space": None if space is None or type(space) is OpenSpace else type(space).__name__,
         "cues": sim.game.cues is not None,
-        **levels_of(sim.game, recording),
+        **scenery_of(sim.game, recording, sim.given_game is not None),
         **_game_of(sim),
     }

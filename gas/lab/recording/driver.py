@@ -15,6 +15,7 @@ from gas._core.system import AbilitySystem
 from gas._state.codec import expect
 from gas._world import World
 from gas.lab.interception import Fate
+from gas.lab.motion import reporting_of
 from gas.lab.pipe import Message
 from gas.lab.recorder.steps import METHODS, SETTERS, Call, Step
 from gas.lab.recorder.values import Arguments, Listener
@@ -93,9 +94,16 @@ class Driver:
         world = self._worlds[call.machine]
         if call.target == "thing":
             found = self._arguments.things.get(self._arguments.actor(call.machine, call.actor))
+        elif call.target == "walker":
+            from gas.topdown import Walker
+
+            found = self._arguments.actor(call.machine, call.actor).attributes(Walker)
+        elif call.target == "mover":
+            found = reporting_of(world).movers.get(self._arguments.actor(call.machine, call.actor))
         else:
-            scene = getattr(world._runtime.geometry.scene, "scene", None)
-            found = {"world": world, "random": world.random, "scene": scene}.get(call.target)
+            space = world._runtime.geometry.scene
+            scene = getattr(space, "scene", None)
+            found = {"world": world, "random": world.random, "scene": scene, "map": space}.get(call.target)
         if found is None:
             raise DataError(f"machine {call.machine} has no such {call.target} now")
         return found

@@ -95,7 +95,7 @@ def replay(
     A real server's run needs its `Game`, or a module that holds it.
 
     If the run had cue handlers or a space of its own, give them, or a module that holds them at its top
-    level. Levels are read from the files that the recording names, unless those hold the same ones.
+    level. Levels and maps are read from the files that the recording names, unless those hold the same ones.
     A file that cannot be replayed, or not within `timeout` seconds, raises `FileError`.
     The default is 300 s, and more for a long recording.
     """
@@ -143,6 +143,8 @@ def play(
     if recording.opening.run == "server":
         run.driver = make_server(recording, recording.opening, list(definitions), run.hear, run.note_error)
         find = run.driver.begin_checking() if check else list
+        if for_a_page:
+            run.driver.begin_plans()
     else:
         lab = make_lab(recording, recording.opening, list(definitions), cues, space)
         sim = simulation_of(lab)

@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from gas._base.errors import DataError, FileError, GasError
+from gas._base.errors import DataError, DefinitionError, FileError, GasError
 from gas._base.trace import TraceEvent
 from gas._core.abilities.sets import AbilitySet
 from gas._core.catalog import Catalog
@@ -45,24 +45,35 @@ def make_server(
         raise FileError(
             recording.reader.path, "it is a server's run, and the code given holds no gas.net.Game"
         )
-    if "levels" in opening.settings:
-        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
-        game = attrs.evolve(game, space=levels)
+    if scenery := _find_scenery(recording, opening, [game.space, *given], [*modules, game.catalog]):
+        game = attrs.evolve(game, space=scenery)
     try:
         return ServerDriver(game, opening.settings, hear, on_error)
     except MALFORMED:
         raise recording.reader.damaged(len(HEADER), "the server's settings have the wrong shape") from None
 
 
-def _find_levels(recording: Recording, opening: Opening, held: list[object], uses: list[object]) -> Scenery:
-    from gas.lab.recorder import levels
+def _find_scenery(
+    recording: Recording, opening: Opening, held: list[object], uses: list[object]
+) -> Scenery | None:
+    """The levels or the map of the run, if it had either."""
+    find: Callable[..., Scenery]
+    if "levels" in opening.settings:
+        from gas.lab.recorder import levels
 
+        find, listed, what = levels.from_listed, opening.settings["levels"], "list of levels"
+    elif "map" in opening.settings:
+        from gas.lab.recorder import maps
+
+        find, listed, what = maps.from_listed, opening.settings["map"], "map"
+    else:
+        return None
     try:
-        return levels.from_listed(opening.settings["levels"], recording.reader.path, held, uses)
+        return find(listed, recording.reader.path, held, uses)
     except FileError:
         raise
-    except MALFORMED:
-        raise recording.reader.damaged(len(HEADER), "its list of levels has the wrong shape") from None
+    except (*MALFORMED, DefinitionError):
+        raise recording.reader.damaged(len(HEADER), f"its {what} has the wrong shape") from None
 
 
 def make_lab(
@@ -82,8 +93,8 @@ def make_lab(
     settings = opening.settings
     if cues is None and settings.get("cues"):
         cues = next((each for each in at_top_level if isinstance(each, CueHandlers)), None)
-    if "levels" in settings:
-        space = _find_levels(recording, opening, [space, *at_top_level], [*modules, catalog])
+    if scenery := _find_scenery(recording, opening, [space, *at_top_level], [*modules, catalog]):
+        space = scenery
     elif space is None and isinstance(kind := settings.get("space"), str):
         space = next((each for each in at_top_level if type(each).__name__ == kind), None)
         if space is None:
@@ -116,9 +127,8 @@ def _make_lab_of_game(recording: Recording, opening: Opening, definitions: list[
         raise FileError(recording.reader.path, "its lab ran a game, and the code given holds no gas.net.Game")
     with _reading_settings(recording):
         game = max(games, key=lambda it: sum(map(operator.eq, marks_of(it), settings["game"])))
-    if "levels" in settings:
-        levels = _find_levels(recording, opening, [game.space, *given], [*modules, game.catalog])
-        game = attrs.evolve(game, space=levels)
+    if scenery := _find_scenery(recording, opening, [game.space, *given], [*modules, game.catalog]):
+        game = attrs.evolve(game, space=scenery)
     with _reading_settings(recording):
         return _ReplayedLab(
             seed=int(expect(settings["seed"], str)),

@@ -19,7 +19,7 @@ from gas.lab.interception import Address
 from gas.lab.recorder import trust
 from gas.lab.recorder.base import Recorder
 from gas.lab.recorder.frames import FrameWriter
-from gas.lab.recorder.settings import levels_of
+from gas.lab.recorder.settings import scenery_of
 from gas.lab.recorder.steps import END, Call, Step
 from gas.lab.recorder.values import Listener
 from gas.net import Game, Link, Player, Server
@@ -207,7 +207,7 @@ class _ServerRecorder(Recorder):
         self._stop()
 
     def _opening(self, path: str | PathLike[str]) -> bytes:
-        settings = {"seed": str(self._server._seed), **levels_of(self._server.game, path)}
+        settings = {"seed": str(self._server._seed), **scenery_of(self._server.game, path)}
         return pack(("server", trust.as_listed(self._code, path), settings))
 
     def _catch_up(self) -> None:

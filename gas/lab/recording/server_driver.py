@@ -67,7 +67,11 @@ class ServerDriver(Driver):
         return self._server.world.time
 
     def step(self) -> None:
+        self.trace.plans.sample()
         self._server.tick()
+
+    def begin_plans(self) -> None:
+        self.trace.plans.watch("server", self._server.world.space, lambda: self.time)
 
     def begin_checking(self) -> Callable[[], list[Finding]]:
         recorder = CallRecorder(self._runtime.clock)

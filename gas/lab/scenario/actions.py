@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from gas._base.errors import UsageError
 from gas._core.abilities.requests import input_name
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
+from gas._movement.travel import Propelled
 from gas._state.codec import pack
 from gas.files.places import Place
 from gas.lab.network import Network
 from gas.lab.pipe import Message, Pipe
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.levels import Absent, thing_of
+from gas.lab.scenario.levels import Absent, body_of
 from gas.lab.scenario.limits import MAX_DURATION, check_link, check_name, check_remote_player
 from gas.lab.scenario.model import Step
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
 
 Do: TypeAlias = Callable[[Roster], object]
+
+_FARTHEST = 1_000_000
+_PUSH, _ONE_MOVE = 0.2, 1e-6
+"""Seconds."""
 
 
 class Planner:
@@ -161,43 +168,68 @@ class Planner:
         if self.machine != "server":
             raise (self.place / "machine").error(f"only the server can {self.key} an actor")
 
-    # The level
+    # The level or the map
 
     def move(self) -> Do:
-        self.game.need_body(self.actor, self.here, pawn=True)
-        forward, right = self.value
-        if max(abs(forward), abs(right)) > 1:
-            raise self.here.error("this is the stick, forward and right, each from -1 to 1")
+        on_a_map = self.game.need_body(self.actor, self.here, steered=True)._noun == "map"
+        if max(map(abs, self.value)) > 1:
+            axes = "x and y" if on_a_map else "forward and right"
+            raise self.here.error(f"this is the stick, {axes}, each from -1 to 1")
+        forward, right = self.value[::-1] if on_a_map else self.value
         return lambda roster: self._system(roster).steer(forward=forward, right=right)
 
     def look(self) -> Do:
-        self.game.need_body(self.actor, self.here, pawn=True)
+        self.game.need_scenery(self.here, "level")
+        self.game.need_body(self.actor, self.here, steered=True)
         yaw, pitch = self.value
         if abs(pitch) > 90:
             raise self.here.error(f"this is yaw and pitch, and a pitch is from -90 to 90, not {pitch:g}")
         return lambda roster: self._system(roster).steer(yaw=yaw, pitch=pitch)
 
-    def relocate(self) -> Do:
-        self.game.need_body(self.actor, self.here)
-        self._need_server()
-        from gas.scene import Pawn, things, vectors
+    def go_to(self) -> Do:
+        self.game.need_scenery(self.here, "map")
+        goal = self._vector("a place")
+        return lambda roster: body_of(self._system(roster)).go_to(goal)
 
-        with self.here:
-            point = things.checked("a place", self.value)
+    def relocate(self) -> Do:
+        point = self._vector("a place")
+        self._need_server()
 
         def do(roster: Roster) -> None:
-            thing = thing_of(self._system(roster))
-            if self.key == "shift":
-                thing.place(vectors.add(thing.position, point))
-            elif isinstance(thing, Pawn):
-                thing.teleport(point)
-            else:
-                thing.place(point)
+            body = body_of(self._system(roster))
+            if self.key == "teleport":
+                (body.teleport if isinstance(body, Propelled) else body.place)(point)
+            elif hasattr(body, "place"):
+                body.place(tuple(map(operator.add, body.position, point)))
+            else:  # a walker never goes through a wall
+                body.push(point, _ONE_MOVE)
 
         return do
 
+    def push(self) -> Do:
+        offset, seconds = self._vector("an offset"), _PUSH if self.step.seconds is None else self.step.seconds
+        self._need_server()
+        if not 0 < seconds <= MAX_DURATION:
+            cause = f"a push takes more than no time, and at most {MAX_DURATION} seconds, not {seconds:g}"
+            raise (self.place / "seconds").error(cause)
+
+        def do(roster: Roster) -> object:
+            if not isinstance(body := body_of(self._system(roster)), Propelled):
+                raise UsageError(f"{self.actor} is no pawn or walker; move it with `shift`")
+            return body.push(offset, seconds)
+
+        return do
+
+    def _vector(self, what: str) -> tuple[float, ...]:
+        """For an actor that has a body."""
+        count = self.game.need_body(self.actor, self.here)._dimensions
+        if len(self.value) != count or max(map(abs, self.value)) > _FARTHEST:
+            numbers = {2: "two", 3: "three"}[count]
+            raise self.here.error(f"{what} is {numbers} numbers, each within {_FARTHEST:,} of 0")
+        return tuple(self.value)
+
     def travel(self) -> Do:
-        check_name("level", self.value, [it.name for it in self.game.need_levels(self.here)], self.here)
+        check_name("level", self.value, self.game.need_scenery(self.here, "level")._destinations(), self.here)
         from gas.scene import Scene
 
         return lambda roster: Scene.of(roster.lab.server.world).travel(self.value)
@@ -303,6 +335,7 @@ ACTIONS = {
     "release": _Kind("input", Planner.input),
     "aim": _Kind("input", Planner.aim),
     "move": _Kind("input", Planner.move),
+    "go_to": _Kind("input", Planner.go_to),
     "look": _Kind("input", Planner.look),
     "event": _Kind("input", Planner.event, ("payload_type", "payload", "source", "target", "magnitude")),
     "apply": _Kind("state", Planner.apply, ("level", "set_by_caller", "source")),
@@ -318,6 +351,7 @@ ACTIONS = {
     "load": _Kind("state", Planner.load),
     "teleport": _Kind("state", Planner.relocate),
     "shift": _Kind("state", Planner.relocate),
+    "push": _Kind("state", Planner.push, ("seconds",)),
     "travel": _Kind("lab", Planner.travel),
     "join": _Kind("lab", Planner.join),
     "disconnect": _Kind("lab", Planner.disconnect),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from gas._base.errors import UsageError
 from gas._base.trace import TraceEvent
 from gas._core.abilities.requests import AbilityOrTag
+from gas._core.scenery import Scenery
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
 from gas._definitions.effect import Effect
@@ -19,17 +20,17 @@ from gas.files.places import Place
 from gas.files.structure import shown
 from gas.lab.assertions import Pattern, count_fault, order_fault
 from gas.lab.scenario.game import Game
-from gas.lab.scenario.levels import Absent, thing_of
+from gas.lab.scenario.levels import Absent, position_of
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Expectation
 from gas.lab.scenario.ranges import TOLERANCE, Range, read_number, read_range
 from gas.lab.scenario.roster import Roster
 from gas.lab.scenario.values import Values
 from gas.lab.sightings import Told
-from gas.lab.wording import family, point
+from gas.lab.wording import distance_of, family, point
 
-WITHIN = 2.0
-"""Centimetres by which a position may miss, unless `within` says otherwise."""
+WITHIN = {"level": 2.0, "map": 0.05}
+"""How far a position may miss, unless `within` says otherwise: in centimetres, or in the map's units."""
 
 _STATE_KEYS = ("attributes", "tags", "no_tags", "effects", "active", "inactive")
 
@@ -105,10 +106,10 @@ class _Planner:
             yield self._corrections(place / "corrections")
 
     def _corrections(self, place: Place) -> Check:
-        self.game.need_levels(place)
-        only_owners, machine = "only a pawn's remote owner is corrected", self.wanted.machine
+        noun = self.game.need_scenery(place)._body_noun
+        only_owners, machine = f"only a {noun}'s remote owner is corrected", self.wanted.machine
         if self.actor is not None:
-            self.game.need_body(self.actor, place, pawn=True)
+            self.game.need_body(self.actor, place, steered=True)
             if self.actor not in self.game.scenario.players:
                 raise (self.place / "actor").error(f"{only_owners}, and this is no player")
         if machine == "server" or (machine and self.actor not in (None, machine)):
@@ -140,6 +141,8 @@ class _Planner:
             pass
         elif about == "move":
             raise place.error("a correction has no name; say whose it is with `actor`")
+        elif about == "missile":
+            check_name("missile", name, game.missiles, place)
         elif about == "view":
             game.actor(name, place)
         elif about in ("ability", "key"):
@@ -189,8 +192,7 @@ class _Planner:
                 claim = f"{actor}'s {name} is {'active' if running else 'not active'}"
                 yield self._on_state(place / key / number, actor, claim, fault, observers=False)
         if wanted.position is not None:
-            game.need_body(actor, place / "position")
-            expected, fits = self._position(place / "position")
+            expected, fits = self._position(game.need_place(actor, place / "position"), place / "position")
             fault = partial(_position_fault, fits)
             yield self._on_state(place / "position", actor, f"{actor} is at {expected}", fault)
 
@@ -204,20 +206,20 @@ class _Planner:
                 fault = partial(_sight_fault, viewer, self.game.actor(name, where), seen)
                 yield self._check(where, "", f"{name} {words}", fault)
 
-    def _position(self, place: Place) -> tuple[str, Callable[[Sequence[float]], bool]]:
+    def _position(self, scenery: Scenery, place: Place) -> tuple[str, Callable[[Sequence[float]], bool]]:
         """The expected position in words, and the test of whether a point fits it."""
-        given, within = self.wanted.position, WITHIN if self.wanted.within is None else self.wanted.within
+        given, names = self.wanted.position, tuple("xyz"[: scenery._dimensions])
+        within = WITHIN[scenery._noun] if self.wanted.within is None else self.wanted.within
         if within < 0:
             raise (self.place / "within").error(f"a distance cannot be negative, and this is {within:g}")
-        if isinstance(given, list | tuple) and len(given) == 3:
+        if isinstance(given, list | tuple) and len(given) == len(names):
             goal = [read_number(part, place / number) for number, part in enumerate(given)]
             return f"{point(goal)}, within {within:g}", lambda at: math.dist(at, goal) <= within + TOLERANCE
         if not isinstance(given, dict) or not given:
-            raise place.error("expected [x, y, z], or some of them, as in { x = { min = 300 }, z = 0 }")
-        axes = {
-            check_name("axis", it, tuple("xyz"), place / it): read_range(given[it], place / it)
-            for it in given
-        }
+            raise place.error(
+                f"expected [{', '.join(names)}], or some of them, as in {{ x = {{ min = 300 }}, {names[-1]} = 0 }}"
+            )
+        axes = {check_name("axis", it, names, place / it): read_range(given[it], place / it) for it in given}
         slack = {axis: 0 if isinstance(given[axis], dict) else within for axis in axes}
         words = ", ".join(f"{axis} {allowed}" for axis, allowed in axes.items())
         words += f", within {within:g}" if any(slack.values()) else ""
@@ -301,12 +303,12 @@ def _corrections_fault(pattern: Pattern, allowed: Range, events: list[TraceEvent
     found = list(filter(pattern.matches, events))
     if allowed.holds(len(found)):
         return None
-    lines = [f"\n  {it.time:.3f} {it.actor}, by {it.detail['distance']:g} cm" for it in found[:6]]
+    lines = [f"\n  {it.time:.3f} {it.actor}, by {distance_of(it)}" for it in found[:6]]
     return ("there was 1" if len(found) == 1 else f"there were {len(found) or 'none'}") + "".join(lines)
 
 
 def _position_fault(fits: Callable[[Sequence[float]], bool], system: AbilitySystem, _: Values) -> str | None:
-    position = thing_of(system).position
+    position = position_of(system)
     return None if fits(position) else f"it is at {point(position)}"
 
 

@@ -7,17 +7,19 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import attrs
 
 from gas._base.errors import FileError, suggest
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.sets import AbilitySet
-from gas._core.catalog import Catalog, Kind
+from gas._core.catalog import Catalog, HoldsDefinitions, Kind, walk
 from gas._core.cues.handlers import CueHandlers
 from gas._core.scenery import Scenery
+from gas._core.space import Placement
 from gas._definitions.attributes import AttributeSet, Member
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
@@ -25,16 +27,15 @@ from gas._definitions.visibility import Team, Visibility
 from gas.files.places import Place
 from gas.lab.discovery import variables_of
 from gas.lab.loading import holds_effects, load_code, source_of
-from gas.lab.scenario.levels import load_levels, placed_names
+from gas.lab.scenario.levels import build_map, load_levels
 from gas.lab.scenario.limits import check_name
 from gas.lab.scenario.model import Scenario
 from gas.lab.scenario.served import find_game, spawns_players
 from gas.lab.scenario.visibility import read_rules
 
-if TYPE_CHECKING:
-    from gas.scene import Levels
-
 T = TypeVar("T")
+
+_EXAMPLES = {"level": 'level = "levels/yard.toml"', "map": "map = { walls = [[[6, -4], [6, 4]]] }"}
 
 
 class Game:
@@ -63,13 +64,15 @@ class Game:
             self.scenario = attrs.evolve(scenario, tick_rate=served.tick_rate)
             self.catalog, self.space = served.catalog, served.space
             self.tags, self.cues = served.tags, served.cues
-        self.levels = cast("Levels", self.space) if isinstance(self.space, Scenery) else None
-        self.placed = dict.fromkeys(placed_names(self.levels) if self.levels else ())
+        self.scenery = self.space if isinstance(self.space, Scenery) else None
+        """Its levels or its map."""
+        self.placed = dict.fromkeys(self.scenery._placed_names() if self.scenery else ())
         """The names of the actors that the levels bring, and those that the file expects a `game` to spawn."""
-        if self.levels is not None:
-            self.catalog.add(*self.levels._definitions())
-        for name in scenario.all_actors.keys() & self.placed:
-            raise scenario.place_of(name).error(f"the name {name!r} is taken by an actor of the level")
+        if self.scenery is not None:
+            self.catalog.add(*self.scenery._definitions())
+            for name in scenario.all_actors.keys() & self.placed:
+                cause = f"the name {name!r} is taken by an actor of the {self.scenery._noun}"
+                raise scenario.place_of(name).error(cause)
         for tag, payload in scenario.sendable.items():
             where = scenario.place / "sendable" / tag
             with where:
@@ -106,6 +109,17 @@ class Game:
         ability: type[Ability] = self.find("ability", name, place)
         return ability
 
+    @cached_property
+    def missiles(self) -> list[str]:
+        """The names of those in the loaded modules, in the abilities and in the abilities' own modules."""
+        abilities = [self.catalog.find("ability", it) for it in self.catalog.names("ability")]
+        homes = [kind for ability in abilities for kind in ability.__mro__]
+        modules = dict.fromkeys(filter(None, (sys.modules.get(it.__module__) for it in homes)))
+        values = [value for _, value in (*self._variables, *variables_of(modules))]
+        values += [value for kind in homes for value in vars(kind).values()]
+        found: Iterator[Any] = walk(values, lambda it: type(it) in (list, tuple, dict), depth=2)
+        return [it.name for it in found if isinstance(it, HoldsDefinitions)]  # type: ignore[attr-defined]
+
     def tag(self, name: str, place: Place) -> Tag:
         with place:
             return Tag(name) if self.tags is None else self.tags.resolve(name)
@@ -116,24 +130,36 @@ class Game:
             self.placed[name] = None
         return check_name("actor", name, {**self.scenario.all_actors, **self.placed}, place)
 
-    def need_levels(self, place: Place) -> Levels:
-        if self.levels is None and self.served is not None:
-            raise place.error("this needs a level, and the game's `space` has none")
-        if self.levels is None:
-            raise place.error('this needs a level; add one at the top, as in level = "levels/yard.toml"')
-        return self.levels
+    def need_scenery(self, place: Place, noun: str | None = None) -> Scenery:
+        """Its levels or its map, or with a `noun` only that one of the two."""
+        wanted = f"this needs a {noun or 'level or a map'}"
+        if self.scenery is None and self.served is not None:
+            raise place.error(f"{wanted}, and the game's `space` has none")
+        if self.scenery is None:
+            examples = " or ".join(text for kind, text in _EXAMPLES.items() if noun in (None, kind))
+            raise place.error(f"{wanted}; add one at the top, as in {examples}")
+        if noun not in (None, self.scenery._noun):
+            raise place.error(f"{wanted}, and the game is played in a {self.scenery._noun}")
+        return self.scenery
 
-    def need_body(self, actor: str, place: Place, *, pawn: bool = False) -> None:
-        """Refuse an actor that will have no place in the level."""
-        self.need_levels(place)
-        if (actor in self.scenario.all_actors or pawn) and not self.has_pawn(actor):
-            raise place.error(f"{actor} has no pawn; give it a gas.scene.Avatar in `attributes` or `sets`")
+    def need_body(self, actor: str, place: Place, *, steered: bool = False) -> Scenery:
+        """Refuse an actor that will have no pawn or walker. Unless it is `steered`, what a level places will do."""
+        scenery = self.need_scenery(place)
+        if (actor in self.scenario.all_actors or steered) and not self._has(actor, scenery._body):
+            name = f"{scenery._body.__module__.rpartition('.')[0]}.{scenery._body.__name__}"
+            given = f"{'a `position`, or ' * (scenery._noun == 'map')}a {name} in `attributes` or `sets`"
+            raise place.error(f"{actor} has no {scenery._body_noun}; give it {given}")
+        return scenery
 
-    def has_pawn(self, actor: str) -> bool:
-        from gas.scene import Avatar
+    def need_place(self, actor: str, place: Place) -> Scenery:
+        """On a map, a `gas.Placement` gives an actor one too."""
+        scenery = self.need_scenery(place)
+        is_placed = scenery._noun == "map" and self._has(actor, Placement)
+        return scenery if is_placed else self.need_body(actor, place)
 
+    def _has(self, actor: str, kind: type[AttributeSet]) -> bool:
         return self.is_spawned_by_game(actor) or any(
-            issubclass(kind, Avatar) for kind in self.attribute_sets(actor)
+            issubclass(it, kind) for it in self.attribute_sets(actor)
         )
 
     def is_spawned_by_game(self, actor: str) -> bool:
@@ -180,8 +206,12 @@ class Game:
             kind, values = (given, None) if isinstance(given, type) else (type(given), given)
             if not any(issubclass(had, kind) for had in sets):
                 sets[kind] = values
-        if self.scenario.all_actors[actor].team is not None and not any(issubclass(it, Team) for it in sets):
-            sets[Team] = None
+        table, needed = self.scenario.all_actors[actor], list[type[AttributeSet]]()
+        if table.team is not None:
+            needed.append(Team)
+        if table.position is not None:
+            needed.append(self.need_scenery(self.scenario.place_of(actor) / "position", "map")._body)
+        sets |= {kind: None for kind in needed if not any(issubclass(it, kind) for it in sets)}
         return sets
 
     def attribute_sets(self, actor: str) -> list[type[AttributeSet]]:
@@ -211,6 +241,10 @@ class Game:
             yield found[0], value, place / name
 
     def _find_space(self) -> Any:
+        if self.scenario.map is not None:
+            if self.scenario.level:
+                raise (self.scenario.place / "map").error("this does not go with `level`; keep one of them")
+            return build_map(self.scenario.map, self.scenario.place / "map", partial(self.find, "effect"))
         if self.scenario.level:
             return load_levels(self.scenario, [*self._modules, self.catalog, *self._all(Scenery)])
         named = (value for name, value in self._variables if name.rpartition(".")[2] == "space")
@@ -224,7 +258,9 @@ class Game:
         if len(found) > 1:
             names = " and ".join(name for name, _ in found.values())
             place = self.scenario.place / "load"
-            raise place.error(f"a game has one {kind.__name__}, and here are {names}")
+            noun = "space" if kind is Scenery else kind.__name__
+            hint = "; name the one to use `space`" if kind is Scenery else ""
+            raise place.error(f"a game has one {noun}, and here are {names}{hint}")
         return next((value for _, value in found.values()), None)
 
 

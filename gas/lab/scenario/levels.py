@@ -1,18 +1,21 @@
-"""A scenario's levels. `gas.scene` is imported only for one that has some, since it needs Panda3D."""
+"""A scenario's levels or map. Each geometry is imported only for a file that has it, since each needs an extra."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from gas._base.errors import GasError, suggest
+from gas._core.cues.cue import Vector
+from gas._core.scenery import Scenery
 from gas._core.system import AbilitySystem
-from gas.lab.scenario.model import Scenario
+from gas._definitions.effect import Effect
+from gas.files.places import Place
+from gas.lab.scenario.model import MapTable, Scenario
 
-if TYPE_CHECKING:
-    from gas.scene import Levels, Thing
+_MAPS = (".tmx", ".tmj")
 
 
 class Absent(GasError):
@@ -23,32 +26,64 @@ def level_paths(scenario: Scenario) -> list[Path]:
     return [scenario.place.path.parent / entry.replace("\\", "/") for entry in scenario.level]
 
 
-def load_levels(scenario: Scenario, uses: Iterable[object]) -> Levels:
-    """The levels that `level` lists. A mistake inside one is blamed on that file."""
-    place = scenario.place / "level"
+def load_levels(scenario: Scenario, uses: Iterable[object]) -> Scenery:
+    """The levels or the map that `level` lists. A mistake inside one is blamed on that file."""
+    place, paths = scenario.place / "level", level_paths(scenario)
+    if any(path.suffix.lower() in _MAPS for path in paths):
+        if len(paths) > 1:
+            raise place.error("a map goes alone, with no other map or level")
+        with place:
+            from gas.topdown import load_map
+        return load_map(*_existing(scenario), *uses)
     with place:
         from gas.scene import Levels, load_level
-    paths = level_paths(scenario)
+    return Levels(*map(load_level, _existing(scenario)), uses=uses)
+
+
+def _existing(scenario: Scenario) -> list[Path]:
+    place, paths, folder = scenario.place / "level", level_paths(scenario), scenario.place.path.parent
     for number, (entry, path) in enumerate(zip(scenario.level, paths, strict=True)):
         if not os.path.isfile(path):
-            folder = scenario.place.path.parent
-            beside = [it.relative_to(folder).as_posix() for it in sorted(folder.glob("levels/*.toml"))]
+            files = {*folder.glob("levels/*.toml"), *folder.glob("*.tm[xj]"), *folder.glob("*/*.tm[xj]")}
+            beside = [it.relative_to(folder).as_posix() for it in sorted(files)]
             where = place / number if len(paths) > 1 else place
             raise where.error(f"there is no file {entry!r}{suggest(entry, beside)}")
-    return Levels(*map(load_level, paths), uses=uses)
+    return paths
 
 
-def placed_names(levels: Levels) -> Iterator[str]:
-    """The platforms, bodies and actors of every level."""
-    for file in (level._file for level in levels):
-        yield from (entry.name for entries in (file.platform, file.body, file.actor) for entry in entries)
+def build_map(table: MapTable, place: Place, find_effect: Callable[[str, Place], Effect]) -> Scenery:
+    with place:
+        from gas.topdown import Map, Spawn, Zone
+    zones, spawns = [], []
+    for number, zone in enumerate(table.zones):
+        where = place / "zones" / number
+        effect = None if zone.effect is None else find_effect(zone.effect, where / "effect")
+        with where / "outline":
+            zones.append(Zone(zone.name, zone.outline, effect))
+    for number, spawn in enumerate(table.spawns):
+        with place / "spawns" / number / "position":
+            spawns.append(Spawn(spawn.name, spawn.position))
+    with place / "walls":
+        return Map(table.walls, zones=zones, spawns=spawns, name=table.name)
 
 
-def thing_of(system: AbilitySystem) -> Thing:
-    """An actor's thing, or its pawn."""
-    from gas.scene import Scene
+def body_of(system: AbilitySystem) -> Any:
+    """An actor's thing, its pawn or its walker."""
+    scene = system._runtime.geometry.scene
+    if scene is None or (body := scene.body_of(system)) is None:
+        raise _bodiless(system)
+    return body
 
-    thing = Scene.of(system).thing(system)
-    if thing is None:
-        raise Absent(f"{system.name} {'has no pawn or place' if system.alive else 'is despawned'}")
-    return thing
+
+def position_of(system: AbilitySystem) -> Vector:
+    """A pawn's feet, and the centre of anything else."""
+    scene = system._runtime.geometry.scene
+    assert scene is not None
+    position = scene.position(system) if (body := scene.body_of(system)) is None else body.position
+    if position is None:
+        raise _bodiless(system)
+    return position
+
+
+def _bodiless(system: AbilitySystem) -> Absent:
+    return Absent(f"{system.name} {'has no pawn, walker or place' if system.alive else 'is despawned'}")

@@ -88,6 +88,35 @@ class Link:
 
 
 @attrs.frozen(kw_only=True)
+class ZoneTable:
+    name: str
+    outline: tuple[tuple[float, float], ...]
+    effect: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class SpawnTable:
+    name: str = ""
+    position: tuple[float, float]
+
+
+@attrs.frozen(kw_only=True)
+class MapTable:
+    """The arguments of a `gas.topdown.Map`."""
+
+    name: str = "scenario"
+    walls: tuple[tuple[tuple[float, float], ...], ...] = ()
+    zones: tuple[ZoneTable, ...] = ()
+    spawns: tuple[SpawnTable, ...] = ()
+
+
+def _read_map(value: Any, kind: type[MapTable], place: Place) -> MapTable:
+    if isinstance(value, str):
+        raise place.error('this takes a table of walls and zones; for a file, write level = "cave.tmx"')
+    return structure(value, kind, place)
+
+
+@attrs.frozen(kw_only=True)
 class Actor:
     """An actor that the server owns. `values` are its attributes' starting values."""
 
@@ -96,6 +125,7 @@ class Actor:
     sets: tuple[str, ...] = ()
     values: dict[str, Any] = attrs.Factory(dict)
     team: str | None = None
+    position: tuple[float, float] | None = None
     replication: Replication = "minimal"
 
 
@@ -121,6 +151,7 @@ class Step:
     release: str | None = None
     aim: tuple[float, ...] | None = None
     move: tuple[float, float] | None = None
+    go_to: tuple[float, float] | None = None
     look: tuple[float, float] | None = None
     event: str | None = None
     apply: str | None = None
@@ -132,8 +163,9 @@ class Step:
     set: dict[str, Any] | None = None
     give: str | None = None
     revoke: str | None = None
-    teleport: tuple[float, float, float] | None = None
-    shift: tuple[float, float, float] | None = None
+    teleport: tuple[float, ...] | None = None
+    shift: tuple[float, ...] | None = None
+    push: tuple[float, ...] | None = None
     travel: str | None = None
     join: str | None = None
     disconnect: str | None = None
@@ -160,6 +192,7 @@ class Step:
     payload_type: str | None = None
     payload: dict[str, Any] | None = None
     stacks: int | None = None
+    seconds: float | None = None
     input: str | None = None
     replicate: bool | None = None
     count: int | None = None
@@ -249,6 +282,7 @@ class Scenario:
     game: str | None = None
     """The variable of a `gas.net.Game` in the loaded code."""
     level: tuple[str, ...] = ()
+    map: MapTable | None = attrs.field(default=None, metadata={READER: _read_map})
     duration: float | None = None
     seed: int = 0
     tick_rate: int = 60

@@ -50,6 +50,11 @@ def read_loadouts(game: Game) -> dict[str, Loadout]:
             team = starting[next(kind for kind in starting if issubclass(kind, Team))]
             if team.setdefault("side", actor.team) != actor.team:
                 raise (place / "team").error(f"`values` gives another side, {team['side']!r}")
+        if actor.position is not None:
+            walker = game.need_scenery(place / "position")._body
+            home = next(kind for kind in starting if issubclass(kind, walker))
+            with place / "position":
+                starting[home] |= walker(position=actor.position)._starting
         abilities = [
             game.find("ability", ability, place / "abilities" / number)
             for number, ability in enumerate(actor.abilities)
@@ -152,7 +157,9 @@ class Roster:
         placed = actor in self._game.placed
         added = simulation_of(self.lab).find_actor(actor) if placed else self._added.get(actor)
         if added is None and placed:
-            raise Absent(f"{actor} is not in this level")
+            raise Absent(
+                f"{actor} is not in this {self._game.scenery._noun if self._game.scenery else 'game'}"
+            )
         missing = f"{actor} has not reached the server yet"
         if added is not None:
             with contextlib.suppress(UsageError):  # raised for an actor that a machine does not have yet

@@ -12,7 +12,7 @@ from gas.lab.loading import holds_effects
 from gas.lab.scenario.model import Player, Scenario
 from gas.net import Game
 
-_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "team", "replication")
+_LOADOUT_KEYS = ("attributes", "abilities", "sets", "values", "team", "position", "replication")
 
 
 def find_game(scenario: Scenario, variables: Iterable[tuple[str, object]]) -> Game:
@@ -33,7 +33,7 @@ def spawns_players(game: Game | None) -> bool:
 
 def _refuse_conflicts(scenario: Scenario, game: Game) -> None:
     place = scenario.place
-    for key, own in (("level", "space"), ("sendable", "catalog"), ("visibility", "rules")):
+    for key, own in (("level", "space"), ("map", "space"), ("sendable", "catalog"), ("visibility", "rules")):
         if getattr(scenario, key):
             raise (place / key).error(f"this does not go with `game`, which brings its own {own}")
     for number, entry in enumerate(scenario.load):

@@ -20,7 +20,7 @@ _SUBJECT_KEYS = {
     "link": ("player",),
     "lab": (),
 }
-_MOVEMENT = ("move", "look", "teleport", "shift")
+_MOVEMENT = ("move", "go_to", "look", "teleport", "shift", "push")
 _UNTRACED = ("press", "release", "event", "aim", "save", "load", *_MOVEMENT)
 
 
