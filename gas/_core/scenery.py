@@ -137,6 +137,9 @@ class Flat(Protocol):
 
     def walls(self) -> Iterable[tuple[Vector, Vector]]: ...
 
+    def solids(self) -> Iterable[Sequence[Vector]]:
+        """Their outlines."""
+
     def zones(self) -> Iterable[tuple[str, Sequence[Vector]]]:
         """Each name, with its outline."""
 
@@ -152,7 +155,7 @@ class Scenery:
     _body: ClassVar[type[AttributeSet]]
     """The set that gives an actor a body to steer."""
     _body_noun: ClassVar[str]
-    _files: Sequence[Path] = ()
+    _files: tuple[Path, ...] = ()
     """For a map, those that it was read from."""
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:

@@ -197,6 +197,9 @@ class LiveMap(MapSpace):
     def walls(self) -> Iterable[Segment]:
         return self.layout.segments
 
+    def solids(self) -> Iterable[Sequence[Point]]:
+        return self.layout.solids.polygons
+
     def zones(self) -> Iterable[tuple[str, Sequence[Point]]]:
         return ((it.name, it.outline) for it in self.layout.zones)
 

@@ -143,7 +143,7 @@ class WalkerMover(PathMover[Motion, Move]):
         self.pawn.set_motion(after)
         if self._layout.zones or self.traits.doing:
             zones = self._layout.zones_at(after.position)
-            self.effects.publish(zones, self.traits.doing() if self.traits.doing else ())
+            self.effects.publish(zones, (self.traits.doing and self.traits.doing()) or ())
         if self.travels:
             self.end_travels(input.path or before.path, after)
         if not self.actor.runtime.authority:

@@ -87,6 +87,7 @@ def content_of(
             for machine, arrows in links.items()
         ],
         "keepsIdle": keeps_idle,
+        "tick": 1 / lab.tick_rate if lab else 1 / 60,
         "map": _map(plans, texts),
         "notes": [packed(round(time, 6), " ".join(text.split())) for time, text in notes],
         "failures": [
@@ -118,6 +119,7 @@ def _map(plans: Plans, texts: _Texts) -> dict[str, object] | None:
     ]
     return {
         "walls": [flat(it) for it in plans.ground.walls()],
+        "solids": [flat(it) for it in plans.ground.solids()],
         "zones": [[texts[str(name)], flat(outline)] for name, outline in plans.ground.zones()],
         "trails": trails,
         "stoppedAt": plans.stopped_at,

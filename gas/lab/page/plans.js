@@ -49,7 +49,7 @@ function frameOfPlans() {
   return { actor: view.actor, width, scale, spot, stroke, figures: new Map() };
 }
 
-/** The walls and zones are drawn once for a frame, since a map can have very many. */
+/** Walls, solids and zones are drawn once for a frame, since a map can have very many. */
 function emptyPlan(machine) {
   const { width, spot, stroke } = planFrame;
   const zones = run.map.zones.flatMap(({ name, outline }) => {
@@ -60,6 +60,7 @@ function emptyPlan(machine) {
   });
   const walls = shape("path", "walls", { d: run.map.walls.map((it) => stroke(pairs(it))).join("") });
   const plan = shape("svg", "", { width, height: PLAN.height, role: "img" }, shape("g", "", {}), walls, shape("g", "moving", {}));
+  for (const it of run.map.solids) plan.firstChild.append(shape("path", "solid", { d: `${stroke(pairs(it))}Z` }));
   for (const zone of zones) plan.firstChild.append(zone);
   const figure = element("figure", "", element("figcaption", "", machineTitle(machine)), plan);
   figure.style.width = `${width}px`;
@@ -76,8 +77,8 @@ function circleAt(place, radius, className, words) {
 function markOf(event, trails) {
   if (event.kind === "move.correct") {
     const trail = covering(trails.filter((it) => it.name === event.actor && it.kind === "own"), event.time)[0];
-    const before = trail?.points[Math.max(0, countWhile(trail.points, (it) => it[0] < event.time) - 1)].slice(1);
     if (!trail) return [];
+    const before = placeAt(trail, event.time - run.map.tick);
     const jump = shape("path", "corrected", { d: planFrame.stroke([before, placeAt(trail, event.time)]) });
     return [circleAt(before, trail.radius, "corrected", `${eventWords(event)}, from where ${event.actor} was`), jump];
   }
@@ -102,11 +103,11 @@ function movingOn(machine) {
     ...trails.map((it) => shape("path", `trail ${it.kind}`, { d: planFrame.stroke(wayBetween(it, it.kind === "missile" ? 0 : since, now)) })),
     ...ghosts.map((it) => circleAt(placeAt(it, now), it.radius, "ghost", `on the server, ${it.name}`)),
     ...present.map((it) => circleAt(placeAt(it, now), it.radius, it.kind, it.name)),
-    ...events.slice(-PLAN.mostFigures).flatMap((it) => markOf(it, trails)),
     ...names.map((it) => {
       const [x, y] = planFrame.spot(placeAt(it, now));
       return shape("text", "", { x, y: y - Math.max(2.5, it.radius * planFrame.scale) - 4 }, isolated(it.name));
     }),
+    ...events.slice(-PLAN.mostFigures).flatMap((it) => markOf(it, trails)),
   ];
 }
 

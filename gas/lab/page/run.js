@@ -140,12 +140,14 @@ function rejectionsIn(events) {
 }
 
 /** A trail's points are each a time, x and y. */
-function unpackMap({ map, texts }) {
+function unpackMap({ map, texts, tick }) {
   const trails = map.trails.map(([machine, name, kind, radius, end, points]) => ({
     machine: texts[machine], name: texts[name], kind: texts[kind], radius, points, start: points[0][0], end: end ?? Infinity,
   }));
   return {
+    tick,
     walls: map.walls,
+    solids: map.solids,
     zones: map.zones.map(([name, outline]) => ({ name: texts[name], outline })),
     trails: new Map([...grouped(trails, (it) => it.machine)].map(([machine, all]) => [machine, withReach(all)])),
     stoppedAt: map.stoppedAt ?? Infinity,

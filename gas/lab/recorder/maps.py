@@ -23,6 +23,7 @@ def as_listed(map: Any, recording: str | PathLike[str], is_of_a_game: bool) -> d
     listed: dict[str, object] = {"name": map.name, "digest": _digest(map)}
     if map._files:
         ((_, listed["file"]),) = trust.as_listed([Path(os.path.realpath(map._files[0]))], recording)
+        listed["unit"] = map._unit and float(map._unit)
     elif not (is_of_a_game or map.actors) and len(pack(layout := _layout(map))) < MAX_FRAME_BYTES // 2:
         listed["layout"] = layout
     return listed
@@ -37,7 +38,7 @@ def from_listed(
     if same := next((it for it in namesakes if _digest(it) == digest), None):
         return same
     if "file" in listed:
-        return _read(expect(listed["file"], str), digest, recording, uses)
+        return _read(expect(listed["file"], str), listed["unit"], digest, recording, uses)
     if namesakes:
         raise FileError(recording, f"its map has changed since it was recorded: {name[:80]!r}")
     if "layout" not in listed:
@@ -45,11 +46,13 @@ def from_listed(
     return _rebuild(name, listed["layout"], Catalog(*uses), recording)
 
 
-def _read(file: str, digest: bytes, recording: str | PathLike[str], uses: Iterable[object]) -> Map:
+def _read(
+    file: str, unit: float | None, digest: bytes, recording: str | PathLike[str], uses: Iterable[object]
+) -> Map:
     (path,) = trust.from_listed([("file", file)], recording)
     if not os.path.isfile(path):
         raise FileError(recording, f"its map is not where it was: {path}")
-    map = load_map(path, *uses)
+    map = load_map(path, *uses, unit=unit)
     if _digest(map) != digest:
         raise FileError(recording, f"its map has changed since it was recorded: {path}")
     return map
@@ -58,25 +61,18 @@ def _read(file: str, digest: bytes, recording: str | PathLike[str], uses: Iterab
 def _layout(map: Map) -> tuple[object, ...]:
     """An effect goes by its name, so that a replay runs it as the code has it now."""
     zones = [(it.name, it.outline, it.effect and it.effect.name) for it in map.zones]
-    return map.walls, zones, [(it.name, it.position) for it in map.spawns]
+    return map.walls, map.solids, zones, [(it.name, it.position) for it in map.spawns]
 
 
 def _rebuild(name: str, layout: Any, catalog: Catalog, recording: str | PathLike[str]) -> Map:
-    walls, zones, spawns = layout
-    for *_, effect in zones:
-        if effect is not None and effect not in catalog.names("effect"):
-            raise FileError(
-                recording, f"its map has the effect {expect(effect, str)[:80]!r}, and the code does not"
-            )
-    return Map(
-        walls,
-        zones=[
-            Zone(expect(it, str), outline, effect and catalog.find("effect", effect))
-            for it, outline, effect in zones
-        ],
-        spawns=[Spawn(expect(it, str), position) for it, position in spawns],
-        name=name,
-    )
+    def zone(name: str, outline: Any, effect: str | None) -> Zone:
+        if effect is not None and expect(effect, str) not in catalog.names("effect"):
+            raise FileError(recording, f"its map has the effect {effect[:80]!r}, and the code does not")
+        return Zone(expect(name, str), outline, None if effect is None else catalog.find("effect", effect))
+
+    walls, solids, zones, spawns = layout
+    points = [Spawn(expect(it, str), position) for it, position in spawns]
+    return Map(walls, solids=solids, zones=[zone(*it) for it in zones], spawns=points, name=name)
 
 
 def _digest(map: Map) -> bytes:

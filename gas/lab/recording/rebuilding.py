@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from gas._base.errors import DataError, DefinitionError, FileError, GasError
+from gas._base.errors import DataError, DefinitionError, FileError, GasError, UsageError
 from gas._base.trace import TraceEvent
 from gas._core.abilities.sets import AbilitySet
 from gas._core.catalog import Catalog
@@ -72,7 +72,7 @@ def _find_scenery(
         return find(listed, recording.reader.path, held, uses)
     except FileError:
         raise
-    except (*MALFORMED, DefinitionError):
+    except (*MALFORMED, DefinitionError, UsageError):
         raise recording.reader.damaged(len(HEADER), f"its {what} has the wrong shape") from None
 
 

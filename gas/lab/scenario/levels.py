@@ -63,8 +63,10 @@ def build_map(table: MapTable, place: Place, find_effect: Callable[[str, Place],
     for number, spawn in enumerate(table.spawns):
         with place / "spawns" / number / "position":
             spawns.append(Spawn(spawn.name, spawn.position))
+    with place / "solids":
+        Map(solids=table.solids)
     with place / "walls":
-        return Map(table.walls, zones=zones, spawns=spawns, name=table.name)
+        return Map(table.walls, solids=table.solids, zones=zones, spawns=spawns, name=table.name)
 
 
 def body_of(system: AbilitySystem) -> Any:

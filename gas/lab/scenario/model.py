@@ -106,6 +106,7 @@ class MapTable:
 
     name: str = "scenario"
     walls: tuple[tuple[tuple[float, float], ...], ...] = ()
+    solids: tuple[tuple[tuple[float, float], ...], ...] = ()
     zones: tuple[ZoneTable, ...] = ()
     spawns: tuple[SpawnTable, ...] = ()
 
