@@ -27,7 +27,7 @@ from gas.graph.fields import Lines, terms_at
 from gas.graph.graph import Graph
 from gas.graph.model import Fact, Gap, Line, Link, Node, NodeKind, Offer, Role
 from gas.graph.reading.reader import UNREADABLE, Reader
-from gas.graph.reading.values import Arguments, Built, Known, Unknown, Use, leaves
+from gas.graph.reading.values import Arguments, Built, Items, Known, Unknown, Use, leaves
 from gas.graph.sources import Source
 from gas.net.server import Game
 
@@ -190,6 +190,7 @@ class Builder:
                 if len(homes) > 1 and homes[-1].__module__.startswith("gas."):
                     line = self._lines.of_class(kind)
                     uses, result = self._reader.read(hook, line, of=kind)
+                    result = tuple(it for it in result if it != Items(()))  # `return []` hides no tag
                     given = (Use(role, it, getattr(it, "line", None) or line, hook) for it in leaves(result))
                     self._add_uses(Node("code", f"{homes[0].__name__}.{hook}"), line, [*uses, *given])
 

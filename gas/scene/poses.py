@@ -119,7 +119,7 @@ def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
 def encode_motion(state: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*state.position, *state.velocity, *state[2:7])
-    return (fixed, state.base, *((state.path, state.elapsed) if state.path else ()))
+    return (fixed, state.base, *((tuple(state.path), state.elapsed) if state.path else ()))
 
 
 def decode_motion(fields: Sequence[Any]) -> Motion:

@@ -79,7 +79,7 @@ def encode_motion(motion: Motion) -> tuple[object, ...]:
         journey and (journey.goal, journey.origin, len(journey.route)),
         motion.wanted,
         None if motion.drift is STILL else motion.drift,
-        motion.path and (motion.path, motion.elapsed),
+        motion.path and (tuple(motion.path), motion.elapsed),
     ]
     while rest and not rest[-1]:
         rest.pop()
@@ -102,12 +102,14 @@ def decode_motion(fields: Sequence[Any], routes: Callable[[], Routes] | None) ->
         None if wanted is None else point(wanted),
         max(0, int(wait or 0)),
     )
-    if journey is not None and routes is None:
-        motion = motion._replace(wanted=motion.wanted or point(journey[0]))
-    elif journey is not None and routes is not None:
-        goal, origin = point(journey[0]), point(journey[1])
-        route = routes().find(origin, goal).points[-max(1, int(journey[2])) :]
-        motion = motion._replace(journey=Journey(goal, origin, route))
+    if journey is not None:
+        goal, origin, left = point(journey[0]), point(journey[1]), max(1, int(journey[2]))
+        if routes is None:
+            motion = motion._replace(wanted=motion.wanted or goal)
+        else:
+            motion = motion._replace(
+                journey=Journey(goal, origin, routes().find(origin, goal).points[-left:])
+            )
     if path is not None:
         motion = motion._replace(path=Path.read(path[0], 2), elapsed=max(0.0, point((path[1], 0))[0]))
     return motion

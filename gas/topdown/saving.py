@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Mapping
+import math
+from collections.abc import Callable, Container, Mapping, Sequence
+from types import NoneType
 from typing import Any, NamedTuple
 
 from gas._base.errors import DataError
@@ -10,12 +12,14 @@ from gas._core.effects.spec import Context, Spec, Values
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._definitions.effect import Effect
+from gas._definitions.tag import Tag
+from gas._movement.effects import InVolume
 from gas._movement.paths import Path
 from gas._movement.scheduler import MoveScheduler
-from gas._state.codec import expect
+from gas._state.codec import conforms, expect
 from gas.topdown.coding import decode_motion, encode_motion, point
 from gas.topdown.flights import Course, Flight, InFlight
-from gas.topdown.layout import Layout
+from gas.topdown.layout import FARTHEST, Layout, Zone
 from gas.topdown.missile import Missile
 from gas.topdown.mover import WalkerMover
 from gas.topdown.space import MapSpace
@@ -62,8 +66,8 @@ def save_map(
     def walker(mover: WalkerMover) -> list[object]:
         assert mover.pawn.motion is not None
         asked = [mover.stick, mover.order, mover.path, mover.stop]
-        effects = [[space.layout.zones.index(it) for it in mover.effects.volumes], sorted(mover.effects.tags)]
-        return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, *effects]
+        zones = [(space.layout.zones.index(it), it.name) for it in mover.effects.volumes]
+        return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, zones, sorted(mover.effects.tags)]
 
     def flight(it: Flight) -> object:
         (missile, spec), struck = it._cargo, tuple(actor for actor in it._struck if actor.alive)
@@ -127,6 +131,7 @@ class MapLoad:
         for actor, state in states.items():
             if actor.id in self._walkers:
                 state.bases[Walker._first] = place = self._walkers[actor.id][0](None).position
+                _drop_effects_of_other_zones(state, self._walkers[actor.id][2])
                 if place in self._space.layout.solids:
                     raise DataError(f"{actor.name} is inside a solid of the map, which has changed since")
 
@@ -141,6 +146,9 @@ class MapLoad:
             self._scheduler.remove(mover)
         for id in self._awake:
             movers[id].wake()
+        for mover in movers.values():
+            if mover.effects.volumes != layout.zones_at(mover.pawn.position):  # the map has been redrawn
+                mover.wake()
         for flight in self._flights:
             self._space.flights.add(flight, flight.actor)
 
@@ -154,8 +162,24 @@ class MapLoad:
         paths = (None if it is None else Path.read(it, 2) for it in (path, stop))
         asked = (point(stick, 1), order and point(order), *paths)
         known, tag = self._space.layout.zones, self._space.timing.runtime.tag
-        inside = tuple(known[it] for it in zones if 0 <= expect(it, int) < len(known))
+        found = (_zone_of(known, expect(index, int), expect(name, str)) for index, name in zones)
+        inside = tuple(dict.fromkeys(filter(None, found)))
         return (lambda routes: decode_motion(motion, routes)), asked, inside, frozenset(map(tag, tags))
+
+
+def _zone_of(zones: Sequence[Zone], index: int, name: str) -> Zone | None:
+    """The map may have gained or lost zones since. The index tells those of one name apart."""
+    return next((it for it in (*zones[index : index + 1], *zones) if it.name == name), None)
+
+
+def _drop_effects_of_other_zones(state: State, zones: Sequence[Zone]) -> None:
+    """A zone that is gone, or has another effect now, could never take its endless effect off again."""
+    for serial, record in tuple(state.effects.items()):
+        effect, context = record.spec.effect, record.spec._context
+        if isinstance(context, InVolume) and record.end is None:
+            givers = [it.name for it in zones if it.effect is not None and it.effect.name == effect.name]
+            if not (givers if effect.stacking else context.volume in givers):
+                del state.effects[serial]
 
 
 def _spec_out(spec: Spec | None) -> object:
@@ -169,24 +193,36 @@ def _spec_in(data: Any, missile: AbilitySystem) -> Spec | None:
     if data is None or data[0] is None:  # the game may have dropped the effect
         return None
     effect, source, level, values, context, ability, tags, granted, snapshots, excluded = data
-    if not (isinstance(effect, Effect) and isinstance(context, Context | None)):
+    if not (
+        isinstance(effect, Effect)
+        and isinstance(context, Context | None)
+        and isinstance(source, AbilitySystem | None)
+        and all(conforms(it, tuple[Tag, ...]) for it in (tags, granted))
+        and all(conforms(it, dict[str, float]) for it in (values, snapshots))
+    ):
         raise DataError("a missile's spec is malformed")
     source = source or missile._runtime.actors.stand_in("gone")
     spec = Spec(effect, source, float(level), Values(values), context, ability)
     spec.tags, spec.granted_tags = (
         own if own == it else it for own, it in ((effect.tags, tags), (effect.granted_tags, granted))
     )
-    spec._snapshots, spec._excluded = Values(snapshots), int(excluded)
+    spec._snapshots, spec._excluded = Values(snapshots), expect(excluded, int)
     return spec
 
 
 def _flight_in(
     actor: Any, missile: Any, course: Any, source: Any, target: Any, struck: Any, count: int, spec: Any
 ) -> Flight:
-    exact = Course(*course)
-    Course.unpacked(exact.packed())
-    flight = Flight(expect(missile, Missile).name, exact, source, target)
-    flight.actor, flight._struck = expect(actor, AbilitySystem), list(struck)
+    missile, (position, direction, speed, radius, turn_rate, left, bounces) = expect(missile, Missile), course
+    exact = Course(
+        point(position, 1e12), point(direction), speed, radius, turn_rate, left, expect(bounces, int)
+    )
+    is_moving = speed > 0 and abs(math.hypot(*exact.direction) - 1) < 1e-3
+    if not (is_moving and all(0 <= it <= FARTHEST for it in exact[2:]) and bounces <= missile.bounces):
+        raise DataError("a missile's course is malformed")
+    source, target = (expect(it, AbilitySystem, NoneType) for it in (source, target))
+    flight = Flight(missile.name, exact, source, target)
+    flight.actor, flight._struck = expect(actor, AbilitySystem), [expect(it, AbilitySystem) for it in struck]
     flight._struck += [actor] * (
         min(count, missile.pierces) - len(struck)
     )  # those who have despawned still count

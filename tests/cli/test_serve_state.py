@@ -116,3 +116,38 @@ def test_a_last_write_that_fails_is_the_exit_status_and_the_good_state_stays(tmp
     status, printed = serve("resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))")
     assert (status, "players.db: it cannot be read or written" in printed) == (2, True)
     assert "items: 1" in serve("pass")[1]
+
+
+ON_A_MAP = """
+import gas
+from gas.topdown import Map, Missile, Placed, Walker, Zone
+
+mud = gas.Effect("mud", gas.INFINITE, modifiers=[gas.Modifier(Walker.speed, "multiply", 0.5)])
+
+def on_start(server):
+    (hero,) = server._roster.add_host("ann").actors
+    walker = Walker.of(hero)
+
+    def report_and_go_on():
+        print("state:", walker.position, walker.speed, [it.name for it in server.world.actors])
+        walker.teleport((walker.position[0] + 4, 0))
+        Missile("slow", speed=0.01).launch(hero, (0, 9))
+
+    server.world.after(0.05, report_and_go_on)
+
+space = Map(
+    zones=[Zone("bog", [(3, -1), (5, -1), (5, 1), (3, 1)], mud)],
+    actors=[Placed("imp", (0, -5))],
+    kinds={"imp": lambda world, placed: world.spawn("imp", [Walker(placed.position)])},
+)
+game = gas.net.Game(
+    gas.Catalog(), space=space, on_start=on_start, on_join=lambda player: player.spawn(attributes=[Walker((0, 0))])
+)
+"""
+
+
+def test_a_walker_comes_back_to_its_place_and_its_zone_and_a_missile_does_not(tmp_path, process):
+    (tmp_path / "game.py").write_text(ON_A_MAP)
+    for state in ("(0.0, 0.0) 5.0", "(4.0, 0.0) 2.5", "(8.0, 0.0) 5.0"):
+        done = process("serve", "game.py", "--port=0", "--seconds=0.3", "--state=players.db")
+        assert f"state: {state} ['imp', 'ann']" in done.stdout.decode(), done.stderr

@@ -73,6 +73,13 @@ def test_a_shift_is_a_correction_and_a_teleport_is_not(faults):
     assert faults(steps, [*expect, 'actor = "alice", position = [-900, 930, 0]']) == [None] * 3
 
 
+def test_a_pawn_is_pushed_by_an_offset(faults):
+    steps = ['at = 0, player = "alice", push = [0, -100, 0]']
+    assert (
+        faults(steps, ['actor = "alice", position = [0, -100, 0], corrections = { min = 1 }']) == [None] * 2
+    )
+
+
 def test_the_levels_actors_are_named_like_any_other(faults):
     steps = ['at = 0, actor = "gate", set = { swing = "OPEN", sign = "welcome", knocks = 2 }']
     steps += ['at = 0, actor = "crate", teleport = [900, 900, 40]', 'at = 1, despawn = "gate"']
@@ -141,6 +148,8 @@ def test_a_modules_levels_serve_when_the_file_names_none(faults, folder):
         ('actor = "crate", move = [1, 0]', r"crate has no pawn to steer"),
         ('player = "alice", teleport = [1e9, 0, 0]', r"teleport: a place is three numbers, each within"),
         ('player = "alice", machine = "bob", shift = [1, 0, 0]', r"machine: only the server can shift"),
+        ('player = "alice", go_to = [1, 0]', r"go_to: this needs a map"),
+        ('actor = "crate", push = [1, 0, 0]', r"crate is no pawn or walker"),
         ('travel = "celar"', r"travel: unknown level 'celar'; did you mean 'cellar'"),
         ('actor = "gaet", add_tag = "A"', r"actor: unknown actor 'gaet'; did you mean 'gate'"),
     ],

@@ -164,6 +164,62 @@ def test_the_recordings_of_a_lab_with_a_level_replay(sample):
         assert gas.scene.Scene.of(alice).pawn(alice).position == pytest.approx((-200, 0, 0), abs=5)
 
 
+def cave():
+    from tests.release.samples import cave
+
+    return cave
+
+
+def test_the_recordings_of_a_lab_with_a_map_replay(sample):
+    for path in with_earlier(sample(f"lab-map-{frames.VERSION}.gasrec", recorder_of("scenario-1-map.toml"))):
+        ann = replayed(path, cave()).lab.actor("ann").server
+        assert (cave().Walker.of(ann).position, ann[cave().Vitals.health]) == ((0, 2), 90)
+
+
+def start_a_skirmish(world):
+    """In a tenth of a second, a walker is on a route through a zone, another is pushed, and a missile flies."""
+    walker = cave().Walker
+    hero, imp = (
+        world.spawn(name, [cave().Vitals, walker(at)]) for name, at in (("hero", (0, 2)), ("imp", (4, 2)))
+    )
+    walker.of(hero).go_to((9, 0))
+    walker.of(imp).push((0, 0.2), 1, curve="ease_in")
+    cave().bolt.launch(hero, imp)
+    return hero
+
+
+def test_the_recordings_of_a_server_with_a_map_replay(sample):
+    def record(path):
+        server = RecordedServer(cave().game, path, seed=7)
+        start_a_skirmish(server.world)
+        for _ in range(30):
+            server.tick()
+        server.close()
+
+    for path in with_earlier(sample(f"server-map-{frames.VERSION}.gasrec", record)):
+        assert len(replayed(path, cave().game).trace.select(kind="missile.hit")) == 1
+
+
+def test_the_saves_of_a_map_and_of_a_walker_load_whole(sample):
+    def start():
+        return gas.World(catalog=cave().game.catalog, space=cave().ground)
+
+    world, walker = start(), cave().Walker
+    hero = start_a_skirmish(world)
+    world.advance(0.1)
+    for path in with_earlier(sample(f"map-{saves.VERSION}.gassave", lambda it: it.write_bytes(world.save()))):
+        (loaded := start()).load(path.read_bytes())
+        loaded.advance(5)
+        ends = [(*walker.of(it).position, it[cave().Vitals.health]) for it in loaded.actors]
+        assert (ends[0], ends[1][2]) == ((9, 0, 100), 90)
+    for path in with_earlier(
+        sample(f"walker-{saves.VERSION}.gassave", lambda it: it.write_bytes(hero.save()))
+    ):
+        (loaded := start().spawn("hero")).load(path.read_bytes())
+        loaded.world.advance(0.1)
+        assert (walker.of(loaded).position, loaded[walker.speed]) == (pytest.approx((0, 2), abs=0.5), 2.5)
+
+
 def test_a_recording_that_holds_the_plain_fields_of_an_inventory_replays():
     alice = replayed(SAMPLES / "kit-inventory-1.gasrec", Inventory).lab.actor("alice").server
     assert alice.attributes(Inventory).starting_items == {"rope": 2}

@@ -210,3 +210,26 @@ def test_a_pawns_path_has_a_velocity_and_can_leave_it_moving(tmp_path):
     assert pawn.velocity == pytest.approx((0, 600, 0), abs=1)
     world.advance(0.1)
     assert math.dist(pawn.velocity, (0, 300, 200)) < 1
+
+
+def test_a_push_goes_on_after_an_outage_in_its_middle(ground):
+    lab = gas.Lab(rtt=0.1, space=ground.space)
+    ann = lab.join("ann", ground.parts)
+    ground.body(ann.server).push(ground.vector(0, 300), seconds=0.6)
+    lab.run(0.05)
+    lab.outage(0.8)
+    lab.run(3)
+    assert [ground.body(it).position[1] for it in (ann.server, ann.client)] == pytest.approx(
+        [300, 300], abs=1
+    )
+
+
+def test_a_walker_that_is_doing_nothing_opens_no_window():
+    class Idler(Walker):
+        def doing(self):
+            return []
+
+    lab = gas.Lab(space=Map())
+    lab.join("ann", [Idler])
+    lab.run(0.2)
+    assert lab.trace.select(kind="key.open") == []

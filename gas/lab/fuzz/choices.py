@@ -139,8 +139,10 @@ class _ChoiceFinder:
         stick = Choice(self._step(), self._step(move=(0, 0)), {"move": STICKS})
         clicks = [Choice(self._step(), varied={"go_to": it}) for it in goals]
         push = Choice(self._step(), varied={"push": offsets, "seconds": PUSH_SECONDS})
-        teleport = Choice(self._step(), varied={"teleport": [it for group in goals for it in group]})
-        return actor._replace(walks=[*[stick] * len(clicks), *clicks], pushes=[*[push] * 3, teleport])
+        pushes = [push] * 3
+        if (start := self._shared.positions.get(self._name)) is not None:  # anywhere else may be in a solid
+            pushes.append(Choice(self._step(teleport=start)))
+        return actor._replace(walks=[*[stick] * len(clicks), *clicks], pushes=pushes)
 
     def _for_ability(self, ability: type[Ability], input: str | None) -> AbilityChoices:
         rules, name, code = ability._rules, ability.name, self._shared.code(ability)

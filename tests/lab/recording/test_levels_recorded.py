@@ -44,6 +44,21 @@ def pawns(lab, scene, alice):
     old.jump()
 
 
+def travels(lab, scene, alice):
+    pawn, gate = scene.pawn(alice.server), lab.actor("gate").server
+    for start in (
+        lambda: pawn.dash((0, -90, 0), 0.1, curve=lambda time: time**3, exit_velocity=(50, 0, 0)),
+        lambda: pawn.blink((0, 40, 0)),
+        lambda: pawn.push((30, 0, 0), 0.1, curve="ease_in"),
+        lambda: pawn.pull(gate, 0.1, within=500),
+        lambda: pawn.knock_back(gate, 80, 0.1),
+        lambda: pawn.follow_path("hop", [(0, 90, 50)], 0.4, curve=lambda time: time**3),
+    ):
+        travel = start()
+        lab.run(0.3)
+    travel.stop()
+
+
 def things(lab, scene, alice):
     crate, gate, ferry = (scene.thing(lab.actor(name).server) for name in ("crate", "gate", "ferry"))
     crate.push((9000, 0, 0), at=(0, 1020, 60))
@@ -84,7 +99,7 @@ def other_calls(lab, scene, alice):
     alice.server.disconnect("enough")
 
 
-@pytest.mark.parametrize("play", [steering, pawns, things, travel, callbacks, services, other_calls])
+@pytest.mark.parametrize("play", [steering, pawns, travels, things, travel, callbacks, services, other_calls])
 def test_a_run_with_levels_replays_to_the_same_places(path, levels, play):
     runs = []
     for record in (None, path):

@@ -25,3 +25,12 @@ def test_the_marked_methods_of_things_and_pawns_are_those_that_a_replay_calls():
     from gas.scene import Pawn, Thing
 
     assert marked(Pawn) | marked(Thing) == set(METHODS["thing"].values())
+
+
+def test_the_marked_methods_of_a_map_and_what_moves_on_it_are_those_that_a_replay_calls():
+    from gas.topdown import Walker
+    from gas.topdown.live_map import LiveMap
+    from gas.topdown.mover import WalkerMover
+
+    for target, kind in (("walker", Walker), ("mover", WalkerMover), ("map", LiveMap)):
+        assert marked(kind) - {"rewinding"} == set(METHODS[target].values())  # that one is a context manager
