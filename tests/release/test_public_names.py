@@ -28,6 +28,7 @@ MODULES = (
 
 HANDED_OUT = {
     *(f"gas.{name}" for name in ("AbilitySystem", "ActiveEffect", "Inputs", "Spec", "Subscription")),
+    *("gas.AbilityGrant", "gas.GrantChange"),
     *(f"gas.scene.{name}" for name in ("Level", "Pawn", "Placeable", "Ragdoll", "Scene", "Thing")),
     *(f"gas.lab.{name}" for name in ("Finding", "FuzzFailure", "LabActor", "LabPlayer", "Message", "Pipe")),
     *("gas.lab.ScenarioResult", "gas.lab.recording.Difference", "gas.lab.recording.Replay"),
@@ -41,7 +42,7 @@ HANDED_OUT = {
         for name in ("Arms", "Camera", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer")
     ),
     *("gas.topdown.Flight", "gas.topdown.Travel", "gas.scene.Travel"),
-    *("gas.net.Player", "gas.unreal.Table"),
+    *("gas.net.Player", "gas.topdown.Placeable", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""
 
