@@ -198,7 +198,7 @@ class Planner:
         def do(roster: Roster) -> None:
             body = body_of(self._system(roster))
             if self.key == "teleport":
-                (body.teleport if isinstance(body, Propelled) else body.place)(point)
+                (body.teleport if hasattr(body, "teleport") else body.place)(point)
             elif hasattr(body, "place"):
                 body.place(tuple(map(operator.add, body.position, point)))
             else:  # a walker never goes through a wall
