@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, runtime_checkable
 
 from gas._core.actor import Actor
@@ -158,8 +157,6 @@ class Scenery:
     _body: ClassVar[type[AttributeSet]]
     """The set that gives an actor a body to steer."""
     _body_noun: ClassVar[str]
-    _files: tuple[Path, ...] = ()
-    """For a map, those that it was read from."""
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
         raise NotImplementedError

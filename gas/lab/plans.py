@@ -16,7 +16,7 @@ from gas._core.space import Space
 
 MAX_POINTS = 500_000
 """After so many, the plans stop."""
-_FIGURES_PER_TICK = 64
+_FIGURES_PER_TICK = 32
 """A machine that has more is sampled less often, so that a crowd does not slow the lab."""
 _TOLERANCE = 0.02
 """How far a trail may be from where its figure was, as a share of the radius."""
@@ -64,11 +64,11 @@ class Plans:
         """None unless the run has a map."""
         self.stopped_at: float | None = None
         self._machines: dict[str, _Machine] = {}
-        self._points = 0
+        self._points, self._is_off = 0, False
 
     def watch(self, machine: str, space: Space, time: Callable[[], float]) -> None:
         """A player's new client takes the place of the old one."""
-        if isinstance(space, Flat):
+        if not self._is_off and isinstance(space, Flat):
             for trail in self._machines[machine].trails.values() if machine in self._machines else ():
                 trail.end = time()
             self._machines[machine], self.ground = _Machine(machine, space, time), self.ground or space
@@ -79,6 +79,10 @@ class Plans:
             machine.ticks_to_skip -= 1
             if all or machine.ticks_to_skip < 0:
                 self._sample(machine, machine.time())
+
+    def switch_off(self) -> None:
+        """For a run that will have no page."""
+        self._machines, self.ground, self._is_off = {}, None, True
 
     def restart_clock(self) -> None:
         self.trails, self.stopped_at, self._points = [], None, 0

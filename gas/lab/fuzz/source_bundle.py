@@ -68,14 +68,12 @@ def pack(plan: Plan) -> SourceBundle:
 
     sys.addaudithook(note_open)
     scenario = plan.scenario
-    game = Game(scenario)
-    named = [it for it in game.code if isinstance(it, Path)] + level_paths(scenario)
+    named = [it for it in Game(scenario).code if isinstance(it, Path)] + level_paths(scenario)
     modules = (module for name, module in sys.modules.items() if name.startswith(GAME_PREFIX))
     folders = {Path(folder) for module in modules for folder in getattr(module, "__path__", ())}
     home = _folder_above([scenario.place.path.parent.resolve(), *folders])
     libraries = [Path(sys.prefix), *(it for it in _installed() if not home.is_relative_to(it))]
     read = [path for path, by_gas in tuple(opened.items()) if by_gas or path.is_relative_to(home)]
-    read += (Path(os.path.abspath(it)) for it in (game.scenery._files if game.scenery else ()))
     paths = {*named, *(it for it in read if not any(map(it.is_relative_to, libraries)))}
     root = _folder_above([home, *(it.parent for it in paths)])
     while folders:

@@ -87,7 +87,7 @@ def attempt(scenario: Scenario) -> Trial:
     """Run a scenario, and go on past its end until the network is quiet."""
     timed = tuple(it for it in scenario.expect if it.at is not None)
     try:
-        outcome = run(attrs.evolve(scenario, expect=timed))
+        outcome = run(attrs.evolve(scenario, expect=timed), on_open=lambda lab: lab.trace.plans.switch_off())
     except FileError as error:
         return _refusal(scenario, error)
     if outcome.crash is not None or outcome.unexpected or any(it.fault for it in outcome.verdicts):
