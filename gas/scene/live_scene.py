@@ -47,6 +47,9 @@ class LiveScene(LevelSpace):
         entity = self.state.entities.by_id.get(system.id)
         return system if entity is None else entity.target
 
+    def body_of(self, system: AbilitySystem) -> object:
+        return self.scene.thing(system)
+
     def possessed_by(self, system: AbilitySystem) -> AbilitySystem | None:
         pawn = self.state.possessed.get(system)
         return None if pawn is None else pawn.actor

@@ -130,7 +130,7 @@ def rounded(position: Vec3) -> Vec3:
 def encode_motion(state: Motion) -> tuple[object, ...]:
     """For the owner, who needs all of it, to the precision of Bullet's own numbers."""
     fixed = _MOTION.pack(*state.position, *state.velocity, *state[2:7])
-    return (fixed, state.base, *((state.path, state.elapsed) if state.path else ()))
+    return (fixed, state.base, *((tuple(state.path), state.elapsed) if state.path else ()))
 
 
 def decode_motion(fields: Sequence[Any]) -> Motion:
