@@ -13,6 +13,7 @@ import gas
 from abilities import ballistics, classes, death, interaction, inventory, kick, locomotion, tools, weapons
 from abilities.class_files import load_classes
 from abilities.classes import Classes, PlayerClass, TakeClass
+from abilities.senses import Senses
 from attributes import Mobility, Vitals
 from gas.net import Game, Server
 from gas.scene import Level, Levels, load_level
@@ -21,6 +22,7 @@ __all__ = [
     "CLASSES",
     "PLACEABLES",
     "Outfit",
+    "Senses",
     "catalog",
     "game",
     "levels",
@@ -126,7 +128,7 @@ def game(
 
     `definitions` go into its catalog, as do `vitals` and the abilities that the classes' weapons bring. With
     `friendly_fire` off, no actor is hurt by another of its `gas.Team`. `options` are `Game`'s own, such as
-    `cues`, `on_start` or `on_join`.
+    `cues`, `on_start` or `on_join`. Its `visibility` is by default the rule `Senses`, and None turns that off.
     """
     if not offered:
         raise gas.UsageError("a shooter needs a class to offer, such as those of `load_classes`")
@@ -135,6 +137,7 @@ def game(
     brought = [ability for loadout in loadouts for weapon in loadout.weapons for ability in weapon.abilities]
     known = gas.Catalog(_FEATURES, vitals, *grants, *brought, *definitions, templates=[Classes(*offered)])
     options.setdefault("on_join", lambda joiner: joiner.spawn(**player))
+    options.setdefault("visibility", gas.Visibility(rule=Senses()))
     if not friendly_fire:
         options["on_start"] = _without_friendly_fire(options.get("on_start"))
     return Game(known, space=levels(*files, uses=uses), **options)

@@ -5,6 +5,7 @@ import platform
 import sys
 
 from benchmarks import (
+    battle,
     bullets,
     core,
     exploring,
@@ -18,6 +19,7 @@ from benchmarks import (
     presentation,
     saves,
     scaling,
+    sight,
     state,
     topdown,
     weapons,
@@ -51,7 +53,9 @@ BUDGETS = [
     presentation.presentation,
     weapons.rifles,
     weapons.recording,
+    battle.battle,
     fairness.fairness,
+    sight.sight,
 ]
 
 

@@ -21,15 +21,15 @@ SECONDS = 5
 """One magazine and one reload."""
 
 
-def yard():
+def yard(players=PLAYERS, radius=1500):
     """A ring of spawn points, which face a scatter of crates."""
     chance = random.Random(0)
     boxes = [([0, 0, -50], [9000, 9000, 100])]
     boxes += [([chance.uniform(-3000, 3000) for _ in "xy"] + [50], [100, 100, 100]) for _ in range(60)]
     text = "".join(f"[[box]]\nat = {at}\nsize = {size}\n" for at, size in boxes)
-    for number in range(PLAYERS):
-        angle = math.tau * number / PLAYERS
-        at = [1500 * math.cos(angle), 1500 * math.sin(angle), 110]
+    for number in range(players):
+        angle = math.tau * number / players
+        at = [radius * math.cos(angle), radius * math.sin(angle), 110]
         text += f"[[spawn]]\nat = {at}\nyaw = {math.degrees(angle) - 180}\n"
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "yard.toml")).write_text(text)

@@ -49,7 +49,7 @@ from gas._definitions.rules import Cost
 from gas._definitions.tag import Tag
 from gas._definitions.tag_query import TagQuery, all_of, any_of, none_of
 from gas._definitions.tag_registry import TagRegistry
-from gas._definitions.visibility import Team, Visibility
+from gas._definitions.visibility import SightChange, SightRule, Team, Visibility
 from gas._world import World
 
 if TYPE_CHECKING:
@@ -126,6 +126,8 @@ __all__ = [
     "Result",
     "SeenWith",
     "SetByCaller",
+    "SightChange",
+    "SightRule",
     "Space",
     "Spec",
     "Sphere",

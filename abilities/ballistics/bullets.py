@@ -52,6 +52,8 @@ def launch(
         lag = scene.rewind_for(ability.owner, projectile.max_rewind) if projectile.max_rewind else 0.0
         rewind = lag + extra_rewind if lag else 0.0
         bullets._start(ability.owner, projectile, values, damage=damage, causer=causer, rewind=rewind)
+        for listener in bullets._listeners:
+            listener(ability.owner, projectile)
     bullets._predicted = values
     ability.cue(cue, context=values)
 
@@ -91,6 +93,7 @@ class Bullets:
         self._advancing = False
         self._predicted: Launch | None = None
         """The latest that this machine has launched itself."""
+        self._listeners: list[Callable[[gas.AbilitySystem, Projectile], object]] = []
         scene.on_tick(self._tick)
         scene.on_level(self._clear)
 
@@ -100,6 +103,10 @@ class Bullets:
 
     def __len__(self) -> int:
         return sum(not shot.landed for shot in self._flights.payloads)
+
+    def on_launch(self, callback: Callable[[gas.AbilitySystem, Projectile], object]) -> None:
+        """On the authority, call back with the shooter and the projectile of each shot, as long as the scene lasts."""
+        self._listeners.append(callback)
 
     def in_flight(self) -> list[Bullet]:
         """Those that ended in the latest tick are still here, so that even the shortest flight is drawn."""

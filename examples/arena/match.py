@@ -26,12 +26,20 @@ class Match(gas.AttributeSet):
     """The kills that win it. With 0 it has no end."""
 
     winner = gas.Replicated("")
+    table: gas.Replicated[tuple[tuple[str, int, int], ...]] = gas.Replicated(())
+    """Everyone's name, kills and deaths. A client has the `Score` only of those whom it sees or hears."""
     obituaries: gas.Replicated[tuple[tuple[float, str, str], ...]] = gas.Replicated(())
     """The latest deaths: when, the killer (or nothing), and the victim."""
 
     @staticmethod
     def within(world: gas.World) -> Match | None:
         return next(filter(None, (actor.attributes(Match) for actor in world.actors)), None)
+
+    def tally(self) -> None:
+        players = contestants(self.owner.world)
+        self.owner.set(
+            Match.table, tuple((it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in players)
+        )
 
     def announce(self, killer: str, victim: str) -> None:
         latest = (*self.obituaries, (self.owner.world.time, killer, victim))
@@ -83,5 +91,5 @@ def contestants(world: gas.World) -> list[gas.AbilitySystem]:
 
 def standings(world: gas.World) -> list[tuple[str, int, int]]:
     """Names, kills and deaths, with the leader first."""
-    rows = [(it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in contestants(world)]
-    return sorted(rows, key=lambda row: (-row[1], row[2], row[0]))
+    match = Match.within(world)
+    return sorted(match.table if match else (), key=lambda row: (-row[1], row[2], row[0]))

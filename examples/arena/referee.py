@@ -31,6 +31,7 @@ class Referee:
         self._bots: list[Bot] = []
         self._next_level: str | None = None
         self._world.on_spawn(self._wire)
+        self._world.on_despawn(self._tally)
 
     def start(self) -> None:
         """A server that was given no `Match`, as under `gas serve`, has the default one."""
@@ -89,7 +90,15 @@ class Referee:
         if 0 < match.goal <= killer[Score.kills]:
             match.owner.set(Match.winner, killer.name)
 
+    def _tally(self, _: object) -> None:
+        if self._match is not None and self._match.owner.alive:
+            self._match.tally()
+
     def _wire(self, actor: gas.AbilitySystem) -> None:
+        if actor.has_attributes(Score):
+            actor.watch(Score.kills, self._tally)
+            actor.watch(Score.deaths, self._tally)
+            self._tally(actor)
         if actor.has_attributes(Lever):
             actor.on_change(Interactable.on, lambda old, new: self._unlock_doors())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -15,14 +16,36 @@ from gas._definitions.tag import Tag, Tags, freeze_tags
 
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
+    from gas._world import World
 
 Secret: TypeAlias = "Member[Any] | type[AttributeSet] | Effect | str"
+SightChange: TypeAlias = "AbilitySystem | tuple[AbilitySystem, AbilitySystem]"
+"""A viewer and an actor, or one actor for all the pairs that it is in."""
 
 
 class Team(AttributeSet):
     """Actors of one side share what they see. An actor with no side is a team of its own, or of its player."""
 
     side: Replicated[str] = Replicated("")
+
+
+class SightRule(ABC):
+    """A `rule` whose answers are kept until it says that they may have changed, so that a tick costs what changed.
+
+    Servers may share one, so it keeps in the world whatever it needs to remember.
+    """
+
+    @abstractmethod
+    def __call__(self, viewer: AbilitySystem, actor: AbilitySystem) -> object:
+        """Whether the viewer can see the actor."""
+
+    def covers(self, actor: AbilitySystem) -> bool:
+        """Whether the rule can hide this actor at all. It is asked when the actor's state changes."""
+        return True
+
+    def changed(self, world: World, actors: Iterable[AbilitySystem]) -> Iterable[SightChange]:
+        """At the end of each tick, what to ask about again. `actors` have moved, or their state has changed."""
+        return actors
 
 
 class View(IntEnum):
@@ -74,15 +97,20 @@ class Visibility:
     team_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
     server_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
     rule: Callable[[AbilitySystem, AbilitySystem], object] | None = None
-    """Whether one of the viewer's team can see an actor that the other rules allow. It is asked at every tick."""
+    """Whether one of the viewer's team can see an actor that the other rules allow.
+
+    A plain function is asked at every tick, and a `SightRule` only about what has changed.
+    """
 
     def __attrs_post_init__(self) -> None:
         if self.radius is not None and finite("a radius", self.radius, DefinitionError) <= 0:
             raise DefinitionError(f"a radius is above 0, or None for no limit, not {self.radius:g}")
         if self.margin is not None and finite("a margin", self.margin, DefinitionError) < 0:
             raise DefinitionError(f"a margin cannot be below 0, as {self.margin:g} is")
-        if self.rule is not None and not callable(self.rule):
-            raise DefinitionError(f"`rule` is a function of a viewer and an actor, not {self.rule!r}")
+        if self.rule is not None and (isinstance(self.rule, type) or not callable(self.rule)):
+            raise DefinitionError(
+                f"`rule` is a function of a viewer and an actor, or an instance of a SightRule, not {self.rule!r}"
+            )
         secret = {it for it in self.server_only if isinstance(it, Member)}
         for limit in secret:
             for member in limit._declared_in.members.values():  # type: ignore[attr-defined]

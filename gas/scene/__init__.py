@@ -9,6 +9,7 @@ from gas.scene.hitboxes import Hitbox
 from gas.scene.level import Level, Placed, load_level
 from gas.scene.levels import Levels, Placeable, placeable
 from gas.scene.motion import Handling, Intent, Stance
+from gas.scene.occlusion import Region
 from gas.scene.pawns import Pawn
 from gas.scene.queries import Contact
 from gas.scene.ragdolls import Bone, Ragdoll
@@ -40,6 +41,7 @@ __all__ = [
     "Placed",
     "Ragdoll",
     "Ramp",
+    "Region",
     "Rotation",
     "Route",
     "Scene",

@@ -20,22 +20,28 @@ from gas.scene.vectors import Vec3, step
 
 _SLACK = 10.0
 _FASTEST = 1500.0
-"""In cm/s. A thing that is faster may be missed."""
+"""In cm/s. A pawn that comes faster may be missed."""
 
 
 def obstacles(entities: Entities, bounds: Bounds, pawn: Entity | None, feet: Vec3, move: Move) -> list[Solid]:
     """The solids of the things within the bounds, but the pawn's own. `feet` are that pawn's."""
     timing, player = entities.timing, None if pawn is None else pawn.target._actor.peer
     shown, lead = move.time - timing.delay, (timing.delay + move.lag) / FLICKS
-    slack = 0.0 if player is None else _FASTEST * ((timing.clock.now - shown) / FLICKS + lead)
+    if player is None:
+        near = (it for it in entities.grid.within(bounds, timing.clock.now) if it is not pawn)
+        solids = (it.obstacle(move.time, None) for it in near if it.is_over(bounds))
+        return [it for it in solids if it is not None and overlap(bounds, it.bounds)]
     (west, south, _), (east, north, _) = bounds
+    far = _FASTEST * lead
+    wider = (west - far, south - far, 0.0), (east + far, north + far, 0.0)
     found: list[Solid] = []
-    for other in entities.grid.within(bounds):
-        (x, y, _), spread = other.centre, other.spread + slack
-        if not (west - spread < x < east + spread and south - spread < y < north + spread) or other is pawn:
+    for other in entities.grid.within(wider, shown - timing.interval):
+        if other is pawn:
             continue
-        if player is None or other.journey is not None or other.target._actor.peer is player:
+        if other.journey is not None or other.target._actor.peer is player:
             solid = other.obstacle(move.time, None)
+        elif not other.may_block(bounds, shown, lead):
+            continue
         else:
             solid = other.obstacle(move.time, shown)
             if solid is not None and other.build.pawn and pawn is not None and pawn.build.shape is not None:

@@ -80,8 +80,11 @@ class Body(AttributeSet):
     blocks: Replicated[tuple[Channel, ...]] = Replicated(CHANNELS, transient=True)
     journey: Replicated[tuple[Route, int] | None] = Replicated(None, transient=True)
     """A platform's route, and the time at which it set out."""
-    rest: Replicated[tuple[int, bytes]] = Replicated((0, b""), transient=True)
-    """The tick at which it last came to rest, and its pose then. The poses in between go by datagram."""
+    rest: Replicated[tuple[Any, ...]] = Replicated((0, b""), transient=True)
+    """The tick at which it last came to rest, and its pose then. The poses in between go by datagram.
+
+    A client that meets a moving pawn gets its present pose, and then those of the last reports, the latest first.
+    """
 
 
 @attrs.define(eq=False, slots=False, kw_only=True)
@@ -190,6 +193,7 @@ class Entity:
         """Bring it up to a tick, and say whether it needs the next one too."""
         if self.journey is not None:
             self.centre, self.spread = self.position_at(now), self.bounding_radius + self.journey[0].speed
+            self.refile()
             return self.arrival > 0 or self.journey[1] + to_flicks(self.journey[0].duration + 1) > now
         if self.actor.is_authority:
             return self in self.entities.moving or self._moved_lately
@@ -206,6 +210,10 @@ class Entity:
 
     def present_rest(self) -> tuple[int, bytes]:
         return (self.timing.clock.now // self.timing.tick, self.packed())
+
+    def arrival_rest(self) -> tuple[Any, ...]:
+        """Its `Body.rest` for a client that meets it now."""
+        return self.present_rest()
 
     def send_rest(self) -> None:
         self.write(Body.rest, self.present_rest())
@@ -253,6 +261,15 @@ class Entity:
             self._solid = self._make_solid(shape, position, rotation)
         return (self._solid,)
 
+    def is_over(self, bounds: Bounds) -> bool:
+        """A quick test of whether, seen from above, it could be in the bounds now."""
+        (x, y, _), spread, ((west, south, _), (east, north, _)) = self.centre, self.spread, bounds
+        return west - spread < x < east + spread and south - spread < y < north + spread
+
+    def may_block(self, bounds: Bounds, shown: int, lead: float) -> bool:
+        """A quick test of whether its `obstacle` could be in the bounds, going on as it was for `lead` seconds."""
+        return self in self.entities.active or self.is_over(bounds)
+
     def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
         """It is in the way of a move at `time`: as a client drew it when that showed the time `shown`, or as it is."""
         shape = self.build.shape
@@ -288,6 +305,11 @@ class Entity:
 
     def show_at(self, pose: RigidPose) -> None:
         self.pose, self.centre, self._solid = pose, pose.position, None
+        self.refile()
+
+    def refile(self) -> None:
+        """Its `centre` or its `spread` has changed."""
+        self.entities.grid.move(self, self.centre, self.spread, self.timing.clock.now)
 
     def _pose_then(self, time: int, rewind: int) -> RigidPose:
         if self.journey is not None:
@@ -340,12 +362,12 @@ class Entities(Reporting[Entity, Any]):
 
     def refresh(self, entity: Entity) -> None:
         """Bring one up to the present, and file it as active or at rest."""
-        if entity.update(self.timing.clock.now):
-            self.active[entity] = None
-            self.grid.add_dynamic(entity)
-        else:
+        is_active = entity.update(self.timing.clock.now)
+        if not (is_active and entity in self.active):
             self.active.pop(entity, None)
-            self.grid.add_static(entity, entity.centre, entity.bounding_radius)
+            self.active.update({entity: None} if is_active else {})
+            self.grid.add(entity, is_active)
+            entity.refile()
         self._on_refresh(entity)
 
     def refresh_active(self) -> None:
@@ -373,10 +395,8 @@ class Entities(Reporting[Entity, Any]):
         return self.last_positions.get(base, ZERO) if platform is None else platform.position_at(time)
 
     def solids_within(self, bounds: Bounds, channel: Channel, time: int, but: Entity | None) -> list[Solid]:
-        (west, south, _), (east, north, _) = bounds
         found = []
-        for other in self.grid.within(bounds):
-            (x, y, _), spread = other.centre, other.spread
-            if west - spread < x < east + spread and south - spread < y < north + spread and other is not but:
+        for other in self.grid.within(bounds, self.timing.clock.now):
+            if other.is_over(bounds) and other is not but:
                 found += [it for it in other.solids(channel, time, 0) if overlap(bounds, it.bounds)]
         return found

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
 import attrs
+import numpy as np
 
 from gas import files
+from gas._base.errors import UsageError
 from gas._definitions.effect import Effect
 from gas.files import FieldError, Place, number
 from gas.scene.collider import Collider
+from gas.scene.occlusion import Occlusion, Region
 from gas.scene.shapes import CHANNELS, REACH, Ball, Box, Channel, Ramp
 from gas.scene.solids import Bounds, Solid
 from gas.scene.vectors import UNROTATED, Rotation, Vec3, add, rotate, rotation
@@ -152,6 +155,25 @@ class Level:
         sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
         made = {solids: Collider(solids) for solids in set(sets.values())}
         return {channel: made[solids] for channel, solids in sets.items()}
+
+    def could_see(
+        self, eyes: Sequence[Region], bodies: Sequence[Region], among: np.ndarray | None = None
+    ) -> np.ndarray:
+        """A table of booleans, by eye and body. False is certain: the solids that block `sight` cut every line.
+
+        `among` is a table of the pairs to judge, and the rest are False.
+        """
+        shape = (len(eyes), len(bodies))
+        among = np.ones(shape, bool) if among is None else np.asarray(among, bool)
+        if among.shape != shape:
+            raise UsageError(
+                f"`among` has a row for each eye and a column for each body: {shape}, not {among.shape}"
+            )
+        return self._occlusion.could_see(eyes, bodies, among)
+
+    @cached_property
+    def _occlusion(self) -> Occlusion:
+        return Occlusion([it for it in self.solids if "sight" in it.blocks])
 
 
 class LevelSet(NamedTuple):

@@ -120,7 +120,7 @@ class LiveScene(LevelSpace):
     def present(self, system: AbilitySystem) -> Mapping[Member[Any], object]:
         entity = self.reporting.by_id.get(system.id)
         is_stale = entity is not None and (entity.build.pawn or entity in self.reporting.moving)
-        return {Body.rest: entity.present_rest()} if entity is not None and is_stale else {}
+        return {Body.rest: entity.arrival_rest()} if entity is not None and is_stale else {}
 
     def hear(self, datagram: Sequence[Any]) -> None:
         self.reporting.hear(datagram)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from gas._base.clock import to_flicks
+from gas._base.clock import FLICKS, to_flicks
 from gas._core.system import AbilitySystem
 from gas._movement.track import Track
 from gas._movement.travel import PathMover
@@ -21,6 +22,16 @@ from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, lerp, rotati
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
+
+
+class _Stride(NamedTuple):
+    """A pawn from one report to the next, as every machine has it."""
+
+    start: Vec3
+    end: Vec3
+    velocity: Vec3
+    half_height: int
+    base: int
 
 
 class PawnMover(PathMover[Motion, Move]):
@@ -97,8 +108,15 @@ class PawnEntity(Entity):
         assert isinstance(self.build.shape, Capsule)
         assert self.build.pawn is not None
         self.radius, self._standing = self.build.shape.radius, self.build.pawn
-        pose = PawnPose.unpacked(self._rest[1], self._standing)
-        self._pawn_track = Track(self._rest[0] * self.timing.tick, pose)
+        tick, *packed = self._rest
+        present = tick * self.timing.tick
+        times = [present, *self._reports_before(present)]
+        (time, pose), *later = [
+            (time, PawnPose.unpacked(data, self._standing)) for time, data in zip(times, packed, strict=False)
+        ][::-1]
+        self._pawn_track, self._strides = Track(time, pose), dict[int, _Stride]()
+        for time, next_pose in later:
+            self._pawn_track.add(time, next_pose, self.timing.interval, held=False)
         self.show(pose, ZERO)
 
     def start_over(self) -> None:
@@ -150,6 +168,7 @@ class PawnEntity(Entity):
         """How far it reaches from its axis."""
         tall = max(pose.half_height, pose.eye - pose.half_height)
         self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
+        self.refile()
 
     def receive(self, time: int, data: bytes, held: bool) -> None:
         self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
@@ -157,6 +176,8 @@ class PawnEntity(Entity):
     def update(self, now: int) -> bool:
         if self.motion is None:
             self.show(*interpolate(self._pawn_track, now - self.timing.delay))
+        elif self.pawn_pose.base:  # it is carried, whether or not it makes a move
+            self.show(self.pawn_pose, self.velocity)
         return True
 
     def record(self, now: int) -> None:
@@ -164,6 +185,21 @@ class PawnEntity(Entity):
 
     def packed(self) -> bytes:
         return self.pawn_pose.packed(self._standing)
+
+    def arrival_rest(self) -> tuple[Any, ...]:
+        """A client draws in the past, so with the present pose alone it would stand still at first."""
+        earlier: list[bytes] = []
+        for time in self._reports_before(self.timing.clock.now) if self in self.entities.moving else ():
+            pose = self._pawn_track.at(time)[0]
+            if pose.epoch != self.pawn_pose.epoch:
+                break  # where it has teleported from may be a secret
+            earlier.append(pose.packed(self._standing))
+        return (*self.present_rest(), *earlier)
+
+    def _reports_before(self, time: int) -> range:
+        """The times of the reports that a client draws between when its clock shows this one, the latest first."""
+        interval = self.timing.interval
+        return range((time - 1) // interval * interval, time - self.timing.delay - interval, -interval)
 
     # Queries
 
@@ -234,23 +270,42 @@ class PawnEntity(Entity):
         boxes = self.hitboxes(pose)
         return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
 
+    def may_block(self, bounds: Bounds, shown: int, lead: float) -> bool:
+        (x, y, _), _, (east, north, _), _, base = self._stride_at(shown)
+        seconds, (low, high) = (lead + self.timing.interval / FLICKS) / 2, bounds
+        east, north = east * seconds, north * seconds
+        x, y, wide, deep = x + east, y + north, abs(east) + self.radius, abs(north) + self.radius
+        return bool(base) or (low[0] - wide < x < high[0] + wide and low[1] - deep < y < high[1] + deep)
+
     def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
         if shown is None:
             pose, feet = self.rewound(time, 0)
             blocks, velocity, half_height = self.blocks, self.velocity, pose.half_height
         else:
             blocks = self._blocks_then(self.timing.clock.now - shown)
-            earlier, later, part = as_sent(self._pawn_track, shown, self.timing.interval)
-            later = earlier if earlier.jumps_to(later) else later
-            start, end = rounded(earlier.position), rounded(later.position)
-            feet = add(lerp(start, end, part), self.entities.platform_position(earlier.base, time))
-            velocity, half_height = self._velocity_between(start, end), round(later.half_height)
+            start, end, velocity, half_height, base = self._stride_at(shown)
+            part = shown % self.timing.interval / self.timing.interval
+            feet = add(lerp(start, end, part), self.entities.platform_position(base, time))
         if "move" not in blocks:
             return None
         shape = capsule(self.radius, max(self.radius, half_height))
         return self.solid_at(
             shape, (feet[0], feet[1], feet[2] + shape.half_height + SKIN), UNROTATED, velocity
         )
+
+    def _stride_at(self, time: int) -> _Stride:
+        """Each of its neighbours asks for the same few, so they are kept."""
+        interval = self.timing.interval
+        if (stride := self._strides.get(report := time // interval)) is None:
+            earlier, later, _ = as_sent(self._pawn_track, time, interval)
+            later = earlier if earlier.jumps_to(later) else later
+            start, end = rounded(earlier.position), rounded(later.position)
+            velocity = self._velocity_between(start, end)
+            stride = _Stride(start, end, velocity, round(later.half_height), earlier.base)
+            if (report + 1) * interval < self._pawn_track.end:  # or else a later pose may yet change it
+                self._strides = self._strides if len(self._strides) < 32 else {}
+                self._strides[report] = stride
+        return stride
 
     def _blocks_then(self, rewind: int) -> tuple[Channel, ...]:
         """What it blocked for a client whose poses were this old. State is shown sooner than poses, by the delay."""

@@ -56,20 +56,18 @@ def first_contact(
     if reach < 1e-6:
         return None
     heading, half, touch = scale(sub(end, start), 1 / reach), ZERO if shape is None else shape.half, None
+    timing, thick = entities.timing, length(half)
+    back = to_flicks(rewind) if timing.runtime.authority else 0
     if among is None:
         if (touch := entities.level.colliders[channel].first(shape, start, heading, reach)) is not None:
             reach = max(touch.distance, 1e-3)
-        among = (
-            *entities.grid.dynamic,
-            *entities.grid.static_along(start, step(start, heading, reach), half),
-        )
-    back = to_flicks(rewind) if entities.timing.runtime.authority else 0
-    thick = length(half)
+        since = timing.clock.now - back - timing.tick
+        among = entities.grid.along(start, step(start, heading, reach), half[0], since)
     for it in among:
         if isinstance(it, Solid):
             solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
         elif it.miss(start, heading, reach, back) < thick and not _ignored(it, ignore):
-            solids = it.solids(channel, entities.timing.timeline_now(), back)
+            solids = it.solids(channel, timing.timeline_now(), back)
         else:
             continue
         for solid in solids:

@@ -146,7 +146,9 @@ class Ragdolls:
     def add(self, bones: Sequence[Bone], velocity: Vec3) -> Ragdoll:
         self.dolls.append(doll := Ragdoll(self, bones, velocity))
         near = self._grid.within(around(bones[0].position, bones[0].position, (500.0, 500.0, 500.0)))
-        self._obstacles.update((thing, None) for thing in near if not thing.build.pawn)
+        self._obstacles.update(
+            (thing, None) for thing in (*self._grid.dynamic, *near) if not thing.build.pawn
+        )
         return doll
 
     def step(self, time: int) -> None:

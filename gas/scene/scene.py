@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, TypeAlias, TypeVar
 
 from gas._base.clock import FLICKS
@@ -278,12 +279,12 @@ def populate(scene: Scene, state: SceneState) -> None:
         spawn(platform, route=Route((platform.at, *platform.to), platform.speed, platform.wait, loop=True))
     for body in file.body:
         spawn(body, mass=body.mass)
-    actors, state.built = state.runtime.actors, {}
+    actors, older, state.built = state.runtime.actors, set(state.runtime.actors), {}
     for placed in state.entities.placed:
-        first = actors.last_id + 1
         state.runtime.call(placed.kind, state.levels.spawners[placed.kind], scene, placed, placed.settings)
-        ids = range(first, actors.last_id + 1)
-        state.built[placed.name] = tuple((id, actors[id].name) for id in ids if id in actors)
+        ids = list(takewhile(lambda id: id not in older, reversed(actors)))  # they need not count up
+        state.built[placed.name] = tuple((id, actors[id].name) for id in reversed(ids))
+        older.update(ids)
 
 
 def _inside(among: Iterable[Thing | Solid] | None) -> list[Entity | Solid] | None:

@@ -16,6 +16,7 @@ from gas._core.peers import ServerSide
 from gas._core.results import Result
 from gas._core.space import heading_of, step
 from gas._core.system import AbilitySystem
+from gas._definitions.visibility import SightRule
 from gas._movement.timing import Timing
 from gas._world import World
 from gas.topdown.bodies import Bodies, Body
@@ -118,20 +119,26 @@ class MapSpace:
         return [] if own is None else [own]
 
 
-def line_of_sight(viewer: AbilitySystem, actor: AbilitySystem) -> bool:
-    """A `rule` for `gas.Visibility`: whether no wall hides the actor's centre, or one of its two sides.
+class _LineOfSight(SightRule):
+    """Walls never move, so an answer holds until one of the two does."""
 
-    An actor that is nowhere is always seen.
-    """
-    space = MapSpace.of(viewer.world)
-    eye, place = space.position(viewer), space.position(actor)
-    if eye is None or place is None:
-        return place is None
-    x, y = place
-    walls, body = space.layout.walls(THIN), space.bodies.by_id.get(actor.id)
-    if walls.cast(eye, (x, y)) is None:
-        return True
-    if body is None:
-        return False
-    across, up = (part * body.radius for part in heading_of(eye, (x, y)))
-    return any(walls.cast(eye, flank) is None for flank in ((x - up, y + across), (x + up, y - across)))
+    def __call__(self, viewer: AbilitySystem, actor: AbilitySystem) -> bool:
+        space = MapSpace.of(viewer.world)
+        eye, place = space.position(viewer), space.position(actor)
+        if eye is None or place is None:
+            return place is None
+        x, y = place
+        walls, body = space.layout.walls(THIN), space.bodies.by_id.get(actor.id)
+        if walls.cast(eye, (x, y)) is None:
+            return True
+        if body is None:
+            return False
+        across, up = (part * body.radius for part in heading_of(eye, (x, y)))
+        return any(walls.cast(eye, flank) is None for flank in ((x - up, y + across), (x + up, y - across)))
+
+
+line_of_sight = _LineOfSight()
+"""A `rule` for `gas.Visibility`: whether no wall hides the actor's centre, or one of its two sides.
+
+An actor that is nowhere is always seen.
+"""

@@ -423,3 +423,67 @@ def test_an_aim_meets_a_hidden_actor_where_it_is_now(aim, is_hit):
     ben.client.activate(Probe)
     lab.settle()
     assert orc.server.has_tag("State.Struck") == is_hit
+
+
+class Doors(gas.SightRule):
+    """It hides whoever has `Vitals`, from the viewers that are shut in."""
+
+    def __init__(self):
+        self.shut, self.asked, self.news = set(), [], []
+
+    def __call__(self, viewer, actor):
+        self.asked.append((viewer.name, actor.name))
+        return viewer.name not in self.shut
+
+    def covers(self, actor):
+        return actor.has_attributes(Vitals)
+
+    def changed(self, world, actors):
+        news, self.news = self.news, []
+        return news
+
+
+@pytest.mark.parametrize("radius", [None, 30])
+def test_a_sight_rule_is_asked_only_about_what_it_says_has_changed(radius):
+    lab = gas.Lab(visibility=gas.Visibility(radius=radius, rule=(rule := Doors())))
+    ann, ben = lab.join("ann", parts(0, "red")), lab.join("ben", parts(0, "red"))
+    orc, imp, rock = (
+        lab.spawn("orc", parts(1)),
+        lab.spawn("imp", parts(1)),
+        lab.spawn("rock", [gas.Placement]),
+    )
+    assert sorted(rule.asked) == [("ann", "imp"), ("ann", "orc"), ("ben", "imp"), ("ben", "orc")]
+
+    def asked_after(*news):
+        rule.asked, rule.news = [], news
+        lab.run(0.1)
+        return rule.asked
+
+    rule.shut = {"ann", "ben"}
+    assert asked_after() == []
+    assert asked_after((ann.server, orc.server)) == [("ann", "orc")]
+    assert ann.sees(orc)
+    assert asked_after(ben.server) == [("ben", "orc"), ("ben", "imp")]
+    assert (ann.sees(orc), ben.sees(imp), ann.sees(rock)) == (False, True, True)
+    ann.server.despawn()
+    assert (asked_after(), ben.sees(imp)) == ([], False)
+
+
+def test_what_a_sight_rule_does_not_cover_is_sent_to_a_player_with_no_actor():
+    game = gas.net.Game(gas.Catalog(Vitals), visibility=gas.Visibility(rule=Doors()))
+    lab = gas.Lab(game=game)
+    lab.server.world.spawn("rock")
+    orc = lab.server.world.spawn("orc", [Vitals])
+    ann = lab.join("ann")
+    assert [it.name for it in ann.world.actors] == ["rock"]
+    assert orc.alive
+
+
+def test_when_a_sight_rule_fails_to_say_what_changed_every_pair_is_asked_again():
+    lab = gas.Lab(visibility=gas.Visibility(rule=(rule := Doors())))
+    ann, orc = lab.join("ann"), lab.spawn("orc", [Vitals])
+    rule.shut, rule.news = {"ann"}, None
+    with pytest.raises(TypeError):
+        lab.step()
+    lab.step()
+    assert not ann.sees(orc)

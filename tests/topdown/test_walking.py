@@ -401,6 +401,20 @@ def test_a_wall_hides_a_walker_who_then_appears_where_it_is_now():
     assert seen_by(ann, "imp").position == pytest.approx((8, 4.8), abs=0.2)
 
 
+def test_line_of_sight_is_asked_again_only_when_one_of_the_two_has_moved(monkeypatch):
+    lab = gas.Lab(space=WALL, visibility=gas.Visibility(rule=line_of_sight))
+    ann, post = lab.join("ann", [Walker((0, 0))]), lab.spawn("post", [gas.Placement(position=(8, 0))])
+    imp, asked, ask = lab.spawn("imp", [Walker((8, 2))]), set(), type(line_of_sight).__call__
+    lab.run(0.5)
+    monkeypatch.setattr(type(line_of_sight), "__call__", lambda *it: asked.add(it[2].name) or ask(*it))
+    Walker.of(imp.server).move((1, 0))
+    lab.run(0.2)
+    assert (asked, ann.sees(post)) == ({"imp"}, False)
+    post.server.set(gas.Placement.position, (3, 0))
+    lab.settle()
+    assert ann.sees(post)
+
+
 def test_where_a_hidden_walker_has_been_does_not_leak():
     def play(detour):
         lab = gas.Lab(space=WALL, rtt=0.1, visibility=gas.Visibility(radius=50, rule=line_of_sight))

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Mapping
 
 from gas._core.actor import Actor
 from gas._core.peers import Peer
-from gas._definitions.visibility import Team, View, Visibility
+from gas._definitions.visibility import SightRule, Team, View, Visibility
 
 
 def wrong_views(
@@ -20,7 +20,7 @@ def wrong_views(
     team = [actor for actor in actors if rules is not None and _side(actor) in sides]
     for actor in actors:
         allowed = _allowed(rules, player, team, actor)
-        if rules is not None and rules.rule is not None and View.OTHER in allowed:
+        if rules is not None and View.OTHER in allowed and _is_covered(rules, actor):
             allowed.add(None)  # the game's rule may read what has changed since the last tick
         if (view := told.get(actor)) not in allowed:
             yield (
@@ -31,6 +31,10 @@ def wrong_views(
                 if allowed == {None}
                 else "told the wrong view of",
             )
+
+
+def _is_covered(rules: Visibility, actor: Actor) -> bool:
+    return rules.rule.covers(actor.front) if isinstance(rules.rule, SightRule) else rules.rule is not None
 
 
 def _allowed(rules: Visibility | None, player: Peer, team: list[Actor], actor: Actor) -> set[View | None]:

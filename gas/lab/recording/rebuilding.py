@@ -47,6 +47,8 @@ def make_server(
         )
     if scenery := _find_scenery(recording, opening, [game.space, *given], [*modules, game.catalog]):
         game = attrs.evolve(game, space=scenery)
+    if not opening.settings.get("has visibility"):  # with rules, actors get other ids than its commands name
+        game = attrs.evolve(game, visibility=None)
     try:
         return ServerDriver(game, opening.settings, hear, on_error)
     except MALFORMED:

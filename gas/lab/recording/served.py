@@ -208,6 +208,7 @@ class _ServerRecorder(Recorder):
 
     def _opening(self, path: str | PathLike[str]) -> bytes:
         settings = {"seed": str(self._server._seed), **scenery_of(self._server.game, path)}
+        settings |= {} if self._server.game.visibility is None else {"has visibility": True}
         return pack(("server", trust.as_listed(self._code, path), settings))
 
     def _catch_up(self) -> None:

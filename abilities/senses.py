@@ -1,0 +1,275 @@
+"""The shooter's rule of visibility: a player is told of the enemies that it could see or hear before more news comes.
+
+A client draws its own pawn a round trip ahead of the server's, and everyone else in the past. So it is the *eye* that
+must be foreseen, and a *body* need only be where it is. Each has a region, a little larger than it needs, and the
+level says whether one region could see another.
+
+A pair that is hidden is judged again only when the eye or the body leaves its region. One that is seen stays so until
+the viewer's next review, and a little longer, so that nothing flickers.
+"""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Iterable
+from itertools import compress
+from typing import Final
+
+import attrs
+import numpy as np
+
+import gas
+from abilities.ballistics import Bullets, Projectile
+from attributes import Corpse
+from gas.files import number
+from gas.scene import Avatar, Pawn, Region, Scene
+from gas.scene.vectors import ZERO, add, length, step, unit
+
+_REVIEW: Final = 0.5
+"""Seconds between two looks at all that a player is told of."""
+_LINGER: Final = 0.25
+"""Seconds for which an enemy is still sent after that. A client draws it 0.1 s in the past."""
+_SHOT_HEARD: Final = 1.0
+_SLACK: Final = 100.0
+"""How far a pawn can go before it needs new regions."""
+_LIMBS: Final = 40.0
+"""How far beyond its hitboxes a figure and its weapon are drawn."""
+_SPRAWL: Final = 150.0
+"""Likewise for a ragdoll."""
+_NOWHERE: Final = Region(ZERO, (0.0, 0.0), 0.0, 0.0, 0.0)
+
+
+@attrs.frozen(kw_only=True)
+class Senses(gas.SightRule):
+    """A `rule` for `gas.Visibility`. It covers characters and their pawns, and only the level's solids hide them."""
+
+    footsteps: float = number(1500.0, 0, 1e9)
+    """An enemy this near is heard, through any wall."""
+    gunfire: float = number(6000.0, 0, 1e9)
+    """And one this near, for a second after each shot."""
+    max_ping: float = number(0.3, 0, 1)
+    """The longest round trip that is allowed for, in seconds. A client that feigns a longer one learns no more."""
+    margin: float = number(0.0, 0, 10_000)
+    """How much farther the camera can get than running would take the eye, as in a dash or a third-person view."""
+
+    def __call__(self, viewer: gas.AbilitySystem, actor: gas.AbilitySystem) -> bool:
+        perception = Scene.of(viewer).part(Perception)
+        if perception.time != viewer.world.time:  # it is part of another rule, so `changed` is not called
+            perception.update(self)
+        return perception.is_sent(viewer, actor) or not self.covers(actor)
+
+    def covers(self, actor: gas.AbilitySystem) -> bool:
+        return Scene.of(actor).pawn(actor) is not None or actor.has_attributes(Avatar)
+
+    def changed(self, world: gas.World, actors: Iterable[gas.AbilitySystem]) -> Iterable[gas.SightChange]:
+        perception = Scene.of(world).part(Perception)
+        perception.update(self)
+        return perception.take_changes()
+
+
+class _Figure:
+    """One pawn under one controller, and the regions in which it was last judged."""
+
+    def __init__(self, scene: Scene, pawn: Pawn, side: str) -> None:
+        self._scene, self.pawn, self.player = scene, pawn, pawn.controller
+        avatar = self.player and self.player.attributes(Avatar)
+        self._handling = (avatar or Avatar).handling
+        self.is_viewer = self.player is not None and (bool(side) or not self.player.is_local)
+        """Nobody is sent what a bot on the server sees, unless it has teammates."""
+        self.eye = self.body = _NOWHERE
+        self.is_dead = self.has_teleported = False
+        self._feet = pawn.position
+        self._ground = self._feet[2]
+        self._climb = self._speed = self._height = self._expires = 0.0
+
+    def follow(self) -> None:
+        pawn, last, speed = self.pawn, self._feet, self._speed
+        self._feet = feet = pawn.position
+        self._speed, self._climb = length(pawn.velocity), 0.0
+        self.has_teleported = math.dist(feet, last) > 60 + 0.3 * max(speed, self._speed)
+        if pawn.grounded or self.has_teleported:
+            self._ground = feet[2]
+            if feet[2] != last[2]:  # on a slope or stairs, of which its velocity says nothing
+                rate = (feet[2] - pawn.position_before(0.1)[2]) / 0.1
+                self._climb = max(-self._speed, min(self._speed, rate))
+        if self.has_teleported or self.is_dead != pawn.actor.has_attributes(Corpse):
+            self.eye = self.body = _NOWHERE
+            self.is_dead = pawn.actor.has_attributes(Corpse)
+
+    def renew_body(self, now: float) -> bool:
+        """Give it a new region if it has left the last, and say whether it had."""
+        pawn, body, (x, y, z) = self.pawn, self.body, self._feet
+        height = 2 * pawn.half_height
+        is_inside = math.dist((x, y), body.axis) < _SLACK and body.low <= z
+        if is_inside and z + height < body.high and height == self._height and now < self._expires:
+            return False
+        centre, wide, passes_walls = (x, y, z + height / 2), pawn.radius, pawn.flying
+        self._height, self._expires = height, math.inf
+        for _, shape, offset, *_ in pawn.hitboxes:
+            if (far := math.hypot(*offset[:2])) > pawn.radius:
+                # Legs that lie outside the capsule can stick through a wall, whenever it turns.
+                tip = step(add(self._feet, offset), unit((*offset[:2], 0.0)), shape.half_height)
+                passes_walls |= self._scene.trace(centre, tip, "sight", ignore=[pawn.actor]) is not None
+                wide, self._expires = max(wide, far + shape.half_height), now + 0.05
+        wide += _SLACK + (_SPRAWL if self.is_dead else _LIMBS)
+        self.body = Region(
+            centre, self._ahead_of(x, y), wide, self._floor_for(z), z + height + _LIMBS, passes_walls
+        )
+        return True
+
+    def renew_eye(self, senses: Senses) -> bool:
+        """Likewise, for all that the eye can reach in a round trip, and 0.1 s for jitter."""
+        assert self.player is not None
+        pawn, eye, handling = self.pawn, self.eye, self._handling
+        (x, y, z), (east, north, up), spare = pawn.eye, pawn.velocity, senses.margin
+        seconds = self._scene.rewind_for(self.player, senses.max_ping) or 0.1
+        if self.is_dead:
+            camera = pawn.actor[Corpse.camera]
+            spare += max(camera.distance, camera.height) + _SPRAWL
+        # It cannot turn or stop at once, so it goes on as it was for about this long.
+        committed = -math.expm1(-handling.friction * seconds) / handling.friction
+        axis = (x + east * committed, y + north * committed)
+        far = math.hypot(east, north) * (seconds - committed) + handling.acceleration * seconds**2 / 2 + spare
+        high = z + max(handling.jump_speed, up, self._climb) * seconds + spare
+        low = min(self._feet[2], z + min(up, self._climb) * seconds)
+        is_inside = math.dist(axis, eye.axis) + far <= eye.radius
+        if is_inside and eye.low <= low and high <= eye.high and eye.passes_walls == pawn.flying:
+            return False
+        high += _LIMBS if up or self._climb else 10.0
+        self.eye = Region(
+            (x, y, z), self._ahead_of(*axis), far + _SLACK, self._floor_for(low), high, pawn.flying
+        )
+        return True
+
+    def _ahead_of(self, x: float, y: float) -> tuple[float, float]:
+        """A region lasts longer if a runner starts at the back of it."""
+        (east, north, _), seconds = self.pawn.velocity, min(0.15, 0.8 * _SLACK / (self._speed or 1))
+        return (x + east * seconds, y + north * seconds)
+
+    def _floor_for(self, height: float) -> float:
+        """A region is quicker to judge if it does not go under the ground, so only one that is sinking has slack."""
+        return self._ground if height >= self._ground and self._climb >= 0 else height - _SLACK / 2
+
+
+class Perception:
+    """A server's table of who is sent whom: a row for each character, and a column for each pawn."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._shots: list[tuple[gas.AbilitySystem, Projectile]] = []
+        self._rows: dict[gas.AbilitySystem, int] = {}
+        self._columns: dict[gas.AbilitySystem, int] = {}
+        """By a pawn's actor, and by its controller."""
+        self._figures: dict[tuple[Pawn, gas.AbilitySystem | None, str], _Figure] = {}
+        self._until = np.zeros((0, 0))
+        """The time until which each is sent."""
+        self._reviews = np.zeros(0)
+        self._is_sent = self._was_sent = self._are_allies = np.zeros((0, 0), bool)
+        self._repossessed: dict[gas.AbilitySystem, None] = {}
+        self.time: float | None = None
+        Bullets.of(scene).on_launch(lambda *shot: self._shots.append(shot))
+
+    def is_sent(self, viewer: gas.AbilitySystem, actor: gas.AbilitySystem) -> bool:
+        row, column = self._rows.get(viewer), self._columns.get(actor)
+        return row is not None and column is not None and bool(self._is_sent[row, column])
+
+    def take_changes(self) -> list[gas.SightChange]:
+        changes: list[gas.SightChange] = list(self._repossessed)
+        rows, columns = (self._is_sent != self._was_sent).nonzero()
+        viewers, figures = list(self._rows), list(self._figures.values())
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            figure = figures[column]
+            changes += [(viewers[row], it) for it in (figure.pawn.actor, figure.player) if it is not None]
+        self._was_sent, self._repossessed = self._is_sent, {}
+        return changes
+
+    def after_load(self) -> None:
+        """The clock has been set, and every pawn put somewhere else."""
+        self._until[:], self._reviews[:], self.time = -math.inf, -math.inf, None
+        self._figures = {key: _Figure(self._scene, key[0], key[2]) for key in self._figures}
+
+    def update(self, senses: Senses) -> None:
+        self.time = now = self._scene.world.time
+        self._keep_up_with_pawns()
+        eyes, figures = [_NOWHERE] * len(self._rows), list(self._figures.values())
+        is_due, is_reviewed = np.zeros(self._until.shape, bool), (self._reviews <= now).tolist()
+        for player in compress(self._rows, is_reviewed):  # each in its own phase, to spread the work
+            phase = zlib.crc32(player.name.encode()) / 2**32 * _REVIEW
+            self._reviews[self._rows[player]] = now + _REVIEW - (now + phase) % _REVIEW
+        for column, figure in enumerate(figures):
+            figure.follow()
+            if figure.has_teleported:
+                self._until[:, column] = -math.inf  # or those who saw it go would learn where to
+            if figure.renew_body(now):
+                is_due[:, column] = True
+            if figure.is_viewer and figure.player is not None:
+                row = self._rows[figure.player]
+                figure.eye = _NOWHERE if is_reviewed[row] else figure.eye
+                if figure.renew_eye(senses):
+                    is_due[row] = True
+                eyes[row] = figure.eye
+        held = self._reviews[:, None] + _LINGER
+        is_due &= self._until < held
+        if (self._shots or is_due.any()) and any(it.is_viewer for it in figures):
+            self._judge(senses, eyes, figures, is_due, held)
+        self._is_sent, self._shots = self._until > now, []
+
+    def _judge(
+        self, senses: Senses, eyes: list[Region], figures: list[_Figure], is_due: np.ndarray, held: np.ndarray
+    ) -> None:
+        bodies = [it.body for it in figures]
+        apart = _least_distances(eyes, bodies)
+        for shooter, projectile in self._shots:
+            if (column := self._columns.get(shooter)) is not None and projectile.range > senses.footsteps:
+                until, hears = self._until[:, column], apart[:, column] <= senses.gunfire
+                until[hears] = np.maximum(until[hears], self._scene.world.time + _SHOT_HEARD)
+        is_due &= (self._until < held) & (apart < math.inf)
+        is_known = is_due & (apart <= senses.footsteps)
+        is_known |= self._scene.level.could_see(eyes, bodies, among=is_due & ~is_known & ~self._are_allies)
+        # A body that has been found stays known, or its ragdoll would fall again each time that it came into view.
+        held = np.where([it.is_dead for it in figures], math.inf, held)
+        self._until = np.where(is_known, held, self._until)
+
+    def _keep_up_with_pawns(self) -> None:
+        """A character keeps its row between lives, and a pawn its column from one controller to the next."""
+        keys = [(it, player := it.controller, _side_of(player)) for it in self._scene.pawns]
+        if keys == list(self._figures):
+            return
+        old, self._figures = self._figures, {}
+        for key in keys:
+            self._figures[key] = old.get(key) or _Figure(self._scene, key[0], key[2])
+        changed = [key for key in (*old, *keys) if key not in old or key not in self._figures]
+        self._repossessed |= {player: None for _, player, _ in changed if player is not None}
+        players = [it for it in dict.fromkeys([*self._rows, *(key[1] for key in keys)]) if it and it.alive]
+        # -1 is the row or the column that `pad` adds.
+        rows = np.array([self._rows.get(it, -1) for it in players], int)
+        columns = np.array([self._columns.get(pawn.actor, -1) for pawn, _, _ in keys], int)
+        self._until = np.pad(self._until, (0, 1), constant_values=-math.inf)[np.ix_(rows, columns)]
+        self._was_sent = np.pad(self._was_sent, (0, 1))[np.ix_(rows, columns)]
+        self._reviews = np.append(self._reviews, -math.inf)[rows]
+        self._rows = {player: row for row, player in enumerate(players)}
+        self._columns = {
+            it: n for n, (pawn, player, _) in enumerate(keys) for it in (pawn.actor, player) if it
+        }
+        ours, theirs = (
+            np.array([_side_of(it) for it in players], str),
+            np.array([key[2] for key in keys], str),
+        )
+        self._are_allies = (ours[:, None] == theirs) & (theirs != "")
+
+
+def _least_distances(eyes: list[Region], bodies: list[Region]) -> np.ndarray:
+    """How near each eye can get to each body. For an eye that is nowhere it is infinite."""
+    ours, theirs = (
+        np.array([(*it.axis, it.point[2]) for it in each]).reshape(-1, 3).T for each in (eyes, bodies)
+    )
+    reaches = np.array([-math.inf if it is _NOWHERE else it.radius + _SLACK for it in eyes])
+    x, y, z = ours[:, :, None] - theirs[:, None]
+    distances: np.ndarray = np.sqrt(x * x + y * y + z * z) - reaches[:, None]
+    return distances
+
+
+def _side_of(player: gas.AbilitySystem | None) -> str:
+    team = player and player.attributes(gas.Team)
+    return team.side if team else ""
