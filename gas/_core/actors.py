@@ -100,7 +100,12 @@ class Actors(dict[int, Actor]):
         if peer is not None:
             self.owned.setdefault(peer, {})[actor] = None
         actor.touch()
+        errors, earlier = self._runtime.errors, len(self._runtime.errors)
         self._runtime.geometry.sync(actor)
+        if len(errors) > earlier:  # the level or the map has no place for it
+            self._take_out(actor)
+            self._runtime.geometry.remove(actor)
+            raise errors.pop(earlier)
         sets = tuple(actor.attributes.sets)
         if self.spawned:
             self.spawned.tell(self._runtime, "on_spawn", actor.front)
@@ -125,6 +130,11 @@ class Actors(dict[int, Actor]):
                 self._doomed.remove(actor)
         if self._runtime.outbox is not None and actor.alive:
             self._runtime.outbox.despawning(actor)
+        self._take_out(actor)
+        self.despawned.tell(self._runtime, "on_despawn", actor.front)
+        self._runtime.geometry.remove(actor)
+
+    def _take_out(self, actor: Actor) -> None:
         if actor.in_view:
             self.pop(actor.id, None)
         if actor.peer is not None and actor in (owned := self.owned.get(actor.peer, {})):
@@ -132,8 +142,6 @@ class Actors(dict[int, Actor]):
             if not owned:
                 del self.owned[actor.peer]
         actor.tear_down()
-        self.despawned.tell(self._runtime, "on_despawn", actor.front)
-        self._runtime.geometry.remove(actor)
 
     def stand_in(self, name: str) -> AbilitySystem:
         """A despawned actor, for a reference to one that this world does not have."""

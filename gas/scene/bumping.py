@@ -19,6 +19,7 @@ from gas.scene.solids import Bounds, Solid, overlap
 from gas.scene.vectors import Vec3, step
 
 _SLACK = 10.0
+_SAME_SPOT = 1.0
 _FASTEST = 1500.0
 """In cm/s. A thing that is faster may be missed."""
 
@@ -40,12 +41,19 @@ def obstacles(entities: Entities, bounds: Bounds, pawn: Entity | None, feet: Vec
             solid = other.obstacle(move.time, shown)
             if solid is not None and other.build.pawn and pawn is not None and pawn.build.shape is not None:
                 room = pawn.build.shape.half[0] + solid.shape.half[0] + SKIN
-                solid = other.solid_at(
-                    solid.shape, _met_at(solid, feet, room, lead), solid.rotation, solid.velocity
-                )
+                at = _met_at(solid, feet, room, lead)
+                if math.dist(at[:2], feet[:2]) < _SAME_SPOT:
+                    at = step(at, _side_of(other, pawn), _SLACK)
+                solid = other.solid_at(solid.shape, at, solid.rotation, solid.velocity)
         if solid is not None and overlap(bounds, solid.bounds):
             found.append(solid)
     return found
+
+
+def _side_of(other: Entity, pawn: Entity) -> Vec3:
+    """Two pawns on one spot must part in opposite directions, or each would keep backing away from the other's past."""
+    angle = other.id + pawn.id + math.pi * (other.id > pawn.id)
+    return (math.cos(angle), math.sin(angle), 0.0)
 
 
 def _met_at(other: ThingSolid, feet: Vec3, room: float, lead: float) -> Vec3:

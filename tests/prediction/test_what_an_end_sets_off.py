@@ -13,7 +13,7 @@ Rush = doing(lambda it: it.owner.apply(rush), "Rush")
 calm = gas.Effect("calm", duration=1, granted_tags="State.Calm")
 Calm = doing(lambda it: it.owner.apply(calm), "Calm")
 restless = gas.Effect(
-    "restless", gas.INFINITE, granted_tags="State.Restless", active_if=gas.TagQuery(none="State.Calm")
+    "restless", gas.INFINITE, granted_tags="State.Restless", active_if=gas.none_of("State.Calm")
 )
 
 
@@ -48,7 +48,7 @@ def test_an_expiry_that_sets_nothing_off_opens_no_key(lab):
 
 def test_a_listener_hears_an_expiry_outside_any_window_and_so_can_send_a_command(lab):
     alice = lab.join("alice", [Vitals], [Rush, Calm])
-    alice.client.on_tag("State.Rushing", lambda tag, count: count or alice.client.activate(Calm))
+    alice.client.on_tag("State.Rushing", lambda count: count or alice.client.activate(Calm))
     alice.client.activate(Rush)
     lab.run(1.5)
     assert alice.server.has_tag("State.Calm")
@@ -135,12 +135,14 @@ def test_an_expiry_starts_and_cancels_abilities_at_once(lab, ability, kind):
 
 
 def test_a_passive_that_has_had_its_run_is_not_started_again_when_what_blocks_it_ends(lab):
+    lull = attrs.evolve(calm, name="lull", moves=True)
+
     class Once(gas.Ability):
         passive = True
         blocked_tags = "State.Calm"
 
         async def activate(self):
-            self.owner.apply(attrs.evolve(calm, name="long calm", moves=True))
+            self.owner.apply(lull)
 
     lab.join("alice", abilities=[Once])
     lab.run(2)
@@ -174,7 +176,7 @@ def test_it_counts_once_when_its_key_comes_after_the_server_has_gone_on(lab):
     speeds, mana = history(alice.client, Vitals.speed), history(alice.client, Vitals.mana)
     alice.client.activate(Rush)
     lab.run(0.8)
-    alice.up.cut(0.9)
+    alice.up.outage(0.9)
     lab.run(3)
 
     assert (speeds, mana) == ([400, 500], [90])

@@ -1,7 +1,7 @@
 """The server judges a bump in the world that the player saw."""
 
 import math
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -90,3 +90,15 @@ def test_walking_through_a_door_as_it_opens_is_not_corrected(angle):
     door.swing(angle, 90)
     lab.run(2.5)
     assert (corrections(player), pawn_of(player.server).position[0] > 300) == (0, True)
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_pawns_that_start_on_one_spot_part_and_come_to_rest(count):
+    lab, *players = meeting(0.1, *((200 * number, 0, 0) for number in range(count)))
+    for player in players:
+        pawn_of(player.server).teleport((0, 500, 0))
+    lab.run(2)
+    places = [pawn_of(it.server).position for it in players]
+    lab.run(0.5)
+    assert places == [pawn_of(it.server).position for it in players]
+    assert all(50 < math.dist(one, other) < 250 for one, other in combinations(places, 2))

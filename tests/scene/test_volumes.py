@@ -3,7 +3,7 @@ import pytest
 import gas
 from attributes import Mobility
 from examples.scenarios.locomotion import course
-from gas.scene import Levels, Scene
+from gas.scene import InVolume, Levels, Scene
 from tests.scene.grounds import alone, box, corrections, join, level
 
 slow = gas.Modifier(Mobility.move_speed, "multiply", 0.75)
@@ -101,3 +101,15 @@ def test_a_restart_on_entering_one_volume_leaves_nothing_of_another():
     hero.steer(forward=1)
     hero.world.advance(1)
     assert (pawn.actor.alive, hero[Mobility.move_speed], hero.tags) == (False, 600, ("Movement.Moving",))
+
+
+def test_an_effect_does_not_double_when_the_servers_pawn_entered_first():
+    lab = gas.Lab(rtt=0.2, space=zones("mud"))
+    alice = join(lab, start="west")
+    speeds = []
+    alice.client.on_change(Mobility.move_speed, lambda old, new: speeds.append(new))
+    alice.client.steer(forward=1)
+    lab.run(0.4)
+    alice.server.apply(course.mud, context=InVolume(volume="zone 0"))  # as its entry would
+    lab.run(0.6)
+    assert speeds == [300]

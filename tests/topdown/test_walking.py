@@ -110,6 +110,20 @@ def test_walkers_start_at_free_spawn_points_and_the_map_spawns_its_actors():
     assert [Walker.of(it).position for it in world.actors] == [(1, 1), (9, 0), (0, 0), (0, 9)]
     with pytest.raises(gas.UsageError, match=r"no spawn point 'bleu'.*blue"):
         world.spawn("lost", [Walker(start="bleu")])
+    assert len(world.actors) == 4
+
+
+def test_a_spawn_that_fails_on_a_server_leaves_nothing_and_nobody_hears_of_it():
+    lab, heard = gas.Lab(space=Map(spawns=[Spawn("red", (0, 0))])), []
+    alice = lab.join("alice", [Walker()])
+    for world in (lab.server.world, alice.client.world):
+        world.on_spawn(heard.append)
+        world.on_despawn(heard.append)
+    heard.clear()
+    with pytest.raises(gas.UsageError, match="no spawn point"):
+        lab.server.world.spawn("lost", [Walker(start="bleu")])
+    lab.run(0.5)
+    assert (heard, len(lab.server.world.actors)) == ([], 1)
 
 
 def test_one_that_is_put_in_a_wall_comes_out_on_its_side():
