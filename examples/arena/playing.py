@@ -10,11 +10,12 @@ from pathlib import Path
 import cues
 import gas
 from gas.cli.output import say
+from gas.lab.recording import RecordedServer
+from gas.net import PlaySession
 from gas.scene import Scene
 
 from .controls import Controls
 from .options import Options
-from .sessions import Session
 from .view.figures import Figures
 from .view.hud import Hud
 from .view.overlay import Overlay
@@ -44,7 +45,7 @@ class Player:
         self._speakers.close()
         self.window.close()
 
-    def play(self, session: Session, over: Callable[[], bool]) -> None:
+    def play(self, session: PlaySession, over: Callable[[], bool]) -> None:
         self.sit(session)
         last = time.perf_counter()
         while self.window.is_open:
@@ -60,7 +61,7 @@ class Player:
         if self._options.screenshot is not None:
             self.window.save_picture(self._options.screenshot)
 
-    def sit(self, session: Session) -> None:
+    def sit(self, session: PlaySession) -> None:
         assert session.me is not None
         self._session, self._scene = session, Scene.of(session.me)
         self._shown_time = session.world.time
@@ -113,7 +114,7 @@ class Player:
 
     def _save_recording(self) -> str:
         server = self._session.server
-        if server is None:
+        if not isinstance(server, RecordedServer):
             return "Only the server has the recording: F5 there, or --record"
         names = (Path(f"arena-{number}.gasrec") for number in itertools.count(1))
         path = next(name for name in names if not name.exists())

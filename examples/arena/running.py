@@ -10,14 +10,14 @@ import time
 from collections.abc import Callable, Iterator
 from random import Random
 
-from gas.cli.output import say
-from gas.net import NetworkError
+from gas.cli.output import logging_to_stderr, say
+from gas.net import NetworkError, PlaySession
 from gas.scene import Scene
 
 from .bots import Bot
 from .match import Match, standings
 from .options import Options
-from .sessions import Session, open_session
+from .sessions import open_session
 
 _LINGER = 2.0
 """Seconds for which the game goes on after the winning kill, so that everyone hears of it."""
@@ -25,7 +25,9 @@ _LINGER = 2.0
 
 def run(options: Options) -> None:
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_logging(logging.INFO if options.host or options.dedicated else logging.WARNING))
+        stack.enter_context(
+            logging_to_stderr(logging.INFO if options.host or options.dedicated else logging.WARNING)
+        )
         if not options.dedicated:
             from .playing import Player  # only a window needs the renderer
 
@@ -49,7 +51,7 @@ def run(options: Options) -> None:
             raise NetworkError(f"the connection ended: {session.left}")
 
 
-def _run_without_window(session: Session, over: Callable[[], bool]) -> None:
+def _run_without_window(session: PlaySession, over: Callable[[], bool]) -> None:
     scene = Scene.of(session.world)
     if session.me is not None:
         scene.on_tick(Bot(session.me, Random()).tick)
@@ -61,7 +63,7 @@ def _run_without_window(session: Session, over: Callable[[], bool]) -> None:
 class _Ending:
     """When to stop. It keeps the last table of scores, since a client's actors go with her connection."""
 
-    def __init__(self, session: Session, seconds: float) -> None:
+    def __init__(self, session: PlaySession, seconds: float) -> None:
         self.table: list[tuple[str, int, int]] = []
         self.winner = ""
         self._session = session
@@ -95,21 +97,3 @@ def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-
-
-class _PlainLines(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(self.format(record), error=True)
-
-
-@contextlib.contextmanager
-def _logging(level: int) -> Iterator[None]:
-    logger, handler = logging.getLogger("gas"), _PlainLines()
-    before = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(level)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(before)

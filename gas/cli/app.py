@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from gas.cli.output import fail, say
 
@@ -39,6 +39,14 @@ def make_app(arguments: Sequence[str]) -> typer.Typer:
 
 
 class _Group(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_flag_types(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+class PlainFlags(TyperCommand):
+    """The same, for a program that is a single command."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _hide_flag_types(self, ctx)
         return super().parse_args(ctx, args)

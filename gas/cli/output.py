@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import io
 import json
+import logging
 import os
 import shutil
 import sys
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.progress import Progress
 
-__all__ = ["fail", "reporting_errors", "say"]
+__all__ = ["fail", "logging_to_stderr", "reporting_errors", "say"]
 
 JSON_VERSION = 1
 """The version of what `--json` prints. Adding a key does not change it."""
@@ -102,6 +103,29 @@ def game_output_to_stderr() -> Iterator[None]:
             os.dup2(err, out)
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         yield
+
+
+@contextlib.contextmanager
+def logging_to_stderr(level: int, *, with_time: bool = False) -> Iterator[None]:
+    """Print what gas logs, from this level up."""
+    logger, handler = logging.getLogger("gas"), _EscapingHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s " * with_time + "%(message)s", "%H:%M:%S"))
+    before = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(level)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(before)
+
+
+class _EscapingHandler(logging.Handler):
+    """A client chooses its player's name, so control characters in a line are escaped."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(OSError):  # a closed terminal or a full disk must not stop a server
+            say(self.format(record), error=True)
 
 
 def _may_be_coloured() -> bool:

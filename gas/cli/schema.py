@@ -11,11 +11,15 @@ from typer import Option
 from gas.cli import output
 
 
+def schema_text() -> str:
+    return (resources.files("gas") / "files" / "effects.schema.json").read_text(encoding="utf-8")
+
+
 def schema(
     out: Annotated[Path | None, Option(help="Write it to this .json file instead.", metavar="FILE")] = None,
 ) -> None:
     """Print the JSON Schema of a file of effects, with which an editor completes and checks its keys."""
-    text = (resources.files("gas") / "files" / "effects.schema.json").read_text(encoding="utf-8")
+    text = schema_text()
     if out is None:
         output.say(text.rstrip("\n"))
         return

@@ -56,7 +56,7 @@ def serve(
 ) -> None:
     """Serve a game at a fixed tick, until Ctrl-C. It prints the invitation, and logs to standard error."""
     with output.reporting_errors(), contextlib.ExitStack() as stack:
-        _start_logging(stack)
+        stack.enter_context(output.logging_to_stderr(logging.INFO, with_time=True))
         entries = trust.entries_of([_in_this_folder(game) or game])
         with output.game_output_to_stderr():
             found = _find_game(game, entries)
@@ -139,21 +139,3 @@ def _report(players: int, tick_times: Sequence[float]) -> None:
     if tick_times:
         mean, longest = statistics.fmean(tick_times) * 1000, max(tick_times) * 1000
         _log.info("players: %d; tick time: mean %.2f ms, longest %.2f ms", players, mean, longest)
-
-
-class _EscapingHandler(logging.Handler):
-    """A client chooses its player's name, so control characters in a line are escaped."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        with contextlib.suppress(OSError):  # a closed terminal or a full disk must not stop the server
-            output.say(self.format(record), error=True)
-
-
-def _start_logging(stack: contextlib.ExitStack) -> None:
-    """Log to standard error until the stack closes."""
-    handler = _EscapingHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
-    stack.callback(_log.removeHandler, handler)
-    stack.callback(_log.setLevel, _log.level)
-    _log.addHandler(handler)
-    _log.setLevel(logging.INFO)

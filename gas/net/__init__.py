@@ -10,6 +10,7 @@ from gas.net.client import Client
 from gas.net.invitation import Invitation
 from gas.net.link import Link, NetworkError
 from gas.net.player import Player
+from gas.net.playing import PlaySession, open_session
 from gas.net.server import Game, Server
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ __all__ = [
     "Limits",
     "Link",
     "NetworkError",
+    "PlaySession",
     "Player",
     "Server",
     "StateFile",
+    "open_session",
 ]

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable
 
 import gas
+from gas.net import PlaySession
 from gas.scene import Scene
 
-from ..sessions import Session
 from .palette import AMBER, INK, faded
 from .widgets import Label, Panel, show
 from .window import Window
@@ -17,16 +17,14 @@ _EVERY = 0.1
 _WIDTH = 66
 
 
-def describe(session: Session) -> dict[str, list[str]]:
-    me, connection = session.me, session.connection
+def describe(session: PlaySession) -> dict[str, list[str]]:
+    me, client = session.me, session.client
     assert me is not None
     members = {name: it for each in me.attribute_sets for name, it in each.members.items()}
     return {
-        "round trip": [
-            f"{connection.client.round_trip * 1000:.0f} ms" if connection else "none, as this is the server"
-        ],
+        "round trip": [f"{client.round_trip * 1000:.0f} ms" if client else "none, as this is the server"],
         "corrections": [str(Scene.of(me).corrections(me))],
-        "open keys": connection.client.open_keys if connection else [],
+        "open keys": client.open_keys if client else [],
         "attributes": [
             f"{name} {me[it]:.4g}" for name, it in members.items() if isinstance(it, gas.Attribute)
         ],
@@ -54,7 +52,7 @@ def _wrapped(items: Iterable[str]) -> list[str]:
 
 
 class Overlay:
-    def __init__(self, window: Window, session: Session) -> None:
+    def __init__(self, window: Window, session: PlaySession) -> None:
         self.visible = False
         self._window, self._session = window, session
         self._node = window.canvas.attach_new_node("overlay")

@@ -10,10 +10,9 @@ from types import SimpleNamespace
 from gas_arena.game import game
 from gas_arena.match import Match, contestant, contestants
 from gas_arena.playing import Player
-from gas_arena.sessions import Session
 from panda3d.core import PNMImage
 
-from gas.net import Server
+from gas.net import PlaySession, Server
 from gas.scene import Scene
 
 
@@ -23,7 +22,7 @@ def tour(player):
     world.spawn("match", [Match(host="alice")])
     server.tick()
     (me,), bob = contestants(world), world.spawn("bob", **contestant())
-    player.sit(session := Session(world, server.tick, me))
+    player.sit(session := PlaySession(game, world, server.tick, me))
     hud = player.hud
 
     def play(seconds, key=None, down=True):
@@ -59,10 +58,10 @@ def tour(player):
     play(0.5)
     yield "in the dark", names()
     for moment, reconnecting in {"away": True, "back": False}.items():
-        session.connection = SimpleNamespace(reconnecting=reconnecting, left=None)
+        session.client = SimpleNamespace(reconnecting=reconnecting, left=None)
         player.draw(0)
         yield moment, hud.notice.lines
-    session.connection = None
+    session.client = None
     play(0.1, "f5")
     yield "F5 with no server", hud.notice.lines
     play(5, "f5", down=False)

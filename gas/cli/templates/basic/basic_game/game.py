@@ -1,7 +1,7 @@
-"""What the server and its clients share. Serve it with `gas serve $package.game --state players.db`."""
+"""What the server and its clients share. Serve it with `gas serve basic_game.game --state players.db`."""
 
 import gas
-from $package import abilities
+from basic_game import abilities
 
 
 def on_join(player: gas.net.Player) -> None:

@@ -1,0 +1,141 @@
+"""How the game looks, and its keys. It reads the game, and never changes it."""
+
+import math
+
+import gas
+from gas.topdown import Missile, Point, Walker
+from gas.topdown.view import Window, icon
+from topdown_game.game import Quest, quest_of
+from topdown_game.spells import Nova, Stab, Strike, Vitals
+
+FIRE, ICE, LIFE, BLOOD, SHADOW, GOLD = "#ff9040", "#7fd8ff", "#5fd47a", "#ff5a4f", "#a98bff", "#ffd166"
+WHITE, BLACK = "#f2efe6", "#14151f"
+
+# A colour, and what it holds or wears: corners round a body of radius 1 that looks along x.
+LOOKS = {
+    "Hero.Mage": (
+        "#4f9dff",
+        [(-0.9, 1), (1.4, 1), (1.75, 0.7), (2.2, 1.12), (1.75, 1.55), (1.4, 1.25), (-0.9, 1.25)],
+    ),
+    "Hero.Rogue": ("#3fd0b0", [(0, 0.8), (1.4, 0.6), (2.3, 0.8), (1.4, 1.15), (0, 1.15)]),
+    "Monster.Imp": ("#e5533d", [(0, -0.9), (1.6, -1.1), (0.6, 0), (1.6, 1.1), (0, 0.9)]),
+    "Monster.Brute": ("#b8456f", [(-0.4, -1.25), (1.3, -1), (0.5, 0), (1.3, 1), (-0.4, 1.25)]),
+}
+ICONS = {
+    "Firebolt": icon("flame", FIRE),
+    "Nova": icon("star", ICE),
+    "Mend": icon("cross", LIFE),
+    "Stab": icon("blade", BLOOD),
+    "Dash": icon("arrows", GOLD),
+    "Vanish": icon("eye", SHADOW),
+    "Swap": icon("swap", "#8f9bbd"),
+    "hidden": icon("eye", SHADOW),
+    "resting": icon("cross", LIFE),
+}
+KEYS = {"mouse1": "attack", "q": "skill", "e": "special", "tab": "swap"}
+
+
+def draw(me: gas.AbilitySystem) -> None:
+    window.draw_map(zones={"camp": LIFE})
+    window.draw_fog()
+    for actor in me.world.actors:  # only those that the server lets this player see
+        for tag, (colour, gear) in LOOKS.items():
+            if actor.has_tag(tag):
+                draw_figure(actor, colour, gear)
+    for bolt in Missile.in_flight(me.world):
+        canvas.glow(bolt.position, 1.5, FIRE)
+        canvas.shape(bolt.position, [(0, -0.22), (0, 0.22), (-1.1, 0)], FIRE, facing=bolt.direction)
+        canvas.circle(bolt.position, bolt.radius, GOLD)
+    window.draw_animations()
+    draw_hud(me)
+
+
+def draw_figure(actor: gas.AbilitySystem, colour: str, gear: list[Point]) -> None:
+    walker = Walker.of(actor)
+    (x, y), size = walker.drawn, walker.radius
+    if actor.has_tag("State.Dead"):
+        canvas.circle((x, y), size, colour, width=0.1, alpha=0.6)
+        return
+    if actor.has_tag("State.Striking"):
+        canvas.circle((x, y), Strike.area.radius, BLOOD, alpha=0.25)
+    if actor.has_tag("State.Mending"):
+        canvas.glow((x, y), 2.2, LIFE)
+    alpha = 0.35 if actor.has_tag("State.Hidden") else 1
+    facing = (actor.aim[0] - x, actor.aim[1] - y) if actor.aim else walker.facing
+    canvas.shape((x, y), gear, WHITE, facing=facing, size=size, alpha=alpha)
+    canvas.circle((x, y), size + 0.06, BLACK, alpha=alpha)
+    canvas.circle((x, y), size, ICE if actor.has_tag("State.Chilled") else colour, alpha=alpha)
+    for side in (-1, 1):
+        eye = [(0.3, 0.2 * side), (0.72, 0.2 * side), (0.62, 0.5 * side), (0.3, 0.5 * side)]
+        canvas.shape((x, y), eye, BLACK, facing=facing, size=size)
+    share = actor[Vitals.health] / actor[Vitals.max_health]
+    canvas.bar((x, y - size - 0.45), share, LIFE if actor.has_tag("Hero") else BLOOD, width=2.2 * size)
+    if actor.has_tag("Hero") and not actor.is_local:
+        canvas.text((x, y - size - 0.9), actor.name)
+
+
+def draw_hud(me: gas.AbilitySystem) -> None:
+    quest = quest_of(me.world)
+    wave, left = int(quest[Quest.wave]), int(quest[Quest.monsters_left])
+    hud.goal(f"Wave {wave}: slay every monster", f"{left} left")
+    hud.health(me[Vitals.health], me[Vitals.max_health])
+    hud.abilities(me)
+    hud.effects(me.effects("Buff"))
+    for channel in me.effects("Channel"):
+        hud.cast_bar(channel, LIFE)
+    hud.hints("WASD or right click: move", "Mouse: aim", "Tab, in the camp: the other hero")
+    if me.has_tag("State.Dead"):
+        hud.notice("You have fallen", f"Back at the camp in {math.ceil(me.remaining('State.Dead'))}", BLOOD)
+    elif not left:
+        hud.notice("The crypt is clear", "A stronger wave is coming", GOLD)
+
+
+def place(cue: gas.Cue) -> Point:
+    return Walker.of(cue.target).drawn
+
+
+def show_damage(cue: gas.Cue) -> None:
+    animations.number(place(cue), f"{-cue.magnitude:.0f}", BLOOD if cue.target.has_tag("Hero") else GOLD)
+
+
+def show_heal(cue: gas.Cue) -> None:
+    if cue.phase == "execute":  # a periodic effect's cue also starts and ends
+        animations.number(place(cue), f"+{cue.magnitude:.0f}", LIFE)
+
+
+def show_death(cue: gas.Cue) -> None:
+    if cue.phase == "add":
+        animations.sparks(place(cue), BLOOD)
+
+
+def show_stab(cue: gas.Cue) -> None:
+    (x, y), aim, reach = place(cue), cue.location or place(cue), Stab.area.range
+    way = (aim[0] - x, aim[1] - y)
+    fan = [(1.0, 0.0), *((reach * math.cos(step / 5), reach * math.sin(step / 5)) for step in range(-5, 6))]
+    animations.start(0.2, lambda t: canvas.shape(place(cue), fan, WHITE, facing=way, alpha=0.6 * (1 - t)))
+
+
+def show_dash(cue: gas.Cue) -> None:
+    if cue.phase == "add":
+        start = place(cue)
+        animations.start(
+            0.35, lambda t: canvas.line(start, place(cue), WHITE, width=0.6, alpha=0.4 * (1 - t))
+        )
+
+
+cues = gas.CueHandlers(
+    {
+        "Cue.Damage": show_damage,
+        "Cue.Heal": show_heal,
+        "Cue.Death": show_death,
+        "Cue.Stab": show_stab,
+        "Cue.Dash": show_dash,
+        "Cue.Cast": lambda cue: animations.ring(place(cue), 0.9, FIRE),
+        "Cue.Impact": lambda cue: cue.location and animations.sparks(cue.location, FIRE),
+        "Cue.Nova": lambda cue: animations.ring(place(cue), Nova.area.radius, ICE),
+        "Cue.Vanish": lambda cue: animations.ring(place(cue), 1.5, SHADOW),
+        "Cue.Strike": lambda cue: animations.ring(place(cue), Strike.area.radius, BLOOD),
+    }
+)
+window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)
+canvas, hud, animations = window.canvas, window.hud, window.animations

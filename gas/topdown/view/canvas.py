@@ -1,0 +1,66 @@
+"""Shapes and text at places on the map."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import pygame
+from pygame import Rect, Surface, Vector2
+
+from gas.topdown.view import pixels
+from gas.topdown.view.camera import Camera
+from gas.topdown.view.pixels import PAPER, Colour
+
+
+class Canvas:
+    """Places and lengths are in the map's units, and `alpha` is from 0 to 1. For all else, draw on `surface`."""
+
+    def __init__(self, surface: Surface, camera: Camera) -> None:
+        self.surface, self._camera = surface, camera
+
+    def circle(
+        self, at: Sequence[float], radius: float, colour: Colour, *, width: float = 0, alpha: float = 1
+    ) -> None:
+        """With a `width`, it is a ring."""
+        scale = self._camera.scale
+        thickness = max(1, round(width * scale)) if width else 0
+        pixels.circle(self.surface, self._camera.to_screen(at), radius * scale, colour, thickness, alpha)
+
+    def line(
+        self, start: Sequence[float], end: Sequence[float], colour: Colour, *, width: float, alpha: float = 1
+    ) -> None:
+        camera = self._camera
+        pixels.line(
+            self.surface, camera.to_screen(start), camera.to_screen(end), width * camera.scale, colour, alpha
+        )
+
+    def shape(
+        self,
+        at: Sequence[float],
+        corners: Iterable[Sequence[float]],
+        colour: Colour,
+        *,
+        facing: Sequence[float] = (1, 0),
+        size: float = 1,
+        alpha: float = 1,
+    ) -> None:
+        """A polygon whose corners are given round (0, 0), looking along x. It is turned to `facing`."""
+        centre, angle = self._camera.to_screen(at), Vector2(facing).as_polar()[1]
+        turned = [centre + Vector2(it).rotate(angle) * size * self._camera.scale for it in corners]
+        pixels.polygon(self.surface, turned, colour, alpha)
+
+    def glow(self, at: Sequence[float], radius: float, colour: Colour) -> None:
+        """Light that is added to what has been drawn."""
+        image = pixels.halo(round(radius * self._camera.scale), pixels.shade(colour, "black", 0.55))
+        box = image.get_rect(center=self._camera.to_screen(at))
+        self.surface.blit(image, box, special_flags=pygame.BLEND_RGB_ADD)
+
+    def bar(self, at: Sequence[float], share: float, colour: Colour, *, width: float) -> None:
+        box = Rect(0, 0, width * self._camera.scale, 4).move_to(center=self._camera.to_screen(at))
+        pixels.bar(self.surface, box, share, colour)
+
+    def text(
+        self, at: Sequence[float], text: str, colour: Colour = PAPER, *, size: int = 20, alpha: float = 1
+    ) -> None:
+        """`size` is in pixels."""
+        pixels.write(self.surface, text, size, colour, alpha, center=self._camera.to_screen(at))
