@@ -6,9 +6,12 @@ circle in pymunk misses a wall that only its radius reaches.)
 
 from __future__ import annotations
 
+import atexit
+import ctypes
 import math
 from collections.abc import Sequence
 from typing import TypeAlias
+from weakref import WeakSet
 
 from gas._base.errors import UsageError
 
@@ -27,12 +30,20 @@ SKIN = 1e-3
 _TURNS = 3
 """How many walls may deflect one move."""
 _ANY = pymunk.ShapeFilter()
+_ALIVE: WeakSet[Walls] = WeakSet()
+
+
+@atexit.register
+def _never_free() -> None:
+    """Freed late in Python's shutdown, as a map in a pytest marker is, pymunk prints an error for each shape."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(list(_ALIVE)))
 
 
 class Walls:
     def __init__(self, segments: Sequence[Segment], radius: float) -> None:
         self.radius, self._skin = radius, radius * SKIN
         self._space = space = pymunk.Space()
+        _ALIVE.add(self)
         self._first = space.segment_query_first
         self.segment_of: dict[pymunk.Shape | None, Segment] = {
             pymunk.Segment(space.static_body, *segment, radius): segment for segment in segments

@@ -11,6 +11,8 @@ from gas.topdown.walls import Point
 
 _EASING = 0.08
 """Seconds in which it closes all but 1/e of the way to what it follows."""
+_FILLED, _SLACK = 0.7, 0.45
+"""As shares of half the window: how much the map should fill, and how far off centre the followed may be."""
 
 
 class Camera:
@@ -30,10 +32,12 @@ class Camera:
         """The pixel of the map's (0, 0). It is a whole one, so that figures do not shimmer against the ground."""
         return round(Vector2(self.size) / 2 - Vector2(self.centre) * self.scale)
 
-    def follow(self, point: Point, seconds: float) -> None:
-        """Ease towards a point, or cut to one that is out of sight."""
-        is_far = math.dist(point, self.centre) > self.span / 2
-        x, y = Vector2(point).lerp(self.centre, 0 if is_far else math.exp(-seconds / _EASING))
+    def follow(self, point: Point, seconds: float, bounds: tuple[Point, Point]) -> None:
+        """Ease towards a point, or cut to one that is far. Near the map's edge it hangs back, to show more map."""
+        half = Vector2(self.size) / 2 / self.scale
+        goal = Vector2(*map(_framed, point, half, *bounds))
+        is_far = goal.distance_to(self.centre) > self.span / 2
+        x, y = goal.lerp(self.centre, 0 if is_far else math.exp(-seconds / _EASING))
         self.centre = (x, y)
 
     def to_screen(self, point: Sequence[float]) -> Vector2:
@@ -42,3 +46,10 @@ class Camera:
     def to_map(self, pixel: Sequence[float]) -> Point:
         x, y = (Vector2(pixel) - self.origin) / self.scale
         return (x, y)
+
+
+def _framed(followed: float, half: float, low: float, high: float) -> float:
+    """Along one axis, the centre that shows little past the map, and keeps what it follows clear of the HUD."""
+    inset = min(half * _FILLED, (high - low) / 2)
+    centre = min(max(followed, low + inset), high - inset)
+    return min(max(centre, followed - half * _SLACK), followed + half * _SLACK)

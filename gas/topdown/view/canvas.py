@@ -9,7 +9,7 @@ from pygame import Rect, Surface, Vector2
 
 from gas.topdown.view import pixels
 from gas.topdown.view.camera import Camera
-from gas.topdown.view.pixels import PAPER, Colour
+from gas.topdown.view.pixels import INK, PAPER, Colour
 
 
 class Canvas:
@@ -48,6 +48,23 @@ class Canvas:
         centre, angle = self._camera.to_screen(at), Vector2(facing).as_polar()[1]
         turned = [centre + Vector2(it).rotate(angle) * size * self._camera.scale for it in corners]
         pixels.polygon(self.surface, turned, colour, alpha)
+
+    def figure(
+        self,
+        at: Sequence[float],
+        radius: float,
+        colour: Colour,
+        *,
+        facing: Sequence[float] = (1, 0),
+        rim: Colour | None = None,
+        alpha: float = 1,
+    ) -> None:
+        """A round body with eyes, to stand in until a game has art."""
+        self.circle(at, radius, colour, alpha=alpha)
+        self.circle(at, radius * 1.12, rim or INK, width=radius * (0.3 if rim else 0.15))
+        for side in (-1, 1):
+            eye = [(0.3, 0.2 * side), (0.72, 0.2 * side), (0.62, 0.5 * side), (0.3, 0.5 * side)]
+            self.shape(at, eye, INK, facing=facing, size=radius)
 
     def glow(self, at: Sequence[float], radius: float, colour: Colour) -> None:
         """Light that is added to what has been drawn."""

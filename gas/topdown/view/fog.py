@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 import pygame
-from pygame import FRect, Surface, Vector2
+from pygame import Color, FRect, Surface, Vector2
 
 from gas.topdown.view import pixels
 from gas.topdown.view.camera import Camera
@@ -17,7 +17,7 @@ from gas.topdown.view.pixels import Colour
 from gas.topdown.walls import Point, Segment
 
 _SHRINK = 6
-_FULL_LIGHT = 0.6
+_FULL_LIGHT = 0.7
 """The share of the radius within which nothing is dimmed."""
 
 
@@ -30,7 +30,6 @@ def draw_fog(
     dark: Colour,
 ) -> None:
     light = Surface(Vector2(camera.size) // _SHRINK + (1, 1))
-    light.fill(dark)
     whole = FRect(light.get_rect())
     for eye in eyes:
         centre, sight = camera.to_screen(eye) / _SHRINK, Surface(light.get_size())
@@ -42,15 +41,15 @@ def draw_fog(
         if not lit:
             continue
         between = FRect(lit).union(FRect(centre, (1, 1)))  # an ally's eye may be outside the window
-        on_map = FRect(
-            camera.to_map(tuple(Vector2(between.topleft) * _SHRINK)),
-            Vector2(between.size) * _SHRINK / camera.scale,
-        )
+        corner, size = Vector2(between.topleft) * _SHRINK, Vector2(between.size) * _SHRINK
+        on_map = FRect(camera.to_map(tuple(corner)), size / camera.scale)
         far = 2 * Vector2(between.union(whole).size).length()
         for wall in walls_in(on_map):
             if ends := between.clipline(*(camera.to_screen(end) / _SHRINK for end in wall)):
                 _cut_shadow(sight, centre, Vector2(ends[0]), Vector2(ends[1]), far)
         light.blit(sight, (0, 0), special_flags=pygame.BLEND_RGB_MAX)
+    light.fill(Color("white") - Color(dark), special_flags=pygame.BLEND_RGB_MULT)
+    light.fill(dark, special_flags=pygame.BLEND_RGB_ADD)
     stretched = pygame.transform.smoothscale_by(pygame.transform.box_blur(light, 1), _SHRINK)
     surface.blit(stretched, (0, 0), special_flags=pygame.BLEND_RGB_MULT)
 
@@ -61,4 +60,5 @@ def _cut_shadow(sight: Surface, eye: Vector2, start: Vector2, end: Vector2, far:
     first, last = (start - eye).normalize(), (end - eye).normalize()
     # Close to a wall its two rays point almost opposite ways, so a third between them keeps the shadow deep.
     rays = (last, (first + last).normalize() if (first + last).length() > 1e-6 else first, first)
-    pygame.draw.polygon(sight, "black", [start, end, *(eye + ray * far for ray in rays)])
+    # It starts a pixel late, which leaves the wall's face lit.
+    pygame.draw.polygon(sight, "black", [start + first, end + last, *(eye + ray * far for ray in rays)])

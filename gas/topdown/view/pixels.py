@@ -48,10 +48,17 @@ def circle(
 
 
 def polygon(surface: Surface, corners: Sequence[Vector2], colour: Colour, alpha: float = 1) -> None:
-    with layer(surface, box_round(corners), alpha) as (sheet, offset):
-        moved = [round(corner + offset) for corner in corners]
-        pygame.draw.aalines(sheet, colour, True, moved)
-        pygame.draw.polygon(sheet, colour, moved)
+    """pygame's polygons have hard edges on whole pixels, so it is drawn larger and shrunk."""
+    box = box_round(corners).inflate(4, 4).clip(surface.get_rect())
+    if not box:
+        return
+    zoom = 4 if box.width * box.height < 100**2 else 2
+    sheet = Surface(Vector2(box.size) * zoom, pygame.SRCALPHA)
+    sheet.fill((*shade(colour, colour, 0), 0))  # or the edge would be blended with black
+    pygame.draw.polygon(sheet, colour, [(corner - box.topleft) * zoom for corner in corners])
+    sheet = pygame.transform.smoothscale(sheet, box.size)
+    sheet.set_alpha(round(255 * clamp(alpha)))
+    surface.blit(sheet, box)
 
 
 def line(
@@ -93,11 +100,11 @@ def write(
 def lettering(text: str, size: int, colour: Colour) -> Surface:
     """A player chooses a name, and pygame raises on a NUL or on text of no width. The spaces give it some."""
     text = " " + "".join(letter if letter.isprintable() else "?" for letter in text) + " "
-    edge, face = (_font(size).render(text, True, it) for it in (INK, colour))
-    image = Surface((face.get_width() + 2, face.get_height() + 2), pygame.SRCALPHA)
-    image.blits([(edge, (x, y)) for x in range(3) for y in range(3)])
-    image.blit(face, (1, 1))
-    return image
+    edge, face = (_font(2 * size).render(text, True, it) for it in (INK, colour))
+    image = Surface(Vector2(face.get_size()) + Vector2(6), pygame.SRCALPHA)
+    image.blits([(edge, (x, y)) for x in (0, 3, 6) for y in (0, 3, 6)])
+    image.blit(face, (3, 3))
+    return pygame.transform.smoothscale_by(image, 0.5)  # drawn at its own size, small text is unevenly spaced
 
 
 @functools.cache

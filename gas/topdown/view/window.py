@@ -116,7 +116,9 @@ class Window:
             self._session, self._ground = session, Ground(Map.of(session.world))
         if me.alive:
             if (walker := me.attributes(Walker)) is not None:
-                self.camera.follow(walker.drawn, math.inf if is_first else seconds)
+                self.camera.follow(
+                    walker.drawn, math.inf if is_first else seconds, self._in_frame()[1].bounds
+                )
             self._controls.take(events, me, self.camera.to_map(pygame.mouse.get_pos()))
             surface.fill(INK)
             self._unanimated = seconds
@@ -136,7 +138,7 @@ class Window:
         style = Style(floor, wall, dict(zones or {}), self.camera.span / 20 if tile is None else tile)
         self._in_frame()[1].draw(self.canvas.surface, self.camera, style)
 
-    def draw_fog(self, dark: Colour = "#484c66") -> None:
+    def draw_fog(self, dark: Colour = "#5a5e78") -> None:
         """Darken what the player's team does not see: all past the game's `radius`, and with a `rule`, past a wall."""
         session, ground = self._in_frame()
         rules = session.game.visibility

@@ -9,17 +9,16 @@ from topdown_game.game import Quest, quest_of
 from topdown_game.spells import Nova, Stab, Strike, Vitals
 
 FIRE, ICE, LIFE, BLOOD, SHADOW, GOLD = "#ff9040", "#7fd8ff", "#5fd47a", "#ff5a4f", "#a98bff", "#ffd166"
-WHITE, BLACK = "#f2efe6", "#14151f"
 
-# A colour, and what it holds or wears: corners round a body of radius 1 that looks along x.
+# What a figure holds or wears: corners round a body of radius 1 that looks along x.
+STAFF = [(-0.9, 1), (1.4, 1), (1.75, 0.7), (2.2, 1.12), (1.75, 1.55), (1.4, 1.25), (-0.9, 1.25)]
+KNIFE = [(0, 0.8), (1.4, 0.6), (2.3, 0.8), (1.4, 1.15), (0, 1.15)]
+HORNS = [(0, -0.9), (1.6, -1.1), (0.6, 0), (1.6, 1.1), (0, 0.9)]
 LOOKS = {
-    "Hero.Mage": (
-        "#4f9dff",
-        [(-0.9, 1), (1.4, 1), (1.75, 0.7), (2.2, 1.12), (1.75, 1.55), (1.4, 1.25), (-0.9, 1.25)],
-    ),
-    "Hero.Rogue": ("#3fd0b0", [(0, 0.8), (1.4, 0.6), (2.3, 0.8), (1.4, 1.15), (0, 1.15)]),
-    "Monster.Imp": ("#e5533d", [(0, -0.9), (1.6, -1.1), (0.6, 0), (1.6, 1.1), (0, 0.9)]),
-    "Monster.Brute": ("#b8456f", [(-0.4, -1.25), (1.3, -1), (0.5, 0), (1.3, 1), (-0.4, 1.25)]),
+    "Hero.Mage": ("#4f9dff", STAFF),
+    "Hero.Rogue": ("#3fd0b0", KNIFE),
+    "Monster.Imp": ("#e5533d", HORNS),
+    "Monster.Brute": ("#b8456f", HORNS),
 }
 ICONS = {
     "Firebolt": icon("flame", FIRE),
@@ -62,12 +61,9 @@ def draw_figure(actor: gas.AbilitySystem, colour: str, gear: list[Point]) -> Non
         canvas.glow((x, y), 2.2, LIFE)
     alpha = 0.35 if actor.has_tag("State.Hidden") else 1
     facing = (actor.aim[0] - x, actor.aim[1] - y) if actor.aim else walker.facing
-    canvas.shape((x, y), gear, WHITE, facing=facing, size=size, alpha=alpha)
-    canvas.circle((x, y), size + 0.06, BLACK, alpha=alpha)
-    canvas.circle((x, y), size, ICE if actor.has_tag("State.Chilled") else colour, alpha=alpha)
-    for side in (-1, 1):
-        eye = [(0.3, 0.2 * side), (0.72, 0.2 * side), (0.62, 0.5 * side), (0.3, 0.5 * side)]
-        canvas.shape((x, y), eye, BLACK, facing=facing, size=size)
+    canvas.shape((x, y), gear, "white", facing=facing, size=size, alpha=alpha)
+    rim = ICE if actor.has_tag("State.Chilled") else None
+    canvas.figure((x, y), size, colour, facing=facing, rim=rim, alpha=alpha)
     share = actor[Vitals.health] / actor[Vitals.max_health]
     canvas.bar((x, y - size - 0.45), share, LIFE if actor.has_tag("Hero") else BLOOD, width=2.2 * size)
     if actor.has_tag("Hero") and not actor.is_local:
@@ -76,8 +72,7 @@ def draw_figure(actor: gas.AbilitySystem, colour: str, gear: list[Point]) -> Non
 
 def draw_hud(me: gas.AbilitySystem) -> None:
     quest = quest_of(me.world)
-    wave, left = int(quest[Quest.wave]), int(quest[Quest.monsters_left])
-    hud.goal(f"Wave {wave}: slay every monster", f"{left} left")
+    hud.goal(f"Wave {quest[Quest.wave]:.0f}: slay every monster", f"{quest[Quest.monsters_left]:.0f} left")
     hud.health(me[Vitals.health], me[Vitals.max_health])
     hud.abilities(me)
     hud.effects(me.effects("Buff"))
@@ -86,55 +81,32 @@ def draw_hud(me: gas.AbilitySystem) -> None:
     hud.hints("WASD or right click: move", "Mouse: aim", "Tab, in the camp: the other hero")
     if me.has_tag("State.Dead"):
         hud.notice("You have fallen", f"Back at the camp in {math.ceil(me.remaining('State.Dead'))}", BLOOD)
-    elif not left:
+    elif quest[Quest.monsters_left] == 0:
         hud.notice("The crypt is clear", "A stronger wave is coming", GOLD)
 
 
-def place(cue: gas.Cue) -> Point:
-    return Walker.of(cue.target).drawn
-
-
-def show_damage(cue: gas.Cue) -> None:
-    animations.number(place(cue), f"{-cue.magnitude:.0f}", BLOOD if cue.target.has_tag("Hero") else GOLD)
-
-
-def show_heal(cue: gas.Cue) -> None:
+def show_number(cue: gas.Cue) -> None:
     if cue.phase == "execute":  # a periodic effect's cue also starts and ends
-        animations.number(place(cue), f"+{cue.magnitude:.0f}", LIFE)
-
-
-def show_death(cue: gas.Cue) -> None:
-    if cue.phase == "add":
-        animations.sparks(place(cue), BLOOD)
+        colour = LIFE if cue.magnitude > 0 else BLOOD if cue.target.has_tag("Hero") else GOLD
+        animations.number(cue.target, f"{cue.magnitude:+.0f}", colour)
 
 
 def show_stab(cue: gas.Cue) -> None:
-    (x, y), aim, reach = place(cue), cue.location or place(cue), Stab.area.range
-    way = (aim[0] - x, aim[1] - y)
-    fan = [(1.0, 0.0), *((reach * math.cos(step / 5), reach * math.sin(step / 5)) for step in range(-5, 6))]
-    animations.start(0.2, lambda t: canvas.shape(place(cue), fan, WHITE, facing=way, alpha=0.6 * (1 - t)))
-
-
-def show_dash(cue: gas.Cue) -> None:
-    if cue.phase == "add":
-        start = place(cue)
-        animations.start(
-            0.35, lambda t: canvas.line(start, place(cue), WHITE, width=0.6, alpha=0.4 * (1 - t))
-        )
+    animations.swing(cue.target, cue.location or cue.target, Stab.area.range, Stab.area.angle, "white")
 
 
 cues = gas.CueHandlers(
     {
-        "Cue.Damage": show_damage,
-        "Cue.Heal": show_heal,
-        "Cue.Death": show_death,
+        "Cue.Damage": show_number,
+        "Cue.Heal": show_number,
+        "Cue.Death": lambda cue: animations.sparks(cue.target, BLOOD),
         "Cue.Stab": show_stab,
-        "Cue.Dash": show_dash,
-        "Cue.Cast": lambda cue: animations.ring(place(cue), 0.9, FIRE),
+        "Cue.Dash": lambda cue: animations.trail(cue.target, 1, "white"),
+        "Cue.Cast": lambda cue: animations.ring(cue.target, 0.9, FIRE),
         "Cue.Impact": lambda cue: cue.location and animations.sparks(cue.location, FIRE),
-        "Cue.Nova": lambda cue: animations.ring(place(cue), Nova.area.radius, ICE),
-        "Cue.Vanish": lambda cue: animations.ring(place(cue), 1.5, SHADOW),
-        "Cue.Strike": lambda cue: animations.ring(place(cue), Strike.area.radius, BLOOD),
+        "Cue.Nova": lambda cue: animations.ring(cue.target, Nova.area.radius, ICE),
+        "Cue.Vanish": lambda cue: animations.ring(cue.target, 1.5, SHADOW),
+        "Cue.Strike": lambda cue: animations.ring(cue.target, Strike.area.radius, BLOOD),
     }
 )
 window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)

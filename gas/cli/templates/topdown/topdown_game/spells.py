@@ -14,6 +14,7 @@ class Vitals(gas.AttributeSet):
 
     def after_change(self, change: gas.Change[float]) -> None:
         if change.attribute is Vitals.health and change.new == 0:
+            self.owner.cue("Cue.Death")
             self.owner.apply(effects["dead"])
 
 
@@ -104,7 +105,7 @@ class Dash(Spell):
     async def activate(self) -> None:
         target = await self.wait_target(gas.GroundPoint(range=5, clamp=True))
         self.commit()
-        self.hold_cue("Cue.Dash")
+        self.cue("Cue.Dash")
         walker = Walker.of(self.owner)
         offset = (target.point[0] - walker.position[0], target.point[1] - walker.position[1])
         await walker.dash(offset, seconds=0.2, curve="ease_out")
