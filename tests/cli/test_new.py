@@ -35,3 +35,19 @@ def test_nothing_is_written_if_a_file_is_in_the_way(command, tmp_path, name):
     assert status == 2
     assert name in err
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
+
+
+def test_an_unknown_template_is_refused_with_the_choices(command, tmp_path):
+    status, _, err = command("new", "mine", "--template", "../templates")
+    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert "choose from basic, topdown" in err
+
+
+def test_caches_beside_a_template_are_not_copied(command, tmp_path, monkeypatch):
+    for name in ("basic_game/game.py", "basic_game/__pycache__/game.pyc", ".ruff_cache/data"):
+        (tmp_path / "templates/basic" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "templates/basic" / name).write_text("import basic_game")
+    monkeypatch.setattr("gas.cli.new._TEMPLATES", tmp_path / "templates")
+    command("new", "mine")
+    written = {it: it.read_text() for it in (tmp_path / "mine").rglob("*") if it.is_file()}
+    assert written == {tmp_path / "mine/mine/game.py": "import mine"}

@@ -71,8 +71,22 @@ def play_the_arena(environment):
     assert "Same as recorded" in environment.run("gas", "replay", "match.gasrec")
 
 
+def play_the_topdown_template(environment, folder):
+    environment.run("gas", "new", folder, "--template", "topdown")
+    for options in ([], ["--host", "--port", "0", "--rtt", "0.2"]):
+        brief = ("--seconds", "0.2", "--screenshot", "frame.png", *options)
+        environment.run("python", "-m", folder.name, *brief, cwd=folder, SDL_VIDEODRIVER="dummy")
+        (folder / "frame.png").unlink()
+    served = environment.run(
+        "gas", "serve", f"{folder.name}.game", "--port", "0", "--seconds", "0.1", cwd=folder
+    )
+    assert "gas://" in served
+    assert environment.run("gas", "lint", ".", cwd=folder) == ""
+    assert " passed" in environment.run("pytest", cwd=folder)
+
+
 def with_extras(address):
-    extras = "net,shooter" if importlib.util.find_spec("panda3d") else "net"
+    extras = "net,topdown,shooter" if importlib.util.find_spec("panda3d") else "net,topdown"
     return f"gameplay-ability-system[{extras}] @ {address}"
 
 
@@ -91,6 +105,7 @@ def test_from_a_wheel(empty, wheel, tmp_path):
     empty.install(wheel)
     make_and_try_a_game(empty, tmp_path / "my game")
     empty.install(with_extras(wheel.as_uri()))
+    play_the_topdown_template(empty, tmp_path / "dungeon")
     play_the_arena(empty)
 
 

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("gas", "attributes", "effects", "abilities", "cues")
 MODULES = (
     "gas.cli.output",
+    "gas.cli.playing",
     "gas.scene.vectors",
     "abilities.classes",
     "abilities.shooter",
@@ -42,6 +43,7 @@ HANDED_OUT = {
         for name in ("Arms", "Camera", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer")
     ),
     *("gas.topdown.Flight", "gas.topdown.Travel", "gas.scene.Travel"),
+    *(f"gas.topdown.view.{name}" for name in ("Animations", "Camera", "Canvas", "Hud")),
     *("gas.net.Player", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""

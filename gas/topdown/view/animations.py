@@ -12,6 +12,7 @@ from pygame import Vector2
 
 from gas._base.errors import UsageError
 from gas._core.system import AbilitySystem
+from gas._core.targeting import Cone
 from gas.topdown.view.camera import Camera
 from gas.topdown.view.canvas import Canvas
 from gas.topdown.view.pixels import Colour
@@ -78,14 +79,14 @@ class Animations:
 
         self.start(0.45, draw)
 
-    def swing(self, at: Place, towards: Place, reach: float, angle: float, colour: Colour) -> None:
-        """A blade's arc, `angle` degrees wide."""
+    def swing(self, at: Place, towards: Place, cone: Cone, colour: Colour) -> None:
+        """A blade's arc, as long and as wide as the cone."""
         centre = _following(at)
         way = tuple(Vector2(_following(towards)()) - centre())
 
         def draw(share: float) -> None:
-            swept = angle * _ease_out(min(1, 0.3 + 2 * share))
-            rays = [Vector2(reach, 0).rotate(swept * step / 12 - angle / 2) for step in range(13)]
+            swept = cone.angle * _ease_out(min(1, 0.3 + 2 * share))
+            rays = [Vector2(cone.range, 0).rotate(swept * step / 12 - cone.angle / 2) for step in range(13)]
             inner = [ray * (1 - 0.05 * step) for step, ray in enumerate(rays)]
             corners = [tuple(it) for it in (*rays, *reversed(inner))]
             self._canvas.shape(centre(), corners, colour, facing=way, alpha=0.8 * (1 - share))

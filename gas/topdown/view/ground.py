@@ -14,8 +14,8 @@ import attrs
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from gas.topdown.layout import bounds_of
 from gas.topdown.map import Map
+from gas.topdown.solids import bounds_of
 from gas.topdown.view import pixels
 from gas.topdown.view.camera import Camera
 from gas.topdown.view.pixels import Colour

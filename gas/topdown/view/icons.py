@@ -23,7 +23,7 @@ def _star(points: int, outer: float, inner: float) -> list[Point]:
     return [(reach * math.sin(angle), -reach * math.cos(angle)) for angle, reach in turns]
 
 
-_LID = [(x, -5 * math.cos(x * math.pi / 16)) for x in range(-8, 9)]
+_LID: list[Point] = [(x, -5 * math.cos(x * math.pi / 16)) for x in range(-8, 9)]
 _LID += [(x * 0.8, y * 0.65) for x, y in reversed(_LID)]
 _ARROW = [(-7, -4.5), (2, -4.5), (2, -7), (7, -3.5), (2, 0), (2, -2.5), (-7, -2.5)]
 _SYMBOLS: dict[str, Sequence[Sequence[Point]]] = {

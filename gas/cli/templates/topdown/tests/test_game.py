@@ -99,7 +99,7 @@ def test_a_hero_who_is_struck_down_comes_back_at_the_camp(lab):
     lab.run(2)
     assert ann.client.has_tag("State.Dead")
     lab.run(effects["dead"].duration)
-    assert ann.client.has_tag("State.InCamp")
+    assert ann.client.has_tag("State.Safe")
     assert ann.client[Vitals.health] == ann.client[Vitals.max_health]
 
 

@@ -12,8 +12,6 @@ PAUSE = 6  # seconds between waves
 
 
 class Quest(gas.AttributeSet):
-    """Its actor is nowhere, so every client is told of it."""
-
     wave = gas.Attribute(1)
     monsters_left = gas.Attribute(0)
 
@@ -34,7 +32,7 @@ crypt = load_map(Path(__file__).with_name("crypt.tmx"), effects, kinds=dict.from
 
 def on_start(server: gas.net.Server) -> None:
     world = server.world
-    quest = world.spawn("quest", [Quest(monsters_left=len(crypt.actors))])
+    quest = world.spawn("quest", [Quest(monsters_left=len(crypt.actors))])  # nowhere, so all can see it
 
     def count(actor: gas.AbilitySystem) -> None:
         if actor.has_tag("Monster"):

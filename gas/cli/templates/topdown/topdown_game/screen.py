@@ -1,6 +1,7 @@
 """How the game looks, and its keys. It reads the game, and never changes it."""
 
 import math
+from collections.abc import Callable
 
 import gas
 from gas.topdown import Missile, Point, Walker
@@ -91,23 +92,18 @@ def show_number(cue: gas.Cue) -> None:
         animations.number(cue.target, f"{cue.magnitude:+.0f}", colour)
 
 
-def show_stab(cue: gas.Cue) -> None:
-    animations.swing(cue.target, cue.location or cue.target, Stab.area.range, Stab.area.angle, "white")
-
-
-cues = gas.CueHandlers(
-    {
-        "Cue.Damage": show_number,
-        "Cue.Heal": show_number,
-        "Cue.Death": lambda cue: animations.sparks(cue.target, BLOOD),
-        "Cue.Stab": show_stab,
-        "Cue.Dash": lambda cue: animations.trail(cue.target, 1, "white"),
-        "Cue.Cast": lambda cue: animations.ring(cue.target, 0.9, FIRE),
-        "Cue.Impact": lambda cue: cue.location and animations.sparks(cue.location, FIRE),
-        "Cue.Nova": lambda cue: animations.ring(cue.target, Nova.area.radius, ICE),
-        "Cue.Vanish": lambda cue: animations.ring(cue.target, 1.5, SHADOW),
-        "Cue.Strike": lambda cue: animations.ring(cue.target, Strike.area.radius, BLOOD),
-    }
-)
-window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)
+HANDLERS: dict[str, Callable[[gas.Cue], None]] = {
+    "Cue.Damage": show_number,
+    "Cue.Heal": show_number,
+    "Cue.Death": lambda cue: animations.sparks(cue.target, BLOOD),
+    "Cue.Cast": lambda cue: animations.ring(cue.target, 0.9, FIRE),
+    "Cue.Impact": lambda cue: animations.sparks(cue.location or cue.target, FIRE),
+    "Cue.Nova": lambda cue: animations.ring(cue.target, Nova.area.radius, ICE),
+    "Cue.Stab": lambda cue: animations.swing(cue.target, cue.location or cue.target, Stab.area, "white"),
+    "Cue.Dash": lambda cue: animations.trail(cue.target, 1, "white"),
+    "Cue.Vanish": lambda cue: animations.ring(cue.target, 1.5, SHADOW),
+    "Cue.Strike": lambda cue: animations.ring(cue.target, Strike.area.radius, BLOOD),
+}
+cues = gas.CueHandlers(HANDLERS)
+window: Window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)
 canvas, hud, animations = window.canvas, window.hud, window.animations

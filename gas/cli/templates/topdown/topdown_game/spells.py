@@ -25,12 +25,8 @@ def is_foe(actor: gas.AbilitySystem) -> bool:
     return actor.has_tag("Monster") and not actor.has_tag("State.Dead")
 
 
-def is_exposed(actor: gas.AbilitySystem) -> bool:
-    return actor.has_tag("Hero") and not actor.has_tag(gas.any_of("State.Dead", "State.InCamp"))
-
-
 def is_prey(actor: gas.AbilitySystem) -> bool:
-    return is_exposed(actor) and not actor.has_tag("State.Hidden")
+    return actor.has_tag("Hero") and not actor.has_tag(gas.any_of("State.Dead", "State.Hidden", "State.Safe"))
 
 
 class Spell(gas.Ability):
@@ -44,9 +40,7 @@ class Firebolt(Spell):
     input = "attack"
     repeat = True
     cooldown = effects["firebolt cooldown"]
-    missile = Missile(
-        "bolt", effects["burn"], speed=18, range=10, radius=0.25, ignores="State.Dead", cue="Cue.Impact"
-    )
+    missile = Missile("bolt", effects["burn"], speed=18, range=10, ignores="State.Dead", cue="Cue.Impact")
 
     async def activate(self) -> None:
         target = await self.wait_target(gas.Line(range=self.missile.range))
@@ -129,7 +123,7 @@ class Strike(gas.Ability):
     owned_tags = ["State.Striking", "State.Rooted"]
     cancelled_by = "State.Dead"
     cooldown = effects["strike cooldown"]
-    area = gas.Sphere(radius=1.6, line_of_sight=True, filter=is_exposed)
+    area = gas.Sphere(radius=1.6, line_of_sight=True, filter=is_prey)
 
     async def activate(self) -> None:
         self.commit()
@@ -161,10 +155,8 @@ classes = gas.load_effects(Path(__file__).with_name("classes.toml"), globals())
 
 
 class Swap(Spell):
-    """Become the other hero."""
-
     input = "swap"
-    required_tags = "State.InCamp"
+    required_tags = "State.Safe"  # in the camp
 
     async def activate(self) -> None:
         self.cue("Cue.Vanish")
