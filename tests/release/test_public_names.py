@@ -44,7 +44,7 @@ HANDED_OUT = {
     ),
     *("gas.topdown.Flight", "gas.topdown.Travel", "gas.scene.Travel"),
     *(f"gas.topdown.view.{name}" for name in ("Animations", "Camera", "Canvas", "Hud")),
-    *("gas.net.Player", "gas.unreal.Table"),
+    *("gas.net.Player", "gas.topdown.Placeable", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""
 
