@@ -51,7 +51,7 @@ def load_map(
     documents = Documents()
     reader = Reader(documents, Path(path), effects, spawners, unit)
     map = reader.read(tick_rate)
-    map._files = documents.paths
+    map._files, map._unit = documents.paths, unit
     return map
 
 
