@@ -88,7 +88,7 @@ def test_with_no_display_it_says_so_and_does_not_run_unseen(folder, monkeypatch)
     [
         (["--host", "--join", "gas://x"], "--host does not apply"),
         (["--port", "1"], "need --host"),
-        (["--rtt", "nan"], "take numbers"),
+        (["--seconds", "nan"], "--seconds"),
         (["--screenshot", "missing/a.png"], "a folder that exists"),
         (["--join", "nonsense"], "invitation"),
         (["--name", " "], "could not join"),
@@ -111,7 +111,8 @@ def test_every_spell_and_a_death_are_drawn_with_no_error(folder, caplog):
     session = gas.net.PlaySession(main.game, mage.world, lab.step, mage.client)
     for hero in (mage, rogue):
         Walker.of(hero.server).teleport((25, 17))
-    rogue.client.aim = (27, 17)
+    lab.run(0.2)
+    mage.client.aim = rogue.client.aim = (27, 17)
     with window:
         for input in ("attack", "skill", "special", *[""] * 6):
             for hero in (mage, rogue) if input else ():

@@ -184,4 +184,7 @@ def test_animations_outlive_their_actor_and_then_end(table):
 
 @pytest.mark.parametrize("name", ["", "a\0b", "\u200b", "\u0301", "\U0001f525\n", "\ud800"], ids=ascii)
 def test_any_name_can_be_drawn(table, name):
-    assert table.show(lambda: table.window.hud.notice(name, name)) != table.show()
+    window = table.window
+    assert (
+        table.show(lambda: (window.canvas.text((0, 0), name), window.hud.notice("Hi", name))) != table.show()
+    )

@@ -30,7 +30,6 @@ def draw_fog(
     dark: Colour,
 ) -> None:
     light = Surface(Vector2(camera.size) // _SHRINK + (1, 1))
-    whole = FRect(light.get_rect())
     for eye in eyes:
         centre, sight = camera.to_screen(eye) / _SHRINK, Surface(light.get_size())
         if radius is None:
@@ -43,7 +42,7 @@ def draw_fog(
         between = FRect(lit).union(FRect(centre, (1, 1)))  # an ally's eye may be outside the window
         corner, size = Vector2(between.topleft) * _SHRINK, Vector2(between.size) * _SHRINK
         on_map = FRect(camera.to_map(tuple(corner)), size / camera.scale)
-        far = 2 * Vector2(between.union(whole).size).length()
+        far = 1.5 * Vector2(between.size).length()
         for wall in walls_in(on_map):
             if ends := between.clipline(*(camera.to_screen(end) / _SHRINK for end in wall)):
                 _cut_shadow(sight, centre, Vector2(ends[0]), Vector2(ends[1]), far)

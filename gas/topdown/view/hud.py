@@ -127,4 +127,4 @@ def _share_left(effect: ActiveEffect) -> float:
 
 
 def _seconds(left: float) -> str:
-    return f"{left:.1f}" if left < 0.95 else str(math.ceil(left))
+    return f"{math.ceil(left * 10) / 10:.1f}" if left <= 0.9 else str(math.ceil(left))

@@ -15,11 +15,11 @@ FIRE, ICE, LIFE, BLOOD, SHADOW, GOLD = "#ff9040", "#7fd8ff", "#5fd47a", "#ff5a4f
 STAFF = [(-0.9, 1), (1.4, 1), (1.75, 0.7), (2.2, 1.12), (1.75, 1.55), (1.4, 1.25), (-0.9, 1.25)]
 KNIFE = [(0, 0.8), (1.4, 0.6), (2.3, 0.8), (1.4, 1.15), (0, 1.15)]
 HORNS = [(0, -0.9), (1.6, -1.1), (0.6, 0), (1.6, 1.1), (0, 0.9)]
-LOOKS = {
-    "Hero.Mage": ("#4f9dff", STAFF),
-    "Hero.Rogue": ("#3fd0b0", KNIFE),
-    "Monster.Imp": ("#e5533d", HORNS),
+LOOKS = {  # the last is drawn on top
     "Monster.Brute": ("#b8456f", HORNS),
+    "Monster.Imp": ("#e5533d", HORNS),
+    "Hero.Rogue": ("#3fd0b0", KNIFE),
+    "Hero.Mage": ("#4f9dff", STAFF),
 }
 ICONS = {
     "Firebolt": icon("flame", FIRE),
@@ -38,8 +38,8 @@ KEYS = {"mouse1": "attack", "q": "skill", "e": "special", "tab": "swap"}
 def draw(me: gas.AbilitySystem) -> None:
     window.draw_map(zones={"camp": LIFE})
     window.draw_fog()
-    for actor in me.world.actors:  # only those that the server lets this player see
-        for tag, (colour, gear) in LOOKS.items():
+    for tag, (colour, gear) in LOOKS.items():
+        for actor in me.world.actors:  # only those that the server lets this player see
             if actor.has_tag(tag):
                 draw_figure(actor, colour, gear)
     for bolt in Missile.in_flight(me.world):
