@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pygame
@@ -188,3 +189,12 @@ def test_any_name_can_be_drawn(table, name):
     assert (
         table.show(lambda: (window.canvas.text((0, 0), name), window.hud.notice("Hi", name))) != table.show()
     )
+
+
+def test_the_manuals_small_game_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    page = (Path(__file__).parents[2] / "docs/topdown-window.md").read_text("utf-8")
+    (tmp_path / "field.py").write_text(page.split('title="field.py"')[1].split("```")[0], "utf-8")
+    options = ["--seconds", "0.1", "--screenshot", "a.png"]
+    subprocess.run([sys.executable, "field.py", *options], cwd=tmp_path, check=True)
+    assert pygame.image.load(tmp_path / "a.png").get_at((640, 360)) == pygame.Color("skyblue")

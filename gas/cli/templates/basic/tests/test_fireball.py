@@ -1,7 +1,7 @@
 import pytest
 
-from basic_game.abilities import Fireball, Vitals, stun
 from gas.lab import assert_order
+from basic_game.abilities import Fireball, Vitals, stun
 
 
 @pytest.mark.gas_networks("average", "bad", host="alice")

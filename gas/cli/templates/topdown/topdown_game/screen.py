@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import gas
 from gas.topdown import Missile, Point, Walker
-from gas.topdown.view import Window, icon
+from gas.topdown.view import Animations, Window, icon
 from topdown_game.game import Quest, quest_of
 from topdown_game.spells import Nova, Stab, Strike, Vitals
 
@@ -105,5 +105,6 @@ HANDLERS: dict[str, Callable[[gas.Cue], None]] = {
     "Cue.Strike": lambda cue: animations.ring(cue.target, Strike.area.radius, BLOOD),
 }
 cues = gas.CueHandlers(HANDLERS)
-window: Window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)
-canvas, hud, animations = window.canvas, window.hud, window.animations
+window = Window("topdown_game", draw, keys=KEYS, icons=ICONS, cues=cues)
+canvas, hud = window.canvas, window.hud
+animations: Animations = window.animations
