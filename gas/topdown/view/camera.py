@@ -32,10 +32,10 @@ class Camera:
         """The pixel of the map's (0, 0). It is a whole one, so that figures do not shimmer against the ground."""
         return round(Vector2(self.size) / 2 - Vector2(self.centre) * self.scale)
 
-    def follow(self, point: Point, seconds: float, bounds: tuple[Point, Point]) -> None:
-        """Ease towards a point, or cut to one that is far. Near the map's edge it hangs back, to show more map."""
+    def follow(self, point: Point, seconds: float, bounds: tuple[Point, Point] | None = None) -> None:
+        """Ease towards a point, or cut to one that is far. Near the `bounds` it hangs back, to show more map."""
         half = Vector2(self.size) / 2 / self.scale
-        goal = Vector2(*map(_framed, point, half, *bounds))
+        goal = Vector2(point) if bounds is None else Vector2(*map(_framed, point, half, *bounds))
         is_far = goal.distance_to(self.centre) > self.span / 2
         x, y = goal.lerp(self.centre, 0 if is_far else math.exp(-seconds / _EASING))
         self.centre = (x, y)

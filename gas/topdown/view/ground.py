@@ -36,14 +36,13 @@ class Style:
 class Ground:
     def __init__(self, map: Map) -> None:
         self.map = map
-        self.bounds = map.bounds
-        self._box = _box_of(self.bounds)
+        self._box = _box_of(map.bounds)
         self._wall_boxes = [_box_of(wall) for wall in map.walls]
         self._solid_boxes = [_box_of(solid) for solid in map.solids]
         inner = self._box.scale_by(0.999)
         corners = (inner.topleft, inner.topright, inner.bottomleft, inner.bottomright)
-        self._is_cave = all(map.is_solid(corner) for corner in corners)
-        """If so, its rock is drawn on past its edge."""
+        self.is_cave = all(map.is_solid(corner) for corner in corners)
+        """If so, its rock is drawn on past its edge, and the camera need not show much of that."""
         self._look: tuple[Style, float] | None = None
         self._chunk = functools.lru_cache(maxsize=256)(self._draw_chunk)
 
@@ -87,7 +86,7 @@ class Ground:
             pygame.draw.polygon(
                 chunk, rock, [round(Vector2(it) * scale) - corner for it in self.map.solids[index]]
             )
-        if self._is_cave:
+        if self.is_cave:
             inside = pygame.Rect(Vector2(self._box.topleft) * scale - corner, Vector2(self._box.size) * scale)
             inside = inside.inflate(-2, -2).clip(chunk.get_rect())
             cave = Surface(chunk.get_size())

@@ -116,9 +116,9 @@ class Window:
             self._session, self._ground = session, Ground(Map.of(session.world))
         if me.alive:
             if (walker := me.attributes(Walker)) is not None:
-                self.camera.follow(
-                    walker.drawn, math.inf if is_first else seconds, self._in_frame()[1].bounds
-                )
+                ground = self._in_frame()[1]
+                bounds = ground.map.bounds if ground.is_cave else None
+                self.camera.follow(walker.drawn, math.inf if is_first else seconds, bounds)
             self._controls.take(events, me, self.camera.to_map(pygame.mouse.get_pos()))
             surface.fill(INK)
             self._unanimated = seconds
