@@ -1,9 +1,13 @@
-"""Eleven skills, each beside its effects. Every one has a scenario in `scenarios/`."""
+"""Eleven skills. Their effects, costs and cooldowns are in `effects.toml`, and each has a scenario."""
+
+from pathlib import Path
 
 import gas
 
-from .stats import Stats, cooldown, mana
+from .stats import Stats
 from .teams import enemies
+
+effects = gas.load_effects(Path(__file__).with_name("effects.toml"), Stats)
 
 
 class Skill(gas.Ability):
@@ -24,113 +28,69 @@ class Attack(Skill):
 
 MELEE = gas.Cone(range=2, angle=90)
 
-stun = gas.Effect("stun", duration=1.5, tags="Debuff.Stun", granted_tags="State.Stunned", cues="Cue.Stunned")
-
 
 class Bash(Attack):
     """Stun every enemy in reach."""
 
     input = "bash"
-    cooldown = cooldown("Bash", 6)
+    cooldown = effects["bash cooldown"]
 
     async def activate(self) -> None:
         target = await self.aim(MELEE)
         self.commit()
         self.cue("Cue.Bash")
         for enemy in enemies(self.owner, target.actors):
-            enemy.apply(stun)
-
-
-poison = gas.Effect(
-    "poison",
-    duration=4,
-    period=1,
-    execute_on_apply=False,
-    modifiers=[gas.Modifier(Stats.damage, "add", 2)],
-    stacking=gas.Stacking(limit=3, reset_period=False),
-    tags="Debuff.Poison",
-    cues="Cue.Poisoned",
-)
+            enemy.apply(effects["stun"])
 
 
 class Dart(Attack):
-    """Poison the first one in line: 2 damage a second for each stack, up to three."""
+    """Poison the first one in line. Each dart adds a stack."""
 
     input = "dart"
-    cost = mana(5)
+    cost = effects["dart cost"]
 
     async def activate(self) -> None:
         target = await self.aim(gas.Line(range=10))
         self.commit()
         self.cue("Cue.Dart", location=target.point)
         for enemy in enemies(self.owner, target.actors):
-            enemy.apply(poison)
-
-
-# When the effect ends the maximum falls to zero, and takes what is left of the shield with it.
-barrier = gas.Effect(
-    "barrier",
-    duration=4,
-    modifiers=[gas.Modifier(Stats.max_shield, "add", 30)],
-    on_apply=[gas.Effect("fill shield", modifiers=[gas.Modifier(Stats.shield, "add", 30)])],
-    tags="Buff.Shield",
-    cues="Cue.Barrier",
-)
+            enemy.apply(effects["poison"])
 
 
 class Barrier(Skill):
-    """Soak the next 30 damage, for up to 4 seconds."""
+    """Soak damage, until the shield breaks or fades."""
 
     input = "barrier"
-    cost = mana(20)
-    cooldown = cooldown("Barrier", 5)
+    cost = effects["barrier cost"]
+    cooldown = effects["barrier cooldown"]
 
     async def activate(self) -> None:
         self.commit()
-        self.owner.apply(barrier)
-
-
-bloodlust = gas.Effect(
-    "bloodlust", duration=3, modifiers=[gas.Modifier(Stats.life_steal, "add", 0.5)], cues="Cue.Bloodlust"
-)
+        self.owner.apply(effects["barrier"])
 
 
 class Bloodlust(Skill):
-    """For 3 seconds, heal by half of the health that she takes from others."""
+    """For a while, heal by a share of the health that the hero takes from others."""
 
     input = "bloodlust"
-    cooldown = cooldown("Bloodlust", 10)
+    cooldown = effects["bloodlust cooldown"]
 
     async def activate(self) -> None:
         self.commit()
-        self.owner.apply(bloodlust)
-
-
-mending = gas.Effect(
-    "mending",
-    duration=gas.INFINITE,
-    period=0.5,
-    execute_on_apply=False,
-    predictable=True,
-    modifiers=[gas.Modifier(Stats.health, "add", 10)],
-    cues="Cue.Mend",
-)
+        self.owner.apply(effects["bloodlust"])
 
 
 class Mend(Skill):
-    """Heal 10 every half second and do nothing else, for 3 seconds or until the button is let go."""
+    """Heal steadily and do nothing else, for 3 seconds or until the button is let go."""
 
     input = "mend"
     blocks = "Ability.Skill"
-    cost = mana(20)
+    cost = effects["mend cost"]
 
     async def activate(self) -> None:
         self.commit()
-        self.hold(mending)
+        self.hold(effects["mending"])
         await self.timeout(3, self.wait_release())
-
-
-slash = gas.Effect("slash", modifiers=[gas.Modifier(Stats.damage, "add", gas.SetByCaller("damage"))])
 
 
 class Combo(Attack):
@@ -139,24 +99,24 @@ class Combo(Attack):
     input = "attack"
 
     async def activate(self) -> None:
-        await self.swing(10)
-        for damage in (15, 25):
+        await self.swing(1)
+        for level in (2, 3):
             if await self.timeout(0.6, self.wait_press()) is None:
                 return
-            await self.swing(damage)
+            await self.swing(level)
 
-    async def swing(self, damage: float) -> None:
+    async def swing(self, level: int) -> None:
         target = await self.aim(MELEE)
-        self.cue("Cue.Slash", magnitude=damage)
+        self.cue("Cue.Slash", magnitude=level)
         for enemy in enemies(self.owner, target.actors):
-            enemy.apply(slash, set_by_caller={"damage": damage * self.owner[Stats.power]})
+            enemy.apply(effects["slash"], level=level)
 
 
 class Dash(Skill):
-    """Leap up to 4 metres. It holds two charges, and one comes back every 2 seconds."""
+    """Leap up to 4 metres. It holds two charges, which come back one by one."""
 
     input = "dash"
-    cooldown = cooldown("Dash", 2)
+    cooldown = effects["dash cooldown"]
     charges = 2
 
     async def activate(self) -> None:
@@ -166,75 +126,54 @@ class Dash(Skill):
         self.owner.set(gas.Placement.position, target.point)
 
 
-rallied = gas.Effect(
-    "rallied",
-    duration=gas.INFINITE,
-    modifiers=[gas.Modifier(Stats.power, "multiply", 1.5)],
-    cues="Cue.Rallied",
-)
-
-
 class Aura(gas.Ability):
-    """Everyone within 3 metres hits half as hard again."""
+    """Everyone within 3 metres hits harder."""
 
     passive = True
     net = "server"
 
     async def activate(self) -> None:
         while True:
-            self.hold_on(gas.Sphere(radius=3).find(self.owner).actors, rallied)
+            self.hold_on(gas.Sphere(radius=3).find(self.owner).actors, effects["rallied"])
             await self.wait(0.5)
 
 
-purity = gas.Effect("purity", duration=1, removes="Debuff", immune_to="Debuff", cues="Cue.Purity")
-
-
 class Cleanse(gas.Ability):
-    """Shed every debuff, and take none for a second. It is no `Skill`, so it works while stunned."""
+    """Shed every debuff, and take none for a moment. It is no `Skill`, so it works while stunned."""
 
     input = "cleanse"
-    cooldown = cooldown("Cleanse", 8)
+    cooldown = effects["cleanse cooldown"]
 
     async def activate(self) -> None:
         self.commit()
-        self.owner.apply(purity)
-
-
-stealth = gas.Effect(
-    "stealth", duration=5, tags="Buff.Stealth", granted_tags="State.Hidden", cues="Cue.Stealth"
-)
+        self.owner.apply(effects["purity"])
 
 
 class Vanish(Skill):
-    """The other team is told nothing of this hero for 5 seconds, or until the hero attacks."""
+    """The other team is told nothing of this hero for a while, or until the hero attacks."""
 
     input = "vanish"
-    cost = mana(25)
-    cooldown = cooldown("Vanish", 8)
+    cost = effects["vanish cost"]
+    cooldown = effects["vanish cooldown"]
 
     async def activate(self) -> None:
         self.commit()
-        self.owner.apply(stealth)
-
-
-revealed = gas.Effect(
-    "revealed", duration=2, tags="Debuff.Revealed", granted_tags="State.Revealed", cues="Cue.Revealed"
-)
+        self.owner.apply(effects["stealth"])
 
 
 class Flare(Skill):
-    """For 2 seconds, stealth hides no enemy who was within 4 metres of where it lands.
+    """For a while, stealth hides no enemy who was within 4 metres of where it lands.
 
     The client cannot find a hidden enemy. It sends only the point, and the server finds who is there.
     """
 
     input = "flare"
-    cost = mana(15)
-    cooldown = cooldown("Flare", 4)
+    cost = effects["flare cost"]
+    cooldown = effects["flare cooldown"]
 
     async def activate(self) -> None:
         target = await self.wait_target(gas.Sphere(radius=4, range=12))
         self.commit()
         self.cue("Cue.Flare", location=target.point)
         for enemy in enemies(self.owner, target.actors):
-            enemy.apply(revealed)
+            enemy.apply(effects["revealed"])

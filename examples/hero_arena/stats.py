@@ -25,11 +25,3 @@ class Stats(gas.AttributeSet):
             attacker = executed.source
             if attacker is not self.owner:
                 attacker.add_base(Stats.health, wound * attacker[Stats.life_steal])
-
-
-def mana(amount: float) -> gas.Effect:
-    return gas.Effect(f"{amount} mana", modifiers=[gas.Modifier(Stats.mana, "add", -amount)])
-
-
-def cooldown(name: str, seconds: float) -> gas.Effect:
-    return gas.Effect(f"{name} cooldown", duration=seconds, granted_tags=f"Cooldown.{name}")

@@ -1,5 +1,6 @@
 """The arena's scenarios pin exact moments on one network. These tests play it on the others."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,12 +11,14 @@ import pytest
 import gas
 from examples.hero_arena.bot import Bot
 from examples.hero_arena.game import HERO, game
-from examples.hero_arena.skills import Aura, Dash, Mend, barrier, poison, slash, stun
+from examples.hero_arena.skills import Aura, Dash, Mend, effects
 from examples.hero_arena.stats import Stats
 from gas.lab import assert_count, assert_never, assert_no_leak, scenario
 
 ROOT = Path(__file__).parents[2]
 SCENARIOS = sorted((ROOT / "examples/hero_arena/scenarios").glob("*.toml"))
+
+barrier, poison, slash, stun = (effects[name] for name in ("barrier", "poison", "slash", "stun"))
 
 everywhere = pytest.mark.gas_networks("perfect", "average", "bad", host="alice", seeds=2)
 
@@ -92,10 +95,10 @@ def test_a_shield_soaks_and_then_fades(lab, alice, bob):
     shield = history(alice, Stats.shield)
     tap(lab, alice, "barrier")
     lab.settle()
-    alice.server.apply(slash, bob.server, set_by_caller={"damage": 20})
+    alice.server.apply(slash, bob.server, level=2)
     lab.run(5)
     finish(lab)
-    assert shield == [30, 10, 0]
+    assert shield == [30, 15, 0]
     assert alice.client[Stats.health] == 20
 
 
@@ -166,6 +169,40 @@ def test_she_can_act_as_soon_as_she_has_cleansed(lab, alice, bob):
     finish(lab)
     assert alice.server.stacks("Debuff") == 0
     assert_count(lab, "tag.add State.Stunned", 1, machine="alice")
+
+
+def test_power_multiplies_a_slash(lab, alice, bob):
+    alice.server.apply(effects["rallied"])
+    tap(lab, alice, "attack")
+    finish(lab)
+    assert bob.client[Stats.health] == 85
+
+
+@pytest.mark.parametrize(
+    ("played", "old", "new", "read", "value"),
+    [
+        ("combo", "[3, 25]", "[3, 40]", lambda lab: value_of(lab, "bob", "health"), 15),
+        ("poison", "magnitude = -5", "magnitude = -7", lambda lab: value_of(lab, "alice", "mana"), 72),
+        (
+            "stun",
+            "duration = 6",
+            "duration = 60",
+            lambda lab: lab.actor("alice").client.remaining("Cooldown") // 10,
+            5,
+        ),
+    ],
+    ids=["damage", "cost", "cooldown"],
+)
+def test_a_number_changes_with_no_python_touched(tmp_path, played, old, new, read, value):
+    copy = shutil.copytree(ROOT / "examples/hero_arena", tmp_path / "retuned_arena")
+    data = copy / "effects.toml"
+    data.write_text(data.read_text("utf-8").replace(old, new), "utf-8")
+    assert read(gas.lab.run_scenario(copy / f"scenarios/{played}.toml").lab) == value
+
+
+def value_of(lab, actor, attribute):
+    """A copy of the game has a `Stats` class of its own."""
+    return getattr(lab.actor(actor).client.attribute_sets[0], attribute)
 
 
 in_teams = pytest.mark.gas_lab(game=game)
