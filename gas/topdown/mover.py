@@ -147,7 +147,7 @@ class WalkerMover(PathMover[Motion, Move]):
         self.pawn.set_motion(after)
         if self._layout.zones or self.traits.doing:
             zones = self._layout.zones_at(after.position)
-            self.effects.publish(zones, self.traits.doing() if self.traits.doing else ())
+            self.effects.publish(zones, (self.traits.doing and self.traits.doing()) or ())
         if self.travels:
             self.end_travels(input.path or before.path, after)
         if not self.actor.runtime.authority:
@@ -167,6 +167,9 @@ class WalkerMover(PathMover[Motion, Move]):
 
     def distance(self, one: Motion, other: Motion, time: int) -> float:
         return math.dist(one.position, other.position)
+
+    def measured(self, distance: float) -> dict[str, object]:
+        return {"distance": round(distance, 3), "unit": "units"}
 
     def has_moved(self, before: Motion, after: Motion) -> bool:
         return before.position != after.position

@@ -14,7 +14,10 @@ from gas.lab.checker.findings import Finding, FindingKind, fault_in_gas
 from gas.lab.simulation import Simulation
 from gas.lab.wording import CHANGES
 
-_NOT_COMPARED = ("key.open", "key.confirm", "ability.fail", "cue.execute", "finding")
+_NOT_COMPARED = (
+    *("key.open", "key.confirm", "ability.fail", "cue.execute", "finding"),
+    *("missile.launch", "missile.hit", "missile.miss"),
+)
 
 
 def check(sim: Simulation) -> Iterator[Finding]:
@@ -31,8 +34,6 @@ def check(sim: Simulation) -> Iterator[Finding]:
             if rejected_at is not None and ended_at > rejected_at + 1e-6:
                 yield _finding(run, "outlives_holder", "went on after it was rejected", rejected_at)
             continue
-        if activation.actor.replication == "minimal":
-            continue  # the owner is sent no effects, so it sees each predicted one again from the server
         same_start = server_run.activation.began == activation.began
         on_time[whose] = on_time.get(whose, True) and same_start
         same_end = run.ending == "end" and _ending(run) == _ending(server_run)
