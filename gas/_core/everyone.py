@@ -6,11 +6,15 @@ is saved with no more said, and an actor that is loaded can be brought in line w
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
+from weakref import WeakSet
 
 from gas._base.errors import UsageError, finite
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import check_ability
+from gas._core.effects.active import ActiveEffect, EffectInstance
 from gas._core.effects.spec import ForEveryone
 from gas._core.listeners import Subscription
 from gas._core.runtime import Runtime
@@ -32,6 +36,8 @@ class Everyone:
     def __init__(self, runtime: Runtime) -> None:
         self.gifts: dict[Gift, Terms] = {}
         self._runtime = runtime
+        self._spawned_with: WeakSet[AttributeSet] = WeakSet()
+        """Sets whose arrival is still to be announced, though their actors have been offered each gift."""
 
     @staticmethod
     def of(runtime: Runtime) -> Everyone:
@@ -40,10 +46,8 @@ class Everyone:
         if runtime.everyone is None:
             everyone = runtime.everyone = Everyone(runtime)
             with runtime.within(None):
-                Subscription(runtime, runtime.actors.spawned, everyone._furnish)
-                Subscription(
-                    runtime, runtime.actors.gained_attributes, lambda it: everyone._furnish(it.owner)
-                )
+                Subscription(runtime, runtime.actors.spawned, everyone._on_spawn)
+                Subscription(runtime, runtime.actors.gained_attributes, everyone._on_attributes)
         return runtime.everyone
 
     def give(self, gift: Gift, level: float, having: type[AttributeSet] | None) -> None:
@@ -54,7 +58,7 @@ class Everyone:
             self.revoke(gift)
             self.gifts[gift] = terms
             for actor in self._runtime.world.actors:
-                self._furnish(actor)
+                self._offer(actor, [gift], is_new=True)
 
     def revoke(self, gift: Gift) -> None:
         if self.gifts.pop(gift := self._known(gift), None) is not None:
@@ -67,13 +71,26 @@ class Everyone:
         for gift in marked + [it.ability for it in actor.grants() if it.source == _MARK]:
             if gift not in self.gifts:
                 self._runtime.call("revoke_all", _take_back, actor, gift)
-        self._furnish(actor)
+        self._offer(actor, self.gifts, is_new=False)
 
-    def _furnish(self, actor: AbilitySystem) -> None:
+    def _on_spawn(self, actor: AbilitySystem) -> None:
+        self._spawned_with.update(actor.attribute_sets)
+        self._offer(actor, self.gifts, is_new=True)
+
+    def _on_attributes(self, home: AttributeSet) -> None:
+        if home in self._spawned_with:
+            self._spawned_with.remove(home)
+        else:
+            waiting = [gift for gift, terms in self.gifts.items() if _needs(gift, terms, home)]
+            self._offer(home.owner, waiting, is_new=False)
+
+    def _offer(self, actor: AbilitySystem, gifts: Iterable[Gift], *, is_new: bool) -> None:
+        """Offer only what is due: a second offer would roll a `chance` again, or bring back what was dispelled."""
         with self._runtime.under(None):
-            for gift, (level, having) in tuple(self.gifts.items()):
-                if actor.alive and (having is None or actor.has_attributes(having)):
-                    self._runtime.call("give_all", _give, actor, gift, level)
+            for gift in tuple(gifts):
+                terms = self.gifts.get(gift)  # a listener may have revoked it
+                if terms and actor.alive and (terms.having is None or actor.has_attributes(terms.having)):
+                    self._runtime.call("give_all", _give, actor, gift, terms.level, is_new)
 
     def _known(self, gift: Gift) -> Gift:
         definitions = self._runtime.definitions
@@ -87,17 +104,40 @@ class Everyone:
         return gift if definitions is None else definitions.effect(gift)
 
 
-def _give(actor: AbilitySystem, gift: Gift, level: float) -> None:
+def _needs(gift: Gift, terms: Terms, home: AttributeSet) -> bool:
+    """Whether an actor could not have had the gift before it had this set."""
+    modifiers = gift.modifiers if isinstance(gift, Effect) else ()
+    kinds = (terms.having, *(it.attribute._declared_in for it in modifiers))
+    return any(kind and isinstance(home, kind) for kind in kinds)
+
+
+def _give(actor: AbilitySystem, gift: Gift, level: float, is_new: bool) -> None:
     if not isinstance(gift, Effect):
         actor.give(gift, level, source=_MARK)
-    elif not any(gift.stacking or it.spec._context == _MARK for it in actor.effects(gift)):
-        actor.apply(gift, level=level, context=_MARK)
+        return
+    present = _instances(actor, gift)
+    marked = [it for it in present if it.spec._context == _MARK]
+    if not (marked if is_new else present):
+        actor.apply(gift, actor, level=level, context=_MARK)
+    for active in marked:
+        if active.spec.level != level:
+            actor.adjust(active, level=level)
 
 
 def _take_back(actor: AbilitySystem, gift: Gift) -> None:
     if not isinstance(gift, Effect):
         actor.revoke(gift, source=_MARK)
         return
-    for active in actor.effects(gift):
-        if gift.stacking or active.spec._context == _MARK:
-            actor.remove(active, 1)
+    for active in _instances(actor, gift):
+        actor.remove(active, 1)
+        if isinstance(active, EffectInstance) and active.stacks and active.spec._context == _MARK:
+            spec = copy.copy(active.spec)
+            spec._context = None  # the stacks that are left are not the world's
+            actor._actor.effects.respec(active, spec, active.numbers)
+
+
+def _instances(actor: AbilitySystem, gift: Effect) -> list[ActiveEffect]:
+    """Those that may hold the gift. A stack has the context of its newest application, so it can lose the mark."""
+    if gift.stacking is None:
+        return [it for it in actor.effects(gift) if it.spec._context == _MARK]
+    return actor.effects(gift, source=actor if gift.stacking.by == "source" else None)

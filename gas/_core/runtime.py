@@ -17,9 +17,9 @@ from gas._core.abilities.fiber import Fiber
 from gas._core.cues.cue import Cue
 from gas._core.cues.handlers import CueHandlers
 from gas._core.effects.spec import Spec
-from gas._definitions.attributes import Member
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Secrets
 
 if TYPE_CHECKING:
     from gas._core.abilities.activation import Activation
@@ -108,8 +108,8 @@ class Runtime:
     encode: Callable[[object], object] | None = None
     """On a server or a client, how a value is made ready for the wire."""
     outbox: Outbox | None = None
-    secrets: frozenset[Member[Any]] = frozenset()
-    """On a server or a client, the values that the rules of visibility keep from some."""
+    secrets: Secrets = attrs.Factory(Secrets)
+    """On a server or a client, what the rules of visibility keep from some."""
     observers: list[Observer] = attrs.Factory(list)
     interceptor: Interceptor | None = None
 

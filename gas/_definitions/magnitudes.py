@@ -32,6 +32,10 @@ def _number(value: float) -> float:
     return finite("a coefficient or an addend", value, DefinitionError)
 
 
+def _number_or_curve(value: float | Curve) -> float | Curve:
+    return value if isinstance(value, Curve) else _number(value)
+
+
 @attrs.frozen
 class SetByCaller:
     """A number that whoever applies the effect supplies: `apply(effect, set_by_caller={key: 25})`.
@@ -62,7 +66,8 @@ class FromAttribute:
     attribute: Attribute = attrs.field(converter=first_declaration)
     of: Side = "source"
     snapshot: bool = False
-    coefficient: float = attrs.field(default=1, converter=_number)
+    coefficient: float | Curve = attrs.field(default=1, converter=_number_or_curve)
+    """A curve is read at the spec's level."""
     pre_add: float = attrs.field(default=0, converter=_number)
     post_add: float = attrs.field(default=0, converter=_number)
     part: Part = "current"

@@ -11,6 +11,7 @@ import attrs
 from gas._base.errors import DefinitionError, finite
 from gas._definitions.attributes import Attribute, AttributeSet, Member, Replicated, limit_field
 from gas._definitions.effect import Effect
+from gas._definitions.magnitudes import FromAttribute
 from gas._definitions.tag import Tag, Tags, freeze_tags
 
 if TYPE_CHECKING:
@@ -39,6 +40,19 @@ class Secrets(NamedTuple):
     members: frozenset[Member[Any]] = frozenset()
     tags: frozenset[str] = frozenset()
     effects: frozenset[str] = frozenset()
+
+    def hides_effect(self, name: str, tags: Iterable[Tag]) -> bool:
+        return name in self.effects or any(not self.tags.isdisjoint(tag.path) for tag in tags)
+
+    def hides_capture(self, capture: FromAttribute) -> bool:
+        """Whether it reads a secret value, or chooses its effects by what may be a secret tag."""
+        if capture.effects is None or capture.attribute in self.members:
+            return capture.attribute in self.members
+        return any(
+            tag.matches(secret) or Tag(secret).matches(tag)
+            for secret in self.tags
+            for tag in capture.effects.tags
+        )
 
 
 def _secrets(given: Secret | Iterable[Secret]) -> tuple[Member[Any] | Effect | Tag, ...]:

@@ -289,7 +289,10 @@ class Either(Form):
 
 @attrs.frozen
 class Subclass(Form):
-    """An instance of a game's own subclass: `{ type = "Knockback", force = 3 }`, or the name of a variable."""
+    """An instance of a game's own subclass: `{ type = "Knockback", force = 3 }`, or a name.
+
+    A name is that of a variable, or of a class that needs no arguments.
+    """
 
     base: type
     table_of: Callable[[type], Form]
@@ -301,7 +304,10 @@ class Subclass(Form):
     def _read(self, value: Any, place: Place, names: Names) -> Any:
         what = self.base.__name__
         if isinstance(value, str):
-            return names.find(what, value, lambda it: isinstance(it, self.base), place)
+            found = names.find(
+                what, value, lambda it: isinstance(it, self.base) or self._is_subclass(it), place
+            )
+            return self.table_of(found).read({}, place, names) if isinstance(found, type) else found
         if "type" not in value:
             raise place.error(f"the key 'type' is missing; it names an attrs class that extends {what}")
         kind = Name(f"{what} class", self._is_subclass).read(value["type"], place / "type", names)

@@ -5,10 +5,13 @@ from __future__ import annotations
 import contextlib
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import attrs
 
 from gas._base.errors import DefinitionError
 from gas._core.abilities.ability import Ability
@@ -51,6 +54,9 @@ class Builder:
         missiles = self._name("missile", self.contents.all(tables.Missile))
         read = [(node, self._read_ability(node, it)) for node, it in abilities.items()]
         read += [(node, self._read_functions(node, it, tables.EFFECT_CODE)) for node, it in effects.items()]
+        self.graph.results = [
+            (node, kind) for node, it in effects.items() for kind in self._results(node, it)
+        ]
         self._add_hooks()
         modules = [(source, vars(it)) for it, source in self.contents.modules.items()]
         imported = [(it, self._reader.read_module(it, names)) for it, names in modules]
@@ -97,11 +103,14 @@ class Builder:
 
     def finish(self) -> Graph:
         self.graph.facts, self.graph.gaps = list(self._facts), list(self._gaps)
+        self.graph.unknown_effects = self._reader.unknown_effects
         return self.graph
 
     def add(self, owner: Node, role: Role, subject: object, line: Line, via: str, **more: Any) -> None:
         """Add a fact, if the subject is of the kind that the role takes."""
         found = self._node_of(subject) if isinstance(role, Link) else self._tag_of(subject)
+        if isinstance(found, Node):
+            role = tables.BY_SUBJECT.get((role, found.kind), role)
         if found is not None:
             self.graph.nodes.setdefault(owner, line)
             self._facts[Fact(owner, role, found, line, via, **more)] = None
@@ -197,6 +206,13 @@ class Builder:
     def _read_functions(self, node: Node, holder: object, paths: Iterable[str]) -> list[Use]:
         functions = (it.value for path in paths for it in terms_at(holder, path))
         return [use for it in functions for use in self._reader.read(it, self.graph.nodes[node]).uses]
+
+    def _results(self, node: Node, effect: Effect) -> Iterator[type]:
+        for execution in effect.executions:
+            for value in leaves(self._reader.read(execution.function, self.graph.nodes[node]).result):
+                kind = type(value.value) if isinstance(value, Known) else getattr(value, "kind", None)
+                if kind in self.contents.classes and (attrs.has(kind) or issubclass(kind, Enum)):
+                    yield kind
 
     def _add_hooks(self) -> None:
         for kind in (it for it in self.contents.classes if issubclass(it, AttributeSet)):

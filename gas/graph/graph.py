@@ -52,6 +52,10 @@ class Graph:
     gaps: list[Gap] = attrs.Factory(list)
     bases: dict[Node, list[Node]] = attrs.Factory(dict)
     """Each ability that is there only to be derived from, with those that do."""
+    results: list[tuple[Node, type]] = attrs.Factory(list)
+    """Each effect, with each class of result that its executions yield."""
+    unknown_effects: dict[tuple[Line, str], Iterable[str]] = attrs.Factory(dict)
+    """Where code asks a file's effects for a name that they lack, with the names that they have."""
     _spellings: dict[str, Tag] = attrs.Factory(dict)
 
     def find(self, name: str) -> list[Node]:

@@ -26,6 +26,16 @@ CALLS = Link("calls")
 GIVES = Link("grants")
 LAUNCHES = Link("launches")
 MODIFIES = Link("modifies")
+REMOVES = Link("removes")
+REVOKES = Link("revokes")
+
+BY_SUBJECT: dict[tuple[Role, str], Link] = {
+    (APPLIES, "ability"): GIVES,
+    (GIVES, "effect"): APPLIES,
+    (REMOVES, "ability"): REVOKES,
+    (REVOKES, "effect"): REMOVES,
+}
+"""A call such as `give_all` takes both abilities and effects, and each has its own word."""
 
 GRANTS = Offer(HELD, "grants")
 SENDS = Offer(EVENT, "sends")
@@ -151,7 +161,7 @@ METHODS: dict[str, tuple[Parameter, ...]] = {
         Parameter("granted_tags", None, GRANTS),
         Parameter("granted_tags", None, Offer(OF_EFFECT, None)),
     ),
-    "remove": _first("effect", Ask(OF_EFFECT, "removes"), Link("removes")),
+    "remove": _first("effect", Ask(OF_EFFECT, "removes"), REMOVES),
     "add_tag": _first("tag", GRANTS),
     "send_event": _first("tag", SENDS),
     "allow_event": _first("tag", SENDS),
@@ -160,9 +170,10 @@ METHODS: dict[str, tuple[Parameter, ...]] = {
     "on": _first("tag", HANDLES),
     "activate": _first("ability", ACTIVATES_BY_TAG, ACTIVATES),
     "cancel": _first("ability", Ask(OF_ABILITY, "cancels"), Link("cancels")),
-    "revoke": _first("ability", Ask(OF_ABILITY, "revokes"), Link("revokes")),
+    "revoke": _first("ability", Ask(OF_ABILITY, "revokes"), REVOKES),
     "give": _first("ability", None, GIVES),
     "give_all": _first("gift", None, APPLIES),
+    "revoke_all": _first("gift", None, REMOVES),
     "give_set": _first("ability_set", None, GIVES),
     "set": _first("field", None, MODIFIES),
     **dict.fromkeys(("set_base", "add_base"), _first("attribute", None, MODIFIES)),

@@ -69,7 +69,8 @@ class Client:
         self._secrets = {
             it: rules._secrets_from(it, runtime.key_of).members for it in View if (rules := game.visibility)
         }
-        runtime.secrets = self._secrets.get(View.OTHER, frozenset())
+        if game.visibility is not None:
+            runtime.secrets = game.visibility._secrets_from(View.OTHER, runtime.key_of)
         self._tick = 0
         self._inbox: list[bytes] = []
         self._predictor: Predictor | None = None

@@ -96,7 +96,7 @@ class Censor:
             modifies or granted or effect.granted_abilities or effect.blocks or self._open(effect.cues)
         ):
             return None
-        if not has_secret and not any(each.attribute in secrets.members for each in effect._captures):
+        if not has_secret and not any(map(secrets.hides_capture, effect._captures)):
             return record
         spec = copy.copy(spec)
         keys = {

@@ -115,7 +115,7 @@ class Server:
         runtime.encode = self._codec.encode
         runtime.outbox = self._replicator
         if game.visibility is not None:
-            runtime.secrets = game.visibility._secrets_from(View.OTHER, runtime.key_of).members
+            runtime.secrets = game.visibility._secrets_from(View.OTHER, runtime.key_of)
             runtime.actors.choose_id = UncountableIds(runtime, self._roster.secret("ids"))
         runtime.geometry.use(game.space, game.tick_rate)
         runtime.geometry.keep_history(to_flicks(game.limits.max_rewind))

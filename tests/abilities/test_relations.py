@@ -122,3 +122,27 @@ def test_a_client_predicts_by_the_table_and_must_have_the_same():
 def test_an_instant_effect_cannot_block():
     with pytest.raises(gas.DefinitionError, match="is instant, so it cannot have `blocks`"):
         gas.Effect("flash", blocks="Ability")
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_world_with_no_catalog_plays_on_by_the_table_that_it_loads_with(whole):
+    catalog = gas.Catalog(Cast, *TABLE)
+    saved = gas.World(catalog=catalog).spawn("hero", abilities=[Cast])
+    hero = gas.World().spawn("hero", abilities=[Cast])
+    if whole:
+        hero.world.load(saved.world.save(), catalog)
+    else:
+        hero.load(saved.save(), catalog)
+    for actor in (hero, hero.world.spawn("late", abilities=[Cast])):
+        assert actor.activate(Cast)
+        actor.add_tag("State.Stunned")
+        assert not actor.is_active(Cast)
+
+
+def test_an_undeclared_tag_is_blamed_on_its_row_and_refuses_a_load_whole():
+    hero = gas.World(tags=gas.TagRegistry(["Ability.Spell.Fire"])).spawn("hero", abilities=[Cast])
+    data = hero.save()
+    hero.activate(Cast)
+    with pytest.raises(gas.DefinitionError, match="the relation for Ability: unknown tag 'Stun'"):
+        hero.load(data, gas.Catalog(Cast, gas.Relation("Ability", cancelled_by="Stun")))
+    assert hero.is_active(Cast)

@@ -77,3 +77,23 @@ def test_a_save_keeps_the_share_whether_or_not_it_keeps_what_raised_the_maximum(
 def test_it_needs_an_attribute_as_its_maximum():
     with pytest.raises(gas.DefinitionError, match="needs another attribute as its `max`"):
         gas.Attribute(5, max=10, keep="fraction")
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize(("op", "amount", "after"), [("add", 10, 110), ("override", 70, 70)])
+def test_an_effect_that_also_moves_the_maximum_has_its_own_amount_unscaled(order, op, amount, after):
+    modifiers = [gas.Modifier(Vitals.most, "add", 100), gas.Modifier(Vitals.health, op, amount)]
+
+    class LevelUp(gas.Ability):
+        gain = gas.Effect("gain", modifiers=order(modifiers))
+
+        async def activate(self):
+            self.owner.apply(self.gain)
+
+    lab = gas.Lab(rtt=0.2)
+    ann, values = lab.join("ann", [Vitals(health=50)], [LevelUp]), []
+    ann.client.on_change(Vitals.health, lambda old, new: values.append(new))
+    ann.client.activate(LevelUp)
+    ann.server.add_tag("State.Wet")  # news that makes the client replay its prediction
+    lab.settle()
+    assert (values, ann.server[Vitals.health]) == ([after], after)

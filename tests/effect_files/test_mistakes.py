@@ -5,6 +5,7 @@ import json
 import tomllib
 from pathlib import Path
 
+import attrs
 import jsonschema
 import pytest
 import tomli_w
@@ -185,3 +186,16 @@ def test_the_schema_and_the_loader_agree_on_a_flag_or_an_unknown_key_anywhere(lo
                 assert not is_right, (path, last)
             else:
                 assert is_right, (path, last)
+
+
+def test_a_components_class_name_stands_for_one_with_no_arguments(tmp_path):
+    @attrs.frozen
+    class Glow(gas.EffectComponent):
+        size: int = 3
+
+    path = tmp_path / "effects.toml"
+    path.write_text('effects.x.components = "Glow"', encoding="utf-8")
+    assert gas.load_effects(path, Glow)["x"].components == (Glow(),)
+    path.write_text('effects.x.components = "Icon"', encoding="utf-8")
+    with pytest.raises(gas.FileError, match="the key 'file' is missing"):
+        gas.load_effects(path, game)

@@ -214,3 +214,135 @@ def test_a_gift_stays_with_its_world():
 def test_a_gift_must_be_endless():
     with pytest.raises(gas.UsageError, match=r"must be gas\.INFINITE"):
         gas.World().give_all(leech)
+
+
+def test_a_gift_that_was_dispelled_does_not_come_back_with_another_gift_or_set():
+    hero = gas.World().spawn("hero", [Vitals])
+    hero.world.give_all(frenzy)
+    hero.remove(frenzy)
+    hero.world.give_all(Howl)
+    hero.add_attributes(gas.Team)
+    assert hero.effects() == []
+
+
+def test_a_new_actor_is_offered_a_gift_once():
+    world, asked = gas.World(), []
+    world.give_all(attrs.evolve(frenzy, check=asked.append), having=Vitals)
+    world.spawn("hero", [Vitals, gas.Team])
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize("by", ["target", "source"])
+def test_a_gift_that_stacks_is_one_stack_beside_those_from_elsewhere(by):
+    fury = attrs.evolve(frenzy, stacking=gas.Stacking(by=by))
+    world = gas.World()
+    hero, friend = world.spawn("hero", [Vitals]), world.spawn("friend")
+    hero.apply(fury), hero.apply(fury, friend)
+    world.give_all(fury)
+    hero.load(hero.save())
+    assert hero.stacks(fury) == 3
+    world.revoke_all(fury)
+    hero.load(hero.save())
+    assert hero.stacks(fury) == 2
+    world.give_all(fury)
+    assert hero.stacks(fury) == 3
+
+
+def test_what_a_gift_sets_off_outlasts_a_load():
+    hero = gas.World().spawn("hero", [Vitals])
+    hero.world.give_all(attrs.evolve(frenzy, on_apply=buff("Welcome", 5)))
+    hero.load(hero.save())
+    assert hero[Vitals.power] == 16
+
+
+def test_a_loaded_actor_has_a_gift_at_the_level_of_its_new_world():
+    old, new = (gas.World().spawn("hero", [Vitals]) for _ in "ab")
+    old.world.give_all(frenzy, level=9), new.world.give_all(frenzy, level=2)
+    new.load(old.save())
+    assert new[Vitals.power] == 12
+
+
+def test_a_gift_does_not_come_from_whoever_summoned_its_actor():
+    class Summon(gas.Ability):
+        async def activate(self):
+            self.owner.world.spawn("wolf", [Vitals])
+
+    world = gas.World()
+    world.give_all(frenzy)
+    world.spawn("witch", abilities=[Summon]).activate(Summon)
+    assert world.actors[1].effects()[0].source.name == "wolf"
+
+
+def test_what_an_immunity_sets_off_has_its_own_conditions_and_is_not_itself_blocked():
+    rage = gas.Effect("rage", 1, tags="Damage", apply_if="State.Angry")
+    hero = gas.World().spawn("hero", [Vitals])
+    hero.apply(gas.Effect("guard", 9, immune_to="Damage", on_immune=rage))
+    hero.apply(hit)
+    assert hero.stacks(rage) == 0
+    hero.add_tag("State.Angry")
+    hero.apply(hit)
+    assert hero.stacks(rage) == 1
+
+
+@pytest.mark.parametrize("secret", [hit, "Damage"])
+def test_an_immunity_does_not_name_a_secret_effect(secret):
+    cues, shown = gas.CueHandlers(), []
+    cues.on("Cue.Immune")(lambda cue: shown.append(cue.context.causer))
+    lab = gas.Lab(cues=cues, visibility=gas.Visibility(server_only=[secret]))
+    ann = lab.join("ann", [Vitals])
+    ann.server.apply(gas.Effect("guard", 9, immune_to="Damage", on_immune=popped))
+    ann.server.apply(hit)
+    lab.settle()
+    assert shown == [None]
+
+
+@attrs.frozen
+class Amounts:
+    parts: tuple[float, ...]
+
+
+def test_a_cue_leaves_out_results_with_numbers_if_its_effect_reads_a_secret():
+    power = gas.FromAttribute(Vitals.power)
+    smite = gas.execution(power)(lambda inputs: [Amounts((inputs[power],)), Blow(True)])
+    cues, shown, heard = gas.CueHandlers(), [], []
+    cues.on("Cue.Hit")(lambda cue: shown.append(cue.results))
+    lab = gas.Lab(cues=cues, visibility=gas.Visibility(server_only=[Vitals.power]))
+    ann = lab.join("ann", [Vitals])
+    ann.server.on_effect(None, lambda change: heard.append(change.spec.result(Amounts)))
+    ann.server.apply(gas.Effect("smite", executions=[smite], cues="Cue.Hit"))
+    lab.settle()
+    assert (shown, heard) == ([(Blow(True),)], [Amounts((10,))])
+
+
+@pytest.mark.parametrize("secret", ["Buff", "Buff.Fire", "Buff.Fire.Blue"])
+def test_an_owner_is_told_what_a_capture_by_a_secret_tag_comes_to(secret):
+    lab = gas.Lab(visibility=gas.Visibility(server_only=[secret]))
+    ann = lab.join("ann", [Vitals])
+    ann.server.apply(kindle), ann.server.apply(buff("Fire.Blue", 2))
+    lab.settle()
+    assert ann.client[Vitals.health] == 102
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_a_save_keeps_a_filtered_capture_of_a_source_that_the_next_world_lacks(is_gone):
+    world = gas.World()
+    hero, witch = world.spawn("hero", [Vitals]), world.spawn("witch", [Vitals])
+    witch.apply(buff("Fire", 2)), witch.apply(buff("Ice", 5))
+    hero.apply(kindle, witch)
+    if is_gone:
+        witch.despawn()
+    for _ in range(2):
+        data, hero = hero.save(), gas.World().spawn("hero")
+        hero.load(data, gas.Catalog(Vitals, kindle))
+        assert hero[Vitals.health] == 102
+
+
+def test_a_captures_coefficient_can_be_a_curve():
+    scaled = gas.FromAttribute(Vitals.power, coefficient=gas.Curve({1: 1, 3: 2}))
+    hero = gas.World().spawn("hero", [Vitals])
+    might = hero.apply(
+        gas.Effect("might", 5, modifiers=[gas.Modifier(Vitals.health, "add", scaled)]), level=2
+    )
+    assert hero[Vitals.health] == 115
+    hero.adjust(might, level=3)
+    assert hero[Vitals.health] == 120

@@ -230,3 +230,15 @@ class Flood(gas.Ability):
         "dive cancels Reload State.Diving",
         "Flood applies dive",
     }
+
+
+def test_a_call_that_takes_abilities_and_effects_has_the_word_for_each(edges):
+    found = edges("""
+        class Howl(gas.Ability): ...
+        night = gas.Effect("night", gas.INFINITE)
+        def dusk(world):
+            world.give_all(Howl), world.give_all(night)
+        def dawn(world):
+            world.revoke_all(Howl), world.revoke_all(night)
+    """)
+    assert found == {"dusk grants Howl", "dusk applies night", "dawn revokes Howl", "dawn removes night"}

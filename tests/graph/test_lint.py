@@ -309,6 +309,44 @@ def test_what_the_kit_applies_for_an_ability_is_blamed_on_that_ability(lint):
     )
 
 
+def test_a_relation_that_the_catalog_lacks_is_found(lint):
+    code = ability("A", tags="'Spell'") + "row = gas.Relation('Spell', cancels='Spell')\n"
+    code += "game = gas.net.Game(gas.Catalog(A%s))"
+    assert lint(code % "") == [
+        "game.py:6: the relation for Spell is not in the catalog at game.py:7, so it does nothing [not_in_catalog]"
+    ]
+    assert lint(code % ", row") == []
+
+
+def test_a_gift_to_all_that_the_catalog_lacks_is_found(lint):
+    code = ability("A") + "def start(server): server.world.give_all(A)\n"
+    code += "game = gas.net.Game(gas.Catalog(%s), on_start=start)"
+    assert lint(code % "") == [
+        "game.py:5: the ability 'A' is not in the catalog at game.py:6 [not_in_catalog]"
+    ]
+    assert lint(code % "A") == []
+
+
+@pytest.mark.parametrize(
+    ("result", "kind"),
+    [("Blow()", "@attrs.frozen\nclass Blow: pass"), ("Blow.HARD", "class Blow(enum.Enum): HARD = 1")],
+)
+def test_a_result_that_a_cue_cannot_send_is_found(lint, result, kind):
+    code = f"import attrs, enum\n{kind}\ndef strike(inputs): yield {result}\n"
+    code += "hit = gas.Effect('hit', executions=[strike], cues=%r)\ngame = gas.net.Game(gas.Catalog(hit%s))"
+    (line,) = lint(code % (["Cue.Hit"], ""))
+    assert "Blow, a result of 'hit', is not in the catalog" in line
+    assert lint(code % (["Cue.Hit"], ", Blow")) == lint(code % ([], "")) == []
+
+
+def test_a_name_that_a_file_of_effects_lacks_is_found(lint):
+    code = "effects = gas.load_effects('effects.toml')\n" + ability("A", "self.owner.apply(effects[%r])")
+    assert lint(code % "stnu", effects_toml="effects.stun.duration = 1") == [
+        "game.py:5: its file has no effect 'stnu'; did you mean 'stun'? [unknown_effect]"
+    ]
+    assert lint(code % "stun", effects_toml="effects.stun.duration = 1") == []
+
+
 # Waivers and libraries
 
 

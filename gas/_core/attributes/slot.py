@@ -12,7 +12,7 @@ from gas._core.actor import Actor
 from gas._core.effects.spec import Spec
 from gas._core.listeners import Listeners
 from gas._definitions.attributes import LARGEST, Attribute, AttributeSet, Bound, Member
-from gas._definitions.formula import Contribution, Explanation, Term, combine
+from gas._definitions.formula import Contribution, Explanation, Term, combine, execute_on
 from gas._definitions.tag_query import TagQuery
 
 T_co = TypeVar("T_co", covariant=True)
@@ -131,11 +131,19 @@ class FractionSlot(Slot):
     """The maximum that goes with the base. With None, the next one does."""
     share_at_zero: float = 0.0
     """While the maximum is 0, what the share was before."""
+    written: tuple[float, list[tuple[int, float]]] | None = None
+    """During a write to several attributes, the base before it, and its ops and amounts for this one.
+
+    If that write moves the maximum too, the old base is scaled first, so that the amounts are not scaled.
+    """
 
     def refresh(self) -> None:
-        old, new = self.known_ceiling, self.ceiling.value
+        old, new, written, self.written = self.known_ceiling, self.ceiling.value, self.written, None
         if old is not None and old != new:
+            self.base, writes = written or (self.base, [])
             self.share_at_zero = self.base / old if old else self.share_at_zero
             self.base = self.base * new / old if old and self.base != old else self.share_at_zero * new
+            for op, amount in writes:
+                self.base = execute_on(self.base, op, amount)
         self.known_ceiling = new
         Slot.refresh(self)

@@ -46,7 +46,7 @@ class AttributeValues:
         if slot is None:
             name = self.actor.name
             if self.is_withheld(member):
-                why = "a secret" if member._original in self.actor.runtime.secrets else "owner-only"
+                why = "a secret" if member._original in self.actor.runtime.secrets.members else "owner-only"
                 raise UsageError(f"{member} is {why}, so this machine is not told {name}'s value")
             raise UsageError(f"{name} has no {member}; give it that attribute set")
         return slot
@@ -226,6 +226,9 @@ class AttributeValues:
         if runtime.key is not None:
             runtime.key.record(self.actor, self.write, [each for each in writes if not each[0].meta], cause)
         for slot in bases:
+            if type(slot) is FractionSlot and len(bases) > 1:
+                own = [(op, amount) for it, op, amount in writes if self.slots.get(it) is slot]
+                slot.written = (slot.base, own)
             slot.base = bases[slot]
         self.update(bases, cause)
 

@@ -97,7 +97,8 @@ def immunity_of(guard: Effect, spec: Spec) -> Refusal | None:
             return None
     assert query is not None
     culprits = tuple(tag for tag in tags if any(map(tag.matches, query.tags)))
-    return Refusal("immune", culprits, f"{guard.name} blocks {query}")
+    blocked = query if to_source is None else f"sources with {query}"
+    return Refusal("immune", culprits, f"{guard.name} blocks {blocked}")
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
@@ -137,7 +138,7 @@ class ActiveEffects:
                 return Refusal("missing_attribute", detail=modifier.attribute.name)
         return None
 
-    def apply(self, spec: Spec, checked: bool = True) -> Result:
+    def apply(self, spec: Spec, checked: bool = True, immunities: bool = True) -> Result:
         """All that can refuse or raise comes before the first change."""
         actor, effect = self.actor, spec.effect
         if effect.modifiers and (missing := self.check_attributes(effect)) is not None:
@@ -145,7 +146,7 @@ class ActiveEffects:
         if effect._captures:
             spec = spec._aimed_at(actor.front)
         if checked and (effect._guarded or self.reactive):
-            verdict = self._check(spec)
+            verdict = self._check(spec, immunities)
             if verdict is not None:
                 return verdict
         result = DONE
@@ -397,15 +398,18 @@ class ActiveEffects:
         change = EffectChange(kind, spec.effect, spec, active, 0 if active is None else active.stacks)
         self.listeners.post(self.actor.runtime, spec.effect, change)
 
-    def _check(self, spec: Spec) -> Result | None:
+    def _check(self, spec: Spec, immunities: bool) -> Result | None:
         actor, effect = self.actor, spec.effect
         tags, runtime = actor.tags, actor.runtime
-        for active in self.reactive:
+        for active in self.reactive if immunities else ():
             if not active.inhibited and (refusal := immunity_of(active.effect, spec)) is not None:
                 if active.effect.on_immune:
                     blocked = copy.copy(spec)
-                    blocked._context = attrs.evolve(spec._context or Context(), causer=effect)
-                    self._chain(blocked, active.effect.on_immune, checked=False)
+                    # Clients are sent the context, so it must not name an effect that they may not know of.
+                    is_secret = runtime.secrets.hides_effect(effect.name, spec.tags + spec.granted_tags)
+                    context = spec._context_to_pass_on or Context()
+                    blocked._context = attrs.evolve(context, causer=None if is_secret else effect)
+                    self._chain(blocked, active.effect.on_immune, immunities=False)
                 return refusal
         if effect.apply_if is not None and not tags.shared_satisfy(effect.apply_if):
             return Refusal("apply_if", effect.apply_if.tags, f"needs {effect.apply_if}")
@@ -490,15 +494,15 @@ class ActiveEffects:
             if resumed and effect.on_resume == "execute" and effect.period is not None:
                 actor.react(effect.name, timing.execute_now, active)
 
-    def _chain(self, spec: Spec, effects: tuple[Effect, ...], checked: bool = True) -> None:
+    def _chain(self, spec: Spec, effects: tuple[Effect, ...], immunities: bool = True) -> None:
         """Apply the effects that another sets off, with its source, level, values and context."""
         actor = self.actor
         runtime = actor.runtime
 
         def apply(effect: Effect) -> None:
-            given = (spec.level, spec.set_by_caller, spec._context, spec._ability)
+            given = (spec.level, spec.set_by_caller, spec._context_to_pass_on, spec._ability)
             if runtime.authority or not reads_untold(effect, spec.source._actor, actor):
-                self.apply(make_spec(spec.source._actor, effect, *given), checked)
+                self.apply(make_spec(spec.source._actor, effect, *given), immunities=immunities)
 
         for effect in effects:
             if not runtime.silent and (actor.writable or (actor.alive and runtime.key is not None)):

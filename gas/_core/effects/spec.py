@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
+from enum import Enum
 from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING, TypeVar
@@ -109,6 +110,11 @@ class Spec:
             given, instigator=given.instigator or self.source, ability=given.ability or self._ability
         )
 
+    @property
+    def _context_to_pass_on(self) -> Context | None:
+        """For the effects that this one sets off. Those of a world's gift are not gifts themselves."""
+        return None if type(self._context) is ForEveryone else self._context
+
     def context_as(self, kind: type[C]) -> C:
         context = self.context
         if not isinstance(context, kind):
@@ -145,10 +151,11 @@ class Spec:
         hit = context.hit if context else None
         at, normal, surface = (hit.location, hit.normal, hit.surface) if hit else (None, None, None)
         tag, effect = target._actor.runtime.tag(tag), self.effect
-        secrets = target._actor.runtime.secrets
+        secrets, results = target._actor.runtime.secrets.members, self.results
         shown = [*(it.attribute for it in effect.modifiers[:1]), *(it.attribute for it in effect._captures)]
         if any(each.owner_only or each in secrets for each in shown):
-            magnitude = 0.0  # everyone gets a cue
+            # Everyone gets a cue, and an amount would give the value away.
+            magnitude, results = 0.0, tuple(it for it in results if not _holds_a_number(it))
         return Cue(
             tag,
             phase,
@@ -161,8 +168,20 @@ class Spec:
             surface,
             context,
             False,
-            self.results,
+            results,
         )
+
+
+def _holds_a_number(value: object) -> bool:
+    if isinstance(value, bool | Enum | Effect):
+        return False
+    if attrs.has(kind := type(value)):
+        value = [getattr(value, field.name) for field in attrs.fields(kind)]
+    elif isinstance(value, Mapping):
+        value = list(value.items())
+    if isinstance(value, tuple | list | frozenset):
+        return any(map(_holds_a_number, value))
+    return isinstance(value, int | float)
 
 
 class Values(dict[str, float]):
@@ -235,7 +254,10 @@ class Inputs:
             plain = Inputs(spec, self.target)
             changes = (change for adjusted, change in self._adjustments if adjusted == capture)
             value = combine(value, [(each._code, plain._evaluate(each.magnitude), None) for each in changes])
-        return capture.coefficient * (value + capture.pre_add) + capture.post_add
+        factor = capture.coefficient
+        if isinstance(factor, Curve):
+            factor = factor(spec.level)
+        return factor * (value + capture.pre_add) + capture.post_add
 
     def _evaluate(self, magnitude: Magnitude) -> float:
         if isinstance(magnitude, float | int):

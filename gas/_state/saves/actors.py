@@ -12,6 +12,7 @@ from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
+from gas._core.definitions import relations_in
 from gas._core.effects.active import live_edges
 from gas._core.everyone import Everyone
 from gas._core.runtime import Runtime
@@ -171,6 +172,7 @@ def catalog_for(runtime: Runtime, given: Catalog | None, actors: Iterable[Actor]
         for actor in actors:
             effects = (active.effect for active in actor.effects.active)
             catalog.add(*actor.attributes.sets, *actor.front.abilities, *effects)
+    relations_in(catalog, runtime.tag)  # an undeclared tag raises now, before anything has changed
     if runtime.geometry.scene is None:
         return catalog
     return Catalog(catalog, *runtime.geometry.scene.definitions(), grows=catalog.grows)

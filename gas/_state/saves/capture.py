@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
@@ -14,6 +15,7 @@ from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
 from gas._core.attributes.slot import FractionSlot
 from gas._core.effects.active import EffectInstance
+from gas._core.effects.spec import Spec, read
 from gas._core.snapshot import EVERYTHING, EffectRecord, GrantId, State
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute, Member
@@ -106,10 +108,27 @@ def _refund(run: Activation, state: State) -> None:
             state.bases[member] = before
 
 
+def _with_filtered_values(spec: Spec) -> Spec:
+    """A source's last values do not say which effects made them up, so a capture with `effects` is kept as it reads."""
+    source = spec.source
+    values = {
+        it._label: read(source, it)
+        for it in spec.effect._captures
+        if it.effects is not None and it.of == "source" and not it.snapshot and it.attribute in source._slots
+    }
+    if values:
+        spec = copy.copy(spec)
+        # A source that an earlier load lacked has only what that save kept.
+        spec._snapshots = {**spec._snapshots, **values} if source.alive else {**values, **spec._snapshots}
+    return spec
+
+
 def _capture_effect(saved: Saved, active: EffectInstance, stacks: int) -> None:
     """Its times move from its owner's timeline, if they are on that, to the world's clock."""
     serial, spec, effect, shift = active.serial, active.spec, active.effect, saved.now - active.clock.now
     end = tick = None
+    if effect._captures and spec.source is not active.target:
+        spec = _with_filtered_values(spec)
     if (timer := active.expiry) is not None:
         end = timer.due + shift
         saved.timers.append((timer.order, serial, False))

@@ -12,6 +12,7 @@ from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.attributes.slot import FractionSlot
 from gas._core.catalog import Catalog
+from gas._core.definitions import Definitions
 from gas._core.effects import timing
 from gas._core.effects.active import EffectInstance
 from gas._core.runtime import Runtime
@@ -45,6 +46,7 @@ class Load:
     def __init__(self, runtime: Runtime, saves: Mapping[Actor, Saved], catalog: Catalog) -> None:
         self._runtime, self._saves = runtime, saves
         self._handles: dict[Actor, dict[int, EffectInstance]] = {actor: {} for actor in saves}
+        _take_relations(runtime, catalog)
         with runtime.silenced():
             self._rebuilds = {actor: _begin(actor, saved, catalog) for actor, saved in saves.items()}
             for actor, rebuild in self._rebuilds.items():
@@ -123,6 +125,15 @@ class Load:
             it for it in abilities if triggers.is_due(it) and (it.ability, it.number) not in saved.finished
         ]
         return [(it, ()) for it in due if self._runtime.answer(it.rules.name, _can_start, it)]
+
+
+def _take_relations(runtime: Runtime, catalog: Catalog) -> None:
+    """A world with no catalog of its own plays on by the relations of the one that it loads with."""
+    if catalog._relations:
+        definitions = runtime.definitions = runtime.definitions or Definitions(runtime.tag, None)
+        if definitions.use_relations_of(catalog):
+            for grant in (it for actor in runtime.actors.values() for it in actor.abilities):
+                grant.rules = definitions.rules(grant.ability)
 
 
 def _after_load(grant: Grant) -> None:

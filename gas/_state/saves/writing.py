@@ -63,7 +63,8 @@ def _numbers(last: LastValues) -> dict[Member[Any], tuple[float, float]]:
 
 def _with_last_values(record: EffectRecord, saved: Saved) -> EffectRecord:
     """Its live captures of its source are kept even where the loading game's catalog lacks the source's sets."""
-    live = [each for each in record.spec.effect._captures if each.of == "source" and not each.snapshot]
+    captures = record.spec.effect._captures
+    live = [it for it in captures if it.of == "source" and not it.snapshot and it.effects is None]
     if not live or record.spec.source not in saved.sources:
         return record
     spec, numbers = copy.copy(record.spec), _numbers(saved.sources[record.spec.source])

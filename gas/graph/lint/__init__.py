@@ -10,7 +10,14 @@ from gas.graph.lint import catalogs, cycles, starting, tags
 from gas.graph.lint.evidence import Evidence, Finding
 from gas.graph.survey import Survey, room_to_read
 
-_RULES = (tags.unmet_tags, tags.unhandled_cues, starting.never_starts, cycles.cycles, catalogs.not_in_catalog)
+_RULES = (
+    tags.unmet_tags,
+    tags.unhandled_cues,
+    starting.never_starts,
+    cycles.cycles,
+    catalogs.not_in_catalog,
+    catalogs.unknown_effects,
+)
 
 
 def check(survey: Survey) -> tuple[list[Finding], list[str]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import attrs
 
+from gas._core.catalog import NamedEffects
 from gas.graph.contents import imported_name
 from gas.graph.model import Line, Offer
 from gas.graph.reading.values import (
@@ -275,6 +276,7 @@ class Frame:
                 return (Unknown(form.partition("%")[0]),)
             case ast.Subscript(value=holder, slice=key):
                 values, keys = self.evaluate(holder), self.evaluate(key)
+                self._check_name(values, key)
                 return (Items(members(values)),) if isinstance(key, ast.Slice) else item(values, keys)
             case ast.Starred(value=value):
                 return members(self.evaluate(value))
@@ -307,6 +309,13 @@ class Frame:
                 values: Values = (Known(names[name], line),)
                 return values if self.function is None else self.reader.lookup.with_changes(name, values)
         return UNKNOWN
+
+    def _check_name(self, holders: Values, key: ast.expr) -> None:
+        match holders, key:
+            case (Known(NamedEffects() as effects),), ast.Constant(value=str() as name) if (
+                name not in effects
+            ):
+                self.reader.unknown_effects[self.line(key), name] = effects
 
     def _visit(self, node: ast.AST) -> None:
         for child in ast.iter_child_nodes(node):

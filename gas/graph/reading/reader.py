@@ -68,6 +68,7 @@ class Reader:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.lookup = Lookup(self)
+        self.unknown_effects: dict[tuple[Line, str], Iterable[str]] = {}
         self._functions: dict[FunctionType, Values] = {}
         self._summaries: dict[tuple[Function, Arguments], Summary] = {}
         self._stack: list[Def] = []
