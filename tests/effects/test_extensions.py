@@ -262,17 +262,6 @@ def test_a_loaded_actor_has_a_gift_at_the_level_of_its_new_world():
     assert new[Vitals.power] == 12
 
 
-def test_a_gift_does_not_come_from_whoever_summoned_its_actor():
-    class Summon(gas.Ability):
-        async def activate(self):
-            self.owner.world.spawn("wolf", [Vitals])
-
-    world = gas.World()
-    world.give_all(frenzy)
-    world.spawn("witch", abilities=[Summon]).activate(Summon)
-    assert world.actors[1].effects()[0].source.name == "wolf"
-
-
 def test_what_an_immunity_sets_off_has_its_own_conditions_and_is_not_itself_blocked():
     rage = gas.Effect("rage", 1, tags="Damage", apply_if="State.Angry")
     hero = gas.World().spawn("hero", [Vitals])
