@@ -250,6 +250,7 @@ def test_a_replay_does_all_that_the_test_did_and_recording_changes_nothing(path,
 def test_every_public_method_of_an_actor_is_recorded_or_only_reads():
     reads = {"base", "explain", "has_attributes", "make_spec", "effects", "stacks", "remaining", "has_tag"}
     reads |= {"tag_count", "is_active", "cooldown", "charges", "save", "attributes"}
+    reads |= {"cooldown_progress", "pressed_abilities", "grants"}
     public = {
         name for name, it in vars(gas.AbilitySystem).items() if inspect.isfunction(it) and name[0] != "_"
     }
