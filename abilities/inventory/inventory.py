@@ -87,16 +87,12 @@ class Inventory(gas.AttributeSet):
     def add(self, item: str, count: int = 1) -> bool:
         """Make new items. To hand over ones that exist, use `move_to`."""
         check_item(item, count)
-        items = self._with({item: count})
-        return items is not None and self._store(items)
+        return self._change(item, count)
 
     def take(self, item: str, count: int = 1) -> bool:
         """Use up so many, or none if there are fewer."""
         check_item(item, count)
-        items = self._with({item: -count})
-        if items is not None and count and not items[item]:
-            items.pop(spent_item(item), None)
-        return items is not None and self._store(items)
+        return self._change(item, -count)
 
     def move_to(self, other: Inventory, items: Items | None = None) -> dict[str, int]:
         """On the server, hand over as many of `items` as the list has, or else everything, with the pockets'.
@@ -195,6 +191,21 @@ class Inventory(gas.AttributeSet):
         fits = len(items) <= MAX_KINDS and all(0 <= count <= MAX_COUNT for count in items.values())
         return items if fits else None
 
+    def _change(self, item: str, by: int) -> bool:
+        if self._with({item: by}) is None:
+            return False
+        self._discarded = False
+        return bool(self.owner.update(Inventory.stacks, lambda stacks: _changed(stacks, item, by)))
+
     def _store(self, items: Items) -> bool:
         self._discarded = False
         return bool(self.owner.set(Inventory.stacks, tuple(stack for stack in items.items() if stack[1])))
+
+
+def _changed(stacks: _Stacks, item: str, by: int) -> _Stacks:
+    """A client makes its change again on newer lists, which may have too few."""
+    items = dict(stacks)
+    items[item] = max(0, items.get(item, 0) + by)
+    if by < 0 and not items[item]:
+        items.pop(spent_item(item), None)
+    return tuple(stack for stack in items.items() if stack[1])

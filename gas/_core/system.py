@@ -150,6 +150,19 @@ class AbilitySystem:
             actor.attributes.set_field(member._original, value)
         return actor.try_write(actor.attributes.set_field, member._original, value)
 
+    def update(self, field: Replicated[T], change: Callable[[T], T]) -> Result:
+        """Set a field to what `change` makes of its value.
+
+        A predicted `set` hides the server's other changes until its verdict. This does not: the client calls
+        `change` again on each newer value, so it must have no side effects.
+        """
+        actor = self._actor
+        member = actor.attributes.slot(field).member
+        if actor.runtime.authority or not isinstance(member, Replicated):
+            return self.set(field, change(self[field]))
+        actor.report_call("write", member)
+        return actor.try_write(actor.attributes.update_field, member._original, change)
+
     def explain(self, attribute: Attribute) -> Explanation:
         """The base, each modifier with its effect and source, and the clamp."""
         explanation = self._actor.attributes.slot(attribute).explain(attribute)

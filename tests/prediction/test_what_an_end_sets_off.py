@@ -184,3 +184,22 @@ def test_it_counts_once_when_its_key_comes_after_the_server_has_gone_on(lab):
         ["Cue.Tired"],
         ["Cue.Gasp"],
     )
+
+
+def test_an_effect_that_resumes_cancels_what_it_would_on_application(lab):
+    class Chant(gas.Ability):
+        tags = "Ability.Spell"
+
+        async def activate(self):
+            await self.wait(60)
+
+    silence = attrs.evolve(restless, name="silence", cancels="Ability.Spell")
+    alice, start = lab.join("alice", abilities=[Calm, Chant]), lab.time
+    alice.client.activate(Calm)
+    alice.client.activate(Chant)
+    lab.run(0.5)
+    alice.server.apply(silence)
+    lab.run(1)
+
+    for machine, delay in (("alice", 0), ("server", 0.1)):
+        assert when(lab, machine, "ability.cancel", "Chant") == [pytest.approx(start + 1 + delay)]

@@ -245,13 +245,22 @@ class AttributeValues:
         return [*others, (member._original, ADD, base - slot.base)]
 
     def set_field(self, member: Member[Any], value: object) -> None:
+        self._put_field(member, value, self.set_field, value)
+
+    def update_field(self, member: Member[Any], change: Callable[[Any], object]) -> None:
+        if member in self.slots:
+            self._put_field(member, member._check(change(self.slots[member].base)), self.update_field, change)
+
+    def _put_field(
+        self, member: Member[Any], value: object, redo: Callable[..., None], argument: object
+    ) -> None:
         slot = self.slots.get(member)
         if slot is not None:
             runtime = self.actor.runtime
             if runtime.key is not None:
-                runtime.key.record(self.actor, self.set_field, member, value)
+                runtime.key.record(self.actor, redo, member, argument)
             slot.base = slot.value = value
-            self.actor.runtime.geometry.note_move(self.actor)
+            runtime.geometry.note_move(self.actor)
             announce(slot, runtime.executing or "set")
 
     def update(self, slots: Iterable[Slot], cause: Cause) -> None:

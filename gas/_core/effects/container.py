@@ -491,6 +491,9 @@ class ActiveEffects:
                 timing.restart_period(active)
             self.announce(active)
             (active.switch_off if active.inhibited else active.switch_on)()
+            if effect.cancels and active.stacks and not active.inhibited and not actor.runtime.silent:
+                if actor.writable or actor.runtime.key is not None or actor.reacts_to_an_end:
+                    actor.react(effect.name, actor.abilities.cancel_tagged, effect.cancels, effect.name)
             if resumed and effect.on_resume == "execute" and effect.period is not None:
                 actor.react(effect.name, timing.execute_now, active)
 

@@ -192,3 +192,19 @@ def test_a_client_cannot_save_since_it_lacks_the_pockets(lab, tmp_path):
 def test_items_move_to_an_inventory_and_not_to_its_actor(world):
     with pytest.raises(gas.UsageError, match="expected an inventory"):
         bag(world, {"key": 1}).move_to(bag(world).owner)
+
+
+def test_the_owner_sees_what_the_server_adds_while_a_change_of_her_own_awaits_its_verdict():
+    class Eat(gas.Ability):
+        async def activate(self):
+            Inventory.of(self.owner).take("apple")
+
+    lab = gas.Lab(rtt=0.2)
+    alice = lab.join("alice", [Inventory({"apple": 3})], [Eat])
+    Inventory.of(alice.server).add("key")
+    lab.run(0.05)
+    alice.client.activate(Eat)
+    lab.run(0.1)
+    assert Inventory.of(alice.client).items == {"apple": 2, "key": 1}
+    lab.settle()
+    assert Inventory.of(alice.client).items == Inventory.of(alice.server).items == {"apple": 2, "key": 1}
