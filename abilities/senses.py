@@ -13,7 +13,6 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable
-from itertools import compress
 from typing import Final
 
 import attrs
@@ -26,6 +25,8 @@ from gas.files import number
 from gas.scene import Avatar, Pawn, Region, Scene
 from gas.scene.vectors import ZERO, add, length, step, unit
 
+_TURN: Final = 0.05
+"""Seconds between two looks at the regions. A pawn that is new or has teleported does not wait for one."""
 _REVIEW: Final = 0.5
 """Seconds between two looks at all that a player is told of."""
 _LINGER: Final = 0.25
@@ -78,24 +79,30 @@ class _Figure:
         self.is_viewer = self.player is not None and (bool(side) or not self.player.is_local)
         """Nobody is sent what a bot on the server sees, unless it has teammates."""
         self.eye = self.body = _NOWHERE
-        self.is_dead = self.has_teleported = False
+        self.is_dead = False
         self._feet = pawn.position
         self._ground = self._feet[2]
         self._climb = self._speed = self._height = self._expires = 0.0
 
-    def follow(self) -> None:
-        pawn, last, speed = self.pawn, self._feet, self._speed
-        self._feet = feet = pawn.position
-        self._speed, self._climb = length(pawn.velocity), 0.0
-        self.has_teleported = math.dist(feet, last) > 60 + 0.3 * max(speed, self._speed)
-        if pawn.grounded or self.has_teleported:
-            self._ground = feet[2]
-            if feet[2] != last[2]:  # on a slope or stairs, of which its velocity says nothing
-                rate = (feet[2] - pawn.position_before(0.1)[2]) / 0.1
-                self._climb = max(-self._speed, min(self._speed, rate))
-        if self.has_teleported or self.is_dead != pawn.actor.has_attributes(Corpse):
+    def follow(self) -> bool:
+        """Call it at each tick. It says whether the pawn has teleported."""
+        last, speed = self._feet, self._speed
+        self._feet, self._speed = self.pawn.position, length(self.pawn.velocity)
+        if has_teleported := math.dist(self._feet, last) > 60 + 0.3 * max(speed, self._speed):
             self.eye = self.body = _NOWHERE
-            self.is_dead = pawn.actor.has_attributes(Corpse)
+            self._ground = self._feet[2]
+        return has_teleported
+
+    def take_stock(self) -> None:
+        """Call it before renewing the regions."""
+        pawn, height, self._climb = self.pawn, self._feet[2], 0.0
+        if (
+            pawn.grounded and height != self._ground
+        ):  # on a slope or stairs, of which its velocity says nothing
+            rate = (height - pawn.position_before(0.1)[2]) / 0.1
+            self._ground, self._climb = height, max(-self._speed, min(self._speed, rate))
+        if not (self.is_dead or pawn.blocks) and pawn.actor.has_attributes(Corpse):
+            self.is_dead, self.eye, self.body = True, _NOWHERE, _NOWHERE
 
     def renew_body(self, now: float) -> bool:
         """Give it a new region if it has left the last, and say whether it had."""
@@ -119,7 +126,7 @@ class _Figure:
         return True
 
     def renew_eye(self, senses: Senses) -> bool:
-        """Likewise, for all that the eye can reach in a round trip, and 0.1 s for jitter."""
+        """Likewise, for all that the eye can reach in a round trip and 0.1 s more, which covers a turn and jitter."""
         assert self.player is not None
         pawn, eye, handling = self.pawn, self.eye, self._handling
         (x, y, z), (east, north, up), spare = pawn.eye, pawn.velocity, senses.margin
@@ -130,7 +137,8 @@ class _Figure:
         # It cannot turn or stop at once, so it goes on as it was for about this long.
         committed = -math.expm1(-handling.friction * seconds) / handling.friction
         axis = (x + east * committed, y + north * committed)
-        far = math.hypot(east, north) * (seconds - committed) + handling.acceleration * seconds**2 / 2 + spare
+        far = math.hypot(east, north) * (seconds - committed) + handling.acceleration * seconds**2 / 2
+        far = max(far, math.dist(axis, (x, y))) + spare
         high = z + max(handling.jump_speed, up, self._climb) * seconds + spare
         low = min(self._feet[2], z + min(up, self._climb) * seconds)
         is_inside = math.dist(axis, eye.axis) + far <= eye.radius
@@ -165,6 +173,8 @@ class Perception:
         self._until = np.zeros((0, 0))
         """The time until which each is sent."""
         self._reviews = np.zeros(0)
+        self._eyes: list[Region] = []
+        """By row."""
         self._is_sent = self._was_sent = self._are_allies = np.zeros((0, 0), bool)
         self._repossessed: dict[gas.AbilitySystem, None] = {}
         self.time: float | None = None
@@ -184,52 +194,58 @@ class Perception:
         self._was_sent, self._repossessed = self._is_sent, {}
         return changes
 
-    def after_load(self) -> None:
-        """The clock has been set, and every pawn put somewhere else."""
-        self._until[:], self._reviews[:], self.time = -math.inf, -math.inf, None
-        self._figures = {key: _Figure(self._scene, key[0], key[2]) for key in self._figures}
-
     def update(self, senses: Senses) -> None:
         self.time = now = self._scene.world.time
         self._keep_up_with_pawns()
-        eyes, figures = [_NOWHERE] * len(self._rows), list(self._figures.values())
-        is_due, is_reviewed = np.zeros(self._until.shape, bool), (self._reviews <= now).tolist()
-        for player in compress(self._rows, is_reviewed):  # each in its own phase, to spread the work
-            phase = zlib.crc32(player.name.encode()) / 2**32 * _REVIEW
-            self._reviews[self._rows[player]] = now + _REVIEW - (now + phase) % _REVIEW
-        for column, figure in enumerate(figures):
-            figure.follow()
-            if figure.has_teleported:
+        is_turn = not round(now / self._scene.tick) % max(1, int(_TURN / self._scene.tick + 0.01))
+        due = []
+        for column, figure in enumerate(self._figures.values()):
+            if figure.follow():
                 self._until[:, column] = -math.inf  # or those who saw it go would learn where to
+            if is_turn or figure.body is _NOWHERE:
+                due.append((column, figure))
+        if due and any(it.is_viewer for it in self._figures.values()):
+            self._judge(senses, self._renew(senses, due, now))
+        self._hear_shots(senses, now)
+        self._is_sent = self._until > now
+
+    def _renew(self, senses: Senses, figures: list[tuple[int, _Figure]], now: float) -> np.ndarray:
+        """Bring these figures' regions up to date, and give the pairs that are affected."""
+        is_affected = np.zeros(self._until.shape, bool)
+        for column, figure in figures:
+            figure.take_stock()
             if figure.renew_body(now):
-                is_due[:, column] = True
+                is_affected[:, column] = True
             if figure.is_viewer and figure.player is not None:
                 row = self._rows[figure.player]
-                figure.eye = _NOWHERE if is_reviewed[row] else figure.eye
+                if self._reviews[row] <= now:
+                    phase = zlib.crc32(figure.player.name.encode()) / 2**32 * _REVIEW  # to spread the work
+                    self._reviews[row], figure.eye = now + _REVIEW - (now + phase) % _REVIEW, _NOWHERE
                 if figure.renew_eye(senses):
-                    is_due[row] = True
-                eyes[row] = figure.eye
-        held = self._reviews[:, None] + _LINGER
-        is_due &= self._until < held
-        if (self._shots or is_due.any()) and any(it.is_viewer for it in figures):
-            self._judge(senses, eyes, figures, is_due, held)
-        self._is_sent, self._shots = self._until > now, []
+                    is_affected[row], self._eyes[row] = True, figure.eye
+        return is_affected
 
-    def _judge(
-        self, senses: Senses, eyes: list[Region], figures: list[_Figure], is_due: np.ndarray, held: np.ndarray
-    ) -> None:
+    def _judge(self, senses: Senses, is_due: np.ndarray) -> None:
+        held, figures = self._reviews[:, None] + _LINGER, self._figures.values()
+        is_due &= self._until < held
+        if not is_due.any():
+            return
         bodies = [it.body for it in figures]
-        apart = _least_distances(eyes, bodies)
-        for shooter, projectile in self._shots:
-            if (column := self._columns.get(shooter)) is not None and projectile.range > senses.footsteps:
-                until, hears = self._until[:, column], apart[:, column] <= senses.gunfire
-                until[hears] = np.maximum(until[hears], self._scene.world.time + _SHOT_HEARD)
-        is_due &= (self._until < held) & (apart < math.inf)
+        apart = _least_distances(self._eyes, bodies)
         is_known = is_due & (apart <= senses.footsteps)
-        is_known |= self._scene.level.could_see(eyes, bodies, among=is_due & ~is_known & ~self._are_allies)
+        is_due &= ~is_known & ~self._are_allies & (apart < math.inf)
+        is_known |= self._scene.level.could_see(self._eyes, bodies, among=is_due)
         # A body that has been found stays known, or its ragdoll would fall again each time that it came into view.
         held = np.where([it.is_dead for it in figures], math.inf, held)
         self._until = np.where(is_known, held, self._until)
+
+    def _hear_shots(self, senses: Senses, now: float) -> None:
+        shots, self._shots, figures = self._shots, [], list(self._figures.values())
+        loud = (shooter for shooter, projectile in shots if projectile.range > senses.footsteps)
+        if columns := list({self._columns[it] for it in loud if it in self._columns}):
+            apart = _least_distances(self._eyes, [figures[it].body for it in columns])
+            heard_until = np.where(apart <= senses.gunfire, now + _SHOT_HEARD, -math.inf)
+            self._until[:, columns] = np.maximum(self._until[:, columns], heard_until)
 
     def _keep_up_with_pawns(self) -> None:
         """A character keeps its row between lives, and a pawn its column from one controller to the next."""
@@ -248,6 +264,8 @@ class Perception:
         self._until = np.pad(self._until, (0, 1), constant_values=-math.inf)[np.ix_(rows, columns)]
         self._was_sent = np.pad(self._was_sent, (0, 1))[np.ix_(rows, columns)]
         self._reviews = np.append(self._reviews, -math.inf)[rows]
+        eyes = {it.player: it.eye for it in self._figures.values()}
+        self._eyes = [eyes.get(it, _NOWHERE) for it in players]
         self._rows = {player: row for row, player in enumerate(players)}
         self._columns = {
             it: n for n, (pawn, player, _) in enumerate(keys) for it in (pawn.actor, player) if it

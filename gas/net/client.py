@@ -21,6 +21,7 @@ from gas._state.codec import MALFORMED, Codec, pack, unpack
 from gas._state.coding import Present, StateCoder
 from gas._world import World
 from gas.net import wire
+from gas.net.aliases import REST
 from gas.net.contents import hello_digests
 from gas.net.link import Link
 from gas.net.repeats import Repeats
@@ -255,7 +256,7 @@ class Client:
                 if self.left is not None:
                     return None  # the game's code disconnected during one of those ticks
             if kind == wire.POSES and self._runtime.geometry.scene is not None:
-                return self._runtime.geometry.scene.hear(fields)
+                return self._runtime.geometry.scene.hear(self._with_ids(*fields))
             if kind not in (wire.STATE, wire.BUSY_STATE) or self._reconciler is None or self._awaits_welcome:
                 raise DataError("it is of no kind that a server may send now")
             update, spawned = self._parse(self._reconciler, *fields)
@@ -269,6 +270,15 @@ class Client:
         if self._acknowledged < update.ran and self._unacknowledged:
             self._acknowledge(update.ran)
         return self._reconciler.apply(update, spawned, self._on_spawn)
+
+    def _with_ids(self, tick: int, motions: object, *poses: object) -> list[object]:
+        """A datagram's fields, with ids in place of this connection's numbers for actors."""
+        fields = [tick, motions, *poses]
+        if self._reader.ids is not None:
+            fields[2::2] = map(self._reader.ids.get, poses[::2])
+            if abs(tick - self._state_tick) * self._tick >= REST:
+                del fields[2:]  # the numbers may have passed to other actors
+        return fields
 
     def _acknowledge(self, ran: int) -> None:
         """Only the last command gives the round trip, since the answer to earlier steering may have waited."""
@@ -358,10 +368,14 @@ class Client:
                 audience = audience_of(replication, view)._replace(
                     secrets=self._secrets.get(view, frozenset())
                 )
-                actor = reconciler.introduce(subject, name, replication, audience, update, spawned)
+                if self._reader.ids is not None:
+                    self._reader.ids[subject] = fields[3]
+                actor = reconciler.introduce(
+                    self._reader.id_of(subject), name, replication, audience, update, spawned
+                )
                 unheard.pop(actor, None)
-            elif subject in runtime.actors:  # a notice may be about an actor that this client never had
-                actor = runtime.actors[subject]
+            elif (id := self._reader.id_of(subject)) in runtime.actors:  # this client may never have had it
+                actor = runtime.actors[id]
                 coder = StateCoder(self._reader, actor, present)
                 if kind == wire.CHANGES:
                     mirrors[actor].note(coder.patch(mirrors[actor].confirmed, fields))

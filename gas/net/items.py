@@ -43,9 +43,9 @@ class Item(NamedTuple):
 
 
 class ItemWriter:
-    def __init__(self, runtime: Runtime, catalog: Catalog, tick: int, hashes_names: bool) -> None:
-        self.codec = wire.NameWriter(catalog, runtime.actors.front, hashes_names)
-        self._runtime, self._tick = runtime, tick
+    def __init__(self, runtime: Runtime, catalog: Catalog, tick: int, has_rules: bool) -> None:
+        self.codec = wire.NameWriter(catalog, runtime.actors.front, has_rules)
+        self._runtime, self._tick, self._has_rules = runtime, tick, has_rules
 
     def item(self, *fields: object) -> Item:
         """Pack fields, with the names and the actors that the codec has met since the last item."""
@@ -54,10 +54,18 @@ class ItemWriter:
         codec.used, codec.mentions = set(), []
         return item
 
+    def about(self, kind: int, actor: Actor, *fields: object) -> Item:
+        return self.item(kind, self.codec.actor_out(actor.front), *fields)
+
+    def spawn(self, actor: Actor, view: int) -> Item:
+        """Where an actor goes by a number other than its id, that follows."""
+        id = [actor.id] if self._has_rules else []
+        return self.about(wire.SPAWN, actor, actor.name, actor.replication, view, *id)
+
     def cue(self, cue: Cue) -> Item:
         coder = self._coder(cue.target._actor)
         body = [coder.tag_out(cue.tag)] if cue.phase == "remove" else coder.cue_out(cue)
-        return self.item(wire.CUE_ITEMS[cue.phase], cue.target.id, *body)
+        return self.about(wire.CUE_ITEMS[cue.phase], cue.target._actor, *body)
 
     def labelled(self, cue: Item, label: Label | None) -> Item:
         """A cue for the player under whose key it was played."""
@@ -83,14 +91,14 @@ class ItemWriter:
                 kind, fields = wire.KEYLESS, [coder.origin_out(origin), ordinal]
             case messages.Ahead(_, origin, ordinal, flicks):
                 kind, fields = wire.AHEAD, [coder.origin_out(origin), ordinal, flicks]
-        return self.item(kind, notice.actor.id, *fields)
+        return self.about(kind, notice.actor, *fields)
 
     def difference(self, actor: Actor, old: State, new: State) -> Item | None:
         peer, tick = actor.peer, self._tick
         # Times on the owner's timeline count from the whole tick that the header of its message gives.
         timeline = peer.clock.now // tick * tick if isinstance(peer, Timeline) else None
         difference = self._coder(actor, timeline).difference(old, new)
-        return self.item(wire.CHANGES, actor.id, *difference) if difference else None
+        return self.about(wire.CHANGES, actor, *difference) if difference else None
 
     def _label(self, label: Label | None) -> object:
         if label is None or label.definition is None:

@@ -10,6 +10,7 @@ from gas._core.snapshot import Audience, State
 from gas._core.system import AbilitySystem
 from gas._definitions.visibility import View
 from gas._prediction.server.timeline import Timeline
+from gas.net.aliases import Aliases, template_of
 from gas.net.items import Item
 from gas.net.secrets import Censor
 
@@ -27,13 +28,13 @@ def audience_of(replication: str, view: View) -> Audience:
 class Viewer:
     """One connection's share."""
 
-    def __init__(self, peer: Timeline, is_joining: bool) -> None:
-        self.peer = peer
+    def __init__(self, peer: Timeline, is_joining: bool, aliases: Aliases | None) -> None:
+        self.peer, self.aliases = peer, aliases
         self.known: dict[Actor, Replica] = {}
         self.parts: list[bytes] = []
         """The packed items of its next message."""
-        self.new_names: list[int] = []
-        """The numbers of the names that those are the first to use."""
+        self.new_names: list[tuple[int, int]] = []
+        """The names that those are the first to use: this connection's number for each, and the codec's."""
         self.poses: list[bytes] = []
         self.is_joining = is_joining
         self.unsent: dict[Actor, View] = {}
@@ -43,9 +44,11 @@ class Viewer:
     def add(self, item: Item) -> None:
         """The one way to a viewer for an item that names an actor. Those that it does not know are taken out."""
         if not item.names <= self._names:
-            self.new_names += sorted(item.names - self._names)
+            for name in sorted(item.names - self._names):
+                self.new_names.append((name if self.aliases is None else self.aliases.add_name(name), name))
             self._names |= item.names
-        self.parts.append(item.for_one_who_knows(self.known) if item.mentions else item.data)
+        data = item.for_one_who_knows(self.known) if item.mentions else item.data
+        self.parts.append(data if self.aliases is None else self.aliases.fill(data))
 
     def find(self, actor: Actor | None) -> AbilitySystem | None:
         """What a command means by an actor. To its player, one that it was not told of does not exist."""
@@ -78,6 +81,10 @@ class Replica:
             self._names |= item.names
             for viewer in self.viewers:
                 viewer.add(item)
+        elif self.censor is not None:  # there are rules
+            template, numbers = template_of(item.data)
+            for viewer in self.viewers:
+                viewer.parts.append(template % numbers(viewer.aliases.packed))  # type: ignore[union-attr]
         else:
             data = item.data
             for viewer in self.viewers:

@@ -27,7 +27,9 @@ from gas._definitions.attributes import Attribute
 from gas._definitions.visibility import View, Visibility
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
+from gas._state.codec import pack
 from gas.net import wire
+from gas.net.aliases import Aliases, blank
 from gas.net.datagrams import packed_pose
 from gas.net.items import Item, ItemWriter
 from gas.net.replica import NOTHING, Replica, Viewer, audience_of
@@ -75,7 +77,7 @@ class Replicator:
         self._runtime, self._has_rules = runtime, rules is not None
         self._secrets = {} if rules is None else {it: rules._secrets_from(it, runtime.key_of) for it in View}
         self._sight = Sight(runtime, rules)
-        self._writer = ItemWriter(runtime, catalog, tick, hashes_names=rules is not None)
+        self._writer = ItemWriter(runtime, catalog, tick, self._has_rules)
         self.codec = self._writer.codec
         self._replicas: dict[Actor, dict[View, Replica]] = {}
         self._mentions: dict[Actor, dict[Replica, None]] = {}
@@ -93,7 +95,7 @@ class Replicator:
 
     def add_viewer(self, peer: Timeline, is_joining: bool) -> None:
         """One that is not joining is coming back, and gets everything at once so as to hear the net difference."""
-        self.viewers[peer] = viewer = Viewer(peer, is_joining)
+        self.viewers[peer] = viewer = Viewer(peer, is_joining, Aliases() if self._has_rules else None)
         self._newcomers[viewer] = len(self.notices)
         self._sight.add_viewer(peer)
         self._has_joiners = True
@@ -176,7 +178,7 @@ class Replicator:
                     viewer.add(item)
         despawned, self._despawned = self._despawned, {}
         for actor in despawned:
-            gone = self._writer.item(wire.GONE, actor.id)
+            gone = self._writer.about(wire.GONE, actor)
             for replica in self._replicas.get(actor, EMPTY).values():
                 replica.tell_all(gone)
         if self.notices:
@@ -196,9 +198,10 @@ class Replicator:
         """After `end_tick`, give each viewer the poses of the actors that it knows and does not predict."""
         for actor, owner, pose in poses.others:
             data, skipped = packed_pose(actor.id, pose), None if owner is None else self.viewers.get(owner)
+            key, bare = (blank(actor.id), pack(pose)) if self._has_rules else (b"", b"")
             for replica in self._replicas.get(actor, EMPTY).values():
                 for viewer in replica.viewers:
-                    viewer.poses.append(data)
+                    viewer.poses.append(data if viewer.aliases is None else viewer.aliases.packed[key] + bare)
                 if skipped is not None and skipped in replica.viewers:
                     skipped.poses.pop()
 
@@ -225,7 +228,8 @@ class Replicator:
             if view is not None:
                 arrivals.setdefault(viewer, {})[actor] = view
         for _, viewer, actor in sorted(departures, key=lambda it: it[0]):
-            viewer.add(self._writer.item(wire.LEFT, actor.id))
+            viewer.add(self._writer.about(wire.LEFT, actor))
+            self._retire_alias(viewer, actor)
         return arrivals
 
     def _admit(self, joining: list[Viewer], arrivals: dict[Viewer, dict[Actor, View]]) -> None:
@@ -293,7 +297,7 @@ class Replicator:
             self._whole(self._subscribe(viewer, it, views[it])) for it in sorted(views, key=self._sight.age)
         ]
         for spawn, state in wholes:
-            spawns.append(spawn.data)
+            spawns.append(spawn.data if viewer.aliases is None else viewer.aliases.fill(spawn.data))
             if state is not None:
                 viewer.add(state)
         viewer.parts[:0] = spawns
@@ -322,7 +326,13 @@ class Replicator:
         if view not in replicas:
             replicas[view] = Replica(actor, view, self._censor(actor, view))
         replicas[view].add_viewer(viewer)
+        if viewer.aliases is not None:
+            viewer.aliases.add_actor(actor.id, self._runtime.clock.now)
         return replicas[view]
+
+    def _retire_alias(self, viewer: Viewer, actor: Actor) -> None:
+        if viewer.aliases is not None:
+            viewer.aliases.remove_actor(actor.id, self._runtime.clock.now)
 
     def _censor(self, actor: Actor, view: View) -> Censor | None:
         if not self._has_rules:
@@ -358,8 +368,7 @@ class Replicator:
             except GasError as error:
                 self._runtime.fail(error)
                 replica.state, actor.changed_effects = NOTHING, None
-            spawn = self._writer.item(wire.SPAWN, actor.id, actor.name, actor.replication, int(replica.view))
-            replica.whole = (spawn, state)
+            replica.whole = (self._writer.spawn(actor, int(replica.view)), state)
             if state is not None:
                 self._note_mentions(replica, state)
             if told.effects or present:
@@ -377,6 +386,7 @@ class Replicator:
         for replica in tuple(self._replicas.get(actor, EMPTY).values()):
             for viewer in replica.viewers:
                 del viewer.known[actor]
+                self._retire_alias(viewer, actor)
             self._discard(replica)
         for viewer in joining:
             viewer.unsent.pop(actor, None)

@@ -12,7 +12,7 @@ from gas._base.errors import DataError, UsageError, finite
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.observers import recordable
-from gas._core.scenery import LiveSpace, Scenery
+from gas._core.scenery import Poses, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas._definitions.visibility import View, Visibility
@@ -163,8 +163,6 @@ class Server:
         if scene is not None:
             runtime.call("the scene", scene.end_tick)
         self._send_state()
-        if scene is not None:
-            runtime.call("the scene", self._send_poses, scene)
         self._is_in_tick = False
         if self._roster.keeper is not None:
             self._roster.keeper.end_tick()
@@ -179,25 +177,31 @@ class Server:
         self._runtime.geometry.begin()
         self._runtime.call("on_start", self.game.on_start, self)
 
-    def _send_poses(self, scene: LiveSpace) -> None:
-        if (poses := scene.poses()) is None:
-            return
-        self._replicator.give_poses(poses)
+    def _send_state(self) -> None:
+        replicator, history, scene = (
+            self._replicator,
+            self._runtime.geometry.history,
+            self._runtime.geometry.scene,
+        )
+        replicator.end_tick()
+        if history is not None:
+            history.end_tick(self._runtime.clock.now)
+        poses = None if scene is None else self._runtime.answer("the scene", scene.poses)
+        if poses is not None:
+            replicator.give_poses(poses)
+        viewers, ticks, tick = replicator.viewers, self.ticks, self._tick
+        for timeline, session in self._roster.viewers.items():
+            session.send_state(viewers[timeline], replicator, ticks, tick)
+        if poses is not None:
+            self._send_poses(poses)
+
+    def _send_poses(self, poses: Poses) -> None:
         turn = self.ticks // report_ticks(self._tick)
         for timeline, session in self._roster.viewers.items():
             viewer = self._replicator.viewers[timeline]
             seen, viewer.poses = viewer.poses, []
             for datagram in into_datagrams(self.ticks, poses.moves.get(timeline, ()), seen, turn):
                 session.send_poses(datagram)
-
-    def _send_state(self) -> None:
-        replicator, history = self._replicator, self._runtime.geometry.history
-        replicator.end_tick()
-        if history is not None:
-            history.end_tick(self._runtime.clock.now)
-        viewers, ticks, tick = replicator.viewers, self.ticks, self._tick
-        for timeline, session in self._roster.viewers.items():
-            session.send_state(viewers[timeline], replicator, ticks, tick)
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from gas._base.clock import report_ticks
 from gas._state.codec import pack
 from gas.net import wire
+from gas.net.aliases import REST
 from gas.net.link import Link
 from gas.net.replica import Viewer
 from gas.net.replication import Replicator
@@ -59,15 +60,19 @@ class Session:
                 or not ticks % report_ticks(tick)
             ):
                 parts[:0] = self._opening_items(viewer, replicator, tick)
-        if parts or busy is not self._busy:
+        if parts or busy is not self._busy or self._must_vouch_for_poses(viewer, ticks, tick):
             head = (wire.BUSY_STATE if busy else wire.STATE, ticks - self._ticks, ticks - clock.now // tick)
             self._ticks, self._busy = ticks, busy
             self.link.send(wire.pack_state(head, parts), True)
             parts.clear()
 
+    def _must_vouch_for_poses(self, viewer: Viewer, ticks: int, tick: int) -> bool:
+        """A client trusts its numbers for actors only so long after a state message."""
+        return viewer.aliases is not None and bool(viewer.poses) and (ticks - self._ticks) * tick > REST // 2
+
     def _opening_items(self, viewer: Viewer, replicator: Replicator, tick: int) -> list[bytes]:
         timeline, names = viewer.peer, replicator.codec.names
-        items: list[object] = [(wire.NAME, it, names[it]) for it in viewer.new_names]
+        items: list[object] = [(wire.NAME, number, names[it]) for number, it in viewer.new_names]
         for verdict in timeline.verdicts:
             if verdict.reason is None:
                 items.append(verdict.key)

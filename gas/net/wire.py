@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import typing
-import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from gas._core.cues.cue import Phase
 from gas._core.system import AbilitySystem
 from gas._prediction.messages import Command
 from gas._state.codec import Codec, expect, pack
+from gas.net import aliases
 
 PROTOCOL = 2
 
@@ -114,28 +114,30 @@ def read_command(data: Any) -> tuple[int, Command]:
 class NameWriter(Codec):
     """The server's codec. It writes each name as a number, and notes which it used, so a client is sent only those.
 
-    Numbers count up from 0, which is short, and tells a client how many names others were sent. A hash tells nothing.
+    Numbers count up from 0, which is short, and tells a client how many names others were sent. So under rules of
+    visibility it leaves `blanks`, for names and for actors, which each connection fills in.
     """
 
     shortens_contexts = True
 
-    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None], hashes: bool) -> None:
+    def __init__(self, catalog: Catalog, actors: Callable[[Any], AbilitySystem | None], blanks: bool) -> None:
         super().__init__(catalog, actors)
         self.names: dict[int, str] = {}
         self.used: set[int] = set()
         self.mentions: list[tuple[Actor, list[Any]]] = []
         self._numbers: dict[str, int] = {}
-        self._hashes = hashes
+        self._blanks = blanks
 
     def name_out(self, name: str) -> object:
         number = self._numbers.get(name)
         if number is None:
-            number = zlib.crc32(name.encode()) & 0xFFFF if self._hashes else len(self.names)
-            while number in self.names:
-                number += 1
+            number = aliases.key_of(name) if self._blanks else len(self.names)
             self._numbers[name], self.names[number] = number, name
         self.used.add(number)
-        return number
+        return aliases.blank(number) if self._blanks else number
+
+    def actor_out(self, actor: AbilitySystem) -> object:
+        return aliases.blank(actor.id) if self._blanks else actor.id
 
     def reference(self, actor: AbilitySystem) -> list[Any]:
         reference = super().reference(actor)
@@ -148,9 +150,16 @@ class NameReader(Codec):
 
     def __init__(self, catalog: Catalog, actors: Actors, has_rules: bool) -> None:
         """With rules of visibility, an actor that the client does not know is None wherever that can be."""
-        super().__init__(catalog, lambda id: actors.front(id) or (None if has_rules else self.stranger()))
+        super().__init__(
+            catalog, lambda it: actors.front(self.id_of(it)) or (None if has_rules else self.stranger())
+        )
+        self.ids: dict[Any, int] | None = {} if has_rules else None
+        """Under rules, the actors' ids by this connection's numbers for them."""
         self.names: dict[Any, str] = {}
         self._actors, self._unknown = actors, "unknown" if has_rules else "gone"
+
+    def id_of(self, number: Any) -> Any:
+        return number if self.ids is None else self.ids.get(number)
 
     def stranger(self) -> AbilitySystem:
         return self._actors.stand_in(self._unknown)

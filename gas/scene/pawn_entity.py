@@ -170,6 +170,10 @@ class PawnEntity(Entity):
         self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
         self.refile()
 
+    def refile(self) -> None:
+        wide = self.spread if self.pawn_pose.base else self._wide
+        self.entities.grid.move(self, self.centre, wide, self.timing.clock.now)
+
     def receive(self, time: int, data: bytes, held: bool) -> None:
         self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
 
@@ -271,8 +275,11 @@ class PawnEntity(Entity):
         return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
 
     def may_block(self, bounds: Bounds, shown: int, lead: float) -> bool:
-        (x, y, _), _, (east, north, _), _, base = self._stride_at(shown)
-        seconds, (low, high) = (lead + self.timing.interval / FLICKS) / 2, bounds
+        interval, (low, high) = self.timing.interval, bounds
+        (x, y, _), _, (east, north, _), _, base = self._strides.get(shown // interval) or self._stride_at(
+            shown
+        )
+        seconds = (lead + interval / FLICKS) / 2
         east, north = east * seconds, north * seconds
         x, y, wide, deep = x + east, y + north, abs(east) + self.radius, abs(north) + self.radius
         return bool(base) or (low[0] - wide < x < high[0] + wide and low[1] - deep < y < high[1] + deep)

@@ -13,6 +13,7 @@ from attributes import Vitals
 from benchmarks.sight import Audit, play, town
 from effects import deal_damage
 from gas.lab import assert_no_leak
+from gas.lab.recording import RecordedServer, replay
 from gas.scene import Box, Scene
 from tests.scene.grounds import box, level
 
@@ -246,6 +247,25 @@ def test_nothing_is_judged_while_nobody_moves_but_each_viewer_twice_a_second(mon
     )
     lab.run(1)
     assert sum(asked) == 4
+
+
+def test_a_level_that_places_actors_opens_at_once_though_their_ids_do_not_count_up():
+    door = '[[actor]]\nkind = "door"\nname = "gate"\nat = [5000, -2000, 108]\n'
+    _, ann = match({"ann": HERE}, WALL + door)
+    assert "gate" in [it.name for it in ann.world.actors]
+
+
+@pytest.mark.parametrize("options", [{}, {"visibility": None}])
+def test_a_servers_recording_replays_under_the_rule_only_if_it_was_made_so(options, tmp_path, monkeypatch):
+    path = tmp_path / "match.gasrec"
+    monkeypatch.setattr("gas.lab.simulation.Server", lambda game, **rest: RecordedServer(game, path, **rest))
+    lab = gas.Lab(game=shooter.game(level(), **options), trace=False)
+    tap(lab, lab.join("ann").client, "fire")
+    lab.run(0.2)
+    lab.server.close()
+    again = replay(path, shooter.game(level()))
+    assert again.difference is None
+    assert again.trace.select(name="Cue.Weapon.Fire")
 
 
 def test_a_bad_setting_is_refused():

@@ -6,8 +6,9 @@ import pytest
 
 import gas
 from gas._core.effects.spec import Spec
+from gas._state.codec import pack
 from gas.lab import assert_no_leak
-from gas.net import items, ranges, replication, secrets, sight, wire
+from gas.net import items, ranges, replication, secrets, sight
 from gas.net import server as serving
 from tests.net.test_visibility import RULES, Blast, Vitals, adds, parts, poison, stab
 
@@ -93,8 +94,16 @@ def with_magnitude(self, tag, phase, target, magnitude):
     return gas.Cue(tag, phase, target, self.source, magnitude)
 
 
-def counting_names(self, catalog, actors, hashes, real=wire.NameWriter.__init__):
-    real(self, catalog, actors, False)
+def sharing_numbers(self, peer, is_joining, real=replication.Replicator.add_viewer):
+    real(self, peer, is_joining)
+    self.viewers[peer].aliases._names = next(iter(self.viewers.values())).aliases._names
+
+
+def with_ids(self, known):
+    data = self.data
+    for actor, (_, blank, *_) in self.mentions:
+        data = data if actor in known else data.replace(pack(blank), pack(actor.id))
+    return data
 
 
 def never_hidden(self, subject, rules, real=sight.Sight._read):
@@ -105,14 +114,14 @@ def never_hidden(self, subject, rules, real=sight.Sight._read):
 LEAKS = {
     "a hidden actor": (sight.Sight, "_read", never_hidden),
     "a far actor": (ranges, "distance", lambda one, other: 0),
-    "an attacker": (items.Item, "for_one_who_knows", lambda self, known: self.data),
+    "an attacker": (items.Item, "for_one_who_knows", with_ids),
     "an attribute": censor_only(members=frozenset()),
     "a tag": censor_only(tags=frozenset()),
     "an effect": (secrets.Censor, "_effect", lambda self, record: record),
     "a cue": (replication, "is_secret", lambda tag, secrets: False),
     "a cue's magnitude": (Spec, "_cue", with_magnitude),
     "the count of effects": (secrets.Censor, "_censor_effects", with_serials),
-    "the count of names": (wire.NameWriter, "__init__", counting_names),
+    "the count of names": (replication.Replicator, "add_viewer", sharing_numbers),
     "the count of actors": (serving, "UncountableIds", lambda runtime, key: runtime.actors.choose_id),
 }
 

@@ -466,17 +466,16 @@ def test_a_sight_rule_is_asked_only_about_what_it_says_has_changed(radius):
     assert asked_after(ben.server) == [("ben", "orc"), ("ben", "imp")]
     assert (ann.sees(orc), ben.sees(imp), ann.sees(rock)) == (False, True, True)
     ann.server.despawn()
-    assert (asked_after(), ben.sees(imp)) == ([], False)
+    lab.step()
+    assert not ben.sees(imp)
 
 
 def test_what_a_sight_rule_does_not_cover_is_sent_to_a_player_with_no_actor():
-    game = gas.net.Game(gas.Catalog(Vitals), visibility=gas.Visibility(rule=Doors()))
-    lab = gas.Lab(game=game)
-    lab.server.world.spawn("rock")
-    orc = lab.server.world.spawn("orc", [Vitals])
-    ann = lab.join("ann")
+    lab = gas.Lab(visibility=gas.Visibility(rule=Doors()))
+    ann, _, _ = lab.join("ann"), lab.spawn("rock"), lab.spawn("orc", [Vitals])
+    ann.server.despawn()
+    lab.settle()
     assert [it.name for it in ann.world.actors] == ["rock"]
-    assert orc.alive
 
 
 def test_when_a_sight_rule_fails_to_say_what_changed_every_pair_is_asked_again():

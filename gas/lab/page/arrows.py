@@ -102,6 +102,8 @@ class _Reader:
         """The numbers of the steering commands that follow another within `_STEERING_PAUSE`."""
         self._in_view: dict[int, bool] = {}
         """For each actor that this connection has sent, by id."""
+        self._ids: dict[int, int] = {}
+        """Under rules of visibility, by the connection's number."""
 
     def read(self, message: Transmission) -> _Label:
         try:
@@ -161,14 +163,17 @@ class _Reader:
         words = [
             *rejected,
             *confirmed,
-            *dict.fromkeys(self._item(*it[:2]) for it in others if it[0] in _ITEMS),
+            *dict.fromkeys(self._item(*it) for it in others if it[0] in _ITEMS),
         ]
         if not words:
             return _Label("acknowledgement", "idle")
         return _Label(", ".join(words), "rejected" if rejected else "confirmed" if confirmed else "plain")
 
-    def _item(self, kind: int, id: int) -> str:
+    def _item(self, kind: int, number: int, *fields: Any) -> str:
         """The wire has one kind of item for any actor that is sent whole."""
+        if kind == wire.SPAWN and len(fields) > 3:
+            self._ids[number] = fields[3]
+        id = self._ids.get(number, number)
         before = self._in_view.get(id)
         if kind in (wire.SPAWN, wire.LEFT):
             self._in_view[id] = kind == wire.SPAWN
