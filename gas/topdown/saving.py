@@ -84,10 +84,12 @@ def save_map(
             )
         )
 
+    # A player's walker never sleeps, though it runs on its player's timeline and not on the world's clock.
+    played = [it for it in space.bodies.movers.values() if it.actor.peer is not None]
     return {
         "map": space.layout.name,
         "walkers": [walker(it) for it in space.bodies.movers.values()],
-        "awake": [it.actor.id for it in scheduler.running],
+        "awake": [it.actor.id for it in (*scheduler.running, *played)],
         "missiles": [flight(it) for it in space.flights.all],
     }
 

@@ -160,3 +160,18 @@ def test_a_damaged_place_in_an_actors_save_is_refused_whole_or_does_no_harm(busy
                 hero.load(seal(changed(body, path, new), MAX_WORLD_BYTES))
             assert hero[Vitals.health] == 100 or summary(busy) == before
             busy.advance(0.05)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [lambda ann: Walker.of(ann.client).go_to((0, -3)), lambda ann: Walker.of(ann.server).push((0, -3), 1)],
+    ids=["route", "push"],
+)
+def test_a_players_walker_goes_on_in_a_world_that_loads_the_servers_save(start):
+    lab = gas.Lab(space=room(), rtt=0.2)
+    start(lab.join("ann", [Vitals, Walker((0, 0))]))
+    lab.run(0.3)
+    world = gas.World(space=room(), catalog=CATALOG)
+    world.load(lab.server.world.save())
+    world.advance(1)
+    assert Walker.of(named(world, "ann")).position == pytest.approx((0, -3))
