@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -132,23 +133,25 @@ class Timeline:
         for (time, machine), volley in volleys.items():  # like missiles of one moment share a line
             cell = self._moments[time][machine]
             cell[:] = [(f"{it[0]} ({volley[it]} times)", it[1]) if volley[it] > 1 else it for it in cell]
-        self._mark_unseen(unseen)
+        self._mark_unseen(unseen, events)
 
-    def _mark_unseen(self, spans: list[Unseen]) -> None:
-        """A client's lane says at each moment which actors are out of its view."""
-        waiting, current = deque(spans), list[Unseen]()
-        for time, seen in sorted(self._moments.items()) if spans else ():
-            while waiting and waiting[0].start <= time:
-                current.append(waiting.popleft())
-            current = [it for it in current if time < it.end]
-            groups: dict[tuple[str, bool], list[str]] = {}
-            for span in current:
-                if not (span.was_seen and span.start == time):  # then its own event says so
-                    groups.setdefault((span.machine, span.was_seen), []).append(span.actor)
-            for (machine, was_seen), actors in groups.items():
-                words = f"{_some(actors)} {'out of view' if was_seen else 'not yet in view'}"
-                seen.setdefault(machine, []).append((_MARKS["out of view"] + words, "out of view"))
-                self._roles.add("out of view")
+    def _mark_unseen(self, spans: list[Unseen], events: list[TraceEvent]) -> None:
+        """A client's lane says that an actor is out of its view once, at the first of its events that it misses."""
+        times: dict[str, list[float]] = {}
+        for event in sorted(events, key=lambda it: it.time) if spans else ():
+            if family(event.kind) != "view":
+                times.setdefault(event.actor, []).append(event.time)
+        groups: dict[tuple[float, str, bool], dict[str, None]] = {}
+        for span in spans:
+            busy = times.get(span.actor, [])
+            # At the moment that an actor leaves the view, an event says so.
+            first = (bisect_right if span.was_seen else bisect_left)(busy, span.start)
+            if first < len(busy) and busy[first] < span.end:
+                groups.setdefault((busy[first], span.machine, span.was_seen), {})[span.actor] = None
+        for (time, machine, was_seen), actors in groups.items():
+            words = f"{_some(list(actors))} {'out of view' if was_seen else 'not yet in view'}"
+            self._moments[time].setdefault(machine, []).append((_MARKS["out of view"] + words, "out of view"))
+            self._roles.add("out of view")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         from rich.segment import Segment

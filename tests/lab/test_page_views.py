@@ -129,9 +129,9 @@ def test_a_run_with_no_rules_says_nothing_of_views(show):
 
 
 @pytest.mark.parametrize("is_bare", [False, True])
-def test_the_terminal_marks_each_moment_at_which_an_actor_is_out_of_view(hiding, is_bare):
+def test_the_terminal_marks_the_first_event_that_a_client_misses(hiding, is_bare):
     lines = draw_timeline(list(hiding.trace) if is_bare else hiding).splitlines()
-    assert [line[:5] for line in lines if "/ orc out of view" in line] == ["1.500", "2.000"]
+    assert [line[:5] for line in lines if "/ orc out of view" in line] == ["1.500"]
     assert lines[-1].startswith("/ out of view")
 
 
@@ -142,3 +142,12 @@ def test_the_terminals_marks_end_when_the_client_leaves(lab):
     lab.disconnect(lab.players["ben"])
     orc.set_base(Vitals.health, 1)
     assert "/ orc" not in draw_timeline(lab)
+
+
+def test_the_terminal_says_once_that_an_actor_is_not_yet_in_view(lab):
+    orc = lab.spawn("orc", parts(50)).server
+    for health in (80, 70, 60):
+        orc.set_base(Vitals.health, health)
+        lab.actor("ben").server.set_base(Vitals.health, health)
+        lab.run(0.5)
+    assert draw_timeline(lab).count("not yet in view") == 1
