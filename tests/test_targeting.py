@@ -358,3 +358,28 @@ def test_an_ability_with_no_copy_on_the_client_cannot_ask_for_her_aim(client):
     arena(client, gas.GroundPoint(range=15), net="server")((1, 0))
     with pytest.raises(gas.UsageError, match="server_initiated"):
         client.run(1)
+
+
+@pytest.mark.parametrize(
+    ("hits", "side", "found"),
+    [
+        ("enemies", "red", ["stray", "foe"]),
+        ("allies", "red", ["friend"]),
+        ("all", "red", ["stray", "foe", "friend"]),
+        ("enemies", "", ["stray", "foe", "friend"]),
+    ],
+)
+def test_a_shape_chooses_by_team_and_gives_the_nearest(hits, side, found):
+    world = gas.World()
+    hero = world.spawn("hero", [gas.Placement, gas.Team(side=side)])
+    for name, x, team in (("stray", 3, ""), ("foe", -2, "blue"), ("friend", 1, "red")):
+        world.spawn(name, [gas.Placement(position=(x, 0)), gas.Team(side=team)])
+    area = gas.Sphere(radius=5, hits=hits)
+    assert [it.name for it in area.find(hero).actors] == found
+    assert area.nearest(hero).name == found[-1]
+    assert gas.Sphere(radius=0.1, hits=hits).nearest(hero) is None
+
+
+def test_a_shape_refuses_an_unknown_choice_of_team():
+    with pytest.raises(gas.DefinitionError, match="did you mean 'enemies'"):
+        gas.Line(range=1, hits="enemy")

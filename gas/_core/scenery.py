@@ -177,6 +177,9 @@ class Scenery:
         """Of the actors that it spawns."""
         raise NotImplementedError
 
+    def _spawn_names(self) -> Iterable[str]:
+        raise NotImplementedError
+
     def _spawn_points(self) -> Sequence[Vector]:
         """Where play starts."""
         raise NotImplementedError

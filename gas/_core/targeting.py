@@ -8,21 +8,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 import attrs
 
-from gas._base.errors import DefinitionError, UsageError, finite
+from gas._base.errors import DefinitionError, UsageError, check_choice, finite
 from gas._core.cues.cue import Vector
 from gas._core.space import TargetData, between, dot, first_wall, heading_of, nearest_point, step
+from gas._definitions.visibility import Team
 
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
 
+Whom: TypeAlias = Literal["enemies", "allies", "all"]
+
 _ROUNDING = 1e-6
 _SKIN = 0.01
 """How far short of a wall an aim stops, so that it is on the near side."""
+
+
+def side_of(actor: AbilitySystem | None) -> str:
+    slot = None if actor is None else actor._actor.attributes.slots.get(Team.side)
+    return "" if slot is None else str(slot.value)
+
+
+def is_among(whom: Whom, side: str, actor: AbilitySystem) -> bool:
+    """Whether an actor is among these for one of that side. One with no side has only enemies."""
+    return whom == "all" or (bool(side) and side == side_of(actor)) == (whom == "allies")
 
 
 def _size(value: float) -> float:
@@ -38,6 +51,8 @@ class Targeting:
     range: float = attrs.field(converter=_size)
     confirm: bool = False
     """Wait for the input `confirm` before aiming."""
+    hits: Whom = "all"
+    """By `gas.Team`."""
     filter: Callable[[AbilitySystem], bool] | None = None
     include_owner: bool = False
     line_of_sight: bool = False
@@ -46,6 +61,7 @@ class Targeting:
     """By how much the server lets the client's range and targets be off, for a space that it cannot rewind."""
 
     def __attrs_post_init__(self) -> None:
+        check_choice("a targeting's `hits`", self.hits, get_args(Whom))
         if self.filter is not None and not callable(self.filter):
             raise DefinitionError(f"a targeting's `filter` is a function of an actor, not {self.filter!r}")
 
@@ -68,6 +84,12 @@ class Targeting:
                 f"{owner.name} is at {origin}, so its aim needs {len(origin)} numbers, not {aim}"
             )
         return self._filtered(owner, self._gather(owner, origin, aim))
+
+    def nearest(self, owner: AbilitySystem) -> AbilitySystem | None:
+        """Of the actors that `find` gives, the nearest to the owner."""
+        actors, place = self.find(owner).actors, owner.world.space.position
+        here = place(owner) or ()
+        return min(actors, key=lambda it: math.dist(here, place(it) or here), default=None)
 
     def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
         """What the authority finds wrong with this data, if anything: its point, an actor or a hit."""
@@ -117,8 +139,11 @@ class Targeting:
         return result
 
     def _filtered(self, owner: AbilitySystem, data: TargetData) -> TargetData:
-        others = (actor for actor in data.actors if self.include_owner or actor is not owner)
-        actors = tuple(filter(self.filter, others))
+        side = side_of(owner)
+        wanted = (
+            it for it in data.actors if (self.include_owner if it is owner else is_among(self.hits, side, it))
+        )
+        actors = tuple(filter(self.filter, wanted))
         hits = tuple(hit for hit in data.hits if hit.actor is None or hit.actor in actors)
         return TargetData(data.point, actors, hits)
 

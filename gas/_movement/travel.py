@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from gas._base.clock import Clock, Timer, to_flicks
 from gas._base.errors import UsageError, finite
@@ -13,10 +13,13 @@ from gas._core.cues.cue import Vector
 from gas._core.observers import recordable
 from gas._core.results import Reason, Refusal, Result
 from gas._core.runtime import Runtime
-from gas._core.space import between, heading_of
+from gas._core.space import TargetData, between, heading_of
 from gas._core.system import AbilitySystem
 from gas._movement.mover import Input, Mover
 from gas._movement.paths import BLINK, DASH, PUSH, Easing, Path, may_replace, sampled
+
+Place: TypeAlias = Sequence[float] | AbilitySystem | TargetData
+"""A point, where an actor is now, or the point that `wait_target` gave."""
 
 _FARTHEST, _LONGEST = 1e6, 3600
 
@@ -164,9 +167,27 @@ class Propelled:
         """Go by an offset. It slides along a wall that it grazes, and any other wall, a root or a push stops it."""
         return self._start("dash", DASH, [offset], seconds, curve, exit_velocity)
 
+    def dash_to(
+        self,
+        place: Place,
+        seconds: float,
+        *,
+        within: float = 0,
+        curve: Easing | None = None,
+        exit_velocity: Sequence[float] | None = None,
+    ) -> Travel:
+        """Dash to `within` a distance of a place."""
+        return self.dash(self._way_to(place, within), seconds, curve=curve, exit_velocity=exit_velocity)
+
     def blink(self, offset: Sequence[float], *, exit_velocity: Sequence[float] | None = None) -> Travel:
         """Go by an offset in one move, or as far as the first wall. Nobody draws the way between."""
         return self._start("blink", BLINK, [offset], 1e-6, None, exit_velocity)
+
+    def blink_to(
+        self, place: Place, *, within: float = 0, exit_velocity: Sequence[float] | None = None
+    ) -> Travel:
+        """Blink to `within` a distance of a place."""
+        return self.blink(self._way_to(place, within), exit_velocity=exit_velocity)
 
     def push(
         self,
@@ -181,29 +202,26 @@ class Propelled:
 
     def pull(
         self,
-        towards: Sequence[float] | AbilitySystem,
+        towards: Place,
         seconds: float,
         *,
         within: float = 0,
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Push it to `within` a distance of a point, or of where an actor is now."""
-        here, there = self.position, self._place_of(towards)
-        far = max(0.0, math.dist(here, there) - finite("`within`", within))
-        offset = [part * far for part in heading_of(here, there)]
-        return self._start("pull", PUSH, [offset], seconds, curve, exit_velocity)
+        """Push it to `within` a distance of a place."""
+        return self._start("pull", PUSH, [self._way_to(towards, within)], seconds, curve, exit_velocity)
 
     def knock_back(
         self,
-        origin: Sequence[float] | AbilitySystem,
+        origin: Place,
         distance: float,
         seconds: float,
         *,
         curve: Easing | None = "ease_out",
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Push it along the ground, away from a point or an actor."""
+        """Push it along the ground, away from a place."""
         x, y, *up = between(self._place_of(origin), self.position)
         x, y = heading_of((0.0, 0.0), (x, y)) if x or y else (1.0, 0.0)
         offset = [part * finite("a distance", distance) for part in (x, y, *[0.0 for _ in up])]
@@ -239,9 +257,14 @@ class Propelled:
         """It takes the fields of a `Path`, which a recording can hold."""
         raise NotImplementedError
 
-    def _place_of(self, given: Sequence[float] | AbilitySystem) -> Vector:
+    def _way_to(self, place: Place, within: float) -> Vector:
+        here, there = self.position, self._place_of(place)
+        far = max(0.0, math.dist(here, there) - finite("`within`", within))
+        return tuple(part * far for part in heading_of(here, there))
+
+    def _place_of(self, given: Place) -> Vector:
         if not isinstance(given, AbilitySystem):
-            return self._vector("a point", given)
+            return self._vector("a point", given.point if isinstance(given, TargetData) else given)
         if (place := given.world.space.position(given)) is None:
             return self.position  # it has despawned, or is out of this client's view
         return place

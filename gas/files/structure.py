@@ -141,10 +141,10 @@ class Converter(cattrs.BaseConverter):
     def _table_hook(self, kind: Any) -> Any:
         """Make the hook for an attrs class. A field's own hook is looked up only when a file gives that key."""
         hints = self.field_types(kind)
-        unreadable = {key for key, hint in hints.items() if not self.can_read(hint)}
         required = [it.alias for it in attrs.fields(kind) if it.init and it.default is attrs.NOTHING]
         shorthand = getattr(kind, "shorthand", None) if self.shorthands else None
         readers = {it.alias: it.metadata[READER] for it in attrs.fields(kind) if READER in it.metadata}
+        unreadable = {key for key, hint in hints.items() if key not in readers and not self.can_read(hint)}
 
         def hook(value: object, _: object) -> object:
             place, fields = current_place.get(), {}

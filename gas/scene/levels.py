@@ -104,6 +104,9 @@ class Levels(Scenery):
         for file in (level._file for level in self):
             yield from (it.name for entries in (file.platform, file.body, file.actor) for it in entries)
 
+    def _spawn_names(self) -> Iterable[str]:
+        return (it.name for level in self for it in level.spawns)
+
     def _spawn_points(self) -> Sequence[Vector]:
         return [it.at for it in next(iter(self)).spawns]
 

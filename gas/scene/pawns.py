@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from gas._base.clock import to_flicks
@@ -11,7 +11,7 @@ from gas._core.cues.cue import Vector
 from gas._core.observers import recordable
 from gas._core.system import AbilitySystem
 from gas._movement.paths import FOLLOW, MAX_POINTS, Easing, Path
-from gas._movement.travel import Propelled, Travel, request
+from gas._movement.travel import Place, Propelled, Travel, request
 from gas.scene.hitboxes import Hitbox
 from gas.scene.motion import FALLING, FLYING, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
@@ -181,10 +181,15 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
         on_its_floor = Path(*path)._replace(base=self._entity.pawn_pose.base)
         return request(on_its_floor, self.controller, self._entity.mover)
 
-    def _place_of(self, given: Sequence[float] | AbilitySystem) -> Vector:
+    def _place_of(self, given: Place) -> Vector:
         """A space has a pawn at its eye, and motion goes by the feet."""
         other = next((it for it in self._entity.entities.grid.dynamic if it.target is given), None)
         return super()._place_of(given) if other is None else other.position
+
+    def _way_to(self, place: Place, within: float) -> Vector:
+        """To a place within a step of its own height the way is level, and so keeps to the ground."""
+        (x, y, z), mover = super()._way_to(place, within), self._entity.mover
+        return (x, y, 0.0 if mover is not None and abs(z) <= mover.avatar.handling.step_height else z)
 
     @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
@@ -197,9 +202,15 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
         self._entity.set_motion(motion._replace(position=position, mode=mode))
 
     @changes
-    def teleport(self, at: Vec3, yaw: float | None = None) -> None:
-        """Put it somewhere at a standstill, and turn its player's view if `yaw` is given. Nothing eases."""
+    def teleport(self, at: Vec3 | str, yaw: float | None = None) -> None:
+        """Put it at a standstill at a point, or at a spawn point by name. Nothing eases.
+
+        Its player's view turns to `yaw` if that is given, or else to a spawn point's.
+        """
         self._entity.entities.require_authority(f"move {self.actor.name}")
+        if isinstance(at, str):
+            start = self._entity.entities.spawn_point(at, but=self._entity)
+            at, yaw = start.at, start.yaw if yaw is None else yaw
         facing = None if yaw is None else finite("a yaw", yaw)
         self._entity.teleport(checked("a place", at), facing)
 

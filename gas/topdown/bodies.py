@@ -204,7 +204,7 @@ class Bodies(Reporting[Body, Any]):
             ahead, aside, reach = x * across + y * up, y * across - x * up, radius + body.size.value
             if abs(aside) <= reach:
                 half = math.sqrt(reach * reach - aside * aside)
-                if ahead - half <= length and ahead + half >= 0:
+                if ahead - half <= length and ahead + half >= 0 and body.size.value:
                     met.append((max(0.0, ahead - half), body.id, at))
         met.sort()
         return met

@@ -72,7 +72,9 @@ class Manners:
     def _look(self, here: Point, reach: float) -> None:
         near = self._bodies.near(here, here, reach, None)
         self._neighbours = [
-            it for it in near if it is not self._body and math.dist(here, it.position) < reach + it.size.value
+            it
+            for it in near
+            if it is not self._body and math.dist(here, it.position) < reach + it.size.value and it.size.value
         ]
 
     def _sort_out(

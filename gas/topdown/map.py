@@ -129,6 +129,9 @@ class Map(Scenery):
         """Whether a point is in a solid, or on its edge. No walker can be put there."""
         return _place(point) in self._layout.solids
 
+    def zones_at(self, point: Sequence[float]) -> tuple[Zone, ...]:
+        return self._layout.zones_at(_place(point))
+
     def reach(self, start: Sequence[float], end: Sequence[float], radius: float = 0) -> Point:
         """How far a circle gets on a straight line: `end`, or the last place before a wall."""
         return self._layout.walls(_radius(radius)).advance(_place(start), _place(end))
@@ -154,6 +157,9 @@ class Map(Scenery):
 
     def _placed_names(self) -> Iterable[str]:
         return (it.name or it.kind for it in self._actors)
+
+    def _spawn_names(self) -> Iterable[str]:
+        return (it.name for it in self.spawns)
 
     def _spawn_points(self) -> Sequence[Point]:
         return [it.position for it in self.spawns]

@@ -19,9 +19,9 @@ from gas._core.peers import ServerSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Result
 from gas._core.space import TargetData
 from gas._core.system import AbilitySystem
+from gas._core.targeting import Whom, is_among, side_of
 from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag, Tags, freeze_tags
-from gas._definitions.visibility import Team
 from gas._world import World
 from gas.topdown.flights import Course, Flight, InFlight, traced
 from gas.topdown.layout import FARTHEST, as_point
@@ -31,7 +31,6 @@ from gas.topdown.walls import Point
 
 __all__ = ["Flight", "Missile"]
 
-Whom: TypeAlias = Literal["enemies", "allies", "all"]
 Aim: TypeAlias = Sequence[float] | AbilitySystem | TargetData
 
 _MOST = 1000
@@ -57,8 +56,8 @@ class Missile(HoldsDefinitions):
     """Off walls."""
     turn_rate: float = 0
     """Degrees a second, by which it turns towards the actor that it was launched at."""
-    hits: Whom = "enemies"
-    """By `gas.Team`. It never hits its source."""
+    hits: Literal["enemies", "allies", "all", "target"] = "enemies"
+    """By `gas.Team`, or only the actor that it was launched at. It never hits its source."""
     ignores: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
     """It passes through an actor with one of these tags."""
     cue: str | None = None
@@ -71,7 +70,7 @@ class Missile(HoldsDefinitions):
             raise DefinitionError(f"a missile's first argument is its name, not {self.name!r}")
         if not isinstance(self.effect, Effect | None):
             raise DefinitionError(f"the missile {self.name!r} carries a gas.Effect, not {self.effect!r}")
-        check_choice("a missile's `hits`", self.hits, get_args(Whom))
+        check_choice("a missile's `hits`", self.hits, (*get_args(Whom), "target"))
         for field, least in (("speed", 1e-3), ("range", 1e-3), ("radius", 0), ("turn_rate", 0)):
             if not least <= finite(f"a missile's {field}", getattr(self, field), DefinitionError) <= FARTHEST:
                 raise DefinitionError(
@@ -116,7 +115,9 @@ class Missile(HoldsDefinitions):
         course = Course(
             origin, direction, self.speed, self.radius, math.radians(self.turn_rate), self.range, self.bounces
         )
-        flight = Flight(self.name, course, source, target if self.turn_rate else None)
+        flight = Flight(
+            self.name, course, source, target if self.turn_rate or self.hits == "target" else None
+        )
         if runtime.observers and (runtime.authority or (key is not None and key.id)):
             runtime.emit("missile.launch", actor, self.name, position=traced(origin))
         if runtime.authority:
@@ -132,7 +133,7 @@ class Missile(HoldsDefinitions):
                     self.name, [InFlight(source=source, target=flight._target)], replication="minimal"
                 )
         elif key is not None and key.id:
-            flight._pierces, flight._strikes, flight._key = self.pierces, self._strikes_for(source), key
+            flight._pierces, flight._strikes, flight._key = self.pierces, self._strikes_for(flight), key
             space.flights.add(flight, None)
         else:
             return LEFT_TO_SERVER
@@ -147,15 +148,14 @@ class Missile(HoldsDefinitions):
         return [] if self.effect is None else [self.effect]
 
     def _arm(self, flight: Flight, spec: Spec | None) -> None:
-        flight._pierces, flight._strikes = self.pierces, self._strikes_for(flight.source)
+        flight._pierces, flight._strikes = self.pierces, self._strikes_for(flight)
         flight._land, flight._cargo = partial(self._land, spec), (self, spec)
 
-    def _strikes_for(self, source: AbilitySystem | None) -> Callable[[AbilitySystem], bool]:
-        side = _side_of(source)
+    def _strikes_for(self, flight: Flight) -> Callable[[AbilitySystem], bool]:
+        source, target, side = flight.source, flight._target, side_of(flight.source)
 
         def strikes(actor: AbilitySystem) -> bool:
-            is_ally = bool(side) and side == _side_of(actor)
-            is_wanted = self.hits == "all" or is_ally == (self.hits == "allies")
+            is_wanted = actor is target if self.hits == "target" else is_among(self.hits, side, actor)
             return actor is not source and is_wanted and not any(map(actor.has_tag, self.ignores))
 
         return strikes
@@ -192,8 +192,3 @@ def _aim(
         return ((x - origin[0]) / far, (y - origin[1]) / far), target
     walker = source.attributes(Walker)
     return (1.0, 0.0) if walker is None else walker.facing, target
-
-
-def _side_of(actor: AbilitySystem | None) -> str:
-    slot = None if actor is None else actor._actor.attributes.slots.get(Team.side)
-    return "" if slot is None else str(slot.value)

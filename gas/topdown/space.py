@@ -25,7 +25,10 @@ from gas.topdown.walls import Point
 
 
 class MapSpace:
-    """Walkers and actors with a `Placement` are circles in it. A missile has a place, but nothing meets it."""
+    """Walkers and actors with a `Placement` are circles in it.
+
+    A missile has a place, but nothing meets or finds it. So has a `Placement` whose radius is 0.
+    """
 
     precision = 1e-3
 
@@ -57,7 +60,9 @@ class MapSpace:
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
         point = (centre[0], centre[1])
         near = {*self.bodies.near(point, point, radius, self._time), *self._own()}
-        touching = [it for it in near if math.dist(self._position(it), point) <= radius + it.radius]
+        touching = [
+            it for it in near if it.radius and math.dist(self._position(it), point) <= radius + it.radius
+        ]
         return [it.actor for it in sorted(touching, key=lambda it: it.id)]
 
     def nearest(self, actor: AbilitySystem, point: Vector) -> Vector:

@@ -112,8 +112,9 @@ class Walker(Propelled, AttributeSet):
         return self._steer(Controls(as_point(direction, "a direction", UsageError)))
 
     @recordable("walker")
-    def go_to(self, goal: Sequence[float]) -> Result:
-        """Walk there round the walls, or as near as there is a way."""
+    def go_to(self, goal: Sequence[float] | AbilitySystem) -> Result:
+        """Walk round the walls to a point or to where an actor is now, or as near as there is a way."""
+        goal = self._place_of(goal) if isinstance(goal, AbilitySystem) else goal
         return self._steer(Controls(goal=as_point(goal, "a goal", UsageError)))
 
     @recordable("walker")

@@ -73,6 +73,14 @@ def test_a_shift_is_a_correction_and_a_teleport_is_not(faults):
     assert faults(steps, [*expect, 'actor = "alice", position = [-900, 930, 0]']) == [None] * 3
 
 
+def test_a_teleport_takes_a_spawn_points_name(faults):
+    steps = [
+        'at = 0, actor = "bot", teleport = [900, 900, 0]',
+        'at = 0.1, player = "alice", teleport = "north"',
+    ]
+    assert faults(steps, ['actor = "alice", position = [0, 500, 0], corrections = 0']) == [None] * 3
+
+
 def test_a_pawn_is_pushed_by_an_offset(faults):
     steps = ['at = 0, player = "alice", push = [0, -100, 0]']
     assert (

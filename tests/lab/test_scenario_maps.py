@@ -72,6 +72,13 @@ def test_a_push_and_a_shift_are_corrections_and_stop_at_walls_and_a_teleport_doe
     assert faults(steps, expect) == [None] * 5
 
 
+def test_a_teleport_takes_a_spawn_points_name(faults):
+    assert (
+        faults(['at = 0, player = "ann", teleport = "Start"'], ['actor = "ann", position = [1, 1]'])
+        == [None] * 2
+    )
+
+
 def test_a_failed_expectation_is_in_the_maps_own_units(faults):
     steps = ['at = 0, player = "ann", shift = [0.125, 0]']
     corrected, misplaced = faults(steps, ['actor = "ann", corrections = 0, position = [0, 0]'])
@@ -116,6 +123,7 @@ def test_the_codes_map_serves_when_the_file_names_none(faults, folder, game):
         ),
         ('player = "ann", go_to = [1e9, 0]', r"go_to: a place is two numbers"),
         ('player = "ann", teleport = [1, 2, 3]', r"teleport: a place is two numbers"),
+        ('player = "ann", teleport = "stat"', r"teleport: unknown spawn point 'stat'; did you mean 'start'"),
         ('player = "ann", teleport = [1.5, 8.2]', r"inside a solid"),
         ('player = "ann", push = [1, 0], seconds = 0', r"seconds: a push takes more than no time"),
         ('player = "ann", push = [1, 0], machine = "ann"', r"machine: only the server can push"),

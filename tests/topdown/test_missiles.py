@@ -209,3 +209,39 @@ def test_a_saved_world_goes_on_as_its_twin_does():
 
     assert summary(twin) == summary(world)
     assert healths(target) == [90]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_one_that_hits_only_its_target_passes_through_the_rest(is_saved):
+    world, tower, between, target = field((4, 0), (8, 0))
+    Missile("shell", burn, hits="target").launch(tower, target)
+    if is_saved:
+        world.load(world.save(), gas.Catalog(Vitals, burn))
+    world.advance(1)
+    assert healths(between, target) == [100, 90]
+
+
+def test_nothing_meets_or_finds_a_placement_of_no_radius():
+    world, mage, target = field((8, 0))
+    world.spawn("pool", [Vitals, gas.Placement(position=(4, 0), radius=0)])
+    assert gas.Line(range=9).find(mage).actors == gas.Sphere(radius=9).find(mage).actors == (target,)
+    bolt.launch(mage, target)
+    Walker.of(mage).go_to((4, 0))
+    world.advance(1)
+    assert (healths(target), Walker.of(mage).position) == ([90], pytest.approx((4, 0)))
+
+
+def test_its_cue_is_on_the_missile_and_names_the_launcher_and_the_victim():
+    cues = []
+    lab = gas.Lab(space=Map(), rtt=0.2, cues=gas.CueHandlers({"Cue.Impact": cues.append}))
+    ann = lab.join("ann", [Vitals, Walker((0, 0))], [Bolt])
+    lab.spawn("imp", [Vitals, Walker((5, 0))])
+    ann.client.activate(Bolt)
+    lab.run(1)
+    [cue] = cues
+    assert [it.name for it in (cue.target, cue.context.instigator, cue.context.hit.actor)] == [
+        "bolt",
+        "ann",
+        "imp",
+    ]
+    assert cue.location == pytest.approx((4.5, 0))

@@ -233,3 +233,40 @@ def test_a_walker_that_is_doing_nothing_opens_no_window():
     lab.join("ann", [Idler])
     lab.run(0.2)
     assert lab.trace.select(kind="key.open") == []
+
+
+@pytest.mark.parametrize("kind", ["dash", "blink"])
+def test_it_goes_to_the_aim_from_a_walk_with_no_correction(ground, kind):
+    async def to_the_aim(body, ability):
+        target = await ability.wait_target(gas.GroundPoint(range=2000))
+        return await (body.dash_to(target, 0.2) if kind == "dash" else body.blink_to(target))
+
+    lab, ann, ability, results = doing(ground, to_the_aim)
+    ann.client.steer(forward=1)
+    lab.run(0.2)
+    ann.client.steer(forward=0)
+    ann.client.aim = ground.vector(-300, 400)
+    ann.client.activate(ability)
+    lab.run(1)
+    assert ground.body(ann.server).position[:2] == pytest.approx((-300, 400), abs=1)
+    assert (results, corrections(lab)) == ([True, True], 0)
+
+
+def test_a_dash_to_an_actor_stops_short_of_it(ground):
+    world = gas.World(space=ground.space)
+    hero, foe = (world.spawn(name, ground.parts) for name in ("hero", "foe"))
+    ground.body(foe).teleport(ground.vector(0, 500))
+    world.advance(0.1)
+    ground.body(hero).dash_to(foe, 0.2, within=100)
+    world.advance(0.5)
+    assert ground.body(hero).position[:2] == pytest.approx((0, 400), abs=1)
+
+
+def test_a_pawns_dash_to_a_place_a_step_higher_keeps_to_the_ground(tmp_path):
+    ground = Solid(tmp_path)
+    world = gas.World(space=ground.space)
+    pawn = ground.body(world.spawn("hero", ground.parts))
+    world.advance(0.1)
+    pawn.dash_to((0, 500, 20), 0.4)
+    world.advance(0.3)
+    assert pawn.position[1:] == pytest.approx((375, 0), abs=2)

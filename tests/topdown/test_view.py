@@ -198,3 +198,9 @@ def test_the_manuals_small_game_runs(tmp_path, monkeypatch):
     options = ["--seconds", "0.1", "--screenshot", "a.png"]
     subprocess.run([sys.executable, "field.py", *options], cwd=tmp_path, check=True)
     assert pygame.image.load(tmp_path / "a.png").get_at((640, 360)) == pygame.Color("skyblue")
+
+
+def test_a_line_and_a_bar_need_no_width(table):
+    canvas, blank = table.window.canvas, table.show()
+    assert table.show(lambda: canvas.line((0, 0), (2, 2), "white")) != blank
+    assert table.show(lambda: canvas.bar((0, 0), 0.5, "white")) != blank

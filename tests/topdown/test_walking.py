@@ -455,3 +455,11 @@ def test_an_actors_save_keeps_its_place_on_the_same_map_only():
         _, other = alone(map)
         other.owner.load(data, catalog)
         assert other.position == place
+
+
+def test_a_walker_goes_to_where_an_actor_is():
+    world = gas.World(space=WALL)
+    walker = Walker.of(world.spawn("imp", [Walker((0, 0))]))
+    walker.go_to(world.spawn("flag", [gas.Placement(position=(9, 0), radius=0)]))
+    world.advance(3)
+    assert walker.position == pytest.approx((9, 0))

@@ -191,15 +191,30 @@ class Planner:
         goal = self._vector("a place")
         return lambda roster: body_of(self._system(roster)).go_to(goal)
 
-    def relocate(self) -> Do:
+    def teleport(self) -> Do:
+        to = self._spawn_name() if isinstance(self.value, str) else self._vector("a place")
+        self._need_server()
+
+        def do(roster: Roster) -> None:
+            if hasattr(body := body_of(self._system(roster)), "teleport"):
+                body.teleport(to)
+            elif isinstance(to, str):
+                raise UsageError(f"{self.actor} is no pawn or walker; teleport it to a point")
+            else:
+                body.place(to)
+
+        return do
+
+    def _spawn_name(self) -> str:
+        names = {it.casefold() for it in self.game.need_body(self.actor, self.here)._spawn_names()}
+        return check_name("spawn point", self.value.casefold(), sorted(names), self.here)
+
+    def shift(self) -> Do:
         point = self._vector("a place")
         self._need_server()
 
         def do(roster: Roster) -> None:
-            body = body_of(self._system(roster))
-            if self.key == "teleport":
-                (body.teleport if hasattr(body, "teleport") else body.place)(point)
-            elif hasattr(body, "place"):
+            if hasattr(body := body_of(self._system(roster)), "place"):
                 body.place(tuple(map(operator.add, body.position, point)))
             else:  # a walker never goes through a wall
                 body.push(point, _ONE_MOVE)
@@ -349,8 +364,8 @@ ACTIONS = {
     "revoke": _Kind("state", Planner.ability),
     "save": _Kind("state", Planner.save),
     "load": _Kind("state", Planner.load),
-    "teleport": _Kind("state", Planner.relocate),
-    "shift": _Kind("state", Planner.relocate),
+    "teleport": _Kind("state", Planner.teleport),
+    "shift": _Kind("state", Planner.shift),
     "push": _Kind("state", Planner.push, ("seconds",)),
     "travel": _Kind("lab", Planner.travel),
     "join": _Kind("lab", Planner.join),

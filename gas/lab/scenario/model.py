@@ -43,6 +43,10 @@ def _read_time(value: Any, kind: type[float], place: Place) -> float:
     return span
 
 
+def _read_destination(value: Any, kind: object, place: Place) -> tuple[float, ...] | str:
+    return value if isinstance(value, str) else structure(value, tuple[float, ...], place)
+
+
 def _way_or_name(value: str | None) -> str | None:
     return value.casefold() if value is not None and value.casefold() in get_args(Way) else value
 
@@ -164,7 +168,7 @@ class Step:
     set: dict[str, Any] | None = None
     give: str | None = None
     revoke: str | None = None
-    teleport: tuple[float, ...] | None = None
+    teleport: tuple[float, ...] | str | None = attrs.field(default=None, metadata={READER: _read_destination})
     shift: tuple[float, ...] | None = None
     push: tuple[float, ...] | None = None
     travel: str | None = None

@@ -127,7 +127,7 @@ def _plan(game: Game, step: Step, place: Place) -> Action:
 def _words(planner: Planner) -> str:
     key, value, player = planner.key, planner.value, planner.step.player
     words = f"{key} {value}" if isinstance(value, str) else key
-    if key in _MOVEMENT:
+    if key in _MOVEMENT and not isinstance(value, str):
         words += f" [{', '.join(f'{part:g}' for part in value)}]"
     elif key == "network":
         words += " " + _changes(attrs.asdict(value))

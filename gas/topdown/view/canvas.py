@@ -27,12 +27,18 @@ class Canvas:
         pixels.circle(self.surface, self._camera.to_screen(at), radius * scale, colour, thickness, alpha)
 
     def line(
-        self, start: Sequence[float], end: Sequence[float], colour: Colour, *, width: float, alpha: float = 1
+        self,
+        start: Sequence[float],
+        end: Sequence[float],
+        colour: Colour,
+        *,
+        width: float = 0,
+        alpha: float = 1,
     ) -> None:
+        """With no `width`, it is 2 pixels wide."""
         camera = self._camera
-        pixels.line(
-            self.surface, camera.to_screen(start), camera.to_screen(end), width * camera.scale, colour, alpha
-        )
+        thickness = width * camera.scale or 2
+        pixels.line(self.surface, camera.to_screen(start), camera.to_screen(end), thickness, colour, alpha)
 
     def shape(
         self,
@@ -72,8 +78,9 @@ class Canvas:
         box = image.get_rect(center=self._camera.to_screen(at))
         self.surface.blit(image, box, special_flags=pygame.BLEND_RGB_ADD)
 
-    def bar(self, at: Sequence[float], share: float, colour: Colour, *, width: float) -> None:
-        box = Rect(0, 0, width * self._camera.scale, 4).move_to(center=self._camera.to_screen(at))
+    def bar(self, at: Sequence[float], share: float, colour: Colour, *, width: float = 0) -> None:
+        """With no `width`, it is 40 pixels wide."""
+        box = Rect(0, 0, width * self._camera.scale or 40, 4).move_to(center=self._camera.to_screen(at))
         pixels.bar(self.surface, box, share, colour)
 
     def text(

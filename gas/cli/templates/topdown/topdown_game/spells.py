@@ -1,6 +1,5 @@
 """What heroes and monsters can do. The owner's client runs the same code as the server, ahead of it."""
 
-import math
 from pathlib import Path
 
 import gas
@@ -21,12 +20,12 @@ class Vitals(gas.AttributeSet):
 effects = gas.load_effects(Path(__file__).with_name("effects.toml"), Vitals, Walker)
 
 
-def is_foe(actor: gas.AbilitySystem) -> bool:
-    return actor.has_tag("Monster") and not actor.has_tag("State.Dead")
+def is_alive(actor: gas.AbilitySystem) -> bool:
+    return not actor.has_tag("State.Dead")
 
 
 def is_prey(actor: gas.AbilitySystem) -> bool:
-    return actor.has_tag("Hero") and not actor.has_tag(gas.any_of("State.Dead", "State.Hidden", "State.Safe"))
+    return not actor.has_tag(gas.any_of("State.Dead", "State.Hidden", "State.Safe"))
 
 
 class Spell(gas.Ability):
@@ -52,7 +51,7 @@ class Firebolt(Spell):
 class Nova(Spell):
     input = "skill"
     cooldown = effects["nova cooldown"]
-    area = gas.Sphere(radius=4, line_of_sight=True, filter=is_foe)
+    area = gas.Sphere(radius=4, line_of_sight=True, hits="enemies", filter=is_alive)
 
     async def activate(self) -> None:
         target = await self.wait_target(self.area)
@@ -79,7 +78,7 @@ class Stab(Spell):
     input = "attack"
     repeat = True
     cooldown = effects["stab cooldown"]
-    area = gas.Cone(range=2.2, angle=110, line_of_sight=True, filter=is_foe)
+    area = gas.Cone(range=2.2, angle=110, line_of_sight=True, hits="enemies", filter=is_alive)
 
     async def activate(self) -> None:
         target = await self.wait_target(self.area)
@@ -100,9 +99,7 @@ class Dash(Spell):
         target = await self.wait_target(gas.GroundPoint(range=5, clamp=True))
         self.commit()
         self.cue("Cue.Dash")
-        walker = Walker.of(self.owner)
-        offset = (target.point[0] - walker.position[0], target.point[1] - walker.position[1])
-        await walker.dash(offset, seconds=0.2, curve="ease_out")
+        await Walker.of(self.owner).dash_to(target, seconds=0.2, curve="ease_out")
 
 
 class Vanish(Spell):
@@ -123,7 +120,7 @@ class Strike(gas.Ability):
     owned_tags = ["State.Striking", "State.Rooted"]
     cancelled_by = "State.Dead"
     cooldown = effects["strike cooldown"]
-    area = gas.Sphere(radius=1.6, line_of_sight=True, filter=is_prey)
+    area = gas.Sphere(radius=1.6, line_of_sight=True, hits="enemies", filter=is_prey)
 
     async def activate(self) -> None:
         self.commit()
@@ -138,15 +135,14 @@ class Hunt(gas.Ability):
 
     passive = True
     cancelled_by = "State.Dead"
-    sight = gas.Sphere(radius=10, line_of_sight=True, filter=is_prey)
+    sight = gas.Sphere(radius=10, line_of_sight=True, hits="enemies", filter=is_prey)
+    reach = gas.Sphere(radius=1.1, line_of_sight=True, hits="enemies", filter=is_prey)
 
     async def activate(self) -> None:
-        walker = Walker.of(self.owner)
         while True:
-            if places := [Walker.of(hero).position for hero in self.sight.find(self.owner).actors]:
-                nearest = min(places, key=lambda place: math.dist(place, walker.position))
-                walker.go_to(nearest)
-                if math.dist(nearest, walker.position) < Strike.area.radius:
+            if hero := self.sight.nearest(self.owner):
+                Walker.of(self.owner).go_to(hero)
+                if self.reach.nearest(self.owner):
                     self.owner.activate(Strike)
             await self.wait(0.2)
 
