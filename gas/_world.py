@@ -44,10 +44,12 @@ class _Saves:
 
 
 class World:
-    """One machine's game. Only `advance` moves its clock, and only `seed` feeds its randomness.
+    """One machine's game: its actors and its clock. Only `advance` moves the clock, and only `seed` feeds its
+    randomness.
 
-    With `tags`, an undeclared tag is an error. With a `catalog`, so is a definition that is not in it.
-    With `trace`, all that happens is kept in `world.trace`.
+    With `tags`, an undeclared tag is an error. With a `catalog`, so is a definition that is not in it. `cues` are
+    the handlers that show cues. `space` is the geometry, by default open ground. With `trace`, all that happens is
+    kept in `world.trace`.
     """
 
     def __init__(
@@ -104,29 +106,31 @@ class World:
 
     @property
     def space(self) -> Space:
-        """What targeting asks where things are."""
+        """The geometry that targeting queries for where things are."""
         return self._runtime.geometry.space
 
     @property
     def random(self) -> Random:
-        """This machine's generator. No two machines share a stream, so a prediction rolls with `Ability.random`."""
+        """This machine's random generator. No two machines share a stream, so a prediction uses `Ability.random`."""
         if self._runtime.running is not None:
             self._runtime.running.activation.actor.report_call("roll", "world.random")
         return self._runtime.random
 
     @property
     def actors(self) -> tuple[AbilitySystem, ...]:
+        """The actors that have not despawned. On a client, only those in view."""
         return tuple([actor.front for actor in self._runtime.actors.values()])
 
     @property
     def trace(self) -> Trace:
+        """The log of all that has happened. Reading it raises `UsageError` unless the world has `trace=True`."""
         if self._trace is None:
             raise UsageError("this world keeps no trace; make it with World(trace=True), or read lab.trace")
         return self._trace
 
     @property
     def time_scale(self) -> float:
-        """How many seconds of play each second given to `advance` makes."""
+        """How many seconds of play each second given to `advance` makes. A server's or client's cannot be set."""
         return self._scale
 
     @time_scale.setter
@@ -138,6 +142,7 @@ class World:
 
     @property
     def paused(self) -> bool:
+        """Whether `advance` leaves the clock where it is. A server's or client's world cannot be paused."""
         return self._paused
 
     @paused.setter
@@ -146,7 +151,11 @@ class World:
         self._paused, self._step = paused, math.nan
 
     def advance(self, seconds: float) -> None:
-        """Move the clock, and fire the timers that fall due, each at its own time."""
+        """Move the clock by `seconds`, and fire the timers that fall due, each at its own time.
+
+        It raises `UsageError` inside an ability or a callback, and in a server's or client's world, which moves by
+        ticks.
+        """
         runtime, clock = self._runtime, self._clock
         if runtime.chain:
             raise UsageError("the clock cannot be advanced from inside an ability or a callback")
@@ -168,6 +177,11 @@ class World:
         *,
         replication: Replication = "minimal",
     ) -> AbilitySystem:
+        """Make an actor with these attribute sets and abilities, and return it. On a client it raises `UsageError`.
+
+        A set is a class, or an instance with starting values. With `replication="full"`, every client is sent the
+        actor's effects, as well as its attributes, tags and cues.
+        """
         runtime = self._runtime
         if not runtime.authority:
             raise UsageError("only the authority spawns actors; check `is_authority` first")
@@ -190,17 +204,20 @@ class World:
         self._runtime.settle()
 
     def save(self, *, on_unsaved: Callable[[str], object] | None = None) -> bytes:
-        """Every actor, the links between them, their life spans, the level, the time and the generator, as bytes.
+        """Return every actor, the links between them, their life spans, the level, the time and the generator as bytes.
 
-        A pending `after` cannot be saved, and is an error. `on_unsaved` is told of each instead, and of each ability
-        that the save cuts short.
+        A pending `after` cannot be saved, and raises `UsageError`. If `on_unsaved` is given, it is told of each
+        instead, and of each ability that the save cuts short.
         """
         from gas._state.saves import worlds
 
         return worlds.save(self._runtime, self._remainder, on_unsaved)
 
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:
-        """Replace this world's actors, time and generator with a save's. A save that is refused changes nothing."""
+        """Replace this world's actors, time and generator with a save's. A server's world cannot be replaced.
+
+        A save that is refused raises `DataError` and changes nothing.
+        """
         from gas._state.saves import worlds
 
         self._remainder = worlds.load(self._runtime, data, catalog)
@@ -208,37 +225,44 @@ class World:
 
     @recordable("world")
     def after(self, seconds: float, callback: Callable[[], object]) -> Subscription:
-        """Call back once, on this machine's clock. Made inside an ability, it outlives that unless it is rejected."""
+        """Call `callback()` once, in `seconds` on this machine's clock. Cancel the result to call it off.
+
+        A timer that an ability makes outlives the ability, unless that is rejected or its `commit` fails.
+        """
         check_wait(seconds)
         return Alarm(self._runtime, to_flicks(seconds), callback)
 
     @recordable("world")
     def on_spawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
-        """Hear of each new actor, with its first state in place. It runs on a listen host as on a client."""
+        """Call `callback(actor)` for each new actor, with its first state in place.
+
+        It runs on a host as on a client.
+        """
         return Subscription(self._runtime, self._runtime.actors.spawned, callback)
 
     @recordable("world")
     def on_attributes(self, callback: Callable[[AttributeSet], object]) -> Subscription:
-        """Hear of each attribute set that an actor gains, after `on_spawn` or later. It runs on every machine."""
+        """Call `callback(attribute_set)` for each set that an actor gains, at its spawn or later, on any machine."""
         return Subscription(self._runtime, self._runtime.actors.gained_attributes, callback)
 
     @recordable("world")
     def on_despawning(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
-        """Hear that an actor is about to despawn, while it still has its place, abilities and listeners."""
+        """Call `callback(actor)` just before a despawn, while it still has its place, abilities and listeners."""
         return Subscription(self._runtime, self._runtime.actors.despawning, callback)
 
     @recordable("world")
     def on_despawn(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
+        """Call `callback(actor)` after an actor has despawned."""
         return Subscription(self._runtime, self._runtime.actors.despawned, callback)
 
     @recordable("world")
     def on_leave_view(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
-        """On a client, hear that the server has stopped telling of an actor. It has not despawned."""
+        """On a client, call `callback(actor)` when the server stops telling of an actor. It has not despawned."""
         return Subscription(self._runtime, self._runtime.actors.left_view, callback)
 
     @recordable("world")
     def on_enter_view(self, callback: Callable[[AbilitySystem], object]) -> Subscription:
-        """Hear that such an actor is back, with its present state. `on_spawn` hears of its first arrival."""
+        """On a client, call `callback(actor)` when an actor is back in view. Its first arrival goes to `on_spawn`."""
         return Subscription(self._runtime, self._runtime.actors.entered_view, callback)
 
     def _measure(self, seconds: float) -> int:

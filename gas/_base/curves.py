@@ -16,7 +16,9 @@ Interpolation: TypeAlias = Literal["linear", "stepped", "cubic"]
 
 @attrs.frozen(init=False)
 class Curve:
-    """Values at some levels, interpolated between them and flat beyond the ends: `Curve({1: 10, 5: 50})`.
+    """A number that depends on a level, given by its values at some levels: `Curve({1: 10, 5: 50})`.
+
+    It is interpolated between those levels, and flat beyond the first and the last.
 
     A cubic curve is a Hermite spline. Its slope at a key is that of the line through the key's two
     neighbours, and it is level at the first and last key.
@@ -52,6 +54,7 @@ class Curve:
         self.__attrs_init__(levels, values, interpolation)
 
     def __call__(self, level: float) -> float:
+        """Return the value at a level."""
         levels, values = self.levels, self.values
         right = bisect_right(levels, finite("a level", level))
         if right == 0:
@@ -70,12 +73,14 @@ class Curve:
         return values[left] + part * (leaving + part * (square + part * cube))
 
     def __mul__(self, factor: float) -> Curve:
+        """Return a curve with every value multiplied by `factor`."""
         scaled = (value * factor for value in self.values)
         return Curve(zip(self.levels, scaled, strict=True), self.interpolation)
 
     __rmul__ = __mul__
 
     def __neg__(self) -> Curve:
+        """Return a curve with every value negated."""
         return self * -1
 
     def _slope(self, index: int) -> float:

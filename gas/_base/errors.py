@@ -18,7 +18,11 @@ class DefinitionError(GasError, ValueError):
 
 
 class FieldError(DefinitionError):
-    """Raise it in a validator or in `__attrs_post_init__` to blame one field. A file's error then has its line."""
+    """An error that blames one field of an attrs class.
+
+    Raise it in a validator or in `__attrs_post_init__`. If the class is read from a file, the error gives the
+    field's line.
+    """
 
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(field, cause)
@@ -60,7 +64,7 @@ class Cancelled(BaseException):
 
 
 class Gone(Cancelled):
-    """Raised by a wait that can never end, since the actor has despawned or has lost the attribute.
+    """Raised by a wait that can never end, since its actor has despawned or has lost the attribute.
 
     Unless the ability catches it, it is cancelled. In a `race`, the other tasks go on.
     """
@@ -97,7 +101,10 @@ def nearest(
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """Give the end of a message about an unknown word: the nearest names, or a short list of all."""
+    """Return the end of a message about an unknown word, such as `; did you mean 'lever'?`.
+
+    It names up to three near choices, or else all the choices if there are at most 16. Otherwise it is empty.
+    """
     names = {choice.casefold(): choice for choice in choices}.values()
     if near := nearest(word, names):
         return "; did you mean " + " or ".join(map(repr, near)) + "?"

@@ -47,10 +47,14 @@ class TraceEvent(NamedTuple):
     """One thing that happened on one machine."""
 
     time: float
+    """When it happened, in seconds."""
     machine: str
+    """In a lab, `server` or a player's name. In a lone `World`, `world`."""
     kind: Kind
     actor: str
+    """The name of the actor that it happened to."""
     name: str
+    """The name of the ability, effect, attribute, tag or cue that it is about."""
     key: str | None
     """The prediction key that it carried, such as `alice:1`."""
     predicted: bool
@@ -60,7 +64,7 @@ class TraceEvent(NamedTuple):
 
 
 class Trace:
-    """Events in the order in which they happened."""
+    """A log of all that happened, as `TraceEvent`s in order. Read it from `lab.trace` or `world.trace`."""
 
     def __init__(self) -> None:
         self.events: list[TraceEvent] = []
@@ -88,9 +92,11 @@ class Trace:
         ]
 
     def __iter__(self) -> Iterator[TraceEvent]:
+        """Iterate over the events, oldest first."""
         return iter(self.events)
 
     def __len__(self) -> int:
+        """Return the number of events."""
         return len(self.events)
 
 

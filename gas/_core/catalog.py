@@ -46,13 +46,17 @@ class HoldsDefinitions:
 
 
 class Catalog:
-    """Effects, abilities, attribute sets, relations and payload types. A module or a mapping stands for its own.
+    """A game's definitions by name. Only what is in it can come out of a message, a save or a recording.
 
-    `sendable` maps each event tag that a client may send to the server to the type of its payload, or to
-    None. A catalog that `grows` takes in definitions as they are used, which suits one process only.
+    `definitions` are effects, abilities, attribute sets, ability sets, relations, attrs classes, enums and other
+    catalogs. A module or a mapping stands for the definitions that it holds.
 
-    `renamed` is for old saves. It maps a name that is gone to its definition or name now, or to None to leave it out.
-    `templates` are instances of attribute sets. A set that a load has to add gets its plain Python state from there.
+    `sendable` maps each event tag that a client may send to the server to the type of its payload, or to None. A
+    catalog that `grows` takes in definitions as they are used, which suits one process only.
+
+    `renamed` is for old saves. It maps a name that is gone to its present definition or name, or to None to leave
+    it out. `templates` are instances of attribute sets. A set that a load has to add gets its plain Python state
+    from there.
     """
 
     def __init__(
@@ -86,7 +90,7 @@ class Catalog:
             self.allow_event(tag, payload)
 
     def add(self, *definitions: object) -> None:
-        """Add definitions, and those that they refer to."""
+        """Add definitions, and those that they refer to. Two different ones of a kind cannot share a name."""
         for definition in definitions:
             if isinstance(definition, Catalog):
                 self.add(*definition)
@@ -119,12 +123,15 @@ class Catalog:
         self._sendable[Tag(tag).key] = payload
 
     def __iter__(self) -> Iterator[object]:
+        """Iterate over the definitions of every kind."""
         return iter([each for named in self._named.values() for each in named.values()])
 
     def names(self, kind: Kind) -> list[str]:
+        """Return the names of the definitions of one kind."""
         return list(self._named[kind])
 
     def find(self, kind: Kind, name: str) -> Any:
+        """Return the definition of this kind and name. Raise `DataError` if there is none."""
         found = self._named[kind].get(name)
         if found is None:
             raise DataError(f"unknown {kind} {name!r}{suggest(name, self._named[kind])}")

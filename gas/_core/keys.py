@@ -58,12 +58,15 @@ REACTION = Label(0)
 
 @attrs.frozen
 class Rejection:
-    """Why the server turned something down. `reason` is a refusal's, or what the ability gave `reject`."""
+    """Why the server turned down a client's prediction or request, as `on_reject` reports it."""
 
     ability: type[Ability] | None
     reason: str
+    """A refusal's reason, a word such as `bad_target` or `late`, or what the ability gave `reject`."""
     detail: str
+    """More about the reason, such as `out of range`. It may be empty."""
     key: str | None
+    """The name of the prediction key, such as `alice:1`, if there was one."""
 
 
 KeyState: TypeAlias = Literal["open", "dropped", "confirmed", "rejected"]

@@ -27,7 +27,7 @@ def _name_of(callback: object) -> str:
 
 
 class Subscription:
-    """A listener's tie to what it hears. One made inside an ability ends with that ability."""
+    """The handle of a listener or a timer, with which to cancel it. A listener made in an ability ends with it."""
 
     __slots__ = ("_callback", "_fiber", "_listeners")
 
@@ -43,6 +43,7 @@ class Subscription:
 
     @property
     def active(self) -> bool:
+        """Whether the callback can still be called."""
         return self in self._listeners
 
     def cancel(self) -> None:

@@ -51,7 +51,7 @@ class Result:
 
 
 class Refusal(Result):
-    """A request that changed nothing."""
+    """The falsy result of a request that was refused, with its `reason` and the `tags` at fault."""
 
     __slots__ = ("_reason", "_tags", "detail")
 
@@ -59,9 +59,11 @@ class Refusal(Result):
         self._reason = reason
         self._tags = tags
         self.detail = detail
+        """More about the reason, in words. It may be empty."""
 
     @property
     def reason(self) -> Reason:
+        """Why the request was refused, such as `cooldown` or `blocked_tags`."""
         return self._reason
 
     @property
@@ -69,6 +71,7 @@ class Refusal(Result):
         return self._tags
 
     def __bool__(self) -> bool:
+        """Return False, so that `if actor.activate(...)` tests for success."""
         return False
 
     def __str__(self) -> str:
@@ -91,4 +94,4 @@ class _Accepted(Result):
 
 DONE: Result = _Accepted("done")
 LEFT_TO_SERVER: Result = _Accepted("left to the server")
-"""Nothing changed here. The server does the work, and its result replicates."""
+"""The truthy result of a write that a client does not predict. The server makes it, and the outcome replicates."""

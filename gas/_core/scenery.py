@@ -150,7 +150,7 @@ class Flat(Protocol):
 
 
 class Scenery:
-    """Given as a `space`, it makes a `LiveSpace` for each world. It also tells the lab what can be done in it."""
+    """The base of `gas.scene.Levels` and `gas.topdown.Map`: a `space` from which each world builds its own geometry."""
 
     _noun: ClassVar[Literal["level", "map"]]
     _dimensions: ClassVar[int]

@@ -21,7 +21,7 @@ _MOST_BODIES = 256
 
 
 class Space(Protocol):
-    """What targeting asks of a game's geometry. Points have as many dimensions as the game has.
+    """The protocol through which targeting queries a game's own geometry. Points may have any number of dimensions.
 
     Answer from the actors' attributes and replicated fields, and `world.time`: the server puts those back to
     what a player saw while it judges that player's aim. A space may also have any of these methods.
@@ -32,20 +32,20 @@ class Space(Protocol):
     """
 
     def position(self, actor: AbilitySystem) -> Vector | None:
-        """Where the actor is, or None if it is nowhere."""
+        """Return where the actor is, or None if it has no place."""
 
     def near(self, asker: AbilitySystem, centre: Vector, radius: float) -> Iterable[AbilitySystem]:
-        """The actors of the asker's world whose bodies touch a ball."""
+        """Return the actors of the asker's world whose bodies touch a ball."""
 
     def trace(self, asker: AbilitySystem, start: Vector, end: Vector) -> Hit | None:
-        """The first thing on a line, other than the asker."""
+        """Return the first hit on a line, other than the asker, or None."""
 
     def ground(self, point: Vector) -> Vector | None:
-        """The place to stand at a point, or None if there is none."""
+        """Return the place to stand at a point, or None if there is none."""
 
 
 class Placement(AttributeSet):
-    """Where an actor is in an `OpenSpace`."""
+    """The attribute set that places an actor in the default space, as a ball with a `position` and a `radius`."""
 
     position: Replicated[Vector] = Replicated((0.0, 0.0))
     radius: Replicated[float] = Replicated(0.5)

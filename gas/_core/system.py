@@ -49,7 +49,7 @@ S = TypeVar("S", bound=AttributeSet)
 
 
 class AbilitySystem:
-    """One actor on one machine. `World.spawn` makes it.
+    """One actor on one machine: its attributes, effects, tags and abilities. `World.spawn` makes it.
 
     On a client, a write inside a prediction window is predicted, one between an ability's windows is left
     to the server, and any other is refused.
@@ -75,15 +75,17 @@ class AbilitySystem:
 
     @property
     def world(self) -> World:
+        """The world that the actor is in, on this machine."""
         return self._runtime.world
 
     @property
     def id(self) -> int:
-        """The same on every machine."""
+        """The number that identifies the actor, which is the same on every machine."""
         return self._actor.id
 
     @property
     def name(self) -> str:
+        """The name that the actor was spawned with. Several actors may share one."""
         return self._actor.name
 
     @property
@@ -93,16 +95,21 @@ class AbilitySystem:
 
     @property
     def replication(self) -> Replication:
+        """Which clients are sent its effects: all (`full`), its team's (`mixed`), or only its owner's (`minimal`)."""
         return self._actor.replication
 
     @property
     def alive(self) -> bool:
-        """False once it has despawned."""
+        """Whether the actor has not despawned. It says nothing of health."""
         return self._actor.alive
 
     @property
     def in_view(self) -> bool:
-        """False on a client while the server does not tell it of this actor, which keeps its last values and tags."""
+        """Whether this machine is being told of the actor.
+
+        It is False on a client while the game's `Visibility` hides the actor, which then keeps its last values and
+        tags.
+        """
         return self._actor.in_view
 
     def __repr__(self) -> str:
@@ -110,6 +117,7 @@ class AbilitySystem:
 
     @property
     def is_authority(self) -> bool:
+        """Whether this is the server's copy of the actor, or that of a single-player world."""
         return self._runtime.authority
 
     @property
@@ -120,26 +128,30 @@ class AbilitySystem:
     # Attributes
 
     def __getitem__(self, attribute: Member[T]) -> T:
+        """Return an attribute's current value, or a replicated field's value: `actor[Vitals.health]`."""
         try:
             return self._slots[attribute].value  # type: ignore[no-any-return]
         except (KeyError, TypeError):
             return self._actor.attributes.slot(attribute).value  # type: ignore[no-any-return]
 
     def base(self, attribute: Attribute) -> float:
+        """Return an attribute's base value, which leaves out the modifiers of lasting effects."""
         base: float = self._actor.attributes.slot(attribute).base
         return base
 
     @recordable("actor")
     def set_base(self, attribute: Attribute, value: float) -> Result:
+        """Set an attribute's base value, within its limits. In a prediction, prefer `add_base`."""
         return self._write(attribute, OVERRIDE, value)
 
     @recordable("actor")
     def add_base(self, attribute: Attribute, amount: float) -> Result:
-        """Change a base by an amount. When predicted, it combines with what the server does meanwhile."""
+        """Add to an attribute's base value. When predicted, it combines with what the server does meanwhile."""
         return self._write(attribute, ADD, amount)
 
     @recordable("actor")
     def set(self, field: Replicated[T], value: T) -> Result:
+        """Set a replicated field to an immutable value. For an attribute, use `set_base`."""
         actor = self._actor
         member = actor.attributes.slot(field).member
         if not isinstance(member, Replicated):
@@ -151,32 +163,37 @@ class AbilitySystem:
         return actor.try_write(actor.attributes.set_field, member._original, value)
 
     def explain(self, attribute: Attribute) -> Explanation:
-        """The base, each modifier with its effect and source, and the clamp."""
+        """Return how an attribute got its value: the base, each modifier with its effect and source, and the clamp."""
         explanation = self._actor.attributes.slot(attribute).explain(attribute)
         self._runtime.settle()
         return explanation
 
     @recordable("actor")
     def on_change(self, attribute: Member[T], callback: Callable[[T, T], object]) -> Subscription:
+        """Call `callback(old, new)` whenever an attribute's current value, or a replicated field, changes."""
         return self.watch(attribute, _adapt(callback, lambda change: callback(change.old, change.new)))
 
     @recordable("actor")
     def watch(self, attribute: Member[T], callback: Callable[[Change[T]], object]) -> Subscription:
+        """Call `callback(change)` whenever an attribute or a field changes. Unlike `on_change`, it gives the cause."""
         return self._actor.attributes.listen(attribute, callback)
 
     def has_attributes(self, kind: type[AttributeSet]) -> bool:
+        """Return whether the actor has an attribute set of this class."""
         return self.attributes(kind) is not None
 
     @property
     def attribute_sets(self) -> tuple[AttributeSet, ...]:
+        """The actor's own instance of each attribute set that it has."""
         return tuple(self._actor.attributes.sets)
 
     def attributes(self, kind: type[S]) -> S | None:
-        """The actor's own instance of a set, on which its methods can be called. None if it lacks the set."""
+        """Return the actor's own instance of an attribute set, on which to call its methods, or None if it has none."""
         return self._actor.attributes.find(kind)
 
     @recordable("actor")
     def add_attributes(self, *sets: AttributeSet | type[AttributeSet]) -> Result:
+        """Give the actor attribute sets: classes, or instances with starting values. Only the authority may."""
         actor = self._actor
         actor.report_call("give", "attributes")
         if actor.is_retraced:
@@ -185,7 +202,10 @@ class AbilitySystem:
 
     @recordable("actor")
     def remove_attributes(self, kind: type[AttributeSet]) -> Result:
-        """Effects that modify the set stay, and count again if it comes back."""
+        """Take an attribute set away, and end its listeners. Only the authority may.
+
+        Effects that modify the set stay, and count again if it comes back.
+        """
         actor = self._actor
         actor.report_call("revoke", "attributes")
         return reshape(actor, actor.attributes.remove, kind)
@@ -202,8 +222,9 @@ class AbilitySystem:
         *,
         context: Context | None = None,
     ) -> Result:
-        """Apply an effect or a spec to this actor. For a lasting effect the result is its handle.
+        """Apply an effect or a spec to this actor.
 
+        The result is an `ActiveEffect` for a lasting effect, or a falsy `Refusal` with a reason such as `immune`.
         With no `source`, the source is the owner of the ability that is running, or else this actor.
         """
         actor = self._actor
@@ -241,7 +262,10 @@ class AbilitySystem:
         tags: Tags = (),
         granted_tags: Tags = (),
     ) -> Spec:
-        """Ready an effect with this actor as its source, to be applied later and to anyone."""
+        """Prepare an effect with this actor as its source, to be applied later and to anyone.
+
+        Snapshots of this actor's attributes are taken now. `tags` and `granted_tags` are added to the effect's own.
+        """
         spec = effect_requests.ready(self._actor, effect, level, set_by_caller, context)
         if granted_tags and effect.duration is None:
             raise UsageError(f"{effect} is instant, so it cannot grant tags")
@@ -255,14 +279,21 @@ class AbilitySystem:
     def effects(
         self, which: Effects | None = None, *, source: AbilitySystem | None = None
     ) -> list[ActiveEffect]:
-        """The active effects, oldest first: all, or some, or those from one source."""
+        """Return the active effects, oldest first.
+
+        `which` narrows them to a definition, a handle, or a tag or query that matches their tags and granted tags.
+        `source` narrows them to those from one actor.
+        """
         return list(effect_requests.find(self._actor, which, source))
 
     @recordable("actor")
     def remove(
         self, effect: Effects | None, stacks: int | None = None, *, source: AbilitySystem | None = None
     ) -> Result:
-        """Remove every matching instance, or that many stacks of each."""
+        """Remove the active effects that match a definition, a handle, a tag or a query, or `stacks` stacks of each.
+
+        With `source`, only those from that actor are removed, and `effect` may be None for all of those.
+        """
         actor = self._actor
         if stacks is not None and (type(stacks) is not int or stacks < 1):
             raise UsageError(f"`stacks` is a whole number from 1, or None for all, not {stacks!r}")
@@ -282,11 +313,11 @@ class AbilitySystem:
         return DONE
 
     def stacks(self, effect: Effects) -> int:
-        """The stacks of all matching instances together."""
+        """Return the total stacks of the active effects that match, or 0 if there are none."""
         return sum(active.stacks for active in self.effects(effect))
 
     def remaining(self, effect: Effects) -> float:
-        """Seconds until the last matching instance expires, or 0 if there is none."""
+        """Return the seconds until the last matching active effect expires, or 0 if there is none."""
         return max((active.remaining for active in self.effects(effect)), default=0.0)
 
     @recordable("actor")
@@ -298,7 +329,10 @@ class AbilitySystem:
         set_by_caller: Mapping[str, float] | None = None,
         remaining: float | None = None,
     ) -> Result:
-        """Change running effects. A new level or value changes their modifiers, and not their time left."""
+        """Change the level, the set-by-caller values or the seconds `remaining` of the active effects that match.
+
+        A new level or value changes their modifiers, and not their time left.
+        """
         self._actor.report_call("write", effect)
         return effect_requests.adjust(self._actor, effect, level, set_by_caller, remaining)
 
@@ -306,7 +340,7 @@ class AbilitySystem:
     def on_effect(
         self, effect: Effect | str | TagQuery | None, callback: Callable[[EffectChange], object]
     ) -> Subscription:
-        """Hear all that happens to one effect, to those with a tag, or with None to any."""
+        """Call `callback(change)` for all that happens to one effect, to those with a tag, or with None to any."""
         actor = self._actor
         query = None if effect is None or isinstance(effect, Effect) else actor.tags.query(effect)
         if isinstance(effect, Effect) and self._runtime.definitions is not None:
@@ -328,19 +362,23 @@ class AbilitySystem:
         return tuple(sorted(self._actor.tags.spelt(), key=str.casefold))
 
     def has_tag(self, tag: str | TagQuery, *, exact: bool = False) -> bool:
-        """Whether the actor holds the tag or (unless `exact`) a child of it, or satisfies a query."""
+        """Return whether the actor holds the tag or (unless `exact`) a child of it, or satisfies a query."""
         actor = self._actor
         if isinstance(tag, TagQuery):
             return actor.tags.satisfy(actor.tags.query(tag))
         return self._runtime.key_of(tag) in (actor.tags.held if exact else actor.tags.implied)
 
     def tag_count(self, tag: str, *, exact: bool = False) -> int:
+        """Return how many times the actor holds the tag, counting its children unless `exact`."""
         actor = self._actor
         return (actor.tags.held if exact else actor.tags.implied).get(self._runtime.key_of(tag), 0)
 
     @recordable("actor")
     def add_tag(self, tag: str, *, replicate: bool = True) -> Result:
-        """Add one to a loose tag's count. One that a client adds outside an ability stays on that client."""
+        """Add one to the count of a loose tag: one that no effect or ability holds.
+
+        It stays on this machine if `replicate` is False, or if a client adds it outside an ability.
+        """
         return self._change_tag(self._runtime.tag(tag), 1, local=not replicate)
 
     @recordable("actor")
@@ -353,23 +391,26 @@ class AbilitySystem:
     def on_tag(
         self, tag: str, callback: Callable[[int], object], *, every_count: bool = False
     ) -> Subscription:
-        """Hear the count when the tag (or any child) is gained and when it is lost, or at every change."""
+        """Call `callback(count)` when the tag is gained or lost, or with `every_count` at each change of its count.
+
+        Its children count as the tag.
+        """
         return self._actor.tags.listen(self._runtime.tag(tag), callback, every_count)
 
     # Abilities
 
     @property
     def abilities(self) -> tuple[type[Ability], ...]:
-        """The abilities granted."""
+        """The classes of the abilities that the actor has been granted."""
         return tuple(dict.fromkeys(grant.ability for grant in self._actor.abilities if grant.usable))
 
     def grants(self) -> list[AbilityGrant]:
-        """Each grant, with its level, input and source. Only the server and the owner know them."""
+        """Return each grant, with its level, input and source. Only the server and the owner know them."""
         return list(grants_now(self._actor).values())
 
     @recordable("actor")
     def on_grant(self, callback: Callable[[GrantChange], object]) -> Subscription:
-        """Hear of each grant, revoke, and change of a level or an input."""
+        """Call `callback(change)` for each grant, revoke, and change of a grant's level or input."""
         actor, watches = self._actor, self._runtime.grant_watches
         watch = watches.get(actor) or GrantWatch(actor)
         watches.update({actor: watch} if actor.alive else {})
@@ -399,7 +440,10 @@ class AbilitySystem:
 
     @recordable("actor")
     def revoke(self, ability: AbilityOrTag | AbilitySet | Result, *, source: object = None) -> Result:
-        """Take an ability away, whoever granted it, and cancel it; or take back all that a set gave."""
+        """Take away and cancel an ability, or each that has a tag. With `source`, take only that source's grant.
+
+        Given an `AbilitySet`, or what `give_set` returned, it takes back what the set gave.
+        """
         actor = self._actor
         if ability is DONE or isinstance(ability, ActiveEffect):
             raise UsageError(
@@ -417,7 +461,10 @@ class AbilitySystem:
 
     @recordable("actor")
     def give_set(self, ability_set: AbilitySet, level: float = 1, source: object = None) -> Result:
-        """Grant a set's attributes, effects and abilities, all or none. Keep the result for `revoke`."""
+        """Grant an ability set's attributes, effects and abilities, all or none. Only the authority may.
+
+        Keep the result, and pass it to `revoke` to take them back.
+        """
         actor = self._actor
         if not isinstance(ability_set, AbilitySet):
             raise UsageError(f"expected an AbilitySet, not {ability_set!r}")
@@ -433,9 +480,10 @@ class AbilitySystem:
 
     @recordable("actor")
     def activate(self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None) -> Result:
-        """Start an ability, or each that has a tag. If none starts, the result is the first refusal.
+        """Start an ability, or each that has a tag. If none starts, the result is the first `Refusal`, which is falsy.
 
-        With an `event` it starts as a trigger would start it: a client can only predict that, in a window.
+        With `source`, only that source's grant is tried. With an `event` it starts as a trigger would start it,
+        which a client can do only in a prediction window.
         """
         actor = self._actor
         if self._runtime.observers or self._runtime.running is not None:
@@ -460,7 +508,7 @@ class AbilitySystem:
     def can_activate(
         self, ability: AbilityOrTag, *, source: object = None, event: Event | None = None
     ) -> Result:
-        """Run the activation checks, and start nothing."""
+        """Run the activation checks, and start nothing. The result is truthy, or the `Refusal` that says why not."""
         abilities, grants = self._actor.abilities, grants_of(self._actor, ability, source)
         refusals = [abilities.examine(it, event) if event else abilities.examine_request(it) for it in grants]
         found = [it for it in refusals if it is not None]
@@ -468,6 +516,11 @@ class AbilitySystem:
 
     @recordable("actor")
     def cancel(self, ability: AbilityOrTag, *, source: object = None) -> Result:
+        """Cancel a running ability, or each that has a tag. Its `finally` blocks run at once.
+
+        It is refused if the ability is not running, is in an `uncancellable` block, or its policies do not let this
+        machine cancel it.
+        """
         actor = self._actor
         grants = grants_of(actor, ability, source)
         for grant in grants:
@@ -477,16 +530,17 @@ class AbilitySystem:
         return result
 
     def is_active(self, ability: AbilityOrTag, *, source: object = None) -> bool:
+        """Return whether an ability, or any that has a tag, is running."""
         grants = grants_of(self._actor, ability, source)
         return any(each.grant in grants for each in self._actor.abilities.active)
 
     def cooldown(self, ability: type[Ability]) -> float:
-        """Seconds until the ability's cooldown ends, or until its next charge is back."""
+        """Return the seconds until the ability's cooldown ends or its next charge is back, or 0 if none is running."""
         times = [active.remaining for active in cooldowns_of(self._actor, ability)]
         return (min if ability.charges > 1 else max)(times, default=0.0)
 
     def cooldown_progress(self, ability: type[Ability]) -> float:
-        """How much of that wait has passed: 0 as it starts, and 1 when there is none."""
+        """Return how much of the wait that `cooldown` measures has passed, from 0 to 1. It is 1 if there is no wait."""
         choose, running = min if ability.charges > 1 else max, cooldowns_of(self._actor, ability)
         active = choose(running, key=lambda it: it.remaining, default=None)
         if active is None or not active.remaining:
@@ -494,6 +548,7 @@ class AbilitySystem:
         return 1 - active.remaining / active.duration if active.remaining < active.duration else 0.0
 
     def charges(self, ability: type[Ability]) -> int:
+        """Return how many charges of the ability are ready, or 0 if it is not granted."""
         return max(map(charges_left, grants_of(self._actor, ability)), default=0)
 
     @recordable("actor")
@@ -506,6 +561,7 @@ class AbilitySystem:
 
     @recordable("actor")
     def reset_cooldown(self, ability: type[Ability]) -> Result:
+        """End an ability's cooldown now, and refill all its charges."""
         actor = self._actor
         actor.report_call("cooldown", ability)
         return actor.try_write(_for_each, cooldowns_of(actor, ability), actor.effects.remove, None)
@@ -517,10 +573,11 @@ class AbilitySystem:
 
     @recordable("actor")
     def release(self, input: str) -> Result:
+        """Release an input. Abilities that wait for that wake, and those that `repeat` stop restarting."""
         return requests.give_input(self._actor, input, False)
 
     def pressed_abilities(self, ability: AbilityOrTag) -> list[type[Ability]]:
-        """Of one ability or a tag's, those whose input is down now, whether or not they are running."""
+        """Return the granted abilities that match a class or a tag and whose input is down now, running or not."""
         held = self._actor.abilities.input.held
         return [
             grant.ability for grant in grants_of(self._actor, ability) if grant.usable and grant.input in held
@@ -534,7 +591,11 @@ class AbilitySystem:
         yaw: float | None = None,
         pitch: float | None = None,
     ) -> Result:
-        """Set the stick (-1 to 1) and the view (degrees) of the actor's pawn. Each holds until it is set again."""
+        """Set the movement stick (-1 to 1) and the view (degrees) of the actor's pawn. Each holds until it is set
+        again.
+
+        The world needs a level. It is refused on any machine but the one that plays the actor.
+        """
         if self._runtime.geometry.scene is None:
             raise UsageError(f"{self.name} has no level to move in; give the world a gas.scene.Levels")
         given = {"forward": forward, "right": right, "yaw": yaw, "pitch": pitch}
@@ -565,6 +626,7 @@ class AbilitySystem:
 
     @recordable("actor")
     def on_event(self, tag: str, callback: Callable[[Event], object]) -> Subscription:
+        """Call `callback(event)` for each event that is sent to this actor with this tag, or a child of it."""
         actor = self._actor
         key, abilities = self._runtime.tag(tag).key, actor.abilities
         abilities.event_listeners = listeners = abilities.event_listeners or Listeners()
@@ -576,7 +638,10 @@ class AbilitySystem:
     def on_ability(
         self, ability: AbilityOrTag | None, callback: Callable[[AbilityChange], object]
     ) -> Subscription:
-        """Hear of each activation, commit, end, cancel and failure of one ability, a tag's, or any."""
+        """Call `callback(change)` at each activation, commit, end, cancel and failure of an ability.
+
+        `ability` is a class, a tag for all that have it, or None for any.
+        """
         actor = self._actor
         key = self._runtime.key_of(ability) if isinstance(ability, str) else None
         if ability is not None and not isinstance(ability, str):
@@ -592,14 +657,14 @@ class AbilitySystem:
 
     @recordable("actor")
     def on_reject(self, callback: Callable[[Rejection], object]) -> Subscription:
-        """On the owner's client, hear why the server turned down a prediction or a request."""
+        """On the owner's client, call `callback(rejection)` when the server turns down a prediction or a request."""
         actor = self._actor
         actor.rejections = listeners = actor.rejections or Listeners()
         return Subscription(self._runtime, listeners, callback)
 
     @recordable("actor")
     def on_drop(self, callback: Callable[[], object]) -> Subscription:
-        """On the server, hear that the actor's player has lost the connection."""
+        """On the server, call `callback()` when the actor's player loses the connection."""
         actor = self._actor
         actor.drops = listeners = Listeners() if actor.drops is None else actor.drops
         return Subscription(self._runtime, listeners, callback)
@@ -618,7 +683,10 @@ class AbilitySystem:
         surface: str | None = None,
         context: Context | None = None,
     ) -> Result:
-        """Play a one-shot cue from outside an ability. A `local` one plays on any machine, even after a despawn."""
+        """Play a one-shot cue on this actor from outside an ability. The authority plays it for everyone.
+
+        A `local` one plays only here, on any machine, and even after a despawn.
+        """
         actor = self._actor
         cue = make_cue(actor, tag, "execute", local, None, magnitude, 1, location, normal, surface, context)
         if not local:
@@ -630,7 +698,7 @@ class AbilitySystem:
         return DONE
 
     def save(self, only: Iterable[object] | None = None) -> bytes:
-        """Bases, fields, active effects, loose tags and grants, as versioned bytes.
+        """Return the actor's bases, fields, active effects, loose tags and grants as bytes. Only the authority may.
 
         `only` lists the attribute sets, attributes, effects, abilities and tags to save. Loading replaces just those.
         """
@@ -638,15 +706,20 @@ class AbilitySystem:
 
     @recordable("actor")
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:
-        """Replace this actor's state with a save's. A save that is refused changes nothing."""
+        """Replace this actor's state with a save's, and cancel its running abilities.
+
+        Only the authority may, and not from inside an ability or a listener. `catalog` is by default the world's,
+        or else the definitions that the actor has. A save that is refused raises `DataError` and changes nothing.
+        """
         self._runtime.saves.load(self._actor, data, catalog)
         self._runtime.settle()
 
     @recordable("actor")
     def despawn(self, *, after: float | None = None) -> Result:
-        """End the actor's abilities, effects and listeners. Its attributes keep their last values.
+        """Remove the actor from the world, and end its abilities, effects and listeners. Only the authority may.
 
-        With `after`, do so in that many seconds, whether or not the ability that asks is still running.
+        Its attributes keep their last values. With `after`, it happens in that many seconds, whether or not the
+        ability that asks is still running.
         """
         actor = self._actor
         if after is not None:

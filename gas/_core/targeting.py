@@ -33,15 +33,18 @@ def _size(value: float) -> float:
 
 @attrs.frozen(kw_only=True)
 class Targeting:
-    """The base of the shapes. Each aims at the owner's `aim`, a point that only the owner's machine needs."""
+    """The base of the shapes that `Ability.wait_target` takes. Each points at the owner's `aim`."""
 
     range: float = attrs.field(converter=_size)
+    """How far from the owner it reaches, in the space's units."""
     confirm: bool = False
-    """Wait for the input `confirm` before aiming."""
+    """Whether to wait for the input `confirm` before aiming. The input `cancel` then cancels the ability."""
     filter: Callable[[AbilitySystem], bool] | None = None
+    """A function that says whether an actor counts. One that does not count still stops a `Line`."""
     include_owner: bool = False
+    """Whether the owner counts as a target."""
     line_of_sight: bool = False
-    """The aim stops at a wall, and an area does not reach behind one. A `Line` always stops."""
+    """Whether the aim stops at a wall, and an area leaves out actors behind one. A `Line` always stops."""
     tolerance: float = attrs.field(default=0.0, converter=_size)
     """By how much the server lets the client's range and targets be off, for a space that it cannot rewind."""
 
@@ -50,7 +53,7 @@ class Targeting:
             raise DefinitionError(f"a targeting's `filter` is a function of an actor, not {self.filter!r}")
 
     def find(self, owner: AbilitySystem) -> TargetData:
-        """Aim, on the owner's machine."""
+        """Return what is at the owner's aim now, with no ability, as for a preview. Call it on the owner's machine."""
         origin = owner.world.space.position(owner)
         if origin is None:
             raise UsageError(
@@ -70,7 +73,7 @@ class Targeting:
         return self._filtered(owner, self._gather(owner, origin, aim))
 
     def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
-        """What the authority finds wrong with this data, if anything: its point, an actor or a hit."""
+        """On the authority, return in words what is wrong with the data's point, actors or hits, or else None."""
         found = self._judge(owner, data)
         if isinstance(found, str):
             return found
@@ -154,7 +157,7 @@ class Targeting:
 
 @attrs.frozen(kw_only=True)
 class GroundPoint(Targeting):
-    """The ground at the aim. An aim beyond `range` is rejected, unless `clamp` pulls it in."""
+    """Targets the ground at the aim. An aim beyond `range` is rejected, unless `clamp` pulls it into range."""
 
     clamp: bool = False
 
@@ -209,7 +212,7 @@ class _Area(Targeting):
 
 @attrs.frozen(kw_only=True)
 class Sphere(_Area):
-    """The actors within `radius` of the aim, or with no `range`, of the owner."""
+    """Targets the actors whose bodies are within `radius` of the aim, or with no `range`, of the owner."""
 
     radius: float = attrs.field(converter=_size)
     range: float = attrs.field(default=0.0, converter=_size)
@@ -232,7 +235,7 @@ class Sphere(_Area):
 
 @attrs.frozen(kw_only=True)
 class Cone(_Area):
-    """The actors within `range`, in a cone towards the aim that is `angle` degrees wide."""
+    """Targets the actors whose bodies touch a cone towards the aim, `range` long and `angle` degrees wide."""
 
     angle: float = attrs.field(converter=_size)
 
@@ -276,7 +279,7 @@ class Cone(_Area):
 
 @attrs.frozen(kw_only=True)
 class Line(Targeting):
-    """The first thing on a line towards the aim."""
+    """Targets the first thing on a line towards the aim, up to `range` away."""
 
     def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
         end = step(origin, heading_of(origin, aim), self.range)

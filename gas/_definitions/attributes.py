@@ -46,7 +46,9 @@ class Member(Generic[T]):
 
     def __init__(self, default: T, owner_only: bool) -> None:
         self.default = default
+        """The value that an actor starts with, unless its set's instance gives another."""
         self.owner_only = owner_only
+        """Whether only the server and the owner's client are told its value."""
         self.transient, self._is_traced = False, True
         self._is_saved = True
         self.select: Selector | None = None
@@ -85,12 +87,14 @@ class Member(Generic[T]):
 
 
 class Attribute(Member[float]):
-    """A number with a base value, and a current value that lasting effects modify.
+    """A number in an `AttributeSet`, with a base value, and a current value that lasting effects modify.
 
-    `min` and `max` are numbers, or other attributes of the set (or their field names). A `meta`
-    attribute carries an amount to a hook, reads zero afterwards and never replicates. `select` chooses
-    which modifiers count. `moves` says that predicted movement reads it: see `Effect.moves`. With
-    `keep="fraction"` it keeps its share of a maximum that changes.
+    `min` and `max` are numbers, or other attributes (or field names of the same set). With `keep="fraction"` it
+    keeps its share of a maximum that changes.
+
+    A `meta` attribute carries an amount to the set's `after_execute`, reads zero afterwards and never replicates.
+    An `owner_only` one is sent to no client but its owner's. `select` is a function that chooses which lasting
+    modifiers count. `moves` says that predicted movement reads it: see `Effect.moves`.
     """
 
     def __init__(
@@ -163,13 +167,19 @@ class Replicated(Member[T]):
 
 
 def predictable(hook: Hook) -> Hook:
-    """Mark an `after_change` or `after_execute` hook as safe to run in a client's prediction."""
+    """Mark a hook as safe to run in a client's prediction. Without this, it runs only on the authority.
+
+    It is for a set's `after_change` and `after_execute`, and for the `on_` methods of an `EffectComponent`.
+    """
     hook.predictable = True  # type: ignore[attr-defined]
     return hook
 
 
 class AttributeSet:
-    """A group of attributes and their hooks. An instance holds starting values: `Vitals(health=50)`."""
+    """A group of attributes and replicated fields, with hooks. Subclass it to declare them.
+
+    An instance holds starting values: `Vitals(health=50)`. Each actor that is given it gets a copy.
+    """
 
     members: ClassVar[Mapping[str, Member[Any]]] = MappingProxyType({})
     """Each field's declaration, with every attribute after those that limit it."""
@@ -217,7 +227,7 @@ class AttributeSet:
 
     @classmethod
     def of(cls, actor: AbilitySystem) -> Self:
-        """An actor's own instance, as `actor.attributes` gives it, or an error if it has none."""
+        """Return an actor's own instance of this set. Raise `UsageError` if it has none."""
         if (found := actor.attributes(cls)) is None:
             raise UsageError(
                 f"{actor.name} has no {cls.__name__}; give it that set, or an ability set that has it"
@@ -232,21 +242,27 @@ class AttributeSet:
         return self._owner
 
     def before_change(self, attribute: Attribute, old: float, new: float) -> float:
-        """Give the base value to store: `new` to allow the change, `old` to veto it, or another."""
+        """Override this to choose the base value to store: `new` allows the change, and `old` vetoes it."""
         return new
 
     def after_change(self, change: Change[float]) -> None:
-        """React to a change of a current value."""
+        """Override this to react to a change of a current value. A prediction runs it only if it is `@predictable`."""
 
     def before_execute(self, executed: Executed) -> float | None:
-        """Give the magnitude with which one modifier of an execution goes ahead, or None to veto it."""
+        """Override this to change one modifier of an instant or periodic effect.
+
+        Return its magnitude, or None to veto.
+        """
         return executed.magnitude
 
     def after_execute(self, executed: Executed) -> None:
-        """React to an execution, once for each attribute that it modified. Meta attributes are read here."""
+        """Override this to react to an instant or periodic effect, once for each attribute that it modified.
+
+        Meta attributes are read here. A prediction runs it only if it is `@predictable`.
+        """
 
     def values_to_save(self) -> Mapping[Replicated[Any], object]:
-        """What a save holds for some of its fields in place of their values, such as a summary of plain state.
+        """Override this to give what a save holds for some fields in place of their values, such as plain Python state.
 
         It must change nothing.
         """

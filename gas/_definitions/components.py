@@ -13,21 +13,21 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class EffectComponent:
-    """Subclass it as a frozen attrs class, for data such as an icon, or for behaviour that effects share.
+    """A game's own part of an effect: data such as an icon, or behaviour that effects share.
 
-    `can_apply` is asked wherever the effect is applied. The rest run on the authority, and in a prediction too if they
-    are marked `@gas.predictable`.
+    Subclass it as a frozen attrs class. `can_apply` is asked wherever the effect is applied. The other methods run
+    on the authority, and in a prediction too if they are marked `@gas.predictable`.
     """
 
     def can_apply(self, inputs: Inputs) -> bool:
-        """It must change nothing."""
+        """Return whether the effect may be applied. If not, it is refused as `check`. This must change nothing."""
         return True
 
     def on_apply(self, spec: Spec, target: AbilitySystem) -> None:
-        """After each application, and so for each stack."""
+        """Called after each application of the effect, and so for each stack."""
 
     def on_execute(self, spec: Spec, target: AbilitySystem) -> None:
-        """After an instant effect has changed its target, and after each period."""
+        """Called after an instant effect has changed its target, and after each period."""
 
     def on_remove(self, spec: Spec, target: AbilitySystem) -> None:
-        """After a lasting effect has expired or been removed. A despawn or a load does not call it."""
+        """Called after a lasting effect has expired or been removed, but not for a despawn or a load."""

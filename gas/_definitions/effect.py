@@ -76,16 +76,24 @@ def _effects(given: Effect | Iterable[Effect]) -> tuple[Effect, ...]:
 
 @attrs.frozen
 class Stacking:
-    """How applications of one effect gather into one, for each target or for each source on it."""
+    """How repeated applications of an effect combine into one active effect with a count of stacks."""
 
     by: StackBy = "target"
+    """`target` keeps one stack on the target, and `source` one for each source."""
     limit: int | None = None
+    """The most stacks, or None for no limit."""
     refresh: bool = True
+    """Whether an application restarts the duration."""
     reset_period: bool = True
+    """Whether an application restarts the period."""
     expiry: Expiry = "clear"
+    """What an expiry does: `clear` all stacks, take `one` and restart the duration, or only `refresh` the duration."""
     overflow: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    """The effects that an application at the limit applies."""
     deny_overflow: bool = False
+    """Whether an application at the limit is refused, and so refreshes nothing."""
     clear_on_overflow: bool = False
+    """Whether an application at the limit removes the stack."""
 
     def __attrs_post_init__(self) -> None:
         check_choice("Stacking's `by`", self.by, get_args(StackBy))
@@ -98,13 +106,15 @@ class Stacking:
 
 @attrs.frozen
 class GrantedAbility:
-    """An ability that an effect or a set gives. `on_removal` says what becomes of it with the effect."""
+    """An ability that an effect or an ability set grants, with its level and input."""
 
     ability: type[Ability]
     level: float | None = None
     """By default, the level of what grants it."""
     input: str | None = None
+    """By default, the ability's own input."""
     on_removal: OnRemoval = "cancel"
+    """What the effect's removal does: `cancel` and revoke the ability, let it `finish` first, or `keep` it."""
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.ability, type) or not hasattr(self.ability, "_rules"):
@@ -157,37 +167,63 @@ def _derived() -> Any:
 
 @attrs.frozen(repr=False, cache_hash=True)
 class Effect:
-    """An immutable description of a change. With no `duration` it is instant. Equal effects are one."""
+    """An immutable description of a change to an actor's attributes, tags and abilities.
+
+    With no `duration` it is instant, and changes base values once. With one, it changes current values while it
+    lasts. With a `period` too, it changes base values at each period. Equal definitions count as one effect.
+    """
 
     name: str
+    """Its name in traces, saves and messages. A catalog holds one effect for each name."""
     duration: Magnitude | None = attrs.field(default=None, converter=_seconds)
+    """The seconds that it lasts, `gas.INFINITE`, or None for an instant effect."""
     period: Magnitude | None = attrs.field(default=None, converter=_seconds)
+    """The seconds between executions, at least 0.001. It needs a `duration`."""
     execute_on_apply: bool = True
+    """Whether a periodic effect also executes when it is applied."""
     modifiers: tuple[Modifier, ...] = attrs.field(default=(), converter=_modifiers)
     executions: tuple[Execution, ...] = attrs.field(default=(), converter=_executions)
+    """Calculations that output modifiers whenever an instant or periodic effect executes."""
     tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    """The tags that describe the effect. The target does not get them."""
     granted_tags: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    """The target has these while the effect is active."""
     granted_abilities: tuple[GrantedAbility, ...] = attrs.field(default=(), converter=freeze_grants)
+    """The target has these abilities while the effect is active."""
     cues: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded)
+    """The tags of the cues that it plays: once for each execution, and for as long as it lasts."""
     stacking: Stacking | None = None
+    """How repeated applications combine. With None, each is separate."""
     apply_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
+    """It is refused unless the target's tags match. Plain tags mean all of them."""
     active_if: TagQuery | None = attrs.field(default=None, converter=needing_all)
+    """It is inhibited while the target's tags do not match. Plain tags mean all of them."""
     remove_if: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    """It is refused, or removed, when the target's tags match. Plain tags mean any of them."""
     removes: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    """Once applied, it removes other effects whose tags or granted tags match. Plain tags mean any of them."""
     immune_to: TagQuery | None = attrs.field(default=None, converter=needing_any)
+    """While active, it refuses effects whose tags or granted tags match. Plain tags mean any of them."""
     chance: Magnitude = attrs.field(default=1.0, converter=to_magnitude)
+    """The chance that it is applied, from 0 to 1. A client does not predict an effect with a chance below 1."""
     check: Callable[[Inputs], bool] | None = attrs.field(default=None, eq=Code)
+    """A last test before it is applied. If this returns false, the effect is refused."""
     on_resume: Resume = "keep_phase"
-    """What the period does when an inhibition ends."""
+    """What the period does when an inhibition ends: `keep_phase`, `restart`, or `execute` at once and restart."""
     on_apply: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    """Further effects to apply with this one. They get its source, level, values and context."""
     on_expire: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
+    """Further effects to apply when its time runs out."""
     on_remove: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)
-    """Applied when the effect is removed before its time."""
+    """Further effects to apply when it is removed before its time."""
     predictable: bool = False
     """Whether the owner's client runs the periods of this effect too, when it predicted the effect."""
     moves: bool = False
-    """It changes how its target moves, so it keeps time on the owner's timeline whoever applies it, and the client can
-    predict its end. An effect that modifies an attribute declared with `moves` does so unasked."""
+    """Whether it changes how its target moves.
+
+    Such an effect is timed on the owner's timeline whoever applies it, so that the client can predict its end.
+    Modifying an attribute that is declared with `moves` has the same result.
+    """
     blocks: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded, kw_only=True)
     """Abilities with these tags cannot start while it is active."""
     cancels: tuple[Tag, ...] = attrs.field(default=(), converter=freeze_tags, eq=folded, kw_only=True)
@@ -197,6 +233,7 @@ class Effect:
     on_immune: tuple[Effect, ...] = attrs.field(default=(), converter=_effects, kw_only=True)
     """Applied in place of each effect that its immunity refuses, with that one as the context's `causer`."""
     components: tuple[EffectComponent, ...] = attrs.field(default=(), converter=_components, kw_only=True)
+    """A game's own data and behaviour for this effect."""
     place: Place | None = attrs.field(default=None, eq=False, kw_only=True)
     """Where it is written, if `load_effects` read it: `place.path` and `place.line`."""
 
@@ -258,7 +295,7 @@ class Effect:
             object.__setattr__(self, name, value)
 
     def component(self, kind: type[T]) -> T | None:
-        """The first of its components that is of this class."""
+        """Return the first of its components that is of this class, or None."""
         return next((it for it in self.components if isinstance(it, kind)), None)
 
     def __repr__(self) -> str:

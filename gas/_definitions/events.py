@@ -25,13 +25,21 @@ def _tag(name: str) -> Tag:
 
 @attrs.frozen
 class Event:
+    """A tagged message to an actor, from `send_event`.
+
+    It can trigger abilities, wake their waits, and call listeners.
+    """
     tag: Tag = attrs.field(converter=_tag)
     payload: Any = None
+    """Any value that goes with it. What a client sends must be of the class that the catalog allows for the tag."""
     source: AbilitySystem | None = None
+    """The actor that caused it, if the sender named one."""
     target: AbilitySystem | None = None
+    """The actor that it is about. `send_event` defaults it to the actor that gets the event."""
     magnitude: float = 0.0
 
     def payload_as(self, kind: type[T]) -> T:
+        """Return `payload`, typed as `kind`. Raise `UsageError` if it is of another class."""
         if not isinstance(self.payload, kind):
             raise UsageError(f"the event {self.tag} carries {self.payload!r}, which is no {kind.__name__}")
         return self.payload

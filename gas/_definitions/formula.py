@@ -69,14 +69,16 @@ def stacked(op: int, magnitude: float, stacks: int) -> float:
 
 @attrs.frozen(eq=False)
 class Contribution:
-    """One lasting modifier on an attribute. `magnitude` has its stacks in."""
+    """One lasting modifier on an attribute, as `select` is given it and an `Explanation` lists it."""
 
     op: Op
     magnitude: float
+    """Its amount, with its stacks counted in."""
     effect: Effect | None
     """None for the sum of the effects that a client is not told about."""
     source: AbilitySystem | None
     counted: bool = True
+    """False if the attribute's `select` left it out."""
 
     @classmethod
     def _of(cls, term: Term) -> Contribution:
@@ -87,7 +89,7 @@ class Contribution:
 
 
 def strongest_slow_only(modifiers: Sequence[Contribution]) -> list[Contribution]:
-    """An attribute's `select` under which, of the multipliers below 1, only the lowest counts."""
+    """Keep only the lowest of the multipliers below 1, and every other modifier. Pass it as an attribute's `select`."""
     slows = [each for each in modifiers if each.op in ("multiply", "compound") and each.magnitude < 1]
     strongest = min(slows, key=lambda slow: slow.magnitude, default=None)
     return [each for each in modifiers if each is strongest or each not in slows]
@@ -95,12 +97,13 @@ def strongest_slow_only(modifiers: Sequence[Contribution]) -> list[Contribution]
 
 @attrs.frozen
 class Explanation:
-    """Why an attribute has its value. Print it."""
+    """Why an attribute has its value, from `actor.explain`. Print it to read it."""
 
     attribute: Attribute
     base: float
     modifiers: tuple[Contribution, ...]
     unclamped: float
+    """The value after the modifiers, before `min` and `max` are applied."""
     min: float
     max: float
     value: float

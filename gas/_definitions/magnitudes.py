@@ -45,8 +45,10 @@ class SetByCaller:
 
     key: str = attrs.field()
     coefficient: float = attrs.field(default=1, converter=_number)
+    """What the supplied number is multiplied by."""
 
     def __neg__(self) -> SetByCaller:
+        """Return a magnitude that negates the supplied number."""
         return SetByCaller(self.key, -self.coefficient)
 
     @key.validator
@@ -57,20 +59,25 @@ class SetByCaller:
 
 @attrs.frozen
 class FromAttribute:
-    """`coefficient x (attribute + pre_add) + post_add`, from the effect's source or its target.
+    """A magnitude read from an attribute of the effect's source or target.
 
-    A snapshot of the source is taken when the spec is made, and of the target when it is applied. Any
-    other capture is live. `part` chooses the current value, the base, or the difference between them.
+    Its value is `coefficient x (attribute + pre_add) + post_add`. A calculation or an execution takes one as a
+    capture.
     """
 
     attribute: Attribute = attrs.field(converter=first_declaration)
     of: Side = "source"
     snapshot: bool = False
+    """Whether the value is read once: the source's when the spec is made, or the target's when it is applied.
+
+    Otherwise it is live, and a lasting effect follows its changes.
+    """
     coefficient: float | Curve = attrs.field(default=1, converter=_number_or_curve)
     """A curve is read at the spec's level."""
     pre_add: float = attrs.field(default=0, converter=_number)
     post_add: float = attrs.field(default=0, converter=_number)
     part: Part = "current"
+    """Which value is read: the `current` one, the `base`, or the `bonus`, which is their difference."""
     effects: TagQuery | None = attrs.field(default=None, converter=needing_any, kw_only=True)
     """With this, only the modifiers of effects whose tags or granted tags match it count."""
 
@@ -99,14 +106,20 @@ def freeze_captures(captures: Iterable[FromAttribute]) -> tuple[FromAttribute, .
 
 @attrs.frozen
 class Calculation:
-    """A game's own magnitude. It is computed again when one of its live captures changes."""
+    """A magnitude that a game's own function computes, again whenever a live capture changes.
+
+    `@calculation` makes one.
+    """
 
     function: Callable[[Inputs], float] = attrs.field(eq=Code)
     captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
 
 
 def calculation(*captures: FromAttribute) -> Callable[[Callable[[Inputs], float]], Calculation]:
-    """Decorate a function of `Inputs` that reads these captures. One that reads none needs no decorator."""
+    """Decorate a function of `Inputs` to make a magnitude that reads these captures.
+
+    A function that reads no attribute needs no decorator.
+    """
     frozen = freeze_captures(captures)
     return lambda function: Calculation(function, frozen)
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Modifier:
-    """One change to one attribute.
+    """One change that an effect makes to one attribute: `Modifier(Vitals.health, "add", -10)`.
 
     It counts only if the source satisfied `source_tags` when the spec was made, and while the target
     satisfies `target_tags`.
@@ -35,6 +35,10 @@ class Modifier:
 
     attribute: Attribute = attrs.field(converter=first_declaration)
     op: Op
+    """How the magnitude is applied. Two lasting `multiply` of 1.5 give x2, and two `compound` give x2.25.
+
+    `add` comes before those and `divide`, and `add_final` after. An `override` replaces the result.
+    """
     magnitude: Magnitude = attrs.field(converter=to_magnitude)
     source_tags: TagQuery | None = attrs.field(default=None, converter=needing_all, kw_only=True)
     target_tags: TagQuery | None = attrs.field(default=None, converter=needing_all, kw_only=True)
@@ -52,10 +56,12 @@ class Execution:
     function: Callable[[Inputs], Iterable[object] | None] = attrs.field(eq=Code)
     captures: tuple[FromAttribute, ...] = attrs.field(default=(), converter=freeze_captures)
     predictable: bool = False
+    """Whether the owner's client runs it in a prediction. Otherwise only the authority does."""
     adjustments: tuple[tuple[FromAttribute, Modifier], ...] = ()
+    """The changes to its captures that `adjusted` has added."""
 
     def adjusted(self, capture: FromAttribute, op: Op, magnitude: MagnitudeLike) -> Execution:
-        """The same calculation, seeing one capture modified. The attribute itself does not change."""
+        """Return a copy of the execution that sees one capture modified. The attribute itself does not change."""
         if capture not in self.captures:
             raise DefinitionError(f"{qualified_name(self.function)} does not capture {capture}")
         adjustment = (capture, Modifier(capture.attribute, op, magnitude))

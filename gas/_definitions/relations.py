@@ -19,9 +19,10 @@ def _tags(given: Tags) -> tuple[Tag, ...]:
 
 @attrs.frozen
 class Relation:
-    """One row of a game's table. Each ability that has one of `tags`, or a child of one, gains these fields.
+    """A rule for every ability that has one of `tags`, or a child of one, such as "a stun interrupts every spell".
 
-    Put the rows in the game's `Catalog`, or in a list in a module that it holds.
+    Each other field is added to the ability's field of the same name. Put relations in the game's `Catalog`, or in
+    a list in a module that it holds.
     """
 
     tags: tuple[Tag, ...] = attrs.field(converter=_tags, eq=folded)

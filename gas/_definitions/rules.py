@@ -63,9 +63,11 @@ class Cost:
     """A game's own cost, such as ammunition. To be predicted, it pays from attributes or replicated fields."""
 
     def can_pay(self, ability: Ability) -> bool:
+        """Override this to say whether the ability's owner can pay. It must change nothing."""
         raise NotImplementedError
 
     def pay(self, ability: Ability) -> None:
+        """Override this to take the payment. `commit` calls it once every cost can be paid."""
         raise NotImplementedError
 
 

@@ -16,7 +16,7 @@ Tags: TypeAlias = str | Iterable[str]
 
 
 class Tag(str):
-    """A dotted, hierarchical name. Wherever one is wanted, a string will do.
+    """A dotted, hierarchical name, such as `State.Debuff.Stunned`. Wherever one is wanted, a string will do.
 
     The framework ignores its letter case, and so does `matches`. With `==` it is the string that it spells.
     """
@@ -40,6 +40,7 @@ class Tag(str):
 
     @property
     def parent(self) -> Tag | None:
+        """The tag without its last level, or None if it has only one."""
         name = self.rpartition(".")[0]
         return Tag(name) if name else None
 

@@ -14,11 +14,12 @@ Mode: TypeAlias = Literal["all_of", "any_of", "none_of"]
 
 @attrs.frozen(repr=False)
 class TagQuery:
-    """Built with `all_of`, `any_of` and `none_of`. It prints as it was written."""
+    """A condition on a set of tags, built with `all_of`, `any_of` and `none_of`. It prints as it was written."""
 
     mode: Mode
     terms: tuple[Tag | TagQuery, ...] = attrs.field(eq=folded)
     exact: bool = False
+    """Whether a child tag does not count for its parent, among this query's own tags."""
 
     def matches(self, tags: Tags) -> bool:
         """Whether someone who holds these tags satisfies the query."""
@@ -52,17 +53,26 @@ Query: TypeAlias = TagQuery | Tags
 
 
 def all_of(*terms: Query, exact: bool = False) -> TagQuery:
-    """Every term holds. With `exact`, a child does not count for its parent."""
+    """Make a query that matches when every tag or query given does.
+
+    With `exact`, a child does not count for its parent.
+    """
     return TagQuery("all_of", _flatten(terms), exact)
 
 
 def any_of(*terms: Query, exact: bool = False) -> TagQuery:
-    """At least one term holds."""
+    """Make a query that matches when any tag or query given does.
+
+    With `exact`, a child does not count for its parent.
+    """
     return TagQuery("any_of", _flatten(terms), exact)
 
 
 def none_of(*terms: Query, exact: bool = False) -> TagQuery:
-    """No term holds."""
+    """Make a query that matches when no tag or query given does.
+
+    With `exact`, a child does not count for its parent.
+    """
     return TagQuery("none_of", _flatten(terms), exact)
 
 

@@ -11,7 +11,8 @@ from gas._definitions.tag import Tag, Tags, freeze_tags
 class TagRegistry:
     """A closed list of tags. A world that has one refuses any other tag, and follows renamed ones.
 
-    It holds each listed tag and each parent that one implies, in their first spelling.
+    It holds each listed tag and each parent that one implies, in their first spelling. `redirects` maps old names
+    to new ones, and `comments` maps tags to their authors' notes.
     """
 
     def __init__(
@@ -30,7 +31,7 @@ class TagRegistry:
         self._redirects = _collapse({old: new for old, new in renames.items() if old != new.key})
 
     def resolve(self, name: str) -> Tag:
-        """Give the declared tag for a name or an old name. An unknown name is an error."""
+        """Return the declared tag for a name or an old name. Raise `DefinitionError` if it is unknown."""
         asked = Tag(name)
         wanted = self._redirects.get(asked.key, asked)
         tag = self._tags.get(wanted.key)
@@ -40,16 +41,19 @@ class TagRegistry:
         return tag
 
     def comment(self, name: str) -> str:
-        """What the tag's author wrote about it, if anything."""
+        """Return what the tag's author wrote about it, or an empty string."""
         return self._comments.get(self.resolve(name).key, "")
 
     def __contains__(self, name: object) -> bool:
+        """Return whether a tag is declared, in any letter case. Redirects are not followed."""
         return isinstance(name, str) and name.casefold() in self._tags
 
     def __iter__(self) -> Iterator[Tag]:
+        """Iterate over the tags, implied parents included."""
         return iter(self._tags.values())
 
     def __len__(self) -> int:
+        """Return the number of tags, implied parents included."""
         return len(self._tags)
 
     def __repr__(self) -> str:

@@ -21,9 +21,13 @@ Secret: TypeAlias = "Member[Any] | type[AttributeSet] | Effect | str"
 
 
 class Team(AttributeSet):
-    """Actors of one side share what they see. An actor with no side is a team of its own, or of its player."""
+    """The attribute set that puts an actor on a side.
+
+    Under a `Visibility`, the actors of one side share what they see.
+    """
 
     side: Replicated[str] = Replicated("")
+    """The team's name. With none, the actor is a team of its own, together with its player's other such actors."""
 
 
 class View(IntEnum):
@@ -77,18 +81,25 @@ def _tags(given: Tags) -> tuple[Tag, ...]:
 
 @attrs.frozen(kw_only=True)
 class Visibility:
-    """Which actors each player is told of, and what of them. A player is always told of its own team."""
+    """Rules for which actors each client is told of, and what of them. A player is always told of its own team."""
 
     radius: float | None = None
-    """An actor with a place comes into view this near to one of the viewer's team."""
+    """An actor with a place comes into view within this distance of one of the viewer's team. None is no limit."""
     margin: float | None = None
     """How much farther it must go to leave the view. By default a tenth of the radius."""
     hidden_by: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
+    """Only its own team is told of an actor that has one of these tags."""
     revealed_by: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
+    """An actor that has one of these tags is not hidden by `hidden_by`."""
     team_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
+    """The attributes, fields, sets, effects and tags (with their children) that only the actor's team is told."""
     server_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
+    """The attributes, fields, sets, effects and tags (with their children) that no client is told."""
     rule: Callable[[AbilitySystem, AbilitySystem], object] | None = None
-    """Whether one of the viewer's team can see an actor that the other rules allow. It is asked at every tick."""
+    """A further test, `rule(viewer, actor)`, such as line of sight. It must pass for one of the viewer's team.
+
+    It is asked at every tick, for each pair that the other rules allow.
+    """
 
     def __attrs_post_init__(self) -> None:
         if self.radius is not None and finite("a radius", self.radius, DefinitionError) <= 0:

@@ -20,6 +20,7 @@ class InVolume(Context):
     """The context of an effect that a volume or a zone applied."""
 
     volume: str
+    """The name of the volume or the zone."""
 
 
 class Area(Protocol):

@@ -34,10 +34,10 @@ State = TypeVar("State", bound=OnPath)
 
 
 class Travel(Task[bool], Result):
-    """Motion that has been asked for. It begins at the next move, whether or not it is awaited.
+    """A dash, a push or other such motion that has been asked for. It begins at the next move, awaited or not.
 
-    Awaiting it gives whether it went all the way, and a cancel of that wait stops it. Where the machine may not move
-    the body, it is only a wait of its length, or falsy if the request was refused.
+    Awaiting it gives whether the body went all the way, and cancelling that wait stops it. It is falsy if the
+    request was refused. On a machine that leaves the motion to the server, it is only a wait of the same length.
     """
 
     def __init__(
@@ -49,6 +49,7 @@ class Travel(Task[bool], Result):
         self._timer: tuple[Clock, Timer] | None = None
 
     def __bool__(self) -> bool:
+        """Return False if the request was refused."""
         return not isinstance(self._refusal, Refusal)
 
     @property
@@ -56,7 +57,7 @@ class Travel(Task[bool], Result):
         return None if self._refusal is None else self._refusal.reason
 
     def stop(self) -> None:
-        """End it at the next move, with no exit velocity."""
+        """End the motion at the next move, with no exit velocity."""
         if self._mover is not None and self._arrived is None:
             self._mover.withdraw(self._mover.travels.index(self))
 
@@ -151,6 +152,7 @@ class Propelled:
 
     @property
     def position(self) -> Vector:
+        """Where the body is now."""
         raise NotImplementedError
 
     def dash(
@@ -161,11 +163,16 @@ class Propelled:
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Go by an offset. It slides along a wall that it grazes, and any other wall, a root or a push stops it."""
+        """Move the body by an offset over `seconds`. Await the result for whether it went all the way.
+
+        It slides along a wall that it grazes. Any other wall, a root or a push stops it. `curve` is `ease_in`,
+        `ease_out`, `ease_in_out`, or a function from the share of the time to the share of the way. `exit_velocity`
+        is what the body is left with. It is predicted in a window of the body's owner.
+        """
         return self._start("dash", DASH, [offset], seconds, curve, exit_velocity)
 
     def blink(self, offset: Sequence[float], *, exit_velocity: Sequence[float] | None = None) -> Travel:
-        """Go by an offset in one move, or as far as the first wall. Nobody draws the way between."""
+        """Teleport the body by an offset, or as far as the first wall. No machine draws it on the way."""
         return self._start("blink", BLINK, [offset], 1e-6, None, exit_velocity)
 
     def push(
@@ -176,7 +183,10 @@ class Propelled:
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Move it by an offset, whatever its player does, and even if it is rooted."""
+        """Force the body along an offset over `seconds`, whatever its player does, and even if it is rooted.
+
+        `curve`, `exit_velocity` and the result are as for `dash`.
+        """
         return self._start("push", PUSH, [offset], seconds, curve, exit_velocity)
 
     def pull(
@@ -188,7 +198,7 @@ class Propelled:
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Push it to `within` a distance of a point, or of where an actor is now."""
+        """Push the body towards a point, or towards where an actor is now, and stop `within` that distance of it."""
         here, there = self.position, self._place_of(towards)
         far = max(0.0, math.dist(here, there) - finite("`within`", within))
         offset = [part * far for part in heading_of(here, there)]
@@ -203,7 +213,7 @@ class Propelled:
         curve: Easing | None = "ease_out",
         exit_velocity: Sequence[float] | None = None,
     ) -> Travel:
-        """Push it along the ground, away from a point or an actor."""
+        """Push the body a distance along the ground, away from a point or an actor."""
         x, y, *up = between(self._place_of(origin), self.position)
         x, y = heading_of((0.0, 0.0), (x, y)) if x or y else (1.0, 0.0)
         offset = [part * finite("a distance", distance) for part in (x, y, *[0.0 for _ in up])]

@@ -10,25 +10,29 @@ from gas._base.errors import UsageError, finite
 
 @attrs.frozen(kw_only=True)
 class Limits:
-    """The server sends these to each client, which keeps within them by itself."""
+    """The server's bounds on each player's lag and traffic. Each client is sent them, and keeps within them."""
 
     max_lag: float = 0.25
     """Seconds by which a player's timeline may trail, or lead, the usual delay."""
     max_delay: float = 3.0
-    """The longest round trip that the server takes as usual."""
+    """The longest round trip, in seconds, that the server takes as usual. Beyond it, commands run late."""
     max_rewind: float = 1.0
     """Seconds by which the server looks back, at most, to judge an aim in the world that the player saw."""
     key_wait: float = 0.5
     """Seconds, on top of the usual delay, for which a window waits for its key, or a key for its window."""
     open_keys: int = 64
+    """How many of a client's predictions may wait for a verdict at once. The client refuses further activations."""
     commands_per_second: int = 600
-    """Counted by the time at which they are stamped, with a burst of as many. A client stops at half."""
+    """The rate of commands above which a client is disconnected. An honest client stops at half.
+
+    Commands are counted by their timestamps, and a burst of as many is allowed.
+    """
     bytes_per_second: int = 64_000
-    """Of commands, counted in the same way."""
+    """The same limit for the bytes of those commands."""
     unread_messages: int = 256
-    """What one connection has waiting beyond this is dropped."""
+    """How many of one connection's messages may wait to be read. Further ones are dropped."""
     backlog_bytes: int = 2**23
-    """How much may be sent to a client and not acknowledged."""
+    """How many bytes may be sent to a client and not acknowledged, before it is disconnected."""
 
     def __attrs_post_init__(self) -> None:
         for name, value in attrs.asdict(self).items():

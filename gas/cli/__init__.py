@@ -8,4 +8,5 @@ __all__ = ["main"]
 
 
 def main() -> None:
+    """Run the `gas` command with the program's arguments, and exit."""
     make_app(sys.argv[1:])(prog_name="gas")

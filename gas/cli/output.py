@@ -42,7 +42,7 @@ def fail(error: GasError | str) -> NoReturn:
 
 @contextlib.contextmanager
 def reporting_errors() -> Iterator[None]:
-    """`fail` on any error that the package raises on purpose."""
+    """Turn a `GasError` raised inside a `with` block into a message on standard error, and exit with 2."""
     try:
         yield
     except GasError as error:
@@ -55,7 +55,10 @@ def print_json(report: Mapping[str, object]) -> None:
 
 
 def say(text: str = "", style: str = "", *, error: bool = False) -> None:
-    """Print text as it is: never read as markup, never wrapped, and with control characters spelt out."""
+    """Print a line to standard output, or with `error` to standard error. `style` is a Rich style, for a terminal.
+
+    The text is never read as markup or wrapped, and its control characters are spelt out.
+    """
     text = "\n".join(map(printable, text.split("\n")))
     if style and not error and _may_be_coloured():
         from rich.text import Text
@@ -107,7 +110,7 @@ def game_output_to_stderr() -> Iterator[None]:
 
 @contextlib.contextmanager
 def logging_to_stderr(level: int, *, with_time: bool = False) -> Iterator[None]:
-    """Print what gas logs, from this level up."""
+    """Print what gas logs at this level and above to standard error, inside a `with` block."""
     logger, handler = logging.getLogger("gas"), _EscapingHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s " * with_time + "%(message)s", "%H:%M:%S"))
     before = logger.level

@@ -35,7 +35,7 @@ MAX_BYTES = 2**20
 
 
 def load(path: str | PathLike[str], kind: type[T], *, version: int = 1) -> T:
-    """Read a file of at most 1 MiB as an attrs class.
+    """Read a TOML file of at most 1 MiB as an instance of an attrs class. A mistake raises `FileError` with its line.
 
     Fields can be numbers, text, `Literal`s, enums, tuples, dicts, `gas.Curve`s and other attrs classes. A
     field `place` of the type `Place` is no key: it is given the file. A file above `version` is refused.

@@ -15,7 +15,10 @@ from gas._definitions.tag import Tag
 def number(
     default: Any = attrs.NOTHING, least: float = -math.inf, most: float = math.inf, *, above: bool = False
 ) -> Any:
-    """An attrs field for a number from `least` (or `above` it) to `most`. None passes, and a tuple by item."""
+    """Make an attrs field for a finite number from `least` to `most`. With `above`, `least` itself is refused.
+
+    None is allowed, and a tuple is checked item by item.
+    """
     limits = [f"{'above' if above else 'at least'} {least:g}"] * (least > -math.inf)
     limits += [f"at most {most:g}"] * (most < math.inf)
     wanted = " and ".join(limits) or "finite"
@@ -33,7 +36,7 @@ def number(
 
 
 def one_of(default: str, choices: Any) -> Any:
-    """An attrs field for one word of a `Literal`."""
+    """Make an attrs field that allows only the words of `choices`, which is a `Literal`."""
 
     def check(_: object, field: Any, given: object) -> None:
         if given not in get_args(choices):
@@ -43,7 +46,7 @@ def one_of(default: str, choices: Any) -> Any:
 
 
 def tag_list() -> Any:
-    """An attrs field for a tuple of tags, of which one can be given without a list."""
+    """Make an attrs field for a tuple of tags, empty by default. One tag can be given without a list."""
 
     def freeze(given: str | Iterable[str]) -> tuple[str, ...]:
         return (given,) if isinstance(given, str) else tuple(given)
@@ -56,7 +59,7 @@ def tag_list() -> Any:
 
 
 def check_tag(field: str, name: str) -> Tag:
-    """The tag of this name, or an error that blames a field."""
+    """Return `name` as a `Tag`. If it is no valid tag, raise a `FieldError` that blames `field`."""
     try:
         return Tag(name)
     except GasError as error:

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def look_up(table: Mapping[str, T], name: str | None) -> T | None:
-    """The table's value for a name in any letter case, or None."""
+    """Return the table's value for a name in any letter case, or None."""
     if not isinstance(name, str):
         return None
     if name in table:
@@ -22,7 +22,7 @@ def look_up(table: Mapping[str, T], name: str | None) -> T | None:
 
 
 def check_names(field: str, names: Iterable[str], known: Collection[str] = ()) -> None:
-    """Refuse a name that is given twice, or that misspells a `known` one which is not given too.
+    """Raise `FieldError` for a name that is given twice, or that misspells a `known` one which is not given too.
 
     Any other name passes, since a game has names of its own.
     """

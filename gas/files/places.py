@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 
 @attrs.frozen
 class Place:
-    """A key in a file. As a context manager it blames that key for any `GasError` raised inside."""
+    """A key in a TOML file, for errors that give its line. `place / "key"` is a key below it."""
 
     path: Path = Path("<no file>")
     _text: str = attrs.field(default="", repr=False)
@@ -47,10 +47,11 @@ class Place:
         return next((lines[keys] for keys in enclosing if keys in lines), None)
 
     def error(self, cause: str) -> FileError:
+        """Return a `FileError` that names this file, line and key, for the caller to raise."""
         return FileError(self.path, f"{self}: {cause}" if self._keys else cause, self.line)
 
     def __enter__(self) -> None:
-        pass
+        """Turn any `GasError` raised inside the `with` block into a `FileError` that blames this key."""
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, GasError) and not isinstance(error, FileError):

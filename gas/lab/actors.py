@@ -11,7 +11,7 @@ from gas.net import Client, Player
 
 
 class LabActor:
-    """An actor that the server owns."""
+    """An actor in a lab, with access to its copy on each machine. `Lab.spawn` and `Lab.actor` return one."""
 
     def __init__(self, name: str, server_world: World, source: AbilitySystem | LabLink) -> None:
         """A remote player's actor does not exist yet, so its `source` is the link that will have it."""
@@ -22,6 +22,7 @@ class LabActor:
 
     @property
     def server(self) -> AbilitySystem:
+        """The actor on the server. Reading it raises `UsageError` if the server has no such actor yet."""
         system = self._source.actor if isinstance(self._source, LabLink) else self._source
         if system is None and self._link is not None and self._link.joined_at is not None:
             system = self._link.actor = next(iter(self._link.connection.actors), None)
@@ -32,7 +33,7 @@ class LabActor:
         return system
 
     def seen_by(self, player: LabPlayer) -> AbilitySystem:
-        """This actor on a player's machine."""
+        """Return this actor's copy on a player's machine. Raise `UsageError` if that machine has never heard of it."""
         link = checked_link(player, self._server_world)
         seen = self.server if link is None else link.seen.get(self.server.id)
         if seen is None:
@@ -44,10 +45,14 @@ class LabActor:
 
 
 class LabPlayer(LabActor):
-    """A player's machine, link and actor. A listen host's machine is the server."""
+    """A player in a lab: its machine, its link and its first actor. `Lab.join` returns one.
+
+    A listen host's machine is the server, and it has no link.
+    """
 
     @property
     def client(self) -> AbilitySystem:
+        """The player's actor on the player's own machine. For a listen host it is the same as `server`."""
         return self.seen_by(self)
 
     def sees(self, actor: LabActor | AbilitySystem) -> bool:
@@ -63,20 +68,22 @@ class LabPlayer(LabActor):
 
     @property
     def world(self) -> World:
+        """The world on the player's machine."""
         return self._server_world if self._link is None else self._link.client.world
 
     @property
     def up(self) -> Pipe:
-        """The link's direction towards the server."""
+        """The direction of the player's link that carries messages to the server."""
         return remote_link(self, self._server_world).up
 
     @property
     def down(self) -> Pipe:
+        """The direction of the player's link that carries messages to the client."""
         return remote_link(self, self._server_world).down
 
     @property
     def left(self) -> str | None:
-        """Why the connection ended, once either end has ended it."""
+        """Why the connection ended, or None if neither end has ended it."""
         link = self._link
         if link is None:
             return None
@@ -84,7 +91,7 @@ class LabPlayer(LabActor):
 
     @property
     def on_server(self) -> Player:
-        """The player as the game's callbacks are given it."""
+        """The server's `gas.net.Player` for this player, which the game's callbacks are given."""
         return remote_link(self, self._server_world).connection
 
     @property

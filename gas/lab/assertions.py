@@ -84,7 +84,11 @@ def count_fault(events: Sequence[TraceEvent], pattern: Pattern, count: int) -> s
 
 
 def assert_order(source: Source, *order: str, machine: str | None = None, actor: str | None = None) -> None:
-    """These events happened in this order, with any others between them."""
+    """Assert that these events happened in this order, with any others between them.
+
+    An event is written `[machine:] kind [name]`, as in `server: ability.commit Fireball`. `source` is a lab, a
+    trace or a list of events. `machine` and `actor` narrow the search.
+    """
     __tracebackhide__ = True
     if not order:
         raise UsageError("name the events whose order matters")
@@ -95,14 +99,14 @@ def assert_order(source: Source, *order: str, machine: str | None = None, actor:
 def assert_count(
     source: Source, event: str, count: int, *, machine: str | None = None, actor: str | None = None
 ) -> None:
-    """This event happened exactly so many times."""
+    """Assert that an event, written `[machine:] kind [name]`, happened exactly `count` times."""
     __tracebackhide__ = True
     events, [pattern] = _read(source, [event], machine, actor)
     _check(events, count_fault(events, pattern, count))
 
 
 def assert_never(source: Source, event: str, *, machine: str | None = None, actor: str | None = None) -> None:
-    """This event did not happen."""
+    """Assert that an event, written `[machine:] kind [name]`, did not happen."""
     __tracebackhide__ = True
     assert_count(source, event, 0, machine=machine, actor=actor)
 

@@ -39,7 +39,9 @@ _NO_CALLBACK = attrs.fields(Game).on_start.default
 
 
 class Lab:
-    """The machines share nothing but definitions and msgpack bytes, and one seed decides the whole run.
+    """A server and its clients in one process, on a virtual clock and simulated links, for testing a game.
+
+    The machines share nothing but definitions and msgpack bytes, and one seed decides the whole run.
 
     `network` is a preset's name or a `Network`, and the conditions given beside it override it in both
     directions. `host` names the player who plays on the server. `cues` handles cues on every machine but
@@ -85,7 +87,7 @@ class Lab:
         chances = {"loss": loss, "duplication": duplication, "reordering": reordering}
         sizes = {"bandwidth": bandwidth, "packet_size": packet_size}
         self.network = as_network(network).changed(rtt=rtt, jitter=jitter, **chances, **sizes)
-        """What a player who joins now gets."""
+        """The network that a player who joins now gets."""
         is_given = game is not None
         if game is None:
             catalog = Catalog(*filter(None, [catalog]), sendable=sendable, grows=True)
@@ -115,8 +117,11 @@ class Lab:
         self.catalog, self.tick_rate = game.catalog, game.tick_rate
         sim = self._sim = Simulation(game, seed, host, keeps_history=trace, is_given=is_given)
         self.server = sim.server
+        """The lab's `gas.net.Server`."""
         self.trace = sim.trace
+        """Every machine's events, in order."""
         self.players = sim.players
+        """The players, by name."""
         self.actors = sim.actors
         """Every player and every actor that `spawn` made."""
         self._schedule: Schedule | None = None
@@ -128,6 +133,7 @@ class Lab:
         self._start()
 
     def __enter__(self) -> Self:
+        """Return the lab, and `close` it at the end of the `with` block."""
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -140,6 +146,7 @@ class Lab:
 
     @property
     def time(self) -> float:
+        """Seconds on the lab's clock, since it began or since `restart_clock`."""
         return self._sim.time
 
     def join(
@@ -155,7 +162,8 @@ class Lab:
         identity: str = "",
         credentials: str = "",
     ) -> LabPlayer:
-        """Connect a player with one actor, or those of the game's `on_join`. With `wait`, run until all know of it.
+        """Connect a player with one actor, or those of the game's `on_join`. With `wait`, run until every machine
+        knows.
 
         `identity` stands for the player's key, and is by default the name. To join under the name of a player who
         was dropped is to start that player's client again, as after a crash.
@@ -197,7 +205,7 @@ class Lab:
         return actor
 
     def actor(self, name: str) -> LabActor:
-        """An actor by name, such as one that the level has placed. Of several, it is the newest."""
+        """Return an actor by name, such as one that the level has placed. Of several, it is the newest."""
         found = self._sim.find_actor(name)
         if found is None:
             known = [*(it.name for it in self.actors), *(it.name for it in self.server.world.actors)]
@@ -205,14 +213,17 @@ class Lab:
         return found
 
     def disconnect(self, player: LabPlayer) -> None:
-        """Cut a player off. Both ends know at once."""
+        """Make a player leave the game. Both ends know at once, and the name can join again."""
         link = checked_link(player, self.server.world)
         if link is None:
             raise UsageError(f"{player.name} is the host, and cannot leave the server")
         self._call("disconnect", self._sim.disconnect, self._sim.links.index(link) + 1)
 
     def drop(self, player: LabPlayer) -> None:
-        """Lose a player's connection and all that is on it, with no goodbye. Both ends know at once."""
+        """Lose a player's connection and all that is on it, with no goodbye. Both ends know at once.
+
+        The server keeps the player's actors for the game's `grace`. `resume` brings the player back.
+        """
         link = remote_link(player, self.server.world)
         if link.is_cut or player.left is not None:
             raise UsageError(f"{player.name} has no connection to lose")
@@ -287,12 +298,12 @@ class Lab:
         self._schedule.add(action, waiting.ticks_in(within, self.tick_rate), str(name or name_of(action)))
 
     def step(self) -> None:
-        """One tick on every machine. An exception in the game's code is raised when the tick is over."""
+        """Run one tick on every machine. An exception in the game's code is raised when the tick is over."""
         self._tick()
         self._return_to_story()
 
     def run(self, seconds: float) -> None:
-        """Run for this long, rounded up to whole ticks."""
+        """Run every machine for this many seconds, rounded up to whole ticks."""
         if not 0 <= finite("a time", seconds) <= MAX_WAIT:
             raise UsageError(f"the lab cannot run for {seconds:g} s")
         for _ in range(waiting.ticks_in(seconds, self.tick_rate)):
@@ -302,8 +313,8 @@ class Lab:
     def settle(self, timeout: float = 30) -> None:
         """Run until all that was done before the call has reached every machine, and no key is open.
 
-        It waits for what was given to `sometime`, but not for timers or running abilities, or for anything to
-        stop moving.
+        It waits for what was given to `sometime`, but not for timers or running abilities, or for anything to stop
+        moving. After `timeout` seconds on the lab's clock it raises `LabTimeout`.
         """
         if not 0 <= finite("a timeout", timeout) <= MAX_WAIT:
             raise UsageError(f"a timeout cannot be {timeout:g} s")
@@ -312,7 +323,7 @@ class Lab:
         waiting.settle(self._sim, self._tick, timeout)
 
     def check(self, *, fair_play: bool = False) -> list[Finding]:
-        """Name what is wrong with the run so far. Each finding also goes into the trace, once.
+        """Run the checker on the run so far, and return its findings. Each also goes into the trace, once.
 
         It does not run the lab. Machines are compared only if the network is quiet, as after `settle`.
         With `fair_play`, it also names lag, rejections and misses for which a healthy link gave no cause.

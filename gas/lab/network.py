@@ -21,7 +21,7 @@ _LEAST_BANDWIDTH = 1000
 
 @attrs.frozen(kw_only=True)
 class Conditions:
-    """One direction of a link. Each message takes `latency` seconds, give or take up to `jitter`.
+    """The quality of one direction of a link. Each message takes `latency` seconds, give or take up to `jitter`.
 
     `loss`, `duplication` and `reordering` are chances for each packet, from 0 to 1. One that is reordered is
     overtaken by those that follow within 50 ms; otherwise packets keep their order.
@@ -59,7 +59,7 @@ class Conditions:
 
 @attrs.frozen
 class Network:
-    """Both directions of a link: `up` to the server, and `down` to the client."""
+    """The conditions in both directions of a link: `up` to the server, and `down` to the client."""
 
     up: Conditions = Conditions()
     down: Conditions = Conditions()
@@ -71,12 +71,16 @@ class Network:
 
     @classmethod
     def named(cls, preset: str) -> Network:
+        """Return a preset: `perfect`, `average` (30 to 60 ms each way, 1% loss) or `bad` (100 to 200 ms, 5% loss)."""
         if not isinstance(preset, str) or preset not in PRESETS:
             raise UsageError(f"no network is called {preset!r}{suggest(str(preset), PRESETS)}")
         return PRESETS[preset]
 
     def changed(self, *, rtt: float | None = None, **conditions: float | None) -> Network:
-        """The same, with some conditions set in both directions. `rtt` is the two latencies together."""
+        """Return a copy with some `Conditions` set in both directions.
+
+        `rtt` is the two latencies together, in seconds.
+        """
         given: dict[str, Any] = {name: value for name, value in conditions.items() if value is not None}
         if rtt is not None:
             if not 0 <= finite("rtt", rtt) <= MAX_SECONDS:

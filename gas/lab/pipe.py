@@ -35,16 +35,17 @@ _INPUT_WAITS_AT_MOST = to_flicks(1)
 
 @attrs.define(eq=False, repr=False)
 class Message:
-    """Bytes on their way."""
+    """One message on a simulated link."""
 
     number: int
     """How many messages this pipe carried before it."""
     data: bytes
     reliable: bool
+    """Whether it is sent again if it is lost, and arrives in order."""
 
     @property
     def fields(self) -> Any:
-        """The message as msgpack reads it."""
+        """The message's data, decoded from msgpack."""
         return unpack(self.data)
 
 
@@ -84,7 +85,7 @@ class _Rule:
 
 
 class Pipe:
-    """What one end sends to the other. A test can hold, drop and forge its messages."""
+    """One direction of a simulated link: `player.up` or `player.down`. A test can hold, drop and forge its messages."""
 
     def __init__(self, clock: Clock, conditions: Conditions, seed: str, keep: bool, route: Route) -> None:
         self.messages: list[Message] = []
@@ -115,7 +116,10 @@ class Pipe:
 
     @property
     def conditions(self) -> Conditions:
-        """What is sent from now on meets these. What is on its way keeps its time of arrival."""
+        """The latency, loss and other conditions in this direction.
+
+        A change applies only to what is sent afterwards.
+        """
         return self._conditions
 
     @conditions.setter
@@ -126,10 +130,11 @@ class Pipe:
 
     @property
     def held(self) -> list[Message]:
-        """What waits for `release`."""
+        """The messages that `hold` has kept back, which wait for `release`."""
         return list(self._held)
 
     def send(self, data: bytes, reliable: bool) -> None:
+        """Send a message, subject to the conditions. The server and the client call this as their `Link`."""
         if self._route.interceptor is None:
             self._send(data, reliable)
         else:

@@ -16,17 +16,19 @@ from gas.lab.network import Network, Preset, as_network
 
 @attrs.frozen(kw_only=True)
 class ScenarioResult:
+    """The result of `run_scenario`."""
     passed: bool
     """Whether `gas run` would exit with 0."""
     report: str
     """Each verdict and finding in words, and the traceback if the game raised."""
     findings: tuple[Finding, ...]
     lab: Lab = attrs.field(repr=False)
-    """As the run left it."""
+    """The lab, as the run left it."""
 
 
 @attrs.frozen(kw_only=True)
 class FuzzFailure:
+    """A seed on which `fuzz_scenario` failed, with the cause and a scenario file that repeats it."""
     seed: int
     kind: str
     """A finding's kind, or `expectation`, `exception`, `error`, `hang` or `death`."""

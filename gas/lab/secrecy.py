@@ -19,7 +19,7 @@ _MOST_SHOWN = 5
 
 
 def assert_no_leak(play: Callable[[S], Lab], player: str, secret: S, *others: S) -> None:
-    """Play once with each secret, and require that the player is sent the same bytes at the same times.
+    """Assert that a player cannot tell secrets apart: with each, it is sent the same bytes at the same times.
 
     `play(secret)` makes a lab, runs a story in it for a fixed time, and returns it.
     """

@@ -76,7 +76,7 @@ def failure_of(error: BaseException, time: float) -> Failure:
 
 
 def draw_timeline(run: Lab | Iterable[TraceEvent], *, width: int = 100, ascii_only: bool = False) -> str:
-    """The timeline of a lab, a trace or some events, as plain text."""
+    """Return the timeline of a lab, a trace or some events as plain text, with a column for each machine."""
     return Timeline(run if isinstance(run, Iterable) else run.trace).text(width, ascii_only=ascii_only)
 
 

@@ -20,7 +20,7 @@ Step = Callable[[], None]
 
 
 class LabTimeout(GasError, TimeoutError):
-    """The lab did not settle. The message names what is still open."""
+    """The lab did not settle, or an actor did not arrive, in the time allowed. The message names what is still open."""
 
 
 def ticks_in(seconds: float, tick_rate: int) -> int:

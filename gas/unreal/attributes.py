@@ -19,7 +19,7 @@ SetT = TypeVar("SetT", bound=AttributeSet)
 
 @attrs.frozen
 class AttributeRow:
-    """One attribute's numbers.
+    """One row of an Unreal attribute table: an attribute's name and numbers.
 
     `min_value` and `max_value` clamp nothing. Unreal ignores them too, so tables often leave them at 0 and 1.
     """
@@ -30,10 +30,11 @@ class AttributeRow:
     min_value: float | None
     max_value: float | None
     line: int = attrs.field(eq=False)
+    """The row's line in its file."""
 
 
 class AttributeTable(Table[AttributeRow]):
-    """Rows by their name, `SetName.Attribute`."""
+    """An Unreal attribute table, from `load_attributes`: `AttributeRow`s by their name, `SetName.Attribute`."""
 
     def starting_values(self, attribute_set: type[SetT], *, name: str | None = None) -> SetT:
         """Give an instance of the set that holds the table's base values, to pass in `attributes=`.
@@ -79,7 +80,7 @@ class AttributeTable(Table[AttributeRow]):
 
 
 def load_attributes(path: StrPath) -> AttributeTable:
-    """Read an attribute table, exported as CSV or JSON."""
+    """Read an Unreal attribute table, exported as CSV or JSON. A mistake raises `FileError`."""
     path = as_path(path)
     sheet = parse_sheet(path, read(path), ("BaseValue", "MinValue", "MaxValue"))
     numbers = Numbers(sheet)

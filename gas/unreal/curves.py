@@ -17,7 +17,10 @@ _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)+")
 
 
 def load_curves(path: StrPath, *, interpolation: Interpolation = "linear") -> Table[Curve]:
-    """Read a curve table, exported as CSV or JSON. An export does not record its `interpolation`."""
+    """Read an Unreal curve table, exported as CSV or JSON, as `Curve`s by name. A mistake raises `FileError`.
+
+    An export does not record its `interpolation`, so pass it here.
+    """
     check_choice("a curve's interpolation", interpolation, get_args(Interpolation))
     path = as_path(path)
     sheet = parse_sheet(path, read(path))

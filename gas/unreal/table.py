@@ -25,7 +25,7 @@ class UnknownRowError(GasError, KeyError):
 
 
 class Table(Mapping[str, T]):
-    """Rows by name, in the file's order. Names ignore letter case, as Unreal's do."""
+    """A read-only mapping of a table's rows by name, in the file's order. Names ignore letter case, as Unreal's do."""
 
     def __init__(self, path: str, rows: Mapping[str, T]) -> None:
         self.path = path
@@ -33,14 +33,17 @@ class Table(Mapping[str, T]):
         self._rows = {name.casefold(): row for name, row in rows.items()}
 
     def __getitem__(self, name: str) -> T:
+        """Return the row of this name. Raise `UnknownRowError` if there is none."""
         if not isinstance(name, str) or name.casefold() not in self._rows:
             raise UnknownRowError(name, self.path, self._names)
         return self._rows[name.casefold()]
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the rows' names, in the file's order."""
         return iter(self._names)
 
     def __len__(self) -> int:
+        """Return the number of rows."""
         return len(self._names)
 
     def __repr__(self) -> str:

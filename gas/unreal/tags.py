@@ -17,7 +17,7 @@ _SETTINGS = "/script/gameplaytags.gameplaytagssettings"
 
 
 def load_tags(path: StrPath, *more: StrPath) -> TagRegistry:
-    """Read tag .ini files, tag tables (CSV or JSON) and whole `Config` folders, in the order given."""
+    """Read Unreal's tag .ini files, tag tables (CSV or JSON) and `Config` folders, in order, into one registry."""
     lists = _Lists()
     for source in map(as_path, (path, *more)):
         if os.path.isdir(source):

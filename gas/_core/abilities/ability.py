@@ -30,20 +30,30 @@ T = TypeVar("T")
 
 
 class Ability(Waits):
-    """Something that an actor can do. Class fields say when it may run, and `activate` what it does."""
+    """Something that an actor can do. Subclass it: class fields say when it may run, and `activate` what it does.
+
+    The same code runs in a single-player world, on the server and on the owner's client. A mistake in the fields
+    raises `DefinitionError` when the class is made.
+    """
 
     name: ClassVar[str]
     """Its name in traces, saves and messages. By default it is the class's."""
     tags: ClassVar[Tags] = ()
+    """The tags that describe it. `activate`, `cancel`, `is_active`, `blocks` and `cancels` match these."""
     owned_tags: ClassVar[Tags] = ()
     """The owner has these while the ability is active."""
     required_tags: ClassVar[Tags] = ()
+    """It starts only if the owner has all of these."""
     blocked_tags: ClassVar[Tags] = ()
+    """It cannot start while the owner has any of these."""
     source_required_tags: ClassVar[Tags] = ()
-    """This and the next three are asked of the source and the target of the triggering event."""
+    """The source of the triggering event must have all of these."""
     source_blocked_tags: ClassVar[Tags] = ()
+    """The source of the triggering event must have none of these."""
     target_required_tags: ClassVar[Tags] = ()
+    """The target of the triggering event must have all of these."""
     target_blocked_tags: ClassVar[Tags] = ()
+    """The target of the triggering event must have none of these."""
     blocks: ClassVar[Tags] = ()
     """Abilities with these tags cannot start while this one is active."""
     cancels: ClassVar[Tags] = ()
@@ -51,25 +61,40 @@ class Ability(Waits):
     cancelled_by: ClassVar[Tags] = ()
     """It is cancelled when its owner gains one of these, and cannot start while the owner has it."""
     cost: ClassVar[Effect | Cost | Sequence[Effect | Cost] | None] = None
+    """What `commit` pays: an instant effect, a `Cost`, or a list of them."""
     cooldown: ClassVar[Effect | None] = None
+    """A lasting effect that `commit` applies. Abilities whose cooldowns grant the same tag share a cooldown."""
     charges: ClassVar[int] = 1
+    """How many uses it stores. With more than 1, `cooldown` is the time that one charge takes to refill."""
     input: ClassVar[str | None] = None
+    """The name of the input that starts it, as in `actor.press("fire")`."""
     repeat: ClassVar[bool] = False
-    """Start again whenever it can, while the input is held."""
+    """Whether it starts again whenever it can, while the input is held."""
     buffer: ClassVar[float] = 0
     """Seconds for which a press that comes too early is remembered."""
     triggers: ClassVar[str | Trigger | Iterable[str | Trigger]] = ()
+    """The event tags and `Trigger`s that start it."""
     passive: ClassVar[bool] = False
-    """Start when granted, or as soon as it can."""
+    """Whether it starts by itself when it is granted, or as soon afterwards as it can."""
     net: ClassVar[NetPolicy] = "predicted"
+    """Where its body runs.
+
+    `predicted` runs on the owner's client at once, and then on the server. `server_initiated` runs on the server
+    first, and then on the owner's client. `server` runs on the server alone, and `local` only where the actor is
+    played.
+    """
     security: ClassVar[Security | None] = None
-    """By default a client may start and cancel it, unless it is passive or triggered and has no input."""
+    """Whether the owner's client may start it and cancel it.
+
+    By default the client may do both, unless the ability is passive or triggered and has no input.
+    """
     instancing: ClassVar[Instancing] = "per_actor"
+    """`per_actor` reuses one instance for every run. `per_activation` makes one for each, and runs may overlap."""
     retrigger: ClassVar[bool] = False
-    """Starting it while it is active cancels that run, rather than being refused."""
+    """Whether starting it while it is active cancels that run. Otherwise the new start is refused."""
 
     event: Event | None = None
-    """The event that triggered this run."""
+    """The event that triggered this run, or None."""
 
     _rules: ClassVar[Rules]
 
@@ -79,40 +104,44 @@ class Ability(Waits):
     # For a game to override
 
     async def activate(self) -> None:
-        """What the ability does. It ends when this returns. Unless overridden, it only commits."""
+        """Override this with what the ability does. The ability ends when it returns. By default it only commits."""
         self.commit()
 
     def can_activate(self) -> bool:
-        """The last check before it starts. It must change nothing."""
+        """Override this to add a last check before the ability starts. It must change nothing."""
         return True
 
     def after_load(self) -> None:
-        """Called on the authority once a save is loaded and passives have started again, running or not.
+        """Override this to take up what a run had left half done when the actor was saved.
 
-        Take up here what a run left half done. It is outside any activation, so it acts through `self.owner`.
+        It is called on the authority, last in a load, whether or not the ability is running. It is outside any
+        activation, so act through `self.owner`.
         """
 
     def set_by_caller(self) -> Mapping[str, float]:
-        """Values for the `SetByCaller` magnitudes of its cost and cooldown."""
+        """Override this to give values for the `SetByCaller` magnitudes of the cost and the cooldown."""
         return NO_VALUES
 
     # Where it runs
 
     @property
     def owner(self) -> AbilitySystem:
+        """The actor that the ability was granted to."""
         return self._grant.actor.front
 
     @property
     def level(self) -> float:
+        """The level at which the ability was granted."""
         return self._grant.level
 
     @property
     def source(self) -> object:
-        """What it was granted with, such as a weapon."""
+        """The object that the ability was granted with, such as a weapon, or None."""
         return self._grant.source
 
     @property
     def is_authority(self) -> bool:
+        """Whether this copy runs on the server, or in a single-player world."""
         self._grant.actor.report_call("ask_role", "")
         return self._grant.actor.runtime.authority
 
@@ -124,13 +153,16 @@ class Ability(Waits):
 
     @property
     def key(self) -> str | None:
-        """The name of the open window's key, as a `Rejection` or the trace gives it."""
+        """The name of the open prediction window's key, such as `alice:1`, or None if no window is open."""
         key = self._grant.actor.runtime.key
         return None if key is None else key.name
 
     @property
     def random(self) -> Random:
-        """Under a key, the same numbers on client and server. The owner can foresee them, so roll no loot."""
+        """A generator that gives the client and the server the same numbers in a prediction window.
+
+        The owner can foresee them, so use it for spread, and not for loot. Outside a window it is `world.random`.
+        """
         runtime = self._grant.actor.runtime
         key = runtime.key
         if key is None or key.peer is not self._grant.actor.peer:
@@ -138,12 +170,16 @@ class Ability(Waits):
         return key.random_for(self.name)
 
     def source_as(self, kind: type[T]) -> T:
+        """Return `source`, typed as `kind`. Raise `UsageError` if it is of another class."""
         if not isinstance(self.source, kind):
             raise UsageError(f"{self.name} was granted with {self.source!r}, which is no {kind.__name__}")
         return self.source
 
     def payload_as(self, kind: type[T]) -> T:
-        """The payload of the triggering event."""
+        """Return the triggering event's payload, typed as `kind`.
+
+        Raise `UsageError` if no event started this run, or the payload is of another class.
+        """
         if self.event is None:
             raise UsageError(f"{self.name} was not started by an event, so it has no payload")
         return self.event.payload_as(kind)
@@ -151,7 +187,11 @@ class Ability(Waits):
     # What it does
 
     def commit(self, *, cost: bool = True, cooldown: bool = True) -> Result:
-        """Pay the cost and start the cooldown, all or nothing. If it cannot, the ability is cancelled here."""
+        """Pay the cost and start the cooldown, all or nothing.
+
+        Both are checked again first. If the owner cannot pay, this raises `Cancelled`, which ends the ability.
+        `cost=False` or `cooldown=False` leaves that part out.
+        """
         actor = self._grant.actor
         runtime = actor.runtime
         if runtime.observers:
@@ -164,7 +204,11 @@ class Ability(Waits):
         return DONE
 
     def reject(self, reason: str, cancel: bool = True) -> None:
-        """On the server, refuse what the owner predicted in this window. With `cancel`, it does not return."""
+        """On the server, reject what the owner predicted in this window. The owner's `on_reject` gets the reason.
+
+        With `cancel`, the ability is cancelled too, and this does not return. What the server has already written
+        stands.
+        """
         self._run().reject(str(reason), "", cancel)
 
     def cue(
@@ -179,7 +223,7 @@ class Ability(Waits):
         surface: str | None = None,
         context: Context | None = None,
     ) -> Result:
-        """Play a one-shot cue once on every machine, or if `local` on this one alone."""
+        """Play a one-shot cue on `target`, by default the owner: once on every machine, or if `local` only here."""
         cue = self._cue(tag, "execute", local, target, magnitude, location, normal, surface, context)
         runtime = self._grant.actor.runtime
         cue.target._actor.report_call("local_cue" if cue.local else "cue", cue.tag)
@@ -211,7 +255,10 @@ class Ability(Waits):
         return DONE
 
     def mark_delivered(self) -> None:
-        """Say that this run has done something that gas cannot see, so that a save does not give its cost back."""
+        """Record that this run has had an outcome that gas cannot see, such as firing a bullet.
+
+        A save made during a run that has had no outcome gives its cost and cooldown back. This prevents that.
+        """
         self._run().body.delivered = True
 
     def hold(self, held: str | Effect | Spec) -> Result:
@@ -268,7 +315,7 @@ class Ability(Waits):
 
     @contextmanager
     def uncancellable(self) -> Iterator[None]:
-        """Refuse cancels for a stretch. A revoke, a despawn or a rejection still ends the ability."""
+        """Refuse cancels inside a `with` block. A revoke, a despawn or a rejection still ends the ability."""
         activation = self._run()
         activation.body.locked += 1
         try:
@@ -278,7 +325,10 @@ class Ability(Waits):
         activation.catch_up_on_tags()
 
     async def wait_target(self, targeting: Targeting) -> TargetData:
-        """Aim where the owner plays. The server finds the actors at that aim, in the world that the player saw.
+        """Aim on the owner's machine, and return what is found.
+
+        The server finds the actors at that aim itself, in the world that the player saw. A new prediction window
+        opens.
 
         An aim that is out of range rejects the window and cancels the ability. The input `cancel` cancels it
         too, if the targeting waits for `confirm`.

@@ -33,11 +33,12 @@ AbilityEvent: TypeAlias = Literal["activate", "commit", "end", "cancel", "fail"]
 
 @attrs.frozen
 class AbilityChange:
-    """What `on_ability` hears. A cancel or a failure comes with its reason."""
+    """An ability's activation, commit, end, cancel or failure, as `on_ability` and `wait_end` report it."""
 
     kind: AbilityEvent
     ability: type[Ability]
     reason: str
+    """Why it was cancelled, or failed to start."""
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)

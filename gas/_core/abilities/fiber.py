@@ -41,15 +41,19 @@ class Task(Generic[T]):
     __slots__ = ()
 
     def __await__(self) -> Generator[Any, Any, T]:
+        """Suspend the ability until the task has its result."""
         result: T = yield self
         return result
 
     def arm(self, fiber: Fiber) -> object:
-        """Give the result, or `WAITING` and a promise to call `fiber.resume` with it."""
+        """Start the wait. Return the result if it is ready, or else `WAITING`, and call `fiber.resume` with it later.
+
+        The framework calls this. A game only awaits a task.
+        """
         raise NotImplementedError
 
     def disarm(self) -> None:
-        """Withdraw that promise, and leave nothing behind."""
+        """Stop the wait, and remove the timers and listeners that `arm` set. The framework calls this."""
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)

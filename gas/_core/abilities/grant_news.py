@@ -14,17 +14,19 @@ from gas._core.snapshot import GrantId
 
 @attrs.frozen
 class AbilityGrant:
-    """An ability that an actor has, as it stood when this was made."""
+    """A snapshot of one ability that an actor has been granted, as `actor.grants()` lists it."""
 
     ability: type[Ability]
     level: float
     input: str | None
+    """The name of the input that starts it, or None."""
     source: object
+    """The object that it was granted with, such as a weapon, or None."""
 
 
 @attrs.frozen
 class GrantChange:
-    """What `on_grant` hears. A `change` is of the level or the input."""
+    """A grant, a revoke, or a change of a grant's level or input, as `on_grant` reports it."""
 
     kind: Literal["grant", "change", "revoke"]
     grant: AbilityGrant

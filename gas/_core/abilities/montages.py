@@ -23,12 +23,15 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Montage:
-    """`notifies` and `sections` give names to moments, in seconds. A section lasts until the next begins."""
+    """An animation's timeline with named moments, for `Ability.play`. It needs no renderer."""
 
     name: str
     length: float
+    """Its length in seconds."""
     notifies: dict[str, float] = attrs.field(factory=dict, hash=False)
+    """Moments that an ability can wait for, by name, in seconds from the start."""
     sections: dict[str, float] = attrs.field(factory=dict, hash=False)
+    """When each section begins, by name, in seconds from the start. A section lasts until the next begins."""
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name:
@@ -41,7 +44,7 @@ class Montage:
                     raise FieldError(field, f"{name!r} is at {at:g} s, and the montage lasts {self.length:g}")
 
     def span(self, section: str | None = None) -> tuple[float, float]:
-        """When a section, or the whole, begins and ends."""
+        """Return the start and the end of a section, or of the whole montage, in seconds."""
         if section is None:
             return 0.0, self.length
         if section not in self.sections:
@@ -83,7 +86,7 @@ class _Showing(Replicated[Performance | None]):
 
 
 class Animation(AttributeSet):
-    """An actor needs this set to play montages. It shows one at a time, the newest."""
+    """The attribute set that lets an actor play montages. It shows one at a time, the newest."""
 
     _montage: Replicated[Performance | None] = _Showing(None, transient=True)
 
@@ -93,7 +96,7 @@ class Animation(AttributeSet):
 
     @staticmethod
     def playing(actor: AbilitySystem) -> Progress | None:
-        """What the actor is playing, as this machine should show it."""
+        """Return the `name`, `position` and `length` of the montage that the actor shows on this machine, or None."""
         animation = actor.attributes(Animation)
         if animation is None or (shown := animation._newest()) is None or shown == animation._stopped:
             return None
@@ -106,7 +109,7 @@ class Animation(AttributeSet):
 
 
 class Playing(Subscription):
-    """What `Ability.play` gives. Await it for the montage's end. It stops with its ability, or on `cancel`."""
+    """A montage that `Ability.play` has started. Await it for its end. It stops with its ability, or on `cancel`."""
 
     __slots__ = ("_activation", "_began", "_montage", "_shown")
 

@@ -34,7 +34,10 @@ def _effects(given: Iterable[Effect]) -> tuple[Effect, ...]:
 
 @attrs.frozen(kw_only=True)
 class AbilitySet:
-    """A class of hero, or what a weapon brings with it. Give it with `system.give_set`."""
+    """Attribute sets, effects and abilities that are granted together and taken back together.
+
+    It suits a class of hero, or what a weapon brings with it. Grant it with `actor.give_set`.
+    """
 
     attributes: tuple[AttributeSet | type[AttributeSet], ...] = attrs.field(default=(), converter=_attributes)
     effects: tuple[Effect, ...] = attrs.field(default=(), converter=_effects)

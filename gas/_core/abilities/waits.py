@@ -41,7 +41,7 @@ class Winner(NamedTuple, Generic[T]):
 
 
 class Waits:
-    """The half of `Ability` that waits. Those that watch an actor watch the owner, or the one given as `on`."""
+    """The methods of `Ability` that wait. Those that watch an actor watch the owner, or the one given as `on`."""
 
     _grant: Grant
     _latest: Activation
@@ -56,7 +56,10 @@ class Waits:
         return run if run.body.ability is self else self._latest
 
     def wait(self, seconds: float) -> Delay:
-        """Wait on the ability's clock, or with `gas.INFINITE` until it is cancelled."""
+        """Wait this many seconds, or with `gas.INFINITE` until the ability is cancelled.
+
+        Like every wait, it closes the prediction window.
+        """
         self._latest.actor.report_call("wait", seconds)
         if seconds == math.inf:
             return Delay(None)
@@ -64,7 +67,10 @@ class Waits:
         return Delay(round(seconds * FLICKS))
 
     def prediction_window(self) -> PredictionWindow:
-        """`async with` this to predict again after a wait. The block itself must not wait."""
+        """Open a prediction window for an `async with` block, to predict again after a wait.
+
+        The block must not wait.
+        """
         return PredictionWindow(self._run())
 
     @property
@@ -81,11 +87,17 @@ class Waits:
 
     @property
     def late_by(self) -> float:
-        """On the server, seconds by which a stall made this run begin after the owner's. A client can fake it."""
+        """On the server, the seconds by which a stall made this run begin after the owner's. Elsewhere it is 0.
+
+        A client can fake it, so use it only in ways that gain the client nothing.
+        """
         return self._run().late_by / FLICKS
 
     def play(self, montage: Montage, *, rate: float = 1, section: str | None = None) -> Playing:
-        """Start a montage, or one section of it. Await the result for its end, or its `notify`."""
+        """Start a montage, or one section of it, at `rate` times its speed. The owner needs the set `gas.Animation`.
+
+        Await the result to wait for the montage's end, or its `notify(name)` to wait for a named moment.
+        """
         playing = Playing(self._run(), montage, rate, section)
         self._run().actor.runtime.settle()
         return playing
@@ -93,23 +105,34 @@ class Waits:
     # The owner's input. Each of these opens a prediction window, which lasts until the next wait.
 
     def wait_press(self, input: str | None = None) -> Repeated[float]:
-        """The next press of the ability's input, or of another. It gives the seconds since activation."""
+        """Wait for the next press of the ability's input, or of the one named. Return the seconds since activation.
+
+        It opens a prediction window, which lasts until the next wait.
+        """
         return self._timed_input(self._input_name(input), True)
 
     def wait_release(self, input: str | None = None) -> Repeated[float]:
-        """The release of the input, at once if that has already come. It gives the seconds since activation."""
+        """Wait for the release of the ability's input, or of the one named. Return the seconds since activation.
+
+        It returns at once if the release has come since activation. It opens a prediction window, which lasts until
+        the next wait.
+        """
         return self._timed_input(self._input_name(input), False)
 
     async def wait_confirm(self) -> bool:
-        """True when the owner presses `confirm`, and False for `cancel`."""
+        """Wait for the owner to press the input `confirm` or `cancel`. Return True for `confirm`.
+
+        It opens a prediction window, which lasts until the next wait.
+        """
         name = await self._input_signal((CONFIRM, CANCEL), True)
         await OpenWindow(self._run())
         return name == CONFIRM
 
     async def from_owner(self, kind: type[T], produce: Callable[[], T | Awaitable[T]]) -> T:
-        """Run `produce` where the owner plays, and give its result there and on the server.
+        """Run `produce` on the owner's machine, and return its result both there and on the server.
 
-        The server checks only that the value is of this type. Whether to believe it is up to the ability.
+        The server checks only that the value is a `kind`. Whether to believe it is up to the ability. It opens a
+        prediction window, which lasts until the next wait.
         """
         activation = self._run()
         actor = activation.actor
@@ -134,7 +157,7 @@ class Waits:
     # The game
 
     def wait_event(self, tag: str) -> Signal[Event]:
-        """The next event sent to the owner with this tag, or a child of it."""
+        """Wait for the next event sent to the owner with this tag or a child of it, and return the event."""
         activation = self._run()
         runtime = activation.actor.runtime
         activation.actor.report_call("wait", tag)
@@ -143,14 +166,21 @@ class Waits:
         return Signal(lambda hear: Subscription(runtime, listeners, hear))
 
     async def wait_overlap(self, volume: str | None = None, *, leaving: bool = False) -> str:
-        """Until the owner's pawn next enters, or leaves, that volume of the level or any. It gives the name."""
+        """Wait until the owner's pawn next enters the named volume, or any volume. Return the volume's name.
+
+        With `leaving`, wait for the pawn to leave instead.
+        """
         while True:
             name = (await self.wait_event(LEFT if leaving else ENTERED)).payload_as(str)
             if volume in (None, name):
                 return name
 
     def wait_tag(self, tag: str, *, present: bool = True, on: AbilitySystem | None = None) -> Signal[int]:
-        """Until the actor has the tag, or lacks it; at once if that is so already. It gives the count."""
+        """Wait until the owner, or the actor `on`, has the tag, and return its count.
+
+        With `present=False`, wait until it lacks the tag. It returns at once if that is already so, and raises
+        `Gone` if the actor despawns.
+        """
         actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.on_tag(tag, lambda count: bool(count) == present and hear(count)),
@@ -165,7 +195,11 @@ class Waits:
         *,
         on: AbilitySystem | None = None,
     ) -> Signal[Change[T]]:
-        """The next change of an attribute or field, or the next whose new value satisfies `until`."""
+        """Wait for the next change of an attribute or field of the owner, or of the actor `on`. Return the `Change`.
+
+        With `until`, wait for a change whose new value satisfies it. It raises `Gone` if the actor despawns or
+        loses the attribute.
+        """
         actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.watch(attribute, lambda it: (until is None or until(it.new)) and hear(it)),
@@ -175,7 +209,11 @@ class Waits:
     def wait_effect(
         self, effect: Effect | str, kind: EffectEvent | None = None, *, on: AbilitySystem | None = None
     ) -> Signal[EffectChange]:
-        """The next change, or the next of one kind, of an effect or of any that has a tag."""
+        """Wait for the next change of an effect, or of any that has a tag, on the owner or on the actor `on`.
+
+        With `kind`, only such a change counts. It returns the `EffectChange`, and raises `Gone` if the actor
+        despawns.
+        """
         actor = on or self._run().actor.front
         if kind is not None and kind not in (kinds := get_args(EffectEvent)):
             raise UsageError(f"no change of an effect is called {kind!r}{suggest(str(kind), kinds)}")
@@ -187,7 +225,10 @@ class Waits:
     def wait_end(
         self, ability: type[Ability] | str, *, on: AbilitySystem | None = None
     ) -> Signal[AbilityChange]:
-        """The next end or cancel of an ability, or of any that has a tag."""
+        """Wait for the next end or cancel of an ability, or of any that has a tag, on the owner or on the actor `on`.
+
+        It returns the `AbilityChange`, and raises `Gone` if the actor despawns.
+        """
         actor = on or self._run().actor.front
         return Signal(
             lambda hear: actor.on_ability(ability, lambda it: it.kind in ("end", "cancel") and hear(it)),
@@ -197,7 +238,10 @@ class Waits:
     # Composition
 
     async def race(self, first: Awaitable[T], *others: Awaitable[T]) -> Winner[T]:
-        """Wait for whichever task finishes first, and cancel the rest."""
+        """Wait for whichever task finishes first, and cancel the rest.
+
+        The result has the winner's `position` among the arguments, counted from 0, and its `value`.
+        """
         results = await Join((first, *others), 1)
         return Winner(*next(iter(results.items())))
 
@@ -207,7 +251,7 @@ class Waits:
         return [results[position] for position in range(len(tasks))]
 
     async def timeout(self, seconds: float, task: Awaitable[T]) -> T | None:
-        """The task's result, or None if it takes longer than this. Then the task is cancelled."""
+        """Wait for a task and return its result. If it takes longer than `seconds`, cancel it and return None."""
         result: T | None = (await Join((task, self.wait(seconds)), 1)).get(0)
         return result
 

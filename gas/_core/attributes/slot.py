@@ -20,7 +20,7 @@ T_co = TypeVar("T_co", covariant=True)
 
 @attrs.frozen
 class Change(Generic[T_co]):
-    """A change of a current value."""
+    """A change of an attribute's current value or of a replicated field, as `watch` and `wait_change` report it."""
 
     attribute: Member[Any]
     old: T_co
@@ -30,6 +30,7 @@ class Change(Generic[T_co]):
     spec: Spec | None
     """The effect, with its source and context, if one was the cause."""
     predicted: bool
+    """Whether a client made the change ahead of the server."""
 
 
 class Follower(Protocol):

@@ -15,32 +15,38 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Vector: TypeAlias = tuple[float, ...]
+"""A point or a direction, with as many numbers as the game has dimensions."""
 Phase: TypeAlias = Literal["execute", "add", "present", "remove"]
 
 
 @attrs.frozen
 class Cue:
-    """A one-shot cue has the phase `execute`. A lasting one has `add` and later `remove`.
-
-    A machine that finds a lasting cue already running gets `present` in place of `add`, and should skip
-    the opening burst.
-    """
+    """Something cosmetic to show, such as a sound or a particle effect, as a cue handler is given it."""
 
     tag: Tag
     phase: Phase
+    """`execute` for a one-shot cue. A lasting one has `add`, and later `remove`.
+
+    A machine that finds a lasting cue already running gets `present` in place of `add`, and should skip the opening
+    burst.
+    """
     target: AbilitySystem
+    """The actor on which it plays."""
     source: AbilitySystem | None = None
+    """The actor that caused it."""
     magnitude: float = 0.0
+    """For an effect's cue, the amount of its first modifier. It is 0 where that would give a secret away."""
     level: float = 1
     location: Vector | None = None
+    """For an effect's cue, this, `normal` and `surface` come from the context's `hit`."""
     normal: Vector | None = None
     surface: str | None = None
     context: Context | None = None
     local: bool = False
-    """It never leaves this machine."""
+    """Whether it plays only on this machine."""
     results: tuple[object, ...] = ()
     """What the effect's executions yielded beside modifiers."""
 
     def result(self, kind: type[T]) -> T | None:
-        """The first of `results` that is of this class."""
+        """Return the first of `results` that is of this class, or None."""
         return next((it for it in self.results if isinstance(it, kind)), None)

@@ -15,21 +15,25 @@ PASS_TO_PARENT: Final = object()
 
 
 class CueHandler:
-    """A handler with state. One instance sees a lasting cue from its start to its removal."""
+    """The base of a cue handler with state. One instance sees a lasting cue from its start to its removal."""
 
     def on_execute(self, cue: Cue) -> object:
-        """A one-shot cue."""
+        """Override this to show a one-shot cue. Each one gets a new instance."""
 
     def on_add(self, cue: Cue) -> object:
-        """The opening burst of a lasting cue. A machine that finds the cue already running skips it."""
+        """Override this to show a lasting cue's opening burst. A machine that finds the cue running skips it."""
 
     def on_present(self, cue: Cue) -> object:
-        """A lasting cue is running: start its loop here. It follows `on_add`, or comes alone."""
+        """Override this to start a lasting cue's loop.
+
+        It follows `on_add`, or comes alone after a late join or a load.
+        """
 
     def on_remove(self, cue: Cue) -> object:
-        """A lasting cue has ended."""
+        """Override this to stop a lasting cue that has ended."""
 
     def __call__(self, cue: Cue) -> object:
+        """Pass a cue to the methods for its phase."""
         if cue.phase == "execute":
             return self.on_execute(cue)
         if cue.phase == "remove":
@@ -44,7 +48,7 @@ H = TypeVar("H", bound=Handler)
 
 
 class CueHandlers:
-    """A game's handlers by tag. The most specific one gets a cue."""
+    """A game's cue handlers by tag, for a `World`, a `Lab` or a `Game`. The most specific tag's handler gets a cue."""
 
     def __init__(self, handlers: Mapping[str, Handler] | None = None) -> None:
         self._handlers: dict[str, Handler] = {}

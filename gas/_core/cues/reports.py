@@ -15,16 +15,22 @@ if TYPE_CHECKING:
 
 @attrs.frozen(kw_only=True)
 class Report(Context):
-    """A one-shot cue with such a context is only sent. It is not traced, and no handler gets it."""
+    """The context of a one-shot cue that each client unpacks for itself. Subclass it, and define `receive`.
+
+    Such a cue is only sent: it is not traced, and no handler gets it.
+    """
 
     def receive(self, cue: Cue) -> None:
-        """Runs on each client that sees the cue's target. Play here, as local cues, what it stands for."""
+        """Override this to play, as local cues, what the report stands for.
+
+        It runs on each client that sees the target.
+        """
         raise NotImplementedError
 
 
 @attrs.frozen
 class SeenWith:
-    """Bytes that only a client which sees the actor is sent. Any other reads None in place of the whole."""
+    """Bytes in a `Report` that are sent only to clients that see `actor`. Other clients read None in its place."""
 
     actor: AbilitySystem
     data: bytes = attrs.field(validator=attrs.validators.instance_of(bytes))

@@ -86,16 +86,19 @@ def live_edges(actor: Actor, spec: Spec) -> list[tuple[Slot, Slot]]:
 
 
 class ActiveEffect(Result):
-    """A spec on a target. It is the handle that `apply` returns, and is safe to use after its removal."""
+    """A lasting or periodic effect on an actor: the handle that `apply` returns. It is safe to use after removal."""
 
     __slots__ = ("effect", "inhibited", "spec", "stacks", "target")
 
     target: AbilitySystem
+    """The actor that it is on."""
     spec: Spec
+    """The spec that was applied, with its level, context and values."""
     effect: Effect
     stacks: int
-    """Zero once the effect is gone."""
+    """The number of stacks, which is 0 once the effect is gone."""
     inhibited: bool
+    """Whether its `active_if` fails. Its modifiers, tags, abilities and cues are then off, but its time runs."""
 
     @property
     def active(self) -> bool:
@@ -104,6 +107,7 @@ class ActiveEffect(Result):
 
     @property
     def source(self) -> AbilitySystem:
+        """The actor that the effect came from."""
         return self.spec.source
 
     @property

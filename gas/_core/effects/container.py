@@ -40,12 +40,13 @@ EffectEvent: TypeAlias = Literal["apply", "execute", "stack", "inhibit", "resume
 
 @attrs.frozen
 class EffectChange:
-    """What `on_effect` hears. An execution has no handle."""
+    """Something that happened to an effect on an actor, as `on_effect` and `wait_effect` report it."""
 
     kind: EffectEvent
     effect: Effect
     spec: Spec
     handle: ActiveEffect | None
+    """The active effect, or None for an execution."""
     stacks: int
 
 

@@ -28,9 +28,9 @@ T = TypeVar("T")
 
 @attrs.frozen
 class Executed:
-    """What an attribute set's execution hooks are told.
+    """A modifier of an instant or periodic effect, as `before_execute` and `after_execute` are given it.
 
-    Before, it is one modifier. After, it is the last modifier of that attribute, with the magnitudes of
+    `before_execute` gets each modifier. `after_execute` gets an attribute's last modifier, with the magnitudes of
     all those that have its op summed or multiplied in.
     """
 
@@ -41,7 +41,7 @@ class Executed:
     source: AbilitySystem
 
     def result(self, kind: type[T]) -> T | None:
-        """The first value of this class that the effect's executions yielded beside modifiers."""
+        """Return the first result of this class that the effect's executions yielded, or None."""
         return self.spec.result(kind)
 
 

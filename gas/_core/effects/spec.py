@@ -33,14 +33,17 @@ NO_VALUES: Mapping[str, float] = MappingProxyType({})
 
 @attrs.frozen
 class Hit:
-    """Where something was struck."""
+    """Where something was struck: by a line, a bullet or a blow."""
 
     actor: AbilitySystem | None
+    """The actor that was struck, or None for a wall."""
     location: Vector
     normal: Vector | None = None
+    """The direction that the struck surface faces."""
     surface: str | None = None
+    """The name of the struck material, such as `steel`."""
     part: str | None = None
-    """The part of the actor's body."""
+    """The name of the part of the actor's body, such as `head`."""
 
 
 @attrs.frozen(kw_only=True)
@@ -48,9 +51,13 @@ class Context:
     """Who and what is behind an effect. Subclass it, as a frozen attrs class, to add a game's own fields."""
 
     instigator: AbilitySystem | None = None
+    """The actor that is responsible. In `Spec.context` it defaults to the effect's source."""
     causer: object = None
+    """The thing that did it, such as a weapon or a projectile."""
     ability: type[Ability] | None = None
+    """In `Spec.context` it defaults to the ability that applied the effect."""
     hit: Hit | None = None
+    """Where it struck. The effect's cues take their location, normal and surface from here."""
 
 
 @attrs.frozen(kw_only=True)
@@ -59,7 +66,7 @@ class ForEveryone(Context):
 
 
 class Spec:
-    """An effect with its level, source, context and values. Make one with `system.make_spec`.
+    """An effect that is ready to apply, with its level, source, context and values. `actor.make_spec` makes one.
 
     It keeps what it captured from its source, so a projectile can apply it after the source is gone.
     """
@@ -91,11 +98,13 @@ class Spec:
         self.source = source
         self.level = level
         self.set_by_caller = set_by_caller
+        """The values for the effect's `SetByCaller` magnitudes, by key."""
         self.tags: tuple[Tag, ...] = effect.tags
-        """The effect's own, and this spec's extra ones. So too `granted_tags`."""
+        """The effect's own tags, and those added by `make_spec`."""
         self.granted_tags: tuple[Tag, ...] = effect.granted_tags
+        """The effect's own granted tags, and those added by `make_spec`."""
         self.results: tuple[object, ...] = ()
-        """In the spec that hooks and listeners of an execution are given, what it yielded beside modifiers."""
+        """What an execution yielded beside modifiers. Only the spec given to its hooks and listeners has them."""
         self._context = context
         self._ability = ability
         self._snapshots = NO_VALUES
@@ -116,13 +125,14 @@ class Spec:
         return None if type(self._context) is ForEveryone else self._context
 
     def context_as(self, kind: type[C]) -> C:
+        """Return `context`, typed as `kind`. Raise `UsageError` if it is of another class."""
         context = self.context
         if not isinstance(context, kind):
             raise UsageError(f"{self.effect} needs a {kind.__name__}, and has a {type(context).__name__}")
         return context
 
     def result(self, kind: type[T]) -> T | None:
-        """The first of `results` that is of this class."""
+        """Return the first of `results` that is of this class, or None."""
         return next((it for it in self.results if isinstance(it, kind)), None)
 
     def __repr__(self) -> str:
@@ -218,22 +228,26 @@ class Inputs:
     ) -> None:
         self.spec = spec
         self.target = target
+        """The actor that the effect is applied to."""
         self._adjustments = adjustments
 
     @property
     def source(self) -> AbilitySystem:
+        """The actor that the effect came from."""
         return self.spec.source
 
     @property
     def level(self) -> float:
+        """The level of the spec."""
         return self.spec.level
 
     @property
     def random(self) -> Random:
-        """The world's generator. No client can foresee the authority's."""
+        """The world's random generator. No client can foresee the server's."""
         return self.target._actor.runtime.random
 
     def set_by_caller(self, key: str, default: float | None = None) -> float:
+        """Return the spec's value for a key, in any letter case. With no value or `default`, raise `UsageError`."""
         value = self.spec.set_by_caller.get(key.casefold(), default)
         if value is None:
             hint = suggest(key, self.spec.set_by_caller)
@@ -241,6 +255,7 @@ class Inputs:
         return value
 
     def __getitem__(self, capture: FromAttribute) -> float:
+        """Return a capture's value, with its coefficient and addends applied. The effect must declare the capture."""
         spec = self.spec
         if capture not in spec.effect._captures:
             raise UsageError(f"{spec.effect} reads {capture} without listing it among the captures")

@@ -34,12 +34,14 @@ OUR_FAULT = "No game should be able to cause this; please report it as a fault i
 
 @attrs.frozen
 class Finding:
-    """What is wrong and the usual remedy, with the line to look at, and when and where it first happened."""
+    """A mistake that the checker found in a run, with the line to look at, and when and where it first happened."""
 
     kind: FindingKind
     message: str
+    """What is wrong, and the usual remedy."""
     file: str
     line: int
+    """The line of `file` to look at, or 0 if no line is to blame."""
     time: float
     machine: str
     actor: str

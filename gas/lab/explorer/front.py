@@ -44,14 +44,16 @@ _MAX_FAILURES_SHOWN = 5
 
 @attrs.frozen(kw_only=True)
 class Exploration:
-    """What came of an exploration. As text it is a report, and it is truthy if it `passed`."""
+    """The result of `explore` or `explore_scenario`. As text it is a report, and it is truthy if it `passed`."""
 
     complete: bool
     """Whether every timing was run."""
     runs: int
+    """How many timings were run."""
     timings: int
-    """How many there are. If not all were run, it is an estimate."""
+    """How many timings there are. If not all were run, it is an estimate."""
     outcomes: tuple[Outcome, ...]
+    """One for each order of events that occurred, with its `name`, `summary`, `order`, `timings` and `timeline`."""
     failures: tuple[Failure, ...]
     """One for each way in which runs failed, the simplest first."""
     unpinned: str | None = None
@@ -60,9 +62,11 @@ class Exploration:
 
     @property
     def passed(self) -> bool:
+        """Whether no run failed, and the outcomes match the golden file if there is one."""
         return not self.failures and self.unpinned is None
 
     def __bool__(self) -> bool:
+        """Return `passed`."""
         return self.passed
 
     def __str__(self) -> str:

@@ -34,7 +34,7 @@ def write_page(
     notes: Iterable[tuple[float, str]] = (),
     failures: Iterable[tuple[float, str, str, int]] = (),
 ) -> None:
-    """Write a run's timeline. A bare trace's page has no arrows.
+    """Write a run's timeline as one HTML file. The page of a bare `Trace` has no arrows for messages.
 
     A note is a time and a text. A failure is a time, a message, a file and a line, with "" and 0 if unknown.
     """

@@ -47,28 +47,31 @@ class Difference:
     index: int
     """How many events were the same."""
     recorded: TraceEvent | None
+    """The event in the recording, or None if the recording has no more."""
     now: TraceEvent | None
-    """None if the replay has no more events. `recorded` is None if the recording has no more."""
+    """The event in the replay, or None if the replay has no more."""
     error: Exception | None = None
     """An exception that the replay raised there, and the recorded run did not."""
 
 
 @attrs.frozen
 class Replay:
-    """What came of a replay. It stops at the first difference."""
+    """The result of `replay`, which stops at the first difference from the recording."""
 
     trace: Trace
+    """The replay's events."""
     time: float
     """The time at which the replay stopped."""
     lab: Lab | None
     """The lab as the replay left it. A real server's run has none."""
     difference: Difference | None
+    """Where the replay first departed from the recording, or None."""
     cut_at: int | None
-    """The size of the file, if it was cut short."""
+    """The size of the file in bytes if it was cut short, or else None."""
     errors: tuple[Exception, ...] = ()
     """The first exceptions that were raised both in the recorded run and in the replay."""
     findings: tuple[Finding, ...] = ()
-    """The checker's, if `check` asked for them."""
+    """The checker's findings, if `check` asked for them."""
     notes: tuple[Note, ...] = ()
     """A scenario's notes, and where the recording is cut short."""
     failures: tuple[Failure, ...] = ()
@@ -78,6 +81,7 @@ class Replay:
 
     @property
     def same(self) -> bool:
+        """Whether the replay matched the recording."""
         return self.difference is None
 
 

@@ -70,7 +70,7 @@ class RecordedServer(Server):
         self._recorder.save(path)
 
     def close(self) -> None:
-        """End the recording."""
+        """Finish the recording."""
         self._recorder.close()
 
     def _abandon_step(self) -> None:
