@@ -20,20 +20,20 @@ MOST_REMEMBERED = 10_000
 
 @attrs.frozen
 class PlayerClass:
-    """A name, and what a player has while of that class."""
+    """A class that a player can choose, such as a scout: its name, and the ability set that it grants."""
 
     name: str
     grants: gas.AbilitySet
 
 
 class Classes(gas.AttributeSet):
-    """The classes that a player can choose from. The first is the default."""
+    """The attribute set that holds the classes which a player can choose from. The first is the default."""
 
     current = gas.Replicated("")
     """The name of the player's class. Watch this to hear of a change."""
 
     offered: Sequence[PlayerClass] = ()
-    """Pass them in, or set this in a subclass."""
+    """The classes on offer. Pass them to the constructor, or set this in a subclass."""
     _given: tuple[str, gas.Result] | None = None
     """The class that was last granted here, and its handle."""
 
@@ -49,7 +49,7 @@ class Classes(gas.AttributeSet):
 
 
 class TakeClass(gas.Ability):
-    """Gives a player who joins the class that this player last chose on this server, or else the first.
+    """The passive ability that gives a joining player the class that it last chose on this server, or else the first.
 
     After that it changes the class at each `Tags.SELECT_CLASS` event.
     """
@@ -58,6 +58,7 @@ class TakeClass(gas.Ability):
     net = "server"
 
     async def activate(self) -> None:
+        """Grant the player's class, and then change it at each `Tags.SELECT_CLASS` event."""
         owner, classes = self.owner, self.owner.attributes(Classes)
         if classes is None or not (classes.offered or classes.current):
             raise gas.UsageError(f"{owner.name} has no class to take; give her Classes(first, ...)")
@@ -72,7 +73,7 @@ class TakeClass(gas.Ability):
             choose_class(owner, event.payload_as(str))
 
     def after_load(self) -> None:
-        """The next life starts with the saved class's items, whichever class the actor had before."""
+        """Make the next life start with the saved class's items, whichever class the actor had before."""
         classes, inventory = self.owner.attributes(Classes), self.owner.attributes(Inventory)
         if classes is not None and inventory is not None and (loaded := _find(classes, classes.current)):
             for each in loaded.grants.attributes:
@@ -81,12 +82,15 @@ class TakeClass(gas.Ability):
 
 
 def class_of(actor: gas.AbilitySystem) -> str | None:
-    """The name of a player's class, on any machine."""
+    """Return the name of a player's class, or None if it has none. It works on any machine."""
     return (actor[Classes.current] or None) if actor.has_attributes(Classes) else None
 
 
 def choose_class(actor: gas.AbilitySystem, name: str) -> gas.Result:
-    """On the server, revoke the old class, grant the new one and restart the player. The current class is a no-op."""
+    """On the server, revoke a player's class, grant the named one and restart the player.
+
+    It is refused for a name that is not offered, and for a dead player. Choosing the current class does nothing.
+    """
     classes = actor.attributes(Classes)
     if not actor.is_authority or not actor.alive:
         return gas.Refusal("not_authority" if actor.alive else "despawned")

@@ -30,11 +30,14 @@ __all__ = [
 ]
 
 CLASSES: Final = load_classes(Path(__file__).with_name("shooter.toml"))
-"""The soldier, the scout and the heavy."""
+"""The kit's player classes: the soldier, the scout and the heavy."""
 
 
 class Outfit(TypedDict):
-    """Keyword arguments for `spawn` or `join`. A game can append its own to either list."""
+    """A shooter's `attributes` and `abilities`, as keywords for `spawn` or `join`.
+
+    A game can append its own to either.
+    """
 
     attributes: list[gas.AttributeSet | type[gas.AttributeSet]]
     abilities: list[type[gas.Ability]]
@@ -47,7 +50,7 @@ def outfit(
     team: str = "",
     vitals: Vitals | type[Vitals] = Vitals,
 ) -> Outfit:
-    """What a player or a bot has in every class: `lab.join("alice", **outfit())`.
+    """Return the attribute sets and abilities that every player or bot has: `lab.join("alice", **outfit())`.
 
     `team` is its side, if it has one. `vitals` can be a subclass of the game's own, or hold starting values.
     """
@@ -82,7 +85,7 @@ def outfit(
 
 
 shooter: Final = gas.AbilitySet(**outfit())
-"""The same as one set, which a scenario can name."""
+"""The default `outfit()` as one ability set, which a scenario can name."""
 
 PLACEABLES: Final = (*interaction.PLACEABLES, kick.cage, ballistics.shield)
 """Every kind of actor that the kit lets a level place."""
@@ -108,7 +111,7 @@ catalog: Final = gas.Catalog(_FEATURES, *(each.grants for each in CLASSES), temp
 
 
 def levels(*files: Level | str | PathLike[str], uses: Iterable[object] = ()) -> Levels:
-    """Levels that can place all of the kit's kinds of actor, and what else `uses` lists."""
+    """Return `Levels`, from paths or loaded levels, that can place the kit's kinds of actor and those in `uses`."""
     loaded = (each if isinstance(each, Level) else load_level(each) for each in files)
     return Levels(*loaded, uses=[*PLACEABLES, *uses])
 
@@ -122,7 +125,7 @@ def game(
     friendly_fire: bool = True,
     **options: Any,
 ) -> Game:
-    """A game in which each player who joins is a shooter. Play starts in the first level.
+    """Return a `Game` in which each player who joins is a shooter. Play starts in the first level.
 
     `definitions` go into its catalog, as do `vitals` and the abilities that the classes' weapons bring. With
     `friendly_fire` off, no actor is hurt by another of its `gas.Team`. `options` are `Game`'s own, such as

@@ -15,14 +15,16 @@ class Impulse:
     """The killing hit, as a push on the ragdoll."""
 
     bone: str
+    """The name of the body part that is pushed."""
     point: tuple[float, float, float]
+    """Where the hit landed, in the world."""
     push: tuple[float, float, float]
     """Direction times strength, in kg cm/s."""
 
 
 @attrs.frozen(kw_only=True)
 class DeathCamera:
-    """From where the dead player watches the body."""
+    """Where a dead player's camera watches the body from: a `distance` away and a `height` up, in centimetres."""
 
     distance: float = number(250.0, 0, 10_000)
     height: float = number(120.0, 0, 10_000)
@@ -31,12 +33,15 @@ class DeathCamera:
 
 
 class Corpse(gas.AttributeSet):
-    """The server adds this to a pawn when its player dies. It stays after the player has moved on to a new one."""
+    """The attribute set of a dead pawn, from which each machine builds its ragdoll.
+
+    The server adds it when the pawn's player dies. It stays after the player has moved on to a new pawn.
+    """
 
     ragdoll = gas.Replicated(False)
     """Whether the body is limp."""
     impulse: gas.Replicated[Impulse | None] = gas.Replicated(None)
-    """None for a death that nothing struck, such as by poison."""
+    """The killing hit, or None for a death that nothing struck, such as by poison."""
     camera = gas.Replicated(DeathCamera())
     lifetime = gas.Replicated(0.0)
     """Seconds for which the body stays once its player has left it."""

@@ -4,7 +4,7 @@ import gas
 
 
 class Mobility(gas.AttributeSet):
-    """How fast a character goes, and the stamina that a sprint or a totem spends."""
+    """The attribute set for how fast a character goes, and the stamina that a sprint or a totem spends."""
 
     move_speed = gas.Attribute(600, min=0, max=10_000, moves=True)
     """Forward at the kit's walk, in cm/s. Every speed of a movement file is scaled by its ratio to 600."""

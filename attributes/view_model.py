@@ -18,7 +18,10 @@ _SHOWN = {
 
 @attrs.frozen(kw_only=True)
 class VitalsView:
-    """A value is None if the actor lacks it, or if it is another player's secret."""
+    """A snapshot of an actor's health, armor, stamina and speed, for a HUD.
+
+    A value is None if the actor lacks it, or if this machine is not told it.
+    """
 
     health: float | None = None
     max_health: float | None = None
@@ -30,24 +33,24 @@ class VitalsView:
 
     @property
     def health_fraction(self) -> float:
-        """From 0 to 1, for a bar. It is 0 if health is not known."""
+        """Health as a share of its maximum, from 0 to 1, for a bar. It is 0 if health is not known."""
         return _fraction(self.health, self.max_health)
 
     @property
     def stamina_fraction(self) -> float:
-        """Likewise."""
+        """Stamina as a share of its maximum, from 0 to 1, for a bar. It is 0 if stamina is not known."""
         return _fraction(self.stamina, self.max_stamina)
 
 
 class VitalsViewModel:
-    """Calls `show` with the present view, and again whenever that changes, until `close`."""
+    """Keeps a HUD up to date. It calls `show` with an actor's `VitalsView` now and at each change, until `close`."""
 
     def __init__(self, actor: gas.AbilitySystem, show: Callable[[VitalsView], object]) -> None:
         self._actor = actor
         self._show = show
         self._subscriptions = [actor.watch(each, self._refresh) for each in self._known()]
         self.view = self._read()
-        """The last that was shown."""
+        """The last view that was shown."""
         show(self.view)
 
     def close(self) -> None:

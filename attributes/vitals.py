@@ -5,7 +5,10 @@ from attributes.tags import Tags
 
 
 class Vitals(gas.AttributeSet):
-    """Effects reach `health` through `damage` and `healing`, which the dead ignore."""
+    """The attribute set for health and armor.
+
+    Effects reach `health` through `damage` and `healing`, which the dead ignore.
+    """
 
     max_health = gas.Attribute(100, min=1)
     health = gas.Attribute(100, min=0, max=max_health)
@@ -19,12 +22,15 @@ class Vitals(gas.AttributeSet):
     """The percentage of a target's armor that this actor's hits ignore."""
 
     damage = gas.Attribute(min=0, meta=True)
+    """A meta attribute: what an effect adds to it is taken from health. Armor is not applied here."""
     healing = gas.Attribute(min=0, meta=True)
+    """A meta attribute: what an effect adds to it is added to health."""
 
     friendly_fire: bool = True
     """Whether the damage of a teammate counts. Set it in a subclass, or on an actor's own set on the server."""
 
     def after_execute(self, executed: gas.Executed) -> None:
+        """Move `damage` or `healing` into health, unless the owner is dead."""
         if self.owner.has_tag(Tags.DEAD):
             return
         if executed.attribute is Vitals.damage:
@@ -33,7 +39,10 @@ class Vitals(gas.AttributeSet):
             self.owner.add_base(Vitals.health, self.healing)
 
     def after_change(self, change: gas.Change[float]) -> None:
-        """Only the authority runs this hook, so a prediction that empties health kills nobody."""
+        """Send `Tags.OUT_OF_HEALTH` when health reaches 0.
+
+        Only the authority runs this, so a prediction kills nobody.
+        """
         if change.attribute is Vitals.health and change.new == 0:
             blow = change.spec.context if change.spec else gas.Context()
             self.owner.send_event(Tags.OUT_OF_HEALTH, blow, source=blow.instigator)

@@ -31,7 +31,7 @@ class PendingCues:
 
 
 def handlers() -> gas.CueHandlers:
-    """The kit's handlers, for a world's `cues`.
+    """Return the kit's cue handlers, for the `cues` of a world, a lab or a game. A `Presenter` needs them.
 
     They take the tag `Cue`. One that a game adds for a tag below it replaces them there, unless it returns
     `gas.PASS_TO_PARENT`.

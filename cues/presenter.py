@@ -18,7 +18,7 @@ from gas.scene.vectors import ZERO, Vec3, sub
 
 
 class Presenter:
-    """Shows one machine's world to a player, or with no camera if it is given just the world.
+    """Works out what a player sees and hears in each frame, for any renderer. Given just a world, it has no camera.
 
     A machine has one, since each cue is shown once. Its world needs `cues.handlers()`.
     """
@@ -33,7 +33,7 @@ class Presenter:
         self._pending.cues.clear()
 
     def frame(self, seconds: float, between: float = 1.0) -> Frame:
-        """All that there is to draw, `seconds` after the last frame.
+        """Return all that there is to draw and play, `seconds` after the last frame.
 
         A renderer whose frames do not keep step with the ticks passes as `between` the part of a tick that has
         gone by since the last, and figures are drawn that far from the tick before to it.

@@ -15,13 +15,13 @@ from gas.files import load
 
 
 class Rig:
-    """A figure, and how it moves. `load_rig` makes one."""
+    """The skeleton and the animation settings by which a `Presenter` poses figures. `load_rig` makes one."""
 
     _file: RigFile
 
     @property
     def bones(self) -> Mapping[str, Bone]:
-        """By name, in the order of `BONES`."""
+        """The bones by name, in the order of `BONES`."""
         return MappingProxyType({bone.name: bone for bone in self._file.skeleton.bones})
 
 
@@ -40,4 +40,4 @@ def file_of(rig: Rig) -> RigFile:
 
 
 RIG: Final = load_rig(Path(__file__).with_name("data") / "rig.toml")
-"""The kit's own."""
+"""The kit's own rig."""

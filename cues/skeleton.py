@@ -13,8 +13,10 @@ from gas.files import FieldError, check_names, number
 from gas.scene.vectors import ZERO, Vec3, add
 
 ARM_BONES: Final = ("upper_arm_l", "forearm_l", "hand_l", "upper_arm_r", "forearm_r", "hand_r")
+"""The names of the six bones of the first-person arms, in the order of `Arms.bones`."""
 LEG_BONES: Final = ("thigh_l", "shin_l", "foot_l", "thigh_r", "shin_r", "foot_r")
 BONES: Final = ("pelvis", "spine", "chest", "head", *ARM_BONES, *LEG_BONES)
+"""The names of a figure's 16 bones, in the order of `Figure.bones`."""
 _PARENTS: Final = {
     child: parent
     for limb in (
@@ -30,20 +32,23 @@ _PARENTS: Final = {
 
 @attrs.frozen(kw_only=True)
 class Bone:
-    """Its origin is its joint. At rest no bone is rotated: the figure faces +X, and its limbs hang."""
+    """One bone of a rig: its joint, its box and its ragdoll limits, in centimetres, kilograms and degrees.
+
+    Its origin is its joint. At rest no bone is rotated: the figure faces +X, and its limbs hang.
+    """
 
     name: str
     parent: str | None = None
     offset: Vec3 = number(least=-500, most=500)
-    """From the parent's joint, or from the floor."""
+    """Its joint, measured from the parent's joint or from the floor."""
     centre: Vec3 = number(ZERO, -500, 500)
     size: Vec3 = number(least=0, most=500, above=True)
-    """Of the box around `centre` that is drawn, and that falls in a ragdoll."""
+    """The size of the box around `centre` that is drawn, and that falls in a ragdoll."""
     mass: float = number(least=0.01, most=1000)
     hinge: tuple[float, float] | None = number(None, -180, 180)
     """How far a knee or an elbow turns about its Y in a ragdoll."""
     cone: float = number(30.0, 0, 170)
-    """How far any other joint does."""
+    """How far any other joint turns in a ragdoll."""
 
     def __attrs_post_init__(self) -> None:
         if self.name in BONES and self.parent != _PARENTS.get(self.name):

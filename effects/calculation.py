@@ -17,10 +17,13 @@ _PENETRATION = gas.FromAttribute(Vitals.armor_penetration, of="source")
 
 @attrs.frozen(kw_only=True)
 class DamageContext(gas.Context):
-    """How a blow arrived. Every machine gets it with the damage cue, less `hit`, `distance` and `direction`."""
+    """The context of damage: how a blow arrived. Subclass it to add a game's own fields.
+
+    Every machine gets it with the damage cue, less `hit`, `distance` and `direction`.
+    """
 
     distance: float = 0.0
-    """How far it flew, or how far the target was from the blast."""
+    """How far it flew, or how far the target was from the blast, in centimetres."""
     direction: tuple[float, float, float] | None = None
     """Which way it was going."""
     shield: float | None = None
@@ -61,7 +64,7 @@ damage_effect = gas.Effect(
     tags="Effect.Damage",
     apply_if=gas.none_of(Tags.DEAD),
 )
-"""Set by the caller: `damage`, and if they are not 1, `falloff` and `material`."""
+"""The instant effect that deals damage. Set by the caller: `damage`, and if not 1, `falloff` and `material`."""
 
 healing_effect = gas.Effect(
     "healing",
@@ -70,4 +73,4 @@ healing_effect = gas.Effect(
     apply_if=gas.none_of(Tags.DEAD),
     cues=[Tags.HEALING_CUE],
 )
-"""Set by the caller: `healing`."""
+"""The instant effect that restores health. Set by the caller: `healing`."""

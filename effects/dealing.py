@@ -18,7 +18,7 @@ BODY_PARTS = ("head", "torso", "legs")
 
 @attrs.frozen
 class Damage:
-    """What a weapon, a kick or a trap does, as a table of its data file gives it."""
+    """How much damage a weapon, a kick or a trap deals: a `base` amount, scaled by distance and by what it hits."""
 
     base: float = number(least=0, most=1e9)
     falloff: gas.Curve | None = None
@@ -39,14 +39,14 @@ class Damageable(Protocol):
     """Anything that has no ability system, and can be hurt all the same."""
 
     def take_damage(self, amount: float, context: DamageContext) -> None:
-        """It has no armor, so the amount is the damage before that."""
+        """Take a blow, on the server. There is no armor here, so `amount` is the damage before any."""
 
 
 class DamageReceiver(gas.AttributeSet):
-    """Derive from this to make a `Damageable` of an actor with no vitals, such as a window or a target."""
+    """The base of attribute sets that let an actor with no `Vitals` be damaged, such as a window or a target."""
 
     def take_damage(self, amount: float, context: DamageContext) -> None:
-        """Runs on the server."""
+        """Override this to take a blow. It runs on the server, and `amount` is the damage before any armor."""
         raise NotImplementedError
 
 
@@ -56,7 +56,7 @@ def deal_damage(
     source: gas.AbilitySystem | None = None,
     context: DamageContext | None = None,
 ) -> float:
-    """Give the health that the target lost, or the amount that a plain one was handed.
+    """Damage a target, and return the health that it lost. For one with no `Vitals`, return the amount it was handed.
 
     Only the authority deals damage. On a client, or to what cannot be hurt, this does nothing and gives 0.
     """
@@ -80,7 +80,7 @@ def deal_damage(
 
 
 def heal(target: gas.AbilitySystem, amount: float, source: gas.AbilitySystem | None = None) -> gas.Result:
-    """Restore health, up to the maximum. The dead are refused."""
+    """Restore a target's health, up to its maximum. It is refused if the target is dead."""
     return target.apply(healing_effect, source, set_by_caller={"healing": amount})
 
 

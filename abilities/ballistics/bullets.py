@@ -39,7 +39,7 @@ def launch(
     delay: float = 0.0,
     extra_rewind: float = 0.0,
 ) -> None:
-    """Fire a bullet along each direction. Call it on both sides, in a prediction window.
+    """Fire a bullet along each direction. Call it on both the client and the server, in a prediction window.
 
     The authority flies the bullets that count. Every other machine gets the cue, for `fly_tracers`. `causer` names
     the weapon in the context of their damage. They set out after `delay` seconds, and are judged `extra_rewind`
@@ -57,7 +57,10 @@ def launch(
 
 
 def fly_tracers(cue: gas.Cue) -> None:
-    """The handler of a shot's cue, or part of it. On a listen host the real bullets are seen instead."""
+    """Start a client's cosmetic copies of a shot's bullets. Use it as the handler of the shot's cue, or call it there.
+
+    On a listen host it does nothing, since the real bullets are seen there.
+    """
     shooter, values = cue.target, cue.context
     if isinstance(values, Launch) and not shooter.is_authority and (projectile := values.projectile):
         bullets = Bullets.of(Scene.of(shooter))
@@ -68,19 +71,20 @@ def fly_tracers(cue: gas.Cue) -> None:
 
 
 class Bullet(NamedTuple):
-    """A bullet as it is now."""
+    """A snapshot of one bullet in flight, for a renderer. `Bullets.in_flight` lists them."""
 
     position: Vec3
     velocity: Vec3
     distance: float
-    """How far it has flown."""
+    """How far it has flown, in centimetres."""
     projectile: Projectile
     shooter: gas.AbilitySystem
     cosmetic: bool
+    """Whether it is a client's copy, which deals no damage."""
 
 
 class Bullets:
-    """`Bullets.of(scene)` gives a machine's. Its length is the number that have yet to land."""
+    """All the bullets in flight on one machine. `Bullets.of(scene)` returns it."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -96,13 +100,18 @@ class Bullets:
 
     @staticmethod
     def of(scene: Scene) -> Bullets:
+        """Return this machine's bullets."""
         return scene.part(Bullets)
 
     def __len__(self) -> int:
+        """Return how many bullets have yet to land."""
         return sum(not shot.landed for shot in self._flights.payloads)
 
     def in_flight(self) -> list[Bullet]:
-        """Those that ended in the latest tick are still here, so that even the shortest flight is drawn."""
+        """Return the bullets to draw.
+
+        Those that ended in the last tick are included, so that the shortest flight shows.
+        """
         now = self._scene.world.time
         return [
             _seen(shot, substep, now)
@@ -112,11 +121,13 @@ class Bullets:
         ]
 
     def saved_state(self) -> SavedBullets | None:
+        """Return the bullets in flight for a world's save, or None if there are none. The scene calls this."""
         flying = zip(self._flights.payloads, self._flights.columns(), strict=True)
         rows = tuple(write_bullet(shot, column) for shot, column in flying if not shot.landed)
         return SavedBullets(rows) if rows else None
 
     def after_load(self) -> None:
+        """Forget the present bullets, before a save's are restored. The scene calls this."""
         self._obstacles = Obstacles(self._scene)
         self._clear(self._scene.level)
 
@@ -191,6 +202,7 @@ class SavedBullets:
             read_bullet(row, lambda _: None)
 
     def restore(self, scene: Scene) -> None:
+        """Put the saved bullets back in flight. A world's load calls this."""
         for row in self.rows:
             Bullets.of(scene)._flights.add_column(*read_bullet(row, scene.thing))
 

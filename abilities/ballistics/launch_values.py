@@ -15,6 +15,7 @@ from abilities.ballistics.projectile import DIGEST_BYTES, Projectile, digest, pr
 from gas.scene.vectors import Vec3, angles_of, direction, length, vec3, wrap
 
 FIRE_CUE: Final = "Cue.Weapon.Fire"
+"""The tag of the cue that `launch` plays by default. Its context is a `Launch`."""
 
 _HEAD: Final = struct.Struct(f"<{DIGEST_BYTES}s3f")
 _AIM: Final = struct.Struct("<2h")
@@ -27,10 +28,13 @@ _PITCH_STEP: Final = 90 / 32_760
 
 @attrs.frozen(kw_only=True)
 class Launch(gas.Context):
-    """The context of a shot's cue. The server flies these rounded values too, so all paths are the same."""
+    """A shot's projectile, origin and directions, packed as the context of its cue.
+
+    The server flies these rounded values too, so the paths are the same on every machine.
+    """
 
     packed: bytes = attrs.field()
-    """All of it, for a client to send in the fewest bytes. Its layout is the wire's, and may change with that."""
+    """The values as they are sent. The layout is the wire's, and may change with that."""
 
     @packed.validator
     def _check(self, _: object, packed: bytes) -> None:
@@ -43,6 +47,7 @@ class Launch(gas.Context):
     def of(
         cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3], delay: float = 0.0
     ) -> Launch:
+        """Pack a shot, with one direction for each bullet and a delay of at most 60 s. The values are rounded."""
         if len(origin) != 3 or not all(abs(part) < 1e8 for part in origin):
             raise gas.UsageError(f"a launch's origin is three finite numbers, not {origin!r}")
         if not directions or not all(0 < length(aim) < math.inf for aim in directions):
@@ -58,15 +63,17 @@ class Launch(gas.Context):
 
     @property
     def projectile(self) -> Projectile | None:
-        """None on a machine that has not loaded it."""
+        """The projectile that was fired, or None on a machine that has not loaded it."""
         return projectile_with(self.packed[:DIGEST_BYTES])
 
     @property
     def origin(self) -> Vec3:
+        """Where the bullets start."""
         return vec3(_HEAD.unpack_from(self.packed)[1:])
 
     @property
     def directions(self) -> list[Vec3]:
+        """Each bullet's direction, of length 1."""
         aims = _AIM.iter_unpack(self.packed[_HEAD.size : self._aims_end])
         return [direction(yaw * _YAW_STEP, pitch * _PITCH_STEP) for yaw, pitch in aims]
 
@@ -76,7 +83,7 @@ class Launch(gas.Context):
         return int.from_bytes(self.packed[self._aims_end :], "little") / 1000
 
     def number_of(self, bullet: int) -> int:
-        """Names one of its bullets on every machine, the shooter's included."""
+        """Return the number by which every machine knows the bullet at this index."""
         return (zlib.crc32(self.packed[: self._aims_end]) + bullet) & 0xFFFF
 
     @property

@@ -16,7 +16,10 @@ DIGEST_BYTES: Final = 3
 
 @attrs.frozen(kw_only=True)
 class Blast:
-    """Radial damage in place of a hit's: all of it within `inner_radius`, falling to none at `radius`."""
+    """A projectile's explosion.
+
+    It deals the damage in place of the hit: all within `inner_radius`, and none at `radius`.
+    """
 
     radius: float = number(least=0, most=10_000, above=True)
     inner_radius: float = number(0.0, 0)
@@ -32,6 +35,7 @@ class Blast:
             raise FieldError("inner_radius", f"this must be at most the radius, {self.radius:g}")
 
     def strength_at(self, distance: float) -> float:
+        """Return the share of the full blast that reaches this many centimetres from its centre, from 0 to 1."""
         if distance <= self.inner_radius:
             return 1.0
         return (self.radius - distance) / (self.radius - self.inner_radius) if distance < self.radius else 0.0
@@ -39,6 +43,8 @@ class Blast:
 
 @attrs.frozen(kw_only=True)
 class Bounce:
+    """How a projectile, such as a grenade, bounces off what it meets."""
+
     restitution: float = number(0.4, 0, 1)
     """The share of its speed into a surface that it keeps."""
     friction: float = number(0.3, 0, 1)
@@ -56,11 +62,13 @@ class Projectile:
     """It slows by this times the square of its speed in metres a second."""
     gravity_scale: float = number(1.0, -100, 100)
     substep: float = number(1 / 60, 0.001, 0.05)
+    """The seconds that each straight piece of its path covers."""
     range: float = number(50_000.0, 0, 1e7, above=True)
-    """Measured along its path."""
+    """It ends after flying this far, measured along its path."""
     lifetime: float = number(3.0, 0, 120, above=True)
+    """It ends after flying this long."""
     radius: float = number(0.0, 0, 500)
-    """Of the ball that is swept. At 0 it is a line."""
+    """The radius of the ball that is swept. At 0 it is a line."""
     pierce: int = number(0, 0, 1000)
     """How many characters it damages and passes through, before the one that stops it."""
     max_rewind: float = number(0.2, 0, 0.25)
@@ -87,9 +95,11 @@ class Projectile:
 
     @property
     def fuse(self) -> float | None:
+        """The seconds after its launch at which its blast goes off, or None if it has no fuse."""
         return None if self.blast is None else self.blast.fuse
 
     def impact_cue(self, surface: str | None) -> str | None:
+        """Return the tag of the cue for hitting a surface, or else the default one, or None."""
         return look_up(self.impacts, surface) or look_up(self.impacts, "default")
 
 

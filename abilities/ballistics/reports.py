@@ -76,13 +76,14 @@ def _bullet(shot: Shot, path: Rebound | None) -> gas.SeenWith:
 
 @attrs.frozen(kw_only=True)
 class HitReport(gas.Report):
-    """What the server sends of a hit. A game needs it in its catalog, and nowhere else."""
+    """The server's report of a hit, a bounce or a blast. A game only needs to have this class in its catalog."""
 
     bullet: gas.SeenWith | None
     """The shooter, the bullet's number, and its path after a bounce."""
     packed: bytes
 
     def receive(self, cue: gas.Cue) -> None:
+        """On a client, play the impact or the blast as a local cue, unless this machine has shown it already."""
         scene, flags = Scene.of(cue.target), self.packed[0]
         shooter = None if self.bullet is None else self.bullet.actor
         hit = self._hit(cue, scene.thing(cue.target))

@@ -16,13 +16,18 @@ from gas.scene.vectors import Vec3
 
 @attrs.frozen(kw_only=True)
 class ShieldSettings:
+    """The size and the strength of a shield, for a level's entry or `raise_shield`."""
+
     size: Vec3 = number((20.0, 300.0, 250.0), 0.1, 100_000)
     multiplier: float = number(0.5, 0, 100)
-    """On the damage of what has crossed it."""
+    """What the damage of a shot that crosses it is multiplied by."""
 
 
 class Shield(gas.AttributeSet):
-    """On a shield's actor. An effect can weaken it, and a renderer can tell it from other things."""
+    """The attribute set of a shield: a box that shots cross, and that scales their damage by `multiplier`.
+
+    An effect can modify that, and a renderer can tell a shield from other things by this set.
+    """
 
     multiplier = gas.Attribute(0.5, min=0)
 
@@ -55,6 +60,7 @@ def raise_shield(
 
 @placeable("shield", ShieldSettings)
 def shield(scene: Scene, placed: Placed, settings: ShieldSettings) -> None:
+    """The placeable for a level's actors of the kind `shield`."""
     raise_shield(scene, placed.name, placed.at, settings, yaw=placed.yaw, placed=placed)
 
 

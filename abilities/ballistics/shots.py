@@ -56,6 +56,7 @@ class Impact(gas.Context):
     projectile: Projectile | None
     direction: Vec3
     distance: float
+    """How far the bullet had flown, in centimetres."""
     seconds: float
     """The time of flight."""
 

@@ -8,3 +8,4 @@ from abilities.death.respawning import restart
 __all__ = ["Death", "DeathSettings", "catalog", "restart"]
 
 catalog = gas.Catalog(dying, respawning)
+"""What death adds to a game's catalog."""

@@ -19,18 +19,18 @@ from gas.scene.vectors import ZERO, scale, unit, vec3
 
 @attrs.frozen(kw_only=True)
 class DeathSettings:
-    """The keys of `death.toml`."""
+    """The settings of `Death`: the respawn, the corpse and the death camera. The kit's are in `death.toml`."""
 
     wait: float = number(least=0, most=3600)
     """Seconds from the death to the respawn."""
     respawns: bool = True
-    """If not, the player stays dead until the game calls `restart`."""
+    """Whether the player respawns after `wait`. If not, it stays dead until the game calls `restart`."""
     corpse_time: float = number(least=0, most=3600)
     """Seconds for which the body stays once its player has left it."""
     impulse: float = number(least=0, most=1e7)
     """The push of the killing hit on the ragdoll, in kg cm/s."""
     default_bone: str = "torso"
-    """Where a hit that names no body part pushes, such as a blast."""
+    """The body part that is pushed by a hit that names none, such as a blast."""
     camera: DeathCamera = DeathCamera()
 
     def __attrs_post_init__(self) -> None:
@@ -41,7 +41,11 @@ lifeless = gas.Effect("lifeless", duration=gas.INFINITE, cues=[Tags.CORPSE_CUE])
 
 
 class Death(gas.Ability):
-    """Runs on the server from zero health to the respawn. All that others or a save need of it is in effects."""
+    """The ability that kills an actor with `Vitals` at zero health, leaves a corpse, and respawns the actor.
+
+    It runs on the server alone. What clients and saves need of it is in effects. To change the numbers, subclass it
+    and set `settings`.
+    """
 
     settings: DeathSettings = load(Path(__file__).with_name("death.toml"), DeathSettings)
 
@@ -55,11 +59,12 @@ class Death(gas.Ability):
     _is_resuming = False
 
     def can_activate(self) -> bool:
-        """The dead do not die again, but a death that a load cut short goes on."""
+        """Refuse an actor that is already dead, unless a load cut its death short."""
         owner = self.owner
         return not owner.has_tag(Tags.DEAD) or (self._is_resuming and not owner.is_active(DEATH))
 
     async def activate(self) -> None:
+        """Cancel the owner's abilities, leave a corpse, end harmful effects, and wait for the respawn."""
         owner = self.owner
         blow = self.event.payload if self.event else None
         if not isinstance(blow, gas.Context):
@@ -90,7 +95,7 @@ class Death(gas.Ability):
         owner.activate(Respawn)
 
     def after_load(self) -> None:
-        """Bring the player and the pawn into step. Nobody is told of the death a second time."""
+        """Resume a death that was saved, or replace the corpse of a player saved alive. No event is sent again."""
         owner = self.owner
         if owner.has_attributes(Vitals) and owner[Vitals.health] == 0 and not owner.effects(between_lives):
             self._begin()  # the save has health alone, as version 1 does

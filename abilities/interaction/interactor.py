@@ -26,7 +26,7 @@ from gas.scene.vectors import Vec3
 
 
 class Interactor(gas.AttributeSet):
-    """A user's settings, prompt and requests. The ability set `INTERACTION` gives it."""
+    """The attribute set that lets an actor use things: its settings, prompt and requests. `INTERACTION` gives it."""
 
     settings = gas.Replicated(InteractorSettings(), owner_only=True)
 
@@ -40,7 +40,7 @@ class Interactor(gas.AttributeSet):
 
     @property
     def prompt(self) -> Prompt:
-        """Everything that the UI draws. Read it on the owner."""
+        """Everything that the UI draws. Read it on the owner's machine."""
         return self._parts.focus.prompt
 
     @property
@@ -57,7 +57,8 @@ class Interactor(gas.AttributeSet):
         return self._parts.state.steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
-        """Ask for the option of that name, or the first that can be used, with no focus or key.
+        """Ask to use a target's option of this name, or the first that can be used, with no focus or key, as a bot
+        does.
 
         It gives the reason if nothing was sent. A hold runs to its end, or until `stop`. A call from inside
         another request's step is made after that step, and gives None.

@@ -17,7 +17,9 @@ from abilities.interaction.target.usage import UseSpan
 from abilities.interaction.trigger.triggers import Gestures
 
 INTERACTION_ABILITIES = (Attend, UseKey, NextAction, Interact, InteractInput, KeepReach, loot.SpotLooseItems)
+"""The abilities that `INTERACTION` grants."""
 INTERACTION = gas.AbilitySet(attributes=[Interactor], abilities=INTERACTION_ABILITIES)
+"""The ability set that lets a player use things. It lasts through death, so give it once."""
 
 PLACEABLES = (
     doors.door,
@@ -31,6 +33,7 @@ PLACEABLES = (
     stations.class_selector,
     stations.station,
 )
+"""Every kind of interactable that the kit lets a level place, for the `uses` of `Levels`."""
 
 catalog = gas.Catalog(
     INTERACTION,
@@ -43,3 +46,4 @@ catalog = gas.Catalog(
     *(stations.ClassSelector, stations.SelectClass),
     *(transit.Car, transit.RunCar, transit.CallButton, transit.CallCar, transit.dwelling),
 )
+"""What interaction adds to a game's catalog."""

@@ -18,7 +18,10 @@ _open_blocks: list[dict[str, list[float]]] = []
 
 @contextmanager
 def profiling() -> Iterator[dict[str, list[float]]]:
-    """Gives, for each stage, the seconds that each call in the block took, on every machine of this process."""
+    """Time the stages of interaction inside a `with` block, on every machine of this process.
+
+    The block gets a dict with a list for each stage, of the seconds that each call took.
+    """
     _open_blocks.append({stage: [] for stage in get_args(Stage)})
     try:
         yield _open_blocks[-1]

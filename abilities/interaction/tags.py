@@ -10,12 +10,14 @@ INPUT: Final = "Interaction.Input"
 
 
 class InteractionTags:
-    """What a game can block, cancel, handle or add."""
+    """The tags of interaction that a game can block, cancel, handle or add."""
 
     INTERACT: Final = "Ability.Interaction.Interact"
     """The tag of the ability that is active for as long as a request runs."""
     DEED: Final = "Ability.Interaction.Deed"
+    """The tag of each `Deed`."""
     USING_CUE: Final = "Cue.Interaction.Using"
+    """The cue that shows a use."""
     LOCKED: Final = "State.Locked"
     """A door that has it is locked."""
     USE: Final = "Event.Use"
@@ -23,7 +25,11 @@ class InteractionTags:
 
 
 class TargetEvents:
-    """Sent to an interactable's actor, with the user as the source. `ANY` is the parent of them all."""
+    """The tags of the events that an interactable's actor is sent, with the user as the source.
+
+    `FOUND` and `LOST` tell of the focus, on the owner only. `REJECTED` is sent on the owner, and on the server if
+    the request got there. The rest are sent on every machine. `ANY` is the parent of them all.
+    """
 
     ANY: Final = "Event.Interaction"
 

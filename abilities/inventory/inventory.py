@@ -26,14 +26,16 @@ class Pocket(Protocol):
     """A place outside the list where an actor keeps items, such as the rounds in a magazine."""
 
     def contents(self) -> Items:
-        """The items that it would add to the list."""
+        """Return the items that it holds, with their counts."""
 
     def empty(self) -> None:
-        """Lose them."""
+        """Discard the items that it holds."""
 
 
 class Inventory(gas.AttributeSet):
-    """`Inventory({"key": 1})` starts with those items, and has them again after `reset`.
+    """The attribute set that holds an actor's items, with their counts. Only the server and the owner know them.
+
+    `Inventory({"key": 1})` starts with those items, and has them again after `reset`.
 
     With `saved_at` it starts with what was saved there, if anything was. The server changes it, and a client
     only predicts a change that an ability makes in a window. A call that is refused changes nothing.
@@ -46,7 +48,7 @@ class Inventory(gas.AttributeSet):
     """The starting items again, for a save that is loaded into an actor with none of its own."""
 
     pockets: tuple[Pocket, ...] = ()
-    """What these hold is saved and handed over with the whole list, and is lost when that is replaced."""
+    """Other places where the actor keeps items. They are saved, handed over and replaced with the whole list."""
     _discarded = False
     """From `discard` until the next change."""
 
@@ -63,7 +65,7 @@ class Inventory(gas.AttributeSet):
 
     @property
     def starting_items(self) -> dict[str, int]:
-        """What `reset` gives: those that it was made with, or else those of the save that it came from."""
+        """The items that `reset` gives: those that it was made with, or else those of the save that it came from."""
         return dict(self._starting_items or self._saved_start or ())
 
     def start_with(self, items: Items) -> None:
@@ -73,31 +75,32 @@ class Inventory(gas.AttributeSet):
 
     @property
     def items(self) -> dict[str, int]:
-        """A copy of the list."""
+        """A copy of the list: each item's count, by name."""
         return dict(self.stacks)
 
     def count(self, item: str) -> int:
-        """How many are in the list, which may be 0."""
+        """Return how many of an item are in the list, which may be 0."""
         return self.items.get(item, 0)
 
     def has_room_for(self, items: Items) -> bool:
-        """Whether all of these could be added."""
+        """Return whether all of these items could be added."""
         return self._with(checked(items)) is not None
 
     def add(self, item: str, count: int = 1) -> bool:
-        """Make new items. To hand over ones that exist, use `move_to`."""
+        """Make new items, all or none, and return whether that worked. To hand over ones that exist, use `move_to`."""
         check_item(item, count)
         return self._change(item, count)
 
     def take(self, item: str, count: int = 1) -> bool:
-        """Use up so many, or none if there are fewer."""
+        """Use up `count` of an item, and return True. If there are fewer, take none and return False."""
         check_item(item, count)
         return self._change(item, -count)
 
     def move_to(self, other: Inventory, items: Items | None = None) -> dict[str, int]:
-        """On the server, hand over as many of `items` as the list has, or else everything, with the pockets'.
+        """On the server, hand items to another inventory, and return what was moved.
 
-        It gives what was moved. What the other has no room for stays here.
+        It moves as many of `items` as the list has, or with None everything, including what the pockets hold. What
+        the other has no room for stays here.
         """
         if not isinstance(other, Inventory):
             raise gas.UsageError(f"expected an inventory, as `Inventory.of(actor)` gives, not {other!r}")
@@ -129,7 +132,7 @@ class Inventory(gas.AttributeSet):
         return {}
 
     def replace(self, items: Items) -> bool:
-        """On the server, have these items and no others."""
+        """On the server, replace every item with these. Return False on a client."""
         fresh = checked(items)
         if not self.owner.is_authority:
             return False
@@ -137,7 +140,7 @@ class Inventory(gas.AttributeSet):
         return self._store(fresh)
 
     def reset(self) -> bool:
-        """On the server, have just the starting items."""
+        """On the server, replace every item with the starting ones. Return False on a client."""
         return self.replace(self.starting_items)
 
     def save(self, path: str | PathLike[str] | None = None) -> None:
@@ -150,11 +153,11 @@ class Inventory(gas.AttributeSet):
         save_items(self.starting_items if self._discarded else self._with_pockets(), self._path(path))
 
     def load(self, path: str | PathLike[str] | None = None) -> bool:
-        """Replace the list with a file's. A file that is refused changes nothing."""
+        """On the server, replace the list with that of a file, by default `saved_at`. A bad file changes nothing."""
         return self.replace(load_items(self._path(path)))
 
     def discard(self) -> bool:
-        """On the server, lose every item, and the file at `saved_at`."""
+        """On the server, remove every item, and delete the file at `saved_at`. Return False on a client."""
         if not self.replace({}):
             return False
         self._discarded = True

@@ -4,7 +4,7 @@ import gas
 
 
 class Loose(gas.AttributeSet):
-    """Marks an actor whose `Inventory` is there for the taking, such as a dropped weapon."""
+    """The attribute set that marks an actor whose `Inventory` is there for the taking, such as a dropped weapon."""
 
     label = gas.Replicated("")
     """The item that it looks like. Everyone is told this, and nobody what else it holds."""

@@ -7,3 +7,4 @@ from abilities.kick.kicking import KICKED, Kick, KickSettings
 __all__ = ["KICKED", "Cage", "Kick", "KickSettings", "cage", "catalog", "lattice"]
 
 catalog = gas.Catalog(Kick, Cage, Dent)
+"""What the kick and the cage add to a game's catalog."""

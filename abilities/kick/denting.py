@@ -51,7 +51,7 @@ class CageSettings:
 
 
 class Cage(gas.AttributeSet):
-    """What marks an actor as a cage. To draw one, watch `dents` and read `lattice`."""
+    """The attribute set of a cage that dents where it is kicked. To draw one, watch `dents` and read `lattice`."""
 
     dents: gas.Replicated[tuple[tuple[Node, tuple[int, ...]], ...]] = gas.Replicated(())
     """Each joint that has moved, and by how many millimetres. Its size is bounded, however often it is kicked."""
@@ -82,7 +82,10 @@ class Dent(gas.Ability):
 
 @placeable("cage", CageSettings)
 def cage(scene: Scene, placed: Placed, settings: CageSettings) -> None:
-    """Its dents are for the eye. It collides as a whole box, so a kick corrects nobody's predicted movement."""
+    """The placeable for a level's actors of the kind `cage`.
+
+    Its dents are for the eye. It collides as a whole box, so a kick corrects nobody's predicted movement.
+    """
     scene.spawn(
         placed.name,
         placed.at,
@@ -97,7 +100,7 @@ def cage(scene: Scene, placed: Placed, settings: CageSettings) -> None:
 
 
 def lattice(thing: Thing) -> dict[Node, Vec3]:
-    """Where each joint of a cage is in the world. A bar joins two whose indices differ by one, on one axis."""
+    """Return where each joint of a cage is in the world. A bar joins two whose indices differ by one, on one axis."""
     offsets = _offsets(thing.actor)
     return {
         node: add(thing.position, rotate(add(rest, offsets.get(node, ZERO)), thing.rotation))

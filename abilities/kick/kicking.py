@@ -20,21 +20,26 @@ KICKED = "Event.Kicked"
 
 @attrs.frozen(kw_only=True)
 class KickSettings:
-    """The keys of `kick.toml`."""
+    """The settings of `Kick`, in centimetres, degrees and seconds. The kit's are in `kick.toml`."""
 
     reach: float = number(least=0, most=1000, above=True)
+    """How far from the eye the kick is swept."""
     radius: float = number(least=0, most=200, above=True)
+    """The radius of the ball that is swept."""
     least_pitch: float = number(least=-90, most=0)
+    """How far down a kick can aim."""
     most_pitch: float = number(least=0, most=90)
+    """How far up a kick can aim."""
     cooldown: float = number(least=0, most=3600, above=True)
     max_rewind: float = number(least=0, most=0.2)
     """The bound on lag compensation, in seconds."""
     impulse: float = number(least=0, most=1e7)
-    """In kg cm/s."""
+    """The push on a door or a loose body, in kg cm/s."""
     body_multiplier: float = number(least=0, most=1000)
     """Scales the impulse on a loose body."""
     damage: Damage
     montage: gas.Montage
+    """The swing. The kick lands at its notify `contact`."""
 
     def __attrs_post_init__(self) -> None:
         if "contact" not in self.montage.notifies:
@@ -42,7 +47,11 @@ class KickSettings:
 
 
 class Kick(gas.Ability):
-    """The client predicts the swing and the thud. What the kick does to the world is the server's."""
+    """The ability that kicks along the view, on the input `kick`. It damages actors, and pushes doors and bodies.
+
+    The client predicts the swing and the cues, and the server does the rest. To change the numbers, subclass it and
+    set `settings`.
+    """
 
     settings: KickSettings = load(Path(__file__).with_name("kick.toml"), KickSettings)
 
@@ -62,9 +71,11 @@ class Kick(gas.Ability):
     cooldown = gas.Effect("kick cooldown", duration=gas.SetByCaller("cooldown"), granted_tags="Cooldown.Kick")
 
     def set_by_caller(self) -> Mapping[str, float]:
+        """Give the cooldown its length from `settings`."""
         return {"cooldown": self.settings.cooldown}
 
     async def activate(self) -> None:
+        """Play the montage, and at its notify `contact` strike the first thing along the view."""
         settings, scene = self.settings, Scene.of(self.owner)
         if (pawn := scene.pawn(self.owner)) is None:
             return

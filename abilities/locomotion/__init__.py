@@ -37,3 +37,4 @@ runner = gas.AbilitySet(attributes=[Mobility, Character], abilities=LOCOMOTION)
 """All that an actor needs to move about."""
 
 catalog = gas.Catalog(runner, drain, recovery)
+"""What locomotion adds to a game's catalog."""

@@ -18,7 +18,10 @@ VAULT, CLIMB = "vault", "climb"
 
 
 class Character(Avatar):
-    """For other numbers, subclass it: `movement = load_movement("heavy.toml")`. Its owner needs `Mobility` too."""
+    """The kit's `Avatar`, which moves by the gait and stance that its owner's abilities ask for.
+
+    Its owner needs `Mobility` too. For other numbers, subclass it: `movement = load_movement("heavy.toml")`.
+    """
 
     movement: ClassVar[Movement] = load_movement(Path(__file__).with_name("movement.toml"))
     handling, standing = movement.handling, movement.standing
@@ -33,6 +36,7 @@ class Character(Avatar):
         super().__init_subclass__()
 
     def intent(self, pawn: Pawn) -> Intent:
+        """Return the next move's speed and stance, from the owner's tags, its `move_speed` and the `movement` file."""
         owner, movement, has = self.owner, self.movement, self.owner.has_tag
         speeds, angle = movement.speeds, self._off_forward(pawn)
         if pawn.flying or has(Wish.NOCLIP):

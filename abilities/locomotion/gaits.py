@@ -31,7 +31,7 @@ recovery = gas.Effect(
 
 
 class Walk(gas.Ability):
-    """Keep to a walk, whatever else is held."""
+    """The ability that keeps a character to a walk while the input `walk` is held, whatever other gait is."""
 
     input = "walk"
     tags = ["Ability.Move.Walk", Tags.WHILE_HELD]
@@ -39,21 +39,28 @@ class Walk(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the gait until the input is released."""
         await self.wait_release()
 
 
 class FastWalk(gas.Ability):
+    """The ability that makes a character walk fast while the input `fast_walk` is held."""
+
     input = "fast_walk"
     tags = ["Ability.Move.FastWalk", Tags.WHILE_HELD]
     owned_tags = [Wish.FAST_WALK]
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the gait until the input is released."""
         await self.wait_release()
 
 
 class Sprint(gas.Ability):
-    """Stamina drains only while the character does sprint: upright, and within the cone round forward."""
+    """The ability that makes a character sprint while the input `sprint` is held, until its stamina runs out.
+
+    Stamina drains only while the character does sprint: upright, and within the cone round forward.
+    """
 
     input = "sprint"
     tags = ["Ability.Move.Sprint", Tags.WHILE_HELD]
@@ -61,9 +68,11 @@ class Sprint(gas.Ability):
     cancelled_by = [Tags.DEAD, Tags.STUNNED]
 
     def can_activate(self) -> bool:
+        """Refuse a character with no stamina."""
         return self.owner[Mobility.stamina] > 0
 
     async def activate(self) -> None:
+        """Drain stamina until the input is released or none is left, and then start its recovery."""
         owner, gaits = self.owner, movement_of(self.owner).gaits
         exhausted = self.wait_change(Mobility.stamina, until=lambda left: left <= 0)
         owner.remove(recovery)
@@ -78,20 +87,21 @@ class Sprint(gas.Ability):
 
 
 class CatchBreath(gas.Ability):
-    """Start the recovery of stamina that is missing for any other reason than a sprint."""
+    """The passive ability that starts the recovery of stamina which something other than a sprint has taken."""
 
     passive = True
     net = "server"
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Watch the owner's stamina, and start its recovery whenever it falls outside a sprint."""
         self.owner.on_change(Mobility.stamina, lambda old, new: self._rest(new < old))
         self.owner.on_change(Mobility.max_stamina, lambda old, new: self._rest(new > old))
         self._rest(short=True)
         await self.wait(gas.INFINITE)
 
     def after_load(self) -> None:
-        """A save that was made in a sprint has no recovery, since the sprint held it."""
+        """Start the recovery if the save has none, as one made during a sprint does not."""
         if self.owner.is_active(type(self)):
             self._rest(short=not self.owner.effects(recovery))
 

@@ -10,19 +10,21 @@ _EVENTS = {VAULT: "Event.Move.Vault", CLIMB: "Event.Move.Climb"}
 
 
 class Jump(gas.Ability):
-    """Over or onto a ledge if there is one ahead, and otherwise off the ground."""
+    """The ability that jumps on the input `jump`, or starts `Vault` or `Climb` if there is a ledge ahead."""
 
     input = "jump"
     tags = ["Ability.Move.Jump"]
     blocked_tags = [Tags.DEAD, Tags.STUNNED, Tags.PRONE]
 
     def can_activate(self) -> bool:
+        """Require a pawn that is on the ground or at a ledge, and is neither flying nor following a path."""
         pawn = Scene.of(self.owner).pawn(self.owner)
         if pawn is None or pawn.path or pawn.flying:
             return False
         return pawn.grounded or find_path(pawn, movement_of(self.owner)) is not None
 
     async def activate(self) -> None:
+        """Start a vault or a climb if there is a ledge ahead, and otherwise jump."""
         pawn, movement = Scene.of(self.owner).pawn(self.owner), movement_of(self.owner)
         if pawn is None:
             return
@@ -47,16 +49,22 @@ class _Traverse(gas.Ability):
 
 
 class Vault(_Traverse):
+    """The ability that carries a character over a low obstacle. Only `Jump` starts it."""
+
     triggers = [_EVENTS[VAULT]]
     tags = ["Ability.Move.Vault"]
 
     async def activate(self) -> None:
+        """Follow the path that `Jump` found, in the movement file's `vault_time`."""
         await self._follow(VAULT, movement_of(self.owner).traversal.vault_time)
 
 
 class Climb(_Traverse):
+    """The ability that carries a character up onto a ledge. Only `Jump` starts it."""
+
     triggers = [_EVENTS[CLIMB]]
     tags = ["Ability.Move.Climb"]
 
     async def activate(self) -> None:
+        """Follow the path that `Jump` found, in the movement file's `climb_time`."""
         await self._follow(CLIMB, movement_of(self.owner).traversal.climb_time)

@@ -11,7 +11,10 @@ CHEATS: Final = "Cheats.On"  # gas: ignore[never_granted]
 
 
 class Noclip(gas.Ability):
-    """From one press to the next. The flight goes on after that until the capsule is out of the level's solids."""
+    """The cheat that toggles flying through walls, on the input `noclip`. Its owner needs the tag `CHEATS`.
+
+    Once it is switched off, the flight goes on until the capsule is out of the level's solids.
+    """
 
     input = "noclip"
     tags = ["Ability.Move.Noclip"]
@@ -20,4 +23,5 @@ class Noclip(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Fly until the next press, or until the owner loses `CHEATS`."""
         await self.race(self.wait_press(), self.wait_tag(CHEATS, present=False))

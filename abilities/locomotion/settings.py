@@ -92,9 +92,13 @@ class Prone(Stance):
 
 @attrs.frozen(kw_only=True)
 class Movement:
-    """A movement file, with a field for each table. What a file leaves out is as in the kit's own."""
+    """The numbers of a `Character`, with a field for each table of a movement file. `load_movement` reads one.
+
+    What a file leaves out is as in the kit's own `movement.toml`, whose comments explain the keys.
+    """
 
     faces: Literal["view", "movement"] = "view"
+    """Whether the body faces the `view`, or the direction of its `movement`. While aiming it faces the view."""
     handling: Handling = Handling()
     speeds: Speeds = Speeds()
     directions: Directions = Directions()

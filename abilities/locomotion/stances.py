@@ -8,7 +8,7 @@ _STANCE = "Ability.Move.Stance"
 
 
 class Crouch(gas.Ability):
-    """While the input is held."""
+    """The ability that keeps a character crouched while the input `crouch` is held."""
 
     input = "crouch"
     tags = [f"{_STANCE}.Crouch", Tags.WHILE_HELD]
@@ -17,11 +17,12 @@ class Crouch(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the stance until the input is released."""
         await self.wait_release()
 
 
 class GoProne(gas.Ability):
-    """From one press to the next."""
+    """The ability that keeps a character prone, from one press of the input `prone` to the next."""
 
     input = "prone"
     tags = [f"{_STANCE}.Prone"]
@@ -31,11 +32,12 @@ class GoProne(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the stance until the next press."""
         await self.wait_press()
 
 
 class Stand(gas.Ability):
-    """End either of the others."""
+    """The ability that ends a crouch or lying prone, on the input `stand`. The capsule rises once there is room."""
 
     input = "stand"
     tags = [f"{_STANCE}.Stand"]

@@ -21,3 +21,4 @@ __all__ = [
 ]
 
 catalog = gas.Catalog(grab, toggles, totem)
+"""What the tools add to a game's catalog."""

@@ -32,23 +32,31 @@ class BeforeLifting(gas.Context):
 
 @attrs.frozen(kw_only=True)
 class GrabSettings:
-    """The keys of `grab.toml`."""
+    """The settings of `Grab`, in centimetres and seconds. The kit's are in `grab.toml`."""
 
     range: float = number(least=0, most=10_000, above=True)
+    """How far from the eye a body can be picked up."""
     most_mass: float = number(least=0, above=True)
+    """The heaviest body that can be picked up, in kilograms."""
     hold_distance: float = number(least=0, most=10_000, above=True)
     """How far ahead of the eye a body is held."""
     response: float = number(least=0, most=30, above=True)
     """Its speed towards that point, in cm/s for each centimetre that it is off."""
     most_speed: float = number(least=0, most=10_000, above=True)
+    """The fastest that a held body follows that point."""
     break_distance: float = number(least=0, most=10_000, above=True)
     break_time: float = number(least=0, most=60)
     """The body is dropped when it has been further than `break_distance` from that point for this long."""
     throw_speed: float = number(least=0, most=10_000)
+    """The speed that a throw adds to the thrower's own."""
 
 
 class Grab(gas.Ability):
-    """The client predicts that the hands are full. Only the server moves the body."""
+    """The ability that picks up a loose body on the input `grab`. A second press drops it, and `throw` throws it.
+
+    The client predicts that the hands are full, and only the server moves the body. To change the numbers, subclass
+    it and set `settings`.
+    """
 
     settings: GrabSettings = load(Path(__file__).with_name("grab.toml"), GrabSettings)
 
@@ -58,9 +66,11 @@ class Grab(gas.Ability):
     cancelled_by = (Tags.DEAD, Tags.STUNNED, Tags.VAULTING, Tags.CLIMBING)
 
     def can_activate(self) -> bool:
+        """Require a loose body in the middle of the view that is near enough, light enough and free to be held."""
         return self._within_reach() is not None
 
     async def activate(self) -> None:
+        """Carry the body until the player drops or throws it."""
         self.commit()
         found = self._within_reach() if self.is_authority else None
         if found is None:
@@ -81,6 +91,7 @@ class Grab(gas.Ability):
             _put_down(body, before)
 
     def after_load(self) -> None:
+        """Put down any body that the owner was carrying when it was saved."""
         for body in Scene.of(self.owner).things:
             for active in body.actor.effects(lifted) if body.mass else ():
                 if active.source is self.owner and isinstance(active.spec.context, BeforeLifting):

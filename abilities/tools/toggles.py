@@ -7,37 +7,41 @@ from attributes import Tags
 
 
 class Tools(gas.AttributeSet):
-    """Which are on. A player needs this set to use either."""
+    """The attribute set that says whether a player's flashlight and night vision are on. Either ability needs it."""
 
     flashlight = gas.Replicated(False)
     night_vision = gas.Replicated(False, owner_only=True)
 
 
 class Flashlight(gas.Ability):
-    """Sets `Tools.flashlight`, which everyone is told."""
+    """The ability that toggles `Tools.flashlight` on the input `flashlight`. Every client is told."""
 
     input = "flashlight"
     tags = "Ability.Tool.Flashlight"
     blocked_tags = Tags.DEAD
 
     async def activate(self) -> None:
+        """Keep the flashlight on until the next press."""
         await _on_until_pressed(self, Tools.flashlight)
 
     def after_load(self) -> None:
+        """Start again if the flashlight was saved on."""
         _turn_on_again(self, Tools.flashlight)
 
 
 class NightVision(gas.Ability):
-    """Sets `Tools.night_vision`, which only the owner is told."""
+    """The ability that toggles `Tools.night_vision` on the input `night_vision`. Only the owner is told."""
 
     input = "night_vision"
     tags = "Ability.Tool.NightVision"
     blocked_tags = Tags.DEAD
 
     async def activate(self) -> None:
+        """Keep night vision on until the next press."""
         await _on_until_pressed(self, Tools.night_vision)
 
     def after_load(self) -> None:
+        """Start again if night vision was saved on."""
         _turn_on_again(self, Tools.night_vision)
 
 

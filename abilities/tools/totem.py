@@ -17,10 +17,10 @@ from gas.scene.vectors import UP, Vec3, direction, step
 
 @attrs.frozen(kw_only=True)
 class TotemSettings:
-    """The keys of `totem.toml`."""
+    """The settings of `PlantTotem`, in centimetres and seconds. The kit's are in `totem.toml`."""
 
     stamina: float = number(least=0)
-    """Its cost."""
+    """The stamina that planting one costs."""
     cooldown: float = number(least=0, most=3600, above=True)
     distance: float = number(least=0, most=1000)
     """How far ahead of the planter it stands."""
@@ -28,11 +28,14 @@ class TotemSettings:
     """If the ground there is more than this far down, it stands at the planter's feet."""
     size: Vec3 = number(least=0, most=1000, above=True)
     radius: float = number(least=0, most=100_000)
+    """How far its ward reaches."""
     armor: float = number(least=0, most=1e6)
+    """The armor that it gives to each actor within `radius`."""
     lifetime: float = number(least=0, most=3600, above=True)
     interval: float = number(least=0.01, most=10)
     """Seconds between its looks for who is near."""
     montage: gas.Montage
+    """The planting. The totem appears at its notify `plant`."""
 
     def __attrs_post_init__(self) -> None:
         if "plant" not in self.montage.notifies:
@@ -40,12 +43,12 @@ class TotemSettings:
 
 
 class Totem(gas.AttributeSet):
-    """What marks an actor as a totem, on every machine."""
+    """The attribute set of a planted totem, by which any machine can tell one from other things."""
 
     radius = gas.Attribute(0, min=0)
-    """How far its ward reaches."""
+    """How far its ward reaches, in centimetres."""
     armor = gas.Attribute(0, min=0)
-    """What it gives to those within that."""
+    """The armor that it gives to each actor within `radius`."""
 
 
 warded = gas.Effect(
@@ -75,7 +78,11 @@ class Ward(gas.Ability):
 
 
 class PlantTotem(gas.Ability):
-    """Nothing is paid until the notify, so a planting that is interrupted costs nothing."""
+    """The ability that plants a totem on the input `totem`. The totem gives armor to all who stand near it.
+
+    Nothing is paid until the montage's notify, so a planting that is interrupted costs nothing. To change the
+    numbers, subclass it and set `settings`.
+    """
 
     settings: TotemSettings = load(Path(__file__).with_name("totem.toml"), TotemSettings)
 
@@ -90,9 +97,11 @@ class PlantTotem(gas.Ability):
     )
 
     def set_by_caller(self) -> Mapping[str, float]:
+        """Give the cost and the cooldown their numbers from `settings`."""
         return {"cost": self.settings.stamina, "cooldown": self.settings.cooldown}
 
     async def activate(self) -> None:
+        """Play the montage, and at its notify `plant` commit and have the server spawn the totem."""
         playing = self.play(self.settings.montage)
         await playing.notify("plant")
         scene = Scene.of(self.owner)

@@ -37,7 +37,7 @@ class Cartridge(gas.Cost):
 
 
 class WeaponAbility(gas.Ability):
-    """Derive from this to fire a weapon in a way of your own, and call `shoot` for each shot.
+    """The base of abilities that fire the weapon in hand. Subclass it, and call `shoot` for each shot.
 
     The shooter decides when each shot goes and where. The server's copy never waits for a shot to be due: it
     validates each as it comes, so both fire at the same point of the owner's timeline.
@@ -49,7 +49,7 @@ class WeaponAbility(gas.Ability):
     cancelled_by = (Tags.DEAD, Tags.STUNNED)
     cost = Cartridge()
     rounds: ClassVar[int] = 1
-    """What each shot takes from the magazine."""
+    """How many rounds each shot takes from the magazine."""
 
     def __init_subclass__(cls) -> None:
         if type(cls.rounds) is not int or cls.rounds < 0:
@@ -61,12 +61,13 @@ class WeaponAbility(gas.Ability):
 
     @property
     def weapon(self) -> Weapon:
-        """The one in hand. Losing it cancels the abilities that it brought."""
+        """The weapon in hand. Reading it raises `gas.UsageError` if there is none."""
         if (weapon := Loadout.of(self.owner).weapon) is None:
             raise gas.UsageError(f"{self.owner.name} has no weapon in hand for {self.name} to fire")
         return weapon
 
     def can_activate(self) -> bool:
+        """Refuse an owner that has no pawn."""
         return Scene.of(self.owner).pawn(self.owner) is not None
 
     async def shoot(

@@ -16,15 +16,19 @@ from gas.scene import Scene
 
 
 class Loadout(gas.AttributeSet):
-    """A character carries whichever of `weapons` are in its inventory. Subclass this for a game's own weapons."""
+    """The attribute set that holds a character's weapon in hand and its rounds. `Loadout.of(actor)` returns it.
+
+    A character carries whichever of `weapons` are in its inventory. Subclass this for a game's own weapons. Any
+    machine can read `weapon`, `zoom` and `lift`. Only the owner and the server know the rest.
+    """
 
     weapons: ClassVar[tuple[Weapon, ...]] = tuple(WEAPONS.values())
-    """All that the character could carry."""
+    """Every weapon that the character could carry."""
 
     equipped = gas.Replicated("")
     """The name of the weapon in hand, which everyone is told."""
     magazine = gas.Attribute(0, min=0, owner_only=True)
-    """Its rounds. As an attribute, each predicted shot is a -1 that can be refused by itself."""
+    """The rounds in the weapon in hand. As an attribute, each predicted shot is a -1 that can be refused by itself."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -38,7 +42,7 @@ class Loadout(gas.AttributeSet):
 
     @property
     def weapon(self) -> Weapon | None:
-        """The weapon in hand."""
+        """The weapon in hand, or None."""
         return self._named(self.equipped)
 
     @property
@@ -61,18 +65,18 @@ class Loadout(gas.AttributeSet):
 
     @property
     def rounds(self) -> int:
-        """In the weapon in hand."""
+        """The rounds in the magazine of the weapon in hand."""
         return int(self.magazine)
 
     @property
     def reserve(self) -> int:
-        """The spare rounds for it."""
+        """The spare rounds for the weapon in hand."""
         weapon = self.weapon
         return 0 if weapon is None else Inventory.of(self.owner).count(weapon.ammo_item)
 
     @property
     def magazines(self) -> dict[str, int]:
-        """The rounds in each carried weapon."""
+        """The rounds in each carried weapon, by its name."""
         return dict(WeaponHands.of(self.owner).stowed) | (
             {self.equipped: self.rounds} if self.equipped else {}
         )
@@ -81,7 +85,7 @@ class Loadout(gas.AttributeSet):
 
     @property
     def heat(self) -> float:
-        """Of the weapon in hand, from 0 to its `spread.max_heat`."""
+        """The heat of the weapon in hand, which sets its spread: from 0 to its `spread.max_heat`."""
         owner, weapon = self.owner, self.weapon
         return 0.0 if weapon is None else WeaponHands.of(owner).handling.heat(weapon)
 
@@ -92,7 +96,7 @@ class Loadout(gas.AttributeSet):
         return 0.0 if weapon is None else weapon.spread.cone(self.heat, self.owner.has_tag)
 
     def select(self, name: str) -> gas.Result:
-        """Swap to a weapon, as the input `swap` does to the next."""
+        """Swap to the carried weapon of this name, as the input `swap` does to the next."""
         if not isinstance(name, str):
             raise gas.UsageError(f"expected a weapon's name, not {name!r}")
         hands = WeaponHands.of(self.owner)
@@ -107,7 +111,10 @@ class Loadout(gas.AttributeSet):
 
 
 def weapon_of(cue: gas.Cue) -> Weapon | None:
-    """The weapon behind a cue. That of a shot is found even if its shooter has swapped or died since."""
+    """Return the weapon behind a cue, or None.
+
+    That of a shot is found even if its shooter has swapped or died since.
+    """
     loadout = cue.target.attributes(Loadout)
     if loadout is None:
         return None

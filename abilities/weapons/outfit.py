@@ -20,7 +20,10 @@ STARTING_ITEMS: Final = load_items(DATA / "starting_items.toml")
 
 
 def armed(items: Items | Inventory = STARTING_ITEMS, loadout: type[Loadout] = Loadout) -> gas.AbilitySet:
-    """A set for a character who starts each life with these items, and the first weapon of them in hand."""
+    """Return the ability set that arms a character. It starts each life with these items, and the first weapon in hand.
+
+    `loadout` lists the weapons that it could carry.
+    """
     if not (isinstance(loadout, type) and issubclass(loadout, Loadout)):
         raise gas.UsageError(f"expected Loadout or a subclass of it, not {loadout!r}")
     inventory = items if isinstance(items, Inventory) else Inventory(items)
@@ -45,7 +48,7 @@ def _check_spelling(items: Items, loadout: type[Loadout]) -> None:
 
 
 ARMED: Final = armed()
-"""With all seven of the kit's weapons."""
+"""The ability set that arms a character with all seven of the kit's weapons."""
 
 catalog: Final = gas.Catalog(
     ARMED,

@@ -7,7 +7,11 @@ from attributes import Tags
 
 
 class WeaponTags:
-    """The first five name abilities, for `cancel`, `is_active` or another ability's `blocks`."""
+    """The tags of the weapons' abilities and cues.
+
+    `FIRE`, `RELOAD`, `AIM`, `SWAP` and `DROP` name abilities, for `cancel`, `is_active` or another ability's
+    `blocks`.
+    """
 
     FIRE: Final = "Ability.Weapon.Fire"
     RELOAD: Final = "Ability.Weapon.Reload"

@@ -87,29 +87,34 @@ def _abilities(given: Iterable[type[gas.Ability]]) -> tuple[type[gas.Ability], .
 
 @attrs.frozen(kw_only=True)
 class Weapon:
-    """Its fields are the keys and tables of its file, and so are theirs: `weapon.fire.rate`.
+    """A weapon's definition, which `load_weapon` reads.
 
-    Without `ammunition` it never runs out, without `aim` it has no sights, and so on.
+    Its fields are its file's keys and tables: `weapon.fire.rate`.
     """
 
     name: str
-    """Also the name of its item in an inventory."""
+    """Its name, which is also that of its item in an inventory."""
     equip_time: float = number(0.4, 0.01, 60)
+    """The seconds that it takes to bring out."""
     fire: Firing
     projectile: Projectile
     damage: Damage
     ammunition: Ammunition | None = None
+    """Its magazine, reserve and reload. With None, it never runs out."""
     muzzle: Muzzle = Muzzle()
     spread: Spread = Spread()
     recoil: Recoil = Recoil()
     aim: Sights | None = None
+    """Its sights. With None, it cannot be aimed."""
     wall_avoidance: WallAvoidance | None = None
+    """How it is lifted near a wall. With None, it never is."""
     sway: SwaySettings = SwaySettings()
     layers: AnimationLayers = AnimationLayers()
     cosmetics: Cosmetics = Cosmetics()
     dropped: Dropped = Dropped()
+    """The loose body that it becomes when it is dropped."""
     abilities: tuple[type[gas.Ability], ...] = attrs.field(default=(), converter=_abilities)
-    """Its own, which a file cannot give. One with the input `fire`, `reload` or `aim` replaces the kit's."""
+    """Its own abilities, given in code. One with the input `fire`, `reload` or `aim` replaces the kit's."""
 
     def __attrs_post_init__(self) -> None:
         name = self.name
@@ -160,4 +165,4 @@ WEAPONS: Final[Mapping[str, Weapon]] = MappingProxyType(
         for name in ("pistol", "rifle", "shotgun", "rocket launcher", "flamethrower", "grenade", "melee")
     }
 )
-"""The kit's own, by name."""
+"""The kit's own weapons, by name."""

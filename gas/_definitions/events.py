@@ -29,6 +29,7 @@ class Event:
 
     It can trigger abilities, wake their waits, and call listeners.
     """
+
     tag: Tag = attrs.field(converter=_tag)
     payload: Any = None
     """Any value that goes with it. What a client sends must be of the class that the catalog allows for the tag."""

@@ -17,6 +17,7 @@ from gas.lab.network import Network, Preset, as_network
 @attrs.frozen(kw_only=True)
 class ScenarioResult:
     """The result of `run_scenario`."""
+
     passed: bool
     """Whether `gas run` would exit with 0."""
     report: str
@@ -29,6 +30,7 @@ class ScenarioResult:
 @attrs.frozen(kw_only=True)
 class FuzzFailure:
     """A seed on which `fuzz_scenario` failed, with the cause and a scenario file that repeats it."""
+
     seed: int
     kind: str
     """A finding's kind, or `expectation`, `exception`, `error`, `hang` or `death`."""

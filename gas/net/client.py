@@ -37,7 +37,11 @@ _MOST_BEHIND = FLICKS // 8
 
 
 class Client:
-    """Pass what arrives to `receive`, and for each tick call `flush` and then `tick`."""
+    """A player's machine, with no I/O of its own: a copy of the server's world, with predictions laid over it.
+
+    `Connection` drives one over QUIC. With a transport of your own, pass what arrives to `receive`, and for each
+    tick call `flush` and then `tick`.
+    """
 
     def __init__(
         self,
@@ -56,9 +60,9 @@ class Client:
         self._lead: int | None = None
         """By how many ticks this clock was past the server's latest message when it read it."""
         self.round_trip = 0.0
-        """Seconds that the client's commands have lately taken to be answered."""
+        """The player's ping: the seconds that the client's commands have lately taken to be answered."""
         self.left: str | None = None
-        """Why the connection ended, once it has."""
+        """Why the connection ended, or None until it has."""
         self.world = world = World(tags=game.tags, catalog=catalog, cues=game.cues)
         self._link = link
         self._on_spawn = on_spawn
@@ -126,6 +130,7 @@ class Client:
 
     @property
     def open_keys(self) -> list[str]:
+        """The names of the prediction keys that still wait for the server's verdict."""
         keys = self._predictor.open.values() if self._predictor else ()
         return [f"{key.name} ({key.ability.name})" if key.ability else str(key.name) for key in keys]
 
@@ -163,14 +168,17 @@ class Client:
             runtime.settle()
 
     def disconnect(self, reason: str = "left") -> None:
-        """Tell the server, if it can still hear, and despawn every actor here."""
+        """Leave the game: tell the server, if it can still hear, and despawn every actor here."""
         if self.left is None:
             self._link.send(pack((wire.GOODBYE,)), True)
             self._end(reason)
             self._runtime.settle()
 
     def lose_link(self, reason: str) -> None:
-        """The transport has lost the server, with no goodbye. A client that has joined waits for `reconnect`."""
+        """Report that the transport has lost the server, with no goodbye.
+
+        A client that has joined keeps its actors and waits for `reconnect`, for as long as the game's `grace`.
+        """
         runtime, predictor = self._runtime, self._predictor
         self._inbox.clear()
         self._awaits_actors = False

@@ -23,15 +23,18 @@ def check_token(token: str) -> str:
 
 @attrs.frozen
 class Invitation:
-    """An address, the SHA-256 of the server's certificate, and the join token. Treat it as a password."""
+    """All that a player needs to join a server, written `gas://HOST:PORT/FINGERPRINT/TOKEN`. Treat it as a password."""
 
     host: str
     port: int
     fingerprint: str
+    """The SHA-256 of the server's certificate, in hexadecimal."""
     token: str = attrs.field(default="", repr=False)
+    """The join token. It is empty if the server lets anyone in."""
 
     @classmethod
     def parse(cls, text: str) -> Invitation:
+        """Read an invitation from its text. Raise `UsageError` if it is not a whole one."""
         match = _FORM.fullmatch(text.strip().strip("\"'<>"))
         if match is None or not 0 < int(match["port"]) < 2**16:
             raise UsageError("this is not a whole invitation, which reads gas://HOST:PORT/FINGERPRINT/TOKEN")

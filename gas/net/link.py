@@ -15,19 +15,22 @@ class NetworkError(GasError, ConnectionError):
 
 
 class Link(Protocol):
-    """One end of a connection. Whoever drives it hands what arrives to `receive` at the other end."""
+    """One end of a connection, which a transport of your own implements.
+
+    The transport hands what arrives at the other end to that `Client`'s or `Player`'s `receive`.
+    """
 
     def send(self, data: bytes, reliable: bool) -> None:
-        """Reliable messages arrive once and in order. Others may be lost, repeated or overtaken.
+        """Send a message. A reliable one must arrive once and in order. Others may be lost, repeated or overtaken.
 
-        An unreliable message has at most `wire.DATAGRAM_BYTES`. The server sends each tick's messages in order of
-        importance, so a server's link that is short of room drops the later unreliable ones, rather than delay a
-        reliable one behind them. A client's unreliable messages are its input, and give way to nothing.
+        An unreliable message has at most 1,100 bytes. The server sends each tick's messages in order of importance,
+        so a server's link that is short of room drops the later unreliable ones, rather than delay a reliable one
+        behind them. A client's unreliable messages are its input, and give way to nothing.
         """
 
     @property
     def backlog(self) -> int:
-        """Reliable bytes that the other end has yet to acknowledge."""
+        """How many reliable bytes the other end has yet to acknowledge."""
 
 
 class NoLink:

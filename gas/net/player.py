@@ -28,7 +28,7 @@ class Players(Protocol):
 
 
 class Player:
-    """Whoever is at the other end of a connection. It has a name, and can own actors, once it has been welcomed.
+    """A player on the server, as a `Game`'s callbacks are given it. Once welcomed, it has a name and can own actors.
 
     Its timeline and its actors are its own, and outlast a lost connection. All that belongs to one connection is
     in a session. `Server.connect` cannot yet know who is there, so it makes a new player for each. If that turns
@@ -39,8 +39,9 @@ class Player:
 
     def __init__(self, runtime: Runtime, session: Session, roster: Players) -> None:
         self.name = ""
+        """The name that it joined under. It is empty until the player has been welcomed."""
         self.id = ""
-        """The same whenever this key joins under this name, or what the game's `authenticate` gave."""
+        """What to remember the player by: the same whenever its key joins under this name, or from `authenticate`."""
         self._left: str | None = None
         self._runtime = runtime
         self._roster = roster
@@ -56,21 +57,22 @@ class Player:
 
     @property
     def left(self) -> str | None:
-        """Why the player is no longer in the game, once that is so."""
+        """Why the player is no longer in the game, or None while it is."""
         return self._real._left
 
     @property
     def connected(self) -> bool:
-        """False while it is away, and once it has left."""
+        """Whether it has a connection now. It is False while the player is away, and once it has left."""
         return self._real._session.closed is None
 
     @property
     def world(self) -> World:
-        """The server's."""
+        """The server's world."""
         return self._runtime.world
 
     @property
     def actors(self) -> list[AbilitySystem]:
+        """The actors that the player owns."""
         timeline = self._real._timeline
         return (
             [it for it in self._hosted or () if it.alive]
@@ -98,7 +100,10 @@ class Player:
         *,
         replication: Replication = "mixed",
     ) -> AbilitySystem:
-        """Make an actor that the player owns and predicts. It is despawned when the player leaves."""
+        """Make an actor that the player owns and predicts, and return it. It is despawned when the player leaves.
+
+        Its name is by default the player's. The other arguments are those of `World.spawn`.
+        """
         if not self.name or self.left is not None:
             raise UsageError("only a player who is in the game can own an actor")
         actors, timeline = self._runtime.actors, self._real._timeline
@@ -115,7 +120,7 @@ class Player:
 
     @recordable("connection")
     def lose_link(self, reason: str) -> None:
-        """That link has ended with no goodbye. The player keeps its place for the game's `grace`."""
+        """Report that the player's link has ended with no goodbye. It keeps its place for the game's `grace`."""
         if self._first_session.closed is None:
             self._roster.drop(self._real, reason)
 

@@ -25,26 +25,30 @@ _MOST_CATCH_UP = 0.25
 
 @attrs.define
 class PlaySession:
-    """This machine's part in a game."""
+    """This machine's part in a game, whether it plays alone, hosts or has joined. `open_session` makes one."""
 
     game: Game
     world: World
-    """The client's, if somebody plays here as a client, and otherwise the server's."""
+    """The client's world if somebody plays here, and otherwise the server's."""
     poll: Callable[[], object]
-    """Runs the ticks that are due, and never waits."""
+    """Call this at each frame. It runs the ticks that are due, and never waits."""
     me: AbilitySystem | None = None
-    """The first actor that the player owns."""
+    """The first actor that the player owns, or None if only a server runs here."""
     server: Server | None = None
+    """The server, if it runs in this process."""
     client: Client | None = None
+    """The client, if somebody plays here."""
     invitation: str | None = None
+    """The server's invitation as text, or None if the session has no socket."""
 
     @property
     def left(self) -> str | None:
-        """Why the player is out of the game, once that is so."""
+        """Why the player is out of the game, or None while it is in."""
         return None if self.client is None else self.client.left
 
     @property
     def reconnecting(self) -> bool:
+        """Whether the client has lost its connection, and is trying to get it back."""
         return self.client is not None and self.client.reconnecting
 
 
@@ -61,7 +65,9 @@ def open_session(
     loss: float = 0,
     make_server: Callable[[], Server] | None = None,
 ) -> Iterator[PlaySession]:
-    """Join the invitation `join`, or run a server here, which others can join if `host` is set.
+    """Open a `PlaySession` for a `with` block: join the invitation `join`, or else run a server here.
+
+    With `host`, others can join that server.
 
     The player `name` is a client even of its own server, so it predicts, and is told only what others would be.
     With no name, only the server runs. `rtt` and `loss` go under this player, or with no name under all.

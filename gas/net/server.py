@@ -46,25 +46,38 @@ class Game:
     """What a server and its clients share: definitions, settings, and the callbacks that the server runs."""
 
     catalog: Catalog
+    """Every definition that play will use. A client whose catalog differs is refused when it joins."""
     on_join: Callable[[Player], object] = _nothing
-    """Usually spawns the player's actor: `player.spawn(attributes=[...], abilities=[...])`."""
+    """Called for each new player, usually to spawn its actor with `player.spawn`.
+
+    If it raises, the player is refused.
+    """
     on_leave: Callable[[Player], object] = _nothing
-    """Runs before the player's actors are despawned."""
+    """Called when a player leaves, before its actors are despawned."""
     on_start: Callable[[Server], object] = _nothing
+    """Called once, before the first tick."""
     on_tick: Callable[[Server], object] = _nothing
-    """Runs after the players' input, and before the tick's changes are sent."""
+    """Called in each tick, after the players' input and before the tick's changes are sent."""
     tick_rate: int = 60
+    """Ticks a second, on the server and on each client."""
     limits: Limits = Limits()
     tags: TagRegistry | None = None
+    """If given, a tag that it does not declare is an error."""
     cues: CueHandlers | None = None
-    """They run on clients and on a listen host."""
+    """The cue handlers. They run on clients and on a listen host, and not on a dedicated server."""
     space: Space | Scenery | None = None
+    """The geometry: `gas.scene.Levels`, a `gas.topdown.Map` or a `gas.Space`. By default, open ground."""
     grace: float = 60
     """Seconds for which a player who has lost the connection keeps its actors, and can come back."""
     on_drop: Callable[[Player], object] = _nothing
+    """Called when a player loses the connection. Its actors stay in the world for the `grace`."""
     on_resume: Callable[[Player], object] = _nothing
+    """Called when a player comes back within the `grace`, or a new client takes its place."""
     authenticate: Callable[[str, str], str | None] | None = None
-    """From a name and a client's credentials to the player's id, or None to refuse. It replaces the check of keys."""
+    """A check of a name and a client's credentials, in place of the check of keys.
+
+    It returns the player's id, or None to refuse. It runs inside the tick, so it must not wait.
+    """
     visibility: Visibility | None = None
     """Who is told what. With None, every client is told of every actor."""
 
@@ -81,7 +94,10 @@ class Game:
 
 
 class Server:
-    """Call `connect` for each new link, pass what arrives to that player's `receive`, and call `tick`.
+    """The authority that runs a `Game`, with no I/O of its own. `Host` puts one on a network.
+
+    With a transport of your own, call `connect` for each new link, pass what arrives to that player's `receive`,
+    and call `tick` at the game's rate.
 
     Whoever knows the `seed` can foresee the world's random numbers, so outside a test use `secrets.randbits(63)`.
     A `listen_host` shows cues, and a dedicated server does not. An exception in the game's code never stops
@@ -100,6 +116,7 @@ class Server:
         self.game = game
         self.tick_rate = game.tick_rate
         self.ticks = 0
+        """How many ticks it has run."""
         self.limits = game.limits
         self.world = world = World(seed, tags=game.tags, catalog=catalog, cues=cues)
         self._runtime = runtime = world._runtime
@@ -122,12 +139,16 @@ class Server:
 
     @property
     def players(self) -> list[Player]:
-        """Those in the game, whether or not they are connected just now."""
+        """The players in the game, whether or not they are connected just now."""
         return self._roster.players
 
     @recordable("server")
     def connect(self, link: Link, verify: Verify | None = None) -> Player:
-        """With no `verify`, the proof in a hello is itself the player's key, as a password would be."""
+        """Accept a new link, and return the `Player` whose `receive` takes what arrives on it.
+
+        `verify(name, proof)` returns the player's key, or None to refuse. Without it, the client's proof is itself
+        the key, as a password would be.
+        """
         return self._roster.connect(link, verify)
 
     @recordable("server")

@@ -14,16 +14,18 @@ from gas.scene.pawns import Pawn
 
 
 class Avatar(Animation):
-    """An actor with this set gets a pawn when it spawns, and a new one in each level.
+    """The attribute set that gives an actor a pawn when it spawns, and a new one in each level.
 
     Subclass it to say how the pawn moves. `intent` and `doing` run at each move, on the server and on the
     owner's machine, so they must read only what the owner predicts, and change nothing.
     """
 
     handling: ClassVar[Handling] = Handling()
+    """The pawn's radius, acceleration, jump and other numbers of movement."""
     standing: ClassVar[Stance] = Stance()
     """The stance in which a pawn starts."""
     surface: ClassVar[str] = "flesh"
+    """The surface that a hit on the pawn reports."""
     _has_a_place = True
 
     start: Replicated[str] = Replicated("", owner_only=True)
@@ -34,11 +36,11 @@ class Avatar(Animation):
     """The server's report of when the pawn was placed or last came to rest. Recordings hold this field's name."""
 
     def intent(self, pawn: Pawn) -> Intent:
-        """What the owner's attributes and tags make of the next move."""
+        """Return the speed, stance and mode of the next move. Override this to base them on attributes and tags."""
         return Intent(stance=self.standing)
 
     def doing(self, pawn: Pawn) -> Collection[str]:
-        """The tags that the owner should have for the move just made. They are predicted."""
+        """Return the tags that the actor should have for the move just made. Override this; they are predicted."""
         return ()
 
     hitboxes = staticmethod(humanoid)

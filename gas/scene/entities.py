@@ -45,11 +45,14 @@ _KILL_DEPTH = 2000.0
 
 @attrs.frozen
 class Hinge:
-    """An upright axis through `pivot`, which is measured from the shape's centre. Angles are anticlockwise."""
+    """The upright axis about which a rigid body turns, as a door does."""
 
     pivot: Vec3 = attrs.field(converter=vec3)
+    """A point on the axis, measured from the shape's centre."""
     least: float = number(-90.0, -170, 0)
+    """How far it can turn clockwise, in degrees from -170 to 0."""
     most: float = number(90.0, 0, 170)
+    """How far it can turn anticlockwise, in degrees from 0 to 170."""
 
 
 @attrs.frozen

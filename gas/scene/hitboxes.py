@@ -12,10 +12,12 @@ from gas.scene.vectors import UNROTATED, Rotation, Vec3, direction, rotation, st
 
 
 class Hitbox(NamedTuple):
+    """One part of a pawn's body that shots and sight meet, such as the `head`."""
+
     part: str
     shape: Round
     offset: Vec3
-    """Of its centre from the feet, along the world's axes."""
+    """Its centre, measured from the feet along the world's axes."""
     rotation: Rotation = UNROTATED
 
 

@@ -105,13 +105,15 @@ class Volume:
 
 @attrs.frozen(kw_only=True)
 class Placed:
-    """An actor of one of the game's own kinds. Once in `Levels`, `settings` is of that kind's class."""
+    """An `[[actor]]` entry of a level's file: an actor of one of the game's own kinds, and where it stands."""
 
     kind: str
+    """The kind of the `placeable` that spawns it."""
     name: str = _name()
     at: Vec3 = _point()
     yaw: float = 0.0
     settings: Any = attrs.Factory(dict)
+    """Its `settings` table. Once the level is in `Levels`, this is an instance of that kind's class."""
 
 
 @attrs.frozen(kw_only=True)
@@ -129,13 +131,20 @@ class _File:
 
 
 class Level:
-    """What `load_level` gives. Nothing changes it, so the machines of a lab can share one."""
+    """A level as `load_level` read it: its solids, spawn points and volumes.
+
+    It never changes, so worlds can share it.
+    """
 
     def __init__(self, file: _File) -> None:
         self.name = file.name or file.place.path.stem
+        """The `name` in its file, or else the file's own name without the suffix."""
         self.solids = tuple(_solids(file))
+        """Its boxes, ramps and steps. Platforms and bodies are things, and are not among them."""
         self.spawns = file.spawn
+        """Its spawn points, each with a `name`, `at` and `yaw`."""
         self.volumes = file.volume
+        """Its volumes, each with a `name`, `at`, `size` and the name of any `effect`."""
         self._file = file
 
     def __repr__(self) -> str:
@@ -143,12 +152,14 @@ class Level:
 
     @cached_property
     def bounds(self) -> Bounds:
+        """The least and the greatest corner of a box round all its solids."""
         lows, highs = zip(*(solid.bounds for solid in self.solids), strict=True)
         (x, y, z), (right, back, top) = map(min, zip(*lows, strict=True)), map(max, zip(*highs, strict=True))
         return (x, y, z), (right, back, top)
 
     @cached_property
     def colliders(self) -> dict[Channel, Collider]:
+        """For each channel, the index of the solids that block it. A game queries it through `Scene`."""
         sets = {channel: tuple(it for it in self.solids if channel in it.blocks) for channel in CHANNELS}
         made = {solids: Collider(solids) for solids in set(sets.values())}
         return {channel: made[solids] for channel, solids in sets.items()}

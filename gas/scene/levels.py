@@ -32,13 +32,16 @@ class Placeable(Generic[S]):
 
     kind: str
     settings: type[S]
+    """The attrs class that an entry's `settings` table is read as."""
     place: Callable[[Scene, Placed, S], object]
+    """The function that spawns one on the server, from the scene, the entry and its settings."""
 
 
 def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed, S], object]], Placeable[S]]:
-    """Decorate the function that spawns one such actor, on the server. `settings` is an attrs class.
+    """Decorate a function `(scene, placed, settings)` that spawns a level's actor of this kind, on the server.
 
-    If that has a method `check_level(entry, entries)`, it may raise a `FieldError` about the level's other actors.
+    `settings` is an attrs class. If that has a method `check_level(entry, entries)`, it may raise a `FieldError`
+    about the level's other actors. List the result in the `uses` of `Levels`.
     """
     if not isinstance(kind, str) or not hasattr(settings, "__attrs_attrs__"):
         raise DefinitionError('write @placeable("kind", Settings), where Settings is an attrs class')
@@ -46,7 +49,7 @@ def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed
 
 
 class Levels(Scenery):
-    """Give it as the `space` of a `World`, a `Game` or a `Lab`. Play starts in the first level.
+    """A game's 3D levels, to give as the `space` of a `World`, a `Game` or a `Lab`. Play starts in the first.
 
     `uses` lists effects and placeables, or modules, catalogs and other `Levels` that hold them.
     `tick_rate` is for a world on its own; a server and its clients keep their game's.
@@ -77,6 +80,7 @@ class Levels(Scenery):
                     self._set.effects[name] = effects[name]
 
     def __iter__(self) -> Iterator[Level]:
+        """Iterate over the levels, in the order given."""
         return iter(self._set.by_name.values())
 
     def _with_settings(self, entries: tuple[Placed, ...], place: files.Place) -> Iterator[Placed]:

@@ -21,12 +21,16 @@ _STICK, _TURN, _TILT = 127, 2**16, 2**14
 
 @attrs.frozen(kw_only=True)
 class Stance:
-    """A size of the capsule. `eye` is the height above the feet."""
+    """The height of a pawn's capsule and the limits of its view, as when it stands, crouches or lies prone."""
 
     half_height: float = number(88.0, 1, 255)
+    """Half the capsule's height, in centimetres."""
     eye: float = number(160.0, 1, 510)
+    """The eye's height above the feet, in centimetres."""
     least_pitch: float = number(-89.0, -90, 0)
+    """How far down it can look, in degrees from -90 to 0."""
     most_pitch: float = number(89.0, 0, 90)
+    """How far up it can look, in degrees from 0 to 90."""
 
     def __attrs_post_init__(self) -> None:
         if self.eye > self.half_height * 2:
@@ -35,41 +39,52 @@ class Stance:
 
 @attrs.frozen(kw_only=True)
 class Handling:
-    """How a character moves, whatever it is doing."""
+    """The numbers by which a pawn moves, in any stance. Lengths are in centimetres, and times in seconds."""
 
     radius: float = number(34.0, 5, 255)
+    """The capsule's radius."""
     acceleration: float = number(2048.0, 0, 1e6, above=True)
+    """How fast it gains speed on the ground, in cm/s²."""
     braking: float = number(2048.0, 0, 1e6, above=True)
+    """With no input on the ground, its speed falls each second by this, plus `friction` times that speed."""
     friction: float = number(8.0, 0, 1000, above=True)
     jump_speed: float = number(420.0, 0, 10_000)
+    """The upward speed of a jump."""
     gravity: float = number(980.0, 0, 100_000)
     fall_speed: float = number(4000.0, 0, 100_000, above=True)
+    """The fastest that it falls."""
     air_control: float = number(0.05, 0, 1)
+    """The share of `acceleration` that it has in the air."""
     step_height: float = number(45.0, 0, 255)
+    """The highest step that it walks up."""
     slope: float = number(44.8, 0, 75)
-    """The steepest that can be walked, in degrees."""
+    """The steepest slope that it can walk, in degrees."""
     turn_rate: float = number(720.0, 0, 1e6, above=True)
+    """How fast its body turns, in degrees a second."""
     eye_speed: float = number(300.0, 0, 1e6, above=True)
     """How fast the eye glides to the height of a new stance."""
     tolerance: float = number(1.7, 0, 1000, above=True)
-    """How far the owner may be from the server before it is corrected."""
+    """How far the owner's prediction may be from the server's position before it is corrected."""
     smoothing: float = number(0.1, 0, 10, above=True)
     """Seconds in which what is drawn closes all but 1/e of a correction."""
 
     def can_walk(self, normal: Vec3) -> bool:
+        """Return whether a surface with this normal is flat enough to walk on."""
         return normal[2] >= math.cos(math.radians(self.slope)) - 1e-6
 
 
 class Intent(NamedTuple):
-    """What a game's attributes and tags make of one move."""
+    """How a pawn should make its next move, as `Avatar.intent` returns it."""
 
     speed: float = 600.0
-    """At full stick."""
+    """The speed at full stick, in cm/s."""
     stance: Stance = Stance()
     faces_view: bool = False
+    """Whether the body faces the view. Otherwise it turns the way that it walks."""
     flying: bool = False
-    """Along the view, and through everything."""
+    """Whether it flies along the view, and through everything."""
     frozen: bool = False
+    """Whether it stops where it is, even in the air."""
 
 
 class Steering(NamedTuple):

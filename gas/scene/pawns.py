@@ -23,31 +23,38 @@ from gas.scene.vectors import ZERO, Rotation, Vec3, add, direction, sub
 
 
 class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an offset, and a body by an impulse
-    """The server and the owner move it. Everyone else draws it between the poses that they are sent."""
+    """A character's body in a level: a capsule that walks, jumps and falls. `Scene.pawn(actor)` returns a player's.
+
+    It is an actor of its own, so a player outlives it. The server and the owner move it. Other clients draw it
+    between the poses that they are sent.
+    """
 
     _entity: PawnEntity
     _dimensions = 3
 
     @property
     def position(self) -> Vec3:
-        """Of its feet."""
+        """Where its feet are."""
         return self._entity.position
 
     @property
     def controller(self) -> AbilitySystem | None:
-        """The actor that possesses it."""
+        """The actor that possesses it, or None."""
         return self._entity.controller
 
     @property
     def shape(self) -> Capsule:
+        """Its capsule, in its present stance."""
         return self._entity.shape
 
     @property
     def radius(self) -> float:
+        """Its capsule's radius, in centimetres."""
         return self._entity.radius
 
     @property
     def half_height(self) -> float:
+        """Half its capsule's present height, in centimetres."""
         return self._entity.pawn_pose.half_height
 
     @property
@@ -61,7 +68,7 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @property
     def velocity(self) -> Vec3:
-        """On a platform, it is relative to that."""
+        """Its velocity in cm/s, relative to any platform that it stands on. It cannot be set: use `launch`."""
         return self._entity.velocity
 
     @velocity.setter
@@ -71,36 +78,44 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @property
     def yaw(self) -> float:
-        """The way that its body faces."""
+        """The way that its body faces, in degrees."""
         return self._entity.pawn_pose.yaw
 
     @property
     def view(self) -> tuple[float, float]:
-        """Yaw and pitch. A new one shows at once, and is the same to the bit for the owner and the server."""
+        """The yaw and pitch of its view, in degrees.
+
+        A change shows at once, and the server uses the very same numbers.
+        """
         return self._entity.view
 
     @property
     def controls(self) -> Steering:
-        """The stick and the view. Where the pawn is played, they are just as `steer` was given them."""
+        """The stick and the view: `forward`, `right`, `yaw` and `pitch`.
+
+        On the owner, just as `steer` was given them.
+        """
         return Steering(0.0, 0.0, *self.view) if self._entity.mover is None else self._entity.mover.controls
 
     @property
     def stick(self) -> tuple[float, float]:
-        """Forward and right, as the next move will have them. Observers are not told it."""
+        """The stick's forward and right for the next move, from -1 to 1. Other players' clients read (0, 0)."""
         return (0.0, 0.0) if self._entity.mover is None else self._entity.mover.steering[:2]
 
     @property
     def eye(self) -> Vec3:
+        """Where its eye is."""
         x, y, z = self._entity.position
         return (x, y, z + self._entity.pawn_pose.eye)
 
     @property
     def forward(self) -> Vec3:
-        """The direction of its view."""
+        """The direction of its view, of length 1."""
         return direction(*self._entity.view)
 
     @property
     def grounded(self) -> bool:
+        """Whether it stands on something."""
         return self._entity.pawn_pose.grounded
 
     @property
@@ -110,23 +125,24 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @property
     def flying(self) -> bool:
-        """Observers are not told this, nor `path`."""
+        """Whether it is flying through everything, as in noclip. Other players' clients are not told."""
         return self._entity.motion is not None and self._entity.motion.mode == FLYING
 
     @property
     def path(self) -> str | None:
-        """The name of the path that it follows, or is about to."""
+        """The name of the path that it follows or is about to, or None. Other players' clients are not told."""
         mover, motion = self._entity.mover, self._entity.motion
         path = (mover and mover.path) or (motion and motion.path)
         return path.name if path else None
 
     @property
     def progress(self) -> float:
-        """From 0 to 1 along a path."""
+        """How far along its path it is, from 0 to 1."""
         return self._entity.pawn_pose.progress
 
     @property
     def floor_surface(self) -> str | None:
+        """The name of the surface under its feet, or None if there is nothing there."""
         x, y, z = self._entity.position
         above, below = (x, y, z + self.radius + SKIN), (x, y, z + self.radius - 5.0)
         ball = capsule(self.radius, self.radius)
@@ -135,10 +151,11 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @property
     def hitboxes(self) -> tuple[Hitbox, ...]:
+        """The parts of its body that shots and sight meet, in its present pose."""
         return self._entity.hitboxes(self._entity.pawn_pose)
 
     def position_before(self, rewind: float) -> Vec3:
-        """Its feet, as a query with that `rewind` finds them."""
+        """Return where its feet were `rewind` seconds ago, as a rewound query finds them. A client does not rewind."""
         back = to_flicks(rewind) if self.actor.is_authority else 0
         return self._entity.rewound(self._entity.timing.timeline_now(), back)[1]
 
@@ -151,7 +168,10 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @changes
     def jump(self) -> None:
-        """Leave the ground at the avatar's jump speed. Two before one move are one."""
+        """Leave the ground at the avatar's jump speed, at the next move. In a prediction window it is predicted.
+
+        Two calls before one move make one jump.
+        """
         if (mover := self._predicting()) is not None:
             mover.jump()
 
@@ -166,9 +186,10 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
         curve: Easing | None = None,
         exit_velocity: Vec3 | None = None,
     ) -> Travel:
-        """From the next move, take the feet through these offsets from where they are. Likewise predicted.
+        """From the next move, take the feet through 1 to 16 offsets from where they are now, in `seconds`.
 
-        The path moves with the platform given as `on`, and with no other.
+        No wall ends it. The path moves with the platform given as `on`, and with no other. In a prediction window
+        it is predicted. `curve`, `exit_velocity` and the result are as for `dash`.
         """
         path = self._path(str(name), FOLLOW, points, seconds, curve, exit_velocity)
         if not 0 < len(path.points) <= MAX_POINTS:
@@ -188,7 +209,7 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
-        """Shift it, and let it go on as it was. For its owner that is a correction."""
+        """On the authority, move its feet to a point, and keep its velocity. Its owner sees that as a correction."""
         self._entity.entities.require_authority(f"move {self.actor.name}")
         motion = self._entity.motion
         assert motion is not None
@@ -198,7 +219,10 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @changes
     def teleport(self, at: Vec3, yaw: float | None = None) -> None:
-        """Put it somewhere at a standstill, and turn its player's view if `yaw` is given. Nothing eases."""
+        """On the authority, put its feet at a point, at a standstill and with no easing.
+
+        `yaw` turns its player's view.
+        """
         self._entity.entities.require_authority(f"move {self.actor.name}")
         facing = None if yaw is None else finite("a yaw", yaw)
         self._entity.teleport(checked("a place", at), facing)

@@ -22,19 +22,21 @@ from gas.scene.vectors import ZERO, Vec3, length, scale, step, sub
 
 @attrs.frozen
 class Contact:
-    """What a trace or a sweep met first."""
+    """Where a trace or a sweep first met something."""
 
     point: Vec3
     normal: Vec3
     distance: float
     """How far the ray, or the shape's centre, had gone."""
     actor: AbilitySystem | None
-    """For a pawn, the actor that possesses it. None for the level."""
+    """The actor that was met, or None for the level. For a pawn, it is the actor that possesses it."""
     part: str | None
+    """The name of the hitbox that was met, such as `head`, or None."""
     surface: str
 
     @property
     def hit(self) -> Hit:
+        """The same as a `gas.Hit`, for an effect's context."""
         return Hit(self.actor, self.point, self.normal, self.surface, self.part)
 
 

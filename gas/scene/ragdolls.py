@@ -25,7 +25,10 @@ _SLEEP_AFTER = 2.5
 
 @attrs.frozen(kw_only=True)
 class Bone:
-    """`position` and `rotation` are its joint's, in the world. `centre` and `size` give a box in that frame.
+    """One bone of a ragdoll: a box on a joint.
+
+    `position` and `rotation` are its joint's, in the world. `centre` and `size` give the box in that frame. `mass`
+    is in kilograms, and angles are in degrees.
 
     Limits count from the pose in which a bone is turned as its parent is. With a `hinge`, it turns only about
     its Y axis, between those two angles, anticlockwise seen from +Y. Otherwise it keeps within `cone` of that pose.
@@ -43,7 +46,10 @@ class Bone:
 
 
 class Ragdoll:
-    """`Scene.ragdoll` makes one. It lasts until `remove`, or the end of the level."""
+    """A jointed body that falls on one machine, and touches nothing of the game. `Scene.ragdoll` makes one.
+
+    It lasts until `remove`, or the end of the level.
+    """
 
     def __init__(self, owner: Ragdolls, bones: Sequence[Bone], velocity: Vec3) -> None:
         self._owner = owner
@@ -69,16 +75,18 @@ class Ragdoll:
 
     @property
     def asleep(self) -> bool:
+        """Whether it has come to rest, and is no longer simulated."""
         return not any(node.active for node in self._nodes.values())
 
     def push(self, bone: str, impulse: Vec3, at: Vec3 | None = None) -> None:
-        """An impulse is in kg cm/s. It acts at the bone's centre unless a point is given."""
+        """Strike a bone with an impulse in kg cm/s, at its centre unless a point is given."""
         node = self._nodes[self._bone(bone).name]
         lever = ZERO if at is None else sub(checked("a place", at), centimetres(node.transform.get_pos()))
         node.apply_impulse(metres(checked("an impulse", impulse, 1e9)), core.LPoint3f(metres(lever)))
         self._wake()
 
     def remove(self) -> None:
+        """Take it out of the scene. It is safe to repeat."""
         if self in self._owner.dolls:
             self._owner.dolls.remove(self)
             for part in (*self._joints, *self._nodes.values()):

@@ -19,12 +19,15 @@ def _points(given: Iterable[Sequence[float]]) -> tuple[Vec3, ...]:
 
 @attrs.frozen
 class Route:
-    """It waits `wait` seconds before it leaves each point. With `loop` it returns to the first, for ever."""
+    """The points that a platform moves through. Its place follows from the time, so every machine can predict it."""
 
     points: tuple[Vec3, ...] = attrs.field(converter=_points)
     speed: float = number(least=0, most=10_000, above=True)
+    """In centimetres a second."""
     wait: float = number(0.0, 0, 3600)
+    """Seconds for which it waits before it leaves each point."""
     loop: bool = False
+    """Whether it returns to the first point, and goes round for ever."""
 
     def __attrs_post_init__(self) -> None:
         if not self.points:
@@ -36,6 +39,7 @@ class Route:
         return sum(self.wait + math.dist(*leg) / self.speed for leg in self._legs())
 
     def at(self, seconds: float) -> Vec3:
+        """Return the place on the route this many seconds after its start."""
         if seconds <= 0:
             return self.points[0]
         if self.loop and (lap := self.duration):

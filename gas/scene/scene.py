@@ -32,7 +32,10 @@ _Boxes: TypeAlias = Mapping[Thing, Bounds]
 
 
 class Scene:
-    """`Scene.of(actor)` gives it. What spawns, moves or travels is for the authority; queries work everywhere."""
+    """One machine's current level, with its things, pawns and collision queries. `Scene.of(actor)` returns it.
+
+    Only the authority spawns, moves and travels. Queries work on every machine. Lengths are in centimetres.
+    """
 
     def __init__(self, state: SceneState) -> None:
         self.world = state.runtime.world
@@ -45,6 +48,7 @@ class Scene:
 
     @staticmethod
     def of(subject: AbilitySystem | World) -> Scene:
+        """Return the scene of a world, or of an actor's world. Raise `UsageError` if its `space` is not `Levels`."""
         world = subject.world if isinstance(subject, AbilitySystem) else subject
         scene = getattr(world._runtime.geometry.scene, "scene", None)
         if not isinstance(scene, Scene):
@@ -53,6 +57,7 @@ class Scene:
 
     @property
     def level(self) -> Level:
+        """The level that is being played."""
         return self._entities.level
 
     @property
@@ -64,34 +69,38 @@ class Scene:
 
     @property
     def things(self) -> tuple[Thing, ...]:
+        """Every thing in the scene on this machine, pawns included."""
         return tuple([entity.front for entity in self._entities.by_id.values()])
 
     @property
     def pawns(self) -> tuple[Pawn, ...]:
+        """Every pawn in the scene on this machine, whether or not anyone possesses it."""
         return tuple([pawn.front for pawn in self._state.pawns()])
 
     def thing(self, actor: AbilitySystem | None) -> Thing | None:
-        """An actor's thing, or the pawn that it possesses."""
+        """Return an actor's thing, or the pawn that it possesses, or None."""
         entity = self._state.entity_of(actor)
         return None if entity is None else entity.front
 
     def pawn(self, actor: AbilitySystem | None) -> Pawn | None:
+        """Return the pawn that an actor possesses or is, or None."""
         entity = self._state.entity_of(actor)
         return entity.front if entity is not None and entity.build.pawn else None
 
     def corrections(self, actor: AbilitySystem) -> int:
-        """How often this machine's prediction of an actor's moves has been corrected."""
+        """Return how many times the server has corrected this machine's prediction of an actor's moves."""
         return self._state.movers[actor].corrections if actor in self._state.movers else 0
 
     def rewind_for(self, actor: AbilitySystem, most: float = 0.2) -> float:
-        """On the server, how old the pawns on a player's screen were when it gave the command that is running.
+        """On the server, return how many seconds old the pawns on a player's screen were, for the running command.
 
-        `most` bounds the part that its connection adds. The delay at which everyone draws others is on top.
+        Pass it as a query's `rewind`. `most` bounds the part that the connection adds. The 0.1 s by which every
+        client draws others behind is on top.
         """
         return self._state.timing.rewind_for(actor._actor, most)
 
     def part(self, kind: Callable[[Scene], T]) -> T:
-        """This machine's one instance of a service, such as its bullets. The first call makes it.
+        """Return this machine's one instance of a service, such as its bullets. The first call makes it: `kind(scene)`.
 
         A world's save holds what the part's `saved_state()` gives: None, or an attrs instance with a method
         `restore(scene)`. A load calls each present part's `after_load()`, and then those. Both are optional.
@@ -107,15 +116,16 @@ class Scene:
 
     @recordable("scene")
     def on_tick(self, callback: Callable[[], object]) -> Subscription:
-        """Call back at each tick of this machine's clock, after it has moved and drawn everything."""
+        """Call `callback()` at each tick of this machine's clock, after the scene has moved everything."""
         return Subscription(self._runtime, self._state.tick_listeners, callback)
 
     @recordable("scene")
     def on_level(self, callback: Callable[[Level], object]) -> Subscription:
+        """Call `callback(level)` when the match moves to another level. It runs on every machine."""
         return Subscription(self._runtime, self._state.level_listeners, callback)
 
     def ragdoll(self, bones: Sequence[Bone], velocity: Vec3 = ZERO) -> Ragdoll:
-        """Let a jointed body fall, on this machine alone."""
+        """Make a jointed body of 1 to 31 bones, and let it fall on this machine alone."""
         self._state.ragdolls = self._state.ragdolls or Ragdolls(self._entities)
         return self._state.ragdolls.add(bones, checked("a velocity", velocity))
 
@@ -136,7 +146,11 @@ class Scene:
         attributes: Iterable[AttributeSet | type[AttributeSet]] = (),
         abilities: Iterable[type[Ability]] = (),
     ) -> Thing:
-        """Make an actor with its shape's centre here. With a `mass` it is a rigid body."""
+        """On the authority, make an actor with its shape's centre at `at`, and return its thing.
+
+        With a `mass` in kilograms it is a rigid body, and with a `hinge` too, a door. With a `route` it is a
+        platform. `blocks` lists the channels that it stops. `placed` is the level's entry that it comes from.
+        """
         if not isinstance(shape, Shape | None) or (mass and route):
             raise UsageError(
                 f"{name} needs a Box, Ramp, Ball or Capsule, and cannot have both a mass and a route"
@@ -156,7 +170,7 @@ class Scene:
 
     @recordable("scene")
     def restart(self, actor: AbilitySystem, at: Vec3 | None = None, yaw: float | None = None) -> Pawn:
-        """Give an actor a new pawn, here or at a spawn point. The one that it possesses is despawned."""
+        """On the authority, give an actor a new pawn, at `at` or at a spawn point. Its old pawn is despawned."""
         if self._runtime.retraced_spawns is not None and (present := self.pawn(actor)) is not None:
             return present
         pawn: Pawn = self._state.restart(actor, at, yaw).front
@@ -164,7 +178,7 @@ class Scene:
 
     @recordable("scene")
     def replace_pawn(self, actor: AbilitySystem) -> Pawn:
-        """As `restart`, but the new pawn goes on from where the old one is, with its facing and velocity."""
+        """On the authority, give an actor a new pawn that has the old one's place, facing and velocity."""
         self._entities.require_authority("restart a player")
         place = AvatarPlace.of(self._state, actor) if actor in self._state.movers else None
         pawn: Pawn = self.restart(actor)
@@ -174,13 +188,16 @@ class Scene:
 
     @recordable("scene")
     def possess(self, actor: AbilitySystem, pawn: Pawn | None) -> None:
-        """Let an actor's input and abilities drive this pawn, or none. A pawn that is left stays as it is."""
+        """On the authority, let an actor drive this pawn, or none. A pawn that is left stays as it is."""
         if self._runtime.retraced_spawns is None:
             self._state.possess(actor, None if pawn is None else pawn._entity)
 
     @recordable("scene")
     def travel(self, level: str, *, keep: Collection[AbilitySystem] = ()) -> None:
-        """Move the match to another level. Players, avatars and the actors in `keep` stay, and all else despawns."""
+        """On the authority, move the match to the level of this name.
+
+        Players, avatars and the actors in `keep` stay, and all else despawns. `keep` cannot hold a thing.
+        """
         self._entities.require_authority("travel")
         if level not in self._state.levels.by_name:
             raise UsageError(f"there is no level {level!r}{suggest(str(level), self._state.levels.by_name)}")
@@ -217,7 +234,9 @@ class Scene:
         rewind: float = 0.0,
         among: Iterable[Thing | Solid] | None = None,
     ) -> Contact | None:
-        """The first thing on a line. On the server, `rewind` puts things where they were that many seconds ago.
+        """Return the first contact on a line, or None. A player in `ignore` stands for its pawn.
+
+        On the server, `rewind` puts things where they were that many seconds ago.
 
         With `among`, only those things and solids of the level are looked at, as a broad phase picked them.
         """
@@ -234,7 +253,10 @@ class Scene:
         rewind: float = 0.0,
         among: Iterable[Thing | Solid] | None = None,
     ) -> Contact | None:
-        """The first thing that a ball or an upright capsule meets, as its centre goes along a line."""
+        """Return the first contact of a ball or an upright capsule whose centre goes along a line, or None.
+
+        The other arguments are those of `trace`.
+        """
         if not isinstance(shape, Ball | Capsule):
             raise UsageError(f"only a Ball or a Capsule can be swept, not {shape!r}")
         return first_contact(self._entities, shape, start, end, channel, ignore, rewind, _inside(among))
@@ -248,16 +270,19 @@ class Scene:
         ignore: Collection[AbilitySystem | None] = (),
         rotation: Rotation = UNROTATED,
     ) -> bool:
-        """Whether a shape with its centre here would be inside anything."""
+        """Return whether a shape with its centre at `at` would be inside anything that blocks the channel."""
         check_choice("a channel", channel, CHANNELS)
         return is_blocked(self._entities, Solid(shape, at, rotation), channel, ignore)
 
     def near(self, centre: Vec3, radius: float) -> list[AbilitySystem]:
-        """The actors whose things have their centres within a radius. A pawn counts from its feet to its head."""
+        """Return the actors whose things have their centres within a radius.
+
+        A pawn counts from its feet to its head.
+        """
         return actors_near(self._entities, centre, radius)
 
     def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[_Boxes, _Boxes]:
-        """For a broad phase of a game's own: the bounds of the things at rest, and of the others.
+        """Return the bounds of the things at rest, and those of the others, for a game's own broad phase.
 
         The first is the very same mapping for as long as it holds, so what is made from it can be kept.
         """

@@ -31,10 +31,13 @@ def _size(given: Vec3) -> Vec3:
 
 @attrs.frozen(cache_hash=True)
 class Box:
+    """A box centred on its origin. `size` is its full length along X, Y and Z, in centimetres."""
+
     size: Vec3 = attrs.field(converter=_size)
 
     @property
     def half(self) -> Vec3:
+        """Half its extent along each axis."""
         return (self.size[0] / 2, self.size[1] / 2, self.size[2] / 2)
 
     def _planes(self) -> list[Plane]:
@@ -46,12 +49,13 @@ class Box:
 
 @attrs.frozen(cache_hash=True)
 class Ramp:
-    """The lower half of a box, cut along the diagonal. It rises towards +X."""
+    """A wedge that rises towards +X: the lower half of a box of this `size`, cut along the diagonal."""
 
     size: Vec3 = attrs.field(converter=_size)
 
     @property
     def half(self) -> Vec3:
+        """Half its extent along each axis."""
         return (self.size[0] / 2, self.size[1] / 2, self.size[2] / 2)
 
     def _planes(self) -> list[Plane]:
@@ -63,14 +67,18 @@ class Ramp:
 
 @attrs.frozen(cache_hash=True)
 class Ball:
+    """A sphere centred on its origin. `radius` is in centimetres."""
+
     radius: float = number(least=0.01, most=REACH)
 
     @property
     def half_height(self) -> float:
+        """Its radius, so that it can be read as a capsule is."""
         return self.radius
 
     @property
     def half(self) -> Vec3:
+        """Half its extent along each axis."""
         return (self.radius, self.radius, self.radius)
 
     def _planes(self) -> list[Plane]:
@@ -79,7 +87,7 @@ class Ball:
 
 @attrs.frozen(cache_hash=True)
 class Capsule:
-    """Upright. `half_height` includes the rounded end."""
+    """An upright capsule centred on its origin, in centimetres. `half_height` includes the rounded end."""
 
     radius: float = number(least=0.01, most=REACH)
     half_height: float = number(least=0.01, most=REACH)
@@ -90,6 +98,7 @@ class Capsule:
 
     @property
     def half(self) -> Vec3:
+        """Half its extent along each axis."""
         return (self.radius, self.radius, self.half_height)
 
     def _planes(self) -> list[Plane]:
@@ -100,4 +109,5 @@ capsule = functools.lru_cache(maxsize=1024)(Capsule)
 """A cached `Capsule`. Each move needs one, and validating it every time would be slow."""
 
 Shape: TypeAlias = Box | Ramp | Ball | Capsule
+"""Any shape that a thing or a solid can have."""
 Round: TypeAlias = Ball | Capsule

@@ -21,16 +21,18 @@ _ON_FACE = 1.0
 
 @attrs.define(eq=False, slots=False)
 class Solid:
-    """A piece of a level, or of a thing at one moment."""
+    """A shape at a position and a rotation: a piece of a level, or of a thing at one moment."""
 
     shape: Shape
     position: Vec3
     rotation: Rotation = UNROTATED
     surface: str = "default"
     blocks: tuple[Channel, ...] = CHANNELS
+    """The channels whose queries it stops."""
 
     @cached_property
     def bounds(self) -> Bounds:
+        """The least and the greatest corner of a box round it, along the world's axes."""
         half = self.shape.half
         if self.rotation != UNROTATED:
             edges = ((half[0], 0.0, 0.0), (0.0, half[1], 0.0), (0.0, 0.0, half[2]))
@@ -43,7 +45,7 @@ class Solid:
         return sub(self.position, half), add(self.position, half)
 
     def crosses(self, start: Vec3, end: Vec3) -> bool:
-        """Whether any of a line is inside it, whatever it blocks."""
+        """Return whether any part of a line is inside it, whatever channels it blocks."""
         return pierce(self, start, unit(sub(end, start)), math.dist(start, end) + _EPSILON) is not None
 
     @cached_property

@@ -42,7 +42,10 @@ def changes(method: F) -> F:
 
 
 class Thing:
-    """An actor's place in one machine's scene. Only the authority changes it."""
+    """An actor's body in one machine's scene: fixed, a platform or a rigid body. `Scene.spawn` makes one.
+
+    Any machine can read it, and only the authority changes it. Lengths are in centimetres.
+    """
 
     def __init__(self, entity: Entity) -> None:
         self.actor = entity.actor
@@ -57,43 +60,48 @@ class Thing:
 
     @property
     def shape(self) -> Shape | None:
+        """Its shape, or None if it is only a place."""
         return self._entity.build.shape
 
     @property
     def surface(self) -> str:
+        """The name of its material, such as `wood`, which a contact reports."""
         return self._entity.build.surface
 
     @property
     def mass(self) -> float:
-        """In kilograms. It is 0 unless this is a rigid body."""
+        """Its mass in kilograms, which is 0 unless it is a rigid body."""
         return self._entity.build.mass
 
     @property
     def hinge(self) -> Hinge | None:
+        """The hinge that it turns on, or None."""
         return self._entity.build.hinge
 
     @property
     def blocks(self) -> tuple[Channel, ...]:
+        """The channels whose queries it stops."""
         return self._entity.blocks
 
     @property
     def placed(self) -> Placed | None:
-        """The entry of the level that it came from, with its settings. Every machine has it."""
+        """The level's entry that it came from, with its settings, or None. Every machine has it."""
         index = self._entity.build.placed
         return None if index is None else self._entity.entities.placed[index]
 
     @property
     def position(self) -> Vec3:
-        """Of its centre, or of a pawn's feet."""
+        """Where its centre is, or for a pawn, its feet."""
         return self._entity.position
 
     @property
     def rotation(self) -> Rotation:
+        """Its rotation, as a unit quaternion."""
         return self._entity.rotation
 
     @property
     def velocity(self) -> Vec3:
-        """A rigid body's. A client knows it from the poses that it draws between."""
+        """A rigid body's velocity in cm/s. The authority can set it, and a client works it out from poses."""
         return self._entity.velocity if self._rigid is None else self._rigid.velocity
 
     @velocity.setter
@@ -103,6 +111,7 @@ class Thing:
 
     @property
     def weightless(self) -> bool:
+        """Whether gravity is off for a rigid body. Only the authority can read or set it."""
         return self._simulated().weightless
 
     @weightless.setter
@@ -112,12 +121,12 @@ class Thing:
 
     @property
     def angle(self) -> float:
-        """How far it has turned about its hinge."""
+        """How far it has turned about its hinge, in degrees anticlockwise."""
         return self._entity.angle
 
     @property
     def route(self) -> Route | None:
-        """The one that a platform follows, or last followed."""
+        """The route that a platform follows or last followed, or None."""
         return None if self._entity.journey is None else self._entity.journey[0]
 
     @property
@@ -126,16 +135,17 @@ class Thing:
         return self._entity.arrival
 
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
-        """A box round all that it blocked in the last `rewind` seconds. None if it does not block."""
+        """Return a box round all that it blocked in the last `rewind` seconds, or None if it does not block."""
         return self._entity.bounds(channel, rewind)
 
     @changes
     def set_blocks(self, channels: Iterable[Channel]) -> None:
+        """On the authority, set the channels whose queries it stops."""
         self._entity.write(Body.blocks, checked_channels(channels))
 
     @changes
     def place(self, at: Vec3, rotation: Rotation | None = None) -> None:
-        """Put it somewhere, and end any route."""
+        """On the authority, put its centre at a point, and end any route. A hinged thing cannot be placed."""
         if self.hinge is not None:
             raise UsageError(f"{self.actor.name} hangs on its hinge; swing it, or spawn another")
         pose = RigidPose(checked("a place", at), rotation or self.rotation)
@@ -146,7 +156,7 @@ class Thing:
 
     @changes
     def follow(self, route: Route) -> None:
-        """Go from here along a route, and carry whoever stands on it."""
+        """On the authority, send it from here along a route, 0.1 s from now. It carries whoever stands on it."""
         if self.mass:
             raise UsageError(f"{self.actor.name} is a rigid body, so it cannot follow a route")
         now = self._entity.timing.clock.now
@@ -157,21 +167,21 @@ class Thing:
 
     @changes
     def push(self, impulse: Vec3, at: Vec3 | None = None) -> None:
-        """Strike a rigid body, at its centre unless a point is given. An impulse is in kg cm/s."""
+        """On the authority, strike a rigid body with an impulse in kg cm/s, at its centre unless a point is given."""
         self._simulated().push(
             checked("an impulse", impulse, math.inf), checked("a place", at or self.position)
         )
 
     @changes
     def swing(self, angle: float, speed: float) -> None:
-        """Turn a hinged thing to an angle, at so many degrees a second."""
+        """On the authority, turn a hinged thing to an angle within its limits, at `speed` degrees a second."""
         if self.hinge is None or finite("a speed", speed) <= 0:
             raise UsageError(f"to swing, {self.actor.name} needs a hinge, and a speed above 0")
         self._simulated().swing(max(self.hinge.least, min(self.hinge.most, finite("an angle", angle))), speed)
 
     @changes
     def lock(self, locked: bool = True) -> None:
-        """Hold a rigid body where it is, whatever strikes it."""
+        """On the authority, hold a rigid body where it is, whatever strikes it. `lock(False)` frees it."""
         self._simulated().lock(locked)
 
     def _simulated(self) -> Rigid:

@@ -70,7 +70,7 @@ class Flight:
         self, name: str, course: Course, source: AbilitySystem | None, target: AbilitySystem | None
     ) -> None:
         self.name = name
-        """The `Missile`'s."""
+        """The name of its `Missile`."""
         (
             self.position,
             self.direction,
@@ -81,9 +81,9 @@ class Flight:
             self._bounces,
         ) = course
         self.source = source
-        """Who launched it, if this machine knows of that actor."""
+        """The actor that launched it, or None if this machine does not know of that actor."""
         self.actor: AbilitySystem | None = None
-        """The missile's own. A prediction has none until the server answers."""
+        """The missile's own actor. A prediction has none until the server answers."""
         self._target = target
         self._to_wall: tuple[float, Point] | None = None
         """How far it is to the next wall, and that wall's normal."""

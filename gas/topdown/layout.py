@@ -55,10 +55,11 @@ def _read_only(given: Mapping[str, Any]) -> Mapping[str, Any]:
 
 @attrs.frozen
 class Zone:
-    """A part of the ground. A walker whose centre enters it gets the effect, and an endless one goes as it leaves."""
+    """A named area of a map. A walker whose centre enters it gets its effect, and loses an endless one as it leaves."""
 
     name: str
     outline: tuple[Point, ...] = attrs.field(converter=_outline)
+    """The corners of its polygon."""
     effect: Effect | None = None
 
     def __attrs_post_init__(self) -> None:
@@ -66,12 +67,13 @@ class Zone:
             raise DefinitionError(f"the zone {self.name!r} takes a gas.Effect, not {self.effect!r}")
 
     def __contains__(self, point: Point) -> bool:
+        """Return whether a point is inside the zone."""
         return encloses(self.outline, point)
 
 
 @attrs.frozen
 class Spawn:
-    """Where a `Walker(start=name)` begins. Several may share a name."""
+    """A spawn point of a map, where a `Walker(start=name)` begins. Several may share a name."""
 
     name: str
     position: Point = attrs.field(converter=_point)
@@ -79,12 +81,13 @@ class Spawn:
 
 @attrs.frozen
 class Placed:
-    """An actor that a map has the server spawn, with the function that its `kinds` give for that kind."""
+    """An actor that a map places. The server spawns it with the function that the map's `kinds` give for its kind."""
 
     kind: str
     position: Point = attrs.field(converter=_point)
     name: str = ""
     properties: Mapping[str, Any] = attrs.field(factory=dict, converter=_read_only, hash=False)
+    """Its own settings by name, such as the custom properties of an object in Tiled."""
 
 
 def segments_of(walls: Iterable[Iterable[Sequence[float]]]) -> tuple[Segment, ...]:

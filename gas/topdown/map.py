@@ -29,24 +29,30 @@ Spawner: TypeAlias = Callable[[World, Placed], object]
 
 @attrs.frozen
 class Placeable:
-    """A spawner that knows its kind, so that `load_map` can find it in a module. `placeable` makes one."""
+    """A kind of actor that a map can place, with the function that spawns one. `placeable` makes it."""
 
     kind: str
     place: Spawner
 
     def __call__(self, world: World, placed: Placed) -> object:
+        """Spawn one such actor, on the server."""
         return self.place(world, placed)
 
 
 def placeable(kind: str) -> Callable[[Spawner], Placeable]:
-    """Decorate the function of a world and a `Placed` that spawns one such actor, on the server."""
+    """Decorate a function `(world, placed)` that spawns a map's actor of this kind, on the server.
+
+    Pass the result, or its module, to `load_map`.
+    """
     if not isinstance(kind, str) or not kind.strip():
         raise DefinitionError('write @placeable("kind"), with the class that such objects have in the map')
     return lambda place: Placeable(kind, place)
 
 
 class Map(Scenery):
-    """Give it as the `space` of a `World`, a `Game` or a `Lab`. It may be in any unit, and y may point either way.
+    """The ground of a top-down game: walls, zones, spawn points and placed actors.
+
+    Give it as the `space` of a `World`, a `Game` or a `Lab`. It may be in any unit, and y may point either way.
 
     A wall is a line through two points or more, and a solid is a filled polygon. `kinds` has, for each kind among the
     `actors`, the function that spawns one on the server. `tick_rate` is for a world on its own; a server and its
@@ -86,6 +92,7 @@ class Map(Scenery):
 
     @staticmethod
     def of(world: World) -> Map:
+        """Return a world's map. Raise `UsageError` if its `space` is not one."""
         space = MapSpace.of(world)
         assert isinstance(space, LiveMap)
         assert isinstance(space.map, Map)
@@ -93,48 +100,54 @@ class Map(Scenery):
 
     @property
     def name(self) -> str:
-        """A walker's saved place counts only in a map of the same name."""
+        """The map's name. A walker's saved place counts only in a map of the same name."""
         return self._layout.name
 
     @property
     def walls(self) -> tuple[Segment, ...]:
-        """Each straight piece, with the edges of the solids."""
+        """Each straight piece of wall as its two ends, including the edges of the solids."""
         return self._layout.segments
 
     @property
     def solids(self) -> tuple[Polygon, ...]:
-        """Polygons with no holes, to fill. They may touch and overlap."""
+        """The filled polygons, for drawing. They have no holes, and may touch and overlap."""
         return self._layout.solids.polygons
 
     @property
     def zones(self) -> tuple[Zone, ...]:
+        """The map's named areas, with their effects."""
         return self._layout.zones
 
     @property
     def spawns(self) -> tuple[Spawn, ...]:
+        """The map's spawn points."""
         return self._layout.spawns
 
     @property
     def actors(self) -> tuple[Placed, ...]:
+        """The entries for the actors that the server spawns at the start."""
         return self._actors
 
     @property
     def bounds(self) -> tuple[Point, Point]:
-        """The least and the greatest corner of a box round all that it has."""
+        """The least and the greatest corner of a box round everything on the map."""
         outlines = (*self.walls, *(zone.outline for zone in self.zones))
         places = [*(it.position for it in self.spawns), *(it.position for it in self.actors)]
         return bounds_of([*places, *(point for outline in outlines for point in outline)])
 
     def is_solid(self, point: Sequence[float]) -> bool:
-        """Whether a point is in a solid, or on its edge. No walker can be put there."""
+        """Return whether a point is in a solid, or on its edge. No walker can be put there."""
         return _place(point) in self._layout.solids
 
     def reach(self, start: Sequence[float], end: Sequence[float], radius: float = 0) -> Point:
-        """How far a circle gets on a straight line: `end`, or the last place before a wall."""
+        """Return how far a circle gets on a straight line: `end`, or the last place before a wall."""
         return self._layout.walls(_radius(radius)).advance(_place(start), _place(end))
 
     def route(self, start: Sequence[float], goal: Sequence[float], radius: float = 0.5) -> tuple[Point, ...]:
-        """The turns that `go_to` would take, and last the goal, or the nearest place to it that there is a way to."""
+        """Return the points at which `go_to` would turn.
+
+        The last is the goal, or the nearest place that can be reached.
+        """
         return self._layout.routes(_radius(radius)).find(_place(start), _place(goal)).points
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:

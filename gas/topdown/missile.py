@@ -44,27 +44,36 @@ def _tags(given: Tags) -> tuple[Tag, ...]:
 
 @attrs.frozen
 class Missile(HoldsDefinitions):
-    """It carries an effect to the first walker that it meets, and outlives the ability that launched it."""
+    """A kind of projectile for a top-down game. It carries an effect to the first walker that it meets.
+
+    `launch` sends one, which outlives the ability that launched it. Lengths are in the map's units.
+    """
 
     name: str
     effect: Effect | None = None
     speed: float = 15
+    """In the map's units a second."""
     range: float = 15
+    """How far it flies before it ends."""
     radius: float = 0.2
+    """Its size against walkers. Only its centre meets walls."""
     pierces: int = 0
     """How many walkers it goes through, before the one that stops it."""
     bounces: int = 0
-    """Off walls."""
+    """How many times it bounces off walls."""
     turn_rate: float = 0
     """Degrees a second, by which it turns towards the actor that it was launched at."""
     hits: Whom = "enemies"
-    """By `gas.Team`. It never hits its source."""
+    """Whom it strikes, going by `gas.Team`. It never hits its source."""
     ignores: tuple[Tag, ...] = attrs.field(default=(), converter=_tags)
     """It passes through an actor with one of these tags."""
     cue: str | None = None
-    """Played where the server's missile meets a walker or a wall."""
+    """The tag of the cue that plays where the server's missile meets a walker or a wall."""
     event: str | None = None
-    """Sent to its source on the server, with each walker that it hits as the target and the `Hit` as the payload."""
+    """The tag of an event that the server sends to its source for each walker hit.
+
+    The event's target is that walker, and its payload is the `Hit`.
+    """
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name or not self.name.isprintable():
@@ -90,9 +99,10 @@ class Missile(HoldsDefinitions):
         *,
         start: Sequence[float] | None = None,
     ) -> Result:
-        """Send one towards a point, an actor, or what `wait_target` gave. In a prediction window it is predicted.
+        """Fire one towards a point, an actor, or what `wait_target` gave. In a prediction window it is predicted.
 
-        It starts at the centre of the ability's owner. It carries `spec`, or its own effect at the ability's level.
+        It starts at `start`, or else at the centre of `by`: an actor, or an ability's owner. It carries `spec`, or
+        else its own effect at the ability's level.
         """
         source, level = (by.owner, by.level) if isinstance(by, Ability) else (by, 1.0)
         if not isinstance(source, AbilitySystem) or not isinstance(spec, Spec | None):
@@ -140,7 +150,7 @@ class Missile(HoldsDefinitions):
 
     @staticmethod
     def in_flight(world: World) -> list[Flight]:
-        """Those of every kind that this machine should draw now."""
+        """Return the missiles of every kind that this machine should draw now."""
         return list(MapSpace.of(world).flights.shown())
 
     def _definitions(self) -> Iterable[object]:

@@ -119,7 +119,9 @@ class MapSpace:
 
 
 def line_of_sight(viewer: AbilitySystem, actor: AbilitySystem) -> bool:
-    """A `rule` for `gas.Visibility`: whether no wall hides the actor's centre, or one of its two sides.
+    """Return whether the viewer sees the actor's centre, or one of its two sides, past the map's walls.
+
+    Pass it as the `rule` of a `gas.Visibility`.
 
     An actor that is nowhere is always seen.
     """

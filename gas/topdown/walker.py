@@ -32,17 +32,18 @@ class _Radius(Replicated[float]):
 
 
 class Walker(Propelled, AttributeSet):
-    """An actor with this set is a circle on the map. `Walker.of(actor)` gives the one that moves it.
+    """The attribute set that puts an actor on a map, as a circle that walks. `Walker.of(actor)` returns an actor's.
 
     It starts at `position`, or else at a spawn point of the map that is named `start`, or else at any.
     """
 
     speed = Attribute(5, min=0, moves=True)
-    """In the map's units a second."""
+    """Its walking speed, in the map's units a second. Effects can modify it."""
     radius: Replicated[float] = _Radius(0.5)
     rooted_by: Replicated[tuple[str, ...]] = Replicated(("State.Rooted",), owner_only=True)
     """With one of these tags it cannot walk, dash or blink."""
     start: Replicated[str] = Replicated("", owner_only=True)
+    """The name of the spawn points at which it may begin."""
     _first: Replicated[Point | None] = Replicated(None, owner_only=True, transient=True)
     _rest: Replicated[tuple[int, bytes]] = Replicated((0, b""), transient=True)
     """The tick at which it last came to rest, and its pose then. The poses in between go by datagram."""
@@ -71,7 +72,10 @@ class Walker(Propelled, AttributeSet):
 
     @property
     def position(self) -> Point:
-        """On another player's client it is 100 ms old, so that it moves smoothly. Out of view, it is the last seen."""
+        """Where its centre is.
+
+        On another player's client it is 100 ms old, so that it moves smoothly. Out of view, it is the last seen.
+        """
         return self._on_the_map().position
 
     @property
@@ -82,38 +86,46 @@ class Walker(Propelled, AttributeSet):
 
     @property
     def velocity(self) -> Point:
+        """Its velocity, in the map's units a second."""
         return self._on_the_map().velocity
 
     @property
     def facing(self) -> Point:
-        """The way that it last walked or dashed, of length 1."""
+        """The direction in which it last walked or dashed, of length 1."""
         angle = self._on_the_map().pose.facing
         return (math.cos(angle), math.sin(angle))
 
     @property
     def goal(self) -> Point | None:
-        """Where `go_to` is taking it. Observers are not told."""
+        """Where `go_to` is taking it, or None. Other players' clients are not told."""
         motion, order = self._on_the_map().motion, None if self._mover is None else self._mover.order
         return (order or None) if order is not None or motion is None else motion.goal
 
     @property
     def zones(self) -> tuple[Zone, ...]:
+        """The zones that its centre is in."""
         position = self.position
         return self._layout.zones_at(position)
 
     @property
     def corrections(self) -> int:
-        """How often this machine's prediction of it has been corrected."""
+        """How many times the server has corrected this machine's prediction of it."""
         return 0 if self._mover is None else self._mover.corrections
 
     @recordable("walker")
     def move(self, direction: Sequence[float]) -> Result:
-        """Walk this way until told otherwise. A length under 1 is slower, and (0, 0) stops."""
+        """Walk in a direction until told otherwise. A length under 1 is slower, and (0, 0) stops.
+
+        It is refused on any machine but the one that plays the actor.
+        """
         return self._steer(Controls(as_point(direction, "a direction", UsageError)))
 
     @recordable("walker")
     def go_to(self, goal: Sequence[float]) -> Result:
-        """Walk there round the walls, or as near as there is a way."""
+        """Walk to a point round the walls, or as near to it as there is a way.
+
+        It is refused on any machine but the one that plays the actor.
+        """
         return self._steer(Controls(goal=as_point(goal, "a goal", UsageError)))
 
     @recordable("walker")

@@ -23,6 +23,7 @@ except ImportError:
     ) from None
 
 Point: TypeAlias = tuple[float, float]
+"""A place or a direction on a map: x, y."""
 Segment: TypeAlias = tuple[Point, Point]
 
 SKIN = 1e-3

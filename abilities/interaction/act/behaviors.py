@@ -6,16 +6,18 @@ from abilities.interaction.target.interactable import Behavior, HoldBehavior, In
 
 
 class InstantBehavior(Behavior):
-    """Takes no time, even for an option whose trigger would."""
+    """A behavior under which a use takes no time, even for an option whose trigger would."""
 
     def hold_time(self, query: Query, option: Option) -> float:
+        """Return 0, whatever the option's trigger."""
         return 0
 
 
 class ToggleBehavior(HoldBehavior):
-    """Each completion flips the target's `on`."""
+    """A behavior under which each completed use flips the target's `on`."""
 
     def complete(self, query: Query, option: Option) -> float:
+        """Flip the target's `on`, count the completion, and return the seconds of cooldown."""
         target = query.interactable
         if target.present:
             query.target.set(type(target).on, not target.on)

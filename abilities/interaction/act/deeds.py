@@ -17,13 +17,16 @@ class Use:
     """The payload of the event that starts a deed. A target's `extend` can put a subclass in its place."""
 
     option: str
+    """The name of the option that was used."""
     gesture: str = ""
+    """For a `Gestures` trigger: `tap`, `hold` or `double tap`. Otherwise it is empty."""
 
 
 class Deed(gas.Ability):
-    """Its cost, cooldown and tag fields decide whether its option can be used. Only a request starts it.
+    """The ability that an interactable's option runs. Subclass it, and override `act`.
 
-    After an instant request the owning client predicts `activate`, but never `act`.
+    Its cost, cooldown and tag fields decide whether its option can be used. Only a request starts it. After an
+    instant request the owning client predicts `activate`, but never `act`.
     """
 
     tags = InteractionTags.DEED
@@ -32,12 +35,13 @@ class Deed(gas.Ability):
     instancing = "per_activation"
 
     async def activate(self) -> None:
+        """Commit, and then on the server call `act`."""
         self.commit()
         if self.is_authority:
             self.act()
 
     def act(self) -> None:
-        """What it does to the target, on the server."""
+        """Override this with what the use does to the user or the target. It runs only on the server."""
 
     @property
     def use(self) -> Use:
@@ -46,7 +50,7 @@ class Deed(gas.Ability):
 
     @property
     def user(self) -> gas.AbilitySystem:
-        """Who asked. It is the `owner`, unless the option runs on its target."""
+        """The actor that asked for the use. It is the `owner`, unless the option runs on its target."""
         return self._require_actor(self.event and self.event.source)
 
     @property

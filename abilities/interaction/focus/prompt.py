@@ -22,36 +22,45 @@ class Marker(NamedTuple):
 
 
 class ActionStatus(NamedTuple):
-    """One of the focused target's options, for a menu of them."""
+    """The status of one of the focused target's options, for a menu of them."""
 
     name: str
     text: str
+    """The option's prompt."""
     state: State
     users: int
+    """How many are using it now."""
     slots: int
     """How many can use it at once."""
     cycles: int
+    """How many of its cycles of use have finished."""
     cycles_left: int | None
+    """How many more times it can be used, or None if there is no limit."""
     ready_at: float | None
     """The world's time at which its cooldown ends, if it is in one."""
 
 
 class Prompt(NamedTuple):
-    """With nothing in focus, it has no `target`."""
+    """All that a UI needs to draw a player's interaction prompt. Read it from `Interactor.prompt`."""
 
     target: gas.AbilitySystem | None = None
+    """The actor in focus, or None."""
     text: str = ""
+    """The selected option's prompt."""
     trigger: str = ""
-    """The trigger's `kind`."""
+    """The `kind` of the selected option's trigger, such as `press` or `hold`."""
     anchor: Vec3 | None = None
+    """Where in the world to draw the prompt."""
     state: State | None = None
-    """The target's, unless the selected option is itself cooling down, disabled or completed."""
+    """The target's state, unless the selected option is itself cooling down, disabled or completed."""
     widget: Widget = "none"
+    """What to show: `interaction` within the target's `range`, `attention` within its `attention`, or `none`."""
     blocked: Failure | None = None
+    """Why the selected option cannot be used, or None if it can."""
     gauge: bool = False
     """Whether this user's own gauge is showing."""
     progress: float = 0
-    """That gauge's progress, or else that of whoever is using the target."""
+    """That gauge's progress from 0 to 1, or else that of whoever is using the target."""
     actions: tuple[str, ...] = ()
     """The prompts of all the target's options, `text` among them."""
     markers: tuple[Marker, ...] = ()

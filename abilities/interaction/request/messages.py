@@ -54,10 +54,11 @@ StepKind: TypeAlias = Literal[
 
 
 class Step(NamedTuple):
-    """What `Interactor.on_step` hears."""
+    """One step that a request to use a target has taken on this machine, as `Interactor.on_step` reports it."""
 
     kind: StepKind
     serial: int
+    """The number of the request, which all its steps share."""
     outcome: Outcome | None = None
     reason: Reason | None = None
     stop: GaugeStop | None = None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 Outcome: TypeAlias = Literal["completed", "cancelled", "rejected"]
+"""How a request ended."""
 Reason: TypeAlias = Literal[
     "none",
     "released",
@@ -27,6 +28,7 @@ Reason: TypeAlias = Literal[
     "behavior refused",
     "interrupted",
 ]
+"""Why a request was cancelled or rejected, or `none`."""
 GaugeStop: TypeAlias = Literal[
     "server resolved", "locally resolved", "released", "retracted", "predicted cancel"
 ]
@@ -61,6 +63,7 @@ OUTCOMES: Mapping[Reason, tuple[Outcome, ...]] = {
     "behavior refused": _EITHER,
     "interrupted": _EITHER,
 }
+"""The outcomes that each reason can come with."""
 
 
 def legal(outcome: Outcome, reason: Reason) -> Reason:

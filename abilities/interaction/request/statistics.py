@@ -9,12 +9,15 @@ from abilities.interaction.request.reasons import Reason
 
 @dataclass(kw_only=True)
 class InteractorStatistics:
-    """Each field is counted on one side only. A listen host's own player has both."""
+    """Counts of one user's requests and rejections on one machine, from `Interactor.statistics`.
+
+    The owner counts the fields up to `latency`, and the server the rest. A listen host's own player has both.
+    """
 
     # On the owner
     requests: int = 0
     rejections: Counter[Reason] = field(default_factory=Counter)
-    """Including those that the owner refused without sending."""
+    """The rejections by reason, including those that the owner refused without sending."""
     hold_mismatches: int = 0
     pending_serial: int | None = None
     phase: Literal["idle", "sent", "acknowledged"] = "idle"

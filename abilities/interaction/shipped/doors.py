@@ -57,12 +57,13 @@ class PushDoor(Deed):
 
 
 class Door(Interactable):
-    """It is locked while it has the tag `State.Locked`."""
+    """A hinged door. A tap opens or shuts it, a hold eases it, and a double tap shoves it. `State.Locked` locks it."""
 
     settings: gas.Replicated[DoorSettings] = gas.Replicated(DoorSettings())
 
     @property
     def points(self) -> dict[str, Vec3]:
+        """The door's one named point, `handle`."""
         return {"handle": (0, self.settings.size[1] * 0.4, 0)}
 
     @property
@@ -71,6 +72,7 @@ class Door(Interactable):
         return abs(self.thing.angle) > self.settings.ajar
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer the one option `push`, whose prompt is Open or Shut."""
         prompt = "Shut" if self.is_open else "Open"
         return [Option(prompt, PushDoor, self.settings.gestures, [Unlocked()], name="push")]
 

@@ -75,19 +75,25 @@ class TakeItems(Deed):
 
 
 class Stash(Interactable):
-    """Everyone is told whether it is empty, and nobody what it holds."""
+    """The base of interactables that hold items. Every client is told whether one is empty, and none what it holds."""
 
     taken = gas.Replicated(False)
+    """Whether it has been emptied."""
 
 
 class Pickup(Stash):
-    """Moves the items of its actor's `Inventory` to its user. Its actor is `Loose` too."""
+    """Items that lie in the world.
+
+    A press moves those of its actor's `Inventory` to the user. Its actor is `Loose` too.
+    """
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer the one option `take`, until it is taken."""
         prompt = f"Take {self.owner[Loose.label]}"
         return [] if self.taken else [Option(prompt, TakeItems, conditions=[CanCarry()], name="take")]
 
     def used(self) -> None:
+        """Once it is empty, despawn it, or with a `cooldown`, leave it to come back."""
         if self.taken and (not self.settings.cooldown or self.cycles_left == 0):
             self.owner.despawn()
         elif self.taken:
@@ -101,11 +107,12 @@ class Pickup(Stash):
 
 
 class LootContainer(Stash):
-    """A hold moves the items of its actor's `Inventory` to its user. It stays, `taken`."""
+    """A container to search. A hold moves the items of its actor's `Inventory` to the user, and it stays, `taken`."""
 
     settings: gas.Replicated[LootSettings] = gas.Replicated(LootSettings())
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer the one option `Search`, until it is empty."""
         return [] if self.taken else [Option("Search", TakeItems, Hold(self.settings.seconds), [CanCarry()])]
 
 

@@ -182,13 +182,14 @@ class SelectClass(Deed):
 
 
 class ClassSelector(Interactable):
-    """Sends its user `Event.Class.Select`, with the name of the chosen class."""
+    """A station at which a player changes class. It sends its user `Event.Class.Select`, with the class's name."""
 
     settings: gas.Replicated[ClassSelectorSettings] = gas.Replicated(
         ClassSelectorSettings(classes=("default",))
     )
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer one option for each class in its settings."""
         return [Option(f"Play as {name}", SelectClass, name=name) for name in self.settings.classes]
 
     def _option_names(self) -> list[str]:

@@ -22,11 +22,12 @@ class SwitchSettings(TargetSettings):
 
 
 class LightSwitch(Interactable):
-    """Each press flips `on`."""
+    """A switch whose `on` flips at each press. Watch `Interactable.on` to give that a meaning."""
 
     behavior = ToggleBehavior()
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer one option, Turn on or Turn off."""
         return [Option("Turn off" if self.on else "Turn on")]
 
 
@@ -39,12 +40,13 @@ class LeverSettings(TargetSettings):
 
 
 class Lever(Interactable):
-    """Flips `on` once its quorum, two by default, have held it together."""
+    """A lever whose `on` flips once its quorum of users, two by default, have held it together."""
 
     behavior = ToggleBehavior()
     settings: gas.Replicated[LeverSettings] = gas.Replicated(LeverSettings())
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer one option to hold, Pull or Raise."""
         return [Option("Raise" if self.on else "Pull", trigger=Hold(self.settings.seconds))]
 
 

@@ -78,10 +78,10 @@ class _Line:
 
 
 class Car(gas.AttributeSet):
-    """The part of an elevator or a monorail that moves."""
+    """The attribute set of the car of an elevator or a monorail, which carries players between stops."""
 
     stop = gas.Replicated("")
-    """Where it stands, or nothing while it is under way."""
+    """The name of the stop at which it stands. It is empty while the car is under way."""
     calls: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
     """The stops that it has yet to reach, in the order in which they were asked for."""
 
@@ -156,11 +156,12 @@ class CallCar(Deed):
 
 
 class CallButton(Interactable):
-    """It offers each of its stops, unless the car is there or has been called there."""
+    """A button that calls the car of an elevator or a monorail, at a stop or on board."""
 
     car: gas.Replicated[gas.AbilitySystem | None] = gas.Replicated(None)
-    """The actor that it calls."""
+    """The actor of the car that it calls. It may be None on a client that does not see the car."""
     stops: gas.Replicated[tuple[str, ...]] = gas.Replicated(())
+    """The names of the stops to which it can send the car."""
 
     _car_status: gas.Replicated[tuple[str, tuple[str, ...]] | None] = gas.Replicated(None, transient=True)
     """The car's `stop` and `calls`, for a client that sees the button and not the car."""
@@ -180,6 +181,7 @@ class CallButton(Interactable):
         return known is not None and any(stop in known[1] for stop in self.stops)
 
     def options_for(self, query: Query) -> list[Option]:
+        """Offer each of its stops, unless the car is there or has been called there."""
         known = self._stop_and_calls
         wanted = [it for it in self.stops if known and it != known[0] and it not in known[1]]
         return [Option("Call" if len(self.stops) == 1 else f"Go to {it}", CallCar, name=it) for it in wanted]

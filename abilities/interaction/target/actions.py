@@ -127,7 +127,7 @@ class ActionTracker:
 
 
 class Action:
-    """One option of one target, as it is now. `Interactable.action` gives it."""
+    """The live state of one option of one target. `Interactable.action` returns it."""
 
     def __init__(self, tracker: ActionTracker, name: str) -> None:
         self.name = name
@@ -135,12 +135,12 @@ class Action:
 
     @property
     def state(self) -> State:
-        """Its own, unless that of the whole target keeps it from being used."""
+        """The option's own state, unless that of the whole target keeps it from being used."""
         return self._tracker.state(self.name)
 
     @property
     def slots(self) -> tuple[UseSlot, ...]:
-        """Who is using it now."""
+        """A slot for each actor that is using the option now."""
         return self._tracker.slots(self.name)
 
     @property
@@ -159,5 +159,5 @@ class Action:
         self._tracker.move(self.name, "disabled")
 
     def wake(self) -> None:
-        """On the server, end its being disabled, or cut its own cooldown short."""
+        """On the server, enable the option again after `disable`, or cut its own cooldown short."""
         self._tracker.move(self.name, "awake")

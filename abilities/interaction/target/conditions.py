@@ -19,20 +19,22 @@ def first_failure(conditions: Iterable[Condition], query: Query) -> Failure | No
 
 @attrs.frozen
 class Within(Condition):
-    """The user is within `distance`, for an option that needs less than the target's `range`."""
+    """A condition that the user is within `distance` centimetres, for a shorter reach than the target's `range`."""
 
     distance: float = number(least=0, most=FAR, above=True)
 
     def met(self, query: Query) -> bool:
+        """Return whether the user is near enough."""
         return query.distance <= self.distance
 
     def explain(self, query: Query) -> Failure:
+        """Return an `out of range` failure that gives the distance."""
         return Failure("out of range", f"Too far: {query.distance:.0f} cm, of at most {self.distance:g}")
 
 
 @attrs.frozen(kw_only=True)
 class Tagged(Condition):
-    """The user has all of `required` and none of `blocked`, and likewise the target."""
+    """A condition on tags: the user has all of `required` and none of `blocked`, and likewise the target."""
 
     required: tuple[str, ...] = tag_list()
     blocked: tuple[str, ...] = tag_list()
@@ -40,9 +42,11 @@ class Tagged(Condition):
     target_blocked: tuple[str, ...] = tag_list()
 
     def met(self, query: Query) -> bool:
+        """Return whether the user and the target both have the right tags."""
         return not any(tags for _, tags in self._faults(query))
 
     def explain(self, query: Query) -> Failure:
+        """Return a `tag gated` failure that names the wrong tags."""
         faults = (f"{what} {', '.join(tags)}" for what, tags in self._faults(query) if tags)
         return Failure("tag gated", ". ".join(faults))
 
@@ -55,13 +59,18 @@ class Tagged(Condition):
 
 @attrs.frozen
 class InSight(Condition):
-    """A trace of its own, from `height` above the eye: -100 asks whether a hand could reach."""
+    """A condition that a line to the anchor is clear, from `height` centimetres above the user's eye.
+
+    A height of -100 asks whether a hand could reach.
+    """
 
     height: float = number(0, -1000, 1000)
     channel: Channel = one_of("sight", Channel)
 
     def met(self, query: Query) -> bool:
+        """Return whether the line is clear."""
         return query.is_clear(step(query.eye, UP, self.height), self.channel)
 
     def explain(self, query: Query) -> Failure:
+        """Return a `no line of sight` failure."""
         return Failure("no line of sight", "Something is in the way")

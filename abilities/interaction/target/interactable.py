@@ -46,7 +46,7 @@ _TOUCHING = 1.0
 
 
 class Query(NamedTuple):
-    """One user and one target, as this machine has them at one moment."""
+    """A snapshot of one user and one target on this machine, which options, conditions and behaviors are given."""
 
     user: gas.AbilitySystem
     interactable: Interactable
@@ -58,11 +58,15 @@ class Query(NamedTuple):
 
     @property
     def target(self) -> gas.AbilitySystem:
+        """The interactable's actor."""
         return self.interactable.owner
 
     @property
     def distance(self) -> float:
-        """From the anchor to the nearest point between the feet and the eye, so the floor is as near as a shelf."""
+        """Centimetres from the anchor to the nearest point between the user's feet and eye.
+
+        So a target on the floor is as near as one on a shelf.
+        """
         (x, y, z), feet = self.anchor, self.feet
         return math.hypot(x - feet[0], y - feet[1], max(feet[2] - z, 0, z - self.eye[2]))
 
@@ -87,11 +91,11 @@ class Condition:
     """What must hold for an option to be used. The owner and the server both ask, so read only what both know."""
 
     def met(self, query: Query) -> bool:
-        """It is asked at each detection while its target has the focus, so it should be cheap."""
+        """Return whether the condition holds. It is asked at each detection of the focused target, so keep it cheap."""
         raise NotImplementedError
 
     def explain(self, query: Query) -> Failure:
-        """Called only after `met` has said no."""
+        """Return why the option cannot be used. It is called only after `met` has returned False."""
         return Failure("not usable", "Not now")
 
 
@@ -110,9 +114,12 @@ class Option:
     """One thing that can be done with a target. With no `trigger` it acts at once."""
 
     prompt: str
+    """The text that the UI shows."""
     ability: type[Deed] | None = None
+    """The `Deed` that a completed use runs, if any."""
     trigger: Trigger = attrs.field(default=None, converter=_or_press)
     conditions: tuple[Condition, ...] = attrs.field(default=(), converter=_frozen)
+    """All of these must hold for it to be used."""
     priority: int = number(0, -1000, 1000)
     """It orders one target's options, the highest first."""
     runs_on: Runner = one_of("user", Runner)
@@ -120,11 +127,13 @@ class Option:
     name: str = attrs.field(default=attrs.Factory(lambda self: self.prompt, takes_self=True))
     """What a request calls it. It can stay the same while the prompt changes."""
     cooldown: float = number(0, 0, HOUR)
+    """Seconds for which this option alone rests after a use."""
     cycles: int = number(0, 0, 1_000_000)
-    """These two limit this option alone. Those of the target's settings limit all its options together."""
+    """How often this option alone can be used, or 0 for no limit. The target's own limits hold too."""
     slots: int | None = number(None, 1, 64)
+    """How many can use it at once, in place of the target's `slots`."""
     quorum: int | None = number(None, 1, 64)
-    """These two take the place of the target's."""
+    """How many users it takes, in place of the target's `quorum`."""
 
     def __attrs_post_init__(self) -> None:
         check_capacity(self.slots, self.quorum)
@@ -158,25 +167,28 @@ def ranked(options: Iterable[Option], kind: type) -> list[Option]:
 
 
 class Behavior:
-    """What a kind of target does as a request on it runs.
+    """The hooks that a kind of target runs as a use begins, goes on, completes or is cancelled.
 
     One object serves every target of its kind. All but `hold_time` run only on the server.
     """
 
     def hold_time(self, query: Query, option: Option) -> float:
-        """Seconds that the use takes. The client predicts with its own result until it has the server's."""
+        """Return the seconds that the use takes. The client predicts with its own result until it has the server's."""
         return option.trigger.hold_time
 
     def begin(self, query: Query, option: Option) -> bool:
-        """The last of the server's checks. False rejects the request."""
+        """Called as the last of the server's checks. Return False to reject the request."""
         return True
 
     def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
-        """Called on each tick of a hold. Give a reason to cancel it."""
+        """Called on each tick of a hold. Return a reason to cancel it, or None to go on."""
         return None
 
     def complete(self, query: Query, option: Option) -> float:
-        """Called once for a cycle, after its deeds. It gives the seconds of cooldown to start."""
+        """Called once for a cycle, after its deeds.
+
+        Count the completion, and return the seconds of cooldown to start.
+        """
         target = query.interactable
         if not target.present:
             return 0
@@ -184,13 +196,14 @@ class Behavior:
         return target.settings.cooldown
 
     def cancel(self, query: Query, reason: Reason) -> None:
-        """The use was cancelled. `query` is from when it began, since its user or its target may be gone."""
+        """Called when the use is cancelled. `query` is from when it began, since its user or its target may be gone."""
 
 
 class HoldBehavior(Behavior):
-    """Takes as long as the option's trigger, and keeps its user within the target's `drift`."""
+    """The default behavior. A use takes as long as the option's trigger, and its user must stay within the `drift`."""
 
     def hold_tick(self, query: Query, began: Query, fraction: float) -> Reason | None:
+        """Cancel the hold as `interrupted` if the target has a `drift` and the user has moved further than that."""
         drift = query.interactable.settings.drift
         return "interrupted" if drift and math.dist(query.feet, began.feet) > drift else None
 
@@ -199,29 +212,37 @@ class Arbiter:
     """A veto on who may use a target. It belongs to one target, on the server, so it can keep plain state."""
 
     def allows(self, query: Query) -> bool:
-        """Whether the request may begin. `query` has the server's own view of the pawn."""
+        """Return whether the request may begin. `query` has the server's own view of the pawn."""
         return True
 
     def ended(self, query: Query, outcome: Outcome) -> None:
-        """Told once for each request that it allowed."""
+        """Called once for each request that it allowed, when that ends."""
 
 
 class Interactable(gas.AttributeSet):
-    """Give it to a thing of the scene. Every machine can read it, and only the server writes it."""
+    """The attribute set that makes a thing of the scene usable. Subclass it, and list its `options`.
+
+    Every machine can read it, and only the server writes it. A change of state that is not allowed from the present
+    one raises `gas.UsageError`.
+    """
 
     options: ClassVar[Sequence[Option]] = ()
+    """What can be done with it. To compute them, override `options_for` instead."""
     behavior: ClassVar[Behavior | None] = HoldBehavior()
+    """The hooks that run as it is used."""
 
     settings: gas.Replicated[TargetSettings] = gas.Replicated(TargetSettings())
-    """A kind with settings of its own declares this again, with their class."""
+    """Its range, cooldown and other settings. A kind with settings of its own declares this again, with their class."""
     state: gas.Replicated[State] = gas.Replicated("awake")
+    """Its state as a whole, such as `awake`, `active`, `cooldown` or `disabled`."""
     slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)
-    """Who is using it now. It is not saved, because requests are not."""
+    """A slot for each actor that is using it now. It is not saved, because requests are not."""
     cycles = gas.Replicated(0)
     """How many cycles of use have finished, of all its options together."""
     completions = gas.Replicated(0)
-    """Counted by the behavior, which also writes `on`."""
+    """How many uses its behavior has completed."""
     on = gas.Replicated(False)
+    """Whether it is switched on. A `ToggleBehavior` flips this."""
 
     _span: gas.Replicated[UseSpan | None] = gas.Replicated(None, transient=True)
     _news: gas.Replicated[RecentEvents] = gas.Replicated(NO_EVENTS, transient=True)
@@ -252,11 +273,11 @@ class Interactable(gas.AttributeSet):
     # For a kind of target to override
 
     def options_for(self, query: Query) -> Iterable[Option]:
-        """What it offers this user. It is asked on the owner and on the server."""
+        """Return the options that it offers this user. It is asked on the owner and on the server."""
         return self.options
 
     def extend(self, event: gas.Event) -> gas.Event:
-        """The event that starts an option's ability, with whatever the target has to add."""
+        """Return the event that starts an option's ability. Override this to add to it."""
         return event
 
     def used(self) -> None:
@@ -271,7 +292,10 @@ class Interactable(gas.AttributeSet):
 
     @property
     def present(self) -> bool:
-        """False once its actor has despawned or has lost this set, and while it is out of view."""
+        """Whether it is still here.
+
+        It is False once its actor has despawned or lost this set, and while out of view.
+        """
         actor = self.owner
         return actor.alive and actor.in_view and actor.attributes(Interactable) is self
 
@@ -292,46 +316,46 @@ class Interactable(gas.AttributeSet):
 
     @property
     def cycles_left(self) -> int | None:
-        """None if there is no limit."""
+        """How many more times it can be used, or None if there is no limit."""
         limit = self.settings.cycles
         return limit - self.cycles if limit else None
 
     def action(self, name: str) -> Action:
-        """The state, slots, cooldown and cycles of the option of that name."""
+        """Return the state, slots, cooldown and cycles of the option of this name."""
         known = self._option_names()
         if not isinstance(name, str) or (known is not None and name not in known):
             raise gas.UsageError(f"{self.owner.name} has no option {name!r}{suggest(str(name), known or ())}")
         return Action(self._actions, name)
 
     def query(self, user: gas.AbilitySystem, pawn: Pawn) -> Query:
-        """What options, conditions and hooks are given when this user asks from where that pawn is."""
+        """Return the `Query` for this user, asking from where that pawn is."""
         return Query(user, self, pawn.position, pawn.eye, pawn.view, self.anchor)
 
     # Writing, on the server. A move that the table forbids is a `gas.UsageError`.
 
     def pause(self) -> None:
-        """Hold a use where it stands, until `resume`."""
+        """On the server, hold a use at its present progress, until `resume`."""
         self._tracker.ask("paused")
 
     def resume(self) -> None:
-        """Go on after `pause`."""
+        """On the server, let a paused use go on."""
         self._tracker.ask("active" if self.slots else "awake", only_from=("paused",))
 
     def disable(self) -> None:
-        """Cancel any use, and refuse everyone until `wake`."""
+        """On the server, cancel any use, and refuse everyone until `wake`."""
         self._tracker.ask("disabled")
 
     def suppress(self) -> None:
-        """As `disable`, for a target that waits on another. The setting `depends_on` calls it."""
+        """On the server, disable a target that waits on another, until `wake`. The setting `depends_on` calls this."""
         self._tracker.ask("suppressed")
 
     def wake(self) -> None:
-        """End its being disabled or suppressed, or cut its cooldown short."""
+        """On the server, enable it again after `disable` or `suppress`, or cut its cooldown short."""
         self._tracker.ask("awake", only_from=("disabled", "suppressed", "cooldown"))
 
     @cached_property
     def arbiters(self) -> list[Arbiter]:
-        """Append one on the server. A target with two refuses every request."""
+        """The list that holds its `Arbiter`. Append one on the server. A target with two refuses every request."""
         return []
 
     # For the protocol
@@ -359,7 +383,7 @@ class Interactable(gas.AttributeSet):
         return [option.name for option in self.options] if fixed else None
 
     def after_change(self, change: gas.Change[float]) -> None:
-        """It ends the cooldown, so an override must call it."""
+        """End the target's cooldown when its time is up. An override must call this."""
         if change.attribute is Interactable._resting and not change.new and self.state == "cooldown":
             self._tracker.move("awake")
             self._tracker.events.send(TargetEvents.COOLDOWN_COMPLETED)

@@ -21,7 +21,10 @@ def place(
     attributes: Iterable[gas.AttributeSet] = (),
     **more: Any,
 ) -> Thing:
-    """Spawn a box for a level's entry, on the server. Other keywords are those of `Scene.spawn`."""
+    """On the server, spawn an interactable as a box of this size, for a level's entry, and return its thing.
+
+    Other keywords are those of `Scene.spawn`.
+    """
     given: dict[str, Any] = {"name": entry.name, "at": entry.at, "yaw": entry.yaw, "placed": entry, **more}
     scene.part(TargetSetup)
     return scene.spawn(shape=Box(size), attributes=[target, *attributes], **given)

@@ -9,16 +9,17 @@ import gas
 
 @attrs.frozen(kw_only=True)
 class UseSlot:
-    """One of a target's users."""
+    """One user's place at a target that is in use: who it is, with which option, and since when."""
 
     _user: gas.AbilitySystem | None
     option: str
+    """The name of the option in use."""
     _required: tuple[str, ...]
     """The target's `required_tags`."""
     joined: float
-    """When, in the server's time."""
+    """When the user joined, in seconds of the server's time."""
     use_number: int = 0
-    """It tells this use from the target's others."""
+    """A number that tells this use from the target's others."""
     _matched: tuple[str, ...] | None = attrs.field(default=None, init=False, eq=False)
     """Only the server has it, since a field that `__init__` does not take is not sent."""
 
@@ -28,7 +29,7 @@ class UseSlot:
 
     @property
     def user(self) -> gas.AbilitySystem | None:
-        """None on a client that is not told of that actor."""
+        """The actor that is using the target, or None on a client that is not told of that actor."""
         return self._user if self._user is not None and self._user.in_view else None
 
     @property

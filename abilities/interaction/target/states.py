@@ -8,6 +8,7 @@ import gas
 State: TypeAlias = Literal[
     "awake", "attention", "active", "paused", "cooldown", "completed", "disabled", "suppressed"
 ]
+"""The state of a target, or of one of its options."""
 
 # `attention` is kept for a widget to show, so nothing leads to it, and nothing leads out of `completed`.
 # A target that is in use can be disabled or suppressed directly: it must not look usable on the way there.

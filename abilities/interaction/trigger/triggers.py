@@ -14,13 +14,14 @@ ROUNDING = 1e-6
 
 
 class Progress(NamedTuple):
-    """How far one player has come. A trigger keeps what it needs here, with `_replace`."""
+    """How far one player has come with a trigger. A trigger keeps what it needs here, with `_replace`."""
 
     option: str = ""
     length: float = 0
-    """The hold time. A behavior can make it other than the trigger's `seconds`."""
+    """The hold time in seconds. A behavior can make it other than the trigger's `seconds`."""
     phase: Literal["idle", "running", "completed", "cancelled"] = "idle"
     fraction: float = 0
+    """How far along it is, from 0 to 1."""
     elapsed: float = 0
     presses: int = 0
     held: bool = False
@@ -29,54 +30,58 @@ class Progress(NamedTuple):
     """How many gestures have been recognised. Each new one is sent as a request."""
 
     def at(self, fraction: float) -> Progress:
-        """This far along, and completed if that is all the way."""
+        """Return a copy that is this far along, from 0 to 1. At 1 it is completed."""
         if fraction >= 1 - ROUNDING:
             return self._replace(phase="completed", fraction=1)
         return self._replace(phase="running", fraction=fraction)
 
     def cancelled(self) -> Progress:
-        """Given up, which ends the request as `released`."""
+        """Return a copy that is given up, which ends the request as `released`."""
         return self._replace(phase="cancelled", fraction=0)
 
 
 class Trigger:
-    """The owner and the server each run it. `update` and `stop` get only progress that is running."""
+    """The base of the triggers, which turn presses, releases and time into progress towards a use.
+
+    A trigger has no state. The owner and the server each run it. `update` and `stop` get only progress that is
+    running.
+    """
 
     kind: ClassVar[str] = "custom"
-    """For the UI."""
+    """A name for the UI, which a `Prompt` gives as its `trigger`."""
     fed_by: ClassVar[Literal["key", "focus", "cursor"]] = "key"
     """What stands for a press: the use key, the target coming into focus, or the cursor coming to rest on it."""
     gestures: ClassVar[tuple[str, ...]] = ()
-    """With any, it runs only on the owner, and each of its `beats` is one instant request."""
+    """The gestures that it tells apart. With any, it runs only on the owner, and each beat is one instant request."""
 
     @property
     def hold_time(self) -> float:
-        """Seconds that it takes, if time is what it measures."""
+        """The seconds that it takes, or 0 if it does not measure time."""
         return 0
 
     def start(self, progress: Progress) -> Progress:
-        """A press."""
+        """Return the progress after a press."""
         return progress.at(1)
 
     def update(self, progress: Progress, seconds: float) -> Progress:
-        """Time has passed."""
+        """Return the progress after `seconds` have passed."""
         return progress
 
     def stop(self, progress: Progress) -> Progress:
-        """A release."""
+        """Return the progress after a release."""
         return progress
 
 
 @attrs.frozen
 class Press(Trigger):
-    """Completes in the tick of the press."""
+    """A trigger that completes in the tick of the press."""
 
     kind = "press"
 
 
 @attrs.frozen
 class Hold(Trigger):
-    """Completes after `seconds`. An early release cancels it."""
+    """A trigger that completes when the key has been held for `seconds`. An early release cancels it."""
 
     kind = "hold"
     seconds: float = number(1, 0, HOUR)
@@ -100,7 +105,7 @@ class Hold(Trigger):
 
 @attrs.frozen
 class Hover(Hold):
-    """A hold that is fed by the cursor, or the crosshair, resting on the target."""
+    """A trigger that completes when the cursor, or the crosshair, has rested on the target for `seconds`."""
 
     kind = "hover"
     fed_by = "cursor"
@@ -108,7 +113,7 @@ class Hover(Hold):
 
 @attrs.frozen
 class Automatic(Hold):
-    """Starts when its target is in focus and usable, and runs with no input."""
+    """A trigger that needs no input. It starts when its target is in focus and usable, and takes `seconds`."""
 
     kind = "automatic"
     fed_by = "focus"
@@ -119,12 +124,13 @@ class Automatic(Hold):
 
 @attrs.frozen
 class Mash(Trigger):
-    """Each press adds progress, which drains away between presses."""
+    """A trigger that fills with each press, and drains between presses. It is cancelled when it drains to 0."""
 
     kind = "mash"
     gain: float = number(0.2, 0, 1, above=True)
+    """The share of the whole that each press adds."""
     decay: float = number(0.3, 0.01, 100)
-    """For each second. It cannot be 0, or a player who gave up would keep the slot."""
+    """The share that drains each second. It cannot be 0, or a player who gave up would keep the slot."""
 
     def start(self, progress: Progress) -> Progress:
         return progress.at(progress.fraction + self.gain)
@@ -136,7 +142,7 @@ class Mash(Trigger):
 
 @attrs.frozen
 class CountedMash(Trigger):
-    """So many presses, each within `window` seconds of the one before."""
+    """A trigger that completes after so many `presses`, each within `window` seconds of the one before."""
 
     kind = "mash"
     presses: int = number(5, 1, 1000)
@@ -155,11 +161,12 @@ class CountedMash(Trigger):
 
 @attrs.frozen
 class Gestures(Trigger):
-    """Tells a tap, a hold and a double tap apart. A hold is sent again every `repeat` seconds."""
+    """A trigger that tells a tap, a hold and a double tap apart. A hold is sent again every `repeat` seconds."""
 
     kind = "gestures"
     gestures = ("tap", "hold", "double tap")
     hold_after: float = number(0.3, 0, 5, above=True)
+    """The seconds after which a press counts as a hold."""
     window: float = number(0.2, 0, 5, above=True)
     """How soon after a release the second press of a double tap must come."""
     repeat: float = number(0.25, 0.05, 5)

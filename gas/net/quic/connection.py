@@ -79,23 +79,27 @@ class Connection:
 
     @property
     def reconnecting(self) -> bool:
+        """Whether the connection was lost, and is being made again. The world stays meanwhile."""
         return self.client.reconnecting
 
     @property
     def joined(self) -> bool:
+        """Whether the client has the server's state, and is still connected."""
         return self.client.joined
 
     @property
     def left(self) -> str | None:
+        """Why the connection ended, or None until it has."""
         return self.client.left
 
     @property
     def world(self) -> World:
+        """The client's world."""
         return self.client.world
 
     @property
     def actor(self) -> AbilitySystem:
-        """The first actor that this player owns."""
+        """The first actor that this player owns. Reading it raises `UsageError` if there is none."""
         if not self.client.actors:
             why = self.left or ("the server spawned none" if self.joined else "the player has not joined yet")
             raise UsageError(f"{self.client.name} has no actor: {why}")
@@ -130,7 +134,7 @@ class Connection:
                 self.close(client.left or str(channel.closed))
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
-        """Poll and sleep for this long, or until something holds or the connection ends."""
+        """Poll and sleep for this many seconds, or until `until()` is true or the connection ends."""
         end = self._now() + seconds
         self.poll()
         while self._open and not until() and (now := self._now()) < end:
@@ -143,7 +147,7 @@ class Connection:
         return self._or_raise()
 
     async def play(self, until: Callable[[], object] = lambda: False) -> str | None:
-        """Poll from asyncio until something holds, or the connection ends. Then it gives the reason."""
+        """Poll from asyncio until `until()` is true or the connection ends. Return why it ended, or None."""
         self.poll()
         while self._open and not until():
             await asyncio.sleep(self._ticker.until_next(self._now()))
@@ -151,6 +155,10 @@ class Connection:
         return self.left
 
     def close(self, reason: str = "left") -> None:
+        """Leave the game: tell the server, despawn the client's actors and call `on_disconnect`.
+
+        It is safe to repeat.
+        """
         if self._open:
             self._open = False
             self._channel.close(reason)
@@ -162,6 +170,7 @@ class Connection:
                 self._on_disconnect(str(self.left))
 
     def __enter__(self) -> Self:
+        """Wait until the player has joined, as `join` does, and `close` at the end of the `with` block."""
         return self.join()
 
     def __exit__(self, *exception: object) -> None:

@@ -76,7 +76,7 @@ def _own_identity(state: StateFile | None) -> Identity:
 
 
 class Host:
-    """Serves a game over QUIC. Call `poll` from a game's own loop, or `run`.
+    """A server on a real UDP socket, which serves a game over QUIC. Call `poll` from a game's own loop, or `run`.
 
     It listens on loopback unless `address` says otherwise, and on a free port unless given one. It makes
     its own certificate and token unless given them; the token "" lets anyone in. `rtt`, `jitter` and `loss`
@@ -112,6 +112,7 @@ class Host:
         self._timeout = checked_timeout(timeout)
         self._configuration = configure_server(identity.certificate, identity.key)
         self.server = game if isinstance(game, Server) else Server(game, seed=secrets.randbits(63))
+        """The `Server` that it drives."""
         if state is not None:
             state.keep(self.server)
         self._tick_times: deque[float] = deque(maxlen=10 * self.server.tick_rate)
@@ -124,6 +125,7 @@ class Host:
         self.invitation = Invitation(
             socket.gethostname() if everywhere else bound, port, identity.fingerprint, token
         )
+        """What to give players, so that they can join."""
         self._max_players = max_players
         self._remotes: list[_Remote] = []
         self._routes: dict[bytes, Channel] = {}
@@ -156,7 +158,7 @@ class Host:
             self._busy = 0.0
 
     def run(self, seconds: float = math.inf, until: Callable[[], object] = lambda: False) -> None:
-        """Poll and sleep, for this long or until something holds."""
+        """Poll and sleep for this many seconds, or until `until()` is true."""
         end = self._now() + seconds
         while not until() and (now := self._now()) < end:
             # Input is only read at a tick, so waking for each packet would buy nothing.
@@ -164,7 +166,7 @@ class Host:
             self.poll()
 
     def close(self, reason: str = "the server has stopped") -> None:
-        """Tell every player why, and free the port."""
+        """Stop serving: tell every player the reason, and free the port."""
         if self._open:
             self._open = False
             for remote in self._remotes:
@@ -176,6 +178,7 @@ class Host:
                 away.disconnect(reason)
 
     def __enter__(self) -> Self:
+        """Return the host, and `close` it at the end of the `with` block."""
         return self
 
     def __exit__(self, *exception: object) -> None:

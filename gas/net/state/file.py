@@ -29,7 +29,7 @@ class StateFile:
 
     @property
     def names(self) -> list[str]:
-        """Those of the players who have been saved, sorted."""
+        """The names of the players who have been saved, sorted."""
         return sorted(player.name for player in self._store.players.values())
 
     def keep(self, server: Server) -> None:
@@ -61,6 +61,7 @@ class StateFile:
                 self._store.close()
 
     def __enter__(self) -> Self:
+        """Return the state file, and `close` it at the end of the `with` block."""
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -28,7 +28,7 @@ def load_map(
     unit: float | None = None,
     tick_rate: int = 60,
 ) -> Map:
-    """Read a `.tmx` or `.tmj` file. A mistake is a `FileError` with its line, or its layer and object.
+    """Read a Tiled `.tmx` or `.tmj` file as a `Map`. A mistake is a `FileError` with its line, or its layer and object.
 
     `uses` hold the effects and `placeable`s that it names: those themselves, catalogs, modules or mappings.
     `unit` is how many pixels make one unit of the map. By default that is a tile's width.

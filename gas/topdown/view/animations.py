@@ -33,7 +33,10 @@ class _Running:
 
 
 class Animations:
-    """A place is a point, or an actor. Numbers and sparks stay where a walker was, and the others follow it."""
+    """Short visual effects that play out by themselves. A cue handler starts one on `window.animations`.
+
+    A place is a point or an actor. Numbers and sparks stay where a walker was, and the others follow it.
+    """
 
     def __init__(self, canvas: Canvas, camera: Camera) -> None:
         self._canvas, self._camera = canvas, camera
@@ -43,11 +46,11 @@ class Animations:
         """Numbers that come together go different ways, so that each can be read."""
 
     def start(self, seconds: float, draw: Callable[[float], object]) -> None:
-        """Call `draw` at each frame for this long, with the share of the time that has passed."""
+        """Start an animation of your own. `draw` gets the share of `seconds` that has passed, at each frame."""
         self._running.append(_Running(seconds, draw))
 
     def number(self, at: Place, text: str, colour: Colour) -> None:
-        """It floats up and fades."""
+        """Show a damage number, or any text, that floats up and fades."""
         (x, y), grain, drift = _following(at)(), self._camera.span * _GRAIN, next(self._drifts)
 
         def draw(share: float) -> None:
@@ -58,6 +61,7 @@ class Animations:
         self.start(0.9, draw)
 
     def sparks(self, at: Place, colour: Colour) -> None:
+        """Show a burst of sparks, as for a hit."""
         origin, grain, roll = _following(at)(), self._camera.span * _GRAIN, self._random.uniform
         ways = [Vector2(roll(0.4, 1.2) * grain, 0).rotate(roll(0, 360)) for _ in range(10)]
 
@@ -69,7 +73,7 @@ class Animations:
         self.start(0.4, draw)
 
     def ring(self, at: Place, radius: float, colour: Colour) -> None:
-        """It spreads to the radius and fades."""
+        """Show a ring that spreads to the radius and fades."""
         centre = _following(at)
 
         def draw(share: float) -> None:
@@ -80,7 +84,7 @@ class Animations:
         self.start(0.45, draw)
 
     def swing(self, at: Place, towards: Place, cone: Cone, colour: Colour) -> None:
-        """A blade's arc, as long and as wide as the cone."""
+        """Show a blade's arc towards a place, as long and as wide as the cone."""
         centre = _following(at)
         way = tuple(Vector2(_following(towards)()) - centre())
 
@@ -94,7 +98,7 @@ class Animations:
         self.start(0.25, draw)
 
     def trail(self, actor: AbilitySystem, width: float, colour: Colour) -> None:
-        """A streak from where the actor is now to wherever it goes in the next moment."""
+        """Show a streak from where the actor is now to wherever it goes in the next 0.4 s."""
         centre = _following(actor)
         origin = Vector2(centre())
 

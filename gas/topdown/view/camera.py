@@ -16,11 +16,15 @@ _FILLED, _SLACK = 0.7, 0.45
 
 
 class Camera:
+    """A window's view of the map, which follows the player and converts between the map's units and pixels."""
+
     def __init__(self, span: float, size: tuple[int, int]) -> None:
         self.span = span
-        """How much of the map the window shows from top to bottom."""
+        """How much of the map the window shows from top to bottom. Set it to zoom."""
         self.size = size
+        """The window's width and height in pixels."""
         self.centre: Point = (0.0, 0.0)
+        """The point of the map at the middle of the window."""
 
     @property
     def scale(self) -> float:
@@ -41,9 +45,11 @@ class Camera:
         self.centre = (x, y)
 
     def to_screen(self, point: Sequence[float]) -> Vector2:
+        """Return the pixel at which a point of the map is drawn."""
         return self.origin + Vector2(point) * self.scale
 
     def to_map(self, pixel: Sequence[float]) -> Point:
+        """Return the point of the map that is under a pixel."""
         x, y = (Vector2(pixel) - self.origin) / self.scale
         return (x, y)
 

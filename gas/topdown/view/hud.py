@@ -25,11 +25,16 @@ _GOLD = "#ffd166"
 
 
 class Hud:
+    """Draws widgets at fixed places in the window, as `window.hud`. Each call draws one, for this frame only."""
+
     def __init__(self, canvas: Canvas, keys: Mapping[str, str], icons: Mapping[str, Surface]) -> None:
         self._canvas, self._keys, self._icons = canvas, keys, icons
 
     def abilities(self, actor: AbilitySystem) -> None:
-        """A slot for each grant whose input has a key, in the order of the keys. One that cannot start is dim."""
+        """Draw a slot for each grant whose input has a key, with its cooldown and charges.
+
+        One that cannot start is dim.
+        """
         key_of = {input: key for key, input in reversed(list(self._keys.items()))}
         inputs, grants = dict.fromkeys(self._keys.values()), actor.grants()
         bound = [(key_of[input], it) for input in inputs for it in grants if it.input == input]
@@ -48,12 +53,13 @@ class Hud:
             pixels.write(surface, ability.name, 18, midtop=box.move(0, 6).midbottom)
 
     def health(self, value: float, most: float, colour: Colour = "#4fc46a") -> None:
+        """Draw a health bar with its numbers, above the ability slots."""
         (box,) = self._row(1, _WIDTH, 0, 100, height=18)
         pixels.bar(self._canvas.surface, box, value / most if most else 0, colour)
         pixels.write(self._canvas.surface, f"{math.ceil(value)} / {math.ceil(most)}", 20, center=box.center)
 
     def effects(self, effects: Iterable[ActiveEffect]) -> None:
-        """An icon for each, which darkens as it runs out, with its seconds and its stacks."""
+        """Draw an icon for each effect, with its seconds and its stacks. It darkens as the effect runs out."""
         shown, surface = list(effects), self._canvas.surface
         for active, box in zip(shown, self._row(len(shown), _BADGE, _BADGE_GAP, 130), strict=True):
             self._icon(active.effect.name, box, _share_left(active), _DIM, is_dim=active.inhibited)
@@ -63,20 +69,21 @@ class Hud:
                 pixels.write(surface, str(active.stacks), 18, bottomright=box.move(4, 2).bottomright)
 
     def cast_bar(self, effect: ActiveEffect, colour: Colour = _GOLD) -> None:
-        """The name of a channel's effect, on a bar that empties with it."""
+        """Draw a bar with an effect's name, which empties as the effect runs out, as for a channel."""
         (box,) = self._row(1, _WIDTH * 2 // 3, 0, 200, height=16)
         pixels.bar(self._canvas.surface, box, _share_left(effect), colour)
         pixels.write(self._canvas.surface, effect.effect.name.capitalize(), 20, center=box.center)
 
     def goal(self, title: str, detail: str = "") -> None:
+        """Draw the player's objective at the top of the window."""
         self._card(title, 30, _GOLD, detail, 12)
 
     def notice(self, title: str, detail: str = "", colour: Colour = PAPER) -> None:
-        """Large, above the middle of the window."""
+        """Draw a large message above the middle of the window."""
         self._card(title, 54, colour, detail, self._canvas.surface.get_height() // 5)
 
     def hints(self, *lines: str) -> None:
-        """Small, in the bottom left corner."""
+        """Draw small lines of text in the bottom left corner."""
         surface = self._canvas.surface
         for number, line in enumerate(reversed(lines)):
             pixels.write(surface, line, 20, _DIM, bottomleft=(10, surface.get_height() - 10 - 20 * number))

@@ -43,7 +43,7 @@ _SYMBOLS: dict[str, Sequence[Sequence[Point]]] = {
 
 
 def icon(symbol: str, colour: Colour) -> Surface:
-    """A square of this colour, with one of: arrows, blade, cross, eye, flame, star, swap."""
+    """Return a square icon of this colour, with one of the symbols: arrows, blade, cross, eye, flame, star, swap."""
     check_choice("an icon's symbol", symbol, tuple(_SYMBOLS))
     image = _tile(colour)
     for corners in _SYMBOLS[symbol]:

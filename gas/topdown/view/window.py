@@ -35,7 +35,9 @@ _UNSEEN_DRIVERS = ("offscreen", "dummy")
 
 
 class Window:
-    """It calls `draw` with the player's actor at each frame. Making one opens nothing: a `with` block does.
+    """A pygame window for a top-down game. It takes input, and calls `draw` with the player's actor at each frame.
+
+    Making one opens nothing: a `with` block does.
 
     `keys` gives the input that each key presses, and `icons` the picture of an ability or an effect, by its name.
     `span` is how much of the map it shows from top to bottom.
@@ -67,6 +69,7 @@ class Window:
         """Seconds by which the animations have yet to be moved on."""
 
     def __enter__(self) -> Self:
+        """Open the window until the end of the `with` block. Raise `UsageError` if there is no display."""
         try:
             pygame.display.init()
             if pygame.display.get_driver() in _UNSEEN_DRIVERS and "SDL_VIDEODRIVER" not in os.environ:
@@ -104,7 +107,7 @@ class Window:
                 return
 
     def frame(self, session: PlaySession, seconds: float) -> None:
-        """Take the input and draw once, for a loop of your own."""
+        """Take the input and draw once, for a loop of your own. `seconds` is the time since the last frame."""
         me, events = session.me, pygame.event.get()
         if me is None:
             raise UsageError("a window needs a session in which somebody plays; give `open_session` a name")
@@ -134,7 +137,10 @@ class Window:
         zones: Mapping[str, Colour] | None = None,
         tile: float | None = None,
     ) -> None:
-        """`zones` has a colour for each name, and `tile` is the side of a flagstone."""
+        """Draw the map's floor, walls and zones. Call it from the window's `draw` function.
+
+        `zones` has a colour for each zone's name, and `tile` is the side of a flagstone in the map's units.
+        """
         style = Style(floor, wall, dict(zones or {}), self.camera.span / 20 if tile is None else tile)
         self._in_frame()[1].draw(self.canvas.surface, self.camera, style)
 
@@ -147,10 +153,12 @@ class Window:
             draw_fog(self.canvas.surface, self.camera, _eyes(session.me), rules.radius, walls_in, dark)
 
     def draw_animations(self) -> None:
+        """Draw the running animations, and move them on. Call it from the window's `draw` function."""
         seconds, self._unanimated = self._unanimated, 0
         self.animations._draw(seconds)
 
     def save_picture(self, path: str | PathLike[str]) -> None:
+        """Write the last frame to an image file, such as a PNG. Raise `FileError` if it cannot be written."""
         try:
             pygame.image.save(self.canvas.surface, path)
         except (pygame.error, OSError) as error:
