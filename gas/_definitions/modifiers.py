@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Modifier:
-    """One change that an effect makes to one attribute: `Modifier(Vitals.health, "add", -10)`.
+    """One change that an effect makes to one attribute.
 
     It counts only if the source satisfied `source_tags` when the spec was made, and while the target
     satisfies `target_tags`.
