@@ -7,7 +7,7 @@ import pytest
 
 import gas
 
-PAGE = Path(__file__).parents[2] / "docs" / "network-policies.md"
+PAGE = Path(__file__).parents[2] / "docs" / "multiplayer" / "network-policies.md"
 NETS = ("predicted", "server_initiated", "server", "local")
 SECURITIES = ("client_or_server", "server_only_execution", "server_only_termination", "server_only")
 MACHINES = {

@@ -8,8 +8,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "examples" / "pitfalls"
-PAGE = (ROOT / "docs" / "pitfalls.md").read_text("utf-8")
-ROWS = re.findall(r"^\| \[(.+?)\]\(\.\./examples/pitfalls/(\w+)\.py\) \|(.*)\|$", PAGE, re.MULTILINE)
+PAGE = (ROOT / "docs" / "testing" / "pitfalls.md").read_text("utf-8")
+ROWS = re.findall(r"^\| \[(.+?)\]\(\.\./\.\./examples/pitfalls/(\w+)\.py\) \|(.*)\|$", PAGE, re.MULTILINE)
 
 
 def scenario(name):

@@ -75,7 +75,7 @@ def public_modules():
 
 @functools.cache
 def words_of_the_manual():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     return {word for page in pages for word in re.findall(r"\w+", page.read_text(encoding="utf-8"))}
 
 

@@ -193,7 +193,7 @@ def test_any_name_can_be_drawn(table, name):
 
 def test_the_manuals_small_game_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    page = (Path(__file__).parents[2] / "docs/topdown-window.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/topdown/topdown-window.md").read_text("utf-8")
     (tmp_path / "field.py").write_text(page.split('title="field.py"')[1].split("```")[0], "utf-8")
     options = ["--seconds", "0.1", "--screenshot", "a.png"]
     subprocess.run([sys.executable, "field.py", *options], cwd=tmp_path, check=True)

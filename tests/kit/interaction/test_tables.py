@@ -25,7 +25,7 @@ from abilities.interaction.focus.choice import Candidate, choose
 from abilities.interaction.request.buckets import Bucket
 from abilities.interaction.target.states import TRANSITIONS, diagram
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[3] / "docs" / "shooter"
 
 
 def test_the_states_and_their_moves():
