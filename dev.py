@@ -3,6 +3,7 @@
 python dev.py demo     run a scenario and print its timeline
 python dev.py test     run the tests on every core (further arguments go to pytest)
 python dev.py check    run ruff, strict mypy (also as Windows) and the import rules
+python dev.py docs     build the manual as a site in build/manual/site; a broken link fails it
 python dev.py bench    measure speed and memory (further arguments choose rows)
 python dev.py wheel    install from a wheel and from git into empty environments, and use gas there
 python dev.py oldest   run the tests with each dependency at its lower bound
@@ -38,6 +39,7 @@ CHORES = {
         ["-m", "mypy", "--platform=win32", "--cache-dir=.mypy_cache/win32"],
         ["-c", "from importlinter.cli import lint_imports_command as lint; lint()"],
     ],
+    "docs": [["-m", "docs._site"]],
     "bench": [["-m", "benchmarks"]],
     "wheel": [[*TEST, "tests/release/installing.py"]],
     "oldest": [TEST],
@@ -86,7 +88,8 @@ def lock(arguments: list[str]) -> int:
     """pip can lock only for the Python and the system that it runs on, and uv for all of them."""
     tools = Environment(ROOT / "build" / "lock")
     tools.install("uv")
-    options = ["--universal", "--python-version=3.11", "--all-extras", "--group=dev", "--overrides=-"]
+    wanted = ["--all-extras", "--group=dev", "--group=docs"]
+    options = ["--universal", "--python-version=3.11", *wanted, "--overrides=-"]
     output = ["--quiet", "--no-annotate", "--custom-compile-command=python dev.py lock", "-o", LOCK.name]
     return tools.run(["-m", "uv", "pip", "compile", PROJECT.name, *options, *output, *arguments], OVERRIDE)
 

@@ -16,9 +16,12 @@ from pathlib import Path
 import pytest
 
 import gas
+from docs._site.pages import navigation
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+CONTENTS = navigation((DOCS / "index.md").read_text(encoding="utf-8"))
 BLOCK = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -81,6 +84,13 @@ def test_the_links_of_a_page_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_contents_list_every_page_once():
+    listed = [DOCS / address for section in CONTENTS.values() for address in section.values()]
+    assert DOCS / "start" / "tutorial.md" in listed
+    assert sorted([ROOT / "README.md", DOCS / "index.md", *listed]) == sorted(PAGES)
+
+
+def test_the_readme_links_every_section():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    anchors = [heading.lower().replace(" ", "-") for heading in CONTENTS]
+    assert re.findall(r"\(docs/index\.md#(.+?)\)", readme) == anchors

@@ -20,9 +20,8 @@ def test_the_lock_holds_exact_versions_and_no_address_or_path():
 
 def test_the_lock_is_in_line_with_the_project():
     pins = [(it.name, next(iter(it.specifier)).version) for it in map(Requirement, LOCKED)]
-    for wanted in map(
-        Requirement, [*NEEDED, *FILE["build-system"]["requires"], *FILE["dependency-groups"]["dev"]]
-    ):
+    tools = [each for group in FILE["dependency-groups"].values() for each in group]
+    for wanted in map(Requirement, [*NEEDED, *FILE["build-system"]["requires"], *tools]):
         versions = [version for name, version in pins if name == canonicalize_name(wanted.name)]
         if not versions or not all(version in wanted.specifier for version in versions):
             pytest.fail(f"the lock does not meet {wanted}; run: python dev.py lock")
