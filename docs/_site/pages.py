@@ -28,8 +28,10 @@ def site_pages(root: Path) -> dict[str, str]:
     pages = {}
     while paths:
         path = paths.pop()
-        if address_of(path) not in pages:
-            text, linked = relink(as_markdown(root, path), root, path)
+        if not path.endswith(".md"):
+            pages[address_of(path)] = listing(root, path)
+        elif address_of(path) not in pages:
+            text, linked = relink((root / path).read_text(encoding="utf-8"), root, path)
             pages[address_of(path)] = DIAGRAM.sub(draw, TABLE_ROW.sub(unescape_bars, text))
             paths += linked
     return pages
@@ -42,10 +44,9 @@ def address_of(path: str) -> str:
     return f"repository/{path.removesuffix('.md')}.md"
 
 
-def as_markdown(root: Path, path: str) -> str:
+def listing(root: Path, path: str) -> str:
+    """A page that shows a file's text, or the names of a folder's files."""
     file = root / path
-    if file.suffix == ".md":
-        return file.read_text(encoding="utf-8")
     if file.is_dir():
         inside = (it for it in file.rglob("*") if it.is_file() and it.suffix != ".pyc")
         language, text = "text", "\n".join(sorted(it.relative_to(file).as_posix() for it in inside))
@@ -78,7 +79,7 @@ def unescape_bars(row: re.Match[str]) -> str:
 
 def draw(diagram: re.Match[str]) -> str:
     """Drawn now, so that a bad diagram fails the build, and a reader's browser fetches no script."""
-    import mermaidx
+    import mermaidx  # type: ignore[import-untyped]
 
     svg = base64.b64encode(mermaidx.render(diagram[1]).svg().encode()).decode()
     return f'<img alt="A diagram" src="data:image/svg+xml;base64,{svg}">'

@@ -1,4 +1,4 @@
-"""mkdocstrings reads the source without running it. This extension imports the public names, and adds what that misses."""
+"""mkdocstrings reads the source without running it. This imports the public names, and adds what that misses."""
 
 import importlib
 import inspect
