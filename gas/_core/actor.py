@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypeVar, TypeVarTuple
 
 import attrs
 
@@ -17,6 +17,7 @@ from gas._core.runtime import Runtime
 from gas._core.snapshot import Audience, State
 
 if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
     from gas._core.abilities.container import Abilities
     from gas._core.attributes.values import AttributeValues
     from gas._core.effects.active import EffectInstance
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from gas._core.observers import Verb
     from gas._core.system import AbilitySystem
     from gas._core.tags import TagCounts
+    from gas._definitions.attributes import AttributeSet
 
 
 T = TypeVar("T")
@@ -34,6 +36,21 @@ _DELIVERS = frozenset(
     ["activate", "add_tag", "cooldown", "despawn", "give", "remove", "revoke", "send_event", "spawn", "write"]
 )
 """The calls, besides applying and holding effects, after which a save does not give an ability's cost back."""
+
+
+class OwningPlayer(Protocol):
+    """What the core asks of the `gas.net.Player` who owns an actor."""
+
+    id: str
+
+    def spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]],
+        abilities: Iterable[type[Ability]],
+        *,
+        replication: Replication,
+    ) -> AbilitySystem: ...
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
@@ -57,7 +74,8 @@ class Actor:
     """False on a client that the server has stopped telling of it."""
     serial: int = 0
     """Only ever grows. It gives effects their age, and grants their generation."""
-    player_id: str = ""
+    player: OwningPlayer | None = None
+    """Only the server knows it."""
     life_span: Timer | None = None
     rejections: Listeners | None = None
     drops: Listeners | None = None
@@ -77,6 +95,10 @@ class Actor:
 
     def __repr__(self) -> str:
         return f"<Actor {self.name!r}>"
+
+    @property
+    def player_id(self) -> str:
+        return "" if self.player is None else self.player.id
 
     @property
     def is_local(self) -> bool:

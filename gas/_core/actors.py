@@ -9,7 +9,7 @@ from typing import get_args
 from gas._base.errors import UsageError, check_choice
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.container import Abilities, check_ability
-from gas._core.actor import Actor, Replication
+from gas._core.actor import Actor, OwningPlayer, Replication
 from gas._core.attributes.values import AttributeValues
 from gas._core.cues.player import CuePlayer
 from gas._core.effects.container import ActiveEffects
@@ -56,7 +56,7 @@ class Actors(dict[int, Actor]):
         abilities: Iterable[type[Ability]],
         replication: Replication,
         peer: Peer | None = None,
-        player_id: str = "",
+        player: OwningPlayer | None = None,
     ) -> AbilitySystem:
         """A passive that starts again after a load gets what it spawned before."""
         runtime, retraced = self._runtime, self._runtime.retraced_spawns
@@ -70,7 +70,7 @@ class Actors(dict[int, Actor]):
             else:
                 spawned._actor.attributes.take_plain_state(attributes)
         else:
-            spawned = self._spawn(name, attributes, abilities, replication, peer, player_id).front
+            spawned = self._spawn(name, attributes, abilities, replication, peer, player).front
         if run is not None and run.began == run.clock.elapsed:
             run.body.spawned += (spawned,)
         return spawned
@@ -82,7 +82,7 @@ class Actors(dict[int, Actor]):
         abilities: Iterable[type[Ability]],
         replication: Replication,
         peer: Peer | None,
-        player_id: str,
+        player: OwningPlayer | None,
     ) -> Actor:
         if not isinstance(name, str) or not name or not name.isprintable():
             raise UsageError(f"an actor's name is a string of printable characters, not {name!r}")
@@ -90,7 +90,7 @@ class Actors(dict[int, Actor]):
         if not isinstance(attributes, Iterable) or not isinstance(abilities, Iterable):
             raise UsageError("`attributes` and `abilities` are lists, even of one")
         actor = self.create(self.choose_id(name), name, replication, peer)
-        actor.player_id = player_id
+        actor.player = player
         actor.attributes.add(attributes)
         grants = [actor.abilities.obtain(check_ability(it), None) for it in dict.fromkeys(abilities)]
         for grant in grants:

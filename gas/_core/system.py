@@ -642,6 +642,22 @@ class AbilitySystem:
         self._runtime.settle()
         return DONE
 
+    def spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]] = (),
+        abilities: Iterable[type[Ability]] = (),
+        *,
+        replication: Replication | None = None,
+    ) -> AbilitySystem:
+        """On the authority, make another actor for this one's player, such as a pet.
+
+        The player predicts it, is stored with it, and takes it along on leaving. If no player owns this actor,
+        none owns the new one. By default it has this one's `replication`.
+        """
+        spawner = self._actor.player or self.world
+        return spawner.spawn(name, attributes, abilities, replication=replication or self.replication)
+
     def save(self, only: Iterable[object] | None = None) -> bytes:
         """Bases, fields, active effects, loose tags and grants, as versioned bytes.
 

@@ -102,7 +102,7 @@ class Player:
         if not self.name or self.left is not None:
             raise UsageError("only a player who is in the game can own an actor")
         actors, timeline = self._runtime.actors, self._real._timeline
-        actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline, self._real.id)
+        actor = actors.spawn(name or self.name, attributes, abilities, replication, timeline, self._real)
         if self._hosted is not None and actor not in self._hosted:
             self._hosted.append(actor)
         self._runtime.settle()

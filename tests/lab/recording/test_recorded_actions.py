@@ -252,6 +252,7 @@ def test_every_public_method_of_an_actor_is_recorded_or_only_reads():
     reads |= {"tag_count", "is_active", "cooldown", "charges", "save", "attributes"}
     reads |= {"cooldown_progress", "pressed_abilities", "grants"}
     reads |= {"update"}  # it is recorded as the `set` that it makes
+    reads |= {"spawn"}  # and this as the `spawn` of its player or its world
     public = {
         name for name, it in vars(gas.AbilitySystem).items() if inspect.isfunction(it) and name[0] != "_"
     }
