@@ -333,6 +333,14 @@ def test_an_ability_with_no_source_is_checked_too():
     assert [(it.kind, it.line) for it in findings_of(namespace["Typed"])] == [("lost_commit", 4)]
 
 
+@pytest.mark.parametrize("host", [None, "alice"])
+def test_with_no_source_a_line_that_both_sides_run_is_not_taken_for_two(host):
+    namespace = {"gas": gas, "Fireball": Fireball}
+    source = "class Typed(Fireball):\n  async def activate(self):\n    self.commit()\n    if self.is_authority: pass"
+    exec(compile(source, "<stdin>", "exec"), namespace)
+    assert list(findings_of(namespace["Typed"], host=host)) == []
+
+
 def test_machines_that_disagree_are_found_once_the_network_is_quiet(lab):
     @gas.calculation(gas.FromAttribute(Vitals.mana, of="target"))
     def impure(inputs):

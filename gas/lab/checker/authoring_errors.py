@@ -72,6 +72,8 @@ def _doubled_on_host(owner: Run, server: Run) -> Iterator[Finding]:
         for other in server.calls:
             if other.signature != call.signature or not (owner is server or other.waits == call.waits):
                 continue
+            if other.sites == call.sites:  # with no source to read, one line can pass for both branches
+                continue
             if unreachable(other.sites, CLIENT) and not unreachable(call.sites + other.sites, HOST):
                 message = (
                     f"{describe_call(owner, call)} once for the owner and once for the authority (lines "
