@@ -96,10 +96,7 @@ class Visibility:
     server_only: tuple[Member[Any] | Effect | Tag, ...] = attrs.field(default=(), converter=_secrets)
     """The attributes, fields, sets, effects and tags (with their children) that no client is told."""
     rule: Callable[[AbilitySystem, AbilitySystem], object] | None = None
-    """A further test, `rule(viewer, actor)`, such as line of sight. It must pass for one of the viewer's team.
-
-    It is asked at every tick, for each pair that the other rules allow.
-    """
+    """Whether one of the viewer's team can see an actor that the other rules allow. It is asked at every tick."""
 
     def __attrs_post_init__(self) -> None:
         if self.radius is not None and finite("a radius", self.radius, DefinitionError) <= 0:

@@ -119,9 +119,7 @@ class MapSpace:
 
 
 def line_of_sight(viewer: AbilitySystem, actor: AbilitySystem) -> bool:
-    """Return whether the viewer sees the actor's centre, or one of its two sides, past the map's walls.
-
-    Pass it as the `rule` of a `gas.Visibility`.
+    """A `rule` for `gas.Visibility`: whether no wall hides the actor's centre, or one of its two sides.
 
     An actor that is nowhere is always seen.
     """
