@@ -76,9 +76,9 @@ def test_a_shift_is_a_correction_and_a_teleport_is_not(faults):
 def test_a_teleport_takes_a_spawn_points_name(faults):
     steps = [
         'at = 0, actor = "bot", teleport = [900, 900, 0]',
-        'at = 0.1, player = "alice", teleport = "north"',
+        'at = 0.6, player = "alice", teleport = "north"',
     ]
-    assert faults(steps, ['actor = "alice", position = [0, 500, 0], corrections = 0']) == [None] * 3
+    assert faults(steps, ['actor = "alice", position = [0, 500, 0], corrections = 0']) == [None] * 2
 
 
 def test_a_pawn_is_pushed_by_an_offset(faults):

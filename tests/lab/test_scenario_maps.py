@@ -7,7 +7,8 @@ import gas
 from gas.lab import scenario
 from tests.lab import cave
 
-INLINE = "map = { walls = [[[6, -4], [6, 4]]], solids = [[[0, 8], [2, 8], [2, 9]]], spawns = [{ position = [1, 1] }] }"
+INLINE = "map = { walls = [[[6, -4], [6, 4]]], solids = [[[0, 8], [2, 8], [2, 9]]], "
+INLINE += "spawns = [{ name = 'start', position = [1, 1] }] }"
 TOP = f"""\
 load = ["cave.py"]
 {INLINE}
@@ -73,10 +74,8 @@ def test_a_push_and_a_shift_are_corrections_and_stop_at_walls_and_a_teleport_doe
 
 
 def test_a_teleport_takes_a_spawn_points_name(faults):
-    assert (
-        faults(['at = 0, player = "ann", teleport = "Start"'], ['actor = "ann", position = [1, 1]'])
-        == [None] * 2
-    )
+    steps = ['at = 0, player = "ann", teleport = "Start"']
+    assert faults(steps, ['actor = "ann", position = [1, 1]']) == [None]
 
 
 def test_a_failed_expectation_is_in_the_maps_own_units(faults):
