@@ -193,8 +193,14 @@ def test_any_name_can_be_drawn(table, name):
 
 def test_the_manuals_small_game_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    page = (Path(__file__).parents[2] / "docs/topdown-window.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/topdown/topdown-window.md").read_text("utf-8")
     (tmp_path / "field.py").write_text(page.split('title="field.py"')[1].split("```")[0], "utf-8")
     options = ["--seconds", "0.1", "--screenshot", "a.png"]
     subprocess.run([sys.executable, "field.py", *options], cwd=tmp_path, check=True)
     assert pygame.image.load(tmp_path / "a.png").get_at((640, 360)) == pygame.Color("skyblue")
+
+
+def test_a_line_and_a_bar_need_no_width(table):
+    canvas, blank = table.window.canvas, table.show()
+    assert table.show(lambda: canvas.line((0, 0), (2, 2), "white")) != blank
+    assert table.show(lambda: canvas.bar((0, 0), 0.5, "white")) != blank
