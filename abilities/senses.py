@@ -48,22 +48,25 @@ class Senses(gas.SightRule):
     footsteps: float = number(1500.0, 0, 1e9)
     """An enemy this near is heard, through any wall."""
     gunfire: float = number(6000.0, 0, 1e9)
-    """And one this near, for a second after each shot."""
+    """An enemy this near is heard for a second after each shot."""
     max_ping: float = number(0.3, 0, 1)
     """The longest round trip that is allowed for, in seconds. A client that feigns a longer one learns no more."""
     margin: float = number(0.0, 0, 10_000)
     """How much farther the camera can get than running would take the eye, as in a dash or a third-person view."""
 
     def __call__(self, viewer: gas.AbilitySystem, actor: gas.AbilitySystem) -> bool:
+        """Return whether the viewer sees or hears the actor, or soon could. Only a server knows."""
         perception = Scene.of(viewer).part(Perception)
         if perception.time != viewer.world.time:  # it is part of another rule, so `changed` is not called
             perception.update(self)
         return perception.is_sent(viewer, actor) or not self.covers(actor)
 
     def covers(self, actor: gas.AbilitySystem) -> bool:
+        """Return whether the actor is a character or a pawn."""
         return Scene.of(actor).pawn(actor) is not None or actor.has_attributes(Avatar)
 
     def changed(self, world: gas.World, actors: Iterable[gas.AbilitySystem]) -> Iterable[gas.SightChange]:
+        """Judge all the pairs that are due, and return those whose answer has changed."""
         perception = Scene.of(world).part(Perception)
         perception.update(self)
         return perception.take_changes()

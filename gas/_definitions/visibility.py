@@ -42,14 +42,14 @@ class SightRule(ABC):
 
     @abstractmethod
     def __call__(self, viewer: AbilitySystem, actor: AbilitySystem) -> object:
-        """Whether the viewer can see the actor."""
+        """Return whether the viewer can see the actor."""
 
     def covers(self, actor: AbilitySystem) -> bool:
-        """Whether the rule can hide this actor at all. It is asked when the actor's state changes."""
+        """Return whether the rule can hide this actor at all. It is asked when the actor's state changes."""
         return True
 
     def changed(self, world: World, actors: Iterable[AbilitySystem]) -> Iterable[SightChange]:
-        """At the end of each tick, what to ask about again. `actors` have moved, or their state has changed."""
+        """Return what to ask about again, at the end of each tick. `actors` have moved, or changed their state."""
         return actors
 
 

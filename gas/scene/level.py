@@ -170,9 +170,9 @@ class Level:
     def could_see(
         self, eyes: Sequence[Region], bodies: Sequence[Region], among: np.ndarray | None = None
     ) -> np.ndarray:
-        """A table of booleans, by eye and body. False is certain: the solids that block `sight` cut every line.
+        """Return a table of booleans, by eye and body, of who could see whom.
 
-        `among` is a table of the pairs to judge, and the rest are False.
+        False is certain: the solids that block `sight` cut every line. `among` is a table of the pairs to judge, and the rest are False.
         """
         shape = (len(eyes), len(bodies))
         among = np.ones(shape, bool) if among is None else np.asarray(among, bool)

@@ -36,12 +36,14 @@ class Region(NamedTuple):
     """An upright cylinder, from the height `low` to `high`: where someone who is now at its `point` can get to."""
 
     point: Vec3
+    """It must be inside the cylinder."""
     axis: tuple[float, float]
+    """The x and y of the cylinder's centre."""
     radius: float
     low: float
     high: float
     passes_walls: bool = False
-    """Otherwise it is only the part of the cylinder that can be reached without leaving it."""
+    """Whether it includes the parts of the cylinder that a wall cuts off from the point."""
 
 
 class Occlusion:

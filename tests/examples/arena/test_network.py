@@ -42,10 +42,7 @@ ALONE = Options(
 def differences(server, client):
     """Between what two witnesses wrote. Of what is sent only to its owner, the client has just her own."""
     hidden = {name for name, state in server.items() if "Score.kills" in state or "'s pawn" in name}
-    found = [
-        f"only one has {name}"
-        for name in (server.keys() - hidden - client.keys()) | (client.keys() - server.keys())
-    ]
+    found = [f"only one has {name}" for name in (server.keys() ^ client.keys()) - hidden]
     for name in server.keys() & client.keys():
         for key, hers in client[name].items():
             truth = server[name].get(key)
