@@ -49,7 +49,7 @@ def serve(
         Path | None, Option(help="Write the run to this file, or the next free name, for `gas replay`.")
     ] = None,
     seconds: Annotated[float | None, Option(min=0, help="Stop after this long.")] = None,
-    timeout: Annotated[float, Option(help="Seconds of silence after which a player has left.")] = 5,
+    timeout: Annotated[float, Option(help="Seconds of silence after which a connection is lost.")] = 5,
     rtt: Annotated[float, Option(help="Seconds of round trip to add for every player.")] = 0,
     jitter: Annotated[float, Option(help="Seconds by which each packet's delay may vary.")] = 0,
     loss: Annotated[float, Option(help="The chance, from 0 to 1, that a packet is lost.")] = 0,

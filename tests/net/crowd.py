@@ -1,6 +1,6 @@
 """A game of many moving bodies and one attribute that changes at each tick, and how fresh a client has them.
 
-`python -m tests.net.crowd` prints the figures of docs/multiplayer/servers.md.
+`python -m tests.net.crowd` prints the figures of docs/multiplayer/transport.md.
 The clocks are virtual, so they hold on any machine.
 """
 

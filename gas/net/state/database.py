@@ -1,4 +1,4 @@
-"""A state file on disk. `docs/multiplayer/players.md` has the format."""
+"""A state file on disk. `docs/multiplayer/stored-players.md` has the format."""
 
 from __future__ import annotations
 
