@@ -3,8 +3,8 @@
 import gas
 from abilities.death import dying, respawning
 from abilities.death.dying import Death, DeathSettings
-from abilities.death.respawning import restart
+from abilities.death.respawning import respawn_in, restart
 
-__all__ = ["Death", "DeathSettings", "catalog", "restart"]
+__all__ = ["Death", "DeathSettings", "catalog", "respawn_in", "restart"]
 
 catalog = gas.Catalog(dying, respawning)

@@ -19,6 +19,11 @@ def pawn_of(actor: gas.AbilitySystem) -> Pawn | None:
     return Scene.of(actor).pawn(actor) if actor.has_attributes(Avatar) else None
 
 
+def respawn_in(actor: gas.AbilitySystem) -> float:
+    """Seconds to the next life, on the owner or the server: 0 if alive, and infinite if it needs a `restart`."""
+    return actor.remaining(countdown)
+
+
 def restart(actor: gas.AbilitySystem) -> None:
     """On the server, begin a new life now, whether the player is dead or alive: a new pawn, and full vitals."""
     if not actor.is_authority:

@@ -1,7 +1,7 @@
 """How to run a copy of this folder: `python -m FOLDER`, with the options of `gas arena`."""
 
-import typer
+from gas.cli.playing import run_command
 
 from .command import arena
 
-typer.run(arena)
+run_command(arena)

@@ -59,6 +59,7 @@ class Bot:
         self._heading = self._detour = self._strafe = 0.0
         self._error = (0.0, 0.0)
         self._crouching = False
+        self._errand: Vec3 | None = None
 
     def tick(self) -> None:
         pawn = self._scene.pawn(self._actor)
@@ -77,7 +78,7 @@ class Bot:
     def _think(self, pawn: Pawn) -> None:
         skill, random = self._skill, self._random
         others = [it for it in self._scene.pawns if it is not pawn and it.controller and it.blocks]
-        if (match := Match.within(self._scene.world)) and match.winner:
+        if is_over := (match := Match.within(self._scene.world)) and match.winner:
             others = []
         others.sort(key=lambda it: math.dist(it.position, pawn.position))
         foe = next((it for it in others[:3] if self._sees(pawn, it)), None)
@@ -87,6 +88,11 @@ class Bot:
             self._fight(pawn, foe)
         elif others:
             self._hunt(pawn, others[0].position)
+        elif not is_over and (spawns := self._scene.level.spawns):
+            # A client is not told where the others are, so it goes the round of the spawn points.
+            if self._errand is None or math.dist(self._errand, pawn.position) < 300 or random.random() < 0.02:
+                self._errand = random.choice(spawns).at
+            self._hunt(pawn, self._errand)
         else:
             self._actor.steer(forward=0, right=0)
             self._hold([])
@@ -123,6 +129,9 @@ class Bot:
             "aim": distance > skill.distance,
             "crouch": self._crouching,
         }
+        for ability in loadout.weapon.abilities if loadout.weapon else ():
+            if ability.input not in (None, "reload", *wanted):  # a second mode of fire, now and then
+                wanted[str(ability.input)] = wanted["fire"] and random.random() < 0.15
         if loadout.weapon is not None and loadout.weapon.fire.mode != "automatic":
             self._hold([name for name in self._held if name != "fire"])
         self._hold([name for name, down in wanted.items() if down])

@@ -6,117 +6,114 @@ import importlib.util
 import math
 import re
 import secrets
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+import attrs
+from typer import Option
 
 import gas
-from gas.cli.output import fail, reporting_errors
+from gas.cli.output import fail
+from gas.cli.playing import PlayOptions, run_command, with_play_options
+from gas.net import Game
 
 from .options import Options
+
+if TYPE_CHECKING:
+    from .window import Window
+
+__all__ = ["play"]
 
 _KIT = ("attributes", "effects", "abilities", "cues")
 _EXTRAS = {"shooter": ("numpy", "panda3d"), "net": ("cryptography", "qh3")}
 
 
-def arena(
-    bots: Annotated[
-        int | None, typer.Option(min=0, max=15, help="How many bots the server runs: 3, or 0 if dedicated.")
-    ] = None,
-    level: Annotated[str | None, typer.Option(help="Where to start: yard, or depot.")] = None,
-    name: Annotated[str | None, typer.Option(help="Your name in the game.")] = None,
-    host: Annotated[bool, typer.Option("--host", help="Let others join, and print an invitation.")] = False,
-    join: Annotated[str | None, typer.Option(metavar="INVITATION", help="Play on another's server.")] = None,
-    dedicated: Annotated[
-        bool, typer.Option("--dedicated", help="No window: serve, or with --join, let a bot play.")
-    ] = False,
-    address: Annotated[
-        str | None, typer.Option(help="Where to listen: 127.0.0.1, or 0.0.0.0 to let other machines in.")
-    ] = None,
-    port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="The UDP port: 7777, or 0 for a free one.")
-    ] = None,
-    rtt: Annotated[float, typer.Option(min=0, max=2, help="Seconds of round trip to add.")] = 0,
-    loss: Annotated[float, typer.Option(min=0, max=0.5, help="The chance that a packet is lost.")] = 0,
-    seed: Annotated[int | None, typer.Option(help="The world's seed; a secret one if not given.")] = None,
-    record: Annotated[Path | None, typer.Option(help="Record the match here, for `gas replay`.")] = None,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
-    kills: Annotated[
-        int | None, typer.Option(min=1, max=1_000_000, help="End the match once somebody has this many.")
-    ] = None,
-    screenshot: Annotated[Path | None, typer.Option(help="Save the last frame as this PNG file.")] = None,
-    size: Annotated[str, typer.Option(metavar="WIDTHxHEIGHT", help="Of the window.")] = "1280x720",
-    sensitivity: Annotated[float, typer.Option(min=0.001, max=5, help="Degrees for each pixel.")] = 0.12,
-    mute: Annotated[bool, typer.Option("--mute", help="Play no sound.")] = False,
-) -> None:
-    """Play a first-person game made of the shooter kit: alone against bots, or over a network."""
-    if any(math.isnan(number) for number in (rtt, loss, sensitivity, seconds or 0)):
-        fail("--rtt, --loss, --seconds and --sensitivity take numbers")
-    if join is not None:
-        _refuse(
-            "does not apply with --join, as the server is another's",
-            host=host or None,
-            bots=bots,
+def play(game: Game, window: Window | None = None) -> None:
+    """Read the program's arguments, which are those of `gas arena`, play a `deathmatch`, and exit."""
+    program = getattr(sys.modules["__main__"], "__file__", None)
+    run_command(_command_for(lambda: (game, [program] if program else []), window))
+
+
+def _command_for(load: Callable[[], tuple[Game, list[str]]], own: Window | None) -> Callable[..., None]:
+    """`load` gives the game, and the code that a recording lists."""
+
+    @with_play_options
+    def arena(
+        play: PlayOptions,
+        dedicated: Annotated[
+            bool, Option("--dedicated", help="No window: serve, or with --join, let a bot play.")
+        ] = False,
+        bots: Annotated[
+            int | None, Option(min=0, max=15, help="How many bots the server runs: 3, or 0 if dedicated.")
+        ] = None,
+        level: Annotated[str | None, Option(help="The name of the level to start in.")] = None,
+        kills: Annotated[
+            int | None, Option(min=1, max=1_000_000, help="Play one round, to this many kills.")
+        ] = None,
+        seed: Annotated[int | None, Option(help="The world's seed; a secret one if not given.")] = None,
+        record: Annotated[Path | None, Option(help="Record the match here, for `gas replay`.")] = None,
+        size: Annotated[str | None, Option(metavar="WIDTHxHEIGHT", help="Of the window.")] = None,
+        sensitivity: Annotated[float | None, Option(min=0.001, max=5, help="Degrees for each pixel.")] = None,
+        mute: Annotated[bool, Option("--mute", help="Play no sound.")] = False,
+    ) -> None:
+        """Play a first-person game made of the shooter kit: alone against bots, or over a network."""
+        if play.join is not None:
+            _refuse(bots=bots, level=level, kills=kills, seed=seed, record=record)
+        if dedicated and play.screenshot is not None:
+            fail("--screenshot needs a window, and --dedicated has none")
+        if dedicated and play.join is None:
+            play = attrs.evolve(play, host=True)
+        elif dedicated:
+            play = attrs.evolve(play, name=play.name or f"bot {secrets.token_hex(2)}")
+        play = play.checked()
+        name = play.name
+        if not (name.strip() and len(name) <= 64 and name.isprintable() and name != "server"):
+            fail("a name is up to 64 printable characters, and is not blank or 'server'")
+        if math.isnan(sensitivity or 0):
+            fail("--sensitivity takes a number")
+        pixels = None if size is None else _parse_size(size)
+        _require_kit()
+        is_networked = play.host or play.join is not None or play.rtt or play.loss
+        _require_extras(["shooter", "net"] if is_networked else ["shooter"])
+
+        options = Options(
+            play=play,
+            dedicated=dedicated,
+            bots=(0 if dedicated else 3) if bots is None else bots,
             level=level,
-            address=address,
-            port=port,
             kills=kills,
-            seed=seed,
+            seed=secrets.randbits(63) if seed is None else seed,
             record=record,
         )
-    elif not (host or dedicated):
-        _refuse("needs --host or --dedicated, or nobody can join", address=address, port=port)
-    if name is not None and not (
-        name.strip() and len(name) <= 64 and name.isprintable() and name != "server"
-    ):
-        fail("a name is up to 64 printable characters, and is not blank or 'server'")
-    if screenshot is not None:
-        _check_screenshot(screenshot, dedicated)
-    window = _parse_size(size)
-    _require_kit()
-    _require_extras(
-        ["shooter", "net"] if host or dedicated or join is not None or rtt or loss else ["shooter"]
-    )
+        window = None
+        if not dedicated:
+            from .window import Window  # only now is the renderer needed
 
-    options = Options(
-        name=name
-        or ("player" if join is None else f"{'bot' if dedicated else 'guest'} {secrets.token_hex(2)}"),
-        bots=(0 if dedicated else 3) if bots is None else bots,
-        level="yard" if level is None else level,
-        host=host,
-        join=join,
-        dedicated=dedicated,
-        address="127.0.0.1" if address is None else address,
-        port=7777 if port is None else port,
-        rtt=rtt,
-        loss=loss,
-        seed=secrets.randbits(63) if seed is None else seed,
-        record=record,
-        seconds=math.inf if seconds is None else seconds,
-        kills=kills,
-        screenshot=screenshot,
-        size=window,
-        sensitivity=sensitivity,
-        mute=mute,
-    )
-    with reporting_errors():
+            window = own or Window()
+            window.size, window.sensitivity = pixels or window.size, sensitivity or window.sensitivity
+            window.mute |= mute
         from .running import run
 
-        run(options)
+        run(*load(), options, window)
+
+    return arena
 
 
-def _refuse(reason: str, **options: object) -> None:
+def _load_arena() -> tuple[Game, list[str]]:
+    from .game import CODE, game
+
+    return game, [CODE]
+
+
+arena = _command_for(_load_arena, None)
+
+
+def _refuse(**options: object) -> None:
     for option, value in options.items():
         if value is not None:
-            fail(f"--{option} {reason}")
-
-
-def _check_screenshot(path: Path, dedicated: bool) -> None:
-    if dedicated:
-        fail("--screenshot needs a window, and --dedicated has none")
-    if path.suffix.lower() != ".png" or not path.parent.is_dir() or path.is_dir():
-        fail(f"--screenshot takes a .png file in a folder that exists, not {path}")
+            fail(f"--{option} does not apply with --join, as the server is another's")
 
 
 def _parse_size(text: str) -> tuple[int, int]:

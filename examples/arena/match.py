@@ -1,13 +1,18 @@
-"""What the arena adds to the kit: the match, scores, mud, and choosing a weapon by its number."""
+"""What a deathmatch adds to the kit: the match, scores, and choosing a weapon by its number."""
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from typing import ClassVar
 
 import gas
 from abilities import shooter
-from abilities.weapons import WEAPONS, Loadout
-from attributes import Mobility
+from abilities.classes import PlayerClass
+from abilities.weapons import Loadout, Weapon
+from attributes import Vitals
+
+__all__ = ["Match", "standings"]
 
 OBITUARIES = 5
 
@@ -20,21 +25,25 @@ class Match(gas.AttributeSet):
     """The name of the person who plays on the server, if anyone does."""
     guest = gas.Replicated("")
     """The name of someone who is about to join, which no bot may take."""
-    first_level = gas.Replicated("yard")
+    first_level = gas.Replicated("")
     cheats = gas.Replicated(False)
     goal = gas.Replicated(0)
-    """The kills that win it. With 0 it has no end."""
+    """The kills that win it. If none is chosen, the game's own number holds, and `has_rounds` is set."""
 
+    has_rounds = gas.Replicated(False)
+    """Whether a win is followed by another round, or ends the match."""
     winner = gas.Replicated("")
-    obituaries: gas.Replicated[tuple[tuple[float, str, str], ...]] = gas.Replicated(())
-    """The latest deaths: when, the killer (or nothing), and the victim."""
+    table: gas.Replicated[tuple[tuple[str, int, int], ...]] = gas.Replicated(())
+    """Everyone's score. It is here because a client is not told of the players whom it cannot see."""
+    obituaries: gas.Replicated[tuple[tuple[float, str, str, str], ...]] = gas.Replicated(())
+    """The latest deaths: when, the killer (or nothing), the victim, and the weapon (or nothing)."""
 
     @staticmethod
     def within(world: gas.World) -> Match | None:
         return next(filter(None, (actor.attributes(Match) for actor in world.actors)), None)
 
-    def announce(self, killer: str, victim: str) -> None:
-        latest = (*self.obituaries, (self.owner.world.time, killer, victim))
+    def announce(self, killer: str, victim: str, weapon: str) -> None:
+        latest = (*self.obituaries, (self.owner.world.time, killer, victim, weapon))
         self.owner.set(Match.obituaries, latest[-OBITUARIES:])
 
 
@@ -42,19 +51,11 @@ class Score(gas.AttributeSet):
     kills = gas.Attribute(0, min=0)
     deaths = gas.Attribute(0, min=0)
     colour = gas.Replicated(0)
-    """Her place in the palette."""
-
-
-mud = gas.Effect(
-    "mud",
-    duration=gas.INFINITE,
-    modifiers=[gas.Modifier(Mobility.move_speed, "multiply", 0.5)],
-    granted_tags="State.Muddy",
-)
+    """The player's place in the palette."""
 
 
 class Select(gas.Ability):
-    """Turns an input into the kit's predicted swap. Each weapon has a subclass, whose input is its name."""
+    """Turns an input into the kit's predicted swap, so that a listen host's recording has it."""
 
     net = "local"
     weapon: ClassVar[str]
@@ -63,25 +64,33 @@ class Select(gas.Ability):
         Loadout.of(self.owner).select(self.weapon)
 
 
-SELECTIONS: list[type[gas.Ability]] = [
-    type(f"Select{name.title().replace(' ', '')}", (Select,), {"input": name, "weapon": name})
-    for name in WEAPONS
-]
+@functools.cache
+def _selection(weapon: str) -> type[gas.Ability]:
+    """Its input is the weapon's name."""
+    return type(f"Select{weapon.title().replace(' ', '')}", (Select,), {"input": weapon, "weapon": weapon})
 
 
-def contestant() -> shooter.Outfit:
+def weapons_in(catalog: gas.Catalog) -> dict[str, Weapon]:
+    loadouts = (it for it in catalog if isinstance(it, type) and issubclass(it, Loadout))
+    return {weapon.name: weapon for loadout in loadouts for weapon in loadout.weapons}
+
+
+def contestant(
+    offered: Sequence[PlayerClass] = shooter.CLASSES, vitals: Vitals | type[Vitals] = Vitals
+) -> shooter.Outfit:
     """What a person and a bot both have."""
-    outfit = shooter.outfit()
+    outfit = shooter.outfit(offered, vitals=vitals)
     outfit["attributes"].append(Score)
-    outfit["abilities"] += SELECTIONS
+    outfit["abilities"] += map(_selection, weapons_in(gas.Catalog(*(each.grants for each in offered))))
     return outfit
 
 
 def contestants(world: gas.World) -> list[gas.AbilitySystem]:
+    """On a client, only those in view."""
     return [actor for actor in world.actors if actor.has_attributes(Score)]
 
 
 def standings(world: gas.World) -> list[tuple[str, int, int]]:
     """Names, kills and deaths, with the leader first."""
-    rows = [(it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in contestants(world)]
-    return sorted(rows, key=lambda row: (-row[1], row[2], row[0]))
+    match = Match.within(world)
+    return list(match.table) if match else []

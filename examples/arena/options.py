@@ -6,24 +6,15 @@ from pathlib import Path
 
 import attrs
 
+from gas.cli.playing import PlayOptions
+
 
 @attrs.frozen(kw_only=True)
 class Options:
-    name: str
-    bots: int
-    level: str
-    host: bool
-    join: str | None
+    play: PlayOptions
     dedicated: bool
-    address: str
-    port: int
-    rtt: float
-    loss: float
+    bots: int
+    level: str | None
+    kills: int | None
     seed: int
     record: Path | None
-    seconds: float
-    kills: int | None
-    screenshot: Path | None
-    size: tuple[int, int]
-    sensitivity: float
-    mute: bool

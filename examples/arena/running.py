@@ -3,52 +3,56 @@
 from __future__ import annotations
 
 import contextlib
-import logging
 import math
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
-from gas.cli.output import logging_to_stderr, say
-from gas.net import NetworkError, PlaySession
-from gas.scene import Scene
+import attrs
+
+import gas
+from gas.cli.output import say
+from gas.net import Game, PlaySession
+from gas.scene import Levels, Scene
 
 from .bots import Bot
 from .match import Match, standings
 from .options import Options
 from .sessions import open_session
 
+if TYPE_CHECKING:
+    from .window import Window
+
 _LINGER = 2.0
 """Seconds for which the game goes on after the winning kill, so that everyone hears of it."""
 
 
-def run(options: Options) -> None:
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(
-            logging_to_stderr(logging.INFO if options.host or options.dedicated else logging.WARNING)
+def run(game: Game, code: Sequence[str], options: Options, window: Window | None) -> None:
+    if Match not in list(game.catalog) or not isinstance(game.space, Levels):
+        raise gas.UsageError(
+            "this game was not made by `deathmatch`; give it to gas.cli.playing.play instead"
         )
-        if not options.dedicated:
-            from .playing import Player  # only a window needs the renderer
-
-            player = stack.enter_context(contextlib.closing(Player(options)))
-        session = stack.enter_context(open_session(options))
-        if options.join is None and (options.host or options.dedicated):
-            say(str(session.invitation))
-        ending = _Ending(session, options.seconds)
-        stack.enter_context(_on_interrupt(ending.interrupt))
-        if options.dedicated:
-            _run_without_window(session, ending.reached)
-        else:
-            player.play(session, ending.reached)
+    levels = [level.name for level in game.space]
+    if options.level not in (None, *levels):
+        raise gas.UsageError(f"there is no level {options.level!r}; choose from {', '.join(levels)}")
+    if window is not None:
+        game = attrs.evolve(game, cues=window.cues)
+    # The window opens first, so that no server waits on that.
+    with window or contextlib.nullcontext(), open_session(game, options, code) as session:
+        ending = _Ending(session, options.play.seconds)
+        with _on_interrupt(ending.interrupt):
+            if window is None:
+                _run_without_window(session, ending.reached)
+            else:
+                window.run(session, ending.reached)
+        if window is not None and options.play.screenshot is not None:
+            window.save_picture(options.play.screenshot)
         for name, kills, deaths in ending.table:
             say(f"{kills:3} kills {deaths:3} deaths  {name}")
         if ending.winner:
             say(f"{ending.winner} wins")
-        elif session.left == "the server has stopped":
-            say("The server has stopped.", error=True)
-        elif session.left is not None:
-            raise NetworkError(f"the connection ended: {session.left}")
 
 
 def _run_without_window(session: PlaySession, over: Callable[[], bool]) -> None:
@@ -61,13 +65,13 @@ def _run_without_window(session: PlaySession, over: Callable[[], bool]) -> None:
 
 
 class _Ending:
-    """When to stop. It keeps the last table of scores, since a client's actors go with her connection."""
+    """When to stop. It keeps the last table of scores, since a client's actors go with its connection."""
 
-    def __init__(self, session: PlaySession, seconds: float) -> None:
+    def __init__(self, session: PlaySession, seconds: float | None) -> None:
         self.table: list[tuple[str, int, int]] = []
         self.winner = ""
         self._session = session
-        self._at = time.perf_counter() + seconds
+        self._at = time.perf_counter() + (math.inf if seconds is None else seconds)
 
     def interrupt(self) -> None:
         self._at = -math.inf
@@ -77,7 +81,8 @@ class _Ending:
             return True
         if not self.winner:
             match = Match.within(self._session.world)
-            self.table, self.winner = standings(self._session.world), match.winner if match else ""
+            self.table = standings(self._session.world)
+            self.winner = match.winner if match and not match.has_rounds else ""
             if self.winner:
                 self._at = min(self._at, time.perf_counter() + _LINGER)
         return time.perf_counter() >= self._at

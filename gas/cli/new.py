@@ -20,10 +20,11 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _FIRST_STEPS = {
     "basic": ("gas run scenarios/fireball.toml", "gas explore scenarios/stun.toml", "pytest"),
     "topdown": ("python -m topdown_game", "python -m topdown_game --rtt 0.2", "pytest"),
+    "shooter": ("python -m shooter_game", "python -m shooter_game --rtt 0.2", "pytest"),
 }
 _SCHEMA_LINE = "#:schema ./effects.schema.json"
-_TAKEN = {"gas", "abilities", "attributes", "cues", "effects", "scenarios", "tests"}
-"""Names that the game's package cannot have: gas, the kit's packages, and the new game's other folders."""
+_TAKEN = {"gas", "gas_arena", "abilities", "attributes", "cues", "effects", "scenarios", "tests"}
+"""Names that the game's package cannot have: gas, its kit and arena, and the new game's other folders."""
 
 
 def new(

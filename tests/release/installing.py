@@ -29,8 +29,8 @@ class Environment:
         options = ["--quiet", "--no-compile", "--constraint", ROOT / "requirements.lock"]
         self._shell(sys.executable, "-m", "pip", "--python", python, "install", *options, requirement)
 
-    def run(self, program, *arguments, **options):
-        return self._shell(shutil.which(program, path=self._programs), *arguments, **options)
+    def run(self, program, *arguments, under=(), **options):
+        return self._shell(*under, shutil.which(program, path=self._programs), *arguments, **options)
 
 
 @pytest.fixture
@@ -85,6 +85,20 @@ def play_the_topdown_template(environment, folder):
     assert " passed" in environment.run("pytest", cwd=folder)
 
 
+def play_the_shooter_template(environment, folder):
+    """The window is the installed `gas_arena`, so its shaders must be there too. It opens if Xvfb is at hand."""
+    environment.run("gas", "new", folder, "--template", "shooter")
+    brief = ("-m", folder.name, "--bots", "2", "--seconds", "0.5", "--record", "match.gasrec")
+    if shutil.which("xvfb-run"):
+        shown = ("--rtt", "0.1", "--mute", "--size", "320x180", "--screenshot", "frame.png")
+        environment.run("python", *brief, *shown, cwd=folder, under=["xvfb-run", "--auto-servernum"])
+        (folder / "frame.png").unlink()
+    else:
+        environment.run("python", *brief, "--dedicated", "--port", "0", cwd=folder)
+    assert "Same as recorded" in environment.run("gas", "replay", "match.gasrec", cwd=folder)
+    assert " passed" in environment.run("pytest", cwd=folder)
+
+
 def with_extras(address):
     extras = "net,topdown,shooter" if importlib.util.find_spec("panda3d") else "net,topdown"
     return f"gameplay-ability-system[{extras}] @ {address}"
@@ -107,6 +121,7 @@ def test_from_a_wheel(empty, wheel, tmp_path):
     empty.install(with_extras(wheel.as_uri()))
     play_the_topdown_template(empty, tmp_path / "dungeon")
     play_the_arena(empty)
+    play_the_shooter_template(empty, tmp_path / "my shooter")
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is no git repository")
@@ -117,3 +132,4 @@ def test_from_a_git_url(empty, tmp_path):
     make_and_try_a_game(empty, tmp_path / "my game")
     empty.install(with_extras(address))
     play_the_arena(empty)
+    play_the_shooter_template(empty, tmp_path / "my shooter")

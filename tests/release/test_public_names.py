@@ -24,6 +24,7 @@ MODULES = (
     "gas.scene.vectors",
     "abilities.classes",
     "abilities.shooter",
+    *(f"gas_arena.{name}" for name in ("command", "deathmatch", "match", "window")),
 )
 """The manual sends users to these. The `__all__` of any other plain module is for its own package."""
 
@@ -84,7 +85,7 @@ def is_shown(name):
 
 
 def is_ours(kind):
-    return kind.__module__.partition(".")[0] in PACKAGES
+    return kind.__module__.partition(".")[0] in (*PACKAGES, "gas_arena")
 
 
 class Spelt(str):

@@ -13,7 +13,7 @@ from ..match import Score
 from .meshes import Mesh, Node, place
 from .palette import CYAN, DARK, GUNMETAL, INK, PLAYERS, SILVER, WHITE, Colour, shaded
 from .stage import SEEN, Stage, flashlight
-from .weapons import model_of
+from .weapons import Models
 
 _OWN_SETBACK = 30.0
 """As she looks down, her body is drawn up to this far back. From straight above, its hips hide its legs."""
@@ -88,7 +88,7 @@ class _Body:
         self._posed: Sequence[cues.Transform] = ()
         self._visible = frozenset(models)
 
-    def pose(self, bones: Sequence[cues.Transform], held: cues.Held | None) -> None:
+    def pose(self, bones: Sequence[cues.Transform], held: cues.Held | None, models: Models) -> None:
         if bones != self._posed:  # a corpse soon lies still
             self._posed = bones
             for node, bone in zip(self._bones.values(), bones, strict=True):
@@ -97,7 +97,7 @@ class _Body:
             self._weapon = name
             self._grip.node().remove_all_children()
             if name:
-                model_of(name).copy_to(self._grip)
+                models.of(name).copy_to(self._grip)
         if held is not None:
             place(self._grip, *held.transform)
 
@@ -110,8 +110,8 @@ class _Body:
 
 
 class Figures:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, stage: Stage, models: Models) -> None:
+        self._stage, self._models = stage, models
         self._bodies: dict[int, _Body] = {}
         self._arms: _Body | None = None
 
@@ -123,7 +123,7 @@ class Figures:
                 stage.world, {it: _model(it, colour) for it in cues.BONES}
             )
             self._bodies[figure.id] = body
-            body.pose(figure.bones, figure.weapon)
+            body.pose(figure.bones, figure.weapon, self._models)
             body.reveal(figure.visible)
             yaw, pitch = figure.pawn.view
             behind = _OWN_SETBACK * max(0.0, -pitch / 90) if figure.shadow_copy else 0.0
@@ -138,4 +138,4 @@ class Figures:
         if self._arms is not None:
             (self._arms.root.show if frame.arms else self._arms.root.hide)()
             if frame.arms is not None:
-                self._arms.pose(frame.arms.bones, frame.arms.weapon)
+                self._arms.pose(frame.arms.bones, frame.arms.weapon, self._models)

@@ -28,7 +28,7 @@ from . import palette
 from .meshes import Mesh, Node
 from .palette import AMBER, CYAN, DARK, GREEN, GUNMETAL, OLIVE, RED, SILVER, WHITE, WOOD, shaded
 from .stage import glowing, see_through
-from .weapons import model_of
+from .weapons import Models
 
 
 def state_of(thing: Thing) -> Hashable:
@@ -45,7 +45,7 @@ def state_of(thing: Thing) -> Hashable:
     )
 
 
-def build(thing: Thing, parent: Node) -> None:
+def build(thing: Thing, parent: Node, models: Models) -> None:
     actor = thing.actor
     if thing.shape is None:
         return
@@ -53,7 +53,7 @@ def build(thing: Thing, parent: Node) -> None:
     body, lights = Mesh(), Mesh()
     if actor.has_attributes(Loose):
         if not (isinstance(target, Pickup) and target.taken):
-            _item(actor[Loose.label], parent, lying=thing.mass > 0)
+            _item(models.of(actor[Loose.label]), parent, lying=thing.mass > 0)
     elif actor.has_attributes(Shield):
         see_through(glowing(Mesh().box(size, ZERO, palette.of_surface("shield")).node(parent)))
         for side in (-1.0, 1.0):
@@ -75,8 +75,8 @@ def build(thing: Thing, parent: Node) -> None:
     glowing(lights.node(parent))
 
 
-def _item(label: str, parent: Node, lying: bool) -> None:
-    model = model_of(label).copy_to(parent)
+def _item(original: Node, parent: Node, lying: bool) -> None:
+    model = original.copy_to(parent)
     low, high = model.get_tight_bounds(parent) or (model.get_pos(), model.get_pos())
     model.set_pos(-(low + high) / 2)
     if not lying:

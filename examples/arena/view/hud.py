@@ -3,44 +3,51 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 import cues
 import gas
 from abilities.classes import class_of
+from abilities.death import respawn_in
 from abilities.interaction import Interactor
 from abilities.inventory import Inventory
 from abilities.tools import Tools
-from abilities.weapons import WEAPONS, Loadout
+from abilities.weapons import Loadout
 from attributes import Tags, VitalsView, VitalsViewModel
 from gas.scene import Scene
-from gas.scene.vectors import UP, direction, scale, step
+from gas.scene.vectors import UP, step
 
-from ..blows import Blows
-from ..controls import HELP
-from ..match import Match, standings
-from .meshes import Mesh, Node
-from .palette import AMBER, CYAN, GREEN, INK, RED, WHITE, Colour, faded
+from ..blows import Blows, origin_of, weapon_behind
+from ..controls import HELP, name_of_key
+from ..hiding import is_in_the_open
+from ..match import Match
+from .display import Display
+from .meshes import Node
+from .palette import AMBER, CYAN, GLASS, GREEN, INK, RED, WHITE, Colour, faded
+from .scoreboard import Scoreboard, goal_of
 from .stage import Stage
 from .widgets import Bar, Label, Panel, short, show
-from .window import Window
+from .wounds import Wounds
 
 _MARGIN = 24
-_NEWS_LASTS = 6.0
+_GOAL_LASTS = 5.0
 _HOW = {"hold": "Hold E", "mash": "Tap E again and again", "hover": "Keep looking", "automatic": "Wait"}
-_ARSENAL = {
-    item for weapon in WEAPONS.values() for item in (weapon.name, weapon.ammo_item, weapon.spent_item)
-}
-_GLASS = faded(INK, 0.55)
 
 
 class Hud:
-    def __init__(self, window: Window, stage: Stage, me: gas.AbilitySystem) -> None:
+    def __init__(
+        self, display: Display, stage: Stage, me: gas.AbilitySystem, own_keys: Mapping[str, str]
+    ) -> None:
         self.shows_keys = True
         self.reconnecting = False
-        self._window, self._stage, self._me, self._scene = window, stage, me, Scene.of(me)
-        self._hurt = self._hit = self._notice_left = 0.0
-        canvas = window.canvas
-        self._wound = _vignette().node(canvas)
+        self._display, self._stage, self._me, self._scene = display, stage, me, Scene.of(me)
+        self._own_keys = own_keys
+        self._hit = self._notice_left = 0.0
+        self._goal_left = _GOAL_LASTS
+        self._last_blow = ("", "")
+        """The attacker's name and the weapon, where they are known."""
+        canvas = display.canvas
+        self.wounds = Wounds(canvas)
         self.names: list[Label] = []
         self._name_plates = canvas.attach_new_node("names")
         self._left, self._right = canvas.attach_new_node("left"), canvas.attach_new_node("right")
@@ -53,22 +60,19 @@ class Hud:
         self.armor = Label(self._left, 235, -292, 19, "right", CYAN).backed()
         self.rounds = Label(self._right, 0, -330, 40, "right")
         self.weapon = Label(self._right, 0, -292, 19, "right", AMBER).backed()
-        self.items = Label(self._right, 0, -262, 16, "right").backed()
+        self.modes = Label(self._right, 0, 0, 17, "right", CYAN).backed()
+        self.items = Label(self._right, 0, 0, 16, "right").backed()
 
         self._keys = self._left.attach_new_node("keys")
-        backing = Panel(self._keys, _GLASS)
+        backing = Panel(self._keys, GLASS)
         keys, meanings = Label(self._keys, 2, 322, 14, colour=AMBER), Label(self._keys, 76, 322, 14)
-        keys.write(*(key for key, _ in HELP))
-        meanings.write(*(meaning for _, meaning in HELP))
+        listed = [*HELP, *((key.capitalize(), it.replace("_", " ")) for key, it in own_keys.items())]
+        keys.write(*(key for key, _ in listed))
+        meanings.write(*(meaning for _, meaning in listed))
         backing.cover(-8, 326 - keys.height, 248, keys.height + 18)
 
-        self._table = Panel(self._right, _GLASS)
-        self.players, self.scores = (
-            Label(self._right, -190, 322, 15),
-            Label(self._right, -2, 322, 15, "right"),
-        )
-        self.news = Label(self._right, 0, 0, 16, "right").backed()
-        self.notice = Label(canvas, 0, -190, 24, "centre").backed()  # clear of the overlay and the prompt
+        self.board = Scoreboard(self._right)
+        self.notice = Label(canvas, 0, -205, 24, "centre").backed()  # clear of the overlay and the prompt
         VitalsViewModel(me, self._show_vitals)
 
     def notify(self, text: str) -> None:
@@ -76,43 +80,51 @@ class Hud:
         self._notice_left = 4.0
 
     def show(self, frame: cues.Frame, seconds: float, *, keys: bool) -> None:
-        edge, alive = 360 * self._window.aspect - _MARGIN, not self._me.has_tag(Tags.DEAD)
+        edge, alive = 360 * self._display.aspect - _MARGIN, not self._me.has_tag(Tags.DEAD)
         self._left.set_x(-edge)
         self._right.set_x(edge)
         show(self._keys, keys and self.shows_keys)
-        self._show_blows(seconds)
+        self._show_blows(frame, seconds)
         self._show_weapon(alive)
         self.items.write(_carried(self._me) if alive else "")
+        self.modes.node.set_z(-280 + self.modes.height)
+        self.items.node.set_z(-262 + self.modes.height)
         self._show_names(frame)
-        self._show_match(alive, seconds)
+        match = Match.within(self._me.world)
+        self.board.show(match, self._me.name)
+        self._show_notice(match, alive, seconds)
         self.prompt.show(self._me, self._stage, alive)
 
     def _show_vitals(self, vitals: VitalsView) -> None:
         self._health.fill(vitals.health_fraction)
         self._stamina.fill(vitals.stamina_fraction)
         self.health.write(str(math.ceil(vitals.health or 0)))
-        self.armor.write(f"armor {vitals.armor or 0:.0f}")
+        self.armor.write(f"armor {vitals.armor:.0f}" if vitals.armor else "")
 
-    def _show_blows(self, seconds: float) -> None:
-        self._hurt, self._hit = max(0.0, self._hurt - 1.2 * seconds), max(0.0, self._hit - seconds)
+    def _show_blows(self, frame: cues.Frame, seconds: float) -> None:
+        self._hit = max(0.0, self._hit - seconds)
         blows = self._scene.part(Blows)
         while blows:
             blow = blows.popleft()
+            attacker = blow.context.instigator if blow.context else None
             if blow.target is self._me:
-                self._hurt = min(0.8, self._hurt + 0.3 + blow.magnitude / 100)
-            elif blow.context is not None and blow.context.instigator is self._me:
+                weapon = weapon_behind(blow.context)
+                self._last_blow = (attacker.name if attacker and attacker is not self._me else "", weapon)
+                self.wounds.add(blow.magnitude, weapon, origin_of(blow, frame.impacts))
+            elif attacker is self._me:
                 self._hit = 0.2
-        show(self._wound, self._hurt)
-        self._wound.set_alpha_scale(self._hurt)
-        self._wound.set_scale(360 * self._window.aspect, 1, 360)
+        if self._me.has_tag(Tags.DEAD):
+            self.wounds.clear()
+        self.wounds.show(frame.camera, self._display.aspect, seconds)
 
     def _show_weapon(self, alive: bool) -> None:
         loadout = self._me.attributes(Loadout) if alive else None
         weapon = loadout.weapon if loadout else None
+        role = f"{name}: " if (name := class_of(self._me)) else ""
         doing = ", reloading" if self._me.has_tag(Tags.RELOADING) else ""
-        self.weapon.write(
-            f"{class_of(self._me)}: {weapon.name if weapon else 'unarmed'}{doing}" if alive else ""
-        )
+        self.weapon.write(f"{role}{weapon.name if weapon else 'unarmed'}{doing}" if alive else "")
+        modes = [it for it in weapon.abilities if it.input] if weapon else []
+        self.modes.write(*map(self._describe_mode, modes))
         self.rounds.write(
             f"{loadout.rounds} / {loadout.reserve}" if loadout and weapon and weapon.ammunition else ""
         )
@@ -120,16 +132,22 @@ class Hud:
         spread = self._stage.canvas_span(loadout.spread if loadout else 0)
         self._crosshair.show(spread, self._hit > 0, self._me.has_tag(Tags.NO_FIRING))
 
+    def _describe_mode(self, ability: type[gas.Ability]) -> str:
+        """An ability that the weapon brings: its key, its name, and its cooldown."""
+        wait = self._me.cooldown(ability)
+        return f"{name_of_key(ability.input, self._own_keys)}: {ability.name}" + (
+            f" in {math.ceil(wait)}" if wait else ""
+        )
+
     def _show_names(self, frame: cues.Frame) -> None:
-        plates = []
+        plates, tools = [], self._me.attributes(Tools)
         for figure in frame.figures:
             if frame.camera and figure.player and not (figure.is_local or figure.ragdoll):
                 head = figure.bones[cues.BONES.index("head")].position
                 at = self._stage.on_canvas(step(head, UP, 42))
-                pawns = [self._me, figure.player]
-                if at is None or (self._stage.is_dark(head) and not self._me[Tools.night_vision]):
+                if at is None or (self._stage.is_dark(head) and not (tools and tools.night_vision)):
                     continue
-                if not self._scene.trace(frame.camera.position, head, "sight", ignore=pawns):
+                if is_in_the_open(figure, frame.camera, self._me):
                     plates.append((short(figure.player.name), at))
         self.names += [
             Label(self._name_plates, 0, 0, 14, "centre").backed() for _ in plates[len(self.names) :]
@@ -140,47 +158,45 @@ class Hud:
         for label in self.names[len(plates) :]:
             label.write()
 
-    def _show_match(self, alive: bool, seconds: float) -> None:
-        world = self._me.world
-        rows, match = standings(world), Match.within(world)
-        self.players.write(*(short(name) for name, _, _ in rows))
-        self.scores.write(*(f"{kills} / {deaths}" for _, kills, deaths in rows))
-        self._table.cover(-200, 326 - self.players.height, 208, self.players.height + 18)
-        deaths = [
-            (by, of) for at, by, of in (match.obituaries if match else ()) if world.time - at < _NEWS_LASTS
-        ]
-        self.news.write(
-            *(f"{short(by)} killed {short(of)}" if by else f"{short(of)} died" for by, of in deaths)
-        )
-        self.news.node.set_z(300 - self.players.height)
-
+    def _show_notice(self, match: Match | None, alive: bool, seconds: float) -> None:
         self._notice_left -= seconds
+        self._goal_left = _GOAL_LASTS if match and match.winner else self._goal_left - seconds
         if self.reconnecting:
             self.notice.write("Connection lost. Reconnecting...")
             self._notice_left = 0.0
-        elif self._notice_left <= 0:
-            killer = next((by for by, of in reversed(deaths) if of == self._me.name), "")
-            fate = "" if alive else f"Killed by {short(killer)}" if killer else "You died"
-            if match is not None and match.winner:
-                fate = f"{short(match.winner)} wins"
-            self.notice.write(fate if self._window.has_mouse else "Click to play, or press Esc to quit")
+        elif self._notice_left > 0:
+            return
+        elif not self._display.has_mouse:
+            self.notice.write("Click to play, or press Esc to quit")
+        elif match and match.winner:
+            self.notice.write(
+                f"{short(match.winner)} wins", *["The next round starts soon"] * match.has_rounds
+            )
+        elif not alive:
+            wait = respawn_in(self._me)
+            countdown = [f"Respawning in {max(1, math.ceil(wait))}"] if math.isfinite(wait) else []
+            self.notice.write(self._fate(match), *countdown)
+        elif match and self._goal_left > 0:
+            self.notice.write(f"Everyone is an enemy. {goal_of(match)}.")
+        else:
+            self.notice.write()
+
+    def _fate(self, match: Match | None) -> str:
+        """A match names even a killer who is out of view."""
+        told = [
+            (by, weapon) for _, by, of, weapon in (match.obituaries if match else ()) if of == self._me.name
+        ]
+        killer, weapon = told[-1] if told else self._last_blow
+        return (f"Killed by {short(killer)}" if killer else "You died") + (f" ({weapon})" if weapon else "")
 
 
 def _carried(me: gas.AbilitySystem) -> str:
-    """What she has besides weapons and their ammunition, such as a key."""
+    """What the player has besides weapons and their ammunition, such as a key."""
+    arsenal = {item for it in Loadout.of(me).weapons for item in (it.name, it.ammo_item, it.spent_item)}
     items = Inventory.of(me).items.items()
     return ",  ".join(
-        f"{item} x{count}" if count > 1 else item for item, count in items if item not in _ARSENAL
+        f"{item} x{count}" if count > 1 else item for item, count in items if item not in arsenal
     )
-
-
-def _vignette() -> Mesh:
-    """Red at the window's edges, and clear where she aims."""
-    mesh, clear = Mesh(), faded(RED, 0)
-    for first in range(0, 360, 15):
-        corners = ((first, 0.6), (first, 1.5), (first + 15, 1.5), (first + 15, 0.6))
-        mesh.polygon([scale(direction(0, angle), far) for angle, far in corners], [clear, RED, RED, clear])
-    return mesh
 
 
 class _Crosshair:
@@ -188,7 +204,7 @@ class _Crosshair:
 
     def __init__(self, canvas: Node) -> None:
         self.node = canvas.attach_new_node("crosshair")
-        Panel(self.node, _GLASS).cover(-2, -2, 4, 4)
+        Panel(self.node, GLASS).cover(-2, -2, 4, 4)
         Panel(self.node, WHITE).cover(-1, -1, 2, 2)
         self._arms = [self._spoke(self.node, 90 * index, 0, WHITE) for index in range(4)]
         self._marker = self.node.attach_new_node("hit")
@@ -206,7 +222,7 @@ class _Crosshair:
         turned = parent.attach_new_node("spoke")
         turned.set_r(degrees)
         arm = turned.attach_new_node("arm")
-        Panel(arm, _GLASS).cover(start - 1, -2, 11, 4)
+        Panel(arm, GLASS).cover(start - 1, -2, 11, 4)
         Panel(arm, colour).cover(start, -1, 9, 2)
         return arm
 
@@ -217,7 +233,7 @@ class _Prompt:
     def __init__(self, canvas: Node) -> None:
         self._marker = canvas.attach_new_node("marker")
         self._marker.set_r(45)
-        Panel(self._marker, _GLASS).cover(-6, -6, 12, 12)
+        Panel(self._marker, GLASS).cover(-6, -6, 12, 12)
         Panel(self._marker, AMBER).cover(-4, -4, 8, 8)
         self.node = canvas.attach_new_node("prompt")
         Panel(self.node, faded(INK, 0.8)).cover(-170, -132, 340, 72)
@@ -226,7 +242,11 @@ class _Prompt:
         self.gauge = Bar(self.node, -155, -124, 310, 6, CYAN)
 
     def show(self, me: gas.AbilitySystem, stage: Stage, alive: bool) -> None:
-        prompt = Interactor.of(me).prompt
+        if (interactor := me.attributes(Interactor)) is None:
+            show(self.node, False)
+            show(self._marker, False)
+            return
+        prompt = interactor.prompt
         at = (
             stage.on_canvas(prompt.anchor)
             if alive and prompt.anchor and prompt.widget == "attention"

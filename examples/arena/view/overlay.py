@@ -9,9 +9,9 @@ import gas
 from gas.net import PlaySession
 from gas.scene import Scene
 
+from .display import Display
 from .palette import AMBER, INK, faded
 from .widgets import Label, Panel, show
-from .window import Window
 
 _EVERY = 0.1
 _WIDTH = 66
@@ -52,10 +52,10 @@ def _wrapped(items: Iterable[str]) -> list[str]:
 
 
 class Overlay:
-    def __init__(self, window: Window, session: PlaySession) -> None:
+    def __init__(self, display: Display, session: PlaySession) -> None:
         self.visible = False
-        self._window, self._session = window, session
-        self._node = window.canvas.attach_new_node("overlay")
+        self._display, self._session = display, session
+        self._node = display.canvas.attach_new_node("overlay")
         self._backing = Panel(self._node, faded(INK, 0.78))
         self._headings, self.text = (
             Label(self._node, 2, 322, 14, colour=AMBER),
@@ -84,4 +84,4 @@ class Overlay:
         self._headings.write(*(heading for heading, _ in rows))
         self.text.write(*(line for _, line in rows))
         self._backing.cover(-8, 326 - self.text.height, 590, self.text.height + 18)
-        self._node.set_x(24 - 360 * self._window.aspect)
+        self._node.set_x(24 - 360 * self._display.aspect)

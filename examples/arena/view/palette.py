@@ -24,6 +24,8 @@ GUNMETAL, DARK, SILVER = colour(0x59616E), colour(0x30353F), colour(0xB4BCC6)
 WOOD, OLIVE, TAN = colour(0xB9844F), colour(0x6F7F4A), colour(0xC2A878)
 RED, AMBER, GREEN, CYAN = colour(0xE8503F), colour(0xFFC247), colour(0x6FD98B), colour(0x62D5F2)
 FIRE, SMOKE, BLOOD = colour(0xFF8A2B), colour(0x8C8880), colour(0xB5271F)
+GLASS = faded(INK, 0.55)
+"""Behind the HUD's text."""
 
 SURFACES = {
     "concrete": colour(0xA9A69E),

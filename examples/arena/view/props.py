@@ -12,6 +12,7 @@ from gas.scene.vectors import UP, add, blend, lerp, rotation, scale, step, sub
 from . import furniture, palette
 from .meshes import Mesh, Node, place
 from .stage import Lamp, Stage, see_through
+from .weapons import Models
 
 _DARK = "dark"
 """The name of a volume that the sky does not light. A light switch in the level works its lamp."""
@@ -27,11 +28,11 @@ class _Prop:
         self._spins = thing.actor.has_attributes(Pickup) and not thing.mass
         self._state: Hashable = _NEVER
 
-    def show(self, between: float, time: float) -> None:
+    def show(self, between: float, time: float, models: Models) -> None:
         if (state := furniture.state_of(self.thing)) != self._state:
             self._state = state
             self.node.node().remove_all_children()
-            furniture.build(self.thing, self.node)
+            furniture.build(self.thing, self.node, models)
         before, now = self.before, self.now
         if self._spins:
             place(self.node, now.position, rotation(time * 60))
@@ -46,8 +47,8 @@ class _Prop:
 
 
 class Props:
-    def __init__(self, stage: Stage, scene: Scene) -> None:
-        self._stage, self._scene = stage, scene
+    def __init__(self, stage: Stage, scene: Scene, models: Models) -> None:
+        self._stage, self._scene, self._models = stage, scene, models
         self._level = stage.world.attach_new_node("level")
         self._props: dict[Thing, _Prop] = {}
         self._build(scene.level)
@@ -57,8 +58,8 @@ class Props:
 
     def show(self, between: float, time: float) -> None:
         for prop in self._props.values():
-            if prop.thing.actor.alive:
-                prop.show(between, time)
+            if prop.thing.actor.alive and prop.thing.actor.in_view:
+                prop.show(between, time, self._models)
         self._light_room()
 
     def _tick(self) -> None:

@@ -7,6 +7,7 @@ import math
 import tempfile
 import wave
 from collections import deque
+from collections.abc import Container
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -18,7 +19,7 @@ import cues
 from gas.cli.output import say
 from gas.scene.vectors import UP, ZERO, rotate
 
-from .window import quietly
+from .display import quietly
 
 RATE = 22_050
 _VOICES = 3
@@ -107,13 +108,14 @@ class Speakers:
                 )
                 self._voices[name] = deque(voices)
 
-    def play(self, frame: cues.Frame) -> None:
+    def play(self, frame: cues.Frame, gunshots: Container[str]) -> None:
+        """A name among `gunshots` that has no recipe sounds like the rifle."""
         if self._manager is None or (camera := frame.camera) is None:
             return
         ahead, above = rotate((1, 0, 0), camera.rotation), rotate(UP, camera.rotation)
         self._manager.audio_3d_set_listener_attributes(*camera.position, *ZERO, *ahead, *above)
         for sound in frame.sounds:
-            if (name := recipe_for(sound.name)) is not None:
+            if name := recipe_for(sound.name) or ("rifle" if sound.name in gunshots else None):
                 self._voices[name].rotate()
                 voice = self._voices[name][0]
                 voice.set_3d_attributes(*(sound.position or camera.position), *ZERO)

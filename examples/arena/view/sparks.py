@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Mapping
 from random import Random
 
 import attrs
@@ -15,7 +16,7 @@ from . import palette
 from .meshes import Mesh, Node, facing, place
 from .palette import AMBER, BLOOD, DARK, FIRE, INK, OLIVE, SMOKE, WHITE, Colour, faded
 from .stage import Lamp, Stage, glowing, see_through
-from .weapons import model_of
+from .weapons import grenade
 
 _MOST_PUFFS, _MOST_MARKS = 160, 120
 _FLASH_SIZES = {"pistol": 8.0, "rifle": 11.0, "shotgun": 16.0, "rocket": 20.0, "flame": 6.0}
@@ -35,8 +36,8 @@ class _Puff:
 
 
 class Sparks:
-    def __init__(self, stage: Stage, scene: Scene) -> None:
-        self._stage, self._random = stage, Random()
+    def __init__(self, stage: Stage, scene: Scene, tracers: Mapping[str, Colour]) -> None:
+        self._stage, self._random, self._tints = stage, Random(), tracers
         self._root = see_through(stage.world.attach_new_node("sparks"))
         self._now = glowing(self._root.attach_new_node("this frame"))
         self._at_hand = see_through(glowing(stage.arms.attach_new_node("this frame")))
@@ -63,6 +64,8 @@ class Sparks:
             .ball(6, (-33, 0, 0), AMBER)
             .node()
         )
+        self._grenade = grenade().node()
+        self._bolt = Mesh().rod(ZERO, (1, 0, 0), 0.4, (1, 1, 1, 0.9), tip=1, sides=6).node()
         scene.on_level(lambda _: self._keep_marks(0))
 
     def show(self, frame: cues.Frame, seconds: float) -> None:
@@ -78,6 +81,14 @@ class Sparks:
         for impact in frame.impacts:
             (self._blast if impact.name.startswith("Cue.Explosion") else self._strike)(impact)
 
+    def show_glow(self, at: Vec3, tint: Colour, *, first_person: bool) -> None:
+        """For this frame. Call it after `show`."""
+        for radius, alpha in ((2.5, 0.9), (6 * self._random.uniform(0.85, 1.15), 0.35)):
+            node = self._ball.copy_to(self._at_hand if first_person else self._now)
+            node.set_pos_hpr_scale(at, ZERO, (radius, radius, radius))
+            node.set_color_scale(faded(tint, alpha))
+        self._stage.lamps.append(Lamp(at, 300, tint))
+
     def _show_flash(self, flash: cues.Flash) -> None:
         node = self._flash.copy_to(self._at_hand if flash.first_person else self._now)
         place(node, *flash.transform)
@@ -89,12 +100,22 @@ class Sparks:
     def _show_tracer(self, tracer: cues.Tracer, trails: bool) -> None:
         along = sub(tracer.head, tracer.tail)
         match tracer.name:
+            case name if name in self._tints:
+                tint, node = self._tints[name], self._bolt.copy_to(self._now)
+                place(node, tracer.tail, facing(along if any(along) else UP))
+                node.set_scale(max(1.0, length(along)), 4, 4)
+                node.set_color_scale(tint)
+                self._stage.lamps.append(Lamp(tracer.head, 400, tint))
+                for part in (0, 0.5, 1) if trails else ():
+                    self._puff(
+                        step(tracer.tail, along, part), ZERO, (2, 6), 0.4, faded(tint, 0.5), glows=True
+                    )
             case "flame":
                 if trails:
                     tint = self._random.choice((FIRE, AMBER))
                     self._puff(tracer.head, self._scatter(50), (5, 26), 0.16, faded(tint, 0.7), glows=True)
             case "grenade":
-                node = model_of("grenade").copy_to(self._now)
+                node = self._grenade.copy_to(self._now)
                 node.set_shader_input("glow", 0.0)
                 node.set_depth_write(True)
                 node.set_pos(sub(tracer.head, (2, 0, 5)))  # the middle of the model's body

@@ -16,9 +16,9 @@ from gas.scene import Bounds, Level, Scene
 from gas.scene.vectors import ZERO, Vec3, direction, lerp, rotate, scale, step
 
 from . import palette
+from .display import Display
 from .meshes import Mesh, Node, facing
 from .palette import Colour
-from .window import Window
 
 SEEN, SHADOWS = core.BitMask32.bit(0), core.BitMask32.bit(1)
 """Hide a node from one of these to keep it from the camera, or from casting a shadow."""
@@ -39,14 +39,14 @@ class Lamp(NamedTuple):
 
 
 class Stage:
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(self, display: Display) -> None:
+        self._display = display
         self.world: Node = core.NodePath("world")
         self.arms: Node = core.NodePath("arms")
         self.lamps: list[Lamp] = []
         """Those of this frame. The nearest few are used."""
         self._sky: Node = core.NodePath("sky")
-        self._shadow_size = 1536 if window.in_software else 4096
+        self._shadow_size = 1536 if display.in_software else 4096
         self._sunlit = 1.0
         self._to_sun: Vec3 = ZERO
 
@@ -60,8 +60,8 @@ class Stage:
         self._camera = _camera(self.world, self._lens, SEEN)
         self._arms_camera = _camera(self.arms, self._arms_lens, SEEN)
         self._sun = _camera(self.world, self._sun_lens, SHADOWS)
-        window.add_pass(self._camera, sort=10).set_clear_depth_active(True)
-        window.add_pass(self._arms_camera, sort=20).set_clear_depth_active(True)
+        display.add_pass(self._camera, sort=10).set_clear_depth_active(True)
+        display.add_pass(self._arms_camera, sort=20).set_clear_depth_active(True)
 
         self._lamps, self._room = (
             core.PTA_LVecBase4f.empty_array(3 * _LAMPS),
@@ -108,7 +108,7 @@ class Stage:
             (self._arms_camera, self._arms_lens, arms_view),
         ):
             node.set_pos_quat(camera.position, core.LQuaternion(*camera.rotation))
-            lens.set_fov(*_spans(degrees, self._window.aspect))
+            lens.set_fov(*_spans(degrees, self._display.aspect))
 
         lamps.sort(key=lambda lamp: math.dist(lamp.position, camera.position) - lamp.reach)
         for index, lamp in enumerate([*lamps, *[Lamp(ZERO, 0, palette.INK)] * _LAMPS][:_LAMPS]):
@@ -134,7 +134,7 @@ class Stage:
         seen = core.LPoint2()
         if not self._lens.project(self._camera.get_relative_point(self.world, point), seen):
             return None
-        return seen.x * 360 * self._window.aspect, seen.y * 360
+        return seen.x * 360 * self._display.aspect, seen.y * 360
 
     def canvas_span(self, degrees: float) -> float:
         """How far from the canvas's middle an angle off the view is."""
@@ -164,7 +164,7 @@ class Stage:
         self.arms.set_shader_inputs(**inputs)
 
     def _make_shadow_map(self) -> core.Texture:
-        depth, output = core.Texture("shadow map"), self._window.output
+        depth, output = core.Texture("shadow map"), self._display.output
         buffers = core.FrameBufferProperties()
         buffers.set_depth_bits(24)
         size = core.WindowProperties(size=(self._shadow_size, self._shadow_size))

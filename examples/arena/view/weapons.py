@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Mapping
 
+from abilities.weapons import Weapon
 from gas.scene.vectors import rotation
 
 from .meshes import Mesh, Node
@@ -69,7 +70,7 @@ def _flamethrower() -> Mesh:
     return mesh
 
 
-def _grenade() -> Mesh:
+def grenade() -> Mesh:
     mesh = Mesh().ball(4.6, (2, 0, 5), OLIVE, 12).rod((2, 0, 9), (2, 0, 12), 1.4, SILVER)
     return mesh.box((1, 1.6, 8), (-1.6, 0, 8.5), AMBER, rotation(pitch=-30))
 
@@ -85,18 +86,27 @@ def _ammunition() -> Mesh:
     return mesh.box((3, 12, 2), (0, 0, 9), DARK)
 
 
-_MODELS = {
+_BY_LAYER = {
     "pistol": _pistol,
-    "rifle": _rifle,
     "shotgun": _shotgun,
-    "rocket launcher": _rocket_launcher,
+    "launcher": _rocket_launcher,
     "flamethrower": _flamethrower,
-    "grenade": _grenade,
+    "thrown": grenade,
     "melee": _melee,
 }
 
 
-@functools.lru_cache(maxsize=64)
-def model_of(item: str) -> Node:
-    """One to copy. An item that is no weapon is a box of ammunition."""
-    return _MODELS.get(item, _ammunition)().node()
+class Models:
+    """A game's items. A weapon with no model of its own has that of the layer which holds it, so it fits the hands."""
+
+    def __init__(self, weapons: Mapping[str, Weapon], own: Mapping[str, Mesh]) -> None:
+        self._nodes = {name: mesh.node() for name, mesh in own.items()}
+        for name in weapons.keys() - own.keys():
+            self._nodes[name] = _BY_LAYER.get(
+                weapons[name].layers.equipped.default.casefold(), _rifle
+            )().node()
+        self._ammunition = _ammunition().node()
+
+    def of(self, item: str) -> Node:
+        """One to copy. Any other item is a box of ammunition."""
+        return self._nodes.get(item, self._ammunition)

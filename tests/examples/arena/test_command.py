@@ -24,7 +24,7 @@ def run(*arguments):
         (["--size", "big"], "WIDTHxHEIGHT"),
         (["--name", "a\x01b"], "printable"),
         (["--name", "  "], "not blank"),
-        (["--port", "7000"], "--host or --dedicated"),
+        (["--port", "7000"], "need --host"),
         (["--join", "nonsense", "--port", "7000"], "--port"),
         (["--join", "nonsense", "--level", "yard"], "--level"),
     ],

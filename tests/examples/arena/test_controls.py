@@ -18,7 +18,14 @@ def controls(seat):
 def test_every_input_of_the_kit_has_a_key():
     inputs = {getattr(definition, "input", None) for definition in game.catalog} - {None}
     assert {"fire", "kick", "interact"} <= inputs
-    assert inputs - {*BINDINGS.values()} == {"walk", "stand"}  # she does both with no key held
+    # The first two need no key held, and the weapons have the numbers.
+    assert inputs - {*BINDINGS.values()} == {"walk", "stand", *WEAPONS}
+
+
+def test_a_game_s_own_key_replaces_the_arena_s(seat):
+    Controls(seat.me, 0.1, BINDINGS | {"2": "crouch"}).take([("2", True)], STILL)
+    seat.run(0.1)
+    assert seat.me.has_tag(Tags.CROUCHED)
 
 
 def test_the_mouse_turns_her_right_and_down(seat, controls):

@@ -1,12 +1,18 @@
+import math
 from random import Random
+
+import attrs
+import pytest
 
 import gas
 from abilities.locomotion import CHEATS
 from attributes import Tags
 from effects import deal_damage
 from examples.arena.bots import Bot
+from examples.arena.deathmatch import deathmatch
 from examples.arena.game import game
 from examples.arena.match import Match, Score, contestant, contestants, standings
+from examples.arena.referee import INTERVAL
 from gas.lab.recording import RecordedServer, replay
 from gas.scene import Scene
 
@@ -16,7 +22,7 @@ def test_a_kill_scores_for_the_killer_and_a_suicide_for_nobody(sit):
     deal_damage(seat.named("Ash"), 1000, source=seat.me)
     deal_damage(seat.named("Birch"), 1000, source=seat.named("Birch"))
     assert standings(seat.world) == [("alice", 1, 0), ("Ash", 0, 1), ("Birch", 0, 1)]
-    assert [entry[1:] for entry in Match.within(seat.world).obituaries] == [("alice", "Ash"), ("", "Birch")]
+    assert [entry[1:3] for entry in Match.within(seat.world).obituaries] == [("alice", "Ash"), ("", "Birch")]
 
 
 def test_the_score_stands_once_the_match_is_won(sit):
@@ -25,6 +31,52 @@ def test_the_score_stands_once_the_match_is_won(sit):
     deal_damage(seat.me, 1000, source=seat.named("Birch"))
     assert Match.within(seat.world).winner == "alice"
     assert standings(seat.world) == [("alice", 1, 0), ("Birch", 0, 0), ("Ash", 0, 1)]
+
+
+def test_the_game_s_own_goal_is_followed_by_another_round(sit):
+    seat = sit(bots=1)
+    match, ash = Match.within(seat.world), seat.named("Ash")
+    seat.me.set_base(Score.kills, match.goal - 1)
+    deal_damage(ash, 1000, source=seat.me)
+    assert (match.goal, match.winner) == (20, "alice")
+    seat.run(INTERVAL + 0.1)
+    assert (match.winner, standings(seat.world)) == ("", [("Ash", 0, 0), ("alice", 0, 0)])
+
+
+def test_the_table_has_those_who_are_out_of_view_and_not_those_who_have_left():
+    lab = gas.Lab(game=attrs.evolve(game, visibility=gas.Visibility(hidden_by="State.Hidden")))
+    ann, ben, cat = map(lab.join, ("ann", "ben", "cat"))
+    ben.server.add_tag("State.Hidden")
+    deal_damage(cat.server, 1000, source=ben.server)
+    lab.disconnect(cat)
+    lab.run(0.5)
+    assert not ann.sees(ben)
+    assert standings(ann.world) == [("ben", 1, 0), ("ann", 0, 0)]
+
+
+def test_a_game_s_callbacks_run_beside_the_referee_s():
+    calls = []
+    own = deathmatch(
+        *game.space,
+        uses=[game.space],
+        on_start=lambda server: calls.append(contestants(server.world)),
+        on_join=lambda player: calls.append(standings(player.world)),
+    )
+    gas.Lab(game=own).join("ann")
+    assert calls == [[], [("ann", 0, 0)]]
+
+
+@pytest.mark.parametrize("kills", [0, 2.5, "ten"])
+def test_a_goal_is_a_whole_number_of_kills(kills):
+    with pytest.raises(gas.UsageError, match="`kills`"):
+        deathmatch(*game.space, kills=kills)
+
+
+def test_a_bot_that_knows_of_nobody_goes_looking(seat):
+    start = seat.pawn.position
+    seat.scene.on_tick(Bot(seat.me, Random(1)).tick)
+    seat.run(2)
+    assert math.dist(start, seat.pawn.position) > 300
 
 
 def test_each_has_a_colour_of_her_own_and_cheats_only_if_the_match_allows(sit):

@@ -6,7 +6,6 @@ import json
 import time
 from pathlib import Path
 
-import attrs
 import pytest
 
 import gas
@@ -15,28 +14,14 @@ from examples.arena.match import contestants
 from examples.arena.options import Options
 from examples.arena.sessions import open_session
 from examples.arena.view.overlay import describe
+from gas.cli.playing import PlayOptions
 from gas.lab.recording import replay
 
-ALONE = Options(
-    name="alice",
-    bots=1,
-    level="yard",
-    host=False,
-    join=None,
-    dedicated=False,
-    address="127.0.0.1",
-    port=0,
-    rtt=0,
-    loss=0,
-    seed=1,
-    record=None,
-    seconds=0,
-    kills=None,
-    screenshot=None,
-    size=(640, 360),
-    sensitivity=0.1,
-    mute=True,
-)
+
+def session_of(bots=1, name="alice", **play):
+    play = PlayOptions(name=name, port=0, **play)
+    options = Options(play=play, dedicated=False, bots=bots, level=None, kills=None, seed=1, record=None)
+    return open_session(game, options)
 
 
 def differences(server, client):
@@ -96,13 +81,13 @@ def test_two_bot_clients_fight_on_a_dedicated_server_and_all_three_agree(start, 
 
 
 def test_alone_she_is_a_listen_host():
-    with open_session(ALONE) as session:
+    with session_of() as session:
         assert session.me.is_authority
         assert (session.me.name, session.invitation) == ("alice", None)
 
 
 def test_with_a_bad_network_she_is_a_client_and_the_overlay_shows_her_open_keys():
-    with open_session(attrs.evolve(ALONE, rtt=0.1)) as session:
+    with session_of(rtt=0.1) as session:
         assert not session.me.is_authority
         session.me.press("flashlight")
         shown = describe(session)
@@ -114,14 +99,14 @@ def test_with_a_bad_network_she_is_a_client_and_the_overlay_shows_her_open_keys(
 
 @pytest.mark.parametrize("rtt", [0, 0.01])
 def test_whoever_starts_the_match_may_have_a_bot_s_name_and_still_gets_every_bot(rtt):
-    with open_session(attrs.evolve(ALONE, rtt=rtt, name="Ash", bots=15)) as session:
+    with session_of(rtt=rtt, name="Ash", bots=15) as session:
         assert session.me.name == "Ash"
         assert len({actor.name for actor in contestants(session.server.world)}) == 16
 
 
 @pytest.mark.parametrize(("name", "reason"), [("Ash", "taken"), (" ash ", "taken"), (" ", "blank")])
 def test_nobody_can_join_under_a_name_that_looks_like_another_or_like_none(name, reason):
-    with open_session(attrs.evolve(ALONE, host=True)) as hosting:
+    with session_of(host=True) as hosting:
         guest = gas.net.Connection(hosting.invitation, game, name)
         with contextlib.closing(guest):
             while guest.left is None and not guest.joined:

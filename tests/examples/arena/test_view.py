@@ -5,6 +5,7 @@ import math
 import wave
 from types import SimpleNamespace
 
+import attrs
 import numpy as np
 import pytest
 from panda3d.core import NodePath
@@ -12,17 +13,19 @@ from panda3d.core import NodePath
 import cues
 import gas
 from abilities.inventory import Inventory
-from abilities.weapons import WEAPONS
+from abilities.weapons import WEAPONS, Loadout
 from examples.arena.view import furniture, hud, lettering
 from examples.arena.view.figures import Figures
 from examples.arena.view.sounds import RECIPES, recipe_for, synthesise
 from examples.arena.view.stage import SEEN, SHADOWS
-from examples.arena.view.weapons import model_of
+from examples.arena.view.weapons import Models
 from examples.arena.view.widgets import Label
+from examples.arena.window import Mesh, Window
 from gas.scene import Pawn
 from gas.scene.vectors import direction, dot, sub
 
 IN_NO_FONT = "\N{CUNEIFORM SIGN A}"
+MODELS = Models(WEAPONS, {})
 
 
 def test_a_name_is_drawn_as_text_whatever_is_in_it():
@@ -50,9 +53,35 @@ def test_a_letter_that_the_hud_s_font_lacks_comes_from_the_system_s(letter):
     [("pistol", "pistol"), ("rifle", "rifle"), ("shotgun", "shotgun"), ("rocket launcher", "launcher")],
 )
 def test_a_weapon_ends_at_its_muzzle_and_keeps_below_the_line_of_sight(weapon, layer):
-    _, high = model_of(weapon).get_tight_bounds()
+    _, high = MODELS.of(weapon).get_tight_bounds()
     assert high.x == pytest.approx(cues.RIG._file.layers[layer].muzzle[0], abs=0.5)
     assert high.z == pytest.approx(cues.RIG._file.layers[layer].sight, abs=0.1)
+
+
+@pytest.mark.parametrize("like", WEAPONS)
+def test_a_game_s_weapon_is_drawn_as_the_kit_s_of_its_layer(like):
+    models = Models({"own": attrs.evolve(WEAPONS[like], name="own")}, {})
+    assert models.of("own").get_tight_bounds() == MODELS.of(like).get_tight_bounds()
+    assert models.of("own").get_tight_bounds() != models.of("own ammo").get_tight_bounds()
+
+
+def test_a_game_s_own_model_comes_first():
+    models = Models(WEAPONS, {"rifle": Mesh().box((2, 2, 2), (0, 0, 0), (1, 1, 1, 1))})
+    assert models.of("rifle").get_tight_bounds() == ((-1, -1, -1), (1, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"keys": {"J": "dash"}}, "no key 'J'"),
+        ({"keys": {"left mouse": "dash"}}, "no key 'left mouse'"),
+        ({"models": {"bow": "bow.egg"}}, "'bow' must be a Mesh"),
+        ({"glows": {"Cue.Charge": "blue"}}, "'Cue.Charge' needs a colour"),
+    ],
+)
+def test_a_mistake_in_a_window_is_named_before_it_opens(given, said):
+    with pytest.raises(gas.UsageError, match=said):
+        Window(**given)
 
 
 def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weapon(seat):
@@ -63,7 +92,7 @@ def test_everything_in_the_yard_has_a_model_and_so_do_a_totem_and_a_dropped_weap
     assert {"totem", "dropped rifle"} <= {thing.actor.name for thing in things}
     for thing in things:
         node = NodePath("prop")
-        furniture.build(thing, node)
+        furniture.build(thing, node, MODELS)
         assert node.get_tight_bounds(), thing.actor.name
 
 
@@ -87,7 +116,7 @@ def test_the_camera_sees_her_legs_ahead_of_her_hips_and_the_sun_sees_all_of_her(
     seat.run(0.5)
     frame = cues.Presenter(seat.me).frame(0)
     stage = SimpleNamespace(world=NodePath("world"), arms=NodePath("arms"), lamps=[])
-    Figures(stage).show(frame)
+    Figures(stage, MODELS).show(frame)
     (body,) = stage.world.children
     parts = dict(zip((*cues.BONES, "weapon"), body.children, strict=True))
     assert {name for name, node in parts.items() if not node.is_hidden(SEEN)} == frame.figures[0].visible
@@ -103,4 +132,4 @@ def test_the_camera_sees_her_legs_ahead_of_her_hips_and_the_sun_sees_all_of_her(
 
 def test_the_list_of_what_she_carries_leaves_out_all_of_a_weapons_items():
     items = {"rifle": 1, "rifle ammo": 9, "rifle spent": 3, "key": 2}
-    assert hud._carried(gas.World().spawn("alice", [Inventory(items)])) == "key x2"
+    assert hud._carried(gas.World().spawn("alice", [Inventory(items), Loadout])) == "key x2"

@@ -3,33 +3,32 @@
 It is a process of its own, because one that loses its display is ended.
 """
 
-import contextlib
 import json
 from types import SimpleNamespace
 
-from gas_arena.game import game
-from gas_arena.match import Match, contestant, contestants
-from gas_arena.playing import Player
 from panda3d.core import PNMImage
 
 from gas.net import PlaySession, Server
 from gas.scene import Scene
+from gas_arena.game import game
+from gas_arena.match import Match, contestant, contestants
+from gas_arena.window import Window
 
 
-def tour(player):
+def tour(window):
     server = Server(game, seed=1, listen_host=True)
     world, scene = server.world, Scene.of(server.world)
     world.spawn("match", [Match(host="alice")])
     server.tick()
     (me,), bob = contestants(world), world.spawn("bob", **contestant())
-    player.sit(session := PlaySession(game, world, server.tick, me))
-    hud = player.hud
+    window._sit(session := PlaySession(game, world, server.tick, me))
+    hud = window._hud
 
     def play(seconds, key=None, down=True):
-        player.take_input([(key, down)] if key else [], (0, 0))
+        window._take_input([(key, down)] if key else [], (0, 0))
         for _ in range(round(seconds * 60)):
             server.tick()
-        player.draw(seconds)
+        window._draw(seconds)
 
     def names():
         return [line for label in hud.names for line in label.lines]
@@ -37,8 +36,8 @@ def tour(player):
     def picture():
         image = PNMImage()
         for _ in range(2):  # the window shows the frame before
-            player.draw(0)
-        player.window.output.get_screenshot(image)
+            window._draw(0)
+        window._display.output.get_screenshot(image)
         return [image.get_xel(x, y) for x in range(image.get_x_size()) for y in range(image.get_y_size())]
 
     def brightness():
@@ -59,7 +58,7 @@ def tour(player):
     yield "in the dark", names()
     for moment, reconnecting in {"away": True, "back": False}.items():
         session.client = SimpleNamespace(reconnecting=reconnecting, left=None)
-        player.draw(0)
+        window._draw(0)
         yield moment, hud.notice.lines
     session.client = None
     play(0.1, "f5")
@@ -94,13 +93,12 @@ def tour(player):
         play(0.5, "mouse1", down=False)
 
     play(1)
-    in_the_open = covered_by(player.stage.arms)
+    in_the_open = covered_by(window._stage.arms)
     scene.pawn(me).teleport((-1366, 1100, 1), 180)
     play(0.5)
-    yield "knife at a wall", covered_by(player.stage.arms) / in_the_open
+    yield "knife at a wall", covered_by(window._stage.arms) / in_the_open
 
 
 if __name__ == "__main__":
-    options = SimpleNamespace(size=(160, 100), mute=True, sensitivity=0.1)
-    with contextlib.closing(Player(options)) as player:
-        print(json.dumps(dict(tour(player))))
+    with Window(size=(160, 100), mute=True) as window:
+        print(json.dumps(dict(tour(window))))

@@ -8,12 +8,12 @@ import time
 from pathlib import Path
 
 import typer
-from gas_arena import running
-from gas_arena.command import arena
-from gas_arena.match import Match
 
 from abilities.weapons.tags import WeaponTags
 from gas.scene import Scene
+from gas_arena import running
+from gas_arena.command import arena
+from gas_arena.match import Match
 
 
 def plain(value):

@@ -26,8 +26,9 @@ transform-cache false
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader")
 
 
-class Window:
-    def __init__(self, size: tuple[int, int]) -> None:
+class Display:
+    def __init__(self, size: tuple[int, int], title: str) -> None:
+        self._title = title
         core.load_prc_file_data("arena", _SETTINGS)
         self._engine = core.GraphicsEngine.get_global_ptr()
         # Left to itself, Panda3D would try the machine's first screen, which may be somebody else's.
@@ -66,7 +67,7 @@ class Window:
         buffers.set_depth_bits(24)
         buffers.set_back_buffers(1)
         buffers.set_multisamples(samples)
-        properties = core.WindowProperties(size=size, title="gas arena", open=True)
+        properties = core.WindowProperties(size=size, title=self._title, open=True)
         output = None
         if pipe is not None and pipe.is_valid():
             output = self._engine.make_output(
