@@ -1,1 +1,1 @@
-"""A first-person game made of the whole shooter kit. It is installed as `gas_arena`, for `gas arena`."""
+"""A first-person game made of the whole shooter kit. It is installed as `gas_arena`, for other games too."""

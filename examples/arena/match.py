@@ -12,7 +12,7 @@ from abilities.classes import PlayerClass
 from abilities.weapons import Loadout, Weapon
 from attributes import Vitals
 
-__all__ = ["Match", "standings"]
+__all__ = ["standings"]
 
 OBITUARIES = 5
 
