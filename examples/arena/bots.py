@@ -59,7 +59,8 @@ class Bot:
         self._heading = self._detour = self._strafe = 0.0
         self._error = (0.0, 0.0)
         self._crouching = False
-        self._errand: Vec3 | None = None
+        self._destination: Vec3 | None = None
+        self._search_left = 0.0
 
     def tick(self) -> None:
         pawn = self._scene.pawn(self._actor)
@@ -78,7 +79,7 @@ class Bot:
     def _think(self, pawn: Pawn) -> None:
         skill, random = self._skill, self._random
         others = [it for it in self._scene.pawns if it is not pawn and it.controller and it.blocks]
-        if is_over := (match := Match.within(self._scene.world)) and match.winner:
+        if is_over := bool((match := Match.within(self._scene.world)) and match.winner):
             others = []
         others.sort(key=lambda it: math.dist(it.position, pawn.position))
         foe = next((it for it in others[:3] if self._sees(pawn, it)), None)
@@ -88,11 +89,10 @@ class Bot:
             self._fight(pawn, foe)
         elif others:
             self._hunt(pawn, others[0].position)
-        elif not is_over and (spawns := self._scene.level.spawns):
-            # A client is not told where the others are, so it goes the round of the spawn points.
-            if self._errand is None or math.dist(self._errand, pawn.position) < 300 or random.random() < 0.02:
-                self._errand = random.choice(spawns).at
-            self._hunt(pawn, self._errand)
+        elif not (
+            is_over or self._actor.is_authority
+        ):  # a client is told only of those whom she sees or hears
+            self._search(pawn)
         else:
             self._actor.steer(forward=0, right=0)
             self._hold([])
@@ -139,6 +139,16 @@ class Bot:
             self._tap("kick")
 
     # Getting about
+
+    def _search(self, pawn: Pawn) -> None:
+        self._search_left -= self._skill.thinking
+        if (
+            self._destination is None
+            or self._search_left <= 0
+            or math.dist(self._destination, pawn.position) < 300
+        ):
+            self._destination, self._search_left = self._random.choice(self._scene.level.spawns).at, 10.0
+        self._hunt(pawn, self._destination)
 
     def _hunt(self, pawn: Pawn, goal: Vec3) -> None:
         skill, actor, loadout = self._skill, self._actor, Loadout.of(self._actor)

@@ -45,7 +45,7 @@ class Referee:
             match.owner.set(Match.has_rounds, True)
         if match.first_level not in ("", self._scene.level.name):
             self._scene.travel(match.first_level, keep=[match.owner])
-        world.on_despawning(lambda actor: actor.has_attributes(Score) and self._publish(without=actor))
+        world.on_despawn(lambda _: self._publish())
 
     def bring_on_players(self) -> None:
         """Those that live on the server: a listen host's, and the bots."""
@@ -80,9 +80,8 @@ class Referee:
         self._publish()
         return actor
 
-    def _publish(self, without: gas.AbilitySystem | None = None) -> None:
-        players = (it for it in contestants(self._world) if it is not without)
-        rows = [(it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in players]
+    def _publish(self) -> None:
+        rows = [(it.name, int(it[Score.kills]), int(it[Score.deaths])) for it in contestants(self._world)]
         if self._match.owner.alive:
             self._match.owner.set(Match.table, tuple(sorted(rows, key=lambda it: (-it[1], it[2], it[0]))))
 

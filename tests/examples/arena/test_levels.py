@@ -8,7 +8,7 @@ from abilities.interaction import Door, InteractionTags, Interactor, LightSwitch
 from abilities.inventory import Inventory
 from attributes import Mobility, Tags, Vitals
 from effects import deal_damage
-from examples.arena.game import LEVELS
+from examples.arena.game import game
 from examples.arena.match import Match, Score, contestant
 from gas.scene import Capsule
 from gas.scene.vectors import UP, step
@@ -19,7 +19,7 @@ def test_the_yard_has_every_kind_of_actor_in_the_kit(seat):
     assert placed == {each.kind for each in shooter.PLACEABLES}
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", [level.name for level in game.space])
 def test_every_spawn_point_has_room_and_a_floor(sit, level):
     seat = sit(first_level=level)
     assert seat.scene.level.name == level

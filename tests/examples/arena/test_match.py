@@ -72,11 +72,14 @@ def test_a_goal_is_a_whole_number_of_kills(kills):
         deathmatch(*game.space, kills=kills)
 
 
-def test_a_bot_that_knows_of_nobody_goes_looking(seat):
-    start = seat.pawn.position
-    seat.scene.on_tick(Bot(seat.me, Random(1)).tick)
-    seat.run(2)
-    assert math.dist(start, seat.pawn.position) > 300
+def test_a_bot_on_a_client_that_knows_of_nobody_goes_looking():
+    lab = gas.Lab(game=game)
+    me = lab.join("ann").client
+    scene = Scene.of(me)
+    start = scene.pawn(me).position
+    scene.on_tick(Bot(me, Random(1)).tick)
+    lab.run(2)
+    assert math.dist(start, scene.pawn(me).position) > 300
 
 
 def test_each_has_a_colour_of_her_own_and_cheats_only_if_the_match_allows(sit):
