@@ -8,3 +8,4 @@ from abilities.death.respawning import respawn_in, restart
 __all__ = ["Death", "DeathSettings", "catalog", "respawn_in", "restart"]
 
 catalog = gas.Catalog(dying, respawning)
+"""What death adds to a game's catalog."""
