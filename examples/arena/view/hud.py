@@ -147,7 +147,7 @@ class Hud:
                 at = self._stage.on_canvas(step(head, UP, 42))
                 if at is None or (self._stage.is_dark(head) and not (tools and tools.night_vision)):
                     continue
-                if is_in_the_open(figure, frame.camera, self._me):
+                if is_in_the_open(figure, frame.camera, self._me, self._stage.smoke):
                     plates.append((short(figure.player.name), at))
         self.names += [
             Label(self._name_plates, 0, 0, 14, "centre").backed() for _ in plates[len(self.names) :]

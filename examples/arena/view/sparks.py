@@ -9,8 +9,8 @@ from random import Random
 import attrs
 
 import cues
-from gas.scene import Scene
-from gas.scene.vectors import UP, ZERO, Vec3, add, length, scale, step, sub
+from gas.scene import Ball, Scene, Solid
+from gas.scene.vectors import UNROTATED, UP, ZERO, Vec3, add, length, scale, step, sub
 
 from . import palette
 from .meshes import Mesh, Node, facing, place
@@ -71,6 +71,7 @@ class Sparks:
     def show(self, frame: cues.Frame, seconds: float) -> None:
         self._now.node().remove_all_children()
         self._at_hand.node().remove_all_children()
+        self._stage.smoke.clear()
         self._age(seconds)
         self._since_trail += seconds
         trails, self._since_trail = divmod(self._since_trail, 1 / 40)
@@ -195,7 +196,10 @@ class Sparks:
         at = add(step(puff.position, puff.velocity, puff.age), (0, 0, -puff.gravity * puff.age**2 / 2))
         size = first + (last - first) * part**0.5
         puff.node.set_pos_hpr_scale(at, ZERO, (size, size, size))
-        puff.node.set_color_scale(faded(puff.colour, puff.colour[3] * (1 - part**2)))
+        alpha = puff.colour[3] * (1 - part**2)
+        puff.node.set_color_scale(faded(puff.colour, alpha))
+        if size > 30 and alpha > 0.2:
+            self._stage.smoke.append(Solid(Ball(size), at, UNROTATED))
         if puff.lights:
             self._stage.lamps.append(Lamp(step(at, UP, 50), last * 6, palette.shaded(FIRE, 4 * (1 - part))))
 

@@ -12,7 +12,7 @@ from panda3d import core
 import cues
 import gas
 from abilities.tools import Tools
-from gas.scene import Bounds, Level, Scene
+from gas.scene import Bounds, Level, Scene, Solid
 from gas.scene.vectors import ZERO, Vec3, direction, lerp, rotate, scale, step
 
 from . import palette
@@ -45,6 +45,8 @@ class Stage:
         self.arms: Node = core.NodePath("arms")
         self.lamps: list[Lamp] = []
         """Those of this frame. The nearest few are used."""
+        self.smoke: list[Solid] = []
+        """The puffs of this frame that are big and thick enough to hide someone."""
         self._sky: Node = core.NodePath("sky")
         self._shadow_size = 1536 if display.in_software else 4096
         self._sunlit = 1.0

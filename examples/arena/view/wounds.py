@@ -37,13 +37,13 @@ class _Marker:
 class Wounds:
     def __init__(self, canvas: Node) -> None:
         self.markers: list[_Marker] = []
-        self._canvas, self._hurt = canvas, 0.0
-        self._vignette = _vignette().node(canvas)
+        self._root, self._hurt = canvas.attach_new_node("wounds"), 0.0
+        self._vignette = _vignette().node(self._root)
         self._arcs = {False: _arc(18, pointed=True).node(), True: _arc(60, pointed=False).node()}
 
     def add(self, health_lost: float, weapon: str, origin: Origin | None) -> None:
         self._hurt = min(0.8, self._hurt + 0.3 + health_lost / 100)
-        node = self._canvas.attach_new_node("wound")
+        node = self._root.attach_new_node("wound")
         arc = node.attach_new_node("none") if origin is None else self._arcs[origin.is_rough].copy_to(node)
         label = Label(node, 0, 0, 16, "centre").backed()
         label.write(short(weapon))

@@ -18,6 +18,7 @@ from examples.arena.blows import handlers
 from examples.arena.deathmatch import deathmatch
 from examples.arena.hiding import is_hidden
 from examples.arena.view.hud import Hud
+from examples.arena.view.sparks import Sparks
 from gas.scene import Scene
 
 FIELD = """
@@ -38,13 +39,17 @@ class Duel:
         self.ann, self.ben = self.lab.join("ann"), self.lab.join("ben")
         display = SimpleNamespace(canvas=NodePath("canvas"), aspect=16 / 9, has_mouse=True)
         stage = SimpleNamespace(on_canvas=lambda _: (0, 0), is_dark=lambda _: False, canvas_span=lambda _: 0)
+        stage.world, stage.arms, stage.lamps, stage.smoke = NodePath("world"), NodePath("arms"), [], []
+        self.sparks = Sparks(stage, Scene.of(self.ann.client), {})
         self.presenter, self.hud = cues.Presenter(self.ann.client), Hud(display, stage, self.ann.client, {})
         self.put(self.ann, (0, 0, 1))
 
     def run(self, seconds):
         for _ in range(round(seconds * 10)):
             self.lab.run(0.1)
-            self.hud.show(self.presenter.frame(0.1), 0.1, keys=False)
+            frame = self.presenter.frame(0.1)
+            self.sparks.show(frame, 0.1)
+            self.hud.show(frame, 0.1, keys=False)
 
     def put(self, player, at, yaw=0):
         Scene.of(player.server).pawn(player.server).teleport(at, yaw)
@@ -151,6 +156,16 @@ def test_someone_who_only_peeps_over_a_hedge_is_not_named(duel):
     assert not scene.trace(scene.pawn(duel.ann.client).eye, head, "sight", ignore=scene.world.actors)
     assert duel.names == []
     duel.put(duel.ben, (1900, 2000, 1), 180)
+    assert duel.names == ["ben"]
+
+
+def test_nobody_is_named_through_the_smoke_of_a_blast(duel):
+    duel.put(duel.ben, (1200, 0, 1))
+    duel.sparks._random.seed(1)
+    duel.ann.server.cue("Cue.Explosion", location=(600, 0, 130), magnitude=500)
+    duel.run(0.6)
+    assert duel.names == []
+    duel.run(1.2)
     assert duel.names == ["ben"]
 
 
