@@ -79,6 +79,7 @@ class Window:
             self.cues.on(tag)(functools.partial(self._note_glow, tint))
 
     def __enter__(self) -> Self:
+        """Open the window and the audio device."""
         with contextlib.ExitStack() as stack:
             self._display = stack.enter_context(contextlib.closing(Display(self.size, self._title)))
             self._stage = Stage(self._display)

@@ -65,6 +65,7 @@ class Mesh:
     def box(
         self, size: Vec3, at: Vec3, colour: Colour, turned: Rotation = UNROTATED, bevel: float = 0
     ) -> Self:
+        """Add a box about `at`, with `bevel` cut off its edges."""
         bevel = min(bevel, min(size) / 3)
 
         def corner(signs: Sequence[int], axis: int) -> Vec3:
@@ -89,6 +90,7 @@ class Mesh:
         return self._solid(faces, Transform(at, turned), colour)
 
     def ramp(self, size: Vec3, at: Vec3, colour: Colour, turned: Rotation) -> Self:
+        """Add a wedge about `at` that rises towards +X."""
         x, y, z = scale(size, 0.5)
         right, left = ([(-x, side, -z), (x, side, -z), (x, side, z)] for side in (-y, y))
         return self._solid(_prism(right, left), Transform(at, turned), colour, inside=(x / 2, 0, -z / 2))
@@ -113,6 +115,7 @@ class Mesh:
         )
 
     def ball(self, radius: float, at: Vec3, colour: Colour, sides: int = 10) -> Self:
+        """Add a ball about `at`."""
         rows = sides // 2 + 1
         faces = [
             [
@@ -138,6 +141,7 @@ class Mesh:
         return self.polygon([ZERO, *points], [centre, *[rim] * len(points)])
 
     def node(self, parent: Node | None = None) -> Node:
+        """What has been added, as a Panda3D node."""
         rows = len(self._numbers) // 10
         vertices = core.GeomVertexData("mesh", _FORMAT, core.Geom.UH_static)
         vertices.modify_array(0).modify_handle().set_data(self._numbers.tobytes())

@@ -8,6 +8,7 @@ Colour: TypeAlias = tuple[float, float, float, float]
 
 
 def colour(code: int, alpha: float = 1.0) -> Colour:
+    """Red, green, blue and alpha from 0 to 1, for a code such as 0x62D5F2."""
     return ((code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255, alpha)
 
 
