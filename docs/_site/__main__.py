@@ -16,6 +16,8 @@ def main() -> int:
     shutil.rmtree(BUILD, ignore_errors=True)
     shutil.copytree(ROOT / "docs", BUILD / "docs", ignore=shutil.ignore_patterns(HERE.name))
     shutil.copy(HERE / "style.css", BUILD / "docs")
+    # The reference is read from source, where only a wheel has the arena under its installed name.
+    shutil.copytree(ROOT / "examples" / "arena", BUILD / "source" / "gas_arena")
 
     pages = site_pages(ROOT)
     sections = navigation(pages["index.md"])

@@ -20,6 +20,7 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
+          paths: [source]
           options:
             allow_inspection: false
             extensions: [docs._site.run_time]
