@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gas._core.attributes.values import AttributeValues
     from gas._core.effects.active import EffectInstance
     from gas._core.effects.container import ActiveEffects
+    from gas._core.keys import Request
     from gas._core.observers import Verb
     from gas._core.system import AbilitySystem
     from gas._core.tags import TagCounts
@@ -227,6 +228,16 @@ class Actor:
             self.runtime.running.activation.body.delivered = True
         for observer in self.runtime.observers:
             observer.on_call(verb, self, subject)
+
+    def note_request(self, request: Request) -> None:
+        """A game asks for something. If a listener does so in a window, only one machine may have that listener."""
+        key = self.runtime.key
+        if (
+            key is not None
+            and key.peer is self.peer
+            and self.runtime.listener_depth == len(self.runtime.chain)
+        ):
+            key.requested(self, request)
 
     def touch(self) -> None:
         """Its state may have changed, so a server must compare it with what it last sent."""

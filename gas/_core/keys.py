@@ -14,10 +14,12 @@ from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.peers import Peer
 from gas._core.runtime import Runtime
+from gas._definitions.events import Event
 
 if TYPE_CHECKING:
     from gas._core.abilities.ability import Ability
     from gas._core.abilities.activation import Activation
+    from gas._core.abilities.grant import Grant
     from gas._core.effects.active import EffectInstance
 
 
@@ -67,6 +69,13 @@ class Rejection:
     """More about the reason, such as `out of range`. It may be empty."""
     key: str | None
     """The name of the prediction key, such as `alice:1`, if there was one."""
+
+
+class Request(NamedTuple):
+    """What a listener can ask for that a client could also send as a command."""
+
+    verb: Literal["start", "cancel", "send"]
+    subject: Grant | Event
 
 
 KeyState: TypeAlias = Literal["open", "dropped", "confirmed", "rejected"]
@@ -162,6 +171,9 @@ class Key:
 
     def made(self, active: EffectInstance) -> None:
         """On a client, keep a predicted effect's handle for the server's effect."""
+
+    def requested(self, actor: Actor, request: Request) -> None:
+        """A listener has asked for something. A client tells the server, which does it unless a listener there has."""
 
     def first_to_play(self, cue: Cue) -> bool:
         """Note a cue, and say whether this machine has yet to play it."""

@@ -95,8 +95,13 @@ class Listeners(dict[Subscription, None]):
     ) -> None:
         """Call those that listen now, or `only` those that did a moment ago and still do."""
         for subscription in only or tuple(self):
-            if subscription in self:
+            if subscription not in self:
+                continue
+            if runtime.key is None or subscription._fiber is not None:
                 runtime.call(label, subscription._callback, *arguments, within=subscription._fiber)
+            else:
+                with runtime.calling_a_listener():
+                    runtime.call(label, subscription._callback, *arguments)
 
     def cancel_all(self) -> None:
         for subscription in tuple(self):

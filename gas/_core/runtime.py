@@ -126,6 +126,8 @@ class Runtime:
 
     chain: list[object] = attrs.Factory(list)
     """A label for each piece of game code that is running, the outermost first."""
+    listener_depth: int = -1
+    """In a prediction window, the length of the chain within the innermost listener that belongs to no ability."""
     looping: bool = False
     """Whether the chain has overflowed, and has yet to unwind."""
     errors: list[Exception] = attrs.Factory(list)
@@ -168,6 +170,9 @@ class Runtime:
 
     def caused_by(self, spec: Spec) -> _Mode:
         return _Mode(self, "executing", spec)
+
+    def calling_a_listener(self) -> _Mode:
+        return _Mode(self, "listener_depth", len(self.chain) + 1)
 
     def switch_window(self, key: Key | None) -> None:
         """From inside an ability, change the key until that ability next waits. `Fiber.resume` is the scope."""

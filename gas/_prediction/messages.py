@@ -13,6 +13,9 @@ from gas._definitions.events import Event
 
 # Commands, from the client. They hold only ids, names and encoded values, for the server trusts none of
 # them. A key of 0 is no key. An activation is named by the three parts of its origin.
+#
+# A start, a cancel or an event that a listener asked for within a window has no key of its own, and is `under` that
+# window's. The server runs it at the end of the window, unless a listener there has asked for the same.
 
 DROPPED = "dropped"
 """Why a key is rejected that the server had not run when the connection was lost."""
@@ -28,6 +31,7 @@ class Start(NamedTuple):
     ability: str
     grant: int
     by_input: bool
+    under: int = 0
 
 
 class Cancel(NamedTuple):
@@ -35,6 +39,7 @@ class Cancel(NamedTuple):
     actor: int
     ability: str
     grant: int
+    under: int = 0
 
 
 class Window(NamedTuple):
@@ -57,6 +62,7 @@ class SendEvent(NamedTuple):
     source: int
     target: int
     magnitude: float
+    under: int = 0
 
 
 class InputChange(NamedTuple):
@@ -107,6 +113,10 @@ class Draw(NamedTuple):
 Command: TypeAlias = (
     Sync | Start | Cancel | Window | SendEvent | InputChange | Abandon | Steer | Moment | CommitFailed | Draw
 )
+
+Asked: TypeAlias = Start | Cancel | SendEvent
+Remark: TypeAlias = CommitFailed | Draw | Asked
+"""With an `under`, these say more of what the client did under an earlier command's key."""
 
 # Notices, from the server. They travel in order with the state that they belong to.
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from gas._base.errors import DataError, GasError
+from gas._prediction import messages
 from gas._prediction.limits import Allowance, Limits
 from gas._prediction.server.timeline import Timeline
 from gas._state.codec import expect, pack
@@ -42,8 +43,8 @@ class CommandReader:
         for data in commands[known:] if commands else ():
             stamp, command = wire.read_command(data)
             key = getattr(command, "key", None)
-            # Keys count up by one. Only a start that is not predicted may have none, which it sends as 0.
-            if key is not None and (key or not hasattr(command, "by_input")):
+            # Keys count up by one. Only a start that is not predicted, or what is under another key, has 0.
+            if key is not None and (key or not _may_lack_a_key(command)):
                 if key != timeline.last_key + 1:
                     raise DataError(f"key {key} came where key {timeline.last_key + 1} was due")
                 timeline.last_key = key
@@ -66,3 +67,7 @@ class CommandReader:
         queued.append(size + (queued[-1] if queued else 0))
         if queued[-1] - queued[0] > limits.bytes_per_second * 2:
             raise LimitExceeded("too many commands stamped ahead of time")
+
+
+def _may_lack_a_key(command: messages.Command) -> bool:
+    return isinstance(command, messages.Start) or (isinstance(command, messages.Asked) and command.under > 0)

@@ -18,7 +18,7 @@ from gas._core.abilities.grant import Grant
 from gas._core.abilities.input import Input
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
-from gas._core.keys import Origin
+from gas._core.keys import Origin, Request
 from gas._core.listeners import Listeners, OrderedListeners
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
@@ -173,6 +173,8 @@ class Abilities:
         runtime, peer = actor.runtime, actor.peer
         if not (grant.given or grant.lenders):
             return self.refuse(grant, Refusal("not_granted"), quiet)
+        if runtime.key is not None and not by_input:
+            actor.note_request(Request("start", grant))
         if runtime.authority:
             if (rules.net == "local" and peer is not None) or (by_input and not rules.client_starts):
                 return self.refuse(grant, Refusal("net_policy"), quiet)
@@ -248,6 +250,8 @@ class Abilities:
         free = [activation for activation in activations if not activation.body.locked]
         if not free:
             return Refusal("uncancellable")
+        for grant in dict.fromkeys(each.grant for each in free) if runtime.key is not None else ():
+            actor.note_request(Request("cancel", grant))
         result = DONE
         caller = runtime.running.activation if runtime.running else None
         asked: dict[Grant, list[Activation]] = {}

@@ -11,6 +11,7 @@ from gas._core.abilities.container import check_ability
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
+from gas._core.keys import Request
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
@@ -92,6 +93,7 @@ def send(actor: Actor, event: Event) -> Result:
     if result is not None and result.reason == "not_authority":
         result = peer.ask_to_send(actor, event) if isinstance(peer, ClientSide) else None
     if result is None:
+        actor.note_request(Request("send", event))
         actor.abilities.send(event)
     actor.runtime.settle()
     return DONE if result is None else result

@@ -7,6 +7,7 @@ from typing import Any
 
 from gas._base.errors import UsageError
 from gas._core.abilities.activation import Activation
+from gas._core.abilities.checks import check_start
 from gas._core.abilities.grant import Grant
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
@@ -14,7 +15,7 @@ from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
 from gas._core.draws import Draws
 from gas._core.effects.active import EffectInstance
-from gas._core.keys import REACTION, Key, Label, Origin
+from gas._core.keys import REACTION, Key, Label, Origin, Request
 from gas._core.peers import ClientSide
 from gas._core.results import DONE, LEFT_TO_SERVER, Refusal, Result
 from gas._definitions.events import Event
@@ -59,6 +60,23 @@ class ClientKey(Key):
     def commit_failed(self, reason: str, detail: str) -> None:
         if self.id:
             self.peer.send(messages.CommitFailed(self.id))
+
+    def requested(self, actor: Actor, request: Request) -> None:
+        command: messages.Asked | None = None
+        if isinstance(subject := request.subject, Event):
+            command = self.peer.event_command(0, actor, subject)
+        elif subject.rules.net == "local":
+            return
+        elif request.verb == "cancel" and subject.rules.client_cancels:
+            command = messages.Cancel(0, actor.id, subject.rules.name, subject.number)
+        elif request.verb == "start" and subject.rules.client_starts:
+            if (
+                check_start(subject, subject.instance or subject.instantiate(), None, ask_ability=False)
+                is None
+            ):
+                command = messages.Start(0, actor.id, subject.rules.name, subject.number, False)
+        if command is not None and self.id:
+            self.peer.send(command._replace(under=self.id))
 
     def changed(self, slot: Slot) -> None:
         self.slots.add(slot)
@@ -160,20 +178,25 @@ class Predictor(ClientSide):
         return DONE
 
     def ask_to_send(self, actor: Actor, event: Event) -> Result | None:
+        if (command := self.event_command(self.last_key + 1, actor, event)) is None:
+            return None
+        if (refusal := self._at_limit(needs_key=True)) is not None:
+            return refusal
+        self.send(command)
+        self._under(self._open(actor, None), actor.abilities.send, event)
+        return DONE
+
+    def event_command(self, key: int, actor: Actor, event: Event) -> messages.SendEvent | None:
+        """None if the event is not sendable."""
         sendable = self.runtime.redirected(self._codec.catalog._sendable)
         if event.tag.key not in sendable:
             return None
         kind = sendable[event.tag.key] or type(None)
         if type(event.payload) is not kind:
             raise UsageError(f"{event.tag} is sendable with {kind.__name__}, not with {event.payload!r}")
-        if (refusal := self._at_limit(needs_key=True)) is not None:
-            return refusal
         source, target = (0 if it is None else it.id for it in (event.source, event.target))
         payload = self._codec.encode(event.payload)
-        key = self.last_key + 1
-        self.send(messages.SendEvent(key, actor.id, str(event.tag), payload, source, target, event.magnitude))
-        self._under(self._open(actor, None), actor.abilities.send, event)
-        return DONE
+        return messages.SendEvent(key, actor.id, str(event.tag), payload, source, target, event.magnitude)
 
     def pass_input(self, actor: Actor, name: str, down: bool) -> Result:
         # The release of what is held always goes, or the server would think it held for ever.

@@ -8,16 +8,31 @@ from typing import TypeVar
 
 from gas._base.clock import Clock
 from gas._base.empty import EMPTY
+from gas._core.actor import Actor
 from gas._core.draws import Draws
-from gas._core.keys import Key
+from gas._core.keys import Key, Request
 from gas._core.peers import ServerSide
 from gas._core.runtime import Runtime
-from gas._prediction.messages import Command, CommitFailed, Draw, Drew, Notice, Sync, Verdict
+from gas._definitions.events import Event
+from gas._prediction.messages import (
+    Asked,
+    Command,
+    CommitFailed,
+    Draw,
+    Drew,
+    Notice,
+    Remark,
+    SendEvent,
+    Start,
+    Sync,
+    Verdict,
+)
 from gas._state.codec import Codec
 
 C = TypeVar("C", bound=Command)
 
 _REJECTIONS_KEPT = 1024
+_MOST_ASKED = 64
 
 
 class KeyLedger(ServerSide):
@@ -67,17 +82,15 @@ class KeyLedger(ServerSide):
         if key.state == "open":
             self.accept(key).reject(reason, detail)
 
-    def _confirm_open(self) -> None:
-        for key in self._open:
-            if key.state == "open":
-                self.decide(key, Verdict(key.id))
-        self._open.clear()
-
 
 class ServerKey(Key):
     peer: KeyLedger
     failure_predicted = False
     """Whether the client has said that its own `commit` failed under this key."""
+    asked: tuple[Asked, ...] = ()
+    """What the client's listeners asked for under it."""
+    _requests: tuple[tuple[object, ...], ...] = ()
+    """And what the server's did."""
     _claimed: Mapping[str, int] = EMPTY
 
     def commit_failed(self, reason: str, detail: str) -> None:
@@ -92,12 +105,36 @@ class ServerKey(Key):
                 self._set_draws(name, self.peer.draws[name].with_unused(seed))
             self.peer.decide(self, Verdict(self.id, reason[:200], detail[:200]))
 
-    def note(self, remark: CommitFailed | Draw) -> None:
+    def note(self, remark: Remark) -> None:
         """The client has said more of what it did under this key."""
         if isinstance(remark, CommitFailed):
             self.failure_predicted = True
+        elif not isinstance(remark, Draw):
+            self.asked += (remark,) * (len(self.asked) < _MOST_ASKED)
         elif remark.ability in self.peer.codec.catalog._named["ability"]:
             self._claimed = {**self._claimed, remark.ability: remark.seed}
+
+    def requested(self, actor: Actor, request: Request) -> None:
+        verb, it = request
+        self._requests += (
+            (verb, actor.id, it.tag.key if isinstance(it, Event) else (it.rules.name, it.number)),
+        )
+
+    def is_done(self, command: Asked) -> bool:
+        """Whether a listener on the server has asked for the same. Each request answers for one command."""
+        if isinstance(command, SendEvent):
+            same: tuple[object, ...] = ("send", command.actor, command.tag.casefold())
+        else:
+            same = (
+                "start" if isinstance(command, Start) else "cancel",
+                command.actor,
+                (command.ability, command.grant),
+            )
+        if same not in self._requests:
+            return False
+        at = self._requests.index(same)
+        self._requests = self._requests[:at] + self._requests[at + 1 :]
+        return True
 
     def _take_seed(self, ability: str) -> int:
         draws = self.peer.draws.get(ability, Draws())

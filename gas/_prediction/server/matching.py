@@ -136,7 +136,7 @@ class WindowMatcher:
             self._run_keyless(place)
         self._abandoned.clear()
 
-    def note(self, remark: messages.CommitFailed | messages.Draw) -> None:
+    def note(self, remark: messages.Remark) -> None:
         for early in self.early.values():
             if early.key.id == remark.under:
                 early.key.note(remark)

@@ -132,8 +132,7 @@ class Timeline(KeyLedger):
             command = self.queue.popleft()[1]
             if key := getattr(command, "key", 0):
                 actor = self.runtime.actors.get(getattr(command, "actor", 0))
-                ability = self.codec.catalog._named["ability"].get(getattr(command, "ability", ""))
-                self.turn_down(ServerKey(self, key, actor, ability), DROPPED)
+                self.turn_down(ServerKey(self, key, actor, self._ability_in(command)), DROPPED)
         self._under(None, self._windows.drop)
         for actor in self.actors:
             self._under(None, actor.release_controls)
@@ -240,7 +239,9 @@ class Timeline(KeyLedger):
     def _obey(self, command: Command) -> None:
         if isinstance(command, messages.Sync):
             return
-        if isinstance(command, messages.CommitFailed | messages.Draw):
+        if isinstance(command, messages.CommitFailed | messages.Draw) or (
+            isinstance(command, messages.Asked) and command.under
+        ):
             self._windows.note(command)
             return
         actor = self.runtime.actors.get(command.actor)
@@ -262,10 +263,32 @@ class Timeline(KeyLedger):
             if known or len(input.held) + len(input.released) < MAX_INPUTS:
                 input.change(command.name, command.down)
         else:
-            name = None if isinstance(command, messages.SendEvent) else command.ability
-            ability = self.codec.catalog._named["ability"].get(name or "")
+            ability = self._ability_in(command)
             key = self.accept(ServerKey(self, command.key, actor, ability)) if command.key else None
             self._under(key, self._try, actor, ability, command, key)
+
+    def _confirm_open(self) -> None:
+        for key in self._open:
+            while self.queue and (asked := self._take_asked(key)):
+                key.note(asked)
+            for command in key.asked:
+                actor = self.runtime.actors.get(command.actor)
+                if (
+                    key.state == "open"
+                    and actor is not None
+                    and actor.peer is self
+                    and not key.is_done(command)
+                ):
+                    self._under(key, self._try, actor, self._ability_in(command), command, None)
+            if key.state == "open":
+                self.decide(key, Verdict(key.id))
+        self._open.clear()
+
+    def _take_asked(self, key: ServerKey) -> messages.Asked | None:
+        return self.take_due(messages.Asked, lambda it: it.under == key.id)  # type: ignore[arg-type]
+
+    def _ability_in(self, command: Command) -> Any:
+        return self.codec.catalog._named["ability"].get(getattr(command, "ability", ""))
 
     def _try(self, actor: Actor, ability: Any, command: Any, key: ServerKey | None) -> None:
         """Run a command that can be refused. Whatever goes wrong, its key is told."""
@@ -292,7 +315,8 @@ class Timeline(KeyLedger):
                 self.runtime.emit("ability.fail", actor, ability.name, reason="not_granted")
             return Refusal("not_granted")
         rules = grant.rules
-        if not rules.client_starts or rules.net == "local" or (key is None) == (rules.net == "predicted"):
+        has_right_key = command.under or (key is not None) == (rules.net == "predicted")
+        if not rules.client_starts or rules.net == "local" or not has_right_key:
             return abilities.refuse(grant, Refusal("net_policy"), quiet=False)
         self._starting = key
         return abilities.start(grant, None, command.by_input, quiet=False)
