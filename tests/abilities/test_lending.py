@@ -1,5 +1,7 @@
 """What sets and auras lend, and take back."""
 
+import pytest
+
 import gas
 from tests.abilities.games import Vitals
 
@@ -184,3 +186,29 @@ def test_an_effect_at_its_limit_passes_to_the_next_ability_that_holds_it(game):
         game.run(2)
         armor.append(hero[Vitals.armor])
     assert armor == [5, 0]
+
+
+@pytest.mark.parametrize("only", [None, ["Unlocked"]])
+@pytest.mark.parametrize("stacking", [None, gas.Stacking(limit=1), gas.Stacking(limit=5)])
+def test_an_actor_that_is_loaded_inside_auras_keeps_them_until_they_end(only, stacking):
+    guard = gas.Effect("guard", gas.INFINITE, modifiers=plate.modifiers, stacking=stacking)
+
+    class Guard(gas.Ability):
+        async def activate(self):
+            self.hold_on([ally], guard)
+            await self.wait(gas.INFINITE)
+
+    world = gas.World()
+    ally = world.spawn("ally", [Vitals])
+    banners = [world.spawn("banner", abilities=[Guard]) for _ in range(2)]
+    for banner in banners:
+        banner.activate(Guard)
+    before = ally[Vitals.armor]
+
+    ally.load(ally.save(only))
+
+    armor = [ally[Vitals.armor]]
+    for banner in banners:
+        banner.cancel(Guard)
+        armor.append(ally[Vitals.armor])
+    assert armor == [before, 5, 0]

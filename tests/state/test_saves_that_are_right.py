@@ -43,6 +43,17 @@ def hero(world):
     return world.spawn("hero", [Stats])
 
 
+@pytest.mark.parametrize(("only", "survives"), [(None, True), ([Stats], False)])
+def test_a_whole_save_from_before_a_life_span_calls_off_the_despawn(hero, only, survives):
+    data = hero.save(only)
+    hero.despawn(after=5)
+
+    hero.load(data)
+    hero.world.advance(6)
+
+    assert hero.alive == survives
+
+
 # Callbacks
 
 

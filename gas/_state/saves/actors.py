@@ -9,15 +9,18 @@ from typing import Any
 import attrs
 
 from gas._base.errors import DataError, UsageError
+from gas._core.abilities.activation import Activation
 from gas._core.actor import Actor
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
 from gas._core.definitions import relations_in
-from gas._core.effects.active import live_edges
+from gas._core.effects import loans
+from gas._core.effects.active import EffectInstance, live_edges
 from gas._core.everyone import Everyone
 from gas._core.runtime import Runtime
 from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
+from gas._definitions.effect import Effect
 from gas._state.codec import expect
 from gas._state.saves.capture import Saved, capture, lent_effects
 from gas._state.saves.format import MAX_BYTES, SaveCodec, refusing, seal, unseal
@@ -123,16 +126,42 @@ def load(
                 saved.resuming = {
                     id: tuple(it for it in all if it.alive) for id, all in saved.resuming.items()
                 }
-            if saved.life_left is not None:
+            # Version 1 records no life span, and nor does a partial save.
+            if saved.life_left is not None or (version > 1 and "only" not in body and keeping is None):
                 actor.cancel_life_span()
+            if saved.life_left is not None:
                 actor.despawn_in(saved.life_left)
+            auras = _auras_on(actor)
             loading = Load(runtime, {actor: saved}, codec.catalog)
             for _, serial, is_period in saved.timers:
                 loading.renew_timer(actor, serial, is_period)
             loading.announce()
             actor.effects.reseat()  # for the effects of actors loaded earlier, which capture from this one
+            for run, effect in auras:
+                runtime.call(effect, _renew_aura, run, actor, effect)
             loading.tell_abilities()
             (runtime.everyone or Everyone(runtime)).renew(actor.front)
+
+
+def _auras_on(actor: Actor) -> list[tuple[Activation, Effect]]:
+    """What running abilities keep on this actor with `hold_on`. No save holds it, so a load takes it off."""
+    return [
+        (run, effect)
+        for other in actor.runtime.actors.values()
+        for run in other.abilities.active
+        for (target, effect), loan in run.body.loans.items()
+        if target is actor and isinstance(loan, EffectInstance) and loan.active
+    ]
+
+
+def _renew_aura(run: Activation, actor: Actor, effect: Effect) -> None:
+    body, pair = run.body, (actor, effect)
+    loan = body.loans.get(pair)  # a listener of the load may have ended or renewed the aura
+    if actor.alive and isinstance(loan, EffectInstance) and not loan.active:
+        loan = loans.lend(actor, run.actor.front.make_spec(effect, run.grant.level))
+        body.loans = {**body.loans, pair: loan}
+        if not body.running:
+            body.end_loans([pair])
 
 
 def _with_additions(saved: Saved, actor: Actor, keeping: Sequence[object]) -> Saved:
