@@ -1,4 +1,4 @@
-"""A `Saved` as plain data. `docs/concepts/saves.md` has the format, and `reading` is the way back."""
+"""A `Saved` as plain data. `docs/reference/save-format.md` has the format, and `reading` is the way back."""
 
 from __future__ import annotations
 
