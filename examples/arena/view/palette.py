@@ -8,6 +8,7 @@ Colour: TypeAlias = tuple[float, float, float, float]
 
 
 def colour(code: int, alpha: float = 1.0) -> Colour:
+    """Red, green, blue and alpha from 0 to 1, for a code such as 0x62D5F2."""
     return ((code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255, alpha)
 
 
@@ -24,6 +25,8 @@ GUNMETAL, DARK, SILVER = colour(0x59616E), colour(0x30353F), colour(0xB4BCC6)
 WOOD, OLIVE, TAN = colour(0xB9844F), colour(0x6F7F4A), colour(0xC2A878)
 RED, AMBER, GREEN, CYAN = colour(0xE8503F), colour(0xFFC247), colour(0x6FD98B), colour(0x62D5F2)
 FIRE, SMOKE, BLOOD = colour(0xFF8A2B), colour(0x8C8880), colour(0xB5271F)
+GLASS = faded(INK, 0.55)
+"""Behind the HUD's text."""
 
 SURFACES = {
     "concrete": colour(0xA9A69E),
