@@ -129,6 +129,9 @@ class Bot:
             "aim": distance > skill.distance,
             "crouch": self._crouching,
         }
+        for ability in loadout.weapon.abilities if loadout.weapon else ():
+            if ability.input not in (None, "reload", *wanted):  # a second mode of fire, now and then
+                wanted[str(ability.input)] = wanted["fire"] and random.random() < 0.15
         if loadout.weapon is not None and loadout.weapon.fire.mode != "automatic":
             self._hold([name for name in self._held if name != "fire"])
         self._hold([name for name, down in wanted.items() if down])

@@ -19,7 +19,7 @@ WORKSHOP = (-2200, 1600, 1)
 def lab():
     lab = gas.Lab(game=game, rtt=0.1)
     scene = Scene.of(lab.server.world)
-    for name, place in (("ann", (1500, -1500, 1)), ("ben", WORKSHOP), ("cat", (-2000, 1600, 1))):
+    for name, place in (("ann", (1500, -1500, 1)), ("ben", WORKSHOP), ("cat", (-2300, 1100, 1))):
         scene.pawn(lab.join(name).server).teleport(place)
     lab.run(1)
     assert [it.name for it in contestants(lab.players["ann"].world)] == ["ann"]
