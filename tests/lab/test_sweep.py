@@ -33,6 +33,20 @@ class Remote(gas.Ability):
     async def activate(self):
         self.cue("Cue.Boom")
 
+class Windup(gas.Ability):
+    net = "server"
+
+    async def activate(self):
+        await self.wait(0.25)
+        self.cue("Cue.Boom")
+
+class Order(gas.Ability):
+    net = "server"
+
+    async def activate(self):
+        self.owner.activate(Windup)
+        await self.wait(0.4)
+
 class Haggle(gas.Ability):
     async def activate(self):
         self.owner.apply(dear if self.owner.has_tag("State.Cursed") else cheap)
@@ -43,7 +57,7 @@ duration = 1.0
 {top}
 [players.alice]
 attributes = ["Vitals"]
-abilities = ["Cast", "Remote", "Haggle"]
+abilities = ["Cast", "Remote", "Windup", "Order", "Haggle"]
 {alice}
 """
 ON_SERVER = 'machine = "server"\n'
@@ -74,6 +88,12 @@ def test_a_servers_ability_is_seen_a_round_trip_later_and_other_news_is_not_its_
     cell = swept((0.5, action), (0.5, ON_SERVER + 'apply = "drain"'))
     assert cell.feedback == pytest.approx(0.2)
     assert cell.verdict is None
+
+
+@pytest.mark.parametrize("ability", ["Windup", "Order"])
+def test_an_unrelated_change_during_a_windup_is_not_its_feedback(swept, ability):
+    cell = swept((0.1, f'activate = "{ability}"'), (0.3, ON_SERVER + 'apply = "drain"'))
+    assert cell.feedback == pytest.approx(0.45)
 
 
 def test_the_mean_and_the_worst_are_over_all_inputs(swept):

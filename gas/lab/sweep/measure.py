@@ -96,18 +96,41 @@ def _feedback(sim: Simulation, it: _Input, answered: set[int]) -> float | None:
     first = events[start]
     earliest = _first_arrival(sim, it.player, "down", first.time)  # anything sooner answers an earlier input
     done: set[tuple[str, str, str]] = set()
-    running = True
+    running, ticks = True, _ticks_at_work(sim, first)
     for event in islice(events, start, None):
         subject = (event.kind, event.actor, event.name)
         if event.machine == it.player and event.time >= earliest and not event.predicted and subject in done:
             return event.time - it.time
         if event.machine == "server" and event.key in (None, first.key) and _is_visible(event):
-            if running or (first.kind == "ability.cancel" and event.time == first.time):
+            is_at_work = running and round(event.time * sim.game.tick_rate) in ticks
+            if is_at_work or (first.kind == "ability.cancel" and event.time == first.time):
                 done.add(subject)
             running &= not (
                 event.kind in _ABILITY_ENDS and (event.actor, event.name) == (first.actor, first.name)
             )
     return None
+
+
+def _ticks_at_work(sim: Simulation, start: TraceEvent) -> set[int]:
+    """The ticks in which the server ran the code of the ability that `start` began, or of one begun in such a tick.
+
+    What changes on the server while they all wait is not their doing.
+    """
+
+    def tick(flicks: float) -> int:
+        return round((flicks - sim.origin) / sim.tick_length)
+
+    ticks = {round(start.time * sim.game.tick_rate)}
+    for run in sim.calls.runs.values():
+        if (
+            run.machine == "server"
+            and run.activation.actor.name == start.actor
+            and tick(run.began_at) in ticks
+        ):
+            ticks.update(tick(call.time * FLICKS) for call in run.calls)
+            if run.ending is not None:
+                ticks.add(tick(run.ended_at))
+    return ticks
 
 
 def _answer(sim: Simulation, it: _Input, answered: set[int]) -> int | None:
