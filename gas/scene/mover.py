@@ -58,6 +58,10 @@ class CapsuleMover(PawnMover):
         self.controls = self.steering = Steering.unpacked(packed)
         self.lag = (packed >> _LAG_BITS & 7) * _LAG_STEP
 
+    @property
+    def step_height(self) -> float:
+        return self.avatar.handling.step_height
+
     def jump(self) -> None:
         x, y, z = self.launch or ZERO
         self.launch = (x, y, max(z, self.avatar.handling.jump_speed))

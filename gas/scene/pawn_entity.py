@@ -44,6 +44,11 @@ class PawnMover(PathMover[Motion, Move]):
     def view(self) -> tuple[float, float]:
         return self.steering.yaw, self.clamp_pitch(self.steering.pitch)
 
+    @property
+    @abstractmethod
+    def step_height(self) -> float:
+        """The highest step that the avatar walks up."""
+
     @abstractmethod
     def jump(self) -> None:
         """Launch at the avatar's jump speed, at the next move."""
