@@ -172,7 +172,8 @@ class Level:
     ) -> np.ndarray:
         """Return a table of booleans, by eye and body, of who could see whom.
 
-        False is certain: the solids that block `sight` cut every line. `among` is a table of the pairs to judge, and the rest are False.
+        False is certain: the solids that block `sight` cut every line. `among` is a table of the pairs to judge,
+        and the rest are False.
         """
         shape = (len(eyes), len(bodies))
         among = np.ones(shape, bool) if among is None else np.asarray(among, bool)

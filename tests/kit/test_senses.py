@@ -15,6 +15,7 @@ from effects import deal_damage
 from gas.lab import assert_no_leak
 from gas.lab.recording import RecordedServer, replay
 from gas.scene import Box, Scene
+from tests.kit.damage import test_shooter
 from tests.scene.grounds import box, level
 
 GROUND = box((0, 0, -60), (50_000, 50_000, 120))
@@ -257,12 +258,17 @@ def test_a_level_that_places_actors_opens_at_once_though_their_ids_do_not_count_
 
 @pytest.mark.parametrize("options", [{}, {"visibility": None}])
 def test_a_servers_recording_replays_under_the_rule_only_if_it_was_made_so(options, tmp_path, monkeypatch):
-    path = tmp_path / "match.gasrec"
-    monkeypatch.setattr("gas.lab.simulation.Server", lambda game, **rest: RecordedServer(game, path, **rest))
-    lab = gas.Lab(game=shooter.game(level(), **options), trace=False)
-    tap(lab, lab.join("ann").client, "fire")
-    lab.run(0.2)
-    lab.server.close()
+    path, server = tmp_path / "match.gasrec", []
+
+    def record(game, **rest):
+        server.append(RecordedServer(game, path, **rest))
+        return server[0]
+
+    monkeypatch.setattr(test_shooter, "Server", record)
+    client, _, run, _ = test_shooter.connect(shooter.game(level(), **options))
+    client.actors[0].press("fire")
+    run(0.2)
+    server[0].close()
     again = replay(path, shooter.game(level()))
     assert again.difference is None
     assert again.trace.select(name="Cue.Weapon.Fire")

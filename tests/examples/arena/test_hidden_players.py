@@ -31,7 +31,7 @@ def test_the_scores_and_the_news_of_kills_reach_one_who_sees_nobody(lab):
     deal_damage(cat.server, 1000, ben.server)
     lab.run(0.2)
     assert standings(ann.world) == [("ben", 1, 0), ("ann", 0, 0), ("cat", 0, 1)]
-    assert [it[1:] for it in Match.within(ann.world).obituaries] == [("ben", "cat")]
+    assert [it[1:3] for it in Match.within(ann.world).obituaries] == [("ben", "cat")]
     lab.disconnect(ben)
     lab.run(0.2)
     assert standings(ann.world) == [("ann", 0, 0), ("cat", 0, 1)]
