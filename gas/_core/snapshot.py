@@ -72,7 +72,10 @@ class GrantRecord(NamedTuple):
     input: str | None
     source: object
     given: bool
+    """Whether anything other than an effect or an ability set has granted it."""
     generation: int
+    sets: int = 0
+    """How many ability sets have."""
 
 
 class State(NamedTuple):

@@ -22,6 +22,7 @@ from gas._state.codec import Codec, expect, short
 
 # An effect is [name, time left, options]. An option is left out when the definition implies it.
 _ORIGIN, _TIMELINE, _STACKS, _INHIBITED = range(4)
+_MOST_SETS = 10_000
 _SOURCE, _LEVEL, _VALUES, _CONTEXT, _ABILITY, _TAGS, _GRANTED, _SNAPSHOTS, _EXCLUDED = range(4, 13)
 _MAGNITUDES, _MUTED, _DURATION, _PERIOD, _TICK, _FIXED, _REVOKED = range(13, 20)
 
@@ -243,13 +244,18 @@ class StateCoder:
         return RunningRecord(number, tuple(map(self.tag_in, tags)), held, tuple(effects))
 
     def _grant_out(self, _: object, record: GrantRecord) -> list[object]:
-        data = [short(record.level), record.input, self.codec.encode(record.source), record.given]
+        holders = record.given + 2 * record.sets if record.sets else record.given
+        data = [short(record.level), record.input, self.codec.encode(record.source), holders]
         return data if self.trusted else [*data, record.generation]
 
     def _grant_in(self, _: object, data: Any) -> GrantRecord:
         level, input, source, given, generation = (*data, 0) if self.trusted else data
         input, source = expect(input, str, type(None)), self.codec.decode(source)
-        return GrantRecord(_number(level), input, source, bool(given), expect(generation, int))
+        sets = given // 2 if type(given) is int else 0
+        if not 0 <= sets <= _MOST_SETS:
+            raise DataError(f"{sets} ability sets grant one ability, and the limit is {_MOST_SETS}")
+        is_given = bool(given % 2 if sets else given)
+        return GrantRecord(_number(level), input, source, is_given, expect(generation, int), sets)
 
 
 def _same_end(old: EffectRecord, new: EffectRecord) -> EffectRecord:

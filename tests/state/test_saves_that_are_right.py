@@ -399,3 +399,19 @@ def test_progress_alone_is_saved_and_the_rest_is_left_as_it_is(world, hero):
 def test_only_takes_a_list_of_definitions_and_tags(hero, only):
     with pytest.raises(gas.UsageError, match="`only` takes"):
         hero.save(only=only)
+
+
+@pytest.mark.parametrize("also", ["by itself", "by another set", None])
+def test_after_a_load_a_set_takes_back_only_its_own_share_of_an_ability(also):
+    class Kick(gas.Ability):
+        async def activate(self):
+            pass
+
+    hero = gas.World().spawn("hero", abilities=[Kick] if also == "by itself" else [])
+    if also == "by another set":
+        hero.give_set(gas.AbilitySet(abilities=[Kick]))
+    given = hero.give_set(gas.AbilitySet(abilities=[Kick]))
+    for _ in range(2):
+        hero.load(hero.save())
+    hero.revoke(given)
+    assert (Kick in hero.abilities) == (also is not None)

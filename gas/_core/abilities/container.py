@@ -14,7 +14,7 @@ from gas._core.abilities import triggers
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.activation import Activation
 from gas._core.abilities.checks import check_start
-from gas._core.abilities.grant import Grant
+from gas._core.abilities.grant import Grant, SetLoan
 from gas._core.abilities.input import Input
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
@@ -288,11 +288,15 @@ class Abilities:
     def capture_grants(self, state: State) -> None:
         for grants in self.grants.values():
             for grant in grants:
-                given = grant.given or any(
-                    not isinstance(lender, EffectInstance) for lender, _ in grant.lenders
-                )
+                lenders = [it for it, _ in grant.lenders if not isinstance(it, EffectInstance)]
+                sets = sum(isinstance(it, SetLoan) for it in lenders) if lenders else 0
                 state.grants[grant.ability, grant.number] = GrantRecord(
-                    grant.level, grant.input, grant.source, given, grant.generation
+                    grant.level,
+                    grant.input,
+                    grant.source,
+                    grant.given or len(lenders) > sets,
+                    grant.generation,
+                    sets,
                 )
 
     def capture_runs(self, state: State) -> None:
@@ -313,6 +317,7 @@ class Abilities:
         for (ability, number), granted in state.grants.items():
             grant = self.obtain(ability, granted.source, number)
             grant.level, grant.input, grant.given = granted.level, granted.input, granted.given
+            grant.lenders = tuple((SetLoan(), "cancel") for _ in range(granted.sets)) if granted.sets else ()
             if not self.actor.runtime.authority:
                 if grant.generation not in (-1, granted.generation):
                     grant.instance = None

@@ -55,3 +55,7 @@ class Grant:
         if keep and self.rules.per_actor:
             self.instance = ability
         return ability
+
+
+class SetLoan:
+    """The lender of a grant that an ability set gave. After a load, a bare one stands for each such set."""

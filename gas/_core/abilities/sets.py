@@ -8,7 +8,7 @@ from functools import partial
 import attrs
 
 from gas._base.errors import DefinitionError, UsageError
-from gas._core.abilities.grant import Grant
+from gas._core.abilities.grant import Grant, SetLoan
 from gas._core.actor import Actor
 from gas._core.attributes.reshaping import add_sets, reshape, reshape_untold
 from gas._core.effects import loans
@@ -44,7 +44,7 @@ class AbilitySet:
     abilities: tuple[GrantedAbility, ...] = attrs.field(default=(), converter=freeze_grants)
 
 
-class GivenSet(Result):
+class GivenSet(Result, SetLoan):
     """What one `give_set` gave. Pass it to `revoke` to take it all back."""
 
     def __init__(self, actor: Actor, kit: AbilitySet, source: object) -> None:
@@ -117,7 +117,11 @@ def _take_back_contents(actor: Actor, kit: AbilitySet, source: object) -> None:
     for lent in reversed(kit.abilities):
         for grant in actor.abilities.grants.get(lent.ability, ()):
             if grant.source == source:
-                actor.abilities.revoke(grant)
+                loaded = [it for it, _ in grant.lenders if type(it) is SetLoan]
+                if loaded:
+                    actor.abilities.withdraw(grant, loaded[0])
+                else:
+                    actor.abilities.revoke(grant)
     for effect in reversed(kit.effects):
         for active in find(actor, effect, None)[-1:]:
             actor.effects.drop(active, 1)

@@ -83,7 +83,7 @@ class Selection:
         grants = {
             id: it
             for id, it in old.grants.items()
-            if ((id[0] in self._abilities) == selected if it.given else id[0] in lent)
+            if ((id[0] in self._abilities) == selected if it.given or it.sets else id[0] in lent)
         }
         return attrs.evolve(
             saved,
