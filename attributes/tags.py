@@ -14,6 +14,8 @@ class Tags:
     SPRINTING: Final = "Movement.Sprinting"
     VAULTING: Final = "Movement.Vaulting"
     CLIMBING: Final = "Movement.Climbing"
+    LANDED: Final = "Event.Move.Landed"
+    """An event on the owner and the server. Its magnitude is the downward speed."""
 
     # What a character is in the middle of, or has had done to it.
     AIMING: Final = "State.Aiming"

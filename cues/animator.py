@@ -12,7 +12,7 @@ from cues.blending import Stack, fade
 from cues.body import pose_body
 from cues.clips import Pose
 from cues.corpses import FallenBody
-from cues.detail import carried, pose_interval
+from cues.detail import carried, is_stale, pose_interval
 from cues.footsteps import footfall
 from cues.frame import Camera, Figure, Held, Sound
 from cues.holding import Hold, blend_holds
@@ -21,8 +21,8 @@ from cues.settings import Layer, RigFile
 from cues.skeleton import BONES
 from cues.transforms import Transform
 from gas import AbilitySystem
-from gas.scene import Pawn, Scene
-from gas.scene.vectors import UP, Vec3, lerp, step, sub
+from gas.scene import Pawn, Posture, Scene
+from gas.scene.vectors import UP, Vec3, add, lerp, step, sub
 
 _ALL, _NONE = frozenset(BONES), frozenset[str]()
 _HEAD, _HAND, *_FEET = map(BONES.index, ("head", "hand_r", "foot_l", "foot_r"))
@@ -72,7 +72,7 @@ class PawnAnimator:
         corpse = self.pawn.actor.attributes(Corpse)
         if corpse is not None and corpse.ragdoll:
             if not self._begun:
-                self._animate(0.0, self._place(between), owned=False)
+                self._animate(0.0, self._place(between), self.pawn.posture, owned=False)
             self._fall(is_local=local is not None and self._player is local)
             return None
         self.remove()
@@ -82,11 +82,16 @@ class PawnAnimator:
         interval = 0.0 if owned else pose_interval(self._rig.detail, camera, feet)
         self._unposed += seconds
         self._pose_due += seconds / interval if interval > seconds else 1
-        if self._begun and self._pose_due < 1:
+        posture = self.pawn.posture
+        if (
+            self._begun
+            and self._pose_due < 1
+            and not is_stale(self.state.locomotion.before, posture, self.pawn.view)
+        ):
             self.figure = carried(self.figure, sub(feet, before))
             return None
         seconds, self._unposed, self._pose_due = self._unposed, 0.0, self._pose_due % 1
-        self._animate(seconds, feet, owned)
+        self._animate(seconds, feet, posture, owned)
         return self._footstep(seconds)
 
     def held(self, grip: Transform, hand: Transform) -> Held | None:
@@ -108,11 +113,14 @@ class PawnAnimator:
             return not Loadout.of(player).rounds
         return player.has_tag(Tags.RELOADING)
 
-    def _animate(self, seconds: float, feet: Vec3, owned: bool) -> None:
+    def _animate(self, seconds: float, feet: Vec3, posture: Posture | None, owned: bool) -> None:
         rig, pawn = self._rig, self.pawn
         player = pawn.controller or pawn.actor
-        motion = motion_of(pawn, feet, self._fire_montage())
-        self.state = animate(rig, self.state if self._begun else None, motion, seconds)
+        state = self.state if self._begun else None
+        motion = motion_of(
+            pawn, feet, posture, self._fire_montage(), state.locomotion.before if state else None
+        )
+        self.state = animate(rig, state, motion, seconds)
         self.pose, self._begun = evaluate(rig, self.state), True
         self._take_weapon(player, seconds)
 
@@ -134,7 +142,9 @@ class PawnAnimator:
 
     def _fall(self, is_local: bool) -> None:
         if self.fallen is None:
-            velocity = self.state.locomotion.before.velocity
+            # The dead stop at once, so its own velocity is the last that was drawn.
+            platform = sub(self.pawn.world_velocity, self.pawn.velocity)
+            velocity = add(self.state.locomotion.before.velocity, platform)
             self.fallen = FallenBody(self._rig.skeleton, self.pawn, self.figure.bones, velocity)
         self.figure = Figure(
             self.pawn.actor.id,
@@ -198,5 +208,5 @@ class PawnAnimator:
         floor = self._scene.trace(above, below, "move", ignore=[self.pawn.actor])
         on_floor = floor is not None and self._scene.pawn(floor.actor) is None
         surface = floor.surface if floor and on_floor else self.pawn.floor_surface
-        volume = self._rig.stances[self.state.locomotion.before.stance].volume
+        volume = min(self._rig.stances[it.what].volume for it in self.state.locomotion.stances)
         return Sound(f"{kind}.{surface or 'default'}", None if self.figure.is_local else foot, volume)

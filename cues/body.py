@@ -10,7 +10,7 @@ from cues.holding import Hold, arm_bones, hands
 from cues.ik import two_bone
 from cues.settings import RigFile
 from cues.transforms import Transform
-from gas.scene.vectors import ZERO, Vec3, add, blend, combine, rotate, rotation, step
+from gas.scene.vectors import ZERO, Vec3, add, blend, combine, length, lerp, rotate, rotation, step, sub
 
 
 class Body(NamedTuple):
@@ -22,7 +22,7 @@ class Body(NamedTuple):
 def pose_body(
     rig: RigFile, state: AnimationState, pose: Pose, hold: Hold, lift: float = 0.0, lift_pitch: float = 0.0
 ) -> Body:
-    """`lift` is the weight of wall avoidance, which blends the aim's pitch to `lift_pitch`."""
+    """`lift` is the weight of wall avoidance, which blends the weapon's pitch to `lift_pitch`."""
     motion, offsets, root_yaw = state.locomotion.before, rig.skeleton.offsets, state.root_yaw
     root = Transform(motion.position, rotation(root_yaw))
     yaw, view_pitch = motion.view
@@ -30,19 +30,31 @@ def pose_body(
 
     # The chest faces the aim whatever the root does, which is what undoes the lag of a turn in place.
     upright = 1 - pose.weights[0]
-    facing, lean, roll = add(pose.chest_angles, (yaw, pitch * rig.aim.chest_share * upright, 0.0))
+    facing, lean, roll = add(pose.chest_angles, (yaw, view_pitch * rig.aim.chest_share * upright, 0.0))
     bent = combine(rotation(facing, lean, roll), rotation(hold.twist * upright))
     pelvis = root.attach(pose.pelvis, rotation(*pose.pelvis_angles))
     spine = Transform(pelvis.point(offsets[1]), blend(pelvis.rotation, bent, rig.aim.spine_share))
     chest = Transform(spine.point(offsets[2]), bent)
     head = Transform(chest.point(offsets[3]), rotation(yaw, view_pitch))
+    if motion.posture is not None:
+        # Whatever the clips do, the head stays in its hitbox. The trunk goes with it, and the legs make up the rest.
+        off = sub(add(motion.position, motion.posture.head), head.point(rig.skeleton.bones[3].centre))
+        if (far := length(off)) > rig.aim.head_slack:
+            share = 1 - rig.aim.head_slack / far
+            pelvis, spine, chest, head = (
+                Transform(step(at, off, share), turned) for at, turned in (pelvis, spine, chest, head)
+            )
 
     weapon = _weapon(rig, pose, hold, Transform(head.position, rotation(yaw, pitch)) if lift else head)
     animated = _weapon(rig, pose, hold, head) if lift else weapon
     free = (ZERO, ZERO)
     if hold.left < 1 or hold.right < 1 or pose.weights[1]:
         neck = Transform(head.position, rotation(facing + hold.twist * upright))
-        free = (neck.point(pose.hand_l), neck.point(pose.hand_r))
+        guarding = hold.right * max(0.0, 1 - pose.weights[1])
+        free = (
+            lerp(neck.point(pose.hand_l), head.point(add(rig.aim.guard, pose.carry)), guarding),
+            neck.point(pose.hand_r),
+        )
     targets = hands(pose, hold, state.hand_ik, animated, weapon, free)
     arms = arm_bones(rig, chest, head.rotation, targets, 1 - upright)
 

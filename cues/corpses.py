@@ -55,7 +55,7 @@ class FallenBody:
 def struck(skeleton: Skeleton, bones: Sequence[Transform], part: str, point: Vec3) -> tuple[str, Vec3]:
     """The nearest of a body part's bones, and the nearest point of it.
 
-    The server's hitboxes are not where this machine draws the bones, and a push from afar would spin one wildly.
+    The server struck the body at another moment than this machine draws, and a push from afar would spin one wildly.
     """
 
     def nearest_in(name: str) -> Vec3:

@@ -5,9 +5,14 @@ from __future__ import annotations
 import math
 
 from cues.frame import Camera, Figure, Held
+from cues.locomotion import Motion
 from cues.settings import DetailSettings
 from cues.transforms import Transform
-from gas.scene.vectors import Vec3, add, dot, rotate, sub
+from gas.scene import Posture
+from gas.scene.vectors import Vec3, add, dot, rotate, sub, wrap
+
+_MOST_SHIFT, _MOST_TURN = 3.0, 5.0
+"""Centimetres that the head may move, and degrees that the figure may turn, before an old pose leaves its hitboxes."""
 
 
 def pose_interval(settings: DetailSettings, camera: Camera | None, position: Vec3) -> float:
@@ -17,6 +22,13 @@ def pose_interval(settings: DetailSettings, camera: Camera | None, position: Vec
     if dot(away, rotate((1.0, 0.0, 0.0), camera.rotation)) < -settings.behind:
         return settings.interval.values[-1]
     return settings.interval(math.hypot(*away) * math.tan(math.radians(camera.field_of_view) / 2))
+
+
+def is_stale(posed: Motion, posture: Posture | None, view: tuple[float, float]) -> bool:
+    if posture is None or posed.posture is None:
+        return False
+    turned = max(abs(wrap(view[0] - posed.view[0])), abs(view[1] - posed.view[1]))
+    return turned > _MOST_TURN or math.dist(posture.head, posed.posture.head) > _MOST_SHIFT
 
 
 def carried(figure: Figure, by: Vec3) -> Figure:

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from cues.blending import Blended, Stack, ease, fade
 from cues.clips import KeyedClip
 from cues.cycles import Cycle, Direction
-from cues.settings import LocomotionSettings, RigFile, StanceName
+from cues.settings import STANCES, LocomotionSettings, RigFile, StanceName
+from gas.scene import Posture
 from gas.scene.vectors import ZERO, Vec3, lerp, wrap
 
 
@@ -28,6 +29,8 @@ class Motion(NamedTuple):
     montage: tuple[str, float] | None = None
     """The montage's name, and how far through it the character is."""
     reloading: bool = False
+    posture: Posture | None = None
+    """With one, the figure keeps to its hitboxes."""
 
 
 class Locomotion(NamedTuple):
@@ -79,7 +82,10 @@ def locomote(rig: RigFile, state: Locomotion, motion: Motion, root_yaw: float, s
         if after < 1:
             accents.append(Blended(keyed, weight, after))
 
-    stances = fade(state.stances, motion.stance, seconds / settings.stance_blend)
+    if motion.posture is None:
+        stances = fade(state.stances, motion.stance, seconds / settings.stance_blend)
+    else:
+        stances = tuple([Blended(*it) for it in zip(STANCES, motion.posture[:3], strict=True) if it[1]])
     return Locomotion(
         motion, stances, cycles, gait, direction, phase % 1, heading, air, tuple(accents), tuple(notifies)
     )

@@ -15,6 +15,7 @@ from gas.files import FieldError, check_tag, number
 from gas.scene.vectors import ZERO, Vec3
 
 StanceName: TypeAlias = Literal["stand", "crouch", "prone"]
+STANCES: Final[tuple[StanceName, ...]] = get_args(StanceName)
 NEEDED_CLIPS: Final = ("jump", "fall", "land", "stop", "vault", "climb")
 
 
@@ -89,6 +90,8 @@ class AimSettings:
     lowered: Vec3 = number(least=-180, most=180)
     blend: float = _seconds()
     flashlight: Vec3 = number(least=-100, most=100)
+    guard: Vec3 = number((30.0, 8.0, -20.0), -100, 100)
+    head_slack: float = number(3.0, 0, 1000)
 
 
 @attrs.frozen(kw_only=True)
@@ -172,8 +175,8 @@ class RigFile:
     montages: dict[str, str]
 
     def __attrs_post_init__(self) -> None:
-        if set(self.stances) != set(get_args(StanceName)):
-            raise FieldError("stances", f"these must be {', '.join(get_args(StanceName))}")
+        if set(self.stances) != set(STANCES):
+            raise FieldError("stances", f"these must be {', '.join(STANCES)}")
         if self.stances["prone"].turns is not None:
             raise FieldError("stances", "a prone figure does not turn in place; remove prone.turns")
         for field, given, needed in ("layers", self.layers, ["unarmed"]), ("clips", self.clips, NEEDED_CLIPS):

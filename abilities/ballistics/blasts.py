@@ -1,4 +1,4 @@
-"""Radial damage. Cover stops it, and characters are no cover."""
+"""Radial damage and its push. Cover stops both, and characters are no cover."""
 
 from __future__ import annotations
 
@@ -13,12 +13,16 @@ from abilities.ballistics.projectile import Blast
 from abilities.ballistics.reports import report_blast
 from abilities.ballistics.shields import Shields, combined
 from abilities.ballistics.shots import Shot
+from attributes import Vitals
 from effects import DamageContext, deal_damage
+from effects.calculation import is_spared
 from gas.scene import Contact, Pawn, Scene, Thing
-from gas.scene.vectors import UP, ZERO, Vec3, add, scale, sub, unit, vec3
+from gas.scene.vectors import UP, ZERO, Vec3, add, scale, step, sub, unit, vec3
 
 _LARGEST_THING: Final = 500.0
 """The scene finds things by their centres, so the search goes this much farther than the blast."""
+_LEAST_LIFT: Final = 0.35
+"""The upward part of a push on someone who stands. Without it, friction would stop them at once."""
 
 
 class _Exposure(NamedTuple):
@@ -50,16 +54,25 @@ def explode(scene: Scene, shot: Shot, blast: Blast, centre: Vec3, struck: Contac
     for thing, (distance, point) in exposed.items():
         if (strength := blast.strength_at(distance)) and thing.actor.alive:
             caught = Caught(thing, point, distance, unit(sub(point, centre)), strength)
-            _push(caught, blast)
-            _hurt(scene, shot, caught, centre)
+            _push(caught, blast, shot, centre)
+            _hurt(scene, shot, caught, blast, centre)
 
 
-def _push(caught: Caught, blast: Blast) -> None:
-    if caught.thing.mass and blast.impulse:
-        caught.thing.push(scale(caught.outwards, blast.impulse * caught.strength), caught.point)
+def _push(caught: Caught, blast: Blast, shot: Shot, centre: Vec3) -> None:
+    thing = caught.thing
+    if thing.mass and blast.impulse:
+        thing.push(scale(caught.outwards, blast.impulse * caught.strength), caught.point)
+    elif isinstance(thing, Pawn) and blast.knockback and (player := thing.controller) is not None:
+        if player.has_attributes(Vitals) and is_spared(player, shot.shooter):
+            return
+        # Through the middle of the body, so that the way does not depend on which limb was nearest.
+        feet = thing.position_before(0.0 if player is shot.shooter else shot.rewind)
+        x, y, z = unit(sub(step(feet, UP, thing.half_height), centre))
+        away = unit((x, y, max(z, _LEAST_LIFT) if thing.grounded else z))
+        thing.launch(scale(away, blast.knockback * caught.strength))
 
 
-def _hurt(scene: Scene, shot: Shot, caught: Caught, centre: Vec3) -> None:
+def _hurt(scene: Scene, shot: Shot, caught: Caught, blast: Blast, centre: Vec3) -> None:
     assert shot.damage is not None
     thing, point, distance, outwards, strength = caught
     victim = (thing.controller if isinstance(thing, Pawn) else None) or thing.actor
@@ -71,7 +84,8 @@ def _hurt(scene: Scene, shot: Shot, caught: Caught, centre: Vec3) -> None:
         direction=UP if outwards == ZERO else outwards,
         shield=combined(shields.values()),
     )
-    deal_damage(victim, attrs.evolve(shot.damage, base=shot.damage.base * strength), shot.shooter, context)
+    share = strength * (blast.self_damage if victim is shot.shooter else 1.0)
+    deal_damage(victim, attrs.evolve(shot.damage, base=shot.damage.base * share), shot.shooter, context)
 
 
 def _exposed(scene: Scene, shot: Shot, centre: Vec3, radius: float) -> Iterator[tuple[Thing, _Exposure]]:

@@ -45,10 +45,27 @@ def near_pairs(starts: Floats, ends: Floats, radii: Floats, boxes: Floats) -> tu
     """The segment and the box of each pair. Points are columns."""
     reach = radii + _SLACK
     segment, box = _overlapping(np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach, boxes)
-    paired = boxes.take(box, axis=1)
-    start, end = (_seen_from(paired, points.take(segment, axis=1)) for points in (starts, ends))
-    crossing = _crosses(start, end, paired[_HALF] + reach[segment])
+    crossing = (
+        entries(
+            starts.take(segment, axis=1), ends.take(segment, axis=1), boxes.take(box, axis=1), reach[segment]
+        )
+        <= 1
+    )
     return segment[crossing], box[crossing]
+
+
+def entries(starts: Floats, ends: Floats, boxes: Floats, margin: Floats | float = 0.0) -> Floats:
+    """For pairs of a segment and a box, the share of the way at which it enters. Infinite if it does not.
+
+    To be inside, it must be between all of the box's pairs of faces at once.
+    """
+    start, half = _seen_from(boxes, starts), boxes[_HALF] + margin
+    along = _seen_from(boxes, ends) - start
+    along[along == 0] = 1e-12
+    to_low, to_high = (-half - start) / along, (half - start) / along
+    enters = np.minimum(to_low, to_high).max(axis=0, initial=0)
+    leaves = np.maximum(to_low, to_high).min(axis=0, initial=1)
+    return np.where(enters < leaves, enters, np.inf)
 
 
 def _overlapping(low: Floats, high: Floats, boxes: Floats) -> tuple[Indices, Indices]:
@@ -75,14 +92,3 @@ def _overlapping(low: Floats, high: Floats, boxes: Floats) -> tuple[Indices, Ind
 def _seen_from(boxes: Floats, points: Floats) -> Floats:
     x, y, z = points - (boxes[_LOW] + boxes[_HIGH]) / 2
     return np.array((x * boxes[_COSINE] + y * boxes[_SINE], y * boxes[_COSINE] - x * boxes[_SINE], z))
-
-
-def _crosses(starts: Floats, ends: Floats, half: Floats) -> NDArray[np.bool_]:
-    """Whether each segment touches a box round the origin: it must be between all its pairs of faces at once."""
-    along = ends - starts
-    along[along == 0] = 1e-12
-    to_low, to_high = (-half - starts) / along, (half - starts) / along
-    enters = np.minimum(to_low, to_high).max(axis=0)
-    leaves = np.maximum(to_low, to_high).min(axis=0)
-    touching: NDArray[np.bool_] = np.maximum(enters, 0) <= np.minimum(leaves, 1)
-    return touching

@@ -21,7 +21,7 @@ from abilities.ballistics.shots import Shot
 from abilities.ballistics.tracers import Tracer, Tracers
 from effects import Damage
 from gas.scene import Level, Scene
-from gas.scene.vectors import Vec3, lerp
+from gas.scene.vectors import ZERO, Vec3, lerp, scale, step
 
 _FUSE_LINGER: Final = 0.5
 """Seconds for which a client draws a grenade past its fuse, while the report of its blast is on the way."""
@@ -45,8 +45,9 @@ def launch(
     the weapon in the context of their damage. They set out after `delay` seconds, and are judged `extra_rewind`
     seconds further in the past than the shooter's lag alone would have them.
     """
-    values, scene = Launch.of(projectile, origin, directions, delay), Scene.of(ability.owner)
-    bullets = Bullets.of(scene)
+    scene, share = Scene.of(ability.owner), projectile.inherited_share
+    carried = scale(body.world_velocity, share) if share and (body := scene.thing(ability.owner)) else ZERO
+    values, bullets = Launch.of(projectile, origin, directions, delay, carried), Bullets.of(scene)
     ability.mark_delivered()
     if ability.is_authority:
         lag = scene.rewind_for(ability.owner, projectile.max_rewind) if projectile.max_rewind else 0.0
@@ -87,7 +88,8 @@ class Bullets:
         self._obstacles = Obstacles(scene)
         self._flights: Flights[Shot] = Flights()
         self._just_ended: list[Flights[Shot]] = []
-        self._most_rewind = 0.0
+        self._rewinds = (0.0, 0.0)
+        """The least and the most of those in flight."""
         self._advancing = False
         self._predicted: Launch | None = None
         """The latest that this machine has launched itself."""
@@ -129,10 +131,15 @@ class Bullets:
         ignore = (shooter,) if body is None else (shooter, body.actor)
         for index, direction in enumerate(values.directions):
             shot = Shot(projectile, shooter, ignore, number=values.number_of(index), origin=origin, **fields)
-            self._most_rewind = max(shot.rewind, self._most_rewind if flights.payloads else 0.0)
-            flights.add(shot, projectile, origin, direction, launched, _FUSE_LINGER * (shot.damage is None))
+            self._allow_for(shot)
+            velocity = step(values.carried, direction, projectile.speed)
+            flights.add(shot, projectile, origin, velocity, launched, _FUSE_LINGER * (shot.damage is None))
             if shot.damage is None:
                 scene.part(Tracers).add(Tracer(shot, flights, launched))
+
+    def _allow_for(self, shot: Shot) -> None:
+        others = self._rewinds if self._flights.payloads else ()
+        self._rewinds = min([shot.rewind, *others]), max([shot.rewind, *others])
 
     def _tick(self) -> None:
         self._just_ended = []
@@ -162,7 +169,8 @@ class Bullets:
         """Move the bullets up to now, and give in turn each thing to do that may run the game's code."""
         scene = self._scene
         while (substeps := flights.step(now)) is not None:
-            near = self._obstacles.near(substeps, flights.payloads, self._most_rewind + scene.tick)
+            least, most = self._rewinds
+            near = self._obstacles.near(substeps, flights, (least, most + scene.tick))
             for bullet, substep in zip(near, flights.substeps(list(near)), strict=True):
                 yield partial(resolve, scene, flights, bullet, substep, near[bullet])
         ended = flights.retire(now)
@@ -192,7 +200,9 @@ class SavedBullets:
 
     def restore(self, scene: Scene) -> None:
         for row in self.rows:
-            Bullets.of(scene)._flights.add_column(*read_bullet(row, scene.thing))
+            shot, column = read_bullet(row, scene.thing)
+            Bullets.of(scene)._allow_for(shot)
+            Bullets.of(scene)._flights.add_column(shot, column)
 
 
 def _seen(shot: Shot, substep: Substep, now: float) -> Bullet:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from abilities.ballistics.broad_phase import Floats, Indices
 from abilities.ballistics.projectile import Projectile
-from gas.scene.vectors import Vec3, scale
+from gas.scene.vectors import Vec3
 
 T = TypeVar("T")
 
@@ -71,12 +71,12 @@ class Flights(Generic[T]):
         payload: T,
         projectile: Projectile,
         origin: Vec3,
-        direction: Vec3,
+        velocity: Vec3,
         now: float,
         linger: float = 0.0,
     ) -> None:
         """`now` may be yet to come. One with a fuse lasts for `linger` seconds past that."""
-        motion = (*origin, *origin, *scale(direction, projectile.speed), 0.0, 0.0, 0.0, now)
+        motion = (*origin, *origin, *velocity, 0.0, 0.0, 0.0, now)
         lifetime = projectile.fuse + linger if projectile.fuse else projectile.lifetime
         limits = (projectile.substep, lifetime, projectile.range)
         forces = (GRAVITY * projectile.gravity_scale, projectile.drag_per_metre / 100)
@@ -128,6 +128,17 @@ class Flights(Generic[T]):
         column[_SPAN] -= seconds_early
         column[_FLOWN] -= short_by
         column[_LIFETIME] = column[_AGE] = column[_AGE] - seconds_early
+
+    def stop_all(self, bullets: Indices, shares: Floats) -> None:
+        """Likewise for many, each at a share of its substep."""
+        columns = self._table.take(bullets, axis=1)
+        short = (columns[_POSITION] - columns[_START]) * (1 - shares)
+        early = columns[_SPAN] * (1 - shares)
+        columns[_POSITION] -= short
+        columns[_SPAN] -= early
+        columns[_FLOWN] -= np.sqrt((short * short).sum(axis=0))
+        columns[_LIFETIME] = columns[_AGE] = columns[_AGE] - early
+        self._table[:, bullets] = columns
 
     def deflect(self, bullet: int, at: Vec3, velocity: Vec3, short_by: float) -> None:
         """End the latest substep elsewhere. A bullet that is given no velocity stays there."""

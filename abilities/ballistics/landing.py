@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Final
 
+import attrs
+
 from abilities.ballistics.blasts import explode
 from abilities.ballistics.flights import Flights, Substep
 from abilities.ballistics.obstacles import Candidates
@@ -15,8 +17,8 @@ from abilities.ballistics.shots import Impact, Rebound, Shot, show_impact
 from abilities.ballistics.tracers import Tracers
 from effects import DamageContext, deal_damage
 from gas import Hit
-from gas.scene import Ball, Contact, Scene, Solid
-from gas.scene.vectors import UP, ZERO, Vec3, dot, length, scale, step, sub, vec3
+from gas.scene import Ball, Contact, Pawn, Scene, Solid
+from gas.scene.vectors import UP, ZERO, Vec3, add, dot, length, scale, step, sub, unit, vec3
 
 _OVERLAP: Final = 0.25
 """A query goes this far past its substep. Otherwise rounding could start the next one inside a wall."""
@@ -107,8 +109,13 @@ def _land(
     )
     # A grenade bounces off a character too. A ricochet, which has no blast, stops there.
     if projectile.bounce is not None and (projectile.blast or scene.pawn(contact.actor) is None):
-        velocity = step(substep.velocity, UP, substep.gravity * early)
-        leaving = _rebound(projectile.bounce, velocity, contact)
+        struck = scene.thing(contact.actor)
+        riding = struck.world_velocity if struck is not None and struck.route is not None else ZERO
+        velocity = sub(step(substep.velocity, UP, substep.gravity * early), riding)
+        if isinstance(struck, Pawn):
+            contact = _off_the_body(contact, struck, velocity, rewind)
+        leaving = add(_rebound(projectile.bounce, velocity, contact), riding)
+        clear = step(clear, riding, early)
         flights.deflect(bullet, clear, leaving, reach - gone)
         if -dot(velocity, contact.normal) > projectile.bounce.rest_speed:
             _show(scene, shot, impact, contact, rewind, Rebound(clear, leaving, substep.age, impact.distance))
@@ -140,6 +147,14 @@ def _on_the_arc(contact: Contact, substep: Substep, early: float) -> Vec3:
     """A query follows a chord, and the true path bows above it. Move the point along the surface by as much."""
     bow = substep.gravity / 2 * early * (substep.seconds - early)
     return step(step(contact.point, UP, bow), contact.normal, -bow * contact.normal[2])
+
+
+def _off_the_body(contact: Contact, pawn: Pawn, velocity: Vec3, rewind: float) -> Contact:
+    """What comes at an upright character bounces away from its middle, whichever limb it happens to graze."""
+    x, y, _ = sub(contact.point, pawn.position_before(rewind))
+    outwards = unit((x, y, 0.0))
+    is_head_on = pawn.half_height > 1.3 * pawn.radius and -dot(velocity, outwards) > length(velocity) / 2
+    return attrs.evolve(contact, normal=outwards) if is_head_on else contact
 
 
 def _rebound(bounce: Bounce, velocity: Vec3, contact: Contact) -> Vec3:

@@ -12,7 +12,7 @@ import attrs
 
 import gas
 from abilities.ballistics.projectile import DIGEST_BYTES, Projectile, digest, projectile_with
-from gas.scene.vectors import Vec3, angles_of, direction, length, vec3, wrap
+from gas.scene.vectors import ZERO, Vec3, angles_of, direction, length, vec3, wrap
 
 FIRE_CUE: Final = "Cue.Weapon.Fire"
 
@@ -20,6 +20,8 @@ _HEAD: Final = struct.Struct(f"<{DIGEST_BYTES}s3f")
 _AIM: Final = struct.Struct("<2h")
 _DELAY: Final = struct.Struct("<H")
 """In milliseconds. It follows the aims, and only if there is one."""
+_CARRIED: Final = struct.Struct("<3hx")
+"""In cm/s. It comes last, and only if there is one. Nothing else makes the length after the head odd."""
 _YAW_STEP: Final = 180 / 32_760
 _PITCH_STEP: Final = 90 / 32_760
 """Right angles are whole numbers of steps, so a level or square shot stays exactly that."""
@@ -34,14 +36,19 @@ class Launch(gas.Context):
 
     @packed.validator
     def _check(self, _: object, packed: bytes) -> None:
-        if len(packed) < _HEAD.size + _AIM.size or (len(packed) - _HEAD.size) % _DELAY.size:
+        if self._delay_end < _HEAD.size + _AIM.size:
             raise gas.DataError(f"launch values cannot be {len(packed)} bytes long")
         if not all(map(math.isfinite, self.origin)):
             raise gas.DataError("a launch's origin must be finite")
 
     @classmethod
     def of(
-        cls, projectile: Projectile, origin: Sequence[float], directions: Sequence[Vec3], delay: float = 0.0
+        cls,
+        projectile: Projectile,
+        origin: Sequence[float],
+        directions: Sequence[Vec3],
+        delay: float = 0.0,
+        carried: Vec3 = ZERO,
     ) -> Launch:
         if len(origin) != 3 or not all(abs(part) < 1e8 for part in origin):
             raise gas.UsageError(f"a launch's origin is three finite numbers, not {origin!r}")
@@ -50,6 +57,8 @@ class Launch(gas.Context):
         if not 0 <= delay <= 60:
             raise gas.UsageError(f"a launch's delay is from 0 to 60 s, not {delay!r}")
         held = _DELAY.pack(round(delay * 1000)) if round(delay * 1000) else b""
+        speeds = [max(-32_767, min(32_767, round(it))) for it in carried]
+        held += _CARRIED.pack(*speeds) if any(speeds) else b""
         aims = (
             _AIM.pack(round(wrap(yaw) / _YAW_STEP), round(pitch / _PITCH_STEP))
             for yaw, pitch in map(angles_of, directions)
@@ -73,7 +82,13 @@ class Launch(gas.Context):
     @property
     def delay(self) -> float:
         """Seconds by which the server holds the bullets back."""
-        return int.from_bytes(self.packed[self._aims_end :], "little") / 1000
+        return int.from_bytes(self.packed[self._aims_end : self._delay_end], "little") / 1000
+
+    @property
+    def carried(self) -> Vec3:
+        """The velocity that the bullets have from their shooter."""
+        last = self.packed[self._delay_end :]
+        return vec3(_CARRIED.unpack(last)) if last else ZERO
 
     def number_of(self, bullet: int) -> int:
         """Names one of its bullets on every machine, the shooter's included."""
@@ -81,4 +96,8 @@ class Launch(gas.Context):
 
     @property
     def _aims_end(self) -> int:
-        return len(self.packed) - (len(self.packed) - _HEAD.size) % _AIM.size
+        return self._delay_end - (self._delay_end - _HEAD.size) % _AIM.size
+
+    @property
+    def _delay_end(self) -> int:
+        return len(self.packed) - _CARRIED.size * ((len(self.packed) - _HEAD.size) % 2)

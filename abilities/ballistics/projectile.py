@@ -22,6 +22,10 @@ class Blast:
     inner_radius: float = number(0.0, 0)
     impulse: float = number(0.0, 0, 1e9)
     """On loose bodies, in kg cm/s. It falls off as the damage does."""
+    knockback: float = number(0.0, 0, 10_000)
+    """The speed that it gives a character, in cm/s. It falls off likewise."""
+    self_damage: float = number(1.0, 0, 100)
+    """Scales the damage to its own shooter."""
     cue: str = "Cue.Explosion"
     fuse: float | None = number(None, 0, above=True)
     """It goes off this many seconds after the launch, if it has not already."""
@@ -52,6 +56,8 @@ class Projectile:
     """A bullet, rocket, grenade, flame or blade. Lengths are in centimetres, and times in seconds."""
 
     speed: float = number(least=0, most=1e7, above=True)
+    inherit: float | None = number(None, 0, 1)
+    """The share of its shooter's velocity that it starts with. By default a grenade has all of it, and others none."""
     drag_per_metre: float = number(0.0, 0, 100)
     """It slows by this times the square of its speed in metres a second."""
     gravity_scale: float = number(1.0, -100, 100)
@@ -88,6 +94,15 @@ class Projectile:
     @property
     def fuse(self) -> float | None:
         return None if self.blast is None else self.blast.fuse
+
+    @property
+    def inherited_share(self) -> float:
+        return float(bool(self.blast and self.bounce)) if self.inherit is None else self.inherit
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a line that just ends at a wall."""
+        return not (self.radius or self.blast or self.bounce)
 
     def impact_cue(self, surface: str | None) -> str | None:
         return look_up(self.impacts, surface) or look_up(self.impacts, "default")

@@ -76,9 +76,9 @@ class Death(gas.Ability):
                 if not ability.passive and not issubclass(ability, Death):
                     owner.cancel(ability)
             if pawn := pawn_of(owner):
-                self._leave_corpse(pawn, blow)
+                self._leave_corpse(pawn, _rounded(blow))
             end_harm(owner)
-            self.hold_cue(Tags.DEATH_CUE, context=_for_everyone(blow))
+            self.hold_cue(Tags.DEATH_CUE, context=_for_everyone(_rounded(blow)))
             left = owner.remaining(countdown)
             if is_new:
                 owner.send_event(Tags.DIED, blow, source=blow.instigator)
@@ -135,6 +135,16 @@ class Death(gas.Ability):
         heading = blow.direction if isinstance(blow, DamageContext) else None
         push = scale(unit(heading or scale(vec3(hit.normal or ZERO), -1)), self.settings.impulse)
         return Impulse(hit.part or self.settings.default_bone, vec3(hit.location), push)
+
+
+def _rounded(blow: gas.Context) -> gas.Context:
+    """The last digits of a hit's place depend on how far the shot had come."""
+    if (hit := blow.hit) is None:
+        return blow
+    location, normal = (
+        it and tuple(round(part, 3) + 0.0 for part in it) for it in (hit.location, hit.normal)
+    )
+    return attrs.evolve(blow, hit=gas.Hit(hit.actor, location or hit.location, normal, hit.surface, hit.part))
 
 
 def _for_everyone(blow: gas.Context) -> gas.Context:

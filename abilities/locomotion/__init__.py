@@ -7,6 +7,7 @@ from abilities.locomotion.jumping import Climb, Jump, Vault
 from abilities.locomotion.noclip import CHEATS, Noclip
 from abilities.locomotion.settings import Movement, load_movement
 from abilities.locomotion.stances import Crouch, GoProne, Stand
+from abilities.locomotion.wishes import Wish
 from attributes import Mobility
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Stand",
     "Vault",
     "Walk",
+    "Wish",
     "catalog",
     "load_movement",
     "runner",

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
 import gas
+from abilities.locomotion.actions import Rule, exceptions
 from abilities.locomotion.settings import Gait, Movement, load_movement
 from abilities.locomotion.wishes import Wish
 from attributes import Mobility, Tags
@@ -65,12 +67,16 @@ class Character(Avatar):
         }
         return frozenset([tag for tag, holds in held.items() if holds])
 
+    def tag_rules(self, ability: type[gas.Ability]) -> Mapping[str, Rule]:
+        return exceptions(self.movement.while_sprinting, self.movement.while_climbing, ability)
+
     def _gait(self, angle: float) -> Gait:
         owner, gaits = self.owner, self.movement.gaits
         if owner.has_tag(Wish.WALK):
             return "walk"
         if owner.has_tag(Wish.SPRINT) and angle <= gaits.sprint_cone and owner[Mobility.stamina] > 0:
-            return "sprint"
+            if not any(map(owner.is_active, self.movement.while_sprinting._ended_by)):
+                return "sprint"
         return "fast_walk" if owner.has_tag(Wish.FAST_WALK) else gaits.usual
 
     def _stance_of(self, pawn: Pawn) -> str | None:

@@ -69,12 +69,18 @@ class Sprint(gas.Ability):
         owner.remove(recovery)
         self.hold(owner.make_spec(recovery, set_by_caller={"rate": gaits.recovery, "seconds": 1e6}))
         self.hold(owner.make_spec(drain, set_by_caller={"rate": gaits.drain}))
+        for tag in movement_of(owner).while_sprinting._ended_by:
+            owner.on_ability(tag, self._give_way)
         try:
             if owner[Mobility.stamina] > 0:
                 await self.race(self.wait_release(), exhausted)
         finally:
             async with self.prediction_window():
                 _recover(owner)
+
+    def _give_way(self, change: gas.AbilityChange) -> None:
+        if change.kind == "activate" and self.owner.has_tag(Tags.SPRINTING):
+            self.owner.cancel(type(self))
 
 
 class CatchBreath(gas.Ability):

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
+from abilities.locomotion.actions import WhileClimbing, WhileSprinting
 from gas import files
 from gas.files import FieldError, number
 from gas.scene import Handling, Stance
@@ -103,6 +104,8 @@ class Movement:
     crouched: Crouched = Crouched()
     prone: Prone = Prone()
     traversal: Traversal = Traversal()
+    while_sprinting: WhileSprinting = WhileSprinting()
+    while_climbing: WhileClimbing = WhileClimbing()
 
     def __attrs_post_init__(self) -> None:
         if self.prone.half_height < self.handling.radius:

@@ -1,8 +1,10 @@
 """Standing, crouched and prone. An ability holds the wish, and the capsule rises once there is room."""
 
 import gas
+from abilities.locomotion.character import Character, movement_of
 from abilities.locomotion.wishes import Wish
 from attributes import Tags
+from gas.scene import Scene
 
 _STANCE = "Ability.Move.Stance"
 
@@ -32,6 +34,13 @@ class GoProne(gas.Ability):
 
     async def activate(self) -> None:
         await self.wait_press()
+
+    def after_load(self) -> None:
+        """A save has the capsule's size, and a capsule stays down only while this runs."""
+        owner = self.owner
+        pawn = Scene.of(owner).pawn(owner) if owner.has_attributes(Character) else None
+        if pawn is not None and pawn.half_height < movement_of(owner).prone.half_height + 0.5:
+            owner.activate(type(self))
 
 
 class Stand(gas.Ability):

@@ -4,6 +4,8 @@ from typing import Final
 
 
 class Wish:
+    """An ability of your own can hold one of these in its `owned_tags`."""
+
     WALK: Final = "Wish.Walk"
     FAST_WALK: Final = "Wish.FastWalk"
     SPRINT: Final = "Wish.Sprint"

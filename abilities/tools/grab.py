@@ -10,7 +10,7 @@ import gas
 from attributes import Tags
 from gas.files import load, number
 from gas.scene import Channel, Pawn, Scene, Thing
-from gas.scene.vectors import length, scale, step, sub, unit
+from gas.scene.vectors import length, step, sub, unit
 
 HELD = "State.Held"
 """A body has this while someone holds it."""
@@ -39,7 +39,7 @@ class GrabSettings:
     hold_distance: float = number(least=0, most=10_000, above=True)
     """How far ahead of the eye a body is held."""
     response: float = number(least=0, most=30, above=True)
-    """Its speed towards that point, in cm/s for each centimetre that it is off."""
+    """Its speed towards that point, on top of its holder's, in cm/s for each centimetre that it is off."""
     most_speed: float = number(least=0, most=10_000, above=True)
     break_distance: float = number(least=0, most=10_000, above=True)
     break_time: float = number(least=0, most=60)
@@ -76,7 +76,7 @@ class Grab(gas.Ability):
             body.weightless = True
             self._carry(pawn, body)
             if await self._let_go():
-                body.velocity = step(pawn.velocity, pawn.forward, self.settings.throw_speed)
+                body.velocity = step(pawn.world_velocity, pawn.forward, self.settings.throw_speed)
         finally:
             _put_down(body, before)
 
@@ -116,7 +116,8 @@ class Grab(gas.Ability):
             if stuck > settings.break_time or not body.actor.alive or pawn.controller is not self.owner:
                 self.owner.cancel(type(self))
             else:
-                body.velocity = scale(unit(gap), min(length(gap) * settings.response, settings.most_speed))
+                closing = min(length(gap) * settings.response, settings.most_speed)
+                body.velocity = step(pawn.world_velocity, unit(gap), closing)
 
         scene.on_tick(steer)
 

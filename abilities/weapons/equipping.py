@@ -130,6 +130,7 @@ class Drop(gas.Ability):
             mass=body.mass,
             attributes=[Loose(label=weapon.name), Inventory],
         )
+        thing.velocity = pawn.world_velocity
         # As the weapon leaves, `Carry` empties its magazine into the inventory.
         for item in (weapon.name, weapon.ammo_item):
             inventory.move_to(Inventory.of(thing.actor), {item: inventory.count(item)})

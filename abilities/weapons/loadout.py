@@ -42,6 +42,11 @@ class Loadout(gas.AttributeSet):
         return self._named(self.equipped)
 
     @property
+    def raises_arms(self) -> bool:
+        """The pawn's hitboxes read this."""
+        return bool(self.equipped)
+
+    @property
     def zoom(self) -> float:
         """The magnification of the view, which is 1 unless aiming."""
         weapon = self.weapon

@@ -13,6 +13,7 @@ from gas._base.shown import show
 from gas._definitions.formula import Contribution
 
 if TYPE_CHECKING:
+    from gas._core.abilities.ability import Ability
     from gas._core.actor import Actor
     from gas._core.attributes.slot import Change
     from gas._core.effects.execute import Executed
@@ -22,6 +23,8 @@ T = TypeVar("T")
 Hook = TypeVar("Hook", bound=Callable[..., Any])
 Limit: TypeAlias = "float | Attribute | str | None"
 Selector: TypeAlias = "Callable[[Sequence[Contribution]], Iterable[Contribution]]"
+
+TagRule: TypeAlias = Literal["allow", "refuse", "interrupt"]
 
 HOOKS = ("before_change", "after_change", "before_execute", "after_execute")
 
@@ -244,6 +247,13 @@ class AttributeSet:
 
     def after_execute(self, executed: Executed) -> None:
         """React to an execution, once for each attribute that it modified. Meta attributes are read here."""
+
+    def tag_rules(self, ability: type[Ability]) -> Mapping[str, TagRule]:
+        """For this owner, what some of its tags do to an ability, in place of what the ability's class says.
+
+        `refuse` is as `blocked_tags`, `interrupt` as `cancelled_by`, and `allow` as neither.
+        """
+        return {}
 
     def values_to_save(self) -> Mapping[Replicated[Any], object]:
         """What a save holds for some of its fields in place of their values, such as a summary of plain state.

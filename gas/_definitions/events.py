@@ -17,6 +17,8 @@ When: TypeAlias = Literal["event", "gained", "held"]
 
 ENTERED, LEFT = Tag("Event.Overlap.Enter"), Tag("Event.Overlap.Leave")
 """Sent to an actor whose pawn crosses the edge of a volume, with the volume's name as the payload."""
+LANDED = Tag("Event.Move.Landed")
+"""Sent to an actor whose pawn comes down on a floor, with its downward speed as the magnitude."""
 
 
 def _tag(name: str) -> Tag:

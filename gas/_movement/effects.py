@@ -42,15 +42,17 @@ class MoveEffects(Generic[A]):
         self._actor, self._system = actor, actor.front
         self._effect_of = effect_of
 
-    def publish(self, volumes: tuple[A, ...], tags: Collection[str]) -> None:
-        """After a move, make any change in a prediction window of its own."""
-        if volumes == self.volumes and tags == self.tags:
+    def publish(self, volumes: tuple[A, ...], tags: Collection[str], event: Event | None = None) -> None:
+        """After a move, make any change and send any event, in a prediction window of its own."""
+        if volumes == self.volumes and tags == self.tags and event is None:
             return
         runtime, peer = self._actor.runtime, self._actor.peer
         key = None if peer is None else peer.open_moment(self._actor)
         if key is not None or runtime.authority:
             with runtime.under(key):
                 runtime.call("a move", self.change, volumes, tags)
+                if event is not None and self._system.alive:
+                    runtime.call("a move", self._actor.abilities.send, event)
 
     def change(self, volumes: tuple[A, ...], tags: Collection[str]) -> None:
         """Add and remove tags and effects to match. Skip any that the server's state has already brought."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -55,9 +56,10 @@ class Track(Generic[P]):
                 del times[0], poses[0]
         self._held = held
 
-    def since(self, time: int) -> list[P]:
+    def since(self, time: int, until: float = math.inf) -> list[P]:
         """The samples between which every pose from then on lies."""
-        return self._poses[max(0, bisect_right(self._times, time) - 1) :]
+        times = self._times
+        return self._poses[max(0, bisect_right(times, time) - 1) : bisect_left(times, until) + 1]
 
     def about(self, time: int) -> tuple[P, P]:
         """The samples on either side of a time."""

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gas._core.catalog import HoldsDefinitions
-from gas._definitions.events import ENTERED, LEFT
+from gas._definitions.events import ENTERED, LANDED, LEFT
 from gas.graph.model import Ask, Link, Namespace, Offer, Role
 
 HELD = Namespace("tag", "tests", "nothing grants", "never_granted")
@@ -205,4 +205,4 @@ SETTINGS = (Parameter("rooted_by", None, TESTS),)
 STEPS: dict[str, Role] = {"add_tag": GRANTS, "event": SENDS, "apply": APPLIES, "activate": ACTIVATES}
 """A scenario's actions."""
 
-SENT_BY_LEVELS = (ENTERED, LEFT)
+SENT_BY_LEVELS = (ENTERED, LEFT, LANDED)

@@ -6,6 +6,7 @@ from gas.scene import bullet, vectors  # noqa: F401 - first, as it says what to 
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Hinge
 from gas.scene.hitboxes import Hitbox
+from gas.scene.humanoid import Posture
 from gas.scene.level import Level, Placed, load_level
 from gas.scene.levels import Levels, Placeable, placeable
 from gas.scene.motion import Handling, Intent, Stance
@@ -38,6 +39,7 @@ __all__ = [
     "Pawn",
     "Placeable",
     "Placed",
+    "Posture",
     "Ragdoll",
     "Ramp",
     "Rotation",

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from gas._core.abilities.montages import Animation
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Replicated
-from gas.scene.hitboxes import humanoid
+from gas.scene.hitboxes import at_rest
 from gas.scene.motion import Handling, Intent, Stance
 from gas.scene.pawns import Pawn
 
@@ -41,5 +41,8 @@ class Avatar(Animation):
         """The tags that the owner should have for the move just made. They are predicted."""
         return ()
 
-    hitboxes = staticmethod(humanoid)
-    """What shots and sight meet in place of the capsule. Override it with a static method of the same signature."""
+    hitboxes = staticmethod(at_rest)
+    """What shots and sight meet in place of the capsule. Override it with a static method of the same signature.
+
+    Unless it is overridden, the parts follow the pawn's aim and motion too.
+    """

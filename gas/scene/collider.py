@@ -91,6 +91,16 @@ def meet(solid: Solid, shape: Round | None, start: Vec3, heading: Vec3, reach: f
     return touch if sure else bullet.sweep(solid, shape, start, heading, reach)
 
 
+def nearest_touch(
+    solids: Iterable[Solid], shape: Round | None, start: Vec3, heading: Vec3, reach: float
+) -> Touch | None:
+    touch = None
+    for solid in solids:
+        if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
+            touch, reach = nearer, max(nearer.distance, 1e-3)
+    return touch
+
+
 def _entries(
     corners: np.ndarray, origin: np.ndarray, rates: np.ndarray, reach: float
 ) -> Iterable[tuple[float, int]]:

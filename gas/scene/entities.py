@@ -16,13 +16,14 @@ from gas._movement.reporting import Reporting
 from gas._movement.timing import Timing
 from gas._movement.track import HISTORY, Track
 from gas.files import FieldError, number
+from gas.scene.collider import nearest_touch
 from gas.scene.grid import Grid
 from gas.scene.level import LevelSet, Spawn
 from gas.scene.motion import LOOSE
 from gas.scene.poses import RigidPose, as_sent, interpolate
 from gas.scene.routes import Route
-from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Shape
-from gas.scene.solids import Bounds, Solid, around, miss, nearest_point, overlap
+from gas.scene.shapes import CHANNELS, Ball, Box, Capsule, Channel, Ramp, Round, Shape
+from gas.scene.solids import Bounds, Solid, Touch, around, miss, nearest_point, overlap
 from gas.scene.vectors import (
     UNROTATED,
     ZERO,
@@ -220,7 +221,7 @@ class Entity:
             return self.pose.position
         return self.journey[0].at((time - self.journey[1]) / FLICKS)
 
-    def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
+    def bounds(self, channel: Channel, seconds: float, least: float = 0.0) -> Bounds | None:
         if not (solids := self.solids(channel, self.timing.timeline_now(), 0)):
             return None
         slack = self.journey[0].speed * seconds if self.journey else 0.0
@@ -253,9 +254,18 @@ class Entity:
             self._solid = self._make_solid(shape, position, rotation)
         return (self._solid,)
 
+    def touch(
+        self, channel: Channel, shape: Round | None, start: Vec3, heading: Vec3, reach: float, rewind: int
+    ) -> Touch | None:
+        """Where a swept shape, or with None a ray, first meets it."""
+        solids = self.solids(channel, self.timing.timeline_now(), rewind)
+        return nearest_touch(solids, shape, start, heading, reach)
+
     def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
         """It is in the way of a move at `time`: as a client drew it when that showed the time `shown`, or as it is."""
         shape = self.build.shape
+        if shown is None and shape is not None and self.velocity != ZERO and "move" in self.blocks:
+            return self.solid_at(shape, *self.pose, self.velocity)
         if shown is None or shape is None or self._track.end <= shown - self.timing.interval:
             return cast("ThingSolid | None", next(iter(self.solids("move", time, 0)), None))
         if "move" not in self.blocks:
@@ -310,6 +320,8 @@ class Entities(Reporting[Entity, Any]):
         self.grid: Grid[Entity] = Grid()
         self.active: dict[Entity, None] = {}
         """Those that each tick brings up to date."""
+        self.has_had_bodies = False
+        """On the authority, whether there has been a rigid body for a pawn to push."""
         self.last_positions: dict[int, Vec3] = {}
         """Of the last few platforms that despawned under a pawn. A pose or a saved move may be relative to one."""
 
@@ -371,6 +383,12 @@ class Entities(Reporting[Entity, Any]):
             return ZERO
         platform = self.by_id.get(base)
         return self.last_positions.get(base, ZERO) if platform is None else platform.position_at(time)
+
+    def platform_velocity(self, base: int, time: int) -> Vec3:
+        """Over the tick that ends at this time."""
+        tick = self.timing.tick
+        moved = sub(self.platform_position(base, time), self.platform_position(base, time - tick))
+        return scale(moved, FLICKS / tick)
 
     def solids_within(self, bounds: Bounds, channel: Channel, time: int, but: Entity | None) -> list[Solid]:
         (west, south, _), (east, north, _) = bounds

@@ -7,8 +7,10 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gas.scene.humanoid import ARM, EYE, RADIUS, Humanoid, Limb
+from gas.scene.poses import PawnPose
 from gas.scene.shapes import Round, capsule
-from gas.scene.vectors import UNROTATED, Rotation, Vec3, direction, rotation, step
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, angles_of, lerp, rotation, sub
 
 
 class Hitbox(NamedTuple):
@@ -19,27 +21,21 @@ class Hitbox(NamedTuple):
     rotation: Rotation = UNROTATED
 
 
-def humanoid(radius: float, half_height: float, eye: float, yaw: float) -> tuple[Hitbox, ...]:
-    """A head, a torso and legs. A capsule that is nearly a ball is taken to be lying down."""
-    head = Hitbox("head", capsule(round(radius * 0.38), round(radius * 0.38)), (0.0, 0.0, eye + 2))
-    if half_height < radius * 1.3:
-        limb, behind, lying = (
-            capsule(round(radius / 2), round(radius * 1.2)),
-            direction(yaw),
-            rotation(yaw, 90),
-        )
-        torso, legs = (step((0.0, 0.0, radius / 2), behind, -radius * far) for far in (1.3, 3.4))
-        return head, Hitbox("torso", limb, torso, lying), Hitbox("legs", limb, legs, lying)
-    hips, neck, waist = eye * 0.53, eye - radius * 0.25, round(radius * 0.62)
-    return (
-        head,
-        Hitbox(
-            "torso",
-            capsule(waist, max(waist, round((neck - hips) / 2 + 4))),
-            (0.0, 0.0, (neck + hips) / 2 - 4),
-        ),
-        Hitbox("legs", capsule(waist - 2, max(waist, round(hips / 2 + 4))), (0.0, 0.0, hips / 2 + 4)),
+def hitbox_of(limb: Limb) -> Hitbox:
+    """Sizes are rounded, since shapes are cached."""
+    part, start, end, radius = limb
+    radius, spine = max(0.5, round(radius * 2) / 2), round(math.dist(start, end) / 2)
+    yaw, pitch = angles_of(sub(end, start))
+    turned = rotation(yaw, pitch - 90) if spine else UNROTATED
+    return Hitbox(
+        "torso" if part == ARM else part, capsule(radius, radius + spine), lerp(start, end, 0.5), turned
     )
+
+
+def at_rest(radius: float, half_height: float, eye: float, yaw: float) -> tuple[Hitbox, ...]:
+    """The default figure's, as it keeps still and looks level."""
+    pose = PawnPose(ZERO, yaw, yaw, 0.0, half_height, eye, 0.0, True, False, 0, 0)
+    return tuple(map(hitbox_of, Humanoid(pose, ZERO, EYE * radius / RADIUS).limbs(radius, False, 0.0)))
 
 
 @functools.lru_cache(maxsize=1024)

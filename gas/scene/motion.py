@@ -48,6 +48,9 @@ class Handling:
     step_height: float = number(45.0, 0, 255)
     slope: float = number(44.8, 0, 75)
     """The steepest that can be walked, in degrees."""
+    push_mass: float = number(40.0, 0, 100_000)
+    """The heaviest loose body that it pushes by walking into it, in kilograms."""
+    push_speed: float = number(200.0, 0, 10_000)
     turn_rate: float = number(720.0, 0, 1e6, above=True)
     eye_speed: float = number(300.0, 0, 1e6, above=True)
     """How fast the eye glides to the height of a new stance."""

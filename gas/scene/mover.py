@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from gas._base.clock import FLICKS
 from gas._core.actor import Actor
+from gas._definitions.events import LANDED, Event
 from gas._movement.effects import MoveEffects
 from gas._movement.mover import ServerMove
 from gas._movement.paths import BLINK
@@ -14,12 +15,13 @@ from gas._prediction.client.predictor import Predictor
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Entities
 from gas.scene.level import Volume
-from gas.scene.motion import FLYING, WALKING, Intent, Motion, Move, Steering
+from gas.scene.motion import FALLING, FLYING, WALKING, Intent, Motion, Move, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.poses import decode_motion, encode_motion
+from gas.scene.pushing import push_bodies
 from gas.scene.solids import around, overlap
 from gas.scene.vectors import ZERO, Vec3, add, length, scale, sub, wrap
-from gas.scene.walking import advance
+from gas.scene.walking import advance, wish_of
 
 _LAG_BITS, _LAG_STEP = 48, FLICKS // 20
 """The round trip goes in three bits above those of the steering, in steps of 50 ms."""
@@ -118,10 +120,12 @@ class CapsuleMover(PawnMover):
             if after.mode != FLYING and not after.base and after.position[2] < self._entities.kill_height:
                 start = self._entities.spawn_point(self.avatar.start)
                 pawn.teleport(start.at, start.yaw)
+        if self._entities.has_had_bodies and self.accelerating and after.mode == WALKING:
+            push_bodies(pawn, self._in_the_world(after, time), wish_of(input), input, self.avatar.handling)
         if volumes := self._entities.level.volumes if pawn.blocks else ():
             ends = self._in_the_world(before, time), self._in_the_world(after, time)
             volumes = _volumes_met(volumes, *ends, after.half_height * 2)
-        self.effects.publish(volumes, self.avatar.doing(pawn.front))
+        self.effects.publish(volumes, self.avatar.doing(pawn.front), self._landing(before, input, after))
         if self.travels:
             self.end_travels(input.path or before.path, after)
 
@@ -166,6 +170,17 @@ class CapsuleMover(PawnMover):
 
     def _in_the_world(self, motion: Motion, time: int) -> Vec3:
         return add(motion.position, self._entities.platform_position(motion.base, time))
+
+    def _landing(self, before: Motion, move: Move, after: Motion) -> Event | None:
+        """Its speed is that at the moment of contact, so it does not depend on the tick rate."""
+        if before.mode != FALLING or after.mode != WALKING or before.velocity[2] >= 0:
+            return None
+        handling = self.avatar.handling
+        drop = self._in_the_world(before, move.time)[2] - self._in_the_world(after, move.time)[2]
+        falling = max(0.0, -before.velocity[2] - (move.launch or ZERO)[2])
+        speed = min(handling.fall_speed, math.sqrt(falling**2 + 2 * handling.gravity * max(0.0, drop)))
+        speed += self._entities.platform_velocity(after.base, move.time)[2]
+        return Event(LANDED, None, None, self.actor.front, max(0.0, speed))
 
     def _smooth(self, before: Motion, motion: Motion) -> None:
         """What is drawn closes on the capsule. A step up or down is eased as a correction is."""

@@ -6,21 +6,26 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
-from gas._base.clock import to_flicks
+from gas._base.clock import FLICKS, to_flicks
 from gas._core.system import AbilitySystem
 from gas._movement.track import Track
 from gas._movement.travel import PathMover
+from gas.scene import humanoid
+from gas.scene.collider import meet, nearest_touch
 from gas.scene.entities import ROUNDING, Entities, Entity, ThingSolid
-from gas.scene.hitboxes import Hitbox, girth, humanoid
+from gas.scene.hitboxes import Hitbox, at_rest, girth, hitbox_of
+from gas.scene.humanoid import ARM, Humanoid, Limb, Posture
 from gas.scene.motion import Motion, Move, Stance, Steering
 from gas.scene.poses import PawnPose, as_sent, interpolate, rounded
-from gas.scene.shapes import Capsule, Channel, capsule
+from gas.scene.shapes import Capsule, Channel, Round, capsule
 from gas.scene.sliding import SKIN
-from gas.scene.solids import Bounds, Solid, miss_axis, nearest_point
-from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, lerp, rotation
+from gas.scene.solids import Bounds, Solid, Touch, around, miss_axis, miss_line, nearest_point
+from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, dot, length, lerp, rotation, sub, unit
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
+_CORE = 0.6
+"""The share of a limb's radius within which there is surely something drawn."""
 
 
 class PawnMover(PathMover[Motion, Move]):
@@ -65,7 +70,7 @@ class PawnEntity(Entity):
         self.controller: AbilitySystem | None = None
         self.mover: PawnMover | None = None
         self.motion: Motion | None = None
-        self.make_hitboxes = humanoid
+        self.make_hitboxes = at_rest
         self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
         """When `blocks` last changed, and what it was before."""
         super().__init__(entities, actor)
@@ -86,6 +91,12 @@ class PawnEntity(Entity):
     @property
     def view(self) -> tuple[float, float]:
         return (self.pawn_pose.view_yaw, self.pawn_pose.pitch) if self.mover is None else self.mover.view
+
+    @property
+    def posture(self) -> Posture | None:
+        if self.make_hitboxes is not at_rest:
+            return None
+        return Humanoid(self.pawn_pose, self.velocity, self._standing[1]).posture
 
     @property
     def track_end(self) -> int:
@@ -146,7 +157,7 @@ class PawnEntity(Entity):
         self.pawn_pose, self.velocity = pose, velocity
         x, y, z = self.feet(pose, self.timing.clock.now)
         self.centre = (x, y, z + pose.half_height)
-        self._wide = self._girth(pose.half_height)
+        self._wide = self._girth(pose.half_height, pose.eye)
         """How far it reaches from its axis."""
         tall = max(pose.half_height, pose.eye - pose.half_height)
         self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
@@ -179,7 +190,9 @@ class PawnEntity(Entity):
         pose = self._pawn_track.at(self.timing.clock.now - rewind)[0] if rewind else self.pawn_pose
         return pose, self.feet(pose, self.entities.platform_time(time, rewind))
 
-    def hitboxes(self, pose: PawnPose) -> tuple[Hitbox, ...]:
+    def hitboxes(self, pose: PawnPose, velocity: Vec3) -> tuple[Hitbox, ...]:
+        if self.make_hitboxes is at_rest:
+            return tuple(map(hitbox_of, self._limbs(pose, velocity)))
         return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
 
     def is_apart_from(self, copy: Entity) -> bool:
@@ -188,14 +201,17 @@ class PawnEntity(Entity):
         one, other = self.pawn_pose, copy.pawn_pose
         return one.base != other.base or math.dist(one.position, other.position) > ROUNDING
 
-    def bounds(self, channel: Channel, seconds: float) -> Bounds | None:
+    def bounds(self, channel: Channel, seconds: float, least: float = 0.0) -> Bounds | None:
         if channel not in self.blocks and channel not in self._blocks_then(to_flicks(seconds)):
             return None
-        poses = [self.pawn_pose]
+        poses, now = [self.pawn_pose], self.timing.clock.now
         if self.timing.runtime.authority:
-            poses += self._pawn_track.since(self.timing.clock.now - to_flicks(seconds))
+            past = self._pawn_track.since(now - to_flicks(seconds), now - to_flicks(min(least, seconds)))
+            poses = past if least else poses + past
         places, _, _, _, heights, eyes, _, _, _, _, bases = zip(*poses, strict=True)
-        wide = max(map(self._girth, set(heights)))
+        wide, eye = self._wide, min(eyes)
+        if eye != self.pawn_pose.eye or set(heights) != {self.pawn_pose.half_height}:
+            wide = max(self._girth(height, eye) for height in set(heights))
         if any(bases):
             places = tuple(self.feet(pose, self.timing.timeline_now()) for pose in poses)
             wide += _FASTEST_RIDE * seconds
@@ -210,8 +226,13 @@ class PawnEntity(Entity):
         earlier, later = self._pawn_track.about(self.timing.clock.now - rewind)
         if earlier.base or later.base:
             return -math.inf
-        alike = earlier.half_height == later.half_height == self.pawn_pose.half_height
-        wide = self._wide if alike else max(self._girth(earlier.half_height), self._girth(later.half_height))
+        present = self.pawn_pose
+        if earlier.half_height == later.half_height == present.half_height and earlier.eye == present.eye:
+            wide = self._wide
+        else:
+            wide = max(
+                self._girth(earlier.half_height, earlier.eye), self._girth(later.half_height, later.eye)
+            )
         moved = math.dist(earlier.position, later.position)
         return miss_axis(start, heading, reach, earlier.position) - wide - moved
 
@@ -227,12 +248,39 @@ class PawnEntity(Entity):
     def solids(self, channel: Channel, time: int, rewind: int) -> Sequence[Solid]:
         if channel not in (self._blocks_then(rewind) if rewind else self.blocks):
             return ()
-        pose, feet = self.rewound(time, rewind)
         if channel == "move":
-            centre = (feet[0], feet[1], feet[2] + self.shape.half_height + SKIN)
-            return (self._make_solid(self.shape, centre, UNROTATED),)
-        boxes = self.hitboxes(pose)
-        return [self._make_solid(it.shape, add(feet, it.offset), it.rotation, it.part) for it in boxes]
+            x, y, z = self.rewound(time, rewind)[1]
+            return (self._make_solid(self.shape, (x, y, z + self.shape.half_height + SKIN), UNROTATED),)
+        pose, velocity, feet = self._as_drawn(time, rewind)
+        return [self._solid_of(it, feet) for it in self.hitboxes(pose, velocity)]
+
+    def touch(
+        self, channel: Channel, shape: Round | None, start: Vec3, heading: Vec3, reach: float, rewind: int
+    ) -> Touch | None:
+        """The default limbs are looser than what is drawn, and must not show it.
+
+        So only the core of the torso or a leg shields the head, and no limb is hit on the far side of a wall.
+        """
+        if channel == "move" or self.make_hitboxes is not at_rest:
+            return super().touch(channel, shape, start, heading, reach, rewind)
+        if channel not in (self._blocks_then(rewind) if rewind else self.blocks):
+            return None
+        pose, velocity, feet = self._as_drawn(self.timing.timeline_now(), rewind)
+        origin, thick = sub(start, feet), 1.0 if shape is None else 1.0 + shape.half_height
+        touches: list[Touch] = []
+        meets_head = False
+        lowest = _lowest_near(origin, heading, self.spread) - thick
+        for limb in self._limbs(pose, velocity, lowest):  # the head comes first
+            off = miss_line(origin, heading, limb.start, limb.end) - thick
+            if off > limb.radius or (meets_head and (limb.part == ARM or off > limb.radius * _CORE)):
+                continue
+            touch = meet(self._solid_of(hitbox_of(limb), feet), shape, start, heading, reach)
+            if touch is not None and limb.part == "head":
+                meets_head = True
+            elif touch is None or self._is_through_a_wall(touch.point, pose, feet, channel, rewind):
+                continue
+            touches.append(touch)
+        return min(touches, key=lambda it: it.distance, default=None)
 
     def obstacle(self, time: int, shown: int | None) -> ThingSolid | None:
         if shown is None:
@@ -257,5 +305,50 @@ class PawnEntity(Entity):
         changed, blocked = self._blocked_until
         return blocked if 0 <= self.timing.clock.now - changed < rewind - self.timing.delay else self.blocks
 
-    def _girth(self, half_height: float) -> float:
+    def _as_drawn(self, time: int, rewind: int) -> tuple[PawnPose, Vec3, Vec3]:
+        """Its pose, velocity and feet. A client draws straight lines between reports, and so does a rewind."""
+        timing, track = self.timing, self._pawn_track
+        pose, velocity, then = self.pawn_pose, self.velocity, timing.clock.now - rewind
+        if rewind:
+            since = then // timing.interval * timing.interval
+            earlier, later = track.about(since)[1], track.about(since + timing.interval)[1]
+            if since + timing.interval < timing.clock.now and not earlier.jumps_to(later):
+                pose = earlier.towards(later, (then - since) / timing.interval)
+                velocity = self._velocity_between(earlier.position, later.position)
+            else:
+                pose, velocity = interpolate(track, then)
+        return pose, velocity, self.feet(pose, self.entities.platform_time(time, rewind))
+
+    def _limbs(self, pose: PawnPose, velocity: Vec3, lowest: float = -math.inf) -> list[Limb]:
+        raises_arms = any(getattr(it, "raises_arms", False) for it in self.target.attribute_sets)
+        figure = Humanoid(pose, velocity, self._standing[1])
+        return figure.limbs(self.radius, raises_arms, self.timing.tick / FLICKS, lowest)
+
+    def _solid_of(self, hitbox: Hitbox, feet: Vec3) -> Solid:
+        return self._make_solid(hitbox.shape, add(feet, hitbox.offset), hitbox.rotation, hitbox.part)
+
+    def _is_through_a_wall(
+        self, point: Vec3, pose: PawnPose, feet: Vec3, channel: Channel, rewind: int
+    ) -> bool:
+        """Or through the floor. The legs of one who lies down are drawn through a wall, so they can be hit there."""
+        x, y, _ = point if pose.half_height < self.radius * 1.3 else feet
+        inside = (x, y, max(feet[2] + 1, point[2]))
+        out = sub(point, inside)
+        if length(out) < self.radius and not out[2]:
+            return False
+        entities, bounds = self.entities, around(inside, point, (0.01, 0.01, 0.01))
+        solids = entities.level.colliders[channel].within(bounds)
+        for it in entities.grid.within(bounds):
+            if not it.build.pawn and math.dist(it.centre, inside) < it.spread + self.spread:
+                solids += it.solids(channel, self.timing.timeline_now(), rewind)
+        return nearest_touch(solids, None, inside, unit(out), length(out)) is not None
+
+    def _girth(self, half_height: float, eye: float) -> float:
+        if self.make_hitboxes is at_rest:
+            return max(self.radius, humanoid.reach(self.radius, eye, self._standing[1]))
         return girth(self.make_hitboxes, self.radius, int(half_height), self._standing[1])
+
+
+def _lowest_near(start: Vec3, heading: Vec3, spread: float) -> float:
+    """A height below which a line does not come, where it passes a pawn whose feet are at the origin."""
+    return start[2] - heading[2] * dot(start, heading) - abs(heading[2]) * 2 * spread

@@ -13,6 +13,7 @@ from gas._core.system import AbilitySystem
 from gas._movement.paths import FOLLOW, MAX_POINTS, Easing, Path
 from gas._movement.travel import Propelled, Travel, request
 from gas.scene.hitboxes import Hitbox
+from gas.scene.humanoid import Posture
 from gas.scene.motion import FALLING, FLYING, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.queries import first_contact
@@ -68,6 +69,12 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
     @changes
     def velocity(self, velocity: Vec3) -> None:
         raise UsageError("a pawn's velocity comes from its moves; use `launch`")
+
+    @property
+    def world_velocity(self) -> Vec3:
+        entity = self._entity
+        carried = entity.entities.platform_velocity(entity.pawn_pose.base, entity.timing.timeline_now())
+        return add(entity.velocity, carried)
 
     @property
     def yaw(self) -> float:
@@ -135,7 +142,12 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @property
     def hitboxes(self) -> tuple[Hitbox, ...]:
-        return self._entity.hitboxes(self._entity.pawn_pose)
+        return self._entity.hitboxes(self._entity.pawn_pose, self._entity.velocity)
+
+    @property
+    def posture(self) -> Posture | None:
+        """How to draw it so that it stays in the default hitboxes. None if its avatar has its own."""
+        return self._entity.posture
 
     def position_before(self, rewind: float) -> Vec3:
         """Its feet, as a query with that `rewind` finds them."""

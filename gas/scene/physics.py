@@ -9,6 +9,7 @@ from gas.scene.bullet import METRE, bullet, centimetres, core, form, metres, nod
 from gas.scene.entities import Entity
 from gas.scene.level import Level
 from gas.scene.poses import RigidPose
+from gas.scene.shapes import REACH
 from gas.scene.solids import Solid
 from gas.scene.vectors import ZERO, Vec3, cross, length, rotate, scale, sub, vec3
 
@@ -19,6 +20,9 @@ SUBSTEP = 1 / 120
 _FIXED, _LOOSE, _HINGED = core.BitMask32(0xFFFFFFFE), core.BitMask32(0b11), core.BitMask32(0b01)
 """Two nodes collide if their masks share a bit. A door and its frame do not, so a tight fit cannot jam it."""
 _FASTEST = 10_000.0
+_DAMPING = 0.02
+_RESTING, _RESTING_WEIGHTLESS = 10.0, 0.01
+"""In cm/s. A body that stays slower than this is put to sleep. Nothing would stop a weightless one by itself."""
 
 
 class Dynamics:
@@ -130,8 +134,8 @@ class Rigid:
         self._node = node = bullet.BulletRigidBodyNode(entity.actor.name)
         node.add_shape(form(shape, MARGIN))
         node.mass, node.friction, node.restitution = entity.build.mass, 0.7, 0.3
-        node.linear_damping, node.angular_damping = 0.02, 0.8 if hinge else 0.3
-        node.linear_sleep_threshold, node.angular_sleep_threshold = 0.1, 0.3
+        node.linear_damping, node.angular_damping = _DAMPING, 0.8 if hinge else 0.3
+        node.linear_sleep_threshold, node.angular_sleep_threshold = _RESTING / METRE, 0.3
         node.set_transform(transform(entity.position, entity.rotation))
         node.set_into_collide_mask(_HINGED if hinge else _LOOSE)
         world.attach(node)
@@ -168,6 +172,9 @@ class Rigid:
     def weightless(self, weightless: bool) -> None:
         self._weightless = weightless
         self._node.gravity = metres(ZERO if weightless else (0.0, 0.0, -GRAVITY))
+        drifts = weightless and self._joint is None
+        self._node.linear_damping = 0.0 if drifts else _DAMPING
+        self._node.linear_sleep_threshold = (_RESTING_WEIGHTLESS if drifts else _RESTING) / METRE
         self.wake()
 
     def push(self, impulse: Vec3, at: Vec3) -> None:
@@ -232,15 +239,16 @@ class Rigid:
 
     def report(self) -> bool:
         """Show where it has got to, and say whether it is still awake."""
+        self._entity.velocity = self.velocity
         if not self._node.active:
             return False
         pose, was = self._pose(), self._entity.pose
         turned = 1 - abs(sum(a * b for a, b in zip(pose.rotation, was.rotation, strict=True)))
         if math.dist(pose.position, was.position) > 0.05 or turned > 1e-6:
             self._entity.move_to(pose)
-        if pose.position[2] < self._entity.entities.kill_height:
+        if pose.position[2] < self._entity.entities.kill_height or max(map(abs, pose.position)) > REACH:
             self._halt()
-            self._node.set_active(False, True)  # or it would fall, and be sent, for ever
+            self._node.set_active(False, True)  # or it would go on, and be sent, for ever
         return True
 
     def remove(self) -> None:

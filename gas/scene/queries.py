@@ -67,14 +67,13 @@ def first_contact(
     thick = length(half)
     for it in among:
         if isinstance(it, Solid):
-            solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
+            nearer = meet(it, shape, start, heading, reach) if channel in it.blocks else None
         elif it.miss(start, heading, reach, back) < thick and not _ignored(it, ignore):
-            solids = it.solids(channel, entities.timing.timeline_now(), back)
+            nearer = it.touch(channel, shape, start, heading, reach, back)
         else:
             continue
-        for solid in solids:
-            if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
-                touch, reach = nearer, max(nearer.distance, 1e-3)
+        if nearer and nearer.distance <= reach:
+            touch, reach = nearer, max(nearer.distance, 1e-3)
     if touch is None:
         return None
     distance, point, normal, solid = touch

@@ -256,15 +256,16 @@ class Scene:
         """The actors whose things have their centres within a radius. A pawn counts from its feet to its head."""
         return actors_near(self._entities, centre, radius)
 
-    def boxes(self, channel: Channel, rewind: float = 0.0) -> tuple[_Boxes, _Boxes]:
+    def boxes(self, channel: Channel, rewind: float = 0.0, *, least: float = 0.0) -> tuple[_Boxes, _Boxes]:
         """For a broad phase of a game's own: the bounds of the things at rest, and of the others.
 
-        The first is the very same mapping for as long as it holds, so what is made from it can be kept.
+        The first is the very same mapping for as long as it holds, so what is made from it can be kept. If no
+        query will rewind by less than `least`, pawns' boxes leave out where they have been since.
         """
         grid = self._entities.grid
         if self._static_boxes.get(channel, (-1,))[0] != grid.version:
-            self._static_boxes[channel] = (grid.version, _boxes(grid.static, channel, 0.0))
-        return self._static_boxes[channel][1], _boxes(grid.dynamic, channel, rewind)
+            self._static_boxes[channel] = (grid.version, _boxes(grid.static, channel, 0.0, 0.0))
+        return self._static_boxes[channel][1], _boxes(grid.dynamic, channel, rewind, least)
 
 
 def populate(scene: Scene, state: SceneState) -> None:
@@ -290,5 +291,5 @@ def _inside(among: Iterable[Thing | Solid] | None) -> list[Entity | Solid] | Non
     return None if among is None else [it if isinstance(it, Solid) else it._entity for it in among]
 
 
-def _boxes(entities: Iterable[Entity], channel: Channel, rewind: float) -> _Boxes:
-    return {it.front: box for it in entities if (box := it.bounds(channel, rewind)) is not None}
+def _boxes(entities: Iterable[Entity], channel: Channel, rewind: float, least: float) -> _Boxes:
+    return {it.front: box for it in entities if (box := it.bounds(channel, rewind, least)) is not None}

@@ -191,6 +191,8 @@ class Slider:
     def _could_step(self, feet: Vec3, touch: Touch) -> bool:
         """Rule out a step up where that is cheap. It saves five sweeps at a plain wall."""
         solid, handling = touch.solid, self.handling
+        if isinstance(solid, ThingSolid) and is_pushed(solid, feet, handling):
+            return False
         upright_box = isinstance(solid.shape, Box) and solid.rotation[1] == solid.rotation[2] == 0
         tall = upright_box and solid.bounds[1][2] > feet[2] + handling.step_height + handling.radius
         return not tall and touch.normal[2] > -0.1 and not isinstance(solid.shape, Capsule)
@@ -213,6 +215,13 @@ class Slider:
         face = top_face_at(touch.solid, touch.point)
         top = touch.point if face is None else step(touch.point, face[0], face[1] - dot(face[0], touch.point))
         return landed if top[2] - floor <= height + 0.05 else None
+
+
+def is_pushed(solid: ThingSolid, feet: Vec3, handling: Handling) -> bool:
+    """Whether walking into it pushes it. What is no higher than half a step is walked over."""
+    build = solid.owner.build
+    light = 0 < build.mass <= handling.push_mass and build.hinge is None
+    return light and solid.bounds[1][2] > feet[2] + handling.step_height / 2
 
 
 def deflected(velocity: Vec3, walls: Sequence[Vec3]) -> Vec3:

@@ -176,6 +176,25 @@ def miss(start: Vec3, heading: Vec3, reach: float, centre: Vec3, radius: float) 
     return math.hypot(x - east * along, y - north * along, z - up * along) - radius
 
 
+def miss_line(start: Vec3, heading: Vec3, one: Vec3, other: Vec3) -> float:
+    """By how much an endless line misses the stretch between two points."""
+    (east, north, up), x, y, z = heading, one[0] - start[0], one[1] - start[1], one[2] - start[2]
+    i, j, k = other[0] - one[0], other[1] - one[1], other[2] - one[2]
+    # Both as they look along the line.
+    far, deep = x * east + y * north + z * up, i * east + j * north + k * up
+    x, y, z, i, j, k = (
+        x - east * far,
+        y - north * far,
+        z - up * far,
+        i - east * deep,
+        j - north * deep,
+        k - up * deep,
+    )
+    part = -(x * i + y * j + z * k) / (i * i + j * j + k * k or 1.0)
+    part = 0.0 if part < 0 else 1.0 if part > 1 else part
+    return math.hypot(x + i * part, y + j * part, z + k * part)
+
+
 def miss_axis(start: Vec3, heading: Vec3, reach: float, foot: Vec3) -> float:
     """By how much a line misses the upright through a point."""
     (east, north, _), x, y = heading, foot[0] - start[0], foot[1] - start[1]

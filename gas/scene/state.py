@@ -187,7 +187,7 @@ class SceneState:
         if not (entity.build.mass and self.runtime.authority):
             return None
         if self._physics is None:
-            self._physics = Physics(self.entities.level)
+            self._physics, self.entities.has_had_bodies = Physics(self.entities.level), True
             for other in self.entities.by_id.values():
                 self._update_obstacle(other)
         return self._physics.add(entity)

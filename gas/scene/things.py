@@ -102,6 +102,14 @@ class Thing:
         self._simulated().velocity = checked("a velocity", velocity)
 
     @property
+    def world_velocity(self) -> Vec3:
+        """What something that leaves it starts with: a platform's too, and for a pawn that of its platform as well."""
+        entity = self._entity
+        if entity.journey is None:
+            return self.velocity
+        return entity.entities.platform_velocity(entity.id, entity.timing.timeline_now())
+
+    @property
     def weightless(self) -> bool:
         return self._simulated().weightless
 

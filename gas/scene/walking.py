@@ -48,7 +48,7 @@ def advance(
     carried = sub(base_now, before)
     reach = _reach(feet, add(carried, along), motion, move, handling, seconds)
     nearby = obstacles(entities, reach, pawn, feet, move)
-    wish = _wish(move)
+    wish = wish_of(move)
     if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
         return motion._replace(elapsed=0.0) if motion.elapsed else motion
 
@@ -122,7 +122,7 @@ def _go_along(body: Slider, feet: Vec3, offset: Vec3, path: Path) -> tuple[Vec3,
     return feet, False
 
 
-def _wish(move: Move) -> Vec3:
+def wish_of(move: Move) -> Vec3:
     """The stick, turned by the view. Its length is at most 1."""
     forward, right, yaw, _ = move.steering
     if not (forward or right):

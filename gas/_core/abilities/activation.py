@@ -20,7 +20,7 @@ from typing import NoReturn
 from gas._base.errors import Cancelled, Gone
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.body import LIFE, Body
-from gas._core.abilities.checks import check_cooldown
+from gas._core.abilities.checks import check_cooldown, stopping_tags
 from gas._core.abilities.costs import Bill, Payment, begin_cooldown, price
 from gas._core.abilities.fiber import Fiber
 from gas._core.abilities.grant import Grant
@@ -127,7 +127,7 @@ class Activation:
         if body.running:
             body.ability._latest = self
             body.fiber = Fiber(self, body.ability.activate(), self._finished)
-            if self.rules.cancelled_by:
+            if self.rules.cancelled_by or self.actor.attributes.ruling:
                 self._cancel_on_tags()
             body.fiber.resume()
 
@@ -210,7 +210,7 @@ class Activation:
 
     def catch_up_on_tags(self) -> None:
         """An uncancellable stretch is over, and a tag of `cancelled_by` may have come during it."""
-        held = self.actor.tags.among(self.rules.cancelled_by)
+        held = self.actor.tags.among(stopping_tags(self.grant)[1])
         if held and self.body.running and self._heeds_tags():
             self.abort(f"cancelled by {held[0]}")
 
@@ -253,7 +253,7 @@ class Activation:
                 self.actor.react(self.rules.name, cancel, tag)
 
         with self.actor.runtime.within(self.body.fiber):  # so that the listeners end with the ability
-            for tag in self.rules.cancelled_by:
+            for tag in stopping_tags(self.grant)[1]:
                 self.actor.tags.listen(tag, partial(hear, tag), every_count=False)
 
     def _heeds_tags(self) -> bool:

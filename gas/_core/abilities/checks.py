@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
+from gas._base.errors import check_choice
 from gas._core.abilities.ability import Ability
 from gas._core.abilities.costs import price
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.results import Refusal
+from gas._definitions.attributes import TagRule
 from gas._definitions.events import Event
 from gas._definitions.rules import Rules
 from gas._definitions.tag import Tag
@@ -37,8 +41,9 @@ def check_start(
             return refusal
     if (rules.cost_effects or rules.own_costs) and type(bill := price(grant, ability)) is Refusal:
         return bill
-    if rules.blocked_tags or rules.required_tags:
-        refusal = _check_tags(actor, rules.blocked_tags, rules.required_tags)
+    refusing = stopping_tags(grant)[0] if actor.attributes.ruling else rules.blocked_tags
+    if refusing or rules.required_tags:
+        refusal = _check_tags(actor, refusing, rules.required_tags)
         if refusal is not None:
             return refusal
     if event is not None:
@@ -61,6 +66,18 @@ def check_start(
     if ask_ability and rules.has_check and not actor.runtime.ask(rules.name, ability.can_activate):
         return Refusal("can_activate")
     return None
+
+
+def stopping_tags(grant: Grant) -> tuple[tuple[Tag, ...], tuple[Tag, ...]]:
+    """The owner's tags that refuse the ability and those that cancel it, once its sets' `tag_rules` are heeded."""
+    actor, refusing, cancelling = grant.actor, grant.rules.blocked_tags, grant.rules.cancelled_by
+    for home in actor.attributes.ruling:
+        for name, rule in home.tag_rules(grant.ability).items():
+            check_choice(f"{type(home).__name__}'s rule for {name}", rule, get_args(TagRule))
+            tag = actor.runtime.tag(name)
+            refusing = tuple(it for it in refusing if it.key != tag.key) + (tag,) * (rule != "allow")
+            cancelling = tuple(it for it in cancelling if it.key != tag.key) + (tag,) * (rule == "interrupt")
+    return refusing, cancelling
 
 
 def check_cooldown(grant: Grant) -> Refusal | None:

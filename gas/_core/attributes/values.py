@@ -35,6 +35,8 @@ class AttributeValues:
     """A redeclared attribute has its slot under each of its declarations."""
     hooked: bool = False
     """Whether it has ever had a set with a hook or a meta attribute."""
+    ruling: tuple[AttributeSet, ...] = ()
+    """The sets that override `tag_rules`."""
 
     def __iter__(self) -> Iterator[Slot]:
         return (slot for slots in self.sets.values() for slot in slots)
@@ -99,6 +101,7 @@ class AttributeValues:
                 slot.refresh()
                 slot.heard = slot.value
         self.hooked |= any(slot.home._hooked or getattr(slot.member, "meta", False) for slot in fresh)
+        self.ruling += tuple(it for it in sets if type(it).tag_rules is not AttributeSet.tag_rules)
         self.sets.update(sets)
         self.slots.update(slots)
 
@@ -113,6 +116,7 @@ class AttributeValues:
         return True
 
     def discard(self, home: AttributeSet) -> None:
+        self.ruling = tuple(it for it in self.ruling if it is not home)
         for slot in self.sets.pop(home):
             for limit in slot.limiters:
                 graph.unlink(limit, slot)
