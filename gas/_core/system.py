@@ -150,6 +150,19 @@ class AbilitySystem:
             actor.attributes.set_field(member._original, value)
         return actor.try_write(actor.attributes.set_field, member._original, value)
 
+    def update(self, field: Replicated[T], change: Callable[[T], T]) -> Result:
+        """Set a field to what `change` makes of its value.
+
+        A predicted `set` hides the server's other changes until its verdict. This does not: the client calls
+        `change` again on each newer value, so it must have no side effects.
+        """
+        actor = self._actor
+        member = actor.attributes.slot(field).member
+        if actor.runtime.authority or not isinstance(member, Replicated):
+            return self.set(field, change(self[field]))
+        actor.report_call("write", member)
+        return actor.try_write(actor.attributes.update_field, member._original, change)
+
     def explain(self, attribute: Attribute) -> Explanation:
         """The base, each modifier with its effect and source, and the clamp."""
         explanation = self._actor.attributes.slot(attribute).explain(attribute)
@@ -628,6 +641,22 @@ class AbilitySystem:
         actor.cues.execute(cue)
         self._runtime.settle()
         return DONE
+
+    def spawn(
+        self,
+        name: str,
+        attributes: Iterable[AttributeSet | type[AttributeSet]] = (),
+        abilities: Iterable[type[Ability]] = (),
+        *,
+        replication: Replication | None = None,
+    ) -> AbilitySystem:
+        """On the authority, make another actor for this one's player, such as a pet.
+
+        The player predicts it, is stored with it, and takes it along on leaving. If no player owns this actor,
+        none owns the new one. By default it has this one's `replication`.
+        """
+        spawner = self._actor.player or self.world
+        return spawner.spawn(name, attributes, abilities, replication=replication or self.replication)
 
     def save(self, only: Iterable[object] | None = None) -> bytes:
         """Bases, fields, active effects, loose tags and grants, as versioned bytes.

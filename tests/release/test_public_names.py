@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ("gas", "attributes", "effects", "abilities", "cues")
 MODULES = (
     "gas.cli.output",
+    "gas.cli.playing",
     "gas.scene.vectors",
     "abilities.classes",
     "abilities.shooter",
@@ -42,6 +43,7 @@ HANDED_OUT = {
         for name in ("Arms", "Camera", "Figure", "Flash", "Frame", "Held", "Impact", "Sound", "Tracer")
     ),
     *("gas.topdown.Flight", "gas.topdown.Travel", "gas.scene.Travel"),
+    *(f"gas.topdown.view.{name}" for name in ("Animations", "Camera", "Canvas", "Hud")),
     *("gas.net.Player", "gas.topdown.Placeable", "gas.unreal.Table"),
 }
 """Only gas makes these, so their constructors are no promise."""
@@ -73,7 +75,7 @@ def public_modules():
 
 @functools.cache
 def words_of_the_manual():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     return {word for page in pages for word in re.findall(r"\w+", page.read_text(encoding="utf-8"))}
 
 

@@ -48,7 +48,7 @@ class AttributeValues:
         if slot is None:
             name = self.actor.name
             if self.is_withheld(member):
-                why = "a secret" if member._original in self.actor.runtime.secrets else "owner-only"
+                why = "a secret" if member._original in self.actor.runtime.secrets.members else "owner-only"
                 raise UsageError(f"{member} is {why}, so this machine is not told {name}'s value")
             raise UsageError(f"{name} has no {member}; give it that attribute set")
         return slot
@@ -230,6 +230,9 @@ class AttributeValues:
         if runtime.key is not None:
             runtime.key.record(self.actor, self.write, [each for each in writes if not each[0].meta], cause)
         for slot in bases:
+            if type(slot) is FractionSlot and len(bases) > 1:
+                own = [(op, amount) for it, op, amount in writes if self.slots.get(it) is slot]
+                slot.written = (slot.base, own)
             slot.base = bases[slot]
         self.update(bases, cause)
 
@@ -246,13 +249,22 @@ class AttributeValues:
         return [*others, (member._original, ADD, base - slot.base)]
 
     def set_field(self, member: Member[Any], value: object) -> None:
+        self._put_field(member, value, self.set_field, value)
+
+    def update_field(self, member: Member[Any], change: Callable[[Any], object]) -> None:
+        if member in self.slots:
+            self._put_field(member, member._check(change(self.slots[member].base)), self.update_field, change)
+
+    def _put_field(
+        self, member: Member[Any], value: object, redo: Callable[..., None], argument: object
+    ) -> None:
         slot = self.slots.get(member)
         if slot is not None:
             runtime = self.actor.runtime
             if runtime.key is not None:
-                runtime.key.record(self.actor, self.set_field, member, value)
+                runtime.key.record(self.actor, redo, member, argument)
             slot.base = slot.value = value
-            self.actor.runtime.geometry.note_move(self.actor)
+            runtime.geometry.note_move(self.actor)
             announce(slot, runtime.executing or "set")
 
     def update(self, slots: Iterable[Slot], cause: Cause) -> None:
