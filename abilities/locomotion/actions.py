@@ -63,16 +63,20 @@ class WhileClimbing:
     totem: Rule = "interrupt"
 
 
-@functools.lru_cache(maxsize=1024)
+_USUAL_SPRINT, _USUAL_CLIMB = WhileSprinting(), WhileClimbing()
+
+
 def exceptions(
     sprinting: WhileSprinting, climbing: WhileClimbing, ability: type[gas.Ability]
 ) -> Mapping[str, Rule]:
     """Where the tables differ from their defaults, the rule of an ability for each tag of movement."""
+    if sprinting == _USUAL_SPRINT and climbing == _USUAL_CLIMB:
+        return {}
     own = [gas.Tag(it) for it in ([ability.tags] if isinstance(ability.tags, str) else ability.tags)]
     rules: dict[str, Rule] = {}
     for action in (action for action, tag in ABILITY_TAGS.items() if any(it.matches(tag) for it in own)):
         if (rule := getattr(sprinting, action)) in ("refuse", "interrupt"):
             rules[Tags.SPRINTING] = rule
-        if (rule := getattr(climbing, action)) != getattr(WhileClimbing(), action):
+        if (rule := getattr(climbing, action)) != getattr(_USUAL_CLIMB, action):
             rules[Tags.VAULTING] = rules[Tags.CLIMBING] = rule
     return rules

@@ -111,7 +111,9 @@ class Grab(gas.Ability):
 
         def steer() -> None:
             nonlocal stuck
-            gap = sub(step(pawn.eye, pawn.forward, settings.hold_distance), body.position)
+            # This code sees a platform on the holder's timeline, and the body is in the world's present.
+            eye = step(pawn.eye, sub(pawn.world_velocity, pawn.velocity), scene.world.time - self.time)
+            gap = sub(step(eye, pawn.forward, settings.hold_distance), body.position)
             stuck = stuck + scene.tick if length(gap) > settings.break_distance else 0.0
             if stuck > settings.break_time or not body.actor.alive or pawn.controller is not self.owner:
                 self.owner.cancel(type(self))

@@ -10,6 +10,7 @@ from gas._base.clock import FLICKS
 
 HISTORY = FLICKS
 """How far back a track goes."""
+_LONGEST_GUESS = FLICKS // 5
 
 
 class Pose(Protocol):
@@ -24,7 +25,7 @@ P = TypeVar("P", bound=Pose)
 
 
 class Track(Generic[P]):
-    """Poses by time. It never extrapolates: beyond either end, the pose is that end's."""
+    """Poses by time. Beyond either end, `at` gives that end's."""
 
     def __init__(self, time: int, pose: P) -> None:
         self._times = [time]
@@ -65,6 +66,14 @@ class Track(Generic[P]):
         """The samples on either side of a time."""
         poses, index = self._poses, bisect_left(self._times, time)
         return poses[index - 1 if index else 0], poses[index if index < len(poses) else -1]
+
+    def ahead(self, time: int) -> P | None:
+        """Past the end of one that was still moving, the pose if it has gone on as it was. Otherwise None."""
+        times, poses = self._times, self._poses
+        if self._held or not times[-1] < time <= times[-1] + _LONGEST_GUESS or len(times) < 2:
+            return None
+        part = (time - times[-2]) / (times[-1] - times[-2])
+        return poses[-2].towards(poses[-1], part)
 
     def at(self, time: int) -> tuple[P, float]:
         """The pose, and a rate for its velocity.

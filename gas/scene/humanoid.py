@@ -20,7 +20,7 @@ EYE, RADIUS = 160.0, 34.0
 _CROUCHED_EYE, _PRONE_EYE = 105.0, 35.0
 _TUCKED_FROM, _TUCKED_UNTIL = 0.4, 0.7
 """The stretch of a path for which the figure is fully crouched."""
-_LEAST_SPEED = 15.0
+_LEAST_SPEED, _SPRINT = 15.0, 950.0
 _CHEST_SHARE = 0.55
 """Of the aim's pitch."""
 _LEAN, _MOST_LEAN = 0.017, 16.0
@@ -129,7 +129,8 @@ class Humanoid:
                 self._swept(at(-5 - 120 * prone, 0.0, 18 - 10 * prone), 28 - 14 * prone, 24 - 4 * prone)
             )
             if standing > 0.5:
-                legs.append(self._swept(at(-4.0, 0.0, 50.0), 23.0, 22.0))
+                pace = min(1.0, math.hypot(*self._velocity[:2]) / _SPRINT)
+                legs.append(self._swept(at(-4.0, 0.0, 60 - 10 * pace), 12 + 11 * pace, 22.0))
         elif not self._pose.grounded and prone < 0.5:
             legs.append(Limb("legs", at(14.0, 4.0, 22.0), at(-22.0, -4.0, 16.0), 21.0))
             legs.append(Limb("legs", at(16.0, 0.0, 36 + 18 * standing), at(0.0, 0.0, hip[2]), 20.0))

@@ -119,7 +119,13 @@ def interpolate(track: Track[P], time: int) -> tuple[P, Vec3]:
 def as_sent(track: Track[P], time: int, interval: int) -> tuple[P, P, float]:
     """The two poses of the reports on either side of a time, and the share of the way. Any machine's track has them."""
     since = time // interval * interval
-    return track.at(since)[0], track.at(since + interval)[0], (time - since) / interval
+    return _reported(track, since), _reported(track, since + interval), (time - since) / interval
+
+
+def _reported(track: Track[P], time: int) -> P:
+    """If a client still lacks that report, it guesses the place. A thing that seemed to stop would cause a bump."""
+    pose, guess = track.at(time)[0], track.ahead(time)
+    return pose if guess is None else pose._replace(position=guess.position)
 
 
 def rounded(position: Vec3) -> Vec3:

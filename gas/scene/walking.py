@@ -47,7 +47,7 @@ def advance(
     feet = start = add(motion.position, before)
     carried = sub(base_now, before)
     reach = _reach(feet, add(carried, along), motion, move, handling, seconds)
-    nearby = obstacles(entities, reach, pawn, feet, move)
+    nearby = obstacles(entities, reach, pawn, add(feet, carried), move)
     wish = wish_of(move)
     if wish == ZERO and not (nearby or motion.base) and _is_idle(motion, move):
         return motion._replace(elapsed=0.0) if motion.elapsed else motion

@@ -215,3 +215,16 @@ def test_a_ragdoll_touches_nothing_of_the_game():
     assert scene.trace((0, 0, 500), (0, 0, 0)).actor is crate.actor
     doll.remove()
     doll.remove()
+
+
+@pytest.mark.parametrize("pace", [8, 0.5])
+def test_a_weightless_body_drifts_on_and_one_that_is_still_sleeps(pace):
+    scene = scene_of()
+    ball = scene.spawn("ball", (0, 0, 300), Ball(10), mass=2)
+    ball.weightless = True
+    ball.velocity = (pace, 0, 0)
+    scene.world.advance(10)
+    assert ball.position[0] == pytest.approx(10 * pace, rel=0.02)
+    ball.velocity = (0, 0, 0)
+    scene.world.advance(3)
+    assert not scene._state._physics.awake

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 import pytest
 
 import gas
-from gas.scene import Box, Hinge, Levels, Scene
+from gas.scene import Box, Hinge, Levels, Route, Scene
 from tests.scene.grounds import corrections, join, level, pawn_of, speed
 
 
@@ -102,3 +102,67 @@ def test_pawns_that_start_on_one_spot_part_and_come_to_rest(count):
     lab.run(0.5)
     assert places == [pawn_of(it.server).position for it in players]
     assert all(50 < math.dist(one, other) < 250 for one, other in combinations(places, 2))
+
+
+@pytest.mark.parametrize("pace", [500, -1200])
+def test_two_who_meet_on_a_moving_platform_stop_as_they_do_on_the_ground(pace):
+    lab, west, east = meeting(0.1, (-500, 0, 0), (500, 0, 180))
+    car = Scene.of(west.server).spawn("car", (0, 2000, 90), Box((2000, 600, 20)))
+    pawn_of(west.server).teleport((-200, 2000, 101))
+    pawn_of(east.server).teleport((200, 2000, 101))
+    lab.run(0.4)
+    car.follow(Route([(20 * pace, 2000, 90)], abs(pace)))
+    lab.run(0.4)
+    for player in (west, east):
+        player.client.steer(forward=1)
+    lab.run(1)
+    gaps = []
+    for _ in range(30):
+        lab.step()
+        gaps.append(pawn_of(east.server).position[0] - pawn_of(west.server).position[0])
+    assert 55 < min(gaps) <= max(gaps) < min(gaps) + 1 < 75
+    assert (corrections(west), corrections(east)) == (0, 0)
+
+
+def test_a_short_outage_does_not_stop_a_follower_behind_the_last_pose_that_came():
+    lab, walker, sprinter = meeting(0.1, (0, 0, 0), (-90, 0, 0))
+    sprinter.client.press("sprint")
+    for player in (walker, sprinter):
+        player.client.steer(forward=1)
+    lab.run(1.5)
+    sprinter.down.outage(0.15)
+    lab.run(0.8)
+    assert corrections(sprinter) == 0
+
+
+def crate_ahead(player, x=150, size=60, mass=15):
+    return Scene.of(player.server).spawn("crate", (x, 0, size / 2), Box((size, size, size)), mass=mass)
+
+
+@pytest.mark.parametrize(
+    ("size", "mass", "rtt", "host"),
+    [(60, 15, 0.1, None), (40, 6, 0.3, None), (80, 40, 0.1, None), (60, 15, 0, "player 0")],
+)
+def test_a_pawn_pushes_a_light_body_at_an_even_pace_with_no_correction(size, mass, rtt, host):
+    lab, player = meeting(rtt, (0, 0, 0), host=host)
+    crate = crate_ahead(player, size=size, mass=mass)
+    lab.run(0.5)
+    player.client.steer(forward=1)
+    lab.run(1.8)
+    xs = []
+    for _ in range(31):
+        lab.step()
+        xs.append(pawn_of(player.client).drawn[0])
+    assert [later - earlier for earlier, later in pairwise(xs)] == pytest.approx([3.2] * 30, abs=0.8)
+    assert crate.position[0] > xs[-1] > 250
+    assert corrections(player) == 0
+
+
+@pytest.mark.parametrize("masses", [[80], [10, 200]])
+def test_a_heavy_body_blocks_even_behind_a_light_one(masses):
+    lab, player = meeting(0.1, (0, 0, 0))
+    crates = [crate_ahead(player, 150 + 61 * place, mass=mass) for place, mass in enumerate(masses)]
+    player.client.steer(forward=1)
+    lab.run(1.5)
+    assert crates[-1].position[0] == pytest.approx(89 + 61 * len(masses), abs=3)
+    assert pawn_of(player.server).position[0] < 92

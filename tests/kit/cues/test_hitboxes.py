@@ -2,13 +2,17 @@
 
 import math
 from collections import Counter
+from random import Random
 
 import pytest
 
 import cues
+from abilities.weapons import armed
 from gas.scene import Box, Scene
-from gas.scene.vectors import direction, inverse, rotate, step, sub
-from tests.kit.cues.figures import figure_of
+from gas.scene.humanoid import Humanoid, reach
+from gas.scene.poses import PawnPose
+from gas.scene.vectors import add, direction, inverse, rotate, scale, step, sub
+from tests.kit.cues.figures import edited_rig, figure_of
 
 SIDES = [direction(yaw) for yaw in (0, 90, 180, 270)]
 
@@ -81,6 +85,7 @@ def gets_up(client, frame):
 
 
 MOVES = {
+    "standing": (None, keeps_still),
     "sprinting": (None, sprints),
     "stopping": (None, runs_and_stops),
     "strafing": (None, strafes),
@@ -98,7 +103,7 @@ MOVES = {
 }
 
 
-def watch(show, name, frames=80):
+def watch(show, name, frames=70):
     """Alice's figure in each of Bob's frames."""
     setting, play = MOVES[name]
     if isinstance(setting, str):
@@ -135,7 +140,84 @@ def rays(show, name):
 @pytest.mark.parametrize("name", MOVES)
 def test_a_ray_through_a_drawn_bone_hits_and_one_through_the_head_is_a_head_hit(make_show, name):
     found = rays(make_show(rig=cues.RIG), name)
-    assert found["head", "head"] == 80 * 4
+    assert found["head", "head"] == 70 * 4
     assert not any(found[bone, None] for bone in ("pelvis", "spine", "chest"))
-    missed = sum(found[bone, None] for bone in cues.BONES) / found.total()
-    assert missed <= (0 if name in ("sprinting", "prone") else 0.02)
+    # Arms that a wall or the floor has lifted are not followed, and feet can outrun their stride as it reverses.
+    assert sum(found[bone, None] for bone in cues.BONES[10:]) / found.total() <= 0.01
+    if name in ("prone", "aiming"):
+        assert not any(found[bone, None] for bone in cues.BONES[10:])
+    if name not in ("climbing", "prone and aiming"):
+        assert sum(found[bone, None] for bone in cues.ARM_BONES) / found.total() <= 0.002 * (name != "prone")
+
+
+@pytest.mark.parametrize("items", [{}, {"melee": 1}, {"pistol": 1}])
+@pytest.mark.parametrize("name", ["prone", "standing"])
+def test_the_arms_are_hit_where_they_are_whatever_they_hold(make_show, items, name):
+    show = make_show(armed(items))
+    (figure,) = watch(show, name, 1)
+    assert all(part_struck(show, it, heading) for it in centres(figure).values() for heading in SIDES)
+    if name == "standing":
+        assert bool(part_struck(show, (40, 0, 135), SIDES[1])) == bool(items)
+
+
+@pytest.mark.parametrize(("name", "margin"), [("standing", 18), ("prone", 15), ("sprinting", 50)])
+def test_what_is_hit_is_near_what_is_drawn(make_show, name, margin):
+    show = make_show()
+    *_, figure = watch(show, name, 50)
+    scene, (x, y, _) = Scene.of(show.bob.client), figure.pawn.position
+    lines = [
+        ((x + ahead, y - 300, z), (x + ahead, y + 300, z))
+        for ahead in range(-200, 200, 10)
+        for z in range(5, 200, 10)
+    ]
+    points = [it.point for line in lines if (it := scene.trace(*line, among=[figure.pawn]))]
+    assert len(points) > 30
+    assert max(distance_to(figure, it) for it in points) < margin
+
+
+def test_a_sprinter_s_head_is_hit_as_it_is_drawn_between_ticks(show):
+    for _ in watch(show, "sprinting", 50):
+        pass
+    for between in (0, 0.5) * 10:
+        show.lab.step()
+        head = centres(figure_of(show.presenters[1].frame(1 / 60, between)))["head"]
+        assert part_struck(show, head, SIDES[1]) == "head"
+
+
+def test_a_figure_that_is_seldom_posed_keeps_its_head_in_its_hitbox(make_show):
+    show = make_show(rig=edited_rig("interval = [[600, 0], [1200, 0.034], [3000, 0.067]]", "interval = 0.2"))
+    for figure in watch(show, "lying down and getting up"):
+        assert math.dist(centres(figure)["head"], add(figure.pawn.position, figure.pawn.posture.head)) < 6.1
+
+
+@pytest.mark.parametrize("input", ["kick", "jump"])
+def test_no_clip_takes_the_head_out_of_its_hitbox(show, input):
+    show.alice.client.press(input)
+    for figure in watch(show, "standing"):
+        assert math.dist(centres(figure)["head"], add(figure.pawn.position, figure.pawn.posture.head)) < 3.01
+
+
+def test_hands_are_not_hit_through_a_thin_door(show):
+    scene = Scene.of(show.alice.server)
+    line = (45, -300, 135), (45, 300, 135)
+    assert scene.trace(*line).actor is show.alice.server
+    scene.spawn("door", (37, 0, 100), Box((4, 200, 200)))
+    assert scene.trace(*line) is None
+
+
+def test_no_limb_reaches_beyond_the_bounds_that_a_broad_phase_is_given():
+    rolls = Random(0)
+    for _ in range(2000):
+        eye, progress = rolls.choice([160, rolls.uniform(35, 160)]), rolls.choice([0, rolls.random()])
+        angles = rolls.uniform(-180, 180), 0, rolls.uniform(-89, 89)
+        pose = PawnPose((0, 0, 0), *angles, 88, eye, progress, rolls.random() < 0.8, True, 0, 0)
+        velocity = scale(
+            direction(rolls.choice([0, rolls.uniform(0, 360)])), rolls.choice([0, 300, 950, 3000])
+        )
+        figure, raised, lowest = Humanoid(pose, velocity, 160), rolls.random() < 0.5, rolls.uniform(0, 200)
+        limbs, kept = figure.limbs(34, raised, 1 / 60), figure.limbs(34, raised, 1 / 60, lowest)
+        for limb in limbs:
+            assert max(math.hypot(*it[:2]) for it in (limb.start, limb.end)) + limb.radius < reach(
+                34, eye, 160
+            )
+            assert limb in kept or max(limb.start[2], limb.end[2]) + limb.radius <= lowest

@@ -359,3 +359,31 @@ def test_the_owner_s_client_takes_up_the_saved_heat_and_recoil():
     assert heat > 0.6
     assert Loadout.of(alice.client).heat == pytest.approx(heat, abs=0.1)
     assert WeaponHands.of(alice.client).handling.recoil.index == 10
+
+
+@pytest.mark.parametrize("prone", [True, False])
+def test_a_load_brings_back_whether_the_player_was_prone(reload, prone):
+    hero = new_shooter()
+    hero.world.advance(0.2)
+    for _ in range(prone):
+        tap(hero, "prone")
+    hero.world.advance(0.5)
+    data = hero.save()
+    tap(hero, "prone")
+    hero.world.advance(0.5)
+    hero = reload(hero, data)
+    hero.world.advance(0.5)
+    assert (hero.has_tag(Tags.PRONE), pawn_of(hero).half_height) == (prone, 34 if prone else 88)
+    tap(hero, "prone")
+    hero.world.advance(0.1)
+    assert hero.has_tag(Tags.PRONE) != prone
+
+
+def test_a_player_who_is_prone_in_a_world_s_save_stays_so():
+    hero, world = new_shooter(), new_world()
+    hero.world.advance(0.2)
+    tap(hero, "prone")
+    hero.world.advance(0.5)
+    world.load(hero.world.save(), shooter.catalog)
+    world.advance(0.5)
+    assert next(it for it in world.actors if it.name == hero.name).has_tag(Tags.PRONE)
