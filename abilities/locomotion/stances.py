@@ -10,7 +10,7 @@ _STANCE = "Ability.Move.Stance"
 
 
 class Crouch(gas.Ability):
-    """While the input is held."""
+    """The ability that keeps a character crouched while the input `crouch` is held."""
 
     input = "crouch"
     tags = [f"{_STANCE}.Crouch", Tags.WHILE_HELD]
@@ -19,11 +19,12 @@ class Crouch(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the stance until the input is released."""
         await self.wait_release()
 
 
 class GoProne(gas.Ability):
-    """From one press to the next."""
+    """The ability that keeps a character prone, from one press of the input `prone` to the next."""
 
     input = "prone"
     tags = [f"{_STANCE}.Prone"]
@@ -33,6 +34,7 @@ class GoProne(gas.Ability):
     cancelled_by = [Tags.DEAD]
 
     async def activate(self) -> None:
+        """Hold the stance until the next press."""
         await self.wait_press()
 
     def after_load(self) -> None:
@@ -44,7 +46,7 @@ class GoProne(gas.Ability):
 
 
 class Stand(gas.Ability):
-    """End either of the others."""
+    """The ability that ends a crouch or lying prone, on the input `stand`. The capsule rises once there is room."""
 
     input = "stand"
     tags = [f"{_STANCE}.Stand"]

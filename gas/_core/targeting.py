@@ -8,21 +8,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, get_args
 
 import attrs
 
-from gas._base.errors import DefinitionError, UsageError, finite
+from gas._base.errors import DefinitionError, UsageError, check_choice, finite
 from gas._core.cues.cue import Vector
 from gas._core.space import TargetData, between, dot, first_wall, heading_of, nearest_point, step
+from gas._definitions.visibility import Team
 
 if TYPE_CHECKING:
     from gas._core.system import AbilitySystem
 
 
+Whom: TypeAlias = Literal["enemies", "allies", "all"]
+
 _ROUNDING = 1e-6
 _SKIN = 0.01
 """How far short of a wall an aim stops, so that it is on the near side."""
+
+
+def side_of(actor: AbilitySystem | None) -> str:
+    slot = None if actor is None else actor._actor.attributes.slots.get(Team.side)
+    return "" if slot is None else str(slot.value)
+
+
+def is_among(whom: Whom, side: str, actor: AbilitySystem) -> bool:
+    """Whether an actor is among these for one of that side. One with no side has only enemies."""
+    return whom == "all" or (bool(side) and side == side_of(actor)) == (whom == "allies")
 
 
 def _size(value: float) -> float:
@@ -33,24 +46,30 @@ def _size(value: float) -> float:
 
 @attrs.frozen(kw_only=True)
 class Targeting:
-    """The base of the shapes. Each aims at the owner's `aim`, a point that only the owner's machine needs."""
+    """The base of the shapes that `Ability.wait_target` takes. Each points at the owner's `aim`."""
 
     range: float = attrs.field(converter=_size)
+    """How far from the owner it reaches, in the space's units."""
     confirm: bool = False
-    """Wait for the input `confirm` before aiming."""
+    """Whether to wait for the input `confirm` before aiming. The input `cancel` then cancels the ability."""
+    hits: Whom = "all"
+    """Who counts as a target, going by `gas.Team`. An owner with no side has only enemies."""
     filter: Callable[[AbilitySystem], bool] | None = None
+    """A function that says whether an actor counts. One that does not count still stops a `Line`."""
     include_owner: bool = False
+    """Whether the owner counts as a target."""
     line_of_sight: bool = False
-    """The aim stops at a wall, and an area does not reach behind one. A `Line` always stops."""
+    """Whether the aim stops at a wall, and an area leaves out actors behind one. A `Line` always stops."""
     tolerance: float = attrs.field(default=0.0, converter=_size)
     """By how much the server lets the client's range and targets be off, for a space that it cannot rewind."""
 
     def __attrs_post_init__(self) -> None:
+        check_choice("a targeting's `hits`", self.hits, get_args(Whom))
         if self.filter is not None and not callable(self.filter):
             raise DefinitionError(f"a targeting's `filter` is a function of an actor, not {self.filter!r}")
 
     def find(self, owner: AbilitySystem) -> TargetData:
-        """Aim, on the owner's machine."""
+        """Return what is at the owner's aim now, with no ability, as for a preview. Call it on the owner's machine."""
         origin = owner.world.space.position(owner)
         if origin is None:
             raise UsageError(
@@ -69,8 +88,14 @@ class Targeting:
             )
         return self._filtered(owner, self._gather(owner, origin, aim))
 
+    def nearest(self, owner: AbilitySystem) -> AbilitySystem | None:
+        """Return the nearest to the owner of the actors that `find` gives, or None."""
+        actors, place = self.find(owner).actors, owner.world.space.position
+        here = place(owner) or ()
+        return min(actors, key=lambda it: math.dist(here, place(it) or here), default=None)
+
     def fault(self, owner: AbilitySystem, data: TargetData) -> str | None:
-        """What the authority finds wrong with this data, if anything: its point, an actor or a hit."""
+        """On the authority, return in words what is wrong with the data's point, actors or hits, or else None."""
         found = self._judge(owner, data)
         if isinstance(found, str):
             return found
@@ -117,8 +142,11 @@ class Targeting:
         return result
 
     def _filtered(self, owner: AbilitySystem, data: TargetData) -> TargetData:
-        others = (actor for actor in data.actors if self.include_owner or actor is not owner)
-        actors = tuple(filter(self.filter, others))
+        side = side_of(owner)
+        wanted = (
+            it for it in data.actors if (self.include_owner if it is owner else is_among(self.hits, side, it))
+        )
+        actors = tuple(filter(self.filter, wanted))
         hits = tuple(hit for hit in data.hits if hit.actor is None or hit.actor in actors)
         return TargetData(data.point, actors, hits)
 
@@ -154,7 +182,7 @@ class Targeting:
 
 @attrs.frozen(kw_only=True)
 class GroundPoint(Targeting):
-    """The ground at the aim. An aim beyond `range` is rejected, unless `clamp` pulls it in."""
+    """Targets the ground at the aim. An aim beyond `range` is rejected, unless `clamp` pulls it into range."""
 
     clamp: bool = False
 
@@ -209,7 +237,7 @@ class _Area(Targeting):
 
 @attrs.frozen(kw_only=True)
 class Sphere(_Area):
-    """The actors within `radius` of the aim, or with no `range`, of the owner."""
+    """Targets the actors whose bodies are within `radius` of the aim, or with no `range`, of the owner."""
 
     radius: float = attrs.field(converter=_size)
     range: float = attrs.field(default=0.0, converter=_size)
@@ -232,7 +260,7 @@ class Sphere(_Area):
 
 @attrs.frozen(kw_only=True)
 class Cone(_Area):
-    """The actors within `range`, in a cone towards the aim that is `angle` degrees wide."""
+    """Targets the actors whose bodies touch a cone towards the aim, `range` long and `angle` degrees wide."""
 
     angle: float = attrs.field(converter=_size)
 
@@ -276,7 +304,7 @@ class Cone(_Area):
 
 @attrs.frozen(kw_only=True)
 class Line(Targeting):
-    """The first thing on a line towards the aim."""
+    """Targets the first thing on a line towards the aim, up to `range` away."""
 
     def _gather(self, owner: AbilitySystem, origin: Vector, aim: Vector) -> TargetData:
         end = step(origin, heading_of(origin, aim), self.range)

@@ -36,10 +36,13 @@ class Posture(NamedTuple):
     """What a drawn figure must keep to, to stay in its hitboxes. The three stances' weights add up to 1."""
 
     standing: float
+    """The weight of the upright stance, from 0 to 1."""
     crouched: float
+    """That of the crouch, which is also the tuck over a ledge."""
     prone: float
+    """That of lying down."""
     head: Vec3
-    """Its centre, from the feet and along the world's axes."""
+    """The head's centre, from the feet and along the world's axes."""
 
 
 class Limb(NamedTuple):

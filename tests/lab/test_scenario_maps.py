@@ -7,7 +7,8 @@ import gas
 from gas.lab import scenario
 from tests.lab import cave
 
-INLINE = "map = { walls = [[[6, -4], [6, 4]]], solids = [[[0, 8], [2, 8], [2, 9]]], spawns = [{ position = [1, 1] }] }"
+INLINE = "map = { walls = [[[6, -4], [6, 4]]], solids = [[[0, 8], [2, 8], [2, 9]]], "
+INLINE += "spawns = [{ name = 'start', position = [1, 1] }] }"
 TOP = f"""\
 load = ["cave.py"]
 {INLINE}
@@ -72,6 +73,11 @@ def test_a_push_and_a_shift_are_corrections_and_stop_at_walls_and_a_teleport_doe
     assert faults(steps, expect) == [None] * 5
 
 
+def test_a_teleport_takes_a_spawn_points_name(faults):
+    steps = ['at = 0, player = "ann", teleport = "Start"']
+    assert faults(steps, ['actor = "ann", position = [1, 1]']) == [None]
+
+
 def test_a_failed_expectation_is_in_the_maps_own_units(faults):
     steps = ['at = 0, player = "ann", shift = [0.125, 0]']
     corrected, misplaced = faults(steps, ['actor = "ann", corrections = 0, position = [0, 0]'])
@@ -116,6 +122,7 @@ def test_the_codes_map_serves_when_the_file_names_none(faults, folder, game):
         ),
         ('player = "ann", go_to = [1e9, 0]', r"go_to: a place is two numbers"),
         ('player = "ann", teleport = [1, 2, 3]', r"teleport: a place is two numbers"),
+        ('player = "ann", teleport = "stat"', r"teleport: unknown spawn point 'stat'; did you mean 'start'"),
         ('player = "ann", teleport = [1.5, 8.2]', r"inside a solid"),
         ('player = "ann", push = [1, 0], seconds = 0', r"seconds: a push takes more than no time"),
         ('player = "ann", push = [1, 0], machine = "ann"', r"machine: only the server can push"),
