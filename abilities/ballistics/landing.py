@@ -112,8 +112,10 @@ def _land(
         struck = scene.thing(contact.actor)
         riding = struck.world_velocity if struck is not None and struck.route is not None else ZERO
         velocity = sub(step(substep.velocity, UP, substep.gravity * early), riding)
+        shot.ignore, shot.bounced_off = tuple(it for it in shot.ignore if it is not shot.bounced_off), None
         if isinstance(struck, Pawn):
-            contact = _off_the_body(contact, struck, velocity, rewind)
+            contact = _off_the_body(contact, struck, velocity)
+            shot.ignore, shot.bounced_off = (*shot.ignore, struck.actor), struck.actor
         leaving = add(_rebound(projectile.bounce, velocity, contact), riding)
         clear = step(clear, riding, early)
         flights.deflect(bullet, clear, leaving, reach - gone)
@@ -149,12 +151,11 @@ def _on_the_arc(contact: Contact, substep: Substep, early: float) -> Vec3:
     return step(step(contact.point, UP, bow), contact.normal, -bow * contact.normal[2])
 
 
-def _off_the_body(contact: Contact, pawn: Pawn, velocity: Vec3, rewind: float) -> Contact:
-    """What comes at an upright character bounces away from its middle, whichever limb it happens to graze."""
-    x, y, _ = sub(contact.point, pawn.position_before(rewind))
-    outwards = unit((x, y, 0.0))
-    is_head_on = pawn.half_height > 1.3 * pawn.radius and -dot(velocity, outwards) > length(velocity) / 2
-    return attrs.evolve(contact, normal=outwards) if is_head_on else contact
+def _off_the_body(contact: Contact, pawn: Pawn, velocity: Vec3) -> Contact:
+    """What flies into an upright character bounces straight back, whichever limb it happens to graze."""
+    x, y, z = velocity
+    flies_into = pawn.half_height > 1.3 * pawn.radius and math.hypot(x, y) > abs(z) / 2
+    return attrs.evolve(contact, normal=unit((-x, -y, 0.0))) if flies_into else contact
 
 
 def _rebound(bounce: Bounce, velocity: Vec3, contact: Contact) -> Vec3:

@@ -40,7 +40,7 @@ class Launch(gas.Context):
 
     @packed.validator
     def _check(self, _: object, packed: bytes) -> None:
-        if self._delay_end < _HEAD.size + _AIM.size:
+        if self._delay_end < _HEAD.size + _AIM.size or (packed[self._delay_end :] and self.carried == ZERO):
             raise gas.DataError(f"launch values cannot be {len(packed)} bytes long")
         if not all(map(math.isfinite, self.origin)):
             raise gas.DataError("a launch's origin must be finite")

@@ -33,6 +33,8 @@ class Shot:
     shields: dict[Thing, float] = attrs.Factory(dict)
     passed: int = 0
     """How many actors it has gone through: those that it pierced, or for an observer all that it met."""
+    bounced_off: gas.AbilitySystem | None = None
+    """The pawn of its last bounce. It is ignored until the next, or a grenade would rattle among the limbs."""
     landed: bool = False
 
 

@@ -72,9 +72,10 @@ def read_shot(data: object, now: float, weapon: Weapon) -> tuple[float, Launch] 
     if not (isinstance(time, float) and isinstance(packed, bytes)):
         return None
     try:
-        return max(now - weapon.fire.longest_stall, min(now, time)), Launch(packed=packed)
+        aim = Launch(packed=packed)
     except gas.DataError:
         return None
+    return None if any(aim.carried) else (max(now - weapon.fire.longest_stall, min(now, time)), aim)
 
 
 def is_blocked(shot: Launch, pawn: Pawn, weapon: Weapon) -> bool:

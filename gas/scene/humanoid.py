@@ -10,6 +10,7 @@ Lengths are those of a figure whose eye is at 160 cm and whose capsule has a rad
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -183,6 +184,7 @@ class Humanoid:
         return (east + x * ahead - y * left, north + y * ahead + x * left, height + up)
 
 
+@functools.lru_cache(maxsize=1024)
 def reach(radius: float, eye: float, standing_eye: float) -> float:
     """How far from its axis a figure can reach, whatever it aims at and however it moves."""
     size = max(standing_eye, eye) / EYE
