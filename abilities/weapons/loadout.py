@@ -46,6 +46,11 @@ class Loadout(gas.AttributeSet):
         return self._named(self.equipped)
 
     @property
+    def raises_arms(self) -> bool:
+        """Whether a weapon is in hand. The pawn's hitboxes then have their arms forward."""
+        return bool(self.equipped)
+
+    @property
     def zoom(self) -> float:
         """The magnification of the view, which is 1 unless aiming."""
         weapon = self.weapon

@@ -59,6 +59,10 @@ class Handling:
     """The highest step that it walks up."""
     slope: float = number(44.8, 0, 75)
     """The steepest slope that it can walk, in degrees."""
+    push_mass: float = number(40.0, 0, 100_000)
+    """The heaviest loose body that it pushes by walking into it, in kilograms."""
+    push_speed: float = number(200.0, 0, 10_000)
+    """The fastest that it pushes one."""
     turn_rate: float = number(720.0, 0, 1e6, above=True)
     """How fast its body turns, in degrees a second."""
     eye_speed: float = number(300.0, 0, 1e6, above=True)

@@ -13,6 +13,7 @@ from gas._core.system import AbilitySystem
 from gas._movement.paths import FOLLOW, MAX_POINTS, Easing, Path
 from gas._movement.travel import Place, Propelled, Travel, request
 from gas.scene.hitboxes import Hitbox
+from gas.scene.humanoid import Posture
 from gas.scene.motion import FALLING, FLYING, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.queries import first_contact
@@ -75,6 +76,13 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
     @changes
     def velocity(self, velocity: Vec3) -> None:
         raise UsageError("a pawn's velocity comes from its moves; use `launch`")
+
+    @property
+    def world_velocity(self) -> Vec3:
+        """Its velocity together with that of the platform that it stands on."""
+        entity = self._entity
+        carried = entity.entities.platform_velocity(entity.pawn_pose.base, entity.timing.timeline_now())
+        return add(entity.velocity, carried)
 
     @property
     def yaw(self) -> float:
@@ -152,7 +160,12 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
     @property
     def hitboxes(self) -> tuple[Hitbox, ...]:
         """The parts of its body that shots and sight meet, in its present pose."""
-        return self._entity.hitboxes(self._entity.pawn_pose)
+        return self._entity.hitboxes(self._entity.pawn_pose, self._entity.velocity)
+
+    @property
+    def posture(self) -> Posture | None:
+        """How to draw it so that it stays in the default hitboxes. None if its avatar has its own."""
+        return self._entity.posture
 
     def position_before(self, rewind: float) -> Vec3:
         """Return where its feet were `rewind` seconds ago, as a rewound query finds them. A client does not rewind."""
