@@ -23,7 +23,7 @@ from abilities.ballistics import Bullets, Projectile
 from attributes import Corpse
 from gas.files import number
 from gas.scene import Avatar, Pawn, Region, Scene
-from gas.scene.vectors import ZERO, add, length, step, unit
+from gas.scene.vectors import ZERO, Vec3, add, length, step, unit
 
 _TURN: Final = 0.05
 """Seconds between two looks at the regions. A pawn that is new or has teleported does not wait for one."""
@@ -37,7 +37,7 @@ _SLACK: Final = 100.0
 _LIMBS: Final = 40.0
 """How far beyond its hitboxes a figure and its weapon are drawn."""
 _SPRAWL: Final = 150.0
-"""Likewise for a ragdoll."""
+"""How far a ragdoll can lie from its pawn."""
 _NOWHERE: Final = Region(ZERO, (0.0, 0.0), 0.0, 0.0, 0.0)
 
 
@@ -85,7 +85,9 @@ class _Figure:
         self.is_dead = False
         self._feet = pawn.position
         self._ground = self._feet[2]
-        self._climb = self._speed = self._height = self._expires = 0.0
+        self._stance = (0.0, 0)
+        """The heights of its capsule and its eye."""
+        self._climb = self._speed = self._expires = 0.0
 
     def follow(self) -> bool:
         """Call it at each tick. It says whether the pawn has teleported."""
@@ -110,23 +112,27 @@ class _Figure:
     def renew_body(self, now: float) -> bool:
         """Give it a new region if it has left the last, and say whether it had."""
         pawn, body, (x, y, z) = self.pawn, self.body, self._feet
-        height = 2 * pawn.half_height
-        is_inside = math.dist((x, y), body.axis) < _SLACK and body.low <= z
-        if is_inside and z + height < body.high and height == self._height and now < self._expires:
-            return False
-        centre, wide, passes_walls = (x, y, z + height / 2), pawn.radius, pawn.flying
-        self._height, self._expires = height, math.inf
-        for _, shape, offset, *_ in pawn.hitboxes:
-            if (far := math.hypot(*offset[:2])) > pawn.radius:
-                # Legs that lie outside the capsule can stick through a wall, whenever it turns.
-                tip = step(add(self._feet, offset), unit((*offset[:2], 0.0)), shape.half_height)
-                passes_walls |= self._scene.trace(centre, tip, "sight", ignore=[pawn.actor]) is not None
-                wide, self._expires = max(wide, far + shape.half_height), now + 0.05
-        wide += _SLACK + (_SPRAWL if self.is_dead else _LIMBS)
-        self.body = Region(
-            centre, self._ahead_of(x, y), wide, self._floor_for(z), z + height + _LIMBS, passes_walls
+        stance = (2 * pawn.half_height, round(pawn.eye[2] - z))
+        is_inside = (
+            math.dist((x, y), body.axis) < _SLACK and body.low <= z and z + max(stance) + 20 < body.high
         )
+        if is_inside and stance == self._stance and now < self._expires:
+            return False
+        centre, passes_walls = (x, y, z + pawn.half_height), pawn.flying
+        self._stance, self._expires = stance, math.inf
+        if min(stance) < 2.5 * pawn.radius and not self.is_dead:
+            # The legs of one who lies down can stick through a wall, whenever it turns.
+            passes_walls, self._expires = passes_walls or self._sticks_through_a_wall(centre), now + _TURN
+        bounds = pawn.bounds("sight")
+        wide = _SPRAWL if bounds is None else (bounds[1][0] - bounds[0][0]) / 2
+        low, high = self._floor_for(z), z + max(stance) + _LIMBS
+        self.body = Region(centre, self._ahead_of(x, y), wide + _LIMBS + _SLACK, low, high, passes_walls)
         return True
+
+    def _sticks_through_a_wall(self, centre: Vec3) -> bool:
+        _, shape, (x, y, _), *_ = max(self.pawn.hitboxes, key=lambda it: math.hypot(*it.offset[:2]))
+        tip = step(add(centre, (x, y, 0.0)), unit((x, y, 0.0)), shape.half_height)
+        return self._scene.trace(centre, tip, "sight", ignore=[self.pawn.actor]) is not None
 
     def renew_eye(self, senses: Senses) -> bool:
         """Likewise, for all that the eye can reach in a round trip and 0.1 s more, which covers a turn and jitter."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -9,6 +10,7 @@ from gas._base.clock import FLICKS
 
 HISTORY = FLICKS
 """How far back a track goes."""
+_LONGEST_GUESS = FLICKS // 5
 
 
 class Pose(Protocol):
@@ -23,7 +25,7 @@ P = TypeVar("P", bound=Pose)
 
 
 class Track(Generic[P]):
-    """Poses by time. It never extrapolates: beyond either end, the pose is that end's."""
+    """Poses by time. Beyond either end, `at` gives that end's."""
 
     def __init__(self, time: int, pose: P) -> None:
         self._times = [time]
@@ -55,14 +57,23 @@ class Track(Generic[P]):
                 del times[0], poses[0]
         self._held = held
 
-    def since(self, time: int) -> list[P]:
+    def since(self, time: int, until: float = math.inf) -> list[P]:
         """The samples between which every pose from then on lies."""
-        return self._poses[max(0, bisect_right(self._times, time) - 1) :]
+        times = self._times
+        return self._poses[max(0, bisect_right(times, time) - 1) : bisect_left(times, until) + 1]
 
     def about(self, time: int) -> tuple[P, P]:
         """The samples on either side of a time."""
         poses, index = self._poses, bisect_left(self._times, time)
         return poses[index - 1 if index else 0], poses[index if index < len(poses) else -1]
+
+    def ahead(self, time: int) -> P | None:
+        """Past the end of one that was still moving, the pose if it has gone on as it was. Otherwise None."""
+        times, poses = self._times, self._poses
+        if self._held or not times[-1] < time <= times[-1] + _LONGEST_GUESS or len(times) < 2:
+            return None
+        part = (time - times[-2]) / (times[-1] - times[-2])
+        return poses[-2].towards(poses[-1], part)
 
     def at(self, time: int) -> tuple[P, float]:
         """The pose, and a rate for its velocity.

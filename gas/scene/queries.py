@@ -63,18 +63,17 @@ def first_contact(
     if among is None:
         if (touch := entities.level.colliders[channel].first(shape, start, heading, reach)) is not None:
             reach = max(touch.distance, 1e-3)
-        since = timing.clock.now - back - timing.tick
+        since = timing.clock.now - back - timing.interval
         among = entities.grid.along(start, step(start, heading, reach), half[0], since)
     for it in among:
         if isinstance(it, Solid):
-            solids: Iterable[Solid] = (it,) if channel in it.blocks else ()
+            nearer = meet(it, shape, start, heading, reach) if channel in it.blocks else None
         elif it.miss(start, heading, reach, back) < thick and not _ignored(it, ignore):
-            solids = it.solids(channel, timing.timeline_now(), back)
+            nearer = it.touch(channel, shape, start, heading, reach, back)
         else:
             continue
-        for solid in solids:
-            if (nearer := meet(solid, shape, start, heading, reach)) and nearer.distance <= reach:
-                touch, reach = nearer, max(nearer.distance, 1e-3)
+        if nearer and nearer.distance <= reach:
+            touch, reach = nearer, max(nearer.distance, 1e-3)
     if touch is None:
         return None
     distance, point, normal, solid = touch
