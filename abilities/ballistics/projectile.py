@@ -106,6 +106,7 @@ class Projectile:
 
     @property
     def inherited_share(self) -> float:
+        """The share of its shooter's velocity that it starts with: `inherit`, or by default all for a grenade."""
         return float(bool(self.blast and self.bounce)) if self.inherit is None else self.inherit
 
     @property

@@ -32,6 +32,7 @@ def test_a_rifle_held_through_a_stall_loses_no_shot(stall):
     assert refusals(lab) == []
     assert len(landed) == len(shots(lab, "alice")) == 500 - rounds(alice.client)[0]
     assert least_gap(landed) > 0.08
+    assert max(later - earlier for earlier, later in itertools.pairwise(landed)) < stall + 0.5
 
 
 @pytest.mark.parametrize("stall", [1, 2.7])
