@@ -130,7 +130,7 @@ class Rigid:
         self._physics, self._entity, world = physics, entity, physics.dynamics.world
         self._goal: tuple[float, float] | None = None
         self._home = entity.pose
-        self._locked = self._weightless = False
+        self._locked = self._weightless = self._is_behind = False
         self._node = node = bullet.BulletRigidBodyNode(entity.actor.name)
         node.add_shape(form(shape, MARGIN))
         node.mass, node.friction, node.restitution = entity.build.mass, 0.7, 0.3
@@ -185,6 +185,7 @@ class Rigid:
 
     def place(self, pose: RigidPose) -> None:
         self._node.set_transform(transform(*pose))
+        self._is_behind = False
         self._halt()
         self.wake()
 
@@ -217,6 +218,9 @@ class Rigid:
         )
         node.set_active(state.awake, True)
         node.deactivation_time = state.still_for
+        self._is_behind = (
+            state.awake and self._joint is None and math.dist(state.pose.position, state.home.position) > 0.01
+        )
 
     def wake(self) -> None:
         self._node.set_active(True, True)
@@ -226,6 +230,8 @@ class Rigid:
     def drive(self, seconds: float) -> None:
         """A swing sets the speed afresh at each tick, so whatever is in the way still stops it."""
         entity, hinge = self._entity, self._entity.build.hinge
+        if self._is_behind:
+            self._catch_up()
         if self._goal is None or hinge is None:
             return None
         left, speed = self._goal[0] - entity.angle, self._goal[1]
@@ -255,6 +261,15 @@ class Rigid:
         if self._joint is not None:
             self._physics.dynamics.world.remove(self._joint)
         self._physics.dynamics.world.remove(self._node)
+
+    def _catch_up(self) -> None:
+        """Bullet reports a moving body where it was one substep ago, so that is the pose which a save has."""
+        node, self._is_behind = self._node, False
+        turn, spin = core.LQuaternionf(), node.angular_velocity
+        if speed := spin.length():
+            turn.set_from_axis_angle_rad(speed * SUBSTEP, spin / speed)
+        position = node.transform.get_pos() + node.linear_velocity * SUBSTEP
+        node.set_transform(node.transform.set_pos(position).set_quat(node.transform.get_norm_quat() * turn))
 
     def _pose(self) -> RigidPose:
         state = self._node.transform
