@@ -60,10 +60,14 @@ def play(seed, seconds):
     for player in players.values():
         player.client.release("fire")
     lab.run(1)  # for the last hits to reach everyone
-    corrections = Counter(
-        event.machine for event in lab.trace.select(kind="move.correct") if event.detail["distance"] > 10
-    )
-    return made, shown, [corrections[name] * 60 / seconds for name in players], end
+    living, all, dead = Counter(), Counter(), set()
+    for event in lab.trace:
+        if event.machine == event.actor and event.name == "between lives":
+            (dead.add if event.kind == "effect.apply" else dead.discard)(event.machine)
+        elif event.kind == "move.correct" and event.detail["distance"] > 10:
+            all[event.machine] += 1
+            living[event.machine] += event.machine not in dead
+    return made, shown, [(living[name] * 60 / seconds, all[name] * 60 / seconds) for name in players], end
 
 
 def pair(made, shown):
@@ -91,11 +95,11 @@ def measure(seeds=SEEDS, seconds=SECONDS):
                 counts["own" if hit.shooter == name else "others"] += 1
             for hit in (it for it in false if it.time <= end):
                 counts["own false" if hit.shooter == name else "others false"] += 1
-    return counts, statistics.median(corrections)
+    return counts, [statistics.median(it) for it in zip(*corrections, strict=True)]
 
 
 def fairness(scale, seeds=SEEDS, seconds=SECONDS):
-    counts, corrections = measure(seeds, seconds)
+    counts, (corrections, with_deaths) = measure(seeds, seconds)
     true = 1 - counts["own false"] / counts["own"]
     shown = counts["shown"] / counts["visible"]
     false = counts["others false"]
@@ -118,8 +122,9 @@ def fairness(scale, seeds=SEEDS, seconds=SECONDS):
         met=not false,
     )
     yield Line(
-        "  corrections over 10 cm, for the median player",
+        "  corrections over 10 cm, for the median player while alive",
         f"{corrections:.1f} a minute",
         target="under 1",
         met=corrections < 1,
     )
+    yield Line("  and counting a corpse's, which the ragdoll hides", f"{with_deaths:.1f} a minute")

@@ -71,9 +71,10 @@ class PawnAnimator:
         self.since_shot, self._just_fired = 0.0 if self._just_fired else self.since_shot + seconds, False
         corpse = self.pawn.actor.attributes(Corpse)
         if corpse is not None and corpse.ragdoll:
-            if not self._begun:
+            was_found_dead = not self._begun
+            if was_found_dead:
                 self._animate(0.0, self._place(between), self.pawn.posture, owned=False)
-            self._fall(is_local=local is not None and self._player is local)
+            self._fall(local is not None and self._player is local, was_found_dead)
             return None
         self.remove()
 
@@ -140,12 +141,14 @@ class PawnAnimator:
             ragdoll=False,
         )
 
-    def _fall(self, is_local: bool) -> None:
+    def _fall(self, is_local: bool, at_once: bool) -> None:
         if self.fallen is None:
             # The dead stop at once, so its own velocity is the last that was drawn.
             platform = sub(self.pawn.world_velocity, self.pawn.velocity)
             velocity = add(self.state.locomotion.before.velocity, platform)
             self.fallen = FallenBody(self._rig.skeleton, self.pawn, self.figure.bones, velocity)
+            if at_once:
+                self.fallen.settle()
         self.figure = Figure(
             self.pawn.actor.id,
             self.pawn,

@@ -44,6 +44,9 @@ class FallenBody:
         self._at_rest = asleep
         return self._bones
 
+    def settle(self) -> None:
+        self._ragdoll.settle()
+
     def remove(self) -> None:
         self._ragdoll.remove()
 

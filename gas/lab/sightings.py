@@ -6,7 +6,7 @@ The trace cannot say this. The server decides at the end of each tick, and a cli
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gas._base.trace import TraceEvent
 from gas._core.actor import Actor
@@ -46,10 +46,11 @@ class Told(NamedTuple):
 
 class _Cue(NamedTuple):
     tag: str
-    views: dict[LabLink, list[View | Actor | None]]
+    views: dict[LabLink, list[View | Actor | Literal["unknown"] | None]]
     """An event gives only a name, so this has a view of each actor of that name, at the end of the tick.
 
-    One that has despawned in that tick is there itself, since the server has forgotten who saw it.
+    One that has despawned in that tick is there itself, since the server has forgotten who saw it. Of one that has just
+    hidden it is unknown, since the cue is sent only if it came first.
     """
 
 
@@ -91,7 +92,7 @@ class Sightings:
         for position in range(self._read, len(events)):
             if is_one_shot(event := events[position]) and event.machine == "server":
                 actors = self._named.get(event.actor, ())
-                views = {link: [self._view(it, link) if it.alive else it for it in actors] for link in links}
+                views = {link: [self._view_of_cue(it, link) for it in actors] for link in links}
                 self._cues[position] = _Cue(event.name, views)
         self._read = len(events)
         while self._despawned:
@@ -104,7 +105,9 @@ class Sightings:
             return None
         answers = set[bool | None]()
         for view in cue.views.get(link, ()):
-            if not isinstance(view, Actor):
+            if view == "unknown":
+                answers.add(None)
+            elif not isinstance(view, Actor):
                 answers.add(view is not None and not is_secret(cue.tag, self.secrets[view]))
             elif (told := self.told(view, link)) is not None and told.of_tags(cue.tag):
                 answers.add(True if view.id in link.seen else None)
@@ -114,6 +117,12 @@ class Sightings:
 
     def _add(self, front: AbilitySystem) -> None:
         self._named.setdefault(front.name, {})[front._actor] = None
+
+    def _view_of_cue(self, actor: Actor, link: LabLink) -> View | Actor | Literal["unknown"] | None:
+        view = self._view(actor, link) if actor.alive else actor
+        copy = link.seen.get(actor.id)
+        has_just_left = view is None and copy is not None and copy.in_view
+        return "unknown" if has_just_left and self._server._replicator._sight.is_hidden(actor) else view
 
     def _view(self, actor: Actor, link: LabLink) -> View | None:
         viewer = self._server._replicator.viewers.get(link.timeline)  # type: ignore[arg-type]

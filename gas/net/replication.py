@@ -57,6 +57,8 @@ class _Notice(NamedTuple):
     public: Item | None
     player: Peer | None
     private: Item | None
+    in_the_open: bool = False
+    """Whether it is a one-shot cue that was played while no tag hid the actor."""
 
 
 def _predicted_by(actor: Actor, cue: Cue) -> Peer | None:
@@ -126,12 +128,12 @@ class Replicator:
 
     def cue(self, cue: Cue, key: Key | None) -> None:
         actor, public = cue.target._actor, self._writer.cue(cue)
+        in_the_open = self._has_rules and cue.phase == "execute" and not self._sight.is_hidden(actor)
         if key is None or cue.phase == "remove":
-            self.notices.append(_Notice(actor, cue.tag, public, _predicted_by(actor, cue), None))
+            player, private = _predicted_by(actor, cue), None
         else:
-            self.notices.append(
-                _Notice(actor, cue.tag, public, key.peer, self._writer.labelled(public, key.label))
-            )
+            player, private = key.peer, self._writer.labelled(public, key.label)
+        self.notices.append(_Notice(actor, cue.tag, public, player, private, in_the_open))
 
     def notify(self, player: Peer, notice: messages.Notice) -> None:
         assert not isinstance(notice, messages.CuePlayed)
@@ -218,6 +220,8 @@ class Replicator:
         for peer, actor, view in self._sight.changes():
             viewer = self.viewers[peer]
             if actor in viewer.known:
+                if view is None and self.notices and self._sight.is_hidden(actor):
+                    self._send_last_cues(viewer, actor)
                 self._unsubscribe(viewer, actor)
                 if view is None:
                     departures.append((self._sight.age(actor), viewer, actor))
@@ -231,6 +235,14 @@ class Replicator:
             viewer.add(self._writer.about(wire.LEFT, actor))
             self._retire_alias(viewer, actor)
         return arrivals
+
+    def _send_last_cues(self, viewer: Viewer, actor: Actor) -> None:
+        """It has hidden in this tick. What it played before that, such as a puff of smoke, was still seen."""
+        secrets = self._secrets[viewer.known[actor].view]
+        for it in self.notices:
+            if it.actor is actor and it.in_the_open and not is_secret(it.tag, secrets):
+                if (item := it.private if it.player is viewer.peer else it.public) is not None:
+                    viewer.add(item)
 
     def _admit(self, joining: list[Viewer], arrivals: dict[Viewer, dict[Actor, View]]) -> None:
         """Give this tick's room to those who are joining, in turn. Each gets a few actors, its own among them."""
@@ -304,7 +316,7 @@ class Replicator:
 
     def _deliver_notices(self) -> None:
         notices, self.notices = self.notices, []
-        for number, (actor, tag, public, player, private) in enumerate(notices):
+        for number, (actor, tag, public, player, private, _) in enumerate(notices):
             special = None if player is None else self.viewers.get(player)
             for replica in self._replicas.get(actor, {}).values():
                 if tag and self._has_rules and is_secret(tag, self._secrets[replica.view]):

@@ -124,6 +124,13 @@ class Sight:
         if actor.peer is not None:
             _take_out(self._owned, actor.peer, subject)
 
+    def is_hidden(self, actor: Actor) -> bool:
+        """Whether its tags hide it at this very moment."""
+        rules, tags, key_of = self._rules, self._principal(actor).tags.implied, self._runtime.key_of
+        if rules is None or not any(key_of(it) in tags for it in rules.hidden_by):
+            return False
+        return not any(key_of(it) in tags for it in rules.revealed_by)
+
     def knows_of(self, actor: Actor) -> bool:
         return actor in self._subjects
 
@@ -172,13 +179,10 @@ class Sight:
     # Reading the actors
 
     def _read(self, subject: _Subject, rules: Visibility) -> None:
-        geometry, actor = self._runtime.geometry, subject.actor
-        if geometry.scene is not None:
-            actor = geometry.scene.principal(actor.front)._actor
-        slot, tags, key_of = actor.attributes.slots.get(Team.side), actor.tags.implied, self._runtime.key_of
+        geometry, actor = self._runtime.geometry, self._principal(subject.actor)
+        slot = actor.attributes.slots.get(Team.side)
         self._set_side(subject, (slot and slot.value) or actor.peer)
-        is_hidden = any(key_of(it) in tags for it in rules.hidden_by)
-        is_hidden = is_hidden and not any(key_of(it) in tags for it in rules.revealed_by)
+        is_hidden = bool(rules.hidden_by) and self.is_hidden(actor)
         if is_hidden != subject.is_hidden:
             subject.is_hidden, self._stale[subject] = is_hidden, None
         if self._radius is not None:
@@ -186,6 +190,10 @@ class Sight:
         if isinstance(self._rule, SightRule):
             self._touched[subject.actor.front] = None
             self._set_covered(subject, bool(self._rule.covers(subject.actor.front)))
+
+    def _principal(self, actor: Actor) -> Actor:
+        scene = self._runtime.geometry.scene
+        return actor if scene is None else scene.principal(actor.front)._actor
 
     def _poll(self) -> None:
         """Places can change with no actor touched, in a space that moves things."""

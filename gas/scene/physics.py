@@ -263,7 +263,7 @@ class Rigid:
         self._physics.dynamics.world.remove(self._node)
 
     def _catch_up(self) -> None:
-        """Bullet reports a moving body where it was one substep ago, so that is the pose which a save has."""
+        """Bullet reports a moving body where it was one substep ago, and so does a save."""
         node, self._is_behind = self._node, False
         turn, spin = core.LQuaternionf(), node.angular_velocity
         if speed := spin.length():

@@ -19,6 +19,7 @@ from gas.scene.things import checked
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, inverse, rotate, rotation, scale, sub
 
 MAX_BONES = 31
+_SETTLING_STEPS = 45
 _SLEEP_AFTER = 2.5
 """Seconds after which one that has stopped falling is put to sleep, however much it still twitches."""
 
@@ -84,6 +85,16 @@ class Ragdoll:
         lever = ZERO if at is None else sub(checked("a place", at), centimetres(node.transform.get_pos()))
         node.apply_impulse(metres(checked("an impulse", impulse, 1e9)), core.LPoint3f(metres(lever)))
         self._wake()
+
+    def settle(self) -> None:
+        """Let it fall at once, as for a body that has lain there since before this machine saw it."""
+        others = [it for it in self._owner.dolls if it is not self and not it.asleep]
+        for node in (node for it in others for node in it._nodes.values()):
+            node.set_active(False, True)
+        for _ in range(_SETTLING_STEPS):
+            self._owner.dynamics.step(1 / 30)
+        for other in others:
+            other._wake()
 
     def remove(self) -> None:
         """Take it out of the scene. It is safe to repeat."""

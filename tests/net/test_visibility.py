@@ -486,3 +486,18 @@ def test_when_a_sight_rule_fails_to_say_what_changed_every_pair_is_asked_again()
         lab.step()
     lab.step()
     assert not ann.sees(orc)
+
+
+def test_a_cue_just_before_hiding_is_seen_and_one_just_after_is_not():
+    class Vanish(gas.Ability):
+        async def activate(self):
+            self.cue("Cue.Smoke")
+            self.owner.add_tag("State.Hidden")
+            self.cue("Cue.Sneak")
+
+    lab = gas.Lab(rtt=0.1, visibility=gas.Visibility(hidden_by="State.Hidden"))
+    alice, bob = lab.join("alice", abilities=[Vanish]), lab.join("bob")
+    alice.client.activate(Vanish)
+    lab.settle()
+    assert [it.name for it in lab.trace.select(machine="bob", kind="cue.execute")] == ["Cue.Smoke"]
+    assert (bob.sees(alice), lab.check()) == (False, [])

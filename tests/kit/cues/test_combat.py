@@ -146,7 +146,22 @@ def test_a_late_joiner_finds_a_fallen_body(show):
     deal_damage(show.alice.server, 1000)
     show.run(0.5)
     presenter = cues.Presenter(show.join("carol", start="bob").client)
-    assert figure_of(presenter.frame(1 / 60)).ragdoll
+    figure = figure_of(presenter.frame(1 / 60))
+    assert figure.ragdoll
+    assert max(it.position[2] for it in figure.bones) < 70
+
+
+def test_a_player_who_dies_running_sees_no_correction(show):
+    """The server stops the pawn a round trip's run behind. By then the camera and the body follow the ragdoll."""
+    show.alice.client.steer(forward=1, yaw=90)
+    show.run(0.6)
+    deal_damage(show.alice.server, 1000)
+    show.run(0.4)
+    assert Scene.of(show.alice.client).corrections(show.alice.client) > 0
+    hips = [bone(figure_of(it), "pelvis").position[1] for it in show.hers[-24:]]
+    eyes = [it.camera.position for it in show.hers[-24:]]
+    assert min(later - earlier for earlier, later in pairwise(hips)) > -2
+    assert max(math.dist(*pair) for pair in pairwise(eyes)) < 15
 
 
 def test_a_blow_lands_on_the_nearest_bone_of_its_part(show):
