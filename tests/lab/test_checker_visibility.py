@@ -35,8 +35,8 @@ def kinds(lab):
 
 
 def hides_in_that_tick(orc):
-    orc.cue("Cue.Roar")
     orc.add_tag("State.Hidden")
+    orc.cue("Cue.Roar")
 
 
 def hides_and_despawns(orc):
