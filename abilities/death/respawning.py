@@ -9,8 +9,10 @@ from gas.scene import Avatar, Pawn, Scene
 
 DEATH = "Death"
 
-between_lives = gas.Effect("between lives", duration=gas.INFINITE, granted_tags=Tags.DEAD)
-"""It lasts from a death to the next life, so a save of the dead has it."""
+between_lives = gas.Effect(
+    "between lives", duration=gas.INFINITE, granted_tags=Tags.DEAD, blocks=Tags.ABILITY
+)
+"""It lasts from a death to the next life, which is longer than `Death` runs. A save of the dead has it."""
 countdown = gas.Effect("respawn countdown", duration=gas.SetByCaller("seconds"))
 """The time until the respawn. A player between lives who lacks it is due now."""
 

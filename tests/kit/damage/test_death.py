@@ -114,6 +114,29 @@ def test_death_cancels_and_blocks_her_other_abilities(lab):
     assert alice.client.tag_count("State.Tough") == 1
 
 
+def test_abilities_stay_blocked_in_the_tick_between_the_corpse_and_the_new_pawn(lab):
+    alice = lab.join("alice", [Vitals, Avatar], [QuickDeath, Wave])
+    kill(alice)
+    lab.run(QuickDeath.settings.wait)
+    assert pawn_of(alice.server) is None
+    assert not alice.server.can_activate(Wave)
+    lab.run(1)
+    assert alice.client.activate(Wave)
+
+
+def test_abilities_stay_blocked_in_a_corpse_whose_death_was_cancelled(lab):
+    alice = lab.join("alice", [Vitals, Avatar], [QuickDeath, Wave])
+    kill(alice)
+    alice.server.cancel(QuickDeath)
+    lab.run(2)
+    assert alice.server.has_tag(Tags.DEAD)
+    assert not alice.client.can_activate(Wave)
+    assert not alice.server.can_activate(Wave)
+    restart(alice.server)
+    lab.run(1)
+    assert alice.client.activate(Wave)
+
+
 def test_she_cannot_start_or_end_her_own_death(lab):
     alice = join(lab, "alice", [QuickDeath])
     assert not alice.client.activate(QuickDeath)
