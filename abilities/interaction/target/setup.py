@@ -81,11 +81,19 @@ class DependOnTarget(gas.Ability):
 
     passive = True
     net = "server"
+    _loaded = False
+
+    def after_load(self) -> None:
+        self._loaded = True
 
     async def activate(self) -> None:
         await self.wait(0)  # until the rest of the level is there
         target = Interactable.of(self.owner)
         actor = named(self.owner.world, target.settings.depends_on)
+        if actor is None and self._loaded:
+            await self.wait(
+                gas.INFINITE
+            )  # it despawned before the save, as a pickup does, so the saved state stands
         if actor is None or actor is self.owner or not actor.has_attributes(Interactable):
             raise gas.UsageError(
                 f"{self.owner.name} depends on {target.settings.depends_on!r}, which is no other interactable"

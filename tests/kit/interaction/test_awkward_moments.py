@@ -5,6 +5,7 @@ import pytest
 import gas
 from abilities.interaction import (
     INTERACTION,
+    PLACEABLES,
     Car,
     Deed,
     Hold,
@@ -18,7 +19,7 @@ from abilities.interaction import (
 )
 from abilities.interaction.request.interact import Interact
 from abilities.inventory import Inventory
-from gas.scene import Avatar, Box
+from gas.scene import Avatar, Box, Levels, load_level
 from tests.kit.interaction.room import Button, Count, Tally, Valve, deeds, events_of, mine, offering
 
 COMPLETED = ("completed", "none")
@@ -126,6 +127,32 @@ def test_a_pickup_tells_of_its_use_before_it_goes_and_wakes_what_depends_on_it(h
     fuse = host.actor("fuse")
     host.tap(alice)
     assert ("Completed" in events, fuse.alive, lamp.state) == (True, False, "awake")
+
+
+@pytest.mark.parametrize("taken", [True, False])
+def test_a_world_loads_after_what_a_target_depends_on_has_despawned(tmp_path, taken):
+    (tmp_path / "cellar.toml").write_text("""
+        box = [{ at = [0, 0, -10], size = [2000, 2000, 20] }]
+        spawn = [{ at = [0, 0, 0] }]
+        actor = [
+            { kind = "pickup", name = "fuse", at = [150, 0, 160], settings = { items = { fuse = 1 } } },
+            { kind = "light switch", name = "lamp", at = [0, 150, 160], settings = { depends_on = "fuse" } },
+        ]
+    """)
+    levels = Levels(load_level(tmp_path / "cellar.toml"), uses=PLACEABLES)
+    world = gas.World(space=levels)
+    hero = world.spawn("hero", [Avatar, Inventory])
+    hero.give_set(INTERACTION)
+    world.advance(0.3)
+    fuse = next(it for it in world.actors if it.name == "fuse")
+    Interactor.of(hero).use(fuse) if taken else fuse.despawn()
+    assert not fuse.alive
+
+    for loaded in (gas.World(space=levels), world):
+        loaded.load(world.save(), catalog)
+        loaded.advance(0.1)
+        lamp = next(it for it in loaded.actors if it.name == "lamp")
+        assert lamp[Interactable.state] == ("awake" if taken else "suppressed")
 
 
 def test_flipping_what_a_target_depends_on_does_not_cut_its_cooldown_short(host):
