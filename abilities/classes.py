@@ -114,6 +114,7 @@ def _find(classes: Classes, name: str | None) -> PlayerClass | None:
 def _grant(classes: Classes, chosen: PlayerClass) -> None:
     """The old set goes first, so that an attribute set which both have takes the new starting values."""
     owner = classes.owner
+    old_inventory = owner.attributes(Inventory)
     if classes._given is not None and classes._given[0] == classes.current:
         owner.revoke(classes._given[1])
     elif old := _find(classes, classes.current):
@@ -125,6 +126,9 @@ def _grant(classes: Classes, chosen: PlayerClass) -> None:
     classes._given = (chosen.name, given)
     if not given:
         raise gas.UsageError(f"{owner.name} cannot take the class {chosen.name!r}: {given}")
+    inventory = owner.attributes(Inventory)
+    if old_inventory is not None and inventory is not None and inventory.saved_at is None:
+        inventory.saved_at = old_inventory.saved_at  # the file is the player's, whatever the class
     owner.set(Classes.current, chosen.name)
 
 

@@ -3,6 +3,7 @@ import pytest
 import gas
 from abilities.classes import Classes, PlayerClass, TakeClass, choose_class, class_of
 from abilities.death import Death, restart
+from abilities.inventory import Inventory, LoseItemsAtDeath, load_items
 from attributes import Tags, Vitals
 from effects import deal_damage
 from tests.kit.damage.yard import in_yard, join, pawn_of, scene_of
@@ -53,6 +54,18 @@ def test_a_change_of_class_clears_the_old_replaces_the_pawn_and_grants_the_new(l
     alice.server.send_event(Tags.SELECT_CLASS, "scout")
     lab.settle()
     assert (own_abilities(alice.client), alice.client[Vitals.max_health]) == ({Dash}, 100)
+
+
+def test_a_change_of_class_keeps_the_inventorys_path_and_discards_its_file(lab, tmp_path):
+    offered = [PlayerClass(it, gas.AbilitySet(attributes=[Inventory({it: 1})])) for it in ("cook", "smith")]
+    alice = join(lab, "alice", [Death, TakeClass, LoseItemsAtDeath], [Classes(*offered)])
+    Inventory.of(alice.server).saved_at = path = tmp_path / "alice.toml"
+    Inventory.of(alice.server).save()
+
+    assert choose_class(alice.server, "smith")
+    assert not path.exists()
+    Inventory.of(alice.server).save()
+    assert load_items(path) == {"smith": 1}
 
 
 def test_the_choice_survives_death_travel_and_a_new_connection(lab):
