@@ -147,7 +147,7 @@ def test_an_option_cannot_be_changed():
 
 
 def test_the_manual_adds_an_interactable_in_under_thirty_lines():
-    page = (DOCS / "interaction.md").read_text(encoding="utf-8")
+    page = (DOCS / "interactables.md").read_text(encoding="utf-8")
     assert 10 < page.split('title="pump.py"\n')[1].split("```")[0].count("\n") < 30
 
 
