@@ -91,9 +91,8 @@ class DependOnTarget(gas.Ability):
         target = Interactable.of(self.owner)
         actor = named(self.owner.world, target.settings.depends_on)
         if actor is None and self._loaded:
-            await self.wait(
-                gas.INFINITE
-            )  # it despawned before the save, as a pickup does, so the saved state stands
+            # It despawned before the save, as a pickup does, so the saved state stands.
+            await self.wait(gas.INFINITE)
         if actor is None or actor is self.owner or not actor.has_attributes(Interactable):
             raise gas.UsageError(
                 f"{self.owner.name} depends on {target.settings.depends_on!r}, which is no other interactable"
