@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Final, TypedDict
 
+import attrs
+
 import attributes
 import effects
 import gas
@@ -131,7 +133,7 @@ def game(
 
     `definitions` go into its catalog, as do `vitals` and the abilities that the classes' weapons bring. With
     `friendly_fire` off, no actor is hurt by another of its `gas.Team`. `options` are `Game`'s own, such as
-    `cues`, `on_start` or `on_join`. Its `visibility` is by default the rule `Senses`, and None turns that off.
+    `cues`, `on_start` or `on_join`. A `visibility` with no rule gets `Senses`, and None turns that off.
     """
     if not offered:
         raise gas.UsageError("a shooter needs a class to offer, such as those of `load_classes`")
@@ -140,7 +142,9 @@ def game(
     brought = [ability for loadout in loadouts for weapon in loadout.weapons for ability in weapon.abilities]
     known = gas.Catalog(_FEATURES, vitals, *grants, *brought, *definitions, templates=[Classes(*offered)])
     options.setdefault("on_join", lambda joiner: joiner.spawn(**player))
-    options.setdefault("visibility", gas.Visibility(rule=Senses()))
+    rules = options.setdefault("visibility", gas.Visibility())
+    if isinstance(rules, gas.Visibility) and rules.rule is None:
+        options["visibility"] = attrs.evolve(rules, rule=Senses())
     if not friendly_fire:
         options["on_start"] = _without_friendly_fire(options.get("on_start"))
     return Game(known, space=levels(*files, uses=uses), **options)

@@ -89,7 +89,11 @@ class LiveMap(MapSpace):
         self.bodies.add(body)
         if self._runtime.authority:
             with self._runtime.within(None):
-                body.listeners = [system._actor.attributes.listen(Walker.radius, self._note_radius)]
+                listen = system._actor.attributes.listen
+                body.listeners = [
+                    listen(Walker.radius, self._note_radius),
+                    listen(Walker.rooted_by, lambda _: self.sync(system)),
+                ]
         if self._runtime.authority or system.is_local:
             mover = WalkerMover(self.bodies, self.scheduler, self.layout, body, self._traits(system, walker))
             self.bodies.movers[system] = walker._mover = mover

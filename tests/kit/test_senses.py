@@ -279,3 +279,8 @@ def test_a_bad_setting_is_refused():
         shooter.Senses(footsteps=-1)
     with pytest.raises(gas.DefinitionError, match="an instance of a SightRule"):
         gas.Visibility(rule=shooter.Senses)
+
+
+def test_a_games_own_visibility_still_withholds_unseen_enemies():
+    _, alice, _ = match({"alice": HERE, "bob": BEHIND}, visibility=gas.Visibility(hidden_by="State.Hidden"))
+    assert known_pawns(alice) == ["alice"]

@@ -97,6 +97,15 @@ def test_a_game_names_the_tags_that_root():
     assert walker.position == (0, 0)
 
 
+def test_the_tags_that_root_can_change():
+    world, walker = alone()
+    walker.owner.set(Walker.rooted_by, ("State.Stunned",))
+    walker.owner.add_tag("State.Stunned")
+    walker.move((1, 0))
+    world.advance(1)
+    assert walker.position == (0, 0)
+
+
 def test_walkers_start_at_free_spawn_points_and_the_map_spawns_its_actors():
     def imp(world, placed):
         world.spawn(placed.name, [Walker(placed.position, speed=placed.properties["speed"])])
