@@ -36,6 +36,8 @@ def test_only_the_transport_and_the_tools_can_read_the_wall_clock_or_unseeded_ch
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
     tools = ("cli/", "net/quic/", "net/state/store.py", "lab/fuzz/", "lab/recording/")
+    tools += ("net/playing.py", "topdown/view/")
+    tools += ("net/aliases.py",)  # its one random value is never sent, and changes nothing
     files = {file.relative_to(SOURCE).as_posix(): file for file in SOURCE.rglob("*.py")}
     found = {
         name

@@ -67,6 +67,8 @@ class Watchdog:
                 number = getattr(signal, name, None)
                 if number and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN):  # nohup
                     stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
+            if sys.platform != "win32":
+                stack.callback(signal.signal, signal.SIGURG, signal.signal(signal.SIGURG, lambda *_: None))
             thread = threading.Thread(target=self._watch, name="gas watchdog", daemon=True)
             _postpone_dump()
             thread.start()
@@ -90,6 +92,9 @@ class Watchdog:
                     _log.error("the game's code cannot be interrupted, so the server exits without closing")
                     os._exit(1)
                 self._signal_main_thread()
+            elif overdue >= 0 and sys.platform != "win32":
+                # A signal that another thread took is handled only when the main one leaves its blocking call.
+                signal.pthread_kill(self._thread_id, signal.SIGURG)
 
     def _signal_main_thread(self) -> None:
         if sys.platform == "win32":

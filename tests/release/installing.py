@@ -88,7 +88,16 @@ def play_the_topdown_template(environment, folder):
 def play_the_shooter_template(environment, folder):
     """The window is the installed `gas_arena`, so its shaders must be there too. It opens if Xvfb is at hand."""
     environment.run("gas", "new", folder, "--template", "shooter")
-    brief = ("-m", folder.name, "--bots", "2", "--seconds", "0.5", "--record", "match.gasrec")
+    brief = (
+        "-m",
+        folder.name.replace(" ", "_"),
+        "--bots",
+        "2",
+        "--seconds",
+        "0.5",
+        "--record",
+        "match.gasrec",
+    )
     if shutil.which("xvfb-run"):
         shown = ("--rtt", "0.1", "--mute", "--size", "320x180", "--screenshot", "frame.png")
         environment.run("python", *brief, *shown, cwd=folder, under=["xvfb-run", "--auto-servernum"])
