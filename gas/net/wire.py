@@ -90,7 +90,8 @@ _usual_opening = functools.lru_cache(maxsize=256)(opening)
 
 
 def pack_command(time: int, command: Command) -> bytes:
-    fields, optional = command[:], len(type(command)._field_defaults)
+    fields: tuple[object, ...] = command
+    optional = type(command)._field_defaults
     data = pack((time, _CODES[type(command)], *(fields[:-1] if optional and not fields[-1] else fields)))
     if len(data) > MAX_COMMAND_BYTES:
         raise UsageError(

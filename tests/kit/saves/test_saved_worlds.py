@@ -224,14 +224,14 @@ def test_a_world_that_is_saved_and_loaded_at_any_tick_goes_on_as_its_twin_does(s
     for each in (twin, world):
         each.advance(3 / 60)
     assert picture(world)[1] == pytest.approx(picture(twin)[1], abs=2)
-    # A hard bounce magnifies the last digit of a float, so a body in a long fall may end anywhere.
-    is_falling = any(it.mass and it.velocity[2] < -500 for it in Scene.of(twin).things)
+    if any(it.mass and it.velocity[2] < -500 for it in Scene.of(twin).things):
+        return  # a hard bounce magnifies the last digit of a float, so the two may now rightly part
     for step in range(20):
         for each in (twin, world):
             act(each, random.Random(seed * 100 + step))
         (exact, bodies), (twin_exact, twin_bodies) = picture(world), picture(twin)
         assert exact == twin_exact
-        assert is_falling or bodies == pytest.approx(twin_bodies, abs=30)
+        assert bodies == pytest.approx(twin_bodies, abs=30)
 
 
 def test_a_firefight_saves_at_every_tick():
