@@ -1,11 +1,15 @@
 """A top-down server's tick, and what a walking player sends."""
 
 import math
+from collections import defaultdict
 from random import Random
+from unittest.mock import patch
 
 import gas
-from benchmarks.measure import Line, budget, frozen_heap, timing
-from gas.net import Game
+from benchmarks.measure import Line, budget, frozen_heap, timed, timing
+from benchmarks.scaling import Outbox
+from gas.net import Game, Server
+from gas.net.session import Session
 from gas.topdown import Map, Missile, Walker
 
 SIDE, START = 150, 200
@@ -92,7 +96,42 @@ def play(lab, players, ticks, random):
     return flying / ticks
 
 
+def alone(rules):
+    """Play once with clients, and time another server that is fed what they sent, with its caches to itself."""
+    lab, random = gas.Lab(game=battle(rules), rtt=0.1, trace=False, seed=1), Random(2)
+    inputs, numbers, receive = defaultdict(list), {}, Session.receive
+
+    def note(session, data):
+        inputs[lab.server.ticks].append((numbers.setdefault(session, len(numbers)), data))
+        receive(session, data)
+
+    with patch.object(Session, "receive", note):
+        players = join(lab)
+        play(lab, players, 270, random)
+    server, downs = Server(battle(rules), seed=lab.server._seed), [Outbox() for _ in players]
+    ends = [server.connect(down) for down in downs]
+
+    def run(ticks):
+        seconds = []
+        for tick in ticks:
+            for number, data in inputs[tick]:
+                ends[number].receive(data)
+            seconds += timed(server.tick, 1)
+            [down.clear() for down in downs]
+        return seconds
+
+    run(range(lab.server.ticks - 150))
+    with frozen_heap():
+        seconds = run(range(lab.server.ticks - 150, lab.server.ticks))
+    ours, theirs = (
+        [it.save() for it in each.world.actors if it.name == "imp"] for each in (server, lab.server)
+    )
+    assert ours == theirs, "both servers must have played the same match"
+    return seconds
+
+
 def topdown(scale):
+    yield budget("64 players, 200 monsters, 200 missiles: the server alone", alone(None), 8, scale)
     for how, rules in (("", None), (", with a radius of sight", gas.Visibility(radius=25))):
         lab, random = gas.Lab(game=battle(rules), rtt=0.1, trace=False), Random(2)
         players = join(lab)
@@ -100,7 +139,7 @@ def topdown(scale):
         sent, seconds = sum(it.down.bytes_sent for it in players), timing(lab.server)
         with frozen_heap():
             flying = play(lab, players, 150, random)
-        yield budget(f"64 players, 200 monsters, {flying:.0f} missiles{how}", seconds, 8, scale)
+        yield budget(f"64 players, 200 monsters, {flying:.0f} missiles, in the lab{how}", seconds, 8, scale)
         rate = (sum(it.down.bytes_sent for it in players) - sent) / 64 / 2.5
         yield Line("  bytes down to each client", f"{rate / 1e3:.1f} kB/s")
     for how, steer in (("follows a mouse", Walker.move), ("holds a click on one", Walker.go_to)):

@@ -6,9 +6,7 @@ things take turns at the front.
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from gas._state.codec import pack
 from gas.net import wire
@@ -39,13 +37,16 @@ def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], tur
             own, used = [], 0
         own.append(motion)
         used += size
-    if used + len(whole := b"".join(poses)) <= _ROOM:
+    whole = b"".join(poses)
+    if used + len(whole) <= _ROOM:
         yield from [wire.opening((wire.POSES, tick, own), 2 * len(poses)) + whole] if own or poses else ()
         return
     first = int(turn * _GOLDEN_RATIO % 1 * len(poses))
     poses = poses[first:] + poses[:first]
-    ends, start = [0, *accumulate(map(len, poses))], 0
+    start, usual = 0, len(whole) / max(1, len(poses))
     while own or start < len(poses):
-        stop = max(start, bisect_right(ends, ends[start] + _ROOM - used) - 1)
-        yield wire.opening((wire.POSES, tick, own), 2 * (stop - start)) + b"".join(poses[start:stop])
-        own, used, start = [], 0, stop
+        count = min(len(poses) - start, max(0, int((_ROOM - used) / usual))) if poses else 0
+        while len(body := b"".join(poses[start : start + count])) > _ROOM - used and count:
+            count -= 1
+        yield wire.opening((wire.POSES, tick, own), 2 * count) + body
+        own, used, start = [], 0, start + count

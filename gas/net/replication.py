@@ -198,6 +198,8 @@ class Replicator:
 
     def give_poses(self, poses: Poses) -> None:
         """After `end_tick`, give each viewer the poses of the actors that it knows and does not predict."""
+        if not (self._has_rules or self._has_joiners):
+            return self._give_all_poses(poses)
         for actor, owner, pose in poses.others:
             data, skipped = packed_pose(actor.id, pose), None if owner is None else self.viewers.get(owner)
             key, bare = (blank(actor.id), pack(pose)) if self._has_rules else (b"", b"")
@@ -206,6 +208,17 @@ class Replicator:
                     viewer.poses.append(data if viewer.aliases is None else viewer.aliases.packed[key] + bare)
                 if skipped is not None and skipped in replica.viewers:
                     skipped.poses.pop()
+        return None
+
+    def _give_all_poses(self, poses: Poses) -> None:
+        """Everyone knows every actor, so each gets a copy of one list."""
+        known = [it for it in poses.others if it[0] in self._replicas]
+        packed = [packed_pose(actor.id, pose) for actor, _, pose in known]
+        for viewer in self.viewers.values():
+            viewer.poses = packed.copy()
+        for index, (_, owner, _) in reversed(list(enumerate(known))):
+            if owner is not None and owner in self.viewers:
+                del self.viewers[owner].poses[index]
 
     def _read(self, touched: Iterable[Actor]) -> None:
         sight = self._sight
@@ -305,9 +318,8 @@ class Replicator:
                     if any(mentioned is actor for mentioned, _ in state.mentions):
                         views.setdefault(replica.actor, replica.view)
         spawns = []
-        wholes = [
-            self._whole(self._subscribe(viewer, it, views[it])) for it in sorted(views, key=self._sight.age)
-        ]
+        in_order = sorted(views, key=self._sight.age) if len(views) > 1 else views
+        wholes = [self._whole(self._subscribe(viewer, it, views[it])) for it in in_order]
         for spawn, state in wholes:
             spawns.append(spawn.data if viewer.aliases is None else viewer.aliases.fill(spawn.data))
             if state is not None:
