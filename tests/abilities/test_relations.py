@@ -146,3 +146,14 @@ def test_an_undeclared_tag_is_blamed_on_its_row_and_refuses_a_load_whole():
     with pytest.raises(gas.DefinitionError, match="the relation for Ability: unknown tag 'Stun'"):
         hero.load(data, gas.Catalog(Cast, gas.Relation("Ability", cancelled_by="Stun")))
     assert hero.is_active(Cast)
+
+
+def test_a_relation_leaves_an_ability_the_rules_of_its_own_class():
+    class Chant(gas.Ability):
+        tags, blocked_tags = "Ability.Spell", "State.Silenced"
+
+    world = gas.World(catalog=gas.Catalog(Chant, gas.Relation("Ability.Spell", blocked_tags="State.Stunned")))
+    for tag in ("State.Silenced", "State.Stunned"):
+        hero = world.spawn("hero", abilities=[Chant])
+        hero.add_tag(tag)
+        assert hero.activate(Chant).reason == "blocked_tags"

@@ -122,6 +122,8 @@ def nested(by):
         lambda by: lambda inputs, *, by=by: by,
         lambda by: (lambda inputs: -1) if by == -1 else (lambda inputs: -2),
         lambda by: functools.partial(lambda by, inputs: by, by),
+        lambda by: functools.partial(lambda inputs, by: by, by=by),
+        lambda by: Scaled(by).__call__,
         Scaled,
         nested,
     ],

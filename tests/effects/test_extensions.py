@@ -335,3 +335,9 @@ def test_a_captures_coefficient_can_be_a_curve():
     assert hero[Vitals.health] == 115
     hero.adjust(might, level=3)
     assert hero[Vitals.health] == 120
+
+
+def test_a_client_cannot_give_to_every_actor():
+    ann = gas.Lab().join("ann", [Vitals])
+    with pytest.raises(gas.UsageError, match="only the authority gives to every actor"):
+        ann.world.give_all(gas.Effect("blessing", gas.INFINITE))

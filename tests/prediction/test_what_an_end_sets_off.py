@@ -203,3 +203,19 @@ def test_an_effect_that_resumes_cancels_what_it_would_on_application(lab):
 
     for machine, delay in (("alice", 0), ("server", 0.1)):
         assert when(lab, machine, "ability.cancel", "Chant") == [pytest.approx(start + 1 + delay)]
+
+
+def test_what_the_server_sets_off_after_a_foreseen_expiry_is_not_taken_for_part_of_it(lab):
+    trigger = gas.Trigger("State.Hurt", when="gained")
+    Flinch = doing(lambda it: it.owner.apply(gasp), "Flinch", triggers=[trigger])
+    alice = lab.join("alice", [Vitals], [Calm, Flinch])
+    mana = history(alice.client, Vitals.mana)
+    alice.client.activate(Calm)
+    lab.run(2)
+
+    alice.server.add_tag("State.Hurt")
+    lab.run(1)
+
+    assert (mana, names(lab, "alice", "cue.execute")) == ([90], ["Cue.Gasp"])
+    assert not any(it.key for it in lab.trace.select(name="gasp"))
+    assert (verdicts(lab), lab.check()) == (["confirm"], [])

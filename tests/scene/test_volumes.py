@@ -113,3 +113,11 @@ def test_an_effect_does_not_double_when_the_servers_pawn_entered_first():
     alice.server.apply(course.mud, context=InVolume(volume="zone 0"))  # as its entry would
     lab.run(0.6)
     assert min(speeds) == 300
+
+
+def test_leaving_one_of_two_volumes_keeps_the_single_stack_that_both_give():
+    hero, pawn = alone("west", zones("tar", "tar"))
+    for x, stacks in ((500, 1), (750, 1), (3000, 0)):
+        pawn.teleport((x, 0, 0))
+        hero.world.advance(0.1)
+        assert hero.stacks(tar) == stacks

@@ -245,3 +245,12 @@ def test_its_cue_is_on_the_missile_and_names_the_launcher_and_the_victim():
         "imp",
     ]
     assert cue.location == pytest.approx((4.5, 0))
+
+
+def test_it_turns_no_faster_than_its_turn_rate():
+    world, mage, target = field((8, 0))
+    Missile("wisp", burn, speed=1, turn_rate=30).launch(mage, target)
+    Walker.of(target).teleport((0, 8))
+    world.advance(1)
+    ((across, up),) = [it.direction for it in Missile.in_flight(world)]
+    assert math.degrees(math.atan2(up, across)) == pytest.approx(30, abs=1)
