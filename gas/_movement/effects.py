@@ -97,7 +97,8 @@ class MoveEffects(Generic[A]):
             own = [active for active in lasting if effect.stacking or active.spec._context == context]
             if inwards and (effect.stacking or not own):
                 system.apply(effect, context=context)
-                if (key := self._actor.runtime.key) is not None and not effect.stacking:
+                key = self._actor.runtime.key
+                if key is not None and effect.duration == INFINITE and not effect.stacking:
                     key.record(self._actor, self._keep_one, effect, context)
             elif not inwards and not (effect.stacking and self._held_at_limit(effect)):
                 for active in own:
@@ -109,8 +110,7 @@ class MoveEffects(Generic[A]):
         """In a replay. The server's pawn may have entered first, and then its effect is there already."""
         effects = self._actor.effects
         for active in [it for it in effects.instances(effect) if it.spec._context == context][1:]:
-            if effect.duration == INFINITE:
-                effects.drop(active, None)
+            effects.drop(active, None)
 
     def _held_at_limit(self, effect: Effect) -> bool:
         """Whether the volumes that the pawn is still in account for every stack."""

@@ -201,11 +201,14 @@ class Replicator:
         if not (self._has_rules or self._has_joiners):
             return self._give_all_poses(poses)
         for actor, owner, pose in poses.others:
-            data, skipped = packed_pose(actor.id, pose), None if owner is None else self.viewers.get(owner)
-            key, bare = (blank(actor.id), pack(pose)) if self._has_rules else (b"", b"")
+            skipped = None if owner is None else self.viewers.get(owner)
+            # Under rules, each viewer's own number for the actor goes in front.
+            key, data = (
+                (blank(actor.id), pack(pose)) if self._has_rules else (b"", packed_pose(actor.id, pose))
+            )
             for replica in self._replicas.get(actor, EMPTY).values():
                 for viewer in replica.viewers:
-                    viewer.poses.append(data if viewer.aliases is None else viewer.aliases.packed[key] + bare)
+                    viewer.poses.append(data if viewer.aliases is None else viewer.aliases.packed[key] + data)
                 if skipped is not None and skipped in replica.viewers:
                     skipped.poses.pop()
         return None

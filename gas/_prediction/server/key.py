@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from gas._base.clock import Clock
 from gas._base.empty import EMPTY
@@ -63,6 +63,10 @@ class KeyLedger(ServerSide):
                 return command
         return None
 
+    def ability_in(self, command: Command) -> Any:
+        """The ability that a command names, or None if it names none that the catalog has."""
+        return self.codec.catalog._named["ability"].get(getattr(command, "ability", ""))
+
     def decide(self, key: ServerKey, verdict: Verdict) -> None:
         key.advance("confirm" if verdict.reason is None else "reject")
         self.verdicts.append(verdict)
@@ -89,8 +93,6 @@ class ServerKey(Key):
     """Whether the client has said that its own `commit` failed under this key."""
     asked: tuple[Asked, ...] = ()
     """What the client's listeners asked for under it."""
-    _requests: tuple[tuple[object, ...], ...] = ()
-    """And what the server's did."""
     _claimed: Mapping[str, int] = EMPTY
 
     def commit_failed(self, reason: str, detail: str) -> None:
@@ -110,15 +112,15 @@ class ServerKey(Key):
         if isinstance(remark, CommitFailed):
             self.failure_predicted = True
         elif not isinstance(remark, Draw):
-            self.asked += (remark,) * (len(self.asked) < _MOST_ASKED)
-        elif remark.ability in self.peer.codec.catalog._named["ability"]:
+            if len(self.asked) < _MOST_ASKED:
+                self.asked += (remark,)
+        elif self.peer.ability_in(remark) is not None:
             self._claimed = {**self._claimed, remark.ability: remark.seed}
 
     def requested(self, actor: Actor, request: Request) -> None:
         verb, it = request
-        self._requests += (
-            (verb, actor.id, it.tag.key if isinstance(it, Event) else (it.rules.name, it.number)),
-        )
+        same = (verb, actor.id, it.tag.key if isinstance(it, Event) else (it.rules.name, it.number))
+        self._counts[same] = self._counts.get(same, 0) + 1
 
     def is_done(self, command: Asked) -> bool:
         """Whether a listener on the server has asked for the same. Each request answers for one command."""
@@ -130,10 +132,9 @@ class ServerKey(Key):
                 command.actor,
                 (command.ability, command.grant),
             )
-        if same not in self._requests:
+        if not self._counts.get(same):
             return False
-        at = self._requests.index(same)
-        self._requests = self._requests[:at] + self._requests[at + 1 :]
+        self._counts[same] -= 1
         return True
 
     def _take_seed(self, ability: str) -> int:

@@ -97,9 +97,7 @@ class WindowMatcher:
 
     def offer(self, actor: Actor, command: messages.Window, stamp: int) -> None:
         ledger, activation = self._ledger, _find(actor, command)
-        key = ServerKey(
-            ledger, command.key, actor, ledger.codec.catalog._named["ability"].get(command.ability)
-        )
+        key = ServerKey(ledger, command.key, actor, ledger.ability_in(command))
         key.seen = command.seen or None
         if activation is None:
             return ledger.turn_down(key, "not_active")

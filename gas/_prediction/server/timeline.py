@@ -132,7 +132,7 @@ class Timeline(KeyLedger):
             command = self.queue.popleft()[1]
             if key := getattr(command, "key", 0):
                 actor = self.runtime.actors.get(getattr(command, "actor", 0))
-                self.turn_down(ServerKey(self, key, actor, self._ability_in(command)), DROPPED)
+                self.turn_down(ServerKey(self, key, actor, self.ability_in(command)), DROPPED)
         self._under(None, self._windows.drop)
         for actor in self.actors:
             self._under(None, actor.release_controls)
@@ -263,7 +263,7 @@ class Timeline(KeyLedger):
             if known or len(input.held) + len(input.released) < MAX_INPUTS:
                 input.change(command.name, command.down)
         else:
-            ability = self._ability_in(command)
+            ability = self.ability_in(command)
             key = self.accept(ServerKey(self, command.key, actor, ability)) if command.key else None
             self._under(key, self._try, actor, ability, command, key)
 
@@ -279,16 +279,13 @@ class Timeline(KeyLedger):
                     and actor.peer is self
                     and not key.is_done(command)
                 ):
-                    self._under(key, self._try, actor, self._ability_in(command), command, None)
+                    self._under(key, self._try, actor, self.ability_in(command), command, None)
             if key.state == "open":
                 self.decide(key, Verdict(key.id))
         self._open.clear()
 
     def _take_asked(self, key: ServerKey) -> messages.Asked | None:
         return self.take_due(messages.Asked, lambda it: it.under == key.id)  # type: ignore[arg-type]
-
-    def _ability_in(self, command: Command) -> Any:
-        return self.codec.catalog._named["ability"].get(getattr(command, "ability", ""))
 
     def _try(self, actor: Actor, ability: Any, command: Any, key: ServerKey | None) -> None:
         """Run a command that can be refused. Whatever goes wrong, its key is told."""
