@@ -61,6 +61,10 @@ class Senses(gas.SightRule):
             perception.update(self)
         return perception.is_sent(viewer, actor) or not self.covers(actor)
 
+    def prepare(self, world: gas.World) -> None:
+        """Index every level, so that neither the first look nor a change of level stalls a tick."""
+        Scene.of(world).index_sight()
+
     def covers(self, actor: gas.AbilitySystem) -> bool:
         """Return whether the actor is a character or a pawn."""
         return Scene.of(actor).pawn(actor) is not None or actor.has_attributes(Avatar)

@@ -72,13 +72,18 @@ class Audit:
         self.counts = Counter()
         self._lab, self._players, self._scene = lab, players, Scene.of(lab.server.world)
         self._senses, self._born, self._fired = lab.server.game.visibility.rule, {}, {}
+        self._sent_at_birth = {}
         Bullets.of(self._scene).on_launch(lambda actor, _: self._fired.update({actor: actor.world.time}))
 
     def frame(self):
         scene, now, counts = self._scene, self._scene.world.time, self.counts
         is_sampled = not self._lab.server.ticks % SAMPLED
         for pawn in scene.pawns:
-            self._born.setdefault(pawn, now)
+            if pawn not in self._born:
+                self._born[pawn] = now
+                self._sent_at_birth[pawn] = [
+                    it for it in self._players if self._senses(it.server, pawn.actor)
+                ]
         for player in self._players:
             if (own := Scene.of(player.client).pawn(player.client)) is None:
                 continue
@@ -93,7 +98,9 @@ class Audit:
                 feet = pawn.position_before(now - clock + DRAWN_BEHIND)
                 if is_in_sight(scene.level, eye, feet, pawn):
                     counts["in sight"] += SAMPLED if is_known else 1
-                    counts["late"] += not is_known
+                    # The rule sent such a pawn at once, so only a lost packet can have held it up.
+                    is_respawn = self._born[pawn] > now - 0.75 and player in self._sent_at_birth[pawn]
+                    counts["late respawn" if is_respawn else "late"] += not is_known
                 elif is_sampled and not self._is_heard(pawn.controller, math.dist(eye, feet), clock):
                     counts["unknowable"] += 1
                     counts["withheld"] += not is_known
@@ -144,6 +151,10 @@ def sight(scale, seeds=SEEDS, seconds=SECONDS):
         yield Line(
             f"{what}: frames popped in late", f"{late} of {counts['in sight']}", withheld, "0", not late
         )
+        if respawns := counts["late respawn"]:
+            yield Line(
+                "    and frames for which a lost packet held up a respawn in plain sight", str(respawns)
+            )
     times = rule_times(level, 64)
     mean, tail = statistics.fmean(times) * 1e3, statistics.quantiles(times, n=100)[98] * 1e3
     yield Line("The rule in a tick: 64 enemies running in that town", f"{mean:.2f} ms, p99 {tail:.2f} ms")

@@ -44,6 +44,9 @@ class SightRule(ABC):
     def __call__(self, viewer: AbilitySystem, actor: AbilitySystem) -> object:
         """Return whether the viewer can see the actor."""
 
+    def prepare(self, world: World) -> None:  # noqa: B027 - most rules need none
+        """Do any slow work that the rule needs. A server calls it as it starts, before its first tick."""
+
     def covers(self, actor: AbilitySystem) -> bool:
         """Return whether the rule can hide this actor at all. It is asked when the actor's state changes."""
         return True

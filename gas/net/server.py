@@ -15,7 +15,7 @@ from gas._core.observers import recordable
 from gas._core.scenery import Poses, Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
-from gas._definitions.visibility import View, Visibility
+from gas._definitions.visibility import SightRule, View, Visibility
 from gas._prediction.limits import Limits
 from gas._state.codec import MALFORMED, Codec, expect, unpack
 from gas._world import World
@@ -136,6 +136,8 @@ class Server:
             runtime.actors.choose_id = UncountableIds(runtime, self._roster.secret("ids"))
         runtime.geometry.use(game.space, game.tick_rate)
         runtime.geometry.keep_history(to_flicks(game.limits.max_rewind))
+        if game.visibility is not None and isinstance(game.visibility.rule, SightRule):
+            game.visibility.rule.prepare(world)
 
     @property
     def players(self) -> list[Player]:

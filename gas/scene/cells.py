@@ -1,14 +1,12 @@
 """A level cut into convex cells, each empty or solid, and the portals between them.
 
-It is a BSP tree, which is split only where it is asked about. So a large level costs nothing to open, and the cells
-are the same in whatever order they are reached.
+It is a BSP tree, built whole before play. What it keeps is plain tuples of numbers, which Python's garbage collector
+stops scanning. A large level has a million of them, and as objects they would lengthen every full collection.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from enum import Enum
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,28 +26,21 @@ _FEW = 8
 """A cell with more solids than this is halved, to keep the tree shallow."""
 
 
-class Fill(Enum):
-    EMPTY = "empty"
-    SOFT = "soft"
-    """It blocks sight, but can be walked through, as a hedge can."""
-    HARD = "hard"
+EMPTY, SOFT, HARD = range(3)
+"""What fills a cell. A soft one blocks sight but can be walked through, as a hedge can."""
 
+Portal: TypeAlias = tuple[int, int, tuple[Plane, ...], tuple[float, ...]]
+"""The cell that it leads to, that cell's fill, the planes that it lies behind, and its bounds.
 
-class Portal(NamedTuple):
-    cell: Cell
-    """The one that it leads to."""
-    fill: Fill
-    planes: list[Plane]
-    """It is what lies behind them all."""
-    bounds: tuple[float, ...]
-    """The x and y of its middle, half its width along each, and its lowest and highest z."""
+The bounds are the x and y of its middle, half its width along each, and its lowest and highest z.
+"""
 
 
 class _Face(NamedTuple):
     plane: Plane
     polygon: Polygon
-    beyond: Cell | None
-    """Its other side, which may have been split since."""
+    beyond: int | None
+    """The cell on its other side, which may have been split since. Only one of the two cells notes the other."""
 
 
 class Blocks:
@@ -73,95 +64,103 @@ class Blocks:
         return reach
 
 
-class Cell:
-    def __init__(self, blocks: Blocks, inside: np.ndarray, faces: list[_Face]) -> None:
-        """`inside` has the numbers of the blocks that may be in it."""
-        self._blocks, self._inside, self._faces = blocks, inside, faces
+class Cells:
+    """Each cell has a number, and the root's is 0."""
 
-    @classmethod
-    def around(cls, blocks: Blocks) -> Cell:
-        """The root of a tree."""
-        planes = Box((1.0, 1.0, 1.0))._planes()
-        planes = [(normal, _OUTSIDE) for normal, _ in planes]
+    def __init__(self, blocks: Blocks) -> None:
+        self._nodes: list[int | tuple[Plane, int, int]] = [EMPTY]
+        """By cell: its fill, or else the plane that splits it, and its parts behind and in front of that."""
+        planes = [(normal, _OUTSIDE) for normal, _ in Box((1.0, 1.0, 1.0))._planes()]
         faces = [_Face(it, _section(it, [other for other in planes if other != it]), None) for it in planes]
-        return cls(blocks, np.arange(len(blocks.solids)), faces)
+        waiting, leaves = [(0, np.arange(len(blocks.solids)), faces)], []
+        while waiting:
+            cell, inside, faces = waiting.pop()
+            if isinstance(content := _content(blocks, inside, faces), int):
+                self._nodes[cell] = content
+                leaves.append((cell, content, faces))
+                continue
+            (plane, inside), first = content, len(self._nodes)
+            self._nodes[cell] = (plane, first, first + 1)
+            self._nodes += (EMPTY, EMPTY)
+            parts = _shared_out(blocks, plane, inside), _halves(faces, plane, in_front=first + 1)
+            waiting += zip((first, first + 1), *parts, strict=True)
+        self.portals = self._connect(leaves)
+        """By cell."""
 
-    def split_all(self) -> None:
-        """Do now what would otherwise be done when each cell is first reached."""
-        if self._content is Fill.EMPTY:
-            _ = self.portals
-        for part in () if isinstance(self._content, Fill) else self._content[1:]:
-            part.split_all()
-
-    def leaf_at(self, point: Vec3) -> Cell:
-        cell = self
-        while not isinstance(split := cell._content, Fill):
+    def leaf_at(self, point: Vec3) -> int:
+        cell = 0
+        while not isinstance(split := self._nodes[cell], int):
             (normal, offset), behind, in_front = split
             cell = behind if dot(normal, point) < offset else in_front
         return cell
 
-    @cached_property
-    def portals(self) -> list[Portal]:
-        """Of a leaf."""
-        return [
-            Portal(cell, fill, _planes_round(piece, plane), _bounds_of(piece))
-            for plane, polygon, beyond in self._faces
-            if beyond is not None
-            for cell, fill, piece in beyond._leaves_under(polygon)
-        ]
+    def _connect(self, leaves: list[tuple[int, int, list[_Face]]]) -> list[tuple[Portal, ...]]:
+        portals: list[list[Portal]] = [[] for _ in self._nodes]
+        for cell, fill, faces in leaves:
+            for plane, polygon, beyond in faces:
+                for other, other_fill, piece in () if beyond is None else self._leaves_under(beyond, polygon):
+                    planes, bounds = _planes_round(piece, plane), _bounds_of(piece)
+                    portals[cell].append((other, other_fill, planes, bounds))
+                    portals[other].append((cell, fill, planes, bounds))
+        return list(map(tuple, portals))
 
-    def _leaves_under(self, polygon: Polygon) -> Iterator[tuple[Cell, Fill, Polygon]]:
-        waiting = [(self, polygon)]
+    def _leaves_under(self, cell: int, polygon: Polygon) -> Iterator[tuple[int, int, Polygon]]:
+        """Each leaf of a cell that the polygon touches, with its fill and its piece of the polygon."""
+        waiting = [(cell, polygon)]
         while waiting:
             cell, polygon = waiting.pop()
-            if isinstance(content := cell._content, Fill):
+            if isinstance(content := self._nodes[cell], int):
                 yield cell, content, polygon
             else:
                 plane, behind, in_front = content
                 halves = (behind, _clip(polygon, plane)), (in_front, _clip(polygon, _flipped(plane)))
                 waiting += [it for it in halves if it[1]]
 
-    @cached_property
-    def _content(self) -> Fill | tuple[Plane, Cell, Cell]:
-        """What fills it, or else the plane that splits it, and its parts behind and in front of that."""
-        corners = np.array([corner for face in self._faces for corner in face.polygon]).reshape(-1, 3)
-        inside = self._inside
-        if len(inside) > _FEW:
-            normal, offset = plane = self._median(inside)
-            gaps = (corners * normal).sum(axis=1) - offset
-            is_even = max(map(len, self._shared_out(plane, inside))) < 0.8 * len(inside)
-            if is_even and gaps.min(initial=0) < -_FLAT and gaps.max(initial=0) > _FLAT:
-                return self._split(plane, inside)
-        for rank, number in enumerate(inside):
-            planes = _outer_planes(self._blocks.solids[number])
-            normals, offsets = map(np.array, zip(*planes, strict=True))
-            gaps = (corners[:, None] * normals).sum(axis=2) - offsets
-            if (gaps > -_FLAT).all(axis=0).any():
-                continue  # it is not in this cell after all
-            if not (cuts := (gaps > _FLAT).any(axis=0)).any():
-                return Fill.SOFT if self._blocks.is_soft[number] else Fill.HARD
-            return self._split(planes[cuts.argmax()], inside[rank:])
-        return Fill.EMPTY
 
-    def _median(self, inside: np.ndarray) -> Plane:
-        centres = self._blocks.centres[:, inside]
-        axis = np.ptp(centres, axis=1).argmax()
-        normal = vec3(np.eye(3)[axis].tolist())
-        return normal, float(np.sort(centres[axis] - self._blocks.extents(normal, inside))[len(inside) // 2])
+def _content(blocks: Blocks, inside: np.ndarray, faces: list[_Face]) -> int | tuple[Plane, np.ndarray]:
+    """A cell's fill, or else the plane to split it by and the blocks to share out. It may hold those `inside`."""
+    if not len(inside):
+        return EMPTY
+    corners = np.array([corner for face in faces for corner in face.polygon]).reshape(-1, 3)
+    if len(inside) > _FEW:
+        normal, offset = plane = _median(blocks, inside)
+        gaps = (corners * normal).sum(axis=1) - offset
+        is_even = max(map(len, _shared_out(blocks, plane, inside))) < 0.8 * len(inside)
+        if is_even and gaps.min(initial=0) < -_FLAT and gaps.max(initial=0) > _FLAT:
+            return plane, inside
+    for rank, number in enumerate(inside):
+        planes = _outer_planes(blocks.solids[number])
+        normals, offsets = map(np.array, zip(*planes, strict=True))
+        gaps = (corners[:, None] * normals).sum(axis=2) - offsets
+        if (gaps > -_FLAT).all(axis=0).any():
+            continue  # it is not in this cell after all
+        if not (cuts := (gaps > _FLAT).any(axis=0)).any():
+            return SOFT if blocks.is_soft[number] else HARD
+        return planes[cuts.argmax()], inside[rank:]
+    return EMPTY
 
-    def _shared_out(self, plane: Plane, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        normal, offset = plane
-        gaps = (self._blocks.centres[:, inside].T * normal).sum(axis=1) - offset
-        extents = self._blocks.extents(normal, inside) - _FLAT
-        return inside[gaps < extents], inside[gaps > -extents]
 
-    def _split(self, plane: Plane, inside: np.ndarray) -> tuple[Plane, Cell, Cell]:
-        behind, in_front = (Cell(self._blocks, it, []) for it in self._shared_out(plane, inside))
-        section = _section(plane, [face.plane for face in self._faces])
-        for part, side, other in ((behind, plane, in_front), (in_front, _flipped(plane), behind)):
-            faces = [face._replace(polygon=_clip(face.polygon, side)) for face in self._faces]
-            part._faces = [face for face in (*faces, _Face(side, section, other)) if face.polygon]
-        return plane, behind, in_front
+def _median(blocks: Blocks, inside: np.ndarray) -> Plane:
+    centres = blocks.centres[:, inside]
+    axis = np.ptp(centres, axis=1).argmax()
+    normal = vec3(np.eye(3)[axis].tolist())
+    return normal, float(np.sort(centres[axis] - blocks.extents(normal, inside))[len(inside) // 2])
+
+
+def _shared_out(blocks: Blocks, plane: Plane, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks that reach behind a plane, and those that reach in front of it."""
+    normal, offset = plane
+    gaps = (blocks.centres[:, inside].T * normal).sum(axis=1) - offset
+    extents = blocks.extents(normal, inside) - _FLAT
+    return inside[gaps < extents], inside[gaps > -extents]
+
+
+def _halves(faces: list[_Face], plane: Plane, in_front: int) -> Iterator[list[_Face]]:
+    """The faces of a cell's part behind a plane, and then those of its part `in_front`."""
+    section = _section(plane, [face.plane for face in faces])
+    for side, beyond in ((plane, in_front), (_flipped(plane), None)):
+        clipped = [_Face(it.plane, _clip(it.polygon, side), it.beyond) for it in faces]
+        yield [face for face in (*clipped, _Face(side, section, beyond)) if face.polygon]
 
 
 def _outer_planes(solid: Solid) -> list[Plane]:
@@ -209,11 +208,11 @@ def _bounds_of(polygon: Polygon) -> tuple[float, ...]:
     return ((west + east) / 2, (south + north) / 2, (east - west) / 2, (north - south) / 2, *heights)
 
 
-def _planes_round(polygon: Polygon, plane: Plane) -> list[Plane]:
+def _planes_round(polygon: Polygon, plane: Plane) -> tuple[Plane, ...]:
     centre, planes = vec3([sum(parts) / len(polygon) for parts in zip(*polygon, strict=True)]), []
     for index, corner in enumerate(polygon):
         if length(edge := sub(corner, polygon[index - 1])) > _FLAT:
             normal = unit(cross(edge, plane[0]))
             side = (normal, dot(normal, corner))
             planes.append(side if dot(normal, centre) < side[1] else _flipped(side))
-    return [*planes, plane, _flipped(plane)]
+    return (*planes, plane, _flipped(plane))

@@ -100,6 +100,11 @@ class Scene:
         """
         return self._state.timing.rewind_for(actor._actor, most)
 
+    def index_sight(self) -> None:
+        """Build what `Level.could_see` needs, for all the game's levels. Otherwise its first call in each is slow."""
+        for level in self._state.levels.by_name.values():
+            _ = level._occlusion
+
     def part(self, kind: Callable[[Scene], T]) -> T:
         """Return this machine's one instance of a service, such as its bullets. The first call makes it: `kind(scene)`.
 
@@ -189,7 +194,7 @@ class Scene:
 
     @recordable("scene")
     def possess(self, actor: AbilitySystem, pawn: Pawn | None) -> None:
-        """On the authority, let an actor drive this pawn, or none. A pawn that is left stays as it is."""
+        """On the authority, let an actor drive this pawn, or none. A pawn that is left lands, and stays."""
         if self._runtime.retraced_spawns is None:
             self._state.possess(actor, None if pawn is None else pawn._entity)
 

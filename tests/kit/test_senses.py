@@ -14,7 +14,7 @@ from benchmarks.sight import Audit, play, town
 from effects import deal_damage
 from gas.lab import assert_no_leak
 from gas.lab.recording import RecordedServer, replay
-from gas.scene import Box, Scene
+from gas.scene import Box, Scene, cells
 from tests.kit.damage import test_shooter
 from tests.scene.grounds import box, level
 
@@ -284,3 +284,15 @@ def test_a_bad_setting_is_refused():
 def test_a_games_own_visibility_still_withholds_unseen_enemies():
     _, alice, _ = match({"alice": HERE, "bob": BEHIND}, visibility=gas.Visibility(hidden_by="State.Hidden"))
     assert known_pawns(alice) == ["alice"]
+
+
+def test_a_server_cuts_every_level_into_cells_before_its_first_tick(monkeypatch):
+    posts = "".join(box((500 + n % 20 * 200, n // 20 * 200 - 1500, 200), (150, 150, 400)) for n in range(310))
+    game = shooter.game(level(WALL, "first"), level(posts, "posts"))
+    lab = gas.Lab(game=game, rtt=0.1)
+    monkeypatch.setattr(cells, "_clip", lambda *_: pytest.fail("a cell was cut in a tick"))
+    ann, ben = lab.join("ann"), lab.join("ben")
+    Scene.of(ann.server).travel("posts")
+    pawn(ben.server).teleport((4800, 50, 0))
+    lab.run(0.6)
+    assert ann.sees(ben)

@@ -122,3 +122,9 @@ def test_only_the_pairs_that_are_asked_for_are_judged():
     assert level().could_see(regions, regions, among).tolist() == among
     with pytest.raises(gas.UsageError, match="a row for each eye"):
         level().could_see(regions, regions[:1], among)
+
+
+@pytest.mark.parametrize("x", [-4000, 500, 4000])
+def test_a_wall_hides_at_either_end_of_a_long_line_and_in_its_middle(x):
+    assert not sees(box((x, 0, 200), (20, 1000, 400)), region(-4500, 0), region(4500, 0))
+    assert sees(box((x, 900, 200), (20, 1000, 400)), region(-4500, 0), region(4500, 0))

@@ -44,3 +44,13 @@ def test_a_bot_that_knows_of_nobody_goes_looking(lab):
         bot.tick()
         lab.step()
     assert math.dist(Scene.of(ann.server).pawn(ann.server).position, (1500, -1500, 1)) > 100
+
+
+def test_players_who_start_in_different_courts_are_not_told_of_each_other():
+    lab = gas.Lab(game=game, rtt=0.2)
+    scene = Scene.of(lab.server.world)
+    west, east = lab.join("west"), lab.join("east")
+    for player, spawn in zip((west, east), scene.level.spawns, strict=False):
+        scene.pawn(player.server).teleport(spawn.at)
+    lab.run(1)
+    assert (west.sees(east), east.sees(west)) == (False, False)

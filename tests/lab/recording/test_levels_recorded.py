@@ -119,7 +119,11 @@ QUERIES = ("trace", "sweep", "overlaps", "near", "boxes")
     ("kind", "target", "reads"),
     [
         (gas.World, "world", {"advance", "save", "load"}),
-        (Scene, "scene", {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll", *QUERIES}),
+        (
+            Scene,
+            "scene",
+            {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll", "index_sight", *QUERIES},
+        ),
         (Thing, "thing", {"bounds"}),
         (Pawn, "thing", {"bounds", "position_before"}),
     ],
