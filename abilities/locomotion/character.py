@@ -17,6 +17,8 @@ from gas.scene.vectors import wrap
 
 VAULT, CLIMB = "vault", "climb"
 """The names of the two paths."""
+_FALLS_ON = ("dash", "push", "knock-back")
+"""The paths that can have gravity."""
 
 
 class Character(Avatar):
@@ -62,7 +64,7 @@ class Character(Avatar):
         striding = free and pawn.accelerating and not stance
         held = {
             Tags.MOVING: pawn.accelerating or any(pawn.velocity) or path,
-            Tags.FALLING: free and not pawn.grounded,
+            Tags.FALLING: not pawn.grounded and (free or (path in _FALLS_ON and pawn.velocity[2] < 0)),
             Tags.CROUCHED: stance == "crouched",
             Tags.PRONE: stance == "prone",
             Tags.SPRINTING: striding and self._gait(self._off_forward(pawn)) == "sprint",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from types import NoneType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from gas._base.curves import Curve
@@ -41,6 +42,8 @@ class Path(NamedTuple):
     """How much of the way is gone at even times between the start and the end. With none, the pace is even."""
     exit: Vector | None = None
     """The velocity that is left at its end."""
+    gravity: bool | None = False
+    """Whether a pawn on it keeps to the ground, and falls. A pawn replaces None with its own choice."""
 
     def at(self, elapsed: float) -> Vector:
         share = min(1.0, elapsed / self.seconds)
@@ -71,6 +74,7 @@ class Path(NamedTuple):
             type(path.name) is str
             and type(path.base) is int
             and path.kind in (FOLLOW, DASH, BLINK, PUSH)
+            and type(path.gravity) in (bool, NoneType)
             and 0 < len(path.points) <= MAX_POINTS
             and len(path.curve) in (0, _SAMPLES - 1)
             and all(len(vector) == dimensions for vector in vectors)

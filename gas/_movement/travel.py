@@ -165,14 +165,18 @@ class Propelled:
         *,
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
+        gravity: bool | None = None,
     ) -> Travel:
         """Move the body by an offset over `seconds`. Await the result for whether it went all the way.
 
         It slides along a wall that it grazes. Any other wall, a root or a push stops it. `curve` is `ease_in`,
         `ease_out`, `ease_in_out`, or a function from the share of the time to the share of the way. `exit_velocity`
         is what the body is left with. It is predicted in a window of the body's owner.
+
+        With `gravity` a pawn falls past a ledge, and without it keeps its height. By default it has gravity if it
+        starts on the ground and the offset is horizontal. A walker has no height, and ignores this.
         """
-        return self._start("dash", DASH, [offset], seconds, curve, exit_velocity)
+        return self._start("dash", DASH, [offset], seconds, curve, exit_velocity, gravity)
 
     def dash_to(
         self,
@@ -182,9 +186,14 @@ class Propelled:
         within: float = 0,
         curve: Easing | None = None,
         exit_velocity: Sequence[float] | None = None,
+        gravity: bool = False,
     ) -> Travel:
-        """Dash to a point, an actor or what `wait_target` gave, and stop `within` that distance of it."""
-        return self.dash(self._way_to(place, within), seconds, curve=curve, exit_velocity=exit_velocity)
+        """Dash to a point, an actor or what `wait_target` gave, and stop `within` that distance of it.
+
+        A pawn crosses any gap on the way, unless it has `gravity`.
+        """
+        offset = self._way_to(place, within)
+        return self.dash(offset, seconds, curve=curve, exit_velocity=exit_velocity, gravity=gravity)
 
     def blink(self, offset: Sequence[float], *, exit_velocity: Sequence[float] | None = None) -> Travel:
         """Teleport the body by an offset, or as far as the first wall. No machine draws it on the way."""
@@ -206,9 +215,9 @@ class Propelled:
     ) -> Travel:
         """Force the body along an offset over `seconds`, whatever its player does, and even if it is rooted.
 
-        `curve`, `exit_velocity` and the result are as for `dash`.
+        `curve`, `exit_velocity` and the result are as for `dash`. A pawn falls meanwhile, if the offset is horizontal.
         """
-        return self._start("push", PUSH, [offset], seconds, curve, exit_velocity)
+        return self._start("push", PUSH, [offset], seconds, curve, exit_velocity, None)
 
     def pull(
         self,
@@ -235,7 +244,7 @@ class Propelled:
         x, y, *up = between(self._place_of(origin), self.position)
         x, y = heading_of((0.0, 0.0), (x, y)) if x or y else (1.0, 0.0)
         offset = [part * finite("a distance", distance) for part in (x, y, *[0.0 for _ in up])]
-        return self._start("knock-back", PUSH, [offset], seconds, curve, exit_velocity)
+        return self._start("knock-back", PUSH, [offset], seconds, curve, exit_velocity, None)
 
     def _start(
         self,
@@ -245,8 +254,10 @@ class Propelled:
         seconds: float,
         curve: Easing | None,
         exit: Sequence[float] | None,
+        gravity: bool | None = False,
     ) -> Travel:
-        return self._travel(*self._path(name, kind, points, seconds, curve, exit))
+        path = self._path(name, kind, points, seconds, curve, exit)
+        return self._travel(*path._replace(gravity=None if gravity is None else bool(gravity)))
 
     def _path(
         self,

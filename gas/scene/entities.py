@@ -33,6 +33,7 @@ from gas.scene.vectors import (
     length,
     rotate,
     scale,
+    step,
     sub,
     vec3,
     wrap,
@@ -40,6 +41,8 @@ from gas.scene.vectors import (
 
 ROUNDING = 1.0
 """Centimetres by which an observer may be off, since the poses that it is sent are rounded."""
+_BOARDING = FLICKS // 5
+"""The time over which a body that lands on a platform, or leaves one, is eased to where it is then drawn."""
 _KILL_DEPTH = 2000.0
 """What falls this far below a level's lowest solid has left the level."""
 
@@ -84,6 +87,8 @@ class Body(AttributeSet):
     blocks: Replicated[tuple[Channel, ...]] = Replicated(CHANNELS, transient=True)
     journey: Replicated[tuple[Route, int] | None] = Replicated(None, transient=True)
     """A platform's route, and the time at which it set out."""
+    ride: Replicated[tuple[int, int, int]] = Replicated((0, 0, 0), transient=True, traced=False)
+    """The id of the thing that a rigid body lies on, or 0. Then the id before that, and the time of the change."""
     rest: Replicated[tuple[Any, ...]] = Replicated((0, b""), transient=True)
     """The tick at which it last came to rest, and its pose then. The poses in between go by datagram.
 
@@ -111,6 +116,7 @@ class Entity:
         self.entities, self.timing, self.actor, self.id = entities, entities.timing, actor, actor.id
         self.build, self.blocks = actor[Body.build], actor[Body.blocks]
         self.journey, self._rest = actor[Body.journey], actor[Body.rest]
+        self.ride = actor[Body.ride]
         self.target = actor
         """The actor that a query reports."""
         self.base = LOOSE if self.build.mass or self.build.pawn else self.id
@@ -149,6 +155,11 @@ class Entity:
         return self.journey is None and self.base != LOOSE
 
     @property
+    def support(self) -> int:
+        """The id of the platform or the fixed thing that it is on, or 0."""
+        return self.ride[0]
+
+    @property
     def track_end(self) -> int:
         """On a client, the time of the latest pose that has come."""
         return self._track.end
@@ -166,17 +177,34 @@ class Entity:
         """A world's save has replaced its `Body` and the time."""
         actor, self._moved_at = self.actor, -HISTORY
         self.blocks, self.journey, self._rest = actor[Body.blocks], actor[Body.journey], actor[Body.rest]
+        self.ride = actor[Body.ride]
         self.reset()
 
     def sync(self) -> None:
         """Read its `Body` again."""
-        actor = self.actor
+        actor, before = self.actor, (self.blocks, self.journey)
         self.blocks, self.journey, self._solid = actor[Body.blocks], actor[Body.journey], None
+        self.ride = actor[Body.ride]
         if (rest := actor[Body.rest]) != self._rest:
             self._rest = rest
             if not actor.is_authority:
                 self.receive(rest[0] * self.timing.tick, rest[1], held=True)
         self.entities.refresh(self)
+        if self.base > 0 and (self.blocks, self.journey) != before:
+            self._wake_riders()
+
+    def wake(self) -> None:
+        """Its `support` has started to move, or has changed."""
+        self.entities.refresh(self)
+
+    def _wake_riders(self) -> None:
+        for rider in [it for it in self.entities.by_id.values() if it.support == self.id]:
+            rider.wake()
+
+    def set_support(self, support: int) -> None:
+        """On the authority, for a rigid body."""
+        if support != self.support:
+            self.write(Body.ride, (support, self.support, self.timing.clock.now))
 
     def write(self, field: Replicated[Any], value: object) -> None:
         self.entities.require_authority(f"change {self.actor.name}")
@@ -201,9 +229,10 @@ class Entity:
             return self.arrival > 0 or self.journey[1] + to_flicks(self.journey[0].duration + 1) > now
         if self.actor.is_authority:
             return self in self.entities.moving or self._moved_lately
-        pose, self.velocity = interpolate(self._track, now - self.timing.delay)
-        self.show_at(pose)
-        return self._track.end >= now - self.timing.delay
+        shown = now - self.timing.delay
+        pose, self.velocity = interpolate(self._track, shown)
+        self.show_at(self._carried(pose, shown, now))
+        return self._track.end >= shown or self._is_carried(shown)
 
     def record(self, now: int) -> None:
         self._moved_at = now
@@ -239,11 +268,13 @@ class Entity:
         if seconds and self._moved_lately:
             poses = self._track.since(self.timing.clock.now - to_flicks(seconds))
             slack = self.bounding_radius + max(math.dist(pose.position, self.centre) for pose in poses)
+            slack += max((it.speed for it in self._routes_ridden()), default=0.0) * self.timing.delay / FLICKS
         return around(*solids[0].bounds, (slack, slack, slack))
 
     def miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
         """A quick lower bound on the distance by which a line misses it."""
-        centre = self._pose_then(0, rewind).position if rewind and self._moved_lately else self.centre
+        is_rewound = rewind and self._moved_lately
+        centre = self._pose_then(self.timing.timeline_now(), rewind).position if is_rewound else self.centre
         return miss(start, heading, reach, centre, self.spread)
 
     def aim_point(self, time: int, rewind: int) -> Vec3:
@@ -286,15 +317,14 @@ class Entity:
         shape = self.build.shape
         if shown is None and shape is not None and self.velocity != ZERO and "move" in self.blocks:
             return self.solid_at(shape, *self.pose, self.velocity)
-        if shown is None or shape is None or self._track.end <= shown - self.timing.interval:
+        if shown is None or shape is None or self._has_rested(shown):
             return cast("ThingSolid | None", next(iter(self.solids("move", time, 0)), None))
         if "move" not in self.blocks:
             return None
         earlier, later, part = as_sent(self._track, shown, self.timing.interval)
-        position, rotation = earlier.towards(later, part)
-        return self.solid_at(
-            shape, position, rotation, self._velocity_between(earlier.position, later.position)
-        )
+        velocity = self._velocity_between(earlier.position, later.position)
+        velocity = sub(velocity, self.entities.platform_velocity(self.support, shown))  # as a rider's is
+        return self.solid_at(shape, *self._carried(earlier.towards(later, part), shown, time), velocity)
 
     def solid_at(self, shape: Shape, position: Vec3, rotation: Rotation, velocity: Vec3) -> ThingSolid:
         return ThingSolid(
@@ -328,8 +358,31 @@ class Entity:
         if self.journey is not None:
             return RigidPose(self.position_at(self.entities.platform_time(time, rewind)), self.rotation)
         if rewind and self._moved_lately:
-            return self._track.at(self.timing.clock.now - rewind)[0]
+            then = self.timing.clock.now - rewind
+            return self._carried(self._track.at(then)[0], then, self.entities.platform_time(time, rewind))
         return self.pose
+
+    def _carried(self, pose: RigidPose, then: int, time: int) -> RigidPose:
+        """A pose from `then`, moved on with its platform until `time`. A client draws only platforms with no delay."""
+        (present, former, since), position = self.ride, pose.position
+        share = min(1.0, max(0.0, (then - since) / _BOARDING))
+        for base, part in ((present, share), (former, 1 - share)):
+            if base and part:
+                at = self.entities.platform_position
+                position = step(position, sub(at(base, time), at(base, then)), part)
+        return RigidPose(position, pose.rotation)
+
+    def _is_carried(self, shown: int) -> bool:
+        """Whether `_carried` may move a pose from that time."""
+        present, former, since = self.ride
+        is_leaving = former and shown < since + _BOARDING
+        return bool(is_leaving or (present and self.entities.by_id.get(present) in self.entities.active))
+
+    def _has_rested(self, shown: int) -> bool:
+        return self._track.end <= shown - self.timing.interval and not self._is_carried(shown)
+
+    def _routes_ridden(self) -> list[Route]:
+        return [it.journey[0] for id in self.ride[:2] if (it := self.entities.by_id.get(id)) and it.journey]
 
     def _make_solid(self, shape: Shape, position: Vec3, rotation: Rotation, part: str | None = None) -> Solid:
         return ThingSolid(shape, position, rotation, self.build.surface, self.blocks, owner=self, part=part)
@@ -345,6 +398,8 @@ class Entities(Reporting[Entity, Any]):
         self.grid: Grid[Entity] = Grid()
         self.active: dict[Entity, None] = {}
         """Those that each tick brings up to date."""
+        self.unsettled: dict[Entity, None] = {}
+        """On the authority, the pawns that nobody possesses and that have yet to come to rest."""
         self.has_had_bodies = False
         """On the authority, whether there has been a rigid body for a pawn to push."""
         self.last_positions: dict[int, Vec3] = {}
@@ -373,6 +428,7 @@ class Entities(Reporting[Entity, Any]):
         del self.by_id[entity.id]
         self.active.pop(entity, None)
         self.moving.pop(entity, None)
+        self.unsettled.pop(entity, None)
         self.grid.remove(entity)
 
     def refresh(self, entity: Entity) -> None:

@@ -12,6 +12,7 @@ from gas.files import FieldError, number
 from gas.scene.vectors import Vec3, wrap
 
 WALKING, FALLING, FOLLOWING, FLYING = range(4)
+"""A pawn on a path is `FOLLOWING`, unless the path has gravity. Then it is walking or falling."""
 
 LOOSE = -1
 """The base of a pawn that stands on something which does not carry it."""

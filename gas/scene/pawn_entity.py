@@ -16,7 +16,7 @@ from gas.scene.collider import meet, nearest_touch
 from gas.scene.entities import ROUNDING, Entities, Entity, ThingSolid
 from gas.scene.hitboxes import Hitbox, at_rest, girth, hitbox_of
 from gas.scene.humanoid import ARM, Humanoid, Limb, Posture
-from gas.scene.motion import Motion, Move, Stance, Steering
+from gas.scene.motion import Handling, Motion, Move, Stance, Steering
 from gas.scene.poses import PawnPose, as_sent, interpolate, rounded
 from gas.scene.shapes import Capsule, Channel, Round, capsule
 from gas.scene.sliding import SKIN
@@ -86,6 +86,8 @@ class PawnEntity(Entity):
         self.controller: AbilitySystem | None = None
         self.mover: PawnMover | None = None
         self.motion: Motion | None = None
+        self.handling: Handling | None = None
+        """On the authority, that of the avatar which last left it."""
         self.make_hitboxes = at_rest
         self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
         """When `blocks` last changed, and what it was before."""
@@ -113,6 +115,10 @@ class PawnEntity(Entity):
         if self.make_hitboxes is not at_rest:
             return None
         return Humanoid(self.pawn_pose, self.velocity, self._standing[1]).posture
+
+    @property
+    def support(self) -> int:
+        return self.pawn_pose.base
 
     @property
     def track_end(self) -> int:
@@ -145,10 +151,17 @@ class PawnEntity(Entity):
         super().sync()
         if self.blocks != blocked:
             self._blocked_until = (self.timing.clock.now, blocked)
+            self.wake()
+
+    def wake(self) -> None:
+        if self.mover is None and self.timing.runtime.authority and self.entities.by_id.get(self.id) is self:
+            self.entities.unsettled[self] = None
 
     def set_motion(self, motion: Motion) -> None:
         mover, path, (position, velocity, yaw, half_height, eye, *_) = self.mover, motion.path, motion
         self.motion = motion
+        if mover is None:
+            self.wake()
         pose = PawnPose(
             position,
             yaw,

@@ -10,11 +10,11 @@ from gas._base.errors import UsageError, finite
 from gas._core.cues.cue import Vector
 from gas._core.observers import recordable
 from gas._core.system import AbilitySystem
-from gas._movement.paths import FOLLOW, MAX_POINTS, Easing, Path
+from gas._movement.paths import FOLLOW, MAX_POINTS, PUSH, Easing, Path
 from gas._movement.travel import Place, Propelled, Travel, request
 from gas.scene.hitboxes import Hitbox
 from gas.scene.humanoid import Posture
-from gas.scene.motion import FALLING, FLYING, Steering
+from gas.scene.motion import FALLING, FLYING, FOLLOWING, Steering
 from gas.scene.pawn_entity import PawnEntity, PawnMover
 from gas.scene.queries import first_contact
 from gas.scene.shapes import Capsule, capsule
@@ -212,8 +212,10 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
 
     @recordable("thing")
     def _travel(self, *path: Any) -> Travel:
-        on_its_floor = Path(*path)._replace(base=self._entity.pawn_pose.base)
-        return request(on_its_floor, self.controller, self._entity.mover)
+        asked = Path(*path)._replace(base=self._entity.pawn_pose.base)
+        if asked.gravity is None:
+            asked = asked._replace(gravity=not asked.points[0][2] and (self.grounded or asked.kind == PUSH))
+        return request(asked, self.controller, self._entity.mover)
 
     def _place_of(self, given: Place) -> Vector:
         """A space has a pawn at its eye, and motion goes by the feet."""
@@ -232,7 +234,7 @@ class Pawn(Propelled, Thing):  # type: ignore[misc]  # a pawn is pushed by an of
         motion = self._entity.motion
         assert motion is not None
         position = add(motion.position, sub(checked("a place", at), self.position))
-        mode = motion.mode if motion.path else FALLING
+        mode = FOLLOWING if motion.mode == FOLLOWING else FALLING
         self._entity.set_motion(motion._replace(position=position, mode=mode))
 
     @changes

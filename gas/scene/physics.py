@@ -33,6 +33,8 @@ class Dynamics:
         self.world.set_gravity(metres((0.0, 0.0, -GRAVITY)))
         self.world.force_update_all_aabbs = False
         self._obstacles: dict[Entity, tuple[bullet.BulletRigidBodyNode, Solid]] = {}
+        self.owners: dict[core.PandaNode, Entity] = {}
+        """Of each node but the level's."""
         for solid in level.solids:
             if "move" in solid.blocks:
                 self._fix(solid, kinematic=False)
@@ -48,6 +50,7 @@ class Dynamics:
             self.forget(entity)
         if node is None or not node.kinematic:
             node = self._fix(solids[0], kinematic=was is not None)
+            self.owners[node] = entity
         node.set_transform(transform(solids[0].position, solids[0].rotation))
         self._obstacles[entity] = (node, solids[0])
         return True
@@ -56,6 +59,7 @@ class Dynamics:
         node, _ = self._obstacles.pop(entity, (None, None))
         if node is not None:
             self.world.remove(node)
+            del self.owners[node]
         return node is not None
 
     def step(self, seconds: float) -> None:
@@ -98,7 +102,7 @@ class Physics:
             for rigid in self.bodies.values():
                 rigid.drive(seconds)
             self.dynamics.step(seconds)
-            self.awake = any([rigid.report() for rigid in self.bodies.values()])  # noqa: C419 - each must report
+            self.awake = any([rigid.report() for rigid in tuple(self.bodies.values())])  # noqa: C419 - each must report
 
     def _wake_near(self, entity: Entity) -> None:
         for other, rigid in self.bodies.items():
@@ -131,6 +135,8 @@ class Rigid:
         self._goal: tuple[float, float] | None = None
         self._home = entity.pose
         self._locked = self._weightless = self._is_behind = False
+        self._is_new = True
+        """A save may bring it asleep, and it has to find its support all the same."""
         self._node = node = bullet.BulletRigidBodyNode(entity.actor.name)
         node.add_shape(form(shape, MARGIN))
         node.mass, node.friction, node.restitution = entity.build.mass, 0.7, 0.3
@@ -139,6 +145,7 @@ class Rigid:
         node.set_transform(transform(entity.position, entity.rotation))
         node.set_into_collide_mask(_HINGED if hinge else _LOOSE)
         world.attach(node)
+        physics.dynamics.owners[node] = entity
         self._joint: bullet.BulletHingeConstraint | None = None
         if hinge is None:
             thinnest = min(shape.half) / METRE
@@ -246,6 +253,9 @@ class Rigid:
     def report(self) -> bool:
         """Show where it has got to, and say whether it is still awake."""
         self._entity.velocity = self.velocity
+        if self._joint is None and (self._node.active or self._is_new):
+            self._is_new = False
+            self._entity.set_support(self._support())
         if not self._node.active:
             return False
         pose, was = self._pose(), self._entity.pose
@@ -261,6 +271,14 @@ class Rigid:
         if self._joint is not None:
             self._physics.dynamics.world.remove(self._joint)
         self._physics.dynamics.world.remove(self._node)
+        del self._physics.dynamics.owners[self._node]
+
+    def _support(self) -> int:
+        """The thing that is just under its centre. If that is another body, that one's support."""
+        dynamics, centre = self._physics.dynamics, self._node.transform.get_pos()
+        below = centre - metres((0.0, 0.0, 2 * self._entity.bounding_radius))
+        under = dynamics.owners.get(dynamics.world.ray_test_closest(centre, below).node)
+        return 0 if under is None else under.support if under.build.mass else under.id
 
     def _catch_up(self) -> None:
         """Bullet reports a moving body where it was one substep ago, and so does a save."""

@@ -22,6 +22,7 @@ from gas._core.system import AbilitySystem
 from gas._state.codec import expect
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Entity
+from gas.scene.motion import Handling
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.physics import RigidState
 from gas.scene.places import PawnPlace, numbers, point
@@ -51,11 +52,14 @@ def save_scene(scene: Scene, state: SceneState, encode: Callable[[object], objec
         ]
         for actor, mover in state.movers.items()
     ]
+    left = (it for it in state.pawns() if it.mover is None)
+    handlings = [[it.id, attrs.asdict(it.handling)] for it in left if it.handling is not None]
     kept = (part.saved_state() for part in scene._parts.values() if hasattr(part, "saved_state"))
     return {
         "level": [state.entities.level.name, state.travels],
         "things": [thing(it) for it in state.entities.by_id.values()],
         "avatars": avatars,
+        "handlings": handlings,
         "built": state.built,
         "parts": [encode(it) for it in kept if it is not None],
     }
@@ -95,6 +99,7 @@ class SceneLoad:
             )
             for id, pawn, volumes, tags in data["avatars"]
         }
+        self._handlings = {id: Handling(**fields) for id, fields in data.get("handlings", ())}
         self._built = {
             entry: tuple((expect(id, int), expect(name, str)) for id, name in spawned)
             for entry, spawned in data["built"].items()
@@ -163,6 +168,7 @@ class SceneLoad:
         for id, saved in self._things.items():
             entity = state.entities.by_id[id]
             if isinstance(saved.place, PawnPlace) and isinstance(entity, PawnEntity):
+                entity.handling = self._handlings.get(id)
                 saved.place.put(entity)
             elif saved.rigid is not None:
                 entity.front._rigid.restore(saved.rigid)

@@ -18,7 +18,7 @@ from gas._movement.timing import Timing
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Entities, Entity
 from gas.scene.level import LevelSet
-from gas.scene.motion import Motion
+from gas.scene.motion import FALLING, Motion
 from gas.scene.mover import CapsuleMover
 from gas.scene.pawn_entity import PawnEntity
 from gas.scene.pawns import Pawn
@@ -27,6 +27,7 @@ from gas.scene.poses import PawnPose
 from gas.scene.ragdolls import Ragdolls
 from gas.scene.shapes import Capsule
 from gas.scene.things import Thing, checked
+from gas.scene.unpossessed import abandoned, settle_pawns
 from gas.scene.vectors import ZERO, Vec3, wrap
 
 
@@ -108,7 +109,8 @@ class SceneState:
         if actor in self.movers:
             self.movers[actor].possess(pawn)
         if old is not None and old.actor.alive and actor.is_authority and old.motion is not None:
-            old.set_motion(old.motion._replace(velocity=ZERO))
+            old.handling = self.movers[actor].avatar.handling
+            old.set_motion(abandoned(old.motion))
             self.entities.mark_at_rest(old)
 
     def _avatar_of(self, actor: AbilitySystem) -> Avatar:
@@ -162,7 +164,7 @@ class SceneState:
                 entities.last_positions = dict(positions[-64:])
             for rider in riders:
                 if authority and rider.mover is None and rider.motion is not None:
-                    rider.set_motion(rider.motion._replace(position=rider.position, base=0))
+                    rider.set_motion(rider.motion._replace(position=rider.position, base=0, mode=FALLING))
             if self._physics is not None:
                 self._physics.remove(entity)
             if isinstance(entity, PawnEntity) and (controller := entity.controller) is not None:
@@ -235,6 +237,8 @@ class SceneState:
             self._physics.show(entity, self.timing.clock.now)
 
     def _end_tick(self) -> None:
+        if self.entities.unsettled:
+            self.runtime.call("a move", settle_pawns, self.entities)
         if self._physics is not None:
             self._physics.step(self.timing.tick / FLICKS)
         if self.ragdolls is not None:

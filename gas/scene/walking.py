@@ -35,9 +35,8 @@ def advance(
     intent, seconds, last_tick = move.intent, entities.timing.tick / FLICKS, move.time - entities.timing.tick
     level, platform = entities.level.colliders["move"], entities.platform_position
     if intent.frozen:
-        return motion._replace(
-            velocity=ZERO, path=None, elapsed=0.0, mode=WALKING if motion.path else motion.mode
-        )
+        mode = WALKING if motion.mode == FOLLOWING else motion.mode
+        return motion._replace(velocity=ZERO, path=None, elapsed=0.0, mode=mode)
     path, elapsed = next_path(motion.path, motion.elapsed, move.path, move.stop)
     along = ZERO if path is None else sub(vec3(path.at(elapsed + seconds)), vec3(path.at(elapsed)))
     if path is not None and path is move.path:
@@ -64,7 +63,13 @@ def advance(
         body = Slider(level, nearby, handling, half_height)
 
     floor: Touch | None = None
-    if path is not None:
+    if path is not None and path.gravity:
+        feet, velocity, floor, is_blocked = _go_with_gravity(body, feet, along, motion, move, seconds)
+        elapsed = 0.0 if is_blocked else elapsed + seconds
+        if is_blocked or path.is_over(elapsed):
+            x, y, up = ZERO if is_blocked or path.exit is None else path.exit
+            path, velocity, floor = None, (x, y, up or velocity[2]), None if up > 0 else floor
+    elif path is not None:
         feet, is_blocked = _go_along(body, feet, along, path)
         elapsed = 0.0 if is_blocked else elapsed + seconds
         if not (is_blocked or path.is_over(elapsed)):
@@ -73,8 +78,11 @@ def advance(
             pose = (motion.yaw, half_height, eye, eye_goal)
             return Motion(sub(feet, base_now), velocity, *pose, FOLLOWING, motion.base, path, elapsed)
         velocity = ZERO if is_blocked or path.exit is None else vec3(path.exit)
+        path = None
         if velocity[2] <= 0:
             feet, floor = body.settle(feet, handling.step_height)
+    elif motion.path is not None and motion.mode == FALLING:  # it has been stopped in a fall
+        feet, velocity, floor = _fall(body, feet, (0.0, 0.0, motion.velocity[2]), wish, intent.speed, seconds)
     elif motion.path is not None:  # it has been stopped
         velocity, (feet, floor) = ZERO, body.settle(feet, handling.step_height)
     elif motion.mode == WALKING and move.launch is None:
@@ -99,9 +107,9 @@ def advance(
     if floor is not None:
         velocity = (velocity[0], velocity[1], 0.0)
     facing = move.steering.yaw if intent.faces_view else angles_of(wish)[0] if wish != ZERO else motion.yaw
-    yaw = turn(motion.yaw, facing, handling.turn_rate * seconds)
+    yaw = motion.yaw if path else turn(motion.yaw, facing, handling.turn_rate * seconds)
     mode = WALKING if floor else FALLING
-    return Motion(sub(feet, now), velocity, yaw, half_height, eye, eye_goal, mode, base, None, elapsed)
+    return Motion(sub(feet, now), velocity, yaw, half_height, eye, eye_goal, mode, base, path, elapsed)
 
 
 def _go_along(body: Slider, feet: Vec3, offset: Vec3, path: Path) -> tuple[Vec3, bool]:
@@ -122,6 +130,29 @@ def _go_along(body: Slider, feet: Vec3, offset: Vec3, path: Path) -> tuple[Vec3,
     return feet, False
 
 
+def _go_with_gravity(
+    body: Slider, feet: Vec3, offset: Vec3, motion: Motion, move: Move, seconds: float
+) -> tuple[Vec3, Vec3, Touch | None, bool]:
+    """As `_go_along`, but it walks while it has a floor and then falls. It gives the velocity and the floor too."""
+    strides = max(1, math.ceil(length(offset) / body.handling.radius))
+    (x, y, z), (east, north, _) = scale(offset, 1 / strides), scale(offset, 1 / seconds)
+    up = (move.launch or ZERO)[2] + (0.0 if motion.mode == WALKING else motion.velocity[2])
+    is_on_foot, floor = motion.mode == WALKING and up <= 0 and z <= 0, None
+    for _ in range(strides):
+        if is_on_foot:
+            end, floor = body.settle(body.walk(feet, (x, y, 0.0)), body.handling.step_height)
+        else:
+            body.walls = []
+            rise = z * strides / seconds
+            end, velocity, floor = _fall(body, feet, (east, north, up + rise), ZERO, 0.0, seconds / strides)
+            up = velocity[2] - rise
+        is_on_foot, up = floor is not None, up if floor is None else 0.0
+        if (end[0] - feet[0]) * x + (end[1] - feet[1]) * y < (x * x + y * y) / 2:
+            return end, (0.0, 0.0, up), floor, True
+        feet = end
+    return feet, (east, north, up), floor, False
+
+
 def wish_of(move: Move) -> Vec3:
     """The stick, turned by the view. Its length is at most 1."""
     forward, right, yaw, _ = move.steering
@@ -136,7 +167,7 @@ def _is_idle(motion: Motion, move: Move) -> bool:
     return (
         motion.mode == WALKING
         and motion.velocity == ZERO
-        and not (move.launch or move.path or intent.flying)
+        and not (move.launch or move.path or motion.path or intent.flying)
         and (motion.half_height, motion.eye) == (intent.stance.half_height, intent.stance.eye)
         and (not intent.faces_view or motion.yaw == move.steering.yaw)
     )

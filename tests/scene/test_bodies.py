@@ -4,7 +4,7 @@ import pytest
 
 import gas
 from gas.scene import Ball, Bone, Box, Hinge, Levels, Route, Scene
-from gas.scene.vectors import inverse, rotate
+from gas.scene.vectors import inverse, rotate, sub
 from tests.scene.grounds import alone, box, join, level, ticks
 
 CRATE = Box((60, 60, 60))
@@ -228,3 +228,60 @@ def test_a_weightless_body_drifts_on_and_one_that_is_still_sleeps(pace):
     ball.velocity = (0, 0, 0)
     scene.world.advance(3)
     assert not scene._state._physics.awake
+
+
+def crate_on_a_shuttle(stacked=False):
+    lab = gas.Lab(rtt=0.1, space=Levels(level()))
+    alice, scene = join(lab, start="west"), Scene.of(lab.server.world)
+    shuttle = scene.spawn("shuttle", (0, 1000, 100), Box((800, 400, 20)))
+    crates = [scene.spawn("crate", (0, 1000, z), CRATE, mass=10) for z in (141, 202)[: 1 + stacked]]
+    lab.run(3)
+    shuttle.follow(Route([(300, 1000, 100)], speed=60))
+    lab.run(1.5)
+    return lab, alice, shuttle, crates[-1]
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_a_body_is_drawn_in_its_place_on_a_moving_platform(stacked):
+    lab, alice, shuttle, crate = crate_on_a_shuttle(stacked=stacked)
+    for _ in range(30):
+        lab.step()
+        drawn = sub(copy_of(crate, alice).position, copy_of(shuttle, alice).position)
+        assert drawn == pytest.approx(sub(crate.position, shuttle.position), abs=1)
+    lab.run(6)
+    assert copy_of(crate, alice).position == pytest.approx(crate.position, abs=0.1)
+
+
+def test_a_body_is_not_drawn_sunk_into_a_lift_that_starts():
+    lab = gas.Lab(rtt=0.1, space=Levels(level()))
+    alice, scene = join(lab, start="west"), Scene.of(lab.server.world)
+    lift = scene.spawn("lift", (0, 1000, 100), Box((300, 300, 20)))
+    crate = scene.spawn("crate", (0, 1000, 141), CRATE, mass=10)
+    lab.run(3)
+    lift.follow(Route([(0, 1000, 600)], speed=200))
+    for _ in range(60):
+        lab.step()
+        assert copy_of(crate, alice).position[2] - copy_of(lift, alice).position[2] > 36
+
+
+def test_a_rewound_shot_finds_a_body_on_a_platform_where_it_was_drawn():
+    lab, alice, _, crate = crate_on_a_shuttle()
+    x, y, z = copy_of(crate, alice).position
+    rewind = lab.server.world.time - alice.world.time + 0.1
+    hit = Scene.of(lab.server.world).trace((x - 200, y, z), (x, y, z), rewind=rewind)
+    assert hit.point[0] == pytest.approx(x - 30, abs=1.5)
+
+
+def test_a_rider_who_leans_on_a_riding_body_is_not_corrected():
+    lab = gas.Lab(rtt=0.2, space=Levels(level()))
+    alice, scene = join(lab, start="west"), Scene.of(lab.server.world)
+    shuttle = scene.spawn("shuttle", (0, 1000, 100), Box((800, 400, 20)))
+    crate = scene.spawn("crate", (100, 1000, 161), Box((100, 100, 100)), mass=200)
+    scene.pawn(alice.server).teleport((-200, 1000, 111), 0)
+    lab.run(1)
+    shuttle.follow(Route([(2000, 1000, 100)], speed=200))
+    lab.run(1)
+    alice.client.steer(forward=1)
+    lab.run(1.5)
+    assert crate.position[0] - scene.pawn(alice.server).position[0] == pytest.approx(84.5, abs=2)
+    assert Scene.of(alice.client).corrections(alice.client) == 0

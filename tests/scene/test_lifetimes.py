@@ -131,7 +131,7 @@ def test_two_players_swap_pawns_in_one_tick():
 
 
 @pytest.mark.parametrize("possessed", [True, False])
-def test_a_rider_stays_where_it_was_when_its_platform_despawns(possessed):
+def test_a_rider_falls_from_where_it_was_when_its_platform_despawns(possessed):
     lab = gas.Lab(rtt=0.2, space=Levels(level()))
     alice = join(lab, start="west")
     scene, pawn = Scene.of(alice.server), pawn_of(alice.server)
@@ -144,7 +144,7 @@ def test_a_rider_stays_where_it_was_when_its_platform_despawns(possessed):
     lab.run(1.5)
     for player in (alice, join(lab, "late", "east")):
         seen = Scene.of(player.world).pawn(player.world._runtime.actors.front(pawn.actor.id))
-        assert seen.position == pytest.approx((x, 0, 0 if possessed else 110), abs=0.3)
+        assert seen.position == pytest.approx((x, 0, 0), abs=0.3)
     assert x > 2300
 
 
