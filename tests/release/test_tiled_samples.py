@@ -1,5 +1,7 @@
 """What the words in a Tiled map mean is a promise too. The samples are one map, in each of Tiled's formats."""
 
+import json
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -30,3 +32,19 @@ def test_a_sample_map_is_read_whole_however_it_was_saved(names, encoding, newlin
         *((3.75, 1, 3.75, 1.5), (3.75, 1.5, 4, 1.5), (4, 1, 4, 1.5)),
         *((5, 1, 5, 1.75), (5, 1.75, 5.5, 1.75)),
     }
+
+
+def test_a_map_is_the_same_with_separate_accents_and_whole_numbers_written_with_a_point(tmp_path):
+    for name in FILES[1]:
+        data = json.loads((SAMPLES / name).read_text(encoding="utf-8"), parse_int=float)
+        text = unicodedata.normalize("NFD", json.dumps(data, ensure_ascii=False))
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    usual, other = (load_map(it / "map-1.tmj", slow, kinds={"imp": print}) for it in (SAMPLES, tmp_path))
+    assert (other.walls, other.spawns, other.actors) == (usual.walls, usual.spawns, usual.actors)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("\n", "it is empty"), ("// my map\n{}", "it starts with '//'")])
+def test_a_file_that_is_neither_xml_nor_json_is_refused_with_what_it_holds(text, cause, tmp_path):
+    (tmp_path / "map.tmj").write_text(text, encoding="utf-8")
+    with pytest.raises(gas.FileError, match=cause):
+        load_map(tmp_path / "map.tmj")

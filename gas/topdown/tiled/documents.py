@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import unicodedata
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -51,7 +52,7 @@ class Node:
     def text(self, key: str, default: str = "") -> str:
         if not isinstance(value := self.fields.get(key, default), str):
             raise self.error(f"`{key}` must be text, not {brief(value)}")
-        return value
+        return composed(value)
 
     def number(self, key: str, default: float | None = None) -> float:
         if key not in self.fields and default is None:
@@ -113,6 +114,11 @@ class Node:
         return value
 
 
+def composed(text: str) -> str:
+    """Accents joined to their letters, as a game's code has them. Text that has been through macOS may differ."""
+    return unicodedata.normalize("NFC", text)
+
+
 def brief(value: object) -> str:
     """Part of a file, to quote in a message."""
     if isinstance(value, list | dict):
@@ -149,7 +155,8 @@ class Documents:
                 self.spend("elements", text.count("{") + text.count("["), whole)
                 self._roots[key] = Node(_from_json(text, path), path)
             else:
-                raise whole.error(f"this is no {kind} of Tiled's, which is XML or JSON")
+                found = f"it starts with {brief(text.split()[0])}" if text.strip() else "it is empty"
+                raise whole.error(f"this is no {kind} of Tiled's, which is XML or JSON: {found}")
         root = self._roots[key]
         if (found := root.text("type", kind)) != kind:
             raise root.error(f"expected a {kind} of Tiled's, not {brief(found)}")
@@ -157,7 +164,7 @@ class Documents:
 
     def follow(self, node: Node, key: str, kind: str) -> Node:
         """The file that a node names, from the folder of its own."""
-        name = node.text(key)
+        name = node.text(key) and node.fields[key]  # as it is spelled, since a disk tells the two forms apart
         path = Path(os.path.normpath(node.path.parent / name.replace("\\", "/")))
         if not os.path.isfile(path):
             raise node.error(f"there is no {kind} at {name[:200]!r}")

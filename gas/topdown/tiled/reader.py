@@ -12,12 +12,14 @@ from gas._definitions.effect import Effect
 from gas.topdown.layout import FARTHEST, Placed, Spawn, Zone
 from gas.topdown.map import Map, Spawner
 from gas.topdown.solids import Polygon, Solids
-from gas.topdown.tiled.documents import Documents, Node, brief
+from gas.topdown.tiled.documents import Documents, Node, brief, composed
 from gas.topdown.tiled.roles import ACTOR, IGNORE, SPAWN, WALL, ZONE, Role, Roles, ticked
 from gas.topdown.tiled.shapes import FORMS, Box, Shape, corners, joined, placing, shape_of
 from gas.topdown.tiled.tiles import Grid, Tile, Tilesets, grids_of
 from gas.topdown.walls import Point
 
+_INHERITED = ("name", "width", "height", "rotation", "gid")
+"""What an object takes from its template, besides its class, its form and its properties."""
 _GIVE_IT = "give it, or its module, to load_map, or list that module in a scenario's `load`"
 
 
@@ -127,10 +129,8 @@ class Reader:
             role = self._kind_of_actor(node, kind or node.text("name"))
         elif kind and not self._roles.of(kind):
             self._refuse_typo(node, kind, role)
-            if shape.is_point and role not in (
-                SPAWN,
-                IGNORE,
-            ):  # a game draws no point, so it is no decoration
+            # A game draws no point, so it is no decoration.
+            if shape.is_point and role not in (SPAWN, IGNORE):
                 raise node.error(
                     f"unknown kind of actor {brief(kind)}; write a @placeable for it, and {_GIVE_IT}. "
                     "A spawn point has the class 'spawn', and a layer of the class 'ignore' is not read"
@@ -161,14 +161,7 @@ class Reader:
                 self._templates[file] = file.child("object")
             template = self._templates[file]
             self._documents.spend("custom properties", len(template.properties), own)
-            keys = (
-                "name",
-                "width",
-                "height",
-                "rotation",
-                "gid",
-                *(() if own.fields.keys() & FORMS else FORMS),
-            )
+            keys = _INHERITED if own.fields.keys() & FORMS else _INHERITED + FORMS
             fields = {key: template.fields[key] for key in keys if key in template.fields} | own.fields
             label = f"{own.label}, from the template {brief(own.text('template'))}"
             node = Node(fields | {"class": own.kind or template.kind}, own.path, label, own.line)
@@ -226,6 +219,7 @@ class Reader:
     def _effect(self, node: Node, name: object) -> Effect | None:
         if not isinstance(name, str):
             raise node.error(f"the property `effect` is an effect's name, not {brief(name)}")
+        name = composed(name)
         if not name.strip() or name in self._effects:
             return self._effects.get(name)
         alike = [it for key, it in self._effects.items() if key.casefold() == name.strip().casefold()]

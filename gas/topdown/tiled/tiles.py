@@ -70,9 +70,8 @@ class Tile(NamedTuple):
         def draw(point: Point) -> Point:
             x, y = (point[0] - own_width / 2) * across, (point[1] - own_height / 2) * down
             x, y = (y, x) if self.gid & _DIAGONAL else (x, y)
-            return centre_x + (-x if self.gid & _HORIZONTAL else x), centre_y + (
-                -y if self.gid & _VERTICAL else y
-            )
+            x, y = -x if self.gid & _HORIZONTAL else x, -y if self.gid & _VERTICAL else y
+            return centre_x + x, centre_y + y
 
         return draw
 
@@ -150,6 +149,8 @@ def _gids(part: Node, count: int, encoding: str, compression: str) -> Sequence[i
     if not isinstance(cells, list) or len(cells) != count:
         found = f"{len(cells):,}" if isinstance(cells, list) else brief(cells)
         raise part.error(f"its size needs {count:,} tiles, and its data has {found}")
+    if float in map(type, cells):  # a script's JSON may spell 1 as 1.0
+        cells = [int(it) if type(it) is float and it.is_integer() else it for it in cells]
     if not set(map(type, cells)) <= {int, str}:
         wrong = next(it for it in cells if type(it) not in (int, str))
         raise part.error(f"{brief(wrong)} is no tile's number")
