@@ -23,14 +23,14 @@ class InVolume(Context):
     """The name of the volume or the zone."""
 
 
-class Area(Protocol):
-    """A level's volume, or a map's zone."""
+class Named(Protocol):
+    """A level's volume, or a map's zone or area."""
 
     @property
     def name(self) -> str: ...
 
 
-A = TypeVar("A", bound=Area)
+A = TypeVar("A", bound=Named)
 
 
 class MoveEffects(Generic[A]):
@@ -100,7 +100,7 @@ class MoveEffects(Generic[A]):
                 key = self._actor.runtime.key
                 if key is not None and effect.duration == INFINITE and not effect.stacking:
                     key.record(self._actor, self._keep_one, effect, context)
-            elif not inwards and not (effect.stacking and self._held_at_limit(effect)):
+            elif not inwards and not self._is_still_held(effect, volume):
                 for active in own:
                     system.remove(active, 1)
         if system.alive:
@@ -112,6 +112,7 @@ class MoveEffects(Generic[A]):
         for active in [it for it in effects.instances(effect) if it.spec._context == context][1:]:
             effects.drop(active, None)
 
-    def _held_at_limit(self, effect: Effect) -> bool:
-        """Whether the volumes that the pawn is still in account for every stack."""
-        return sum(self._effect_of(it) == effect for it in self.volumes) >= self._system.stacks(effect)
+    def _is_still_held(self, effect: Effect, left: A) -> bool:
+        """Whether the volumes that the pawn is still in account for all of it. Those of one name share one effect."""
+        givers = [it.name for it in self.volumes if self._effect_of(it) == effect]
+        return len(givers) >= self._system.stacks(effect) if effect.stacking else left.name in givers

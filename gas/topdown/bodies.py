@@ -20,6 +20,7 @@ from gas.topdown.walking import STILL, Motion
 from gas.topdown.walls import Point
 
 _NOW = math.inf
+"""As the time at which a body left a cell: it is still there."""
 _CELL_IN_RADII = 8
 _COLUMN = 2.0**20
 """A cell is one number, which is quick to look up: its column times this, and its row."""
@@ -38,14 +39,16 @@ class Body:
         rest: Replicated[Any] | None,
     ) -> None:
         self.id, self.actor, self.target = actor.id, actor, actor
-        self.size, self.epoch = size, pose.epoch
+        self.size = size
         """The slot of its radius."""
+        self.epoch = pose.epoch
         self.motion: Motion | None = None
         self.heading = STILL
         """The step that it last meant to take, if it gives way to others."""
         self.track = Track(time, pose)
         self.cell: float | None = None
         self.old_cells: deque[tuple[int, float]] = deque()
+        """Those that it is still filed under, each after the time at which it left."""
         self.last_rest: object = None
         """On a client, the value of its field that was last taken in."""
         self.listeners: Iterable[Subscription] = ()
@@ -141,8 +144,10 @@ class Bodies(Reporting[Body, Any]):
         """With the time at which each left."""
 
     def add(self, body: Body) -> None:
-        if not self.by_id:  # a game may count in metres or in pixels
-            self.cell_size, self.largest, self._cells = _CELL_IN_RADII * body.radius or 1.0, 0.0, {}
+        if not self.by_id:
+            self.largest = 0.0
+        if body.radius and not self.largest:  # a game may count in metres or in pixels
+            self._resize_cells(_CELL_IN_RADII * body.radius)
         self.by_id[body.id], self.largest = body, max(self.largest, body.radius)
 
     def remove(self, body: Body) -> None:
@@ -208,6 +213,15 @@ class Bodies(Reporting[Body, Any]):
                     met.append((max(0.0, ahead - half), body.id, at))
         met.sort()
         return met
+
+    def _resize_cells(self, size: float) -> None:
+        """Any bodies that there are have no size, so no query of the past could have found them."""
+        self.cell_size, self._cells = size, {}
+        for body in self.by_id.values():
+            if body.cell is not None:
+                (x, y), body.cell = body.position, None
+                body.old_cells.clear()
+                self.file(body, x // size * _COLUMN + y // size)
 
     def _take_out(self, body: Body, cell: float) -> None:
         if self._cells.get(cell, {}).pop(body, None) is not None and not self._cells[cell]:

@@ -24,10 +24,14 @@ _LOOKS_EVERY = 8
 _SLACK = 0.95
 """Two walkers overlap when they are nearer than this share of their radii."""
 _HESITATION = FLICKS // 10
+"""How long a walker waits, rather than step back the way that it came."""
 _GOLDEN_ANGLE = math.pi * (3 - 5**0.5)
+"""Walkers on one spot part in directions this far apart by id, so that no two go the same way."""
 
 
-class Manners:
+class Avoidance:
+    """One walker's way among the others. `avoid` is the `Avoid` of its moves."""
+
     def __init__(self, bodies: Bodies, body: Body) -> None:
         self._bodies, self._body = bodies, body
         self._neighbours: list[Body] = []

@@ -26,7 +26,7 @@ from gas.topdown.layout import THIN, Layout
 from gas.topdown.walls import Point
 
 _COURSE = struct.Struct("<8fH")
-_PATIENCE = 3
+_HIT_TIMEOUT = 3
 """Ticks for which the owner still believes in its own hit, after the server's missile should have made it."""
 
 
@@ -96,13 +96,14 @@ class Flight:
         # On the server
         self._rewind = 0
         self._land: Callable[[Flight, Hit], object] | None = None
-        self._cargo: Any = None
-        """The `Missile` and the spec, for a save."""
+        self._definition_and_spec: Any = None
+        """For a save."""
         # For its owner
         self._key: Key | None = None
-        self._is_held = False
+        self._awaits_server = False
         """It has met somebody here, and is not shown until the server has had its say."""
         self._servers_age: int | None = None
+        """Ticks since the client heard of the server's missile, as `_age` is since it launched its own."""
 
     def __repr__(self) -> str:
         return f"<{self.name} at ({self.position[0]:g}, {self.position[1]:g})>"
@@ -129,7 +130,7 @@ class Flights:
         self._bodies, self._layout, self._seconds, self._timing = bodies, layout, seconds, bodies.timing
 
     def shown(self) -> Iterator[Flight]:
-        return (it for it in self.all if not (it._is_over or it._is_held or _has_fallen(it)))
+        return (it for it in self.all if not (it._is_over or it._awaits_server or _was_refused(it)))
 
     def add(self, flight: Flight, actor: AbilitySystem | None) -> None:
         self.all[flight], flight.actor = None, actor
@@ -170,7 +171,7 @@ class Flights:
                     self._fly(flight)
                 if flight._is_over and flight.actor is not None and flight.actor.alive:
                     runtime.actors.despawn(flight.actor._actor)
-            elif _has_fallen(flight):
+            elif _was_refused(flight):
                 self._remove(flight)
             else:
                 self._fly_copy(flight)
@@ -179,9 +180,9 @@ class Flights:
         if flight._servers_age is not None:
             flight._servers_age += 1
         is_in_view = flight.actor is None or flight.actor.in_view
-        if flight._is_held and (flight._servers_age or 0) > flight._age + _PATIENCE:
-            flight._is_held, flight._is_over = False, not is_in_view
-        if not (flight._is_over or flight._is_held):
+        if flight._awaits_server and (flight._servers_age or 0) > flight._age + _HIT_TIMEOUT:
+            flight._awaits_server, flight._is_over = False, not is_in_view
+        if not (flight._is_over or flight._awaits_server):
             self._fly(flight)
         if flight._is_over and not is_in_view:
             self._remove(flight)
@@ -250,7 +251,7 @@ class Flights:
             self._report("missile.hit", flight, at, target=body.actor.name)
             if stops:
                 flight.position, flight._left, flight._to_wall = at, flight._left - gone, None
-                flight._is_over, flight._is_held = runtime.authority, not runtime.authority
+                flight._is_over, flight._awaits_server = runtime.authority, not runtime.authority
             if flight._land is not None:
                 apart = math.dist(at, centre)
                 normal = (
@@ -276,12 +277,13 @@ class Flights:
         """On the server, and as a prediction for its owner. Its key was for the launch alone."""
         runtime = self._timing.runtime
         for observer in runtime.observers if flight._strikes is not None else ():
-            whose, detail["position"] = (flight.source or flight).name, traced(position)
+            whose, detail = (flight.source or flight).name, {**detail, "position": traced(position)}
             observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail)
 
     def _remove(self, flight: Flight) -> None:
         del self.all[flight]
-        self.by_actor.pop(flight.actor, None)  # type: ignore[arg-type]
+        if flight.actor is not None:
+            self.by_actor.pop(flight.actor, None)
 
     def present(self, actor: AbilitySystem) -> dict[Any, object]:
         flight = self.by_actor.get(actor)
@@ -292,6 +294,6 @@ def traced(position: Point) -> tuple[float, ...]:
     return tuple(round(part, 3) + 0.0 for part in position)
 
 
-def _has_fallen(flight: Flight) -> bool:
+def _was_refused(flight: Flight) -> bool:
     """Whether it is a prediction that the server has answered with no missile."""
     return flight.actor is None and flight._key is not None and flight._key.state != "open"

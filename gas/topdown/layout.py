@@ -21,7 +21,8 @@ FARTHEST = 1e6
 MAX_WALLS = 100_000
 THIN = 1e-6
 """The radius of a line of sight. With none, it could slip between two walls that meet."""
-_ZONE_CELLS = 32
+_CELLS_IN_A_ZONE, _CELLS_IN_ALL = 32, 256
+"""Zones are filed in a grid. At most so many of its cells span one zone, and so many span them all."""
 _SQUEEZE = 1 - 2.5 * SKIN
 """Among solids a circle counts as this much of its size, so that one a tile wide passes a gap of one tile."""
 
@@ -119,10 +120,9 @@ class Layout:
         self.walls = functools.lru_cache(maxsize=32)(lambda radius: Walls(segments, radius * share))
         self.routes = functools.lru_cache(maxsize=32)(lambda radius: Routes(segments, self.walls(radius)))
         boxes = {zone: bounds_of(zone.outline) for zone in zones}
-        self._cell = max((math.dist(*box) for box in boxes.values()), default=1.0) / _ZONE_CELLS
-        self._cell = max(
-            self._cell, math.dist(*bounds_of([it for box in boxes.values() for it in box])) / 256
-        )
+        largest = max((math.dist(*box) for box in boxes.values()), default=1.0)
+        whole = math.dist(*bounds_of([corner for box in boxes.values() for corner in box]))
+        self._cell = max(largest / _CELLS_IN_A_ZONE, whole / _CELLS_IN_ALL)
         self._zones_near: dict[tuple[float, float], list[Zone]] = {}
         for zone, box in boxes.items():
             spans = (

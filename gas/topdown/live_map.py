@@ -17,6 +17,7 @@ from gas._definitions.tag_query import any_of
 from gas._movement.effects import InVolume
 from gas._movement.scheduler import MoveScheduler
 from gas._movement.timing import Timing
+from gas.topdown.areas import Area
 from gas.topdown.bodies import Body
 from gas.topdown.coding import Controls, Pose
 from gas.topdown.flights import InFlight
@@ -29,7 +30,7 @@ from gas.topdown.walker import Walker
 from gas.topdown.walking import Motion
 from gas.topdown.walls import Point, Segment
 
-DEFINITIONS = (Walker, InFlight, InVolume, Missile)
+DEFINITIONS = (Walker, Area, InFlight, InVolume, Missile)
 """What a map adds to a game's catalog. The wire and saves name these classes and their fields."""
 
 
@@ -60,10 +61,12 @@ class LiveMap(MapSpace):
             self._sync_walker(system, walker, body or self._add_walker(system, walker))
         elif body is None and Placement.position in slots:
             self._add_fixture(system)
+        self.areas.sync(system, is_area=Area.radius in slots)
         return None
 
     def leave(self, system: AbilitySystem) -> None:
         self.flights.leave(system)
+        self.areas.sync(system, is_area=False)
         if (body := self.bodies.by_id.get(system.id)) is not None and body.actor is system:
             self.bodies.remove(body)
         if (walker := self._walkers.pop(system, None)) is not None:
@@ -95,7 +98,8 @@ class LiveMap(MapSpace):
                     listen(Walker.rooted_by, lambda _: self.sync(system)),
                 ]
         if self._runtime.authority or system.is_local:
-            mover = WalkerMover(self.bodies, self.scheduler, self.layout, body, self._traits(system, walker))
+            traits = self._traits(system, walker)
+            mover = WalkerMover(self.bodies, self.areas, self.scheduler, self.layout, body, traits)
             self.bodies.movers[system] = walker._mover = mover
             mover.wake()
             if self._runtime.authority:
@@ -125,21 +129,24 @@ class LiveMap(MapSpace):
         runtime.geometry.rooting_tags |= roots
         doing = None if type(walker).doing is Walker.doing else walker.doing
         speed = system._actor.attributes.slot(Walker.speed)
-        return Traits(speed, roots, any_of(*names or Walker.rooted_by.default), doing, Walker._report)
+        return Traits(speed, roots, any_of(*names) if names else None, doing, Walker._report)
 
     def _add_fixture(self, system: AbilitySystem) -> None:
         """An actor with a `Placement` goes where its field says, at once."""
 
+        def position() -> Point:
+            return as_point(system[Placement.position], f"{system.name}'s place on a map", UsageError)
+
         def place(_: object = None) -> None:
-            position = as_point(system[Placement.position], f"{system.name}'s place on a map", UsageError)
             body.jump_cut()
-            body.set_motion(Motion(position))
+            body.set_motion(Motion(position()))
             self.bodies.moving.pop(body, None)
             body.track.add(self.timing.clock.now, body.pose, self.timing.tick, held=True)
 
         attributes, now = system._actor.attributes, self.timing.clock.now
-        start = as_point(system[Placement.position], f"{system.name}'s place on a map", UsageError)
-        body = Body(self.bodies, system, attributes.slot(Placement.radius), now, Pose(start, 0.0, 0), None)
+        body = Body(
+            self.bodies, system, attributes.slot(Placement.radius), now, Pose(position(), 0.0, 0), None
+        )
         self.bodies.add(body)
         place()
         with self._runtime.within(None):
@@ -167,7 +174,7 @@ class LiveMap(MapSpace):
     def steer(self, system: AbilitySystem, changes: Mapping[str, float]) -> Result:
         """`right` is x and `forward` is y. There is no view to turn."""
         walker = Walker.of(system)
-        x, y = (0.0, 0.0) if walker._mover is None else walker._mover.stick
+        x, y = (0.0, 0.0) if walker._mover is None else walker._mover.asked_stick
         return walker._steer(Controls((changes.get("right", x), changes.get("forward", y))))
 
     def obey(self, system: AbilitySystem, steering: int) -> None:
@@ -184,10 +191,11 @@ class LiveMap(MapSpace):
         if self.flights.all:
             self.flights.tick()
         if self._runtime.encode is None:
-            self.bodies.end_tick()  # a server does it later, once its players have moved too
+            self.end_tick()  # a server does it later, once its players have moved too
 
     def end_tick(self) -> None:
         self.bodies.end_tick()
+        self.areas.end_tick()
 
     def poses(self) -> Poses | None:
         return self.bodies.poses()
@@ -257,9 +265,11 @@ class LiveMap(MapSpace):
         """A world's save has replaced the actors and the time. Give each a new body."""
         for body in tuple(self.bodies.by_id.values()):
             self.bodies.remove(body)
-        for table in (self._walkers, self.bodies.movers, self.flights.all, self.flights.by_actor):
+        flights = self.flights
+        for table in (self._walkers, self.bodies.movers, flights.all, flights.by_actor, self.areas.actors):
             table.clear()
         self._is_ticking = True
         self.scheduler.start_over()
         for actor in tuple(self._runtime.actors.values()):
             self.sync(actor.front)
+        self.areas.take_effect_now()

@@ -6,7 +6,7 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import attrs
 
@@ -22,16 +22,13 @@ from gas._core.system import AbilitySystem
 from gas._core.targeting import Whom, is_among, side_of
 from gas._definitions.effect import Effect
 from gas._definitions.tag import Tag, Tags, freeze_tags
+from gas._movement.travel import Place
 from gas._world import World
 from gas.topdown.flights import Course, Flight, InFlight, traced
 from gas.topdown.layout import FARTHEST, as_point
 from gas.topdown.space import MapSpace
 from gas.topdown.walker import Walker
 from gas.topdown.walls import Point
-
-__all__ = ["Flight", "Missile"]
-
-Aim: TypeAlias = Sequence[float] | AbilitySystem | TargetData
 
 _MOST = 1000
 """Of bounces, and of walkers pierced."""
@@ -93,7 +90,7 @@ class Missile(HoldsDefinitions):
     def launch(
         self,
         by: Ability | AbilitySystem,
-        at: Aim,
+        at: Place,
         spec: Spec | None = None,
         *,
         start: Sequence[float] | None = None,
@@ -112,7 +109,7 @@ class Missile(HoldsDefinitions):
         return MapSpace.of(source.world).launch(self, source, level, at, spec, start)
 
     def _launch(
-        self, source: AbilitySystem, level: float, at: Aim, spec: Spec | None, start: Sequence[float] | None
+        self, source: AbilitySystem, level: float, at: Place, spec: Spec | None, start: Sequence[float] | None
     ) -> Result:
         actor, space = source._actor, MapSpace.of(source.world)
         runtime, key = actor.runtime, actor.runtime.key
@@ -159,7 +156,7 @@ class Missile(HoldsDefinitions):
 
     def _arm(self, flight: Flight, spec: Spec | None) -> None:
         flight._pierces, flight._strikes = self.pierces, self._strikes_for(flight)
-        flight._land, flight._cargo = partial(self._land, spec), (self, spec)
+        flight._land, flight._definition_and_spec = partial(self._land, spec), (self, spec)
 
     def _strikes_for(self, flight: Flight) -> Callable[[AbilitySystem], bool]:
         source, target, side = flight.source, flight._target, side_of(flight.source)
@@ -188,7 +185,7 @@ class Missile(HoldsDefinitions):
 
 
 def _aim(
-    space: MapSpace, source: AbilitySystem, origin: Point, at: Aim
+    space: MapSpace, source: AbilitySystem, origin: Point, at: Place
 ) -> tuple[Point, AbilitySystem | None]:
     """The direction, and the actor to home on. An aim at the very start goes the way that the source faces."""
     if isinstance(at, TargetData):

@@ -16,9 +16,10 @@ from gas._movement.paths import BLINK, Path
 from gas._movement.scheduler import MoveScheduler
 from gas._movement.travel import PathMover, Travel
 from gas._prediction.limits import Allowance
+from gas.topdown.areas import Areas, AreaZone
 from gas.topdown.bodies import Bodies, Body
 from gas.topdown.coding import Controls, decode_motion, encode_motion
-from gas.topdown.crowds import Manners
+from gas.topdown.crowds import Avoidance
 from gas.topdown.layout import Layout, Zone
 from gas.topdown.walking import STILL, Motion, Move, advance
 from gas.topdown.walls import Point
@@ -38,7 +39,8 @@ class Traits(NamedTuple):
 
     speed: Slot
     roots: frozenset[str]
-    rooted_if: TagQuery
+    """The keys of `rooted_by`, for a quick first test."""
+    rooted_if: TagQuery | None
     doing: Callable[[], Collection[str]] | None
     report: Replicated[tuple[Any, ...]]
 
@@ -49,20 +51,29 @@ class WalkerMover(PathMover[Motion, Move]):
     pawn: Body
 
     def __init__(
-        self, bodies: Bodies, scheduler: MoveScheduler, layout: Layout, body: Body, traits: Traits
+        self,
+        bodies: Bodies,
+        areas: Areas,
+        scheduler: MoveScheduler,
+        layout: Layout,
+        body: Body,
+        traits: Traits,
     ) -> None:
         actor = body.actor._actor
         super().__init__(bodies.timing, actor)
         self.pawn, self.traits = body, traits
         self.stick = STILL
+        self.asked_stick = STILL
+        """As its player last gave it. `stick` is that rounded and cut to a length of 1, once it has been sent."""
         self.order: Point | tuple[()] | None = None
+        """For the next move, as `Move.order`."""
         self.draw_offset = STILL
         """From the walker to where it is drawn. It decays after a correction."""
-        self.effects = MoveEffects[Zone](actor, lambda zone: zone.effect)
-        self._bodies, self._scheduler, self._layout = bodies, scheduler, layout
+        self.effects = MoveEffects[Zone | AreaZone](actor, lambda zone: zone.effect)
+        self._bodies, self._areas, self._scheduler, self._layout = bodies, areas, scheduler, layout
         self._seconds = bodies.timing.tick / FLICKS
-        self._manners = None if actor.peer is not None or actor.player_id else Manners(bodies, body)
-        self._avoid = None if self._manners is None else self._manners.avoid
+        self._avoidance = None if actor.peer is not None or actor.player_id else Avoidance(bodies, body)
+        self._avoid = None if self._avoidance is None else self._avoidance.avoid
         self._allowance = Allowance(_CHANGES_PER_SECOND, bodies.timing.clock.now, _BURST)
         self._held_back: int | None = None
         self.last_reliable: object = None
@@ -73,7 +84,11 @@ class WalkerMover(PathMover[Motion, Move]):
 
     def steer(self, controls: Controls) -> None:
         """Its player's, or the server's for a monster."""
-        packed, motion = controls.packed(), self.pawn.motion
+        self.asked_stick = controls.stick
+        self._steer(controls.packed())
+
+    def _steer(self, packed: int) -> None:
+        motion = self.pawn.motion
         stick, goal = Controls.unpacked(packed)
         present = (motion and motion.goal) if self.order is None else self.order or None
         self._held_back = None
@@ -94,7 +109,7 @@ class WalkerMover(PathMover[Motion, Move]):
         self.wake()
 
     def release(self) -> None:
-        self._held_back, self.quiet_reports = None, 0
+        self.asked_stick, self._held_back, self.quiet_reports = STILL, None, 0
         self.receive_controls(Controls().packed())
         self.send_controls(Controls().packed())
 
@@ -108,8 +123,8 @@ class WalkerMover(PathMover[Motion, Move]):
         self.pawn.set_motion(motion)
         self._bodies.moving[self.pawn] = 0
         self.forget_paths()
-        if self._manners is not None:
-            self._manners.forget()
+        if self._avoidance is not None:
+            self._avoidance.forget()
         self.announce_placement(turn=False)
         self.wake()
 
@@ -120,7 +135,8 @@ class WalkerMover(PathMover[Motion, Move]):
 
     def next_input(self, time: int) -> Move:
         traits, tags = self.traits, self.actor.tags
-        is_rooted = not traits.roots.isdisjoint(tags.implied) and tags.shared_satisfy(traits.rooted_if)
+        query = None if traits.roots.isdisjoint(tags.implied) else traits.rooted_if
+        is_rooted = query is not None and tags.shared_satisfy(query)
         fields = (
             self.stick,
             traits.speed.value,
@@ -145,20 +161,22 @@ class WalkerMover(PathMover[Motion, Move]):
         if input.path is not None and input.path.kind == BLINK:
             self.pawn.jump_cut()
         self.pawn.set_motion(after)
-        if self._layout.zones or self.traits.doing:
-            zones = self._layout.zones_at(after.position)
+        if self._layout.zones or self.traits.doing or self._areas.history or self.effects.volumes:
+            zones: tuple[Zone | AreaZone, ...] = self._layout.zones_at(after.position)
+            if self._areas.history:
+                zones += self._areas.zones_at(after.position, self.time, self.actor.front)
             self.effects.publish(zones, (self.traits.doing and self.traits.doing()) or ())
         if self.travels:
             self.end_travels(input.path or before.path, after)
         if not self.actor.runtime.authority:
             self._end_predicted_move()
         elif (
-            self._manners is not None
+            self._avoidance is not None
             and after == before
             and self._is_idle(after)
-            and not self._manners.is_waiting
+            and not self._avoidance.is_waiting
         ):
-            self._manners.forget()
+            self._avoidance.forget()
             self._scheduler.remove(self)
 
     def agree(self, predicted: Motion, actual: Motion) -> bool:
@@ -203,4 +221,4 @@ class WalkerMover(PathMover[Motion, Move]):
             (x, y), fade = self.draw_offset, math.exp(-self._seconds / _SMOOTHING)
             self.draw_offset = (x * fade, y * fade) if math.hypot(x, y) > self.pawn.radius / 1000 else STILL
         if self._held_back is not None:
-            self.steer(Controls.unpacked(self._held_back))
+            self._steer(self._held_back)

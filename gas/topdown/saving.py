@@ -66,23 +66,17 @@ def save_map(
     def walker(mover: WalkerMover) -> list[object]:
         assert mover.pawn.motion is not None
         asked = [mover.stick, mover.order, mover.path, mover.stop]
-        zones = [(space.layout.zones.index(it), it.name) for it in mover.effects.volumes]
-        return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, zones, sorted(mover.effects.tags)]
+        zones = [
+            (space.layout.zones.index(it), it.name) for it in mover.effects.volumes if isinstance(it, Zone)
+        ]
+        areas = [(it.id, it.name) for it in space.areas.present() if it in mover.effects.volumes]
+        tags = sorted(mover.effects.tags)
+        return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, zones, tags, *areas]
 
     def flight(it: Flight) -> object:
-        (missile, spec), struck = it._cargo, tuple(actor for actor in it._struck if actor.alive)
-        return encode(
-            (
-                it.actor,
-                missile,
-                tuple(it._course),
-                it.source,
-                it._target,
-                struck,
-                len(it._struck),
-                _spec_out(spec),
-            )
-        )
+        (missile, spec), struck = it._definition_and_spec, tuple(actor for actor in it._struck if actor.alive)
+        launch = (it.actor, missile, tuple(it._course), it.source, it._target)
+        return encode((*launch, struck, len(it._struck), _spec_out(spec)))
 
     # A player's walker never sleeps, though it runs on its player's timeline and not on the world's clock.
     played = [it for it in space.bodies.movers.values() if it.actor.peer is not None]
@@ -92,6 +86,18 @@ def save_map(
         "awake": [it.actor.id for it in (*scheduler.running, *played)],
         "missiles": [flight(it) for it in space.flights.all],
     }
+
+
+class _SavedWalker(NamedTuple):
+    motion: Any
+    """Still encoded, since its route can be planned only once its radius is known."""
+    position: Point
+    asked: tuple[Point, Point | tuple[()] | None, Path | None, Path | None]
+    """Its stick, and the order, path and stop for its next move."""
+    zones: tuple[Zone, ...]
+    tags: frozenset[str]
+    areas: dict[int, str]
+    """The names of those that it is in, by id."""
 
 
 class MapLoad:
@@ -131,25 +137,28 @@ class MapLoad:
         ):
             raise DataError("its map and its actors do not match")
         for actor, state in states.items():
-            if actor.id in self._walkers:
-                state.bases[Walker._first] = place = self._walkers[actor.id][0](None).position
-                _drop_effects_of_other_zones(state, self._walkers[actor.id][2])
-                if place in self._space.layout.solids:
+            if (saved := self._walkers.get(actor.id)) is not None:
+                state.bases[Walker._first] = saved.position
+                _drop_effects_of_other_zones(state, saved.zones, saved.areas.values())
+                if saved.position in self._space.layout.solids:
                     raise DataError(f"{actor.name} is inside a solid of the map, which has changed since")
 
     def build(self) -> None:
         self._start_over()
         layout, movers = self._space.layout, {it.actor.id: it for it in self._space.bodies.movers.values()}
-        for id, (motion, asked, zones, tags) in self._walkers.items():
+        areas = self._space.areas.present()
+        for id, saved in self._walkers.items():
             mover: WalkerMover = movers[id]
-            mover.put(motion(lambda: layout.routes(mover.pawn.radius)))  # noqa: B023 - it is called at once
-            mover.stick, mover.order, mover.path, mover.stop = asked
-            mover.effects.volumes, mover.effects.tags = zones, tags
+            mover.put(mover.decode(saved.motion))
+            mover.stick, mover.order, mover.path, mover.stop = saved.asked
+            mover.asked_stick, mover.effects.tags = mover.stick, saved.tags
+            mover.effects.volumes = (*saved.zones, *(it for it in areas if it.id in saved.areas))
             self._scheduler.remove(mover)
         for id in self._awake:
             movers[id].wake()
         for mover in movers.values():
-            if mover.effects.volumes != layout.zones_at(mover.pawn.position):  # the map has been redrawn
+            # The map may have been redrawn, or an area may have been about to start.
+            if areas or mover.effects.volumes != layout.zones_at(mover.pawn.position):
                 mover.wake()
         for flight in self._flights:
             self._space.flights.add(flight, flight.actor)
@@ -158,15 +167,16 @@ class MapLoad:
         pass
 
     def _read_walker(
-        self, motion: Any, stick: Any, order: Any, path: Any, stop: Any, zones: Any, tags: Any
-    ) -> Any:
-        decode_motion(motion, None)
-        paths = (None if it is None else Path.read(it, 2) for it in (path, stop))
-        asked = (point(stick, 1), order and point(order), *paths)
+        self, motion: Any, stick: Any, order: Any, path: Any, stop: Any, zones: Any, tags: Any, *areas: Any
+    ) -> _SavedWalker:
+        position = decode_motion(motion, None).position
+        path, stop = (None if it is None else Path.read(it, 2) for it in (path, stop))
+        asked = (point(stick, 1), order and point(order), path, stop)
         known, tag = self._space.layout.zones, self._space.timing.runtime.tag
         found = (_zone_of(known, expect(index, int), expect(name, str)) for index, name in zones)
         inside = tuple(dict.fromkeys(filter(None, found)))
-        return (lambda routes: decode_motion(motion, routes)), asked, inside, frozenset(map(tag, tags))
+        names = {expect(id, int): expect(name, str) for id, name in areas}
+        return _SavedWalker(motion, position, asked, inside, frozenset(map(tag, tags)), names)
 
 
 def _zone_of(zones: Sequence[Zone], index: int, name: str) -> Zone | None:
@@ -174,11 +184,11 @@ def _zone_of(zones: Sequence[Zone], index: int, name: str) -> Zone | None:
     return next((it for it in (*zones[index : index + 1], *zones) if it.name == name), None)
 
 
-def _drop_effects_of_other_zones(state: State, zones: Sequence[Zone]) -> None:
+def _drop_effects_of_other_zones(state: State, zones: Sequence[Zone], areas: Container[str]) -> None:
     """A zone that is gone, or has another effect now, could never take its endless effect off again."""
     for serial, record in tuple(state.effects.items()):
         effect, context = record.spec.effect, record.spec._context
-        if isinstance(context, InVolume) and record.end is None:
+        if isinstance(context, InVolume) and record.end is None and context.volume not in areas:
             givers = [it.name for it in zones if it.effect is not None and it.effect.name == effect.name]
             if not (givers if effect.stacking else context.volume in givers):
                 del state.effects[serial]
@@ -225,8 +235,7 @@ def _flight_in(
     source, target = (expect(it, AbilitySystem, NoneType) for it in (source, target))
     flight = Flight(missile.name, exact, source, target)
     flight.actor, flight._struck = expect(actor, AbilitySystem), [expect(it, AbilitySystem) for it in struck]
-    flight._struck += [actor] * (
-        min(count, missile.pierces) - len(struck)
-    )  # those who have despawned still count
+    despawned = min(count, missile.pierces) - len(struck)
+    flight._struck += [actor] * despawned  # they still count against `pierces`, so its own actor stands in
     missile._arm(flight, _spec_in(spec, actor))
     return flight

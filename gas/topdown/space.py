@@ -19,6 +19,7 @@ from gas._core.system import AbilitySystem
 from gas._definitions.visibility import SightRule
 from gas._movement.timing import Timing
 from gas._world import World
+from gas.topdown.areas import Areas
 from gas.topdown.bodies import Bodies, Body
 from gas.topdown.flights import Flights
 from gas.topdown.layout import THIN, Layout, as_point
@@ -36,6 +37,7 @@ class MapSpace:
     def __init__(self, layout: Layout, timing: Timing) -> None:
         self.layout, self.timing, self._runtime = layout, timing, timing.runtime
         self.reporting = self.bodies = Bodies(timing)
+        self.areas = Areas(self.bodies)
         self.flights = Flights(self.bodies, layout, timing.tick / FLICKS)
         self._viewer: AbilitySystem | None = None
         self._time: int | None = None

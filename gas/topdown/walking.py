@@ -15,6 +15,8 @@ DRIFT_SECONDS = 0.15
 """In this time an exit velocity falls to 1/e."""
 TRIES_PER_TICK = 100
 """A search for a route delays the next by a tick for so many tries, so that no client can keep a server searching."""
+_REPLAN_TICKS = 6
+"""How long a walker that has been put off its route waits before it plans another."""
 
 Avoid: TypeAlias = Callable[[Point, Point, "Journey | None"], Point]
 """From where a walker is, where it means to be and its journey, to where the others let it be."""
@@ -69,7 +71,10 @@ def advance(motion: Motion, move: Move, layout: Layout, seconds: float, avoid: A
     walls = layout.walls(radius)
     wait = wait and wait - 1
     if order is not None:
-        journey, wanted = journey if order else None, order or None
+        journey, wanted = (
+            journey if order else None,
+            order or None,
+        )  # the old route serves until the new is planned
     if path or new_path:
         path, elapsed = next_path(path, elapsed, new_path, stop)
         wanted, journey = wanted or (journey.goal if journey else None), None  # it will need a new route
@@ -95,8 +100,7 @@ def advance(motion: Motion, move: Move, layout: Layout, seconds: float, avoid: A
     if end != start:
         reached = walls.slide(start, end)
         if journey and reached is not end and math.dist(start, reached) < math.dist(start, end) / 4:
-            # It has been put off its route.
-            wanted, wait = wanted or journey.goal, max(wait, 6)
+            wanted, wait = wanted or journey.goal, max(wait, _REPLAN_TICKS)
             journey = None
         end = reached
     x, y = motion.position
@@ -104,14 +108,13 @@ def advance(motion: Motion, move: Move, layout: Layout, seconds: float, avoid: A
         facing = (meant[0] - start[0], meant[1] - start[1])
         if meant is journey.route[-1] and math.dist(end, meant) < radius / 100:
             journey = None
-    elif journey and reach:
+    elif journey and reach:  # the stick has taken over, or there is no way left to go
         journey = None
     if not (-FARTHEST <= end[0] <= FARTHEST and -FARTHEST <= end[1] <= FARTHEST):
         end = (x, y)
     velocity = STILL if end == (x, y) else ((end[0] - x) / seconds, (end[1] - y) / seconds)
-    return tuple.__new__(
-        Motion, (end, velocity, facing, drift, journey, wanted, wait, None, 0.0)
-    )  # twice as quick
+    fields = (end, velocity, facing, drift, journey, wanted, wait, None, 0.0)
+    return tuple.__new__(Motion, fields)  # twice as quick as calling the class
 
 
 def _along_route(here: Point, journey: Journey, reach: float, walls: Walls) -> tuple[Point, Point, Journey]:

@@ -486,3 +486,12 @@ def test_a_walker_goes_to_where_an_actor_is():
     walker.go_to(world.spawn("flag", [gas.Placement(position=(9, 0), radius=0)]))
     world.advance(3)
     assert walker.position == pytest.approx((9, 0))
+
+
+def test_steering_one_axis_keeps_the_other_at_full_speed():
+    world = gas.World(space=Map())
+    ann = world.spawn("ann", [Walker((0, 0))])
+    for change in ({"right": 1}, {"forward": 1}, {"forward": 0}):
+        ann.steer(**change)
+        world.advance(0.1)
+    assert Walker.of(ann).velocity == pytest.approx((5, 0))

@@ -15,7 +15,7 @@ from pygame import Surface
 from gas._base.errors import FileError, UsageError, finite
 from gas._core.cues.handlers import CueHandlers
 from gas._core.system import AbilitySystem
-from gas._definitions.visibility import Team
+from gas._core.targeting import side_of
 from gas.net.playing import PlaySession
 from gas.topdown.map import Map
 from gas.topdown.view.animations import Animations
@@ -185,14 +185,10 @@ def _closes(event: pygame.Event) -> bool:
 
 def _eyes(me: AbilitySystem) -> list[Point]:
     """Where the player's team is. With no team, that is the player's own actors."""
-    side, places = _side_of(me), []
+    side, places = side_of(me), []
     for actor in me.world.actors:
-        if _side_of(actor) == side if side else actor.is_local:
+        if side_of(actor) == side if side else actor.is_local:
             walker = actor.attributes(Walker)
             place = me.world.space.position(actor) if walker is None else walker.drawn
             places += [] if place is None else [(place[0], place[1])]
     return places
-
-
-def _side_of(actor: AbilitySystem) -> str:
-    return actor[Team.side] if actor.has_attributes(Team) else ""
