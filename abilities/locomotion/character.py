@@ -39,49 +39,58 @@ class Character(Avatar):
 
     def intent(self, pawn: Pawn) -> Intent:
         """Return the next move's speed and stance, from the owner's tags, its `move_speed` and the `movement` file."""
-        owner, movement, has = self.owner, self.movement, self.owner.has_tag
-        speeds, angle = movement.speeds, self._off_forward(pawn)
-        if pawn.flying or has(Wish.NOCLIP):
-            speed = speeds.noclip
+        owner, movement = self.owner, self.movement
+        has, angle = owner.has_tag, self._off_forward(pawn)
+        flies = has(Wish.NOCLIP)
+        if flies or pawn.flying:
+            speed = movement.speeds.noclip
         else:
-            stance = self._stance_of(pawn)
-            speed = getattr(speeds, stance or self._gait(angle)) * movement.directions.at(angle)
-        upright = movement.crouched if has(Wish.CROUCH) else movement.standing
-        return Intent(
-            speed=speed * owner[Mobility.move_speed] / Mobility.move_speed.default,
-            stance=movement.prone if has(Wish.PRONE) else upright,
-            faces_view=self._faces_view(),
-            flying=has(Wish.NOCLIP),
-            frozen=has(Tags.DEAD),
+            gait = self._stance_of(pawn) or self._gait(pawn)
+            speed = getattr(movement.speeds, gait) * movement.directions.at(angle)
+        speed = speed * owner[Mobility.move_speed] / Mobility.move_speed.default
+        stance = (
+            movement.prone
+            if has(Wish.PRONE)
+            else movement.crouched
+            if has(Wish.CROUCH)
+            else movement.standing
         )
+        return Intent(speed, stance, self._faces_view(), flies, has(Tags.DEAD))
 
     def doing(self, pawn: Pawn) -> frozenset[str]:
         if self.owner.has_tag(Tags.DEAD):
             return frozenset()
-        stance, path, free = self._stance_of(pawn), pawn.path, not (pawn.path or pawn.flying)
-        striding = free and pawn.accelerating and not stance
-        held = {
-            Tags.MOVING: pawn.accelerating or any(pawn.velocity) or path,
-            Tags.FALLING: free and not pawn.grounded,
-            Tags.CROUCHED: stance == "crouched",
-            Tags.PRONE: stance == "prone",
-            Tags.SPRINTING: striding and self._gait(self._off_forward(pawn)) == "sprint",
-            Tags.VAULTING: path == VAULT,
-            Tags.CLIMBING: path == CLIMB,
-        }
-        return frozenset([tag for tag, holds in held.items() if holds])
+        stance, path, accelerating = self._stance_of(pawn), pawn.path, pawn.accelerating
+        tags: list[str] = [Tags.MOVING] if accelerating or any(pawn.velocity) or path else []
+        if stance:
+            tags.append(Tags.PRONE if stance == "prone" else Tags.CROUCHED)
+        if path in (VAULT, CLIMB):
+            tags.append(Tags.VAULTING if path == VAULT else Tags.CLIMBING)
+        elif not (path or pawn.flying):
+            if not pawn.grounded:
+                tags.append(Tags.FALLING)
+            if accelerating and not stance and self._sprints(pawn):
+                tags.append(Tags.SPRINTING)
+        return frozenset(tags)
 
     def tag_rules(self, ability: type[gas.Ability]) -> Mapping[str, Rule]:
         return exceptions(self.movement.while_sprinting, self.movement.while_climbing, ability)
 
-    def _gait(self, angle: float) -> Gait:
-        owner, gaits = self.owner, self.movement.gaits
-        if owner.has_tag(Wish.WALK):
-            return "walk"
-        if owner.has_tag(Wish.SPRINT) and angle <= gaits.sprint_cone and owner[Mobility.stamina] > 0:
-            if not any(map(owner.is_active, self.movement.while_sprinting._ended_by)):
-                return "sprint"
-        return "fast_walk" if owner.has_tag(Wish.FAST_WALK) else gaits.usual
+    def _gait(self, pawn: Pawn) -> Gait:
+        if self._sprints(pawn):
+            return "sprint"
+        has = self.owner.has_tag
+        return "walk" if has(Wish.WALK) else "fast_walk" if has(Wish.FAST_WALK) else self.movement.gaits.usual
+
+    def _sprints(self, pawn: Pawn) -> bool:
+        owner, movement = self.owner, self.movement
+        return (
+            owner.has_tag(Wish.SPRINT)
+            and not owner.has_tag(Wish.WALK)
+            and self._off_forward(pawn) <= movement.gaits.sprint_cone
+            and owner[Mobility.stamina] > 0
+            and not any(map(owner.is_active, movement.while_sprinting._ended_by))
+        )
 
     def _stance_of(self, pawn: Pawn) -> str | None:
         """The stance that the capsule has, which is not the one wished for while there is no room to rise."""

@@ -88,6 +88,8 @@ class Codec:
         self.actor_in = actors
         """An actor that is gone, or was never here, reads as None."""
         self._hints: dict[type, dict[str, Any]] = {}
+        self._fields: dict[type, tuple[str, list[str]]] = {}
+        """For each attrs class that has been encoded, its name and those of its fields."""
 
     def name_out(self, name: str) -> object:
         return name
@@ -116,8 +118,12 @@ class Codec:
         kind = type(value)
         if depth > MAX_NESTING:
             raise UsageError(f"a value nested more than {MAX_NESTING} deep cannot be sent or saved")
-        if value is None or kind in (bool, bytes):
+        if value is None or kind is bool or kind is bytes or (kind is str and value.isascii()):
             return value
+        if kind in self._fields:
+            return self._encode_object(value, depth)
+        if isinstance(value, AbilitySystem):
+            return self.reference(value)
         if isinstance(value, Enum):
             return [_ENUM, self.name_out(self.catalog._admit(kind)), self.encode(value.value, depth + 1)]
         if isinstance(value, Tag):
@@ -130,8 +136,6 @@ class Codec:
             if not (-(2**63) <= value < 2**64 if isinstance(value, int) else math.isfinite(value)):
                 raise UsageError(f"{value} cannot be sent or saved: a number must be finite, and fit 64 bits")
             return int(value) if isinstance(value, int) else float(value)
-        if isinstance(value, AbilitySystem):
-            return self.reference(value)
         if kind is SeenWith:
             reference = self.reference(value.actor)
             reference.append(value.data)
@@ -148,20 +152,20 @@ class Codec:
             value = value._original if isinstance(value, Member) else value
             return [_DEFINITION, _KINDS.index(identify(value)[0]), self.name_out(self.catalog._admit(value))]
         if attrs.has(kind):
-            fields = [field for field in attrs.fields(kind) if field.init]
-            name = self.name_out(self.catalog._admit(kind))
-            parts = [self.encode(getattr(value, field.name), depth + 1) for field in fields]
-            if (
-                self.shortens_contexts
-                and isinstance(value, Context)
-                and parts[: len(_NO_CONTEXT)] == _NO_CONTEXT
-            ):
-                return [_CONTEXT, name, *parts[len(_NO_CONTEXT) :]]
-            return [_OBJECT, name, *parts]
+            self._fields[kind] = self.catalog._admit(kind), [it.name for it in attrs.fields(kind) if it.init]
+            return self._encode_object(value, depth)
         raise UsageError(
             f"a {kind.__name__} cannot be sent or saved; use numbers, strings, tuples, enums, actors "
             "and attrs classes"
         )
+
+    def _encode_object(self, value: object, depth: int) -> list[object]:
+        name, fields = self._fields[type(value)]
+        number, encode, depth = self.name_out(name), self.encode, depth + 1
+        parts = [None if (it := getattr(value, field)) is None else encode(it, depth) for field in fields]
+        if self.shortens_contexts and isinstance(value, Context) and parts[: len(_NO_CONTEXT)] == _NO_CONTEXT:
+            return [_CONTEXT, number, *parts[len(_NO_CONTEXT) :]]
+        return [_OBJECT, number, *parts]
 
     def decode(self, data: object) -> Any:
         try:

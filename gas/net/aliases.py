@@ -1,7 +1,8 @@
 """Short numbers for actors and names, under rules of visibility.
 
 Numbers that all clients shared would count what each was not told of. So every connection has its own, which count
-only what it has been sent. An item is still packed once, with a *blank* for each number, and is filled in for each.
+only what it has been sent. An item is still packed once, as a template with a *blank* for each number. A connection
+fills in all the blanks of a message at once.
 
 Poses go by datagram, and can overtake the state message that gives a number to another actor. So a number rests before
 it is used again, and a client ignores the poses of a datagram that is that far from its latest state.
@@ -9,15 +10,12 @@ it is used again, and a client ignores the poses of a datagram that is that far 
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import re
 import secrets
 from collections import deque
-from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
-from operator import itemgetter
 
 from gas._base.clock import FLICKS
 from gas._state.codec import pack
@@ -26,12 +24,19 @@ REST = 5 * FLICKS
 
 _MARK = secrets.token_hex(12).encode()
 """It is never sent, so no player can put it in a value."""
-_BLANK = re.compile(rb"\xc4\x20(" + _MARK + rb".{8})", re.DOTALL)
+_BLANK = re.compile(rb"\xc4\x28" + _MARK + rb"(.{16})")
 
 
 def blank(key: int) -> bytes:
     """What is packed in place of a number. The key is an actor's id, or `key_of` a name."""
-    return _MARK + key.to_bytes(8)
+    return _MARK + b"%016x" % key
+
+
+def template_of(data: bytes) -> bytes:
+    """Packed data, with its blanks as the named fields of a format string."""
+    pieces = _BLANK.split(data.replace(b"%", b"%%"))
+    pieces[1::2] = [b"%%(%b)b" % key for key in pieces[1::2]]
+    return b"".join(pieces)
 
 
 def key_of(name: str) -> int:
@@ -42,19 +47,19 @@ class Aliases:
     """One connection's, on the server."""
 
     def __init__(self) -> None:
-        self.packed: dict[bytes, bytes] = {}
+        self._packed: dict[bytes, bytes] = {}
         """For each blank, its number."""
         self._names, self._unused = count(), count(1)  # 0 is nobody
         self._actors: dict[int, int] = {}
+        self._leaving: list[int] = []
         self._resting: deque[tuple[int, int]] = deque()
         self._free: list[int] = []
 
-    def fill(self, data: bytes) -> bytes:
-        template, numbers = template_of(data)
-        return template % numbers(self.packed)
+    def fill(self, template: bytes) -> bytes:
+        return template % self._packed
 
     def add_name(self, key: int) -> int:
-        self.packed[blank(key)] = pack(number := next(self._names))
+        self._packed[b"%016x" % key] = pack(number := next(self._names))
         return number
 
     def add_actor(self, id: int, now: int) -> None:
@@ -62,15 +67,13 @@ class Aliases:
             heappush(self._free, self._resting.popleft()[1])
         if id not in self._actors:
             self._actors[id] = number = heappop(self._free) if self._free else next(self._unused)
-            self.packed[blank(id)] = pack(number)
+            self._packed[b"%016x" % id] = pack(number)
 
     def remove_actor(self, id: int, now: int) -> None:
+        """Its blank can still be filled until `end_message`."""
         self._resting.append((now, self._actors.pop(id)))
-        del self.packed[blank(id)]
+        self._leaving.append(id)
 
-
-@functools.lru_cache(maxsize=256)
-def template_of(data: bytes) -> tuple[bytes, Callable[[dict[bytes, bytes]], object]]:
-    pieces = _BLANK.split(data)
-    template = b"%b".join([piece.replace(b"%", b"%%") for piece in pieces[::2]])
-    return template, itemgetter(*pieces[1::2]) if pieces[1:] else lambda _: ()
+    def end_message(self) -> None:
+        while self._leaving:
+            del self._packed[b"%016x" % self._leaving.pop()]

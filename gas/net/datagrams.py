@@ -6,7 +6,7 @@ things take turns at the front.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from gas._state.codec import pack
 from gas.net import wire
@@ -18,15 +18,22 @@ _ROOM = wire.DATAGRAM_BYTES - 12
 """The rest is for the kind of message, the tick and the lengths of two lists."""
 
 
-def packed_pose(actor: int, pose: bytes) -> bytes:
+def packed_pose(actor: int | bytes, pose: bytes) -> bytes:
     """Two values of a datagram's array. They are packed once, for all who see the actor."""
     return pack((actor, pose))[1:]
 
 
-def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], turn: int) -> Iterator[bytes]:
+def into_datagrams(
+    tick: int,
+    motions: Sequence[object],
+    poses: list[bytes],
+    turn: int,
+    join: Callable[[list[bytes]], bytes] = b"".join,
+) -> Iterator[bytes]:
     """Each is [kind, tick, the player's own motions, then an actor's id and a pose for each thing].
 
-    `turn` counts reports. A motion that is bigger than a datagram gets a message to itself.
+    `turn` counts reports, and `join` turns poses into the bytes that are sent.
+    A motion that is bigger than a datagram gets a message to itself.
     """
     own: list[object] = []
     used = 0
@@ -37,7 +44,7 @@ def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], tur
             own, used = [], 0
         own.append(motion)
         used += size
-    whole = b"".join(poses)
+    whole = join(poses)
     if used + len(whole) <= _ROOM:
         yield from [wire.opening((wire.POSES, tick, own), 2 * len(poses)) + whole] if own or poses else ()
         return
@@ -46,7 +53,7 @@ def into_datagrams(tick: int, motions: Sequence[object], poses: list[bytes], tur
     start, usual = 0, len(whole) / max(1, len(poses))
     while own or start < len(poses):
         count = min(len(poses) - start, max(0, int((_ROOM - used) / usual))) if poses else 0
-        while len(body := b"".join(poses[start : start + count])) > _ROOM - used and count:
+        while len(body := join(poses[start : start + count])) > _ROOM - used and count:
             count -= 1
         yield wire.opening((wire.POSES, tick, own), 2 * count) + body
         own, used, start = [], 0, start + count

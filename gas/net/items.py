@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 from gas._core.actor import Actor
@@ -16,15 +16,18 @@ from gas._prediction.server.timeline import Timeline
 from gas._state.codec import NOBODY, pack
 from gas._state.coding import Present, StateCoder
 from gas.net import wire
+from gas.net.aliases import template_of
 
 
 class Item(NamedTuple):
     data: bytes
+    """Packed. Under rules of visibility it is a template, which each connection fills in."""
     names: set[int]
     """The numbers of the names that it uses."""
     mentions: list[tuple[Actor, list[Any]]]
     """Each actor that it refers to, and the reference, which is somewhere in `fields`."""
     fields: tuple[object, ...]
+    pack: Callable[[object], bytes]
 
     def for_one_who_knows(self, known: Container[Actor]) -> bytes:
         """With nobody in place of every other actor, and without what is sent only with one of those."""
@@ -36,7 +39,7 @@ class Item(NamedTuple):
         hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
         for reference, _ in hidden:
             reference[1:] = [NOBODY]
-        data = pack(self.fields)
+        data = self.pack(self.fields)
         for reference, whole in hidden:
             reference[1:] = whole
         return data
@@ -46,11 +49,12 @@ class ItemWriter:
     def __init__(self, runtime: Runtime, catalog: Catalog, tick: int, has_rules: bool) -> None:
         self.codec = wire.NameWriter(catalog, runtime.actors.front, has_rules)
         self._runtime, self._tick, self._has_rules = runtime, tick, has_rules
+        self._pack = (lambda fields: template_of(pack(fields))) if has_rules else pack
 
     def item(self, *fields: object) -> Item:
         """Pack fields, with the names and the actors that the codec has met since the last item."""
         codec = self.codec
-        item = Item(pack(fields), codec.used, codec.mentions, fields)
+        item = Item(self._pack(fields), codec.used, codec.mentions, fields, self._pack)
         codec.used, codec.mentions = set(), []
         return item
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
@@ -10,7 +10,7 @@ from gas._core.snapshot import Audience, State
 from gas._core.system import AbilitySystem
 from gas._definitions.visibility import View
 from gas._prediction.server.timeline import Timeline
-from gas.net.aliases import Aliases, template_of
+from gas.net.aliases import Aliases
 from gas.net.items import Item
 from gas.net.secrets import Censor
 
@@ -27,6 +27,8 @@ def audience_of(replication: str, view: View) -> Audience:
 
 class Viewer:
     """One connection's share."""
+
+    __slots__ = ("_names", "aliases", "is_joining", "known", "new_names", "parts", "peer", "poses", "unsent")
 
     def __init__(self, peer: Timeline, is_joining: bool, aliases: Aliases | None) -> None:
         self.peer, self.aliases = peer, aliases
@@ -47,8 +49,19 @@ class Viewer:
             for name in sorted(item.names - self._names):
                 self.new_names.append((name if self.aliases is None else self.aliases.add_name(name), name))
             self._names |= item.names
-        data = item.for_one_who_knows(self.known) if item.mentions else item.data
-        self.parts.append(data if self.aliases is None else self.aliases.fill(data))
+        self.parts.append(item.for_one_who_knows(self.known) if item.mentions else item.data)
+
+    def join(self, parts: Iterable[bytes]) -> bytes:
+        """Items or poses as they are sent, with this connection's numbers in them."""
+        data = b"".join(parts)
+        return data if self.aliases is None else self.aliases.fill(data)
+
+    def take_parts(self) -> bytes:
+        data = self.join(self.parts)
+        self.parts.clear()
+        if self.aliases is not None:
+            self.aliases.end_message()
+        return data
 
     def find(self, actor: Actor | None) -> AbilitySystem | None:
         """What a command means by an actor. To its player, one that it was not told of does not exist."""
@@ -77,18 +90,18 @@ class Replica:
         viewer.known[self.actor], self.viewers[viewer], self._names = self, None, frozenset()
 
     def tell_all(self, item: Item) -> None:
-        if item.mentions or not item.names <= self._names:
-            self._names |= item.names
-            for viewer in self.viewers:
-                viewer.add(item)
-        elif self.censor is not None:  # there are rules
-            template, numbers = template_of(item.data)
-            for viewer in self.viewers:
-                viewer.parts.append(template % numbers(viewer.aliases.packed))  # type: ignore[union-attr]
-        else:
+        """It is as `Viewer.add` for each, and quicker where they all know what the item names."""
+        viewers, is_plain = self.viewers, item.names <= self._names
+        for actor, _ in item.mentions:
+            is_plain = is_plain and not [it for it in viewers if actor not in it.known]
+        if is_plain:
             data = item.data
-            for viewer in self.viewers:
+            for viewer in viewers:
                 viewer.parts.append(data)
+        else:
+            self._names |= item.names
+            for viewer in viewers:
+                viewer.add(item)
 
     def compare(self, changed: Collection[EffectInstance] | None) -> tuple[State, State]:
         """The state as it was told and as it is. Given the effects that changed, both leave out the others."""

@@ -27,9 +27,8 @@ from gas._definitions.attributes import Attribute
 from gas._definitions.visibility import View, Visibility
 from gas._prediction import messages
 from gas._prediction.server.timeline import Timeline
-from gas._state.codec import pack
 from gas.net import wire
-from gas.net.aliases import Aliases, blank
+from gas.net.aliases import Aliases, blank, template_of
 from gas.net.datagrams import packed_pose
 from gas.net.items import Item, ItemWriter
 from gas.net.replica import NOTHING, Replica, Viewer, audience_of
@@ -202,13 +201,14 @@ class Replicator:
             return self._give_all_poses(poses)
         for actor, owner, pose in poses.others:
             skipped = None if owner is None else self.viewers.get(owner)
-            # Under rules, each viewer's own number for the actor goes in front.
-            key, data = (
-                (blank(actor.id), pack(pose)) if self._has_rules else (b"", packed_pose(actor.id, pose))
+            data = (
+                template_of(packed_pose(blank(actor.id), pose))
+                if self._has_rules
+                else packed_pose(actor.id, pose)
             )
             for replica in self._replicas.get(actor, EMPTY).values():
                 for viewer in replica.viewers:
-                    viewer.poses.append(data if viewer.aliases is None else viewer.aliases.packed[key] + data)
+                    viewer.poses.append(data)
                 if skipped is not None and skipped in replica.viewers:
                     skipped.poses.pop()
         return None
@@ -324,7 +324,7 @@ class Replicator:
         in_order = sorted(views, key=self._sight.age) if len(views) > 1 else views
         wholes = [self._whole(self._subscribe(viewer, it, views[it])) for it in in_order]
         for spawn, state in wholes:
-            spawns.append(spawn.data if viewer.aliases is None else viewer.aliases.fill(spawn.data))
+            spawns.append(spawn.data)
             if state is not None:
                 viewer.add(state)
         viewer.parts[:0] = spawns

@@ -221,7 +221,9 @@ class Server:
         for timeline, session in self._roster.viewers.items():
             viewer = self._replicator.viewers[timeline]
             seen, viewer.poses = viewer.poses, []
-            for datagram in into_datagrams(self.ticks, poses.moves.get(timeline, ()), seen, turn):
+            for datagram in into_datagrams(
+                self.ticks, poses.moves.get(timeline, ()), seen, turn, viewer.join
+            ):
                 session.send_poses(datagram)
 
     def _shed_backlogs(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from gas._base.clock import report_ticks
@@ -16,6 +16,8 @@ from gas.net.replication import Replicator
 
 Verify: TypeAlias = Callable[[str, bytes], bytes | None]
 """From a name and the proof in a hello to the key that it proves, or None if it proves none."""
+
+_NO_ITEMS: Sequence[bytes] = ()
 
 
 class Session:
@@ -49,9 +51,9 @@ class Session:
         That steering has run is hardly news, so it waits for something else, or for a tick that has poses.
         """
         timeline, parts = viewer.peer, viewer.parts
-        clock, busy = timeline.clock, timeline.busy
+        clock, busy, opening = timeline.clock, timeline.busy, _NO_ITEMS
         if timeline.verdicts or viewer.new_names or clock.skipped != self._skipped:
-            parts[:0] = self._opening_items(viewer, replicator, tick)
+            opening = self._opening_items(viewer, replicator, tick)
         elif timeline.ran != self._ran:
             if (
                 parts
@@ -59,12 +61,12 @@ class Session:
                 or timeline.awaited > self._ran
                 or not ticks % report_ticks(tick)
             ):
-                parts[:0] = self._opening_items(viewer, replicator, tick)
-        if parts or busy is not self._busy or self._must_vouch_for_poses(viewer, ticks, tick):
+                opening = self._opening_items(viewer, replicator, tick)
+        if opening or parts or busy is not self._busy or self._must_vouch_for_poses(viewer, ticks, tick):
             head = (wire.BUSY_STATE if busy else wire.STATE, ticks - self._ticks, ticks - clock.now // tick)
             self._ticks, self._busy = ticks, busy
-            self.link.send(wire.pack_state(head, parts), True)
-            parts.clear()
+            start = wire.state_opening(head, len(opening) + len(parts))
+            self.link.send(b"".join((start, *opening, viewer.take_parts())), True)
 
     def _must_vouch_for_poses(self, viewer: Viewer, ticks: int, tick: int) -> bool:
         """A client trusts its numbers for actors only so long after a state message."""

@@ -13,7 +13,7 @@ from gas._core.actors import Actors
 from gas._core.catalog import Catalog
 from gas._core.cues.cue import Phase
 from gas._core.system import AbilitySystem
-from gas._prediction.messages import Command
+from gas._prediction.messages import Command, Steer
 from gas._state.codec import Codec, expect, pack
 from gas.net import aliases
 
@@ -44,6 +44,7 @@ MAX_TEXT = 256
 _COMMANDS: tuple[Any, ...] = typing.get_args(Command)
 _CODES = {kind: code for code, kind in enumerate(_COMMANDS)}
 _FIELDS = [tuple(typing.get_type_hints(kind).values()) for kind in _COMMANDS]
+_STEER_TYPES = (int, int, *_FIELDS[_CODES[Steer]])
 
 
 class Resume(NamedTuple):
@@ -73,11 +74,6 @@ def pack_list(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
     return opening(head, len(parts)) + b"".join(parts)
 
 
-def pack_state(head: tuple[int, ...], parts: Sequence[bytes]) -> bytes:
-    """Likewise, for state messages, most of which open alike."""
-    return _usual_opening(head, len(parts)) + b"".join(parts)
-
-
 def opening(head: tuple[object, ...], more: int) -> bytes:
     """The bytes of an array up to the end of `head`, after which it has so many `more` values."""
     total, values = len(head) + more, pack(head)[1:]
@@ -86,7 +82,8 @@ def opening(head: tuple[object, ...], more: int) -> bytes:
     return (b"\xdc" + total.to_bytes(2) if total < 2**16 else b"\xdd" + total.to_bytes(4)) + values
 
 
-_usual_opening = functools.lru_cache(maxsize=256)(opening)
+state_opening = functools.lru_cache(maxsize=256)(opening)
+"""Most state messages open alike."""
 
 
 def pack_command(time: int, command: Command) -> bytes:
@@ -101,6 +98,8 @@ def pack_command(time: int, command: Command) -> bytes:
 
 
 def read_command(data: Any) -> tuple[int, Command]:
+    if type(data) is tuple and tuple(map(type, data)) == _STEER_TYPES and data[1] == _CODES[Steer]:
+        return data[0], Steer(*data[2:])  # most commands are of this kind
     time, code, *fields = expect(data, tuple)
     known = 0 <= expect(code, int) < len(_COMMANDS)
     if not known or not 0 <= len(_FIELDS[code]) - len(fields) <= len(_COMMANDS[code]._field_defaults):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from gas._base.errors import UsageError
 from gas.scene.shapes import Ball, Box, Capsule, Round, Shape
-from gas.scene.solids import Solid, Touch, face_along, gap_between, is_clear_of
+from gas.scene.solids import Solid, Touch, apart, face_along, gap_between, is_clear_of
 from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, scale, step
 
 try:
@@ -112,6 +112,9 @@ def sweep(solid: Solid, shape: Round, start: Vec3, heading: Vec3, reach: float) 
 
 def way_out(solid: Solid, of: Solid) -> Vec3 | None:
     """The shortest move that takes one solid out of another, if they overlap."""
+    if (exact := apart(solid, of)) is not None:
+        normal, gap = exact
+        return scale(normal, -gap) if gap < -0.01 else None
     shape = solid.shape if isinstance(solid.shape, Ball | Capsule) and solid.rotation == UNROTATED else None
     if shape is not None and is_clear_of(of, shape, solid.position):
         return None

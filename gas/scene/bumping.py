@@ -20,6 +20,8 @@ from gas.scene.vectors import Vec3, step
 
 _SLACK = 10.0
 _SAME_SPOT = 1.0
+_PADDING = 35.0
+"""About how far a sprinter goes between the first and the last move of a report."""
 _FASTEST = 1500.0
 """In cm/s. A pawn that comes faster may be missed."""
 
@@ -32,20 +34,16 @@ def obstacles(entities: Entities, bounds: Bounds, pawn: Entity | None, feet: Vec
         near = (it for it in entities.grid.within(bounds, timing.clock.now) if it is not pawn)
         solids = (it.obstacle(move.time, None) for it in near if it.is_over(bounds))
         return [it for it in solids if it is not None and overlap(bounds, it.bounds)]
-    (west, south, _), (east, north, _) = bounds
-    far = _FASTEST * lead
-    wider = (west - far, south - far, 0.0), (east + far, north + far, 0.0)
+    assert pawn is not None
     found: list[Solid] = []
-    for other in entities.grid.within(wider, shown - timing.interval):
-        if other is pawn:
-            continue
+    for other in _neighbours(entities, bounds, pawn, shown, lead):
         if other.journey is not None or other.target._actor.peer is player:
             solid = other.obstacle(move.time, None)
         elif not other.may_block(bounds, shown, lead):
             continue
         else:
             solid = other.obstacle(move.time, shown)
-            if solid is not None and other.build.pawn and pawn is not None and pawn.build.shape is not None:
+            if solid is not None and other.build.pawn and pawn.build.shape is not None:
                 room = pawn.build.shape.half[0] + solid.shape.half[0] + SKIN
                 at = _met_at(solid, feet, room, lead)
                 if math.dist(at[:2], feet[:2]) < _SAME_SPOT:
@@ -54,6 +52,36 @@ def obstacles(entities: Entities, bounds: Bounds, pawn: Entity | None, feet: Vec
         if solid is not None and overlap(bounds, solid.bounds):
             found.append(solid)
     return found
+
+
+def _neighbours(entities: Entities, bounds: Bounds, pawn: Entity, shown: int, lead: float) -> list[Entity]:
+    """All that may be in the way. Pawns go straight from one report to the next, so one search serves until then."""
+    interval, ((west, south, _), (east, north, _)) = entities.timing.interval, bounds
+    when, player = (
+        (shown // interval, lead, entities.grid.jumps, entities.poses_heard),
+        pawn.target._actor.peer,
+    )
+    if pawn.neighbours is not None:
+        searched_when, (low, high), near = pawn.neighbours
+        if (
+            searched_when == when
+            and low[0] <= west
+            and low[1] <= south
+            and east <= high[0]
+            and north <= high[1]
+        ):
+            return near
+    padded = (west - _PADDING, south - _PADDING, 0.0), (east + _PADDING, north + _PADDING, 0.0)
+    far = _FASTEST * lead + _PADDING
+    wider = (west - far, south - far, 0.0), (east + far, north + far, 0.0)
+    near = [
+        it
+        for it in entities.grid.within(wider, (shown // interval - 1) * interval)
+        if it is not pawn
+        and (not it.build.pawn or it.target._actor.peer is player or it.may_block(padded, shown, lead))
+    ]
+    pawn.neighbours = (when, padded, near)
+    return near
 
 
 def _side_of(other: Entity, pawn: Entity) -> Vec3:

@@ -40,13 +40,14 @@ class Collider:
                     self._cells.setdefault(cell, []).append(solid)
 
     def within(self, bounds: Bounds) -> list[Solid]:
-        columns, rows = span(bounds)
+        (west, south, _), (east, north, _) = bounds
+        column, row = west // CELL, south // CELL
         near: Iterable[Solid]
-        if len(columns) == len(rows) == 1:
-            near = self._cells.get((columns[0], rows[0]), ())
+        if column == east // CELL and row == north // CELL:
+            near = self._cells.get((int(column), int(row)), ())
         else:
-            few = len(columns) * len(rows) < len(self._cells)
-            cells = product(columns, rows) if few else self._cells
+            columns, rows = span(bounds)
+            cells = product(columns, rows) if len(columns) * len(rows) < len(self._cells) else self._cells
             near = {solid: None for cell in cells for solid in self._cells.get(cell, ())}
         return [solid for solid in (*self._vast, *near) if overlap(bounds, solid.bounds)]
 

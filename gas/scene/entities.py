@@ -106,6 +106,8 @@ class Entity:
 
     front: Any
     """The `Thing` that a game sees. It is untyped because that class is built on this one."""
+    neighbours: tuple[object, Bounds, list[Entity]] | None = None
+    """For a pawn that moves, the last search for obstacles: when, where, and what it found."""
 
     def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
         self.entities, self.timing, self.actor, self.id = entities, entities.timing, actor, actor.id
@@ -345,6 +347,8 @@ class Entities(Reporting[Entity, Any]):
         self.grid: Grid[Entity] = Grid()
         self.active: dict[Entity, None] = {}
         """Those that each tick brings up to date."""
+        self.poses_heard = 0
+        """It counts the poses of pawns that come from the server, or from a save."""
         self.has_had_bodies = False
         """On the authority, whether there has been a rigid body for a pawn to push."""
         self.last_positions: dict[int, Vec3] = {}

@@ -46,6 +46,8 @@ class Grid(Generic[T]):
         self.static: dict[T, None] = {}
         self.version = 0
         """It changes with `static`."""
+        self.jumps = 0
+        """It changes when a thing comes, goes, or moves clean out of its cells."""
         self._filings: dict[T, _Filing] = {}
         self._ages: dict[T, int] = {}
         self._serials = count()
@@ -74,8 +76,9 @@ class Grid(Generic[T]):
         for cell in filing.cells:
             self._cells[cell][thing] = now
             filing.trail.append((now, cell))
-        filing.span = span
-        filing.cells = [None] if span is None else list(product(_run(*span[:2]), _run(*span[2:])))
+        cells: list[_Cell] = [None] if span is None else list(product(_run(*span[:2]), _run(*span[2:])))
+        self.jumps += set(cells).isdisjoint(filing.cells)
+        filing.span, filing.cells = span, cells
         for cell in filing.cells:
             self._cells.setdefault(cell, {})[thing] = _STILL_THERE
         while filing.trail and filing.trail[0][0] < now - _KEPT:
@@ -86,6 +89,7 @@ class Grid(Generic[T]):
     def remove(self, thing: T) -> None:
         if (filing := self._filings.pop(thing, None)) is not None:
             self.version += thing in self.static
+            self.jumps += 1
             for table in (self.dynamic, self.static, self._ages):
                 table.pop(thing, None)
             for cell in (*filing.cells, *(cell for _, cell in filing.trail)):

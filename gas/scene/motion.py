@@ -107,7 +107,7 @@ class Steering(NamedTuple):
     @classmethod
     def unpacked(cls, bits: int) -> Steering:
         """Any number at all gives a stick within the unit circle, and a view within its limits."""
-        forward, right = (((bits >> shift & 255) - _STICK) / _STICK for shift in (0, 8))
+        forward, right = ((bits & 255) - _STICK) / _STICK, ((bits >> 8 & 255) - _STICK) / _STICK
         size = max(1.0, math.hypot(forward, right))
         pitch = min(90.0, ((bits >> 32 & 0xFFFF) - _TILT) * 90 / _TILT)
         return cls(forward / size, right / size, wrap((bits >> 16 & 0xFFFF) * 360 / _TURN), pitch)

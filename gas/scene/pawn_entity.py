@@ -81,6 +81,10 @@ class PawnEntity(Entity):
     """The server and the owner have its `motion`. Every other client has only poses to draw between."""
 
     pawn_pose: PawnPose
+    _wide: float
+    """How far it reaches from its axis."""
+    _measured: object = None
+    """What that and its `spread` were worked out from."""
 
     def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
         self.controller: AbilitySystem | None = None
@@ -131,6 +135,7 @@ class PawnEntity(Entity):
             (time, PawnPose.unpacked(data, self._standing)) for time, data in zip(times, packed, strict=False)
         ][::-1]
         self._pawn_track, self._strides = Track(time, pose), dict[int, _Stride]()
+        self.entities.poses_heard += 1
         for time, next_pose in later:
             self._pawn_track.add(time, next_pose, self.timing.interval, held=False)
         self.show(pose, ZERO)
@@ -147,7 +152,7 @@ class PawnEntity(Entity):
             self._blocked_until = (self.timing.clock.now, blocked)
 
     def set_motion(self, motion: Motion) -> None:
-        mover, path, (position, velocity, yaw, half_height, eye, *_) = self.mover, motion.path, motion
+        mover, (position, velocity, yaw, half_height, eye, _, mode, base, path, elapsed) = self.mover, motion
         self.motion = motion
         pose = PawnPose(
             position,
@@ -155,11 +160,11 @@ class PawnEntity(Entity):
             *self.view,
             half_height,
             eye,
-            motion.elapsed / path.seconds if path and not path.kind else 0.0,
-            not motion.mode,
+            elapsed / path.seconds if path and not path.kind else 0.0,
+            not mode,
             mover is not None and mover.accelerating,
             self.pawn_pose.epoch,
-            max(0, motion.base),
+            max(0, base),
         )
         if pose != self.pawn_pose and self.timing.runtime.authority:
             self.entities.mark_moving(self)
@@ -178,12 +183,12 @@ class PawnEntity(Entity):
 
     def show(self, pose: PawnPose, velocity: Vec3) -> None:
         self.pawn_pose, self.velocity = pose, velocity
-        x, y, z = self.feet(pose, self.timing.clock.now)
+        x, y, z = self.feet(pose, self.timing.clock.now) if pose.base else pose.position
         self.centre = (x, y, z + pose.half_height)
-        self._wide = self._girth(pose.half_height, pose.eye)
-        """How far it reaches from its axis."""
-        tall = max(pose.half_height, pose.eye - pose.half_height)
-        self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
+        if (build := (pose.half_height, pose.eye, pose.base, self.make_hitboxes)) != self._measured:
+            self._measured, self._wide = build, self._girth(pose.half_height, pose.eye)
+            tall = max(pose.half_height, pose.eye - pose.half_height)
+            self.spread = tall + self._wide + (_FASTEST_RIDE if pose.base else 0.0)
         self.refile()
 
     def refile(self) -> None:
@@ -191,6 +196,7 @@ class PawnEntity(Entity):
         self.entities.grid.move(self, self.centre, wide, self.timing.clock.now)
 
     def receive(self, time: int, data: bytes, held: bool) -> None:
+        self.entities.poses_heard += 1
         self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
 
     def update(self, now: int) -> bool:
@@ -253,16 +259,22 @@ class PawnEntity(Entity):
         if self.timing.runtime.authority:
             past = self._pawn_track.since(now - to_flicks(seconds), now - to_flicks(min(least, seconds)))
             poses = past if least else poses + past
-        places, _, _, _, heights, eyes, _, _, _, _, bases = zip(*poses, strict=True)
-        wide, eye = self._wide, min(eyes)
-        if eye != self.pawn_pose.eye or set(heights) != {self.pawn_pose.half_height}:
-            wide = max(self._girth(height, eye) for height in set(heights))
-        if any(bases):
-            places = tuple(self.feet(pose, self.timing.timeline_now()) for pose in poses)
-            wide += _FASTEST_RIDE * seconds
-        xs, ys, zs = zip(*places, strict=True)
-        top = max(zs) + max(2 * max(heights), *eyes)
-        return (min(xs) - wide, min(ys) - wide, min(zs) - wide), (max(xs) + wide, max(ys) + wide, top + wide)
+        wide, present = self._wide, self.pawn_pose
+        west = south = bottom = math.inf
+        east = north = top = -math.inf
+        for pose in poses:
+            (x, y, z), _, _, _, half_height, eye, _, _, _, _, base = pose
+            if half_height != present.half_height or eye != present.eye or base:
+                x, y, z = self.feet(pose, self.timing.timeline_now())
+                wide = max(wide, self._girth(half_height, eye) + _FASTEST_RIDE * seconds * bool(base))
+            head = z + (eye if eye > 2 * half_height else 2 * half_height)
+            west, south, bottom = (
+                x if x < west else west,
+                y if y < south else south,
+                z if z < bottom else bottom,
+            )
+            east, north, top = x if x > east else east, y if y > north else north, head if head > top else top
+        return (west - wide, south - wide, bottom - wide), (east + wide, north + wide, top + wide)
 
     def miss(self, start: Vec3, heading: Vec3, reach: float, rewind: int) -> float:
         if not rewind:

@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeAlias
 import attrs
 
 from gas.scene.shapes import CHANNELS, Ball, Capsule, Channel, Plane, Round, Shape
-from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, rotate, step, sub, unit
+from gas.scene.vectors import UNROTATED, UP, Rotation, Vec3, add, dot, length, rotate, scale, step, sub, unit
 
 Bounds: TypeAlias = tuple[Vec3, Vec3]
 """The least and the greatest corner of a box along the axes."""
 
+_ROUND = (Ball, Capsule)
 _EPSILON = 1e-5
 _ON_FACE = 1.0
 """How far from a face Bullet may put a point that lies on it."""
@@ -65,7 +66,7 @@ class Touch(NamedTuple):
 
 def nearest_point(solid: Solid, point: Vec3) -> Vec3:
     """A solid's point that is nearest to another. Near a ramp's edges it is a little further off than need be."""
-    if isinstance(solid.shape, Ball | Capsule):
+    if isinstance(solid.shape, _ROUND):
         axis, spine = rotate(UP, solid.rotation), solid.shape.half_height - solid.shape.radius
         core = step(solid.position, axis, max(-spine, min(spine, dot(sub(point, solid.position), axis))))
         return step(core, unit(sub(point, core)), min(solid.shape.radius, math.dist(point, core)))
@@ -94,8 +95,12 @@ def sweep_faces(
 ) -> tuple[bool, Touch | None]:
     """Whether the faces alone decide a sweep, and its result if so. Near an edge they cannot, and Bullet must."""
     radius, spine = shape.radius, shape.half_height - shape.radius
-    if isinstance(solid.shape, Ball | Capsule):
-        return not spine, None if spine else _pierce_round(solid, solid.shape, start, heading, reach, radius)
+    if isinstance(solid.shape, _ROUND):
+        if spine and solid.rotation != UNROTATED:
+            return False, None
+        touch = _pierce_round(solid, solid.shape, start, heading, reach, radius, spine)
+        is_leaving = spine and touch is not None and dot(touch.normal, heading) >= 0
+        return True, None if is_leaving else touch
     (x, y, z), (east, north, up) = start, heading
     enter, leave, met = -math.inf, reach, None
     for face in solid._planes:
@@ -122,7 +127,7 @@ def sweep_faces(
 
 def pierce(solid: Solid, start: Vec3, heading: Vec3, reach: float) -> Touch | None:
     """Where a ray enters. One that starts inside does so at once."""
-    if isinstance(solid.shape, Ball | Capsule):
+    if isinstance(solid.shape, _ROUND):
         return _pierce_round(solid, solid.shape, start, heading, reach, 0.0)
     (x, y, z), (east, north, up) = start, heading
     enter, leave, normal = 0.0, reach, (-east, -north, -up)
@@ -140,23 +145,45 @@ def pierce(solid: Solid, start: Vec3, heading: Vec3, reach: float) -> Touch | No
 
 
 def _pierce_round(
-    solid: Solid, shape: Ball | Capsule, start: Vec3, heading: Vec3, reach: float, girth: float
+    solid: Solid,
+    shape: Ball | Capsule,
+    start: Vec3,
+    heading: Vec3,
+    reach: float,
+    girth: float,
+    longer: float = 0.0,
 ) -> Touch | None:
-    if miss(start, heading, reach, solid.position, shape.half_height + girth) > 0:
+    """A swept ball, or a capsule parallel to the solid, is a ray against a solid that is thicker and longer."""
+    if miss(start, heading, reach, solid.position, shape.half_height + girth + longer) > 0:
         return None
-    axis = rotate(UP, solid.rotation)
-    spine, radius = shape.half_height - shape.radius, shape.radius + girth
+    axis, own_spine = rotate(UP, solid.rotation), shape.half_height - shape.radius
+    spine, radius = own_spine + longer, shape.radius + girth
     offset = sub(start, solid.position)
     height, climb = dot(offset, axis), dot(heading, axis)
-    entries = [_enter(step(offset, axis, end), heading, radius) for end in {spine, -spine}]
-    side = _enter(step(offset, axis, -height), step(heading, axis, -climb), radius)
-    if side < math.inf and abs(height + climb * side) <= spine:
-        entries.append(side)
-    if (distance := min(entries)) > reach:
+    distance = _enter(step(offset, axis, -height), step(heading, axis, -climb), radius)
+    if distance > reach:  # it misses even an endless cylinder
         return None
-    core = step(solid.position, axis, max(-spine, min(spine, height + climb * distance)))
-    normal = unit(sub(step(start, heading, distance), core))
+    if abs(along := height + climb * distance) > spine:
+        distance = _enter(step(offset, axis, -math.copysign(spine, along)), heading, radius)
+        if distance > reach:
+            return None
+    along = max(-spine, min(spine, height + climb * distance))
+    normal = unit(sub(step(offset, heading, distance), scale(axis, along)))
+    core = step(solid.position, axis, max(-own_spine, min(own_spine, along)))
     return Touch(distance, step(core, normal, shape.radius), normal, solid)
+
+
+def apart(solid: Solid, of: Solid) -> tuple[Vec3, float] | None:
+    """For two upright round solids, the direction from the other to this one, and the gap. Otherwise None."""
+    one, other = solid.shape, of.shape
+    if not (
+        isinstance(one, _ROUND) and isinstance(other, _ROUND) and solid.rotation == of.rotation == UNROTATED
+    ):
+        return None
+    spine = one.half_height - one.radius + other.half_height - other.radius
+    x, y, z = sub(solid.position, of.position)
+    offset = (x, y, z - max(-spine, min(spine, z)))
+    return unit(offset) if any(offset) else (1.0, 0.0, 0.0), length(offset) - one.radius - other.radius
 
 
 def is_clear_of(solid: Solid, shape: Round, centre: Vec3) -> bool:

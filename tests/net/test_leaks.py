@@ -10,6 +10,7 @@ from gas._state.codec import pack
 from gas.lab import assert_no_leak
 from gas.net import items, ranges, replication, secrets, sight
 from gas.net import server as serving
+from gas.net.aliases import template_of
 from tests.net.test_visibility import RULES, Blast, Vitals, adds, parts, poison, stab
 
 drain = adds("drain", Vitals.mana, gas.SetByCaller("amount"), cues="Cue.Drain")
@@ -102,7 +103,11 @@ def sharing_numbers(self, peer, is_joining, real=replication.Replicator.add_view
 def with_ids(self, known):
     data = self.data
     for actor, (_, blank, *_) in self.mentions:
-        data = data if actor in known else data.replace(pack(blank), pack(actor.id))
+        data = (
+            data
+            if actor in known
+            else data.replace(template_of(pack(blank)), pack(actor.id).replace(b"%", b"%%"))
+        )
     return data
 
 

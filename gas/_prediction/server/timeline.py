@@ -95,10 +95,9 @@ class Timeline(KeyLedger):
                 self.ran += 1
                 stamp, command = queue.popleft()
                 self._lateness = clock.now - stamp
-                if not isinstance(command, messages.Steer):
-                    self.awaited = self.ran
                 self._obey(command)
-                self._confirm_open()
+                if self._open:
+                    self._confirm_open()
                 if self._activations or clock.pending:
                     pace.note_busy(world, clock.now)
                     _, goal = pace.span(world)
@@ -237,6 +236,12 @@ class Timeline(KeyLedger):
     # Commands
 
     def _obey(self, command: Command) -> None:
+        if isinstance(command, messages.Steer):
+            actor, scene = self.runtime.actors.get(command.actor), self.runtime.geometry.scene
+            if actor is not None and actor.peer is self and scene is not None:
+                scene.obey(actor.front, command.steering)
+            return
+        self.awaited = self.ran
         if isinstance(command, messages.Sync):
             return
         if isinstance(command, messages.CommitFailed | messages.Draw) or (
@@ -248,9 +253,6 @@ class Timeline(KeyLedger):
         if actor is None or actor.peer is not self:
             if key := getattr(command, "key", 0):
                 self.turn_down(ServerKey(self, key, None, None), "not_owner")
-        elif isinstance(command, messages.Steer):
-            if self.runtime.geometry.scene is not None:
-                self.runtime.geometry.scene.obey(actor.front, command.steering)
         elif isinstance(command, messages.Moment):
             self.accept(ServerKey(self, command.key, actor, None))  # here, nothing was set off
         elif isinstance(command, messages.Window):
