@@ -528,3 +528,21 @@ def test_a_client_opens_a_key_first_and_hears_nothing_of_its_confirmation(lab):
     lab.settle()
     kinds = [event.kind for event in lab.trace.select(machine="alice")]
     assert kinds == ["key.open", "ability.activate", "key.confirm"]
+
+
+@pytest.mark.parametrize("kind", ["event", "attribute", "tag"])
+def test_later_listeners_still_hear_what_made_an_earlier_one_despawn_the_actor(kind):
+    class Life(gas.AttributeSet):
+        health = gas.Attribute(1)
+
+    imp, heard = gas.World().spawn("imp", [Life]), []
+    listen, cause = {
+        "event": (lambda it: imp.on_event("Died", it), lambda: imp.send_event("Died")),
+        "attribute": (lambda it: imp.watch(Life.health, it), lambda: imp.set_base(Life.health, 0)),
+        "tag": (lambda it: imp.on_tag("Dead", it), lambda: imp.add_tag("Dead")),
+    }[kind]
+    listen(lambda _: (imp.alive and imp.despawn(), cancelled.cancel()))
+    scorer = listen(lambda _: heard.append("scorer"))
+    cancelled = listen(lambda _: heard.append("cancelled"))
+    cause()
+    assert (heard, scorer.active) == (["scorer"], False)

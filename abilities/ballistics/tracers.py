@@ -30,7 +30,8 @@ from gas.scene.vectors import Vec3, sub, unit
 _REPORT_WAIT = 0.1
 """Seconds for which an observer holds back an impact on the level. Others are drawn as far behind."""
 _LOST_REPORT_WAIT = 1.0
-"""The same, if the bullet has passed through an actor here. A report is then likely, and may have to be resent."""
+"""The same, if the bullet has passed through an actor here. A report is then likely, and where nothing moves
+there are no poses to show that it was lost."""
 _ORPHAN_REACH = 300.0
 """How near to a report a bullet must be to be taken for its subject, if its shooter has left the view."""
 _LATEST_REPORT = 5.0
@@ -124,7 +125,11 @@ class Tracers:
         elif tag is not None:
 
             def show() -> None:
-                if not tracer.is_settled:
+                if tracer.is_settled:
+                    return
+                if self._scene.misses_state:
+                    self._scene.world.after(_REPORT_WAIT, show)
+                else:
                     show_impact(shot.shooter, tag, impact)
 
             self._scene.world.after(_LOST_REPORT_WAIT if shot.passed else _REPORT_WAIT, show)

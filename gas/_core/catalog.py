@@ -72,6 +72,8 @@ class Catalog:
         self._named: dict[Kind, dict[str, Any]] = {kind: {} for kind in get_args(Kind)}
         self._sendable: dict[str, type | None] = {}
         self._relations: dict[Relation, None] = {}
+        self._granted: dict[type[Ability], None] = {}
+        """The abilities to which some world has applied those relations."""
         self._renamed: dict[str, str | None] = {}
         for old, new in (renamed or {}).items():
             if not isinstance(old, str):
@@ -93,13 +95,12 @@ class Catalog:
         """Add definitions, and those that they refer to. Two different ones of a kind cannot share a name."""
         for definition in definitions:
             if isinstance(definition, Catalog):
-                self.add(*definition)
+                self.add(*definition, *definition._relations)
                 self._sendable.update(definition._sendable)
-                self._relations.update(definition._relations)
                 self._renamed.update(definition._renamed)
                 self._templates.update(definition._templates)
             elif isinstance(definition, Relation):
-                self._relations[definition] = None
+                self._relate(definition)
             elif isinstance(definition, ModuleType):
                 self.add(*_defined_in(definition))
             elif isinstance(definition, Mapping):
@@ -163,6 +164,15 @@ class Catalog:
                 raise DefinitionError(f"the {kind} {name!r} is not in the game's catalog; add it there")
             self.add(definition)
         return name
+
+    def _relate(self, relation: Relation) -> None:
+        for ability in () if relation in self._relations else self._granted:
+            if relation._covers(ability._rules.tags):
+                raise DefinitionError(
+                    f"the relation for {', '.join(relation.tags)} comes after {ability.name} was granted without it; "
+                    "add it to the catalog first"
+                )
+        self._relations[relation] = None
 
     def _register(self, definition: object) -> bool:
         kind, name = identify(definition)

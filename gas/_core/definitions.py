@@ -47,6 +47,7 @@ class Definitions:
         if ability not in self._rules:
             if self.catalog is not None:
                 self.catalog._admit(ability)
+                self.catalog._granted[ability] = None
             table = [] if self._table is None else relations_in(self._table, self._tag)
             try:
                 rules = ability._rules.adopted(self._tag, self.effect)

@@ -36,6 +36,8 @@ class Everyone:
     def __init__(self, runtime: Runtime) -> None:
         self.gifts: dict[Gift, Terms] = {}
         self._runtime = runtime
+        self._without: dict[Gift, WeakSet[AbilitySystem]] = {}
+        """For each effect, the actors that refused it or had no room for another stack."""
         self._spawned_with: WeakSet[AttributeSet] = WeakSet()
         """Sets whose arrival is still to be announced, though their actors have been offered each gift."""
 
@@ -62,15 +64,18 @@ class Everyone:
 
     def revoke(self, gift: Gift) -> None:
         if self.gifts.pop(gift := self._known(gift), None) is not None:
+            without = self._without.pop(gift, ())
             for actor in self._runtime.world.actors:
-                self._runtime.call("revoke_all", _take_back, actor, gift)
+                self._runtime.call("revoke_all", _take_back, actor, gift, int(actor not in without))
 
     def renew(self, actor: AbilitySystem) -> None:
         """It has been loaded, perhaps from a world that gave other things."""
+        for without in self._without.values():
+            without.discard(actor)
         marked: list[Gift] = [it.effect for it in actor.effects() if it.spec._context == _MARK]
         for gift in marked + [it.ability for it in actor.grants() if it.source == _MARK]:
             if gift not in self.gifts:
-                self._runtime.call("revoke_all", _take_back, actor, gift)
+                self._runtime.call("revoke_all", _take_back, actor, gift, 1)
         self._offer(actor, self.gifts, is_new=False)
 
     def _on_spawn(self, actor: AbilitySystem) -> None:
@@ -90,7 +95,22 @@ class Everyone:
             for gift in tuple(gifts):
                 terms = self.gifts.get(gift)  # a listener may have revoked it
                 if terms and actor.alive and (terms.having is None or actor.has_attributes(terms.having)):
-                    self._runtime.call("give_all", _give, actor, gift, terms.level, is_new)
+                    self._runtime.call("give_all", self._give, actor, gift, terms.level, is_new)
+
+    def _give(self, actor: AbilitySystem, gift: Gift, level: float, is_new: bool) -> None:
+        if not isinstance(gift, Effect):
+            actor.give(gift, level, source=_MARK)
+            return
+        present = _instances(actor, gift)
+        marked = [it for it in present if it.spec._context == _MARK]
+        if not (marked if is_new else present):
+            stacks, without = sum(it.stacks for it in present), self._without.setdefault(gift, WeakSet())
+            actor.apply(gift, actor, level=level, context=_MARK)
+            has_gained = sum(it.stacks for it in _instances(actor, gift)) > stacks
+            (without.discard if has_gained else without.add)(actor)
+        for active in marked:
+            if active.spec.level != level:
+                actor.adjust(active, level=level)
 
     def _known(self, gift: Gift) -> Gift:
         definitions = self._runtime.definitions
@@ -111,25 +131,13 @@ def _needs(gift: Gift, terms: Terms, home: AttributeSet) -> bool:
     return any(kind and isinstance(home, kind) for kind in kinds)
 
 
-def _give(actor: AbilitySystem, gift: Gift, level: float, is_new: bool) -> None:
-    if not isinstance(gift, Effect):
-        actor.give(gift, level, source=_MARK)
-        return
-    present = _instances(actor, gift)
-    marked = [it for it in present if it.spec._context == _MARK]
-    if not (marked if is_new else present):
-        actor.apply(gift, actor, level=level, context=_MARK)
-    for active in marked:
-        if active.spec.level != level:
-            actor.adjust(active, level=level)
-
-
-def _take_back(actor: AbilitySystem, gift: Gift) -> None:
+def _take_back(actor: AbilitySystem, gift: Gift, stacks: int) -> None:
     if not isinstance(gift, Effect):
         actor.revoke(gift, source=_MARK)
         return
     for active in _instances(actor, gift):
-        actor.remove(active, 1)
+        if stacks:
+            actor.remove(active, stacks)
         if isinstance(active, EffectInstance) and active.stacks and active.spec._context == _MARK:
             spec = copy.copy(active.spec)
             spec._context = None  # the stacks that are left are not the world's

@@ -29,7 +29,9 @@ def _name_of(callback: object) -> str:
 class Subscription:
     """The handle of a listener or a timer, with which to cancel it. A listener made in an ability ends with it."""
 
-    __slots__ = ("_callback", "_fiber", "_listeners")
+    __slots__ = ("_callback", "_fiber", "_is_owed", "_listeners")
+    _is_owed: bool
+    """Once it has ended, whether it is still to hear the news that was being told."""
 
     def __init__(self, runtime: Runtime, listeners: Listeners, callback: Callable[..., Any]) -> None:
         check_listener(callback)
@@ -49,6 +51,7 @@ class Subscription:
     def cancel(self) -> None:
         """Stop listening. It is safe at any time, and more than once."""
         self._listeners.pop(self, None)
+        self._is_owed = False
         if self._fiber is not None:
             self._fiber.activation.body.subscriptions.pop(self, None)
             self._fiber = None
@@ -95,7 +98,7 @@ class Listeners(dict[Subscription, None]):
     ) -> None:
         """Call those that listen now, or `only` those that did a moment ago and still do."""
         for subscription in only or tuple(self):
-            if subscription not in self:
+            if subscription not in self and not subscription._is_owed:
                 continue
             if runtime.key is None or subscription._fiber is not None:
                 runtime.call(label, subscription._callback, *arguments, within=subscription._fiber)
@@ -104,8 +107,11 @@ class Listeners(dict[Subscription, None]):
                     runtime.call(label, subscription._callback, *arguments)
 
     def cancel_all(self) -> None:
+        """For a despawn. If a listener caused it, the later ones still hear what that one heard."""
         for subscription in tuple(self):
+            is_owed = subscription._fiber is None
             subscription.cancel()
+            subscription._is_owed = is_owed
 
 
 class OrderedListeners(Listeners):

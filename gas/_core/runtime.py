@@ -110,6 +110,8 @@ class Runtime:
     outbox: Outbox | None = None
     secrets: Secrets = attrs.Factory(Secrets)
     """On a server or a client, what the rules of visibility keep from some."""
+    misses_state: bool = False
+    """On a client, whether poses have shown that a state message is late."""
     observers: list[Observer] = attrs.Factory(list)
     interceptor: Interceptor | None = None
 

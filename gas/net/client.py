@@ -91,6 +91,8 @@ class Client:
         self._repeats = Repeats()
         self._state_tick = self._ran = 0
         """The server's tick, and how many commands it had run, as of its latest state message."""
+        self._awaited_tick = 0
+        """The tick of the latest state message that poses have told of."""
         self._server_busy = False
         self._has_state = False
         self._awaits_actors = False
@@ -259,6 +261,9 @@ class Client:
                 return None  # it has overtaken the first state
             if kind in (wire.STATE, wire.BUSY_STATE):
                 fields[0] = self._state_tick = self._state_tick + fields[0]
+            elif kind == wire.POSES:
+                self._awaited_tick = max(self._awaited_tick, fields[0] - fields.pop(1))
+            self._runtime.misses_state = self._awaited_tick > self._state_tick
             if kind in (wire.STATE, wire.BUSY_STATE, wire.POSES) and self._predictor is not None:
                 self._catch_up_to(fields[0])
                 if self.left is not None:
@@ -323,7 +328,7 @@ class Client:
     ) -> None:
         self._awaits_welcome = False
         ran, last_key, self._ticket, self._grace = place
-        self._state_tick, self._ran = tick, ran
+        self._state_tick, self._awaited_tick, self._ran = tick, tick, ran
         if self._predictor is not None:
             self._predictor.skipped = 0
             clock, self._repeats = self._runtime.clock, Repeats()

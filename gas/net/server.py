@@ -12,7 +12,7 @@ from gas._base.errors import DataError, UsageError, finite
 from gas._core.catalog import Catalog
 from gas._core.cues.handlers import CueHandlers
 from gas._core.observers import recordable
-from gas._core.scenery import Poses, Scenery
+from gas._core.scenery import Scenery
 from gas._core.space import Space
 from gas._definitions.tag_registry import TagRegistry
 from gas._definitions.visibility import View, Visibility
@@ -21,7 +21,6 @@ from gas._state.codec import MALFORMED, Codec, expect, unpack
 from gas._world import World
 from gas.net import wire
 from gas.net.commands import LimitExceeded
-from gas.net.datagrams import into_datagrams
 from gas.net.link import Link
 from gas.net.player import Player
 from gas.net.replication import Replicator
@@ -214,17 +213,9 @@ class Server:
         for timeline, session in self._roster.viewers.items():
             session.send_state(viewers[timeline], replicator, ticks, tick)
         if poses is not None:
-            self._send_poses(poses)
-
-    def _send_poses(self, poses: Poses) -> None:
-        turn = self.ticks // report_ticks(self._tick)
-        for timeline, session in self._roster.viewers.items():
-            viewer = self._replicator.viewers[timeline]
-            seen, viewer.poses = viewer.poses, []
-            for datagram in into_datagrams(
-                self.ticks, poses.moves.get(timeline, ()), seen, turn, viewer.join
-            ):
-                session.send_poses(datagram)
+            turn = ticks // report_ticks(tick)
+            for timeline, session in self._roster.viewers.items():
+                session.send_poses(viewers[timeline], poses.moves.get(timeline, ()), ticks, turn)
 
     def _shed_backlogs(self) -> None:
         most = self.limits.backlog_bytes

@@ -10,6 +10,7 @@ from gas._base.clock import report_ticks
 from gas._state.codec import pack
 from gas.net import wire
 from gas.net.aliases import REST
+from gas.net.datagrams import into_datagrams
 from gas.net.link import Link
 from gas.net.replica import Viewer
 from gas.net.replication import Replicator
@@ -89,7 +90,12 @@ class Session:
         timeline.verdicts.clear()
         return list(map(pack, items))
 
-    def send_poses(self, data: bytes) -> None:
+    def send_poses(self, viewer: Viewer, motions: Sequence[object], ticks: int, turn: int) -> None:
+        poses, viewer.poses = viewer.poses, []
+        for data in into_datagrams((ticks, ticks - self._ticks), motions, poses, turn, viewer.join):
+            self._send_datagram(data)
+
+    def _send_datagram(self, data: bytes) -> None:
         if len(data) <= wire.DATAGRAM_BYTES:
             self.link.send(data, False)
         elif self.link.backlog < len(data):  # too big for a datagram: skipped until the last such has arrived

@@ -100,6 +100,14 @@ class Scene:
         """
         return self._state.timing.rewind_for(actor._actor, most)
 
+    @property
+    def misses_state(self) -> bool:
+        """On a client, whether state and cues are known to be held up, as when a lost message has to be resent.
+
+        Poses go by datagram, and each report of them says when the server last sent state.
+        """
+        return self._state.runtime.misses_state
+
     def part(self, kind: Callable[[Scene], T]) -> T:
         """Return this machine's one instance of a service, such as its bullets. The first call makes it: `kind(scene)`.
 

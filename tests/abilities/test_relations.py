@@ -157,3 +157,16 @@ def test_a_relation_leaves_an_ability_the_rules_of_its_own_class():
         hero = world.spawn("hero", abilities=[Chant])
         hero.add_tag(tag)
         assert hero.activate(Chant).reason == "blocked_tags"
+
+
+def test_a_relation_that_comes_too_late_for_a_granted_ability_is_refused():
+    catalog = gas.Catalog(Cast, Swing)
+    gas.World(catalog=catalog).spawn("witch", abilities=[Cast])
+    late = gas.Relation("Ability.Spell", blocked_tags="State.Silenced")
+    for given in (late, gas.Catalog(late)):
+        with pytest.raises(gas.DefinitionError, match=r"Ability\.Spell comes after Cast was granted"):
+            catalog.add(given)
+    catalog.add(gas.Relation("Ability.Attack", blocked_tags="State.Silenced"))
+    knight = gas.World(catalog=catalog).spawn("knight", abilities=[Swing])
+    knight.add_tag("State.Silenced")
+    assert not knight.activate(Swing)

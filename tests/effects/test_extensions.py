@@ -341,3 +341,18 @@ def test_a_client_cannot_give_to_every_actor():
     ann = gas.Lab().join("ann", [Vitals])
     with pytest.raises(gas.UsageError, match="only the authority gives to every actor"):
         ann.world.give_all(gas.Effect("blessing", gas.INFINITE))
+
+
+@pytest.mark.parametrize("hindrance", ["immune", "full"])
+def test_revoking_a_gift_takes_no_stack_from_an_actor_that_gained_none(hindrance):
+    limit = 2 if hindrance == "full" else 5
+    rage = gas.Effect("rage", gas.INFINITE, tags="Buff", stacking=gas.Stacking(limit=limit))
+    world = gas.World()
+    ann, ben = world.spawn("ann"), world.spawn("ben")
+    ann.apply(rage), ann.apply(rage), ben.apply(rage)
+    if hindrance == "immune":
+        ann.apply(gas.Effect("ward", gas.INFINITE, immune_to="Buff"))
+    world.give_all(rage)
+    assert (ann.stacks(rage), ben.stacks(rage)) == (2, 2)
+    world.revoke_all(rage)
+    assert (ann.stacks(rage), ben.stacks(rage)) == (2, 1)

@@ -59,13 +59,13 @@ def test_poses_are_ignored_if_their_numbers_may_have_passed_to_others():
     imp = lab.spawn("imp", [Walker((0, 0))])
     Walker.of(imp.server).move((1, 0))
     lab.run(0.2)
-    number, pose = [it.fields for it in transmissions(ann.down) if it.fields[0] == wire.POSES][-1][3:]
+    number, pose = [it.fields for it in transmissions(ann.down) if it.fields[0] == wire.POSES][-1][4:]
     Walker.of(imp.server).move((0, 1))
     lab.run(0.5)
     Walker.of(imp.server).move((0, 0))
     lab.run(6)
     there = Walker.of(imp.seen_by(ann)).position
-    ann.down.send(pack((wire.POSES, lab.server.ticks, (), number, pose)), False)
+    ann.down.send(pack((wire.POSES, lab.server.ticks, 0, (), number, pose)), False)
     lab.run(0.5)
     assert Walker.of(imp.seen_by(ann)).position == there
 

@@ -68,7 +68,7 @@ def test_no_thing_is_starved_when_only_some_first_datagrams_get_through(every):
     things = [packed_pose(actor, bytes(28)) for actor in range(130)]
     seen = set()
     for turn in range(0, 12 * every, every):
-        _, _, own, *poses = unpack(next(into_datagrams(1, ["own motion"], things, turn)))
+        _, _, _, own, *poses = unpack(next(into_datagrams((1, 0), ["own motion"], things, turn)))
         assert own == ("own motion",)
         seen |= set(poses[::2])
     assert len(seen) == 130
@@ -79,10 +79,10 @@ def test_many_motions_and_poses_are_each_sent_once_in_datagrams_that_fit():
         [bytes([it]) * 500 for it in range(5)],
         [packed_pose(2**20 + it, bytes(19)) for it in range(300)],
     )
-    datagrams = list(into_datagrams(2**20, motions, things, 7))
+    datagrams = list(into_datagrams((2**20, 2**20), motions, things, 7))
     assert max(map(len, datagrams)) <= wire.DATAGRAM_BYTES
-    assert [motion for it in datagrams for motion in unpack(it)[2]] == motions
-    assert sorted(actor - 2**20 for it in datagrams for actor in unpack(it)[3::2]) == list(range(300))
+    assert [motion for it in datagrams for motion in unpack(it)[3]] == motions
+    assert sorted(actor - 2**20 for it in datagrams for actor in unpack(it)[4::2]) == list(range(300))
 
 
 @pytest.mark.parametrize("name", ["climb", "climb" * 300], ids=["fits", "fits no datagram"])

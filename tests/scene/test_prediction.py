@@ -498,7 +498,9 @@ def test_time_saved_up_in_a_pause_cannot_be_spent_on_a_dash(ticks_between):
 def test_a_malformed_pose_ends_the_connection_with_a_reason(poses):
     lab = lab_of()
     alice = join(lab)
-    alice.down.forge(pack((wire.POSES, *poses[:1], [(alice.server.id, 1)] if poses[1] else (), *poses[2:])))
+    alice.down.forge(
+        pack((wire.POSES, *poses[:1], 0, [(alice.server.id, 1)] if poses[1] else (), *poses[2:]))
+    )
     lab.run(0.1)
     assert alice._client.left.startswith("a bad message from the server")
 

@@ -89,6 +89,21 @@ def test_a_shot_that_crosses_a_runner_only_on_another_screen_draws_no_blood():
     assert [[cue.surface for cue in match.shown_to(it)] for it in everyone(match)] == [["brick"] * 3] * 3
 
 
+@pytest.mark.parametrize("hits", [True, False])
+def test_an_observer_shows_no_hole_while_a_report_may_be_held_up(hits):
+    match = Match(SLOW, rtt=0.1)
+    set_running(match)
+    fire_at_bob(match, SLOW.speed if hits else math.inf)
+    match.lab.run(0.3)
+    match.carol.down.hold(lambda message: message.reliable)
+    match.alice.server.add_tag("State.Pleased")
+    match.lab.run(3)
+    assert match.shown_to(match.carol) == []
+    match.carol.down.release()
+    match.lab.run(0.3)
+    assert [cue.surface for cue in match.shown_to(match.carol)] == ["flesh" if hits else "brick"]
+
+
 def test_a_shooter_is_shown_a_hit_that_it_did_not_predict():
     match = Match(BULLET, rtt=0.2)
     Scene.of(match.lab.server.world).spawn("crate", (500, 0, CHEST), Box((50, 50, 50)), surface="wood")
