@@ -95,6 +95,15 @@ class LabLink:
         return timeline is not None and (timeline.timed or bool(timeline.queue))
 
     @property
+    def has_run_ahead(self) -> bool:
+        """Whether the client's clock has passed a timer that the server has yet to fire, as after its lag has fallen."""
+        timeline, now = self.timeline, self.client_runtime.clock.now
+        return (
+            timeline is not None
+            and sum(it.due <= now for it in timeline.clock.timers()) > timeline.has_move_timer
+        )
+
+    @property
     def tampered(self) -> bool:
         """Whether a test has ever forged a message on it."""
         return any(pipe._ever_forged for pipe in (self.up, self.down))

@@ -509,3 +509,22 @@ def test_a_line_is_read_once_however_often_a_long_ability_runs_it(monkeypatch):
     monkeypatch.setattr(source, "_with_aliases", lambda *given: read.append(given) or original(*given))
     assert not findings_of(Flame)
     assert 0 < len(read) < 20
+
+
+def test_an_owner_that_is_still_ahead_after_its_lag_has_fallen_is_no_disagreement():
+    class Leap(gas.Ability):
+        cooldown = gas.Effect("leap cooldown", 2, granted_tags="Cooldown.Leap")
+
+        async def activate(self):
+            self.commit()
+
+    lab = gas.Lab(rtt=1.7)
+    ann = lab.join("ann", [], [Leap])
+    lab.run(3)
+    ann.server.apply(gas.Effect("glow", 0.5, granted_tags="State.Glowing"))
+    ann.client.activate(Leap)
+    lab.run(0.6)
+    lab.set_network("perfect")
+    lab.run(1.9)
+    assert [it.has_tag("Cooldown.Leap") for it in (ann.client, ann.server)] == [False, True]
+    assert lab.check() == []

@@ -47,6 +47,8 @@ def check(sim: Simulation) -> Iterator[Finding]:
             yield fault_in_gas("disagreement", what, sim.time, machine, actor.name)
         for id in sorted(server.keys() & client.keys()):
             owner = client[id].is_local
+            if owner and link.has_run_ahead:
+                continue
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
             ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
             if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
