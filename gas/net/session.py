@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from gas._base.clock import report_ticks
 from gas._state.codec import pack
 from gas.net import wire
 from gas.net.aliases import REST
+from gas.net.datagrams import into_datagrams
 from gas.net.link import Link
 from gas.net.replica import Viewer
 from gas.net.replication import Replicator
 
 Verify: TypeAlias = Callable[[str, bytes], bytes | None]
 """From a name and the proof in a hello to the key that it proves, or None if it proves none."""
+
+_NO_ITEMS: Sequence[bytes] = ()
 
 
 class Session:
@@ -49,9 +52,9 @@ class Session:
         That steering has run is hardly news, so it waits for something else, or for a tick that has poses.
         """
         timeline, parts = viewer.peer, viewer.parts
-        clock, busy = timeline.clock, timeline.busy
+        clock, busy, opening = timeline.clock, timeline.busy, _NO_ITEMS
         if timeline.verdicts or viewer.new_names or clock.skipped != self._skipped:
-            parts[:0] = self._opening_items(viewer, replicator, tick)
+            opening = self._opening_items(viewer, replicator, tick)
         elif timeline.ran != self._ran:
             if (
                 parts
@@ -59,12 +62,12 @@ class Session:
                 or timeline.awaited > self._ran
                 or not ticks % report_ticks(tick)
             ):
-                parts[:0] = self._opening_items(viewer, replicator, tick)
-        if parts or busy is not self._busy or self._must_vouch_for_poses(viewer, ticks, tick):
+                opening = self._opening_items(viewer, replicator, tick)
+        if opening or parts or busy is not self._busy or self._must_vouch_for_poses(viewer, ticks, tick):
             head = (wire.BUSY_STATE if busy else wire.STATE, ticks - self._ticks, ticks - clock.now // tick)
             self._ticks, self._busy = ticks, busy
-            self.link.send(wire.pack_state(head, parts), True)
-            parts.clear()
+            start = wire.state_opening(head, len(opening) + len(parts))
+            self.link.send(b"".join((start, *opening, viewer.take_parts())), True)
 
     def _must_vouch_for_poses(self, viewer: Viewer, ticks: int, tick: int) -> bool:
         """A client trusts its numbers for actors only so long after a state message."""
@@ -87,7 +90,12 @@ class Session:
         timeline.verdicts.clear()
         return list(map(pack, items))
 
-    def send_poses(self, data: bytes) -> None:
+    def send_poses(self, viewer: Viewer, motions: Sequence[object], ticks: int, turn: int) -> None:
+        poses, viewer.poses = viewer.poses, []
+        for data in into_datagrams((ticks, ticks - self._ticks), motions, poses, turn, viewer.join):
+            self._send_datagram(data)
+
+    def _send_datagram(self, data: bytes) -> None:
         if len(data) <= wire.DATAGRAM_BYTES:
             self.link.send(data, False)
         elif self.link.backlog < len(data):  # too big for a datagram: skipped until the last such has arrived

@@ -111,6 +111,8 @@ class Entity:
 
     front: Any
     """The `Thing` that a game sees. It is untyped because that class is built on this one."""
+    neighbours: tuple[object, Bounds, list[Entity]] | None = None
+    """For a pawn that moves, the last search for obstacles: when, where, and what it found."""
 
     def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
         self.entities, self.timing, self.actor, self.id = entities, entities.timing, actor, actor.id
@@ -400,6 +402,8 @@ class Entities(Reporting[Entity, Any]):
         """Those that each tick brings up to date."""
         self.unsettled: dict[Entity, None] = {}
         """On the authority, the pawns that nobody possesses and that have yet to come to rest."""
+        self.poses_heard = 0
+        """It counts the poses of pawns that come from the server, or from a save."""
         self.has_had_bodies = False
         """On the authority, whether there has been a rigid body for a pawn to push."""
         self.last_positions: dict[int, Vec3] = {}
