@@ -14,7 +14,7 @@ import gas
 from abilities.interaction import Door, Interactor, Pickup
 from abilities.inventory import Inventory
 from abilities.weapons import Loadout, Weapon
-from attributes import Tags
+from attributes import Mobility, Tags
 from gas.files import number
 from gas.scene import Ball, Pawn, Scene
 from gas.scene.vectors import UP, Vec3, angles_of, direction, lerp, step, sub, turn, wrap
@@ -156,7 +156,10 @@ class Bot:
         wanted = self._detour if self._detour_left > 0 else angles_of(sub(goal, pawn.position))[0]
         ways = (wanted + swerve for swerve in (0, 40, -40, 80, -80))
         self._heading = next((way for way in ways if self._is_clear(pawn, way)), wanted)
-        if abs(wrap(self._heading - wanted)) > 60:  # follow the wall for a while
+        if self._heading != wanted and self._detour_left <= 0 and (corner := self._way_round(pawn, goal)):
+            self._heading = self._detour = angles_of(sub(corner, pawn.eye))[0]
+            self._detour_left = math.dist(corner, pawn.eye) / Mobility.move_speed.default
+        elif abs(wrap(self._heading - wanted)) > 60:  # follow the wall for a while
             self._detour, self._detour_left = self._heading, self._random.uniform(0.6, 1.6)
 
         stuck = math.hypot(*pawn.velocity[:2]) < 100 and pawn.accelerating and not pawn.path
@@ -176,6 +179,18 @@ class Bot:
         stock = loadout.weapon.ammunition if loadout.weapon else None
         if stock and min(stock.magazine - loadout.rounds, loadout.reserve) > loadout.rounds:
             self._tap("reload")
+
+    def _way_round(self, pawn: Pawn, goal: Vec3) -> Vec3 | None:
+        """Of some places that she can walk straight to, the best one from which the goal is in sight."""
+        scene, eye, target = self._scene, pawn.eye, step(goal, UP, pawn.eye[2] - pawn.position[2])
+        places = []
+        for way in map(direction, range(0, 360, 20)):
+            wall = scene.sweep(_FEELER, eye, step(eye, way, 2000), "move", ignore=[self._actor])
+            room = 2000 if wall is None else round(math.dist(eye, wall.point)) - 100
+            places += [step(eye, way, far) for far in range(400, room, 400)]
+        places.sort(key=lambda it: math.dist(eye, it) + math.dist(it, target))
+        pawns = [it.actor for it in scene.pawns]
+        return next((it for it in places if scene.trace(it, target, "move", ignore=pawns) is None), None)
 
     def _is_clear(self, pawn: Pawn, yaw: float) -> bool:
         """At head height, so that she runs at a low wall and vaults it."""

@@ -1,5 +1,7 @@
 """Each part of the levels can be used as it is meant to be."""
 
+from random import Random
+
 import pytest
 
 from abilities import shooter
@@ -8,6 +10,7 @@ from abilities.interaction import Door, InteractionTags, Interactor, LightSwitch
 from abilities.inventory import Inventory
 from attributes import Mobility, Tags, Vitals
 from effects import deal_damage
+from examples.arena.bots import Bot
 from examples.arena.game import game
 from examples.arena.match import Match, Score, contestant
 from gas.scene import Capsule
@@ -163,3 +166,19 @@ def test_every_action_of_the_workbench_does_something(seat):
     seat.hold("interact", 2.2)
     seat.hold("interact", 2.2)
     assert seat.me[Vitals.health] == 100
+
+
+@pytest.mark.parametrize(
+    ("start", "goal"), [((-1050, 1200, 1), (250, 1150, 3)), ((-1450, -1300, 1), (1350, -1400, 1))]
+)
+def test_a_bot_finds_its_way_round_a_high_wall(seat, start, goal):
+    seat.go(goal)
+    hunter = seat.world.spawn("hunter", **contestant())
+    pawn, bot = seat.scene.pawn(hunter), Bot(hunter, Random(0))
+    pawn.teleport(start)
+    for _ in range(60 * 6):
+        bot.tick()
+        seat.run(1 / 60)
+        if seat.scene.trace(pawn.eye, seat.pawn.eye, ignore=[hunter, seat.me]) is None:
+            return
+    pytest.fail(f"it is still at {pawn.position}")
