@@ -32,10 +32,12 @@ from gas._definitions.tag_registry import TagRegistry
 class _Saves:
     """Most programs never save, and need not wait for that code to load."""
 
-    def save(self, actor: Actor, only: Iterable[object] | None) -> bytes:
+    def save(
+        self, actor: Actor, only: Iterable[object] | None, on_unsaved: Callable[[str], object] | None
+    ) -> bytes:
         from gas._state import saves
 
-        return saves.save(actor, only)
+        return saves.save(actor, only, on_unsaved)
 
     def load(self, actor: Actor, data: bytes, catalog: Catalog | None) -> None:
         from gas._state import saves

@@ -61,6 +61,8 @@ class TraceEvent(NamedTuple):
     """Whether a client did it ahead of the server."""
     detail: Mapping[str, Any]
     """What else this kind has to say (old and new values, a reason), as plain JSON values."""
+    actor_id: int = 0
+    """That actor's `id`, which tells apart actors of one name. It is 0 if unknown, as for a finding."""
 
 
 class Trace:

@@ -157,11 +157,11 @@ class Key:
 
     def trace(self, runtime: Runtime, kind: Kind, **detail: object) -> None:
         """Write an event about the key itself."""
-        actor = self.peer.name if self.actor is None else self.actor.name
+        actor, id = (self.peer.name, 0) if self.actor is None else (self.actor.name, self.actor.id)
         name = "" if self.ability is None else self.ability.name
         said = {field: value for field, value in detail.items() if value} if detail else detail
         for observer in runtime.observers:
-            observer.on_event(kind, actor, name, self.name, self.predicted and kind == "key.open", said)
+            observer.on_event(kind, actor, name, self.name, self.predicted and kind == "key.open", said, id)
 
     def record(self, actor: Actor, operation: Callable[..., object], *arguments: object) -> None:
         """On a client, add to this key's layer a call that will make the same change again in silence."""

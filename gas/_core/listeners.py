@@ -60,7 +60,7 @@ class Subscription:
 class Alarm(Subscription):
     """A callback that runs once, later. One made inside an ability outlives it, unless it is rejected."""
 
-    __slots__ = ("_clock", "_name", "_timer")
+    __slots__ = ("_clock", "_timer")
 
     def __init__(self, runtime: Runtime, flicks: int, callback: Callable[[], object]) -> None:
         def ring(_: Alarm) -> None:
@@ -69,13 +69,13 @@ class Alarm(Subscription):
 
         check_listener(callback)
         self._listeners, self._fiber = Listeners({self: None}), runtime.running
-        self._clock, self._name = runtime.clock, _name_of(callback)
+        self._clock, self._callback = runtime.clock, callback
         self._timer = runtime.clock.at(runtime.clock.now + flicks, ring, self)
         if self._fiber is not None:
             self._fiber.activation.body.add_alarm(self)
 
     def __str__(self) -> str:
-        return self._name
+        return _name_of(self._callback)
 
     def cancel(self) -> None:
         if self._fiber is not None and self._fiber.activation.body.alarms:

@@ -58,7 +58,14 @@ class Observer:
     """Add one to `Runtime.observers`, and override what it needs. It must change nothing in the world."""
 
     def on_event(
-        self, kind: Kind, actor: str, name: str, key: str | None, predicted: bool, detail: Detail
+        self,
+        kind: Kind,
+        actor: str,
+        name: str,
+        key: str | None,
+        predicted: bool,
+        detail: Detail,
+        actor_id: int,
     ) -> None:
         """Something has happened. The arguments are the fields of a `TraceEvent`."""
 
@@ -81,9 +88,17 @@ class Tracer(Observer):
     write: Callable[[TraceEvent], object]
 
     def on_event(
-        self, kind: Kind, actor: str, name: str, key: str | None, predicted: bool, detail: Detail
+        self,
+        kind: Kind,
+        actor: str,
+        name: str,
+        key: str | None,
+        predicted: bool,
+        detail: Detail,
+        actor_id: int,
     ) -> None:
-        self.write(TraceEvent(self.time(), self.machine, kind, actor, name, key, predicted, detail))
+        fields = (self.time(), self.machine, kind, actor, name, key, predicted, detail, actor_id)
+        self.write(tuple.__new__(TraceEvent, fields))  # its constructor takes twice as long
 
 
 class Interceptor(Protocol):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gas._core.abilities.grant_news import GrantWatch
     from gas._core.actor import Actor
     from gas._core.actors import Actors
+    from gas._core.builds import Builds
     from gas._core.catalog import Catalog
     from gas._core.definitions import Definitions
     from gas._core.effects.active import EffectInstance
@@ -64,7 +65,9 @@ class Outbox(Protocol):
 class Saves(Protocol):
     """An actor as bytes, and back."""
 
-    def save(self, actor: Actor, only: Iterable[object] | None) -> bytes: ...
+    def save(
+        self, actor: Actor, only: Iterable[object] | None, on_unsaved: Callable[[str], object] | None
+    ) -> bytes: ...
 
     def load(self, actor: Actor, data: bytes, catalog: Catalog | None) -> None: ...
 
@@ -147,6 +150,7 @@ class Runtime:
     last_tags: WeakKeyDictionary[AbilitySystem, tuple[str, ...]] = attrs.Factory(WeakKeyDictionary)
     """Of despawned actors, whose specs may still be on their way."""
     everyone: Everyone | None = None
+    builds: Builds | None = None
     _spellings: dict[str, Tag] = attrs.Factory(dict)
     _keys: dict[str, str] = attrs.Factory(dict)
     _redirected: dict[int, tuple[object, int, Mapping[str, Any]]] = attrs.Factory(dict)
@@ -216,7 +220,7 @@ class Runtime:
         key = self.key
         label, predicted = (None, False) if key is None else (key.name, key.predicted)
         for observer in self.observers:
-            observer.on_event(kind, actor.name, name, label, predicted, detail)
+            observer.on_event(kind, actor.name, name, label, predicted, detail, actor.id)
 
     def report_run(self, stage: Stage, activation: Activation) -> None:
         for observer in self.observers:

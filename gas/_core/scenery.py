@@ -131,6 +131,8 @@ class Figure(NamedTuple):
     """`own` is a body that this client predicts."""
     position: Vector
     radius: float
+    id: int = 0
+    """A body's actor's."""
 
 
 @runtime_checkable

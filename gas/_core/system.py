@@ -726,12 +726,17 @@ class AbilitySystem:
         spawner = self._actor.player or self.world
         return spawner.spawn(name, attributes, abilities, replication=replication or self.replication)
 
-    def save(self, only: Iterable[object] | None = None) -> bytes:
+    def save(
+        self, only: Iterable[object] | None = None, *, on_unsaved: Callable[[str], object] | None = None
+    ) -> bytes:
         """Return the actor's bases, fields, active effects, loose tags and grants as bytes. Only the authority may.
 
         `only` lists the attribute sets, attributes, effects, abilities and tags to save. Loading replaces just those.
+
+        Without `only`, a pending `world.after` of this actor's raises `UsageError`. If `on_unsaved` is given, it is
+        told of each instead, and of each ability that the save cuts short.
         """
-        return self._runtime.saves.save(self._actor, only)
+        return self._runtime.saves.save(self._actor, only, on_unsaved)
 
     @recordable("actor")
     def load(self, data: bytes, catalog: Catalog | None = None) -> None:

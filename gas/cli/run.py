@@ -47,7 +47,7 @@ def run(
         scenario = scenarios.read(file)
         if seed is not None:
             scenario = attrs.evolve(scenario, seed=seed)
-        outcome = scenarios.run(scenario, record=record)
+        outcome = scenarios.judge(scenario, record=record)
         if html is not None:
             page.write_page(
                 html, outcome.lab, title=file.name, notes=outcome.notes, failures=outcome.failures

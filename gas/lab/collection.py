@@ -65,7 +65,7 @@ class _ScenarioItem(pytest.Item):
 
                 only, update = self.config.getoption(_TIMING_FLAG), self.config.getoption(UPDATE_FLAG)
                 return _judge(self, explore_here(read, only, update, UPDATE_FLAG))
-            outcome = scenario.run(read)
+            outcome = scenario.judge(read)
         except GasError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if not outcome.passed:

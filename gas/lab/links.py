@@ -116,6 +116,30 @@ class LabLink:
     def messages_sent_down(self) -> int:
         return self.down._count
 
+    @property
+    def commands_queued(self) -> int:
+        """The number of the client's latest command."""
+        return self.commands_acknowledged + len(self.client._unacknowledged)
+
+    @property
+    def running_command(self) -> int:
+        """The number of the command that the server is in the middle of, or 0. A timer is part of none."""
+        timeline = self.timeline
+        return timeline.ran if timeline is not None and timeline.running and not timeline.clock._firing else 0
+
+    def make_perfect(self) -> None:
+        for pipe in (self.up, self.down):
+            pipe._call("clear", pipe._clear)
+
+    def has_caught_up(self, commands: int, messages: int, keys: set[str]) -> bool:
+        """Whether that many commands and messages have arrived, and these keys have their verdicts."""
+        has_arrived = self.server_has_run(commands) and self.down._has_delivered(messages)
+        return (
+            self.is_cut
+            or self.client.left is not None
+            or (has_arrived and keys.isdisjoint(self.client.open_keys))
+        )
+
     def end_client(self, reason: str) -> None:
         """With no goodbye."""
         self.client._end(reason)

@@ -1,13 +1,12 @@
 """When each machine had each actor, and the values that it had at first. The page shows them.
 
-Events cannot say this. They name an actor without its id, and none tells of a spawn, a despawn or a starting
-value. So these are kept beside the events, each with the number of events that came before it. Nothing here
-runs in a tick unless an actor or an attribute set comes or goes, or an actor that has shared its name changes.
+Events cannot say this. None tells of a spawn, a despawn or a starting value. So these are kept beside the events,
+each with the number of events that came before it. Nothing here runs in a tick unless an actor or an attribute set
+comes or goes.
 """
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ class Life:
     start: float
     first: int
     last: int | None = None
-    """The events with its name from index `first` up to `last` are its own. A namesake's spawn ends that."""
+    """The events with its id from index `first` up to `last` are its own."""
     end: float | None = None
     readings: list[Reading] = attrs.Factory(list)
     view_changes: list[float] = attrs.Factory(list)
@@ -100,7 +99,6 @@ class _Watcher:
     _runtime: Runtime
     _time: Callable[[], float]
     _lives: dict[Actor, Life] = attrs.Factory(dict)
-    _named: dict[str, dict[Actor, None]] = attrs.Factory(dict)
 
     def spawned(self, front: AbilitySystem) -> None:
         actor = front._actor
@@ -111,21 +109,11 @@ class _Watcher:
         self._lives[actor] = life
         actor.watchers = actor.watchers or Listeners()
         Subscription(self._runtime, actor.watchers, lambda: self._note_reach(actor))
-        named = self._named.setdefault(actor.name, {})
-        if named:
-            life.last = life.first
-            oldest = next(iter(named))  # any others are followed already
-            if self._lives[oldest].last is None:
-                self._lives[oldest].last = life.first
-                self._follow(oldest, oldest.attributes)
-        named[actor] = None
 
     def gained(self, home: AttributeSet) -> None:
         actor = home.owner._actor
         if (life := self._lives.get(actor)) is not None:
             self._read(life, _traced(actor, actor.attributes.sets[home]))
-            if life.last is not None:
-                self._follow(actor, actor.attributes.sets[home])
             if isinstance(home, Team) and self._trace.has_rules and self._link:
                 actor.attributes.listen(Team.side, lambda change: self._note_team(actor))
                 self._note_team(actor)
@@ -137,18 +125,11 @@ class _Watcher:
 
     def despawned(self, front: AbilitySystem) -> None:
         if (life := self._lives.pop(front._actor, None)) is not None:
-            del self._named[life.actor][front._actor]
-            life.end, life.last = self._time(), len(self._trace) if life.last is None else life.last
+            life.end, life.last = self._time(), len(self._trace)
             if self._trace.has_rules and self._link:
                 self._note_team(front._actor)
 
-    def _follow(self, actor: Actor, slots: Iterable[Slot]) -> None:
-        """Read each change, since an event does not say which of the actors with its name it is of."""
-        life = self._lives[actor]
-        for slot in _traced(actor, slots):
-            actor.attributes.listen(slot.member, functools.partial(self._read, life, [slot]))
-
-    def _read(self, life: Life, slots: list[Slot], change: object = None) -> None:
+    def _read(self, life: Life, slots: list[Slot]) -> None:
         position, time = len(self._trace), self._time()
         life.readings += [Reading(position, time, slot.member.name, show(slot.heard)) for slot in slots]
 

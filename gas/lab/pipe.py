@@ -228,6 +228,12 @@ class Pipe:
     def _change(self, conditions: Conditions) -> None:
         self._conditions = conditions
 
+    def _clear(self) -> None:
+        """Nothing more is delayed, held or lost."""
+        self._conditions, self._down_until = Conditions(), 0
+        self._rules.clear()
+        self._send_held()
+
     def _add_rule(self, fate: Fate, when: Callable[[Message], bool] | None, count: int | None) -> None:
         if when is not None and not callable(when):
             raise UsageError(f"`when` is a function of a message, not {when!r}; a number goes in `count=`")

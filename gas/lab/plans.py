@@ -68,7 +68,8 @@ class Plans:
 
     def watch(self, machine: str, space: Space, time: Callable[[], float]) -> None:
         """A player's new client takes the place of the old one."""
-        if not self._is_off and isinstance(space, Flat):
+        # To test for a protocol is slow, and most runs have no map.
+        if not self._is_off and hasattr(space, "figures") and isinstance(space, Flat):
             for trail in self._machines[machine].trails.values() if machine in self._machines else ():
                 trail.end = time()
             self._machines[machine], self.ground = _Machine(machine, space, time), self.ground or space

@@ -131,6 +131,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     """Those that the test neither allowed nor saw for itself by calling `lab.check()`."""
     from gas.lab.checker.findings import KINDS, identity
+    from gas.lab.finishing import finish, is_finished
     from gas.lab.lab import simulation_of
 
     sim, markers = simulation_of(lab), list(item.iter_markers("gas_allow"))
@@ -139,7 +140,15 @@ def _new_findings(item: pytest.Item, lab: Lab) -> list[str]:
     seen, allowed = set(sim.reported), {kind for marker in markers for kind in marker.args}
     if unknown := sorted(map(str, allowed - set(KINDS))):
         return [f"(gas_allow names no kind of finding, {unknown[0]!r}{suggest(unknown[0], KINDS)})"]
-    return [str(it) for it in lab.check() if identity(it) not in seen and it.kind not in allowed]
+
+    def new() -> list[str]:
+        return [str(it) for it in lab.check() if identity(it) not in seen and it.kind not in allowed]
+
+    if (findings := new()) or is_finished(lab):
+        return findings
+    lab.close()  # a recording holds only what the test did
+    finish(lab)
+    return new()
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def run_scenario(
         scenario = attrs.evolve(scenario, seed=seed)
     if network is not None:
         scenario = attrs.evolve(scenario, network=scenarios.Link.of(as_network(network)))
-    outcome = scenarios.run(scenario, record=record)
+    outcome = scenarios.judge(scenario, record=record)
     report = "\n".join(text for _, text in outcome.report())
     return ScenarioResult(
         passed=outcome.passed, report=report, findings=tuple(outcome.findings), lab=outcome.lab

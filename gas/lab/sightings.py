@@ -12,7 +12,6 @@ from gas._base.trace import TraceEvent
 from gas._core.actor import Actor
 from gas._core.listeners import Subscription
 from gas._core.snapshot import Audience
-from gas._core.system import AbilitySystem
 from gas._definitions.effect import Effect
 from gas._definitions.visibility import Secrets, View
 from gas.lab.links import LabLink
@@ -46,8 +45,8 @@ class Told(NamedTuple):
 
 class _Cue(NamedTuple):
     tag: str
-    views: dict[LabLink, list[View | Actor | Literal["unknown"] | None]]
-    """An event gives only a name, so this has a view of each actor of that name, at the end of the tick.
+    views: dict[LabLink, View | Actor | Literal["unknown"] | None]
+    """Each link's view of its actor, at the end of the tick.
 
     One that has despawned in that tick is there itself, since the server has forgotten who saw it. Of one that has just
     hidden it is unknown, since the cue is sent only if it came first.
@@ -65,15 +64,13 @@ class Sightings:
         self._cues: dict[int, _Cue] = {}
         """By their positions in the trace."""
         self._read = 0
-        self._named: dict[str, dict[Actor, None]] = {}
-        """The server's actors that were alive at some moment of this tick."""
-        self._despawned: list[Actor] = []
+        self._despawned: dict[int, Actor] = {}
+        """In this tick, by id."""
 
     def watch(self, events: Sequence[TraceEvent]) -> None:
         """Keep account of the cues in this trace. Call it before the server has any actor."""
         self._events, runtime = events, self._server.world._runtime
-        Subscription(runtime, runtime.actors.spawned, self._add)
-        Subscription(runtime, runtime.actors.despawned, lambda it: self._despawned.append(it._actor))
+        Subscription(runtime, runtime.actors.despawned, lambda it: self._despawned.update({it.id: it._actor}))
 
     def told(self, actor: Actor, link: LabLink) -> Told | None:
         """None if the rules keep the actor out of that client's view."""
@@ -89,34 +86,26 @@ class Sightings:
     def end_tick(self, links: list[LabLink]) -> None:
         """The server has just sent this tick's messages."""
         events = self._events
-        for position in range(self._read, len(events)):
-            if is_one_shot(event := events[position]) and event.machine == "server":
-                actors = self._named.get(event.actor, ())
-                views = {link: [self._view_of_cue(it, link) for it in actors] for link in links}
-                self._cues[position] = _Cue(event.name, views)
-        self._read = len(events)
-        while self._despawned:
-            actor = self._despawned.pop()
-            self._named.get(actor.name, {}).pop(actor, None)
+        if len(events) != self._read:
+            for position, event in enumerate(events[self._read :], self._read):
+                if event.kind == "cue.execute" and event.machine == "server" and is_one_shot(event):
+                    id = event.actor_id
+                    if actor := self._server.world._runtime.actors.get(id) or self._despawned.get(id):
+                        views = {link: self._view_of_cue(actor, link) for link in links}
+                        self._cues[position] = _Cue(event.name, views)
+            self._read = len(events)
+        if self._despawned:
+            self._despawned.clear()
 
     def owed(self, position: int, link: LabLink) -> bool | None:
         """Whether the server's one-shot cue at this position of the trace was for that client. None is unknown."""
-        if (cue := self._cues.get(position)) is None:
+        if (cue := self._cues.get(position)) is None or (view := cue.views.get(link, "unknown")) == "unknown":
             return None
-        answers = set[bool | None]()
-        for view in cue.views.get(link, ()):
-            if view == "unknown":
-                answers.add(None)
-            elif not isinstance(view, Actor):
-                answers.add(view is not None and not is_secret(cue.tag, self.secrets[view]))
-            elif (told := self.told(view, link)) is not None and told.of_tags(cue.tag):
-                answers.add(True if view.id in link.seen else None)
-            else:
-                answers.add(None)  # the client may yet hear of the despawn, or have been on its team
-        return answers.pop() if len(answers) == 1 else None
-
-    def _add(self, front: AbilitySystem) -> None:
-        self._named.setdefault(front.name, {})[front._actor] = None
+        if not isinstance(view, Actor):
+            return view is not None and not is_secret(cue.tag, self.secrets[view])
+        # The client may yet hear of the despawn, or have been on its team.
+        told = self.told(view, link)
+        return True if told is not None and told.of_tags(cue.tag) and view.id in link.seen else None
 
     def _view_of_cue(self, actor: Actor, link: LabLink) -> View | Actor | Literal["unknown"] | None:
         view = self._view(actor, link) if actor.alive else actor

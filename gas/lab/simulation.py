@@ -236,7 +236,8 @@ class Simulation:
             if runtime.chain:
                 raise UsageError("the lab cannot run from inside an ability or a callback")
         links = self.open_links
-        self.trace.plans.sample()
+        if self.trace.plans.ground is not None:
+            self.trace.plans.sample()
         for link in links:
             link.client.flush()
         self.clock.now += self.tick_length

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from gas._base.trace import Trace, TraceEvent
 from gas.lab.blame import blame
 from gas.lab.lives import notes_in
+from gas.lab.namesakes import Labels
 from gas.lab.unseen import Unseen, unseen_in
 from gas.lab.wording import Role, as_typed, describe, family, with_roles
 
@@ -107,7 +108,9 @@ class Timeline:
         """`unseen` is for events that are only a part of their trace."""
         notes = [*notes, *map(Note._make, notes_in(events))]
         events = events if isinstance(events, Trace) else list(events)
-        unseen, events = unseen_in(events) if unseen is None else unseen, list(events)
+        labels, unseen = Labels(events), unseen_in(events) if unseen is None else unseen
+        unseen = [it._replace(actor=labels.of(it.actor, it.id)) for it in unseen]
+        events = list(map(labels.on, events))
         named = {event.actor for event in events}
         unseen = [it for it in unseen if it.actor in named]
         self._machines = in_lane_order([*machines, *(it.machine for it in unseen if not it.was_seen)], events)

@@ -48,14 +48,15 @@ def _from_lives(trace: TraceWithLives) -> Iterator[Unseen]:
 
 
 def _from_events(events: Iterable[TraceEvent]) -> Iterator[Unseen]:
-    left: dict[tuple[str, str], list[float]] = {}
+    left: dict[tuple[str, str, int], list[float]] = {}
     for event in events:
+        who = event.machine, event.actor, event.actor_id
         if event.kind == "view.leave":
-            left.setdefault((event.machine, event.actor), []).append(event.time)
-        elif event.kind == "view.enter" and (starts := left.get((event.machine, event.actor))):
-            yield Unseen(event.machine, event.actor, 0, starts.pop(0), event.time, was_seen=True)
-    for (machine, actor), starts in left.items():
-        yield from (Unseen(machine, actor, 0, start, math.inf, was_seen=True) for start in starts)
+            left.setdefault(who, []).append(event.time)
+        elif event.kind == "view.enter" and (starts := left.get(who)):
+            yield Unseen(*who, starts.pop(0), event.time, was_seen=True)
+    for who, starts in left.items():
+        yield from (Unseen(*who, start, math.inf, was_seen=True) for start in starts)
 
 
 def _end(life: Life) -> float:

@@ -124,10 +124,10 @@ def with_roles(events: Iterable[TraceEvent]) -> Iterator[tuple[TraceEvent, Role]
     A rejection's changes carry no key, as they are only the net difference. They are recognised because
     they come with the verdict and change what the key had changed.
     """
-    touched: dict[tuple[str, str | None], set[tuple[str, str, str]]] = {}
-    undoing: dict[str, tuple[float, set[tuple[str, str, str]]]] = {}
+    touched: dict[tuple[str, str | None], set[object]] = {}
+    undoing: dict[str, tuple[float, set[object]]] = {}
     for event in events:
-        subject = (event.actor, family(event.kind), event.name)
+        subject = (event.actor_id or event.actor, family(event.kind), event.name)
         time, subjects = undoing.get(event.machine, (None, set()))
         subjects = subjects if time == event.time else set()
         role = _ROLES.get(event.kind, "predicted" if event.predicted else "plain")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import ModuleType
@@ -12,6 +13,7 @@ import attrs
 from gas import files
 from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, suggest
+from gas._core.builds import Builds
 from gas._core.catalog import Catalog, NamedEffects
 from gas._core.cues.cue import Vector
 from gas._core.scenery import LiveSpace, Scenery
@@ -22,6 +24,7 @@ from gas.scene.level import Level, LevelSet, Placed
 from gas.scene.live_scene import DEFINITIONS, LiveScene
 from gas.scene.scene import Scene
 from gas.scene.state import SceneState
+from gas.scene.vectors import Vec3
 
 S = TypeVar("S")
 
@@ -34,7 +37,10 @@ class Placeable(Generic[S]):
     settings: type[S]
     """The attrs class that an entry's `settings` table is read as."""
     place: Callable[[Scene, Placed, S], object]
-    """The function that spawns one on the server, from the scene, the entry and its settings."""
+    """The function that spawns one on the server, from the scene, the entry and its settings.
+
+    You can call it during play too. A world's save holds the call, and a load repeats it over the saved actors.
+    """
 
 
 def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed, S], object]], Placeable[S]]:
@@ -45,7 +51,28 @@ def placeable(kind: str, settings: type[S]) -> Callable[[Callable[[Scene, Placed
     """
     if not isinstance(kind, str) or not hasattr(settings, "__attrs_attrs__"):
         raise DefinitionError('write @placeable("kind", Settings), where Settings is an attrs class')
-    return lambda place: Placeable(kind, settings, place)
+
+    def decorate(place: Callable[[Scene, Placed, S], object]) -> Placeable[S]:
+        @functools.wraps(place)
+        def noted(scene: Scene, placed: Placed, settings: S) -> object:
+            arguments = (placed.name, placed.at, placed.yaw, settings)
+            return Builds.of(scene._runtime).run(kind, arguments, lambda: place(scene, placed, settings))
+
+        return Placeable(kind, settings, noted)
+
+    return decorate
+
+
+def _place_entry(kind: Placeable[S], scene: Scene, placed: Placed, settings: S) -> None:
+    """The scene itself saves what a level's own entries built."""
+    with Builds.of(scene._runtime).building():
+        kind.place(scene, placed, settings)
+
+
+def _place_again(kind: Placeable[S], world: World, name: str, at: Vec3, yaw: float, settings: S) -> None:
+    kind.place(
+        Scene.of(world), Placed(kind=kind.kind, name=name, at=at, yaw=yaw, settings=settings), settings
+    )
 
 
 class Levels(Scenery):
@@ -65,7 +92,9 @@ class Levels(Scenery):
         found = list(_found_in(uses))
         self._kinds = {it.kind: it for it in found if isinstance(it, Placeable)}
         effects = {it.name: it for it in found if isinstance(it, Effect)}
-        self._set = LevelSet({}, {}, {}, {kind: it.place for kind, it in self._kinds.items()})
+        self._set = LevelSet(
+            {}, {}, {}, {kind: functools.partial(_place_entry, it) for kind, it in self._kinds.items()}
+        )
         for level in levels:
             file = level._file
             if self._set.by_name.setdefault(level.name, level) is not level:
@@ -93,6 +122,8 @@ class Levels(Scenery):
             yield attrs.evolve(placed, settings=settings)
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
+        builders = {kind: functools.partial(_place_again, it, world) for kind, it in self._kinds.items()}
+        Builds.of(world._runtime).builders.update(builders)
         return LiveScene(SceneState(world._runtime, self._set, tick_length(tick_rate or self._tick_rate)))
 
     def _definitions(self) -> Iterable[object]:

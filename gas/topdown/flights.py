@@ -277,7 +277,8 @@ class Flights:
         runtime = self._timing.runtime
         for observer in runtime.observers if flight._strikes is not None else ():
             whose, detail["position"] = (flight.source or flight).name, traced(position)
-            observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail)
+            id = 0 if flight.source is None else flight.source.id
+            observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail, id)
 
     def _remove(self, flight: Flight) -> None:
         del self.all[flight]

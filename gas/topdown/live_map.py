@@ -214,7 +214,9 @@ class LiveMap(MapSpace):
     def figures(self) -> list[Figure]:
         own = () if self._runtime.authority else self.bodies.movers
         bodies = (
-            Figure(it, it.actor.name, "own" if it.actor in own else "other", it.position, it.radius)
+            Figure(
+                it, it.actor.name, "own" if it.actor in own else "other", it.position, it.radius, it.actor.id
+            )
             for it in self.bodies.by_id.values()
         )
         return [

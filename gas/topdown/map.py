@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import partial, wraps
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 
 from gas._base.clock import tick_length
 from gas._base.errors import DefinitionError, UsageError, finite, suggest
+from gas._core.builds import Builds
 from gas._core.scenery import LiveSpace, Scenery
 from gas._definitions.effect import freeze
 from gas._movement.timing import Timing
@@ -35,7 +36,7 @@ class Placeable:
     place: Spawner
 
     def __call__(self, world: World, placed: Placed) -> object:
-        """Spawn one such actor, on the server."""
+        """Spawn one such actor, on the server. A world's save holds the call, and a load repeats it."""
         return self.place(world, placed)
 
 
@@ -46,7 +47,16 @@ def placeable(kind: str) -> Callable[[Spawner], Placeable]:
     """
     if not isinstance(kind, str) or not kind.strip():
         raise DefinitionError('write @placeable("kind"), with the class that such objects have in the map')
-    return lambda place: Placeable(kind, place)
+
+    def decorate(place: Spawner) -> Placeable:
+        @wraps(place)
+        def noted(world: World, placed: Placed) -> object:
+            arguments = (placed.position, placed.name, dict(placed.properties))
+            return Builds.of(world._runtime).run(kind, arguments, partial(place, world, placed))
+
+        return Placeable(kind, noted)
+
+    return decorate
 
 
 class Map(Scenery):
@@ -155,12 +165,26 @@ class Map(Scenery):
         return self._layout.routes(_radius(radius)).find(_place(start), _place(goal)).points
 
     def _open(self, world: World, tick_rate: int | None) -> LiveSpace:
+        builders = {kind: partial(self._place_again, world, kind) for kind in self._kinds}
+        Builds.of(world._runtime).builders.update(builders)
         timing = Timing(world._runtime, tick_length(tick_rate or self._tick_rate))
         return LiveMap(self._layout, timing, partial(self._populate, world), self)
 
     def _populate(self, world: World) -> None:
+        runtime = world._runtime
         for placed in self._actors:
-            world._runtime.call(placed.kind, self._kinds[placed.kind], world, placed)
+            builder = partial(self._kinds[placed.kind], world, placed)
+            arguments = (placed.position, placed.name, None)
+            runtime.call(placed.kind, Builds.of(runtime).run, placed.kind, arguments, builder)
+
+    def _place_again(
+        self, world: World, kind: str, position: Point, name: str, properties: Mapping[str, Any] | None
+    ) -> None:
+        """One of the map's own entries is saved with no `properties`. If the map has lost it since, it is not built."""
+        own = (it for it in self._actors if (it.kind, it.position, it.name) == (kind, position, name))
+        placed = next(own, None) if properties is None else Placed(kind, position, name, properties)
+        if placed is not None:
+            self._kinds[kind](world, placed)
 
     def _definitions(self) -> Iterable[object]:
         return (*DEFINITIONS, *(zone.effect for zone in self.zones if zone.effect is not None))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 GALLERY = Path(__file__).parents[2] / "examples" / "pitfalls"
-EVENT = "time machine kind actor name key predicted detail"
+EVENT = "time machine kind actor name key predicted detail actor_id"
 FINDING = "kind message file line time machine actor"
 
 

@@ -55,7 +55,17 @@ def test_json_is_the_same_under_any_hash_seed_whatever_the_game_prints(process, 
     assert first.stdout == second.stdout
     assert b"noise" in first.stderr
     event = json.loads(first.stdout)["events"][0]
-    assert list(event) == ["time", "machine", "kind", "actor", "name", "key", "predicted", "detail"]
+    assert list(event) == [
+        "time",
+        "machine",
+        "kind",
+        "actor",
+        "name",
+        "key",
+        "predicted",
+        "detail",
+        "actor_id",
+    ]
 
 
 def test_the_seed_option_replaces_the_files(command, demo):

@@ -109,6 +109,15 @@ def test_a_cue_of_a_hidden_namesake_is_not_lost(lab, ben):
     assert kinds(lab) == []
 
 
+def test_a_lost_cue_is_found_though_a_namesake_is_hidden(lab, ben, monkeypatch):
+    orc = spawn(lab)
+    spawn(lab, x=50)
+    monkeypatch.setattr(replication.Replicator, "cue", lambda *_: None)
+    orc.cue("Cue.Roar")
+    lab.run(0.5)
+    assert kinds(lab) == ["cue_lost"]
+
+
 def test_a_cue_on_an_actor_that_a_joining_client_has_yet_to_get_is_not_lost(monkeypatch):
     monkeypatch.setattr(replication, "_JOINING_PER_TICK", 16)
     lab = gas.Lab()

@@ -104,7 +104,7 @@ def test_an_actor_that_is_replaced_within_one_moment_shows_the_last(show, lab):
     assert page.evaluate("valueAt(run.rows.find((row) => row.plotted), 0)") == 102
 
 
-def test_actors_that_share_a_name_each_have_their_own_values(show, lab):
+def test_actors_that_share_a_name_each_have_their_own_rows_and_state(show, lab):
     lab.join("alice")
     older = lab.spawn("boss", [Body]).server
     older.set_base(Body.armor, 3)
@@ -116,9 +116,13 @@ def test_actors_that_share_a_name_each_have_their_own_values(show, lab):
     newer.despawn()
     lab.run(1)
     page = show(lab)
-    both = "boss #3 armor 0 health 100 boss #2 armor 3 health 70 boss, any of the 2 tags Wet"
+    both = "boss #2 armor 3 health 70 tags Wet boss #3 armor 0 health 100"
     assert states(page, 0.5) == [f"server {both}", f"alice's client {both}"]
-    assert states(page, 2)[0] == "server armor 3 health 70 tags Wet"
+    assert states(page, 2)[0] == "server boss #2 armor 3 health 70 tags Wet boss #3 gone since 1.000 s"
+    assert (
+        page.evaluate("run.rows.filter((it) => it.name === 'Wet').map((it) => it.actor)") == ["boss #2"] * 2
+    )
+    assert "every lane shows boss #2" in draw_timeline(lab)
 
 
 def test_an_attribute_is_shown_only_while_the_actor_has_it(show, lab):

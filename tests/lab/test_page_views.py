@@ -98,8 +98,10 @@ def test_a_namesake_that_is_in_view_keeps_the_rows(show, lab):
     hidden.add_tag("Hidden")
     lab.run(1)
     page = show(lab)
-    assert not page.evaluate(IS_HATCHED, ["ben", "orc", "Vitals.health", 0.5])
-    assert of_orc(page, 0.5).startswith("health 80")
+    assert not page.evaluate(IS_HATCHED, ["ben", f"orc #{seen.id}", "Vitals.health", 0.5])
+    (on_client,) = (it for it in states(page, 0.5) if it.startswith("ben's client"))
+    assert f"orc #{seen.id} health 80" in on_client
+    assert f"orc #{hidden.id} out of view" in on_client
 
 
 @pytest.mark.parametrize("turncoat", ["ben", "orc"])

@@ -47,6 +47,15 @@ class Order(gas.Ability):
         self.owner.activate(Windup)
         await self.wait(0.4)
 
+class Charge(gas.Ability):
+    net = "server"
+    input = "charge"
+
+    async def activate(self):
+        await self.wait_release()
+        await self.wait(0.1)
+        self.owner.apply(drain)
+
 class Haggle(gas.Ability):
     async def activate(self):
         self.owner.apply(dear if self.owner.has_tag("State.Cursed") else cheap)
@@ -57,7 +66,7 @@ duration = 1.0
 {top}
 [players.alice]
 attributes = ["Vitals"]
-abilities = ["Cast", "Remote", "Windup", "Order", "Haggle"]
+abilities = ["Cast", "Remote", "Windup", "Order", "Charge", "Haggle"]
 {alice}
 """
 ON_SERVER = 'machine = "server"\n'
@@ -94,6 +103,19 @@ def test_a_servers_ability_is_seen_a_round_trip_later_and_other_news_is_not_its_
 def test_an_unrelated_change_during_a_windup_is_not_its_feedback(swept, ability):
     cell = swept((0.1, f'activate = "{ability}"'), (0.3, ON_SERVER + 'apply = "drain"'))
     assert cell.feedback == pytest.approx(0.45)
+
+
+@pytest.mark.parametrize("ticks", [-1, 0, 1])
+def test_an_unrelated_change_in_the_tick_that_starts_an_ability_is_not_its_feedback(swept, ticks):
+    cell = swept((0.1, 'activate = "Windup"'), (0.2 + ticks / 60, ON_SERVER + 'apply = "drain"'))
+    assert cell.feedback == pytest.approx(0.45)
+
+
+def test_a_release_is_answered_by_what_it_wakes_and_not_by_a_like_change_before_that(swept):
+    cell = swept(
+        (0.1, 'press = "charge"'), (0.3, 'release = "charge"'), (0.45, ON_SERVER + 'apply = "drain"')
+    )
+    assert (cell.unanswered, cell.feedback, cell.worst_feedback) == pytest.approx((0, 0.4, 0.5))
 
 
 def test_the_mean_and_the_worst_are_over_all_inputs(swept):

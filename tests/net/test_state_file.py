@@ -198,21 +198,60 @@ def test_a_full_disk_is_reported_and_tried_again(saved, caplog, monkeypatch):
     assert gold(saved, "ann", "ben") == [6, 14]
 
 
-def test_an_actor_that_cannot_be_encoded_splits_no_snapshot(saved, snapshots, caplog, monkeypatch):
+@pytest.mark.parametrize("fault", ["too large", "no such type", "not in the catalog", "raises"])
+def test_a_field_that_cannot_be_saved_holds_up_neither_its_player_nor_the_others(
+    saved, snapshots, caplog, monkeypatch, fault
+):
+    for module in ("actors", "mending"):
+        monkeypatch.setattr(f"gas._state.saves.{module}.MAX_BYTES", 1000)
+    unlisted = attrs.make_class("Unlisted", [], frozen=True)
+    values = {"too large": bytes(2000), "no such type": object(), "not in the catalog": unlisted()}
+
+    def play():
+        with serving(saved) as server:
+            ann, ben = join(server, "ann"), join(server, "ben")
+            ann.actors[0].set(Purse.item, "sword")
+            run(server, 4)
+            Purse.of(ann.actors[0]).values_to_save = lambda: {Purse.item: values[fault]}
+            pay(ann, ben, 2)
+            snapshots.clear()
+            run(server, 4)
+            assert [len(it) for it in snapshots] == [2]
+
+    with pytest.raises(gas.FileError, match=r"players\.db: ann('s Purse.item stays| is saved without)"):
+        play()
+    assert "Purse." in caplog.text
+    with serving(saved) as server:
+        ann, ben = (join(server, name).actors[0] for name in ("ann", "ben"))
+        assert (ann[Purse.gold], ann[Purse.item], ben[Purse.gold]) == (5, "sword", 15)
+
+
+def test_a_player_who_cannot_be_saved_at_all_keeps_the_last_save_and_the_others_go_on(
+    saved, snapshots, monkeypatch
+):
     monkeypatch.setattr("gas._state.saves.actors.MAX_BYTES", 1000)
 
     def play():
         with serving(saved) as server:
-            ann = join(server, "ann")
+            ann = join(server, "ann").actors[0]
             join(server, "ben").actors[0].set_base(Purse.gold, 50)
-            ann.actors[0].set(Purse.item, bytes(2000))
-            run(server, 5)
-            assert not snapshots
+            for number in range(200):
+                ann.add_tag(f"Seen.Room{number}")
+            run(server, 4)
+            assert [it.name for it in snapshots[0].values()] == ["ben"]
 
     with pytest.raises(gas.FileError, match=r"players\.db: ann cannot be saved: the save would have"):
         play()
-    assert "nobody is saved until" in caplog.text
     assert gold(saved, "ann", "ben") == [7, 50]
+
+
+def test_a_timer_that_a_leaving_player_loses_is_logged(path, caplog):
+    with serving(path) as server:
+        ann = join(server, "ann")
+        hero = ann.actors[0]
+        server.world.after(9, lambda: hero.add_base(Purse.gold, 5))
+        ann.disconnect("left")
+    assert "ann is saved without the timer" in caplog.text
 
 
 def execute(statement):

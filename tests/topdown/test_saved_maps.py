@@ -5,7 +5,7 @@ import pytest
 
 import gas
 from gas._state.saves.format import MAX_WORLD_BYTES, seal, unseal
-from gas.topdown import Map, Missile, Placed, Walker, Zone
+from gas.topdown import Map, Missile, Placed, Walker, Zone, placeable
 from tests.lab import cave
 from tests.lab.cave import Roll, Vitals, bolt, burn, mud
 from tests.topdown.maps import box
@@ -175,3 +175,33 @@ def test_a_players_walker_goes_on_in_a_world_that_loads_the_servers_save(start):
     world.load(lab.server.world.save())
     world.advance(1)
     assert Walker.of(named(world, "ann")).position == pytest.approx((0, -3))
+
+
+@placeable("trap")
+def trap(world, placed):
+    actor = world.spawn(placed.name, [Vitals])
+    actor.add_base(Vitals.health, -1)
+    actor.on_event("Event.Step", lambda _: actor.add_base(Vitals.health, -placed.properties["wear"]))
+
+
+@pytest.mark.parametrize("where", ["in place", "after a despawn", "in a new world"])
+def test_what_a_builder_made_on_the_map_or_in_play_has_its_listeners_once(where):
+    space = Map(actors=[Placed("trap", (0, 0), "old", {"wear": 10})], kinds={"trap": trap})
+    world = gas.World(space=space)
+    trap(world, Placed("trap", (1, 1), "new", {"wear": 20}))
+    for _ in range(2):
+        data = world.save()
+        for actor in world.actors if where == "after a despawn" else ():
+            actor.despawn()
+        world = gas.World(space=space) if where == "in a new world" else world
+        world.load(data, CATALOG)
+    for actor in world.actors:
+        actor.send_event("Event.Step")
+    assert [(it.name, it[Vitals.health]) for it in world.actors] == [("old", 89), ("new", 79)]
+
+
+def test_a_builder_that_no_load_could_find_is_reported_by_the_save():
+    world = gas.World(space=Map())
+    trap(world, Placed("trap", (1, 1), "new", {"wear": 20}))
+    with pytest.raises(gas.UsageError, match=r"the listeners of new, until .* the placeable 'trap'"):
+        world.save()

@@ -22,15 +22,17 @@ from gas._core.snapshot import State
 from gas._core.system import AbilitySystem
 from gas._definitions.effect import Effect
 from gas._state.codec import expect
+from gas._state.saves import unsaved
 from gas._state.saves.capture import Saved, capture, lent_effects
 from gas._state.saves.format import MAX_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
-from gas._state.saves.reading import read_actor, read_sources, try_sets
+from gas._state.saves.reading import read_actor, try_sets
 from gas._state.saves.selection import Selection
-from gas._state.saves.writing import write_actor, write_sources
+from gas._state.saves.sources import read_sources, write_sources
+from gas._state.saves.writing import write_actor
 
 
-class _ActorCodec(SaveCodec):
+class ActorCodec(SaveCodec):
     """A `group` is saved and loaded together, and its members go by their places in it."""
 
     def __init__(self, actor: Actor, catalog: Catalog, group: Sequence[AbilitySystem]) -> None:
@@ -58,17 +60,17 @@ class _ActorCodec(SaveCodec):
         return found or self._gone.setdefault((name, id), actors.stand_in(name))
 
 
-def save(actor: Actor, only: Iterable[object] | None = None) -> bytes:
+def save(actor: Actor, only: Iterable[object] | None = None, on_unsaved: unsaved.OnUnsaved = None) -> bytes:
     runtime = actor.runtime
     check_authority(runtime)
     selection = None if only is None else Selection(runtime, only)
-    return encode(capture(actor, lent_effects(runtime.actors.values())), actor, selection)
+    if selection is None:
+        unsaved.report(unsaved.pending_timers(runtime, actor), [actor], on_unsaved)
+    saved = capture(actor, lent_effects(runtime.actors.values()))
+    return encode(saved, actor, ActorCodec(actor, Catalog(grows=True), ()), selection)
 
 
-def encode(
-    saved: Saved, actor: Actor, selection: Selection | None = None, *, group: Sequence[AbilitySystem] = ()
-) -> bytes:
-    codec = _ActorCodec(actor, Catalog(grows=True), group)
+def encode(saved: Saved, actor: Actor, codec: ActorCodec, selection: Selection | None = None) -> bytes:
     saved = saved if selection is None else attrs.evolve(selection.of(saved), maximums=saved.maximums)
     parts = write_actor(saved, actor, codec)
     parts["timer order"] = [[serial, int(is_period)] for _, serial, is_period in sorted(saved.timers)]
@@ -100,7 +102,7 @@ def load(
             "a save cannot be loaded from inside an ability or a listener; use a timer: world.after(0, ...)"
         )
     version, body = unseal(data, MAX_BYTES)
-    codec = _ActorCodec(actor, catalog_for(runtime, catalog, [actor]), group)
+    codec = ActorCodec(actor, catalog_for(runtime, catalog, [actor]), group)
     with refusing(has_catalog(runtime, catalog)):
         if "actors" in body:
             raise DataError("it is a whole world's, which `World.load` takes")
@@ -120,6 +122,8 @@ def load(
         _check_graph(actor, saved.state, try_sets(actor, saved.state))
     with runtime.within(None), runtime.under(None):
         stop_abilities(actor)
+        if "only" not in body:
+            unsaved.cancel_timers_of_abilities(runtime, actor)
         if actor.alive:  # unless a `finally` block has despawned it
             # What a passive spawned is no part of this save, so where the world lacks it the passive spawns it again.
             if saved.resuming is not None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import attrs
@@ -16,21 +15,17 @@ from gas._core.actor import Actor
 from gas._core.attributes.slot import FractionSlot
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import Spec, read
-from gas._core.snapshot import EVERYTHING, EffectRecord, GrantId, State
+from gas._core.snapshot import EffectRecord, GrantId, State
 from gas._core.system import AbilitySystem
-from gas._definitions.attributes import Attribute, Member
+from gas._definitions.attributes import Attribute, AttributeSet, Member
 
-LastValues: TypeAlias = tuple[tuple[Member[Any], ...], tuple[Any, ...], tuple[Any, ...]]
-"""The members of an effect's source, their bases and their current values, for a world that lacks that actor."""
 EffectTimer: TypeAlias = tuple[int, int, bool]
 """The order in which it fires among those due together, its effect's serial number, and whether it is a period."""
-
-_BASE, _VALUE = attrgetter("base"), attrgetter("value")
 
 
 @attrs.define(eq=False, repr=False, weakref_slot=False)
 class Saved:
-    """It refers to nothing that changes, so it can be encoded later."""
+    """Its own state refers to nothing that changes, so it can be encoded later."""
 
     state: State
     now: int
@@ -41,7 +36,8 @@ class Saved:
     """The passives and held triggers that have had their run."""
     resuming: dict[GrantId, tuple[AbilitySystem, ...]] | None
     """Those that were running, oldest first, each with what it spawned as it began. Version 1 does not say."""
-    sources: dict[AbilitySystem, LastValues] = attrs.Factory(dict)
+    sources: dict[AbilitySystem, None] = attrs.Factory(dict)
+    """The other actors that its effects may read. They are read when it is encoded, as they are no part of it."""
     maximums: dict[Member[Any], tuple[float, float]] = attrs.Factory(dict)
     """Of each attribute that keeps its fraction, the base and the maximum. What raised that may not be saved."""
     life_left: int | None = None
@@ -55,25 +51,37 @@ def lent_effects(actors: Iterable[Actor]) -> Counter[EffectInstance]:
     return Counter(loan for loan in loans if isinstance(loan, EffectInstance))
 
 
-def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = False) -> Saved:
-    """`with_space` is for a world's save, in which the space saves itself."""
+def capture(
+    actor: Actor,
+    lent: Counter[EffectInstance],
+    *,
+    with_space: bool = False,
+    on_error: Callable[[AttributeSet, Exception], object] | None = None,
+) -> Saved:
+    """`with_space` is for a world's save, in which the space saves itself.
+
+    With `on_error`, a set whose `values_to_save` raises is saved with the values that its fields have.
+    """
     runtime, now = actor.runtime, actor.runtime.clock.now
-    state = State.empty()
+    state = State({}, {}, {}, dict(actor.tags.loose), {}, {}, {}, {})
+    saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {}, {}, {})
     for home, slots in actor.attributes.sets.items():  # defaults too, as the loading game may have others
-        state.sets[type(home)] = True
+        state.sets[type(home)], bases = True, state.bases
         for slot in slots:
             if (member := slot.member)._is_saved:
-                state.bases[member._original] = slot.base
-        for field, value in home.values_to_save().items():
-            state.bases[field._original] = field._check(value)
+                bases[member._original] = slot.base
+            if type(slot) is FractionSlot:
+                saved.maximums[member._original] = (slot.base, slot.ceiling.value)
+        try:
+            if given := home.values_to_save():
+                bases.update({field._original: field._check(value) for field, value in given.items()})
+        except Exception as error:
+            if on_error is None:
+                raise
+            on_error(home, error)
     actor.abilities.capture_grants(state)
-    actor.abilities.capture_runs(state)
-    actor.tags.capture(state, EVERYTHING)
-    state.running.clear()
-    saved = Saved(state, now, dict(actor.tags.local), [], set(), resuming := {})
-    saved.life_left = None if actor.life_span is None else actor.life_span.due - now
-    for slot in [it for it in actor.attributes.slots.values() if type(it) is FractionSlot]:
-        saved.maximums[slot.member._original] = (slot.base, slot.ceiling.value)
+    if actor.life_span is not None:
+        saved.life_left = actor.life_span.due - now
     held: list[EffectInstance] = []
     for run in actor.abilities.active:
         held += run.effects
@@ -82,13 +90,14 @@ def capture(actor: Actor, lent: Counter[EffectInstance], *, with_space: bool = F
         elif not run.body.delivered:
             _refund(run, state)
             held += run.body.cooldowns
-    for active in actor.effects.active:
-        if (stacks := active.stacks - held.count(active) - lent.get(active, 0)) > 0:
-            _capture_effect(saved, active, stacks)
-    for grant in actor.abilities:
-        has_run = not grant.armed and (grant.rules.passive or triggers.holds_a_tag(grant))
-        if has_run and (grant.ability, grant.number) not in resuming:
-            saved.finished.add((grant.ability, grant.number))
+    _capture_effects(saved, actor, held, lent)
+    for grants in actor.abilities.grants.values():
+        for grant in grants:
+            has_run = not grant.armed and (
+                grant.rules.passive or (grant.seen and triggers.holds_a_tag(grant))
+            )
+            if has_run and (grant.ability, grant.number) not in resuming:
+                saved.finished.add((grant.ability, grant.number))
     if runtime.geometry.scene is not None and not with_space:
         runtime.geometry.scene.omit(actor.front, state)
         saved.place = runtime.geometry.scene.place_of(actor.front)
@@ -109,7 +118,7 @@ def _refund(run: Activation, state: State) -> None:
 
 
 def _with_filtered_values(spec: Spec) -> Spec:
-    """A source's last values do not say which effects made them up, so a capture with `effects` is kept as it reads."""
+    """A capture with `effects` is kept as it reads, for a loading game whose catalog lacks the source's sets."""
     source = spec.source
     values = {
         it._label: read(source, it)
@@ -123,26 +132,40 @@ def _with_filtered_values(spec: Spec) -> Spec:
     return spec
 
 
-def _capture_effect(saved: Saved, active: EffectInstance, stacks: int) -> None:
-    """Its times move from its owner's timeline, if they are on that, to the world's clock."""
-    serial, spec, effect, shift = active.serial, active.spec, active.effect, saved.now - active.clock.now
-    end = tick = None
-    if effect._captures and spec.source is not active.target:
-        spec = _with_filtered_values(spec)
-    if (timer := active.expiry) is not None:
-        end = timer.due + shift
-        saved.timers.append((timer.order, serial, False))
-    if (timer := active.tick) is not None:
-        tick = timer.due + shift
-        saved.timers.append((timer.order, serial, True))
-    revoked = active.revoked if active.grants else 0
-    record = (spec, active.numbers, stacks, active.inhibited, end, tick, False, None, False, None, revoked)
-    saved.state.effects[serial] = EffectRecord._make(record)
-    source, may_read_source = spec.source, not effect._simple or effect.on_expire or effect.on_remove
-    if may_read_source and source is not active.target and source not in saved.sources:
-        slots = source._slots
-        saved.sources[source] = (
-            tuple(slots),
-            tuple(map(_BASE, slots.values())),
-            tuple(map(_VALUE, slots.values())),
+def _capture_effects(
+    saved: Saved, actor: Actor, held: list[EffectInstance], lent: Counter[EffectInstance]
+) -> None:
+    """Their times move from the owner's timeline, if they are on that, to the world's clock."""
+    front, now, records, timers = actor.front, saved.now, saved.state.effects, saved.timers
+    for active in actor.effects.active:
+        stacks = active.stacks - held.count(active) - lent.get(active, 0) if held or lent else active.stacks
+        if stacks <= 0:
+            continue
+        serial, spec, end, tick = active.serial, active.spec, None, None
+        if (source := spec.source) is not front:
+            effect = active.effect
+            if effect._captures:
+                spec = _with_filtered_values(spec)
+            if not effect._simple or effect.on_expire or effect.on_remove:
+                saved.sources[source] = None
+        if (timer := active.expiry) is not None:
+            end = timer.due + now - active.clock.now
+            timers.append((timer.order, serial, False))
+        if (timer := active.tick) is not None:
+            tick = timer.due + now - active.clock.now
+            timers.append((timer.order, serial, True))
+        revoked = active.revoked if active.grants else 0
+        record = (
+            spec,
+            active.numbers,
+            stacks,
+            active.inhibited,
+            end,
+            tick,
+            False,
+            None,
+            False,
+            None,
+            revoked,
         )
+        records[serial] = tuple.__new__(EffectRecord, record)  # its constructor takes three times as long

@@ -39,6 +39,10 @@ class SaveCodec(Codec):
             name = self.catalog._present_name(kind, self.name_in(reference))
             return self._found.setdefault((kind, reference), name and self.catalog.find(kind, name))
 
+    def if_known(self, kind: Kind, name: str) -> Any:
+        """None if the catalog lacks it, for what a save can do without."""
+        return self.catalog._named[kind].get(self.catalog._present_name(kind, name) or "")
+
 
 def seal(parts: dict[str, Any], limit: int) -> bytes:
     body = pack(parts)

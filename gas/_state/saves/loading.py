@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gas._core.abilities import triggers
@@ -11,6 +11,7 @@ from gas._core.abilities.ability import Ability
 from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.attributes.slot import FractionSlot
+from gas._core.builds import Build, Builds
 from gas._core.catalog import Catalog
 from gas._core.definitions import Definitions
 from gas._core.effects import timing
@@ -62,7 +63,9 @@ class Load:
         if active is not None and (timer := active.tick if is_period else active.expiry) is not None:
             (timing.set_tick if is_period else timing.set_expiry)(active, timer.due)
 
-    def announce(self, arrived: Iterable[Actor] = (), space: SpaceLoad | None = None) -> None:
+    def announce(
+        self, arrived: Iterable[Actor] = (), space: SpaceLoad | None = None, builds: Sequence[Build] = ()
+    ) -> None:
         """Tell listeners of the net difference, and start what starts by itself."""
         runtime, saves, scene = self._runtime, self._saves, self._runtime.geometry.scene
         clamped = {actor: _clamped(actor, saved) for actor, saved in saves.items()}
@@ -73,6 +76,8 @@ class Load:
                 runtime.call("the scene", scene.loaded, actor.front, saves[actor].place)
         if space is not None:
             runtime.call("the scene", space.build)
+        if builds:
+            Builds.of(runtime).retrace(builds)
         if arrived and runtime.actors.spawned:
             with runtime.actors.retracing():
                 for actor in arrived:

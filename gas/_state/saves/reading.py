@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from gas._base.errors import DataError, GasError
+from gas._base.errors import DataError
 from gas._core.actor import Actor
 from gas._core.catalog import Catalog, Kind
 from gas._core.effects.spec import Spec
 from gas._core.snapshot import GrantId, State
-from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Attribute
 from gas._state.codec import expect
 from gas._state.coding import Present, StateCoder
 from gas._state.saves.capture import Saved
 from gas._state.saves.format import SaveCodec
 from gas._state.saves.retuning import retune
+from gas._state.saves.sources import give_values
 
 _SETS, _BASES, _EFFECTS, _GRANTS = (State._fields.index(it) for it in ("sets", "bases", "effects", "grants"))
 
@@ -33,9 +32,9 @@ def read_actor(body: Any, version: int, actor: Actor, codec: SaveCodec, now: int
         if record.spec._snapshots and codec.catalog._renamed:
             _rename_snapshots(record.spec, codec.catalog)
         if version == 1 and not record.spec.source.alive:
-            _furnish(record.spec.source, _captured_values(record.spec))
+            give_values(record.spec.source, _captured_values(record.spec))
         was = modifiers.get(serial)
-        was = was and [(_if_known(codec.catalog, "attribute", name), op) for name, op in was]
+        was = was and [(codec.if_known("attribute", name), op) for name, op in was]
         state.effects[serial] = retune(record, was, state, actor.front, now)
     for ability, _ in state.grants:
         actor.abilities.rules_of(ability)
@@ -44,23 +43,9 @@ def read_actor(body: Any, version: int, actor: Actor, codec: SaveCodec, now: int
     resuming = None if version == 1 else dict(_grants(body.get("running", ()), codec))
     saved = Saved(state, now, local, [], finished, resuming)
     for name, (base, most) in body.get("maximums", {}).items():
-        if (attribute := _if_known(codec.catalog, "attribute", name)) is not None:
+        if (attribute := codec.if_known("attribute", name)) is not None:
             saved.maximums[attribute] = (expect(base, float, int), expect(most, float, int))
     return saved
-
-
-def read_sources(data: Any, codec: SaveCodec) -> None:
-    """Give each source that this world lacks the values that it last had."""
-    for reference, values in data:
-        source = codec.actor_in(reference)
-        if source is not None and not source.alive:
-            known = ((_if_known(codec.catalog, "attribute", name), pair) for name, pair in values.items())
-            numbers = {
-                it: (it._check(base), it._check(now))
-                for it, (base, now) in known
-                if isinstance(it, Attribute)
-            }
-            _furnish(source, numbers)
 
 
 def try_sets(actor: Actor, state: State) -> Actor:
@@ -89,10 +74,6 @@ def _without_dropped(changes: Any, codec: SaveCodec) -> Iterator[Any]:
             yield from (part, key, value)
 
 
-def _if_known(catalog: Catalog, kind: Kind, name: str) -> Any:
-    return catalog._named[kind].get(catalog._present_name(kind, name) or "")
-
-
 def _rename_snapshots(spec: Spec, catalog: Catalog) -> None:
     labels = ((*label.rpartition(" ")[::2], value) for label, value in spec._snapshots.items())
     spec._snapshots = {f"{how} {catalog._present_name('attribute', name)}": it for how, name, it in labels}
@@ -102,16 +83,3 @@ def _captured_values(spec: Spec) -> dict[Attribute, tuple[float, float]]:
     """All that version 1 has of a source."""
     captures = (it for it in spec.effect._captures if it.of == "source" and it._label in spec._snapshots)
     return {it.attribute: (spec._snapshots[it._label],) * 2 for it in captures if it.part != "bonus"}
-
-
-def _furnish(stand_in: AbilitySystem, values: dict[Attribute, tuple[float, float]]) -> None:
-    attributes = stand_in._actor.attributes
-    kinds: Iterable[Any] = dict.fromkeys(it._declared_in for it in values if it not in attributes.slots)
-    most_derived = [
-        it for it in kinds if not any(it is not other and issubclass(other, it) for other in kinds)
-    ]
-    with contextlib.suppress(GasError):  # the effects then go by what they captured
-        attributes.add(most_derived)
-        for attribute, (base, value) in values.items():
-            slot = attributes.slots[attribute]
-            slot.base, slot.value, slot.heard = base, value, value

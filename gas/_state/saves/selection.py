@@ -46,7 +46,7 @@ class Selection:
             if kind in whole or any(it._original in members for it in kind.members.values()):
                 part.state.sets[kind] = True
         sources = {record.spec.source for record in part.state.effects.values()}
-        part.sources = {source: values for source, values in saved.sources.items() if source in sources}
+        part.sources = {source: None for source in saved.sources if source in sources}
         part.place = saved.place if any(kind._has_a_place for kind in whole) else None
         return part
 

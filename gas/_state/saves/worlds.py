@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import copy
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from random import Random
 from typing import Any, get_args
 
-from gas._base.clock import FLICKS
 from gas._base.errors import DataError, UsageError
 from gas._core.actor import Actor, Replication
 from gas._core.attributes.graph import refuse_cycles
+from gas._core.builds import Build, Builds
 from gas._core.catalog import Catalog
 from gas._core.effects.active import live_edges
 from gas._core.everyone import Everyone, Terms
-from gas._core.listeners import Alarm
 from gas._core.runtime import MAX_DEPTH, Runtime
 from gas._core.scenery import SpaceLoad
 from gas._core.system import AbilitySystem
 from gas._state.codec import expect
+from gas._state.saves import unsaved
 from gas._state.saves.actors import catalog_for, check_authority, has_catalog
-from gas._state.saves.capture import LastValues, Saved, capture, lent_effects, starts_by_itself
+from gas._state.saves.capture import Saved, capture, lent_effects
 from gas._state.saves.format import MAX_WORLD_BYTES, SaveCodec, refusing, seal, unseal
 from gas._state.saves.loading import Load, stop_abilities
-from gas._state.saves.reading import read_actor, read_sources, try_sets
-from gas._state.saves.writing import write_actor, write_sources
+from gas._state.saves.reading import read_actor, try_sets
+from gas._state.saves.sources import read_sources, write_sources
+from gas._state.saves.writing import write_actor
 
 _EXPIRY, _PERIOD, _LIFE_SPAN = range(3)
 """A timer is [actor, kind, effect's serial number], or for a life span [actor, kind, time left]."""
@@ -40,10 +41,13 @@ class _WorldCodec(SaveCodec):
         self.actors: dict[int, Actor] = {}
         self._runtime = runtime
         self._gone: dict[object, AbilitySystem] = {}
-        self._numbers: dict[AbilitySystem, int] = {}
+        self.despawned: dict[AbilitySystem, int] = {}
+        """Those that have been written, with their numbers."""
 
     def actor_out(self, actor: AbilitySystem) -> object:
-        return actor.id if actor.alive else [actor.name, self._numbers.setdefault(actor, len(self._numbers))]
+        return (
+            actor.id if actor.alive else [actor.name, self.despawned.setdefault(actor, len(self.despawned))]
+        )
 
     def _find(self, data: Any) -> AbilitySystem:
         if type(data) is int:
@@ -66,23 +70,27 @@ def _uncollected() -> Iterator[None]:
 
 
 @_uncollected()
-def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object] | None) -> bytes:
+def save(runtime: Runtime, remainder: float, on_unsaved: unsaved.OnUnsaved) -> bytes:
     check_authority(runtime)
     if not runtime.is_at_rest:
         raise UsageError(
             "a world cannot be saved from inside an ability or a listener; use a timer: world.after(0, ...)"
         )
-    _report_unsaved(runtime, on_unsaved)
+    builds = [] if runtime.builds is None else runtime.builds.living()
+    unlisted = {it.kind: it for it in builds if it.kind not in Builds.of(runtime).builders}
+    losses = [
+        f"the listeners of {it.actors[0][1]}, until the world's level or map is given the placeable {kind!r}"
+        for kind, it in unlisted.items()
+    ]
+    unsaved.report(losses + unsaved.pending_timers(runtime), runtime.actors.values(), on_unsaved)
     codec = _WorldCodec(runtime, Catalog(grows=True))
     lent, now = lent_effects(runtime.actors.values()), runtime.clock.now
     actors: list[object] = []
     timers: list[tuple[int, ...]] = []
-    gone: dict[AbilitySystem, LastValues] = {}
     for actor in runtime.actors.values():
         saved = capture(actor, lent, with_space=True)
         actors.append([actor.id, actor.name, actor.replication, write_actor(saved, actor, codec)])
         timers += [(order, actor.id, int(is_period), serial) for order, serial, is_period in saved.timers]
-        gone.update((source, values) for source, values in saved.sources.items() if not source.alive)
         if (timer := actor.life_span) is not None:
             timers.append((timer.order, actor.id, _LIFE_SPAN, timer.due - now))
     parts: dict[str, object] = {
@@ -91,38 +99,16 @@ def save(runtime: Runtime, remainder: float, on_unsaved: Callable[[str], object]
         "last id": runtime.actors.last_id,
         "actors": actors,
         "timers": [timer[1:] for timer in sorted(timers)],
-        "sources": write_sources(gone, codec),
     }
     if runtime.everyone is not None and runtime.everyone.gifts:
         parts["everyone"] = [codec.encode((gift, *terms)) for gift, terms in runtime.everyone.gifts.items()]
     if runtime.geometry.scene is not None:
         parts["space"] = runtime.geometry.scene.save(codec.encode)
+    if builds := [it for it in builds if it.kind not in unlisted]:
+        parts["builds"] = [[it.kind, codec.encode(it.arguments), it.actors] for it in builds]
+    # Last, since a missile or a context may be all that refers to one.
+    parts["sources"] = write_sources(codec.despawned, codec)
     return seal(parts, MAX_WORLD_BYTES)
-
-
-def _report_unsaved(runtime: Runtime, on_unsaved: Callable[[str], object] | None) -> None:
-    """A timer of an ability that is still running shares that ability's fate."""
-    timers = [
-        f"the timer {alarm}, due in {left / FLICKS:g} s"
-        for alarm, left in _alarms(runtime)
-        if alarm._fiber is None or not alarm._fiber.activation.body.running
-    ]
-    if on_unsaved is None:
-        if timers:
-            raise UsageError(
-                f"a save cannot hold {'; '.join(timers[:3])}{f'; and {len(timers) - 3} more' * (len(timers) > 3)}. "
-                "Put the delay in an effect, or pass `on_unsaved` to save without it"
-            )
-        return
-    runs = (run for actor in runtime.actors.values() for run in actor.abilities.active)
-    cut_short = [f"the rest of {it.actor.name}'s {it.rules.name}" for it in runs if not starts_by_itself(it)]
-    for what in (*timers, *cut_short):
-        on_unsaved(what)
-
-
-def _alarms(runtime: Runtime) -> Iterator[tuple[Alarm, int]]:
-    clock = runtime.clock
-    return ((it.argument, it.due - clock.now) for it in clock.timers() if isinstance(it.argument, Alarm))
 
 
 def _read_space(runtime: Runtime, body: Any, codec: _WorldCodec) -> SpaceLoad | None:
@@ -160,6 +146,7 @@ class _Reading:
             ):
                 known = runtime.actors.create(id, expect(name, str), replication, None)
             codec.actors[id] = known
+        self.builds = self._read_builds(runtime, body.get("builds", ()), codec)
         read_sources(body["sources"], codec)
         self.saves: dict[Actor, Saved] = {}
         tried = set[object]()
@@ -180,6 +167,21 @@ class _Reading:
         self._check_graph()
         if space is not None:
             space.complete({actor.front: saved.state for actor, saved in self.saves.items()}, self.now)
+
+    def _read_builds(self, runtime: Runtime, data: Any, codec: _WorldCodec) -> list[Build]:
+        """Those to run again, because this world lacks one of their actors. The rest of those are replaced too."""
+        lacking = []
+        for kind, arguments, spawned in data:
+            builds = Builds.of(runtime)
+            actors = tuple((expect(id, int), expect(name, str)) for id, name in spawned)
+            living = [codec.actors[id] for id, _ in actors if id in codec.actors]
+            present = [builds.by_actor.get(it.front) for it in living]
+            is_intact = all(it is not None and (it.kind, it.actors) == (kind, actors) for it in present)
+            if kind in builds.builders and not is_intact:
+                lacking.append((kind, arguments, actors))
+                for it in living:
+                    codec.actors[it.id] = runtime.actors.create(it.id, it.name, it.replication, None)
+        return [Build(kind, expect(codec.decode(it), tuple), actors) for kind, it, actors in lacking]
 
     def _check_graph(self) -> None:
         """Look for a cycle of live captures among trial actors."""
@@ -227,7 +229,7 @@ def load(runtime: Runtime, data: bytes, catalog: Catalog | None) -> float:
             actor.despawn_in(max(0, number))
         else:
             loading.renew_timer(actor, number, kind == _PERIOD)
-    loading.announce(arrived, read.space)
+    loading.announce(arrived, read.space, read.builds)
     if runtime.everyone is not None:
         runtime.everyone.gifts |= read.gifts
     if read.space is not None:
@@ -249,9 +251,7 @@ def _clear(runtime: Runtime, staying: dict[Actor, Saved]) -> bool:
         for actor in leaving:
             if actor.alive:
                 actors.despawn(actor)
-    for timer in runtime.clock.timers():
-        if isinstance(timer.argument, Alarm) and timer.argument._fiber is not None:
-            timer.argument.cancel()
+    unsaved.cancel_timers_of_abilities(runtime)
     for actor in staying:
         actor.cancel_life_span()
     return all(actor.alive for actor in staying)

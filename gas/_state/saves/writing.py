@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
 from typing import Any
 
 from gas._core.actor import Actor
 from gas._core.snapshot import EffectRecord, State
-from gas._core.system import AbilitySystem
-from gas._definitions.attributes import Attribute, Member
 from gas._definitions.magnitudes import Calculation
-from gas._state.codec import short
 from gas._state.coding import Present, StateCoder
-from gas._state.saves.capture import LastValues, Saved
+from gas._state.saves.capture import Saved
 from gas._state.saves.format import SaveCodec
+from gas._state.saves.sources import numbers_of
 
 _NOTHING = State.empty()
 
@@ -43,31 +40,13 @@ def write_actor(saved: Saved, actor: Actor, codec: SaveCodec) -> dict[str, Any]:
     return {key: part for key, part in parts.items() if part}
 
 
-def write_sources(sources: Mapping[AbilitySystem, LastValues], codec: SaveCodec) -> list[Any]:
-    return [
-        [
-            codec.actor_out(source),
-            {it.name: [short(base), short(now)] for it, (base, now) in _numbers(last).items()},
-        ]
-        for source, last in sources.items()
-    ]
-
-
-def _numbers(last: LastValues) -> dict[Member[Any], tuple[float, float]]:
-    return {
-        member._original: (base, value)
-        for member, base, value in zip(*last, strict=True)
-        if isinstance(member, Attribute)
-    }
-
-
 def _with_last_values(record: EffectRecord, saved: Saved) -> EffectRecord:
     """Its live captures of its source are kept even where the loading game's catalog lacks the source's sets."""
     captures = record.spec.effect._captures
     live = [it for it in captures if it.of == "source" and not it.snapshot and it.effects is None]
     if not live or record.spec.source not in saved.sources:
         return record
-    spec, numbers = copy.copy(record.spec), _numbers(saved.sources[record.spec.source])
+    spec, numbers = copy.copy(record.spec), numbers_of(record.spec.source)
     last = {it._label: it._part_of(*numbers[it.attribute]) for it in live if it.attribute in numbers}
     spec._snapshots = {**spec._snapshots, **last}
     return record._replace(spec=spec)

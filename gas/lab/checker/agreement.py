@@ -51,7 +51,7 @@ def check(sim: Simulation) -> Iterator[Finding]:
                 continue
             # An owner with timers running is ahead of the server, so skip an actor that changed this recently.
             ahead = link.connection.round_trip + sim.server.limits.max_lag + 0.1
-            if not (owner and link.has_timers and _has_events_since(sim, server[id].name, sim.time - ahead)):
+            if not (owner and link.has_timers and _has_events_since(sim, id, sim.time - ahead)):
                 told = sim.sightings.told(server[id], link)
                 assert told is not None
                 yield from _compare(sim, machine, server[id], client[id], told)
@@ -67,9 +67,9 @@ def _positions(sim: Simulation, link: LabLink) -> Iterator[Finding]:
         yield fault_in_gas("disagreement", what, sim.time, machine, actor)
 
 
-def _has_events_since(sim: Simulation, actor: str, since: float) -> bool:
+def _has_events_since(sim: Simulation, actor_id: int, since: float) -> bool:
     recent = itertools.takewhile(lambda event: event.time >= since, reversed(sim.trace.events))
-    return any(event.actor == actor and event.kind != "finding" for event in recent)
+    return any(event.actor_id == actor_id for event in recent)
 
 
 def _compare(sim: Simulation, machine: str, server: Actor, client: Actor, told: Told) -> Iterator[Finding]:

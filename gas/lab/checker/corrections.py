@@ -23,9 +23,9 @@ _NOT_COMPARED = (
 def check(sim: Simulation) -> Iterator[Finding]:
     rejected = {it.key: it.time for it in sim.trace if it.kind == "key.reject" and it.machine != "server"}
     names = [link.client.name for link in sim.links]
-    on_time: dict[tuple[str, str], bool] = {}
+    on_time: dict[tuple[str, str, int], bool] = {}
     for run, server_run in sim.calls.with_server_copies():
-        activation, whose = run.activation, (run.machine, run.activation.actor.name)
+        activation, whose = run.activation, (run.machine, run.activation.actor.name, run.activation.actor.id)
         if not activation.mirrored or activation.id.key <= 0 or names.count(run.machine) != 1:
             continue
         if server_run is None:
@@ -40,9 +40,9 @@ def check(sim: Simulation) -> Iterator[Finding]:
         if run.came_back and same_start and same_end:
             what = "ended at the same moment as on the server, and then came back"
             yield _finding(run, "flicker", what, _trace_time(sim, run.ended_at))
-    for (machine, actor), always_on_time in on_time.items():
+    for whose, always_on_time in on_time.items():
         if always_on_time:
-            yield from _needless_correction(sim, machine, actor)
+            yield from _needless_correction(sim, *whose)
 
 
 def _ending(run: Run) -> object:
@@ -60,9 +60,9 @@ def _finding(run: Run, kind: FindingKind, what: str, time: float) -> Finding:
     )
 
 
-def _needless_correction(sim: Simulation, machine: str, actor: str) -> Iterator[Finding]:
+def _needless_correction(sim: Simulation, machine: str, actor: str, id: int) -> Iterator[Finding]:
     """Compare the two sides' events in order. It is a fault if the first difference is a correction itself."""
-    events = [it for it in sim.trace if it.actor == actor and it.kind not in _NOT_COMPARED]
+    events = [it for it in sim.trace if it.actor_id == id and it.kind not in _NOT_COMPARED]
     on_server = (it for it in events if it.machine == "server")
     predicted, expired = set(), set()
     for event in (it for it in events if it.machine == machine):

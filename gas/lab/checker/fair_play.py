@@ -152,7 +152,7 @@ class _LinkChecks:
         """Whether anything else happened to the actor on the server that the client had not yet received."""
         since = start - self._down.at(start) - 2 * self._tick - self._origin
         return any(
-            event.machine == "server" and event.actor == rejection.actor and event.key != rejection.key
+            event.machine == "server" and event.actor_id == rejection.actor_id and event.key != rejection.key
             for event in self._sim.trace
             if since <= event.time <= rejection.time
         )

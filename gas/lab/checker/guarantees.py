@@ -56,9 +56,9 @@ def _violations(sim: Simulation) -> Iterator[_Violation]:
 
 def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Violation]:
     """No cue, tag, effect or ability ends more often than it began."""
-    running: Counter[tuple[str, str, str]] = Counter()
+    running: Counter[tuple[str, int, str]] = Counter()
     for event in events:
-        subject = (family(event.kind), event.actor, event.name)
+        subject = (family(event.kind), event.actor_id, event.name)
         if event.kind in STARTS:
             running[subject] += 1
         elif event.kind in ENDS:
@@ -152,18 +152,20 @@ def _confirmations(client: list[TraceEvent], server: list[TraceEvent]) -> Iterat
 
 def _reverses(event: TraceEvent, change: TraceEvent) -> bool:
     turned = (event.detail["old"], event.detail["new"]) == (change.detail["new"], change.detail["old"])
-    return turned and (event.actor, event.name) == (change.actor, change.name)
+    return turned and (event.actor_id, event.name) == (change.actor_id, change.name)
 
 
 def _server_made_same_change(
     change: TraceEvent, until: float, server: list[TraceEvent], client: list[TraceEvent]
 ) -> bool:
     """Whether the server made the same change, and nothing else on either side touched the value since."""
-    subject = (change.kind, change.actor, change.name)
+    subject = (change.kind, change.actor_id, change.name)
 
     def changes(events: list[TraceEvent]) -> list[TraceEvent]:
         return [
-            it for it in events if (it.kind, it.actor, it.name) == subject and change.time <= it.time <= until
+            it
+            for it in events
+            if (it.kind, it.actor_id, it.name) == subject and change.time <= it.time <= until
         ]
 
     on_server = changes(server)

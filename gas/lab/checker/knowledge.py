@@ -13,13 +13,13 @@ from gas.lab.wording import CHANGES, ENDS, STARTS, family
 class Subject(NamedTuple):
     """One value, tag, effect or running ability of one actor."""
 
-    actor: str
+    actor_id: int
     family: str
     name: str
 
     @classmethod
     def of(cls, event: TraceEvent) -> Subject:
-        return cls(event.actor, family(event.kind), event.name)
+        return cls(event.actor_id, family(event.kind), event.name)
 
 
 class _History(NamedTuple):

@@ -45,7 +45,7 @@ def chosen_kinds(given: Iterable[str]) -> frozenset[str]:
 
 def order_of(events: Iterable[TraceEvent], kinds: Container[str]) -> Order:
     machines: dict[str, list[Happening]] = {}
-    for _, machine, kind, actor, name, _, predicted, detail in events:
+    for _, machine, kind, actor, name, _, predicted, detail, _ in events:
         if kind in kinds:
             reason = (
                 detail["reason"].partition(":")[0] if "reason" in detail else ""

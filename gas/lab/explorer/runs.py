@@ -14,10 +14,11 @@ import attrs
 from gas._base.errors import FileError, UsageError
 from gas._base.trace import TraceEvent
 from gas.lab.blame import game_frames, summary
-from gas.lab.checker.findings import identity
+from gas.lab.checker.findings import Finding, identity
 from gas.lab.choices import Choice, Choices, Ranged
 from gas.lab.explorer.orders import Order, chosen_kinds, order_of
 from gas.lab.explorer.timing import Timing
+from gas.lab.finishing import finish, is_finished
 from gas.lab.fuzz.plan import Plan
 from gas.lab.fuzz.trial import Fault, Trial, fault_of, trial_of
 from gas.lab.lab import Lab, follow, simulation_of
@@ -100,7 +101,7 @@ class Story:
                 lab.settle()
             _await_verdicts(lab)
             seen = set(simulation_of(lab).reported)
-            findings = (it for it in lab.check() if identity(it) not in seen and it.kind not in self.allowed)
+            findings = _findings(lab, lambda it: identity(it) not in seen and it.kind not in self.allowed)
             faults = [Fault(it.kind, it.message, it.file, it.line) for it in findings]
         except self.failing as error:
             fault = _fault_in_story(error)
@@ -118,6 +119,18 @@ def _await_verdicts(lab: Lab) -> bool:
     with contextlib.suppress(LabTimeout):
         lab.settle(_LONGEST_WAIT)
     return True
+
+
+def _findings(lab: Lab, is_fault: Callable[[Finding], bool]) -> list[Finding]:
+    """If something is held or still on its way, the lab runs on for it. Unless that finds a fault, it is no outcome."""
+    found = list(filter(is_fault, lab.check()))
+    if found or is_finished(lab):
+        return found
+    length = len(lab.trace)
+    finish(lab)
+    if not (found := list(filter(is_fault, lab.check()))):
+        del lab.trace.events[length:]
+    return found
 
 
 def _fault_in_story(error: BaseException) -> Fault:
@@ -157,6 +170,8 @@ def attempt_scenario(plan: Plan, case: Case) -> Trial:
         try:
             if outcome.crash is None and _await_verdicts(outcome.lab):
                 outcome.findings = outcome.lab.check(fair_play=scenario.fair_play)
+            if outcome.passed and not is_finished(outcome.lab):
+                outcome.findings += _findings(outcome.lab, lambda it: it.kind not in scenario.findings)
         except (Exception, SystemExit) as error:
             outcome.crash = error
         faults = list(trial_of(outcome).faults)

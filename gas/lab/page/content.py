@@ -11,6 +11,7 @@ import attrs
 from gas._base.trace import Trace, TraceEvent
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.lives import LOST, Reading, TraceWithLives, notes_in
+from gas.lab.namesakes import Labels
 from gas.lab.page.arrows import Arrow, arrows_of
 from gas.lab.page.histories import histories_of
 from gas.lab.page.rows import rows_of, verdicts_of
@@ -42,7 +43,8 @@ def content_of(
     trace = run.trace if isinstance(run, Lab) else run
     placed = [it._replace(time=it.detail.get("at", it.time)) if it.kind == "finding" else it for it in trace]
     order = sorted(range(len(placed)), key=lambda index: placed[index].time)
-    events = [placed[index] for index in order]
+    labels = Labels(trace)
+    events = [labels.on(placed[index]) for index in order]
     failures = sorted(failures, key=lambda it: it[0])
     roles = [role for _, role in with_roles(events)]
     rows, texts, notes = rows_of(events, roles), _Texts(), sorted([*notes, *notes_in(trace)])
@@ -72,13 +74,26 @@ def content_of(
         "rows": [packed(*attrs.astuple(row, recurse=False)) for row in rows],
         "lives": [
             [
-                *packed(life.machine, life.actor, life.id, _rounded(life.start), _rounded(life.end)),
+                *packed(
+                    life.machine,
+                    labels.of(life.actor, life.id),
+                    life.id,
+                    _rounded(life.start),
+                    _rounded(life.end),
+                ),
                 [[texts[name], [*map(_step, steps)]] for name, steps in values.items()],
             ]
             for life, values in histories
         ],
         "unseen": [
-            packed(machine, actor, id, round(start, 6), None if end == math.inf else round(end, 6), was_seen)
+            packed(
+                machine,
+                labels.of(actor, id),
+                id,
+                round(start, 6),
+                None if end == math.inf else round(end, 6),
+                was_seen,
+            )
             for machine, actor, id, start, end, was_seen in unseen_in(trace)
         ],
         "connections": [packed(*it) for it in _connections(lab)] if lab else [],
@@ -88,7 +103,7 @@ def content_of(
         ],
         "keepsIdle": keeps_idle,
         "tick": 1 / lab.tick_rate if lab else 1 / 60,
-        "map": _map(plans, texts),
+        "map": _map(plans, texts, labels),
         "notes": [packed(round(time, 6), " ".join(text.split())) for time, text in notes],
         "failures": [
             [round(max(0, time), 6), packed(*message.split("\n")), texts[_place(file, line)]]
@@ -98,7 +113,7 @@ def content_of(
     return content | {"texts": [as_typed(text) for text in texts]}
 
 
-def _map(plans: Plans, texts: _Texts) -> dict[str, object] | None:
+def _map(plans: Plans, texts: _Texts, labels: Labels) -> dict[str, object] | None:
     def flat(points: Iterable[Iterable[float]]) -> list[float]:
         return [round(part, 3) for point in points for part in point]
 
@@ -108,7 +123,7 @@ def _map(plans: Plans, texts: _Texts) -> dict[str, object] | None:
         [
             *(
                 texts[it.machine],
-                texts[it.figure.name],
+                texts[labels.of(it.figure.name, it.figure.id)],
                 texts[it.figure.kind],
                 it.figure.radius,
                 _rounded(it.end),

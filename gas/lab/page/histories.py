@@ -18,13 +18,13 @@ def histories_of(trace: Trace, order: Sequence[int]) -> list[tuple[Life, Values]
     """`order` has the index in the trace of each of the page's events."""
     lives = trace.lives if isinstance(trace, TraceWithLives) else _assumed_lives(trace)
     on_page = {index: number for number, index in enumerate(order)}
-    changes: dict[tuple[str, str], list[int]] = {}
+    changes: dict[tuple[str, str, int], list[int]] = {}
     for index, event in enumerate(trace):
         if event.kind in CHANGES:
-            changes.setdefault((event.machine, event.actor), []).append(index)
+            changes.setdefault((event.machine, event.actor, event.actor_id), []).append(index)
     histories = []
     for life in lives:
-        indices = changes.get((life.machine, life.actor), [])
+        indices = changes.get((life.machine, life.actor, life.id), [])
         last = len(trace) if life.last is None else life.last
         own = indices[bisect_left(indices, life.first) : bisect_left(indices, last)]
         steps: list[tuple[int, str, int | Reading]] = [(it.position, it.name, it) for it in life.readings]
@@ -37,13 +37,13 @@ def histories_of(trace: Trace, order: Sequence[int]) -> list[tuple[Life, Values]
 
 
 def _assumed_lives(trace: Trace) -> list[Life]:
-    """With only events to go by, a name is one actor for the whole run, which began with each first old value."""
-    lives: dict[tuple[str, str], Life] = {}
+    """With only events to go by, each actor lives for the whole run, and began with each first old value."""
+    lives: dict[tuple[str, str, int], Life] = {}
     begun = set()
     for event in trace:
-        who = event.machine, event.actor
+        who = event.machine, event.actor, event.actor_id
         if who not in lives:
-            lives[who] = Life(0, *who, id=0, start=0.0, first=0)
+            lives[who] = Life(0, *who, start=0.0, first=0)
         if event.kind in CHANGES and (who, event.name) not in begun:
             begun.add((who, event.name))
             lives[who].readings.append(Reading(0, 0.0, event.name, event.detail.get("old")))

@@ -183,26 +183,18 @@ function addSpans(list, machine, actor) {
   return list;
 }
 
-/** `present` has the values of each actor that has this name now, newest first. */
+/** `present` has its values, if this machine has it in view now. */
 function stateOf(machine, { actor, lives, present, unseen }) {
   const heading = run.actors.length > 1 && element("h4", "", actor);
-  if (!present.length && unseen) {
+  if (!present && unseen) {
     return [heading, element("small", "", unseenWords(unseen) + (unseen.wasSeen ? ` since ${seconds(unseen.start)}` : ""))];
   }
-  if (!present.length) {
+  if (!present) {
     const { start } = covering(gapsIn(lives), view.cursor)[0];
     return [heading, element("small", "", `gone since ${seconds(start)}`)];
   }
-  if (present.length === 1) {
-    const [remark, list] = listOfValues(present[0]);
-    return [heading, remark, addSpans(list, machine, actor)];
-  }
-  const shared = addSpans(element("dl", ""), machine, actor);
-  return [
-    ...present.slice(0, MOST.actors).flatMap((it) => [element("h4", "", `${actor} #${it.life.id}`), ...listOfValues(it)]),
-    present.length > MOST.actors && element("small", "", `and ${present.length - MOST.actors} more of that name`),
-    shared.firstChild && element("h4", "", `${actor}, any of the ${present.length}`), shared,
-  ];
+  const [remark, list] = listOfValues(present);
+  return [heading, remark, addSpans(list, machine, actor)];
 }
 
 function stateOn(machine) {
@@ -212,8 +204,8 @@ function stateOn(machine) {
     const lives = livesOf(machine, actor).filter((life) => life.start <= view.cursor);
     const spans = covering(unseenOf(machine, actor), view.cursor);
     const inSight = covering(lives, view.cursor).filter((life) => !spans.some((it) => it.id === life.id));
-    const present = inSight.reverse().map(valuesOf).sort((a, b) => b.differs - a.differs);
-    return { actor, lives, present, unseen: spans.at(-1), differs: present.some((it) => it.differs) };
+    const present = inSight.length ? valuesOf(inSight.at(-1)) : undefined;
+    return { actor, lives, present, unseen: spans.at(-1), differs: present?.differs ?? false };
   }).filter((it) => it.lives.length || it.unseen).sort((a, b) => b.differs - a.differs);
   // An actor of which the filters leave nothing takes no room.
   const states = [];

@@ -64,7 +64,7 @@ function layOut() {
       if (actors.size > 1 && actor) add("actor", SIZE.actor, { actor });
       const lives = livesOf(machine, actor);
       const gaps = lives.length ? gapsIn(lives) : [];
-      // Actors of one name share their rows, which are blank only while none of them is in view.
+      // Actors that have a name one after another share their rows, which are blank while none is in view.
       const spans = unseenOf(machine, actor);
       const inSight = spans.length ? lives.flatMap((life) => without(life, unseenDuring(life))).sort(byStart) : [];
       const blank = withReach(spans.flatMap((span) => without(span, inSight)).sort(byStart));

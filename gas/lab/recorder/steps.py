@@ -24,6 +24,8 @@ from gas.lab.recorder.frames import Frame, FrameReader
 
 END = pack(("end",))
 _EVENTS_PER_FRAME = 256
+_RECORDED_FIELDS = TraceEvent._fields.index("actor_id")
+"""An id is left out, since one more spawn in the game would change every later event."""
 _MAX_TEXT = 100_000
 """A report's texts are cut to this many characters, so that each fits in a frame."""
 
@@ -64,7 +66,7 @@ _ON_WORLDS, _ON_SCENES = (
 LISTENING = frozenset(_ON_ACTORS + _ON_WORLDS + _ON_SCENES)
 SETTERS = ("aim", "velocity", "weightless")
 """These are assigned to, and the rest are called."""
-_PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change")
+_PIPE = _named("send", "forge", "outage", release="_send_held", conditions="_change", clear="_clear")
 METHODS: Mapping[str, Mapping[str, str]] = {
     "lab": _named(
         "restart_clock",
@@ -134,8 +136,9 @@ class Step(NamedTuple):
 
     def frames(self) -> list[bytes]:
         kind = "ticks" if isinstance(self.action, int) else "call"
-        starts = range(0, len(self.events), _EVENTS_PER_FRAME)
-        batches = (("events", *self.events[start : start + _EVENTS_PER_FRAME]) for start in starts)
+        events = [it[:_RECORDED_FIELDS] for it in self.events]
+        starts = range(0, len(events), _EVENTS_PER_FRAME)
+        batches = (("events", *events[start : start + _EVENTS_PER_FRAME]) for start in starts)
         return [_pack_leniently(frame) for frame in ((kind, *self[:-1]), *batches)]
 
 
@@ -190,9 +193,10 @@ def _time(value: object) -> float:
     return time
 
 
-def as_recorded(event: TraceEvent) -> TraceEvent:
-    """An event as it would come back from a file."""
-    return TraceEvent(*unpack(_pack_leniently(event)))
+def is_recorded_as(event: TraceEvent, recorded: TraceEvent) -> bool:
+    """Whether an event would come back from a file as that one."""
+    fields, wanted = event[:_RECORDED_FIELDS], recorded[:_RECORDED_FIELDS]
+    return fields == wanted or bool(unpack(_pack_leniently(fields)) == wanted)
 
 
 def _pack_leniently(value: object) -> bytes:
@@ -343,7 +347,7 @@ def _add_events(step: Step, kind: str, *events: Any) -> None:
     # A detail is printed as JSON if it differs.
     json.dumps([event[-1] for event in events])
     for fields in events:
-        event = TraceEvent(*fields)
+        event = TraceEvent(*fields, actor_id=0)  # type: ignore[misc]
         expect(event.time, float)
         expect(event.key, str, NoneType)
         expect(event.predicted, bool)

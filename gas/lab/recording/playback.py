@@ -22,7 +22,7 @@ from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab, simulation_of
 from gas.lab.lives import TraceWithLives
 from gas.lab.recorder.frames import FrameReader
-from gas.lab.recorder.steps import Recording, Report, Step, as_recorded
+from gas.lab.recorder.steps import Recording, Report, Step, is_recorded_as
 from gas.lab.recording.driver import LabDriver
 from gas.lab.recording.rebuilding import make_lab, make_server
 from gas.lab.recording.server_driver import ServerDriver
@@ -324,7 +324,7 @@ def _raised_by(action: Callable[[], object]) -> Exception | None:
 def _is_recorded(event: TraceEvent, step: Step, index: int) -> bool:
     if index >= len(step.events):
         return len(step.events) < step.event_total  # the file is cut among them
-    return step.events[index] == event or step.events[index] == as_recorded(event)
+    return is_recorded_as(event, step.events[index])
 
 
 def _as_event(finding: Finding) -> TraceEvent:

@@ -8,6 +8,7 @@ from gas.lab.scenario.model import Link as Link
 from gas.lab.scenario.model import Player as Player
 from gas.lab.scenario.model import Scenario as Scenario
 from gas.lab.scenario.model import Step as Step
+from gas.lab.scenario.runner import judge as judge
 from gas.lab.scenario.runner import run as run
 from gas.lab.scenario.toml import dumps as dumps
 from gas.lab.scenario.toml import read as read

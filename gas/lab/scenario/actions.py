@@ -147,7 +147,12 @@ class Planner:
 
     def save(self) -> Do:
         self._need_server()
-        return lambda roster: roster.saves.__setitem__(self.value, self._living(roster).save())
+
+        def do(roster: Roster) -> None:
+            # A scenario saves at any moment, to test what a load then does.
+            roster.saves[self.value] = self._living(roster).save(on_unsaved=lambda what: None)
+
+        return do
 
     def load(self) -> Do:
         self._need_server()

@@ -12,6 +12,7 @@ from gas.files.places import Place
 from gas.lab.blame import game_frames, summary
 from gas.lab.checker.findings import Finding
 from gas.lab.lab import Lab, simulation_of
+from gas.lab.links import LabLink
 from gas.lab.scenario.model import Scenario, Step
 from gas.lab.timeline import Failure, Note, Timeline, failure_of
 
@@ -25,6 +26,18 @@ class Verdict(NamedTuple):
     """When it was judged."""
 
 
+class Taken(NamedTuple):
+    """A step that was taken."""
+
+    step: Step
+    time: float
+    caused: range
+    """The indices of the trace events that it caused at once."""
+    link: LabLink | None
+    commands: range
+    """The numbers of the commands that it made its player's client send."""
+
+
 @attrs.define
 class Outcome:
     scenario: Scenario
@@ -36,8 +49,7 @@ class Outcome:
     """Steps that could not be taken, because the network had not yet brought their actor."""
     crash: BaseException | None = None
     """What the game's code raised, which ended the run."""
-    taken: list[tuple[Step, float, range]] = attrs.Factory(list)
-    """Each step that was taken, with its time and the indices of the trace events that it caused at once."""
+    taken: list[Taken] = attrs.Factory(list)
     findings: list[Finding] = attrs.Factory(list)
 
     @property

@@ -13,20 +13,24 @@ from gas._base.errors import FileError, GasError
 from gas._core.results import Refusal
 from gas.files.places import Place
 from gas.lab.blame import blame, game_frames
+from gas.lab.checker.findings import identity
 from gas.lab.choices import Choices
-from gas.lab.lab import Lab
+from gas.lab.finishing import finish, is_finished
+from gas.lab.lab import Lab, simulation_of
 from gas.lab.network import Network
 from gas.lab.scenario import limits
 from gas.lab.scenario.expectations import Check, plan_checks
 from gas.lab.scenario.game import Game
 from gas.lab.scenario.levels import Absent
 from gas.lab.scenario.model import Scenario
-from gas.lab.scenario.outcome import Outcome, Verdict
+from gas.lab.scenario.outcome import Outcome, Taken, Verdict
 from gas.lab.scenario.roster import Loadout, Roster, read_loadouts
 from gas.lab.scenario.steps import Action, late_arrivals, plan_steps
 from gas.lab.simulation import LOST
 from gas.lab.timeline import Note
 from gas.lab.waiting import ticks_in
+
+RUNS_ON = "The scenario ends, and the lab runs on for what is still on its way."
 
 
 def run(
@@ -35,10 +39,12 @@ def run(
     record: str | PathLike[str] | None = None,
     choices: Choices | None = None,
     on_open: Callable[[Lab], object] = lambda lab: None,
+    runs_on: bool = False,
 ) -> Outcome:
     """Load the game afresh, check the whole scenario, and run it. With no `choices`, the seed settles each range.
 
     A bad scenario raises `FileError`. A failed expectation or an exception in the game is in the outcome.
+    With `runs_on`, the checker waits for what is on its way at the end.
     """
     game, loadouts, actions, checks = prepare(scenario, choices)
     scenario = game.scenario
@@ -50,6 +56,12 @@ def run(
             playing.set_up()
             playing.play(actions, checks)
             outcome.findings = lab.check(fair_play=scenario.fair_play)
+            if runs_on:
+                outcome.notes.append(Note(lab.time, RUNS_ON))
+                finish(lab)
+                outcome.findings += (
+                    it for it in lab.check() if identity(it) not in {*map(identity, outcome.findings)}
+                )
         except (Exception, SystemExit) as error:
             if isinstance(error, FileError) and not game_frames(error):
                 raise
@@ -58,6 +70,17 @@ def run(
         if record is not None:
             outcome.add_to_recording()
     return outcome
+
+
+def judge(scenario: Scenario, *, record: str | PathLike[str] | None = None) -> Outcome:
+    """Run it. If it ends with something on its way, run it again and on, and give that run if it fails."""
+    outcome = run(scenario, record=record)
+    if not outcome.passed or is_finished(outcome.lab):
+        return outcome
+    longer = run(scenario, runs_on=True)
+    if longer.passed:
+        return outcome
+    return longer if record is None else run(scenario, record=record, runs_on=True)
 
 
 def prepare(
@@ -146,7 +169,11 @@ class _Run:
     def _take(self, action: Action) -> None:
         if action.step.note or not action.traced:
             self._note(action.step.note or action.words)
-        traced = len(self._lab.trace)
+        traced, player = len(self._lab.trace), action.step.player or action.step.actor
+        link = next(
+            (it for it in reversed(simulation_of(self._lab).open_links) if it.client.name == player), None
+        )
+        queued = 0 if link is None else link.commands_queued
         with _blaming(action.place):
             try:
                 result = action.do(self._roster)
@@ -155,7 +182,9 @@ class _Run:
                 self._outcome.skipped.append(skipped)
                 self._note(f"{action.words} (not done: {error})")
                 return
-        self._outcome.taken.append((action.step, self._lab.time, range(traced, len(self._lab.trace))))
+        commands = range(0) if link is None else range(queued + 1, link.commands_queued + 1)
+        events = range(traced, len(self._lab.trace))
+        self._outcome.taken.append(Taken(action.step, self._lab.time, events, link, commands))
         if isinstance(result, Refusal) and len(self._lab.trace) == traced:
             self._note(f"{action.words} (refused: {result})")
 

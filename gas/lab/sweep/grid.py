@@ -10,10 +10,12 @@ from typing import NamedTuple
 import attrs
 
 from gas._base.errors import FileError, UsageError, finite
+from gas.lab.lab import simulation_of
 from gas.lab.scenario import limits
 from gas.lab.scenario.model import Link, Scenario
 from gas.lab.scenario.outcome import Outcome
 from gas.lab.scenario.runner import run
+from gas.lab.sweep.causes import Causes
 from gas.lab.sweep.measure import Figures, measure
 from gas.lab.waiting import LabTimeout
 
@@ -83,8 +85,9 @@ def _cell(scenario: Scenario, rtt: float, loss: float, seeds: int, on_run: Calla
     runs: list[Figures] = []
     failed, crash = 0, None
     for seed in range(scenario.seed, scenario.seed + seeds):
-        outcome = _settled_run(attrs.evolve(scenario, seed=seed), _words(rtt, loss))
-        runs.append(measure(outcome))
+        causes = Causes()
+        outcome = _settled_run(attrs.evolve(scenario, seed=seed), _words(rtt, loss), causes)
+        runs.append(measure(outcome, causes))
         failed += not outcome.passed
         if crash is None and outcome.crash is not None:
             crash = f"seed {seed}:\n{outcome.traceback}"
@@ -110,9 +113,9 @@ def _cell(scenario: Scenario, rtt: float, loss: float, seeds: int, on_run: Calla
     )
 
 
-def _settled_run(scenario: Scenario, network: str) -> Outcome:
+def _settled_run(scenario: Scenario, network: str, causes: Causes) -> Outcome:
     try:
-        outcome = run(scenario)
+        outcome = run(scenario, on_open=lambda lab: causes.watch(simulation_of(lab)))
     except FileError as error:
         error.add_note(f"This was with {network} and seed {scenario.seed}.")
         raise

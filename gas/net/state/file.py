@@ -47,7 +47,9 @@ class StateFile:
             raise UsageError("a state file must be given to a server before any player joins")
         self._let_go()
         self._server = server
-        server._roster.keeper = Keeper(self._store, server.world._runtime, server.tick_rate)
+        server._roster.keeper = Keeper(
+            self._store, server.world._runtime, server.game.catalog, server.tick_rate
+        )
 
     def close(self) -> None:
         """Save the players, and free the file. It raises `FileError` if any could not be saved."""

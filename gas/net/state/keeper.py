@@ -3,22 +3,27 @@
 A snapshot holds every player as of the end of one tick, so a trade is in it whole or not at all. A player who leaves
 is captured at once, and joins the next snapshot: nothing can change actors that have despawned. Until then that
 capture is what a rejoin gets.
+
+One player never holds up the others. A field that cannot be encoded keeps its last saved value, and the rest of its
+player is saved, so that the player's trades in anything else stay whole.
 """
 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import attrs
 
-from gas._base.errors import GasError
+from gas._core.catalog import Catalog
 from gas._core.runtime import Runtime
 from gas._core.system import AbilitySystem
 from gas._state.saves.capture import lent_effects
+from gas._state.saves.unsaved import pending_timers
 from gas.net import names
 from gas.net.player import Player
-from gas.net.state.players import CapturedPlayer, Outfit, StoredPlayer
+from gas.net.state.players import CapturedPlayer, KeptPlayer, Outfit, StoredPlayer, cause_of
 
 if TYPE_CHECKING:
     from gas.net.state.store import Store
@@ -37,11 +42,11 @@ class _Snapshot:
 
 
 class Keeper:
-    def __init__(self, store: Store, runtime: Runtime, tick_rate: int) -> None:
+    def __init__(self, store: Store, runtime: Runtime, catalog: Catalog, tick_rate: int) -> None:
         self.lost: str | None = None
-        """Why a player has left unsaved, if one has."""
-        self._store, self._runtime, self._tick_rate = store, runtime, tick_rate
-        self._present: dict[Player, dict[AbilitySystem, Outfit]] = {}
+        """Why a player has left without being wholly saved, if one has."""
+        self._store, self._runtime, self._catalog, self._tick_rate = store, runtime, catalog, tick_rate
+        self._present: dict[Player, KeptPlayer] = {}
         self._departed: dict[str, CapturedPlayer] = {}
         """By id, those who have left and are not yet in the store."""
         self._snapshot: _Snapshot | None = None
@@ -61,12 +66,14 @@ class Keeper:
         )
 
     def add(self, player: Player, outfits: dict[AbilitySystem, Outfit]) -> None:
-        self._present[player] = outfits
+        self._present[player] = kept = KeptPlayer(outfits, {})
+        kept.bases = CapturedPlayer(player, kept, Counter()).bases
 
     def remove(self, player: Player) -> None:
-        if (outfits := self._present.pop(player, None)) is not None:
+        if (kept := self._present.pop(player, None)) is not None:
+            self._report_timers(player)
             lent = lent_effects(self._runtime.actors.values())
-            self._departed[player.id] = CapturedPlayer(player, outfits, lent)
+            self._departed[player.id] = CapturedPlayer(player, kept, lent)
             self._ticks_left = 0
 
     def report(self, cause: str) -> None:
@@ -87,6 +94,8 @@ class Keeper:
             self._go_on(self._snapshot, whole=True)
         if not is_at_rest:
             return self.report("a tick was cut short, so the players stay as they were last saved")
+        for player in self._present:
+            self._report_timers(player)
         snapshot = self._capture()
         snapshot.departed.update(snapshot.waiting)  # there will be no other chance for any of them
         self._departed = dict(snapshot.departed)
@@ -98,7 +107,7 @@ class Keeper:
     def _capture(self) -> _Snapshot:
         self._postpone()
         lent = lent_effects(self._runtime.actors.values())
-        present = {it.id: CapturedPlayer(it, outfits, lent) for it, outfits in self._present.items()}
+        present = {it.id: CapturedPlayer(it, kept, lent) for it, kept in self._present.items()}
         everyone = list((self._departed | present).items())
         per_tick = math.ceil(len(everyone) / (_ENCODING_SECONDS * self._tick_rate))
         return _Snapshot(everyone, dict(self._departed), per_tick)
@@ -108,9 +117,6 @@ class Keeper:
             id, captured = snapshot.waiting.pop()
             if (stored := self._encode(id, captured)) is not None:
                 snapshot.encoded[id] = stored
-            elif snapshot.departed.get(id) is not captured:
-                self._snapshot = None  # without this player it could hold half of a trade
-                return
         if not snapshot.waiting:
             self._snapshot = None
             self._store.put(snapshot.encoded)
@@ -119,17 +125,20 @@ class Keeper:
                     del self._departed[id]
 
     def _encode(self, id: str, captured: CapturedPlayer) -> StoredPlayer | None:
-        """A player who has left can never be mended, and is given up, so that the others can be saved again."""
+        has_left = self._departed.get(id) is captured
         try:
-            return captured.encode()
+            stored, faults = captured.encode(self._catalog), captured.faults
         except Exception as error:  # a game's own classes are read here, and may raise anything
-            cause = (
-                f"{captured.name} cannot be saved: {error if isinstance(error, GasError) else repr(error)}"
-            )
-        if self._departed.get(id) is captured:
-            del self._departed[id]
-            self.lost = f"{cause}; that player's last save stays"
-            self.report(self.lost)
-        else:
-            self.report(f"{cause}; nobody is saved until that is mended or the player leaves")
-        return None
+            stored = None
+            faults = (f"{captured.name} cannot be saved: {cause_of(error)}; that player's last save stays",)
+            if has_left:
+                del self._departed[id]
+        if faults:
+            self.report("; ".join(faults))
+            self.lost = "; ".join(faults) if has_left else self.lost
+        return stored
+
+    def _report_timers(self, player: Player) -> None:
+        for actor in player.actors:
+            for timer in pending_timers(self._runtime, actor._actor):
+                self.report(f"{actor.name} is saved without {timer}; put the delay in an effect")

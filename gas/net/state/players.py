@@ -6,13 +6,18 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+import attrs
+
+from gas._base.errors import GasError
 from gas._core.actor import Replication
-from gas._core.catalog import identify
+from gas._core.catalog import Catalog, identify
 from gas._core.effects.active import EffectInstance
 from gas._core.system import AbilitySystem
+from gas._definitions.attributes import AttributeSet, Member
 from gas._state.codec import expect
-from gas._state.saves.actors import encode, load
-from gas._state.saves.capture import capture
+from gas._state.saves.actors import ActorCodec, encode, load
+from gas._state.saves.capture import Saved, capture
+from gas._state.saves.mending import mend
 from gas.net.player import Player
 
 Outfit: TypeAlias = tuple[str, ...]
@@ -58,27 +63,62 @@ class StoredPlayer(NamedTuple):
         return cls(expect(name, str), tuple(stored))
 
 
+@attrs.define(eq=False)
+class KeptPlayer:
+    outfits: Mapping[AbilitySystem, Outfit]
+    bases: dict[AbilitySystem, Mapping[Member[Any], Any]]
+    """Of each actor, as it last could be encoded."""
+
+
 class CapturedPlayer:
     """A player at one moment. It can be encoded later, even when the actors have despawned."""
 
-    __slots__ = ("_actors", "_outfits", "_saves", "_stored", "name")
+    __slots__ = ("_actors", "_kept", "_saves", "_stored", "faults", "name")
 
-    def __init__(
-        self, player: Player, outfits: Mapping[AbilitySystem, Outfit], lent: Counter[EffectInstance]
-    ) -> None:
-        self.name, self._actors, self._outfits = player.name, player.actors, outfits
-        self._saves = [capture(actor._actor, lent) for actor in self._actors]
+    def __init__(self, player: Player, kept: KeptPlayer, lent: Counter[EffectInstance]) -> None:
+        self.name, self._actors, self._kept = player.name, player.actors, kept
+        self.faults: tuple[str, ...] = ()
+        """What of it is not saved as it was."""
+        self._saves = [capture(actor._actor, lent, on_error=self._note) for actor in self._actors]
         self._stored: StoredPlayer | None = None
 
-    def encode(self) -> StoredPlayer:
+    @property
+    def bases(self) -> dict[AbilitySystem, Mapping[Member[Any], Any]]:
+        return {it: saved.state.bases for it, saved in zip(self._actors, self._saves, strict=True)}
+
+    def encode(self, catalog: Catalog) -> StoredPlayer:
+        """With the server's own catalog, so that nothing is stored which the server could not load."""
         if self._stored is None:
-            group = self._actors
-            actors = []
-            for it, saved in zip(group, self._saves, strict=True):
-                save = encode(saved, it._actor, group=group)
-                actors.append(StoredActor(it.name, it._actor.replication, save, self._outfits.get(it, ())))
-            self._stored, self._saves = StoredPlayer(self.name, tuple(actors)), []
+            actors = (
+                StoredActor(
+                    it.name,
+                    it._actor.replication,
+                    self._encode(it, saved, catalog),
+                    self._kept.outfits.get(it, ()),
+                )
+                for it, saved in zip(self._actors, self._saves, strict=True)
+            )
+            self._stored = StoredPlayer(self.name, tuple(actors))
+            self._kept.bases, self._saves = self.bases, []
         return self._stored
+
+    def _encode(self, actor: AbilitySystem, saved: Saved, catalog: Catalog) -> bytes:
+        codec = ActorCodec(actor._actor, catalog, self._actors)
+        try:
+            return encode(saved, actor._actor, codec)
+        except Exception as error:  # a game's own classes are read here, and may raise anything
+            fields = ", ".join(it.name for it in mend(saved, self._kept.bases.get(actor, {}), codec))
+            self.faults += (f"{actor.name}'s {fields} stays as it was last saved: {cause_of(error)}",)
+            return encode(saved, actor._actor, codec)
+
+    def _note(self, home: AttributeSet, error: Exception) -> None:
+        self.faults += (
+            f"{home.owner.name} is saved without {type(home).__name__}.values_to_save: {cause_of(error)}",
+        )
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, GasError) else repr(error)
 
 
 def restore(player: Player, stored: StoredPlayer) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Mapping
@@ -30,7 +29,8 @@ class Store:
         self._failure: FileError | None = None
         """That of the last write."""
         self._is_closing = False
-        self._reported = ("", -math.inf)
+        self._reported: dict[str, float] = {}
+        """When each cause of the last minute was logged."""
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._keep_writing, name="gas state", daemon=True)
         self._thread.start()
@@ -50,9 +50,10 @@ class Store:
 
     def report(self, cause: str) -> None:
         """Log an error, and the same one again only after a minute."""
-        last, when = self._reported
-        if cause != last or time.monotonic() >= when + _REPEAT_SECONDS:
-            self._reported = (cause, time.monotonic())
+        now = time.monotonic()
+        recent = {it: when for it, when in self._reported.items() if now < when + _REPEAT_SECONDS}
+        self._reported = {cause: now} | recent  # a new dict, since both threads report
+        if cause not in recent:
             _log.error("%s", FileError(self._database.path, cause))
 
     def close(self) -> None:
@@ -79,7 +80,7 @@ class Store:
                 self.report(f"{error.cause}; the server goes on, and will try again")
             else:
                 if self._failure is not None:
-                    self._failure, self._reported = None, ("", -math.inf)
+                    self._failure, self._reported = None, {}
                     _log.warning("%s: the players are being saved again", self._database.path)
 
     def _next_batch(self) -> dict[str, StoredPlayer] | None:

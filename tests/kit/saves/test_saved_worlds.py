@@ -6,14 +6,14 @@ import gas
 from abilities import shooter
 from abilities.ballistics import Bullets
 from abilities.interaction import Interactable, InteractionTags, Interactor
-from abilities.interaction.shipped.doors import Door
+from abilities.interaction.shipped.doors import Door, DoorSettings, door
 from abilities.interaction.shipped.transit import Car
 from abilities.inventory import Inventory
 from abilities.weapons import Loadout
 from attributes import Mobility, Tags, Vitals
 from effects import deal_damage
 from gas._state.saves.format import MAX_WORLD_BYTES, seal, unseal
-from gas.scene import Scene
+from gas.scene import Placed, Scene
 from gas.scene.vectors import angles_of, sub
 from tests.kit.saves.works import FILES, named, new_shooter, new_world, pawn_of, tap, thing
 
@@ -261,3 +261,31 @@ def test_a_shield_still_weakens_shots(reload):
         return new_shooter(new_shooter(name="alice").world, "bob", "east").world
 
     assert harm(reload(duel())) == harm(duel()) < 100
+
+
+def place_gate(world):
+    door.place(
+        Scene.of(world), Placed(kind="door", name="gate", at=(900, 900, 105)), DoorSettings(locked=True)
+    )
+
+
+class Summon(gas.Ability):
+    async def activate(self):
+        place_gate(self.owner.world)
+
+
+@pytest.mark.parametrize("by_ability", [False, True])
+def test_a_door_that_was_placed_in_play_can_be_unlocked(reload, by_ability):
+    world = gas.World(space=shooter.levels(*FILES), catalog=gas.Catalog(shooter.catalog, Summon))
+    if by_ability:
+        summoner = world.spawn("summoner", abilities=[Summon])
+        summoner.activate(Summon)
+        summoner.despawn()
+    else:
+        place_gate(world)
+    world = reload(reload(world))
+    named(world, "gate").remove_tag(InteractionTags.LOCKED)
+    thing(world, "gate").swing(90, 180)
+    world.advance(1)
+    assert [it.name for it in world.actors].count("gate") == 1
+    assert thing(world, "gate").angle == pytest.approx(90, abs=2)

@@ -38,7 +38,7 @@ def test_a_changed_number_is_shown_beside_the_recorded_one(path, recorded):
     difference = again.difference
     assert not again.same
     assert (difference.recorded.detail["new"], difference.now.detail["new"]) == (70, 69)
-    assert difference.recorded == recorded[difference.index]
+    assert difference.recorded == recorded[difference.index]._replace(actor_id=0)
     assert again.trace.events[: difference.index] == recorded[: difference.index]
 
 
