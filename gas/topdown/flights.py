@@ -277,8 +277,9 @@ class Flights:
         """On the server, and as a prediction for its owner. Its key was for the launch alone."""
         runtime = self._timing.runtime
         for observer in runtime.observers if flight._strikes is not None else ():
-            whose, detail = (flight.source or flight).name, {**detail, "position": traced(position)}
-            observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail)
+            whose, detail["position"] = (flight.source or flight).name, traced(position)
+            id = 0 if flight.source is None else flight.source.id
+            observer.on_event(kind, whose, flight.name, None, not runtime.authority, detail, id)
 
     def _remove(self, flight: Flight) -> None:
         del self.all[flight]
