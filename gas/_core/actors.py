@@ -149,6 +149,10 @@ class Actors(dict[int, Actor]):
         actor.alive = actor.writable = False
         return actor.front
 
+    def as_spawned(self, saved: Iterable[tuple[int, str]]) -> list[AbilitySystem]:
+        """For `retracing`, the actors of these ids and names, with a stand-in for each that has despawned."""
+        return [self.front(id) or self.stand_in(name) for id, name in saved]
+
     @contextmanager
     def retracing(self) -> Iterator[list[AbilitySystem]]:
         """Run code again after a load, when what it did the first time is in the save.

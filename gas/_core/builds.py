@@ -58,12 +58,14 @@ class Builds:
                 return builder()
             run.actor.report_call("spawn", kind)
         spawned: list[AbilitySystem] = []
+        saved = tuple(runtime.retraced_spawns or ())
         with runtime.within(None), self.building():
             listening = Subscription(runtime, runtime.actors.spawned, spawned.append)
             try:
                 return builder()
             finally:
                 listening.cancel()
+                spawned += [it for it in saved if it not in (runtime.retraced_spawns or ())]
                 build = Build(kind, arguments, tuple((it.id, it.name) for it in spawned))
                 self.by_actor.update(dict.fromkeys(spawned, build))
 
@@ -77,6 +79,8 @@ class Builds:
         actors = self._runtime.actors
         with actors.retracing() as spawned, self.building():
             for build in builds:
-                spawned[:] = [actors.front(id) or actors.stand_in(name) for id, name in build.actors]
+                spawned[:] = actors.as_spawned(build.actors)
+                if all(it in self.by_actor for it in spawned if it.alive):
+                    continue  # `on_level` has called it again
                 self.by_actor.update(dict.fromkeys(spawned, build))
                 self._runtime.call(build.kind, self.builders[build.kind], *build.arguments)

@@ -733,7 +733,7 @@ class AbilitySystem:
 
         `only` lists the attribute sets, attributes, effects, abilities and tags to save. Loading replaces just those.
 
-        Without `only`, a pending `world.after` of this actor's raises `UsageError`. If `on_unsaved` is given, it is
+        Without `only`, a pending `world.after` of this actor's is logged as left out. If `on_unsaved` is given, it is
         told of each instead, and of each ability that the save cuts short.
         """
         return self._runtime.saves.save(self._actor, only, on_unsaved)

@@ -96,7 +96,7 @@ class LabLink:
 
     @property
     def has_run_ahead(self) -> bool:
-        """Whether the client's clock has passed a timer that the server has yet to fire, as after its lag has fallen."""
+        """Whether the client's clock has passed a timer that the server has yet to fire, as when its lag falls."""
         timeline, now = self.timeline, self.client_runtime.clock.now
         return (
             timeline is not None

@@ -57,6 +57,7 @@ def save_scene(scene: Scene, state: SceneState, encode: Callable[[object], objec
         "things": [thing(it) for it in state.entities.by_id.values()],
         "avatars": avatars,
         "built": state.built,
+        "on_level": state.spawned_on_level,
         "parts": [encode(it) for it in kept if it is not None],
     }
 
@@ -96,10 +97,9 @@ class SceneLoad:
             for id, pawn, volumes, tags in data["avatars"]
         }
         self._built = {
-            entry: tuple((expect(id, int), expect(name, str)) for id, name in spawned)
-            for entry, spawned in data["built"].items()
-            if entry in self._entries
+            entry: _read_spawned(it) for entry, it in data["built"].items() if entry in self._entries
         }
+        self._spawned_on_level = _read_spawned(data.get("on_level", ()))
         self._is_same_level = self._level == state.entities.level.name
         self._has_travelled = not self._is_same_level or self._travels != state.travels
         self._to_retrace = [entry for entry in self._built if not self._is_intact(entry)]
@@ -141,7 +141,7 @@ class SceneLoad:
         fronts = {id: entity.front for id, entity in state.entities.by_id.items()}
         controls = {actor: mover.controls for actor, mover in state.movers.items()}
         state.start_over(self._level, self._travels)
-        state.built = self._built
+        state.built, state.spawned_on_level = self._built, self._spawned_on_level
         for id, saved in self._things.items():
             thing = fronts.get(id) or state.front_for(actors[id].front)
             entity = thing._entity
@@ -179,13 +179,11 @@ class SceneLoad:
         state, runtime = self._state, self._state.runtime
         with runtime.actors.retracing() as spawned:
             if self._has_travelled:
+                spawned[:] = runtime.actors.as_spawned(self._spawned_on_level)
                 state.level_listeners.tell(runtime, "on_level", state.entities.level)
             for entry in self._to_retrace:
                 placed = state.entities.placed[self._entries[entry]]
-                spawned[:] = [
-                    runtime.actors.front(id) or runtime.actors.stand_in(name)
-                    for id, name in self._built[entry]
-                ]
+                spawned[:] = runtime.actors.as_spawned(self._built[entry])
                 if not spawned or any(it.alive for it in spawned):
                     runtime.call(
                         placed.kind, state.levels.spawners[placed.kind], self._scene, placed, placed.settings
@@ -219,6 +217,10 @@ class SceneLoad:
             return _SavedThing(*body, pose, PawnPlace.read(more), None)
         place = _read_pose(pose)
         return _SavedThing(*body, place.packed(), place, _read_rigid(more) if build.mass else None)
+
+
+def _read_spawned(data: Any) -> tuple[tuple[int, str], ...]:
+    return tuple((expect(id, int), expect(name, str)) for id, name in data)
 
 
 def _read_pose(data: Any) -> RigidPose:

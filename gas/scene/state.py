@@ -47,6 +47,8 @@ class SceneState:
         self.movers: dict[AbilitySystem, CapsuleMover] = self.entities.movers
         self.built: dict[str, tuple[tuple[int, str], ...]] = {}
         """On the authority, for each entry of the level, the id and name of each actor that its builder spawned."""
+        self.spawned_on_level: tuple[tuple[int, str], ...] = ()
+        """Likewise for the listeners of `on_level`."""
         self.ragdolls: Ragdolls | None = None
         self.tick_listeners, self.level_listeners = Listeners(), Listeners()
         self._physics: Physics | None = None
@@ -196,7 +198,11 @@ class SceneState:
         if (name, travels) != (self.entities.level.name, self.travels):
             self.entities.set_level(name)
             self.travels, self._physics, self.ragdolls = travels, None, None
+            older = set(self.runtime.actors)
             self.level_listeners.tell(self.runtime, "on_level", self.entities.level)
+            self.spawned_on_level = tuple(
+                (id, it.name) for id, it in self.runtime.actors.items() if id not in older
+            )
 
     def _follow_server(self, actor: AbilitySystem, avatar: Avatar) -> None:
         """On a client, possess the pawn that the avatar names, and take the server's last reliable report."""

@@ -35,7 +35,7 @@ MISTAKES = [
     (KIT, "reload.py", r"owned_tags = Tags.RELOADING", "", "never_granted", "State.Reloading"),
     (KIT, "fire.py", r"cancel\(WeaponTags.RELOAD", 'cancel("Ability.Weapon.Relaod"', "never_matched", "Relaod"),
     (KIT, "stances.py", r"cancels = \[_STANCE\]", "cancels = Tags.CROUCHED", "never_matched", "Movement.Crouched"),
-    (KIT, "character.py", r"Tags.VAULTING:", '"Movement.Valting":', "never_granted", "Movement.Vaulting"),
+    (KIT, "character.py", r"Tags.VAULTING if", '"Movement.Valting" if', "never_granted", "Movement.Vaulting"),
     (KIT, "dying.py", r"triggers = Tags.OUT_OF_HEALTH", 'triggers = "Event.OutOfHelth"', "never_sent", "Helth"),
     (KIT, "kicking.py", r"\w+\.send_event\(KICKED.*", "pass", "never_sent", "Kick"),
     (KIT, "aim.py", r"owned_tags = ", "required_tags = owned_tags = ", "never_starts", "Aim"),

@@ -8,7 +8,7 @@ from abilities.locomotion import LOCOMOTION, Character, catalog
 from attributes import Mobility, Tags
 from examples.scenarios.locomotion import course
 from gas.net import Client, Game, Server
-from gas.scene import Avatar, Box, Levels, Route, Scene, placeable
+from gas.scene import Avatar, Box, Levels, Placed, Route, Scene, placeable
 from tests.scene.grounds import alone, box, corrections, join, level, on_the_course, pawn_of, tap
 
 
@@ -300,3 +300,32 @@ def test_a_player_whose_avatar_is_replaced_within_a_tick_moves_her_new_pawn():
     lab.run(1)
     assert pawn_of(alice.server).position != pytest.approx(start, abs=50)
     assert pawn_of(alice.client).position == pytest.approx(pawn_of(alice.server).position, abs=2)
+
+
+def test_a_load_that_changes_the_level_does_not_repeat_what_on_level_spawned():
+    @attrs.frozen
+    class Nothing:
+        pass
+
+    @placeable("bell", Nothing)
+    def bell(scene, placed, settings):
+        scene.spawn(placed.name, placed.at).actor.on_event("Ring", rings.append)
+
+    def furnish(scene):
+        scene.world.spawn("referee")
+        scene.world.spawn("firework")
+        bell.place(scene, Placed(kind="bell", name="bell", at=(0, 0, 0)), Nothing())
+
+    def new_world():
+        levels = Levels(level(name="first"), level(name="second"), uses=[bell])
+        scene = Scene.of(gas.World(space=levels, catalog=gas.Catalog(Nothing, grows=True)))
+        scene.on_level(lambda _: furnish(scene))
+        return scene
+
+    rings, old, new = [], new_world(), new_world()
+    old.travel("second")
+    next(it for it in old.world.actors if it.name == "firework").despawn()
+    new.world.load(old.world.save())
+    assert [it.name for it in new.world.actors] == ["level", "referee", "bell"]
+    new.world.actors[-1].send_event("Ring")
+    assert len(rings) == 1

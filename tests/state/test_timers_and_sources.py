@@ -27,16 +27,16 @@ TIMERS = {
 
 
 @pytest.mark.parametrize("timer", TIMERS)
-def test_a_pending_timer_is_refused_or_reported_by_the_save_of_its_own_actor_alone(timer):
+def test_a_pending_timer_is_reported_by_the_save_of_its_own_actor_alone(timer, caplog):
     world, unsaved = gas.World(), []
     hero, other = (world.spawn(name, [Stats], [Bomb]) for name in ("hero", "other"))
     TIMERS[timer](hero)
-    with pytest.raises(gas.UsageError, match=r"cannot hold the timer .*, due in 1 s"):
-        hero.save()
-    hero.save(on_unsaved=unsaved.append)
+    assert hero.save() == hero.save(on_unsaved=unsaved.append)
     hero.save(only=[Stats])
     other.save()
-    assert len(unsaved) == 1
+    (timer,) = unsaved
+    assert timer.endswith("due in 1 s")
+    assert caplog.messages == [f"the save of 'hero' leaves out {timer}"]
 
 
 def test_a_load_ends_the_timers_that_the_actors_abilities_have_started_since():

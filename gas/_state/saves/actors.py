@@ -65,7 +65,7 @@ def save(actor: Actor, only: Iterable[object] | None = None, on_unsaved: unsaved
     check_authority(runtime)
     selection = None if only is None else Selection(runtime, only)
     if selection is None:
-        unsaved.report(unsaved.pending_timers(runtime, actor), [actor], on_unsaved)
+        unsaved.report_of_actor(actor, on_unsaved)
     saved = capture(actor, lent_effects(runtime.actors.values()))
     return encode(saved, actor, ActorCodec(actor, Catalog(grows=True), ()), selection)
 

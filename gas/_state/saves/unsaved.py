@@ -35,6 +35,17 @@ def report(losses: list[str], actors: Iterable[Actor], on_unsaved: OnUnsaved) ->
         on_unsaved(what)
 
 
+def report_of_actor(actor: Actor, on_unsaved: OnUnsaved) -> None:
+    """It never raises. A game saves a player who is leaving, and to refuse that would lose more than a timer."""
+    timers = pending_timers(actor.runtime, actor)
+    if on_unsaved is not None:
+        report(timers, [actor], on_unsaved)
+    elif timers:
+        import logging
+
+        logging.getLogger("gas").warning("the save of %r leaves out %s", actor.name, "; ".join(timers[:3]))
+
+
 def pending_timers(runtime: Runtime, of: Actor | None = None) -> list[str]:
     """In words. A timer of an ability that is still running shares that ability's fate."""
     return [
