@@ -57,8 +57,7 @@ class Interactor(gas.AttributeSet):
         return self._parts.state.steps.add(callback)
 
     def use(self, target: gas.AbilitySystem, option: str | None = None, gesture: str = "") -> Reason | None:
-        """Ask to use a target's option of this name, or the first that can be used, with no focus or key, as a bot
-        does.
+        """Ask to use a target's option of this name, or the first usable one. It needs no focus, so it suits a bot.
 
         It gives the reason if nothing was sent. A hold runs to its end, or until `stop`. A call from inside
         another request's step is made after that step, and gives None.

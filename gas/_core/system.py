@@ -156,6 +156,7 @@ class AbilitySystem:
         member = actor.attributes.slot(field).member
         if not isinstance(member, Replicated):
             raise UsageError(f"{member} is an attribute; use set_base")
+        member._check_writable(actor)
         actor.check_sendable(member._check(value))
         actor.report_call("write", member)
         if member.transient and actor.is_retraced:  # no save holds it
@@ -172,6 +173,7 @@ class AbilitySystem:
         member = actor.attributes.slot(field).member
         if actor.runtime.authority or not isinstance(member, Replicated):
             return self.set(field, change(self[field]))
+        member._check_writable(actor)
         actor.report_call("write", member)
         return actor.try_write(actor.attributes.update_field, member._original, change)
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, cast, overload
 
 from gas._base.errors import DefinitionError, UsageError, check_choice, finite, suggest
 from gas._base.shown import show
@@ -144,14 +144,21 @@ class Replicated(Member[T]):
 
     Values must be immutable: numbers, strings, tuples, enums, actors or frozen attrs instances. A `transient`
     field is left out of saves and of the trace, and a load leaves it as it is. One that is not `traced` is saved,
-    and left out of the trace.
+    and left out of the trace. A `fixed` one keeps the value that its set was given with: only a load changes it.
     """
 
     def __init__(
-        self, default: T, *, owner_only: bool = False, transient: bool = False, traced: bool = True
+        self,
+        default: T,
+        *,
+        owner_only: bool = False,
+        transient: bool = False,
+        traced: bool = True,
+        fixed: bool = False,
     ) -> None:
         super().__init__(default, owner_only)
         self.transient, self._is_saved = transient, not transient
+        self._is_fixed = fixed
         self._is_traced = traced and not transient
         if not _immutable(default):
             raise DefinitionError(f"a replicated field needs an immutable default, not {default!r}")
@@ -163,6 +170,14 @@ class Replicated(Member[T]):
             finite(self.name, value)
         checked: T = value
         return checked
+
+    def _check_writable(self, actor: Actor) -> None:
+        """A field that redeclares a fixed one is fixed too."""
+        if self._is_fixed or cast("Replicated[T]", self._original)._is_fixed:
+            hint = (
+                f"give the value when its set is made, as in {self._declared_in.__name__}({self.field}=...)"
+            )
+            raise UsageError(f"{self.name} of {actor.name} cannot be changed; {hint}")
 
     def _trace(self, actor: Actor, old: T, new: T, cause: str) -> None:
         if self._is_traced:

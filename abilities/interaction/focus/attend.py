@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gas
-from abilities.interaction.interactor import parts_of
+from abilities.interaction.interactor import Interactor, parts_of
 from abilities.interaction.request.messages import UseAnswer
 from abilities.interaction.tags import CYCLE_KEY, USE_KEY
 from abilities.interaction.target.setup import TargetSetup
@@ -42,6 +42,7 @@ class Attend(gas.Ability):
         owner.on_change(parts.state.answers_field, hear)
         owner.world.on_despawning(focus.forget)
         owner.on_reject(requests.hear_rejection)
+        owner.watch(Interactor.settings, lambda _: requests.reset_bucket())
         detecting = repeating(
             owner.world, detect, first=scene.tick, interval=lambda: parts.state.settings.interval
         )
@@ -55,7 +56,7 @@ class Attend(gas.Ability):
 
     def after_load(self) -> None:
         if self.owner.is_local:
-            parts_of(self.owner).requests.bucket.refill()
+            parts_of(self.owner).requests.reset_bucket()
 
 
 class UseKey(gas.Ability):

@@ -10,10 +10,6 @@ class Bucket:
         self._tokens = burst
         self._time = 0.0
 
-    def refill(self) -> None:
-        """Start again, on a clock that may have been set back."""
-        self._tokens, self._time = self.burst, 0.0
-
     def take(self, now: float) -> bool:
         """Take a token if there is one. A refusal costs nothing, so a flood does not delay the next token."""
         if now > self._time:

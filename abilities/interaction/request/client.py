@@ -56,8 +56,6 @@ class Requests:
     """One user's unresolved requests. At most `settings.ring` released ones are kept."""
 
     def __init__(self, state: UserState, on_resolved: Callable[[], object]) -> None:
-        settings = state.settings
-        self.bucket = Bucket(settings.requests_per_second, settings.burst)
         self.open: Pending | None = None
         self.released: deque[Pending] = deque()
         self._state, self._on_resolved = state, on_resolved
@@ -66,6 +64,12 @@ class Requests:
         self._statistics = state.statistics
         self._serial = 0
         self._outgoing: UseRequest | UseInput | None = None
+        self.reset_bucket()
+
+    def reset_bucket(self) -> None:
+        """Start the rate limit afresh, after a change of settings or a load that may have set the clock back."""
+        settings = self._state.settings
+        self.bucket = Bucket(settings.requests_per_second, settings.burst)
 
     # Sending
 

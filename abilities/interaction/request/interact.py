@@ -154,9 +154,12 @@ class KeepReach(gas.Ability):
 
         first = interval + validator.tick_offset * Scene.of(owner).tick % interval
         owner.on_change(Avatar.pawn, lambda old, new: validator.new_epoch())
+        owner.watch(Interactor.settings, lambda _: validator.reset_bucket())
         try:
             with (
-                repeating(owner.world, refresh, first=first, interval=lambda: interval),
+                repeating(
+                    owner.world, refresh, first=first, interval=lambda: parts.state.settings.grant_interval
+                ),
                 self.uncancellable(),
             ):
                 await self.wait(gas.INFINITE)
@@ -165,4 +168,4 @@ class KeepReach(gas.Ability):
             raise
 
     def after_load(self) -> None:
-        parts_of(self.owner).validator.bucket.refill()
+        parts_of(self.owner).validator.reset_bucket()

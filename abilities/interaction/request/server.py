@@ -45,16 +45,20 @@ class RequestValidator:
     """Admits or rejects one user's requests, and delivers the answers."""
 
     def __init__(self, state: UserState, answer_locally: Callable[[UseAnswer], object]) -> None:
-        settings = state.settings
         self._state, self._answer_locally = state, answer_locally
         self.user = state.user
         self.scene = Scene.of(self.user)
         self.statistics = state.statistics
         self.grants = Grants(state)
-        self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
         self.session: Session | None = None
         self.tick_offset = next(self.scene.part(_TickOffsets).numbers)
         self._last_serial = 0
+        self.reset_bucket()
+
+    def reset_bucket(self) -> None:
+        """Start the rate limit afresh, after a change of settings or a load that may have set the clock back."""
+        settings = self._state.settings
+        self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
 
     def new_epoch(self) -> None:
         """The user's pawn has changed, so requests that were made before are stale."""
@@ -121,9 +125,8 @@ class RequestValidator:
             return failure.kind
         query = target.query(user, pawn)
         option = next((each for each in offered(query) if each.name == request.option), None)
-        asked = option or Option(
-            request.option
-        )  # a race for a slot keeps its reason if the options have changed
+        # If another user has just changed the options, say `occupied` rather than `not usable`.
+        asked = option or Option(request.option)
         if failure := checks.unavailable(target, user, asked) or checks.gated(target, user):
             return failure.kind
         if option is None or request.gesture not in (option.trigger.gestures or ("",)):

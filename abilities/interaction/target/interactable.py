@@ -231,8 +231,8 @@ class Interactable(gas.AttributeSet):
     behavior: ClassVar[Behavior | None] = HoldBehavior()
     """The hooks that run as it is used."""
 
-    settings: gas.Replicated[TargetSettings] = gas.Replicated(TargetSettings())
-    """Its range, cooldown and other settings. A kind with settings of its own declares this again, with their class."""
+    settings: gas.Replicated[TargetSettings] = gas.Replicated(TargetSettings(), fixed=True)
+    """Its range, cooldown and so on, fixed at its spawn. A kind with settings of its own declares this again."""
     state: gas.Replicated[State] = gas.Replicated("awake")
     """Its state as a whole, such as `awake`, `active`, `cooldown` or `disabled`."""
     slots: gas.Replicated[tuple[UseSlot, ...]] = gas.Replicated((), transient=True)

@@ -47,8 +47,8 @@ class EventReplay:
             self._end_lost(target, but=())
             self._start_missed(target)
 
-    def _hear(self, target: Interactable, news: RecentEvents) -> None:
-        relay, (count, latest) = tracker_of(target).events, news
+    def _hear(self, target: Interactable, recent: RecentEvents) -> None:
+        relay, (count, latest) = tracker_of(target).events, recent
         missed, self._heard[target] = count - self._heard[target], count
         items = latest[-missed:] if missed > 0 else ()
         self._end_lost(target, but=tuple(number for item in items for number in item[3:]))

@@ -54,10 +54,17 @@ def _set_up_on_server(target: Interactable) -> None:
         Interactable.state, lambda change: _wake_if_unused(target) if change.cause == "load" else None
     )
     _follow_cooldowns(target)
-    if target.settings.queue:
-        target.arbiters.append(QueueLock(target.settings.queue))
+    _fit_queue_lock(target)
+    target.owner.watch(Interactable.settings, lambda _: _fit_queue_lock(target))
     if target.settings.depends_on:
         target.owner.give(DependOnTarget)
+
+
+def _fit_queue_lock(target: Interactable) -> None:
+    """A load can bring other settings than those of the level's file, if that was edited since the save."""
+    target.arbiters[:] = [it for it in target.arbiters if not isinstance(it, QueueLock)]
+    if target.settings.queue:
+        target.arbiters.append(QueueLock(target.settings.queue))
 
 
 def _follow_cooldowns(target: Interactable) -> None:

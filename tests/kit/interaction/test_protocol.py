@@ -11,6 +11,8 @@ from abilities.interaction import (
     Hold,
     Interactable,
     InteractionTags,
+    Interactor,
+    InteractorSettings,
     Option,
     Step,
     TargetEvents,
@@ -727,3 +729,18 @@ def test_the_cue_of_an_instant_request_lasts_as_long_as_her_settings_say(either)
     assert cues(either, alice) == ["cue.add"]
     either.run(0.3)
     assert cues(either, alice) == ["cue.add", "cue.remove"]
+
+
+def test_a_user_s_rate_limits_follow_a_change_of_its_settings(room):
+    alice, target = room.join(), room.put()
+    alice.server.set(Interactor.settings, InteractorSettings(burst=12, requests_per_second=20))
+    room.notice()
+    for _ in range(12):
+        assert room.ask(alice) is None
+        room.run(0.15)
+    assert (deeds(target), theirs(alice).statistics.violations) == (12, 0)
+    alice.server.set(Interactor.settings, InteractorSettings(burst=1, requests_per_second=0.1))
+    room.notice()
+    assert room.ask(alice) is None
+    room.run(0.5)
+    assert room.ask(alice) == "throttled"

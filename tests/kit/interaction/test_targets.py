@@ -1,5 +1,6 @@
 """An interactable's state, lifecycle and slots."""
 
+import attrs
 import pytest
 
 import gas
@@ -309,3 +310,25 @@ def test_a_press_that_is_short_of_its_quorum_waits_beyond_the_timeout(room):
     room.tap(bob)
     room.run(0.3)
     assert (room.resolved(alice), room.resolved(bob), target.cycles) == ([COMPLETED], [COMPLETED], 1)
+
+
+@pytest.mark.parametrize("kind", ["light switch", "door"])
+def test_settings_cannot_be_changed_after_the_spawn(room, kind):
+    alice, target = room.join(), room.place(kind)
+    field, before = type(target).settings, target.settings
+    changed = attrs.evolve(before, slots=2, queue=5)
+    with pytest.raises(gas.UsageError, match=r"settings of target cannot be changed; give the value when"):
+        target.owner.set(field, changed)
+    for actor in (target.owner, room.actor(player=alice)):
+        with pytest.raises(gas.UsageError, match="cannot be changed"):
+            actor.update(field, lambda _: changed)
+    assert target.settings == before
+
+
+def test_a_load_that_brings_other_settings_brings_their_queue(room):
+    room.join()
+    queued, plain = room.put(name="queued", slots=2, queue=5), room.put(name="plain", at=(150, 100, 160))
+    with_queue, without = queued.owner.save(), plain.owner.save()
+    plain.owner.load(with_queue)
+    queued.owner.load(without)
+    assert (len(plain.arbiters), len(queued.arbiters)) == (1, 0)
