@@ -38,12 +38,14 @@ def launch(
     causer: str | None = None,
     delay: float = 0.0,
     extra_rewind: float = 0.0,
+    recheck: Callable[[Launch], Launch | None] | None = None,
 ) -> None:
     """Fire a bullet along each direction. Call it on both the client and the server, in a prediction window.
 
     The authority flies the bullets that count. Every other machine gets the cue, for `fly_tracers`. `causer` names
     the weapon in the context of their damage. They set out after `delay` seconds, and are judged `extra_rewind`
-    seconds further in the past than the shooter's lag alone would have them.
+    seconds further in the past than the shooter's lag alone would have them. When a delay is over, the authority fires
+    what `recheck` makes of the launch: the same, another with as many bullets, or None for nothing.
     """
     scene, share = Scene.of(ability.owner), projectile.inherited_share
     carried = scale(body.world_velocity, share) if share and (body := scene.thing(ability.owner)) else ZERO
@@ -52,7 +54,13 @@ def launch(
     if ability.is_authority:
         lag = scene.rewind_for(ability.owner, projectile.max_rewind) if projectile.max_rewind else 0.0
         rewind = lag + extra_rewind if lag else 0.0
-        bullets._start(ability.owner, projectile, values, damage=damage, causer=causer, rewind=rewind)
+        start = partial(
+            bullets._start, ability.owner, projectile, damage=damage, causer=causer, rewind=rewind
+        )
+        if delay and recheck is not None:
+            scene.world.after(delay, lambda: (now := recheck(values)) and start(now, numbered_by=values))
+        else:
+            start(values)
         for listener in bullets._listeners:
             listener(ability.owner, projectile)
     bullets._predicted = values
@@ -141,14 +149,20 @@ class Bullets:
         self._clear(self._scene.level)
 
     def _start(
-        self, shooter: gas.AbilitySystem, projectile: Projectile, values: Launch, **fields: Any
+        self,
+        shooter: gas.AbilitySystem,
+        projectile: Projectile,
+        values: Launch,
+        numbered_by: Launch | None = None,
+        **fields: Any,
     ) -> None:
-        """`fields` are those of each `Shot`."""
+        """`numbered_by` is what clients were sent, if its delay is over. `fields` are those of each `Shot`."""
         scene, origin, flights = self._scene, values.origin, self._flights
-        body, launched = scene.thing(shooter), scene.world.time + values.delay
+        body, launched = scene.thing(shooter), scene.world.time + (0.0 if numbered_by else values.delay)
         ignore = (shooter,) if body is None else (shooter, body.actor)
         for index, direction in enumerate(values.directions):
-            shot = Shot(projectile, shooter, ignore, number=values.number_of(index), origin=origin, **fields)
+            number = (numbered_by or values).number_of(index)
+            shot = Shot(projectile, shooter, ignore, number=number, origin=origin, **fields)
             self._allow_for(shot)
             velocity = step(values.carried, direction, projectile.speed)
             flights.add(shot, projectile, origin, velocity, launched, _FUSE_LINGER * (shot.damage is None))

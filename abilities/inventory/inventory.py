@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Protocol, TypeAlias
 
 import gas
-from abilities.inventory.items import MAX_COUNT, MAX_KINDS, Items, check_item, checked, load_items, save_items
+from abilities.inventory.items import (
+    ATTACHED,
+    MAX_COUNT,
+    MAX_KINDS,
+    Items,
+    check_item,
+    checked,
+    load_items,
+    save_items,
+)
 
 _Stacks: TypeAlias = tuple[tuple[str, int], ...]
 _NOTHING: _Stacks = ()
-
-
-def spent_item(item: str) -> str:
-    """The item that counts how much of another is used up, such as what a weapon's magazine lacks.
-
-    It goes wherever the last of that item is moved, and is lost if the last is taken.
-    """
-    return f"{item} spent"
 
 
 class Pocket(Protocol):
@@ -107,13 +108,14 @@ class Inventory(gas.AttributeSet):
         wanted = None if items is None else checked(items)
         if other is self or not all(it.owner.is_authority and it.owner.alive for it in (self, other)):
             return {}
-        ours, theirs, moved = self._with_pockets() if wanted is None else self.items, other.items, {}
-        if wanted is not None:
-            everything = self._with_pockets()
-            for item in [spent_item(it) for it, count in wanted.items() if 0 < ours.get(it, 0) <= count]:
-                if item in everything:
-                    ours[item] = wanted[item] = everything[item]
-        for item, count in (dict(ours) if wanted is None else wanted).items():
+        if wanted is None:
+            ours = self._with_pockets()
+            offered = dict(ours)
+        else:
+            attached = self._attached_to(wanted)
+            ours, offered = self.items | attached, wanted | attached
+        theirs, moved = other.items, {}
+        for item, count in offered.items():
             room = MAX_COUNT - theirs.get(item, 0) if item in theirs or len(theirs) < MAX_KINDS else 0
             if amount := min(count, ours.get(item, 0), room):
                 moved[item] = amount
@@ -180,6 +182,12 @@ class Inventory(gas.AttributeSet):
             everything.update(pocket.contents())
         return dict(everything)
 
+    def _attached_to(self, leaving: Items) -> dict[str, int]:
+        """What must go along, from the list or a pocket, with those of these items of which none will be left."""
+        everything = self._with_pockets()
+        last = (item for item, count in leaving.items() if item in ATTACHED and 0 < self.count(item) <= count)
+        return {ATTACHED[item]: everything[ATTACHED[item]] for item in last if ATTACHED[item] in everything}
+
     def _empty(self) -> None:
         """Whatever follows the list hears that it is empty, and so starts afresh even if it ends as it was."""
         for pocket in self.pockets:
@@ -209,6 +217,6 @@ def _changed(stacks: _Stacks, item: str, by: int) -> _Stacks:
     """A client makes its change again on newer lists, which may have too few."""
     items = dict(stacks)
     items[item] = max(0, items.get(item, 0) + by)
-    if by < 0 and not items[item]:
-        items.pop(spent_item(item), None)
+    if by < 0 and not items[item] and item in ATTACHED:
+        items.pop(ATTACHED[item], None)
     return tuple(stack for stack in items.items() if stack[1])

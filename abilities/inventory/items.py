@@ -23,6 +23,12 @@ MAX_KINDS = 1000
 MAX_COUNT = 10**9
 MAX_NAME = 64
 
+ATTACHED: dict[str, str] = {}
+"""For some items, another that describes their state: `rifle spent` for `rifle`. A weapon's definition adds its own.
+
+That one goes wherever the last of its item is moved, and is removed when the last is taken.
+"""
+
 
 def check_item(item: str, count: int) -> None:
     if not isinstance(item, str) or not 0 < len(item) <= MAX_NAME or not item.isprintable():

@@ -44,8 +44,11 @@ class Carry(gas.Ability):
         pocket = Magazines(loadout)
         inventory.pockets += (pocket,)
         self.owner.watch(Inventory.stacks, lambda _: self._follow(inventory, loadout))
+        self.owner.watch(Loadout.magazine, lambda _: self._show_hand())
+        self.owner.watch(Loadout.equipped, lambda _: self._show_hand())
         try:
             self._follow(inventory, loadout)
+            self._show_hand()
             await self.wait(gas.INFINITE)
         except gas.Cancelled:
             inventory.pockets = tuple(it for it in inventory.pockets if it is not pocket)
@@ -57,6 +60,14 @@ class Carry(gas.Ability):
         """A save of a part may have the items and not the loadout."""
         if self.owner.is_active(type(self)):
             self._follow(Inventory.of(self.owner), Loadout.of(self.owner))
+            self._show_hand()
+
+    def _show_hand(self) -> None:
+        """Tell everyone that a thrown weapon has left the hand. Any other weapon's empty magazine is a secret."""
+        loadout = Loadout.of(self.owner)
+        is_empty = loadout.weapon is not None and loadout.weapon.is_thrown and not loadout.rounds
+        if is_empty != self.owner[WeaponHands.is_empty]:
+            self.owner.set(WeaponHands.is_empty, is_empty)
 
     def _follow(self, inventory: Inventory, loadout: Loadout) -> None:
         owner = self.owner
@@ -77,7 +88,7 @@ class Carry(gas.Ability):
                 owner.set(WeaponHands.stowed, tuple(stowed.items()))
                 inventory.add(weapon.ammo_item, rounds)
             # It has been used, or is a duplicate's, or is left over from a weapon that has gone.
-            if spent := inventory.count(weapon.spent_item):
+            if weapon.ammunition and (spent := inventory.count(weapon.spent_item)):
                 inventory.take(weapon.spent_item, spent)
         if loadout.weapon is None and loadout.carried:
             equip(loadout, loadout.carried[0])
@@ -96,9 +107,8 @@ class Wield(gas.Ability):
 
     def after_load(self) -> None:
         owner, hands = self.owner, WeaponHands.of(self.owner)
-        saved = (
-            hands.loaded if hands.loaded.loaded_at is None else SavedHandling()
-        )  # a save of a part may lack it
+        # A partial save may lack the field, which then still holds what an earlier load wrote.
+        saved = hands.loaded if hands.loaded.loaded_at is None else SavedHandling()
         owner.set(WeaponHands.loaded, attrs.evolve(saved, loaded_at=owner.world.time))
         hands.handling.restore(hands.loaded, Loadout.of(owner).weapons)
         hands.handling.forget_wall()

@@ -12,7 +12,15 @@ import gas
 from abilities.ballistics import Projectile, launch
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
-from abilities.weapons.shots import has_rounds, is_blocked, read_shot, spread_round, take_aim, validate_shot
+from abilities.weapons.shots import (
+    QueuedShot,
+    has_rounds,
+    is_blocked,
+    read_shot,
+    spread_round,
+    take_aim,
+    validate_shot,
+)
 from abilities.weapons.tags import WeaponTags
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
@@ -128,6 +136,7 @@ class WeaponAbility(gas.Ability):
             causer=weapon.name,
             delay=delay,
             extra_rewind=0.0 if late else delay,
+            recheck=QueuedShot(aim, owner, weapon, self.rounds).recheck if delay else None,
         )
         if self.is_local and weapon.cosmetics.camera_shake:
             self.cue(WeaponTags.SHAKE_CUE, local=True, magnitude=weapon.cosmetics.camera_shake)
@@ -137,9 +146,8 @@ class WeaponAbility(gas.Ability):
         """On the owner: wait until a shot is due, and aim it."""
         owner, cadence = self.owner, WeaponHands.of(self.owner).handling.cadence(weapon)
         while True:
-            while (
-                wait := cadence.early_by(self.time, first=first)
-            ) > _INSTANT:  # another ability may fire first
+            # Another ability may fire during the wait, and so put this shot off again.
+            while (wait := cadence.early_by(self.time, first=first)) > _INSTANT:
                 await self.wait(wait)
             pawn = Scene.of(owner).pawn(owner)
             if pawn is None or not has_rounds(owner, weapon, self.rounds) or owner.has_tag(Tags.NO_FIRING):
@@ -152,7 +160,7 @@ class WeaponAbility(gas.Ability):
             await self.wait(weapon.fire.interval)
 
 
-class Trigger(WeaponAbility):
+class FireMode(WeaponAbility):
     """What the kit's modes of fire share."""
 
     async def fire(self, most: float) -> None:
@@ -162,7 +170,7 @@ class Trigger(WeaponAbility):
             fired += 1
 
 
-class Fire(Trigger):
+class Fire(FireMode):
     """One shot, or one burst, for each pull of the trigger."""
 
     def can_activate(self) -> bool:
@@ -173,10 +181,8 @@ class Fire(Trigger):
             return False
         if not owner.is_local:
             return True  # the server validates each shot instead
-        if (
-            WeaponHands.of(owner).handling.cadence(weapon).early_by(self.time, first=True)
-            > weapon.fire.buffer
-        ):
+        cadence = WeaponHands.of(owner).handling.cadence(weapon)
+        if cadence.early_by(self.time, first=True) > weapon.fire.buffer:
             return False
         muzzle, facing = weapon.muzzle, pawn.forward
         return not muzzle.is_blocked(scene, pawn, muzzle.position(pawn.eye, facing), facing)
@@ -185,7 +191,7 @@ class Fire(Trigger):
         await self.fire(most=self.weapon.fire.burst)
 
 
-class FireAutomatic(Trigger):
+class FireAutomatic(FireMode):
     """Shots for as long as the trigger is held. It takes up again after a reload, or when a wall is gone."""
 
     repeat = True

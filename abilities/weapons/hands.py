@@ -24,6 +24,9 @@ class WeaponHands(gas.AttributeSet):
     loaded = gas.Replicated(SavedHandling(), owner_only=True)
     """Heat and recoil as of the last load. It is written only then, since both sides work them out in play."""
 
+    is_empty = gas.Replicated(False, transient=True)
+    """Whether the weapon in hand has been thrown. It is all that other clients are told of ammunition."""
+
     choice: str | None = None
     """On the owner, the weapon that `Loadout.select` is asking to swap to."""
 

@@ -10,6 +10,7 @@ from abilities.inventory import Inventory
 from abilities.weapons.handling import Handling
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.tags import WeaponTags
+from abilities.weapons.wall_avoidance import Sweep, past_lift
 from abilities.weapons.weapon import WEAPONS, Weapon
 from attributes import Tags
 from gas.scene import Scene
@@ -19,7 +20,7 @@ class Loadout(gas.AttributeSet):
     """The attribute set that holds a character's weapon in hand and its rounds. `Loadout.of(actor)` returns it.
 
     A character carries whichever of `weapons` are in its inventory. Subclass this for a game's own weapons. Any
-    machine can read `weapon`, `zoom` and `lift`. Only the owner and the server know the rest.
+    machine can read `weapon`, `in_hand`, `zoom` and `lift`. Only the owner and the server know the rest.
     """
 
     weapons: ClassVar[tuple[Weapon, ...]] = tuple(WEAPONS.values())
@@ -46,9 +47,22 @@ class Loadout(gas.AttributeSet):
         return self._named(self.equipped)
 
     @property
+    def in_hand(self) -> bool:
+        """Whether there is a weapon to draw. A thrown one is gone from its throw until the next is loaded."""
+        owner, weapon = self.owner, self.weapon
+        if weapon is None or not weapon.is_thrown:
+            return weapon is not None
+        return self.rounds > 0 if owner.is_local or owner.is_authority else not owner[WeaponHands.is_empty]
+
+    @property
     def raises_arms(self) -> bool:
         """Whether a weapon is in hand. The pawn's hitboxes then have their arms forward."""
         return bool(self.equipped)
+
+    def lifts_arms(self, is_blocked: Sweep) -> tuple[float, float]:
+        """Return how far a wall had lifted the arms, from 0 to 1, and their pitch at 1. The hitboxes call this."""
+        wall = self.weapon and self.weapon.wall_avoidance
+        return (past_lift(wall, is_blocked), wall.pitch) if wall else (0.0, 0.0)
 
     @property
     def zoom(self) -> float:

@@ -4,6 +4,9 @@ The owner chooses the time, the origin and one aim. Both sides then spread the b
 random numbers. The server checks the weapon, the ammunition, the rate, and that the origin is at the barrel as the
 server has it. If the pawn has been moving, the two may honestly disagree about where it is, so the server fires
 from its own muzzle at the same point instead of refusing.
+
+Shots that a lag spike has held up arrive together, and the server queues them to keep the weapon's rate. A client can
+fake such a spike, so a queued shot is fired from where its shooter is when its turn comes.
 """
 
 from __future__ import annotations
@@ -14,12 +17,14 @@ from typing import Literal, TypeAlias
 
 import gas
 from abilities.ballistics import Launch
+from abilities.inventory import Inventory
 from abilities.weapons.hands import WeaponHands
 from abilities.weapons.loadout import Loadout
+from abilities.weapons.obstacles import first_obstacle
 from abilities.weapons.weapon import Weapon
 from attributes import Tags
 from gas.scene import Pawn, Scene
-from gas.scene.vectors import Vec3, angles_of, length, rotation, step, sub, unit
+from gas.scene.vectors import Vec3, angles_of, rotation, step, sub, unit
 
 Fault: TypeAlias = Literal[
     "wrong_weapon",
@@ -33,6 +38,8 @@ Fault: TypeAlias = Literal[
 
 LONGEST_ROUND_TRIP = 1.0
 """Seconds for which the server looks back to see whether a shooter has moved."""
+_NEAR_TARGET = 50.0
+"""An obstacle within this many centimetres of a shot's target point is taken to be that target."""
 
 
 def take_aim(pawn: Pawn, weapon: Weapon) -> Launch:
@@ -47,13 +54,18 @@ def spread_round(aim: Vec3, weapon: Weapon, cone: float, bullets: int, random: R
 
 def _along(ray: Vec3, pawn: Pawn, weapon: Weapon, rewind: float = 0.0) -> Launch:
     """From the muzzle to what a ray from the eye comes to."""
-    eye, muzzle = pawn.eye, weapon.muzzle
-    origin = muzzle.position(eye, ray)
-    if origin != eye and Scene.of(pawn.actor).trace(eye, origin, "shot", ignore=[pawn.actor]) is not None:
-        origin = eye  # or the bullet would start beyond someone who stands very close
-    nearest = length(sub(origin, eye)) + muzzle.nearest_aim
-    point = _aim_point(eye, ray, pawn, weapon, nearest, rewind)
+    origin = _origin(ray, pawn, weapon)
+    nearest = math.dist(origin, pawn.eye) + weapon.muzzle.nearest_aim
+    point = _aim_point(pawn.eye, ray, pawn, weapon, nearest, rewind)
     return Launch.of(weapon.projectile, origin, [unit(sub(point, origin))])
+
+
+def _origin(ray: Vec3, pawn: Pawn, weapon: Weapon) -> Vec3:
+    """The muzzle, or the eye if the bullet would otherwise start beyond someone who stands very close."""
+    eye = pawn.eye
+    muzzle = weapon.muzzle.position(eye, ray)
+    is_clear = muzzle == eye or Scene.of(pawn.actor).trace(eye, muzzle, "shot", ignore=[pawn.actor]) is None
+    return muzzle if is_clear else eye
 
 
 def _aim_point(start: Vec3, ray: Vec3, pawn: Pawn, weapon: Weapon, nearest: float, rewind: float) -> Vec3:
@@ -127,3 +139,35 @@ def _from_server_muzzle(shot: Launch, owner: gas.AbilitySystem, pawn: Pawn, weap
     rewind = scene.rewind_for(owner)
     point = _aim_point(origin, shot.directions[0], pawn, weapon, weapon.muzzle.nearest_aim, rewind)
     return _along(unit(sub(point, eye)), pawn, weapon, rewind)
+
+
+class QueuedShot:
+    """On the server, a valid shot that waits for its turn. Its shooter must then be as exposed as for a new one."""
+
+    def __init__(self, aim: Launch, owner: gas.AbilitySystem, weapon: Weapon, rounds: int) -> None:
+        scene = Scene.of(owner)
+        pawn = scene.pawn(owner)
+        assert pawn is not None
+        self._owner, self._pawn, self._weapon, self._rounds = owner, pawn, weapon, rounds
+        nearest, rewind = weapon.muzzle.nearest_aim, scene.rewind_for(owner)
+        self._target = _aim_point(aim.origin, aim.directions[0], pawn, weapon, nearest, rewind)
+
+    def recheck(self, shot: Launch) -> Launch | None:
+        """The same pattern on the same target, from the present muzzle. If there is none, refund the rounds."""
+        owner, weapon = self._owner, self._weapon
+        if not owner.alive or owner.has_tag(Tags.DEAD) or Scene.of(owner).pawn(owner) is not self._pawn:
+            return None
+        moved = None if owner.has_tag(Tags.STUNNED) or owner.has_tag(Tags.NO_FIRING) else self._moved(shot)
+        if moved is None and weapon.ammunition is not None and (inventory := owner.attributes(Inventory)):
+            inventory.add(weapon.ammo_item, self._rounds)
+        return moved
+
+    def _moved(self, shot: Launch) -> Launch | None:
+        pawn, weapon, target = self._pawn, self._weapon, self._target
+        cover = first_obstacle(Scene.of(pawn.actor), pawn, target)
+        if cover is not None and math.dist(cover.point, target) > _NEAR_TARGET:
+            return None
+        origin, far = _origin(unit(sub(target, pawn.eye)), pawn, weapon), math.dist(shot.origin, target)
+        directions = [sub(step(shot.origin, it, far), origin) for it in shot.directions]
+        moved = Launch.of(shot.projectile or weapon.projectile, origin, directions, carried=shot.carried)
+        return None if is_blocked(moved, pawn, weapon) else moved

@@ -14,7 +14,7 @@ import attrs
 import gas
 from abilities.ballistics import Projectile
 from abilities.inventory import Items
-from abilities.inventory.inventory import spent_item
+from abilities.inventory.items import ATTACHED
 from abilities.weapons.cadence import Firing
 from abilities.weapons.layer_rules import AnimationLayers
 from abilities.weapons.muzzle import Muzzle
@@ -41,6 +41,8 @@ class Ammunition:
     """Seconds into that at which the rounds move. By default, at its end."""
     automatic_reload: bool = True
     """Reload by itself when it is empty."""
+    thrown: bool | None = None
+    """Whether it is its own round, so that all can see when it has none. By default, if its layer is `thrown`."""
 
     def __attrs_post_init__(self) -> None:
         if (self.rounds_in_at or 0) > self.reload_time:
@@ -130,6 +132,8 @@ class Weapon:
                 f"with this offset it needs an origin_tolerance of at least {math.ceil(needed)}, "
                 "or the server would refuse honest shots",
             )
+        if self.ammunition is not None:
+            ATTACHED[name] = self.spent_item
 
     def __repr__(self) -> str:
         return f"<Weapon {self.name!r}>"
@@ -142,7 +146,15 @@ class Weapon:
     @property
     def spent_item(self) -> str:
         """The name of the item that counts what its magazine lacks, while nobody carries it."""
-        return spent_item(self.name)
+        return f"{self.name} spent"
+
+    @property
+    def is_thrown(self) -> bool:
+        """Whether it is its own round, so that the hand is empty whenever the magazine is."""
+        if self.ammunition is None:
+            return False
+        thrown = self.ammunition.thrown
+        return self.layers.equipped.default.casefold() == "thrown" if thrown is None else thrown
 
     @property
     def issue(self) -> Items:

@@ -208,3 +208,12 @@ def test_the_owner_sees_what_the_server_adds_while_a_change_of_her_own_awaits_it
     assert Inventory.of(alice.client).items == {"apple": 2, "key": 1}
     lab.settle()
     assert Inventory.of(alice.client).items == Inventory.of(alice.server).items == {"apple": 2, "key": 1}
+
+
+def test_an_item_is_independent_of_another_whose_name_it_begins_with():
+    world = gas.World()
+    purse, chest = bag(world, {"gold": 2, "gold spent": 40}), bag(world)
+    assert purse.move_to(chest, {"gold": 2}) == {"gold": 2}
+    purse.add("gold")
+    purse.take("gold")
+    assert purse.items == {"gold spent": 40}

@@ -329,3 +329,35 @@ def test_a_weapon_that_is_moved_by_itself_keeps_its_magazine():
     assert bag.move_to(chest, {"rifle": 1}) == {"rifle": 1, "rifle spent": 25}
     chest.move_to(bag, {"rifle": 1})
     assert (rounds(hero), chest.items) == ((5, 55), {})
+
+
+def test_others_are_told_that_a_hand_is_empty_and_never_that_a_gun_is(lab):
+    items = {"grenade": 1, "grenade ammo": 1, "rocket launcher": 1, "rocket launcher ammo": 1}
+    alice = stand(lab, "alice", "line", items=items)
+    alice.client.steer(pitch=45)
+    tap(alice, "fire")
+    lab.run(0.3)
+    seen = alice.seen_by(stand(lab, "bob", "aside"))
+    assert not Loadout.of(seen).in_hand
+    for input in ("swap", "fire"):
+        tap(alice, input)
+        lab.run(1)
+    assert rounds(alice.server) == (0, 0)
+    assert Loadout.of(seen).in_hand
+    assert not seen[WeaponHands.is_empty]
+
+
+def test_a_weapon_with_no_magazine_claims_no_other_item(lab):
+    alice = stand(lab, "alice", "line", items={"melee": 1, "melee spent": 3})
+    Inventory.of(alice.server).take("melee")
+    lab.settle()
+    assert Inventory.of(alice.client).items == {"melee spent": 3}
+
+
+def test_what_a_magazine_lacks_follows_its_weapon_from_chest_to_chest():
+    world = gas.World()
+    one = Inventory.of(world.spawn("one", [Inventory({"rifle": 1, "rifle spent": 9})]))
+    other = Inventory.of(world.spawn("other", [Inventory]))
+    assert one.move_to(other, {"rifle": 1}) == {"rifle": 1, "rifle spent": 9}
+    other.take("rifle")
+    assert other.items == {}

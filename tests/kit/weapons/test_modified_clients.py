@@ -44,7 +44,7 @@ def send(monkeypatch):
             await ability.wait(gap)
             return make(pawn(ability.owner).eye)
 
-        monkeypatch.setattr(fire.Trigger, "_next_shot", next_shot)
+        monkeypatch.setattr(fire.FireMode, "_next_shot", next_shot)
 
     return modify
 

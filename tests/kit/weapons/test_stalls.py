@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from attributes import Vitals
+from attributes import Tags, Vitals
+from gas.scene import Scene
 from gas.scene.vectors import angles_of, sub
 from tests.kit.weapons.firing_range import open_range, pawn, refusals, rounds, shots, stand, tap
 
@@ -101,3 +102,40 @@ def test_shots_that_wait_behind_late_ones_still_hit_a_runner_where_the_shooter_s
     alice.client.release("fire")
     lab.run(1)
     assert len(landed) == len(shots(lab, "alice")) - before == 5
+
+
+def backlog_from_the_open():
+    """Two seconds of Alice's fire reach the server at once, and the first few shots have landed."""
+    lab, alice, _, landed = duel("machine gun")
+    alice.client.steer(pitch=-2)
+    lab.outage(2, alice)
+    alice.client.press("fire")
+    lab.run(1.9)
+    alice.client.release("fire")
+    lab.run(0.6)
+    assert 0 < len(landed) < 8
+    return lab, alice, landed
+
+
+@pytest.mark.parametrize("how", ["cover", "stun", "new pawn"])
+def test_saved_up_shots_do_not_land_once_their_shooter_could_not_fire_them(how):
+    lab, alice, landed = backlog_from_the_open()
+    if how == "cover":
+        pawn(alice.server).teleport((0, -600, 0))
+    elif how == "stun":
+        alice.server.add_tag(Tags.STUNNED)
+    else:
+        Scene.of(alice.server).replace_pawn(alice.server)
+    lab.run(0.05)
+    before = len(landed)
+    lab.run(2.5)
+    assert len(landed) == before
+    if how != "new pawn":
+        assert sum(rounds(alice.client)) == sum(rounds(alice.server)) == 620 - before
+
+
+def test_saved_up_shots_still_land_if_their_shooter_walks_on_in_the_open():
+    lab, alice, landed = backlog_from_the_open()
+    alice.client.steer(right=-0.5)
+    lab.run(2.5)
+    assert len(landed) == len(shots(lab, "alice")) > 15
