@@ -6,13 +6,13 @@ import math
 
 from abilities.tools import Tools
 from abilities.weapons import Loadout, Weapon
-from attributes import Corpse, Tags
+from attributes import Corpse
 from cues.animation import AnimationState, animate, evaluate
 from cues.blending import Stack, fade
 from cues.body import pose_body
 from cues.clips import Pose
 from cues.corpses import FallenBody
-from cues.detail import carried, is_stale, pose_interval
+from cues.detail import carried, is_behind, is_stale, pose_interval
 from cues.footsteps import footfall
 from cues.frame import Camera, Figure, Held, Sound
 from cues.holding import Hold, blend_holds
@@ -43,7 +43,7 @@ class PawnAnimator:
     def __init__(self, rig: RigFile, pawn: Pawn) -> None:
         self.pawn = pawn
         self.weapon: Weapon | None = None
-        self.lift = 0.0
+        self.lift, self._in_hand = 0.0, False
         self.fired: Weapon | None = None
         self.since_shot = math.inf
         self.fallen: FallenBody | None = None
@@ -87,7 +87,10 @@ class PawnAnimator:
         if (
             self._begun
             and self._pose_due < 1
-            and not is_stale(self.state.locomotion.before, posture, self.pawn.view)
+            and (
+                not is_stale(self.state.locomotion.before, posture, self.pawn.view)
+                or is_behind(self._rig.detail, camera, feet)
+            )
         ):
             self.figure = carried(self.figure, sub(feet, before))
             return None
@@ -96,7 +99,7 @@ class PawnAnimator:
         return self._footstep(seconds)
 
     def held(self, grip: Transform, hand: Transform) -> Held | None:
-        if self.weapon is None or (self.layer.thrown and self._is_empty()):
+        if self.weapon is None or not self._in_hand:
             return None
         if self.hold.right < 1:  # the hand is still on its way up
             grip = Transform(hand.position, grip.rotation)
@@ -106,13 +109,6 @@ class PawnAnimator:
         if self.fallen is not None:
             self.fallen.remove()
             self.fallen = None
-
-    def _is_empty(self) -> bool:
-        """Only its owner is told what a magazine holds. Others go by the reload."""
-        player = self.pawn.controller or self.pawn.actor
-        if player.is_local or player.is_authority:
-            return not Loadout.of(player).rounds
-        return player.has_tag(Tags.RELOADING)
 
     def _animate(self, seconds: float, feet: Vec3, posture: Posture | None, owned: bool) -> None:
         rig, pawn = self._rig, self.pawn
@@ -187,6 +183,7 @@ class PawnAnimator:
         loadout = player.attributes(Loadout)
         self.weapon = weapon = loadout.weapon if loadout else None
         self.lift = loadout.lift if loadout and weapon else 0.0
+        self._in_hand = loadout is not None and loadout.in_hand
         self._last_weapon = last = weapon or self._last_weapon
         if last is None:
             self._layer_name = "unarmed"

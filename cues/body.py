@@ -10,7 +10,20 @@ from cues.holding import Hold, arm_bones, hands
 from cues.ik import two_bone
 from cues.settings import RigFile
 from cues.transforms import Transform
-from gas.scene.vectors import ZERO, Vec3, add, blend, combine, length, lerp, rotate, rotation, step, sub
+from gas.scene.vectors import (
+    ZERO,
+    Vec3,
+    add,
+    blend,
+    combine,
+    direction,
+    length,
+    lerp,
+    rotate,
+    rotation,
+    step,
+    sub,
+)
 
 
 class Body(NamedTuple):
@@ -52,21 +65,25 @@ def pose_body(
         neck = Transform(head.position, rotation(facing + hold.twist * upright))
         guarding = hold.right * max(0.0, 1 - pose.weights[1])
         free = (
-            lerp(neck.point(pose.hand_l), head.point(add(rig.aim.guard, pose.carry)), guarding),
+            lerp(neck.point(pose.hand_l), head.point(step(rig.aim.guard, pose.carry, 1 - upright)), guarding),
             neck.point(pose.hand_r),
         )
     targets = hands(pose, hold, state.hand_ik, animated, weapon, free)
     arms = arm_bones(rig, chest, head.rotation, targets, 1 - upright)
 
     legs: list[Transform] = []
-    for first, ankle, (foot_yaw, foot_pitch, flare), stride in (
-        (10, pose.foot_l, pose.foot_l_angles, pose.stride[0]),
-        (13, pose.foot_r, pose.foot_r_angles, pose.stride[1]),
+    posture = motion.posture
+    for side, first, ankle, (foot_yaw, foot_pitch, flare) in (
+        (0, 10, pose.foot_l, pose.foot_l_angles),
+        (1, 13, pose.foot_r, pose.foot_r_angles),
     ):
         hip, knee, foot = offsets[first : first + 3]
-        target = root.point(step(ankle, state.locomotion.heading, stride))
+        target = root.point(step(ankle, state.locomotion.heading, pose.stride[side]))
         turned = rotation(root_yaw + foot_yaw, foot_pitch, flare)
         hinge = rotate((0.0, 1.0, 0.0), turned)
+        if posture is not None and posture.legs:  # in a stride or a kick, the hitboxes say where the legs go
+            target = lerp(target, add(motion.position, posture.ankles[side]), posture.legs)
+            hinge = lerp(hinge, direction(posture.hips + 90), posture.legs)
         thigh, shin, end = two_bone(pelvis.point(hip), target, -knee[2], -foot[2], hinge)
         legs += thigh, shin, Transform(end, turned)
     return Body((pelvis, spine, chest, head, *arms, *legs), weapon)

@@ -13,21 +13,32 @@ from gas.scene.vectors import Vec3, add, dot, rotate, sub, wrap
 
 _MOST_SHIFT, _MOST_TURN = 3.0, 5.0
 """Centimetres that the head may move, and degrees that the figure may turn, before an old pose leaves its hitboxes."""
+_MOST_STEP = 10.0
+"""Likewise for a foot."""
 
 
 def pose_interval(settings: DetailSettings, camera: Camera | None, position: Vec3) -> float:
     if camera is None:
         return 0.0
-    away = sub(position, camera.position)
-    if dot(away, rotate((1.0, 0.0, 0.0), camera.rotation)) < -settings.behind:
+    if is_behind(settings, camera, position):
         return settings.interval.values[-1]
-    return settings.interval(math.hypot(*away) * math.tan(math.radians(camera.field_of_view) / 2))
+    return settings.interval(
+        math.dist(position, camera.position) * math.tan(math.radians(camera.field_of_view) / 2)
+    )
+
+
+def is_behind(settings: DetailSettings, camera: Camera | None, position: Vec3) -> bool:
+    if camera is None:
+        return False
+    return dot(sub(position, camera.position), rotate((1.0, 0.0, 0.0), camera.rotation)) < -settings.behind
 
 
 def is_stale(posed: Motion, posture: Posture | None, view: tuple[float, float]) -> bool:
     if posture is None or posed.posture is None:
         return False
     turned = max(abs(wrap(view[0] - posed.view[0])), abs(view[1] - posed.view[1]))
+    if posture.legs and max(map(math.dist, posture.ankles, posed.posture.ankles)) > _MOST_STEP:
+        return True
     return turned > _MOST_TURN or math.dist(posture.head, posed.posture.head) > _MOST_SHIFT
 
 

@@ -65,8 +65,12 @@ def locomote(rig: RigFile, state: Locomotion, motion: Motion, root_yaw: float, s
         cycles = fade(state.cycles, cycle, amount)
         way = (math.cos(math.radians(angle)), math.sin(math.radians(angle)), 0.0)
         heading = lerp(heading, way, ease(seconds, settings.heading_rate))
-        phase += speed * seconds / cycle.stride
-        notifies += cycle.clip.passed(state.phase, phase)
+        if motion.posture is None or motion.stance == "prone":
+            start, phase = phase, phase + speed * seconds / cycle.stride
+        else:  # the hitboxes set the pace
+            start = phase if state.cycles[-1].what else motion.posture.phase
+            phase = start + (motion.posture.phase - start) % 1
+        notifies += cycle.clip.passed(start, phase)
     else:
         cycles = fade(state.cycles, None, amount)
 

@@ -107,6 +107,7 @@ class Layer:
     sight: float | None = number(None, 0, 100)
     sight_distance: float = number(30.0, 0, 100)
     thrown: bool = False
+    """A file may have this key, but the weapon's `ammunition.thrown` decides."""
 
 
 @attrs.frozen(kw_only=True)

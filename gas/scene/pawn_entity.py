@@ -9,24 +9,44 @@ from typing import Any, NamedTuple
 
 from gas._base.clock import FLICKS, to_flicks
 from gas._core.system import AbilitySystem
-from gas._movement.track import Track
+from gas._movement.track import HISTORY, Track
 from gas._movement.travel import PathMover
 from gas.scene import humanoid
 from gas.scene.collider import meet, nearest_touch
 from gas.scene.entities import ROUNDING, Entities, Entity, ThingSolid
+from gas.scene.gestures import NO_GESTURE, Gestures
 from gas.scene.hitboxes import Hitbox, at_rest, girth, hitbox_of
-from gas.scene.humanoid import ARM, Humanoid, Limb, Posture
+from gas.scene.humanoid import Humanoid, Limb, Posture
+from gas.scene.legs import Stride, phase_at
 from gas.scene.motion import Motion, Move, Stance, Steering
 from gas.scene.poses import PawnPose, as_sent, interpolate, rounded
-from gas.scene.shapes import Capsule, Channel, Round, capsule
+from gas.scene.shapes import Ball, Capsule, Channel, Round, capsule
 from gas.scene.sliding import SKIN
 from gas.scene.solids import Bounds, Solid, Touch, around, miss_axis, miss_line, nearest_point
-from gas.scene.vectors import UNROTATED, ZERO, Rotation, Vec3, add, dot, length, lerp, rotation, sub, unit
+from gas.scene.vectors import (
+    UNROTATED,
+    ZERO,
+    Rotation,
+    Vec3,
+    add,
+    direction,
+    dot,
+    length,
+    lerp,
+    rotation,
+    scale,
+    step,
+    sub,
+    unit,
+)
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
 _CORE = 0.6
 """The share of a limb's radius within which there is surely something drawn."""
+_STRIDE_AVERAGE = FLICKS // 10
+"""The time over which a pawn's velocity is averaged for its stride."""
+_NO_LIFT = (0.0, 0.0)
 
 
 class _Stride(NamedTuple):
@@ -85,12 +105,14 @@ class PawnEntity(Entity):
     """How far it reaches from its axis."""
     _measured: object = None
     """What that and its `spread` were worked out from."""
+    _kicked_until: float | None = None
 
     def __init__(self, entities: Entities, actor: AbilitySystem) -> None:
         self.controller: AbilitySystem | None = None
         self.mover: PawnMover | None = None
         self.motion: Motion | None = None
         self.make_hitboxes = at_rest
+        self._gestures: Gestures | None = None
         self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
         """When `blocks` last changed, and what it was before."""
         super().__init__(entities, actor)
@@ -116,7 +138,9 @@ class PawnEntity(Entity):
     def posture(self) -> Posture | None:
         if self.make_hitboxes is not at_rest:
             return None
-        return Humanoid(self.pawn_pose, self.velocity, self._standing[1]).posture
+        return self._figure(self.pawn_pose, self.velocity, 0).posture(
+            self._stepping(self.pawn_pose, self.velocity, 0)
+        )
 
     @property
     def track_end(self) -> int:
@@ -141,9 +165,23 @@ class PawnEntity(Entity):
         self.show(pose, ZERO)
 
     def start_over(self) -> None:
-        self.controller = self.mover = None
-        self.target, self._blocked_until = self.actor, (0, ())
+        self.set_controller(None)
+        self.mover, self._blocked_until = None, (0, ())
         super().start_over()
+
+    def set_controller(self, player: AbilitySystem | None) -> None:
+        if self._gestures is not None:
+            self._gestures.close()
+        self.controller, self.target = player, player or self.actor
+        self._gestures = None if player is None else Gestures(player, on_kick=self._measure_again)
+        self._measure_again()
+
+    def _measure_again(self) -> None:
+        """A kick widens its bounds, for as long as a query could rewind to it."""
+        until = self._gestures.kick_ends + HISTORY if self._gestures else -math.inf
+        self._kicked_until = until if self.timing.clock.now < until else None
+        self._measured = None
+        self.show(self.pawn_pose, self.velocity)
 
     def sync(self) -> None:
         blocked = self.blocks
@@ -200,6 +238,8 @@ class PawnEntity(Entity):
         self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
 
     def update(self, now: int) -> bool:
+        if self._kicked_until is not None and now > self._kicked_until:
+            self._measure_again()
         if self.motion is None:
             self.show(*interpolate(self._pawn_track, now - self.timing.delay))
         elif self.pawn_pose.base:  # it is carried, whether or not it makes a move
@@ -241,10 +281,19 @@ class PawnEntity(Entity):
         pose = self._pawn_track.at(self.timing.clock.now - rewind)[0] if rewind else self.pawn_pose
         return pose, self.feet(pose, self.entities.platform_time(time, rewind))
 
-    def hitboxes(self, pose: PawnPose, velocity: Vec3) -> tuple[Hitbox, ...]:
-        if self.make_hitboxes is at_rest:
-            return tuple(map(hitbox_of, self._limbs(pose, velocity)))
-        return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
+    def hitboxes(self, pose: PawnPose, velocity: Vec3, rewind: int = 0) -> tuple[Hitbox, ...]:
+        if self.make_hitboxes is not at_rest:
+            return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
+        figure, raiser, tick = (
+            self._figure(pose, velocity, rewind),
+            self._arm_raiser(),
+            self.timing.tick / FLICKS,
+        )
+        limbs = figure.trunk(self.radius, tick) + figure.legs(
+            self.radius, tick, self._stepping(pose, velocity, rewind)
+        )
+        limbs += figure.arms(self.radius, raiser is not None, self._lift(raiser, pose, rewind))
+        return tuple(map(hitbox_of, limbs))
 
     def is_apart_from(self, copy: Entity) -> bool:
         """A platform is at another point of its way on each machine, so a rider is measured from it."""
@@ -309,7 +358,7 @@ class PawnEntity(Entity):
             x, y, z = self.rewound(time, rewind)[1]
             return (self._make_solid(self.shape, (x, y, z + self.shape.half_height + SKIN), UNROTATED),)
         pose, velocity, feet = self._as_drawn(time, rewind)
-        return [self._solid_of(it, feet) for it in self.hitboxes(pose, velocity)]
+        return [self._solid_of(it, feet) for it in self.hitboxes(pose, velocity, rewind)]
 
     def touch(
         self, channel: Channel, shape: Round | None, start: Vec3, heading: Vec3, reach: float, rewind: int
@@ -324,19 +373,41 @@ class PawnEntity(Entity):
             return None
         pose, velocity, feet = self._as_drawn(self.timing.timeline_now(), rewind)
         origin, thick = sub(start, feet), 1.0 if shape is None else 1.0 + shape.half_height
+        figure, radius, tick = self._figure(pose, velocity, rewind), self.radius, self.timing.tick / FLICKS
+        lowest, highest = _heights_near(origin, heading, self.spread, thick)
+        trunk_bottom, arms_bottom, legs_top = figure.heights(radius)
         touches: list[Touch] = []
         meets_head = False
-        lowest = _lowest_near(origin, heading, self.spread) - thick
-        for limb in self._limbs(pose, velocity, lowest):  # the head comes first
-            off = miss_line(origin, heading, limb.start, limb.end) - thick
-            if off > limb.radius or (meets_head and (limb.part == ARM or off > limb.radius * _CORE)):
-                continue
-            touch = meet(self._solid_of(hitbox_of(limb), feet), shape, start, heading, reach)
-            if touch is not None and limb.part == "head":
-                meets_head = True
-            elif touch is None or self._is_through_a_wall(touch.point, pose, feet, channel, rewind):
-                continue
-            touches.append(touch)
+
+        def try_limbs(limbs: list[Limb]) -> None:
+            nonlocal meets_head
+            for limb in limbs:
+                off = miss_line(origin, heading, limb.start, limb.end) - thick
+                if off > limb.radius or (meets_head and off > limb.radius * _CORE):
+                    continue
+                touch = meet(self._solid_of(hitbox_of(limb), feet), shape, start, heading, reach)
+                if touch is not None and limb.part == "head":
+                    meets_head = True
+                elif touch is None or self._is_through_a_wall(touch.point, pose, feet, channel, rewind):
+                    continue
+                touches.append(touch)
+
+        if highest > trunk_bottom:
+            try_limbs(figure.trunk(radius, tick))
+        meets_trunk = bool(touches)  # then an arm in the way would change nothing
+        if lowest < legs_top:
+            try_limbs(figure.legs(radius, tick, self._stepping(pose, velocity, rewind)))
+        if highest > arms_bottom and not meets_trunk:
+            raiser, (neck, arm) = self._arm_raiser(), figure.arm_sphere(radius)
+            # Finding a wall's lift takes sweeps, so it is left out unless it decides between a hit and a miss.
+            decides = (
+                raiser is not None and not touches and miss_line(origin, heading, neck, neck) - thick < arm
+            )
+            try_limbs(
+                figure.arms(
+                    radius, raiser is not None, self._lift(raiser, pose, rewind) if decides else _NO_LIFT
+                )
+            )
         return min(touches, key=lambda it: it.distance, default=None)
 
     def may_block(self, bounds: Bounds, shown: int, lead: float) -> bool:
@@ -398,10 +469,49 @@ class PawnEntity(Entity):
                 pose, velocity = interpolate(track, then)
         return pose, velocity, self.feet(pose, self.entities.platform_time(time, rewind))
 
-    def _limbs(self, pose: PawnPose, velocity: Vec3, lowest: float = -math.inf) -> list[Limb]:
-        raises_arms = any(getattr(it, "raises_arms", False) for it in self.target.attribute_sets)
-        figure = Humanoid(pose, velocity, self._standing[1])
-        return figure.limbs(self.radius, raises_arms, self.timing.tick / FLICKS, lowest)
+    def _figure(self, pose: PawnPose, velocity: Vec3, rewind: int) -> Humanoid:
+        """A montage is state, which is shown sooner than poses, by the delay."""
+        timing, gestures = self.timing, self._gestures
+        gesture = gestures.at(timing.clock.now - max(0, rewind - timing.delay)) if gestures else NO_GESTURE
+        return Humanoid(pose, velocity, self._standing[1], gesture)
+
+    def _stepping(self, pose: PawnPose, velocity: Vec3, rewind: int) -> Stride:
+        before = self._pose_before(rewind, _STRIDE_AVERAGE)
+        if before is not None and not before.jumps_to(pose):
+            velocity = scale(sub(pose.position, before.position), FLICKS / _STRIDE_AVERAGE)
+        return Stride(velocity, phase_at(self._pose_time(rewind), self.id))
+
+    def _pose_time(self, rewind: int) -> int:
+        """The time of the pose that a query meets."""
+        return self.timing.clock.now - (self.timing.delay if self.motion is None else rewind)
+
+    def _pose_before(self, rewind: int, earlier: int) -> PawnPose | None:
+        """Its pose some time before the one that a query meets. None on its owner's client, which keeps no track."""
+        if self.motion is not None and not self.timing.runtime.authority:
+            return None
+        return self._pawn_track.at(self._pose_time(rewind) - earlier)[0]
+
+    def _arm_raiser(self) -> object:
+        """The player's attribute set that has its arms raised, or None."""
+        for each in self.target.attribute_sets:
+            if getattr(each, "raises_arms", False):
+                return each
+        return None
+
+    def _lift(self, raiser: object, pose: PawnPose, rewind: int) -> tuple[float, float]:
+        """How far a wall has lifted its arms, and to what pitch. The attribute set that raises them decides."""
+
+        def is_blocked(far: float, radius: float, seconds_ago: float) -> bool:
+            then = (self._pose_before(rewind, to_flicks(seconds_ago)) if seconds_ago else None) or pose
+            x, y, z = self.feet(then, self.entities.platform_time(self.timing.timeline_now(), rewind))
+            eye, ahead = (x, y, z + then.eye), direction(then.view_yaw, then.pitch)
+            walls = self._walls_within(
+                around(eye, step(eye, ahead, far), (radius, radius, radius)), "shot", rewind
+            )
+            return bool(walls and nearest_touch(walls, Ball(radius) if radius else None, eye, ahead, far))
+
+        lifts_arms = getattr(raiser, "lifts_arms", None)
+        return lifts_arms(is_blocked) if lifts_arms else _NO_LIFT
 
     def _solid_of(self, hitbox: Hitbox, feet: Vec3) -> Solid:
         return self._make_solid(hitbox.shape, add(feet, hitbox.offset), hitbox.rotation, hitbox.part)
@@ -415,19 +525,27 @@ class PawnEntity(Entity):
         out = sub(point, inside)
         if length(out) < self.radius and not out[2]:
             return False
-        entities, bounds = self.entities, around(inside, point, (0.01, 0.01, 0.01))
-        solids = entities.level.colliders[channel].within(bounds)
-        for it in entities.grid.within(bounds):
-            if not it.build.pawn and math.dist(it.centre, inside) < it.spread + self.spread:
+        walls = self._walls_within(around(inside, point, (0.01, 0.01, 0.01)), channel, rewind)
+        return nearest_touch(walls, None, inside, unit(out), length(out)) is not None
+
+    def _walls_within(self, bounds: Bounds, channel: Channel, rewind: int) -> list[Solid]:
+        """The solids near some bounds, other than pawns."""
+        solids = self.entities.level.colliders[channel].within(bounds)
+        for it in self.entities.grid.within(bounds):
+            if not it.build.pawn and math.dist(it.centre, bounds[0]) < it.spread + self.spread + math.dist(
+                *bounds
+            ):
                 solids += it.solids(channel, self.timing.timeline_now(), rewind)
-        return nearest_touch(solids, None, inside, unit(out), length(out)) is not None
+        return solids
 
     def _girth(self, half_height: float, eye: float) -> float:
         if self.make_hitboxes is at_rest:
-            return max(self.radius, humanoid.reach(self.radius, eye, self._standing[1]))
+            kicks = self._kicked_until is not None
+            return max(self.radius, humanoid.reach(self.radius, eye, self._standing[1], kicks))
         return girth(self.make_hitboxes, self.radius, int(half_height), self._standing[1])
 
 
-def _lowest_near(start: Vec3, heading: Vec3, spread: float) -> float:
-    """A height below which a line does not come, where it passes a pawn whose feet are at the origin."""
-    return start[2] - heading[2] * dot(start, heading) - abs(heading[2]) * 2 * spread
+def _heights_near(start: Vec3, heading: Vec3, spread: float, thick: float) -> tuple[float, float]:
+    """The heights between which a thick line stays, where it passes a pawn whose feet are at the origin."""
+    middle, half = start[2] - heading[2] * dot(start, heading), abs(heading[2]) * 2 * spread + thick
+    return middle - half, middle + half

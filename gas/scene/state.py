@@ -100,9 +100,9 @@ class SceneState:
         if old is pawn:
             return
         if old is not None and old.controller is actor:
-            old.controller, old.target = None, old.actor
+            old.set_controller(None)
         if pawn is not None:
-            pawn.controller = pawn.target = actor
+            pawn.set_controller(actor)
             pawn.make_hitboxes = type(self._avatar_of(actor)).hitboxes
             pawn.show(pawn.pawn_pose, pawn.velocity)  # to measure the new hitboxes
         if actor in self.movers:

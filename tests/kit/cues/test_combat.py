@@ -6,6 +6,7 @@ import pytest
 import cues
 import gas
 from abilities.ballistics import Bullet
+from abilities.inventory import Inventory
 from abilities.weapons import WEAPONS, armed
 from attributes import Corpse, Impulse, Tags
 from cues.combat import tracer_of
@@ -184,6 +185,11 @@ def test_a_grenade_that_has_been_thrown_is_no_longer_in_her_hand(make_show):
     assert in_hand() == [True, True]
     show.tap("fire", 0.5)
     assert in_hand() == [False, False]
+    show.run(1.2)
+    assert in_hand() == [True, True]
+    show.tap("fire", 2)
+    assert in_hand() == [False, False]
+    Inventory.of(show.alice.server).add("grenade ammo")
     show.run(1.2)
     assert in_hand() == [True, True]
 

@@ -7,11 +7,15 @@ from random import Random
 import pytest
 
 import cues
+from abilities.tools import PlantTotem
 from abilities.weapons import armed
+from attributes import Tags
 from gas.scene import Box, Scene
+from gas.scene.gestures import Gesture
 from gas.scene.humanoid import Humanoid, reach
+from gas.scene.legs import Stride
 from gas.scene.poses import PawnPose
-from gas.scene.vectors import add, direction, inverse, rotate, scale, step, sub
+from gas.scene.vectors import add, direction, inverse, lerp, rotate, scale, step, sub
 from tests.kit.cues.figures import edited_rig, figure_of
 
 SIDES = [direction(yaw) for yaw in (0, 90, 180, 270)]
@@ -142,7 +146,7 @@ def test_a_ray_through_a_drawn_bone_hits_and_one_through_the_head_is_a_head_hit(
     found = rays(make_show(rig=cues.RIG), name)
     assert found["head", "head"] == 70 * 4
     assert not any(found[bone, None] for bone in ("pelvis", "spine", "chest"))
-    # Arms that a wall or the floor has lifted are not followed, and feet can outrun their stride as it reverses.
+    # A toe can leave its shin's hitbox for a frame.
     assert sum(found[bone, None] for bone in cues.BONES[10:]) / found.total() <= 0.01
     if name in ("prone", "aiming"):
         assert not any(found[bone, None] for bone in cues.BONES[10:])
@@ -160,7 +164,7 @@ def test_the_arms_are_hit_where_they_are_whatever_they_hold(make_show, items, na
         assert bool(part_struck(show, (40, 0, 135), SIDES[1])) == bool(items)
 
 
-@pytest.mark.parametrize(("name", "margin"), [("standing", 18), ("prone", 15), ("sprinting", 50)])
+@pytest.mark.parametrize(("name", "margin"), [("standing", 18), ("prone", 15), ("sprinting", 20)])
 def test_what_is_hit_is_near_what_is_drawn(make_show, name, margin):
     show = make_show()
     *_, figure = watch(show, name, 50)
@@ -173,6 +177,73 @@ def test_what_is_hit_is_near_what_is_drawn(make_show, name, margin):
     points = [it.point for line in lines if (it := scene.trace(*line, among=[figure.pawn]))]
     assert len(points) > 30
     assert max(distance_to(figure, it) for it in points) < margin
+
+
+def test_a_shot_between_a_runner_s_legs_misses(show):
+    gaps = 0
+    for figure in watch(show, "sprinting"):
+        at = centres(figure)
+        between = lerp(at["foot_l"], at["foot_r"], 0.5)
+        beside = (step(between, SIDES[1], left) for left in range(-30, 31, 5))
+        if min(distance_to(figure, it) for it in beside) > 14:
+            gaps += 1
+            assert part_struck(show, between, SIDES[1]) is None
+    assert gaps > 10
+
+
+@pytest.mark.parametrize("rtt", [0.05, 0.2])
+def test_a_kicking_leg_is_hit_where_it_is_drawn_and_not_where_it_stood(make_show, rtt):
+    show, kicked = make_show(rtt=rtt), 0
+    show.alice.client.press("kick")
+    for figure in watch(show, "standing"):
+        at = centres(figure)
+        assert [part_struck(show, at[it], SIDES[1]) for it in ("shin_r", "foot_r")] == ["legs"] * 2
+        if at["foot_r"][0] > 85:
+            kicked += 1
+            assert part_struck(show, (0, -18, 15), SIDES[0]) is None
+            assert any(it.offset[0] > 60 for it in figure.pawn.hitboxes)
+    assert kicked > 5
+    assert part_struck(show, (90, 0, 115), SIDES[1]) is None
+
+
+def test_a_kick_that_is_cut_short_leaves_no_hitbox_in_the_air(show):
+    show.tap("kick", 0.33)
+    assert part_struck(show, (80, 0, 112), SIDES[1]) == "legs"
+    show.alice.server.add_tag(Tags.STUNNED)
+    show.run(0.08)
+    assert part_struck(show, (80, 0, 112), SIDES[1]) is None
+
+
+def test_arms_that_a_wall_lifts_are_hit_up_there_and_not_down_where_they_were(show):
+    Scene.of(show.alice.server).spawn("wall", (75, 0, 150), Box((10, 400, 300)))
+    lifted = 0
+    show.run(0.5)
+    assert part_struck(show, (52, 0, 135), SIDES[1]) is None
+    show.alice.client.steer(forward=-0.1)
+    for figure in watch(show, "standing", 45):
+        at = centres(figure)
+        lifted += at["hand_l"][2] > 175
+        assert all(part_struck(show, at[it], SIDES[1]) for it in cues.ARM_BONES)
+    assert 5 < lifted < 40
+
+
+@pytest.mark.parametrize(
+    ("items", "input"),
+    [
+        ({"grenade": 1, "grenade ammo": 1}, "fire"),
+        ({"melee": 1}, "fire"),
+        ({"rifle": 1, "rifle ammo": 60, "rifle spent": 9}, "reload"),
+        ({"rifle": 1}, "totem"),
+    ],
+)
+def test_hands_that_a_montage_moves_are_hit(make_show, items, input):
+    show = make_show(armed(items))
+    show.alice.server.give(PlantTotem)
+    show.run(0.2)
+    assert show.alice.client.press(input)
+    for figure in watch(show, "standing", 60):
+        at = centres(figure)
+        assert all(part_struck(show, at[it], side) for it in ("hand_l", "hand_r") for side in SIDES[:2])
 
 
 def test_a_sprinter_s_head_is_hit_as_it_is_drawn_between_ticks(show):
@@ -214,10 +285,15 @@ def test_no_limb_reaches_beyond_the_bounds_that_a_broad_phase_is_given():
         velocity = scale(
             direction(rolls.choice([0, rolls.uniform(0, 360)])), rolls.choice([0, 300, 950, 3000])
         )
-        figure, raised, lowest = Humanoid(pose, velocity, 160), rolls.random() < 0.5, rolls.uniform(0, 200)
-        limbs, kept = figure.limbs(34, raised, 1 / 60), figure.limbs(34, raised, 1 / 60, lowest)
-        for limb in limbs:
-            assert max(math.hypot(*it[:2]) for it in (limb.start, limb.end)) + limb.radius < reach(
-                34, eye, 160
-            )
-            assert limb in kept or max(limb.start[2], limb.end[2]) + limb.radius <= lowest
+        kick, hand = rolls.choice([0, 0, rolls.random()]), rolls.choice([None, "reload", "plant"])
+        figure, raised = Humanoid(pose, velocity, 160, Gesture(kick, hand)), rolls.random() < 0.5
+        trunk, legs = figure.trunk(34, 1 / 60), figure.legs(34, 1 / 60, Stride(velocity, rolls.random()))
+        arms = figure.arms(34, raised)
+        for limb in trunk + legs + arms:
+            farthest = max(math.hypot(*it[:2]) for it in (limb.start, limb.end)) + limb.radius
+            # The slack round a planting hand can stick out, if the figure also looks straight down.
+            assert farthest < reach(34, eye, 160, bool(kick)) + 4 * (hand == "plant" and limb is arms[-1])
+        trunk_bottom, arms_bottom, legs_top = figure.heights(34)
+        for limbs, bottom in ((trunk, trunk_bottom), (arms, arms_bottom)):
+            assert all(min(it.start[2], it.end[2]) - it.radius >= bottom for it in limbs)
+        assert all(max(it.start[2], it.end[2]) + it.radius <= legs_top for it in legs)

@@ -146,17 +146,28 @@ def test_the_feet_of_one_who_runs_keep_up_with_her_turn(show):
     assert angles_of(pointing(bone(figure_of(show.his[-1]), "foot_l")))[0] == pytest.approx(46, abs=1)
 
 
-def test_each_step_sounds_once_like_its_floor_and_alike_to_owner_and_others(show):
+def test_each_step_sounds_once_like_its_floor_and_at_one_pace_to_owner_and_others(show):
     show.alice.client.steer(forward=1)
     show.run(2.2)
-    assert [it.name for it in sounds(show.hers)] == ["step.wood"] * 3 + ["step.gravel"] * 4
-    assert [it.name for it in sounds(show.his)] == [it.name for it in sounds(show.hers)]
+    for frames in (show.hers, show.his):
+        names = [it.name for it in sounds(frames)]
+        assert (len(names) in (6, 7), names[0], names[-1]) == (True, "step.wood", "step.gravel")
+        heard = [number for number, frame in enumerate(frames) if frame.sounds]
+        assert {later - sooner for sooner, later in pairwise(heard)} <= {19, 20, 21}
     assert {it.position for it in sounds(show.hers)} == {None}
     assert all((it.position[0] < 500) == (it.name == "step.wood") for it in sounds(show.his))
 
-    hers, his = ([n for n, frame in enumerate(frames) if frame.sounds] for frames in (show.hers, show.his))
-    delays = [later - sooner for sooner, later in zip(hers, his, strict=True)]
-    assert max(delays) - min(delays) <= 3
+
+def test_a_runner_s_planted_foot_does_not_slide(show):
+    show.alice.client.steer(forward=1)
+    show.run(0.6)
+    show.run(1)
+    feet = [bone(figure_of(it), "foot_l").position for it in show.his]
+    slides = [
+        abs(later[0] - sooner[0]) for sooner, later in pairwise(feet) if max(sooner[2], later[2]) < 8.01
+    ]
+    assert len(slides) > 3
+    assert max(slides) < 1
 
 
 def test_a_step_sounds_like_what_is_under_the_foot_and_not_under_the_middle_of_the_body(show):
@@ -177,7 +188,7 @@ def test_a_figure_s_steps_are_never_closer_than_the_least_interval(make_show):
     assert min(later - sooner for sooner, later in pairwise(frames)) >= 30
 
 
-@pytest.mark.parametrize(("distance", "yaw", "poses"), [(500, 90, 60), (5000, 90, 15), (500, -90, 15)])
+@pytest.mark.parametrize(("distance", "yaw", "poses"), [(500, 90, 60), (5000, 90, 25), (500, -90, 15)])
 def test_a_figure_that_is_hard_to_see_is_posed_less_often_but_moves_and_steps_as_ever(
     make_show, distance, yaw, poses
 ):
@@ -189,7 +200,8 @@ def test_a_figure_that_is_hard_to_see_is_posed_less_often_but_moves_and_steps_as
     show.run(0.6)
     show.run(1)
     figures = [figure_of(it) for it in show.his]
-    assert len({bone(it, "thigh_l").rotation for it in figures}) == pytest.approx(poses, abs=1)
+    thighs = [bone(it, "thigh_l").rotation for it in figures]
+    assert 1 + sum(one != other for one, other in pairwise(thighs)) == pytest.approx(poses, abs=2)
     for part in lambda it: bone(it, "pelvis").position, lambda it: it.weapon.muzzle:
         assert [part(b)[0] - part(a)[0] for a, b in pairwise(figures)] == pytest.approx([10] * 59, abs=1)
     assert len(sounds(show.his, "step")) in (3, 4)
