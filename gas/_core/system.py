@@ -156,6 +156,7 @@ class AbilitySystem:
         member = actor.attributes.slot(field).member
         if not isinstance(member, Replicated):
             raise UsageError(f"{member} is an attribute; use set_base")
+        member._check_writable(actor)
         actor.check_sendable(member._check(value))
         actor.report_call("write", member)
         if member.transient and actor.is_retraced:  # no save holds it
@@ -172,6 +173,7 @@ class AbilitySystem:
         member = actor.attributes.slot(field).member
         if actor.runtime.authority or not isinstance(member, Replicated):
             return self.set(field, change(self[field]))
+        member._check_writable(actor)
         actor.report_call("write", member)
         return actor.try_write(actor.attributes.update_field, member._original, change)
 
@@ -733,7 +735,7 @@ class AbilitySystem:
 
         `only` lists the attribute sets, attributes, effects, abilities and tags to save. Loading replaces just those.
 
-        Without `only`, a pending `world.after` of this actor's raises `UsageError`. If `on_unsaved` is given, it is
+        Without `only`, a pending `world.after` of this actor's is logged as left out. If `on_unsaved` is given, it is
         told of each instead, and of each ability that the save cuts short.
         """
         return self._runtime.saves.save(self._actor, only, on_unsaved)
