@@ -58,7 +58,7 @@ def launch(
             bullets._start, ability.owner, projectile, damage=damage, causer=causer, rewind=rewind
         )
         if delay and recheck is not None:
-            scene.world.after(delay, lambda: (now := recheck(values)) and start(now, numbered_by=values))
+            bullets._queued.append(_Queued(scene.world.time + values.delay, values, recheck, start))
         else:
             start(values)
         for listener in bullets._listeners:
@@ -94,6 +94,15 @@ class Bullet(NamedTuple):
     """Whether it is a client's copy, which deals no damage."""
 
 
+class _Queued(NamedTuple):
+    """A delayed launch that is to be checked again. It is no timer, since a pending one would stop a world's save."""
+
+    due: float
+    sent: Launch
+    recheck: Callable[[Launch], Launch | None]
+    start: Callable[..., None]
+
+
 class Bullets:
     """All the bullets in flight on one machine. `Bullets.of(scene)` returns it."""
 
@@ -102,6 +111,7 @@ class Bullets:
         self._obstacles = Obstacles(scene)
         self._flights: Flights[Shot] = Flights()
         self._just_ended: list[Flights[Shot]] = []
+        self._queued: list[_Queued] = []
         self._rewinds = (0.0, 0.0)
         """The least and the most of those in flight."""
         self._advancing = False
@@ -153,15 +163,15 @@ class Bullets:
         shooter: gas.AbilitySystem,
         projectile: Projectile,
         values: Launch,
-        numbered_by: Launch | None = None,
+        queued: _Queued | None = None,
         **fields: Any,
     ) -> None:
-        """`numbered_by` is what clients were sent, if its delay is over. `fields` are those of each `Shot`."""
+        """A `queued` launch keeps the numbers that clients were sent. `fields` are those of each `Shot`."""
         scene, origin, flights = self._scene, values.origin, self._flights
-        body, launched = scene.thing(shooter), scene.world.time + (0.0 if numbered_by else values.delay)
+        body, launched = scene.thing(shooter), queued.due if queued else scene.world.time + values.delay
         ignore = (shooter,) if body is None else (shooter, body.actor)
         for index, direction in enumerate(values.directions):
-            number = (numbered_by or values).number_of(index)
+            number = (queued.sent if queued else values).number_of(index)
             shot = Shot(projectile, shooter, ignore, number=number, origin=origin, **fields)
             self._allow_for(shot)
             velocity = step(values.carried, direction, projectile.speed)
@@ -174,7 +184,11 @@ class Bullets:
         self._rewinds = min([shot.rewind, *others]), max([shot.rewind, *others])
 
     def _tick(self) -> None:
-        self._just_ended = []
+        self._just_ended, now = [], self._scene.world.time
+        for queued in [it for it in self._queued if it.due <= now + 1e-6]:
+            self._queued.remove(queued)
+            if (values := queued.recheck(queued.sent)) is not None:
+                queued.start(values, queued)
         if self._flights.payloads:
             self._advance()
 
@@ -217,7 +231,7 @@ class Bullets:
                 yield partial(explode, scene, shot, blast, ended.substeps([bullet])[0].end)
 
     def _clear(self, _: Level) -> None:
-        self._flights, self._just_ended = Flights(), []
+        self._flights, self._just_ended, self._queued = Flights(), [], []
 
 
 @attrs.frozen

@@ -158,7 +158,12 @@ class QueuedShot:
         if not owner.alive or owner.has_tag(Tags.DEAD) or Scene.of(owner).pawn(owner) is not self._pawn:
             return None
         moved = None if owner.has_tag(Tags.STUNNED) or owner.has_tag(Tags.NO_FIRING) else self._moved(shot)
-        if moved is None and weapon.ammunition is not None and (inventory := owner.attributes(Inventory)):
+        if (
+            moved is None
+            and weapon.ammunition
+            and self._rounds
+            and (inventory := owner.attributes(Inventory))
+        ):
             inventory.add(weapon.ammo_item, self._rounds)
         return moved
 

@@ -139,3 +139,10 @@ def test_saved_up_shots_still_land_if_their_shooter_walks_on_in_the_open():
     alice.client.steer(right=-0.5)
     lab.run(2.5)
     assert len(landed) == len(shots(lab, "alice")) > 15
+
+
+def test_a_world_can_be_saved_while_shots_are_queued():
+    lab, _, landed = backlog_from_the_open()
+    assert lab.server.world.save()
+    lab.run(2.5)
+    assert len(landed) == len(shots(lab, "alice"))
