@@ -12,44 +12,31 @@ from gas._core.system import AbilitySystem
 from gas._movement.track import HISTORY, Track
 from gas._movement.travel import PathMover
 from gas.scene import humanoid
-from gas.scene.collider import meet, nearest_touch
 from gas.scene.entities import ROUNDING, Entities, Entity, ThingSolid
-from gas.scene.gestures import NO_GESTURE, Gestures
-from gas.scene.hitboxes import Hitbox, at_rest, girth, hitbox_of
-from gas.scene.humanoid import Humanoid, Limb, Posture
-from gas.scene.legs import Stride, phase_at
+from gas.scene.figure import Figure
+from gas.scene.gestures import Gestures
+from gas.scene.hitboxes import Hitbox, at_rest, girth
+from gas.scene.humanoid import Posture
 from gas.scene.motion import Handling, Motion, Move, Stance, Steering
 from gas.scene.poses import PawnPose, as_sent, interpolate, rounded
-from gas.scene.shapes import Ball, Capsule, Channel, Round, capsule
+from gas.scene.shapes import Capsule, Channel, Round, capsule
 from gas.scene.sliding import SKIN
-from gas.scene.solids import Bounds, Solid, Touch, around, miss_axis, miss_line, nearest_point
+from gas.scene.solids import Bounds, Solid, Touch, miss_axis, nearest_point
 from gas.scene.vectors import (
     UNROTATED,
     ZERO,
     Rotation,
     Vec3,
     add,
-    direction,
-    dot,
-    length,
     lerp,
     rotation,
-    scale,
-    step,
-    sub,
-    unit,
 )
 
 _FASTEST_RIDE = 1000.0
 """In cm/s. A query that rewinds may miss a pawn that rides a faster platform."""
-_CORE = 0.6
-"""The share of a limb's radius within which there is surely something drawn."""
-_STRIDE_AVERAGE = FLICKS // 10
-"""The time over which a pawn's velocity is averaged for its stride."""
-_NO_LIFT = (0.0, 0.0)
 
 
-class _Stride(NamedTuple):
+class _Segment(NamedTuple):
     """A pawn from one report to the next, as every machine has it."""
 
     start: Vec3
@@ -114,7 +101,7 @@ class PawnEntity(Entity):
         self.handling: Handling | None = None
         """On the authority, that of the avatar which last left it."""
         self.make_hitboxes = at_rest
-        self._gestures: Gestures | None = None
+        self.gestures: Gestures | None = None
         self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
         """When `blocks` last changed, and what it was before."""
         super().__init__(entities, actor)
@@ -138,10 +125,8 @@ class PawnEntity(Entity):
 
     @property
     def posture(self) -> Posture | None:
-        if self.make_hitboxes is not at_rest:
-            return None
-        return self._figure(self.pawn_pose, self.velocity, 0).posture(
-            self._stepping(self.pawn_pose, self.velocity, 0)
+        return (
+            Figure(self, self.pawn_pose, self.velocity).posture() if self.make_hitboxes is at_rest else None
         )
 
     @property
@@ -157,14 +142,14 @@ class PawnEntity(Entity):
     def reset(self) -> None:
         assert isinstance(self.build.shape, Capsule)
         assert self.build.pawn is not None
-        self.radius, self._standing = self.build.shape.radius, self.build.pawn
+        self.radius, self.standing = self.build.shape.radius, self.build.pawn
         tick, *packed = self._rest
         present = tick * self.timing.tick
         times = [present, *self._reports_before(present)]
         (time, pose), *later = [
-            (time, PawnPose.unpacked(data, self._standing)) for time, data in zip(times, packed, strict=False)
+            (time, PawnPose.unpacked(data, self.standing)) for time, data in zip(times, packed, strict=False)
         ][::-1]
-        self._pawn_track, self._strides = Track(time, pose), dict[int, _Stride]()
+        self._pawn_track, self._segments = Track(time, pose), dict[int, _Segment]()
         self.entities.poses_heard += 1
         for time, next_pose in later:
             self._pawn_track.add(time, next_pose, self.timing.interval, held=False)
@@ -176,15 +161,15 @@ class PawnEntity(Entity):
         super().start_over()
 
     def set_controller(self, player: AbilitySystem | None) -> None:
-        if self._gestures is not None:
-            self._gestures.close()
+        if self.gestures is not None:
+            self.gestures.close()
         self.controller, self.target = player, player or self.actor
-        self._gestures = None if player is None else Gestures(player, on_kick=self._measure_again)
+        self.gestures = None if player is None else Gestures(player, on_kick=self._measure_again)
         self._measure_again()
 
     def _measure_again(self) -> None:
         """A kick widens its bounds, for as long as a query could rewind to it."""
-        until = self._gestures.kick_ends + HISTORY if self._gestures else -math.inf
+        until = self.gestures.kick_ends + HISTORY if self.gestures else -math.inf
         self._kicked_until = until if self.timing.clock.now < until else None
         self._measured = None
         self.show(self.pawn_pose, self.velocity)
@@ -248,7 +233,7 @@ class PawnEntity(Entity):
 
     def receive(self, time: int, data: bytes, held: bool) -> None:
         self.entities.poses_heard += 1
-        self._pawn_track.add(time, PawnPose.unpacked(data, self._standing), self.timing.interval, held)
+        self._pawn_track.add(time, PawnPose.unpacked(data, self.standing), self.timing.interval, held)
 
     def update(self, now: int) -> bool:
         if self._kicked_until is not None and now > self._kicked_until:
@@ -263,7 +248,7 @@ class PawnEntity(Entity):
         self._pawn_track.add(now, self.pawn_pose, self.timing.tick, held=True)
 
     def packed(self) -> bytes:
-        return self.pawn_pose.packed(self._standing)
+        return self.pawn_pose.packed(self.standing)
 
     def arrival_rest(self) -> tuple[Any, ...]:
         """A client draws in the past, so with the present pose alone it would stand still at first."""
@@ -272,7 +257,7 @@ class PawnEntity(Entity):
             pose = self._pawn_track.at(time)[0]
             if pose.epoch != self.pawn_pose.epoch:
                 break  # where it has teleported from may be a secret
-            earlier.append(pose.packed(self._standing))
+            earlier.append(pose.packed(self.standing))
         return (*self.present_rest(), *earlier)
 
     def _reports_before(self, time: int) -> range:
@@ -294,19 +279,14 @@ class PawnEntity(Entity):
         pose = self._pawn_track.at(self.timing.clock.now - rewind)[0] if rewind else self.pawn_pose
         return pose, self.feet(pose, self.entities.platform_time(time, rewind))
 
+    def past_pose(self, time: int) -> PawnPose | None:
+        """None on its owner's client, which keeps no track."""
+        return self._pawn_track.at(time)[0] if self.motion is None or self.timing.runtime.authority else None
+
     def hitboxes(self, pose: PawnPose, velocity: Vec3, rewind: int = 0) -> tuple[Hitbox, ...]:
         if self.make_hitboxes is not at_rest:
             return self.make_hitboxes(self.radius, pose.half_height, pose.eye, pose.yaw)
-        figure, raiser, tick = (
-            self._figure(pose, velocity, rewind),
-            self._arm_raiser(),
-            self.timing.tick / FLICKS,
-        )
-        limbs = figure.trunk(self.radius, tick) + figure.legs(
-            self.radius, tick, self._stepping(pose, velocity, rewind)
-        )
-        limbs += figure.arms(self.radius, raiser is not None, self._lift(raiser, pose, rewind))
-        return tuple(map(hitbox_of, limbs))
+        return Figure(self, pose, velocity, rewind).hitboxes()
 
     def is_apart_from(self, copy: Entity) -> bool:
         """A platform is at another point of its way on each machine, so a rider is measured from it."""
@@ -371,63 +351,21 @@ class PawnEntity(Entity):
             x, y, z = self.rewound(time, rewind)[1]
             return (self._make_solid(self.shape, (x, y, z + self.shape.half_height + SKIN), UNROTATED),)
         pose, velocity, feet = self._as_drawn(time, rewind)
-        return [self._solid_of(it, feet) for it in self.hitboxes(pose, velocity, rewind)]
+        return [self.solid_of(it, feet) for it in self.hitboxes(pose, velocity, rewind)]
 
     def touch(
         self, channel: Channel, shape: Round | None, start: Vec3, heading: Vec3, reach: float, rewind: int
     ) -> Touch | None:
-        """The default limbs are looser than what is drawn, and must not show it.
-
-        So only the core of the torso or a leg shields the head, and no limb is hit on the far side of a wall.
-        """
         if channel == "move" or self.make_hitboxes is not at_rest:
             return super().touch(channel, shape, start, heading, reach, rewind)
         if channel not in (self._blocks_then(rewind) if rewind else self.blocks):
             return None
         pose, velocity, feet = self._as_drawn(self.timing.timeline_now(), rewind)
-        origin, thick = sub(start, feet), 1.0 if shape is None else 1.0 + shape.half_height
-        figure, radius, tick = self._figure(pose, velocity, rewind), self.radius, self.timing.tick / FLICKS
-        lowest, highest = _heights_near(origin, heading, self.spread, thick)
-        trunk_bottom, arms_bottom, legs_top = figure.heights(radius)
-        touches: list[Touch] = []
-        meets_head = False
-
-        def try_limbs(limbs: list[Limb]) -> None:
-            nonlocal meets_head
-            for limb in limbs:
-                off = miss_line(origin, heading, limb.start, limb.end) - thick
-                if off > limb.radius or (meets_head and off > limb.radius * _CORE):
-                    continue
-                touch = meet(self._solid_of(hitbox_of(limb), feet), shape, start, heading, reach)
-                if touch is not None and limb.part == "head":
-                    meets_head = True
-                elif touch is None or self._is_through_a_wall(touch.point, pose, feet, channel, rewind):
-                    continue
-                touches.append(touch)
-
-        if highest > trunk_bottom:
-            try_limbs(figure.trunk(radius, tick))
-        meets_trunk = bool(touches)  # then an arm in the way would change nothing
-        if lowest < legs_top:
-            try_limbs(figure.legs(radius, tick, self._stepping(pose, velocity, rewind)))
-        if highest > arms_bottom and not meets_trunk:
-            raiser, (neck, arm) = self._arm_raiser(), figure.arm_sphere(radius)
-            # Finding a wall's lift takes sweeps, so it is left out unless it decides between a hit and a miss.
-            decides = (
-                raiser is not None and not touches and miss_line(origin, heading, neck, neck) - thick < arm
-            )
-            try_limbs(
-                figure.arms(
-                    radius, raiser is not None, self._lift(raiser, pose, rewind) if decides else _NO_LIFT
-                )
-            )
-        return min(touches, key=lambda it: it.distance, default=None)
+        return Figure(self, pose, velocity, rewind).touch(feet, channel, shape, start, heading, reach)
 
     def may_block(self, bounds: Bounds, shown: int, lead: float) -> bool:
         interval, (low, high) = self.timing.interval, bounds
-        (x, y, _), _, (east, north, _), _, base = self._strides.get(shown // interval) or self._stride_at(
-            shown
-        )
+        (x, y, _), _, (east, north, _), _, base = self._segment_at(shown)
         seconds = (lead + interval / FLICKS) / 2
         east, north = east * seconds, north * seconds
         x, y, wide, deep = x + east, y + north, abs(east) + self.radius, abs(north) + self.radius
@@ -439,7 +377,7 @@ class PawnEntity(Entity):
             blocks, velocity, half_height = self.blocks, self.velocity, pose.half_height
         else:
             blocks = self._blocks_then(self.timing.clock.now - shown)
-            start, end, velocity, half_height, base = self._stride_at(shown)
+            start, end, velocity, half_height, base = self._segment_at(shown)
             part = shown % self.timing.interval / self.timing.interval
             feet = add(lerp(start, end, part), self.entities.platform_position(base, time))
         if "move" not in blocks:
@@ -449,19 +387,19 @@ class PawnEntity(Entity):
             shape, (feet[0], feet[1], feet[2] + shape.half_height + SKIN), UNROTATED, velocity
         )
 
-    def _stride_at(self, time: int) -> _Stride:
+    def _segment_at(self, time: int) -> _Segment:
         """Each of its neighbours asks for the same few, so they are kept."""
         interval = self.timing.interval
-        if (stride := self._strides.get(report := time // interval)) is None:
+        if (segment := self._segments.get(report := time // interval)) is None:
             earlier, later, _ = as_sent(self._pawn_track, time, interval)
             later = earlier if earlier.jumps_to(later) else later
             start, end = rounded(earlier.position), rounded(later.position)
             velocity = self._velocity_between(start, end)
-            stride = _Stride(start, end, velocity, round(later.half_height), earlier.base)
+            segment = _Segment(start, end, velocity, round(later.half_height), earlier.base)
             if (report + 1) * interval < self._pawn_track.end:  # or else a later pose may yet change it
-                self._strides = self._strides if len(self._strides) < 32 else {}
-                self._strides[report] = stride
-        return stride
+                self._segments = self._segments if len(self._segments) < 32 else {}
+                self._segments[report] = segment
+        return segment
 
     def _blocks_then(self, rewind: int) -> tuple[Channel, ...]:
         """What it blocked for a client whose poses were this old. State is shown sooner than poses, by the delay."""
@@ -482,83 +420,11 @@ class PawnEntity(Entity):
                 pose, velocity = interpolate(track, then)
         return pose, velocity, self.feet(pose, self.entities.platform_time(time, rewind))
 
-    def _figure(self, pose: PawnPose, velocity: Vec3, rewind: int) -> Humanoid:
-        """A montage is state, which is shown sooner than poses, by the delay."""
-        timing, gestures = self.timing, self._gestures
-        gesture = gestures.at(timing.clock.now - max(0, rewind - timing.delay)) if gestures else NO_GESTURE
-        return Humanoid(pose, velocity, self._standing[1], gesture)
-
-    def _stepping(self, pose: PawnPose, velocity: Vec3, rewind: int) -> Stride:
-        before = self._pose_before(rewind, _STRIDE_AVERAGE)
-        if before is not None and not before.jumps_to(pose):
-            velocity = scale(sub(pose.position, before.position), FLICKS / _STRIDE_AVERAGE)
-        return Stride(velocity, phase_at(self._pose_time(rewind), self.id))
-
-    def _pose_time(self, rewind: int) -> int:
-        """The time of the pose that a query meets."""
-        return self.timing.clock.now - (self.timing.delay if self.motion is None else rewind)
-
-    def _pose_before(self, rewind: int, earlier: int) -> PawnPose | None:
-        """Its pose some time before the one that a query meets. None on its owner's client, which keeps no track."""
-        if self.motion is not None and not self.timing.runtime.authority:
-            return None
-        return self._pawn_track.at(self._pose_time(rewind) - earlier)[0]
-
-    def _arm_raiser(self) -> object:
-        """The player's attribute set that has its arms raised, or None."""
-        for each in self.target.attribute_sets:
-            if getattr(each, "raises_arms", False):
-                return each
-        return None
-
-    def _lift(self, raiser: object, pose: PawnPose, rewind: int) -> tuple[float, float]:
-        """How far a wall has lifted its arms, and to what pitch. The attribute set that raises them decides."""
-
-        def is_blocked(far: float, radius: float, seconds_ago: float) -> bool:
-            then = (self._pose_before(rewind, to_flicks(seconds_ago)) if seconds_ago else None) or pose
-            x, y, z = self.feet(then, self.entities.platform_time(self.timing.timeline_now(), rewind))
-            eye, ahead = (x, y, z + then.eye), direction(then.view_yaw, then.pitch)
-            walls = self._walls_within(
-                around(eye, step(eye, ahead, far), (radius, radius, radius)), "shot", rewind
-            )
-            return bool(walls and nearest_touch(walls, Ball(radius) if radius else None, eye, ahead, far))
-
-        lifts_arms = getattr(raiser, "lifts_arms", None)
-        return lifts_arms(is_blocked) if lifts_arms else _NO_LIFT
-
-    def _solid_of(self, hitbox: Hitbox, feet: Vec3) -> Solid:
+    def solid_of(self, hitbox: Hitbox, feet: Vec3) -> Solid:
         return self._make_solid(hitbox.shape, add(feet, hitbox.offset), hitbox.rotation, hitbox.part)
-
-    def _is_through_a_wall(
-        self, point: Vec3, pose: PawnPose, feet: Vec3, channel: Channel, rewind: int
-    ) -> bool:
-        """Or through the floor. The legs of one who lies down are drawn through a wall, so they can be hit there."""
-        x, y, _ = point if pose.half_height < self.radius * 1.3 else feet
-        inside = (x, y, max(feet[2] + 1, point[2]))
-        out = sub(point, inside)
-        if length(out) < self.radius and not out[2]:
-            return False
-        walls = self._walls_within(around(inside, point, (0.01, 0.01, 0.01)), channel, rewind)
-        return nearest_touch(walls, None, inside, unit(out), length(out)) is not None
-
-    def _walls_within(self, bounds: Bounds, channel: Channel, rewind: int) -> list[Solid]:
-        """The solids near some bounds, other than pawns."""
-        solids = self.entities.level.colliders[channel].within(bounds)
-        for it in self.entities.grid.within(bounds):
-            if not it.build.pawn and math.dist(it.centre, bounds[0]) < it.spread + self.spread + math.dist(
-                *bounds
-            ):
-                solids += it.solids(channel, self.timing.timeline_now(), rewind)
-        return solids
 
     def _girth(self, half_height: float, eye: float) -> float:
         if self.make_hitboxes is at_rest:
             kicks = self._kicked_until is not None
-            return max(self.radius, humanoid.reach(self.radius, eye, self._standing[1], kicks))
-        return girth(self.make_hitboxes, self.radius, int(half_height), self._standing[1])
-
-
-def _heights_near(start: Vec3, heading: Vec3, spread: float, thick: float) -> tuple[float, float]:
-    """The heights between which a thick line stays, where it passes a pawn whose feet are at the origin."""
-    middle, half = start[2] - heading[2] * dot(start, heading), abs(heading[2]) * 2 * spread + thick
-    return middle - half, middle + half
+            return max(self.radius, humanoid.reach(self.radius, eye, self.standing[1], kicks))
+        return girth(self.make_hitboxes, self.radius, int(half_height), self.standing[1])
