@@ -77,7 +77,7 @@ class Projectile:
     """The radius of the ball that is swept. At 0 it is a line."""
     pierce: int = number(0, 0, 1000)
     """How many characters it damages and passes through, before the one that stops it."""
-    max_rewind: float = number(0.2, 0, 0.25)
+    max_rewind: float = number(0.3, 0, 0.5)
     """The most of a shooter's lag that is made up for. Zero switches lag compensation off."""
     tracer: str = "bullet"
     """What a renderer should draw, if anything."""

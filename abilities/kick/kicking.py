@@ -31,7 +31,7 @@ class KickSettings:
     most_pitch: float = number(least=0, most=90)
     """How far up a kick can aim."""
     cooldown: float = number(least=0, most=3600, above=True)
-    max_rewind: float = number(least=0, most=0.2)
+    max_rewind: float = number(least=0, most=0.5)
     """The bound on lag compensation, in seconds."""
     impulse: float = number(least=0, most=1e7)
     """The push on a door or a loose body, in kg cm/s."""

@@ -26,6 +26,7 @@ class Actors(dict[int, Actor]):
 
     def __init__(self, runtime: Runtime) -> None:
         self.spawned, self.gained_attributes, self.despawned = Listeners(), Listeners(), Listeners()
+        self._spawns_nothing = False
         self.owned: dict[Peer, dict[Actor, None]] = {}
         """On a server, those of each remote player who has any."""
         self._runtime = runtime
@@ -63,8 +64,12 @@ class Actors(dict[int, Actor]):
         run = None if runtime.running is None else runtime.running.activation
         if run is not None:
             run.actor.report_call("spawn", name)
-        if retraced and (spawned := next((it for it in retraced if it.name == name), None)) is not None:
+        spawned = next((it for it in retraced if it.name == name), None) if retraced else None
+        if retraced and spawned is not None:
             retraced.remove(spawned)
+        elif self._spawns_nothing:
+            spawned = self.stand_in(name)
+        if spawned is not None:
             if not spawned.alive and not spawned.attribute_sets:
                 spawned._actor.attributes.add(attributes)
             else:
@@ -154,18 +159,19 @@ class Actors(dict[int, Actor]):
         return [self.front(id) or self.stand_in(name) for id, name in saved]
 
     @contextmanager
-    def retracing(self) -> Iterator[list[AbilitySystem]]:
+    def retracing(self, *, spawns_nothing: bool = False) -> Iterator[list[AbilitySystem]]:
         """Run code again after a load, when what it did the first time is in the save.
 
         Its writes are skipped, and what it holds is taken up again. Its spawns give the actors in the list.
+        With `spawns_nothing`, any other spawn gives a stand-in.
         """
         actors, spawned = tuple(self.values()), list[AbilitySystem]()
         for actor in actors:
             actor.writable = False
-        self._runtime.retraced_spawns = spawned
+        self._runtime.retraced_spawns, self._spawns_nothing = spawned, spawns_nothing
         try:
             yield spawned
         finally:
-            self._runtime.retraced_spawns = None
+            self._runtime.retraced_spawns, self._spawns_nothing = None, False
             for actor in actors:
                 actor.writable = actor.alive

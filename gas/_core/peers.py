@@ -41,6 +41,9 @@ class View(NamedTuple):
 class Peer:
     """What both sides do, each in its own way."""
 
+    lateness = 0
+    """On the server, by how much the latest command missed its time."""
+
     def __init__(self, name: str, seed: int) -> None:
         self.name = name
         """The player's."""

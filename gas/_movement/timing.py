@@ -33,4 +33,5 @@ class Timing:
         """In seconds, how old the poses were that the owner saw: its latency, up to `most`, plus `delay`."""
         if not isinstance(actor.peer, Timeline):
             return 0.0
-        return min(most, (self.clock.now - actor.peer.clock.now) / FLICKS) + self.delay / FLICKS
+        shown = actor.peer.clock.now // self.tick * self.tick  # between ticks, a client still shows the last
+        return min(most, (self.clock.now - shown) / FLICKS) + self.delay / FLICKS

@@ -37,7 +37,7 @@ class Figure:
         timing, gestures = pawn.timing, pawn.gestures
         self._pawn, self._pose, self._velocity, self._rewind = pawn, pose, velocity, rewind
         self._tick = timing.tick / FLICKS
-        self._time = timing.clock.now - (timing.delay if pawn.motion is None else rewind)
+        self._time = timing.last_tick() - timing.delay if pawn.motion is None else timing.clock.now - rewind
         """Of the pose."""
         # A montage is state, which is shown sooner than poses, by the delay.
         gesture = gestures.at(timing.clock.now - max(0, rewind - timing.delay)) if gestures else NO_GESTURE

@@ -69,7 +69,7 @@ class LevelSpace:
 
     def shown_time(self) -> int:
         """If poses are late, the client is still drawing the last that came, so this is their time."""
-        drawn = self.state.timing.clock.now - self.state.timing.delay
+        drawn = self.state.timing.last_tick() - self.state.timing.delay
         return min(drawn, max((entity.track_end for entity in self.state.entities.active), default=drawn))
 
     @contextmanager

@@ -183,10 +183,14 @@ class SceneLoad:
 
     def _retrace(self) -> None:
         state, runtime = self._state, self._state.runtime
-        with runtime.actors.retracing() as spawned:
-            if self._has_travelled:
-                spawned[:] = runtime.actors.as_spawned(self._spawned_on_level)
+        if self._has_travelled:
+            with runtime.actors.retracing(spawns_nothing=True) as spawned:
+                # A game furnishes its first level by itself, so what that spawned is known only by name.
+                known = {id for it in (self._spawned_on_level, *self._built.values()) for id, _ in it}
+                spawned += runtime.actors.as_spawned(self._spawned_on_level)
+                spawned += [it.front for id, it in runtime.actors.items() if id not in known]
                 state.level_listeners.tell(runtime, "on_level", state.entities.level)
+        with runtime.actors.retracing() as spawned:
             for entry in self._to_retrace:
                 placed = state.entities.placed[self._entries[entry]]
                 spawned[:] = runtime.actors.as_spawned(self._built[entry])

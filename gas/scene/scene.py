@@ -92,7 +92,7 @@ class Scene:
         """Return how many times the server has corrected this machine's prediction of an actor's moves."""
         return self._state.movers[actor].corrections if actor in self._state.movers else 0
 
-    def rewind_for(self, actor: AbilitySystem, most: float = 0.2) -> float:
+    def rewind_for(self, actor: AbilitySystem, most: float = 0.3) -> float:
         """On the server, return how many seconds old the pawns on a player's screen were, for the running command.
 
         Pass it as a query's `rewind`. `most` bounds the part that the connection adds. The 0.1 s by which every

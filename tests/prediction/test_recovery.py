@@ -228,3 +228,29 @@ def test_a_bad_but_steady_network_never_needs_a_rebase(seed):
     alice.client.press("fire")
     lab.run(30)
     assert set(verdicts(lab)) == {"confirm"}
+
+
+@pytest.mark.parametrize("pause", [0, 0.3])
+@pytest.mark.parametrize(("spike", "held"), [(0, 0.5), (0.5, 0.5), (0.8, 0.5), (1, None), (2.5, None)])
+def test_a_charge_that_is_released_in_a_lag_spike_still_gets_its_owners_aim(spike, held, pause):
+    class Charge(gas.Ability):
+        input = "fire"
+
+        async def activate(self):
+            seconds = await self.timeout(1, self.wait_release())
+            if seconds is None:
+                await self.wait(pause)
+            aim = await self.from_owner(object, lambda: "north")
+            if self.is_authority:
+                shots.append((seconds, aim))
+
+    shots, lab = [], gas.Lab(rtt=0.15)
+    alice = lab.join("alice", [], [Charge])
+    alice.client.press("fire")
+    lab.run(0.3)
+    if spike:
+        lab.outage(spike, alice)
+    lab.run(0.2)
+    alice.client.release("fire")
+    lab.run(4)
+    assert shots == [(held and pytest.approx(held), "north")]

@@ -302,7 +302,8 @@ def test_a_player_whose_avatar_is_replaced_within_a_tick_moves_her_new_pawn():
     assert pawn_of(alice.client).position == pytest.approx(pawn_of(alice.server).position, abs=2)
 
 
-def test_a_load_that_changes_the_level_does_not_repeat_what_on_level_spawned():
+@pytest.mark.parametrize("saved_in", ["first", "second"])
+def test_a_load_that_changes_the_level_does_not_repeat_what_on_level_spawned(saved_in):
     @attrs.frozen
     class Nothing:
         pass
@@ -313,7 +314,7 @@ def test_a_load_that_changes_the_level_does_not_repeat_what_on_level_spawned():
 
     def furnish(scene):
         scene.world.spawn("referee")
-        scene.world.spawn("firework")
+        scene.spawn("firework", (0, 0, 0), Box((9, 9, 9)), mass=1)
         bell.place(scene, Placed(kind="bell", name="bell", at=(0, 0, 0)), Nothing())
 
     def new_world():
@@ -323,7 +324,11 @@ def test_a_load_that_changes_the_level_does_not_repeat_what_on_level_spawned():
         return scene
 
     rings, old, new = [], new_world(), new_world()
-    old.travel("second")
+    if saved_in == "first":
+        furnish(old)
+        new.travel("second")
+    else:
+        old.travel("second")
     next(it for it in old.world.actors if it.name == "firework").despawn()
     new.world.load(old.world.save())
     assert [it.name for it in new.world.actors] == ["level", "referee", "bell"]

@@ -19,7 +19,14 @@ _OWN_SETBACK = 30.0
 """As she looks down, her body is drawn up to this far back. From straight above, its hips hide its legs."""
 
 
-def colour_of(player: gas.AbilitySystem | None) -> Colour:
+def _side_of(player: gas.AbilitySystem | None) -> str:
+    return player[gas.Team.side] if player is not None and player.has_attributes(gas.Team) else ""
+
+
+def colour_of(player: gas.AbilitySystem | None, own_side: str) -> Colour:
+    """In a game of teams, blue is a friend and red a foe."""
+    if own_side and player is not None:
+        return PLAYERS[_side_of(player) != own_side]
     if player is None or not player.has_attributes(Score):
         return SILVER
     return PLAYERS[player[Score.colour] % len(PLAYERS)]
@@ -112,17 +119,19 @@ class _Body:
 class Figures:
     def __init__(self, stage: Stage, models: Models) -> None:
         self._stage, self._models = stage, models
-        self._bodies: dict[int, _Body] = {}
+        self._bodies: dict[tuple[int, Colour], _Body] = {}
+        self._side = ""
         self._arms: _Body | None = None
 
     def show(self, frame: cues.Frame) -> None:
         stage, before, self._bodies = self._stage, self._bodies, {}
+        self._side = next((_side_of(it.player) for it in frame.figures if it.is_local), self._side)
         for figure in frame.figures:
-            colour = colour_of(figure.player)
-            body = before.pop(figure.id, None) or _Body(
+            colour = colour_of(figure.player, self._side)
+            body = before.pop((figure.id, colour), None) or _Body(
                 stage.world, {it: _model(it, colour) for it in cues.BONES}
             )
-            self._bodies[figure.id] = body
+            self._bodies[figure.id, colour] = body
             body.pose(figure.bones, figure.weapon, self._models)
             body.reveal(figure.visible)
             yaw, pitch = figure.pawn.view

@@ -282,9 +282,12 @@ class Waits:
             await self._input_signal((name,), down, already)
             if not down:  # so that each release is heard once
                 body.releases = {**body.releases, name: input.changes}
-            seconds = (activation.clock.elapsed - activation.began) / FLICKS
+            held, peer = activation.clock.elapsed - activation.began, activation.actor.peer
+            if peer is not None and not already and activation.clock is not activation.actor.runtime.clock:
+                # In a stall the timeline ran on without the input. A client can only shorten its time this way.
+                held = max(0, held - max(0, peer.lateness - activation.late_by))
             await OpenWindow(activation)
-            return seconds
+            return held / FLICKS
 
         return Repeated(wait)
 

@@ -252,7 +252,9 @@ class Predictor(ClientSide):
         actor, (origin, _, occurrence) = activation.actor, activation.id
         data, name = self._codec.encode(window.data), activation.rules.name
         place = (actor.id, origin, name, occurrence, window.ordinal)
-        self.send(messages.Window(self.last_key + 1, *place, data, 0 if data is None else self._seen()))
+        self.send(
+            messages.Window(self.last_key + 1, *place, data, self._seen() if window.expects_data else 0)
+        )
         label = Label(*activation.id, window.ordinal)
         key = self._open(actor, activation.grant.ability, label, parent=(activation.id,))
         key.owner = activation

@@ -50,6 +50,8 @@ class _Early(NamedTuple):
     data: object
     stamp: int
     timeout: Timer
+    is_stray: bool
+    """Whether it came late, from a window that asks the owner for nothing. See `_skip_stray`."""
 
 
 class WindowMatcher:
@@ -70,11 +72,16 @@ class WindowMatcher:
         activation = window.activation
         if activation.body.debt is None and not window.expects_data:
             self._skip_missed(window)
+        while (
+            (early := self.early.get((activation, window.ordinal))) and early.is_stray and window.expects_data
+        ):
+            self._clock.cancel(self.early.pop((activation, window.ordinal)).timeout)
+            self._skip_stray(window, early.key)
         place = (activation, window.ordinal)
         if place not in self.early:
             self._take_from_queue(place)
         if place in self.early:
-            key, window.data, stamp, timeout = self.early.pop(place)
+            key, window.data, stamp, timeout, _ = self.early.pop(place)
             self._clock.cancel(timeout)
             self._report_lead(place, stamp)
             return self._enter(place, key)
@@ -111,10 +118,16 @@ class WindowMatcher:
         except DataError as error:
             ledger.turn_down(key, "bad_data", str(error))
             data = None
+        is_stray = command.data is None and not command.seen and stamp < ledger.clock.now
+        if place in self._waiting and is_stray and self._waiting[place].window.expects_data:
+            waiting = self._waiting.pop(place)
+            self._skip_stray(waiting.window, key)
+            self._waiting[activation, waiting.window.ordinal] = waiting
+            return None
         if place in self._waiting:
             return self._open_late(place, key, data)
         patience = self._bound() + self.late_by.get(activation, 0)
-        self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key))
+        self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key), is_stray)
         return None
 
     def abandon(self, actor: Actor, command: messages.Abandon) -> None:
@@ -126,7 +139,7 @@ class WindowMatcher:
 
     def drop(self) -> None:
         """No key will come for a while, and the client's copies may or may not be there when one can."""
-        for place, (key, _, _, timeout) in tuple(self.early.items()):
+        for place, (key, _, _, timeout, _) in tuple(self.early.items()):
             del self.early[place]
             self._clock.cancel(timeout)
             self._ledger.turn_down(key, DROPPED)
@@ -148,7 +161,7 @@ class WindowMatcher:
         self.late_by.pop(activation, None)
         self._abandoned.discard(activation)
         for place in [place for place in self.early if place[0] is activation]:
-            key, _, _, timeout = self.early.pop(place)
+            key, _, _, timeout, _ = self.early.pop(place)
             self._clock.cancel(timeout)
             self._ledger.turn_down(key, "not_active")
 
@@ -166,6 +179,14 @@ class WindowMatcher:
         while (stale := self.early.get((activation, window.ordinal))) and stale.key.state != "open":
             del self.early[activation, window.ordinal]
             window.ordinal = activation.body.windows = activation.body.windows + 1
+
+    def _skip_stray(self, window: OpenWindow, key: ServerKey) -> None:
+        """In a stall, a timeout can win here where an input won on the client, which then opened one window more.
+
+        That key is not the answer that this window waits for, so the window takes the next ordinal.
+        """
+        self._ledger.turn_down(key, "late")
+        window.ordinal = window.activation.body.windows = window.activation.body.windows + 1
 
     def _take_from_queue(self, place: Place) -> None:
         (activation, ordinal), actor = place, place[0].actor

@@ -62,8 +62,6 @@ class Timeline(KeyLedger):
         """Whether one of the clock's timers is that of a pawn's moves."""
         self._begun = 0
         """How many activations the server has begun for this player, which names them."""
-        self._lateness = 0
-        """By how much the running command missed its time."""
         self.running = False
         """Whether the code that is running was set off by the player's ticks, so that the client has run it too."""
 
@@ -94,7 +92,7 @@ class Timeline(KeyLedger):
             if queue and queue[0][0] <= clock.now:
                 self.ran += 1
                 stamp, command = queue.popleft()
-                self._lateness = clock.now - stamp
+                self.lateness = clock.now - stamp
                 self._obey(command)
                 if self._open:
                     self._confirm_open()
@@ -193,7 +191,7 @@ class Timeline(KeyLedger):
             key.started.append(activation)
             activation.clock, activation.began = self.clock, self.clock.elapsed
             self._activations += 1
-            self._windows.late_by[activation] = activation.late_by = self._lateness
+            self._windows.late_by[activation] = activation.late_by = self.lateness
         else:
             self._begun += 1
             origin = Origin(-self._begun, ability, 0)
@@ -256,7 +254,7 @@ class Timeline(KeyLedger):
         elif isinstance(command, messages.Moment):
             self.accept(ServerKey(self, command.key, actor, None))  # here, nothing was set off
         elif isinstance(command, messages.Window):
-            self._windows.offer(actor, command, self.clock.now - self._lateness)
+            self._windows.offer(actor, command, self.clock.now - self.lateness)
         elif isinstance(command, messages.Abandon):
             self._windows.abandon(actor, command)
         elif isinstance(command, messages.InputChange):

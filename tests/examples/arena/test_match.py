@@ -13,6 +13,7 @@ from examples.arena.deathmatch import deathmatch
 from examples.arena.game import game
 from examples.arena.match import Match, Score, contestant, contestants, standings
 from examples.arena.referee import INTERVAL
+from examples.arena.view.figures import colour_of
 from gas.lab.recording import RecordedServer, replay
 from gas.scene import Scene
 
@@ -128,3 +129,9 @@ def test_the_bots_lay_down_their_arms_once_the_match_is_won(sit):
     seat.run(1.5)
     bots = [seat.named(name) for name in ("Ash", "Birch")]
     assert [seat.scene.pawn(bot).velocity for bot in bots] == [(0, 0, 0)] * 2
+
+
+def test_in_a_game_of_teams_friends_share_a_colour_and_foes_another():
+    world = gas.World()
+    ann, ben, cal, dee = (world.spawn("it", [gas.Team(side=it)]) for it in ("red", "red", "blue", "green"))
+    assert colour_of(ann, "red") == colour_of(ben, "red") != colour_of(cal, "red") == colour_of(dee, "red")

@@ -15,7 +15,7 @@ from gas.lab import assert_no_leak
 from gas.scene import Box, Scene
 from gas.scene.vectors import sub
 from tests.kit.ballistics.firing_range import BULLET, CHEST, TEN, handlers, lost
-from tests.kit.ballistics.test_network import LEVELS, SLOW, Match, bullets_of
+from tests.kit.ballistics.test_network import LEVELS, SLOW, Aim, Match, bullets_of
 
 ROCKET = Projectile(
     speed=2500, gravity_scale=0, blast=Blast(radius=100), impacts={"default": "Cue.Impact.Scorch"}
@@ -253,3 +253,24 @@ def test_a_victim_is_sent_the_same_whoever_shot_from_hiding_and_from_however_far
         return lab
 
     assert_no_leak(play, "bob", ("alice", 0), ("carol", 512))
+
+
+@pytest.mark.parametrize("network", [{"rtt": 0}, {"rtt": 0.1}, {"rtt": 0.24, "jitter": 0.01}])
+def test_shots_fired_between_ticks_hit_a_runners_shins_just_as_their_shooter_sees(network):
+    class Spray(gas.Ability):
+        async def activate(self):
+            for _ in range(30):
+                await self.wait(0.0789)
+                aim = await self.from_owner(Aim, at_the_shins)
+                launch(self, BULLET, (0, 0, CHEST), [aim.direction], damage=Damage(1))
+
+    def at_the_shins():
+        x, y, _ = match.bob_on_her_screen().position
+        return Aim((x, y + 10, 30 - CHEST))
+
+    match = Match(BULLET, **network)
+    match.alice.server.give(Spray)
+    set_running(match)
+    match.alice.client.activate(Spray)
+    match.lab.run(4)
+    assert 5 < len(shown(match, match.alice, "Cue.Impact.Blood")) == lost(match.bob.server) < 30
