@@ -5,6 +5,7 @@ python dev.py test     run the tests on every core (further arguments go to pyte
 python dev.py check    run ruff, strict mypy (also as Windows) and the import rules
 python dev.py docs     build the manual as a site in build/manual/site; a broken link fails it
 python dev.py bench    measure speed and memory (further arguments choose rows)
+python dev.py fuzz     fuzz every example with 100,000 seeds, which takes about an hour on two cores
 python dev.py wheel    install from a wheel and from git into empty environments, and use gas there
 python dev.py oldest   run the tests with each dependency at its lower bound
 python dev.py lock     bring requirements.lock in line with pyproject.toml (--upgrade takes the newest)
@@ -41,6 +42,7 @@ CHORES = {
     ],
     "docs": [["-m", "docs._site"]],
     "bench": [["-m", "benchmarks"]],
+    "fuzz": [["-m", "tests.release.fuzzing"]],
     "wheel": [[*TEST, "tests/release/installing.py"]],
     "oldest": [TEST],
 }
