@@ -86,7 +86,7 @@ class Geometry:
             view, now = peer.view(), clock.now
             # The client showed nothing of an actor that it is not told of, so that one stays in the present.
             past = self.history.shown_to(peer, view.news)
-            shown = {slot: value for slot, value in past.items() if peer.is_told_of(slot.actor)}
+            shown = {slot: value for slot, value in past.items() if peer.was_shown(slot.actor, view.news)}
             if isinstance(self.space, OpenSpace):
                 self._refreshed_index()
             self._rewound = rewound = dict.fromkeys(slot.actor for slot in shown)

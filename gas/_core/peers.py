@@ -105,8 +105,8 @@ class ServerSide(Peer):
         """The client's, for the command that is running."""
 
     @abstractmethod
-    def is_told_of(self, actor: Actor) -> bool:
-        """Whether the actor is in the client's view."""
+    def was_shown(self, actor: Actor, news: int) -> bool:
+        """Whether the actor is in the client's view, or has left it since the client's news of that time."""
 
     @abstractmethod
     def rejected(self, activation: Activation, reason: str, detail: str) -> None:

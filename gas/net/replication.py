@@ -249,6 +249,7 @@ class Replicator:
                 arrivals.setdefault(viewer, {})[actor] = view
         for _, viewer, actor in sorted(departures, key=lambda it: it[0]):
             viewer.add(self._writer.about(wire.LEFT, actor))
+            viewer.peer.lose_sight_of(actor)
             self._retire_alias(viewer, actor)
         return arrivals
 

@@ -528,3 +528,25 @@ def test_an_owner_that_is_still_ahead_after_its_lag_has_fallen_is_no_disagreemen
     lab.run(1.9)
     assert [it.has_tag("Cooldown.Leap") for it in (ann.client, ann.server)] == [False, True]
     assert lab.check() == []
+
+
+def test_an_effect_that_ends_sooner_for_its_owner_after_its_lag_has_risen_is_no_flicker():
+    class Defence(gas.AttributeSet):
+        armor = gas.Attribute(0)
+
+    ward = gas.Effect("ward", 2, modifiers=[gas.Modifier(Defence.armor, "add", 5)])
+
+    class Ward(gas.Ability):
+        async def activate(self):
+            self.owner.apply(ward)
+
+    lab = gas.Lab(rtt=0.05)
+    ann = lab.join("ann", [Defence], [Ward])
+    changes = []
+    ann.client.watch(Defence.armor, lambda it: changes.append((it.new, it.cause)))
+    ann.client.activate(Ward)
+    lab.run(0.2)
+    lab.set_network(rtt=1)
+    lab.run(5)
+    assert changes == [(5, "ward"), (0, "server")]
+    assert lab.check() == []

@@ -406,19 +406,37 @@ def test_bad_rules_are_refused(settings):
         gas.Visibility(**settings)
 
 
+class Probe(gas.Ability):
+    async def activate(self):
+        for actor in (await self.wait_target(gas.Sphere(radius=1, range=20))).actors:
+            actor.add_tag("State.Struck")
+
+
 @pytest.mark.parametrize(("aim", "is_hit"), [((5, 0), False), ((10, 0), True)])
 def test_an_aim_meets_a_hidden_actor_where_it_is_now(aim, is_hit):
-    class Probe(gas.Ability):
-        async def activate(self):
-            for actor in (await self.wait_target(gas.Sphere(radius=1, range=20))).actors:
-                actor.add_tag("State.Struck")
-
     lab = gas.Lab(rtt=0.2, visibility=gas.Visibility(hidden_by="Hidden"))
     ben, orc = lab.join("ben", [gas.Placement], [Probe]), lab.spawn("orc", [gas.Placement(position=(5, 0))])
     orc.server.add_tag("Hidden")
     lab.run(1)
     orc.server.set(gas.Placement.position, (10, 0))
     lab.run(0.3)
+    ben.client.aim = aim
+    ben.client.activate(Probe)
+    lab.settle()
+    assert orc.server.has_tag("State.Struck") == is_hit
+
+
+@pytest.mark.parametrize(
+    ("seconds_later", "aim", "is_hit"),
+    [(0, (5, 0), True), (0, (10, 0), False), (0.2, (5, 0), False), (0.2, (10, 0), True)],
+)
+def test_an_actor_that_has_just_hidden_is_met_where_the_client_still_showed_it(seconds_later, aim, is_hit):
+    lab = gas.Lab(rtt=0.2, visibility=gas.Visibility(hidden_by="Hidden"))
+    ben, orc = lab.join("ben", [gas.Placement], [Probe]), lab.spawn("orc", [gas.Placement(position=(5, 0))])
+    lab.run(1)
+    orc.server.add_tag("Hidden")
+    orc.server.set(gas.Placement.position, (10, 0))
+    lab.run(seconds_later)
     ben.client.aim = aim
     ben.client.activate(Probe)
     lab.settle()

@@ -14,6 +14,7 @@ It must keep these true:
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -64,6 +65,10 @@ class Timeline(KeyLedger):
         """How many activations the server has begun for this player, which names them."""
         self.running = False
         """Whether the code that is running was set off by the player's ticks, so that the client has run it too."""
+        self.first_rebased: int | None = None
+        """The world's time at which the ends of the player's effects were first moved."""
+        self._left_view: OrderedDict[int, int] = OrderedDict()
+        """By id, when each actor that has lately left the client's view did so."""
 
     @property
     def busy(self) -> bool:
@@ -111,6 +116,7 @@ class Timeline(KeyLedger):
 
     def _rebase(self, flicks: int) -> None:
         self.clock.skip(flicks)
+        self.first_rebased = self.first_rebased or self.runtime.clock.now
         self._windows.allow_for(max(0, flicks))
         for actor in self.actors:
             actor.touch_all()  # its effects now end at other stamps, which the client must be told
@@ -168,8 +174,16 @@ class Timeline(KeyLedger):
         news = max(said, now - self.pace.usual - to_flicks(limits.max_lag), oldest)
         return View(max(now, oldest), min(news, self.runtime.clock.now))
 
-    def is_told_of(self, actor: Actor) -> bool:
-        return self.codec.actor_in(actor.id) is not None
+    def was_shown(self, actor: Actor, news: int) -> bool:
+        return self.codec.actor_in(actor.id) is not None or self._left_view.get(actor.id, news) > news
+
+    def lose_sight_of(self, actor: Actor) -> None:
+        """The client goes on showing the actor until it hears of this, and its player may aim at it."""
+        now, left = self.runtime.clock.now, self._left_view
+        left[actor.id] = now
+        left.move_to_end(actor.id)
+        while next(iter(left.values())) < now - to_flicks(self._limits.max_rewind):
+            left.popitem(last=False)
 
     def clock_for(self, effect: Effect, runtime: Runtime) -> Clock:
         key = runtime.key
