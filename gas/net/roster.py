@@ -151,7 +151,7 @@ class Roster:
 
     def _restore(self, player: Player, stored: StoredPlayer) -> None:
         try:
-            restore(player, stored)
+            restore(player, stored, self._game.catalog)
         except Exception as error:
             self._turn_away(player, f"the server cannot load this player's save: {error}")
             if self.keeper is not None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 from gas._base.errors import UsageError, check_choice, finite
 from gas._core.space import Placement
@@ -19,7 +19,9 @@ from gas._definitions.attributes import AttributeSet, Replicated
 from gas._definitions.effect import Effect
 from gas._movement.track import HISTORY
 from gas._prediction.client.predictor import Predictor
+from gas._state.codec import expect
 from gas.topdown.bodies import Bodies
+from gas.topdown.coding import point
 from gas.topdown.layout import FARTHEST
 from gas.topdown.walls import Point
 
@@ -73,10 +75,23 @@ class _Circle(NamedTuple):
     side: str
 
 
+History: TypeAlias = deque[tuple[int, tuple[_Circle, ...]]]
+
+
+def read_history(data: Any) -> History:
+    def circle(id: Any, name: Any, effect: Any, centre: Any, radius: Any, hits: Any, side: Any) -> _Circle:
+        zone = AreaZone(expect(id, int), expect(name, str), Area.effect._check(effect))
+        return _Circle(
+            zone, point(centre), Area.radius._check(radius), Area.hits._check(hits), expect(side, str)
+        )
+
+    return deque((expect(since, int), tuple(circle(*it) for it in circles)) for since, circles in data)
+
+
 class Areas:
     def __init__(self, bodies: Bodies) -> None:
         self.actors: dict[AbilitySystem, None] = {}
-        self.history: deque[tuple[int, tuple[_Circle, ...]]] = deque()
+        self.history: History = deque()
         """Each change: the time from which moves meet it, and all the areas that there are then."""
         self._bodies, self._timing = bodies, bodies.timing
 
@@ -104,13 +119,9 @@ class Areas:
             if any(since == coming for since, _ in self.history):
                 self._wake_walkers_in({*self._circles_at(timing.clock.now)} ^ {*self._circles_at(coming)})
 
-    def take_effect_now(self) -> None:
-        """After a load, for the areas that it has brought."""
-        self.history.clear()
-        self._note(self._timing.clock.now - HISTORY)
-
-    def present(self) -> list[AreaZone]:
-        return [_circle_of(it).zone for it in self.actors]
+    def saved(self) -> tuple[object, ...]:
+        """The history as plain data, for `read_history`."""
+        return tuple((since, tuple((*it.zone, *it[1:]) for it in circles)) for since, circles in self.history)
 
     def zones_at(self, point: Point, time: int, walker: AbilitySystem) -> tuple[AreaZone, ...]:
         near = (it for it in self._circles_at(time) if math.dist(it.centre, point) < it.radius)

@@ -255,7 +255,7 @@ class LiveMap(MapSpace):
         if (mover := self.bodies.movers.get(system)) is not None:
             mover.wake()
             if isinstance(place, WalkerPlace) and place.map == self.layout.name:
-                place.put(self.layout, mover)
+                place.put(self, mover)
 
     def save(self, encode: Callable[[object], object]) -> object:
         return save_map(self, self.scheduler, encode)
@@ -274,4 +274,3 @@ class LiveMap(MapSpace):
         self.scheduler.start_over()
         for actor in tuple(self._runtime.actors.values()):
             self.sync(actor.front)
-        self.areas.take_effect_now()

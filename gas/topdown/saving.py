@@ -17,6 +17,7 @@ from gas._movement.effects import InVolume
 from gas._movement.paths import Path
 from gas._movement.scheduler import MoveScheduler
 from gas._state.codec import conforms, expect
+from gas.topdown.areas import AreaZone, read_history
 from gas.topdown.coding import decode_motion, encode_motion, point
 from gas.topdown.flights import Course, Flight, InFlight
 from gas.topdown.layout import FARTHEST, Layout, Zone
@@ -51,13 +52,16 @@ class WalkerPlace(NamedTuple):
             expect(map, str), point(position), point(facing, 1e12), tuple(expect(it, str) for it in zones)
         )
 
-    def put(self, layout: Layout, mover: WalkerMover) -> None:
+    def put(self, space: MapSpace, mover: WalkerMover) -> None:
         """The map may have changed since. If the place is now in a solid, the walker stays where it is."""
+        layout = space.layout
         if self.position in layout.solids:
             return
         position = layout.walls(mover.pawn.radius).free(self.position)
         mover.put(Motion(position, facing=self.facing))
-        mover.effects.forget(still_in=[it for it in layout.zones_at(position) if it.name in self.zones])
+        areas = space.areas.zones_at(position, space.timing.clock.now, mover.actor.front)
+        zones: list[Zone | AreaZone] = [*layout.zones_at(position), *areas]
+        mover.effects.forget(still_in=[it for it in zones if it.name in self.zones])
 
 
 def save_map(
@@ -69,7 +73,7 @@ def save_map(
         zones = [
             (space.layout.zones.index(it), it.name) for it in mover.effects.volumes if isinstance(it, Zone)
         ]
-        areas = [(it.id, it.name) for it in space.areas.present() if it in mover.effects.volumes]
+        areas = [(it.id, it.name) for it in mover.effects.volumes if isinstance(it, AreaZone)]
         tags = sorted(mover.effects.tags)
         return [mover.actor.id, encode_motion(mover.pawn.motion), *asked, zones, tags, *areas]
 
@@ -85,6 +89,7 @@ def save_map(
         "walkers": [walker(it) for it in space.bodies.movers.values()],
         "awake": [it.actor.id for it in (*scheduler.running, *played)],
         "missiles": [flight(it) for it in space.flights.all],
+        **({"areas": encode(space.areas.saved())} if space.areas.history else {}),
     }
 
 
@@ -118,6 +123,7 @@ class MapLoad:
         self._walkers = {expect(id, int): self._read_walker(*rest) for id, *rest in data["walkers"]}
         self._awake, self._missiles = [expect(id, int) for id in data["awake"]], data["missiles"]
         self._flights: list[Flight] = []
+        self._areas = read_history(decode(data["areas"]) if "areas" in data else ())
 
     def keeps(self, system: AbilitySystem) -> bool:
         return True
@@ -146,19 +152,20 @@ class MapLoad:
     def build(self) -> None:
         self._start_over()
         layout, movers = self._space.layout, {it.actor.id: it for it in self._space.bodies.movers.values()}
-        areas = self._space.areas.present()
+        self._space.areas.history = self._areas
+        areas = {it.zone.id: it.zone for _, circles in self._areas for it in circles}
         for id, saved in self._walkers.items():
             mover: WalkerMover = movers[id]
             mover.put(mover.decode(saved.motion))
             mover.stick, mover.order, mover.path, mover.stop = saved.asked
             mover.asked_stick, mover.effects.tags = mover.stick, saved.tags
-            mover.effects.volumes = (*saved.zones, *(it for it in areas if it.id in saved.areas))
+            mover.effects.volumes = (*saved.zones, *(areas[it] for it in saved.areas if it in areas))
             self._scheduler.remove(mover)
         for id in self._awake:
             movers[id].wake()
         for mover in movers.values():
-            # The map may have been redrawn, or an area may have been about to start.
-            if areas or mover.effects.volumes != layout.zones_at(mover.pawn.position):
+            # The map may have been redrawn.
+            if self._walkers[mover.actor.id].zones != layout.zones_at(mover.pawn.position):
                 mover.wake()
         for flight in self._flights:
             self._space.flights.add(flight, flight.actor)

@@ -144,3 +144,40 @@ def test_a_friends_buff_keeps_to_its_limit_whoever_joins_first(tmp_path):
             assert alice[Stats.armor] == 10
             lab.disconnect(lab.players["bob"])
             lab.join("bob")
+
+
+class Punch(gas.Ability):
+    pass
+
+
+boxer, dancer = (
+    gas.Effect(name, gas.INFINITE, granted_abilities=[it])
+    for name, it in (("boxer", Punch), ("dancer", Kick))
+)
+CHOICES = {
+    "abilities": (lambda hero: hero.give(Kick), lambda hero: hero.give(Punch)),
+    "effects": (lambda hero: hero.apply(dancer), lambda hero: hero.apply(boxer)),
+    "tags": (lambda hero: hero.add_tag("Team.Red"), lambda hero: hero.add_tag("Team.Blue")),
+}
+
+
+@pytest.mark.parametrize("kind", CHOICES)
+def test_a_hero_keeps_its_class_when_on_join_picks_another(tmp_path, kind):
+    picks, seen = [0, 1, 1, 0, 1], []
+
+    def on_join(player):
+        CHOICES[kind][picks.pop(0)](player.spawn(attributes=[Stats, Fame] if seen else [Stats]))
+
+    for lab in sessions(tmp_path / "players.db", on_join, Kick, Punch, boxer, dancer, count=5):
+        hero = lab.server.players[0].actors[0]
+        assert hero.has_attributes(Fame) == bool(seen)
+        seen.append((hero.abilities, [it.effect for it in hero.effects()], hero.has_tag("Team.Blue")))
+    assert seen == [seen[0]] * 5
+
+
+def test_a_hero_gains_an_ability_in_the_update_that_drops_another(tmp_path):
+    path = tmp_path / "players.db"
+    for _ in sessions(path, lambda it: it.spawn(None, [Stats], [Kick]), Kick):
+        pass
+    updated = sessions(path, lambda it: it.spawn(None, [Stats], [Punch]), Punch, renamed={"Kick": None})
+    assert [lab.server.players[0].actors[0].abilities for lab in updated] == [(Punch,)]

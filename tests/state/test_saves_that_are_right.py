@@ -415,3 +415,32 @@ def test_after_a_load_a_set_takes_back_only_its_own_share_of_an_ability(also):
         hero.load(hero.save())
     hero.revoke(given)
     assert (Kick in hero.abilities) == (also is not None)
+
+
+@pytest.mark.parametrize("price", ["cost", "cooldown"])
+def test_what_a_restarted_passive_activates_is_never_free(price):
+    slams = []
+
+    class Slam(gas.Ability):
+        cost = adds("slam cost", (Stats.mana, -100), duration=None) if price == "cost" else None
+        cooldown = gas.Effect("rest", 9, granted_tags="Cooldown.Slam") if price == "cooldown" else None
+
+        async def activate(self):
+            self.commit()
+            await self.wait(1)
+            slams.append(self.owner.world.time)
+
+    class Hunt(gas.Ability):
+        passive = True
+
+        async def activate(self):
+            while True:
+                self.owner.activate(Slam)
+                await self.wait(0.25)
+
+    world = gas.World(catalog=gas.Catalog(Stats, Slam, Hunt))
+    world.spawn("boss", [Stats], [Slam, Hunt])
+    world.advance(0.5)
+    world.load(world.save())
+    world.advance(5)
+    assert slams == [1.75]

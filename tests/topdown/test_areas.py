@@ -118,3 +118,50 @@ def test_areas_that_come_and_go_together_or_out_of_view_leave_no_effect_behind()
     Walker.of(ann.client).go_to((12, 0))
     lab.run(4)
     assert (ann.client[Walker.speed], ann.server[Walker.speed]) == (2.5, 2.5)
+
+
+class Vitals(gas.AttributeSet):
+    health = gas.Attribute(100)
+
+
+def healing(name, amount, *duration, **settings):
+    return gas.Effect(name, *duration, modifiers=[gas.Modifier(Vitals.health, "add", amount)], **settings)
+
+
+def spring(effect):
+    return [gas.Placement(radius=0), Area(radius=2, effect=effect)]
+
+
+@pytest.mark.parametrize("ticks", [0, 1, 3, 6, 7, 30, 61, 64, 66, 70])
+def test_an_area_starts_and_ends_at_the_same_ticks_after_a_load(ticks):
+    mend = healing("mend", 1, gas.INFINITE, period=1 / 60)
+    world, loaded = gas.World(space=Map()), gas.World(space=Map())
+    world.spawn("imp", [Vitals, Walker((0, 0))])
+    world.spawn("spring", spring(mend)).despawn(after=1)
+    world.advance(ticks / 60)
+    loaded.load(world.save(), gas.Catalog(Vitals, mend))
+    for _ in range(90):
+        for each in (world, loaded):
+            each.advance(1 / 60)
+        assert loaded.actors[0][Vitals.health] == world.actors[0][Vitals.health]
+    assert not loaded.actors[0].effects()
+    assert 155 < loaded.actors[0][Vitals.health] < 165
+
+
+def test_a_player_who_leaves_and_joins_again_inside_an_area_does_not_enter_it_again(tmp_path):
+    mend = healing("mend", 30)
+    catalog = gas.Catalog(Vitals, mend)
+    lab = gas.Lab(
+        game=gas.net.Game(catalog, lambda it: it.spawn(None, [Vitals, Walker((9, 0))]), space=Map())
+    )
+    with gas.net.StateFile(tmp_path / "players.db") as state:
+        state.keep(lab.server)
+        lab.spawn("spring", spring(mend))
+        ann = lab.join("ann")
+        Walker.of(ann.server).teleport((0, 0))
+        for _ in range(3):
+            lab.run(1)
+            assert (ann.server[Vitals.health], ann.client[Vitals.health]) == (130, 130)
+            lab.disconnect(ann)
+            lab.run(0.1)
+            ann = lab.join("ann")

@@ -178,6 +178,9 @@ class Abilities:
         if runtime.authority:
             if (rules.net == "local" and peer is not None) or (by_input and not rules.client_starts):
                 return self.refuse(grant, Refusal("net_policy"), quiet)
+            if actor.is_retraced and (rules.cooldown or rules.cost_effects or rules.own_costs):
+                # Its commit would be skipped with the other writes, and the rest of it would then run for free.
+                return Refusal("cooldown" if rules.cooldown else "cost", detail="a save is being loaded")
             return self.start(grant, None, by_input, quiet)
         if rules.net == "local" or runtime.key is not None:
             return self.start_by_rule(grant, None, quiet)

@@ -114,7 +114,8 @@ def save(runtime: Runtime, remainder: float, on_unsaved: unsaved.OnUnsaved) -> b
 def _read_space(runtime: Runtime, body: Any, codec: _WorldCodec) -> SpaceLoad | None:
     scene = runtime.geometry.scene
     if (scene is None) == ("space" in body):
-        raise DataError(f"it is of a world with {'a' if scene is None else 'no'} level, unlike this one")
+        has = "a level or a map" if scene is None else "no level or map"
+        raise DataError(f"it is of a world with {has}, unlike this one; give both worlds the same `space`")
     return (
         None if scene is None else scene.read(body["space"], {it[0] for it in body["actors"]}, codec.decode)
     )

@@ -21,7 +21,7 @@ from gas._state.saves.mending import mend
 from gas.net.player import Player
 
 Outfit: TypeAlias = tuple[str, ...]
-"""The sets, abilities, effects and tags that `on_join` gave an actor. Any other that it gives later is new."""
+"""The sets, abilities, effects and tags that `on_join` gave an actor."""
 
 
 class StoredActor(NamedTuple):
@@ -121,7 +121,7 @@ def cause_of(error: Exception) -> str:
     return str(error) if isinstance(error, GasError) else repr(error)
 
 
-def restore(player: Player, stored: StoredPlayer) -> None:
+def restore(player: Player, stored: StoredPlayer, catalog: Catalog) -> None:
     """Load each save into the actor of its name that `on_join` spawned, or else into a new one."""
     # An actor that is named after its player keeps up with the player's name.
     names = [player.name if saved.name == stored.name else saved.name for saved in stored.actors]
@@ -136,5 +136,20 @@ def restore(player: Player, stored: StoredPlayer) -> None:
             group.append(found or player.spawn(name, replication=saved.replication))
     for saved, actor in reversed(list(zip(stored.actors, group, strict=False))):  # a pet before its master
         if actor.alive:
-            new = [it for name, it in _definitions_of(actor).items() if name not in saved.given]
-            load(actor._actor, saved.save, None, group=group, keeping=new)
+            load(actor._actor, saved.save, None, group=group, keeping=_additions(actor, saved.given, catalog))
+
+
+def _additions(actor: AbilitySystem, before: Outfit, catalog: Catalog) -> list[object]:
+    """What `on_join` has begun to give.
+
+    If it has left out something that it gave before and that still exists, it has made another choice, as of a class
+    or a team. Then the saved choice stands. Attribute sets are added even so, since the game's code may read them.
+    """
+    given = _definitions_of(actor)
+    left_out = (name.partition(" ") for name in before if name not in given)
+    has_chosen = any(
+        kind == "tag" or (kind in ("ability", "effect") and name in catalog.names(kind))
+        for kind, _, name in left_out
+    )
+    new = (name for name in given if name not in before)
+    return [given[name] for name in new if not has_chosen or name.startswith("attribute set ")]
