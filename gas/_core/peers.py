@@ -113,6 +113,10 @@ class ServerSide(Peer):
         """An ability has rejected itself outside any window."""
 
     @abstractmethod
+    def early_press(self, activation: Activation) -> str | None:
+        """The input whose press has opened the owner's next window, if that key has come already."""
+
+    @abstractmethod
     def forget_window(self, window: OpenWindow) -> None:
         """The ability no longer waits for that window's key."""
 
@@ -135,4 +139,4 @@ class ClientSide(Peer):
 
     @abstractmethod
     def declines(self, window: OpenWindow) -> bool:
-        """Whether the client is too far ahead to open this window, and leaves the ability to the server."""
+        """Whether the client leaves this window to the server, as it is away or too far ahead."""

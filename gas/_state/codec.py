@@ -183,7 +183,9 @@ class Codec:
         code, *parts = data
         if code == _ACTOR:
             actor = self.actor_in(parts[0])
-            return actor if actor is None or len(parts) == 1 else SeenWith(actor, parts[1])
+            if len(parts) == 1:
+                return actor
+            return None if actor is None or parts[1] is None else SeenWith(actor, parts[1])
         if code == _CONTEXT:
             code, parts = _OBJECT, [parts[0], *_NO_CONTEXT, *parts[1:]]
         if code == _TAG:
@@ -228,6 +230,8 @@ class Codec:
 
 def _without_gone_actors(value: object, hint: Any, place: str) -> object:
     """An actor that has gone reads as None. It drops out of a collection of actors, and anything else is an error."""
+    if value is None and hint is SeenWith:
+        return None
     if value is None and hint is AbilitySystem:
         raise DataError(f"{place} names an actor that has despawned")
     if isinstance(value, tuple | list | frozenset) and typing.get_args(hint)[:1] == (AbilitySystem,):

@@ -25,6 +25,7 @@ from gas._definitions.relations import RELATED, Relation
 from gas._definitions.rules import OVERRIDABLE
 from gas._definitions.tag import Tag
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Visibility
 from gas.graph import tables
 from gas.graph.contents import Contents
 from gas.graph.fields import Lines, terms_at
@@ -226,7 +227,7 @@ class Builder:
                     self._add_uses(Node("code", f"{homes[0].__name__}.{hook}"), line, [*uses, *given])
 
     def _add_settings(self) -> None:
-        """What catalogs, cue handlers, levels and maps say. The first two keep their tags in lower case."""
+        """What catalogs, cue handlers, visibility, levels and maps say. The first two keep their tags in lower case."""
         spelt = {it.casefold(): it for source in self.contents.sources.values() for it in source.strings}
         for catalog, line in self.contents.all(Catalog):
             for key in catalog._sendable:
@@ -235,6 +236,10 @@ class Builder:
             for key, handler in handlers._handlers.items():
                 owner = Node("code", getattr(handler, "__name__", type(handler).__name__))
                 self.add(owner, tables.HANDLES, spelt.get(key, key), line, "on")
+        for rules, line in self.contents.all(Visibility):
+            for field, role in tables.VISIBILITY_FIELDS.items():
+                for tag in (it for it in getattr(rules, field) if isinstance(it, Tag)):
+                    self.add(Node("code", "visibility"), role, tag, self._lines.spelt(tag, line), field)
         for scenery, line in self.contents.all(Scenery):
             owner, via = Node("code", f"a {scenery._noun}"), "zone" if scenery._noun == "map" else "volume"
             for effect in (it for it in scenery._definitions() if isinstance(it, Effect)):

@@ -23,6 +23,7 @@ from gas._core.scenery import Scenery
 from gas._definitions.effect import Effect
 from gas._definitions.relations import Relation
 from gas._definitions.tag_registry import TagRegistry
+from gas._definitions.visibility import Visibility
 from gas.graph.inputs import modules_beside
 from gas.graph.model import Line
 from gas.graph.sources import Source, source_in
@@ -30,7 +31,18 @@ from gas.lab.blame import GAME_PREFIX
 from gas.lab.loading import home_of
 from gas.net.server import Game
 
-_KEPT = (Effect, HoldsDefinitions, AbilitySet, Catalog, Game, CueHandlers, TagRegistry, Scenery, Relation)
+_KEPT = (
+    Visibility,
+    Effect,
+    HoldsDefinitions,
+    AbilitySet,
+    Catalog,
+    Game,
+    CueHandlers,
+    TagRegistry,
+    Scenery,
+    Relation,
+)
 
 
 class Contents:

@@ -38,9 +38,8 @@ class Offers:
 
     def answering(self, ask: Fact) -> Iterator[Fact]:
         assert isinstance(ask.role, Ask)
-        return (
-            it for it in self.of(ask.role.namespace, ask.tag) if not ask.exact or it.tag.key == ask.tag.key
-        )
+        offered = (it for home in (ask.role.namespace, *ask.role.also) for it in self.of(home, ask.tag))
+        return (it for it in offered if not ask.exact or it.tag.key == ask.tag.key)
 
 
 @attrs.define

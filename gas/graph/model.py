@@ -73,6 +73,8 @@ class Ask:
     """Whether that edge points at the owner."""
     negated: str | None = None
     """Its kind for a tag under `none_of`."""
+    also: tuple[Namespace, ...] = ()
+    """Others in which the tag may be offered instead."""
 
 
 Role: TypeAlias = Link | Offer | Ask

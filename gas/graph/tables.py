@@ -49,6 +49,7 @@ TRIGGERED_BY_TAG = Ask(HELD, "triggers", inward=True)
 ACTIVATES_BY_TAG = Ask(OF_ABILITY, "activates")
 HANDLES = Ask(CUE, None)
 TESTS = Ask(HELD, None)
+KEEPS_SECRET = Ask(HELD, None, also=(OF_EFFECT, CUE))
 
 INTERRUPTING = ("cancels", "revokes", "sustains")
 """The kinds of edge that can cut an ability short. What sustains it does so by ending."""
@@ -119,6 +120,13 @@ MISSILE_FIELDS = (
     Field("event", SENDS),
     Field("ignores", TESTS),
 )
+
+VISIBILITY_FIELDS = {
+    "hidden_by": TESTS,
+    "revealed_by": TESTS,
+    "team_only": KEEPS_SECRET,
+    "server_only": KEEPS_SECRET,
+}
 
 DELAYED_FIELDS = ("on_expire", "on_remove", "on_immune", "stacking")
 """What these do comes later than the application, so it closes no cycle."""

@@ -37,8 +37,8 @@ class Item(NamedTuple):
         else:
             return self.data
         hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
-        for reference, _ in hidden:
-            reference[1:] = [NOBODY]
+        for reference, whole in hidden:
+            reference[1:] = [NOBODY, None][: len(whole)]
         data = self.pack(self.fields)
         for reference, whole in hidden:
             reference[1:] = whole

@@ -1,6 +1,7 @@
 """Cues that each client plays in its own way, and data that goes only with an actor."""
 
 import attrs
+import pytest
 
 import gas
 
@@ -28,3 +29,22 @@ def test_a_report_reaches_no_handler_and_its_secret_only_those_who_see_the_actor
     assert not any(b"boots" in message.data for message in ben.down.messages)
     assert not lab.trace.select(name="Cue.Report")
     assert lab.check() == []
+
+
+@attrs.frozen(kw_only=True)
+class Echo(Footstep):
+    whose: gas.SeenWith
+
+
+@pytest.mark.parametrize("report", [Footstep, Echo])
+@pytest.mark.parametrize("rules", [None, gas.Visibility(hidden_by="State.Hidden")])
+def test_data_that_goes_with_an_actor_that_has_despawned_reads_as_none(rules, report):
+    heard = []
+    lab = gas.Lab(rtt=0.1, visibility=rules, cues=gas.CueHandlers({"Cue": heard.append}))
+    ben, floor, imp = lab.join("ben"), lab.spawn("floor"), lab.spawn("imp").server
+    lab.settle()
+    imp.despawn()
+    lab.settle()
+    floor.server.cue("Cue.Report", context=report(whose=gas.SeenWith(imp, b"hooves")))
+    lab.settle()
+    assert (ben.left, [cue.surface for cue in heard]) == (None, [None])

@@ -32,6 +32,19 @@ def test_a_tag_that_is_never_granted_is_found_on_its_line_with_its_near_miss(lin
     ]
 
 
+@pytest.mark.parametrize("field", ["hidden_by", "revealed_by", "team_only", "server_only"])
+def test_a_misspelt_tag_in_the_rules_of_visibility_is_found(lint, field):
+    assert lint(f"{STUN}rules = gas.Visibility({field}=['State.Stuned'])") == [
+        f"game.py:3: nothing grants 'State.Stuned', which `{field}` names; "
+        "did you mean 'State.Stunned'? [never_granted]"
+    ]
+
+
+def test_a_secret_may_be_an_effect_its_tag_or_a_cue(lint):
+    trap = ability("Trap", "self.cue('Cue.Trap.Set'); self.owner.apply(stun)")
+    assert lint(f"{STUN}{trap}rules = gas.Visibility(team_only=[stun, 'Debuff', 'State', 'Cue.Trap'])") == []
+
+
 def test_a_tag_that_only_shares_a_parent_is_no_near_miss(lint):
     assert lint(STUN + WET) == [
         "game.py:4: nothing grants 'State.Wet', which `required_tags` names [never_granted]"

@@ -11,13 +11,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 BATCHES = {
-    "examples/first_game/demo.toml": 150,
-    "examples/hero_arena/scenarios/*.toml": 150,
-    "examples/scenarios/topdown/*.toml": 100,
+    "examples/first_game/demo.toml": 600,
+    "examples/hero_arena/scenarios/*.toml": 600,
+    "examples/scenarios/topdown/*.toml": 200,
     "examples/scenarios/combat/*.toml": 40,
     "examples/scenarios/interaction/*.toml": 40,
     "examples/scenarios/locomotion/*.toml": 40,
-    "gas/cli/templates/*/scenarios/*.toml": 100,
+    "gas/cli/templates/*/scenarios/*.toml": 200,
 }
 """How many seeds a scenario gets in one turn. Those in 3D are slower."""
 

@@ -11,7 +11,6 @@ from gas._base.errors import UsageError
 from gas._core.abilities.waits import CANCEL, CONFIRM, Waits
 from gas._core.cues.cue import Cue, Phase, Vector
 from gas._core.cues.player import make_cue
-from gas._core.effects import loans
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.spec import NO_VALUES, Context, Spec
 from gas._core.results import DONE, LEFT_TO_SERVER, Result
@@ -306,7 +305,10 @@ class Ability(Waits):
         )
         for actor in wanted:
             if actor.alive and (actor, effect) not in activation.body.loans:
-                activation.body.loans = {**activation.body.loans, (actor, effect): loans.lend(actor, spec)}
+                activation.body.loans = {
+                    **activation.body.loans,
+                    (actor, effect): activation.lend(actor, spec),
+                }
             if not activation.body.running:  # a listener has just ended it
                 activation.body.end_loans(tuple(activation.body.loans))
                 break

@@ -27,12 +27,13 @@ from gas._core.abilities.grant import Grant
 from gas._core.actor import Actor
 from gas._core.attributes.slot import Slot
 from gas._core.cues.cue import Cue
-from gas._core.effects import timing
+from gas._core.effects import loans, timing
 from gas._core.effects.active import EffectInstance
 from gas._core.effects.execute import execute
+from gas._core.effects.spec import Spec
 from gas._core.keys import Origin
 from gas._core.peers import ServerSide
-from gas._core.results import Refusal
+from gas._core.results import Refusal, Result
 from gas._definitions.events import Event
 from gas._definitions.tag import Tag
 
@@ -314,6 +315,14 @@ class Activation:
             self.actor.effects.drop(active, 1)
         elif active.stacks:
             self.effects += (active,)
+
+    def lend(self, target: Actor, spec: Spec) -> Result:
+        """Keep an effect on another. Its periods keep this run's time, or jitter would change how many there are."""
+        loan = loans.lend(target, spec)
+        if isinstance(loan, EffectInstance) and loan.tick is not None and loan.expiry is None:
+            if loan.clock is target.runtime.clock and not (spec.effect.stacking or loan.clock is self.clock):
+                timing.move(loan, self.clock)
+        return loan
 
     def leave(self) -> tuple[Tag, ...]:
         """Give up all that is held. The tags are uncounted, and returned for the caller to announce."""

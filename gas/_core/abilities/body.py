@@ -17,7 +17,7 @@ from gas._core.abilities.costs import Payment
 from gas._core.abilities.fiber import Fiber
 from gas._core.actor import Actor
 from gas._core.cues.cue import Cue
-from gas._core.effects import loans
+from gas._core.effects import loans, timing
 from gas._core.effects.active import EffectInstance
 from gas._core.listeners import Listeners, Subscription
 from gas._core.results import Result
@@ -109,7 +109,8 @@ class Body:
         for pair in ended:
             loan = self.loans.get(pair)
             self.loans = {other: each for other, each in self.loans.items() if other != pair}
-            if loan is not None:
+            if isinstance(loan, EffectInstance):
+                timing.run_due_period(loan)
                 loans.take_back(loan)
 
     def add_alarm(self, alarm: Subscription) -> None:

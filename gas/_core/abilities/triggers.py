@@ -36,6 +36,19 @@ def resume(grant: Grant) -> None:
         grant.actor.abilities.launch(grant, grant.instance or grant.instantiate(), None, False)
 
 
+def restart(run: Activation) -> None:
+    """It was cancelled for want of its owner. If it starts by itself, it starts again as it would after a load."""
+    grant, abilities = run.grant, run.actor.abilities
+    if not (run.actor.alive and grant.usable and is_due(grant)) or abilities.runs_of(grant):
+        return
+    if abilities.examine(grant) is not None:
+        grant.armed = True
+        return
+    with run.actor.runtime.actors.retracing() as spawned:
+        spawned += run.body.spawned
+        abilities.launch(grant, grant.instance or grant.instantiate(), None, False)
+
+
 def is_due(grant: Grant) -> bool:
     """Whether it is passive, or the actor has the tag of one of its `held` triggers."""
     implied, rules = grant.actor.tags.implied, grant.rules

@@ -15,6 +15,7 @@ from gas._core.abilities.windows import OpenWindow, PredictionWindow
 from gas._core.attributes.slot import Change
 from gas._core.effects.container import EffectChange, EffectEvent
 from gas._core.listeners import Listeners, Subscription
+from gas._core.peers import ServerSide
 from gas._definitions.attributes import Member
 from gas._definitions.effect import MAX_SECONDS, Effect
 from gas._definitions.events import ENTERED, LEFT, Event
@@ -124,8 +125,8 @@ class Waits:
 
         It opens a prediction window, which lasts until the next wait.
         """
-        name = await self._input_signal((CONFIRM, CANCEL), True)
-        await OpenWindow(self._run())
+        name = self._early_press(CONFIRM, CANCEL) or await self._input_signal((CONFIRM, CANCEL), True)
+        await OpenWindow(self._run(), pressed=name)
         return name == CONFIRM
 
     async def from_owner(self, kind: type[T], produce: Callable[[], T | Awaitable[T]]) -> T:
@@ -149,8 +150,9 @@ class Waits:
         if unanswered or not isinstance(data, kind):
             if actor.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
-            reason = "no_data" if data is None else "bad_data"
-            activation.reject(reason, f"expected {kind.__name__}", cancel=True)
+            if data is None:
+                activation.reject("no_data", "the owner's client has sent no aim or value", cancel=True)
+            activation.reject("bad_data", f"expected {kind.__name__}", cancel=True)
         result: T = data
         return result
 
@@ -271,6 +273,12 @@ class Waits:
 
         return Signal(subscribe, lambda: names[0] if ready else WAITING)
 
+    def _early_press(self, *names: str) -> str | None:
+        """On the server, a press that the owner's copy has taken while this one was waiting for something else."""
+        peer = self._run().actor.peer
+        pressed = peer.early_press(self._run()) if isinstance(peer, ServerSide) else None
+        return pressed if pressed in names else None
+
     def _timed_input(self, name: str, down: bool) -> Repeated[float]:
         activation = self._run()
         input = activation.actor.abilities.input
@@ -278,7 +286,10 @@ class Waits:
 
         async def wait() -> float:
             body = activation.body
-            already = not down and input.released.get(name, 0) > body.releases.get(name, body.input_mark)
+            if down:
+                already = self._early_press(name) is not None
+            else:
+                already = input.released.get(name, 0) > body.releases.get(name, body.input_mark)
             await self._input_signal((name,), down, already)
             if not down:  # so that each release is heard once
                 body.releases = {**body.releases, name: input.changes}
@@ -286,7 +297,7 @@ class Waits:
             if peer is not None and not already and activation.clock is not activation.actor.runtime.clock:
                 # In a stall the timeline ran on without the input. A client can only shorten its time this way.
                 held = max(0, held - max(0, peer.lateness - activation.late_by))
-            await OpenWindow(activation)
+            await OpenWindow(activation, pressed=name if down else None)
             return held / FLICKS
 
         return Repeated(wait)

@@ -25,13 +25,20 @@ class OpenWindow(Task[Any]):
 
     fiber: Fiber
 
-    def __init__(self, activation: Activation, *, expects_data: bool = False) -> None:
+    def __init__(
+        self, activation: Activation, *, expects_data: bool = False, pressed: str | None = None
+    ) -> None:
+        """`pressed` is the input whose press has opened it, which the client sends as its data."""
         self.activation = activation
         activation.body.windows += 1
         self.ordinal = activation.body.windows
         self.expects_data = expects_data
-        self.data: object = None
+        self.data: object = pressed
         self.late = False
+
+    @property
+    def is_latest(self) -> bool:
+        return self.ordinal == self.activation.body.windows
 
     def arm(self, fiber: Fiber) -> object:
         actor = self.activation.actor

@@ -50,6 +50,8 @@ def find(actor: Actor, which: Effects | None, source: AbilitySystem | None) -> l
         found = actor.effects.instances(which if definitions is None else definitions.effect(which))
     elif which is None:
         found = list(active)
+    elif isinstance(which, type):
+        raise UsageError(f"{which.__name__} is no effect or tag; for an ability's cooldown, call `cooldown`")
     else:
         query = actor.tags.query(which)
         found = [each for each in active if matches(each.spec, query)]

@@ -33,6 +33,8 @@ class ClientKey(Key):
     """If it is for what an end sets off, the time of that end."""
     follows: ClientKey | None = None
     """And the key that began what has ended, if that was still open."""
+    carries_data = False
+    """Whether it has an aim or a value for which the server's copy waits."""
 
     def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
         self.operations = operations
@@ -239,8 +241,10 @@ class Predictor(ClientSide):
         activation = window.activation
         if (window.expects_data and not self.is_away) or self._at_limit(needs_key=True) is None:
             return False
-        activation.mirrored = False
-        self.abandon(activation)
+        # While the player is away the server runs such a window with no key too, so the copies stay in step.
+        if window.expects_data or not self.is_away:
+            activation.mirrored = False
+            self.abandon(activation)
         return True
 
     def abandon(self, activation: Activation) -> None:
@@ -257,7 +261,7 @@ class Predictor(ClientSide):
         )
         label = Label(*activation.id, window.ordinal)
         key = self._open(actor, activation.grant.ability, label, parent=(activation.id,))
-        key.owner = activation
+        key.owner, key.carries_data = activation, window.expects_data
         return key
 
     def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:

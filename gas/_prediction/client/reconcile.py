@@ -107,13 +107,13 @@ class Reconciler:
     def apply(
         self, update: Update, spawned: list[Actor], on_spawn: Callable[[AbilitySystem], object]
     ) -> None:
-        if update.is_whole:
-            self._abandoned.clear()  # the server may not have heard
         for actor in update.left_view:
             mirror = self.mirrors[actor]
             mirror.replace(mirror.confirmed._replace(effects={}, cues={}))
             update.changed.append(actor)
         decided = self._take_verdicts(update)
+        if update.is_whole:
+            self._abandon_unheard(decided)
         rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
         self._trace_verdicts(decided)
@@ -176,6 +176,18 @@ class Reconciler:
         self._drop_overtaken(update)
         self._drop_orphans()
         return decided
+
+    def _abandon_unheard(self, decided: dict[ClientKey, Verdict]) -> None:
+        """After a lost connection, tell the server not to wait for data that never reached it."""
+        self._abandoned.clear()  # the server may not have heard
+        lost = {
+            key.owner for key, it in decided.items() if key.carries_data and it.reason == messages.DROPPED
+        }
+        for activations in self._predictor.activations.values():
+            for each in activations.values():
+                if each.body.running and (each in lost or not each.mirrored):
+                    each.mirrored = False
+                    self._predictor.abandon(each)
 
     def _rebuild_all(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Rebuild]:
         predictor, runtime = self._predictor, self._runtime

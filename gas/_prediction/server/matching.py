@@ -23,6 +23,7 @@ from typing import Any, NamedTuple, TypeAlias
 from gas._base.clock import FLICKS, Timer, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
+from gas._core.abilities.grant import Grant
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.keys import Label
@@ -51,7 +52,7 @@ class _Early(NamedTuple):
     stamp: int
     timeout: Timer
     is_stray: bool
-    """Whether it came late, from a window that asks the owner for nothing. See `_skip_stray`."""
+    """Whether it is no answer to a wait for data: a press opened it, or it came late with none. See `_skip_stray`."""
 
 
 class WindowMatcher:
@@ -59,6 +60,8 @@ class WindowMatcher:
         self.early: dict[Place, _Early] = {}
         self.late_by: dict[Activation, int] = {}
         """An activation that started late stays behind its owner's copy, so its keys must wait longer."""
+        self.unanswered: dict[Grant, Activation] = {}
+        """Those that a lost connection has left without the owner's data, which cancels them."""
         self._ledger = ledger
         self._clock = ledger.runtime.clock
         self._limits = limits
@@ -67,6 +70,8 @@ class WindowMatcher:
         self._passed: dict[Activation, int] = {}
         """The last ordinal that each activation has run."""
         self._abandoned: set[Activation] = set()
+        self._interrupted: set[Activation] = set()
+        """Those that were running when the connection was lost."""
 
     def open(self, window: OpenWindow) -> ServerKey | None:
         activation = window.activation
@@ -84,7 +89,7 @@ class WindowMatcher:
             key, window.data, stamp, timeout, _ = self.early.pop(place)
             self._clock.cancel(timeout)
             self._report_lead(place, stamp)
-            return self._enter(place, key)
+            return self._enter(window, key)
         # Time already spent waiting counts against the timeout, or withholding keys would slow a channel.
         patience = self._bound() - (activation.body.debt or 0)
         if (
@@ -92,7 +97,7 @@ class WindowMatcher:
             or self._ledger.is_away
             or (patience <= 0 and not window.expects_data)
         ):
-            return self._enter(place, None)
+            return self._enter(window, None)
         timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
         self._waiting[place] = _Waiting(window, activation.clock.elapsed, timer)
         return None
@@ -118,17 +123,31 @@ class WindowMatcher:
         except DataError as error:
             ledger.turn_down(key, "bad_data", str(error))
             data = None
-        is_stray = command.data is None and not command.seen and stamp < ledger.clock.now
+        is_press = type(data) is str and not command.seen
+        is_stray = is_press or (command.data is None and not command.seen and stamp < ledger.clock.now)
+        if is_press:
+            self._skip_to_press(place, str(data))
         if place in self._waiting and is_stray and self._waiting[place].window.expects_data:
             waiting = self._waiting.pop(place)
             self._skip_stray(waiting.window, key)
             self._waiting[activation, waiting.window.ordinal] = waiting
             return None
-        if place in self._waiting:
+        window = self._waiting[place].window if place in self._waiting else None
+        if window is not None and not (is_press and window.data is None and window.is_latest):
             return self._open_late(place, key, data)
         patience = self._bound() + self.late_by.get(activation, 0)
         self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key), is_stray)
+        if window is not None:
+            # A timeout has won here where a press won on the client. This window runs with no key and is not
+            # counted, so that the ability's next wait for that input finds the press.
+            activation.body.windows -= 1
+            self._run_keyless(place)
         return None
+
+    def early_press(self, activation: Activation) -> str | None:
+        early = self.early.get((activation, activation.body.windows + 1))
+        is_press = early is not None and early.key.state == "open" and early.key.seen is None
+        return early.data if early and is_press and type(early.data) is str else None
 
     def abandon(self, actor: Actor, command: messages.Abandon) -> None:
         activation = _find(actor, command)
@@ -137,8 +156,9 @@ class WindowMatcher:
             for place in [place for place in self._waiting if place[0] is activation]:
                 self._run_keyless(place)
 
-    def drop(self) -> None:
+    def drop(self, actors: list[Actor]) -> None:
         """No key will come for a while, and the client's copies may or may not be there when one can."""
+        self._interrupted.update(run for actor in actors for run in actor.abilities.active)
         for place, (key, _, _, timeout, _) in tuple(self.early.items()):
             del self.early[place]
             self._clock.cancel(timeout)
@@ -160,6 +180,7 @@ class WindowMatcher:
         self._passed.pop(activation, None)
         self.late_by.pop(activation, None)
         self._abandoned.discard(activation)
+        self._interrupted.discard(activation)
         for place in [place for place in self.early if place[0] is activation]:
             key, _, _, timeout, _ = self.early.pop(place)
             self._clock.cancel(timeout)
@@ -187,6 +208,15 @@ class WindowMatcher:
         """
         self._ledger.turn_down(key, "late")
         window.ordinal = window.activation.body.windows = window.activation.body.windows + 1
+
+    def _skip_to_press(self, place: Place, input: str) -> None:
+        """If this press has just opened a window of a lower ordinal, the client's keys in between were lost."""
+        activation, ordinal = place
+        latest = (activation, activation.body.windows)
+        is_ahead = 0 < ordinal - latest[1] <= self._limits.open_keys
+        if is_ahead and latest in self._waiting and self._waiting[latest].window.data == input:
+            self._waiting[place] = waiting = self._waiting.pop(latest)
+            waiting.window.ordinal = activation.body.windows = ordinal
 
     def _take_from_queue(self, place: Place) -> None:
         (activation, ordinal), actor = place, place[0].actor
@@ -216,10 +246,12 @@ class WindowMatcher:
         if not window.expects_data:
             activation.body.debt = (activation.body.debt or 0) + activation.clock.elapsed - since
         window.data = data
-        window.open_late(self._enter(place, key))
+        window.open_late(self._enter(window, key))
 
-    def _enter(self, place: Place, key: ServerKey | None) -> ServerKey:
-        (activation, ordinal), ledger = place, self._ledger
+    def _enter(self, window: OpenWindow, key: ServerKey | None) -> ServerKey:
+        activation, ordinal, ledger = window.activation, window.ordinal, self._ledger
+        if key is None and window.expects_data and (ledger.is_away or activation in self._interrupted):
+            self.unanswered[activation.grant] = activation
         self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
         if key is None and activation not in self._abandoned:
             ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))

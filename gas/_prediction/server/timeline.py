@@ -21,7 +21,7 @@ from typing import Any
 from gas._base.clock import Clock, to_flicks
 from gas._base.errors import DataError
 from gas._core.abilities.activation import Activation
-from gas._core.abilities.triggers import holds_a_tag
+from gas._core.abilities.triggers import holds_a_tag, restart
 from gas._core.abilities.windows import OpenWindow
 from gas._core.actor import Actor
 from gas._core.effects.active import EffectInstance
@@ -113,6 +113,8 @@ class Timeline(KeyLedger):
         if self._open:
             self._confirm_open()
         self.running = False
+        while self._windows.unanswered and not self.is_away:
+            self._under(None, restart, self._windows.unanswered.popitem()[1])
 
     def _rebase(self, flicks: int) -> None:
         self.clock.skip(flicks)
@@ -136,7 +138,7 @@ class Timeline(KeyLedger):
             if key := getattr(command, "key", 0):
                 actor = self.runtime.actors.get(getattr(command, "actor", 0))
                 self.turn_down(ServerKey(self, key, actor, self.ability_in(command)), DROPPED)
-        self._under(None, self._windows.drop)
+        self._under(None, self._windows.drop, self.actors)
         for actor in self.actors:
             self._under(None, actor.release_controls)
         self._confirm_open()
@@ -236,6 +238,9 @@ class Timeline(KeyLedger):
 
     def open_window(self, window: OpenWindow) -> Key | None:
         return self._windows.open(window)
+
+    def early_press(self, activation: Activation) -> str | None:
+        return self._windows.early_press(activation)
 
     def forget_window(self, window: OpenWindow) -> None:
         self._windows.forget(window)

@@ -14,7 +14,6 @@ from gas._core.actor import Actor
 from gas._core.attributes.graph import refuse_cycles
 from gas._core.catalog import Catalog
 from gas._core.definitions import relations_in
-from gas._core.effects import loans
 from gas._core.effects.active import EffectInstance, live_edges
 from gas._core.everyone import Everyone
 from gas._core.runtime import Runtime
@@ -162,7 +161,7 @@ def _renew_aura(run: Activation, actor: Actor, effect: Effect) -> None:
     body, pair = run.body, (actor, effect)
     loan = body.loans.get(pair)  # a listener of the load may have ended or renewed the aura
     if actor.alive and isinstance(loan, EffectInstance) and not loan.active:
-        loan = loans.lend(actor, run.actor.front.make_spec(effect, run.grant.level))
+        loan = run.lend(actor, run.actor.front.make_spec(effect, run.grant.level))
         body.loans = {**body.loans, pair: loan}
         if not body.running:
             body.end_loans([pair])

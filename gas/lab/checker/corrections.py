@@ -66,7 +66,8 @@ def _needless_correction(sim: Simulation, machine: str, actor: str, id: int) -> 
     on_server = (it for it in events if it.machine == "server")
     predicted, expired = set(), set()
     # Re-basing moves the ends of the owner's effects, which it cannot foresee.
-    rebased = (timeline := sim.link_of(machine).timeline) and timeline.first_rebased
+    timeline = sim.link_of(machine).timeline
+    rebased = None if timeline is None else timeline.first_rebased
     until = math.inf if rebased is None else sim.trace_time(rebased)
     for event in (it for it in events if it.machine == machine and it.time < until):
         other = next(on_server, None)

@@ -10,7 +10,7 @@ import attrs
 
 from gas._base.errors import GasError
 from gas._core.actor import Replication
-from gas._core.catalog import Catalog, identify
+from gas._core.catalog import Catalog, Kind, identify
 from gas._core.effects.active import EffectInstance
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import AttributeSet, Member
@@ -22,6 +22,9 @@ from gas.net.player import Player
 
 Outfit: TypeAlias = tuple[str, ...]
 """The sets, abilities, effects and tags that `on_join` gave an actor."""
+
+
+_CHOSEN_KINDS: tuple[Kind, ...] = ("ability", "effect")
 
 
 class StoredActor(NamedTuple):
@@ -148,7 +151,7 @@ def _additions(actor: AbilitySystem, before: Outfit, catalog: Catalog) -> list[o
     given = _definitions_of(actor)
     left_out = (name.partition(" ") for name in before if name not in given)
     has_chosen = any(
-        kind == "tag" or (kind in ("ability", "effect") and name in catalog.names(kind))
+        kind == "tag" or any(kind == it and name in catalog.names(it) for it in _CHOSEN_KINDS)
         for kind, _, name in left_out
     )
     new = (name for name in given if name not in before)
