@@ -7,7 +7,7 @@ Such an actor has a peer on two machines. `gas._prediction` implements both: on 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple, TypeVarTuple
 
 from gas._base.clock import Clock
@@ -113,8 +113,8 @@ class ServerSide(Peer):
         """An ability has rejected itself outside any window."""
 
     @abstractmethod
-    def early_press(self, activation: Activation) -> str | None:
-        """The input whose press has opened the owner's next window, if that key has come already."""
+    def early_presses(self, activation: Activation) -> Iterable[object]:
+        """The inputs whose presses the owner's copy has taken, and the server's has yet to, oldest first."""
 
     @abstractmethod
     def forget_window(self, window: OpenWindow) -> None:

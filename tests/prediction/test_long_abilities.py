@@ -162,3 +162,103 @@ def test_what_a_channel_holds_on_another_has_the_same_periods_on_any_network(sec
 def test_asking_what_remains_of_an_ability_points_to_its_cooldown():
     with pytest.raises(gas.UsageError, match="Toggle is no effect or tag; for an ability's cooldown"):
         gas.World().spawn("ann").remaining(Toggle)
+
+
+@pytest.mark.parametrize(("outage", "ticks"), [(0.5, 55), (1, 55), (2, 19), (2, 70)])
+def test_a_press_during_an_outage_ends_a_toggle(outage, ticks):
+    lab = gas.Lab(rtt=0.1)
+    ann = lab.join("ann", [Vitals], [Toggle])
+    tap(ann)
+    lab.run(ticks / 60)
+    lab.outage(outage)
+    lab.step()
+    tap(ann)
+    lab.run(outage + 0.5)
+    assert not ann.server.is_active(Toggle)
+
+
+@pytest.mark.parametrize("outage", [0.5, 1, 3])
+def test_a_channel_that_aims_loses_no_hit_to_an_outage(outage):
+    class Beam(gas.Ability):
+        async def activate(self):
+            for _ in range(10):
+                await self.wait(0.5)
+                for actor in (await self.wait_target(gas.Sphere(radius=4))).actors:
+                    actor.add_base(Vitals.health, -1)
+
+    lab, ann, orc = by_an_orc(Beam)
+    ann.client.activate(Beam)
+    lab.run(1)
+    lab.outage(outage)
+    lab.run(10)
+    assert orc.server[Vitals.health] == 90
+
+
+class Reel(gas.Ability):
+    """It counts left presses in armor and right ones in mana, while another branch aims."""
+
+    async def activate(self):
+        await self.all(self.count(), self.aim())
+
+    async def count(self):
+        while True:
+            press = await self.race(self.wait_press("left"), self.wait_press("right"))
+            self.owner.add_base((Vitals.armor, Vitals.mana)[press.position], 1)
+
+    async def aim(self):
+        while True:
+            await self.wait(0.5)
+            await self.wait_target(gas.Sphere(radius=1))
+
+
+def press_before_the_client_has_a_copy(lab, ann):
+    ann.server.activate(Reel)
+    tap(ann, "left")
+    lab.run(0.3)
+
+
+def press_as_the_server_aims(lab, ann):
+    ann.server.activate(Reel)
+    lab.run(0.5)
+
+
+def lose_a_press_in_a_drop(lab, ann):
+    ann.client.activate(Reel)
+    lab.run(1.1)
+    tap(ann, "left")
+    lab.drop(ann)
+    lab.resume(ann)
+    lab.run(1)
+
+
+@pytest.mark.parametrize(
+    "upset", [press_before_the_client_has_a_copy, press_as_the_server_aims, lose_a_press_in_a_drop]
+)
+def test_each_press_counts_once_and_is_confirmed_after_an_upset(upset):
+    lab, ann, _ = by_an_orc(Reel)
+    upset(lab, ann)
+    lefts, rights, rejections = ann.server[Vitals.armor], ann.server[Vitals.mana], []
+    ann.client.on_reject(rejections.append)
+    for input in ["right", "left"] * 10:
+        tap(ann, input)
+        lab.run(0.3)
+    assert (ann.server[Vitals.armor] - lefts, ann.server[Vitals.mana] - rights, rejections) == (10, 10, [])
+
+
+def test_a_restarted_client_is_not_blamed_for_what_the_last_one_did():
+    class Listen(gas.Ability):
+        passive = True
+
+        async def activate(self):
+            async for _ in self.wait_press("toggle"):
+                self.heard_at = self.owner.world.time
+                self.owner.add_base(Vitals.armor, 1)
+
+    lab = gas.Lab(rtt=0.1)
+    ann = lab.join("ann", [Vitals], [Listen])
+    tap(ann)
+    lab.run(1)
+    lab.crash(ann)
+    ann = lab.join("ann")
+    lab.settle()
+    assert (ann.client[Vitals.armor], lab.check()) == (1, [])

@@ -70,6 +70,8 @@ class Body:
     """What it spawned as it began, which it must not spawn again after a load."""
     windows = 0
     """How many later windows it has opened. Both copies count them, and so match each with its key."""
+    presses = 0
+    """How many windows presses have opened. These are not among `windows`."""
     idle_waits = 0
     """How often in a row it has waited for no time."""
     input_mark = 0

@@ -144,10 +144,8 @@ class Waits:
             produced = produce()
             window.data = await produced if isinstance(produced, Awaitable) else produced
         data = await window
-        key = actor.runtime.key
         # With no key from the client there is no data, even for an ability that would accept a None.
-        unanswered = not actor.is_local and (key is None or not key.id)
-        if unanswered or not isinstance(data, kind):
+        if not (actor.is_local or window.is_answered) or not isinstance(data, kind):
             if actor.is_local:
                 raise UsageError(f"{activation.rules.name} expected {kind.__name__}, and produced {data!r}")
             if data is None:
@@ -276,8 +274,8 @@ class Waits:
     def _early_press(self, *names: str) -> str | None:
         """On the server, a press that the owner's copy has taken while this one was waiting for something else."""
         peer = self._run().actor.peer
-        pressed = peer.early_press(self._run()) if isinstance(peer, ServerSide) else None
-        return pressed if pressed in names else None
+        pressed = peer.early_presses(self._run()) if isinstance(peer, ServerSide) else ()
+        return next((str(it) for it in pressed if it in names), None)
 
     def _timed_input(self, name: str, down: bool) -> Repeated[float]:
         activation = self._run()

@@ -21,7 +21,7 @@ class OpenWindow(Task[Any]):
     Its result is the data that the client sent with the key. The window lasts until the fiber next waits.
     """
 
-    __slots__ = ("activation", "data", "expects_data", "fiber", "late", "ordinal")
+    __slots__ = ("activation", "data", "expects_data", "fiber", "is_answered", "late", "ordinal", "pressed")
 
     fiber: Fiber
 
@@ -29,16 +29,21 @@ class OpenWindow(Task[Any]):
         self, activation: Activation, *, expects_data: bool = False, pressed: str | None = None
     ) -> None:
         """`pressed` is the input whose press has opened it, which the client sends as its data."""
-        self.activation = activation
-        activation.body.windows += 1
-        self.ordinal = activation.body.windows
-        self.expects_data = expects_data
+        self.activation, body = activation, activation.body
+        if pressed is None:
+            self.ordinal = body.windows = body.windows + 1
+        else:
+            body.presses += 1
+            self.ordinal = -body.presses
+        self.expects_data, self.pressed = expects_data, pressed
         self.data: object = pressed
         self.late = False
+        self.is_answered = False
+        """On the server, whether the owner's key has come, even if too early to be confirmed."""
 
     @property
-    def is_latest(self) -> bool:
-        return self.ordinal == self.activation.body.windows
+    def is_plain(self) -> bool:
+        return self.pressed is None and not self.expects_data
 
     def arm(self, fiber: Fiber) -> object:
         actor = self.activation.actor

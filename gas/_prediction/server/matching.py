@@ -8,6 +8,10 @@ count, the *ordinal*. Either the key or the server's window can come first:
 | The key | `early` | The window opens | The key is rejected as `no_window` |
 | The window | `_waiting` | The key comes | The window runs with no key, and that key is rejected as `late` |
 
+A window that a press opens is not counted, since one copy often hears a press that the other does not. Its key has a
+negative ordinal and names the input, and is paired with the activation's next window for that input. If the server's
+copy was not listening, as when a timeout has just won there, the key stands for the press.
+
 It must keep these true:
 
 - Missing keys delay an activation by at most one round trip plus `key_wait` in total, however many windows it has.
@@ -52,7 +56,7 @@ class _Early(NamedTuple):
     stamp: int
     timeout: Timer
     is_stray: bool
-    """Whether it is no answer to a wait for data: a press opened it, or it came late with none. See `_skip_stray`."""
+    """Whether it came late, from a window that asks the owner for nothing. See `_skip_stray`."""
 
 
 class WindowMatcher:
@@ -69,36 +73,31 @@ class WindowMatcher:
         self._waiting: dict[Place, _Waiting] = {}
         self._passed: dict[Activation, int] = {}
         """The last ordinal that each activation has run."""
+        self._last_keyless_press: dict[Activation, int] = {}
+        """By its actor's count of input changes. If that press's key comes after all, it is no second press."""
         self._abandoned: set[Activation] = set()
         self._interrupted: set[Activation] = set()
         """Those that were running when the connection was lost."""
 
     def open(self, window: OpenWindow) -> ServerKey | None:
         activation = window.activation
-        if activation.body.debt is None and not window.expects_data:
-            self._skip_missed(window)
-        while (
-            (early := self.early.get((activation, window.ordinal))) and early.is_stray and window.expects_data
-        ):
-            self._clock.cancel(self.early.pop((activation, window.ordinal)).timeout)
-            self._skip_stray(window, early.key)
-        place = (activation, window.ordinal)
-        if place not in self.early:
-            self._take_from_queue(place)
-        if place in self.early:
+        if window.pressed is None:
+            self._skip_unpaired(window)
+        if self._key_for(window) is None:
+            self._take_from_queue(window)
+        if (place := self._key_for(window)) is not None:
             key, window.data, stamp, timeout, _ = self.early.pop(place)
+            window.ordinal, window.is_answered = place[1], True
             self._clock.cancel(timeout)
             self._report_lead(place, stamp)
             return self._enter(window, key)
         # Time already spent waiting counts against the timeout, or withholding keys would slow a channel.
         patience = self._bound() - (activation.body.debt or 0)
-        if (
-            activation in self._abandoned
-            or self._ledger.is_away
-            or (patience <= 0 and not window.expects_data)
-        ):
+        is_overtaken = patience <= 0 or bool(self.early and self.early_presses(activation))
+        if activation in self._abandoned or self._ledger.is_away or (is_overtaken and window.is_plain):
             return self._enter(window, None)
-        timer = None if window.expects_data else self._after(patience, self._run_keyless, place)
+        place = (activation, window.ordinal)
+        timer = None if window.expects_data else self._after(max(0, patience), self._run_keyless, place)
         self._waiting[place] = _Waiting(window, activation.clock.elapsed, timer)
         return None
 
@@ -108,53 +107,60 @@ class WindowMatcher:
             self._clock.cancel(waiting.timeout)
 
     def offer(self, actor: Actor, command: messages.Window, stamp: int) -> None:
+        """Take in a key. A press that the ability has yet to hear means that it is behind, so it stops waiting."""
+        place = self._receive(actor, command, stamp)
+        if place is not None and command.ordinal < 0:
+            self._release(lambda it: it.activation is place[0] and it.is_plain)
+
+    def early_presses(self, activation: Activation) -> dict[Place, object]:
+        return {at: it.data for at, it in self.early.items() if at[0] is activation and at[1] < 0}
+
+    def before_input(self, actor: Actor) -> None:
+        """A press's key comes right after it. So if more input comes first, the owner's copy did not take the press."""
+        self._release(lambda it: it.activation.actor is actor and it.pressed is not None)
+
+    def _receive(self, actor: Actor, command: messages.Window, stamp: int) -> Place | None:
+        """Open the key's window, turn the key down, or else keep it and give its place in `early`."""
         ledger, activation = self._ledger, _find(actor, command)
         key = ServerKey(ledger, command.key, actor, ledger.ability_in(command))
         key.seen = command.seen or None
         if activation is None:
-            return ledger.turn_down(key, "not_active")
+            ledger.turn_down(key, "not_active")
+            return None
         place = (activation, command.ordinal)
-        passed = place not in self._waiting and command.ordinal <= self._passed.get(activation, 0)
-        crowded = place not in self._waiting and len(self.early) >= self._limits.open_keys
-        if passed or crowded or place in self.early:
-            return ledger.turn_down(key, "late" if passed else "no_window")
+        window = next((it.window for it in self._waiting.values() if _is_for(it.window, command)), None)
+        if command.ordinal < 0:
+            passed = self._last_keyless_press.get(activation) == actor.abilities.input.changes
+        else:
+            passed = command.ordinal <= self._passed.get(activation, 0)
+        if place in self.early or (window is None and (passed or len(self.early) >= self._limits.open_keys)):
+            ledger.turn_down(key, "late" if passed and window is None else "no_window")
+            return None
         try:
             data = self._ledger.codec.decode(command.data)
         except DataError as error:
             ledger.turn_down(key, "bad_data", str(error))
             data = None
-        is_press = type(data) is str and not command.seen
-        is_stray = is_press or (command.data is None and not command.seen and stamp < ledger.clock.now)
-        if is_press:
-            self._skip_to_press(place, str(data))
-        if place in self._waiting and is_stray and self._waiting[place].window.expects_data:
+        is_stray = command.data is None and not command.seen and stamp < ledger.clock.now
+        if window is None:
+            patience = self._bound() + self.late_by.get(activation, 0)
+            self.early[place] = _Early(
+                key, data, stamp, self._after(patience, self._give_up, place), is_stray
+            )
+            return place
+        if is_stray and window.expects_data:
             waiting = self._waiting.pop(place)
-            self._skip_stray(waiting.window, key)
-            self._waiting[activation, waiting.window.ordinal] = waiting
-            return None
-        window = self._waiting[place].window if place in self._waiting else None
-        if window is not None and not (is_press and window.data is None and window.is_latest):
-            return self._open_late(place, key, data)
-        patience = self._bound() + self.late_by.get(activation, 0)
-        self.early[place] = _Early(key, data, stamp, self._after(patience, self._give_up, key), is_stray)
-        if window is not None:
-            # A timeout has won here where a press won on the client. This window runs with no key and is not
-            # counted, so that the ability's next wait for that input finds the press.
-            activation.body.windows -= 1
-            self._run_keyless(place)
+            self._skip_stray(window, key)
+            self._waiting[activation, window.ordinal] = waiting
+        else:
+            self._open_late((activation, window.ordinal), key, data, command.ordinal)
         return None
-
-    def early_press(self, activation: Activation) -> str | None:
-        early = self.early.get((activation, activation.body.windows + 1))
-        is_press = early is not None and early.key.state == "open" and early.key.seen is None
-        return early.data if early and is_press and type(early.data) is str else None
 
     def abandon(self, actor: Actor, command: messages.Abandon) -> None:
         activation = _find(actor, command)
         if activation is not None:
             self._abandoned.add(activation)
-            for place in [place for place in self._waiting if place[0] is activation]:
-                self._run_keyless(place)
+            self._release(lambda it: it.activation is activation)
 
     def drop(self, actors: list[Actor]) -> None:
         """No key will come for a while, and the client's copies may or may not be there when one can."""
@@ -163,8 +169,7 @@ class WindowMatcher:
             del self.early[place]
             self._clock.cancel(timeout)
             self._ledger.turn_down(key, DROPPED)
-        for place in tuple(self._waiting):
-            self._run_keyless(place)
+        self._release(lambda _: True)
         self._abandoned.clear()
 
     def note(self, remark: messages.Remark) -> None:
@@ -178,6 +183,7 @@ class WindowMatcher:
 
     def close(self, activation: Activation) -> None:
         self._passed.pop(activation, None)
+        self._last_keyless_press.pop(activation, None)
         self.late_by.pop(activation, None)
         self._abandoned.discard(activation)
         self._interrupted.discard(activation)
@@ -194,38 +200,38 @@ class WindowMatcher:
             if lead > _TOLERATED_LEAD:
                 self._ledger.notify(messages.Ahead(activation.actor, activation.id, ordinal, lead))
 
-    def _skip_missed(self, window: OpenWindow) -> None:
-        """If a key has given up waiting, the client opened a window that the server never did. Skip its ordinal."""
+    def _skip_unpaired(self, window: OpenWindow) -> None:
+        """Pass over the ordinals of windows that the client opened and the server never did.
+
+        After a wait for something other than time, a key that has given up waiting is of such a window.
+        """
         activation = window.activation
-        while (stale := self.early.get((activation, window.ordinal))) and stale.key.state != "open":
-            del self.early[activation, window.ordinal]
-            window.ordinal = activation.body.windows = activation.body.windows + 1
+        while early := self.early.get((activation, window.ordinal)):
+            is_missed = activation.body.debt is None and early.key.state != "open"
+            if not (is_missed or (early.is_stray and window.expects_data)):
+                break
+            self._clock.cancel(self.early.pop((activation, window.ordinal)).timeout)
+            self._skip_stray(window, early.key)
 
     def _skip_stray(self, window: OpenWindow, key: ServerKey) -> None:
-        """In a stall, a timeout can win here where an input won on the client, which then opened one window more.
+        """In a stall, a timeout can win here where a release won on the client, which then opened one window more.
 
         That key is not the answer that this window waits for, so the window takes the next ordinal.
         """
         self._ledger.turn_down(key, "late")
         window.ordinal = window.activation.body.windows = window.activation.body.windows + 1
 
-    def _skip_to_press(self, place: Place, input: str) -> None:
-        """If this press has just opened a window of a lower ordinal, the client's keys in between were lost."""
-        activation, ordinal = place
-        latest = (activation, activation.body.windows)
-        is_ahead = 0 < ordinal - latest[1] <= self._limits.open_keys
-        if is_ahead and latest in self._waiting and self._waiting[latest].window.data == input:
-            self._waiting[place] = waiting = self._waiting.pop(latest)
-            waiting.window.ordinal = activation.body.windows = ordinal
+    def _key_for(self, window: OpenWindow) -> Place | None:
+        """Where in `early` its key is, if that has come."""
+        if window.pressed is None:
+            place = (window.activation, window.ordinal)
+            return place if place in self.early else None
+        presses = self.early_presses(window.activation)
+        return next((place for place, input in presses.items() if input == window.pressed), None)
 
-    def _take_from_queue(self, place: Place) -> None:
-        (activation, ordinal), actor = place, place[0].actor
-        command = self._ledger.take_due(
-            messages.Window,
-            lambda it: (it.actor, it.ordinal) == (actor.id, ordinal) and _find(actor, it) is activation,
-        )
-        if command is not None:
-            self.offer(actor, command, self._ledger.clock.now)
+    def _take_from_queue(self, window: OpenWindow) -> None:
+        if command := self._ledger.take_due(messages.Window, lambda it: _is_for(window, it)):
+            self._receive(window.activation.actor, command, self._ledger.clock.now)
 
     def _bound(self) -> int:
         return self._pace.usual + to_flicks(self._limits.key_wait)
@@ -233,34 +239,52 @@ class WindowMatcher:
     def _after(self, flicks: int, action: Callable[[Any], None], argument: object) -> Timer:
         return self._clock.at(self._clock.now + flicks, action, argument)
 
-    def _give_up(self, key: ServerKey) -> None:
-        self._ledger.turn_down(key, "no_window")
+    def _give_up(self, place: Place) -> None:
+        self._ledger.turn_down(
+            (self.early.pop(place) if place[1] < 0 else self.early[place]).key, "no_window"
+        )
+
+    def _release(self, is_chosen: Callable[[OpenWindow], bool]) -> None:
+        for place in [place for place, it in self._waiting.items() if is_chosen(it.window)]:
+            self._run_keyless(place)
 
     def _run_keyless(self, place: Place) -> None:
         if place in self._waiting:
-            self._open_late(place, None, None)
+            self._open_late(place, None, None, place[1])
 
-    def _open_late(self, place: Place, key: ServerKey | None, data: object) -> None:
+    def _open_late(self, place: Place, key: ServerKey | None, data: object, ordinal: int) -> None:
         (window, since, _), activation = self._waiting[place], place[0]
         self.forget(window)
         if not window.expects_data:
             activation.body.debt = (activation.body.debt or 0) + activation.clock.elapsed - since
-        window.data = data
+        window.data, window.ordinal, window.is_answered = data, ordinal, key is not None
         window.open_late(self._enter(window, key))
 
     def _enter(self, window: OpenWindow, key: ServerKey | None) -> ServerKey:
         activation, ordinal, ledger = window.activation, window.ordinal, self._ledger
+        label: Label | None = Label(*activation.id, ordinal)
+        self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
+        if key is None and window.pressed is not None:
+            label, self._last_keyless_press[activation] = None, activation.actor.abilities.input.changes
+        elif key is None and activation not in self._abandoned:
+            ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
         if key is None and window.expects_data and (ledger.is_away or activation in self._interrupted):
             self.unanswered[activation.grant] = activation
-        self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
-        if key is None and activation not in self._abandoned:
-            ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
         if key is None or key.state != "open":
             key = ServerKey(ledger, 0, activation.actor, activation.grant.ability)
         else:
             ledger.accept(key)
-        key.owner, key.label = activation, Label(*activation.id, ordinal)
+        key.owner, key.label = activation, label
         return key
+
+
+def _is_for(window: OpenWindow, command: messages.Window) -> bool:
+    actor = window.activation.actor
+    if window.pressed is None:
+        matches = command.ordinal == window.ordinal
+    else:
+        matches = command.ordinal < 0 and command.data == window.pressed
+    return matches and command.actor == actor.id and _find(actor, command) is window.activation
 
 
 def _find(actor: Actor, command: messages.Window | messages.Abandon) -> Activation | None:

@@ -239,8 +239,8 @@ class Timeline(KeyLedger):
     def open_window(self, window: OpenWindow) -> Key | None:
         return self._windows.open(window)
 
-    def early_press(self, activation: Activation) -> str | None:
-        return self._windows.early_press(activation)
+    def early_presses(self, activation: Activation) -> Iterable[object]:
+        return self._windows.early_presses(activation).values()
 
     def forget_window(self, window: OpenWindow) -> None:
         self._windows.forget(window)
@@ -277,6 +277,7 @@ class Timeline(KeyLedger):
         elif isinstance(command, messages.Abandon):
             self._windows.abandon(actor, command)
         elif isinstance(command, messages.InputChange):
+            self._windows.before_input(actor)
             input = actor.abilities.input
             known = command.name in input.held or command.name in input.released
             if known or len(input.held) + len(input.released) < MAX_INPUTS:

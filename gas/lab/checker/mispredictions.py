@@ -107,6 +107,8 @@ class _Keys:
         self, key: str | None, client: Run, server: Run, ours: list[AbilityCall], theirs: list[AbilityCall]
     ) -> Finding | None:
         here, there = self.confirmed[key]
+        if self._events[here.opened].time < self._sim.trace_time(client.began_at) - 1e-6:
+            return None  # the key is of an earlier copy, on a client that has since been restarted
         wrong = [
             it for it, (_, new) in here.changes.items() if it in there.changes and there.changes[it][1] != new
         ]
