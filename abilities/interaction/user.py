@@ -41,5 +41,5 @@ class UserState:
 
     @property
     def epoch(self) -> int:
-        """Goes up each time that the user's pawn changes, so the server can refuse a request made before that."""
+        """Goes up when the user's pawn or connection changes, so the server can refuse a request made before that."""
         return self.user[self.epoch_field]

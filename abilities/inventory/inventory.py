@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import gas
 from abilities.inventory.items import (
@@ -47,6 +48,9 @@ class Inventory(gas.AttributeSet):
 
     _saved_start: gas.Replicated[_Stacks | None] = gas.Replicated(None, owner_only=True)
     """The starting items again, for a save that is loaded into an actor with none of its own."""
+
+    _saved_pockets: gas.Replicated[tuple[tuple[str, _Stacks], ...]] = gas.Replicated((), owner_only=True)
+    """What each class of pocket held, from a load until `restore_pocket`."""
 
     pockets: tuple[Pocket, ...] = ()
     """Other places where the actor keeps items. They are saved, handed over and replaced with the whole list."""
@@ -169,6 +173,20 @@ class Inventory(gas.AttributeSet):
             except OSError as error:
                 raise gas.FileError(self.saved_at, f"the file cannot be removed: {error.strerror}") from None
         return True
+
+    def values_to_save(self) -> Mapping[gas.Replicated[Any], object]:
+        """Return what the pockets hold, since a partial save may leave out the sets that keep it."""
+        held = tuple((type(it).__name__, tuple(it.contents().items())) for it in self.pockets)
+        return {Inventory._saved_pockets: held}
+
+    def restore_pocket(self, pocket: Pocket) -> None:
+        """After a load, if a pocket is not as it was saved, empty it and put what it held then in the list."""
+        saved = dict(self._saved_pockets)
+        if (held := saved.pop(type(pocket).__name__, None)) is not None:
+            self.owner.set(Inventory._saved_pockets, tuple(saved.items()))
+            if dict(held) != pocket.contents():
+                pocket.empty()
+                self._store(Counter(self.items) + Counter(dict(held)))
 
     def _path(self, given: str | PathLike[str] | None) -> str | PathLike[str]:
         path = self.saved_at if given is None else given

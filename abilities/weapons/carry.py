@@ -59,6 +59,7 @@ class Carry(gas.Ability):
     def after_load(self) -> None:
         """A save of a part may have the items and not the loadout."""
         if self.owner.is_active(type(self)):
+            Inventory.of(self.owner).restore_pocket(Magazines(Loadout.of(self.owner)))
             self._follow(Inventory.of(self.owner), Loadout.of(self.owner))
             self._show_hand()
 

@@ -353,7 +353,9 @@ class Client:
     def _parse(self, reconciler: Reconciler, tick: int, lag: int, *items: Any) -> tuple[Update, list[Actor]]:
         """Patch the mirrors, and collect the rest. Nothing that a game can see changes yet."""
         runtime, mirrors = self._runtime, reconciler.mirrors
-        present = Present(runtime.clock.now + self._tick, (tick - lag) * self._tick, tick * self._tick)
+        now, sent = runtime.clock.now + self._tick, tick * self._tick
+        # A clock that has more catching up to do would use up an effect's time in doing so.
+        present = Present(sent if sent - now > _MOST_BEHIND else now, (tick - lag) * self._tick, sent)
         predictor = self._predictor
         assert predictor is not None
         predictor.news = present.sender

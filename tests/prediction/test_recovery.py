@@ -254,3 +254,16 @@ def test_a_charge_that_is_released_in_a_lag_spike_still_gets_its_owners_aim(spik
     alice.client.release("fire")
     lab.run(4)
     assert shots == [(held and pytest.approx(held), "north")]
+
+
+def test_catching_up_does_not_use_up_the_time_of_an_effect_that_has_just_come():
+    glow = gas.Effect("glow", 8, granted_tags="State.Glowing")
+    lab = gas.Lab(rtt=6)
+    ann = lab.join("ann")
+    lab.set_network("perfect")
+    lab.run(3)
+    ann.server.apply(glow)
+    lab.run(1)
+    ann.server.add_tag("State.Marked")
+    lab.run(1)
+    assert ann.client.remaining(glow) == pytest.approx(ann.server.remaining(glow), abs=0.05)

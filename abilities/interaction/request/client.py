@@ -258,7 +258,8 @@ class Requests:
         return None if self.bucket.take(user.world.time) else "throttled"
 
     def _next_serial(self) -> int:
-        self._serial += 1
+        # A restarted client must not take the last one's answers for its own.
+        self._serial = max([self._serial, *(it.serial for it in self._user[self._state.answers_field])]) + 1
         return self._serial
 
     def _find(self, serial: int) -> Pending | None:

@@ -137,7 +137,7 @@ class InteractInput(_Carrier):
 
 
 class KeepReach(gas.Ability):
-    """On the server, refreshes one user's grants on a timer, and starts a new epoch when the pawn changes."""
+    """On the server, refreshes one user's grants on a timer, and starts a new epoch at a new pawn or connection."""
 
     passive = True
     net = "server"
@@ -154,6 +154,7 @@ class KeepReach(gas.Ability):
 
         first = interval + validator.tick_offset * Scene.of(owner).tick % interval
         owner.on_change(Avatar.pawn, lambda old, new: validator.new_epoch())
+        owner.on_drop(validator.new_epoch)  # the client may be restarted, and count its serials afresh
         owner.watch(Interactor.settings, lambda _: validator.reset_bucket())
         try:
             with (

@@ -61,7 +61,7 @@ class RequestValidator:
         self.bucket = Bucket(settings.requests_per_second * settings.slack, settings.burst * settings.slack)
 
     def new_epoch(self) -> None:
-        """The user's pawn has changed, so requests that were made before are stale."""
+        """The user's pawn or connection has changed, so requests that were made before are stale."""
         self._last_serial = 0
         self.user.set(self._state.epoch_field, self._state.epoch + 1)
 

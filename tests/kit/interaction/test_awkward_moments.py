@@ -262,3 +262,17 @@ def test_a_hold_ends_when_its_player_loses_the_connection(room, away):
     room.ask(alice)
     room.run(2)
     assert deeds(target) == 1
+
+
+@pytest.mark.parametrize("kind", [Button, Valve])
+@pytest.mark.parametrize("uses", [1, 3])
+def test_a_restarted_client_can_use_things_at_once(room, kind, uses):
+    alice, target = room.join(), room.put(kind)
+    for _ in range(uses):
+        room.ask(alice)
+        room.run(2.5)
+    room.lab.crash(alice)
+    alice = room.join()
+    room.ask(alice)
+    room.run(2.5)
+    assert (deeds(target), room.resolved(alice)) == (uses + 1, [COMPLETED])

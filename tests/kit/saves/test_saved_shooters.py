@@ -161,6 +161,21 @@ def test_a_part_has_a_place_only_with_the_avatar(only, x):
     assert pawn_of(other).position[0] == x
 
 
+@pytest.mark.parametrize("is_armed", [True, False])
+def test_a_save_of_only_the_inventory_has_the_rounds_in_the_magazines(is_armed):
+    def rounds(actor):
+        return Inventory.of(actor).items, Loadout.of(actor).magazines
+
+    hero, other = new_shooter(), new_shooter()
+    hero.add_base(Loadout.magazine, -11)
+    if not is_armed:
+        Inventory.of(other).replace({})
+    other.load(hero.save(only=[Inventory]))
+    assert rounds(other) == rounds(hero)
+    other.load(other.save(only=[Vitals]))
+    assert rounds(other) == rounds(hero)
+
+
 def test_a_load_does_not_enter_a_volume_again():
     hero, entries = new_shooter(), []
     hero.on_event("Event.Overlap.Enter", entries.append)
