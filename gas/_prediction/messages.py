@@ -78,6 +78,8 @@ class Abandon(NamedTuple):
     origin: int
     ability: str
     occurrence: int
+    until: int = 0
+    """If given, the copy goes on, and only the keys up to this ordinal were lost with the connection."""
 
 
 class Steer(NamedTuple):

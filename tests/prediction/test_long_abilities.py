@@ -262,3 +262,25 @@ def test_a_restarted_client_is_not_blamed_for_what_the_last_one_did():
     ann = lab.join("ann")
     lab.settle()
     assert (ann.client[Vitals.armor], lab.check()) == (1, [])
+
+
+@pytest.mark.parametrize("rtt", [0, 0.1])
+def test_the_server_does_not_wait_for_a_window_that_the_client_passed_while_it_was_away(rtt):
+    class Volley(gas.Ability):
+        async def activate(self):
+            for _ in range(3):
+                await self.wait(0.2)
+                async with self.prediction_window():
+                    self.owner.add_base(Vitals.armor, 1)
+
+    for ticks in range(1, 36):
+        lab = gas.Lab(rtt=rtt)
+        ann = lab.join("ann", [Vitals], [Volley])
+        ann.client.activate(Volley)
+        lab.run(rtt + ticks / 60)
+        lab.drop(ann)
+        lab.resume(ann)
+        lab.run(max(0.7 - ticks / 60, 0.05) + rtt)
+        assert (ann.server[Vitals.armor], ann.server.is_active(Volley)) == (3, False)
+        lab.settle()
+        assert (ann.client[Vitals.armor], lab.check()) == (3, [])

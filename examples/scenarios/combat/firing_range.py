@@ -7,6 +7,7 @@ from abilities import locomotion, weapons
 from abilities.ballistics import fly_tracers
 from abilities.inventory import Inventory, LoseItemsAtDeath
 from abilities.weapons import WEAPONS, Loadout, WeaponTags, armed
+from abilities.weapons.hands import WeaponHands
 from attributes import Vitals
 from gas.scene import Scene
 
@@ -44,6 +45,7 @@ class CountRounds(gas.Ability):
 
     net = "server"
     passive = True
+    had_queued = False
 
     async def activate(self) -> None:
         tally = Scene.of(self.owner).part(Tally)
@@ -80,6 +82,10 @@ class CountRounds(gas.Ability):
     def audit(self) -> None:
         most = max(self.wounds.values(), default=0)
         assert most <= self.bullets[self.owner], "a bullet has hurt someone twice"
+        # A shot that a lag spike has queued gives its round back if it cannot be fired in its turn.
+        if self.had_queued and self.count() == self.expected + 1:
+            self.expected += 1
+        self.had_queued = WeaponHands.of(self.owner).handling.backlog > 0
         assert self.count() == self.expected, (
             f"there are {self.count()} rounds, and should be {self.expected}"
         )

@@ -33,8 +33,6 @@ class ClientKey(Key):
     """If it is for what an end sets off, the time of that end."""
     follows: ClientKey | None = None
     """And the key that began what has ended, if that was still open."""
-    carries_data = False
-    """Whether it has an aim or a value for which the server's copy waits."""
 
     def prepare(self, operations: list[Operation], parent: tuple[Origin, ...] = ()) -> ClientKey:
         self.operations = operations
@@ -239,17 +237,17 @@ class Predictor(ClientSide):
 
     def declines(self, window: OpenWindow) -> bool:
         activation = window.activation
-        if (window.expects_data and not self.is_away) or self._at_limit(needs_key=True) is None:
+        if self.is_away:
+            return True  # the server runs it with no key too, so the copies stay in step
+        if window.expects_data or self._at_limit(needs_key=True) is None:
             return False
-        # While the player is away the server runs such a window with no key too, so the copies stay in step.
-        if window.expects_data or not self.is_away:
-            activation.mirrored = False
-            self.abandon(activation)
+        activation.mirrored = False
+        self.abandon(activation)
         return True
 
-    def abandon(self, activation: Activation) -> None:
+    def abandon(self, activation: Activation, until: int = 0) -> None:
         key, _, occurrence = activation.id
-        self.send(messages.Abandon(activation.actor.id, key, activation.rules.name, occurrence))
+        self.send(messages.Abandon(activation.actor.id, key, activation.rules.name, occurrence, until))
 
     def open_window(self, window: OpenWindow) -> Key:
         activation = window.activation
@@ -261,7 +259,7 @@ class Predictor(ClientSide):
         )
         label = Label(*activation.id, window.ordinal)
         key = self._open(actor, activation.grant.ability, label, parent=(activation.id,))
-        key.owner, key.carries_data = activation, window.expects_data
+        key.owner = activation
         return key
 
     def run_period(self, active: EffectInstance, execute: Callable[[EffectInstance], None]) -> None:

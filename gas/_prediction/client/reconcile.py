@@ -113,7 +113,7 @@ class Reconciler:
             update.changed.append(actor)
         decided = self._take_verdicts(update)
         if update.is_whole:
-            self._abandon_unheard(decided)
+            self._abandon_lost_keys()
         rebuilds = self._rebuild_all(update, decided)
         fresh = self._count_cues(update.notices)
         self._trace_verdicts(decided)
@@ -177,17 +177,13 @@ class Reconciler:
         self._drop_orphans()
         return decided
 
-    def _abandon_unheard(self, decided: dict[ClientKey, Verdict]) -> None:
-        """After a lost connection, tell the server not to wait for data that never reached it."""
+    def _abandon_lost_keys(self) -> None:
+        """After a lost connection, tell the server not to wait for keys that were lost or never made."""
         self._abandoned.clear()  # the server may not have heard
-        lost = {
-            key.owner for key, it in decided.items() if key.carries_data and it.reason == messages.DROPPED
-        }
         for activations in self._predictor.activations.values():
             for each in activations.values():
-                if each.body.running and (each in lost or not each.mirrored):
-                    each.mirrored = False
-                    self._predictor.abandon(each)
+                if each.body.running and (each.body.windows or not each.mirrored):
+                    self._predictor.abandon(each, until=each.body.windows if each.mirrored else 0)
 
     def _rebuild_all(self, update: Update, decided: dict[ClientKey, Verdict]) -> list[Rebuild]:
         predictor, runtime = self._predictor, self._runtime

@@ -21,6 +21,7 @@ It must keep these true:
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -75,7 +76,8 @@ class WindowMatcher:
         """The last ordinal that each activation has run."""
         self._last_keyless_press: dict[Activation, int] = {}
         """By its actor's count of input changes. If that press's key comes after all, it is no second press."""
-        self._abandoned: set[Activation] = set()
+        self._abandoned: dict[Activation, float] = {}
+        """The ordinal up to which no key will come. It is infinite if the client's copy is over."""
         self._interrupted: set[Activation] = set()
         """Those that were running when the connection was lost."""
 
@@ -94,7 +96,7 @@ class WindowMatcher:
         # Time already spent waiting counts against the timeout, or withholding keys would slow a channel.
         patience = self._bound() - (activation.body.debt or 0)
         is_overtaken = patience <= 0 or bool(self.early and self.early_presses(activation))
-        if activation in self._abandoned or self._ledger.is_away or (is_overtaken and window.is_plain):
+        if self._is_abandoned(window) or self._ledger.is_away or (is_overtaken and window.is_plain):
             return self._enter(window, None)
         place = (activation, window.ordinal)
         timer = None if window.expects_data else self._after(max(0, patience), self._run_keyless, place)
@@ -159,8 +161,8 @@ class WindowMatcher:
     def abandon(self, actor: Actor, command: messages.Abandon) -> None:
         activation = _find(actor, command)
         if activation is not None:
-            self._abandoned.add(activation)
-            self._release(lambda it: it.activation is activation)
+            self._abandoned[activation] = command.until or math.inf
+            self._release(self._is_abandoned)
 
     def drop(self, actors: list[Actor]) -> None:
         """No key will come for a while, and the client's copies may or may not be there when one can."""
@@ -185,7 +187,7 @@ class WindowMatcher:
         self._passed.pop(activation, None)
         self._last_keyless_press.pop(activation, None)
         self.late_by.pop(activation, None)
-        self._abandoned.discard(activation)
+        self._abandoned.pop(activation, None)
         self._interrupted.discard(activation)
         for place in [place for place in self.early if place[0] is activation]:
             key, _, _, timeout, _ = self.early.pop(place)
@@ -220,6 +222,10 @@ class WindowMatcher:
         """
         self._ledger.turn_down(key, "late")
         window.ordinal = window.activation.body.windows = window.activation.body.windows + 1
+
+    def _is_abandoned(self, window: OpenWindow) -> bool:
+        until = self._abandoned.get(window.activation, 0)
+        return until == math.inf or 0 < window.ordinal <= until
 
     def _key_for(self, window: OpenWindow) -> Place | None:
         """Where in `early` its key is, if that has come."""
@@ -266,7 +272,7 @@ class WindowMatcher:
         self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
         if key is None and window.pressed is not None:
             label, self._last_keyless_press[activation] = None, activation.actor.abilities.input.changes
-        elif key is None and activation not in self._abandoned:
+        elif key is None and self._abandoned.get(activation) != math.inf:
             ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
         if key is None and window.expects_data and (ledger.is_away or activation in self._interrupted):
             self.unanswered[activation.grant] = activation
@@ -274,7 +280,7 @@ class WindowMatcher:
             key = ServerKey(ledger, 0, activation.actor, activation.grant.ability)
         else:
             ledger.accept(key)
-        key.owner, key.label = activation, label
+        key.owner, key.label = activation, label or key.label
         return key
 
 
