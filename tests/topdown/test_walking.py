@@ -495,3 +495,20 @@ def test_steering_one_axis_keeps_the_other_at_full_speed():
         ann.steer(**change)
         world.advance(0.1)
     assert Walker.of(ann).velocity == pytest.approx((5, 0))
+
+
+def test_an_aim_at_one_who_has_only_just_blinked_into_view_is_not_blamed_on_the_space():
+    class Jab(gas.Ability):
+        async def activate(self):
+            await self.wait_target(gas.Line(range=9))
+
+    lab = gas.Lab(space=Map(), visibility=gas.Visibility(radius=10))
+    ann, imp = lab.join("ann", [Walker((0, 0))], [Jab]), lab.spawn("imp", [Walker((0, 50))])
+    lab.run(0.5)
+    Walker.of(imp.server).teleport((5, 0))
+    lab.run(0.05)
+    ann.client.aim = (5, 0)
+    assert gas.Line(range=9).find(ann.client).actors == (imp.seen_by(ann),)
+    ann.client.activate(Jab)
+    lab.run(0.5)
+    assert lab.check(fair_play=True) == []
