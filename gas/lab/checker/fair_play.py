@@ -150,7 +150,7 @@ class _LinkChecks:
         return self._sim.game.visibility is not None and any(start <= it + self._origin <= end for it in ends)
 
     def _has_just_met_an_actor(self, time: float) -> bool:
-        """One that has teleported into view is shown at once, since where it came from is secret, and not 0.1 s late."""
+        """One that has teleported into view is shown at once and not 0.1 s late, since its old place is secret."""
         starts = (it.start + self._origin for it in self._sim.trace.lives if it.machine == self._name)
         return self._sim.has_levels and any(0 <= time - it + self._tick < 0.1 + self._tick for it in starts)
 
