@@ -35,11 +35,11 @@ def check(sim: Simulation) -> Iterator[Finding]:
     for link in sim.links:
         if not link.tampered:
             play = _LinkChecks(sim, link)
-            yield from play.rejections()
-            for run, server_run in pairs:
-                if run.activation.actor.runtime.world is link.client.world:
-                    yield from play.input_delay(run, server_run)
-                    yield from play.aims(run, server_run)
+            own = [it for it in pairs if it[0].activation.actor.runtime.world is link.client.world]
+            yield from play.rejections(own)
+            for run, server_run in own:
+                yield from play.input_delay(run, server_run)
+                yield from play.aims(run, server_run)
 
 
 class _Latency:
@@ -93,7 +93,7 @@ class _LinkChecks:
                 "lasting_lag", what, end - self._origin, "server", client.activation.actor.name
             )
 
-    def rejections(self) -> Iterator[Finding]:
+    def rejections(self, pairs: list[tuple[Run, Run]]) -> Iterator[Finding]:
         opened: dict[str | None, TraceEvent] = {}
         for event in self._sim.trace:
             if event.kind == "key.open" and event.machine == self._name:
@@ -102,6 +102,7 @@ class _LinkChecks:
                 start, end = opened[event.key].time + self._origin, event.time + self._origin
                 judged = event.detail["reason"] in _FORESEEABLE and self._span[0] <= start <= self._span[1]
                 judged = judged and not self._may_rest_on_a_secret(event)
+                judged = judged and not any(self._is_running_late(*it, end) for it in pairs)
                 if judged and self._is_healthy(start, end) and not self._had_unseen_change(event, start):
                     message = (
                         f"{event.name} was rejected ({event.detail['reason']}), though {self._name}'s link was "
@@ -132,6 +133,15 @@ class _LinkChecks:
         if any(began <= end and over >= start - RECOVERY for began, over in self._absences):
             return False
         return self._up.is_healthy(start, end) and self._down.is_healthy(start, end)
+
+    def _is_running_late(self, client: Run, server: Run, time: float) -> bool:
+        """A run that trouble on the link made start late also ends late, however long it lasts."""
+        began, ended = (
+            server.began_at / FLICKS,
+            math.inf if server.ending is None else server.ended_at / FLICKS,
+        )
+        is_late = server.activation.began != client.activation.began and not self._is_healthy(began, began)
+        return is_late and began <= time <= ended
 
     def _may_rest_on_a_secret(self, rejection: TraceEvent) -> bool:
         """On one of the owner's own, or on the tags of an event's actor, which the client may not be told."""

@@ -73,3 +73,27 @@ def test_a_rejection_is_unfair_only_with_all_the_news_on_a_healthy_link(replicat
 
     assert lab.check() == []
     assert [it.kind for it in lab.check(fair_play=True)] == kinds
+
+
+def test_a_long_ability_that_an_outage_made_start_late_may_block_another_as_it_ends():
+    class Channel(gas.Ability):
+        blocks = "Ability.Poke"
+
+        async def activate(self):
+            await self.wait(6)
+
+    class Poke(gas.Ability):
+        tags = "Ability.Poke"
+
+    lab = gas.Lab(rtt=0.1)
+    ann, rejections = lab.join("ann", abilities=[Channel, Poke]), []
+    ann.client.on_reject(lambda it: rejections.append(it.reason))
+    ann.client.activate(Channel)
+    lab.run(0.5)
+    ann.client.cancel(Channel)
+    lab.outage(0.6)
+    ann.client.activate(Channel)
+    lab.run(6.05)
+    assert ann.client.activate(Poke)
+    lab.settle()
+    assert (rejections, lab.check(fair_play=True)) == (["blocked_by_ability"], [])
