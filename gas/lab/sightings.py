@@ -109,8 +109,8 @@ class Sightings:
 
     def _view_of_cue(self, actor: Actor, link: LabLink) -> View | Actor | Literal["unknown"] | None:
         view = self._view(actor, link) if actor.alive else actor
-        copy = link.seen.get(actor.id)
-        has_just_left = view is None and copy is not None and copy.in_view
+        timeline, now = link.timeline, actor.runtime.clock.now
+        has_just_left = view is None and timeline is not None and timeline.was_shown(actor, now - 1)
         return "unknown" if has_just_left and self._server._replicator._sight.is_hidden(actor) else view
 
     def _view(self, actor: Actor, link: LabLink) -> View | None:

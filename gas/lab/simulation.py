@@ -9,6 +9,7 @@ trace uses, counts seconds from `origin`, which `restart_clock` moves.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -99,6 +100,11 @@ class Simulation:
     def trace_time(self, flicks: float) -> float:
         """A time of `clock` in the trace's seconds. It is negative if it was before `restart_clock`."""
         return (flicks - self.origin) / FLICKS
+
+    def first_rebased(self, link: LabLink) -> float:
+        """The trace's time from which the owner's effects may end at times that it could not foresee, if any."""
+        rebased = None if link.timeline is None else link.timeline.first_rebased
+        return math.inf if rebased is None else self.trace_time(rebased)
 
     def is_quiet(self, link: LabLink) -> bool:
         """Whether nothing is on its way. Poses do not count, since they never stop while anything moves."""

@@ -550,3 +550,43 @@ def test_an_effect_that_ends_sooner_for_its_owner_after_its_lag_has_risen_is_no_
     lab.run(5)
     assert changes == [(5, "ward"), (0, "server")]
     assert lab.check() == []
+
+
+def test_an_effect_that_is_over_when_an_outage_lets_its_verdict_through_is_no_flicker():
+    class Guard(gas.AttributeSet):
+        most = gas.Attribute(0)
+        shield = gas.Attribute(0, max=most)
+
+    barrier = gas.Effect("barrier", 4, modifiers=[gas.Modifier(Guard.most, "add", 30)])
+    fill = gas.Effect("fill", modifiers=[gas.Modifier(Guard.shield, "add", 30)])
+
+    class Barrier(gas.Ability):
+        async def activate(self):
+            self.owner.apply(barrier)
+            self.owner.apply(fill)
+
+    lab = gas.Lab(rtt=0.1)
+    ann = lab.join("ann", [Guard], [Barrier])
+    ann.down.hold()
+    ann.client.activate(Barrier)
+    lab.run(0.2)
+    lab.set_network(rtt=2)
+    lab.run(2.3)
+    ann.down.release()
+    lab.run(1.2)
+    assert (ann.client[Guard.shield], ann.server[Guard.shield]) == (0, 30)
+    lab.run(4)
+    assert lab.check() == []
+
+
+def test_a_last_cue_before_hiding_is_allowed_though_the_client_had_yet_to_see_the_actor():
+    lab = gas.Lab(rtt=0.4, visibility=gas.Visibility(hidden_by="State.Hidden"))
+    ann, imp = lab.join("ann"), lab.spawn("imp").server
+    imp.add_tag("State.Hidden")
+    lab.run(1)
+    imp.remove_tag("State.Hidden")
+    lab.run(0.1)
+    imp.cue("Cue.Puff")
+    imp.add_tag("State.Hidden")
+    lab.settle()
+    assert (len(lab.trace.select(machine=ann.name, name="Cue.Puff")), lab.check()) == (1, [])

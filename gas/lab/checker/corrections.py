@@ -65,10 +65,7 @@ def _needless_correction(sim: Simulation, machine: str, actor: str, id: int) -> 
     events = [it for it in sim.trace if it.actor_id == id and it.kind not in _NOT_COMPARED]
     on_server = (it for it in events if it.machine == "server")
     predicted, expired = set(), set()
-    # Re-basing moves the ends of the owner's effects, which it cannot foresee.
-    timeline = sim.link_of(machine).timeline
-    rebased = None if timeline is None else timeline.first_rebased
-    until = math.inf if rebased is None else sim.trace_time(rebased)
+    until = sim.first_rebased(sim.link_of(machine))
     for event in (it for it in events if it.machine == machine and it.time < until):
         other = next(on_server, None)
         written = event.kind in CHANGES and event.detail["cause"] == "server"
