@@ -1,10 +1,11 @@
 """Seeded matches of the arena's bots, each on a client of its own: is what a player sees what happened?
 
 A hit is a projectile or a kick that meets a player. The server's own impact cues say which hits it made.
+A player can see a hit if its client has the victim in view both then and when the news of it is due.
 """
 
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from random import Random
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Hit(NamedTuple):
 
 def play(seed, seconds):
     """The server's hits, each with the players who can see it; those that each client showed; and the corrections."""
-    made, shown = [], defaultdict(list)
+    made, shown, on_its_way = [], defaultdict(list), deque()
 
     def note(cue):
         if cue.surface != "flesh":
@@ -43,7 +44,9 @@ def play(seed, seconds):
         seen = Hit(lab.time, shooter.name if shooter.name in players else None, victim, str(cue.tag))
         if world is lab.server.world:
             subject = players.get(victim) or players.get(seen.shooter)
-            made.append((seen, [name for name, it in players.items() if subject and it.sees(subject)]))
+            viewers = {name for name, it in players.items() if subject and it.sees(subject)}
+            made.append((seen, viewers))
+            on_its_way.append((lab.time + RTT / 2, subject, viewers))
         else:
             shown[next(name for name, it in players.items() if it.client.world is world)].append(seen)
 
@@ -56,6 +59,9 @@ def play(seed, seconds):
         for bot in bots:
             bot.tick()
         lab.step()
+        while on_its_way and on_its_way[0][0] < lab.time - 1e-6:
+            _, subject, viewers = on_its_way.popleft()
+            viewers -= {name for name in viewers if not players[name].sees(subject)}
     end = lab.time
     for player in players.values():
         player.client.release("fire")
@@ -88,7 +94,7 @@ def measure(seeds=SEEDS, seconds=SECONDS):
         corrections += per_minute
         for name in (f"bot {number}" for number in range(BOTS)):
             visible = [hit for hit, viewers in made if name in viewers]
-            matched, false = pair(visible, shown[name])
+            matched, false = pair(visible, shown[name])[0], pair([it for it, _ in made], shown[name])[1]
             counts["visible"] += sum(hit.time <= end for hit in visible)
             counts["shown"] += sum(hit.time <= end for hit in matched)
             for hit in (it for it in shown[name] if it.time <= end):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
 import unicodedata
 
@@ -12,7 +11,6 @@ _UNSEEN = dict.fromkeys([0x034F, 0x115F, 0x1160, 0x17B4, 0x17B5, 0x2800, *range(
 """Characters that count as printable, and draw nothing."""
 
 
-@functools.lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """Equal for two names that a reader could not tell apart by more than their letter case or their spaces."""
     plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())

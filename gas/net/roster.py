@@ -88,7 +88,7 @@ class Roster:
 
     def _refusal(self, name: str, id: str) -> str | None:
         others = [player for player in self.players if player.id != id]
-        if any(names.folded(other.name) == names.folded(name) for other in others):
+        if names.folded(name) in (names.folded(other.name) for other in others):
             return names.taken(name)
         if self.keeper is not None and self._game.authenticate is None and self.keeper.is_taken(name, id):
             return names.taken(name)
