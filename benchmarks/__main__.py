@@ -1,5 +1,6 @@
 """Print each benchmark beside its baseline and its target. Arguments choose benchmarks by name."""
 
+import gc
 import math
 import platform
 import sys
@@ -68,6 +69,7 @@ def main(chosen):
     scale = math.inf
     for benchmark in RATIOS + BUDGETS:
         if not chosen or benchmark.__name__ in chosen:
+            gc.collect()  # or this one would pay for freeing the last one's worlds
             # A shared machine's speed wanders. Its best moment gives the strictest budgets.
             scale = min(scale, core.lasting_times()[1] / REFERENCE)
             for line in benchmark() if benchmark in RATIOS else benchmark(scale):
