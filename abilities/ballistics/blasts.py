@@ -66,7 +66,9 @@ def _push(caught: Caught, blast: Blast, shot: Shot, centre: Vec3) -> None:
         if player.has_attributes(Vitals) and is_spared(player, shot.shooter):
             return
         # Through the middle of the body, so that the way does not depend on which limb was nearest.
-        feet = thing.position_before(0.0 if player is shot.shooter else shot.rewind)
+        feet = thing.position_before(
+            0.0 if player is shot.shooter else thing.rewind_for(shot.shooter, shot.rewind)
+        )
         x, y, z = unit(sub(step(feet, UP, thing.half_height), centre))
         away = unit((x, y, max(z, _LEAST_LIFT) if thing.grounded else z))
         thing.launch(scale(away, blast.knockback * caught.strength))
@@ -94,7 +96,9 @@ def _exposed(scene: Scene, shot: Shot, centre: Vec3, radius: float) -> Iterator[
     others = (scene.thing(actor) for actor in scene.near(centre, radius + _LARGEST_THING))
     for thing in (*pawns, *(it for it in others if it is not None and not isinstance(it, Pawn))):
         # A shooter sees others in the past, and its own pawn in the present.
-        for exposure in sorted(_sample(thing, centre, 0.0 if thing is own else shot.rewind)):
+        for exposure in sorted(
+            _sample(thing, centre, 0.0 if thing is own else thing.rewind_for(shot.shooter, shot.rewind))
+        ):
             if exposure.distance >= radius:
                 break
             ignore = [*characters, thing.actor]

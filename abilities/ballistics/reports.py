@@ -40,7 +40,10 @@ def report_hit(
     bullet, tag = _bullet(shot, path), tag or FIRE_CUE
     if isinstance(thing, Pawn):
         # Each machine draws a runner somewhere else, so blood goes by the body and not by the level.
-        offset = [round(it / _OFFSET_STEP) for it in sub(point, thing.position_before(rewind))]
+        offset = [
+            round(it / _OFFSET_STEP)
+            for it in sub(point, thing.position_before(thing.rewind_for(shot.shooter, rewind)))
+        ]
         angles = [round(wrap(it) / _ANGLE_STEP) for it in angles_of(contact.normal)]
         part = BODY_PARTS.index(contact.part) + 1 if contact.part in BODY_PARTS else 0
         packed = bytes([flags | part]) + _ON_BODY.pack(*(max(-127, min(127, it)) for it in offset), *angles)

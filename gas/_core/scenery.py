@@ -117,6 +117,9 @@ class LiveSpace(Space, Protocol):
     def present(self, system: AbilitySystem) -> Mapping[Member[Any], object]:
         """Fields that have been overtaken by datagrams, as they should be now for a client that meets the actor."""
 
+    def introduced(self, system: AbilitySystem, viewer: Peer) -> None:
+        """That player has just been sent the actor whole, so its client has no earlier poses to draw."""
+
     def hear(self, datagram: Sequence[Any]) -> None:
         """On a client: the tick, the reports of its own moves, and then an actor's id and a pose for each thing."""
 

@@ -329,6 +329,9 @@ class Replicator:
             if state is not None:
                 viewer.add(state)
         viewer.parts[:0] = spawns
+        if (scene := self._runtime.geometry.scene) is not None:
+            for actor in in_order:
+                scene.introduced(actor.front, viewer.peer)
 
     def _deliver_notices(self) -> None:
         notices, self.notices = self.notices, []

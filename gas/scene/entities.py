@@ -250,6 +250,10 @@ class Entity:
         """Its `Body.rest` for a client that meets it now."""
         return self.present_rest()
 
+    def rewind_for(self, viewer: AbilitySystem | None, rewind: int) -> int:
+        """A rewind, cut short if the viewer's client had no pose of it that old."""
+        return rewind
+
     def send_rest(self) -> None:
         self.write(Body.rest, self.present_rest())
 

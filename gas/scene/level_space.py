@@ -82,7 +82,8 @@ class LevelSpace:
 
     def _when(self, entity: Entity) -> tuple[int, int]:
         """The time and the rewind at which to look at it. The viewer's own pawn is not rewound."""
-        return self.state.timing.timeline_now(), 0 if entity.target is self._viewer else self._rewind
+        rewind = 0 if entity.target is self._viewer else entity.rewind_for(self._viewer, self._rewind)
+        return self.state.timing.timeline_now(), rewind
 
     def _first(
         self, asker: AbilitySystem, start: Vector, end: Vector, ignore: list[AbilitySystem]

@@ -7,6 +7,7 @@ from typing import Any
 
 from gas._base.errors import UsageError
 from gas._core.cues.cue import Vector
+from gas._core.peers import Peer
 from gas._core.results import DONE, Result
 from gas._core.scenery import Poses
 from gas._core.snapshot import State
@@ -16,6 +17,7 @@ from gas._movement.effects import InVolume
 from gas.scene.avatar import Avatar
 from gas.scene.entities import Body, Build, Entities, Hinge
 from gas.scene.level_space import LevelSpace
+from gas.scene.pawn_entity import PawnEntity
 from gas.scene.places import AvatarPlace
 from gas.scene.routes import Route
 from gas.scene.saving import SceneLoad, save_scene
@@ -121,6 +123,10 @@ class LiveScene(LevelSpace):
         entity = self.reporting.by_id.get(system.id)
         is_stale = entity is not None and (entity.build.pawn or entity in self.reporting.moving)
         return {Body.rest: entity.arrival_rest()} if entity is not None and is_stale else {}
+
+    def introduced(self, system: AbilitySystem, viewer: Peer) -> None:
+        if isinstance(entity := self.reporting.by_id.get(system.id), PawnEntity):
+            entity.introduce(viewer.name)
 
     def hear(self, datagram: Sequence[Any]) -> None:
         self.reporting.hear(datagram)

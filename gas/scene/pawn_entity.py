@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gas._base.clock import FLICKS, to_flicks
 from gas._core.system import AbilitySystem
+from gas._movement.arrivals import Arrivals
 from gas._movement.track import HISTORY, Track
 from gas._movement.travel import PathMover
 from gas.scene import humanoid
@@ -102,6 +104,7 @@ class PawnEntity(Entity):
         """On the authority, that of the avatar which last left it."""
         self.make_hitboxes = at_rest
         self.gestures: Gestures | None = None
+        self._arrivals = Arrivals[PawnPose]()
         self._blocked_until: tuple[int, tuple[Channel, ...]] = (0, ())
         """When `blocks` last changed, and what it was before."""
         super().__init__(entities, actor)
@@ -252,13 +255,23 @@ class PawnEntity(Entity):
 
     def arrival_rest(self) -> tuple[Any, ...]:
         """A client draws in the past, so with the present pose alone it would stand still at first."""
-        earlier: list[bytes] = []
-        for time in self._reports_before(self.timing.clock.now) if self in self.entities.moving else ():
-            pose = self._pawn_track.at(time)[0]
-            if pose.epoch != self.pawn_pose.epoch:
-                break  # where it has teleported from may be a secret
-            earlier.append(pose.packed(self.standing))
-        return (*self.present_rest(), *earlier)
+        return (*self.present_rest(), *(pose.packed(self.standing) for _, pose in self._trail()))
+
+    def introduce(self, player: str) -> None:
+        """Only a teleport leaves a client with fewer poses than it draws between."""
+        now, trail = self.timing.clock.now, self._trail()
+        if self in self.entities.moving and len(trail) < len(self._reports_before(now)):
+            self._arrivals.note(player, *(trail[-1] if trail else (now, self.pawn_pose)))
+
+    def rewind_for(self, viewer: AbilitySystem | None, rewind: int) -> int:
+        arrival = self._arrivals.of(viewer) if self._arrivals else None
+        return rewind if arrival is None else min(rewind, self.timing.clock.now - arrival[0])
+
+    def _trail(self) -> list[tuple[int, PawnPose]]:
+        """Its latest reports, the newest first, back to any teleport. Where it came from may be a secret."""
+        times = self._reports_before(self.timing.clock.now) if self in self.entities.moving else ()
+        poses = ((time, self._pawn_track.at(time)[0]) for time in times)
+        return list(takewhile(lambda it: it[1].epoch == self.pawn_pose.epoch, poses))
 
     def _reports_before(self, time: int) -> range:
         """The times of the reports that a client draws between when its clock shows this one, the latest first."""
@@ -299,6 +312,8 @@ class PawnEntity(Entity):
             return None
         poses, now = [self.pawn_pose], self.timing.clock.now
         if self.timing.runtime.authority:
+            if self._arrivals and any(now - to_flicks(seconds) < time for time, _ in self._arrivals.values()):
+                least = 0.0  # `rewind_for` may shorten a query's rewind
             past = self._pawn_track.since(now - to_flicks(seconds), now - to_flicks(min(least, seconds)))
             poses = past if least else poses + past
         wide, present = self._wide, self.pawn_pose

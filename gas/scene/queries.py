@@ -65,11 +65,14 @@ def first_contact(
             reach = max(touch.distance, 1e-3)
         since = timing.clock.now - back - timing.interval
         among = entities.grid.along(start, step(start, heading, reach), half[0], since)
+    viewer = next(iter(ignore), None)
     for it in among:
         if isinstance(it, Solid):
             nearer = meet(it, shape, start, heading, reach) if channel in it.blocks else None
-        elif it.miss(start, heading, reach, back) < thick and not _ignored(it, ignore):
-            nearer = it.touch(channel, shape, start, heading, reach, back)
+        elif it.miss(start, heading, reach, own := it.rewind_for(viewer, back)) < thick and not _ignored(
+            it, ignore
+        ):
+            nearer = it.touch(channel, shape, start, heading, reach, own)
         else:
             continue
         if nearer and nearer.distance <= reach:

@@ -250,7 +250,7 @@ class Scene:
     ) -> Contact | None:
         """Return the first contact on a line, or None. A player in `ignore` stands for its pawn.
 
-        On the server, `rewind` puts things where they were that many seconds ago.
+        On the server, `rewind` puts things where they were that many seconds ago, as the first in `ignore` saw them.
 
         With `among`, only those things and solids of the level are looked at, as a broad phase picked them.
         """

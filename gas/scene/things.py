@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast
 
 import attrs
 
-from gas._base.clock import to_flicks
+from gas._base.clock import FLICKS, to_flicks
 from gas._base.errors import UsageError, check_choice, finite
 from gas._core.observers import recordable
+from gas._core.system import AbilitySystem
 from gas.scene.entities import Body, Entity, Hinge
 from gas.scene.level import Placed
 from gas.scene.physics import Rigid
@@ -141,6 +142,11 @@ class Thing:
     def arrival(self) -> float:
         """Seconds until a platform reaches the end of its route: 0 once it has, and infinite on a loop."""
         return self._entity.arrival
+
+    def rewind_for(self, viewer: AbilitySystem, rewind: float) -> float:
+        """Return `rewind`, or fewer seconds for a pawn that has teleported into the viewer's sight since then."""
+        flicks = self._entity.rewind_for(viewer, whole := to_flicks(rewind))
+        return rewind if flicks == whole else flicks / FLICKS
 
     def bounds(self, channel: Channel = "shot", rewind: float = 0.0) -> Bounds | None:
         """Return a box round all that it blocked in the last `rewind` seconds, or None if it does not block."""

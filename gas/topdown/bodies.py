@@ -12,6 +12,7 @@ from gas._core.attributes.slot import Slot
 from gas._core.listeners import Subscription
 from gas._core.system import AbilitySystem
 from gas._definitions.attributes import Replicated
+from gas._movement.arrivals import Arrivals
 from gas._movement.reporting import Reporting
 from gas._movement.timing import Timing
 from gas._movement.track import HISTORY, Track
@@ -46,6 +47,7 @@ class Body:
         self.heading = STILL
         """The step that it last meant to take, if it gives way to others."""
         self.track = Track(time, pose)
+        self.arrivals = Arrivals[Pose]()
         self.cell: float | None = None
         self.old_cells: deque[tuple[int, float]] = deque()
         """Those that it is still filed under, each after the time at which it left."""
@@ -84,11 +86,17 @@ class Body:
     def track_end(self) -> int:
         return self.track.end
 
-    def position_at(self, time: int | None) -> Point:
-        """On the server, where a client drew it when that showed this time. With None, where it is."""
-        if time is None and self.motion is not None:
-            return self.motion.position
-        return self.position if time is None else self.track.at(time)[0].position
+    def position_at(self, time: int | None, viewer: AbilitySystem | None = None) -> Point:
+        """On the server, where the viewer's client drew it when that showed this time. With None, where it is."""
+        if time is None:
+            return self.position if self.motion is None else self.motion.position
+        pose = self.track.at(time)[0]
+        if self.arrivals and (arrival := self.arrivals.of(viewer)):
+            since, first = arrival
+            # The track has a teleport only from the next report on.
+            if time <= since or (time < since + self._timing.interval and pose.jumps_to(first)):
+                return first.position
+        return pose.position
 
     def set_motion(self, motion: Motion) -> None:
         old, self.motion, bodies = self.motion, motion, self._bodies
@@ -196,7 +204,7 @@ class Bodies(Reporting[Body, Any]):
         return found
 
     def along(
-        self, start: Point, end: Point, radius: float, time: int | None
+        self, start: Point, end: Point, radius: float, time: int | None, viewer: AbilitySystem | None
     ) -> list[tuple[float, int, Point]]:
         """Those that a moving circle touches, the first first: how far it had gone, the id, and where that one was."""
         if not (near := self.near(start, end, radius, time)):
@@ -204,7 +212,7 @@ class Bodies(Reporting[Body, Any]):
         met, length = [], math.dist(start, end)
         across, up = ((end[0] - start[0]) / length, (end[1] - start[1]) / length) if length else (1.0, 0.0)
         for body in near:
-            x, y = at = body.position_at(time)
+            x, y = at = body.position_at(time, viewer)
             x, y = x - start[0], y - start[1]
             ahead, aside, reach = x * across + y * up, y * across - x * up, radius + body.size.value
             if abs(aside) <= reach:

@@ -199,7 +199,9 @@ class Flights:
             (x, y), (across, up), (clear, normal) = flight.position, flight.direction, flight._to_wall
             gone = reach if reach < clear else clear
             end = (x + across * gone, y + up * gone)
-            if flight._strikes is not None and (met := self._bodies.along((x, y), end, flight.radius, time)):
+            if flight._strikes is not None and (
+                met := self._bodies.along((x, y), end, flight.radius, time, flight.source)
+            ):
                 if self._meet(flight, met):
                     return
             flight.position, flight._left = end, flight._left - gone
@@ -266,7 +268,7 @@ class Flights:
     def _turn(self, flight: Flight, target: AbilitySystem, time: int | None) -> None:
         body = self._bodies.by_id.get(target.id)
         if body is not None and target not in flight._struck:
-            (x, y), (across, up) = body.position_at(time), flight.direction
+            (x, y), (across, up) = body.position_at(time, flight.source), flight.direction
             angle = math.atan2(up, across)
             off = math.remainder(math.atan2(y - flight.position[1], x - flight.position[0]) - angle, math.tau)
             most = flight._turn_rate * self._seconds

@@ -7,6 +7,7 @@ from typing import Any
 
 from gas._base.errors import UsageError
 from gas._core.attributes.slot import Change
+from gas._core.peers import Peer
 from gas._core.results import Result
 from gas._core.scenery import Figure, Poses
 from gas._core.snapshot import State
@@ -204,6 +205,10 @@ class LiveMap(MapSpace):
         if system in self._walkers:
             return {Walker._rest: self.bodies.by_id[system.id].present_rest()}
         return self.flights.present(system)
+
+    def introduced(self, system: AbilitySystem, viewer: Peer) -> None:
+        if (body := self.bodies.by_id.get(system.id)) is not None and body in self.bodies.moving:
+            body.arrivals.note(viewer.name, self.timing.clock.now, body.pose)
 
     def hear(self, datagram: Sequence[Any]) -> None:
         self.bodies.hear(datagram)

@@ -83,7 +83,7 @@ class MapSpace:
             as_point(start, error=UsageError),
             as_point(end if wall is None else wall.location, error=UsageError),
         )
-        for gone, id, centre in self.bodies.along(start, end, 0.0, self._time):
+        for gone, id, centre in self.bodies.along(start, end, 0.0, self._time, self._viewer):
             if id != asker.id:
                 location = step(start, heading_of(start, end), gone)
                 return Hit(self.bodies.by_id[id].actor, location, heading_of(centre, location))
@@ -119,7 +119,7 @@ class MapSpace:
     def _position(self, body: Body) -> Point:
         """The viewer's own walkers are not rewound, since its client predicts them."""
         is_own = self._viewer is not None and body.actor._actor.peer is self._viewer._actor.peer
-        return body.position_at(None if is_own else self._time)
+        return body.position_at(None if is_own else self._time, self._viewer)
 
     def _own(self) -> list[Body]:
         own = None if self._viewer is None else self.bodies.by_id.get(self._viewer.id)

@@ -165,6 +165,21 @@ def test_an_enemy_who_teleports_into_view_does_not_bring_its_trail():
     assert_no_leak(story, "ann", BEHIND, (6000, -2500, 0))
 
 
+@pytest.mark.parametrize("weapon", ["pistol", "shotgun", "rocket launcher"])
+@pytest.mark.parametrize("phase", range(3))
+def test_a_shot_hits_an_enemy_who_has_only_just_teleported_into_view(weapon, phase):
+    lab, ann, ben = match({"ann": HERE, "ben": BEHIND})
+    Loadout.of(ann.client).select(weapon)
+    lab.run(1.5 + phase / 60)
+    pawn(ben.server).teleport((HERE[0] + 150, HERE[1], 0))
+    while "ben" not in known_pawns(ann):
+        lab.step()
+    before = ben.server[Vitals.health]
+    tap(lab, ann.client, "fire")
+    lab.run(0.5)
+    assert ben.server[Vitals.health] < before
+
+
 def test_a_body_is_withheld_until_it_is_found_and_then_stays():
     lab, ann, ben = match({"ann": HERE, "ben": BEHIND})
     deal_damage(ben.server, 1000)

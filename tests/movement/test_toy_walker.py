@@ -108,6 +108,9 @@ class Line:
             return Poses({self.mover.actor.peer: [it]}, [])
         return None
 
+    def introduced(self, system, viewer):
+        pass
+
     def present(self, system):
         return {}
 

@@ -497,18 +497,29 @@ def test_steering_one_axis_keeps_the_other_at_full_speed():
     assert Walker.of(ann).velocity == pytest.approx((5, 0))
 
 
-def test_an_aim_at_one_who_has_only_just_blinked_into_view_is_not_blamed_on_the_space():
+@pytest.mark.parametrize("was_seen_before", [False, True])
+@pytest.mark.parametrize("phase", range(3))
+def test_an_aim_hits_one_who_has_only_just_blinked_into_view(phase, was_seen_before):
+    found = []
+
     class Jab(gas.Ability):
         async def activate(self):
-            await self.wait_target(gas.Line(range=9))
+            found.append([it.name for it in (await self.wait_target(gas.Line(range=9))).actors])
 
-    lab = gas.Lab(space=Map(), visibility=gas.Visibility(radius=10))
-    ann, imp = lab.join("ann", [Walker((0, 0))], [Jab]), lab.spawn("imp", [Walker((0, 50))])
+    lab = gas.Lab(space=Map(), rtt=0.1, visibility=gas.Visibility(radius=10))
+    ann = lab.join("ann", [Walker((0, 0))], [Jab])
+    imp = lab.spawn("imp", [Walker((0, 5 if was_seen_before else 50))])
     lab.run(0.5)
+    Walker.of(imp.server).teleport((0, 50))
+    lab.run(0.5 + phase / 60)
     Walker.of(imp.server).teleport((5, 0))
-    lab.run(0.05)
+    while not ann.sees(imp):
+        lab.step()
     ann.client.aim = (5, 0)
-    assert gas.Line(range=9).find(ann.client).actors == (imp.seen_by(ann),)
-    ann.client.activate(Jab)
+    for _ in range(12):
+        assert gas.Line(range=9).find(ann.client).actors == (imp.seen_by(ann),)
+        ann.client.activate(Jab)
+        lab.step()
     lab.run(0.5)
+    assert found == [["imp"]] * 24
     assert lab.check(fair_play=True) == []

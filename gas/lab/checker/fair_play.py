@@ -120,7 +120,6 @@ class _LinkChecks:
                 rewind = self._down.at(call.time) + other.time - call.time + 0.1 + 2 * self._tick
                 in_reach = rewind <= self._sim.server.limits.max_rewind
                 is_judged = wrong and in_reach and self._is_healthy(call.time, other.time)
-                is_judged = is_judged and not self._has_just_met_an_actor(call.time)
                 if is_judged and not self._has_lost_an_actor(other.time - rewind, other.time):
                     message = (
                         f"{client.name} {wrong}, though {self._name}'s link was healthy. A space "
@@ -158,11 +157,6 @@ class _LinkChecks:
         """An actor that despawned and one that is hidden can leave both sides with the same count."""
         ends = (it.end for it in self._sim.trace.lives if it.machine == "server" and it.end is not None)
         return self._sim.game.visibility is not None and any(start <= it + self._origin <= end for it in ends)
-
-    def _has_just_met_an_actor(self, time: float) -> bool:
-        """One that has teleported into view is shown at once and not 0.1 s late, since its old place is secret."""
-        starts = (it.start + self._origin for it in self._sim.trace.lives if it.machine == self._name)
-        return self._sim.has_levels and any(0 <= time - it + self._tick < 0.1 + self._tick for it in starts)
 
     def _had_unseen_change(self, rejection: TraceEvent, start: float) -> bool:
         """Whether anything else happened to the actor on the server that the client had not yet received."""
