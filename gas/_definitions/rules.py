@@ -216,11 +216,10 @@ def _cooldown(cls: type[Ability]) -> Effect | None:
             raise DefinitionError("`charges` needs a cooldown, which is the time that one takes to refill")
         return None
     if not isinstance(cooldown, Effect):
-        hint = "; for a second one, apply its effect and list its tag in `blocked_tags`"
-        raise DefinitionError(
-            f"`cooldown` is an Effect with a duration and a granted tag, not {cooldown!r}"
-            + hint * isinstance(cooldown, list | tuple)
-        )
+        message = f"`cooldown` is an Effect with a duration and a granted tag, not {cooldown!r}"
+        if isinstance(cooldown, list | tuple):
+            message += "; for a second one, apply its effect and list its tag in `blocked_tags`"
+        raise DefinitionError(message)
     if not cooldown.granted_tags:
         raise DefinitionError(f"the cooldown {cooldown.name!r} grants no tag, so it would block nothing")
     if cls.charges > 1 and cooldown.stacking is not None:

@@ -38,7 +38,7 @@ class Item(NamedTuple):
             return self.data
         hidden = [(reference, reference[1:]) for actor, reference in self.mentions if actor not in known]
         for reference, whole in hidden:
-            reference[1:] = [NOBODY, None][: len(whole)]
+            reference[1:] = [NOBODY] if len(whole) == 1 else [NOBODY, None]  # None is for a `SeenWith`'s data
         data = self.pack(self.fields)
         for reference, whole in hidden:
             reference[1:] = whole

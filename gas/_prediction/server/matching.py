@@ -246,9 +246,9 @@ class WindowMatcher:
         return self._clock.at(self._clock.now + flicks, action, argument)
 
     def _give_up(self, place: Place) -> None:
-        self._ledger.turn_down(
-            (self.early.pop(place) if place[1] < 0 else self.early[place]).key, "no_window"
-        )
+        self._ledger.turn_down(self.early[place].key, "no_window")
+        if place[1] < 0:  # a press has no window of its own to wait for
+            del self.early[place]
 
     def _release(self, is_chosen: Callable[[OpenWindow], bool]) -> None:
         for place in [place for place, it in self._waiting.items() if is_chosen(it.window)]:
@@ -268,10 +268,10 @@ class WindowMatcher:
 
     def _enter(self, window: OpenWindow, key: ServerKey | None) -> ServerKey:
         activation, ordinal, ledger = window.activation, window.ordinal, self._ledger
-        label: Label | None = Label(*activation.id, ordinal)
+        is_unmatched_press = key is None and window.pressed is not None
         self._passed[activation] = max(ordinal, self._passed.get(activation, 0))
-        if key is None and window.pressed is not None:
-            label, self._last_keyless_press[activation] = None, activation.actor.abilities.input.changes
+        if is_unmatched_press:
+            self._last_keyless_press[activation] = activation.actor.abilities.input.changes
         elif key is None and self._abandoned.get(activation) != math.inf:
             ledger.notify(messages.RanKeyless(activation.actor, activation.id, ordinal))
         if key is None and window.expects_data and (ledger.is_away or activation in self._interrupted):
@@ -280,7 +280,11 @@ class WindowMatcher:
             key = ServerKey(ledger, 0, activation.actor, activation.grant.ability)
         else:
             ledger.accept(key)
-        key.owner, key.label = activation, label or key.label
+        key.owner = activation
+        if (
+            not is_unmatched_press
+        ):  # its ordinal is the server's own, which the client may use for another press
+            key.label = Label(*activation.id, ordinal)
         return key
 
 

@@ -135,10 +135,8 @@ class _LinkChecks:
 
     def _is_running_late(self, client: Run, server: Run, time: float) -> bool:
         """A run that trouble on the link made start late also ends late, however long it lasts."""
-        began, ended = (
-            server.began_at / FLICKS,
-            math.inf if server.ending is None else server.ended_at / FLICKS,
-        )
+        began = server.began_at / FLICKS
+        ended = math.inf if server.ending is None else server.ended_at / FLICKS
         is_late = server.activation.began != client.activation.began and not self._is_healthy(began, began)
         return is_late and began <= time <= ended
 

@@ -51,7 +51,8 @@ def _violations(sim: Simulation) -> Iterator[_Violation]:
             yield from _starts_and_ends(events)
             yield from _verdicts(name, events, server, link.all_keys_answered())
             yield from _cues(sim, link, events, quiet) if end is None else ()
-            yield from _confirmations([it for it in events if it.time < sim.first_rebased(link)], server)
+            until = sim.first_rebased(link)
+            yield from _confirmations([it for it in events if it.time < until], server)
 
 
 def _starts_and_ends(events: list[TraceEvent]) -> Iterator[_Violation]:
