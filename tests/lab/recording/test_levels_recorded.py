@@ -124,7 +124,7 @@ QUERIES = ("trace", "sweep", "overlaps", "near", "boxes")
             "scene",
             {"of", "thing", "pawn", "corrections", "rewind_for", "ragdoll", "index_sight", *QUERIES},
         ),
-        (Thing, "thing", {"bounds"}),
+        (Thing, "thing", {"bounds", "rewind_for"}),
         (Pawn, "thing", {"bounds", "position_before"}),
     ],
 )
